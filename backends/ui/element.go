@@ -1,0 +1,75 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Element is what one look saw of one element.
+type Element struct {
+	// Ref names the element to the surface that found it. It is empty for a
+	// region of pixels.
+	Ref  string `json:"ref,omitempty"`
+	Role string `json:"role"` // as CanonicalRole spells it
+	// Name is the accessible name, else the text of the control's own label.
+	Name string `json:"name"`
+	// Text is the element's text, else its name. A field's text is its content,
+	// even when that is empty.
+	Text string `json:"text"`
+	// Value is a field's content, a list's chosen option or a range's number.
+	Value       string            `json:"value"`
+	Description string            `json:"description"`
+	ID          string            `json:"id,omitempty"`
+	Label       string            `json:"label,omitempty"` // a field's label or placeholder
+	States      []State           `json:"states"`
+	Attrs       map[string]string `json:"attrs,omitempty"`
+	Rect        Rect              `json:"rect"`
+	// Masked is set for a password field, whose Value tells only its length.
+	Masked bool `json:"masked,omitempty"`
+	// Numeric is set for a field that may respell the number it is given.
+	Numeric bool `json:"numeric,omitempty"`
+	Hidden  bool `json:"hidden,omitempty"`
+	// Window is the title of the window that holds a native element, and
+	// WindowID is that window's Window.ID.
+	Window   string `json:"window,omitempty"`
+	WindowID uint32 `json:"-"`
+}
+
+// Is reports whether the element is in the state.
+func (e Element) Is(state State) bool { return slices.Contains(e.States, state) }
+
+// String names the element for a person: button "Save".
+func (e Element) String() string {
+	if e.Name == "" {
+		return e.Role
+	}
+	return fmt.Sprintf("%s %q", e.Role, e.Name)
+}
+
+// Node is an element's place in a tree that is listed in reading order.
+type Node struct {
+	Element
+	Depth int `json:"depth"`
+	// Frames holds the selectors of the frames that lead to it, outermost first.
+	Frames []string `json:"frames,omitempty"`
+}
+
+// State is something that an element can be. A surface lists opposites too,
+// where they apply: a plain button is neither Checked nor Unchecked.
+type State string
+
+// The states.
+const (
+	Enabled   State = "enabled"
+	Disabled  State = "disabled"
+	Checked   State = "checked"
+	Unchecked State = "unchecked"
+	Focused   State = "focused"
+	Selected  State = "selected"
+	Expanded  State = "expanded"
+	Collapsed State = "collapsed"
+	Editable  State = "editable"
+)
+
+// States lists every state.
+var States = []State{Enabled, Disabled, Checked, Unchecked, Focused, Selected, Expanded, Collapsed, Editable}

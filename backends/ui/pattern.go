@@ -1,0 +1,78 @@
+package ui
+
+import (
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Pattern is a name as a scenario gives it: plain text, or a regular
+// expression that is searched for in the normalized text.
+type Pattern struct {
+	Text   string
+	Regexp *regexp.Regexp
+}
+
+// Plain makes a pattern of plain text.
+func Plain(text string) Pattern { return Pattern{Text: text} }
+
+var typography = strings.NewReplacer("…", "...", "’", "'")
+
+// Normalize returns text as it is compared: in NFC, trimmed, with white space
+// folded, and with typographic ellipses and apostrophes made plain.
+func Normalize(text string) string {
+	if isPlain(text) {
+		return text
+	}
+	return strings.Join(strings.Fields(typography.Replace(norm.NFC.String(text))), " ")
+}
+
+// isPlain spares most names the cost of normalizing.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		c := text[i]
+		if c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(text)-1 || text[i-1] == ' ') {
+			return false
+		}
+	}
+	return true
+}
+
+// Equals reports whether the whole text matches.
+func (p Pattern) Equals(text string) bool {
+	if p.Regexp != nil {
+		return p.Regexp.MatchString(Normalize(text))
+	}
+	return Normalize(text) == Normalize(p.Text)
+}
+
+// Within reports whether some part of the text matches.
+func (p Pattern) Within(text string) bool {
+	if p.Regexp != nil {
+		return p.Equals(text)
+	}
+	return strings.Contains(Normalize(text), Normalize(p.Text))
+}
+
+// Globs reports whether the whole text matches the pattern read as a glob.
+func (p Pattern) Globs(text string) bool { return p.Glob().MatchString(Normalize(text)) }
+
+// Glob returns the expression for the pattern read as a glob, in which * is any
+// run of characters, ? is any one, and all else is itself: titles and addresses
+// are full of brackets and slashes.
+func (p Pattern) Glob() *regexp.Regexp {
+	if p.Regexp != nil {
+		return p.Regexp
+	}
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(Normalize(p.Text), "\ufffd"))
+	return regexp.MustCompile("^" + strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".").Replace(quoted) + "$")
+}
+
+// String returns the pattern as a scenario writes it.
+func (p Pattern) String() string {
+	if p.Regexp != nil {
+		return "re.compile(" + Quote(p.Regexp.String()) + ")"
+	}
+	return Quote(p.Text)
+}

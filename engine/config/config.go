@@ -1,0 +1,77 @@
+// Package config resolves the settings of a run. A flag beats the environment,
+// which beats the operator file, which beats the default.
+//
+// A key is declared once, as a field: its json tag is its name, and its other
+// tags give its default, its allowed values and its line in the reference.
+package config
+
+import "time"
+
+// Config is every setting, in the blocks of the operator file.
+type Config struct {
+	// File is the operator file's path, or "".
+	File string `json:"config_file"`
+
+	Runner          Runner          `json:"runner"`
+	Timing          Timing          `json:"timing"`
+	Evidence        Evidence        `json:"evidence"`
+	Baseline        Baseline        `json:"baseline"`
+	Model           Model           `json:"model"`
+	Sampling        Sampling        `json:"sampling"`
+	MaxTokens       MaxTokens       `json:"max_tokens"`
+	FunctionCalling FunctionCalling `json:"function_calling"`
+	Context         Context         `json:"context"`
+	Findings        Findings        `json:"findings"`
+	Tools           Tools           `json:"tools"`
+	Transport       Transport       `json:"transport"`
+}
+
+// Runner says where and how scenarios run.
+type Runner struct {
+	Desktop       string `json:"desktop" default:"auto" oneof:"auto private attach" doc:"Which desktop native apps run on."`
+	Screen        string `json:"screen" doc:"The size of a private desktop or a headless page, as WxH. Unset, a desktop is 1600x1200 and a page 1280x720."`
+	Jobs          int    `json:"jobs" default:"1" min:"1" doc:"How many scenarios run at once."`
+	Retries       int    `json:"retries" min:"0" doc:"How often a failed scenario is run again."`
+	MaxSteps      int    `json:"max_steps" min:"0" doc:"The most rows a scenario may write; 0 is no limit."`
+	MemoryMB      int    `json:"memory_mb" default:"2048" min:"64" doc:"The most memory that a scenario's own process may use, in MiB."`
+	Strict        bool   `json:"strict" doc:"Allow no concern."`
+	CDP           string `json:"cdp" doc:"The DevTools address of a running browser to attach to."`
+	NoSandbox     bool   `json:"no_sandbox" doc:"Start the browser without its sandbox, as some containers need."`
+	Browser       string `json:"browser" doc:"The browser's program. Unset, Chromium or Chrome is looked for on PATH."`
+	Xvfb          string `json:"xvfb" default:"Xvfb" doc:"The X server of a private desktop."`
+	WindowManager string `json:"window_manager" doc:"The window manager of a private desktop. Unset, the first known one on PATH."`
+	Tesseract     string `json:"tesseract" default:"tesseract" doc:"The OCR program."`
+	FFmpeg        string `json:"ffmpeg" default:"ffmpeg" doc:"The program that encodes video."`
+}
+
+// Timing holds the time limits.
+type Timing struct {
+	Wait     time.Duration `json:"wait" default:"5s" doc:"How long a step waits, unless it has timeout=."`
+	Launch   time.Duration `json:"launch" default:"30s" doc:"How long launch, attach and browse wait."`
+	Scenario time.Duration `json:"scenario" default:"10m" doc:"How long a scenario may run."`
+	Boot     time.Duration `json:"boot" default:"30s" doc:"How long to wait for a desktop to come up."`
+	Hang     time.Duration `json:"hang" default:"5s" doc:"How long an app may stay silent before it counts as hung, when the step's own time is up."`
+	Command  time.Duration `json:"command" default:"60s" doc:"How long shell.run and an HTTP request may take, unless they have timeout=."`
+	Human    time.Duration `json:"human" default:"5m" doc:"How long human.ask and an escalation wait for a person."`
+}
+
+// Evidence says what the record keeps.
+type Evidence struct {
+	Screenshots    string `json:"screenshots" default:"key" oneof:"key steps" doc:"With key, after launch, on screenshot() and at a failure; with steps, after every action too."`
+	JPEGQuality    int    `json:"jpeg_quality" default:"85" min:"1" max:"100" doc:"The quality of screenshots."`
+	LogTailLines   int    `json:"log_tail_lines" default:"200" min:"0" doc:"How many lines of each log are kept."`
+	ReportLogLines int    `json:"report_log_lines" default:"40" min:"0" doc:"How many lines of each log report.md shows."`
+	Video          bool   `json:"video" doc:"Record video.mp4."`
+}
+
+// Transport says how a run can be reached and what it may reach.
+type Transport struct {
+	BindAddr               string   `json:"bind_addr" default:"127.0.0.1" doc:"The host that a listener binds to when its address gives only a port."`
+	Token                  string   `json:"token" secret:"true" doc:"The token that listeners ask for. It is needed on any address but loopback."`
+	ObserveTokenRequired   bool     `json:"observe_token_required" doc:"Ask for the token on loopback too."`
+	ObserveInput           bool     `json:"observe_input" doc:"Accept chat, attachments, stop and resume from the live page."`
+	MCPLocalhostProtection bool     `json:"mcp_localhost_protection" default:"true" doc:"Refuse requests to a loopback listener whose Host is not local."`
+	CDPAllowRemote         bool     `json:"cdp_allow_remote" doc:"Allow a DevTools address that is not on this machine."`
+	ConfigStrict           bool     `json:"config_strict" doc:"Make an unknown key an error instead of a note."`
+	RedactEnvNames         []string `json:"redact_env_names" doc:"More variables whose values are secrets."`
+}

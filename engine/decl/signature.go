@@ -1,0 +1,134 @@
+// Package decl describes builtins as data. One signature gives argument
+// binding, the static check, the reference, editor help and tool schemas.
+package decl
+
+import (
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+)
+
+// Effect is what a call does, which decides where it may stand and whether it is a row.
+type Effect int
+
+const (
+	// Builds makes a value. It is allowed anywhere and is no row.
+	Builds Effect = iota
+	// Declares describes a scenario, at the top level of a file. It is no row.
+	Declares
+	// Arranges decides when and how a function runs. It is no row.
+	Arranges
+	// Notes adds to the record, or pauses.
+	Notes
+	// Reads looks and returns what it saw.
+	Reads
+	// Checks looks and judges.
+	Checks
+	// Acts changes something. It takes timeout= and expect=.
+	Acts
+)
+
+// IsRow reports whether a call with this effect is a step row.
+func (e Effect) IsRow() bool { return e >= Notes }
+
+// Offer says who may call a builtin as a tool.
+type Offer int
+
+const (
+	// NotOffered builtins are for scenarios only.
+	NotOffered Offer = iota
+	// Offered builtins are tools for the agent and for MCP clients.
+	Offered
+	// StartsPrograms builtins are tools for MCP clients, and for the agent when tools.allow lists them.
+	StartsPrograms
+	// Restricted builtins are tools only when tools.allow lists them.
+	Restricted
+)
+
+// Signature is everything about a builtin but its code.
+type Signature struct {
+	// Name is "click", or "atspi.press" for a member of a module or of a type.
+	Name string
+	// Method is set when the name's first part is a type ("locator.nth").
+	Method bool
+	// Group is the heading under which the reference lists it.
+	Group   string
+	Doc     string
+	Example string
+	Params  []Param
+	Returns Type // the zero Type for None
+	Effect  Effect
+	Offer   Offer
+	// ReadsData allows the call at the top level of a suite or a library.
+	ReadsData bool
+	// Pollable allows an action inside eventually, because it is mostly used to ask.
+	Pollable bool
+	// MustUse makes it a mistake to drop the result.
+	MustUse bool
+}
+
+// Passing is how an argument may be passed.
+type Passing int
+
+const (
+	// Either is by position or by keyword.
+	Either Passing = iota
+	// Keyword is by keyword only.
+	Keyword
+	// Rest takes the remaining positional arguments, each of the parameter's type.
+	Rest
+	// RestKeywords takes the remaining keyword arguments.
+	RestKeywords
+)
+
+// Param is one parameter.
+type Param struct {
+	Name string
+	Type Type
+	Doc  string
+	// Default is nil for a required parameter. A default of None makes None acceptable.
+	Default starlark.Value
+	Passing Passing
+}
+
+// Required reports whether a call must give the parameter.
+func (p Param) Required() bool { return p.Default == nil && p.Passing < Rest }
+
+// Param returns the parameter of that name.
+func (s Signature) Param(name string) (Param, bool) {
+	i := slices.IndexFunc(s.Params, func(p Param) bool { return p.Name == name })
+	if i < 0 {
+		return Param{}, false
+	}
+	return s.Params[i], true
+}
+
+// ToolName returns the name under which the builtin is a tool.
+func (s Signature) ToolName() string { return strings.ReplaceAll(s.Name, ".", "_") }
+
+// String returns the signature as a definition would spell it.
+func (s Signature) String() string {
+	var params []string
+	starred := false
+	for _, p := range s.Params {
+		if p.Passing == Keyword && !starred {
+			params = append(params, "*")
+		}
+		starred = starred || p.Passing != Either
+		params = append(params, p.String())
+	}
+	return s.Name + "(" + strings.Join(params, ", ") + ")"
+}
+
+func (p Param) String() string {
+	switch {
+	case p.Passing == Rest:
+		return "*" + p.Name
+	case p.Passing == RestKeywords:
+		return "**" + p.Name
+	case p.Default != nil:
+		return p.Name + " = " + p.Default.String()
+	}
+	return p.Name
+}

@@ -1,0 +1,58 @@
+package report
+
+// Message is one turn of the agent's transcript or of the chat with a person.
+type Message struct {
+	From        Word   `json:"from"` // scenario, agent, tool or person
+	Text        string `json:"text"`
+	AtMS        int64  `json:"at_ms"`
+	Row         int    `json:"row,omitempty"`
+	Attachments []File `json:"attachments,omitempty"`
+}
+
+// Escalation describes the model's call for a person.
+type Escalation struct {
+	Reason  string   `json:"reason"`
+	PausedS float64  `json:"paused_s"`
+	EndedBy Word     `json:"ended_by,omitempty"`
+	Before  Presence `json:"before"`
+	After   Presence `json:"after"`
+}
+
+// Presence says whether the app was there.
+type Presence struct {
+	ProcessAlive  bool `json:"process_alive"`
+	WindowPresent bool `json:"window_present"`
+}
+
+// Inbox is what passed between the run and the people who watched it.
+type Inbox struct {
+	Summary     string       `json:"summary"`
+	Messages    []Message    `json:"messages"`
+	Requests    []Request    `json:"requests"`
+	Actions     []Action     `json:"actions"`
+	Attachments []Attachment `json:"attachments"`
+}
+
+// Request is a question that the run put to a person.
+type Request struct {
+	Kind     Word    `json:"kind"` // ask or escalate
+	Question string  `json:"question"`
+	Answer   string  `json:"answer,omitempty"`
+	Answered bool    `json:"answered"`
+	AtMS     int64   `json:"at_ms"`
+	WaitedS  float64 `json:"waited_s"`
+}
+
+// Action is a button that a person pressed on the live page.
+type Action struct {
+	Action Word  `json:"action"` // stop or resume
+	AtMS   int64 `json:"at_ms"`
+}
+
+// Attachment is a file that a person sent.
+type Attachment struct {
+	Name   string `json:"name"`
+	File   File   `json:"file"`
+	Bytes  int64  `json:"bytes"`
+	SHA256 Word   `json:"sha256"`
+}
