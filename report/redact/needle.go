@@ -1,0 +1,159 @@
+package redact
+
+import (
+	"encoding/base64"
+	"iter"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
+)
+
+// needle is one form of a secret.
+type needle struct {
+	// text has single spaces, each of which matches any run of white space.
+	text string
+	// base64 text may be wrapped and may use either alphabet.
+	base64 bool
+	// sharedBefore and sharedAfter are set when the neighbouring base64
+	// character holds some of the secret's bits.
+	sharedBefore, sharedAfter bool
+}
+
+func needlesOf(value string) []needle {
+	value = strings.TrimSpace(value)
+	if value == "" {
+		return nil
+	}
+	var needles []needle
+	for _, form := range spellings(value) {
+		needles = append(needles, needle{text: strings.Join(strings.Fields(form), " ")})
+	}
+	// The quoted form is what a token or a request body holds under its base64.
+	quoted := strconv.Quote(value)
+	return append(append(needles, base64Needles(value)...), base64Needles(quoted[1:len(quoted)-1])...)
+}
+
+// spellings returns the forms of a value that no unescaping leads back from.
+func spellings(value string) []string {
+	forms := []string{
+		value,
+		norm.NFC.String(value),
+		norm.NFD.String(value),
+		string([]rune(value)),                  // stray bytes as U+FFFD
+		strings.ReplaceAll(value, `"`, `""`),   // CSV
+		strings.ReplaceAll(value, `'`, `''`),   // SQL and YAML
+		strings.ReplaceAll(value, `'`, `'\''`), // a shell's trace
+	}
+	// Python's \xe9 and old pages' %E9 both name a Latin-1 byte.
+	if latin1, err := charmap.ISO8859_1.NewEncoder().String(value); err == nil {
+		forms = append(forms, latin1)
+	}
+	// A log may show a key's lines apart, each after a prefix.
+	const shortestLine = 16
+	for line := range strings.Lines(value) {
+		if len(strings.TrimSpace(line)) >= shortestLine {
+			forms = append(forms, line)
+		}
+	}
+	return forms
+}
+
+// base64Needles returns the characters that the value alone decides, for each
+// of the three places where it can start in a group of bytes.
+func base64Needles(value string) []needle {
+	const shortest = 4 // fewer characters would match ordinary words
+	var needles []needle
+	for lead := range 3 {
+		encoded := base64.StdEncoding.EncodeToString(append(make([]byte, lead), value...))
+		bits := 8 * (lead + len(value))
+		if core := encoded[(8*lead+5)/6 : bits/6]; len(core) >= shortest {
+			needles = append(needles, needle{text: core, base64: true, sharedBefore: lead > 0, sharedAfter: bits%6 > 0})
+		} else if lead == 0 {
+			needles = append(needles, needle{text: encoded, base64: true})
+		}
+	}
+	return needles
+}
+
+// in yields each place where the needle stands in text, overlapping ones too.
+func (n needle) in(text string) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		for at := 0; len(text)-at >= len(n.text); at++ {
+			skip := n.firstByteIn(text[at:])
+			if skip < 0 {
+				return
+			}
+			at += skip
+			if s, ok := n.at(text, at); ok && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+func (n needle) firstByteIn(text string) int {
+	if n.base64 && (n.text[0] == '+' || n.text[0] == '/') {
+		return strings.IndexAny(text, "+/-_")
+	}
+	return strings.IndexByte(text, n.text[0])
+}
+
+func (n needle) at(text string, start int) (span, bool) {
+	end := start
+	for i := range len(n.text) {
+		want := n.text[i]
+		if n.base64 || want == ' ' {
+			after := skipSpace(text, end)
+			if want == ' ' && after == end {
+				return span{}, false
+			}
+			if end = after; want == ' ' {
+				continue
+			}
+		}
+		if end == len(text) || want != text[end] && (!n.base64 || want != standardDigit(text[end])) {
+			return span{}, false
+		}
+		end++
+	}
+	if n.sharedBefore && start > 0 && isDigit64(text[start-1]) {
+		start--
+	}
+	if n.sharedAfter && end < len(text) && isDigit64(text[end]) {
+		end++
+		for padding := 0; padding < 2 && end < len(text) && text[end] == '='; padding++ {
+			end++
+		}
+	}
+	return span{start, end}, true
+}
+
+func skipSpace(text string, at int) int {
+	for at < len(text) {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if !unicode.IsSpace(r) {
+			break
+		}
+		at += size
+	}
+	return at
+}
+
+// standardDigit turns a digit of the URL-safe alphabet into the standard one.
+func standardDigit(c byte) byte {
+	switch c {
+	case '-':
+		return '+'
+	case '_':
+		return '/'
+	}
+	return c
+}
+
+func isDigit64(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || strings.IndexByte("+/-_", c) >= 0
+}

@@ -1,0 +1,118 @@
+// Package redact clears text of secrets, in the forms that programs give them:
+// plain, in base64, escaped for a URL, JSON, XML, Go or Starlark, and with their
+// white space folded.
+package redact
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// Placeholder stands where a secret was.
+const Placeholder = "[redacted]"
+
+// Redactor knows a run's secrets. It is safe across goroutines, and a nil
+// Redactor knows none.
+type Redactor struct {
+	mu      sync.RWMutex
+	needles []needle
+}
+
+// New returns a Redactor that knows no secret yet.
+func New() *Redactor { return &Redactor{} }
+
+// Add makes a value a secret, however short it is. White space alone is ignored.
+func (r *Redactor) Add(value string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, n := range needlesOf(value) {
+		if !slices.Contains(r.needles, n) {
+			r.needles = append(r.needles, n)
+		}
+	}
+}
+
+// AddEnv adds the values of the variables that are in names, or are named like a secret.
+func (r *Redactor) AddEnv(environ, names []string) {
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if slices.Contains(names, name) || LooksSecret(name, value) {
+			r.Add(value)
+		}
+	}
+}
+
+// LooksSecret reports whether a variable is named like a secret, and its value
+// is too long to be a flag or a count.
+func LooksSecret(name, value string) bool {
+	const shortest = 6
+	if utf8.RuneCountInString(value) < shortest {
+		return false
+	}
+	for part := range strings.SplitSeq(strings.ToUpper(name), "_") {
+		switch part {
+		case "TOKEN", "KEY", "SECRET", "PASSWORD", "PW", "JWT":
+			return true
+		}
+	}
+	return false
+}
+
+// Holds reports whether text holds a secret in any form.
+func (r *Redactor) Holds(text string) bool { return len(r.find(text)) > 0 }
+
+// Text returns text with a Placeholder for each secret. Call it before
+// shortening a text, because half of a secret is not recognised.
+func (r *Redactor) Text(text string) string {
+	found := r.find(text)
+	if len(found) == 0 {
+		return text
+	}
+	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var cleared strings.Builder
+	done := 0
+	for _, s := range found {
+		if s.start >= done {
+			cleared.WriteString(text[done:s.start])
+			cleared.WriteString(Placeholder)
+		}
+		done = max(done, s.end)
+	}
+	cleared.WriteString(text[done:])
+	return cleared.String()
+}
+
+// span is a range of bytes.
+type span struct{ start, end int }
+
+func (r *Redactor) find(text string) []span {
+	if r == nil {
+		return nil
+	}
+	r.mu.RLock()
+	needles := r.needles
+	r.mu.RUnlock()
+	if len(needles) == 0 {
+		return nil
+	}
+	var found []span
+	for v := range views(text) {
+		for _, n := range needles {
+			for s := range n.in(v.text) {
+				if s = v.original(s); !insidePlaceholder(text, s) {
+					found = append(found, s)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// insidePlaceholder keeps a second pass harmless when a secret is, say, "act".
+func insidePlaceholder(text string, s span) bool {
+	from, to := max(0, s.end-len(Placeholder)), min(len(text), s.start+len(Placeholder))
+	return from < to && strings.Contains(text[from:to], Placeholder)
+}

@@ -1,0 +1,181 @@
+package redact
+
+import (
+	"html"
+	"iter"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Encoders disagree on which characters to escape, so the text is unescaped
+// instead of the secret being escaped. Escapes nest: a URL in JSON in a
+// Starlark string is three deep.
+const deepestEscaping = 3
+
+// scheme is a way of escaping.
+type scheme struct {
+	starts string
+	// read returns what the escape at the start of text means, and its length, or 0.
+	read func(text string) (string, int)
+}
+
+var schemes = []scheme{{`\`, readBackslash}, {"%", readPercent}, {"%+", readForm}, {"&", readEntity}}
+
+// view is a text with some layers of escaping taken off.
+type view struct {
+	text    string
+	parent  *view
+	depth   int
+	escapes []escape
+}
+
+// escape says where a view's bytes came from in its parent.
+type escape struct{ here, there span }
+
+// views yields the text and each different reading of it.
+func views(text string) iter.Seq[*view] {
+	return func(yield func(*view) bool) {
+		queue := []*view{{text: text}}
+		for i := 0; i < len(queue); i++ {
+			v := queue[i]
+			if !yield(v) {
+				return
+			}
+			if v.depth == deepestEscaping {
+				continue
+			}
+			for _, s := range schemes {
+				next := v.unescape(s)
+				if next != nil && !slices.ContainsFunc(queue, func(seen *view) bool { return seen.text == next.text }) {
+					queue = append(queue, next)
+				}
+			}
+		}
+	}
+}
+
+// unescape returns nil when the text holds no escape of the scheme.
+func (v *view) unescape(s scheme) *view {
+	var plain strings.Builder
+	var escapes []escape
+	done := 0
+	for at := 0; ; {
+		skip := strings.IndexAny(v.text[at:], s.starts)
+		if skip < 0 {
+			break
+		}
+		at += skip
+		meaning, length := s.read(v.text[at:])
+		if length == 0 {
+			at++
+			continue
+		}
+		if done == 0 {
+			plain.Grow(len(v.text))
+		}
+		plain.WriteString(v.text[done:at])
+		escapes = append(escapes, escape{span{plain.Len(), plain.Len() + len(meaning)}, span{at, at + length}})
+		plain.WriteString(meaning)
+		at += length
+		done = at
+	}
+	if escapes == nil {
+		return nil
+	}
+	plain.WriteString(v.text[done:])
+	return &view{text: plain.String(), parent: v, depth: v.depth + 1, escapes: escapes}
+}
+
+// original returns the part of the first text that a part of this view stands for.
+func (v *view) original(s span) span {
+	for ; v.parent != nil; v = v.parent {
+		s = span{v.source(s.start).start, v.source(s.end - 1).end}
+	}
+	return s
+}
+
+// source returns the parent's bytes that gave one byte of the view.
+func (v *view) source(at int) span {
+	i := sort.Search(len(v.escapes), func(i int) bool { return v.escapes[i].here.start > at })
+	if i > 0 {
+		last := v.escapes[i-1]
+		if at < last.here.end {
+			return last.there
+		}
+		at += last.there.end - last.here.end
+	}
+	return span{at, at + 1}
+}
+
+func readBackslash(text string) (string, int) {
+	if len(text) < 2 {
+		return "", 0
+	}
+	if high, ok := readUnit(text); ok && utf16.IsSurrogate(high) {
+		low, _ := readUnit(text[6:])
+		if r := utf16.DecodeRune(high, low); r != utf8.RuneError {
+			return string(r), 12
+		}
+	}
+	if r, multibyte, rest, err := strconv.UnquoteChar(text, '"'); err == nil {
+		if multibyte {
+			return string(r), len(text) - len(rest)
+		}
+		return string([]byte{byte(r)}), len(text) - len(rest)
+	}
+	// JSON's \/, and what shells, Markdown and regular expressions protect.
+	if strings.IndexByte(" !#$%&'()*+,-./:;<=>?@[]^_`{|}~", text[1]) >= 0 {
+		return text[1:2], 2
+	}
+	return "", 0
+}
+
+// readUnit reads a \uXXXX.
+func readUnit(text string) (rune, bool) {
+	if len(text) < 6 || !strings.HasPrefix(text, `\u`) {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(text[2:6], 16, 16)
+	return rune(n), err == nil
+}
+
+func readPercent(text string) (string, int) {
+	if len(text) >= 3 {
+		if n, err := strconv.ParseUint(text[1:3], 16, 8); err == nil {
+			return string([]byte{byte(n)}), 3
+		}
+	}
+	return "", 0
+}
+
+func readForm(text string) (string, int) {
+	if text[0] == '+' {
+		return " ", 1
+	}
+	return readPercent(text)
+}
+
+func readEntity(text string) (string, int) {
+	const longest = 33
+	end := strings.IndexAny(text[1:min(len(text), longest)], "&; ") + 1
+	if end == 0 || text[end] != ';' {
+		return "", 0
+	}
+	// Numbers are read here because HTML, unlike XML, moves those from 128 to 159.
+	if digits, numeric := strings.CutPrefix(strings.ToLower(text[:end]), "&#"); numeric {
+		base := 10
+		if hex, ok := strings.CutPrefix(digits, "x"); ok {
+			digits, base = hex, 16
+		}
+		if n, err := strconv.ParseUint(digits, base, 21); err == nil {
+			return string(rune(n)), end + 1
+		}
+	} else if meaning := html.UnescapeString(text[:end+1]); meaning != text[:end+1] {
+		return meaning, end + 1
+	}
+	return "", 0
+}
