@@ -2,7 +2,7 @@
 // which beats the operator file, which beats the default.
 //
 // A key is declared once, as a field: its json tag is its name, and its other
-// tags give its default, its allowed values and its line in the reference.
+// tags, which Key lists, give its default, its allowed values and its line in the reference.
 package config
 
 import "time"
@@ -29,7 +29,7 @@ type Config struct {
 // Runner says where and how scenarios run.
 type Runner struct {
 	Desktop       string `json:"desktop" default:"auto" oneof:"auto private attach" doc:"Which desktop native apps run on."`
-	Screen        string `json:"screen" doc:"The size of a private desktop or a headless page, as WxH. Unset, a desktop is 1600x1200 and a page 1280x720."`
+	Screen        string `json:"screen" form:"size" doc:"The size of a private desktop or a headless page, as WxH. Unset, a desktop is 1600x1200 and a page 1280x720."`
 	Jobs          int    `json:"jobs" default:"1" min:"1" doc:"How many scenarios run at once."`
 	Retries       int    `json:"retries" min:"0" doc:"How often a failed scenario is run again."`
 	MaxSteps      int    `json:"max_steps" min:"0" doc:"The most rows a scenario may write; 0 is no limit."`
@@ -37,21 +37,21 @@ type Runner struct {
 	Strict        bool   `json:"strict" doc:"Allow no concern."`
 	CDP           string `json:"cdp" doc:"The DevTools address of a running browser to attach to."`
 	NoSandbox     bool   `json:"no_sandbox" doc:"Start the browser without its sandbox, as some containers need."`
-	Browser       string `json:"browser" doc:"The browser's program. Unset, Chromium or Chrome is looked for on PATH."`
-	Xvfb          string `json:"xvfb" default:"Xvfb" doc:"The X server of a private desktop."`
-	WindowManager string `json:"window_manager" doc:"The window manager of a private desktop. Unset, the first known one on PATH."`
-	Tesseract     string `json:"tesseract" default:"tesseract" doc:"The OCR program."`
-	FFmpeg        string `json:"ffmpeg" default:"ffmpeg" doc:"The program that encodes video."`
+	Browser       string `json:"browser" form:"program" doc:"The browser's program. Unset, Chromium or Chrome is looked for on PATH."`
+	Xvfb          string `json:"xvfb" form:"program" default:"Xvfb" doc:"The X server of a private desktop."`
+	WindowManager string `json:"window_manager" form:"program" doc:"The window manager of a private desktop. Unset, the first known one on PATH."`
+	Tesseract     string `json:"tesseract" form:"program" default:"tesseract" doc:"The OCR program."`
+	FFmpeg        string `json:"ffmpeg" form:"program" default:"ffmpeg" doc:"The program that encodes video."`
 }
 
 // Timing holds the time limits.
 type Timing struct {
 	Wait     time.Duration `json:"wait" default:"5s" doc:"How long a step waits, unless it has timeout=."`
-	Launch   time.Duration `json:"launch" default:"30s" doc:"How long launch, attach and browse wait."`
-	Scenario time.Duration `json:"scenario" default:"10m" doc:"How long a scenario may run."`
-	Boot     time.Duration `json:"boot" default:"30s" doc:"How long to wait for a desktop to come up."`
-	Hang     time.Duration `json:"hang" default:"5s" doc:"How long an app may stay silent before it counts as hung, when the step's own time is up."`
-	Command  time.Duration `json:"command" default:"60s" doc:"How long shell.run and an HTTP request may take, unless they have timeout=."`
+	Launch   time.Duration `json:"launch" default:"30s" min:"1ms" doc:"How long launch, attach and browse wait."`
+	Scenario time.Duration `json:"scenario" default:"10m" min:"1ms" doc:"How long a scenario may run."`
+	Boot     time.Duration `json:"boot" default:"30s" min:"1ms" doc:"How long to wait for a desktop to come up."`
+	Hang     time.Duration `json:"hang" default:"5s" min:"1ms" doc:"How long an app may stay silent before it counts as hung, when the step's own time is up."`
+	Command  time.Duration `json:"command" default:"60s" min:"1ms" doc:"How long shell.run and an HTTP request may take, unless they have timeout=."`
 	Human    time.Duration `json:"human" default:"5m" doc:"How long human.ask and an escalation wait for a person."`
 }
 

@@ -4,17 +4,17 @@ import "time"
 
 // Baseline says what the screen after launch is compared with.
 type Baseline struct {
-	Dir string `json:"dir" doc:"The folder of good-* images. KASM_RUNTIME_BASELINE sets it too."`
+	Dir string `json:"dir" form:"path" doc:"The folder of good-* images. KASM_RUNTIME_BASELINE sets it too."`
 }
 
 // Model says which model to ask and how.
 type Model struct {
 	Name             string        `json:"name" doc:"The model's name on the server."`
-	Endpoint         string        `json:"endpoint" doc:"The base URL of an OpenAI-compatible server, ending in /v1."`
+	Endpoint         string        `json:"endpoint" form:"url" doc:"The base URL of an OpenAI-compatible server, ending in /v1."`
 	APIKey           string        `json:"api_key" secret:"true" doc:"The server's key."`
 	AnswerConvention string        `json:"answer_convention" default:"normalized" doc:"How coordinates are read: normalized (0-1000), pixel, or a family's preset."`
 	Zoom             bool          `json:"zoom" doc:"Ask a second time on an enlarged crop."`
-	Timeout          time.Duration `json:"timeout" default:"60s" doc:"How long one request may take."`
+	Timeout          time.Duration `json:"timeout" default:"60s" min:"1ms" doc:"How long one request may take."`
 	Retries          int           `json:"retries" default:"2" min:"0" doc:"How often a request is repeated after a passing error."`
 }
 

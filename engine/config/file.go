@@ -1,0 +1,188 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const largestFile = 1 << 20
+
+// operatorFile is one reading of the YAML file.
+type operatorFile struct {
+	*loader
+	shown string
+	// lines says where each key was set.
+	lines map[string]int
+	// merged holds the mappings that the current block has taken in.
+	merged map[*yaml.Node]bool
+}
+
+func (l *loader) readFile(path string) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		l.mistakes = append(l.mistakes, fmt.Errorf("the operator file: %w", err))
+		return
+	}
+	l.readYAML(path, string(text))
+}
+
+func (l *loader) readYAML(path, text string) {
+	f := operatorFile{loader: l, shown: path, lines: map[string]int{}}
+	if relative, err := filepath.Rel(l.dir, path); err == nil && filepath.IsLocal(relative) {
+		f.shown = relative
+	}
+	if f.hasLookalikes(text) {
+		return
+	}
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return
+		} else if err != nil {
+			f.syntaxError(err, text)
+			return
+		}
+		f.readBlock("", document.Content[0])
+	}
+}
+
+func (f *operatorFile) at(line int) string { return f.shown + ":" + strconv.Itoa(line) }
+
+// hasLookalikes refuses what YAML would take for part of a key or a value,
+// though it looks like indentation or quoting.
+func (f *operatorFile) hasLookalikes(text string) bool {
+	space := regexp.MustCompile(`^[ -]*(?:[\w.]+:)?[ ]*[\x{a0}\x{202f}\x{2007}\x{3000}]`)
+	quote := regexp.MustCompile(`^[ -]*(?:[\w.]+: +)?(?:\[[^#]*?)?[“”‘’„]`)
+	for i, line := range strings.Split(text, "\n") {
+		switch {
+		case space.MatchString(line):
+			f.mistake(f.at(i+1), "this line has a no-break space; write a plain space")
+		case quote.MatchString(line):
+			f.mistake(f.at(i+1), `this line has a curly quote; write "`)
+		default:
+			continue
+		}
+		return true
+	}
+	return false
+}
+
+func (f *operatorFile) syntaxError(err error, text string) {
+	line, problem := 1, strings.TrimPrefix(err.Error(), "yaml: ")
+	if parts := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(problem); parts != nil {
+		line, _ = strconv.Atoi(parts[1])
+		problem = parts[2]
+	}
+	tabbed := slices.IndexFunc(strings.Split(text, "\n"), func(line string) bool {
+		return strings.HasPrefix(strings.TrimLeft(line, " "), "\t")
+	})
+	if tabbed >= 0 && tabbed <= line {
+		line, problem = tabbed+1, "this line is indented with a tab; YAML needs spaces"
+	}
+	f.mistake(f.at(line), "%s", problem)
+}
+
+// readBlock reads the keys of a block, or the blocks of the file when block is "".
+func (f *operatorFile) readBlock(block string, node *yaml.Node) {
+	if node = resolved(node); node.Tag == "!!null" {
+		return
+	}
+	if node.Kind != yaml.MappingNode {
+		f.mistake(f.at(node.Line), "want `key: value` lines in %s, with a space after the colon", cmp.Or(block, "the file"))
+		return
+	}
+	f.merged = map[*yaml.Node]bool{}
+	for _, e := range f.entries(node, false) {
+		name := strings.TrimPrefix(block+"."+e.key.Value, ".")
+		key, known := keyNamed(name)
+		switch {
+		case known:
+			f.readValue(key, e)
+		case block == "" && slices.Contains(blockNames(), name):
+			f.readBlock(name, e.value)
+		case block == "" && strings.HasPrefix(name, "x-"):
+			// A place for anchors, as in Compose files.
+		case strings.Contains(name, ":"):
+			// The key has taken in its value, which may be a secret.
+			name, _, _ = strings.Cut(name, ":")
+			f.unknown = append(f.unknown, f.at(e.key.Line)+": "+name+" needs a space after its colon")
+		default:
+			f.unknown = append(f.unknown, f.at(e.key.Line)+": "+unknownKey(name))
+		}
+	}
+}
+
+type entry struct {
+	key, value *yaml.Node
+	inherited  bool
+}
+
+// entries returns a mapping's own entries, and then those that `<<` brings in.
+func (f *operatorFile) entries(node *yaml.Node, inherited bool) []entry {
+	var own, brought []entry
+	if node = resolved(node); f.merged[node] {
+		return nil
+	}
+	f.merged[node] = true
+	if node.Kind == yaml.SequenceNode {
+		for _, item := range node.Content {
+			brought = append(brought, f.entries(item, true)...)
+		}
+		return brought
+	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		if pair[0].Tag == "!!merge" {
+			brought = append(brought, f.entries(pair[1], true)...)
+		} else {
+			own = append(own, entry{resolved(pair[0]), resolved(pair[1]), inherited})
+		}
+	}
+	return append(own, brought...)
+}
+
+func resolved(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func (f *operatorFile) readValue(key Key, e entry) {
+	if first, twice := f.lines[key.Name]; twice {
+		if !e.inherited {
+			f.mistake(f.at(e.key.Line), "%s is set twice, here and on line %d", key.Name, first)
+		}
+		return
+	}
+	f.lines[key.Name] = e.key.Line
+	if err := f.setFromNode(key, e.value); err != nil {
+		f.mistake(f.at(e.key.Line), "%s: %w", key.Name, err)
+	}
+}
+
+func (f *operatorFile) setFromNode(key Key, value *yaml.Node) error {
+	dir := filepath.Dir(f.Config.File)
+	var items []string
+	switch {
+	case value.Tag == "!!null":
+		return nil
+	case value.Kind == yaml.ScalarNode:
+		return key.set(&f.Config, value.Value, dir)
+	case key.kind == listType && value.Decode(&items) == nil:
+		return key.setList(&f.Config, items, dir)
+	case key.kind == listType:
+		return errors.New("want a list of words")
+	}
+	return fmt.Errorf("want %s, not a list or a block", key.Accepts())
+}

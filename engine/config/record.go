@@ -1,0 +1,73 @@
+package config
+
+import (
+	"encoding/json"
+	"net/url"
+	"reflect"
+	"strings"
+	"time"
+)
+
+// JSON returns every block as the record shows it: durations as text, no secret
+// key, and no password or query in a URL.
+func (c Config) JSON() json.RawMessage {
+	file, _ := json.Marshal(c.File)
+	whole := map[string]json.RawMessage{"config_file": file}
+	for _, block := range blockNames() {
+		whole[block] = c.BlockJSON(block)
+	}
+	encoded, _ := json.Marshal(whole)
+	return encoded
+}
+
+// BlockJSON returns one block of JSON.
+func (c Config) BlockJSON(block string) json.RawMessage {
+	values := map[string]any{}
+	for _, key := range keys() {
+		if key.Block() == block && !key.secret() {
+			values[key.leaf()] = shown(key.field(&c))
+		}
+	}
+	encoded, _ := json.Marshal(values)
+	return encoded
+}
+
+func shown(field reflect.Value) any {
+	switch value := field.Interface().(type) {
+	case time.Duration:
+		return value.String()
+	case []string:
+		return append([]string{}, value...)
+	case string:
+		return PublicURL(value)
+	default:
+		return value
+	}
+}
+
+// PublicURL returns a URL without its user, password and query, and any other text as it is.
+func PublicURL(text string) string {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" {
+		return text
+	}
+	u.User, u.RawQuery = nil, ""
+	return u.String()
+}
+
+// Secrets returns the values that a redactor must be given: those of the secret
+// keys, and the passwords in URLs.
+func (c Config) Secrets() []string {
+	var secrets []string
+	for _, key := range keys() {
+		text, _ := key.field(&c).Interface().(string)
+		if key.secret() && text != "" {
+			secrets = append(secrets, text)
+		} else if u, err := url.Parse(text); err == nil && strings.Contains(text, "@") {
+			if password, ok := u.User.Password(); ok {
+				secrets = append(secrets, password)
+			}
+		}
+	}
+	return secrets
+}
