@@ -4,8 +4,8 @@ package report
 // of a report are events: Probes, Launch, ATSPI, CDP, Visual, Vision,
 // GroundingAudit, Agentic, Plan, Escalation and Inbox replace what was there;
 // Timings adds to it; Row, Group and Grounding complete the entry with their
-// number; Check, Bug, Transfer, ATSPIAction, Screenshot, Log, Video, Connection
-// and Message are appended.
+// number; Check, Bug, Transfer, ATSPIAction, Screenshot, Log, Video, Connection,
+// Message and Attempt are appended.
 type Event interface{ eventType() Word }
 
 // Started opens a trace.
@@ -59,6 +59,15 @@ type Note struct {
 // record can keep it out too.
 type SecretNamed struct {
 	Variable Word `json:"variable"`
+}
+
+// Attempt is an earlier try of the same scenario, which did not pass.
+type Attempt struct {
+	N       int      `json:"n"`
+	Verdict Verdict  `json:"verdict"`
+	Reasons []string `json:"reasons"`
+	// Folder holds that try's own record.
+	Folder File `json:"folder"`
 }
 
 // ModelCalled is one call to the model.
@@ -133,4 +142,5 @@ func (Message) eventType() Word        { return "message" }
 func (Plan) eventType() Word           { return "plan" }
 func (Escalation) eventType() Word     { return "escalation" }
 func (Inbox) eventType() Word          { return "inbox" }
+func (Attempt) eventType() Word        { return "attempt" }
 func (Ended) eventType() Word          { return "ended" }

@@ -41,6 +41,8 @@ type Report struct {
 	// Failure explains what ended the run, or else its first failed check.
 	Failure *Failure `json:"failure,omitempty"`
 	Run     Run      `json:"run"`
+	// Earlier lists the tries that failed before this one.
+	Earlier []Attempt `json:"earlier_attempts,omitempty"`
 
 	Probes Probes  `json:"probes"`
 	Launch *Launch `json:"launch,omitempty"`

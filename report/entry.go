@@ -1,0 +1,104 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+)
+
+// longestLine bounds a line of a trace, which may come from anywhere.
+const longestLine = 64 << 20
+
+// Entry is a line of a trace.
+type Entry struct {
+	Type Word `json:"type"`
+	// AtMS is the time since the run began.
+	AtMS int64 `json:"at_ms"`
+	// Event is nil for a type that this version does not know.
+	Event Event `json:"data"`
+}
+
+type decoder func(line []byte) (Entry, error)
+
+var decoders = sync.OnceValue(func() map[Word]decoder {
+	all := map[Word]decoder{}
+	for _, add := range []func(map[Word]decoder){
+		decodes[Started], decodes[Outline], decodes[Subject], decodes[RowStarted], decodes[Row],
+		decodes[GroupStarted], decodes[Group], decodes[Recovered], decodes[Check], decodes[Bug],
+		decodes[Concern], decodes[Note], decodes[SecretNamed], decodes[Transfer], decodes[ATSPIAction],
+		decodes[Screenshot], decodes[Log], decodes[Video], decodes[Connection], decodes[Probes],
+		decodes[Launch], decodes[ATSPI], decodes[CDP], decodes[Visual], decodes[Timings],
+		decodes[Vision], decodes[ModelCalled], decodes[ModelGivenUp], decodes[Grounding], decodes[GroundingAudit],
+		decodes[Agentic], decodes[Message], decodes[Plan], decodes[Escalation], decodes[Inbox],
+		decodes[Attempt], decodes[Ended],
+	} {
+		add(all)
+	}
+	return all
+})
+
+func decodes[E Event](all map[Word]decoder) {
+	var zero E
+	all[zero.eventType()] = func(line []byte) (Entry, error) {
+		var entry struct {
+			AtMS int64 `json:"at_ms"`
+			Data E     `json:"data"`
+		}
+		if err := json.Unmarshal(line, &entry); err != nil {
+			return Entry{}, err
+		}
+		return Entry{Type: zero.eventType(), AtMS: entry.AtMS, Event: entry.Data}, nil
+	}
+}
+
+// ParseEntry reads one line of a trace.
+func ParseEntry(line []byte) (Entry, error) {
+	// A Trace writes the type first, which saves reading its lines twice.
+	if rest, ok := bytes.CutPrefix(line, []byte(`{"type":"`)); ok {
+		name, _, _ := bytes.Cut(rest, []byte(`"`))
+		if decode, known := decoders()[Word(name)]; known {
+			return decode(line)
+		}
+	}
+	var head struct {
+		Type Word  `json:"type"`
+		AtMS int64 `json:"at_ms"`
+	}
+	if err := json.Unmarshal(line, &head); err != nil {
+		return Entry{}, err
+	}
+	if decode, known := decoders()[head.Type]; known {
+		return decode(line)
+	}
+	return Entry{Type: head.Type, AtMS: head.AtMS}, nil
+}
+
+// ReadTrace calls each for the entries of a trace, in order. It ignores a last
+// line that a killed writer left unfinished; damage anywhere else is an error.
+func ReadTrace(r io.Reader, each func(Entry)) error {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, longestLine)
+	var damage error
+	for n := 1; lines.Scan(); n++ {
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+			continue
+		}
+		if damage != nil {
+			return damage
+		}
+		entry, err := ParseEntry(lines.Bytes())
+		if err != nil {
+			damage = fmt.Errorf("line %d of the trace is damaged: %w", n, err)
+			continue
+		}
+		each(entry)
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("a line of the trace is longer than %d MiB", longestLine>>20)
+	}
+	return lines.Err()
+}

@@ -1,0 +1,90 @@
+package report
+
+import (
+	"strconv"
+	"strings"
+)
+
+// SplitSource takes "file:line:column" apart. A number that is left out is 0.
+func SplitSource(source string) (file string, line, column int) {
+	file = source
+	for range 2 {
+		i := strings.LastIndexByte(file, ':')
+		n, err := strconv.Atoi(file[i+1:])
+		if i < 0 || err != nil {
+			break
+		}
+		file, line, column = file[:i], n, line
+	}
+	return file, line, column
+}
+
+// FileLine returns a source without its column.
+func FileLine(source string) string {
+	file, line, _ := SplitSource(source)
+	if line == 0 {
+		return file
+	}
+	return file + ":" + strconv.Itoa(line)
+}
+
+// Headline says where and what failed.
+func (f *Failure) Headline() string {
+	headline := f.Message
+	if !strings.Contains(headline, f.Action) {
+		headline = joinText(": ", Shorten(f.Action, 300), headline)
+	}
+	if where := FileLine(f.Source); !strings.HasPrefix(f.Message, where) {
+		headline = joinText(": ", where, headline)
+	}
+	return headline
+}
+
+// Detail is a labelled part of a failure's explanation.
+type Detail struct{ Label, Text string }
+
+// Details returns what follows the headline. Evidence is named from dir, the
+// scenario's folder, which may be "".
+func (f *Failure) Details(dir string) []Detail {
+	var evidence []string
+	for _, file := range f.Evidence {
+		evidence = append(evidence, joinText("/", dir, string(file)))
+	}
+	all := []Detail{{"wanted", f.Wanted}, {"seen", f.Seen}, {"tried", f.Tried}, {"near", strings.Join(f.Near, ", ")}}
+	if len(f.Stack) > 1 {
+		all = append(all, Detail{"stack", strings.Join(f.Stack, "\n")})
+	}
+	all = append(all, Detail{"evidence", strings.Join(evidence, ", ")})
+	var details []Detail
+	for _, d := range all {
+		if d.Text != "" {
+			details = append(details, d)
+		}
+	}
+	return details
+}
+
+// Explain returns the whole explanation as lines of plain text.
+func (f *Failure) Explain(dir string) string {
+	var text strings.Builder
+	text.WriteString(f.Headline())
+	if code := strings.TrimSpace(f.Code); code != "" {
+		text.WriteString("\n  > " + code)
+	}
+	for _, d := range f.Details(dir) {
+		label := d.Label + ":" + strings.Repeat(" ", max(len("wanted")-len(d.Label), 0)+1)
+		text.WriteString("\n  " + label + strings.ReplaceAll(d.Text, "\n", "\n  "+strings.Repeat(" ", len(label))))
+	}
+	return text.String()
+}
+
+// Reason returns the explanation as one entry of a report's reasons.
+func (f *Failure) Reason() string {
+	reason := f.Headline()
+	for _, d := range []Detail{{"wanted", f.Wanted}, {"seen", f.Seen}} {
+		if d.Text != "" && !strings.Contains(f.Message, d.Text) {
+			reason += "; " + d.Label + ": " + d.Text
+		}
+	}
+	return reason
+}

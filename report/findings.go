@@ -1,0 +1,124 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// findings is what a run's checks, steps and ending say, sorted by weight.
+type findings struct {
+	failures []*Failure
+	blocks   []string
+	unjudged []string
+	skips    []string
+	concerns []string
+	// passed says that something held, or that there was nothing to evaluate.
+	passed bool
+	// endedByFailure says that the last of the failures ended the run.
+	endedByFailure bool
+}
+
+// outcome is the severity roll-up of a whole run.
+func (f *findings) outcome() Outcome {
+	switch {
+	case len(f.failures) > 0:
+		return Failed
+	case len(f.blocks)+len(f.unjudged) > 0:
+		return Blocked
+	case f.passed:
+		return Passed
+	}
+	return Skipped
+}
+
+// find gathers the findings. One failure can show as a check, as each step
+// around it and as the ending, and is listed once.
+func (r *Report) find(ended Ended) findings {
+	var f findings
+	var ending *Failure
+	if ended.Cause.outcome() == Failed {
+		ending = ended.Failure
+	}
+	for _, c := range r.Checks {
+		where := FileLine(c.Source)
+		switch {
+		case c.Outcome == Passed:
+			f.passed = true
+		case c.Outcome == Skipped || c.Outcome == NeverReached:
+		case c.Outcome == Blocked && c.Unjudged:
+			f.unjudged = append(f.unjudged, joinText(": ", where, "not judged", c.Name, c.Detail))
+		case c.Outcome == Blocked:
+			f.blocks = append(f.blocks, joinText(": ", where, "blocked", c.Name, c.Detail))
+		case ending == nil || c.Row == 0 || c.Row != ending.Row:
+			f.failures = append(f.failures, r.failureOf(c))
+		}
+	}
+	for _, g := range r.Groups {
+		switch g.Outcome {
+		case Passed:
+			f.passed = true
+		case NeverReached:
+		case Skipped:
+			f.skips = append(f.skips, joinText(": ", fmt.Sprintf("step %q is skipped", g.Name), g.Reason))
+		case Blocked:
+			f.blocks = append(f.blocks, joinText(": ", FileLine(g.Source), fmt.Sprintf("step %q is blocked", g.Name), g.Reason))
+		default:
+			if !explains(ending, g) && !slices.ContainsFunc(f.failures, func(known *Failure) bool { return explains(known, g) }) {
+				f.failures = append(f.failures, r.failureIn(g))
+			}
+		}
+	}
+	slices.SortStableFunc(f.failures, func(a, b *Failure) int { return cmp.Compare(a.Row, b.Row) })
+
+	switch ended.Cause {
+	case CauseFinished:
+		f.passed = f.passed || len(r.Groups)+len(r.Checks) == 0
+	case CauseFailed:
+		f.failures, f.endedByFailure = append(f.failures, ending), true
+	case CauseBlocked:
+		f.blocks = append(f.blocks, joinText(": ", FileLine(ended.Failure.Source), "blocked", ended.Failure.Message))
+	case CauseSkipped:
+		f.skips = append(f.skips, "skipped: "+ended.Failure.Message)
+	}
+	return f
+}
+
+// explains reports whether a failure is the one that a failed step gives as its reason.
+func explains(f *Failure, g Group) bool {
+	return f != nil && (g.Reason == cutOff || f.Message != "" && g.Reason != "" &&
+		(strings.Contains(g.Reason, f.Message) || strings.Contains(f.Message, g.Reason)))
+}
+
+// Row returns the row with a number, or nil.
+func (r *Report) Row(n int) *Row {
+	if i, found := slices.BinarySearchFunc(r.Steps, n, func(row Row, n int) int { return cmp.Compare(row.N, n) }); found {
+		return &r.Steps[i]
+	}
+	return nil
+}
+
+// Explanation returns why a row failed, with its place filled in.
+func (row *Row) Explanation() *Failure {
+	f := *cmp.Or(row.Failure, &Failure{Message: row.Result})
+	f.Row, f.Action = row.N, cmp.Or(f.Action, row.Action)
+	f.Source, f.Code = cmp.Or(f.Source, row.Source), cmp.Or(f.Code, row.Code)
+	return &f
+}
+
+func (r *Report) failureOf(c Check) *Failure {
+	if row := r.Row(c.Row); row != nil && row.Failure != nil {
+		return row.Explanation()
+	}
+	return &Failure{Row: c.Row, Source: c.Source, Message: joinText(": ", fmt.Sprintf("check %q failed", c.Name), c.Detail)}
+}
+
+func (r *Report) failureIn(g Group) *Failure {
+	for i := range r.Steps {
+		if row := &r.Steps[i]; row.Group == g.Name && explains(row.Failure, g) {
+			return row.Explanation()
+		}
+	}
+	return &Failure{Source: g.Source, Message: joinText(": ", fmt.Sprintf("step %q failed", g.Name), g.Reason)}
+}
