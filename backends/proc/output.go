@@ -1,0 +1,116 @@
+package proc
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"sync"
+	"syscall"
+	"unicode/utf8"
+
+	"golang.org/x/sys/unix"
+)
+
+// tail keeps the last bytes written to it.
+type tail struct {
+	mu      sync.Mutex
+	keep    int
+	data    []byte
+	written int64
+}
+
+func (t *tail) add(chunk []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.written += int64(len(chunk))
+	t.data = append(t.data, chunk...)
+	if len(t.data) > 2*t.keep {
+		t.data = t.data[:copy(t.data, t.data[len(t.data)-t.keep:])]
+	}
+}
+
+func (t *tail) truncated() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.written > int64(t.keep)
+}
+
+// String starts a shortened text at a whole line where it can, so that no half
+// of a secret is left for redaction to miss, and else at a whole character.
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.written <= int64(t.keep) {
+		return string(t.data)
+	}
+	kept := t.data[len(t.data)-t.keep:]
+	if _, rest, found := bytes.Cut(kept, []byte("\n")); found && len(rest) >= len(kept)/2 {
+		return string(rest)
+	}
+	for skipped := 0; skipped < utf8.UTFMax-1 && len(kept) > 0 && !utf8.RuneStart(kept[0]); skipped++ {
+		kept = kept[1:]
+	}
+	return string(kept)
+}
+
+// stream empties a pipe into its tails, for as long as anyone writes to it.
+type stream struct {
+	own, combined *tail
+
+	mu     sync.Mutex // keeps chunks in order
+	pipe   syscall.RawConn
+	buffer []byte
+}
+
+// open starts reading, and returns the end to write to.
+func (s *stream) open() (*os.File, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	s.pipe, _ = r.SyscallConn() // fails only for a nil file
+	s.buffer = make([]byte, 32<<10)
+	go func() {
+		defer r.Close()
+		_ = s.pipe.Read(func(fd uintptr) (finished bool) {
+			for {
+				if n, err := s.readOnce(fd); n <= 0 {
+					return !errors.Is(err, unix.EAGAIN)
+				}
+			}
+		})
+	}()
+	return w, nil
+}
+
+func (s *stream) readOnce(fd uintptr) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	n, err := unix.Read(int(fd), s.buffer)
+	if n > 0 {
+		s.own.add(s.buffer[:n])
+		s.combined.add(s.buffer[:n])
+	}
+	return n, err
+}
+
+// drain takes what is in the pipe now, and does not wait for its writers.
+func (s *stream) drain() {
+	if s.pipe == nil {
+		return
+	}
+	// A pipe that is closed has been read to its end.
+	_ = s.pipe.Control(func(fd uintptr) {
+		s.mu.Lock()
+		waiting, _ := unix.IoctlGetUint32(int(fd), unix.TIOCINQ)
+		s.mu.Unlock()
+		for left, n := int(waiting), 1; left > 0 && n > 0; left -= n {
+			n, _ = s.readOnce(fd)
+		}
+	})
+}
+
+func (s *stream) text() string {
+	s.drain()
+	return s.own.String()
+}

@@ -1,0 +1,42 @@
+package proc
+
+import (
+	"fmt"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// SignalledBase is what a shell adds to a signal's number to make an exit code.
+const SignalledBase = 128
+
+// Status is how a process ended.
+type Status struct {
+	// Code is the exit code, or as in a shell 128 plus the signal's number.
+	Code int
+	// Signal is what killed the process, or 0.
+	Signal syscall.Signal
+}
+
+func statusOf(wait syscall.WaitStatus) Status {
+	if wait.Signaled() {
+		return Status{Code: SignalledBase + int(wait.Signal()), Signal: wait.Signal()}
+	}
+	return Status{Code: wait.ExitStatus()}
+}
+
+// String completes a sentence about the process: "was killed by SIGSEGV".
+func (s Status) String() string {
+	if s.Signal != 0 {
+		return "was killed by " + SignalName(s.Signal)
+	}
+	return fmt.Sprintf("exited with code %d", s.Code)
+}
+
+// SignalName returns a name such as "SIGSEGV".
+func SignalName(signal syscall.Signal) string {
+	if name := unix.SignalName(signal); name != "" {
+		return name
+	}
+	return fmt.Sprintf("signal %d", int(signal))
+}

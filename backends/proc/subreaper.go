@@ -1,0 +1,92 @@
+package proc
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// awaited holds the children that a Process waits for, which the reaper must leave to it.
+var awaited = children{pids: map[int]bool{}}
+
+type children struct {
+	mu   sync.Mutex
+	pids map[int]bool
+}
+
+func (c *children) start(cmd *exec.Cmd) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	c.pids[cmd.Process.Pid] = true
+	return nil
+}
+
+func (c *children) forget(pid int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.pids, pid)
+}
+
+// reapOrphans collects dead children that nobody waits for. Those in our own
+// group were started by plain os/exec, which does.
+func (c *children) reapOrphans() {
+	self, group := os.Getpid(), unix.Getpgrp()
+	for _, info := range All() {
+		if info.Dead && info.Parent == self && info.Group != group {
+			c.mu.Lock()
+			if !c.pids[info.PID] {
+				_, _ = unix.Wait4(info.PID, nil, unix.WNOHANG, nil)
+			}
+			c.mu.Unlock()
+		}
+	}
+}
+
+// peek reports whether we have any child, and whether one is dead, without collecting it.
+func peek() (some, dead bool) {
+	var info unix.Siginfo
+	err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
+	return !errors.Is(err, unix.ECHILD), info.Signo != 0
+}
+
+// Subreap makes this process the parent of every orphan below it, so that none
+// escapes EndDescendants, and collects those that die.
+func Subreap() error { return subreap() }
+
+var subreap = sync.OnceValue(func() error {
+	// The delay lets a Watcher read an orphan's status, and one scan serve many.
+	const reapDelay = 500 * time.Millisecond
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+		return fmt.Errorf("cannot become a subreaper: %w", err)
+	}
+	died := make(chan os.Signal, 1)
+	signal.Notify(died, unix.SIGCHLD)
+	go func() {
+		for range died {
+			time.Sleep(reapDelay)
+			if _, dead := peek(); dead {
+				awaited.reapOrphans()
+			}
+		}
+	}()
+	return nil
+})
+
+// EndDescendants ends every process below this one, as Process.End does. It
+// costs one system call when there is none.
+func EndDescendants(grace time.Duration) {
+	if some, _ := peek(); !some {
+		return
+	}
+	end(grace, func() []int { return Descendants(os.Getpid()) })
+	awaited.reapOrphans()
+}
