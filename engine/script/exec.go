@@ -1,0 +1,107 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+)
+
+const loadingKey = "kasmstar.script.loading"
+
+// InLibrary reports whether the top level of a loaded file is running.
+func InLibrary(thread *starlark.Thread) bool {
+	depth, _ := thread.Local(loadingKey).(*int)
+	return depth != nil && *depth > 0
+}
+
+// Exec evaluates the file and, once each, the files that it loads. It sets the
+// thread's Load. Nothing is frozen, since no two scenarios share a process.
+func (f *File) Exec(thread *starlark.Thread, predeclared starlark.StringDict) (starlark.StringDict, error) {
+	return newEvaluation(thread, predeclared).run(f, -1)
+}
+
+// ExecHead evaluates the file as far as its scenario(...) statement, and not at
+// all without one.
+func (f *File) ExecHead(thread *starlark.Thread, predeclared starlark.StringDict) (starlark.StringDict, error) {
+	last := f.scenarioStatement()
+	if last < 0 {
+		return starlark.StringDict{}, nil
+	}
+	globals, err := newEvaluation(thread, predeclared).run(f, last)
+	if errors.Is(err, errHeadDone) {
+		err = nil
+	}
+	return globals, err
+}
+
+// scenarioStatement returns the index of the last top-level statement that calls scenario, or -1.
+func (f *File) scenarioStatement() int {
+	last := -1
+	for i := range f.Syntax.Stmts {
+		walkScope(f.Syntax.Stmts[i:i+1], func(node syntax.Node) {
+			if call, ok := node.(*syntax.CallExpr); ok && builtinName(call.Fn) == "scenario" {
+				last = i
+			}
+		})
+	}
+	return last
+}
+
+// evaluation is one run of a file, with its own instance of each library.
+type evaluation struct {
+	thread      *starlark.Thread
+	predeclared starlark.StringDict
+	libraries   map[*File]starlark.StringDict
+	loading     int
+}
+
+func newEvaluation(thread *starlark.Thread, predeclared starlark.StringDict) *evaluation {
+	e := &evaluation{thread: thread, predeclared: guards(), libraries: map[*File]starlark.StringDict{}}
+	maps.Copy(e.predeclared, predeclared)
+	thread.SetLocal(loadingKey, &e.loading)
+	return e
+}
+
+// run evaluates a file up to and including the statement last, or all of it for -1.
+func (e *evaluation) run(f *File, last int) (starlark.StringDict, error) {
+	// The guards go into a tree of their own, so that f.Syntax stays as written.
+	tree, err := Dialect().Parse(f.Path, f.Text, 0)
+	if err != nil {
+		return nil, err
+	}
+	if last >= 0 {
+		stopAfter(tree, last)
+	}
+	addGuards(tree)
+	program, err := starlark.FileProgram(tree, e.predeclared.Has)
+	if err != nil {
+		return nil, err
+	}
+	defer e.loadFrom(f)()
+	return program.Init(e.thread, e.predeclared)
+}
+
+// loadFrom points the thread's loads at a file's libraries, until undo is called.
+func (e *evaluation) loadFrom(f *File) (undo func()) {
+	outer := e.thread.Load
+	e.thread.Load = func(_ *starlark.Thread, module string) (starlark.StringDict, error) {
+		library := f.Library(module)
+		if library == nil {
+			return nil, fmt.Errorf("%s has not been read", module)
+		}
+		if globals, ok := e.libraries[library]; ok {
+			return globals, nil
+		}
+		e.loading++
+		defer func() { e.loading-- }()
+		globals, err := e.run(library, -1)
+		if err == nil {
+			e.libraries[library] = globals
+		}
+		return globals, err
+	}
+	return func() { e.thread.Load = outer }
+}

@@ -1,0 +1,180 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/syntax"
+)
+
+// File is a script, a suite or a library.
+type File struct {
+	// Path is the file's name in positions.
+	Path string
+	Text string
+	// Syntax has its names resolved. It is nil when the file does not parse.
+	Syntax *syntax.File
+
+	loader   *Loader
+	loads    []loaded
+	problems Problems
+	lines    []string
+	// variables is keyed by the identifier that first binds each.
+	variables map[*syntax.Ident]*variable
+}
+
+type loaded struct {
+	module string
+	file   *File
+}
+
+func (f *File) reportf(pos syntax.Position, format string, args ...any) {
+	f.problems = append(f.problems, Problem{pos, fmt.Sprintf(format, args...)})
+}
+
+// Library returns the file that a load statement's module stands for, or nil.
+func (f *File) Library(module string) *File {
+	if i := slices.IndexFunc(f.loads, func(l loaded) bool { return l.module == module }); i >= 0 {
+		return f.loads[i].file
+	}
+	return nil
+}
+
+// WithLibraries returns the file and all that it loads, each once.
+func (f *File) WithLibraries() []*File {
+	files := []*File{f}
+	for i := 0; i < len(files); i++ {
+		for _, load := range files[i].loads {
+			if !slices.Contains(files, load.file) {
+				files = append(files, load.file)
+			}
+		}
+	}
+	return files
+}
+
+// OwnProblems returns the mistakes in this file alone.
+func (f *File) OwnProblems() Problems { return f.problems }
+
+// Problems returns the mistakes in the file and in all that it loads.
+func (f *File) Problems() Problems {
+	var all Problems
+	for _, file := range f.WithLibraries() {
+		all = append(all, file.problems...)
+	}
+	return all
+}
+
+// Globals returns the identifier that first binds each top-level name. Loaded
+// names are not among them.
+func (f *File) Globals() []*syntax.Ident {
+	if f.Syntax == nil {
+		return nil
+	}
+	var names []*syntax.Ident
+	for _, binding := range f.Syntax.Module.(*resolve.Module).Globals {
+		names = append(names, binding.First)
+	}
+	return names
+}
+
+// Tests returns the names of the top-level test_ functions, in order.
+func (f *File) Tests() []string {
+	var names []string
+	for _, def := range f.testDefs() {
+		if !slices.Contains(names, def.Name.Name) {
+			names = append(names, def.Name.Name)
+		}
+	}
+	return names
+}
+
+func (f *File) testDefs() []*syntax.DefStmt {
+	var defs []*syntax.DefStmt
+	walkScope(f.Syntax.Stmts, func(node syntax.Node) {
+		if def, ok := node.(*syntax.DefStmt); ok && strings.HasPrefix(def.Name.Name, "test_") {
+			defs = append(defs, def)
+		}
+	})
+	return defs
+}
+
+// IsSuite reports whether the file has test_ functions or declares tests with test(...).
+func (f *File) IsSuite() bool {
+	found := len(f.testDefs()) > 0
+	f.reach("", func(builtin string, _ *syntax.CallExpr) { found = found || builtin == "test" })
+	return found
+}
+
+// Secrets returns the variables that the file and its libraries name in secret("NAME").
+func (f *File) Secrets() []string {
+	var names []string
+	for _, file := range f.WithLibraries() {
+		syntax.Walk(file.Syntax, func(node syntax.Node) bool {
+			if call, ok := node.(*syntax.CallExpr); ok && builtinName(call.Fn) == "secret" {
+				if name, ok := file.constantText(argument(call, 0, "env_name")); ok && !slices.Contains(names, name) {
+					names = append(names, name)
+				}
+			}
+			return true
+		})
+	}
+	return names
+}
+
+// Planned is a step or a check that a scenario may come to.
+type Planned struct {
+	// Builtin is "step" or "check".
+	Builtin string
+	Name    string
+	// Pos is that of the call's frame when it runs: its opening parenthesis.
+	Pos syntax.Position
+}
+
+// Outline returns the steps and checks with a literal name that a top-level
+// function can reach, through libraries too, in source order. The function ""
+// is the top level itself.
+func (f *File) Outline(function string) []Planned {
+	var outline []Planned
+	f.reach(function, func(builtin string, call *syntax.CallExpr) {
+		if builtin != "step" && builtin != "check" {
+			return
+		}
+		if name, ok := stringLiteral(argument(call, 0, "name")); ok {
+			outline = append(outline, Planned{builtin, name, call.Lparen})
+		}
+	})
+	return outline
+}
+
+// reach visits the calls of builtins in a function and in each function that it mentions.
+func (f *File) reach(function string, visit func(builtin string, call *syntax.CallExpr)) {
+	entered := map[*resolve.Function]bool{}
+	var enter func(file *File, body []syntax.Stmt)
+	enter = func(file *File, body []syntax.Stmt) {
+		var defined *syntax.Ident
+		walkScope(body, func(node syntax.Node) {
+			switch n := node.(type) {
+			case *syntax.DefStmt:
+				defined = n.Name
+			case *syntax.CallExpr:
+				if name := builtinName(n.Fn); name != "" {
+					visit(name, n)
+				}
+			case *syntax.Ident, *syntax.LambdaExpr, *syntax.DotExpr:
+				if fn, ok := file.FunctionOf(n.(syntax.Expr)); ok && node != defined && !entered[fn.Function] {
+					entered[fn.Function] = true
+					enter(fn.File, fn.Body)
+				}
+			}
+		})
+	}
+	if function == "" {
+		enter(f, f.Syntax.Stmts)
+	} else if fn, ok := f.FunctionOf(f.Global(function)); ok {
+		entered[fn.Function] = true
+		enter(fn.File, fn.Body)
+	}
+}

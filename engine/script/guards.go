@@ -1,0 +1,179 @@
+package script
+
+import (
+	"errors"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"kasmstar/backends/fault"
+)
+
+// MustUse is a value that does nothing by itself, such as a locator. It is an
+// error as a whole statement, and as a truth value.
+type MustUse interface {
+	// Unused is the error of a statement that only builds the value.
+	Unused() error
+}
+
+// The interpreter has no hook for a dropped value, a truth test or a call, so
+// calls of these builtins are put into the tree. No file can spell their names.
+const (
+	guardStatement = "<statement>"
+	guardTruth     = "<truth>"
+	guardTruths    = "<truths>"
+	guardDepth     = "<depth>"
+	guardHead      = "<head>"
+)
+
+var errHeadDone = errors.New("the scenario statement has run")
+
+func guards() starlark.StringDict {
+	all := starlark.StringDict{}
+	add := func(name string, check func(*starlark.Thread, starlark.Value) error) {
+		all[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+			if len(args) == 0 {
+				return starlark.None, check(thread, starlark.None)
+			}
+			return args[0], check(thread, args[0])
+		})
+	}
+	add(guardStatement, func(_ *starlark.Thread, value starlark.Value) error { return unused(value) })
+	add(guardTruth, func(_ *starlark.Thread, value starlark.Value) error { return noTruth(value) })
+	add(guardTruths, func(_ *starlark.Thread, value starlark.Value) error { return eachItem(value, noTruth) })
+	add(guardHead, func(*starlark.Thread, starlark.Value) error { return errHeadDone })
+	add(guardDepth, func(thread *starlark.Thread, _ starlark.Value) error {
+		if thread.CallStackDepth() > MaxCallDepth {
+			return fault.New(fault.Scenario, "%s: recursion over the limit of %d calls deep", thread.CallFrame(1).Name, MaxCallDepth)
+		}
+		return nil
+	})
+	return all
+}
+
+func unused(value starlark.Value) error {
+	if inert, ok := value.(MustUse); ok {
+		return inert.Unused()
+	}
+	return nil
+}
+
+func noTruth(value starlark.Value) error {
+	if _, ok := value.(MustUse); ok {
+		return fault.New(fault.Scenario, "%s", truthAdvice(value.Type()))
+	}
+	return nil
+}
+
+func truthAdvice(typeName string) string {
+	if typeName == "condition" {
+		return "a condition is not a truth value: pass it to expect, check or wait_any"
+	}
+	return "a " + typeName + " is not a truth value: ask with exists(...), assert with expect(...), or compare it with None"
+}
+
+func eachItem(value starlark.Value, check func(starlark.Value) error) error {
+	if _, ok := value.(*starlark.List); !ok && value.Type() != "tuple" {
+		return nil
+	}
+	for item := range starlark.Elements(value.(starlark.Iterable)) {
+		if err := check(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func guardCall(name string, pos syntax.Position, args ...syntax.Expr) syntax.Expr {
+	return &syntax.CallExpr{Fn: &syntax.Ident{NamePos: pos, Name: name}, Lparen: pos, Args: args, Rparen: pos}
+}
+
+func stopAfter(tree *syntax.File, statement int) {
+	stop := &syntax.ExprStmt{X: guardCall(guardHead, syntax.Start(tree.Stmts[statement]))}
+	tree.Stmts = slices.Insert(tree.Stmts, statement+1, syntax.Stmt(stop))
+}
+
+// addGuards rewrites a tree whose names are not yet resolved.
+func addGuards(tree *syntax.File) {
+	var nodes []syntax.Node
+	syntax.Walk(tree, func(node syntax.Node) bool {
+		nodes = append(nodes, node)
+		return true
+	})
+	wrap := func(guard string, expr *syntax.Expr) { *expr = guardCall(guard, syntax.Start(*expr), *expr) }
+	for _, node := range nodes {
+		if tested := truthTested(node); tested != nil && !isPlainTruth(*tested) {
+			wrap(guardTruth, tested)
+		}
+		switch n := node.(type) {
+		case *syntax.ExprStmt:
+			if _, isLiteral := n.X.(*syntax.Literal); !isLiteral {
+				wrap(guardStatement, &n.X)
+			}
+		case *syntax.CallExpr:
+			if guard := truthGuardOf(n); guard != "" {
+				wrap(guard, &n.Args[0])
+			}
+		case *syntax.DefStmt:
+			first := 0
+			if _, ok := docstring(n.Body); ok {
+				first = 1
+			}
+			n.Body = slices.Insert(n.Body, first, syntax.Stmt(&syntax.ExprStmt{X: guardCall(guardDepth, n.Def)}))
+		case *syntax.LambdaExpr:
+			n.Body = &syntax.BinaryExpr{X: guardCall(guardDepth, n.Lambda), OpPos: n.Lambda, Op: syntax.OR, Y: n.Body}
+		}
+	}
+}
+
+// truthTested returns the part of a node whose truth it tests, or nil.
+func truthTested(node syntax.Node) *syntax.Expr {
+	switch n := node.(type) {
+	case *syntax.IfStmt:
+		return &n.Cond
+	case *syntax.WhileStmt:
+		return &n.Cond
+	case *syntax.IfClause:
+		return &n.Cond
+	case *syntax.CondExpr:
+		return &n.Cond
+	case *syntax.UnaryExpr:
+		if n.Op == syntax.NOT {
+			return &n.X
+		}
+	case *syntax.BinaryExpr:
+		if n.Op == syntax.AND || n.Op == syntax.OR {
+			return &n.X
+		}
+	}
+	return nil
+}
+
+func truthGuardOf(call *syntax.CallExpr) string {
+	name, ok := call.Fn.(*syntax.Ident)
+	if !ok || len(call.Args) != 1 || argument(call, 0, "") == nil {
+		return ""
+	}
+	switch name.Name {
+	case "bool":
+		return guardTruth
+	case "any", "all":
+		return guardTruths
+	}
+	return ""
+}
+
+// isPlainTruth reports whether an expression is a comparison or a negation, and so a bool.
+func isPlainTruth(expr syntax.Expr) bool {
+	switch e := unparen(expr).(type) {
+	case *syntax.UnaryExpr:
+		return e.Op == syntax.NOT
+	case *syntax.BinaryExpr:
+		switch e.Op {
+		case syntax.EQL, syntax.NEQ, syntax.LT, syntax.LE, syntax.GT, syntax.GE, syntax.IN, syntax.NOT_IN:
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,59 @@
+package script
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.starlark.net/syntax"
+
+	"kasmstar/backends/fault"
+)
+
+// Problem is one mistake, found without running anything.
+type Problem struct {
+	Pos     syntax.Position
+	Message string
+}
+
+func (p Problem) String() string { return fmt.Sprintf("%s: %s", p.Pos, p.Message) }
+
+// Problems is an error that lists mistakes, one a line. It is a fault of the scenario.
+type Problems []Problem
+
+func (p Problems) Error() string {
+	lines := make([]string, len(p))
+	for i, problem := range p {
+		lines[i] = problem.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// As gives the error its kind.
+func (p Problems) As(target any) bool {
+	kind, ok := target.(**fault.Error)
+	if ok {
+		*kind = &fault.Error{Kind: fault.Scenario, Err: p}
+	}
+	return ok
+}
+
+// inOrder sorts one file's problems, drops repeats, and cuts a flood short.
+func (p Problems) inOrder() Problems {
+	slices.SortStableFunc(p, func(a, b Problem) int { return comparePositions(a.Pos, b.Pos) })
+	p = slices.Compact(p)
+	if len(p) > mostProblems {
+		rest := Problem{p[mostProblems].Pos, "too many mistakes; the rest of this file's are not listed"}
+		p = append(p[:mostProblems], rest)
+	}
+	return p
+}
+
+func comparePositions(a, b syntax.Position) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Col, b.Col))
+}
+
+func position(file string, line, column int) syntax.Position {
+	return syntax.MakePosition(&file, int32(line), int32(column))
+}

@@ -1,0 +1,25 @@
+package script
+
+import (
+	"go.starlark.net/lib/json"
+	"go.starlark.net/lib/math"
+	"go.starlark.net/lib/time"
+	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+
+	"kasmstar/engine/script/re"
+)
+
+// Regexp is the value of re.compile.
+type Regexp = re.Regexp
+
+// Values returns the predeclared names that compute and have nothing to do with an app.
+func Values() starlark.StringDict {
+	return starlark.StringDict{
+		"json":   json.Module,
+		"math":   math.Module,
+		"time":   time.Module,
+		"re":     re.Module(),
+		"struct": starlark.NewBuiltin("struct", starlarkstruct.Make),
+	}
+}
