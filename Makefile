@@ -1,0 +1,57 @@
+# On Debian, each target installs the packages that it lacks, with sudo when you are not root.
+
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LINT_VERSION := 2.15.0
+LINT := $(if $(findstring version $(LINT_VERSION) ,$(shell golangci-lint version 2>/dev/null)),golangci-lint,.cache/lint-$(LINT_VERSION)/golangci-lint)
+DEMO_PACKAGES := xvfb dbus at-spi2-core openbox galculator fonts-dejavu-core
+NODE_MODULES := node_modules/.package-lock.json
+
+.PHONY: help build demo deps packages test lint generate race fuzz clean
+
+help: ## List the targets
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 10
+
+build: ## Build bin/kasmstar
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/kasmstar ./cmd/kasmstar
+
+demo: build ## Drive a calculator on a private desktop
+	@.ci/install $(DEMO_PACKAGES)
+	bin/kasmstar run examples/calculator.star --desktop private
+
+deps: packages $(NODE_MODULES) ## Install what the tests need
+
+packages:
+	@.ci/install
+
+$(NODE_MODULES): package-lock.json | packages
+	npm ci --ignore-scripts --no-audit --no-fund
+
+test: deps ## Run the tests, on real apps and a real browser
+	go test ./...
+
+lint: $(NODE_MODULES) $(filter .cache/%,$(LINT)) ## Run golangci-lint, go vet, tsc and ESLint
+	$(LINT) run ./...
+	go vet ./...
+	.ci/check-js
+
+.cache/lint-%/golangci-lint:
+	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$*
+
+generate: ## Rewrite the generated docs and the golden files
+	go test $$(grep -rl --include='*_test.go' 'flag.Bool("update"' . | xargs dirname | sort -u) -run Current -update
+
+race: deps ## Run the tests, and the binary that they start, under the race detector
+	@.ci/install gcc libc6-dev
+	CGO_ENABLED=1 go build -race -o .cache/race/kasmstar ./cmd/kasmstar
+	CGO_ENABLED=1 KASMSTAR_BINARY='$(CURDIR)/.cache/race/kasmstar' go test -race -timeout 30m ./...
+
+FUZZ_TIME ?= 20s
+fuzz: ## Fuzz each parser for FUZZ_TIME
+	@grep -ro --include='*_test.go' '^func Fuzz\w*' . | while IFS=': ' read -r file _ name; do \
+		echo "$$name"; go test "$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME) || exit; \
+	done
+
+clean: ## Remove what the other targets made
+	rm -rf bin dist kasmstar-out node_modules .cache
