@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,6 +12,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"kasmstar/backends/textfile"
 )
 
 const largestFile = 1 << 20
@@ -28,12 +29,12 @@ type operatorFile struct {
 }
 
 func (l *loader) readFile(path string) {
-	text, err := os.ReadFile(path)
+	text, err := textfile.Read(path, largestFile)
 	if err != nil {
 		l.mistakes = append(l.mistakes, fmt.Errorf("the operator file: %w", err))
 		return
 	}
-	l.readYAML(path, string(text))
+	l.readYAML(path, text)
 }
 
 func (l *loader) readYAML(path, text string) {
