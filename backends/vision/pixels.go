@@ -1,0 +1,47 @@
+// Package vision reads pixels with no model: it searches for images, compares
+// pictures, recognises text through tesseract and sums up a screen.
+package vision
+
+import (
+	"image"
+	"image/draw"
+)
+
+// luma is a pixel's brightness times 256. It is left unrounded so that the
+// luma of a sum of pixels is exactly the sum of their lumas.
+func luma(r, g, b int32) int32 { return 77*r + 150*g + 29*b }
+
+// row returns the bytes of one line of a picture, counted from its top.
+func row(picture *image.RGBA, y int) []uint8 {
+	return picture.Pix[y*picture.Stride:][:4*picture.Rect.Dx()]
+}
+
+// Crop returns the part of a picture that lies in a box. It shares the
+// picture's pixels and keeps its coordinates.
+func Crop(picture *image.RGBA, box image.Rectangle) *image.RGBA {
+	return picture.SubImage(box).(*image.RGBA)
+}
+
+// Copy returns a picture's pixels in a new picture whose top left is 0,0.
+func Copy(picture image.Image) *image.RGBA {
+	copied := image.NewRGBA(image.Rectangle{Max: picture.Bounds().Size()})
+	draw.Draw(copied, copied.Rect, picture, picture.Bounds().Min, draw.Src)
+	return copied
+}
+
+// greyOf returns a picture's brightness, with its top left at 0,0.
+func greyOf(picture *image.RGBA) *image.Gray {
+	grey := image.NewGray(image.Rectangle{Max: picture.Rect.Size()})
+	for y := range grey.Rect.Dy() {
+		from, to := row(picture, y), greyRow(grey, y)
+		for x := range to {
+			p := from[4*x : 4*x+3]
+			to[x] = uint8(luma(int32(p[0]), int32(p[1]), int32(p[2])) >> 8)
+		}
+	}
+	return grey
+}
+
+func greyRow(grey *image.Gray, y int) []uint8 { return grey.Pix[y*grey.Stride:][:grey.Rect.Dx()] }
+
+func abs[T int | int32](n T) T { return max(n, -n) }

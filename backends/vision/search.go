@@ -1,0 +1,288 @@
+package vision
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"image"
+	"math"
+	"slices"
+)
+
+// DefaultThreshold is the least score of a match. It lets compression noise
+// pass, and not a greyed-out label or another digit.
+const DefaultThreshold = 0.9
+
+// Match is a place where a template was seen.
+type Match struct {
+	Box image.Rectangle
+	// Score is 1 for identical pixels, and falls to 0 as the worst spot differs.
+	Score float64
+}
+
+// Find returns every place on the screen that scores at least the threshold, in
+// reading order. Of places that mostly overlap, the best stands for all.
+//
+// The screen is first reduced to the sums of a grid of cells. Wherever the
+// template lies, some of its windows fall on that grid, and one that differs
+// too much rules the place out. So the shortcut cannot lose a match.
+func (t *Template) Find(ctx context.Context, screen *image.RGBA, threshold float64) ([]Match, error) {
+	s := newSearch(t, screen, (1-threshold)*t.scale)
+	var matches []Match
+	err := s.scan(ctx, func(at image.Point) {
+		if distance := s.measure(at); distance <= s.limit {
+			matches = append(matches, s.match(at, distance))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return distinct(matches, t.size), nil
+}
+
+// Closest returns the place that is most like the template, to explain a miss.
+// It returns false when the template does not fit on the screen.
+func (t *Template) Closest(ctx context.Context, screen *image.RGBA) (best Match, ok bool, err error) {
+	s := newSearch(t, screen, 256)
+	err = s.scan(ctx, func(at image.Point) {
+		if distance := s.measure(at); distance <= s.limit {
+			best, ok = s.match(at, distance), true
+			s.setLimit(distance - 0.01)
+		}
+	})
+	return best, ok, err
+}
+
+type search struct {
+	*Template
+	screen    *image.RGBA
+	limit     float64
+	cellLimit int32 // the limit, as a difference between the sums of cells
+
+	grid           []int32
+	columns, lines int
+	table          *sums
+	// telltales are the spots that ruled out the latest places. Wrong places
+	// tend to be wrong alike, so these are tried before a full measurement.
+	telltales []spot
+}
+
+const (
+	mostTelltales = 8
+	// leadingCells is how many cells are tried before the telltales.
+	leadingCells = 12
+	// levelShift turns the sum of a cell into its mean level.
+	levelShift = 12
+)
+
+func newSearch(t *Template, screen *image.RGBA, limit float64) *search {
+	s := &search{Template: t, screen: screen, table: newSums(t.size)}
+	s.columns, s.lines = screen.Rect.Dx()/cellSide, screen.Rect.Dy()/cellSide
+	s.grid = make([]int32, s.columns*s.lines)
+	for line := range s.lines {
+		reduce(s.grid[line*s.columns:][:s.columns], screen, line*cellSide)
+	}
+	s.setLimit(limit)
+	return s
+}
+
+func (s *search) setLimit(limit float64) {
+	s.limit, s.cellLimit = limit, int32(math.Floor(limit*(1<<levelShift)))
+}
+
+// reduce sums the brightness of one line of cells. It adds two pixels at a
+// time, with each colour in its own 16 bits of a word.
+func reduce(cells []int32, screen *image.RGBA, top int) {
+	const lanes = 0x00ff00ff00ff00ff
+	l0, l1, l2, l3 := row(screen, top), row(screen, top+1), row(screen, top+2), row(screen, top+3)
+	for i := range cells {
+		p0, p1, p2, p3 := l0[16*i:16*i+16], l1[16*i:16*i+16], l2[16*i:16*i+16], l3[16*i:16*i+16]
+		word := binary.LittleEndian
+		a, b, c, d := word.Uint64(p0), word.Uint64(p0[8:]), word.Uint64(p1), word.Uint64(p1[8:])
+		e, f, g, h := word.Uint64(p2), word.Uint64(p2[8:]), word.Uint64(p3), word.Uint64(p3[8:])
+		redBlue := a&lanes + b&lanes + c&lanes + d&lanes + e&lanes + f&lanes + g&lanes + h&lanes
+		green := a>>8&lanes + b>>8&lanes + c>>8&lanes + d>>8&lanes + e>>8&lanes + f>>8&lanes + g>>8&lanes + h>>8&lanes
+		redBlue += redBlue >> 32
+		green += green >> 32
+		cells[i] = luma(int32(uint16(redBlue)), int32(uint16(green)), int32(uint16(redBlue>>16)))
+	}
+}
+
+// probe is a template's cell, placed as an offset into the grid.
+type probe struct {
+	offset int
+	sum    int32
+}
+
+// scan visits each place that neither a cell nor a telltale rules out.
+func (s *search) scan(ctx context.Context, visit func(at image.Point)) error {
+	last := s.screen.Rect.Size().Sub(s.size)
+	crowds := s.crowds()
+	for shiftY := range cellSide {
+		for shiftX := range cellSide {
+			// The template's first whole cell lies this far from its corner.
+			probes := s.probes(s.cells[shiftY][shiftX], crowds)
+			first := image.Pt((cellSide-shiftX)%cellSide, (cellSide-shiftY)%cellSide)
+			for y := first.Y; y <= last.Y && first.X <= last.X; y += cellSide {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				origin := (y+shiftY)/cellSide*s.columns + (first.X+shiftX)/cellSide
+				s.scanLine(probes, origin, image.Pt(first.X, y), (last.X-first.X)/cellSide+1, visit)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *search) scanLine(probes []probe, origin int, first image.Point, count int, visit func(image.Point)) {
+	leading := min(leadingCells, len(probes))
+	for i := 0; i < count; i++ {
+		if len(probes) > 0 {
+			skip := indexNear(s.grid[origin+probes[0].offset:][i:count], probes[0].sum, s.cellLimit)
+			if skip < 0 {
+				return
+			}
+			i += skip
+		}
+		at := image.Pt(first.X+i*cellSide, first.Y)
+		if s.agrees(probes[:leading], origin+i) && !s.betrayed(at) && s.agrees(probes[leading:], origin+i) {
+			visit(at)
+		}
+	}
+}
+
+// indexNear returns the index of the first sum within limit of want, or -1.
+func indexNear(sums []int32, want, limit int32) int {
+	if limit < 0 {
+		return -1
+	}
+	least, span := want-limit, uint32(2*limit)
+	for i, sum := range sums {
+		if uint32(sum-least) <= span {
+			return i
+		}
+	}
+	return -1
+}
+
+func (s *search) agrees(probes []probe, origin int) bool {
+	for _, p := range probes {
+		if abs(s.grid[origin+p.offset]-p.sum) > s.cellLimit {
+			return false
+		}
+	}
+	return true
+}
+
+// crowds counts, for each level, the screen's cells that are close enough to
+// pass for it. A sample of them is enough to tell rare levels from common ones.
+func (s *search) crowds() (crowds [256]int) {
+	var counts [256]int
+	for i := 0; i < len(s.grid); i += 7 {
+		counts[s.grid[i]>>levelShift]++
+	}
+	reach := min(int(s.limit)+1, fullScale/4)
+	for level := range crowds {
+		for _, count := range counts[max(0, level-reach):min(256, level+reach+1)] {
+			crowds[level] += count
+		}
+	}
+	return crowds
+}
+
+// probes orders cells so that those which rule out most places come first: the
+// rarest on this screen, taking dark and light ones in turn so that no flat
+// area passes two.
+func (s *search) probes(cells []cell, crowds [256]int) []probe {
+	probes := make([]probe, len(cells))
+	for i, c := range cells {
+		probes[i] = probe{c.line*s.columns + c.column, c.sum}
+	}
+	for next := range min(leadingCells, len(probes)) {
+		cost := func(p probe) int {
+			if next%2 == 1 {
+				return -int(abs(p.sum - probes[next-1].sum))
+			}
+			return crowds[p.sum>>levelShift]
+		}
+		best := next
+		for i := next + 1; i < len(probes); i++ {
+			if cost(probes[i]) < cost(probes[best]) {
+				best = i
+			}
+		}
+		probes[next], probes[best] = probes[best], probes[next]
+	}
+	return probes
+}
+
+// betrayed reports whether a telltale rules a place out.
+func (s *search) betrayed(at image.Point) bool {
+	for i, telltale := range s.telltales {
+		window := telltale.gauge.window(s.size)
+		var sum int32
+		for y := telltale.at.Y; y < telltale.at.Y+window.Y; y++ {
+			seen, wanted := row(s.screen, at.Y+y)[4*(at.X+telltale.at.X):], row(s.picture, y)[4*telltale.at.X:]
+			for x := range window.X {
+				if a, r := seen[4*x:4*x+4], wanted[4*x:4*x+4]; counted(r) {
+					sum += tintOf(int32(a[0])-int32(r[0]), int32(a[1])-int32(r[1]), int32(a[2])-int32(r[2]))[telltale.gauge.channel]
+				}
+			}
+		}
+		if float64(abs(sum))/telltale.gauge.unit(s.size) > s.limit {
+			s.telltales[0], s.telltales[i] = telltale, s.telltales[0]
+			return true
+		}
+	}
+	return false
+}
+
+// measure returns the distance between the template and a place.
+func (s *search) measure(at image.Point) float64 {
+	place := Crop(s.screen, s.box(at))
+	if identical(place, s.picture) {
+		return 0
+	}
+	s.table.subtract(place, s.picture)
+	distance, where := s.table.worst()
+	if distance > s.limit {
+		s.telltales = slices.Insert(s.telltales[:min(len(s.telltales), mostTelltales-1)], 0, where)
+	}
+	return distance
+}
+
+func (s *search) box(at image.Point) image.Rectangle {
+	return image.Rectangle{Max: s.size}.Add(s.screen.Rect.Min.Add(at))
+}
+
+func (s *search) match(at image.Point, distance float64) Match {
+	return Match{Box: s.box(at), Score: max(0, 1-distance/s.scale)}
+}
+
+func readingOrder(a, b image.Rectangle) int {
+	return cmp.Or(cmp.Compare(a.Min.Y, b.Min.Y), cmp.Compare(a.Min.X, b.Min.X))
+}
+
+// distinct drops each match that lies within half its size of a better one.
+func distinct(matches []Match, size image.Point) []Match {
+	slices.SortFunc(matches, func(a, b Match) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), readingOrder(a.Box, b.Box))
+	})
+	reach := image.Pt((size.X+1)/2, (size.Y+1)/2)
+	// No two matches that are kept share a square of this size.
+	squares := map[image.Point]image.Point{}
+	kept := slices.DeleteFunc(matches, func(m Match) bool {
+		square := image.Pt(m.Box.Min.X/reach.X, m.Box.Min.Y/reach.Y)
+		for i := range 9 {
+			other, taken := squares[square.Add(image.Pt(i%3-1, i/3-1))]
+			if apart := other.Sub(m.Box.Min); taken && abs(apart.X) < reach.X && abs(apart.Y) < reach.Y {
+				return true
+			}
+		}
+		squares[square] = m.Box.Min
+		return false
+	})
+	slices.SortFunc(kept, func(a, b Match) int { return readingOrder(a.Box, b.Box) })
+	return kept
+}

@@ -1,0 +1,143 @@
+package vision
+
+import (
+	"image"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// Render says whether anything is drawn on a screen.
+type Render string
+
+// The kinds of screen.
+const (
+	Rendered Render = "rendered"
+	Blank    Render = "blank"
+	Black    Render = "black"
+	Unknown  Render = "unknown"
+)
+
+// Summary describes a whole screen in a few numbers.
+type Summary struct {
+	// Mean and StdDev are the brightness of a small thumbnail, from 0 to 255.
+	Mean, StdDev float64
+	Render       Render
+	Hash         Hash
+}
+
+// Hash is a perceptual hash: pictures that look alike differ in few of its bits.
+type Hash uint64
+
+// Distance counts the bits, of 64, in which two hashes differ.
+func (h Hash) Distance(other Hash) int { return bits.OnesCount64(uint64(h ^ other)) }
+
+const (
+	thumbnailSide = 32
+	hashSide      = 8
+
+	// A screen is rendered when leastMarks pixels stand out from its commonest
+	// brightness by markContrast. One short word is enough; a thumbnail's
+	// spread would overlook it, and a small window on a large desktop too.
+	markContrast = 12
+	leastMarks   = 16
+	darkest      = 16
+)
+
+type thumbnail [thumbnailSide][thumbnailSide]float64
+
+// Summarize measures a screen.
+func Summarize(screen *image.RGBA) Summary {
+	if screen.Rect.Empty() {
+		return Summary{Render: Unknown}
+	}
+	grey := greyOf(screen)
+	small := thumbnailOf(grey)
+	var sum, squares float64
+	for _, line := range small {
+		for _, value := range line {
+			sum += value
+			squares += value * value
+		}
+	}
+	const count = thumbnailSide * thumbnailSide
+	mean := sum / count
+	return Summary{Mean: mean, StdDev: math.Sqrt(max(0, squares/count-mean*mean)), Render: classify(grey), Hash: small.hash()}
+}
+
+func classify(grey *image.Gray) Render {
+	var counts [256]int
+	for _, value := range grey.Pix {
+		counts[value]++
+	}
+	commonest := slices.Index(counts[:], slices.Max(counts[:]))
+	marks := 0
+	for value, count := range counts {
+		if abs(value-commonest) >= markContrast {
+			marks += count
+		}
+	}
+	switch {
+	case marks >= leastMarks:
+		return Rendered
+	case commonest <= darkest:
+		return Black
+	default:
+		return Blank
+	}
+}
+
+func thumbnailOf(grey *image.Gray) *thumbnail {
+	share := func(i, length int) (from, to int) {
+		from = i * length / thumbnailSide
+		return from, max(from+1, (i+1)*length/thumbnailSide)
+	}
+	var small thumbnail
+	for j := range thumbnailSide {
+		top, bottom := share(j, grey.Rect.Dy())
+		for i := range thumbnailSide {
+			left, right := share(i, grey.Rect.Dx())
+			sum := 0
+			for y := top; y < bottom; y++ {
+				for _, value := range greyRow(grey, y)[left:right] {
+					sum += int(value)
+				}
+			}
+			small[j][i] = float64(sum) / float64((bottom-top)*(right-left))
+		}
+	}
+	return &small
+}
+
+// hash sets a bit for each of the 64 lowest frequencies that is above their median.
+func (t *thumbnail) hash() Hash {
+	var waves [hashSide][thumbnailSide]float64
+	for frequency := range waves {
+		for i := range thumbnailSide {
+			waves[frequency][i] = math.Cos(math.Pi * float64(frequency) * (float64(i) + 0.5) / thumbnailSide)
+		}
+	}
+	var strengths []float64
+	for _, down := range waves {
+		for _, across := range waves {
+			strength := 0.0
+			for y, line := range t {
+				for x, value := range line {
+					strength += value * down[y] * across[x]
+				}
+			}
+			strengths = append(strengths, strength)
+		}
+	}
+	// A centred window leaves most frequencies near zero, and so near the
+	// median. Without a margin, a blinking caret would flip their bits.
+	const margin = 16
+	median := slices.Sorted(slices.Values(strengths))[len(strengths)/2]
+	var hash Hash
+	for i, strength := range strengths {
+		if strength > median+margin {
+			hash |= 1 << i
+		}
+	}
+	return hash
+}

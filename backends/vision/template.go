@@ -1,0 +1,89 @@
+package vision
+
+import (
+	"errors"
+	"image"
+	"math"
+)
+
+// Template is a picture made ready to be searched for. Its pixels that are not
+// wholly opaque match anything.
+type Template struct {
+	picture *image.RGBA
+	size    image.Point
+	// scale is the distance that scores 0. A faint template gets a small one,
+	// or it would match any bare background.
+	scale float64
+	// cells holds the opaque windows that fall on the screen's grid of cells,
+	// for each way in which the template can lie on that grid.
+	cells [cellSide][cellSide][]cell
+}
+
+// cell is a window of a template and the sum of its brightness.
+type cell struct {
+	column, line int // on the grid, from the template's first whole cell
+	sum          int32
+}
+
+// NewTemplate prepares a picture. It refuses one that would match everywhere.
+func NewTemplate(picture *image.RGBA) (*Template, error) {
+	t := &Template{picture: picture, size: picture.Rect.Size()}
+	if plain(picture) {
+		return nil, errors.New("it is one flat colour or wholly transparent, so there is nothing to find; crop it to include an edge")
+	}
+	negative := newSums(t.size)
+	negative.subtract(nil, picture)
+	contrast := 0.0
+	for _, g := range gauges {
+		least, most, window := int32(math.MaxInt32), int32(math.MinInt32), g.window(t.size)
+		isCell := g == gauges[0] && window == image.Pt(cellSide, cellSide)
+		for at, sum := range negative.windows(g) {
+			if g.side > cellSide || !t.opaque(image.Rectangle{at, at.Add(window)}) {
+				continue
+			}
+			least, most = min(least, sum), max(most, sum)
+			if isCell {
+				cells := &t.cells[at.Y%cellSide][at.X%cellSide]
+				*cells = append(*cells, cell{at.X / cellSide, at.Y / cellSide, -sum})
+			}
+		}
+		if least < most {
+			contrast = max(contrast, float64(most-least)/g.unit(t.size))
+		}
+	}
+	// A flat area is at least half the contrast away. At the default threshold
+	// this allows a third.
+	t.scale = min(fullScale, contrast/3/(1-DefaultThreshold))
+	if contrast == 0 {
+		t.scale = fullScale / 4 // one colour, cut to a shape by transparency
+	}
+	return t, nil
+}
+
+// Picture returns the picture that the template was made from.
+func (t *Template) Picture() *image.RGBA { return t.picture }
+
+func (t *Template) opaque(box image.Rectangle) bool {
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		line := row(t.picture, y)
+		for x := box.Min.X; x < box.Max.X; x++ {
+			if !counted(line[4*x:]) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// plain reports whether a picture is wholly transparent, or opaque and of one colour.
+func plain(picture *image.RGBA) bool {
+	visible, varied := false, false
+	for y := range picture.Rect.Dy() {
+		line := row(picture, y)
+		for x := 0; x < len(line); x += 4 {
+			visible = visible || counted(line[x:])
+			varied = varied || [4]uint8(line[x:]) != [4]uint8(picture.Pix)
+		}
+	}
+	return !visible || !varied
+}
