@@ -153,6 +153,8 @@ type Transfer struct {
 	Action string    `json:"action"`
 	OK     bool      `json:"ok"`
 	Result string    `json:"result"`
+	// File is where it arrived, if that is inside the output folder.
+	File File `json:"file,omitempty"`
 }
 
 // ATSPIAction is an action on a native element.

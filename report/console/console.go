@@ -1,0 +1,263 @@
+// Package console shows a run as it happens: with colour and a line of progress
+// on a terminal, and as plain lines anywhere else.
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"kasmstar/report"
+	"kasmstar/report/format"
+)
+
+// Options says what a Console shows.
+type Options struct {
+	// Quiet leaves out the rows.
+	Quiet bool
+	// Interleaved says that scenarios run at once, so that each row names its own.
+	Interleaved bool
+}
+
+// Console is safe across goroutines.
+type Console struct {
+	options Options
+
+	mu      sync.Mutex
+	screen  *screen
+	total   int
+	counts  report.Counts
+	running []*Scenario
+}
+
+// New returns a console that writes to w. Close it when the run is over.
+func New(w io.Writer, options Options) *Console {
+	c := &Console{options: options, screen: newScreen(w)}
+	c.screen.keepRefreshing(&c.mu, c.progress)
+	return c
+}
+
+// Close takes the line of progress away.
+func (c *Console) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.screen.close()
+}
+
+// Expect adds to the number of scenarios that will run.
+func (c *Console) Expect(scenarios int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.total += scenarios
+}
+
+// Say prints a remark on the run as a whole.
+func (c *Console) Say(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.screen.print(c.screen.paint(yellow, text))
+}
+
+// Scenario shows one scenario, over all its attempts.
+type Scenario struct {
+	console *Console
+	name    string
+	doing   string
+	since   time.Time
+}
+
+// Begin announces a scenario.
+func (c *Console) Begin(name, file string) *Scenario {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := &Scenario{console: c, name: name, since: time.Now()}
+	c.running = append(c.running, s)
+	if !c.options.Quiet && file != "" {
+		c.screen.print(c.screen.paint(bold, "RUN   "+name) + c.screen.paint(dim, "  "+file))
+	}
+	return s
+}
+
+// Event shows what a person would want to know of an event.
+func (s *Scenario) Event(event report.Event) {
+	c := s.console
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch e := event.(type) {
+	case report.RowStarted:
+		s.doing, s.since = e.Action, time.Now()
+	case report.Row:
+		s.doing = ""
+		s.row(e)
+	case report.GroupStarted:
+		s.line(bold, "step", c.screen.paint(bold, oneLine(e.Name)))
+	case report.Group:
+		if e.Outcome != report.Passed {
+			s.line(yellow, "step", c.screen.paint(plain, oneLine(fmt.Sprintf("%s %s: %s", e.Name, e.Outcome, e.Reason))))
+		}
+	case report.Note:
+		s.line(yellow, "note", c.screen.paint(plain, strings.ReplaceAll(e.Text, "\n", " ")))
+	}
+}
+
+func (s *Scenario) row(row report.Row) {
+	screen := s.console.screen
+	colour, mark := green, "ok"
+	if !row.OK {
+		colour, mark = red, "FAIL"
+	}
+	text := screen.paint(plain, oneLine(row.Action))
+	switch {
+	case row.OK && strings.HasPrefix(row.Action, "print("):
+		mark, text = "|", screen.paint(plain, strings.ReplaceAll(strings.TrimRight(row.Result, "\n"), "\n", "\n  |    "))
+	case !row.OK:
+		text += screen.paint(dim, "  "+format.Millis(row.DurationMS)+"  ") + screen.paint(red, oneLine(row.Result))
+	default:
+		text += screen.paint(dim, "  "+format.Millis(row.DurationMS))
+	}
+	s.line(colour, mark, text)
+}
+
+func (s *Scenario) line(colour style, mark string, text painted) {
+	c := s.console
+	if c.options.Quiet {
+		return
+	}
+	line := c.screen.paint(colour, fmt.Sprintf("  %-4s ", mark))
+	if c.options.Interleaved {
+		line += c.screen.paint(dim, "["+s.name+"] ")
+	}
+	c.screen.print(line + text)
+}
+
+// Retry says that an attempt did not pass, and that another follows.
+func (s *Scenario) Retry(attempt report.Attempt) {
+	c := s.console
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.screen.print(c.screen.paint(yellow, "RETRY ") + c.screen.paint(plain,
+		fmt.Sprintf("%s: attempt %d was %s: %s", s.name, attempt.N, attempt.Verdict, oneLine(strings.Join(attempt.Reasons, "; ")))))
+}
+
+// End shows how the scenario came out. dir is its folder.
+func (s *Scenario) End(entry *report.Scenario, dir string) {
+	c := s.console
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.running = slices.DeleteFunc(c.running, func(other *Scenario) bool { return other == s })
+	c.counts.Add(entry)
+
+	after := "  " + format.Seconds(entry.DurationS)
+	if entry.Bugs > 0 {
+		after += fmt.Sprintf(", bugs: %d", entry.Bugs)
+	}
+	if c.total > 1 {
+		after += fmt.Sprintf("  [%d/%d]", c.counts.Total(), c.total)
+	}
+	text := c.badge(entry) + c.screen.paint(bold, s.name) + c.screen.paint(dim, after)
+	explained := ""
+	if entry.Failure != nil {
+		explained = report.Shorten(entry.Failure.Reason(), report.LongestReason)
+		headline, rest, _ := strings.Cut(entry.Failure.Explain(dir), "\n")
+		text += "\n" + c.screen.paint(red, headline)
+		if rest != "" {
+			text += "\n" + c.screen.paint(plain, rest)
+		}
+	}
+	for _, reason := range entry.Reasons {
+		if reason != explained {
+			text += "\n" + c.screen.paint(plain, "  - "+strings.ReplaceAll(reason, "\n", "\n    "))
+		}
+	}
+	if !entry.Verdict.Passes() {
+		text += "\n"
+	}
+	c.screen.print(text)
+}
+
+func (c *Console) badge(entry *report.Scenario) painted {
+	colour, word := red, "ERROR"
+	switch {
+	case entry.Skipped():
+		colour, word = dim, "SKIP"
+	case entry.Verdict == report.Pass:
+		colour, word = green, "PASS"
+	case entry.Verdict == report.PassWithConcerns:
+		colour, word = yellow, "WARN"
+	case entry.Verdict == report.AppFailed:
+		word = "FAIL"
+	case entry.State == report.Stopped:
+		word = "STOP"
+	}
+	return c.screen.paint(colour, fmt.Sprintf("%-6s", word))
+}
+
+// Summary closes a run with what did not pass, how to run each again, and the
+// counts. record is the file or folder to look at next.
+func (c *Console) Summary(summary *report.Summary, record string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.screen.close()
+	var text painted
+	unstarted := 0
+	for i := range summary.Scenarios {
+		switch s := &summary.Scenarios[i]; {
+		case s.Verdict.Passes():
+		case s.State == report.Stopped && s.DurationS == 0:
+			unstarted++
+		default:
+			why := oneLine(cmp.Or(append(slices.Clone(s.Reasons), string(s.Outcome))...))
+			text += c.badge(s) + c.screen.paint(bold, s.Name) + c.screen.paint(plain, "  "+why) + "\n"
+			if s.Rerun != "" {
+				text += c.screen.paint(dim, "      rerun: ") + c.screen.paint(plain, s.Rerun) + "\n"
+			}
+		}
+	}
+	if unstarted > 0 {
+		text += c.screen.paint(red, fmt.Sprintf("STOP  %d more never started", unstarted)) + "\n"
+	}
+	if summary.Error != "" {
+		text += c.screen.paint(red, summary.Error) + "\n"
+	}
+	colour := map[report.Verdict]style{report.Pass: green, report.PassWithConcerns: yellow}[summary.Verdict]
+	c.screen.print(text + c.screen.paint(cmp.Or(colour, red), string(summary.Verdict)) +
+		c.screen.paint(plain, fmt.Sprintf(": %s in %s", summary.Counts, format.Seconds(summary.DurationS))) +
+		c.screen.paint(dim, "  "+path.Clean(record)))
+}
+
+// progress says how far the run is, and what its oldest scenario is doing.
+func (c *Console) progress() string {
+	if len(c.running) == 0 {
+		return ""
+	}
+	s := c.running[0]
+	text := fmt.Sprintf("%s: %s", s.name, cmp.Or(oneLine(s.doing), "running"))
+	if waited := time.Since(s.since); waited >= time.Second {
+		text = format.Seconds(waited.Seconds()) + " " + text
+	}
+	if others := len(c.running) - 1; others > 0 {
+		text = fmt.Sprintf("%d running, %s", others+1, text)
+	}
+	if c.total > 1 {
+		text = fmt.Sprintf("[%d/%d] %s | %s", c.counts.Total(), c.total, c.counts, text)
+	}
+	return text
+}
+
+// oneLine returns the start of a text, to stand in a line with other things.
+func oneLine(text string) string {
+	const longest = 200
+	line, _, more := strings.Cut(strings.TrimSpace(text), "\n")
+	if len(line) > longest {
+		line, more = strings.ToValidUTF8(line[:longest], ""), true
+	}
+	if more {
+		line += "…"
+	}
+	return line
+}

@@ -1,0 +1,112 @@
+package console
+
+import (
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"kasmstar/report/format"
+)
+
+// style is the parameter of a terminal's colour sequence.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	dim    style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+)
+
+// painted is text whose only control sequences are ours.
+type painted string
+
+const (
+	eraseLine = "\r\x1b[K"
+	// With wrapping off, a long line of progress stays one line, which can be erased.
+	wrapOff, wrapOn = "\x1b[?7l", "\x1b[?7h"
+)
+
+// screen is an output with, on a terminal, a last line that is redrawn.
+type screen struct {
+	w      io.Writer
+	colour bool
+	live   bool
+	status string
+}
+
+func newScreen(w io.Writer) *screen {
+	file, isFile := w.(*os.File)
+	terminal := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	forced := os.Getenv("FORCE_COLOR") != "" && os.Getenv("FORCE_COLOR") != "0"
+	return &screen{w: w, colour: (terminal || forced) && os.Getenv("NO_COLOR") == "", live: terminal && os.Getenv("CI") == ""}
+}
+
+func (s *screen) paint(colour style, text string) painted {
+	text = withoutCICommands(format.Printable(text))
+	if !s.colour || colour == plain {
+		return painted(text)
+	}
+	return painted("\x1b[" + string(colour) + "m" + text + "\x1b[0m")
+}
+
+// withoutCICommands breaks up what GitHub Actions and Azure Pipelines would obey.
+func withoutCICommands(text string) string {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "##[", "## ["), "##vso[", "## vso[")
+	if !strings.Contains(text, "::") {
+		return text
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if strings.HasPrefix(strings.TrimSpace(line), "::") {
+			lines[i] = strings.Replace(line, "::", ": :", 1)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// print writes whole lines above the status. A reader that has gone away is no
+// reason to end a run, so errors are dropped.
+func (s *screen) print(text painted) {
+	if s.status == "" {
+		_, _ = io.WriteString(s.w, string(text)+"\n")
+		return
+	}
+	_, _ = io.WriteString(s.w, eraseLine+string(text)+"\n"+s.status)
+}
+
+func (s *screen) setStatus(text string) {
+	if text != "" {
+		text = wrapOff + string(s.paint(dim, text)) + wrapOn
+	}
+	if text != s.status {
+		s.status = text
+		_, _ = io.WriteString(s.w, eraseLine+text)
+	}
+}
+
+// keepRefreshing redraws the status, under the lock, until the screen is closed.
+func (s *screen) keepRefreshing(lock sync.Locker, status func() string) {
+	if !s.live {
+		return
+	}
+	time.AfterFunc(100*time.Millisecond, func() {
+		lock.Lock()
+		defer lock.Unlock()
+		if s.live {
+			s.setStatus(status())
+			s.keepRefreshing(lock, status)
+		}
+	})
+}
+
+func (s *screen) close() {
+	s.setStatus("")
+	s.live = false
+}

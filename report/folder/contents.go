@@ -1,0 +1,103 @@
+package folder
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"kasmstar/report"
+)
+
+// recordFiles lists the files of the record in root: those with the runtime's
+// own names, and those that the trace names. All else there is someone else's.
+// DONE comes first and the trace last, so that removing them can be cut short.
+func recordFiles(root fs.FS) []string {
+	var files []string
+	for _, pattern := range []string{
+		DoneFile, ReportFile, MarkdownFile, PageFile, "failure-tree.txt", "replay.star", "video.mp4",
+		"screenshots/[0-9][0-9]*-*.jpg", "screenshots/99-failure.png", "logs/*.tail",
+		"baseline-candidate/candidate-*.png", "inbox/*/messages.jsonl", "inbox/*/attachments/*", ".*" + unfinished,
+	} {
+		matches, _ := fs.Glob(root, pattern) // the patterns are well formed
+		files = append(files, matches...)
+	}
+	if trace, err := root.Open(TraceFile); err == nil {
+		defer trace.Close()
+		// Of a damaged trace, the part that can be read is all there is to go by.
+		_ = report.ReadTrace(trace, func(entry report.Entry) {
+			for _, file := range report.Files(entry.Event) {
+				files = append(files, string(file))
+			}
+		})
+	}
+	files = append(files, TraceFile)
+
+	seen := map[string]bool{}
+	return slices.DeleteFunc(files, func(name string) bool {
+		if seen[name] {
+			return true
+		}
+		seen[name] = true
+		info, err := fs.Lstat(root, name)
+		return err != nil || !info.Mode().IsRegular()
+	})
+}
+
+// removeRecord removes a record with its earlier attempts, and the folders that
+// this empties. What cannot be removed shows later, when it cannot be written.
+func (o *Out) removeRecord(dir string) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	attempts, _ := fs.Glob(root.FS(), "attempts/[0-9]*")
+	for _, record := range append([]string{"."}, attempts...) {
+		inside, err := fs.Sub(root.FS(), record)
+		if err != nil {
+			continue
+		}
+		for _, name := range recordFiles(inside) {
+			name = path.Join(record, name)
+			info, err := root.Stat(name)
+			if err == nil && !slices.ContainsFunc(o.spare, func(input fs.FileInfo) bool { return os.SameFile(input, info) }) {
+				_ = root.Remove(name)
+				removeEmptyParents(root, name)
+			}
+		}
+	}
+}
+
+func removeEmptyParents(root *os.Root, name string) {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := root.Lstat(dir); err != nil || !info.IsDir() || root.Remove(dir) != nil {
+			return
+		}
+	}
+}
+
+// Shelve moves the record in dir aside, so that the scenario can be tried again.
+// The record has no DONE yet, which an orchestrator would take for the last word.
+func Shelve(dir string, r *report.Report) (report.Attempt, error) {
+	attempt := report.Attempt{N: r.Run.Attempts, Verdict: r.Verdict, Reasons: r.Reasons[:min(len(r.Reasons), 5)],
+		Folder: report.File(fmt.Sprintf("attempts/%d", r.Run.Attempts))}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return attempt, err
+	}
+	defer root.Close()
+	for _, name := range recordFiles(root.FS()) {
+		shelved := filepath.Join(string(attempt.Folder), name)
+		if err := root.MkdirAll(filepath.Dir(shelved), 0o777); err != nil {
+			return attempt, err
+		}
+		if err := root.Rename(name, shelved); err != nil {
+			return attempt, err
+		}
+		removeEmptyParents(root, name)
+	}
+	return attempt, nil
+}

@@ -1,0 +1,182 @@
+package folder
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"kasmstar/report"
+	"kasmstar/report/format"
+)
+
+// unfinished ends the name of a file that is still being written.
+const unfinished = ".part"
+
+// Options says how a record is shown.
+type Options struct {
+	// LogLines is how much of each log report.md shows.
+	LogLines int
+}
+
+// Finish writes every view of the trace in dir, and then DONE. After an error
+// there is no DONE, and the report is nil if the trace could not be read.
+func Finish(dir string, options Options) (*report.Report, error) {
+	r, err := WriteViews(dir, options)
+	if err != nil {
+		return r, err
+	}
+	return r, WriteDone(dir, r.Verdict)
+}
+
+// WriteViews is Finish without the DONE.
+func WriteViews(dir string, options Options) (*report.Report, error) {
+	r, err := fold(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := writeFile(filepath.Join(dir, ReportFile), asJSON(r)); err != nil {
+		return r, err
+	}
+	excerpts := logExcerpts(dir, r.Logs, options.LogLines)
+	err = writeFile(filepath.Join(dir, MarkdownFile), func(w io.Writer) error { return format.Markdown(w, r, excerpts) })
+	return r, err
+}
+
+// WriteDone says that the record in dir is complete.
+func WriteDone(dir string, verdict report.Verdict) error {
+	return writeFile(filepath.Join(dir, DoneFile), func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, verdict)
+		return err
+	})
+}
+
+// Read returns the report of a scenario's folder: its report.json, or else what
+// its trace adds up to.
+func Read(dir string) (*report.Report, error) {
+	var r report.Report
+	err := readJSON(filepath.Join(dir, ReportFile), &r)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fold(dir)
+	case err != nil:
+		return nil, err
+	case r.Schema != report.Schema:
+		return nil, fmt.Errorf("%s has the schema %q, not %s", filepath.Join(dir, ReportFile), r.Schema, report.Schema)
+	}
+	return &r, nil
+}
+
+func fold(dir string) (*report.Report, error) {
+	trace, err := os.Open(filepath.Join(dir, TraceFile))
+	if err != nil {
+		return nil, err
+	}
+	defer trace.Close()
+	r, err := report.Fold(trace)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", trace.Name(), err)
+	}
+	return r, nil
+}
+
+func logExcerpts(dir string, logs []report.Log, lines int) []format.Excerpt {
+	var excerpts []format.Excerpt
+	for _, log := range logs {
+		data, err := os.ReadFile(filepath.Join(dir, string(log.File)))
+		if text := strings.TrimRight(string(data), "\n"); err == nil && text != "" && lines > 0 {
+			all := strings.Split(text, "\n")
+			excerpts = append(excerpts, format.Excerpt{Log: log, Text: strings.Join(all[max(len(all)-lines, 0):], "\n")})
+		}
+	}
+	return excerpts
+}
+
+// Finish writes the summary, its views and then DONE. A second copy of the
+// JUnit file goes to junit, unless that is "". DONE is withheld unless each
+// scenario's own DONE agrees with its entry.
+func (o *Out) Finish(summary *report.Summary, junit string) error {
+	// Attachments are named from the working folder, where CI systems look for them.
+	asJUnit := func(w io.Writer) error { return format.JUnit(w, summary, Display(o.Dir)) }
+	errs := []error{
+		writeFile(filepath.Join(o.Dir, SummaryFile), asJSON(summary)),
+		writeFile(filepath.Join(o.Dir, JUnitFile), asJUnit),
+	}
+	if junit != "" {
+		errs = append(errs, os.MkdirAll(filepath.Dir(junit), 0o777), writeInPlace(junit, asJUnit))
+	}
+	for _, s := range summary.Scenarios {
+		errs = append(errs, checkDone(filepath.Join(o.Dir, s.Name), s.Verdict))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	return WriteDone(o.Dir, summary.Verdict)
+}
+
+func checkDone(dir string, verdict report.Verdict) error {
+	done, err := os.ReadFile(filepath.Join(dir, DoneFile))
+	if err != nil || !exists(filepath.Join(dir, ReportFile)) {
+		return fmt.Errorf("the record in %s is not complete", Display(dir))
+	}
+	if string(done) != string(verdict)+"\n" {
+		return fmt.Errorf("%s says %q, but the verdict was %s", Display(filepath.Join(dir, DoneFile)), done, verdict)
+	}
+	return nil
+}
+
+// Display returns a path as a person in the working folder would write it.
+func Display(path string) string {
+	if here, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
+			return relative
+		}
+	}
+	return path
+}
+
+func asJSON[T any](value T) func(io.Writer) error {
+	return func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	}
+}
+
+// writeFile never lets a reader see half of a file.
+func writeFile(path string, write func(io.Writer) error) error {
+	part := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+unfinished)
+	err := writeInPlace(part, write)
+	if err == nil {
+		err = os.Rename(part, path)
+	}
+	if err != nil {
+		_ = os.Remove(part)
+		if cause := errors.Unwrap(err); cause != nil {
+			err = cause // the rest only names the temporary file
+		}
+		return fmt.Errorf("cannot write %s: %w", Display(path), err)
+	}
+	return nil
+}
+
+func writeInPlace(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	if err = write(buffered); err == nil {
+		err = buffered.Flush()
+	}
+	if closing := file.Close(); err == nil {
+		err = closing
+	}
+	return err
+}

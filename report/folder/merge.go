@@ -1,0 +1,167 @@
+package folder
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kasmstar/report"
+)
+
+// Part is the finished output folder of one run or shard.
+type Part struct {
+	Dir     string
+	Summary *report.Summary
+}
+
+// ReadParts reads the folders to be merged. It refuses one that is
+// unfinished, and shards that do not add up to exactly one run.
+func ReadParts(dirs []string) ([]Part, error) {
+	var parts []Part
+	var seen []fs.FileInfo
+	for _, dir := range dirs {
+		info, err := os.Stat(dir)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }); i >= 0 {
+			return nil, fmt.Errorf("%s is repeated: it is the same folder as %s", dir, dirs[i])
+		}
+		seen = append(seen, info)
+		summary, err := ReadSummary(dir)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && !exists(filepath.Join(dir, DoneFile)) {
+			return nil, fmt.Errorf("%s holds no finished run: it needs %s and %s", dir, SummaryFile, DoneFile)
+		} else if err != nil {
+			return nil, err
+		}
+		parts = append(parts, Part{dir, summary})
+	}
+	return parts, checkShards(parts)
+}
+
+// CheckApart refuses an output folder that is, or lies within, one of the inputs.
+func CheckApart(dirs []string, out string) error {
+	out, err := filepath.Abs(out)
+	for above := out; err == nil && above != filepath.Dir(above); above = filepath.Dir(above) {
+		here, _ := os.Stat(above)
+		for _, dir := range dirs {
+			if input, _ := os.Stat(dir); here != nil && input != nil && os.SameFile(here, input) {
+				return fmt.Errorf("--out must lie outside %s, which is being merged", dir)
+			}
+		}
+	}
+	return err
+}
+
+func checkShards(parts []Part) error {
+	first := slices.IndexFunc(parts, func(p Part) bool { return p.Summary.Shard != nil })
+	if first < 0 {
+		return nil
+	}
+	model := parts[first]
+	holder := map[int]string{}
+	for _, p := range parts {
+		switch shard := p.Summary.Shard; {
+		case shard == nil:
+			return fmt.Errorf("%s is a shard and %s is not", model.Dir, p.Dir)
+		case shard.Count != model.Summary.Shard.Count:
+			return fmt.Errorf("%s is one of %d shards and %s one of %d", model.Dir, model.Summary.Shard.Count, p.Dir, shard.Count)
+		case holder[shard.Index] != "":
+			return fmt.Errorf("shard %d/%d is repeated: in %s and in %s", shard.Index, shard.Count, holder[shard.Index], p.Dir)
+		case shard.Plan != model.Summary.Shard.Plan:
+			return fmt.Errorf("%s and %s divided the scenarios differently; give every shard the same files, filters and --durations", model.Dir, p.Dir)
+		default:
+			holder[shard.Index] = p.Dir
+		}
+	}
+	var missing []string
+	for i := 1; i <= model.Summary.Shard.Count && len(missing) < 20; i++ {
+		if holder[i] == "" {
+			missing = append(missing, fmt.Sprintf("%d/%d", i, model.Summary.Shard.Count))
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("a shard is missing: %s", strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+// Merge copies the scenarios of the parts into the folder, and returns their summary.
+func (o *Out) Merge(parts []Part) (*report.Summary, error) {
+	var names Names
+	var all []report.Scenario
+	var longest float64
+	for _, part := range parts {
+		if part.Summary.Shard == nil && len(part.Summary.Scenarios) == 0 {
+			return nil, fmt.Errorf("%s ran no scenario: %s", part.Dir, part.Summary.Error)
+		}
+		longest = max(longest, part.Summary.DurationS)
+		for _, listed := range part.Summary.Scenarios {
+			entry, err := o.copyScenario(part.Dir, listed, names.Take(listed.Name))
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", part.Dir, err)
+			}
+			all = append(all, entry)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b report.Scenario) int { return strings.Compare(a.File, b.File) })
+	summary := report.NewSummary(all)
+	summary.DurationS = longest
+	return summary, nil
+}
+
+func (o *Out) copyScenario(from string, listed report.Scenario, name string) (report.Scenario, error) {
+	if listed.Name != SafeName(listed.Name) {
+		return listed, fmt.Errorf("%q is not the name of a scenario's folder", listed.Name)
+	}
+	from = filepath.Join(from, listed.Name)
+	if err := checkDone(from, listed.Verdict); err != nil {
+		return listed, err
+	}
+	r, err := Read(from)
+	if err != nil {
+		return listed, err
+	}
+	if r.Verdict != listed.Verdict {
+		return listed, fmt.Errorf("the report of %s says %s, and the summary %s", listed.Name, r.Verdict, listed.Verdict)
+	}
+	to, err := o.Scenario(name)
+	if err == nil {
+		err = copyRecord(to, os.DirFS(from))
+	}
+	if err != nil {
+		return listed, err
+	}
+	entry := report.Summarize(name, r)
+	entry.Rerun = listed.Rerun
+	return entry, WriteDone(to, r.Verdict)
+}
+
+// copyRecord copies all but DONE, which must be written last, and links, which
+// could lead anywhere.
+func copyRecord(to string, from fs.FS) error {
+	return fs.WalkDir(from, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir():
+			return os.MkdirAll(filepath.Join(to, name), 0o777)
+		case name == DoneFile || !entry.Type().IsRegular():
+			return nil
+		}
+		source, err := from.Open(name)
+		if err != nil {
+			return err
+		}
+		defer source.Close()
+		return writeInPlace(filepath.Join(to, name), func(w io.Writer) error {
+			_, err := io.Copy(w, source)
+			return err
+		})
+	})
+}

@@ -1,0 +1,49 @@
+package folder
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// longestName leaves room for a number, within any file system's limit.
+const longestName = 160
+
+// SafeName returns a name as one path element that is not hidden, and that other
+// systems and CI artifact stores accept too.
+func SafeName(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) || r == unicode.ReplacementChar || strings.ContainsRune(`/\:*?"<>|`, r) {
+			return '_'
+		}
+		return r
+	}, strings.TrimSpace(name))
+	if len(name) > longestName {
+		name = strings.ToValidUTF8(name[:longestName], "")
+	}
+	return cmp.Or(strings.Trim(name, ". "), "scenario")
+}
+
+// Names hands out the names of scenarios' folders. Its zero value is ready.
+type Names struct {
+	// taken is keyed in lower case, as the folder may be unpacked where case is lost.
+	taken map[string]bool
+}
+
+// Take returns a safe name like the one wanted, which it never returns again.
+func (n *Names) Take(wanted string) string {
+	if n.taken == nil {
+		n.taken = map[string]bool{}
+		for _, name := range []string{DoneFile, SummaryFile, JUnitFile, IndexFile, TraceFile, ReportFile} {
+			n.taken[strings.ToLower(name)] = true
+		}
+	}
+	name := SafeName(wanted)
+	stem := strings.ToValidUTF8(name[:min(len(name), longestName-10)], "")
+	for i := 2; n.taken[strings.ToLower(name)]; i++ {
+		name = fmt.Sprintf("%s~%d", stem, i)
+	}
+	n.taken[strings.ToLower(name)] = true
+	return name
+}

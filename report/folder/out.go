@@ -1,0 +1,208 @@
+// Package folder keeps the output folder: who may write in it, what a rerun
+// removes, and the order in which a record is finished.
+package folder
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"kasmstar/report"
+)
+
+// The files of a record.
+const (
+	DoneFile     = "DONE"
+	TraceFile    = "trace.jsonl"
+	ReportFile   = "report.json"
+	MarkdownFile = "report.md"
+	PageFile     = "report.html"
+	SummaryFile  = "summary.json"
+	JUnitFile    = "junit.xml"
+	IndexFile    = "index.html"
+
+	// ledgerFile is locked by the run that is writing, and lists the scenario
+	// folders that runs have made, so that a rerun removes those and no others.
+	ledgerFile = ".kasmstar"
+)
+
+// Out is an output folder that this process has to itself.
+type Out struct {
+	// Dir is the folder's absolute path.
+	Dir string
+
+	spare  []fs.FileInfo
+	mu     sync.Mutex
+	ledger *os.File
+}
+
+// Open takes a folder, making it if need be, and removes what an earlier run
+// wrote there, DONE first. It spares the files named, which are the run's input.
+func Open(dir string, spare ...string) (*Out, error) {
+	o, err := open(dir, spare)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the output folder %s: %w", dir, err)
+	}
+	return o, nil
+}
+
+func open(dir string, spare []string) (*Out, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	o := &Out{Dir: dir}
+	for _, path := range spare {
+		if info, err := os.Stat(path); err == nil {
+			o.spare = append(o.spare, info)
+		}
+	}
+	o.ledger, err = os.OpenFile(filepath.Join(dir, ledgerFile), os.O_RDWR|os.O_CREATE|os.O_APPEND|syscall.O_NOFOLLOW, 0o666)
+	if err != nil {
+		// On a full disk an old DONE can still go, and must not be taken for this run's.
+		_ = os.Remove(filepath.Join(dir, DoneFile))
+		return nil, err
+	}
+	// Any other error means a file system without locks, which is no reason to refuse.
+	if err := syscall.Flock(int(o.ledger.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+		o.Close()
+		return nil, errors.New("another run is writing there; give this one its own with --out")
+	}
+	if err := o.removeEarlierRun(); err != nil {
+		o.Close()
+		return nil, err
+	}
+	return o, nil
+}
+
+// Lock returns the file whose lock guards the folder. A process that inherits
+// it keeps other runs out for as long as it lives.
+func (o *Out) Lock() *os.File { return o.ledger }
+
+// Close lets other runs use the folder.
+func (o *Out) Close() { _ = o.ledger.Close() }
+
+func (o *Out) removeEarlierRun() error {
+	if err := os.Remove(filepath.Join(o.Dir, DoneFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	listed, err := io.ReadAll(o.ledger)
+	if err != nil {
+		return err
+	}
+	names := strings.FieldsFunc(string(listed), func(r rune) bool { return r == '\n' })
+	if summary, err := ReadSummary(o.Dir); err == nil {
+		for _, s := range summary.Scenarios {
+			names = append(names, s.Name)
+		}
+	}
+	if len(names) > 0 || holdsSummary(o.Dir) {
+		for _, name := range []string{SummaryFile, JUnitFile, IndexFile} {
+			_ = os.Remove(filepath.Join(o.Dir, name)) // what stays in the way fails when it is written
+		}
+	}
+	if exists(filepath.Join(o.Dir, TraceFile)) {
+		o.removeRecord(o.Dir)
+	}
+	if err := o.ledger.Truncate(0); err != nil {
+		return err
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		dir := filepath.Join(o.Dir, name)
+		if name != SafeName(name) || !isDir(dir) {
+			continue
+		}
+		o.removeRecord(dir)
+		if syscall.Rmdir(dir) != nil {
+			err = errors.Join(err, o.enter(name))
+		}
+	}
+	return err
+}
+
+func (o *Out) enter(name string) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	_, err := o.ledger.WriteString(name + "\n")
+	return err
+}
+
+// Scenario makes the folder for a scenario, free of any earlier record, and
+// returns its path. The name comes from Names; with "" it is the folder itself.
+func (o *Out) Scenario(name string) (string, error) {
+	dir := filepath.Join(o.Dir, name)
+	if name != "" {
+		if err := o.enter(name); err != nil {
+			return dir, err
+		}
+		if err := os.Mkdir(dir, 0o777); err == nil || !isDir(dir) {
+			return dir, err
+		}
+	}
+	if exists(filepath.Join(dir, TraceFile)) {
+		o.removeRecord(dir)
+	}
+	if err := os.Remove(filepath.Join(dir, DoneFile)); !errors.Is(err, fs.ErrNotExist) {
+		return dir, err
+	}
+	return dir, nil
+}
+
+// IsOutput reports whether a run wrote to a folder.
+func IsOutput(dir string) bool {
+	return exists(filepath.Join(dir, ledgerFile)) || exists(filepath.Join(dir, TraceFile)) || holdsSummary(dir)
+}
+
+func holdsSummary(dir string) bool {
+	_, err := ReadSummary(dir)
+	return err == nil
+}
+
+// ReadSummary reads the summary.json of a folder, or the file of that kind named.
+func ReadSummary(path string) (*report.Summary, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, SummaryFile)
+	}
+	var summary report.Summary
+	if err := readJSON(path, &summary); err != nil {
+		return nil, err
+	}
+	if summary.Schema != report.Schema {
+		return nil, fmt.Errorf("%s is not the summary of a run", path)
+	}
+	return &summary, nil
+}
+
+func readJSON[T any](path string, into *T) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// isDir is false for a link, through which we would write outside the folder.
+func isDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}

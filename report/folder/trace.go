@@ -1,0 +1,76 @@
+package folder
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"kasmstar/report"
+	"kasmstar/report/redact"
+)
+
+// CreateTrace starts an empty trace in dir.
+func CreateTrace(dir string) (*os.File, error) {
+	return os.OpenFile(filepath.Join(dir, TraceFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
+}
+
+// AppendTrace opens the trace in dir for more events. It first drops a last
+// line that a killed writer left unfinished.
+func AppendTrace(dir string) (*os.File, error) {
+	file, err := os.OpenFile(filepath.Join(dir, TraceFile), os.O_RDWR|os.O_APPEND, 0)
+	if err != nil {
+		return nil, err
+	}
+	if err := dropTornLine(file); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func dropTornLine(file *os.File) error {
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	block := make([]byte, 4096)
+	whole := size
+	for whole > 0 {
+		start := max(whole-int64(len(block)), 0)
+		n, err := file.ReadAt(block[:whole-start], start)
+		if err != nil {
+			return err
+		}
+		i := bytes.LastIndexByte(block[:n], '\n')
+		if whole = start + int64(i+1); i >= 0 {
+			break
+		}
+	}
+	if whole == size {
+		return nil
+	}
+	return file.Truncate(whole)
+}
+
+// ClearTrace rewrites the trace in dir without the secrets that came to light
+// only after some of it was written.
+func ClearTrace(dir string, redactor *redact.Redactor) error {
+	trace, err := os.Open(filepath.Join(dir, TraceFile))
+	if err != nil {
+		return err
+	}
+	defer trace.Close()
+	return writeFile(trace.Name(), func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		var writing error
+		reading := report.ReadTrace(trace, func(entry report.Entry) {
+			if writing == nil {
+				writing = encoder.Encode(report.Clear(entry, redactor))
+			}
+		})
+		return errors.Join(reading, writing)
+	})
+}

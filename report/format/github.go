@@ -1,0 +1,103 @@
+package format
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"kasmstar/report"
+)
+
+// Annotations writes the workflow commands that make GitHub Actions mark each
+// failure at its line. dir is the output folder and workspace the checkout.
+func Annotations(w io.Writer, summary *report.Summary, dir, workspace string) error {
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	var text strings.Builder
+	for _, s := range summary.Scenarios {
+		level := "error"
+		switch s.Verdict {
+		case report.Pass:
+			continue
+		case report.PassWithConcerns:
+			level = "warning"
+		}
+		file, line, column := placeOf(&s)
+		fmt.Fprintf(&text, "::%s file=%s", level, property.Replace(Printable(inWorkspace(file, workspace))))
+		if line > 0 {
+			fmt.Fprintf(&text, ",line=%d", line)
+		}
+		if column > 0 {
+			fmt.Fprintf(&text, ",col=%d", column)
+		}
+		fmt.Fprintf(&text, ",title=%s::%s\n", property.Replace(Printable(s.Name+": "+string(s.Outcome))),
+			data.Replace(Printable(explanation(&s, path.Join(dir, s.Name)))))
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+// placeOf returns the innermost place of a failure that is in the user's own files.
+func placeOf(s *report.Scenario) (file string, line, column int) {
+	if s.Failure == nil {
+		return s.File, 0, 0
+	}
+	source := s.Failure.Source
+	for i := len(s.Failure.Stack) - 1; i >= 0 && strings.HasPrefix(source, "@"); i-- {
+		if end := strings.LastIndex(s.Failure.Stack[i], " in "); end >= 0 {
+			source = s.Failure.Stack[i][:end]
+		}
+	}
+	if source == "" || strings.HasPrefix(source, "@") {
+		return s.File, 0, 0
+	}
+	return report.SplitSource(source)
+}
+
+func inWorkspace(file, workspace string) string {
+	if absolute, err := filepath.Abs(file); err == nil {
+		if relative, err := filepath.Rel(workspace, absolute); err == nil && filepath.IsLocal(relative) {
+			return relative
+		}
+	}
+	return file
+}
+
+// JobSummary writes the Markdown that GitHub Actions shows on a run's page.
+func JobSummary(w io.Writer, summary *report.Summary, dir string) error {
+	// GitHub drops a summary of over 1 MiB whole.
+	const mostListed, mostExplained, longestExplanation = 200, 20, 4000
+	var d document
+	title := "kasmstar: " + prose(summary.Verdict)
+	if shard := summary.Shard; shard != nil {
+		title += " (shard " + number(shard.Index) + "/" + number(shard.Count) + ")"
+	}
+	d.section(title)
+	d.paragraph(prose(summary.Counts.String() + " in " + Seconds(summary.DurationS)))
+	d.paragraph(prose(summary.Error))
+
+	var listed []report.Scenario
+	for _, verdict := range []report.Verdict{report.AppFailed, report.TestError, report.PassWithConcerns, report.Pass} {
+		for _, s := range summary.Scenarios {
+			if s.Verdict == verdict && len(listed) < mostListed {
+				listed = append(listed, s)
+			}
+		}
+	}
+	table(&d, []markup{"Scenario", "Verdict", "Result", "Time", "Why"}, listed, func(s report.Scenario) []markup {
+		return []markup{prose(s.Name), prose(s.Outcome), prose(s.Result), prose(Seconds(s.DurationS)), prose(report.Shorten(headline(s.Reasons), 300))}
+	})
+	if more := len(summary.Scenarios) - len(listed); more > 0 {
+		d.paragraph(number(more) + " more are in summary.json.")
+	}
+	for _, s := range listed[:min(len(listed), mostExplained)] {
+		if !s.Verdict.Passes() {
+			d.paragraph("### " + prose(s.Name))
+			d.block(strings.TrimSpace(report.Shorten(explanation(&s, path.Join(dir, s.Name)), longestExplanation) + "\n\n" + s.Rerun))
+		}
+	}
+	_, err := io.WriteString(w, d.String())
+	return err
+}

@@ -1,0 +1,183 @@
+package format
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"kasmstar/report"
+)
+
+type junitTotals struct {
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Time     string `xml:"time,attr"`
+}
+
+type junitRun struct {
+	XMLName xml.Name `xml:"testsuites"`
+	Name    string   `xml:"name,attr"`
+	junitTotals
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	File string `xml:"file,attr,omitempty"`
+	junitTotals
+	Skipped int         `xml:"skipped,attr"`
+	Cases   []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name       string           `xml:"name,attr"`
+	Class      string           `xml:"classname,attr"`
+	Time       string           `xml:"time,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Results    []junitResult
+	Output     string `xml:"system-out,omitempty"`
+}
+
+type junitProperties struct {
+	All []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
+}
+
+// junitResult is a failure, an error or a skip, or one of an earlier attempt.
+type junitResult struct {
+	XMLName xml.Name
+	Type    string `xml:"type,attr,omitempty"`
+	Message string `xml:"message,attr,omitempty"`
+	Text    string `xml:",chardata"`
+	Stack   string `xml:"stackTrace,omitempty"`
+}
+
+// JUnit writes a summary as JUnit XML, with a suite for each file. Evidence is
+// named from dir, the output folder.
+func JUnit(w io.Writer, summary *report.Summary, dir string) error {
+	scenarios := summary.Scenarios
+	if len(scenarios) == 0 && summary.Shard == nil {
+		// An empty file would read as a pass.
+		scenarios = []report.Scenario{{Name: "no scenario", Verdict: report.TestError, Reasons: []string{summary.Error}}}
+	}
+	var files []string
+	byFile := map[string][]report.Scenario{}
+	for _, s := range scenarios {
+		if byFile[s.File] == nil {
+			files = append(files, s.File)
+		}
+		byFile[s.File] = append(byFile[s.File], s)
+	}
+	run := junitRun{Name: "kasmstar"}
+	run.junitTotals, _ = totals(scenarios)
+	for _, file := range files {
+		suite := junitSuite{Name: Printable(cmp.Or(file, "kasmstar")), File: Printable(file)}
+		suite.junitTotals, suite.Skipped = totals(byFile[file])
+		for _, s := range byFile[file] {
+			suite.Cases = append(suite.Cases, testCase(&s, path.Join(dir, s.Name)))
+		}
+		run.Suites = append(run.Suites, suite)
+	}
+	text, err := xml.MarshalIndent(run, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	}
+	return err
+}
+
+func totals(scenarios []report.Scenario) (t junitTotals, skipped int) {
+	var counts report.Counts
+	var seconds float64
+	for i := range scenarios {
+		counts.Add(&scenarios[i])
+		seconds += scenarios[i].DurationS
+	}
+	return junitTotals{counts.Total(), counts.Failed, counts.Errors, fmt.Sprintf("%.3f", seconds)}, counts.Skipped
+}
+
+func testCase(s *report.Scenario, dir string) junitCase {
+	class := strings.Trim(strings.ReplaceAll(strings.TrimSuffix(s.File, ".star"), "/", "."), ".")
+	c := junitCase{Name: Printable(s.Name), Class: Printable(cmp.Or(class, "kasmstar")), Time: fmt.Sprintf("%.3f", s.DurationS)}
+	final := junitResult{Type: string(s.Outcome), Message: headline(s.Reasons), Text: Printable(explanation(s, dir))}
+	again := "rerun"
+	switch {
+	case s.Skipped():
+		final = junitResult{XMLName: xml.Name{Local: "skipped"}, Message: final.Message}
+	case s.Verdict.Passes():
+		again, c.Output = "flaky", final.Text
+	case s.Verdict == report.AppFailed:
+		final.XMLName.Local = "failure"
+	default:
+		final.XMLName.Local = "error"
+	}
+	if final.XMLName.Local != "" {
+		c.Results = append(c.Results, final)
+	}
+	for _, a := range s.Earlier {
+		kind := "Failure"
+		if !s.Verdict.Passes() && a.Verdict == report.TestError {
+			kind = "Error"
+		}
+		c.Results = append(c.Results, junitResult{XMLName: xml.Name{Local: again + kind}, Type: string(a.Verdict), Message: headline(a.Reasons),
+			Stack: Printable(strings.Join(a.Reasons, "\n") + "\nevidence: " + path.Join(dir, string(a.Folder)))})
+	}
+	if s.Screenshot != "" {
+		// Jenkins and GitLab show a file that is named in this way.
+		c.Output += Printable("[[ATTACHMENT|" + path.Join(dir, string(s.Screenshot)) + "]]")
+	}
+	c.Properties = testRailProperties(s, dir)
+	return c
+}
+
+// testRailProperties returns what TestRail's trcli reads. The JUnit schema has
+// no place for them, so a scenario that names no TestRail case gets none.
+func testRailProperties(s *report.Scenario, dir string) *junitProperties {
+	if len(s.TestRail) == 0 {
+		return nil
+	}
+	ids := make([]string, len(s.TestRail))
+	for i, id := range s.TestRail {
+		ids[i] = fmt.Sprintf("C%d", id)
+	}
+	all := []junitProperty{{"test_id", strings.Join(ids, ", ")}}
+	for _, step := range s.Steps {
+		status := step.Outcome
+		if status == report.Blocked || status == report.NeverReached {
+			status = "untested"
+		}
+		all = append(all, junitProperty{"testrail_result_step", Printable(string(status) + ":" + step.Name)})
+	}
+	if s.Screenshot != "" {
+		all = append(all, junitProperty{"testrail_attachment", Printable(path.Join(dir, string(s.Screenshot)))})
+	}
+	return &junitProperties{all}
+}
+
+func headline(reasons []string) string {
+	if len(reasons) == 0 {
+		return ""
+	}
+	return Printable(reasons[0])
+}
+
+// explanation gives the failure in full, and then the other reasons.
+func explanation(s *report.Scenario, dir string) string {
+	if s.Failure == nil {
+		return strings.Join(s.Reasons, "\n")
+	}
+	lines := []string{s.Failure.Explain(dir)}
+	for _, reason := range s.Reasons {
+		if reason != report.Shorten(s.Failure.Reason(), report.LongestReason) {
+			lines = append(lines, reason)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,233 @@
+package format
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"kasmstar/report"
+)
+
+// Excerpt is the end of a log.
+type Excerpt struct {
+	Log  report.Log
+	Text string
+}
+
+// Markdown writes report.md.
+func Markdown(w io.Writer, r *report.Report, excerpts []Excerpt) error {
+	var d document
+	d.verdict(r)
+	d.findings(r)
+	d.probes(r)
+	d.accessibility(r)
+	d.plan(r.Plan)
+	d.browser(r.CDP)
+	d.people(r)
+	d.visual(r)
+	d.transcript(r)
+	d.steps(r)
+	d.diagnosis(r)
+	if len(excerpts) > 0 {
+		d.section("Log excerpts")
+	}
+	for _, excerpt := range excerpts {
+		d.paragraph(prose(excerpt.Log.Name) + " (" + link(excerpt.Log.File) + ")")
+		d.block(excerpt.Text)
+	}
+	d.timings(r)
+	_, err := io.WriteString(w, strings.TrimRight(d.String(), "\n")+"\n")
+	return err
+}
+
+func (d *document) verdict(r *report.Report) {
+	d.paragraph("# " + prose(report.Shorten(r.App, 100)))
+	verdict := "**Verdict: " + prose(r.Verdict) + "**"
+	if string(r.Outcome) != string(r.Verdict) {
+		verdict += " (" + prose(r.Outcome) + ")"
+	}
+	d.paragraph(verdict)
+	d.list(r.Reasons)
+	d.section("Run")
+	d.facts(fact{"Scenario", prose(r.Run.Name)}, fact{"File", prose(r.Run.File)}, fact{"Type", prose(r.Run.Type)},
+		fact{"State", prose(r.Run.State)}, fact{"Result", prose(r.Run.Result)}, fact{"Stopped by", prose(r.Run.StoppedBy)},
+		fact{"Started", prose(r.Run.Started.Format(time.RFC3339))}, fact{"Tags", prose(strings.Join(r.Run.Tags, ", "))},
+		fact{"Environment", prose(r.Run.Env)}, fact{"Build", prose(r.Run.Build + " " + r.Run.BuildURL)})
+	table(d, []markup{"Earlier attempt", "Verdict", "Reasons"}, r.Earlier, func(a report.Attempt) []markup {
+		return []markup{link(a.Folder + "/report.md"), prose(a.Verdict), prose(strings.Join(a.Reasons, "\n"))}
+	})
+}
+
+func (d *document) findings(r *report.Report) {
+	if len(r.Groups)+len(r.Checks) > 0 {
+		d.section("Checks")
+	}
+	table(d, []markup{"Step", "Outcome", "Reason"}, r.Groups, func(g report.Group) []markup {
+		return []markup{prose(g.Name), prose(g.Outcome), prose(g.Reason)}
+	})
+	var others []report.Check
+	for _, c := range r.Checks {
+		if c.Outcome != report.Passed {
+			others = append(others, c)
+		}
+	}
+	if len(r.Checks) > 0 {
+		d.paragraph(number(len(r.Checks)-len(others)) + " of " + number(len(r.Checks)) + " checks passed.")
+	}
+	table(d, []markup{"Check", "Outcome", "Step", "Detail"}, others, func(c report.Check) []markup {
+		return []markup{prose(c.Name), prose(c.Outcome), prose(c.Group), prose(c.Detail)}
+	})
+	if len(r.Bugs) > 0 {
+		d.section("Bugs")
+	}
+	table(d, []markup{"#", "Severity", "Title", "Detail"}, r.Bugs, func(b report.Bug) []markup {
+		return []markup{number(b.ID), prose(b.Severity), prose(b.Title), prose(b.Detail)}
+	})
+}
+
+func (d *document) probes(r *report.Report) {
+	d.section("Probes")
+	d.facts(fact{"Boot", prose(r.Probes.Boot)}, fact{"Process", prose(r.Probes.Process)}, fact{"Window", prose(r.Probes.Window)})
+}
+
+func (d *document) accessibility(r *report.Report) {
+	if r.ATSPI == nil && len(r.ATSPIActions) == 0 {
+		return
+	}
+	d.section("Accessibility (AT-SPI)")
+	if probe := r.ATSPI; probe != nil {
+		d.facts(fact{"Status", prose(probe.Status)}, fact{"Application", prose(probe.AppName)}, fact{"Nodes", number(probe.AppNodeCount)},
+			fact{"Switched on by this run", yesNo(probe.EnabledByAgent)}, fact{"Error", prose(probe.Error)})
+	}
+	table(d, []markup{"Row", "Asked for", "Matched", "Role", "Method", "Worked", "Note"}, r.ATSPIActions, func(a report.ATSPIAction) []markup {
+		return []markup{number(a.Step), code(a.Request), prose(a.Matched), prose(a.Role), prose(a.Method), yesNo(a.OK), prose(a.Note + " " + a.VerifyNote)}
+	})
+}
+
+func (d *document) plan(p *report.Plan) {
+	if p == nil {
+		return
+	}
+	d.section("Plan")
+	d.paragraph(number(p.Completed) + " of " + number(p.Steps) + " steps completed.")
+	if p.FailedStep > 0 {
+		d.paragraph("It fell back at step " + number(p.FailedStep) + ": " + prose(p.Reason))
+	}
+}
+
+func (d *document) browser(c *report.CDP) {
+	if c == nil {
+		return
+	}
+	d.section("DOM backend (CDP)")
+	d.facts(fact{"Available", yesNo(c.Available)}, fact{"Browser", prose(c.Browser)}, fact{"Endpoint", code(c.Endpoint)},
+		fact{"Page", code(c.TargetURL)}, fact{"Error", prose(c.Error)})
+}
+
+func (d *document) people(r *report.Report) {
+	if r.Inbox == nil && r.Escalation == nil {
+		return
+	}
+	d.section("Human in the loop")
+	if e := r.Escalation; e != nil {
+		d.facts(fact{"Escalated", prose(e.Reason)}, fact{"Paused for", prose(Seconds(e.PausedS))}, fact{"Ended by", prose(e.EndedBy)})
+	}
+	if r.Inbox != nil {
+		d.paragraph(prose(r.Inbox.Summary))
+		table(d, []markup{"Question", "Answer", "Waited"}, r.Inbox.Requests, func(q report.Request) []markup {
+			return []markup{prose(q.Question), prose(q.Answer), prose(Seconds(q.WaitedS))}
+		})
+	}
+}
+
+func (d *document) visual(r *report.Report) {
+	v := r.Visual
+	if len(r.Screenshots) == 0 && v.Render == "unknown" {
+		return
+	}
+	d.section("Visual")
+	d.facts(fact{"Screen", prose(r.Screen)},
+		fact{"Render", prose(fmt.Sprintf("%s (luminance %.1f, deviation %.1f)", v.Render, v.Luminance.Mean, v.Luminance.StdDev))},
+		fact{"Description", prose(v.Description)}, fact{"Error dialog", prose(v.ErrorDialogTitle + " " + v.ErrorDialogText)},
+		fact{"Baseline", prose(v.Baseline.Assessment)})
+	table(d, []markup{"Screenshot", "Label", "At"}, r.Screenshots, func(s report.Screenshot) []markup {
+		return []markup{link(s.File), prose(s.Label), prose(Millis(s.AtMS))}
+	})
+	table(d, []markup{"Row", "The model looked for", "Found", "Outcome", "Note"}, r.Grounding, func(g report.Grounding) []markup {
+		return []markup{number(g.Step), prose(g.Description), yesNo(g.Found), prose(g.Outcome), prose(g.Note)}
+	})
+	if a := r.GroundingAudit; a != nil {
+		d.paragraph(prose(fmt.Sprintf("Grounding audit: %d of %d answers inside the control, %.0f px from its centre at the median. %s",
+			a.InBBox, a.Attempted, a.MedianPx, a.Systematic)))
+	}
+}
+
+func (d *document) transcript(r *report.Report) {
+	if !r.Agentic.Enabled && len(r.Transcript) == 0 {
+		return
+	}
+	d.section("Transcript")
+	if a := r.Agentic; a.Enabled {
+		d.facts(fact{"Goal", prose(a.Goal)}, fact{"Model calls", number(a.Iterations)},
+			fact{"The model's verdict", prose(a.ModelVerdict)}, fact{"Its summary", prose(a.ModelSummary)})
+	}
+	table(d, []markup{"At", "From", "Text"}, r.Transcript, func(m report.Message) []markup {
+		return []markup{prose(Millis(m.AtMS)), prose(m.From), prose(report.Shorten(m.Text, 1000))}
+	})
+}
+
+func (d *document) steps(r *report.Report) {
+	if len(r.Steps) > 0 {
+		d.section("Steps")
+	}
+	table(d, []markup{"#", "Action", "Backend", "Result", "Postconditions", "Time"}, r.Steps, func(row report.Row) []markup {
+		result := prose(report.Shorten(row.Result, 1000))
+		if !row.OK {
+			result = "**not ok** " + result
+		}
+		var post []string
+		for _, p := range row.Post {
+			post = append(post, fmt.Sprintf("%s %s: %s %s", p.Kind, p.Arg, map[bool]string{true: "held", false: "did not hold"}[p.Held], p.Detail))
+		}
+		return []markup{number(row.N), code(report.Shorten(row.Action, 500)), prose(row.Backend), result, prose(strings.Join(post, "\n")), markup(Millis(row.DurationMS))}
+	})
+	table(d, []markup{"Transfer", "Worked", "Result"}, r.Transfers, func(t report.Transfer) []markup {
+		return []markup{code(t.Action), yesNo(t.OK), prose(t.Result)}
+	})
+}
+
+func (d *document) diagnosis(r *report.Report) {
+	if r.Failure == nil {
+		return
+	}
+	d.section("Diagnosis")
+	d.block(r.Failure.Explain(""))
+	for _, file := range r.Failure.Evidence {
+		if strings.HasSuffix(string(file), ".png") || strings.HasSuffix(string(file), ".jpg") {
+			d.paragraph("!" + link(file))
+		}
+	}
+}
+
+func (d *document) timings(r *report.Report) {
+	d.section("Timings & agent")
+	spent := func(s float64) markup {
+		if s == 0 {
+			return ""
+		}
+		return markup(Seconds(s))
+	}
+	t := r.Timings
+	model := markup("none")
+	if r.Agent.Vision != nil {
+		model = prose(r.Agent.Vision.Model + " at " + r.Agent.Vision.Endpoint)
+	}
+	d.facts(fact{"Total", markup(Seconds(t.Total))}, fact{"Boot", spent(t.Boot)}, fact{"Launch", spent(t.Launch)}, fact{"Steps", spent(t.Steps)},
+		fact{"Plan", spent(t.Plan)}, fact{"Agent", spent(t.Agentic)}, fact{"Waiting for the model", spent(t.Model)},
+		fact{"kasmstar", prose(r.Agent.Version)}, fact{"Model", model}, fact{"Deterministic only", yesNo(r.Agent.DeterministicOnly)})
+	if len(r.Notes) > 0 {
+		d.paragraph("Run notes:")
+		d.list(r.Notes)
+	}
+}

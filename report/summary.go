@@ -1,0 +1,141 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+)
+
+// LongestReason is the most bytes of one reason that a summary repeats.
+const LongestReason = 2000
+
+// Summary is summary.json.
+type Summary struct {
+	Schema  Word    `json:"schema"`
+	Verdict Verdict `json:"verdict"`
+	// Error says why there is no scenario.
+	Error     string     `json:"error,omitempty"`
+	Counts    Counts     `json:"counts"`
+	DurationS float64    `json:"duration_s"`
+	Shard     *Shard     `json:"shard,omitempty"`
+	Scenarios []Scenario `json:"scenarios"`
+}
+
+// Shard says which part of a larger run a summary covers.
+type Shard struct {
+	Index int `json:"index"` // from 1
+	Count int `json:"count"`
+	// Plan is a digest of how all the scenarios were dealt out. Shards that
+	// differ in it may have left a scenario out, or run it twice.
+	Plan Word `json:"plan"`
+}
+
+// Scenario is a scenario's entry in a summary.
+type Scenario struct {
+	// Name is the name of its folder.
+	Name    string  `json:"name"`
+	File    string  `json:"file"`
+	Verdict Verdict `json:"verdict"`
+	Outcome Word    `json:"outcome"`
+	// Error says why it never ran.
+	Error     string   `json:"error,omitempty"`
+	State     State    `json:"state"`
+	Result    Result   `json:"result,omitempty"`
+	DurationS float64  `json:"duration_s"`
+	Attempts  int      `json:"attempts"`
+	Bugs      int      `json:"bugs,omitempty"`
+	Reasons   []string `json:"reasons,omitempty"`
+	// Rerun is the command that runs it again, if it did not pass.
+	Rerun string `json:"rerun,omitempty"`
+
+	// These are for the other views of a summary.
+	Failure    *Failure  `json:"-"`
+	Earlier    []Attempt `json:"-"`
+	TestRail   []int     `json:"-"`
+	Steps      []Group   `json:"-"` // only with TestRail
+	Screenshot File      `json:"-"` // of the failure
+}
+
+// Summarize returns a report's entry, which shares none of its bulk.
+func Summarize(folder string, r *Report) Scenario {
+	const reasonsKept = 5
+	s := Scenario{
+		Name: folder, File: r.Run.File, Verdict: r.Verdict, Outcome: r.Outcome, State: r.Run.State, Result: r.Run.Result,
+		DurationS: r.Timings.Total, Attempts: r.Run.Attempts, Bugs: len(r.Bugs),
+		Failure: r.Failure, Earlier: r.Earlier, TestRail: r.Run.TestRail,
+	}
+	for _, reason := range r.Reasons[:min(len(r.Reasons), reasonsKept)] {
+		s.Reasons = append(s.Reasons, Shorten(reason, LongestReason))
+	}
+	if r.Verdict == TestError && r.Run.State != Completed && len(r.Steps) == 0 && len(s.Reasons) > 0 {
+		s.Error = s.Reasons[0]
+	}
+	if len(s.TestRail) > 0 {
+		s.Steps = r.Groups
+	}
+	if r.Failure != nil {
+		for _, file := range r.Failure.Evidence {
+			if strings.HasPrefix(string(file), "screenshots/") {
+				s.Screenshot = file
+			}
+		}
+	}
+	return s
+}
+
+// Skipped reports whether the scenario passed without anything having held.
+func (s *Scenario) Skipped() bool { return s.Verdict.Passes() && s.Result == Result(Skipped) }
+
+// NewSummary adds up entries. With none it is a test-error, since a run that
+// tested nothing must not pass.
+func NewSummary(scenarios []Scenario) *Summary {
+	s := &Summary{Schema: Schema, Verdict: Pass, Scenarios: orEmpty(scenarios)}
+	if len(scenarios) == 0 {
+		s.Verdict = TestError
+	}
+	for i := range scenarios {
+		s.Verdict = Worst(s.Verdict, scenarios[i].Verdict)
+		s.Counts.Add(&scenarios[i])
+	}
+	return s
+}
+
+// Counts says how many scenarios came out each way. Each is counted once.
+type Counts struct {
+	Passed   int `json:"passed"`
+	Concerns int `json:"concerns"`
+	Failed   int `json:"failed"`
+	Errors   int `json:"errors"`
+	Skipped  int `json:"skipped"`
+}
+
+// Add counts a scenario.
+func (c *Counts) Add(s *Scenario) {
+	switch {
+	case s.Skipped():
+		c.Skipped++
+	case s.Verdict == Pass:
+		c.Passed++
+	case s.Verdict == PassWithConcerns:
+		c.Concerns++
+	case s.Verdict == AppFailed:
+		c.Failed++
+	default:
+		c.Errors++
+	}
+}
+
+// Total returns the number of scenarios counted.
+func (c Counts) Total() int { return c.Passed + c.Concerns + c.Failed + c.Errors + c.Skipped }
+
+func (c Counts) String() string {
+	text := fmt.Sprintf("%d passed", c.Passed)
+	for _, part := range []struct {
+		n    int
+		what string
+	}{{c.Concerns, "passed with concerns"}, {c.Failed, "failed"}, {c.Errors, "in error"}, {c.Skipped, "skipped"}} {
+		if part.n > 0 {
+			text += fmt.Sprintf(", %d %s", part.n, part.what)
+		}
+	}
+	return text
+}
