@@ -62,16 +62,16 @@ func LooksSecret(name, value string) bool {
 }
 
 // Holds reports whether text holds a secret in any form.
-func (r *Redactor) Holds(text string) bool { return len(r.find(text)) > 0 }
+func (r *Redactor) Holds(text string) bool { return len(r.find(text, deepestEscaping)) > 0 }
 
 // Text returns text with a Placeholder for each secret. Call it before
 // shortening a text, because half of a secret is not recognised.
-func (r *Redactor) Text(text string) string {
-	found := r.find(text)
+func (r *Redactor) Text(text string) string { return replace(text, r.find(text, deepestEscaping)) }
+
+func replace(text string, found []span) string {
 	if len(found) == 0 {
 		return text
 	}
-	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var cleared strings.Builder
 	done := 0
 	for _, s := range found {
@@ -88,7 +88,8 @@ func (r *Redactor) Text(text string) string {
 // span is a range of bytes.
 type span struct{ start, end int }
 
-func (r *Redactor) find(text string) []span {
+// find returns where the secrets are, in order, under so many layers of escaping.
+func (r *Redactor) find(text string, depth int) []span {
 	if r == nil {
 		return nil
 	}
@@ -99,7 +100,7 @@ func (r *Redactor) find(text string) []span {
 		return nil
 	}
 	var found []span
-	for v := range views(text) {
+	for v := range views(text, depth) {
 		for _, n := range needles {
 			for s := range n.in(v.text) {
 				if s = v.original(s); !insidePlaceholder(text, s) {
@@ -108,6 +109,7 @@ func (r *Redactor) find(text string) []span {
 			}
 		}
 	}
+	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return found
 }
 

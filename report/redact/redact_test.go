@@ -139,6 +139,20 @@ func TestBase64AtAnyAlignmentAlphabetAndWidth(t *testing.T) {
 	})
 }
 
+func TestCopyFindsSecretsAcrossItsWindows(t *testing.T) {
+	r := knowing("hunter 2")
+	for _, edge := range []int{1<<20 - 64<<10, 1 << 20} {
+		for at := edge - 10; at <= edge; at += 5 {
+			before, after := strings.Repeat("\x00", at), strings.Repeat("x", 100_000)
+			var out strings.Builder
+			n, err := r.Copy(&out, strings.NewReader(before+"hunter%202"+after))
+			if err != nil || n == 0 || out.String() != before+Placeholder+after {
+				t.Errorf("at %d: %d matches, %v", at, n, err)
+			}
+		}
+	}
+}
+
 func TestAddingWhileClearing(t *testing.T) {
 	r := New()
 	var all sync.WaitGroup

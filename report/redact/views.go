@@ -37,7 +37,7 @@ type view struct {
 type escape struct{ here, there span }
 
 // views yields the text and each different reading of it.
-func views(text string) iter.Seq[*view] {
+func views(text string, depth int) iter.Seq[*view] {
 	return func(yield func(*view) bool) {
 		queue := []*view{{text: text}}
 		for i := 0; i < len(queue); i++ {
@@ -45,7 +45,7 @@ func views(text string) iter.Seq[*view] {
 			if !yield(v) {
 				return
 			}
-			if v.depth == deepestEscaping {
+			if v.depth == depth {
 				continue
 			}
 			for _, s := range schemes {

@@ -1,0 +1,164 @@
+package shell
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+
+	"kasmstar/backends/fault"
+)
+
+// Request is an HTTP request.
+type Request struct {
+	Method, URL string
+	// Query is added to the URL's own.
+	Query  url.Values
+	Header http.Header
+	Body   []byte
+	// Unverified accepts any certificate.
+	Unverified bool
+	// StayPut returns a redirect instead of following it.
+	StayPut bool
+}
+
+// Response is the whole answer to a request.
+type Response struct {
+	Status int
+	// URL is where the answer came from, after redirects.
+	URL    string
+	Header http.Header
+	// Cookies holds those that were set for URL, by a redirect too.
+	Cookies []*http.Cookie
+	// Text is the body, in UTF-8 if it declares a character set.
+	Text string
+}
+
+// Client makes a scenario's requests. They share connections and nothing else.
+type Client struct {
+	transports map[bool]*http.Transport // by Request.Unverified
+}
+
+// Close drops the connections.
+func (c *Client) Close() error {
+	for _, transport := range c.transports {
+		transport.CloseIdleConnections()
+	}
+	return nil
+}
+
+func (c *Client) transport(unverified bool) *http.Transport {
+	if c.transports == nil {
+		c.transports = map[bool]*http.Transport{}
+	}
+	if c.transports[unverified] == nil {
+		c.transports[unverified] = &http.Transport{
+			Proxy:                  http.ProxyFromEnvironment,
+			ForceAttemptHTTP2:      true,
+			MaxResponseHeaderBytes: 1 << 20,
+			TLSClientConfig:        &tls.Config{InsecureSkipVerify: unverified},
+		}
+	}
+	return c.transports[unverified]
+}
+
+// Do sends a request. A server that cannot be reached, or breaks off, is a
+// failure; any status is an answer. When ctx ends the error is ctx's.
+func (c *Client) Do(ctx context.Context, request Request) (Response, error) {
+	outgoing, err := request.build(ctx)
+	if err != nil {
+		return Response{}, fault.New(fault.Scenario, "%w", err)
+	}
+	jar, _ := cookiejar.New(nil) // never fails
+	client := http.Client{Transport: c.transport(request.Unverified), Jar: jar}
+	if request.StayPut {
+		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	}
+	answer, err := client.Do(outgoing)
+	if err != nil {
+		return Response{}, unanswered(ctx, outgoing.URL.Host, err)
+	}
+	defer answer.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(answer.Body, MostOutput+1))
+	if err != nil {
+		return Response{}, unanswered(ctx, outgoing.URL.Host, err)
+	}
+	if len(body) > MostOutput {
+		return Response{}, fault.New(fault.Scenario, "the response is larger than %s: fetch it into a file with shell.run", mebibytes(MostOutput))
+	}
+	return Response{
+		Status: answer.StatusCode, URL: answer.Request.URL.String(), Header: answer.Header,
+		Cookies: append(jar.Cookies(answer.Request.URL), answer.Cookies()...),
+		Text:    decodeBody(body, answer.Header.Get("Content-Type")),
+	}, nil
+}
+
+func (r Request) build(ctx context.Context) (*http.Request, error) {
+	outgoing, err := http.NewRequestWithContext(ctx, r.Method, strings.TrimSpace(r.URL), bytes.NewReader(r.Body))
+	if err != nil {
+		return nil, fmt.Errorf("the URL is malformed: %w", withoutURL(err))
+	}
+	address := outgoing.URL
+	if address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, errors.New("want a URL that starts with http:// or https://")
+	}
+	// Go escapes a path as a browser would, but sends a query as it was typed.
+	address.RawQuery = strings.ReplaceAll(address.RawQuery, " ", "%20")
+	if len(r.Query) > 0 {
+		address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+r.Query.Encode(), "&")
+	}
+	outgoing.Header.Set("User-Agent", "kasmstar")
+	for name, values := range r.Header {
+		if name == "" || strings.ContainsFunc(name, notInToken) {
+			return nil, fmt.Errorf("%q is not the name of a header", name)
+		}
+		if strings.ContainsFunc(strings.Join(values, ""), func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }) {
+			return nil, fmt.Errorf("the header %s holds a line break or a control character", name)
+		}
+		outgoing.Header[name] = values
+	}
+	if host := r.Header.Get("Host"); host != "" {
+		outgoing.Host = host
+	}
+	return outgoing, nil
+}
+
+func notInToken(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) }
+
+// withoutURL drops the part of a message that the row's action already shows.
+func withoutURL(err error) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		return wrapper.Err
+	}
+	return err
+}
+
+func unanswered(ctx context.Context, host string, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	advice := ""
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		advice = "; to accept this certificate, name it in SSL_CERT_FILE or pass verify = False"
+	}
+	return fault.New(fault.Failed, "no whole answer from %s: %w%s", host, withoutURL(err), advice)
+}
+
+func decodeBody(body []byte, contentType string) string {
+	_, parameters, _ := mime.ParseMediaType(contentType)
+	if charset, err := htmlindex.Get(parameters["charset"]); err == nil {
+		if decoded, err := charset.NewDecoder().Bytes(body); err == nil {
+			body = decoded
+		}
+	}
+	return strings.TrimPrefix(string(body), "\ufeff")
+}
