@@ -132,7 +132,9 @@ func (r Request) build(ctx context.Context) (*http.Request, error) {
 	return outgoing, nil
 }
 
-func notInToken(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) }
+func notInToken(r rune) bool {
+	return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
+}
 
 // withoutURL drops the part of a message that the row's action already shows.
 func withoutURL(err error) error {
