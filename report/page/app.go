@@ -1,0 +1,155 @@
+// Package page writes the HTML pages of runs, and holds the browser components
+// that the Runs view and the live view share with them.
+//
+// A page is one file: its modules, styles and data are all inside it, because a
+// browser loads neither modules nor data from file:// addresses.
+package page
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html"
+	"io"
+	"io/fs"
+	"net/http"
+	"path"
+	"strings"
+)
+
+//go:embed web/*.js web/*.css
+var components embed.FS
+
+const favicon = `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Cpath fill='%231f5fd6' d='M8 .5l2.2 5 5.3.5-4 3.6 1.2 5.4L8 12.2 3.3 15l1.2-5.4-4-3.6 5.3-.5z'/%3E%3C/svg%3E`
+
+// App is the script and the styles of one kind of page.
+type App struct{ script, style, policy string }
+
+// Assemble joins an entry module, all that it imports, and style sheets. Each
+// file is looked for by its base name in the web folder of own, which may be
+// nil, and then among the shared components. It panics if one is missing,
+// since they are all embedded.
+//
+// The modules come to share one scope. So an import stands on one line and
+// renames nothing, and no two modules declare the same top-level name.
+func Assemble(own fs.FS, entry string, styles ...string) App {
+	b := bundler{own: own, added: map[string]bool{}}
+	b.add(entry)
+	app := App{script: b.script.String(), style: b.read("base.css")}
+	for _, name := range styles {
+		app.style += b.read(name)
+	}
+	app.policy = fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src 'self' file: data: blob:; "+
+		"media-src 'self' file:; connect-src 'self'; base-uri 'none'; form-action 'none'", hashSource(app.script), hashSource(app.style))
+	return app
+}
+
+type bundler struct {
+	own    fs.FS
+	added  map[string]bool
+	script strings.Builder
+}
+
+func (b *bundler) read(name string) string {
+	if b.own != nil {
+		if text, err := fs.ReadFile(b.own, "web/"+name); err == nil {
+			return string(text)
+		}
+	}
+	text, err := components.ReadFile("web/" + name)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
+
+func (b *bundler) add(name string) {
+	if b.added[name] {
+		return
+	}
+	b.added[name] = true
+	for line := range strings.Lines(b.read(name)) {
+		trimmed := strings.TrimLeft(line, " ")
+		switch {
+		case strings.HasPrefix(line, "import "):
+			_, from, _ := strings.Cut(line, " from '")
+			b.add(path.Base(strings.TrimSuffix(from, "';\n")))
+		case !isComment(trimmed):
+			b.script.WriteString(strings.TrimPrefix(trimmed, "export "))
+		}
+	}
+}
+
+// isComment reports whether a line, less its indentation, holds nothing but a comment.
+func isComment(line string) bool {
+	for _, start := range []string{"// ", "/**\n", "* ", "*\n", "*/\n"} {
+		if strings.HasPrefix(line, start) {
+			return true
+		}
+	}
+	return strings.HasPrefix(line, "/**") && strings.Index(line, "*/") == len(line)-len("*/\n")
+}
+
+func hashSource(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// Document is what sets one page apart from others of its kind.
+type Document struct {
+	Title string
+	// Plain is shown, a paragraph each, where scripts are forbidden.
+	Plain []string
+	// Links follow it.
+	Links []Link
+	// Data reaches the script as JSON.
+	Data any
+}
+
+// Link is a labelled address.
+type Link struct {
+	Label string `json:"label"`
+	URL   string `json:"url"`
+}
+
+// Write writes a whole page.
+func (a App) Write(w io.Writer, doc Document) error {
+	out := bufio.NewWriterSize(w, 128<<10)
+	fmt.Fprintf(out, `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="%s">
+<title>%s</title>
+<link rel="icon" href="%s">
+<style>%s</style>
+</head>
+<body>
+<div id="app"><main class="plain-text">
+<h1>%[2]s</h1>
+`, a.policy, html.EscapeString(doc.Title), favicon, a.style)
+	for _, text := range doc.Plain {
+		fmt.Fprintf(out, "<pre>%s</pre>\n", html.EscapeString(text))
+	}
+	for _, link := range doc.Links {
+		fmt.Fprintf(out, "<p><a href=\"%s\">%s</a></p>\n", html.EscapeString(link.URL), html.EscapeString(link.Label))
+	}
+	out.WriteString("<p>The rest of this page needs JavaScript.</p>\n</main></div>\n<script type=\"application/json\" id=\"data\">")
+	// The encoder escapes <, so no text can end the element.
+	if err := json.NewEncoder(out).Encode(doc.Data); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "</script>\n<script type=\"module\">%s</script>\n</body>\n</html>\n", a.script)
+	return out.Flush()
+}
+
+// Serve answers a request with a page.
+func (a App) Serve(w http.ResponseWriter, doc Document) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", a.policy+"; frame-ancestors 'none'")
+	_ = a.Write(w, doc) // fails only when the browser has gone
+}

@@ -1,0 +1,99 @@
+package page
+
+import (
+	"io/fs"
+	"mime"
+	"net/http"
+	"os"
+	"path"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	mostFiles      = 20_000
+	longestPreview = 128 << 10
+	allPreviews    = 1 << 20
+)
+
+// File is a file of a run.
+type File struct {
+	Path  string `json:"path"`
+	Bytes int64  `json:"bytes"`
+	// Text is the content of a short log or listing.
+	Text string `json:"text,omitempty"`
+}
+
+// ListFiles lists the regular files in a scenario's folder, as far as they can be read.
+func ListFiles(dir string) []File {
+	var files []File
+	folder := os.DirFS(dir)
+	room := int64(allPreviews)
+	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error { // the callback returns no error
+		if len(files) == mostFiles {
+			return fs.SkipAll
+		}
+		if err != nil || !entry.Type().IsRegular() || name == FileName || strings.HasPrefix(entry.Name(), ".") {
+			return nil //nolint:nilerr // what cannot be read is left off the list
+		}
+		file := File{Path: name}
+		if info, err := entry.Info(); err == nil {
+			file.Bytes = info.Size()
+		}
+		if isPreviewed(name) && file.Bytes <= min(longestPreview, room) {
+			if text, err := fs.ReadFile(folder, name); err == nil && utf8.Valid(text) {
+				file.Text, room = string(text), room-file.Bytes
+			}
+		}
+		files = append(files, file)
+		return nil
+	})
+	return files
+}
+
+// isPreviewed picks the files that the runtime wrote, and so cleared of secrets.
+func isPreviewed(name string) bool {
+	return name == TestCaseFile || name == "failure-tree.txt" || name == "replay.star" || path.Dir(name) == "logs"
+}
+
+// inertTypes are the types that a browser shows and never runs.
+var inertTypes = map[string]string{
+	".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp",
+	".mp4": "video/mp4", ".webm": "video/webm",
+	"": plainText, ".txt": plainText, ".tail": plainText, ".log": plainText, ".md": plainText,
+	".json": plainText, ".jsonl": plainText, ".star": plainText,
+}
+
+const plainText = "text/plain; charset=utf-8"
+
+// ServeFile answers with a file below dir. Pictures, video and text are shown;
+// anything else, HTML and SVG included, is only offered as a download.
+func ServeFile(w http.ResponseWriter, r *http.Request, dir, name string) {
+	file, err := os.OpenInRoot(dir, name)
+	if err != nil {
+		http.NotFound(w, r)
+		return
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		http.NotFound(w, r)
+		return
+	}
+	kind, inert := inertTypes[strings.ToLower(path.Ext(name))]
+	if !inert {
+		kind = "application/octet-stream"
+		OfferDownload(w, path.Base(name))
+	}
+	w.Header().Set("Content-Type", kind)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	// A picture or a video opened in a tab of its own needs its origin, to load itself.
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; img-src 'self'; media-src 'self'; style-src 'unsafe-inline'; sandbox allow-same-origin allow-downloads")
+	w.Header().Set("Cache-Control", "private, no-cache")
+	http.ServeContent(w, r, "", info.ModTime(), file)
+}
+
+// OfferDownload makes a browser save the response under a name.
+func OfferDownload(w http.ResponseWriter, name string) {
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+}

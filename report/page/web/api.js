@@ -1,0 +1,36 @@
+// Talking to the server that sent the page.
+import { toast } from './widgets.js';
+
+/**
+ * Returns the JSON of an answer, and throws the server's own words for a refusal.
+ * @param {string} url
+ * @param {RequestInit} [request]
+ */
+export async function ask(url, request) {
+  const response = await fetch(url, request).catch(() => {
+    throw new Error('The server does not answer.');
+  });
+  if (!response.ok) throw new Error((await response.text()).trim());
+  return response.status === 204 ? null : response.json();
+}
+
+/**
+ * @param {string} url
+ * @param {object} body
+ */
+export function post(url, body) {
+  return ask(url, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
+}
+
+/** @param {unknown} error */
+export function errorText(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/**
+ * Does something for a person, and tells them if it fails.
+ * @param {() => Promise<unknown>} work
+ */
+export function attempt(work) {
+  return work().catch((error) => toast(errorText(error), true));
+}

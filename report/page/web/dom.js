@@ -1,0 +1,136 @@
+// Building elements. Text only ever becomes a text node, so a run's words cannot turn into markup.
+/** @import { Child } from './types.js' */
+
+/** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} Attributes */
+
+/**
+ * Makes an element. A function among the attributes listens for the event named after "on".
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  return dress(document.createElement(tag), attributes, children);
+}
+
+/**
+ * Makes an SVG element.
+ * @template {keyof SVGElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return dress(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+}
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+function dress(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === 'function') element.addEventListener(name.slice(2), value);
+    else if (value === undefined) continue;
+    else if (name.startsWith('aria-') || typeof value !== 'boolean') element.setAttribute(name, String(value));
+    else element.toggleAttribute(name, value);
+  }
+  appendAll(element, children);
+  return element;
+}
+
+/**
+ * @param {Element} parent
+ * @param {Child} child
+ */
+function appendAll(parent, child) {
+  if (Array.isArray(child)) for (const each of child) appendAll(parent, each);
+  else if (child instanceof Node) parent.append(child);
+  else if (child) parent.append(String(child));
+}
+
+/**
+ * Replaces what an element holds.
+ * @param {Element} parent
+ * @param {Child[]} children
+ */
+export function fill(parent, ...children) {
+  parent.replaceChildren();
+  appendAll(parent, children);
+}
+
+/**
+ * Sets styles by script, which the pages' content policy allows and a style attribute is not.
+ * @template {HTMLElement} E
+ * @param {E} element
+ * @param {Partial<CSSStyleDeclaration>} styles
+ */
+export function styled(element, styles) {
+  Object.assign(element.style, styles);
+  return element;
+}
+
+/** Returns the JSON that the page was written with. */
+export function pageData() {
+  return JSON.parse(document.getElementById('data')?.textContent ?? 'null');
+}
+
+/**
+ * Takes the place of the page's text for readers without scripts.
+ * @param {Child[]} children
+ */
+export function mount(...children) {
+  fill(/** @type {HTMLElement} */ (document.getElementById('app')), children);
+}
+
+/**
+ * Returns the address of a run's file. A path from a report can name nothing outside its folder.
+ * @param {string} base
+ * @param {string} path
+ */
+export function fileURL(base, path) {
+  const parts = path.split('/').filter((part) => part !== '' && part !== '.' && part !== '..');
+  return base + parts.map(encodeURIComponent).join('/');
+}
+
+/**
+ * Lists labelled values, leaving out the empty ones.
+ * @param {[string, Child][]} pairs
+ */
+export function facts(pairs) {
+  const shown = pairs.filter(([, value]) => value && !(Array.isArray(value) && value.length === 0));
+  return h('dl', { class: 'facts' }, shown.map(([label, value]) => [h('dt', {}, label), h('dd', {}, value)]));
+}
+
+/** @param {Child[]} text */
+export function empty(...text) {
+  return h('p', { class: 'empty' }, text);
+}
+
+/**
+ * Renders a long list in part: the notable items first earn a place, and a button adds the rest.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => boolean} notable
+ * @param {(item: T) => Child} render
+ */
+export function abridged(items, notable, render) {
+  const list = h('div');
+  /** @param {number} most */
+  const show = (most) => {
+    const chosen = new Set(items.filter(notable).slice(0, most));
+    for (const item of items) if (chosen.size < most) chosen.add(item);
+    const rest = items.length - chosen.size;
+    const more = () => {
+      show(most * 10);
+      list.querySelector('button')?.focus({ preventScroll: true });
+    };
+    fill(list, items.filter((item) => chosen.has(item)).map(render),
+      rest > 0 && h('button', { class: 'more', onclick: more }, `Show more (${rest.toLocaleString('en')} hidden)`));
+  };
+  show(25);
+  return list;
+}

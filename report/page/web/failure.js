@@ -1,0 +1,45 @@
+// Why something failed.
+/** @import { Failure, Mismatch, Scenario } from './types.js' */
+import { facts, fileURL, h } from './dom.js';
+
+/**
+ * A picture that opens at its full size.
+ * @param {string} url
+ * @param {string} caption
+ */
+export function picture(url, caption) {
+  return h('figure', { class: 'picture' },
+    h('a', { href: url, target: '_blank' }, h('img', { src: url, alt: caption, loading: 'lazy' })),
+    h('figcaption', {}, caption));
+}
+
+/**
+ * @param {string} base
+ * @param {Mismatch} mismatch
+ */
+export function mismatchPictures(base, mismatch) {
+  const all = [[mismatch.reference, 'Reference'], [mismatch.actual, 'Actual'], [mismatch.difference, 'Difference']];
+  return h('div', { class: 'mismatch' }, all.map(([file, caption]) => file && picture(fileURL(base, file), caption ?? '')));
+}
+
+/**
+ * What was wanted, seen and tried, and the calls that led there.
+ * @param {Scenario} scenario
+ * @param {Failure} failure
+ */
+export function failureFacts(scenario, failure) {
+  const links = failure.evidence?.map((file) => h('a', { href: fileURL(scenario.base, file), target: '_blank', class: 'evidence' }, file));
+  return facts([
+    ['Wanted', failure.wanted],
+    ['Seen', failure.seen],
+    ['Tried', failure.tried],
+    ['Near', failure.near?.join('\n')],
+    ['Called from', callers(failure.stack)],
+    ['Evidence', links],
+  ]);
+}
+
+/** @param {string[] | undefined} stack */
+export function callers(stack) {
+  return stack && stack.length > 1 && h('code', {}, stack.join('\n'));
+}

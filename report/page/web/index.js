@@ -1,0 +1,110 @@
+// The page that lists the scenarios of one run.
+/** @import { Digest, Verdict } from './types.js' */
+import { buildLink, checkBar, resultBadges, stateBadge, tagList, testName, timeStamp, verdictBadge, verdictLooks } from './badges.js';
+import { empty, fileURL, fill, h, mount, pageData } from './dom.js';
+import { formatDuration, plural } from './format.js';
+import { icon } from './icons.js';
+import { topBar } from './widgets.js';
+
+/** @typedef {Digest & { folder: string }} Listed */
+
+const worstFirst = /** @type {Verdict[]} */ (Object.keys(verdictLooks));
+
+/** @param {Listed} scenario */
+function standing(scenario) {
+  return scenario.verdict === 'pass' && scenario.run.result === 'skipped' ? 'skipped' : scenario.verdict;
+}
+
+/**
+ * @param {Listed} scenario
+ * @param {(tag: string) => string} tagURL
+ */
+function scenarioLine(scenario, tagURL) {
+  const { run, verdict } = scenario;
+  const look = standing(scenario) === 'skipped' ? { tone: 'plain', icon: 'skipped' } : verdictLooks[verdict];
+  return h('li', { class: 'scenario' },
+    h('span', { class: `outcome ${look.tone}` }, icon(look.icon, standing(scenario))),
+    h('div', { class: 'what' },
+      testName(run, fileURL('', `${scenario.folder}/report.html`)), ' ', tagList(run.tags, tagURL),
+      scenario.reason && h('span', { class: 'remark' }, scenario.reason)),
+    run.state !== 'completed' && stateBadge(run),
+    resultBadges(scenario),
+    h('span', { class: 'muted figure duration' }, formatDuration(scenario.duration_s * 1000)));
+}
+
+/**
+ * One card for each file, those with the worst news first.
+ * @param {Listed[]} scenarios
+ */
+function fileCards(scenarios) {
+  /** @type {Map<string, Listed[]>} */
+  const files = new Map();
+  for (const scenario of scenarios.toSorted((a, b) => worstFirst.indexOf(a.verdict) - worstFirst.indexOf(b.verdict))) {
+    if (!files.get(scenario.run.file)?.push(scenario)) files.set(scenario.run.file, [scenario]);
+  }
+  return [...files].map(([file, members]) => h('section', { class: 'card', 'aria-label': file },
+    h('header', {}, h('h2', {}, file), h('span', { class: 'muted' }, plural(members.length, 'scenario'))),
+    h('ul', {}, members.map((scenario) => scenarioLine(scenario, (tag) => `#${new URLSearchParams({ q: tag })}`)))));
+}
+
+/**
+ * @param {Verdict} verdict
+ * @param {Listed[]} scenarios
+ */
+function indexHeading(verdict, scenarios) {
+  const starts = scenarios.map(({ run }) => Date.parse(run.started));
+  const began = starts.reduce((a, b) => Math.min(a, b), Infinity);
+  const ended = scenarios.reduce((latest, each, i) => Math.max(latest, starts[i] + each.duration_s * 1000), began);
+  const first = scenarios[starts.indexOf(began)]?.run;
+  /** @param {string[]} wanted */
+  const count = (...wanted) => scenarios.filter((each) => wanted.includes(standing(each))).length;
+  return h('div', { class: 'heading' },
+    h('h1', {}, verdictBadge(verdict), plural(scenarios.length, 'scenario')),
+    first && h('div', { class: 'meta' },
+      checkBar({ passed: count('pass', 'pass-with-concerns'), failed: count('app-failed', 'test-error'), skipped: count('skipped') }, 'Scenarios'),
+      h('span', {}, icon('clock', 'Duration'), formatDuration(ended - began)),
+      h('span', {}, timeStamp(first.started), first.started_by && ` by ${first.started_by}`),
+      first.build && h('span', {}, `build ${first.build}`, buildLink(first.build_url, 'Open the build')),
+      first.env && h('span', {}, `on ${first.env}`)));
+}
+
+/** @param {{ verdict: Verdict, scenarios: Listed[] }} summary */
+function showIndex({ verdict, scenarios }) {
+  const chosen = () => new URLSearchParams(location.hash.slice(1));
+  /**
+   * @param {string} key
+   * @param {string} value
+   */
+  const narrow = (key, value) => {
+    const params = chosen();
+    if (value) params.set(key, value);
+    else params.delete(key);
+    history.replaceState(null, '', `#${params}`);
+    draw();
+  };
+  const search = h('input', { type: 'search', placeholder: 'Search names, tags and reasons', 'aria-label': 'Search', oninput: () => narrow('q', search.value) });
+  const choices = ['', ...worstFirst, 'skipped'].flatMap((only) => {
+    const count = scenarios.filter((each) => !only || standing(each) === only).length;
+    return count > 0 ? h('button', { value: only, onclick: () => narrow('only', only) }, only || 'All', ' ', h('span', { class: 'count' }, count)) : [];
+  });
+  const cards = h('div', { class: 'cards' });
+
+  function draw() {
+    const only = chosen().get('only') ?? '';
+    search.value = chosen().get('q') ?? '';
+    const words = search.value.toLowerCase().split(/\s+/);
+    for (const button of choices) button.setAttribute('aria-pressed', String(button.value === only));
+    const shown = scenarios.filter((each) => {
+      const text = [each.run.name, each.run.file, each.reason, ...(each.run.tags ?? [])].join('\n').toLowerCase();
+      return (!only || standing(each) === only) && words.every((word) => text.includes(word));
+    });
+    fill(cards, shown.length > 0 ? fileCards(shown) : empty('No scenario matches.'));
+  }
+
+  mount(topBar(), h('main', { class: 'narrow' }, indexHeading(verdict, scenarios),
+    h('div', { class: 'toolbar' }, search, h('div', { class: 'segments', role: 'group', 'aria-label': 'Verdict' }, choices)), cards));
+  addEventListener('hashchange', draw);
+  draw();
+}
+
+showIndex(pageData());

@@ -1,0 +1,94 @@
+// A report as a sequence of events in time.
+/** @import { Message, Moment, MomentType, Report, Row, Screenshot } from './types.js' */
+
+/** @type {Record<MomentType, string>} */
+export const momentNames = {
+  connected: 'Connected', code: 'Code', interaction: 'Interaction', screenshot: 'Screenshot', chat: 'Chat', end: 'End',
+};
+
+/**
+ * @param {Report} report
+ * @returns {Moment[]}
+ */
+export function momentsOf(report) {
+  const rows = report.steps ?? [];
+  const shots = report.screenshots ?? [];
+  const shotOfFile = new Map(shots.map((shot) => [shot.file, shot]));
+  const moments = rows.map((row) => rowMoment(row, shotOfFile.get(row.screenshot ?? '')));
+  const shown = new Set(rows.map((row) => row.screenshot));
+  const homeLane = moments[0]?.lane ?? 'scenario';
+  /**
+   * @param {MomentType} type
+   * @param {string} title
+   * @param {{ at_ms: number, player?: string }} event
+   * @returns {Moment}
+   */
+  const instant = (type, title, { at_ms: at, player = '' }) => ({ type, title, at, duration: 0, player, lane: player || homeLane, failed: false });
+
+  for (const connection of report.backends ?? []) {
+    const title = `${connection.backend} ${connection.connected ? 'connected' : 'not connected'}`;
+    moments.push({ ...instant('connected', title, connection), connection });
+  }
+  for (const shot of shots) {
+    if (!shown.has(shot.file)) moments.push({ ...instant('screenshot', `Screenshot: ${shot.label}`, shot), shot });
+  }
+  for (const message of report.transcript ?? []) {
+    if (message.from === 'tool') continue; // its row says the same
+    moments.push({ ...instant('chat', `${message.from}: ${message.text}`, message), lane: messageLane(message, homeLane), message });
+  }
+  moments.sort((a, b) => a.at - b.at);
+  if (report.verdict) {
+    const at = moments.reduce((latest, each) => Math.max(latest, each.at + each.duration), report.timings.total_s * 1000);
+    const failed = report.verdict === 'app-failed' || report.verdict === 'test-error';
+    moments.push({ ...instant('end', `End: ${report.verdict}`, { at_ms: at }), player: rows.at(-1)?.player ?? '', failed });
+  }
+  return moments;
+}
+
+/**
+ * @param {Row} row
+ * @param {Screenshot | undefined} shot
+ * @returns {Moment}
+ */
+function rowMoment(row, shot) {
+  const actor = row.actor === 'mcp' ? 'MCP client' : row.actor;
+  return {
+    type: rowType(row),
+    at: row.at_ms,
+    duration: row.duration_ms,
+    lane: [row.player, actor].filter(Boolean).join(' · ') || 'scenario',
+    player: row.player ?? '',
+    title: row.action,
+    failed: !row.ok && !row.running,
+    row,
+    shot,
+  };
+}
+
+/**
+ * @param {Row} row
+ * @returns {MomentType}
+ */
+function rowType(row) {
+  if (/^(tool:)?screenshot\(/.test(row.action)) return 'screenshot';
+  return row.kind === 'act' && (row.via ?? row.backend) !== 'shell' ? 'interaction' : 'code';
+}
+
+/**
+ * @param {Message} message
+ * @param {string} homeLane
+ */
+function messageLane(message, homeLane) {
+  return message.from === 'person' || message.from === 'agent' ? message.from : homeLane;
+}
+
+/**
+ * Returns the screenshot that best shows a moment: its own, else its player's latest before it.
+ * @param {Report} report
+ * @param {Moment} moment
+ */
+export function shotAt(report, moment) {
+  if (moment.shot) return moment.shot;
+  const own = (report.screenshots ?? []).filter((shot) => (shot.player ?? '') === moment.player);
+  return own.findLast((shot) => shot.at_ms <= moment.at + moment.duration);
+}

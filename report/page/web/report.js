@@ -1,0 +1,97 @@
+// The page of one scenario.
+/** @import { Failure, Report, Scenario } from './types.js' */
+import { buildLink, checkBar, checkLegend, resultBadges, stateBadge, tagList, tallyChecks, testName, timeStamp, verdictBadge, verdictLooks } from './badges.js';
+import { abridged, fileURL, h, mount, pageData } from './dom.js';
+import { failureFacts, mismatchPictures, picture } from './failure.js';
+import { formatDuration, plural } from './format.js';
+import { icon } from './icons.js';
+import { recording } from './recording.js';
+import { excerpt } from './source.js';
+import { stepTree } from './steps.js';
+import { topBar } from './widgets.js';
+
+/** @param {number} row */
+const rowFragment = (row) => `#row=${row}`;
+
+/** @param {Scenario} scenario */
+function reportHeading({ report, digest }) {
+  const { run } = report;
+  return h('div', { class: 'heading' },
+    h('h1', {}, report.verdict && verdictBadge(report.verdict), testName(run), tagList(run.tags)),
+    h('div', { class: 'meta' },
+      stateBadge(run),
+      digest && (run.result || digest.bugs > 0) && resultBadges({ ...digest, checks: {} }),
+      h('span', {}, icon('clock', 'Duration'), formatDuration(report.timings.total_s * 1000)),
+      h('span', {}, timeStamp(run.started), run.started_by && ` by ${run.started_by}`),
+      run.attempts > 1 && h('span', {}, icon('retry'), plural(run.attempts, 'attempt')),
+      run.build && h('span', {}, `build ${run.build}`, buildLink(run.build_url, 'Open the build')),
+      run.env && h('span', {}, `on ${run.env}`),
+      run.file && h('code', {}, run.file)));
+}
+
+/** @param {Scenario} scenario */
+function reasonsCard(scenario) {
+  const { verdict = 'pass', reasons, failure } = scenario.report;
+  if (!reasons?.length && !failure) return null;
+  const shot = failure?.evidence?.find((file) => file.startsWith('screenshots/'));
+  return h('section', { class: `card reasons ${verdictLooks[verdict].tone}`, 'aria-label': 'Reasons' },
+    h('div', { class: 'words' },
+      abridged(reasons ?? [], () => false, (reason) => h('p', { class: 'reason' }, reason)),
+      failure && explanation(scenario, failure)),
+    shot && !failure?.mismatch && picture(fileURL(scenario.base, shot), 'The screen at the failure'));
+}
+
+/**
+ * @param {Scenario} scenario
+ * @param {Failure} failure
+ */
+function explanation(scenario, failure) {
+  const alreadySaid = scenario.report.reasons?.some((reason) => reason.includes(failure.message));
+  return [
+    !alreadySaid && h('p', { class: 'reason' }, failure.message),
+    failureFacts(scenario, failure),
+    excerpt(scenario, failure),
+    failure.mismatch && mismatchPictures(scenario.base, failure.mismatch),
+    failure.row && h('a', { class: 'button', href: rowFragment(failure.row) }, icon('recording'), 'Show in the recording'),
+  ];
+}
+
+/**
+ * @param {Report} report
+ * @param {string} base
+ */
+function checksCard(report, base) {
+  if (!report.checks?.length && !report.groups?.length && !report.bugs?.length) return null;
+  const tally = tallyChecks(report.checks ?? []);
+  return h('section', { class: 'card', 'aria-label': 'Steps and checks' },
+    h('header', {}, h('h2', {}, 'Steps and checks'), checkBar(tally), checkLegend(tally)),
+    stepTree(report, { base, rowURL: rowFragment }));
+}
+
+/** @param {Scenario} scenario */
+function showReport(scenario) {
+  const { report, back } = scenario;
+  const player = recording(scenario, { onChoose: ({ row }) => history.replaceState(null, '', row ? rowFragment(row.n) : '#recording') });
+  mount(
+    topBar(back && h('a', { href: back.url, class: 'crumb' }, icon('left'), back.label)),
+    h('main', {}, reportHeading(scenario), reasonsCard(scenario), checksCard(report, scenario.base), player.element));
+
+  /** @param {string} fragment */
+  const follow = (fragment) => {
+    const row = Number(/^#row=(\d+)$/.exec(fragment)?.[1]);
+    if (!player.showLast((moment) => moment.row?.n === row) && fragment !== '#recording') return;
+    player.panels.choose(0);
+    player.element.scrollIntoView({ block: 'end' });
+    player.focus();
+  };
+  if (!player.showLast((moment) => moment.row !== undefined && moment.row.n === report.failure?.row)) player.showLast(() => true);
+  follow(location.hash);
+  addEventListener('hashchange', () => follow(location.hash));
+  // A link to the row that is already in the address changes nothing, and must still lead there.
+  document.addEventListener('click', (event) => {
+    if (/** @type {Element} */ (event.target).closest('a')?.getAttribute('href') === location.hash) follow(location.hash);
+  });
+  document.addEventListener('keydown', player.onKey);
+}
+
+showReport(pageData());

@@ -1,0 +1,124 @@
+// The screen at a moment, from the video or a screenshot, with the row's target outlined.
+/** @import { Box, Moment, Scenario, Video } from './types.js' */
+import { empty, fileURL, fill, h, styled, svg } from './dom.js';
+import { formatDuration } from './format.js';
+import { icon } from './icons.js';
+import { shotAt } from './moments.js';
+import { iconButton } from './widgets.js';
+
+const zoomFactor = 2.5;
+
+export function screenPane() {
+  const image = h('img', { onload: outline });
+  const video = h('video', { preload: 'auto', 'aria-label': 'Video of the run', onloadedmetadata: outline, onerror: dropVideo });
+  video.muted = true;
+  const overlay = svg('svg', { class: 'overlay' });
+  const frame = h('div', { class: 'frame' });
+  const caption = h('span', { class: 'caption' });
+  const open = h('a', { class: 'icon-button', target: '_blank', title: 'Open at full size', 'aria-label': 'Open at full size' }, icon('external'));
+  const zoom = iconButton('zoom', 'Zoom to the target', () => {
+    zoom.setAttribute('aria-pressed', String(zoom.getAttribute('aria-pressed') !== 'true'));
+    outline();
+  });
+  zoom.setAttribute('aria-pressed', 'false');
+  new ResizeObserver(outline).observe(frame);
+
+  /** @type {Box | undefined} */
+  let target;
+  /** @type {Video | undefined} the video on show */
+  let film;
+  /** @type {{ width: number, height: number } | undefined} the size that the target was measured in */
+  let measuredIn;
+  let videoPlays = true;
+  let showAgain = () => {};
+
+  // A browser without the codec still gets the screenshots.
+  function dropVideo() {
+    videoPlays = false;
+    showAgain();
+  }
+
+  function outline() {
+    const width = measuredIn?.width || (film ? video.videoWidth : image.naturalWidth);
+    const height = measuredIn?.height || (film ? video.videoHeight : image.naturalHeight);
+    const drawable = target && width > 0 && height > 0;
+    overlay.setAttribute('viewBox', `0 0 ${width} ${height}`);
+    fill(overlay, target && drawable && svg('rect', {
+      role: 'img', 'aria-label': `Target at ${target.x}, ${target.y}`, rx: 3,
+      x: target.x - 3, y: target.y - 3, width: target.w + 6, height: target.h + 6,
+    }));
+    const zoomed = zoom.getAttribute('aria-pressed') === 'true';
+    if (target && drawable) {
+      const scale = Math.min(frame.clientWidth / width, frame.clientHeight / height);
+      const dx = (width / 2 - target.x - target.w / 2) * scale;
+      const dy = (height / 2 - target.y - target.h / 2) * scale;
+      styled(frame, { translate: zoomed ? `${dx * zoomFactor}px ${dy * zoomFactor}px` : '' });
+    } else if (!zoomed) {
+      styled(frame, { translate: '' });
+    }
+    styled(frame, { scale: zoomed ? String(zoomFactor) : '' });
+  }
+
+  /**
+   * @param {HTMLImageElement | HTMLVideoElement} medium
+   * @param {string} url
+   * @param {string} text
+   */
+  function present(medium, url, text) {
+    if (medium.getAttribute('src') !== url) medium.src = url;
+    if (frame.firstChild !== medium) fill(frame, medium, overlay);
+    image.alt = caption.textContent = caption.title = text;
+    open.href = url;
+    open.hidden = zoom.hidden = false;
+    outline();
+  }
+
+  /**
+   * @param {Scenario} scenario
+   * @param {Moment | undefined} moment
+   * @param {boolean} seek whether to move the video, which a playing one does by itself
+   */
+  function show(scenario, moment, seek = true) {
+    showAgain = () => show(scenario, moment);
+    const shot = moment && shotAt(scenario.report, moment);
+    target = moment?.row?.target;
+    measuredIn = shot;
+    film = videoPlays ? scenario.report.videos?.findLast((each) => moment && (each.player ?? '') === moment.player && each.at_ms <= moment.at + moment.duration) : undefined;
+    if (moment && film) {
+      const at = moment.at + moment.duration;
+      present(video, fileURL(scenario.base, film.file), `Video at ${formatDuration(at)}`);
+      if (seek) video.currentTime = (at - film.at_ms) / 1000;
+    } else if (shot) {
+      const text = `${moment.shot ? 'Screenshot' : 'Latest screenshot'}: ${shot.label}, at ${formatDuration(shot.at_ms)}`;
+      present(image, fileURL(scenario.base, shot.file), text);
+    } else {
+      fill(frame, empty(scenario.report.screenshots?.length ? 'No screenshot had been taken yet.' : 'This run has no screenshots.'));
+      styled(frame, { scale: '', translate: '' });
+      caption.textContent = '';
+      open.hidden = zoom.hidden = true;
+    }
+  }
+
+  return {
+    element: h('div', { class: 'screen' }, h('div', { class: 'pane-bar' }, caption, zoom, open), h('div', { class: 'stage' }, frame)),
+    show,
+    /**
+     * Shows a picture that is no part of the record.
+     * @param {string} url
+     * @param {string} text
+     */
+    showPicture(url, text) {
+      target = film = measuredIn = undefined;
+      present(image, url, text);
+    },
+    /** Keeps the video running, and returns its time in the run, or undefined when none is playing. */
+    playVideo() {
+      if (!film || video.ended) return undefined;
+      if (video.paused) video.play().catch(() => {}); // a pause or a new source cuts it short
+      const at = film.at_ms + video.currentTime * 1000;
+      caption.textContent = `Video at ${formatDuration(at)}`;
+      return at;
+    },
+    pauseVideo: () => video.pause(),
+  };
+}

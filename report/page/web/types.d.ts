@@ -1,0 +1,170 @@
+// The JSON that the pages are given. Package report is the authority on each field.
+
+export type Verdict = 'pass' | 'pass-with-concerns' | 'app-failed' | 'test-error';
+export type Outcome = 'passed' | 'failed' | 'blocked' | 'skipped' | 'never-reached';
+export type Tally = Partial<Record<Outcome, number>>;
+
+export interface Run {
+  id: string;
+  name: string;
+  file: string;
+  type: string;
+  version?: string;
+  state?: string;
+  state_code?: string;
+  state_reason?: string;
+  stopped_by?: string;
+  result?: string;
+  started: string;
+  started_by?: string;
+  tags?: string[];
+  env?: string;
+  build?: string;
+  build_url?: string;
+  players?: string[];
+  attempts: number;
+  testrail?: number[];
+}
+
+/** A run in brief, as one row of a table. */
+export interface Digest {
+  run: Run;
+  verdict: Verdict;
+  standing: Outcome;
+  reason?: string;
+  duration_s: number;
+  checks: Tally;
+  bugs: number;
+  bugs_by_step?: { step: string; bugs: number }[];
+}
+
+export interface Box { x: number; y: number; w: number; h: number }
+export interface Post { kind: string; arg: string; held: boolean; detail?: string; ms: number }
+export interface Mismatch { reference: string; actual: string; difference?: string }
+
+export interface Failure {
+  message: string;
+  row?: number;
+  action?: string;
+  source?: string;
+  code?: string;
+  stack?: string[];
+  wanted?: string;
+  seen?: string;
+  tried?: string;
+  near?: string[];
+  evidence?: string[];
+  mismatch?: Mismatch;
+}
+
+export interface Row {
+  n: number;
+  action: string;
+  backend: string;
+  via?: string;
+  rung?: string;
+  expect?: string;
+  result: string;
+  ok: boolean;
+  at_ms: number;
+  duration_ms: number;
+  post?: Post[];
+  url?: string;
+  kind?: string;
+  actor?: string;
+  source?: string;
+  code?: string;
+  stack?: string[];
+  group?: string;
+  player?: string;
+  screenshot?: string;
+  target?: Box;
+  tried?: string;
+  failure?: Failure;
+  /** Set by the live view on a row that has begun and not ended. */
+  running?: boolean;
+}
+
+export interface Group { id: number; name: string; outcome: Outcome; reason?: string; parent?: number; source?: string }
+export interface Check { name: string; outcome: Outcome; group?: string; group_id?: number; row?: number; detail?: string; source?: string }
+export interface Bug { id: number; title: string; severity: string; detail?: string; group?: string; row?: number; screenshot?: string }
+export interface Screenshot { file: string; label: string; at_ms: number; row?: number; player?: string; width: number; height: number }
+export interface Video { file: string; at_ms: number; player?: string }
+export interface Connection { backend: string; connected: boolean; detail?: string; at_ms: number; player?: string }
+export interface Message { from: string; text: string; at_ms: number; row?: number; attachments?: string[] }
+
+export interface Agentic {
+  enabled: boolean;
+  goal?: string;
+  iterations?: number;
+  model_verdict?: string;
+  model_summary?: string;
+  tool_set?: string[];
+  todo?: { text: string; done: boolean }[];
+  knowledge?: string[];
+  memory?: string;
+}
+
+export interface Report {
+  app: string;
+  screen?: string;
+  /** Missing while a run goes on. */
+  verdict?: Verdict;
+  outcome?: string;
+  reasons?: string[];
+  failure?: Failure;
+  run: Run;
+  probes?: { boot: string; process: string; window: string };
+  atspi?: { status: string; error?: string };
+  cdp?: { available: boolean; browser?: string; error?: string };
+  visual?: { description: string; render: string; baseline: { assessment: string } };
+  steps?: Row[];
+  groups?: Group[];
+  checks?: Check[];
+  bugs?: Bug[];
+  transfers?: { action: string; ok: boolean; result: string }[];
+  screenshots?: Screenshot[];
+  videos?: Video[];
+  backends?: Connection[];
+  agentic: Agentic;
+  transcript?: Message[];
+  plan?: { steps: number; completed: number; failed_step?: number; reason?: string };
+  escalation?: { reason: string; paused_s: number; ended_by?: string };
+  inbox?: { summary: string };
+  timings: Record<string, number>;
+  agent?: { version: string; vision?: { model: string } };
+  notes?: string[];
+}
+
+export interface RunFile { path: string; bytes: number; text?: string }
+export interface Builtin { signature: string; group: string; doc: string }
+
+/** Everything that the page of one scenario shows. */
+export interface Scenario {
+  report: Report;
+  digest?: Digest;
+  files?: RunFile[];
+  functions?: Builtin[];
+  /** What stands before a file's path in its address. */
+  base: string;
+  back?: { label: string; url: string };
+}
+
+export type MomentType = 'connected' | 'code' | 'interaction' | 'screenshot' | 'chat' | 'end';
+
+/** One event of the recording. */
+export interface Moment {
+  type: MomentType;
+  at: number;
+  duration: number;
+  lane: string;
+  player: string;
+  title: string;
+  failed: boolean;
+  row?: Row;
+  shot?: Screenshot;
+  message?: Message;
+  connection?: Connection;
+}
+
+export type Child = Node | string | number | false | null | undefined | Child[];
