@@ -2,6 +2,8 @@ package script
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"go.starlark.net/resolve"
@@ -11,17 +13,175 @@ import (
 	"kasmstar/backends/fault"
 )
 
-// check is the static pass over one file, whose libraries have had theirs.
+// check is the static pass over one file, whose libraries have had theirs. It
+// reports only what is sure to be wrong, since a problem stops the run.
 func (f *File) check(earlier func(string) bool) {
-	err := resolve.REPLChunk(f.Syntax, earlier, f.loader.names.IsPredeclared, starlark.Universe.Has)
-	unresolved, _ := errors.AsType[resolve.ErrorList](err)
-	for _, e := range unresolved[:min(len(unresolved), mostProblems+1)] {
-		if rest, ok := strings.CutPrefix(e.Msg, "undefined: "); ok {
-			name, hint, _ := strings.Cut(rest, " ")
-			e.Msg = "unknown name " + name + hint + fault.DidYouMean(name, f.loader.names.Predeclared())
-		}
+	// Every free name passes as predeclared here, and checkName judges it. The
+	// resolver's own suggestions know no builtins and take quadratic time.
+	isPredeclared := func(name string) bool { return f.loader.names.IsPredeclared(name) || !starlark.Universe.Has(name) }
+	unresolved, _ := errors.AsType[resolve.ErrorList](resolve.REPLChunk(f.Syntax, earlier, isPredeclared, starlark.Universe.Has))
+	for _, e := range unresolved {
 		f.reportf(e.Pos, "%s", e.Msg)
 	}
 	f.collectVariables()
-	_ = syntax.Start
+	if statements := f.Syntax.Stmts; f.isEntry && len(statements) > 0 {
+		f.shown, _ = statements[len(statements)-1].(*syntax.ExprStmt)
+	}
+
+	syntax.Walk(f.Syntax, func(node syntax.Node) bool {
+		if node == nil || f.isFlooded() {
+			return false
+		}
+		f.checkNode(node)
+		return true
+	})
+	f.checkShadowing(f.Syntax.Stmts, true)
+	f.checkTestNames()
+	f.checkTopLevel()
+}
+
+func (f *File) isFlooded() bool { return len(f.problems) > mostProblems }
+
+func (f *File) checkNode(node syntax.Node) {
+	if tested := truthTested(node); tested != nil {
+		f.checkTruth(*tested)
+	}
+	switch n := node.(type) {
+	case *syntax.Ident:
+		f.checkName(n)
+	case *syntax.DotExpr:
+		f.checkAttribute(n)
+	case *syntax.CallExpr:
+		f.checkCall(n)
+	case *syntax.LoadStmt:
+		f.checkLoad(n)
+	case *syntax.ExprStmt:
+		if n != f.shown {
+			f.checkDropped(n.X)
+		}
+	case *syntax.DefStmt:
+		f.checkShadowing(n.Body, false)
+	case *syntax.BinaryExpr:
+		f.checkPercent(n)
+	case *syntax.ForStmt:
+		f.checkIterable(n.X)
+		f.checkCapture(n, n.Vars, n.Body)
+	case *syntax.WhileStmt:
+		f.checkCapture(n, nil, n.Body)
+	case *syntax.ForClause:
+		f.checkIterable(n.X)
+	case *syntax.Comprehension:
+		for _, clause := range n.Clauses {
+			if loop, ok := clause.(*syntax.ForClause); ok {
+				f.checkCapture(n.Body, loop.Vars, nil)
+			}
+		}
+	}
+}
+
+func (f *File) checkName(name *syntax.Ident) {
+	if builtinName(name) == "" || f.loader.names.IsBuiltin(name.Name) {
+		return
+	}
+	if later := f.Global(name.Name); later != nil {
+		f.reportf(name.NamePos, "%s is used before line %d defines it", name.Name, later.NamePos.Line)
+	} else {
+		f.reportf(name.NamePos, "unknown name %q%s", name.Name, f.suggestName(name))
+	}
+}
+
+func (f *File) suggestName(name *syntax.Ident) string {
+	if advice, ok := foreignNames[name.Name]; ok {
+		return "; " + advice
+	}
+	for _, load := range f.loads {
+		if load.file.Global(name.Name) != nil {
+			return fmt.Sprintf("; add %q to the load of %q", name.Name, load.module)
+		}
+	}
+	const mostVariables = 2000
+	var known []string
+	variables := f.VariablesAt(name.NamePos)
+	for _, variable := range variables[:min(len(variables), mostVariables)] {
+		known = append(known, variable.Name)
+	}
+	known = slices.Concat(known, f.loader.names.Predeclared(), starlark.Universe.Keys())
+	if near := fault.DidYouMean(name.Name, known); near != "" {
+		return near
+	}
+	for _, s := range f.loader.names.Signatures {
+		if !s.Method && strings.HasSuffix(s.Name, "."+name.Name) {
+			return fmt.Sprintf("; did you mean %q?", s.Name)
+		}
+	}
+	return ""
+}
+
+func (f *File) checkAttribute(dot *syntax.DotExpr) {
+	name := dot.Name.Name
+	owner, attributes := f.AttributesOf(dot.X)
+	if attributes == nil || slices.Contains(attributes, name) {
+		return
+	}
+	advice := fault.DidYouMean(name, attributes)
+	if foreign, ok := foreignNames[owner+"."+name]; ok {
+		advice = "; " + foreign
+	} else if s := f.loader.names.Function(name); s != nil && owner == "locator" {
+		advice = fmt.Sprintf("; write %s(target, ...), with the locator as the target", name)
+	} else if advice == "" && len(attributes) <= 16 {
+		advice = "; it has " + strings.Join(attributes, ", ")
+	}
+	if hidden := f.hidesBuiltin(dot.X); hidden != "" && slices.Contains(f.loader.names.Members(hidden), name) {
+		f.reportHidden(unparen(dot.X).(*syntax.Ident))
+		return
+	}
+	f.reportf(dot.Name.NamePos, "%s has no member %q%s", owner, name, advice)
+}
+
+func (f *File) checkLoad(load *syntax.LoadStmt) {
+	library := f.Library(load.ModuleName())
+	if library == nil || library.Syntax == nil {
+		return
+	}
+	for _, name := range load.From {
+		if library.Global(name.Name) != nil || f.isFlooded() {
+			continue
+		}
+		var public []string
+		for _, global := range library.Globals() {
+			if !strings.HasPrefix(global.Name, "_") {
+				public = append(public, global.Name)
+			}
+		}
+		f.reportf(name.NamePos, "%s does not define %q%s", library.Path, name.Name, fault.DidYouMean(name.Name, public))
+	}
+	if action, found := library.firstAction(library.Syntax.Stmts); found {
+		f.reportf(load.Module.TokenPos, "a library's top level only declares, and %s calls %s: move that into a function", action.pos, action.name)
+	}
+}
+
+func (f *File) checkIterable(expr syntax.Expr) {
+	if t, ok := f.TypeOf(expr); ok && isOnly(t, "string") {
+		f.reportf(syntax.Start(expr), "a string is not iterable; %s", charsAdvice)
+	} else if ok && isOnly(t, "locator") {
+		f.reportf(syntax.Start(expr), "a locator is not iterable; loop over read_all(locator), or use .nth(i)")
+	}
+}
+
+// checkPercent finds the widths and precisions that Python's % has and Starlark's lacks.
+func (f *File) checkPercent(operation *syntax.BinaryExpr) {
+	template, ok := stringLiteral(operation.X)
+	if !ok || operation.Op != syntax.PERCENT {
+		return
+	}
+	for {
+		if _, template, ok = strings.Cut(template, "%"); !ok || template == "" {
+			return
+		}
+		if strings.ContainsAny(template[:1], ".-+0123456789") {
+			f.reportf(syntax.Start(operation), "%% takes no width or precision; %s", formatAdvice)
+			return
+		}
+		template = template[1:]
+	}
 }

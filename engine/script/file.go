@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/syntax"
@@ -23,6 +24,11 @@ type File struct {
 	lines    []string
 	// variables is keyed by the identifier that first binds each.
 	variables map[*syntax.Ident]*variable
+	globals   map[string]*syntax.Ident
+
+	// isEntry is set for text typed at a prompt, which shows its last expression.
+	isEntry bool
+	shown   *syntax.ExprStmt
 }
 
 type loaded struct {
@@ -32,6 +38,19 @@ type loaded struct {
 
 func (f *File) reportf(pos syntax.Position, format string, args ...any) {
 	f.problems = append(f.problems, Problem{pos, fmt.Sprintf(format, args...)})
+}
+
+// Offset returns the index in Text of a position.
+func (f *File) Offset(pos syntax.Position) int {
+	rest := f.Text
+	for range pos.Line - 1 {
+		_, rest, _ = strings.Cut(rest, "\n")
+	}
+	for range pos.Col - 1 {
+		_, size := utf8.DecodeRuneInString(rest)
+		rest = rest[size:]
+	}
+	return len(f.Text) - len(rest)
 }
 
 // Library returns the file that a load statement's module stands for, or nil.
@@ -91,10 +110,12 @@ func (f *File) Tests() []string {
 	return names
 }
 
+func isTestName(name string) bool { return strings.HasPrefix(name, "test_") }
+
 func (f *File) testDefs() []*syntax.DefStmt {
 	var defs []*syntax.DefStmt
 	walkScope(f.Syntax.Stmts, func(node syntax.Node) {
-		if def, ok := node.(*syntax.DefStmt); ok && strings.HasPrefix(def.Name.Name, "test_") {
+		if def, ok := node.(*syntax.DefStmt); ok && isTestName(def.Name.Name) {
 			defs = append(defs, def)
 		}
 	})

@@ -24,6 +24,9 @@ const StdPrefix = "@std/"
 
 // Loader reads each file once. It is safe across goroutines.
 type Loader struct {
+	// FilesMayBeMissing lets a missing image pass, for a run that writes images.
+	FilesMayBeMissing bool
+
 	root  string
 	std   fs.FS
 	names *decl.Index
@@ -153,6 +156,9 @@ func (l *Loader) content(name, id string) ([]byte, error) {
 
 func (l *Loader) follow(from *File, load *syntax.LoadStmt) {
 	module, pos := load.ModuleName(), load.Module.TokenPos
+	if from.isFlooded() {
+		return
+	}
 	if len(l.reading) > maxLoadDepth {
 		from.reportf(pos, "cannot load %q: loads lie over %d files deep", module, maxLoadDepth)
 		return
@@ -171,12 +177,14 @@ func (l *Loader) follow(from *File, load *syntax.LoadStmt) {
 		from.reportf(pos, "cycle of loads: %s loads %s", strings.Join(chain, " loads "), library.Path)
 		return
 	}
-	from.loads = append(from.loads, loaded{module, library})
+	if from.Library(module) == nil {
+		from.loads = append(from.loads, loaded{module, library})
+	}
 }
 
 // suggestFile returns the tail of a message about a path that leads nowhere.
 func (l *Loader) suggestFile(from, name string) string {
-	if fromRoot := "//" + name; !filepath.IsAbs(name) && exists(l.Resolve(from, fromRoot)) && !exists(l.Resolve(from, name)) {
+	if fromRoot := "//" + name; !filepath.IsAbs(name) && l.has(l.Resolve(from, fromRoot)) && !l.has(l.Resolve(from, name)) {
 		return fmt.Sprintf("; did you mean %q?", fromRoot)
 	}
 	folder, base := path.Split(name)
@@ -202,8 +210,11 @@ func (l *Loader) suggestFile(from, name string) string {
 	return ""
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
+func (l *Loader) has(name string) bool {
+	_, err := os.Stat(name)
+	if inStd, ok := strings.CutPrefix(name, StdPrefix); ok && l.std != nil {
+		_, err = fs.Stat(l.std, inStd)
+	}
 	return err == nil
 }
 

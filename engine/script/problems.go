@@ -42,7 +42,7 @@ func (p Problems) As(target any) bool {
 // inOrder sorts one file's problems, drops repeats, and cuts a flood short.
 func (p Problems) inOrder() Problems {
 	slices.SortStableFunc(p, func(a, b Problem) int { return comparePositions(a.Pos, b.Pos) })
-	p = slices.Compact(p)
+	p = slices.CompactFunc(p, func(a, b Problem) bool { return comparePositions(a.Pos, b.Pos) == 0 && a.Message == b.Message })
 	if len(p) > mostProblems {
 		rest := Problem{p[mostProblems].Pos, "too many mistakes; the rest of this file's are not listed"}
 		p = append(p[:mostProblems], rest)

@@ -1,29 +1,31 @@
 package script
 
 import (
+	"slices"
+
 	"go.starlark.net/resolve"
 	"go.starlark.net/syntax"
 )
 
 // variable is what a file's text says about one variable.
 type variable struct {
-	// bindings are the identifiers that give it a value.
+	// bindings are the identifiers that give it a value. Of these, updates are as in x += 1.
 	bindings []*syntax.Ident
-	// One of these is set by the last binding, where that says what the value is.
+	updates  int
+	// boundAt is where the first binding takes effect, if that is an assignment or a loop.
+	boundAt syntax.Position
+
+	// These say what the last binding gives it, where that is known.
 	value    syntax.Expr
 	def      *syntax.DefStmt
 	imported *imported
+	loop     *syntax.ForStmt
+	itemType string
 }
 
 type imported struct {
 	library *File
 	name    string
-}
-
-// Function is a def or a lambda.
-type Function struct {
-	*resolve.Function
-	File *File
 }
 
 // declaration returns the identifier that first binds the variable which a name stands for.
@@ -35,64 +37,79 @@ func declaration(name *syntax.Ident) *syntax.Ident {
 }
 
 func (f *File) collectVariables() {
-	f.variables = map[*syntax.Ident]*variable{}
-	bind := func(name *syntax.Ident) *variable {
-		first := declaration(name)
-		if first == nil {
-			return &variable{}
-		}
-		if f.variables[first] == nil {
-			f.variables[first] = &variable{}
-		}
-		v := f.variables[first]
-		v.bindings = append(v.bindings, name)
-		return v
-	}
-	bindAll := func(expr syntax.Expr) { targets(expr, func(name *syntax.Ident) { bind(name) }) }
-	bindParameters := func(params []syntax.Expr) {
-		for _, param := range params {
-			if name := parameterName(param); name != nil {
-				bind(name)
-			}
-		}
+	f.variables, f.globals = map[*syntax.Ident]*variable{}, map[string]*syntax.Ident{}
+	for _, name := range f.Globals() {
+		f.globals[name.Name] = name
 	}
 	syntax.Walk(f.Syntax, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.AssignStmt:
-			if name, ok := n.LHS.(*syntax.Ident); ok && n.Op == syntax.EQ {
-				bind(name).value = n.RHS
+			if v := f.bindAll(n.LHS, syntax.End(n)); n.Op == syntax.EQ {
+				v.value = n.RHS
 			} else {
-				bindAll(n.LHS)
+				v.updates++
 			}
 		case *syntax.ForStmt:
-			bindAll(n.Vars)
+			v := f.bindAll(n.Vars, syntax.End(n.X))
+			v.loop, v.itemType = n, f.itemType(n.X)
 		case *syntax.ForClause:
-			bindAll(n.Vars)
+			f.bindAll(n.Vars, syntax.Position{}).itemType = f.itemType(n.X)
 		case *syntax.DefStmt:
-			bind(n.Name).def = n
-			bindParameters(n.Params)
+			f.bind(n.Name).def = n
+			f.bindParameters(n.Params)
 		case *syntax.LambdaExpr:
-			bindParameters(n.Params)
+			f.bindParameters(n.Params)
 		case *syntax.LoadStmt:
 			for i, name := range n.To {
-				bind(name).imported = &imported{f.Library(n.ModuleName()), n.From[i].Name}
+				f.bind(name).imported = &imported{f.Library(n.ModuleName()), n.From[i].Name}
 			}
 		}
 		return true
 	})
 }
 
-// Global returns the identifier that first binds a top-level name, or nil.
-func (f *File) Global(name string) *syntax.Ident {
-	if f == nil || f.Syntax == nil {
-		return nil
+func (f *File) bind(name *syntax.Ident) *variable {
+	first := declaration(name)
+	if first == nil {
+		return &variable{}
 	}
-	for _, binding := range f.Syntax.Module.(*resolve.Module).Globals {
-		if binding.First.Name == name {
-			return binding.First
+	if f.variables[first] == nil {
+		f.variables[first] = &variable{}
+	}
+	v := f.variables[first]
+	v.bindings = append(v.bindings, name)
+	return v
+}
+
+// bindAll binds every name in a target. It returns the variable of a lone name, and else a blank.
+func (f *File) bindAll(target syntax.Expr, at syntax.Position) *variable {
+	lone := &variable{}
+	targets(target, func(name *syntax.Ident) {
+		v := f.bind(name)
+		if len(v.bindings) == 1 {
+			v.boundAt = at
+		}
+		if name == target {
+			lone = v
+		}
+	})
+	return lone
+}
+
+func (f *File) bindParameters(params []syntax.Expr) {
+	for _, param := range params {
+		if name := parameterName(param); name != nil {
+			f.bind(name)
 		}
 	}
-	return nil
+}
+
+// Global returns the identifier that first binds a top-level name, or nil.
+func (f *File) Global(name string) *syntax.Ident {
+	if f == nil {
+		return nil
+	}
+	return f.globals[name]
 }
 
 // Definition returns where the variable that a name stands for is first bound,
@@ -105,6 +122,33 @@ func (f *File) Definition(name *syntax.Ident) (*File, *syntax.Ident) {
 		}
 	}
 	return f, first
+}
+
+// VariablesAt returns the first binding of each variable in scope at a position, innermost first.
+func (f *File) VariablesAt(pos syntax.Position) []*syntax.Ident {
+	module := f.Syntax.Module.(*resolve.Module)
+	bindings := slices.Concat(module.Locals, module.Globals)
+	syntax.Walk(f.Syntax, func(node syntax.Node) bool {
+		var resolved any
+		switch n := node.(type) {
+		case *syntax.DefStmt:
+			resolved = n.Function
+		case *syntax.LambdaExpr:
+			resolved = n.Function
+		case syntax.Stmt:
+			return syntax.Start(n).Line <= pos.Line && pos.Line <= syntax.End(n).Line
+		}
+		fn, ok := resolved.(*resolve.Function)
+		if ok && fn.Pos.Line <= pos.Line && pos.Line <= syntax.End(node).Line {
+			bindings = slices.Concat(fn.Locals, bindings)
+		}
+		return true
+	})
+	names := make([]*syntax.Ident, len(bindings))
+	for i, binding := range bindings {
+		names[i] = binding.First
+	}
+	return names
 }
 
 // longestTrail bounds a search for an origin, which a = b; b = a would never end.
@@ -147,20 +191,6 @@ func (f *File) trace(expr syntax.Expr, steps *int) (*File, syntax.Node) {
 		}
 	}
 	return f, expr
-}
-
-// FunctionOf returns the def or lambda that an expression is sure to stand for.
-func (f *File) FunctionOf(expr syntax.Expr) (Function, bool) {
-	var resolved any
-	file, node := f.origin(expr)
-	switch n := node.(type) {
-	case *syntax.DefStmt:
-		resolved = n.Function
-	case *syntax.LambdaExpr:
-		resolved = n.Function
-	}
-	fn, ok := resolved.(*resolve.Function)
-	return Function{fn, file}, ok
 }
 
 func (f *File) constantText(expr syntax.Expr) (string, bool) {

@@ -4,6 +4,8 @@
 package lex
 
 import (
+	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -46,8 +48,14 @@ func (t Token) Closes() bool { return t.Text == ")" || t.Text == "]" || t.Text =
 func (t Token) End() int { return t.Offset + len(t.Text) }
 
 // Split returns the tokens of a text whose lines end in "\n".
-func Split(text string) []Token {
-	var tokens []Token
+func Split(text string) []Token { return slices.Collect(Tokens(text)) }
+
+// Tokens is Split, one token at a time.
+func Tokens(text string) iter.Seq[Token] {
+	return func(yield func(Token) bool) { scan(text, yield) }
+}
+
+func scan(text string, yield func(Token) bool) {
 	line, column := 1, 1
 	for offset := 0; offset < len(text); {
 		if c := text[offset]; c == ' ' || c == '\t' {
@@ -56,7 +64,9 @@ func Split(text string) []Token {
 		}
 		kind, size, open := next(text[offset:])
 		token := Token{kind, text[offset : offset+size], offset, line, column, open}
-		tokens = append(tokens, token)
+		if !yield(token) {
+			return
+		}
 		offset += size
 		if last := strings.LastIndexByte(token.Text, '\n'); last >= 0 {
 			line += strings.Count(token.Text, "\n")
@@ -65,7 +75,6 @@ func Split(text string) []Token {
 			column += utf8.RuneCountInString(token.Text)
 		}
 	}
-	return tokens
 }
 
 var longOperators = []string{

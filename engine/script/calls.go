@@ -1,0 +1,138 @@
+package script
+
+import (
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script/re"
+)
+
+func (f *File) checkCall(call *syntax.CallExpr) {
+	if s := f.SignatureOf(call.Fn); s != nil {
+		f.checkArguments(call, s)
+	} else {
+		f.checkCallable(call)
+	}
+	switch name := builtinName(call.Fn); {
+	case name == "bool" && len(call.Args) == 1:
+		f.checkTruth(call.Args[0])
+	case name == "test":
+		f.checkReturns("test", argument(call, 0, "fn"))
+	case name == "step":
+		f.checkReturns("step", argument(call, 1, "fn"))
+	case strings.HasPrefix(name, "re.") && name != "re.escape":
+		pattern := argument(call, 0, "pattern")
+		if text, ok := f.constantText(pattern); ok {
+			if _, err := re.Compile(text); err != nil {
+				f.reportf(syntax.Start(pattern), "%s: %v", name, err)
+			}
+		}
+	}
+}
+
+func (f *File) checkCallable(call *syntax.CallExpr) {
+	if module, ok := call.Fn.(*syntax.Ident); ok && builtinName(module) != "" && f.loader.names.Members(module.Name) != nil {
+		f.reportf(module.NamePos, "%s is a module, not a function; it has %s", module.Name, strings.Join(f.loader.names.Members(module.Name), ", "))
+		return
+	}
+	if dot, ok := call.Fn.(*syntax.DotExpr); ok {
+		if owner, ok := f.TypeOf(dot.X); ok && slices.Contains(owner.Fields, dot.Name.Name) {
+			f.reportf(dot.Name.NamePos, "%s.%s is a field, not a method: leave out the parentheses", owner.Name, dot.Name.Name)
+			return
+		}
+	}
+	t, ok := f.TypeOf(call.Fn)
+	if !ok || len(t.Accepts) == 0 || overlap(t.Accepts, decl.Function.Accepts) {
+		return
+	}
+	if f.hidesBuiltin(call.Fn) != "" {
+		f.reportHidden(unparen(call.Fn).(*syntax.Ident))
+	} else if _, isResult := call.Fn.(*syntax.CallExpr); !isResult {
+		f.reportf(syntax.Start(call.Fn), "a value of type %s cannot be called", t.Name)
+	}
+}
+
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+}
+
+func (f *File) checkArguments(call *syntax.CallExpr, s *decl.Signature) {
+	var positional, named []syntax.Expr
+	var keywords []string
+	spreads := false
+	for _, arg := range call.Args {
+		if name, _ := keyword(arg); name != nil {
+			named, keywords = append(named, arg), append(keywords, name.Name)
+		} else if spread(arg) != syntax.ILLEGAL {
+			spreads = true
+		} else {
+			positional = append(positional, arg)
+		}
+	}
+	const mostArguments = 255 // the resolver has refused more
+	if max(len(positional), len(named), len(s.Params)) > mostArguments {
+		return
+	}
+	args := slices.Concat(positional, named)
+	params, mismatches := s.Match(len(positional), keywords)
+	for _, mismatch := range mismatches {
+		if mismatch.Argument >= 0 {
+			f.reportf(syntax.Start(args[mismatch.Argument]), "%s", mismatch.Message)
+		} else if !spreads && mismatches[0].Argument < 0 { // else a misspelt keyword was meant for it
+			f.reportf(calleePosition(call), "%s", mismatch.Message)
+		}
+	}
+	for i, p := range params {
+		if _, value := keyword(args[i]); p != nil {
+			f.checkArgument(s, p, value)
+		}
+	}
+}
+
+// calleePosition is that of the last name in a chain of calls.
+func calleePosition(call *syntax.CallExpr) syntax.Position {
+	if dot, ok := call.Fn.(*syntax.DotExpr); ok && builtinName(dot) == "" {
+		return dot.Name.NamePos
+	}
+	return syntax.Start(call)
+}
+
+func (f *File) checkArgument(s *decl.Signature, p *decl.Param, arg syntax.Expr) {
+	if value := f.constant(arg); value != nil {
+		if err := s.CheckArgument(p, value); err != nil {
+			f.reportf(syntax.Start(arg), "%v", err)
+		} else if path, ok := value.(starlark.String); ok && p.Type.File {
+			f.checkFile(s, arg, string(path))
+		}
+		return
+	}
+	if t, ok := f.TypeOf(arg); ok && len(t.Accepts) > 0 && len(p.Type.Accepts) > 0 && !overlap(t.Accepts, p.Type.Accepts) {
+		f.reportf(syntax.Start(arg), "%s: %s: got %s, want %s", s.Name, p.Name, t.Name, p.Type.Name)
+		return
+	}
+	if list, ok := arg.(*syntax.ListExpr); ok && p.Type.Item != nil {
+		for _, item := range list.List {
+			f.checkArgument(s, &decl.Param{Name: p.Name, Type: *p.Type.Item}, item)
+		}
+	}
+	// A call that acts and returns nothing cannot be the function that was wanted.
+	if call, ok := arg.(*syntax.CallExpr); ok && slices.Equal(p.Type.Accepts, decl.Function.Accepts) {
+		if inner := f.builtinOf(call.Fn, longestChain); inner != nil && inner.Effect.IsRow() && inner.Returns.Name == "" {
+			f.reportf(syntax.Start(arg), "%s: %s: want a function, and this calls %s at once; write lambda: %[3]s(...)", s.Name, p.Name, inner.Name)
+		}
+	}
+}
+
+func (f *File) checkFile(s *decl.Signature, arg syntax.Expr, path string) {
+	// A constant from a library is the caller's to resolve, so only its own file can judge it.
+	if origin, _ := f.origin(arg); origin != f || f.loader.FilesMayBeMissing {
+		return
+	}
+	if resolved := f.loader.Resolve(f.Path, path); !f.loader.has(resolved) {
+		f.reportf(syntax.Start(arg), "%s: %s: no such file%s", s.Name, resolved, f.loader.suggestFile(f.Path, path))
+	}
+}

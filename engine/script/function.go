@@ -1,0 +1,91 @@
+package script
+
+import (
+	"strings"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script/lex"
+)
+
+// Function is a def or a lambda.
+type Function struct {
+	*resolve.Function
+	File *File
+}
+
+// FunctionOf returns the def or lambda that an expression is sure to stand for.
+func (f *File) FunctionOf(expr syntax.Expr) (Function, bool) {
+	var resolved any
+	file, node := f.origin(expr)
+	switch n := node.(type) {
+	case *syntax.DefStmt:
+		resolved = n.Function
+	case *syntax.LambdaExpr:
+		resolved = n.Function
+	}
+	fn, ok := resolved.(*resolve.Function)
+	return Function{fn, file}, ok
+}
+
+// Signature describes the function as a builtin is described. Doc is its docstring.
+func (fn Function) Signature() *decl.Signature {
+	s := &decl.Signature{Name: fn.Name, Doc: docOf(fn.Body)}
+	passing := decl.Either
+	for _, param := range fn.Params {
+		p := decl.Param{Type: decl.Any, Passing: passing}
+		switch spread(param) {
+		case syntax.STAR:
+			p.Passing, passing = decl.Rest, decl.Keyword
+		case syntax.STARSTAR:
+			p.Passing = decl.RestKeywords
+		}
+		if name, value := keyword(param); name != nil {
+			p.Default = written{starlark.None, fn.File, syntax.Start(value)}
+		}
+		if name := parameterName(param); name != nil {
+			p.Name = name.Name
+			s.Params = append(s.Params, p)
+		}
+	}
+	return s
+}
+
+// Doc returns the file's docstring.
+func (f *File) Doc() string { return docOf(f.Syntax.Stmts) }
+
+// docOf returns a body's docstring without the indentation of its later lines.
+func docOf(body []syntax.Stmt) string {
+	doc, ok := docstring(body)
+	if !ok {
+		return ""
+	}
+	indent := strings.Repeat(" ", max(0, int(syntax.Start(body[0]).Col)-1))
+	return strings.TrimSpace(strings.ReplaceAll(doc, "\n"+indent, "\n"))
+}
+
+// written is a parameter's default, which is never evaluated and prints as it was written.
+type written struct {
+	starlark.Value
+	file  *File
+	start syntax.Position
+}
+
+func (w written) String() string {
+	rest := w.file.Text[w.file.Offset(w.start):]
+	depth := 0
+	for token := range lex.Tokens(rest) {
+		if depth == 0 && (token.Closes() || token.Text == "," || token.Text == ":" || token.Kind == lex.Comment) {
+			return strings.TrimSpace(rest[:token.Offset])
+		}
+		if token.Opens() {
+			depth++
+		} else if token.Closes() {
+			depth--
+		}
+	}
+	return rest
+}

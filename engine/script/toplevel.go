@@ -1,0 +1,63 @@
+package script
+
+import (
+	"go.starlark.net/resolve"
+	"go.starlark.net/syntax"
+
+	"kasmstar/engine/decl"
+)
+
+// checkTopLevel finds actions where a file may only declare.
+func (f *File) checkTopLevel() {
+	if f.isEntry {
+		return
+	}
+	if f.IsSuite() {
+		if action, found := f.firstAction(f.Syntax.Stmts); found {
+			f.reportf(action.pos, "a suite's top level only declares: move %s into a test, or into setup(fn)", action.name)
+		}
+	} else if last := f.scenarioStatement(); last >= 0 {
+		if action, found := f.firstAction(f.Syntax.Stmts[:last]); found {
+			f.reportf(syntax.Start(f.Syntax.Stmts[last]), "scenario(...) must come before any action, and line %d calls %s", action.pos.Line, action.name)
+		}
+	}
+}
+
+// action is a call that needs a running scenario.
+type action struct {
+	name string
+	pos  syntax.Position
+}
+
+// firstAction looks through statements, and into the functions that they are sure to call.
+func (f *File) firstAction(statements []syntax.Stmt) (action, bool) {
+	return f.findAction(statements, map[*resolve.Function]bool{})
+}
+
+func (f *File) findAction(statements []syntax.Stmt, entered map[*resolve.Function]bool) (first action, found bool) {
+	walkScope(statements, func(node syntax.Node) {
+		call, ok := node.(*syntax.CallExpr)
+		if !ok || found {
+			return
+		}
+		if s := f.builtinOf(call.Fn, longestChain); s != nil {
+			first, found = action{s.Name, syntax.Start(call)}, s.Effect >= decl.Reads && !s.ReadsData
+		} else if fn, ok := f.FunctionOf(call.Fn); ok && !entered[fn.Function] {
+			entered[fn.Function] = true
+			first, found = fn.File.findAction(unconditional(fn.Body), entered)
+			first.pos = syntax.Start(call)
+		}
+	})
+	return first, found
+}
+
+// unconditional returns the statements that come before a body first branches.
+func unconditional(body []syntax.Stmt) []syntax.Stmt {
+	for i, statement := range body {
+		switch statement.(type) {
+		case *syntax.IfStmt, *syntax.ForStmt, *syntax.WhileStmt:
+			return body[:i]
+		}
+	}
+	return body
+}
