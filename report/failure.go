@@ -88,3 +88,11 @@ func (f *Failure) Reason() string {
 	}
 	return reason
 }
+
+// Summary returns the message and what was seen, without the place.
+func (f *Failure) Summary() string {
+	if f.Seen == "" || strings.Contains(f.Message, f.Seen) {
+		return f.Message
+	}
+	return f.Message + "; seen: " + f.Seen
+}

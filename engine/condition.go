@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+)
+
+// Condition is something that holds or does not.
+type Condition struct {
+	// Kind and Arg name it in a row's post.
+	Kind   report.Word
+	Arg    string
+	Wanted string
+	// Look returns what it saw when the condition holds, a NotYet while it does
+	// not, and an Unjudged when it cannot be told.
+	Look func(*Call) (string, error)
+	// Pixels and Unannounced are as in Goal.
+	Pixels, Unannounced bool
+	// Timeout, if set, replaces the time of the call that waits for it.
+	Timeout *time.Duration
+}
+
+// Unjudged is a look's answer when it needs a model and has none.
+type Unjudged struct{ Reason string }
+
+func (u *Unjudged) Error() string { return "not judged: " + u.Reason }
+
+// Conditioner is a value that stands for a condition.
+type Conditioner interface{ Condition() Condition }
+
+// ConditionType is the type of a condition, or of a target that must be present.
+var ConditionType = decl.Type{
+	Name: "condition", Accepts: slices.Concat(TargetType.Accepts, []string{"condition"}), Validate: TargetType.Validate,
+}
+
+// ConditionOf converts a value of ConditionType.
+func ConditionOf(value starlark.Value) Condition {
+	if condition, ok := value.(Conditioner); ok {
+		return condition.Condition()
+	}
+	return Present(TargetOf(value))
+}
+
+// Present holds when something matches the target.
+func Present(target ui.Locator) Condition {
+	return Condition{
+		Kind: "present", Arg: target.String(), Wanted: "a match for " + target.String(),
+		Pixels: target.Uses(ui.LinkKind.Pixels),
+		Look: func(c *Call) (string, error) {
+			matches, err := c.Find(target, 1)
+			if err != nil {
+				return "", err
+			}
+			if matches.Count == 0 {
+				return "", c.Missing(matches)
+			}
+			c.Saw(matches.App, matches.Elements[0])
+			return "found " + matches.Elements[0].String(), nil
+		},
+	}
+}
+
+// Saw notes an element that met a condition. Unless the call only asks, the
+// scenario has now expected its window.
+func (c *Call) Saw(app *App, element ui.Element) {
+	c.Outline(element.Rect)
+	if c.Builtin.Effect != decl.Reads {
+		app.Excuse(element.WindowID)
+	}
+}
+
+// Await waits until a condition holds, and returns what was seen.
+func (c *Call) Await(condition Condition) (string, error) {
+	if condition.Timeout != nil {
+		c.Allow(*condition.Timeout)
+	}
+	var seen string
+	err := c.Wait(Goal{
+		Wanted: condition.Wanted, Pixels: condition.Pixels, Unannounced: condition.Unannounced,
+		Look: func() (err error) {
+			seen, err = condition.Look(c)
+			return err
+		},
+	})
+	return seen, err
+}
+
+// checkPostconditions waits for each condition of expect=, in order. What
+// looks for them leaves the row's account of the action as it was.
+func (c *Call) checkPostconditions() error {
+	values := decl.Items(c.Value("expect"))
+	if len(values) == 0 {
+		return nil
+	}
+	backend, target := c.Row.Backend, c.Row.Target
+	defer func() { c.Row.Backend, c.Row.Target = backend, target }()
+	spelt := make([]string, len(values))
+	for i, value := range values {
+		spelt[i] = value.String()
+	}
+	c.Row.Expect = strings.Join(spelt, ", ")
+
+	for _, value := range values {
+		condition, began := ConditionOf(value), time.Now()
+		c.Allow(c.Duration("timeout", c.Config().Timing.Wait))
+		seen, err := c.Await(condition)
+		post := report.Post{Kind: condition.Kind, Arg: condition.Arg, Held: err == nil, Detail: seen, MS: ceilMS(time.Since(began))}
+		if err != nil {
+			post.Detail = cmp.Or(fault.Of(err).Seen, err.Error())
+		}
+		c.Row.Post = append(c.Row.Post, post)
+		if _, unjudged := errors.AsType[*Unjudged](err); unjudged {
+			c.recordCheck(report.Check{Name: condition.Arg, Outcome: report.Blocked, Detail: post.Detail, Unjudged: true})
+		} else if TimeRanOut(err) {
+			failure := fault.Of(err)
+			failure.Code, failure.Err = "postcondition", fmt.Errorf("acted once, and its expect= %w", failure.Err)
+			return err
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}

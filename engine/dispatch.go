@@ -1,0 +1,248 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine/config"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script"
+	"kasmstar/report"
+)
+
+// Invocation is a call's arguments, and who makes it.
+type Invocation struct {
+	Receiver starlark.Value // for a method
+	Args     starlark.Tuple
+	Kwargs   []starlark.Tuple
+	// Actor is "agent" or "mcp" for a tool call.
+	Actor report.Word
+	// Action replaces the call's usual spelling in its row.
+	Action string
+	// Aimed is told where input is about to go, before it is sent.
+	Aimed func(*Call, ui.Spot)
+}
+
+// Call is one call of a builtin, as its code sees it.
+type Call struct {
+	decl.Args
+	Session  *Session
+	Builtin  *Builtin
+	Receiver starlark.Value
+	// Row is the row so far. The code sets Backend and Result, or leaves them to
+	// the helpers that it uses. N is 0 for a call that is no row.
+	Row report.Row
+	// Sent is set once the call's input has gone to the app.
+	Sent bool
+
+	timeout  time.Duration
+	deadline time.Time
+	app      *App // the app that the call has used
+	aimed    func(*Call, ui.Spot)
+	done     []func(error)
+	mismatch *report.Mismatch
+}
+
+// Context ends when the run must stop, with the reason as its cause.
+func (c *Call) Context() context.Context { return c.Session.Context() }
+
+// Config returns the settings.
+func (c *Call) Config() *config.Config { return c.Session.Config() }
+
+// Timeout returns the call's timeout=, or its default.
+func (c *Call) Timeout() time.Duration { return c.timeout }
+
+// Deadline returns when the call stops waiting.
+func (c *Call) Deadline() time.Time { return c.deadline }
+
+// Allow gives the call's next waits a fresh span of time.
+func (c *Call) Allow(timeout time.Duration) { c.timeout, c.deadline = timeout, time.Now().Add(timeout) }
+
+// OnDone runs fn after the postconditions and before the row is written.
+func (c *Call) OnDone(fn func(error)) { c.done = append(c.done, fn) }
+
+// ShowMismatch attaches pictures to the call's failure.
+func (c *Call) ShowMismatch(pictures report.Mismatch) { c.mismatch = &pictures }
+
+// File returns the file whose code made the call, or the scenario's.
+func (c *Call) File() string {
+	if frames := scriptFrames(c.Session.thread.CallStack()); len(frames) > 0 {
+		return frames[len(frames)-1].Pos.Filename()
+	}
+	return c.Session.scenario.File
+}
+
+// Invoke calls a builtin by name for a caller that is no script, and returns its row.
+func (s *Session) Invoke(name string, call Invocation) (report.Row, starlark.Value, error) {
+	b := s.builtins[name]
+	if b == nil {
+		return report.Row{}, nil, fault.New(fault.Scenario, "there is no builtin %s", name)
+	}
+	return s.dispatch(b, call)
+}
+
+func (s *Session) dispatch(b *Builtin, call Invocation) (report.Row, starlark.Value, error) {
+	if err := context.Cause(s.Context()); err != nil {
+		return report.Row{}, nil, err
+	}
+	if err := s.admit(b); err != nil {
+		return report.Row{}, nil, err
+	}
+	args, err := b.Bind(call.Args, call.Kwargs)
+	if err != nil {
+		return report.Row{}, nil, err
+	}
+	c := &Call{Args: args, Session: s, Builtin: b, Receiver: call.Receiver, aimed: call.Aimed}
+	c.Allow(c.Duration("timeout", s.usualTimeout(b)))
+	if !b.Effect.IsRow() || s.onlyDeclaring() {
+		value, err := b.Run(c)
+		if err != nil {
+			return report.Row{}, nil, withKind(err)
+		}
+		return report.Row{}, orNone(value), nil
+	}
+	if limit := cmp.Or(s.scenario.MaxSteps, s.Config().Runner.MaxSteps); limit > 0 && s.rows >= limit && !s.flow.cleaning {
+		exhausted := fault.New(fault.OutOfBudget, "the scenario used up its %d steps", limit)
+		exhausted.Code = "max-steps"
+		return report.Row{}, nil, exhausted
+	}
+	value, err := c.runRow(call)
+	return c.Row, value, err
+}
+
+func (s *Session) onlyDeclaring() bool { return s.declared.only || script.InLibrary(s.thread) }
+
+// admit refuses a call that may not stand where it does.
+func (s *Session) admit(b *Builtin) error {
+	switch {
+	case b.Effect <= decl.Declares || b.ReadsData:
+		return nil
+	case script.InLibrary(s.thread):
+		return fault.New(fault.Scenario, "%s at the top level of a library, which only declares: move it into a function", b.Name)
+	case s.declared.only && s.declared.suite:
+		return fault.New(fault.Scenario, "%s at the top level of a suite, which only declares: move it into a test or a setup", b.Name)
+	case s.declared.only:
+		return fault.New(fault.Scenario, "%s comes before scenario(...), which must be first", b.Name)
+	case s.flow.polling > 0 && b.Effect == decl.Acts && !b.Pollable:
+		return fault.New(fault.Scenario, "%s inside eventually would act again at each try: act first, then look", b.Name)
+	}
+	return nil
+}
+
+func (s *Session) usualTimeout(b *Builtin) time.Duration {
+	switch {
+	case b.Timeout != nil:
+		return b.Timeout(s.Config().Timing)
+	case s.flow.polling > 0:
+		return 0 // eventually does the waiting
+	}
+	return s.Config().Timing.Wait
+}
+
+var rowKinds = map[decl.Effect]report.Word{decl.Notes: "note", decl.Reads: "read", decl.Checks: "check", decl.Acts: "act"}
+
+func (c *Call) runRow(call Invocation) (starlark.Value, error) {
+	s, began := c.Session, time.Now()
+	s.rows++
+	if c.Builtin.Effect == decl.Acts && !c.Builtin.Pollable {
+		s.lastAction = s.rows
+	}
+	c.Row = report.Row{
+		N: s.rows, Action: call.Action, Backend: report.ViaNone, AtMS: s.ElapsedMS(),
+		Kind: rowKinds[c.Builtin.Effect], Actor: cmp.Or(call.Actor, s.flow.actor), Group: s.flow.group().Name,
+	}
+	if c.Row.Action == "" {
+		c.Row.Action = spell(c.Builtin.Name, call.Args, call.Kwargs)
+	}
+	c.Row.Source, c.Row.Code, c.Row.Stack = s.place(s.thread.CallStack())
+	s.Record(report.RowStarted(c.Row))
+
+	value, err := c.Builtin.Run(c)
+	if err == nil && c.Builtin.Effect == decl.Acts {
+		err = c.afterAction()
+	}
+	if err == nil {
+		err = context.Cause(c.Context())
+	}
+	if err != nil {
+		err = c.explain(err)
+	}
+	for _, fn := range c.done {
+		fn(err)
+	}
+	c.finishRow(began, err)
+	if err != nil {
+		return nil, err
+	}
+	return orNone(value), nil
+}
+
+func (c *Call) afterAction() error {
+	if err := c.checkPostconditions(); err != nil {
+		return err
+	}
+	if c.Config().Evidence.Screenshots != "steps" || c.Row.Screenshot != "" || c.app == nil || c.app.gone() {
+		return nil
+	}
+	_, _, err := c.Screenshot(c.Builtin.Name)
+	if c.app.gone() {
+		return nil // the action ended the app
+	}
+	return err
+}
+
+func (c *Call) finishRow(began time.Time, err error) {
+	row := &c.Row
+	if err != nil && fault.Is(err, fault.Skipped) {
+		row.Result = err.Error()
+	} else if err != nil {
+		row.Failure = FailureOf(err)
+	}
+	if row.OK = row.Failure == nil; !row.OK {
+		row.Result = row.Failure.Summary()
+	}
+	row.Result = cmp.Or(row.Result, "ok")
+	if c.app != nil {
+		c.app.describe(row)
+	}
+	if row.Actor == "mcp" {
+		row.Backend, row.Via = report.ViaRPC, row.Backend
+	}
+	row.DurationMS = ceilMS(time.Since(began))
+	c.Session.Record(*row)
+}
+
+// As runs fn with its rows put down to another actor.
+func (s *Session) As(actor report.Word, fn func()) {
+	before := s.flow.actor
+	s.flow.actor = actor
+	defer func() { s.flow.actor = before }()
+	fn()
+}
+
+// spell writes a call with its evaluated arguments.
+func spell(name string, args starlark.Tuple, kwargs []starlark.Tuple) string {
+	parts := make([]string, 0, len(args)+len(kwargs))
+	for _, arg := range args {
+		parts = append(parts, arg.String())
+	}
+	for _, pair := range kwargs {
+		parts = append(parts, decl.TextOf(pair[0])+" = "+pair[1].String())
+	}
+	return name + "(" + strings.Join(parts, ", ") + ")"
+}
+
+func ceilMS(d time.Duration) int64 { return max(1, int64((d+time.Millisecond-1)/time.Millisecond)) }
+
+func orNone(value starlark.Value) starlark.Value {
+	if value == nil {
+		return starlark.None
+	}
+	return value
+}

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"kasmstar/backends/fault"
+)
+
+// Ask puts one question to an app. An app that stays silent past both the
+// call's deadline and timing.hang has hung. One that is only slow, and still
+// answers a ping, is asked once more with longer to answer.
+func Ask[T any](c *Call, app *App, question func(context.Context) (T, error)) (T, error) {
+	const patience = 4
+	var answer T
+	ask := func(ctx context.Context) (err error) {
+		answer, err = question(ctx)
+		return err
+	}
+	err := c.Send(app, 0, ask)
+	if errors.Is(err, errSlow) {
+		err = c.Send(app, patience*c.Config().Timing.Hang, ask)
+	}
+	return answer, err
+}
+
+var errSlow = errors.New("is too slow")
+
+// Send gives an app input once, allowing extra time for a long job, and tells a
+// hang from any other error.
+func (c *Call) Send(app *App, extra time.Duration, send func(context.Context) error) error {
+	allowed := max(time.Until(c.deadline), c.Config().Timing.Hang) + extra
+	return c.Session.within(app, allowed, send)
+}
+
+func (s *Session) within(app *App, allowed time.Duration, do func(context.Context) error) error {
+	const pingTime = 500 * time.Millisecond
+	ctx, cancel := context.WithTimeout(s.Context(), allowed)
+	defer cancel()
+	err := do(ctx)
+	if stopped := context.Cause(s.Context()); err != nil && stopped != nil {
+		return stopped
+	}
+	if err == nil || ctx.Err() == nil || !fault.Is(err, fault.Environment) {
+		return err
+	}
+	if _, obstacle := AsNotYet(err); obstacle {
+		return err
+	}
+	allowed = allowed.Round(100 * time.Millisecond)
+	ping, cancel := context.WithTimeout(s.Context(), pingTime)
+	defer cancel()
+	if app.Settle(ping) == nil {
+		return fault.Down(fault.Hung, "%s %w: it took over %s to answer", app.Name(), errSlow, allowed)
+	}
+	app.hung = true
+	return fault.Down(fault.Hung, "%s has hung: it did not answer for %s", app.Name(), allowed)
+}

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+)
+
+const mostNearMisses = 4
+
+// nearMisses names the elements that a target which matched nothing may have meant.
+func nearMisses(tree []ui.Node, matches Matches) []string {
+	link := matches.Target.Subject()
+	if matches.NoScope {
+		link = matches.Target.Links[0]
+	}
+	role, _ := ui.CanonicalRole(link.Role)
+	byKey := map[string][]ui.Element{}
+	var keys []string
+	var sameRole []ui.Element
+	for _, node := range tree {
+		if key := ui.Normalize(compared(node, link.Kind)); key != "" {
+			if byKey[key] == nil {
+				keys = append(keys, key)
+			}
+			byKey[key] = append(byKey[key], node.Element)
+		}
+		if !node.Hidden && (node.Role == role || link.Kind == ui.ByWindow && isWindow(node.Role)) {
+			sameRole = append(sameRole, node.Element)
+		}
+	}
+
+	var near []ui.Element
+	if link.Pattern != nil && link.Pattern.Regexp == nil {
+		for _, key := range fault.Closest(ui.Normalize(link.Pattern.Text), keys, mostNearMisses) {
+			near = append(near, byKey[key]...)
+		}
+	}
+	if len(near) == 0 {
+		near = sameRole
+	}
+	var lines []string
+	for _, element := range near {
+		if line := nearLine(element, link.Kind); len(lines) < mostNearMisses && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// compared returns the text of a node that a kind of link looks at.
+func compared(node ui.Node, kind ui.LinkKind) string {
+	switch {
+	case kind == ui.ByID:
+		return node.ID
+	case kind == ui.ByDescription:
+		return node.Description
+	case kind == ui.ByWindow && !isWindow(node.Role):
+		return ""
+	case kind == ui.ByLabel && node.Label != "":
+		return node.Label
+	case node.Name == "":
+		return node.Text
+	}
+	return node.Name
+}
+
+func isWindow(role string) bool {
+	return role == "window" || role == "dialog" || role == "alertdialog" || role == "alert"
+}
+
+func nearLine(element ui.Element, kind ui.LinkKind) string {
+	line := element.String()
+	if key := compared(ui.Node{Element: element}, kind); key != element.Name && key != "" {
+		line += fmt.Sprintf(" with %q", key)
+	}
+	switch {
+	case element.Hidden:
+		return line + " (hidden)"
+	case element.Is(ui.Disabled):
+		return line + " (disabled)"
+	}
+	return line
+}

@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine/script"
+	"kasmstar/report"
+)
+
+// Scenario is one thing to run: a script, a test of a suite, or a suite's setup.
+type Scenario struct {
+	File string `json:"file"`
+	// Name is as the scenario gives it, and is not yet safe as a folder's name.
+	Name string `json:"name"`
+	// Test is the name within a suite, and "" for a script.
+	Test string `json:"test,omitempty"`
+	// Setup is set when Test names a setup function.
+	Setup bool `json:"setup,omitempty"`
+
+	App      string              `json:"app,omitempty"`
+	Type     report.TestType     `json:"type"`
+	Version  string              `json:"version,omitempty"`
+	Tags     []string            `json:"tags,omitempty"`
+	TestRail []int               `json:"testrail,omitempty"`
+	Points   map[string]ui.Point `json:"points,omitempty"`
+	NoATSPI  bool                `json:"no_atspi,omitempty"`
+
+	// Timeout, MaxSteps and Retries are unset where the settings decide.
+	Timeout  time.Duration `json:"timeout,omitempty"`
+	MaxSteps int           `json:"max_steps,omitempty"`
+	Retries  *int          `json:"retries,omitempty"`
+	// XFail and Skip hold the reason, or "".
+	XFail string `json:"xfail,omitempty"`
+	Skip  string `json:"skip,omitempty"`
+}
+
+// ScenarioOf describes a file before anything is known of its content.
+func ScenarioOf(file string) Scenario {
+	return Scenario{File: file, Name: strings.TrimSuffix(filepath.Base(file), ".star"), Type: report.Verification}
+}
+
+// Discover lists a file's scenarios. It evaluates a suite's top level, and a
+// script only as far as scenario(...). Ending turns its error into a record's.
+func Discover(ctx context.Context, options Options, path string) ([]Scenario, error) {
+	options.Emit, options.Opened, options.Out = nil, nil, ""
+	s := Open(ctx, options, ScenarioOf(path))
+	defer s.release()
+	file, err := s.openFile()
+	if err != nil {
+		return nil, s.Classify(err)
+	}
+	if !file.IsSuite() {
+		s.declared.only = true
+		_, err := file.ExecHead(s.thread, s.predeclared)
+		return []Scenario{s.scenario}, s.Classify(err)
+	}
+	if err := s.declareSuite(file); err != nil {
+		return nil, s.Classify(err)
+	}
+	var scenarios []Scenario
+	for _, test := range s.declared.tests {
+		scenarios = append(scenarios, s.describe(test))
+	}
+	return scenarios, nil
+}
+
+// Run runs a scenario that Discover listed, and records every event after
+// Started. For a setup that passed, it returns the function's data.
+func Run(ctx context.Context, options Options, scenario Scenario) json.RawMessage {
+	limit := cmp.Or(scenario.Timeout, options.Config.Timing.Scenario)
+	spent := fault.New(fault.OutOfBudget, "the scenario used up its %s", limit)
+	spent.Code = "timeout"
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, spent)
+	defer cancel()
+
+	s := Open(ctx, options, scenario)
+	data, err := s.runScenario()
+	if s.Close(err) != nil || s.FailedSince(Mark{}) {
+		return nil
+	}
+	return data
+}
+
+func (s *Session) runScenario() (json.RawMessage, error) {
+	if s.scenario.App != "" {
+		s.Record(report.Subject{App: s.scenario.App})
+	}
+	file, err := s.openFile()
+	if err != nil {
+		return nil, err
+	}
+	s.watch.mayWait = file.Mentions("wait") || s.options.OnFailure != nil
+	s.declared.fixed = true
+	if s.scenario.Skip != "" {
+		return nil, fault.New(fault.Skipped, "%s", s.scenario.Skip)
+	}
+	if !file.IsSuite() {
+		s.recordOutline(file, nil)
+		_, err := file.Exec(s.thread, s.predeclared)
+		return nil, err
+	}
+	if err := s.declareSuite(file); err != nil {
+		return nil, err
+	}
+	return s.runTest(file)
+}
+
+func (s *Session) openFile() (*script.File, error) {
+	file, err := s.options.Loader.Open(s.scenario.File)
+	if err != nil {
+		return nil, err
+	}
+	// A secret is one from the start, wherever the scenario first asks for it.
+	for _, variable := range file.Secrets() {
+		s.KeepSecret(variable)
+	}
+	return file, nil
+}
+
+func (s *Session) recordOutline(file *script.File, fn starlark.Callable) {
+	name := ""
+	if fn != nil {
+		name = fn.Name()
+	}
+	var outline report.Outline
+	for _, mark := range file.Outline(name) {
+		if mark.Builtin == "step" {
+			outline.Groups = append(outline.Groups, report.Group{Name: mark.Name, Source: mark.Pos.String()})
+		} else {
+			outline.Checks = append(outline.Checks, report.Check{Name: mark.Name, Source: mark.Pos.String()})
+		}
+	}
+	if len(outline.Groups)+len(outline.Checks) > 0 {
+		s.Record(outline)
+	}
+}

@@ -1,0 +1,210 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	starlarkjson "go.starlark.net/lib/json"
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine/script"
+)
+
+// declarations is what a file's top level has said.
+type declarations struct {
+	// only is set while nothing but declarations may be made.
+	only  bool
+	suite bool
+	// fixed is set once the scenario is running as it was discovered.
+	fixed     bool
+	described bool
+	// file is what scenario(...) said of every test in a suite.
+	file   Scenario
+	tests  []Test
+	setups []Test
+	names  map[string]bool
+}
+
+// Test is one scenario of a suite.
+type Test struct {
+	Name string
+	Fn   starlark.Callable
+	Args starlark.Tuple
+	// Own holds what the test says of itself beyond what its file says.
+	Own  Scenario
+	line int32
+}
+
+// DeclareScenario applies a call of scenario(...).
+func (c *Call) DeclareScenario(change func(*Scenario)) error {
+	s := c.Session
+	if len(scriptFrames(s.thread.CallStack())) != 1 || script.InLibrary(s.thread) {
+		return fault.New(fault.Scenario, "scenario(...) belongs at the top level of the scenario's own file")
+	}
+	if s.declared.described {
+		return fault.New(fault.Scenario, "scenario(...) is called twice")
+	}
+	s.declared.described = true
+	if s.declared.suite {
+		change(&s.declared.file)
+	} else if !s.declared.fixed {
+		change(&s.scenario)
+	}
+	return nil
+}
+
+func (c *Call) declaringSuite() error {
+	if d := c.Session.declared; !d.only || !d.suite || script.InLibrary(c.Session.thread) {
+		return fault.New(fault.Scenario, "%s(...) belongs at the top level of a suite", c.Builtin.Name)
+	}
+	return nil
+}
+
+// DeclareTest adds a test to the suite.
+func (c *Call) DeclareTest(test Test) error {
+	if err := c.declaringSuite(); err != nil {
+		return err
+	}
+	test.line = scriptFrames(c.Session.thread.CallStack())[0].Pos.Line
+	return c.Session.addTest(test)
+}
+
+func (s *Session) addTest(test Test) error {
+	if s.declared.names == nil {
+		s.declared.names = map[string]bool{}
+	}
+	if s.declared.names[test.Name] {
+		return fault.New(fault.Scenario, "the test %q is defined twice: give one another name", test.Name)
+	}
+	s.declared.names[test.Name] = true
+	s.declared.tests = append(s.declared.tests, test)
+	return nil
+}
+
+// DeclareSetup adds work that runs once for the suite, and returns the function
+// through which tests get its data.
+func (c *Call) DeclareSetup(fn starlark.Callable) (starlark.Value, error) {
+	if err := c.declaringSuite(); err != nil {
+		return nil, err
+	}
+	s, setup := c.Session, Test{Name: fn.Name(), Fn: fn}
+	if setup.Name == "lambda" || slices.ContainsFunc(s.declared.setups, func(t Test) bool { return t.Name == setup.Name }) {
+		setup.Name = fmt.Sprintf("setup-%d", len(s.declared.setups)+1)
+	}
+	s.declared.setups = append(s.declared.setups, setup)
+	return starlark.NewBuiltin(setup.Name, func(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 0); err != nil {
+			return nil, err
+		}
+		data, err := s.setupData(setup)
+		if err != nil {
+			return nil, err
+		}
+		return starlark.Call(thread, starlarkjson.Module.Members["decode"], starlark.Tuple{starlark.String(data)}, nil)
+	}), nil
+}
+
+func (s *Session) setupData(setup Test) (json.RawMessage, error) {
+	switch {
+	case s.declared.only || s.options.Setup == nil:
+		return nil, fault.New(fault.Scenario, "the setup %s is for tests to call, and not for the top level", setup.Name)
+	case s.scenario.Setup && s.scenario.Test == setup.Name:
+		return nil, fault.New(fault.Scenario, "the setup %s asks for its own data", setup.Name)
+	}
+	scenario := s.describe(setup)
+	scenario.Setup, scenario.TestRail = true, nil
+	data, err := s.options.Setup(s.Context(), scenario)
+	if stopped := context.Cause(s.Context()); stopped != nil {
+		return nil, stopped
+	}
+	if err != nil {
+		return nil, fault.New(fault.Blocked, "the setup %s did not pass: %s", setup.Name, err.Error())
+	}
+	return data, nil
+}
+
+// declareSuite evaluates a suite's top level and lists its tests in the order
+// in which they are written.
+func (s *Session) declareSuite(file *script.File) error {
+	d := &s.declared
+	d.only, d.suite, d.file = true, true, ScenarioOf(s.scenario.File)
+	defer func() { d.only = false }()
+	globals, err := file.Exec(s.thread, s.predeclared)
+	if err != nil {
+		return err
+	}
+	for _, name := range file.Tests() {
+		fn, ok := globals[name].(*starlark.Function)
+		isFn := func(t Test) bool { return t.Fn == starlark.Callable(fn) }
+		if !ok {
+			return fault.New(fault.Scenario, "%s is defined as a test, and is then bound to something else or never reached", name)
+		}
+		if slices.ContainsFunc(d.tests, isFn) || slices.ContainsFunc(d.setups, isFn) {
+			continue
+		}
+		if err := s.addDefinedTest(name, fn); err != nil {
+			return s.locate(fault.Of(err), starlark.CallStack{{Name: name, Pos: fn.Position()}})
+		}
+	}
+	if len(d.tests) == 0 {
+		return fault.New(fault.Scenario, "%s is a suite, and declares no test", s.scenario.File)
+	}
+	slices.SortStableFunc(d.tests, func(a, b Test) int { return cmp.Compare(a.line, b.line) })
+	return nil
+}
+
+func (s *Session) addDefinedTest(name string, fn *starlark.Function) error {
+	if fn.NumParams() > 0 && fn.ParamDefault(0) == nil && !fn.HasVarargs() && !fn.HasKwargs() {
+		return fault.New(fault.Scenario, "%s takes an argument: give it some with test(%s, cases = [...])", name, name)
+	}
+	return s.addTest(Test{Name: name, Fn: fn, line: fn.Position().Line})
+}
+
+// describe lays what a test says of itself over what its file says.
+func (s *Session) describe(test Test) Scenario {
+	scenario, own := s.declared.file, test.Own
+	scenario.Name, scenario.Test = scenario.Name+"."+test.Name, test.Name
+	scenario.Tags = slices.Clone(scenario.Tags)
+	for _, tag := range own.Tags {
+		if !slices.Contains(scenario.Tags, tag) {
+			scenario.Tags = append(scenario.Tags, tag)
+		}
+	}
+	if own.TestRail != nil {
+		scenario.TestRail = own.TestRail
+	}
+	scenario.Timeout = cmp.Or(own.Timeout, scenario.Timeout)
+	scenario.Retries, scenario.XFail, scenario.Skip = own.Retries, own.XFail, own.Skip
+	return scenario
+}
+
+func (s *Session) runTest(file *script.File) (json.RawMessage, error) {
+	tests := s.declared.tests
+	if s.scenario.Setup {
+		tests = s.declared.setups
+	}
+	i := slices.IndexFunc(tests, func(t Test) bool { return t.Name == s.scenario.Test })
+	if i < 0 {
+		return nil, fault.New(fault.Scenario, "%s no longer declares %q: a test's name must be the same at each evaluation", s.scenario.File, s.scenario.Test)
+	}
+	test := tests[i]
+	s.recordOutline(file, test.Fn)
+	if !s.scenario.Setup {
+		_, err := s.CallChecking(test.Fn, test.Args...)
+		return nil, err
+	}
+	value, err := s.CallFunction(test.Fn)
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := starlark.Call(s.thread, starlarkjson.Module.Members["encode"], starlark.Tuple{value}, nil)
+	if err != nil {
+		return nil, fault.New(fault.Scenario, "the setup %s must return data that JSON can hold: %s", test.Name, err.Error())
+	}
+	text, _ := starlark.AsString(encoded)
+	return json.RawMessage(text), nil
+}

@@ -1,0 +1,181 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script"
+	"kasmstar/report"
+)
+
+// Targeter is a value that stands for a locator.
+type Targeter interface{ Locator() ui.Locator }
+
+// TargetType is the type of a locator, or of a name that stands for one.
+var TargetType = decl.Type{
+	Name: "target", Accepts: []string{"string", "locator", "regexp", "sighting"},
+	Validate: func(value starlark.Value) error {
+		if name, ok := value.(starlark.String); ok && ui.Normalize(string(name)) == "" {
+			return errors.New("an empty name would match anything that has none")
+		}
+		return nil
+	},
+}
+
+// PatternType is the type of a name or glob, which may be a regular expression.
+var PatternType = decl.Type{Name: "string or regexp", Accepts: []string{"string", "regexp", "secret"}}
+
+// PatternOf converts a value of PatternType.
+func PatternOf(value starlark.Value) ui.Pattern {
+	if re, ok := value.(*script.Regexp); ok {
+		return ui.Pattern{Regexp: re.Go()}
+	}
+	return ui.Plain(decl.TextOf(value))
+}
+
+// TargetOf converts a value of TargetType.
+func TargetOf(value starlark.Value) ui.Locator {
+	if target, ok := value.(Targeter); ok {
+		return target.Locator()
+	}
+	return ui.By(ui.ByName, PatternOf(value))
+}
+
+// Target returns an argument of TargetType.
+func (c *Call) Target(name string) ui.Locator { return TargetOf(c.Value(name)) }
+
+// Pattern returns an argument of PatternType.
+func (c *Call) Pattern(name string) ui.Pattern { return PatternOf(c.Value(name)) }
+
+// Matches is the result of one look for a target.
+type Matches struct {
+	ui.Found
+	App    *App
+	Target ui.Locator
+	// miss is a pixel search's own account of finding nothing.
+	miss *NotYet
+}
+
+// Find looks once for a target, and describes its first limit matches.
+func (c *Call) Find(target ui.Locator, limit int) (Matches, error) {
+	surface := c.App
+	if target.Links[0].Kind.Pixels() && target.Subject().Kind.Pixels() {
+		surface = c.Screen
+	}
+	app, err := surface()
+	if err != nil {
+		return Matches{}, err
+	}
+	if c.Row.Backend == report.ViaNone {
+		c.Row.Backend = report.Backend(app.Mechanisms().Read)
+	}
+	if target.Uses(ui.LinkKind.Pixels) {
+		return c.findByPixels(app, target, limit)
+	}
+	return c.findElements(app, target, limit)
+}
+
+func (c *Call) findElements(app *App, target ui.Locator, limit int) (Matches, error) {
+	found, err := Ask(c, app, func(ctx context.Context) (ui.Found, error) { return app.Find(ctx, target, limit) })
+	return Matches{Found: found, App: app, Target: target}, err
+}
+
+// mostListed is how many of several matches a message names.
+const mostListed = 8
+
+// One looks once for a target's only match. None or several is a NotYet, and
+// several at the deadline are the scenario's fault.
+func (c *Call) One(target ui.Locator) (ui.Element, *App, error) {
+	matches, err := c.Find(target, mostListed)
+	switch {
+	case err != nil:
+		return ui.Element{}, nil, err
+	case matches.Count == 0:
+		return ui.Element{}, nil, c.Missing(matches)
+	case matches.Count > 1:
+		return ui.Element{}, nil, ambiguous(matches)
+	}
+	c.Outline(matches.Elements[0].Rect)
+	return matches.Elements[0], matches.App, nil
+}
+
+// Outline notes where on the screen the row's target is.
+func (c *Call) Outline(r ui.Rect) {
+	if !r.Empty() {
+		c.Row.Target = &report.Box{X: r.X, Y: r.Y, W: r.W, H: r.H}
+	}
+}
+
+// Missing is the NotYet for a target that matched nothing. At the deadline it
+// names the near misses.
+func (c *Call) Missing(matches Matches) *NotYet {
+	miss := NotYet{Reason: "no match"}
+	if matches.miss != nil {
+		miss = *matches.miss
+	} else if matches.NoScope {
+		miss.Reason = "no match for its scope"
+	}
+	explain := miss.Explain
+	miss.Explain = func(failure *fault.Error) {
+		failure.Code = fault.NotFound
+		if explain != nil {
+			explain(failure)
+		} else if tree, err := Ask(c, matches.App, matches.App.Tree); err == nil {
+			failure.Near = nearMisses(tree, matches)
+		}
+	}
+	return &miss
+}
+
+func ambiguous(matches Matches) *NotYet {
+	reason := fmt.Sprintf("%d matches", matches.Count)
+	return &NotYet{Reason: reason, Seen: reason + ": " + matches.List(), Explain: func(failure *fault.Error) {
+		failure.Kind, failure.Code = fault.Scenario, "ambiguous"
+		failure.Err = fmt.Errorf("%s has %s: narrow it with a role, a scope, .filter() or .nth()", matches.Target, reason)
+	}}
+}
+
+// List names the first matches and their places.
+func (m Matches) List() string {
+	var parts []string
+	for _, element := range m.Elements[:min(len(m.Elements), mostListed)] {
+		part := element.String()
+		if !element.Rect.Empty() {
+			part += fmt.Sprintf(" at %d,%d", element.Rect.X, element.Rect.Y)
+		}
+		if element.Window != "" {
+			part += fmt.Sprintf(" in %q", element.Window)
+		}
+		parts = append(parts, part)
+	}
+	if more := m.Count - len(parts); more > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// WaitFor waits until a target has one match, and use accepts it.
+func (c *Call) WaitFor(target ui.Locator, wanted string, use func(ui.Element, *App) error) error {
+	return c.Wait(Goal{Wanted: wanted, Pixels: target.Uses(ui.LinkKind.Pixels), Look: func() error {
+		element, app, err := c.One(target)
+		if err != nil {
+			return err
+		}
+		err = use(element, app)
+		if miss, ok := AsNotYet(err); ok && miss.Seen == "" {
+			miss.Seen = fmt.Sprintf("%s, %s", element, miss.Reason)
+			if element.Window != "" {
+				miss.Seen = fmt.Sprintf("%s in %q, %s", element, element.Window, miss.Reason)
+			}
+			return miss
+		}
+		return err
+	}})
+}

@@ -1,0 +1,125 @@
+package starlib
+
+import (
+	"fmt"
+	"slices"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/report"
+)
+
+// globSearch tells whether a glob matches, and what it was held against.
+type globSearch func(*engine.Call, ui.Pattern) (matched bool, among []string, err error)
+
+func globCondition(c *engine.Call, keyword, what string, search globSearch) engine.Condition {
+	glob, absent := c.Pattern(keyword), c.Bool("absent")
+	wanted := fmt.Sprintf("a %s that matches %s", what, glob)
+	if absent {
+		wanted = "no" + wanted[1:]
+	}
+	return engine.Condition{Kind: report.Word(keyword), Arg: glob.String(), Wanted: wanted, Look: func(c *engine.Call) (string, error) {
+		matched, among, err := search(c, glob)
+		seen := "none"
+		if len(among) > 0 {
+			seen = quotedList(among)
+		}
+		switch {
+		case err != nil:
+			return "", err
+		case matched && absent:
+			return "", &engine.NotYet{Reason: "still there", Seen: seen}
+		case !matched && !absent:
+			return "", &engine.NotYet{Reason: "no match", Seen: seen}
+		}
+		return "saw " + seen, nil
+	}}
+}
+
+func windowCondition(c *engine.Call) engine.Condition {
+	absent := c.Bool("absent")
+	return globCondition(c, "window", "window title", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
+		windows, err := visibleWindows(c)
+		var titles []string
+		for _, window := range windows {
+			if glob.Globs(window.Title) {
+				if app := c.Session.Current(); app != nil && !absent {
+					c.Saw(app, ui.Element{WindowID: window.ID, Rect: window.Rect})
+				}
+				return true, []string{window.Title}, nil
+			}
+			if !slices.Contains(titles, window.Title) {
+				titles = append(titles, window.Title)
+			}
+		}
+		return false, titles, err
+	})
+}
+
+// visibleWindows lists the current app's windows, then the others on its desktop.
+func visibleWindows(c *engine.Call) ([]ui.Window, error) {
+	var windows []ui.Window
+	app := c.Session.Current()
+	if app != nil && app.Alive() {
+		c.Concerning(app)
+		c.Row.Backend = report.Backend(app.Mechanisms().Read)
+		var err error
+		if windows, err = engine.Ask(c, app, app.Windows); err != nil && app.Alive() {
+			return nil, err
+		}
+	}
+	others, err := desktopWindows(c, app)
+	return append(windows, others...), err
+}
+
+func titleCondition(c *engine.Call) engine.Condition {
+	return globCondition(c, "title", "title", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
+		app, err := c.App()
+		if err != nil {
+			return false, nil, err
+		}
+		c.Row.Backend = report.Backend(app.Mechanisms().Read)
+		windows, err := engine.Ask(c, app, app.Windows)
+		if len(windows) == 0 {
+			return false, nil, err
+		}
+		return glob.Globs(windows[0].Title), []string{windows[0].Title}, err
+	})
+}
+
+// answeringPage returns the current app as a page that has handled its input.
+func answeringPage(c *engine.Call, keyword string) (*engine.App, ui.Page, error) {
+	app, err := c.App()
+	if err != nil {
+		return nil, nil, err
+	}
+	page, ok := app.App.(ui.Page)
+	if !ok {
+		return nil, nil, fault.New(fault.Scenario, "%s= is about a page, and %s is a native app", keyword, app.Name())
+	}
+	c.Row.Backend = report.ViaCDP
+	return app, page, c.Send(app, 0, app.Settle)
+}
+
+func urlCondition(c *engine.Call) engine.Condition {
+	return globCondition(c, "url", "page address", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
+		_, page, err := answeringPage(c, "url")
+		if err != nil {
+			return false, nil, err
+		}
+		url := page.URL()
+		return glob.Globs(url), []string{url}, nil
+	})
+}
+
+func dialogCondition(c *engine.Call) engine.Condition {
+	return globCondition(c, "dialog", "page dialog", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
+		app, page, err := answeringPage(c, "dialog")
+		if err != nil {
+			return false, nil, err
+		}
+		matched, messages := c.MatchDialog(app, page, glob)
+		return matched, messages, nil
+	})
+}

@@ -1,0 +1,86 @@
+package starlib
+
+import (
+	"crypto/rand"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+)
+
+func inputBuiltins() []engine.Builtin {
+	otherwise := optional("default", decl.Any, starlark.None, "What to return when it is not set. Without this, that is a scenario error.")
+	return group("Inputs",
+		define(decl.Signature{
+			Name: "param", Returns: decl.Any, MustUse: true,
+			Doc:     "Returns the text given with --param name=value.",
+			Params:  []decl.Param{required("name", wordsType, "The parameter's name."), otherwise},
+			Example: `url = param("url", default = "http://localhost:8000")`,
+		}, param),
+		define(decl.Signature{
+			Name: "env", Returns: decl.Any, MustUse: true, Offer: decl.Restricted,
+			Doc:     "Returns an environment variable.",
+			Params:  []decl.Param{required("name", wordsType, "The variable's name."), otherwise},
+			Example: `language = env("LANG", default = "C")`,
+		}, env),
+		define(decl.Signature{
+			Name: "secret", Returns: secretType, Offer: decl.Restricted,
+			Doc: "Returns an environment variable as a secret, which the record never holds. It can be typed, filled, " +
+				"joined to strings with +, and passed in env=, stdin= and headers.",
+			Params:  []decl.Param{required("env_name", wordsType, "The variable's name.")},
+			Example: `fill(by.label("Password"), secret("SHOP_PASSWORD"))`,
+		}, newSecret),
+		define(decl.Signature{
+			Name: "unique", Returns: decl.String, MustUse: true,
+			Doc:     "Returns a new name at each call, for data that must not collide with another run's.",
+			Params:  []decl.Param{optional("prefix", decl.String, starlark.String("test"), "How it starts.")},
+			Example: `user = unique("user")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			const letters = 10
+			return starlark.String(strings.TrimPrefix(c.Text("prefix")+"-"+strings.ToLower(rand.Text()[:letters]), "-")), nil
+		}),
+		define(decl.Signature{
+			Name: "format", Returns: decl.String, MustUse: true,
+			Doc: "Pads a value or gives it decimals, as Python's format does.",
+			Params: []decl.Param{
+				required("value", decl.Any, "The value."),
+				optional("spec", formatSpecType, starlark.String(""), "[[fill]align][sign][0][width][,][.precision][type], where type is one of s d f e g x X o b %."),
+			},
+			Example: `price = format(1234.5, ",.2f")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			text, err := formatValue(c.Value("value"), c.Text("spec"))
+			if err != nil {
+				return nil, fault.New(fault.Scenario, "format: %w", err)
+			}
+			return starlark.String(text), nil
+		}),
+	)
+}
+
+func param(c *engine.Call) (starlark.Value, error) {
+	name, params := c.Text("name"), c.Session.Options().Params
+	if value, ok := params[name]; ok {
+		return starlark.String(value), nil
+	}
+	if c.Given("default") {
+		return c.Value("default"), nil
+	}
+	return nil, fault.New(fault.Scenario, "the parameter %q is not set: pass --param %s=VALUE or give it a default%s",
+		name, name, fault.DidYouMean(name, slices.Sorted(maps.Keys(params))))
+}
+
+func env(c *engine.Call) (starlark.Value, error) {
+	if value, ok := os.LookupEnv(c.Text("name")); ok {
+		return starlark.String(value), nil
+	}
+	if c.Given("default") {
+		return c.Value("default"), nil
+	}
+	return nil, fault.New(fault.Scenario, "the variable %s is not set: set it or give it a default", c.Text("name"))
+}

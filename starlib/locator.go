@@ -1,0 +1,173 @@
+package starlib
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+)
+
+// locator is the value of by.* and of its refinements.
+type locator struct {
+	opaque
+	session *engine.Session
+	locator ui.Locator
+}
+
+var locatorType = decl.Type{Name: "locator", Accepts: []string{"locator"}}
+
+func (l *locator) Type() string          { return locatorType.Name }
+func (l *locator) String() string        { return l.locator.String() }
+func (l *locator) Locator() ui.Locator   { return l.locator }
+func (l *locator) AttrNames() []string   { return l.session.MethodNames(l) }
+func (l *locator) Hash() (uint32, error) { return starlark.String(l.String()).Hash() }
+
+func (l *locator) Attr(name string) (starlark.Value, error) { return l.session.Method(l, name), nil }
+
+func (l *locator) Unused() error {
+	return fault.New(fault.Scenario, "%s only describes an element: pass it to expect(...) or to an action", l)
+}
+
+// base returns the locator that a method was called on, or none for by.*.
+func base(c *engine.Call) ui.Locator {
+	if c.Receiver == nil {
+		return ui.Locator{}
+	}
+	return engine.TargetOf(c.Receiver)
+}
+
+type linkMaker func(*engine.Call) (ui.Link, error)
+
+func linking(signature decl.Signature, link linkMaker) engine.Builtin {
+	signature.Returns, signature.MustUse = locatorType, true
+	return define(signature, func(c *engine.Call) (starlark.Value, error) {
+		next, err := link(c)
+		return &locator{session: c.Session, locator: base(c).Then(next)}, err
+	})
+}
+
+// finder declares by.<kind>, and the method that does the same inside a scope.
+func finder(kind ui.LinkKind, doc, arguments string, link linkMaker, params ...decl.Param) []engine.Builtin {
+	kinded := func(c *engine.Call) (ui.Link, error) {
+		next, err := link(c)
+		next.Kind = kind
+		return next, err
+	}
+	call := fmt.Sprintf("%s(%s)", kind, arguments)
+	return []engine.Builtin{
+		linking(decl.Signature{Name: "by." + string(kind), Doc: doc, Params: params, Example: "expect(by." + call + ")"}, kinded),
+		linking(decl.Signature{
+			Name: "locator." + string(kind), Method: true, Params: params,
+			Doc:     fmt.Sprintf("Searches as by.%s does, inside this locator's matches.", kind),
+			Example: `expect(by.role("dialog").` + call + ")",
+		}, kinded),
+	}
+}
+
+func patternLink(c *engine.Call) (ui.Link, error) {
+	pattern := c.Pattern(c.Builtin.Params[0].Name)
+	return ui.Link{Pattern: &pattern}, nil
+}
+
+func sourceLink(c *engine.Call) (ui.Link, error) {
+	return ui.Link{Source: c.Text(c.Builtin.Params[0].Name)}, nil
+}
+
+func notBlank(of decl.Type) decl.Type {
+	of.Validate = func(value starlark.Value) error {
+		if text, ok := value.(starlark.String); ok && ui.Normalize(string(text)) == "" {
+			return errors.New("it is empty")
+		}
+		return nil
+	}
+	return of
+}
+
+var (
+	nameType  = notBlank(engine.PatternType)
+	wordsType = notBlank(decl.String)
+	roleType  = decl.OneOf("role", ui.RoleNames()...)
+	stateType = decl.OneOf("state", ui.States...)
+	imageType = decl.Type{Name: "image path", Accepts: decl.String.Accepts, File: true}
+)
+
+// fraction is the type of the numbers from 0 to 1.
+var fraction = decl.Type{Name: "number", Accepts: decl.Number.Accepts, Validate: func(value starlark.Value) error {
+	if f, _ := starlark.AsFloat(value); f >= 0 && f <= 1 {
+		return nil
+	}
+	return fmt.Errorf("got %s, want a number from 0 to 1", value)
+}}
+
+func locatorBuiltins() []engine.Builtin {
+	return slices.Concat(group("Locators", finders()...), group("Locators", refinements()...))
+}
+
+func finders() []engine.Builtin {
+	return slices.Concat(
+		finder(ui.ByName, "Finds by accessible name. An element's own text is tried only when no name matches.", `"Save"`,
+			patternLink, required("name", nameType, "The whole name.")),
+		finder(ui.ByRole, "Finds by ARIA role, or by AT-SPI's spelling of a role.", `"button", "Save"`,
+			roleLink, required("role", roleType, "The role."), optional("name", engine.PatternType, starlark.None, "The whole name.")),
+		finder(ui.ByText, "Finds the innermost element that contains a text.", `"Saved"`,
+			patternLink, required("text", nameType, "Part of the text.")),
+		finder(ui.ByLabel, "Finds a field by its label or placeholder.", `"Name"`,
+			patternLink, required("label", nameType, "The whole label.")),
+		finder(ui.ByID, "Finds by data-testid, id or accessible id.", `"total"`,
+			patternLink, required("id", nameType, "The id.")),
+		finder(ui.ByDescription, "Finds by accessible description or tooltip.", `"Open a file"`,
+			patternLink, required("description", nameType, "The whole description.")),
+		finder(ui.ByWindow, "Finds a top-level window or dialog, usually as a scope.", `"Save*"`,
+			patternLink, required("title", nameType, "A glob of its title.")),
+		finder(ui.ByCSS, "Finds by CSS selector, in a page.", `"li.done"`,
+			sourceLink, required("selector", wordsType, "The selector.")),
+		finder(ui.ByXPath, "Finds by XPath, in a page.", `"//h1"`,
+			sourceLink, required("path", wordsType, "The expression.")),
+		finder(ui.ByFrame, "Enters a frame of a page, as a scope.", `"#payment"`,
+			sourceLink, required("selector", wordsType, "The frame's CSS selector.")),
+		finder(ui.ByImage, "Finds a picture on the screen, with no model.", `"play.png"`,
+			imageLink, required("path", imageType, "A PNG or JPEG, found as load finds a file."),
+			optional("threshold", fraction, starlark.None, "The least score that counts as a match.")),
+		finder(ui.ByOCR, "Finds words on the screen by reading its pixels, with no model.", `"Start"`,
+			patternLink, required("text", nameType, "The words, exactly.")),
+		finder(ui.BySight, "Asks the vision model where something is.", `"the red disc"`,
+			sourceLink, required("description", wordsType, "What to look for.")),
+		finder(ui.ByPoint, "Aims at a pixel, or at a point that scenario(points=) names.", "40, 30",
+			pointLink, required("x", decl.Type{Name: "int or name", Accepts: []string{"int", "string"}}, "Pixels from the left, or the point's name."),
+			optional("y", decl.Int, starlark.None, "Pixels from the top.")),
+	)
+}
+
+func roleLink(c *engine.Call) (ui.Link, error) {
+	link := ui.Link{Role: c.Text("role")}
+	if c.Has("name") {
+		link.Pattern = new(c.Pattern("name"))
+	}
+	return link, nil
+}
+
+func imageLink(c *engine.Call) (ui.Link, error) {
+	return ui.Link{Source: resolve(c, c.Text("path")), Threshold: c.Float("threshold")}, nil
+}
+
+// resolve finds a path as load would from the calling file.
+func resolve(c *engine.Call, path string) string {
+	return c.Session.Options().Loader.Resolve(c.File(), path)
+}
+
+func pointLink(c *engine.Call) (ui.Link, error) {
+	name, named := c.Value("x").(starlark.String)
+	if named && name != "" && !c.Has("y") {
+		return ui.Link{Source: string(name)}, nil
+	}
+	if decl.Int.Check(c.Value("x")) != nil || !c.Has("y") {
+		return ui.Link{}, fault.New(fault.Scenario, "%s takes x and y in pixels, or one name", c.Builtin.Name)
+	}
+	return ui.Link{Point: ui.Point{X: c.Int("x"), Y: c.Int("y")}}, nil
+}

@@ -1,0 +1,77 @@
+package starlib
+
+import (
+	"go.starlark.net/starlark"
+
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+)
+
+func recordBuiltins() []engine.Builtin {
+	return group("Record",
+		define(decl.Signature{
+			Name: "screenshot", Effect: decl.Notes, Offer: decl.Offered,
+			Doc:     "Keeps a picture of the screen, or of the page.",
+			Params:  []decl.Param{optional("label", decl.String, starlark.String("screen"), "What it shows. It becomes part of the file's name.")},
+			Example: `screenshot("after saving")`,
+		}, screenshot),
+		define(decl.Signature{
+			Name: "print", Effect: decl.Notes,
+			Doc:     "Writes values into the record and to the console.",
+			Params:  []decl.Param{rest("values", decl.Any, "What to write."), keyword("sep", decl.String, starlark.String(" "), "What to put between them.")},
+			Example: `print("rows:", 3)`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			c.Row.Result = printed(c.Rest, c.Text("sep"))
+			return nil, nil
+		}),
+		define(decl.Signature{
+			Name: "concern", Effect: decl.Notes,
+			Doc:     "Records something that a person should look at. A run that passes then has the verdict pass-with-concerns.",
+			Params:  []decl.Param{required("text", wordsType, "What it is.")},
+			Example: `concern("the search took over 3 seconds")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			c.Session.Record(report.Concern{Text: c.Text("text")})
+			return nil, nil
+		}),
+		define(decl.Signature{
+			Name: "bug", Effect: decl.Notes, Offer: decl.Offered,
+			Doc: "Files a finding. Bugs stand apart from the verdict: a run with bugs can pass.",
+			Params: []decl.Param{
+				required("title", wordsType, "What is wrong, in a line."),
+				optional("severity", decl.OneOf("severity", "low", "medium", "high", "critical", "trivial", "minor", "major", "blocker"), starlark.String("medium"), "How bad it is."),
+				optional("detail", decl.String, starlark.String(""), "How to see it."),
+			},
+			Example: `bug("The title has a typo", severity = "low")`,
+		}, bug),
+		define(decl.Signature{
+			Name: "sleep", Effect: decl.Notes, Offer: decl.Offered,
+			Doc:     "Pauses. A crash still ends the run at once. To wait for something, use expect.",
+			Params:  []decl.Param{required("duration", decl.Duration, `Seconds, or a string such as "500ms".`)},
+			Example: `sleep("200ms")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			return nil, engine.Sleep(c.Context(), c.Duration("duration", 0))
+		}),
+	)
+}
+
+func screenshot(c *engine.Call) (starlark.Value, error) {
+	file, _, err := c.Screenshot(c.Text("label"))
+	c.Row.Result = string(file)
+	return nil, err
+}
+
+func bug(c *engine.Call) (starlark.Value, error) {
+	found := report.Bug{
+		Title: c.Text("title"), Severity: report.Word(c.Text("severity")), Detail: c.Text("detail"), Group: c.Row.Group, Row: c.Row.N,
+	}
+	if app := c.Session.Current(); app != nil && app.Alive() && c.Config().Findings.Screenshot {
+		var err error
+		if found.Screenshot, _, err = c.Screenshot("bug"); err != nil {
+			c.Session.Note("a bug has no screenshot: " + err.Error())
+		}
+	}
+	c.Session.Record(found)
+	c.Row.Result = "filed"
+	return nil, nil
+}

@@ -1,0 +1,26 @@
+// Package starlib is the scenario language: each builtin declared once, and the
+// values that scripts hold.
+package starlib
+
+import (
+	"slices"
+
+	"kasmstar/engine"
+)
+
+// Library returns the whole language. Its builtins are in the order of the reference.
+func Library() engine.Library {
+	return engine.Library{
+		Builtins: slices.Concat(
+			locatorBuiltins(),
+			pointerBuiltins(),
+			formBuiltins(),
+			askBuiltins(),
+			assertBuiltins(),
+			suiteBuiltins(),
+			flowBuiltins(),
+			recordBuiltins(),
+			inputBuiltins(),
+		),
+	}
+}
