@@ -1,0 +1,110 @@
+// Kasmstar runs Starlark scenarios against desktop and web apps.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/proc"
+	"kasmstar/engine/worker"
+	"kasmstar/report/format"
+)
+
+// commands lists every command, in the order of the help.
+func commands() []*cli.Command {
+	return []*cli.Command{
+		mergeCommand(),
+		completionCommand(),
+		versionCommand(),
+	}
+}
+
+// exitTrouble is the exit code of every error, as it is of a test-error.
+const exitTrouble = 2
+
+// exitCode is the error of a command that has already said all there is to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+func main() {
+	if len(os.Args) > 1 && os.Args[1] == worker.Command {
+		work(os.Args[2:])
+	}
+	code := execute(context.Background(), os.Args[1:])
+	proc.EndDescendants(proc.Grace)
+	os.Exit(code)
+}
+
+func execute(ctx context.Context, args []string) int {
+	app := newApp()
+	args, err := flagsFirst(app.Commands, args)
+	if err == nil {
+		err = app.RunContext(ctx, append([]string{app.Name}, args...))
+	}
+	if code, said := errors.AsType[exitCode](err); said || err == nil {
+		return int(code)
+	}
+	if text := err.Error(); text != "" {
+		fmt.Fprintln(app.ErrWriter, "kasmstar:", format.Printable(text))
+	}
+	return exitTrouble
+}
+
+func newApp() *cli.App {
+	app := &cli.App{
+		Name:      "kasmstar",
+		Usage:     "runs Starlark scenarios against desktop and web apps",
+		UsageText: "kasmstar COMMAND [flags] [arguments]",
+		Description: "With no command, it runs the scenario in KASM_RUNTIME_SCENARIO.\n" +
+			"A run exits with 0 if it passed, 1 if the app failed, and 2 if it reached no verdict.",
+		Version:  buildVersion(),
+		Commands: commands(),
+		Action:   withoutCommand,
+		Writer:   os.Stdout, ErrWriter: os.Stderr,
+
+		DisableSliceFlagSeparator: true, // a value may hold a comma
+		ExitErrHandler:            func(*cli.Context, error) {},
+		OnUsageError:              usageError,
+	}
+	eachCommand(app.Commands, func(command *cli.Command) {
+		command.OnUsageError = usageError
+		command.HideHelpCommand = true // or a file named "help" could not be given
+	})
+	return app
+}
+
+func eachCommand(commands []*cli.Command, visit func(*cli.Command)) {
+	for _, command := range commands {
+		visit(command)
+		eachCommand(command.Subcommands, visit)
+	}
+}
+
+func usageError(c *cli.Context, err error, _ bool) error {
+	return fmt.Errorf("%w; see %s --help", err, c.Command.HelpName)
+}
+
+func withoutCommand(c *cli.Context) error {
+	if !c.Args().Present() {
+		_ = cli.ShowAppHelp(c)
+		return exitCode(exitTrouble)
+	}
+	word := c.Args().First()
+	if _, err := os.Stat(word); err == nil {
+		return fmt.Errorf("%q is not a command; to run it, write: kasmstar run %s", word, word)
+	}
+	var names []string
+	for _, command := range c.App.VisibleCommands() {
+		names = append(names, command.Name)
+	}
+	if advice := fault.DidYouMean(word, names); advice != "" {
+		return fmt.Errorf("unknown command %q%s", word, advice)
+	}
+	return fmt.Errorf("unknown command %q; see kasmstar --help", word)
+}
