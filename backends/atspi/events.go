@@ -1,0 +1,85 @@
+package atspi
+
+import (
+	"context"
+	"slices"
+
+	"github.com/godbus/dbus/v5"
+)
+
+// objectEvents are the changes that can alter what a locator finds, as signals
+// and as the registry spells them. Carets and bounds move too often to listen to.
+var objectEvents = []struct{ member, name string }{
+	{"StateChanged", "state-changed"}, {"ChildrenChanged", "children-changed"},
+	{"PropertyChange", "property-change"}, {"TextChanged", "text-changed"},
+	{"SelectionChanged", "selection-changed"}, {"ModelChanged", "model-changed"},
+}
+
+// remembered is how many lately shown objects of an app are kept.
+const remembered = 16
+
+// watcher holds what an app's events said that a snapshot cannot see for itself.
+type watcher struct {
+	// shown holds paths that announced themselves. Qt's context menus and the
+	// menus of GTK 3's buttons are nobody's children.
+	shown      []string
+	rearranged bool
+}
+
+func (b *Bus) subscribe(ctx context.Context) error {
+	const objects = "type='signal',interface='org.a11y.atspi.Event.Object',member="
+	daemon, registry := b.conn.BusObject(), b.conn.Object(registryName, "/org/a11y/atspi/registry")
+	var calls []*dbus.Call
+	listen := func(rule, event string) {
+		calls = append(calls,
+			daemon.GoWithContext(ctx, "org.freedesktop.DBus.AddMatch", 0, nil, rule),
+			registry.GoWithContext(ctx, registryName+".RegisterEvent", 0, nil, event))
+	}
+	listen("type='signal',interface='org.a11y.atspi.Event.Window'", "window:")
+	for _, event := range objectEvents {
+		listen(objects+"'"+event.member+"'", "object:"+event.name)
+	}
+	for _, call := range calls {
+		if <-call.Done; call.Err != nil {
+			return b.blame(ctx, call.Err)
+		}
+	}
+	return nil
+}
+
+// listener receives the bus's signals.
+type listener struct{ *Bus }
+
+func (l listener) DeliverSignal(_, member string, signal *dbus.Signal) {
+	l.mu.Lock()
+	if w := l.watchers[signal.Sender]; w != nil {
+		w.note(member, signal)
+	}
+	l.mu.Unlock()
+	l.changed.Fire()
+}
+
+func (w *watcher) note(member string, signal *dbus.Signal) {
+	w.rearranged = w.rearranged || member == "ChildrenChanged"
+	if member != "StateChanged" || len(signal.Body) < 2 || signal.Body[0] != "showing" {
+		return
+	}
+	w.shown = slices.DeleteFunc(w.shown, func(path string) bool { return path == string(signal.Path) })
+	if signal.Body[1] == int32(1) {
+		w.shown = append(w.shown[max(0, len(w.shown)-remembered+1):], string(signal.Path))
+	}
+}
+
+// news returns what events have said about an app, and forgets any rearranging.
+func (b *Bus) news(busName string) watcher {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	w := b.watchers[busName]
+	if w == nil {
+		w = &watcher{}
+		b.watchers[busName] = w
+	}
+	news := watcher{slices.Clone(w.shown), w.rearranged}
+	w.rearranged = false
+	return news
+}

@@ -1,0 +1,129 @@
+package atspi
+
+import (
+	"context"
+
+	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/atspi/wire"
+	"kasmstar/backends/ui"
+)
+
+const (
+	screenCoordinates = 0
+	windowCoordinates = 1
+
+	relationLabelFor   = 1
+	relationLabelledBy = 2
+
+	// nowhere is beyond any screen. GTK 3 puts what it cannot show at INT_MIN.
+	nowhere = -1 << 30
+)
+
+// Load reads the facts that the nodes lack, apart from their Position.
+func (s *Snapshot) Load(ctx context.Context, nodes []*tree.Node, facts tree.Facts) error {
+	// An app complains, or worse, when asked through an interface that it lacks.
+	if facts&(tree.Content|tree.Extents) != 0 {
+		if err := s.Load(ctx, nodes, tree.Abilities); err != nil {
+			return err
+		}
+	}
+	var calls []wire.Call
+	var unconfirmed []*tree.Node
+	for _, n := range nodes {
+		lacking := facts &^ n.Known &^ tree.Position
+		n.Known |= lacking
+		calls = s.appendReads(calls, n, lacking)
+		if lacking&tree.Visibility != 0 {
+			unconfirmed = append(unconfirmed, n)
+		}
+	}
+	if err := s.app.ask(ctx, calls...); err != nil || len(unconfirmed) == 0 {
+		return err
+	}
+	return s.confirm(ctx, unconfirmed)
+}
+
+func (s *Snapshot) appendReads(calls []wire.Call, n *tree.Node, facts tree.Facts) []wire.Call {
+	if facts&tree.Abilities != 0 {
+		calls = append(calls, method(n.Ref, accessible, "GetInterfaces", "as", func(r *wire.Reader) { n.Interfaces = readInterfaces(r) }))
+	}
+	if facts&tree.Content != 0 && n.Interfaces.Has(tree.HasText) {
+		calls = append(calls, method(n.Ref, text, "GetText", "s", func(r *wire.Reader) { n.Text = r.Text() }, wire.Int(0), wire.Int(-1)))
+	}
+	if facts&tree.Content != 0 && n.Interfaces.Has(tree.HasValue) {
+		calls = append(calls, readNumber(n, "CurrentValue", &n.Number))
+	}
+	if facts&tree.Relations != 0 {
+		calls = append(calls, method(n.Ref, accessible, "GetRelationSet", "a(ua(so))", func(r *wire.Reader) { n.Labelling = s.readLabelling(r) }))
+	}
+	if facts&tree.Description != 0 {
+		calls = append(calls, property(n.Ref, accessible, "Description", "s", func(r *wire.Reader) { n.Description = r.Text() }))
+	}
+	if facts&tree.Identity != 0 {
+		calls = append(calls,
+			property(n.Ref, accessible, "AccessibleId", "s", func(r *wire.Reader) { n.ID = r.Text() }),
+			method(n.Ref, accessible, "GetAttributes", "a{ss}", func(r *wire.Reader) { n.Attrs = readAttributes(r) }))
+	}
+	if facts&tree.Extents != 0 && n.Interfaces.Has(tree.HasComponent) {
+		calls = append(calls, s.readExtents(n.Ref, &n.Box))
+	}
+	return calls
+}
+
+func readNumber(n *tree.Node, name string, into *float64) wire.Call {
+	return property(n.Ref, value, name, "d", func(r *wire.Reader) { *into = r.Double() })
+}
+
+// readLabelling takes both directions alike: toolkits disagree on which is which.
+func (s *Snapshot) readLabelling(r *wire.Reader) (refs []tree.Ref) {
+	r.EachStruct(func() {
+		kind := r.Uint()
+		r.EachStruct(func() {
+			if ref := s.app.readRef(r); kind == relationLabelFor || kind == relationLabelledBy {
+				refs = append(refs, ref)
+			}
+		})
+	})
+	return refs
+}
+
+func readAttributes(r *wire.Reader) map[string]string {
+	attrs := map[string]string{}
+	r.EachStruct(func() {
+		name := r.Text()
+		attrs[name] = r.Text()
+	})
+	return attrs
+}
+
+// coordinates returns the system of every Box. GTK 4 knows nothing of the screen.
+func (s *Snapshot) coordinates() wire.Arg {
+	if s.app.Toolkit == tree.GTK4 {
+		return wire.Uint(windowCoordinates)
+	}
+	return wire.Uint(screenCoordinates)
+}
+
+func (s *Snapshot) readExtents(of tree.Ref, into *ui.Rect) wire.Call {
+	*into = ui.Rect{}
+	return method(of, component, "GetExtents", "(iiii)", func(r *wire.Reader) {
+		r.Struct()
+		if box := (ui.Rect{X: r.Int(), Y: r.Int(), W: r.Int(), H: r.Int()}); box.X > nowhere && box.Y > nowhere && box.W >= 0 && box.H >= 0 {
+			*into = box
+		}
+	}, s.coordinates())
+}
+
+// Refresh reads the states and boxes of some nodes again. One that has gone
+// becomes defunct.
+func (s *Snapshot) Refresh(ctx context.Context, nodes ...*tree.Node) error {
+	if err := s.Load(ctx, nodes, tree.Abilities); err != nil {
+		return err
+	}
+	var calls []wire.Call
+	for _, n := range nodes {
+		n.Known = n.Known&^tree.Position | tree.Extents
+		calls = s.appendReads(append(calls, readState(n)), n, tree.Extents)
+	}
+	return s.app.ask(ctx, calls...)
+}

@@ -1,0 +1,218 @@
+package atspi
+
+import (
+	"context"
+
+	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/atspi/wire"
+	"kasmstar/backends/fault"
+)
+
+const (
+	// mostManaged is the most managed children that are read one by one.
+	mostManaged = 1000
+	// mostChildren is where any container is treated as a managed one.
+	mostChildren = 50_000
+	// mostNodes stops a tree that never ends.
+	mostNodes = 200_000
+)
+
+// Scope says how much of an app to read.
+type Scope struct {
+	// Hidden takes in what lies below hidden nodes.
+	Hidden bool
+	// Thorough asks every container for its children, whatever a bulk read says.
+	Thorough bool
+	// Popups looks for open menus that are nobody's children.
+	Popups bool
+	// Shallow stops at the windows.
+	Shallow bool
+}
+
+// Snapshot is an app's nodes at one moment, and the source of their other facts.
+type Snapshot struct {
+	app  *App
+	Root *tree.Node
+	// Trusting is set when a thorough read could find more.
+	Trusting bool
+
+	scope  Scope
+	items  items
+	seen   map[tree.Ref]bool
+	counts map[*tree.Node]int
+}
+
+// Snapshot reads the app: in bulk where it can, and a level at a time elsewhere.
+func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
+	s := &Snapshot{app: a, scope: scope, counts: map[*tree.Node]int{}}
+	s.Root = &tree.Node{Ref: root(a.Peer), Role: tree.Application, RawName: a.Name, Known: tree.Everything}
+	var news watcher
+	if !scope.Shallow {
+		var err error
+		if a.bulk {
+			if s.items, err = a.readItems(ctx); err != nil {
+				return nil, err
+			}
+		}
+		news = a.bus.news(a.BusName)
+	}
+	s.seen = make(map[tree.Ref]bool, len(s.items))
+	s.seen[s.Root.Ref] = true
+	// GTK 4 keeps a hidden widget in its bulk answer and leaves out one that
+	// nobody has asked for, so one can pass for the other.
+	s.scope.Thorough = a.Toolkit == tree.GTK4 && (scope.Thorough || news.rearranged)
+	s.Trusting = a.Toolkit == tree.GTK4 && !s.scope.Thorough
+	if err := s.descend(ctx, []*tree.Node{s.Root}); err != nil {
+		return nil, err
+	}
+	if scope.Popups {
+		return s, s.adoptStrays(ctx, news.shown)
+	}
+	return s, nil
+}
+
+// descend reads everything below some nodes.
+func (s *Snapshot) descend(ctx context.Context, level []*tree.Node) error {
+	for len(level) > 0 {
+		if len(s.seen) > mostNodes {
+			return fault.New(fault.Environment, "%s has over %d accessible elements, which is more than can be searched", s.app.Name, mostNodes)
+		}
+		refs, err := s.listChildren(ctx, level)
+		if err != nil {
+			return err
+		}
+		var born []*tree.Node
+		for i, parent := range level {
+			born = append(born, s.bear(parent, refs[i])...)
+		}
+		if err := s.identify(ctx, born); err != nil {
+			return err
+		}
+		level = s.admit(born)
+	}
+	return nil
+}
+
+// listChildren returns the addresses of each node's children.
+func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tree.Ref, error) {
+	var calls []wire.Call
+	for _, n := range level {
+		if count, known := s.counts[n]; n != s.Root && (!known || count < 0) && n.States.Has(tree.ManagesDescendants) {
+			calls = append(calls, s.countChildren(n))
+		}
+	}
+	if err := s.app.ask(ctx, calls...); err != nil {
+		return nil, err
+	}
+	calls = nil
+	refs := make([][]tree.Ref, len(level))
+	for i, n := range level {
+		count, counted := s.counts[n]
+		if count > mostChildren || n.States.Has(tree.ManagesDescendants) && (count > mostManaged || count < 0) {
+			var err error
+			if refs[i], err = s.onScreen(ctx, n); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		complete := counted && count == 0
+		if it := s.items[n.Ref]; it != nil && n != s.Root && !s.scope.Thorough && !complete {
+			refs[i], complete = it.childRefs()
+		}
+		if !complete {
+			refs[i] = nil
+			calls = append(calls, method(n.Ref, accessible, "GetChildren", "a(so)", func(r *wire.Reader) {
+				r.EachStruct(func() { refs[i] = append(refs[i], s.app.readRef(r)) })
+			}))
+		}
+	}
+	return refs, s.app.ask(ctx, calls...)
+}
+
+func (s *Snapshot) countChildren(n *tree.Node) wire.Call {
+	s.counts[n] = 0
+	return property(n.Ref, accessible, "ChildCount", "i", func(r *wire.Reader) { s.counts[n] = r.Int() })
+}
+
+// bear makes a node of each address that has not been seen.
+func (s *Snapshot) bear(parent *tree.Node, refs []tree.Ref) []*tree.Node {
+	born := make([]*tree.Node, 0, len(refs))
+	for _, ref := range refs {
+		if ref == (tree.Ref{}) || s.seen[ref] {
+			continue
+		}
+		s.seen[ref] = true
+		var n *tree.Node
+		if it := s.items[ref]; it != nil {
+			n = &it.node
+			s.counts[n] = it.count
+		} else {
+			n = &tree.Node{Ref: ref, States: tree.Defunct}
+		}
+		n.Parent = parent
+		born = append(born, n)
+	}
+	return born
+}
+
+// identify reads the basic facts of the nodes that the bulk read left out. One
+// that does not answer stays defunct.
+func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
+	var calls []wire.Call
+	for _, n := range nodes {
+		if n.Known == 0 {
+			calls = append(calls, readRole(n), readName(n), readState(n), s.countChildren(n))
+		}
+	}
+	return s.app.ask(ctx, calls...)
+}
+
+func readRole(n *tree.Node) wire.Call {
+	return method(n.Ref, accessible, "GetRole", "u", func(r *wire.Reader) { n.Role = tree.Role(r.Uint()) })
+}
+
+func readName(n *tree.Node) wire.Call {
+	return property(n.Ref, accessible, "Name", "s", func(r *wire.Reader) { n.RawName = r.Text() })
+}
+
+func readState(n *tree.Node) wire.Call {
+	n.States = tree.Defunct
+	return method(n.Ref, accessible, "GetState", "au", func(r *wire.Reader) { n.States = readStates(r) })
+}
+
+// admit joins living nodes to their parents, and returns those to look below.
+func (s *Snapshot) admit(nodes []*tree.Node) (open []*tree.Node) {
+	for _, n := range nodes {
+		if n.States.Has(tree.Defunct) {
+			continue
+		}
+		n.Parent.Children = append(n.Parent.Children, n)
+		s.judge(n)
+		if !s.scope.Shallow && (s.scope.Hidden || !n.Hidden) {
+			open = append(open, n)
+		}
+	}
+	return open
+}
+
+// adoptStrays adds, as windows, the open menus that only events have named.
+func (s *Snapshot) adoptStrays(ctx context.Context, paths []string) error {
+	refs := make([]tree.Ref, len(paths))
+	for i, path := range paths {
+		refs[i] = tree.Ref{Bus: s.app.BusName, Path: path}
+	}
+	strays := tree.Keep(s.bear(s.Root, refs), func(n *tree.Node) bool { delete(s.seen, n.Ref); return true })
+	if err := s.identify(ctx, strays); err != nil {
+		return err
+	}
+	// One at a time, as a submenu is found again below its parent.
+	for _, n := range strays {
+		if n.Is(tree.Menu, tree.PopupMenu) && n.States.Has(tree.Showing) && !s.seen[n.Ref] {
+			s.seen[n.Ref] = true
+			if err := s.descend(ctx, s.admit([]*tree.Node{n})); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,31 @@
+package tree
+
+import "slices"
+
+// offersChoices reports whether a node is a menu, a list of options, or a GTK 3
+// popover, whose items are plain buttons.
+func offersChoices(n *Node) bool {
+	return n.IsMenu() || n.Role == MenuBar || n.States.Has(Modal) && !n.IsWindow() && n.Role == Panel
+}
+
+func isChoice(n *Node) bool {
+	return n.owner == nil && (n.IsControl() && n.Role != ListBox || n.Is(ListItem, TableCell))
+}
+
+// byChoice finds an item of the topmost open menu, else of the menu bar.
+func (s *search) byChoice(pool []*Node, name matcher) []*Node {
+	items := s.visible(Keep(pool, func(n *Node) bool { return isChoice(n) && n.Above(offersChoices) != nil }))
+	offered := Keep(items, func(n *Node) bool { return n.Above(offersChoices).Role != MenuBar })
+	if len(offered) > 0 {
+		// A submenu follows the start of its parent in reading order.
+		topmost := slices.MaxFunc(offered, func(a, b *Node) int {
+			return a.Above(offersChoices).order - b.Above(offersChoices).order
+		}).Above(offersChoices)
+		offered = Keep(offered, func(n *Node) bool { return n.Above(offersChoices) == topmost })
+	} else if offered = Keep(items, func(n *Node) bool { return n.Top().States.Has(Active) }); len(offered) == 0 {
+		offered = items
+	}
+	return Keep(offered, func(n *Node) bool {
+		return n.named(name) || slices.ContainsFunc(n.parts, func(part *Node) bool { return part.named(name) })
+	})
+}

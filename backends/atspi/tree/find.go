@@ -1,0 +1,218 @@
+package tree
+
+import (
+	"context"
+	"slices"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+)
+
+// Result is what a locator matched.
+type Result struct {
+	Nodes   []*Node // in reading order
+	NoScope bool
+}
+
+// search is one evaluation. The first error of the source ends it.
+type search struct {
+	*Tree
+	ctx    context.Context
+	hidden bool
+	err    error
+}
+
+// Find evaluates a locator.
+func (t *Tree) Find(ctx context.Context, target ui.Locator) (Result, error) {
+	s := &search{Tree: t, ctx: ctx, hidden: target.IncludeHidden}
+	result := s.evaluate(t.Root, target)
+	return result, s.err
+}
+
+func (s *search) evaluate(from *Node, target ui.Locator) Result {
+	outer := s.hidden
+	s.hidden = outer || target.IncludeHidden
+	defer func() { s.hidden = outer }()
+
+	matches := []*Node{from}
+	var region *ui.Link
+	for i, link := range target.Links {
+		switch {
+		case s.err != nil:
+			return Result{}
+		case link.Kind.Refines():
+			matches = s.refine(matches, link)
+		case len(matches) == 0 || region != nil && len(region.Rects) == 0:
+			return Result{NoScope: true}
+		case link.Kind == ui.Region && i < len(target.Links)-1:
+			region = &link
+		case link.Kind == ui.Region:
+			matches = s.centredIn(s.visible(Keep(s.pool(matches), isWhole)), link.Rects)
+		case region != nil:
+			matches, region = s.find(s.centredIn(s.pool(matches), region.Rects), link), nil
+		default:
+			matches = s.find(s.pool(matches), link)
+		}
+	}
+	return Result{Nodes: matches}
+}
+
+func isWhole(n *Node) bool { return n.owner == nil }
+
+func (s *search) note(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+func (s *search) load(nodes []*Node, facts Facts) {
+	if s.err == nil {
+		s.err = s.Source.Load(s.ctx, nodes, facts)
+	}
+}
+
+// pool returns the nodes below any of the scopes that are not known to be hidden.
+func (s *search) pool(scopes []*Node) []*Node {
+	var pool []*Node
+	end := 0
+	for _, scope := range scopes {
+		if scope.order >= end {
+			pool = append(pool, Keep(s.Below(scope), func(n *Node) bool { return s.hidden || !n.Hidden })...)
+			end = scope.end
+		}
+	}
+	return pool
+}
+
+func (s *search) visible(nodes []*Node) []*Node {
+	if s.hidden || s.err != nil {
+		return nodes
+	}
+	nodes, err := s.Visible(s.ctx, nodes)
+	s.note(err)
+	return nodes
+}
+
+// elements turns matching nodes of a pool into the visible elements they stand for.
+func (s *search) elements(matches, pool []*Node) []*Node {
+	wholes, err := s.wholes(s.ctx, s.visible(matches), func(n *Node) bool {
+		_, found := slices.BinarySearchFunc(pool, n, func(a, b *Node) int { return a.order - b.order })
+		return found
+	})
+	s.note(err)
+	return s.visible(wholes)
+}
+
+func (s *search) find(pool []*Node, link ui.Link) []*Node {
+	switch link.Kind {
+	case ui.ByName:
+		return s.byName(pool, equalTo(link.Pattern))
+	case ui.ByRole:
+		return s.byRole(pool, link)
+	case ui.ByText:
+		return s.elements(innermost(s.visible(s.withText(pool, link.Pattern.Within))), pool)
+	case ui.ByLabel:
+		return s.byLabel(pool, equalTo(link.Pattern))
+	case ui.ByID:
+		return s.byFact(pool, Identity, link, func(n *Node) string { return n.identifier() })
+	case ui.ByDescription:
+		return s.byFact(pool, Description, link, func(n *Node) string { return n.Description })
+	case ui.ByWindow:
+		return s.visible(Keep(pool, func(n *Node) bool { return n.IsWindow() && n.Titled(*link.Pattern) }))
+	case ui.Choice:
+		return s.byChoice(pool, equalTo(link.Pattern))
+	}
+	s.note(fault.New(fault.Scenario, "by.%s works only in a page, and the current app is a native one", link.Kind))
+	return nil
+}
+
+// Titled reports whether a window's title or accessible name matches a glob.
+func (n *Node) Titled(glob ui.Pattern) bool {
+	return glob.Globs(n.Window.Title) || n.RawName != "" && glob.Globs(n.RawName)
+}
+
+func (s *search) answering(pool []*Node, name matcher) []*Node {
+	return s.elements(Keep(pool, func(n *Node) bool { return n.named(name) }), pool)
+}
+
+func (s *search) byName(pool []*Node, name matcher) []*Node {
+	matches := s.answering(pool, name)
+	// A dialog is often titled after its button, and nobody means the dialog.
+	if inside := Keep(matches, func(n *Node) bool { return !n.IsWindow() }); len(inside) > 0 {
+		return inside
+	}
+	if len(matches) > 0 {
+		return matches
+	}
+	return s.elements(innermost(s.visible(s.withText(pool, name))), pool)
+}
+
+func (s *search) byRole(pool []*Node, link ui.Link) []*Node {
+	plays := func(n *Node) bool { return n.Plays(link.Role) }
+	// A part is found by its role only where its control is not.
+	counts := func(n *Node) bool { return plays(n) && (n.owner == nil || !plays(n.owner)) }
+	if link.Pattern == nil {
+		return s.visible(Keep(pool, counts))
+	}
+	name := equalTo(link.Pattern)
+	own := s.visible(Keep(pool, func(n *Node) bool {
+		return counts(n) && (n.named(name) || n.IsWindow() && name(n.Window.Title))
+	}))
+	return inOrder(append(own, Keep(s.answering(pool, name), plays)...))
+}
+
+func (s *search) byLabel(pool []*Node, label matcher) []*Node {
+	fields := Keep(pool, (*Node).IsField)
+	s.load(fields, Identity)
+	hinted := s.visible(Keep(fields, func(n *Node) bool { return n.placeholder() != "" && label(n.placeholder()) }))
+	// A combo box is named after its value, which is not its label.
+	named := Keep(pool, func(n *Node) bool {
+		return n.named(label) && (s.Toolkit == GTK4 && n.Role == ComboBox || n.whole().Role != ComboBox)
+	})
+	return inOrder(append(hinted, Keep(s.elements(named, pool), takesLabel)...))
+}
+
+func takesLabel(n *Node) bool {
+	switch n.Kind() {
+	case "label", "menuitem", "tab", "link", "option", "listitem", "cell", "columnheader", "heading", "img", "window", "dialog":
+		return false
+	}
+	return true
+}
+
+func (s *search) byFact(pool []*Node, fact Facts, link ui.Link, of func(*Node) string) []*Node {
+	s.load(pool, fact)
+	equal := equalTo(link.Pattern)
+	matches := s.visible(Keep(pool, func(n *Node) bool { return of(n) != "" && equal(of(n)) }))
+	return Keep(matches, func(n *Node) bool { return n.owner == nil || !slices.Contains(matches, n.owner) })
+}
+
+// withText returns the nodes whose own text passes a test.
+func (s *search) withText(nodes []*Node, test matcher) []*Node {
+	nodes = Keep(nodes, showsText)
+	s.load(nodes, Content)
+	return Keep(nodes, func(n *Node) bool { return n.ownText() != "" && test(n.ownText()) })
+}
+
+// showsText is false for a node whose name is not written in it.
+func showsText(n *Node) bool {
+	return !n.IsWindow() && !n.Is(PasswordText, Filler, ScrollBar, ScrollPane, Viewport) && n.Kind() != "img"
+}
+
+// innermost drops each node that holds another of the nodes.
+func innermost(nodes []*Node) []*Node {
+	var kept []*Node
+	for i, n := range nodes {
+		if i == len(nodes)-1 || !n.Holds(nodes[i+1]) {
+			kept = append(kept, n)
+		}
+	}
+	return kept
+}
+
+func (s *search) centredIn(nodes []*Node, boxes []ui.Rect) []*Node {
+	s.load(nodes, Position)
+	return Keep(nodes, func(n *Node) bool {
+		return !n.Rect.Empty() && slices.ContainsFunc(boxes, func(box ui.Rect) bool { return box.Contains(n.Rect.Center()) })
+	})
+}

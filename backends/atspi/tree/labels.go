@@ -1,0 +1,168 @@
+package tree
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kasmstar/backends/ui"
+)
+
+// className matches what GTK 4 gives a widget that has no name.
+var className = regexp.MustCompile(`^((Gtk|Adw|Gjs_|gtkmm__)[A-Z]\w+|\w+\+[A-Z]\w+)$`)
+
+// tidyName undoes GTK 4's habits: a class for a name, and a name said twice,
+// once by the control and once by its label.
+func (t *Tree) tidyName(n *Node) string {
+	name := n.RawName
+	if t.Toolkit != GTK4 || n.isLabel() || n.IsWindow() {
+		return name
+	}
+	if half := len(name) / 2; len(name)%2 == 1 && name[half] == ' ' && name[:half] == name[half+1:] {
+		name = name[:half]
+	}
+	if className.MatchString(name) {
+		return ""
+	}
+	return name
+}
+
+// isPane reports whether what lies below a node belongs to no control above it.
+func isPane(n *Node) bool {
+	return n.Is(Menu, PopupMenu, List, ListBox, Table, TreeTable, TreeView, ScrollPane) || n.IsWindow()
+}
+
+func isItem(n *Node) bool { return n.Is(TableCell, ListItem, ColumnHeader, TableColumnHeader) }
+
+// adopt makes a node a part of the control around it, if it is that control's
+// label or inner button.
+func (t *Tree) adopt(n *Node) {
+	innerCell := n.Role == TableCell && n.Parent.Role == TableCell
+	if !n.isLabel() && !innerCell && !n.Is(PushButton, ToggleButton) {
+		return
+	}
+	around := n.Above(func(a *Node) bool { return isPane(a) || isItem(a) || a.IsControl() })
+	if around == nil || isPane(around) || !t.belongs(n, around) {
+		return
+	}
+	n.owner = around.whole()
+	n.owner.parts = append(n.owner.parts, n)
+}
+
+func (t *Tree) belongs(n, around *Node) bool {
+	switch {
+	case n.Is(PushButton, ToggleButton):
+		return around.Role == ComboBox || t.Toolkit == GTK4 && around.Role == PushButton && n.Parent == around
+	case isItem(around):
+		// An item with several texts is a small container, and each is an element.
+		others := Keep(t.Below(around), func(o *Node) bool { return o != n && (o.name != "" || o.IsControl()) })
+		return n.name != "" && (len(others) == 0 || n.name == around.name)
+	case t.Toolkit == GTK4:
+		return true
+	case around.Role == PageTab:
+		return false // its children are the page
+	case around.States.Has(Expandable):
+		return n.name == around.name // the rest is what it reveals
+	}
+	return true
+}
+
+// whole returns the control that the node is a part of, else the node.
+func (n *Node) whole() *Node {
+	if n.owner != nil {
+		return n.owner
+	}
+	return n
+}
+
+// named reports whether the node's own name matches.
+func (n *Node) named(name matcher) bool {
+	return n.name != "" && name(n.name) || n.RawName != n.name && name(n.RawName)
+}
+
+// Name returns the accessible name, else the text of the label inside.
+func (n *Node) Name() string {
+	for _, part := range n.parts {
+		if n.name == "" && part.name != "" && !part.Hidden {
+			return part.name
+		}
+	}
+	return n.name
+}
+
+// labelled maps each label among the nodes to the controls that it stands beside.
+func (t *Tree) labelled(ctx context.Context, nodes []*Node) (map[*Node][]*Node, error) {
+	labels := Keep(nodes, func(n *Node) bool { return n.isLabel() && n.owner == nil && n.name != "" })
+	if len(labels) == 0 {
+		return nil, nil
+	}
+	asked := labels
+	if t.Toolkit == GTK4 {
+		// Only the control knows, and its name always takes in the label's.
+		asked = Keep(t.Nodes, func(n *Node) bool {
+			return !n.isLabel() && slices.ContainsFunc(labels, func(l *Node) bool { return strings.Contains(n.RawName, l.name) })
+		})
+	}
+	if err := t.Source.Load(ctx, asked, Relations); err != nil {
+		return nil, err
+	}
+	controls := map[*Node][]*Node{}
+	for _, n := range asked {
+		for _, ref := range n.Labelling {
+			label, control := n, t.Lookup(ref)
+			if t.Toolkit == GTK4 {
+				label, control = control, label
+			}
+			if label != nil && control != nil && !control.isLabel() && !control.IsWindow() && !control.Hidden {
+				controls[label] = append(controls[label], control.whole())
+			}
+		}
+	}
+	return controls, nil
+}
+
+// wholes replaces labels by their controls, where those are within the search.
+func (t *Tree) wholes(ctx context.Context, nodes []*Node, within func(*Node) bool) ([]*Node, error) {
+	beside, err := t.labelled(ctx, nodes)
+	var wholes []*Node
+	for _, n := range nodes {
+		switch controls := Keep(beside[n], within); {
+		case len(controls) > 0:
+			wholes = append(wholes, controls...)
+		case within(n.whole()):
+			wholes = append(wholes, n.whole())
+		default:
+			wholes = append(wholes, n)
+		}
+	}
+	return inOrder(wholes), err
+}
+
+// label returns the text of the label beside a control, else its placeholder.
+func (t *Tree) label(n *Node) (text string, placeholder bool) {
+	for _, ref := range n.Labelling {
+		if label := t.Lookup(ref); label != nil && label.isLabel() && !n.isLabel() && label.owner == nil {
+			return label.name, false
+		}
+	}
+	return n.placeholder(), true
+}
+
+func (n *Node) placeholder() string {
+	if text := n.Attrs["placeholder-text"]; text != "" {
+		return text
+	}
+	return n.Attrs["placeholder"]
+}
+
+// matcher tests a text against a pattern that was prepared once.
+type matcher func(string) bool
+
+func equalTo(p *ui.Pattern) matcher {
+	if p.Regexp != nil {
+		return p.Equals
+	}
+	want := ui.Normalize(p.Text)
+	return func(text string) bool { return ui.Normalize(text) == want }
+}

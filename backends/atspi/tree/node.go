@@ -1,0 +1,180 @@
+// Package tree gives locators their meaning over one snapshot of a native app.
+// It talks to nothing: the facts that are too dear to read for every node come
+// from a Source, for the nodes that a locator gets as far as.
+package tree
+
+import (
+	"context"
+	"slices"
+
+	"kasmstar/backends/ui"
+)
+
+// Toolkit is the family of an app's accessibility bridge.
+type Toolkit int
+
+// The toolkits. ATK is GTK 2 and 3, Firefox, LibreOffice and whatever else is
+// not known to differ.
+const (
+	ATK Toolkit = iota
+	GTK4
+	Qt
+)
+
+// Ref is the address of an accessible object.
+type Ref struct{ Bus, Path string }
+
+func (r Ref) String() string { return r.Bus + r.Path }
+
+// Facts is a set of things to know about a node.
+type Facts uint16
+
+// The facts, with the fields of Node that they fill.
+const (
+	Abilities   Facts = 1 << iota // Interfaces
+	Content                       // Text, Number
+	Relations                     // Labelling
+	Description                   // Description
+	Identity                      // ID, Attrs
+	Extents                       // Box
+	Position                      // Rect
+	Visibility                    // Hidden, where states alone cannot tell
+
+	Everything = Visibility<<1 - 1
+)
+
+// Source fills in facts.
+type Source interface {
+	Load(ctx context.Context, nodes []*Node, facts Facts) error
+}
+
+// Node is one accessible object.
+type Node struct {
+	Ref      Ref
+	Parent   *Node
+	Children []*Node
+	Role     Role
+	RawName  string
+	States   States
+	Hidden   bool
+	// OutOfView is set for a node that seems only to be scrolled away.
+	OutOfView bool
+	// Partial is set for a container whose Children are only those on screen.
+	Partial bool
+	// Window is the X window of a top-level node.
+	Window ui.Window
+
+	Known       Facts
+	Interfaces  Interfaces
+	Text        string
+	Number      float64
+	Labelling   []Ref // its labels, or for a label what it names
+	Description string
+	ID          string
+	Attrs       map[string]string
+	Box         ui.Rect // in the toolkit's own coordinates
+	Rect        ui.Rect // on the screen
+
+	order, end int    // its subtree is Nodes[order:end]
+	name       string // RawName without the toolkit's noise
+	owner      *Node  // the control that it is a part of
+	parts      []*Node
+}
+
+// Tree is an app at one moment. Its root is the application, and the root's
+// children are the windows.
+type Tree struct {
+	Root    *Node
+	Nodes   []*Node // in reading order, the root first
+	Toolkit Toolkit
+	Source  Source
+	byRef   map[Ref]*Node
+}
+
+// New indexes the nodes below a root.
+func New(root *Node, toolkit Toolkit, source Source) *Tree {
+	t := &Tree{Root: root, Toolkit: toolkit, Source: source}
+	t.index(root)
+	for _, n := range t.Nodes {
+		t.adopt(n)
+	}
+	return t
+}
+
+func (t *Tree) index(n *Node) {
+	n.order, n.name, n.owner, n.parts = len(t.Nodes), t.tidyName(n), nil, nil
+	t.Nodes = append(t.Nodes, n)
+	for _, child := range n.Children {
+		child.Parent = n
+		t.index(child)
+	}
+	n.end = len(t.Nodes)
+}
+
+// Lookup returns the node at an address, or nil.
+func (t *Tree) Lookup(ref Ref) *Node {
+	if t.byRef == nil {
+		t.byRef = make(map[Ref]*Node, len(t.Nodes))
+		for _, n := range t.Nodes {
+			t.byRef[n.Ref] = n
+		}
+	}
+	return t.byRef[ref]
+}
+
+// Below returns a node's descendants in reading order.
+func (t *Tree) Below(n *Node) []*Node { return t.Nodes[n.order+1 : n.end] }
+
+// Visible returns those of the nodes that a person could see, if need be after
+// scrolling.
+func (t *Tree) Visible(ctx context.Context, nodes []*Node) ([]*Node, error) {
+	shown := func(n *Node) bool { return !n.Hidden }
+	nodes = Keep(nodes, shown)
+	err := t.Source.Load(ctx, nodes, Visibility)
+	return Keep(nodes, shown), err
+}
+
+// Holds reports whether other is the node or lies below it.
+func (n *Node) Holds(other *Node) bool { return n.order <= other.order && other.order < n.end }
+
+// Precedes reports whether the node comes before other in reading order.
+func (n *Node) Precedes(other *Node) bool { return n.order < other.order }
+
+// IsWindow reports whether the node is a top-level window.
+func (n *Node) IsWindow() bool { return n.Parent != nil && n.Parent.Parent == nil }
+
+// Top returns the window that holds the node.
+func (n *Node) Top() *Node {
+	for n.Parent != nil && !n.IsWindow() {
+		n = n.Parent
+	}
+	return n
+}
+
+// Above returns the nearest ancestor that passes a test, or nil.
+func (n *Node) Above(test func(*Node) bool) *Node {
+	for n = n.Parent; n != nil && !test(n); {
+		n = n.Parent
+	}
+	return n
+}
+
+// Is reports whether the node has one of the roles.
+func (n *Node) Is(roles ...Role) bool { return slices.Contains(roles, n.Role) }
+
+// Keep returns the nodes that pass a test.
+func Keep(nodes []*Node, test func(*Node) bool) []*Node {
+	var kept []*Node
+	for _, n := range nodes {
+		if test(n) {
+			kept = append(kept, n)
+		}
+	}
+	return kept
+}
+
+// inOrder sorts nodes into reading order, each once.
+func inOrder(nodes []*Node) []*Node {
+	slices.SortFunc(nodes, func(a, b *Node) int { return a.order - b.order })
+	return slices.Compact(nodes)
+}

@@ -1,0 +1,84 @@
+package tree
+
+import (
+	"slices"
+
+	"kasmstar/backends/ui"
+)
+
+func (s *search) refine(matches []*Node, link ui.Link) []*Node {
+	switch link.Kind {
+	case ui.Nth:
+		index := link.Index
+		if index < 0 {
+			index += len(matches)
+		}
+		if index < 0 || index >= len(matches) {
+			return nil
+		}
+		return matches[index : index+1]
+	case ui.Parent:
+		var parents []*Node
+		for _, n := range matches {
+			if n.Parent != nil && !n.IsWindow() {
+				parents = append(parents, n.Parent.whole())
+			}
+		}
+		return inOrder(parents)
+	case ui.Filter:
+		return s.filter(matches, link)
+	}
+	if len(matches) == 0 {
+		return nil
+	}
+	anchors := s.anchors(*link.Other)
+	var nearest []*Node
+	for _, i := range ui.Nearest(link.Kind, s.rects(matches), anchors) {
+		nearest = append(nearest, matches[i])
+	}
+	return nearest
+}
+
+func (s *search) filter(matches []*Node, link ui.Link) []*Node {
+	if link.State != "" {
+		matches = Keep(matches, func(n *Node) bool { return slices.Contains(s.states(n), link.State) })
+	}
+	if link.Pattern != nil {
+		s.load(Keep(append(s.pool(matches), matches...), showsText), Content)
+		matches = Keep(matches, func(n *Node) bool { return link.Pattern.Within(s.allText(n)) })
+	}
+	if link.Other != nil {
+		matches = Keep(matches, func(n *Node) bool { return len(s.evaluate(n, *link.Other).Nodes) > 0 })
+	}
+	return matches
+}
+
+// anchors returns the boxes that a near, right_of or below link measures from.
+func (s *search) anchors(target ui.Locator) []ui.Rect {
+	if last := len(target.Links) - 1; last >= 0 && target.Links[last].Kind == ui.Region {
+		return target.Links[last].Rects
+	}
+	anchors := s.evaluate(s.Root, target).Nodes
+	s.load(anchors, Relations)
+	// "The field right of Name" measures from the word, though Name is the field.
+	if subject := target.Subject(); subject.Kind == ui.ByName || subject.Kind == ui.ByText {
+		anchors = slices.Clone(anchors)
+		for i, n := range anchors {
+			for _, ref := range n.Labelling {
+				if label := s.Lookup(ref); label != nil && label.isLabel() && label.owner == nil && subject.Pattern.Within(label.name) {
+					anchors[i] = label
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(s.rects(anchors), ui.Rect.Empty)
+}
+
+func (s *search) rects(nodes []*Node) []ui.Rect {
+	s.load(nodes, Position)
+	rects := make([]ui.Rect, len(nodes))
+	for i, n := range nodes {
+		rects[i] = n.Rect
+	}
+	return rects
+}

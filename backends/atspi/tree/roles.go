@@ -1,0 +1,165 @@
+package tree
+
+import "kasmstar/backends/ui"
+
+// canonicalRoles holds, by number, the role that elements report.
+var canonicalRoles = func() []string {
+	roles := make([]string, len(roleNames))
+	for i, name := range roleNames {
+		roles[i] = "generic"
+		if role, known := ui.CanonicalRole(name); known {
+			roles[i] = role
+		}
+	}
+	return roles
+}()
+
+// Kind returns the role that the node reports.
+func (n *Node) Kind() string {
+	switch {
+	case n.Role == Alert && n.IsWindow():
+		return "dialog"
+	case n.Role == Menu && n.Parent != nil && n.Parent.Is(MenuBar, Menu):
+		return "menuitem" // GTK 3 makes one object of a submenu and the item that opens it
+	case n.Is(MenuItem, ListItem, TableCell) && n.Above(isComboBox) != nil:
+		return "option"
+	case n.IsWindow() && n.Is(Filler, Panel):
+		return "window" // in Qt any widget can be one
+	case int(n.Role) < len(canonicalRoles):
+		return canonicalRoles[n.Role]
+	}
+	return "generic"
+}
+
+func isComboBox(n *Node) bool { return n.Role == ComboBox }
+
+// Plays reports whether by.role finds the node. An AT-SPI spelling means that
+// role alone; an ARIA role means whatever the toolkits use for it.
+func (n *Node) Plays(role string) bool {
+	if role == n.Role.String() || role == n.Kind() {
+		return true
+	}
+	switch role {
+	case "window":
+		return n.IsWindow()
+	case "alertdialog":
+		return n.Role == Alert && n.IsWindow()
+	case "text box":
+		return n.Kind() == "textbox"
+	case "searchbox":
+		return n.Role == Entry
+	case "switch":
+		return n.Is(ToggleButton, CheckBox)
+	case "table", "grid":
+		return n.Is(Table, TreeTable, TreeView)
+	case "tree", "treegrid":
+		return n.Is(TreeTable, TreeView)
+	case "list", "listbox":
+		return n.Is(List, ListBox)
+	case "option", "listitem":
+		return n.Role == ListItem
+	case "menuitem":
+		return n.Is(MenuItem, CheckMenuItem, RadioMenuItem)
+	case "gridcell":
+		return n.Role == TableCell
+	case "treeitem":
+		return n.Role == TableCell && n.Parent.Is(TreeTable, TreeView)
+	}
+	return false
+}
+
+// IsControl reports whether a person operates the node.
+func (n *Node) IsControl() bool { return ui.IsControl(n.Kind()) }
+
+// IsField reports whether the node holds text that is typed into it.
+func (n *Node) IsField() bool { return n.Is(Text, Entry, PasswordText, SpinButton) }
+
+// IsMenu reports whether the node is a list of items that pops up.
+func (n *Node) IsMenu() bool {
+	return n.Is(Menu, PopupMenu) || n.Is(List, ListBox, Table, TreeView) && n.Above(isComboBox) != nil
+}
+
+func (n *Node) isLabel() bool { return n.Is(Label, AcceleratorLabel, Static) }
+
+// IsEnabled reports whether the node takes input.
+func (t *Tree) IsEnabled(n *Node) bool {
+	insensitive := func(n *Node) bool { return n.Parent != nil && !n.States.Has(Sensitive|Enabled) }
+	// GTK 4, and the cells of the others, do not inherit the state.
+	inherits := t.Toolkit == GTK4 || n.Is(TableCell, ListItem)
+	return !insensitive(n) && (!inherits || n.Above(insensitive) == nil)
+}
+
+// IsEditable reports whether the node's text can be changed.
+func (t *Tree) IsEditable(n *Node) bool {
+	if n.Is(ComboBox, SpinButton) && t.Field(n) != n {
+		n = t.Field(n)
+	}
+	return n.States.Has(Editable) && !n.States.Has(ReadOnly)
+}
+
+// Field returns the text field inside a combo box or a spin button, else the node.
+func (t *Tree) Field(n *Node) *Node {
+	if n.Is(ComboBox, SpinButton) {
+		for _, inner := range t.Below(n) {
+			if inner.IsField() && !inner.Hidden && inner.Above(isPane) == n.Above(isPane) {
+				return inner
+			}
+		}
+	}
+	return n
+}
+
+// IsFocused reports whether keys go to the node or to a part of it.
+func (t *Tree) IsFocused(n *Node) bool {
+	for _, part := range n.parts {
+		if part.States.Has(Focused) {
+			return true
+		}
+	}
+	return n.States.Has(Focused) || t.Field(n).States.Has(Focused)
+}
+
+// IsChecked reports whether a check box, a toggle or a radio button is on.
+func (n *Node) IsChecked() bool {
+	return n.States.Has(Checked) || n.Is(ToggleButton, PushButton) && n.States.Has(Pressed)
+}
+
+// states lists a node's states as scenarios name them.
+func (t *Tree) states(n *Node) []ui.State {
+	states := []ui.State{ui.Disabled}
+	if t.IsEnabled(n) {
+		states[0] = ui.Enabled
+	}
+	add := func(state ui.State, holds bool) {
+		if holds {
+			states = append(states, state)
+		}
+	}
+	checked := n.IsChecked()
+	for _, part := range n.parts {
+		checked = checked || part.IsChecked()
+	}
+	checkable := n.States.Has(Checkable) || n.Is(CheckBox, RadioButton, CheckMenuItem, RadioMenuItem, ToggleButton) ||
+		n.Kind() == "switch" || t.hidesCheckable(n)
+	add(ui.Checked, checked)
+	add(ui.Unchecked, checkable && !checked && !n.States.Has(Indeterminate))
+	add(ui.Focused, t.IsFocused(n))
+	add(ui.Selected, n.States.Has(Selected))
+	add(ui.Expanded, n.States.Has(Expanded))
+	add(ui.Collapsed, n.States.Has(Expandable|Collapsed) && !n.States.Has(Expanded))
+	add(ui.Editable, t.IsEditable(n))
+	return states
+}
+
+// hidesCheckable reports whether the toolkit would not say so if the node
+// could be checked, so that being off is all that can be seen.
+func (t *Tree) hidesCheckable(n *Node) bool {
+	switch t.Toolkit {
+	case Qt:
+		return n.Is(MenuItem, ListItem, TableCell)
+	case GTK4:
+		return n.Role == PushButton
+	default:
+		return n.Role == TableCell && n.RawName == ""
+	}
+}
