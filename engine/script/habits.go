@@ -72,6 +72,8 @@ func statements(tokens []lex.Token) [][]lex.Token {
 				depth++
 			} else if token.Closes() {
 				depth--
+			} else if token.Open {
+				depth = 0 // it has swallowed the line's closing brackets
 			}
 			current = append(current, token)
 		}

@@ -1,0 +1,2 @@
+click("Now")
+ready = True

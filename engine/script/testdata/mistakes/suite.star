@@ -1,0 +1,23 @@
+def prepare():
+    click("a")
+
+prepare()  ### a suite's top level only declares
+
+def test_a():
+    return 1 == 2  ### a test's function returns a bool
+
+def test_b():
+    pass
+
+def test_b():  ### the test name "test_b" is defined twice, first on line 9
+    pass
+
+test(prepare, name = "c")
+test(prepare, name = "c")  ### the test name "c" is defined twice
+
+for n in [1, 2]:
+    def each():
+        expect_equal(n, 1)  ### the loop variable n is captured by test
+
+    test(each, name = str(n))
+[test(lambda: print(m), name = m) for m in ["x"]]  ### the loop variable m is captured by test
