@@ -1,0 +1,164 @@
+package model
+
+import (
+	"encoding/json"
+	"errors"
+	"iter"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// objectsIn yields the outermost JSON objects in a text, whatever prose, fences
+// or lists are around them.
+func objectsIn(text string) iter.Seq[object] {
+	// Each opening brace may start a scan to the end, so their number is bounded.
+	const mostTries = 200
+	return func(yield func(object) bool) {
+		for range mostTries {
+			start := strings.IndexByte(text, '{')
+			if start < 0 {
+				return
+			}
+			var fields object
+			decoder := json.NewDecoder(strings.NewReader(text[start:]))
+			if decoder.Decode(&fields) != nil {
+				text = text[start+1:]
+				continue
+			}
+			if !yield(fields) {
+				return
+			}
+			text = text[start+int(decoder.InputOffset()):]
+		}
+	}
+}
+
+// truth reads a boolean, also when it is written as a word.
+func truth(value string) (is, ok bool) {
+	switch strings.ToLower(strings.Trim(value, "\" .\n")) {
+	case "true", "yes":
+		return true, true
+	case "false", "no":
+		return false, true
+	}
+	return false, false
+}
+
+// verdictIn returns the object that gives a key a truth value. Objects that
+// disagree are no answer.
+func verdictIn(text, key string) (fields object, is, ok bool) {
+	for candidate := range objectsIn(text) {
+		value, given := truth(string(candidate[key]))
+		if given && ok && value != is {
+			return nil, false, false
+		}
+		if given {
+			fields, is, ok = candidate, value, true
+		}
+	}
+	return fields, is, ok
+}
+
+// position is a place as a model gives it.
+type position struct{ x, y float64 }
+
+var errAbsent = errors.New("the model does not see it")
+
+// positionIn reads the one position in an answer, in any family's syntax.
+func positionIn(text string, yFirst bool) (position, error) {
+	var positions []position
+	for fields := range objectsIn(text) {
+		if found, ok := truth(string(fields["found"])); ok && !found {
+			return position{}, errAbsent
+		}
+		if at, ok := positionOf(fields, yFirst); ok {
+			positions = append(positions, at)
+		}
+	}
+	if len(positions) == 0 {
+		positions = positionsInProse(text, yFirst)
+	}
+	switch positions = slices.Compact(positions); len(positions) {
+	case 0:
+		return position{}, errors.New("the answer holds no position")
+	case 1:
+		return positions[0], nil
+	default:
+		return position{}, errors.New("the answer holds several positions")
+	}
+}
+
+func positionOf(fields object, yFirst bool) (position, bool) {
+	x, errX := strconv.ParseFloat(strings.Trim(string(fields["x"]), `"`), 64)
+	y, errY := strconv.ParseFloat(strings.Trim(string(fields["y"]), `"`), 64)
+	if errX == nil && errY == nil && !math.IsNaN(x+y) {
+		return position{x, y}, true
+	}
+	// Qwen sometimes puts both numbers under "x".
+	for _, key := range []string{"point_2d", "point", "coordinate", "bbox_2d", "box_2d", "bbox", "x"} {
+		var numbers []float64
+		if json.Unmarshal(fields[key], &numbers) == nil {
+			return centre(numbers, yFirst && key != "x" || key == "box_2d")
+		}
+	}
+	return position{}, false
+}
+
+// centre reads two numbers as a point, and four as a box.
+func centre(n []float64, yFirst bool) (position, bool) {
+	var at position
+	switch len(n) {
+	case 2:
+		at = position{n[0], n[1]}
+	case 4:
+		at = position{(n[0] + n[2]) / 2, (n[1] + n[3]) / 2}
+	default:
+		return at, false
+	}
+	if yFirst {
+		at.x, at.y = at.y, at.x
+	}
+	return at, true
+}
+
+const number = `-?\d+(?:\.\d+)?`
+
+var (
+	numberPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(number) })
+	// Each syntax captures the part that holds its numbers. Numbers loose in a
+	// sentence are not among them: "nothing at (10, 20)" is no answer.
+	syntaxes = sync.OnceValue(func() []*regexp.Regexp {
+		const numbers = `([-\d.,\s()\[\]]+)`
+		return []*regexp.Regexp{
+			regexp.MustCompile(`<point (x="` + number + `" y="` + number + `")`),
+			regexp.MustCompile(`(?:<point>|<bbox>|<\|box_start\|>)` + numbers + `<`),
+			regexp.MustCompile(`(?:start_box|point)=['"]` + numbers + `['"]`),
+			regexp.MustCompile(`(?i)\bclick\(((?:x=)?` + number + `,\s*(?:y=)?` + number + `)\)`),
+			regexp.MustCompile(`^([(\[]` + numbers + `[)\]])\.?$`),
+		}
+	})
+)
+
+func positionsInProse(text string, yFirst bool) []position {
+	for _, syntax := range syntaxes() {
+		var positions []position
+		for _, match := range syntax.FindAllStringSubmatch(text, -1) {
+			var numbers []float64
+			for _, digits := range numberPattern().FindAllString(match[1], -1) {
+				n, _ := strconv.ParseFloat(digits, 64)
+				numbers = append(numbers, n)
+			}
+			if at, ok := centre(numbers, yFirst && !strings.Contains(match[1], "x")); ok {
+				positions = append(positions, at)
+			}
+		}
+		if len(positions) > 0 {
+			return positions
+		}
+	}
+	return nil
+}

@@ -1,0 +1,186 @@
+package model
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+// Role is who wrote a message.
+type Role string
+
+// The roles.
+const (
+	System    Role = openai.ChatMessageRoleSystem
+	User      Role = openai.ChatMessageRoleUser
+	Assistant Role = openai.ChatMessageRoleAssistant
+	ToolRole  Role = openai.ChatMessageRoleTool
+)
+
+// Message is one turn of a conversation.
+type Message struct {
+	Role Role
+	Text string
+	// Images belong in a user's message: not every server takes them elsewhere.
+	Images []Image
+	Calls  []ToolCall // an assistant's
+	CallID string     // the call that a tool's message answers
+}
+
+// Image is a picture ready to be sent.
+type Image struct {
+	Size image.Point
+	url  string
+}
+
+// NewImage encodes a picture. PNG keeps small text sharp.
+func NewImage(picture image.Image) Image {
+	var file bytes.Buffer
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	_ = encoder.Encode(&file, picture) // only an empty picture fails, and the server refuses that
+	return Image{Size: picture.Bounds().Size(), url: "data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes())}
+}
+
+// Tool is a function that the model may call.
+type Tool struct {
+	Name, Description string
+	Schema            json.RawMessage
+}
+
+// ToolCall is the model's wish to call a tool.
+type ToolCall struct {
+	ID, Name string
+	// Arguments is as the model wrote it, and may not be JSON.
+	Arguments string
+	// signature is what Gemini must be sent back with the call.
+	signature json.RawMessage
+}
+
+// Request is one call to the model.
+type Request struct {
+	Messages []Message
+	Tools    []Tool
+	// ToolChoice is "auto", "required", or "" for the server's default.
+	ToolChoice string
+	MaxTokens  int
+
+	schema string
+}
+
+// Reply is the model's turn.
+type Reply struct {
+	// Text is without the model's thinking.
+	Text  string
+	Calls []ToolCall
+	// Cut is set when the answer ran into its token limit.
+	Cut   bool
+	Usage Usage
+}
+
+// send makes one request.
+func (c *Client) send(parent context.Context, request Request) (Reply, *Error) {
+	ctx, cancel := context.WithTimeout(parent, c.settings.Timeout)
+	defer cancel()
+	wire := &exchange{client: c, request: request}
+	config := openai.DefaultConfig(c.settings.APIKey)
+	config.BaseURL, config.HTTPClient = c.base, wire
+	response, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, c.encode(request))
+	switch failure, known := errors.AsType[*Error](err); {
+	case err != nil && ctx.Err() != nil:
+		return Reply{}, &Error{Message: fmt.Sprintf("no answer within %s (model.timeout)", c.settings.Timeout), final: parent.Err() != nil}
+	case known:
+		return Reply{}, failure
+	case err != nil:
+		return Reply{}, &Error{Message: err.Error(), final: true}
+	}
+	choice, usage := response.Choices[0], response.Usage
+	reply := Reply{
+		Text:  withoutThinking(cmp.Or(choice.Message.Content, choice.Message.Refusal)),
+		Cut:   choice.FinishReason == openai.FinishReasonLength,
+		Usage: Usage{usage.PromptTokens, usage.CompletionTokens, cmp.Or(usage.TotalTokens, usage.PromptTokens+usage.CompletionTokens)},
+	}
+	for i, call := range choice.Message.ToolCalls {
+		reply.Calls = append(reply.Calls, ToolCall{call.ID, call.Function.Name, call.Function.Arguments, wire.signatures[i]})
+	}
+	return reply, nil
+}
+
+func withoutThinking(text string) string {
+	if end := strings.LastIndex(text, "</think>"); end >= 0 {
+		text = text[end+len("</think>"):]
+	}
+	text, _, _ = strings.Cut(text, "<think>")
+	return strings.TrimSpace(text)
+}
+
+func (c *Client) encode(request Request) openai.ChatCompletionRequest {
+	encoded := openai.ChatCompletionRequest{Model: c.settings.Name, ReasoningEffort: c.settings.ReasoningEffort}
+	surplus := 0
+	if c.quirks.mostImages > 0 {
+		surplus = -c.quirks.mostImages
+		for _, message := range request.Messages {
+			surplus += len(message.Images)
+		}
+	}
+	for i, message := range request.Messages {
+		if c.quirks.bridge && message.Role == User && i > 0 && request.Messages[i-1].Role == ToolRole {
+			encoded.Messages = append(encoded.Messages, openai.ChatCompletionMessage{Role: string(Assistant), Content: "I will look."})
+		}
+		dropped := min(max(surplus, 0), len(message.Images))
+		message.Images, surplus = message.Images[dropped:], surplus-dropped
+		encoded.Messages = append(encoded.Messages, c.encodeMessage(message))
+	}
+	for _, tool := range request.Tools {
+		function := &openai.FunctionDefinition{Name: tool.Name, Description: c.settings.Redact(tool.Description), Parameters: tool.Schema}
+		encoded.Tools = append(encoded.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: function})
+	}
+	if len(request.Tools) > 0 && request.ToolChoice != "" {
+		encoded.ToolChoice = request.ToolChoice
+	}
+	if request.schema != "" && !c.quirks.noSchema {
+		encoded.ResponseFormat = &openai.ChatCompletionResponseFormat{
+			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "answer", Schema: json.RawMessage(request.schema), Strict: true},
+		}
+	}
+	return encoded
+}
+
+func (c *Client) encodeMessage(message Message) openai.ChatCompletionMessage {
+	encoded := openai.ChatCompletionMessage{Role: string(message.Role), Content: c.settings.Redact(message.Text), ToolCallID: message.CallID}
+	// go-openai leaves empty text out, and servers refuse a message without it.
+	if encoded.Content == "" && len(message.Calls) == 0 {
+		encoded.Content = "(empty)"
+	}
+	for _, call := range message.Calls {
+		// Broken arguments in the history make llama.cpp fail every later request.
+		arguments := c.settings.Redact(call.Arguments)
+		if !isObject(arguments) {
+			arguments = "{}"
+		}
+		function := openai.FunctionCall{Name: cmp.Or(c.settings.Redact(call.Name), "unnamed"), Arguments: arguments}
+		encoded.ToolCalls = append(encoded.ToolCalls, openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function})
+	}
+	if len(message.Images) > 0 {
+		for _, picture := range message.Images {
+			address := &openai.ChatMessageImageURL{URL: picture.url, Detail: c.convention.detail}
+			encoded.MultiContent = append(encoded.MultiContent, openai.ChatMessagePart{Type: openai.ChatMessagePartTypeImageURL, ImageURL: address})
+		}
+		encoded.MultiContent = append(encoded.MultiContent, openai.ChatMessagePart{Type: openai.ChatMessagePartTypeText, Text: encoded.Content})
+		encoded.Content = ""
+	}
+	return encoded
+}
+
+func isObject(text string) bool {
+	return strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text))
+}

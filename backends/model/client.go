@@ -1,0 +1,160 @@
+// Package model talks to a vision model on any OpenAI-compatible server. It
+// absorbs the ways in which servers and model families differ.
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"kasmstar/backends/fault"
+)
+
+// Settings says which model to ask, and how.
+type Settings struct {
+	Name, Endpoint, APIKey string
+	// Convention is the name of one of Conventions.
+	Convention string
+	Zoom       bool
+	Timeout    time.Duration // of one request
+	Retries    int
+
+	Temperature     float64
+	TopP            *float64
+	Seed            *int
+	ReasoningEffort string
+	// AnswerTokens limits the answer to a question about the screen.
+	AnswerTokens int
+	// Schema asks the server to hold answers to their JSON schema.
+	Schema bool
+	// ExtraBody is a JSON object whose fields are added to every request.
+	ExtraBody string
+
+	// Redact is applied to every text that is sent, and to the server's errors.
+	Redact func(string) string
+	// Called is told of each call, retries included in its time.
+	Called func(took time.Duration, usage Usage)
+	// GivenUp is told once, when the client stops calling.
+	GivenUp func(reason string)
+}
+
+// Usage is the tokens that the server counted. Zero means that it did not say.
+type Usage struct{ Prompt, Completion, Total int }
+
+// Client asks one model. It is for one goroutine at a time.
+type Client struct {
+	settings   Settings
+	convention Convention
+	base       string
+	query      string
+	extra      map[string]json.RawMessage
+	http       *http.Client
+	quirks     quirks
+	failures   int
+	givenUp    error
+}
+
+const (
+	// patience is how many calls in a row may fail before the model is given up on.
+	patience     = 3
+	firstBackoff = 250 * time.Millisecond
+	lastBackoff  = 8 * time.Second
+	// longestRetryAfter is the longest pause that a server may ask for.
+	longestRetryAfter = 2 * time.Minute
+)
+
+// ErrGivenUp is in the error of every call after the client has given up.
+var ErrGivenUp = errors.New("the model was given up on")
+
+// New checks the settings. It does not contact the server.
+func New(settings Settings) (*Client, error) {
+	convention, err := ConventionNamed(settings.Convention)
+	if err != nil {
+		return nil, err
+	}
+	address, err := url.Parse(settings.Endpoint)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, fault.New(fault.Scenario, "model.endpoint must be an http or https URL, such as http://localhost:8080/v1")
+	}
+	c := &Client{settings: settings, convention: convention, query: address.RawQuery}
+	address.RawQuery, address.Fragment = "", ""
+	c.base = strings.TrimSuffix(strings.TrimRight(address.String(), "/"), "/chat/completions")
+	if settings.ExtraBody != "" {
+		if err := json.Unmarshal([]byte(settings.ExtraBody), &c.extra); err != nil {
+			return nil, fault.New(fault.Scenario, "model.extra_body must be a JSON object: %v", err)
+		}
+	}
+	// A redirect would take the screen to a server that nobody named.
+	c.http = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	c.quirks.noSchema = !settings.Schema
+	return c, nil
+}
+
+// Convention returns how the model's coordinates are read.
+func (c *Client) Convention() Convention { return c.convention }
+
+// Chat makes one call, with its retries. Its error is the context's, or an
+// *Error, or wraps ErrGivenUp.
+func (c *Client) Chat(ctx context.Context, request Request) (Reply, error) {
+	if c.givenUp != nil {
+		return Reply{}, c.givenUp
+	}
+	began := time.Now()
+	reply, err := c.persist(ctx, request)
+	c.settings.Called(time.Since(began), reply.Usage)
+	switch {
+	case err == nil:
+		c.failures = 0
+	case ctx.Err() != nil:
+		return Reply{}, ctx.Err()
+	case !Overflowed(err) && !Blind(err):
+		if c.failures++; c.failures == patience {
+			c.givenUp = fmt.Errorf("%w after %d calls in a row failed: %v", ErrGivenUp, patience, err) //nolint:errorlint // only the giving up is to be matched
+			c.settings.GivenUp(c.givenUp.Error())
+		}
+	}
+	return reply, err
+}
+
+func (c *Client) persist(ctx context.Context, request Request) (Reply, error) {
+	backoff := firstBackoff
+	for retries := 0; ; {
+		reply, failure := c.send(ctx, request)
+		if failure == nil {
+			return reply, nil
+		}
+		failure.Message = clip(c.settings.Redact(failure.Message))
+		if c.quirks.learn(failure, request) {
+			continue
+		}
+		pause := backoff + rand.N(backoff/4)
+		if failure.retryAfter != nil {
+			pause = *failure.retryAfter
+		}
+		if !failure.passing() || retries == c.settings.Retries || pause > longestRetryAfter {
+			return Reply{}, failure
+		}
+		select {
+		case <-ctx.Done():
+			return Reply{}, ctx.Err()
+		case <-time.After(pause):
+		}
+		retries, backoff = retries+1, min(2*backoff, lastBackoff)
+	}
+}
+
+// clip shortens a server's text to a line that fits in a message.
+func clip(text string) string {
+	const longest = 300
+	characters := []rune(strings.Join(strings.Fields(text), " "))
+	if len(characters) > longest {
+		return string(characters[:longest]) + "..."
+	}
+	return string(characters)
+}

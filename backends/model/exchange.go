@@ -1,0 +1,201 @@
+package model
+
+import (
+	"bytes"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+// largestAnswer bounds the body of a response.
+const largestAnswer = 8 << 20
+
+// exchange stands between go-openai and the server for one request. It adds
+// what go-openai cannot send, and tidies what it cannot read.
+type exchange struct {
+	client  *Client
+	request Request
+	// signatures holds the extra_content of each tool call in the answer.
+	signatures []json.RawMessage
+}
+
+type object = map[string]json.RawMessage
+
+func raw[T any](value T) json.RawMessage {
+	encoded, _ := json.Marshal(value) // plain data, which always encodes
+	return encoded
+}
+
+// Do implements openai.HTTPDoer. Its error is an *Error.
+func (x *exchange) Do(original *http.Request) (*http.Response, error) {
+	var body object
+	if err := json.NewDecoder(original.Body).Decode(&body); err != nil {
+		return nil, err
+	}
+	x.complete(body)
+	address := *original.URL
+	address.RawQuery = x.client.query
+	request, err := http.NewRequestWithContext(original.Context(), original.Method, address.String(), bytes.NewReader(raw(body)))
+	if err != nil {
+		return nil, unanswered(err)
+	}
+	request.Header = original.Header
+	response, err := x.client.http.Do(request)
+	if err != nil {
+		return nil, unanswered(err)
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer+1))
+	switch {
+	case err != nil:
+		return nil, unanswered(err)
+	case len(answer) > largestAnswer:
+		return nil, &Error{Status: response.StatusCode, Message: "an answer of over 8 MiB", final: true}
+	case response.StatusCode/100 == 3:
+		return nil, &Error{Status: response.StatusCode, Message: "a redirect, which is not followed: give model.endpoint the final address"}
+	}
+	tidied, ok := x.tidy(answer)
+	if response.StatusCode != http.StatusOK || !ok {
+		failure := refusal(response.StatusCode, answer)
+		failure.retryAfter = retryAfter(response.Header)
+		return nil, failure
+	}
+	return &http.Response{StatusCode: http.StatusOK, Header: response.Header, Body: io.NopCloser(bytes.NewReader(raw(tidied)))}, nil
+}
+
+// unanswered leaves out the address, which may hold a key.
+func unanswered(err error) *Error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return &Error{Message: err.Error(), final: untrusted || errors.Is(err, http.ErrSchemeMismatch)}
+}
+
+// complete adds the fields that go-openai drops when they are zero, refuses by
+// a model's name, or does not know.
+func (x *exchange) complete(body object) {
+	settings, quirks := x.client.settings, x.client.quirks
+	if quirks.completionTokens {
+		body["max_completion_tokens"] = raw(x.request.MaxTokens)
+	} else {
+		body["max_tokens"] = raw(x.request.MaxTokens)
+	}
+	if !quirks.noSampling {
+		body["temperature"] = raw(settings.Temperature)
+		if settings.TopP != nil {
+			body["top_p"] = raw(settings.TopP)
+		}
+	}
+	if settings.Seed != nil && !quirks.noSeed {
+		body["seed"] = raw(settings.Seed)
+	}
+	if x.client.convention.noThinking {
+		body["chat_template_kwargs"] = json.RawMessage(`{"enable_thinking":false}`)
+	}
+	x.returnSignatures(body)
+	maps.Copy(body, x.client.extra)
+}
+
+func (x *exchange) returnSignatures(body object) {
+	signatures := map[string]json.RawMessage{}
+	for _, message := range x.request.Messages {
+		for _, call := range message.Calls {
+			if present(call.signature) {
+				signatures[string(raw(call.ID))] = call.signature
+			}
+		}
+	}
+	var messages []object
+	if len(signatures) == 0 || json.Unmarshal(body["messages"], &messages) != nil {
+		return
+	}
+	for _, message := range messages {
+		var calls []object
+		if json.Unmarshal(message["tool_calls"], &calls) != nil {
+			continue
+		}
+		for _, call := range calls {
+			if signature, ok := signatures[string(call["id"])]; ok {
+				call["extra_content"] = signature
+			}
+		}
+		message["tool_calls"] = raw(calls)
+	}
+	body["messages"] = raw(messages)
+}
+
+// looseAnswer is a completion as servers really send it.
+type looseAnswer struct {
+	Choices []struct {
+		FinishReason openai.FinishReason `json:"finish_reason"`
+		Message      struct {
+			Content   json.RawMessage
+			Refusal   string
+			ToolCalls []struct {
+				ID       string
+				Function struct {
+					Name      string
+					Arguments json.RawMessage
+				}
+				Extra json.RawMessage `json:"extra_content"`
+			} `json:"tool_calls"`
+		}
+	}
+	Usage json.RawMessage
+}
+
+// tidy reduces an answer to what go-openai reads. It reports false for a body
+// that holds no completion, as some servers send an error with status 200.
+func (x *exchange) tidy(body []byte) (tidied openai.ChatCompletionResponse, ok bool) {
+	var answer looseAnswer
+	if json.Unmarshal(body, &answer) != nil || len(answer.Choices) == 0 {
+		return tidied, false
+	}
+	choice := answer.Choices[0]
+	message := openai.ChatCompletionMessage{Content: textOf(choice.Message.Content), Refusal: choice.Message.Refusal}
+	for _, call := range choice.Message.ToolCalls {
+		function := openai.FunctionCall{Name: call.Function.Name, Arguments: argumentsOf(call.Function.Arguments)}
+		message.ToolCalls = append(message.ToolCalls, openai.ToolCall{ID: call.ID, Function: function})
+		x.signatures = append(x.signatures, call.Extra)
+	}
+	tidied.Choices = []openai.ChatCompletionChoice{{Message: message, FinishReason: choice.FinishReason}}
+	_ = json.Unmarshal(answer.Usage, &tidied.Usage) // odd or missing counts stay unknown
+	return tidied, true
+}
+
+// textOf reads content that is a string or a list of parts.
+func textOf(content json.RawMessage) string {
+	var text string
+	if json.Unmarshal(content, &text) == nil {
+		return text
+	}
+	var parts []struct{ Type, Text string }
+	_ = json.Unmarshal(content, &parts) // anything else holds no text
+	var joined strings.Builder
+	for _, part := range parts {
+		if part.Type == "text" {
+			joined.WriteString(part.Text)
+		}
+	}
+	return joined.String()
+}
+
+// argumentsOf reads arguments that are JSON in a string, or the JSON itself.
+func argumentsOf(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) != nil {
+		text = string(value)
+	}
+	if strings.TrimSpace(text) == "" {
+		return "{}"
+	}
+	return text
+}
