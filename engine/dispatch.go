@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,10 +85,11 @@ func (s *Session) Invoke(name string, call Invocation) (report.Row, starlark.Val
 	if b == nil {
 		return report.Row{}, nil, fault.New(fault.Scenario, "there is no builtin %s", name)
 	}
-	return s.dispatch(b, call)
+	return s.Dispatch(b, call)
 }
 
-func (s *Session) dispatch(b *Builtin, call Invocation) (report.Row, starlark.Value, error) {
+// Dispatch is Invoke for a builtin that need not be in the library.
+func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Value, error) {
 	if err := context.Cause(s.Context()); err != nil {
 		return report.Row{}, nil, err
 	}
@@ -113,6 +115,9 @@ func (s *Session) dispatch(b *Builtin, call Invocation) (report.Row, starlark.Va
 		return report.Row{}, nil, exhausted
 	}
 	value, err := c.runRow(call)
+	for _, observer := range s.flow.observers {
+		(*observer)(c, call, value, err)
+	}
 	return c.Row, value, err
 }
 
@@ -217,6 +222,20 @@ func (c *Call) finishRow(began time.Time, err error) {
 	row.DurationMS = ceilMS(time.Since(began))
 	c.Session.Record(*row)
 }
+
+// Observer is told of a row once it is written, with what the call gave.
+type Observer func(*Call, Invocation, starlark.Value, error)
+
+// Observe tells an observer of each row, until stop is called.
+func (s *Session) Observe(observer Observer) (stop func()) {
+	s.flow.observers = append(s.flow.observers, &observer)
+	return func() {
+		s.flow.observers = slices.DeleteFunc(slices.Clone(s.flow.observers), func(other *Observer) bool { return other == &observer })
+	}
+}
+
+// Polling reports whether the call in progress is a try of eventually.
+func (s *Session) Polling() bool { return s.flow.polling > 0 }
 
 // As runs fn with its rows put down to another actor.
 func (s *Session) As(actor report.Word, fn func()) {

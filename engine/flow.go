@@ -23,8 +23,9 @@ type flow struct {
 	deferred []func() error
 	actor    report.Word
 	// polling counts the calls of eventually in progress.
-	polling  int
-	cleaning bool
+	polling   int
+	cleaning  bool
+	observers []*Observer
 }
 
 func (f *flow) group() report.Group {

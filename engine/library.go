@@ -97,7 +97,7 @@ func (s *Session) bind() {
 
 func (s *Session) callable(b *Builtin, receiver starlark.Value) *starlark.Builtin {
 	return starlark.NewBuiltin(b.Name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		_, value, err := s.dispatch(b, Invocation{Receiver: receiver, Args: args, Kwargs: kwargs})
+		_, value, err := s.Dispatch(b, Invocation{Receiver: receiver, Args: args, Kwargs: kwargs})
 		return value, err
 	})
 }

@@ -1,0 +1,225 @@
+package tools
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script"
+)
+
+// MostArgumentBytes is the size of the largest arguments that a call may have.
+const MostArgumentBytes = 4 << 20
+
+// invocation turns a JSON object into a call as a script would write it.
+func (b *Box) invocation(s decl.Signature, arguments []byte) (engine.Invocation, error) {
+	var call engine.Invocation
+	given, err := b.namedValues(s, arguments)
+	if err != nil {
+		return call, err
+	}
+	if s.Method {
+		call.Receiver = given[b.params(s)[0].Name]
+	}
+	hasRest := slices.ContainsFunc(s.Params, func(p decl.Param) bool { return p.Passing == decl.Rest && given[p.Name] != nil })
+	for i, p := range s.Params {
+		value := given[p.Name]
+		if value == nil && hasRest && p.Passing == decl.Either {
+			value = p.Default
+		}
+		switch {
+		case value == nil:
+		case p.Passing == decl.Rest:
+			call.Args = append(call.Args, decl.Items(value)...)
+		case p.Passing == decl.RestKeywords:
+			dict, ok := value.(*starlark.Dict)
+			if !ok {
+				return call, fmt.Errorf("%s: got %s, want an object", p.Name, value.Type())
+			}
+			call.Kwargs = append(call.Kwargs, dict.Items()...)
+		case p.Passing == decl.Either && len(call.Args) == i && (hasRest || p.Required() || i == 0 || takesTarget(p.Type)):
+			call.Args = append(call.Args, value)
+		default:
+			call.Kwargs = append(call.Kwargs, starlark.Tuple{starlark.String(p.Name), value})
+		}
+	}
+	_, err = s.Bind(call.Args, call.Kwargs)
+	return call, err
+}
+
+func (b *Box) namedValues(s decl.Signature, arguments []byte) (map[string]starlark.Value, error) {
+	fields, err := fieldsOf(arguments)
+	if err != nil {
+		return nil, err
+	}
+	params := b.params(s)
+	var names []string
+	for _, p := range params {
+		names = append(names, p.Name)
+	}
+	given := map[string]starlark.Value{}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return nil, fmt.Errorf("there is no argument %q%s; it takes %s", name, strings.TrimSuffix(fault.DidYouMean(name, names), "?"), strings.Join(names, ", "))
+		}
+		value, err := script.DecodeJSON(string(fields[name]))
+		// Models fill in what they mean to leave out with null, or with an empty expect.
+		if err == nil && !params[i].Required() && (value == starlark.None || value == starlark.String("") && name == "expect") {
+			continue
+		}
+		if err == nil {
+			given[name], err = b.convert(value, typeAsArgument(params[i]))
+		}
+		if err == nil && name == "url" && s.Effect == decl.Acts {
+			err = b.checkAddress(given[name])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	for _, p := range params {
+		if p.Required() && given[p.Name] == nil {
+			return nil, fmt.Errorf("the argument %s is missing", p.Name)
+		}
+	}
+	return given, nil
+}
+
+func fieldsOf(arguments []byte) (map[string]json.RawMessage, error) {
+	if len(arguments) > MostArgumentBytes {
+		return nil, fmt.Errorf("the arguments are larger than %d MiB", MostArgumentBytes>>20)
+	}
+	var fields map[string]json.RawMessage
+	if len(bytes.TrimSpace(arguments)) == 0 {
+		return fields, nil
+	}
+	err := json.Unmarshal(arguments, &fields)
+	if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, errors.New("the arguments are not a JSON object")
+	} else if err != nil {
+		return nil, fmt.Errorf("the arguments are not valid JSON: %w", err)
+	}
+	return fields, nil
+}
+
+// checkAddress keeps a browser from showing the caller a file, such as the one that holds the environment.
+func (b *Box) checkAddress(value starlark.Value) error {
+	address, err := url.Parse(strings.TrimSpace(decl.TextOf(value)))
+	web := err == nil && slices.Contains([]string{"http", "https"}, address.Scheme)
+	if web || b.readsFiles() || decl.TextOf(value) == "about:blank" {
+		return nil
+	}
+	return errors.New("want a whole address that starts with http:// or https://")
+}
+
+func takesTarget(t decl.Type) bool {
+	return slices.Contains(t.Accepts, "locator") || slices.Contains(t.Accepts, "condition")
+}
+
+// convert gives a JSON value the meaning that it has for a type. What is still
+// of the wrong type is left for the signature to refuse.
+func (b *Box) convert(value starlark.Value, t decl.Type) (starlark.Value, error) {
+	switch v := value.(type) {
+	case starlark.String:
+		return b.convertText(string(v), t)
+	case starlark.Float:
+		if whole, err := starlark.NumberToInt(v); err == nil && whole.Float() == v && !slices.Contains(t.Accepts, "float") && len(t.Accepts) > 0 {
+			value = whole
+		}
+	case *starlark.List:
+		for i := 0; t.Item != nil && i < v.Len(); i++ {
+			item, err := b.convert(v.Index(i), *t.Item)
+			if err != nil {
+				return nil, err
+			}
+			_ = v.SetIndex(i, item) // the list is ours
+		}
+		return v, nil
+	case *starlark.Dict:
+		return b.convertDict(v, t)
+	}
+	// The 7 of a calculator is a name.
+	if isNumber := value.Type() == "int" || value.Type() == "float"; isNumber && t.Check(value) != nil && slices.Contains(t.Accepts, "string") && !slices.Contains(t.Accepts, "int") {
+		return starlark.String(value.String()), nil
+	}
+	return value, nil
+}
+
+func (b *Box) convertDict(dict *starlark.Dict, t decl.Type) (starlark.Value, error) {
+	if variable, named, _ := dict.Get(starlark.String("secret")); named && dict.Len() == 1 && slices.Contains(t.Accepts, "secret") {
+		if !b.knowsSecrets() {
+			return nil, errors.New("secrets are not offered: the setting tools.allow does not list secret")
+		}
+		_, secret, err := b.session.Invoke("secret", engine.Invocation{Args: starlark.Tuple{variable}})
+		return secret, err
+	}
+	if t.Item == nil {
+		return dict, nil
+	}
+	for _, entry := range dict.Items() {
+		item, err := b.convert(entry[1], *t.Item)
+		if err != nil {
+			return nil, err
+		}
+		_ = dict.SetKey(entry[0], item) // the dict is ours
+	}
+	return dict, nil
+}
+
+func (b *Box) convertText(text string, t decl.Type) (starlark.Value, error) {
+	value := starlark.String(text)
+	if i := slices.IndexFunc(t.Accepts, isHandle); i >= 0 {
+		if handle := b.handles.named(text); handle != nil && handle.Type() == t.Accepts[i] {
+			return handle, nil
+		}
+		return nil, fmt.Errorf("no %s is named %q", t.Accepts[i], text)
+	}
+	if takesTarget(t) && isExpression(text) {
+		return b.evaluate(text)
+	}
+	if t.Check(value) == nil {
+		return value, nil
+	}
+	// Models quote numbers, truth values and whole lists.
+	if text == "True" || text == "False" {
+		text = strings.ToLower(text)
+	}
+	if inner, err := script.DecodeJSON(text); err == nil && inner.Type() != "string" {
+		if converted, err := b.convert(inner, t); err == nil && t.Check(converted) == nil {
+			return converted, nil
+		}
+	}
+	if t.Item != nil && slices.Contains(t.Accepts, "list") && !slices.Contains(t.Accepts, "string") {
+		return b.convert(starlark.NewList([]starlark.Value{value}), t)
+	}
+	return value, nil
+}
+
+func (b *Box) evaluate(text string) (starlark.Value, error) {
+	var refused []string
+	if !b.readsFiles() {
+		refused = []string{"file"}
+	}
+	expr, err := parseExpression(text, refused...)
+	if err != nil {
+		return nil, fmt.Errorf("%w; for an element with this very name, write by.name(...)", err)
+	}
+	all := b.session.Predeclared()
+	names := starlark.StringDict{"by": all["by"], "until": all["until"], "re": all["re"]}
+	value, err := starlark.EvalExprOptions(script.Dialect(), new(starlark.Thread), expr, names)
+	if err != nil {
+		return nil, errors.New(err.Error()) // its place is in no file
+	}
+	return value, nil
+}

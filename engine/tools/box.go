@@ -1,0 +1,215 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script"
+	"kasmstar/report"
+)
+
+// MostResultRunes is the length of the longest text that a call returns.
+const MostResultRunes = 30_000
+
+// Trouble says how a call went wrong.
+type Trouble int
+
+const (
+	// None means that the call worked.
+	None Trouble = iota
+	// Malformed means that the arguments did not fit.
+	Malformed
+	// NotOffered means that the caller has no such tool.
+	NotOffered
+	// Unresolved means that a target had no match, or several.
+	Unresolved
+	// Failed means that the call was made and failed. The run goes on.
+	Failed
+	// Fatal means that the run cannot pass any more: an app crashed, a budget ran out, or it was stopped.
+	Fatal
+)
+
+// Result is what goes back to the caller.
+type Result struct {
+	// Text is the outcome or the explanation, cleared of secrets.
+	Text    string
+	Picture *image.RGBA
+	// Row is the call's row. Its N is 0 when the call was refused.
+	Row     report.Row
+	Trouble Trouble
+	Err     error
+}
+
+// Box makes one caller's calls in a session.
+type Box struct {
+	*Catalog
+	session  *engine.Session
+	replay   *replay
+	handles  *handles
+	snippets int
+}
+
+// Open returns a caller's tools. Unless only is empty, they are just those that it names.
+func Open(session *engine.Session, caller Caller, only []string) (*Box, error) {
+	catalog, err := NewCatalog(session.Options().Library.Language(), session.Config().Tools.Allow, caller)
+	if err == nil && len(only) > 0 {
+		err = catalog.narrow(only)
+	}
+	if err != nil {
+		return nil, err
+	}
+	replay := replayOf(session)
+	return &Box{Catalog: catalog, session: session, replay: replay, handles: &replay.handles}, nil
+}
+
+// ownSignatures declares the tools that are no builtins.
+func ownSignatures(caller Caller) []decl.Signature {
+	if caller == MCP {
+		return []decl.Signature{treeBuiltin.Signature, snippetSignature}
+	}
+	return []decl.Signature{treeBuiltin.Signature}
+}
+
+// Call makes a call. A failure is the caller's to deal with and leaves the
+// verdict alone, unless it is Fatal or is a failed check of an MCP client.
+func (b *Box) Call(name string, arguments []byte) Result {
+	signature, err := b.find(name)
+	if err != nil {
+		return b.refusal(NotOffered, err)
+	}
+	call, err := b.invocation(signature, arguments)
+	if err != nil {
+		message := strings.TrimPrefix(err.Error(), signature.Name+": ")
+		return b.refusal(Malformed, fault.New(fault.Scenario, "%s: %s", signature.ToolName(), message))
+	}
+	if signature.Name == snippetSignature.Name {
+		args, _ := signature.Bind(call.Args, call.Kwargs) // invocation has checked them
+		return b.runSnippet(args)
+	}
+
+	call.Actor, call.Action = report.Word(b.caller), "tool:"+signature.ToolName()+"("+b.handles.spell(call)+")"
+	call.Aimed = b.replay.aimed
+	builtin := b.session.Builtin(signature.Name)
+	if signature.Name == treeBuiltin.Name {
+		builtin = &treeBuiltin
+	}
+	mark := b.session.Mark()
+	b.replay.foresee(signature.Name, call)
+	row, value, err := b.session.Dispatch(builtin, call)
+	if err == nil && row.Failure != nil {
+		return b.failedCheck(row, mark)
+	}
+	if err != nil {
+		return b.failure(row, err, mark, signature.Effect == decl.Checks)
+	}
+	result := Result{Row: row, Text: b.cleared(b.describe(row, value))}
+	if signature.Name == "screenshot" {
+		result.Picture = b.picture()
+	}
+	return result
+}
+
+func (b *Box) cleared(text string) string {
+	text = b.session.Options().Redactor.Text(text)
+	if short := report.Shorten(text, MostResultRunes); len(short) < len(text) {
+		return short + fmt.Sprintf("\n(cut at %d characters)", MostResultRunes)
+	}
+	return text
+}
+
+func (b *Box) refusal(trouble Trouble, err error) Result {
+	return Result{Text: b.cleared(err.Error()), Trouble: trouble, Err: err}
+}
+
+// failedCheck answers for check(), which returns False where expect() fails.
+func (b *Box) failedCheck(row report.Row, mark engine.Mark) Result {
+	if b.caller == Agent {
+		b.session.Recover(mark)
+	}
+	return Result{Text: b.cleared(explain(row.Failure)), Row: row, Trouble: Failed, Err: fault.New(fault.Failed, "%s", row.Failure.Message)}
+}
+
+func (b *Box) failure(row report.Row, err error, mark engine.Mark, isCheck bool) Result {
+	result := Result{Text: b.cleared(explain(engine.FailureOf(err))), Row: row, Trouble: b.troubleOf(err), Err: err}
+	counts := b.caller == MCP && isCheck && fault.Is(err, fault.Failed)
+	if result.Trouble != Fatal && !counts {
+		b.session.Recover(mark)
+	}
+	return result
+}
+
+func (b *Box) troubleOf(err error) Trouble {
+	cause := fault.Of(err)
+	switch {
+	case context.Cause(b.session.Context()) != nil,
+		slices.Contains([]fault.Kind{fault.OutOfBudget, fault.Interrupted, fault.Escalated}, cause.Kind),
+		cause.Kind == fault.AppDown && cause.Code != fault.NotLaunched:
+		return Fatal
+	case cause.Code == fault.NotFound || cause.Code == "ambiguous":
+		return Unresolved
+	}
+	return Failed
+}
+
+// explain leaves out what a caller knows or cannot open: the source line and the files.
+func explain(failure *report.Failure) string {
+	lines := []string{failure.Message}
+	for _, detail := range [][2]string{{"wanted", failure.Wanted}, {"seen", failure.Seen}, {"near", strings.Join(failure.Near, ", ")}} {
+		if detail[1] != "" {
+			lines = append(lines, detail[0]+": "+detail[1])
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// describe gives what a call returned, else what its row says.
+func (b *Box) describe(row report.Row, value starlark.Value) string {
+	text, isText := value.(starlark.String)
+	switch {
+	case isHandle(value.Type()):
+		return fmt.Sprintf("%s\nIts name is %q.", row.Result, b.handles.nameOf(value))
+	case value == starlark.None || row.Kind == "check" || row.Kind == "note":
+		return row.Result
+	case isText:
+		return string(text)
+	}
+	return encodeValue(value)
+}
+
+// picture photographs the screen, with secrets painted over, and writes no row.
+func (b *Box) picture() *image.RGBA {
+	var picture *image.RGBA
+	aside(b.session, func(c *engine.Call) {
+		if app, err := c.Screen(); err == nil {
+			picture, _ = c.Picture(app) // the row's own picture has just been taken
+		}
+	})
+	return picture
+}
+
+// aside runs look with a call that is no row.
+func aside(session *engine.Session, look func(*engine.Call)) {
+	_, _, _ = session.Dispatch(&engine.Builtin{
+		Signature: decl.Signature{Name: "a look"},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			look(c)
+			return nil, nil
+		},
+	}, engine.Invocation{})
+}
+
+// encodeValue returns a value as JSON, or as it prints when JSON cannot hold it.
+func encodeValue(value starlark.Value) string {
+	if text, err := script.EncodeJSON(value); err == nil {
+		return text
+	}
+	return value.String()
+}

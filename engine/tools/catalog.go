@@ -1,0 +1,164 @@
+// Package tools offers the builtins to callers that speak JSON: the agent and
+// MCP clients. Their calls go through the same dispatcher as a script's, and
+// what they did is written out as a scenario that needs neither.
+package tools
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+)
+
+// Caller is who calls the tools, as a row's actor names them.
+type Caller report.Word
+
+// The callers.
+const (
+	Agent Caller = "agent"
+	MCP   Caller = "mcp"
+)
+
+// Tool describes one tool.
+type Tool struct {
+	Name        string
+	Description string
+	// Schema is the JSON Schema of its arguments.
+	Schema json.RawMessage
+	// ReadOnly is set when it changes nothing in the app.
+	ReadOnly bool
+}
+
+// Catalog is the tools that one caller may use.
+type Catalog struct {
+	caller Caller
+	allow  []string
+	// guarded holds the builtins that only tools.allow would open, by tool name.
+	guarded map[string]decl.Signature
+	offered map[string]decl.Signature
+}
+
+// NewCatalog works out a caller's tools from the declarations and tools.allow.
+func NewCatalog(language decl.Language, allow []string, caller Caller) (*Catalog, error) {
+	c := &Catalog{caller: caller, allow: allow, guarded: map[string]decl.Signature{}, offered: map[string]decl.Signature{}}
+	var known []string
+	for _, s := range append(slices.Clip(language.Signatures), ownSignatures(caller)...) {
+		if s.Offer != decl.NotOffered {
+			known = append(known, namesOf(s)...)
+		}
+		if c.forbids(s) {
+			c.guarded[s.ToolName()] = s
+		} else if s.Offer != decl.NotOffered && s.Name != "secret" && callable(s) {
+			c.offered[s.ToolName()] = s
+		}
+	}
+	for _, name := range allow {
+		if !slices.Contains(known, name) {
+			return nil, fault.New(fault.Scenario, "tools.allow: there is no tool or module %q%s", name, fault.DidYouMean(name, known))
+		}
+	}
+	return c, nil
+}
+
+// namesOf returns the names that stand for a builtin in a list: its own, its tool's and its module's.
+func namesOf(s decl.Signature) []string {
+	module, _, _ := strings.Cut(s.Name, ".")
+	if module == "process" {
+		module = "shell" // the only source of processes
+	}
+	return []string{s.Name, s.ToolName(), module}
+}
+
+func listed(s decl.Signature, list []string) bool {
+	return slices.ContainsFunc(namesOf(s), func(name string) bool { return slices.Contains(list, name) })
+}
+
+func (c *Catalog) forbids(s decl.Signature) bool {
+	guarded := s.Offer == decl.Restricted || s.Offer == decl.StartsPrograms && c.caller == Agent
+	return guarded && !listed(s, c.allow)
+}
+
+// readsFiles reports whether the caller may learn what a file holds. An MCP
+// client can start any program, so nothing would be gained by refusing it.
+func (c *Catalog) readsFiles() bool { return c.caller == MCP || slices.Contains(c.allow, "files") }
+
+func (c *Catalog) knowsSecrets() bool { return slices.Contains(c.allow, "secret") }
+
+// narrow keeps only the listed tools.
+func (c *Catalog) narrow(only []string) error {
+	for _, name := range only {
+		var known []string
+		for _, s := range c.offered {
+			known = append(known, namesOf(s)...)
+		}
+		if slices.Contains(known, name) {
+			continue
+		}
+		for _, s := range c.guarded {
+			if slices.Contains(namesOf(s), name) {
+				return fault.New(fault.Scenario, "tools: %s is offered only when the setting tools.allow lists it", name)
+			}
+		}
+		slices.Sort(known)
+		return fault.New(fault.Scenario, "tools: there is no tool or module %q%s", name, fault.DidYouMean(name, known))
+	}
+	for name, s := range c.offered {
+		if !listed(s, only) {
+			delete(c.offered, name)
+		}
+	}
+	return nil
+}
+
+// Tools lists the tools by name.
+func (c *Catalog) Tools() []Tool {
+	tools := make([]Tool, 0, len(c.offered))
+	for name, s := range c.offered {
+		tools = append(tools, Tool{Name: name, Description: s.Doc, Schema: c.schemaOf(s), ReadOnly: s.Effect == decl.Reads || s.Effect == decl.Checks})
+	}
+	slices.SortFunc(tools, func(a, b Tool) int { return cmp.Compare(a.Name, b.Name) })
+	return tools
+}
+
+// find returns a tool's signature, or why the caller has no such tool.
+func (c *Catalog) find(name string) (decl.Signature, error) {
+	name = strings.ReplaceAll(name, ".", "_")
+	if s, ok := c.offered[name]; ok {
+		return s, nil
+	}
+	if _, ok := c.guarded[name]; ok {
+		return decl.Signature{}, fault.New(fault.Scenario, "%s is not offered: the setting tools.allow does not list it", name)
+	}
+	var known []string
+	for name := range c.offered {
+		known = append(known, name)
+	}
+	slices.Sort(known)
+	return decl.Signature{}, fault.New(fault.Scenario, "there is no tool %q%s", name, fault.DidYouMean(name, known))
+}
+
+// params returns the parameters that the caller may give. A method's first is its receiver.
+func (c *Catalog) params(s decl.Signature) []decl.Param {
+	params := slices.DeleteFunc(slices.Clone(s.Params), func(p decl.Param) bool {
+		return len(jsonTypes(p.Type)) == 0 || p.Name == "file" && !c.readsFiles()
+	})
+	if owner, _, _ := strings.Cut(s.Name, "."); s.Method {
+		receiver := decl.Param{Name: owner, Type: decl.Type{Name: owner, Accepts: []string{owner}}, Doc: "Which " + owner + "."}
+		params = slices.Insert(params, 0, receiver)
+	}
+	return params
+}
+
+// callable reports whether JSON can hold every argument that a builtin needs.
+func callable(s decl.Signature) bool {
+	owner, _, _ := strings.Cut(s.Name, ".")
+	return (!s.Method || isHandle(owner)) &&
+		!slices.ContainsFunc(s.Params, func(p decl.Param) bool { return p.Required() && len(jsonTypes(p.Type)) == 0 })
+}
+
+// isHandle reports whether values of a type are passed by a name such as "app1".
+func isHandle(typeName string) bool { return typeName == "app" || typeName == "process" }

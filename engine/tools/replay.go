@@ -1,0 +1,192 @@
+package tools
+
+import (
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+	"kasmstar/report/redact"
+)
+
+// replay collects what a session's agents and clients did, and writes it out when the session ends.
+type replay struct {
+	session *engine.Session
+	handles handles
+	takes   []*Take
+	open    *Take
+	// found maps the pixel targets of the call in progress, as they print, to what was there.
+	found map[string]ui.Locator
+	// seen is what the model's answer pointed at in the call in progress.
+	seen *ui.Locator
+}
+
+func replayOf(session *engine.Session) *replay {
+	r, _ := engine.Shared(session, "replay.star", func() (*replay, error) { return &replay{session: session}, nil })
+	return r
+}
+
+// Take is one call of agent.run or plan, or a whole MCP session, as statements.
+type Take struct {
+	replay *replay
+	// site is the opening parenthesis of the call, and is not valid for an MCP session.
+	site  syntax.Position
+	goal  string
+	steps []step
+	// result is the source of what the call returned, or "".
+	result string
+	// inner holds the calls whose takes joined this one.
+	inner []*engine.Call
+	stop  func()
+	// acted is set once a caller has made a call of its own.
+	acted bool
+}
+
+type step struct {
+	row  int
+	code string
+}
+
+// BeginTake starts writing down what happens inside a call. Inside another take it joins that one.
+func BeginTake(c *engine.Call, goal string) *Take {
+	r := replayOf(c.Session)
+	if r.open != nil {
+		r.open.inner = append(r.open.inner, c)
+		return &Take{}
+	}
+	take := r.begin(goal)
+	for _, frame := range slices.Backward(c.Session.Thread().CallStack()) {
+		if frame.Pos.Filename() != "<builtin>" {
+			take.site = frame.Pos
+			break
+		}
+	}
+	return take
+}
+
+// BeginSession starts writing down all that happens in a session that has no scenario.
+func BeginSession(session *engine.Session) *Take { return replayOf(session).begin("") }
+
+func (r *replay) begin(goal string) *Take {
+	r.open = &Take{replay: r, goal: goal}
+	r.open.stop = r.session.Observe(r.open.observe)
+	return r.open
+}
+
+// End puts the statements in the call's place. value is what the call returns.
+func (t *Take) End(value starlark.Value) {
+	t.close(value)
+	t.acted = true
+}
+
+// Drop ends a take in which the agent had no part. Its call stays as it was
+// written, unless the agent had a part another time.
+func (t *Take) Drop() { t.close(nil) }
+
+func (t *Take) close(value starlark.Value) {
+	if t.stop == nil {
+		return
+	}
+	t.stop()
+	t.stop, t.replay.open = nil, nil
+	t.replay.takes = append(t.replay.takes, t)
+	if fields, ok := value.(interface{ ToStringDict(starlark.StringDict) }); ok {
+		dict := starlark.StringDict{}
+		fields.ToStringDict(dict)
+		var call engine.Invocation
+		for _, name := range dict.Keys() {
+			call.Kwargs = append(call.Kwargs, starlark.Tuple{starlark.String(name), dict[name]})
+		}
+		if text, ok := spellArguments(call, t.source); ok {
+			t.result = "struct(" + text + ")"
+		}
+	} else if value != nil && value != starlark.None {
+		t.result, _ = t.source(value)
+	}
+}
+
+func (t *Take) source(value starlark.Value) (string, bool) { return t.replay.handles.source(value, 0) }
+
+func (t *Take) observe(c *engine.Call, call engine.Invocation, value starlark.Value, err error) {
+	r := t.replay
+	defer func() { r.found, r.seen = nil, nil }()
+	if slices.Contains(t.inner, c) {
+		return
+	}
+	// Rows inside this one, such as a popup handler's, will come about by themselves.
+	t.steps = slices.DeleteFunc(t.steps, func(s step) bool { return s.row > c.Row.N })
+	// An action whose expect= failed has still changed the app.
+	landed := err != nil && c.Sent && len(c.Row.Post) > 0
+	if !c.Row.OK && !landed {
+		return
+	}
+	call.Kwargs = slices.DeleteFunc(slices.Clone(call.Kwargs), func(pair starlark.Tuple) bool {
+		return pair[0] == starlark.String("expect") && (landed || needsModel(pair[1]))
+	})
+	if code := t.statement(c, call, value); code != "" {
+		t.steps = append(t.steps, step{c.Row.N, code})
+	}
+}
+
+// statement returns what stands for a row in the replay, or "".
+func (t *Take) statement(c *engine.Call, call engine.Invocation, value starlark.Value) string {
+	name := c.Builtin.Name
+	asRemark := "# not written out: " + oneLine(strings.TrimPrefix(c.Row.Action, "tool:"))
+	switch c.Builtin.Effect {
+	case decl.Checks:
+		if !looksAtTheApp(name, call) {
+			return asRemark
+		}
+	case decl.Acts:
+		name, call = t.replay.steadied(name, call)
+	default:
+		if !slices.Contains([]string{"sleep", "wait_any", "use", "app.wait", "process.wait"}, name) {
+			return ""
+		}
+	}
+	arguments, whole := spellArguments(call, t.source)
+	if call.Receiver != nil {
+		receiver, known := t.source(call.Receiver)
+		name, whole = receiver+name[strings.IndexByte(name, '.'):], whole && known
+	}
+	code := name + "(" + arguments + ")"
+	if !whole || strings.Contains(c.Session.Options().Redactor.Text(code), redact.Placeholder) {
+		if c.Builtin.Effect != decl.Acts {
+			return asRemark
+		}
+		// Going on without an action would fail later, and blame the app.
+		return "block(" + ui.Quote("write this call by hand: "+c.Row.Action) + ")"
+	}
+	if value != nil && isHandle(value.Type()) && name != "use" {
+		return t.replay.handles.nameOf(value) + " = " + code
+	}
+	return code
+}
+
+// looksAtTheApp reports whether a check would check anything when it is written
+// with the values that it was given.
+func looksAtTheApp(name string, call engine.Invocation) bool {
+	if name != "expect" && name != "check" || slices.ContainsFunc(call.Args, func(v starlark.Value) bool { return v.Type() == "bool" || needsModel(v) }) {
+		return false
+	}
+	return !slices.ContainsFunc(call.Kwargs, func(pair starlark.Tuple) bool { return pair[0] == starlark.String("screen") || needsModel(pair[1]) })
+}
+
+func needsModel(value starlark.Value) bool {
+	return slices.ContainsFunc(decl.Items(value), func(item starlark.Value) bool {
+		if target, ok := item.(engine.Targeter); ok {
+			return target.Locator().Uses(func(kind ui.LinkKind) bool { return kind == ui.BySight })
+		}
+		_, isCondition := item.(engine.Conditioner)
+		return isCondition && (strings.Contains(item.String(), ".sight(") || strings.Contains(item.String(), "screen = "))
+	})
+}
+
+func oneLine(text string) string {
+	return report.Shorten(strings.Join(strings.Fields(text), " "), 1000)
+}

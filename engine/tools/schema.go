@@ -1,0 +1,117 @@
+package tools
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/engine/decl"
+)
+
+// TargetHelp tells a caller how to name an element. It belongs in the caller's
+// instructions once, so that no schema need repeat it.
+const TargetHelp = `A target is an element's exact name, such as "Save", or a locator expression that starts with "by.": ` +
+	`by.role("button", "Save"), by.label("Email"), by.text("part of a text"), by.id("total"), by.point(x, y). ` +
+	`Locators chain as scopes and narrow with .nth(i), .filter(text = "...") or .near("..."): by.window("Save*").role("textbox").nth(0). ` +
+	`Each line of the tree tool starts with a locator that can be copied. An action waits for its target and needs exactly one match. ` +
+	`Its expect argument is a target that must appear afterwards, or a condition such as until(by.id("total"), text = "42").`
+
+// schema is the part of JSON Schema that every model server and MCP client reads.
+type schema struct {
+	Type        string             `json:"type,omitempty"`
+	AnyOf       []*schema          `json:"anyOf,omitempty"`
+	Description string             `json:"description,omitempty"`
+	Enum        []string           `json:"enum,omitempty"`
+	Default     json.RawMessage    `json:"default,omitempty"`
+	Items       *schema            `json:"items,omitempty"`
+	Properties  map[string]*schema `json:"properties,omitzero"`
+	Required    []string           `json:"required,omitempty"`
+	// Others is the schema of an object's other keys, or false.
+	Others json.RawMessage `json:"additionalProperties,omitempty"`
+}
+
+func (s *schema) encode() json.RawMessage {
+	encoded, _ := json.Marshal(s) // it holds nothing that JSON cannot
+	return encoded
+}
+
+var jsonTypeOf = map[string]string{
+	"string": "string", "locator": "string", "condition": "string", "app": "string", "process": "string",
+	"int": "integer", "float": "number", "bool": "boolean", "list": "array", "dict": "object",
+}
+
+// jsonTypes returns the types of JSON that can stand for a value of a type.
+func jsonTypes(t decl.Type) []string {
+	if len(t.Accepts) == 0 {
+		return []string{"string", "number", "boolean", "array", "object"}
+	}
+	var types []string
+	for _, name := range t.Accepts {
+		if kind, ok := jsonTypeOf[name]; ok && !slices.Contains(types, kind) {
+			types = append(types, kind)
+		}
+	}
+	if slices.Contains(types, "number") {
+		types = slices.DeleteFunc(types, func(kind string) bool { return kind == "integer" })
+	}
+	return types
+}
+
+func (c *Catalog) schemaOf(s decl.Signature) json.RawMessage {
+	whole := &schema{Type: "object", Properties: map[string]*schema{}, Others: json.RawMessage("false")}
+	for _, p := range c.params(s) {
+		property := c.schemaOfType(typeAsArgument(p))
+		property.Description = p.Doc
+		if slices.ContainsFunc(p.Type.Accepts, isHandle) {
+			property.Description += ` Give the name that came back when it was started, such as "` + p.Type.Accepts[0] + `1".`
+		}
+		if p.Default != nil && p.Default != starlark.None {
+			property.Default = json.RawMessage(encodeValue(p.Default))
+		}
+		if whole.Properties[p.Name] = property; p.Required() {
+			whole.Required = append(whole.Required, p.Name)
+		}
+	}
+	return whole.encode()
+}
+
+// typeAsArgument gathers *rest into a list and **rest into a dict.
+func typeAsArgument(p decl.Param) decl.Type {
+	switch p.Passing {
+	case decl.Rest:
+		return decl.ListOf(p.Type)
+	case decl.RestKeywords:
+		return decl.DictOf(p.Type)
+	}
+	return p.Type
+}
+
+func (c *Catalog) schemaOfType(t decl.Type) *schema {
+	item := &schema{AnyOf: []*schema{{Type: "string"}, {Type: "number"}, {Type: "boolean"}, {Type: "object"}}}
+	if t.Item != nil {
+		item = c.schemaOfType(*t.Item)
+	}
+	var choices []*schema
+	for _, kind := range jsonTypes(t) {
+		choice := &schema{Type: kind}
+		switch {
+		case kind == "string" && len(strings.Join(t.Choices, "")) < 200:
+			choice.Enum = t.Choices
+		case kind == "array":
+			choice.Items = item
+		case kind == "object" && t.Item != nil && len(t.Item.Accepts) > 0:
+			choice.Others = item.encode()
+		}
+		choices = append(choices, choice)
+	}
+	if c.knowsSecrets() && slices.Contains(t.Accepts, "secret") {
+		variable := &schema{Type: "string", Description: "The environment variable that holds it."}
+		choices = append(choices, &schema{Type: "object", Properties: map[string]*schema{"secret": variable}, Required: []string{"secret"}})
+	}
+	if len(choices) == 1 {
+		return choices[0]
+	}
+	return &schema{AnyOf: choices}
+}

@@ -1,0 +1,134 @@
+package tools
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+	"go.starlark.net/syntax"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script"
+	"kasmstar/report"
+)
+
+var snippetSignature = decl.Signature{
+	Name: "run_starlark", Effect: decl.Acts, Offer: decl.Offered,
+	Doc: "Runs a piece of a scenario in this session, to make many calls at once, and lists each call with its result. " +
+		"Builtins have their own names (atspi.press) and the same limits as the tools. It can load @std/ libraries. " +
+		"It stops at the first failure, and keeps no variable for the next piece.",
+	Params: []decl.Param{
+		{Name: "code", Type: decl.String, Doc: "Starlark, such as: for key in \"123\".elems(): click(key)"},
+		{Name: "timeout", Type: decl.Duration, Default: starlark.None, Passing: decl.Keyword, Doc: "How long it may run, if not timing.scenario."},
+	},
+}
+
+func (b *Box) runSnippet(args decl.Args) Result {
+	s := b.session
+	file, err := b.openSnippet(args.Text("code"))
+	if err != nil {
+		return b.refusal(Malformed, err)
+	}
+
+	var lines []string
+	var last *engine.Call
+	before := s.Mark()
+	mark := before
+	stop := s.Observe(func(c *engine.Call, _ engine.Invocation, _ starlark.Value, err error) {
+		if last = c; err == nil && !s.Polling() {
+			lines, mark = append(lines, c.Row.Action+": "+c.Row.Result), s.Mark()
+		}
+	})
+	defer stop()
+	limit := args.Duration("timeout", s.Config().Timing.Scenario)
+	watchdog := time.AfterFunc(limit, func() { s.Thread().Cancel(fmt.Sprintf("it ran for longer than %s", limit)) })
+	s.As(report.Word(b.caller), func() { _, err = file.Exec(s.Thread(), b.permitted()) })
+	if !watchdog.Stop() {
+		s.Thread().Uncancel()
+	}
+
+	result := Result{Text: "ok"}
+	if err = s.Classify(err); err != nil {
+		isCheck := last != nil && last.Row.N == engine.FailureOf(err).Row && last.Builtin.Effect == decl.Checks
+		result = b.failure(report.Row{}, err, mark, isCheck)
+		result.Text = report.FileLine(engine.FailureOf(err).Source) + ": " + result.Text
+	} else if s.FailedSince(before) {
+		result = Result{Text: "a check or a step failed", Trouble: Failed, Err: fault.New(fault.Failed, "a check or a step failed")}
+	}
+	// The ending matters most, so a long list is cut at its start.
+	const mostLines = 200
+	if extra := len(lines) - mostLines; extra > 0 {
+		lines = append([]string{fmt.Sprintf("(%d calls before these)", extra)}, lines[extra:]...)
+	}
+	if len(lines) > 0 {
+		result.Text = b.cleared(strings.Join(lines, "\n")) + "\n" + result.Text
+	}
+	return result
+}
+
+// openSnippet checks a snippet as a file is checked, once it is known to load nothing that it may not.
+func (b *Box) openSnippet(code string) (*script.File, error) {
+	b.snippets++
+	name := fmt.Sprintf("<snippet %d>", b.snippets)
+	text, problems := script.Decode(name, []byte(code))
+	var tree *syntax.File
+	if problems == nil {
+		tree, problems = script.Parse(name, text)
+	}
+	if problems != nil {
+		return nil, problems
+	}
+	_, mayRead := b.offered["files_read"]
+	for _, statement := range tree.Stmts {
+		if load, ok := statement.(*syntax.LoadStmt); ok && !mayRead && !strings.HasPrefix(load.ModuleName(), script.StdPrefix) {
+			return nil, fault.New(fault.Scenario, "%s: only @std/ can be loaded unless the setting tools.allow lists files", load.Load)
+		}
+	}
+	loader := b.session.Options().Loader
+	loader.Overlay(name, text)
+	file, err := loader.Open(name)
+	if err == nil && file.IsSuite() {
+		return nil, fault.New(fault.Scenario, "%s declares tests, which nothing here would run: call their code directly", name)
+	}
+	return file, err
+}
+
+// permitted returns the predeclared names, with a refusal in place of each builtin that the caller may not use.
+func (b *Box) permitted() starlark.StringDict {
+	names := maps.Clone(b.session.Predeclared())
+	for _, s := range b.session.Options().Library.Language().Signatures {
+		why := b.barred(s)
+		if why == "" || s.Method {
+			continue
+		}
+		refusal := starlark.NewBuiltin(s.Name, func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
+			return nil, fault.New(fault.Scenario, "%s is not offered: %s", s.Name, why)
+		})
+		owner, member, dotted := strings.Cut(s.Name, ".")
+		if !dotted {
+			names[owner] = refusal
+			continue
+		}
+		members := maps.Clone(names[owner].(*starlarkstruct.Module).Members)
+		members[member] = refusal
+		names[owner] = &starlarkstruct.Module{Name: owner, Members: members}
+	}
+	return names
+}
+
+// barred says why a snippet may not call a builtin, or "". Beyond the tools it
+// may use what only builds values, arranges calls, checks and takes notes.
+func (b *Box) barred(s decl.Signature) string {
+	switch {
+	case b.forbids(s):
+		return "the setting tools.allow does not list it"
+	case s.Offer == decl.NotOffered && (s.Effect == decl.Declares || s.Effect == decl.Acts):
+		return "it is for scenario files"
+	}
+	return ""
+}
