@@ -21,6 +21,7 @@ func Library() engine.Library {
 			flowBuiltins(),
 			recordBuiltins(),
 			inputBuiltins(),
+			outsideBuiltins(),
 		),
 	}
 }

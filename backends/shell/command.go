@@ -43,11 +43,7 @@ type Runner struct {
 }
 
 // Job is a command that was started.
-type Job struct {
-	*proc.Process
-	// Name is the program, for messages.
-	Name string
-}
+type Job struct{ *proc.Process }
 
 // Start starts a command in the background.
 func (r *Runner) Start(command Command) (*Job, error) {
@@ -59,7 +55,7 @@ func (r *Runner) Start(command Command) (*Job, error) {
 	if err != nil {
 		return nil, fault.New(fault.Scenario, "cannot start the command: %w%s", err, startAdvice(command, err))
 	}
-	job := &Job{process, command.Argv[0]}
+	job := &Job{process}
 	r.jobs = append(r.jobs, job)
 	return job, nil
 }
