@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"kasmstar/backends/fault"
@@ -32,18 +33,30 @@ func Borrow(app ui.App, player string) *App {
 
 // Hold makes an app the current one, watches it, and releases it when the session ends.
 func (c *Call) Hold(app ui.App, player string) *App {
-	s, held := c.Session, Borrow(app, player)
-	s.mu.Lock()
-	s.apps = append(s.apps, held)
-	s.mu.Unlock()
-	c.Use(held)
-	s.Record(report.Subject{App: app.Name()})
+	s, held := c.Session, c.keep(app, player)
 	go func() {
 		<-app.Ended()
 		if down := held.downfall(); down != nil && (down.Code != fault.Exited || !s.watch.mayWait) {
 			s.Stop(cmp.Or(s.brokenLifeline(), down))
 		}
 	}()
+	return held
+}
+
+// HoldFailed keeps an app that did not come up, for its output and its release.
+// The error of its launch says all there is to say of it.
+func (c *Call) HoldFailed(app ui.App, player string) {
+	c.keep(app, player).Closing()
+	c.Session.launchFailed = true
+}
+
+func (c *Call) keep(app ui.App, player string) *App {
+	s, held := c.Session, Borrow(app, player)
+	s.mu.Lock()
+	s.apps = append(s.apps, held)
+	s.mu.Unlock()
+	c.Use(held)
+	s.Record(report.Subject{App: app.Name()})
 	return held
 }
 
@@ -112,8 +125,8 @@ func (c *Call) Screen() (*App, error) {
 // ending counts against it.
 func (a *App) Closing() { a.closed.Store(true) }
 
-// Awaiting says that the scenario waits for the app to exit. A crash still counts.
-func (a *App) Awaiting() { a.awaited.Store(true) }
+// Awaited says that the scenario has waited for the app's exit. A crash still counts.
+func (a *App) Awaited() { a.awaited.Store(true) }
 
 // Excuse says that the scenario has expected a window or acted in it, so that
 // it may be an error dialog.
@@ -143,6 +156,24 @@ func (a *App) downfall() *fault.Error {
 	if !a.gone() || a.closed.Load() {
 		return nil
 	}
+	down := a.judgeExit()
+	if down != nil {
+		down.Seen = LastWords(a.Output())
+	}
+	return down
+}
+
+// LastWords returns the end of an app's output, for a failure's explanation.
+func LastWords(output string) string {
+	const most = 5
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	if lines[0] == "" {
+		return ""
+	}
+	return "its output ends: " + strings.Join(lines[max(0, len(lines)-most):], "\n")
+}
+
+func (a *App) judgeExit() *fault.Error {
 	switch exit := a.Exit(); {
 	case exit.Restarted:
 		return fault.Down(fault.Restarted, "%s crashed and came back under a new process id", a.Name())

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
 )
@@ -78,45 +79,43 @@ func (s *Session) aside() *Call {
 // examineApps makes sure that the last input harmed no app: a scenario that
 // ends on a click must not pass if that click crashes, hangs or raises an error.
 func (s *Session) examineApps() error {
+	c := s.aside()
+	if err := c.handlePopups(); err != nil {
+		return err
+	}
 	for _, app := range s.Apps() {
-		var err error
-		if !app.gone() {
-			err = s.examine(app)
-		}
-		if _, placed := errors.AsType[*located](err); placed {
+		if err := c.Examine(app); err != nil {
 			return err
-		}
-		if err == nil && app.downfall() == nil {
-			continue
-		}
-		if err == nil {
-			return s.blame(app.downfall(), app)
-		}
-		if blamed := s.blame(fault.Of(err), app); !app.gone() || blamed != fault.Of(err) {
-			return blamed
 		}
 	}
 	return context.Cause(s.Context())
 }
 
-func (s *Session) examine(app *App) error {
-	c := s.aside()
-	if err := c.Send(app, 0, app.Settle); err != nil {
-		return err
+// Examine waits for an app to handle its input, and says if it is then dead,
+// hung or showing an error dialog.
+func (c *Call) Examine(app *App) error {
+	s := c.Session
+	var dialogs []ui.ErrorDialog
+	var err error
+	if !app.gone() {
+		err = c.Send(app, 0, app.Settle)
 	}
-	if app == s.Current() {
-		if err := c.handlePopups(); err != nil {
-			return err
+	if !app.gone() && err == nil {
+		dialogs, err = Ask(c, app, app.ErrorDialogs)
+	}
+	if _, unready := AsNotYet(err); err != nil && !unready {
+		// An app that went away meanwhile is judged by how it went.
+		if blamed := s.blame(fault.Of(err), app); !app.gone() {
+			return blamed
 		}
 	}
-	dialogs, err := Ask(c, app, app.ErrorDialogs)
+	if down := app.downfall(); down != nil {
+		return s.blame(down, app)
+	}
 	if len(dialogs) > 0 {
 		return s.ErrorDialogFault(app, dialogs[0])
 	}
-	if _, unready := AsNotYet(err); unready {
-		return nil
-	}
-	return err
+	return nil
 }
 
 // withErrorDialog adds to a failure the error dialog that is up, as the likely cause.
@@ -178,6 +177,9 @@ func (s *Session) runDeferred(err error) error {
 
 // reportProcesses records what became of the first app that fell, else of the current one.
 func (s *Session) reportProcesses() {
+	if s.launchFailed {
+		return
+	}
 	for _, app := range s.Apps() {
 		if down := app.downfall(); down != nil {
 			s.Record(report.Probes{Process: down.Error()})

@@ -58,7 +58,8 @@ type Session struct {
 	popups      []*popup
 	rows        int
 	// lastAction is the row of the latest action.
-	lastAction int
+	lastAction   int
+	launchFailed bool
 
 	mu sync.Mutex // guards the fields below
 	// held collects the events of a try of eventually, which may be dropped.

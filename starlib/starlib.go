@@ -12,6 +12,7 @@ import (
 func Library() engine.Library {
 	return engine.Library{
 		Builtins: slices.Concat(
+			appBuiltins(),
 			locatorBuiltins(),
 			pointerBuiltins(),
 			formBuiltins(),

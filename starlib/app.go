@@ -1,0 +1,139 @@
+package starlib
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+)
+
+// appHandle is the value of launch, attach and browse.
+type appHandle struct {
+	opaque
+	session *engine.Session
+	app     *engine.App
+}
+
+var (
+	appType  = decl.Type{Name: "app", Accepts: []string{"app"}, Fields: []string{"pid"}}
+	exitType = decl.Struct("exit", "code", "stdout", "stderr")
+)
+
+func appValue(c *engine.Call, app *engine.App) starlark.Value {
+	return appHandle{session: c.Session, app: app}
+}
+
+func (h appHandle) Type() string   { return appType.Name }
+func (h appHandle) String() string { return fmt.Sprintf("<app %s>", h.app.Name()) }
+func (h appHandle) AttrNames() []string {
+	return slices.Concat(appType.Fields, h.session.MethodNames(h))
+}
+
+func (h appHandle) Attr(name string) (starlark.Value, error) {
+	if name == "pid" {
+		return starlark.MakeInt(h.app.PID()), nil
+	}
+	return h.session.Method(h, name), nil
+}
+
+// appMethod declares a method of the handle, whose row is about that app.
+func appMethod(signature decl.Signature, run func(*engine.Call, *engine.App) (starlark.Value, error)) engine.Builtin {
+	signature.Method = true
+	return define(signature, func(c *engine.Call) (starlark.Value, error) {
+		app := c.Receiver.(appHandle).app
+		c.Concerning(app)
+		if c.Row.Backend = report.ViaShell; isPage(app) {
+			c.Row.Backend = report.ViaCDP
+		}
+		return run(c, app)
+	})
+}
+
+func isPage(app *engine.App) bool {
+	_, ok := app.App.(ui.Page)
+	return ok
+}
+
+func appBuiltins() []engine.Builtin {
+	return group("Apps",
+		define(decl.Signature{
+			Name: "use", Effect: decl.Acts,
+			Doc:     "Makes an app the current one, in which targets are found.",
+			Params:  []decl.Param{required("app", appType, "What launch, attach or browse returned.")},
+			Example: "calculator = launch(\"galculator\")\nlaunch(\"mousepad\")\nuse(calculator)",
+		}, use),
+		appMethod(decl.Signature{
+			Name: "app.alive", Effect: decl.Reads, Returns: decl.Bool, MustUse: true,
+			Doc:     "Tells whether the app is still running.",
+			Example: "app = launch(\"galculator\")\nexpect(app.alive())",
+		}, func(c *engine.Call, app *engine.App) (starlark.Value, error) {
+			alive := starlark.Bool(app.Alive())
+			c.Row.Result = alive.String()
+			return alive, nil
+		}),
+		appMethod(decl.Signature{
+			Name: "app.close", Effect: decl.Acts,
+			Doc:     "Ends the app: it closes its windows, and kills an app that stays.",
+			Example: "app = launch(\"galculator\")\napp.close()",
+		}, closeApp),
+		appMethod(decl.Signature{
+			Name: "app.wait", Effect: decl.Reads, Returns: exitType,
+			Doc:     "Waits for the app to exit. It fails on its timeout and not on a code. An attached app's code is None.",
+			Params:  []decl.Param{optional("timeout", decl.Duration, starlark.None, "How long to wait, if not the usual time.")},
+			Example: "app = launch([\"zenity\", \"--question\"])\nclick(\"Yes\")\nexpect_equal(app.wait().code, 0)",
+		}, waitForExit),
+	)
+}
+
+func use(c *engine.Call) (starlark.Value, error) {
+	c.Use(c.Value("app").(appHandle).app)
+	app, err := c.App()
+	if err == nil {
+		c.Row.Result = "now using " + app.Name()
+	}
+	return nil, err
+}
+
+func closeApp(c *engine.Call, app *engine.App) (starlark.Value, error) {
+	// Closing must not hide what the last input did to it.
+	if err := c.Examine(app); err != nil {
+		return nil, err
+	}
+	app.Closing()
+	if c.Row.Result = "closed"; !app.Alive() {
+		c.Row.Result = "it had already ended"
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(c.Context(), c.Timeout()+c.Config().Timing.Hang)
+	defer cancel()
+	return nil, app.Close(ctx)
+}
+
+func waitForExit(c *engine.Call, app *engine.App) (starlark.Value, error) {
+	timer := time.NewTimer(c.Timeout())
+	defer timer.Stop()
+	select {
+	case <-app.Ended():
+	case <-timer.C:
+	case <-c.Context().Done():
+	}
+	if app.Alive() {
+		return nil, fault.New(fault.Failed, "%s is still running after %s", app.Name(), c.Timeout())
+	}
+	app.Awaited()
+	exit := app.Exit()
+	var code starlark.Value = starlark.None
+	if exit.Code != nil {
+		code = starlark.MakeInt(*exit.Code)
+	}
+	c.Row.Result = "exited with code " + code.String()
+	return structOf(exitType, code, starlark.String(exit.Stdout), starlark.String(exit.Stderr)), app.Fallen()
+}
