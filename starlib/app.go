@@ -65,7 +65,7 @@ func isPage(app *engine.App) bool {
 func appBuiltins() []engine.Builtin {
 	return group("Apps",
 		define(decl.Signature{
-			Name: "use", Effect: decl.Acts,
+			Name: "use", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Makes an app the current one, in which targets are found.",
 			Params:  []decl.Param{required("app", appType, "What launch, attach or browse returned.")},
 			Example: "calculator = launch(\"galculator\")\nlaunch(\"mousepad\")\nuse(calculator)",
@@ -80,7 +80,7 @@ func appBuiltins() []engine.Builtin {
 			return alive, nil
 		}),
 		appMethod(decl.Signature{
-			Name: "app.close", Effect: decl.Acts,
+			Name: "app.close", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Ends the app: it closes its windows, and kills an app that stays.",
 			Example: "app = launch(\"galculator\")\napp.close()",
 		}, closeApp),
