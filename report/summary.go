@@ -8,6 +8,9 @@ import (
 // LongestReason is the most bytes of one reason that a summary repeats.
 const LongestReason = 2000
 
+// NotStarted is the state code of a scenario that a stopped run never came to.
+const NotStarted Word = "not-started"
+
 // Summary is summary.json.
 type Summary struct {
 	Schema  Word    `json:"schema"`
@@ -53,6 +56,7 @@ type Scenario struct {
 	TestRail   []int     `json:"-"`
 	Steps      []Group   `json:"-"` // only with TestRail
 	Screenshot File      `json:"-"` // of the failure
+	Code       Word      `json:"-"`
 }
 
 // Summarize returns a report's entry, which shares none of its bulk.
@@ -61,7 +65,7 @@ func Summarize(folder string, r *Report) Scenario {
 	s := Scenario{
 		Name: folder, File: r.Run.File, Verdict: r.Verdict, Outcome: r.Outcome, State: r.Run.State, Result: r.Run.Result,
 		DurationS: r.Timings.Total, Attempts: r.Run.Attempts, Bugs: len(r.Bugs),
-		Failure: r.Failure, Earlier: r.Earlier, TestRail: r.Run.TestRail,
+		Failure: r.Failure, Earlier: r.Earlier, TestRail: r.Run.TestRail, Code: r.Run.StateCode,
 	}
 	for _, reason := range r.Reasons[:min(len(r.Reasons), reasonsKept)] {
 		s.Reasons = append(s.Reasons, Shorten(reason, LongestReason))

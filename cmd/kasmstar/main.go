@@ -18,6 +18,8 @@ import (
 // commands lists every command, in the order of the help.
 func commands() []*cli.Command {
 	return []*cli.Command{
+		runCommand(),
+		listCommand(),
 		mergeCommand(),
 		completionCommand(),
 		versionCommand(),
@@ -92,8 +94,7 @@ func usageError(c *cli.Context, err error, _ bool) error {
 
 func withoutCommand(c *cli.Context) error {
 	if !c.Args().Present() {
-		_ = cli.ShowAppHelp(c)
-		return exitCode(exitTrouble)
+		return runOne(c)
 	}
 	word := c.Args().First()
 	if _, err := os.Stat(word); err == nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
@@ -67,7 +66,7 @@ func conclude(c *cli.Context, screen *console.Console, out *folder.Out, summary 
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nDONE is withheld, and the run has no verdict", err)
+		return withheld(err)
 	}
 	screen.Summary(summary, folder.Display(out.Dir))
 	return exitCode(summary.Verdict.ExitCode())

@@ -8,8 +8,20 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kasmstar/engine/config"
+	"kasmstar/engine/runner"
 	"kasmstar/engine/worker"
+	"kasmstar/starlib"
+	"kasmstar/stdlib"
 )
+
+// workerRuntime hands the engine its language, and lists the guests.
+func workerRuntime() runner.Runtime {
+	return runner.Runtime{
+		Library: starlib.Library(),
+		Std:     stdlib.Files,
+		Guests:  map[string]runner.Guest{},
+	}
+}
 
 // work is the main function of a worker, and does not return. With arguments it
 // carries out a contained command.
@@ -18,6 +30,10 @@ func work(args []string) {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "kasmstar:", err)
 		os.Exit(exitTrouble)
+	}
+	if len(args) == 0 {
+		runner.Serve(parent, workerRuntime())
+		parent.Leave(0)
 	}
 	code := execute(context.WithValue(parent.Context(), inWorker{}, true), args)
 	_, _ = parent.Write([]byte("finished\n"))

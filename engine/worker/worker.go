@@ -19,6 +19,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/proc"
+	"kasmstar/engine"
 )
 
 // Command is the first argument of a worker process.
@@ -74,6 +75,14 @@ type Stop struct {
 }
 
 func (s *Stop) Error() string { return s.Message }
+
+// Unwrap tells the engine who it was.
+func (s *Stop) Unwrap() error {
+	if s.By == "" {
+		return nil
+	}
+	return engine.StoppedBy(s.By)
+}
 
 // Fault returns the stop as an error with its kind.
 func (s *Stop) Fault() *fault.Error { return &fault.Error{Kind: s.Kind, Code: s.Code, Err: s} }

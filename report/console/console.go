@@ -208,7 +208,7 @@ func (c *Console) Summary(summary *report.Summary, record string) {
 	for i := range summary.Scenarios {
 		switch s := &summary.Scenarios[i]; {
 		case s.Verdict.Passes():
-		case s.State == report.Stopped && s.DurationS == 0:
+		case s.Code == report.NotStarted:
 			unstarted++
 		default:
 			why := oneLine(cmp.Or(append(slices.Clone(s.Reasons), string(s.Outcome))...))

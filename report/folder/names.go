@@ -35,7 +35,7 @@ type Names struct {
 func (n *Names) Take(wanted string) string {
 	if n.taken == nil {
 		n.taken = map[string]bool{}
-		for _, name := range []string{DoneFile, SummaryFile, JUnitFile, IndexFile, TraceFile, ReportFile} {
+		for _, name := range []string{DoneFile, SummaryFile, JUnitFile, PageFile, TraceFile, ReportFile} {
 			n.taken[strings.ToLower(name)] = true
 		}
 	}

@@ -27,7 +27,6 @@ const (
 	PageFile     = "report.html"
 	SummaryFile  = "summary.json"
 	JUnitFile    = "junit.xml"
-	IndexFile    = "index.html"
 
 	// ledgerFile is locked by the run that is writing, and lists the scenario
 	// folders that runs have made, so that a rerun removes those and no others.
@@ -108,7 +107,7 @@ func (o *Out) removeEarlierRun() error {
 		}
 	}
 	if len(names) > 0 || holdsSummary(o.Dir) {
-		for _, name := range []string{SummaryFile, JUnitFile, IndexFile} {
+		for _, name := range []string{SummaryFile, JUnitFile, PageFile} {
 			_ = os.Remove(filepath.Join(o.Dir, name)) // what stays in the way fails when it is written
 		}
 	}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/engine/runner"
+	"kasmstar/engine/selection"
+	"kasmstar/engine/worker"
+	"kasmstar/report"
+	"kasmstar/report/format"
+)
+
+func listCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "list",
+		Usage:       "name the scenarios that run would take",
+		ArgsUsage:   "[PATH...]",
+		Description: "Each line gives a scenario's name, the path that selects it, and its tags. With no path it lists the working folder.",
+		Flags:       slices.Concat([]cli.Flag{configFlag(), paramFlag(), switchFlag("json", "print a JSON array")}, choiceFlags()),
+		Action:      list,
+	}
+}
+
+type listed struct {
+	Name  string          `json:"name"`
+	Path  string          `json:"path"`
+	File  string          `json:"file"`
+	Test  string          `json:"test,omitempty"`
+	Type  report.TestType `json:"type"`
+	Tags  []string        `json:"tags"`
+	Skip  string          `json:"skip,omitempty"`
+	XFail string          `json:"xfail,omitempty"`
+}
+
+func list(c *cli.Context) error {
+	_, options, wrong := loadSettings(c)
+	ch, badChoice := readChoice(c)
+	if err := cmp.Or(wrong, badChoice); err != nil {
+		return err
+	}
+	if len(ch.paths) == 0 {
+		ch.paths = []string{"."}
+	}
+	r := runner.New(options)
+	defer r.Close()
+	worker.OnSignal(r.Interrupt)
+	items, whyNone := ch.apply(r.Discover(selection.Files(ch.paths)))
+
+	scenarios := []listed{}
+	var problems []error
+	if whyNone != "" {
+		problems = append(problems, errors.New(whyNone))
+	}
+	for _, item := range items {
+		if item.Ended != nil {
+			problems = append(problems, errors.New(r.Redactor().Text(item.Ended.Failure.Explain(""))))
+			continue
+		}
+		s := item.Scenario
+		entry := listed{item.Folder, item.Path(), s.File, s.Test, s.Type, append([]string{}, s.Tags...), s.Skip, s.XFail}
+		scenarios = append(scenarios, report.Clear(entry, r.Redactor()))
+	}
+	return errors.Join(append(problems, printList(c.App.Writer, scenarios, c.Bool("json")))...)
+}
+
+func printList(w io.Writer, scenarios []listed, asJSON bool) error {
+	if asJSON {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(scenarios)
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, s := range scenarios {
+		line := s.Name + "\t" + s.Path + "\t" + strings.Join(s.Tags, ", ")
+		fmt.Fprintln(table, format.Printable(strings.TrimSuffix(line, "\t")))
+	}
+	return table.Flush()
+}

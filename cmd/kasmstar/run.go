@@ -1,0 +1,178 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/engine/runner"
+	"kasmstar/engine/selection"
+	"kasmstar/engine/worker"
+	"kasmstar/report"
+	"kasmstar/report/console"
+	"kasmstar/report/folder"
+)
+
+const mostRepeats = 100000
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "run scenarios",
+		ArgsUsage: "PATH...",
+		Description: "A path is a .star file, FILE::TEST for one test of a suite, or a folder. A folder gives every\n" +
+			".star file below it, except under lib/ or an output folder and names that start with _ or a dot.",
+		Flags: slices.Concat([]cli.Flag{outFlag()}, sessionFlags(), choiceFlags(), []cli.Flag{
+			&cli.StringFlag{Name: "timeout", Usage: "let a scenario that sets no limit run for this `DURATION`", DefaultText: "10m"},
+			&cli.StringFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` scenarios at once, each on a private desktop", DefaultText: "1"},
+			&cli.StringFlag{Name: "retries", Usage: "run a failed scenario again up to `N` times; a pass is then a concern"},
+			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "run each scenario `N` times"},
+			switchFlag("fail-fast", "start no more scenarios after one that did not pass"),
+			switchFlag("strict", "allow no concern"),
+			switchFlag("video", "record video.mp4"),
+			switchFlag("update-images", "have looks_like write its reference images"),
+			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print verdicts and failures, but no steps", DisableDefaultText: true},
+			junitFlag(),
+			&cli.StringFlag{Name: "build", Usage: "record the `NAME` of the build under test"},
+			&cli.StringFlag{Name: "build-url", Usage: "record the `URL` of that build"},
+			&cli.StringFlag{Name: "env", Usage: "record the `NAME` of the environment", DefaultText: "linux"},
+		}),
+		Action: run,
+	}
+}
+
+func switchFlag(name, usage string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+}
+
+func run(c *cli.Context) error {
+	if c.NArg() == 0 {
+		return errors.New("name what to run: kasmstar run PATH...")
+	}
+	loaded, options, wrong := loadSettings(c)
+	ch, badChoice := readChoice(c) // before the folder is cleared, as the durations may be there
+	wrong = cmp.Or(wrong, badChoice, checkRunFlags(c, &options))
+	files := selection.Files(ch.paths)
+
+	options.FailFast, options.RerunFlags = c.Bool("fail-fast"), rerunFlags(c)
+	options.Console = console.New(c.App.Writer, console.Options{Quiet: c.Bool("quiet"), Interleaved: loaded.Config.Runner.Jobs > 1})
+	r, closeRun, err := openRun(loaded.Out, &options, files)
+	if err != nil {
+		return err
+	}
+	defer closeRun()
+	if ch.remark != "" {
+		options.Console.Say(ch.remark)
+	}
+
+	var summary *report.Summary
+	if wrong != nil {
+		items := r.Refuse(files, wrong)
+		if summary = r.Run(items); len(items) == 0 {
+			summary.Error = r.Redactor().Text(wrong.Error())
+		}
+	} else {
+		items, whyNone := ch.apply(r.Discover(files))
+		summary = r.Run(r.Repeat(items, c.Int("repeat")))
+		summary.Error, summary.Shard = whyNone, ch.shard
+	}
+	return conclude(c, options.Console, options.Out, summary)
+}
+
+func checkRunFlags(c *cli.Context, options *runner.Options) error {
+	if repeat := c.Int("repeat"); repeat < 1 || repeat > mostRepeats {
+		return mistake(fmt.Errorf("--repeat is %d, and must be from 1 to %d", repeat, mostRepeats))
+	}
+	if settings := options.Settings.Config.Runner; settings.Jobs > 1 && settings.Desktop == "attach" {
+		return mistake(errors.New("several jobs cannot share the one pointer and keyboard of an attached desktop: drop --jobs or --desktop attach"))
+	}
+	return nil
+}
+
+// rerunFlags returns the given flags that bear on what a scenario does.
+func rerunFlags(c *cli.Context) []string {
+	var flags []string
+	for _, name := range []string{"config", "desktop", "screen", "cdp", "timeout"} {
+		if c.IsSet(name) {
+			flags = append(flags, "--"+name, c.String(name))
+		}
+	}
+	for _, param := range c.StringSlice("param") {
+		flags = append(flags, "--param", param)
+	}
+	if c.Bool("strict") {
+		flags = append(flags, "--strict")
+	}
+	return flags
+}
+
+// openRun takes the output folder, sparing the run's own files in it, and returns
+// a runner that signals interrupt. The options have their Console already.
+func openRun(dir string, options *runner.Options, files []selection.File) (r *runner.Runner, closeRun func(), err error) {
+	var inputs []string
+	for _, file := range files {
+		inputs = append(inputs, file.Path)
+	}
+	if options.Out, err = folder.Open(dir, inputs...); err != nil {
+		options.Console.Close()
+		return nil, nil, err
+	}
+	r = runner.New(*options)
+	worker.OnSignal(func(why *worker.Stop) {
+		r.Interrupt(why)
+		go options.Console.Say(why.By + ": stopping; another ends the scenarios without their clean-up")
+	})
+	for _, note := range options.Notes {
+		options.Console.Say("note: " + r.Redactor().Text(note))
+	}
+	return r, func() {
+		r.Close()
+		options.Console.Close()
+		options.Out.Close()
+	}, nil
+}
+
+// runOne is kasmstar with no command. The record goes in the output folder itself.
+func runOne(c *cli.Context) error {
+	loaded, options, wrong := loadSettings(c)
+	if loaded.Scenario == "" {
+		_ = cli.ShowAppHelp(c)
+		return exitCode(exitTrouble)
+	}
+	files := selection.Files([]string{loaded.Scenario})
+	options.Console = console.New(c.App.Writer, console.Options{})
+	r, closeRun, err := openRun(loaded.Out, &options, files)
+	if err != nil {
+		return err
+	}
+	defer closeRun()
+
+	var items []*runner.Item
+	if wrong == nil {
+		if items = r.Discover(files); len(items) != 1 {
+			wrong = mistake(fmt.Errorf("KASM_RUNTIME_SCENARIO must name one scenario, and %s holds %d: name one as FILE%sTEST, or use kasmstar run",
+				loaded.Scenario, len(items), selection.TestSeparator))
+		}
+	}
+	if wrong != nil {
+		items = r.Refuse([]selection.File{{Path: loaded.Scenario}}, wrong)
+	}
+	items[0].Folder = ""
+	all := r.Run(items).Scenarios
+	return exitAs(r, all[len(all)-1].Verdict) // its setups come before it
+}
+
+// exitAs gives the exit code of a run that has one record and no summary.
+func exitAs(r *runner.Runner, verdict report.Verdict) error {
+	if err := r.Err(); err != nil {
+		return withheld(err)
+	}
+	return exitCode(verdict.ExitCode())
+}
+
+func withheld(err error) error {
+	return fmt.Errorf("%w\nDONE is withheld, and the run has no verdict", err)
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine/config"
+	"kasmstar/engine/runner"
+)
+
+// settingKeys names the setting that a flag stands for. Such a flag takes text,
+// so that the one parser of settings judges its value.
+var settingKeys = map[string]string{
+	"desktop": "runner.desktop", "screen": "runner.screen", "cdp": "runner.cdp", "jobs": "runner.jobs", "retries": "runner.retries",
+	"strict": "runner.strict", "timeout": "timing.scenario", "video": "evidence.video",
+}
+
+func configFlag() cli.Flag {
+	return &cli.StringFlag{Name: "config", Usage: "read settings from `FILE`, not from the nearest " + config.FileName}
+}
+
+func paramFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "param", Usage: "give param() a `NAME=VALUE`", KeepSpace: true}
+}
+
+func outFlag() cli.Flag {
+	return &cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the record to `DIR`", DefaultText: "kasmstar-out"}
+}
+
+// sessionFlags are for every command that drives apps.
+func sessionFlags() []cli.Flag {
+	return []cli.Flag{
+		configFlag(),
+		paramFlag(),
+		&cli.StringFlag{Name: "desktop", Usage: "run apps on this `KIND` of desktop: auto, private or attach", DefaultText: "auto"},
+		&cli.StringFlag{Name: "screen", Usage: "make a private desktop or a headless page this size, as `WxH`"},
+		&cli.StringFlag{Name: "cdp", Usage: "attach to the browser whose DevTools are at `URL`"},
+	}
+}
+
+// loadSettings reads the operator file, the environment and whichever flags the
+// command has. Beside a mistake it returns all that could be read.
+func loadSettings(c *cli.Context) (config.Loaded, runner.Options, error) {
+	flags := map[string]string{}
+	for flag, key := range settingKeys {
+		if c.IsSet(flag) {
+			flags[key] = c.String(flag)
+		}
+	}
+	loaded, err := config.Load(config.Sources{File: c.String("config"), Environ: os.Environ(), Flags: flags})
+	if c.String("out") != "" {
+		loaded.Out = c.String("out")
+	}
+	options := runner.OptionsFor(loaded, buildVersion())
+	options.Env, options.Build, options.BuildURL = c.String("env"), c.String("build"), c.String("build-url")
+	options.Settings.UpdateImages = c.Bool("update-images")
+	options.Settings.Params = map[string]string{}
+	for _, param := range c.StringSlice("param") {
+		name, value, paired := strings.Cut(param, "=")
+		if !paired || name == "" {
+			err = errors.Join(err, errors.New("--param takes NAME=VALUE"))
+		}
+		options.Settings.Params[name] = value
+	}
+	return loaded, options, mistake(err)
+}
+
+// mistake marks an error as one of the configuration.
+func mistake(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &fault.Error{Kind: fault.Scenario, Code: "configuration", Err: err}
+}

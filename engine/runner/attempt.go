@@ -1,0 +1,175 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/worker"
+	"kasmstar/report"
+	"kasmstar/report/console"
+	"kasmstar/report/folder"
+)
+
+// largestTrace keeps a script that prints for ever from filling the disk, and
+// then the memory of whoever reads the trace.
+const largestTrace = 256 << 20
+
+// stopGrace is how long a worker that was told to stop has before it is killed.
+const stopGrace = engine.CleanUpTime + 5*time.Second
+
+// attempt is the latest try of an item.
+type attempt struct {
+	runner  *Runner
+	item    *Item
+	shown   *console.Scenario
+	dir     string
+	earlier []report.Attempt
+
+	began  time.Time
+	report *report.Report
+	data   json.RawMessage
+}
+
+// progress is what the parent has heard of a job.
+type progress struct {
+	bytes int
+	// open is the row that has started last, until it ends.
+	open  report.Row
+	rows  bool
+	ended bool
+	// lateSecret is set when a secret was first named after rows had been written.
+	lateSecret bool
+	done       *done
+}
+
+// record leaves a trace that has both its start and its ending, or says why not.
+func (a *attempt) record() error {
+	a.began, a.data = time.Now(), nil
+	if err := a.write(folder.CreateTrace, a.opening()...); err != nil {
+		return err
+	}
+	if a.item.Ended != nil {
+		return a.write(folder.AppendTrace, *a.item.Ended)
+	}
+	var conn *os.File
+	if a.item.visit != nil {
+		conn = a.item.visit.Conn
+	}
+	w, err := a.runner.startWorker(conn)
+	if err != nil {
+		return a.write(folder.AppendTrace, engine.Ending(err))
+	}
+	if conn != nil {
+		conn.Close() // so that the other end learns of the worker's death
+	}
+
+	p, watch := a.supervise(w)
+	if p.done != nil && p.done.TraceErr != "" {
+		lost := errors.New(p.done.TraceErr)
+		_ = a.write(folder.AppendTrace, engine.Ending(lost)) // there may be room again
+		return lost
+	}
+	if p.done != nil {
+		a.data = p.done.Data
+	}
+	if !p.ended {
+		if err := a.write(folder.AppendTrace, a.postMortem(w, watch.death(), p.open)...); err != nil {
+			return err
+		}
+	}
+	if p.lateSecret {
+		return folder.ClearTrace(a.dir, a.runner.redactor)
+	}
+	return nil
+}
+
+func (a *attempt) write(open func(dir string) (*os.File, error), events ...report.Event) error {
+	file, err := open(a.dir)
+	if err != nil {
+		return fmt.Errorf("cannot write the trace: %w", err)
+	}
+	trace := report.NewTrace(file, a.began, a.runner.redactor)
+	for _, event := range events {
+		trace.Emit(event)
+	}
+	return errors.Join(trace.Err(), file.Close())
+}
+
+// supervise gives a worker its job, and follows it until it and all that it started have ended.
+func (a *attempt) supervise(w *worker.Worker) (*progress, *watch) {
+	settings := a.runner.settings()
+	j := &job{Scenario: a.item.Scenario, Dir: a.dir, Began: a.began}
+	limit := cmp.Or(j.Scenario.Timeout, settings.Config.Timing.Scenario)
+	if a.item.visit != nil {
+		j.Guest, limit = a.item.visit.Name, 0
+	}
+	late := &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: fmt.Sprintf("the scenario used up its %s", limit)}
+	watch := a.runner.watch(w, limit, late, stopGrace)
+	defer watch.end()
+	defer w.Close()
+
+	p := &progress{}
+	if worker.Send(w, request{Settings: settings, Job: j}) != nil {
+		return p, watch
+	}
+	for line := range w.Lines() {
+		var heard reply
+		if bytes.HasPrefix(line, []byte(traceLine)) {
+			a.follow(p, line)
+		} else if json.Unmarshal(line, &heard) == nil {
+			p.done = cmp.Or(heard.Done, p.done)
+		}
+		if heard.NeedsSetup != nil {
+			a.runner.setupFor(a.item, *heard.NeedsSetup, func(outcome setupOutcome) { _ = worker.Send(w, request{Setup: &outcome}) })
+		}
+		if p.bytes > largestTrace {
+			watch.stop(&worker.Stop{Kind: fault.OutOfBudget, Code: "trace-too-long", Message: fmt.Sprintf("the trace grew past its limit of %d MiB", largestTrace>>20)})
+		}
+	}
+	return p, watch
+}
+
+func (a *attempt) follow(p *progress, line []byte) {
+	p.bytes += len(line)
+	entry, err := report.ParseEntry(line)
+	if err != nil {
+		return
+	}
+	switch e := entry.Event.(type) {
+	case report.RowStarted:
+		p.open, p.rows = report.Row(e), true
+	case report.Row:
+		p.open, p.rows = report.Row{}, true
+	case report.SecretNamed:
+		p.lateSecret = a.runner.learnSecret(string(e.Variable)) && p.rows || p.lateSecret
+	case report.Ended:
+		p.ended = true
+	}
+	a.shown.Event(entry.Event)
+}
+
+// postMortem returns the events that end the trace of a worker that could not.
+func (a *attempt) postMortem(w *worker.Worker, death error, open report.Row) []report.Event {
+	const logFile = "logs/worker.tail"
+	ended := engine.Ending(death)
+	f := ended.Failure
+	f.Row, f.Action, f.Source, f.Code, f.Stack = open.N, open.Action, cmp.Or(open.Source, a.item.Scenario.File), open.Code, open.Stack
+
+	var events []report.Event
+	if said := report.Shorten(a.runner.redactor.Text(w.Stderr()), 64<<10); said != "" {
+		path := filepath.Join(a.dir, logFile)
+		if os.MkdirAll(filepath.Dir(path), 0o777) == nil && os.WriteFile(path, []byte(said), 0o666) == nil {
+			events, f.Evidence = append(events, report.Log{Name: "the worker", File: logFile}), []report.File{logFile}
+		}
+	}
+	return slices.Concat(events, []report.Event{ended})
+}

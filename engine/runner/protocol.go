@@ -1,0 +1,91 @@
+package runner
+
+import (
+	"encoding/json"
+	"os"
+	"time"
+
+	"kasmstar/engine"
+	"kasmstar/engine/config"
+	"kasmstar/report"
+	"kasmstar/report/redact"
+)
+
+// Settings is what every worker of a run is told.
+type Settings struct {
+	Config config.Config
+	// Root is the folder where a path that starts with // starts.
+	Root         string
+	Params       map[string]string
+	UpdateImages bool
+	// Secrets names the variables that any file of the run asks for with secret().
+	Secrets []string
+}
+
+// Redactor returns one that knows every secret in the settings and the environment.
+func (s *Settings) Redactor() *redact.Redactor {
+	r := redact.New()
+	r.AddEnv(os.Environ(), s.Config.Transport.RedactEnvNames)
+	r.AddEnv(os.Environ(), s.Secrets)
+	for _, value := range s.Config.Secrets() {
+		r.Add(value)
+	}
+	for name, value := range s.Params {
+		if redact.LooksSecret(name, value) {
+			r.Add(value)
+		}
+	}
+	return r
+}
+
+// request is a line to a worker. A worker lists any number of files, and then
+// carries out at most one job.
+type request struct {
+	Settings *Settings `json:",omitempty"`
+	List     string    `json:",omitempty"`
+	Job      *job      `json:",omitempty"`
+	// Setup answers a reply's NeedsSetup.
+	Setup *setupOutcome `json:",omitempty"`
+}
+
+type job struct {
+	Scenario engine.Scenario
+	// Dir holds the trace, which the parent has begun.
+	Dir   string
+	Began time.Time
+	// Guest names what runs in place of a scenario's file.
+	Guest string `json:",omitempty"`
+}
+
+type setupOutcome struct {
+	Data json.RawMessage `json:",omitempty"`
+	// Problem says why there is no data.
+	Problem string `json:",omitempty"`
+}
+
+// reply is a line from a worker. Between its replies it repeats each line of the
+// trace, once that is safe in the file.
+type reply struct {
+	Listed     *listing         `json:",omitempty"`
+	NeedsSetup *engine.Scenario `json:",omitempty"`
+	Done       *done            `json:",omitempty"`
+}
+
+// traceLine starts a line of the trace, and no reply.
+const traceLine = `{"type":`
+
+type listing struct {
+	Scenarios []engine.Scenario
+	Secrets   []string
+	// Ended says why the file has no scenarios.
+	Ended *report.Ended
+}
+
+type done struct {
+	Data json.RawMessage `json:",omitempty"`
+	// TraceErr says why the trace is not whole.
+	TraceErr string `json:",omitempty"`
+}
+
+// listingTime bounds the evaluation of a file's declarations.
+func listingTime(c *config.Config) time.Duration { return min(c.Timing.Scenario, time.Minute) }

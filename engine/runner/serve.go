@@ -1,0 +1,153 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/script"
+	"kasmstar/engine/worker"
+	"kasmstar/report"
+	"kasmstar/report/folder"
+)
+
+// Runtime is what a worker runs scenarios with.
+type Runtime struct {
+	Library engine.Library
+	// Std holds the files of @std.
+	Std fs.FS
+	// Guests are the other callers of the dispatcher, by the names that Host takes.
+	Guests map[string]Guest
+	// Prepare may add to a job's options. It returns what to call after the job, or nil.
+	Prepare func(*engine.Options, *Settings) (after func())
+}
+
+// Guest opens a session, serves conn from it and closes it, which ends the trace.
+type Guest func(ctx context.Context, options engine.Options, scenario engine.Scenario, conn *os.File)
+
+type server struct {
+	Runtime
+	parent   *worker.Parent
+	settings *Settings
+	loader   *script.Loader
+}
+
+// Serve carries out the parent's requests, until it has done a job or the parent has gone.
+func Serve(parent *worker.Parent, runtime Runtime) {
+	s := &server{Runtime: runtime, parent: parent}
+	for {
+		var next request
+		if !worker.Receive(parent, &next) {
+			return
+		}
+		if next.Settings != nil {
+			s.configure(next.Settings)
+		}
+		if next.Job != nil {
+			s.reply(reply{Done: s.run(next.Job)})
+			return
+		}
+		s.reply(reply{Listed: s.list(next.List)})
+	}
+}
+
+func (s *server) configure(settings *Settings) {
+	s.settings = settings
+	if s.loader == nil {
+		s.loader = script.NewLoader(settings.Root, s.Std, s.Library.Language())
+	}
+	// Garbage alone must not take the worker to the size at which it is killed.
+	debug.SetMemoryLimit(int64(settings.Config.Runner.MemoryMB) << 20 * 3 / 4)
+}
+
+func (s *server) reply(r reply) { _ = json.NewEncoder(s.parent).Encode(r) }
+
+func (s *server) options() engine.Options {
+	return engine.Options{
+		Config: s.settings.Config, Library: s.Library, Loader: s.loader, Params: s.settings.Params,
+		UpdateImages: s.settings.UpdateImages, Redactor: s.settings.Redactor(),
+	}
+}
+
+func (s *server) list(path string) *listing {
+	limit := listingTime(&s.settings.Config)
+	ctx, cancel := context.WithTimeoutCause(s.parent.Context(), limit, slowListing(path, limit).Fault())
+	defer cancel()
+
+	options := s.options()
+	scenarios, err := engine.Discover(ctx, options, path)
+	found := &listing{Scenarios: scenarios}
+	if file, err := s.loader.Open(path); err == nil {
+		found.Secrets = file.Secrets()
+	}
+	if err != nil {
+		found.Ended = new(report.Clear(engine.Ending(err), options.Redactor))
+	}
+	return found
+}
+
+func slowListing(path string, limit time.Duration) *worker.Stop {
+	return &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: "the declarations of " + path + " took more than " + limit.String()}
+}
+
+func (s *server) run(j *job) *done {
+	file, err := folder.AppendTrace(j.Dir)
+	if err != nil {
+		return &done{TraceErr: "cannot write the trace: " + err.Error()}
+	}
+	ctx, cancel := context.WithCancelCause(s.parent.Context())
+	defer cancel(nil)
+
+	options := s.options()
+	// Counted back from now, so that it has a reading of the monotonic clock.
+	options.Out, options.Began, options.Setup = j.Dir, time.Now().Add(-max(time.Since(j.Began), 0)), s.askForSetup
+	trace := report.NewTrace(io.MultiWriter(file, s.parent), options.Began, options.Redactor)
+	options.Emit = func(event report.Event) {
+		if trace.Emit(event); trace.Err() != nil {
+			cancel(fault.Of(trace.Err())) // nothing may act unrecorded
+		}
+	}
+	if s.Prepare != nil {
+		if after := s.Prepare(&options, s.settings); after != nil {
+			defer after()
+		}
+	}
+
+	var d done
+	if j.Guest != "" {
+		s.Guests[j.Guest](ctx, options, j.Scenario, s.parent.Conn())
+	} else {
+		d.Data = engine.Run(ctx, options, j.Scenario)
+	}
+	if err := errors.Join(trace.Err(), file.Close()); err != nil {
+		d.TraceErr = err.Error()
+	}
+	return &d
+}
+
+func (s *server) askForSetup(ctx context.Context, setup engine.Scenario) (json.RawMessage, error) {
+	s.reply(reply{NeedsSetup: &setup})
+	answered := make(chan *setupOutcome, 1)
+	go func() {
+		var answer request
+		if worker.Receive(s.parent, &answer) {
+			answered <- answer.Setup
+		}
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	case outcome := <-answered:
+		if outcome.Problem != "" {
+			return nil, errors.New(outcome.Problem)
+		}
+		return outcome.Data, nil
+	}
+}
