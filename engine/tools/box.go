@@ -1,7 +1,9 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -46,6 +48,8 @@ type Result struct {
 	Row     report.Row
 	Trouble Trouble
 	Err     error
+	// Finished is set when an MCP client has called finish.
+	Finished bool
 }
 
 // Box makes one caller's calls in a session.
@@ -73,7 +77,7 @@ func Open(session *engine.Session, caller Caller, only []string) (*Box, error) {
 // ownSignatures declares the tools that are no builtins.
 func ownSignatures(caller Caller) []decl.Signature {
 	if caller == MCP {
-		return []decl.Signature{treeBuiltin.Signature, snippetSignature}
+		return []decl.Signature{treeBuiltin.Signature, snippetSignature, finishBuiltin.Signature}
 	}
 	return []decl.Signature{treeBuiltin.Signature}
 }
@@ -97,10 +101,8 @@ func (b *Box) Call(name string, arguments []byte) Result {
 
 	call.Actor, call.Action = report.Word(b.caller), "tool:"+signature.ToolName()+"("+b.handles.spell(call)+")"
 	call.Aimed = b.replay.aimed
-	builtin := b.session.Builtin(signature.Name)
-	if signature.Name == treeBuiltin.Name {
-		builtin = &treeBuiltin
-	}
+	own := map[string]*engine.Builtin{treeBuiltin.Name: &treeBuiltin, finishBuiltin.Name: &finishBuiltin}
+	builtin := cmp.Or(own[signature.Name], b.session.Builtin(signature.Name))
 	mark := b.session.Mark()
 	b.replay.foresee(signature.Name, call)
 	row, value, err := b.session.Dispatch(builtin, call)
@@ -110,11 +112,33 @@ func (b *Box) Call(name string, arguments []byte) Result {
 	if err != nil {
 		return b.failure(row, err, mark, signature.Effect == decl.Checks)
 	}
-	result := Result{Row: row, Text: b.cleared(b.describe(row, value))}
+	result := Result{Row: row, Text: b.cleared(b.describe(row, value)), Finished: builtin == &finishBuiltin}
 	if signature.Name == "screenshot" {
 		result.Picture = b.picture()
 	}
 	return result
+}
+
+// errGivenUp ends one call, and not the run.
+var errGivenUp = errors.New("given up")
+
+// CallWhile is Call for a caller that may give up, which it does by ending ctx.
+func (b *Box) CallWhile(ctx context.Context, name string, arguments []byte) (result Result) {
+	b.while(ctx, "the caller cancelled it", func() { result = b.Call(name, arguments) })
+	return result
+}
+
+// while runs work, and cuts it short if ctx ends.
+func (b *Box) while(ctx context.Context, why string, work func()) {
+	cut := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		b.session.Abandon(fault.New(fault.Scenario, "%w: %s", errGivenUp, why))
+		close(cut)
+	})
+	if work(); !stop() {
+		<-cut
+		b.session.Resume()
+	}
 }
 
 func (b *Box) cleared(text string) string {
@@ -149,6 +173,8 @@ func (b *Box) failure(row report.Row, err error, mark engine.Mark, isCheck bool)
 func (b *Box) troubleOf(err error) Trouble {
 	cause := fault.Of(err)
 	switch {
+	case errors.Is(err, errGivenUp):
+		return Failed
 	case context.Cause(b.session.Context()) != nil,
 		slices.Contains([]fault.Kind{fault.OutOfBudget, fault.Interrupted, fault.Escalated}, cause.Kind),
 		cause.Kind == fault.AppDown && cause.Code != fault.NotLaunched:

@@ -1,10 +1,10 @@
 package tools
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"strings"
-	"time"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
@@ -46,14 +46,15 @@ func (b *Box) runSnippet(args decl.Args) Result {
 	})
 	defer stop()
 	limit := args.Duration("timeout", s.Config().Timing.Scenario)
-	watchdog := time.AfterFunc(limit, func() { s.Thread().Cancel(fmt.Sprintf("it ran for longer than %s", limit)) })
-	s.As(report.Word(b.caller), func() { _, err = file.Exec(s.Thread(), b.permitted()) })
-	if !watchdog.Stop() {
-		s.Thread().Uncancel()
-	}
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	b.while(ctx, fmt.Sprintf("it ran for longer than %s", limit), func() {
+		s.As(report.Word(b.caller), func() { _, err = file.Exec(s.Thread(), b.permitted()) })
+		err = s.Classify(err)
+	})
 
 	result := Result{Text: "ok"}
-	if err = s.Classify(err); err != nil {
+	if err != nil {
 		isCheck := last != nil && last.Row.N == engine.FailureOf(err).Row && last.Builtin.Effect == decl.Checks
 		result = b.failure(report.Row{}, err, mark, isCheck)
 		result.Text = report.FileLine(engine.FailureOf(err).Source) + ": " + result.Text

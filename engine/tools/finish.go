@@ -1,0 +1,34 @@
+package tools
+
+import (
+	"cmp"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+)
+
+// finishBuiltin is an MCP client's last call. The agent has one of its own.
+var finishBuiltin = engine.Builtin{
+	Signature: decl.Signature{
+		Name: "finish", Effect: decl.Notes, Offer: decl.Offered,
+		Doc: "Ends the session, closes what it started, writes the record and returns the verdict.",
+		Params: []decl.Param{
+			{
+				Name: "verdict", Type: decl.OneOf("verdict", "goal-met", "goal-not-met"), Default: starlark.None,
+				Doc: "Your own view. It is advice: the checks decide, and goal-not-met is recorded as a concern.",
+			},
+			{Name: "summary", Type: decl.String, Default: starlark.None, Doc: "What you did and saw."},
+		},
+	},
+	Run: func(c *engine.Call) (starlark.Value, error) {
+		c.Row.Result = strings.TrimSuffix(cmp.Or(c.Text("verdict"), "finished")+": "+c.Text("summary"), ": ")
+		if c.Text("verdict") == "goal-not-met" {
+			c.Session.Record(report.Concern{Text: "the client finished with " + c.Row.Result})
+		}
+		return nil, nil
+	},
+}
