@@ -68,6 +68,13 @@ func (s *Session) Stop(reason error) {
 	s.thread.Cancel("the run was stopped")
 }
 
+// Abandon ends the call in progress and leaves the verdict alone. Resume must follow.
+func (s *Session) Abandon(reason error) {
+	s.watch.mu.Lock()
+	defer s.watch.mu.Unlock()
+	s.watch.cancel(reason)
+}
+
 // Resume lets calls be made again after a crash or a Stop. The run still ends
 // with that fault.
 func (s *Session) Resume() { s.openScope(s.watch.parent) }
