@@ -33,8 +33,8 @@ type Extras struct {
 	Functions []Function `json:"functions,omitempty"`
 	// Base stands before a file's path in its address. It is "" for a page inside the folder.
 	Base string `json:"base"`
-	// Back leads to the page that lists this one.
-	Back *Link `json:"back,omitempty"`
+	// Back leads to the pages that list this one.
+	Back []Link `json:"back,omitempty"`
 }
 
 // WriteReport writes the page of a scenario into its folder. It lists the files that are there by then.

@@ -82,6 +82,7 @@ function showIndex({ verdict, scenarios }) {
     history.replaceState(null, '', `#${params}`);
     draw();
   };
+  /** @type {HTMLInputElement} */
   const search = h('input', { type: 'search', placeholder: 'Search names, tags and reasons', 'aria-label': 'Search', oninput: () => narrow('q', search.value) });
   const choices = ['', ...worstFirst, 'skipped'].flatMap((only) => {
     const count = scenarios.filter((each) => !only || standing(each) === only).length;

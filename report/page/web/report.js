@@ -14,7 +14,7 @@ import { topBar } from './widgets.js';
 const rowFragment = (row) => `#row=${row}`;
 
 /** @param {Scenario} scenario */
-function reportHeading({ report, digest }) {
+function reportHeading({ report, digest, base }) {
   const { run } = report;
   return h('div', { class: 'heading' },
     h('h1', {}, report.verdict && verdictBadge(report.verdict), testName(run), tagList(run.tags)),
@@ -24,6 +24,7 @@ function reportHeading({ report, digest }) {
       h('span', {}, icon('clock', 'Duration'), formatDuration(report.timings.total_s * 1000)),
       h('span', {}, timeStamp(run.started), run.started_by && ` by ${run.started_by}`),
       run.attempts > 1 && h('span', {}, icon('retry'), plural(run.attempts, 'attempt')),
+      report.earlier_attempts?.map(({ n, verdict, folder }) => h('a', { href: fileURL(base, `${folder}/${base ? 'report.md' : 'report.html'}`) }, `attempt ${n}: ${verdict}`)),
       run.build && h('span', {}, `build ${run.build}`, buildLink(run.build_url, 'Open the build')),
       run.env && h('span', {}, `on ${run.env}`),
       run.file && h('code', {}, run.file)));
@@ -73,7 +74,7 @@ function showReport(scenario) {
   const { report, back } = scenario;
   const player = recording(scenario, { onChoose: ({ row }) => history.replaceState(null, '', row ? rowFragment(row.n) : '#recording') });
   mount(
-    topBar(back && h('a', { href: back.url, class: 'crumb' }, icon('left'), back.label)),
+    topBar(back?.map(({ label, url }) => h('a', { href: url }, label))),
     h('main', {}, reportHeading(scenario), reasonsCard(scenario), checksCard(report, scenario.base), player.element));
 
   /** @param {string} fragment */

@@ -114,6 +114,7 @@ export interface Report {
   reasons?: string[];
   failure?: Failure;
   run: Run;
+  earlier_attempts?: { n: number; verdict: Verdict; folder: string }[];
   probes?: { boot: string; process: string; window: string };
   atspi?: { status: string; error?: string };
   cdp?: { available: boolean; browser?: string; error?: string };
@@ -147,7 +148,7 @@ export interface Scenario {
   functions?: Builtin[];
   /** What stands before a file's path in its address. */
   base: string;
-  back?: { label: string; url: string };
+  back?: { label: string; url: string }[];
 }
 
 export type MomentType = 'connected' | 'code' | 'interaction' | 'screenshot' | 'chat' | 'end';

@@ -133,6 +133,7 @@ export function tabs(label, all) {
  * @param {Child[]} content
  */
 export function openDialog(title, ...content) {
+  /** @type {HTMLDialogElement} */
   const dialog = h('dialog', { 'aria-label': title, onclose: () => dialog.remove() },
     h('header', {}, h('h2', {}, title), iconButton('failed', 'Close', () => dialog.close())),
     h('div', { class: 'dialog-body' }, content));

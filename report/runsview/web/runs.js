@@ -1,0 +1,140 @@
+// The table of runs.
+/** @import { Bug, Outcome } from '../../page/web/types.js' */
+/** @import { Column, Entry, RunsPage } from './types.js' */
+import { attempt } from '../../page/web/api.js';
+import { buildLink, checkBar, resultBadges, stateBadge, tagList, testName, timeStamp, toneOf } from '../../page/web/badges.js';
+import { empty, fill, h } from '../../page/web/dom.js';
+import { formatDuration, plural } from '../../page/web/format.js';
+import { icon } from '../../page/web/icons.js';
+import { stepTree } from '../../page/web/steps.js';
+import { exportItems, loadOutline, runActions, saveReview } from './actions.js';
+import { currentParams, link, navigate, runURL } from './address.js';
+import { filterControls } from './filters.js';
+import { menuButton } from './menu.js';
+import { cells, followAddress, pager, problem, refill, searchBox, table, tableHead } from './table.js';
+
+/** @param {Record<string, string>} fixed a filter that the view always applies */
+export function runsTable(fixed = {}) {
+  const filter = () => {
+    const params = currentParams();
+    params.delete('name');
+    for (const [key, value] of Object.entries(fixed)) params.set(key, value);
+    return params;
+  };
+  /** @type {Set<string>} the ids of the runs whose steps are on show */
+  const expanded = new Set();
+  const filters = h('div', { class: 'contents' });
+  const card = h('section', { class: 'card' });
+
+  /** @type {() => Promise<void>} */
+  const reload = followAddress(card, () => `/api/runs?${filter()}`, (/** @type {RunsPage} */ page) => {
+    refill(filters, () => filterControls(page.facets, fixed));
+    if (page.total === 0) return empty(filter().size > 0 ? 'No run matches.' : 'The store is empty. Add runs with kasmstar run --store, or kasmstar runs import.');
+    const columns = runColumns(page, reload);
+    return [
+      h('header', {}, h('h2', {}, plural(page.total, 'run')), checkBar(page.standings, 'Runs'), standingButtons(page),
+        menuButton({ class: 'push-right', 'data-key': 'export' }, [icon('download'), 'Export all'], () => exportItems(filter(), page.total, reload))),
+      table('Runs', tableHead([{ name: 'Steps', class: 'tight unlabelled', cell: () => null }, ...columns], '-started'),
+        page.items.map((entry) => runRows(entry, columns, expanded))),
+      pager(page),
+    ];
+  });
+  return [h('div', { class: 'toolbar' }, searchBox('Search tests, reasons, tags, ids'), filters), card];
+}
+
+/** @param {RunsPage} page */
+function standingButtons({ standings }) {
+  const only = currentParams().get('standing');
+  const names = { passed: 'passed', failed: 'failed', blocked: 'without a verdict', skipped: 'skipped' };
+  return h('span', { class: 'legend' }, Object.entries(names).map(([standing, name]) => {
+    const count = standings[/** @type {Outcome} */ (standing)];
+    return count && h('button', { 'aria-pressed': only === standing, 'data-key': standing, onclick: () => navigate({ standing: only === standing ? '' : standing }) },
+      h('i', { class: `share ${standing}` }), `${count.toLocaleString('en')} ${name}`);
+  }));
+}
+
+/**
+ * @param {RunsPage} page
+ * @param {() => unknown} reload
+ * @returns {Column<Entry>[]}
+ */
+function runColumns({ facets }, reload) {
+  /** @type {(Column<Entry> | false)[]} */
+  const columns = [
+    { name: 'Actions', class: 'tight', cell: (entry) => runActions(entry, reload) },
+    { name: 'Test', sort: 'test', class: 'test', cell: testCell },
+    facets.bugs && { name: 'Review', sort: '-review', class: 'review', cell: reviewCount },
+    { name: 'State', sort: 'state', cell: ({ run }) => stateBadge(run) },
+    { name: 'Result', sort: '-result', cell: resultBadges },
+    { name: 'Started', sort: '-started', class: 'muted', cell: ({ run }) => timeStamp(run.started) },
+    { name: 'Env', sort: 'env', class: 'short', cell: ({ run }) => run.env },
+    {
+      name: 'Build', sort: '-build', class: 'short',
+      cell: ({ run }) => run.build && [h('a', { href: link('/build', { name: run.build }), title: run.build }, run.build), ' ', buildLink(run.build_url, `Open build ${run.build}`)],
+    },
+    { name: 'Started by', sort: 'by', class: 'short', cell: ({ run }) => run.started_by },
+    { name: 'Duration', sort: '-duration', class: 'number', cell: (entry) => formatDuration(entry.duration_s * 1000) },
+    { name: 'Tags', cell: ({ run }) => tagList(run.tags, (tag) => link('/', { tag })) },
+    {
+      name: 'Export', class: 'tight',
+      cell: ({ run: { id } }) => menuButton({ class: 'icon-button', 'aria-label': 'Export', title: 'Export' }, icon('download'), () => exportItems(new URLSearchParams({ id }), 1, reload)),
+    },
+  ];
+  return columns.flatMap((column) => column || []);
+}
+
+/** @param {Entry} entry */
+export function testCell(entry) {
+  const explained = entry.standing === 'failed' || entry.standing === 'blocked';
+  return [testName(entry.run, runURL(entry.run.id)), explained && h('span', { class: 'remark', title: entry.reason }, entry.reason)];
+}
+
+/** @param {Entry} entry */
+function reviewCount({ bugs, reviewed = [] }) {
+  const label = `${reviewed.length} of ${plural(bugs, 'bug')} reviewed`;
+  return bugs > 0 && h('span', { class: `pill ${reviewed.length < bugs ? 'bug' : 'good'}`, title: label }, `${reviewed.length}/${bugs}`);
+}
+
+/**
+ * A run's row, and the row of its steps below it.
+ * @param {Entry} entry
+ * @param {Column<Entry>[]} columns
+ * @param {Set<string>} expanded
+ */
+function runRows(entry, columns, expanded) {
+  const { id } = entry.run;
+  const toggle = h('button', { class: 'icon-button expander', 'aria-label': `Steps of ${entry.run.name}`, 'aria-expanded': false }, icon('right'));
+  const row = h('tr', {}, h('td', { class: 'tight' }, toggle), cells(columns, entry));
+  const steps = h('td', { colspan: columns.length + 1 });
+  const stepsRow = h('tr', { class: 'expansion' }, steps);
+
+  /** @param {Bug} bug */
+  const review = (bug) => {
+    const box = h('input', { type: 'checkbox', checked: entry.reviewed?.includes(bug.id) ?? false, 'aria-label': `Reviewed: ${bug.title}` });
+    box.addEventListener('change', () => attempt(async () => {
+      try {
+        entry.reviewed = (await saveReview(entry, [bug.id], box.checked)).reviewed;
+      } finally {
+        box.checked = entry.reviewed?.includes(bug.id) ?? false;
+        fill(/** @type {Element} */ (row.querySelector('.review')), reviewCount(entry));
+      }
+    }));
+    return h('label', { class: 'review-box' }, box, 'reviewed');
+  };
+
+  /** @param {boolean} open */
+  const setOpen = async (open) => {
+    expanded[open ? 'add' : 'delete'](id);
+    toggle.ariaExpanded = String(open);
+    if (!open) return stepsRow.remove();
+    const links = { base: `${runURL(id)}files/`, rowURL: (/** @type {number} */ n) => `${runURL(id)}#row=${n}`, review };
+    fill(steps, await loadOutline(entry).then(({ report }) => [
+      report.reasons?.length && h('p', { class: `callout ${toneOf(entry.standing === 'passed' ? 'blocked' : entry.standing)}` }, report.reasons.slice(0, 5).join('\n')),
+      stepTree(report, links),
+    ], problem));
+    if (expanded.has(id)) row.after(stepsRow);
+  };
+  toggle.addEventListener('click', () => setOpen(!expanded.has(id)));
+  if (expanded.has(id)) setOpen(true);
+  return h('tbody', {}, row);
+}

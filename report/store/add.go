@@ -1,0 +1,133 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"kasmstar/report"
+	"kasmstar/report/folder"
+)
+
+// Labels fills in what a record does not say of itself. Tags are added to its own.
+type Labels struct {
+	Job                  report.Word
+	Build, BuildURL, Env string
+	Tags                 []string
+}
+
+// Add stores the run whose output folder is dir, and reports whether it is new.
+func (s *Store) Add(dir string, labels Labels) (added bool, err error) {
+	if isStore(dir) {
+		return false, fmt.Errorf("%s is a store, and cannot be a run's folder too", dir)
+	}
+	known, job := listedAs(dir)
+	r, partial, err := readRecord(dir, known)
+	if err != nil {
+		return false, err
+	}
+	r.Run.Build, r.Run.BuildURL = cmp.Or(r.Run.Build, labels.Build), cmp.Or(r.Run.BuildURL, labels.BuildURL)
+	r.Run.Env = cmp.Or(r.Run.Env, labels.Env)
+	for _, tag := range labels.Tags {
+		if !slices.Contains(r.Run.Tags, tag) {
+			r.Run.Tags = append(r.Run.Tags, tag)
+		}
+	}
+	e := &Entry{Digest: r.Digest(), Job: cmp.Or(labels.Job, job, "job-"+r.Run.ID), Partial: partial}
+	if _, wanted, err := replaces(s.db, e); !wanted {
+		return false, err
+	}
+	added, err = s.insert(e, dir)
+	if err != nil {
+		err = fmt.Errorf("cannot store %s: %w", dir, err)
+	}
+	_ = s.sweep() // litter that stays is tried again by the next writer, and prune reports it
+	return added, err
+}
+
+// replaces reports whether the store lacks e, and returns the partial run that it would take the place of.
+func replaces(from querier, e *Entry) (old *Entry, wanted bool, err error) {
+	old, err = get(from, e.Run.ID)
+	if errors.Is(err, ErrNoRun) {
+		return nil, true, nil
+	}
+	return old, err == nil && old.Partial && !e.Partial, err
+}
+
+func (s *Store) insert(e *Entry, dir string) (added bool, err error) {
+	name, held, err := s.newFolder()
+	if err != nil {
+		return false, err
+	}
+	defer held.Close()
+	e.folder = name
+	if err := copyFolder(s.Dir(e), dir); err != nil {
+		return false, err
+	}
+	err = s.write(func(tx *sql.Tx) error {
+		old, wanted, err := replaces(tx, e) // another writer may have been quicker
+		if !wanted {
+			return err
+		}
+		if old != nil {
+			if err := remove(tx, old.Run.ID); err != nil {
+				return err
+			}
+		}
+		if _, err := tx.Exec(`DELETE FROM loose WHERE folder = ?`, name); err != nil {
+			return err
+		}
+		added = true
+		return put(tx, e)
+	})
+	return added && err == nil, err
+}
+
+// listedAs returns what the summary beside a scenario's folder says of it, and a job id for all that it lists.
+func listedAs(dir string) (known report.Run, job report.Word) {
+	dir, _ = filepath.Abs(dir) // without a working folder, reading the record fails next
+	summary, err := folder.ReadSummary(filepath.Dir(dir))
+	if err != nil {
+		return known, ""
+	}
+	i := slices.IndexFunc(summary.Scenarios, func(s report.Scenario) bool { return s.Name == filepath.Base(dir) })
+	if i < 0 {
+		return known, ""
+	}
+	first := filepath.Join(filepath.Dir(dir), folder.SafeName(summary.Scenarios[0].Name))
+	return report.Run{Name: summary.Scenarios[i].Name, File: summary.Scenarios[i].File}, "job-" + fingerprint(first, "")
+}
+
+// Find returns the output folders of scenarios at or below dir.
+func Find(dir string) ([]string, error) {
+	if info, err := os.Stat(dir); err != nil {
+		return nil, err
+	} else if !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder", dir)
+	}
+	var found []string
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		path := filepath.Join(dir, name)
+		switch {
+		case err != nil || !entry.IsDir():
+			return err
+		case name != "." && isStore(path):
+			return fs.SkipDir
+		case exists(filepath.Join(path, folder.SummaryFile)):
+			return nil
+		case exists(filepath.Join(path, folder.ReportFile)) || exists(filepath.Join(path, folder.TraceFile)):
+			found = append(found, path)
+			return fs.SkipDir
+		}
+		return nil
+	})
+	if err == nil && len(found) == 0 {
+		err = fmt.Errorf("%s holds no %s or %s", dir, folder.ReportFile, folder.TraceFile)
+	}
+	return found, err
+}

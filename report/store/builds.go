@@ -1,0 +1,175 @@
+package store
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"kasmstar/report"
+)
+
+// Build sums up the runs of one build.
+type Build struct {
+	Name      string    `json:"name"`
+	URL       string    `json:"url,omitempty"`
+	First     time.Time `json:"first"`
+	Runs      int       `json:"runs"`
+	Standings Tally     `json:"standings"`
+	Bugs      int       `json:"bugs"`
+	Reviewed  int       `json:"reviewed"`
+	DurationS float64   `json:"duration_s"`
+	Envs      []string  `json:"envs,omitempty"`
+	// Previous is the build whose first run came before this one's.
+	Previous string `json:"previous,omitempty"`
+}
+
+// Builds returns the builds, the newest first.
+func (v *View) Builds() []Build { return v.builds() }
+
+func (v *View) sumBuilds() []Build {
+	builds := []Build{}
+	index := map[string]int{"": -1}
+	previous := ""
+	for _, e := range v.sorted["started"] {
+		i, known := index[e.Run.Build]
+		if !known {
+			i, index[e.Run.Build] = len(builds), len(builds)
+			builds = append(builds, Build{Name: e.Run.Build, First: e.Run.Started, Previous: previous})
+			previous = e.Run.Build
+		}
+		if i < 0 {
+			continue
+		}
+		b := &builds[i]
+		b.URL = cmp.Or(e.Run.BuildURL, b.URL)
+		b.Runs, b.Bugs, b.Reviewed, b.DurationS = b.Runs+1, b.Bugs+e.Bugs, b.Reviewed+len(e.Reviewed), b.DurationS+e.DurationS
+		b.Standings.add(e)
+		if e.Run.Env != "" && len(b.Envs) < mostFacets && !slices.Contains(b.Envs, e.Run.Env) {
+			b.Envs = append(b.Envs, e.Run.Env)
+		}
+	}
+	slices.Reverse(builds)
+	return builds
+}
+
+// Difference is how one test, in one environment, fared in two builds.
+type Difference struct {
+	// Kind is broke, blocked, fixed, failing, skipped, added, removed, slower, faster or same.
+	Kind report.Word `json:"kind"`
+	Base *Entry      `json:"base,omitempty"`
+	Head *Entry      `json:"head,omitempty"`
+}
+
+// Compare sets each test's latest run in one build against its latest in another.
+func (v *View) Compare(base, head string) []Difference {
+	type subject struct{ test, env string }
+	pairs := map[subject]Difference{}
+	for _, e := range v.sorted["started"] {
+		if e.Run.Build != base && e.Run.Build != head {
+			continue
+		}
+		key := subject{e.Run.Name, e.Run.Env}
+		pair := pairs[key]
+		if e.Run.Build == base {
+			pair.Base = standsFor(pair.Base, e)
+		}
+		if e.Run.Build == head {
+			pair.Head = standsFor(pair.Head, e)
+		}
+		pairs[key] = pair
+	}
+	differences := []Difference{}
+	for _, key := range slices.SortedFunc(maps.Keys(pairs), func(a, b subject) int {
+		return cmp.Or(cmp.Compare(a.test, b.test), cmp.Compare(a.env, b.env))
+	}) {
+		d := pairs[key]
+		d.Kind = differenceKind(d.Base, d.Head)
+		differences = append(differences, d)
+	}
+	return differences
+}
+
+// standsFor picks the later of two runs of a test, unless one job repeated it and the earlier did worse.
+func standsFor(earlier, later *Entry) *Entry {
+	if earlier != nil && earlier.Job == later.Job && report.Severest(earlier.Standing, later.Standing) != later.Standing {
+		return earlier
+	}
+	return later
+}
+
+func differenceKind(base, head *Entry) report.Word {
+	// A duration counts as changed when it differs by half again, and by a second.
+	const ratio, leastSeconds = 1.5, 1
+	switch {
+	case head == nil:
+		return "removed"
+	case head.Standing == report.Failed && (base == nil || base.Standing != report.Failed):
+		return "broke"
+	case head.Standing == report.Blocked && (base == nil || base.Standing != report.Blocked):
+		return "blocked"
+	case base == nil:
+		return "added"
+	case head.Standing == report.Failed || head.Standing == report.Blocked:
+		return "failing"
+	case head.Standing == report.Skipped && base.Standing != report.Skipped:
+		return "skipped"
+	case base.Standing == report.Failed || base.Standing == report.Blocked:
+		return "fixed"
+	case base.Standing != head.Standing:
+		return "added"
+	case head.DurationS > max(base.DurationS*ratio, base.DurationS+leastSeconds):
+		return "slower"
+	case base.DurationS > max(head.DurationS*ratio, head.DurationS+leastSeconds):
+		return "faster"
+	}
+	return "same"
+}
+
+const mostFacets = 200
+
+// Facets holds the values that the newest runs have, for a filter to offer.
+type Facets struct {
+	Builds []string `json:"build"`
+	Envs   []string `json:"env"`
+	Tags   []string `json:"tag"`
+	People []string `json:"by"`
+	// Bugs says whether any run found one, and so whether there is anything to review.
+	Bugs bool `json:"bugs"`
+}
+
+// Facets returns the values to filter by: builds from the newest, the others by name.
+func (v *View) Facets() Facets { return v.facets() }
+
+func (v *View) sumFacets() Facets {
+	var builds, envs, tags, people firstValues
+	bugs := false
+	for _, e := range slices.Backward(v.sorted["started"]) {
+		builds.add(e.Run.Build)
+		envs.add(e.Run.Env)
+		people.add(e.Run.StartedBy)
+		for _, tag := range e.Run.Tags {
+			tags.add(tag)
+		}
+		bugs = bugs || e.Bugs > 0
+	}
+	return Facets{builds.inOrder, envs.byName(), tags.byName(), people.byName(), bugs}
+}
+
+// firstValues collects the first few different values.
+type firstValues struct {
+	seen    map[string]bool
+	inOrder []string
+}
+
+func (f *firstValues) add(value string) {
+	if value == "" || len(f.inOrder) == mostFacets || f.seen[value] {
+		return
+	}
+	if f.seen == nil {
+		f.seen = map[string]bool{}
+	}
+	f.seen[value], f.inOrder = true, append(f.inOrder, value)
+}
+
+func (f *firstValues) byName() []string { return slices.Sorted(slices.Values(f.inOrder)) }

@@ -1,0 +1,111 @@
+package store
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"kasmstar/report"
+)
+
+// WriteJSON writes an array of runs, each with its whole report.
+func (s *Store) WriteJSON(w io.Writer, entries []*Entry) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if _, err := io.WriteString(w, "["); err != nil {
+		return err
+	}
+	for i, e := range entries {
+		r, err := s.Report(e)
+		if err == nil && i > 0 {
+			_, err = io.WriteString(w, ",")
+		}
+		if err == nil {
+			err = encoder.Encode(struct {
+				*Entry
+				Report *report.Report `json:"report"`
+			}{e, r})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err := io.WriteString(w, "]\n")
+	return err
+}
+
+type column struct {
+	name  string
+	value func(*Entry) string
+}
+
+func csvColumns() []column {
+	columns := []column{
+		{"id", func(e *Entry) string { return string(e.Run.ID) }},
+		{"job", func(e *Entry) string { return string(e.Job) }},
+		{"test", func(e *Entry) string { return e.Run.Name }},
+		{"file", func(e *Entry) string { return e.Run.File }},
+		{"type", func(e *Entry) string { return string(e.Run.Type) }},
+		{"version", func(e *Entry) string { return e.Run.Version }},
+		{"state", func(e *Entry) string { return string(e.Run.State) }},
+		{"state_code", func(e *Entry) string { return string(e.Run.StateCode) }},
+		{"result", func(e *Entry) string { return string(e.Run.Result) }},
+		{"verdict", func(e *Entry) string { return string(e.Verdict) }},
+		{"reason", func(e *Entry) string { return e.Reason }},
+		{"started", func(e *Entry) string { return e.Run.Started.Format(time.RFC3339) }},
+		{"started_by", func(e *Entry) string { return e.Run.StartedBy }},
+		{"duration_s", func(e *Entry) string { return strconv.FormatFloat(e.DurationS, 'f', -1, 64) }},
+		{"attempts", func(e *Entry) string { return strconv.Itoa(e.Run.Attempts) }},
+		{"env", func(e *Entry) string { return e.Run.Env }},
+		{"build", func(e *Entry) string { return e.Run.Build }},
+		{"build_url", func(e *Entry) string { return e.Run.BuildURL }},
+		{"tags", func(e *Entry) string { return strings.Join(e.Run.Tags, ", ") }},
+		{"bugs", func(e *Entry) string { return strconv.Itoa(e.Bugs) }},
+		{"bugs_reviewed", func(e *Entry) string { return strconv.Itoa(len(e.Reviewed)) }},
+	}
+	for _, outcome := range []report.Outcome{report.Passed, report.Failed, report.Blocked, report.Skipped, report.NeverReached} {
+		name := "checks_" + strings.ReplaceAll(string(outcome), "-", "_")
+		columns = append(columns, column{name, func(e *Entry) string { return strconv.Itoa(e.Checks[outcome]) }})
+	}
+	return columns
+}
+
+// WriteCSV writes a heading, and a line for each run.
+func WriteCSV(w io.Writer, entries []*Entry) error {
+	out := csv.NewWriter(w)
+	columns := csvColumns()
+	cells := make([]string, len(columns))
+	for i, c := range columns {
+		cells[i] = c.name
+	}
+	_ = out.Write(cells) // Error has the first failure
+	for _, e := range entries {
+		for i, c := range columns {
+			cells[i] = inert(c.value(e))
+		}
+		_ = out.Write(cells)
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// inert puts an apostrophe before whatever a spreadsheet could take for a
+// formula: at the start, and after a semicolon, tab or line break, where one
+// that is set to another separator starts a new cell.
+func inert(text string) string {
+	var out strings.Builder
+	atStart := true
+	for _, r := range text {
+		if atStart && strings.ContainsRune("=+-@＝＋－＠", r) {
+			out.WriteByte('\'')
+		}
+		out.WriteRune(r)
+		atStart = strings.ContainsRune(";\t\r\n", r) || atStart && (unicode.IsSpace(r) || unicode.IsControl(r) || r == '"')
+	}
+	return out.String()
+}

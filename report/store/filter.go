@@ -1,0 +1,116 @@
+package store
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"kasmstar/report"
+)
+
+// Filter picks runs. Its zero value picks them all.
+type Filter struct{ tests []func(*Entry) bool }
+
+// Matches reports whether a run passes the filter.
+func (f Filter) Matches(e *Entry) bool {
+	for _, test := range f.tests {
+		if !test(e) {
+			return false
+		}
+	}
+	return true
+}
+
+// Criterion is something that runs can be picked by, in an address or with a flag.
+type Criterion struct {
+	Name, Doc string
+	// Choices lists the only values that it takes, if there are few.
+	Choices []string
+	has     func(e *Entry, value string) bool
+}
+
+// Criteria returns all that ParseFilter reads, but for the search and the times.
+func Criteria() []Criterion {
+	return []Criterion{
+		{"state", "how the run ended", []string{"completed", "stopped", "timeout", "error", "incomplete"},
+			func(e *Entry, v string) bool { return string(e.Run.State) == v }},
+		{"result", "its result", []string{"passed", "failed", "blocked", "skipped", "success", "no success", "bugs", "no bugs"},
+			func(e *Entry, v string) bool { return string(e.Run.Result) == v }},
+		{"verdict", "its verdict", []string{"pass", "pass-with-concerns", "app-failed", "test-error"},
+			func(e *Entry, v string) bool { return string(e.Verdict) == v }},
+		{"standing", "how it came out, whatever its type and state", []string{"passed", "failed", "blocked", "skipped"},
+			func(e *Entry, v string) bool { return string(e.Standing) == v }},
+		{"type", "its test's type", []string{"verification", "task", "discovery"},
+			func(e *Entry, v string) bool { return string(e.Run.Type) == v }},
+		{"bugs", "the bugs that it found", []string{"any", "unreviewed"},
+			func(e *Entry, v string) bool { return e.Bugs > 0 && (v == "any" || len(e.Reviewed) < e.Bugs) }},
+		{"test", "its test's name", nil, func(e *Entry, v string) bool { return e.Run.Name == v }},
+		{"build", "its build", nil, func(e *Entry, v string) bool { return e.Run.Build == v }},
+		{"env", "its environment", nil, func(e *Entry, v string) bool { return e.Run.Env == v }},
+		{"tag", "one of its tags", nil, func(e *Entry, v string) bool { return slices.Contains(e.Run.Tags, v) }},
+		{"by", "who started it", nil, func(e *Entry, v string) bool { return e.Run.StartedBy == v }},
+		{"job", "its job's id", nil, func(e *Entry, v string) bool { return string(e.Job) == v }},
+		{"id", "its id", nil, func(e *Entry, v string) bool { return string(e.Run.ID) == v }},
+	}
+}
+
+// ParseFilter reads the Criteria, a search q, and the times since and until. A
+// run must meet every criterion, by any one of its values.
+func ParseFilter(values url.Values, now time.Time) (Filter, error) {
+	var f Filter
+	for _, criterion := range Criteria() {
+		wanted := slices.DeleteFunc(slices.Clone(values[criterion.Name]), func(v string) bool { return v == "" })
+		for _, value := range wanted {
+			if criterion.Choices != nil && !slices.Contains(criterion.Choices, value) {
+				return f, fmt.Errorf("%s is one of %s, not %q", criterion.Name, strings.Join(criterion.Choices, ", "), value)
+			}
+		}
+		if len(wanted) > 0 {
+			f.tests = append(f.tests, func(e *Entry) bool {
+				return slices.ContainsFunc(wanted, func(value string) bool { return criterion.has(e, value) })
+			})
+		}
+	}
+	for _, name := range []string{"since", "until"} {
+		if values.Get(name) == "" {
+			continue
+		}
+		limit, err := ParseTime(values.Get(name), now)
+		if err != nil {
+			return f, fmt.Errorf("%s: %w", name, err)
+		}
+		f.tests = append(f.tests, func(e *Entry) bool { return e.Run.Started.Before(limit) == (name == "until") })
+	}
+	for word := range strings.FieldsSeq(strings.ToLower(values.Get("q"))) {
+		f.tests = append(f.tests, func(e *Entry) bool { return strings.Contains(e.words, word) })
+	}
+	return f, nil
+}
+
+func searchedWords(e *Entry) string {
+	run := &e.Run
+	fields := []string{run.Name, run.File, string(run.ID), string(e.Job), run.Build, run.Env, run.StartedBy, e.Reason}
+	return strings.ToLower(strings.Join(append(fields, run.Tags...), "\n"))
+}
+
+// ParseTime reads a date, an RFC 3339 time, or an age such as 30d or 12h.
+func ParseTime(text string, now time.Time) (time.Time, error) {
+	const mostDays = 100 * 365
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return t, nil
+		}
+	}
+	if number, ok := strings.CutSuffix(text, "d"); ok {
+		if days, err := strconv.Atoi(number); err == nil && days >= 0 && days <= mostDays {
+			return now.AddDate(0, 0, -days), nil
+		}
+	}
+	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+		return now.Add(-age), nil
+	}
+	return time.Time{}, fmt.Errorf("%s is not a date such as 2026-03-31, or an age such as 30d or 12h", strconv.Quote(report.Shorten(text, 80)))
+}

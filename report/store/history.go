@@ -1,0 +1,104 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"kasmstar/report"
+)
+
+// RecentRuns is how many of a test's latest runs its figures come from.
+const RecentRuns = 50
+
+// Test sums up the history of one test.
+type Test struct {
+	Latest *Entry `json:"latest"`
+	Runs   int    `json:"runs"`
+	// Recent holds the latest runs, the oldest first. The rest is about them.
+	Recent    []Point `json:"recent"`
+	Standings Tally   `json:"standings"`
+	Flaky     int     `json:"flaky"`
+	// MedianS is the median duration of those that passed.
+	MedianS float64 `json:"median_s"`
+	// Trend is how much longer their newer half took than their older: 0.25 is a quarter. It needs four.
+	Trend *float64 `json:"trend,omitempty"`
+}
+
+// Point is a run in a test's history.
+type Point struct {
+	ID        report.Word    `json:"id"`
+	Standing  report.Outcome `json:"standing"`
+	Started   time.Time      `json:"started"`
+	DurationS float64        `json:"duration_s"`
+	Build     string         `json:"build,omitempty"`
+	// Flaky means that it passed only on a retry, or that it passed where the last
+	// run of the same version, build and environment failed, or the reverse.
+	Flaky bool `json:"flaky,omitempty"`
+}
+
+// Tests returns every test, by name.
+func (v *View) Tests() []Test { return v.tests() }
+
+// Test returns the test with a name.
+func (v *View) Test(name string) (Test, bool) {
+	sorted := v.sorted["test"]
+	first, found := slices.BinarySearchFunc(sorted, name, func(e *Entry, name string) int { return cmp.Compare(e.Run.Name, name) })
+	if !found {
+		return Test{}, false
+	}
+	return sumTest(firstTest(sorted[first:])), true
+}
+
+func (v *View) sumTests() []Test {
+	tests := []Test{}
+	for rest := v.sorted["test"]; len(rest) > 0; {
+		runs := firstTest(rest)
+		tests, rest = append(tests, sumTest(runs)), rest[len(runs):]
+	}
+	return tests
+}
+
+// firstTest returns the leading runs that share a name.
+func firstTest(sorted []*Entry) []*Entry {
+	if end := slices.IndexFunc(sorted, func(e *Entry) bool { return e.Run.Name != sorted[0].Run.Name }); end >= 0 {
+		return sorted[:end]
+	}
+	return sorted
+}
+
+func sumTest(runs []*Entry) Test {
+	type conditions struct{ version, build, env string }
+	t := Test{Latest: runs[len(runs)-1], Runs: len(runs)}
+	last := map[conditions]report.Outcome{}
+	var durations []float64
+	for _, e := range runs[max(len(runs)-RecentRuns, 0):] {
+		point := Point{ID: e.Run.ID, Standing: e.Standing, Started: e.Run.Started, DurationS: e.DurationS, Build: e.Run.Build}
+		if e.Standing == report.Passed || e.Standing == report.Failed {
+			same := conditions{e.Run.Version, e.Run.Build, e.Run.Env}
+			point.Flaky = cmp.Or(last[same], e.Standing) != e.Standing || e.Standing == report.Passed && e.Run.Attempts > 1
+			last[same] = e.Standing
+		}
+		if point.Flaky {
+			t.Flaky++
+		}
+		if e.Standing == report.Passed {
+			durations = append(durations, e.DurationS)
+		}
+		t.Standings.add(e)
+		t.Recent = append(t.Recent, point)
+	}
+	t.MedianS = median(durations)
+	if half := len(durations) / 2; half >= 2 && median(durations[:half]) > 0 {
+		t.Trend = new(median(durations[half:])/median(durations[:half]) - 1)
+	}
+	return t
+}
+
+func median(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}

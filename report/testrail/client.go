@@ -1,0 +1,148 @@
+// Package testrail sends the results of stored runs to a TestRail run.
+package testrail
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"kasmstar/report"
+	"kasmstar/report/guard"
+)
+
+const (
+	mostTries      = 5
+	longestPause   = 2 * time.Minute
+	requestTimeout = time.Minute
+	largestAnswer  = 64 << 20
+)
+
+// Client talks to one TestRail instance.
+type Client struct {
+	base, user, key string
+	http            *http.Client
+	pause           func(context.Context, time.Duration) error
+}
+
+// New returns a client of the instance at an address. The key is an API key, or the user's password.
+func New(address, user, key string) (*Client, error) {
+	if address == "" || user == "" || key == "" {
+		return nil, errors.New("an export to TestRail needs the settings testrail.url, testrail.user and testrail.api_key")
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "https" && (parsed.Scheme != "http" || !guard.IsLocalHost(parsed.Host)) {
+		return nil, errors.New("testrail.url must start with https://, since the key goes with every request; http:// is only for loopback")
+	}
+	base := url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: strings.TrimSuffix(strings.TrimSuffix(parsed.Path, "index.php"), "/")}
+	// A redirect would turn a POST into a GET that seems to succeed.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Client{base: base.String(), user: user, key: key, pause: sleep, http: &http.Client{Timeout: requestTimeout, CheckRedirect: stay}}, nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// call makes a request, with a POST if there is a body, and repeats it when TestRail says to.
+func (c *Client) call(ctx context.Context, method string, body []byte) ([]byte, error) {
+	for try := 1; ; try++ {
+		status, header, answer, err := c.once(ctx, method, body)
+		if err != nil {
+			return nil, fmt.Errorf("cannot reach TestRail: %w", err)
+		}
+		if status == http.StatusOK {
+			return answer, nil
+		}
+		wait := time.Second << (try - 1)
+		if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil && seconds >= 0 {
+			wait = time.Duration(min(seconds, 1e6) * float64(time.Second))
+		}
+		if status != http.StatusTooManyRequests && status < 500 || try == mostTries || wait > longestPause {
+			return nil, c.refusal(method, status, answer)
+		}
+		if err := c.pause(ctx, wait); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (c *Client) once(ctx context.Context, method string, body []byte) (int, http.Header, []byte, error) {
+	verb := http.MethodGet
+	if body != nil {
+		verb = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(ctx, verb, c.base+"/index.php?/api/v2/"+method, bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, nil, err
+	}
+	request.SetBasicAuth(c.user, c.key)
+	request.Header.Set("Content-Type", "application/json") // TestRail wants it on a GET too
+	response, err := c.http.Do(request)
+	if err != nil {
+		return 0, nil, nil, err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
+	return response.StatusCode, response.Header, answer, err
+}
+
+func (c *Client) refusal(method string, status int, answer []byte) error {
+	var said struct {
+		Error string `json:"error"`
+	}
+	if json.Unmarshal(answer, &said) != nil || said.Error == "" {
+		said.Error = http.StatusText(status)
+	}
+	advice := ""
+	if status == http.StatusUnauthorized {
+		advice = " (check testrail.user and testrail.api_key)"
+	}
+	words := report.Shorten(strings.ReplaceAll(said.Error, c.key, "[redacted]"), 500)
+	return fmt.Errorf("TestRail answered %s with %d: %s%s", method, status, words, advice)
+}
+
+// casesOf returns the ids of the cases that a TestRail run holds.
+func (c *Client) casesOf(ctx context.Context, run int) (map[int]bool, error) {
+	type test struct {
+		CaseID int `json:"case_id"`
+	}
+	const mostPages = 4000
+	cases := map[int]bool{}
+	offset := 0
+	for range mostPages {
+		answer, err := c.call(ctx, fmt.Sprintf("get_tests/%d&offset=%d", run, offset), nil)
+		if err != nil {
+			return nil, err
+		}
+		var page struct {
+			Tests []test `json:"tests"`
+			Links struct {
+				Next string `json:"next"`
+			} `json:"_links"`
+		}
+		// Before version 6.7 the answer is the whole list, with no pages.
+		if json.Unmarshal(answer, &page) != nil && json.Unmarshal(answer, &page.Tests) != nil {
+			return nil, errors.New("the answer to get_tests is not TestRail's: check testrail.url")
+		}
+		for _, t := range page.Tests {
+			cases[t.CaseID] = true
+		}
+		if offset += len(page.Tests); page.Links.Next == "" || len(page.Tests) == 0 {
+			return cases, nil
+		}
+	}
+	return nil, fmt.Errorf("TestRail run %d has more than %d pages of tests", run, mostPages)
+}
