@@ -141,6 +141,20 @@ func RSS(pid int) int64 {
 	return info.RSS
 }
 
+// Age says how long ago the process started.
+func (i Info) Age() time.Duration {
+	const tick = time.Second / 100 // USER_HZ, on every architecture that we build for
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now) // every kernel that runs Go has it
+	return time.Duration(now.Nano()) - time.Duration(i.Born)*tick
+}
+
+// Ours reports whether a process belongs to our own user.
+func Ours(pid int) bool {
+	var stat unix.Stat_t
+	return unix.Stat("/proc/"+strconv.Itoa(pid), &stat) == nil && int(stat.Uid) == os.Geteuid()
+}
+
 // Environ returns the environment that a process started with, or nil if it may not be read.
 func Environ(pid int) []string { return nulSeparated(pid, "environ") }
 

@@ -1,0 +1,186 @@
+package desktop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/proc"
+	"kasmstar/backends/x11"
+)
+
+// attachPoll is how often we look for a part that has not started, since it cannot tell us.
+const attachPoll = 50 * time.Millisecond
+
+// Attach joins the desktop that DISPLAY names, and waits for one that is still
+// starting. It finds the rest of the session itself.
+func Attach(ctx context.Context, o Options) (*Desktop, error) { return boot(ctx, o, (*Desktop).attach) }
+
+func (d *Desktop) attach(ctx context.Context, o Options) (err error) {
+	env := o.environ()
+	if proc.Getenv(env, "DISPLAY") == "" {
+		return fault.New(fault.Environment, "there is no desktop to attach to: set DISPLAY, or use --desktop private")
+	}
+	if d.X, err = awaitServer(ctx, env); err != nil {
+		return err
+	}
+	d.env = onDisplay(env, d.X.Display())
+	if err := d.awaitSession(ctx); err != nil {
+		return err
+	}
+	return d.findAccessibility(ctx)
+}
+
+func awaitServer(ctx context.Context, env []string) (*x11.Conn, error) {
+	// A server that has just started may not have been given its cookie yet.
+	const refusalPatience = 2 * time.Second
+	display := x11.Display{
+		Name:      proc.Getenv(env, "DISPLAY"),
+		Authority: cmp.Or(proc.Getenv(env, "XAUTHORITY"), filepath.Join(proc.Getenv(env, "HOME"), ".Xauthority")),
+	}
+	var firstRefused time.Time
+	for {
+		conn, err := x11.Connect(ctx, display)
+		if err == nil || fault.Is(err, fault.Scenario) {
+			return conn, err
+		}
+		if errors.Is(err, x11.ErrRefused) {
+			for _, authority := range values(neighbours(display), "XAUTHORITY") {
+				if conn, err := x11.Connect(ctx, x11.Display{Name: display.Name, Authority: authority}); err == nil {
+					return conn, nil
+				}
+			}
+			if firstRefused = cmp.Or(firstRefused, time.Now()); time.Since(firstRefused) > refusalPatience {
+				return nil, err
+			}
+		}
+		if !pause(ctx, attachPoll) {
+			return nil, fmt.Errorf("cannot attach to display %s: %w: %w; start it, or use --desktop private", display.Name, context.Cause(ctx), err)
+		}
+	}
+}
+
+// awaitSession waits for the window manager and the session bus, for as long as they may still come.
+func (d *Desktop) awaitSession(ctx context.Context) error {
+	// The rest of the time is for doing without them.
+	deadline, _ := ctx.Deadline()
+	giveUp := time.Now().Add(time.Until(deadline) * 3 / 4)
+	for {
+		manager, err := d.X.Manager(ctx)
+		if err != nil {
+			return err
+		}
+		d.trySessionBus(ctx, proc.Getenv(d.env, "DBUS_SESSION_BUS_ADDRESS"))
+		var others []neighbour
+		if manager == nil || d.session == nil {
+			others = neighbours(d.X.Display())
+			d.borrowSessionBus(ctx, others, manager)
+		}
+
+		whole := manager != nil && d.session != nil
+		if whole || time.Now().After(giveUp) || !stillStarting(d.X.ServerPID(), others) {
+			if manager == nil {
+				d.notes = append(d.notes, "display "+d.X.Display().Name+" has no window manager, so windows have no frames and dialogs may not get the keyboard")
+			} else if err := d.X.AwaitManager(ctx); err != nil {
+				return fmt.Errorf("the window manager on %s does not answer: %w", d.X.Display().Name, explain(ctx, err))
+			}
+			return nil
+		}
+		pause(ctx, attachPoll)
+	}
+}
+
+// borrowSessionBus tries the buses of the display's other processes, the window manager's first.
+func (d *Desktop) borrowSessionBus(ctx context.Context, others []neighbour, manager *x11.Manager) {
+	if i := slices.IndexFunc(others, func(n neighbour) bool { return manager != nil && n.PID == manager.PID }); i >= 0 {
+		others = append([]neighbour{others[i]}, others...)
+	}
+	for _, address := range values(others, "DBUS_SESSION_BUS_ADDRESS") {
+		d.trySessionBus(ctx, address)
+	}
+	// Where no variable names a bus, apps use the one in the runtime folder.
+	for _, runtime := range values(append([]neighbour{{env: d.env}}, others...), "XDG_RUNTIME_DIR") {
+		if _, err := os.Stat(filepath.Join(runtime, "bus")); err == nil {
+			d.trySessionBus(ctx, "unix:path="+filepath.Join(runtime, "bus"))
+		}
+	}
+	if runtime := values(others, "XDG_RUNTIME_DIR"); len(runtime) > 0 && proc.Getenv(d.env, "XDG_RUNTIME_DIR") == "" {
+		d.env = proc.With(d.env, "XDG_RUNTIME_DIR="+runtime[0])
+	}
+}
+
+// trySessionBus takes a bus for the session's, if it answers and none has yet.
+func (d *Desktop) trySessionBus(ctx context.Context, address string) {
+	if d.session != nil || address == "" {
+		return
+	}
+	if conn, err := dialBus(ctx, address); err == nil {
+		d.session, d.sessionBus = conn, address
+		d.env = proc.With(d.env, "DBUS_SESSION_BUS_ADDRESS="+address)
+	}
+}
+
+// findAccessibility looks where apps do, in their order. A display with no bus at all gets one for the run.
+func (d *Desktop) findAccessibility(ctx context.Context) error {
+	published, err := d.X.AccessibilityBus(ctx)
+	if err != nil {
+		return err
+	}
+	for _, address := range []string{proc.Getenv(d.env, "AT_SPI_BUS_ADDRESS"), published} {
+		if conn, err := dialBus(ctx, address); err == nil {
+			conn.Close()
+			d.accessibilityBus = address
+			if d.session == nil {
+				d.env = proc.With(proc.Without(d.env, "DBUS_SESSION_BUS_ADDRESS"), "AT_SPI_BUS_ADDRESS="+address)
+			}
+			return nil
+		}
+	}
+
+	d.env = proc.Without(d.env, "AT_SPI_BUS_ADDRESS")
+	if d.session != nil {
+		d.accessibilityBus, err = askAccessibilityBus(ctx, d.session)
+	} else {
+		err = d.lendBus(ctx)
+	}
+	if err != nil {
+		d.notes = append(d.notes, "elements cannot be read on this desktop: "+err.Error())
+	} else if published != "" {
+		// Apps would follow the root window to a bus that has gone.
+		return d.X.PublishAccessibilityBus(ctx, d.accessibilityBus)
+	}
+	return nil
+}
+
+func (d *Desktop) lendBus(ctx context.Context) error {
+	program, err := FindBus()
+	if err != nil {
+		return err
+	}
+	if d.folder, err = newFolder(d.env); err != nil {
+		return err
+	}
+	bus, err := d.startBus(program, d.env)
+	if err != nil {
+		return err
+	}
+	d.env = proc.With(d.env, "DBUS_SESSION_BUS_ADDRESS="+d.sessionBus)
+	d.notes = append(d.notes, "display "+d.X.Display().Name+" has no session bus, so one was started: apps that were running already are not on it")
+	return d.joinBus(ctx, bus)
+}
+
+// pause reports whether the time passed before the context ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,109 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/godbus/dbus/v5"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/proc"
+)
+
+const (
+	a11yService = "org.a11y.Bus"
+	a11yPath    = "/org/a11y/bus"
+)
+
+func (f *folder) busAddress() string { return "unix:path=" + filepath.Join(f.short, "run", "bus") }
+
+// startBus starts a session bus, on which other services start when they are asked for.
+func (d *Desktop) startBus(program string, env []string) (*service, error) {
+	// A portal would show an app's file dialog from another process, and mount a file system in the folder.
+	files := map[string]string{}
+	for _, name := range []string{"org.freedesktop.portal.Desktop", "org.freedesktop.portal.Documents"} {
+		files["run/dbus-1/services/"+name+".service"] = "[D-BUS Service]\nName=" + name + "\nExec=/bin/false\n"
+	}
+	if err := d.folder.write(files); err != nil {
+		return nil, err
+	}
+	d.sessionBus = d.folder.busAddress()
+	env = proc.With(env, "XDG_RUNTIME_DIR="+filepath.Join(d.folder.short, "run"), "DBUS_SESSION_BUS_ADDRESS="+d.sessionBus)
+	bus, err := startService([]string{program, "--session", "--nofork", "--nosyslog", "--address=" + d.sessionBus, "--print-address=3"}, env)
+	if err == nil {
+		d.bus = bus.Process
+	}
+	return bus, err
+}
+
+// dialBus connects to a bus. The connection outlives the context.
+func dialBus(ctx context.Context, address string) (*dbus.Conn, error) {
+	conn, err := dbus.Dial(address)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	if err = conn.Auth(nil); err == nil {
+		err = conn.Hello()
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+// askAccessibilityBus returns the address of a session's accessibility bus, which this starts if need be.
+func askAccessibilityBus(ctx context.Context, session *dbus.Conn) (address string, err error) {
+	err = session.Object(a11yService, a11yPath).CallWithContext(ctx, a11yService+".GetAddress", 0).Store(&address)
+	if failure, ok := errors.AsType[dbus.Error](err); ok && failure.Name == "org.freedesktop.DBus.Error.ServiceUnknown" {
+		return "", fault.MissingProgram("the accessibility bus", "at-spi2-core", "")
+	}
+	if err != nil {
+		return "", fmt.Errorf("the accessibility bus did not start: %w", explain(ctx, err))
+	}
+	return address, nil
+}
+
+// joinBus connects to a session bus of our own, and has its accessibility bus started and switched on.
+func (d *Desktop) joinBus(ctx context.Context, bus *service) (err error) {
+	if err := bus.await(ctx); err != nil {
+		return err
+	}
+	if d.session, err = dialBus(ctx, d.sessionBus); err != nil {
+		return fmt.Errorf("cannot connect to the session bus: %w", explain(ctx, err))
+	}
+	if d.accessibilityBus, err = askAccessibilityBus(ctx, d.session); err != nil || !d.private {
+		return err
+	}
+	err = d.session.Object(a11yService, a11yPath).
+		CallWithContext(ctx, "org.freedesktop.DBus.Properties.Set", 0, "org.a11y.Status", "IsEnabled", dbus.MakeVariant(true)).Err
+	if err != nil {
+		return fmt.Errorf("cannot switch accessibility on: %w", explain(ctx, err))
+	}
+	return nil
+}
+
+// startRegistry starts the list of accessible apps, which needs the X server.
+func (d *Desktop) startRegistry(ctx context.Context) error {
+	conn, err := dialBus(ctx, d.accessibilityBus)
+	if err == nil {
+		defer conn.Close()
+		err = conn.Object("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root").
+			CallWithContext(ctx, "org.a11y.atspi.Accessible.GetChildren", 0).Err
+	}
+	if err != nil {
+		return fmt.Errorf("the accessibility registry did not start: %w", explain(ctx, err))
+	}
+	return nil
+}
+
+// explain prefers why the context ended to the error that its end caused.
+func explain(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}

@@ -1,0 +1,195 @@
+// Package desktop provides the desktop that native apps run on: a private one,
+// or one that is running already.
+package desktop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/proc"
+	"kasmstar/backends/x11"
+)
+
+// The modes.
+const (
+	ModeAuto    = "auto"
+	ModePrivate = "private"
+	ModeAttach  = "attach"
+)
+
+// The defaults of Options.
+const (
+	DefaultWidth  = 1600
+	DefaultHeight = 1200
+	defaultBoot   = 30 * time.Second
+)
+
+// Options says which desktop is wanted. Every field has a default.
+type Options struct {
+	Mode string
+	// Parallel is set when other scenarios run at the same time, so that none may share a desktop.
+	Parallel bool
+	// Width, Height, Xvfb and WindowManager are for a private desktop.
+	Width, Height       int
+	Xvfb, WindowManager string
+	// Environ is the caller's environment.
+	Environ []string
+	// Boot is how long the desktop may take to come up.
+	Boot time.Duration
+}
+
+func (o Options) environ() []string {
+	if o.Environ == nil {
+		return os.Environ()
+	}
+	return o.Environ
+}
+
+// Available reports whether Open would attach to a running desktop rather than start one.
+func Available(o Options) bool {
+	if o.Mode == ModeAttach || o.Mode == ModePrivate {
+		return o.Mode == ModeAttach
+	}
+	env := o.environ()
+	// Under Wayland, X reaches neither the other windows nor the screen.
+	wayland := proc.Getenv(env, "WAYLAND_DISPLAY") != "" || proc.Getenv(env, "XDG_SESSION_TYPE") == "wayland"
+	return proc.Getenv(env, "DISPLAY") != "" && !wayland && !o.Parallel
+}
+
+// Open attaches to a desktop or starts one, as the options say.
+func Open(ctx context.Context, o Options) (*Desktop, error) {
+	if Available(o) {
+		return Attach(ctx, o)
+	}
+	return Start(ctx, o)
+}
+
+// Desktop is an X display with its buses.
+type Desktop struct {
+	X *x11.Conn
+
+	private bool
+	env     []string
+	session *dbus.Conn // nil when an attached desktop's was not found
+	// sessionBus and accessibilityBus are addresses.
+	sessionBus, accessibilityBus string
+	notes                        []string
+
+	// What we have made, and so must remove.
+	folder  *folder
+	server  *server
+	bus     *proc.Process
+	manager *proc.Process
+
+	lost      chan struct{}
+	closeOnce sync.Once
+}
+
+// boot brings a desktop up within its time limit, or leaves nothing of it.
+func boot(ctx context.Context, o Options, bringUp func(*Desktop, context.Context, Options) error) (*Desktop, error) {
+	o.Boot = cmp.Or(o.Boot, defaultBoot)
+	booting, cancel := context.WithTimeoutCause(ctx, o.Boot, fmt.Errorf("it was not ready after %s (timing.boot)", o.Boot))
+	defer cancel()
+	d := &Desktop{lost: make(chan struct{})}
+	if err := bringUp(d, booting, o); err != nil {
+		d.Close()
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	go d.watch()
+	return d, nil
+}
+
+func (d *Desktop) watch() {
+	var busLost, managerLost <-chan struct{}
+	if d.session != nil {
+		busLost = d.session.Context().Done()
+	}
+	if d.manager != nil {
+		managerLost = d.manager.Done()
+	}
+	select {
+	case <-d.X.Lost():
+	case <-busLost:
+	case <-managerLost:
+	}
+	close(d.lost)
+}
+
+// Env returns the environment for a program that is to run on the desktop.
+func (d *Desktop) Env() []string { return slices.Clone(d.env) }
+
+// Private reports whether the desktop was started for this run.
+func (d *Desktop) Private() bool { return d.private }
+
+// SessionBus returns the session bus's address, or "" when an attached desktop shows only its accessibility bus.
+func (d *Desktop) SessionBus() string { return d.sessionBus }
+
+// AccessibilityBus returns that bus's address, or "" when an attached desktop has none.
+func (d *Desktop) AccessibilityBus() string { return d.accessibilityBus }
+
+// Notes lists what an attached desktop lacks, for a person to read.
+func (d *Desktop) Notes() []string { return d.notes }
+
+// String describes the desktop: "private desktop :123, 1600x1200".
+func (d *Desktop) String() string {
+	kind := "attached"
+	if d.private {
+		kind = "private"
+	}
+	width, height := d.X.Size()
+	return fmt.Sprintf("%s desktop %s, %dx%d", kind, d.X.Display().Name, width, height)
+}
+
+// Lost returns a channel that is closed once the X server, the session bus or a
+// private desktop's window manager has gone.
+func (d *Desktop) Lost() <-chan struct{} { return d.lost }
+
+// Check makes a round trip to each part, and says which has died.
+func (d *Desktop) Check(ctx context.Context) error {
+	if err := d.X.Check(ctx); err != nil {
+		return err
+	}
+	if d.session != nil {
+		if err := d.session.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetId", 0).Err; err != nil {
+			return fault.New(fault.Environment, "the session bus has gone: %w", err)
+		}
+	}
+	if d.manager != nil && !d.manager.Alive() {
+		return fault.New(fault.Environment, "the window manager %s", d.manager.Status())
+	}
+	return nil
+}
+
+// Close ends and removes all that was started, and leaves an attached desktop as it was found.
+func (d *Desktop) Close() { d.closeOnce.Do(d.close) }
+
+func (d *Desktop) close() {
+	if d.session != nil {
+		d.session.Close()
+	}
+	if d.X != nil {
+		d.X.Close()
+	}
+	// On a private desktop they have nothing to save. On another's, they have marks to take off the root window.
+	grace := proc.Grace
+	if d.private {
+		grace = 0
+	}
+	if services := slices.DeleteFunc([]*proc.Process{d.manager, d.bus}, func(p *proc.Process) bool { return p == nil }); len(services) > 0 {
+		proc.EndAll(grace, services...)
+	}
+	if d.server != nil {
+		d.server.stop()
+	}
+	if d.folder != nil {
+		d.folder.remove()
+	}
+}

@@ -1,0 +1,73 @@
+package desktop
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"kasmstar/backends/proc"
+)
+
+// folder holds every file of a desktop.
+type folder struct {
+	path string
+	// short is a way to the same folder that suits a socket's address.
+	short  string
+	handle *os.File
+}
+
+func newFolder(env []string) (*folder, error) {
+	parent, err := filepath.Abs(cmp.Or(proc.Getenv(env, "TMPDIR"), "/tmp"))
+	if err != nil {
+		return nil, err
+	}
+	path, err := os.MkdirTemp(parent, "kasmstar-")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make the desktop's folder: %w", err)
+	}
+	f := &folder{path: path, short: path}
+	// A socket's path has 107 bytes, of which apps use about 50, and a bus address allows few characters.
+	if !regexp.MustCompile(`^[-\w/.]{1,54}$`).MatchString(path) {
+		if f.handle, err = os.Open(path); err != nil {
+			f.remove()
+			return nil, err
+		}
+		f.short = fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), f.handle.Fd())
+	}
+	return f, nil
+}
+
+// write makes files, and the folders that they lie in. A name that ends in a slash is only a folder.
+func (f *folder) write(files map[string]string) error {
+	for name, content := range files {
+		dir, base := filepath.Split(name)
+		err := os.MkdirAll(filepath.Join(f.path, dir), 0o700)
+		if err == nil && base != "" {
+			err = os.WriteFile(filepath.Join(f.path, name), []byte(content), 0o600)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot set up the desktop's folder: %w", err)
+		}
+	}
+	return nil
+}
+
+func (f *folder) remove() {
+	if f.handle != nil {
+		f.handle.Close()
+	}
+	if os.RemoveAll(f.path) == nil {
+		return
+	}
+	// An app may have left a read-only folder in its home.
+	_ = filepath.WalkDir(f.path, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(f.path)
+}

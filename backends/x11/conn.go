@@ -1,0 +1,211 @@
+// Package x11 drives an X server: real input, screenshots, windows and the clipboard.
+package x11
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+
+	"kasmstar/backends/fault"
+)
+
+// stallLimit is how long the server may leave a request unanswered before it counts as lost.
+const stallLimit = 15 * time.Second
+
+// The extensions, by the names that the server knows.
+const (
+	extTest   = "XTEST"
+	extXKB    = "XKEYBOARD"
+	extSHM    = "MIT-SHM"
+	extDamage = "DAMAGE"
+	extRes    = "X-Resource"
+	extRecord = "RECORD"
+)
+
+// Conn is a connection to one screen of an X server. It is safe across goroutines.
+type Conn struct {
+	display Display
+	wire    *wire
+	x       *xgb.Conn
+	setup   *xproto.SetupInfo
+	screen  *xproto.ScreenInfo
+	root    xproto.Window
+	// own is a window that is never shown, to which answers are sent.
+	own        xproto.Window
+	atoms      map[string]xproto.Atom
+	atomNames  map[xproto.Atom]string
+	extensions map[string]*xproto.QueryExtensionReply
+	// neighbour is set when the server sees the same process ids as we do.
+	neighbour bool
+	size      atomic.Uint32 // width and height, 16 bits each
+	serial    atomic.Uint32
+
+	lost     chan struct{}
+	lostOnce sync.Once
+	lostWhy  error
+
+	listeners listeners
+	windows   windowCache
+	repaints  repaints
+	camera    camera
+	input     inputState
+	clipboard clipboard
+}
+
+// Connect makes one attempt to connect to a display.
+func Connect(ctx context.Context, display Display) (*Conn, error) {
+	w, at, err := display.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	x, err := w.handshake(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("display %s: %w", display.Name, err)
+	}
+	c := &Conn{display: display, wire: w, x: x, setup: xproto.Setup(x), lost: make(chan struct{})}
+	c.serial.Store(rand.Uint32() >> 1)
+	err = c.exchange(ctx, func() error { return c.prepare(at.screen) })
+	go c.readEvents()
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Conn) prepare(screen int) error {
+	if screen >= len(c.setup.Roots) {
+		return fault.New(fault.Scenario, "display %s has no screen %d", c.display.Name, screen)
+	}
+	c.screen = &c.setup.Roots[screen]
+	c.root = c.screen.Root
+	c.setSize(c.screen.WidthInPixels, c.screen.HeightInPixels)
+	if err := c.internAtoms(); err != nil {
+		return err
+	}
+	if err := c.findExtensions(); err != nil {
+		return err
+	}
+
+	id, err := c.x.NewId()
+	if err != nil {
+		return err
+	}
+	c.own = xproto.Window(id)
+	xproto.CreateWindow(c.x, 0, c.own, c.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0, xproto.CwEventMask, []uint32{clientEvents})
+	// Qt answers a ping only to those who have asked for the root's own structure too.
+	xproto.ChangeWindowAttributes(c.x, c.root, xproto.CwEventMask, []uint32{clientEvents | xproto.EventMaskSubstructureNotify})
+	c.neighbour = c.extensions[extRes] != nil && c.askPID(c.own)() == os.Getpid()
+	return c.useXKB()
+}
+
+func (c *Conn) findExtensions() error {
+	asked := map[string]xproto.QueryExtensionCookie{}
+	for _, name := range []string{extTest, extXKB, extSHM, extDamage, extRes, extRecord} {
+		asked[name] = xproto.QueryExtension(c.x, uint16(len(name)), name)
+	}
+	c.extensions = map[string]*xproto.QueryExtensionReply{}
+	for name, cookie := range asked {
+		extension, err := cookie.Reply()
+		if err != nil {
+			return err
+		}
+		if extension.Present {
+			c.extensions[name], c.x.Extensions[name] = extension, extension.MajorOpcode
+		}
+	}
+	for _, needed := range []string{extTest, extXKB} {
+		if c.extensions[needed] == nil {
+			return fmt.Errorf("the X server on %s lacks the %s extension, which input needs", c.display.Name, needed)
+		}
+	}
+	c.wire.inputOpcode.Store(uint32(c.extensions[extTest].MajorOpcode))
+	return nil
+}
+
+// exchange runs some requests and waits for their replies, for no longer than
+// stallLimit. An error that the server's loss caused is reported as that.
+func (c *Conn) exchange(ctx context.Context, requests func() error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	stall := time.AfterFunc(stallLimit, func() { c.lose("has stopped answering") })
+	defer stall.Stop()
+	err := requests()
+	if broken(err) {
+		c.lose("has gone")
+	}
+	select {
+	case <-c.lost:
+		return c.lostWhy
+	default:
+		return err
+	}
+}
+
+func (c *Conn) lose(how string) {
+	c.lostOnce.Do(func() {
+		c.lostWhy = fault.New(fault.Environment, "the X server on %s %s", c.display.Name, how)
+		close(c.lost)
+		c.wire.Close()
+		c.windows.changed.Fire()
+		c.repaints.signal.Fire()
+	})
+}
+
+// roundTrip returns once the server has handled every request so far.
+func (c *Conn) roundTrip() error {
+	_, err := xproto.GetInputFocus(c.x).Reply()
+	return err
+}
+
+// Display returns the display that the connection is to.
+func (c *Conn) Display() Display { return c.display }
+
+// Lost returns a channel that is closed once the connection has gone.
+func (c *Conn) Lost() <-chan struct{} { return c.lost }
+
+// Check makes a round trip, and says if the server has died.
+func (c *Conn) Check(ctx context.Context) error {
+	answered := make(chan error, 1)
+	go func() { answered <- c.exchange(context.WithoutCancel(ctx), c.roundTrip) }()
+	select {
+	case err := <-answered:
+		return err
+	case <-ctx.Done():
+		return fault.New(fault.Environment, "the X server on %s does not answer: %w", c.display.Name, ctx.Err())
+	}
+}
+
+// Size returns the screen's size, which a viewer may change at any time.
+func (c *Conn) Size() (width, height int) {
+	size := c.size.Load()
+	return int(size >> 16), int(size & 0xffff)
+}
+
+func (c *Conn) setSize(width, height uint16) { c.size.Store(uint32(width)<<16 | uint32(height)) }
+
+func (c *Conn) refreshSize() error {
+	geometry, err := xproto.GetGeometry(c.x, xproto.Drawable(c.root)).Reply()
+	if err == nil {
+		c.setSize(geometry.Width, geometry.Height)
+	}
+	return err
+}
+
+// Close lets go of any key or button, puts the keyboard back as it was, and disconnects.
+func (c *Conn) Close() {
+	const patience = 2 * time.Second
+	giveUp := time.AfterFunc(patience, func() { c.lose("has stopped answering") })
+	defer giveUp.Stop()
+	c.restoreInput()
+	c.lose("was disconnected")
+	c.camera.close()
+}

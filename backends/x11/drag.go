@@ -1,0 +1,93 @@
+package x11
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+
+	"kasmstar/backends/ui"
+)
+
+// frameTime is a little over one frame at 60 Hz.
+const frameTime = 18 * time.Millisecond
+
+// Drag presses the left button at a point, moves in steps to the point that a
+// function then gives, and lets go there. The function may look, but not send input.
+func (c *Conn) Drag(ctx context.Context, from ui.Point, to func() (ui.Point, error)) (err error) {
+	c.input.mu.Lock()
+	defer c.input.mu.Unlock()
+	if err := c.onScreen(ctx, from); err != nil {
+		return err
+	}
+	source, err := c.WindowAt(ctx, from)
+	if err != nil {
+		return err
+	}
+	d := drag{c: c, at: from, source: source}
+	if err := d.step(ctx, from); err != nil {
+		return err
+	}
+	defer func() {
+		released := c.send(context.WithoutCancel(ctx), func() { c.release(hold{xproto.ButtonRelease, buttonLeft}) })
+		if err = cmp.Or(err, released); err == nil {
+			err = d.step(ctx, d.at)
+		}
+	}()
+	if err := c.holdButton(ctx, buttonLeft); err != nil {
+		return err
+	}
+	// A drop target may appear or move once the drag has begun, so it is asked for twice.
+	for range 2 {
+		target, err := to()
+		if err == nil {
+			err = c.onScreen(ctx, target)
+		}
+		if err == nil {
+			err = d.glide(ctx, target)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type drag struct {
+	c      *Conn
+	at     ui.Point
+	source *Window
+}
+
+// glide moves in steps, because an app starts a drag only after some way, and
+// asks a target whether it takes the drop only on the moves after that.
+func (d *drag) glide(ctx context.Context, to ui.Point) error {
+	const steps = 10
+	from := d.at
+	for i := 1; i <= steps && from != to; i++ {
+		if err := d.step(ctx, ui.Point{X: from.X + (to.X-from.X)*i/steps, Y: from.Y + (to.Y-from.Y)*i/steps}); err != nil {
+			return err
+		}
+	}
+	return d.step(ctx, to)
+}
+
+// step moves, and lets the source and the window under the pointer finish their exchange about it.
+func (d *drag) step(ctx context.Context, to ui.Point) error {
+	if err := d.c.send(ctx, func() { d.c.fakeMotion(to) }); err != nil {
+		return err
+	}
+	d.at = to
+	under, err := d.c.WindowAt(ctx, to)
+	for _, w := range []*Window{d.source, under, d.source} {
+		if w != nil && err == nil {
+			err = d.c.Ping(ctx, w.ID)
+		}
+	}
+	// Toolkits put off a move until their next frame, so an answer to a ping does not cover it.
+	if d.source != nil && err == nil {
+		err = d.c.pause(ctx, frameTime)
+	}
+	return err
+}

@@ -1,0 +1,246 @@
+package x11
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+
+	"kasmstar/backends/ui"
+)
+
+// fromPager marks an EWMH request as a person's wish, which focus stealing prevention lets through.
+const fromPager = 2
+
+// manager returns the window by which an EWMH window manager shows that it runs, or 0.
+func (c *Conn) manager() xproto.Window {
+	// One that has died leaves its mark on the root, so the window must say the same.
+	check := xproto.Window(c.ask(c.root, "_NET_SUPPORTING_WM_CHECK").number())
+	if check == 0 || xproto.Window(c.ask(check, "_NET_SUPPORTING_WM_CHECK").number()) != check {
+		return 0
+	}
+	return check
+}
+
+// Manager is a window manager. An old one may have neither name nor process id.
+type Manager struct {
+	Name string
+	PID  int
+}
+
+// Manager returns the window manager, or nil when none runs.
+func (c *Conn) Manager(ctx context.Context) (found *Manager, err error) {
+	err = c.exchange(ctx, func() error {
+		root, err := xproto.GetWindowAttributes(c.x, c.root).Reply()
+		if err != nil || root.AllEventMasks&xproto.EventMaskSubstructureRedirect == 0 {
+			return err
+		}
+		found = &Manager{}
+		if check := c.manager(); check != 0 {
+			found.Name = c.ask(check, "_NET_WM_NAME").text()
+			if c.neighbour {
+				found.PID = c.askPID(check)()
+			}
+		}
+		return nil
+	})
+	return found, err
+}
+
+// AwaitManager waits until a window manager runs and handles requests.
+func (c *Conn) AwaitManager(ctx context.Context) error {
+	const poll = 50 * time.Millisecond // only an EWMH one announces itself
+	for {
+		changed := c.WindowsChanged()
+		if found, err := c.Manager(ctx); err != nil {
+			return err
+		} else if found != nil {
+			return c.syncManager(ctx)
+		}
+		select {
+		case <-changed:
+		case <-time.After(poll):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// syncManager returns once the window manager has handled all that was asked of
+// it. ICCCM has it carry out a move of a window that is not shown, such as ours.
+func (c *Conn) syncManager(ctx context.Context) error {
+	// Openbox can overlook what arrives while it starts, until something else does.
+	const askAgain = 10 * time.Millisecond
+	asked := map[int16]bool{}
+	moved := c.listeners.add(func(event xgb.Event) bool {
+		e, ok := event.(xproto.ConfigureNotifyEvent)
+		return ok && e.Window == c.own && asked[e.X]
+	})
+	defer c.listeners.remove(moved)
+	for wait := askAgain; ; wait = min(wait+askAgain, time.Second) {
+		x := 1 + int16(c.serial.Add(1)%10000)
+		c.listeners.mu.Lock()
+		asked[x] = true
+		c.listeners.mu.Unlock()
+		err := c.exchange(ctx, func() error {
+			xproto.ConfigureWindow(c.x, c.own, xproto.ConfigWindowX, []uint32{uint32(x)})
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		select {
+		case <-moved.got:
+			return nil
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+}
+
+var errClosed = ui.Obstructed("the window has closed")
+
+// request sends requests about a window that is still there.
+func (c *Conn) request(ctx context.Context, id uint32, send func(w Window, managed bool, now uint32)) error {
+	windows, managed, err := c.survey(ctx)
+	if err != nil {
+		return err
+	}
+	w := first(windows, func(w Window) bool { return w.ID == id })
+	if w == nil {
+		return errClosed
+	}
+	return c.exchange(ctx, func() error {
+		now, err := c.catchUp()
+		if err == nil {
+			send(*w, managed, uint32(now))
+		}
+		return err
+	})
+}
+
+// Activate shows and raises a window and gives it the keyboard, or gives that to
+// the dialog that blocks it. It does nothing to a window that is active already.
+func (c *Conn) Activate(ctx context.Context, id uint32) error {
+	const patience, poll = 2 * time.Second, 100 * time.Millisecond
+	refused := time.After(patience)
+	for asked := false; ; asked = true {
+		changed := c.WindowsChanged()
+		windows, err := c.Windows(ctx)
+		if err != nil || holdsKeyboard(windows, id, asked) {
+			return err
+		}
+		if !asked {
+			if err := c.Raise(ctx, id); err != nil {
+				return err
+			}
+			continue
+		}
+		if !slices.ContainsFunc(windows, func(w Window) bool { return w.ID == id }) {
+			return errClosed
+		}
+		select {
+		case <-changed:
+		case <-time.After(poll):
+		case <-refused:
+			return ui.Obstructed("the window does not take the keyboard focus")
+		case <-ctx.Done():
+		}
+	}
+}
+
+// holdsKeyboard reports whether a window is active, or else a modal dialog of its own.
+func holdsKeyboard(windows []Window, id uint32, orDialog bool) bool {
+	at := first(windows, func(w Window) bool { return w.Active && w.Mapped })
+	for range windows {
+		if at == nil || at.ID == id || !orDialog || !at.Modal {
+			break
+		}
+		parent := at.TransientFor
+		at = first(windows, func(w Window) bool { return w.ID == parent })
+	}
+	return at != nil && at.ID == id
+}
+
+// Raise asks for a window to be shown on top and made active, even if it is active already.
+func (c *Conn) Raise(ctx context.Context, id uint32) error {
+	err := c.request(ctx, id, func(w Window, managed bool, now uint32) {
+		if managed {
+			c.tellManager(xproto.Window(id), "_NET_ACTIVE_WINDOW", fromPager, now)
+			return
+		}
+		xproto.ConfigureWindow(c.x, xproto.Window(w.ID), xproto.ConfigWindowStackMode, []uint32{xproto.StackModeAbove})
+		xproto.SetInputFocus(c.x, xproto.InputFocusPointerRoot, xproto.Window(id), xproto.Timestamp(now))
+	})
+	if err != nil {
+		return err
+	}
+	return c.syncManager(ctx)
+}
+
+// MoveWindow asks for the top left of a window's visible part to be at a point.
+// It returns the window as it is then: the window manager has the last word.
+func (c *Conn) MoveWindow(ctx context.Context, id uint32, to ui.Point) (Window, error) {
+	return c.place(ctx, id, xproto.ConfigWindowX|xproto.ConfigWindowY, func(shadow Insets) (int, int) {
+		return to.X - shadow.Left, to.Y - shadow.Top
+	})
+}
+
+// ResizeWindow asks for a size for a window's visible part, as MoveWindow does for a place.
+func (c *Conn) ResizeWindow(ctx context.Context, id uint32, width, height int) (Window, error) {
+	return c.place(ctx, id, xproto.ConfigWindowWidth|xproto.ConfigWindowHeight, func(shadow Insets) (int, int) {
+		return width + shadow.Left + shadow.Right, height + shadow.Top + shadow.Bottom
+	})
+}
+
+func (c *Conn) place(ctx context.Context, id uint32, fields uint16, pair func(shadow Insets) (int, int)) (Window, error) {
+	window := xproto.Window(id)
+	restore := func(w Window, _ bool, _ uint32) {
+		const remove = 0
+		if w.maximised {
+			c.tellManager(window, "_NET_WM_STATE", remove, uint32(c.atoms["_NET_WM_STATE_FULLSCREEN"]), 0, fromPager)
+			c.tellManager(window, "_NET_WM_STATE", remove,
+				uint32(c.atoms["_NET_WM_STATE_MAXIMIZED_HORZ"]), uint32(c.atoms["_NET_WM_STATE_MAXIMIZED_VERT"]), fromPager)
+		}
+	}
+	configure := func(w Window, managed bool, _ uint32) {
+		first, second := pair(w.Shadow)
+		a, b := uint32(int32(first)), uint32(int32(second))
+		if managed {
+			// Static gravity makes the numbers those of the app's window, not of its frame.
+			c.tellManager(window, "_NET_MOVERESIZE_WINDOW", xproto.GravityStatic|uint32(fields)<<8|fromPager<<12, a, b, a, b)
+		} else {
+			xproto.ConfigureWindow(c.x, window, fields, []uint32{a, b})
+		}
+	}
+	for _, send := range []func(Window, bool, uint32){restore, configure} {
+		if err := c.request(ctx, id, send); err != nil {
+			return Window{}, err
+		}
+		if err := c.syncManager(ctx); err != nil {
+			return Window{}, err
+		}
+		if err := c.Ping(ctx, id); err != nil {
+			return Window{}, err
+		}
+	}
+	w, err := c.find(ctx, id)
+	if w == nil || err != nil {
+		return Window{}, errors.Join(err, errClosed)
+	}
+	return *w, nil
+}
+
+// CloseWindow asks a window to close, as its close button does. The app may decline.
+func (c *Conn) CloseWindow(ctx context.Context, id uint32) error {
+	return c.request(ctx, id, func(w Window, _ bool, now uint32) {
+		window := xproto.Window(id)
+		if w.deletes {
+			xproto.SendEvent(c.x, false, window, 0, c.message(window, "WM_PROTOCOLS", uint32(c.atoms["WM_DELETE_WINDOW"]), now))
+		} else {
+			c.tellManager(window, "_NET_CLOSE_WINDOW", now, fromPager)
+		}
+	})
+}

@@ -1,0 +1,209 @@
+package x11
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+)
+
+// The buttons of the core protocol.
+const (
+	buttonLeft byte = iota + 1
+	buttonMiddle
+	buttonRight
+	wheelUp
+	wheelDown
+	wheelLeft
+	wheelRight
+)
+
+// Two clicks count as a double one within these, which cover GTK's and Qt's defaults at 2x scale.
+const (
+	DoubleClickTime     = 400 * time.Millisecond
+	DoubleClickDistance = 10
+)
+
+func buttonNumber(button ui.Button) byte {
+	switch button {
+	case ui.Middle:
+		return buttonMiddle
+	case ui.Right:
+		return buttonRight
+	default:
+		return buttonLeft
+	}
+}
+
+// Pointer returns where the pointer is.
+func (c *Conn) Pointer(ctx context.Context) (ui.Point, error) {
+	pointer, err := c.queryPointer(ctx)
+	if err != nil {
+		return ui.Point{}, err
+	}
+	return ui.Point{X: int(pointer.RootX), Y: int(pointer.RootY)}, nil
+}
+
+func (c *Conn) queryPointer(ctx context.Context) (pointer *xproto.QueryPointerReply, err error) {
+	err = c.exchange(ctx, func() (err error) {
+		pointer, err = xproto.QueryPointer(c.x, c.root).Reply()
+		return err
+	})
+	return pointer, err
+}
+
+// onScreen refuses a point that the server would quietly move to the nearest edge.
+func (c *Conn) onScreen(ctx context.Context, at ui.Point) error {
+	if err := c.exchange(ctx, c.refreshSize); err != nil {
+		return err
+	}
+	if width, height := c.Size(); !(ui.Rect{W: width, H: height}).Contains(at) {
+		return fault.New(fault.Scenario, "the point (%d, %d) lies outside the %dx%d screen", at.X, at.Y, width, height)
+	}
+	return nil
+}
+
+func (c *Conn) fakeMotion(to ui.Point) {
+	xtest.FakeInput(c.x, xproto.MotionNotify, 0, 0, c.root, int16(to.X), int16(to.Y), 0)
+}
+
+// Move moves the pointer.
+func (c *Conn) Move(ctx context.Context, to ui.Point) error {
+	c.input.mu.Lock()
+	defer c.input.mu.Unlock()
+	if err := c.onScreen(ctx, to); err != nil {
+		return err
+	}
+	return c.send(ctx, func() { c.fakeMotion(to) })
+}
+
+// Click clicks at a point, and returns once the click is in the app's queue.
+func (c *Conn) Click(ctx context.Context, at ui.Point, how ui.Click) error {
+	c.input.mu.Lock()
+	defer c.input.mu.Unlock()
+	if err := c.onScreen(ctx, at); err != nil {
+		return err
+	}
+	click := func() error {
+		err := c.clickButton(ctx, at, buttonNumber(how.Button), max(how.Count, 1))
+		c.input.lastClick, c.input.lastClickAt = time.Now(), at
+		return err
+	}
+	if len(how.Modifiers) == 0 {
+		return click()
+	}
+	return c.withKeyboard(ctx, false, func(l *layout) error {
+		strokes, err := c.strokesOf(ctx, l, how.Modifiers)
+		if err != nil {
+			return err
+		}
+		kept := len(c.input.holds)
+		err = c.send(ctx, func() {
+			for _, modifier := range strokes {
+				c.press(xproto.KeyPress, byte(modifier.code))
+			}
+		})
+		if err == nil {
+			err = click()
+		}
+		return cmp.Or(err, c.releaseSince(kept))
+	})
+}
+
+func (c *Conn) clickButton(ctx context.Context, at ui.Point, button byte, times int) error {
+	err := c.exchange(ctx, func() error {
+		c.fakeMotion(at)
+		for range times {
+			c.release(c.pressAgain(xproto.ButtonPress, button))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return c.awaitRelease(ctx, button)
+}
+
+// awaitRelease sends what is queued and waits until the server has passed on a
+// button's release. A window manager that focuses on a click freezes the pointer
+// meanwhile, and a key or a ping would overtake the click.
+func (c *Conn) awaitRelease(ctx context.Context, button byte) error {
+	const shortest, longest = 20 * time.Microsecond, 5 * time.Millisecond
+	for began := time.Now(); ; {
+		pointer, err := c.queryPointer(context.WithoutCancel(ctx))
+		// The mask has no room for the buttons of a sideways wheel.
+		if err != nil || button > wheelDown || pointer.Mask&(xproto.KeyButMaskButton1<<(button-1)) == 0 {
+			return err
+		}
+		if time.Since(began) > stallLimit {
+			return fault.New(fault.Environment, "the window manager, or a person's hand, keeps the pointer's button down")
+		}
+		// The round trips themselves yield to it for as long as it usually takes.
+		if waited := time.Since(began); waited > time.Millisecond {
+			if err := c.pause(ctx, min(max(shortest, waited/8), longest)); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// ChainsFor says for how long a click at a point would still make a double click with the last one.
+func (c *Conn) ChainsFor(at ui.Point) time.Duration {
+	const margin = 20 * time.Millisecond
+	c.input.mu.Lock()
+	defer c.input.mu.Unlock()
+	last := c.input.lastClickAt
+	if max(at.X-last.X, last.X-at.X, at.Y-last.Y, last.Y-at.Y) > DoubleClickDistance {
+		return 0
+	}
+	return max(0, time.Until(c.input.lastClick.Add(DoubleClickTime+margin)))
+}
+
+// Scroll turns the wheel over a point by notches; positive is right and down.
+func (c *Conn) Scroll(ctx context.Context, at ui.Point, dx, dy int) error {
+	c.input.mu.Lock()
+	defer c.input.mu.Unlock()
+	if err := c.onScreen(ctx, at); err != nil {
+		return err
+	}
+	for _, turn := range []struct {
+		button  byte
+		notches int
+	}{{wheelLeft, -dx}, {wheelRight, dx}, {wheelUp, -dy}, {wheelDown, dy}} {
+		for left := turn.notches; left > 0; left -= keysAhead {
+			if err := c.clickButton(ctx, at, turn.button, min(left, keysAhead)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ButtonDown presses a button where the pointer is, and leaves it down until ButtonUp or Close.
+func (c *Conn) ButtonDown(ctx context.Context, button ui.Button) error {
+	c.input.mu.Lock()
+	defer c.input.mu.Unlock()
+	return c.holdButton(ctx, buttonNumber(button))
+}
+
+func (c *Conn) holdButton(ctx context.Context, button byte) error {
+	if err := c.send(ctx, func() { c.press(xproto.ButtonPress, button) }); err != nil {
+		return err
+	}
+	return c.syncManager(ctx)
+}
+
+// ButtonUp lets go of a button.
+func (c *Conn) ButtonUp(ctx context.Context, button ui.Button) error {
+	c.input.mu.Lock()
+	defer c.input.mu.Unlock()
+	if err := c.send(ctx, func() { c.release(hold{xproto.ButtonRelease, buttonNumber(button)}) }); err != nil {
+		return err
+	}
+	return c.awaitRelease(ctx, buttonNumber(button))
+}

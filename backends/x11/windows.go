@@ -1,0 +1,314 @@
+package x11
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jezek/xgb/res"
+	"github.com/jezek/xgb/xproto"
+
+	"kasmstar/backends/ui"
+)
+
+// Window is a top-level window or a pop-up. Its Rect is what the app draws, without the frame.
+type Window struct {
+	ui.Window
+	// Frame is Rect with the window manager's decorations.
+	Frame ui.Rect
+	// Shadow is the margin of Rect in which a GTK window draws its own shadow.
+	Shadow Insets
+	// Instance and Class are the two names in WM_CLASS.
+	Instance, Class string
+	// Type is EWMH's word in lower case: "normal", "dialog", "popup_menu", "tooltip", "dock"...
+	Type         string
+	TransientFor uint32
+	Modal        bool
+	// Popup is set for a window that bypasses the window manager, such as a menu.
+	Popup bool
+	// Mapped is false for a window that is minimised or on another workspace.
+	Mapped bool
+	Active bool
+	// Client is the same for all the windows that one connection made.
+	Client uint32
+
+	top            xproto.Window // the child of the root that holds it
+	pings, deletes bool          // the protocols that it takes part in
+	maximised      bool
+}
+
+// Insets is a margin on each side.
+type Insets struct{ Left, Right, Top, Bottom int }
+
+// Visible returns Rect without the shadow.
+func (w Window) Visible() ui.Rect {
+	r, s := w.Rect, w.Shadow
+	return ui.Rect{X: r.X + s.Left, Y: r.Y + s.Top, W: r.W - s.Left - s.Right, H: r.H - s.Top - s.Bottom}
+}
+
+// Ordinary reports whether a person would call it one of an app's windows: it
+// is no pop-up, and no part of the desktop itself.
+func (w Window) Ordinary() bool {
+	return !w.Popup && !slices.Contains([]string{"desktop", "dock", "tooltip", "notification", "dnd"}, w.Type)
+}
+
+// windowCache holds the list for as long as no event has said that it changed.
+type windowCache struct {
+	mu      sync.Mutex
+	list    []Window
+	managed bool // an EWMH window manager runs
+	valid   atomic.Bool
+	changed ui.Signal
+
+	catchingUp sync.Mutex
+}
+
+func (w *windowCache) invalidate() {
+	w.valid.Store(false)
+	w.changed.Fire()
+}
+
+// WindowsChanged returns a channel that is closed when Windows may next have changed.
+func (c *Conn) WindowsChanged() <-chan struct{} { return c.windows.changed.Next() }
+
+// Windows lists the windows and the open pop-ups, topmost first. It takes one
+// round trip when none has changed.
+func (c *Conn) Windows(ctx context.Context) ([]Window, error) {
+	list, _, err := c.survey(ctx)
+	return list, err
+}
+
+func (c *Conn) survey(ctx context.Context) (list []Window, managed bool, err error) {
+	cache := &c.windows
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	err = c.exchange(ctx, func() (err error) {
+		if _, err = c.catchUp(); err != nil {
+			return err
+		}
+		// With no window manager, no event tells of the focus.
+		if !cache.valid.Swap(true) || !cache.managed {
+			cache.managed = c.manager() != 0
+			cache.list, err = c.listWindows(cache.managed)
+		}
+		return err
+	})
+	return slices.Clone(cache.list), cache.managed, err
+}
+
+// find returns a window, or nil if it has gone.
+func (c *Conn) find(ctx context.Context, id uint32) (*Window, error) {
+	windows, err := c.Windows(ctx)
+	return first(windows, func(w Window) bool { return w.ID == id }), err
+}
+
+func first(windows []Window, matches func(Window) bool) *Window {
+	if i := slices.IndexFunc(windows, matches); i >= 0 {
+		return &windows[i]
+	}
+	return nil
+}
+
+// WindowAt returns the window or pop-up that a click at a point would reach, or
+// whose frame it would. It is nil for the bare desktop.
+func (c *Conn) WindowAt(ctx context.Context, at ui.Point) (*Window, error) {
+	var top xproto.Window
+	err := c.exchange(ctx, func() error {
+		// The server knows of shaped windows, and of those that let input through.
+		reply, err := xproto.TranslateCoordinates(c.x, c.root, c.root, int16(at.X), int16(at.Y)).Reply()
+		if err == nil {
+			top = reply.Child
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	windows, err := c.Windows(ctx)
+	return first(windows, func(w Window) bool { return w.top == top && w.Mapped }), err
+}
+
+func (c *Conn) listWindows(managed bool) ([]Window, error) {
+	listed, active := c.ask(c.root, "_NET_CLIENT_LIST"), c.ask(c.root, "_NET_ACTIVE_WINDOW")
+	tree, err := xproto.QueryTree(c.x, c.root).Reply()
+	if err != nil {
+		return nil, err
+	}
+	attributes := make([]xproto.GetWindowAttributesCookie, len(tree.Children))
+	for i, top := range tree.Children {
+		attributes[i] = xproto.GetWindowAttributes(c.x, top)
+	}
+	clients := c.byTopWindow(listed.numbers())
+
+	var pending []func() (Window, bool)
+	for i, top := range slices.Backward(tree.Children) {
+		seen, err := attributes[i].Reply()
+		switch {
+		case err != nil:
+		case len(clients[top]) > 0:
+			for _, client := range clients[top] {
+				pending = append(pending, c.describe(client, top))
+			}
+		case seen.MapState != xproto.MapStateViewable || seen.Class == xproto.WindowClassInputOnly:
+		case seen.OverrideRedirect:
+			pending = append(pending, c.describe(top, top))
+		case !managed:
+			pending = append(pending, c.describe(c.clientWithin(top), top))
+		}
+	}
+
+	activeID, activeTop := active.number(), xproto.Window(0)
+	if !managed {
+		activeID, activeTop = 0, c.focusedTop()
+	}
+	var windows []Window
+	for _, finish := range pending {
+		// Window managers keep small windows of their own, out of sight.
+		if w, ok := finish(); ok && (!w.Popup || w.Rect.W > 1 && w.Rect.X+w.Rect.W > 0 && w.Rect.Y+w.Rect.H > 0) {
+			w.Active = w.ID == activeID || w.top == activeTop
+			windows = append(windows, w)
+		}
+	}
+	return windows, nil
+}
+
+// byTopWindow groups windows under the child of the root that each lies in.
+func (c *Conn) byTopWindow(ids []uint32) map[xproto.Window][]xproto.Window {
+	type climb struct {
+		from, at xproto.Window
+		parent   xproto.QueryTreeCookie
+	}
+	var climbs []climb
+	for _, id := range ids {
+		climbs = append(climbs, climb{xproto.Window(id), xproto.Window(id), xproto.QueryTree(c.x, xproto.Window(id))})
+	}
+	grouped := map[xproto.Window][]xproto.Window{}
+	for ; len(climbs) > 0; climbs = climbs[1:] {
+		step := climbs[0]
+		switch tree, err := step.parent.Reply(); {
+		case err != nil:
+		case tree.Parent == c.root:
+			grouped[step.at] = append(grouped[step.at], step.from)
+		default:
+			climbs = append(climbs, climb{step.from, tree.Parent, xproto.QueryTree(c.x, tree.Parent)})
+		}
+	}
+	return grouped
+}
+
+// clientWithin finds the app's window in a frame as ICCCM has it, by its WM_STATE.
+func (c *Conn) clientWithin(top xproto.Window) xproto.Window {
+	const mostToSearch = 64
+	queue := []xproto.Window{top}
+	for i := 0; i < min(len(queue), mostToSearch); i++ {
+		state := c.ask(queue[i], "WM_STATE")
+		if tree, err := xproto.QueryTree(c.x, queue[i]).Reply(); err == nil {
+			queue = append(queue, tree.Children...)
+		}
+		if state.exists() {
+			return queue[i]
+		}
+	}
+	return top
+}
+
+// focusedTop returns the child of the root to which keys go.
+func (c *Conn) focusedTop() xproto.Window {
+	focus, err := xproto.GetInputFocus(c.x).Reply()
+	if err != nil || focus.Focus == xproto.InputFocusNone {
+		return 0
+	}
+	if focus.Focus == xproto.InputFocusPointerRoot || focus.Focus == c.root {
+		if pointer, err := xproto.QueryPointer(c.x, c.root).Reply(); err == nil {
+			return pointer.Child
+		}
+	}
+	for top := range c.byTopWindow([]uint32{uint32(focus.Focus)}) {
+		return top
+	}
+	return 0
+}
+
+// describe asks all about a window, and returns what reads the answers.
+func (c *Conn) describe(id, top xproto.Window) func() (Window, bool) {
+	xproto.ChangeWindowAttributes(c.x, id, xproto.CwEventMask, []uint32{clientEvents})
+	var (
+		attributes         = xproto.GetWindowAttributes(c.x, id)
+		geometry           = xproto.GetGeometry(c.x, xproto.Drawable(id))
+		origin             = xproto.TranslateCoordinates(c.x, id, c.root, 0, 0)
+		frame              = xproto.GetGeometry(c.x, xproto.Drawable(top))
+		title, oldTitle    = c.ask(id, "_NET_WM_NAME"), c.ask(id, "WM_NAME")
+		class, kinds       = c.ask(id, "WM_CLASS"), c.ask(id, "_NET_WM_WINDOW_TYPE")
+		states, protocols  = c.ask(id, "_NET_WM_STATE"), c.ask(id, "WM_PROTOCOLS")
+		parent, shadow     = c.ask(id, "WM_TRANSIENT_FOR"), c.ask(id, "_GTK_FRAME_EXTENTS")
+		claimedPID, itsPID = c.ask(id, "_NET_WM_PID"), func() int { return 0 }
+	)
+	// An app may claim no process id, or one from inside its own sandbox.
+	if c.neighbour {
+		itsPID = c.askPID(id)
+	}
+	return func() (Window, bool) {
+		seen, err1 := attributes.Reply()
+		size, err2 := geometry.Reply()
+		at, err3 := origin.Reply()
+		outer, err4 := frame.Reply()
+		if cmp.Or(err1, err2, err3, err4) != nil {
+			return Window{}, false
+		}
+		border := 2 * int(outer.BorderWidth)
+		w := Window{
+			Window: ui.Window{
+				ID: uint32(id), Title: cmp.Or(title.text(), oldTitle.text()), PID: cmp.Or(itsPID(), int(claimedPID.number())),
+				Rect: ui.Rect{X: int(at.DstX), Y: int(at.DstY), W: int(size.Width), H: int(size.Height)},
+			},
+			Frame:        ui.Rect{X: int(outer.X), Y: int(outer.Y), W: int(outer.Width) + border, H: int(outer.Height) + border},
+			TransientFor: parent.number(), Popup: seen.OverrideRedirect, Mapped: seen.MapState == xproto.MapStateViewable, top: top,
+			Client: uint32(id) &^ c.setup.ResourceIdMask,
+		}
+		w.Instance, w.Class, _ = strings.Cut(strings.TrimRight(class.text(), "\x00"), "\x00")
+		if sides := shadow.numbers(); len(sides) == 4 {
+			w.Shadow = Insets{int(sides[0]), int(sides[1]), int(sides[2]), int(sides[3])}
+		}
+		w.Type = "normal"
+		if w.TransientFor != 0 && !w.Popup {
+			w.Type = "dialog"
+		}
+		// The first type that we know is the one that counts.
+		for _, atom := range slices.Backward(slices.Concat(kinds.numbers(), states.numbers(), protocols.numbers())) {
+			w.note(c.atomNames[xproto.Atom(atom)])
+		}
+		return w, true
+	}
+}
+
+// note takes in one of the atoms that a window's type, state and protocols list.
+func (w *Window) note(atom string) {
+	switch atom {
+	case "_NET_WM_STATE_MODAL":
+		w.Modal = true
+	case "_NET_WM_STATE_FULLSCREEN", "_NET_WM_STATE_MAXIMIZED_HORZ", "_NET_WM_STATE_MAXIMIZED_VERT":
+		w.maximised = true
+	case "_NET_WM_PING":
+		w.pings = true
+	case "WM_DELETE_WINDOW":
+		w.deletes = true
+	default:
+		if kind, ok := strings.CutPrefix(atom, typePrefix); ok {
+			w.Type = strings.ToLower(kind)
+		}
+	}
+}
+
+// askPID asks the server which process made a window, and returns what reads the answer.
+func (c *Conn) askPID(window xproto.Window) func() int {
+	cookie := res.QueryClientIds(c.x, 1, []res.ClientIdSpec{{Client: uint32(window), Mask: res.ClientIdMaskLocalClientPID}})
+	return func() int {
+		if reply, err := cookie.Reply(); err == nil && len(reply.Ids) > 0 && len(reply.Ids[0].Value) > 0 {
+			return int(reply.Ids[0].Value[0])
+		}
+		return 0
+	}
+}
