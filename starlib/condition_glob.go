@@ -69,7 +69,7 @@ func visibleWindows(c *engine.Call) ([]ui.Window, error) {
 			return nil, err
 		}
 	}
-	others, err := desktopWindows(c, app)
+	others, err := desktopWindows(c)
 	return append(windows, others...), err
 }
 

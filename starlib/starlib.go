@@ -11,6 +11,7 @@ import (
 // Library returns the whole language. Its builtins are in the order of the reference.
 func Library() engine.Library {
 	return engine.Library{
+		Screen: bareScreen,
 		Builtins: slices.Concat(
 			appBuiltins(),
 			locatorBuiltins(),
