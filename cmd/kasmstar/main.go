@@ -21,6 +21,7 @@ func commands() []*cli.Command {
 		runCommand(),
 		listCommand(),
 		mergeCommand(),
+		mcpCommand(),
 		completionCommand(),
 		versionCommand(),
 	}

@@ -19,7 +19,7 @@ func workerRuntime() runner.Runtime {
 	return runner.Runtime{
 		Library: starlib.Library(),
 		Std:     stdlib.Files,
-		Guests:  map[string]runner.Guest{},
+		Guests:  map[string]runner.Guest{mcpGuest: workForMCP},
 	}
 }
 

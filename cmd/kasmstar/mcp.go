@@ -1,0 +1,120 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/config"
+	"kasmstar/engine/mcp"
+	"kasmstar/engine/runner"
+	"kasmstar/engine/tools"
+	"kasmstar/engine/worker"
+	"kasmstar/report"
+	"kasmstar/report/console"
+	"kasmstar/report/guard"
+	"kasmstar/starlib"
+)
+
+const mcpGuest = "mcp"
+
+func mcpCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "mcp",
+		Usage: "serve the builtins as MCP tools",
+		Description: "It speaks on standard input and output unless --http is given. The record is written when the\n" +
+			"client calls finish or disconnects, or on a signal.",
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "http", Usage: "serve streamable HTTP and POST /tools/NAME at `ADDR`, a port or host:port"},
+			outFlag(),
+		}, sessionFlags()...),
+		Action: serveMCP,
+	}
+}
+
+func workForMCP(ctx context.Context, options engine.Options, scenario engine.Scenario, conn *os.File) {
+	mcp.Work(ctx, options, scenario, conn)
+}
+
+func serveMCP(c *cli.Context) error {
+	if c.Args().Present() {
+		return fmt.Errorf("mcp takes no argument, and got %q", c.Args().First())
+	}
+	loaded, options, wrong := loadSettings(c)
+	catalog, err := tools.NewCatalog(starlib.Library().Language(), loaded.Config.Tools.Allow, tools.MCP)
+	wrong = cmp.Or(wrong, mistake(err))
+	var listener *guard.Listener
+	if c.IsSet("http") && wrong == nil {
+		listener, err = guard.Listen(c.String("http"), listenPolicy(loaded.Config.Transport, tools.MostArgumentBytes))
+		wrong = mistake(err)
+	}
+
+	options.Console = console.New(c.App.ErrWriter, console.Options{}) // standard output is the protocol's
+	r, closeRun, err := openRun(loaded.Out, &options, nil)
+	if err != nil {
+		return err
+	}
+	defer closeRun()
+	ours, theirs, err := worker.Pair()
+	if err != nil {
+		return err
+	}
+	record := host(r, runner.Visit{Name: mcpGuest, Conn: theirs, Mistake: wrong}, loaded.Out)
+	if wrong == nil {
+		server := mcp.NewServer(catalog, buildVersion(), ours, record)
+		if listener != nil {
+			options.Console.Say("serving MCP at " + listener.URL() + mcp.Path)
+			err = server.Serve(listener)
+		} else {
+			err = server.ServeStream(c.Context, os.Stdin, os.Stdout)
+		}
+		if err == nil || errors.Is(err, syscall.EPIPE) {
+			server.End()
+		} else {
+			r.Interrupt(&worker.Stop{Kind: fault.Environment, Code: "protocol", Message: "the MCP connection broke: " + err.Error()})
+		}
+	}
+	<-record.Done()
+	return exitAs(r, record.entry.Verdict)
+}
+
+func listenPolicy(transport config.Transport, maxBody int64) guard.Policy {
+	return guard.Policy{
+		BindHost: transport.BindAddr, Token: transport.Token, TokenOnLoopback: transport.ObserveTokenRequired,
+		AnyHost: !transport.MCPLocalhostProtection, MaxBody: maxBody,
+	}
+}
+
+// hosted is the record of a guest that runs in the background.
+type hosted struct {
+	done   chan struct{}
+	entry  report.Scenario
+	folder string
+}
+
+func host(r *runner.Runner, visit runner.Visit, folder string) *hosted {
+	h := &hosted{done: make(chan struct{})}
+	h.folder, _ = filepath.Abs(folder)
+	go func() {
+		defer close(h.done)
+		h.entry = r.Host(visit)
+		if err := r.Err(); err != nil {
+			h.entry.Verdict, h.entry.Reasons = report.TestError, []string{withheld(err).Error()}
+		}
+	}()
+	return h
+}
+
+func (h *hosted) Done() <-chan struct{} { return h.done }
+
+func (h *hosted) Outcome() mcp.Outcome {
+	return mcp.Outcome{Verdict: string(h.entry.Verdict), Reasons: append([]string{}, h.entry.Reasons...), Folder: h.folder}
+}
