@@ -1,0 +1,126 @@
+// Elements, trees and tables as the runner reads them.
+
+/** @import { Entry } from "./outline.js" */
+import { rectOf } from "./geometry.js";
+import { isFrame } from "./locate.js";
+import { descriptionOf, isVisible, labelOf, nameOf, placeholderOf } from "./names.js";
+import { TEXTLESS, allEntries, childNodesOf } from "./outline.js";
+import { refOf } from "./refs.js";
+import { BadRequest } from "./refusal.js";
+import { CELLS, RANGES, isControl, roleOf } from "./roles.js";
+import { readableText } from "./shown.js";
+import { holdsText, isMasked, statesOf, valueOf } from "./states.js";
+
+const LONGEST_ATTRIBUTE = 10_000;
+const ROWS = new Set(["row", "listitem", "option", "treeitem"]);
+const COLLECTIONS = new Set(["table", "grid", "treegrid", "list", "listbox", "tree", "combobox"]);
+
+/**
+ * @param {Entry} entry
+ * @param {boolean} brief whether to leave out attributes and the text of containers
+ */
+export function describe(entry, brief = false) {
+  const { element } = entry;
+  const role = roleOf(entry);
+  const name = entry.parent ? nameOf(entry, !brief || isControl(entry)) : document.title;
+  const value = valueOf(entry);
+  const masked = isMasked(entry);
+  const attributes = brief ? [] : [...element.attributes].filter((attribute) => !masked || attribute.name !== "value");
+  return {
+    ref: refOf(entry),
+    role,
+    name,
+    text: holdsText(entry) ? value : (brief && !hasOwnText(entry) ? "" : readableText(entry)) || name,
+    value,
+    description: descriptionOf(entry),
+    id: element.getAttribute("data-testid") ?? element.getAttribute("id") ?? "",
+    label: isControl(entry) ? labelOf(entry, false) || placeholderOf(entry) : "",
+    states: statesOf(entry),
+    attrs: Object.fromEntries(attributes.map((attribute) => [attribute.name, attribute.value.slice(0, LONGEST_ATTRIBUTE)])),
+    rect: rectOf(entry),
+    masked,
+    numeric: RANGES.has(role),
+    hidden: !isVisible(entry),
+  };
+}
+
+/** @param {Entry} entry */
+function hasOwnText({ element }) {
+  return childNodesOf(element).some((node) => node instanceof Text && node.data.trim() !== "");
+}
+
+/**
+ * The elements that mean something, without the boxes that only lay them out.
+ * @param {number} limit
+ */
+export function listTree(limit) {
+  const nodes = [];
+  /** @type {Entry[]} */
+  const open = [];
+  let skipTo = 0;
+  for (const entry of allEntries()) {
+    if (nodes.length === limit) break;
+    if (entry.at < skipTo) continue;
+    if (TEXTLESS.has(entry.tag) || entry.tag === "svg") skipTo = entry.end;
+    if (!isListed(entry)) continue;
+    while (open.length > 0 && !open[open.length - 1].holds(entry)) open.pop();
+    nodes.push({ ...describe(entry, true), depth: open.length, selector: isFrame(entry) ? selectorOf(entry) : "" });
+    open.push(entry);
+  }
+  return nodes;
+}
+
+/** @param {Entry} entry */
+function isListed(entry) {
+  if (roleOf(entry) !== "generic" || isFrame(entry)) return true;
+  const marked = ["id", "data-testid", "aria-label", "title"].some((name) => entry.element.hasAttribute(name));
+  return !TEXTLESS.has(entry.tag) && (marked || hasOwnText(entry));
+}
+
+/** A CSS selector that finds only this element. @param {Entry} entry @returns {string} */
+export function selectorOf(entry) {
+  const { element, tag, parent } = entry;
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const candidates = ["data-testid", "name", "title"]
+    .filter((name) => element.hasAttribute(name))
+    .map((name) => `${tag}[${name}="${element.getAttribute(name)?.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\a ")}"]`);
+  if (element.getAttribute("id")) candidates.unshift(`#${CSS.escape(element.getAttribute("id") ?? "")}`);
+  const unique = [...candidates, CSS.escape(tag)].find((selector) => root.querySelectorAll(selector).length === 1);
+  const step = `${CSS.escape(tag)}:nth-child(${[...(element.parentNode?.children ?? [])].indexOf(element) + 1})`;
+  return unique ?? (parent && element.parentElement === parent.element ? `${selectorOf(parent)} > ${step}` : step);
+}
+
+/** Names an element for a person: div#banner "We use cookies". @param {Entry} entry */
+export function sketch(entry) {
+  const known = entry.closest((each) => each.element.hasAttribute("id") || each.element.hasAttribute("class") || isControl(each));
+  const { element, tag } = known && known.tag !== "body" && known.tag !== "html" ? known : entry;
+  const id = element.getAttribute("id");
+  const mark = id ? `#${id}` : [...element.classList].slice(0, 2).map((name) => `.${name}`).join("");
+  // Long text is left out whole, since cutting it could split a secret past recognition.
+  const text = entry.source.length <= 60 ? readableText(entry) : "";
+  return `${tag}${mark}${text ? ` ${JSON.stringify(text)}` : ""}`;
+}
+
+/**
+ * The cells of some rows of a table, or the items of a list or tree.
+ * @type {(table: Entry, start: number, end: number) => string[][]}
+ */
+export function readRows(table, start, end) {
+  if (!COLLECTIONS.has(roleOf(table)) && !table.descendants.some((entry) => ROWS.has(roleOf(entry)))) {
+    throw new BadRequest(`${sketch(table)} is not a table, a list or a tree`);
+  }
+  const rows = [];
+  let skipTo = 0;
+  for (const entry of table.descendants) {
+    if (rows.length >= end) break;
+    if (entry.at < skipTo || !ROWS.has(roleOf(entry)) || !(table.tag === "select" || isVisible(entry))) continue;
+    rows.push(entry);
+    if (roleOf(entry) !== "treeitem") skipTo = entry.end;
+  }
+  return rows.slice(start).map((row) => {
+    if (roleOf(row) !== "row") return [roleOf(row) === "listitem" ? readableText(row) : nameOf(row, false)];
+    const cells = row.descendants.filter((cell) =>
+      CELLS.has(roleOf(cell)) && cell.closest((outer) => roleOf(outer) === "row") === row && cell.element.checkVisibility());
+    return cells.map((cell) => readableText(cell) || nameOf(cell, false));
+  });
+}

@@ -1,0 +1,143 @@
+// The links that find elements by what they say.
+
+/** @import { Entry } from "./outline.js" */
+/** @import { Pattern } from "./text.js" */
+import { answersTo, controlOf, givenName, isAriaHidden, isVisible, labelOf, labelledBy, labelsOf, placeholderOf } from "./names.js";
+import { allEntries, entryOf, inOrder } from "./outline.js";
+import { isControl, roleOf } from "./roles.js";
+import { shownText, styleOf } from "./shown.js";
+import { focusedElement } from "./states.js";
+import { normalize } from "./text.js";
+
+/**
+ * Where and among what a link searches.
+ * @typedef {object} Search
+ * @property {Entry[]} among the elements in scope, in reading order
+ * @property {boolean} hidden whether hidden elements count
+ */
+
+const ITEMS = new Set(["menuitem", "menuitemcheckbox", "menuitemradio", "option", "treeitem"]);
+
+/** @type {(search: Search, entry: Entry) => boolean} */
+export function counts(search, entry) {
+  return search.hidden || isVisible(entry);
+}
+
+/** @type {(search: Search, entry: Entry) => boolean} */
+function isExposed(search, entry) {
+  return search.hidden || (isVisible(entry) && !isAriaHidden(entry));
+}
+
+/** @type {(search: Search, role: string, pattern: Pattern | null) => Entry[]} */
+export function byRole(search, role, pattern) {
+  return search.among.filter((entry) =>
+    roleOf(entry) === role && (!pattern || answersTo(entry, pattern)) && isExposed(search, entry));
+}
+
+/** @type {(search: Search, pattern: Pattern) => Entry[]} */
+export function byName(search, pattern) {
+  const named = search.among.filter((entry) => answersTo(entry, pattern) && isExposed(search, entry));
+  if (named.length > 0) return withoutEchoes(inOrder(named.map((entry) => ownerOf(search, entry))));
+  return innermost(search, pattern, (text) => pattern.equals(text));
+}
+
+/** @type {(search: Search, pattern: Pattern) => Entry[]} */
+export function byText(search, pattern) {
+  return innermost(search, pattern, (text) => pattern.within(text));
+}
+
+/** @type {(search: Search, pattern: Pattern) => Entry[]} */
+export function byLabel(search, pattern) {
+  const labelled = search.among.filter((entry) => {
+    if (entry.isPlain && labelsOf(entry).length === 0 && !isControl(entry)) return false;
+    const ownLabels = labelsOf(entry).length > 0;
+    const says = (/** @type {string} */ text) => text !== "" && pattern.equals(text);
+    const matches = says(labelOf(entry, false)) || says(placeholderOf(entry)) || (ownLabels && answersTo(entry, pattern));
+    return matches && counts(search, entry);
+  });
+  // A form or a panel often shares its label with a field in it.
+  return labelled.some(isControl) ? labelled.filter(isControl) : labelled;
+}
+
+/**
+ * Drops the matches that only repeat another's name: a cell around a button,
+ * a panel that is labelled by its tab, an icon within a link.
+ * @param {Entry[]} named
+ */
+function withoutEchoes(named) {
+  const kept = new Set(named);
+  for (const entry of named) {
+    for (const label of labelledBy(entry)) {
+      if (label !== entry && kept.has(label) && kept.has(entry)) kept.delete(isControl(entry) && !isControl(label) ? label : entry);
+    }
+  }
+  for (const entry of named) {
+    for (let outer = entry.parent; outer && kept.has(entry); outer = outer.parent) {
+      if (!kept.has(outer)) continue;
+      if (isControl(outer) && !isControl(entry)) kept.delete(entry);
+      else if (givenName(outer, false) === "") kept.delete(outer);
+    }
+  }
+  return [...kept];
+}
+
+/**
+ * The control that an element is the whole label of, else the element.
+ * @type {(search: Search, entry: Entry) => Entry}
+ */
+function ownerOf(search, entry) {
+  const outer = entry.closest((each) => each.tag === "label" || isControl(each));
+  if (!outer) return entry;
+  const owner = outer.tag === "label" && !isControl(outer) ? controlOf(outer) : outer;
+  if (!owner || owner === entry || !isControl(owner) || !counts(search, owner)) return entry;
+  // A locator never leaves its scope.
+  const inScope = search.among[0].at <= outer.at;
+  return inScope && (outer === entry || normalize(shownText(outer)) === normalize(shownText(entry))) ? owner : entry;
+}
+
+/** @type {(search: Search, pattern: Pattern, test: (text: string) => boolean) => Entry[]} */
+function innermost(search, pattern, test) {
+  const candidates = [];
+  let skipTo = 0;
+  for (const entry of search.among) {
+    if (entry.at < skipTo) continue;
+    if (entry.source !== "" && pattern.mayBeIn(entry.source)) candidates.push(entry);
+    else skipTo = entry.end;
+  }
+  const found = [];
+  let last = null;
+  // Backwards, an element comes after all that it holds.
+  for (const entry of candidates.reverse()) {
+    if (last && entry.holds(last)) continue;
+    if (counts(search, entry) && test(shownText(entry))) found.push((last = entry));
+  }
+  return inOrder(found.map((entry) => ownerOf(search, entry)));
+}
+
+/**
+ * An item of the topmost open menu or list of options, else of the menu bar.
+ * @type {(search: Search, pattern: Pattern) => Entry[]}
+ */
+export function byChoice(search, pattern) {
+  const lists = allEntries().filter((entry) => ["menu", "listbox", "menubar", "tree"].includes(roleOf(entry)) && isVisible(entry));
+  const focused = entryOf(focusedElement());
+  const controlled = focused?.element.getAttribute("aria-controls")?.split(/\s+/) ?? [];
+  /** @param {Entry} list */
+  const height = (list) => {
+    if (roleOf(list) === "menubar") return 0;
+    const active = controlled.includes(list.element.id) || (focused !== null && (list === focused || list.holds(focused)));
+    return list.closest(floats) || roleOf(list) === "menu" ? 3 : active ? 2 : 1;
+  };
+  lists.sort((a, b) => height(b) - height(a) || b.at - a.at);
+  for (const list of lists) {
+    const items = list.descendants.filter((entry) => ITEMS.has(roleOf(entry)) && answersTo(entry, pattern) && isVisible(entry));
+    if (items.length > 0) return items;
+  }
+  // Many drop-downs have no roles, but all of them float.
+  return byName(search, pattern).filter((entry) => entry.parent?.closest(floats));
+}
+
+/** @param {Entry} entry */
+function floats(entry) {
+  return styleOf(entry).position === "absolute" || entry.element.matches(":popover-open");
+}

@@ -1,0 +1,103 @@
+// Filling fields and picking options.
+
+/** @import { Entry } from "./outline.js" */
+/** @import { Pattern } from "./text.js" */
+import { sketch } from "./describe.js";
+import { byChoice, byName } from "./finders.js";
+import { raiseGuard } from "./guard.js";
+import { allEntries, entryOf } from "./outline.js";
+import { refOf } from "./refs.js";
+import { BadRequest, Obstacle } from "./refusal.js";
+import { isEditingHost, roleOf } from "./roles.js";
+import { focusedElement } from "./states.js";
+
+// These are edited through pickers that differ by locale, so their value is set.
+const SET_DIRECTLY = new Map(Object.entries({
+  date: "2031-12-25", time: "13:45", "datetime-local": "2031-12-25T13:45", month: "2031-12", week: "2031-W52",
+  color: "#3366ff", range: "5",
+}));
+const SHOWS_ITS_OPTIONS = new Set(["listbox", "list", "radiogroup", "tablist", "tree", "group", "menu", "table", "grid", "treegrid"]);
+const MOST_LISTED = 20;
+
+/** @param {Element} element */
+function announceEdit(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/**
+ * Focuses a field and selects its content, and says what the runner is to send next.
+ * @type {(entry: Entry, text: string) => "text" | "delete" | "nothing"}
+ */
+export function prepareFill(entry, text) {
+  const host = entry.closest(({ element }) => isEditingHost(element));
+  const { element } = entry;
+  const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  const focusable = isField ? entry : host;
+  if (!(focusable?.element instanceof HTMLElement)) throw new BadRequest(`${sketch(entry)} is not a field`);
+  focusable.element.focus({ preventScroll: true });
+  if (element instanceof HTMLInputElement && SET_DIRECTLY.has(element.type)) {
+    setValue(element, text);
+    return "nothing";
+  }
+  const focused = focusedElement();
+  if (focused !== focusable.element) {
+    const thief = entryOf(focused);
+    throw new Obstacle(thief ? `the focus goes to ${sketch(thief)}` : "it does not take the focus");
+  }
+  if (isField) element.select();
+  else getSelection()?.selectAllChildren(element);
+  if (text === "" && isField && element.value === "" && !element.validity.badInput) return "nothing";
+  raiseGuard([focusable], "text");
+  return text === "" ? "delete" : "text";
+}
+
+/** @type {(input: HTMLInputElement, text: string) => void} */
+function setValue(input, text) {
+  const trial = Object.assign(document.createElement("input"), { type: input.type, value: text });
+  const wellFormed = input.type === "range" ? text.trim() !== "" && Number.isFinite(Number(text))
+    : input.type === "color" ? /^#[0-9a-f]{6}$/i.test(text) : text === "" || trial.value !== "";
+  if (!wellFormed) throw new BadRequest(`a ${input.type} field takes a value such as "${SET_DIRECTLY.get(input.type)}"`);
+  input.value = text;
+  announceEdit(input);
+}
+
+/**
+ * Picks an option of a select element, or says how else to get at it.
+ * @type {(entry: Entry, pattern: Pattern) => {next: "nothing" | "open" | "click" | "fill", subject?: string}}
+ */
+export function pickOption(entry, pattern) {
+  const { element } = entry;
+  if (element instanceof HTMLSelectElement) {
+    const option = optionOf([...element.options], pattern);
+    element.focus({ preventScroll: true });
+    // A person who picks what is already picked changes nothing.
+    if (!option.selected || element.selectedOptions.length > 1) {
+      element.selectedIndex = option.index;
+      announceEdit(element);
+    }
+    return { next: "nothing" };
+  }
+  if (element instanceof HTMLInputElement && element.list) return { next: "fill", subject: optionOf([...element.list.options], pattern).value };
+  const shown = SHOWS_ITS_OPTIONS.has(roleOf(entry));
+  if (!shown && element.getAttribute("aria-expanded") !== "true") return { next: "open" };
+  const options = shown
+    ? byName({ among: entry.descendants, hidden: false }, pattern)
+    : byChoice({ among: allEntries(), hidden: false }, pattern);
+  if (options.length !== 1) throw new Obstacle(options.length === 0 ? "no such option" : `${options.length} options match`);
+  return { next: "click", subject: refOf(options[0]) };
+}
+
+/** By its label, else by its value. @type {(options: HTMLOptionElement[], pattern: Pattern) => HTMLOptionElement} */
+function optionOf(options, pattern) {
+  const labelled = options.filter((option) => pattern.equals(option.label));
+  const matches = labelled.length > 0 ? labelled : options.filter((option) => pattern.equals(option.value));
+  if (matches.length === 0) {
+    const labels = options.slice(0, MOST_LISTED).map((option) => JSON.stringify(option.label || option.value));
+    throw new Obstacle(`no such option among [${labels.join(", ")}${options.length > MOST_LISTED ? ", ..." : ""}]`);
+  }
+  const enabled = matches.filter((option) => !option.matches(":disabled"));
+  if (enabled.length === 0) throw new Obstacle("the option is disabled");
+  if (enabled.some((option) => option.value !== enabled[0].value)) throw new BadRequest(`${enabled.length} options match`);
+  return enabled[0];
+}

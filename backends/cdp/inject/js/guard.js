@@ -1,0 +1,85 @@
+// The page can change between aiming and the input's arrival. While the guard
+// is up, input that would begin on another element is swallowed before the
+// page sees it, so that the runner can safely try again.
+
+/** @import { Entry } from "./outline.js" */
+import { tell } from "./changes.js";
+import { sketch } from "./describe.js";
+import { labelsOf } from "./names.js";
+import { beginLook, entryOf } from "./outline.js";
+import { isControl } from "./roles.js";
+
+const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const PROBE_EVENT = "kasmstar-probe";
+// A runner that has gone must not leave a page deaf.
+const LONGEST_GUARD_MS = 30_000;
+
+/**
+ * @typedef {object} Guard
+ * @property {Element[]} wanted none when the input is meant for a frame within
+ * @property {string[]} types
+ * @property {number} since
+ * @property {boolean} landed
+ * @property {string} missed what the input hit instead
+ */
+/** @type {Guard | null} */
+let guard = null;
+
+/**
+ * The elements through which input reaches one: itself, its labels, and the
+ * control that it is a mere part of.
+ * @param {Entry} entry
+ */
+export function receivers(entry) {
+  const part = !isControl(entry) && getComputedStyle(entry.element).pointerEvents === "none";
+  const whole = part ? entry.closest(isControl) : null;
+  return [entry, ...labelsOf(entry), ...(whole ? [whole] : [])];
+}
+
+/** @param {Event} event */
+function screenEvent(event) {
+  if (!guard || guard.landed || !event.isTrusted || !guard.types.includes(event.type)) return;
+  if (performance.now() - guard.since > LONGEST_GUARD_MS) return;
+  const path = event.composedPath();
+  if (!guard.missed) {
+    guard.landed = guard.wanted.some((element) => path.includes(element));
+    if (guard.landed) return;
+    beginLook();
+    const hit = entryOf(path.find((target) => target instanceof Element));
+    guard.missed = hit ? sketch(hit) : "another element";
+    tell("missed");
+  }
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** Listens before the page's own scripts do. It is repeated, since document.open() removes listeners. */
+export function postGuard() {
+  for (const type of [...POINTER_EVENTS, "beforeinput"]) addEventListener(type, screenEvent, true);
+}
+
+/** Whether listeners run here. In a sandbox without scripts they do not. */
+export function hearsEvents() {
+  let heard = false;
+  const target = document.createElement("div");
+  target.addEventListener(PROBE_EVENT, () => (heard = true));
+  target.dispatchEvent(new Event(PROBE_EVENT));
+  return heard;
+}
+
+/** @type {(wanted: Entry[], input: "pointer" | "text") => void} */
+export function raiseGuard(wanted, input) {
+  postGuard();
+  const types = input === "text" ? ["beforeinput"] : POINTER_EVENTS;
+  // Input to an embedded document is not seen from here.
+  const blind = !hearsEvents() || wanted.some(({ element }) => element.matches("iframe, frame, embed, object, video, audio") ||
+    element.querySelector("iframe, frame, embed, object"));
+  guard = { wanted: wanted.map((entry) => entry.element), types, since: performance.now(), landed: false, missed: "" };
+  if (blind) guard.landed = true;
+}
+
+export function lowerGuard() {
+  const outcome = { landed: guard?.landed ?? true, missed: guard?.missed ?? "" };
+  guard = null;
+  return outcome;
+}

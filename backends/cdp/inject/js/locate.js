@@ -1,0 +1,155 @@
+// Evaluating a locator, which arrives as data.
+
+/** @import { Search } from "./finders.js" */
+/** @import { Rect } from "./geometry.js" */
+/** @import { Entry } from "./outline.js" */
+/** @import { PatternData } from "./text.js" */
+import { byChoice, byLabel, byName, byRole, byText, counts } from "./finders.js";
+import { centerOf, nearest, rectHolds, rectOf } from "./geometry.js";
+import { answersTo, descriptionOf } from "./names.js";
+import { allEntries, entryOf, inOrder } from "./outline.js";
+import { BadRequest } from "./refusal.js";
+import { roleOf } from "./roles.js";
+import { shownText } from "./shown.js";
+import { statesOf } from "./states.js";
+import { Pattern } from "./text.js";
+
+/**
+ * @typedef {object} Link
+ * @property {string} kind
+ * @property {PatternData} [pattern]
+ * @property {string} [role]
+ * @property {string} [source]
+ * @property {number} [index]
+ * @property {string} [state]
+ * @property {Locator} [other]
+ * @property {Rect[]} [rects] a region, or anchors outside this document
+ */
+/** @typedef {{links: Link[], hidden?: boolean}} Locator */
+
+const REFINING = new Set(["nth", "parent", "filter", "near", "right_of", "below"]);
+
+/**
+ * @param {Locator} locator
+ * @param {Entry[] | null} scopes null for the whole document
+ * @returns {{matches: Entry[], noScope: boolean}}
+ */
+export function locate({ links, hidden = false }, scopes = null) {
+  let matches = scopes;
+  /** @type {Entry[] | null} */
+  let region = null;
+  let noScope = false;
+  for (const link of links) {
+    if (REFINING.has(link.kind)) {
+      matches = refine(link, matches ?? allEntries().slice(0, 1));
+      region = null;
+      continue;
+    }
+    noScope ||= matches?.length === 0 && !region;
+    /** @type {Search} */
+    const search = { among: region ?? (matches ? below(matches) : allEntries()), hidden };
+    matches = findLink(link, search, region ? null : matches);
+    region = link.kind === "region" ? matches : null;
+    noScope ||= link.kind === "region" && !link.rects?.length && link !== links.at(-1);
+  }
+  return { matches: matches ?? [], noScope };
+}
+
+/** @param {Entry[]} scopes */
+function below(scopes) {
+  let end = 0;
+  return scopes.flatMap((scope) => {
+    if (scope.at < end) return [];
+    end = scope.end;
+    return scope.descendants;
+  });
+}
+
+/** @type {(link: Link, search: Search, scopes: Entry[] | null) => Entry[]} */
+function findLink(link, search, scopes) {
+  const pattern = new Pattern(link.pattern ?? {});
+  /** @param {(entry: Entry) => unknown} test */
+  const where = (test) => search.among.filter((entry) => test(entry) && counts(search, entry));
+  /** @param {string | null} text */
+  const is = (text) => text && pattern.equals(text);
+  switch (link.kind) {
+    case "name":
+      return byName(search, pattern);
+    case "role":
+      return byRole(search, link.role ?? "", link.pattern ? pattern : null);
+    case "text":
+      return byText(search, pattern);
+    case "label":
+      return byLabel(search, pattern);
+    case "choice":
+      return byChoice(search, pattern);
+    case "id":
+      return where(({ element }) => is(element.getAttribute("data-testid")) || is(element.getAttribute("id")));
+    case "description":
+      return where((entry) => is(descriptionOf(entry)));
+    case "window":
+      return where((entry) =>
+        entry.parent ? roleOf(entry).endsWith("dialog") && answersTo(entry, pattern) : pattern.equals(document.title));
+    case "region":
+      return where((entry) => link.rects?.some((rect) => rectHolds(rect, centerOf(rectOf(entry)))));
+    default: {
+      const selected = new Set(link.kind === "xpath" ? byXPath(link.source ?? "", scopes) : byCSS(link.source ?? "", search, scopes));
+      if (link.kind === "xpath" && scopes) return inOrder([...selected].map(entryOf)).filter((entry) => counts(search, entry));
+      return where((entry) => selected.has(entry.element) && (link.kind !== "frame" || isFrame(entry)));
+    }
+  }
+}
+
+/** @param {Entry} entry */
+export function isFrame({ tag }) {
+  return tag === "iframe" || tag === "frame";
+}
+
+/** @type {(selector: string, search: Search, scopes: Entry[] | null) => Element[]} */
+function byCSS(selector, search, scopes) {
+  const shadows = [...(scopes ?? []), ...search.among].flatMap((entry) => entry.shadow ?? []);
+  const owners = scopes?.map((scope) => scope.element) ?? [];
+  try {
+    return [document, ...owners, ...shadows]
+      .filter((root) => root !== document || !scopes || !selector.includes(":scope"))
+      .flatMap((root) => [...root.querySelectorAll(selector)]);
+  } catch {
+    throw new BadRequest(`${JSON.stringify(selector)} is not a CSS selector`);
+  }
+}
+
+/** @type {(path: string, scopes: Entry[] | null) => Element[]} */
+function byXPath(path, scopes) {
+  const relative = scopes ? path.replace(/^(\(*)\//, "$1./") : path;
+  try {
+    return (scopes?.map((scope) => scope.element) ?? [document]).flatMap((root) => {
+      const nodes = document.evaluate(relative, root, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+      return Array.from({ length: nodes.snapshotLength }, (_, i) => nodes.snapshotItem(i))
+        .flatMap((node) => (node instanceof Element ? node : (node?.parentElement ?? [])));
+    });
+  } catch {
+    throw new BadRequest(`${JSON.stringify(path)} is not an XPath expression that selects elements`);
+  }
+}
+
+/** @type {(link: Link, matches: Entry[]) => Entry[]} */
+function refine(link, matches) {
+  const { other, state } = link;
+  switch (link.kind) {
+    case "nth":
+      return inOrder([matches.at(link.index ?? 0) ?? null]);
+    case "parent":
+      return inOrder(matches.map((entry) => entry.parent?.closest((outer) => outer.tag !== "slot") ?? null));
+    case "filter": {
+      const pattern = link.pattern && new Pattern(link.pattern);
+      return matches.filter((entry) =>
+        (!pattern || (pattern.mayBeIn(entry.source) && pattern.within(shownText(entry)))) &&
+        (!state || statesOf(entry).includes(state)) &&
+        (!other || locate(other, [entry]).matches.length > 0));
+    }
+    default: {
+      const here = other ? locate(other).matches.map(rectOf) : [];
+      return nearest(link.kind, matches, here.length > 0 ? here : (link.rects ?? []));
+    }
+  }
+}

@@ -1,0 +1,87 @@
+// What the runner calls. Every reply is {value}, {obstacle} or {mistake}.
+
+/** @import { Point } from "./geometry.js" */
+/** @import { Locator } from "./locate.js" */
+/** @import { PatternData } from "./text.js" */
+import { describe, listTree, readRows } from "./describe.js";
+import { pickOption, prepareFill } from "./forms.js";
+import { hearsEvents, lowerGuard, postGuard, raiseGuard, receivers } from "./guard.js";
+import { isFrame, locate } from "./locate.js";
+import { beginLook } from "./outline.js";
+import { bringIntoView, entryAt, isParsing, reach, reachThrough, viewOf } from "./reach.js";
+import { entryByRef, resolve } from "./refs.js";
+import { BadRequest, Obstacle } from "./refusal.js";
+import { isDisabled } from "./states.js";
+import { nextFrame } from "./still.js";
+import { Pattern } from "./text.js";
+
+const requests = {
+  /** @type {(locator: Locator, limit: number) => unknown} */
+  find(locator, limit) {
+    const { matches, noScope } = locate(locator);
+    const elements = matches.slice(0, limit).map((entry) => describe(entry));
+    return { count: matches.length, elements, noScope, parsing: matches.length === 0 && isParsing() };
+  },
+  /** @param {string} ref */
+  describe: (ref) => describe(resolve(ref)),
+  tree: listTree,
+  /** @param {Point} point */
+  elementAt(point) {
+    const entry = entryAt(point);
+    return entry && { ...describe(entry), isFrame: isFrame(entry) };
+  },
+  /** @type {(ref: string, start: number, end: number) => unknown} */
+  rows: (ref, start, end) => readRows(resolve(ref), start, end),
+  page() {
+    const [timing] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+    return { title: document.title, width: innerWidth, height: innerHeight, status: timing?.responseStatus ?? 0 };
+  },
+  /** @param {string} ref */
+  view: (ref) => viewOf(resolve(ref)),
+  /** @param {string} ref */
+  bringIntoView: (ref) => bringIntoView(resolve(ref)),
+  reach,
+  reachThrough,
+  /** @param {string} ref */
+  checkHovered(ref) {
+    if (!receivers(resolve(ref)).some(({ element }) => element.matches(":hover"))) throw new Obstacle("the pointer does not reach it");
+  },
+  /** Guards the pointer for an element, or with no ref against this whole document. @param {string} ref */
+  guard: (ref) => raiseGuard(ref ? receivers(resolve(ref)) : [], "pointer"),
+  /** @type {(ref: string, text: string) => unknown} */
+  fill: (ref, text) => prepareFill(resolve(ref), text),
+  /** @type {(ref: string, option: PatternData) => unknown} */
+  pick: (ref, option) => pickOption(resolve(ref), new Pattern(option)),
+  /** @param {string} ref */
+  fileInput(ref) {
+    const entry = resolve(ref);
+    const { element } = entry;
+    if (!(element instanceof HTMLInputElement) || element.type !== "file") return null;
+    if (isDisabled(entry)) throw new Obstacle("disabled");
+    return { multiple: element.multiple };
+  },
+  async frames() {
+    if (hearsEvents()) await nextFrame().then(nextFrame);
+  },
+};
+
+/** @type {(name: string, args: unknown[]) => Promise<unknown>} */
+async function answer(name, args) {
+  try {
+    beginLook();
+    return { value: await Reflect.get(requests, name)(...args) };
+  } catch (error) {
+    if (error instanceof Obstacle) return { obstacle: error.message };
+    if (error instanceof BadRequest) return { mistake: error.message };
+    throw error;
+  }
+}
+
+/** The element itself, for the DevTools commands that take a node. @param {string} ref */
+function nodeOf(ref) {
+  beginLook();
+  return entryByRef(ref)?.element ?? null;
+}
+
+postGuard();
+Reflect.set(globalThis, "kasmstar", { answer, nodeOf, lowerGuard });

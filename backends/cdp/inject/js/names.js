@@ -1,0 +1,205 @@
+// Accessible names and labels. Names from plain content, which are nearly all,
+// are worked out here: the library is slower and stops at shadow roots.
+
+/** @import { Entry } from "./outline.js" */
+/** @import { Pattern } from "./text.js" */
+import { computeAccessibleDescription } from "../third_party/dom-accessibility-api/accessible-description.mjs";
+import { computeTextAlternative } from "../third_party/dom-accessibility-api/accessible-name-and-description.mjs";
+import { TEXTLESS, allEntries, childNodesOf, entryOf, perLook } from "./outline.js";
+import { NAMED_BY_CONTENT, RANGES, isControl, roleOf } from "./roles.js";
+import { isDrawn, isRendered, styleOf } from "./shown.js";
+import { valueOf } from "./states.js";
+import { isSubsequence, normalize } from "./text.js";
+
+const NAMED_BY_CHILD = new Map([["fieldset", "legend"], ["table", "caption"], ["svg", "title"]]);
+const NAMED_BY_MARKUP = new Set(["input", "img", "area", "optgroup"]);
+
+// One pass, because element.labels searches the whole document each time.
+const labelsByControl = perLook(() => {
+  /** @type {Map<Entry | null, Entry[]>} */
+  const labels = new Map();
+  for (const entry of allEntries()) {
+    const control = entry.tag === "label" && controlOf(entry);
+    if (control) labels.set(control, [...(labels.get(control) ?? []), entry]);
+  }
+  return labels;
+});
+
+/** @param {Entry} label */
+export function controlOf({ element }) {
+  return element instanceof HTMLLabelElement ? entryOf(element.control) : null;
+}
+
+/** The label elements of a control. @param {Entry} entry */
+export function labelsOf(entry) {
+  return labelsByControl(null).get(entry) ?? [];
+}
+
+/** @param {Entry} entry */
+export function labelledBy({ element }) {
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
+  return ids.map((id) => entryOf(root.getElementById(id))).filter((entry) => entry !== null);
+}
+
+/**
+ * What is seen and clicked for an element: a styled checkbox often hides behind its label.
+ * @param {Entry} entry
+ */
+export function faceOf(entry) {
+  const { element } = entry;
+  if (!(element instanceof HTMLInputElement) || !["checkbox", "radio", "file"].includes(element.type)) return entry;
+  const box = element.getBoundingClientRect();
+  const usable = isDrawn(entry) && box.width > 1 && box.right + scrollX > 0 && styleOf(entry).pointerEvents !== "none";
+  return usable ? entry : (labelsOf(entry).find(isDrawn) ?? entry);
+}
+
+/** @param {Entry} entry */
+export function isVisible(entry) {
+  return isDrawn(faceOf(entry));
+}
+
+/** Whether the author has taken it out of the accessibility tree. @type {(entry: Entry) => boolean} */
+export const isAriaHidden = perLook((entry) =>
+  entry.element.getAttribute("aria-hidden") === "true" || (entry.parent !== null && isAriaHidden(entry.parent)));
+
+/**
+ * @param {Entry} entry
+ * @param {boolean} generated whether to count the text of ::before and ::after
+ */
+export function nameOf(entry, generated = true) {
+  const { element } = entry;
+  return normalize(
+    givenName(entry, generated) ||
+      (NAMED_BY_CONTENT.has(roleOf(entry)) ? normalize(contentOf(entry, generated, entry)) : "") ||
+      (element.getAttribute("title") ?? "") ||
+      placeholderOf(entry),
+  );
+}
+
+/**
+ * Whether an element answers to a name, with or without the text that styles add to it.
+ * @param {Entry} entry
+ * @param {Pattern} pattern
+ */
+export function answersTo(entry, pattern) {
+  const labels = labelsOf(entry);
+  if (entry.isPlain && labels.length === 0 && !NAMED_BY_CHILD.has(entry.tag)) {
+    if (!NAMED_BY_CONTENT.has(roleOf(entry))) return pattern.equals("");
+    if (!pattern.mayBeIn(entry.source) && !isSubsequence(entry.source, pattern.squashed)) return false;
+  }
+  const name = nameOf(entry, false);
+  if (pattern.equals(name) || labels.some((label) => pattern.equals(contentOf(label, false, entry)))) return true;
+  const mayGrow = pattern.regexp ? name === "" : isSubsequence(name, pattern.text);
+  return mayGrow && pattern.equals(nameOf(entry));
+}
+
+/**
+ * The name from attributes and labels, as against content.
+ * @param {Entry} entry
+ * @param {boolean} generated
+ */
+export function givenName(entry, generated) {
+  const label = labelOf(entry, generated);
+  if (label) return label;
+  const { element, tag } = entry;
+  if (element instanceof HTMLOptionElement) return element.label;
+  const naming = NAMED_BY_CHILD.get(tag);
+  const child = naming && entry.children.find((each) => each.tag === naming);
+  if (child) return naming === "title" ? (child.element.textContent ?? "") : contentOf(child, generated, entry);
+  return NAMED_BY_MARKUP.has(tag) ? computeTextAlternative(element, { hidden: true }) : "";
+}
+
+/**
+ * @param {Entry} entry
+ * @param {boolean} generated
+ */
+export function labelOf(entry, generated) {
+  /** @param {Entry} label */
+  const textOf = (label) => label.element.getAttribute("aria-label")?.trim() || partOf(label, generated, entry);
+  return (
+    normalize(labelledBy(entry).map(textOf).join(" ")) ||
+    normalize(entry.element.getAttribute("aria-label") ?? "") ||
+    normalize(labelsOf(entry).map(textOf).join(" "))
+  );
+}
+
+/** @param {Entry} entry */
+export function placeholderOf({ element }) {
+  return element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? "";
+}
+
+/** @param {Entry} entry */
+export function descriptionOf({ element }) {
+  const described = ["aria-describedby", "aria-description", "title"].some((name) => element.hasAttribute(name));
+  return described ? normalize(computeAccessibleDescription(element)) : "";
+}
+
+/**
+ * @param {Entry} entry
+ * @param {boolean} generated
+ * @param {Entry} named the element whose name this is part of
+ * @returns {string}
+ */
+function contentOf(entry, generated, named) {
+  if (TEXTLESS.has(entry.tag)) return "";
+  let text = "";
+  for (const node of childNodesOf(entry.element)) {
+    if (node instanceof Text) text += node.data;
+    const child = entryOf(node);
+    if (!child || child === named || !countsInName(child, entry, named)) continue;
+    const part = child.isPlain ? partOf(child, generated, named) : namedPartOf(child, generated, named);
+    const { display } = styleOf(child);
+    text += (display === "inline" || display === "contents") && child.tag !== "br" ? part : ` ${part} `;
+  }
+  return generated ? generatedText(entry, "::before") + text + generatedText(entry, "::after") : text;
+}
+
+/** @type {(child: Entry, parent: Entry, named: Entry) => boolean} */
+function countsInName(child, parent, named) {
+  if (child.element.getAttribute("aria-hidden") === "true") return false;
+  // An item's name leaves out the items that open below it.
+  if (roleOf(child) === "menu" || (roleOf(child) === "group" && roleOf(named) === "treeitem")) return false;
+  return !isRendered(parent) || (isRendered(child) && styleOf(child).visibility === styleOf(parent).visibility) || child.tag === "br";
+}
+
+/** A field within a name gives its value. @type {(entry: Entry, generated: boolean, named: Entry) => string} */
+function partOf(entry, generated, named) {
+  return isField(entry) && entry !== named ? ` ${valueOf(entry)} ` : contentOf(entry, generated, named);
+}
+
+/** @type {(entry: Entry, generated: boolean, named: Entry) => string} */
+function namedPartOf(entry, generated, named) {
+  if (isField(entry)) return partOf(entry, generated, named);
+  // A control's label is skipped where it is itself part of the name, as in a cell.
+  const inLabel = labelsOf(entry).some((label) => named.holds(label) || label === named);
+  const given = inLabel || labelledBy(entry).some((label) => label === named || label.holds(named) || label.holds(entry))
+    ? "" : givenName(entry, generated);
+  if (given) return ` ${given} `;
+  const content = contentOf(entry, generated, named);
+  return content.trim() === "" ? (entry.element.getAttribute("title") ?? content) : content;
+}
+
+/** @param {Entry} entry */
+function isField(entry) {
+  const role = roleOf(entry);
+  return RANGES.has(role) || (isControl(entry) && !NAMED_BY_CONTENT.has(role));
+}
+
+/**
+ * The strings of a pseudo-element, or their alternative after a slash. Icon
+ * fonts' private characters are no part of a name.
+ * @param {Entry} entry
+ * @param {string} pseudo
+ */
+function generatedText({ element }, pseudo) {
+  const { content, display } = getComputedStyle(element, pseudo);
+  if (!content.includes('"') || display === "none") return "";
+  let text = "";
+  for (const [token, string] of content.matchAll(/\w+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"((?:[^"\\]|\\.)*)"|\//g)) {
+    text = token === "/" ? "" : text + (string ?? "");
+  }
+  text = text.replace(/\\([0-9a-f]{1,6}) ?|\\(.)/g, (_, code, char) => char ?? String.fromCodePoint(parseInt(code, 16)));
+  text = text.replace(/\p{Private_Use}/gu, "");
+  return display === "inline" ? text : ` ${text} `;
+}

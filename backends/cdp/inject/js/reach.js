@@ -1,0 +1,195 @@
+// Bringing an element to where the pointer can get at it.
+
+/** @import { Point, Rect } from "./geometry.js" */
+/** @import { Entry } from "./outline.js" */
+import { sketch } from "./describe.js";
+import { centerOf, rectHolds, rectOf } from "./geometry.js";
+import { hearsEvents, receivers } from "./guard.js";
+import { faceOf, isVisible } from "./names.js";
+import { entryOf } from "./outline.js";
+import { resolve } from "./refs.js";
+import { Obstacle } from "./refusal.js";
+import { boxOf, isDrawn, styleOf } from "./shown.js";
+import { isDisabled, isEditable } from "./states.js";
+import { holdStill } from "./still.js";
+
+/** @typedef {{enabled?: boolean, editable?: boolean, offset?: Point}} Need */
+/** Where a frame's viewport lies in its parent's. @typedef {{x: number, y: number, scale: number}} View */
+
+// A sticky header or footer may cover one place and not another.
+/** @type {ScrollLogicalPosition[]} */
+const ALIGNMENTS = ["center", "end", "start"];
+// Until the document is parsed its handlers may be missing, but some documents stream for ever.
+const PARSING_GRACE_MS = 3000;
+const parsingSince = performance.now();
+
+export function isParsing() {
+  const [timing] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return document.readyState === "loading" || (document.readyState === "interactive" && timing?.domContentLoadedEventStart === 0);
+}
+
+/** @type {(ref: string, need: Need) => Promise<Point>} */
+export async function reach(ref, need) {
+  if (isParsing() && performance.now() - parsingSince < PARSING_GRACE_MS) throw new Obstacle("the page is still loading");
+  const entry = ready(ref, need);
+  const aim = () => aimAt(resolve(ref), need.offset);
+  uncover(entry, aim, (block) => scrollTo(entry, need.offset, block));
+  await holdStill(faceOf(entry), hearsEvents());
+  return clearPoint(ready(ref, need), aim());
+}
+
+/** @type {(ref: string, need: Need) => Entry} */
+function ready(ref, need) {
+  const entry = resolve(ref);
+  if (!isVisible(entry)) throw new Obstacle("hidden");
+  if ((need.enabled || need.editable) && isDisabled(entry)) throw new Obstacle("disabled");
+  if (need.editable && !isEditable(entry)) throw new Obstacle("not editable");
+  return entry;
+}
+
+/**
+ * Scrolls only if it must, and no further than it takes.
+ * @type {(entry: Entry, aim: () => Point | null, scroll: (block: ScrollLogicalPosition) => void) => void}
+ */
+function uncover(entry, aim, scroll) {
+  for (const block of ALIGNMENTS) {
+    if (!hindrance(entry, aim())) return;
+    scroll(block);
+  }
+  const reason = hindrance(entry, aim());
+  if (!reason) return;
+  scroll("center");
+  throw new Obstacle(hindrance(entry, aim()) || reason);
+}
+
+/** @type {(entry: Entry, offset: Point | undefined, block: ScrollLogicalPosition) => void} */
+function scrollTo(entry, offset, block) {
+  faceOf(entry).element.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
+  const point = offset && aimAt(entry, offset);
+  if (point) revealPoint(entry, () => aimAt(entry, offset) ?? point, block);
+}
+
+/**
+ * Scrolls the panes around an element that is larger than they are to one point of it.
+ * @type {(entry: Entry, where: () => Point, block: ScrollLogicalPosition) => void}
+ */
+function revealPoint(entry, where, block) {
+  const share = block === "center" ? 0.5 : block === "end" ? 0.85 : 0.15;
+  for (let pane = entry.parent; pane; pane = pane.parent) {
+    if (pane.parent && styleOf(pane).overflow === "visible") continue;
+    const { x, y, w, h } = rectOf(pane);
+    const point = where();
+    const left = point.x < x || point.x >= x + w ? point.x - x - w / 2 : 0;
+    (pane.parent ? pane.element : window).scrollBy({ left, top: point.y - y - h * share, behavior: "instant" });
+  }
+}
+
+/**
+ * The middle of the part that is in view, or the point at an offset.
+ * @type {(entry: Entry, offset: Point | undefined) => Point | null}
+ */
+function aimAt(entry, offset) {
+  if (offset) {
+    const { x, y, w, h } = rectOf(entry);
+    return { x: x + offset.x + (offset.x < 0 ? w : 0), y: y + offset.y + (offset.y < 0 ? h : 0) };
+  }
+  if (!entry.parent) return centerOf(rectOf(entry));
+  const face = faceOf(entry);
+  // The middle of a link that wraps is on neither of its lines.
+  const boxes = [...face.element.getClientRects(), boxOf(face), ...face.descendants.slice(0, 20).filter(isDrawn).map(boxOf)];
+  for (const box of boxes) {
+    const part = partInView(face, box);
+    if (!part) continue;
+    const center = centerOf(part);
+    if (box.height <= innerHeight) return center;
+    // No scrolling moves the middle of what fills the viewport out from under a bar.
+    const heights = [0.5, 0.85, 0.15].map((share) => ({ x: center.x, y: part.y + Math.trunc(part.h * share) }));
+    return heights.find((point) => !hindrance(entry, point)) ?? center;
+  }
+  return null;
+}
+
+/** @type {(entry: Entry, box: DOMRect) => Rect | null} */
+function partInView(entry, box) {
+  let [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+  let [right, bottom] = [Math.min(box.right, innerWidth), Math.min(box.bottom, innerHeight)];
+  let { position } = styleOf(entry);
+  for (let pane = entry.parent; pane?.parent && pane.tag !== "body" && position !== "fixed"; pane = pane.parent) {
+    const style = styleOf(pane);
+    if (position === "absolute" && style.position === "static") continue;
+    position = style.position;
+    if (style.overflow === "visible" || style.display === "contents" || style.display === "inline") continue;
+    const clip = pane.element.getBoundingClientRect();
+    if (style.overflowX !== "visible") [left, right] = [Math.max(left, clip.left), Math.min(right, clip.right)];
+    if (style.overflowY !== "visible") [top, bottom] = [Math.max(top, clip.top), Math.min(bottom, clip.bottom)];
+  }
+  const [x, y] = [Math.round(left), Math.round(top)];
+  const part = { x, y, w: Math.round(right) - x, h: Math.round(bottom) - y };
+  return part.w > 0 && part.h > 0 ? part : null;
+}
+
+/** The innermost element at a point. @param {Point} point */
+export function entryAt({ x, y }) {
+  let element = document.elementFromPoint(x, y);
+  while (element?.shadowRoot) {
+    const inner = element.shadowRoot.elementFromPoint(x, y);
+    if (!inner || inner === element || !element.shadowRoot.contains(inner)) break;
+    element = inner;
+  }
+  return entryOf(element);
+}
+
+/** What keeps input at a point from an element, or "". @type {(entry: Entry, point: Point | null) => string} */
+function hindrance(entry, point) {
+  const inView = point && rectHolds({ x: 0, y: 0, w: innerWidth, h: innerHeight }, point);
+  const hit = inView ? entryAt(point) : null;
+  if (hit && receivers(entry).some((own) => own === hit || own.holds(hit))) return "";
+  // Slotted text is hit as its host, although the slot's ancestors get the event.
+  if (hit?.shadow && hit.holds(entry) && entry.descendants.some((inner) => inner.tag === "slot")) return "";
+  const modal = entryOf([...document.querySelectorAll(":modal")].at(-1));
+  if (modal && modal !== entry && !modal.holds(entry)) return `behind the modal ${sketch(modal)}`;
+  if (entry.closest(({ element }) => element.hasAttribute("inert"))) return "inert";
+  if (!hit) return "out of view, and scrolling does not reveal it";
+  if (hit.holds(entry) && styleOf(entry).pointerEvents === "none") return "deaf to the pointer (pointer-events: none)";
+  return `covered by ${sketch(hit)}`;
+}
+
+/** @type {(entry: Entry, point: Point | null) => Point} */
+function clearPoint(entry, point) {
+  const reason = hindrance(entry, point);
+  if (reason || !point) throw new Obstacle(reason);
+  return point;
+}
+
+/** @param {Entry} frame @returns {View} */
+export function viewOf(frame) {
+  const element = /** @type {HTMLElement} */ (frame.element);
+  const box = element.getBoundingClientRect();
+  const style = styleOf(frame);
+  const scale = element.offsetWidth > 0 && Math.abs(box.width - element.offsetWidth) >= 1 ? box.width / element.offsetWidth : 1;
+  return {
+    x: box.left + (element.clientLeft + parseFloat(style.paddingLeft)) * scale,
+    y: box.top + (element.clientTop + parseFloat(style.paddingTop)) * scale,
+    scale,
+  };
+}
+
+/**
+ * Reaches a point inside a frame, and returns it in this document's pixels.
+ * @type {(ref: string, inner: Point) => Promise<Point>}
+ */
+export async function reachThrough(ref, inner) {
+  const aim = () => {
+    const { x, y, scale } = viewOf(resolve(ref));
+    return { x: Math.round(x + inner.x * scale), y: Math.round(y + inner.y * scale) };
+  };
+  const frame = resolve(ref);
+  uncover(frame, aim, (block) => revealPoint(frame, aim, block));
+  await holdStill(frame, hearsEvents());
+  return clearPoint(resolve(ref), aim());
+}
+
+/** A frame that is out of view is not drawn, and nothing in it can be seen to be still. @param {Entry} frame */
+export function bringIntoView(frame) {
+  if (!aimAt(frame, undefined)) scrollTo(frame, undefined, "center");
+}

@@ -1,0 +1,36 @@
+// The names by which the runner refers back to elements that it was shown.
+
+/** @import { Entry } from "./outline.js" */
+import { entryOf } from "./outline.js";
+import { Obstacle } from "./refusal.js";
+
+// Keeps one document's names from meaning anything in the next.
+const DOCUMENT_MARK = Math.random().toString(36).slice(2, 8);
+
+/** @type {WeakMap<Element, string>} */
+const refsByElement = new WeakMap();
+/** @type {Map<string, WeakRef<Element>>} */
+const elementsByRef = new Map();
+
+/** @param {Entry} entry */
+export function refOf({ element }) {
+  let ref = refsByElement.get(element);
+  if (!ref) {
+    ref = `${DOCUMENT_MARK}.${elementsByRef.size}`;
+    refsByElement.set(element, ref);
+    elementsByRef.set(ref, new WeakRef(element));
+  }
+  return ref;
+}
+
+/** @param {string} ref */
+export function entryByRef(ref) {
+  return entryOf(elementsByRef.get(ref)?.deref());
+}
+
+/** @param {string} ref */
+export function resolve(ref) {
+  const entry = entryByRef(ref);
+  if (!entry) throw new Obstacle("no longer in the page");
+  return entry;
+}

@@ -1,0 +1,82 @@
+// What a person sees: which elements are visible, and their text.
+
+/** @import { Entry } from "./outline.js" */
+import { TEXTLESS, captionOf, childNodesOf, entryOf, perLook } from "./outline.js";
+
+export const styleOf = perLook((/** @type {Entry} */ entry) => getComputedStyle(entry.element));
+
+/** Whether it takes part in layout at all. @type {(entry: Entry) => boolean} */
+export const isRendered = perLook((entry) =>
+  entry.element.checkVisibility() ||
+  (styleOf(entry).display === "contents" && entry.parent !== null && isRendered(entry.parent)));
+
+/** Whether it has a box to see. Being scrolled out of view does not hide it. @type {(entry: Entry) => boolean} */
+export const isDrawn = perLook((entry) => {
+  if (!isRendered(entry) || styleOf(entry).visibility !== "visible" || isFoldedAway(entry)) return false;
+  const box = boxOf(entry);
+  return (box.width > 0 && box.height > 0) || entry.parent === null || (!clipsAll(entry) && entry.children.some(isDrawn));
+});
+
+/** Whether it is inside a box that has been shrunk to nothing. @type {(entry: Entry) => boolean} */
+const isFoldedAway = perLook((entry) => {
+  const { parent } = entry;
+  if (!parent) return false;
+  const { position } = styleOf(entry);
+  if (position === "fixed" || (position === "absolute" && styleOf(parent).position === "static")) return false;
+  return clipsAll(parent) || isFoldedAway(parent);
+});
+
+const clipsAll = perLook((/** @type {Entry} */ entry) => {
+  const style = styleOf(entry);
+  if (style.overflow === "visible" || entry.tag === "body" || entry.tag === "html" || style.display === "contents") return false;
+  const box = entry.element.getBoundingClientRect();
+  return (box.height === 0 && style.overflowY !== "visible") || (box.width === 0 && style.overflowX !== "visible");
+});
+
+/** @param {Entry} entry */
+export function boxOf(entry) {
+  const box = entry.element.getBoundingClientRect();
+  if (box.width > 0 || styleOf(entry).display !== "contents") return box;
+  const contents = document.createRange();
+  contents.selectNodeContents(entry.shadow ?? entry.element);
+  return contents.getBoundingClientRect();
+}
+
+/** The text that it shows, with a line for each block. @type {(entry: Entry) => string} */
+export const shownText = perLook((entry) => {
+  const { element, tag } = entry;
+  if (element instanceof HTMLSelectElement && !element.multiple && element.size < 2) return element.selectedOptions[0]?.label ?? "";
+  if (tag === "input") return captionOf(element);
+  if (tag === "br") return "\n";
+  if (TEXTLESS.has(tag)) return "";
+  const style = styleOf(entry);
+  // A hidden element that is asked for by itself gives all that it holds.
+  const rendered = isRendered(entry);
+  const showsOwn = !(element instanceof HTMLDetailsElement) || element.open;
+  let text = "";
+  for (const node of childNodesOf(element)) {
+    const child = entryOf(node);
+    if (node instanceof Text && showsOwn) {
+      text += style.whiteSpaceCollapse === "collapse" ? node.data.replace(/[ \t\r\n]+/g, " ") : node.data;
+    } else if (child?.tag === "br") {
+      text += "\n";
+    } else if (child && (!rendered || (isRendered(child) && styleOf(child).visibility === style.visibility))) {
+      text = joined(text, shownText(child), styleOf(child).display);
+    }
+  }
+  return text;
+});
+
+/** Marks the edge of a block in shownText. Several in a row are one line break. */
+const EDGE = "\u2029";
+
+/** @type {(text: string, part: string, display: string) => string} */
+function joined(text, part, display) {
+  if (display.startsWith("inline") || display === "contents") return text + part;
+  return display === "table-cell" ? `${text}${part} ` : text + EDGE + part + EDGE;
+}
+
+/** @param {Entry} entry */
+export function readableText(entry) {
+  return shownText(entry).replace(/ *\u2029[ \u2029]*/g, "\n").trim();
+}

@@ -1,0 +1,64 @@
+package inject
+
+import "kasmstar/backends/ui"
+
+// Locator is a ui.Locator, or the part of one that lies in one document, as
+// the script reads it.
+type Locator struct {
+	Links  []Link `json:"links"`
+	Hidden bool   `json:"hidden,omitzero"`
+}
+
+// Link is a ui.Link as the script reads it.
+type Link struct {
+	Kind    ui.LinkKind `json:"kind"`
+	Pattern *Pattern    `json:"pattern,omitzero"`
+	Role    string      `json:"role,omitzero"`
+	Source  string      `json:"source,omitzero"`
+	Index   int         `json:"index,omitzero"`
+	State   ui.State    `json:"state,omitzero"`
+	Other   *Locator    `json:"other,omitzero"`
+	Rects   []ui.Rect   `json:"rects,omitzero"`
+}
+
+// Pattern is normalized text, or the source of a JavaScript expression.
+type Pattern struct {
+	Text   string `json:"text,omitzero"`
+	Regexp string `json:"regexp,omitzero"`
+}
+
+// PatternOf converts a pattern.
+func PatternOf(pattern ui.Pattern) *Pattern {
+	if pattern.Regexp != nil {
+		return &Pattern{Regexp: Regexp(pattern.Regexp)}
+	}
+	return &Pattern{Text: ui.Normalize(pattern.Text)}
+}
+
+// LocatorOf converts a locator.
+func LocatorOf(locator ui.Locator) Locator {
+	converted := Locator{Hidden: locator.IncludeHidden}
+	for _, link := range locator.Links {
+		converted.Links = append(converted.Links, linkOf(link))
+	}
+	return converted
+}
+
+func linkOf(link ui.Link) Link {
+	converted := Link{Kind: link.Kind, Source: link.Source, Index: link.Index, State: link.State, Rects: link.Rects}
+	converted.Role, _ = ui.CanonicalRole(link.Role)
+	switch {
+	case link.Pattern != nil && link.Kind == ui.ByWindow:
+		converted.Pattern = PatternOf(ui.Pattern{Regexp: link.Pattern.Glob()})
+	case link.Pattern != nil:
+		converted.Pattern = PatternOf(*link.Pattern)
+	}
+	switch other := link.Other; {
+	case other == nil:
+	case link.Kind != ui.Filter && len(other.Links) == 1 && other.Links[0].Kind == ui.Region:
+		converted.Rects = other.Links[0].Rects
+	default:
+		converted.Other = new(LocatorOf(*other))
+	}
+	return converted
+}
