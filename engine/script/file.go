@@ -40,9 +40,9 @@ func (f *File) reportf(pos syntax.Position, format string, args ...any) {
 	f.problems = append(f.problems, Problem{pos, fmt.Sprintf(format, args...)})
 }
 
-// Offset returns the index in Text of a position.
-func (f *File) Offset(pos syntax.Position) int {
-	rest := f.Text
+// Offset returns the index of a position in a text.
+func Offset(text string, pos syntax.Position) int {
+	rest := text
 	for range pos.Line - 1 {
 		_, rest, _ = strings.Cut(rest, "\n")
 	}
@@ -50,7 +50,7 @@ func (f *File) Offset(pos syntax.Position) int {
 		_, size := utf8.DecodeRuneInString(rest)
 		rest = rest[size:]
 	}
-	return len(f.Text) - len(rest)
+	return len(text) - len(rest)
 }
 
 // Library returns the file that a load statement's module stands for, or nil.

@@ -75,7 +75,7 @@ type written struct {
 }
 
 func (w written) String() string {
-	rest := w.file.Text[w.file.Offset(w.start):]
+	rest := w.file.Text[Offset(w.file.Text, w.start):]
 	depth := 0
 	for token := range lex.Tokens(rest) {
 		if depth == 0 && (token.Closes() || token.Text == "," || token.Text == ":" || token.Kind == lex.Comment) {

@@ -90,6 +90,17 @@ func (l *Loader) Resolve(from, name string) string {
 	return filepath.Join(filepath.Dir(from), name)
 }
 
+// List returns what is in a folder that the file from names, or nothing if it cannot be read.
+func (l *Loader) List(from, folder string) (entries []fs.DirEntry) {
+	resolved := l.Resolve(from, folder)
+	if inStd, ok := strings.CutPrefix(resolved, StdPrefix); !ok {
+		entries, _ = os.ReadDir(resolved)
+	} else if l.std != nil {
+		entries, _ = fs.ReadDir(l.std, inStd)
+	}
+	return entries
+}
+
 // Line returns the source line at a position, without its indentation.
 func (l *Loader) Line(pos syntax.Position) string {
 	l.mu.Lock()
@@ -188,17 +199,11 @@ func (l *Loader) suggestFile(from, name string) string {
 		return fmt.Sprintf("; did you mean %q?", fromRoot)
 	}
 	folder, base := path.Split(name)
-	var entries []fs.DirEntry
-	if resolved := l.Resolve(from, name); !strings.HasPrefix(resolved, StdPrefix) {
-		entries, _ = os.ReadDir(filepath.Dir(resolved))
-	} else if l.std != nil {
-		entries, _ = fs.ReadDir(l.std, path.Dir(strings.TrimPrefix(resolved, StdPrefix)))
-	}
 	// A shared extension would make any two short names look alike.
 	stem := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 	var stems []string
 	files := map[string]string{}
-	for _, entry := range entries {
+	for _, entry := range l.List(from, folder) {
 		if !entry.IsDir() && entry.Name() != base {
 			stems = append(stems, stem(entry.Name()))
 			files[stem(entry.Name())] = entry.Name()

@@ -1,0 +1,112 @@
+// Package reference makes the manual of builtins and library functions from
+// their declarations, for the docs, the terminal and editors.
+package reference
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script"
+)
+
+// Entry describes one function.
+type Entry struct {
+	decl.Signature
+	// Module is what to load to have it, or "" for a builtin.
+	Module string
+	// Result is what a docstring says that it returns.
+	Result string
+}
+
+// Section is the entries under one heading.
+type Section struct {
+	Title, Doc string
+	Entries    []Entry
+}
+
+// Manual is everything that a scenario can call.
+type Manual struct {
+	Builtins, Library []Section
+	names             *decl.Index
+}
+
+// New reads the manual from a language and the embedded library.
+func New(language decl.Language, std fs.FS) (*Manual, error) {
+	loader := script.NewLoader("", std, language)
+	m := &Manual{names: loader.Names()}
+	for _, s := range language.Signatures {
+		i := slices.IndexFunc(m.Builtins, func(section Section) bool { return section.Title == s.Group })
+		if i < 0 {
+			i, m.Builtins = len(m.Builtins), append(m.Builtins, Section{Title: s.Group})
+		}
+		m.Builtins[i].Entries = append(m.Builtins[i].Entries, Entry{Signature: s})
+	}
+	files, err := fs.Glob(std, "*.star")
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range files {
+		file, err := loader.Open(script.StdPrefix + name)
+		if err != nil {
+			return nil, err
+		}
+		m.Library = append(m.Library, SectionOf(file))
+	}
+	return m, nil
+}
+
+// SectionOf describes the public functions of a library.
+func SectionOf(file *script.File) Section {
+	section := Section{Title: file.Path, Doc: file.Doc()}
+	for _, name := range file.Globals() {
+		if fn, ok := file.FunctionOf(name); ok && !strings.HasPrefix(name.Name, "_") {
+			entry := EntryOf(fn)
+			entry.Name, entry.Module = name.Name, file.Path
+			section.Entries = append(section.Entries, entry)
+		}
+	}
+	return section
+}
+
+// Lookup returns, for a terminal, the reference of a function, a module, a type,
+// a heading or a library file. A bare name finds every member of that name.
+func (m *Manual) Lookup(name string) (string, error) {
+	name = strings.TrimSuffix(name, "()")
+	var exact, members, owned []Entry
+	var known []string
+	for _, section := range slices.Concat(m.Builtins, m.Library) {
+		for _, entry := range section.Entries {
+			known = append(known, entry.Name)
+			switch {
+			case entry.Name == name:
+				exact = append(exact, entry)
+			case strings.HasSuffix(entry.Name, "."+name):
+				members = append(members, entry)
+			case strings.HasPrefix(entry.Name, name+"."):
+				owned = append(owned, entry)
+			}
+		}
+	}
+	module, _, _ := strings.Cut(name, ".")
+	switch {
+	case exact != nil:
+		return texts(exact), nil
+	case owned != nil:
+		return Section{Title: name, Entries: owned}.Summary(), nil
+	case ValueDoc(module) != "":
+		return m.valueText(module), nil
+	}
+	for _, section := range slices.Concat(m.Builtins, m.Library) {
+		if strings.EqualFold(section.Title, name) || section.Title == script.StdPrefix+name+".star" {
+			return section.Summary(), nil
+		}
+	}
+	if members != nil {
+		return texts(members), nil
+	}
+	return "", fmt.Errorf("nothing is called %q%s", name, fault.DidYouMean(name, slices.Concat(known, m.names.Predeclared())))
+}
