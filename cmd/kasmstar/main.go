@@ -22,6 +22,10 @@ func commands() []*cli.Command {
 		listCommand(),
 		mergeCommand(),
 		mcpCommand(),
+		checkCommand(),
+		fmtCommand(),
+		docsCommand(),
+		lspCommand(),
 		completionCommand(),
 		versionCommand(),
 	}

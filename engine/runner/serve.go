@@ -62,6 +62,7 @@ func (s *server) configure(settings *Settings) {
 	s.settings = settings
 	if s.loader == nil {
 		s.loader = script.NewLoader(settings.Root, s.Std, s.Library.Language())
+		s.loader.FilesMayBeMissing = settings.UpdateImages
 	}
 	// Garbage alone must not take the worker to the size at which it is killed.
 	debug.SetMemoryLimit(int64(settings.Config.Runner.MemoryMB) << 20 * 3 / 4)

@@ -26,7 +26,12 @@ type File struct {
 
 // Files expands paths into files, each once and in a fixed order. A path that
 // does not exist is kept, so that it fails as a scenario and is not overlooked.
-func Files(paths []string) []File {
+func Files(paths []string) []File { return expand(paths, false) }
+
+// Sources is Files with the libraries too: lib/, and names that start with _.
+func Sources(paths []string) []File { return expand(paths, true) }
+
+func expand(paths []string, libraries bool) []File {
 	var files []File
 	index := map[string]int{}
 	add := func(file File) {
@@ -48,7 +53,7 @@ func Files(paths []string) []File {
 		case err != nil && hasTest:
 			add(File{Path: filepath.Clean(file), Tests: []string{test}})
 		case err == nil && info.IsDir():
-			walk(filepath.Clean(path), []fs.FileInfo{info}, add)
+			walk(filepath.Clean(path), []fs.FileInfo{info}, libraries, add)
 		default:
 			add(File{Path: filepath.Clean(path)})
 		}
@@ -57,7 +62,7 @@ func Files(paths []string) []File {
 }
 
 // walk follows links to folders, but not back into one that it is inside.
-func walk(dir string, inside []fs.FileInfo, add func(File)) {
+func walk(dir string, inside []fs.FileInfo, libraries bool, add func(File)) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		add(File{Path: dir, Err: err})
@@ -65,7 +70,7 @@ func walk(dir string, inside []fs.FileInfo, add func(File)) {
 	for _, entry := range entries {
 		name := entry.Name()
 		path := filepath.Join(dir, name)
-		if strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") {
+		if strings.HasPrefix(name, "_") && !libraries || strings.HasPrefix(name, ".") {
 			continue
 		}
 		var info fs.FileInfo
@@ -77,9 +82,9 @@ func walk(dir string, inside []fs.FileInfo, add func(File)) {
 			if strings.EqualFold(filepath.Ext(name), ".star") {
 				add(File{Path: path})
 			}
-		case name == "lib" || name == "node_modules" || folder.IsOutput(path):
+		case name == "lib" && !libraries || name == "node_modules" || folder.IsOutput(path):
 		case !slices.ContainsFunc(inside, func(above fs.FileInfo) bool { return os.SameFile(above, info) }):
-			walk(path, append(slices.Clip(inside), info), add)
+			walk(path, append(slices.Clip(inside), info), libraries, add)
 		}
 	}
 }

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"errors"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/engine/reference"
+	"kasmstar/starlib"
+	"kasmstar/stdlib"
+)
+
+func docsCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "docs",
+		Usage:       "print the reference of a builtin or a library function",
+		ArgsUsage:   "[NAME]",
+		Description: "A name is a function (click, atspi.press, save_as), a module (cdp) or a library (@std/forms.star).\nWith none it lists them all.",
+		Action:      printDocs,
+	}
+}
+
+func printDocs(c *cli.Context) error {
+	if c.NArg() > 1 {
+		return errors.New("docs takes one name")
+	}
+	manual, err := reference.New(starlib.Library().Language(), stdlib.Files)
+	if err != nil {
+		return err
+	}
+	text := manual.Contents()
+	if c.Args().Present() {
+		if text, err = manual.Lookup(c.Args().First()); err != nil {
+			return err
+		}
+	}
+	_, err = io.WriteString(c.App.Writer, text)
+	return err
+}

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/engine/config"
+	"kasmstar/engine/lsp"
+	"kasmstar/starlib"
+	"kasmstar/stdlib"
+)
+
+func lspCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "lsp",
+		Usage:  "serve an editor over the Language Server Protocol",
+		Flags:  []cli.Flag{switchFlag("stdio", "speak on standard input and output, as it always does")},
+		Action: serveEditor,
+	}
+}
+
+func serveEditor(c *cli.Context) error {
+	options := lsp.Options{Version: buildVersion(), Language: starlib.Library().Language(), Std: stdlib.Files, RootOf: projectOf}
+	if cache, err := os.UserCacheDir(); err == nil {
+		options.StdCopies = filepath.Join(cache, "kasmstar", "std")
+	}
+	return lsp.Serve(os.Stdin, c.App.Writer, options)
+}
+
+func projectOf(folder string) string {
+	// A mistake in the settings does not move their folder.
+	if loaded, _ := config.Load(config.Sources{Dir: folder}); loaded.Config.File != "" {
+		return loaded.Root
+	}
+	return ""
+}
