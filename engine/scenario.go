@@ -79,8 +79,17 @@ func Run(ctx context.Context, options Options, scenario Scenario) json.RawMessag
 	limit := cmp.Or(scenario.Timeout, options.Config.Timing.Scenario)
 	spent := fault.New(fault.OutOfBudget, "the scenario used up its %s", limit)
 	spent.Code = "timeout"
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, spent)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	clock := StartClock(limit, func() { cancel(spent) })
+	defer clock.Stop()
+	if setup := options.Setup; setup != nil {
+		// A setup has its own time. Otherwise whichever test asked first would pay for it.
+		options.Setup = func(ctx context.Context, scenario Scenario) (json.RawMessage, error) {
+			defer clock.Pause()()
+			return setup(ctx, scenario)
+		}
+	}
 
 	s := Open(ctx, options, scenario)
 	data, err := s.runScenario()

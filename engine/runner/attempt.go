@@ -129,7 +129,11 @@ func (a *attempt) supervise(w *worker.Worker) (*progress, *watch) {
 			p.done = cmp.Or(heard.Done, p.done)
 		}
 		if heard.NeedsSetup != nil {
-			a.runner.setupFor(a.item, *heard.NeedsSetup, func(outcome setupOutcome) { _ = worker.Send(w, request{Setup: &outcome}) })
+			resume := watch.clock.Pause()
+			a.runner.setupFor(a.item, *heard.NeedsSetup, func(outcome setupOutcome) {
+				resume()
+				_ = worker.Send(w, request{Setup: &outcome}) // it came as JSON
+			})
 		}
 		if p.bytes > largestTrace {
 			watch.stop(&worker.Stop{Kind: fault.OutOfBudget, Code: "trace-too-long", Message: fmt.Sprintf("the trace grew past its limit of %d MiB", largestTrace>>20)})

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"kasmstar/engine"
 	"kasmstar/engine/worker"
 )
 
@@ -14,6 +15,7 @@ import (
 type watch struct {
 	worker *worker.Worker
 	grace  time.Duration
+	clock  *engine.Clock
 
 	mu   sync.Mutex
 	why  *worker.Stop
@@ -30,9 +32,10 @@ func (r *Runner) watch(w *worker.Worker, limit time.Duration, late *worker.Stop,
 		context.AfterFunc(r.stopping, func() { v.stop(r.stopped()) }),
 		context.AfterFunc(r.killing, w.Kill),
 	}
-	if limit > 0 {
-		// The worker keeps its own time, from a moment later, and gets the first word.
-		v.undo = append(v.undo, time.AfterFunc(limit+time.Second, func() { v.stop(late) }).Stop)
+	// The worker keeps its own time, from a moment later, and gets the first word.
+	v.clock = engine.StartClock(limit+time.Second, func() { v.stop(late) })
+	if limit == 0 {
+		v.clock.Stop()
 	}
 	return v
 }
@@ -53,6 +56,7 @@ func (v *watch) end() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.over = true
+	v.clock.Stop()
 	for _, undo := range v.undo {
 		undo()
 	}
