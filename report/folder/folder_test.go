@@ -1,0 +1,143 @@
+package folder
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"kasmstar/report"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func touch(t *testing.T, dir string, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(name), 0o666))
+	}
+}
+
+func filesIn(dir string) (names []string) {
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
+		if entry.Type().IsRegular() && name != ledgerFile {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
+}
+
+// traced gives a scenario a whole trace, and returns its folder.
+func traced(t *testing.T, out *Out, name string, events ...report.Event) string {
+	t.Helper()
+	dir, err := out.Scenario(name)
+	must(t, err)
+	file, err := CreateTrace(dir)
+	must(t, err)
+	defer file.Close()
+	trace := report.NewTrace(file, time.Now(), nil)
+	for _, event := range slices.Concat([]report.Event{report.Started{}}, events, []report.Event{report.Ended{Cause: report.CauseFinished}}) {
+		trace.Emit(event)
+	}
+	return dir
+}
+
+func opened(t *testing.T, dir string, spare ...string) *Out {
+	t.Helper()
+	out, err := Open(dir, spare...)
+	must(t, err)
+	t.Cleanup(out.Close)
+	return out
+}
+
+func TestARerunRemovesWhatARunWroteAndNothingElse(t *testing.T) {
+	top := t.TempDir()
+	dir := filepath.Join(top, "out")
+	out := opened(t, dir)
+	one := traced(t, out, "one", report.Transfer{File: "files/got.txt"}, report.Log{File: "../../outside.txt"})
+	touch(t, one, "files/got.txt", "screenshots/01-launch.jpg", "screenshots/99-failure.png", "logs/app.tail")
+	r, err := WriteViews(one, Options{})
+	must(t, err)
+	_, err = Shelve(one, r)
+	must(t, err)
+	if !exists(filepath.Join(one, "attempts/1/files/got.txt")) || exists(filepath.Join(one, "screenshots")) {
+		t.Fatalf("after a retry there are %q", filesIn(dir))
+	}
+	r, err = Finish(traced(t, out, "one"), Options{})
+	must(t, err)
+	traced(t, out, "killed")
+	must(t, out.Finish(report.NewSummary([]report.Scenario{report.Summarize("one", r)}), ""))
+
+	theirs := []string{"copy/DONE", "copy/trace.jsonl", "logs/mine.tail", "one/files/mine.txt", "one/replay.star", "one/screenshots/mine.png", "report.md"}
+	touch(t, dir, theirs...)
+	touch(t, top, "outside.txt")
+	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "another run") || !exists(filepath.Join(dir, DoneFile)) {
+		t.Errorf("a second run got %v", err)
+	}
+	out.Close()
+
+	opened(t, dir, filepath.Join(dir, "one/replay.star"))
+	if got := filesIn(dir); !slices.Equal(got, theirs) || !exists(filepath.Join(top, "outside.txt")) || exists(filepath.Join(dir, "killed")) {
+		t.Errorf("there are %q, want %q", got, theirs)
+	}
+}
+
+func TestDoneIsWithheldWhenTheRecordsDisagree(t *testing.T) {
+	for name, spoil := range map[string]func(dir string) error{
+		"another verdict": func(dir string) error { return WriteDone(dir, report.AppFailed) },
+		"no DONE":         func(dir string) error { return os.Remove(filepath.Join(dir, DoneFile)) },
+		"no report":       func(dir string) error { return os.Remove(filepath.Join(dir, ReportFile)) },
+		"no summary":      func(dir string) error { return os.MkdirAll(filepath.Join(dir, "..", SummaryFile, "x"), 0o777) },
+	} {
+		out := opened(t, t.TempDir())
+		dir := traced(t, out, "a")
+		r, err := Finish(dir, Options{})
+		must(t, err)
+		must(t, spoil(dir))
+		if err := out.Finish(report.NewSummary([]report.Scenario{report.Summarize("a", r)}), ""); err == nil || exists(filepath.Join(out.Dir, DoneFile)) {
+			t.Errorf("with %s there is a DONE, or no error: %v", name, err)
+		}
+	}
+}
+
+func TestAppendingDropsATornLine(t *testing.T) {
+	for _, torn := range []string{"", "{", strings.Repeat("x", 10000)} {
+		dir := t.TempDir()
+		must(t, os.WriteFile(filepath.Join(dir, TraceFile), []byte("{}\n"+torn), 0o666))
+		file, err := AppendTrace(dir)
+		must(t, err)
+		_, err = file.WriteString("[]\n")
+		must(t, err)
+		must(t, file.Close())
+		if got, _ := os.ReadFile(file.Name()); string(got) != "{}\n[]\n" {
+			t.Errorf("after %d torn bytes the trace is %.20q", len(torn), got)
+		}
+	}
+}
+
+func TestNamesAreSafeAndNeverShared(t *testing.T) {
+	awkward := rapid.SampledFrom([]string{"", ".", "..", "../x", "DONE", "done", "summary.json", "a", "A", "a~2", ". .", strings.Repeat("é", 200), "a\xffb"})
+	rapid.Check(t, func(t *rapid.T) {
+		var names Names
+		seen := map[string]bool{"done": true, SummaryFile: true}
+		for _, wanted := range rapid.SliceOf(rapid.OneOf(awkward, rapid.String())).Draw(t, "wanted") {
+			name := names.Take(wanted)
+			if seen[strings.ToLower(name)] || name != SafeName(name) || name != filepath.Base(name) || name[0] == '.' || len(name) > 255 {
+				t.Fatalf("%q gives %q", wanted, name)
+			}
+			seen[strings.ToLower(name)] = true
+		}
+	})
+}
