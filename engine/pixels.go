@@ -13,9 +13,17 @@ import (
 // Sight finds things in pixels.
 type Sight interface {
 	// Locate looks once for an image, OCR or sight link inside some boxes, or in
-	// the link's usual place when within is nil. It returns the matches in
-	// reading order, or a NotYet that tells what it saw instead.
-	Locate(c *Call, app *App, link ui.Link, within []ui.Rect) ([]ui.Rect, error)
+	// the link's usual place when within is nil. A NotYet as its error means
+	// that it could not tell, which is not to say that nothing is there.
+	Locate(c *Call, app *App, link ui.Link, within []ui.Rect) (Sighted, error)
+}
+
+// Sighted is the result of one look at pixels.
+type Sighted struct {
+	// Matches are in reading order, and have no Ref.
+	Matches []ui.Element
+	// Miss tells what was seen instead, when there are none.
+	Miss *NotYet
 }
 
 // findByPixels evaluates a locator that has pixel links. Their matches become
@@ -77,26 +85,28 @@ func (c *Call) findRegions(app *App, target ui.Locator, scope []ui.Link, link ui
 			return result, err
 		}
 	}
-	rects, err := c.locate(app, link, within)
-	if miss, ok := AsNotYet(err); ok {
-		result.miss = miss
-		return result, nil
+	seen, err := c.locate(app, link, within)
+	for i := 0; err == nil && i < len(refinements) && len(seen.Matches) > 0; i++ {
+		seen.Matches, err = c.refineRegions(seen.Matches, refinements[i])
 	}
-	for i := 0; err == nil && i < len(refinements); i++ {
-		rects, err = c.refineRegions(rects, refinements[i])
-	}
-	for _, rect := range rects {
-		result.Elements = append(result.Elements, regionElement(link, rect))
-	}
-	result.Count = len(rects)
+	result.Elements, result.Count, result.miss = seen.Matches, len(seen.Matches), seen.Miss
 	return result, err
 }
 
-func (c *Call) locate(app *App, link ui.Link, within []ui.Rect) ([]ui.Rect, error) {
+func (c *Call) locate(app *App, link ui.Link, within []ui.Rect) (Sighted, error) {
 	if link.Kind != ui.ByPoint {
 		c.Row.Backend = report.ViaVision
 		return c.Session.options.Library.Sight.Locate(c, app, link, within)
 	}
+	rects, err := c.locatePoint(app, link, within)
+	var seen Sighted
+	for _, rect := range rects {
+		seen.Matches = append(seen.Matches, ui.Element{Role: "point", Rect: rect})
+	}
+	return seen, err
+}
+
+func (c *Call) locatePoint(app *App, link ui.Link, within []ui.Rect) ([]ui.Rect, error) {
 	at, points := link.Point, c.Session.scenario.Points
 	if link.Source != "" {
 		var declared bool
@@ -123,17 +133,17 @@ func (c *Call) locate(app *App, link ui.Link, within []ui.Rect) ([]ui.Rect, erro
 	return []ui.Rect{{X: at.X, Y: at.Y, W: 1, H: 1}}, nil
 }
 
-func (c *Call) refineRegions(rects []ui.Rect, link ui.Link) ([]ui.Rect, error) {
+func (c *Call) refineRegions(regions []ui.Element, link ui.Link) ([]ui.Element, error) {
 	switch link.Kind {
 	case ui.Nth:
 		i := link.Index
 		if i < 0 {
-			i += len(rects)
+			i += len(regions)
 		}
-		if i < 0 || i >= len(rects) {
+		if i < 0 || i >= len(regions) {
 			return nil, nil
 		}
-		return rects[i : i+1], nil
+		return regions[i : i+1], nil
 	case ui.Near, ui.RightOf, ui.Below:
 		anchors := link.Other.Links[0].Rects
 		if link.Other.Links[0].Kind != ui.Region {
@@ -143,21 +153,13 @@ func (c *Call) refineRegions(rects []ui.Rect, link ui.Link) ([]ui.Rect, error) {
 			}
 			anchors = rectsOf(found)
 		}
-		var nearest []ui.Rect
-		for _, i := range ui.Nearest(link.Kind, rects, anchors) {
-			nearest = append(nearest, rects[i])
+		var nearest []ui.Element
+		for _, i := range ui.Nearest(link.Kind, rectsOf(Matches{Found: ui.Found{Elements: regions}}), anchors) {
+			nearest = append(nearest, regions[i])
 		}
 		return nearest, nil
 	}
 	return nil, fault.New(fault.Scenario, ".%s() needs an element, and a match in pixels is none", link.Kind)
-}
-
-func regionElement(link ui.Link, rect ui.Rect) ui.Element {
-	element := ui.Element{Role: string(link.Kind) + " match", Rect: rect}
-	if link.Pattern != nil {
-		element.Name, element.Text = link.Pattern.Text, link.Pattern.Text
-	}
-	return element
 }
 
 func rectsOf(matches Matches) []ui.Rect {

@@ -66,13 +66,11 @@ var conditionParams = []decl.Param{
 	clause("dialog", engine.PatternType, "A glob of a page dialog's message."),
 	clause("file", notBlank(decl.Text), "A file that exists."),
 	clause("looks_like", wordsType, "A reference picture of the target, or of the current window."),
-	clause("mask", decl.OneOrList(maskType), "Targets, or (x, y, w, h) boxes of the picture, that looks_like leaves out."),
-	clause("tolerance", fraction, "The share of the picture that may differ."),
+	clause("mask", masksType, "Targets, or (x, y, w, h) boxes of the picture, that looks_like leaves out."),
+	clause("tolerance", fraction, "How much the worst spot of the picture may differ, from 0 to 1."),
 	clause("screen", wordsType, "A sentence for the model to judge."),
 	engine.TimeoutParam,
 }
-
-var maskType = decl.Type{Name: "target or box", Accepts: slices.Concat(engine.TargetType.Accepts, []string{"tuple", "struct"})}
 
 // elementClauses are about the matches of a target.
 var elementClauses = []string{"text", "contains", "matches", "value", "attrs", "count", "state"}
@@ -211,6 +209,8 @@ var conditionForms = []struct {
 	{"title", titleCondition},
 	{"dialog", dialogCondition},
 	{"file", fileCondition},
+	{"looks_like", looksLikeCondition},
+	{"screen", screenCondition},
 }
 
 // combine describes several conditions as one, which still needs its Look.

@@ -6,11 +6,13 @@ import (
 	"slices"
 
 	"kasmstar/engine"
+	"kasmstar/starlib/sight"
 )
 
 // Library returns the whole language. Its builtins are in the order of the reference.
 func Library() engine.Library {
 	return engine.Library{
+		Sight:  sight.Locator{},
 		Screen: bareScreen,
 		Builtins: slices.Concat(
 			appBuiltins(),
@@ -23,6 +25,7 @@ func Library() engine.Library {
 			flowBuiltins(),
 			recordBuiltins(),
 			inputBuiltins(),
+			visionBuiltins(),
 			outsideBuiltins(),
 		),
 	}

@@ -64,6 +64,12 @@ func Blind(err error) bool {
 		"image_url is only supported", "at most 0 image")
 }
 
+// Final reports whether asking again in the same way cannot help.
+func Final(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return !ok || !e.passing()
+}
+
 // passing reports whether the same request may succeed later.
 func (e *Error) passing() bool {
 	if e.final || Overflowed(e) || Blind(e) || e.says("insufficient_quota", "failed to parse tool call arguments") {

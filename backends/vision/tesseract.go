@@ -38,7 +38,7 @@ func (r *Reader) recognize(ctx context.Context, slips []slip, how style) ([][]Wo
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
 		return nil, fault.MissingProgram(r.program, "tesseract-ocr", "runner.tesseract")
 	case strings.Contains(complaints.String(), "Failed loading language"):
-		return nil, fault.New(fault.Environment, "tesseract has no data for the language %q: install it (apt-get install tesseract-ocr-LANGUAGE) or change vision.ocr_language", r.language)
+		return nil, fault.New(fault.Environment, "tesseract has no data for the language %q: install it (apt-get install tesseract-ocr-LANGUAGE) or change runner.ocr_language", r.language)
 	case err != nil || !bytes.HasPrefix(table, []byte("level\t")):
 		lines := strings.Split(strings.TrimSpace(complaints.String()), "\n")
 		return nil, fault.New(fault.Environment, "%s read nothing (%s): %s", r.program, command.ProcessState, lines[len(lines)-1])

@@ -222,3 +222,14 @@ func (t Text) Phrases() []string {
 	}
 	return phrases
 }
+
+// Outside drops the words that touch one of some boxes, and the lines that this empties.
+func (t Text) Outside(boxes []image.Rectangle) Text {
+	var kept Text
+	for _, line := range t {
+		if line = slices.DeleteFunc(line, func(w Word) bool { return slices.ContainsFunc(boxes, w.Box.Overlaps) }); len(line) > 0 {
+			kept = append(kept, line)
+		}
+	}
+	return kept
+}

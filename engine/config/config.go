@@ -41,6 +41,7 @@ type Runner struct {
 	Xvfb          string `json:"xvfb" form:"program" default:"Xvfb" doc:"The X server of a private desktop."`
 	WindowManager string `json:"window_manager" form:"program" doc:"The window manager of a private desktop. Unset, the first known one on PATH."`
 	Tesseract     string `json:"tesseract" form:"program" default:"tesseract" doc:"The OCR program."`
+	OCRLanguage   string `json:"ocr_language" default:"eng" doc:"The languages that OCR reads, as tesseract names them, such as eng+deu."`
 	FFmpeg        string `json:"ffmpeg" form:"program" default:"ffmpeg" doc:"The program that encodes video."`
 }
 
