@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"os"
 	"strconv"
 	"strings"
 )
@@ -16,10 +15,10 @@ type Activity struct {
 
 // ActivityOf looks at a process, if it is there.
 func ActivityOf(pid int) (Activity, bool) {
-	threads, err := os.ReadDir("/proc/" + strconv.Itoa(pid) + "/task")
+	threads := threadsOf(pid)
 	var activity Activity
 	for _, thread := range threads {
-		status, _ := readAtOnce(pid, "task/"+thread.Name()+"/status", 4<<10) // it may have ended
+		status, _ := readAtOnce(pid, "task/"+thread+"/status", 4<<10) // it may have ended
 		for line := range strings.Lines(string(status)) {
 			switch name, value, _ := strings.Cut(strings.TrimSpace(line), ":\t"); {
 			case name == "State" && value != "":
@@ -31,5 +30,5 @@ func ActivityOf(pid int) (Activity, bool) {
 			}
 		}
 	}
-	return activity, err == nil
+	return activity, len(threads) > 0
 }

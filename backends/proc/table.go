@@ -25,8 +25,9 @@ type Info struct {
 	// Dying is set from the moment that the process starts to exit or to dump core.
 	Dying bool
 
-	wait    syscall.WaitStatus
-	loading bool // a new program is not in memory yet
+	wait     syscall.WaitStatus
+	headless bool // its first thread has ended, and others have not
+	loading  bool // a new program is not in memory yet
 }
 
 // Inspect describes a process, if there is one with that id.
@@ -35,7 +36,33 @@ func Inspect(pid int) (Info, bool) {
 	if err != nil {
 		return Info{}, false
 	}
-	return parseStat(pid, line)
+	info, ok := parseStat(pid, line)
+	if info.headless && !info.Dying {
+		info.Dying = threadsAllDying(pid)
+	}
+	return info, ok
+}
+
+func threadsAllDying(pid int) bool {
+	for _, thread := range threadsOf(pid) {
+		line, _ := readAtOnce(pid, "task/"+thread+"/stat", 1<<10) // it may have ended
+		if info, ok := parseStat(pid, line); ok && !info.Dying && !info.headless {
+			return false
+		}
+	}
+	return true
+}
+
+func threadsOf(pid int) []string { return namesIn("/proc/" + strconv.Itoa(pid) + "/task") }
+
+func namesIn(folder string) []string {
+	dir, err := os.Open(folder)
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(-1)
+	return names
 }
 
 // readAtOnce takes a process's file in one read, so that it is all of one moment.
@@ -86,20 +113,15 @@ func parseStat(pid int, line []byte) (Info, bool) {
 		Dying: number(flags)&(dumpingCore|signalled) != 0 || number(flags)&exiting != 0 && (alone || !zombie),
 		wait:  syscall.WaitStatus(number(exitCode)),
 
-		loading: !zombie && number(startCode) == 0 && number(flags)&kernelThread == 0,
+		headless: zombie && !alone,
+		loading:  !zombie && number(startCode) == 0 && number(flags)&kernelThread == 0,
 	}, true
 }
 
 // All describes every process that we can see.
 func All() []Info {
-	dir, err := os.Open("/proc")
-	if err != nil {
-		return nil
-	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(-1)
 	var all []Info
-	for _, name := range names {
+	for _, name := range namesIn("/proc") {
 		if pid, err := strconv.Atoi(name); err == nil {
 			if info, ok := Inspect(pid); ok {
 				all = append(all, info)
