@@ -49,8 +49,12 @@ func ReadCSV(data []byte, options CSVOptions) (Table, error) {
 		}
 	}
 	records, err := split(text, delimiter, math.MaxInt)
-	if err != nil || len(records) == 0 {
+	if err != nil {
 		return Table{}, err
+	}
+	if len(records) == 0 {
+		// A loop over no rows would pass, though the export had failed.
+		return Table{}, errorAt(1, "the file is empty")
 	}
 	if options.NoHeader {
 		return Table{Rows: rectangle(records, widest(records))}, nil
@@ -148,8 +152,10 @@ func sniff(text string) (rune, error) {
 	var splitsTheRest []record
 	firstLine := 1
 	for _, delimiter := range ",;\t|" {
-		records, _ := split(text, delimiter, sample)
-		if len(records) == 0 {
+		records, err := split(text, delimiter, sample)
+		if len(records) == 0 && err == nil {
+			return delimiter, nil // it is all that the file holds
+		} else if len(records) == 0 {
 			continue
 		}
 		firstLine = records[0].line

@@ -41,7 +41,7 @@ func TestOptions(t *testing.T) {
 		{"price\n1,5\n2,5", CSVOptions{Delimiter: ';'}, Table{[]string{"price"}, [][]string{{"1,5"}, {"2,5"}}}},
 		{"city\n\xcc\xee\xf1\xea\xe2\xe0", CSVOptions{Encoding: "windows-1251"}, Table{[]string{"city"}, [][]string{{"Москва"}}}},
 		{"note\na;b\nc\nd", CSVOptions{}, Table{[]string{"note"}, [][]string{{"a;b"}, {"c"}, {"d"}}}},
-		{"", CSVOptions{}, Table{}},
+		{"a,b\n", CSVOptions{}, Table{[]string{"a", "b"}, [][]string{}}},
 	} {
 		if got, err := ReadCSV([]byte(c.content), c.options); err != nil || !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%q: got %q, %v", c.content, got, err)
@@ -61,6 +61,7 @@ func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
 		"city\n\xcc\xee\xf1\xea\xe2\xe0": "line 2: this is neither Unicode nor Windows-1252",
 		"a\nZoë\nZo\xeb":                 "line 3: unknown encoding",
 		"a,b\n1,\x002":                   "line 2: found a NUL",
+		"\ufeff\r\n;\r\n":                "the file is empty",
 		"PK\x03\x04":                     "this is a workbook",
 	} {
 		if got, err := ReadCSV([]byte(content), CSVOptions{}); err == nil || !strings.Contains(err.Error(), want) {
