@@ -8,13 +8,17 @@ LINT := $(if $(findstring version $(LINT_VERSION) ,$(shell golangci-lint version
 DEMO_PACKAGES := xvfb dbus at-spi2-core openbox galculator fonts-dejavu-core
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: help build demo deps packages test lint generate race fuzz clean
+.PHONY: help build install dist check-dist bench demo deps packages test lint generate race fuzz clean
 
 help: ## List the targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 10
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 12
 
 build: ## Build bin/kasmstar
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/kasmstar ./cmd/kasmstar
+
+PREFIX ?= /usr/local
+install: build ## Copy it to PREFIX/bin
+	install -D bin/kasmstar '$(DESTDIR)$(PREFIX)/bin/kasmstar'
 
 demo: build ## Drive a calculator on a private desktop
 	@.ci/install $(DEMO_PACKAGES)
@@ -52,6 +56,19 @@ fuzz: ## Fuzz each parser for FUZZ_TIME
 	@grep -ro --include='*_test.go' '^func Fuzz\w*' . | while IFS=': ' read -r file _ name; do \
 		echo "$$name"; go test "$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME) || exit; \
 	done
+
+ARCHES ?= amd64 arm64
+dist: ## Build the release's archives and Debian packages in dist/
+	.ci/dist '$(VERSION)' $(ARCHES)
+
+check-dist: ## Run a scenario from what dist built, and from a clone, outside the checkout
+	@.ci/install git $(DEMO_PACKAGES)
+	.ci/check-dist
+
+bench: deps ## Time kasmstar beside dogtail, xdotool and Playwright (BENCH=pattern, RUNS=n)
+	@.ci/install python3-dogtail python3-pyatspi gir1.2-wnck-3.0
+	npm ci --ignore-scripts --no-audit --no-fund --prefix cmd/kasmstar/e2e/testdata/bench
+	go test -tags bench ./cmd/kasmstar/e2e -count 1 -timeout 2h -v -run 'TestBench$(BENCH)' -runs $(or $(RUNS),3)
 
 clean: ## Remove what the other targets made
 	rm -rf bin dist kasmstar-out node_modules .cache

@@ -28,9 +28,9 @@ func (s *Server) Serve(listener *guard.Listener) error {
 		&sdk.StreamableHTTPOptions{DisableLocalhostProtection: true, MaxRequestBodyBytes: tools.MostArgumentBytes})
 
 	mux := http.NewServeMux()
-	for _, path := range []string{"/" + Path, "/{$}"} {
-		mux.Handle("POST "+path, streamable)
-		mux.Handle("DELETE "+path, streamable) // with no GET: this server never speaks first
+	// There is no GET, because this server never speaks first.
+	for _, pattern := range []string{"POST /mcp", "DELETE /mcp", "POST /{$}", "DELETE /{$}"} {
+		mux.Handle(pattern, streamable)
 	}
 	mux.HandleFunc("GET /tools", s.listTools)
 	mux.HandleFunc("POST /tools/{name}", s.postTool)

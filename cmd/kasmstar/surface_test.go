@@ -1,0 +1,219 @@
+package main
+
+import (
+	"encoding"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/urfave/cli/v2"
+	"go.starlark.net/syntax"
+
+	"kasmstar/engine/config"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/mcp"
+	"kasmstar/engine/script"
+	"kasmstar/engine/tools"
+	"kasmstar/report"
+	"kasmstar/starlib"
+	"kasmstar/stdlib"
+)
+
+var update = flag.Bool("update", false, "rewrite testdata/surface.txt")
+
+const surfaceFile = "testdata/surface.txt"
+
+// surface is every public name, one a line, so that a release may add lines and never lose one.
+type surface map[string]bool
+
+func (s surface) add(format string, args ...any) { s[strings.TrimSpace(fmt.Sprintf(format, args...))] = true }
+
+func TestSurfaceIsCurrent(t *testing.T) {
+	now := surface{}
+	language := starlib.Library().Language()
+	now.addBuiltins(language)
+	now.addStd(t)
+	now.addCommands("kasmstar", commands())
+	now.addSettings()
+	now.addFields("report.json ", reflect.TypeFor[report.Report]())
+	now.addFields("summary.json ", reflect.TypeFor[report.Summary]())
+	now.addFields("POST /tools ", reflect.TypeFor[mcp.PlainAnswer]())
+	now.addRoutes(t)
+	now.addTools(t, language)
+
+	if *update {
+		if err := os.WriteFile(surfaceFile, []byte(strings.Join(slices.Sorted(maps.Keys(now)), "\n")+"\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	pinned, err := os.ReadFile(surfaceFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(pinned)) {
+		if line = strings.TrimSpace(line); !now[line] {
+			t.Errorf("gone or changed, which breaks whoever uses it: %s", line)
+		}
+		delete(now, line)
+	}
+	if len(now) > 0 {
+		t.Errorf("new, and not yet pinned by make generate:\n%s", strings.Join(slices.Sorted(maps.Keys(now)), "\n"))
+	}
+}
+
+func (s surface) addBuiltins(language decl.Language) {
+	index := language.Index()
+	for name := range language.Values {
+		s.add("value %s", name)
+		for _, member := range index.Members(name) {
+			s.add("value %s.%s", name, member)
+		}
+	}
+	for _, b := range language.Signatures {
+		s.add("builtin %s", b.Name)
+		for i, p := range b.Params {
+			place := ""
+			if p.Passing == decl.Either {
+				place = fmt.Sprint("at ", i)
+			}
+			s.add("builtin %s(%s) %s", b.Name, p, place)
+			for _, choice := range p.Type.Choices {
+				s.add("word %s: %s", p.Type.Name, choice)
+			}
+		}
+		for returned := &b.Returns; returned != nil; returned = returned.Item {
+			for _, field := range returned.Fields {
+				s.add("field %s.%s", returned.Name, field)
+			}
+		}
+	}
+}
+
+func (s surface) addStd(t *testing.T) {
+	files, _ := fs.Glob(stdlib.Files, "*.star")
+	for _, name := range files {
+		text, _ := fs.ReadFile(stdlib.Files, name)
+		file, problems := script.Parse(name, string(text))
+		if problems != nil {
+			t.Fatal(problems)
+		}
+		for _, statement := range file.Stmts {
+			def, ok := statement.(*syntax.DefStmt)
+			if !ok || strings.HasPrefix(def.Name.Name, "_") {
+				continue
+			}
+			s.add("@std/%s %s", name, def.Name.Name)
+			lines := strings.Split(string(text), "\n")
+			for i, param := range def.Params {
+				from, to := param.Span()
+				s.add("@std/%s %s(%s) at %d", name, def.Name.Name, string([]rune(lines[from.Line-1])[from.Col-1:to.Col-1]), i)
+			}
+		}
+	}
+}
+
+func (s surface) addCommands(parent string, commands []*cli.Command) {
+	for _, command := range commands {
+		name := parent + " " + command.Name
+		s.add("command %s", name)
+		for _, f := range command.Flags {
+			for _, spelling := range f.Names() {
+				s.add("command %s %s%s", name, "--"[:min(2, len(spelling))], spelling)
+			}
+		}
+		s.addCommands(name, command.Subcommands)
+	}
+}
+
+func (s surface) addSettings() {
+	for _, key := range config.Keys() {
+		s.add("setting %s %s", key.Name, key.Default())
+	}
+	for _, name := range config.Variables() {
+		s.add("variable %s", name)
+	}
+}
+
+// addFields adds the path and the JSON type of everything in a value.
+func (s surface) addFields(path string, t reflect.Type) {
+	switch {
+	case t.Implements(reflect.TypeFor[encoding.TextMarshaler]()), t == reflect.TypeFor[[]byte]():
+		s.add("json %s: string", path)
+	case t == reflect.TypeFor[json.RawMessage]():
+		s.add("json %s: object", path)
+	case t.Kind() == reflect.Pointer:
+		s.addFields(path, t.Elem())
+	case t.Kind() == reflect.Slice, t.Kind() == reflect.Map:
+		s.addFields(path+"[]", t.Elem())
+	case t.Kind() == reflect.Struct:
+		for field := range t.Fields() {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.Anonymous && name == "" {
+				s.addFields(path, field.Type)
+			} else if field.IsExported() && name != "-" {
+				s.addFields(path+"."+name, field.Type)
+			}
+		}
+	default:
+		s.add("json %s: %s", path, strings.TrimRight(t.Kind().String(), "0123456789"))
+	}
+}
+
+// addRoutes reads the patterns from the source, because a ServeMux cannot list its own.
+func (s surface) addRoutes(t *testing.T) {
+	pattern := regexp.MustCompile(`"((?:GET|POST|PUT|PATCH|DELETE) /[^" ]*)"`)
+	for _, top := range []string{"engine", "report"} {
+		err := filepath.WalkDir("../../"+top, func(path string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+				return err
+			}
+			source, err := os.ReadFile(path)
+			for _, match := range pattern.FindAllSubmatch(source, -1) {
+				s.add("route %s: %s", filepath.Base(filepath.Dir(path)), match[1])
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func (s surface) addTools(t *testing.T, language decl.Language) {
+	list := func(allow []string, caller tools.Caller) []tools.Tool {
+		catalog, err := tools.NewCatalog(language, allow, caller)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return catalog.Tools()
+	}
+	var everything []string
+	for _, b := range language.Signatures {
+		if b.Offer != decl.NotOffered {
+			everything = append(everything, b.Name)
+		}
+	}
+	for _, caller := range []tools.Caller{tools.Agent, tools.MCP} {
+		for _, tool := range list(nil, caller) {
+			s.add("tool %s is offered to %s by default", tool.Name, caller)
+		}
+	}
+	for _, tool := range list(everything, tools.MCP) {
+		var schema struct{ Properties map[string]json.RawMessage }
+		if err := json.Unmarshal(tool.Schema, &schema); err != nil {
+			t.Fatal(err)
+		}
+		s.add("tool %s", tool.Name)
+		for name := range schema.Properties {
+			s.add("tool %s(%s)", tool.Name, name)
+		}
+	}
+}
