@@ -16,15 +16,15 @@ import (
 	"kasmstar/report"
 )
 
-// ending is how one test of a suite must end.
-type ending struct {
+// mishap is some code, and how a test that runs it must end.
+type mishap struct {
 	code    string
 	verdict report.Verdict
 	says    string
 }
 
-// endings runs each piece of code as a test of one suite, and checks how it ends.
-func endings(w *world, cases []ending) {
+// checkMishaps runs each piece of code as a test of one suite, and checks how it ends.
+func checkMishaps(w *world, cases []mishap) {
 	w.t.Helper()
 	var suite strings.Builder
 	worst := report.AppFailed
@@ -73,7 +73,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestCommandsThatGoWrong(t *testing.T) {
-	endings(newWorld(t), []ending{
+	checkMishaps(newWorld(t), []mishap{
 		{`shell.run("echo out; echo cause >&2; exit 2")`, report.AppFailed, "cause"},
 		{`shell.run("trap '' TERM; sleep 600", timeout = 0.2)`, report.AppFailed, "still running after 200ms"},
 		{`shell.start("sleep 600").wait(timeout = 0.1)`, report.AppFailed, "still running after 100ms"},
@@ -130,7 +130,7 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 	w.Write("bad.json", "[\n1,\n]")
 	must(t, syscall.Mkfifo(w.Path("pipe"), 0o644))
 	must(t, os.Truncate(w.Write("huge", ""), 17<<20))
-	endings(w, []ending{
+	checkMishaps(w, []mishap{
 		{`files.read("peple.csv")`, report.TestError, `there is no file peple.csv; did you mean "people.csv"?`},
 		{"shell.run(\"true\")\nfiles.read(\"export.txt\")", report.AppFailed, "there is no file export.txt"},
 		{`eventually(lambda: files.size("export.txt") > 0, timeout = 0.1)`, report.AppFailed, "there is no file export.txt"},
@@ -203,7 +203,7 @@ func TestHTTP(t *testing.T) {
 		expect_equal(http.get("$API/login", follow_redirects = False).status, 303)
 		expect_equal(http.get("$API/broken", check = False).status, 500)
 	`)
-	endings(w, []ending{
+	checkMishaps(w, []mishap{
 		{`http.get("$API/broken")`, report.AppFailed, "no such table"},
 		{`http.get("$API/stalled", timeout = 0.2)`, report.AppFailed, "no whole answer after 200ms"},
 		{`http.get("$API/cut")`, report.AppFailed, "unexpected EOF"},
