@@ -149,7 +149,7 @@ func (s *Snapshot) bear(parent *tree.Node, refs []tree.Ref) []*tree.Node {
 		} else {
 			n = &tree.Node{Ref: ref, States: tree.Defunct}
 		}
-		n.Parent = parent
+		n.Parent, n.Toolkit = parent, s.app.Toolkit
 		born = append(born, n)
 	}
 	return born

@@ -1,6 +1,11 @@
 package tree
 
-import "slices"
+import (
+	"context"
+	"slices"
+
+	"kasmstar/backends/ui"
+)
 
 // offersChoices reports whether a node is a menu, a list of options, or a GTK 3
 // popover, whose items are plain buttons.
@@ -28,4 +33,10 @@ func (s *search) byChoice(pool []*Node, name matcher) []*Node {
 	return Keep(offered, func(n *Node) bool {
 		return n.named(name) || slices.ContainsFunc(n.parts, func(part *Node) bool { return part.named(name) })
 	})
+}
+
+// Options finds the items of a list, or of any group, that have a name.
+func (t *Tree) Options(ctx context.Context, list *Node, name ui.Pattern) ([]*Node, error) {
+	s := &search{Tree: t, ctx: ctx}
+	return s.answering(s.pool([]*Node{list}), equalTo(&name)), s.err
 }

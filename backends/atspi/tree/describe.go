@@ -120,7 +120,7 @@ func (t *Tree) value(n *Node) string {
 
 // chosen returns the option that a combo box shows.
 func (t *Tree) chosen(n *Node) string {
-	if t.Toolkit == GTK4 {
+	if n.Toolkit == GTK4 {
 		for _, part := range n.parts {
 			if part.isLabel() && !part.Hidden {
 				return part.name
@@ -177,4 +177,16 @@ func (t *Tree) At(ctx context.Context, window *Node, at ui.Point) (*Node, error)
 func clippedAt(n *Node, at ui.Point) bool {
 	pane := n.Above(func(a *Node) bool { return a.Role == ScrollPane || a.IsMenu() })
 	return pane != nil && pane.Role == ScrollPane && !pane.Rect.Contains(at)
+}
+
+// Message returns what a dialog says, without its buttons and its title.
+func (t *Tree) Message(ctx context.Context, dialog *Node) (string, error) {
+	labels, err := t.Visible(ctx, Keep(t.Below(dialog), func(n *Node) bool {
+		return n.isLabel() && n.owner == nil && n.name != "" && n.name != dialog.Window.Title
+	}))
+	lines := make([]string, len(labels))
+	for i, label := range labels {
+		lines[i] = label.name
+	}
+	return strings.Join(lines, "\n"), err
 }

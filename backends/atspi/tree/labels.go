@@ -14,9 +14,9 @@ var className = regexp.MustCompile(`^((Gtk|Adw|Gjs_|gtkmm__)[A-Z]\w+|\w+\+[A-Z]\
 
 // tidyName undoes GTK 4's habits: a class for a name, and a name said twice,
 // once by the control and once by its label.
-func (t *Tree) tidyName(n *Node) string {
+func (n *Node) tidyName() string {
 	name := n.RawName
-	if t.Toolkit != GTK4 || n.isLabel() || n.IsWindow() {
+	if n.Toolkit != GTK4 || n.isLabel() || n.IsWindow() {
 		return name
 	}
 	if half := len(name) / 2; len(name)%2 == 1 && name[half] == ' ' && name[:half] == name[half+1:] {
@@ -53,12 +53,12 @@ func (t *Tree) adopt(n *Node) {
 func (t *Tree) belongs(n, around *Node) bool {
 	switch {
 	case n.Is(PushButton, ToggleButton):
-		return around.Role == ComboBox || t.Toolkit == GTK4 && around.Role == PushButton && n.Parent == around
+		return around.Role == ComboBox || n.Toolkit == GTK4 && around.Role == PushButton && n.Parent == around
 	case isItem(around):
 		// An item with several texts is a small container, and each is an element.
 		others := Keep(t.Below(around), func(o *Node) bool { return o != n && (o.name != "" || o.IsControl()) })
 		return n.name != "" && (len(others) == 0 || n.name == around.name)
-	case t.Toolkit == GTK4:
+	case n.Toolkit == GTK4:
 		return true
 	case around.Role == PageTab:
 		return false // its children are the page
@@ -97,13 +97,11 @@ func (t *Tree) labelled(ctx context.Context, nodes []*Node) (map[*Node][]*Node, 
 	if len(labels) == 0 {
 		return nil, nil
 	}
-	asked := labels
-	if t.Toolkit == GTK4 {
-		// Only the control knows, and its name always takes in the label's.
-		asked = Keep(t.Nodes, func(n *Node) bool {
-			return !n.isLabel() && slices.ContainsFunc(labels, func(l *Node) bool { return strings.Contains(n.RawName, l.name) })
-		})
-	}
+	// In GTK 4 only the control knows, and its name always takes in the label's.
+	asked := append(Keep(labels, func(n *Node) bool { return n.Toolkit != GTK4 }), Keep(t.Nodes, func(n *Node) bool {
+		return n.Toolkit == GTK4 && !n.isLabel() && n.name != "" &&
+			slices.ContainsFunc(labels, func(label *Node) bool { return strings.Contains(n.RawName, label.name) })
+	})...)
 	if err := t.Source.Load(ctx, asked, Relations); err != nil {
 		return nil, err
 	}
@@ -111,7 +109,7 @@ func (t *Tree) labelled(ctx context.Context, nodes []*Node) (map[*Node][]*Node, 
 	for _, n := range asked {
 		for _, ref := range n.Labelling {
 			label, control := n, t.Lookup(ref)
-			if t.Toolkit == GTK4 {
+			if n.Toolkit == GTK4 {
 				label, control = control, label
 			}
 			if label != nil && control != nil && !control.isLabel() && !control.IsWindow() && !control.Hidden {
@@ -166,3 +164,9 @@ func equalTo(p *ui.Pattern) matcher {
 	want := ui.Normalize(p.Text)
 	return func(text string) bool { return ui.Normalize(text) == want }
 }
+
+// IsPart reports whether the node is a control's own label or inner button.
+func (n *Node) IsPart() bool { return n.owner != nil }
+
+// Parts returns the node and then the nodes that count as one element with it.
+func (n *Node) Parts() []*Node { return append([]*Node{n}, n.parts...) }

@@ -6,6 +6,7 @@ package tree
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"kasmstar/backends/ui"
 )
@@ -25,6 +26,12 @@ const (
 type Ref struct{ Bus, Path string }
 
 func (r Ref) String() string { return r.Bus + r.Path }
+
+// ParseRef undoes String.
+func ParseRef(text string) Ref {
+	bus, path, _ := strings.Cut(text, "/")
+	return Ref{bus, "/" + path}
+}
 
 // Facts is a set of things to know about a node.
 type Facts uint16
@@ -51,6 +58,7 @@ type Source interface {
 // Node is one accessible object.
 type Node struct {
 	Ref      Ref
+	Toolkit  Toolkit
 	Parent   *Node
 	Children []*Node
 	Role     Role
@@ -84,16 +92,15 @@ type Node struct {
 // Tree is an app at one moment. Its root is the application, and the root's
 // children are the windows.
 type Tree struct {
-	Root    *Node
-	Nodes   []*Node // in reading order, the root first
-	Toolkit Toolkit
-	Source  Source
-	byRef   map[Ref]*Node
+	Root   *Node
+	Nodes  []*Node // in reading order, the root first
+	Source Source
+	byRef  map[Ref]*Node
 }
 
 // New indexes the nodes below a root.
-func New(root *Node, toolkit Toolkit, source Source) *Tree {
-	t := &Tree{Root: root, Toolkit: toolkit, Source: source}
+func New(root *Node, source Source) *Tree {
+	t := &Tree{Root: root, Source: source}
 	t.index(root)
 	for _, n := range t.Nodes {
 		t.adopt(n)
@@ -102,7 +109,7 @@ func New(root *Node, toolkit Toolkit, source Source) *Tree {
 }
 
 func (t *Tree) index(n *Node) {
-	n.order, n.name, n.owner, n.parts = len(t.Nodes), t.tidyName(n), nil, nil
+	n.order, n.name, n.owner, n.parts = len(t.Nodes), n.tidyName(), nil, nil
 	t.Nodes = append(t.Nodes, n)
 	for _, child := range n.Children {
 		child.Parent = n

@@ -82,10 +82,10 @@ func (n *Node) IsMenu() bool {
 func (n *Node) isLabel() bool { return n.Is(Label, AcceleratorLabel, Static) }
 
 // IsEnabled reports whether the node takes input.
-func (t *Tree) IsEnabled(n *Node) bool {
+func (n *Node) IsEnabled() bool {
 	insensitive := func(n *Node) bool { return n.Parent != nil && !n.States.Has(Sensitive|Enabled) }
 	// GTK 4, and the cells of the others, do not inherit the state.
-	inherits := t.Toolkit == GTK4 || n.Is(TableCell, ListItem)
+	inherits := n.Toolkit == GTK4 || n.Is(TableCell, ListItem)
 	return !insensitive(n) && (!inherits || n.Above(insensitive) == nil)
 }
 
@@ -127,7 +127,7 @@ func (n *Node) IsChecked() bool {
 // states lists a node's states as scenarios name them.
 func (t *Tree) states(n *Node) []ui.State {
 	states := []ui.State{ui.Disabled}
-	if t.IsEnabled(n) {
+	if n.IsEnabled() {
 		states[0] = ui.Enabled
 	}
 	add := func(state ui.State, holds bool) {
@@ -140,7 +140,7 @@ func (t *Tree) states(n *Node) []ui.State {
 		checked = checked || part.IsChecked()
 	}
 	checkable := n.States.Has(Checkable) || n.Is(CheckBox, RadioButton, CheckMenuItem, RadioMenuItem, ToggleButton) ||
-		n.Kind() == "switch" || t.hidesCheckable(n)
+		n.Kind() == "switch" || n.hidesCheckable()
 	add(ui.Checked, checked)
 	add(ui.Unchecked, checkable && !checked && !n.States.Has(Indeterminate))
 	add(ui.Focused, t.IsFocused(n))
@@ -153,8 +153,8 @@ func (t *Tree) states(n *Node) []ui.State {
 
 // hidesCheckable reports whether the toolkit would not say so if the node
 // could be checked, so that being off is all that can be seen.
-func (t *Tree) hidesCheckable(n *Node) bool {
-	switch t.Toolkit {
+func (n *Node) hidesCheckable() bool {
+	switch n.Toolkit {
 	case Qt:
 		return n.Is(MenuItem, ListItem, TableCell)
 	case GTK4:

@@ -17,6 +17,7 @@ const (
 	Filler            Role = 20
 	Frame             Role = 23
 	Label             Role = 29
+	LayeredPane       Role = 30
 	List              Role = 31
 	ListItem          Role = 32
 	Menu              Role = 33

@@ -1,0 +1,199 @@
+package native
+
+import (
+	"context"
+	"errors"
+	"image"
+	"slices"
+	"time"
+
+	"kasmstar/backends/atspi"
+	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/fault"
+	"kasmstar/backends/program"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/x11"
+)
+
+// joiningTime is how long after its first window a program may still join the bus.
+const joiningTime = 2 * time.Second
+
+// App is a native program. It is a ui.App and a ui.Windowed.
+type App struct {
+	*program.Program
+	desk    *Desktop
+	x       *x11.Conn
+	busName *ui.Pattern
+
+	readers   []*atspi.App // one for each of its processes on the bus
+	shownAt   time.Time    // when it was first seen to have a window
+	unsettled bool         // whether it may not have read all its input
+	last      *look        // the latest look, until any input
+	scales    map[uint32]float64
+	sightings map[tree.Ref]sighting
+	toggled   map[string]time.Time // when each toggle button was last switched on
+}
+
+var _ ui.Windowed = (*App)(nil)
+
+func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {
+	return &App{
+		Program: p, desk: d, x: d.X(), busName: busName, unsettled: true,
+		scales: map[uint32]float64{}, sightings: map[tree.Ref]sighting{}, toggled: map[string]time.Time{},
+	}
+}
+
+// Mechanisms names what reads the app and what sends it input.
+func (a *App) Mechanisms() ui.Mechanisms { return ui.Mechanisms{Read: "atspi", Input: "xtest"} }
+
+// Capture photographs the whole screen.
+func (a *App) Capture(ctx context.Context) (*image.RGBA, error) { return a.x.Capture(ctx) }
+
+// Changed returns a channel that is closed when the elements may next have changed.
+func (a *App) Changed() <-chan struct{} { return a.desk.Changed() }
+
+// Repainted returns a channel that is closed when the pixels may next have changed.
+func (a *App) Repainted() <-chan struct{} { return a.x.Repainted() }
+
+// Release ends an app that was launched, and lets go of one that was attached to.
+func (a *App) Release(ctx context.Context) error {
+	err := a.Program.Release(ctx)
+	for _, reader := range a.readers {
+		reader.Close()
+	}
+	a.readers = nil
+	return err
+}
+
+// AwaitWindow waits for a new window, and for the app to be answering.
+func (a *App) AwaitWindow(ctx context.Context) (ui.Window, error) {
+	window, err := a.Program.AwaitWindow(ctx)
+	if err != nil {
+		return ui.Window{}, err
+	}
+	a.shownAt = time.Now()
+	return window.Window, a.x.Ping(ctx, window.ID)
+}
+
+// Settle returns once the app has handled all input sent so far.
+func (a *App) Settle(ctx context.Context) error {
+	windows, err := a.Program.Windows(ctx)
+	if err != nil {
+		return err
+	}
+	if window := current(windows); window != nil {
+		err = a.x.Ping(ctx, window.ID)
+	} else if len(a.readers) > 0 {
+		if err = a.readers[0].Ping(ctx); errors.Is(err, atspi.ErrGone) {
+			err = nil
+		}
+	}
+	a.unsettled = a.unsettled && err != nil
+	return err
+}
+
+// sent notes that the app has been given input.
+func (a *App) sent() { a.unsettled, a.last = true, nil }
+
+// current returns the window that has the keyboard, else the topmost.
+func current(windows []x11.Window) *x11.Window {
+	var best *x11.Window
+	for i := range windows {
+		if w := &windows[i]; !w.Popup && (best == nil || w.Active || w.Mapped && !best.Mapped) {
+			best = w
+		}
+	}
+	return best
+}
+
+// Windows lists the app's windows, the current one first.
+func (a *App) Windows(ctx context.Context) ([]ui.Window, error) {
+	if err := a.Settle(ctx); err != nil {
+		return nil, err
+	}
+	windows, err := a.Program.Windows(ctx)
+	var list []ui.Window
+	first := current(windows)
+	for _, w := range windows {
+		w.Rect = w.Visible()
+		switch {
+		case w.Popup:
+		case w.ID == first.ID:
+			list = slices.Insert(list, 0, w.Window)
+		default:
+			list = append(list, w.Window)
+		}
+	}
+	return list, err
+}
+
+// connect opens the app's processes on the bus, if a window belongs to one that
+// is not open yet.
+func (a *App) connect(ctx context.Context, windows []x11.Window) error {
+	unread := func(w x11.Window) bool {
+		return !slices.ContainsFunc(a.readers, func(reader *atspi.App) bool { return reader.PID == w.PID })
+	}
+	if a.desk.bus == nil || len(a.readers) > 0 && !slices.ContainsFunc(windows, unread) {
+		return nil
+	}
+	peers, err := a.desk.bus.Peers(ctx)
+	names := make([]string, len(peers))
+	if a.busName != nil {
+		peers, names, err = a.desk.namedPeers(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	for i, peer := range peers {
+		ours := a.Owns(peer.PID) || a.busName != nil && callsItself(*a.busName, names[i]) ||
+			slices.ContainsFunc(windows, func(w x11.Window) bool { return w.PID == peer.PID })
+		if !ours || slices.ContainsFunc(a.readers, func(reader *atspi.App) bool { return reader.Peer == peer }) {
+			continue
+		}
+		switch reader, err := a.desk.bus.Open(ctx, peer); {
+		case err == nil:
+			a.readers = append(a.readers, reader)
+		case !errors.Is(err, atspi.ErrGone):
+			return err
+		}
+	}
+	return nil
+}
+
+// explain turns a process's leaving the bus into an obstacle. If that is the
+// app's death, Ended is closed by the time it returns.
+func (a *App) explain(ctx context.Context, err error) error {
+	if !errors.Is(err, atspi.ErrGone) {
+		return err
+	}
+	if err := a.desk.Check(ctx); err != nil {
+		return err
+	}
+	a.last = nil
+	a.readers = slices.DeleteFunc(a.readers, func(reader *atspi.App) bool {
+		gone := errors.Is(reader.Ping(ctx), atspi.ErrGone)
+		if gone {
+			reader.Close()
+		}
+		return gone
+	})
+	if !a.Gone(ctx) {
+		a.shownAt = time.Time{}
+		a.desk.changed.Fire()
+	}
+	return ui.Obstructed("%s has left the accessibility bus", a.Name())
+}
+
+// unreadable says why an app shows no elements, which is never their absence.
+func (a *App) unreadable(l *look) error {
+	const instead = "use by.window, by.point, by.image, by.ocr or the keyboard"
+	switch {
+	case a.desk.noBus != nil:
+		return fault.New(fault.Environment, "elements cannot be found: %w; %s", a.desk.noBus, instead)
+	case current(l.windows) == nil:
+		return ui.Obstructed("%s has no window", a.Name())
+	case time.Since(a.shownAt) < joiningTime:
+		return ui.Obstructed("%s publishes no elements on the accessibility bus", a.Name())
+	}
+	return fault.New(fault.Scenario, "%s publishes no elements on the accessibility bus, so none can be found or shown to be absent; %s", a.Name(), instead)
+}

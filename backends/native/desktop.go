@@ -1,0 +1,214 @@
+// Package native drives desktop programs: it reads them over AT-SPI and sends
+// them real input through X.
+package native
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"kasmstar/backends/atspi"
+	"kasmstar/backends/desktop"
+	"kasmstar/backends/program"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/x11"
+)
+
+// namingTime is how long other people's programs get to say what they are called.
+const namingTime = time.Second
+
+// Desktop is where native apps are launched and attached to. It is a ui.Lifeline.
+type Desktop struct {
+	base    *desktop.Desktop
+	host    *program.Host
+	bus     *atspi.Bus // nil when there is none
+	noBus   error
+	changed ui.Signal
+	lost    chan struct{}
+	stop    context.CancelFunc
+}
+
+// New connects to a desktop's accessibility bus. Without one, apps can still be
+// launched, typed into and clicked. The caller goes on owning the desktop.
+func New(ctx context.Context, base *desktop.Desktop) (*Desktop, error) {
+	d := &Desktop{base: base, host: program.NewHost(base.X, base.Env()), lost: make(chan struct{})}
+	d.bus, d.noBus = atspi.Connect(ctx, atspi.Addresses{Session: base.SessionBus(), Direct: base.AccessibilityBus()})
+	if d.noBus != nil && ctx.Err() != nil {
+		return nil, fmt.Errorf("connecting to the accessibility bus: %w", context.Cause(ctx))
+	}
+	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
+	d.stop = stop
+	var busLost <-chan struct{}
+	if d.bus != nil {
+		busLost = d.bus.Lost()
+		go d.relay(watching, d.bus.Changed)
+	}
+	go d.relay(watching, base.X.WindowsChanged)
+	go func() {
+		select {
+		case <-base.Lost():
+		case <-busLost:
+		case <-watching.Done():
+		}
+		if watching.Err() == nil {
+			close(d.lost)
+		}
+	}()
+	return d, nil
+}
+
+// relay passes on a source's changes. It listens again before it fires, so that
+// none falls between.
+func (d *Desktop) relay(ctx context.Context, source func() <-chan struct{}) {
+	for next := source(); ; {
+		select {
+		case <-next:
+			next = source()
+			d.changed.Fire()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// X returns the connection to the display.
+func (d *Desktop) X() *x11.Conn { return d.base.X }
+
+// Changed returns a channel that is closed when a window or an element may next
+// have changed.
+func (d *Desktop) Changed() <-chan struct{} { return d.changed.Next() }
+
+// Lost returns a channel that is closed once the display or a bus has gone.
+func (d *Desktop) Lost() <-chan struct{} { return d.lost }
+
+// Check makes a round trip to the display and the buses, and says which has died.
+func (d *Desktop) Check(ctx context.Context) error {
+	if err := d.base.Check(ctx); err != nil || d.bus == nil {
+		return err
+	}
+	return d.bus.Check(ctx)
+}
+
+// Close puts the accessibility setting back and leaves the bus.
+func (d *Desktop) Close() {
+	d.stop()
+	if d.bus != nil {
+		d.bus.Close()
+	}
+}
+
+// Launch says what to start.
+type Launch struct {
+	Argv []string
+	Env  []string // added to the desktop's
+	Dir  string
+	// Window is the title to wait for.
+	Window *ui.Pattern
+	// App is the name on the accessibility bus of a program to read as well,
+	// for when the command hands over to one that it did not start.
+	App *ui.Pattern
+}
+
+// Launch starts a program, and does not wait for its window.
+func (d *Desktop) Launch(ctx context.Context, spec Launch) (*App, error) {
+	started, err := d.host.Launch(ctx, program.Spec{Argv: spec.Argv, Env: spec.Env, Dir: spec.Dir, Window: spec.Window})
+	if err != nil {
+		return nil, err
+	}
+	return newApp(d, started, spec.App), nil
+}
+
+// Attach says which running app is meant. Every field that is set must agree.
+type Attach struct {
+	App    *ui.Pattern
+	Window *ui.Pattern
+	PID    int
+}
+
+// Attach makes one attempt to find a running app.
+func (d *Desktop) Attach(ctx context.Context, want Attach) (*App, error) {
+	query := program.Query{Window: want.Window, Wanted: want.String()}
+	if want.App != nil {
+		var err error
+		if query.PIDs, err = d.processesNamed(ctx, *want.App, want.PID); err != nil {
+			return nil, err
+		}
+	} else if want.PID != 0 {
+		query.PIDs = []int{want.PID}
+	}
+	found, err := d.host.Attach(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return newApp(d, found, nil), nil
+}
+
+func (a Attach) String() string {
+	var terms []string
+	if a.App != nil {
+		terms = append(terms, "app = "+a.App.String())
+	}
+	if a.Window != nil {
+		terms = append(terms, "window = "+a.Window.String())
+	}
+	if a.PID != 0 {
+		terms = append(terms, fmt.Sprint("pid = ", a.PID))
+	}
+	return strings.Join(terms, ", ")
+}
+
+// processesNamed finds programs by their name on the bus or their window class.
+func (d *Desktop) processesNamed(ctx context.Context, name ui.Pattern, only int) ([]int, error) {
+	var pids []int
+	var seen []string
+	consider := func(pid int, called string) {
+		if pid != 0 && (only == 0 || pid == only) && callsItself(name, called) {
+			pids = append(pids, pid)
+		}
+	}
+	peers, names, err := d.namedPeers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i, peer := range peers {
+		consider(peer.PID, names[i])
+		seen = append(seen, ui.Quote(names[i]))
+	}
+	windows, err := d.X().Windows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, window := range windows {
+		if window.Ordinary() {
+			consider(window.PID, window.Instance)
+			consider(window.PID, window.Class)
+		}
+	}
+	if len(pids) == 0 && len(seen) > 0 {
+		return nil, ui.Obstructed("no such app among %s", strings.Join(seen, ", "))
+	}
+	if len(pids) == 0 {
+		return nil, ui.Obstructed("no such app")
+	}
+	return pids, nil
+}
+
+// callsItself ignores case: featherpad is FeatherPad on the bus.
+func callsItself(want ui.Pattern, name string) bool {
+	if want.Regexp != nil || name == "" {
+		return name != "" && want.Globs(name)
+	}
+	return ui.Plain(strings.ToLower(want.Text)).Globs(strings.ToLower(filepath.Base(name)))
+}
+
+func (d *Desktop) namedPeers(ctx context.Context) ([]atspi.Peer, []string, error) {
+	if d.bus == nil {
+		return nil, nil, nil
+	}
+	peers, err := d.bus.Peers(ctx)
+	ctx, cancel := context.WithTimeout(ctx, namingTime)
+	defer cancel()
+	return peers, d.bus.Names(ctx, peers), err
+}

@@ -1,0 +1,228 @@
+package native
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/x11"
+)
+
+// focusTime is how long a clicked field may take to get the keyboard.
+const focusTime = 2 * time.Second
+
+// countsEachClick lists the roles to which a double click is two clicks.
+var countsEachClick = []string{"button", "checkbox", "radio", "switch", "menuitem", "menuitemcheckbox", "menuitemradio"}
+
+// Click clicks with the real pointer.
+func (a *App) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
+	if at.Element == nil || how.Count > 1 || !slices.Contains(countsEachClick, at.Element.Role) {
+		// Two clicks of a scenario are never one double click.
+		if err := pause(ctx, a.x.ChainsFor(at.Point)); err != nil {
+			return err
+		}
+	}
+	a.noteToggle(at.Element)
+	a.sent()
+	return a.x.Click(ctx, at.Point, how)
+}
+
+func (a *App) noteToggle(element *ui.Element) {
+	for ref, at := range a.toggled {
+		if time.Since(at) > flashTime {
+			delete(a.toggled, ref)
+		}
+	}
+	if element != nil && element.Role == "button" && element.Is(ui.Unchecked) {
+		a.toggled[element.Ref] = time.Now()
+	}
+}
+
+// Move moves the pointer.
+func (a *App) Move(ctx context.Context, to ui.Spot) error {
+	a.sent()
+	return a.x.Move(ctx, to.Point)
+}
+
+// Scroll turns the wheel by notches.
+func (a *App) Scroll(ctx context.Context, at ui.Spot, dx, dy int) error {
+	a.sent()
+	return a.x.Scroll(ctx, at.Point, dx, dy)
+}
+
+// Drag presses at one spot and releases at the other, wherever that has got to.
+func (a *App) Drag(ctx context.Context, from, to ui.Spot) error {
+	if err := pause(ctx, a.x.ChainsFor(from.Point)); err != nil {
+		return err
+	}
+	defer a.sent()
+	return a.x.Drag(ctx, from.Point, func() (ui.Point, error) {
+		if to.Element == nil {
+			return to.Point, nil
+		}
+		a.sent()
+		return a.dropPoint(ctx, to)
+	})
+}
+
+// dropPoint finds a drop target again, which reaching the source may have scrolled away.
+func (a *App) dropPoint(ctx context.Context, to ui.Spot) (ui.Point, error) {
+	offset := ui.Point{X: to.X - to.Element.Rect.X, Y: to.Y - to.Element.Rect.Y}
+	var err error
+	for range mostScrolls {
+		var l *look
+		var n *tree.Node
+		if l, n, err = a.locate(ctx, *to.Element); err != nil {
+			break
+		}
+		var at ui.Point
+		if at, err = l.reveal(ctx, n, ui.Need{Offset: &offset}); !errors.Is(err, errScrolling) {
+			return at, a.sentAlready(ctx, err, "the drop target")
+		}
+	}
+	return ui.Point{}, a.sentAlready(ctx, err, "the drop target")
+}
+
+// sentAlready turns an obstacle into a failure, once input may have landed.
+func (a *App) sentAlready(ctx context.Context, err error, what string) error {
+	err = a.explain(ctx, err)
+	if obstacle, is := errors.AsType[*ui.Obstacle](err); is {
+		return fault.New(fault.Failed, "%s: %s", what, obstacle.Reason)
+	}
+	return err
+}
+
+// Type sends key events to the app's focused window.
+func (a *App) Type(ctx context.Context, text string) error {
+	if err := a.takeKeyboard(ctx); err != nil {
+		return err
+	}
+	a.sent()
+	return a.x.Type(ctx, text)
+}
+
+// Press presses a key in the app's focused window.
+func (a *App) Press(ctx context.Context, chord ui.Chord) error {
+	if err := a.takeKeyboard(ctx); err != nil {
+		return err
+	}
+	a.sent()
+	return a.x.Press(ctx, chord)
+}
+
+// takeKeyboard makes sure that keys will go to this app, and to the window that
+// earlier input has led it to open.
+func (a *App) takeKeyboard(ctx context.Context) error {
+	l, err := a.lookOnceMapped(ctx)
+	if err != nil {
+		return a.explain(ctx, err)
+	}
+	if slices.ContainsFunc(l.windows, grabs) {
+		return nil
+	}
+	target := current(l.windows)
+	for _, top := range l.Root.Children {
+		if host, paired := l.hosts[top]; paired && target != nil && host.Mapped && host.Modal && host.TransientFor == target.ID {
+			target = &host
+		}
+	}
+	if target == nil {
+		return ui.Obstructed("%s has no window", a.Name())
+	}
+	return a.activate(ctx, *target)
+}
+
+func (a *App) activate(ctx context.Context, window x11.Window) error {
+	if window.Active && window.Mapped {
+		return nil
+	}
+	if err := a.x.Activate(ctx, window.ID); err != nil {
+		return err
+	}
+	return a.x.Ping(ctx, window.ID)
+}
+
+// Fill replaces the content of a field, by selecting it all and typing.
+func (a *App) Fill(ctx context.Context, field ui.Spot, text string) error {
+	if err := a.focus(ctx, field); err != nil {
+		return err
+	}
+	a.sent()
+	if err := a.x.Press(ctx, ui.Chord{Modifiers: []ui.Key{ui.Control}, Key: "a"}); err != nil {
+		return err
+	}
+	if text == "" {
+		return a.x.Press(ctx, ui.Chord{Key: "Backspace"})
+	}
+	return a.x.Type(ctx, text)
+}
+
+// focus clicks a field unless it has the keyboard, and waits until it does.
+func (a *App) focus(ctx context.Context, field ui.Spot) error {
+	if field.Element == nil {
+		if err := a.Click(ctx, field, ui.Click{Button: ui.Left, Count: 1}); err != nil {
+			return err
+		}
+		return a.sentAlready(ctx, a.takeKeyboard(ctx), "the field")
+	}
+	l, n, err := a.locate(ctx, *field.Element)
+	if err != nil {
+		return a.explain(ctx, err)
+	}
+	if l.IsFocused(n) && l.hosts[n.Top()].Active {
+		return nil
+	}
+	if err := a.Click(ctx, field, ui.Click{Button: ui.Left, Count: 1}); err != nil {
+		return err
+	}
+	return a.sentAlready(ctx, a.awaitFocus(ctx, l, n), "the field was clicked")
+}
+
+func (a *App) awaitFocus(ctx context.Context, l *look, n *tree.Node) error {
+	for deadline := time.Now().Add(focusTime); ; {
+		if err := a.x.Activate(ctx, n.Top().Window.ID); err != nil {
+			return err
+		}
+		if err := a.Settle(ctx); err != nil {
+			return err
+		}
+		if err := l.refresh(ctx, n, l.Field(n)); err != nil || l.IsFocused(n) {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return ui.Obstructed("it did not take the keyboard focus, so nothing was typed")
+		}
+		if err := pause(ctx, layoutPoll); err != nil {
+			return err
+		}
+	}
+}
+
+// Select clicks an item of a list. Any other control must be opened first.
+func (a *App) Select(ctx context.Context, control ui.Spot, option ui.Pattern) error {
+	l, n, err := a.locate(ctx, *control.Element)
+	if err != nil {
+		return a.explain(ctx, err)
+	}
+	if n.IsControl() && n.Role != tree.ListBox {
+		return ui.ErrOpenFirst
+	}
+	options, err := l.Options(ctx, n, option)
+	switch {
+	case err != nil:
+		return a.explain(ctx, err)
+	case len(options) == 0:
+		return ui.Obstructed("it has no option %s", option)
+	case len(options) > 1:
+		return fault.New(fault.Scenario, "%s has %d options named %s", control.Element, len(options), option)
+	}
+	spot, err := a.Reach(ctx, l.Summary(options[0]), ui.Need{Enabled: true})
+	if err != nil {
+		return err
+	}
+	return a.Click(ctx, spot, ui.Click{Button: ui.Left, Count: 1})
+}

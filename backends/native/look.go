@@ -1,0 +1,159 @@
+package native
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"kasmstar/backends/atspi"
+	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/x11"
+)
+
+// reuseTime is how long an action may build on the look that found its target.
+const reuseTime = 50 * time.Millisecond
+
+// look is an app at one moment: its elements, laid over its X windows.
+type look struct {
+	*tree.Tree
+	app       *App
+	windows   []x11.Window // topmost first, pop-ups too
+	snapshots map[*tree.Node]*atspi.Snapshot
+	hosts     map[*tree.Node]x11.Window // of top-level nodes
+	popovers  map[*tree.Node]bool
+	ended     time.Time
+	// readable is set when the app is on the bus and a window of it is too.
+	readable bool
+	trusting bool
+}
+
+func (a *App) look(ctx context.Context, scope atspi.Scope) (*look, error) {
+	if a.unsettled {
+		if err := a.Settle(ctx); err != nil {
+			return nil, err
+		}
+	}
+	windows, err := a.Program.Windows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if a.shownAt.IsZero() && current(windows) != nil {
+		a.shownAt = time.Now()
+	}
+	if err := a.connect(ctx, windows); err != nil {
+		return nil, err
+	}
+	l := &look{
+		app: a, windows: windows, snapshots: map[*tree.Node]*atspi.Snapshot{},
+		hosts: map[*tree.Node]x11.Window{}, popovers: map[*tree.Node]bool{},
+	}
+	scope.Popups = !scope.Shallow && slices.ContainsFunc(windows, func(w x11.Window) bool { return w.Popup })
+	root := &tree.Node{Role: tree.Application, Known: tree.Everything}
+	for _, reader := range a.readers {
+		snapshot, err := reader.Snapshot(ctx, scope)
+		if err != nil {
+			return nil, err
+		}
+		if err := l.pair(ctx, snapshot, reader.PID); err != nil {
+			return nil, err
+		}
+		for _, top := range snapshot.Root.Children {
+			l.snapshots[top] = snapshot
+			// A browser with its accessibility off shows an empty window.
+			l.readable = l.readable || len(top.Children) > 0
+		}
+		root.Children = append(root.Children, snapshot.Root.Children...)
+		l.trusting = l.trusting || snapshot.Trusting
+	}
+	l.readable = l.readable || len(a.readers) > 0 && current(windows) == nil
+	root.Children = append(root.Children, l.bareWindows()...)
+	l.Tree, l.ended = tree.New(root, l), time.Now()
+	return l, nil
+}
+
+// bareWindows makes a node of each window that has none on the bus.
+func (l *look) bareWindows() []*tree.Node {
+	var bare []*tree.Node
+	for _, w := range l.windows {
+		if w.Popup || l.hosted(w.ID) != nil {
+			continue
+		}
+		n := &tree.Node{
+			Ref: tree.Ref{Bus: "window:", Path: "/" + strconv.Itoa(int(w.ID))}, Role: tree.Frame, RawName: w.Title,
+			States: tree.Enabled | tree.Showing, Window: w.Window, Rect: w.Visible(), Known: tree.Everything,
+		}
+		if w.Type == "dialog" {
+			n.Role = tree.Dialog
+		}
+		l.hosts[n] = w
+		bare = append(bare, n)
+	}
+	slices.SortFunc(bare, func(a, b *tree.Node) int { return int(a.Window.ID) - int(b.Window.ID) })
+	return bare
+}
+
+// hosted returns the top-level node of an X window, or nil.
+func (l *look) hosted(id uint32) *tree.Node {
+	for n, host := range l.hosts {
+		if host.ID == id {
+			return n
+		}
+	}
+	return nil
+}
+
+// source returns the snapshot that a node came from, which is nil for a bare window.
+func (l *look) source(n *tree.Node) *atspi.Snapshot { return l.snapshots[n.Top()] }
+
+// Load reads the facts that the nodes lack.
+func (l *look) Load(ctx context.Context, nodes []*tree.Node, facts tree.Facts) error {
+	if facts&tree.Position != 0 {
+		facts |= tree.Extents
+	}
+	groups := map[*atspi.Snapshot][]*tree.Node{}
+	for _, n := range nodes {
+		if facts&^n.Known != 0 {
+			groups[l.source(n)] = append(groups[l.source(n)], n)
+		}
+	}
+	for snapshot, group := range groups {
+		if err := snapshot.Load(ctx, group, facts); err != nil {
+			return err
+		}
+		if facts&tree.Position != 0 {
+			if err := l.place(ctx, snapshot, group); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// refresh reads the states and positions of some nodes of one window again.
+func (l *look) refresh(ctx context.Context, nodes ...*tree.Node) error {
+	if snapshot := l.source(nodes[0]); snapshot != nil {
+		if err := snapshot.Refresh(ctx, nodes...); err != nil {
+			return err
+		}
+	}
+	return l.Load(ctx, nodes, tree.Position)
+}
+
+// locate returns the node of an element that a look found.
+func (a *App) locate(ctx context.Context, element ui.Element) (*look, *tree.Node, error) {
+	l := a.last
+	if l == nil || time.Since(l.ended) > reuseTime || l.Lookup(tree.ParseRef(element.Ref)) == nil {
+		var err error
+		if l, err = a.look(ctx, atspi.Scope{Hidden: element.Hidden}); err != nil {
+			return nil, nil, err
+		}
+		a.last = l
+	}
+	n := l.Lookup(tree.ParseRef(element.Ref))
+	if n == nil {
+		return nil, nil, ui.Obstructed("gone")
+	}
+	return l, n, nil
+}

@@ -1,0 +1,217 @@
+package native
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"kasmstar/backends/atspi"
+	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/x11"
+)
+
+// pair works out which X window each top-level node is. Nothing on the bus says.
+func (l *look) pair(ctx context.Context, snapshot *atspi.Snapshot, pid int) error {
+	tops := tree.Keep(snapshot.Root.Children, func(n *tree.Node) bool { return !n.Hidden })
+	free := slices.DeleteFunc(slices.Clone(l.windows), func(w x11.Window) bool {
+		return l.hosted(w.ID) != nil || w.PID != pid && len(l.app.readers) > 1
+	})
+	if len(tops) > 1 || len(free) > 1 {
+		if err := snapshot.Load(ctx, tops, tree.Extents); err != nil {
+			return err
+		}
+	}
+	// Windows that look alike are paired in the order that they were made.
+	slices.SortFunc(free, func(a, b x11.Window) int { return int(a.ID) - int(b.ID) })
+	for {
+		top, window, best := -1, -1, 0
+		for i, n := range tops {
+			for j, w := range free {
+				if score := likeness(n, w); score > best {
+					top, window, best = i, j, score
+				}
+			}
+		}
+		if best == 0 {
+			return nil
+		}
+		l.hosts[tops[top]], tops[top].Window = free[window], free[window].Window
+		tops, free = slices.Delete(tops, top, top+1), slices.Delete(free, window, window+1)
+	}
+}
+
+func likeness(n *tree.Node, w x11.Window) int {
+	score := 0
+	add := func(points int, holds bool) {
+		if holds {
+			score += points
+		}
+	}
+	if w.Popup != isPopupWindow(n) {
+		return 0
+	}
+	add(1, !w.Popup)
+	add(1, !w.Popup && w.Active == n.States.Has(tree.Active))
+	add(4, !w.Popup && w.Title == n.RawName)
+	if scale, fits := scaleOf(n, w); fits {
+		at := scaled(n.Box, scale)
+		add(2, true)
+		add(4, n.Toolkit != tree.GTK4 && (near(at, w.Rect) || near(at, w.Frame)))
+	}
+	return score
+}
+
+func isPopupWindow(n *tree.Node) bool {
+	return n.Is(tree.Menu, tree.PopupMenu, tree.ToolTip) || n.Role == tree.Window && n.RawName == ""
+}
+
+func near(a, b ui.Rect) bool { return abs(a.X-b.X) <= 2 && abs(a.Y-b.Y) <= 2 }
+
+func abs(n int) int { return max(n, -n) }
+
+// scaleOf returns how many pixels make one of the toolkit's units, and whether
+// the node then has the window's size.
+func scaleOf(n *tree.Node, w x11.Window) (scale float64, fits bool) {
+	if n.Box.Empty() {
+		return 1, false
+	}
+	// GTK 3 counts the window manager's frame in, and GTK 4 leaves out its own.
+	outlines, step, slack := []ui.Rect{w.Frame, w.Rect}, 1.0, 2.0
+	switch n.Toolkit {
+	case tree.GTK4:
+		outlines, slack = []ui.Rect{w.Visible()}, 12
+	case tree.Qt:
+		outlines, step = []ui.Rect{w.Rect}, 0.05
+	}
+	for _, outline := range outlines {
+		scale = max(1, math.Round(float64(outline.W)/float64(n.Box.W)/step)*step)
+		if at := scaled(n.Box, scale); float64(max(abs(at.W-outline.W), abs(at.H-outline.H))) <= slack*scale {
+			return scale, true
+		}
+	}
+	return math.Round(scale), false
+}
+
+func scaled(box ui.Rect, scale float64) ui.Rect {
+	times := func(n int) int { return int(math.Round(float64(n) * scale)) }
+	return ui.Rect{X: times(box.X), Y: times(box.Y), W: times(box.W), H: times(box.H)}
+}
+
+// scale returns the scale of the window that holds a node.
+func (l *look) scale(ctx context.Context, n *tree.Node) (float64, error) {
+	top := n.Top()
+	host, paired := l.hosts[top]
+	if !paired || host.Popup {
+		// A pop-up is drawn like the window that it came from.
+		for other, window := range l.hosts {
+			if !window.Popup && l.snapshots[other] == l.snapshots[top] {
+				return l.scale(ctx, other)
+			}
+		}
+		return 1, nil
+	}
+	if scale, known := l.app.scales[host.ID]; known {
+		return scale, nil
+	}
+	err := l.Load(ctx, []*tree.Node{top}, tree.Extents)
+	scale, fits := scaleOf(top, host)
+	if fits {
+		l.app.scales[host.ID] = scale
+	}
+	return scale, err
+}
+
+// place turns boxes into positions on the screen.
+func (l *look) place(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tree.Node) error {
+	if err := l.findPopovers(ctx, snapshot, nodes); err != nil {
+		return err
+	}
+	for _, n := range nodes {
+		scale, err := l.scale(ctx, n)
+		if err != nil {
+			return err
+		}
+		n.Known |= tree.Position
+		host, paired := l.hosts[n]
+		switch {
+		case paired:
+			n.Rect = host.Visible()
+		case n.Hidden || n.Box == (ui.Rect{}) || n.Toolkit == tree.GTK4 && n.OutOfView:
+			n.Rect = ui.Rect{}
+		case n.Toolkit == tree.GTK4:
+			if n.Rect, err = l.placeInSurface(ctx, n, scale); err != nil {
+				return err
+			}
+		default:
+			n.Rect = scaled(n.Box, scale)
+		}
+	}
+	return nil
+}
+
+// findPopovers asks which ancestors of some GTK 4 nodes have a window of their own.
+func (l *look) findPopovers(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tree.Node) error {
+	if nodes[0].Toolkit != tree.GTK4 || !slices.ContainsFunc(l.windows, func(w x11.Window) bool { return w.Popup }) {
+		return nil
+	}
+	var unknown []*tree.Node
+	for _, n := range nodes {
+		for ; !n.IsWindow(); n = n.Parent {
+			if _, known := l.popovers[n]; !known && len(n.Children) > 0 {
+				l.popovers[n], unknown = false, append(unknown, n)
+			}
+		}
+	}
+	answers, err := snapshot.IsPopover(ctx, unknown)
+	for i, n := range unknown {
+		l.popovers[n] = answers[i]
+	}
+	return err
+}
+
+// popover returns the GTK 4 popover that is or holds a node, or nil.
+func (l *look) popover(n *tree.Node) *tree.Node {
+	if l.popovers[n] {
+		return n
+	}
+	return n.Above(func(a *tree.Node) bool { return l.popovers[a] })
+}
+
+// placeInSurface places a GTK 4 node, which knows only where it is in its window.
+func (l *look) placeInSurface(ctx context.Context, n *tree.Node, scale float64) (ui.Rect, error) {
+	surface := l.popover(n)
+	if surface == nil {
+		surface = n.Top()
+	}
+	if err := l.Load(ctx, []*tree.Node{surface}, tree.Extents); err != nil {
+		return ui.Rect{}, err
+	}
+	outline := scaled(surface.Box, scale)
+	host, paired := l.hosts[surface]
+	if !surface.IsWindow() {
+		host, paired = l.popupOfSize(outline)
+	}
+	if !paired {
+		return ui.Rect{}, nil
+	}
+	drawn, at := host.Visible(), scaled(n.Box, scale)
+	at.X += drawn.X + (drawn.W-outline.W)/2 - outline.X
+	at.Y += drawn.Y + (drawn.H-outline.H)/2 - outline.Y
+	return at, nil
+}
+
+func (l *look) popupOfSize(size ui.Rect) (best x11.Window, found bool) {
+	misfit := func(w x11.Window) int { return abs(w.Rect.W-size.W) + abs(w.Rect.H-size.H) }
+	for _, w := range l.windows {
+		if w.Popup && w.Type != "tooltip" && (!found || misfit(w) < misfit(best)) {
+			best, found = w, true
+		}
+	}
+	return best, found
+}
+
+// owns reports whether an X window is one of the app's.
+func (l *look) owns(id uint32) bool {
+	return slices.ContainsFunc(l.windows, func(w x11.Window) bool { return w.ID == id })
+}

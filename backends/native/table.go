@@ -1,0 +1,45 @@
+package native
+
+import (
+	"context"
+	"math"
+
+	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+)
+
+// Table reads the cells of some rows of a table, list or tree. The zero span is
+// every row.
+func (a *App) Table(ctx context.Context, element ui.Element, span ui.Span) ([][]string, error) {
+	if span == (ui.Span{}) {
+		span.End = math.MaxInt32
+	}
+	rows, err := a.table(ctx, element, span)
+	return rows, a.explain(ctx, err)
+}
+
+func (a *App) table(ctx context.Context, element ui.Element, span ui.Span) ([][]string, error) {
+	l, n, err := a.locate(ctx, element)
+	if err != nil {
+		return nil, err
+	}
+	if n.Role == tree.ScrollPane && len(n.Children) > 0 {
+		n = n.Children[0]
+	}
+	if err := l.Load(ctx, []*tree.Node{n}, tree.Abilities); err != nil {
+		return nil, err
+	}
+	switch {
+	case n.Interfaces.Has(tree.HasTable):
+		return l.source(n).Rows(ctx, n, span)
+	case !n.Is(tree.Table, tree.TreeTable, tree.TreeView, tree.List, tree.ListBox):
+		return nil, fault.New(fault.Scenario, "%s is not a table, a list or a tree", element)
+	case n.Partial:
+		return nil, fault.New(fault.Scenario, "%s has too many items to walk, and no rows to ask for", element)
+	case n.RawName == "GtkTreeView":
+		return nil, fault.New(fault.Scenario, "GTK 4 does not publish the rows of a GtkTreeView")
+	}
+	rows, err := l.Rows(ctx, n)
+	return rows[min(span.Start, len(rows)):min(max(span.Start, span.End), len(rows))], err
+}
