@@ -27,7 +27,6 @@ type App struct {
 
 	readers   []*atspi.App // one for each of its processes on the bus
 	shownAt   time.Time    // when it was first seen to have a window
-	unsettled bool         // whether it may not have read all its input
 	last      *look        // the latest look, until any input
 	scales    map[uint32]float64
 	sightings map[tree.Ref]sighting
@@ -38,7 +37,7 @@ var _ ui.Windowed = (*App)(nil)
 
 func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {
 	return &App{
-		Program: p, desk: d, x: d.X(), busName: busName, unsettled: true,
+		Program: p, desk: d, x: d.X(), busName: busName,
 		scales: map[uint32]float64{}, sightings: map[tree.Ref]sighting{}, toggled: map[string]time.Time{},
 	}
 }
@@ -88,12 +87,14 @@ func (a *App) Settle(ctx context.Context) error {
 			err = nil
 		}
 	}
-	a.unsettled = a.unsettled && err != nil
+	if err == nil {
+		a.Gone(ctx) // a window dies a moment before its process
+	}
 	return err
 }
 
 // sent notes that the app has been given input.
-func (a *App) sent() { a.unsettled, a.last = true, nil }
+func (a *App) sent() { a.last = nil }
 
 // current returns the window that has the keyboard, else the topmost.
 func current(windows []x11.Window) *x11.Window {
@@ -125,6 +126,18 @@ func (a *App) Windows(ctx context.Context) ([]ui.Window, error) {
 		}
 	}
 	return list, err
+}
+
+// Popups returns the boxes of the app's open menus and lists, topmost first.
+func (a *App) Popups(ctx context.Context) ([]ui.Rect, error) {
+	windows, err := a.Program.Windows(ctx)
+	var boxes []ui.Rect
+	for _, w := range windows {
+		if w.Popup {
+			boxes = append(boxes, w.Visible())
+		}
+	}
+	return boxes, err
 }
 
 // connect opens the app's processes on the bus, if a window belongs to one that

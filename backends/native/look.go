@@ -30,10 +30,8 @@ type look struct {
 }
 
 func (a *App) look(ctx context.Context, scope atspi.Scope) (*look, error) {
-	if a.unsettled {
-		if err := a.Settle(ctx); err != nil {
-			return nil, err
-		}
+	if err := a.Settle(ctx); err != nil {
+		return nil, err
 	}
 	windows, err := a.Program.Windows(ctx)
 	if err != nil {
