@@ -15,6 +15,7 @@ func Library() engine.Library {
 		Sight:  sight.Locator{},
 		Screen: bareScreen,
 		Builtins: slices.Concat(
+			launchBuiltins(),
 			appBuiltins(),
 			locatorBuiltins(),
 			pointerBuiltins(),
