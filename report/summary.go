@@ -51,6 +51,7 @@ type Scenario struct {
 	Rerun string `json:"rerun,omitempty"`
 
 	// These are for the other views of a summary.
+	Digest     Digest    `json:"-"`
 	Failure    *Failure  `json:"-"`
 	Earlier    []Attempt `json:"-"`
 	TestRail   []int     `json:"-"`
@@ -65,7 +66,7 @@ func Summarize(folder string, r *Report) Scenario {
 	s := Scenario{
 		Name: folder, File: r.Run.File, Verdict: r.Verdict, Outcome: r.Outcome, State: r.Run.State, Result: r.Run.Result,
 		DurationS: r.Timings.Total, Attempts: r.Run.Attempts, Bugs: len(r.Bugs),
-		Failure: r.Failure, Earlier: r.Earlier, TestRail: r.Run.TestRail, Code: r.Run.StateCode,
+		Digest: r.Digest(), Failure: r.Failure, Earlier: r.Earlier, TestRail: r.Run.TestRail, Code: r.Run.StateCode,
 	}
 	for _, reason := range r.Reasons[:min(len(r.Reasons), reasonsKept)] {
 		s.Reasons = append(s.Reasons, Shorten(reason, LongestReason))

@@ -21,6 +21,8 @@ func commands() []*cli.Command {
 		runCommand(),
 		listCommand(),
 		mergeCommand(),
+		serveCommand(),
+		runsCommand(),
 		mcpCommand(),
 		checkCommand(),
 		fmtCommand(),

@@ -36,6 +36,7 @@ func runCommand() *cli.Command {
 			switchFlag("update-images", "have looks_like write its reference images"),
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print verdicts and failures, but no steps", DisableDefaultText: true},
 			junitFlag(),
+			&cli.StringFlag{Name: "store", Usage: "add each finished scenario to the store of runs in `DIR`"},
 			&cli.StringFlag{Name: "build", Usage: "record the `NAME` of the build under test"},
 			&cli.StringFlag{Name: "build-url", Usage: "record the `URL` of that build"},
 			&cli.StringFlag{Name: "env", Usage: "record the `NAME` of the environment", DefaultText: "linux"},
@@ -54,7 +55,9 @@ func run(c *cli.Context) error {
 	}
 	loaded, options, wrong := loadSettings(c)
 	ch, badChoice := readChoice(c) // before the folder is cleared, as the durations may be there
-	wrong = cmp.Or(wrong, badChoice, checkRunFlags(c, &options))
+	closeStore, badStore := storeRuns(c, &options)
+	defer closeStore()
+	wrong = cmp.Or(wrong, badChoice, badStore, checkRunFlags(c, &options))
 	files := selection.Files(ch.paths)
 
 	options.FailFast, options.RerunFlags = c.Bool("fail-fast"), rerunFlags(c)
@@ -120,6 +123,7 @@ func openRun(dir string, options *runner.Options, files []selection.File) (r *ru
 		options.Console.Close()
 		return nil, nil, err
 	}
+	options.Record.Functions = pageFunctions()
 	r = runner.New(*options)
 	worker.OnSignal(func(why *worker.Stop) {
 		r.Interrupt(why)

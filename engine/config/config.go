@@ -24,6 +24,7 @@ type Config struct {
 	Findings        Findings        `json:"findings"`
 	Tools           Tools           `json:"tools"`
 	Transport       Transport       `json:"transport"`
+	TestRail        TestRail        `json:"testrail"`
 }
 
 // Runner says where and how scenarios run.
@@ -63,6 +64,7 @@ type Evidence struct {
 	LogTailLines   int    `json:"log_tail_lines" default:"200" min:"0" doc:"How many lines of each log are kept."`
 	ReportLogLines int    `json:"report_log_lines" default:"40" min:"0" doc:"How many lines of each log report.md shows."`
 	Video          bool   `json:"video" doc:"Record video.mp4."`
+	Source         bool   `json:"source" default:"true" doc:"Keep a copy of the scenario's file, from which report.html quotes."`
 }
 
 // Transport says how a run can be reached and what it may reach.

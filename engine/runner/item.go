@@ -59,7 +59,7 @@ func (a *attempt) untilSettled() error {
 	for {
 		err := a.record()
 		var viewing error
-		if a.report, viewing = folder.WriteViews(a.dir, a.runner.options.Record); err != nil || viewing != nil {
+		if a.report, viewing = folder.WriteViews(a.dir, a.viewOptions()); err != nil || viewing != nil {
 			return cmp.Or(err, viewing)
 		}
 		// With no failure it passed, was blocked, or is only held to --strict.

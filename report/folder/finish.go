@@ -13,6 +13,7 @@ import (
 
 	"kasmstar/report"
 	"kasmstar/report/format"
+	"kasmstar/report/page"
 )
 
 // unfinished ends the name of a file that is still being written.
@@ -22,6 +23,12 @@ const unfinished = ".part"
 type Options struct {
 	// LogLines is how much of each log report.md shows.
 	LogLines int
+	// Functions are the builtins that report.html lists.
+	Functions []page.Function
+	// Source is the scenario's file, cleared of secrets, or "" to keep no copy.
+	Source string
+	// Indexed is set when the folder above has a run's index.
+	Indexed bool
 }
 
 // Finish writes every view of the trace in dir, and then DONE. After an error
@@ -45,7 +52,10 @@ func WriteViews(dir string, options Options) (*report.Report, error) {
 	}
 	excerpts := logExcerpts(dir, r.Logs, options.LogLines)
 	err = writeFile(filepath.Join(dir, MarkdownFile), func(w io.Writer) error { return format.Markdown(w, r, excerpts) })
-	return r, err
+	if err != nil {
+		return r, err
+	}
+	return r, writePage(dir, r, options)
 }
 
 // WriteDone says that the record in dir is complete.
@@ -106,6 +116,7 @@ func (o *Out) Finish(summary *report.Summary, junit string) error {
 	errs := []error{
 		writeFile(filepath.Join(o.Dir, SummaryFile), asJSON(summary)),
 		writeFile(filepath.Join(o.Dir, JUnitFile), asJUnit),
+		writeFile(filepath.Join(o.Dir, PageFile), func(w io.Writer) error { return page.WriteIndex(w, summary) }),
 	}
 	if junit != "" {
 		errs = append(errs, os.MkdirAll(filepath.Dir(junit), 0o777), writeInPlace(junit, asJUnit))

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	mostFiles      = 20_000
-	longestPreview = 128 << 10
+	mostFiles = 20_000
+	// LongestPreview is the size of the largest file whose text a page holds.
+	LongestPreview = 128 << 10
 	allPreviews    = 1 << 20
 )
 
@@ -40,7 +41,7 @@ func ListFiles(dir string) []File {
 		if info, err := entry.Info(); err == nil {
 			file.Bytes = info.Size()
 		}
-		if isPreviewed(name) && file.Bytes <= min(longestPreview, room) {
+		if isPreviewed(name) && file.Bytes <= min(LongestPreview, room) {
 			if text, err := fs.ReadFile(folder, name); err == nil && utf8.Valid(text) {
 				file.Text, room = string(text), room-file.Bytes
 			}

@@ -2,6 +2,7 @@ package page
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -79,7 +80,7 @@ func TestPagesNameNothingOnTheNetwork(t *testing.T) {
 
 func TestOnlyTheRuntimesOwnTextIsCopiedIntoThePage(t *testing.T) {
 	dir := t.TempDir()
-	writeFiles(t, dir, map[string]string{"logs/app.tail": "started", "files/download.txt": "private", "logs/huge.tail": strings.Repeat("x", longestPreview+1)})
+	writeFiles(t, dir, map[string]string{"logs/app.tail": "started", "files/download.txt": "private", "logs/huge.tail": strings.Repeat("x", LongestPreview+1)})
 	got, _ := json.Marshal(ListFiles(dir))
 	want := `[{"path":"files/download.txt","bytes":7},{"path":"logs/app.tail","bytes":7,"text":"started"},{"path":"logs/huge.tail","bytes":131073}]`
 	if string(got) != want {
@@ -109,7 +110,7 @@ func BenchmarkWriteReport(b *testing.B) {
 	dir := b.TempDir()
 	r := &report.Report{Verdict: report.Pass, Steps: make([]report.Row, 20)}
 	for b.Loop() {
-		if err := WriteReport(dir, r, Extras{}); err != nil {
+		if err := WriteReport(io.Discard, dir, r, Extras{}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -1,10 +1,10 @@
 package page
 
 import (
+	"cmp"
+	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"sync"
 
 	"kasmstar/report"
@@ -37,9 +37,9 @@ type Extras struct {
 	Back []Link `json:"back,omitempty"`
 }
 
-// WriteReport writes the page of a scenario into its folder. It lists the files that are there by then.
-func WriteReport(dir string, r *report.Report, extras Extras) error {
-	return writeFile(dir, reportApp(), reportDocument(dir, r, extras))
+// WriteReport writes the page of the scenario whose folder is dir. It lists the files that are there by then.
+func WriteReport(w io.Writer, dir string, r *report.Report, extras Extras) error {
+	return reportApp().Write(w, reportDocument(dir, r, extras))
 }
 
 // ServeReport answers with the page of the scenario whose folder is dir.
@@ -58,34 +58,27 @@ func reportDocument(dir string, r *report.Report, extras Extras) Document {
 	return doc
 }
 
-// Scenario is one line of a run's index.
-type Scenario struct {
-	report.Digest
-	// Folder is the scenario's folder, beside the index.
-	Folder string `json:"folder"`
-}
-
 // WriteIndex writes the page that lists the scenarios of a run.
-func WriteIndex(dir string, verdict report.Verdict, scenarios []Scenario) error {
-	doc := Document{Title: string(verdict) + " · kasmstar run"}
-	for _, s := range scenarios {
-		doc.Links = append(doc.Links, Link{string(s.Verdict) + ": " + s.Run.Name, "./" + url.PathEscape(s.Folder) + "/" + FileName})
+func WriteIndex(w io.Writer, summary *report.Summary) error {
+	type listed struct {
+		report.Digest
+		Folder string `json:"folder"`
+		Rerun  string `json:"rerun,omitempty"`
+	}
+	doc := Document{Title: string(summary.Verdict) + " · kasmstar run", Plain: []string{cmp.Or(summary.Error, summary.Counts.String())}}
+	scenarios := []listed{}
+	for _, s := range summary.Scenarios {
+		doc.Links = append(doc.Links, Link{string(s.Verdict) + ": " + s.Name, "./" + url.PathEscape(s.Name) + "/" + FileName})
+		if s.Digest.Verdict == "" { // its record could not be written
+			s.Digest = (&report.Report{Verdict: s.Verdict, Reasons: s.Reasons, Run: report.Run{Name: s.Name, File: s.File, State: s.State}}).Digest()
+		}
+		scenarios = append(scenarios, listed{s.Digest, s.Name, s.Rerun})
 	}
 	doc.Data = struct {
 		Verdict   report.Verdict `json:"verdict"`
-		Scenarios []Scenario     `json:"scenarios"`
-	}{verdict, append([]Scenario{}, scenarios...)}
-	return writeFile(dir, indexApp(), doc)
-}
-
-func writeFile(dir string, app App, doc Document) error {
-	file, err := os.Create(filepath.Join(dir, FileName))
-	if err != nil {
-		return err
-	}
-	if err := app.Write(file, doc); err != nil {
-		file.Close()
-		return err
-	}
-	return file.Close()
+		Error     string         `json:"error,omitempty"`
+		DurationS float64        `json:"duration_s"`
+		Scenarios []listed       `json:"scenarios"`
+	}{summary.Verdict, summary.Error, summary.DurationS, scenarios}
+	return indexApp().Write(w, doc)
 }

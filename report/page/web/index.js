@@ -4,9 +4,10 @@ import { buildLink, checkBar, resultBadges, stateBadge, tagList, testName, timeS
 import { empty, fileURL, fill, h, mount, pageData } from './dom.js';
 import { formatDuration, plural } from './format.js';
 import { icon } from './icons.js';
-import { topBar } from './widgets.js';
+import { copyText, iconButton, topBar } from './widgets.js';
 
-/** @typedef {Digest & { folder: string }} Listed */
+/** @typedef {Digest & { folder: string, rerun?: string }} Listed */
+/** @typedef {{ verdict: Verdict, error?: string, duration_s: number, scenarios: Listed[] }} Summary */
 
 const worstFirst = /** @type {Verdict[]} */ (Object.keys(verdictLooks));
 
@@ -27,6 +28,7 @@ function scenarioLine(scenario, tagURL) {
     h('div', { class: 'what' },
       testName(run, fileURL('', `${scenario.folder}/report.html`)), ' ', tagList(run.tags, tagURL),
       scenario.reason && h('span', { class: 'remark' }, scenario.reason)),
+    scenario.rerun && iconButton('retry', `Copy the command that runs ${run.name} again`, () => copyText(scenario.rerun ?? '', 'command')),
     run.state !== 'completed' && stateBadge(run),
     resultBadges(scenario),
     h('span', { class: 'muted figure duration' }, formatDuration(scenario.duration_s * 1000)));
@@ -47,29 +49,24 @@ function fileCards(scenarios) {
     h('ul', {}, members.map((scenario) => scenarioLine(scenario, (tag) => `#${new URLSearchParams({ q: tag })}`)))));
 }
 
-/**
- * @param {Verdict} verdict
- * @param {Listed[]} scenarios
- */
-function indexHeading(verdict, scenarios) {
-  const starts = scenarios.map(({ run }) => Date.parse(run.started));
-  const began = starts.reduce((a, b) => Math.min(a, b), Infinity);
-  const ended = scenarios.reduce((latest, each, i) => Math.max(latest, starts[i] + each.duration_s * 1000), began);
-  const first = scenarios[starts.indexOf(began)]?.run;
+/** @param {Summary} summary */
+function indexHeading({ verdict, scenarios, duration_s: seconds }) {
+  const first = scenarios.find(({ run }) => run.id)?.run;
   /** @param {string[]} wanted */
   const count = (...wanted) => scenarios.filter((each) => wanted.includes(standing(each))).length;
   return h('div', { class: 'heading' },
     h('h1', {}, verdictBadge(verdict), plural(scenarios.length, 'scenario')),
     first && h('div', { class: 'meta' },
       checkBar({ passed: count('pass', 'pass-with-concerns'), failed: count('app-failed', 'test-error'), skipped: count('skipped') }, 'Scenarios'),
-      h('span', {}, icon('clock', 'Duration'), formatDuration(ended - began)),
+      h('span', {}, icon('clock', 'Duration'), formatDuration(seconds * 1000)),
       h('span', {}, timeStamp(first.started), first.started_by && ` by ${first.started_by}`),
       first.build && h('span', {}, `build ${first.build}`, buildLink(first.build_url, 'Open the build')),
       first.env && h('span', {}, `on ${first.env}`)));
 }
 
-/** @param {{ verdict: Verdict, scenarios: Listed[] }} summary */
-function showIndex({ verdict, scenarios }) {
+/** @param {Summary} summary */
+function showIndex(summary) {
+  const { scenarios } = summary;
   const chosen = () => new URLSearchParams(location.hash.slice(1));
   /**
    * @param {string} key
@@ -99,10 +96,10 @@ function showIndex({ verdict, scenarios }) {
       const text = [each.run.name, each.run.file, each.reason, ...(each.run.tags ?? [])].join('\n').toLowerCase();
       return (!only || standing(each) === only) && words.every((word) => text.includes(word));
     });
-    fill(cards, shown.length > 0 ? fileCards(shown) : empty('No scenario matches.'));
+    fill(cards, shown.length > 0 ? fileCards(shown) : empty(summary.error ?? 'No scenario matches.'));
   }
 
-  mount(topBar(), h('main', { class: 'narrow' }, indexHeading(verdict, scenarios),
+  mount(topBar(), h('main', { class: 'narrow' }, indexHeading(summary),
     h('div', { class: 'toolbar' }, search, h('div', { class: 'segments', role: 'group', 'aria-label': 'Verdict' }, choices)), cards));
   addEventListener('hashchange', draw);
   draw();

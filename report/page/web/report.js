@@ -71,7 +71,10 @@ function checksCard(report, base) {
 
 /** @param {Scenario} scenario */
 function showReport(scenario) {
-  const { report, back } = scenario;
+  const { report } = scenario;
+  // A retry moves the page of the attempt before it two folders down.
+  const shelved = location.pathname.endsWith(`/attempts/${report.run.attempts}/report.html`);
+  const back = shelved ? [{ label: 'Last attempt', url: '../../report.html' }] : scenario.back;
   const player = recording(scenario, { onChoose: ({ row }) => history.replaceState(null, '', row ? rowFragment(row.n) : '#recording') });
   mount(
     topBar(back?.map(({ label, url }) => h('a', { href: url }, label))),

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/engine/runner"
+	"kasmstar/report"
+	"kasmstar/report/store"
+)
+
+func storeFlag() cli.Flag {
+	return &cli.StringFlag{Name: "store", Usage: "use the store of runs in `DIR`"}
+}
+
+// withStore opens the store that --store names, for as long as use runs.
+func withStore(c *cli.Context, open func(dir string) (*store.Store, error), use func(*store.Store) error) error {
+	if c.String("store") == "" {
+		return errors.New("name the store's folder with --store DIR")
+	}
+	s, err := open(c.String("store"))
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(s), s.Close())
+}
+
+// storeRuns has each finished scenario added to the store that --store names, if it names one.
+func storeRuns(c *cli.Context, options *runner.Options) (closeStore func(), err error) {
+	if !c.IsSet("store") {
+		return func() {}, nil
+	}
+	if c.String("store") == "" {
+		return func() {}, mistake(errors.New("--store needs a folder"))
+	}
+	s, err := store.Create(c.String("store"))
+	if err != nil {
+		return func() {}, mistake(err)
+	}
+	labels := store.Labels{Job: report.Word("job-" + strings.ToLower(rand.Text()[:16]))}
+	whenFinished(options, func(dir string, r *report.Report) {
+		// The verdict and the exit code are the app's, and stay so.
+		if _, err := s.Add(dir, labels); err != nil {
+			options.Console.Say(fmt.Sprintf("%s is NOT in the store (%v); add it with kasmstar runs import", r.Run.Name, err))
+		}
+	})
+	return func() { s.Close() }, nil
+}
+
+// whenFinished adds to what is done with each finished scenario.
+func whenFinished(options *runner.Options, then func(dir string, r *report.Report)) {
+	first := options.Finished
+	options.Finished = func(dir string, r *report.Report) {
+		if first != nil {
+			first(dir, r)
+		}
+		then(dir, r)
+	}
+}
