@@ -27,6 +27,8 @@ func Library() engine.Library {
 			recordBuiltins(),
 			inputBuiltins(),
 			visionBuiltins(),
+			browseBuiltins(),
+			pageBuiltins(),
 			outsideBuiltins(),
 		),
 	}

@@ -21,16 +21,12 @@ const largestVersionReply = 1 << 20
 // Attach connects to a running browser at an http:// or ws:// address, or at a
 // bare host:port or port. Closing the Browser leaves it running.
 func Attach(ctx context.Context, address string, allowRemote bool) (*Browser, error) {
-	endpoint, err := parseEndpoint(address)
+	endpoint, err := localEndpoint(address, allowRemote)
 	if err != nil {
 		return nil, err
 	}
 	// A hosted browser's address carries its token in the path or query.
 	public := endpoint.Scheme + "://" + endpoint.Host
-	if !allowRemote && !isLocal(endpoint.Hostname()) {
-		return nil, fault.New(fault.Scenario,
-			"the DevTools address %s is not on this machine; set transport.cdp_allow_remote to use it", public)
-	}
 	b, err := newBrowser()
 	if err != nil {
 		return nil, err
@@ -38,13 +34,19 @@ func Attach(ctx context.Context, address string, allowRemote bool) (*Browser, er
 	b.endpoint = public
 	if err := b.dial(ctx, endpoint); err != nil {
 		b.Close()
-		if request, ok := errors.AsType[*url.Error](err); ok {
-			err = request.Err
-		}
 		return nil, fault.New(fault.Environment, "no browser answers at %s (%w); start one with --remote-debugging-port "+
 			"and a --user-data-dir of its own, or leave out --cdp", public, err)
 	}
 	return b, nil
+}
+
+func localEndpoint(address string, allowRemote bool) (*url.URL, error) {
+	endpoint, err := parseEndpoint(address)
+	if err == nil && !allowRemote && !isLocal(endpoint.Hostname()) {
+		return nil, fault.New(fault.Scenario,
+			"the DevTools address %s is not on this machine; set transport.cdp_allow_remote to use it", endpoint.Host)
+	}
+	return endpoint, err
 }
 
 func parseEndpoint(address string) (*url.URL, error) {
@@ -81,6 +83,10 @@ func (b *Browser) dial(ctx context.Context, endpoint *url.URL) error {
 	}
 	transport, err := remote.DialContext(ctx, socket.String())
 	if err != nil {
+		// The outer errors quote the whole address.
+		for errors.Unwrap(err) != nil {
+			err = errors.Unwrap(err)
+		}
 		return errors.New(strings.ReplaceAll(err.Error(), socket.String(), b.endpoint))
 	}
 	return b.connect(ctx, transport)

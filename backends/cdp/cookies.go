@@ -19,7 +19,7 @@ import (
 type Cookie struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
-	// URL stands for Domain and Path when a cookie is set.
+	// URL stands for Domain when a cookie is set.
 	URL    string `json:"url,omitempty"`
 	Domain string `json:"domain"`
 	Path   string `json:"path"`
@@ -58,9 +58,7 @@ func (b *Browser) SetCookies(ctx context.Context, player string, cookies []Cooki
 	}
 	params := storage.SetCookiesParams{BrowserContextID: id}
 	for _, c := range cookies {
-		if c.URL == "" && c.Path == "" {
-			c.Path = "/"
-		}
+		c.Path = cmp.Or(c.Path, "/")
 		params.Cookies = append(params.Cookies, &network.CookieParam{
 			Name: c.Name, Value: c.Value, URL: c.URL, Domain: c.Domain, Path: c.Path, Expires: cdp.TimeSinceEpoch(max(c.Expires, 0)),
 			HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: network.CookieSameSite(c.SameSite),

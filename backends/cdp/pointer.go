@@ -159,6 +159,14 @@ func (t *Tab) Scroll(ctx context.Context, at ui.Spot, dx, dy int) error {
 	if err := t.Move(ctx, at); err != nil {
 		return err
 	}
+	// The wheel is aimed by the last frame drawn, and the move may have changed the layout.
+	if err := t.awaitFrames(ctx); err != nil {
+		return err
+	}
+	at, err := t.reachAgain(ctx, at)
+	if err != nil {
+		return err
+	}
 	// cdproto would leave out a delta of zero, and the browser insists on both.
 	wheel := struct {
 		ui.Point

@@ -148,6 +148,9 @@ func (t *Tab) explain(ctx context.Context, err error) error {
 // errDocumentGone is what a command gets when its document was replaced under it.
 var errDocumentGone = ui.Obstructed("the page is being replaced")
 
+// Unwrap returns the tab itself, and so the tab of an app that embeds one.
+func (t *Tab) Unwrap() *Tab { return t }
+
 // Browser returns the browser that the tab is in.
 func (t *Tab) Browser() *Browser { return t.browser }
 

@@ -48,7 +48,7 @@ func put(c *engine.Call) (starlark.Value, error) {
 	if info, err := os.Stat(to); strings.HasSuffix(to, "/") || err == nil && info.IsDir() {
 		to = filepath.Join(to, filepath.Base(from))
 	}
-	recordTransfer(c)
+	RecordTransfer(c)
 	if _, err := os.Stat(from); absent(err) {
 		return nil, fault.New(fault.Scenario, "there is no file %s%s", from, insteadOf(c, from))
 	}
@@ -57,7 +57,7 @@ func put(c *engine.Call) (starlark.Value, error) {
 
 func get(c *engine.Call) (starlark.Value, error) {
 	from, options := c.Text("src"), c.Session.Options()
-	entry := recordTransfer(c)
+	entry := RecordTransfer(c)
 	if options.Out == "" {
 		return nil, fault.New(fault.Scenario, "this session keeps no record to copy the file into")
 	}
@@ -79,8 +79,8 @@ func get(c *engine.Call) (starlark.Value, error) {
 	return kept, nil
 }
 
-// recordTransfer returns the entry that the record gets when the call is done.
-func recordTransfer(c *engine.Call) *report.Transfer {
+// RecordTransfer returns the entry that the record gets when the call is done.
+func RecordTransfer(c *engine.Call) *report.Transfer {
 	entry := &report.Transfer{Action: c.Row.Action}
 	c.OnDone(func(err error) {
 		entry.At, entry.OK, entry.Result = time.Now(), c.Sent, c.Row.Result

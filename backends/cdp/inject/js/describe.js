@@ -11,7 +11,6 @@ import { CELLS, RANGES, isControl, roleOf } from "./roles.js";
 import { readableText } from "./shown.js";
 import { holdsText, isMasked, statesOf, valueOf } from "./states.js";
 
-const LONGEST_ATTRIBUTE = 10_000;
 const ROWS = new Set(["row", "listitem", "option", "treeitem"]);
 const COLLECTIONS = new Set(["table", "grid", "treegrid", "list", "listbox", "tree", "combobox"]);
 
@@ -25,7 +24,7 @@ export function describe(entry, brief = false) {
   const name = entry.parent ? nameOf(entry, !brief || isControl(entry)) : document.title;
   const value = valueOf(entry);
   const masked = isMasked(entry);
-  const attributes = brief ? [] : [...element.attributes].filter((attribute) => !masked || attribute.name !== "value");
+  const attributes = brief ? [] : element.getAttributeNames().filter((key) => !masked || key !== "value");
   return {
     ref: refOf(entry),
     role,
@@ -36,7 +35,7 @@ export function describe(entry, brief = false) {
     id: element.getAttribute("data-testid") ?? element.getAttribute("id") ?? "",
     label: isControl(entry) ? labelOf(entry, false) || placeholderOf(entry) : "",
     states: statesOf(entry),
-    attrs: Object.fromEntries(attributes.map((attribute) => [attribute.name, attribute.value.slice(0, LONGEST_ATTRIBUTE)])),
+    attrs: Object.fromEntries(attributes.map((key) => [key, element.getAttribute(key)])),
     rect: rectOf(entry),
     masked,
     numeric: RANGES.has(role),
@@ -86,7 +85,9 @@ export function selectorOf(entry) {
     .map((name) => `${tag}[${name}="${element.getAttribute(name)?.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\a ")}"]`);
   if (element.getAttribute("id")) candidates.unshift(`#${CSS.escape(element.getAttribute("id") ?? "")}`);
   const unique = [...candidates, CSS.escape(tag)].find((selector) => root.querySelectorAll(selector).length === 1);
-  const step = `${CSS.escape(tag)}:nth-child(${[...(element.parentNode?.children ?? [])].indexOf(element) + 1})`;
+  let position = 1;
+  for (let before = element.previousElementSibling; before; before = before.previousElementSibling) position++;
+  const step = `${CSS.escape(tag)}:nth-child(${position})`;
   return unique ?? (parent && element.parentElement === parent.element ? `${selectorOf(parent)} > ${step}` : step);
 }
 

@@ -125,7 +125,7 @@ export function byChoice(search, pattern) {
   /** @param {Entry} list */
   const height = (list) => {
     if (roleOf(list) === "menubar") return 0;
-    const active = controlled.includes(list.element.id) || (focused !== null && (list === focused || list.holds(focused)));
+    const active = controlled.includes(list.element.getAttribute("id") ?? "") || (focused !== null && (list === focused || list.holds(focused)));
     return list.closest(floats) || roleOf(list) === "menu" ? 3 : active ? 2 : 1;
   };
   lists.sort((a, b) => height(b) - height(a) || b.at - a.at);
@@ -139,5 +139,5 @@ export function byChoice(search, pattern) {
 
 /** @param {Entry} entry */
 function floats(entry) {
-  return styleOf(entry).position === "absolute" || entry.element.matches(":popover-open");
+  return styleOf(entry).position === "absolute" || entry.matches(":popover-open");
 }

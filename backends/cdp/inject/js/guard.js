@@ -10,6 +10,7 @@ import { beginLook, entryOf } from "./outline.js";
 import { isControl } from "./roles.js";
 
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const EMBEDDING = new Set(["iframe", "frame", "embed", "object", "video", "audio"]);
 const PROBE_EVENT = "kasmstar-probe";
 // A runner that has gone must not leave a page deaf.
 const LONGEST_GUARD_MS = 30_000;
@@ -72,8 +73,7 @@ export function raiseGuard(wanted, input) {
   postGuard();
   const types = input === "text" ? ["beforeinput"] : POINTER_EVENTS;
   // Input to an embedded document is not seen from here.
-  const blind = !hearsEvents() || wanted.some(({ element }) => element.matches("iframe, frame, embed, object, video, audio") ||
-    element.querySelector("iframe, frame, embed, object"));
+  const blind = !hearsEvents() || wanted.some((entry) => [entry, ...entry.descendants].some(({ tag }) => EMBEDDING.has(tag)));
   guard = { wanted: wanted.map((entry) => entry.element), types, since: performance.now(), landed: false, missed: "" };
   if (blind) guard.landed = true;
 }

@@ -44,7 +44,7 @@ const requests = {
   reachThrough,
   /** @param {string} ref */
   checkHovered(ref) {
-    if (!receivers(resolve(ref)).some(({ element }) => element.matches(":hover"))) throw new Obstacle("the pointer does not reach it");
+    if (!receivers(resolve(ref)).some((entry) => entry.matches(":hover"))) throw new Obstacle("the pointer does not reach it");
   },
   /** Guards the pointer for an element, or with no ref against this whole document. @param {string} ref */
   guard: (ref) => raiseGuard(ref ? receivers(resolve(ref)) : [], "pointer"),

@@ -89,6 +89,8 @@ export function answersTo(entry, pattern) {
     if (!pattern.mayBeIn(entry.source) && !isSubsequence(entry.source, pattern.squashed)) return false;
   }
   const name = nameOf(entry, false);
+  const hint = placeholderOf(entry);
+  if (hint && labels.length === 0 && pattern.equals(hint)) return true;
   if (pattern.equals(name) || labels.some((label) => pattern.equals(contentOf(label, false, entry)))) return true;
   const mayGrow = pattern.regexp ? name === "" : isSubsequence(name, pattern.text);
   return mayGrow && pattern.equals(nameOf(entry));

@@ -6,7 +6,7 @@ import { awaitChange, changed } from "./changes.js";
 import { squash } from "./text.js";
 
 const WATCHED = { subtree: true, childList: true, attributes: true, characterData: true };
-const NAMING_ATTRIBUTES = ["aria-label", "aria-labelledby", "aria-owns", "title"];
+const NAMING_ATTRIBUTES = ["aria-label", "aria-labelledby", "aria-owns", "title", "aria-placeholder"];
 const SELF_NAMING = new Set(["input", "select", "textarea", "img", "area", "svg", "meter", "progress", "optgroup", "option"]);
 export const TEXTLESS = new Set(["head", "script", "style", "noscript", "template", "title", "desc", "textarea",
   "datalist", "iframe"]);
@@ -55,6 +55,11 @@ export class Entry {
       !SELF_NAMING.has(this.tag) &&
       !(this.element.hasAttributes() && NAMING_ATTRIBUTES.some((name) => this.element.hasAttribute(name))) &&
       this.children.every((child) => child.isPlain));
+  }
+
+  /** A form's fields hide its properties of the same name, and "matches" is a likely one. @param {string} selector */
+  matches(selector) {
+    return Element.prototype.matches.call(this.element, selector);
   }
 
   get isLeaf() {
@@ -165,7 +170,7 @@ function listElements() {
       entry.shadow = element.shadowRoot;
       if (entry.shadow) observer.observe(entry.shadow, WATCHED);
     }
-    if (entry.tag === "slot" || entry.tag === "form") {
+    if (entry.tag === "slot") {
       for (const child of childNodesOf(element)) if (child instanceof Element) visit(child, entry);
     } else {
       for (let child = (entry.shadow ?? element).firstElementChild; child; child = child.nextElementSibling) visit(child, entry);

@@ -8,10 +8,10 @@ const NOT_TYPED_INTO = new Set(["button", "submit", "reset", "image", "file", "c
 
 /** @param {Entry} entry */
 export function isDisabled(entry) {
-  return entry.closest(({ element, tag }) =>
-    element.getAttribute("aria-disabled") === "true" ||
+  return entry.closest((outer) =>
+    outer.element.getAttribute("aria-disabled") === "true" ||
     // A disabled fieldset disables its controls, not its text and links.
-    ((tag !== "fieldset" || element === entry.element) && element.matches(":disabled"))) !== null;
+    ((outer.tag !== "fieldset" || outer === entry) && outer.matches(":disabled"))) !== null;
 }
 
 /** Whether it is a kind of thing that holds text. @param {Entry} entry */

@@ -1,0 +1,149 @@
+package cdp
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+)
+
+func TestEval(t *testing.T) {
+	d := show(t, `<p id=p>Hi</p>`)
+	for source, want := range map[string]string{
+		"let n = 2; n * 3": "6", "undefined": "null", "NaN": "null", "2n ** 70n": "1180591620717411303424", `"a"`: `"a"`, "[]": "[]", `""`: `""`,
+		"Promise.resolve({ a: [true] })": `{"a":[true]}`, "await 1": "1", "new Date(0)": `"1970-01-01T00:00:00.000Z"`, "() => p.id": `"p"`,
+	} {
+		got, err := d.Eval(d.ctx, source, nil)
+		d.must(err)
+		same(t, string(got), want)
+	}
+	got, err := d.Eval(d.ctx, "(a, b) => [a, b]", []json.RawMessage{[]byte(`""`), []byte(`"'); x"`)})
+	d.must(err)
+	same(t, string(got), `["","'); x"]`)
+	for source, kind := range map[string]fault.Kind{"1 +": fault.Scenario, "JSON.parse('{')": fault.Failed, "Promise.reject(new Error('no'))": fault.Failed} {
+		_, err := d.Eval(d.ctx, source, nil)
+		same(t, fault.Is(err, kind), true)
+	}
+}
+
+func TestConsole(t *testing.T) {
+	d := show(t, `<script>console.warn("%c%d items", "color: red", 3, { a: 1 }, [2]); throw new Error("boom")</script>`)
+	lines := d.Console()
+	same(t, lines[len(lines)-2], ConsoleLine{"warning", "3 items {a: 1} [2]"})
+	same(t, strings.Contains(d.Output(), "[error] Uncaught Error: boom"), true)
+	eval[any](d, "for (let i = 0; i < 1100; i++) console.log(i)")
+	lines = d.Console()
+	same(t, []any{len(lines), lines[len(lines)-1].Text}, []any{mostConsoleLines, "1099"})
+}
+
+func TestRoutes(t *testing.T) {
+	api := serve(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "real") })
+	d := show(t, "")
+	fetch := func(address, options string) string {
+		return eval[string](d, fmt.Sprintf(`fetch(%q, %s).then(async (r) => r.status + " " + await r.text(), () => "failed")`, address, options))
+	}
+	d.must(shared.SetRules(d.ctx, Rules{Routes: []Route{
+		{URL: ui.Plain("*/stub*"), Status: 200, Body: []byte("first")},
+		{URL: ui.Plain("*/stub*"), Method: "put", Status: 599},
+		{URL: ui.Plain("*/down"), Abort: true},
+	}}))
+	same(t, fetch("/stub?x=1", "{}"), "200 first")
+	same(t, fetch(crossSite(server.URL)+"/stub", `{ method: "PUT", headers: { "X-Mine": "1" } }`), "599 ")
+	same(t, fetch("/down", "{}"), "failed")
+	same(t, fetch(api, "{}"), "200 real")
+	d.must(shared.SetRules(d.ctx, Rules{}))
+	same(t, strings.HasPrefix(fetch("/stub", "{}"), "404"), true)
+}
+
+func TestPlayersHaveCookiesOfTheirOwn(t *testing.T) {
+	d := show(t, `<script>document.cookie = "who=host"</script>`)
+	mine, err := shared.Cookies(d.ctx, "")
+	d.must(err)
+	guest := openTab(t, shared, "guest")
+	guest.load("")
+	same(t, eval[string](guest, "document.cookie"), "")
+	d.must(shared.SetCookies(d.ctx, "guest", mine))
+	d.must(shared.ClearCookies(d.ctx, ""))
+	same(t, []string{eval[string](d, "document.cookie"), eval[string](guest, "document.cookie")}, []string{"", "who=host"})
+	same(t, fault.Is(shared.SetCookies(d.ctx, "", []Cookie{{Name: "nowhere"}}), fault.Scenario), true)
+}
+
+func TestTransfers(t *testing.T) {
+	report := serve(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Disposition", `attachment; filename="../report.csv"`)
+		io.WriteString(w, "a,b")
+	})
+	d := show(t, fmt.Sprintf(`<a href=%q>Get</a> <input id=one type=file><input id=many type=file multiple hidden>
+		<button onclick="many.click()">Attach</button>`, report))
+	clicking := func(target string) func() error { return func() error { d.click(name(target)); return nil } }
+	path, err := d.Download(d.ctx, clicking("Get"))
+	d.must(err)
+	content, err := os.ReadFile(path)
+	d.must(err)
+	same(t, []any{string(content), strings.HasSuffix(path, "report.csv"), strings.HasPrefix(path, shared.folder)}, []any{"a,b", true, true})
+
+	_, err = d.SetFiles(d.ctx, d.one(id("one")), []string{path, path})
+	says(t, err, "takes one file")
+	_, err = d.SetFiles(d.ctx, d.one(id("one")), []string{path})
+	d.must(err)
+	d.must(d.ChooseFiles(d.ctx, []string{path, path}, clicking("Attach")))
+	same(t, eval[[]any](d, "[await one.files[0].text(), many.files.length]"), []any{"a,b", 2.0})
+}
+
+func TestABrowserThatCannotBeHadSaysWhatToDo(t *testing.T) {
+	ctx := patient(t)
+	_, err := Start(ctx, Options{Program: "no-such-browser"})
+	says(t, err, "apt-get install chromium")
+
+	quitter := filepath.Join(t.TempDir(), "browser")
+	if err := os.WriteFile(quitter, []byte("#!/bin/sh\necho 'FATAL: No usable sandbox' >&2; exit 1\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	_, err = Start(ctx, Options{Program: quitter})
+	says(t, err, "runner.")
+	same(t, []any{fault.Of(err).Kind, fault.Of(err).Seen}, []any{fault.Environment, "FATAL: No usable sandbox"})
+
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	for _, address := range []string{closed.URL + "?token=hush", strings.Replace(closed.URL, "http", "ws", 1) + "/hush", server.URL} {
+		_, err = Attach(ctx, address, false)
+		says(t, err, "--remote-debugging-port")
+		same(t, []any{fault.Of(err).Kind, strings.Contains(err.Error(), "hush")}, []any{fault.Environment, false})
+	}
+}
+
+func TestOnlyLoopbackIsLocal(t *testing.T) {
+	for address, local := range map[string]bool{
+		"9222": true, "localhost:9222": true, "ws://[::1]:9222/x": true, "http://127.0.0.2:1": true,
+		"http://localhost.invalid": false, "http://127.0.0.1@browser.invalid": false, "browser.invalid:9222": false,
+	} {
+		_, err := localEndpoint(address, false)
+		if same(t, err == nil, local); !local {
+			says(t, err, "transport.cdp_allow_remote")
+		}
+		_, err = localEndpoint(address, true)
+		same(t, err, nil)
+	}
+}
+
+func FuzzAddresses(f *testing.F) {
+	for _, seed := range []string{"9222", "localhost:80/a", "ws://[::1]:1", "../x?y:1", "data:,a", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, address string) {
+		if endpoint, err := localEndpoint(address, false); err == nil && !isLocal(endpoint.Hostname()) {
+			t.Errorf("%q passed for local", address)
+		}
+		if whole, err := absolute("http://localhost/a/b", address); err == nil && !strings.Contains(whole, ":") {
+			t.Errorf("%q became %q", address, whole)
+		}
+	})
+}

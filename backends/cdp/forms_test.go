@@ -1,0 +1,82 @@
+package cdp
+
+import (
+	"errors"
+	"testing"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+)
+
+func TestFillReplacesEveryKindOfField(t *testing.T) {
+	d := show(t, `<body oninput="log(event.isTrusted)"><input id=line value=old><textarea id=area>old</textarea><input id=number type=number value=1>
+		<input id=email type=email value=a@b><div id=rich contenteditable><p>old <b>text</b></p><p>more</p></div>
+		<input id=day type=date><input id=level type=range max=10><input id=colour type=color><input id=fixed readonly>`)
+	for field, texts := range map[string][]string{
+		"line": {"Zoë 中文 😀", ""}, "area": {"one\ntwo", ""}, "number": {"-2.5"}, "email": {"c@d"}, "rich": {"new  text", "one\n\ntwo", ""},
+	} {
+		for _, text := range texts {
+			d.fill(id(field), text)
+			same(t, d.one(id(field)).Value, text)
+			same(t, eval[bool](d, "seen.length > 0 && seen.splice(0).every(Boolean)"), true)
+		}
+	}
+	for field, text := range map[string]string{"day": "2031-12-25", "level": "7", "colour": "#3366ff"} {
+		d.fill(id(field), text)
+		same(t, d.one(id(field)).Value, text)
+		d.logged("false")
+		spot, err := d.reach(id(field))
+		d.must(err)
+		same(t, fault.Is(d.Fill(d.ctx, spot, "soon"), fault.Scenario), true)
+		same(t, d.one(id(field)).Value, text)
+	}
+	_, err := d.Reach(d.ctx, d.one(id("fixed")), ui.Need{Editable: true})
+	says(t, err, "not editable")
+}
+
+func TestKeys(t *testing.T) {
+	d := show(t, `<textarea id=area></textarea><input id=next>`)
+	d.click(id("area"))
+	const text = "aZ 1!~é中😀\u0302\nend"
+	d.must(d.Type(d.ctx, text+"\tx"))
+	same(t, eval[[]string](d, "[area.value, next.value]"), []string{text, "x"})
+
+	eval[any](d, `onkeydown = (e) => log([e.key, e.code, e.keyCode, e.ctrlKey, e.shiftKey].join(" ")); null`)
+	press := func(keys string) {
+		chord, err := ui.ParseChord(keys)
+		d.must(err)
+		d.must(d.Press(d.ctx, chord))
+	}
+	press("ctrl+a")
+	press("shift+1")
+	press("left")
+	d.logged("Control ControlLeft 17 true false", "a KeyA 65 true false", "Shift ShiftLeft 16 false true", "! Digit1 49 false true", "ArrowLeft ArrowLeft 37 false false")
+	press("shift+b")
+	press("space")
+	same(t, d.one(id("next")).Value, "B !")
+	for _, keys := range []string{"ctrl+a", "ctrl+c", "end", "ctrl+v", "backspace"} {
+		press(keys)
+	}
+	same(t, d.one(id("next")).Value, "B !B ")
+}
+
+func TestSelect(t *testing.T) {
+	d := show(t, `<select id=size onchange="log(this.value)"><option>Small<option value=l>Large<option disabled>Huge</select>
+		<ul id=list role=listbox onclick="log(event.target.textContent)"><li role=option>Red<li role=option>Blue</ul>
+		<button id=shut role=combobox aria-expanded=false>Pick</button><input id=town list=towns><datalist id=towns><option>Ayr</datalist>`)
+	pick := func(control, option string) error {
+		spot, err := d.reach(id(control))
+		d.must(err)
+		return d.Select(d.ctx, spot, *pattern(option))
+	}
+	d.must(pick("size", "Large"))
+	d.must(pick("size", "l"))
+	d.must(pick("size", "/^Sm/"))
+	d.must(pick("list", "Blue"))
+	d.logged("l", "Small", "Blue")
+	d.must(pick("town", "Ayr"))
+	same(t, d.one(id("town")).Value, "Ayr")
+	says(t, pick("size", "Huge"), "disabled")
+	says(t, pick("size", "Tiny"), `["Small", "Large", "Huge"]`)
+	same(t, errors.Is(pick("shut", "Red"), ui.ErrOpenFirst), true)
+}

@@ -1,0 +1,164 @@
+package cdp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+)
+
+func TestALookAfterAClickSeesTheNextPage(t *testing.T) {
+	next := serveHTML("<h1>Next</h1>")
+	d := show(t, "")
+	for _, way := range []string{
+		`<a href=%q>Go</a>`, `<form action=%q method=post><button>Go</button></form>`, `<button onclick='location = %q'>Go</button>`,
+	} {
+		for _, address := range []string{next, crossSite(next)} {
+			d.load(fmt.Sprintf(way, address))
+			d.click(name("Go"))
+			same(t, d.find(by(role("heading", "Next"))).Count, 1)
+			same(t, d.URL(), address)
+		}
+	}
+}
+
+func TestNavigationsThatComeToNothing(t *testing.T) {
+	empty := serve(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
+	d := show(t, fmt.Sprintf(`<a href=%q>Empty</a> <a href=#part>Part</a> <a href="javascript:log('js')">Script</a> <a href=/caught>Caught</a>
+		<script>navigation.onnavigate = (e) => e.destination.url.endsWith("caught") && e.intercept()</script>`, empty))
+	for _, target := range []string{"Empty", "Part", "Script", "Caught"} {
+		d.click(name(target))
+		same(t, d.find(name(target)).Count, 1)
+	}
+	same(t, d.URL(), server.URL+"/caught")
+	d.logged("js")
+}
+
+func TestAPageThatIsStillArrivingIsNeitherEmptyNorHung(t *testing.T) {
+	answer, finish := make(chan struct{}), make(chan struct{})
+	slow := serve(func(w http.ResponseWriter, _ *http.Request) {
+		<-answer
+		w.Header().Set("Content-Type", "text/html")
+		io.WriteString(w, "<p>Early</p>")
+		w.(http.Flusher).Flush()
+		<-finish
+		io.WriteString(w, "<p>Late</p>")
+	})
+	d := show(t, fmt.Sprintf(`<a href=%q>Go</a>`, slow))
+	briefly := func() error {
+		brief, cancel := context.WithTimeout(d.ctx, 300*time.Millisecond)
+		defer cancel()
+		_, err := d.Find(brief, name("Late"), 1)
+		return err
+	}
+	d.click(name("Go"))
+	says(t, briefly(), "waiting for "+slow)
+	close(answer)
+	d.one(name("Early"))
+	if briefly() == nil {
+		t.Error("half a document passed for all of it")
+	}
+	close(finish)
+	same(t, d.find(name("Late")).Count, 1)
+}
+
+func TestHistoryAndBadAddresses(t *testing.T) {
+	d := openTab(t, shared, "")
+	defer d.Close(d.ctx)
+	title := func() string {
+		windows, err := d.Windows(d.ctx)
+		d.must(err)
+		return windows[0].Title
+	}
+	d.load("<title>One</title>")
+	_, err := d.Go(d.ctx, -1, Loaded)
+	says(t, err, "no page in that direction")
+	d.load(fmt.Sprintf("<script>location.replace(%q)</script>", serveHTML("<title>Two</title>")))
+	same(t, title(), "Two")
+	_, err = d.Navigate(d.ctx, "#part", Loaded)
+	d.must(err)
+	for _, step := range []struct {
+		by   int
+		want string
+	}{{-1, "Two"}, {-1, "One"}, {1, "Two"}} {
+		_, err := d.Go(d.ctx, step.by, Loaded)
+		d.must(err)
+		same(t, title(), step.want)
+	}
+	eval[any](d, "document.title = 'Changed'")
+	_, err = d.Reload(d.ctx, Loaded)
+	d.must(err)
+	same(t, title(), "Two")
+
+	status, err := d.Navigate(d.ctx, "/missing", Loaded)
+	d.must(err)
+	same(t, status, http.StatusNotFound)
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	_, err = d.Navigate(d.ctx, closed.URL, Loaded)
+	same(t, fault.Of(err).Code, fault.NotLaunched)
+	says(t, err, "ERR_CONNECTION_REFUSED")
+	_, err = d.Navigate(d.ctx, "http://", Loaded)
+	same(t, fault.Is(err, fault.Scenario), true)
+}
+
+func TestDialogsAreAnswered(t *testing.T) {
+	d := show(t, fmt.Sprintf(`<script>alert("Early")</script><button onclick="log(confirm('Sure?')); log(prompt('Name?', 'usual'))">Ask</button>
+		<a href=%q>Leave</a><script>onbeforeunload = (e) => e.preventDefault()</script>`, serveHTML("<h1>Gone</h1>")))
+	earlier := len(d.Dialogs()) - 1
+	d.click(name("Ask"))
+	d.logged("false", "null")
+	for text, answer := range map[string]DialogAnswer{"usual": {Accept: true}, "Ann": {true, new("Ann")}, "": {true, new("")}} {
+		d.must(shared.SetRules(d.ctx, Rules{Dialog: &answer}))
+		d.click(name("Ask"))
+		d.logged("true", text)
+	}
+	d.must(shared.SetRules(d.ctx, Rules{Dialog: &DialogAnswer{}}))
+	d.click(name("Leave"))
+	same(t, d.find(name("Leave")).Count, 1)
+	d.must(shared.SetRules(d.ctx, Rules{}))
+	d.click(name("Leave"))
+	same(t, d.find(name("Gone")).Count, 1)
+	dialogs := d.Dialogs()[earlier:]
+	same(t, dialogs[:2], []ui.PageDialog{{Kind: "alert", Message: "Early"}, {Kind: "confirm", Message: "Sure?"}})
+	same(t, dialogs[len(dialogs)-1], ui.PageDialog{Kind: "beforeunload", Accepted: true})
+}
+
+func TestPopUps(t *testing.T) {
+	popUp := serveHTML(`<title>Pop</title><script>alert("Hello")</script><button onclick="window.close()">Done</button>`)
+	d := show(t, fmt.Sprintf(`<button onclick='window.open(%q, "", "width=400")'>Open</button> <a target=_blank href=%q>Link</a>`, popUp, crossSite(popUp)))
+	for _, opener := range []string{"Open", "Link"} {
+		d.click(name(opener))
+		pop := d
+		d.retry(func() error {
+			tabs, err := shared.Tabs(d.ctx, "")
+			if err != nil || tabs[len(tabs)-1].Title != "Pop" {
+				return errors.Join(err, ui.Obstructed("the tabs are %v", tabs))
+			}
+			pop.Tab, err = shared.Drive(d.ctx, tabs[len(tabs)-1])
+			return err
+		})
+		same(t, pop.Opener(), d.Tab)
+		pop.click(name("Done"))
+		<-pop.Ended()
+		same(t, pop.Exit(), ui.Exit{Harmless: true})
+		same(t, len(pop.Dialogs()), 1)
+	}
+}
+
+func TestACrashedRendererEndsItsTab(t *testing.T) {
+	d := openTab(t, shared, "crash")
+	d.load("<p>Up</p>")
+	_, err := d.Call(d.ctx, "Page.crash", []byte("{}"))
+	same(t, fault.Of(err).Code, fault.Crashed)
+	<-d.Ended()
+	_, err = d.Find(d.ctx, name("Up"), 1)
+	says(t, err, "the renderer crashed")
+}

@@ -1,0 +1,194 @@
+package starlib
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"kasmstar/backends/cdp"
+	"kasmstar/backends/desktop"
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/config"
+	"kasmstar/report"
+)
+
+// browsers is a session's browsers, and the rules that all their tabs follow.
+type browsers struct {
+	open  []*browser
+	rules cdp.Rules
+}
+
+type browser struct {
+	*cdp.Browser
+	// stage is the desktop that it shows on, or nil.
+	stage *stage
+	// launched is set for a program of the scenario's own, in which browse opens no tabs.
+	launched bool
+}
+
+func browsersOf(s *engine.Session) *browsers {
+	all, _ := engine.Shared(s, "the browsers", func() (*browsers, error) { return &browsers{}, nil }) // it cannot fail
+	return all
+}
+
+func (all *browsers) Close() error {
+	for _, b := range all.open {
+		b.Close()
+	}
+	return nil
+}
+
+// setRules changes the rules, in open browsers and in those to come.
+func setRules(c *engine.Call, change func(*cdp.Rules)) error {
+	all := browsersOf(c.Session)
+	change(&all.rules)
+	c.Row.Backend = report.ViaCDP
+	ctx, cancel := patiently(c)
+	defer cancel()
+	for _, b := range all.open {
+		if err := b.SetRules(ctx, all.rules); err != nil {
+			return fault.Down(fault.Hung, "the browser did not answer in time")
+		}
+	}
+	return nil
+}
+
+// patiently returns a context that lasts for the call's time, and no less than a hang takes.
+func patiently(c *engine.Call) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(c.Context(), max(c.Timeout(), c.Config().Timing.Hang))
+}
+
+// browserFor returns the browser in which browse opens tabs, and starts or
+// attaches to it on first use. With headless nil, any that is open will do.
+func browserFor(c *engine.Call, headless *bool) (*browser, error) {
+	all, settings := browsersOf(c.Session), c.Config()
+	for _, b := range all.open {
+		if !b.launched && (headless == nil || settings.Runner.CDP != "" || *headless == (b.stage == nil)) {
+			return b, nil
+		}
+	}
+	if settings.Runner.CDP != "" {
+		return connectBrowser(c, &browser{}, func(ctx context.Context) (*cdp.Browser, error) {
+			return cdp.Attach(ctx, settings.Runner.CDP, settings.Transport.CDPAllowRemote)
+		})
+	}
+	options := cdp.Options{Program: settings.Runner.Browser, NoSandbox: settings.Runner.NoSandbox}
+	options.Width, options.Height, _ = config.ParseSize(settings.Runner.Screen) // unset gives the default size
+	if _, opened := engine.Existing[*stage](c.Session, stageKey("")); headless == nil {
+		options.Headed = opened || desktop.Available(DesktopOptions(settings))
+	} else {
+		options.Headed = !*headless
+	}
+	b := &browser{}
+	if options.Headed {
+		var err error
+		if b.stage, err = desktopFor(c, ""); err != nil {
+			return nil, err
+		}
+		options.Env = b.stage.Env()
+		options.Width, options.Height = b.stage.X.Size()
+	}
+	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) { return cdp.Start(ctx, options) })
+}
+
+// connectBrowser gives a browser the time of a launch, whatever the call's own, and records how it went.
+func connectBrowser(c *engine.Call, b *browser, connect func(context.Context) (*cdp.Browser, error)) (*browser, error) {
+	s, all := c.Session, browsersOf(c.Session)
+	ctx, cancel := context.WithTimeout(c.Context(), c.Config().Timing.Launch)
+	defer cancel()
+	var err error
+	if b.Browser, err = connect(ctx); err != nil {
+		s.Record(report.CDP{Enabled: true, Error: err.Error()})
+		s.Record(report.Connection{Backend: report.ViaCDP, Detail: err.Error(), AtMS: s.ElapsedMS()})
+		return nil, err
+	}
+	all.open = append(all.open, b)
+	b.record(s, "")
+	s.Record(report.Connection{Backend: report.ViaCDP, Connected: true, Detail: b.Product(), AtMS: s.ElapsedMS()})
+	if b.PID() != 0 {
+		s.Record(report.Probes{Process: fmt.Sprintf("%s started as pid %d", b.Product(), b.PID())})
+	} else if !b.launched {
+		s.Record(report.Probes{Process: fmt.Sprintf("attached to %s at %s", b.Product(), b.Endpoint())})
+	}
+	c.Allow(c.Timeout())
+	return b, b.SetRules(ctx, all.rules)
+}
+
+func (b *browser) record(s *engine.Session, url string) {
+	s.Record(report.CDP{Enabled: true, Available: true, Endpoint: b.Endpoint(), Browser: b.Product(), TargetURL: url})
+}
+
+// tabbed is an app that is, or is built around, a tab.
+type tabbed interface {
+	ui.Page
+	Unwrap() *cdp.Tab
+}
+
+// tabOf returns nil for a native app.
+func tabOf(app *engine.App) *cdp.Tab {
+	if app == nil {
+		return nil
+	}
+	if page, ok := app.App.(tabbed); ok {
+		return page.Unwrap()
+	}
+	return nil
+}
+
+// currentTab returns the current app, which must be a page. With no app yet,
+// under --cdp it is the tab that the browser already shows.
+func currentTab(c *engine.Call) (*engine.App, *cdp.Tab, error) {
+	c.Row.Backend = report.ViaCDP
+	if tabOf(c.Session.Current()) == nil && c.Config().Runner.CDP != "" && !hasBrowsed(c.Session) {
+		if _, err := switchTab(c, "an open tab", func(cdp.TabInfo) bool { return true }, false); err != nil {
+			return nil, nil, err
+		}
+	}
+	app, err := c.App()
+	if err != nil {
+		return nil, nil, err
+	}
+	if tabOf(app) == nil {
+		return nil, nil, fault.New(fault.Scenario, "%s is for a page, and %s is a native app: call browse or use first", c.Builtin.Name, app.Name())
+	}
+	return app, tabOf(app), nil
+}
+
+func hasBrowsed(s *engine.Session) bool {
+	return slices.ContainsFunc(s.Apps(), func(app *engine.App) bool { return tabOf(app) != nil })
+}
+
+// currentBrowser returns the browser and player of the current page, even one
+// that has closed, else those of the latest page, else the scenario's own.
+func currentBrowser(c *engine.Call) (*browser, string, error) {
+	c.Row.Backend = report.ViaCDP
+	for _, app := range slices.Backward(append(c.Session.Apps(), c.Session.Current())) {
+		tab := tabOf(app)
+		for _, b := range browsersOf(c.Session).open {
+			if tab != nil && b.Browser == tab.Browser() {
+				c.Row.Player = app.Player
+				return b, tab.Player(), nil
+			}
+		}
+	}
+	b, err := browserFor(c, nil)
+	return b, "", err
+}
+
+// pageOf returns a tab as the session holds it.
+func (b *browser) pageOf(c *engine.Call, tab *cdp.Tab) ui.Page {
+	return tab
+}
+
+// useTab makes a tab the current app, and holds it if it is new.
+func (b *browser) useTab(c *engine.Call, tab *cdp.Tab) *engine.App {
+	for _, app := range c.Session.Apps() {
+		if tabOf(app) == tab {
+			c.Use(app)
+			return app
+		}
+	}
+	return c.Hold(b.pageOf(c, tab), tab.Player())
+}
