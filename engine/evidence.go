@@ -142,6 +142,7 @@ func (s *Session) WriteFile(file report.File, content []byte) error {
 	if s.options.Out == "" {
 		return nil
 	}
+	s.Record(report.Kept{File: file})
 	path := filepath.Join(s.options.Out, filepath.FromSlash(string(file)))
 	err := os.MkdirAll(filepath.Dir(path), 0o777)
 	if err == nil {

@@ -34,7 +34,7 @@ var decoders = sync.OnceValue(func() map[Word]decoder {
 		decodes[Launch], decodes[ATSPI], decodes[CDP], decodes[Visual], decodes[Timings],
 		decodes[Vision], decodes[ModelCalled], decodes[ModelGivenUp], decodes[Grounding], decodes[GroundingAudit],
 		decodes[Agentic], decodes[Message], decodes[Plan], decodes[Escalation], decodes[Inbox],
-		decodes[Attempt], decodes[Ended],
+		decodes[Attempt], decodes[Kept], decodes[Ended],
 	} {
 		add(all)
 	}

@@ -70,6 +70,11 @@ type Attempt struct {
 	Folder File `json:"folder"`
 }
 
+// Kept names a file that the run wrote, so that a rerun knows to remove it.
+type Kept struct {
+	File File `json:"file"`
+}
+
 // ModelCalled is one call to the model.
 type ModelCalled struct {
 	Seconds float64 `json:"seconds"`
@@ -143,4 +148,5 @@ func (Plan) eventType() Word           { return "plan" }
 func (Escalation) eventType() Word     { return "escalation" }
 func (Inbox) eventType() Word          { return "inbox" }
 func (Attempt) eventType() Word        { return "attempt" }
+func (Kept) eventType() Word           { return "kept" }
 func (Ended) eventType() Word          { return "ended" }

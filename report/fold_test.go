@@ -87,6 +87,8 @@ func TestEveryEnding(t *testing.T) {
 		{"pass/completed/success", []Event{task, passed, done}},
 		{"app-failed/completed/no success", []Event{task, ending(CauseFailed)}},
 		{"pass-with-concerns/completed/no success", []Event{task, Agentic{ModelVerdict: "goal-not-met"}, done}},
+		{"pass-with-concerns/completed/no success", []Event{task, Agentic{Degraded: true}, done}},
+		{"pass-with-concerns/completed/success", []Event{task, Agentic{Degraded: true}, passed, done}},
 		{"pass/completed/no bugs", []Event{discovery, done}},
 		{"pass/completed/bugs", []Event{discovery, Bug{}, done}},
 		{"pass-with-concerns/completed/bugs", []Event{discovery, failed, done}},

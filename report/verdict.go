@@ -194,12 +194,19 @@ func (r *Report) result(outcome Outcome) Result {
 		return Bugs
 	case r.Run.Type == Discovery && judged:
 		return NoBugs
-	case r.Run.Type == Task && outcome == Passed && r.Agentic.ModelVerdict != "goal-not-met":
+	case r.Run.Type == Task && outcome == Passed && !r.goalMissed():
 		return Success
 	case r.Run.Type == Task && judged:
 		return NoSuccess
 	}
 	return Result(outcome)
+}
+
+// goalMissed reports whether the agent said that it failed, or gave up with no
+// check to show that it got there all the same.
+func (r *Report) goalMissed() bool {
+	checked := slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Outcome == Passed })
+	return r.Agentic.ModelVerdict == "goal-not-met" || r.Agentic.Degraded && !checked
 }
 
 func reasons(failures []*Failure) []string {
