@@ -1,0 +1,62 @@
+package ui
+
+import "context"
+
+// Recordable is an App on which a person's input can be watched.
+type Recordable interface {
+	App
+	// Record reports each gesture, in order and from one goroutine, until the
+	// context or the app ends; then it returns nil. The hot key does not reach
+	// the app: it gives a Pointed gesture. Once input is being watched, a Ready
+	// gesture comes first.
+	Record(ctx context.Context, hotKey Chord, report func(Gesture)) error
+}
+
+// GestureKind is what a person did.
+type GestureKind string
+
+// The kinds, with the fields that each uses.
+const (
+	Ready GestureKind = "ready"
+	// Clicked has Target and Click. The second of a double click has Count 2, and replaces the first.
+	Clicked  GestureKind = "clicked"
+	Dragged  GestureKind = "dragged"  // Target, To
+	Scrolled GestureKind = "scrolled" // Target, DX, DY in notches
+	Typed    GestureKind = "typed"    // Target is what had the focus, as it was before; Text
+	Pressed  GestureKind = "pressed"  // Target likewise; Chord
+	// Filled has Target, and in Text the field's whole new content. It is for a
+	// surface that is told of each edit, in place of Typed and the editing keys.
+	Filled    GestureKind = "filled"
+	Chose     GestureKind = "chose"     // Target is the control, and Text the option
+	Uploaded  GestureKind = "uploaded"  // Target; Files
+	Navigated GestureKind = "navigated" // Text is an address that the person entered
+	Closed    GestureKind = "closed"    // Text is the title of a window whose close button was used
+	// Answered is for a page dialog that the gesture before it raised: Accepted, and Text for a prompt.
+	Answered GestureKind = "answered"
+	// Switched means that the gestures after it are in the tab whose title is Text.
+	Switched GestureKind = "switched"
+	Pointed  GestureKind = "pointed" // Target is what was under the pointer
+)
+
+// Gesture is one thing that a person did.
+type Gesture struct {
+	Kind       GestureKind
+	Target, To Aim
+	Click      Click
+	Chord      Chord
+	Text       string
+	Files      []string
+	DX, DY     int
+	Accepted   bool
+}
+
+// Aim is where a gesture went.
+type Aim struct {
+	// Tree is the app's elements from before the gesture took effect, and Ref is
+	// the innermost one that it went to. Both are empty where there are none.
+	Tree []Node
+	Ref  string
+	At   Point
+	// Window is the native window that it went to, if any.
+	Window *Window
+}
