@@ -59,6 +59,7 @@ type Box struct {
 	replay   *replay
 	handles  *handles
 	snippets int
+	added    map[string]*engine.Builtin
 }
 
 // Open returns a caller's tools. Unless only is empty, they are just those that it names.
@@ -102,7 +103,7 @@ func (b *Box) Call(name string, arguments []byte) Result {
 	call.Actor, call.Action = report.Word(b.caller), "tool:"+signature.ToolName()+"("+b.handles.spell(call)+")"
 	call.Aimed = b.replay.aimed
 	own := map[string]*engine.Builtin{treeBuiltin.Name: &treeBuiltin, finishBuiltin.Name: &finishBuiltin}
-	builtin := cmp.Or(own[signature.Name], b.session.Builtin(signature.Name))
+	builtin := cmp.Or(b.added[signature.Name], own[signature.Name], b.session.Builtin(signature.Name))
 	mark := b.session.Mark()
 	b.replay.foresee(signature.Name, call)
 	row, value, err := b.session.Dispatch(builtin, call)
