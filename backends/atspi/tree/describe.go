@@ -2,6 +2,7 @@ package tree
 
 import (
 	"context"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -10,6 +11,9 @@ import (
 
 // embedded stands in a text for each child object.
 const embedded = "\ufffc"
+
+// NumberAttr is the attribute that holds a range's number, however it is shown.
+const NumberAttr = "valuenow"
 
 // largestRead is the most nodes that are read to give a container a text.
 const largestRead = 200
@@ -82,6 +86,10 @@ func (t *Tree) Summary(n *Node) ui.Element {
 		Masked: n.Role == PasswordText, Numeric: n.Role == SpinButton, Hidden: n.Hidden,
 		Window: n.Top().Window.Title, WindowID: n.Top().Window.ID,
 	}
+	if n.Interfaces.Has(HasValue) && n.Known&Content != 0 {
+		e.Attrs = map[string]string{NumberAttr: formatNumber(n.Number)}
+		maps.Copy(e.Attrs, n.Attrs)
+	}
 	label, placeholder := t.label(n)
 	e.Label = label
 	if !placeholder && (e.Name == "" || n.Role == ComboBox) {
@@ -107,7 +115,7 @@ func (t *Tree) value(n *Node) string {
 	case n.Role == ComboBox:
 		return t.chosen(n)
 	case n.Interfaces.Has(HasValue):
-		return strconv.FormatFloat(n.Number, 'f', -1, 64)
+		return formatNumber(n.Number)
 	case n.Is(List, ListBox, PageTabList):
 		for _, item := range n.Children {
 			if item.States.Has(Selected) {
@@ -117,6 +125,8 @@ func (t *Tree) value(n *Node) string {
 	}
 	return ""
 }
+
+func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 
 // chosen returns the option that a combo box shows.
 func (t *Tree) chosen(n *Node) string {

@@ -1,0 +1,192 @@
+package starlib
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/native"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/suggest"
+	"kasmstar/report"
+)
+
+func atspiBuiltins() []engine.Builtin {
+	return group("atspi",
+		define(decl.Signature{
+			Name: "atspi.press", Effect: decl.Acts, Offer: decl.Offered,
+			Doc: "Asks a native app to perform a control's action, without moving the pointer. A control that has none is clicked at its published position.",
+			Params: []decl.Param{
+				targetParam("The control."),
+				keyword("action", decl.String, starlark.None, "Which of its actions, by name. With none, the one that stands for a click."),
+				keyword("expect_state", stateType, starlark.None, "A state that the control must then be in."),
+			},
+			Example: `atspi.press("Remember me", expect_state = "checked")`,
+		}, atspiPress),
+		define(decl.Signature{
+			Name: "atspi.set_text", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Asks a native app to replace a field's content at once, with no key events, and reads it back.",
+			Params:  []decl.Param{targetParam("The field."), required("text", entryType, "Its new content.")},
+			Example: `atspi.set_text(by.label("Name"), "Zoë")`,
+		}, atspiSetText),
+		define(decl.Signature{
+			Name: "atspi.set_value", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Asks a native app to set a slider, spin button or scroll bar, and reads it back.",
+			Params:  []decl.Param{targetParam("The control."), required("n", decl.Number, "A number within its range.")},
+			Example: `atspi.set_value(by.role("slider"), 75)`,
+		}, atspiSetValue),
+		define(decl.Signature{
+			Name: "atspi.tree", Effect: decl.Reads, Offer: decl.Offered,
+			Doc:     "Returns the elements of the current native app as text, one to a line, each with a locator that finds it.",
+			Returns: decl.String,
+			Example: `print(atspi.tree())`,
+		}, atspiTree),
+	)
+}
+
+func asNative(c *engine.Call, app *engine.App) (*native.App, error) {
+	if program, is := app.App.(*native.App); is {
+		return program, nil
+	}
+	return nil, fault.New(fault.Scenario, "%s works only in a native app, and the current app is %s", c.Name(), app.Name())
+}
+
+// request waits for one match, has the app do something to it once, and records that.
+func request(c *engine.Call, do func(context.Context, *native.App, ui.Element) error) (ui.Spot, error) {
+	target := c.Target("target")
+	if app, err := c.App(); err != nil {
+		return ui.Spot{}, err
+	} else if _, err := asNative(c, app); err != nil {
+		return ui.Spot{}, err
+	}
+	var spot ui.Spot
+	err := c.WaitFor(target, "one visible, enabled match for "+target.String(), func(element ui.Element, app *engine.App) error {
+		if element.Ref == "" {
+			return fault.New(fault.Scenario, "%s needs an element, and a match in pixels is none", c.Name())
+		}
+		program, err := asNative(c, app)
+		if err != nil {
+			return err
+		}
+		spot = ui.Spot{Point: element.Rect.Center(), Element: &element}
+		return c.SendTo(app, spot, 0, func(ctx context.Context) error { return do(ctx, program, element) })
+	})
+	c.Row.Backend = report.ViaATSPI
+	return spot, err
+}
+
+// requested starts the record of an accessibility action.
+func requested(c *engine.Call, spot ui.Spot, err error) report.ATSPIAction {
+	action := report.ATSPIAction{Step: c.Row.N, Request: requestOf(c.Target("target")), Method: "submit-action", OK: err == nil}
+	if spot.Element != nil {
+		action.Matched, action.Role = spot.Element.Name, spot.Element.Role
+	}
+	if err != nil {
+		action.Method, action.Note = "none", err.Error()
+	}
+	return action
+}
+
+func atspiPress(c *engine.Call) (starlark.Value, error) {
+	target, performed := c.Target("target"), false
+	spot, err := request(c, func(ctx context.Context, app *native.App, control ui.Element) (err error) {
+		performed, err = app.Perform(ctx, control, c.Text("action"))
+		return err
+	})
+	clicked := err == nil && !performed
+	if clicked {
+		spot, err = c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true},
+			Do: func(ctx context.Context, app *engine.App, at ui.Spot) error { return app.Click(ctx, at, singleClick) }})
+		c.Row.Backend = report.ViaATSPI
+	}
+	action := requested(c, spot, err)
+	defer func() { c.Session.Record(action) }()
+	if err != nil {
+		return nil, err
+	}
+	c.Row.Result = "pressed " + spot.Element.String()
+	if clicked {
+		action.Method, action.X, action.Y = "click-extents", &spot.X, &spot.Y
+		c.Row.Rung, c.Row.Result = report.RungElement, "it has no action, so clicked "+place(spot)
+	}
+	if !c.Has("expect_state") {
+		return nil, nil
+	}
+	want, seen := ui.State(c.Text("expect_state")), false
+	err = confirm(c, target, spot, "it to be "+string(want), func(control ui.Element) error {
+		if seen = control.Is(want); !seen {
+			return engine.Unmet("it is not %s", want)
+		}
+		return nil
+	})
+	if err == nil && !seen {
+		err = fault.New(fault.Failed, "%s went away before it was seen to be %s", spot.Element, want)
+	}
+	action.Verified, action.VerifyNote = &seen, "it is "+string(want)
+	if err != nil {
+		action.VerifyNote = err.Error()
+	}
+	return nil, err
+}
+
+func atspiSetText(c *engine.Call) (starlark.Value, error) {
+	text := c.Text("text")
+	spot, err := request(c, func(ctx context.Context, app *native.App, field ui.Element) error {
+		if c.Session.Options().Redactor.Holds(text) {
+			c.Session.Current().Conceal(&field)
+		}
+		return app.SetText(ctx, field, text)
+	})
+	c.Session.Record(requested(c, spot, err))
+	if err != nil {
+		return nil, err
+	}
+	c.Row.Result = "set " + spot.Element.String()
+	return nil, confirm(c, c.Target("target"), spot, fmt.Sprintf("the field to hold %q", text), func(field ui.Element) error {
+		if holdsEntry(field, text) {
+			return nil
+		}
+		return engine.Unmet("it holds %q", field.Value)
+	})
+}
+
+func atspiSetValue(c *engine.Call) (starlark.Value, error) {
+	number, _ := starlark.AsFloat(c.Value("n")) // its type has checked it
+	spot, err := request(c, func(ctx context.Context, app *native.App, control ui.Element) error {
+		return app.SetValue(ctx, control, number)
+	})
+	c.Session.Record(requested(c, spot, err))
+	if err != nil {
+		return nil, err
+	}
+	c.Row.Result = "set " + spot.Element.String()
+	written := strconv.FormatFloat(number, 'f', -1, 64)
+	return nil, confirm(c, c.Target("target"), spot, "its value to be "+written, func(control ui.Element) error {
+		// A spin button's text may be rounded, or carry a unit.
+		if sameNumber(control.Value, written) || sameNumber(control.Attrs[native.NumberAttr], written) {
+			return nil
+		}
+		return engine.Unmet("it is %s", control.Value)
+	})
+}
+
+func atspiTree(c *engine.Call) (starlark.Value, error) {
+	var nodes []ui.Node
+	err := c.Wait(engine.Goal{Wanted: "the app's elements", Look: func() error {
+		app, err := c.App()
+		if err == nil {
+			_, err = asNative(c, app)
+		}
+		if err == nil {
+			nodes, err = engine.Ask(c, app, app.Tree)
+		}
+		return err
+	}})
+	c.Row.Backend, c.Row.Result = report.ViaATSPI, counted(len(nodes), "element", "elements")
+	return starlark.String(suggest.Outline(nodes, c.Session.Options().Redactor.Text)), err
+}
