@@ -53,7 +53,7 @@ func asNative(c *engine.Call, app *engine.App) (*native.App, error) {
 	if program, is := app.App.(*native.App); is {
 		return program, nil
 	}
-	return nil, fault.New(fault.Scenario, "%s works only in a native app, and the current app is %s", c.Name(), app.Name())
+	return nil, fault.New(fault.Scenario, "%s works only in a native app, and the current app is %s", c.Builtin.Name, app.Name())
 }
 
 // request waits for one match, has the app do something to it once, and records that.
@@ -67,7 +67,7 @@ func request(c *engine.Call, do func(context.Context, *native.App, ui.Element) e
 	var spot ui.Spot
 	err := c.WaitFor(target, "one visible, enabled match for "+target.String(), func(element ui.Element, app *engine.App) error {
 		if element.Ref == "" {
-			return fault.New(fault.Scenario, "%s needs an element, and a match in pixels is none", c.Name())
+			return fault.New(fault.Scenario, "%s needs an element, and a match in pixels is none", c.Builtin.Name)
 		}
 		program, err := asNative(c, app)
 		if err != nil {
