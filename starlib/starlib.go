@@ -26,6 +26,7 @@ func Library() engine.Library {
 			flowBuiltins(),
 			recordBuiltins(),
 			inputBuiltins(),
+			atspiBuiltins(),
 			visionBuiltins(),
 			browseBuiltins(),
 			pageBuiltins(),
