@@ -14,7 +14,7 @@ const terminalWidth = 100
 // Text returns the entry for a terminal.
 func (e Entry) Text() string {
 	var out strings.Builder
-	out.WriteString(wrap(e.String(), "", "    "))
+	out.WriteString(fill(strings.SplitAfter(e.String(), ", "), "", "    "))
 	for paragraph := range strings.SplitSeq(e.Doc, "\n\n") {
 		out.WriteString("\n" + wrap(paragraph, "  ", "  "))
 	}
@@ -112,10 +112,13 @@ func texts(entries []Entry) string {
 }
 
 // wrap fills lines with a text's words, after one prefix on the first line and another on the rest.
-func wrap(text, first, rest string) string {
+func wrap(text, first, rest string) string { return fill(strings.Fields(text), first, rest) }
+
+func fill(words []string, first, rest string) string {
 	var out strings.Builder
 	line, empty := first, true
-	for word := range strings.FieldsSeq(text) {
+	for _, word := range words {
+		word = strings.TrimSpace(word)
 		if !empty && utf8.RuneCountInString(line+word) >= terminalWidth {
 			out.WriteString(strings.TrimRight(line, " ") + "\n")
 			line = rest

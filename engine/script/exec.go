@@ -9,7 +9,11 @@ import (
 	"go.starlark.net/syntax"
 )
 
-const loadingKey = "kasmstar.script.loading"
+// The keys of a thread's locals.
+const (
+	loadingKey  = "kasmstar.script.loading"
+	topLevelKey = "kasmstar.script.toplevel"
+)
 
 // InLibrary reports whether the top level of a loaded file is running.
 func InLibrary(thread *starlark.Thread) bool {
@@ -20,7 +24,24 @@ func InLibrary(thread *starlark.Thread) bool {
 // Exec evaluates the file and, once each, the files that it loads. It sets the
 // thread's Load. Nothing is frozen, since no two scenarios share a process.
 func (f *File) Exec(thread *starlark.Thread, predeclared starlark.StringDict) (starlark.StringDict, error) {
-	return newEvaluation(thread, predeclared).run(f, -1)
+	e := newEvaluation(thread, predeclared)
+	globals, err := e.run(f, -1)
+	topLevel := starlark.StringDict{}
+	for name, v := range f.variables {
+		if v.imported != nil && e.libraries[v.imported.library].Has(v.imported.name) {
+			topLevel[name.Name] = e.libraries[v.imported.library][v.imported.name]
+		}
+	}
+	maps.Copy(topLevel, globals)
+	thread.SetLocal(topLevelKey, topLevel)
+	return globals, err
+}
+
+// TopLevel returns the names, loaded ones too, that the thread's last Exec had
+// bound when it ended.
+func TopLevel(thread *starlark.Thread) starlark.StringDict {
+	names, _ := thread.Local(topLevelKey).(starlark.StringDict)
+	return names
 }
 
 // ExecHead evaluates the file as far as its scenario(...) statement, and not at

@@ -46,6 +46,12 @@ func NewLoader(root string, std fs.FS, language decl.Language) *Loader {
 	}
 }
 
+// Fresh returns a loader like this one that has read nothing yet.
+func (l *Loader) Fresh() *Loader { return NewLoader(l.root, l.std, l.names.Language) }
+
+// Std returns the embedded library.
+func (l *Loader) Std() fs.FS { return l.std }
+
 // Names returns what the loader's files may use without loading it.
 func (l *Loader) Names() *decl.Index { return l.names }
 

@@ -65,7 +65,7 @@ func (e Entry) OnlyLooks() bool {
 	if s == nil {
 		return builtinName(call.Fn) != ""
 	}
-	return s.MustUse || isInert(s.Returns) || s.Effect == decl.Reads || s.Effect == decl.Builds
+	return s.MustUse || isInert(s.Returns) || s.Effect == decl.Builds
 }
 
 // Run evaluates the entry. It returns the value of a final expression, or None.
