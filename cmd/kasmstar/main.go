@@ -24,6 +24,8 @@ func commands() []*cli.Command {
 		serveCommand(),
 		runsCommand(),
 		mcpCommand(),
+		inspectCommand(),
+		replCommand(),
 		checkCommand(),
 		fmtCommand(),
 		docsCommand(),

@@ -31,6 +31,7 @@ func runCommand() *cli.Command {
 			&cli.StringFlag{Name: "retries", Usage: "run a failed scenario again up to `N` times; a pass is then a concern"},
 			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "run each scenario `N` times"},
 			switchFlag("fail-fast", "start no more scenarios after one that did not pass"),
+			switchFlag("pause-on-failure", "open the REPL when a scenario fails, with its apps still up"),
 			switchFlag("strict", "allow no concern"),
 			switchFlag("video", "record video.mp4"),
 			switchFlag("update-images", "have looks_like write its reference images"),
@@ -60,6 +61,7 @@ func run(c *cli.Context) error {
 	wrong = cmp.Or(wrong, badChoice, badStore, checkRunFlags(c, &options))
 	files := selection.Files(ch.paths)
 
+	options.Settings.Pause, options.Paused = c.Bool("pause-on-failure"), pauseAtPrompt(c)
 	options.FailFast, options.RerunFlags = c.Bool("fail-fast"), rerunFlags(c)
 	options.Console = console.New(c.App.Writer, console.Options{Quiet: c.Bool("quiet"), Interleaved: loaded.Config.Runner.Jobs > 1})
 	r, closeRun, err := openRun(loaded.Out, &options, files)
@@ -88,6 +90,9 @@ func run(c *cli.Context) error {
 func checkRunFlags(c *cli.Context, options *runner.Options) error {
 	if repeat := c.Int("repeat"); repeat < 1 || repeat > mostRepeats {
 		return mistake(fmt.Errorf("--repeat is %d, and must be from 1 to %d", repeat, mostRepeats))
+	}
+	if c.Bool("pause-on-failure") && options.Settings.Config.Runner.Jobs > 1 {
+		return mistake(errors.New("several jobs cannot share the one prompt of --pause-on-failure: drop it or --jobs"))
 	}
 	if settings := options.Settings.Config.Runner; settings.Jobs > 1 && settings.Desktop == "attach" {
 		return mistake(errors.New("several jobs cannot share the one pointer and keyboard of an attached desktop: drop --jobs or --desktop attach"))

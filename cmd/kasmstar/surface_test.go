@@ -35,7 +35,9 @@ const surfaceFile = "testdata/surface.txt"
 // surface is every public name, one a line, so that a release may add lines and never lose one.
 type surface map[string]bool
 
-func (s surface) add(format string, args ...any) { s[strings.TrimSpace(fmt.Sprintf(format, args...))] = true }
+func (s surface) add(format string, args ...any) {
+	s[strings.TrimSpace(fmt.Sprintf(format, args...))] = true
+}
 
 func TestSurfaceIsCurrent(t *testing.T) {
 	now := surface{}

@@ -18,6 +18,7 @@ import (
 func workerRuntime() runner.Runtime {
 	return runner.Runtime{
 		Library: starlib.Library(),
+		Pause:   servePause,
 		Std:     stdlib.Files,
 		Guests:  map[string]runner.Guest{mcpGuest: workForMCP},
 	}
@@ -35,11 +36,12 @@ func work(args []string) {
 		runner.Serve(parent, workerRuntime())
 		parent.Leave(0)
 	}
-	code := execute(context.WithValue(parent.Context(), inWorker{}, true), args)
+	code := execute(context.WithValue(parent.Context(), inWorker{}, parent), args)
 	_, _ = parent.Write([]byte("finished\n"))
 	parent.Leave(code)
 }
 
+// inWorker is the key under which a worker's context holds its *worker.Parent.
 type inWorker struct{}
 
 // contained has an action carried out by a worker, where no file that it parses

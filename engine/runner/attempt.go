@@ -37,6 +37,7 @@ type attempt struct {
 	began  time.Time
 	report *report.Report
 	data   json.RawMessage
+	pause  pause
 }
 
 // progress is what the parent has heard of a job.
@@ -63,6 +64,12 @@ func (a *attempt) record() error {
 	var conn *os.File
 	if a.item.visit != nil {
 		conn = a.item.visit.Conn
+	} else if a.runner.options.Settings.Pause {
+		var err error
+		if a.pause.conn, conn, err = worker.Pair(); err != nil {
+			return err
+		}
+		defer a.pause.end()
 	}
 	w, err := a.runner.startWorker(conn)
 	if err != nil {
@@ -111,6 +118,8 @@ func (a *attempt) supervise(w *worker.Worker) (*progress, *watch) {
 	limit := cmp.Or(j.Scenario.Timeout, settings.Config.Timing.Scenario)
 	if a.item.visit != nil {
 		j.Guest, limit = a.item.visit.Name, 0
+	} else if settings.Pause {
+		limit = 0 // a person takes their time, and the worker still keeps the scenario's
 	}
 	late := &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: fmt.Sprintf("the scenario used up its %s", limit)}
 	watch := a.runner.watch(w, limit, late, stopGrace)
@@ -127,6 +136,9 @@ func (a *attempt) supervise(w *worker.Worker) (*progress, *watch) {
 			a.follow(p, line)
 		} else if json.Unmarshal(line, &heard) == nil {
 			p.done = cmp.Or(heard.Done, p.done)
+		}
+		if heard.Paused {
+			a.pause.begin(a.runner.options)
 		}
 		if heard.NeedsSetup != nil {
 			resume := watch.clock.Pause()

@@ -18,6 +18,8 @@ type Settings struct {
 	Root         string
 	Params       map[string]string
 	UpdateImages bool
+	// Pause hands a scenario that has failed to Runtime.Pause and Options.Paused.
+	Pause bool
 	// Secrets names the variables that any file of the run asks for with secret().
 	Secrets []string
 }
@@ -68,6 +70,7 @@ type setupOutcome struct {
 type reply struct {
 	Listed     *listing         `json:",omitempty"`
 	NeedsSetup *engine.Scenario `json:",omitempty"`
+	Paused     bool             `json:",omitempty"`
 	Done       *done            `json:",omitempty"`
 }
 

@@ -33,6 +33,8 @@ type Options struct {
 	LegacyEnv, Notes              []string
 
 	FailFast bool
+	// Paused talks to a worker under Settings.Pause. The worker goes on when it returns.
+	Paused func(conn *os.File)
 	// RerunFlags are repeated in the command that runs a failure again.
 	RerunFlags []string
 	// Finished is called, from any goroutine, once a scenario's folder has its DONE.
@@ -194,8 +196,10 @@ func (r *Runner) settings() *Settings {
 
 func (r *Runner) startWorker(conn *os.File) (*worker.Worker, error) {
 	r.mu.Lock()
-	idle := r.idle
-	r.idle = nil
+	var idle *worker.Worker
+	if conn == nil { // a worker that is already running cannot be handed one
+		idle, r.idle = r.idle, nil
+	}
 	r.mu.Unlock()
 	if idle != nil {
 		return idle, nil

@@ -27,6 +27,22 @@ type Runtime struct {
 	Guests map[string]Guest
 	// Prepare may add to a job's options. It returns what to call after the job, or nil.
 	Prepare func(*engine.Options, *Settings) (after func())
+	// Pause serves conn from a session that has failed, under Settings.Pause.
+	Pause func(ctx context.Context, session *engine.Session, failure error, conn *os.File)
+}
+
+// Options returns what a session with these settings is opened with.
+func (r Runtime) Options(settings *Settings) engine.Options {
+	loader := script.NewLoader(settings.Root, r.Std, r.Library.Language())
+	loader.FilesMayBeMissing = settings.UpdateImages
+	return r.optionsWith(settings, loader)
+}
+
+func (r Runtime) optionsWith(settings *Settings, loader *script.Loader) engine.Options {
+	return engine.Options{
+		Config: settings.Config, Library: r.Library, Loader: loader, Params: settings.Params,
+		UpdateImages: settings.UpdateImages, Redactor: settings.Redactor(),
+	}
 }
 
 // Guest opens a session, serves conn from it and closes it, which ends the trace.
@@ -61,8 +77,7 @@ func Serve(parent *worker.Parent, runtime Runtime) {
 func (s *server) configure(settings *Settings) {
 	s.settings = settings
 	if s.loader == nil {
-		s.loader = script.NewLoader(settings.Root, s.Std, s.Library.Language())
-		s.loader.FilesMayBeMissing = settings.UpdateImages
+		s.loader = s.Options(settings).Loader
 	}
 	// Garbage alone must not take the worker to the size at which it is killed.
 	debug.SetMemoryLimit(int64(settings.Config.Runner.MemoryMB) << 20 * 3 / 4)
@@ -70,12 +85,7 @@ func (s *server) configure(settings *Settings) {
 
 func (s *server) reply(r reply) { _ = json.NewEncoder(s.parent).Encode(r) }
 
-func (s *server) options() engine.Options {
-	return engine.Options{
-		Config: s.settings.Config, Library: s.Library, Loader: s.loader, Params: s.settings.Params,
-		UpdateImages: s.settings.UpdateImages, Redactor: s.settings.Redactor(),
-	}
-}
+func (s *server) options() engine.Options { return s.optionsWith(s.settings, s.loader) }
 
 func (s *server) list(path string) *listing {
 	limit := listingTime(&s.settings.Config)
@@ -113,6 +123,14 @@ func (s *server) run(j *job) *done {
 	options.Emit = func(event report.Event) {
 		if trace.Emit(event); trace.Err() != nil {
 			cancel(fault.Of(trace.Err())) // nothing may act unrecorded
+		}
+	}
+	if s.settings.Pause {
+		options.OnFailure = func(session *engine.Session, failure error) {
+			s.reply(reply{Paused: true})
+			conn := s.parent.Conn()
+			defer conn.Close()
+			s.Pause(ctx, session, failure, conn)
 		}
 	}
 	if s.Prepare != nil {

@@ -47,10 +47,37 @@ func Remarks(e ui.Element, clean func(string) string) string {
 	} else if !e.Masked && ui.Normalize(e.Text) != ui.Normalize(e.Name) && e.Text != "" {
 		remarks = append(remarks, fmt.Sprintf("text %q", report.Shorten(clean(e.Text), longestText)))
 	}
+	if e.Hidden {
+		remarks = append(remarks, "hidden")
+	}
 	for _, state := range e.States {
 		if !slices.Contains([]ui.State{ui.Enabled, ui.Editable}, state) {
 			remarks = append(remarks, string(state))
 		}
 	}
 	return strings.Join(remarks, ", ")
+}
+
+// Meant returns the control that an element is the face of, else the element
+// or the nearest around it that can be told from others.
+func Meant(tree []ui.Node, ref string) (ui.Node, bool) {
+	i := slices.IndexFunc(tree, func(node ui.Node) bool { return node.Ref == ref })
+	var around []ui.Node // innermost first
+	for ; i >= 0; i-- {
+		if len(around) == 0 || tree[i].Depth < around[len(around)-1].Depth {
+			around = append(around, tree[i])
+		}
+	}
+	for _, node := range around {
+		if ui.IsControl(node.Role) {
+			return node, true
+		}
+		if !slices.Contains([]string{"generic", "group", "label", "img"}, node.Role) {
+			break
+		}
+	}
+	if i = slices.IndexFunc(around, func(node ui.Node) bool { return Telling(node.Element) }); i < 0 {
+		return ui.Node{}, false
+	}
+	return around[i], true
 }

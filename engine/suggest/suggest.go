@@ -4,56 +4,20 @@ package suggest
 
 import (
 	"slices"
-	"strings"
 
 	"kasmstar/backends/ui"
 )
-
-// key is one way to find elements: a single link.
-type key struct {
-	kind       ui.LinkKind
-	role, text string
-	// frames names the document that the link is evaluated in.
-	frames string
-}
-
-func (k key) link() ui.Link {
-	link := ui.Link{Kind: k.kind, Role: k.role}
-	if k.text != "" {
-		link.Pattern = &ui.Pattern{Text: k.text}
-	}
-	return link
-}
-
-// A longer name is content, which changes more often than a name does.
-const longestName = 80
-
-// keysOf lists the links that find a node, the most stable first. The last is
-// its role alone.
-func keysOf(node ui.Node) []key {
-	var keys []key
-	frames := strings.Join(node.Frames, "\x00")
-	add := func(kind ui.LinkKind, role, text string) {
-		if text = ui.Normalize(text); text != "" && len(text) <= longestName {
-			keys = append(keys, key{kind, role, text, frames})
-		}
-	}
-	add(ui.ByRole, node.Role, node.Name)
-	add(ui.ByID, "", node.ID)
-	add(ui.ByLabel, "", node.Label)
-	add(ui.ByDescription, "", node.Description)
-	return append(keys, key{kind: ui.ByRole, role: node.Role, frames: frames})
-}
 
 // index knows which nodes each key finds.
 type index struct {
 	tree         []ui.Node
 	parent, end  []int
+	keys         [][]key
 	visible, all map[key][]int
 }
 
 func newIndex(tree []ui.Node) *index {
-	x := &index{tree, make([]int, len(tree)), make([]int, len(tree)), map[key][]int{}, map[key][]int{}}
+	x := &index{tree, make([]int, len(tree)), make([]int, len(tree)), make([][]key, len(tree)), map[key][]int{}, map[key][]int{}}
 	var open []int
 	for i, node := range tree {
 		for len(open) > 0 && tree[open[len(open)-1]].Depth >= node.Depth {
@@ -64,7 +28,9 @@ func newIndex(tree []ui.Node) *index {
 			x.parent[i] = open[len(open)-1]
 		}
 		open = append(open, i)
-		for _, k := range keysOf(node) {
+		isLeaf := i+1 == len(tree) || tree[i+1].Depth <= node.Depth
+		x.keys[i] = keysOf(node, isLeaf)
+		for _, k := range append(hiddenKeys(node), x.keys[i]...) {
 			x.all[k] = append(x.all[k], i)
 			if !node.Hidden {
 				x.visible[k] = append(x.visible[k], i)
@@ -99,8 +65,10 @@ func (x *index) only(i, scope, target int, keys []key) (ui.Link, bool) {
 	return ui.Link{}, false
 }
 
+// links prefers what an element is, then what it lies in, then what it stands
+// beside, and counts its place only when nothing else tells it apart.
 func (x *index) links(i int) []ui.Link {
-	keys := keysOf(x.tree[i])
+	keys := x.keys[i]
 	if link, ok := x.only(i, -1, i, keys); ok {
 		return []ui.Link{link}
 	}
@@ -109,12 +77,82 @@ func (x *index) links(i int) []ui.Link {
 		if !ok {
 			break // a wider scope only holds more
 		}
-		if outer, ok := x.only(scope, -1, i, keysOf(x.tree[scope])); ok {
+		if outer, ok := x.only(scope, -1, i, x.keys[scope]); ok {
 			return []ui.Link{outer, inner}
 		}
+		if outer, ok := x.byContent(scope, i); ok {
+			return append(outer, inner)
+		}
+	}
+	if links, ok := x.byContent(i, i); ok {
+		return links
+	}
+	if links, ok := x.byNeighbour(i); ok {
+		return links
 	}
 	place, _ := slices.BinarySearch(x.rivals(keys[0], -1, i), i)
 	return []ui.Link{keys[0].link(), {Kind: ui.Nth, Index: place}}
+}
+
+// landmark returns a locator that finds only node j by its own words.
+func (x *index) landmark(j, target int) (*ui.Locator, bool) {
+	keys := x.keys[j]
+	link, ok := x.only(j, -1, target, keys[:len(keys)-1])
+	return new(ui.Locator{}.Then(link)), ok && !x.tree[j].Hidden && x.tree[j].Frames == nil
+}
+
+// reach is how many nodes are tried as a landmark.
+const reach = 8
+
+// byContent tells a row or an item from its like by something in it.
+func (x *index) byContent(scope, target int) ([]ui.Link, bool) {
+	role := x.tree[scope].Role
+	if !slices.Contains([]string{"row", "listitem", "treeitem", "article", "form"}, role) {
+		return nil, false
+	}
+	for j := scope + 1; j < min(x.end[scope], scope+1+reach); j++ {
+		inside, ok := x.landmark(j, target)
+		alike := 0
+		for around := x.parent[j]; ok && around >= 0; around = x.parent[around] {
+			if x.tree[around].Role == role {
+				alike++
+			}
+		}
+		if alike == 1 {
+			return []ui.Link{{Kind: ui.ByRole, Role: role}, {Kind: ui.Filter, Other: inside}}, true
+		}
+	}
+	return nil, false
+}
+
+// byNeighbour tells a control from its like by the words to its left.
+func (x *index) byNeighbour(i int) ([]ui.Link, bool) {
+	const mostRivals = 200
+	node, own := x.tree[i], x.keys[i][0]
+	rivals := x.rivals(own, -1, i)
+	if !ui.IsControl(node.Role) || node.Hidden || node.Frames != nil || len(rivals) > mostRivals {
+		return nil, false
+	}
+	boxes := make([]ui.Rect, len(rivals))
+	for n, rival := range rivals {
+		boxes[n] = x.tree[rival].Rect
+	}
+	// A toolkit may list a row's widgets in either order.
+	for step := range 2 * reach {
+		j := i - 1 - step/2
+		if step%2 == 1 {
+			j = i + 1 + step/2
+		}
+		if j < 0 || j >= len(x.tree) || ui.IsControl(x.tree[j].Role) || x.end[j] > j+1 || x.tree[j].WindowID != node.WindowID {
+			continue
+		}
+		if beside, ok := x.landmark(j, i); ok {
+			if nearest := ui.Nearest(ui.RightOf, boxes, []ui.Rect{x.tree[j].Rect}); len(nearest) == 1 && rivals[nearest[0]] == i {
+				return []ui.Link{own.link(), {Kind: ui.RightOf, Other: beside}}, true
+			}
+		}
+	}
+	return nil, false
 }
 
 // Locators returns a locator for each node of a tree.

@@ -51,7 +51,7 @@ func locatorAt(c *engine.Call, at ui.Point) ui.Locator {
 		return point
 	}
 	tree, _ := engine.Ask(c, app, app.Tree)
-	node, ok := aimedAt(tree, top.Ref)
+	node, ok := suggest.Meant(tree, top.Ref)
 	if !ok || node.Rect.Empty() {
 		return point
 	}
@@ -60,30 +60,6 @@ func locatorAt(c *engine.Call, at ui.Point) ui.Locator {
 		locator.Offset = &ui.Point{X: max(0, at.X-node.Rect.X), Y: max(0, at.Y-node.Rect.Y)}
 	}
 	return locator
-}
-
-// aimedAt returns the control that an element is the face of, else the element
-// or the nearest around it that can be told from others.
-func aimedAt(tree []ui.Node, ref string) (ui.Node, bool) {
-	i := slices.IndexFunc(tree, func(node ui.Node) bool { return node.Ref == ref })
-	var around []ui.Node // innermost first
-	for ; i >= 0; i-- {
-		if len(around) == 0 || tree[i].Depth < around[len(around)-1].Depth {
-			around = append(around, tree[i])
-		}
-	}
-	for _, node := range around {
-		if ui.IsControl(node.Role) {
-			return node, true
-		}
-		if !slices.Contains([]string{"generic", "group", "label", "img"}, node.Role) {
-			break
-		}
-	}
-	if i = slices.IndexFunc(around, func(node ui.Node) bool { return suggest.Telling(node.Element) }); i < 0 {
-		return ui.Node{}, false
-	}
-	return around[i], true
 }
 
 // wholeIsOneSpot reports whether it makes no difference where an element is hit.

@@ -63,6 +63,20 @@ func (c *Console) Say(text string) {
 	c.screen.print(c.screen.paint(yellow, text))
 }
 
+// Silence leaves the terminal to someone else, until resume is called.
+func (c *Console) Silence() (resume func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.screen.setStatus("")
+	w := c.screen.w
+	c.screen.w = io.Discard
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.screen.w, c.screen.status = w, ""
+	}
+}
+
 // Scenario shows one scenario, over all its attempts.
 type Scenario struct {
 	console *Console

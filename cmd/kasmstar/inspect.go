@@ -1,0 +1,187 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image/png"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/backends/desktop"
+	"kasmstar/backends/fault"
+	"kasmstar/backends/screen"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/inspect"
+	"kasmstar/engine/repl"
+	"kasmstar/report/format"
+	"kasmstar/starlib"
+)
+
+func inspectCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "inspect",
+		Usage:     "list an app's elements, each with a locator that finds only it",
+		ArgsUsage: subjectUsage,
+		Description: "It starts a command, opens a page, or attaches to a running app. With none of these it lists\n" +
+			"the desktop's windows, or under --pointer takes the app that the pointer is on.",
+		Flags: slices.Concat(subjectFlags(), []cli.Flag{
+			&cli.StringFlag{Name: "filter", Usage: "list only the elements whose locator or text holds `TEXT`"},
+			&cli.StringFlag{Name: "role", Usage: "list only the elements of this `ROLE`"},
+			switchFlag("all", "list hidden elements and nameless boxes too"),
+			switchFlag("pointer", "list only the element under the pointer"),
+			&cli.StringFlag{Name: "at", Usage: "list only the element at `X,Y` of a screenshot"},
+			&cli.StringSliceFlag{Name: "do", Usage: "first run this `STATEMENT`, say to open a dialog", KeepSpace: true},
+			&cli.DurationFlag{Name: "wait", Usage: "first wait this `DURATION`, to move the pointer or open a menu by hand"},
+			switchFlag("json", "print JSON"),
+			&cli.StringFlag{Name: "screenshot", Usage: "save a PNG `FILE` with the elements numbered"},
+		}, sessionFlags()),
+		Action: contained(inspectApp),
+	}
+}
+
+func inspectApp(c *cli.Context) error {
+	_, options, wrong := loadSettings(c)
+	opening, badSubject := openingStatement(c)
+	query, badQuery := inspectQuery(c)
+	if err := cmp.Or(wrong, badSubject, badQuery); err != nil {
+		return err
+	}
+	if opening == "" && !c.Bool("pointer") && !c.IsSet("do") {
+		return listWindows(c, starlib.DesktopOptions(&options.Settings.Config))
+	}
+	session := openScratchSession(c.Context, &options.Settings, "inspect")
+	defer session.Close(nil) //nolint:errcheck // it has no verdict
+
+	listing, err := look(c, session, opening, query)
+	if err != nil {
+		return errors.New(repl.Explain(session, err))
+	}
+	if query.Picture {
+		var encoded bytes.Buffer
+		if err := cmp.Or(png.Encode(&encoded, listing.Numbered()), os.WriteFile(c.String("screenshot"), encoded.Bytes(), 0o666)); err != nil {
+			return err
+		}
+	}
+	if c.Bool("json") {
+		encoder := json.NewEncoder(c.App.Writer)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(listing)
+	}
+	_, err = io.WriteString(c.App.Writer, format.Printable(listing.Text(query.Picture)))
+	return err
+}
+
+func inspectQuery(c *cli.Context) (inspect.Query, error) {
+	query := inspect.Query{Text: c.String("filter"), All: c.Bool("all"), Picture: c.IsSet("screenshot")}
+	if c.IsSet("role") {
+		var known bool
+		if query.Role, known = ui.CanonicalRole(c.String("role")); !known {
+			return query, fmt.Errorf("unknown role %q%s", c.String("role"), fault.DidYouMean(c.String("role"), ui.RoleNames()))
+		}
+	}
+	if c.IsSet("at") {
+		query.At = new(ui.Point)
+		if _, err := fmt.Sscanf(c.String("at")+"\n", "%d,%d\n", &query.At.X, &query.At.Y); err != nil {
+			return query, fmt.Errorf("--at takes X,Y and got %q", c.String("at"))
+		}
+	}
+	return query, nil
+}
+
+func look(c *cli.Context, session *engine.Session, opening string, query inspect.Query) (inspect.Listing, error) {
+	prompt := session.Options().Loader.Prompt(session.Thread(), session.Predeclared(), nil)
+	run := func(statement string) error {
+		entry, err := prompt.Read(statement)
+		if err == nil {
+			_, err = entry.Run()
+		}
+		return err
+	}
+	for _, statement := range append([]string{opening}, c.StringSlice("do")...) {
+		if err := run(statement); err != nil {
+			return inspect.Listing{}, err
+		}
+	}
+	select {
+	case <-time.After(c.Duration("wait")):
+	case <-session.Context().Done():
+	}
+
+	app := session.Current()
+	if app != nil {
+		_, isPage := app.App.(ui.Page)
+		query.Hovered = isPage && c.Bool("pointer")
+	}
+	if c.Bool("pointer") && !query.Hovered {
+		at, pid, err := underPointer(c.Context, starlib.DesktopOptions(session.Config()))
+		if query.At = &at; err == nil && app == nil {
+			err = run(fmt.Sprintf("attach(pid = %d)", pid))
+		}
+		if err != nil {
+			return inspect.Listing{}, err
+		}
+	}
+	return inspect.List(session, query)
+}
+
+// ownDesktop attaches to the desktop that the person is at.
+func ownDesktop(ctx context.Context, options desktop.Options) (*desktop.Desktop, error) {
+	if !desktop.Available(options) {
+		return nil, errors.New("there is no X desktop to look at: name what to inspect, as in kasmstar inspect -- COMMAND, without --pointer")
+	}
+	return desktop.Open(ctx, options)
+}
+
+func underPointer(ctx context.Context, options desktop.Options) (at ui.Point, pid int, err error) {
+	own, err := ownDesktop(ctx, options)
+	if err != nil {
+		return at, 0, err
+	}
+	defer own.Close()
+	if at, err = own.X.Pointer(ctx); err != nil {
+		return at, 0, err
+	}
+	window, err := own.X.WindowAt(ctx, at)
+	if err != nil || window == nil || window.PID == 0 {
+		return at, 0, cmp.Or(err, fmt.Errorf("the pointer, at %d,%d, is on no app's window", at.X, at.Y))
+	}
+	return at, window.PID, nil
+}
+
+func listWindows(c *cli.Context, options desktop.Options) error {
+	own, err := ownDesktop(c.Context, options)
+	if err != nil {
+		return err
+	}
+	defer own.Close()
+	windows, err := screen.Showing(c.Context, own.X)
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		type window struct {
+			Title string `json:"title"`
+			PID   int    `json:"pid"`
+		}
+		listed := []window{}
+		for _, w := range windows {
+			listed = append(listed, window{w.Title, w.PID})
+		}
+		return json.NewEncoder(c.App.Writer).Encode(map[string][]window{"windows": listed})
+	}
+	fmt.Fprintf(c.App.Writer, "# %s on the desktop\n", counted(len(windows), "window"))
+	for _, w := range windows {
+		fmt.Fprintf(c.App.Writer, "kasmstar inspect --pid %d  # %q\n", w.PID, w.Title)
+	}
+	return nil
+}

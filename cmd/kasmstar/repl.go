@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/engine"
+	"kasmstar/engine/repl"
+	"kasmstar/engine/runner"
+	"kasmstar/engine/worker"
+)
+
+func replCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "repl",
+		Usage:     "try statements on a live app, and save those that worked",
+		ArgsUsage: subjectUsage,
+		Description: "A failure leaves the app up. Type :help for the commands. With piped input it runs every\n" +
+			"entry, and exits with 1 if any failed.",
+		Flags: slices.Concat(subjectFlags(), []cli.Flag{
+			&cli.StringFlag{Name: "save", Usage: "at the end, write the entries that worked to a new `FILE`"},
+		}, sessionFlags()),
+		Action: runREPL,
+	}
+}
+
+func runREPL(c *cli.Context) error {
+	_, options, wrong := loadSettings(c)
+	opening, badSubject := openingStatement(c)
+	if err := cmp.Or(wrong, badSubject); err != nil {
+		return err
+	}
+	if parent, ok := c.Context.Value(inWorker{}).(*worker.Parent); ok {
+		session := openScratchSession(c.Context, &options.Settings, "repl")
+		repl.Serve(c.Context, session, parent.Conn(), "")
+		_ = session.Close(nil) // it has no verdict
+		return nil
+	}
+
+	terminal := repl.Terminal{History: historyFile(), First: opening}
+	if path := c.String("save"); path != "" {
+		if _, err := os.Lstat(path); err == nil {
+			return fmt.Errorf("%s exists already, and is left alone: give --save another name", path)
+		}
+		terminal.Last = ":save " + path
+	}
+	return converse(c, &terminal, &options.Settings)
+}
+
+// converse keeps the line editor here, since a worker cannot read the terminal.
+func converse(c *cli.Context, terminal *repl.Terminal, settings *runner.Settings) error {
+	ours, theirs, err := worker.Pair()
+	if err != nil {
+		return err
+	}
+	w, err := worker.Start(worker.Spec{Args: os.Args[1:], MemoryMB: settings.Config.Runner.MemoryMB, Conn: theirs})
+	theirs.Close()
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+
+	interactive := repl.Interactive()
+	stopping := []os.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE}
+	if interactive {
+		interrupts := make(chan os.Signal, 1)
+		signal.Notify(interrupts, syscall.SIGINT)
+		terminal.Interrupts = interrupts
+		fmt.Fprintf(c.App.Writer, "kasmstar %s. Type :help for help, and Ctrl+D to leave.\n", buildVersion())
+	} else {
+		stopping = append(stopping, syscall.SIGINT)
+	}
+	stopped, release := signal.NotifyContext(c.Context, stopping...)
+	defer release()
+	context.AfterFunc(stopped, func() { ours.Close() })
+
+	failed, err := terminal.Talk(ours)
+	ours.Close()
+	if stopped.Err() != nil {
+		return context.Cause(stopped)
+	}
+	// The worker runs the deferred functions and lets go of the apps.
+	finished := false
+	for range w.Lines() {
+		finished = true
+	}
+	switch {
+	case !finished:
+		return w.Death()
+	case err == nil && failed && !interactive:
+		return exitCode(exitMistakes)
+	}
+	return err
+}
+
+func historyFile() string {
+	state := os.Getenv("XDG_STATE_HOME")
+	if home, err := os.UserHomeDir(); state == "" && err == nil {
+		state = filepath.Join(home, ".local", "state")
+	}
+	if state == "" {
+		return ""
+	}
+	return filepath.Join(state, "kasmstar", "history")
+}
+
+// pauseAtPrompt is the parent's half of run --pause-on-failure.
+func pauseAtPrompt(c *cli.Context) func(conn *os.File) {
+	terminal := repl.Terminal{History: historyFile()}
+	return func(conn *os.File) {
+		if _, err := terminal.Talk(conn); err != nil && !errors.Is(err, repl.ErrGone) {
+			fmt.Fprintln(c.App.ErrWriter, "kasmstar:", err)
+		}
+	}
+}
+
+// servePause is the worker's half.
+func servePause(ctx context.Context, session *engine.Session, failure error, conn *os.File) {
+	greeting := repl.Explain(session, failure) + "\nPaused, with the apps still up. Type :help for help, and Ctrl+D to go on."
+	repl.Serve(ctx, session, conn, greeting)
+}

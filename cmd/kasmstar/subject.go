@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"go.starlark.net/syntax"
+
+	"kasmstar/engine"
+	"kasmstar/engine/runner"
+)
+
+// subjectUsage and subjectFlags are how an authoring command is told which app to open.
+const subjectUsage = "[URL | -- COMMAND...]"
+
+func subjectFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "app", Usage: "attach to the running app of this `NAME`"},
+		&cli.StringFlag{Name: "window", Usage: "attach to the running app with a window of this `TITLE`, a glob"},
+		&cli.IntFlag{Name: "pid", Usage: "attach to the running app with this process `ID`", DefaultText: "none"},
+	}
+}
+
+// openingStatement returns the call that opens the command's app, or "" if it names none.
+func openingStatement(c *cli.Context) (string, error) {
+	var attach []string
+	for _, flag := range []string{"app", "window"} {
+		if c.IsSet(flag) {
+			attach = append(attach, flag+" = "+syntax.Quote(c.String(flag), false))
+		}
+	}
+	if c.IsSet("pid") {
+		attach = append(attach, "pid = "+strconv.Itoa(c.Int("pid")))
+	}
+	words := c.Args().Slice()
+	switch {
+	case attach != nil && len(words) > 0:
+		return "", errors.New("name a running app, or one to start, but not both")
+	case attach != nil:
+		return "attach(" + strings.Join(attach, ", ") + ")", nil
+	case len(words) == 0:
+		return "", nil
+	}
+	if address := pageAddress(words[0]); address != "" && len(words) == 1 {
+		return fmt.Sprintf("browse(%s)", syntax.Quote(address, false)), nil
+	}
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = syntax.Quote(word, false)
+	}
+	// A lone string would be split into words, which is right unless it is a file's name.
+	if _, err := os.Stat(words[0]); len(words) == 1 && err != nil {
+		return "launch(" + quoted[0] + ")", nil
+	}
+	return "launch([" + strings.Join(quoted, ", ") + "])", nil
+}
+
+// pageAddress returns the URL that a word stands for, or "".
+func pageAddress(word string) string {
+	if scheme, _, found := strings.Cut(word, ":"); found && slices.Contains([]string{"http", "https", "file", "data", "about"}, scheme) {
+		return word
+	}
+	if path, err := filepath.Abs(word); err == nil && (strings.HasSuffix(word, ".html") || strings.HasSuffix(word, ".htm")) {
+		return (&url.URL{Scheme: "file", Path: path}).String()
+	}
+	return ""
+}
+
+// openScratchSession opens, in a worker, a session that keeps no record.
+func openScratchSession(ctx context.Context, settings *runner.Settings, name string) *engine.Session {
+	return engine.Open(ctx, workerRuntime().Options(settings), engine.ScenarioOf(name))
+}

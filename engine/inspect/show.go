@@ -1,0 +1,85 @@
+package inspect
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"strconv"
+	"strings"
+
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/basicfont"
+	"golang.org/x/image/math/fixed"
+
+	"kasmstar/engine/suggest"
+)
+
+// Text returns the elements as an indented tree of locators.
+func (l Listing) Text(numbered bool) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# %s\n", l.App)
+	untried := 0
+	for _, item := range l.Elements {
+		if numbered {
+			fmt.Fprintf(&out, "%*d  ", len(strconv.Itoa(len(l.Elements))), item.Number)
+		}
+		out.WriteString(strings.Repeat("  ", item.Depth))
+		if item.Locator == "" {
+			fmt.Fprintf(&out, "# %s, which no locator found\n", item.Element)
+			continue
+		}
+		if !item.Verified {
+			untried++
+		}
+		out.WriteString(item.Locator)
+		if remarks := suggest.Remarks(item.Element, strings.Clone); remarks != "" { // its texts are clear already
+			out.WriteString("  # " + remarks)
+		}
+		out.WriteByte('\n')
+	}
+	if len(l.Elements) == 0 {
+		out.WriteString("# no elements\n")
+	}
+	if untried > 0 {
+		fmt.Fprintf(&out, "# %d of these were not tried on the app within %s; a filter gets to them sooner\n", untried, VerifyTime)
+	}
+	return out.String()
+}
+
+// inks are dark enough for white digits, and tell neighbours apart.
+var inks = []color.RGBA{{200, 30, 30, 255}, {20, 90, 200, 255}, {10, 120, 60, 255}, {150, 40, 170, 255}, {170, 85, 0, 255}}
+
+// Numbered returns the picture with a box and a number on each visible element.
+func (l Listing) Numbered() *image.RGBA {
+	picture := image.NewRGBA(l.Picture.Bounds())
+	draw.Draw(picture, picture.Bounds(), l.Picture, picture.Bounds().Min, draw.Src)
+	paint := func(item Item, area image.Rectangle) {
+		draw.Draw(picture, area, image.NewUniform(inks[item.Number%len(inks)]), image.Point{}, draw.Src)
+	}
+	var visible []Item
+	for _, item := range l.Elements {
+		if box := item.Rect.Bounds(); !item.Hidden && box.Overlaps(picture.Bounds()) {
+			visible = append(visible, item)
+			paint(item, image.Rect(box.Min.X, box.Min.Y, box.Max.X, box.Min.Y+1))
+			paint(item, image.Rect(box.Min.X, box.Max.Y-1, box.Max.X, box.Max.Y))
+			paint(item, image.Rect(box.Min.X, box.Min.Y, box.Min.X+1, box.Max.Y))
+			paint(item, image.Rect(box.Max.X-1, box.Min.Y, box.Max.X, box.Max.Y))
+		}
+	}
+	face := basicfont.Face7x13
+	taken := map[image.Point]bool{}
+	for _, item := range visible {
+		digits := strconv.Itoa(item.Number)
+		corner := item.Rect.Bounds().Intersect(picture.Bounds()).Min
+		size := image.Pt(face.Advance*len(digits)+3, face.Height)
+		// Nested elements share a corner, so their tags stand in a row.
+		for taken[corner] {
+			corner.X += size.X
+		}
+		taken[corner] = true
+		paint(item, image.Rectangle{corner, corner.Add(size)})
+		(&font.Drawer{Dst: picture, Src: image.White, Face: face, Dot: fixed.P(corner.X+2, corner.Y+face.Ascent)}).DrawString(digits)
+	}
+	return picture
+}
