@@ -54,7 +54,7 @@ export function recording(scenario, { onChoose, chat }) {
     list.select(index);
     line.select(index);
     screen.show(scenario, moments[index], seek);
-    if (allTabs[panels.chosen()] === rowTab) panels.choose(panels.chosen());
+    if (panels.isOpen(rowTab.name)) panels.choose(allTabs.indexOf(rowTab));
   }
 
   /** @param {number} index */

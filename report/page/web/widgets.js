@@ -123,7 +123,7 @@ export function tabs(label, all) {
   return {
     element: h('div', { class: 'tabs' }, h('div', { role: 'tablist', 'aria-label': label, onkeydown }, buttons), panel),
     choose,
-    chosen: () => chosen,
+    isOpen: (/** @type {string} */ name) => all[chosen].name === name,
   };
 }
 

@@ -1,0 +1,151 @@
+package live
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"kasmstar/report/page"
+)
+
+//go:embed web/*.js web/*.css
+var web embed.FS
+
+// The limits of one message.
+const (
+	longestText    = 16 << 10
+	mostUploads    = 5
+	largestUploads = 10 << 20
+	largestRequest = largestUploads + 1<<20
+)
+
+var errTooLarge = fmt.Errorf("a message holds at most %d KiB of text, and %d files of %d MiB together", longestText>>10, mostUploads, largestUploads>>20)
+
+func (h *Hub) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", h.page)
+	mux.HandleFunc("GET /events", h.stream)
+	mux.HandleFunc("GET /scenarios/{id}/screen", h.withScenario(screen))
+	mux.HandleFunc("GET /scenarios/{id}/files", h.withScenario(func(w http.ResponseWriter, _ *http.Request, s *scenario) {
+		page.Reply(w, page.ListFiles(s.dir))
+	}))
+	mux.HandleFunc("GET /scenarios/{id}/files/{path...}", h.withScenario(func(w http.ResponseWriter, r *http.Request, s *scenario) {
+		page.ServeFile(w, r, s.dir, r.PathValue("path"))
+	}))
+	mux.HandleFunc("POST /scenarios/{id}/say", h.input(h.withScenario(say)))
+	for _, verb := range []Verb{Stop, Resume} {
+		mux.HandleFunc("POST /scenarios/{id}/"+string(verb), h.input(h.withScenario(func(w http.ResponseWriter, r *http.Request, s *scenario) {
+			relay(w, r, s, Command{Verb: verb})
+		})))
+	}
+	mux.HandleFunc("POST /stop", h.input(h.stopRun))
+	return mux
+}
+
+func (h *Hub) page(w http.ResponseWriter, _ *http.Request) {
+	page.Assemble(web, "main.js", "recording.css", "live.css").Serve(w, page.Document{Title: "Live · kasmstar", Data: struct {
+		Input          bool            `json:"input"`
+		Functions      []page.Function `json:"functions,omitempty"`
+		LargestUploads int             `json:"largest_uploads"`
+	}{h.options.Input, h.options.Functions, largestUploads}})
+}
+
+func (h *Hub) input(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if !h.options.Input {
+			http.Error(w, "this view is only for watching: transport.observe_input is off", http.StatusForbidden)
+			return
+		}
+		next(w, r)
+	}
+}
+
+func (h *Hub) withScenario(next func(http.ResponseWriter, *http.Request, *scenario)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		id, _ := strconv.Atoi(r.PathValue("id")) // no scenario has the id 0
+		if s := h.find(id); s != nil {
+			next(w, r, s)
+		} else {
+			http.Error(w, "there is no such scenario", http.StatusNotFound)
+		}
+	}
+}
+
+func (h *Hub) stopRun(w http.ResponseWriter, _ *http.Request) {
+	h.mu.Lock()
+	stop := h.stopAll
+	h.stopAll = nil // a second stop would cut the clean-up short
+	h.mu.Unlock()
+	if stop == nil {
+		http.Error(w, "there is nothing more to stop", http.StatusConflict)
+		return
+	}
+	stop()
+	w.WriteHeader(http.StatusNoContent)
+}
+
+func screen(w http.ResponseWriter, r *http.Request, s *scenario) {
+	relay(w, r, s, Command{Verb: Screen})
+}
+
+func relay(w http.ResponseWriter, r *http.Request, s *scenario, c Command) {
+	picture, err := s.command(r.Context(), c)
+	switch {
+	case err != nil:
+		http.Error(w, err.Error(), http.StatusConflict)
+	case picture == nil:
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		w.Header().Set("Content-Type", "image/jpeg")
+		_, _ = w.Write(picture) // fails only when the browser has gone
+	}
+}
+
+func say(w http.ResponseWriter, r *http.Request, s *scenario) {
+	message, err := readMessage(r)
+	if _, cutOff := errors.AsType[*http.MaxBytesError](err); cutOff || errors.Is(err, errTooLarge) {
+		http.Error(w, errTooLarge.Error(), http.StatusRequestEntityTooLarge)
+	} else if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	} else {
+		relay(w, r, s, message)
+	}
+}
+
+// readMessage reads a form with a field named text, and any files.
+func readMessage(r *http.Request) (Command, error) {
+	message := Command{Verb: Say}
+	parts, err := r.MultipartReader()
+	if err != nil {
+		return message, err
+	}
+	uploaded := 0
+	for {
+		part, err := parts.NextPart()
+		if err == io.EOF { //nolint:errorlint // a wrapped one is a form that was cut short
+			break
+		} else if err != nil {
+			return message, err
+		}
+		content, err := io.ReadAll(part)
+		switch {
+		case err != nil:
+			return message, err
+		case part.FileName() != "":
+			message.Uploads, uploaded = append(message.Uploads, Upload{part.FileName(), content}), uploaded+len(content)
+		case part.FormName() == "text":
+			message.Text = strings.ReplaceAll(string(content), "\r\n", "\n")
+		}
+		if len(message.Text) > longestText || len(message.Uploads) > mostUploads || uploaded > largestUploads {
+			return message, errTooLarge
+		}
+	}
+	if strings.TrimSpace(message.Text) == "" && len(message.Uploads) == 0 {
+		return message, errors.New("the message is empty")
+	}
+	return message, nil
+}

@@ -1,0 +1,57 @@
+// The chat with a running scenario.
+/** @import { Scenario } from '../../page/web/types.js' */
+/** @import { Offer } from './types.js' */
+import { ask, attempt } from '../../page/web/api.js';
+import { empty, fill, h } from '../../page/web/dom.js';
+import { formatBytes } from '../../page/web/format.js';
+import { icon } from '../../page/web/icons.js';
+import { chatMessage } from '../../page/web/panels.js';
+
+/**
+ * @param {Scenario} scenario
+ * @param {string} url where messages go
+ * @param {Offer} offer
+ */
+export function chatBox(scenario, url, offer) {
+  const log = h('div', { class: 'log', role: 'log', 'aria-label': 'Messages' }, empty('No messages yet.'));
+  let shown = 0;
+  const text = h('textarea', { name: 'text', rows: 2, placeholder: 'Write a message', 'aria-label': 'Message' });
+  const files = h('input', { type: 'file', name: 'file', multiple: true, 'aria-label': 'Attachments' });
+  const fields = h('fieldset', {}, text, h('div', { class: 'toolbar' }, icon('attach'), files, h('button', { class: 'solid active' }, 'Send')));
+  const form = h('form', {}, fields);
+  let sending = false;
+
+  form.addEventListener('submit', (event) => {
+    event.preventDefault();
+    if (sending) return;
+    sending = true;
+    attempt(async () => {
+      // The server hangs up on a body that is too large, and a browser then hides its reason.
+      const bytes = [...(files.files ?? [])].reduce((sum, file) => sum + file.size, 0);
+      if (bytes > offer.largest_uploads) throw new Error(`A message's files may be ${formatBytes(offer.largest_uploads)} together.`);
+      await ask(url, { method: 'POST', body: new FormData(form) });
+      form.reset();
+    }).finally(() => (sending = false));
+  });
+  text.addEventListener('keydown', (event) => {
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+
+  return {
+    element: h('div', { class: 'chat-box' }, log,
+      offer.input ? form : h('p', { class: 'muted' }, 'This view is only for watching. To chat, stop and resume, set transport.observe_input.')),
+    /** @param {boolean} running */
+    refresh(running) {
+      fields.disabled = !running;
+      const messages = (scenario.report.transcript ?? []).filter((message) => message.from !== 'tool');
+      if (messages.length <= shown) return;
+      if (shown === 0) fill(log);
+      log.append(...messages.slice(shown).map((message) => chatMessage(scenario.base, message)));
+      shown = messages.length;
+      log.scrollTop = log.scrollHeight;
+    },
+    focus: () => text.focus(),
+  };
+}

@@ -1,0 +1,146 @@
+package live
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"kasmstar/report"
+)
+
+// A worker and the hub talk in lines of JSON over a Unix socket. The worker says
+// hello, the hub answers with a Welcome, and from then on the hub sends one
+// Command at a time, which the worker answers among its other notices.
+
+const greetingTime = 10 * time.Second
+
+type hello struct {
+	// Dir is the scenario's output folder.
+	Dir string
+}
+
+// Welcome is what a worker learns when it joins.
+type Welcome struct {
+	RunID report.Word
+	// Input says whether people can answer, or only watch.
+	Input bool
+}
+
+// Verb is what a Command asks for.
+type Verb string
+
+// The verbs.
+const (
+	Screen Verb = "screen"
+	Say    Verb = "say"
+	Stop   Verb = "stop"
+	Resume Verb = "resume"
+)
+
+// Command is a wish of the live page.
+type Command struct {
+	Verb    Verb
+	Text    string   `json:",omitempty"`
+	Uploads []Upload `json:",omitempty"`
+}
+
+// Upload is a file that a person sent. Its name is theirs, and not yet safe as a path.
+type Upload struct {
+	Name    string
+	Content []byte
+}
+
+// Pause says why a scenario waits for a person.
+type Pause struct {
+	Kind     report.Word `json:"kind"` // ask or escalate
+	Question string      `json:"question"`
+	Until    time.Time   `json:"until"`
+}
+
+type notice struct {
+	// Answer is nil in a notice that tells of a pause, or with no Pause of its end.
+	Answer *answer `json:",omitempty"`
+	Pause  *Pause  `json:",omitempty"`
+}
+
+type answer struct {
+	Picture []byte `json:",omitempty"`
+	Refusal string `json:",omitempty"`
+}
+
+// Line is a worker's end of its connection to the hub.
+type Line struct {
+	Welcome
+	conn     net.Conn
+	commands *json.Decoder
+	sending  sync.Mutex
+}
+
+// Join connects a scenario, whose trace has begun in dir, to the hub at an address.
+func Join(address, dir string) (*Line, error) {
+	conn, err := net.Dial("unix", address)
+	if err != nil {
+		return nil, err
+	}
+	l := &Line{conn: conn, commands: json.NewDecoder(conn)}
+	err = errors.Join(conn.SetDeadline(time.Now().Add(greetingTime)), json.NewEncoder(conn).Encode(hello{dir}))
+	if err == nil {
+		err = errors.Join(l.commands.Decode(&l.Welcome), conn.SetDeadline(time.Time{}))
+	}
+	if err != nil {
+		conn.Close()
+		return nil, fmt.Errorf("the live view does not answer: %w", err)
+	}
+	return l, nil
+}
+
+// Serve obeys commands until the line closes. For Screen, obey returns a JPEG, or nil if there is nothing to see.
+func (l *Line) Serve(obey func(Command) ([]byte, error)) {
+	for {
+		var command Command
+		if l.commands.Decode(&command) != nil {
+			return
+		}
+		picture, err := obey(command)
+		a := answer{Picture: picture}
+		if err != nil {
+			a.Refusal = err.Error()
+		}
+		l.send(notice{Answer: &a})
+	}
+}
+
+// Announce tells the page of a pause, or with nil that it is over.
+func (l *Line) Announce(pause *Pause) { l.send(notice{Pause: pause}) }
+
+func (l *Line) send(n notice) {
+	l.sending.Lock()
+	defer l.sending.Unlock()
+	_ = json.NewEncoder(l.conn).Encode(n) // with the hub gone, Serve ends at its next read
+}
+
+// Finish makes Serve return once it has answered the command in hand.
+func (l *Line) Finish() { _ = l.conn.SetReadDeadline(time.Now()) }
+
+// Close hangs up.
+func (l *Line) Close() error { return l.conn.Close() }
+
+// isOwnUser guards the socket, which has no file, and so no permissions and nothing to leave behind.
+func isOwnUser(conn *net.UnixConn) bool {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return false
+	}
+	own := false
+	err = raw.Control(func(fd uintptr) {
+		peer, err := unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
+		own = err == nil && int(peer.Uid) == os.Geteuid()
+	})
+	return own && err == nil
+}
