@@ -31,6 +31,7 @@ func Library() engine.Library {
 			browseBuiltins(),
 			pageBuiltins(),
 			outsideBuiltins(),
+			humanBuiltins(),
 		),
 	}
 }

@@ -13,7 +13,6 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine"
-	"kasmstar/engine/config"
 	"kasmstar/engine/mcp"
 	"kasmstar/engine/runner"
 	"kasmstar/engine/tools"
@@ -35,6 +34,7 @@ func mcpCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "http", Usage: "serve streamable HTTP and POST /tools/NAME at `ADDR`, a port or host:port"},
 			outFlag(),
+			liveFlag(),
 		}, sessionFlags()...),
 		Action: serveMCP,
 	}
@@ -50,10 +50,14 @@ func serveMCP(c *cli.Context) error {
 	}
 	loaded, options, wrong := loadSettings(c)
 	catalog, err := tools.NewCatalog(starlib.Library().Language(), loaded.Config.Tools.Allow, tools.MCP)
-	wrong = cmp.Or(wrong, mistake(err))
+	view, badLive := startLive(c, &options)
+	defer view.close()
+	wrong = cmp.Or(wrong, mistake(err), badLive)
 	var listener *guard.Listener
 	if c.IsSet("http") && wrong == nil {
-		listener, err = guard.Listen(c.String("http"), listenPolicy(loaded.Config.Transport, tools.MostArgumentBytes))
+		policy := loaded.Config.Transport.Guards()
+		policy.MaxBody = tools.MostArgumentBytes
+		listener, err = guard.Listen(c.String("http"), policy)
 		wrong = mistake(err)
 	}
 
@@ -84,13 +88,6 @@ func serveMCP(c *cli.Context) error {
 	}
 	<-record.Done()
 	return exitAs(r, record.entry.Verdict)
-}
-
-func listenPolicy(transport config.Transport, maxBody int64) guard.Policy {
-	return guard.Policy{
-		BindHost: transport.BindAddr, Token: transport.Token, TokenOnLoopback: transport.ObserveTokenRequired,
-		AnyHost: !transport.MCPLocalhostProtection, MaxBody: maxBody,
-	}
 }
 
 // hosted is the record of a guest that runs in the background.

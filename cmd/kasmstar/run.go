@@ -37,6 +37,7 @@ func runCommand() *cli.Command {
 			switchFlag("update-images", "have looks_like write its reference images"),
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print verdicts and failures, but no steps", DisableDefaultText: true},
 			junitFlag(),
+			liveFlag(),
 			&cli.StringFlag{Name: "store", Usage: "add each finished scenario to the store of runs in `DIR`"},
 			&cli.StringFlag{Name: "build", Usage: "record the `NAME` of the build under test"},
 			&cli.StringFlag{Name: "build-url", Usage: "record the `URL` of that build"},
@@ -58,7 +59,9 @@ func run(c *cli.Context) error {
 	ch, badChoice := readChoice(c) // before the folder is cleared, as the durations may be there
 	closeStore, badStore := storeRuns(c, &options)
 	defer closeStore()
-	wrong = cmp.Or(wrong, badChoice, badStore, checkRunFlags(c, &options))
+	view, badLive := startLive(c, &options)
+	defer view.close()
+	wrong = cmp.Or(wrong, badChoice, badStore, badLive, checkRunFlags(c, &options))
 	files := selection.Files(ch.paths)
 
 	options.Settings.Pause, options.Paused = c.Bool("pause-on-failure"), pauseAtPrompt(c)
@@ -81,7 +84,9 @@ func run(c *cli.Context) error {
 		}
 	} else {
 		items, whyNone := ch.apply(r.Discover(files))
-		summary = r.Run(r.Repeat(items, c.Int("repeat")))
+		items = r.Repeat(items, c.Int("repeat"))
+		view.offerStopAll(r, len(items))
+		summary = r.Run(items)
 		summary.Error, summary.Shard = whyNone, ch.shard
 	}
 	return conclude(c, options.Console, options.Out, summary)
@@ -151,6 +156,9 @@ func runOne(c *cli.Context) error {
 		_ = cli.ShowAppHelp(c)
 		return exitCode(exitTrouble)
 	}
+	view, badLive := startLive(c, &options)
+	defer view.close()
+	wrong = cmp.Or(wrong, badLive)
 	files := selection.Files([]string{loaded.Scenario})
 	options.Console = console.New(c.App.Writer, console.Options{})
 	r, closeRun, err := openRun(loaded.Out, &options, files)

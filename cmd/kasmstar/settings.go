@@ -16,7 +16,7 @@ import (
 // so that the one parser of settings judges its value.
 var settingKeys = map[string]string{
 	"desktop": "runner.desktop", "screen": "runner.screen", "cdp": "runner.cdp", "jobs": "runner.jobs", "retries": "runner.retries",
-	"strict": "runner.strict", "timeout": "timing.scenario", "video": "evidence.video",
+	"strict": "runner.strict", "timeout": "timing.scenario", "video": "evidence.video", "live": "transport.live",
 }
 
 func configFlag() cli.Flag {

@@ -19,6 +19,7 @@ func workerRuntime() runner.Runtime {
 	return runner.Runtime{
 		Library: starlib.Library(),
 		Pause:   servePause,
+		Prepare: joinLive,
 		Std:     stdlib.Files,
 		Guests:  map[string]runner.Guest{mcpGuest: workForMCP},
 	}

@@ -70,6 +70,7 @@ type Evidence struct {
 // Transport says how a run can be reached and what it may reach.
 type Transport struct {
 	BindAddr               string   `json:"bind_addr" default:"127.0.0.1" doc:"The host that a listener binds to when its address gives only a port."`
+	Live                   string   `json:"live" doc:"The address of the live view: a port, or host:port. Unset, there is none."`
 	Token                  string   `json:"token" secret:"true" doc:"The token that listeners ask for. It is needed on any address but loopback."`
 	ObserveTokenRequired   bool     `json:"observe_token_required" doc:"Ask for the token on loopback too."`
 	ObserveInput           bool     `json:"observe_input" doc:"Accept chat, attachments, stop and resume from the live page."`

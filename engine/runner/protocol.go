@@ -22,6 +22,8 @@ type Settings struct {
 	Pause bool
 	// Secrets names the variables that any file of the run asks for with secret().
 	Secrets []string
+	// Live is where a worker joins the live view, or "".
+	Live string
 }
 
 // Redactor returns one that knows every secret in the settings and the environment.

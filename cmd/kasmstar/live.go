@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/people"
+	"kasmstar/engine/runner"
+	"kasmstar/engine/worker"
+	"kasmstar/report/live"
+)
+
+func liveFlag() cli.Flag {
+	return &cli.StringFlag{Name: "live", Usage: "serve a live view of the run on `ADDR`: a port, or host:port"}
+}
+
+// liveView is the live view of a run. With no address set, it does nothing.
+type liveView struct{ hub *live.Hub }
+
+// startLive serves the live view, if the settings ask for one, and has the workers join it.
+func startLive(c *cli.Context, options *runner.Options) (liveView, error) {
+	transport := options.Settings.Config.Transport
+	if transport.Live == "" {
+		return liveView{}, nil
+	}
+	hub, err := live.Start(transport.Live, transport.Guards(), live.Options{Input: transport.ObserveInput, Functions: pageFunctions()})
+	if err != nil {
+		return liveView{}, mistake(fmt.Errorf("cannot serve the live view: %w", err))
+	}
+	options.Settings.Live = hub.Address()
+	whenFinished(options, hub.Finished)
+	fmt.Fprintln(c.App.ErrWriter, "Live view:", browserAddress(hub.Listener()))
+	return liveView{hub}, nil
+}
+
+// offerStopAll lets a person stop a run of several scenarios as a whole.
+func (v liveView) offerStopAll(r *runner.Runner, scenarios int) {
+	if v.hub == nil || scenarios < 2 {
+		return
+	}
+	v.hub.OfferStopAll(func() {
+		r.Interrupt(&worker.Stop{Kind: fault.Interrupted, Message: "stopped by " + people.Operator + " from the live view", By: people.Operator})
+	})
+}
+
+func (v liveView) close() {
+	if v.hub != nil {
+		v.hub.Close()
+	}
+}
+
+// joinLive has a worker's session join the live view.
+func joinLive(options *engine.Options, settings *runner.Settings) (after func()) {
+	if settings.Live != "" {
+		options.Opened = func(s *engine.Session) { people.Attach(s, settings.Live) }
+	}
+	return nil
+}
