@@ -1,0 +1,126 @@
+//go:build bench
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"kasmstar/report"
+)
+
+func suiteOf(w *world, tests int, body string) []string {
+	name := fmt.Sprintf("suite%d.star", tests)
+	w.Write(name, fmt.Sprintf("def one(n):\n    %s\ntest(one, cases = list(range(%d)))\n", body, tests))
+	return []string{w.Binary, "run", name, "--out", w.Out, "--quiet"}
+}
+
+func TestBenchOverheads(t *testing.T) {
+	w := benchWorld(t, false)
+	var starts []float64
+	for range 21 {
+		starts = append(starts, timed(w, w.Binary, "version"))
+	}
+	under(t, "kasmstar version", 1000*median(starts), 20, " ms")
+
+	taken := medians(
+		func() float64 { return timed(w, suiteOf(w, 100, "expect(True)")...) / 100 },
+		func() float64 { return w.Run(report.Pass, "desktop.size()").Timings.Boot },
+		func() float64 { return stepSeconds(recordOf(w, "clicks")) / 200 },
+		func() float64 {
+			w.Write("steps.yaml", "evidence: {screenshots: steps}")
+			return stepSeconds(recordOf(w, "clicks", "--config", "steps.yaml")) / 200
+		},
+	)
+	under(t, "a scenario that needs no desktop", 1000*taken[0], 30, " ms")
+	under(t, "starting a private desktop", 1000*taken[1], 400, " ms")
+	under(t, "a click and its check", 1000*taken[2], 10, " ms")
+	under(t, "a screenshot after each action adds", 1000*(taken[3]-taken[2]), 15, " ms")
+
+	var lookups []float64
+	for _, row := range recordOf(w, "warm_lookup").Rows("expect(")[1:] {
+		lookups = append(lookups, float64(row.DurationMS))
+	}
+	under(t, "a warm lookup in gtk4-widget-factory", median(lookups), 100, " ms")
+}
+
+// stepSeconds is the time from the start of the second row to the start of the last.
+func stepSeconds(r *result) float64 {
+	return float64(r.Steps[len(r.Steps)-1].AtMS-r.Steps[1].AtMS) / 1000
+}
+
+func TestBenchWaits(t *testing.T) {
+	for _, surface := range []string{"native", "page"} {
+		w := benchWorld(t, false)
+		var lags []float64
+		for _, row := range recordOf(w, surface+"_lag").Rows("print(") {
+			lag, err := strconv.ParseFloat(row.Result, 64)
+			must(t, err)
+			lags = append(lags, lag)
+		}
+		under(t, surface+": from a change to the end of the wait for it", median(lags), 10, " ms")
+
+		c := startQuietly(w, workload(w, surface+"_idle"))
+		w.Await("the wait", func() bool { return w.Exists("waiting") || c.Ended() })
+		const watched = 5 * time.Second
+		pids := ownProcesses(c)
+		before := cpuTicks(t, pids)
+		time.Sleep(watched)
+		under(t, surface+": share of a core while waiting", (cpuTicks(t, pids)-before)/watched.Seconds(), 5, "%")
+		succeeds(c)
+	}
+}
+
+// cpuTicks returns the hundredths of a second that some processes have run for.
+func cpuTicks(t *testing.T, pids []string) float64 {
+	sum := 0.0
+	for _, pid := range pids {
+		stat, err := os.ReadFile("/proc/" + pid + "/stat")
+		must(t, err)
+		afterName := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+		for _, field := range afterName[11:13] { // utime and stime
+			ticks, _ := strconv.ParseFloat(field, 64)
+			sum += ticks
+		}
+	}
+	return sum
+}
+
+func TestBenchScale(t *testing.T) {
+	w := benchWorld(t, false)
+	sized := func(name string) func(int) []string {
+		return func(size int) []string { return workload(w, name, "--param", "size="+strconv.Itoa(size)) }
+	}
+	for _, c := range []struct {
+		what    string
+		usual   int
+		command func(int) []string
+	}{
+		{"rows of a record", 2000, sized("rows")},
+		{"scenarios", 100, func(size int) []string { return suiteOf(w, size, "expect(True)") }},
+		{"nodes of an app", 1000, sized("nodes")},
+		{"rows of a page", 2000, sized("page_rows")},
+	} {
+		small, large := c.command(c.usual), c.command(10*c.usual)
+		seconds := medians(func() float64 { return timed(w, small...) }, func() float64 { return timed(w, large...) })
+		memory := []float64{peakMB(w, small...), peakMB(w, large...)}
+		what := fmt.Sprintf("%d to %d %s: ", c.usual, 10*c.usual, c.what)
+		// Work that is all in proportion takes ten times as long, give or take the noise.
+		under(t, fmt.Sprintf("%s%.2f to %.2f s", what, seconds[0], seconds[1]), seconds[1]/seconds[0], 11, "x")
+		under(t, fmt.Sprintf("%s%.0f to %.0f MB", what, memory[0], memory[1]), memory[1]/memory[0], 10, "x")
+	}
+}
+
+func TestBenchJobs(t *testing.T) {
+	w := benchWorld(t, false)
+	suite := suiteOf(w, 16, `launch("galculator"); [click(key) for key in "9*8=".elems()]; expect(by.role("textbox"), text = "72")`)
+	withJobs := func(jobs string) func() float64 {
+		return func() float64 { return timed(w, append(suite, "--jobs", jobs)...) }
+	}
+	seconds := medians(withJobs("1"), withJobs("2"))
+	atLeast(t, fmt.Sprintf("16 native scenarios: %.2f s with one job, %.2f s with two", seconds[0], seconds[1]), seconds[0]/seconds[1], 1.6)
+}

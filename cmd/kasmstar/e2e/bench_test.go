@@ -1,0 +1,201 @@
+//go:build bench
+
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"kasmstar/report"
+)
+
+var benchRuns = flag.Int("runs", 3, "how many runs each median is taken over")
+
+var benchText = strings.Repeat("Sphinx of black quartz, judge my 7 Vows at dawn.. ", 20)
+
+func benchFile(name string) string { return checkout("cmd/kasmstar/e2e/testdata/bench", name) }
+
+// benchWorld has the page, and for a native workload a desktop with accessibility on, which dogtail needs.
+func benchWorld(t *testing.T, native bool) *world {
+	w := newWorld(t)
+	w.Pages(map[string]string{"orders": readText(t, benchFile("orders.html"))})
+	if native {
+		w.Desktop()
+		timed(w, "dbus-send", "--session", "--print-reply", "--dest=org.a11y.Bus", "/org/a11y/bus",
+			"org.freedesktop.DBus.Properties.Set", "string:org.a11y.Status", "string:IsEnabled", "variant:boolean:true")
+	}
+	return w
+}
+
+// workload returns the command that has kasmstar do one of workloads.star, with default settings.
+func workload(w *world, name string, flags ...string) []string {
+	return append([]string{
+		w.Binary, "run", benchFile("workloads.star") + "::test_" + name, "--out", w.Out,
+		"--param", "url=" + w.Names["URL"] + "/orders", "--param", "text=" + benchText,
+	}, flags...)
+}
+
+// startQuietly gives a command a file to print to, so that no descendant's hold on a pipe is timed.
+func startQuietly(w *world, command []string) *child {
+	log, err := os.Create(w.Path("printed"))
+	must(w.t, err)
+	defer log.Close()
+	cmd := w.Command(command[0], command[1:]...)
+	cmd.Stdout, cmd.Stderr = log, log
+	return w.Spawn(cmd)
+}
+
+func succeeds(c *child) {
+	c.w.t.Helper()
+	if code := c.Wait(); code != 0 {
+		c.w.t.Fatalf("%.200q exited with %d:\n%s", c.Cmd.Args, code, c.w.Read("printed"))
+	}
+}
+
+// timed returns the seconds that a whole process takes.
+func timed(w *world, command ...string) float64 {
+	w.t.Helper()
+	began := time.Now()
+	succeeds(startQuietly(w, command))
+	return time.Since(began).Seconds()
+}
+
+// ownProcesses lists a kasmstar and its workers.
+func ownProcesses(c *child) []string {
+	var pids []string
+	for pid := range c.Processes(c.w.Binary) {
+		pids = append(pids, strconv.Itoa(pid))
+	}
+	return pids
+}
+
+// peakMB returns the most that parent and workers held at once, by the sum of their own peaks.
+// Looking costs time, so no timed run is watched.
+func peakMB(w *world, command ...string) float64 {
+	w.t.Helper()
+	c, peak := startQuietly(w, command), 0
+	for ; !c.Ended(); time.Sleep(20 * time.Millisecond) {
+		sum := 0
+		for _, pid := range ownProcesses(c) {
+			status, _ := os.ReadFile("/proc/" + pid + "/status")
+			_, rest, _ := strings.Cut(string(status), "VmHWM:")
+			var kB int
+			_, _ = fmt.Sscan(rest, &kB) // it may have just ended
+			sum += kB
+		}
+		peak = max(peak, sum)
+	}
+	succeeds(c)
+	return float64(peak) * 1024 / 1e6
+}
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+// medians takes turns at some measurements, so that a change in the machine's load reaches all alike.
+func medians(measures ...func() float64) []float64 {
+	taken := make([][]float64, len(measures))
+	for range *benchRuns {
+		for i, measure := range measures {
+			taken[i] = append(taken[i], measure())
+		}
+	}
+	middle := make([]float64, len(measures))
+	for i := range taken {
+		middle[i] = median(taken[i])
+	}
+	return middle
+}
+
+// figure prints a row of a Markdown table, and fails the test if it misses its target.
+func figure(t *testing.T, what string, value float64, unit string, met bool, target string) {
+	t.Helper()
+	if !met {
+		target += " (missed)"
+		t.Fail()
+	}
+	fmt.Printf("| %s | %.2f%s | %s |\n", what, value, unit, target)
+}
+
+func under(t *testing.T, what string, value, limit float64, unit string) {
+	t.Helper()
+	figure(t, what, value, unit, value < limit, fmt.Sprintf("under %g%s", limit, unit))
+}
+
+func atLeast(t *testing.T, what string, ratio, least float64) {
+	t.Helper()
+	figure(t, what, ratio, "x", ratio >= least, fmt.Sprintf("at least %gx", least))
+}
+
+// recordOf runs a workload and returns its report.
+func recordOf(w *world, name string, flags ...string) *result {
+	w.t.Helper()
+	return w.Start(workload(w, name, flags...)[1:]...).Finish(report.Pass)
+}
+
+// rival is a peer, and how many times as long it must take.
+type rival struct {
+	peer, mode string
+	least      float64
+}
+
+func (r rival) command(w *world, name string) []string {
+	switch r.peer {
+	case "dogtail":
+		return []string{"/usr/bin/python3", benchFile("dogtail_peer.py"), r.mode, name, benchText}
+	case "xdotool":
+		return []string{"sh", benchFile("xdotool_peer.sh"), benchText}
+	}
+	browser, err := exec.LookPath("chromium")
+	must(w.t, err)
+	return []string{"node", benchFile("playwright_peer.mjs"), r.mode, name, w.Names["URL"] + "/orders", browser}
+}
+
+func TestBenchPeers(t *testing.T) {
+	playwright := func(usual, tuned float64) []rival {
+		return []rival{{"Playwright", "usual", usual}, {"Playwright", "tuned", tuned}}
+	}
+	for _, c := range []struct {
+		name   string
+		rivals []rival
+	}{
+		{"calc", []rival{{"dogtail", "usual", 10}, {"dogtail", "tuned", 1.3}}},
+		{"clicks", []rival{{"dogtail", "tuned", 2}}},
+		{"find", []rival{{"dogtail", "tuned", 3}}},
+		{"type", []rival{{"dogtail", "tuned", 2}, {"xdotool", "tuned", 1}}},
+		{"cold", playwright(1.7, 1.5)},
+		{"pairs", playwright(5, 1.8)},
+		{"slow", playwright(1.9, 1.1)},
+		{"table", playwright(2.2, 1.5)},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			// Each run has a desktop and a home of its own, so that none finds what another cached.
+			afresh := func(measure func(*world, ...string) float64, command func(*world, string) []string) func() float64 {
+				return func() float64 {
+					w := benchWorld(t, c.rivals[0].peer != "Playwright")
+					defer w.endChildren()
+					return measure(w, command(w, c.name)...)
+				}
+			}
+			ours := func(w *world, name string) []string { return workload(w, name) }
+			measures := []func() float64{afresh(timed, ours)}
+			for _, r := range c.rivals {
+				measures = append(measures, afresh(timed, r.command))
+			}
+			seconds := medians(measures...)
+			for i, r := range c.rivals {
+				atLeast(t, fmt.Sprintf("%s: kasmstar %.2f s, %s %s %.2f s", c.name, seconds[0], r.peer, r.mode, seconds[i+1]), seconds[i+1]/seconds[0], r.least)
+			}
+			under(t, c.name+": memory of parent and worker", afresh(peakMB, ours)(), 60, " MB")
+		})
+	}
+}

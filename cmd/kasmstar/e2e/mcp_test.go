@@ -1,0 +1,313 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"image/jpeg"
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"kasmstar/report"
+)
+
+const tillPage = `<h1>Till</h1>
+<button style="position:absolute;left:100px;top:100px;width:200px;height:50px" onclick="log('paid'); out.textContent = 'Paid'"><b>Pay</b></button>
+<canvas id=pad width=100 height=100 style="position:absolute;left:400px;top:100px" onclick="log('pad ' + event.offsetX + ',' + event.offsetY)"></canvas>
+<label>Name <input onchange="log('name ' + this.value)"></label> <button onclick="log('7')">7</button> <p id=out></p>`
+
+// mcpClient is the Go SDK's client, and the server that it talks to.
+type mcpClient struct {
+	*mcp.ClientSession
+	t      *testing.T
+	server *child
+}
+
+func connectMCP(t *testing.T, server *child, transport mcp.Transport) *mcpClient {
+	t.Helper()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, nil)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, &server.Console)
+	}
+	return &mcpClient{session, t, server}
+}
+
+func startMCP(w *world) *mcpClient {
+	w.t.Helper()
+	theirIn, ourOut, err := os.Pipe()
+	must(w.t, err)
+	ourIn, theirOut, err := os.Pipe()
+	must(w.t, err)
+	cmd := w.Command(w.Binary, "mcp", "--out", w.Out)
+	cmd.Stdin, cmd.Stdout = theirIn, theirOut
+	server := w.Spawn(cmd)
+	theirIn.Close()
+	theirOut.Close()
+	return connectMCP(w.t, server, &mcp.IOTransport{Reader: ourIn, Writer: ourOut})
+}
+
+// startHTTPMCP returns the server and its URL, which ends in a slash.
+func startHTTPMCP(w *world) (*child, string) {
+	w.t.Helper()
+	server, announced := w.Start("mcp", "--http", "0", "--out", w.Out), regexp.MustCompile(`(http://127\.0\.0\.1:\d+/)mcp`)
+	w.Await("the address", func() bool { return announced.MatchString(server.Stderr.String()) || server.Ended() })
+	found := announced.FindStringSubmatch(server.Stderr.String())
+	if found == nil {
+		w.t.Fatal(server.Console.String())
+	}
+	return server, found[1]
+}
+
+func (c *mcpClient) result(tool, arguments string, fails bool) *mcp.CallToolResult {
+	c.t.Helper()
+	result, err := c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(c.server.w.expand(arguments))})
+	must(c.t, err)
+	if result.IsError != fails {
+		c.t.Fatalf("%s %s: isError is %v: %s", tool, arguments, result.IsError, result.Content[0].(*mcp.TextContent).Text)
+	}
+	return result
+}
+
+func (c *mcpClient) works(tool, arguments string) string {
+	c.t.Helper()
+	return c.result(tool, arguments, false).Content[0].(*mcp.TextContent).Text
+}
+
+func (c *mcpClient) fails(tool, arguments string, says ...string) {
+	c.t.Helper()
+	has(c.t, c.result(tool, arguments, true).Content[0].(*mcp.TextContent).Text, says...)
+}
+
+func (c *mcpClient) toolNames() []string {
+	var names []string
+	for tool, err := range c.Tools(c.t.Context(), nil) {
+		must(c.t, err)
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+func snippet(code string) string {
+	arguments, _ := json.Marshal(map[string]string{"code": code})
+	return string(arguments)
+}
+
+func TestMCPSessionReplaysWithoutTheClient(t *testing.T) {
+	w := newWorld(t)
+	w.Pages(map[string]string{"till": tillPage})
+	c := startMCP(w)
+	c.fails("click", `{"target": "Pay"}`, "needs an app")
+	has(t, c.works("browse", `{"url": "$URL/till"}`), `"app1"`)
+	has(t, c.works("tree", `{}`), `by.role("button", "Pay")`, `by.role("textbox", "Name")`)
+	lacks(t, c.works("tree", `{"contains": "name"}`), "Pay")
+	c.fails("click", `{"target": "Pya", "timeout": 0.1}`, `near: button "Pay"`)
+	c.fails("click", `{"target": "by.role(\"button\"", "timeout": 0.1}`, "column")
+	c.works("click", `{"target": "by.point(200, 125)", "expect": "until(by.id(\"out\"), text = \"Paid\")"}`)
+	c.works("click", `{"target": "by.point(430, 170)", "button": null}`)
+	c.fails("click", `{"target": 7, "count": "1", "expect": "Never", "timeout": "0.1"}`, "acted once")
+	has(t, c.works("run_starlark", snippet("fill(by.label('Name'), 'Zoë')\npress_key('Tab')\nprint(6 * 7)")), "42")
+	has(t, c.works("read", `{"target": "by.label(\"Name\")"}`), `"value":"Zoë"`)
+	c.works("expect", `{"target": "by.id(\"out\")", "text": "Paid"}`)
+	picture, err := jpeg.Decode(bytes.NewReader(c.result("screenshot", `{"label": "paid"}`, false).Content[1].(*mcp.ImageContent).Data))
+	must(t, err)
+	same(t, "the picture's width", picture.Bounds().Dx(), 1280)
+	c.works("app_close", `{"app": "app1"}`)
+	has(t, c.works("finish", `{}`), "The verdict is pass,")
+	same(t, "DONE when finish returns", w.Read("out/DONE"), "pass\n")
+
+	r := c.server.Finish(report.Pass)
+	for _, row := range r.Steps {
+		same(t, row.Action, row.Backend, report.ViaRPC)
+	}
+	same(t, "what acted", r.Row(`tool:click(by.point(200, 125), expect = until(`).Via, report.ViaCDP)
+	did := []string{"paid", "pad 30,70", "7", "name Zoë"}
+	same(t, "what the page saw", w.Events(), did)
+
+	replay := r.File("replay.star")
+	has(t, replay, `click(by.role("button", "Pay"), expect = until(`, `click(by.id("pad").at(30, 70))`, "app1.close()")
+	lacks(t, replay, "Pya", "Never")
+	w.Run(report.Pass, replay)
+	same(t, "what the page saw of the replay", w.Events(), slices.Concat(did, did))
+}
+
+func TestMCPLimits(t *testing.T) {
+	w := newWorld(t)
+	w.Env["SHOP_PASSWORD"] = "hunter2-long"
+	w.Write("lib.star", "word = 'private'")
+	c := startMCP(w)
+	for _, name := range c.toolNames() {
+		if regexp.MustCompile(`^(shell|files|http|process)_|^(env|secret)$`).MatchString(name) {
+			t.Errorf("%s is offered", name)
+		}
+	}
+	if _, err := c.CallTool(t.Context(), &mcp.CallToolParams{Name: "shell_run", Arguments: map[string]string{"cmd": "touch ran"}}); err == nil {
+		t.Error("shell_run was accepted")
+	}
+	for _, code := range []string{
+		`shell.run("touch ran")`, `getattr(shell, "r" + "un")("touch ran")`, `files.write("ran", "")`,
+		`print(env("SHOP_PASSWORD"))`, `print(secret("SHOP_PASSWORD"))`, `step("s", lambda: [shell.start][0]("touch ran"))`,
+	} {
+		c.fails("run_starlark", snippet(code), "tools.allow")
+	}
+	c.fails("run_starlark", snippet(`load("lib.star", "word")`), "only @std/")
+	c.fails("run_starlark", snippet("x = 1\nclik(x)"), "2:", `"click"`)
+	c.fails("run_starlark", `{"code": "while True: pass", "timeout": 0.1}`, "longer than 100ms")
+	c.fails("click", `{"target": "by.name(env(\"SHOP_PASSWORD\"))"}`, "only by.*")
+	c.fails("type_text", `{"text": {"secret": "SHOP_PASSWORD"}}`, "tools.allow")
+	c.fails("launch", `{"cmd": "no-such-program"}`, "no-such-program")
+
+	waiting, giveUp := context.WithCancel(t.Context())
+	go func() {
+		defer giveUp()
+		comesTrue(patience, func() bool {
+			trace, _ := os.ReadFile(w.Path("out/trace.jsonl"))
+			return bytes.Contains(trace, []byte("tool:sleep(600)"))
+		})
+	}()
+	_, _ = c.CallTool(waiting, &mcp.CallToolParams{Name: "sleep", Arguments: map[string]int{"duration": 600}})
+	c.works("expect", `{"target": true}`)
+
+	must(t, c.Close())
+	c.server.Finish(report.Pass).NowhereHolds("hunter2")
+	same(t, "whether a refused call ran", w.Exists("ran"), false)
+}
+
+func TestMCPWithGuardedToolsAllowed(t *testing.T) {
+	w := newWorld(t)
+	w.Env["PIN"], w.Env["KASM_RUNTIME_TOOLS_ALLOW"] = "4711-0815", "shell, secret"
+	c := startMCP(w)
+	has(t, c.works("shell_run", `{"cmd": ["tee", "got"], "stdin": {"secret": "PIN"}}`), `"stdout":"[redacted]"`)
+	same(t, "what the command got", w.Read("got"), "4711-0815")
+	has(t, c.works("shell_start", `{"cmd": "exit 3"}`), `"process1"`)
+	has(t, c.works("process_wait", `{"process": "process1"}`), `"code":3`)
+	c.fails("run_starlark", snippet(`files.read("got")`), "tools.allow")
+	c.works("finish", `{"verdict": "goal-not-met", "summary": "lost"}`)
+	r := c.server.Finish(report.PassWithConcerns)
+	has(t, r.File("replay.star"), `stdin = secret("PIN")`)
+	r.NowhereHolds("4711-0815")
+
+	w.Env["KASM_RUNTIME_TOOLS_ALLOW"] = "shel"
+	has(t, w.Start("mcp", "--out", w.Out).Finish(report.TestError).Why(), `did you mean "shell"`)
+}
+
+func TestMCPEndings(t *testing.T) {
+	w := newWorld(t)
+	w.Env["KASM_RUNTIME_RUNNER_MEMORY_MB"] = "128"
+	for tool, arguments := range map[string]string{
+		"expect": `{"target": false}`, "check": `{"name": "sum", "target": false}`, "run_starlark": snippet("expect_equal(1, 2)"),
+	} {
+		c := startMCP(w)
+		c.fails(tool, arguments)
+		c.works("expect", `{"target": true}`)
+		must(t, c.Close())
+		c.server.Finish(report.AppFailed)
+	}
+
+	c := startMCP(w)
+	c.fails("run_starlark", snippet("x = []\nwhile True:\n    x.append('a' * 9999999)"), "test-error", "runner.memory_mb")
+	c.server.Finish(report.TestError)
+
+	c = startMCP(w)
+	c.works("sleep", `{"duration": 0}`)
+	c.server.Signal(syscall.SIGTERM)
+	same(t, "the outcome", c.server.Finish(report.TestError).Outcome, "interrupted")
+}
+
+func TestMCPAnswersAPipeInOrder(t *testing.T) {
+	w := newWorld(t)
+	input := `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}` + "\n"
+	var want []string
+	for i := 1; i <= 30; i++ {
+		input += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"bug","arguments":{"title":"%d"}}}`+"\n", i, i)
+		want = append(want, fmt.Sprint(i))
+	}
+	pipe := func(input string) *child {
+		cmd := w.Command(w.Binary, "mcp", "--out", w.Out)
+		cmd.Stdin = strings.NewReader(input)
+		return w.Spawn(cmd)
+	}
+	server := pipe(input)
+	var got []string
+	for _, bug := range server.Finish(report.Pass).Bugs {
+		got = append(got, bug.Title)
+	}
+	same(t, "the order of the calls", got, want)
+	same(t, "how many answers", strings.Count(server.Stdout.String(), "\n"), 31)
+	has(t, pipe(input+"hello\n").Finish(report.TestError).Why(), "the MCP connection broke")
+}
+
+func TestMCPOverHTTP(t *testing.T) {
+	w := newWorld(t)
+	w.Env["KASM_RUNTIME_TRANSPORT_TOKEN"], w.Env["KASM_RUNTIME_TRANSPORT_OBSERVE_TOKEN_REQUIRED"] = "open-sesame", "true"
+	server, url := startHTTPMCP(w)
+	post := func(path, body string, wantStatus int, header ...string) string {
+		t.Helper()
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url+path, strings.NewReader(body))
+		must(t, err)
+		request.Header.Set("Authorization", "Bearer open-sesame")
+		if len(header) > 0 && header[0] == "Host" {
+			request.Host = header[1]
+		} else if len(header) > 0 {
+			request.Header.Set(header[0], header[1])
+		}
+		response, err := http.DefaultClient.Do(request)
+		must(t, err)
+		defer response.Body.Close()
+		answer, _ := io.ReadAll(response.Body)
+		same(t, path+" "+string(answer), response.StatusCode, wantStatus)
+		return string(answer)
+	}
+	for _, path := range []string{"tools/finish", "mcp"} {
+		post(path, "", http.StatusUnauthorized, "Authorization", "Bearer guess")
+		post(path, "", http.StatusForbidden, "Origin", "http://other.test")
+		post(path, "", http.StatusForbidden, "Host", "other.test")
+	}
+	has(t, post("tools/sleep", `{"duration": "1ms"}`, http.StatusOK), `"ok":true`, `"row":1`)
+	has(t, post("tools/sleep", `{"duration": `, http.StatusBadRequest), "not valid JSON")
+	has(t, post("tools/shell_run", `{"cmd": "true"}`, http.StatusNotFound), "tools.allow")
+	has(t, post("tools/click", `{"target": "OK"}`, http.StatusUnprocessableEntity), `"ok":false`)
+	has(t, post("tools/finish", "", http.StatusOK), `"verdict":"pass"`)
+	r := server.Finish(report.Pass)
+	has(t, string(r.Agent.OperatorConfig), `"observe_token_required": true`)
+	r.NowhereHolds("open-sesame")
+
+	delete(w.Env, "KASM_RUNTIME_TRANSPORT_OBSERVE_TOKEN_REQUIRED")
+	server, url = startHTTPMCP(w)
+	onlooker := connectMCP(t, server, &mcp.StreamableClientTransport{Endpoint: url + "mcp"})
+	same(t, "whether click is listed", slices.Contains(onlooker.toolNames(), "click"), true)
+	must(t, onlooker.Close())
+	c := connectMCP(t, server, &mcp.StreamableClientTransport{Endpoint: url + "mcp"})
+	c.works("bug", `{"title": "one"}`)
+	c.works("bug", `{"title": "two"}`)
+	must(t, c.Close())
+	same(t, "bugs", len(server.Finish(report.Pass).Bugs), 2)
+}
+
+func TestMCPWithTheTypeScriptClient(t *testing.T) {
+	const said = "browse fits ok text\nclick fits ok text\nclick misfits failed text\nscreenshot fits ok text+image\n"
+	w := newWorld(t)
+	w.Pages(map[string]string{"till": tillPage})
+	w.Env["KASM_RUNTIME_OUT"] = w.Out
+	drive := func(server string) *child {
+		client := w.Spawn(w.Command("node", checkout("cmd/kasmstar/e2e/testdata/mcp_client.mjs"), w.Names["URL"]+"/till", server))
+		same(t, "the exit code after "+client.Console.String(), client.Wait(), 0)
+		return client
+	}
+	client := drive(w.Binary)
+	same(t, "over stdio", client.Stdout.String(), said+"finish fits ok text\n")
+	client.Finish(report.Pass)
+
+	server, url := startHTTPMCP(w)
+	same(t, "over HTTP", drive(url+"mcp").Stdout.String(), said)
+	server.Finish(report.Pass)
+	same(t, "what the page saw", w.Events(), []string{"paid", "paid"})
+}
