@@ -124,10 +124,11 @@ func choose(tree []ui.Node, query Query) []Item {
 			around = around[:len(around)-1]
 		}
 		words := strings.ToLower(strings.Join([]string{locator.String(), node.Name, node.Label, node.ID, node.Description}, "\n"))
-		if isLeaf := i+1 == len(tree) || tree[i+1].Depth <= node.Depth; isLeaf && !node.Masked {
+		hasOwnText := (i+1 == len(tree) || tree[i+1].Depth <= node.Depth) && node.Text != "" && !node.Masked
+		if hasOwnText {
 			words += "\n" + strings.ToLower(node.Text)
 		}
-		shown := query.All || !node.Hidden && suggest.Telling(node.Element)
+		shown := query.All || !node.Hidden && (hasOwnText || suggest.Telling(node.Element))
 		if shown && (query.Role == "" || node.Role == query.Role) && strings.Contains(words, strings.ToLower(query.Text)) {
 			item := Item{Node: node, locator: locator}
 			item.Depth, around = len(around), append(around, node.Depth)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/image/font/basicfont"
 	"golang.org/x/image/math/fixed"
 
+	"kasmstar/backends/ui"
 	"kasmstar/engine/suggest"
 )
 
@@ -33,7 +34,7 @@ func (l Listing) Text(numbered bool) string {
 			untried++
 		}
 		out.WriteString(item.Locator)
-		if remarks := suggest.Remarks(item.Element, strings.Clone); remarks != "" { // its texts are clear already
+		if remarks := item.remarks(); remarks != "" {
 			out.WriteString("  # " + remarks)
 		}
 		out.WriteByte('\n')
@@ -45,6 +46,18 @@ func (l Listing) Text(numbered bool) string {
 		fmt.Fprintf(&out, "# %d of these were not tried on the app within %s; a filter gets to them sooner\n", untried, VerifyTime)
 	}
 	return out.String()
+}
+
+// remarks says what the locator does not.
+func (item Item) remarks() string {
+	if strings.Contains(item.Locator, strconv.Quote(item.Text)) {
+		item.Text = ""
+	}
+	remarks := suggest.Remarks(item.Element, strings.Clone) // its texts are clear already
+	if item.Role == "generic" || item.locator.Subject().Kind == ui.ByRole {
+		return remarks
+	}
+	return strings.TrimSuffix(item.Element.String()+", "+remarks, ", ")
 }
 
 // inks are dark enough for white digits, and tell neighbours apart.

@@ -72,13 +72,16 @@ func (x *index) links(i int) []ui.Link {
 	if link, ok := x.only(i, -1, i, keys); ok {
 		return []ui.Link{link}
 	}
+	var inNameless []ui.Link
 	for scope := x.parent[i]; scope >= 0 && len(x.tree[scope].Frames) == len(x.tree[i].Frames); scope = x.parent[scope] {
 		inner, ok := x.only(i, scope, i, keys)
 		if !ok {
 			break // a wider scope only holds more
 		}
-		if outer, ok := x.only(scope, -1, i, x.keys[scope]); ok {
+		if outer, ok := x.only(scope, -1, i, x.keys[scope]); ok && outer.Pattern != nil {
 			return []ui.Link{outer, inner}
+		} else if ok && inNameless == nil && Telling(x.tree[scope].Element) {
+			inNameless = []ui.Link{outer, inner}
 		}
 		if outer, ok := x.byContent(scope, i); ok {
 			return append(outer, inner)
@@ -89,6 +92,9 @@ func (x *index) links(i int) []ui.Link {
 	}
 	if links, ok := x.byNeighbour(i); ok {
 		return links
+	}
+	if inNameless != nil {
+		return inNameless
 	}
 	place, _ := slices.BinarySearch(x.rivals(keys[0], -1, i), i)
 	return []ui.Link{keys[0].link(), {Kind: ui.Nth, Index: place}}
