@@ -52,6 +52,18 @@ func visionBuiltins() []engine.Builtin {
 			Example: `expect_contains(vision.read_text(), "Score")`,
 		}, visionReadText),
 		define(decl.Signature{
+			Name: "vision.rendered", Effect: decl.Reads, Returns: decl.Bool, MustUse: true,
+			Doc: "Tells whether anything is drawn in a target, which is otherwise of one colour. It needs no model.",
+			Params: []decl.Param{
+				optional("target", engine.TargetType, starlark.None, "What to look at. With none, the current window."), engine.TimeoutParam,
+			},
+			Example: "eventually(vision.rendered)",
+		}, func(c *engine.Call) (starlark.Value, error) {
+			rendered, err := sight.Rendered(c, optionalTarget(c))
+			c.Row.Result = starlark.Bool(rendered).String()
+			return starlark.Bool(rendered), err
+		}),
+		define(decl.Signature{
 			Name: "vision.audit", Effect: decl.Reads, Returns: auditType,
 			Doc: "Measures how well the model finds the current app's controls, against the boxes that the app publishes. It clicks nothing.",
 			Params: []decl.Param{
@@ -121,12 +133,15 @@ func visionJudge(c *engine.Call) (starlark.Value, error) {
 	return starlark.True, err
 }
 
-func visionReadText(c *engine.Call) (starlark.Value, error) {
-	var target *ui.Locator
-	if c.Has("target") {
-		target = new(c.Target("target"))
+func optionalTarget(c *engine.Call) *ui.Locator {
+	if !c.Has("target") {
+		return nil
 	}
-	text, err := sight.ReadText(c, target)
+	return new(c.Target("target"))
+}
+
+func visionReadText(c *engine.Call) (starlark.Value, error) {
+	text, err := sight.ReadText(c, optionalTarget(c))
 	c.Row.Result = fmt.Sprintf("read %q", text)
 	return starlark.String(text), err
 }

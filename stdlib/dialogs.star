@@ -44,3 +44,60 @@ def dismiss(button = None):
       The name of the button that was clicked.
     """
     return _answer([button] if button else _NO)
+
+def _choose(path, buttons):
+    """Enters a path in a file dialog and accepts it. Returns the locator of the dialog's accepting button."""
+    path = files.absolute(path)
+    dialogs, name = _dialog_with(buttons)
+    accept = dialogs.role("button", name)
+    field = dialogs.role("textbox").filter(state = "focused")
+    if not exists(field):
+        # GTK keeps the field of an Open dialog hidden until this key.
+        press_key("ctrl+l")
+
+    # Typing would race with the field's completion of each partial name.
+    atspi.set_text(field, path)
+    expect(accept, state = "enabled")
+    press_key("enter")
+    return accept
+
+def _await_closing(accept):
+    """Waits until a file dialog has closed or has asked something. Returns the question's button, if any."""
+    questions = [by.role(role).role("button", re.compile("^(Replace|Overwrite|Yes)$")) for role in _DIALOG_ROLES]
+
+    def settled():
+        for i, question in enumerate(questions):
+            if exists(question):
+                return i + 1
+        if exists(accept):
+            fail("the file dialog is still open")
+        return 0
+
+    asked = eventually(settled)
+    return questions[asked - 1] if asked else None
+
+def save_as(path, overwrite = True):
+    """Waits for a Save dialog, and saves under a path.
+
+    The dialog has closed when it returns. The app may still be writing: follow it with expect(file = path).
+
+    Args:
+      path: Where to save. A relative path starts at the working folder.
+      overwrite: Whether to agree when the dialog asks to replace a file. If not, that question fails the scenario.
+    """
+    accept = _choose(path, ["Save", "Save As", "Export", "OK"])
+    replace = _await_closing(accept)
+    if replace != None:
+        if not overwrite:
+            fail("%s exists, and overwrite is False" % path)
+        click(replace)
+        _await_closing(accept)
+
+def open_file(path):
+    """Waits for an Open dialog, and opens a file. The dialog has closed when it returns.
+
+    Args:
+      path: The file, which must exist. A relative path starts at the working folder.
+    """
+    expect(file = path, timeout = 0)
+    _await_closing(_choose(path, ["Open", "Select", "Choose", "Import", "OK"]))

@@ -133,6 +133,17 @@ func (d Desktop) fileBuiltins() []engine.Builtin {
 		},
 	}, {
 		Signature: decl.Signature{
+			Name: "files.absolute", Returns: decl.String,
+			Doc:     "Returns a path as an app with another working folder must be given it.",
+			Params:  []decl.Param{{Name: "path", Type: pathType, Doc: "A path from the working folder."}},
+			Example: `print(files.absolute("export.csv"))`,
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			path, err := filepath.Abs(c.Text("path"))
+			return starlark.String(path), err
+		},
+	}, {
+		Signature: decl.Signature{
 			Name: "files.scratch", Params: []decl.Param{inner}, Returns: decl.String,
 			Doc:     "Returns a path in a temporary folder that is removed with the scenario. A name gives the same path each time.",
 			Example: `files.write(files.scratch("note.txt"), "hello")`,
