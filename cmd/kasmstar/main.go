@@ -24,6 +24,7 @@ func commands() []*cli.Command {
 		serveCommand(),
 		runsCommand(),
 		mcpCommand(),
+		initCommand(),
 		inspectCommand(),
 		replCommand(),
 		checkCommand(),

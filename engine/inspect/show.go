@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -81,18 +82,18 @@ func (l Listing) Numbered() *image.RGBA {
 		}
 	}
 	face := basicfont.Face7x13
-	taken := map[image.Point]bool{}
+	var tags []image.Rectangle
 	for _, item := range visible {
 		digits := strconv.Itoa(item.Number)
 		corner := item.Rect.Bounds().Intersect(picture.Bounds()).Min
-		size := image.Pt(face.Advance*len(digits)+3, face.Height)
+		tag := image.Rect(0, 0, face.Advance*len(digits)+3, face.Height).Add(corner)
 		// Nested elements share a corner, so their tags stand in a row.
-		for taken[corner] {
-			corner.X += size.X
+		for i := slices.IndexFunc(tags, tag.Overlaps); i >= 0; i = slices.IndexFunc(tags, tag.Overlaps) {
+			tag = tag.Add(image.Pt(tags[i].Max.X+1-tag.Min.X, 0))
 		}
-		taken[corner] = true
-		paint(item, image.Rectangle{corner, corner.Add(size)})
-		(&font.Drawer{Dst: picture, Src: image.White, Face: face, Dot: fixed.P(corner.X+2, corner.Y+face.Ascent)}).DrawString(digits)
+		tags = append(tags, tag)
+		paint(item, tag)
+		(&font.Drawer{Dst: picture, Src: image.White, Face: face, Dot: fixed.P(tag.Min.X+2, tag.Min.Y+face.Ascent)}).DrawString(digits)
 	}
 	return picture
 }

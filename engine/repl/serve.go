@@ -126,7 +126,7 @@ func (s *server) showRow(c *engine.Call, _ engine.Invocation, _ starlark.Value, 
 	switch {
 	case err != nil || s.session.Polling():
 	case c.Row.Failure != nil:
-		s.send(reply{Text: report.Clear(c.Row.Failure, s.session.Options().Redactor).Explain("")})
+		s.send(reply{Text: explain(s.session, c.Row.Failure)})
 	case c.Builtin.Name == "print":
 		s.send(reply{Text: c.Row.Result})
 	}
@@ -137,7 +137,11 @@ func Explain(session *engine.Session, err error) string {
 	if problems, ok := err.(script.Problems); ok { //nolint:errorlint // a wrapped one has been given a place
 		return problems.Error()
 	}
-	failure := report.Clear(*engine.FailureOf(session.Classify(err)), session.Options().Redactor)
+	return explain(session, engine.FailureOf(session.Classify(err)))
+}
+
+func explain(session *engine.Session, whole *report.Failure) string {
+	failure := report.Clear(*whole, session.Options().Redactor)
 	failure.Evidence = nil
 	if strings.HasPrefix(failure.Source, "<") && failure.Stack == nil {
 		failure.Source, failure.Code = "", "" // the line has only just been typed
