@@ -28,6 +28,7 @@ func Library() engine.Library {
 			inputBuiltins(),
 			atspiBuiltins(),
 			visionBuiltins(),
+			agentBuiltins(),
 			browseBuiltins(),
 			pageBuiltins(),
 			outsideBuiltins(),

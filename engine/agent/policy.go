@@ -1,0 +1,57 @@
+package agent
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/textfile"
+	"kasmstar/report"
+)
+
+const longestSkill = 64 << 10
+
+// policyOf returns a task's rules as the model gets them, and their entry in the record.
+func policyOf(task Task) (string, *report.Policy, error) {
+	rules, policy := strings.TrimSpace(task.Policy), report.Policy{Source: "inline"}
+	if task.Skill != "" {
+		name, body, err := readSkill(task.Skill)
+		if err != nil {
+			return "", nil, fault.New(fault.Scenario, "skill %s: %w", task.Skill, err)
+		}
+		rules, policy = strings.TrimSpace(body+"\n\n"+rules), report.Policy{Source: "skill", SkillName: name}
+	}
+	if rules == "" {
+		return "", nil, nil
+	}
+	policy.Hash = report.Word(fmt.Sprintf("%x", sha256.Sum256([]byte(rules))))
+	return rules, &policy, nil
+}
+
+// readSkill reads a text file that may open with YAML between lines of ---. Its
+// name is the one given there, else the file's, or the folder's for a SKILL.md.
+func readSkill(path string) (name, body string, err error) {
+	if body, err = textfile.Read(path, longestSkill); err != nil {
+		return "", "", err
+	}
+	if name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)); name == "SKILL" {
+		whole, _ := filepath.Abs(path) // it has just been read
+		name = filepath.Base(filepath.Dir(whole))
+	}
+	if head, rest, closed := strings.Cut(body+"\n", "\n---\n"); closed && strings.HasPrefix(head, "---\n") {
+		front := struct{ Name string }{name}
+		if err := yaml.Unmarshal([]byte(head), &front); err != nil {
+			return "", "", fmt.Errorf("its front matter: %w", err)
+		}
+		name, body = front.Name, rest
+	}
+	if body = strings.TrimSpace(body); body == "" {
+		return "", "", errors.New("it holds no rules")
+	}
+	return name, body, nil
+}
