@@ -1,6 +1,7 @@
 package starlib
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,8 @@ import (
 	"kasmstar/backends/cdp"
 	"kasmstar/backends/desktop"
 	"kasmstar/backends/fault"
+	"kasmstar/backends/handover"
+	"kasmstar/backends/native"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/config"
@@ -22,10 +25,12 @@ type browsers struct {
 
 type browser struct {
 	*cdp.Browser
-	// stage is the desktop that it shows on, or nil.
-	stage *stage
+	// desktop is where it shows, if that is known.
+	desktop *handover.Desktop
 	// launched is set for a program of the scenario's own, in which browse opens no tabs.
 	launched bool
+	// player is who launched it.
+	player string
 }
 
 func browsersOf(s *engine.Session) *browsers {
@@ -65,7 +70,7 @@ func patiently(c *engine.Call) (context.Context, context.CancelFunc) {
 func browserFor(c *engine.Call, headless *bool) (*browser, error) {
 	all, settings := browsersOf(c.Session), c.Config()
 	for _, b := range all.open {
-		if !b.launched && (headless == nil || settings.Runner.CDP != "" || *headless == (b.stage == nil)) {
+		if !b.launched && (headless == nil || settings.Runner.CDP != "" || *headless == (b.desktop == nil)) {
 			return b, nil
 		}
 	}
@@ -83,12 +88,22 @@ func browserFor(c *engine.Call, headless *bool) (*browser, error) {
 	}
 	b := &browser{}
 	if options.Headed {
-		var err error
-		if b.stage, err = desktopFor(c, ""); err != nil {
+		opened, err := desktopFor(c, "")
+		if err != nil {
 			return nil, err
 		}
-		options.Env = b.stage.Env()
-		options.Width, options.Height = b.stage.X.Size()
+		options.Env = opened.Env()
+		options.Width, options.Height = opened.X.Size()
+		b.desktop = &handover.Desktop{
+			X: opened.X, Owns: func(pid int) bool { return b.Owns(pid) },
+			Native: func(ctx context.Context, pid int) (ui.App, error) {
+				accessible, err := nativeFor(c, "")
+				if err != nil {
+					return nil, err
+				}
+				return accessible.Attach(ctx, native.Attach{PID: pid})
+			},
+		}
 	}
 	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) { return cdp.Start(ctx, options) })
 }
@@ -177,11 +192,6 @@ func currentBrowser(c *engine.Call) (*browser, string, error) {
 	return b, "", err
 }
 
-// pageOf returns a tab as the session holds it.
-func (b *browser) pageOf(c *engine.Call, tab *cdp.Tab) ui.Page {
-	return tab
-}
-
 // useTab makes a tab the current app, and holds it if it is new.
 func (b *browser) useTab(c *engine.Call, tab *cdp.Tab) *engine.App {
 	for _, app := range c.Session.Apps() {
@@ -190,5 +200,9 @@ func (b *browser) useTab(c *engine.Call, tab *cdp.Tab) *engine.App {
 			return app
 		}
 	}
-	return c.Hold(b.pageOf(c, tab), tab.Player())
+	var page ui.Page = tab
+	if b.desktop != nil {
+		page = handover.New(tab, *b.desktop)
+	}
+	return c.Hold(page, cmp.Or(b.player, tab.Player()))
 }

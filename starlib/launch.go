@@ -41,6 +41,7 @@ func launchBuiltins() []engine.Builtin {
 				keyword("on_missing_window", decl.OneOf("choice", "fail", "continue"), starlark.String("fail"), "What to do when no window comes."),
 				keyword("on_error_dialog", decl.OneOf("choice", "fail", "continue", "dismiss"), starlark.String("fail"), "What to do about an error dialog at the start."),
 				playerParam,
+				devToolsParam,
 			},
 			Example: `launch(["mousepad", "--disable-server"], window = "*Mousepad")`,
 		}},
@@ -112,6 +113,7 @@ func launch(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	argv, asPage := withDevTools(c, argv)
 	spec := native.Launch{Argv: argv, Dir: c.Text("cwd"), Window: optionalPattern(c, "window"), App: optionalPattern(c, "app")}
 	added := c.TextMap("env")
 	for _, name := range slices.Sorted(maps.Keys(added)) {
@@ -131,6 +133,9 @@ func launch(c *engine.Call) (starlark.Value, error) {
 		c.Session.Record(report.Subject{App: argv[0]})
 		c.Session.Record(report.Probes{Process: err.Error()})
 		return nil, err
+	}
+	if asPage {
+		return driveLaunched(c, started, &record)
 	}
 	app, err := awaitWindow(c, started, &record)
 	if err == nil && app.Alive() {

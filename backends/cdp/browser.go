@@ -45,6 +45,7 @@ type Browser struct {
 	wanted    target.ID // the tab that is being attached to
 	rules     Rules
 	downloads []*download
+	recording *recording
 	closing   bool
 }
 
@@ -104,6 +105,19 @@ func (b *Browser) PID() int {
 		return 0
 	}
 	return b.process.PID()
+}
+
+// Owns reports whether a process is part of a browser that was started here.
+func (b *Browser) Owns(pid int) bool { return b.process != nil && b.process.Begot(pid) }
+
+// Connected reports whether the browser can still be spoken to.
+func (b *Browser) Connected() bool {
+	select {
+	case <-b.conn.Lost():
+		return false
+	default:
+		return true
+	}
 }
 
 // Changed returns a channel that is closed when a tab next opens, closes or navigates.

@@ -70,6 +70,7 @@ func TestLocators(t *testing.T) {
 		{name("Edit").Then(ui.Link{Kind: ui.Filter, State: ui.Disabled}), "e2"},
 		{by(role("button"), beside(ui.RightOf, name("Café"))), "e2"}, {name("Edit").Then(beside(ui.Below, name("Do"))), "e1"},
 		{by(role("textbox"), beside(ui.Near, id("by"))), "city"}, {by(role("button"), beside(ui.Near, name("Nothing"))), ""},
+		{by(role("textbox"), beside(ui.RightOf, name("Name"))), "name"}, {by(role("window", "Shop - Basket"), role("heading")), "title"},
 		{by(secondRow, role("button")), "e2"}, {name("Edit").Then(beside(ui.Near, by(secondRow))), "e2"},
 		{by(link(ui.Choice, "Open")), "item"}, {by(link(ui.Choice, "File")), "file"}, {by(link(ui.Choice, "Save")), ""},
 	} {

@@ -40,6 +40,8 @@ type loading struct {
 	loaders []cdp.LoaderID // the latest
 	// requested is when the page asked to navigate, until the browser begins to.
 	requested time.Time
+	// askedFor is set when the page, rather than the browser, is behind the next navigation.
+	askedFor bool
 	// towards is the address that is being fetched.
 	towards string
 }
@@ -54,8 +56,10 @@ func (t *Tab) handleLoading(event wire.Event) {
 	}
 	l, main := &t.loading, t.session.frame
 	wire.On(event, page.FrameRequestedNavigation, func(e page.EventFrameRequestedNavigation) {
-		if e.FrameID == main && e.Disposition == page.ClientNavigationDispositionCurrentTab && e.URL != l.towards {
-			l.requested = time.Now()
+		if e.FrameID == main && e.Disposition == page.ClientNavigationDispositionCurrentTab {
+			if l.askedFor = true; e.URL != l.towards {
+				l.requested = time.Now()
+			}
 		}
 	})
 	wire.On(event, page.FrameStartedNavigating, func(e page.EventFrameStartedNavigating) {
@@ -76,7 +80,7 @@ func (t *Tab) handleLoading(event wire.Event) {
 	})
 	wire.On(event, page.NavigatedWithinDocument, func(e page.EventNavigatedWithinDocument) {
 		if e.FrameID == main {
-			l.url, l.moves, l.requested = e.URL, l.moves+1, time.Time{}
+			l.url, l.moves, l.requested, l.askedFor = e.URL, l.moves+1, time.Time{}, false
 		}
 	})
 	wire.On(event, page.DomContentEventFired, func(page.EventDomContentEventFired) { l.stage = max(l.stage, Parsed) })
@@ -151,6 +155,20 @@ func absolute(current, address string) (string, error) {
 		}
 	}
 	return "", fault.New(fault.Scenario, "%q is not a whole address: begin it with http://, https:// or file://", address)
+}
+
+// AwaitFirstPage waits until a tab that a program has just opened has left its blank page and loaded.
+func (t *Tab) AwaitFirstPage(ctx context.Context) error {
+	for {
+		changed := t.changed.Next()
+		facts, err := t.facts(ctx)
+		if err != nil || facts.Loaded && (facts.URL != "about:blank" || t.URL() == facts.URL) {
+			return err
+		}
+		if pause(ctx, changed) != nil {
+			return fault.Down(fault.NotLaunched, "%s did not finish loading in time", t.URL())
+		}
+	}
 }
 
 // Reload loads the page again.

@@ -97,6 +97,8 @@ type pageFacts struct {
 	Width  int    `json:"width"`
 	Height int    `json:"height"`
 	Status int    `json:"status"`
+	URL    string `json:"url"`
+	Loaded bool   `json:"loaded"`
 }
 
 func (t *Tab) facts(ctx context.Context) (pageFacts, error) {

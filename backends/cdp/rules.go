@@ -86,7 +86,10 @@ func (t *Tab) applyRules(from *tabSession, event wire.Event) {
 		if len(t.dialogs) < mostDialogs {
 			t.dialogs = append(t.dialogs, ui.PageDialog{Kind: string(e.Type), Message: e.Message, Accepted: answer.Accept})
 		}
-		wire.Send(from.Session, page.HandleJavaScriptDialog, answer)
+		// A person who is being recorded answers for themselves, if there is a window to answer in.
+		if b := t.browser; b.recording == nil || b.process != nil && !b.options.Headed {
+			wire.Send(from.Session, page.HandleJavaScriptDialog, answer)
+		}
 		t.changed.Fire()
 	})
 	wire.On(event, fetch.RequestPaused, func(e fetch.EventRequestPaused) { answerRequest(from.Session, e, rules.Routes) })

@@ -74,6 +74,7 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 		t.chooser = &fileChooser{session: from, node: e.BackendNodeID, multiple: e.Mode == page.FileChooserOpenedModeSelectMultiple}
 		t.changed.Fire()
 	})
+	t.handleRecording(from, event)
 	t.handleWorlds(from, event)
 	t.handleLoading(event)
 	t.handleConsole(event)
@@ -124,10 +125,8 @@ func (t *Tab) explain(ctx context.Context, err error) error {
 	if err == nil || !refused && !errors.Is(err, wire.ErrGone) && ctx.Err() == nil {
 		return err
 	}
-	select {
-	case <-t.browser.conn.Lost():
+	if !t.browser.Connected() {
 		<-t.ended
-	default:
 	}
 	t.browser.mu.Lock()
 	defer t.browser.mu.Unlock()

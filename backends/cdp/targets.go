@@ -180,6 +180,9 @@ func (b *Browser) prepare(session *tabSession) *wire.Reply {
 			})
 		}
 	}
+	if b.recording != nil {
+		runInEveryDocument(s, b.recording.script)
+	}
 	if len(b.rules.Routes) > 0 {
 		interceptRequests(s, true)
 	}

@@ -26,6 +26,9 @@ type world struct {
 	session *tabSession
 	// id is never reused, so a request cannot reach the next document by mistake.
 	id string
+	// number is how events name it.
+	number runtime.ExecutionContextID
+	frame  cdp.FrameID
 }
 
 func (t *Tab) handleWorlds(from *tabSession, event wire.Event) {
@@ -34,7 +37,7 @@ func (t *Tab) handleWorlds(from *tabSession, event wire.Event) {
 			Frame cdp.FrameID `json:"frameId"`
 		}
 		if e.Context.Name == inject.World && wire.Decode(e.Context.AuxData, &owner) == nil {
-			t.worlds[owner.Frame] = world{session: from, id: e.Context.UniqueID}
+			t.worlds[owner.Frame] = world{session: from, id: e.Context.UniqueID, number: e.Context.ID, frame: owner.Frame}
 		}
 		t.changed.Fire()
 	})

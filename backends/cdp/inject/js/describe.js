@@ -3,7 +3,7 @@
 /** @import { Entry } from "./outline.js" */
 import { rectOf } from "./geometry.js";
 import { isFrame } from "./locate.js";
-import { descriptionOf, isVisible, labelOf, nameOf, placeholderOf } from "./names.js";
+import { descriptionOf, isAriaHidden, isVisible, labelOf, nameOf, placeholderOf } from "./names.js";
 import { TEXTLESS, allEntries, childNodesOf } from "./outline.js";
 import { refOf } from "./refs.js";
 import { BadRequest } from "./refusal.js";
@@ -63,14 +63,16 @@ export function listTree(limit) {
     if (TEXTLESS.has(entry.tag) || entry.tag === "svg") skipTo = entry.end;
     if (!isListed(entry)) continue;
     while (open.length > 0 && !open[open.length - 1].holds(entry)) open.pop();
-    nodes.push({ ...describe(entry, true), depth: open.length, selector: isFrame(entry) ? selectorOf(entry) : "" });
+    // No search by role or name finds these.
+    const unnamed = isAriaHidden(entry) ? { role: "generic", name: "" } : {};
+    nodes.push({ ...describe(entry, true), ...unnamed, depth: open.length, selector: isFrame(entry) ? selectorOf(entry) : "" });
     open.push(entry);
   }
   return nodes;
 }
 
 /** @param {Entry} entry */
-function isListed(entry) {
+export function isListed(entry) {
   if (roleOf(entry) !== "generic" || isFrame(entry)) return true;
   const marked = ["id", "data-testid", "aria-label", "title"].some((name) => entry.element.hasAttribute(name));
   return !TEXTLESS.has(entry.tag) && (marked || hasOwnText(entry));

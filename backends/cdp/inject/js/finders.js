@@ -16,6 +16,11 @@ import { normalize } from "./text.js";
  * @property {boolean} hidden whether hidden elements count
  */
 
+// Toolkits do not tell these apart, so a role that finds nothing stands for its special kinds.
+const KINDS_OF_ROLE = new Map(Object.entries({
+  window: ["document", "dialog", "alertdialog"], dialog: ["alertdialog"], textbox: ["searchbox"], checkbox: ["switch"],
+  menuitem: ["menuitemcheckbox", "menuitemradio"], table: ["grid", "treegrid"], cell: ["gridcell"], list: ["listbox"], listitem: ["option"],
+}));
 const ITEMS = new Set(["menuitem", "menuitemcheckbox", "menuitemradio", "option", "treeitem"]);
 
 /** @type {(search: Search, entry: Entry) => boolean} */
@@ -30,8 +35,17 @@ function isExposed(search, entry) {
 
 /** @type {(search: Search, role: string, pattern: Pattern | null) => Entry[]} */
 export function byRole(search, role, pattern) {
-  return search.among.filter((entry) =>
-    roleOf(entry) === role && (!pattern || answersTo(entry, pattern)) && isExposed(search, entry));
+  /** @param {(own: string) => boolean} plays */
+  const playing = (plays) =>
+    search.among.filter((entry) => plays(roleOf(entry)) && (!pattern || isCalled(entry, pattern)) && isExposed(search, entry));
+  const exact = playing((own) => own === role);
+  const kinds = KINDS_OF_ROLE.get(role);
+  return exact.length > 0 || !kinds ? exact : playing((own) => kinds.includes(own));
+}
+
+/** The page itself is called by its title. @type {(entry: Entry, pattern: Pattern) => boolean} */
+export function isCalled(entry, pattern) {
+  return entry.parent ? answersTo(entry, pattern) : pattern.equals(document.title);
 }
 
 /** @type {(search: Search, pattern: Pattern) => Entry[]} */
@@ -75,7 +89,8 @@ function withoutEchoes(named) {
     for (let outer = entry.parent; outer && kept.has(entry); outer = outer.parent) {
       if (!kept.has(outer)) continue;
       if (isControl(outer) && !isControl(entry)) kept.delete(entry);
-      else if (givenName(outer, false) === "") kept.delete(outer);
+      // A dialog or a form is often titled after its button.
+      else if (givenName(outer, false) === "" || (isControl(entry) && !isControl(outer))) kept.delete(outer);
     }
   }
   return [...kept];

@@ -10,7 +10,29 @@ import { boxOf } from "./shown.js";
 /** @param {Entry} entry @returns {Rect} */
 export function rectOf(entry) {
   if (entry.parent === null) return { x: 0, y: 0, w: innerWidth, h: innerHeight };
-  const box = boxOf(faceOf(entry));
+  return rounded(boxOf(faceOf(entry)));
+}
+
+/**
+ * The box of a label's own words, which may be wrapped around its control.
+ * @type {(label: Entry, control: Entry) => Rect | null}
+ */
+export function wordsRectOf(label, control) {
+  const words = document.createRange();
+  words.selectNodeContents(label.element);
+  if (label.element.contains(control.element)) {
+    words.setEndBefore(control.element);
+    if (words.toString().trim() === "") {
+      words.selectNodeContents(label.element);
+      words.setStartAfter(control.element);
+    }
+  }
+  const box = words.getBoundingClientRect();
+  return box.width > 0 ? rounded(box) : null;
+}
+
+/** @param {DOMRect} box @returns {Rect} */
+function rounded(box) {
   const x = Math.round(box.left);
   const y = Math.round(box.top);
   return { x, y, w: Math.round(box.right) - x, h: Math.round(box.bottom) - y };

@@ -4,9 +4,9 @@
 /** @import { Rect } from "./geometry.js" */
 /** @import { Entry } from "./outline.js" */
 /** @import { PatternData } from "./text.js" */
-import { byChoice, byLabel, byName, byRole, byText, counts } from "./finders.js";
-import { centerOf, nearest, rectHolds, rectOf } from "./geometry.js";
-import { answersTo, descriptionOf } from "./names.js";
+import { byChoice, byLabel, byName, byRole, byText, counts, isCalled } from "./finders.js";
+import { centerOf, nearest, rectHolds, rectOf, wordsRectOf } from "./geometry.js";
+import { descriptionOf, labelledBy, labelsOf } from "./names.js";
 import { allEntries, entryOf, inOrder } from "./outline.js";
 import { BadRequest } from "./refusal.js";
 import { roleOf } from "./roles.js";
@@ -88,8 +88,7 @@ function findLink(link, search, scopes) {
     case "description":
       return where((entry) => is(descriptionOf(entry)));
     case "window":
-      return where((entry) =>
-        entry.parent ? roleOf(entry).endsWith("dialog") && answersTo(entry, pattern) : pattern.equals(document.title));
+      return where((entry) => (!entry.parent || roleOf(entry).endsWith("dialog")) && isCalled(entry, pattern));
     case "region":
       return where((entry) => link.rects?.some((rect) => rectHolds(rect, centerOf(rectOf(entry)))));
     default: {
@@ -148,8 +147,21 @@ function refine(link, matches) {
         (!other || locate(other, [entry]).matches.length > 0));
     }
     default: {
-      const here = other ? locate(other).matches.map(rectOf) : [];
+      const here = other ? anchorsOf(other) : [];
       return nearest(link.kind, matches, here.length > 0 ? here : (link.rects ?? []));
     }
   }
+}
+
+/**
+ * "The field right of Name" measures from the word, although Name finds the field.
+ * @param {Locator} locator
+ */
+function anchorsOf(locator) {
+  const subject = locator.links.findLast((link) => !REFINING.has(link.kind));
+  const words = subject?.kind === "name" || subject?.kind === "text" ? new Pattern(subject.pattern ?? {}) : null;
+  return locate(locator).matches.map((entry) => {
+    const label = words && [...labelsOf(entry), ...labelledBy(entry)].find((each) => words.within(shownText(each)));
+    return (label && wordsRectOf(label, entry)) ?? rectOf(entry);
+  });
 }

@@ -3,13 +3,14 @@
 /** @import { Point } from "./geometry.js" */
 /** @import { Locator } from "./locate.js" */
 /** @import { PatternData } from "./text.js" */
-import { describe, listTree, readRows } from "./describe.js";
+import { describe, listTree, readRows, selectorOf } from "./describe.js";
 import { pickOption, prepareFill } from "./forms.js";
 import { hearsEvents, lowerGuard, postGuard, raiseGuard, receivers } from "./guard.js";
 import { isFrame, locate } from "./locate.js";
-import { beginLook } from "./outline.js";
+import { allEntries, beginLook } from "./outline.js";
 import { bringIntoView, entryAt, isParsing, reach, reachThrough, viewOf } from "./reach.js";
-import { entryByRef, resolve } from "./refs.js";
+import { pointedAt, setRecording } from "./record.js";
+import { entryByRef, refOf, resolve } from "./refs.js";
 import { BadRequest, Obstacle } from "./refusal.js";
 import { isDisabled } from "./states.js";
 import { nextFrame } from "./still.js";
@@ -25,6 +26,8 @@ const requests = {
   /** @param {string} ref */
   describe: (ref) => describe(resolve(ref)),
   tree: listTree,
+  frameOwners: () => allEntries().filter(isFrame).map((entry) => ({ ref: refOf(entry), selector: selectorOf(entry) })),
+  pointedAt,
   /** @param {Point} point */
   elementAt(point) {
     const entry = entryAt(point);
@@ -34,7 +37,8 @@ const requests = {
   rows: (ref, start, end) => readRows(resolve(ref), start, end),
   page() {
     const [timing] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-    return { title: document.title, width: innerWidth, height: innerHeight, status: timing?.responseStatus ?? 0 };
+    return { title: document.title, width: innerWidth, height: innerHeight, status: timing?.responseStatus ?? 0,
+      url: location.href, loaded: document.readyState === "complete" };
   },
   /** @param {string} ref */
   view: (ref) => viewOf(resolve(ref)),
@@ -84,4 +88,4 @@ function nodeOf(ref) {
 }
 
 postGuard();
-Reflect.set(globalThis, "kasmstar", { answer, nodeOf, lowerGuard });
+Reflect.set(globalThis, "kasmstar", { answer, nodeOf, lowerGuard, setRecording });

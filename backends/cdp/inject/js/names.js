@@ -83,6 +83,7 @@ export function nameOf(entry, generated = true) {
  * @param {Pattern} pattern
  */
 export function answersTo(entry, pattern) {
+  if (!entry.parent) return false;
   const labels = labelsOf(entry);
   if (entry.isPlain && labels.length === 0 && !NAMED_BY_CHILD.has(entry.tag)) {
     if (!NAMED_BY_CONTENT.has(roleOf(entry))) return pattern.equals("");

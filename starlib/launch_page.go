@@ -1,0 +1,109 @@
+package starlib
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/cdp"
+	"kasmstar/backends/fault"
+	"kasmstar/backends/handover"
+	"kasmstar/backends/native"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+)
+
+var devToolsParam = clause("cdp", decl.Bool,
+	"Whether to drive a Chromium or Electron app as a page, through DevTools. Unset, it is so when the command has --remote-debugging-port.")
+
+// withDevTools says whether a launch is to be driven as a page, and completes its command if so.
+func withDevTools(c *engine.Call, argv []string) ([]string, bool) {
+	const portFlag = "--remote-debugging-port"
+	listens := slices.ContainsFunc(argv, func(word string) bool { return strings.HasPrefix(word, portFlag+"=") })
+	if !c.Bool("cdp") {
+		return argv, listens && !c.Has("cdp")
+	}
+	if !listens {
+		argv = append(argv, portFlag+"=0")
+	}
+	if cdp.NeedsNoSandbox(c.Config().Runner.NoSandbox) && !slices.Contains(argv, "--no-sandbox") {
+		argv = append(argv, "--no-sandbox")
+	}
+	return argv, true
+}
+
+// driveLaunched waits for a program to show a page, and holds it as that page.
+func driveLaunched(c *engine.Call, started *native.App, record *report.Launch) (starlark.Value, error) {
+	s, player := c.Session, c.Text("player")
+	s.Record(report.Probes{Process: fmt.Sprintf("%s started as pid %d", started.Name(), started.PID())})
+	b, tab, err := firstPage(c, started)
+	if err != nil {
+		c.HoldFailed(started, player)
+		failure := fault.Of(err)
+		if engine.TimeRanOut(err) {
+			failure.Kind, failure.Code = fault.AppDown, fault.NotLaunched
+		}
+		failure.Seen = strings.TrimSpace(failure.Seen + "\n" + engine.LastWords(started.Output()))
+		record.WindowMissed, record.MissedReason = true, failure.Error()
+		s.Record(report.Probes{Window: failure.Error()})
+		return nil, failure
+	}
+	b.record(s, tab.URL())
+	c.Row.Result = fmt.Sprintf("pid %d shows %s", started.PID(), tab.URL())
+	s.Record(report.Probes{Window: c.Row.Result})
+	app := c.Hold(handover.Launched(handover.New(tab, *b.desktop), started), player)
+	return appValue(c, app), finishLaunch(c, app)
+}
+
+func firstPage(c *engine.Call, started *native.App) (*browser, *cdp.Tab, error) {
+	announcement := regexp.MustCompile(`DevTools listening on (ws://\S+)\n`)
+	var address []string
+	err := c.Wait(engine.Goal{Wanted: started.Name() + " to listen for DevTools", Unannounced: true, Look: func() error {
+		if address = announcement.FindStringSubmatch(started.Output()); address != nil {
+			return nil
+		}
+		select {
+		case <-started.Ended():
+			return fault.Down(fault.NotLaunched, "%s ended before it listened for DevTools; "+
+				"Chromium and Chrome need a --user-data-dir of their own", started.Name())
+		default:
+			return engine.Unmet("it has printed no DevTools address")
+		}
+	}})
+	if err != nil {
+		return nil, nil, err
+	}
+	opened, err := desktopFor(c, c.Text("player"))
+	if err != nil {
+		return nil, nil, err
+	}
+	b := &browser{launched: true, player: opened.player, desktop: &handover.Desktop{
+		X: opened.X, Owns: started.Owns,
+		Native: func(context.Context, int) (ui.App, error) { return borrowed{started}, nil },
+	}}
+	if _, err := connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) {
+		return cdp.Attach(ctx, address[1], c.Config().Transport.CDPAllowRemote)
+	}); err != nil {
+		return nil, nil, err
+	}
+	tab, err := b.awaitTab(c, "", "a page"+titled(c), func(info cdp.TabInfo) bool {
+		return info.URL != "" && (!c.Has("window") || c.Pattern("window").Globs(info.Title))
+	}, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := patiently(c)
+	defer cancel()
+	return b, tab, settled(tab.AwaitFirstPage(ctx))
+}
+
+// borrowed is an app that another owner will release.
+type borrowed struct{ *native.App }
+
+func (borrowed) Release(context.Context) error { return nil }
