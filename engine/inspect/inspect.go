@@ -163,21 +163,34 @@ func pick(c *engine.Call, app *engine.App, tree []ui.Node, at *ui.Point) ([]Item
 }
 
 // VerifyTime bounds the trying of locators, so that a huge page is still listed soon.
-const VerifyTime = 10 * time.Second
+const VerifyTime = 4 * time.Second
 
-// verify tries each locator, those of controls first.
+// verify tries each locator. The long tail of a list comes last, since its
+// first few items vouch for the rest.
 func verify(c *engine.Call, app *engine.App, items []Item) error {
+	const few = 3
+	var first, later []*Item
+	seen := map[string]int{}
+	for i := range items {
+		shape := items[i].Role
+		for _, link := range items[i].locator.Links {
+			shape += "." + string(link.Kind)
+		}
+		if seen[shape]++; seen[shape] <= few {
+			first = append(first, &items[i])
+		} else {
+			later = append(later, &items[i])
+		}
+	}
 	deadline := time.Now().Add(VerifyTime)
-	for _, controls := range []bool{true, false} {
-		for i := range items {
-			if ui.IsControl(items[i].Role) != controls || time.Now().After(deadline) {
-				continue
-			}
-			// A page that has begun to load cannot tell, which leaves the locator untried.
-			if err := items[i].verify(c, app); err != nil {
-				if _, unready := engine.AsNotYet(err); !unready {
-					return err
-				}
+	for _, item := range append(first, later...) {
+		if time.Now().After(deadline) {
+			break
+		}
+		// A page that has begun to load cannot tell, which leaves the locator untried.
+		if err := item.verify(c, app); err != nil {
+			if _, unready := engine.AsNotYet(err); !unready {
+				return err
 			}
 		}
 	}

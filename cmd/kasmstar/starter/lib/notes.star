@@ -4,7 +4,7 @@ NOTES = by.role("list", "Notes").role("listitem")
 
 def open_notes():
     """Opens the app. For a desktop app this would be launch("your-app")."""
-    browse("file://" + files.path("notes.html"))
+    browse("data:text/html," + files.read(files.path("notes.html")))
 
 def add_note(text):
     """Adds a note, and waits until it shows."""
