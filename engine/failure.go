@@ -36,7 +36,13 @@ func withKind(err error) error {
 
 func (s *Session) locate(cause *fault.Error, stack starlark.CallStack) *located {
 	failure := report.Failure{Message: cause.Error(), Wanted: cause.Wanted, Seen: cause.Seen, Tried: cause.Tried, Near: cause.Near}
-	failure.Source, failure.Code, failure.Stack = s.place(stack)
+	_, _, failure.Stack = s.place(stack)
+	// The line to look at is the user's, and not one inside a recipe.
+	own := scriptFrames(stack)
+	for len(own) > 1 && strings.HasPrefix(own[len(own)-1].Pos.Filename(), script.StdPrefix) {
+		own = own[:len(own)-1]
+	}
+	failure.Source, failure.Code, _ = s.place(own)
 	return &located{cause, failure}
 }
 
