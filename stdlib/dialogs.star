@@ -5,17 +5,19 @@ _NO = ["Cancel", "No", "Close", "Dismiss", "Not now", "OK", "Ok"]
 _DIALOG_ROLES = ["alert", "alertdialog", "dialog"]
 
 def _dialog_with(names):
-    """Waits for a dialog that has a button with one of the names, and returns the dialog and that button."""
+    """Waits for a dialog that has a button with one of the names, and returns the topmost such dialog and that name."""
+
     def look():
         for role in _DIALOG_ROLES:
-            offered = [button.name for button in read_all(by.role(role).last().role("button"))]
-            for name in names:
-                if name in offered:
-                    return role, name
+            for i in reversed(range(len(read_all(by.role(role))))):
+                offered = [button.name for button in read_all(by.role(role).nth(i).role("button"))]
+                for name in names:
+                    if name in offered:
+                        return role, name
         fail("no dialog shows a button named", " or ".join(names))
 
     role, name = eventually(look)
-    return by.role(role), name
+    return by.role(role).filter(has = by.role("button", name)), name
 
 def _answer(names):
     dialogs, name = _dialog_with(names)

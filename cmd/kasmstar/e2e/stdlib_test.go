@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"strconv"
+	"strings"
 	"testing"
 
+	"kasmstar/backends/fixtures"
 	"kasmstar/report"
 )
 
@@ -32,4 +35,64 @@ func TestDialogRecipesWorkInEachToolkit(t *testing.T) {
 			})
 		})
 	}
+}
+
+// recipes uses the form, table and accessibility recipes on the shop that is already open.
+const recipes = `
+load("@std/a11y.star", "audit_names")
+load("@std/forms.star", "expect_form", "fill_form", "read_form")
+load("@std/tables.star", "column", "expect_row", "expect_table", "find_rows", "read_records")
+
+order = {"Name": "Zoë", "Quantity": 4, "Agree": True, "Size": "Large"}
+fill_form(order)
+expect_form(order)
+expect_equal(read_form(["Name", "Agree", "Size"]), {"Name": "Zoë", "Agree": True, "Size": "Large"})
+click("Submit")
+
+table = by.role("table")
+expect_table(table, [("Fruit", "Stock"), ("Apple", "3"), ("Pear", "5")])
+expect_equal(read_records(table, rows = (2, 3)), [{"Fruit": "Pear", "Stock": "5"}])
+expect_equal(read_records(table, rows = 2), [{"Fruit": "Apple", "Stock": "3"}])
+expect_equal(column(table, "Stock"), ["3", "5"])
+expect_equal(expect_row(table, {"Stock": 5})["Fruit"], "Pear")
+expect_equal(find_rows(table, {"Fruit": "Plum"}), [])
+print(len(audit_names()))
+expect_row(table, {"Fruit": "Plum"}, timeout = 0)
+`
+
+func TestRecipesWorkInAnAppAndInAPage(t *testing.T) {
+	for name, opening := range map[string]string{"app": "launch($SHOP)", "page": `browse("$URL/shop")`} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			argv, err := fixtures.Shop(w.Dir, fixtures.GTK3, w.Names["LOG"])
+			must(t, err)
+			w.Names["SHOP"] = `["` + strings.Join(argv, `", "`) + `"]`
+			w.Pages(map[string]string{"shop": `
+				<label>Name <input id=n></label> <label>Quantity <input type=number></label> <label><input type=checkbox id=a> Agree</label>
+				<label for=s>Size</label><select id=s><option>Small<option>Large</select> <button><img width=9 height=9 alt=""></button>
+				<button onclick="log(JSON.stringify([n.value, a.checked, s.value]))">Submit</button>
+				<table><tr><th>Fruit<th>Stock<tr><td>Apple<td>3<tr><td>Pear<td>5</table>`})
+			r := w.Run(report.AppFailed, opening+recipes)
+			has(t, r.Why(), "case.star:20: ", `no row has {"Fruit": "Plum"}`)
+			has(t, strings.Join(w.Events(), "\n"), "Zoë", "true", "Large")
+			same(t, "bugs", strconv.Itoa(len(r.Bugs)), r.Row("print(").Result)
+			if name == "page" {
+				same(t, "unnamed controls", len(r.Bugs), 1)
+			}
+		})
+	}
+}
+
+func TestSmokeTellsAWorkingAppFromABlankOne(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Env["KASM_RUNTIME_TIMING_WAIT"] = "1s"
+	const blank = `import gi; gi.require_version('Gtk', '3.0'); from gi.repository import Gtk; Gtk.Window().show(); Gtk.main()`
+	r := w.Run(report.AppFailed, `
+		load("@std/smoke.star", "smoke")
+		smoke("galculator", stay = 0.1).close()
+		smoke(["/usr/bin/python3", "-c", "`+blank+`"])
+	`)
+	has(t, r.Why(), "case.star:3", "its window is blank")
 }
