@@ -8,7 +8,6 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
-	"kasmstar/engine/script"
 	"kasmstar/report"
 )
 
@@ -179,59 +178,4 @@ func (s *Session) Defer(fn starlark.Callable, args starlark.Tuple) {
 		_, err := s.CallFunction(fn, args...)
 		return err
 	})
-}
-
-// Eventually calls a function that only looks until it neither fails nor
-// returns False. Only the last try leaves rows.
-func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
-	s := c.Session
-	var value starlark.Value
-	var events []report.Event
-	rows := 0
-	mark := s.Mark()
-	err := c.Wait(Goal{Wanted: fn.Name() + " to pass", Unannounced: true, Look: func() (err error) {
-		s.forget(mark)
-		s.rows, s.flow.groups = max(mark.Rows, s.rows-rows), mark.groups
-		before := s.rows
-		events = s.holding(func() { value, err = s.CallFunction(fn) })
-		rows = s.rows - before
-		return s.judgeTry(value, err, mark)
-	}})
-	for _, event := range events {
-		s.Record(event)
-	}
-	return value, err
-}
-
-// holding runs fn as a try of eventually, and returns its events unrecorded.
-func (s *Session) holding(fn func()) []report.Event {
-	var events []report.Event
-	s.mu.Lock()
-	outer := s.held
-	s.held = &events
-	s.mu.Unlock()
-	s.flow.polling++
-	fn()
-	s.flow.polling--
-	s.mu.Lock()
-	s.held = outer
-	s.mu.Unlock()
-	return events
-}
-
-func (s *Session) judgeTry(value starlark.Value, err error, mark Mark) error {
-	switch {
-	case fault.Is(err, fault.Failed):
-		return &NotYet{Reason: "failed", Seen: FailureOf(err).Summary()}
-	case err != nil:
-		return err
-	case value == starlark.False:
-		return Unmet("returned False")
-	case s.FailedSince(mark):
-		return Unmet("a check failed")
-	}
-	if _, lazy := value.(script.MustUse); lazy {
-		return fault.New(fault.Scenario, "eventually's function returns %s, which nothing checks: pass it to expect(...)", value)
-	}
-	return nil
 }

@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine/script"
+	"kasmstar/report"
+)
+
+// Eventually calls a function that only looks until it neither fails nor
+// returns False. Only the last try leaves rows.
+func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
+	s := c.Session
+	var value starlark.Value
+	var events []report.Event
+	rows := 0
+	mark := s.Mark()
+	err := c.Wait(Goal{Wanted: fn.Name() + " to pass", Unannounced: true, Look: func() (err error) {
+		s.forget(mark)
+		s.rows, s.flow.groups = max(mark.Rows, s.rows-rows), mark.groups
+		before := s.rows
+		events = s.holding(func() { value, err = s.CallFunction(fn) })
+		rows = s.rows - before
+		return s.judgeTry(value, err, mark)
+	}})
+	for _, event := range events {
+		// A try's failure is eventually's own, and is counted once.
+		if check, ok := event.(report.Check); !ok || check.Outcome != report.Failed {
+			s.Record(event)
+		}
+	}
+	return value, err
+}
+
+// holding runs fn as a try of eventually, and returns its events unrecorded.
+func (s *Session) holding(fn func()) []report.Event {
+	var events []report.Event
+	s.mu.Lock()
+	outer := s.held
+	s.held = &events
+	s.mu.Unlock()
+	s.flow.polling++
+	fn()
+	s.flow.polling--
+	s.mu.Lock()
+	s.held = outer
+	s.mu.Unlock()
+	return events
+}
+
+func (s *Session) judgeTry(value starlark.Value, err error, mark Mark) error {
+	switch {
+	case fault.Is(err, fault.Failed):
+		last := FailureOf(err)
+		return &NotYet{Reason: "failed", Seen: last.Summary(), Explain: func(failure *fault.Error) {
+			if last.Wanted != "" {
+				failure.Wanted, failure.Seen, failure.Near = last.Wanted, last.Seen, last.Near
+			}
+		}}
+	case err != nil:
+		return err
+	case value == starlark.False:
+		return Unmet("returned False")
+	case s.FailedSince(mark):
+		return Unmet("a check failed")
+	}
+	if _, lazy := value.(script.MustUse); lazy {
+		return fault.New(fault.Scenario, "eventually's function returns %s, which nothing checks: pass it to expect(...)", value)
+	}
+	return nil
+}
