@@ -101,7 +101,7 @@ func split(text string, delimiter rune, most int) ([]record, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		line := 0
+		var line int
 		if wrong, ok := errors.AsType[*csv.ParseError](err); ok {
 			line = wrong.StartLine
 			if !errors.Is(err, csv.ErrBareQuote) {

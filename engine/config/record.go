@@ -60,7 +60,7 @@ func PublicURL(text string) string {
 func (c Config) Secrets() []string {
 	var secrets []string
 	for _, key := range keys() {
-		text, _ := key.field(&c).Interface().(string)
+		text, _ := reflect.TypeAssert[string](key.field(&c))
 		if key.secret() && text != "" {
 			secrets = append(secrets, text)
 		} else if u, err := url.Parse(text); err == nil && strings.Contains(text, "@") {
