@@ -17,6 +17,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"kasmstar/backends/fixtures"
 	"kasmstar/report"
 )
 
@@ -310,4 +311,23 @@ func TestMCPWithTheTypeScriptClient(t *testing.T) {
 	same(t, "over HTTP", drive(url+"mcp").Stdout.String(), said)
 	server.Finish(report.Pass)
 	same(t, "what the page saw", w.Events(), []string{"paid", "paid"})
+}
+
+func TestMCPOnADesktop(t *testing.T) {
+	w := newWorld(t)
+	shop, err := fixtures.Shop(w.Dir, fixtures.GTK3, w.Names["LOG"])
+	must(t, err)
+	command, _ := json.Marshal(map[string][]string{"cmd": shop})
+	c := startMCP(w)
+	c.works("launch", string(command))
+	var button struct{ Rect report.Box }
+	must(t, json.Unmarshal([]byte(c.works("read", `{"target": "Add"}`)), &button))
+	c.works("click", fmt.Sprintf(`{"target": "by.point(%d, %d)", "expect": "Items: 1"}`, button.Rect.X+button.Rect.W/2, button.Rect.Y+button.Rect.H/2))
+	c.fails("click", `{"target": "Crash", "expect": "Never", "timeout": 60}`, "crashed", "This fails the run")
+	c.works("sleep", `{"duration": 0}`)
+	has(t, c.works("finish", `{"verdict": "goal-met"}`), "app-failed", "crashed")
+
+	r := c.server.Finish(report.AppFailed)
+	same(t, "what acted", r.Row("tool:click").Via, report.ViaXTEST)
+	has(t, r.File("replay.star"), `click(by.role("button", "Add"), expect = "Items: 1")`)
 }
