@@ -1,7 +1,10 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"strings"
 
 	"kasmstar/backends/atspi/tree"
 	"kasmstar/backends/atspi/wire"
@@ -27,12 +30,19 @@ func (s *Snapshot) Load(ctx context.Context, nodes []*tree.Node, facts tree.Fact
 			return err
 		}
 	}
+	ends, err := s.textEnds(ctx, nodes, facts)
+	if err != nil {
+		return err
+	}
 	var calls []wire.Call
 	var unconfirmed []*tree.Node
 	for _, n := range nodes {
 		lacking := facts &^ n.Known &^ tree.Position
 		n.Known |= lacking
 		calls = s.appendReads(calls, n, lacking)
+		if lacking&tree.Content != 0 && n.Interfaces.Has(tree.HasText) {
+			calls = append(calls, readText(n, cmp.Or(ends[n], -1)))
+		}
 		if lacking&tree.Visibility != 0 {
 			unconfirmed = append(unconfirmed, n)
 		}
@@ -46,9 +56,6 @@ func (s *Snapshot) Load(ctx context.Context, nodes []*tree.Node, facts tree.Fact
 func (s *Snapshot) appendReads(calls []wire.Call, n *tree.Node, facts tree.Facts) []wire.Call {
 	if facts&tree.Abilities != 0 {
 		calls = append(calls, method(n.Ref, accessible, "GetInterfaces", "as", func(r *wire.Reader) { n.Interfaces = readInterfaces(r) }))
-	}
-	if facts&tree.Content != 0 && n.Interfaces.Has(tree.HasText) {
-		calls = append(calls, method(n.Ref, text, "GetText", "s", func(r *wire.Reader) { n.Text = r.Text() }, wire.Int(0), wire.Int(-1)))
 	}
 	if facts&tree.Content != 0 && n.Interfaces.Has(tree.HasValue) {
 		calls = append(calls, readNumber(n, "CurrentValue", &n.Number))
@@ -68,6 +75,28 @@ func (s *Snapshot) appendReads(calls []wire.Call, n *tree.Node, facts tree.Facts
 		calls = append(calls, s.readExtents(n.Ref, &n.Box))
 	}
 	return calls
+}
+
+// textEnds returns where to end each read of text. GTK 4 takes -1 for 0.
+func (s *Snapshot) textEnds(ctx context.Context, nodes []*tree.Node, facts tree.Facts) (map[*tree.Node]int, error) {
+	ends := map[*tree.Node]int{}
+	var calls []wire.Call
+	for _, n := range nodes {
+		if n.Toolkit == tree.GTK4 && facts&^n.Known&tree.Content != 0 && n.Interfaces.Has(tree.HasText) {
+			calls = append(calls, property(n.Ref, text, "CharacterCount", "i", func(r *wire.Reader) { ends[n] = r.Int() }))
+		}
+	}
+	return ends, s.app.ask(ctx, calls...)
+}
+
+func readText(n *tree.Node, end int) wire.Call {
+	if n.Role == tree.PasswordText {
+		// Its text is dots in GTK 3, nothing in Qt, and the password in GTK 4.
+		return property(n.Ref, text, "CharacterCount", "i", func(r *wire.Reader) {
+			n.Text = strings.Repeat("●", min(max(0, r.Int()), math.MaxUint16))
+		})
+	}
+	return method(n.Ref, text, "GetText", "s", func(r *wire.Reader) { n.Text = r.Text() }, wire.Int(0), wire.Int(end))
 }
 
 func readNumber(n *tree.Node, name string, into *float64) wire.Call {

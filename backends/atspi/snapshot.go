@@ -88,6 +88,9 @@ func (s *Snapshot) descend(ctx context.Context, level []*tree.Node) error {
 		if err := s.identify(ctx, born); err != nil {
 			return err
 		}
+		if err := s.correct(ctx, born); err != nil {
+			return err
+		}
 		level = s.admit(born)
 	}
 	return nil

@@ -62,7 +62,7 @@ func (s *Snapshot) confirm(ctx context.Context, nodes []*tree.Node) error {
 	for _, n := range doubtful {
 		if s.app.Toolkit == tree.Qt {
 			n.Hidden = n.Box.Empty() // a hidden row or column
-		} else if outer, holder, pane := wayOut(n); pane != nil && pane.Role == tree.Viewport {
+		} else if outer, holder, pane := wayOut(n); pane != nil && pane.Role == tree.ScrollPane {
 			n.Hidden = !spills(outer, holder, pane)
 		}
 	}
@@ -78,7 +78,10 @@ func wayOut(n *tree.Node) (outer, holder, pane *tree.Node) {
 	if holder = outer.Parent; holder.Role == tree.PageTab {
 		holder = holder.Parent // a tab's box is only its label's
 	}
-	return outer, holder, outer.Above(scrolls)
+	if pane = outer.Above(scrolls); pane != nil && pane.Role == tree.Viewport {
+		pane = pane.Parent // a viewport that has scrolled gives no box
+	}
+	return outer, holder, pane
 }
 
 // spills reports whether a container reaches out of its pane where a child of
@@ -141,7 +144,7 @@ func (s *Snapshot) confirmMapped(ctx context.Context, nodes []*tree.Node) error 
 // listRow returns the row that is or holds n in a GTK 4 list that recycles its rows.
 func listRow(n *tree.Node) *tree.Node {
 	isRow := func(n *tree.Node) bool {
-		return n.RawName == "GtkListItemWidget" || n.Role == tree.TableRow && n.Parent.Role == tree.List
+		return n.Parent != nil && n.Parent.Recycles()
 	}
 	if isRow(n) {
 		return n

@@ -25,12 +25,15 @@ type App struct {
 	x       *x11.Conn
 	busName *ui.Pattern
 
-	readers   []*atspi.App // one for each of its processes on the bus
-	shownAt   time.Time    // when it was first seen to have a window
-	last      *look        // the latest look, until any input
-	scales    map[uint32]float64
-	sightings map[tree.Ref]sighting
-	toggled   map[string]time.Time // when each toggle button was last switched on
+	readers        []*atspi.App // one for each of its processes on the bus
+	shownAt        time.Time    // when it was first seen to have a window
+	last           *look        // the latest look, until any input
+	input, clicked receipt
+	clickedAt      ui.Point
+	clickedLast    string // the element that the latest input was a click on
+	scales         map[uint32]float64
+	sightings      map[tree.Ref]sighting
+	toggled        map[string]time.Time // when each toggle button was last switched on
 }
 
 var _ ui.Windowed = (*App)(nil)
@@ -88,13 +91,27 @@ func (a *App) Settle(ctx context.Context) error {
 		}
 	}
 	if err == nil {
+		a.input.read()
+		a.clicked.read()
 		a.Gone(ctx) // a window dies a moment before its process
 	}
 	return err
 }
 
 // sent notes that the app has been given input.
-func (a *App) sent() { a.last = nil }
+func (a *App) sent() { a.last, a.input, a.clickedLast = nil, receipt{pending: true}, "" }
+
+// receipt says when the app was first seen to have read some input.
+type receipt struct {
+	pending bool
+	at      time.Time
+}
+
+func (r *receipt) read() {
+	if r.pending {
+		*r = receipt{at: time.Now()}
+	}
+}
 
 // current returns the window that has the keyboard, else the topmost.
 func current(windows []x11.Window) *x11.Window {

@@ -21,14 +21,39 @@ var countsEachClick = []string{"button", "checkbox", "radio", "switch", "menuite
 // Click clicks with the real pointer.
 func (a *App) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
 	if at.Element == nil || how.Count > 1 || !slices.Contains(countsEachClick, at.Element.Role) {
-		// Two clicks of a scenario are never one double click.
-		if err := pause(ctx, a.x.ChainsFor(at.Point)); err != nil {
+		if err := a.breakChain(ctx, at.Point, how.Count > 1); err != nil {
 			return err
 		}
 	}
 	a.noteToggle(at.Element)
 	a.sent()
+	a.clicked, a.clickedAt = a.input, at.Point
+	if at.Element != nil {
+		a.clickedLast = at.Element.Ref
+	}
 	return a.x.Click(ctx, at.Point, how)
+}
+
+// breakChain keeps a press from being counted with the click before it. GTK
+// times that from when it read the click, and miscounts a double click that
+// follows one nearby in time, however far away.
+func (a *App) breakChain(ctx context.Context, at ui.Point, anywhere bool) error {
+	if a.clicked.pending {
+		if err := a.Settle(ctx); err != nil {
+			return err
+		}
+	}
+	wait := a.x.ChainsFor(at)
+	if anywhere || max(abs(at.X-a.clickedAt.X), abs(at.Y-a.clickedAt.Y)) <= x11.DoubleClickDistance {
+		wait = max(wait, x11.DoubleClickTime-time.Since(a.clicked.at))
+	}
+	if wait <= 0 {
+		return nil
+	}
+	if err := pause(ctx, wait); err != nil {
+		return err
+	}
+	return a.Settle(ctx)
 }
 
 func (a *App) noteToggle(element *ui.Element) {
@@ -37,7 +62,7 @@ func (a *App) noteToggle(element *ui.Element) {
 			delete(a.toggled, ref)
 		}
 	}
-	if element != nil && element.Role == "button" && element.Is(ui.Unchecked) {
+	if element != nil && (element.Role == "button" || element.Role == "checkbox") && element.Is(ui.Unchecked) {
 		a.toggled[element.Ref] = time.Now()
 	}
 }
@@ -56,7 +81,7 @@ func (a *App) Scroll(ctx context.Context, at ui.Spot, dx, dy int) error {
 
 // Drag presses at one spot and releases at the other, wherever that has got to.
 func (a *App) Drag(ctx context.Context, from, to ui.Spot) error {
-	if err := pause(ctx, a.x.ChainsFor(from.Point)); err != nil {
+	if err := a.breakChain(ctx, from.Point, false); err != nil {
 		return err
 	}
 	defer a.sent()

@@ -18,12 +18,12 @@ const reuseTime = 50 * time.Millisecond
 // look is an app at one moment: its elements, laid over its X windows.
 type look struct {
 	*tree.Tree
-	app       *App
-	windows   []x11.Window // topmost first, pop-ups too
-	snapshots map[*tree.Node]*atspi.Snapshot
-	hosts     map[*tree.Node]x11.Window // of top-level nodes
-	popovers  map[*tree.Node]bool
-	ended     time.Time
+	app          *App
+	windows      []x11.Window // topmost first, pop-ups too
+	snapshots    map[*tree.Node]*atspi.Snapshot
+	hosts        map[*tree.Node]x11.Window // of top-level nodes
+	popovers     map[*tree.Node]bool
+	began, ended time.Time
 	// readable is set when the app is on the bus and a window of it is too.
 	readable bool
 	trusting bool
@@ -44,7 +44,7 @@ func (a *App) look(ctx context.Context, scope atspi.Scope) (*look, error) {
 		return nil, err
 	}
 	l := &look{
-		app: a, windows: windows, snapshots: map[*tree.Node]*atspi.Snapshot{},
+		app: a, began: time.Now(), windows: windows, snapshots: map[*tree.Node]*atspi.Snapshot{},
 		hosts: map[*tree.Node]x11.Window{}, popovers: map[*tree.Node]bool{},
 	}
 	scope.Popups = !scope.Shallow && slices.ContainsFunc(windows, func(w x11.Window) bool { return w.Popup })

@@ -8,22 +8,8 @@ import (
 	"kasmstar/backends/ui"
 )
 
-const (
-	// stillTime is two frames, in which an animation or a pending layout shows.
-	stillTime = 34 * time.Millisecond
-	// restTime is asked of an element that has been seen to move.
-	restTime = 120 * time.Millisecond
-	// mostSurveyed bounds the neighbours that are noted while one element is watched.
-	mostSurveyed = 150
-	// flashTime outlasts a key that stays down by itself, as a calculator's do.
-	flashTime = 250 * time.Millisecond
-)
-
-// sighting is where an element was, and since when it must stay there.
-type sighting struct {
-	rect    ui.Rect
-	stillAt time.Time
-}
+// flashTime outlasts a key that stays down by itself, as a calculator's do.
+const flashTime = 250 * time.Millisecond
 
 // Reach scrolls an element into view if it must, and returns where to aim once
 // nothing is in the way.
@@ -90,86 +76,6 @@ func (l *look) show(ctx context.Context, n *tree.Node) error {
 		return err
 	}
 	return ui.Obstructed("its window is minimised")
-}
-
-// awaitStill returns once a node has been seen in the same place twice, some
-// frames apart. An earlier action's sighting counts, so that most wait for nothing.
-func (l *look) awaitStill(ctx context.Context, n *tree.Node) error {
-	a := l.app
-	seen, known := a.sightings[n.Ref]
-	if !known || seen.rect != n.Rect {
-		if err := l.survey(ctx, n); err != nil {
-			return err
-		}
-		seen = a.sightings[n.Ref]
-	}
-	if !seen.stillAt.After(l.ended) {
-		return nil
-	}
-	if err := pause(ctx, time.Until(seen.stillAt)); err != nil {
-		return err
-	}
-	// The round trip through its queue gives a starved app the time to draw.
-	if err := a.Settle(ctx); err != nil {
-		return err
-	}
-	windows, err := a.Program.Windows(ctx)
-	if err != nil {
-		return err
-	}
-	l.follow(windows)
-	states := n.States
-	if err := l.refresh(ctx, n); err != nil {
-		return err
-	}
-	const telling = tree.Defunct | tree.Sensitive | tree.Showing
-	if n.Rect != seen.rect || (n.States^states)&telling != 0 {
-		a.sightings[n.Ref], a.last = sighting{n.Rect, time.Now().Add(restTime)}, nil
-		a.desk.changed.Fire()
-		return ui.Obstructed("moving")
-	}
-	return nil
-}
-
-// survey notes where a node is, and the controls of its window too.
-func (l *look) survey(ctx context.Context, n *tree.Node) error {
-	a := l.app
-	if len(a.sightings) > 100*mostSurveyed {
-		clear(a.sightings)
-	}
-	if err := l.Load(ctx, []*tree.Node{n}, tree.Position); err != nil {
-		return err
-	}
-	began := time.Now()
-	wait := stillTime
-	if seen, known := a.sightings[n.Ref]; known && began.Sub(seen.stillAt) < restTime {
-		wait = restTime
-	}
-	a.sightings[n.Ref] = sighting{n.Rect, began.Add(wait)}
-	others := tree.Keep(l.Below(n.Top()), func(o *tree.Node) bool { return o != n && !o.Hidden && !o.OutOfView && o.IsControl() })
-	others = others[:min(len(others), mostSurveyed)]
-	err := l.Load(ctx, others, tree.Position)
-	for _, other := range others {
-		if a.sightings[other.Ref].rect != other.Rect {
-			a.sightings[other.Ref] = sighting{other.Rect, began.Add(stillTime)}
-		}
-	}
-	return err
-}
-
-// pause waits for a time that no event ends.
-func pause(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return nil
-	}
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // aim returns the part of a node that takes a click, within the part on view.

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"strconv"
@@ -62,6 +63,9 @@ func (t *Tree) Describe(ctx context.Context, nodes []*Node) ([]ui.Element, error
 	s := &search{Tree: t, ctx: ctx}
 	asked := append([]*Node(nil), nodes...)
 	for _, n := range nodes {
+		if n.name == "" || n.Role == ComboBox {
+			s.load(n.parts, Visibility)
+		}
 		if field := t.Field(n); field != n {
 			asked = append(asked, field)
 		}
@@ -99,8 +103,10 @@ func (t *Tree) Summary(n *Node) ui.Element {
 		e.Name = n.Window.Title
 	}
 	switch {
-	case n.Is(ComboBox, SpinButton):
+	case n.Role == ComboBox:
 		e.Text = e.Value
+	case n.Role == SpinButton:
+		e.Text = cmp.Or(t.Field(n).Text, e.Value)
 	case e.Text == "" && !n.IsField():
 		e.Text = e.Name
 	}
@@ -109,7 +115,10 @@ func (t *Tree) Summary(n *Node) ui.Element {
 
 func (t *Tree) value(n *Node) string {
 	field := t.Field(n)
+	_, notNumber := strconv.ParseFloat(strings.TrimSpace(field.Text), 64)
 	switch {
+	case n.Role == SpinButton && n.Interfaces.Has(HasValue) && field.Text != "" && notNumber != nil:
+		return formatNumber(n.Number) // its text has a unit, or the locale's comma
 	case field.IsField() && field.Interfaces.Has(HasText):
 		return field.Text
 	case n.Role == ComboBox:

@@ -163,7 +163,7 @@ func (s *search) byRole(pool []*Node, link ui.Link) []*Node {
 
 func (s *search) byLabel(pool []*Node, label matcher) []*Node {
 	fields := Keep(pool, (*Node).IsField)
-	s.load(fields, Identity)
+	s.load(fields, Identity|Description)
 	hinted := s.visible(Keep(fields, func(n *Node) bool { return n.placeholder() != "" && label(n.placeholder()) }))
 	// A combo box is named after its value, which is not its label.
 	named := Keep(pool, func(n *Node) bool {

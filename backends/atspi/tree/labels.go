@@ -148,6 +148,9 @@ func (t *Tree) label(n *Node) (text string, placeholder bool) {
 }
 
 func (n *Node) placeholder() string {
+	if n.Toolkit == Qt && n.IsField() {
+		return n.Description
+	}
 	if text := n.Attrs["placeholder-text"]; text != "" {
 		return text
 	}

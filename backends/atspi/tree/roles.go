@@ -48,6 +48,8 @@ func (n *Node) Plays(role string) bool {
 		return n.Kind() == "textbox"
 	case "searchbox":
 		return n.Role == Entry
+	case "radio":
+		return n.Toolkit == GTK4 && n.Role == CheckBox // early versions tell them apart only by their looks
 	case "switch":
 		return n.Is(ToggleButton, CheckBox)
 	case "table", "grid":
@@ -79,6 +81,12 @@ func (n *Node) IsMenu() bool {
 	return n.Is(Menu, PopupMenu) || n.Is(List, ListBox, Table, TreeView) && n.Above(isComboBox) != nil
 }
 
+// Recycles reports whether the node is a GTK 4 list, which has widgets for only
+// some of its rows and gives them other content as it scrolls.
+func (n *Node) Recycles() bool {
+	return n.Toolkit == GTK4 && (n.RawName == "GtkListView" || n.RawName == "GtkColumnListView" || n.RawName == "GtkGridView")
+}
+
 func (n *Node) isLabel() bool { return n.Is(Label, AcceleratorLabel, Static) }
 
 // IsEnabled reports whether the node takes input.
@@ -94,7 +102,7 @@ func (t *Tree) IsEditable(n *Node) bool {
 	if n.Is(ComboBox, SpinButton) && t.Field(n) != n {
 		n = t.Field(n)
 	}
-	return n.States.Has(Editable) && !n.States.Has(ReadOnly)
+	return (n.States.Has(Editable) || n.Toolkit == Qt && n.Role == SpinButton) && !n.States.Has(ReadOnly)
 }
 
 // Field returns the text field inside a combo box or a spin button, else the node.
@@ -121,7 +129,7 @@ func (t *Tree) IsFocused(n *Node) bool {
 
 // IsChecked reports whether a check box, a toggle or a radio button is on.
 func (n *Node) IsChecked() bool {
-	return n.States.Has(Checked) || n.Is(ToggleButton, PushButton) && n.States.Has(Pressed)
+	return n.States.Has(Checked) || n.Toolkit != Qt && n.Is(ToggleButton, PushButton) && n.States.Has(Pressed)
 }
 
 // states lists a node's states as scenarios name them.
