@@ -1,0 +1,81 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"kasmstar/backends/fixtures"
+	"kasmstar/report"
+)
+
+// seededDefects gives the line at which each must turn the scenario red, and what it must say.
+var seededDefects = []struct {
+	name string
+	line int
+	says string
+}{
+	{"dead-button", 3, "Items: 0"},
+	{"wrong-total", 4, "Total: 4"},
+	{"double-submit", 6, "Orders: 2"},
+	{"covered", 2, "Advert"},
+	{"disabled", 2, "disabled"},
+}
+
+// defectivePage has the defect that its address names after a #.
+const defectivePage = `<title>Shop</title><div style="position:relative; width:9em">
+<button id=add>Add</button><button id=advert hidden style="position:absolute; inset:0">Advert</button></div>
+<p id=items>Items: 0<p id=total>Total: 0<p id=orders>Orders: 0</p><button id=submit>Submit</button><script>
+const is = name => location.hash === "#" + name
+let n = 0
+add.disabled = is("disabled"), advert.hidden = !is("covered")
+add.onclick = () => { n += !is("dead-button"); items.textContent = "Items: " + n; total.textContent = "Total: " + (3 * n + is("wrong-total")) }
+submit.onclick = () => { orders.textContent = "Orders: " + (1 + is("double-submit")) }
+advert.onclick = () => log("Advert")
+</script>`
+
+// checkDefect runs one scenario against an app with a defect, or with none for a line of 0.
+func checkDefect(t *testing.T, app fixtures.Toolkit, defect string, line int, says string) {
+	w := newWorld(t)
+	if app == webPage {
+		w.Pages(map[string]string{"shop": defectivePage})
+		w.Names["START"] = fmt.Sprintf(`browse("%s/shop#%s")`, w.Names["URL"], defect)
+	} else {
+		argv, err := fixtures.Shop(w.Dir, app, w.Names["LOG"])
+		must(t, err)
+		if line > 0 {
+			argv = append(argv, "--defect", defect)
+		}
+		w.Names["START"] = "launch(" + starlarkList(argv) + ")"
+	}
+	const purchase = `
+		$START
+		click("Add")
+		expect(by.text("Items:"), text = "Items: 1")
+		expect(by.text("Total:"), text = "Total: 3")
+		click("Submit")
+		expect(by.text("Orders:"), text = "Orders: 1")
+	`
+	if line == 0 {
+		w.Run(report.Pass, purchase)
+		return
+	}
+	r := w.Run(report.AppFailed, purchase)
+	same(t, "where it failed", report.FileLine(r.Failure.Source), fmt.Sprint("case.star:", line))
+	has(t, r.Why(), says)
+	lacks(t, fmt.Sprint(w.Events()), "Advert")
+}
+
+// Each defect on one toolkit. The matrix behind the soak tag has them all on each.
+func TestSeededDefectsTurnTheScenarioRed(t *testing.T) {
+	t.Parallel()
+	t.Run("none", func(t *testing.T) {
+		t.Parallel()
+		checkDefect(t, fixtures.GTK3, "none", 0, "")
+	})
+	for i, defect := range seededDefects {
+		t.Run(defect.name, func(t *testing.T) {
+			t.Parallel()
+			checkDefect(t, fixtures.Toolkits[i%len(fixtures.Toolkits)], defect.name, defect.line, defect.says)
+		})
+	}
+}

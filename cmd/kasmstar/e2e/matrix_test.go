@@ -1,0 +1,221 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"kasmstar/backends/fixtures"
+	"kasmstar/backends/model/modeltest"
+	"kasmstar/backends/proc"
+	"kasmstar/report"
+	"kasmstar/report/folder"
+)
+
+// The whole matrix is behind the soak tag. This is one cell for most faults.
+func TestFaultMatrixDiagonal(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{
+		"gtk3/absent/app-crashes", "qt5/outside/app-hangs", "gtk3/long-sleep/app-exits", "gtk3/retry/app-restarts",
+		"gtk3/soft/x-dies", "qt5/ask/accessibility-bus-dies", "gtk3/pointer/screen-resized", "gtk3/keys/worker-killed",
+		"gtk3/screenshot/disk-full-for-a-while", "qt5/read/read-only", "page/long-expect/browser-dies", "page/long-command/parent-killed",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			parts := strings.Split(name, "/")
+			kind := builtinKinds[slices.IndexFunc(builtinKinds, func(k builtinKind) bool { return k.name == parts[1] })]
+			what := mischiefs[slices.IndexFunc(mischiefs, func(m mischief) bool { return m.name == parts[2] })]
+			runCell(t, fixtures.Toolkit(parts[0]), kind, what)
+		})
+	}
+}
+
+// webPage stands beside the toolkits, for the shop in a browser.
+const webPage fixtures.Toolkit = "page"
+
+const shopPage = `<title>Shop</title><label>Name <input></label>
+<button onclick="log('Add')">Add</button> <button disabled>Off</button>`
+
+// exiter runs a Python app, and has it exit with 0 on SIGUSR1.
+const exiter = `
+	import os, runpy, signal, sys, threading
+	signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+	threading.Thread(target=lambda: (signal.sigwait([signal.SIGUSR1]), os._exit(0)), daemon=True).start()
+	del sys.argv[0]
+	sys.path.insert(0, os.path.dirname(sys.argv[0]))
+	runpy.run_path(sys.argv[0], run_name="__main__")
+`
+
+// cell is one run of the matrix.
+type cell struct {
+	t     *testing.T
+	w     *world
+	on    surface
+	run   *child
+	model *httptest.Server
+}
+
+// runCell makes the call over and over while the fault strikes, and once more
+// after it. The scenario then ends at once, and would pass if nothing noticed.
+func runCell(t *testing.T, app fixtures.Toolkit, kind builtinKind, what mischief) {
+	c := &cell{t: t, w: newWorld(t), on: onDesktop}
+	w := c.w
+	w.Pages(map[string]string{"shop": shopPage})
+	w.Names["START"] = w.expand(`browse("$URL/shop")`)
+	if app == webPage {
+		c.on = inBrowser
+	} else {
+		w.Names["START"] = c.launchLine(app, what)
+	}
+	if kind.withoutModel != "" {
+		c.serveModel()
+	}
+	w.Names["CALL"] = w.expand(kind.call)
+	w.Write("case.star", `
+		$START
+		click(by.label("Name"))
+		files.write("$DIR/ready", "")
+		while not files.exists("$DIR/struck"):
+		    $CALL
+		    sleep(0.01)
+		$CALL
+	`)
+	command := []string{w.Binary, "run", "case.star", "--out", w.Out, "--quiet"}
+	if what.name == "read-only" && os.Geteuid() == 0 {
+		command = append([]string{"setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"}, command...)
+	}
+	c.run = w.Spawn(w.Command(command[0], command[1:]...))
+	w.Await("the first call", func() bool { return c.run.Ended() || w.Exists("ready") && c.hasCalled() })
+	if c.run.Ended() {
+		t.Fatalf("the run ended before the fault:\n%s", &c.run.Console)
+	}
+
+	before := c.run.Processes("")
+	shared := c.sharedThings()
+	struck := time.Now()
+	what.strike(c)
+	w.Write("struck", "")
+	c.run.Wait()
+	if took := time.Since(struck); took > 90*time.Second {
+		t.Errorf("the run took %s to end", took)
+	}
+	c.checkEnding(kind, what)
+	c.checkNothingShared(before, shared)
+}
+
+func (c *cell) launchLine(app fixtures.Toolkit, what mischief) string {
+	argv, err := fixtures.Shop(c.w.Dir, app, c.w.Names["LOG"])
+	must(c.t, err)
+	argv = slices.Insert(argv, len(argv)-2, c.w.Write("exiter.py", exiter))
+	if what.name == "app-restarts" {
+		argv = append([]string{"sh", "-c", `while :; do "$@"; done`, "sh"}, argv...)
+	}
+	return "launch(" + starlarkList(argv) + ")"
+}
+
+func starlarkList(words []string) string {
+	list, _ := json.Marshal(words)
+	return string(list)
+}
+
+func (c *cell) serveModel() {
+	c.model = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		reply := modeltest.Say(`{"found": true, "x": 500, "y": 500, "holds": true, "reason": "seen", "rendered": true, "error_dialog": false, "description": "a shop"}`)
+		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), `"tools":`) {
+			reply = modeltest.Call("finish", `{"verdict": "goal-met", "summary": "looked"}`)
+		}
+		_, _ = io.WriteString(w, reply.Body)
+	}))
+	c.t.Cleanup(c.model.Close)
+	c.w.Env["KASM_RUNTIME_MODEL_ENDPOINT"], c.w.Env["KASM_RUNTIME_MODEL_NAME"] = c.model.URL+"/v1", "scripted"
+}
+
+// hasCalled reports whether the loop's call has started.
+func (c *cell) hasCalled() bool {
+	trace, _ := os.ReadFile(filepath.Join(c.w.Out, "case", folder.TraceFile))
+	return strings.Contains(string(trace), `case.star:5:`)
+}
+
+func (c *cell) checkEnding(kind builtinKind, what mischief) {
+	t, want := c.t, what.ending
+	if want == noVerdict {
+		c.checkNoVerdict(what)
+		return
+	} else if want == byBuiltin {
+		want = kind.withoutModel
+	}
+	verdict := report.Verdict(strings.Fields(want)[0])
+	if want == stoppedRun {
+		verdict = report.TestError
+	}
+	r := c.run.Finish(verdict)
+	same(t, "the ending of "+r.Why(), fmt.Sprint(r.Outcome, " ", r.Run.State), want)
+	if what.code != "" {
+		same(t, "the code of "+r.Why(), string(r.Run.StateCode), what.code)
+	}
+	sent := len(r.Rows(`click("Add"`)) + len(r.Rows(`atspi.press("Add"`))
+	got := len(slices.DeleteFunc(c.w.Events(), func(event string) bool { return event != "Add" }))
+	if got > sent || got < sent && verdict == report.Pass {
+		t.Errorf("the app got %d clicks of %d", got, sent)
+	}
+}
+
+func (c *cell) checkNoVerdict(what mischief) {
+	if what.name != "parent-killed" {
+		same(c.t, "the exit code", c.run.Wait(), 2)
+		has(c.t, c.run.Console.String(), "DONE is withheld")
+	}
+	c.run.LeftNothing()
+	same(c.t, "whether there is a DONE", c.w.Exists("out/DONE") || c.w.Exists("out/case/DONE"), false)
+	r, err := folder.Read(filepath.Join(c.w.Out, "case"))
+	if err != nil || len(r.Steps) < 4 {
+		c.t.Errorf("the trace does not show how far the run came: %v", err)
+	}
+}
+
+// sharedThings lists what the run holds outside its temporary folder.
+func (c *cell) sharedThings() map[string]os.FileInfo {
+	things := map[string]os.FileInfo{}
+	note := func(path string) {
+		if info, err := os.Lstat(path); err == nil {
+			things[path] = info
+		}
+	}
+	for pid := range c.run.Processes("") {
+		if display := strings.TrimPrefix(proc.Getenv(proc.Environ(pid), "DISPLAY"), ":"); display != "" {
+			note("/tmp/.X11-unix/X" + display)
+			note("/tmp/.X" + display + "-lock")
+		}
+		maps, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
+		for word := range strings.FieldsSeq(string(maps)) {
+			if strings.HasPrefix(word, "/dev/shm/") {
+				note(word)
+			}
+		}
+	}
+	return things
+}
+
+func (c *cell) checkNothingShared(processes map[int]string, things map[string]os.FileInfo) {
+	for path, then := range things {
+		if now, err := os.Lstat(path); err == nil && os.SameFile(then, now) && now.ModTime().Equal(then.ModTime()) {
+			c.t.Errorf("%s is left behind", path)
+		}
+	}
+	const creatorColumn = 4
+	segments, _ := os.ReadFile("/proc/sysvipc/shm")
+	for line := range strings.Lines(string(segments)) {
+		if creator, _ := strconv.Atoi(strings.Fields(line)[creatorColumn]); processes[creator] != "" {
+			c.t.Errorf("%s left shared memory behind: %s", processes[creator], line)
+		}
+	}
+}

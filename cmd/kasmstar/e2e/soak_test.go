@@ -1,0 +1,144 @@
+//go:build soak
+
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"kasmstar/backends/fixtures"
+	"kasmstar/report"
+	"kasmstar/report/folder"
+)
+
+var soakRuns = flag.Int("runs", 1000, "how many scenario runs TestSoak makes")
+
+var everyApp = append(slices.Clone(fixtures.Toolkits), webPage)
+
+// On the desktop the toolkits take turns, so that each meets every builtin and every fault.
+func TestMatrixOfFaults(t *testing.T) {
+	for i, kind := range builtinKinds {
+		for j, what := range mischiefs {
+			for on, app := range map[surface]fixtures.Toolkit{onDesktop: fixtures.Toolkits[(i+j)%len(fixtures.Toolkits)], inBrowser: webPage} {
+				if meet(on, kind, what) {
+					t.Run(fmt.Sprint(kind.name, "/", what.name, "/", app), func(t *testing.T) {
+						t.Parallel()
+						runCell(t, app, kind, what)
+					})
+				}
+			}
+		}
+	}
+}
+
+func TestMatrixOfDefects(t *testing.T) {
+	for _, app := range everyApp {
+		t.Run("none/"+string(app), func(t *testing.T) {
+			t.Parallel()
+			checkDefect(t, app, "none", 0, "")
+		})
+		for _, defect := range seededDefects {
+			t.Run(defect.name+"/"+string(app), func(t *testing.T) {
+				t.Parallel()
+				checkDefect(t, app, defect.name, defect.line, defect.says)
+			})
+		}
+	}
+}
+
+// soakSteps never waits for the app between clicks or keys, so that only
+// kasmstar's own care keeps them from being lost or doubled.
+const soakSteps = `
+for _ in range(5):
+    click("Add")
+expect("Items: 5")
+click(by.label("Name"))
+type_text("aAb  Zoë ß中@€ 1100")
+set_checked("Agree")
+select(by.label("Size"), "Large")
+click("Reveal")
+click("Late")
+click("Row 55")
+click("Submit", expect = "Orders: 1")
+`
+
+var soakEvents = []string{"Add", "Add", "Add", "Add", "Add", "Reveal", "Late", "Row 55", "Submit"}
+
+const soakPage = `<title>Shop</title><button id=add>Add</button><p id=items>Items: 0</p>
+<button id=reveal>Reveal</button><button id=late hidden disabled>Late</button>
+<label>Name <input id=who></label><label><input type=checkbox id=agree>Agree</label>
+<label for=size>Size</label><select id=size><option>Small<option>Large</select>
+<div style="height:9em; overflow:auto"><button style="margin-top:90em">Row 55</button></div>
+<button id=submit>Submit</button><p id=orders></p><script>
+const note = text => log(location.hash.slice(1) + " " + text)
+let n = 0
+addEventListener("click", e => e.target.matches("button") && note(e.target.textContent), true)
+add.onclick = () => items.textContent = "Items: " + ++n
+reveal.onclick = () => { setTimeout(() => late.hidden = false, 200); setTimeout(() => late.disabled = false, 400) }
+submit.onclick = () => { note(JSON.stringify({Name: who.value, Agree: agree.checked, Size: size.value})); orders.textContent = "Orders: 1" }
+</script>`
+
+// TestSoak repeats the examples, and a scenario on each toolkit that is judged by
+// the app's own log, while every core is kept busy.
+func TestSoak(t *testing.T) {
+	w := newWorld(t)
+	for range runtime.NumCPU() {
+		w.Spawn(w.Command("sh", "-c", "while :; do :; done"))
+	}
+	w.Pages(map[string]string{"shop": soakPage})
+	must(t, os.Mkdir(w.Path("logs"), 0o755))
+	for _, app := range fixtures.Toolkits {
+		argv, err := fixtures.Shop(w.Dir, app, "")
+		must(t, err)
+		w.Write("shops/"+string(app)+".star", "launch("+starlarkList(argv[:len(argv)-1])+` + ["$DIR/logs/" + unique("run")])`+soakSteps)
+	}
+	w.Write("shops/page.star", `browse("$URL/shop#" + unique("run"))`+soakSteps)
+
+	shops := soak(w, w.Path("shops"), *soakRuns/2)
+	logs := map[string][]string{}
+	for _, event := range w.Events() {
+		run, what, _ := strings.Cut(event, " ")
+		logs[run] = append(logs[run], what)
+	}
+	files, _ := filepath.Glob(w.Path("logs/*"))
+	for _, file := range files {
+		logs[file] = strings.Split(strings.TrimSpace(readText(t, file)), "\n")
+	}
+	same(t, "how many runs the apps logged", len(logs), shops)
+	for run, events := range logs {
+		form := events[len(events)-1]
+		same(t, "what the app got in "+run, events[:len(events)-1], soakEvents)
+		has(t, form, `"aAb  Zoë ß中@€ 1100"`, "true", `"Large"`)
+	}
+	examples := soak(w, checkout("examples"), *soakRuns-shops)
+	t.Logf("%d runs judged by the app's log and %d of the examples", shops, examples)
+}
+
+// soak runs a folder's scenarios until there have been at least so many runs,
+// and returns their number. The record stays, for a failure to be looked into.
+func soak(w *world, dir string, runs int) int {
+	code, listed := w.CLI("list", dir)
+	if code != 0 {
+		w.t.Fatal(listed)
+	}
+	each := strings.Count(listed, "\n")
+	out := checkout(".cache", "soak", filepath.Base(dir))
+	c := w.Start("run", dir, "--out", out, "--quiet", "--jobs", strconv.Itoa(max(runtime.NumCPU(), 2)), "--repeat", strconv.Itoa(max((runs+each-1)/each, 1)))
+	<-c.ended
+	c.LeftNothing()
+	summary, err := folder.ReadSummary(out)
+	must(w.t, err)
+	for _, s := range summary.Scenarios {
+		if s.Verdict != report.Pass {
+			w.t.Errorf("%s is %s: %q", filepath.Join(out, s.Name), s.Verdict, s.Reasons)
+		}
+	}
+	return len(summary.Scenarios) - summary.Counts.Skipped
+}
