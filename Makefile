@@ -8,7 +8,7 @@ LINT := $(if $(findstring version $(LINT_VERSION) ,$(shell golangci-lint version
 DEMO_PACKAGES := xvfb dbus at-spi2-core openbox galculator fonts-dejavu-core
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: help build install dist check-dist bench demo deps packages test lint generate race fuzz clean
+.PHONY: help build install dist check-dist bench demo deps packages test lint generate race matrix soak fuzz clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 12
@@ -50,6 +50,13 @@ race: deps ## Run the tests, and the binary that they start, under the race dete
 	@.ci/install gcc libc6-dev
 	CGO_ENABLED=1 go build -race -o .cache/race/kasmstar ./cmd/kasmstar
 	CGO_ENABLED=1 KASMSTAR_BINARY='$(CURDIR)/.cache/race/kasmstar' go test -race -timeout 30m ./...
+
+matrix: deps ## Cross each kind of builtin with each fault, and each seeded defect with each toolkit
+	go test -tags soak -count 1 -timeout 2h -v -run TestMatrix ./cmd/kasmstar/e2e
+
+SOAK_RUNS ?= 1000
+soak: deps ## Make SOAK_RUNS scenario runs with every core busy, and allow no failure
+	go test -tags soak -count 1 -timeout 0 -v -run TestSoak ./cmd/kasmstar/e2e -runs $(SOAK_RUNS)
 
 FUZZ_TIME ?= 20s
 fuzz: ## Fuzz each parser for FUZZ_TIME

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"kasmstar/engine/models"
 	"kasmstar/report"
 	"kasmstar/report/console"
 	"kasmstar/report/folder"
@@ -112,6 +113,7 @@ func shellWord(word string) string {
 func (a *attempt) opening() []report.Event {
 	o, scenario := &a.runner.options, a.item.Scenario
 	settings := &o.Settings.Config
+	model := models.Describe(*settings)
 	started := report.Started{
 		Run: report.Run{
 			ID:   report.Word(a.began.UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:8])),
@@ -119,7 +121,7 @@ func (a *attempt) opening() []report.Event {
 			Started: a.began.UTC().Truncate(time.Millisecond), StartedBy: startedBy(), Attempts: len(a.earlier) + 1,
 			Env: cmp.Or(o.Env, "linux"), Build: o.Build, BuildURL: o.BuildURL, TestRail: scenario.TestRail,
 		},
-		Agent:  report.Agent{Version: report.Word(o.Version), DeterministicOnly: settings.Model.Endpoint == "", OperatorConfig: settings.JSON()},
+		Agent:  report.Agent{Version: report.Word(o.Version), DeterministicOnly: model == nil, Vision: model, OperatorConfig: settings.JSON()},
 		Strict: settings.Runner.Strict, XFail: scenario.XFail,
 	}
 	for _, name := range o.LegacyEnv {

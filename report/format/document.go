@@ -20,6 +20,7 @@ func prose[S ~string](text S) markup {
 		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
 	}
 	var out strings.Builder
+	linklike := strings.Contains(string(text), "](") || strings.Contains(string(text), "]:")
 	leading := true // so far, only what could start a list
 	for i, r := range runes {
 		switch {
@@ -27,7 +28,8 @@ func prose[S ~string](text S) markup {
 			out.WriteString("<br>")
 		case r == '<':
 			out.WriteString("&lt;")
-		case strings.ContainsRune("\\`*[]>|&~#$", r),
+		case strings.ContainsRune("\\`*>|&~#$", r),
+			linklike && (r == '[' || r == ']'),
 			r == '_' && (!inWord(i-1) || !inWord(i+1)),
 			leading && strings.ContainsRune("-+.)", r) && !inWord(i+1):
 			out.WriteString(`\` + string(r))

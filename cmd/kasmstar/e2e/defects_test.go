@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"kasmstar/backends/fixtures"
@@ -59,7 +60,10 @@ func checkDefect(t *testing.T, app fixtures.Toolkit, defect string, line int, sa
 		w.Run(report.Pass, purchase)
 		return
 	}
-	r := w.Run(report.AppFailed, purchase)
+	// The line that is bound to fail need not wait long for it.
+	lines := strings.Split(dedent(purchase), "\n")
+	lines[line-1] = strings.TrimSuffix(lines[line-1], ")") + ", timeout = 1)"
+	r := w.Run(report.AppFailed, strings.Join(lines, "\n"))
 	same(t, "where it failed", report.FileLine(r.Failure.Source), fmt.Sprint("case.star:", line))
 	has(t, r.Why(), says)
 	lacks(t, fmt.Sprint(w.Events()), "Advert")

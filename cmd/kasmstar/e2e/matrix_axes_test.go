@@ -38,18 +38,18 @@ var builtinKinds = []builtinKind{
 	{name: "keys", on: onEither, call: `press_key("ctrl+a"); type_text("Zoë")`},
 	{name: "form", on: onEither, call: `fill(by.label("Name"), "x")`},
 	{name: "menu", on: onDesktop, call: `click_menu("File", "Print")`},
-	{name: "read", on: onEither, call: `read("Add"); read_all("Twin")`},
-	{name: "ask", on: onEither, call: `exists("Nothing")`},
+	{name: "read", on: onEither, call: `x = [read("Add"), read_all("Twin")]`},
+	{name: "ask", on: onEither, call: `expect(not exists("Nothing"))`},
 	{name: "absent", on: onEither, call: `expect("Nothing", absent = True)`},
 	{name: "soft", on: onEither, call: `step("s", lambda: check("c", "Add"), keep_going = True)`},
 	{name: "retry", on: onEither, call: `retry(lambda: eventually(lambda: exists("Add")), times = 2)`},
 	{name: "screenshot", on: onEither, call: `screenshot("now")`},
 	{name: "atspi", on: onDesktop, call: `atspi.press("Add")`},
 	{name: "xtest", on: onDesktop, call: `xtest.move(5, 5); xtest.move(9, 9)`},
-	{name: "desktop", on: onDesktop, call: `desktop.windows(); clipboard.set("x"); clipboard.get()`},
+	{name: "desktop", on: onDesktop, call: `clipboard.set("x"); x = [desktop.windows(), clipboard.get()]`},
 	{name: "cdp", on: inBrowser, call: `cdp.eval("1")`},
 	{name: "outside", on: onEither, call: `shell.run("true"); http.get("$URL/shop"); files.write(files.scratch("a"), "a")`},
-	{name: "sight", on: onEither, call: `vision.find("the button")`, withoutModel: "test-error error"},
+	{name: "sight", on: onEither, call: `x = vision.find("the button")`, withoutModel: "test-error error"},
 	{name: "judge", on: onEither, call: `expect(screen = "a shop")`, withoutModel: "pass-with-concerns completed"},
 	{name: "agent", on: onEither, call: `agent.run("Look round")`, withoutModel: "pass-with-concerns completed"},
 	{name: "long-expect", on: onEither, call: `expect("Never", timeout = 600)`, waits: true},
@@ -179,7 +179,7 @@ func (c *cell) makeReadOnly() {
 // shrinkScreen leaves the app's window in view.
 func (c *cell) shrinkScreen() {
 	env := proc.Environ(c.app()[0])
-	xrandr := c.w.Command("sh", "-ec", `xrandr --newmode small 0 1500 0 0 0 1100 0 0 0; xrandr --addmode screen small; xrandr -s small`)
+	xrandr := c.w.Command("sh", "-ec", `xrandr --newmode small 0 1500 0 0 0 1100 0 0 0; xrandr --addmode screen small; xrandr --output screen --mode small`)
 	xrandr.Env = append(xrandr.Env, "DISPLAY="+proc.Getenv(env, "DISPLAY"), "XAUTHORITY="+proc.Getenv(env, "XAUTHORITY"))
 	if said, err := xrandr.CombinedOutput(); err != nil {
 		c.t.Fatalf("xrandr: %v: %s", err, said)
