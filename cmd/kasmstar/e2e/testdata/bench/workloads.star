@@ -71,7 +71,7 @@ def test_page_lag():
 
 def wait_in_vain():
     files.write("waiting", "")
-    exists("Never", timeout = 6)
+    expect(not exists("Never", timeout = 6))
 
 def test_native_idle():
     counter()
