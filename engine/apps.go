@@ -121,6 +121,13 @@ func (c *Call) Screen() (*App, error) {
 	return app, err
 }
 
+// MayYetWait reports whether a look failed because its app has exited, in a
+// scenario that may go on to wait for that. If it does not, the run fails at its end.
+func (c *Call) MayYetWait(err error) bool {
+	_, unready := AsNotYet(err)
+	return !unready && c.Session.watch.mayWait && c.Session.blame(fault.Of(err), c.app).Code == fault.Exited
+}
+
 // Closing says that the scenario is about to close the app, so that no way of
 // ending counts against it.
 func (a *App) Closing() { a.closed.Store(true) }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"image/jpeg"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 	"kasmstar/backends/ui"
 	"kasmstar/engine/suggest"
 	"kasmstar/report"
+	"kasmstar/report/picture"
 )
 
 const (
@@ -35,6 +35,7 @@ type evidence struct {
 	// setback is the scene of the first failure that the scenario went on from.
 	setback *scene
 
+	encoder picture.JPEG
 	queue   chan struct{}
 	writing sync.WaitGroup
 	mu      sync.Mutex
@@ -93,14 +94,14 @@ func (s *Session) keepScreenshot(at scene, label string) report.File {
 	s.recordPicture(file, label, at)
 	if e.queue == nil {
 		e.queue = make(chan struct{}, mostQueued)
+		e.encoder.Quality = s.Config().Evidence.JPEGQuality
 	}
 	e.queue <- struct{}{}
 	e.writing.Go(func() {
 		defer func() { <-e.queue }()
-		var encoded bytes.Buffer
-		err := jpeg.Encode(&encoded, at.picture, &jpeg.Options{Quality: s.Config().Evidence.JPEGQuality})
+		encoded, err := e.encoder.Encode(at.picture)
 		if err == nil {
-			err = s.WriteFile(file, encoded.Bytes())
+			err = s.WriteFile(file, encoded)
 		}
 		e.lose(err)
 	})

@@ -145,6 +145,8 @@ func lookAbsent(c *engine.Call, target ui.Locator) (string, error) {
 	const most = 4
 	matches, err := c.Find(target, most)
 	switch {
+	case err != nil && c.MayYetWait(err):
+		return "the app has exited", nil
 	case err != nil:
 		return "", err
 	case matches.Count > 0:

@@ -245,7 +245,9 @@ func selectOption(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	return nil, confirm(c, target, spot, "the control to show "+option.String(), func(control ui.Element) error {
-		if option.Within(control.Value) || option.Within(control.Text) || control.Value == "" {
+		// A page's own control may show more than the option, such as an arrow.
+		changed := control.Value != spot.Element.Value
+		if option.Equals(control.Value) || changed && option.Within(control.Value) || control.Value == "" {
 			return nil
 		}
 		return engine.Unmet("it shows %q", control.Value)
