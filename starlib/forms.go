@@ -97,7 +97,21 @@ func typeText(c *engine.Call) (starlark.Value, error) {
 	if c.Session.Options().Redactor.Holds(text) {
 		concealFocused(c)
 	}
-	return nil, sendKeys(c, typingTime(text), func(ctx context.Context, app *engine.App) error { return app.Type(ctx, text) })
+	return nil, sendKeys(c, typingTime(text), func(ctx context.Context, app *engine.App) error {
+		return typed(ctx, app, app.Type(ctx, text))
+	})
+}
+
+// typed waits for an app to work through the keys that were sent, so that the
+// next step does not take it for hung.
+func typed(ctx context.Context, app *engine.App, err error) error {
+	if err != nil {
+		return err
+	}
+	if app.Settle(ctx) != nil && app.Alive() {
+		return ctx.Err() // any other trouble is the next step's to find, and to retry
+	}
+	return nil
 }
 
 // concealFocused has the field that is about to get a secret painted over.
@@ -130,7 +144,7 @@ func fill(c *engine.Call) (starlark.Value, error) {
 			if c.Session.Options().Redactor.Holds(text) {
 				app.Conceal(field.Element)
 			}
-			return app.Fill(ctx, field, text)
+			return typed(ctx, app, app.Fill(ctx, field, text))
 		}})
 	c.Row.Result = "filled " + place(spot)
 	if err != nil || !c.Bool("verify") {
