@@ -34,13 +34,14 @@ type App struct {
 	viaBus      *wire.Conn
 	direct      *wire.Conn // nil unless the app takes connections of its own
 	peerAddress string
-	bulk        bool // whether Cache.GetItems is worth asking
+	bulk        bool              // whether Cache.GetItems is worth asking
+	toggles     map[tree.Ref]bool // GTK 4 buttons that have been seen to be on
 	spent       []*wire.Conn
 }
 
 // Open starts talking to a program.
 func (b *Bus) Open(ctx context.Context, peer Peer) (*App, error) {
-	a := &App{Peer: peer, bus: b, viaBus: wire.ToBus(b.address)}
+	a := &App{Peer: peer, bus: b, viaBus: wire.ToBus(b.address), toggles: map[tree.Ref]bool{}}
 	b.news(peer.BusName)
 	var toolkit, version string
 	err := a.ask(ctx,
@@ -166,7 +167,7 @@ func readStates(r *wire.Reader) (states tree.States) {
 
 var interfacesByName = map[string]tree.Interfaces{
 	action: tree.HasAction, component: tree.HasComponent, editableText: tree.HasEditableText,
-	table: tree.HasTable, text: tree.HasText, value: tree.HasValue,
+	"org.a11y.atspi.Image": tree.HasImage, table: tree.HasTable, text: tree.HasText, value: tree.HasValue,
 }
 
 func readInterfaces(r *wire.Reader) (interfaces tree.Interfaces) {

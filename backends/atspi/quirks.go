@@ -18,6 +18,9 @@ func (s *Snapshot) correct(ctx context.Context, nodes []*tree.Node) error {
 			n.Role = tree.TableColumnHeader
 		case n.Toolkit == tree.GTK4 && n.Role == tree.PageTab && n.RawName == "Tab":
 			n.RawName = "" // its label has the name
+		case n.Toolkit == tree.GTK4 && n.Role == tree.PushButton && (n.States.Has(tree.Pressed) || s.app.toggles[n.Ref]):
+			n.States |= tree.Checkable // while it is off, a toggle is like any button
+			s.app.toggles[n.Ref] = true
 		case n.Toolkit == tree.Qt && n.Role == tree.PageTabList:
 			n.RawName = "" // it is the current tab's
 		case n.Toolkit == tree.Qt && parent.Role == tree.ComboBox && n.IsMenu():

@@ -29,7 +29,7 @@ func reportsError(title string, dialog bool) bool {
 func (l *look) errorWindows() []*tree.Node {
 	return tree.Keep(l.Root.Children, func(n *tree.Node) bool {
 		host, paired := l.hosts[n]
-		dialog := n.Kind() == "dialog" || host.Type == "dialog"
+		dialog := n.Kind() == "dialog"
 		return paired && !host.Popup && (reportsError(host.Title, dialog) || reportsError(n.RawName, dialog))
 	})
 }

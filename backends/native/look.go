@@ -81,9 +81,7 @@ func (l *look) bareWindows() []*tree.Node {
 		n := &tree.Node{
 			Ref: tree.Ref{Bus: "window:", Path: "/" + strconv.Itoa(int(w.ID))}, Role: tree.Frame, RawName: w.Title,
 			States: tree.Enabled | tree.Showing, Window: w.Window, Rect: w.Visible(), Known: tree.Everything,
-		}
-		if w.Type == "dialog" {
-			n.Role = tree.Dialog
+			Secondary: isDialog(w),
 		}
 		l.hosts[n] = w
 		bare = append(bare, n)

@@ -37,8 +37,13 @@ func (l *look) pair(ctx context.Context, snapshot *atspi.Snapshot, pid int) erro
 			return nil
 		}
 		l.hosts[tops[top]], tops[top].Window = free[window], free[window].Window
+		tops[top].Secondary = isDialog(free[window])
 		tops, free = slices.Delete(tops, top, top+1), slices.Delete(free, window, window+1)
 	}
+}
+
+func isDialog(w x11.Window) bool {
+	return !w.Popup && (w.Type == "dialog" || w.Modal || w.TransientFor != 0)
 }
 
 func likeness(n *tree.Node, w x11.Window) int {

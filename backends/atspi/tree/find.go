@@ -196,7 +196,7 @@ func (s *search) withText(nodes []*Node, test matcher) []*Node {
 
 // showsText is false for a node whose name is not written in it.
 func showsText(n *Node) bool {
-	return !n.IsWindow() && !n.Is(PasswordText, Filler, ScrollBar, ScrollPane, Viewport) && n.Kind() != "img"
+	return !n.IsWindow() && !n.Is(PasswordText, Filler, ScrollBar, ScrollPane, Viewport) && (n.Role == Icon && n.RawName == "" || n.Kind() != "img")
 }
 
 // innermost drops each node that holds another of the nodes.

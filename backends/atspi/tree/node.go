@@ -71,6 +71,8 @@ type Node struct {
 	Partial bool
 	// Window is the X window of a top-level node.
 	Window ui.Window
+	// Secondary is set for a top-level node that X knows to be a dialog.
+	Secondary bool
 
 	Known       Facts
 	Interfaces  Interfaces

@@ -17,8 +17,10 @@ var canonicalRoles = func() []string {
 // Kind returns the role that the node reports.
 func (n *Node) Kind() string {
 	switch {
-	case n.Role == Alert && n.IsWindow():
+	case n.IsWindow() && (n.Role == Alert || n.Secondary):
 		return "dialog"
+	case n.Is(FileChooser, ColorChooser, FontChooser) && !n.IsWindow():
+		return "group" // the widget inside the dialog
 	case n.Role == Menu && n.Parent != nil && n.Parent.Is(MenuBar, Menu):
 		return "menuitem" // GTK 3 makes one object of a submenu and the item that opens it
 	case n.Is(MenuItem, ListItem, TableCell) && n.Above(isComboBox) != nil:
@@ -166,8 +168,8 @@ func (n *Node) hidesCheckable() bool {
 	case Qt:
 		return n.Is(MenuItem, ListItem, TableCell)
 	case GTK4:
-		return n.Role == PushButton
+		return n.RawName == "GtkToggleButton"
 	default:
-		return n.Role == TableCell && n.RawName == ""
+		return n.Role == TableCell && n.RawName == "" && len(n.Children) == 0 && !n.Interfaces.Has(HasText|HasImage|HasValue)
 	}
 }

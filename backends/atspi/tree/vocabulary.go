@@ -11,11 +11,15 @@ const (
 	Alert             Role = 2
 	CheckBox          Role = 7
 	CheckMenuItem     Role = 8
+	ColorChooser      Role = 9
 	ColumnHeader      Role = 10
 	ComboBox          Role = 11
 	Dialog            Role = 16
+	FileChooser       Role = 19
 	Filler            Role = 20
+	FontChooser       Role = 22
 	Frame             Role = 23
+	Icon              Role = 26
 	Label             Role = 29
 	LayeredPane       Role = 30
 	List              Role = 31
@@ -120,6 +124,7 @@ const (
 	HasAction Interfaces = 1 << iota
 	HasComponent
 	HasEditableText
+	HasImage
 	HasTable
 	HasText
 	HasValue
