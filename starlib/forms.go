@@ -275,7 +275,8 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 	}
 	already := false
 	err := c.WaitFor(target, "one match for "+target.String(), func(control ui.Element, _ *engine.App) error {
-		already = control.Is(want)
+		// A toggle button that is off may not say that it is one.
+		already = control.Is(want) || want == ui.Unchecked && control.Role == "button" && !control.Is(ui.Checked)
 		switch {
 		case control.Ref == "":
 			return fault.New(fault.Scenario, "set_checked cannot tell the state of a match in pixels: use click")
