@@ -9,8 +9,8 @@ import (
 )
 
 // Ask puts one question to an app. An app that stays silent past both the
-// call's deadline and timing.hang has hung. One that is only slow, and still
-// answers a ping, is asked once more with longer to answer.
+// call's deadline and timing.hang, or past timing.freeze, has hung. One that is
+// only slow, and still answers a ping, is asked once more with longer to answer.
 func Ask[T any](c *Call, app *App, question func(context.Context) (T, error)) (T, error) {
 	const patience = 4
 	var answer T
@@ -18,9 +18,10 @@ func Ask[T any](c *Call, app *App, question func(context.Context) (T, error)) (T
 		answer, err = question(ctx)
 		return err
 	}
-	err := c.Send(app, 0, ask)
+	timing := c.Config().Timing
+	err := c.Session.within(app, max(timing.Hang, min(time.Until(c.deadline), timing.Freeze)), ask)
 	if errors.Is(err, errSlow) {
-		err = c.Send(app, patience*c.Config().Timing.Hang, ask)
+		err = c.Send(app, patience*timing.Hang, ask)
 	}
 	return answer, err
 }
@@ -55,5 +56,29 @@ func (s *Session) within(app *App, allowed time.Duration, do func(context.Contex
 		return fault.Down(fault.Hung, "%s %w: it took over %s to answer", app.Name(), errSlow, allowed)
 	}
 	app.hung = true
-	return fault.Down(fault.Hung, "%s has hung: it did not answer for %s", app.Name(), allowed)
+	advice := ""
+	if allowed == s.Config().Timing.Freeze {
+		advice = ", the limit that timing.freeze sets"
+	}
+	return fault.Down(fault.Hung, "%s has hung: it did not answer for %s%s", app.Name(), allowed, advice)
+}
+
+// Pause lets time pass. A pause long enough to tell also ends when an app has frozen.
+func (c *Call) Pause(d time.Duration) error {
+	s, freeze, end := c.Session, c.Config().Timing.Freeze, time.Now().Add(d)
+	for time.Until(end) > freeze {
+		for _, app := range s.Apps() {
+			if app.gone() || time.Until(end) <= freeze {
+				continue
+			}
+			if err := s.within(app, freeze, app.Settle); err != nil && app.hung {
+				c.app = app
+				return err
+			}
+		}
+		if err := Sleep(c.Context(), min(freeze/10, time.Until(end))); err != nil {
+			return err
+		}
+	}
+	return Sleep(c.Context(), time.Until(end))
 }

@@ -31,7 +31,9 @@ func FileLine(source string) string {
 // Headline says where and what failed.
 func (f *Failure) Headline() string {
 	headline := f.Message
-	if !strings.Contains(headline, f.Action) {
+	if f.Action == "fail("+strconv.Quote(headline)+")" {
+		headline = f.Action
+	} else if !strings.Contains(headline, f.Action) {
 		headline = joinText(": ", Shorten(f.Action, 300), headline)
 	}
 	if where := FileLine(f.Source); !strings.HasPrefix(f.Message, where) {

@@ -33,6 +33,7 @@ func TestScenarios(t *testing.T) {
 			t.Run(filepath.Base(path)+"/"+file.Name, func(t *testing.T) {
 				b := newBench(t, puppetBuiltins()...)
 				b.options.Config.Timing.Hang /= 25
+				b.options.Config.Timing.Freeze /= 50
 				b.options.Params = map[string]string{"size": "3"}
 				wantEnding(t, string(file.Data), b.run(string(file.Data))[0])
 			})

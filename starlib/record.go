@@ -46,11 +46,11 @@ func recordBuiltins() []engine.Builtin {
 		}, bug),
 		define(decl.Signature{
 			Name: "sleep", Effect: decl.Notes, Offer: decl.Offered,
-			Doc:     "Pauses. A crash still ends the run at once. To wait for something, use expect.",
+			Doc:     "Pauses. A crash or a hang still ends the run. To wait for something, use expect.",
 			Params:  []decl.Param{required("duration", decl.Duration, `Seconds, or a string such as "500ms".`)},
 			Example: `sleep("200ms")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, engine.Sleep(c.Context(), c.Duration("duration", 0))
+			return nil, c.Pause(c.Duration("duration", 0))
 		}),
 	)
 }

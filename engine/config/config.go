@@ -53,6 +53,7 @@ type Timing struct {
 	Scenario time.Duration `json:"scenario" default:"10m" min:"1ms" doc:"How long a scenario may run."`
 	Boot     time.Duration `json:"boot" default:"30s" min:"1ms" doc:"How long to wait for a desktop to come up."`
 	Hang     time.Duration `json:"hang" default:"5s" min:"1ms" doc:"How long an app may stay silent before it counts as hung, when the step's own time is up."`
+	Freeze   time.Duration `json:"freeze" default:"15s" min:"1ms" doc:"How long an app may stay silent even in a longer wait or sleep. Raise it for an app that blocks on long jobs."`
 	Command  time.Duration `json:"command" default:"60s" min:"1ms" doc:"How long shell.run and an HTTP request may take, unless they have timeout=."`
 	Human    time.Duration `json:"human" default:"5m" doc:"How long human.ask and an escalation wait for a person."`
 }
