@@ -105,17 +105,35 @@ func meet(on surface, kind builtinKind, what mischief) bool {
 	return on&kind.on&what.on != 0 && (!kind.waits || !what.silent) && (what.ending != byBuiltin || kind.withoutModel != "")
 }
 
+// member is a process of a run.
+type member struct {
+	line string
+	born uint64
+}
+
+// family lists the processes below the run's. Chromium's helpers write over their
+// environment, so the world's mark would miss them.
+func (c *cell) family() map[int]member {
+	family := map[int]member{}
+	for _, pid := range proc.Descendants(c.run.Cmd.Process.Pid) {
+		if info, found := proc.Inspect(pid); found {
+			family[pid] = member{strings.Join(proc.Argv(pid), " "), info.Born}
+		}
+	}
+	return family
+}
+
 // find returns the run's own processes whose command line holds part.
 func (c *cell) find(part string, without ...string) []int {
 	c.t.Helper()
 	var pids []int
-	for pid, line := range c.run.Processes(part) {
-		if !slices.ContainsFunc(without, func(other string) bool { return strings.Contains(line, other) }) {
+	for pid, m := range c.family() {
+		if strings.Contains(m.line, part) && !slices.ContainsFunc(without, func(other string) bool { return strings.Contains(m.line, other) }) {
 			pids = append(pids, pid)
 		}
 	}
 	if len(pids) == 0 {
-		c.t.Fatalf("no %q among %v", part, c.run.Processes(""))
+		c.t.Fatalf("no %q among %v", part, c.family())
 	}
 	return pids
 }
@@ -128,7 +146,12 @@ func (c *cell) app() []int {
 }
 
 func (c *cell) worker() int {
-	return slices.Min(c.find(c.w.Binary + " worker")) // a child that it is starting looks the same for a moment
+	// A child that it is starting looks the same for a moment.
+	workers := slices.DeleteFunc(c.find(c.w.Binary+" worker"), func(pid int) bool {
+		info, _ := proc.Inspect(pid)
+		return info.Parent != c.run.Cmd.Process.Pid
+	})
+	return workers[0]
 }
 
 func (c *cell) bus(accessibility bool) []int {

@@ -99,7 +99,7 @@ func runCell(t *testing.T, app fixtures.Toolkit, kind builtinKind, what mischief
 		t.Fatalf("the run ended before the fault:\n%s", &c.run.Console)
 	}
 
-	before := c.run.Processes("")
+	before := c.family()
 	shared := c.sharedThings()
 	struck := time.Now()
 	what.strike(c)
@@ -109,7 +109,7 @@ func runCell(t *testing.T, app fixtures.Toolkit, kind builtinKind, what mischief
 		t.Errorf("the run took %s to end", took)
 	}
 	c.checkEnding(kind, what)
-	c.checkNothingShared(before, shared)
+	c.checkAllGone(before, shared)
 }
 
 func (c *cell) launchLine(app fixtures.Toolkit, what mischief) string {
@@ -190,7 +190,7 @@ func (c *cell) sharedThings() map[string]os.FileInfo {
 			things[path] = info
 		}
 	}
-	for pid := range c.run.Processes("") {
+	for pid := range c.family() {
 		if display := strings.TrimPrefix(proc.Getenv(proc.Environ(pid), "DISPLAY"), ":"); display != "" {
 			note("/tmp/.X11-unix/X" + display)
 			note("/tmp/.X" + display + "-lock")
@@ -205,7 +205,12 @@ func (c *cell) sharedThings() map[string]os.FileInfo {
 	return things
 }
 
-func (c *cell) checkNothingShared(processes map[int]string, things map[string]os.FileInfo) {
+func (c *cell) checkAllGone(processes map[int]member, things map[string]os.FileInfo) {
+	for pid, m := range processes {
+		if info, found := proc.Inspect(pid); found && info.Born == m.born && !info.Dead && !info.Dying {
+			c.t.Errorf("%s is still running", m.line)
+		}
+	}
 	for path, then := range things {
 		if now, err := os.Lstat(path); err == nil && os.SameFile(then, now) && now.ModTime().Equal(then.ModTime()) {
 			c.t.Errorf("%s is left behind", path)
@@ -214,8 +219,8 @@ func (c *cell) checkNothingShared(processes map[int]string, things map[string]os
 	const creatorColumn = 4
 	segments, _ := os.ReadFile("/proc/sysvipc/shm")
 	for line := range strings.Lines(string(segments)) {
-		if creator, _ := strconv.Atoi(strings.Fields(line)[creatorColumn]); processes[creator] != "" {
-			c.t.Errorf("%s left shared memory behind: %s", processes[creator], line)
+		if creator, _ := strconv.Atoi(strings.Fields(line)[creatorColumn]); processes[creator].line != "" {
+			c.t.Errorf("%s left shared memory behind: %s", processes[creator].line, line)
 		}
 	}
 }
