@@ -114,7 +114,7 @@ func (a *attempt) write(open func(dir string) (*os.File, error), events ...repor
 // supervise gives a worker its job, and follows it until it and all that it started have ended.
 func (a *attempt) supervise(w *worker.Worker) (*progress, *watch) {
 	settings := a.runner.settings()
-	j := &job{Scenario: a.item.Scenario, Dir: a.dir, Began: a.began}
+	j := &job{Scenario: a.item.Scenario, Began: a.began}
 	limit := cmp.Or(j.Scenario.Timeout, settings.Config.Timing.Scenario)
 	if a.item.visit != nil {
 		j.Guest, limit = a.item.visit.Name, 0
@@ -127,7 +127,7 @@ func (a *attempt) supervise(w *worker.Worker) (*progress, *watch) {
 	defer w.Close()
 
 	p := &progress{}
-	if worker.Send(w, request{Settings: settings, Job: j}) != nil {
+	if worker.Send(w, newRequest(settings, j.Scenario.File, a.dir, j)) != nil {
 		return p, watch
 	}
 	for line := range w.Lines() {

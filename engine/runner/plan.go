@@ -107,7 +107,7 @@ func (r *Runner) list(file selection.File) *listing {
 	defer watch.end()
 
 	var answer reply
-	if worker.Send(w, request{Settings: settings, List: file.Path}) == nil && json.Unmarshal(<-w.Lines(), &answer) == nil {
+	if worker.Send(w, newRequest(settings, file.Path, "", nil)) == nil && json.Unmarshal(<-w.Lines(), &answer) == nil {
 		r.idle = w
 		return answer.Listed
 	}
@@ -129,6 +129,7 @@ func wanted(file selection.File, scenarios []engine.Scenario) []*Item {
 		return test == name || strings.HasPrefix(test, name+"-") && !slices.Contains(tests, name)
 	}
 	for _, s := range scenarios {
+		s.File = file.Path
 		if file.Tests == nil || slices.ContainsFunc(file.Tests, func(name string) bool { return covers(name, s.Test) }) {
 			items = append(items, &Item{Scenario: s})
 		}

@@ -46,17 +46,27 @@ func (s *Settings) Redactor() *redact.Redactor {
 // carries out at most one job.
 type request struct {
 	Settings *Settings `json:",omitempty"`
-	List     string    `json:",omitempty"`
-	Job      *job      `json:",omitempty"`
+	Paths    paths
+	// Job is nil in a request to list the file.
+	Job *job `json:",omitempty"`
 	// Setup answers a reply's NeedsSetup.
 	Setup *setupOutcome `json:",omitempty"`
 }
 
+// paths travel as bytes, since a name need not be UTF-8 and a JSON string must.
+type paths struct {
+	Root, File []byte
+	// Dir holds a job's trace, which the parent has begun.
+	Dir []byte
+}
+
+func newRequest(settings *Settings, file, dir string, j *job) request {
+	return request{Settings: settings, Paths: paths{[]byte(settings.Root), []byte(file), []byte(dir)}, Job: j}
+}
+
 type job struct {
 	Scenario engine.Scenario
-	// Dir holds the trace, which the parent has begun.
-	Dir   string
-	Began time.Time
+	Began    time.Time
 	// Guest names what runs in place of a scenario's file.
 	Guest string `json:",omitempty"`
 }

@@ -64,13 +64,15 @@ func Serve(parent *worker.Parent, runtime Runtime) {
 			return
 		}
 		if next.Settings != nil {
+			next.Settings.Root = string(next.Paths.Root)
 			s.configure(next.Settings)
 		}
 		if next.Job != nil {
-			s.reply(reply{Done: s.run(next.Job)})
+			next.Job.Scenario.File = string(next.Paths.File)
+			s.reply(reply{Done: s.run(next.Job, string(next.Paths.Dir))})
 			return
 		}
-		s.reply(reply{Listed: s.list(next.List)})
+		s.reply(reply{Listed: s.list(string(next.Paths.File))})
 	}
 }
 
@@ -108,8 +110,8 @@ func slowListing(path string, limit time.Duration) *worker.Stop {
 	return &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: "the declarations of " + path + " took more than " + limit.String()}
 }
 
-func (s *server) run(j *job) *done {
-	file, err := folder.AppendTrace(j.Dir)
+func (s *server) run(j *job, dir string) *done {
+	file, err := folder.AppendTrace(dir)
 	if err != nil {
 		return &done{TraceErr: "cannot write the trace: " + err.Error()}
 	}
@@ -118,7 +120,7 @@ func (s *server) run(j *job) *done {
 
 	options := s.options()
 	// Counted back from now, so that it has a reading of the monotonic clock.
-	options.Out, options.Began, options.Setup = j.Dir, time.Now().Add(-max(time.Since(j.Began), 0)), s.askForSetup
+	options.Out, options.Began, options.Setup = dir, time.Now().Add(-max(time.Since(j.Began), 0)), s.askForSetup
 	trace := report.NewTrace(io.MultiWriter(file, s.parent), options.Began, options.Redactor)
 	options.Emit = func(event report.Event) {
 		if trace.Emit(event); trace.Err() != nil {

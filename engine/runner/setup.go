@@ -21,6 +21,7 @@ type setup struct {
 func (r *Runner) setupFor(asker *Item, scenario engine.Scenario, answer func(setupOutcome)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	scenario.File = asker.Scenario.File
 	key := setupKey{scenario.File, scenario.Test}
 	s := r.setups[key]
 	if s == nil {
