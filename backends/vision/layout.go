@@ -29,11 +29,11 @@ type strip struct {
 
 // stripsOf finds the lines of text of any size.
 func stripsOf(grey *image.Gray) []strip {
-	strips := stripsAmong(blotsOf(grey, paperReach))
+	strips := stripsIn(grey, paperReach)
 	small := grey
 	for factor := shrinkFactor; factor <= shrinkFactor*shrinkFactor; factor *= shrinkFactor {
 		small = shrink(small, shrinkFactor)
-		for _, s := range stripsAmong(blotsOf(small, paperReach)) {
+		for _, s := range stripsIn(small, paperReach) {
 			tall := s.box.Dy() >= shortestLargeLetter
 			s.box = image.Rectangle{s.box.Min.Mul(factor), s.box.Max.Mul(factor)}.Inset(-factor / 2).Intersect(grey.Rect)
 			if tall && !slices.ContainsFunc(strips, s.explainedBy) {
@@ -41,7 +41,7 @@ func stripsOf(grey *image.Gray) []strip {
 			}
 		}
 	}
-	for _, s := range stripsAmong(blotsOf(grey, tightReach)) {
+	for _, s := range stripsIn(grey, tightReach) {
 		if s.letters >= 2 && !slices.ContainsFunc(strips, s.partOf) {
 			strips = append(strips, s)
 		}
@@ -61,10 +61,14 @@ func (s strip) explainedBy(finer strip) bool {
 	return finer.letters >= 3 && 2*finer.box.Dy() < s.box.Dy() && finer.box.Dx() > 2*finer.box.Dy() && shared == finer.box
 }
 
-func stripsAmong(blots, scraps []blot) []strip {
-	var letters, specks []strip
+func stripsIn(grey *image.Gray, reach int) []strip {
+	blots, scraps := blotsOf(grey, reach)
+	var letters, specks, badges []strip
 	for i, b := range blots {
-		switch {
+		switch lettering, isBadge := b.lettering(grey); {
+		case isBadge && lettering.Dy() >= shortestLetter:
+			badges = append(badges, strip{box: lettering, letters: 1 + lettering.Dx()/lettering.Dy()})
+		case isBadge || b.box.Dx() >= shortestLetter && b.isCorner(grey):
 		case b.box.Dy() < shortestLetter:
 			specks = append(specks, strip{box: b.box})
 		case !b.isFrame(blots[i+1:]):
@@ -72,14 +76,14 @@ func stripsAmong(blots, scraps []blot) []strip {
 		}
 	}
 	for _, b := range scraps {
-		if b.box.Dy() >= shortestLetter && b.box.Dy() <= tallestLetter/2 && b.box.Dx() <= tallestLetter {
+		if b.box.Dy() >= shortestLetter && b.box.Dy() <= tallestLetter/2 && b.box.Dx() <= tallestLetter && !b.isRule() {
 			letters = append(letters, strip{box: b.box})
 		}
 	}
 	lines := slices.DeleteFunc(join(letters), func(line strip) bool { return line.letters == 0 })
 	slices.SortFunc(specks, leftFirst)
 	specks = slices.DeleteFunc(specks, func(speck strip) bool { return adopt(lines, speck.box) })
-	return join(append(lines, stacks(specks)...))
+	return append(join(append(lines, stacks(specks)...)), badges...)
 }
 
 // isFrame reports whether a blot is a border: one that is mostly empty, or goes

@@ -26,7 +26,8 @@ const (
 	batchSize = 150
 	// leastConfidence is what some word of a line must reach, of 100. Icons and
 	// photographs read as text below it.
-	leastConfidence = 40
+	leastConfidence     = 40
+	leastLoneConfidence = 65
 	// sure is the confidence at which a line needs no second opinion.
 	sure = 80
 	// clearly is how much surer a second opinion must be.
@@ -130,7 +131,11 @@ func (s slip) interpret(words Line, of strip) Line {
 		}
 		words = Line{{Text: character, Confidence: words[0].Confidence}}
 	}
-	if !slices.ContainsFunc(words, func(w Word) bool { return w.Confidence >= leastConfidence }) {
+	least := leastConfidence
+	if of.letters == 1 {
+		least = leastLoneConfidence
+	}
+	if !slices.ContainsFunc(words, func(w Word) bool { return w.Confidence >= least }) {
 		return nil
 	}
 	for i := range words {

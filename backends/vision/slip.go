@@ -39,9 +39,6 @@ type slip struct {
 
 func slipOf(grey *image.Gray, s strip, how style) slip {
 	from := s.box.Inset(-1).Intersect(grey.Rect)
-	if isHighlight(grey, s.box) {
-		from = s.box
-	}
 	scale := min(4, float64(how.height)/float64(s.box.Dy()), widestSlip/float64(from.Dx()))
 	size := image.Pt(max(1, int(float64(from.Dx())*scale)), max(1, int(float64(from.Dy())*scale)))
 	lone, copies := s.letters == 1 && 4*s.box.Dx() <= 5*max(s.box.Dy(), 8), 1
@@ -60,27 +57,6 @@ func slipOf(grey *image.Gray, s strip, how style) slip {
 		}
 	}
 	return slip{Gray: paper, from: from, scale: scale, margin: how.margin, lone: lone}
-}
-
-// rimOf returns the brightness of the pixels around the edge of a box, in order.
-func rimOf(grey *image.Gray, box image.Rectangle) []uint8 {
-	var rim []uint8
-	for y := box.Min.Y; y < box.Max.Y; y++ {
-		line := greyRow(grey, y)[box.Min.X:box.Max.X]
-		if rim = append(rim, line[0], line[len(line)-1]); y == box.Min.Y || y == box.Max.Y-1 {
-			rim = append(rim, line...)
-		}
-	}
-	slices.Sort(rim)
-	return rim
-}
-
-// isHighlight reports whether a box is filled to its edges, as a selection or a
-// badge is. Its paper is then its own colour.
-func isHighlight(grey *image.Gray, box image.Rectangle) bool {
-	inner, outer := rimOf(grey, box), rimOf(grey, box.Inset(-1).Intersect(grey.Rect))
-	low, high := int(inner[len(inner)/6]), int(inner[len(inner)*5/6])
-	return box.Dx() > box.Dy() && box.Dy() >= 12 && high-low < leastInk && abs(low-int(outer[len(outer)/2])) >= leastInk
 }
 
 // blackOnWhite copies a box with its paper made white and its strongest ink black.

@@ -150,7 +150,8 @@ func (l Line) spelling(wanted string) []Line {
 	for start := 0; start < len(l); start++ {
 		for end := start + 1; end <= len(l); end++ {
 			seen := shape(l[start:end].String())
-			if spells(seen, wanted) {
+			// A border or a check box may cling to a label's first word.
+			if spells(seen, wanted) || spells(shape(strings.TrimLeft(l[start:end].String(), "|{")), wanted) {
 				runs = append(runs, l[start:end])
 				start = end - 1
 				break
