@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
@@ -55,6 +57,7 @@ func (s *Session) judgeTry(value starlark.Value, err error, mark Mark) error {
 		last := FailureOf(err)
 		return &NotYet{Reason: "failed", Seen: last.Summary(), Explain: func(failure *fault.Error) {
 			if last.Wanted != "" {
+				failure.Err = fmt.Errorf("%w; at the last try %s", failure.Err, last.Message)
 				failure.Wanted, failure.Seen, failure.Near = last.Wanted, last.Seen, last.Near
 			}
 		}}

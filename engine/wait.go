@@ -32,7 +32,11 @@ func Unmet(format string, args ...any) *NotYet { return &NotYet{Reason: fmt.Spri
 // AsNotYet returns err as a NotYet if it is one, or a backend's obstacle.
 func AsNotYet(err error) (*NotYet, bool) {
 	if obstacle, ok := errors.AsType[*ui.Obstacle](err); ok {
-		return &NotYet{Reason: obstacle.Reason}, true
+		miss := &NotYet{Reason: obstacle.Reason}
+		if obstacle.Final != nil {
+			miss.Explain = func(failure *fault.Error) { *failure = *fault.Of(obstacle.Final) }
+		}
+		return miss, true
 	}
 	return errors.AsType[*NotYet](err)
 }

@@ -79,7 +79,12 @@ type Driver interface {
 var ErrOpenFirst = errors.New("the control must be opened first")
 
 // Obstacle is why an attempt did nothing. Another attempt may succeed.
-type Obstacle struct{ Reason string }
+type Obstacle struct {
+	Reason string
+	// Final, if set, is the error when the obstacle outlasts the wait and that is
+	// no failure of the app.
+	Final error
+}
 
 func (o *Obstacle) Error() string { return o.Reason }
 
