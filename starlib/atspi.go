@@ -50,7 +50,11 @@ func atspiBuiltins() []engine.Builtin {
 }
 
 func asNative(c *engine.Call, app *engine.App) (*native.App, error) {
-	if program, is := app.App.(*native.App); is {
+	front := app.App
+	if page, is := front.(interface{ Dialog(context.Context) ui.App }); is {
+		front = page.Dialog(c.Context())
+	}
+	if program, is := front.(*native.App); is {
 		return program, nil
 	}
 	return nil, fault.New(fault.Scenario, "%s works only in a native app, and the current app is %s", c.Builtin.Name, app.Name())

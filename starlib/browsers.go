@@ -94,18 +94,19 @@ func browserFor(c *engine.Call, headless *bool) (*browser, error) {
 		}
 		options.Env = opened.Env()
 		options.Width, options.Height = opened.X.Size()
-		b.desktop = &handover.Desktop{
-			X: opened.X, Owns: func(pid int) bool { return b.Owns(pid) },
-			Native: func(ctx context.Context, pid int) (ui.App, error) {
-				accessible, err := nativeFor(c, "")
-				if err != nil {
-					return nil, err
-				}
-				return accessible.Attach(ctx, native.Attach{PID: pid})
-			},
-		}
+		b.desktop = showingOn(c, opened, func(pid int) bool { return b.Owns(pid) })
 	}
 	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) { return cdp.Start(ctx, options) })
+}
+
+func showingOn(c *engine.Call, opened *stage, owns func(pid int) bool) *handover.Desktop {
+	return &handover.Desktop{X: opened.X, Owns: owns, Native: func(ctx context.Context, pid int) (ui.App, error) {
+		accessible, err := nativeFor(c, opened.player)
+		if err != nil {
+			return nil, err
+		}
+		return accessible.Attach(ctx, native.Attach{PID: pid})
+	}}
 }
 
 // connectBrowser gives a browser the time of a launch, whatever the call's own, and records how it went.

@@ -13,7 +13,6 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/handover"
 	"kasmstar/backends/native"
-	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
@@ -83,10 +82,7 @@ func firstPage(c *engine.Call, started *native.App) (*browser, *cdp.Tab, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	b := &browser{launched: true, player: opened.player, desktop: &handover.Desktop{
-		X: opened.X, Owns: started.Owns,
-		Native: func(context.Context, int) (ui.App, error) { return borrowed{started}, nil },
-	}}
+	b := &browser{launched: true, player: opened.player, desktop: showingOn(c, opened, started.Owns)}
 	if _, err := connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) {
 		return cdp.Attach(ctx, address[1], c.Config().Transport.CDPAllowRemote)
 	}); err != nil {
@@ -102,8 +98,3 @@ func firstPage(c *engine.Call, started *native.App) (*browser, *cdp.Tab, error) 
 	defer cancel()
 	return b, tab, settled(tab.AwaitFirstPage(ctx))
 }
-
-// borrowed is an app that another owner will release.
-type borrowed struct{ *native.App }
-
-func (borrowed) Release(context.Context) error { return nil }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"math"
 	"slices"
 	"time"
 
@@ -88,12 +89,14 @@ func (t *Tab) Table(ctx context.Context, table ui.Element, rows ui.Span) ([][]st
 	if err != nil {
 		return nil, err
 	}
+	if rows == (ui.Span{}) {
+		rows.End = math.MaxInt32
+	}
 	return ask[[][]string](ctx, d, "rows", ref, rows.Start, rows.End)
 }
 
 // pageFacts is what the script says of a whole page.
 type pageFacts struct {
-	Title  string `json:"title"`
 	Width  int    `json:"width"`
 	Height int    `json:"height"`
 	Status int    `json:"status"`
@@ -105,13 +108,13 @@ func (t *Tab) facts(ctx context.Context) (pageFacts, error) {
 	return look(ctx, t, func(top *document) (pageFacts, error) { return ask[pageFacts](ctx, top, "page") })
 }
 
-// Windows implements ui.Viewer.
+// Windows implements ui.Viewer. After the page come the dialogs in it, as by.window finds them.
 func (t *Tab) Windows(ctx context.Context) ([]ui.Window, error) {
-	facts, err := t.facts(ctx)
-	if err != nil {
-		return nil, err
+	windows, err := look(ctx, t, func(top *document) ([]ui.Window, error) { return ask[[]ui.Window](ctx, top, "windows") })
+	for i := range windows {
+		windows[i].PID = t.PID()
 	}
-	return []ui.Window{{Title: facts.Title, PID: t.PID(), Rect: ui.Rect{W: facts.Width, H: facts.Height}}}, nil
+	return windows, err
 }
 
 // Settle implements ui.Viewer. Input is acknowledged once it has been handled,

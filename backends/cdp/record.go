@@ -157,8 +157,10 @@ func (l *teller) titleAt(ctx context.Context, seen sighting) string {
 	if tree := seen.Target.Tree; len(tree) > 0 && seen.frame == seen.tab.session.frame {
 		return tree[0].Name
 	}
-	facts, _ := seen.tab.facts(ctx) // a tab that has closed has no title
-	return facts.Title
+	if windows, err := seen.tab.Windows(ctx); err == nil {
+		return windows[0].Title
+	}
+	return ""
 }
 
 // eachDocument visits the page's documents until visit returns true. It skips those that are coming or going.

@@ -122,7 +122,8 @@ func (o Options) flags(profile string) []string {
 		return append(flags, headlessFlags...)
 	}
 	// --test-type leaves out the bars that warn of flags, which would move the page as they slide in.
-	return append(flags, "--ozone-platform=x11", "--window-position=0,0", "--test-type")
+	// Chromium keeps GTK 3's dialogs off the accessibility bus. It falls back to that only where GTK 4 is missing.
+	return append(flags, "--ozone-platform=x11", "--window-position=0,0", "--test-type", "--gtk-version=4")
 }
 
 func (b *Browser) spawn(program string) (chromedp.Transport, error) {

@@ -31,6 +31,7 @@ type Desktop struct {
 type Page struct {
 	*cdp.Tab
 	desktop Desktop
+	// native is the process of the latest dialog.
 	native  ui.App
 	changed ui.Signal
 }
@@ -70,7 +71,7 @@ func (p *Page) dialogs(ctx context.Context) ([]x11.Window, error) {
 	isDialog := func(w x11.Window) bool { return !w.Popup && (w.Modal || w.Type == "dialog") }
 	var own []x11.Window
 	for _, w := range windows {
-		if w.Mapped && (w.Popup || isDialog(w)) && p.desktop.Owns(w.PID) {
+		if w.Mapped && (w.Popup || isDialog(w)) && (p.desktop.Owns(w.PID) || p.servesBrowser(w.PID, windows)) {
 			own = append(own, w)
 		}
 	}
@@ -80,6 +81,15 @@ func (p *Page) dialogs(ctx context.Context) ([]x11.Window, error) {
 	return own, err
 }
 
+// servesBrowser reports whether a process shows a dialog on the browser's behalf, as a desktop portal does.
+func (p *Page) servesBrowser(pid int, windows []x11.Window) bool {
+	return slices.ContainsFunc(windows, func(dialog x11.Window) bool {
+		return dialog.PID == pid && dialog.TransientFor != 0 && slices.ContainsFunc(windows, func(parent x11.Window) bool {
+			return parent.ID == dialog.TransientFor && p.desktop.Owns(parent.PID)
+		})
+	})
+}
+
 // dialog returns the topmost native dialog, or nil, and has p.native ready if there is one.
 func (p *Page) dialog(ctx context.Context) (*x11.Window, error) {
 	windows, err := p.dialogs(ctx)
@@ -87,7 +97,8 @@ func (p *Page) dialog(ctx context.Context) (*x11.Window, error) {
 	if at < 0 {
 		return nil, err
 	}
-	if p.native == nil {
+	if p.native == nil || p.native.PID() != windows[at].PID {
+		p.releaseNative(ctx)
 		native, err := p.desktop.Native(ctx, windows[at].PID)
 		if err != nil {
 			return nil, err
@@ -105,6 +116,14 @@ func (p *Page) front(ctx context.Context) (ui.Surface, error) {
 		return p.Tab, err
 	}
 	return p.native, nil
+}
+
+// Dialog returns the native app whose dialog is in front of the page, or nil.
+func (p *Page) Dialog(ctx context.Context) ui.App {
+	if dialog, _ := p.dialog(ctx); dialog == nil {
+		return nil
+	}
+	return p.native
 }
 
 // Mechanisms implements ui.Surface.
@@ -126,10 +145,15 @@ func (p *Page) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found
 		return p.Tab.Find(ctx, target, limit)
 	}
 	inDialog, err := p.native.Find(ctx, within(*dialog, target), limit)
-	if err != nil || inDialog.Count > 0 {
+	if inDialog.Count > 0 || ctx.Err() != nil {
 		return inDialog, err
 	}
+	unreadable := err
 	found, err := p.Tab.Find(ctx, target, limit)
+	if err == nil && found.Count == 0 && unreadable != nil {
+		// The dialog may be on its way out, so this is not yet the scenario's mistake.
+		return found, ui.Obstructed("the dialog %q is up, and %v", dialog.Title, unreadable)
+	}
 	found.NoScope = found.NoScope && inDialog.NoScope
 	return found, err
 }
@@ -200,8 +224,12 @@ func (p *Page) Capture(ctx context.Context) (*image.RGBA, error) {
 
 // Release implements ui.App.
 func (p *Page) Release(ctx context.Context) error {
+	p.releaseNative(ctx)
+	return p.Tab.Release(ctx)
+}
+
+func (p *Page) releaseNative(ctx context.Context) {
 	if p.native != nil {
 		_ = p.native.Release(ctx) // it only stops watching
 	}
-	return p.Tab.Release(ctx)
 }

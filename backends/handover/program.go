@@ -72,4 +72,7 @@ func (p *Program) Close(ctx context.Context) error {
 }
 
 // Release implements ui.App.
-func (p *Program) Release(ctx context.Context) error { return p.process.Release(ctx) }
+func (p *Program) Release(ctx context.Context) error {
+	p.releaseNative(ctx)
+	return p.process.Release(ctx)
+}

@@ -10,6 +10,7 @@ import { BadRequest } from "./refusal.js";
 import { CELLS, RANGES, isControl, roleOf } from "./roles.js";
 import { readableText } from "./shown.js";
 import { holdsText, isMasked, statesOf, valueOf } from "./states.js";
+import { normalize } from "./text.js";
 
 const ROWS = new Set(["row", "listitem", "option", "treeitem"]);
 const COLLECTIONS = new Set(["table", "grid", "treegrid", "list", "listbox", "tree", "combobox"]);
@@ -41,6 +42,14 @@ export function describe(entry, brief = false) {
     numeric: RANGES.has(role),
     hidden: !isVisible(entry),
   };
+}
+
+export function listWindows() {
+  const dialogs = allEntries().filter((entry) => roleOf(entry).endsWith("dialog") && isVisible(entry));
+  return [
+    { Title: document.title, Rect: { x: 0, y: 0, w: innerWidth, h: innerHeight } },
+    ...dialogs.map((entry) => ({ Title: nameOf(entry), Rect: rectOf(entry) })),
+  ];
 }
 
 /** @param {Entry} entry */
@@ -100,7 +109,7 @@ export function sketch(entry) {
   const id = element.getAttribute("id");
   const mark = id ? `#${id}` : [...element.classList].slice(0, 2).map((name) => `.${name}`).join("");
   // Long text is left out whole, since cutting it could split a secret past recognition.
-  const text = entry.source.length <= 60 ? readableText(entry) : "";
+  const text = entry.source.length <= 60 ? normalize(readableText(entry)) : "";
   return `${tag}${mark}${text ? ` ${JSON.stringify(text)}` : ""}`;
 }
 

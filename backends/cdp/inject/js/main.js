@@ -3,7 +3,7 @@
 /** @import { Point } from "./geometry.js" */
 /** @import { Locator } from "./locate.js" */
 /** @import { PatternData } from "./text.js" */
-import { describe, listTree, readRows, selectorOf } from "./describe.js";
+import { describe, listTree, listWindows, readRows, selectorOf } from "./describe.js";
 import { pickOption, prepareFill } from "./forms.js";
 import { hearsEvents, lowerGuard, postGuard, raiseGuard, receivers } from "./guard.js";
 import { isFrame, locate } from "./locate.js";
@@ -26,6 +26,7 @@ const requests = {
   /** @param {string} ref */
   describe: (ref) => describe(resolve(ref)),
   tree: listTree,
+  windows: listWindows,
   frameOwners: () => allEntries().filter(isFrame).map((entry) => ({ ref: refOf(entry), selector: selectorOf(entry) })),
   pointedAt,
   /** @param {Point} point */
@@ -37,7 +38,7 @@ const requests = {
   rows: (ref, start, end) => readRows(resolve(ref), start, end),
   page() {
     const [timing] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-    return { title: document.title, width: innerWidth, height: innerHeight, status: timing?.responseStatus ?? 0,
+    return { width: innerWidth, height: innerHeight, status: timing?.responseStatus ?? 0,
       url: location.href, loaded: document.readyState === "complete" };
   },
   /** @param {string} ref */
