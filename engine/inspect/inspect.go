@@ -124,7 +124,7 @@ func choose(tree []ui.Node, query Query) []Item {
 			around = around[:len(around)-1]
 		}
 		words := strings.ToLower(strings.Join([]string{locator.String(), node.Name, node.Label, node.ID, node.Description}, "\n"))
-		hasOwnText := (i+1 == len(tree) || tree[i+1].Depth <= node.Depth) && node.Text != "" && !node.Masked
+		hasOwnText := suggest.HasOwnText(tree, i)
 		if hasOwnText {
 			words += "\n" + strings.ToLower(node.Text)
 		}

@@ -43,9 +43,9 @@ var generatedID = sync.OnceValue(func() *regexp.Regexp {
 
 // keysOf lists the links that find a node, the most stable first. The last is
 // its role alone.
-func keysOf(node ui.Node, isLeaf bool) []key {
+func keysOf(node ui.Node, hasOwnText bool) []key {
 	words := keyOf(node, ui.ByRole, node.Role, node.Name)
-	if node.Name == "" && isLeaf && !ui.IsControl(node.Role) {
+	if node.Name == "" && hasOwnText && !ui.IsControl(node.Role) {
 		words = keyOf(node, ui.ByName, "", node.Text)
 	}
 	var id []key

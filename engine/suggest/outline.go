@@ -15,6 +15,11 @@ func Telling(e ui.Element) bool {
 	return e.Name != "" || e.ID != "" || e.Value != "" || e.Role != "generic" && e.Role != "group"
 }
 
+// HasOwnText reports whether node i shows a text that belongs to no node inside it.
+func HasOwnText(tree []ui.Node, i int) bool {
+	return (i+1 == len(tree) || tree[i+1].Depth <= tree[i].Depth) && tree[i].Text != "" && !tree[i].Masked
+}
+
 // Outline lists a tree's visible elements as indented locators, each with its
 // state. Every text passes through clean before it is shortened.
 func Outline(tree []ui.Node, clean func(string) string) string {
@@ -25,7 +30,7 @@ func Outline(tree []ui.Node, clean func(string) string) string {
 		for len(depths) > 0 && depths[len(depths)-1] >= node.Depth {
 			depths = depths[:len(depths)-1]
 		}
-		if node.Hidden || !Telling(node.Element) {
+		if node.Hidden || !Telling(node.Element) && !HasOwnText(tree, i) {
 			continue
 		}
 		text.WriteString(strings.Repeat("  ", len(depths)) + clean(locator.String()))
@@ -62,6 +67,7 @@ func Remarks(e ui.Element, clean func(string) string) string {
 // or the nearest around it that can be told from others.
 func Meant(tree []ui.Node, ref string) (ui.Node, bool) {
 	i := slices.IndexFunc(tree, func(node ui.Node) bool { return node.Ref == ref })
+	hasWords := i >= 0 && HasOwnText(tree, i)
 	var around []ui.Node // innermost first
 	for ; i >= 0; i-- {
 		if len(around) == 0 || tree[i].Depth < around[len(around)-1].Depth {
@@ -75,6 +81,9 @@ func Meant(tree []ui.Node, ref string) (ui.Node, bool) {
 		if !slices.Contains([]string{"generic", "group", "label", "img"}, node.Role) {
 			break
 		}
+	}
+	if hasWords {
+		return around[0], true
 	}
 	if i = slices.IndexFunc(around, func(node ui.Node) bool { return Telling(node.Element) }); i < 0 {
 		return ui.Node{}, false

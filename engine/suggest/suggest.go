@@ -28,8 +28,7 @@ func newIndex(tree []ui.Node) *index {
 			x.parent[i] = open[len(open)-1]
 		}
 		open = append(open, i)
-		isLeaf := i+1 == len(tree) || tree[i+1].Depth <= node.Depth
-		x.keys[i] = keysOf(node, isLeaf)
+		x.keys[i] = keysOf(node, HasOwnText(tree, i))
 		for _, k := range append(hiddenKeys(node), x.keys[i]...) {
 			x.all[k] = append(x.all[k], i)
 			if !node.Hidden {

@@ -32,3 +32,32 @@ func TestEachElementGetsTheShortestLocatorThatFindsOnlyIt(t *testing.T) {
 		t.Errorf("got\n%q\nwant\n%q", got, want)
 	}
 }
+
+func TestLocatorsAvoidWhatIsLikelyToChange(t *testing.T) {
+	with := func(n ui.Node, id, text string, x, y int) ui.Node {
+		n.ID, n.Text, n.Rect = id, text, ui.Rect{X: x, Y: y, W: 40, H: 20}
+		return n
+	}
+	cases := []struct {
+		ui.Node
+		want string
+	}{
+		{with(node(0, "status", "3 left"), "left", "", 0, 0), `by.id("left")`},
+		{with(node(0, "button", "7"), "seven", "", 0, 0), `by.role("button", "7")`},
+		{node(0, "listitem", ""), `by.role("listitem").filter(has = by.name("Milk"))`},
+		{with(node(1, "generic", ""), "", "Milk", 0, 30), `by.name("Milk")`},
+		{with(node(1, "checkbox", ""), ":r1:", "", 50, 30), `by.role("listitem").filter(has = by.name("Milk")).role("checkbox")`},
+		{node(0, "listitem", ""), `by.role("listitem").nth(1)`},
+		{with(node(0, "label", "Gift"), "", "", 0, 60), `by.role("label", "Gift")`},
+		{with(node(0, "checkbox", ""), "ember412", "", 50, 60), `by.role("checkbox").right_of(by.role("label", "Gift"))`},
+	}
+	var tree []ui.Node
+	for _, c := range cases {
+		tree = append(tree, c.Node)
+	}
+	for i, got := range Locators(tree) {
+		if got.String() != cases[i].want {
+			t.Errorf("node %d: got %s, want %s", i, got, cases[i].want)
+		}
+	}
+}
