@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/jezek/xgb/xproto"
@@ -95,7 +97,14 @@ func (c *Conn) Press(ctx context.Context, chord ui.Chord) error {
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
 	return c.withKeyboard(ctx, chord.Key != "CapsLock", func(l *layout) error {
-		strokes, err := c.strokesOf(ctx, l, append([]ui.Key{chord.Key}, chord.Modifiers...))
+		key := chord.Key
+		// Shift makes no capital on a borrowed key.
+		if _, onLayout := l.strokes[keysymOfKey(key)]; !onLayout && slices.Contains(chord.Modifiers, ui.Shift) {
+			if r, ok := key.Rune(); ok {
+				key = ui.Key(unicode.ToUpper(r))
+			}
+		}
+		strokes, err := c.strokesOf(ctx, l, append([]ui.Key{key}, chord.Modifiers...))
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,7 @@
+package x11
+
+// Unshare makes captures come through the socket, as they do from another machine.
+func (c *Conn) Unshare() { c.camera.close() }
+
+// Shares reports whether the last capture came through shared memory.
+func (c *Conn) Shares() bool { return c.camera.memory != nil }
