@@ -204,6 +204,7 @@ func (s *Session) release() {
 	s.watch.closing = true
 	s.watch.mu.Unlock()
 	s.keepLogs()
+	s.lastLooks()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	for _, app := range slices.Backward(s.Apps()) {

@@ -36,6 +36,15 @@ func Existing[T io.Closer](s *Session, key string) (T, bool) {
 	return none, false
 }
 
+// lastLooks calls the shared values that want the apps still up at their end, such as a video.
+func (s *Session) lastLooks() {
+	for _, r := range s.resources {
+		if watcher, ok := r.value.(interface{ LastLook() }); ok {
+			watcher.LastLook()
+		}
+	}
+}
+
 func (s *Session) closeResources() {
 	for _, r := range slices.Backward(s.resources) {
 		if err := r.value.Close(); err != nil {

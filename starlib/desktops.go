@@ -12,6 +12,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/engine/config"
 	"kasmstar/report"
+	"kasmstar/starlib/film"
 )
 
 // stage is a player's desktop, as a session holds it.
@@ -56,6 +57,10 @@ func desktopFor(c *engine.Call, player string) (*stage, error) {
 		s.Record(report.Probes{Boot: connection.Detail})
 		s.Record(connection)
 		if err != nil {
+			return nil, err
+		}
+		if err := film.Start(s, player, engine.Borrow(screen.Screen{Conn: opened.X}, player)); err != nil {
+			opened.Close()
 			return nil, err
 		}
 		for _, note := range opened.Notes() {

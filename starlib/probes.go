@@ -8,11 +8,15 @@ import (
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/report"
+	"kasmstar/starlib/film"
 	"kasmstar/starlib/sight"
 )
 
 // finishLaunch keeps and examines the first sight of an app that has come up.
 func finishLaunch(c *engine.Call, app *engine.App) error {
+	if err := film.Start(c.Session, app.Player, nil); err != nil {
+		return err
+	}
 	_, picture, err := c.Screenshot("launch")
 	if err != nil {
 		return err

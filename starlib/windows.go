@@ -1,0 +1,205 @@
+package starlib
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/x11"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+)
+
+var (
+	windowType = decl.Struct("window", "title", "pid", "rect", "active")
+	titleParam = required("title", engine.PatternType, "A glob of the window's title. Among several, the current app's own is meant.")
+	offsetType = decl.IntBetween(-1<<15, 1<<15-1)
+	lengthType = decl.IntBetween(1, 1<<15-1)
+)
+
+func desktopBuiltins() []engine.Builtin {
+	return group("desktop",
+		define(decl.Signature{
+			Name: "desktop.windows", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(windowType), MustUse: true,
+			Doc:     "Lists every app's windows, topmost first, minimised ones too. Panels and menus are left out.",
+			Example: `print([w.title for w in desktop.windows()])`,
+		}, listWindows),
+		define(decl.Signature{
+			Name: "desktop.focus_window", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Raises a window and gives it the keyboard. If it belongs to an app that the scenario holds, that becomes the current app.",
+			Params:  []decl.Param{titleParam},
+			Example: `desktop.focus_window("*Mousepad")`,
+		}, focusWindow),
+		define(decl.Signature{
+			Name: "desktop.move_window", Effect: decl.Acts, Offer: decl.Offered, Returns: windowType,
+			Doc: "Moves a window so that its rect, which leaves out the frame, starts at a pixel. It returns the window as it is then.",
+			Params: []decl.Param{
+				titleParam, required("x", offsetType, xParam.Doc), required("y", offsetType, yParam.Doc),
+			},
+			Example: `desktop.move_window("*Mousepad", 40, 60)`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			to := ui.Point{X: c.Int("x"), Y: c.Int("y")}
+			return placeWindow(c, "moved", func(r ui.Rect) ui.Rect { return ui.Rect{X: to.X, Y: to.Y, W: r.W, H: r.H} },
+				func(ctx context.Context, x *x11.Conn, id uint32) (x11.Window, error) {
+					return x.MoveWindow(ctx, id, to)
+				})
+		}),
+		define(decl.Signature{
+			Name: "desktop.resize_window", Effect: decl.Acts, Offer: decl.Offered, Returns: windowType,
+			Doc:     "Resizes a window, as near as its limits allow. It returns the window as it is then.",
+			Params:  []decl.Param{titleParam, required("w", lengthType, "Its width, without the frame."), required("h", lengthType, "Its height, likewise.")},
+			Example: `desktop.resize_window("*Mousepad", 800, 600)`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			w, h := c.Int("w"), c.Int("h")
+			return placeWindow(c, "resized", func(r ui.Rect) ui.Rect { return ui.Rect{X: r.X, Y: r.Y, W: w, H: h} },
+				func(ctx context.Context, x *x11.Conn, id uint32) (x11.Window, error) {
+					return x.ResizeWindow(ctx, id, w, h)
+				})
+		}),
+		define(decl.Signature{
+			Name: "desktop.close_window", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Asks a window to close, as its close button does. The app may ask a question first. If it exits, follow with its .wait().",
+			Params:  []decl.Param{titleParam},
+			Example: `desktop.close_window("About *")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			return nil, withWindow(c, func(ctx context.Context, x *x11.Conn, w x11.Window) error {
+				c.Row.Result = fmt.Sprintf("asked %q to close", w.Title)
+				if err := x.CloseWindow(ctx, w.ID); err != nil {
+					return err
+				}
+				return x.Ping(ctx, w.ID)
+			})
+		}),
+		define(decl.Signature{
+			Name: "desktop.size", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.Type{Name: "(width, height)", Accepts: []string{"tuple"}}, MustUse: true,
+			Doc:     "Returns the screen's width and height in pixels, as a pair.",
+			Example: `width, height = desktop.size()`,
+		}, screenSize),
+		waitStillBuiltin(),
+	)
+}
+
+func windowValue(w x11.Window) starlark.Value {
+	return structOf(windowType, starlark.String(w.Title), starlark.MakeInt(w.PID), rectValue(w.Visible()), starlark.Bool(w.Active))
+}
+
+// ordinaryWindows lists the desktop's windows once the app has acted on its input.
+func ordinaryWindows(c *engine.Call, x *x11.Conn, app *engine.App) ([]x11.Window, error) {
+	return engine.Ask(c, app, func(ctx context.Context) ([]x11.Window, error) {
+		if err := app.Settle(ctx); err != nil {
+			return nil, err
+		}
+		windows, err := x.Windows(ctx)
+		return slices.DeleteFunc(windows, func(w x11.Window) bool { return !w.Ordinary() }), err
+	})
+}
+
+func listWindows(c *engine.Call) (starlark.Value, error) {
+	x, app, err := currentDisplay(c)
+	if err != nil {
+		return nil, err
+	}
+	windows, err := ordinaryWindows(c, x, app)
+	c.Row.Result = titlesOf(windows)
+	return listOf(windows, windowValue), err
+}
+
+func titlesOf(windows []x11.Window) string {
+	if len(windows) == 0 {
+		return "no window"
+	}
+	titles := make([]string, len(windows))
+	for i, w := range windows {
+		titles[i] = ui.Quote(w.Title)
+	}
+	return strings.Join(titles, ", ")
+}
+
+// ownsProcess reports whether a process is part of a native app.
+func ownsProcess(app *engine.App, pid int) bool {
+	owner, ok := app.App.(interface{ Owns(pid int) bool })
+	return ok && app.Alive() && owner.Owns(pid)
+}
+
+// withWindow waits until title= names one window, and acts on it.
+func withWindow(c *engine.Call, act func(context.Context, *x11.Conn, x11.Window) error) error {
+	x, app, err := currentDisplay(c)
+	if err != nil {
+		return err
+	}
+	title := c.Pattern("title")
+	return c.Wait(engine.Goal{Wanted: "one window titled " + title.String(), Changed: x.WindowsChanged, Look: func() error {
+		windows, err := ordinaryWindows(c, x, app)
+		if err != nil {
+			return err
+		}
+		matches := slices.DeleteFunc(slices.Clone(windows), func(w x11.Window) bool { return !title.Globs(w.Title) })
+		if own := slices.DeleteFunc(slices.Clone(matches), func(w x11.Window) bool { return !ownsProcess(app, w.PID) }); len(own) > 0 {
+			matches = own
+		}
+		switch len(matches) {
+		case 0:
+			return &engine.NotYet{Reason: "no match", Seen: titlesOf(windows), Explain: func(e *fault.Error) { e.Code = fault.NotFound }}
+		case 1:
+			w := matches[0]
+			c.Outline(w.Visible())
+			app.Excuse(w.ID)
+			return c.SendTo(app, ui.Spot{}, 0, func(ctx context.Context) error { return act(ctx, x, w) })
+		}
+		return &engine.NotYet{Reason: "several matches", Seen: titlesOf(matches), Explain: func(e *fault.Error) { e.Kind = fault.Scenario }}
+	}})
+}
+
+func focusWindow(c *engine.Call) (starlark.Value, error) {
+	return nil, withWindow(c, func(ctx context.Context, x *x11.Conn, w x11.Window) error {
+		c.Row.Result = fmt.Sprintf("focused %q", w.Title)
+		if err := x.Raise(ctx, w.ID); err != nil {
+			return err
+		}
+		if err := x.Activate(ctx, w.ID); err != nil {
+			return err
+		}
+		// Keys go to the current app, which would take the focus back.
+		if current := c.Session.Current(); current == nil || !ownsProcess(current, w.PID) {
+			if i := slices.IndexFunc(c.Session.Apps(), func(app *engine.App) bool { return ownsProcess(app, w.PID) }); i >= 0 {
+				c.Use(c.Session.Apps()[i])
+			}
+		}
+		return x.Ping(ctx, w.ID)
+	})
+}
+
+// placeWindow changes a window's box. Getting near will do, and staying put will not.
+func placeWindow(c *engine.Call, did string, wanted func(ui.Rect) ui.Rect, place func(context.Context, *x11.Conn, uint32) (x11.Window, error)) (starlark.Value, error) {
+	var after x11.Window
+	err := withWindow(c, func(ctx context.Context, x *x11.Conn, before x11.Window) (err error) {
+		if after, err = place(ctx, x, before.ID); err != nil {
+			return err
+		}
+		box := after.Visible()
+		c.Row.Result = fmt.Sprintf("%q is %dx%d at %d,%d", after.Title, box.W, box.H, box.X, box.Y)
+		if box == before.Visible() && box != wanted(box) {
+			return fault.New(fault.Failed, "the window could not be %s: %s", did, c.Row.Result)
+		}
+		return nil
+	})
+	return windowValue(after), err
+}
+
+func screenSize(c *engine.Call) (starlark.Value, error) {
+	x, app, err := currentDisplay(c)
+	if err == nil {
+		_, err = engine.Ask(c, app, x.Windows) // any news of a resize comes in first
+	}
+	if err != nil {
+		return nil, err
+	}
+	width, height := x.Size()
+	c.Row.Result = fmt.Sprintf("%dx%d", width, height)
+	return starlark.Tuple{starlark.MakeInt(width), starlark.MakeInt(height)}, nil
+}
