@@ -22,7 +22,8 @@ const caseLocks = xproto.ModMaskLock | xproto.ModMaskShift
 // still to come after it is interrupted.
 const keysAhead = 1000
 
-// Type types any text into the window that has the keyboard, whatever the layout and Caps Lock.
+// Type types any text into the window that has the keyboard, whatever the layout
+// and Caps Lock. It returns once the app has read it all.
 func (c *Conn) Type(ctx context.Context, text string) error {
 	if !utf8.ValidString(text) {
 		return fault.New(fault.Scenario, "the text to type is not valid UTF-8")
@@ -38,20 +39,20 @@ func (c *Conn) Type(ctx context.Context, text string) error {
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
 	return c.withKeyboard(ctx, true, func(l *layout) error {
-		for stuck := false; ; {
+		for stuck := false; len(syms) > 0; l.reclaim() {
 			typed, err := c.typeSome(ctx, l, syms[:min(len(syms), keysAhead)])
-			if syms = syms[typed:]; err != nil || len(syms) == 0 {
+			if err == nil {
+				err = c.Settle(ctx)
+			}
+			if err != nil {
 				return err
 			}
 			if stuck && typed == 0 {
 				return errNoSpareKey
 			}
-			stuck = typed == 0
-			if err := c.Settle(ctx); err != nil {
-				return err
-			}
-			l.reclaim()
+			syms, stuck = syms[typed:], typed == 0
 		}
+		return nil
 	})
 }
 

@@ -26,11 +26,13 @@ func commands() []*cli.Command {
 		mcpCommand(),
 		initCommand(),
 		inspectCommand(),
+		recordCommand(),
 		replCommand(),
 		checkCommand(),
 		fmtCommand(),
 		docsCommand(),
 		lspCommand(),
+		doctorCommand(),
 		completionCommand(),
 		versionCommand(),
 	}

@@ -39,23 +39,28 @@ func Of(s *engine.Session, what string) (*Model, error) {
 	})
 }
 
-func settingsOf(s *engine.Session) model.Settings {
-	cfg := s.Config()
+// Settings says how to ask the configured model.
+func Settings(cfg *config.Config) model.Settings {
 	return model.Settings{
 		Name: cfg.Model.Name, Endpoint: cfg.Model.Endpoint, APIKey: cfg.Model.APIKey, Convention: cfg.Model.AnswerConvention,
 		Zoom: cfg.Model.Zoom, Timeout: cfg.Model.Timeout, Retries: cfg.Model.Retries, Schema: cfg.Model.Schema, ExtraBody: cfg.Model.ExtraBody,
 		Temperature: cfg.Sampling.Temperature, TopP: cfg.Sampling.TopP, Seed: cfg.Sampling.Seed, ReasoningEffort: cfg.Sampling.ReasoningEffort,
 		AnswerTokens: cfg.MaxTokens.Vision,
-		Redact:       s.Options().Redactor.Text,
-		GivenUp:      func(reason string) { s.Record(report.ModelGivenUp{Reason: reason}) },
-		Called: func(took time.Duration, usage model.Usage) {
-			call := report.ModelCalled{Seconds: took.Seconds()}
-			if usage != (model.Usage{}) {
-				call.Usage = &report.Usage{Calls: 1, PromptTokens: usage.Prompt, CompletionTokens: usage.Completion, TotalTokens: usage.Total}
-			}
-			s.Record(call)
-		},
 	}
+}
+
+func settingsOf(s *engine.Session) model.Settings {
+	settings := Settings(s.Config())
+	settings.Redact = s.Options().Redactor.Text
+	settings.GivenUp = func(reason string) { s.Record(report.ModelGivenUp{Reason: reason}) }
+	settings.Called = func(took time.Duration, usage model.Usage) {
+		call := report.ModelCalled{Seconds: took.Seconds()}
+		if usage != (model.Usage{}) {
+			call.Usage = &report.Usage{Calls: 1, PromptTokens: usage.Prompt, CompletionTokens: usage.Completion, TotalTokens: usage.Total}
+		}
+		s.Record(call)
+	}
+	return settings
 }
 
 // Shown notes the size of a screen that the model is about to see.

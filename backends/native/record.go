@@ -1,0 +1,15 @@
+package native
+
+import (
+	"context"
+
+	"kasmstar/backends/observe"
+	"kasmstar/backends/ui"
+)
+
+var _ ui.Recordable = (*App)(nil)
+
+// Record watches a person use the app.
+func (a *App) Record(ctx context.Context, hotKey ui.Chord, report func(ui.Gesture)) error {
+	return observe.Record(ctx, a.x, a, hotKey, report)
+}

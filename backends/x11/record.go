@@ -1,0 +1,204 @@
+package x11
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+)
+
+// InputKind is a kind of Input.
+type InputKind int
+
+// The kinds, with the fields that each uses.
+const (
+	Moved       InputKind = iota // At
+	ButtonDown                   // At, Button, Modifiers
+	ButtonUp                     // At, Button
+	WheelTurned                  // At, DX, DY
+	KeyTyped                     // Text
+	KeyPressed                   // Chord, for a key that types nothing
+	HotKey                       // At
+	CloseAsked                   // Window
+)
+
+// Input is something that a person did, to any window.
+type Input struct {
+	Kind      InputKind
+	At        ui.Point
+	Button    ui.Button
+	Modifiers []ui.Key
+	DX, DY    int
+	Text      string
+	Chord     ui.Chord
+	Window    uint32
+	// Arrived is when we heard of it, and Windows is what was open then. A move has no Windows.
+	Arrived time.Time
+	Windows []Window
+}
+
+// The requests and replies of the RECORD extension. xgb cannot read a request
+// with many replies, so they come on a socket of their own.
+const (
+	recordCreateContext = 1
+	recordEnableContext = 5
+	recordFreeContext   = 7
+
+	recordFromServer  = 0
+	recordFromClient  = 1
+	recordStartOfData = 4
+
+	changeKeyboardMapping = 100
+	packetSize            = 32
+)
+
+// Watch reports all input from now on, and keeps a hot key from the apps. The
+// channel is closed when the context ends or the server goes.
+func (c *Conn) Watch(ctx context.Context, hotKey ui.Chord) (<-chan Input, error) {
+	if c.extensions[extRecord] == nil {
+		return nil, fault.New(fault.Environment, "the X server on %s lacks the RECORD extension", c.display.Name)
+	}
+	id, err := c.x.NewId()
+	if err != nil {
+		return nil, err
+	}
+	ungrab, err := c.grabKey(ctx, hotKey)
+	if err != nil {
+		return nil, err
+	}
+	stream, socket, err := c.startRecording(ctx, id)
+	stop := func() {
+		if socket != nil {
+			socket.Close()
+		}
+		_ = c.send(context.Background(), func() { // a server that has gone holds nothing of ours
+			ungrab()
+			c.x.NewRequest(c.recordRequest(recordFreeContext, packWords(id)), c.x.NewCookie(false, false))
+		})
+	}
+	if err != nil {
+		stop()
+		return nil, fmt.Errorf("cannot record input: %w", err)
+	}
+
+	const backlog = 1 << 12 // a burst of input while the reader looks at the app
+	inputs := make(chan Input, backlog)
+	// What was done just before the end is still on its way.
+	const lastWords = 50 * time.Millisecond
+	context.AfterFunc(ctx, func() { _ = socket.SetReadDeadline(time.Now().Add(lastWords)) })
+	go func() {
+		defer close(inputs)
+		defer stop()
+		t := &transcriber{c: c, hotKey: hotKey, rebound: map[xproto.Keycode][]keysym{}}
+		for {
+			category, data, err := readRecorded(stream)
+			if err != nil {
+				return
+			}
+			t.transcribe(category, data, func(input Input) { inputs <- input })
+		}
+	}()
+	return inputs, nil
+}
+
+func (c *Conn) recordRequest(opcode byte, body []byte) []byte {
+	request := append([]byte{c.extensions[extRecord].MajorOpcode, opcode, 0, 0}, body...)
+	xgb.Put16(request[2:], uint16(len(request)/4))
+	return request
+}
+
+func (c *Conn) startRecording(ctx context.Context, id uint32) (*bufio.Reader, *wire, error) {
+	const allClients = 3
+	// One RECORDRANGE: pairs of first and last for requests, replies, delivered events and device events.
+	wanted := make([]byte, 24)
+	wanted[0], wanted[1] = changeKeyboardMapping, changeKeyboardMapping
+	wanted[16], wanted[17] = xproto.ClientMessage, xproto.ClientMessage
+	wanted[18], wanted[19] = xproto.KeyPress, xproto.MotionNotify
+	err := c.exchange(ctx, func() error {
+		cookie := c.x.NewCookie(true, false)
+		c.x.NewRequest(c.recordRequest(recordCreateContext, append(packWords(id, 0, 1, 1, allClients), wanted...)), cookie)
+		return cookie.Check()
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	socket, _, err := c.display.open(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	_ = socket.SetDeadline(time.Now().Add(stallLimit))
+	defer socket.SetDeadline(time.Time{}) //nolint:errcheck // a socket takes a deadline
+	stream := bufio.NewReader(socket)
+	if _, err := socket.Conn.Write(append(socket.greeting, c.recordRequest(recordEnableContext, packWords(id))...)); err != nil {
+		return nil, socket, err
+	}
+	var head [8]byte
+	if _, err := io.ReadFull(stream, head[:]); err != nil || head[0] != 1 {
+		return nil, socket, errors.Join(ErrRefused, err)
+	}
+	if _, err := stream.Discard(4 * int(xgb.Get16(head[6:]))); err != nil {
+		return nil, socket, err
+	}
+	for {
+		if category, _, err := readRecorded(stream); err != nil || category == recordStartOfData {
+			return stream, socket, err
+		}
+	}
+}
+
+// readRecorded reads the next reply, past the events that every client is sent.
+func readRecorded(stream io.Reader) (category byte, data []byte, err error) {
+	const failure, reply = 0, 1
+	for {
+		var head [packetSize]byte
+		if _, err := io.ReadFull(stream, head[:]); err != nil {
+			return 0, nil, err
+		}
+		switch head[0] {
+		case failure:
+			return 0, nil, extensionError(head[:])
+		case reply:
+			data = make([]byte, 4*xgb.Get32(head[4:]))
+			_, err = io.ReadFull(stream, data)
+			return head[1], data, err
+		}
+	}
+}
+
+// grabKey has a chord go to us and to no app, whatever the locks.
+func (c *Conn) grabKey(ctx context.Context, chord ui.Chord) (ungrab func(), err error) {
+	c.input.mu.Lock()
+	defer c.input.mu.Unlock()
+	err = c.exchange(ctx, func() error {
+		l, err := c.readLayout()
+		if err != nil {
+			return err
+		}
+		key, onLayout := l.strokes[keysymOfKey(chord.Key)]
+		if !onLayout {
+			return fault.New(fault.Scenario, "the keyboard has no key %q to be the hot key", chord.Key)
+		}
+		var held uint16
+		for _, modifier := range chord.Modifiers {
+			held |= modifierMasks[modifier]
+		}
+		ungrab = func() { xproto.UngrabKey(c.x, key.code, c.root, xproto.ModMaskAny) }
+		const capsLock, numLock = xproto.ModMaskLock, xproto.ModMask2
+		for _, locks := range []uint16{0, capsLock, numLock, capsLock | numLock} {
+			if xproto.GrabKeyChecked(c.x, false, c.root, held|locks, key.code, xproto.GrabModeAsync, xproto.GrabModeAsync).Check() != nil {
+				ungrab()
+				return fault.New(fault.Scenario, "the hot key is taken by the desktop or another program: choose another")
+			}
+		}
+		return nil
+	})
+	return ungrab, err
+}

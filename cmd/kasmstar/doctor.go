@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/backends/proc"
+	"kasmstar/engine/worker"
+	"kasmstar/report/format"
+	"kasmstar/report/redact"
+	"kasmstar/starlib/doctor"
+)
+
+func doctorCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "doctor",
+		Usage: "try out what scenarios need on this machine, and say how to get what is missing",
+		Description: "It starts a desktop and a browser, and asks the model one question if one is set.\n" +
+			"It exits with 1 when no scenario could run.",
+		Flags:  sessionFlags(),
+		Action: examine,
+	}
+}
+
+func examine(c *cli.Context) error {
+	loaded, _, wrong := loadSettings(c)
+	_ = proc.Subreap() // without it, a daemon is still known by its mark
+	ctx, stop := context.WithCancel(c.Context)
+	defer stop()
+	worker.OnSignal(func(*worker.Stop) { stop() })
+	secrets := redact.New()
+	for _, secret := range loaded.Config.Secrets() {
+		secrets.Add(secret)
+	}
+
+	found := doctor.Examine(ctx, loaded, wrong, func(finding doctor.Finding) {
+		line := fmt.Sprintf("%-8s%-19s%s", finding.State, finding.Subject, strings.Join(strings.Fields(finding.Detail), " "))
+		fmt.Fprintln(c.App.Writer, format.Printable(secrets.Text(line)))
+	})
+	_, err := io.WriteString(c.App.Writer, "\n"+found.Summary()+"\n")
+	if err == nil && !found.CanRun() {
+		return exitCode(1)
+	}
+	return err
+}

@@ -1,0 +1,180 @@
+// Package recorder turns a person's gestures into a scenario that reads as if
+// it had been written by hand.
+package recorder
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"kasmstar/backends/ui"
+)
+
+// Scenario is the statements so far. A gesture may change the last few.
+type Scenario struct {
+	opening string
+	steps   []step
+	// window is where the last gesture went.
+	window uint32
+	// dialogs is the answer that page dialogs get, as cdp.on_dialog's arguments.
+	dialogs string
+	// secrets gives the variable of each password field, by its locator.
+	secrets   map[string]string
+	variables []string
+	awaitExit bool
+}
+
+// step is one call.
+type step struct {
+	call string
+	args []string
+
+	// What later gestures need to know of it.
+	ref    string
+	text   string // of fill and type_text
+	secret bool
+	menu   []string
+	// opened is the combo box that a click opened, and open is set for a menu path that leads on.
+	opened *target
+	open   bool
+	dx, dy int
+}
+
+func (s step) String() string { return s.call + "(" + strings.Join(s.args, ", ") + ")" }
+
+const dismiss = "accept = False"
+
+// New starts a scenario with the statement that opens its app.
+func New(opening string) *Scenario {
+	return &Scenario{opening: opening, dialogs: dismiss, secrets: map[string]string{}}
+}
+
+// Add takes in a gesture.
+func (s *Scenario) Add(g ui.Gesture) {
+	t := targetOf(g.Target)
+	switch g.Kind {
+	case ui.Clicked:
+		s.click(t, g.Click)
+	case ui.Dragged:
+		s.drag(t, targetOf(g.To))
+	case ui.Scrolled:
+		s.scroll(t, g.DX, g.DY)
+	case ui.Typed:
+		s.typed(t, g.Text)
+	case ui.Pressed:
+		s.pressed(t, g.Chord)
+	case ui.Filled:
+		s.fill(t, g.Text)
+	case ui.Chose:
+		s.dropIf(func(last step) bool { return last.ref == t.Ref && (last.call == "click" || last.call == "select") })
+		s.add(step{call: "select", args: []string{t.String(), ui.Quote(g.Text)}, ref: t.Ref})
+	case ui.Uploaded:
+		s.dropIf(func(last step) bool { return last.ref == t.Ref && last.call == "click" })
+		s.add(step{call: "cdp.upload", args: append([]string{t.String()}, quoted(g.Files)...)})
+	case ui.Navigated:
+		s.add(step{call: "cdp.navigate", args: []string{ui.Quote(g.Text)}})
+	case ui.Switched:
+		s.add(step{call: "cdp.switch_tab", args: []string{"title = " + ui.Quote(g.Text)}})
+	case ui.Answered:
+		s.answered(g)
+	case ui.Closed:
+		s.dropIf(func(last step) bool { return last.String() == `press_key("alt+F4")` })
+		s.add(step{call: "desktop.close_window", args: []string{ui.Quote(g.Text)}})
+	case ui.Pointed:
+		s.add(expectation(t))
+	case ui.Ready:
+	}
+	if g.Target.Window != nil {
+		s.window = g.Target.Window.ID
+	}
+}
+
+// Exited says that the app has exited. Closing its window is how a person ends
+// a recording; any other way out was part of the test.
+func (s *Scenario) Exited() {
+	s.awaitExit = !s.dropIf(func(last step) bool { return last.call == "desktop.close_window" })
+}
+
+func (s *Scenario) add(next step) { s.steps = append(s.steps, next) }
+
+// last returns the latest step, or a blank one.
+func (s *Scenario) last() *step {
+	if len(s.steps) == 0 {
+		return &step{}
+	}
+	return &s.steps[len(s.steps)-1]
+}
+
+func (s *Scenario) dropIf(superseded func(last step) bool) bool {
+	dropped := len(s.steps) > 0 && superseded(*s.last())
+	if dropped {
+		s.steps = s.steps[:len(s.steps)-1]
+	}
+	return dropped
+}
+
+// answered sets the answer before the step that raised the dialog.
+func (s *Scenario) answered(g ui.Gesture) {
+	answer := dismiss
+	if g.Accepted {
+		answer = "accept = True"
+		if g.Text != "" {
+			answer += ", text = " + ui.Quote(g.Text)
+		}
+	}
+	if answer != s.dialogs {
+		s.dialogs = answer
+		s.steps = slices.Insert(s.steps, max(0, len(s.steps)-1), step{call: "cdp.on_dialog", args: []string{answer}})
+	}
+}
+
+// expectation checks what a person would most likely mean by pointing at an element.
+func expectation(t target) step {
+	args := []string{t.String()}
+	switch state := slices.IndexFunc(t.States, func(s ui.State) bool { return s == ui.Checked || s == ui.Unchecked && t.Role != "button" }); {
+	case t.Ref == "" && t.aim.Window != nil:
+		args = []string{"window = " + ui.Quote(t.aim.Window.Title)}
+	case t.Masked || t.Ref == "":
+	case t.Is(ui.Disabled):
+		args = append(args, `state = "disabled"`)
+	case state >= 0:
+		args = append(args, "state = "+ui.Quote(string(t.States[state])))
+	case t.Is(ui.Editable) || t.Role == "combobox" || t.Role == "slider" || t.Role == "progressbar":
+		args = append(args, "value = "+ui.Quote(t.Value))
+	case t.Is(ui.Selected):
+		args = append(args, `state = "selected"`)
+	case ui.Normalize(t.Text) != "" && !strings.Contains(args[0], ui.Quote(ui.Normalize(t.Text))):
+		args = append(args, "text = "+ui.Quote(ui.Normalize(t.Text)))
+	}
+	return step{call: "expect", args: args}
+}
+
+// Statements returns the scenario's lines.
+func (s *Scenario) Statements() []string {
+	lines := []string{s.opening}
+	for _, step := range s.steps {
+		lines = append(lines, step.String())
+	}
+	if s.awaitExit {
+		lines = append(lines, "app.wait()")
+		lines[0] = "app = " + s.opening
+	}
+	return lines
+}
+
+// Source returns the scenario as a file.
+func (s *Scenario) Source() string {
+	source := strings.Join(s.Statements(), "\n") + "\n"
+	if len(s.variables) > 0 {
+		return fmt.Sprintf("# Set %s in the environment before running this.\n%s", strings.Join(s.variables, " and "), source)
+	}
+	return source
+}
+
+func quoted(texts []string) []string {
+	literals := make([]string, len(texts))
+	for i, text := range texts {
+		literals[i] = ui.Quote(text)
+	}
+	return literals
+}
