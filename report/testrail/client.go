@@ -134,7 +134,10 @@ func (c *Client) casesOf(ctx context.Context, run int) (map[int]bool, error) {
 			} `json:"_links"`
 		}
 		// Before version 6.7 the answer is the whole list, with no pages.
-		if json.Unmarshal(answer, &page) != nil && json.Unmarshal(answer, &page.Tests) != nil {
+		if json.Unmarshal(answer, &page) != nil {
+			_ = json.Unmarshal(answer, &page.Tests) // they stay nil if it is neither
+		}
+		if page.Tests == nil {
 			return nil, errors.New("the answer to get_tests is not TestRail's: check testrail.url")
 		}
 		for _, t := range page.Tests {
