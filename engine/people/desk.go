@@ -4,6 +4,7 @@ package people
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,7 +97,7 @@ func (d *desk) obey(command live.Command) ([]byte, error) {
 }
 
 func (d *desk) hear(command live.Command) error {
-	message, err := d.inbox.receive(command.Text, command.Uploads)
+	message, err := d.inbox.receive(command.Text, command.Uploads, cmp.Or(d.pause, &pause{}).row)
 	if err != nil {
 		return err
 	}

@@ -42,9 +42,9 @@ type journalEntry struct {
 	report.Message
 }
 
-// receive keeps a person's message and its files.
-func (b *inbox) receive(text string, uploads []live.Upload) (report.Message, error) {
-	message := report.Message{From: "person", Text: text}
+// receive keeps a person's message and its files. The row is the one that waits for it, or 0.
+func (b *inbox) receive(text string, uploads []live.Upload, row int) (report.Message, error) {
+	message := report.Message{From: "person", Text: text, Row: row}
 	size := 0
 	for _, upload := range uploads {
 		size += len(upload.Content)

@@ -22,6 +22,7 @@ const (
 // pause is a wait for a person.
 type pause struct {
 	kind report.Word
+	row  int
 	said []string
 	// ended is closed when a person lets the run go on.
 	ended chan struct{}
@@ -52,7 +53,7 @@ func await(c *engine.Call, kind, from report.Word, question string, limit time.D
 		return "", &nobody{"nobody", "the live view takes no input (set transport.observe_input)"}
 	}
 	began := time.Now()
-	p := &pause{kind: kind, ended: make(chan struct{})}
+	p := &pause{kind: kind, row: c.Row.N, ended: make(chan struct{})}
 	d.mu.Lock()
 	d.pause = p
 	d.inbox.addRequest(kind, report.Message{From: from, Text: question, Row: c.Row.N})

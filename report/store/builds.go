@@ -63,13 +63,15 @@ type Difference struct {
 
 // Compare sets each test's latest run in one build against its latest in another.
 func (v *View) Compare(base, head string) []Difference {
-	type subject struct{ test, env string }
+	type subject struct{ test, file, env string }
+	runs := slices.DeleteFunc(slices.Clone(v.sorted["started"]), func(e *Entry) bool { return e.Run.Build != base && e.Run.Build != head })
+	shared := sharedNames(runs)
 	pairs := map[subject]Difference{}
-	for _, e := range v.sorted["started"] {
-		if e.Run.Build != base && e.Run.Build != head {
-			continue
+	for _, e := range runs {
+		key := subject{test: e.Run.Name, env: e.Run.Env}
+		if shared[e.Run.Name] { // else a file may have moved between the builds
+			key.file = e.Run.File
 		}
-		key := subject{e.Run.Name, e.Run.Env}
 		pair := pairs[key]
 		if e.Run.Build == base {
 			pair.Base = standsFor(pair.Base, e)
@@ -81,13 +83,26 @@ func (v *View) Compare(base, head string) []Difference {
 	}
 	differences := []Difference{}
 	for _, key := range slices.SortedFunc(maps.Keys(pairs), func(a, b subject) int {
-		return cmp.Or(cmp.Compare(a.test, b.test), cmp.Compare(a.env, b.env))
+		return cmp.Or(cmp.Compare(a.test, b.test), cmp.Compare(a.file, b.file), cmp.Compare(a.env, b.env))
 	}) {
 		d := pairs[key]
 		d.Kind = differenceKind(d.Base, d.Head)
 		differences = append(differences, d)
 	}
 	return differences
+}
+
+// sharedNames returns the names that tests of different files have within one build.
+func sharedNames(runs []*Entry) map[string]bool {
+	shared, files := map[string]bool{}, map[[2]string]string{}
+	for _, e := range runs {
+		key := [2]string{e.Run.Build, e.Run.Name}
+		if file, seen := files[key]; seen && file != e.Run.File {
+			shared[e.Run.Name] = true
+		}
+		files[key] = e.Run.File
+	}
+	return shared
 }
 
 // standsFor picks the later of two runs of a test, unless one job repeated it and the earlier did worse.

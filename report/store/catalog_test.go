@@ -162,6 +162,23 @@ func TestCompareNamesEachKindOfChange(t *testing.T) {
 	same(t, "the second build", fmt.Sprint(second.Name, second.Previous, second.Standings), "21{6 5 1 1}")
 }
 
+func TestCompareKeepsNamesakesApartAndFollowsAMovedFile(t *testing.T) {
+	in := func(file string, r *report.Report) *report.Report {
+		r.Run.File = file
+		return r
+	}
+	const p = report.Passed
+	view := viewOf(t,
+		in("a/login", inBuild("1", "login", 0, p, 2)), in("a/login", inBuild("2", "login", 10, report.Failed, 2)),
+		in("b/login", inBuild("1", "login", 1, p, 2)), in("b/login", inBuild("2", "login", 20, p, 2)),
+		in("old/pay", inBuild("1", "pay", 0, p, 2)), in("new/pay", inBuild("2", "pay", 10, p, 2)))
+	var kinds []report.Word
+	for _, d := range view.Compare("1", "2") {
+		kinds = append(kinds, d.Kind)
+	}
+	same(t, "changes", kinds, []report.Word{"broke", "same", "same"})
+}
+
 func TestFlakinessIsAChangeWithNoChangeOfBuild(t *testing.T) {
 	const p, f = report.Passed, report.Failed
 	retried := inBuild("3", "a", 5, p, 3)

@@ -90,10 +90,11 @@ func remove(tx *sql.Tx, id report.Word) error {
 // time, less the newest keep runs of each test.
 func (s *Store) Expired(before time.Time, keep int) ([]*Entry, error) {
 	all, err := s.List(Filter{}, 0)
-	seen := map[string]int{}
+	seen := map[[2]string]int{}
 	return slices.DeleteFunc(all, func(e *Entry) bool {
-		seen[e.Run.Name]++
-		return seen[e.Run.Name] <= keep || !before.IsZero() && !e.Run.Started.Before(before)
+		test := [2]string{e.Run.File, e.Run.Name}
+		seen[test]++
+		return seen[test] <= keep || !before.IsZero() && !e.Run.Started.Before(before)
 	}), err
 }
 

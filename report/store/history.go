@@ -68,14 +68,14 @@ func firstTest(sorted []*Entry) []*Entry {
 }
 
 func sumTest(runs []*Entry) Test {
-	type conditions struct{ version, build, env string }
+	type conditions struct{ file, version, build, env string }
 	t := Test{Latest: runs[len(runs)-1], Runs: len(runs)}
 	last := map[conditions]report.Outcome{}
 	var durations []float64
 	for _, e := range runs[max(len(runs)-RecentRuns, 0):] {
 		point := Point{ID: e.Run.ID, Standing: e.Standing, Started: e.Run.Started, DurationS: e.DurationS, Build: e.Run.Build}
 		if e.Standing == report.Passed || e.Standing == report.Failed {
-			same := conditions{e.Run.Version, e.Run.Build, e.Run.Env}
+			same := conditions{e.Run.File, e.Run.Version, e.Run.Build, e.Run.Env}
 			point.Flaky = cmp.Or(last[same], e.Standing) != e.Standing || e.Standing == report.Passed && e.Run.Attempts > 1
 			last[same] = e.Standing
 		}

@@ -124,16 +124,16 @@ func (c *Client) addResults(ctx context.Context, run int, results []result) erro
 // job ran again go first. The others follow with the worst last, so that one
 // test's pass cannot hide another's failure of the same case.
 func inSendingOrder(entries []*store.Entry) []*store.Entry {
-	type subject struct{ test, env string }
+	type subject struct{ file, test, env string }
 	ordered := slices.SortedStableFunc(slices.Values(entries), func(a, b *store.Entry) int { return a.Run.Started.Compare(b.Run.Started) })
 	latestJob := map[subject]report.Word{}
 	for _, e := range ordered {
 		if e.Standing != report.Skipped {
-			latestJob[subject{e.Run.Name, e.Run.Env}] = e.Job
+			latestJob[subject{e.Run.File, e.Run.Name, e.Run.Env}] = e.Job
 		}
 	}
 	rank := func(e *store.Entry) int {
-		if e.Job != latestJob[subject{e.Run.Name, e.Run.Env}] {
+		if e.Job != latestJob[subject{e.Run.File, e.Run.Name, e.Run.Env}] {
 			return 0
 		}
 		return statusOf(e) // the ids rise with severity

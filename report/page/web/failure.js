@@ -1,15 +1,21 @@
 // Why something failed.
-/** @import { Failure, Mismatch, Scenario } from './types.js' */
-import { facts, fileURL, h } from './dom.js';
+/** @import { Box, Child, Failure, Mismatch, Scenario } from './types.js' */
+import { facts, fileURL, h, svg } from './dom.js';
+
+/** @param {Box} target */
+export function targetOutline({ x, y, w, h: height }) {
+  return svg('rect', { role: 'img', 'aria-label': `Target at ${x}, ${y}`, rx: 3, x: x - 3, y: y - 3, width: w + 6, height: height + 6 });
+}
 
 /**
  * A picture that opens at its full size.
  * @param {string} url
  * @param {string} caption
+ * @param {Child} [overlay]
  */
-export function picture(url, caption) {
+export function picture(url, caption, overlay) {
   return h('figure', { class: 'picture' },
-    h('a', { href: url, target: '_blank' }, h('img', { src: url, alt: caption, loading: 'lazy' })),
+    h('a', { href: url, target: '_blank' }, h('img', { src: url, alt: caption, loading: 'lazy' }), overlay),
     h('figcaption', {}, caption));
 }
 

@@ -28,21 +28,24 @@ function scenarioLine(scenario, tagURL) {
     h('div', { class: 'what' },
       testName(run, fileURL('', `${scenario.folder}/report.html`)), ' ', tagList(run.tags, tagURL),
       scenario.reason && h('span', { class: 'remark' }, scenario.reason)),
-    scenario.rerun && iconButton('retry', `Copy the command that runs ${run.name} again`, () => copyText(scenario.rerun ?? '', 'command')),
+    scenario.rerun && iconButton('terminal', `Copy the command that runs ${run.name} again`, () => copyText(scenario.rerun ?? '', 'command')),
     run.state !== 'completed' && stateBadge(run),
     resultBadges(scenario),
     h('span', { class: 'muted figure duration' }, formatDuration(scenario.duration_s * 1000)));
 }
 
 /**
- * One card for each file, those with the worst news first.
+ * One card for each suite, and one for each folder's scripts, those with the worst news first.
  * @param {Listed[]} scenarios
  */
 function fileCards(scenarios) {
   /** @type {Map<string, Listed[]>} */
   const files = new Map();
   for (const scenario of scenarios.toSorted((a, b) => worstFirst.indexOf(a.verdict) - worstFirst.indexOf(b.verdict))) {
-    if (!files.get(scenario.run.file)?.push(scenario)) files.set(scenario.run.file, [scenario]);
+    const { name, file } = scenario.run;
+    const inSuite = name.startsWith(`${file.replace(/^.*\/|\.star$/g, '')}.`);
+    const heading = inSuite ? file : file.replace(/[^/]*$/, '') || './';
+    if (!files.get(heading)?.push(scenario)) files.set(heading, [scenario]);
   }
   return [...files].map(([file, members]) => h('section', { class: 'card', 'aria-label': file },
     h('header', {}, h('h2', {}, file), h('span', { class: 'muted' }, plural(members.length, 'scenario'))),

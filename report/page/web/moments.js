@@ -14,8 +14,9 @@ export function momentsOf(report) {
   const rows = report.steps ?? [];
   const shots = report.screenshots ?? [];
   const shotOfFile = new Map(shots.map((shot) => [shot.file, shot]));
-  const moments = rows.map((row) => rowMoment(row, shotOfFile.get(row.screenshot ?? '')));
-  const shown = new Set(rows.map((row) => row.screenshot));
+  const shotOfRow = new Map(shots.map((shot) => [shot.row, shot]));
+  const moments = rows.map((row) => rowMoment(row, shotOfFile.get(row.screenshot ?? '') ?? shotOfRow.get(row.n)));
+  const shown = new Set(moments.map((moment) => moment.shot));
   const homeLane = moments[0]?.lane ?? 'scenario';
   /**
    * @param {MomentType} type
@@ -30,13 +31,15 @@ export function momentsOf(report) {
     moments.push({ ...instant('connected', title, connection), connection });
   }
   for (const shot of shots) {
-    if (!shown.has(shot.file)) moments.push({ ...instant('screenshot', `Screenshot: ${shot.label}`, shot), shot });
+    if (!shown.has(shot)) moments.push({ ...instant('screenshot', `Screenshot: ${shot.label}`, shot), shot });
   }
   for (const message of report.transcript ?? []) {
     if (message.from === 'tool') continue; // its row says the same
     moments.push({ ...instant('chat', `${message.from}: ${message.text}`, message), lane: messageLane(message, homeLane), message });
   }
-  moments.sort((a, b) => a.at - b.at);
+  // Within one millisecond, an event follows the row that it names.
+  const turn = (/** @type {Moment} */ moment) => moment.row?.n ?? (moment.message?.row ?? 0) + 0.5;
+  moments.sort((a, b) => a.at - b.at || turn(a) - turn(b));
   if (report.verdict) {
     const at = moments.reduce((latest, each) => Math.max(latest, each.at + each.duration), report.timings.total_s * 1000);
     const failed = report.verdict === 'app-failed' || report.verdict === 'test-error';
@@ -89,6 +92,15 @@ function messageLane(message, homeLane) {
  */
 export function shotAt(report, moment) {
   if (moment.shot) return moment.shot;
-  const own = (report.screenshots ?? []).filter((shot) => (shot.player ?? '') === moment.player);
-  return own.findLast((shot) => shot.at_ms <= moment.at + moment.duration);
+  return latestFor(moment, report.screenshots);
+}
+
+/**
+ * Returns the last picture or video of a moment's player to have begun by its end. Any player's will do for a moment of none.
+ * @template {{ at_ms: number, player?: string }} T
+ * @param {Moment} moment
+ * @param {T[]} all
+ */
+export function latestFor(moment, all = []) {
+  return all.findLast((each) => (!moment.player || each.player === moment.player) && each.at_ms <= moment.at + moment.duration);
 }

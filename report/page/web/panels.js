@@ -138,7 +138,7 @@ export function chatMessage(base, message) {
   return h('div', { class: `message ${message.from === 'person' ? 'own' : ''}` },
     h('div', { class: 'muted' }, h('strong', {}, message.from), ` at ${formatDuration(message.at_ms)}`),
     h('div', { class: 'text' }, message.text),
-    message.attachments?.map((file) => h('a', { href: fileURL(base, file), target: '_blank' }, icon('attach'), file.split('/').at(-1))));
+    message.attachments?.map((file) => h('a', { href: fileURL(base, file), target: '_blank' }, icon('attach'), ' ', file.split('/').at(-1))));
 }
 
 /** @param {Scenario} scenario */

@@ -1,8 +1,8 @@
 // The page of one scenario.
 /** @import { Failure, Report, Scenario } from './types.js' */
 import { buildLink, checkBar, checkLegend, resultBadges, stateBadge, tagList, tallyChecks, testName, timeStamp, verdictBadge, verdictLooks } from './badges.js';
-import { abridged, fileURL, h, mount, pageData } from './dom.js';
-import { failureFacts, mismatchPictures, picture } from './failure.js';
+import { abridged, fileURL, h, mount, pageData, svg } from './dom.js';
+import { failureFacts, mismatchPictures, picture, targetOutline } from './failure.js';
 import { formatDuration, plural } from './format.js';
 import { icon } from './icons.js';
 import { recording } from './recording.js';
@@ -34,12 +34,25 @@ function reportHeading({ report, digest, base }) {
 function reasonsCard(scenario) {
   const { verdict = 'pass', reasons, failure } = scenario.report;
   if (!reasons?.length && !failure) return null;
-  const shot = failure?.evidence?.find((file) => file.startsWith('screenshots/'));
+  // The failure's own reason ends in what the lines below it say.
+  const trimmed = (/** @type {string} */ reason) => (failure?.wanted && reason.includes(failure.message) ? reason.split(`; wanted: ${failure.wanted}`)[0] : reason);
   return h('section', { class: `card reasons ${verdictLooks[verdict].tone}`, 'aria-label': 'Reasons' },
     h('div', { class: 'words' },
-      abridged(reasons ?? [], () => false, (reason) => h('p', { class: 'reason' }, reason)),
+      abridged(reasons ?? [], () => false, (reason) => h('p', { class: 'reason' }, trimmed(reason))),
       failure && explanation(scenario, failure)),
-    shot && !failure?.mismatch && picture(fileURL(scenario.base, shot), 'The screen at the failure'));
+    failure && !failure.mismatch && failurePicture(scenario, failure));
+}
+
+/**
+ * @param {Scenario} scenario
+ * @param {Failure} failure
+ */
+function failurePicture({ report, base }, failure) {
+  const file = failure.evidence?.find((each) => each.startsWith('screenshots/'));
+  const shot = report.screenshots?.find((each) => each.file === file);
+  const target = report.steps?.find((row) => row.n === failure.row)?.target;
+  return file && picture(fileURL(base, file), 'The screen at the failure',
+    shot && target && svg('svg', { class: 'overlay', viewBox: `0 0 ${shot.width} ${shot.height}` }, targetOutline(target)));
 }
 
 /**

@@ -35,7 +35,7 @@ export function momentList(onChoose) {
     draw();
   }
 
-  // Options that stay in view are kept, so that a click is never lost to a redraw.
+  // Options that stay in view are kept, so that a screen reader keeps its place.
   function draw() {
     const first = Math.max(0, Math.floor(box.scrollTop / rowHeight) - spareRows);
     const inView = shown.slice(first, first + Math.ceil(box.clientHeight / rowHeight) + 2 * spareRows);
@@ -60,7 +60,7 @@ export function momentList(onChoose) {
     const title = moment.title.slice(0, longestTitle);
     return styled(h('div', {
       id: `${id}-${index}`, role: 'option', class: `moment ${moment.type} ${moment.failed ? 'failed' : ''} ${moment.row ? '' : 'aside'}`,
-      'aria-posinset': position + 1, 'aria-setsize': shown.length, onclick: () => onChoose(index),
+      'aria-posinset': position + 1, 'aria-setsize': shown.length, onmousedown: () => onChoose(index),
     },
     h('span', { class: 'number' }, moment.row?.n),
     moment.failed ? icon('failed', 'Failed') : icon(moment.type, momentNames[moment.type]),

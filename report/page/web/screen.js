@@ -1,9 +1,10 @@
 // The screen at a moment, from the video or a screenshot, with the row's target outlined.
 /** @import { Box, Moment, Scenario, Video } from './types.js' */
 import { empty, fileURL, fill, h, styled, svg } from './dom.js';
+import { targetOutline } from './failure.js';
 import { formatDuration } from './format.js';
 import { icon } from './icons.js';
-import { shotAt } from './moments.js';
+import { latestFor, shotAt } from './moments.js';
 import { iconButton } from './widgets.js';
 
 const zoomFactor = 2.5;
@@ -43,10 +44,7 @@ export function screenPane() {
     const height = measuredIn?.height || (film ? video.videoHeight : image.naturalHeight);
     const drawable = target && width > 0 && height > 0;
     overlay.setAttribute('viewBox', `0 0 ${width} ${height}`);
-    fill(overlay, target && drawable && svg('rect', {
-      role: 'img', 'aria-label': `Target at ${target.x}, ${target.y}`, rx: 3,
-      x: target.x - 3, y: target.y - 3, width: target.w + 6, height: target.h + 6,
-    }));
+    fill(overlay, target && drawable && targetOutline(target));
     const zoomed = zoom.getAttribute('aria-pressed') === 'true';
     if (target && drawable) {
       const scale = Math.min(frame.clientWidth / width, frame.clientHeight / height);
@@ -83,13 +81,15 @@ export function screenPane() {
     const shot = moment && shotAt(scenario.report, moment);
     target = moment?.row?.target;
     measuredIn = shot;
-    film = videoPlays ? scenario.report.videos?.findLast((each) => moment && (each.player ?? '') === moment.player && each.at_ms <= moment.at + moment.duration) : undefined;
+    film = videoPlays && moment ? latestFor(moment, scenario.report.videos) : undefined;
+    // On an earlier row's picture the target may not have been there yet.
+    overlay.classList.toggle('uncertain', !film && !moment?.shot);
     if (moment && film) {
       const at = moment.at + moment.duration;
       present(video, fileURL(scenario.base, film.file), `Video at ${formatDuration(at)}`);
       if (seek) video.currentTime = (at - film.at_ms) / 1000;
     } else if (shot) {
-      const text = `${moment.shot ? 'Screenshot' : 'Latest screenshot'}: ${shot.label}, at ${formatDuration(shot.at_ms)}`;
+      const text = `${moment.shot ? 'Screenshot' : 'Earlier screenshot'}: ${shot.label}, at ${formatDuration(shot.at_ms)}`;
       present(image, fileURL(scenario.base, shot.file), text);
     } else {
       fill(frame, empty(scenario.report.screenshots?.length ? 'No screenshot had been taken yet.' : 'This run has no screenshots.'));

@@ -87,8 +87,9 @@ function needsAttention(item) {
  */
 function stepSection(group, items, open, list) {
   const bugs = items.filter((item) => item.bug).length;
+  const saidBelow = open && items.some((item) => item.check?.detail === group.reason);
   const heading = [
-    outcomeIcon(group.outcome), h('span', { class: 'what' }, h('strong', {}, group.name), remark(group.reason, group.outcome)),
+    outcomeIcon(group.outcome), h('span', { class: 'what' }, h('strong', {}, group.name), !saidBelow && remark(group.reason, group.outcome)),
     bugs > 0 && h('span', { class: 'pill bug', title: plural(bugs, 'bug') }, icon('bug'), bugs),
     checkBar(tallyChecks(items.flatMap((item) => item.check ?? []))),
   ];
@@ -105,6 +106,7 @@ function stepSection(group, items, open, list) {
  * @param {Outcome} outcome
  */
 function remark(text, outcome) {
+  if (outcome === 'never-reached') return h('span', { class: 'muted', 'aria-hidden': true }, ' · never reached');
   return text && outcome !== 'passed' && h('span', { class: 'remark' }, text);
 }
 

@@ -48,8 +48,10 @@ export function timeline(onChoose) {
       if (moment.lane !== lane) return [];
       const own = { index, type: moment.type, x: places[index], failed: moment.failed };
       if (!moment.shot || moment.type === 'screenshot') return [own];
-      return [own, { index, type: /** @type {const} */ ('screenshot'), x: (own.x + (places[index + 1] ?? 1)) / 2, failed: false }];
-    });
+      let before = index;
+      while (moments[before + 1]?.at < Math.min(moment.shot.at_ms, moment.at + moment.duration)) before++;
+      return [own, { index, type: /** @type {const} */ ('screenshot'), x: (places[before] + (places[before + 1] ?? 1)) / 2, failed: false }];
+    }).sort((a, b) => a.x - b.x);
   }
 
   /** @param {Marker} marker */

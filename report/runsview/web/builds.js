@@ -21,7 +21,7 @@ export function buildsView() {
     { name: 'Results', class: 'long-bar', cell: (build) => checkBar(build.standings, 'Runs') },
     { name: 'Runs', class: 'number', cell: (build) => build.runs },
     { name: 'Failed', class: 'number', cell: ({ standings }) => standings.failed && h('span', { class: 'pill bad' }, standings.failed) },
-    { name: 'No verdict', class: 'number', cell: ({ standings }) => standings.blocked && h('span', { class: 'pill warn' }, standings.blocked) },
+    { name: 'Inconclusive', class: 'number', cell: ({ standings }) => standings.blocked && h('span', { class: 'pill warn' }, standings.blocked) },
     { name: 'Bugs reviewed', class: 'number', cell: (build) => build.bugs && `${build.reviewed}/${build.bugs}` },
     { name: 'Test time', class: 'number', cell: (build) => formatDuration(build.duration_s * 1000) },
     { name: 'First run', class: 'muted', cell: (build) => timeStamp(build.first) },
@@ -43,14 +43,14 @@ export async function buildView() {
     h('div', { class: 'heading' }, h('h1', {}, `Build ${build.name}`, buildLink(build.url, `Open build ${build.name}`)),
       h('div', { class: 'meta' }, h('span', {}, 'first run ', timeStamp(build.first)), tagList(build.envs), compareLink(build))),
     figureRow([
-      ['Passed', String(passed), passed > 0 ? 'good' : ''], ['Failed', String(failed), failed > 0 ? 'bad' : ''], ['No verdict', String(blocked), blocked > 0 ? 'warn' : ''],
+      ['Passed', String(passed), passed > 0 ? 'good' : ''], ['Failed', String(failed), failed > 0 ? 'bad' : ''], ['Inconclusive', String(blocked), blocked > 0 ? 'warn' : ''],
       build.bugs > 0 && ['Bugs reviewed', `${build.reviewed}/${build.bugs}`], ['Test time', formatDuration(build.duration_s * 1000)]]),
     runsTable({ build: build.name }),
   ];
 }
 
 const differenceKinds = [
-  ['broke', 'Newly failing', 'bad'], ['blocked', 'Newly without a verdict', 'warn'], ['fixed', 'Fixed', 'good'], ['failing', 'Still not passing', 'bad'],
+  ['broke', 'Newly failing', 'bad'], ['blocked', 'Newly inconclusive', 'warn'], ['fixed', 'Fixed', 'good'], ['failing', 'Still not passing', 'bad'],
   ['slower', 'Slower', 'warn'], ['faster', 'Faster', 'good'], ['added', 'New', 'active'], ['skipped', 'Now skipped', 'plain'],
   ['removed', 'No longer run', 'plain'], ['same', 'Unchanged', 'plain'],
 ];

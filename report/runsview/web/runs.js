@@ -45,7 +45,7 @@ export function runsTable(fixed = {}) {
 /** @param {RunsPage} page */
 function standingButtons({ standings }) {
   const only = currentParams().get('standing');
-  const names = { passed: 'passed', failed: 'failed', blocked: 'without a verdict', skipped: 'skipped' };
+  const names = { passed: 'passed', failed: 'failed', blocked: 'inconclusive', skipped: 'skipped' };
   return h('span', { class: 'legend' }, Object.entries(names).map(([standing, name]) => {
     const count = standings[/** @type {Outcome} */ (standing)];
     return count && h('button', { 'aria-pressed': only === standing, 'data-key': standing, onclick: () => navigate({ standing: only === standing ? '' : standing }) },
@@ -86,7 +86,7 @@ function runColumns({ facets }, reload) {
 /** @param {Entry} entry */
 export function testCell(entry) {
   const explained = entry.standing === 'failed' || entry.standing === 'blocked';
-  return [testName(entry.run, runURL(entry.run.id)), explained && h('span', { class: 'remark', title: entry.reason }, entry.reason)];
+  return [testName(entry.run, runURL(entry.run.id)), explained && h('span', { class: 'remark', title: entry.reason }, entry.reason?.replace(/^\S+\.star:\d+(:\d+)?: /, ''))];
 }
 
 /** @param {Entry} entry */

@@ -22,9 +22,10 @@ func Run(name string, minute int, outcome report.Outcome) *report.Report {
 			State: report.Completed, Result: report.Result(outcome), Attempts: 1, Started: time.Date(2026, 1, 1, 0, minute, 0, 0, time.UTC),
 		},
 	}
-	if outcome == report.Failed {
+	switch outcome {
+	case report.Failed:
 		r.Verdict, r.Reasons = report.AppFailed, []string{"it did not work"}
-	} else if outcome == report.Blocked {
+	case report.Blocked:
 		r.Verdict, r.Reasons = report.TestError, []string{"it could not be tried"}
 	}
 	r.Outcome = report.Word(r.Verdict)

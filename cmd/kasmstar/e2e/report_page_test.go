@@ -1,0 +1,149 @@
+package e2e
+
+import (
+	"bytes"
+	"image"
+	"image/png"
+	"os"
+	"regexp"
+	"testing"
+
+	"kasmstar/backends/model/modeltest"
+	"kasmstar/report"
+)
+
+// markup would show as an element, or run, in a page that did not keep it as text.
+const markup = `</script><img src=x onerror=console.log(1)>`
+
+// workPage runs a scenario that works a page at $PAGE, and then checks that the
+// page logged nothing, as it would for a script's error or a breach of its content policy.
+// To look at its screenshots, name a folder in E2E_KEEP.
+func workPage(t *testing.T, page, script string) {
+	t.Helper()
+	viewer := newWorld(t)
+	viewer.Names["PAGE"], viewer.Names["MARKUP"] = page, markup
+	viewer.Env["KASM_RUNTIME_TIMING_WAIT"], viewer.Env["KASM_RUNTIME_TIMING_LAUNCH"] = "30s", "2m"
+	viewer.Run(report.Pass, "browse('$PAGE')\n"+dedent(script)+"\nexpect_equal(cdp.console(), [])\n", "--screen", "1440x900")
+	if keep := os.Getenv("E2E_KEEP"); keep != "" {
+		_ = os.CopyFS(keep+"/"+t.Name(), os.DirFS(viewer.Out))
+	}
+}
+
+// announcedURL waits for a command to print where it serves its page.
+func announcedURL(w *world, c *child) string {
+	w.t.Helper()
+	announcement := regexp.MustCompile(`(?m) view: (http://\S+/).*\n`)
+	w.Await("the page's address", func() bool { return announcement.MatchString(c.Console.String()) || c.Ended() })
+	found := announcement.FindStringSubmatch(c.Console.String())
+	if found == nil {
+		w.t.Fatalf("no page was served:\n%s", c.Console.String())
+	}
+	return found[1]
+}
+
+func scriptModel(w *world, replies ...modeltest.Reply) {
+	model := modeltest.Serve(w.t, modeltest.InTurn(replies...))
+	w.Env["KASM_RUNTIME_MODEL_ENDPOINT"], w.Env["KASM_RUNTIME_MODEL_NAME"] = model.URL, "scripted"
+}
+
+func TestReportPageExplainsARunOffline(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Names["MARKUP"] = markup
+	w.Pages(map[string]string{"shop": `<button style="position:fixed;left:40px;top:50px;width:90px;height:30px">Pay</button>`})
+	var black bytes.Buffer
+	must(t, png.Encode(&black, image.NewGray(image.Rect(0, 0, 90, 30))))
+	w.WriteBytes("black.png", black.Bytes())
+	w.Write("shop.star", `
+		scenario(version = "2", tags = ["smoke"])
+		def pay():
+		    click("Pay", expect = "Pay")
+		    check("$MARKUP", True)
+		    bug("No receipt")
+		browse("$URL/shop", player = "buyer")
+		step("Paying", pay)
+		browse("$URL/shop", player = "seller")
+		expect("Pay", looks_like = "black.png", timeout = 0)
+		check("too late", True)
+	`)
+	w.Write("long #1?.star", "for i in range(3000):\n    check('number %d' % i, i != 2500)")
+	w.Write("good.star", `expect(True)`)
+	w.RunPaths(report.AppFailed, ".", "--build", "7", "--build-url", "javascript:console.log(1)")
+
+	workPage(t, "file://"+w.Out+"/report.html", `
+		expect(by.role("heading", re.compile("app-failed ?3 scenarios")))
+		click(by.role("button", "pass 1"))
+		expect(by.role("listitem"), count = 1)
+		cdp.reload()
+		expect(by.role("listitem"), contains = "good")
+		click(by.role("button", "All 3"))
+		fill(by.role("searchbox"), "SMOKE")
+		expect(by.role("listitem"), count = 1)
+		click(by.role("link", "shop"))
+
+		reasons = by.role("region", "Reasons")
+		expect(reasons, contains = "shop.star:9")
+		for picture in ["Reference", "Actual", "Difference"]:
+		    expect(reasons.role("img", picture))
+		eventually(lambda: cdp.eval("[...document.querySelectorAll('.reasons img')].every((img) => img.naturalWidth > 0)"))
+		expect(by.role("img", "Checks: 1 passed, 1 failed, 1 never reached"))
+		steps = by.role("region", "Steps and checks")
+		expect(steps, contains = "$MARKUP")
+		expect(steps, contains = "No receipt")
+		expect(by.css("img[src=x], a[href^=javascript]").include_hidden(), absent = True)
+		screenshot("report")
+
+		timeline, panel = by.role("slider", "Timeline"), by.role("tabpanel")
+		click(steps.role("link", "row 3"))
+		expect(timeline, state = "focused")
+		press_key("Left")
+		expect(timeline, attrs = {"aria-valuetext": 'buyer: click("Pay", expect = "Pay")'})
+		expect(by.role("img", "Target at 40, 50"))
+		expect(panel.css(".marked"), contains = 'click("Pay"')
+		expect(panel, contains = "Postconditions")
+		expect(url = "*#row=2")
+		screenshot("recording")
+		press_key("Down")
+		expect_contains(read(timeline).attrs["aria-valuetext"], "scenario: check(")
+		press_key("Down")
+		expect_contains(read(timeline).attrs["aria-valuetext"], "seller: browse(")
+		for kind in ["connected", "code", "interaction", "screenshot", "end"]:
+		    expect(timeline.css(".marker." + kind).first())
+		for tab, text in {"Task": "def pay():", "To-do": "No agent ran", "Files": "failure-tree.txt", "Functions": "connected", "Details": "buyer, seller"}.items():
+		    click(by.role("tab", tab))
+		    expect(panel, contains = text)
+		click(by.role("option").filter(text = "looks_like"))
+		click(by.role("button", "Play"))
+		expect(timeline, attrs = {"aria-valuetext": "buyer: End: app-failed"})
+
+		background = lambda: cdp.eval("getComputedStyle(document.body).backgroundColor")
+		light = background()
+		click(by.role("button", "Switch between light and dark"))
+		expect(background() != light)
+
+		click("All scenarios")
+		click(by.role("link", "long #1?"))
+		expect(by.role("region", "Steps and checks"), contains = "number 2500")
+		expect(by.role("option").filter(state = "selected"), contains = "number 2500")
+		expect(len(read_all(by.role("option"))) < 100)
+		fill("Filter rows", "number 1234")
+		click(by.role("option"))
+		expect(url = "*#row=1235")
+	`)
+}
+
+func TestReportPageHoldsNoSecretAndSpeaksWithoutScripts(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Names["MARKUP"], w.Env["SHOP_PASSWORD"] = markup, "written-in-the-source"
+	const script = "# written-in-the-source\nfail('$MARKUP')"
+	r := w.Run(report.AppFailed, script)
+	r.NowhereHolds("written-in-the-source")
+	has(t, r.File("test-case.txt"), "# [redacted]")
+	has(t, r.File("report.html"), "<h1>app-failed", "&lt;/script&gt;&lt;img src=x")
+	lacks(t, r.File("report.html"), "<img src=x")
+
+	w.Env["KASM_RUNTIME_EVIDENCE_SOURCE"] = "false"
+	w.Run(report.AppFailed, script)
+	same(t, "a copy of the source", w.Exists("out/case/test-case.txt"), false)
+}

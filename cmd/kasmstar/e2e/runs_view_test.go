@@ -1,0 +1,229 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"kasmstar/report"
+	"kasmstar/report/store/storetest"
+)
+
+func storedRuns(w *world, flags ...string) []report.Run {
+	w.t.Helper()
+	c := w.Start(append([]string{"runs", "list", "--json", "--store", "store"}, flags...)...)
+	same(w.t, "the exit code of runs list", c.Wait(), 0)
+	var runs []report.Run
+	must(w.t, json.Unmarshal([]byte(c.Stdout.String()), &runs))
+	return runs
+}
+
+func runsSays(w *world, code int, says string, args ...string) {
+	w.t.Helper()
+	got, said := w.CLI(append(append([]string{"runs"}, args...), "--store", "store")...)
+	same(w.t, fmt.Sprint("the exit code of runs ", args), got, code)
+	has(w.t, said, says)
+}
+
+func TestStoreCommands(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	runsSays(w, 2, "holds no store", "list")
+	w.Write("suite.star", "def test_a():\n    expect(True)\ndef test_b():\n    bug('=1+1')\n    expect(param('broken', '') == '')")
+	first := w.Start("run", "suite.star", "--out", w.Path("first"), "--store", "store", "--build", "=1", "--jobs", "2")
+	first.Out = w.Path("first")
+	first.Finish(report.Pass)
+	r := w.RunPaths(report.AppFailed, "suite.star", "--store", "store", "--build", "2", "--env", "staging", "--param", "broken=yes")
+
+	runs := storedRuns(w)
+	same(t, "the newest run", runs[0], r.Reports["suite.test_b"].Run)
+	same(t, "runs in all, and failed on staging", []int{len(runs), len(storedRuns(w, "--env", "staging", "--result", "failed"))}, []int{4, 1})
+	runsSays(w, 0, "0 imported, 4 already in the store", "import", ".")
+	runsSays(w, 2, "holds no report.json", "import", t.TempDir())
+	runsSays(w, 0, ",linux,'=1,", "export", "--format", "csv")
+	runsSays(w, 0, `"title": "=1+1"`, "export", string(runs[0].ID))
+	runsSays(w, 2, "needs the settings testrail.url", "export", "--format", "testrail")
+	runsSays(w, 2, "--build is empty", "export", "--build", "")
+	runsSays(w, 2, "no such run: nope", "delete", string(runs[0].ID), "nope")
+	runsSays(w, 2, "--older-than AGE", "prune")
+	runsSays(w, 0, "0 deleted", "prune", "--older-than", "1d")
+	runsSays(w, 0, string(runs[3].ID), "prune", "--keep", "1", "--dry-run")
+	runsSays(w, 0, "2 deleted", "prune", "--keep", "1")
+	runsSays(w, 0, "1 deleted", "delete", string(runs[0].ID))
+	same(t, "what is left", storedRuns(w), runs[1:2])
+
+	has(t, w.RunPaths(report.TestError, "suite.star", "--store", "suite.star").Why(), "cannot make the store")
+}
+
+// send makes a request of a page's server, and returns the answer with its body read.
+func send(t *testing.T, method, url string, body io.Reader, headers ...string) (status int, header http.Header, text string) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), method, url, body)
+	must(t, err)
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	response, err := http.DefaultClient.Do(request)
+	must(t, err)
+	defer response.Body.Close()
+	read, err := io.ReadAll(response.Body)
+	must(t, err)
+	return response.StatusCode, response.Header, string(read)
+}
+
+// fillStore stores 30 old passes, and then two builds in which every state and type occurs.
+func fillStore(w *world) {
+	add := func(name string, minute int, outcome report.Outcome, build string, change func(*report.Report)) {
+		r := storetest.Run(name, minute, outcome)
+		r.Run.Build, r.Run.Env = build, "linux"
+		if change != nil {
+			change(r)
+		}
+		files := storetest.Files(r)
+		files["page.html"] = markup
+		storetest.Write(w.t, w.Path("runs/"+string(r.Run.ID)), files)
+	}
+	for minute := range 30 {
+		add("login", minute, report.Passed, "", nil)
+	}
+	add("pay", 40, report.Passed, "1.0", nil)
+	add("login", 41, report.Failed, "1.0", nil)
+	add("login", 42, report.Passed, "1.0", nil)
+	add("pay", 50, report.Failed, "1.1", func(r *report.Report) {
+		r.Run.TestRail, r.Run.Tags, r.Run.BuildURL, r.Reasons = []int{5}, []string{markup}, "https://ci.example.com/11", []string{markup}
+		r.Groups, r.Checks[0].GroupID = []report.Group{{ID: 1, Name: "Paying", Outcome: report.Failed}}, 1
+	})
+	add("halted", 51, report.Blocked, "1.1", func(r *report.Report) { r.Run.State, r.Run.Result, r.Run.StoppedBy = report.Stopped, "", "SIGTERM" })
+	add("sweep", 52, report.Passed, "1.1", func(r *report.Report) {
+		r.Run.Type, r.Run.Result, r.Timings.Total = report.Discovery, report.Bugs, 90
+		r.Bugs = []report.Bug{{Title: "A typo", Group: "Menus"}, {Title: "A crash"}}
+		r.Agentic = report.Agentic{Enabled: true, Todo: []report.Todo{{Text: "Try the menus", Done: true}}, Knowledge: []string{"menus.md"}}
+		r.Transcript = []report.Message{{From: "agent", Text: "Looking at the menus"}}
+	})
+	runsSays(w, 0, "36 imported", "import", "runs")
+}
+
+func TestRunsViewInABrowser(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	fillStore(w)
+	var sent atomic.Value
+	w.Env["KASM_RUNTIME_TESTRAIL_URL"] = w.Serve(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		sent.Store(r.URL.RawQuery + " " + string(body))
+		_, _ = io.WriteString(out, `[{"case_id": 5}]`)
+	}))
+	w.Env["KASM_RUNTIME_TESTRAIL_USER"], w.Env["KASM_RUNTIME_TESTRAIL_API_KEY"] = "qa", "the-api-key"
+	server := w.Start("serve", "--store", "store", "--addr", "0")
+	url := announcedURL(w, server)
+
+	workPage(t, url+"?size=25", `
+		table = by.role("table", "Runs")
+		names = table.css("td.test .name")
+		def row(test):
+		    return table.role("row").filter(has = by.role("link", test)).first()
+		def act(test, item):
+		    click(row(test).role("button", "More actions"))
+		    click(by.role("menuitem", item))
+
+		expect(table.role("columnheader"), text = ["Steps", "Actions", "Test", "Review", "State", "Result", "Started", "Env", "Build", "Started by", "Duration", "Tags", "Export"])
+		expect(names, count = 25)
+		click("Next page")
+		expect(by.text("26–36 of 36"))
+		cdp.reload()
+		expect(names, count = 11)
+		select(by.role("combobox", "Build"), "1.1")
+		expect(names, text = ["sweep", "halted", "pay"])
+		click(by.role("button", "Test"))
+		expect(names, text = ["halted", "pay", "sweep"])
+		expect(url = "*size=25&build=1.1&sort=test")
+		fill(by.role("searchbox"), "onerror")
+		expect(names, text = ["pay"])
+		cdp.back()
+		expect(names, count = 3)
+
+		hover(row("halted").role("img", "Why"))
+		expect(by.role("tooltip"), contains = "Stopped by SIGTERM")
+		hover(row("sweep").role("img", "2 bugs"))
+		expect(by.role("tooltip"), contains = "Menus: 1 bug")
+		expect(row("pay").role("img", "Checks: 1 failed"))
+		expect(row("pay").role("link", "Open build 1.1"), attrs = {"href": "https://ci.example.com/11"})
+		click("Steps of pay")
+		expect(table.css(".expansion"), matches = "(?s)onerror.*Paying.*it works")
+		click("Steps of sweep")
+		set_checked("Reviewed: A crash")
+		expect(row("sweep").css(".review"), text = "1/2")
+		act("sweep", "Mark bugs reviewed")
+		expect(row("sweep").css(".review"), text = "2/2")
+
+		for button, text in {"Summary": "pay: app-failed (completed, failed)", "Details": "pay-50"}.items():
+		    click(row("pay").role("button", button))
+		    expect(by.role("dialog", button), contains = text)
+		    screenshot(button)
+		    press_key("Escape")
+		expect(by.css("img").include_hidden(), absent = True)
+		click(row("pay").role("button", "More actions"))
+		press_key("Down")
+		expect(by.role("menuitem", "Copy job id"), state = "focused")
+		press_key("Up")
+		press_key("Enter")
+		expect(by.text(re.compile("Cop(ied|y) the run id")))
+		press_key("Escape")
+		click(row("pay").role("button", "Export"))
+		expect_contains(files.read(cdp.download(by.role("menuitem", "Export as CSV"))), "pay-50,")
+		act("pay", "Export to TestRail…")
+		fill(by.role("textbox", "TestRail run"), "R9")
+		click("Send", expect = "results sent: 1")
+		click("Close")
+		act("halted", "Delete…")
+		click("Cancel")
+		act("halted", "Delete…")
+		click(by.role("button", "Delete"))
+		expect(names, text = ["pay", "sweep"])
+
+		click(row("sweep").role("link", "Recording"))
+		expect(by.role("slider", "Timeline").css(".marker.chat"))
+		for tab, text in {"To-do": "Try the menus", "Files": "menus.md", "Chat": "Looking at the menus", "Functions": "Pointer"}.items():
+		    click(by.role("tab", tab))
+		    expect(by.role("tabpanel"), contains = text)
+		click("Runs")
+		click("Tests")
+		expect(by.role("table", "Tests").role("row").nth(1), matches = "(?s)login.*3%")
+		screenshot("tests")
+		click(by.role("link", "login"))
+		expect(by.role("region", "History").role("link"), count = 32)
+		expect(by.role("region", "History"), contains = "1 flaky")
+		click("Builds")
+		expect(by.role("table", "Builds"))
+		screenshot("builds")
+		click(by.role("link", "1.1"))
+		expect(names, text = ["sweep", "pay"])
+		screenshot("build")
+		click("Compare with 1.0")
+		expect(by.role("table", "Newly failing"), contains = "pay")
+		expect(by.role("table", "No longer run"), contains = "login")
+	`)
+	has(t, sent.Load().(string), "/api/v2/add_results_for_cases/9 ", `"case_id":5,"status_id":5`)
+	same(t, "runs left, and with bugs to review", []int{len(storedRuns(w)), len(storedRuns(w, "--bugs", "unreviewed"))}, []int{35, 0})
+
+	status, _, _ := send(t, "DELETE", url+"api/runs/pay-50", nil, "Origin", "http://elsewhere.example")
+	same(t, "a delete from another origin", status, http.StatusForbidden)
+	_, header, _ := send(t, "GET", url+"runs/pay-50/files/page.html", nil)
+	has(t, header.Get("Content-Type")+header.Get("Content-Disposition")+header.Get("Content-Security-Policy"), "octet-stream", "attachment", "sandbox")
+	for path, want := range map[string]int{
+		"api/runs?page=0": 400, "api/runs?size=501": 400, "api/runs?page=99": 200, "api/runs?sort=x": 400, "api/tests?sort=x": 400,
+		"api/build?name=x": 404, "api/test?name=x": 404, "runs/x/": 404, "export/xml": 404, "runs/pay-50/files/..%2f..%2f..%2fruns.db": 404,
+	} {
+		status, _, _ := send(t, "GET", url+path, nil)
+		same(t, path, status, want)
+	}
+	status, _, _ = send(t, "POST", url+"api/runs/pay-50/review", strings.NewReader(`{"bugs": "all"}`))
+	same(t, "a malformed review", status, http.StatusBadRequest)
+	server.Signal(syscall.SIGTERM)
+	same(t, "the exit code after a signal", server.Wait(), 0)
+}
