@@ -18,7 +18,7 @@ func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
 	var events []report.Event
 	rows := 0
 	mark := s.Mark()
-	err := c.Wait(Goal{Wanted: fn.Name() + " to pass", Unannounced: true, Look: func() (err error) {
+	err := c.Wait(Goal{Unannounced: true, Look: func() (err error) {
 		s.forget(mark)
 		s.rows, s.flow.groups = max(mark.Rows, s.rows-rows), mark.groups
 		before := s.rows

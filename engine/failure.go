@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func (s *Session) locate(cause *fault.Error, stack starlark.CallStack) *located 
 	// The line to look at is the user's, and not one inside a recipe.
 	own := scriptFrames(stack)
 	for len(own) > 1 && strings.HasPrefix(own[len(own)-1].Pos.Filename(), script.StdPrefix) {
-		own = own[:len(own)-1]
+		own, failure.Action = own[:len(own)-1], own[len(own)-1].Name+"(...)"
 	}
 	failure.Source, failure.Code, _ = s.place(own)
 	return &located{cause, failure}
@@ -113,7 +114,8 @@ func (c *Call) explain(err error) error {
 		return known
 	}
 	explained := s.locate(s.blame(fault.Of(err), c.app), s.thread.CallStack())
-	explained.failure.Row, explained.failure.Action, explained.failure.Mismatch = c.Row.N, c.Row.Action, c.mismatch
+	failure := &explained.failure
+	failure.Row, failure.Action, failure.Mismatch = c.Row.N, cmp.Or(failure.Action, c.Row.Action), c.mismatch
 	return explained
 }
 

@@ -5,14 +5,15 @@ _NO = ["Cancel", "No", "Close", "Dismiss", "Not now", "OK", "Ok"]
 _DIALOG_ROLES = ["alert", "alertdialog", "dialog"]
 
 def _dialog_with(names):
-    """Waits for a dialog that has a button with one of the names, and returns the topmost such dialog and that name."""
+    """Waits for a dialog that has a button with one of the names, and returns a locator of such dialogs and that name."""
+
+    any_name = re.compile("^(%s)$" % "|".join([re.escape(name) for name in names]))
 
     def look():
         for role in _DIALOG_ROLES:
-            for i in reversed(range(len(read_all(by.role(role))))):
-                offered = [button.name for button in read_all(by.role(role).nth(i).role("button"))]
+            if exists(by.role(role).role("button", any_name)):
                 for name in names:
-                    if name in offered:
+                    if exists(by.role(role).role("button", name)):
                         return role, name
         fail("no dialog shows a button named", " or ".join(names))
 
