@@ -103,7 +103,7 @@ func (s *Session) Step(name string, fn starlark.Callable, needs []string, keepGo
 	}
 	group.Outcome = outcomeOf(err)
 	if err != nil {
-		group.Reason = FailureOf(err).Summary()
+		group.Reason, group.Row = FailureOf(err).Summary(), FailureOf(err).Row
 	}
 	f.results = append(f.results, group.Outcome)
 	f.outcomes[name] = report.Severest(f.results[mark.results:]...)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // findings is what a run's checks, steps and ending say, sorted by weight.
@@ -85,10 +84,9 @@ func (r *Report) find(ended Ended) findings {
 	return f
 }
 
-// explains reports whether a failure is the one that a failed step gives as its reason.
+// explains reports whether a failure is the one that ended a step.
 func explains(f *Failure, g Group) bool {
-	return f != nil && (g.Reason == cutOff || f.Message != "" && g.Reason != "" &&
-		(strings.Contains(g.Reason, f.Message) || strings.Contains(f.Message, g.Reason)))
+	return f != nil && (g.Reason == cutOff || g.Row > 0 && g.Row == f.Row)
 }
 
 // Row returns the row with a number, or nil.
@@ -115,10 +113,8 @@ func (r *Report) failureOf(c Check) *Failure {
 }
 
 func (r *Report) failureIn(g Group) *Failure {
-	for i := range r.Steps {
-		if row := &r.Steps[i]; row.Group == g.Name && explains(row.Failure, g) {
-			return row.Explanation()
-		}
+	if row := r.Row(g.Row); row != nil {
+		return row.Explanation()
 	}
-	return &Failure{Source: g.Source, Message: joinText(": ", fmt.Sprintf("step %q failed", g.Name), g.Reason)}
+	return &Failure{Row: g.Row, Source: g.Source, Message: joinText(": ", fmt.Sprintf("step %q failed", g.Name), g.Reason)}
 }

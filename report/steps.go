@@ -118,8 +118,10 @@ type Group struct {
 	Name    string  `json:"name"`
 	Outcome Outcome `json:"outcome"`
 	Reason  string  `json:"reason,omitempty"`
-	Parent  int     `json:"parent,omitempty"`
-	Source  string  `json:"source,omitempty"`
+	// Row is the row that ended it early.
+	Row    int    `json:"row,omitempty"`
+	Parent int    `json:"parent,omitempty"`
+	Source string `json:"source,omitempty"`
 }
 
 // Check is one expect or check.

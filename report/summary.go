@@ -2,11 +2,12 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// LongestReason is the most bytes of one reason that a summary repeats.
-const LongestReason = 2000
+// longestReason is the most bytes of one reason that a summary repeats.
+const longestReason = 2000
 
 // NotStarted is the state code of a scenario that a stopped run never came to.
 const NotStarted Word = "not-started"
@@ -62,14 +63,17 @@ type Scenario struct {
 
 // Summarize returns a report's entry, which shares none of its bulk.
 func Summarize(folder string, r *Report) Scenario {
-	const reasonsKept = 5
+	const reasonsKept = 10
 	s := Scenario{
 		Name: folder, File: r.Run.File, Verdict: r.Verdict, Outcome: r.Outcome, State: r.Run.State, Result: r.Run.Result,
 		DurationS: r.Timings.Total, Attempts: r.Run.Attempts, Bugs: len(r.Bugs),
 		Digest: r.Digest(), Failure: r.Failure, Earlier: r.Earlier, TestRail: r.Run.TestRail, Code: r.Run.StateCode,
 	}
 	for _, reason := range r.Reasons[:min(len(r.Reasons), reasonsKept)] {
-		s.Reasons = append(s.Reasons, Shorten(reason, LongestReason))
+		s.Reasons = append(s.Reasons, Shorten(reason, longestReason))
+	}
+	if len(r.Reasons) > reasonsKept {
+		s.Reasons = append(s.Reasons, "the report has more")
 	}
 	if r.Verdict == TestError && r.Run.State != Completed && len(r.Steps) == 0 && len(s.Reasons) > 0 {
 		s.Error = s.Reasons[0]
@@ -85,6 +89,15 @@ func Summarize(folder string, r *Report) Scenario {
 		}
 	}
 	return s
+}
+
+// OtherReasons returns the reasons but the one that Failure explains.
+func (s *Scenario) OtherReasons() []string {
+	if s.Failure == nil {
+		return s.Reasons
+	}
+	explained := Shorten(s.Failure.Reason(), longestReason)
+	return slices.DeleteFunc(slices.Clone(s.Reasons), func(reason string) bool { return reason == explained })
 }
 
 // Skipped reports whether the scenario passed without anything having held.

@@ -108,7 +108,9 @@ func (r *Runner) list(file selection.File) *listing {
 
 	var answer reply
 	if worker.Send(w, newRequest(settings, file.Path, "", nil)) == nil && json.Unmarshal(<-w.Lines(), &answer) == nil {
-		r.idle = w
+		if r.idle = w; answer.Listed.Ended != nil {
+			r.Close() // it may have been told to stop, which it would not forget
+		}
 		return answer.Listed
 	}
 	w.Close()

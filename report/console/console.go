@@ -174,19 +174,15 @@ func (s *Scenario) End(entry *report.Scenario, dir string) {
 		after += fmt.Sprintf("  [%d/%d]", c.counts.Total(), c.total)
 	}
 	text := c.badge(entry) + c.screen.paint(bold, s.name) + c.screen.paint(dim, after)
-	explained := ""
 	if entry.Failure != nil {
-		explained = report.Shorten(entry.Failure.Reason(), report.LongestReason)
 		headline, rest, _ := strings.Cut(entry.Failure.Explain(dir), "\n")
 		text += "\n" + c.screen.paint(red, headline)
 		if rest != "" {
 			text += "\n" + c.screen.paint(plain, rest)
 		}
 	}
-	for _, reason := range entry.Reasons {
-		if reason != explained {
-			text += "\n" + c.screen.paint(plain, "  - "+strings.ReplaceAll(reason, "\n", "\n    "))
-		}
+	for _, reason := range entry.OtherReasons() {
+		text += "\n" + c.screen.paint(plain, "  - "+strings.ReplaceAll(reason, "\n", "\n    "))
 	}
 	if !entry.Verdict.Passes() {
 		text += "\n"

@@ -161,7 +161,8 @@ func (o *Out) Scenario(name string) (string, error) {
 
 // IsOutput reports whether a run wrote to a folder.
 func IsOutput(dir string) bool {
-	return exists(filepath.Join(dir, ledgerFile)) || exists(filepath.Join(dir, TraceFile)) || holdsSummary(dir)
+	return exists(filepath.Join(dir, ledgerFile)) ||
+		exists(filepath.Join(dir, DoneFile)) && (exists(filepath.Join(dir, TraceFile)) || holdsSummary(dir))
 }
 
 func holdsSummary(dir string) bool {

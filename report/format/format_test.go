@@ -88,6 +88,19 @@ func TestTextAddsNoStructureToMarkdown(t *testing.T) {
 	})
 }
 
+func TestEachFailedCheckIsAnnotated(t *testing.T) {
+	var out strings.Builder
+	err := Annotations(&out, report.NewSummary([]report.Scenario{
+		{File: "a.star", Verdict: report.AppFailed, Reasons: []string{"a.star:2: soft", "lib/b.star:7: softer"}},
+		{File: "c.star", Verdict: report.PassWithConcerns, Reasons: []string{"slow: 3"}},
+	}), "out", "")
+	for _, want := range []string{"::error file=a.star,line=2,", "::error file=lib/b.star,line=7,", "::warning file=c.star,title="} {
+		if err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%q is not in %q: %v", want, out.String(), err)
+		}
+	}
+}
+
 func TestAnnotationsPointAtTheUsersOwnLine(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)

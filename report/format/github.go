@@ -16,15 +16,12 @@ func Annotations(w io.Writer, summary *report.Summary, dir, workspace string) er
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	var text strings.Builder
-	for _, s := range summary.Scenarios {
+	annotate := func(s *report.Scenario, source, message string) {
 		level := "error"
-		switch s.Verdict {
-		case report.Pass:
-			continue
-		case report.PassWithConcerns:
+		if s.Verdict.Passes() {
 			level = "warning"
 		}
-		file, line, column := placeOf(&s)
+		file, line, column := report.SplitSource(source)
 		fmt.Fprintf(&text, "::%s file=%s", level, property.Replace(Printable(inWorkspace(file, workspace))))
 		if line > 0 {
 			fmt.Fprintf(&text, ",line=%d", line)
@@ -32,18 +29,30 @@ func Annotations(w io.Writer, summary *report.Summary, dir, workspace string) er
 		if column > 0 {
 			fmt.Fprintf(&text, ",col=%d", column)
 		}
-		fmt.Fprintf(&text, ",title=%s::%s\n", property.Replace(Printable(s.Name+": "+string(s.Outcome))),
-			data.Replace(Printable(explanation(&s, path.Join(dir, s.Name)))))
+		fmt.Fprintf(&text, ",title=%s::%s\n", property.Replace(Printable(s.Name+": "+string(s.Outcome))), data.Replace(Printable(message)))
+	}
+	for i := range summary.Scenarios {
+		s := &summary.Scenarios[i]
+		if s.Verdict == report.Pass || s.Code == report.NotStarted {
+			continue
+		}
+		if s.Failure != nil {
+			annotate(s, ownSource(s), s.Failure.Explain(path.Join(dir, s.Name)))
+		}
+		for _, reason := range s.OtherReasons() {
+			source, _, _ := strings.Cut(reason, ": ")
+			if file, line, _ := report.SplitSource(source); line == 0 || strings.HasPrefix(file, "@") {
+				source = s.File
+			}
+			annotate(s, source, reason)
+		}
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }
 
-// placeOf returns the innermost place of a failure that is in the user's own files.
-func placeOf(s *report.Scenario) (file string, line, column int) {
-	if s.Failure == nil {
-		return s.File, 0, 0
-	}
+// ownSource returns the innermost place of a failure that is in the user's own files.
+func ownSource(s *report.Scenario) string {
 	source := s.Failure.Source
 	for i := len(s.Failure.Stack) - 1; i >= 0 && strings.HasPrefix(source, "@"); i-- {
 		if end := strings.LastIndex(s.Failure.Stack[i], " in "); end >= 0 {
@@ -51,9 +60,9 @@ func placeOf(s *report.Scenario) (file string, line, column int) {
 		}
 	}
 	if source == "" || strings.HasPrefix(source, "@") {
-		return s.File, 0, 0
+		return s.File
 	}
-	return report.SplitSource(source)
+	return source
 }
 
 func inWorkspace(file, workspace string) string {

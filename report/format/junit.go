@@ -173,11 +173,5 @@ func explanation(s *report.Scenario, dir string) string {
 	if s.Failure == nil {
 		return strings.Join(s.Reasons, "\n")
 	}
-	lines := []string{s.Failure.Explain(dir)}
-	for _, reason := range s.Reasons {
-		if reason != report.Shorten(s.Failure.Reason(), report.LongestReason) {
-			lines = append(lines, reason)
-		}
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append([]string{s.Failure.Explain(dir)}, s.OtherReasons()...), "\n")
 }
