@@ -41,7 +41,7 @@ func TestLlama(t *testing.T) {
 	})
 
 	t.Run("a call, and a history with broken and empty parts", func(t *testing.T) {
-		client := connect(t, endpoint, func(s *Settings) { s.ExtraBody = modeltest.ForceToolCall() })
+		client := connect(t, endpoint, func(s *Settings) { s.ExtraBody = modeltest.ForceToolCall("click", "target") })
 		request := Request{Messages: hello.Messages, Tools: clickTool, ToolChoice: "required", MaxTokens: 200}
 		reply, err := client.Chat(t.Context(), request)
 		if err != nil || len(reply.Calls) != 1 || reply.Calls[0].Name != "click" || !isObject(reply.Calls[0].Arguments) {

@@ -34,7 +34,7 @@ func widgetFactory(b *testing.B, theme string) (screen *image.RGBA, window ui.Re
 	defer host.Close()
 	app, err := host.Launch(ctx, native.Launch{Argv: []string{"gtk3-widget-factory"}, Env: []string{"GTK_THEME=" + theme}})
 	must(err)
-	defer app.Release(ctx)
+	defer func() { must(app.Release(ctx)) }()
 	shown, err := app.AwaitWindow(ctx)
 	must(err)
 	time.Sleep(time.Second) // it fades in

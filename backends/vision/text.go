@@ -81,11 +81,13 @@ func sameRow(a, b image.Rectangle) bool {
 
 func (t Text) inReadingOrder() Text {
 	slices.SortFunc(t, func(a, b Line) int { return readingOrder(a.Box(), b.Box()) })
-	for start, end := 0, 0; start < len(t); start = end {
-		for end = start + 1; end < len(t) && sameRow(t[start].Box(), t[end].Box()); {
+	for start := 0; start < len(t); {
+		end := start + 1
+		for end < len(t) && sameRow(t[start].Box(), t[end].Box()) {
 			end++
 		}
 		slices.SortStableFunc(t[start:end], func(a, b Line) int { return cmp.Compare(a.Box().Min.X, b.Box().Min.X) })
+		start = end
 	}
 	return t
 }
@@ -166,7 +168,7 @@ func (l Line) spelling(wanted string) []Line {
 
 // spells allows for the punctuation that clings to a word in a label or a sentence.
 func spells(seen, wanted string) bool {
-	if utf8.RuneCountInString(seen) == 1 && strings.Contains("cosuvwxz", strings.ToLower(seen)) {
+	if len(seen) == 1 && strings.ContainsAny(strings.ToLower(seen), "cosuvwxz") {
 		// Alone, these capitals differ from their small letters only in size.
 		return strings.EqualFold(seen, wanted) || seen == "o" && wanted == "0"
 	}

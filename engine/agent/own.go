@@ -63,7 +63,7 @@ func (l *loop) changeTodo(c *engine.Call) (starlark.Value, error) {
 	list := slices.Clone(l.todo)
 	shortened := func(text string) string { return report.Shorten(l.history.clean(text), longestTodo) }
 	for _, text := range c.Texts("add") {
-		if list.index(shortened(text)) < 0 {
+		if text != "" && list.index(shortened(text)) < 0 {
 			list = append(list, report.Todo{Text: shortened(text)})
 		}
 	}

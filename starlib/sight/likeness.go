@@ -30,7 +30,8 @@ type Likeness struct {
 // Look compares once. Under --update-images it writes a reference that is
 // missing or does not agree.
 func (l Likeness) Look(c *engine.Call) (string, error) {
-	updating := c.Session.Options().UpdateImages
+	// A model does not get to choose which files are written.
+	updating := c.Session.Options().UpdateImages && c.Row.Actor != "agent"
 	reference, err := vision.Load(l.Path)
 	if errors.Is(err, fs.ErrNotExist) && !updating {
 		return "", fault.New(fault.Scenario, "the reference %s does not exist: run with --update-images to write it", l.Path)

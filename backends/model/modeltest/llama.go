@@ -23,10 +23,11 @@ type Llama struct {
 }
 
 // ForceToolCall is the extra body that makes the random model answer a request
-// with tool_choice "required" by one call.
-func ForceToolCall() string {
-	return fmt.Sprintf(`{"parallel_tool_calls": false, "logit_bias": {"%d": 60, "%d": 100, "%d": 3, "%d": 4}}`,
-		tokenOpenCall, tokenEndOfTurn, '"', '}')
+// with tool_choice "required" by one call, with empty strings. It leans to the
+// tool and the parameter that have these names' initials.
+func ForceToolCall(tool, parameter string) string {
+	return fmt.Sprintf(`{"parallel_tool_calls": false, "logit_bias": {"%d": 60, "%d": 100, "%d": 5, "%d": 4, "%d": 3, "%d": 2}}`,
+		tokenOpenCall, tokenEndOfTurn, '"', '}', tool[0], parameter[0])
 }
 
 // Serve starts $LLAMA_SERVER, else llama-server, for as long as the test lasts,

@@ -44,6 +44,7 @@ func TestAgentWorksSurvivesAndReplays(t *testing.T) {
 		modeltest.Say("Hm."),
 		modeltest.Say(`I will add. <tool_call>{"name": "click", "arguments": {"target": "Add"}}</tool_call>`),
 		modeltest.Call("knowledge", `{"name": "leak"}`),
+		modeltest.Call("expect", `{"looks_like": "written.png"}`),
 		modeltest.Call("vision_click", `{"description": "the button"}`, "todo", `{"done": 1}`),
 		modeltest.Call("bug", `{"title": "Wordy page"}`, "remember", `{"note": "Add\ncounts"}`),
 		goalMet,
@@ -65,9 +66,10 @@ func TestAgentWorksSurvivesAndReplays(t *testing.T) {
 		fill("PIN", secret("COUNTER_PIN"))
 		outcome = agent.run("Count to two", skill = "careful/SKILL.md", policy = "Be brief.", expect = "Count: 2")
 		expect_equal(outcome.verdict, "goal-met")
-	`)
+	`, "--update-images")
+	same(t, "the model wrote a reference", w.Exists("written.png"), false)
 	a := r.Report.Agentic
-	same(t, "iterations, crash, resolution, errors", []int{a.Iterations, a.CrashRetries, a.ResolutionRetries, a.ToolErrors}, []int{10, 3, 1, 0})
+	same(t, "iterations, crash, resolution, errors", []int{a.Iterations, a.CrashRetries, a.ResolutionRetries, a.ToolErrors}, []int{11, 3, 1, 0})
 	same(t, "to-do", a.Todo, []report.Todo{{Text: "count", Done: true}, {Text: "report"}})
 	same(t, "policy", fmt.Sprint(a.Policy.Source, " ", a.Policy.SkillName, " ", len(a.Policy.Hash)), "skill careful 64")
 	same(t, "knowledge", a.Knowledge, []string{"app/help.md"})

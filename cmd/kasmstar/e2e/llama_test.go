@@ -39,13 +39,13 @@ func TestLlamaTakesEveryToolsSchema(t *testing.T) {
 }
 
 func TestLlamaRunsTheLoopThroughAnOverflow(t *testing.T) {
-	w := llamaWorld(t, 6144)
-	w.Env["KASM_RUNTIME_FUNCTION_CALLING_TOOL_CHOICE"], w.Env["KASM_RUNTIME_MODEL_EXTRA_BODY"] = "required", modeltest.ForceToolCall()
+	w := llamaWorld(t, 4608)
+	w.Env["KASM_RUNTIME_FUNCTION_CALLING_TOOL_CHOICE"], w.Env["KASM_RUNTIME_MODEL_EXTRA_BODY"] = "required", modeltest.ForceToolCall("todo", "add")
 	w.Env["KASM_RUNTIME_MAX_TOKENS_AGENT"] = "200"
 	r := w.Run(report.PassWithConcerns, "browse(\"$URL/counter\")\nagent.run(\"Count\", tools = [\"bug\"], max_steps = 20)")
 	a := r.Report.Agentic
 	has(t, r.Why(), "used up its 20 turns")
-	if len(r.Rows("tool:")) < 10 || a.ContextRecoveries == 0 || a.Usage.Calls != 20 {
-		t.Errorf("%d calls became rows, with the record %+v", len(r.Rows("tool:")), a)
+	if len(r.Rows("tool:")) < 15 || a.ContextRecoveries == 0 || a.Usage.Calls != 20 {
+		t.Errorf("%d calls became rows, with the record %+v and %+v", len(r.Rows("tool:")), a, a.Usage)
 	}
 }
