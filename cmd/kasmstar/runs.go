@@ -129,18 +129,8 @@ func importRuns(c *cli.Context) error {
 		var added, known int
 		var errs []error
 		for _, top := range c.Args().Slice() {
-			dirs, err := store.Find(top)
-			errs = append(errs, err)
-			for _, dir := range dirs {
-				switch isNew, err := s.Add(dir, labels); {
-				case err != nil:
-					errs = append(errs, err)
-				case isNew:
-					added++
-				default:
-					known++
-				}
-			}
+			fresh, old, err := s.Import(top, labels)
+			added, known, errs = added+fresh, known+old, append(errs, err)
 		}
 		fmt.Fprintf(c.App.Writer, "%d imported, %d already in the store\n", added, known)
 		return errors.Join(errs...)

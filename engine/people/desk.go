@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"image/jpeg"
+	"strings"
 	"sync"
 	"time"
 
@@ -106,10 +107,11 @@ func (d *desk) hear(command live.Command) error {
 		d.endPause()
 		return nil
 	}
-	said := command.Text
+	lines := []string{command.Text}
 	for _, file := range message.Attachments {
-		said += fmt.Sprintf("\n(attached: %s)", file)
+		lines = append(lines, fmt.Sprintf("(attached: %s)", file))
 	}
+	said := strings.Join(lines, "\n")
 	if d.pause != nil {
 		d.pause.said = append(d.pause.said, said)
 	} else {

@@ -16,7 +16,7 @@ var echo = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
 		return
 	}
-	io.WriteString(w, r.URL.RequestURI()+string(body))
+	_, _ = io.WriteString(w, r.URL.RequestURI()+string(body))
 })
 
 func TestGateAdmitsOnlyWhatThePolicyAllows(t *testing.T) {

@@ -123,7 +123,9 @@ func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 	if server.Shutdown(grace) != nil {
 		_ = server.Close() // only cuts off requests that outstayed the grace
 	}
-	<-failed
+	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
 

@@ -138,7 +138,7 @@ func (a App) Write(w io.Writer, doc Document) error {
 	for _, link := range doc.Links {
 		fmt.Fprintf(out, "<p><a href=\"%s\">%s</a></p>\n", html.EscapeString(link.URL), html.EscapeString(link.Label))
 	}
-	out.WriteString("<p>The rest of this page needs JavaScript.</p>\n</main></div>\n<script type=\"application/json\" id=\"data\">")
+	fmt.Fprint(out, "<p>The rest of this page needs JavaScript.</p>\n</main></div>\n<script type=\"application/json\" id=\"data\">")
 	// The encoder escapes <, so no text can end the element.
 	if err := json.NewEncoder(out).Encode(doc.Data); err != nil {
 		return err

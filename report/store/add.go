@@ -23,10 +23,42 @@ type Labels struct {
 
 // Add stores the run whose output folder is dir, and reports whether it is new.
 func (s *Store) Add(dir string, labels Labels) (added bool, err error) {
+	return s.add(dir, report.Run{}, labels)
+}
+
+// Import stores every run at or below a folder, and counts those that were new
+// and those that were not. It goes on past a record that it cannot read.
+func (s *Store) Import(top string, labels Labels) (added, known int, err error) {
+	dirs, err := find(top)
+	errs := []error{err}
+	listings := map[string]listing{}
+	for _, dir := range dirs {
+		absolute, _ := filepath.Abs(dir) // without a working folder, nothing was found
+		parent := filepath.Dir(absolute)
+		if _, read := listings[parent]; !read {
+			listings[parent] = readListing(parent)
+		}
+		own := labels
+		run, listed := listings[parent].runs[filepath.Base(absolute)]
+		if listed {
+			own.Job = listings[parent].job
+		}
+		switch isNew, err := s.add(dir, run, own); {
+		case err != nil:
+			errs = append(errs, err)
+		case isNew:
+			added++
+		default:
+			known++
+		}
+	}
+	return added, known, errors.Join(errs...)
+}
+
+func (s *Store) add(dir string, known report.Run, labels Labels) (added bool, err error) {
 	if isStore(dir) {
 		return false, fmt.Errorf("%s is a store, and cannot be a run's folder too", dir)
 	}
-	known, job := listedAs(dir)
 	r, partial, err := readRecord(dir, known)
 	if err != nil {
 		return false, err
@@ -38,7 +70,7 @@ func (s *Store) Add(dir string, labels Labels) (added bool, err error) {
 			r.Run.Tags = append(r.Run.Tags, tag)
 		}
 	}
-	e := &Entry{Digest: r.Digest(), Job: cmp.Or(labels.Job, job, "job-"+r.Run.ID), Partial: partial}
+	e := &Entry{Digest: r.Digest(), Job: cmp.Or(labels.Job, "job-"+r.Run.ID), Partial: partial}
 	if _, wanted, err := replaces(s.db, e); !wanted {
 		return false, err
 	}
@@ -88,23 +120,26 @@ func (s *Store) insert(e *Entry, dir string) (added bool, err error) {
 	return added && err == nil, err
 }
 
-// listedAs returns what the summary beside a scenario's folder says of it, and a job id for all that it lists.
-func listedAs(dir string) (known report.Run, job report.Word) {
-	dir, _ = filepath.Abs(dir) // without a working folder, reading the record fails next
-	summary, err := folder.ReadSummary(filepath.Dir(dir))
-	if err != nil {
-		return known, ""
-	}
-	i := slices.IndexFunc(summary.Scenarios, func(s report.Scenario) bool { return s.Name == filepath.Base(dir) })
-	if i < 0 {
-		return known, ""
-	}
-	first := filepath.Join(filepath.Dir(dir), folder.SafeName(summary.Scenarios[0].Name))
-	return report.Run{Name: summary.Scenarios[i].Name, File: summary.Scenarios[i].File}, "job-" + fingerprint(first, "")
+// listing is what a summary says of the scenarios' folders beside it.
+type listing struct {
+	runs map[string]report.Run
+	job  report.Word
 }
 
-// Find returns the output folders of scenarios at or below dir.
-func Find(dir string) ([]string, error) {
+func readListing(dir string) listing {
+	summary, err := folder.ReadSummary(dir)
+	if err != nil || len(summary.Scenarios) == 0 {
+		return listing{}
+	}
+	l := listing{runs: map[string]report.Run{}, job: "job-" + fingerprint(filepath.Join(dir, folder.SafeName(summary.Scenarios[0].Name)), "")}
+	for _, s := range summary.Scenarios {
+		l.runs[s.Name] = report.Run{Name: s.Name, File: s.File}
+	}
+	return l
+}
+
+// find returns the output folders of scenarios at or below dir.
+func find(dir string) ([]string, error) {
 	if info, err := os.Stat(dir); err != nil {
 		return nil, err
 	} else if !info.IsDir() {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -12,9 +13,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// folderPath spreads the folders over parents, so that none holds them all.
+// folderPath spreads the folders over parents, so that none holds them all. Whatever
+// a damaged database says, the path lies within the artifacts, since a sweep may remove it.
 func (s *Store) folderPath(name string) string {
-	name = filepath.Base("/" + name)
+	name = cmp.Or(strings.NewReplacer("/", "_", ".", "_").Replace(name), "_")
 	return filepath.Join(s.dir, artifactsDir, name[:min(len(name), 2)], name)
 }
 

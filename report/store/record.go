@@ -173,7 +173,7 @@ func findScreenshots(r *report.Report, dir string) {
 // fingerprint names a record by its content, so that a copy of it has the same name.
 func fingerprint(dir, name string) report.Word {
 	hash := sha256.New()
-	io.WriteString(hash, name)
+	hash.Write([]byte(name))
 	for _, part := range []string{folder.ReportFile, folder.TraceFile} {
 		if info, err := os.Stat(filepath.Join(dir, part)); err != nil || !info.Mode().IsRegular() {
 			continue

@@ -23,15 +23,8 @@ func foreignReport(verdict, outcome string) string {
 
 func importAll(t *testing.T, s *Store, top string) (added int) {
 	t.Helper()
-	dirs, err := Find(top)
+	added, _, err := s.Import(top, Labels{})
 	must(t, err)
-	for _, dir := range dirs {
-		isNew, err := s.Add(dir, Labels{})
-		must(t, err)
-		if isNew {
-			added++
-		}
-	}
 	return added
 }
 
@@ -111,7 +104,7 @@ func TestBadRecordsAreRefusedByName(t *testing.T) {
 		}
 	}
 	add(t, s, storetest.Run("a", 1, report.Passed))
-	if dirs, err := Find(filepath.Dir(s.dir)); err == nil {
+	if dirs, err := find(filepath.Dir(s.dir)); err == nil {
 		t.Errorf("the store's own copies were found: %v", dirs)
 	}
 }

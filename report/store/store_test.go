@@ -170,6 +170,15 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	}
 }
 
+func TestADamagedRowRemovesNothingOutsideTheArtifacts(t *testing.T) {
+	s := newStore(t)
+	add(t, s, storetest.Run("a", 1, report.Passed))
+	_, err := s.db.Exec(`INSERT INTO loose VALUES ('.'), ('/'), ('../artifacts')`)
+	must(t, err)
+	must(t, s.sweep())
+	same(t, "folders", len(keptFolders(t, s)), 1)
+}
+
 func TestWritersShareANewStore(t *testing.T) {
 	const writers = 6
 	dir := filepath.Join(t.TempDir(), "store")

@@ -60,7 +60,7 @@ function indexHeading({ verdict, scenarios, duration_s: seconds }) {
   return h('div', { class: 'heading' },
     h('h1', {}, verdictBadge(verdict), plural(scenarios.length, 'scenario')),
     first && h('div', { class: 'meta' },
-      checkBar({ passed: count('pass', 'pass-with-concerns'), failed: count('app-failed', 'test-error'), skipped: count('skipped') }, 'Scenarios'),
+      checkBar({ passed: count('pass', 'pass-with-concerns'), failed: count('app-failed'), blocked: count('test-error'), skipped: count('skipped') }, 'Scenarios'),
       h('span', {}, icon('clock', 'Duration'), formatDuration(seconds * 1000)),
       h('span', {}, timeStamp(first.started), first.started_by && ` by ${first.started_by}`),
       first.build && h('span', {}, `build ${first.build}`, buildLink(first.build_url, 'Open the build')),
