@@ -83,7 +83,9 @@ func stripsIn(grey *image.Gray, reach int) []strip {
 	lines := slices.DeleteFunc(join(letters), func(line strip) bool { return line.letters == 0 })
 	slices.SortFunc(specks, leftFirst)
 	specks = slices.DeleteFunc(specks, func(speck strip) bool { return adopt(lines, speck.box) })
-	return append(join(append(lines, stacks(specks)...)), badges...)
+	// A bar by itself is a tick or a caret far more often than a letter.
+	lines = slices.DeleteFunc(join(append(lines, stacks(specks)...)), func(line strip) bool { return line.box.Dx() <= 2 })
+	return append(lines, badges...)
 }
 
 // isFrame reports whether a blot is a border: one that is mostly empty, or goes

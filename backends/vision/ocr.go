@@ -84,7 +84,7 @@ func (r *Reader) learn(ctx context.Context, grey *image.Gray, strips []strip) er
 			if s.equals {
 				best[i] = Line{{Text: "=", Box: image.Rectangle{Max: s.box.Size()}, Confidence: sure}}
 			}
-			if best[i].confidence() < sure {
+			if best[i].confidence() < sure && (how.copies > 1 || s.lone() && best[i] == nil) {
 				doubtful, slips = append(doubtful, i), append(slips, slipOf(grey, s, how))
 			}
 		}
@@ -96,7 +96,7 @@ func (r *Reader) learn(ctx context.Context, grey *image.Gray, strips []strip) er
 			return err
 		}
 		for j, i := range doubtful {
-			if line := slips[j].interpret(readings[j], strips[i]); line.betterThan(best[i]) {
+			if line := slips[j].interpret(readings[j], strips[i], how); line.betterThan(best[i]) {
 				best[i] = line
 			}
 		}
@@ -123,9 +123,14 @@ func (s strip) fingerprint(grey *image.Gray) fingerprint {
 }
 
 // interpret turns what tesseract made of a slip into words of the strip.
-func (s slip) interpret(words Line, of strip) Line {
+func (s slip) interpret(words Line, of strip, how style) Line {
 	if s.lone && len(words) > 0 {
 		character, agreed := repeated(strings.ReplaceAll(words.String(), " ", ""))
+		if how.copies == 1 {
+			// With no copies to agree, any speck would pass for a letter.
+			character = words.String()
+			agreed = len(character) == 1 && strings.ContainsAny(character, "0123456789+*/%#?$") && words.confidence() >= 75
+		}
 		if !agreed {
 			return nil
 		}

@@ -22,7 +22,7 @@ func TestReadBothThemesAtOnce(t *testing.T) {
 		put("Save As...", th.button(screen, left+10, 30, th.ink, "Save As..."))
 		put("Save", th.button(screen, left+150, 30, th.ink, "Save"))
 		put("Delete", th.button(screen, left+260, 30, th.faint, "Delete"))
-		for j, key := range "234567=" {
+		for j, key := range "134567=" {
 			put(string(key), th.button(screen, left+10+50*j, 80, th.ink, string(key)))
 		}
 		selection := image.Rect(left+30, 138, left+100, 160)

@@ -13,20 +13,28 @@ type style struct {
 	mode   string // its page segmentation mode
 	height int    // to which the ink is scaled
 	margin int
+	// copies is how often a lone character is written. Tesseract reads a run of
+	// them far better than one, except for some signs.
+	copies int
 }
 
 // styles are tried in turn on a line until it is read with confidence. They
 // make different mistakes: the first has tesseract find the baseline, and the
-// second does not.
-var styles = []style{{mode: "7", height: 26, margin: 12}, {mode: "13", height: 32, margin: 7}}
+// second does not. The last is only for a lone character that is still unread.
+var styles = []style{
+	{mode: "7", height: 26, margin: 12, copies: repeats},
+	{mode: "13", height: 32, margin: 7, copies: repeats},
+	{mode: "7", height: 36, margin: 10, copies: 1},
+}
 
 const (
-	// repeats is how often a lone character is written on its slip. Tesseract
-	// reads a run of them far better than one.
 	repeats = 3
 	// widestSlip is under tesseract's limit for an image.
 	widestSlip = 30000
 )
+
+// lone reports whether a strip is one character.
+func (s strip) lone() bool { return s.letters == 1 && 4*s.box.Dx() <= 5*max(s.box.Dy(), 8) }
 
 // slip is one strip as tesseract likes it: black on white, at a set height.
 type slip struct {
@@ -41,9 +49,9 @@ func slipOf(grey *image.Gray, s strip, how style) slip {
 	from := s.box.Inset(-1).Intersect(grey.Rect)
 	scale := min(4, float64(how.height)/float64(s.box.Dy()), widestSlip/float64(from.Dx()))
 	size := image.Pt(max(1, int(float64(from.Dx())*scale)), max(1, int(float64(from.Dy())*scale)))
-	lone, copies := s.letters == 1 && 4*s.box.Dx() <= 5*max(s.box.Dy(), 8), 1
+	lone, copies := s.lone(), 1
 	if lone {
-		copies = repeats
+		copies = how.copies
 	}
 	const spacing = 2
 	paper := image.NewGray(image.Rect(0, 0, copies*(size.X+spacing)+2*how.margin, size.Y+2*how.margin))

@@ -93,7 +93,7 @@ func explainMiss(c *engine.Call, template *vision.Template, screen *image.RGBA, 
 		return "no match: the image is larger than its scope"
 	}
 	candidate := vision.Crop(screen, best.Box)
-	keepMismatch(c, template.Picture(), candidate, vision.Compare(candidate, template.Picture(), nil, 1-threshold).Picture())
+	see := keepMismatch(c, template.Picture(), candidate, vision.Compare(candidate, template.Picture(), nil, 1-threshold).Picture())
 	c.Outline(ui.RectOf(best.Box))
-	return fmt.Sprintf("no match: the best candidate, at %d,%d, scores %s, and %g is needed", best.Box.Min.X, best.Box.Min.Y, score(best), threshold)
+	return fmt.Sprintf("no match: the best candidate, at %d,%d, scores %s, and %g is needed%s", best.Box.Min.X, best.Box.Min.Y, score(best), threshold, see)
 }

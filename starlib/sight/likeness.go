@@ -55,7 +55,7 @@ func (l Likeness) Look(c *engine.Call) (string, error) {
 		Reason: "other pixels",
 		Seen: fmt.Sprintf("a difference of %.2f, over the tolerance of %g, in the %dx%d pixels at %d,%d of the picture",
 			math.Ceil(comparison.Difference*100)/100, l.Tolerance, changed.Dx(), changed.Dy(), changed.Min.X, changed.Min.Y),
-		Explain: func(*fault.Error) { keepMismatch(c, reference, actual, comparison.Picture()) },
+		Explain: func(failure *fault.Error) { failure.Seen += keepMismatch(c, reference, actual, comparison.Picture()) },
 	}
 	if got, want := actual.Rect.Size(), reference.Rect.Size(); got != want {
 		miss.Reason, miss.Seen = "another size", fmt.Sprintf("it is %dx%d, and the reference is %dx%d", got.X, got.Y, want.X, want.Y)

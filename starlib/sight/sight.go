@@ -156,18 +156,16 @@ next:
 // what is scrolled away is not absent.
 func offScreen() error { return engine.Unmet("its scope is off the screen") }
 
-// keepMismatch writes the pictures of a failure, and attaches them to it.
-func keepMismatch(c *engine.Call, reference, actual, difference *image.RGBA) {
+// keepMismatch writes the pictures of a failure, and attaches them to it. It
+// returns the end of a message that says where to look.
+func keepMismatch(c *engine.Call, reference, actual, difference *image.RGBA) (see string) {
 	const mostRows = 50
 	e := eyesOf(c)
 	if c.Session.Options().Out == "" || len(e.mismatches) >= mostRows && !e.mismatches[c.Row.N] {
-		return
+		return ""
 	}
 	e.mismatches[c.Row.N] = true
 	keep := func(name string, picture *image.RGBA) report.File {
-		if picture == nil {
-			return ""
-		}
 		file := report.File(fmt.Sprintf("images/row-%d-%s.png", c.Row.N, name))
 		if err := c.Session.WritePNG(file, picture); err != nil {
 			c.Session.Note(err.Error())
@@ -176,4 +174,5 @@ func keepMismatch(c *engine.Call, reference, actual, difference *image.RGBA) {
 		return file
 	}
 	c.ShowMismatch(report.Mismatch{Reference: keep("reference", reference), Actual: keep("actual", actual), Difference: keep("difference", difference)})
+	return fmt.Sprintf("; see images/row-%d-*.png", c.Row.N)
 }
