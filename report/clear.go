@@ -33,7 +33,7 @@ func clearValue(v reflect.Value, redactor *redact.Redactor) {
 			v.SetString(Shorten(redactor.Text(v.String()), LongestText))
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields also describes each field, for every event
 			clearValue(v.Field(i), redactor)
 		}
 	case reflect.Pointer, reflect.Interface:

@@ -82,13 +82,13 @@ func (f *Failure) Explain(dir string) string {
 
 // Reason returns the explanation as one entry of a report's reasons.
 func (f *Failure) Reason() string {
-	reason := f.Headline()
+	parts := []string{f.Headline()}
 	for _, d := range []Detail{{"wanted", f.Wanted}, {"seen", f.Seen}} {
 		if d.Text != "" && !strings.Contains(f.Message, d.Text) {
-			reason += "; " + d.Label + ": " + d.Text
+			parts = append(parts, d.Label+": "+d.Text)
 		}
 	}
-	return reason
+	return strings.Join(parts, "; ")
 }
 
 // Summary returns the message and what was seen, without the place.

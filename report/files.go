@@ -17,8 +17,8 @@ func appendFiles(files []File, v reflect.Value) []File {
 	case reflect.Pointer:
 		files = appendFiles(files, v.Elem())
 	case reflect.Struct:
-		for i := range v.NumField() {
-			files = appendFiles(files, v.Field(i))
+		for _, field := range v.Fields() {
+			files = appendFiles(files, field)
 		}
 	case reflect.Slice:
 		for i := range v.Len() {

@@ -47,8 +47,8 @@ func rollUp(groups []Group, checks []Check) {
 	for _, c := range checks {
 		raise(c.GroupID, c.Outcome, joinText(": ", c.Name, c.Detail))
 	}
-	for i := len(groups) - 1; i >= 0; i-- {
-		raise(groups[i].Parent, groups[i].Outcome, joinText(": ", groups[i].Name, groups[i].Reason))
+	for _, g := range slices.Backward(groups) {
+		raise(g.Parent, g.Outcome, joinText(": ", g.Name, g.Reason))
 	}
 }
 

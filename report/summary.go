@@ -146,14 +146,14 @@ func (c *Counts) Add(s *Scenario) {
 func (c Counts) Total() int { return c.Passed + c.Concerns + c.Failed + c.Errors + c.Skipped }
 
 func (c Counts) String() string {
-	text := fmt.Sprintf("%d passed", c.Passed)
+	parts := []string{fmt.Sprintf("%d passed", c.Passed)}
 	for _, part := range []struct {
 		n    int
 		what string
 	}{{c.Concerns, "passed with concerns"}, {c.Failed, "failed"}, {c.Errors, "in error"}, {c.Skipped, "skipped"}} {
 		if part.n > 0 {
-			text += fmt.Sprintf(", %d %s", part.n, part.what)
+			parts = append(parts, fmt.Sprintf("%d %s", part.n, part.what))
 		}
 	}
-	return text
+	return strings.Join(parts, ", ")
 }

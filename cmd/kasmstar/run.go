@@ -53,7 +53,7 @@ func switchFlag(name, usage string) cli.Flag {
 
 func run(c *cli.Context) error {
 	if c.NArg() == 0 {
-		return errors.New("name what to run: kasmstar run PATH...")
+		return errors.New("name the files or folders to run: kasmstar run PATH")
 	}
 	loaded, options, wrong := loadSettings(c)
 	ch, badChoice := readChoice(c) // before the folder is cleared, as the durations may be there

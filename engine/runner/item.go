@@ -56,16 +56,13 @@ func (r *Runner) runItem(item *Item) json.RawMessage {
 }
 
 func (a *attempt) untilSettled() error {
-	retries := *cmp.Or(a.item.Scenario.Retries, &a.runner.options.Settings.Config.Runner.Retries)
 	for {
 		err := a.record()
 		var viewing error
 		if a.report, viewing = folder.WriteViews(a.dir, a.viewOptions()); err != nil || viewing != nil {
 			return cmp.Or(err, viewing)
 		}
-		// With no failure it passed, was blocked, or is only held to --strict.
-		if a.report.Failure == nil || a.report.Run.State == report.Stopped || len(a.earlier) >= retries ||
-			a.item.Ended != nil || a.item.visit != nil || a.runner.stopped() != nil {
+		if !a.deservesRetry() {
 			return nil
 		}
 		shelved, err := folder.Shelve(a.dir, a.report)
@@ -75,6 +72,14 @@ func (a *attempt) untilSettled() error {
 		a.earlier = append(a.earlier, shelved)
 		a.shown.Retry(shelved)
 	}
+}
+
+func (a *attempt) deservesRetry() bool {
+	retries := *cmp.Or(a.item.Scenario.Retries, &a.runner.options.Settings.Config.Runner.Retries)
+	// With no failure it passed, was blocked, or is only held to --strict.
+	failed := a.report.Failure != nil && a.report.Run.State != report.Stopped
+	ran := a.item.Ended == nil && a.item.visit == nil
+	return failed && ran && len(a.earlier) < retries && a.runner.stopped() == nil
 }
 
 // unrecorded is the entry of a scenario whose record could not be written.

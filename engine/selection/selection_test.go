@@ -14,7 +14,7 @@ import (
 
 func TestFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, name := range strings.Fields("t/b.star t/a/z.star t/lib/no.star t/_no.star t/_dir/no.star t/.#no.star t/no.txt t/a/trace.jsonl t/out/DONE t/out/trace.jsonl t/out/replay.star") {
+	for name := range strings.FieldsSeq("t/b.star t/a/z.star t/lib/no.star t/_no.star t/_dir/no.star t/.#no.star t/no.txt t/a/trace.jsonl t/out/DONE t/out/trace.jsonl t/out/replay.star") {
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil || os.WriteFile(name, nil, 0o666) != nil {
 			t.Fatal("cannot write", name)
 		}

@@ -147,10 +147,11 @@ func (c *cell) hasCalled() bool {
 
 func (c *cell) checkEnding(kind builtinKind, what mischief) {
 	t, want := c.t, what.ending
-	if want == noVerdict {
+	switch want {
+	case noVerdict:
 		c.checkNoVerdict(what)
 		return
-	} else if want == byBuiltin {
+	case byBuiltin:
 		want = kind.withoutModel
 	}
 	verdict := report.Verdict(strings.Fields(want)[0])
