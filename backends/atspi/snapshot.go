@@ -161,9 +161,24 @@ func (s *Snapshot) bear(parent *tree.Node, refs []tree.Ref) []*tree.Node {
 // identify reads the basic facts of the nodes that the bulk read left out. One
 // that does not answer stays defunct.
 func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
+	// One node by its own calls costs about as much as this many in bulk.
+	const bulkAdvantage = 10
+	unknown := tree.Keep(nodes, func(n *tree.Node) bool { return n.Known == 0 })
+	var fresh items
+	if s.app.Toolkit == tree.GTK4 && s.items != nil && len(unknown)*bulkAdvantage > len(s.items) {
+		// Being listed as children has added them to what GTK 4 gives in bulk.
+		var err error
+		if fresh, err = s.app.readItems(ctx); err != nil {
+			return err
+		}
+		s.items = fresh
+	}
 	var calls []wire.Call
-	for _, n := range nodes {
-		if n.Known == 0 {
+	for _, n := range unknown {
+		if it := fresh[n.Ref]; it != nil {
+			it.node.Parent, it.node.Toolkit = n.Parent, n.Toolkit
+			*n, s.counts[n] = it.node, it.count
+		} else {
 			calls = append(calls, readRole(n), readName(n), readState(n), s.countChildren(n))
 		}
 	}

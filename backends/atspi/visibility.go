@@ -40,7 +40,7 @@ func mayBeScrolledAway(n *tree.Node) bool {
 }
 
 func scrolls(n *tree.Node) bool {
-	return n.Is(tree.Viewport, tree.DocumentWeb) || n.States.Has(tree.ManagesDescendants)
+	return n.Is(tree.Viewport, tree.DocumentWeb) || n.Role == tree.LayeredPane && n.Parent.Role == tree.ScrollPane || n.States.Has(tree.ManagesDescendants)
 }
 
 // confirm settles whether nodes are hidden.

@@ -16,7 +16,7 @@ import (
 )
 
 // joiningTime is how long after its first window a program may still join the bus.
-const joiningTime = 2 * time.Second
+const joiningTime = 30 * time.Second
 
 // App is a native program. It is a ui.App and a ui.Windowed.
 type App struct {
@@ -33,6 +33,7 @@ type App struct {
 	clickedLast    string // the element that the latest input was a click on
 	scales         map[uint32]float64
 	sightings      map[tree.Ref]sighting
+	noKeypad       bool                 // set once that has been seen, to spare later typing the look
 	toggled        map[string]time.Time // when each toggle button was last switched on
 }
 
@@ -217,13 +218,14 @@ func (a *App) explain(ctx context.Context, err error) error {
 // unreadable says why an app shows no elements, which is never their absence.
 func (a *App) unreadable(l *look) error {
 	const instead = "use by.window, by.point, by.image, by.ocr or the keyboard"
+	absent := fault.New(fault.Scenario, "%s publishes no elements on the accessibility bus, so none can be found or shown to be absent; %s", a.Name(), instead)
 	switch {
 	case a.desk.noBus != nil:
 		return fault.New(fault.Environment, "elements cannot be found: %w; %s", a.desk.noBus, instead)
 	case current(l.windows) == nil:
 		return ui.Obstructed("%s has no window", a.Name())
 	case time.Since(a.shownAt) < joiningTime:
-		return ui.Obstructed("%s publishes no elements on the accessibility bus", a.Name())
+		return &ui.Obstacle{Reason: a.Name() + " publishes no elements on the accessibility bus", Final: absent}
 	}
-	return fault.New(fault.Scenario, "%s publishes no elements on the accessibility bus, so none can be found or shown to be absent; %s", a.Name(), instead)
+	return absent
 }

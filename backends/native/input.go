@@ -58,7 +58,7 @@ func (a *App) breakChain(ctx context.Context, at ui.Point, anywhere bool) error 
 
 func (a *App) noteToggle(element *ui.Element) {
 	for ref, at := range a.toggled {
-		if time.Since(at) > flashTime {
+		if time.Since(at) > focusTime {
 			delete(a.toggled, ref)
 		}
 	}
@@ -126,7 +126,14 @@ func (a *App) Type(ctx context.Context, text string) error {
 	if err := a.takeKeyboard(ctx); err != nil {
 		return err
 	}
-	a.sent()
+	l, keys, err := a.keypad(ctx, text)
+	if err != nil {
+		return a.explain(ctx, err)
+	}
+	defer a.sent()
+	if len(keys) > 0 {
+		return a.typeOnKeypad(ctx, l, keys, text)
+	}
 	return a.x.Type(ctx, text)
 }
 

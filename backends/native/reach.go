@@ -55,11 +55,20 @@ func (l *look) usable(ctx context.Context, n *tree.Node, need ui.Need) error {
 		return ui.Obstructed("disabled")
 	case need.Editable && !l.IsEditable(n):
 		return ui.Obstructed("not editable")
-	case n.IsChecked() && time.Since(l.app.toggled[n.Ref.String()]) < flashTime:
+	case n.IsChecked() && l.app.flashing(n):
 		// Another click now would only let the key up.
 		return ui.Obstructed("still down from the last click")
 	}
 	return l.unblocked(n)
+}
+
+// flashing reports whether a toggle that was just switched on may yet come up by itself.
+func (a *App) flashing(n *tree.Node) bool {
+	at, toggled := a.toggled[n.Ref.String()]
+	if toggled && a.input.at.After(at) && a.input.at.Sub(at) < focusTime {
+		at = a.input.at // a busy app starts its timer late
+	}
+	return toggled && time.Since(at) < flashTime
 }
 
 // show brings back a window that is minimised or on another workspace.

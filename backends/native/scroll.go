@@ -113,8 +113,8 @@ func (l *look) view(ctx context.Context, n *tree.Node, panes []*tree.Node, goal 
 		if err != nil {
 			return goal, nil, err
 		}
-		if n.Rect.Empty() && !n.OutOfView {
-			break
+		if n.Rect.Empty() && !n.OutOfView && !n.Is(tree.TableCell, tree.Icon) {
+			break // GTK 3 calls any cell showing, and gives a box only to one that is
 		}
 		part := goal.Intersect(inside)
 		if part.Empty() || 2*part.H <= min(goal.H, inside.H) || 2*part.W <= min(goal.W, inside.W) && part.W < 40 {

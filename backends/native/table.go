@@ -40,6 +40,9 @@ func (a *App) table(ctx context.Context, element ui.Element, span ui.Span) ([][]
 	case n.RawName == "GtkTreeView":
 		return nil, fault.New(fault.Scenario, "GTK 4 does not publish the rows of a GtkTreeView")
 	}
+	if list := l.recycler(n); list != nil {
+		return l.recycledRows(ctx, n, list, span)
+	}
 	rows, err := l.Rows(ctx, n)
 	return rows[min(span.Start, len(rows)):min(max(span.Start, span.End), len(rows))], err
 }

@@ -47,6 +47,9 @@ func (t *Tree) adopt(n *Node) {
 		return
 	}
 	n.owner = around.whole()
+	if n.Toolkit == GTK4 && n.name == strings.Replace(n.owner.name, "_", "", 1) {
+		n.owner.name = n.name // without the mark of its mnemonic
+	}
 	n.owner.parts = append(n.owner.parts, n)
 }
 
