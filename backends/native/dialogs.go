@@ -19,7 +19,7 @@ var (
 	// errorTitles make any window one. An editor may well have error.log open.
 	errorTitles = regexp.MustCompile(`(?i)^((fatal|critical|application|internal|unexpected|runtime) )?error!?$`)
 	// toolTitles are dialogs about errors that report none.
-	toolTitles = regexp.MustCompile(`(?i)\berror (bars?|logs?|console|list|checking|correction|handling|reporting|settings)\b|\w\.\w+$`)
+	toolTitles = regexp.MustCompile(`(?i)\berror (bars?|logs?|console|list|checking|correction|handling|reporting|settings)\b|\berror\.\w`)
 )
 
 func reportsError(title string, dialog bool) bool {

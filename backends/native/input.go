@@ -25,6 +25,12 @@ func (a *App) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
 			return err
 		}
 	}
+	if at.Element != nil && at.Point == a.clickedAt && at.Element.Ref != a.clickedLast {
+		// A button that has come under a resting pointer ignores clicks until it is entered.
+		if err := a.x.Move(ctx, ui.Point{X: max(0, at.X-1), Y: at.Y}); err != nil {
+			return err
+		}
+	}
 	a.noteToggle(at.Element)
 	a.sent()
 	a.clicked, a.clickedAt = a.input, at.Point

@@ -47,8 +47,8 @@ func (t *Tree) adopt(n *Node) {
 		return
 	}
 	n.owner = around.whole()
-	if n.Toolkit == GTK4 && n.name == strings.Replace(n.owner.name, "_", "", 1) {
-		n.owner.name = n.name // without the mark of its mnemonic
+	if plain := strings.Replace(n.owner.name, "_", "", 1); n.Toolkit == GTK4 && (plain == n.name || plain == n.name+" "+n.name) {
+		n.owner.name = n.name // once, and without the mark of its mnemonic
 	}
 	n.owner.parts = append(n.owner.parts, n)
 }

@@ -110,7 +110,8 @@ func TestNativeErrorDialogFailsTheRun(t *testing.T) {
 			launch($SHOP)
 			click("Oops")
 		`)
-		same(t, "the dialog", []string{r.Visual.ErrorDialogTitle, r.Visual.ErrorDialogText}, []string{"Error", "The disk is full"})
+		same(t, "the dialog", r.Visual.ErrorDialogTitle, "Error")
+		has(t, r.Why(), "The disk is full")
 	})
 }
 
