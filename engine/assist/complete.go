@@ -157,10 +157,8 @@ func (c cursor) inLoad(typed string) []Candidate {
 	loader := c.NewLoader()
 	library := loader.Read(loader.Resolve(c.Path, strings.Trim(c.tokens[2].Text, `"'`)))
 	var candidates []Candidate
-	for _, name := range library.Globals() {
-		if !strings.HasPrefix(name.Name, "_") {
-			candidates = append(candidates, describe(name.Name, library, name))
-		}
+	for _, name := range library.PublicNames() {
+		candidates = append(candidates, describe(name, library, library.Global(name)))
 	}
 	return candidates
 }

@@ -13,7 +13,7 @@ import (
 func EntryOf(fn script.Function) Entry {
 	entry := Entry{Signature: *fn.Signature()}
 	sections, heading := map[string][]string{}, ""
-	for line := range strings.SplitSeq(entry.Doc, "\n") {
+	for line := range strings.SplitSeq(fn.Doc(), "\n") {
 		if line == "Args:" || line == "Returns:" || line == "Example:" {
 			heading = line
 		} else {

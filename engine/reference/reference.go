@@ -62,10 +62,10 @@ func New(language decl.Language, std fs.FS) (*Manual, error) {
 // SectionOf describes the public functions of a library.
 func SectionOf(file *script.File) Section {
 	section := Section{Title: file.Path, Doc: file.Doc()}
-	for _, name := range file.Globals() {
-		if fn, ok := file.FunctionOf(name); ok && !strings.HasPrefix(name.Name, "_") {
+	for _, name := range file.PublicNames() {
+		if fn, ok := file.FunctionOf(file.Global(name)); ok {
 			entry := EntryOf(fn)
-			entry.Name, entry.Module = name.Name, file.Path
+			entry.Name, entry.Module = name, file.Path
 			section.Entries = append(section.Entries, entry)
 		}
 	}

@@ -71,11 +71,15 @@ func choices(t decl.Type, mark string) string {
 }
 
 func (e Entry) result(mark string) string {
+	fields := e.Returns.Fields
+	if e.Returns.Item != nil {
+		fields = e.Returns.Item.Fields
+	}
 	switch {
 	case e.Returns.Name == "":
 		return e.Result
-	case e.Returns.Fields != nil:
-		return e.Returns.Name + ", with " + mark + strings.Join(e.Returns.Fields, mark+", "+mark) + mark + "."
+	case fields != nil:
+		return e.Returns.Name + ", with " + mark + strings.Join(fields, mark+", "+mark) + mark + "."
 	}
 	return e.Returns.Name + "."
 }

@@ -60,6 +60,9 @@ func overlap(a, b []string) bool {
 	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
 }
 
+// mostArguments is how many the resolver allows a call.
+const mostArguments = 255
+
 func (f *File) checkArguments(call *syntax.CallExpr, s *decl.Signature) {
 	var positional, named []syntax.Expr
 	var keywords []string
@@ -73,8 +76,7 @@ func (f *File) checkArguments(call *syntax.CallExpr, s *decl.Signature) {
 			positional = append(positional, arg)
 		}
 	}
-	const mostArguments = 255 // the resolver has refused more
-	if max(len(positional), len(named), len(s.Params)) > mostArguments {
+	if max(len(positional), len(named)) > mostArguments {
 		return
 	}
 	args := slices.Concat(positional, named)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
@@ -24,6 +25,8 @@ func (f *File) check(earlier func(string) bool) {
 		f.reportf(e.Pos, "%s", e.Msg)
 	}
 	f.collectVariables()
+	f.returnsChecked = map[*resolve.Function]bool{}
+	f.topLevelAction = sync.OnceValues(func() (action, bool) { return f.firstAction(f.Syntax.Stmts) })
 	if statements := f.Syntax.Stmts; f.isEntry && len(statements) > 0 {
 		f.shown, _ = statements[len(statements)-1].(*syntax.ExprStmt)
 	}
@@ -71,11 +74,13 @@ func (f *File) checkNode(node syntax.Node) {
 	case *syntax.ForClause:
 		f.checkIterable(n.X)
 	case *syntax.Comprehension:
+		vars := &syntax.TupleExpr{}
 		for _, clause := range n.Clauses {
 			if loop, ok := clause.(*syntax.ForClause); ok {
-				f.checkCapture(n.Body, loop.Vars, nil)
+				vars.List = append(vars.List, loop.Vars)
 			}
 		}
+		f.checkCapture(n.Body, vars, nil)
 	}
 }
 
@@ -90,6 +95,9 @@ func (f *File) checkName(name *syntax.Ident) {
 	}
 }
 
+// mostSuggestible is the most variables that a misspelt name is compared with.
+const mostSuggestible = 2000
+
 func (f *File) suggestName(name *syntax.Ident) string {
 	if advice, ok := foreignNames[name.Name]; ok {
 		return "; " + advice
@@ -99,11 +107,11 @@ func (f *File) suggestName(name *syntax.Ident) string {
 			return fmt.Sprintf("; add %q to the load of %q", name.Name, load.module)
 		}
 	}
-	const mostVariables = 2000
 	var known []string
-	variables := f.VariablesAt(name.NamePos)
-	for _, variable := range variables[:min(len(variables), mostVariables)] {
-		known = append(known, variable.Name)
+	if len(f.variables) <= mostSuggestible {
+		for _, variable := range f.VariablesAt(name.NamePos) {
+			known = append(known, variable.Name)
+		}
 	}
 	known = slices.Concat(known, f.loader.names.Predeclared(), starlark.Universe.Keys())
 	if near := fault.DidYouMean(name.Name, known); near != "" {
@@ -140,7 +148,7 @@ func (f *File) checkAttribute(dot *syntax.DotExpr) {
 
 func (f *File) checkLoad(load *syntax.LoadStmt) {
 	library := f.Library(load.ModuleName())
-	if library == nil || library.Syntax == nil {
+	if library == nil || library.Syntax == nil || f.isFlooded() {
 		return
 	}
 	for _, name := range load.From {
@@ -148,14 +156,12 @@ func (f *File) checkLoad(load *syntax.LoadStmt) {
 			continue
 		}
 		var public []string
-		for _, global := range library.Globals() {
-			if !strings.HasPrefix(global.Name, "_") {
-				public = append(public, global.Name)
-			}
+		if len(library.globals) <= mostSuggestible {
+			public = library.PublicNames()
 		}
 		f.reportf(name.NamePos, "%s does not define %q%s", library.Path, name.Name, fault.DidYouMean(name.Name, public))
 	}
-	if action, found := library.firstAction(library.Syntax.Stmts); found {
+	if action, found := library.topLevelAction(); found {
 		f.reportf(load.Module.TokenPos, "a library's top level only declares, and %s calls %s: move that into a function", action.pos, action.name)
 	}
 }

@@ -22,7 +22,7 @@ func TestEveryMistakeIsFoundAndNothingElse(t *testing.T) {
 	if len(paths) == 0 {
 		t.Fatal("found no files")
 	}
-	for _, path := range paths {
+	for _, path := range append(paths, "testdata/mistakes/lib/shop.star") {
 		file := newLoader(".").Read(path)
 		found := map[int][]string{}
 		for _, problem := range file.OwnProblems() {
@@ -77,6 +77,7 @@ func TestUnreadableSourceIsPlacedAndExplained(t *testing.T) {
 		{"x = " + strings.Repeat("[", 200000), "excessive nesting"},
 		{"x = 1" + strings.Repeat("+1", 100000), "excessive nesting"},
 		{"x = str" + strings.Repeat("()", 100000), "excessive nesting"},
+		{"x = " + strings.Repeat("9", 3000000), "a.star:1:5: a number is over the limit"},
 		{strings.Repeat("#", script.MaxFileSize+1), "over the limit"},
 		{strings.Repeat("nope()\n", 20000), "a.star:201:1: too many mistakes"},
 	} {

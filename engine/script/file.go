@@ -26,6 +26,10 @@ type File struct {
 	variables map[*syntax.Ident]*variable
 	globals   map[string]*syntax.Ident
 
+	// These keep the static pass from looking at the same code at each use of it.
+	returnsChecked map[*resolve.Function]bool
+	topLevelAction func() (action, bool)
+
 	// isEntry is set for text typed at a prompt, which shows its last expression.
 	isEntry bool
 	shown   *syntax.ExprStmt
@@ -95,6 +99,17 @@ func (f *File) Globals() []*syntax.Ident {
 	var names []*syntax.Ident
 	for _, binding := range f.Syntax.Module.(*resolve.Module).Globals {
 		names = append(names, binding.First)
+	}
+	return names
+}
+
+// PublicNames returns the top-level names that another file may load.
+func (f *File) PublicNames() []string {
+	var names []string
+	for _, global := range f.Globals() {
+		if !strings.HasPrefix(global.Name, "_") {
+			names = append(names, global.Name)
+		}
 	}
 	return names
 }

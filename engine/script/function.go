@@ -31,9 +31,9 @@ func (f *File) FunctionOf(expr syntax.Expr) (Function, bool) {
 	return Function{fn, file}, ok
 }
 
-// Signature describes the function as a builtin is described. Doc is its docstring.
+// Signature describes the function as a builtin is described.
 func (fn Function) Signature() *decl.Signature {
-	s := &decl.Signature{Name: fn.Name, Doc: docOf(fn.Body)}
+	s := &decl.Signature{Name: fn.Name}
 	passing := decl.Either
 	for _, param := range fn.Params {
 		p := decl.Param{Type: decl.Any, Passing: passing}
@@ -53,6 +53,9 @@ func (fn Function) Signature() *decl.Signature {
 	}
 	return s
 }
+
+// Doc returns the function's docstring.
+func (fn Function) Doc() string { return docOf(fn.Body) }
 
 // Doc returns the file's docstring.
 func (f *File) Doc() string { return docOf(f.Syntax.Stmts) }

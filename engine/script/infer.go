@@ -91,7 +91,7 @@ func (f *File) itemType(iterable syntax.Expr) string {
 // SignatureOf returns the signature of the builtin, method or function that an
 // expression is sure to stand for, or nil.
 func (f *File) SignatureOf(expr syntax.Expr) *decl.Signature {
-	if fn, ok := f.FunctionOf(expr); ok {
+	if fn, ok := f.FunctionOf(expr); ok && len(fn.Params) <= mostArguments {
 		return fn.Signature()
 	}
 	return f.builtinOf(expr, longestChain)

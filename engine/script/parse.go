@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"kasmstar/backends/textfile"
+	"kasmstar/engine/script/lex"
 )
 
 // The limits of the language.
@@ -19,6 +20,7 @@ const (
 	// MaxCallDepth is how many calls may be in progress at once.
 	MaxCallDepth = 1000
 
+	maxDigits    = 10_000
 	maxLoadDepth = 100
 	mostProblems = 200
 )
@@ -42,6 +44,9 @@ func Decode(name string, data []byte) (string, Problems) {
 
 // Parse returns the syntax tree of decoded text, or else what to write instead.
 func Parse(name, text string) (*syntax.File, Problems) {
+	if number, found := tooLongNumber(text); found {
+		return nil, Problems{{position(name, number.Line, number.Column), fmt.Sprintf("a number is over the limit of %d digits", maxDigits)}}
+	}
 	tree, err := Dialect().Parse(name, text, 0)
 	if err != nil {
 		problem := Problem{position(name, 1, 1), err.Error()}
@@ -54,6 +59,18 @@ func Parse(name, text string) (*syntax.File, Problems) {
 		return nil, Problems{{pos, fmt.Sprintf("excessive nesting: over the limit of %d levels; split the statement", MaxNesting)}}
 	}
 	return tree, nil
+}
+
+// tooLongNumber finds what the parser would take quadratic time to convert.
+func tooLongNumber(text string) (lex.Token, bool) {
+	if len(text) > maxDigits {
+		for token := range lex.Tokens(text) {
+			if token.Kind == lex.Number && len(token.Text) > maxDigits {
+				return token, true
+			}
+		}
+	}
+	return lex.Token{}, false
 }
 
 // tooDeep finds what the parser lets through and a recursive pass would choke

@@ -3,6 +3,8 @@ package script
 // This file finds the mistakes that would otherwise pass silently.
 
 import (
+	"path/filepath"
+
 	"go.starlark.net/syntax"
 
 	"kasmstar/engine/decl"
@@ -32,7 +34,12 @@ func (f *File) checkDropped(expr syntax.Expr) {
 			f.checkDropped(item)
 		}
 		return
+	case *syntax.Comprehension:
+		f.checkDropped(e.Body)
 	case *syntax.CallExpr:
+		if fn, ok := f.FunctionOf(e.Fn); ok && fn.onlyAsks() {
+			f.reportf(syntax.Start(e), "the result of %s is dropped, so it checks nothing; to assert, write expect(...)", fn.Name)
+		}
 		if s := f.builtinOf(e.Fn, longestChain); s != nil && s.MustUse && !isInert(t) {
 			advice := "use it, or leave the call out"
 			if isOnly(t, "bool") {
@@ -48,6 +55,31 @@ func (f *File) checkDropped(expr syntax.Expr) {
 	if known && isInert(t) {
 		f.reportf(syntax.Start(expr), "a %s does nothing as a statement; to assert, pass it to expect(...)", t.Accepts[0])
 	}
+}
+
+// onlyAsks reports whether a function does nothing but look, and return a bool.
+func (fn Function) onlyAsks() bool {
+	body := fn.Body
+	if _, ok := docstring(body); ok {
+		body = body[1:]
+	}
+	if len(body) != 1 {
+		return false
+	}
+	result, ok := body[0].(*syntax.ReturnStmt)
+	if !ok || result.Result == nil {
+		return false
+	}
+	t, _ := fn.File.TypeOf(result.Result)
+	asks := isOnly(t, "bool") && fn.File.literal(result.Result) == nil
+	syntax.Walk(result, func(node syntax.Node) bool {
+		if call, ok := node.(*syntax.CallExpr); ok && asks {
+			s := fn.File.builtinOf(call.Fn, longestChain)
+			asks = s != nil && (s.Effect == decl.Builds || s.Effect == decl.Reads && s.MustUse)
+		}
+		return asks
+	})
+	return asks
 }
 
 // checkTruth looks at an expression whose truth is tested.
@@ -66,9 +98,10 @@ func (f *File) checkTruth(expr syntax.Expr) {
 // checkReturns finds a test's or a step's function that returns what it should check.
 func (f *File) checkReturns(kind string, function syntax.Expr) {
 	fn, ok := f.FunctionOf(function)
-	if !ok {
+	if !ok || f.returnsChecked[fn.Function] {
 		return
 	}
+	f.returnsChecked[fn.Function] = true
 	walkScope(fn.Body, func(node syntax.Node) {
 		result, ok := node.(*syntax.ReturnStmt)
 		if !ok || result.Result == nil {
@@ -94,8 +127,11 @@ func (f *File) checkReturns(kind string, function syntax.Expr) {
 
 // checkTestNames looks at the tests that are declared whatever happens.
 func (f *File) checkTestNames() {
-	for _, def := range f.testDefs() {
-		f.checkReturns("test", def.Name)
+	// In a library, test_connection is a name like any other.
+	if isLibrary := len(f.loader.reading) > 0 || filepath.Base(filepath.Dir(f.Path)) == "lib"; !isLibrary {
+		for _, def := range f.testDefs() {
+			f.checkReturns("test", def.Name)
+		}
 	}
 	defined, declared := map[string]int32{}, map[string]int32{}
 	note := func(lines map[string]int32, name string, pos syntax.Position) {
@@ -143,6 +179,7 @@ var captureAdvice = map[string]string{
 // what the loop changes.
 func (f *File) checkCapture(loop syntax.Node, vars syntax.Expr, body []syntax.Stmt) {
 	var changing map[*syntax.Ident]bool
+	seen := map[Function]bool{}
 	syntax.Walk(loop, func(node syntax.Node) bool {
 		call, ok := node.(*syntax.CallExpr)
 		if !ok || captureAdvice[builtinName(call.Fn)] == "" {
@@ -154,7 +191,12 @@ func (f *File) checkCapture(loop syntax.Node, vars syntax.Expr, body []syntax.St
 		builtin := builtinName(call.Fn)
 		for _, arg := range call.Args {
 			_, value := keyword(arg)
-			if name := f.captured(value, changing); name != nil {
+			fn, ok := f.FunctionOf(value)
+			if !ok || seen[fn] {
+				continue
+			}
+			seen[fn] = true
+			if name := fn.firstUse(changing); name != nil {
 				f.reportf(name.NamePos, "the loop variable %s is captured by %s, whose function runs later and sees only its last value; %s", name.Name, builtin, captureAdvice[builtin])
 			}
 		}
@@ -187,14 +229,10 @@ func (f *File) loopVariables(vars syntax.Expr, body []syntax.Stmt) map[*syntax.I
 	return changing
 }
 
-func (f *File) captured(function syntax.Expr, changing map[*syntax.Ident]bool) (found *syntax.Ident) {
-	fn, ok := f.FunctionOf(function)
-	if !ok {
-		return nil
-	}
+func (fn Function) firstUse(variables map[*syntax.Ident]bool) (found *syntax.Ident) {
 	for _, statement := range fn.Body {
 		syntax.Walk(statement, func(node syntax.Node) bool {
-			if name, ok := node.(*syntax.Ident); ok && found == nil && changing[declaration(name)] {
+			if name, ok := node.(*syntax.Ident); ok && found == nil && variables[declaration(name)] {
 				found = name
 			}
 			return found == nil

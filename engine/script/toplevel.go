@@ -13,7 +13,7 @@ func (f *File) checkTopLevel() {
 		return
 	}
 	if f.IsSuite() {
-		if action, found := f.firstAction(f.Syntax.Stmts); found {
+		if action, found := f.topLevelAction(); found {
 			f.reportf(action.pos, "a suite's top level only declares: move %s into a test, or into setup(fn)", action.name)
 		}
 	} else if last := f.scenarioStatement(); last >= 0 {

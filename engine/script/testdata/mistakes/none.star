@@ -23,6 +23,10 @@ def forward():
     concern = [concern for concern in [1]]
     return concern
 
+def try_it():
+    return shell.run("true", check = False).code == 0
+
+try_it()
 target = "a"
 target = by.name(target)
 click(target.first())

@@ -6,6 +6,8 @@ read("a").text == "b"  ### comparison is dropped
 1 == 2, "message"  ### comparison is dropped
 exists("a")  ### the result of exists is dropped
 is_empty() or exists("a")  ### the result of exists is dropped
+is_empty()  ### the result of is_empty is dropped
+[exists(t) for t in ["a"]]  ### the result of exists is dropped
 until("a")  ### a condition does nothing as a statement
 CART  ### a locator does nothing as a statement
 is_empty  ### is_empty is not called
@@ -22,7 +24,7 @@ for name in ["a", "b"]:
     defer(lambda: print(name))  ### the loop variable name is captured by defer
     on_popup(name, lambda: click(path))  ### the loop variable path is captured by on_popup
 
-env = env("STAGE")  ### env is used as the builtin here, and line 25 rebinds
+env = env("STAGE")  ### env is used as the builtin here, and line 27 rebinds
 
 def shadows():
     param = param("a")  ### param is used as the builtin here

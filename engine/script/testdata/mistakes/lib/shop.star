@@ -6,4 +6,7 @@ def add(item, count = 1, *, gift = False):
 def is_empty():
     return not exists(CART.role("listitem"))
 
+def test_connection():
+    return exists("Online")
+
 page = struct(add = add, total = by.id("total"))
