@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
@@ -53,9 +54,8 @@ func (v liveView) close() {
 }
 
 // joinLive has a worker's session join the live view.
-func joinLive(options *engine.Options, settings *runner.Settings) (after func()) {
+func joinLive(options *engine.Options, settings *runner.Settings, stop context.CancelCauseFunc) {
 	if settings.Live != "" {
-		options.Opened = func(s *engine.Session) { people.Attach(s, settings.Live) }
+		options.Opened = func(s *engine.Session) { people.Attach(s, settings.Live, stop) }
 	}
-	return nil
 }

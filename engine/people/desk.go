@@ -32,6 +32,7 @@ const (
 type desk struct {
 	session *engine.Session
 	line    *live.Line
+	stop    context.CancelCauseFunc
 	hungUp  chan struct{}
 
 	mu    sync.Mutex
@@ -42,14 +43,15 @@ type desk struct {
 	pause *pause
 }
 
-// Attach connects a session to the live view at an address. If it cannot, the run goes on unwatched.
-func Attach(s *engine.Session, address string) {
+// Attach connects a session to the live view at an address. If it cannot, the run
+// goes on unwatched. stop cancels the context that the session was opened with.
+func Attach(s *engine.Session, address string, stop context.CancelCauseFunc) {
 	_, err := engine.Shared(s, deskKey, func() (*desk, error) {
 		line, err := live.Join(address, s.Options().Out)
 		if err != nil {
 			return nil, err
 		}
-		d := &desk{session: s, line: line, hungUp: make(chan struct{}), inbox: inbox{session: s, dir: "inbox/" + string(line.RunID)}}
+		d := &desk{session: s, line: line, stop: stop, hungUp: make(chan struct{}), inbox: inbox{session: s, dir: "inbox/" + string(line.RunID)}}
 		if line.Input {
 			d.inbox.publish()
 		}
@@ -92,7 +94,7 @@ func (d *desk) obey(command live.Command) ([]byte, error) {
 		if d.pause != nil && d.pause.kind == escalating {
 			kind = fault.Escalated
 		}
-		d.session.Stop(fault.New(kind, "%w from the live view", engine.StoppedBy(Operator)))
+		d.stop(fault.New(kind, "%w from the live view", engine.StoppedBy(Operator)))
 	}
 	return nil, nil
 }

@@ -25,8 +25,8 @@ type Runtime struct {
 	Std fs.FS
 	// Guests are the other callers of the dispatcher, by the names that Host takes.
 	Guests map[string]Guest
-	// Prepare may add to a job's options. It returns what to call after the job, or nil.
-	Prepare func(*engine.Options, *Settings) (after func())
+	// Prepare may add to a job's options, and keep stop to end the job as a signal would.
+	Prepare func(options *engine.Options, settings *Settings, stop context.CancelCauseFunc)
 	// Pause serves conn from a session that has failed, under Settings.Pause.
 	Pause func(ctx context.Context, session *engine.Session, failure error, conn *os.File)
 }
@@ -136,9 +136,7 @@ func (s *server) run(j *job, dir string) *done {
 		}
 	}
 	if s.Prepare != nil {
-		if after := s.Prepare(&options, s.settings); after != nil {
-			defer after()
-		}
+		s.Prepare(&options, s.settings, cancel)
 	}
 
 	var d done

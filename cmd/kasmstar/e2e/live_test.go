@@ -189,3 +189,14 @@ func TestEscalationWaitsForAPerson(t *testing.T) {
 		}
 	}
 }
+
+func TestLiveViewStopsAnIdleMCPSession(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Env["KASM_RUNTIME_TRANSPORT_OBSERVE_INPUT"] = "true"
+	server := w.Start("mcp", "--http", "0", "--live", "0", "--out", w.Out)
+	url := announcedURL(w, server)
+	awaitInTrace(w, "", `"type":"inbox"`)
+	same(t, "stop", press(t, url+"scenarios/1/stop"), 204)
+	same(t, "who stopped it", server.Finish(report.TestError).Run.StoppedBy, "operator")
+}

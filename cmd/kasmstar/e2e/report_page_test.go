@@ -6,6 +6,7 @@ import (
 	"image/png"
 	"os"
 	"regexp"
+	"strconv"
 	"testing"
 
 	"kasmstar/backends/model/modeltest"
@@ -68,7 +69,8 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 	`)
 	w.Write("long #1?.star", "for i in range(3000):\n    check('number %d' % i, i != 2500)")
 	w.Write("good.star", `expect(True)`)
-	w.RunPaths(report.AppFailed, ".", "--build", "7", "--build-url", "javascript:console.log(1)")
+	shop := w.RunPaths(report.AppFailed, ".", "--video", "--build", "7", "--build-url", "javascript:console.log(1)").Reports["shop"]
+	clickEnd := shop.Steps[1].AtMS + shop.Steps[1].DurationMS - shop.Videos[0].AtMS
 
 	workPage(t, "file://"+w.Out+"/report.html", `
 		expect(by.role("heading", re.compile("app-failed ?3 scenarios")))
@@ -102,6 +104,7 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 		expect(panel.css(".marked"), contains = 'click("Pay"')
 		expect(panel, contains = "Postconditions")
 		expect(url = "*#row=2")
+		eventually(lambda: cdp.eval("(video => video.videoWidth > 0 && Math.abs(video.currentTime - Math.min(video.duration, `+strconv.FormatInt(clickEnd, 10)+` / 1000)) < 0.01)(document.querySelector('video'))"))
 		screenshot("recording")
 		press_key("Down")
 		expect_contains(read(timeline).attrs["aria-valuetext"], "scenario: check(")

@@ -1,5 +1,6 @@
 // The recording: rows, screen, panels and timeline, all showing one chosen moment.
 /** @import { Moment, Scenario } from './types.js' */
+/** @import { Seek } from './screen.js' */
 /** @import { Tab } from './widgets.js' */
 import { fill, h } from './dom.js';
 import { icon } from './icons.js';
@@ -47,9 +48,9 @@ export function recording(scenario, { onChoose, chat }) {
 
   /**
    * @param {number} index
-   * @param {boolean} seek
+   * @param {Seek} seek
    */
-  function select(index, seek = true) {
+  function select(index, seek = 'end') {
     selected = index;
     list.select(index);
     line.select(index);
@@ -77,7 +78,7 @@ export function recording(scenario, { onChoose, chat }) {
   function togglePlay() {
     if (playing !== undefined) return pause();
     if (moments.length === 0) return;
-    if (selected >= moments.length - 1) select(0);
+    select(selected >= moments.length - 1 ? 0 : selected, 'start');
     onChoose(moments[selected]);
     showPlaying(true);
     playing = window.setTimeout(advance, screen.playVideo() === undefined ? slideMS : videoTickMS);
@@ -87,7 +88,7 @@ export function recording(scenario, { onChoose, chat }) {
   function advance() {
     const at = screen.playVideo();
     const next = at === undefined ? selected + 1 : moments.findLastIndex((moment) => moment.at <= at);
-    if (next > selected && next < moments.length) select(next, at === undefined || moments[next].player !== moments[selected].player);
+    if (next > selected && next < moments.length) select(next, at === undefined || moments[next].player !== moments[selected].player ? 'start' : 'none');
     if (selected >= moments.length - 1) return pause();
     playing = window.setTimeout(advance, screen.playVideo() === undefined ? slideMS : videoTickMS);
   }

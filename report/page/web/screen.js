@@ -9,6 +9,8 @@ import { iconButton } from './widgets.js';
 
 const zoomFactor = 2.5;
 
+/** @typedef {'end' | 'start' | 'none'} Seek where in a moment to put the video: its end to look, its start to play, and nowhere while it plays */
+
 export function screenPane() {
   const image = h('img', { onload: outline });
   const video = h('video', { preload: 'auto', 'aria-label': 'Video of the run', onloadedmetadata: outline, onerror: dropVideo });
@@ -74,20 +76,21 @@ export function screenPane() {
   /**
    * @param {Scenario} scenario
    * @param {Moment | undefined} moment
-   * @param {boolean} seek whether to move the video, which a playing one does by itself
+   * @param {Seek} seek
    */
-  function show(scenario, moment, seek = true) {
+  function show(scenario, moment, seek = 'end') {
     showAgain = () => show(scenario, moment);
     const shot = moment && shotAt(scenario.report, moment);
     target = moment?.row?.target;
     measuredIn = shot;
-    film = videoPlays && moment ? latestFor(moment, scenario.report.videos) : undefined;
+    const ownStill = seek === 'end' && moment?.shot;
+    film = videoPlays && moment && !ownStill ? latestFor(moment, scenario.report.videos) : undefined;
     // On an earlier row's picture the target may not have been there yet.
     overlay.classList.toggle('uncertain', !film && !moment?.shot);
     if (moment && film) {
-      const at = moment.at + moment.duration;
+      const at = Math.max(film.at_ms, moment.at + (seek === 'end' ? moment.duration : 0));
       present(video, fileURL(scenario.base, film.file), `Video at ${formatDuration(at)}`);
-      if (seek) video.currentTime = (at - film.at_ms) / 1000;
+      if (seek !== 'none') video.currentTime = (at - film.at_ms) / 1000;
     } else if (shot) {
       const text = `${moment.shot ? 'Screenshot' : 'Earlier screenshot'}: ${shot.label}, at ${formatDuration(shot.at_ms)}`;
       present(image, fileURL(scenario.base, shot.file), text);
@@ -113,7 +116,7 @@ export function screenPane() {
     },
     /** Keeps the video running, and returns its time in the run, or undefined when none is playing. */
     playVideo() {
-      if (!film || video.ended) return undefined;
+      if (!film || video.currentTime >= video.duration) return undefined; // play() would start it again
       if (video.paused) video.play().catch(() => {}); // a pause or a new source cuts it short
       const at = film.at_ms + video.currentTime * 1000;
       caption.textContent = `Video at ${formatDuration(at)}`;
