@@ -59,7 +59,7 @@ func inspectApp(c *cli.Context) error {
 		return listWindows(c, starlib.DesktopOptions(&options.Settings.Config))
 	}
 	session := openScratchSession(c.Context, &options.Settings, "inspect")
-	defer session.Close(nil) //nolint:errcheck // it has no verdict
+	defer session.Close(nil)
 
 	listing, err := look(c, session, opening, query)
 	if err != nil {

@@ -57,7 +57,7 @@ func openingStatement(c *cli.Context) (string, error) {
 		quoted[i] = syntax.Quote(word, false)
 	}
 	// A lone string would be split into words, which is right unless it is a file's name.
-	if _, err := os.Stat(words[0]); len(words) == 1 && err != nil {
+	if info, _ := os.Stat(words[0]); len(words) == 1 && info == nil {
 		return "launch(" + quoted[0] + ")", nil
 	}
 	return "launch([" + strings.Join(quoted, ", ") + "])", nil

@@ -46,11 +46,7 @@ func (d Document) at(offset int) cursor {
 		case token.Kind == lex.LineEnd || token.Kind == lex.Comment || token.Kind == lex.Continuation:
 		default:
 			c.tokens = append(c.tokens, token)
-			if token.Opens() {
-				depth++
-			} else if token.Closes() {
-				depth--
-			}
+			depth += token.Nesting()
 		}
 	}
 	return c

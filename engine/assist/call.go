@@ -63,11 +63,7 @@ func splitArguments(tokens []lex.Token) [][]lex.Token {
 	arguments := [][]lex.Token{nil}
 	depth := 0
 	for _, token := range tokens {
-		if token.Opens() {
-			depth++
-		} else if token.Closes() {
-			depth--
-		}
+		depth += token.Nesting()
 		if last := len(arguments) - 1; token.Text == "," && depth == 0 {
 			arguments = append(arguments, nil)
 		} else {

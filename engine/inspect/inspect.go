@@ -4,6 +4,7 @@ package inspect
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -172,10 +173,7 @@ func verify(c *engine.Call, app *engine.App, items []Item) error {
 	var first, later []*Item
 	seen := map[string]int{}
 	for i := range items {
-		shape := items[i].Role
-		for _, link := range items[i].locator.Links {
-			shape += "." + string(link.Kind)
-		}
+		shape := fmt.Sprintln(items[i].Role, items[i].locator.Subject().Kind, len(items[i].locator.Links))
 		if seen[shape]++; seen[shape] <= few {
 			first = append(first, &items[i])
 		} else {

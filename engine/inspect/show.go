@@ -58,7 +58,7 @@ func (item Item) remarks() string {
 	if item.Role == "generic" || item.locator.Subject().Kind == ui.ByRole {
 		return remarks
 	}
-	return strings.TrimSuffix(item.Element.String()+", "+remarks, ", ")
+	return strings.TrimSuffix(item.String()+", "+remarks, ", ")
 }
 
 // inks are dark enough for white digits, and tell neighbours apart.

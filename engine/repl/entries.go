@@ -23,13 +23,10 @@ func (d draft) state() (unfinished, block bool) {
 		if last.Kind == 0 {
 			block = token.Text == "if" || token.Text == "for" || token.Text == "while" || token.Text == "def"
 		}
-		if token.Opens() {
-			depth++
-		} else if token.Closes() {
-			depth--
-		} else if last.Open {
+		if last.Open {
 			return false, false // no later line can mend it
 		}
+		depth += token.Nesting()
 		last = token
 	}
 	return depth > 0 || last.Open || last.Kind == lex.Continuation, block

@@ -12,8 +12,8 @@ import (
 	"kasmstar/stdlib"
 )
 
-func newLoader(root string) *script.Loader {
-	return script.NewLoader(root, stdlib.Files, starlib.Library().Language())
+func newLoader() *script.Loader {
+	return script.NewLoader(".", stdlib.Files, starlib.Library().Language())
 }
 
 // In testdata/mistakes, "### words" marks each line that has a problem, with words of its message.
@@ -23,7 +23,7 @@ func TestEveryMistakeIsFoundAndNothingElse(t *testing.T) {
 		t.Fatal("found no files")
 	}
 	for _, path := range append(paths, "testdata/mistakes/lib/shop.star") {
-		file := newLoader(".").Read(path)
+		file := newLoader().Read(path)
 		found := map[int][]string{}
 		for _, problem := range file.OwnProblems() {
 			found[int(problem.Pos.Line)] = append(found[int(problem.Pos.Line)], problem.Message)
@@ -41,7 +41,7 @@ func TestEveryMistakeIsFoundAndNothingElse(t *testing.T) {
 func problemsOf(t *testing.T, files map[string]string) string {
 	t.Helper()
 	writeFiles(t, files)
-	return newLoader(".").Read("a.star").Problems().Error()
+	return newLoader().Read("a.star").Problems().Error()
 }
 
 func writeFiles(t testing.TB, files map[string]string) {
@@ -136,7 +136,7 @@ click(by.window("Cart*").role("button", "Pay").first(), expect = until(by.id("to
 	}
 	writeFiles(b, files)
 	for b.Loop() {
-		loader := newLoader(".")
+		loader := newLoader()
 		for name := range files {
 			if _, err := loader.Open(name); err != nil {
 				b.Fatal(err)

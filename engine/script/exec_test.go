@@ -41,7 +41,7 @@ func (h *host) predeclared() starlark.StringDict {
 func open(t *testing.T, files map[string]string) *script.File {
 	t.Helper()
 	writeFiles(t, files)
-	file, err := newLoader(".").Open("a.star")
+	file, err := newLoader().Open("a.star")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -131,7 +131,7 @@ def test_two():
 }
 
 func TestProblemsAreTheScenariosFault(t *testing.T) {
-	_, err := newLoader(".").Open("missing.star")
+	_, err := newLoader().Open("missing.star")
 	if !fault.Is(err, fault.Scenario) || err.Error() != "missing.star:1:1: cannot read it: no such file" {
 		t.Errorf("got %v", err)
 	}
@@ -140,7 +140,7 @@ func TestProblemsAreTheScenariosFault(t *testing.T) {
 func TestPromptKeepsVariablesAndSurvivesMistakes(t *testing.T) {
 	writeFiles(t, map[string]string{"b.star": "def twice(n):\n    return 2 * n"})
 	var h host
-	prompt := newLoader(".").Prompt(&h.thread, h.predeclared(), starlark.StringDict{"x": starlark.MakeInt(1)})
+	prompt := newLoader().Prompt(&h.thread, h.predeclared(), starlark.StringDict{"x": starlark.MakeInt(1)})
 	for _, c := range [][2]string{
 		{"load('b.star', 'twice')", "None"},
 		{"x = twice(x); y = 1 // 0", "division by zero"},

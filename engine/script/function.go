@@ -84,11 +84,7 @@ func (w written) String() string {
 		if depth == 0 && (token.Closes() || token.Text == "," || token.Text == ":" || token.Kind == lex.Comment) {
 			return strings.TrimSpace(rest[:token.Offset])
 		}
-		if token.Opens() {
-			depth++
-		} else if token.Closes() {
-			depth--
-		}
+		depth += token.Nesting()
 	}
 	return rest
 }

@@ -61,18 +61,14 @@ func statements(tokens []lex.Token) [][]lex.Token {
 	var current []lex.Token
 	depth := 0
 	for _, token := range tokens {
-		switch {
-		case token.Kind == lex.Comment || token.Kind == lex.Continuation:
-		case token.Kind == lex.LineEnd:
+		switch token.Kind {
+		case lex.Comment, lex.Continuation:
+		case lex.LineEnd:
 			if depth <= 0 && len(current) > 0 {
 				all, current, depth = append(all, current), nil, 0
 			}
 		default:
-			if token.Opens() {
-				depth++
-			} else if token.Closes() {
-				depth--
-			} else if token.Open {
+			if depth += token.Nesting(); token.Open {
 				depth = 0 // it has swallowed the line's closing brackets
 			}
 			current = append(current, token)

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -52,8 +53,8 @@ func render(lines []*line) string {
 // as deep as a block that ends there.
 func indentComments(lines []*line) {
 	following := 0
-	for i := len(lines) - 1; i >= 0; i-- {
-		switch l := lines[i]; l.kind {
+	for _, l := range slices.Backward(lines) {
+		switch l.kind {
 		case statement:
 			following = l.indent
 		case comment:

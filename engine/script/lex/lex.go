@@ -44,6 +44,17 @@ func (t Token) Opens() bool { return t.Text == "(" || t.Text == "[" || t.Text ==
 // Closes reports whether the token is a closing bracket.
 func (t Token) Closes() bool { return t.Text == ")" || t.Text == "]" || t.Text == "}" }
 
+// Nesting returns 1 for an opening bracket, -1 for a closing one, and else 0.
+func (t Token) Nesting() int {
+	switch {
+	case t.Opens():
+		return 1
+	case t.Closes():
+		return -1
+	}
+	return 0
+}
+
 // End returns the offset after the token.
 func (t Token) End() int { return t.Offset + len(t.Text) }
 

@@ -98,14 +98,14 @@ func compile(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwarg
 	if flags&^(ignoreCase|multiline|dotAll) != 0 {
 		return nil, fmt.Errorf("%s: flags: got %d, want re.IGNORECASE, re.MULTILINE or re.DOTALL, joined by |", b.Name(), flags)
 	}
-	letters := ""
+	var letters []byte
 	for i, flag := range []int{ignoreCase, multiline, dotAll} {
 		if flags&flag != 0 {
-			letters += "ims"[i : i+1]
+			letters = append(letters, "ims"[i])
 		}
 	}
-	if letters != "" {
-		source = "(?" + letters + ")" + source
+	if letters != nil {
+		source = "(?" + string(letters) + ")" + source
 	}
 	compiled, err := Compile(source)
 	if err != nil {
