@@ -176,3 +176,13 @@ func TestAHeadedBrowserHandsItsDialogsOverAndAnAppIsLaunchedAsAPage(t *testing.T
 	}
 	same(t, "backends", backends, []report.Backend{"cdp", "xtest", "cdp", "cdp", "cdp"})
 }
+
+func TestTheSwaggerUIExample(t *testing.T) {
+	w := newWorld(t)
+	r := w.RunPaths(report.Pass, checkout("examples", "swagger"), "--param", "dist="+checkout("node_modules", "swagger-ui-dist"))
+	same(t, "scenarios", len(r.Reports), 2)
+	for name, ended := range r.Reports {
+		// The example skips itself where the package is missing, which here is a failure.
+		same(t, name, string(ended.Run.Result), "passed")
+	}
+}
