@@ -99,6 +99,9 @@ func use(c *engine.Call) (starlark.Value, error) {
 	if err == nil {
 		c.Row.Result = "now using " + app.Name()
 	}
+	if tab := tabOf(app); tab != nil {
+		err = c.Send(app, 0, tab.Raise)
+	}
 	return nil, err
 }
 

@@ -1,6 +1,7 @@
 package cdp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -26,7 +27,13 @@ var errStillParsing = ui.Obstructed("the page is still loading")
 
 // Find implements ui.Viewer. Only a ByFrame link enters a frame.
 func (t *Tab) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
-	return look(ctx, t, func(top *document) (ui.Found, error) { return top.find(ctx, target, limit) })
+	return look(ctx, t, func(top *document) (ui.Found, error) {
+		// The browser's own error page lacks everything, which proves nothing.
+		if l := locked(t, func() loading { return t.loading }); l.unreachable {
+			return ui.Found{}, ui.Obstructed("%s could not be loaded", l.url)
+		}
+		return top.find(ctx, target, limit)
+	})
 }
 
 // look reads the page, and reads it again if the document was replaced or
@@ -72,8 +79,23 @@ func (d *document) find(ctx context.Context, target ui.Locator, limit int) (ui.F
 		if frames[i], err = d.enter(ctx, localRef(owner.Ref)); err != nil {
 			return ui.Found{}, err
 		}
+		if err := frames[i].wake(ctx, owner); err != nil {
+			return ui.Found{}, err
+		}
 	}
 	return findAcross(ctx, frames, inner, limit)
+}
+
+// wake scrolls to a lazy frame that is still blank, since nothing else will load it.
+func (d *document) wake(ctx context.Context, owner ui.Element) error {
+	if source := owner.Attrs["src"]; owner.Attrs["loading"] != "lazy" || source == "" || source == blankPage {
+		return nil
+	}
+	facts, err := ask[pageFacts](ctx, d, "page")
+	if err != nil || facts.URL != blankPage {
+		return err
+	}
+	return cmp.Or(tell(ctx, d.parent, "bringIntoView", d.owner), errStillParsing)
 }
 
 // findAcross evaluates a locator over several frames as if they were one scope.
@@ -126,7 +148,7 @@ func (d *document) findHere(ctx context.Context, target ui.Locator, limit int) (
 		return ui.Found{}, err
 	}
 	found, err := ask[finding](ctx, d, "find", locator, limit)
-	if found.Parsing {
+	if found.Parsing || d.parent != nil && found.Count == 0 && locked(d.tab, func() bool { return d.tab.awaited[d.world.frame] }) {
 		return ui.Found{}, errStillParsing
 	}
 	for i := range found.Elements {

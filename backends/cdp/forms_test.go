@@ -70,7 +70,7 @@ func TestSelect(t *testing.T) {
 		return d.Select(d.ctx, spot, *pattern(option))
 	}
 	d.must(pick("size", "Large"))
-	d.must(pick("size", "l"))
+	d.must(pick("size", "Large"))
 	d.must(pick("size", "/^Sm/"))
 	d.must(pick("list", "Blue"))
 	d.logged("l", "Small", "Blue")

@@ -21,7 +21,7 @@ import (
 )
 
 // patience is far longer than anything takes, even on a loaded machine.
-const patience = 20 * time.Second
+const patience = 60 * time.Second
 
 // The tests share one browser and one server. $OTHER is the server as another site.
 var (

@@ -16,6 +16,8 @@ import (
 	"kasmstar/backends/fault"
 )
 
+const blankPage = "about:blank"
+
 // Stage is how far a document has loaded.
 type Stage int
 
@@ -50,6 +52,24 @@ func (l *loading) underWay() bool {
 	return l.towards != "" || time.Since(l.requested) < requestPatience
 }
 
+// handleFrameLoading follows which frames are waiting for their next document.
+func (t *Tab) handleFrameLoading(event wire.Event) {
+	wire.On(event, page.FrameStartedNavigating, func(e page.EventFrameStartedNavigating) {
+		if replacesDocument(e) {
+			t.awaited[e.FrameID] = true
+		}
+	})
+	wire.On(event, page.FrameNavigated, func(e page.EventFrameNavigated) { delete(t.awaited, e.Frame.ID) })
+	wire.On(event, page.FrameStoppedLoading, func(e page.EventFrameStoppedLoading) { delete(t.awaited, e.FrameID) })
+	// This is also how a frame moves to another process.
+	wire.On(event, page.FrameDetached, func(e page.EventFrameDetached) { delete(t.awaited, e.FrameID) })
+}
+
+func replacesDocument(e page.EventFrameStartedNavigating) bool {
+	return e.NavigationType != page.FrameStartedNavigatingNavigationTypeSameDocument &&
+		e.NavigationType != page.FrameStartedNavigatingNavigationTypeHistorySameDocument
+}
+
 func (t *Tab) handleLoading(event wire.Event) {
 	if event.Session != t.session.ID || !strings.HasPrefix(event.Method, "Page.") {
 		return
@@ -63,7 +83,7 @@ func (t *Tab) handleLoading(event wire.Event) {
 		}
 	})
 	wire.On(event, page.FrameStartedNavigating, func(e page.EventFrameStartedNavigating) {
-		if e.FrameID == main && !strings.HasSuffix(string(e.NavigationType), "ameDocument") {
+		if e.FrameID == main && replacesDocument(e) {
 			l.requested, l.towards = time.Time{}, e.URL
 		}
 	})
@@ -162,7 +182,7 @@ func (t *Tab) AwaitFirstPage(ctx context.Context) error {
 	for {
 		changed := t.changed.Next()
 		facts, err := t.facts(ctx)
-		if err != nil || facts.Loaded && (facts.URL != "about:blank" || t.URL() == facts.URL) {
+		if err != nil || facts.Loaded && (facts.URL != blankPage || t.URL() == facts.URL) {
 			return err
 		}
 		if pause(ctx, changed) != nil {
@@ -187,7 +207,7 @@ func (t *Tab) Go(ctx context.Context, steps int, until Stage) (int, error) {
 	}
 	at := int(history.CurrentIndex) + steps
 	// The blank page that a tab opens on is no part of the scenario's history.
-	if at < 0 || at >= len(history.Entries) || at == 0 && history.Entries[0].URL == "about:blank" {
+	if at < 0 || at >= len(history.Entries) || at == 0 && history.Entries[0].URL == blankPage {
 		return 0, fault.New(fault.Failed, "the tab's history has no page in that direction")
 	}
 	entry := history.Entries[at]

@@ -69,6 +69,33 @@ func TestAPageThatIsStillArrivingIsNeitherEmptyNorHung(t *testing.T) {
 	same(t, d.find(name("Late")).Count, 1)
 }
 
+func TestNothingIsAbsentFromAPageOrFrameThatHasNotCome(t *testing.T) {
+	answer := make(chan struct{})
+	slow := serve(func(w http.ResponseWriter, _ *http.Request) {
+		<-answer
+		io.WriteString(w, "<p>Late</p>")
+	})
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	d := show(t, fmt.Sprintf(`<a href=%q>Broken</a><iframe id=slow></iframe><div style=height:20000px></div>
+		<iframe id=lazy loading=lazy src=%q></iframe>`, closed.URL, crossSite(serveHTML("<p>Woken</p>"))))
+	same(t, d.find(by(frame("#lazy"), link(ui.ByName, "Woken"))).Count, 1)
+
+	eval[any](d, fmt.Sprintf("slow.src = %q; await fetch('/'); null", crossSite(slow)))
+	late := by(frame("#slow"), link(ui.ByName, "Late"))
+	brief, cancel := context.WithTimeout(d.ctx, 300*time.Millisecond)
+	defer cancel()
+	if _, err := d.Find(brief, late, 1); err == nil {
+		t.Error("a frame that was on its way passed for an empty one")
+	}
+	close(answer)
+	same(t, d.find(late).Count, 1)
+
+	d.click(name("Broken"))
+	_, err := d.Find(d.ctx, name("Anything"), 1)
+	says(t, err, "could not be loaded")
+}
+
 func TestHistoryAndBadAddresses(t *testing.T) {
 	d := openTab(t, shared, "")
 	defer d.Close(d.ctx)

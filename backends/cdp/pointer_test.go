@@ -73,6 +73,17 @@ func TestReachScrollsPanesAndPastStickyBars(t *testing.T) {
 	d.logged("foot")
 }
 
+func TestAControlIsNotClickedOnAnotherInsideIt(t *testing.T) {
+	d := show(t, `<body onclick="log(event.target.id)">
+		<ul role=tree><li role=treeitem id=src>src<ul role=group><li role=treeitem id=a>a.go<li role=treeitem id=b>b.go</ul></ul>
+		<label id=face><input id=box type=checkbox hidden>I take <a id=terms href=#>all the terms and conditions</a></label>
+		<ul role=menu style=width:60px><li role=menuitem><a id=go href=# style=display:block>Go</a></ul>`)
+	d.click(name("src"))
+	d.click(by(role("checkbox")))
+	d.click(by(role("menuitem")))
+	d.logged("src", "face", "box", "go")
+}
+
 func TestInputNeverLandsOnWhatCameBetween(t *testing.T) {
 	d := show(t, `<button onclick="log('pay')">Pay</button><input id=field><input id=thief>
 		<div id=cover hidden onpointerdown="log('down')" onclick="log('cover')" style="position:fixed;inset:0"></div>`)

@@ -40,8 +40,8 @@ func (t *Tab) Record(ctx context.Context, hotKey ui.Chord, report func(ui.Gestur
 	}
 	r := &recording{script: inject.Script() + ";kasmstar.setRecording(" + string(key) + ")"}
 	defer b.setRecording(nil)
-	if err := wire.WaitAll(ctx, b.setRecording(r)...); err != nil {
-		return t.explain(ctx, err)
+	if err := awaitEach(ctx, b.setRecording(r)); err != nil {
+		return err
 	}
 	report(ui.Gesture{Kind: ui.Ready})
 	teller := teller{report: report, tab: t}

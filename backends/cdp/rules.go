@@ -2,7 +2,6 @@ package cdp
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -54,10 +53,14 @@ func (b *Browser) SetRules(ctx context.Context, rules Rules) error {
 	}
 	b.rules = rules
 	b.mu.Unlock()
+	return awaitEach(ctx, replies)
+}
+
+// awaitEach waits for a command that was sent to several tabs or frames, some of which may have gone.
+func awaitEach(ctx context.Context, replies []*wire.Reply) error {
 	for _, reply := range replies {
-		// A tab or frame that has gone meanwhile needs no rules.
-		if err := reply.Wait(ctx, nil); errors.Is(err, ctx.Err()) && err != nil {
-			return err
+		if reply.Wait(ctx, nil) != nil && ctx.Err() != nil {
+			return ctx.Err()
 		}
 	}
 	return nil

@@ -37,6 +37,7 @@ type Tab struct {
 	exit    ui.Exit
 	worlds  map[cdp.FrameID]world
 	loading loading
+	awaited map[cdp.FrameID]bool
 	dialogs []ui.PageDialog
 	console []ConsoleLine
 	chooser *fileChooser
@@ -49,7 +50,7 @@ var _ ui.Page = (*Tab)(nil)
 func newTab(b *Browser, session *tabSession, info *target.Info) *Tab {
 	session.tab = &Tab{
 		browser: b, id: info.TargetID, session: session, player: b.playerOf(info.BrowserContextID),
-		ended: make(chan struct{}), worlds: map[cdp.FrameID]world{}, loading: loading{url: info.URL},
+		ended: make(chan struct{}), worlds: map[cdp.FrameID]world{}, awaited: map[cdp.FrameID]bool{}, loading: loading{url: info.URL},
 	}
 	return session.tab
 }
@@ -77,6 +78,7 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 	t.handleRecording(from, event)
 	t.handleWorlds(from, event)
 	t.handleLoading(event)
+	t.handleFrameLoading(event)
 	t.handleConsole(event)
 	t.applyRules(from, event)
 }

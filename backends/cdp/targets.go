@@ -34,7 +34,7 @@ func (b *Browser) Open(ctx context.Context, player string) (*Tab, error) {
 	if err != nil {
 		return nil, b.explain(err)
 	}
-	created, err := wire.Call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: browserContext})
+	created, err := wire.Call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: blankPage, BrowserContextID: browserContext})
 	if err != nil {
 		return nil, b.explain(err)
 	}

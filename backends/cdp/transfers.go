@@ -122,13 +122,13 @@ func (t *Tab) SetFiles(ctx context.Context, element ui.Element, paths []string) 
 		return true, err
 	}
 	defer d.release(object)
-	return true, t.delivered(ctx, wire.Send(d.world.session.Session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, ObjectID: object}))
+	return true, t.giveFiles(ctx, d.world.session, dom.SetFileInputFilesParams{Files: paths, ObjectID: object})
 }
 
 // ChooseFiles calls open, and answers the file dialog that it asks for without showing it.
 func (t *Tab) ChooseFiles(ctx context.Context, paths []string, open func() error) error {
 	defer t.interceptChooser(false)
-	if err := wire.WaitAll(ctx, t.interceptChooser(true)...); err != nil {
+	if err := awaitEach(ctx, t.interceptChooser(true)); err != nil {
 		return t.explain(ctx, err)
 	}
 	if err := open(); err != nil {
@@ -146,7 +146,15 @@ func (t *Tab) ChooseFiles(ctx context.Context, paths []string, open func() error
 	case len(paths) > 1 && !chooser.multiple:
 		return errOneFile
 	}
-	return t.delivered(ctx, wire.Send(chooser.session.Session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, BackendNodeID: chooser.node}))
+	return t.giveFiles(ctx, chooser.session, dom.SetFileInputFilesParams{Files: paths, BackendNodeID: chooser.node})
+}
+
+func (t *Tab) giveFiles(ctx context.Context, session *tabSession, params dom.SetFileInputFilesParams) error {
+	reply := wire.Send(session.Session, dom.SetFileInputFiles, params)
+	if refusal, refused := errors.AsType[*wire.Refusal](reply.Wait(ctx, nil)); refused {
+		return fault.New(fault.Failed, "the field did not take the files: %s", refusal.Message)
+	}
+	return t.delivered(ctx, reply)
 }
 
 func (t *Tab) interceptChooser(on bool) []*wire.Reply {

@@ -88,10 +88,9 @@ export function pickOption(entry, pattern) {
   return { next: "click", subject: refOf(options[0]) };
 }
 
-/** By its label, else by its value. @type {(options: HTMLOptionElement[], pattern: Pattern) => HTMLOptionElement} */
+/** @type {(options: HTMLOptionElement[], pattern: Pattern) => HTMLOptionElement} */
 function optionOf(options, pattern) {
-  const labelled = options.filter((option) => pattern.equals(option.label));
-  const matches = labelled.length > 0 ? labelled : options.filter((option) => pattern.equals(option.value));
+  const matches = options.filter((option) => pattern.equals(option.label || option.value));
   if (matches.length === 0) {
     const labels = options.slice(0, MOST_LISTED).map((option) => JSON.stringify(option.label || option.value));
     throw new Obstacle(`no such option among [${labels.join(", ")}${options.length > MOST_LISTED ? ", ..." : ""}]`);

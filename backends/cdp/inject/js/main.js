@@ -47,9 +47,11 @@ const requests = {
   bringIntoView: (ref) => bringIntoView(resolve(ref)),
   reach,
   reachThrough,
-  /** @param {string} ref */
+  /** Checks that the pointer is in an element's document, and in no frame beside it. @param {string} ref */
   checkHovered(ref) {
-    if (!receivers(resolve(ref)).some((entry) => entry.matches(":hover"))) throw new Obstacle("the pointer does not reach it");
+    const target = entryByRef(ref);
+    const strayed = allEntries().some((entry) => isFrame(entry) && entry !== target && !target?.holds(entry) && entry.matches(":hover"));
+    if (strayed || !document.documentElement.matches(":hover")) throw new Obstacle("the pointer does not reach it");
   },
   /** Guards the pointer for an element, or with no ref against this whole document. @param {string} ref */
   guard: (ref) => raiseGuard(ref ? receivers(resolve(ref)) : [], "pointer"),

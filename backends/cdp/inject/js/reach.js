@@ -6,9 +6,10 @@ import { sketch } from "./describe.js";
 import { centerOf, rectHolds, rectOf } from "./geometry.js";
 import { hearsEvents, receivers } from "./guard.js";
 import { faceOf, isVisible } from "./names.js";
-import { entryOf } from "./outline.js";
+import { childNodesOf, entryOf } from "./outline.js";
 import { resolve } from "./refs.js";
 import { Obstacle } from "./refusal.js";
+import { isControl } from "./roles.js";
 import { boxOf, isDrawn, styleOf } from "./shown.js";
 import { isDisabled, isEditable } from "./states.js";
 import { holdStill } from "./still.js";
@@ -96,7 +97,7 @@ function aimAt(entry, offset) {
   if (!entry.parent) return centerOf(rectOf(entry));
   const face = faceOf(entry);
   // The middle of a link that wraps is on neither of its lines.
-  const boxes = [...face.element.getClientRects(), boxOf(face), ...face.descendants.slice(0, 20).filter(isDrawn).map(boxOf)];
+  const boxes = [...ownWordsOf(entry, face), ...face.element.getClientRects(), boxOf(face), ...face.descendants.slice(0, 20).filter(isDrawn).map(boxOf)];
   for (const box of boxes) {
     const part = partInView(face, box);
     if (!part) continue;
@@ -107,6 +108,25 @@ function aimAt(entry, offset) {
     return heights.find((point) => !hindrance(entry, point)) ?? center;
   }
   return null;
+}
+
+/**
+ * The first words of a control that has other controls in it, such as an open
+ * tree item or a label with a link. Its middle may belong to one of those.
+ * @type {(entry: Entry, face: Entry) => DOMRect[]}
+ */
+function ownWordsOf(entry, face) {
+  const others = isControl(entry) ? face.descendants.filter((inner) => inner !== entry && isControl(inner) && isDrawn(inner)) : [];
+  if (others.length === 0) return [];
+  for (const holder of [face, ...face.descendants]) {
+    if (!isDrawn(holder) || others.some((other) => other === holder || other.holds(holder))) continue;
+    const words = childNodesOf(holder.element).find((node) => node instanceof Text && node.data.trim() !== "");
+    if (!words) continue;
+    const range = document.createRange();
+    range.selectNode(words);
+    return [...range.getClientRects()];
+  }
+  return [];
 }
 
 /** @type {(entry: Entry, box: DOMRect) => Rect | null} */
