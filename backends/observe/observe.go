@@ -19,26 +19,32 @@ type Subject interface {
 const (
 	// settle lets a burst of changes, or the pointer, come to rest before a look.
 	settle = 15 * time.Millisecond
-	// refresh is how often we look when no event says to.
-	refresh = time.Second
 	// dragDistance is how far the pointer may slip during a click.
 	dragDistance = 8
 )
 
-// observer hears of input only as the app does, when it is too late to ask what
-// was there. So it keeps looking, and answers from the last look before.
+// observer must know what input went to before the app acts on it. Most clicks
+// can be held back for a look. Keys, and clicks in an open menu, cannot, so it
+// also looks after each change and answers for those from the last look before.
 type observer struct {
 	ctx    context.Context
 	x      *x11.Conn
 	app    Subject
 	report func(ui.Gesture)
 
-	scenes []*scene // the latest few, oldest first
+	inputs <-chan x11.Input
+	queue  []x11.Input // taken from inputs, to see what came next
+	scenes []*scene    // the latest few, oldest first
 	// changed is closed once the app may differ from the latest scene.
 	changed <-chan struct{}
 	pointer ui.Point
+	// looks counts those since the last input.
+	looks int
 	// moved is when the last gesture that could move the focus, or open something, arrived.
 	moved time.Time
+
+	// entered is the field that was last clicked in, until a key may have left it.
+	entered string
 
 	press, click *press
 }
@@ -58,12 +64,12 @@ func Record(ctx context.Context, x *x11.Conn, app Subject, hotKey ui.Chord, repo
 	if err != nil {
 		return err
 	}
-	o := &observer{ctx: context.WithoutCancel(ctx), x: x, app: app, report: report}
+	o := &observer{ctx: context.WithoutCancel(ctx), x: x, app: app, report: report, inputs: inputs}
 	o.pointer, _ = x.Pointer(ctx) // the next move says, if this cannot
 	o.look()
 	report(ui.Gesture{Kind: ui.Ready})
 
-	next, ended := time.NewTimer(refresh), app.Ended()
+	next, ended := time.NewTimer(settle), app.Ended()
 	defer next.Stop()
 	for changed := o.changed; ; {
 		select {
@@ -71,20 +77,16 @@ func Record(ctx context.Context, x *x11.Conn, app Subject, hotKey ui.Chord, repo
 			if !open {
 				return x.Check(o.ctx)
 			}
-			o.handle(input)
-			if changed != nil {
-				changed = o.changed
-				next.Reset(settle)
+			for o.queue = append(o.queue, input); len(o.queue) > 0; o.queue = o.queue[1:] {
+				o.handle(o.queue[0])
 			}
+			next.Reset(o.rest())
 		case <-changed:
 			changed = nil
 			next.Reset(o.rest())
 		case <-next.C:
-			if len(inputs) == 0 {
-				o.look()
-			}
+			o.refresh()
 			changed = o.changed
-			next.Reset(refresh)
 		case <-ended:
 			ended = nil
 			stop()
@@ -94,24 +96,31 @@ func Record(ctx context.Context, x *x11.Conn, app Subject, hotKey ui.Chord, repo
 
 // rest is how long to wait before looking again, so that a restless app keeps half its time.
 func (o *observer) rest() time.Duration {
+	const eagerLooks = 6
 	latest := o.scenes[len(o.scenes)-1]
+	if o.looks < eagerLooks {
+		return settle
+	}
 	return max(settle, time.Until(latest.ended.Add(latest.ended.Sub(latest.began))))
 }
 
 func (o *observer) handle(input x11.Input) {
-	o.pointer = input.At
+	if o.pointer = input.At; input.Kind != x11.Moved {
+		o.looks = 0
+	}
 	switch input.Kind {
 	case x11.Moved:
 	case x11.ButtonDown:
-		if aim, ours := o.aim(input); ours {
+		if aim, ours := o.aimPress(input); ours {
 			o.press = &press{Input: input, aim: aim, count: 1}
 		}
-		o.moved = input.Arrived
+		o.x.Pass(input)
+		o.moved = time.Now()
 	case x11.ButtonUp:
 		if o.press != nil && o.press.Button == input.Button {
 			o.release(input)
 		}
-		o.moved = input.Arrived
+		o.moved = later(o.moved, input.Arrived)
 	case x11.WheelTurned:
 		if aim, ours := o.aim(input); ours {
 			o.report(ui.Gesture{Kind: ui.Scrolled, Target: aim, DX: input.DX, DY: input.DY})
@@ -144,47 +153,66 @@ func (o *observer) release(input x11.Input) {
 			defer o.report(ui.Gesture{Kind: ui.Clicked, Target: to, Click: ui.Click{Button: ui.Left, Count: 1}})
 		}
 	}
-	if last != nil && last.Button == pressed.Button && apart(last.At, pressed.At) <= dragDistance &&
-		pressed.Arrived.Sub(last.Arrived) < x11.DoubleClickTime && last.aim.Ref == pressed.aim.Ref {
-		pressed.count, pressed.aim = last.count+1, last.aim
+	if last.chains(pressed.Input) && last.aim.Ref == pressed.aim.Ref {
+		pressed.count = last.count + 1
 	}
-	o.click = pressed
+	o.click, o.entered = pressed, fieldOf(pressed.aim)
 	o.report(ui.Gesture{Kind: ui.Clicked, Target: pressed.aim, Click: ui.Click{Button: pressed.Button, Count: pressed.count, Modifiers: pressed.Modifiers}})
 }
 
 func apart(a, b ui.Point) int { return max(a.X-b.X, b.X-a.X, a.Y-b.Y, b.Y-a.Y) }
 
-// aim says what was under the pointer, and whether that is the app's.
-func (o *observer) aim(input x11.Input) (ui.Aim, bool) {
-	seen := o.before(input)
-	// A window that the look is too old to have, such as a menu that has just opened, is worth a late one.
-	if now := windowAt(input.Windows, input.At); now != nil && !seen.shows(*now) && (seen.began.Before(o.moved) || !now.Popup) {
-		if late := o.since(o.moved, *now); late.shows(*now) {
-			seen = late
-		}
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
 	}
-	return seen.aim(input.At, o.app)
+	return b
 }
 
-func (o *observer) key(input x11.Input) {
-	seen := o.before(input)
-	// The key may have closed the window that it went to.
-	window := active(input.Windows)
-	if was := active(seen.windows); was != nil && !slices.ContainsFunc(input.Windows, func(w x11.Window) bool { return w.ID == was.ID && w.Mapped }) && input.Kind == x11.KeyPressed {
-		window = was
-	}
-	if window == nil || !o.app.Owns(window.PID) {
-		return
-	}
-	o.click = nil
-	if input.Kind == x11.KeyPressed {
-		o.report(ui.Gesture{Kind: ui.Pressed, Target: seen.focus(*window), Chord: input.Chord})
-		o.moved = input.Arrived
-		return
-	}
-	// Where the focus is decides whether this is a password, so an old look will not do.
-	if !seen.began.After(o.moved) || !seen.shows(*window) {
-		seen = o.since(o.moved, *window).withValuesOf(seen)
-	}
-	o.report(ui.Gesture{Kind: ui.Typed, Target: seen.focus(*window), Text: input.Text})
+// chains reports whether a press makes a double click with this one.
+func (p *press) chains(next x11.Input) bool {
+	return p != nil && p.Button == next.Button && apart(p.At, next.At) <= dragDistance && next.Arrived.Sub(p.Arrived) < x11.DoubleClickTime
 }
+
+// aimPress says what a press is aimed at, and whether that is the app's.
+func (o *observer) aimPress(input x11.Input) (ui.Aim, bool) {
+	window := windowAt(input.Windows, input.At)
+	ours := window != nil && o.app.Owns(window.PID)
+	switch held, grabbed := o.x.Holds(o.ctx, input); {
+	case ours && o.click.chains(input) && o.click.aim.Window != nil && o.click.aim.Window.ID == window.ID && !grabbed:
+		return o.click.aim, true // a pause here would break the double click
+	case held && ours:
+		return o.refresh().aim(input.At, o.app)
+	case held:
+		return ui.Aim{}, false
+	case grabbed && o.click != nil && o.click.chains(input) && !slices.ContainsFunc(o.before(input).windows, isPopup):
+		return o.click.aim, true // it came while the first was held
+	case grabbed:
+		return o.aimInPopup(input, ours)
+	}
+	return o.aim(input)
+}
+
+func isPopup(w x11.Window) bool { return w.Popup && w.Type != "tooltip" }
+
+// aimInPopup is for a click while a menu is open. Where no look has seen a
+// pop-up, a bare position is better than the name of what lay beneath.
+func (o *observer) aimInPopup(input x11.Input, ours bool) (ui.Aim, bool) {
+	before := o.before(input)
+	for _, s := range o.scenes[slices.Index(o.scenes, before):] {
+		if window := windowAt(s.windows, input.At); window != nil && window.Popup {
+			return s.aim(input.At, o.app)
+		}
+	}
+	if window := windowAt(input.Windows, input.At); window != nil && window.Popup {
+		if late := o.look(); late.shows(*window) {
+			return late.aim(input.At, o.app)
+		}
+	}
+	aim, _ := before.aim(input.At, o.app)
+	aim.Ref, aim.At = "", input.At
+	return aim, ours || slices.ContainsFunc(before.windows, func(w x11.Window) bool { return w.Active && o.app.Owns(w.PID) })
+}
+
+// aim says what was under the pointer when an input arrived, and whether that is the app's.
+func (o *observer) aim(input x11.Input) (ui.Aim, bool) { return o.before(input).aim(input.At, o.app) }

@@ -9,6 +9,9 @@ import (
 	"kasmstar/backends/x11"
 )
 
+// patience is how long the app may take over one look.
+const patience = 10 * time.Second
+
 // scene is one look at the app.
 type scene struct {
 	began, ended time.Time
@@ -19,23 +22,46 @@ type scene struct {
 	pointer ui.Point
 }
 
-// look adds a scene. What the app will not say stays as it was last seen.
+// look adds a scene. It has no elements where the app will not say.
 func (o *observer) look() *scene {
-	const kept, patience = 8, 3 * time.Second
+	const kept = 8
 	ctx, cancel := context.WithTimeout(o.ctx, patience)
 	defer cancel()
 	o.changed = o.app.Changed()
+	o.looks++
 	s := &scene{began: time.Now(), pointer: o.pointer}
 	s.windows, _ = o.x.Windows(ctx)
 	var err error
 	if s.tree, err = o.app.Tree(ctx); err == nil {
 		s.under, _ = o.app.ElementAt(ctx, s.pointer)
-	} else if len(o.scenes) > 0 {
-		return o.scenes[len(o.scenes)-1]
 	}
 	s.ended = time.Now()
 	o.scenes = append(o.scenes[max(0, len(o.scenes)-kept):], s)
 	return s
+}
+
+// refresh returns a scene of the app as it is now, and looks only as far as it must.
+func (o *observer) refresh() *scene {
+	latest := o.scenes[len(o.scenes)-1]
+	select {
+	case <-o.changed:
+		return o.look()
+	default:
+	}
+	if !latest.began.After(o.moved) || latest.tree == nil {
+		return o.look()
+	}
+	if latest.pointer != o.pointer {
+		ctx, cancel := context.WithTimeout(o.ctx, patience)
+		defer cancel()
+		latest.pointer = o.pointer
+		latest.under, _ = o.app.ElementAt(ctx, o.pointer)
+		// Not every change is announced.
+		if under := latest.under; under != nil && !slices.ContainsFunc(latest.tree, func(n ui.Node) bool { return n.Ref == under.Ref && n.Rect == under.Rect }) {
+			return o.look()
+		}
+	}
+	return latest
 }
 
 // before returns the last scene that was complete when an input arrived.
@@ -104,9 +130,11 @@ func (s *scene) aimIn(window x11.Window) ui.Aim {
 // focus aims at the innermost element of a window that has the keyboard.
 func (s *scene) focus(window x11.Window) ui.Aim {
 	aim := s.aimIn(window)
+	inField := false
 	for _, node := range s.tree {
-		if node.Is(ui.Focused) && !node.Hidden && node.WindowID == window.ID {
-			aim.Ref = node.Ref
+		// Qt says that a table's current cell has it, wherever it is.
+		if field := node.Masked || node.Is(ui.Editable) && node.Role != "cell"; node.Is(ui.Focused) && !node.Hidden && node.WindowID == window.ID && (field || !inField) {
+			aim.Ref, inField = node.Ref, field
 		}
 	}
 	return aim

@@ -26,7 +26,12 @@ func nameOf(argv []string) string {
 }
 
 func nameOfWindow(w x11.Window) string {
-	if argv := proc.Argv(w.PID); len(argv) > 0 {
+	argv := proc.Argv(w.PID)
+	if len(argv) == 1 {
+		// Chromium and others rewrite their command line as one string.
+		argv[0], _, _ = strings.Cut(argv[0], " -")
+	}
+	if len(argv) > 0 {
 		return nameOf(argv)
 	}
 	return cmp.Or(w.Instance, w.Title)

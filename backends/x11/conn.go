@@ -27,6 +27,7 @@ const (
 	extDamage = "DAMAGE"
 	extRes    = "X-Resource"
 	extRecord = "RECORD"
+	extShape  = "SHAPE"
 )
 
 // Conn is a connection to one screen of an X server. It is safe across goroutines.
@@ -57,6 +58,7 @@ type Conn struct {
 	camera    camera
 	input     inputState
 	clipboard clipboard
+	gate      gate
 }
 
 // Connect makes one attempt to connect to a display.
@@ -108,7 +110,7 @@ func (c *Conn) prepare(screen int) error {
 
 func (c *Conn) findExtensions() error {
 	asked := map[string]xproto.QueryExtensionCookie{}
-	for _, name := range []string{extTest, extXKB, extSHM, extDamage, extRes, extRecord} {
+	for _, name := range []string{extTest, extXKB, extSHM, extDamage, extRes, extRecord, extShape} {
 		asked[name] = xproto.QueryExtension(c.x, uint16(len(name)), name)
 	}
 	c.extensions = map[string]*xproto.QueryExtensionReply{}

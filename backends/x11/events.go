@@ -55,6 +55,8 @@ func (c *Conn) handle(event xgb.Event) {
 		if e.State == xproto.PropertyDelete {
 			c.continueTransfer(e.Window, e.Atom)
 		}
+	case xproto.ButtonPressEvent:
+		c.holdPress(e.Time)
 	case xproto.SelectionRequestEvent:
 		c.answerSelection(e)
 	case extensionEvent:

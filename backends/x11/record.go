@@ -2,6 +2,7 @@ package x11
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,9 @@ type Input struct {
 	// Arrived is when we heard of it, and Windows is what was open then. A move has no Windows.
 	Arrived time.Time
 	Windows []Window
+
+	time xproto.Timestamp
+	grab buttonGrab
 }
 
 // The requests and replies of the RECORD extension. xgb cannot read a request
@@ -61,7 +65,7 @@ const (
 )
 
 // Watch reports all input from now on, and keeps a hot key from the apps. The
-// channel is closed when the context ends or the server goes.
+// reader must Pass each ButtonDown. The channel is closed when the context ends or the server goes.
 func (c *Conn) Watch(ctx context.Context, hotKey ui.Chord) (<-chan Input, error) {
 	if c.extensions[extRecord] == nil {
 		return nil, fault.New(fault.Environment, "the X server on %s lacks the RECORD extension", c.display.Name)
@@ -81,8 +85,12 @@ func (c *Conn) Watch(ctx context.Context, hotKey ui.Chord) (<-chan Input, error)
 		}
 		_ = c.send(context.Background(), func() { // a server that has gone holds nothing of ours
 			ungrab()
+			c.openGate()
 			c.x.NewRequest(c.recordRequest(recordFreeContext, packWords(id)), c.x.NewCookie(false, false))
 		})
+	}
+	if err == nil {
+		err = c.send(ctx, c.closeGate)
 	}
 	if err != nil {
 		stop()
@@ -191,12 +199,12 @@ func (c *Conn) grabKey(ctx context.Context, chord ui.Chord) (ungrab func(), err 
 			held |= modifierMasks[modifier]
 		}
 		ungrab = func() { xproto.UngrabKey(c.x, key.code, c.root, xproto.ModMaskAny) }
-		const capsLock, numLock = xproto.ModMaskLock, xproto.ModMask2
-		for _, locks := range []uint16{0, capsLock, numLock, capsLock | numLock} {
-			if xproto.GrabKeyChecked(c.x, false, c.root, held|locks, key.code, xproto.GrabModeAsync, xproto.GrabModeAsync).Check() != nil {
-				ungrab()
-				return fault.New(fault.Scenario, "the hot key is taken by the desktop or another program: choose another")
-			}
+		eachLock(func(locks uint16) {
+			err = cmp.Or(err, xproto.GrabKeyChecked(c.x, false, c.root, held|locks, key.code, xproto.GrabModeAsync, xproto.GrabModeAsync).Check())
+		})
+		if err != nil {
+			ungrab()
+			return fault.New(fault.Scenario, "the hot key is taken by the desktop or another program: choose another")
 		}
 		return nil
 	})

@@ -85,7 +85,7 @@ func (t *transcriber) event(packet []byte) (Input, bool) {
 	case kind == xproto.ButtonRelease:
 		return Input{Kind: ButtonUp, Button: button}, isButton
 	case isButton:
-		return Input{Kind: ButtonDown, Button: button, Modifiers: modifiersIn(e.State)}, true
+		return Input{Kind: ButtonDown, Button: button, Modifiers: modifiersIn(e.State), time: e.Time, grab: buttonGrab{byte(e.Detail), e.State & 0xff}}, true
 	}
 	turn, isWheel := map[byte]ui.Point{wheelUp: {Y: -1}, wheelDown: {Y: 1}, wheelLeft: {X: -1}, wheelRight: {X: 1}}[byte(e.Detail)]
 	return Input{Kind: WheelTurned, DX: turn.X, DY: turn.Y}, isWheel

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/jezek/xgb/res"
+	"github.com/jezek/xgb/shape"
 	"github.com/jezek/xgb/xproto"
 
 	"kasmstar/backends/ui"
@@ -280,8 +281,20 @@ func (c *Conn) describe(id, top xproto.Window) func() (Window, bool) {
 		for _, atom := range slices.Backward(slices.Concat(kinds.numbers(), states.numbers(), protocols.numbers())) {
 			w.note(c.atomNames[xproto.Atom(atom)])
 		}
+		// GTK 4 calls a tooltip a menu.
+		if w.Popup && w.Type == "menu" && c.letsInputThrough(id) {
+			w.Type = "tooltip"
+		}
 		return w, true
 	}
+}
+
+func (c *Conn) letsInputThrough(window xproto.Window) bool {
+	if c.extensions[extShape] == nil {
+		return false
+	}
+	reply, err := shape.GetRectangles(c.x, window, shape.SkInput).Reply()
+	return err == nil && reply.RectanglesLen == 0
 }
 
 // note takes in one of the atoms that a window's type, state and protocols list.

@@ -58,7 +58,8 @@ func (t target) within(role string) (target, bool) {
 }
 
 func (t target) locator() ui.Locator {
-	if locator, ok := suggest.For(t.aim.Tree, t.Ref); ok && t.Ref != "" {
+	whole := len(t.above) == 0 && t.aim.Window != nil
+	if locator, ok := suggest.For(t.aim.Tree, t.Ref); ok && t.Ref != "" && !whole {
 		return locator
 	}
 	if w := t.aim.Window; w != nil {

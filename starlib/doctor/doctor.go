@@ -204,7 +204,8 @@ func (e examination) model() {
 		return
 	}
 	settings := models.Settings(e.settings)
-	settings.Retries = 0
+	settings.Retries, settings.Redact = 0, func(text string) string { return text }
+	settings.Called, settings.GivenUp = func(time.Duration, model.Usage) {}, func(string) {}
 	client, err := model.New(settings)
 	if err == nil {
 		_, err = client.Chat(e.ctx, model.Request{MaxTokens: 16, Messages: []model.Message{
