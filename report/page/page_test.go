@@ -115,3 +115,9 @@ func BenchmarkWriteReport(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkAssemble(b *testing.B) {
+	for b.Loop() {
+		Assemble(nil, "report.js", "recording.css")
+	}
+}

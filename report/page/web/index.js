@@ -44,7 +44,7 @@ function fileCards(scenarios) {
   for (const scenario of scenarios.toSorted((a, b) => worstFirst.indexOf(a.verdict) - worstFirst.indexOf(b.verdict))) {
     const { name, file } = scenario.run;
     const inSuite = name.startsWith(`${file.replace(/^.*\/|\.star$/g, '')}.`);
-    const heading = inSuite ? file : file.replace(/[^/]*$/, '') || './';
+    const heading = inSuite ? file : file.replace(/[^/]*$/, '') || 'Scripts';
     if (!files.get(heading)?.push(scenario)) files.set(heading, [scenario]);
   }
   return [...files].map(([file, members]) => h('section', { class: 'card', 'aria-label': file },
