@@ -45,8 +45,8 @@ func runAgent(c *engine.Call) (starlark.Value, error) {
 	task := agent.Task{
 		Goal: c.Text("goal"), Policy: c.Text("policy"), Tools: c.Texts("tools"), MaxSteps: c.Int("max_steps"), Limit: c.Duration("timeout", 0),
 	}
-	if c.Has("tools") && len(task.Tools) == 0 {
-		task.Tools = []string{"tree"} // an empty list asks for the least, and would get everything
+	if c.Has("tools") {
+		task.Tools = append(task.Tools, "bug") // the agent can always file one
 	}
 	if c.Has("skill") {
 		task.Skill = resolve(c, c.Text("skill"))

@@ -41,16 +41,44 @@ func (t *Template) Find(ctx context.Context, screen *image.RGBA, threshold float
 }
 
 // Closest returns the place that is most like the template, to explain a miss.
-// It returns false when the template does not fit on the screen.
+// For a large template that is like nothing, it settles for the best of the
+// places that it has time for. It returns false when the template does not fit.
 func (t *Template) Closest(ctx context.Context, screen *image.RGBA) (best Match, ok bool, err error) {
+	// The cells alone give a good place quickly, which the rest must then beat.
 	s := newSearch(t, screen, 256)
+	var start image.Point
 	err = s.scan(ctx, func(at image.Point) {
+		start, ok = at, true
+		s.setLimit(s.cellDistance(at) - 1)
+	})
+	if !ok || err != nil {
+		return best, false, err
+	}
+	budget := 4_000_000 // pixels to measure
+	visit := func(at image.Point) {
 		if distance := s.measure(at); distance <= s.limit {
-			best, ok = s.match(at, distance), true
+			best = s.match(at, distance)
 			s.setLimit(distance - 0.01)
 		}
-	})
-	return best, ok, err
+		if budget -= t.size.X * t.size.Y; budget < 0 {
+			s.setLimit(-1)
+		}
+	}
+	s.setLimit(256)
+	visit(start)
+	err = s.scan(ctx, visit)
+	return best, true, err
+}
+
+// cellDistance is the least that the distance of a place can be, going by its cells.
+func (s *search) cellDistance(at image.Point) float64 {
+	shiftX, shiftY := (cellSide-at.X%cellSide)%cellSide, (cellSide-at.Y%cellSide)%cellSide
+	origin := (at.Y+shiftY)/cellSide*s.columns + (at.X+shiftX)/cellSide
+	var most int32
+	for _, c := range s.cells[shiftY][shiftX] {
+		most = max(most, abs(s.grid[origin+c.line*s.columns+c.column]-c.sum))
+	}
+	return float64(most) / (1 << levelShift)
 }
 
 type search struct {
@@ -137,7 +165,7 @@ func (s *search) scan(ctx context.Context, visit func(at image.Point)) error {
 
 func (s *search) scanLine(probes []probe, origin int, first image.Point, count int, visit func(image.Point)) {
 	leading := min(leadingCells, len(probes))
-	for i := 0; i < count; i++ {
+	for i := 0; i < count && s.limit >= 0; i++ {
 		if len(probes) > 0 {
 			skip := indexNear(s.grid[origin+probes[0].offset:][i:count], probes[0].sum, s.cellLimit)
 			if skip < 0 {
@@ -154,9 +182,6 @@ func (s *search) scanLine(probes []probe, origin int, first image.Point, count i
 
 // indexNear returns the index of the first sum within limit of want, or -1.
 func indexNear(sums []int32, want, limit int32) int {
-	if limit < 0 {
-		return -1
-	}
 	least, span := want-limit, uint32(2*limit)
 	for i, sum := range sums {
 		if uint32(sum-least) <= span {
@@ -167,8 +192,12 @@ func indexNear(sums []int32, want, limit int32) int {
 }
 
 func (s *search) agrees(probes []probe, origin int) bool {
-	for _, p := range probes {
+	for i, p := range probes {
 		if abs(s.grid[origin+p.offset]-p.sum) > s.cellLimit {
+			if i >= leadingCells {
+				// A cell that took this long to reach may rule out the next place too.
+				probes[i], probes[i/8] = probes[i/8], p
+			}
 			return false
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"image"
 	"math"
+	"slices"
 )
 
 // Template is a picture made ready to be searched for. Its pixels that are not
@@ -28,7 +29,7 @@ type cell struct {
 // NewTemplate prepares a picture. It refuses one that would match everywhere.
 func NewTemplate(picture *image.RGBA) (*Template, error) {
 	t := &Template{picture: picture, size: picture.Rect.Size()}
-	if plain(picture) {
+	if Transparent(picture) || uniform(picture) {
 		return nil, errors.New("it is one flat colour or wholly transparent, so there is nothing to find; crop it to include an edge")
 	}
 	negative := newSums(t.size)
@@ -75,15 +76,20 @@ func (t *Template) opaque(box image.Rectangle) bool {
 	return true
 }
 
-// plain reports whether a picture is wholly transparent, or opaque and of one colour.
-func plain(picture *image.RGBA) bool {
-	visible, varied := false, false
+// Transparent reports whether a picture has no pixel that a comparison would count.
+func Transparent(picture *image.RGBA) bool { return !anyPixel(picture, counted) }
+
+func uniform(picture *image.RGBA) bool {
+	return !anyPixel(picture, func(pixel []uint8) bool { return [4]uint8(pixel) != [4]uint8(picture.Pix) })
+}
+
+func anyPixel(picture *image.RGBA, test func([]uint8) bool) bool {
 	for y := range picture.Rect.Dy() {
-		line := row(picture, y)
-		for x := 0; x < len(line); x += 4 {
-			visible = visible || counted(line[x:])
-			varied = varied || [4]uint8(line[x:]) != [4]uint8(picture.Pix)
+		for pixel := range slices.Chunk(row(picture, y), 4) {
+			if test(pixel) {
+				return true
+			}
 		}
 	}
-	return !visible || !varied
+	return false
 }

@@ -21,7 +21,7 @@ type cachedTemplate struct {
 }
 
 // template loads a picture to search for, again if its file has changed.
-func (e *eyes) template(path string) (*vision.Template, error) {
+func (e *eyes) template(path string, screen image.Point) (*vision.Template, error) {
 	file, err := os.Stat(path)
 	if known, ok := e.templates[path]; ok && err == nil && file.ModTime().Equal(known.file.ModTime()) && os.SameFile(file, known.file) {
 		return known.Template, nil
@@ -29,6 +29,9 @@ func (e *eyes) template(path string) (*vision.Template, error) {
 	picture, err := vision.Load(path)
 	if err != nil {
 		return nil, err
+	}
+	if size := picture.Rect.Size(); size.X > screen.X || size.Y > screen.Y {
+		return nil, fault.New(fault.Scenario, "image %s is %dx%d, which is larger than the %dx%d screen", path, size.X, size.Y, screen.X, screen.Y)
 	}
 	template, err := vision.NewTemplate(picture)
 	if err != nil {
@@ -42,13 +45,9 @@ func (e *eyes) template(path string) (*vision.Template, error) {
 
 func findImage(c *engine.Call, _ *engine.App, screen *image.RGBA, link ui.Link, within []ui.Rect) (engine.Sighted, error) {
 	var seen engine.Sighted
-	template, err := eyesOf(c).template(link.Source)
+	template, err := eyesOf(c).template(link.Source, screen.Rect.Size())
 	if err != nil {
 		return seen, err
-	}
-	if size := template.Picture().Rect.Size(); size.X > screen.Rect.Dx() || size.Y > screen.Rect.Dy() {
-		return seen, fault.New(fault.Scenario, "image %s is %dx%d, which is larger than the %dx%d screen",
-			link.Source, size.X, size.Y, screen.Rect.Dx(), screen.Rect.Dy())
 	}
 	threshold, boxes := cmp.Or(link.Threshold, c.Config().Baseline.ImageThreshold), boxesOf(screen, within)
 	if len(boxes) == 0 {

@@ -39,6 +39,9 @@ func (l Likeness) Look(c *engine.Call) (string, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
+	if reference != nil && vision.Transparent(reference) {
+		return "", fault.New(fault.Scenario, "the reference %s has no opaque pixel, so that nothing would be compared", l.Path)
+	}
 	if updating {
 		return l.update(c, reference)
 	}

@@ -107,7 +107,7 @@ func TestAgentKeepsWithinItsContext(t *testing.T) {
 		return modeltest.Call("read", `{"target": "by.id(\"long\")"}`, "click", `{"target": "Add"}`)
 	})
 	a := w.Run(report.Pass, "browse(\"$URL/counter\")\nagent.run(\"Count to 25\", tools = [\"click\", \"read\"], expect = \"Count: 25\")").Report.Agentic
-	same(t, "tools", a.ToolSet, []report.Word{"click", "escalate", "finish", "read", "todo"})
+	same(t, "tools", a.ToolSet, []report.Word{"bug", "click", "escalate", "finish", "read", "todo"})
 	if a.ContextRecoveries < 1 || a.ContextRecoveries > 5 || a.Degraded {
 		t.Errorf("%d recoveries, want it to learn the limit in a few", a.ContextRecoveries)
 	}

@@ -103,6 +103,22 @@ func TestPixelLocatorsInAPage(t *testing.T) {
 	has(t, checks[2].Failure.Seen, "off the screen")
 }
 
+func TestPicturesThatCannotWork(t *testing.T) {
+	w := gameWorld(t)
+	must(t, vision.Save(w.Path("clear.png"), image.NewRGBA(image.Rect(0, 0, 9, 9))))
+	must(t, vision.Save(w.Path("wide.png"), image.NewGray(image.Rect(0, 0, 2000, 9))))
+	w.Write("suite.star", `
+		def attempt(case):
+		    browse("$URL/game")
+		    case()
+		test(attempt, cases = [
+		    lambda: expect(by.image("wide.png"), absent = True),
+		    lambda: expect(looks_like = "clear.png"),
+		    lambda: expect(by.id("total"), looks_like = "token.png", mask = by.id("bill")),
+		])`)
+	has(t, w.RunPaths(report.TestError, "suite.star").Why(), "larger than the 1280x720 screen", "no opaque pixel", "a mask covers the whole picture")
+}
+
 func TestLooksLike(t *testing.T) {
 	w := gameWorld(t)
 	const comparisons = `
