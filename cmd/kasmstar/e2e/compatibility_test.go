@@ -1,0 +1,111 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"kasmstar/report"
+)
+
+// Each folder of testdata/released holds what one release wrote, and is never
+// changed: a suite, its output folder and its store, less the bulky report.html.
+// Later versions must read them.
+func TestWhatEarlierReleasesWroteStillOpens(t *testing.T) {
+	releases, _ := filepath.Glob("testdata/released/*")
+	if len(releases) == 0 {
+		t.Fatal("there is no sample")
+	}
+	for _, release := range releases {
+		t.Run(filepath.Base(release), func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			must(t, os.CopyFS(w.Dir, os.DirFS(release)))
+			runs := reportsSurviveReading(w)
+			storeOpens(w, runs)
+
+			must(t, os.RemoveAll(w.Path("store")))
+			runsSays(w, 0, fmt.Sprint(len(runs), " imported"), "import", "out")
+			storeOpens(w, runs)
+
+			merged := w.Start("merge", "out", "--out", "merged")
+			merged.Out = w.Path("merged")
+			same(t, "merged scenarios", len(merged.Finish(report.AppFailed).Reports), len(runs))
+
+			code, said := w.CLI("check", "shop.star")
+			same(t, "the exit code of check: "+said, code, 0)
+		})
+	}
+}
+
+// reportsSurviveReading checks that no field of a report is lost, and that its trace still adds up to it.
+func reportsSurviveReading(w *world) []*report.Report {
+	t := w.t
+	folders, _ := filepath.Glob(w.Path("out/*/report.json"))
+	var reports []*report.Report
+	for _, path := range folders {
+		var written, kept any
+		read := new(report.Report)
+		readJSON(t, path, &written)
+		readJSON(t, path, read)
+		again, _ := json.Marshal(read)
+		must(t, json.Unmarshal(again, &kept))
+		same(t, path+": what reading it loses", lostFields("", written, kept), nil)
+
+		folded, err := report.Fold(strings.NewReader(readText(t, filepath.Join(filepath.Dir(path), "trace.jsonl"))))
+		must(t, err)
+		same(t, path+": by its trace", []any{folded.Verdict, folded.Run, folded.Steps, folded.Checks}, []any{read.Verdict, read.Run, read.Steps, read.Checks})
+		reports = append(reports, read)
+	}
+	return reports
+}
+
+func lostFields(path string, before, after any) (lost []string) {
+	switch b := before.(type) {
+	case map[string]any:
+		a, _ := after.(map[string]any)
+		for key := range b {
+			lost = append(lost, lostFields(path+"."+key, b[key], a[key])...)
+		}
+	case []any:
+		a, _ := after.([]any)
+		if len(a) != len(b) {
+			return []string{path}
+		}
+		for i := range b {
+			lost = append(lost, lostFields(path+"[]", b[i], a[i])...)
+		}
+	default:
+		if !reflect.DeepEqual(before, after) {
+			return []string{path}
+		}
+	}
+	return lost
+}
+
+// storeOpens checks that the store lists the runs, and serves their pages and pictures.
+func storeOpens(w *world, reports []*report.Report) {
+	t, stored := w.t, storedRuns(w)
+	same(t, "stored runs", len(stored), len(reports))
+	server := w.Start("serve", "--store", "store", "--addr", "0")
+	url := announcedURL(w, server)
+	for _, r := range reports {
+		if !slices.ContainsFunc(stored, func(run report.Run) bool { return reflect.DeepEqual(run, r.Run) }) {
+			t.Errorf("the store lacks %+v", r.Run)
+		}
+		page := url + "runs/" + string(r.Run.ID) + "/"
+		_, _, text := send(t, http.MethodGet, page, nil)
+		has(t, text, r.Run.Name)
+		for _, shot := range r.Screenshots {
+			status, _, _ := send(t, http.MethodGet, page+"files/"+string(shot.File), nil)
+			same(t, string(shot.File), status, http.StatusOK)
+		}
+	}
+	w.endChildren()
+}
