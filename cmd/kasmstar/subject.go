@@ -24,7 +24,7 @@ const subjectUsage = "[URL | -- COMMAND...]"
 func subjectFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "app", Usage: "attach to the running app of this `NAME`"},
-		&cli.StringFlag{Name: "window", Usage: "attach to the running app with a window of this `TITLE`, a glob"},
+		&cli.StringFlag{Name: "window", Usage: "attach to the running app with a window of this `TITLE`, a glob; under --cdp, to that tab"},
 		&cli.IntFlag{Name: "pid", Usage: "attach to the running app with this process `ID`", DefaultText: "none"},
 	}
 }
@@ -44,6 +44,8 @@ func openingStatement(c *cli.Context) (string, error) {
 	switch {
 	case attach != nil && len(words) > 0:
 		return "", errors.New("name a running app, or one to start, but not both")
+	case len(attach) == 1 && c.IsSet("window") && c.IsSet("cdp"):
+		return "cdp.switch_tab(title = " + syntax.Quote(c.String("window"), false) + ")", nil
 	case attach != nil:
 		return "attach(" + strings.Join(attach, ", ") + ")", nil
 	case len(words) == 0:

@@ -157,4 +157,12 @@ func TestPromptKeepsVariablesAndSurvivesMistakes(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", c[0], got, c[1])
 		}
 	}
+	writeFiles(t, map[string]string{"b.star": "def twice(n):\n    return [n, n]"})
+	entry, err := prompt.Read("load('b.star', 'twice')\ntwice(x)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if value, err := entry.Run(); err != nil || value.String() != "[3, 3]" {
+		t.Errorf("after an edit: got %v, %v", value, err)
+	}
 }

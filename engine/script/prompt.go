@@ -40,8 +40,7 @@ func (p *Prompt) Read(text string) (Entry, error) {
 	p.entries++
 	file := &File{Path: fmt.Sprintf("<entry %d>", p.entries), loader: p.loader, isEntry: true}
 	p.loader.mu.Lock()
-	// A library that was missing or wrong may have been mended since.
-	maps.DeleteFunc(p.loader.files, func(_ string, f *File) bool { return len(f.Problems()) > 0 })
+	clear(p.loader.files) // so that loading a library again picks up its edits
 	p.loader.named[file.Path] = file
 	p.loader.analyse(file, []byte(text), p.variables.Has)
 	p.loader.mu.Unlock()

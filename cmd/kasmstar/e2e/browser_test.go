@@ -132,6 +132,8 @@ func TestAnAttachedBrowserIsLeftAsItWasFound(t *testing.T) {
 	`, "--cdp", endpoint)
 	same(t, "what the page saw", w.Events(), []string{"mine"})
 	same(t, "endpoint", r.CDP.Endpoint, endpoint)
+	_, listed := w.CLI("inspect", "--cdp", endpoint, "--window", "Mine")
+	has(t, listed, `by.role("button", "Go")`)
 	same(t, "the browser has ended", browser.Ended(), false)
 
 	response, err := http.Get(endpoint + "/json/list")
