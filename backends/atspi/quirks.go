@@ -8,7 +8,7 @@ import (
 
 // correct mends what a toolkit is known to say wrongly about some nodes.
 func (s *Snapshot) correct(ctx context.Context, nodes []*tree.Node) error {
-	var comboLists []*tree.Node
+	var doubtful []*tree.Node
 	for _, n := range nodes {
 		parent := n.Parent
 		switch {
@@ -24,19 +24,19 @@ func (s *Snapshot) correct(ctx context.Context, nodes []*tree.Node) error {
 		case n.Toolkit == tree.Qt && n.Role == tree.PageTabList:
 			n.RawName = "" // it is the current tab's
 		case n.Toolkit == tree.Qt && parent.Role == tree.ComboBox && n.IsMenu():
-			comboLists = append(comboLists, n)
+			// A closed list claims to be showing, but has no size.
+			if doubtful = append(doubtful, n); !s.scope.Popups {
+				n.Known |= tree.Extents
+			}
+		case n.Role == tree.MenuBar && parent.Role == tree.RootPane:
+			doubtful = append(doubtful, n) // LibreOffice keeps a second one, with no height
 		}
 	}
-	// A closed list claims to be showing, but has no size.
-	if s.scope.Popups {
-		if err := s.Load(ctx, comboLists, tree.Extents); err != nil {
-			return err
+	err := s.Load(ctx, doubtful, tree.Extents)
+	for _, n := range doubtful {
+		if n.Box.Empty() {
+			n.States &^= tree.Showing | tree.Visible
 		}
 	}
-	for _, list := range comboLists {
-		if list.Box.Empty() {
-			list.States &^= tree.Showing
-		}
-	}
-	return nil
+	return err
 }

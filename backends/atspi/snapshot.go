@@ -25,6 +25,8 @@ type Scope struct {
 	Thorough bool
 	// Popups looks for open menus that are nobody's children.
 	Popups bool
+	// NoCells leaves out the cells of tables that make them on demand.
+	NoCells bool
 	// Shallow stops at the windows.
 	Shallow bool
 }
@@ -206,7 +208,8 @@ func (s *Snapshot) admit(nodes []*tree.Node) (open []*tree.Node) {
 		}
 		n.Parent.Children = append(n.Parent.Children, n)
 		s.judge(n)
-		if !s.scope.Shallow && (s.scope.Hidden || !n.Hidden) {
+		spared := s.scope.NoCells && n.States.Has(tree.ManagesDescendants) && n.Interfaces.Has(tree.HasTable) && n.Role == tree.Table
+		if !s.scope.Shallow && !spared && (s.scope.Hidden || !n.Hidden) {
 			open = append(open, n)
 		}
 	}

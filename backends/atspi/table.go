@@ -14,19 +14,22 @@ import (
 const (
 	// mostCells is the most that one read of a table takes.
 	mostCells = 250_000
-	// mostColumns is where a table is taken for a spreadsheet, whose columns
-	// never end: they are read this far, and the empty ones at the right dropped.
-	mostColumns = 256
+	// mostColumns is where a table is taken for a spreadsheet, whose columns never end.
+	mostColumns = 1000
+	// sheetColumns are read at a time, until that many in a row are empty.
+	sheetColumns = 26
 )
 
 // Rows reads some rows of a node that has the Table interface, asking for those
 // cells alone. Headers that have any text are the first row.
 func (s *Snapshot) Rows(ctx context.Context, n *tree.Node, span ui.Span) ([][]string, error) {
-	rows, allColumns, err := s.tableSize(ctx, n)
+	rows, columns, err := s.tableSize(ctx, n)
 	if err != nil {
 		return nil, err
 	}
-	columns := min(allColumns, mostColumns)
+	if columns > mostColumns {
+		return s.sheetRows(ctx, n, ui.Span{Start: span.Start, End: min(span.End, rows)}, columns)
+	}
 	refs, err := s.columnHeaders(ctx, n, columns)
 	if err != nil {
 		return nil, err
@@ -36,42 +39,75 @@ func (s *Snapshot) Rows(ctx context.Context, n *tree.Node, span ui.Span) ([][]st
 		return nil, err
 	}
 	var result [][]string
-	start, end := span.Start, span.End
-	if slices.ContainsFunc(header, func(title string) bool { return title != "" }) {
-		if start == 0 && end > 0 {
+	if slices.ContainsFunc(header, written) {
+		if span.Start == 0 && span.End > 0 {
 			result = append(result, header)
 		}
-		start, end = max(0, start-1), end-1
+		span = ui.Span{Start: max(0, span.Start-1), End: span.End - 1}
 	}
-	end = min(end, rows)
-	if (end-start)*columns > mostCells {
-		return nil, fault.New(fault.Scenario, "the table has %d rows of %d columns, and at most %d cells are read at once: choose some with rows=", rows, columns, mostCells)
-	}
-	// In pieces, as an app keeps a cell that it has named for only so long.
-	for piece := max(1, mostManaged/max(1, columns)); start < end && columns > 0; start += piece {
-		texts, err := s.cells(ctx, n, start, min(end, start+piece), columns)
+	body, err := s.block(ctx, n, ui.Span{Start: span.Start, End: min(span.End, rows)}, ui.Span{End: columns})
+	return append(result, body...), err
+}
+
+func written(text string) bool { return text != "" }
+
+// sheetRows reads a spreadsheet as far to the right as anything is written.
+func (s *Snapshot) sheetRows(ctx context.Context, n *tree.Node, rows ui.Span, columns int) ([][]string, error) {
+	var result [][]string
+	width := 0
+	for read := 0; read < min(columns, width+sheetColumns); {
+		upTo := min(columns, width+sheetColumns)
+		block, err := s.block(ctx, n, rows, ui.Span{Start: read, End: upTo})
 		if err != nil {
 			return nil, err
 		}
-		result = slices.AppendSeq(result, slices.Chunk(texts, columns))
+		if result == nil {
+			result = make([][]string, len(block))
+		}
+		for i, cells := range block {
+			result[i] = append(result[i], cells...)
+			for column, cell := range cells {
+				if written(cell) {
+					width = max(width, read+column+1)
+				}
+			}
+		}
+		read = upTo
 	}
-	if allColumns > mostColumns {
-		trimColumns(result)
+	for i := range result {
+		result[i] = result[i][:width]
 	}
 	return result, nil
 }
 
-func (s *Snapshot) cells(ctx context.Context, n *tree.Node, start, end, columns int) ([]string, error) {
-	refs := make([]tree.Ref, (end-start)*columns)
-	calls := make([]wire.Call, len(refs))
-	for i := range refs {
-		calls[i] = method(n.Ref, table, "GetAccessibleAt", "(so)", func(r *wire.Reader) { refs[i] = s.app.readRef(r) },
-			wire.Int(start+i/columns), wire.Int(i%columns))
+// block reads a rectangle of cells. It goes in pieces, as an app keeps a cell
+// that it has named for only so long.
+func (s *Snapshot) block(ctx context.Context, n *tree.Node, rows, columns ui.Span) ([][]string, error) {
+	width, height := columns.End-columns.Start, rows.End-rows.Start
+	if height*columns.End > mostCells {
+		return nil, fault.New(fault.Scenario, "that is %d rows, and at most %d cells are read at once: choose fewer with rows=", height, mostCells)
 	}
-	if err := s.app.ask(ctx, calls...); err != nil {
-		return nil, err
+	if width <= 0 {
+		return nil, nil
 	}
-	return s.cellTexts(ctx, refs)
+	var result [][]string
+	for start, piece := rows.Start, max(1, mostManaged/width); start < rows.End; start += piece {
+		refs := make([]tree.Ref, min(piece, rows.End-start)*width)
+		calls := make([]wire.Call, len(refs))
+		for i := range refs {
+			calls[i] = method(n.Ref, table, "GetAccessibleAt", "(so)", func(r *wire.Reader) { refs[i] = s.app.readRef(r) },
+				wire.Int(start+i/width), wire.Int(columns.Start+i%width))
+		}
+		if err := s.app.ask(ctx, calls...); err != nil {
+			return nil, err
+		}
+		texts, err := s.cellTexts(ctx, refs)
+		if err != nil {
+			return nil, err
+		}
+		result = slices.AppendSeq(result, slices.Chunk(texts, width))
+	}
+	return result, nil
 }
 
 // cellTexts returns what is written in each cell, or in the parts of one.
@@ -130,18 +166,4 @@ func embed(text string, parts []string) string {
 		}
 	}
 	return text
-}
-
-func trimColumns(rows [][]string) {
-	width := 0
-	for _, row := range rows {
-		for i, cell := range row {
-			if cell != "" {
-				width = max(width, i+1)
-			}
-		}
-	}
-	for i := range rows {
-		rows[i] = rows[i][:width]
-	}
 }

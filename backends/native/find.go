@@ -2,6 +2,7 @@ package native
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"kasmstar/backends/atspi"
@@ -11,7 +12,7 @@ import (
 
 // Find evaluates a locator, and describes the first limit matches.
 func (a *App) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
-	found, err := a.find(ctx, target, limit, atspi.Scope{Hidden: wantsHidden(target)})
+	found, err := a.find(ctx, target, limit, atspi.Scope{Hidden: wantsHidden(target), NoCells: !mayBeInTable(target)})
 	return found, a.explain(ctx, err)
 }
 
@@ -43,6 +44,20 @@ func wantsHidden(target ui.Locator) bool {
 		}
 	}
 	return target.IncludeHidden
+}
+
+// mayBeInTable is false for a locator that asks only for windows and for controls
+// that are never cells, and can be spared reading those.
+func mayBeInTable(target ui.Locator) bool {
+	return slices.ContainsFunc(target.Links, func(link ui.Link) bool {
+		switch link.Kind {
+		case ui.ByWindow, ui.Nth, ui.Choice:
+			return false
+		case ui.ByRole:
+			return !slices.Contains([]string{"button", "push button", "dialog", "window", "menuitem", "tab", "slider", "status"}, link.Role)
+		}
+		return true
+	})
 }
 
 // needsElements reports whether a locator asks about more than windows.

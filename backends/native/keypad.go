@@ -19,7 +19,7 @@ func (a *App) keypad(ctx context.Context, text string) (*look, map[rune]*tree.No
 	if len(text) > longestSum || len(a.readers) != 1 || a.readers[0].Toolkit != tree.ATK || a.noKeypad {
 		return nil, nil, nil
 	}
-	l, err := a.look(ctx, atspi.Scope{})
+	l, err := a.look(ctx, atspi.Scope{NoCells: true})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -129,6 +129,11 @@ func (l *look) scale(ctx context.Context, n *tree.Node) (float64, error) {
 
 // place turns boxes into positions on the screen.
 func (l *look) place(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tree.Node) error {
+	nodes = tree.Keep(nodes, func(n *tree.Node) bool {
+		placed := n.Known&tree.Position != 0
+		n.Known |= tree.Position
+		return !placed
+	})
 	if err := l.findPopovers(ctx, snapshot, nodes); err != nil {
 		return err
 	}
@@ -137,7 +142,6 @@ func (l *look) place(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tre
 		if err != nil {
 			return err
 		}
-		n.Known |= tree.Position
 		host, paired := l.hosts[n]
 		switch {
 		case paired:
@@ -152,12 +156,44 @@ func (l *look) place(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tre
 			n.Rect = scaled(n.Box, scale)
 		}
 	}
+	return l.shiftCanvas(ctx, nodes)
+}
+
+// shiftCanvas mends the positions of what LibreOffice draws for itself. Those
+// leave out the GTK menu bar above, as its root pane shows by lying beside the
+// widget that it fills.
+func (l *look) shiftCanvas(ctx context.Context, nodes []*tree.Node) error {
+	isCanvas := func(n *tree.Node) bool { return n.Role == tree.RootPane && n.Toolkit == tree.ATK && !n.IsWindow() }
+	nodes = tree.Keep(nodes, func(n *tree.Node) bool { return !n.Rect.Empty() && n.Above(isCanvas) != nil })
+	// A cell is drawn by whatever draws its table.
+	drawer := func(n *tree.Node) *tree.Node {
+		for n.Role == tree.TableCell {
+			n = n.Parent
+		}
+		return n
+	}
+	var asked []*tree.Node
+	for _, n := range nodes {
+		asked = append(asked, drawer(n), n.Above(isCanvas), n.Above(isCanvas).Parent)
+	}
+	if err := l.Load(ctx, asked, tree.Identity|tree.Extents); err != nil {
+		return err
+	}
+	for _, n := range nodes {
+		canvas := n.Above(isCanvas)
+		scale := max(1, l.app.scales[n.Top().Window.ID])
+		said, is := scaled(canvas.Box, scale), scaled(canvas.Parent.Box, scale)
+		if drawer(n).Attrs["toolkit"] != "gtk" && said.W == is.W && said.H == is.H {
+			n.Rect.X += is.X - said.X
+			n.Rect.Y += is.Y - said.Y
+		}
+	}
 	return nil
 }
 
 // findPopovers asks which ancestors of some GTK 4 nodes have a window of their own.
 func (l *look) findPopovers(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tree.Node) error {
-	if nodes[0].Toolkit != tree.GTK4 || !slices.ContainsFunc(l.windows, func(w x11.Window) bool { return w.Popup }) {
+	if len(nodes) == 0 || nodes[0].Toolkit != tree.GTK4 || !slices.ContainsFunc(l.windows, func(w x11.Window) bool { return w.Popup }) {
 		return nil
 	}
 	var unknown []*tree.Node

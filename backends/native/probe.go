@@ -42,7 +42,7 @@ func (a *App) Probe(ctx context.Context) Probe {
 }
 
 func (a *App) probe(ctx context.Context, probe *Probe) error {
-	l, err := a.look(ctx, atspi.Scope{})
+	l, err := a.look(ctx, atspi.Scope{NoCells: true})
 	if err != nil {
 		return err
 	}

@@ -25,10 +25,16 @@ func (n *Node) ownText() string {
 	if strings.Contains(text, embedded) {
 		text = strings.TrimSpace(strings.ReplaceAll(text, embedded, ""))
 	}
-	if text != "" || n.IsField() {
+	if text != "" || n.holdsContent() {
 		return text
 	}
 	return n.name
+}
+
+// holdsContent reports whether an empty text is the node's text. A sheet's cell
+// is named after its address.
+func (n *Node) holdsContent() bool {
+	return n.IsField() || n.Role == TableCell && n.Interfaces.Has(HasText) && len(n.Children) == 0
 }
 
 func (n *Node) identifier() string {
@@ -42,6 +48,13 @@ func (n *Node) identifier() string {
 
 // allText joins the texts in and below a node.
 func (s *search) allText(n *Node) string {
+	if s.load([]*Node{n}, Content); strings.Contains(n.Text, embedded) {
+		text := n.Text
+		for _, child := range n.Children {
+			text = strings.Replace(text, embedded, s.allText(child), 1)
+		}
+		return strings.ReplaceAll(text, embedded, "")
+	}
 	var texts []string
 	for _, inner := range s.visible(s.withText(append([]*Node{n}, s.pool([]*Node{n})...), func(string) bool { return true })) {
 		// A label repeats its control.
@@ -74,7 +87,7 @@ func (t *Tree) Describe(ctx context.Context, nodes []*Node) ([]ui.Element, error
 	elements := make([]ui.Element, len(nodes))
 	for i, n := range nodes {
 		elements[i] = t.Summary(n)
-		unnamed := elements[i].Text == "" && !n.IsField() && n.Role != ComboBox
+		unnamed := elements[i].Text == "" && !n.holdsContent() && n.Role != ComboBox
 		if (unnamed || strings.Contains(n.Text, embedded)) && len(nodes) <= largestRead && n.end-n.order <= largestRead {
 			elements[i].Text = s.allText(n)
 		}
@@ -107,7 +120,7 @@ func (t *Tree) Summary(n *Node) ui.Element {
 		e.Text = e.Value
 	case n.Role == SpinButton:
 		e.Text = cmp.Or(t.Field(n).Text, e.Value)
-	case e.Text == "" && !n.IsField():
+	case e.Text == "" && !n.holdsContent():
 		e.Text = e.Name
 	}
 	return e
@@ -123,7 +136,7 @@ func (t *Tree) value(n *Node) string {
 		return field.Text
 	case n.Role == ComboBox:
 		return t.chosen(n)
-	case n.Interfaces.Has(HasValue):
+	case n.Interfaces.Has(HasValue) && !n.Is(PushButton, ToggleButton, Menu, MenuItem, Panel, Separator):
 		return formatNumber(n.Number)
 	case n.Is(List, ListBox, PageTabList):
 		for _, item := range n.Children {

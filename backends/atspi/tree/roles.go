@@ -19,8 +19,8 @@ func (n *Node) Kind() string {
 	switch {
 	case n.IsWindow() && (n.Role == Alert || n.Secondary):
 		return "dialog"
-	case n.Is(FileChooser, ColorChooser, FontChooser) && !n.IsWindow():
-		return "group" // the widget inside the dialog
+	case n.Is(FileChooser, ColorChooser, FontChooser, Frame) && !n.IsWindow():
+		return "group" // the widget inside the dialog, or a border
 	case n.Role == Menu && n.Parent != nil && n.Parent.Is(MenuBar, Menu):
 		return "menuitem" // GTK 3 makes one object of a submenu and the item that opens it
 	case n.Is(MenuItem, ListItem, TableCell) && n.Above(isComboBox) != nil:

@@ -35,6 +35,7 @@ const (
 	PushButton        Role = 43
 	RadioButton       Role = 44
 	RadioMenuItem     Role = 45
+	RootPane          Role = 46
 	RowHeader         Role = 47
 	ScrollBar         Role = 48
 	ScrollPane        Role = 49

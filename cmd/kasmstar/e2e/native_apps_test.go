@@ -1,0 +1,17 @@
+//go:build apps
+
+package e2e
+
+import (
+	"testing"
+
+	"kasmstar/report"
+)
+
+func TestAppsThatOthersWrote(t *testing.T) {
+	for _, name := range []string{"factories", "qt6ct", "office", "firefox"} {
+		t.Run(name, func(t *testing.T) {
+			newWorld(t).RunPaths(report.Pass, checkout("cmd", "kasmstar", "e2e", "testdata", "native", name+".star"))
+		})
+	}
+}
