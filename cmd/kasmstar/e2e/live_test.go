@@ -15,10 +15,10 @@ import (
 )
 
 // startWatched starts a run whose live view takes input, and returns the view's address.
-func startWatched(w *world, script string, flags ...string) (*child, string) {
+func startWatched(w *world, script string) (*child, string) {
 	w.t.Helper()
 	w.Env["KASM_RUNTIME_TRANSPORT_OBSERVE_INPUT"] = "true"
-	run := w.StartRun(script, append(flags, "--live", "0")...)
+	run := w.StartRun(script, "--live", "0")
 	return run, announcedURL(w, run)
 }
 
@@ -42,13 +42,13 @@ func sayTo(t *testing.T, url, text string, namesAndContents ...string) int {
 		fmt.Fprint(file, namesAndContents[i+1])
 	}
 	must(t, form.Close())
-	status, _, _ := send(t, "POST", url+"scenarios/1/say", &body, "Content-Type", form.FormDataContentType())
+	status, _ := send(t, "POST", url+"scenarios/1/say", &body, "Content-Type", form.FormDataContentType())
 	return status
 }
 
 func press(t *testing.T, url string) int {
 	t.Helper()
-	status, _, _ := send(t, "POST", url, nil)
+	status, _ := send(t, "POST", url, nil)
 	return status
 }
 
@@ -64,7 +64,7 @@ func TestLiveViewInABrowser(t *testing.T) {
 		expect_equal(human.ask("Plug the reader in"), "")
 		sleep("9m")
 	`)
-	status, _, _ := send(t, "GET", url+"events", nil)
+	status, _ := send(t, "GET", url+"events", nil)
 	same(t, "with no token", status, http.StatusUnauthorized)
 
 	workPage(t, url+"?token=the-live-token", `
