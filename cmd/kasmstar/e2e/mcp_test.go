@@ -103,6 +103,7 @@ func snippet(code string) string {
 }
 
 func TestMCPSessionReplaysWithoutTheClient(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Pages(map[string]string{"till": tillPage})
 	c := startMCP(w)
@@ -141,6 +142,7 @@ func TestMCPSessionReplaysWithoutTheClient(t *testing.T) {
 }
 
 func TestMCPLimits(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Env["SHOP_PASSWORD"] = "hunter2-long"
 	w.Write("lib.star", "word = 'private'")
@@ -183,6 +185,7 @@ func TestMCPLimits(t *testing.T) {
 }
 
 func TestMCPWithGuardedToolsAllowed(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Env["PIN"], w.Env["KASM_RUNTIME_TOOLS_ALLOW"] = "4711-0815", "shell, secret"
 	c := startMCP(w)
@@ -201,6 +204,7 @@ func TestMCPWithGuardedToolsAllowed(t *testing.T) {
 }
 
 func TestMCPEndings(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Env["KASM_RUNTIME_RUNNER_MEMORY_MB"] = "128"
 	for tool, arguments := range map[string]string{
@@ -224,6 +228,7 @@ func TestMCPEndings(t *testing.T) {
 }
 
 func TestMCPAnswersAPipeInOrder(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	input := `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}` + "\n"
 	var want []string
@@ -247,6 +252,7 @@ func TestMCPAnswersAPipeInOrder(t *testing.T) {
 }
 
 func TestMCPOverHTTP(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Env["KASM_RUNTIME_TRANSPORT_TOKEN"], w.Env["KASM_RUNTIME_TRANSPORT_OBSERVE_TOKEN_REQUIRED"] = "open-sesame", "true"
 	server, url := startHTTPMCP(w)
@@ -294,6 +300,7 @@ func TestMCPOverHTTP(t *testing.T) {
 }
 
 func TestMCPWithTheTypeScriptClient(t *testing.T) {
+	t.Parallel()
 	const said = "browse fits ok text\nclick fits ok text\nclick misfits failed text\nscreenshot fits ok text+image\n"
 	w := newWorld(t)
 	w.Pages(map[string]string{"till": tillPage})
@@ -314,6 +321,7 @@ func TestMCPWithTheTypeScriptClient(t *testing.T) {
 }
 
 func TestMCPOnADesktop(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	shop, err := fixtures.Shop(w.Dir, fixtures.GTK3, w.Names["LOG"])
 	must(t, err)

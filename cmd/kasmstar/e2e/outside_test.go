@@ -46,6 +46,7 @@ func checkMishaps(w *world, cases []mishap) {
 }
 
 func TestCommands(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Write("sub/here.txt", "")
 	r := w.Run(report.Pass, `
@@ -73,6 +74,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestCommandsThatGoWrong(t *testing.T) {
+	t.Parallel()
 	checkMishaps(newWorld(t), []mishap{
 		{`shell.run("echo out; echo cause >&2; exit 2")`, report.AppFailed, "cause"},
 		{`shell.run("trap '' TERM; sleep 600", timeout = 0.2)`, report.AppFailed, "still running after 200ms"},
@@ -86,6 +88,7 @@ func TestCommandsThatGoWrong(t *testing.T) {
 }
 
 func TestFilesAndTransfers(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	table := []byte("name;city\r\nZo\xeb;K\xf6ln\r\n;\r\n")
 	w.WriteBytes("tests/people.csv", table)
@@ -125,6 +128,7 @@ func TestFilesAndTransfers(t *testing.T) {
 }
 
 func TestFilesThatCannotBeRead(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Write("people.csv", "a,b\n1,2\n1,5,2\n")
 	w.Write("bad.json", "[\n1,\n]")
@@ -180,6 +184,7 @@ func api() http.Handler {
 }
 
 func TestHTTP(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	selfSigned := httptest.NewUnstartedServer(api())
 	selfSigned.Config.ErrorLog = log.New(io.Discard, "", 0)

@@ -11,6 +11,7 @@ import (
 
 // An agent can be called from anywhere that a function can.
 func TestReplayOfEveryKindOfCallSite(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Pages(map[string]string{"pad": `<input aria-label=PIN onchange="log(this.value)"><script>
 		for (const key of "abcdef") document.body.insertAdjacentHTML("beforeend", "<button onclick='log(this.textContent)'>" + key + "</button>")
@@ -60,6 +61,7 @@ func TestReplayOfEveryKindOfCallSite(t *testing.T) {
 }
 
 func TestTheAgentCannotReadFilesThroughOtherTools(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Write("private.txt", "for nobody")
 	var replies []modeltest.Reply

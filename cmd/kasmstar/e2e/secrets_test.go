@@ -29,6 +29,7 @@ func withSecrets(w *world) (traces []string) {
 }
 
 func TestSecretsReachNoFileAndNoConsoleLine(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	traces := withSecrets(w)
 	w.Env["GITHUB_ACTIONS"], w.Env["GITHUB_STEP_SUMMARY"] = "true", filepath.Join(w.Out, "github.md")
@@ -93,6 +94,7 @@ func TestSecretsReachNoFileAndNoConsoleLine(t *testing.T) {
 }
 
 func TestASecretThatIsAFixedWordLeavesTheRecordWhole(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Env["A"], w.Env["B"], w.Env["C"] = "pass", "verdict", "shell"
 	r := w.Run(report.Pass, `
@@ -105,6 +107,7 @@ func TestASecretThatIsAFixedWordLeavesTheRecordWhole(t *testing.T) {
 }
 
 func TestASecretInAPageIsPaintedOver(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	traces := withSecrets(w)
 	w.Pages(map[string]string{"login": `
