@@ -52,7 +52,7 @@ func TestBenchRunsView(t *testing.T) {
 
 	answers := func(path string) float64 {
 		began := time.Now()
-		status, _ := send(t, "GET", url+"api/"+path, nil)
+		status, _, _ := send(t, "GET", url+"api/"+path, nil)
 		same(t, path, status, 200)
 		return float64(time.Since(began).Microseconds()) / 1000
 	}

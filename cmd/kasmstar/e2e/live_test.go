@@ -42,13 +42,13 @@ func sayTo(t *testing.T, url, text string, namesAndContents ...string) int {
 		fmt.Fprint(file, namesAndContents[i+1])
 	}
 	must(t, form.Close())
-	status, _ := send(t, "POST", url+"scenarios/1/say", &body, "Content-Type", form.FormDataContentType())
+	status, _, _ := send(t, "POST", url+"scenarios/1/say", &body, "Content-Type", form.FormDataContentType())
 	return status
 }
 
 func press(t *testing.T, url string) int {
 	t.Helper()
-	status, _ := send(t, "POST", url, nil)
+	status, _, _ := send(t, "POST", url, nil)
 	return status
 }
 
@@ -64,7 +64,7 @@ func TestLiveViewInABrowser(t *testing.T) {
 		expect_equal(human.ask("Plug the reader in"), "")
 		sleep("9m")
 	`)
-	status, _ := send(t, "GET", url+"events", nil)
+	status, _, _ := send(t, "GET", url+"events", nil)
 	same(t, "with no token", status, http.StatusUnauthorized)
 
 	workPage(t, url+"?token=the-live-token", `

@@ -60,8 +60,8 @@ func TestStoreCommands(t *testing.T) {
 	has(t, w.RunPaths(report.TestError, "suite.star", "--store", "suite.star").Why(), "cannot make the store")
 }
 
-// send makes a request of a page's server, and waits for the whole answer.
-func send(t *testing.T, method, url string, body io.Reader, headers ...string) (status int, header http.Header) {
+// send makes a request of a page's server, and returns the answer with its body read.
+func send(t *testing.T, method, url string, body io.Reader, headers ...string) (status int, header http.Header, text string) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, url, body)
 	must(t, err)
@@ -71,9 +71,9 @@ func send(t *testing.T, method, url string, body io.Reader, headers ...string) (
 	response, err := http.DefaultClient.Do(request)
 	must(t, err)
 	defer response.Body.Close()
-	_, err = io.Copy(io.Discard, response.Body)
+	read, err := io.ReadAll(response.Body)
 	must(t, err)
-	return response.StatusCode, response.Header
+	return response.StatusCode, response.Header, string(read)
 }
 
 // fillStore stores 30 old passes, and then two builds in which every state and type occurs.
@@ -211,18 +211,18 @@ func TestRunsViewInABrowser(t *testing.T) {
 	has(t, sent.Load().(string), "/api/v2/add_results_for_cases/9 ", `"case_id":5,"status_id":5`)
 	same(t, "runs left, and with bugs to review", []int{len(storedRuns(w)), len(storedRuns(w, "--bugs", "unreviewed"))}, []int{35, 0})
 
-	status, _ := send(t, "DELETE", url+"api/runs/pay-50", nil, "Origin", "http://elsewhere.example")
+	status, _, _ := send(t, "DELETE", url+"api/runs/pay-50", nil, "Origin", "http://elsewhere.example")
 	same(t, "a delete from another origin", status, http.StatusForbidden)
-	_, header := send(t, "GET", url+"runs/pay-50/files/page.html", nil)
+	_, header, _ := send(t, "GET", url+"runs/pay-50/files/page.html", nil)
 	has(t, header.Get("Content-Type")+header.Get("Content-Disposition")+header.Get("Content-Security-Policy"), "octet-stream", "attachment", "sandbox")
 	for path, want := range map[string]int{
 		"api/runs?page=0": 400, "api/runs?size=501": 400, "api/runs?page=99": 200, "api/runs?sort=x": 400, "api/tests?sort=x": 400,
 		"api/build?name=x": 404, "api/test?name=x": 404, "runs/x/": 404, "export/xml": 404, "runs/pay-50/files/..%2f..%2f..%2fruns.db": 404,
 	} {
-		status, _ := send(t, "GET", url+path, nil)
+		status, _, _ := send(t, "GET", url+path, nil)
 		same(t, path, status, want)
 	}
-	status, _ = send(t, "POST", url+"api/runs/pay-50/review", strings.NewReader(`{"bugs": "all"}`))
+	status, _, _ = send(t, "POST", url+"api/runs/pay-50/review", strings.NewReader(`{"bugs": "all"}`))
 	same(t, "a malformed review", status, http.StatusBadRequest)
 	server.Signal(syscall.SIGTERM)
 	same(t, "the exit code after a signal", server.Wait(), 0)
