@@ -61,7 +61,11 @@ def _choose(path, buttons):
     # Typing would race with the field's completion of each partial name.
     atspi.set_text(field, path)
     expect(accept, state = "enabled")
-    press_key("enter")
+    if name == "Open" and exists(by.role("document")):
+        # In the dialog that a page opens, Chromium makes Enter cancel.
+        atspi.press(accept)
+    else:
+        press_key("enter")
     return accept
 
 def _await_closing(accept):

@@ -53,6 +53,7 @@ type mouse struct {
 }
 
 func (m mouse) send(params input.DispatchMouseEventParams, at ui.Point) *wire.Reply {
+	m.tab.pointer = &at
 	params.X, params.Y, params.Modifiers = float64(at.X), float64(at.Y), m.modifiers
 	return wire.Send(m.tab.session.Session, input.DispatchMouseEvent, params)
 }
@@ -96,7 +97,10 @@ func (t *Tab) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
 	}
 	// Sent together, the events leave the page no time to change between them.
 	m := mouse{t, keys.modifiers}
-	events := []*wire.Reply{m.move(at.Point, "")}
+	var events []*wire.Reply
+	if t.pointer == nil || *t.pointer != at.Point {
+		events = append(events, m.move(at.Point, ""))
+	}
 	for count := 1; count <= max(how.Count, 1); count++ {
 		events = append(events, m.down(at.Point, how.Button, count), m.up(at.Point, how.Button, count))
 	}

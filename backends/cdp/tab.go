@@ -29,6 +29,8 @@ type Tab struct {
 	changed  ui.Signal
 	// aims holds the latest reaches, since a drag must reach its two ends again.
 	aims [4]aim
+	// pointer is where the mouse was last sent.
+	pointer *ui.Point
 
 	// The browser's lock guards the rest.
 	ours    bool // opened by the scenario, and so closed at its end

@@ -13,6 +13,9 @@ import { isSubsequence, normalize } from "./text.js";
 
 const NAMED_BY_CHILD = new Map([["fieldset", "legend"], ["table", "caption"], ["svg", "title"]]);
 const NAMED_BY_MARKUP = new Set(["input", "img", "area", "optgroup"]);
+const LABELABLE = new Set(["button", "input", "meter", "output", "progress", "select", "textarea"]);
+/** @type {Entry[]} */
+const NO_LABELS = [];
 
 // One pass, because element.labels searches the whole document each time.
 const labelsByControl = perLook(() => {
@@ -32,7 +35,9 @@ export function controlOf({ element }) {
 
 /** The label elements of a control. @param {Entry} entry */
 export function labelsOf(entry) {
-  return labelsByControl(null).get(entry) ?? [];
+  // Custom elements can be labelled too.
+  const labelable = LABELABLE.has(entry.tag) || entry.tag.includes("-");
+  return (labelable ? labelsByControl(null).get(entry) : undefined) ?? NO_LABELS;
 }
 
 /** @param {Entry} entry */

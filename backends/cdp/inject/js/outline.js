@@ -10,6 +10,9 @@ const NAMING_ATTRIBUTES = ["aria-label", "aria-labelledby", "aria-owns", "title"
 const SELF_NAMING = new Set(["input", "select", "textarea", "img", "area", "svg", "meter", "progress", "optgroup", "option"]);
 export const TEXTLESS = new Set(["head", "script", "style", "noscript", "template", "title", "desc", "textarea",
   "datalist", "iframe"]);
+// Besides custom elements.
+const SHADOW_HOSTS = new Set(["article", "aside", "blockquote", "body", "div", "footer", "h1", "h2", "h3", "h4", "h5", "h6",
+  "header", "main", "nav", "p", "section", "span"]);
 // With more mutations than this between looks, starting afresh is cheaper.
 const MOST_MUTATIONS = 2000;
 
@@ -95,6 +98,8 @@ export class Entry {
 let entries = new Map();
 /** @type {Entry[]} */
 let ordered = [];
+/** Those that can have a shadow root. @type {Entry[]} */
+let hosts = [];
 /** @type {MutationRecord[]} */
 let mutations = [];
 let startAfresh = true;
@@ -122,7 +127,7 @@ export function beginLook() {
   for (const mutation of mutations) reshaped = applyMutation(mutation) || reshaped;
   mutations = [];
   // Attaching a shadow root is not a mutation.
-  startAfresh ||= ordered.some((entry) => entry.element.shadowRoot !== entry.shadow);
+  startAfresh ||= hosts.some((entry) => entry.element.shadowRoot !== entry.shadow);
   if (startAfresh) {
     entries = new Map();
     observer.observe(document, WATCHED);
@@ -160,13 +165,16 @@ function listElements() {
   const known = entries;
   entries = new Map();
   ordered = [];
+  hosts = [];
   /** @type {(element: Element, parent: Entry | null) => void} */
   const visit = (element, parent) => {
     const entry = known.get(element) ?? new Entry(element);
     entries.set(element, entry);
     entry.parent = parent;
     entry.at = ordered.push(entry) - 1;
-    if (entry.shadow !== element.shadowRoot) {
+    const isHost = SHADOW_HOSTS.has(entry.tag) || entry.tag.includes("-");
+    if (isHost) hosts.push(entry);
+    if (isHost && entry.shadow !== element.shadowRoot) {
       entry.shadow = element.shadowRoot;
       if (entry.shadow) observer.observe(entry.shadow, WATCHED);
     }

@@ -34,9 +34,9 @@ export async function reach(ref, need) {
   if (isParsing() && performance.now() - parsingSince < PARSING_GRACE_MS) throw new Obstacle("the page is still loading");
   const entry = ready(ref, need);
   const aim = () => aimAt(resolve(ref), need.offset);
-  uncover(entry, aim, (block) => scrollTo(entry, need.offset, block));
-  await holdStill(faceOf(entry), hearsEvents());
-  return clearPoint(ready(ref, need), aim());
+  const point = uncover(entry, aim, (block) => scrollTo(entry, need.offset, block));
+  const waited = await holdStill(faceOf(entry), hearsEvents());
+  return waited ? clearPoint(ready(ref, need), aim()) : point;
 }
 
 /** @type {(ref: string, need: Need) => Entry} */
@@ -50,17 +50,17 @@ function ready(ref, need) {
 
 /**
  * Scrolls only if it must, and no further than it takes.
- * @type {(entry: Entry, aim: () => Point | null, scroll: (block: ScrollLogicalPosition) => void) => void}
+ * @type {(entry: Entry, aim: () => Point | null, scroll: (block: ScrollLogicalPosition) => void) => Point}
  */
 function uncover(entry, aim, scroll) {
   for (const block of ALIGNMENTS) {
-    if (!hindrance(entry, aim())) return;
+    const point = aim();
+    if (point && !hindrance(entry, point)) return point;
     scroll(block);
   }
-  const reason = hindrance(entry, aim());
-  if (!reason) return;
-  scroll("center");
-  throw new Obstacle(hindrance(entry, aim()) || reason);
+  // What covers it in the middle of the viewport says the most.
+  if (hindrance(entry, aim())) scroll("center");
+  return clearPoint(entry, aim());
 }
 
 /** @type {(entry: Entry, offset: Point | undefined, block: ScrollLogicalPosition) => void} */

@@ -40,7 +40,7 @@ function isCarried(entry) {
 }
 
 /**
- * Returns once an element has been in the same place in two frames.
+ * Returns once an element has been in the same place in two frames, and says whether it had to wait.
  * @param {Entry} entry
  * @param {boolean} framesRun false where scripts are forbidden, and nothing calls back
  */
@@ -48,11 +48,11 @@ export async function holdStill(entry, framesRun) {
   const { element } = entry;
   const place = placeOf(entry);
   if (isCarried(entry)) throw new Obstacle("still moving");
-  if (!framesRun) return;
+  if (!framesRun) return false;
   const earlier = lastStill?.element === element && performance.now() - lastStill.at < FRESH_MS ? lastStill : null;
   if (earlier?.place === place) {
     earlier.at = performance.now();
-    return;
+    return false;
   }
   // A script's animation may spend its first frame at the start, restyling as it does.
   let restyled = false;
@@ -66,4 +66,5 @@ export async function holdStill(entry, framesRun) {
   if (!now) throw new Obstacle("no longer in the page");
   if (placeOf(now) !== place || isCarried(now)) throw new Obstacle("still moving");
   lastStill = { element, place, at: performance.now() };
+  return true;
 }
