@@ -34,14 +34,15 @@ type App struct {
 	viaBus      *wire.Conn
 	direct      *wire.Conn // nil unless the app takes connections of its own
 	peerAddress string
-	bulk        bool              // whether Cache.GetItems is worth asking
-	toggles     map[tree.Ref]bool // GTK 4 buttons that have been seen to be on
+	bulk        bool                   // whether Cache.GetItems is worth asking
+	toggles     map[tree.Ref]bool      // GTK 4 buttons that have been seen to be on
+	leaves      map[tree.Ref]tree.Role // of objects that neither change role nor get children
 	spent       []*wire.Conn
 }
 
 // Open starts talking to a program.
 func (b *Bus) Open(ctx context.Context, peer Peer) (*App, error) {
-	a := &App{Peer: peer, bus: b, viaBus: wire.ToBus(b.address), toggles: map[tree.Ref]bool{}}
+	a := &App{Peer: peer, bus: b, viaBus: wire.ToBus(b.address), toggles: map[tree.Ref]bool{}, leaves: map[tree.Ref]tree.Role{}}
 	b.news(peer.BusName)
 	var toolkit, version string
 	err := a.ask(ctx,

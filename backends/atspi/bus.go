@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -167,12 +168,29 @@ func (b *Bus) Peers(ctx context.Context) ([]Peer, error) {
 	}
 	var peers []Peer
 	for _, ref := range refs {
-		var pid uint32
-		if b.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, ref.Bus).Store(&pid) == nil {
-			peers = append(peers, Peer{ref.Bus, int(pid)})
+		if pid := b.process(ctx, ref.Bus); pid >= 0 {
+			peers = append(peers, Peer{ref.Bus, pid})
 		}
 	}
 	return peers, ctx.Err()
+}
+
+// Connected reports whether a process is on the bus, registered or not.
+func (b *Bus) Connected(ctx context.Context, pid int) bool {
+	var names []string
+	if b.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.ListNames", 0).Store(&names) != nil {
+		return false
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return b.process(ctx, name) == pid })
+}
+
+// process returns the id of the process that has a bus name, or -1.
+func (b *Bus) process(ctx context.Context, name string) int {
+	var pid uint32
+	if b.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, name).Store(&pid) != nil {
+		return -1
+	}
+	return int(pid)
 }
 
 // Names asks programs what they are called. One that has not answered when the

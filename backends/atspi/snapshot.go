@@ -180,11 +180,35 @@ func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
 		if it := fresh[n.Ref]; it != nil {
 			it.node.Parent, it.node.Toolkit = n.Parent, n.Toolkit
 			*n, s.counts[n] = it.node, it.count
+		} else if role, known := s.app.leaves[n.Ref]; known {
+			n.Role, s.counts[n] = role, 0
+			calls = append(calls, readName(n), readState(n))
 		} else {
 			calls = append(calls, readRole(n), readName(n), readState(n), s.countChildren(n))
 		}
 	}
-	return s.app.ask(ctx, calls...)
+	if err := s.app.ask(ctx, calls...); err != nil {
+		return err
+	}
+	if len(s.app.leaves) > mostChildren {
+		clear(s.app.leaves)
+	}
+	for _, n := range unknown {
+		if s.counts[n] == 0 && staysALeaf(n) {
+			s.app.leaves[n.Ref] = n.Role
+		}
+	}
+	return nil
+}
+
+// staysALeaf reports whether a node with no children is of a kind that gets none.
+// A Qt button's menu is found by its events.
+func staysALeaf(n *tree.Node) bool {
+	if n.Toolkit == tree.Qt && n.Is(tree.PushButton, tree.Label, tree.RadioButton, tree.Separator, tree.PageTab) {
+		return true
+	}
+	return n.Is(tree.TableCell, tree.ListItem, tree.TableColumnHeader, tree.TableRowHeader) &&
+		n.Parent.States.Has(tree.ManagesDescendants)
 }
 
 func readRole(n *tree.Node) wire.Call {

@@ -75,7 +75,28 @@ func (a *App) AwaitWindow(ctx context.Context) (ui.Window, error) {
 		return ui.Window{}, err
 	}
 	a.shownAt = time.Now()
-	return window.Window, a.x.Ping(ctx, window.ID)
+	if err := a.x.Ping(ctx, window.ID); err != nil {
+		return window.Window, err
+	}
+	return window.Window, a.awaitRegistration(ctx, window)
+}
+
+// awaitRegistration waits for a program that has connected to the bus to announce
+// itself there, which GTK 4 does only after it has shown its window.
+func (a *App) awaitRegistration(ctx context.Context, window x11.Window) error {
+	const patience, poll = 5 * time.Second, 50 * time.Millisecond
+	for deadline := time.Now().Add(patience); a.desk.bus != nil && time.Now().Before(deadline); {
+		changed := a.desk.Changed()
+		if err := a.connect(ctx, []x11.Window{window}); err != nil || len(a.readers) > 0 || !a.desk.bus.Connected(ctx, window.PID) {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-time.After(poll):
+		case <-ctx.Done():
+		}
+	}
+	return nil
 }
 
 // Settle returns once the app has handled all input sent so far.

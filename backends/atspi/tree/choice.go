@@ -10,6 +10,9 @@ import (
 // offersChoices reports whether a node is a menu, a list of options, or a GTK 3
 // popover, whose items are plain buttons.
 func offersChoices(n *Node) bool {
+	if n.Role == Menu && n.Parent.Role == ComboBox && n.Above(isDocument) != nil {
+		return false // a browser shows a copy of a page's options
+	}
 	return n.IsMenu() || n.Role == MenuBar || n.States.Has(Modal) && !n.IsWindow() && n.Role == Panel
 }
 

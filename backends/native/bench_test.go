@@ -1,0 +1,68 @@
+package native
+
+import (
+	"path/filepath"
+	"testing"
+
+	"kasmstar/backends/desktop/desktoptest"
+	"kasmstar/backends/fixtures"
+	"kasmstar/backends/ui"
+)
+
+func started(b *testing.B, argv ...string) *App {
+	b.Helper()
+	desk, err := New(b.Context(), desktoptest.Start(b))
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(desk.Close)
+	app, err := desk.Launch(b.Context(), Launch{Argv: argv})
+	if err == nil {
+		b.Cleanup(func() { _ = app.Release(b.Context()) })
+		_, err = app.AwaitWindow(b.Context())
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+	return app
+}
+
+func shop(b *testing.B, toolkit fixtures.Toolkit, flags ...string) []string {
+	b.Helper()
+	dir := b.TempDir()
+	argv, err := fixtures.Shop(dir, toolkit, filepath.Join(dir, "log"), flags...)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return argv
+}
+
+func BenchmarkWarmLookup(b *testing.B) {
+	for _, each := range []struct {
+		name, target string
+		argv         []string
+	}{
+		{"shop-gtk3", "Add", shop(b, fixtures.GTK3)},
+		{"shop-gtk4", "Add", shop(b, fixtures.GTK4)},
+		{"shop-qt5", "Add", shop(b, fixtures.Qt5)},
+		{"gtk3-1000-nodes", "Node 999", shop(b, fixtures.GTK3, "--nodes", "1000")},
+		{"gtk3-10000-nodes", "Node 9999", shop(b, fixtures.GTK3, "--nodes", "10000")},
+		{"gtk3-50000-rows", "Pear", shop(b, fixtures.GTK3, "--rows", "50000")},
+		{"gtk3-widget-factory", "Company", []string{"gtk3-widget-factory"}},
+		{"gtk4-widget-factory", "Large Title", []string{"gtk4-widget-factory"}},
+	} {
+		b.Run(each.name, func(b *testing.B) {
+			app := started(b, each.argv...)
+			find := func() {
+				if found, err := app.Find(b.Context(), ui.By(ui.ByName, ui.Plain(each.target)), 1); err != nil || found.Count != 1 {
+					b.Fatalf("%d matches: %v", found.Count, err)
+				}
+			}
+			find()
+			find()
+			for b.Loop() {
+				find()
+			}
+		})
+	}
+}
