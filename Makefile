@@ -8,7 +8,7 @@ LINT := $(if $(findstring version $(LINT_VERSION) ,$(shell golangci-lint version
 DEMO_PACKAGES := xvfb dbus at-spi2-core openbox galculator fonts-dejavu-core
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: help test-llama bench-sight build install dist check-dist bench demo deps packages test lint generate race matrix soak fuzz clean
+.PHONY: help test-apps test-llama bench-sight build install dist check-dist bench demo deps packages test lint generate race matrix soak fuzz clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 12
@@ -76,6 +76,10 @@ bench: deps ## Time kasmstar beside dogtail, xdotool and Playwright (BENCH=patte
 	@.ci/install python3-dogtail python3-pyatspi gir1.2-wnck-3.0
 	npm ci --ignore-scripts --no-audit --no-fund --prefix cmd/kasmstar/e2e/testdata/bench
 	go test -tags bench ./cmd/kasmstar/e2e -count 1 -timeout 2h -v -run 'TestBench$(BENCH)' -runs $(or $(RUNS),3)
+
+test-apps: deps ## Drive LibreOffice Calc, Firefox, qt6ct and the widget factories
+	@.ci/install libreoffice-calc libreoffice-gtk3 firefox-esr qt6ct qt6-qpa-plugins
+	go test -tags apps -count 1 -timeout 30m -v -run TestApps ./cmd/kasmstar/e2e
 
 test-llama: deps ## Run the model client and the agent against llama.cpp's llama-server (on PATH, or LLAMA_SERVER=)
 	go test -tags llama ./backends/model ./cmd/kasmstar/e2e -count 1 -run Llama
