@@ -77,7 +77,7 @@ func (l *look) uncovered(ctx context.Context, n *tree.Node, at ui.Point) error {
 	a, own := l.app, n.Top().Window.ID
 	cover, err := a.x.WindowAt(ctx, at)
 	if err == nil && cover != nil && cover.ID != own && !l.inPopup(n) {
-		if cover.Type == "tooltip" {
+		if cover.Type == "tooltip" || cover.Type == "popover" {
 			err = a.x.Move(ctx, at) // it gives way to the pointer
 		} else {
 			err = a.x.Raise(ctx, own)

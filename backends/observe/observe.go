@@ -193,7 +193,7 @@ func (o *observer) aimPress(input x11.Input) (ui.Aim, bool) {
 	return o.aim(input)
 }
 
-func isPopup(w x11.Window) bool { return w.Popup && w.Type != "tooltip" }
+func isPopup(w x11.Window) bool { return w.Popup && w.Type != "tooltip" && w.Type != "popover" }
 
 // aimInPopup is for a click while a menu is open. Where no look has seen a
 // pop-up, a bare position is better than the name of what lay beneath.

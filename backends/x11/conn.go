@@ -27,7 +27,6 @@ const (
 	extDamage = "DAMAGE"
 	extRes    = "X-Resource"
 	extRecord = "RECORD"
-	extShape  = "SHAPE"
 )
 
 // Conn is a connection to one screen of an X server. It is safe across goroutines.
@@ -110,7 +109,7 @@ func (c *Conn) prepare(screen int) error {
 
 func (c *Conn) findExtensions() error {
 	asked := map[string]xproto.QueryExtensionCookie{}
-	for _, name := range []string{extTest, extXKB, extSHM, extDamage, extRes, extRecord, extShape} {
+	for _, name := range []string{extTest, extXKB, extSHM, extDamage, extRes, extRecord} {
 		asked[name] = xproto.QueryExtension(c.x, uint16(len(name)), name)
 	}
 	c.extensions = map[string]*xproto.QueryExtensionReply{}

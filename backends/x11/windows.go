@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/jezek/xgb/res"
-	"github.com/jezek/xgb/shape"
 	"github.com/jezek/xgb/xproto"
 
 	"kasmstar/backends/ui"
@@ -25,6 +24,7 @@ type Window struct {
 	// Instance and Class are the two names in WM_CLASS.
 	Instance, Class string
 	// Type is EWMH's word in lower case: "normal", "dialog", "popup_menu", "tooltip", "dock"...
+	// It is "popover" for a pop-up of GTK 4 that blocks nothing, such as a tooltip or a list of completions.
 	Type         string
 	TransientFor uint32
 	Modal        bool
@@ -95,9 +95,26 @@ func (c *Conn) survey(ctx context.Context) (list []Window, managed bool, err err
 			cache.managed = c.manager() != 0
 			cache.list, err = c.listWindows(cache.managed)
 		}
+		list = slices.Clone(cache.list)
+		c.markPopovers(list)
 		return err
 	})
-	return slices.Clone(cache.list), cache.managed, err
+	return list, cache.managed, err
+}
+
+// markPopovers tells what GTK 4 calls a menu, which is every pop-up, from the real thing, which grabs the pointer.
+func (c *Conn) markPopovers(windows []Window) {
+	calledMenu := func(w Window) bool { return w.Popup && w.Type == "menu" }
+	if !slices.ContainsFunc(windows, calledMenu) {
+		return
+	}
+	// Our window is not shown, so this never succeeds. It says whether another has the pointer.
+	reply, err := xproto.GrabPointer(c.x, false, c.own, 0, xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).Reply()
+	for i, w := range windows {
+		if calledMenu(w) && err == nil && reply.Status == xproto.GrabStatusNotViewable {
+			windows[i].Type = "popover"
+		}
+	}
 }
 
 // find returns a window, or nil if it has gone.
@@ -281,20 +298,8 @@ func (c *Conn) describe(id, top xproto.Window) func() (Window, bool) {
 		for _, atom := range slices.Backward(slices.Concat(kinds.numbers(), states.numbers(), protocols.numbers())) {
 			w.note(c.atomNames[xproto.Atom(atom)])
 		}
-		// GTK 4 calls a tooltip a menu.
-		if w.Popup && w.Type == "menu" && c.letsInputThrough(id) {
-			w.Type = "tooltip"
-		}
 		return w, true
 	}
-}
-
-func (c *Conn) letsInputThrough(window xproto.Window) bool {
-	if c.extensions[extShape] == nil {
-		return false
-	}
-	reply, err := shape.GetRectangles(c.x, window, shape.SkInput).Reply()
-	return err == nil && reply.RectanglesLen == 0
 }
 
 // note takes in one of the atoms that a window's type, state and protocols list.
