@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -54,7 +55,7 @@ func (f *Failure) Details(dir string) []Detail {
 	}
 	all := []Detail{{"wanted", f.Wanted}, {"seen", f.Seen}, {"tried", f.Tried}, {"near", strings.Join(f.Near, ", ")}}
 	if len(f.Stack) > 1 {
-		all = append(all, Detail{"stack", strings.Join(f.Stack, "\n")})
+		all = append(all, Detail{"stack", strings.Join(slices.Compact(slices.Clone(f.Stack)), "\n")})
 	}
 	all = append(all, Detail{"evidence", strings.Join(evidence, ", ")})
 	var details []Detail
