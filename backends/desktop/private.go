@@ -113,7 +113,9 @@ func (d *Desktop) startDisplay(ctx context.Context, display x11.Display, manager
 		}
 		return err
 	}
-	if d.manager, err = proc.Start(proc.Spec{Argv: manager, Env: d.env, Keep: serviceLog, Tied: true}); err != nil {
+	// Openbox parses the compose table again for each key that typing borrows, and holds up clicks meanwhile.
+	env := proc.With(d.env, "XCOMPOSEFILE="+os.DevNull)
+	if d.manager, err = proc.Start(proc.Spec{Argv: manager, Env: env, Keep: serviceLog, Tied: true}); err != nil {
 		return fmt.Errorf("cannot start the window manager: %w", err)
 	}
 	d.X, err = x11.Connect(ctx, display)

@@ -60,6 +60,7 @@ for _ in range(5):
     click("Add")
 expect("Items: 5")
 click(by.label("Name"))
+press_key("ctrl+a")
 type_text("aAb  Zoë ß中@€ 1100")
 set_checked("Agree")
 select(by.label("Size"), "Large")
@@ -114,7 +115,10 @@ func TestSoak(t *testing.T) {
 	same(t, "how many runs the apps logged", len(logs), shops)
 	for run, events := range logs {
 		form := events[len(events)-1]
-		same(t, "what the app got in "+run, events[:len(events)-1], soakEvents)
+		if !slices.Equal(events[:len(events)-1], soakEvents) {
+			t.Errorf("in %s the app got %q", run, events)
+			continue
+		}
 		has(t, form, `"aAb  Zoë ß中@€ 1100"`, "true", `"Large"`)
 	}
 	examples := soak(w, checkout("examples"), *soakRuns-shops)
@@ -130,7 +134,10 @@ func soak(w *world, dir string, runs int) int {
 	}
 	each := strings.Count(listed, "\n")
 	out := checkout(".cache", "soak", filepath.Base(dir))
-	c := w.Start("run", dir, "--out", out, "--quiet", "--jobs", strconv.Itoa(max(runtime.NumCPU(), 2)), "--repeat", strconv.Itoa(max((runs+each-1)/each, 1)))
+	cmd := w.Command(w.Binary, "run", dir, "--out", out, "--quiet",
+		"--jobs", strconv.Itoa(max(runtime.NumCPU(), 2)), "--repeat", strconv.Itoa(max((runs+each-1)/each, 1)))
+	cmd.Dir = checkout() // where the examples find node_modules
+	c := w.Spawn(cmd)
 	<-c.ended
 	c.LeftNothing()
 	summary, err := folder.ReadSummary(out)
