@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -142,6 +143,7 @@ func (s *Session) place(stack starlark.CallStack) (source, code string, calls []
 		for _, frame := range frames[max(0, len(frames)-mostCalls):] {
 			calls = append(calls, fmt.Sprintf("%s in %s", frame.Pos, frame.Name))
 		}
+		calls = slices.Compact(calls) // a recursion repeats one line
 	}
 	at := frames[len(frames)-1].Pos
 	if s.options.Loader != nil {

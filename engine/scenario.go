@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
@@ -115,6 +116,9 @@ func (s *Session) runScenario() (json.RawMessage, error) {
 	if !file.IsSuite() {
 		s.recordOutline(file, nil)
 		_, err := file.Exec(s.thread, s.predeclared)
+		if name, idle := file.Uncalled(); idle && err == nil && s.rows == 0 {
+			s.Record(report.Concern{Text: fmt.Sprintf("%s: the script did nothing: it never calls %s; call it, or name it test_%[2]s", name.NamePos, name.Name)})
+		}
 		return nil, err
 	}
 	if err := s.declareSuite(file); err != nil {
@@ -145,7 +149,7 @@ func (s *Session) recordOutline(file *script.File, fn starlark.Callable) {
 		if mark.Builtin == "step" {
 			outline.Groups = append(outline.Groups, report.Group{Name: mark.Name, Source: mark.Pos.String()})
 		} else {
-			outline.Checks = append(outline.Checks, report.Check{Name: mark.Name, Source: mark.Pos.String()})
+			outline.Checks = append(outline.Checks, report.Check{Name: mark.Name, Group: mark.Within, Source: mark.Pos.String()})
 		}
 	}
 	if len(outline.Groups)+len(outline.Checks) > 0 {

@@ -63,8 +63,12 @@ func (o Outline) without(groups []Group, checks []Check) Outline {
 	for i, g := range o.Groups {
 		o.Groups[i] = Group{ID: lastID + i + 1, Name: g.Name, Source: g.Source, Outcome: NeverReached}
 	}
+	groupIDs := map[string]int{}
+	for _, g := range slices.Concat(groups, o.Groups) {
+		groupIDs[g.Name] = g.ID
+	}
 	for i, c := range o.Checks {
-		o.Checks[i] = Check{Name: c.Name, Group: c.Group, Source: c.Source, Outcome: NeverReached}
+		o.Checks[i] = Check{Name: c.Name, Group: c.Group, GroupID: groupIDs[c.Group], Source: c.Source, Outcome: NeverReached}
 	}
 	return o
 }

@@ -119,8 +119,10 @@ step("needs a skipped one", lambda: None, needs = ["skipped"])
 step("hard", lambda: fail("x"), keep_going = True)
 step("fine", lambda: None)
 step("last", lambda: fail("y"))
-step("unreached", lambda: None)
+step("unreached", lambda: check("late", True))
 `)[0]
+	late := r.Checks[len(r.Checks)-1]
+	wantSame(t, "the unreached check", fmt.Sprint(late.Name, " ", late.Outcome, " ", late.Group, " ", late.GroupID), "late never-reached unreached 9")
 	wantSame(t, "steps", each(r.Groups, func(g report.Group) string { return g.Name + " " + string(g.Outcome) }), []string{
 		"outer failed", "inner failed", "needs a failed one blocked", "skipped skipped", "needs a skipped one blocked",
 		"hard failed", "fine passed", "last failed", "unreached never-reached",

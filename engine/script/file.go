@@ -140,7 +140,7 @@ func (f *File) testDefs() []*syntax.DefStmt {
 // IsSuite reports whether the file has test_ functions or declares tests with test(...).
 func (f *File) IsSuite() bool {
 	found := len(f.testDefs()) > 0
-	f.reach("", func(builtin string, _ *syntax.CallExpr) { found = found || builtin == "test" })
+	reach(f, f.Syntax.Stmts, func(_ *File, builtin string, _ *syntax.CallExpr) { found = found || builtin == "test" })
 	return found
 }
 
@@ -158,59 +158,4 @@ func (f *File) Secrets() []string {
 		})
 	}
 	return names
-}
-
-// Planned is a step or a check that a scenario may come to.
-type Planned struct {
-	// Builtin is "step" or "check".
-	Builtin string
-	Name    string
-	// Pos is that of the call's frame when it runs: its opening parenthesis.
-	Pos syntax.Position
-}
-
-// Outline returns the steps and checks with a literal name that a top-level
-// function can reach, through libraries too, in source order. The function ""
-// is the top level itself.
-func (f *File) Outline(function string) []Planned {
-	var outline []Planned
-	f.reach(function, func(builtin string, call *syntax.CallExpr) {
-		if builtin != "step" && builtin != "check" {
-			return
-		}
-		if name, ok := stringLiteral(argument(call, 0, "name")); ok {
-			outline = append(outline, Planned{builtin, name, call.Lparen})
-		}
-	})
-	return outline
-}
-
-// reach visits the calls of builtins in a function and in each function that it mentions.
-func (f *File) reach(function string, visit func(builtin string, call *syntax.CallExpr)) {
-	entered := map[*resolve.Function]bool{}
-	var enter func(file *File, body []syntax.Stmt)
-	enter = func(file *File, body []syntax.Stmt) {
-		var defined *syntax.Ident
-		walkScope(body, func(node syntax.Node) {
-			switch n := node.(type) {
-			case *syntax.DefStmt:
-				defined = n.Name
-			case *syntax.CallExpr:
-				if name := builtinName(n.Fn); name != "" {
-					visit(name, n)
-				}
-			case *syntax.Ident, *syntax.LambdaExpr, *syntax.DotExpr:
-				if fn, ok := file.FunctionOf(n.(syntax.Expr)); ok && node != defined && !entered[fn.Function] {
-					entered[fn.Function] = true
-					enter(fn.File, fn.Body)
-				}
-			}
-		})
-	}
-	if function == "" {
-		enter(f, f.Syntax.Stmts)
-	} else if fn, ok := f.FunctionOf(f.Global(function)); ok {
-		entered[fn.Function] = true
-		enter(fn.File, fn.Body)
-	}
 }

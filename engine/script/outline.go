@@ -1,0 +1,112 @@
+package script
+
+import (
+	"slices"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/syntax"
+)
+
+// Planned is a step or a check that a scenario may come to.
+type Planned struct {
+	// Builtin is "step" or "check".
+	Builtin string
+	Name    string
+	// Within is the name of the step around it, or "".
+	Within string
+	// Pos is that of the call's frame when it runs: its opening parenthesis.
+	Pos syntax.Position
+}
+
+// Outline returns the steps and checks with a literal name that a top-level
+// function can reach, through libraries too, in source order. The function ""
+// is the top level itself.
+func (f *File) Outline(function string) []Planned {
+	file, body := f, f.Syntax.Stmts
+	if function != "" {
+		fn, ok := f.FunctionOf(f.Global(function))
+		if !ok {
+			return nil
+		}
+		file, body = fn.File, fn.Body
+	}
+	var outline []Planned
+	within := map[*syntax.CallExpr]string{}
+	reach(file, body, func(in *File, builtin string, call *syntax.CallExpr) {
+		if builtin != "step" && builtin != "check" {
+			return
+		}
+		name, literal := stringLiteral(argument(call, 0, "name"))
+		if literal {
+			outline = append(outline, Planned{builtin, name, within[call], call.Lparen})
+		}
+		if work := argument(call, 1, "fn"); builtin == "step" && work != nil {
+			if fn, ok := in.FunctionOf(work); ok {
+				reach(fn.File, fn.Body, func(_ *File, _ string, inner *syntax.CallExpr) { within[inner] = name })
+			}
+		}
+	})
+	return outline
+}
+
+// reach visits the calls of builtins in a body and in each function that it mentions.
+func reach(start *File, body []syntax.Stmt, visit func(in *File, builtin string, call *syntax.CallExpr)) {
+	entered := map[*resolve.Function]bool{}
+	var enter func(file *File, body []syntax.Stmt)
+	enter = func(file *File, body []syntax.Stmt) {
+		var defined *syntax.Ident
+		walkScope(body, func(node syntax.Node) {
+			switch n := node.(type) {
+			case *syntax.DefStmt:
+				defined = n.Name
+			case *syntax.CallExpr:
+				if name := builtinName(n.Fn); name != "" {
+					visit(file, name, n)
+				}
+			case *syntax.Ident, *syntax.LambdaExpr, *syntax.DotExpr:
+				if fn, ok := file.FunctionOf(n.(syntax.Expr)); ok && node != defined && !entered[fn.Function] {
+					entered[fn.Function] = true
+					enter(fn.File, fn.Body)
+				}
+			}
+		})
+	}
+	enter(start, body)
+}
+
+// Uncalled returns the name of the file's last function that would write a row
+// and that the top level cannot reach.
+func (f *File) Uncalled() (*syntax.Ident, bool) {
+	reached := map[*syntax.CallExpr]bool{}
+	reach(f, f.Syntax.Stmts, func(_ *File, _ string, call *syntax.CallExpr) { reached[call] = true })
+	for _, stmt := range slices.Backward(f.Syntax.Stmts) {
+		def, ok := stmt.(*syntax.DefStmt)
+		if !ok {
+			continue
+		}
+		idle := false
+		reach(f, def.Body, func(_ *File, builtin string, call *syntax.CallExpr) {
+			signature := f.loader.Names().Function(builtin)
+			idle = idle || signature != nil && signature.Effect.IsRow() && !reached[call]
+		})
+		if idle {
+			return def.Name, true
+		}
+	}
+	return nil, false
+}
+
+// Mentions reports whether the file or a library of its own selects a member of
+// that name from anything.
+func (f *File) Mentions(member string) bool {
+	mentioned := false
+	for _, file := range f.WithLibraries() {
+		syntax.Walk(file.Syntax, func(node syntax.Node) bool {
+			if dot, ok := node.(*syntax.DotExpr); ok && dot.Name.Name == member {
+				mentioned = true
+			}
+			return !mentioned
+		})
+	}
+	return mentioned
+}
