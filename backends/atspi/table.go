@@ -38,8 +38,15 @@ func (s *Snapshot) Rows(ctx context.Context, n *tree.Node, span ui.Span) ([][]st
 	if err != nil {
 		return nil, err
 	}
+	var corner tree.Ref
+	if rows > 0 && len(refs) > 0 {
+		if err := s.app.ask(ctx, s.cellAt(n, 0, 0, &corner)); err != nil {
+			return nil, err
+		}
+	}
 	var result [][]string
-	if slices.ContainsFunc(header, written) {
+	// In a web page the headers are a row of the table already.
+	if slices.ContainsFunc(header, written) && corner != refs[0] {
 		if span.Start == 0 && span.End > 0 {
 			result = append(result, header)
 		}
@@ -47,6 +54,10 @@ func (s *Snapshot) Rows(ctx context.Context, n *tree.Node, span ui.Span) ([][]st
 	}
 	body, err := s.block(ctx, n, ui.Span{Start: span.Start, End: min(span.End, rows)}, ui.Span{End: columns})
 	return append(result, body...), err
+}
+
+func (s *Snapshot) cellAt(n *tree.Node, row, column int, into *tree.Ref) wire.Call {
+	return method(n.Ref, table, "GetAccessibleAt", "(so)", func(r *wire.Reader) { *into = s.app.readRef(r) }, wire.Int(row), wire.Int(column))
 }
 
 func written(text string) bool { return text != "" }
@@ -95,8 +106,7 @@ func (s *Snapshot) block(ctx context.Context, n *tree.Node, rows, columns ui.Spa
 		refs := make([]tree.Ref, min(piece, rows.End-start)*width)
 		calls := make([]wire.Call, len(refs))
 		for i := range refs {
-			calls[i] = method(n.Ref, table, "GetAccessibleAt", "(so)", func(r *wire.Reader) { refs[i] = s.app.readRef(r) },
-				wire.Int(start+i/width), wire.Int(columns.Start+i%width))
+			calls[i] = s.cellAt(n, start+i/width, columns.Start+i%width, &refs[i])
 		}
 		if err := s.app.ask(ctx, calls...); err != nil {
 			return nil, err

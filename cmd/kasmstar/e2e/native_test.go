@@ -158,3 +158,22 @@ func TestNativeAppWithoutAccessibility(t *testing.T) {
 	same(t, "the probe", string(r.ATSPI.Status), "bus-alive-app-absent")
 	same(t, "the row that failed", strings.HasPrefix(r.Steps[len(r.Steps)-1].Action, `expect("Anything"`), true)
 }
+
+func TestNativeAppOutlivesARunThatLeftItInADialog(t *testing.T) {
+	t.Parallel()
+	w := nativeWorld(t, fixtures.GTK3)
+	w.Desktop()
+	var argv []string
+	must(t, json.Unmarshal([]byte(w.Names["SHOP"]), &argv))
+	w.Spawn(w.Command(argv[0], argv[1:]...))
+	w.Run(report.Pass, `
+		attach(app = "shop")
+		atspi.press("Ask", expect = "Yes")
+	`)
+	w.Run(report.Pass, `
+		attach(app = "shop")
+		click("Yes")
+		click("Add", expect = "Items: 1")
+	`)
+	same(t, "what the app received", w.Events(), []string{"Ask", "answer Yes", "Add"})
+}
