@@ -68,7 +68,7 @@ func TestAgentWorksSurvivesAndReplays(t *testing.T) {
 		expect_equal(outcome.verdict, "goal-met")
 	`, "--update-images")
 	same(t, "the model wrote a reference", w.Exists("written.png"), false)
-	a := r.Report.Agentic
+	a := r.Agentic
 	same(t, "iterations, crash, resolution, errors", []int{a.Iterations, a.CrashRetries, a.ResolutionRetries, a.ToolErrors}, []int{11, 3, 1, 0})
 	same(t, "to-do", a.Todo, []report.Todo{{Text: "count", Done: true}, {Text: "report"}})
 	same(t, "policy", fmt.Sprint(a.Policy.Source, " ", a.Policy.SkillName, " ", len(a.Policy.Hash)), "skill careful 64")
@@ -106,7 +106,7 @@ func TestAgentKeepsWithinItsContext(t *testing.T) {
 		}
 		return modeltest.Call("read", `{"target": "by.id(\"long\")"}`, "click", `{"target": "Add"}`)
 	})
-	a := w.Run(report.Pass, "browse(\"$URL/counter\")\nagent.run(\"Count to 25\", tools = [\"click\", \"read\"], expect = \"Count: 25\")").Report.Agentic
+	a := w.Run(report.Pass, "browse(\"$URL/counter\")\nagent.run(\"Count to 25\", tools = [\"click\", \"read\"], expect = \"Count: 25\")").Agentic
 	same(t, "tools", a.ToolSet, []report.Word{"bug", "click", "escalate", "finish", "read", "todo"})
 	if a.ContextRecoveries < 1 || a.ContextRecoveries > 5 || a.Degraded {
 		t.Errorf("%d recoveries, want it to learn the limit in a few", a.ContextRecoveries)
@@ -135,7 +135,7 @@ func TestAgentGivesUp(t *testing.T) {
 		    print(agent.run(goal, max_steps = steps).verdict)
 	`)
 	has(t, r.Why(), "used up its 2 turns", "bad key", "5 calls in a row failed")
-	a := r.Report.Agentic
+	a := r.Agentic
 	same(t, "iterations, errors, degraded", fmt.Sprint(a.Iterations, a.ToolErrors, a.Degraded), "8 5 true")
 	same(t, "what it returns", r.Row("print").Result, "goal-not-met")
 	same(t, "result", r.Report.Run.Result, report.NoSuccess)
