@@ -8,7 +8,7 @@ LINT := $(if $(findstring version $(LINT_VERSION) ,$(shell golangci-lint version
 DEMO_PACKAGES := xvfb dbus at-spi2-core openbox galculator fonts-dejavu-core
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: help test-apps test-llama bench-sight build install dist check-dist bench demo deps packages test lint generate race matrix soak fuzz clean
+.PHONY: help test-apps test-llama bench-sight build install dist check-dist bench demo deps packages test apps lint generate race matrix soak fuzz clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 12
@@ -34,6 +34,10 @@ $(NODE_MODULES): package-lock.json | packages
 
 test: deps ## Run the tests, on real apps and a real browser
 	go test ./...
+
+apps: deps ## Run the slow tests on other desktops and toolkits
+	@.ci/install tigervnc-standalone-server xfwm4
+	go test -tags apps ./cmd/kasmstar/e2e -timeout 30m -run 'Kasm|RecordingOther'
 
 lint: $(NODE_MODULES) $(filter .cache/%,$(LINT)) ## Run golangci-lint, go vet, tsc and ESLint
 	$(LINT) run ./...

@@ -91,7 +91,7 @@ func (d *Desktop) start(ctx context.Context, o Options) (err error) {
 	go func() { joined <- d.joinBus(ctx, bus) }()
 	if err := d.startDisplay(ctx, display, manager); err != nil {
 		cancel()
-		<-joined
+		<-joined //nolint:errcheck // it was cut short by this error
 		return err
 	}
 	if err := <-joined; err != nil {

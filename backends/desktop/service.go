@@ -49,7 +49,7 @@ func (s *service) await(ctx context.Context) error {
 // notStarted waits for a service that will not become ready, and says why.
 func notStarted(ctx context.Context, name string, p *proc.Process) error {
 	const mostLines = 6
-	why := ""
+	var why string
 	if status, err := p.Wait(ctx); err == nil {
 		why = "it " + status.String()
 	} else {

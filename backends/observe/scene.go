@@ -148,7 +148,7 @@ func (s *scene) aim(at ui.Point, app Subject) (ui.Aim, bool) {
 	}
 	aim := s.aimIn(*window)
 	aim.At = at
-	if s.under != nil && s.pointer == at && slices.ContainsFunc(s.tree, func(n ui.Node) bool { return n.Ref == s.under.Ref }) {
+	if s.under != nil && s.pointer == at && !window.Popup && slices.ContainsFunc(s.tree, func(n ui.Node) bool { return n.Ref == s.under.Ref }) {
 		aim.Ref = s.under.Ref
 	} else {
 		aim.Ref = s.hit(*window, at)
@@ -164,6 +164,8 @@ func (s *scene) hit(window x11.Window, at ui.Point) (ref string) {
 		clipped, offered bool
 	}
 	var above []ancestor
+	// A pop-up may hold any widget, unless it is a menu.
+	menuOpen := slices.ContainsFunc(s.tree, func(n ui.Node) bool { return n.Role == "menu" && !n.Hidden })
 	found := false // something that is offered in a menu or a list of options
 	for _, node := range s.tree {
 		above = slices.DeleteFunc(above, func(a ancestor) bool { return a.depth >= node.Depth })
@@ -172,11 +174,11 @@ func (s *scene) hit(window x11.Window, at ui.Point) (ref string) {
 			own.clipped, own.offered = above[len(above)-1].clipped, above[len(above)-1].offered
 		}
 		// A pop-up hangs out of whatever it belongs to.
-		if window.Popup && !node.Rect.Empty() && window.Rect.Intersect(node.Rect) == node.Rect && slices.Contains(choiceRoles, node.Role) {
+		if window.Popup && !node.Rect.Empty() && window.Rect.Contains(node.Rect.Center()) && slices.Contains(choiceRoles, node.Role) {
 			own.clipped, own.offered = false, true
 		}
 		inside := node.Rect.Contains(at)
-		if inside && !node.Hidden && !own.clipped && (own.offered || !found && (window.Popup || node.WindowID == window.ID)) {
+		if inside && !node.Hidden && !own.clipped && (own.offered || !found && (window.Popup && !menuOpen || !window.Popup && node.WindowID == window.ID)) {
 			ref, found = node.Ref, own.offered
 		}
 		own.clipped = own.clipped || !inside && !node.Rect.Empty() && slices.Contains(clips, node.Role)

@@ -187,6 +187,7 @@ func (c *Conn) withKeyboard(ctx context.Context, liftLocks bool, act func(*layou
 	// Unless the app has said that it has read them, the keys keep their meaning until we go.
 	answered := false
 	if err == nil && len(c.input.borrowed) > 0 {
+		defer c.letManagerCatchUp()
 		answered, err = c.pingActive(ctx)
 	}
 	return cmp.Or(err, c.exchange(context.WithoutCancel(ctx), func() error {
@@ -200,4 +201,12 @@ func (c *Conn) withKeyboard(ctx context.Context, liftLocks bool, act func(*layou
 		c.input.toggled |= after.locks ^ l.state.locks
 		return err
 	}))
+}
+
+// letManagerCatchUp waits while the window manager reads a changed keymap, which
+// can take Openbox a second. It would hold up the next click, and the app be blamed.
+func (c *Conn) letManagerCatchUp() {
+	ctx, cancel := context.WithTimeout(context.Background(), stallLimit)
+	defer cancel()
+	_ = c.syncManager(ctx) // the next click says if it has stopped for good
 }

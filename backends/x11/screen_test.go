@@ -150,7 +150,8 @@ func TestClipboard(t *testing.T) {
 		}
 		w.must(w.x.SetClipboard(w.ctx, "ours"))
 		w.run("xclip", "-selection", "clipboard", file)
-		for read() == "ours" { // xclip takes over in the background
+		for read() == "ours" {
+			time.Sleep(time.Millisecond) // xclip takes over in the background
 		}
 		if got := read(); got != text {
 			t.Errorf("of xclip's %d bytes, we got %d", len(text), len(got))

@@ -221,7 +221,7 @@ func (c *Conn) byTopWindow(ids []uint32) map[xproto.Window][]xproto.Window {
 func (c *Conn) clientWithin(top xproto.Window) xproto.Window {
 	const mostToSearch = 64
 	queue := []xproto.Window{top}
-	for i := 0; i < min(len(queue), mostToSearch); i++ {
+	for i := 0; i < len(queue) && i < mostToSearch; i++ {
 		state := c.ask(queue[i], "WM_STATE")
 		if tree, err := xproto.QueryTree(c.x, queue[i]).Reply(); err == nil {
 			queue = append(queue, tree.Children...)

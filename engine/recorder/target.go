@@ -106,8 +106,8 @@ func (t target) isMenuItem() bool {
 func (t target) menuPath() (path []string, inBar bool) {
 	path = []string{ui.Normalize(t.Name)}
 	for _, e := range t.above {
-		// A submenu may be named as the item that opens it is.
-		if name := ui.Normalize(e.Name); (e.Role == "menuitem" || e.Role == "menu") && name != "" && name != path[0] {
+		// A menu itself is named after the item that opens it, or in Qt after the app.
+		if name := ui.Normalize(e.Name); e.Role == "menuitem" && name != "" && name != path[0] {
 			path = slices.Insert(path, 0, name)
 		}
 		if e.Role == "menubar" {
