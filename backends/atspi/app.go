@@ -76,6 +76,7 @@ func (a *App) connectDirectly(ctx context.Context) error {
 	direct := wire.ToPeer(address)
 	if direct.Exchange(ctx, []wire.Call{method(root(a.Peer), accessible, "GetRole", "u", nil)}) == nil {
 		a.direct, a.peerAddress = direct, address
+		a.viaBus.Close() // or the app would count it as a listener
 	}
 	return ctx.Err()
 }

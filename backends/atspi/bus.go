@@ -51,6 +51,7 @@ type Bus struct {
 	changed  ui.Signal
 
 	mu       sync.Mutex
+	events   *dbus.Conn
 	watchers map[string]*watcher // by bus name
 }
 
@@ -64,7 +65,7 @@ func Connect(ctx context.Context, at Addresses) (*Bus, error) {
 			continue
 		}
 		var failed error
-		if b.conn, failed = dial(ctx, address, dbus.WithSignalHandler(listener{b})); failed != nil && err == nil {
+		if b.conn, failed = dial(ctx, address); failed != nil && err == nil {
 			err = fmt.Errorf("%w: %w", ErrNoBus, failed)
 		}
 		b.address = address
@@ -130,6 +131,7 @@ func (b *Bus) Close() {
 		defer cancel()
 		_ = b.setEnabled(ctx, false) // a session that has gone has no setting
 	}
+	b.listenOn(nil)
 	for _, conn := range []*dbus.Conn{b.session, b.conn} {
 		if conn != nil {
 			conn.Close()

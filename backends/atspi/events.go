@@ -26,9 +26,40 @@ type watcher struct {
 	rearranged bool
 }
 
+// Quietly does some work with nobody listening. A GTK 3 app that has a listener
+// reports every key and a dozen changes for it, which costs more than taking the
+// key, and only the listener's leaving the bus stops that.
+func (b *Bus) Quietly(ctx context.Context, work func() error) error {
+	b.listenOn(nil)
+	err := work()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout)
+	defer cancel()
+	_ = b.subscribe(ctx) // without events, waits still poll
+	return err
+}
+
+// listenOn replaces the connection that events come on.
+func (b *Bus) listenOn(conn *dbus.Conn) {
+	b.mu.Lock()
+	old := b.events
+	b.events = conn
+	for _, w := range b.watchers {
+		w.rearranged = true
+	}
+	b.mu.Unlock()
+	if old != nil {
+		old.Close()
+	}
+}
+
 func (b *Bus) subscribe(ctx context.Context) error {
+	conn, err := dial(ctx, b.address, dbus.WithSignalHandler(listener{b}))
+	if err != nil {
+		return b.blame(ctx, err)
+	}
+	b.listenOn(conn)
 	const objects = "type='signal',interface='org.a11y.atspi.Event.Object',member="
-	daemon, registry := b.conn.BusObject(), b.conn.Object(registryName, "/org/a11y/atspi/registry")
+	daemon, registry := conn.BusObject(), conn.Object(registryName, "/org/a11y/atspi/registry")
 	var calls []*dbus.Call
 	listen := func(rule, event string) {
 		calls = append(calls,

@@ -140,7 +140,26 @@ func (a *App) Type(ctx context.Context, text string) error {
 	if len(keys) > 0 {
 		return a.typeOnKeypad(ctx, l, keys, text)
 	}
-	return a.x.Type(ctx, text)
+	return a.typeText(ctx, text)
+}
+
+// typeText waits for the app to take a long text, which the next step would
+// have no time for.
+func (a *App) typeText(ctx context.Context, text string) error {
+	const long = 200
+	if len(text) <= long {
+		return a.x.Type(ctx, text)
+	}
+	typeAll := func() error {
+		if err := a.x.Type(ctx, text); err != nil {
+			return err
+		}
+		return a.Settle(ctx)
+	}
+	if a.desk.bus == nil {
+		return typeAll()
+	}
+	return a.desk.bus.Quietly(ctx, typeAll)
 }
 
 // Press presses a key in the app's focused window.
@@ -196,7 +215,7 @@ func (a *App) Fill(ctx context.Context, field ui.Spot, text string) error {
 	if text == "" {
 		return a.x.Press(ctx, ui.Chord{Key: "Backspace"})
 	}
-	return a.x.Type(ctx, text)
+	return a.typeText(ctx, text)
 }
 
 // focus clicks a field unless it has the keyboard, and waits until it does.
