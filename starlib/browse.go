@@ -1,10 +1,12 @@
 package starlib
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.starlark.net/starlark"
 
@@ -175,15 +177,11 @@ func listTabs(c *engine.Call) (starlark.Value, error) {
 }
 
 func describeTabs(tabs []cdp.TabInfo) string {
-	text := "no tabs"
+	entries := make([]string, len(tabs))
 	for i, info := range tabs {
-		if entry := fmt.Sprintf("%q at %s", info.Title, info.URL); i == 0 {
-			text = entry
-		} else {
-			text += ", " + entry
-		}
+		entries[i] = fmt.Sprintf("%q at %s", info.Title, info.URL)
 	}
-	return text
+	return cmp.Or(strings.Join(entries, ", "), "no tabs")
 }
 
 func switchTabByGlob(c *engine.Call) (starlark.Value, error) {

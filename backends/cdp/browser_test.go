@@ -3,7 +3,6 @@ package cdp
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -45,7 +44,7 @@ func TestConsole(t *testing.T) {
 }
 
 func TestRoutes(t *testing.T) {
-	api := serve(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "real") })
+	api := serve(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "real") })
 	d := show(t, "")
 	fetch := func(address, options string) string {
 		return eval[string](d, fmt.Sprintf(`fetch(%q, %s).then(async (r) => r.status + " " + await r.text(), () => "failed")`, address, options))
@@ -79,7 +78,7 @@ func TestPlayersHaveCookiesOfTheirOwn(t *testing.T) {
 func TestTransfers(t *testing.T) {
 	report := serve(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Disposition", `attachment; filename="../report.csv"`)
-		io.WriteString(w, "a,b")
+		fmt.Fprint(w, "a,b")
 	})
 	d := show(t, fmt.Sprintf(`<a href=%q>Get</a> <input id=one type=file><input id=many type=file multiple hidden>
 		<button onclick="many.click()">Attach</button>`, report))

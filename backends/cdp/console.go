@@ -66,7 +66,7 @@ func formatConsole(args []*runtime.RemoteObject) string {
 	var text strings.Builder
 	format, rest := words[0], words[1:]
 	for i := 0; i < len(format); i++ {
-		if format[i] != '%' || i+1 == len(format) || len(rest) == 0 || !strings.Contains("sdifoOc", format[i+1:i+2]) {
+		if format[i] != '%' || i+1 == len(format) || len(rest) == 0 || strings.IndexByte("sdifoOc", format[i+1]) < 0 {
 			text.WriteByte(format[i])
 			continue
 		}

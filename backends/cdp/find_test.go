@@ -57,7 +57,7 @@ func TestLocators(t *testing.T) {
 		{by(role("push button", "Send")), "send"}, {by(role("button", "Behind")), ""}, {by(role("cell", "Tea")), "tea"},
 		{by(role("row", "/^Café/")), "r2"}, {by(role("textbox")), "name search city"},
 		{by(link(ui.ByText, "nearly do")), "intro"}, {by(link(ui.ByText, "early")), "bold"}, {by(link(ui.ByText, "done not")), ""},
-		{by(link(ui.ByText, "Agre")), "agree"}, {by(link(ui.ByText, "Sav")), "save"}, {by(link(ui.ByText, "attachShadow")), ""},
+		{by(link(ui.ByText, "gree")), "agree"}, {by(link(ui.ByText, "Sav")), "save"}, {by(link(ui.ByText, "attachShadow")), ""},
 		{by(link(ui.ByLabel, "Name")), "name"}, {by(link(ui.ByLabel, "Search")), "search"}, {by(link(ui.ByLabel, "City")), "city"},
 		{by(link(ui.ByLabel, "Save")), ""}, {id("town"), "city"}, {id("/^e\\d$/"), "e1 e2"}, {by(link(ui.ByDescription, "Type a word")), "search"},
 		{by(link(ui.ByWindow, "Save*"), role("button")), "ok"}, {by(link(ui.ByWindow, "Shop*"), role("heading")), "title"},

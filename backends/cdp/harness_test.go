@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -63,7 +62,7 @@ func serve(handler http.HandlerFunc) string {
 func serveHTML(html string) string {
 	return serve(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		io.WriteString(w, "<!doctype html><script>var seen = []; var log = (what) => { seen.push(what) }</script>"+html)
+		fmt.Fprint(w, "<!doctype html><script>var seen = []; var log = (what) => { seen.push(what) }</script>"+html)
 	})
 }
 

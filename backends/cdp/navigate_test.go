@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -46,10 +45,10 @@ func TestAPageThatIsStillArrivingIsNeitherEmptyNorHung(t *testing.T) {
 	slow := serve(func(w http.ResponseWriter, _ *http.Request) {
 		<-answer
 		w.Header().Set("Content-Type", "text/html")
-		io.WriteString(w, "<p>Early</p>")
+		fmt.Fprint(w, "<p>Early</p>")
 		w.(http.Flusher).Flush()
 		<-finish
-		io.WriteString(w, "<p>Late</p>")
+		fmt.Fprint(w, "<p>Late</p>")
 	})
 	d := show(t, fmt.Sprintf(`<a href=%q>Go</a>`, slow))
 	briefly := func() error {
@@ -73,7 +72,7 @@ func TestNothingIsAbsentFromAPageOrFrameThatHasNotCome(t *testing.T) {
 	answer := make(chan struct{})
 	slow := serve(func(w http.ResponseWriter, _ *http.Request) {
 		<-answer
-		io.WriteString(w, "<p>Late</p>")
+		fmt.Fprint(w, "<p>Late</p>")
 	})
 	closed := httptest.NewServer(nil)
 	closed.Close()

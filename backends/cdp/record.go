@@ -59,7 +59,7 @@ func (t *Tab) Record(ctx context.Context, hotKey ui.Chord, report func(ui.Gestur
 		}
 		cancel()
 		if over || err != nil {
-			return nil //nolint:nilerr // the end of the context or of the browser is how a recording ends
+			return nil // the end of the context or of the browser is how a recording ends
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (p *Page) relay(next <-chan struct{}, source func() <-chan struct{}) {
 		case <-next:
 			next = source()
 			p.changed.Fire()
-		case <-p.Tab.Ended():
+		case <-p.Ended():
 			return
 		}
 	}
