@@ -51,6 +51,8 @@ var quietFlags = []string{
 	"--disable-renderer-backgrounding", "--disable-ipc-flooding-protection", "--allow-pre-commit-input",
 	// Pictures are the same from run to run.
 	"--force-color-profile=srgb", "--force-device-scale-factor=1", "--disable-smooth-scrolling",
+	// One process fewer to start.
+	"--enable-features=NetworkServiceInProcess2",
 	"--disable-features=" + strings.Join([]string{
 		"Translate", "MediaRouter", "DialMediaRouteProvider", "GlobalMediaControls", "OptimizationHints", "LensOverlay",
 		"AutofillServerCommunication", "NetworkTimeServiceQuerying", "HttpsUpgrades", "PaintHolding",
