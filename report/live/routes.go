@@ -95,7 +95,7 @@ func screen(w http.ResponseWriter, r *http.Request, s *scenario) {
 func relay(w http.ResponseWriter, r *http.Request, s *scenario, c Command) {
 	picture, err := s.command(r.Context(), c)
 	switch {
-	case err != nil:
+	case err != nil && c.Verb != Screen: // an ended scenario merely has no screen
 		http.Error(w, err.Error(), http.StatusConflict)
 	case picture == nil:
 		w.WriteHeader(http.StatusNoContent)

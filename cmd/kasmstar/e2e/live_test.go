@@ -151,6 +151,10 @@ func TestInboxKeepsItsLimitsAndItsFolder(t *testing.T) {
 		press(t, url+"scenarios/1/resume"), press(t, url+"scenarios/2/stop"),
 	}, []int{400, 413, 413, 409, 404})
 	same(t, "a message", sayTo(t, url, "it is pasted-by-mistake", "../../DONE", "a", `..\x.html`, "pasted-by-mistake", "..", "c"), 204)
+	same(t, "stop", press(t, url+"scenarios/1/stop"), 204)
+	awaitInTrace(w, "case.test_b", "step_started")
+	status, _, _ := send(t, "GET", url+"scenarios/1/screen", nil)
+	same(t, "the screen and the chat of an ended scenario", []int{status, sayTo(t, url, "too late")}, []int{204, 409})
 	same(t, "stop all", press(t, url+"stop"), 204)
 
 	r := run.Finish(report.TestError)

@@ -24,7 +24,9 @@ func workPage(t *testing.T, page, script string) {
 	viewer := newWorld(t)
 	viewer.Names["PAGE"], viewer.Names["MARKUP"] = page, markup
 	viewer.Env["KASM_RUNTIME_TIMING_WAIT"], viewer.Env["KASM_RUNTIME_TIMING_LAUNCH"] = "30s", "2m"
-	viewer.Run(report.Pass, "browse('$PAGE')\n"+dedent(script)+"\nexpect_equal(cdp.console(), [])\n", "--screen", "1440x900")
+	// A live view's server ends with its run, which may be while the page asks for the screen.
+	const loggedNothing = `expect_equal([line for line in cdp.console() if not ("net::ERR_" in line.text and "/scenarios/" in line.text)], [])`
+	viewer.Run(report.Pass, "browse('$PAGE')\n"+dedent(script)+"\n"+loggedNothing, "--screen", "1440x900")
 	if keep := os.Getenv("E2E_KEEP"); keep != "" {
 		_ = os.CopyFS(keep+"/"+t.Name(), os.DirFS(viewer.Out))
 	}
