@@ -77,7 +77,12 @@ func formBuiltins() []engine.Builtin {
 
 // typingTime is how much longer than usual an app may take over a text.
 func typingTime(text string) time.Duration {
-	return time.Duration(utf8.RuneCountInString(text)) * 50 * time.Millisecond
+	allowed := time.Duration(utf8.RuneCountInString(text)) * 50 * time.Millisecond
+	// A character that the layout lacks has every program on the desktop read the keymap again.
+	if utf8.RuneCountInString(text) < len(text) {
+		allowed += 20 * time.Second
+	}
+	return allowed
 }
 
 // sendKeys sends keyboard input to the current app once it can take it.

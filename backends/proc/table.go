@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// tick is USER_HZ, on every architecture that we build for.
+const tick = time.Second / 100
+
 // Info is what the kernel says of a process.
 type Info struct {
 	PID, Parent, Group int
@@ -20,6 +23,8 @@ type Info struct {
 	Born uint64
 	// RSS is its resident memory in bytes.
 	RSS int64
+	// CPU is the processor time that it has used.
+	CPU time.Duration
 	// Dead is set for a process that has ended and that its parent has yet to collect.
 	Dead bool
 	// Dying is set from the moment that the process starts to exit or to dump core.
@@ -83,7 +88,7 @@ func readAtOnce(pid int, name string, size int) ([]byte, error) {
 // parseStat reads the line that proc_pid_stat(5) describes, whose field numbers these are.
 func parseStat(pid int, line []byte) (Info, bool) {
 	const (
-		state, parent, group, flags, threads, startTime, rss, startCode, exitCode = 3, 4, 5, 9, 20, 22, 24, 26, 52
+		state, parent, group, flags, userTime, systemTime, threads, startTime, rss, startCode, exitCode = 3, 4, 5, 9, 14, 15, 20, 22, 24, 26, 52
 
 		exiting, dumpingCore, signalled, kernelThread = 0x4, 0x200, 0x400, 0x200000
 	)
@@ -109,6 +114,7 @@ func parseStat(pid int, line []byte) (Info, bool) {
 		PID: pid, Parent: int(number(parent)), Group: int(number(group)),
 		Name: string(line[opening+1 : closing]),
 		Born: uint64(number(startTime)), RSS: number(rss) * int64(os.Getpagesize()),
+		CPU:   time.Duration(number(userTime)+number(systemTime)) * tick,
 		Dead:  zombie && alone,
 		Dying: number(flags)&(dumpingCore|signalled) != 0 || number(flags)&exiting != 0 && (alone || !zombie),
 		wait:  syscall.WaitStatus(number(exitCode)),
@@ -165,7 +171,6 @@ func RSS(pid int) int64 {
 
 // Age says how long ago the process started.
 func (i Info) Age() time.Duration {
-	const tick = time.Second / 100 // USER_HZ, on every architecture that we build for
 	var now unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now) // every kernel that runs Go has it
 	return time.Duration(now.Nano()) - time.Duration(i.Born)*tick

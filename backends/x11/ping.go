@@ -75,19 +75,25 @@ func (c *Conn) ping(ctx context.Context, windows []Window, target *Window) (answ
 func (c *Conn) awaitIdle(ctx context.Context, pid int) error {
 	const (
 		sample = 300 * time.Microsecond
-		// An app that is never idle, or that we cannot see, is given this long.
+		// The server may answer us before an app that asked first, so one quiet sample is not enough.
+		quietSamples = 3
+		// An app that is never idle is given this much processor time, and one that we cannot see this long.
 		busyLimit, unseenWait = 500 * time.Millisecond, 50 * time.Millisecond
 	)
 	if !c.neighbour || pid == 0 {
 		return c.pause(ctx, unseenWait)
 	}
 	var before proc.Activity
-	for began := time.Now(); ; {
+	atFirst, _ := proc.Inspect(pid)
+	for began, quiet := time.Now(), 0; ; {
 		if err := c.exchange(ctx, c.roundTrip); err != nil {
 			return err
 		}
 		now, there := proc.ActivityOf(pid)
-		if !there || !now.Stopped && (!now.Running && now == before || time.Since(began) > busyLimit) {
+		if quiet++; now.Running || now.Stopped || now != before {
+			quiet = 0
+		}
+		if info, _ := proc.Inspect(pid); !there || quiet == quietSamples || info.CPU-atFirst.CPU > busyLimit {
 			return nil
 		}
 		before = now

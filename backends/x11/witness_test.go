@@ -28,7 +28,7 @@ type witness struct {
 
 func newWitness(t *testing.T) *witness {
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), 40*time.Second)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	t.Cleanup(cancel)
 	d := desktoptest.Start(t)
 	w := &witness{T: t, ctx: ctx, desktop: d, x: d.X, app: desktoptest.Spawn(t, d, "/usr/bin/python3", "testdata/witness.py")}
