@@ -148,7 +148,9 @@ func (s *scene) aim(at ui.Point, app Subject) (ui.Aim, bool) {
 	}
 	aim := s.aimIn(*window)
 	aim.At = at
-	if s.under != nil && s.pointer == at && !window.Popup && slices.ContainsFunc(s.tree, func(n ui.Node) bool { return n.Ref == s.under.Ref }) {
+	// In a pop-up, an app may answer with what lies beneath it.
+	inPopups := slices.Concat(choiceRoles, []string{"listitem", "cell"})
+	if s.under != nil && s.pointer == at && (!window.Popup || slices.Contains(inPopups, s.under.Role)) && slices.ContainsFunc(s.tree, func(n ui.Node) bool { return n.Ref == s.under.Ref }) {
 		aim.Ref = s.under.Ref
 	} else {
 		aim.Ref = s.hit(*window, at)

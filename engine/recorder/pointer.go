@@ -64,7 +64,8 @@ func (s *Scenario) check(t target, count int) {
 
 func (s *Scenario) clickMenu(t target) {
 	path, inBar := t.menuPath()
-	if last := s.last(); last.open {
+	// Not every toolkit says that an item has a submenu, but the next path may show it.
+	if last := s.last(); last.open || len(last.menu) > 0 && len(last.menu) < len(path) && slices.Equal(last.menu, path[:len(last.menu)]) {
 		// Some toolkits do not nest a menu under the item that opened it.
 		if joint := slices.Index(last.menu, path[0]); joint >= 0 {
 			path = slices.Concat(last.menu[:joint], path)
