@@ -12,7 +12,7 @@ import (
 	"kasmstar/backends/x11"
 )
 
-// focusTime is how long a clicked field may take to get the keyboard.
+// focusTime is the least that a clicked field is given to take the keyboard.
 const focusTime = 2 * time.Second
 
 // countsEachClick lists the roles to which a double click is two clicks.
@@ -240,7 +240,12 @@ func (a *App) focus(ctx context.Context, field ui.Spot) error {
 }
 
 func (a *App) awaitFocus(ctx context.Context, l *look, n *tree.Node) error {
-	for deadline := time.Now().Add(focusTime); ; {
+	// Most of the step's time: a browser on a busy machine moves its focus late.
+	patience := focusTime
+	if end, limited := ctx.Deadline(); limited {
+		patience = max(patience, time.Until(end)*3/4)
+	}
+	for deadline := time.Now().Add(patience); ; {
 		if err := a.x.Activate(ctx, n.Top().Window.ID); err != nil {
 			return err
 		}
