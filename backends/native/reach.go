@@ -55,20 +55,21 @@ func (l *look) usable(ctx context.Context, n *tree.Node, need ui.Need) error {
 		return ui.Obstructed("disabled")
 	case need.Editable && !l.IsEditable(n):
 		return ui.Obstructed("not editable")
-	case n.IsChecked() && l.app.flashing(n):
+	case n.IsChecked() && l.app.flashing(n, l.began):
 		// Another click now would only let the key up.
 		return ui.Obstructed("still down from the last click")
 	}
 	return l.unblocked(n)
 }
 
-// flashing reports whether a toggle that was just switched on may yet come up by itself.
-func (a *App) flashing(n *tree.Node) bool {
+// flashing reports whether a toggle that was just switched on may yet come up by
+// itself. That goes by when its state was read, as a look can outlast the flash.
+func (a *App) flashing(n *tree.Node, seen time.Time) bool {
 	at, toggled := a.toggled[n.Ref.String()]
 	if toggled && a.input.at.After(at) && a.input.at.Sub(at) < focusTime {
 		at = a.input.at // a busy app starts its timer late
 	}
-	return toggled && time.Since(at) < flashTime
+	return toggled && seen.Sub(at) < flashTime
 }
 
 // show brings back a window that is minimised or on another workspace.
