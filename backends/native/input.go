@@ -68,7 +68,7 @@ func (a *App) noteToggle(element *ui.Element) {
 			delete(a.toggled, ref)
 		}
 	}
-	if element != nil && (element.Role == "button" || element.Role == "checkbox") && element.Is(ui.Unchecked) {
+	if element != nil && (element.Role == "button" || element.Role == "checkbox") && !element.Is(ui.Checked) {
 		a.toggled[element.Ref] = time.Now()
 	}
 }
