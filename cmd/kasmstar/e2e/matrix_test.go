@@ -217,11 +217,18 @@ func (c *cell) checkAllGone(processes map[int]member, things map[string]os.FileI
 			c.t.Errorf("%s is left behind", path)
 		}
 	}
-	const creatorColumn = 4
-	segments, _ := os.ReadFile("/proc/sysvipc/shm")
-	for line := range strings.Lines(string(segments)) {
-		if creator, _ := strconv.Atoi(strings.Fields(line)[creatorColumn]); processes[creator].line != "" {
-			c.t.Errorf("%s left shared memory behind: %s", processes[creator].line, line)
-		}
+	// A segment outlasts its last user by the moment that the kernel needs to take that process apart.
+	var left []string
+	comesTrue(20*time.Second, func() bool {
+		const creatorColumn = 4
+		segments, _ := os.ReadFile("/proc/sysvipc/shm")
+		left = slices.DeleteFunc(slices.Collect(strings.Lines(string(segments))), func(line string) bool {
+			creator, _ := strconv.Atoi(strings.Fields(line)[creatorColumn])
+			return processes[creator].line == ""
+		})
+		return len(left) == 0
+	})
+	if len(left) > 0 {
+		c.t.Errorf("shared memory is left behind: %q", left)
 	}
 }
