@@ -90,3 +90,15 @@ func EndDescendants(grace time.Duration) {
 	end(grace, func() []int { return Descendants(os.Getpid()) })
 	awaited.reapOrphans()
 }
+
+// EndOrphans ends the processes that Subreap has made ours, and all below them.
+// A family's End misses one that has lost its parent, its group and its mark.
+func EndOrphans(grace time.Duration) {
+	self, group := os.Getpid(), unix.Getpgrp()
+	end(grace, func() []int {
+		awaited.mu.Lock()
+		defer awaited.mu.Unlock()
+		return living(All(), func(info Info) bool { return info.Parent == self && info.Group != group && !awaited.pids[info.PID] })
+	})
+	awaited.reapOrphans()
+}

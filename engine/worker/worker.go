@@ -239,6 +239,7 @@ func (w *Worker) Close() {
 	// A worker removes the folder as its last act, once it has ended its descendants.
 	if _, err := os.Lstat(w.temp); err == nil || w.Status().Signal != 0 {
 		w.process.End(proc.Grace)
+		proc.EndOrphans(proc.Grace) // a living worker adopts its own, so these are a dead one's
 		removeAll(w.temp)
 	}
 }

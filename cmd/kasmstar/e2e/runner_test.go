@@ -247,3 +247,20 @@ func TestConsoleMakesTextHarmless(t *testing.T) {
 	has(t, r.Console, `a\x1b[2J\rb`)
 	lacks(t, r.Console, "\x1b", "\r", "\n::", "##[")
 }
+
+func TestAKilledWorkersUnmarkedDaemonEndsWithIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	// Like Chromium's helpers, it has lost its parent and its environment.
+	w.Write("daemon.sh", `echo $$ > "$DIR/pid"; echo up >> "$LOG"; while :; do /bin/mkdir -p "$1/again"; /bin/sleep 0.01; done`)
+	c := w.StartRun(`
+		def test_killed():
+		    shell.start("setsid -f env -i /bin/sh $DIR/daemon.sh " + env("TMPDIR"))
+		    sleep(600)
+		def test_next():
+		    shell.run("! kill -0 $(cat $DIR/pid)")
+	`)
+	w.AwaitEvent("up")
+	c.Kill(w.Binary + " worker")
+	same(t, "endings", endings(c.Finish(report.TestError)), map[string]string{"case.test_killed": "test-error error", "case.test_next": "pass completed passed"})
+}
