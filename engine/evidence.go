@@ -108,6 +108,9 @@ func (s *Session) keepScreenshot(at scene, label string) report.File {
 	return file
 }
 
+// Meanwhile does some work for the record off the step's path, and before the run ends.
+func (s *Session) Meanwhile(work func()) { s.evidence.writing.Go(work) }
+
 func (s *Session) recordPicture(file report.File, label string, at scene) {
 	size := at.picture.Bounds().Size()
 	s.Record(report.Screenshot{File: file, Label: label, AtMS: at.atMS, Row: at.row, Player: at.player, Width: size.X, Height: size.Y})

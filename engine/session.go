@@ -66,7 +66,9 @@ type Session struct {
 	held    *[]report.Event
 	apps    []*App
 	current *App
-	visual  report.Visual
+
+	visualMu sync.Mutex
+	visual   report.Visual
 }
 
 // Open starts a session. Cancelling ctx with a fault as the cause ends it so.
@@ -135,11 +137,10 @@ func (s *Session) Note(text string) { s.Record(report.Note{Text: text}) }
 
 // UpdateVisual changes what the record says of the screen.
 func (s *Session) UpdateVisual(change func(*report.Visual)) {
-	s.mu.Lock()
+	s.visualMu.Lock()
+	defer s.visualMu.Unlock()
 	change(&s.visual)
-	visual := s.visual
-	s.mu.Unlock()
-	s.Record(visual)
+	s.Record(s.visual)
 }
 
 // KeepSecret keeps a variable's value out of the record from now on.

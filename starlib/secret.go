@@ -3,6 +3,7 @@ package starlib
 import (
 	"encoding/json"
 	"os"
+	"slices"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -42,7 +43,7 @@ func (s secret) Source() string { return s.source }
 func (s secret) MarshalJSON() ([]byte, error) { return json.Marshal(s.text) }
 
 func (s secret) Binary(op syntax.Token, other starlark.Value, side starlark.Side) (starlark.Value, error) {
-	if op != syntax.PLUS || decl.Text.Check(other) != nil {
+	if op != syntax.PLUS || !slices.Contains(decl.Text.Accepts, other.Type()) {
 		return nil, nil
 	}
 	left, right := s, secret{text: decl.TextOf(other), source: other.String()}

@@ -38,6 +38,7 @@ type App struct {
 	toggles     map[tree.Ref]bool      // GTK 4 buttons that have been seen to be on
 	leaves      map[tree.Ref]tree.Role // of objects that neither change role nor get children
 	spent       []*wire.Conn
+	recent      recent
 }
 
 // Open starts talking to a program.

@@ -20,12 +20,12 @@ type item struct {
 
 type items map[tree.Ref]*item
 
-func (a *App) readItems(ctx context.Context) (items, error) {
-	var list []*item
+func (a *App) readItems(ctx context.Context) ([]item, error) {
+	var list []item
 	cache := tree.Ref{Bus: a.BusName, Path: "/org/a11y/atspi/cache"}
 	call := method(cache, "org.a11y.atspi.Cache", "GetItems", "a((so)(so)(so)iiassusau)", func(r *wire.Reader) {
 		r.EachStruct(func() {
-			it := &item{node: tree.Node{Ref: a.readRef(r), Known: tree.Abilities | tree.Description}}
+			it := item{node: tree.Node{Ref: a.readRef(r), Known: tree.Abilities | tree.Description}}
 			r.Struct() // the application
 			r.Bytes()
 			r.Bytes()
@@ -37,14 +37,18 @@ func (a *App) readItems(ctx context.Context) (items, error) {
 		})
 	})
 	call.Refused = func(name string) { a.bulk = name != wire.WrongSignature }
-	if err := a.ask(ctx, call); err != nil {
-		return nil, err
-	}
+	err := a.ask(ctx, call)
+	return list, err
+}
+
+// index links a bulk read's items to their parents.
+func (a *App) index(list []item) items {
 	all := make(items, len(list))
-	for _, it := range list {
-		all[it.node.Ref] = it
+	for i := range list {
+		all[list[i].node.Ref] = &list[i]
 	}
-	for _, it := range list {
+	for i := range list {
+		it := &list[i]
 		parent := all[it.parent]
 		if a.isStackPage(it) || parent == nil {
 			continue
@@ -56,7 +60,7 @@ func (a *App) readItems(ctx context.Context) (items, error) {
 			parent.children = append(parent.children, it)
 		}
 	}
-	return all, nil
+	return all
 }
 
 // isStackPage reports whether an item is one of the stand-ins that GTK 4 names

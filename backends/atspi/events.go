@@ -24,13 +24,20 @@ type watcher struct {
 	// menus of GTK 3's buttons are nobody's children.
 	shown      []string
 	rearranged bool
+	// touched holds the objects whose own name or state has changed, unless
+	// upset says that more than that has.
+	touched []string
+	upset   bool
 }
+
+// ownChanges are the details of the events that say nothing of other objects.
+var ownChanges = []string{"accessible-name", "focused", "armed", "pressed", "checked", "selected"}
 
 // Quietly does some work with nobody listening. A GTK 3 app that has a listener
 // reports every key and a dozen changes for it, which costs more than taking the
 // key, and only the listener's leaving the bus stops that.
 func (b *Bus) Quietly(ctx context.Context, work func() error) error {
-	b.listenOn(nil)
+	b.StopListening()
 	err := work()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout)
 	defer cancel()
@@ -38,13 +45,16 @@ func (b *Bus) Quietly(ctx context.Context, work func() error) error {
 	return err
 }
 
+// StopListening leaves waits to their polling.
+func (b *Bus) StopListening() { b.listenOn(nil) }
+
 // listenOn replaces the connection that events come on.
 func (b *Bus) listenOn(conn *dbus.Conn) {
 	b.mu.Lock()
 	old := b.events
 	b.events = conn
 	for _, w := range b.watchers {
-		w.rearranged = true
+		w.rearranged, w.upset = true, true
 	}
 	b.mu.Unlock()
 	if old != nil {
@@ -91,8 +101,17 @@ func (l listener) DeliverSignal(_, member string, signal *dbus.Signal) {
 }
 
 func (w *watcher) note(member string, signal *dbus.Signal) {
+	detail := ""
+	if len(signal.Body) > 0 {
+		detail, _ = signal.Body[0].(string)
+	}
+	if member != "TextChanged" && !slices.Contains(ownChanges, detail) || len(w.touched) == remembered {
+		w.upset = true
+	} else if !slices.Contains(w.touched, string(signal.Path)) {
+		w.touched = append(w.touched, string(signal.Path))
+	}
 	w.rearranged = w.rearranged || member == "ChildrenChanged"
-	if member != "StateChanged" || len(signal.Body) < 2 || signal.Body[0] != "showing" {
+	if member != "StateChanged" || len(signal.Body) < 2 || detail != "showing" {
 		return
 	}
 	w.shown = slices.DeleteFunc(w.shown, func(path string) bool { return path == string(signal.Path) })
@@ -110,7 +129,30 @@ func (b *Bus) news(busName string) watcher {
 		w = &watcher{}
 		b.watchers[busName] = w
 	}
-	news := watcher{slices.Clone(w.shown), w.rearranged}
+	news := watcher{shown: slices.Clone(w.shown), rearranged: w.rearranged}
 	w.rearranged = false
 	return news
+}
+
+// changes returns the objects that events have named since it was last called,
+// and whether those are all that has changed.
+func (b *Bus) changes(busName string) (touched []string, all bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	w := b.watchers[busName]
+	if w == nil {
+		return nil, false
+	}
+	touched, all = w.touched, !w.upset
+	w.touched, w.upset = nil, false
+	return touched, all
+}
+
+// catchUp reports whether every event that an app has sent so far has arrived.
+// The bus keeps a reply behind the signals that were sent before it.
+func (b *Bus) catchUp(ctx context.Context, peer Peer) bool {
+	b.mu.Lock()
+	conn := b.events
+	b.mu.Unlock()
+	return conn != nil && conn.Object(peer.BusName, rootPath).CallWithContext(ctx, accessible+".GetRole", 0).Err == nil
 }

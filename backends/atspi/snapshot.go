@@ -27,6 +27,9 @@ type Scope struct {
 	Popups bool
 	// NoCells leaves out the cells of tables that make them on demand.
 	NoCells bool
+	// Recent allows building on a bulk read of a moment ago. The caller must
+	// have its matches vouched for, and read thoroughly if there are none.
+	Recent bool
 	// Shallow stops at the windows.
 	Shallow bool
 }
@@ -38,10 +41,11 @@ type Snapshot struct {
 	// Trusting is set when a thorough read could find more.
 	Trusting bool
 
-	scope  Scope
-	items  items
-	seen   map[tree.Ref]bool
-	counts map[*tree.Node]int
+	updated bool
+	scope   Scope
+	items   items
+	seen    map[tree.Ref]bool
+	counts  map[*tree.Node]int
 }
 
 // Snapshot reads the app: in bulk where it can, and a level at a time elsewhere.
@@ -52,7 +56,7 @@ func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 	if !scope.Shallow {
 		var err error
 		if a.bulk {
-			if s.items, err = a.readItems(ctx); err != nil {
+			if s.items, s.updated, err = a.bulkItems(ctx, scope); err != nil {
 				return nil, err
 			}
 		}
@@ -63,7 +67,7 @@ func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 	// GTK 4 keeps a hidden widget in its bulk answer and leaves out one that
 	// nobody has asked for, so one can pass for the other.
 	s.scope.Thorough = a.Toolkit == tree.GTK4 && (scope.Thorough || news.rearranged)
-	s.Trusting = a.Toolkit == tree.GTK4 && !s.scope.Thorough
+	s.Trusting = a.Toolkit == tree.GTK4 && !s.scope.Thorough || s.updated
 	if err := s.descend(ctx, []*tree.Node{s.Root}); err != nil {
 		return nil, err
 	}
@@ -169,10 +173,11 @@ func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
 	var fresh items
 	if s.app.Toolkit == tree.GTK4 && s.items != nil && len(unknown)*bulkAdvantage > len(s.items) {
 		// Being listed as children has added them to what GTK 4 gives in bulk.
-		var err error
-		if fresh, err = s.app.readItems(ctx); err != nil {
+		list, err := s.app.readItems(ctx)
+		if err != nil {
 			return err
 		}
+		fresh = s.app.index(list)
 		s.items = fresh
 	}
 	var calls []wire.Call

@@ -60,12 +60,15 @@ func (a *App) Repainted() <-chan struct{} { return a.x.Repainted() }
 
 // Release ends an app that was launched, and lets go of one that was attached to.
 func (a *App) Release(ctx context.Context) error {
-	err := a.Program.Release(ctx)
+	// With a listener, an app would announce each widget that it takes down.
+	if a.desk.bus != nil {
+		a.desk.bus.StopListening()
+	}
 	for _, reader := range a.readers {
 		reader.Close()
 	}
 	a.readers = nil
-	return err
+	return a.Program.Release(ctx)
 }
 
 // AwaitWindow waits for a new window, and for the app to be answering.

@@ -12,7 +12,7 @@ import (
 
 // Find evaluates a locator, and describes the first limit matches.
 func (a *App) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
-	found, err := a.find(ctx, target, limit, atspi.Scope{Hidden: wantsHidden(target), NoCells: !mayBeInTable(target)})
+	found, err := a.find(ctx, target, limit, atspi.Scope{Hidden: wantsHidden(target), NoCells: !mayBeInTable(target), Recent: true})
 	return found, a.explain(ctx, err)
 }
 
@@ -28,13 +28,34 @@ func (a *App) find(ctx context.Context, target ui.Locator, limit int, scope atsp
 	if err != nil {
 		return ui.Found{}, err
 	}
-	if len(result.Nodes) == 0 && l.trusting {
+	sound, err := l.vouch(ctx, result.Nodes)
+	if err != nil {
+		return ui.Found{}, err
+	}
+	if !sound {
 		scope.Thorough = true
 		return a.find(ctx, target, limit, scope)
 	}
 	elements, err := l.Describe(ctx, result.Nodes[:min(max(0, limit), len(result.Nodes))])
 	a.last, l.ended = l, time.Now()
 	return ui.Found{Count: len(result.Nodes), Elements: elements, NoScope: result.NoScope}, err
+}
+
+// vouch reports whether a look's matches stand without a thorough read. What an
+// app was trusted for can speed a look up, and never decides it.
+func (l *look) vouch(ctx context.Context, matches []*tree.Node) (bool, error) {
+	if len(matches) == 0 || !l.trusting {
+		return !l.trusting, nil
+	}
+	for snapshot, nodes := range l.bySource(matches) {
+		if snapshot == nil {
+			continue
+		}
+		if same, err := snapshot.Vouch(ctx, nodes); err != nil || !same {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 func wantsHidden(target ui.Locator) bool {

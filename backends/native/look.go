@@ -103,18 +103,20 @@ func (l *look) hosted(id uint32) *tree.Node {
 // source returns the snapshot that a node came from, which is nil for a bare window.
 func (l *look) source(n *tree.Node) *atspi.Snapshot { return l.snapshots[n.Top()] }
 
+func (l *look) bySource(nodes []*tree.Node) map[*atspi.Snapshot][]*tree.Node {
+	groups := map[*atspi.Snapshot][]*tree.Node{}
+	for _, n := range nodes {
+		groups[l.source(n)] = append(groups[l.source(n)], n)
+	}
+	return groups
+}
+
 // Load reads the facts that the nodes lack.
 func (l *look) Load(ctx context.Context, nodes []*tree.Node, facts tree.Facts) error {
 	if facts&tree.Position != 0 {
 		facts |= tree.Extents
 	}
-	groups := map[*atspi.Snapshot][]*tree.Node{}
-	for _, n := range nodes {
-		if facts&^n.Known != 0 {
-			groups[l.source(n)] = append(groups[l.source(n)], n)
-		}
-	}
-	for snapshot, group := range groups {
+	for snapshot, group := range l.bySource(tree.Keep(nodes, func(n *tree.Node) bool { return facts&^n.Known != 0 })) {
 		if err := snapshot.Load(ctx, group, facts); err != nil {
 			return err
 		}

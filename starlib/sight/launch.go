@@ -25,31 +25,39 @@ func AfterLaunch(c *engine.Call, app *engine.App, screen *image.RGBA) error {
 	}
 	e.launched = true
 	readsLaunch := models.Configured(c.Session) && cfg.Model.ReadLaunch
-	if cfg.Baseline.Dir != "" || readsLaunch {
-		const quiet = 150 * time.Millisecond
-		// An app that ends or navigates meanwhile is judged by its first picture.
-		if settled, err := steady(c, quiet, func() (*image.RGBA, error) { return c.Picture(app) }); err == nil {
-			screen = settled
-		}
+	if cfg.Baseline.Dir == "" && !readsLaunch {
+		c.Session.Meanwhile(func() { describe(c.Session, vision.Summarize(screen), noBaseline) })
+		return nil
+	}
+	const quiet = 150 * time.Millisecond
+	// An app that ends or navigates meanwhile is judged by its first picture.
+	if settled, err := steady(c, quiet, func() (*image.RGBA, error) { return c.Picture(app) }); err == nil {
+		screen = settled
 	}
 	summary := vision.Summarize(screen)
 	baseline, err := compareWithBaseline(c, screen, summary.Hash)
-	c.Session.UpdateVisual(func(v *report.Visual) {
-		v.Luminance = report.Luminance{Mean: rounded(summary.Mean), StdDev: rounded(summary.StdDev)}
-		v.Render, v.Rendered, v.Baseline = report.Word(summary.Render), summary.Render == vision.Rendered, baseline
-	})
+	describe(c.Session, summary, baseline)
 	if err != nil || !readsLaunch {
 		return err
 	}
 	return readLaunch(c, screen)
 }
 
+func describe(s *engine.Session, summary vision.Summary, baseline report.Baseline) {
+	s.UpdateVisual(func(v *report.Visual) {
+		v.Luminance = report.Luminance{Mean: rounded(summary.Mean), StdDev: rounded(summary.StdDev)}
+		v.Render, v.Rendered, v.Baseline = report.Word(summary.Render), summary.Render == vision.Rendered, baseline
+	})
+}
+
+var noBaseline = report.Baseline{Assessment: "nothing was compared: baseline.dir is not set"}
+
 func rounded(n float64) float64 { return math.Round(n*10) / 10 }
 
 func compareWithBaseline(c *engine.Call, screen *image.RGBA, hash vision.Hash) (report.Baseline, error) {
 	settings := c.Config().Baseline
 	if settings.Dir == "" {
-		return report.Baseline{Assessment: "nothing was compared: baseline.dir is not set"}, nil
+		return noBaseline, nil
 	}
 	var good []string
 	if name := c.Session.Scenario().Name; filepath.IsLocal(name) {
