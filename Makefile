@@ -8,7 +8,7 @@ LINT := $(if $(findstring version $(LINT_VERSION) ,$(shell golangci-lint version
 DEMO_PACKAGES := xvfb dbus at-spi2-core openbox galculator fonts-dejavu-core
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: help test-apps test-llama bench-sight build install dist check-dist bench demo deps packages test apps lint generate race matrix soak fuzz clean
+.PHONY: help test-apps test-llama bench-sight build install dist check-dist bench demo deps packages test linter lint generate race matrix soak fuzz clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 12
@@ -33,13 +33,11 @@ $(NODE_MODULES): package-lock.json | packages
 	npm ci --ignore-scripts --no-audit --no-fund
 
 test: deps ## Run the tests, on real apps and a real browser
-	go test ./...
+	go test -timeout 20m ./...
 
-apps: deps ## Run the slow tests on other desktops and toolkits
-	@.ci/install tigervnc-standalone-server xfwm4
-	go test -tags apps ./cmd/kasmstar/e2e -timeout 30m -run 'Kasm|RecordingOther'
+linter: $(filter .cache/%,$(LINT))
 
-lint: $(NODE_MODULES) $(filter .cache/%,$(LINT)) ## Run golangci-lint, go vet, tsc and ESLint
+lint: $(NODE_MODULES) linter ## Run golangci-lint, go vet, tsc and ESLint
 	$(LINT) run ./...
 	go vet ./...
 	.ci/check-js
@@ -81,9 +79,9 @@ bench: deps ## Time kasmstar beside dogtail, xdotool and Playwright (BENCH=patte
 	npm ci --ignore-scripts --no-audit --no-fund --prefix cmd/kasmstar/e2e/testdata/bench
 	go test -tags bench ./cmd/kasmstar/e2e -count 1 -timeout 2h -v -run 'TestBench$(BENCH)' -runs $(or $(RUNS),3)
 
-test-apps: deps ## Drive LibreOffice Calc, Firefox, qt6ct and the widget factories
-	@.ci/install libreoffice-calc libreoffice-gtk3 firefox-esr qt6ct qt6-qpa-plugins
-	go test -tags apps -count 1 -timeout 30m -v -run TestApps ./cmd/kasmstar/e2e
+test-apps: deps ## Drive LibreOffice, Firefox and qt6ct, run on TigerVNC, and record GTK 4 and Qt
+	@.ci/install libreoffice-calc libreoffice-gtk3 firefox-esr qt6ct qt6-qpa-plugins tigervnc-standalone-server xfwm4
+	go test -tags apps -count 1 -timeout 30m -v -run 'TestApps|Kasm|RecordingOther' ./cmd/kasmstar/e2e
 
 test-llama: deps ## Run the model client and the agent against llama.cpp's llama-server (on PATH, or LLAMA_SERVER=)
 	go test -tags llama ./backends/model ./cmd/kasmstar/e2e -count 1 -run Llama

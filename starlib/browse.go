@@ -188,13 +188,13 @@ func switchTabByGlob(c *engine.Call) (starlark.Value, error) {
 	if !c.Has("title") && !c.Has("url") {
 		return nil, fault.New(fault.Scenario, "cdp.switch_tab needs title= or url=")
 	}
-	wanted := "one tab"
+	wanted := []string{"one tab"}
 	for _, key := range []string{"title", "url"} {
 		if c.Has(key) {
-			wanted += fmt.Sprintf(" with the %s %s", key, c.Pattern(key))
+			wanted = append(wanted, fmt.Sprintf("with the %s %s", key, c.Pattern(key)))
 		}
 	}
-	app, err := switchTab(c, wanted, func(info cdp.TabInfo) bool {
+	app, err := switchTab(c, strings.Join(wanted, " "), func(info cdp.TabInfo) bool {
 		return (!c.Has("title") || c.Pattern("title").Globs(info.Title)) && (!c.Has("url") || c.Pattern("url").Globs(info.URL))
 	}, true)
 	if err != nil {

@@ -71,7 +71,7 @@ func record(c *cli.Context) error {
 	keepOpen := context.AfterFunc(recording, abandon)
 	settings.Timing.Scenario = 24 * time.Hour
 	session := openScratchSession(opened, &options.Settings, "record")
-	defer session.Close(nil) //nolint:errcheck // it has no verdict
+	defer session.Close(nil)
 	app, err := openToRecord(session, opening)
 	if keepOpen(); err != nil {
 		return err

@@ -138,7 +138,7 @@ func TestAgentGivesUp(t *testing.T) {
 	a := r.Agentic
 	same(t, "iterations, errors, degraded", fmt.Sprint(a.Iterations, a.ToolErrors, a.Degraded), "8 5 true")
 	same(t, "what it returns", r.Row("print").Result, "goal-not-met")
-	same(t, "result", r.Report.Run.Result, report.NoSuccess)
+	same(t, "result", r.Run.Result, report.NoSuccess)
 	same(t, "events", w.Events(), []string{"add", "add"})
 	same(t, "tools sent in text mode", len(server.Requests()[1].Tools), 0)
 	has(t, server.Requests()[1].Text, "click: Clicks", "The result of click")
@@ -157,7 +157,7 @@ func TestPlan(t *testing.T) {
 	`
 	mended := w.Run(report.PassWithConcerns, script)
 	has(t, mended.Why(), "the plan fell back at step 2")
-	same(t, "completed and failed", []int{mended.Report.Plan.Completed, mended.Report.Plan.FailedStep}, []int{1, 2})
+	same(t, "completed and failed", []int{mended.Plan.Completed, mended.Plan.FailedStep}, []int{1, 2})
 	has(t, server.Requests()[0].Text, "Count to two", "Increment")
 	replay := mended.File("replay.star")
 
@@ -177,7 +177,7 @@ func TestAgentMistakesNeedNoApp(t *testing.T) {
 		has(t, w.Run(report.TestError, `agent.run("Go", `+call+")").Why(), want)
 	}
 	same(t, "requests", len(server.Requests()), 0)
-	same(t, "reason", w.Run(report.TestError, `agent.run("Register")`).Report.Escalation.Reason, "no licence")
+	same(t, "reason", w.Run(report.TestError, `agent.run("Register")`).Escalation.Reason, "no licence")
 	delete(w.Env, "KASM_RUNTIME_MODEL_ENDPOINT")
 	has(t, w.Run(report.TestError, `agent.run("Go")`).Why(), "model.endpoint")
 }

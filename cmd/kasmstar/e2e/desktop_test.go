@@ -133,7 +133,7 @@ func colourAt(t *testing.T, r *result, video report.Video, atMS int64) string {
 			return name
 		}
 	}
-	return fmt.Sprint(pixel[:3])
+	return fmt.Sprintf("#%x", pixel[:3])
 }
 
 func TestVideoKeepsStepWithTheRows(t *testing.T) {

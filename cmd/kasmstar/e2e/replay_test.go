@@ -17,7 +17,7 @@ func TestReplayOfEveryKindOfCallSite(t *testing.T) {
 		for (const key of "abcdef") document.body.insertAdjacentHTML("beforeend", "<button onclick='log(this.textContent)'>" + key + "</button>")
 	</script>`})
 	var replies []modeltest.Reply
-	for _, key := range strings.Fields("a b c d e f") {
+	for key := range strings.FieldsSeq("a b c d e f") {
 		replies = append(replies, modeltest.Call("click", `{"target": "`+key+`"}`), goalMet)
 	}
 	withModel(t, w, modeltest.InTurn(replies...))
