@@ -29,7 +29,7 @@ func TestBenchOverheads(t *testing.T) {
 
 	taken := medians(
 		func() float64 { return timed(w, suiteOf(w, 100, "expect(True)")...) / 100 },
-		func() float64 { return w.Run(report.Pass, "desktop.size()").Timings.Boot },
+		func() float64 { return w.Run(report.Pass, "print(desktop.size())").Timings.Boot },
 		func() float64 { return stepSeconds(recordOf(w, "clicks")) / 200 },
 		func() float64 {
 			w.Write("steps.yaml", "evidence: {screenshots: steps}")
