@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
 )
 
 // Ask puts one question to an app. An app that stays silent past both the
@@ -76,9 +77,9 @@ func (c *Call) Pause(d time.Duration) error {
 				return err
 			}
 		}
-		if err := Sleep(c.Context(), min(freeze/10, time.Until(end))); err != nil {
+		if err := ui.Sleep(c.Context(), min(freeze/10, time.Until(end))); err != nil {
 			return err
 		}
 	}
-	return Sleep(c.Context(), time.Until(end))
+	return ui.Sleep(c.Context(), time.Until(end))
 }

@@ -117,7 +117,7 @@ func (c *Call) wakeUps(goal Goal) wakeUps {
 // rest returns when it is time to look again.
 func (c *Call) rest(wake wakeUps, pace *pacer) error {
 	ctx := c.Context()
-	if err := Sleep(ctx, min(pace.debt(), time.Until(c.deadline))); err != nil {
+	if err := ui.Sleep(ctx, min(pace.debt(), time.Until(c.deadline))); err != nil {
 		return err
 	}
 	poll := time.NewTimer(min(pace.poll(), time.Until(c.deadline)))
@@ -132,19 +132,6 @@ func (c *Call) rest(wake wakeUps, pace *pacer) error {
 	case <-poll.C:
 	}
 	return nil
-}
-
-// Sleep pauses until the time has passed or the context ends.
-func Sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		timer := time.NewTimer(d)
-		defer timer.Stop()
-		select {
-		case <-ctx.Done():
-		case <-timer.C:
-		}
-	}
-	return context.Cause(ctx)
 }
 
 // pacer keeps a wait from burning a core on an app that never stops changing,

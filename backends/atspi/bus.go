@@ -12,6 +12,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"kasmstar/backends/atspi/wire"
+	"kasmstar/backends/dial"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 )
@@ -65,7 +66,7 @@ func Connect(ctx context.Context, at Addresses) (*Bus, error) {
 			continue
 		}
 		var failed error
-		if b.conn, failed = dial(ctx, address); failed != nil && err == nil {
+		if b.conn, failed = dial.Bus(ctx, address); failed != nil && err == nil {
 			err = fmt.Errorf("%w: %w", ErrNoBus, failed)
 		}
 		b.address = address
@@ -80,29 +81,12 @@ func Connect(ctx context.Context, at Addresses) (*Bus, error) {
 	return b, nil
 }
 
-// dial connects to a bus within the context, which then has no hold on it.
-func dial(ctx context.Context, address string, options ...dbus.ConnOption) (*dbus.Conn, error) {
-	conn, err := dbus.Dial(address, options...)
-	if err != nil {
-		return nil, err
-	}
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	if err = conn.Auth(nil); err == nil {
-		err = conn.Hello()
-	}
-	if err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return conn, nil
-}
-
 // askLauncher starts the bus if need be and returns its address.
 func (b *Bus) askLauncher(ctx context.Context, session string) (address string, err error) {
 	if session == "" {
 		return "", ErrNoSessionBus
 	}
-	if b.session, err = dial(ctx, session); err != nil {
+	if b.session, err = dial.Bus(ctx, session); err != nil {
 		return "", fmt.Errorf("%w: %w", ErrNoSessionBus, err)
 	}
 	launcher := b.session.Object(launcherName, launcherPath)

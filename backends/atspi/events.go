@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/godbus/dbus/v5"
+
+	"kasmstar/backends/dial"
 )
 
 // objectEvents are the changes that can alter what a locator finds, as signals
@@ -63,7 +65,7 @@ func (b *Bus) listenOn(conn *dbus.Conn) {
 }
 
 func (b *Bus) subscribe(ctx context.Context) error {
-	conn, err := dial(ctx, b.address, dbus.WithSignalHandler(listener{b}))
+	conn, err := dial.Bus(ctx, b.address, dbus.WithSignalHandler(listener{b}))
 	if err != nil {
 		return b.blame(ctx, err)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"kasmstar/backends/dial"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/proc"
 	"kasmstar/backends/x11"
@@ -120,7 +121,7 @@ func (d *Desktop) trySessionBus(ctx context.Context, address string) {
 	if d.session != nil || address == "" {
 		return
 	}
-	if conn, err := dialBus(ctx, address); err == nil {
+	if conn, err := dial.Bus(ctx, address); err == nil {
 		d.session, d.sessionBus = conn, address
 		d.env = proc.With(d.env, "DBUS_SESSION_BUS_ADDRESS="+address)
 	}
@@ -133,7 +134,7 @@ func (d *Desktop) findAccessibility(ctx context.Context) error {
 		return err
 	}
 	for _, address := range []string{proc.Getenv(d.env, "AT_SPI_BUS_ADDRESS"), published} {
-		if conn, err := dialBus(ctx, address); err == nil {
+		if conn, err := dial.Bus(ctx, address); err == nil {
 			conn.Close()
 			d.accessibilityBus = address
 			if d.session == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
+	"kasmstar/backends/dial"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/proc"
 )
@@ -38,23 +39,6 @@ func (d *Desktop) startBus(program string, env []string) (*service, error) {
 	return bus, err
 }
 
-// dialBus connects to a bus. The connection outlives the context.
-func dialBus(ctx context.Context, address string) (*dbus.Conn, error) {
-	conn, err := dbus.Dial(address)
-	if err != nil {
-		return nil, err
-	}
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	if err = conn.Auth(nil); err == nil {
-		err = conn.Hello()
-	}
-	if err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return conn, nil
-}
-
 // askAccessibilityBus returns the address of a session's accessibility bus, which this starts if need be.
 func askAccessibilityBus(ctx context.Context, session *dbus.Conn) (address string, err error) {
 	err = session.Object(a11yService, a11yPath).CallWithContext(ctx, a11yService+".GetAddress", 0).Store(&address)
@@ -72,7 +56,7 @@ func (d *Desktop) joinBus(ctx context.Context, bus *service) (err error) {
 	if err := bus.await(ctx); err != nil {
 		return err
 	}
-	if d.session, err = dialBus(ctx, d.sessionBus); err != nil {
+	if d.session, err = dial.Bus(ctx, d.sessionBus); err != nil {
 		return fmt.Errorf("cannot connect to the session bus: %w", explain(ctx, err))
 	}
 	if d.accessibilityBus, err = askAccessibilityBus(ctx, d.session); err != nil || !d.private {
@@ -88,7 +72,7 @@ func (d *Desktop) joinBus(ctx context.Context, bus *service) (err error) {
 
 // startRegistry starts the list of accessible apps, which needs the X server.
 func (d *Desktop) startRegistry(ctx context.Context) error {
-	conn, err := dialBus(ctx, d.accessibilityBus)
+	conn, err := dial.Bus(ctx, d.accessibilityBus)
 	if err == nil {
 		defer conn.Close()
 		err = conn.Object("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root").

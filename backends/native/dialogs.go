@@ -71,7 +71,7 @@ func (a *App) lookOnceMapped(ctx context.Context) (*look, error) {
 		if err != nil || !l.opening() {
 			return l, err
 		}
-		if err := pause(ctx, layoutPoll); err != nil {
+		if err := ui.Sleep(ctx, layoutPoll); err != nil {
 			return nil, err
 		}
 	}

@@ -56,7 +56,7 @@ func (a *App) breakChain(ctx context.Context, at ui.Point, anywhere bool) error 
 	if wait <= 0 {
 		return nil
 	}
-	if err := pause(ctx, wait); err != nil {
+	if err := ui.Sleep(ctx, wait); err != nil {
 		return err
 	}
 	return a.Settle(ctx)
@@ -258,7 +258,7 @@ func (a *App) awaitFocus(ctx context.Context, l *look, n *tree.Node) error {
 		if time.Now().After(deadline) {
 			return ui.Obstructed("it did not take the keyboard focus, so nothing was typed")
 		}
-		if err := pause(ctx, layoutPoll); err != nil {
+		if err := ui.Sleep(ctx, layoutPoll); err != nil {
 			return err
 		}
 	}

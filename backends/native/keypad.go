@@ -8,6 +8,7 @@ import (
 
 	"kasmstar/backends/atspi"
 	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/ui"
 )
 
 // longestSum is the most characters that are taken to be meant for a keypad.
@@ -66,7 +67,7 @@ func (l *look) awaitUp(ctx context.Context, key *tree.Node) error {
 		if err := l.refresh(ctx, key); err != nil || !key.IsChecked() {
 			return err
 		}
-		if err := pause(ctx, layoutPoll); err != nil {
+		if err := ui.Sleep(ctx, layoutPoll); err != nil {
 			return err
 		}
 	}

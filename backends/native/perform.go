@@ -72,7 +72,7 @@ func (l *look) do(ctx context.Context, n *tree.Node, index int, element ui.Eleme
 	}
 	switch {
 	case n.Toolkit == tree.GTK4 && n.Is(tree.PushButton, tree.MenuItem):
-		return pause(ctx, activationTime)
+		return ui.Sleep(ctx, activationTime)
 	case n.Toolkit == tree.Qt && n.Is(tree.PushButton, tree.CheckBox, tree.RadioButton):
 		return l.awaitRelease(ctx, n)
 	}
@@ -90,7 +90,7 @@ func (l *look) awaitRelease(ctx context.Context, n *tree.Node) error {
 		if err != nil || !n.States.Has(tree.Pressed) {
 			break
 		}
-		if err := pause(ctx, 2*layoutPoll); err != nil {
+		if err := ui.Sleep(ctx, 2*layoutPoll); err != nil {
 			return err
 		}
 	}

@@ -80,7 +80,7 @@ func (v *listView) slide(ctx context.Context, to float64) error {
 	if err := v.source(v.bar.node).Slide(ctx, v.bar.node, min(to, v.bar.Max)); err != nil {
 		return err
 	}
-	return pause(ctx, stillTime)
+	return ui.Sleep(ctx, stillTime)
 }
 
 // recycledRows reads a long GTK 4 list by scrolling through it, and then back.

@@ -237,7 +237,7 @@ func (l *look) awaitMove(ctx context.Context, n *tree.Node, before ui.Rect, watc
 		if time.Now().After(deadline) {
 			return errOutOfView
 		}
-		if err := pause(ctx, layoutPoll); err != nil {
+		if err := ui.Sleep(ctx, layoutPoll); err != nil {
 			return err
 		}
 	}
@@ -324,7 +324,7 @@ func (l *look) page(ctx context.Context, n *tree.Node, bar *slider, pane *tree.N
 	if err := l.source(n).Slide(ctx, bar.node, min(max(bar.Now+float64(distance), bar.Min), bar.Max)); err != nil {
 		return err
 	}
-	return pause(ctx, stillTime)
+	return ui.Sleep(ctx, stillTime)
 }
 
 // wheel scrolls a pane that shows no bars, as Qt's tables do not. It learns how

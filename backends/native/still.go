@@ -58,7 +58,7 @@ func (l *look) awaitStill(ctx context.Context, n *tree.Node) error {
 // lookAgain says if a node has moved or changed by some time.
 func (l *look) lookAgain(ctx context.Context, n *tree.Node, due time.Time) error {
 	a, rect, states := l.app, n.Rect, n.States
-	if err := pause(ctx, time.Until(due)); err != nil {
+	if err := ui.Sleep(ctx, time.Until(due)); err != nil {
 		return err
 	}
 	// The round trip through its queue gives a starved app the time to draw.
@@ -103,19 +103,4 @@ func (l *look) survey(ctx context.Context, n *tree.Node) error {
 		}
 	}
 	return err
-}
-
-// pause waits for a time that no event ends.
-func pause(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return nil
-	}
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -130,7 +130,7 @@ func (f *film) shoot() {
 		}
 		// Filming takes no more than a third of the time.
 		took := time.Since(began)
-		_ = engine.Sleep(f.rolling, max(frameGap-took, 2*took))
+		_ = ui.Sleep(f.rolling, max(frameGap-took, 2*took))
 		for waiting := true; waiting; {
 			select {
 			case <-time.After(poll):

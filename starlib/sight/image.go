@@ -78,7 +78,7 @@ func findImage(c *engine.Call, _ *engine.App, screen *image.RGBA, link ui.Link, 
 func score(match vision.Match) string { return fmt.Sprintf("%.2f", math.Floor(match.Score*100)/100) }
 
 // stopped prefers the reason why the run was stopped to the error that it caused.
-func stopped(c *engine.Call, err error) error { return cmp.Or(engine.Sleep(c.Context(), 0), err) }
+func stopped(c *engine.Call, err error) error { return cmp.Or(ui.Sleep(c.Context(), 0), err) }
 
 // explainMiss keeps the best candidate, and says how near it came.
 func explainMiss(c *engine.Call, template *vision.Template, screen *image.RGBA, boxes []image.Rectangle, threshold float64) string {

@@ -86,11 +86,11 @@ func pause(c *engine.Call, repainted <-chan struct{}, longest time.Duration) err
 	select {
 	case <-repainted:
 		// The repaint may be one that the picture already shows.
-		return engine.Sleep(c.Context(), longest/2)
+		return ui.Sleep(c.Context(), longest/2)
 	case <-c.Context().Done():
 	case <-time.After(longest):
 	}
-	return engine.Sleep(c.Context(), 0)
+	return ui.Sleep(c.Context(), 0)
 }
 
 func unchanged(before, after *image.RGBA, matches []ui.Element) bool {
@@ -120,7 +120,7 @@ func steady(c *engine.Call, quiet time.Duration, shoot func() (*image.RGBA, erro
 	const mostPictures = 8
 	last, err := shoot()
 	for taken := 1; err == nil && taken < mostPictures; taken++ {
-		if err := engine.Sleep(c.Context(), quiet); err != nil {
+		if err := ui.Sleep(c.Context(), quiet); err != nil {
 			return nil, err
 		}
 		before := last
