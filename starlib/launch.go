@@ -139,7 +139,10 @@ func launch(c *engine.Call) (starlark.Value, error) {
 	}
 	app, err := awaitWindow(c, started, &record)
 	if err == nil && app.Alive() {
-		err = finishNativeLaunch(c, app, started, &record)
+		// Dismissing its only window may well end it.
+		if err = finishNativeLaunch(c, app, started, &record); err != nil && c.MayYetWait(err) {
+			err = nil
+		}
 	}
 	if err != nil {
 		return nil, err
