@@ -25,9 +25,12 @@ type App struct {
 	x       *x11.Conn
 	busName *ui.Pattern
 
-	readers        []*atspi.App // one for each of its processes on the bus
-	shownAt        time.Time    // when it was first seen to have a window
-	last           *look        // the latest look, until any input
+	readers []*atspi.App // one for each of its processes on the bus
+	// sawBare is set while a window has no elements. One process can join the bus
+	// twice, as a browser does for its GTK dialogs.
+	sawBare        bool
+	shownAt        time.Time // when it was first seen to have a window
+	last           *look     // the latest look, until any input
 	input, clicked receipt
 	clickedAt      ui.Point
 	clickedLast    string // the element that the latest input was a click on
@@ -188,7 +191,7 @@ func (a *App) connect(ctx context.Context, windows []x11.Window) error {
 	unread := func(w x11.Window) bool {
 		return !slices.ContainsFunc(a.readers, func(reader *atspi.App) bool { return reader.PID == w.PID })
 	}
-	if a.desk.bus == nil || len(a.readers) > 0 && !slices.ContainsFunc(windows, unread) {
+	if a.desk.bus == nil || len(a.readers) > 0 && !a.sawBare && !slices.ContainsFunc(windows, unread) {
 		return nil
 	}
 	peers, err := a.desk.bus.Peers(ctx)

@@ -66,7 +66,8 @@ func (a *App) look(ctx context.Context, scope atspi.Scope) (*look, error) {
 		l.trusting = l.trusting || snapshot.Trusting
 	}
 	l.readable = l.readable || len(a.readers) > 0 && current(windows) == nil
-	root.Children = append(root.Children, l.bareWindows()...)
+	bare := l.bareWindows()
+	root.Children, a.sawBare = append(root.Children, bare...), len(bare) > 0
 	l.Tree, l.ended = tree.New(root, l), time.Now()
 	return l, nil
 }
