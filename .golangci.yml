@@ -36,3 +36,7 @@ formatters:
   settings:
     goimports:
       local-prefixes: [kasmstar]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

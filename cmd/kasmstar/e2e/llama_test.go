@@ -26,7 +26,7 @@ func TestLlamaAnswersAboutAPage(t *testing.T) {
 		expect_equal(vision.audit().attempted, 2)
 	`)
 	lacks(t, r.Report.Grounding[0].Note, "no position", "cut off")
-	same(t, "calls", r.Report.Agentic.Usage.Calls, 4)
+	same(t, "calls", r.Agentic.Usage.Calls, 4)
 }
 
 func TestLlamaTakesEveryToolsSchema(t *testing.T) {
@@ -35,7 +35,7 @@ func TestLlamaTakesEveryToolsSchema(t *testing.T) {
 	w.Env["KASM_RUNTIME_MODEL_TIMEOUT"] = "5m"
 	r := w.Run(report.PassWithConcerns, "browse(\"$URL/counter\")\nagent.run(\"Count\", max_steps = 2)")
 	has(t, r.Why(), "used up its 2 turns")
-	same(t, "answered calls", r.Report.Agentic.Usage.Calls, 2)
+	same(t, "answered calls", r.Agentic.Usage.Calls, 2)
 }
 
 func TestLlamaRunsTheLoopThroughAnOverflow(t *testing.T) {
@@ -43,7 +43,7 @@ func TestLlamaRunsTheLoopThroughAnOverflow(t *testing.T) {
 	w.Env["KASM_RUNTIME_FUNCTION_CALLING_TOOL_CHOICE"], w.Env["KASM_RUNTIME_MODEL_EXTRA_BODY"] = "required", modeltest.ForceToolCall("todo", "add")
 	w.Env["KASM_RUNTIME_MAX_TOKENS_AGENT"] = "200"
 	r := w.Run(report.PassWithConcerns, "browse(\"$URL/counter\")\nagent.run(\"Count\", tools = [\"bug\"], max_steps = 20)")
-	a := r.Report.Agentic
+	a := r.Agentic
 	has(t, r.Why(), "used up its 20 turns")
 	if len(r.Rows("tool:")) < 15 || a.ContextRecoveries == 0 || a.Usage.Calls != 20 {
 		t.Errorf("%d calls became rows, with the record %+v and %+v", len(r.Rows("tool:")), a, a.Usage)
