@@ -95,7 +95,7 @@ func TestPixelLocatorsInAPage(t *testing.T) {
 	}
 	same(t, "events", w.Events(), []string{"lower", "upper", "Start", "runner at 260", "dom"})
 	same(t, "the click's backend and rung", fmt.Sprint(r.Row("click").Backend, " ", r.Row("click").Rung), "vision element")
-	same(t, "render", r.Report.Visual.Render, "rendered")
+	same(t, "render", r.Visual.Render, "rendered")
 	checks := r.Rows("check")
 	has(t, strings.Join(checks[0].Failure.Near, " "), `by.ocr("Stop")`)
 	has(t, checks[1].Failure.Seen, "the best candidate, at 200,")
@@ -154,7 +154,7 @@ func TestBaselineAndTextOnADesktop(t *testing.T) {
 		click(by.image("add.png"), expect = "Items: 2")
 	`, "--update-images")
 	same(t, "events", w.Events(), []string{"Add", "Print", "Add"})
-	same(t, "compared", r.Report.Visual.Baseline.Compared, false)
+	same(t, "compared", r.Visual.Baseline.Compared, false)
 	candidates, _ := filepath.Glob(filepath.Join(r.Folder, "baseline-candidate", "candidate-*.png"))
 	content, err := os.ReadFile(strings.Join(candidates, ""))
 	must(t, err)
@@ -164,7 +164,7 @@ func TestBaselineAndTextOnADesktop(t *testing.T) {
 	must(t, vision.Save(w.Path("baseline/good-all.png"), stripes))
 	w.Write("same.star", "launch($SHOP)")
 	w.Write("other.star", "launch($SHOP)")
-	has(t, w.RunPaths(report.Pass, "same.star").Report.Visual.Baseline.Assessment, "similar", "same/good-1.png")
+	has(t, w.RunPaths(report.Pass, "same.star").Visual.Baseline.Assessment, "similar", "same/good-1.png")
 	has(t, w.RunPaths(report.PassWithConcerns, "other.star").Why(), "baseline drift", "good-all.png")
 }
 
@@ -198,7 +198,7 @@ func TestGroundingAndJudgement(t *testing.T) {
 	`)
 	same(t, "events", w.Events(), []string{"upper", "lower", "upper"})
 	var got []string
-	for _, g := range r.Report.Grounding {
+	for _, g := range r.Grounding {
 		got = append(got, fmt.Sprint(g.Description, " ", g.Found, g.Clicked, g.Verified, " ", g.Outcome))
 	}
 	same(t, "groundings", got, []string{
@@ -210,15 +210,15 @@ func TestGroundingAndJudgement(t *testing.T) {
 		same(t, row.Action, row.OK, false)
 	}
 	has(t, r.Why(), "it is black")
-	same(t, "reading", r.Report.Visual.Description, "a game")
-	same(t, "geometry", r.Report.Agent.Vision.CaptureGeometry, "1280x720")
+	same(t, "reading", r.Visual.Description, "a game")
+	same(t, "geometry", r.Agent.Vision.CaptureGeometry, "1280x720")
 	pink := 0
 	for _, request := range server.Requests() {
 		lacks(t, request.Body, "pin-5521-secret")
 		pink += strings.Count(request.Text, "is pink")
 	}
 	same(t, "questions about a still screen, one for each call", pink, 3)
-	same(t, "calls", r.Report.Agentic.Usage.Calls, len(server.Requests()))
+	same(t, "calls", r.Agentic.Usage.Calls, len(server.Requests()))
 }
 
 func TestAuditSpotsAWrongConvention(t *testing.T) {
@@ -234,11 +234,11 @@ func TestAuditSpotsAWrongConvention(t *testing.T) {
 		i := int(regexp.MustCompile(`the button "Key (\d)"`).FindStringSubmatch(r.Text)[1][0] - '0')
 		return modeltest.Say(fmt.Sprintf(`{"x": %d, "y": %d}`, (130+150*i)*1000/1280, (115+100*i)*1000/720))
 	})
-	audit := w.Run(report.Pass, "browse(\"$URL/keys\")\nvision.audit()").Report.GroundingAudit
+	audit := w.Run(report.Pass, "browse(\"$URL/keys\")\nvision.audit()").GroundingAudit
 	same(t, "attempted, found, hit, skipped", []int{audit.Attempted, audit.Found, audit.InBBox, audit.Skipped}, []int{5, 5, 0, 1})
 	has(t, audit.Systematic, "5 of 5 answers would hit if model.answer_convention were normalized")
 	w.Env["KASM_RUNTIME_MODEL_ANSWER_CONVENTION"] = "normalized"
-	audit = w.Run(report.Pass, "browse(\"$URL/keys\")\nvision.audit(limit = 3)").Report.GroundingAudit
+	audit = w.Run(report.Pass, "browse(\"$URL/keys\")\nvision.audit(limit = 3)").GroundingAudit
 	if audit.InBBox != 3 || audit.P90Px > 2 || audit.Systematic != "" {
 		t.Errorf("with the right convention: %+v", audit)
 	}
@@ -254,7 +254,7 @@ func TestADeadModelJudgesNothing(t *testing.T) {
 		vision.click("the upper token")
 	`)
 	same(t, "requests: the launch, and three calls tried three times", len(server.Requests()), 10)
-	same(t, "deterministic only", r.Report.Agent.DeterministicOnly, true)
+	same(t, "deterministic only", r.Agent.DeterministicOnly, true)
 	has(t, r.Rows("expect")[4].Result, "not judged", "given up on")
 	same(t, "events", len(w.Events()), 0)
 }
