@@ -17,6 +17,8 @@ type findings struct {
 	passed bool
 	// endedByFailure says that the last of the failures ended the run.
 	endedByFailure bool
+	// endedBySkip says that the last of the skips did.
+	endedBySkip bool
 }
 
 // outcome is the severity roll-up of a whole run.
@@ -79,7 +81,7 @@ func (r *Report) find(ended Ended) findings {
 	case CauseBlocked:
 		f.blocks = append(f.blocks, joinText(": ", FileLine(ended.Failure.Source), "blocked", ended.Failure.Message))
 	case CauseSkipped:
-		f.skips = append(f.skips, "skipped: "+ended.Failure.Message)
+		f.skips, f.endedBySkip = append(f.skips, "skipped: "+ended.Failure.Message), true
 	}
 	return f
 }

@@ -59,6 +59,7 @@ func TestEveryEnding(t *testing.T) {
 		{"pass/completed/skipped", []Event{plain, skipped, done}},
 		{"pass/completed/skipped", []Event{plain, ending(CauseSkipped)}},
 		{"pass/completed/skipped", []Event{xfail, failed, unjudged, ending(CauseFailed)}},
+		{"pass/completed/skipped", []Event{xfail, passed, ending(CauseSkipped)}},
 		{"pass-with-concerns/completed/passed", []Event{plain, concern, done}},
 		{"pass-with-concerns/completed/passed", []Event{plain, Attempt{N: 1, Verdict: AppFailed}, done}},
 		{"pass-with-concerns/completed/passed", []Event{plain, Agentic{Degraded: true}, done}},
@@ -103,6 +104,13 @@ func TestEveryEnding(t *testing.T) {
 		if r.Verdict == Pass && slices.ContainsFunc(r.Checks, func(c Check) bool { return Severest(c.Outcome, Passed) != Passed }) {
 			t.Errorf("%+v passes with the checks %+v", c.events, r.Checks)
 		}
+	}
+}
+
+func TestAPassThatSkippedItsRestSaysSo(t *testing.T) {
+	r := fold(t, Started{}, Check{Outcome: Passed}, ending(CauseSkipped))
+	if r.Verdict != Pass || r.Run.Result != Result(Passed) || !slices.Equal(r.Reasons, []string{"the rest was skipped: why"}) {
+		t.Errorf("got %s, %s, for the reasons %q", r.Verdict, r.Run.Result, r.Reasons)
 	}
 }
 

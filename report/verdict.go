@@ -124,6 +124,9 @@ func (r *Report) judgeCompleted(f findings, started Started) {
 	}
 	if outcome == Skipped {
 		r.Reasons = append(r.Reasons, f.skips...)
+	} else if f.endedBySkip {
+		// What held before it gives the result, which must not read as if all had run.
+		r.Reasons = append(r.Reasons, "the rest was "+f.skips[len(f.skips)-1])
 	}
 	r.Run.Result = r.result(outcome)
 }
@@ -132,6 +135,10 @@ func (r *Report) judgeCompleted(f findings, started Started) {
 func (r *Report) expectFailure(f *findings, why string) {
 	switch f.outcome() {
 	case Passed:
+		if f.endedBySkip { // it may not have come to what fails
+			f.passed = false
+			return
+		}
 		f.failures = []*Failure{{Source: r.Run.File, Message: "the test passed, but is marked xfail: " + why}}
 	case Failed:
 		*f = findings{concerns: f.concerns, skips: append([]string{"failed as expected: " + why}, reasons(f.failures)...)}
