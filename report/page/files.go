@@ -54,7 +54,8 @@ func ListFiles(dir string) []File {
 
 // isPreviewed picks the files that the runtime wrote, and so cleared of secrets.
 func isPreviewed(name string) bool {
-	return name == TestCaseFile || name == "failure-tree.txt" || name == "replay.star" || path.Dir(name) == "logs"
+	isLog := path.Dir(name) == "logs" && path.Ext(name) == ".tail"
+	return isLog || name == TestCaseFile || name == "failure-tree.txt" || name == "replay.star"
 }
 
 // inertTypes are the types that a browser shows and never runs.

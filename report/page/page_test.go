@@ -80,9 +80,11 @@ func TestPagesNameNothingOnTheNetwork(t *testing.T) {
 
 func TestOnlyTheRuntimesOwnTextIsCopiedIntoThePage(t *testing.T) {
 	dir := t.TempDir()
-	writeFiles(t, dir, map[string]string{"logs/app.tail": "started", "files/download.txt": "private", "logs/huge.tail": strings.Repeat("x", LongestPreview+1)})
+	writeFiles(t, dir, map[string]string{"logs/app.tail": "started", "files/download.txt": "private", "logs/theirs.log": "private",
+		"logs/huge.tail": strings.Repeat("x", LongestPreview+1)})
 	got, _ := json.Marshal(ListFiles(dir))
-	want := `[{"path":"files/download.txt","bytes":7},{"path":"logs/app.tail","bytes":7,"text":"started"},{"path":"logs/huge.tail","bytes":131073}]`
+	want := `[{"path":"files/download.txt","bytes":7},{"path":"logs/app.tail","bytes":7,"text":"started"},{"path":"logs/huge.tail","bytes":131073},` +
+		`{"path":"logs/theirs.log","bytes":7}]`
 	if string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
