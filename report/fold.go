@@ -46,9 +46,6 @@ type Builder struct {
 	noModel   bool
 }
 
-// Ended reports whether the trace's closing event has been added.
-func (b *Builder) Ended() bool { return b.ended != nil }
-
 // Add takes in the next entry.
 func (b *Builder) Add(entry Entry) {
 	b.lastMS = max(b.lastMS, entry.AtMS)

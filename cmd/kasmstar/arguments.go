@@ -1,9 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -26,7 +28,8 @@ func flagsFirst(commands []*cli.Command, args []string) ([]string, error) {
 		return append([]string{args[0]}, rest...), err
 	}
 
-	flags, others := []string{args[0]}, []string{"--"}
+	flags := []string{args[0]}
+	var others []string
 	for ; len(rest) > 0 && rest[0] != "--"; rest = rest[1:] {
 		if len(rest[0]) < 2 || rest[0][0] != '-' {
 			others = append(others, rest[0])
@@ -37,6 +40,9 @@ func flagsFirst(commands []*cli.Command, args []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
+		if slices.Contains(cli.HelpFlag.Names(), name) {
+			return []string{args[0], "--help"}, nil // the parser would take a path for a help topic
+		}
 		flags = append(flags, rest[0])
 		if takesValue && !hasValue {
 			if len(rest) == 1 {
@@ -46,7 +52,11 @@ func flagsFirst(commands []*cli.Command, args []string) ([]string, error) {
 			flags = append(flags, rest[0])
 		}
 	}
-	return slices.Concat(flags, others, rest[min(len(rest), 1):]), nil
+	others = append(others, rest[min(len(rest), 1):]...)
+	if command.ArgsUsage == "" && len(others) > 0 {
+		return nil, fmt.Errorf("%s takes no argument, and got %q", command.Name, others[0])
+	}
+	return slices.Concat(flags, []string{"--"}, others), nil
 }
 
 func lookUpFlag(command *cli.Command, name string) (takesValue bool, err error) {
@@ -66,4 +76,25 @@ func dashed(name string) string {
 		return "-" + name
 	}
 	return "--" + name
+}
+
+func switchFlag(name, usage string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+}
+
+// duration is a flag's value in seconds or with a unit, as in a setting or a scenario.
+type duration time.Duration
+
+func (d *duration) String() string { return time.Duration(*d).String() }
+
+func (d *duration) Set(text string) error {
+	parsed, err := time.ParseDuration(text)
+	if err != nil {
+		parsed, err = time.ParseDuration(text + "s")
+	}
+	if err != nil || parsed < 0 {
+		return errors.New("want seconds, or a duration such as 500ms")
+	}
+	*d = duration(parsed)
+	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -12,13 +11,9 @@ import (
 
 	"kasmstar/engine/script"
 	"kasmstar/engine/selection"
-	"kasmstar/report/format"
 	"kasmstar/starlib"
 	"kasmstar/stdlib"
 )
-
-// exitMistakes is the exit code of check and fmt when a file needs mending.
-const exitMistakes = 1
 
 func checkCommand() *cli.Command {
 	return &cli.Command{
@@ -41,9 +36,7 @@ func check(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, note := range loaded.Notes {
-		fmt.Fprintln(c.App.ErrWriter, "note:", format.Printable(note))
-	}
+	printNotes(c.App.ErrWriter, loaded.Notes...)
 	loader := script.NewLoader(loaded.Root, stdlib.Files, starlib.Library().Language())
 	checked := map[*script.File]bool{}
 	mistakes := 0
@@ -57,7 +50,7 @@ func check(c *cli.Context) error {
 	}
 	if mistakes > 0 {
 		fmt.Fprintf(c.App.ErrWriter, "%s in %s\n", counted(mistakes, "mistake"), counted(len(paths), "file"))
-		return exitCode(exitMistakes)
+		return exitCode(exitFindings)
 	}
 	fmt.Fprintf(c.App.ErrWriter, "no mistakes in %s\n", counted(len(paths), "file"))
 	return nil
@@ -81,18 +74,4 @@ func sourceFiles(c *cli.Context) ([]string, error) {
 		return nil, fmt.Errorf("there are no .star files in %s", strings.Join(given, ", "))
 	}
 	return paths, nil
-}
-
-func printProblems(w io.Writer, problems script.Problems) int {
-	if len(problems) > 0 {
-		fmt.Fprintln(w, format.Printable(problems.Error()))
-	}
-	return len(problems)
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

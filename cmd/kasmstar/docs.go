@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"kasmstar/engine/reference"
+	"kasmstar/report/page"
 	"kasmstar/starlib"
 	"kasmstar/stdlib"
 )
@@ -37,4 +39,14 @@ func printDocs(c *cli.Context) error {
 	}
 	_, err = io.WriteString(c.App.Writer, text)
 	return err
+}
+
+// pageFunctions lists the builtins for the pages' Functions panel, each with its first sentence.
+func pageFunctions() []page.Function {
+	var functions []page.Function
+	for _, builtin := range starlib.Library().Builtins {
+		sentence, _, _ := strings.Cut(builtin.Doc, ". ")
+		functions = append(functions, page.Function{Signature: builtin.String(), Group: builtin.Group, Doc: strings.TrimSuffix(sentence, ".") + "."})
+	}
+	return functions
 }

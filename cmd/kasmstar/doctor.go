@@ -21,7 +21,7 @@ func doctorCommand() *cli.Command {
 		Usage: "try out what scenarios need on this machine, and say how to get what is missing",
 		Description: "It starts a desktop and a browser, and asks the model one question if one is set.\n" +
 			"It exits with 1 when no scenario could run.",
-		Flags:  sessionFlags(),
+		Flags:  desktopFlags(),
 		Action: examine,
 	}
 }
@@ -43,7 +43,7 @@ func examine(c *cli.Context) error {
 	})
 	_, err := io.WriteString(c.App.Writer, "\n"+found.Summary()+"\n")
 	if err == nil && !found.CanRun() {
-		return exitCode(1)
+		return exitCode(exitFindings)
 	}
 	return err
 }

@@ -51,7 +51,7 @@ func formatFiles(c *cli.Context) error {
 		}
 	}
 	if trouble == nil && needsMending {
-		return exitCode(exitMistakes)
+		return exitCode(exitFindings)
 	}
 	return errors.Join(trouble...)
 }
@@ -64,12 +64,12 @@ func formatStream(c *cli.Context) error {
 	text, err := formatted("<stdin>", data)
 	if problems, ok := errors.AsType[script.Problems](err); ok {
 		printProblems(c.App.ErrWriter, problems)
-		return exitCode(exitMistakes)
+		return exitCode(exitFindings)
 	}
 	if err == nil && !c.Bool("check") {
 		_, err = io.WriteString(c.App.Writer, text)
 	} else if err == nil && text != string(data) {
-		err = exitCode(exitMistakes)
+		err = exitCode(exitFindings)
 	}
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"image/png"
@@ -40,7 +39,7 @@ func inspectCommand() *cli.Command {
 			switchFlag("pointer", "list only the element under the pointer"),
 			&cli.StringFlag{Name: "at", Usage: "list only the element at `X,Y` of a screenshot"},
 			&cli.StringSliceFlag{Name: "do", Usage: "first run this `STATEMENT`, say to open a dialog", KeepSpace: true},
-			&cli.DurationFlag{Name: "wait", Usage: "first wait this `DURATION`, to move the pointer or open a menu by hand"},
+			&cli.GenericFlag{Name: "wait", Value: new(duration), DefaultText: "none", Usage: "first wait this `DURATION`, to move the pointer or open a menu by hand"},
 			switchFlag("json", "print JSON"),
 			&cli.StringFlag{Name: "screenshot", Usage: "save a PNG `FILE` with the elements numbered"},
 		}, sessionFlags()),
@@ -72,10 +71,7 @@ func inspectApp(c *cli.Context) error {
 		}
 	}
 	if c.Bool("json") {
-		encoder := json.NewEncoder(c.App.Writer)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(listing)
+		return printJSON(c.App.Writer, listing.Document())
 	}
 	_, err = io.WriteString(c.App.Writer, format.Printable(listing.Text(query.Picture)))
 	return err
@@ -99,21 +95,14 @@ func inspectQuery(c *cli.Context) (inspect.Query, error) {
 }
 
 func look(c *cli.Context, session *engine.Session, opening string, query inspect.Query) (inspect.Listing, error) {
-	prompt := session.Options().Loader.Prompt(session.Thread(), session.Predeclared(), nil)
-	run := func(statement string) error {
-		entry, err := prompt.Read(statement)
-		if err == nil {
-			_, err = entry.Run()
-		}
-		return err
-	}
+	run := statementRunner(session)
 	for _, statement := range append([]string{opening}, c.StringSlice("do")...) {
 		if err := run(statement); err != nil {
 			return inspect.Listing{}, err
 		}
 	}
 	select {
-	case <-time.After(c.Duration("wait")):
+	case <-time.After(time.Duration(*c.Generic("wait").(*duration))):
 	case <-session.Context().Done():
 	}
 
@@ -158,6 +147,15 @@ func underPointer(ctx context.Context, options desktop.Options) (at ui.Point, pi
 	return at, window.PID, nil
 }
 
+type windowList struct {
+	Windows []listedWindow `json:"windows"`
+}
+
+type listedWindow struct {
+	Title string `json:"title"`
+	PID   int    `json:"pid"`
+}
+
 func listWindows(c *cli.Context, options desktop.Options) error {
 	own, err := ownDesktop(c.Context, options)
 	if err != nil {
@@ -169,15 +167,11 @@ func listWindows(c *cli.Context, options desktop.Options) error {
 		return err
 	}
 	if c.Bool("json") {
-		type window struct {
-			Title string `json:"title"`
-			PID   int    `json:"pid"`
-		}
-		listed := []window{}
+		all := windowList{Windows: []listedWindow{}}
 		for _, w := range windows {
-			listed = append(listed, window{w.Title, w.PID})
+			all.Windows = append(all.Windows, listedWindow{w.Title, w.PID})
 		}
-		return json.NewEncoder(c.App.Writer).Encode(map[string][]window{"windows": listed})
+		return printJSON(c.App.Writer, all)
 	}
 	fmt.Fprintf(c.App.Writer, "# %s on the desktop\n", counted(len(windows), "window"))
 	for _, w := range windows {

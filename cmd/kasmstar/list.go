@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -50,6 +49,9 @@ func list(c *cli.Context) error {
 	if len(ch.paths) == 0 {
 		ch.paths = []string{"."}
 	}
+	if ch.remark != "" {
+		printNotes(c.App.ErrWriter, ch.remark)
+	}
 	r := runner.New(options)
 	defer r.Close()
 	worker.OnSignal(r.Interrupt)
@@ -74,9 +76,7 @@ func list(c *cli.Context) error {
 
 func printList(w io.Writer, scenarios []listed, asJSON bool) error {
 	if asJSON {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(scenarios)
+		return printJSON(w, scenarios)
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, s := range scenarios {

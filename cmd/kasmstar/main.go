@@ -38,8 +38,13 @@ func commands() []*cli.Command {
 	}
 }
 
-// exitTrouble is the exit code of every error, as it is of a test-error.
-const exitTrouble = 2
+// The exit codes agree with those of the verdicts.
+const (
+	// exitFindings is for a command that did its work, and found something wrong.
+	exitFindings = 1
+	// exitTrouble is for every error.
+	exitTrouble = 2
+)
 
 // exitCode is the error of a command that has already said all there is to say.
 type exitCode int
@@ -77,7 +82,8 @@ func newApp() *cli.App {
 		UsageText: "kasmstar COMMAND [flags] [arguments]",
 		Description: "With no command, it runs the scenario in KASM_RUNTIME_SCENARIO.\n" +
 			"A run exits with 0 if it passed, 1 if the app failed, and 2 if it reached no verdict.",
-		Version:  buildVersion(),
+		// The parser's own would take -v, which people type for more output.
+		Flags:    []cli.Flag{switchFlag("version", "print the version")},
 		Commands: commands(),
 		Action:   withoutCommand,
 		Writer:   os.Stdout, ErrWriter: os.Stderr,
@@ -105,6 +111,9 @@ func usageError(c *cli.Context, err error, _ bool) error {
 }
 
 func withoutCommand(c *cli.Context) error {
+	if c.Bool("version") {
+		return printVersion(c)
+	}
 	if !c.Args().Present() {
 		return runOne(c)
 	}

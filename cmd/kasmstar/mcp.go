@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -45,9 +44,6 @@ func workForMCP(ctx context.Context, options engine.Options, scenario engine.Sce
 }
 
 func serveMCP(c *cli.Context) error {
-	if c.Args().Present() {
-		return fmt.Errorf("mcp takes no argument, and got %q", c.Args().First())
-	}
 	loaded, options, wrong := loadSettings(c)
 	catalog, err := tools.NewCatalog(starlib.Library().Language(), loaded.Config.Tools.Allow, tools.MCP)
 	view, badLive := startLive(c, &options)

@@ -35,7 +35,7 @@ func recordCommand() *cli.Command {
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the scenario to `FILE`", DefaultText: "standard output"},
 			switchFlag("force", "replace the file if it exists"),
 			&cli.StringFlag{Name: "hot-key", Value: "F9", Usage: "add a check with this `KEY`"},
-		}, subjectFlags(), sessionFlags()),
+		}, subjectFlags(), desktopFlags()),
 		Action: record,
 	}
 }
@@ -99,11 +99,7 @@ func record(c *cli.Context) error {
 }
 
 func openToRecord(session *engine.Session, opening string) (ui.Recordable, error) {
-	entry, err := session.Options().Loader.Prompt(session.Thread(), session.Predeclared(), nil).Read(opening)
-	if err == nil {
-		_, err = entry.Run()
-	}
-	if err != nil {
+	if err := statementRunner(session)(opening); err != nil {
 		return nil, errors.New(repl.Explain(session, err))
 	}
 	app, ok := session.Current().App.(ui.Recordable)

@@ -97,7 +97,7 @@ func converse(c *cli.Context, terminal *repl.Terminal, settings *runner.Settings
 	case !finished:
 		return w.Death()
 	case err == nil && failed && !interactive:
-		return exitCode(exitMistakes)
+		return exitCode(exitFindings)
 	}
 	return err
 }

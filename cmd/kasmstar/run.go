@@ -10,10 +10,8 @@ import (
 
 	"kasmstar/engine/runner"
 	"kasmstar/engine/selection"
-	"kasmstar/engine/worker"
 	"kasmstar/report"
 	"kasmstar/report/console"
-	"kasmstar/report/folder"
 )
 
 const mostRepeats = 100000
@@ -45,10 +43,6 @@ func runCommand() *cli.Command {
 		}),
 		Action: run,
 	}
-}
-
-func switchFlag(name, usage string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
 }
 
 func run(c *cli.Context) error {
@@ -122,33 +116,6 @@ func rerunFlags(c *cli.Context) []string {
 	return flags
 }
 
-// openRun takes the output folder, sparing the run's own files in it, and returns
-// a runner that signals interrupt. The options have their Console already.
-func openRun(dir string, options *runner.Options, files []selection.File) (r *runner.Runner, closeRun func(), err error) {
-	var inputs []string
-	for _, file := range files {
-		inputs = append(inputs, file.Path)
-	}
-	if options.Out, err = folder.Open(dir, inputs...); err != nil {
-		options.Console.Close()
-		return nil, nil, err
-	}
-	options.Record.Functions = pageFunctions()
-	r = runner.New(*options)
-	worker.OnSignal(func(why *worker.Stop) {
-		r.Interrupt(why)
-		go options.Console.Say(why.By + ": stopping; another ends the scenarios without their clean-up")
-	})
-	for _, note := range options.Notes {
-		options.Console.Say("note: " + r.Redactor().Text(note))
-	}
-	return r, func() {
-		r.Close()
-		options.Console.Close()
-		options.Out.Close()
-	}, nil
-}
-
 // runOne is kasmstar with no command. The record goes in the output folder itself.
 func runOne(c *cli.Context) error {
 	loaded, options, wrong := loadSettings(c)
@@ -180,16 +147,4 @@ func runOne(c *cli.Context) error {
 	items[0].Folder = ""
 	all := r.Run(items).Scenarios
 	return exitAs(r, all[len(all)-1].Verdict) // its setups come before it
-}
-
-// exitAs gives the exit code of a run that has one record and no summary.
-func exitAs(r *runner.Runner, verdict report.Verdict) error {
-	if err := r.Err(); err != nil {
-		return withheld(err)
-	}
-	return exitCode(verdict.ExitCode())
-}
-
-func withheld(err error) error {
-	return fmt.Errorf("%w\nDONE is withheld, and the run has no verdict", err)
 }

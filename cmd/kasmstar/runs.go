@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -90,14 +89,22 @@ func pickingFlags() []cli.Flag {
 
 // withPicked hands on the runs that the flags and the ids pick.
 func withPicked(c *cli.Context, use func(*store.Store, []*store.Entry) error) error {
-	values := url.Values{"q": {c.String("search")}, "since": {c.String("since")}, "until": {c.String("until")}}
-	for _, criterion := range store.Criteria() {
-		values[criterion.Name] = c.StringSlice(criterion.Name)
-		// An unset shell variable must not widen an export to every run.
-		if slices.Contains(values[criterion.Name], "") {
-			return fmt.Errorf("--%s is empty", criterion.Name)
+	values := url.Values{}
+	for _, flag := range []string{"search", "since", "until"} {
+		if c.IsSet(flag) {
+			values.Set(flag, strings.TrimSpace(c.String(flag)))
 		}
 	}
+	for _, criterion := range store.Criteria() {
+		values[criterion.Name] = c.StringSlice(criterion.Name)
+	}
+	for flag, given := range values {
+		// An unset shell variable must not widen an export to every run.
+		if slices.Contains(given, "") {
+			return fmt.Errorf("--%s is empty", flag)
+		}
+	}
+	values["q"] = values["search"]
 	values["id"] = append(values["id"], c.Args().Slice()...)
 	filter, err := store.ParseFilter(values, time.Now())
 	if err != nil {
@@ -146,10 +153,7 @@ func listRuns(c *cli.Context) error {
 		for i, e := range entries {
 			runs[i] = e.Run
 		}
-		encoder := json.NewEncoder(c.App.Writer)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(runs)
+		return printJSON(c.App.Writer, runs)
 	})
 }
 
@@ -195,7 +199,7 @@ func sendToTestRail(c *cli.Context, s *store.Store, entries []*store.Entry) erro
 	receipt, err := client.Export(c.Context, s, entries, cmp.Or(c.Int("testrail-run"), settings.TestRail.RunID))
 	fmt.Fprintln(c.App.Writer, receipt)
 	if err == nil && len(receipt.Unknown) > 0 {
-		return exitCode(1)
+		return exitCode(exitFindings)
 	}
 	return err
 }
@@ -220,7 +224,7 @@ func deleteAndSay(c *cli.Context, s *store.Store, ids []report.Word) error {
 }
 
 func pruneRuns(c *cli.Context) (err error) {
-	if c.NArg() > 0 || !c.IsSet("older-than") && !c.IsSet("keep") || c.Int("keep") < 0 {
+	if !c.IsSet("older-than") && !c.IsSet("keep") || c.Int("keep") < 0 {
 		return errors.New("write: kasmstar runs prune --store DIR, with --older-than AGE, --keep N or both")
 	}
 	var before time.Time

@@ -2,22 +2,18 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"kasmstar/engine/config"
 	"kasmstar/report/guard"
-	"kasmstar/report/page"
 	"kasmstar/report/runsview"
 	"kasmstar/report/store"
 	"kasmstar/report/testrail"
-	"kasmstar/starlib"
 )
 
 func serveCommand() *cli.Command {
@@ -34,9 +30,6 @@ func serveCommand() *cli.Command {
 }
 
 func serve(c *cli.Context) error {
-	if c.NArg() > 0 {
-		return errors.New("write: kasmstar serve --store DIR [--addr ADDR]")
-	}
 	settings, err := operatorSettings(c)
 	if err != nil {
 		return err
@@ -71,25 +64,6 @@ func browserAddress(listener *guard.Listener) string {
 	return listener.URL()
 }
 
-// operatorSettings loads the settings for a command that runs no scenario.
-func operatorSettings(c *cli.Context) (config.Config, error) {
-	loaded, err := config.Load(config.Sources{File: c.String("config"), Environ: os.Environ()})
-	for _, note := range loaded.Notes {
-		fmt.Fprintln(c.App.ErrWriter, "note:", note)
-	}
-	return loaded.Config, err
-}
-
 func testRailClient(settings config.Config) (*testrail.Client, error) {
 	return testrail.New(settings.TestRail.URL, settings.TestRail.User, settings.TestRail.APIKey)
-}
-
-// pageFunctions lists the builtins for the pages' Functions panel, each with its first sentence.
-func pageFunctions() []page.Function {
-	var functions []page.Function
-	for _, builtin := range starlib.Library().Builtins {
-		sentence, _, _ := strings.Cut(builtin.Doc, ". ")
-		functions = append(functions, page.Function{Signature: builtin.String(), Group: builtin.Group, Doc: strings.TrimSuffix(sentence, ".") + "."})
-	}
-	return functions
 }

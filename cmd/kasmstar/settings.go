@@ -27,15 +27,13 @@ func paramFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "param", Usage: "give param() a `NAME=VALUE`", KeepSpace: true}
 }
 
-func outFlag() cli.Flag {
-	return &cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the record to `DIR`", DefaultText: "kasmstar-out"}
-}
+// sessionFlags are for every command that runs a person's statements on apps.
+func sessionFlags() []cli.Flag { return append(desktopFlags(), paramFlag()) }
 
-// sessionFlags are for every command that drives apps.
-func sessionFlags() []cli.Flag {
+// desktopFlags are for every command that opens apps.
+func desktopFlags() []cli.Flag {
 	return []cli.Flag{
 		configFlag(),
-		paramFlag(),
 		&cli.StringFlag{Name: "desktop", Usage: "run apps on this `KIND` of desktop: auto, private or attach", DefaultText: "auto"},
 		&cli.StringFlag{Name: "screen", Usage: "make a private desktop or a headless page this size, as `WxH`"},
 		&cli.StringFlag{Name: "cdp", Usage: "attach to the browser whose DevTools are at `URL`"},
@@ -75,4 +73,11 @@ func mistake(err error) error {
 		return nil
 	}
 	return &fault.Error{Kind: fault.Scenario, Code: "configuration", Err: err}
+}
+
+// operatorSettings loads the settings for a command that runs no scenario.
+func operatorSettings(c *cli.Context) (config.Config, error) {
+	loaded, err := config.Load(config.Sources{File: c.String("config"), Environ: os.Environ()})
+	printNotes(c.App.ErrWriter, loaded.Notes...)
+	return loaded.Config, err
 }

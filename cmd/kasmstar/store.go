@@ -50,14 +50,3 @@ func storeRuns(c *cli.Context, options *runner.Options) (closeStore func(), err 
 	})
 	return func() { s.Close() }, nil
 }
-
-// whenFinished adds to what is done with each finished scenario.
-func whenFinished(options *runner.Options, then func(dir string, r *report.Report)) {
-	first := options.Finished
-	options.Finished = func(dir string, r *report.Report) {
-		if first != nil {
-			first(dir, r)
-		}
-		then(dir, r)
-	}
-}

@@ -76,7 +76,19 @@ func pageAddress(word string) string {
 	return ""
 }
 
-// openScratchSession opens, in a worker, a session that keeps no record.
+// openScratchSession opens a session that keeps no record.
 func openScratchSession(ctx context.Context, settings *runner.Settings, name string) *engine.Session {
 	return engine.Open(ctx, workerRuntime().Options(settings), engine.ScenarioOf(name))
+}
+
+// statementRunner returns a function that runs statements, each with the names that those before it set.
+func statementRunner(session *engine.Session) func(statement string) error {
+	prompt := session.Options().Loader.Prompt(session.Thread(), session.Predeclared(), nil)
+	return func(statement string) error {
+		entry, err := prompt.Read(statement)
+		if err == nil {
+			_, err = entry.Run()
+		}
+		return err
+	}
 }

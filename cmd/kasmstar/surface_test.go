@@ -20,10 +20,12 @@ import (
 
 	"kasmstar/engine/config"
 	"kasmstar/engine/decl"
+	"kasmstar/engine/inspect"
 	"kasmstar/engine/mcp"
 	"kasmstar/engine/script"
 	"kasmstar/engine/tools"
 	"kasmstar/report"
+	"kasmstar/report/store"
 	"kasmstar/starlib"
 	"kasmstar/stdlib"
 )
@@ -44,12 +46,17 @@ func TestSurfaceIsCurrent(t *testing.T) {
 	language := starlib.Library().Language()
 	now.addBuiltins(language)
 	now.addStd(t)
-	now.addCommands("kasmstar", commands())
+	now.addCommand("kasmstar", newApp().Flags, commands())
 	now.addSettings()
 	now.addFields("report.json ", reflect.TypeFor[report.Report]())
 	now.addFields("summary.json ", reflect.TypeFor[report.Summary]())
 	now.addFields("POST /tools ", reflect.TypeFor[mcp.PlainAnswer]())
-	now.addRoutes(t)
+	now.addFields("list --json ", reflect.TypeFor[[]listed]())
+	now.addFields("inspect --json ", reflect.TypeFor[inspect.Document]())
+	now.addFields("inspect --json ", reflect.TypeFor[windowList]())
+	now.addFields("runs export ", reflect.TypeFor[[]store.Entry]())
+	now.addColumns(t)
+	now.addSpeltOut(t)
 	now.addTools(t, language)
 
 	if *update {
@@ -123,16 +130,19 @@ func (s surface) addStd(t *testing.T) {
 	}
 }
 
-func (s surface) addCommands(parent string, commands []*cli.Command) {
-	for _, command := range commands {
-		name := parent + " " + command.Name
-		s.add("command %s", name)
-		for _, f := range command.Flags {
-			for _, spelling := range f.Names() {
-				s.add("command %s %s%s", name, "--"[:min(2, len(spelling))], spelling)
-			}
+func (s surface) addCommand(name string, flags []cli.Flag, commands []*cli.Command) {
+	s.add("command %s", name)
+	for _, f := range flags {
+		value := ""
+		if f.(cli.DocGenerationFlag).TakesValue() {
+			value = "VALUE"
 		}
-		s.addCommands(name, command.Subcommands)
+		for _, spelling := range f.Names() {
+			s.add("command %s %s %s", name, dashed(spelling), value)
+		}
+	}
+	for _, command := range commands {
+		s.addCommand(name+" "+command.Name, command.Flags, command.Subcommands)
 	}
 }
 
@@ -169,24 +179,53 @@ func (s surface) addFields(path string, t reflect.Type) {
 	}
 }
 
-// addRoutes reads the patterns from the source, because a ServeMux cannot list its own.
-func (s surface) addRoutes(t *testing.T) {
-	pattern := regexp.MustCompile(`"((?:GET|POST|PUT|PATCH|DELETE) /[^" ]*)"`)
-	for _, top := range []string{"engine", "report"} {
-		err := filepath.WalkDir("../../"+top, func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
-				return err
-			}
+func (s surface) addColumns(t *testing.T) {
+	var heading strings.Builder
+	if err := store.WriteCSV(&heading, nil); err != nil {
+		t.Fatal(err)
+	}
+	for i, name := range strings.Split(strings.TrimSpace(heading.String()), ",") {
+		s.add("column %s at %d", name, i)
+	}
+}
+
+// addSpeltOut reads from the source what no table lists: routes, the record's
+// files and fixed words, and the types of the trace's lines.
+func (s surface) addSpeltOut(t *testing.T) {
+	for _, match := range sourceMatches(t, `"((?:GET|POST|PUT|PATCH|DELETE) /[^" ]*)"`, "engine/*", "report/*") {
+		s.add("route %s: %s", match[0], match[1])
+	}
+	for _, match := range sourceMatches(t, `\b(?:[A-Z]\w*File|FileName) += "([^"]+)"`, "report/folder", "report/page") {
+		s.add("file %s", match[1])
+	}
+	for _, match := range sourceMatches(t, `\w +(Verdict|State|Result|Outcome|TestType|Backend|Rung|Cause) += "([^"]+)"`, "report") {
+		s.add("word %s: %s", match[1], match[2])
+	}
+	for _, match := range sourceMatches(t, `eventType\(\) Word +\{ return "(\w+)"`, "report") {
+		entry, err := report.ParseEntry(fmt.Appendf(nil, `{"type": %q}`, match[1]))
+		if err != nil || entry.Event == nil {
+			t.Fatalf("the event %s is written, and cannot be read back: %v", match[1], err)
+		}
+		s.addFields("trace.jsonl "+match[1]+" ", reflect.TypeOf(entry.Event))
+	}
+}
+
+// sourceMatches returns, for each match in the packages' code, the package's name and then the groups.
+func sourceMatches(t *testing.T, pattern string, packages ...string) (matches [][]string) {
+	expression := regexp.MustCompile(pattern)
+	for _, folders := range packages {
+		paths, _ := filepath.Glob("../../" + folders + "/*.go")
+		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
 			source, err := os.ReadFile(path)
-			for _, match := range pattern.FindAllSubmatch(source, -1) {
-				s.add("route %s: %s", filepath.Base(filepath.Dir(path)), match[1])
+			if err != nil {
+				t.Fatal(err)
 			}
-			return err
-		})
-		if err != nil {
-			t.Fatal(err)
+			for _, match := range expression.FindAllStringSubmatch(string(source), -1) {
+				matches = append(matches, append([]string{filepath.Base(filepath.Dir(path))}, match[1:]...))
+			}
 		}
 	}
+	return matches
 }
 
 func (s surface) addTools(t *testing.T, language decl.Language) {

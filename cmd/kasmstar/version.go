@@ -22,12 +22,10 @@ func buildVersion() string {
 }
 
 func versionCommand() *cli.Command {
-	return &cli.Command{
-		Name:  "version",
-		Usage: "print the version",
-		Action: func(c *cli.Context) error {
-			_, err := fmt.Fprintf(c.App.Writer, "kasmstar %s %s/%s\n", buildVersion(), runtime.GOOS, runtime.GOARCH)
-			return err
-		},
-	}
+	return &cli.Command{Name: "version", Usage: "print the version", Action: printVersion}
+}
+
+func printVersion(c *cli.Context) error {
+	_, err := fmt.Fprintf(c.App.Writer, "kasmstar %s %s/%s\n", buildVersion(), runtime.GOOS, runtime.GOARCH)
+	return err
 }

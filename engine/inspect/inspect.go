@@ -36,11 +36,11 @@ type Query struct {
 
 // Item is one element.
 type Item struct {
-	Number int `json:"number"`
+	Number int
 	// Locator is "" for an element that the app does not let any locator find.
-	Locator string `json:"locator"`
+	Locator string
 	// Verified is set when the locator has found this element and no other.
-	Verified bool `json:"verified"`
+	Verified bool
 	ui.Node
 
 	locator ui.Locator
@@ -48,9 +48,9 @@ type Item struct {
 
 // Listing is an app's elements in reading order, with its secrets left out.
 type Listing struct {
-	App      string      `json:"app"`
-	Elements []Item      `json:"elements"`
-	Picture  *image.RGBA `json:"-"`
+	App      string
+	Elements []Item
+	Picture  *image.RGBA
 }
 
 // List looks at the session's current app. It writes no row.
@@ -224,14 +224,14 @@ func (l *Listing) finish(clean func(string) string) {
 	l.App = clean(l.App)
 	for i := range l.Elements {
 		item := &l.Elements[i]
-		item.Number, item.Ref = i+1, ""
+		item.Number = i + 1
 		if item.locator.Links != nil {
 			item.Locator = item.locator.String()
 		}
 		if item.Masked {
 			item.Text, item.Value, item.Attrs = "", "", nil
 		}
-		for _, text := range []*string{&item.Locator, &item.Name, &item.Text, &item.Value, &item.Description, &item.ID, &item.Label, &item.Window} {
+		for _, text := range []*string{&item.Locator, &item.Name, &item.Text, &item.Value, &item.Description, &item.ID, &item.Label} {
 			*text = clean(*text)
 		}
 		for name, value := range item.Attrs {

@@ -3,12 +3,10 @@
 package people
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"image/jpeg"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +15,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/report"
 	"kasmstar/report/live"
+	"kasmstar/report/picture"
 )
 
 // Operator is who the record says was at the live view.
@@ -34,6 +33,7 @@ type desk struct {
 	line    *live.Line
 	stop    context.CancelCauseFunc
 	hungUp  chan struct{}
+	encoder picture.JPEG
 
 	mu    sync.Mutex
 	inbox inbox
@@ -52,6 +52,7 @@ func Attach(s *engine.Session, address string, stop context.CancelCauseFunc) {
 			return nil, err
 		}
 		d := &desk{session: s, line: line, stop: stop, hungUp: make(chan struct{}), inbox: inbox{session: s, dir: "inbox/" + string(line.RunID)}}
+		d.encoder.Quality = screenQuality
 		if line.Input {
 			d.inbox.publish()
 		}
@@ -130,12 +131,12 @@ func (d *desk) screen() []byte {
 	}
 	ctx, cancel := context.WithTimeout(d.session.Context(), captureTime)
 	defer cancel()
-	var encoded bytes.Buffer
-	picture, err := d.session.Picture(ctx, app)
-	if err != nil || jpeg.Encode(&encoded, picture, &jpeg.Options{Quality: screenQuality}) != nil {
+	shown, err := d.session.Picture(ctx, app)
+	if err != nil {
 		return nil
 	}
-	return encoded.Bytes()
+	encoded, _ := d.encoder.Encode(shown) // nil after an error
+	return encoded
 }
 
 // Unread returns what people have said unasked since the last call, cleared of secrets.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"kasmstar/report"
+	"kasmstar/report/page"
 )
 
 // recordFiles lists the files of the record in root: those with the runtime's
@@ -17,7 +18,7 @@ import (
 func recordFiles(root fs.FS) []string {
 	var files []string
 	for _, pattern := range []string{
-		DoneFile, ReportFile, MarkdownFile, PageFile, "failure-tree.txt", "test-case.txt", "replay.star", "_replay-[0-9]*.star", "video.mp4",
+		DoneFile, ReportFile, MarkdownFile, PageFile, "failure-tree.txt", page.TestCaseFile, "replay.star", "_replay-[0-9]*.star", "video.mp4",
 		"screenshots/[0-9][0-9]*-*.jpg", "screenshots/99-failure.png", "logs/*.tail",
 		"baseline-candidate/candidate-*.png", "inbox/*/messages.jsonl", "inbox/*/attachments/*", ".*" + unfinished,
 	} {

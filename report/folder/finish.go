@@ -31,17 +31,8 @@ type Options struct {
 	Indexed bool
 }
 
-// Finish writes every view of the trace in dir, and then DONE. After an error
-// there is no DONE, and the report is nil if the trace could not be read.
-func Finish(dir string, options Options) (*report.Report, error) {
-	r, err := WriteViews(dir, options)
-	if err != nil {
-		return r, err
-	}
-	return r, WriteDone(dir, r.Verdict)
-}
-
-// WriteViews is Finish without the DONE.
+// WriteViews writes every view of the trace in dir. Beside an error, the report
+// is nil if the trace could not be read.
 func WriteViews(dir string, options Options) (*report.Report, error) {
 	r, err := fold(dir)
 	if err != nil {

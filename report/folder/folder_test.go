@@ -62,6 +62,14 @@ func opened(t *testing.T, dir string, spare ...string) *Out {
 	return out
 }
 
+func finished(t *testing.T, dir string) *report.Report {
+	t.Helper()
+	r, err := WriteViews(dir, Options{})
+	must(t, err)
+	must(t, WriteDone(dir, r.Verdict))
+	return r
+}
+
 func TestARerunRemovesWhatARunWroteAndNothingElse(t *testing.T) {
 	top := t.TempDir()
 	dir := filepath.Join(top, "out")
@@ -75,8 +83,7 @@ func TestARerunRemovesWhatARunWroteAndNothingElse(t *testing.T) {
 	if !exists(filepath.Join(one, "attempts/1/files/got.txt")) || exists(filepath.Join(one, "screenshots")) {
 		t.Fatalf("after a retry there are %q", filesIn(dir))
 	}
-	r, err = Finish(traced(t, out, "one"), Options{})
-	must(t, err)
+	r = finished(t, traced(t, out, "one"))
 	traced(t, out, "killed")
 	must(t, out.Finish(report.NewSummary([]report.Scenario{report.Summarize("one", r)}), ""))
 
@@ -103,8 +110,7 @@ func TestDoneIsWithheldWhenTheRecordsDisagree(t *testing.T) {
 	} {
 		out := opened(t, t.TempDir())
 		dir := traced(t, out, "a")
-		r, err := Finish(dir, Options{})
-		must(t, err)
+		r := finished(t, dir)
 		must(t, spoil(dir))
 		if err := out.Finish(report.NewSummary([]report.Scenario{report.Summarize("a", r)}), ""); err == nil || exists(filepath.Join(out.Dir, DoneFile)) {
 			t.Errorf("with %s there is a DONE, or no error: %v", name, err)

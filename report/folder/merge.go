@@ -112,6 +112,9 @@ func (o *Out) Merge(parts []Part) (*report.Summary, error) {
 	slices.SortStableFunc(all, func(a, b report.Scenario) int { return strings.Compare(a.File, b.File) })
 	summary := report.NewSummary(all)
 	summary.DurationS = longest
+	if len(all) == 0 && len(parts) > 0 {
+		summary.Error = parts[0].Summary.Error
+	}
 	return summary, nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"kasmstar/report"
+	"kasmstar/report/page"
 )
 
 // The files of a record.
@@ -24,7 +25,7 @@ const (
 	TraceFile    = "trace.jsonl"
 	ReportFile   = "report.json"
 	MarkdownFile = "report.md"
-	PageFile     = "report.html"
+	PageFile     = page.FileName
 	SummaryFile  = "summary.json"
 	JUnitFile    = "junit.xml"
 

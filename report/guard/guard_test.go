@@ -94,8 +94,8 @@ func TestBrowserTradesTheTokenForACookie(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !strings.HasPrefix(listener.Addr(), "127.0.0.1:") {
-		t.Errorf("a bare port bound to %s", listener.Addr())
+	if bound := listener.socket.Addr().String(); !strings.HasPrefix(bound, "127.0.0.1:") {
+		t.Errorf("a bare port bound to %s", bound)
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)

@@ -85,9 +85,6 @@ func resolve(address, bindHost string) (*net.TCPAddr, error) {
 	return net.ResolveTCPAddr("tcp", net.JoinHostPort(host, port))
 }
 
-// Addr returns the bound host and port.
-func (l *Listener) Addr() string { return l.socket.Addr().String() }
-
 // URL returns an address for a browser on this machine, ending in a slash. It never holds the token.
 func (l *Listener) URL() string {
 	bound := l.socket.Addr().(*net.TCPAddr)

@@ -29,7 +29,7 @@ func (h *Hub) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", h.page)
 	mux.HandleFunc("GET /events", h.stream)
-	mux.HandleFunc("GET /scenarios/{id}/screen", h.withScenario(screen))
+	mux.HandleFunc("GET /scenarios/{id}/screen", h.withScenario(relaying(Screen)))
 	mux.HandleFunc("GET /scenarios/{id}/files", h.withScenario(func(w http.ResponseWriter, _ *http.Request, s *scenario) {
 		page.Reply(w, page.ListFiles(s.dir))
 	}))
@@ -37,11 +37,8 @@ func (h *Hub) routes() http.Handler {
 		page.ServeFile(w, r, s.dir, r.PathValue("path"))
 	}))
 	mux.HandleFunc("POST /scenarios/{id}/say", h.input(h.withScenario(say)))
-	for _, verb := range []Verb{Stop, Resume} {
-		mux.HandleFunc("POST /scenarios/{id}/"+string(verb), h.input(h.withScenario(func(w http.ResponseWriter, r *http.Request, s *scenario) {
-			relay(w, r, s, Command{Verb: verb})
-		})))
-	}
+	mux.HandleFunc("POST /scenarios/{id}/stop", h.input(h.withScenario(relaying(Stop))))
+	mux.HandleFunc("POST /scenarios/{id}/resume", h.input(h.withScenario(relaying(Resume))))
 	mux.HandleFunc("POST /stop", h.input(h.stopRun))
 	return mux
 }
@@ -64,7 +61,9 @@ func (h *Hub) input(next http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-func (h *Hub) withScenario(next func(http.ResponseWriter, *http.Request, *scenario)) http.HandlerFunc {
+type scenarioHandler func(http.ResponseWriter, *http.Request, *scenario)
+
+func (h *Hub) withScenario(next scenarioHandler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		id, _ := strconv.Atoi(r.PathValue("id")) // no scenario has the id 0
 		if s := h.find(id); s != nil {
@@ -88,8 +87,8 @@ func (h *Hub) stopRun(w http.ResponseWriter, _ *http.Request) {
 	w.WriteHeader(http.StatusNoContent)
 }
 
-func screen(w http.ResponseWriter, r *http.Request, s *scenario) {
-	relay(w, r, s, Command{Verb: Screen})
+func relaying(verb Verb) scenarioHandler {
+	return func(w http.ResponseWriter, r *http.Request, s *scenario) { relay(w, r, s, Command{Verb: verb}) }
 }
 
 func relay(w http.ResponseWriter, r *http.Request, s *scenario, c Command) {

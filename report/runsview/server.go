@@ -39,8 +39,8 @@ func New(s *store.Store, options Options) (http.Handler, error) {
 		return nil, err
 	}
 	mux := http.NewServeMux()
-	for _, path := range []string{"/{$}", "/builds", "/build", "/tests", "/test", "/compare"} {
-		mux.HandleFunc("GET "+path, v.shell)
+	for _, pattern := range []string{"GET /{$}", "GET /builds", "GET /build", "GET /tests", "GET /test", "GET /compare"} {
+		mux.HandleFunc(pattern, v.shell)
 	}
 	for pattern, handle := range map[string]handler{
 		"GET /runs/{id}/{$}":             v.withRun(v.recording),

@@ -162,9 +162,9 @@ type Query struct {
 
 // Page is some of the runs that pass a filter, and how all of those came out.
 type Page struct {
-	Runs      []*Entry `json:"runs"`
-	Total     int      `json:"total"`
-	Standings Tally    `json:"standings"`
+	Runs      []*Entry
+	Total     int
+	Standings Tally
 }
 
 // Page answers a query.

@@ -157,7 +157,7 @@ func decodeEntry(folder string, data []byte) (*Entry, error) {
 	return e, nil
 }
 
-// List returns the runs that pass a filter, newest first. A limit of 0 is none.
+// List returns the runs that pass a filter, newest first. A limit of 0 takes all.
 func (s *Store) List(filter Filter, limit int) ([]*Entry, error) {
 	rows, err := s.db.Query(`SELECT folder, entry FROM runs ORDER BY started DESC, id DESC`)
 	if err != nil {

@@ -50,7 +50,7 @@ func TestInspectGivesLocatorsThatReachTheirOwnElements(t *testing.T) {
 	_, said := w.CLI("inspect", page, "--all")
 	has(t, said, `by.role("button", "Later").include_hidden()  # hidden`, "[redacted]")
 	lacks(t, said, "tok-123", "hunter2", "no locator")
-	hovered := inspectJSON(t, w, page, "--do", `hover("Tea")`, "--pointer")
+	hovered := inspectJSON(t, w, page, "--do", `hover("Tea")`, "--pointer", "--wait", "0.01")
 	same(t, "under the pointer", hovered[0].Locator, `by.name("Tea")`)
 }
 

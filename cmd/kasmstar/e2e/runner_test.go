@@ -75,10 +75,16 @@ func TestCommandLineMistakes(t *testing.T) {
 		"": "COMMANDS", "rnu": `did you mean "run"`, "a.star": "kasmstar run a.star", "run": "PATH", "worker": "started by kasmstar",
 		"run a.star --fail-fats": `"--fail-fast"`, "run a.star --out": "needs a value", "run a.star --repeat x": "repeat",
 		"run a.star --out a.star": "output folder", "merge --out o": "DIR", "completion csh": "bash",
+		"doctor a.star": "takes no argument", "runs prune --keep 1 a": "takes no argument", "inspect --wait soon": "want seconds",
 	} {
 		code, said := w.CLI(strings.Fields(line)...)
 		same(t, "the exit code of kasmstar "+line, code, 2)
 		has(t, said, advice)
+	}
+	for line, wanted := range map[string]string{"run a.star --help": "--fail-fast", "runs list a -h": "--standing", "--version": " linux/"} {
+		code, said := w.CLI(strings.Fields(line)...)
+		same(t, "the exit code of kasmstar "+line, code, 0)
+		has(t, said, wanted)
 	}
 	complete := w.Spawn(w.Command("bash", "-c", `source <("$0" completion bash); COMP_WORDS=(kasmstar run x --fa) COMP_CWORD=3; _kasmstar; echo $COMPREPLY`, w.Binary))
 	same(t, "completion", fmt.Sprint(complete.Wait(), " ", &complete.Console), "0 --fail-fast\n")
@@ -184,6 +190,9 @@ func TestShardsMergeOnlyIntoAWholeRun(t *testing.T) {
 		same(t, "the exit code and DONE of merge "+parts, fmt.Sprint(code, w.Exists("out/DONE")), "2 false")
 		has(t, said, why)
 	}
+	w.CLI("run", "t", "--shard", "1/1", "-k", "nothing", "--out", "empty")
+	has(t, w.Start("merge", "empty", "-o", w.Out).Finish(report.TestError).Console, "no scenario fits")
+
 	code, _ := w.CLI("merge", "p1", "p2", "--out", "p1")
 	same(t, "the exit code of a merge into its input, and whether that stays", fmt.Sprint(code, w.Exists("p1/DONE")), "2 true")
 }

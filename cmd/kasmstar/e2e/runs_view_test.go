@@ -48,7 +48,10 @@ func TestStoreCommands(t *testing.T) {
 	runsSays(w, 0, ",linux,'=1,", "export", "--format", "csv")
 	runsSays(w, 0, `"title": "=1+1"`, "export", string(runs[0].ID))
 	runsSays(w, 2, "needs the settings testrail.url", "export", "--format", "testrail")
-	runsSays(w, 2, "--build is empty", "export", "--build", "")
+	for _, filter := range []string{"--build", "--since", "--search"} {
+		runsSays(w, 2, filter+" is empty", "export", filter, "")
+	}
+	runsSays(w, 0, "suite.test_a", "list", "--search", "staging TEST_A", "--since", "1d")
 	runsSays(w, 2, "no such run: nope", "delete", string(runs[0].ID), "nope")
 	runsSays(w, 2, "--older-than AGE", "prune")
 	runsSays(w, 0, "0 deleted", "prune", "--older-than", "1d")

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"kasmstar/engine/runner"
+	"kasmstar/engine/selection"
+	"kasmstar/engine/worker"
+	"kasmstar/report"
+	"kasmstar/report/console"
+	"kasmstar/report/folder"
+	"kasmstar/report/format"
+)
+
+func outFlag() cli.Flag {
+	return &cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the record to `DIR`", DefaultText: "kasmstar-out"}
+}
+
+func junitFlag() cli.Flag {
+	return &cli.StringFlag{Name: "junit", Usage: "write a copy of junit.xml to `FILE`"}
+}
+
+// openRun takes the output folder, sparing the run's own files in it, and returns
+// a runner that signals interrupt. The options have their Console already.
+func openRun(dir string, options *runner.Options, files []selection.File) (r *runner.Runner, closeRun func(), err error) {
+	var inputs []string
+	for _, file := range files {
+		inputs = append(inputs, file.Path)
+	}
+	if options.Out, err = folder.Open(dir, inputs...); err != nil {
+		options.Console.Close()
+		return nil, nil, err
+	}
+	options.Record.Functions = pageFunctions()
+	r = runner.New(*options)
+	worker.OnSignal(func(why *worker.Stop) {
+		r.Interrupt(why)
+		go options.Console.Say(why.By + ": stopping; another ends the scenarios without their clean-up")
+	})
+	for _, note := range options.Notes {
+		options.Console.Say("note: " + r.Redactor().Text(note))
+	}
+	return r, func() {
+		r.Close()
+		options.Console.Close()
+		options.Out.Close()
+	}, nil
+}
+
+// whenFinished adds to what is done with each finished scenario.
+func whenFinished(options *runner.Options, then func(dir string, r *report.Report)) {
+	first := options.Finished
+	options.Finished = func(dir string, r *report.Report) {
+		if first != nil {
+			first(dir, r)
+		}
+		then(dir, r)
+	}
+}
+
+// conclude finishes the output folder of several scenarios, tells the person and
+// the CI system, and gives the exit code.
+func conclude(c *cli.Context, screen *console.Console, out *folder.Out, summary *report.Summary) error {
+	err := out.Finish(summary, c.String("junit"))
+	screen.Close()
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		if err := tellGitHub(c.App.Writer, summary, folder.Display(out.Dir)); err != nil {
+			screen.Say("cannot write the job summary: " + err.Error())
+		}
+	}
+	if err != nil {
+		return withheld(err)
+	}
+	screen.Summary(summary, folder.Display(out.Dir))
+	return exitCode(summary.Verdict.ExitCode())
+}
+
+func tellGitHub(log io.Writer, summary *report.Summary, dir string) error {
+	err := format.Annotations(log, summary, dir, os.Getenv("GITHUB_WORKSPACE"))
+	path := os.Getenv("GITHUB_STEP_SUMMARY")
+	if err != nil || path == "" {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	return errors.Join(format.JobSummary(file, summary, dir), file.Close())
+}
+
+// exitAs gives the exit code of a run that has one record and no summary.
+func exitAs(r *runner.Runner, verdict report.Verdict) error {
+	if err := r.Err(); err != nil {
+		return withheld(err)
+	}
+	return exitCode(verdict.ExitCode())
+}
+
+func withheld(err error) error {
+	return fmt.Errorf("%w\nDONE is withheld, and the run has no verdict", err)
+}
