@@ -67,7 +67,7 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 		step("Paying", pay)
 		browse("$URL/shop", player = "seller")
 		expect("Pay", looks_like = "black.png", timeout = 0)
-		check("too late", True)
+		step("Leaving", lambda: check("too late", True))
 	`)
 	w.Write("long #1?.star", "for i in range(3000):\n    check('number %d' % i, i != 2500)")
 	w.Write("good.star", `expect(True)`)
@@ -94,6 +94,7 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 		steps = by.role("region", "Steps and checks")
 		expect(steps, contains = "$MARKUP")
 		expect(steps, contains = "No receipt")
+		expect(steps, contains = "Leaving · never reached")
 		expect(by.css("img[src=x], a[href^=javascript]").include_hidden(), absent = True)
 		screenshot("report")
 

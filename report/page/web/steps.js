@@ -87,7 +87,7 @@ function needsAttention(item) {
  */
 function stepSection(group, items, open, list) {
   const bugs = items.filter((item) => item.bug).length;
-  const saidBelow = open && items.some((item) => item.check?.detail === group.reason);
+  const saidBelow = open && group.reason && items.some((item) => item.check?.detail === group.reason);
   const heading = [
     outcomeIcon(group.outcome), h('span', { class: 'what' }, h('strong', {}, group.name), !saidBelow && remark(group.reason, group.outcome)),
     bugs > 0 && h('span', { class: 'pill bug', title: plural(bugs, 'bug') }, icon('bug'), bugs),
