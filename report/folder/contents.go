@@ -13,12 +13,13 @@ import (
 )
 
 // recordFiles lists the files of the record in root: those with the runtime's
-// own names, and those that the trace names. All else there is someone else's.
+// own names, and those that the trace names. All else there is someone else's,
+// even under a name such as replay.star.
 // DONE comes first and the trace last, so that removing them can be cut short.
 func recordFiles(root fs.FS) []string {
 	var files []string
 	for _, pattern := range []string{
-		DoneFile, ReportFile, MarkdownFile, PageFile, "failure-tree.txt", page.TestCaseFile, "replay.star", "_replay-[0-9]*.star", "video.mp4",
+		DoneFile, ReportFile, MarkdownFile, PageFile, "failure-tree.txt", page.TestCaseFile,
 		"screenshots/[0-9][0-9]*-*.jpg", "screenshots/99-failure.png", "logs/*.tail",
 		"baseline-candidate/candidate-*.png", "inbox/*/messages.jsonl", "inbox/*/attachments/*", ".*" + unfinished,
 	} {

@@ -75,19 +75,20 @@ func TestARerunRemovesWhatARunWroteAndNothingElse(t *testing.T) {
 	dir := filepath.Join(top, "out")
 	out := opened(t, dir)
 	one := traced(t, out, "one", report.Transfer{File: "files/got.txt"}, report.Log{File: "../../outside.txt"})
-	touch(t, one, "files/got.txt", "screenshots/01-launch.jpg", "screenshots/99-failure.png", "logs/app.tail")
+	touch(t, one, "files/got.txt", "screenshots/01-launch.jpg", "screenshots/99-failure.png", "logs/app.tail", "replay.star")
 	r, err := WriteViews(one, Options{})
 	must(t, err)
 	_, err = Shelve(one, r)
 	must(t, err)
-	if !exists(filepath.Join(one, "attempts/1/files/got.txt")) || exists(filepath.Join(one, "screenshots")) {
+	if !exists(filepath.Join(one, "attempts/1/files/got.txt")) || exists(filepath.Join(one, "screenshots")) || !exists(filepath.Join(one, "replay.star")) {
 		t.Fatalf("after a retry there are %q", filesIn(dir))
 	}
-	r = finished(t, traced(t, out, "one"))
+	r = finished(t, traced(t, out, "one", report.Kept{File: "replay.star"}))
 	traced(t, out, "killed")
 	must(t, out.Finish(report.NewSummary([]report.Scenario{report.Summarize("one", r)}), ""))
 
-	theirs := []string{"copy/DONE", "copy/trace.jsonl", "logs/mine.tail", "one/files/mine.txt", "one/replay.star", "one/screenshots/mine.png", "report.md"}
+	theirs := []string{"copy/DONE", "copy/trace.jsonl", "logs/mine.tail", "one/files/mine.txt", "one/replay.star", "one/screenshots/mine.png",
+		"one/video.mp4", "report.md"}
 	touch(t, dir, theirs...)
 	touch(t, top, "outside.txt")
 	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "another run") || !exists(filepath.Join(dir, DoneFile)) {

@@ -97,6 +97,9 @@ func (o *Out) Merge(parts []Part) (*report.Summary, error) {
 	var all []report.Scenario
 	var longest float64
 	for _, part := range parts {
+		o.reserve(&names, part.Dir)
+	}
+	for _, part := range parts {
 		if part.Summary.Shard == nil && len(part.Summary.Scenarios) == 0 {
 			return nil, fmt.Errorf("%s ran no scenario: %s", part.Dir, part.Summary.Error)
 		}
@@ -116,6 +119,15 @@ func (o *Out) Merge(parts []Part) (*report.Summary, error) {
 		summary.Error = parts[0].Summary.Error
 	}
 	return summary, nil
+}
+
+// reserve keeps scenarios out of a folder within the output folder that holds an input.
+func (o *Out) reserve(names *Names, input string) {
+	input, _ = filepath.Abs(input) // it has just been read
+	if inside, err := filepath.Rel(o.Dir, input); err == nil && filepath.IsLocal(inside) {
+		top, _, _ := strings.Cut(inside, "/")
+		names.reserve(top)
+	}
 }
 
 func (o *Out) copyScenario(from string, listed report.Scenario, name string) (report.Scenario, error) {

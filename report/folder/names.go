@@ -33,17 +33,21 @@ type Names struct {
 
 // Take returns a safe name like the one wanted, which it never returns again.
 func (n *Names) Take(wanted string) string {
-	if n.taken == nil {
-		n.taken = map[string]bool{}
-		for _, name := range []string{DoneFile, SummaryFile, JUnitFile, PageFile, TraceFile, ReportFile} {
-			n.taken[strings.ToLower(name)] = true
-		}
-	}
+	n.reserve(DoneFile, SummaryFile, JUnitFile, PageFile, TraceFile, ReportFile)
 	name := SafeName(wanted)
 	stem := strings.ToValidUTF8(name[:min(len(name), longestName-10)], "")
 	for i := 2; n.taken[strings.ToLower(name)]; i++ {
 		name = fmt.Sprintf("%s~%d", stem, i)
 	}
-	n.taken[strings.ToLower(name)] = true
+	n.reserve(name)
 	return name
+}
+
+func (n *Names) reserve(names ...string) {
+	if n.taken == nil {
+		n.taken = map[string]bool{}
+	}
+	for _, name := range names {
+		n.taken[strings.ToLower(name)] = true
+	}
 }

@@ -190,6 +190,12 @@ func TestShardsMergeOnlyIntoAWholeRun(t *testing.T) {
 		same(t, "the exit code and DONE of merge "+parts, fmt.Sprint(code, w.Exists("out/DONE")), "2 false")
 		has(t, said, why)
 	}
+	must(t, os.CopyFS(w.Path("out/a"), os.DirFS(w.Path("p2"))))
+	for range 2 {
+		r = w.Start("merge", "p1", "out/a", "--out", w.Out).Finish(report.AppFailed)
+		same(t, "the scenarios, beside a shard with the name of one", scenarioNames(r), []string{"a~2", "b", "c", "d"})
+	}
+
 	w.CLI("run", "t", "--shard", "1/1", "-k", "nothing", "--out", "empty")
 	has(t, w.Start("merge", "empty", "-o", w.Out).Finish(report.TestError).Console, "no scenario fits")
 
