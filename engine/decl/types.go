@@ -3,6 +3,7 @@ package decl
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	starlarktime "go.starlark.net/lib/time"
 	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
 
 	"kasmstar/backends/fault"
 )
@@ -27,6 +29,8 @@ type Type struct {
 	Item *Type
 	// Fields lists the fields of a returned struct.
 	Fields []string
+	// FieldTypes holds the types of those fields whose type the static check can rely on.
+	FieldTypes map[string]Type
 	// Validate looks closer at an accepted value. The static check calls it on literals too.
 	Validate func(starlark.Value) error
 	// File is set for the path of a file that must exist, resolved as load resolves it.
@@ -93,6 +97,26 @@ func DictOf(value Type) Type {
 // Struct is the type of a returned value with fields.
 func Struct(name string, fields ...string) Type {
 	return Type{Name: name, Accepts: []string{"struct"}, Fields: fields}
+}
+
+// With returns the struct type, knowing the type of some of its fields.
+func (t Type) With(of Type, fields ...string) Type {
+	known := map[string]Type{}
+	maps.Copy(known, t.FieldTypes)
+	for _, field := range fields {
+		known[field] = of
+	}
+	t.FieldTypes = known
+	return t
+}
+
+// New makes a value of a struct type from its fields' values, in order.
+func (t Type) New(values ...starlark.Value) starlark.Value {
+	fields := make(starlark.StringDict, len(values))
+	for i, value := range values {
+		fields[t.Fields[i]] = value
+	}
+	return starlarkstruct.FromStringDict(starlarkstruct.Default, fields)
 }
 
 // Check says why a value is not of the type.

@@ -11,19 +11,24 @@ import (
 	"kasmstar/engine/script/re"
 )
 
+// functionPlaces says where each builtin that calls a function takes it.
+var functionPlaces = map[string]int{"test": 0, "setup": 0, "step": 1, "defer": 0, "retry": 0, "plan": 0, "eventually": 0, "on_popup": 1}
+
 func (f *File) checkCall(call *syntax.CallExpr) {
 	if s := f.SignatureOf(call.Fn); s != nil {
 		f.checkArguments(call, s)
 	} else {
 		f.checkCallable(call)
 	}
-	switch name := builtinName(call.Fn); {
+	name := builtinName(call.Fn)
+	if place, ok := functionPlaces[name]; ok {
+		f.checkLambda(name, argument(call, place, "fn"))
+	}
+	switch {
 	case name == "bool" && len(call.Args) == 1:
 		f.checkTruth(call.Args[0])
-	case name == "test":
-		f.checkReturns("test", argument(call, 0, "fn"))
-	case name == "step":
-		f.checkReturns("step", argument(call, 1, "fn"))
+	case name == "test" || name == "step":
+		f.checkReturns(name, argument(call, functionPlaces[name], "fn"))
 	case strings.HasPrefix(name, "re.") && name != "re.escape":
 		pattern := argument(call, 0, "pattern")
 		if text, ok := f.constantText(pattern); ok {

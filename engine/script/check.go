@@ -66,6 +66,7 @@ func (f *File) checkNode(node syntax.Node) {
 		f.checkShadowing(n.Body, false)
 	case *syntax.BinaryExpr:
 		f.checkPercent(n)
+		f.checkComparison(n)
 	case *syntax.ForStmt:
 		f.checkIterable(n.X)
 		f.checkCapture(n, n.Vars, n.Body)

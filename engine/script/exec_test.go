@@ -86,9 +86,9 @@ func TestMistakesThatOnlyRunningShows(t *testing.T) {
 		"f = lambda: sorted([1], lambda _: f())\nf()": "recursion over the limit",
 		"y = ('%' + '.2f') % 1":                       "format(value, spec)",
 		"y = '{:>3}'.format(1)":                       "format(value, spec)",
-		"y = [c for c in str(1)]":                     "codepoints()",
+		"y = [c for c in repr(1)]":                    "codepoints()",
 		"y = 'a' + 1":                                 "str(value)",
-		"str(1).zfill(3)":                             "format(value, spec)",
+		"repr(1).zfill(3)":                            "format(value, spec)",
 	} {
 		var h host
 		_, err := open(t, map[string]string{"a.star": prelude + text}).Exec(&h.thread, h.predeclared())

@@ -151,6 +151,8 @@ func (p place) wordAdvice() string {
 		return "print is a function: write print(...)"
 	case word == "else" && p.index == 0 && next.Text == "if":
 		return `write elif for "else if"`
+	case strings.HasPrefix(word, "_") && p.token(-1).Kind == lex.Number && p.token(-1).End() == p.token(0).Offset:
+		return "a number has no underscores: leave them out"
 	case word == "for" && p.bracket == "(":
 		return "there are no generator expressions: put it in square brackets, as in any([x for x in items])"
 	case p.index == 0 && startsValue && slices.Contains([]string{"const", "let", "var"}, word):
@@ -193,10 +195,13 @@ func (p place) operatorAdvice() string {
 		return "write == or != to compare"
 	case joined == ":=":
 		return "there is no := operator: assign on a line of its own"
-	case joined == "->" || token.Text == ":" && p.bracket == "(" && p.statement[0].Text == "def" && p.isParameter(-1):
+	case joined == "->" || token.Text == ":" && p.bracket == "(" && p.statement[0].Text == "def" && p.isParameter(-1),
+		token.Text == ":" && p.index == 1 && previous.Text != "else" && pythonWords[previous.Text] == "" && next.Kind == lex.Word && p.token(2).Text == "=":
 		return "there are no type annotations: leave them out"
 	case joined == "++" && p.index+2 == len(p.statement):
 		return "there is no ++ operator: write += 1"
+	case token.Text == "*" && p.bracket == "" && previous.Text == "," && p.statement[0].Kind == lex.Word && !slices.ContainsFunc(p.statement, isLambda):
+		return "there is no * in an assignment: write first, rest = items[0], items[1:]"
 	case token.Text == "//" && p.index == 0:
 		return "a comment starts with #"
 	}
@@ -206,8 +211,10 @@ func (p place) operatorAdvice() string {
 func (p place) isParameter(offset int) bool {
 	before := p.token(offset - 1).Text
 	return p.token(offset).Kind == lex.Word && (before == "(" || before == ",") &&
-		!slices.ContainsFunc(p.statement[:p.index], func(t lex.Token) bool { return t.Text == "lambda" })
+		!slices.ContainsFunc(p.statement[:p.index], isLambda)
 }
+
+func isLambda(t lex.Token) bool { return t.Text == "lambda" }
 
 const (
 	curlyQuotes = "“”‘’„‚«»″′´"
@@ -242,6 +249,9 @@ func reword(name, text string, parsed Problem) Problem {
 	advice := ""
 	switch message := parsed.Message; {
 	case strings.Contains(message, "excessive nesting"):
+		advice = "brackets may lie about 75 levels deep"
+	case strings.Contains(message, "got else, want primary"):
+		advice = "else goes with an if at the same indentation, and a loop has none"
 	case strings.Contains(message, "invalid escape sequence"):
 		advice = `double the backslash, or write a raw string such as r"\d+"`
 	case strings.Contains(message, "does not associate with"):

@@ -13,6 +13,9 @@ import (
 // longestChain bounds how far back a type is sought.
 const longestChain = 40
 
+// pureResults holds the types of what some functions with no signature return.
+var pureResults = map[string]string{"re.compile": "regexp", "len": "int", "int": "int", "float": "float", "str": "string"}
+
 func plainType(name string) decl.Type { return decl.Type{Name: name, Accepts: []string{name}} }
 
 func isOnly(t decl.Type, name string) bool { return len(t.Accepts) == 1 && t.Accepts[0] == name }
@@ -40,12 +43,16 @@ func (f *File) typeOf(expr syntax.Expr, budget int) (decl.Type, bool) {
 		}
 		return plainType("list"), true
 	case *syntax.CallExpr:
-		if builtinName(n.Fn) == "re.compile" {
-			return plainType("regexp"), true
+		if result, ok := pureResults[builtinName(n.Fn)]; ok {
+			return plainType(result), true
 		}
 		if s := file.builtinOf(n.Fn, budget-1); s != nil {
 			return s.Returns, s.Returns.Name != ""
 		}
+	case *syntax.DotExpr:
+		owner, _ := file.typeOf(n.X, budget-1)
+		field, ok := owner.FieldTypes[n.Name.Name]
+		return field, ok
 	case syntax.Expr:
 		if isPlainTruth(n) {
 			return decl.Bool, true

@@ -3,7 +3,7 @@ package script
 // This file finds the mistakes that would otherwise pass silently.
 
 import (
-	"path/filepath"
+	"slices"
 
 	"go.starlark.net/syntax"
 
@@ -37,8 +37,11 @@ func (f *File) checkDropped(expr syntax.Expr) {
 	case *syntax.Comprehension:
 		f.checkDropped(e.Body)
 	case *syntax.CallExpr:
-		if fn, ok := f.FunctionOf(e.Fn); ok && fn.onlyAsks() {
-			f.reportf(syntax.Start(e), "the result of %s is dropped, so it checks nothing; to assert, write expect(...)", fn.Name)
+		if name := f.questionOf(e); name != "" {
+			f.reportf(syntax.Start(e), "the result of %s is dropped, so it checks nothing; to assert, write expect(...)", name)
+		}
+		if name := builtinName(e.Fn); (name == "all" || name == "any") && len(e.Args) == 1 {
+			f.checkDropped(e.Args[0])
 		}
 		if s := f.builtinOf(e.Fn, longestChain); s != nil && s.MustUse && !isInert(t) {
 			advice := "use it, or leave the call out"
@@ -47,9 +50,11 @@ func (f *File) checkDropped(expr syntax.Expr) {
 			}
 			f.reportf(syntax.Start(e), "the result of %s is dropped, so it checks nothing; %s", s.Name, advice)
 		}
-	case *syntax.Ident, *syntax.DotExpr:
-		if s := f.SignatureOf(e); s != nil {
-			f.reportf(syntax.Start(e), "%s is not called: add parentheses", s.Name)
+	case *syntax.Ident:
+		f.checkCalled(e)
+	case *syntax.DotExpr:
+		if !f.checkCalled(e) && !isInert(t) {
+			f.reportf(e.Name.NamePos, ".%s does nothing as a statement: add parentheses to call it, or assert with expect(...)", e.Name.Name)
 		}
 	}
 	if known && isInert(t) {
@@ -57,29 +62,82 @@ func (f *File) checkDropped(expr syntax.Expr) {
 	}
 }
 
+// checkCalled reports an expression that only names a function, and says whether it did.
+func (f *File) checkCalled(expr syntax.Expr) bool {
+	s := f.SignatureOf(expr)
+	if s != nil {
+		f.reportf(syntax.Start(expr), "%s is not called: add parentheses", s.Name)
+	}
+	return s != nil
+}
+
+// searches return None when they find nothing.
+var searches = []string{"re.search", "re.match", "re.fullmatch"}
+
+// questionOf returns the name of what a call calls if that does nothing but answer yes or no, and else "".
+func (f *File) questionOf(call *syntax.CallExpr) string {
+	if fn, ok := f.FunctionOf(call.Fn); ok && fn.onlyAsks() {
+		return fn.Name
+	}
+	if name := builtinName(call.Fn); slices.Contains(searches, name) {
+		return name
+	}
+	if name := methodName(call); name == "startswith" || name == "endswith" {
+		return name
+	}
+	return ""
+}
+
+// methodName returns "get" for x.get(...), and "" for a module's function or any other call.
+func methodName(call *syntax.CallExpr) string {
+	if dot, ok := call.Fn.(*syntax.DotExpr); ok && builtinName(dot) == "" {
+		return dot.Name.Name
+	}
+	return ""
+}
+
 // onlyAsks reports whether a function does nothing but look, and return a bool.
 func (fn Function) onlyAsks() bool {
-	body := fn.Body
-	if _, ok := docstring(body); ok {
-		body = body[1:]
-	}
-	if len(body) != 1 {
-		return false
-	}
-	result, ok := body[0].(*syntax.ReturnStmt)
-	if !ok || result.Result == nil {
-		return false
-	}
-	t, _ := fn.File.TypeOf(result.Result)
-	asks := isOnly(t, "bool") && fn.File.literal(result.Result) == nil
-	syntax.Walk(result, func(node syntax.Node) bool {
-		if call, ok := node.(*syntax.CallExpr); ok && asks {
-			s := fn.File.builtinOf(call.Fn, longestChain)
-			asks = s != nil && (s.Effect == decl.Builds || s.Effect == decl.Reads && s.MustUse)
+	asks, answers := true, false
+	walkScope(fn.Body, func(node syntax.Node) {
+		switch n := node.(type) {
+		case *syntax.ReturnStmt:
+			t, _ := fn.File.TypeOf(n.Result)
+			asks = asks && isOnly(t, "bool")
+			answers = answers || fn.File.literal(n.Result) == nil
+		case *syntax.AssignStmt:
+			_, isVariable := n.LHS.(*syntax.Ident)
+			asks = asks && isVariable && n.Op == syntax.EQ
+		case *syntax.CallExpr:
+			s := fn.File.builtinOf(n.Fn, longestChain)
+			looks := s != nil && (s.Effect == decl.Builds || s.Effect == decl.Reads)
+			asks = asks && (looks || pureResults[builtinName(n.Fn)] != "")
 		}
-		return asks
 	})
-	return asks
+	return asks && answers
+}
+
+// checkLambda looks at what a lambda gives to a builtin that calls it.
+func (f *File) checkLambda(builtin string, function syntax.Expr) {
+	lambda, ok := unparen(function).(*syntax.LambdaExpr)
+	if !ok {
+		return
+	}
+	t, _ := f.TypeOf(lambda.Body)
+	call, isCall := unparen(lambda.Body).(*syntax.CallExpr)
+	switch {
+	case builtin == "defer" || builtin == "on_popup" || builtin == "test" && isOnly(t, "locator"):
+		f.checkDropped(lambda.Body)
+	case !isCall:
+		f.checkCalled(lambda.Body)
+	case builtin == "eventually" && (slices.Contains(searches, builtinName(call.Fn)) || f.isLookUp(call)):
+		f.reportf(syntax.Start(call), "this gives None when it finds nothing, which eventually takes for success; add != None, or compare it with what you want")
+	}
+}
+
+// isLookUp reports whether a call is a dict's get with no default, for all that is known.
+func (f *File) isLookUp(call *syntax.CallExpr) bool {
+	return methodName(call) == "get" && len(call.Args) == 1 && f.SignatureOf(call.Fn) == nil
 }
 
 // checkTruth looks at an expression whose truth is tested.
@@ -123,120 +181,4 @@ func (f *File) checkReturns(kind string, function syntax.Expr) {
 		}
 		f.reportf(pos, "a %s's function returns a %s, which nothing checks; write expect(...) around it", kind, t.Accepts[0])
 	})
-}
-
-// checkTestNames looks at the tests that are declared whatever happens.
-func (f *File) checkTestNames() {
-	// In a library, test_connection is a name like any other.
-	if isLibrary := len(f.loader.reading) > 0 || filepath.Base(filepath.Dir(f.Path)) == "lib"; !isLibrary {
-		for _, def := range f.testDefs() {
-			f.checkReturns("test", def.Name)
-		}
-	}
-	defined, declared := map[string]int32{}, map[string]int32{}
-	note := func(lines map[string]int32, name string, pos syntax.Position) {
-		if line, twice := lines[name]; twice {
-			f.reportf(pos, "the test name %q is defined twice, first on line %d; rename one", name, line)
-		} else {
-			lines[name] = pos.Line
-		}
-	}
-	for _, statement := range f.Syntax.Stmts {
-		switch s := statement.(type) {
-		case *syntax.DefStmt:
-			if isTestName(s.Name.Name) {
-				note(defined, s.Name.Name, s.Name.NamePos)
-			}
-		case *syntax.ExprStmt:
-			if name, ok := f.declaredTestName(s.X); ok {
-				note(declared, name, syntax.Start(s))
-			}
-		}
-	}
-}
-
-func (f *File) declaredTestName(expr syntax.Expr) (string, bool) {
-	call, ok := expr.(*syntax.CallExpr)
-	if !ok || builtinName(call.Fn) != "test" || argument(call, 2, "cases") != nil {
-		return "", false
-	}
-	if name := argument(call, 1, "name"); name != nil {
-		return f.constantText(name)
-	}
-	if fn, ok := f.FunctionOf(argument(call, 0, "fn")); ok && len(call.Args) == 1 && fn.Name != "lambda" {
-		return fn.Name, true
-	}
-	return "", false
-}
-
-var captureAdvice = map[string]string{
-	"test":     "pass the values as cases = [...]",
-	"defer":    "pass it as an argument: defer(fn, value)",
-	"on_popup": "bind it as a default: lambda value = value: ...",
-}
-
-// checkCapture finds a function that runs after its loop has ended, and reads
-// what the loop changes.
-func (f *File) checkCapture(loop syntax.Node, vars syntax.Expr, body []syntax.Stmt) {
-	var changing map[*syntax.Ident]bool
-	seen := map[Function]bool{}
-	syntax.Walk(loop, func(node syntax.Node) bool {
-		call, ok := node.(*syntax.CallExpr)
-		if !ok || captureAdvice[builtinName(call.Fn)] == "" {
-			return !f.isFlooded()
-		}
-		if changing == nil {
-			changing = f.loopVariables(vars, body)
-		}
-		builtin := builtinName(call.Fn)
-		for _, arg := range call.Args {
-			_, value := keyword(arg)
-			fn, ok := f.FunctionOf(value)
-			if !ok || seen[fn] {
-				continue
-			}
-			seen[fn] = true
-			if name := fn.firstUse(changing); name != nil {
-				f.reportf(name.NamePos, "the loop variable %s is captured by %s, whose function runs later and sees only its last value; %s", name.Name, builtin, captureAdvice[builtin])
-			}
-		}
-		return true
-	})
-}
-
-// loopVariables returns a loop's own variables, and those that only its body
-// sets, unless the body may stop the loop on the round that sets them.
-func (f *File) loopVariables(vars syntax.Expr, body []syntax.Stmt) map[*syntax.Ident]bool {
-	changing := map[*syntax.Ident]bool{}
-	targets(vars, func(name *syntax.Ident) { changing[declaration(name)] = true })
-	assigned, stops := map[*syntax.Ident]int{}, false
-	walkScope(body, func(node syntax.Node) {
-		switch n := node.(type) {
-		case *syntax.AssignStmt:
-			targets(n.LHS, func(name *syntax.Ident) { assigned[declaration(name)]++ })
-		case *syntax.ReturnStmt:
-			stops = true
-		case *syntax.BranchStmt:
-			stops = stops || n.Token == syntax.BREAK
-		}
-	})
-	for first, count := range assigned {
-		if v := f.variables[first]; !stops && v != nil && len(v.bindings) == count && (count > 1 || f.literal(v.value) == nil) {
-			changing[first] = true
-		}
-	}
-	delete(changing, nil)
-	return changing
-}
-
-func (fn Function) firstUse(variables map[*syntax.Ident]bool) (found *syntax.Ident) {
-	for _, statement := range fn.Body {
-		syntax.Walk(statement, func(node syntax.Node) bool {
-			if name, ok := node.(*syntax.Ident); ok && found == nil && variables[declaration(name)] {
-				found = name
-			}
-			return found == nil
-		})
-	}
-	return found
 }

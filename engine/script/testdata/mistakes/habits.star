@@ -24,3 +24,6 @@ x = ["a" "b"]  ### a comma or a +
 // comment  ### starts with #
 print("import, try and “quotes” are fine here")  # and is is here
 print(a, *b, **c)
+count: int = 1  ### no type annotations
+x = 1_000  ### no underscores
+first, *others = x  ### items[1:]

@@ -43,3 +43,12 @@ for name in ["a", "b"]:
     defer(print, name)
     defer(lambda name = name: print(name))
 print("100%% of %d" % 1, CART == None)
+MODE = 0
+expect(MODE != "1" and len(keys) != 1.5 and read("a").text != str(1) and launch("a").wait().code != None)
+expect(["a"] in read_table("a") and "a" in files.glob("*") and "a" in read("a").text)
+eventually(lambda: http.get(read("a").text))
+eventually(lambda: {}.get("a", False))
+all([check(name, True) for name in ["a"]])
+defer(lambda: shell.run("true"))
+defer(try_it)
+click("a") if keys else None

@@ -35,3 +35,27 @@ def shadows():
     check("a", True)  ### check is used as the builtin here
     by = "me"
     click(by.name("a"))  ### by is used as the builtin here
+
+def is_paid():
+    total = read("Total").text
+    return len(total) > 0
+
+def unknown(app):
+    app.close  ### .close does nothing as a statement
+    app.name.startswith("a")  ### the result of startswith is dropped
+
+is_paid()  ### the result of is_paid is dropped
+re.search("a", "b")  ### the result of re.search is dropped
+all([row.text == "a" for row in read_all("a")])  ### comparison is dropped
+shell.start("true").alive()  ### the result of process.alive is dropped
+step("d", lambda: shadows)  ### shadows is not called
+eventually(lambda: is_paid)  ### is_paid is not called
+eventually(lambda: re.search("a", read("a").text))  ### add != None
+eventually(lambda: http.get(read("a").text).json.get("paid"))  ### add != None
+defer(lambda: read("a").text == "b")  ### comparison is dropped
+expect(CART != "0")  ### locator and string are never equal
+expect(read("a") != "0")  ### compare one of its fields: name, role, text
+expect(read("a").value != 0)  ### string and int are never equal
+expect(shell.run("true").code != "1")  ### int and string are never equal
+expect("Error" not in read_all("a"))  ### string and element are never equal
+expect(secret("A") != "b")  ### write expect_equal

@@ -1,5 +1,5 @@
-def prepare():
-    click("a")
+load("lib/shop.star", "test_connection")  ### test_connection would never run
+prepare = lambda: click("a")
 
 prepare()  ### a suite's top level only declares
 
@@ -21,3 +21,18 @@ for n in [1, 2]:
 
     test(each, name = str(n))
 [test(lambda: print(m), name = m) for m in ["x"]]  ### the loop variable m is captured by test
+
+def testLogin():  ### testLogin would never run: a test's name starts with test_
+    pass
+
+def logout_test():  ### logout_test would never run
+    def test_indented():  ### test_indented would never run: a test is a def at the top level
+        pass
+
+test_assigned = lambda: fail()  ### test_assigned would never run
+test(lambda: by.name("a"), name = "d")  ### a locator does nothing
+
+def testDeclared(test_data = None):
+    test_user = "a"
+
+test(testDeclared)

@@ -1,0 +1,75 @@
+package script
+
+import "go.starlark.net/syntax"
+
+var captureAdvice = map[string]string{
+	"test":     "pass the values as cases = [...]",
+	"defer":    "pass it as an argument: defer(fn, value)",
+	"on_popup": "bind it as a default: lambda value = value: ...",
+}
+
+// checkCapture finds a function that runs after its loop has ended, and reads
+// what the loop changes.
+func (f *File) checkCapture(loop syntax.Node, vars syntax.Expr, body []syntax.Stmt) {
+	var changing map[*syntax.Ident]bool
+	seen := map[Function]bool{}
+	syntax.Walk(loop, func(node syntax.Node) bool {
+		call, ok := node.(*syntax.CallExpr)
+		if !ok || captureAdvice[builtinName(call.Fn)] == "" {
+			return !f.isFlooded()
+		}
+		if changing == nil {
+			changing = f.loopVariables(vars, body)
+		}
+		builtin := builtinName(call.Fn)
+		for _, arg := range call.Args {
+			_, value := keyword(arg)
+			fn, ok := f.FunctionOf(value)
+			if !ok || seen[fn] {
+				continue
+			}
+			seen[fn] = true
+			if name := fn.firstUse(changing); name != nil {
+				f.reportf(name.NamePos, "the loop variable %s is captured by %s, whose function runs later and sees only its last value; %s", name.Name, builtin, captureAdvice[builtin])
+			}
+		}
+		return true
+	})
+}
+
+// loopVariables returns a loop's own variables, and those that only its body
+// sets, unless the body may stop the loop on the round that sets them.
+func (f *File) loopVariables(vars syntax.Expr, body []syntax.Stmt) map[*syntax.Ident]bool {
+	changing := map[*syntax.Ident]bool{}
+	targets(vars, func(name *syntax.Ident) { changing[declaration(name)] = true })
+	assigned, stops := map[*syntax.Ident]int{}, false
+	walkScope(body, func(node syntax.Node) {
+		switch n := node.(type) {
+		case *syntax.AssignStmt:
+			targets(n.LHS, func(name *syntax.Ident) { assigned[declaration(name)]++ })
+		case *syntax.ReturnStmt:
+			stops = true
+		case *syntax.BranchStmt:
+			stops = stops || n.Token == syntax.BREAK
+		}
+	})
+	for first, count := range assigned {
+		if v := f.variables[first]; !stops && v != nil && len(v.bindings) == count && (count > 1 || f.literal(v.value) == nil) {
+			changing[first] = true
+		}
+	}
+	delete(changing, nil)
+	return changing
+}
+
+func (fn Function) firstUse(variables map[*syntax.Ident]bool) (found *syntax.Ident) {
+	for _, statement := range fn.Body {
+		syntax.Walk(statement, func(node syntax.Node) bool {
+			if name, ok := node.(*syntax.Ident); ok && found == nil && variables[declaration(name)] {
+				found = name
+			}
+			return found == nil
+		})
+	}
+	return found
+}

@@ -1,0 +1,49 @@
+package script
+
+// This file finds the mistakes that would otherwise pass silently.
+
+import (
+	"slices"
+	"strings"
+
+	"go.starlark.net/syntax"
+
+	"kasmstar/engine/decl"
+)
+
+// checkComparison finds a comparison whose outcome its types alone decide.
+func (f *File) checkComparison(comparison *syntax.BinaryExpr) {
+	left, _ := f.TypeOf(comparison.X)
+	right, _ := f.TypeOf(comparison.Y)
+	switch op := comparison.Op; {
+	case (op == syntax.IN || op == syntax.NOT_IN) && right.Item != nil && slices.Contains(right.Accepts, "list"):
+		right = *right.Item
+	case op != syntax.EQL && op != syntax.NEQ:
+		return
+	}
+	numbers := overlap(left.Accepts, decl.Number.Accepts) && overlap(right.Accepts, decl.Number.Accepts)
+	// Two constants are a switch that someone has set by hand.
+	computed := f.isComputed(comparison.X) || f.isComputed(comparison.Y)
+	if len(left.Accepts) == 0 || len(right.Accepts) == 0 || overlap(left.Accepts, right.Accepts) || numbers || !computed {
+		return
+	}
+	advice := "convert one, as with int(text) or str(number)"
+	for _, t := range []decl.Type{left, right} {
+		if isInert(t) {
+			advice = "write expect(target, text = ...), or read(target) it first"
+		} else if isOnly(t, "secret") {
+			advice = "write expect_equal(got, want)"
+		} else if len(t.Fields) > 0 {
+			advice = "compare one of its fields: " + strings.Join(t.Fields, ", ")
+		}
+	}
+	f.reportf(comparison.OpPos, "%s and %s are never equal, so this always comes out the same; %s", left.Name, right.Name, advice)
+}
+
+func (f *File) isComputed(expr syntax.Expr) bool {
+	switch _, node := f.origin(expr); node.(type) {
+	case *syntax.CallExpr, *syntax.DotExpr:
+		return true
+	}
+	return false
+}
