@@ -27,6 +27,9 @@ type Table struct {
 	Rows   [][]string
 }
 
+// mostCells bounds a table, whose short rows are filled up.
+const mostCells = 5_000_000
+
 type record struct {
 	line  int
 	cells []string
@@ -56,8 +59,12 @@ func ReadCSV(data []byte, options CSVOptions) (Table, error) {
 		// A loop over no rows would pass, though the export had failed.
 		return Table{}, errorAt(1, "the file is empty")
 	}
+	width := widest(records)
+	if len(records)*width > mostCells {
+		return Table{}, errorAt(records[0].line, "%d rows of %d cells are over the limit of %d cells", len(records), width, mostCells)
+	}
 	if options.NoHeader {
-		return Table{Rows: rectangle(records, widest(records))}, nil
+		return Table{Rows: rectangle(records, width)}, nil
 	}
 	header, err := headerOf(records)
 	if err != nil {

@@ -51,18 +51,21 @@ func TestOptions(t *testing.T) {
 
 func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
 	for content, want := range map[string]string{
-		"Stock\na;b\n1;2\n3;4":           "line 1: this row is not divided as the rows below",
-		"Stock, May\na;b\n1;2\n3;4":      "line 1: this row is not divided as the rows below",
-		"Stock,\na,b\n1,2":               "line 2: column 2 has no name on line 1",
-		"a,b\n1,2\n\n1,5,2":              "line 4: column 3 has no name on line 1",
-		"a,b,a\n1,2,3":                   `line 1: two columns are named "a"`,
-		"a;b,c\n1;2,5":                   `could be separated by ',' or by ';'`,
-		"a,b\n1,2\n\"open,2\n3,4":        "line 3: a cell opens with",
-		"city\n\xcc\xee\xf1\xea\xe2\xe0": "line 2: this is neither Unicode nor Windows-1252",
-		"a\nZoë\nZo\xeb":                 "line 3: unknown encoding",
-		"a,b\n1,\x002":                   "line 2: found a NUL",
-		"\ufeff\r\n;\r\n":                "the file is empty",
-		"PK\x03\x04":                     "this is a workbook",
+		"Stock\na;b\n1;2\n3;4":            "line 1: this row is not divided as the rows below",
+		"Stock, May\na;b\n1;2\n3;4":       "line 1: this row is not divided as the rows below",
+		"Stock,\na,b\n1,2":                "line 2: column 2 has no name on line 1",
+		"a,b\n1,2\n\n1,5,2":               "line 4: column 3 has no name on line 1",
+		"a,b,a\n1,2,3":                    `line 1: two columns are named "a"`,
+		"a;b,c\n1;2,5":                    `could be separated by ',' or by ';'`,
+		"a,b\n1,2\n\"open,2\n3,4":         "line 3: a cell opens with",
+		"city\n\xcc\xee\xf1\xea\xe2\xe0":  "line 2: this is neither Unicode nor Windows-1252",
+		"a\nZoë\nZo\xeb":                  "line 3: unknown encoding",
+		"a,b\n1,\x002":                    "line 2: found a NUL",
+		"\ufeff\r\n;\r\n":                 "the file is empty",
+		"PK\x03\x04":                      "this is a workbook",
+		"<!DOCTYPE html><h1>Log in</h1>":  "this is a web page",
+		"version https://git-lfs\nsize 3": "Git LFS pointer",
+		strings.Repeat("a,", 9999) + "a\n" + strings.Repeat("1\n", 501): "over the limit of 5000000 cells",
 	} {
 		if got, err := ReadCSV([]byte(content), CSVOptions{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %q, %v; want %q", content, got, err, want)
@@ -90,15 +93,18 @@ func TestJSONMistakes(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 	for content, want := range map[string]string{
-		" \n":                       "the file is empty",
-		"[1,\n2,\n]":                "line 3: JSON allows no comma before ]",
-		"{\n// x\n}":                "line 2: JSON allows no comments",
-		"{“a”: 1}":                  "found the quote “",
-		"{\"a\":\u00a01}":           "no-break space",
-		"{}\n{}":                    "line 2: a second value starts here",
-		"[1,\n[2]":                  "line 2: the JSON stops before its end",
-		"[True]":                    "invalid character 'T'",
-		strings.Repeat("[", 200000): "max depth",
+		" \n":             "the file is empty",
+		"[1,\n2,\n]":      "line 3: JSON allows no comma before ]",
+		"{\n// x\n}":      "line 2: JSON allows no comments",
+		"{“a”: 1}":        "found the quote “",
+		"{\"a\":\u00a01}": "no-break space",
+		"{}\n{}":          "line 2: a second value starts here",
+		"[1,\n[2]":        "line 2: the JSON stops before its end",
+		"[True]":          "true, false and null",
+		`["C:\Users"]`:    "a backslash",
+		`{"a": {"a": "a"}, "b": [{"b": 1}],` + "\n" + `"\u0061" : 2}`: `line 2: the key "a" comes twice`,
+		strings.Repeat("9", 10001):                                    "over the limit of 10000 digits",
+		strings.Repeat("[", 200000):                                   "10000 levels",
 	} {
 		if _, err := ReadJSON([]byte(content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %q", content, err, want)

@@ -5,7 +5,9 @@ package datafile
 import (
 	"bytes"
 	"fmt"
+	"net/http"
 	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -28,6 +30,13 @@ func Recode(data []byte, encoding string) ([]byte, error) {
 func spreadsheetText(data []byte, encoding string) (string, error) {
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
 		return "", errorAt(1, "this is a workbook; save the sheet as CSV")
+	}
+	if bytes.HasPrefix(data, []byte("version https://git-lfs")) {
+		return "", errorAt(1, "this is a Git LFS pointer: run git lfs pull")
+	}
+	// A download that went wrong is often a page, which would read as a table of one column.
+	if strings.HasPrefix(http.DetectContentType(data), "text/html") {
+		return "", errorAt(1, "this is a web page, and no table")
 	}
 	if encoding != "" {
 		decoded, err := Recode(data, encoding)

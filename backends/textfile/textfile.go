@@ -87,10 +87,10 @@ func Decode(data []byte) (string, error) {
 	}
 	for i, r := range text {
 		if r == 0 {
-			return "", errorAfter(text[:i], "found a NUL byte, so this is not a text file; save it as UTF-8")
+			return "", ErrorAfter(text[:i], "found a NUL byte, so this is not a text file; save it as UTF-8")
 		}
 		if r == utf8.RuneError && !strings.HasPrefix(text[i:], "\ufffd") {
-			return "", errorAfter(text[:i], fmt.Sprintf("unknown encoding: byte 0x%02X is not UTF-8; save the file as UTF-8", text[i]))
+			return "", ErrorAfter(text[:i], fmt.Sprintf("unknown encoding: byte 0x%02X is not UTF-8; save the file as UTF-8", text[i]))
 		}
 	}
 	return text, nil
@@ -131,12 +131,13 @@ func fromUTF16(data []byte, order unicode.Endianness) (string, error) {
 	// The decoder puts U+FFFD for what is broken, and so does not give the same bytes back.
 	if again, err := encoding.NewEncoder().Bytes(decoded); err != nil || !bytes.Equal(again, data) {
 		before, _, _ := strings.Cut(string(decoded), "\ufffd")
-		return "", errorAfter(lineEnds.Replace(before), "broken UTF-16 encoding; save the file as UTF-8")
+		return "", ErrorAfter(lineEnds.Replace(before), "broken UTF-16 encoding; save the file as UTF-8")
 	}
 	return string(decoded), nil
 }
 
-func errorAfter(before, message string) *Error {
+// ErrorAfter returns the error at the place that follows some text.
+func ErrorAfter(before, message string) *Error {
 	line := before[strings.LastIndexByte(before, '\n')+1:]
 	return &Error{strings.Count(before, "\n") + 1, utf8.RuneCountInString(line) + 1, message}
 }
