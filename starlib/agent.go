@@ -54,7 +54,7 @@ func runAgent(c *engine.Call) (starlark.Value, error) {
 	take := tools.BeginTake(c, task.Goal)
 	before := c.Session.Mark()
 	outcome, err := agent.Run(c, task)
-	value := structOf(outcomeType, starlark.String(outcome.Verdict), starlark.String(outcome.Summary))
+	value := outcomeType.New(starlark.String(outcome.Verdict), starlark.String(outcome.Summary))
 	if err != nil && c.Session.Mark() == before {
 		take.Drop()
 		return nil, err

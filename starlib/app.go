@@ -24,7 +24,7 @@ type appHandle struct {
 
 var (
 	appType  = decl.Type{Name: "app", Accepts: []string{"app"}, Fields: []string{"pid"}}
-	exitType = decl.Struct("exit", "code", "stdout", "stderr")
+	exitType = decl.Struct("exit", "code", "stdout", "stderr").With(decl.Int, "code").With(decl.String, "stdout", "stderr")
 )
 
 func appValue(c *engine.Call, app *engine.App) starlark.Value {
@@ -138,5 +138,5 @@ func waitForExit(c *engine.Call, app *engine.App) (starlark.Value, error) {
 		code = starlark.MakeInt(*exit.Code)
 	}
 	c.Row.Result = "exited with code " + code.String()
-	return structOf(exitType, code, starlark.String(exit.Stdout), starlark.String(exit.Stderr)), app.Fallen()
+	return exitType.New(code, starlark.String(exit.Stdout), starlark.String(exit.Stderr)), app.Fallen()
 }

@@ -17,7 +17,8 @@ import (
 	"kasmstar/engine/decl"
 )
 
-var elementType = decl.Struct("element", "name", "role", "text", "value", "description", "states", "attrs", "rect")
+var elementType = decl.Struct("element", "name", "role", "text", "value", "description", "states", "attrs", "rect").
+	With(decl.String, "name", "role", "text", "value", "description")
 
 var rowsType = decl.Type{Name: "count or range", Accepts: []string{"int", "range", "tuple", "list"}, Validate: func(value starlark.Value) error {
 	_, err := spanOf(value)
@@ -97,7 +98,7 @@ func findAll(c *engine.Call, target ui.Locator, limit int) (matches engine.Match
 }
 
 func elementValue(e ui.Element) starlark.Value {
-	return structOf(elementType, starlark.String(e.Name), starlark.String(e.Role), starlark.String(e.Text), starlark.String(e.Value),
+	return elementType.New(starlark.String(e.Name), starlark.String(e.Role), starlark.String(e.Text), starlark.String(e.Value),
 		starlark.String(e.Description), stringList(e.States), stringDict(e.Attrs), rectValue(e.Rect))
 }
 
@@ -169,6 +170,9 @@ func waitAny(c *engine.Call) (starlark.Value, error) {
 	conditions := make([]engine.Condition, len(c.Rest))
 	for i, value := range c.Rest {
 		conditions[i] = engine.ConditionOf(value)
+		if own := conditions[i].Timeout; own != nil && *own > c.Timeout() && !c.Has("timeout") {
+			c.Allow(*own)
+		}
 	}
 	held := 0
 	either := combine(conditions, " or ")

@@ -115,7 +115,7 @@ func expectEqual(got, want starlark.Value) error {
 func firstDifference(got, want starlark.Value) string {
 	const easilySeen = 20
 	if got.Type() != want.Type() {
-		return fmt.Sprintf(": got a %s, want a %s", got.Type(), want.Type())
+		return fmt.Sprintf(": got %s, want %s", got.Type(), want.Type())
 	}
 	a, indexable := got.(starlark.Indexable)
 	b, _ := want.(starlark.Indexable)
@@ -131,6 +131,9 @@ func firstDifference(got, want starlark.Value) string {
 }
 
 func expectContains(whole, part starlark.Value) error {
+	if part == starlark.String("") && whole.Type() == "string" {
+		return fault.New(fault.Scenario, "expect_contains: the part is empty, so it would check nothing")
+	}
 	var contained starlark.Value
 	var err error
 	if re, ok := part.(*script.Regexp); ok && whole.Type() == "string" {

@@ -85,8 +85,8 @@ func request(c *engine.Call, do func(context.Context, *native.App, ui.Element) e
 }
 
 // requested starts the record of an accessibility action.
-func requested(c *engine.Call, spot ui.Spot, err error) report.ATSPIAction {
-	action := report.ATSPIAction{Step: c.Row.N, Request: requestOf(c.Target("target")), Method: "submit-action", OK: err == nil}
+func requested(c *engine.Call, target ui.Locator, spot ui.Spot, err error) report.ATSPIAction {
+	action := report.ATSPIAction{Step: c.Row.N, Request: requestOf(target), Method: "submit-action", OK: err == nil}
 	if spot.Element != nil {
 		action.Matched, action.Role = spot.Element.Name, spot.Element.Role
 	}
@@ -108,7 +108,7 @@ func atspiPress(c *engine.Call) (starlark.Value, error) {
 			Do: func(ctx context.Context, app *engine.App, at ui.Spot) error { return app.Click(ctx, at, singleClick) }})
 		c.Row.Backend = report.ViaATSPI
 	}
-	action := requested(c, spot, err)
+	action := requested(c, target, spot, err)
 	defer func() { c.Session.Record(action) }()
 	if err != nil {
 		return nil, err
@@ -146,7 +146,7 @@ func atspiSetText(c *engine.Call) (starlark.Value, error) {
 		}
 		return app.SetText(ctx, field, text)
 	})
-	c.Session.Record(requested(c, spot, err))
+	c.Session.Record(requested(c, c.Target("target"), spot, err))
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +164,7 @@ func atspiSetValue(c *engine.Call) (starlark.Value, error) {
 	spot, err := request(c, func(ctx context.Context, app *native.App, control ui.Element) error {
 		return app.SetValue(ctx, control, number)
 	})
-	c.Session.Record(requested(c, spot, err))
+	c.Session.Record(requested(c, c.Target("target"), spot, err))
 	if err != nil {
 		return nil, err
 	}
@@ -193,4 +193,26 @@ func atspiTree(c *engine.Call) (starlark.Value, error) {
 	}})
 	c.Row.Backend, c.Row.Result = report.ViaATSPI, counted(len(nodes), "element", "elements")
 	return starlark.String(suggest.Outline(nodes, c.Session.Options().Redactor.Text)), err
+}
+
+// recordNativeClick adds a click that went by an element's published position
+// to the accessibility actions.
+func recordNativeClick(c *engine.Call, target ui.Locator, spot ui.Spot, err error) {
+	app := c.Session.Current()
+	if app == nil || target.Subject().Kind.Pixels() || c.Row.Backend == report.ViaCDP {
+		return
+	}
+	action := requested(c, target, spot, err)
+	if err == nil {
+		action.Method, action.X, action.Y = "click-extents", &spot.X, &spot.Y
+	}
+	c.Session.Record(action)
+}
+
+// requestOf returns the name that a target asks for, or else its spelling.
+func requestOf(target ui.Locator) string {
+	if link := target.Links[0]; len(target.Links) == 1 && link.Pattern != nil && link.Pattern.Regexp == nil {
+		return link.Pattern.Text
+	}
+	return target.String()
 }

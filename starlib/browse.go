@@ -75,7 +75,7 @@ func browseBuiltins() []engine.Builtin {
 			Name: "cdp.switch_tab", Effect: decl.Acts, Offer: decl.Offered, Returns: appType,
 			Doc: "Waits for a tab or pop-up of the current player, and makes it the current app. " +
 				"Another tab is preferred to the current one, and several others that match are a mistake.",
-			Params:  []decl.Param{clause("title", nameType, "A glob of its title."), clause("url", nameType, "A glob of its address.")},
+			Params:  []decl.Param{clause("title", nameType, "A glob of its title."), clause("url", addressType, "A glob of its whole address.")},
 			Example: twoPages + `cdp.switch_tab(title = "One")`,
 		}, switchTabByGlob),
 		define(decl.Signature{
@@ -172,7 +172,7 @@ func listTabs(c *engine.Call) (starlark.Value, error) {
 	tabs, err := b.Tabs(ctx, player)
 	c.Row.Result = describeTabs(tabs)
 	return listOf(tabs, func(info cdp.TabInfo) starlark.Value {
-		return structOf(tabType, starlark.String(info.Title), starlark.String(info.URL), starlark.Bool(isCurrent(c, info)))
+		return tabType.New(starlark.String(info.Title), starlark.String(info.URL), starlark.Bool(isCurrent(c, info)))
 	}), err
 }
 

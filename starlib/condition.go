@@ -12,6 +12,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
+	"kasmstar/starlib/outside"
 )
 
 // condition is the value of until(...).
@@ -43,31 +44,27 @@ func regexpOf(value starlark.Value) (*regexp.Regexp, error) {
 	return regexp.Compile(decl.TextOf(value))
 }
 
-func clause(name string, of decl.Type, doc string) decl.Param {
-	return keyword(name, of, starlark.None, doc)
-}
-
 // conditionParams are the parameters that expect, check and until share.
 var conditionParams = []decl.Param{
 	optional("target", decl.Type{
 		Name: "target, condition or bool", Accepts: slices.Concat(engine.ConditionType.Accepts, decl.Bool.Accepts), Validate: engine.TargetType.Validate,
 	}, starlark.None, "What should be there, or be true."),
 	clause("text", decl.OneOrList(engine.PatternType), "Its whole text, compared as names are. A list compares all matches in order."),
-	clause("contains", engine.PatternType, "Part of its text, or of the file's."),
-	clause("matches", regexpType, "An RE2 expression to search its text, or the file's, for."),
+	clause("contains", nameType, "Part of its text, or of the file's."),
+	clause("matches", notBlank(regexpType), "An RE2 expression to search its text, or the file's, for."),
 	clause("value", decl.Type{Name: "string or number", Accepts: entryType.Accepts}, "Its value, exactly."),
 	clause("attrs", decl.DictOf(engine.PatternType), "Attributes that it has."),
 	clause("count", decl.Count, "How many matches there are."),
 	clause("state", decl.OneOrList(stateType), "States that it is in."),
 	keyword("absent", decl.Bool, starlark.False, "Turns a target, window=, url=, title=, dialog= or file= round."),
 	clause("window", engine.PatternType, "A glob of a window's title."),
-	clause("url", engine.PatternType, "A glob of the page's address."),
+	clause("url", addressType, "A glob of the page's whole address."),
 	clause("title", engine.PatternType, "A glob of the page's or the current window's title."),
 	clause("dialog", engine.PatternType, "A glob of a page dialog's message."),
-	clause("file", notBlank(decl.Text), "A file that exists."),
+	clause("file", narrowed(decl.Text, outside.CheckOnePath), "A file that exists."),
 	clause("looks_like", wordsType, "A reference picture of the target, or of the current window."),
 	clause("mask", masksType, "Targets, or (x, y, w, h) boxes of the picture, that looks_like leaves out."),
-	clause("tolerance", fraction, "How much the worst spot of the picture may differ, from 0 to 1."),
+	clause("tolerance", toleranceType, "How much the worst spot of the picture may differ, from 0 to below 1."),
 	clause("screen", wordsType, "A sentence for the model to judge."),
 	engine.TimeoutParam,
 }
@@ -127,6 +124,9 @@ func refuseStrayClauses(c *engine.Call) error {
 	for _, p := range conditionParams[1 : len(conditionParams)-1] {
 		if c.Given(p.Name) && !c.Has(p.Name) && p.Name != "mask" && p.Name != "tolerance" {
 			return fault.New(fault.Scenario, "%s: %s= is None, so it would check nothing", c.Builtin.Name, p.Name)
+		}
+		if (p.Name == "attrs" || p.Name == "state") && starlark.Len(c.Value(p.Name)) == 0 {
+			return fault.New(fault.Scenario, "%s: %s= is empty, so it would check nothing", c.Builtin.Name, p.Name)
 		}
 		if c.Has(p.Name) && c.Value(p.Name) != starlark.False {
 			given = append(given, p.Name)

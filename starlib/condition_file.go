@@ -1,15 +1,14 @@
 package starlib
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
+	"kasmstar/backends/shell"
 	"kasmstar/backends/textfile"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
@@ -46,9 +45,9 @@ func fileCondition(c *engine.Call) engine.Condition {
 func lookAtFile(path string, absent bool, traits []trait) (string, error) {
 	info, err := os.Stat(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && absent:
+	case shell.Absent(err) && absent:
 		return "no such file", nil
-	case errors.Is(err, fs.ErrNotExist):
+	case shell.Absent(err):
 		return "", engine.Unmet("no such file")
 	case err != nil:
 		return "", fault.New(fault.Environment, "%w", err)

@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"kasmstar/backends/desktop"
+	"kasmstar/backends/fault"
 	"kasmstar/backends/screen"
 	"kasmstar/backends/ui"
+	"kasmstar/backends/x11"
 	"kasmstar/engine"
 	"kasmstar/engine/config"
 	"kasmstar/report"
@@ -118,4 +121,29 @@ func desktopWindows(c *engine.Call) ([]ui.Window, error) {
 	ctx, cancel := context.WithTimeout(c.Context(), c.Config().Timing.Hang)
 	defer cancel()
 	return screen.Showing(ctx, opened.X)
+}
+
+// onHeadlessPage reports whether the current app is a page that no desktop of ours shows.
+func onHeadlessPage(s *engine.Session) bool {
+	tab := tabOf(s.Current())
+	return tab != nil && slices.ContainsFunc(browsersOf(s).open, func(b *browser) bool { return b.Browser == tab.Browser() && b.desktop == nil })
+}
+
+// currentDisplay returns the current desktop's connection, and the app to blame if nothing answers there.
+func currentDisplay(c *engine.Call) (*x11.Conn, *engine.App, error) {
+	c.Row.Backend = report.ViaXTEST
+	_, opened := openDesktop(c.Session)
+	if !opened && onHeadlessPage(c.Session) && c.Config().Runner.CDP == "" {
+		return nil, nil, fault.New(fault.Scenario, "%s needs a desktop, and the page is headless: use browse(url, headless = False)", c.Builtin.Name)
+	}
+	current, err := currentDesktop(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	find := c.Screen
+	if app := c.Session.Current(); app != nil && isPage(app) {
+		find = func() (*engine.App, error) { return bareScreen(c) }
+	}
+	app, err := find()
+	return current.X, app, err
 }

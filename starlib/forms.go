@@ -4,11 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
-	"time"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"go.starlark.net/starlark"
@@ -75,73 +71,6 @@ func formBuiltins() []engine.Builtin {
 	)
 }
 
-// typingTime is how much longer than usual an app may take over a text.
-func typingTime(text string) time.Duration {
-	allowed := time.Duration(utf8.RuneCountInString(text)) * 50 * time.Millisecond
-	// A character that the layout lacks has every program on the desktop read the keymap again.
-	if utf8.RuneCountInString(text) < len(text) {
-		allowed += 20 * time.Second
-	}
-	return allowed
-}
-
-// sendKeys sends keyboard input to the current app once it can take it.
-func sendKeys(c *engine.Call, extra time.Duration, send func(context.Context, *engine.App) error) error {
-	return c.Wait(engine.Goal{Wanted: "a window that takes keys", Look: func() error {
-		app, err := c.Screen()
-		if err != nil {
-			return err
-		}
-		return c.SendTo(app, ui.Spot{}, extra, func(ctx context.Context) error { return send(ctx, app) })
-	}})
-}
-
-func typeText(c *engine.Call) (starlark.Value, error) {
-	text := c.Text("text")
-	c.Row.Result = "typed"
-	if c.Session.Options().Redactor.Holds(text) {
-		concealFocused(c)
-	}
-	return nil, sendKeys(c, typingTime(text), func(ctx context.Context, app *engine.App) error {
-		return typed(ctx, app, app.Type(ctx, text))
-	})
-}
-
-// typed waits for an app to work through the keys that were sent, so that the
-// next step does not take it for hung.
-func typed(ctx context.Context, app *engine.App, err error) error {
-	if err != nil {
-		return err
-	}
-	if app.Settle(ctx) != nil && app.Alive() {
-		return ctx.Err() // any other trouble is the next step's to find, and to retry
-	}
-	return nil
-}
-
-// concealFocused has the field that is about to get a secret painted over.
-func concealFocused(c *engine.Call) {
-	app, err := c.Screen()
-	if err != nil {
-		return // sending the keys reports it
-	}
-	app.Conceal(nil)
-	tree, _ := engine.Ask(c, app, app.Tree)
-	for _, node := range tree {
-		if node.Is(ui.Focused) && !node.Hidden && (node.Is(ui.Editable) || node.Role == "terminal") {
-			app.Conceal(&node.Element)
-			return
-		}
-	}
-	c.Session.Note(fmt.Sprintf("row %d typed a secret where no field could be found, so screenshots may show it", c.Row.N))
-}
-
-func pressKey(c *engine.Call) (starlark.Value, error) {
-	chord, _ := ui.ParseChord(c.Text("key")) // its type has checked it
-	c.Row.Result = "pressed"
-	return nil, sendKeys(c, 0, func(ctx context.Context, app *engine.App) error { return app.Press(ctx, chord) })
-}
-
 func fill(c *engine.Call) (starlark.Value, error) {
 	target, text := c.Target("target"), c.Text("value")
 	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true, Editable: true}, Extra: typingTime(text),
@@ -168,74 +97,6 @@ func fill(c *engine.Call) (starlark.Value, error) {
 		}
 		return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %q", field.Value)}
 	})
-}
-
-func holdsEntry(field ui.Element, text string) bool {
-	if field.Masked {
-		// Some toolkits show a character outside the basic plane as two dots.
-		shown := utf8.RuneCountInString(field.Value)
-		return shown == utf8.RuneCountInString(text) || shown == len(utf16.Encode([]rune(text)))
-	}
-	lines := strings.NewReplacer("\r\n", "\n", "\u2029", "\n", "\u00a0", " ")
-	return lines.Replace(field.Value) == lines.Replace(text) || field.Numeric && sameNumber(field.Value, text)
-}
-
-func sameNumber(a, b string) bool {
-	parse := func(text string) float64 {
-		n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		if err != nil {
-			return math.NaN()
-		}
-		return n
-	}
-	return parse(a) == parse(b)
-}
-
-// confirm waits until the element that an action used shows its effect. The
-// effect may rename the element or close its window, so it is known by its Ref
-// where the target no longer finds it.
-func confirm(c *engine.Call, target ui.Locator, spot ui.Spot, wanted string, agrees func(ui.Element) error) error {
-	backend := c.Row.Backend
-	defer func() { c.Row.Backend = backend }()
-	c.Allow(max(c.Timeout(), time.Second))
-	err := c.Wait(engine.Goal{Wanted: wanted, Look: func() error {
-		element, err := findAgain(c, target, spot.Element.Ref)
-		if err != nil || element == nil {
-			return err
-		}
-		return agrees(*element)
-	}})
-	if engine.TimeRanOut(err) {
-		failure := fault.Of(err)
-		failure.Err = fmt.Errorf("the input was sent once, and did not take: %w", failure.Err)
-	}
-	return err
-}
-
-// findAgain returns the element that a target found before, or what has taken
-// its place. It is nil when the action has made it go away.
-func findAgain(c *engine.Call, target ui.Locator, ref string) (*ui.Element, error) {
-	const most = 8
-	matches, err := c.Find(target, most)
-	if err != nil {
-		return nil, err
-	}
-	for i := range matches.Elements {
-		if matches.Elements[i].Ref == ref {
-			return &matches.Elements[i], nil
-		}
-	}
-	tree, err := engine.Ask(c, matches.App, matches.App.Tree)
-	for i := range tree {
-		if tree[i].Ref == ref && !tree[i].Hidden {
-			return &tree[i].Element, nil
-		}
-	}
-	if matches.Count == 1 {
-		return &matches.Elements[0], nil
-	}
-	c.Row.Result += "; it went away before it could be read back"
-	return nil, err
 }
 
 func selectOption(c *engine.Call) (starlark.Value, error) {

@@ -158,3 +158,9 @@ func TestARowPointsIntoItsLibrary(t *testing.T) {
 	wantSame(t, "row", []string{filepath.Base(row.Source), row.Code, row.Action, row.Result}, []string{"a.star:2:10", `print("hi", 1)`, `print("hi", 1)`, "hi 1"})
 	wantSame(t, "stack", each(row.Stack, filepath.Base), []string{"case.star:2:6 in <toplevel>", "a.star:2:10 in hello"})
 }
+
+func TestWaitAnyGivesAConditionItsOwnTime(t *testing.T) {
+	b := newBench(t)
+	b.options.Config.Timing.Wait = 0
+	wantEnding(t, "### app-failed: after 20ms", b.run(`wait_any(until(file = "no/such/file", timeout = 0.02))`)[0])
+}

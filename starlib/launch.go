@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/mattn/go-shellwords"
@@ -18,12 +16,10 @@ import (
 	"kasmstar/engine/config"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
+	"kasmstar/starlib/outside"
 )
 
-var (
-	playerParam = clause("player", wordsType, "A participant, who gets a desktop or a browser context that nobody else shares.")
-	wordType    = decl.Type{Name: "string", Accepts: []string{"string", "secret", "int"}}
-)
+var playerParam = clause("player", wordsType, "A participant, who gets a desktop or a browser context that nobody else shares.")
 
 func launchTime(timing config.Timing) time.Duration { return timing.Launch }
 
@@ -33,10 +29,10 @@ func launchBuiltins() []engine.Builtin {
 			Name: "launch", Effect: decl.Acts, Offer: decl.StartsPrograms, Returns: appType,
 			Doc: "Starts a desktop app, waits for a new window of it, and makes it the current app.",
 			Params: []decl.Param{
-				required("cmd", decl.OneOrList(wordType), "A list, run as it is, or a string, which is split into words."),
+				required("cmd", decl.OneOrList(outside.WordType), "A list, run as it is, or a string, which is split into words."),
 				clause("window", nameType, "A glob of the title of the window to wait for."),
 				clause("app", nameType, "Its name on the accessibility bus, if its process does not identify it."),
-				clause("env", decl.DictOf(wordType), "Variables to add to its environment."),
+				clause("env", decl.DictOf(outside.WordType), "Variables to add to its environment."),
 				clause("cwd", decl.String, "The folder to start it in."),
 				keyword("on_missing_window", decl.OneOf("choice", "fail", "continue"), starlark.String("fail"), "What to do when no window comes."),
 				keyword("on_error_dialog", decl.OneOf("choice", "fail", "continue", "dismiss"), starlark.String("fail"), "What to do about an error dialog at the start."),
@@ -115,9 +111,8 @@ func launch(c *engine.Call) (starlark.Value, error) {
 	}
 	argv, asPage := withDevTools(c, argv)
 	spec := native.Launch{Argv: argv, Dir: c.Text("cwd"), Window: optionalPattern(c, "window"), App: optionalPattern(c, "app")}
-	added := c.TextMap("env")
-	for _, name := range slices.Sorted(maps.Keys(added)) {
-		spec.Env = append(spec.Env, name+"="+added[name])
+	if spec.Env, err = outside.AddedEnv(c); err != nil {
+		return nil, err
 	}
 	record := report.Launch{Cmd: argv, OnMissingWindow: report.Word(c.Text("on_missing_window")), OnErrorDialog: report.Word(c.Text("on_error_dialog"))}
 	c.OnDone(func(error) { c.Session.Record(record) })

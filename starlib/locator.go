@@ -1,11 +1,11 @@
 package starlib
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
@@ -29,6 +29,11 @@ func (l *locator) AttrNames() []string   { return l.session.MethodNames(l) }
 func (l *locator) Hash() (uint32, error) { return starlark.String(l.String()).Hash() }
 
 func (l *locator) Attr(name string) (starlark.Value, error) { return l.session.Method(l, name), nil }
+
+// CompareSameType makes locators equal when they are written alike, as dict keys need.
+func (l *locator) CompareSameType(op syntax.Token, other starlark.Value, depth int) (bool, error) {
+	return starlark.String(l.String()).CompareSameType(op, starlark.String(other.String()), depth)
+}
 
 func (l *locator) Unused() error {
 	return fault.New(fault.Scenario, "%s only describes an element: pass it to expect(...) or to an action", l)
@@ -79,32 +84,6 @@ func sourceLink(c *engine.Call) (ui.Link, error) {
 	return ui.Link{Source: c.Text(c.Builtin.Params[0].Name)}, nil
 }
 
-func notBlank(of decl.Type) decl.Type {
-	of.Validate = func(value starlark.Value) error {
-		if text, ok := value.(starlark.String); ok && ui.Normalize(string(text)) == "" {
-			return errors.New("it is empty")
-		}
-		return nil
-	}
-	return of
-}
-
-var (
-	nameType  = notBlank(engine.PatternType)
-	wordsType = notBlank(decl.String)
-	roleType  = decl.OneOf("role", ui.RoleNames()...)
-	stateType = decl.OneOf("state", ui.States...)
-	imageType = decl.Type{Name: "image path", Accepts: decl.String.Accepts, File: true}
-)
-
-// fraction is the type of the numbers from 0 to 1.
-var fraction = decl.Type{Name: "number", Accepts: decl.Number.Accepts, Validate: func(value starlark.Value) error {
-	if f, _ := starlark.AsFloat(value); f >= 0 && f <= 1 {
-		return nil
-	}
-	return fmt.Errorf("got %s, want a number from 0 to 1", value)
-}}
-
 func locatorBuiltins() []engine.Builtin {
 	return slices.Concat(group("Locators", finders()...), group("Locators", refinements()...))
 }
@@ -133,7 +112,7 @@ func finders() []engine.Builtin {
 			sourceLink, required("selector", wordsType, "The frame's CSS selector.")),
 		finder(ui.ByImage, "Finds a picture on the screen, with no model.", `"play.png"`,
 			imageLink, required("path", imageType, "A PNG or JPEG, found as load finds a file."),
-			optional("threshold", fraction, starlark.None, "The least score that counts as a match.")),
+			optional("threshold", thresholdType, starlark.None, "The least score that counts as a match.")),
 		finder(ui.ByOCR, "Finds words on the screen by reading its pixels, with no model.", `"Start"`,
 			patternLink, required("text", nameType, "The words, exactly.")),
 		finder(ui.BySight, "Asks the vision model where something is.", `"the red disc"`,

@@ -165,7 +165,7 @@ func listDialogs(c *engine.Call) (starlark.Value, error) {
 	dialogs := tab.Dialogs()
 	c.Row.Result = fmt.Sprintf("%d so far", len(dialogs))
 	return listOf(dialogs, func(d ui.PageDialog) starlark.Value {
-		return structOf(dialogType, starlark.String(d.Kind), starlark.String(d.Message), starlark.Bool(d.Accepted))
+		return dialogType.New(starlark.String(d.Kind), starlark.String(d.Message), starlark.Bool(d.Accepted))
 	}), nil
 }
 
@@ -177,6 +177,6 @@ func listConsole(c *engine.Call) (starlark.Value, error) {
 	lines := slices.DeleteFunc(tab.Console(), func(line cdp.ConsoleLine) bool { return c.Has("level") && line.Level != c.Text("level") })
 	c.Row.Result = fmt.Sprintf("%d so far", len(lines))
 	return listOf(lines, func(line cdp.ConsoleLine) starlark.Value {
-		return structOf(messageType, starlark.String(line.Level), starlark.String(line.Text))
+		return messageType.New(starlark.String(line.Level), starlark.String(line.Text))
 	}), nil
 }

@@ -21,7 +21,7 @@ var bodyType = decl.Type{Name: "string, bytes, dict or list", Accepts: []string{
 const stubbedSite = "cdp.route(\"http://localhost/*\", body = \"<h1>Stub</h1>\")\nbrowse(\"http://localhost/\")\n"
 
 func pageNetworkBuiltins() []engine.Builtin {
-	globParam := required("glob", nameType, `A glob of the whole address, such as "*/api/items*".`)
+	globParam := required("glob", addressType, `A glob of the whole address, such as "*/api/items*".`)
 	return []engine.Builtin{
 		define(decl.Signature{
 			Name: "cdp.route", Effect: decl.Acts, Offer: decl.Restricted,

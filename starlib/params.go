@@ -38,3 +38,8 @@ func group(heading string, builtins ...engine.Builtin) []engine.Builtin {
 	}
 	return builtins
 }
+
+// clause is a keyword that may be left out.
+func clause(name string, of decl.Type, doc string) decl.Param {
+	return keyword(name, of, starlark.None, doc)
+}

@@ -22,6 +22,7 @@ var modifierType = decl.Type{Name: "modifier", Accepts: decl.String.Accepts, Val
 var (
 	clickTarget    = optional("target", engine.TargetType, starlark.None, "What to click. With none, the current window's centre.")
 	buttonParam    = keyword("button", decl.OneOf("button", ui.Left, ui.Middle, ui.Right), starlark.String(ui.Left), "Which mouse button.")
+	countParam     = keyword("count", decl.IntBetween(1, 100), starlark.MakeInt(1), "How many clicks in a row.")
 	modifiersParam = keyword("modifiers", decl.OneOrList(modifierType), starlark.None, "Keys to hold: ctrl, shift, alt or super.")
 	notchesType    = decl.IntBetween(-1000, 1000)
 	singleClick    = ui.Click{Button: ui.Left, Count: 1}
@@ -32,7 +33,7 @@ func pointerBuiltins() []engine.Builtin {
 		define(decl.Signature{
 			Name: "click", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Clicks with real input, once the target is visible, enabled, still and uncovered.",
-			Params:  []decl.Param{clickTarget, buttonParam, keyword("count", decl.IntBetween(1, 100), starlark.MakeInt(1), "How many clicks in a row."), modifiersParam},
+			Params:  []decl.Param{clickTarget, buttonParam, countParam, modifiersParam},
 			Example: `click("Save", expect = "Saved")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			return nil, click(c, ui.Button(c.Text("button")), c.Int("count"))
@@ -103,33 +104,6 @@ func clickOn(c *engine.Call, target ui.Locator, how ui.Click) error {
 	c.Row.Result = "clicked " + place(spot)
 	recordNativeClick(c, target, spot, err)
 	return err
-}
-
-// recordNativeClick adds a click that went by an element's published position
-// to the accessibility actions.
-func recordNativeClick(c *engine.Call, target ui.Locator, spot ui.Spot, err error) {
-	app := c.Session.Current()
-	if app == nil || target.Subject().Kind.Pixels() || c.Row.Backend == report.ViaCDP {
-		return
-	}
-	action := report.ATSPIAction{Step: c.Row.N, Request: requestOf(target), Method: "none", OK: err == nil}
-	if spot.Element != nil {
-		action.Matched, action.Role = spot.Element.Name, spot.Element.Role
-	}
-	if err == nil {
-		action.Method, action.X, action.Y = "click-extents", &spot.X, &spot.Y
-	} else {
-		action.Note = err.Error()
-	}
-	c.Session.Record(action)
-}
-
-// requestOf returns the name that a target asks for, or else its spelling.
-func requestOf(target ui.Locator) string {
-	if link := target.Links[0]; len(target.Links) == 1 && link.Pattern != nil && link.Pattern.Regexp == nil {
-		return link.Pattern.Text
-	}
-	return target.String()
 }
 
 func place(spot ui.Spot) string {

@@ -39,7 +39,7 @@ func recordBuiltins() []engine.Builtin {
 			Doc: "Files a finding. Bugs stand apart from the verdict: a run with bugs can pass.",
 			Params: []decl.Param{
 				required("title", wordsType, "What is wrong, in a line."),
-				optional("severity", decl.OneOf("severity", "low", "medium", "high", "critical", "trivial", "minor", "major", "blocker"), starlark.String("medium"), "How bad it is."),
+				optional("severity", decl.OneOf("severity", "low", "medium", "high", "critical"), starlark.String("medium"), "How bad it is."),
 				optional("detail", decl.String, starlark.String(""), "How to see it."),
 			},
 			Example: `bug("The title has a typo", severity = "low")`,

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
 
 	"kasmstar/backends/ui"
 	"kasmstar/engine/decl"
@@ -18,15 +17,6 @@ type opaque struct{}
 func (opaque) Freeze()               {}
 func (opaque) Truth() starlark.Bool  { return true }
 func (opaque) Hash() (uint32, error) { return 0, fmt.Errorf("this value cannot be a key") }
-
-// structOf makes a value of a struct type from its fields' values, in order.
-func structOf(of decl.Type, values ...starlark.Value) starlark.Value {
-	fields := make(starlark.StringDict, len(values))
-	for i, value := range values {
-		fields[of.Fields[i]] = value
-	}
-	return starlarkstruct.FromStringDict(starlarkstruct.Default, fields)
-}
 
 // listOf converts each item of a slice.
 func listOf[T any](items []T, convert func(T) starlark.Value) *starlark.List {
@@ -53,5 +43,5 @@ func stringDict(texts map[string]string) *starlark.Dict {
 var rectType = decl.Struct("rect", "x", "y", "w", "h")
 
 func rectValue(r ui.Rect) starlark.Value {
-	return structOf(rectType, starlark.MakeInt(r.X), starlark.MakeInt(r.Y), starlark.MakeInt(r.W), starlark.MakeInt(r.H))
+	return rectType.New(starlark.MakeInt(r.X), starlark.MakeInt(r.Y), starlark.MakeInt(r.W), starlark.MakeInt(r.H))
 }

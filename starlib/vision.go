@@ -172,6 +172,6 @@ func visionAudit(c *engine.Call) (starlark.Value, error) {
 	if audit.Systematic != "" {
 		c.Row.Result += "; " + audit.Systematic
 	}
-	return structOf(auditType, starlark.MakeInt(audit.Attempted), starlark.MakeInt(audit.Found), starlark.MakeInt(audit.InBBox),
+	return auditType.New(starlark.MakeInt(audit.Attempted), starlark.MakeInt(audit.Found), starlark.MakeInt(audit.InBBox),
 		starlark.Float(audit.MedianPx), starlark.String(audit.Systematic)), err
 }

@@ -85,7 +85,7 @@ func desktopBuiltins() []engine.Builtin {
 }
 
 func windowValue(w x11.Window) starlark.Value {
-	return structOf(windowType, starlark.String(w.Title), starlark.MakeInt(w.PID), rectValue(w.Visible()), starlark.Bool(w.Active))
+	return windowType.New(starlark.String(w.Title), starlark.MakeInt(w.PID), rectValue(w.Visible()), starlark.Bool(w.Active))
 }
 
 // ordinaryWindows lists the desktop's windows once the app has acted on its input.

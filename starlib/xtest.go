@@ -7,7 +7,6 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 	"kasmstar/backends/x11"
 	"kasmstar/engine"
@@ -38,7 +37,7 @@ func xtestBuiltins() []engine.Builtin {
 		define(decl.Signature{
 			Name: "xtest.click", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Clicks a pixel of the desktop at once, whatever is there.",
-			Params:  []decl.Param{xParam, yParam, buttonParam, keyword("count", decl.IntBetween(1, 100), starlark.MakeInt(1), "How many clicks in a row.")},
+			Params:  []decl.Param{xParam, yParam, buttonParam, countParam},
 			Example: `xtest.click(400, 300)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			c.Row.Rung = report.RungLiteral
@@ -103,29 +102,4 @@ func sendToDesktop(c *engine.Call, spot ui.Spot, send func(context.Context, *x11
 		}
 		return x.Settle(ctx)
 	})
-}
-
-// onHeadlessPage reports whether the current app is a page that no desktop of ours shows.
-func onHeadlessPage(s *engine.Session) bool {
-	tab := tabOf(s.Current())
-	return tab != nil && slices.ContainsFunc(browsersOf(s).open, func(b *browser) bool { return b.Browser == tab.Browser() && b.desktop == nil })
-}
-
-// currentDisplay returns the current desktop's connection, and the app to blame if nothing answers there.
-func currentDisplay(c *engine.Call) (*x11.Conn, *engine.App, error) {
-	c.Row.Backend = report.ViaXTEST
-	_, opened := openDesktop(c.Session)
-	if !opened && onHeadlessPage(c.Session) && c.Config().Runner.CDP == "" {
-		return nil, nil, fault.New(fault.Scenario, "%s needs a desktop, and the page is headless: use browse(url, headless = False)", c.Builtin.Name)
-	}
-	current, err := currentDesktop(c)
-	if err != nil {
-		return nil, nil, err
-	}
-	find := c.Screen
-	if app := c.Session.Current(); app != nil && isPage(app) {
-		find = func() (*engine.App, error) { return bareScreen(c) }
-	}
-	app, err := find()
-	return current.X, app, err
 }

@@ -31,6 +31,8 @@ def audit_names(within = None, roles = CONTROL_ROLES, severity = "medium"):
     Returns:
       The controls without a name, as read gives them.
     """
+    if within != None:
+        expect(within)  # a part that is not there has no unnamed controls either
     unnamed = []
     for role in roles:
         controls = by.role(role) if within == None else within.role(role)

@@ -73,15 +73,15 @@ def _await_closing(accept):
     questions = [by.role(role).role("button", re.compile("^(Replace|Overwrite|Yes)$")) for role in _DIALOG_ROLES]
 
     def settled():
-        for i, question in enumerate(questions):
+        for question in questions:
             if exists(question):
-                return i + 1
+                return [question]
         if exists(accept):
             fail("the file dialog is still open")
-        return 0
+        return None
 
     asked = eventually(settled)
-    return questions[asked - 1] if asked else None
+    return asked[0] if asked else None
 
 def save_as(path, overwrite = True):
     """Waits for a Save dialog, and saves under a path.

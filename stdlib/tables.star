@@ -1,11 +1,25 @@
 """Reads tables by their column headers, in a native app or a page."""
 
+def _read_with(table, names):
+    """Returns the records of a table that must have some columns."""
+    cells = read_table(table)
+    header = cells[0] if cells else []
+    for name in names:
+        if len([other for other in header if other == name]) != 1:
+            fail("the table has %s column %r; its header is %r" % ("more than one" if name in header else "no", name, header))
+    return [dict(zip(header, row)) for row in cells[1:]]
+
+def _agrees(text, want):
+    if text == None:
+        return False
+    return want.search(text) != None if type(want) == "regexp" else text == str(want)
+
 def read_records(table, rows = None):
     """Reads a table whose first row names its columns.
 
     Args:
       table: The table, as a target.
-      rows: Which rows below the header to read, as read_table counts them. Unset, all.
+      rows: Which rows to read, as read_table takes them: the header is row 0. Unset, all.
 
     Returns:
       A list with a dict for each row, from column names to the cells' text.
@@ -29,34 +43,26 @@ def column(table, name):
     Returns:
       The text of its cells, from the top.
     """
-    cells = read_table(table)
-    if not cells or name not in cells[0]:
-        fail("the table has no column %r; its header is %r" % (name, cells[0] if cells else []))
-    at = cells[0].index(name)
-    return [row[at] for row in cells[1:] if at < len(row)]
+    return [row[name] for row in _read_with(table, [name]) if name in row]
 
 def find_rows(table, cells):
     """Finds the rows that have some cells. It does not wait for one.
 
     Args:
       table: The table, as a target.
-      cells: A dict from column names to what the cell's text must be.
+      cells: A dict from column names to the cell's text, or to a regular expression.
 
     Returns:
       The rows that agree, as read_records gives them.
     """
-    records = read_records(table)
-    for name in cells:
-        if records and name not in records[0]:
-            fail("the table has no column %r; its columns are %r" % (name, records[0].keys()))
-    return [row for row in records if all([row.get(name) == str(text) for name, text in cells.items()])]
+    return [row for row in _read_with(table, cells) if all([_agrees(row.get(name), want) for name, want in cells.items()])]
 
 def expect_row(table, cells, timeout = None):
     """Waits until a row has some cells, or fails the scenario.
 
     Args:
       table: The table, as a target.
-      cells: A dict from column names to what the cell's text must be.
+      cells: A dict from column names to the cell's text, or to a regular expression.
       timeout: How long to wait, if not the usual time.
 
     Returns:

@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -21,6 +22,9 @@ const MostTransferred = 1 << 30
 
 // MostMatches is the most paths that Glob returns.
 const MostMatches = 100_000
+
+// Absent reports whether an error says only that there is no such file.
+func Absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
 
 // Write writes or extends a file, and makes its folder.
 func Write(path, content string, extend bool) error {

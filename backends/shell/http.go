@@ -43,43 +43,24 @@ type Response struct {
 	Text string
 }
 
-// Client makes a scenario's requests. They share connections and nothing else.
-type Client struct {
-	transports map[bool]*http.Transport // by Request.Unverified
-}
-
-// Close drops the connections.
-func (c *Client) Close() error {
-	for _, transport := range c.transports {
-		transport.CloseIdleConnections()
-	}
-	return nil
-}
-
-func (c *Client) transport(unverified bool) *http.Transport {
-	if c.transports == nil {
-		c.transports = map[bool]*http.Transport{}
-	}
-	if c.transports[unverified] == nil {
-		c.transports[unverified] = &http.Transport{
-			Proxy:                  http.ProxyFromEnvironment,
-			ForceAttemptHTTP2:      true,
-			MaxResponseHeaderBytes: 1 << 20,
-			TLSClientConfig:        &tls.Config{InsecureSkipVerify: unverified},
-		}
-	}
-	return c.transports[unverified]
-}
-
-// Do sends a request. A server that cannot be reached, or breaks off, is a
+// Send sends a request, once. A server that cannot be reached, or breaks off, is a
 // failure; any status is an answer. When ctx ends the error is ctx's.
-func (c *Client) Do(ctx context.Context, request Request) (Response, error) {
+func Send(ctx context.Context, request Request) (Response, error) {
 	outgoing, err := request.build(ctx)
 	if err != nil {
 		return Response{}, fault.New(fault.Scenario, "%w", err)
 	}
 	jar, _ := cookiejar.New(nil) // never fails
-	client := http.Client{Transport: c.transport(request.Unverified), Jar: jar}
+	// A connection kept from an earlier request could be closed by the server
+	// just as this one sets out, and Go would then fail it or send it again.
+	transport := &http.Transport{
+		Proxy:                  http.ProxyFromEnvironment,
+		ForceAttemptHTTP2:      true,
+		MaxResponseHeaderBytes: 1 << 20,
+		TLSClientConfig:        &tls.Config{InsecureSkipVerify: request.Unverified},
+	}
+	defer transport.CloseIdleConnections()
+	client := http.Client{Transport: transport, Jar: jar}
 	if request.StayPut {
 		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	}

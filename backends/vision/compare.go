@@ -7,9 +7,6 @@ import (
 	"image/draw"
 )
 
-// DefaultTolerance lets compression noise pass, and not a changed digit.
-const DefaultTolerance = 0.08
-
 // Comparison is how a picture differs from its reference.
 type Comparison struct {
 	// Same is set when the sizes agree and Difference is within the tolerance.

@@ -15,6 +15,9 @@ import (
 	"kasmstar/backends/fault"
 )
 
+// usualTolerance is the default of baseline.tolerance.
+const usualTolerance = 0.08
+
 func TestOneChangedDigitIsCaughtAndNoiseIsNot(t *testing.T) {
 	for name, th := range themes {
 		total := func(digit rune) *image.RGBA {
@@ -25,11 +28,11 @@ func TestOneChangedDigitIsCaughtAndNoiseIsNot(t *testing.T) {
 		}
 		for _, was := range "0123456789" {
 			reference := total(was)
-			if c := Compare(compressed(t, reference, 60), reference, nil, DefaultTolerance); !c.Same {
+			if c := Compare(compressed(t, reference, 60), reference, nil, usualTolerance); !c.Same {
 				t.Errorf("%s: noise on %c differs by %v", name, was, c.Difference)
 			}
 			for now := was + 1; now <= '9'; now++ {
-				c := Compare(total(now), reference, nil, DefaultTolerance)
+				c := Compare(total(now), reference, nil, usualTolerance)
 				if c.Same || c.Changed.Empty() || !c.Changed.In(image.Rect(135, 28, 155, 43)) {
 					t.Errorf("%s: %c for %c differs by %v in %v", name, now, was, c.Difference, c.Changed)
 				}
@@ -47,7 +50,7 @@ func TestMasksSizesAndThePicture(t *testing.T) {
 		t.Errorf("a masked change differs by %v", c.Difference)
 	}
 	fill(screen, stain.Add(actual.Rect.Min), color.Black)
-	c := Compare(actual, reference, []image.Rectangle{clock}, DefaultTolerance)
+	c := Compare(actual, reference, []image.Rectangle{clock}, usualTolerance)
 	if c.Same || c.Changed != stain {
 		t.Errorf("the change is in %v, want %v", c.Changed, stain)
 	}

@@ -30,7 +30,7 @@ type Config struct {
 // Runner says where and how scenarios run.
 type Runner struct {
 	Desktop       string `json:"desktop" default:"auto" oneof:"auto private attach" doc:"Which desktop native apps run on."`
-	Screen        string `json:"screen" form:"size" doc:"The size of a private desktop or a headless page, as WxH. Unset, a desktop is 1600x1200 and a page 1280x720."`
+	Screen        string `json:"screen" form:"size" doc:"The size of a private desktop or a headless page, as WxH with each side from 100 to 8192. Unset, a desktop is 1600x1200 and a page 1280x720."`
 	Jobs          int    `json:"jobs" default:"1" min:"1" doc:"How many scenarios run at once."`
 	Retries       int    `json:"retries" min:"0" doc:"How often a failed scenario is run again."`
 	MaxSteps      int    `json:"max_steps" min:"0" doc:"The most rows a scenario may write; 0 is no limit."`

@@ -8,7 +8,7 @@ type Baseline struct {
 	Similar        int     `json:"similar" default:"10" min:"0" max:"64" doc:"The greatest hash distance at which the screen after launch is similar. Beyond it is a concern."`
 	Drifted        int     `json:"drifted" default:"20" min:"0" max:"64" doc:"The greatest hash distance that is called drifted, and not very-different."`
 	ImageThreshold float64 `json:"image_threshold" default:"0.9" min:"0.1" max:"1" doc:"The least score of a by.image match, unless it has threshold=."`
-	Tolerance      float64 `json:"tolerance" default:"0.08" min:"0" max:"1" doc:"The greatest difference that looks_like allows, unless it has tolerance=."`
+	Tolerance      float64 `json:"tolerance" default:"0.08" min:"0" max:"0.99" doc:"The greatest difference that looks_like allows, unless it has tolerance=."`
 }
 
 // Model says which model to ask and how.

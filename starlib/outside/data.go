@@ -21,10 +21,12 @@ var delimiterType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Vali
 	return nil
 }}
 
+var rowType = decl.Type{Name: "dict or list of string", Accepts: []string{"dict", "list"}, Item: &decl.String}
+
 func dataBuiltins() []engine.Builtin {
 	return []engine.Builtin{{
 		Signature: decl.Signature{
-			Name: "files.read_csv", Effect: decl.Reads, ReadsData: true, Returns: decl.ListOf(decl.DictOf(decl.String)),
+			Name: "files.read_csv", Effect: decl.Reads, ReadsData: true, Returns: decl.ListOf(rowType),
 			Doc: "Returns a table's rows, each a dict from the first row's names to text. It reads what spreadsheets save: " +
 				"commas, semicolons or tabs, in UTF-8, UTF-16 or Windows-1252. Empty rows are left out.",
 			Params: []decl.Param{

@@ -4,40 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/datafile"
-	"kasmstar/backends/fault"
 	"kasmstar/backends/proc"
 	"kasmstar/backends/shell"
 	"kasmstar/backends/textfile"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 )
-
-var pathType = decl.Type{Name: "path", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
-	switch path := decl.TextOf(value); {
-	case path == "" || strings.Contains(path, "\x00"):
-		return fmt.Errorf("%q is not a path", path)
-	case strings.HasPrefix(path, "~/"):
-		return fmt.Errorf("only a shell expands ~; write files.home(%q)", path[2:])
-	}
-	return nil
-}}
-
-// innerType is a path that cannot leave the folder that it starts in.
-var innerType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
-	if name := decl.TextOf(value); name != "" && !filepath.IsLocal(name) || strings.Contains(name, "\x00") {
-		return fmt.Errorf("%q is not a name inside the folder", name)
-	}
-	return nil
-}}
 
 var encodingType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
 	_, err := datafile.Recode(nil, decl.TextOf(value))
@@ -47,6 +26,7 @@ var encodingType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Valid
 var pathParam = decl.Param{Name: "path", Type: pathType, Doc: "The file. A relative path starts at the working folder."}
 
 func (d Desktop) fileBuiltins() []engine.Builtin {
+	onePath := decl.Param{Name: pathParam.Name, Type: onePathType, Doc: pathParam.Doc}
 	inner := decl.Param{Name: "name", Type: innerType, Default: starlark.String(""), Doc: "A path inside the folder; without one, the folder itself."}
 	return []engine.Builtin{{
 		Signature: decl.Signature{
@@ -69,12 +49,12 @@ func (d Desktop) fileBuiltins() []engine.Builtin {
 		Run: write,
 	}, {
 		Signature: decl.Signature{
-			Name: "files.remove", Effect: decl.Acts, Params: []decl.Param{pathParam},
+			Name: "files.remove", Effect: decl.Acts, Params: []decl.Param{onePath},
 			Doc:     "Removes a file or an empty folder, if it is there.",
 			Example: `files.remove(files.scratch("export.csv"))`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
-			if err := os.Remove(c.Text("path")); !absent(err) {
+			if err := os.Remove(c.Text("path")); !shell.Absent(err) {
 				return nil, err
 			}
 			c.Row.Result = "it was not there"
@@ -82,13 +62,13 @@ func (d Desktop) fileBuiltins() []engine.Builtin {
 		},
 	}, {
 		Signature: decl.Signature{
-			Name: "files.exists", Effect: decl.Reads, ReadsData: true, MustUse: true, Params: []decl.Param{pathParam}, Returns: decl.Bool,
+			Name: "files.exists", Effect: decl.Reads, ReadsData: true, MustUse: true, Params: []decl.Param{onePath}, Returns: decl.Bool,
 			Doc:     "Says whether a file or folder is there now. To wait for one, use expect(file=).",
 			Example: `expect(not files.exists(files.scratch("export.csv")))`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			_, err := os.Stat(c.Text("path"))
-			if err != nil && !absent(err) {
+			if err != nil && !shell.Absent(err) {
 				return nil, err
 			}
 			c.Row.Result = starlark.Bool(err == nil).String()
@@ -168,8 +148,6 @@ func (d Desktop) fileBuiltins() []engine.Builtin {
 	}}
 }
 
-func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
-
 func readText(c *engine.Call) (starlark.Value, error) {
 	data, err := readBytes(c)
 	if err == nil && c.Has("encoding") {
@@ -185,43 +163,6 @@ func readBytes(c *engine.Call) ([]byte, error) {
 		return nil, unreadable(c, c.Text("path"), err)
 	}
 	return data, nil
-}
-
-// unreadable says whose fault it is that a file is missing or malformed. Until
-// the scenario has acted, the file can only be its own input. After that it is
-// taken for the app's work, and eventually may wait for it.
-func unreadable(c *engine.Call, path string, err error) error {
-	kind := fault.Scenario
-	_, malformed := errors.AsType[*textfile.Error](err)
-	if (malformed || absent(err)) && (hasActed(c.Session) || c.Session.Polling()) {
-		kind = fault.Failed
-	}
-	if bad, ok := errors.AsType[*textfile.Error](err); ok {
-		return fault.New(kind, "%s:%d: %s", path, bad.Line, bad.Message)
-	}
-	if absent(err) {
-		return fault.New(kind, "there is no file %s%s", path, insteadOf(c, path))
-	}
-	return fault.New(kind, "%w", err)
-}
-
-func hasActed(s *engine.Session) bool {
-	_, ran := engine.Existing[*shell.Runner](s, runnerKey)
-	_, asked := engine.Existing[*shell.Client](s, clientKey)
-	return ran || asked || len(s.Apps()) > 0
-}
-
-// insteadOf returns the tail of a message that suggests a file that is there.
-func insteadOf(c *engine.Call, path string) string {
-	if _, err := os.Stat(c.Session.Options().Loader.Resolve(c.File(), path)); err == nil {
-		return fmt.Sprintf("; for the project's own file, write files.path(%q)", path)
-	}
-	entries, _ := os.ReadDir(filepath.Dir(path))
-	var names []string
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	return fault.DidYouMean(filepath.Base(path), names)
 }
 
 func write(c *engine.Call) (starlark.Value, error) {

@@ -19,7 +19,12 @@ import (
 	"kasmstar/engine/script"
 )
 
-const clientKey = "the HTTP client"
+// asked marks a session that has sent a request.
+type asked struct{}
+
+func (asked) Close() error { return nil }
+
+const askedKey = "the requests"
 
 var (
 	scalarType = decl.Type{Name: "string", Accepts: []string{"string", "secret", "int", "float"}}
@@ -30,7 +35,7 @@ var (
 		}
 		return nil
 	}}
-	responseType = decl.Struct("response", "status", "headers", "text", "json", "cookies", "url")
+	responseType = decl.Struct("response", "status", "headers", "text", "json", "cookies", "url").With(decl.Int, "status").With(decl.String, "text", "url")
 )
 
 func httpBuiltins() []engine.Builtin {
@@ -76,8 +81,8 @@ func send(c *engine.Call, method string) (starlark.Value, error) {
 	if err != nil {
 		return nil, fault.New(fault.Scenario, "%w", err)
 	}
-	client, _ := engine.Shared(c.Session, clientKey, func() (*shell.Client, error) { return new(shell.Client), nil })
-	response, err := within(c, "no whole answer", func(ctx context.Context) (shell.Response, error) { return client.Do(ctx, request) })
+	_, _ = engine.Shared(c.Session, askedKey, func() (asked, error) { return asked{}, nil })
+	response, err := within(c, "no whole answer", func(ctx context.Context) (shell.Response, error) { return shell.Send(ctx, request) })
 	if err != nil {
 		return nil, err
 	}
@@ -148,8 +153,6 @@ func responseValue(response shell.Response) starlark.Value {
 	for _, cookie := range response.Cookies {
 		_ = cookies.SetKey(starlark.String(cookie.Name), starlark.String(cookie.Value)) // a string is always a key
 	}
-	return record(starlark.StringDict{
-		"status": starlark.MakeInt(response.Status), "url": starlark.String(response.URL), "headers": headersOf(response.Header),
-		"text": starlark.String(response.Text), "json": parsed, "cookies": cookies,
-	})
+	return responseType.New(starlark.MakeInt(response.Status), headersOf(response.Header), starlark.String(response.Text),
+		parsed, cookies, starlark.String(response.URL))
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine"
@@ -64,10 +63,6 @@ func excerpt(c *engine.Call, text string) string {
 
 func keyword(name string, t decl.Type, usual starlark.Value, doc string) decl.Param {
 	return decl.Param{Name: name, Type: t, Default: usual, Passing: decl.Keyword, Doc: doc}
-}
-
-func record(fields starlark.StringDict) starlark.Value {
-	return starlarkstruct.FromStringDict(starlarkstruct.Default, fields)
 }
 
 func listOf(texts []string) *starlark.List {

@@ -21,15 +21,20 @@ import (
 
 const runnerKey = "the commands"
 
+// WordType is the type of a command's argument, and of a variable's value.
+var WordType = decl.Type{Name: "string", Accepts: []string{"string", "secret", "int"}}
+
 var (
-	resultType  = decl.Struct("result", "code", "stdout", "stderr")
+	resultType  = decl.Struct("result", "code", "stdout", "stderr").With(decl.Int, "code").With(decl.String, "stdout", "stderr")
 	processType = decl.Type{Name: "process", Accepts: []string{"process"}, Fields: []string{"pid"}}
 )
 
 func (d Desktop) shellBuiltins() []engine.Builtin {
+	timeout := engine.TimeoutParam
+	timeout.Passing = decl.Either // as for an app
 	command := []decl.Param{
-		{Name: "cmd", Type: decl.OneOrList(decl.Text), Doc: "A line for sh -c, or a list of arguments that is run as it is."},
-		keyword("env", decl.DictOf(decl.Text), starlark.None, "Variables to add to the environment."),
+		{Name: "cmd", Type: decl.OneOrList(WordType), Doc: "A line for sh -c, or a list of arguments that is run as it is."},
+		keyword("env", decl.DictOf(WordType), starlark.None, "Variables to add to the environment."),
 		keyword("cwd", decl.String, starlark.None, "The folder to run in."),
 		keyword("stdin", decl.Text, starlark.None, "The command's input."),
 	}
@@ -51,7 +56,7 @@ func (d Desktop) shellBuiltins() []engine.Builtin {
 		Run: d.start,
 	}, {
 		Signature: decl.Signature{
-			Name: "process.wait", Method: true, Effect: decl.Reads, Params: []decl.Param{engine.TimeoutParam}, Returns: resultType,
+			Name: "process.wait", Method: true, Effect: decl.Reads, Params: []decl.Param{timeout}, Returns: resultType,
 			Doc:     "Waits for a background command to end. It fails on its timeout, and not on an exit code.",
 			Example: `expect_equal(shell.start("exit 3").wait().code, 3)`,
 		},
@@ -61,7 +66,7 @@ func (d Desktop) shellBuiltins() []engine.Builtin {
 		},
 	}, {
 		Signature: decl.Signature{
-			Name: "process.alive", Method: true, Effect: decl.Reads, Returns: decl.Bool,
+			Name: "process.alive", Method: true, Effect: decl.Reads, Returns: decl.Bool, MustUse: true,
 			Doc:     "Says whether a background command is still running.",
 			Example: `expect(shell.start("sleep 60").alive())`,
 		},
@@ -107,14 +112,22 @@ func (d Desktop) command(c *engine.Call) (shell.Command, error) {
 	if _, isList := c.Value("cmd").(starlark.Sequence); !isList {
 		command.Argv = shell.Line(command.Argv[0])
 	}
+	added, err := AddedEnv(c)
+	command.Env = proc.With(command.Env, added...)
+	return command, err
+}
+
+// AddedEnv returns a call's env= as NAME=value entries.
+func AddedEnv(c *engine.Call) ([]string, error) {
+	var entries []string
 	added := c.TextMap("env")
 	for _, name := range slices.Sorted(maps.Keys(added)) {
 		if name == "" || strings.Contains(name, "=") {
-			return command, fault.New(fault.Scenario, "env: %q is not the name of a variable", name)
+			return nil, fault.New(fault.Scenario, "env: %q is not the name of a variable", name)
 		}
-		command.Env = proc.With(command.Env, name+"="+added[name])
+		entries = append(entries, name+"="+added[name])
 	}
-	return command, nil
+	return entries, nil
 }
 
 func (d Desktop) run(c *engine.Call) (starlark.Value, error) {
@@ -145,9 +158,7 @@ func conclude(c *engine.Call, result shell.Result, err error, check bool) (starl
 	if said := cmp.Or(strings.TrimSpace(result.Stdout), strings.TrimSpace(result.Stderr)); said != "" {
 		c.Row.Result += ": " + excerpt(c, said)
 	}
-	return record(starlark.StringDict{
-		"code": starlark.MakeInt(result.Code), "stdout": starlark.String(result.Stdout), "stderr": starlark.String(result.Stderr),
-	}), nil
+	return resultType.New(starlark.MakeInt(result.Code), starlark.String(result.Stdout), starlark.String(result.Stderr)), nil
 }
 
 // lastLines returns the end of some output, which is where the cause of a failure is.

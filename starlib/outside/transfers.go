@@ -49,7 +49,7 @@ func put(c *engine.Call) (starlark.Value, error) {
 		to = filepath.Join(to, filepath.Base(from))
 	}
 	RecordTransfer(c)
-	if _, err := os.Stat(from); absent(err) {
+	if _, err := os.Stat(from); shell.Absent(err) {
 		return nil, fault.New(fault.Scenario, "there is no file %s%s", from, insteadOf(c, from))
 	}
 	return transfer(c, from, to, io.Copy)

@@ -5,6 +5,7 @@ package sight
 import (
 	"fmt"
 	"image"
+	"slices"
 	"time"
 
 	"kasmstar/backends/ui"
@@ -72,7 +73,7 @@ func (Locator) Locate(c *engine.Call, app *engine.App, link ui.Link, within []ui
 		return seen, err
 	}
 	again, err := find(c, app, now, link, within)
-	if err == nil && !samePlaces(seen.Matches, again.Matches) {
+	if err == nil && !slices.EqualFunc(seen.Matches, again.Matches, func(a, b ui.Element) bool { return a.Rect == b.Rect }) {
 		err = engine.Unmet("moving")
 	}
 	return again, err
@@ -102,18 +103,6 @@ func unchanged(before, after *image.RGBA, matches []ui.Element) bool {
 	return true
 }
 
-func samePlaces(a, b []ui.Element) bool {
-	if len(a) != len(b) {
-		return false
-	}
-	for i := range a {
-		if a[i].Rect != b[i].Rect {
-			return false
-		}
-	}
-	return true
-}
-
 // steady takes pictures until two that are a quiet time apart agree, for what
 // is looked at only once. It settles for the last when they never do.
 func steady(c *engine.Call, quiet time.Duration, shoot func() (*image.RGBA, error)) (*image.RGBA, error) {
@@ -130,31 +119,6 @@ func steady(c *engine.Call, quiet time.Duration, shoot func() (*image.RGBA, erro
 	}
 	return last, err
 }
-
-// boxesOf returns the parts of a screen that lie in some scopes, leaving out a
-// scope inside another. With none it is the whole screen.
-func boxesOf(screen *image.RGBA, within []ui.Rect) []image.Rectangle {
-	if within == nil {
-		return []image.Rectangle{screen.Rect}
-	}
-	var boxes []image.Rectangle
-next:
-	for i, scope := range within {
-		for j, other := range within {
-			if scope.Bounds().In(other.Bounds()) && (scope != other || j < i) {
-				continue next
-			}
-		}
-		if box := scope.Bounds().Intersect(screen.Rect); !box.Empty() {
-			boxes = append(boxes, box)
-		}
-	}
-	return boxes
-}
-
-// offScreen is the answer for a scope of which no pixel shows. It is no miss:
-// what is scrolled away is not absent.
-func offScreen() error { return engine.Unmet("its scope is off the screen") }
 
 // keepMismatch writes the pictures of a failure, and attaches them to it. It
 // returns the end of a message that says where to look.

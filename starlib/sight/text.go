@@ -1,7 +1,6 @@
 package sight
 
 import (
-	"context"
 	"fmt"
 	"image"
 	"slices"
@@ -13,34 +12,6 @@ import (
 	"kasmstar/engine"
 	"kasmstar/report"
 )
-
-// currentWindow returns the box of an app's current window.
-func currentWindow(c *engine.Call, app *engine.App) (ui.Rect, error) {
-	windows, err := engine.Ask(c, app, app.Windows)
-	if err != nil {
-		return ui.Rect{}, err
-	}
-	if len(windows) == 0 {
-		return ui.Rect{}, engine.Unmet("no window")
-	}
-	return windows[0].Rect, nil
-}
-
-// withPopups is an app whose menus and lists open outside its windows.
-type withPopups interface {
-	Popups(context.Context) ([]ui.Rect, error)
-}
-
-// inView returns the current window, grown to take in the app's open menus.
-func inView(c *engine.Call, app *engine.App) ([]ui.Rect, error) {
-	window, err := currentWindow(c, app)
-	owner, ok := app.App.(withPopups)
-	if err != nil || !ok {
-		return []ui.Rect{window}, err
-	}
-	popups, err := engine.Ask(c, app, owner.Popups)
-	return append(popups, window), err
-}
 
 // textIn reads some scopes, or what is in view when there are none.
 func textIn(c *engine.Call, app *engine.App, screen *image.RGBA, within []ui.Rect) (text vision.Text, err error) {
@@ -106,30 +77,4 @@ func ReadText(c *engine.Call, target *ui.Locator) (string, error) {
 	}})
 	c.Row.Backend = report.ViaVision
 	return text.String(), err
-}
-
-// placeOf returns where a target is once it has been scrolled into view, or the
-// current window for nil.
-func placeOf(c *engine.Call, target *ui.Locator) (*engine.App, ui.Rect, error) {
-	if target == nil {
-		app, err := c.Screen()
-		if err != nil {
-			return nil, ui.Rect{}, err
-		}
-		window, err := currentWindow(c, app)
-		return app, window, err
-	}
-	element, app, err := c.One(*target)
-	if err != nil || element.Ref == "" {
-		return app, element.Rect, err
-	}
-	spot, err := engine.Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Reach(ctx, element, ui.Need{}) })
-	if _, unreachable := engine.AsNotYet(err); unreachable {
-		// What cannot be clicked can still be looked at, though the try may have scrolled it.
-		element, app, err = c.One(*target)
-	} else if spot.Element != nil {
-		element = *spot.Element
-		c.Outline(element.Rect)
-	}
-	return app, element.Rect, err
 }

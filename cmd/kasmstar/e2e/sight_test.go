@@ -129,7 +129,7 @@ func TestLooksLike(t *testing.T) {
 	w.Run(report.Pass, "\n\t\tbrowse(\"$URL/game#12:00\")"+comparisons, "--update-images")
 	r := w.Run(report.AppFailed, "\n\t\tbrowse(\"$URL/game#17:45\")"+comparisons+`
 		click("Discount")
-		expect(by.id("bill"), looks_like = "shots/bill.png", mask = read(by.id("clock")).rect, tolerance = 1)
+		expect(by.id("bill"), looks_like = "shots/bill.png", mask = read(by.id("clock")).rect, tolerance = 0.99)
 		expect(by.id("bill"), looks_like = "shots/bill.png", mask = by.id("clock"), timeout = 0)
 	`)
 	rows := r.Rows("expect")

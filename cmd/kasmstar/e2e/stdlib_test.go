@@ -56,6 +56,7 @@ expect_equal(read_records(table, rows = 2), [{"Fruit": "Apple", "Stock": "3"}])
 expect_equal(column(table, "Stock"), ["3", "5"])
 expect_equal(expect_row(table, {"Stock": 5})["Fruit"], "Pear")
 expect_equal(find_rows(table, {"Fruit": "Plum"}), [])
+expect_equal(len(find_rows(table, {"Fruit": re.compile("^P")})), 1)
 print(len(audit_names()))
 expect_row(table, {"Fruit": "Plum"}, timeout = 0)
 `
@@ -74,7 +75,7 @@ func TestRecipesWorkInAnAppAndInAPage(t *testing.T) {
 				<button onclick="log(JSON.stringify([n.value, a.checked, s.value]))">Submit</button>
 				<table><tr><th>Fruit<th>Stock<tr><td>Apple<td>3<tr><td>Pear<td>5</table>`})
 			r := w.Run(report.AppFailed, opening+recipes)
-			has(t, r.Why(), "case.star:20: ", `no row has {"Fruit": "Plum"}`)
+			has(t, r.Why(), "case.star:21: ", `no row has {"Fruit": "Plum"}`)
 			has(t, strings.Join(w.Events(), "\n"), "Zoë", "true", "Large")
 			same(t, "bugs", strconv.Itoa(len(r.Bugs)), r.Row("print(").Result)
 			if name == "page" {

@@ -12,6 +12,6 @@ def test_pay():
 
 def test_refund():
     browse(PAGE)
-    bug("No way to get a refund", severity = "major")
+    bug("No way to get a refund", severity = "high")
     click("Refund", timeout = 0.1)
     step("Confirm", lambda: check("refunded", "Refunded"))
