@@ -42,9 +42,10 @@ func checkValues(text string) error {
 		before, after := text[:decoder.InputOffset()], text[decoder.InputOffset():]
 		switch value := token.(type) {
 		case json.Delim:
-			if value == '{' {
+			switch value {
+			case '{':
 				objects = append(objects, map[string]bool{})
-			} else if value == '}' {
+			case '}':
 				objects = objects[:len(objects)-1]
 			}
 		case json.Number:

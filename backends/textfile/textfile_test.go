@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -60,4 +61,22 @@ func TestReadRefusesWhatCouldHangOrFlood(t *testing.T) {
 	if text, err := Read(large, 5); text != "12345" {
 		t.Errorf("at the limit: got %q, %v", text, err)
 	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add([]byte("\xff\xfea\x00\r\x00\n\x00"))
+	f.Add([]byte("\xef\xbb\xbfZo\xc3\xab\r\x00"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		text, err := Decode(data)
+		if err != nil {
+			return
+		}
+		if !utf8.ValidString(text) || strings.ContainsAny(text, "\x00\r") {
+			t.Fatalf("%q gives %q", data, text)
+		}
+		saved := "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
+		if again, err := Decode([]byte(saved)); err != nil || again != text {
+			t.Errorf("%q, saved on Windows, gives %q, %v", text, again, err)
+		}
+	})
 }

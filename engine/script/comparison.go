@@ -29,11 +29,12 @@ func (f *File) checkComparison(comparison *syntax.BinaryExpr) {
 	}
 	advice := "convert one, as with int(text) or str(number)"
 	for _, t := range []decl.Type{left, right} {
-		if isInert(t) {
+		switch {
+		case isInert(t):
 			advice = "write expect(target, text = ...), or read(target) it first"
-		} else if isOnly(t, "secret") {
+		case isOnly(t, "secret"):
 			advice = "write expect_equal(got, want)"
-		} else if len(t.Fields) > 0 {
+		case len(t.Fields) > 0:
 			advice = "compare one of its fields: " + strings.Join(t.Fields, ", ")
 		}
 	}
