@@ -17,7 +17,21 @@ const recentTime = 100 * time.Millisecond
 type recent struct {
 	list []item
 	at   time.Time
+	// What snapshots have since had to ask for, because the bulk read lacked it.
+	children map[tree.Ref][]tree.Ref
+	counts   map[tree.Ref]int
+	singles  map[tree.Ref]single
 }
+
+// single is what a node's own calls said of it.
+type single struct {
+	role   tree.Role
+	name   string
+	states tree.States
+}
+
+// kept reports whether there is a read to add to.
+func (r *recent) kept() bool { return !r.at.IsZero() }
 
 // bulkItems returns the app's items. Where the scope allows it and nothing has
 // moved, it brings the latest bulk read up to date instead of making another,
@@ -31,7 +45,7 @@ func (a *App) bulkItems(ctx context.Context, scope Scope) (all items, updated bo
 	a.bus.changes(a.BusName) // what comes after this may be missing from the read
 	list, err := a.readItems(ctx)
 	if a.recent = (recent{}); err == nil && a.Toolkit == tree.ATK {
-		a.recent = recent{slices.Clone(list), time.Now()}
+		a.recent = recent{slices.Clone(list), time.Now(), map[tree.Ref][]tree.Ref{}, map[tree.Ref]int{}, map[tree.Ref]single{}}
 	}
 	return a.index(list), false, err
 }
@@ -44,6 +58,9 @@ func (a *App) updateRecent(ctx context.Context) (bool, error) {
 	touched, few := a.bus.changes(a.BusName)
 	if !few {
 		return false, nil
+	}
+	for _, path := range touched {
+		delete(a.recent.singles, tree.Ref{Bus: a.BusName, Path: path})
 	}
 	var calls []wire.Call
 	for i := range a.recent.list {
@@ -58,20 +75,18 @@ func (a *App) updateRecent(ctx context.Context) (bool, error) {
 	return err == nil, err
 }
 
-// Vouch reports whether some nodes are as the snapshot has them. It asks the app
-// only when the snapshot builds on an earlier read.
-func (s *Snapshot) Vouch(ctx context.Context, nodes []*tree.Node) (bool, error) {
+// Vouch reports whether a locator's matches stand. Where the snapshot builds on
+// an earlier read, only a lone match with nothing inside it can, as what there is
+// to say of any other depends on an order that may have changed unannounced.
+func (s *Snapshot) Vouch(ctx context.Context, matches []*tree.Node) (bool, error) {
 	if !s.updated {
 		return true, nil
 	}
-	var calls []wire.Call
-	now := make([]tree.Node, len(nodes))
-	for i, n := range nodes {
-		now[i].Ref = n.Ref
-		calls = append(calls, readName(&now[i]), readState(&now[i]))
+	n := matches[0]
+	if len(matches) > 1 || len(n.Children) > 0 && !n.Is(tree.PushButton, tree.ToggleButton) {
+		return false, nil
 	}
-	err := s.app.ask(ctx, calls...)
-	return slices.EqualFunc(nodes, now, func(n *tree.Node, fresh tree.Node) bool {
-		return n.RawName == fresh.RawName && n.States == fresh.States
-	}), err
+	now := tree.Node{Ref: n.Ref}
+	err := s.app.ask(ctx, readName(&now), readState(&now))
+	return n.RawName == now.RawName && n.States == now.States, err
 }

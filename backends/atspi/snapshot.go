@@ -44,8 +44,10 @@ type Snapshot struct {
 	updated bool
 	scope   Scope
 	items   items
-	seen    map[tree.Ref]bool
-	counts  map[*tree.Node]int
+	// recent holds the answers that need not be asked for again, or is empty.
+	recent recent
+	seen   map[tree.Ref]bool
+	counts map[*tree.Node]int
 }
 
 // Snapshot reads the app: in bulk where it can, and a level at a time elsewhere.
@@ -59,6 +61,7 @@ func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 			if s.items, s.updated, err = a.bulkItems(ctx, scope); err != nil {
 				return nil, err
 			}
+			s.recent = a.recent
 		}
 		news = a.bus.news(a.BusName)
 	}
@@ -107,7 +110,9 @@ func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tr
 	var calls []wire.Call
 	for _, n := range level {
 		if count, known := s.counts[n]; n != s.Root && (!known || count < 0) && n.States.Has(tree.ManagesDescendants) {
-			calls = append(calls, s.countChildren(n))
+			if s.counts[n], known = s.recent.counts[n.Ref]; !known {
+				calls = append(calls, s.countChildren(n))
+			}
 		}
 	}
 	if err := s.app.ask(ctx, calls...); err != nil {
@@ -129,9 +134,14 @@ func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tr
 			refs[i], complete = it.childRefs()
 		}
 		if !complete {
-			refs[i] = nil
+			refs[i], complete = s.recent.children[n.Ref]
+		}
+		if !complete {
 			calls = append(calls, method(n.Ref, accessible, "GetChildren", "a(so)", func(r *wire.Reader) {
 				r.EachStruct(func() { refs[i] = append(refs[i], s.app.readRef(r)) })
+				if s.recent.kept() && n != s.Root {
+					s.recent.children[n.Ref] = refs[i]
+				}
 			}))
 		}
 	}
@@ -140,7 +150,11 @@ func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tr
 
 func (s *Snapshot) countChildren(n *tree.Node) wire.Call {
 	s.counts[n] = 0
-	return property(n.Ref, accessible, "ChildCount", "i", func(r *wire.Reader) { s.counts[n] = r.Int() })
+	return property(n.Ref, accessible, "ChildCount", "i", func(r *wire.Reader) {
+		if s.counts[n] = r.Int(); s.recent.kept() {
+			s.recent.counts[n.Ref] = s.counts[n]
+		}
+	})
 }
 
 // bear makes a node of each address that has not been seen.
@@ -185,6 +199,8 @@ func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
 		if it := fresh[n.Ref]; it != nil {
 			it.node.Parent, it.node.Toolkit = n.Parent, n.Toolkit
 			*n, s.counts[n] = it.node, it.count
+		} else if was, known := s.recent.singles[n.Ref]; known {
+			n.Role, n.RawName, n.States, s.counts[n] = was.role, was.name, was.states, s.recent.counts[n.Ref]
 		} else if role, known := s.app.leaves[n.Ref]; known {
 			n.Role, s.counts[n] = role, 0
 			calls = append(calls, readName(n), readState(n))
@@ -199,6 +215,9 @@ func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
 		clear(s.app.leaves)
 	}
 	for _, n := range unknown {
+		if s.recent.kept() {
+			s.recent.singles[n.Ref] = single{n.Role, n.RawName, n.States}
+		}
 		if s.counts[n] == 0 && staysALeaf(n) {
 			s.app.leaves[n.Ref] = n.Role
 		}

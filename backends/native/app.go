@@ -107,23 +107,28 @@ func (a *App) awaitRegistration(ctx context.Context, window x11.Window) error {
 
 // Settle returns once the app has handled all input sent so far.
 func (a *App) Settle(ctx context.Context) error {
-	windows, err := a.Program.Windows(ctx)
-	if err != nil {
-		return err
-	}
-	if window := current(windows); window != nil {
-		err = a.x.Ping(ctx, window.ID)
-	} else if len(a.readers) > 0 {
+	_, err := a.settledWindows(ctx)
+	return err
+}
+
+// settledWindows is Settle, and lists the windows that the app then has.
+func (a *App) settledWindows(ctx context.Context) ([]x11.Window, error) {
+	windows, answered, err := a.x.PingChosen(ctx, func(all []x11.Window) *x11.Window { return current(a.Among(all)) })
+	if windows = a.Among(windows); err == nil && current(windows) == nil && len(a.readers) > 0 {
 		if err = a.readers[0].Ping(ctx); errors.Is(err, atspi.ErrGone) {
 			err = nil
 		}
 	}
-	if err == nil {
-		a.input.read()
-		a.clicked.read()
-		a.Gone(ctx) // a window dies a moment before its process
+	if err != nil {
+		return nil, err
 	}
-	return err
+	a.input.read()
+	a.clicked.read()
+	if !answered {
+		a.Gone(ctx) // a window dies a moment before its process
+		return a.Program.Windows(ctx)
+	}
+	return windows, nil
 }
 
 // sent notes that the app has been given input.
@@ -154,10 +159,7 @@ func current(windows []x11.Window) *x11.Window {
 
 // Windows lists the app's windows, the current one first.
 func (a *App) Windows(ctx context.Context) ([]ui.Window, error) {
-	if err := a.Settle(ctx); err != nil {
-		return nil, err
-	}
-	windows, err := a.Program.Windows(ctx)
+	windows, err := a.settledWindows(ctx)
 	var list []ui.Window
 	first := current(windows)
 	for _, w := range windows {

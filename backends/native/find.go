@@ -12,7 +12,7 @@ import (
 
 // Find evaluates a locator, and describes the first limit matches.
 func (a *App) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
-	found, err := a.find(ctx, target, limit, atspi.Scope{Hidden: wantsHidden(target), NoCells: !mayBeInTable(target), Recent: true})
+	found, err := a.find(ctx, target, limit, atspi.Scope{Hidden: wantsHidden(target), NoCells: !mayBeInTable(target), Recent: !goesByOrder(target)})
 	return found, a.explain(ctx, err)
 }
 
@@ -56,6 +56,14 @@ func (l *look) vouch(ctx context.Context, matches []*tree.Node) (bool, error) {
 		}
 	}
 	return true, nil
+}
+
+// goesByOrder reports whether a locator counts its way to a match. No toolkit
+// announces that it has put children in another order.
+func goesByOrder(target ui.Locator) bool {
+	return slices.ContainsFunc(target.Links, func(link ui.Link) bool {
+		return link.Kind == ui.Nth || link.Other != nil && goesByOrder(*link.Other)
+	})
 }
 
 func wantsHidden(target ui.Locator) bool {

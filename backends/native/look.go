@@ -30,10 +30,7 @@ type look struct {
 }
 
 func (a *App) look(ctx context.Context, scope atspi.Scope) (*look, error) {
-	if err := a.Settle(ctx); err != nil {
-		return nil, err
-	}
-	windows, err := a.Program.Windows(ctx)
+	windows, err := a.settledWindows(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -62,10 +62,7 @@ func (l *look) lookAgain(ctx context.Context, n *tree.Node, due time.Time) error
 		return err
 	}
 	// The round trip through its queue gives a starved app the time to draw.
-	if err := a.Settle(ctx); err != nil {
-		return err
-	}
-	windows, err := a.Program.Windows(ctx)
+	windows, err := a.settledWindows(ctx)
 	if err != nil {
 		return err
 	}

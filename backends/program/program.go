@@ -126,12 +126,17 @@ func (p *Program) ownsLocked(pid int) bool {
 // Windows lists the program's windows and pop-ups, topmost first.
 func (p *Program) Windows(ctx context.Context) ([]x11.Window, error) {
 	windows, err := p.host.x.Windows(ctx)
+	return p.Among(windows), err
+}
+
+// Among picks the program's out of a list of windows.
+func (p *Program) Among(windows []x11.Window) []x11.Window {
 	p.host.mu.Lock()
 	defer p.host.mu.Unlock()
-	return slices.DeleteFunc(windows, func(w x11.Window) bool {
+	return slices.DeleteFunc(slices.Clone(windows), func(w x11.Window) bool {
 		// A menu does not say which window of a shared process it was opened from.
 		return p.host.holderLocked(w) != p && (!w.Popup || p.first == nil || !sameOwner(w, *p.first))
-	}), err
+	})
 }
 
 // AwaitWindow waits for the window that was asked for to be on the screen.

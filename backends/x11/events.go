@@ -2,6 +2,7 @@ package x11
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -30,6 +31,9 @@ func (c *Conn) readEvents() {
 			return
 		}
 		// An error is about a window that went before our request reached it.
+		if gone, ok := errors.AsType[xproto.WindowError](err); ok {
+			c.listeners.offer(xproto.DestroyNotifyEvent{Window: xproto.Window(gone.BadValue)})
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package x11
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/jezek/xgb"
@@ -14,12 +13,34 @@ import (
 // Ping returns once a window's app has read all input sent so far, or the window
 // has gone. For an app that hangs it returns the context's error.
 func (c *Conn) Ping(ctx context.Context, id uint32) error {
-	windows, err := c.Windows(ctx)
-	if err != nil {
-		return err
-	}
-	_, err = c.ping(ctx, windows, first(windows, func(w Window) bool { return w.ID == id }))
+	_, _, err := c.PingChosen(ctx, func(windows []Window) *Window { return first(windows, func(w Window) bool { return w.ID == id }) })
 	return err
+}
+
+// PingChosen pings the window that a function picks, if it picks any. It returns
+// the windows as they are afterwards, and whether the app itself answered.
+func (c *Conn) PingChosen(ctx context.Context, choose func([]Window) *Window) (windows []Window, answered bool, err error) {
+	// An answer comes behind every earlier event, so it brings the list up to date
+	// as well. That saves two round trips, unless it shows that the choice was stale.
+	if windows, _, err = c.knownWindows(ctx); err != nil {
+		return nil, false, err
+	}
+	if target := choose(windows); target != nil && target.pings && !target.Popup {
+		if answered, err = c.ping(ctx, windows, target); err == nil {
+			windows, _, err = c.knownWindows(ctx)
+		}
+		if now := choose(windows); err != nil || answered && now != nil && now.Client == target.Client {
+			return windows, answered, err
+		}
+	}
+	if windows, err = c.Windows(ctx); err != nil {
+		return nil, false, err
+	}
+	target := choose(windows)
+	if answered, err = c.ping(ctx, windows, target); err == nil && target != nil {
+		windows, err = c.Windows(ctx)
+	}
+	return windows, answered, err
 }
 
 // Settle pings the app that has the keyboard.
@@ -29,11 +50,8 @@ func (c *Conn) Settle(ctx context.Context) error {
 }
 
 func (c *Conn) pingActive(ctx context.Context) (answered bool, err error) {
-	windows, err := c.Windows(ctx)
-	if err != nil {
-		return false, err
-	}
-	return c.ping(ctx, windows, first(windows, func(w Window) bool { return w.Active }))
+	_, answered, err = c.PingChosen(ctx, func(windows []Window) *Window { return first(windows, func(w Window) bool { return w.Active }) })
+	return answered, err
 }
 
 // ping reports whether the app itself said that it had caught up.
@@ -51,7 +69,8 @@ func (c *Conn) ping(ctx context.Context, windows []Window, target *Window) (answ
 
 	window, protocol, serial := xproto.Window(via.ID), uint32(c.atoms["_NET_WM_PING"]), c.serial.Add(1)
 	event, err := c.provoke(ctx, func() error {
-		return xproto.SendEventChecked(c.x, false, window, 0, c.message(window, "WM_PROTOCOLS", protocol, serial, via.ID)).Check()
+		xproto.SendEvent(c.x, false, window, 0, c.message(window, "WM_PROTOCOLS", protocol, serial, via.ID))
+		return nil
 	}, func(event xgb.Event) bool {
 		switch e := event.(type) {
 		case xproto.ClientMessageEvent:
@@ -63,9 +82,6 @@ func (c *Conn) ping(ctx context.Context, windows []Window, target *Window) (answ
 		}
 		return false
 	})
-	if _, gone := errors.AsType[xproto.WindowError](err); gone {
-		return false, nil
-	}
 	_, answered = event.(xproto.ClientMessageEvent)
 	return answered, err
 }

@@ -59,10 +59,18 @@ func (c *Conn) queryPointer(ctx context.Context) (pointer *xproto.QueryPointerRe
 
 // onScreen refuses a point that the server would quietly move to the nearest edge.
 func (c *Conn) onScreen(ctx context.Context, at ui.Point) error {
+	inside := func() bool {
+		width, height := c.Size()
+		return ui.Rect{W: width, H: height}.Contains(at)
+	}
+	if inside() {
+		return nil
+	}
+	// The event that tells of a larger screen may still be on its way.
 	if err := c.exchange(ctx, c.refreshSize); err != nil {
 		return err
 	}
-	if width, height := c.Size(); !(ui.Rect{W: width, H: height}).Contains(at) {
+	if width, height := c.Size(); !inside() {
 		return fault.New(fault.Scenario, "the point (%d, %d) lies outside the %dx%d screen", at.X, at.Y, width, height)
 	}
 	return nil

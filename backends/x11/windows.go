@@ -83,13 +83,22 @@ func (c *Conn) Windows(ctx context.Context) ([]Window, error) {
 }
 
 func (c *Conn) survey(ctx context.Context) (list []Window, managed bool, err error) {
+	err = c.exchange(ctx, func() error {
+		_, err := c.catchUp()
+		return err
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	return c.knownWindows(ctx)
+}
+
+// knownWindows lists the windows as of the last event that was read.
+func (c *Conn) knownWindows(ctx context.Context) (list []Window, managed bool, err error) {
 	cache := &c.windows
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	err = c.exchange(ctx, func() (err error) {
-		if _, err = c.catchUp(); err != nil {
-			return err
-		}
 		// With no window manager, no event tells of the focus.
 		if !cache.valid.Swap(true) || !cache.managed {
 			cache.managed = c.manager() != 0
@@ -145,8 +154,12 @@ func (c *Conn) WindowAt(ctx context.Context, at ui.Point) (*Window, error) {
 	if err != nil {
 		return nil, err
 	}
-	windows, err := c.Windows(ctx)
-	return first(windows, func(w Window) bool { return w.top == top && w.Mapped }), err
+	isThere := func(w Window) bool { return w.top == top && w.Mapped }
+	windows, _, err := c.knownWindows(ctx)
+	if err == nil && !slices.ContainsFunc(windows, isThere) {
+		windows, err = c.Windows(ctx)
+	}
+	return first(windows, isThere), err
 }
 
 func (c *Conn) listWindows(managed bool) ([]Window, error) {
