@@ -100,6 +100,9 @@ func (a *App) Ping(ctx context.Context) error {
 // ask makes calls at once. A refusal, as from an object that has gone, leaves
 // its reply unread; the app's own going is an error.
 func (a *App) ask(ctx context.Context, calls ...wire.Call) error {
+	if len(calls) == 0 {
+		return nil
+	}
 	var direct, viaBus []wire.Call
 	gone := false
 	noteGone := func(name string) {

@@ -52,7 +52,7 @@ type Bus struct {
 	changed  ui.Signal
 
 	mu       sync.Mutex
-	events   *dbus.Conn
+	events   *wire.Listener
 	watchers map[string]*watcher // by bus name
 }
 

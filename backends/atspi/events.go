@@ -1,12 +1,12 @@
 package atspi
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
-	"github.com/godbus/dbus/v5"
-
-	"kasmstar/backends/dial"
+	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/atspi/wire"
 )
 
 // objectEvents are the changes that can alter what a locator finds, as signals
@@ -51,10 +51,10 @@ func (b *Bus) Quietly(ctx context.Context, work func() error) error {
 func (b *Bus) StopListening() { b.listenOn(nil) }
 
 // listenOn replaces the connection that events come on.
-func (b *Bus) listenOn(conn *dbus.Conn) {
+func (b *Bus) listenOn(listener *wire.Listener) {
 	b.mu.Lock()
 	old := b.events
-	b.events = conn
+	b.events = listener
 	for _, w := range b.watchers {
 		w.rearranged, w.upset = true, true
 	}
@@ -65,60 +65,59 @@ func (b *Bus) listenOn(conn *dbus.Conn) {
 }
 
 func (b *Bus) subscribe(ctx context.Context) error {
-	conn, err := dial.Bus(ctx, b.address, dbus.WithSignalHandler(listener{b}))
-	if err != nil {
-		return b.blame(ctx, err)
-	}
-	b.listenOn(conn)
 	const objects = "type='signal',interface='org.a11y.atspi.Event.Object',member="
-	daemon, registry := conn.BusObject(), conn.Object(registryName, "/org/a11y/atspi/registry")
-	var calls []*dbus.Call
+	daemon := tree.Ref{Bus: "org.freedesktop.DBus", Path: "/org/freedesktop/DBus"}
+	registry := tree.Ref{Bus: registryName, Path: "/org/a11y/atspi/registry"}
+	var calls []wire.Call
 	listen := func(rule, event string) {
 		calls = append(calls,
-			daemon.GoWithContext(ctx, "org.freedesktop.DBus.AddMatch", 0, nil, rule),
-			registry.GoWithContext(ctx, registryName+".RegisterEvent", 0, nil, event))
+			method(daemon, daemon.Bus, "AddMatch", "", nil, wire.String(rule)),
+			method(registry, registryName, "RegisterEvent", "", nil, wire.String(event)))
 	}
 	listen("type='signal',interface='org.a11y.atspi.Event.Window'", "window:")
 	for _, event := range objectEvents {
 		listen(objects+"'"+event.member+"'", "object:"+event.name)
 	}
-	for _, call := range calls {
-		if <-call.Done; call.Err != nil {
-			return b.blame(ctx, call.Err)
-		}
+	listener, err := wire.Listen(ctx, b.address, calls, b.hear)
+	if err != nil {
+		return b.blame(ctx, err)
 	}
+	b.listenOn(listener)
 	return nil
 }
 
-// listener receives the bus's signals.
-type listener struct{ *Bus }
-
-func (l listener) DeliverSignal(_, member string, signal *dbus.Signal) {
-	l.mu.Lock()
-	if w := l.watchers[signal.Sender]; w != nil {
-		w.note(member, signal)
+func (b *Bus) hear(signal wire.Signal) {
+	e := event{member: string(signal.Member), path: string(signal.Path)}
+	if bytes.HasPrefix(signal.Signature, []byte("si")) {
+		e.detail, e.on = signal.Body.Text(), signal.Body.Int() == 1
 	}
-	l.mu.Unlock()
-	l.changed.Fire()
+	b.mu.Lock()
+	if w := b.watchers[string(signal.Sender)]; w != nil {
+		w.note(e)
+	}
+	b.mu.Unlock()
+	b.changed.Fire()
 }
 
-func (w *watcher) note(member string, signal *dbus.Signal) {
-	detail := ""
-	if len(signal.Body) > 0 {
-		detail, _ = signal.Body[0].(string)
-	}
-	if member != "TextChanged" && !slices.Contains(ownChanges, detail) || len(w.touched) == remembered {
+// event is what an app said of one object.
+type event struct {
+	member, path, detail string
+	on                   bool // a state was gained, not lost
+}
+
+func (w *watcher) note(e event) {
+	if e.member != "TextChanged" && !slices.Contains(ownChanges, e.detail) || len(w.touched) == remembered {
 		w.upset = true
-	} else if !slices.Contains(w.touched, string(signal.Path)) {
-		w.touched = append(w.touched, string(signal.Path))
+	} else if !slices.Contains(w.touched, e.path) {
+		w.touched = append(w.touched, e.path)
 	}
-	w.rearranged = w.rearranged || member == "ChildrenChanged"
-	if member != "StateChanged" || len(signal.Body) < 2 || detail != "showing" {
+	w.rearranged = w.rearranged || e.member == "ChildrenChanged"
+	if e.member != "StateChanged" || e.detail != "showing" {
 		return
 	}
-	w.shown = slices.DeleteFunc(w.shown, func(path string) bool { return path == string(signal.Path) })
-	if signal.Body[1] == int32(1) {
-		w.shown = append(w.shown[max(0, len(w.shown)-remembered+1):], string(signal.Path))
+	w.shown = slices.DeleteFunc(w.shown, func(path string) bool { return path == e.path })
+	if e.on {
+		w.shown = append(w.shown[max(0, len(w.shown)-remembered+1):], e.path)
 	}
 }
 
@@ -150,11 +149,30 @@ func (b *Bus) changes(busName string) (touched []string, all bool) {
 	return touched, all
 }
 
-// catchUp reports whether every event that an app has sent so far has arrived.
-// The bus keeps a reply behind the signals that were sent before it.
-func (b *Bus) catchUp(ctx context.Context, peer Peer) bool {
+// unchanged reports whether an app has said nothing since changes was last called.
+func (b *Bus) unchanged(busName string) bool {
 	b.mu.Lock()
-	conn := b.events
+	defer b.mu.Unlock()
+	w := b.watchers[busName]
+	return w != nil && !w.upset && len(w.touched) == 0
+}
+
+// catchUp returns a function that waits until every event that an app has sent
+// by now has arrived, and reports whether they all have.
+func (b *Bus) catchUp(peer Peer) (wait func(context.Context) bool) {
+	b.mu.Lock()
+	listener := b.events
 	b.mu.Unlock()
-	return conn != nil && conn.Object(peer.BusName, rootPath).CallWithContext(ctx, accessible+".GetRole", 0).Err == nil
+	if listener == nil {
+		return func(context.Context) bool { return false }
+	}
+	answered := listener.Behind(method(root(peer), accessible, "GetRole", "u", nil))
+	return func(ctx context.Context) bool {
+		select {
+		case returned := <-answered:
+			return returned
+		case <-ctx.Done():
+			return false
+		}
+	}
 }

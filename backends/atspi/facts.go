@@ -24,6 +24,11 @@ const (
 
 // Load reads the facts that the nodes lack, apart from their Position.
 func (s *Snapshot) Load(ctx context.Context, nodes []*tree.Node, facts tree.Facts) error {
+	return s.loadWith(ctx, nodes, facts)
+}
+
+// loadWith is Load, and makes some more calls in the same round trip.
+func (s *Snapshot) loadWith(ctx context.Context, nodes []*tree.Node, facts tree.Facts, calls ...wire.Call) error {
 	// An app complains, or worse, when asked through an interface that it lacks.
 	if facts&(tree.Content|tree.Extents) != 0 {
 		if err := s.Load(ctx, nodes, tree.Abilities); err != nil {
@@ -34,7 +39,6 @@ func (s *Snapshot) Load(ctx context.Context, nodes []*tree.Node, facts tree.Fact
 	if err != nil {
 		return err
 	}
-	var calls []wire.Call
 	var unconfirmed []*tree.Node
 	for _, n := range nodes {
 		lacking := facts &^ n.Known &^ tree.Position
@@ -60,8 +64,14 @@ func (s *Snapshot) appendReads(calls []wire.Call, n *tree.Node, facts tree.Facts
 	if facts&tree.Content != 0 && n.Interfaces.Has(tree.HasValue) {
 		calls = append(calls, readNumber(n, "CurrentValue", &n.Number))
 	}
-	if facts&tree.Relations != 0 {
-		calls = append(calls, method(n.Ref, accessible, "GetRelationSet", "a(ua(so))", func(r *wire.Reader) { n.Labelling = s.readLabelling(r) }))
+	if labelling, known := s.recent.labelling[n.Ref]; known && facts&tree.Relations != 0 {
+		n.Labelling = labelling
+	} else if facts&tree.Relations != 0 {
+		calls = append(calls, method(n.Ref, accessible, "GetRelationSet", "a(ua(so))", func(r *wire.Reader) {
+			if n.Labelling = s.readLabelling(r); s.recent.kept() {
+				s.recent.labelling[n.Ref] = n.Labelling
+			}
+		}))
 	}
 	if facts&tree.Description != 0 {
 		calls = append(calls, property(n.Ref, accessible, "Description", "s", func(r *wire.Reader) { n.Description = r.Text() }))

@@ -18,9 +18,10 @@ type recent struct {
 	list []item
 	at   time.Time
 	// What snapshots have since had to ask for, because the bulk read lacked it.
-	children map[tree.Ref][]tree.Ref
-	counts   map[tree.Ref]int
-	singles  map[tree.Ref]single
+	children  map[tree.Ref][]tree.Ref
+	counts    map[tree.Ref]int
+	singles   map[tree.Ref]single
+	labelling map[tree.Ref][]tree.Ref
 }
 
 // single is what a node's own calls said of it.
@@ -38,21 +39,24 @@ func (r *recent) kept() bool { return !r.at.IsZero() }
 // and says so.
 func (a *App) bulkItems(ctx context.Context, scope Scope) (all items, updated bool, err error) {
 	if scope.Recent && !scope.Thorough && a.Toolkit == tree.ATK && time.Since(a.recent.at) < recentTime {
-		if updated, err = a.updateRecent(ctx); err != nil || updated {
+		if updated, err = a.updateRecent(ctx, scope); err != nil || updated {
 			return a.index(slices.Clone(a.recent.list)), updated, err
 		}
 	}
 	a.bus.changes(a.BusName) // what comes after this may be missing from the read
 	list, err := a.readItems(ctx)
 	if a.recent = (recent{}); err == nil && a.Toolkit == tree.ATK {
-		a.recent = recent{slices.Clone(list), time.Now(), map[tree.Ref][]tree.Ref{}, map[tree.Ref]int{}, map[tree.Ref]single{}}
+		a.recent = recent{
+			list: slices.Clone(list), at: time.Now(), children: map[tree.Ref][]tree.Ref{}, counts: map[tree.Ref]int{},
+			singles: map[tree.Ref]single{}, labelling: map[tree.Ref][]tree.Ref{},
+		}
 	}
 	return a.index(list), false, err
 }
 
 // updateRecent reads again each object that an event has named.
-func (a *App) updateRecent(ctx context.Context) (bool, error) {
-	if !a.bus.catchUp(ctx, a.Peer) {
+func (a *App) updateRecent(ctx context.Context, scope Scope) (bool, error) {
+	if scope.AfterInput && !a.bus.catchUp(a.Peer)(ctx) {
 		return false, nil
 	}
 	touched, few := a.bus.changes(a.BusName)
@@ -86,7 +90,14 @@ func (s *Snapshot) Vouch(ctx context.Context, matches []*tree.Node) (bool, error
 	if len(matches) > 1 || len(n.Children) > 0 && !n.Is(tree.PushButton, tree.ToggleButton) {
 		return false, nil
 	}
+	// With no input to explain them, events are rare, so their wait can overlap the reads.
+	heardAll := func(context.Context) bool { return true }
+	if !s.scope.AfterInput {
+		heardAll = s.app.bus.catchUp(s.app.Peer)
+	}
 	now := tree.Node{Ref: n.Ref}
-	err := s.app.ask(ctx, readName(&now), readState(&now))
-	return n.RawName == now.RawName && n.States == now.States, err
+	// The match is about to be described, and one round trip serves for both.
+	err := s.loadWith(ctx, matches, tree.Everything, readName(&now), readState(&now))
+	same := n.RawName == now.RawName && n.States == now.States
+	return err == nil && same && heardAll(ctx) && s.app.bus.unchanged(s.app.BusName), err
 }

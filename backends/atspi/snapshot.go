@@ -30,6 +30,8 @@ type Scope struct {
 	// Recent allows building on a bulk read of a moment ago. The caller must
 	// have its matches vouched for, and read thoroughly if there are none.
 	Recent bool
+	// AfterInput says that the app has just handled input, whose events may be on their way.
+	AfterInput bool
 	// Shallow stops at the windows.
 	Shallow bool
 }
@@ -139,7 +141,7 @@ func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tr
 		if !complete {
 			calls = append(calls, method(n.Ref, accessible, "GetChildren", "a(so)", func(r *wire.Reader) {
 				r.EachStruct(func() { refs[i] = append(refs[i], s.app.readRef(r)) })
-				if s.recent.kept() && n != s.Root {
+				if s.recent.kept() {
 					s.recent.children[n.Ref] = refs[i]
 				}
 			}))

@@ -29,8 +29,9 @@ type App struct {
 	// sawBare is set while a window has no elements. One process can join the bus
 	// twice, as a browser does for its GTK dialogs.
 	sawBare        bool
-	shownAt        time.Time // when it was first seen to have a window
-	last           *look     // the latest look, until any input
+	shownAt        time.Time    // when it was first seen to have a window
+	last           *look        // the latest look, until any input
+	windowsSeen    []x11.Window // by the latest look
 	input, clicked receipt
 	clickedAt      ui.Point
 	clickedLast    string // the element that the latest input was a click on

@@ -44,6 +44,9 @@ func (a *App) look(ctx context.Context, scope atspi.Scope) (*look, error) {
 		app: a, began: time.Now(), windows: windows, snapshots: map[*tree.Node]*atspi.Snapshot{},
 		hosts: map[*tree.Node]x11.Window{}, popovers: map[*tree.Node]bool{},
 	}
+	// A window that has come or gone may not have been announced.
+	scope.Recent = scope.Recent && slices.Equal(windows, a.windowsSeen)
+	scope.AfterInput, a.windowsSeen = a.last == nil, windows
 	scope.Popups = !scope.Shallow && slices.ContainsFunc(windows, func(w x11.Window) bool { return w.Popup })
 	root := &tree.Node{Role: tree.Application, Known: tree.Everything}
 	for _, reader := range a.readers {

@@ -12,6 +12,7 @@ const (
 	typeCall   = 1
 	typeReturn = 2
 	typeError  = 3
+	typeSignal = 4
 
 	fieldPath        = 1
 	fieldInterface   = 2
@@ -19,6 +20,7 @@ const (
 	fieldErrorName   = 4
 	fieldReplySerial = 5
 	fieldDestination = 6
+	fieldSender      = 7
 	fieldSignature   = 8
 
 	fixedHeaderSize = 16
@@ -194,11 +196,12 @@ func (r *Reader) each(alignment int, read func()) {
 
 // message is what matters of an incoming message.
 type message struct {
-	kind        byte
-	replySerial uint32
-	errorName   string
-	signature   []byte
-	body        Reader
+	kind                 byte
+	replySerial          uint32
+	errorName            string
+	signature            []byte
+	sender, path, member []byte
+	body                 Reader
 }
 
 func byteOrder(header []byte) binary.ByteOrder {
@@ -229,6 +232,12 @@ func parse(data []byte) (message, error) {
 			m.errorName = r.Text()
 		case code == fieldSignature && kind == "g":
 			m.signature = r.signature()
+		case code == fieldSender && kind == "s":
+			m.sender = r.Bytes()
+		case code == fieldPath && kind == "o":
+			m.path = r.Bytes()
+		case code == fieldMember && kind == "s":
+			m.member = r.Bytes()
 		case kind == "s" || kind == "o":
 			r.Bytes()
 		case kind == "u":
