@@ -33,13 +33,16 @@ func Copy(picture image.Image) *image.RGBA {
 func greyOf(picture *image.RGBA) *image.Gray {
 	grey := image.NewGray(image.Rectangle{Max: picture.Rect.Size()})
 	for y := range grey.Rect.Dy() {
-		from, to := row(picture, y), greyRow(grey, y)
-		for x := range to {
-			p := from[4*x : 4*x+3]
-			to[x] = uint8(luma(int32(p[0]), int32(p[1]), int32(p[2])) >> 8)
-		}
+		greyLine(greyRow(grey, y), row(picture, y))
 	}
 	return grey
+}
+
+func greyLine(to, from []uint8) {
+	for x := range to {
+		p := from[4*x : 4*x+3]
+		to[x] = uint8(luma(int32(p[0]), int32(p[1]), int32(p[2])) >> 8)
+	}
 }
 
 func greyRow(grey *image.Gray, y int) []uint8 { return grey.Pix[y*grey.Stride:][:grey.Rect.Dx()] }

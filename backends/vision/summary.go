@@ -51,8 +51,7 @@ func Summarize(screen *image.RGBA) Summary {
 	if screen.Rect.Empty() {
 		return Summary{Render: Unknown}
 	}
-	grey := greyOf(screen)
-	small := thumbnailOf(grey)
+	small, counts := survey(screen)
 	var sum, squares float64
 	for _, line := range small {
 		for _, value := range line {
@@ -62,14 +61,18 @@ func Summarize(screen *image.RGBA) Summary {
 	}
 	const count = thumbnailSide * thumbnailSide
 	mean := sum / count
-	return Summary{Mean: mean, StdDev: math.Sqrt(max(0, squares/count-mean*mean)), Render: classify(grey), Hash: small.hash()}
+	return Summary{Mean: mean, StdDev: math.Sqrt(max(0, squares/count-mean*mean)), Render: counts.classify(), Hash: small.hash()}
 }
 
-func classify(grey *image.Gray) Render {
-	var counts [256]int
-	for _, value := range grey.Pix {
+type histogram [256]int
+
+func (counts *histogram) add(line []uint8) {
+	for _, value := range line {
 		counts[value]++
 	}
+}
+
+func (counts *histogram) classify() Render {
 	commonest := slices.Index(counts[:], slices.Max(counts[:]))
 	marks := 0
 	for value, count := range counts {
@@ -87,26 +90,43 @@ func classify(grey *image.Gray) Render {
 	}
 }
 
-func thumbnailOf(grey *image.Gray) *thumbnail {
+// survey returns a screen's thumbnail, and how many pixels have each brightness.
+func survey(screen *image.RGBA) (*thumbnail, *histogram) {
 	share := func(i, length int) (from, to int) {
 		from = i * length / thumbnailSide
 		return from, max(from+1, (i+1)*length/thumbnailSide)
 	}
 	var small thumbnail
+	var counts histogram
+	line, lineAt := make([]uint8, screen.Rect.Dx()), -1
 	for j := range thumbnailSide {
-		top, bottom := share(j, grey.Rect.Dy())
-		for i := range thumbnailSide {
-			left, right := share(i, grey.Rect.Dx())
-			sum := 0
-			for y := top; y < bottom; y++ {
-				for _, value := range greyRow(grey, y)[left:right] {
-					sum += int(value)
-				}
+		top, bottom := share(j, screen.Rect.Dy())
+		var sums [thumbnailSide]int
+		for y := top; y < bottom; y++ {
+			// In a very small picture, several rows of the thumbnail share a line.
+			if y != lineAt {
+				greyLine(line, row(screen, y))
+				counts.add(line)
+				lineAt = y
 			}
+			for i := range sums {
+				left, right := share(i, len(line))
+				sums[i] += total(line[left:right])
+			}
+		}
+		for i, sum := range sums {
+			left, right := share(i, len(line))
 			small[j][i] = float64(sum) / float64((bottom-top)*(right-left))
 		}
 	}
-	return &small
+	return &small, &counts
+}
+
+func total(values []uint8) (sum int) {
+	for _, value := range values {
+		sum += int(value)
+	}
+	return sum
 }
 
 // hash sets a bit for each of the 64 lowest frequencies that is above their median.

@@ -8,6 +8,7 @@ import (
 	"image"
 	"math"
 	"math/bits"
+	"os"
 	"slices"
 	"sync"
 
@@ -22,6 +23,7 @@ type camera struct {
 	segment  shm.Seg
 	memory   []byte
 	unshared bool // sharing has failed, so pixels come through the socket
+	used     bool // a picture has been taken
 }
 
 // Capture photographs the screen, without the pointer.
@@ -62,9 +64,9 @@ func (c *Conn) photograph(picture *image.RGBA, format pixelFormat) error {
 	width, height := picture.Rect.Dx(), picture.Rect.Dy()
 	screen, stride := xproto.Drawable(c.root), format.stride(width)
 	if c.share(stride * height) {
-		_, err := shm.GetImage(c.x, screen, 0, 0, uint16(width), uint16(height), math.MaxUint32, xproto.ImageFormatZPixmap, c.camera.segment, 0).Reply()
+		err := c.expose(width, height)
 		if err == nil {
-			format.convert(picture, c.camera.memory)
+			c.camera.develop(picture, format)
 		}
 		return err
 	}
@@ -77,6 +79,49 @@ func (c *Conn) photograph(picture *image.RGBA, format pixelFormat) error {
 	}
 	format.convert(picture, reply.Data)
 	return nil
+}
+
+// expose has the server copy the screen into the shared memory.
+func (c *Conn) expose(width, height int) error {
+	_, err := shm.GetImage(c.x, xproto.Drawable(c.root), 0, 0, uint16(width), uint16(height), math.MaxUint32, xproto.ImageFormatZPixmap, c.camera.segment, 0).Reply()
+	return err
+}
+
+// WarmCamera spares the first Capture most of its time, which goes on the
+// server's first touch of each page.
+func (c *Conn) WarmCamera(ctx context.Context) {
+	format, err := c.pixelFormat()
+	c.camera.mu.Lock()
+	defer c.camera.mu.Unlock()
+	if err != nil || c.camera.memory != nil {
+		return
+	}
+	_ = c.exchange(ctx, func() error { // Capture reports what is wrong
+		if width, height := c.Size(); c.share(format.stride(width) * height) {
+			return c.expose(width, height)
+		}
+		return nil
+	})
+}
+
+// develop converts the shared memory. Most runs take one picture, so the first
+// gives the memory back as it goes, and a screenful is never held twice.
+func (cam *camera) develop(picture *image.RGBA, format pixelFormat) {
+	if cam.used {
+		format.convert(picture, cam.memory)
+		return
+	}
+	cam.used = true
+	const rows = 64
+	stride, page, freed := format.stride(picture.Rect.Dx()), os.Getpagesize(), 0
+	for top := 0; top < picture.Rect.Dy(); top += rows {
+		bottom := min(top+rows, picture.Rect.Dy())
+		band := &image.RGBA{Pix: picture.Pix[top*picture.Stride : bottom*picture.Stride], Stride: picture.Stride, Rect: image.Rect(0, 0, picture.Rect.Dx(), bottom-top)}
+		format.convert(band, cam.memory[top*stride:])
+		read := bottom * stride / page * page
+		_ = unix.Madvise(cam.memory[freed:read], unix.MADV_REMOVE) // or the pages just stay
+		freed = read
+	}
 }
 
 // share reports whether the server has that much memory in common with us.

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -18,10 +17,6 @@ import (
 	"kasmstar/report/console"
 	"kasmstar/report/folder"
 )
-
-// largestTrace keeps a script that prints for ever from filling the disk, and
-// then the memory of whoever reads the trace.
-const largestTrace = 256 << 20
 
 // stopGrace is how long a worker that was told to stop has before it is killed.
 const stopGrace = engine.CleanUpTime + 5*time.Second
@@ -42,7 +37,6 @@ type attempt struct {
 
 // progress is what the parent has heard of a job.
 type progress struct {
-	bytes int
 	// open is the row that has started last, until it ends.
 	open  report.Row
 	rows  bool
@@ -61,11 +55,15 @@ func (a *attempt) record() error {
 	if a.item.Ended != nil {
 		return a.write(folder.AppendTrace, *a.item.Ended)
 	}
+	trace, err := followTrace(a.dir)
+	if err != nil {
+		return fmt.Errorf("cannot read the trace: %w", err)
+	}
+	defer trace.close()
 	var conn *os.File
 	if a.item.visit != nil {
 		conn = a.item.visit.Conn
 	} else if a.runner.options.Settings.Pause {
-		var err error
 		if a.pause.conn, conn, err = worker.Pair(); err != nil {
 			return err
 		}
@@ -79,7 +77,7 @@ func (a *attempt) record() error {
 		conn.Close() // so that the other end learns of the worker's death
 	}
 
-	p, watch := a.supervise(w)
+	p, watch := a.supervise(w, trace)
 	if p.done != nil && p.done.TraceErr != "" {
 		lost := errors.New(p.done.TraceErr)
 		_ = a.write(folder.AppendTrace, engine.Ending(lost)) // there may be room again
@@ -112,7 +110,7 @@ func (a *attempt) write(open func(dir string) (*os.File, error), events ...repor
 }
 
 // supervise gives a worker its job, and follows it until it and all that it started have ended.
-func (a *attempt) supervise(w *worker.Worker) (*progress, *watch) {
+func (a *attempt) supervise(w *worker.Worker, trace *follower) (*progress, *watch) {
 	settings := a.runner.settings()
 	j := &job{Scenario: a.item.Scenario, Began: a.began}
 	limit := cmp.Or(j.Scenario.Timeout, settings.Config.Timing.Scenario)
@@ -130,11 +128,18 @@ func (a *attempt) supervise(w *worker.Worker) (*progress, *watch) {
 	if worker.Send(w, newRequest(settings, j.Scenario.File, a.dir, j)) != nil {
 		return p, watch
 	}
-	for line := range w.Lines() {
+	poll := time.NewTicker(followPoll)
+	defer poll.Stop()
+	for open := true; open; {
+		var line []byte
+		select {
+		case line, open = <-w.Lines():
+		case <-poll.C:
+		}
+		// A reply comes after the events that led to it.
+		trace.catchUp(func(event report.Event) { a.follow(p, event) })
 		var heard reply
-		if bytes.HasPrefix(line, []byte(traceLine)) {
-			a.follow(p, line)
-		} else if json.Unmarshal(line, &heard) == nil {
+		if json.Unmarshal(line, &heard) == nil {
 			p.done = cmp.Or(heard.Done, p.done)
 		}
 		if heard.Paused {
@@ -147,20 +152,12 @@ func (a *attempt) supervise(w *worker.Worker) (*progress, *watch) {
 				_ = worker.Send(w, request{Setup: &outcome}) // it came as JSON
 			})
 		}
-		if p.bytes > largestTrace {
-			watch.stop(&worker.Stop{Kind: fault.OutOfBudget, Code: "trace-too-long", Message: fmt.Sprintf("the trace grew past its limit of %d MiB", largestTrace>>20)})
-		}
 	}
 	return p, watch
 }
 
-func (a *attempt) follow(p *progress, line []byte) {
-	p.bytes += len(line)
-	entry, err := report.ParseEntry(line)
-	if err != nil {
-		return
-	}
-	switch e := entry.Event.(type) {
+func (a *attempt) follow(p *progress, event report.Event) {
+	switch e := event.(type) {
 	case report.RowStarted:
 		p.open, p.rows = report.Row(e), true
 	case report.Row:
@@ -170,7 +167,7 @@ func (a *attempt) follow(p *progress, line []byte) {
 	case report.Ended:
 		p.ended = true
 	}
-	a.shown.Event(entry.Event)
+	a.shown.Event(event)
 }
 
 // postMortem returns the events that end the trace of a worker that could not.

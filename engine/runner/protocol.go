@@ -77,17 +77,13 @@ type setupOutcome struct {
 	Problem string `json:",omitempty"`
 }
 
-// reply is a line from a worker. Between its replies it repeats each line of the
-// trace, once that is safe in the file.
+// reply is a line from a worker.
 type reply struct {
 	Listed     *listing         `json:",omitempty"`
 	NeedsSetup *engine.Scenario `json:",omitempty"`
 	Paused     bool             `json:",omitempty"`
 	Done       *done            `json:",omitempty"`
 }
-
-// traceLine starts a line of the trace, and no reply.
-const traceLine = `{"type":`
 
 type listing struct {
 	Scenarios []engine.Scenario

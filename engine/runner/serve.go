@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"os"
 	"runtime/debug"
@@ -121,7 +121,7 @@ func (s *server) run(j *job, dir string) *done {
 	options := s.options()
 	// Counted back from now, so that it has a reading of the monotonic clock.
 	options.Out, options.Began, options.Setup = dir, time.Now().Add(-max(time.Since(j.Began), 0)), s.askForSetup
-	trace := report.NewTrace(io.MultiWriter(file, s.parent), options.Began, options.Redactor)
+	trace := report.NewTrace(&boundedTrace{file: file, stop: cancel}, options.Began, options.Redactor)
 	options.Emit = func(event report.Event) {
 		if trace.Emit(event); trace.Err() != nil {
 			cancel(fault.Of(trace.Err())) // nothing may act unrecorded
@@ -149,6 +149,25 @@ func (s *server) run(j *job, dir string) *done {
 		d.TraceErr = err.Error()
 	}
 	return &d
+}
+
+// largestTrace keeps a script that prints for ever from filling the disk, and
+// then the memory of whoever reads the trace.
+const largestTrace = 256 << 20
+
+// boundedTrace stops a job whose trace passes largestTrace, and still takes its ending.
+type boundedTrace struct {
+	file    *os.File
+	stop    context.CancelCauseFunc
+	written int
+}
+
+func (t *boundedTrace) Write(line []byte) (int, error) {
+	if t.written += len(line); t.written > largestTrace {
+		tooLong := &worker.Stop{Kind: fault.OutOfBudget, Code: "trace-too-long", Message: fmt.Sprintf("the trace grew past its limit of %d MiB", largestTrace>>20)}
+		t.stop(tooLong.Fault())
+	}
+	return t.file.Write(line)
 }
 
 func (s *server) askForSetup(ctx context.Context, setup engine.Scenario) (json.RawMessage, error) {
