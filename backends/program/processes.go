@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"kasmstar/backends/proc"
 	"kasmstar/backends/x11"
@@ -64,8 +65,8 @@ type owner struct {
 	*proc.Watcher
 	info proc.Info
 	argv []string
-	// twins are the processes that had the same command line from the start.
-	twins []int
+	// twins returns the processes that had the same command line from the start.
+	twins func() []int
 }
 
 // watchOwner returns nil for a process that we cannot see.
@@ -76,7 +77,8 @@ func watchOwner(pid int) *owner {
 		return nil
 	}
 	o := &owner{Watcher: watcher, info: info, argv: proc.Argv(pid)}
-	o.twins = o.lookalikes()
+	o.twins = sync.OnceValue(o.lookalikes)
+	go o.twins() // a look at every process, which the launch need not wait for
 	return o
 }
 
@@ -95,6 +97,6 @@ func (o *owner) cameBack(counts func(pid int) bool) bool {
 	return slices.ContainsFunc(o.lookalikes(), func(pid int) bool {
 		// An older one is a worker that it forked.
 		info, _ := proc.Inspect(pid)
-		return !slices.Contains(o.twins, pid) && info.Age() < young && counts(pid)
+		return !slices.Contains(o.twins(), pid) && info.Age() < young && counts(pid)
 	})
 }

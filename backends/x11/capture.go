@@ -46,6 +46,7 @@ func (c *Conn) CaptureInto(ctx context.Context, picture *image.RGBA) (*image.RGB
 			width, height := c.Size()
 			if bounds := image.Rect(0, 0, width, height); picture == nil || picture.Rect != bounds {
 				picture = image.NewRGBA(bounds)
+				_ = unix.Madvise(picture.Pix, unix.MADV_POPULATE_WRITE) // or each page faults by itself, which is slower
 			}
 			err = c.photograph(picture, format)
 			if _, shrunk := errors.AsType[xproto.MatchError](err); !shrunk {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb/xproto"
@@ -22,6 +23,8 @@ type inputState struct {
 	// toggled holds the locks that our own key presses have changed.
 	toggled byte
 
+	events atomic.Uint64
+
 	lastClick   time.Time
 	lastClickAt ui.Point
 }
@@ -34,7 +37,13 @@ func (s *inputState) held(release, detail byte) bool {
 }
 
 // fake queues a key or button event. It is sent with the next round trip.
-func (c *Conn) fake(kind, detail byte) { xtest.FakeInput(c.x, kind, detail, 0, 0, 0, 0, 0) }
+func (c *Conn) fake(kind, detail byte) {
+	c.input.events.Add(1)
+	xtest.FakeInput(c.x, kind, detail, 0, 0, 0, 0, 0)
+}
+
+// InputCount says how many key, button and motion events have been sent.
+func (c *Conn) InputCount() uint64 { return c.input.events.Load() }
 
 // press queues a press unless it is down already, and returns what queues the matching release.
 func (c *Conn) press(kind, detail byte) (release func()) {

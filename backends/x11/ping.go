@@ -22,12 +22,12 @@ func (c *Conn) Ping(ctx context.Context, id uint32) error {
 func (c *Conn) PingChosen(ctx context.Context, choose func([]Window) *Window) (windows []Window, answered bool, err error) {
 	// An answer comes behind every earlier event, so it brings the list up to date
 	// as well. That saves two round trips, unless it shows that the choice was stale.
-	if windows, _, err = c.knownWindows(ctx); err != nil {
+	if windows, err = c.KnownWindows(ctx); err != nil {
 		return nil, false, err
 	}
 	if target := choose(windows); target != nil && target.pings && !target.Popup {
 		if answered, err = c.ping(ctx, windows, target); err == nil {
-			windows, _, err = c.knownWindows(ctx)
+			windows, err = c.KnownWindows(ctx)
 		}
 		if now := choose(windows); err != nil || answered && now != nil && now.Client == target.Client {
 			return windows, answered, err

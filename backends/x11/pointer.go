@@ -77,6 +77,7 @@ func (c *Conn) onScreen(ctx context.Context, at ui.Point) error {
 }
 
 func (c *Conn) fakeMotion(to ui.Point) {
+	c.input.events.Add(1)
 	xtest.FakeInput(c.x, xproto.MotionNotify, 0, 0, c.root, int16(to.X), int16(to.Y), 0)
 }
 

@@ -82,6 +82,12 @@ func (c *Conn) Windows(ctx context.Context) ([]Window, error) {
 	return list, err
 }
 
+// KnownWindows is Windows as of the last event that was read, and seldom takes a round trip.
+func (c *Conn) KnownWindows(ctx context.Context) ([]Window, error) {
+	list, _, err := c.knownSurvey(ctx)
+	return list, err
+}
+
 func (c *Conn) survey(ctx context.Context) (list []Window, managed bool, err error) {
 	err = c.exchange(ctx, func() error {
 		_, err := c.catchUp()
@@ -90,11 +96,10 @@ func (c *Conn) survey(ctx context.Context) (list []Window, managed bool, err err
 	if err != nil {
 		return nil, false, err
 	}
-	return c.knownWindows(ctx)
+	return c.knownSurvey(ctx)
 }
 
-// knownWindows lists the windows as of the last event that was read.
-func (c *Conn) knownWindows(ctx context.Context) (list []Window, managed bool, err error) {
+func (c *Conn) knownSurvey(ctx context.Context) (list []Window, managed bool, err error) {
 	cache := &c.windows
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
@@ -155,7 +160,7 @@ func (c *Conn) WindowAt(ctx context.Context, at ui.Point) (*Window, error) {
 		return nil, err
 	}
 	isThere := func(w Window) bool { return w.top == top && w.Mapped }
-	windows, _, err := c.knownWindows(ctx)
+	windows, err := c.KnownWindows(ctx)
 	if err == nil && !slices.ContainsFunc(windows, isThere) {
 		windows, err = c.Windows(ctx)
 	}
