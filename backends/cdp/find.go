@@ -147,7 +147,7 @@ func (d *document) findHere(ctx context.Context, target ui.Locator, limit int) (
 	if err != nil {
 		return ui.Found{}, err
 	}
-	found, err := ask[finding](ctx, d, "find", locator, limit)
+	found, err := d.search(ctx, locator, limit)
 	if found.Parsing || d.parent != nil && found.Count == 0 && locked(d.tab, func() bool { return d.tab.awaited[d.world.frame] }) {
 		return ui.Found{}, errStillParsing
 	}

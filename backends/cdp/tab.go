@@ -44,7 +44,8 @@ type Tab struct {
 	console []ConsoleLine
 	chooser *fileChooser
 	// missed is set when a guard has swallowed input.
-	missed bool
+	missed  bool
+	unasked unasked
 }
 
 var _ ui.Page = (*Tab)(nil)
@@ -62,6 +63,7 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 	wire.On(event, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
 		if e.Name == inject.Binding {
 			t.missed = t.missed || e.Payload == "missed"
+			t.unasked.hear(e.Payload)
 			t.changed.Fire()
 		}
 	})

@@ -151,6 +151,13 @@ func (s *Session) Send(method string, params any) *Reply {
 	return reply
 }
 
+// Commands counts those that the whole connection has sent.
+func (s *Session) Commands() int64 {
+	s.conn.mu.Lock()
+	defer s.conn.mu.Unlock()
+	return s.conn.lastID
+}
+
 // Done returns a channel that is closed once the answer has come.
 func (r *Reply) Done() <-chan struct{} { return r.done }
 

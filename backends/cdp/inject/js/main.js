@@ -3,6 +3,7 @@
 /** @import { Point } from "./geometry.js" */
 /** @import { Locator } from "./locate.js" */
 /** @import { PatternData } from "./text.js" */
+import { searchAtChange } from "./changes.js";
 import { describe, listTree, listWindows, readRows, selectorOf } from "./describe.js";
 import { pickOption, prepareFill } from "./forms.js";
 import { hearsEvents, lowerGuard, postGuard, raiseGuard, receivers } from "./guard.js";
@@ -16,12 +17,22 @@ import { isDisabled } from "./states.js";
 import { nextFrame } from "./still.js";
 import { Pattern } from "./text.js";
 
+/** @type {(locator: Locator, limit: number) => unknown} */
+function find(locator, limit) {
+  const { matches, noScope } = locate(locator);
+  const elements = matches.slice(0, limit).map((entry) => describe(entry));
+  return { count: matches.length, elements, noScope, parsing: matches.length === 0 && isParsing() };
+}
+
 const requests = {
-  /** @type {(locator: Locator, limit: number) => unknown} */
-  find(locator, limit) {
-    const { matches, noScope } = locate(locator);
-    const elements = matches.slice(0, limit).map((entry) => describe(entry));
-    return { count: matches.length, elements, noScope, parsing: matches.length === 0 && isParsing() };
+  /** @type {(locator: Locator, limit: number, againAtChange: boolean) => unknown} */
+  find(locator, limit, againAtChange) {
+    const again = () => {
+      beginLook();
+      return find(locator, limit);
+    };
+    if (againAtChange) searchAtChange(again);
+    return find(locator, limit);
   },
   /** @param {string} ref */
   describe: (ref) => describe(resolve(ref)),
@@ -75,6 +86,7 @@ const requests = {
 /** @type {(name: string, args: unknown[]) => Promise<unknown>} */
 async function answer(name, args) {
   try {
+    searchAtChange(null);
     beginLook();
     return { value: await Reflect.get(requests, name)(...args) };
   } catch (error) {
