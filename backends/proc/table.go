@@ -3,6 +3,7 @@ package proc
 import (
 	"bytes"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -124,17 +125,28 @@ func parseStat(pid int, line []byte) (Info, bool) {
 	}, true
 }
 
-// All describes every process that we can see.
+// All describes every process that we can see, without the kernel's own threads.
 func All() []Info {
 	var all []Info
+	kernels := kernelThreads()
 	for _, name := range namesIn("/proc") {
-		if pid, err := strconv.Atoi(name); err == nil {
+		if pid, err := strconv.Atoi(name); err == nil && !slices.Contains(kernels, name) {
 			if info, ok := Inspect(pid); ok {
 				all = append(all, info)
 			}
 		}
 	}
 	return all
+}
+
+// kernelThreads names what is most of a small machine's /proc. A container shows none.
+func kernelThreads() []string {
+	const kthreadd = 2
+	if info, _ := Inspect(kthreadd); info.Name != "kthreadd" || info.Parent != 0 {
+		return nil
+	}
+	children, _ := os.ReadFile("/proc/2/task/2/children") // some kernels lack the file
+	return strings.Fields(string(children))
 }
 
 // Descendants lists the living processes below one.

@@ -1,6 +1,7 @@
 package vision
 
 import (
+	"bytes"
 	"image"
 	"math"
 	"math/bits"
@@ -66,10 +67,11 @@ func Summarize(screen *image.RGBA) Summary {
 
 type histogram [256]int
 
-func (counts *histogram) add(line []uint8) {
+func histogramOf(line []uint8) (counts histogram) {
 	for _, value := range line {
 		counts[value]++
 	}
+	return counts
 }
 
 func (counts *histogram) classify() Render {
@@ -97,22 +99,28 @@ func survey(screen *image.RGBA) (*thumbnail, *histogram) {
 		return from, max(from+1, (i+1)*length/thumbnailSide)
 	}
 	var small thumbnail
-	var counts histogram
+	var counts, lineCounts histogram
+	var lineSums [thumbnailSide]int
 	line, lineAt := make([]uint8, screen.Rect.Dx()), -1
 	for j := range thumbnailSide {
 		top, bottom := share(j, screen.Rect.Dy())
 		var sums [thumbnailSide]int
 		for y := top; y < bottom; y++ {
+			// Most lines of a screen are like the one above.
+			if lineAt < 0 || !bytes.Equal(row(screen, y), row(screen, lineAt)) {
+				greyLine(line, row(screen, y))
+				lineCounts = histogramOf(line)
+				for i := range lineSums {
+					left, right := share(i, len(line))
+					lineSums[i] = total(line[left:right])
+				}
+			}
 			// In a very small picture, several rows of the thumbnail share a line.
 			if y != lineAt {
-				greyLine(line, row(screen, y))
-				counts.add(line)
-				lineAt = y
+				add(counts[:], lineCounts[:])
 			}
-			for i := range sums {
-				left, right := share(i, len(line))
-				sums[i] += total(line[left:right])
-			}
+			add(sums[:], lineSums[:])
+			lineAt = y
 		}
 		for i, sum := range sums {
 			left, right := share(i, len(line))
@@ -120,6 +128,12 @@ func survey(screen *image.RGBA) (*thumbnail, *histogram) {
 		}
 	}
 	return &small, &counts
+}
+
+func add(to, values []int) {
+	for i, value := range values {
+		to[i] += value
+	}
 }
 
 func total(values []uint8) (sum int) {

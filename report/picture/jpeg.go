@@ -15,9 +15,9 @@ import (
 // JPEG encodes a series of pictures of one screen, and pays only for what
 // changes between them. It is safe across goroutines.
 //
-// A JPEG with a restart marker after each row of blocks is a list of strips that
+// A JPEG with a restart marker after every few blocks is a list of strips that
 // do not depend on each other. Each strip is encoded as a picture of its own,
-// and one that the last picture had too is not encoded again.
+// and one that this picture or the last has had already is not encoded again.
 type JPEG struct {
 	Quality int
 
@@ -28,8 +28,20 @@ type JPEG struct {
 	strips map[uint64][]byte
 }
 
-// stripHeight is the height of a block of the encoder's, which halves the colours.
-const stripHeight = 16
+// blockSide is the size of a block of the encoder's, which halves the colours.
+const blockSide = 16
+
+func blocksIn(pixels int) int { return (pixels + blockSide - 1) / blockSide }
+
+// stripsAcross divides a row of blocks evenly, as a JPEG has one restart interval.
+func stripsAcross(width int) (blocksInEach, strips int) {
+	const fewestBlocks = 8 // each strip costs a call of the encoder and a few bytes
+	row := blocksIn(width)
+	for blocksInEach = min(fewestBlocks, row); row%blocksInEach != 0; {
+		blocksInEach++
+	}
+	return blocksInEach, row / blocksInEach
+}
 
 // The markers of the format that are read or written here.
 const (
@@ -43,8 +55,8 @@ const (
 // Encode returns a picture as a baseline JPEG.
 func (j *JPEG) Encode(picture *image.RGBA) ([]byte, error) {
 	size := picture.Rect.Size()
-	if picture.Rect.Empty() || size.Y >= 1<<16 {
-		return nil, errors.New("the picture is empty or too tall for a JPEG")
+	if picture.Rect.Empty() || max(size.X, size.Y) >= 1<<16 {
+		return nil, errors.New("the picture is empty or too large for a JPEG")
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -53,8 +65,9 @@ func (j *JPEG) Encode(picture *image.RGBA) ([]byte, error) {
 	}
 	strips := map[uint64][]byte{}
 	var scan []byte
-	for n, top := 0, picture.Rect.Min.Y; top < picture.Rect.Max.Y; n, top = n+1, top+stripHeight {
-		box := image.Rect(picture.Rect.Min.X, top, picture.Rect.Max.X, top+stripHeight)
+	blocks, across := stripsAcross(size.X)
+	for n := range across * blocksIn(size.Y) {
+		box := image.Rect(0, 0, blocks*blockSide, blockSide).Add(picture.Rect.Min).Add(image.Pt(n%across*blocks*blockSide, n/across*blockSide))
 		encoded, err := j.strip(picture.SubImage(box).(*image.RGBA), strips)
 		if err != nil {
 			return nil, err
@@ -72,6 +85,7 @@ func (j *JPEG) Encode(picture *image.RGBA) ([]byte, error) {
 func (j *JPEG) strip(strip *image.RGBA, now map[uint64][]byte) ([]byte, error) {
 	var hash maphash.Hash
 	hash.SetSeed(j.seed)
+	maphash.WriteComparable(&hash, strip.Rect.Size())
 	for y := range strip.Rect.Dy() {
 		hash.Write(strip.Pix[y*strip.Stride:][:4*strip.Rect.Dx()])
 	}
@@ -96,9 +110,10 @@ func (j *JPEG) headerFor(size image.Point) []byte {
 	header := slices.Clone(j.header)
 	frame, _ := segment(header, startOfFrame)
 	binary.BigEndian.PutUint16(header[frame+5:], uint16(size.Y))
-	blocksInRow := (size.X + stripHeight - 1) / stripHeight
+	binary.BigEndian.PutUint16(header[frame+7:], uint16(size.X))
+	blocks, _ := stripsAcross(size.X)
 	scan, _ := segment(header, startOfScan)
-	return slices.Insert(header, scan, 0xff, restartInterval, 0, 4, byte(blocksInRow>>8), byte(blocksInRow))
+	return slices.Insert(header, scan, 0xff, restartInterval, 0, 4, byte(blocks>>8), byte(blocks))
 }
 
 // segment returns where the segment with a marker starts and ends, in a file
