@@ -3,6 +3,7 @@ package atspi
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"kasmstar/backends/atspi/tree"
@@ -29,6 +30,8 @@ type App struct {
 	Peer
 	Name    string
 	Toolkit tree.Toolkit
+	// listsOnlyMapped is set from GTK 4.12, which leaves out whatever it does not draw.
+	listsOnlyMapped bool
 
 	bus         *Bus
 	viaBus      *wire.Conn
@@ -55,6 +58,9 @@ func (b *Bus) Open(ctx context.Context, peer Peer) (*App, error) {
 		a.Toolkit = tree.Qt
 	case toolkit == "GTK" && !strings.HasPrefix(version, "3."):
 		a.Toolkit, a.bulk = tree.GTK4, true
+		var major, minor int
+		_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor) // one that does not parse is taken for an early one
+		a.listsOnlyMapped = major > 4 || minor >= 11
 	case err == nil:
 		a.bulk = true
 		err = a.connectDirectly(ctx)

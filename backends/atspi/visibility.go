@@ -99,12 +99,22 @@ func spills(child, holder, pane *tree.Node) bool {
 	return before || after
 }
 
+// ListsOnlyMapped reports whether the app leaves out the rows that a list has scrolled away.
+func (s *Snapshot) ListsOnlyMapped() bool { return s.app.listsOnlyMapped }
+
 // confirmMapped uses the one question that GTK 4 answers differently for a
 // widget on a hidden page: whether it contains its own centre.
 func (s *Snapshot) confirmMapped(ctx context.Context, nodes []*tree.Node) error {
 	nodes = tree.Keep(nodes, func(n *tree.Node) bool { return !n.IsWindow() })
 	if err := s.Load(ctx, nodes, tree.Extents); err != nil {
 		return err
+	}
+	if s.ListsOnlyMapped() {
+		// From 4.14 its answer to that question is wrong for nearly every widget.
+		for _, n := range nodes {
+			n.Hidden = n.IsStackPage() && len(n.Children) == 0 || n.Box.Empty() && n.Role != tree.Label
+		}
+		return nil
 	}
 	var calls []wire.Call
 	for _, n := range nodes {

@@ -236,10 +236,28 @@ func (l *look) placeInSurface(ctx context.Context, n *tree.Node, scale float64) 
 	if !paired {
 		return ui.Rect{}, nil
 	}
-	drawn, at := host.Visible(), scaled(n.Box, scale)
+	box, err := l.boxInWindow(ctx, n, surface)
+	drawn, at := host.Visible(), scaled(box, scale)
 	at.X += drawn.X + (drawn.W-outline.W)/2 - outline.X
 	at.Y += drawn.Y + (drawn.H-outline.H)/2 - outline.Y
-	return at, nil
+	return at, err
+}
+
+// boxInWindow mends a GTK 4 node's box. From 4.14 a stack's page has its child's
+// offset, so that offset is counted twice for all that the page holds.
+func (l *look) boxInWindow(ctx context.Context, n, surface *tree.Node) (ui.Rect, error) {
+	box := n.Box
+	for page := n; page != surface; {
+		if page = page.Parent; !page.IsStackPage() || !page.Interfaces.Has(tree.HasComponent) {
+			continue
+		}
+		if err := l.Load(ctx, []*tree.Node{page, page.Parent}, tree.Extents); err != nil {
+			return box, err
+		}
+		box.X -= page.Box.X - page.Parent.Box.X
+		box.Y -= page.Box.Y - page.Parent.Box.Y
+	}
+	return box, nil
 }
 
 func (l *look) popupOfSize(size ui.Rect) (best x11.Window, found bool) {

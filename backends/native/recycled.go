@@ -23,11 +23,17 @@ const (
 // recycler returns the GTK 4 list of a table, if that has rows with no widgets.
 func (l *look) recycler(table *tree.Node) *tree.Node {
 	for _, n := range append([]*tree.Node{table}, table.Children...) {
-		if n.Recycles() && len(n.Children) >= mostWidgets {
+		if n.Recycles() && (len(n.Children) >= mostWidgets || l.source(n).ListsOnlyMapped() && l.overflows(n)) {
 			return n
 		}
 	}
 	return nil
+}
+
+// overflows reports whether the pane around a list shows a vertical bar.
+func (l *look) overflows(list *tree.Node) bool {
+	panes := l.panes(list)
+	return len(panes) > 0 && slices.ContainsFunc(scrollBars(panes[0]), func(bar *tree.Node) bool { return bar.States.Has(tree.Vertical) })
 }
 
 // listView is where a recycling list has been scrolled to.

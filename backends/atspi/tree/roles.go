@@ -86,7 +86,14 @@ func (n *Node) IsMenu() bool {
 // Recycles reports whether the node is a GTK 4 list, which has widgets for only
 // some of its rows and gives them other content as it scrolls.
 func (n *Node) Recycles() bool {
-	return n.Toolkit == GTK4 && (n.RawName == "GtkListView" || n.RawName == "GtkColumnListView" || n.RawName == "GtkGridView")
+	// A list box is made whole, and lies in a viewport.
+	return n.Toolkit == GTK4 && n.Is(List, Table) && n.Parent.Is(ScrollPane, TreeTable) && n.RawName != "GtkTreeView"
+}
+
+// IsStackPage reports whether the node is GTK 4's stand-in for a page of a stack,
+// which is no widget and so has no actions.
+func (n *Node) IsStackPage() bool {
+	return n.Toolkit == GTK4 && n.Role == Panel && n.Known&Abilities != 0 && !n.Interfaces.Has(HasAction)
 }
 
 func (n *Node) isLabel() bool { return n.Is(Label, AcceleratorLabel, Static) }
