@@ -67,10 +67,7 @@ func (s *Snapshot) command(ctx context.Context, call wire.Call) error {
 	if err != nil && ctx.Err() == nil {
 		return ErrGone
 	}
-	if err != nil {
-		return err
-	}
-	return nil
+	return err
 }
 
 // hangUpSpent closes the connections of earlier commands, unless one of them

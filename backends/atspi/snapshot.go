@@ -121,6 +121,7 @@ func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tr
 		return nil, err
 	}
 	calls = nil
+	garbled := false
 	refs := make([][]tree.Ref, len(level))
 	for i, n := range level {
 		count, counted := s.counts[n]
@@ -139,15 +140,29 @@ func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tr
 			refs[i], complete = s.recent.children[n.Ref]
 		}
 		if !complete {
-			calls = append(calls, method(n.Ref, accessible, "GetChildren", "a(so)", func(r *wire.Reader) {
-				r.EachStruct(func() { refs[i] = append(refs[i], s.app.readRef(r)) })
-				if s.recent.kept() {
-					s.recent.children[n.Ref] = refs[i]
+			call := s.app.readChildren(n.Ref, func(children []tree.Ref) {
+				if refs[i] = children; s.recent.kept() {
+					s.recent.children[n.Ref] = children
 				}
-			}))
+			})
+			// Any other refusal is from a node that has gone. This one must not pass for emptiness.
+			call.Refused = func(name string) { garbled = garbled || name == wire.WrongSignature }
+			calls = append(calls, call)
 		}
 	}
-	return refs, s.app.ask(ctx, calls...)
+	err := s.app.ask(ctx, calls...)
+	if err == nil && garbled {
+		err = fault.New(fault.Environment, "%s lists its accessible elements in a form that is not AT-SPI's", s.app.Name)
+	}
+	return refs, err
+}
+
+func (a *App) readChildren(of tree.Ref, got func([]tree.Ref)) wire.Call {
+	return method(of, accessible, "GetChildren", "a(so)", func(r *wire.Reader) {
+		var children []tree.Ref
+		r.EachStruct(func() { children = append(children, a.readRef(r)) })
+		got(children)
+	})
 }
 
 func (s *Snapshot) countChildren(n *tree.Node) wire.Call {
@@ -272,7 +287,10 @@ func (s *Snapshot) adoptStrays(ctx context.Context, paths []string) error {
 	for i, path := range paths {
 		refs[i] = tree.Ref{Bus: s.app.BusName, Path: path}
 	}
-	strays := tree.Keep(s.bear(s.Root, refs), func(n *tree.Node) bool { delete(s.seen, n.Ref); return true })
+	strays := s.bear(s.Root, refs)
+	for _, n := range strays {
+		delete(s.seen, n.Ref)
+	}
 	if err := s.identify(ctx, strays); err != nil {
 		return err
 	}

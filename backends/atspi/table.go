@@ -145,10 +145,8 @@ func (s *Snapshot) cellTexts(ctx context.Context, refs []tree.Ref) ([]string, er
 		if texts[i] = n.Text; !n.Interfaces.Has(tree.HasText) {
 			texts[i] = n.RawName
 		}
-		if texts[i] == "" && !n.Interfaces.Has(tree.HasText) && n.Ref != (tree.Ref{}) || strings.Contains(n.Text, "\ufffc") {
-			calls = append(calls, method(n.Ref, accessible, "GetChildren", "a(so)", func(r *wire.Reader) {
-				r.EachStruct(func() { parts[i] = append(parts[i], s.app.readRef(r)) })
-			}))
+		if texts[i] == "" && !n.Interfaces.Has(tree.HasText) && n.Ref != (tree.Ref{}) || strings.Contains(n.Text, tree.Embedded) {
+			calls = append(calls, s.app.readChildren(n.Ref, func(children []tree.Ref) { parts[i] = children }))
 		}
 	}
 	if err := s.app.ask(ctx, calls...); err != nil || len(calls) == 0 {
@@ -169,8 +167,8 @@ func (s *Snapshot) cellTexts(ctx context.Context, refs []tree.Ref) ([]string, er
 // embed puts the texts of a cell's parts where the cell marks them, else after it.
 func embed(text string, parts []string) string {
 	for _, part := range parts {
-		if strings.Contains(text, "\ufffc") {
-			text = strings.Replace(text, "\ufffc", part, 1)
+		if strings.Contains(text, tree.Embedded) {
+			text = strings.Replace(text, tree.Embedded, part, 1)
 		} else {
 			text = strings.TrimSpace(text + " " + part)
 		}

@@ -111,8 +111,6 @@ func (t *Tab) Press(ctx context.Context, chord ui.Chord) error {
 	return t.delivered(ctx, slices.Concat(k.hold(chord.Modifiers), k.tap(chord.Key), k.release())...)
 }
 
-var keysByControlCharacter = map[rune]ui.Key{'\n': "Enter", '\r': "Enter", '\t': "Tab", '\b': "Backspace", '\x1b': "Escape"}
-
 // Type implements ui.Driver. Each key waits for the last, which may have moved the focus to another process.
 func (t *Tab) Type(ctx context.Context, text string) error {
 	if err := t.Settle(ctx); err != nil {
@@ -120,7 +118,7 @@ func (t *Tab) Type(ctx context.Context, text string) error {
 	}
 	k := keyboard{tab: t}
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		key, named := keysByControlCharacter[r]
+		key, named := ui.ControlKey(r)
 		if !named {
 			key = ui.Key(r)
 		}

@@ -13,6 +13,7 @@ import (
 	"kasmstar/backends/dial"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/proc"
+	"kasmstar/backends/ui"
 	"kasmstar/backends/x11"
 )
 
@@ -61,7 +62,7 @@ func awaitServer(ctx context.Context, env []string) (*x11.Conn, error) {
 				return nil, err
 			}
 		}
-		if !pause(ctx, attachPoll) {
+		if ui.Sleep(ctx, attachPoll) != nil {
 			return nil, fmt.Errorf("cannot attach to display %s: %w: %w; start it, or use --desktop private", display.Name, context.Cause(ctx), err)
 		}
 	}
@@ -93,7 +94,7 @@ func (d *Desktop) awaitSession(ctx context.Context) error {
 			}
 			return nil
 		}
-		pause(ctx, attachPoll)
+		_ = ui.Sleep(ctx, attachPoll) // the next request reports an ended context
 	}
 }
 
@@ -174,14 +175,4 @@ func (d *Desktop) lendBus(ctx context.Context) error {
 	d.env = proc.With(d.env, "DBUS_SESSION_BUS_ADDRESS="+d.sessionBus)
 	d.notes = append(d.notes, "display "+d.X.Display().Name+" has no session bus, so one was started: apps that were running already are not on it")
 	return d.joinBus(ctx, bus)
-}
-
-// pause reports whether the time passed before the context ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -183,7 +183,7 @@ func (a *App) takeKeyboard(ctx context.Context) error {
 	}
 	target := current(l.windows)
 	for _, top := range l.Root.Children {
-		if host, paired := l.hosts[top]; paired && target != nil && host.Mapped && host.Modal && host.TransientFor == target.ID {
+		if host, paired := l.hosts[top]; paired && target != nil && host.Mapped && host.Blocks(*target) {
 			target = &host
 		}
 	}

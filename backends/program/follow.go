@@ -196,7 +196,7 @@ func (p *Program) leaderStatus() *proc.Status {
 func (p *Program) finish(status *proc.Status, restarted bool) {
 	p.endOnce.Do(func() {
 		exit := ui.Exit{Restarted: restarted && !p.closing.Load()}
-		if status != nil && status.Signal != 0 && (violent(status.Signal) || !p.ending.Load()) {
+		if status != nil && status.Signal != 0 && !p.ending.Load() {
 			exit.Crash = proc.SignalName(status.Signal)
 		}
 		if p.leader != nil {

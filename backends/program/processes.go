@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"kasmstar/backends/proc"
 	"kasmstar/backends/x11"
@@ -65,8 +64,8 @@ type owner struct {
 	*proc.Watcher
 	info proc.Info
 	argv []string
-	// twins returns the processes that had the same command line from the start.
-	twins func() []int
+	// twins are the processes that had the same command line from the start.
+	twins []int
 }
 
 // watchOwner returns nil for a process that we cannot see.
@@ -77,8 +76,7 @@ func watchOwner(pid int) *owner {
 		return nil
 	}
 	o := &owner{Watcher: watcher, info: info, argv: proc.Argv(pid)}
-	o.twins = sync.OnceValue(o.lookalikes)
-	go o.twins() // a look at every process, which the launch need not wait for
+	o.twins = o.lookalikes()
 	return o
 }
 
@@ -97,6 +95,6 @@ func (o *owner) cameBack(counts func(pid int) bool) bool {
 	return slices.ContainsFunc(o.lookalikes(), func(pid int) bool {
 		// An older one is a worker that it forked.
 		info, _ := proc.Inspect(pid)
-		return !slices.Contains(o.twins(), pid) && info.Age() < young && counts(pid)
+		return !slices.Contains(o.twins, pid) && info.Age() < young && counts(pid)
 	})
 }

@@ -60,6 +60,14 @@ func NamedKeys() []Key {
 	return keys
 }
 
+// ControlKey returns the key that types a control character, if one does.
+func ControlKey(r rune) (Key, bool) {
+	key, ok := keysByControlCharacter[r]
+	return key, ok
+}
+
+var keysByControlCharacter = map[rune]Key{'\n': "Enter", '\r': "Enter", '\t': "Tab", '\b': "Backspace", '\x1b': "Escape"}
+
 // Rune returns the character of a key that is one.
 func (k Key) Rune() (rune, bool) {
 	r, size := utf8.DecodeRuneInString(string(k))

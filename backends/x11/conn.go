@@ -104,6 +104,9 @@ func (c *Conn) prepare(screen int) error {
 	// Qt answers a ping only to those who have asked for the root's own structure too.
 	xproto.ChangeWindowAttributes(c.x, c.root, xproto.CwEventMask, []uint32{clientEvents | xproto.EventMaskSubstructureNotify})
 	c.neighbour = c.extensions[extRes] != nil && c.askPID(c.own)() == os.Getpid()
+	if err := c.readButtons(); err != nil {
+		return err
+	}
 	return c.useXKB()
 }
 

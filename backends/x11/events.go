@@ -59,6 +59,10 @@ func (c *Conn) handle(event xgb.Event) {
 		if e.State == xproto.PropertyDelete {
 			c.continueTransfer(e.Window, e.Atom)
 		}
+	case xproto.MappingNotifyEvent:
+		if e.Request == xproto.MappingPointer {
+			_ = c.exchange(context.Background(), c.readButtons) // a lost server says so itself
+		}
 	case xproto.ButtonPressEvent:
 		c.holdPress(e.Time)
 	case xproto.SelectionRequestEvent:

@@ -24,6 +24,8 @@ type inputState struct {
 	toggled byte
 
 	events atomic.Uint64
+	// buttons says what each physical button, which is what XTEST presses, means to apps.
+	buttons atomic.Pointer[[]byte]
 
 	lastClick   time.Time
 	lastClickAt ui.Point
@@ -38,8 +40,22 @@ func (s *inputState) held(release, detail byte) bool {
 
 // fake queues a key or button event. It is sent with the next round trip.
 func (c *Conn) fake(kind, detail byte) {
+	if buttons := c.input.buttons.Load(); kind == xproto.ButtonPress || kind == xproto.ButtonRelease {
+		if i := slices.Index(*buttons, detail); i >= 0 {
+			detail = byte(i + 1)
+		}
+	}
 	c.input.events.Add(1)
 	xtest.FakeInput(c.x, kind, detail, 0, 0, 0, 0, 0)
+}
+
+// readButtons learns of a left-handed mouse, or a reversed wheel.
+func (c *Conn) readButtons() error {
+	mapping, err := xproto.GetPointerMapping(c.x).Reply()
+	if err == nil {
+		c.input.buttons.Store(&mapping.Map)
+	}
+	return err
 }
 
 // InputCount says how many key, button and motion events have been sent.

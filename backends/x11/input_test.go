@@ -110,6 +110,20 @@ func TestPointer(t *testing.T) {
 	w.hears()
 }
 
+func TestPointerWithItsButtonsSwapped(t *testing.T) {
+	w := newWitness(t)
+	at := w.pad()
+	place := fmt.Sprintf(" %d %d", at.X, at.Y)
+	w.run("xmodmap", "-e", "pointer = 3 2 1 5 4")
+	w.must(w.x.Settle(w.ctx))
+	for _, x := range []*x11.Conn{w.x, w.connect()} {
+		w.must(x.Click(w.ctx, at, ui.Click{Button: ui.Left}))
+		w.must(x.Click(w.ctx, at, ui.Click{Button: ui.Right}))
+		w.must(x.Scroll(w.ctx, at, 0, 1))
+		w.hears("button-press 1"+place, "button-release 1"+place, "button-press 3"+place, "button-release 3"+place, "scroll down"+place)
+	}
+}
+
 func TestCloseLeavesNothingHeld(t *testing.T) {
 	w := newWitness(t)
 	before, visitor := w.run("xmodmap", "-pke"), w.connect()

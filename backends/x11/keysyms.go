@@ -47,7 +47,8 @@ var legacyRunes = sync.OnceValue(func() map[keysym]rune {
 func keysymOfRune(r rune) keysym {
 	switch {
 	case unicode.IsControl(r):
-		return namedKeysyms()[map[rune]ui.Key{'\n': "Enter", '\r': "Enter", '\t': "Tab", '\b': "Backspace", 0x1b: "Escape"}[r]]
+		key, _ := ui.ControlKey(r)
+		return namedKeysyms()[key]
 	case r <= unicode.MaxLatin1:
 		return keysym(r)
 	}

@@ -1,6 +1,7 @@
 package x11
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -158,8 +159,8 @@ func holdsKeyboard(windows []Window, id uint32, orDialog bool) bool {
 		if at == nil || at.ID == id || !orDialog || !at.Modal {
 			break
 		}
-		parent := at.TransientFor
-		at = first(windows, func(w Window) bool { return w.ID == parent })
+		dialog := *at
+		at = cmp.Or(first(windows, func(w Window) bool { return w.ID == id && dialog.Blocks(w) }), first(windows, dialog.Blocks))
 	}
 	return at != nil && at.ID == id
 }

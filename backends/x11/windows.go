@@ -39,6 +39,13 @@ type Window struct {
 	top            xproto.Window // the child of the root that holds it
 	pings, deletes bool          // the protocols that it takes part in
 	maximised      bool
+	parentless     bool // its TransientFor is no window on the list
+}
+
+// Blocks reports whether it is a modal dialog of another window. One with no
+// parent, or with the root or a group's leader for one, blocks its whole app.
+func (w Window) Blocks(other Window) bool {
+	return w.Modal && (w.TransientFor == other.ID || w.parentless && w.Client == other.Client && !other.Modal)
 }
 
 // Insets is a margin on each side.
@@ -208,6 +215,9 @@ func (c *Conn) listWindows(managed bool) ([]Window, error) {
 			windows = append(windows, w)
 		}
 	}
+	for i, w := range windows {
+		windows[i].parentless = !slices.ContainsFunc(windows, func(other Window) bool { return other.ID == w.TransientFor })
+	}
 	return windows, nil
 }
 
@@ -325,6 +335,8 @@ func (w *Window) note(atom string) {
 	switch atom {
 	case "_NET_WM_STATE_MODAL":
 		w.Modal = true
+	case "_NET_WM_STATE_HIDDEN":
+		w.Mapped = false // a compositor may keep a minimised window mapped
 	case "_NET_WM_STATE_FULLSCREEN", "_NET_WM_STATE_MAXIMIZED_HORZ", "_NET_WM_STATE_MAXIMIZED_VERT":
 		w.maximised = true
 	case "_NET_WM_PING":

@@ -10,8 +10,8 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// embedded stands in a text for each child object.
-const embedded = "\ufffc"
+// Embedded stands in a text for each child object.
+const Embedded = "\ufffc"
 
 // NumberAttr is the attribute that holds a range's number, however it is shown.
 const NumberAttr = "valuenow"
@@ -22,8 +22,8 @@ const largestRead = 200
 // ownText returns the node's text, else its name. A field's is its content.
 func (n *Node) ownText() string {
 	text := n.Text
-	if strings.Contains(text, embedded) {
-		text = strings.TrimSpace(strings.ReplaceAll(text, embedded, ""))
+	if strings.Contains(text, Embedded) {
+		text = strings.TrimSpace(strings.ReplaceAll(text, Embedded, ""))
 	}
 	if text != "" || n.holdsContent() {
 		return text
@@ -48,12 +48,12 @@ func (n *Node) identifier() string {
 
 // allText joins the texts in and below a node.
 func (s *search) allText(n *Node) string {
-	if s.load([]*Node{n}, Content); strings.Contains(n.Text, embedded) {
+	if s.load([]*Node{n}, Content); strings.Contains(n.Text, Embedded) {
 		text := n.Text
 		for _, child := range n.Children {
-			text = strings.Replace(text, embedded, s.allText(child), 1)
+			text = strings.Replace(text, Embedded, s.allText(child), 1)
 		}
-		return strings.ReplaceAll(text, embedded, "")
+		return strings.ReplaceAll(text, Embedded, "")
 	}
 	var texts []string
 	for _, inner := range s.visible(s.withText(append([]*Node{n}, s.pool([]*Node{n})...), func(string) bool { return true })) {
@@ -88,7 +88,7 @@ func (t *Tree) Describe(ctx context.Context, nodes []*Node) ([]ui.Element, error
 	for i, n := range nodes {
 		elements[i] = t.Summary(n)
 		unnamed := elements[i].Text == "" && !n.holdsContent() && n.Role != ComboBox
-		if (unnamed || strings.Contains(n.Text, embedded)) && len(nodes) <= largestRead && n.end-n.order <= largestRead {
+		if (unnamed || strings.Contains(n.Text, Embedded)) && len(nodes) <= largestRead && n.end-n.order <= largestRead {
 			elements[i].Text = s.allText(n)
 		}
 	}

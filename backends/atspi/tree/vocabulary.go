@@ -36,7 +36,6 @@ const (
 	RadioButton       Role = 44
 	RadioMenuItem     Role = 45
 	RootPane          Role = 46
-	RowHeader         Role = 47
 	ScrollBar         Role = 48
 	ScrollPane        Role = 49
 	Separator         Role = 50
@@ -97,11 +96,9 @@ const (
 	Enabled            States = 1 << 8
 	Expandable         States = 1 << 9
 	Expanded           States = 1 << 10
-	Focusable          States = 1 << 11
 	Focused            States = 1 << 12
 	Horizontal         States = 1 << 14
 	Modal              States = 1 << 16
-	MultiLine          States = 1 << 17
 	Pressed            States = 1 << 20
 	Selected           States = 1 << 23
 	Sensitive          States = 1 << 24

@@ -115,6 +115,26 @@ func TestNativeErrorDialogFailsTheRun(t *testing.T) {
 	})
 }
 
+func TestNativeSeesAnOrderThatWasNeverAnnounced(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Names["APP"] = checkout("cmd", "kasmstar", "e2e", "testdata", "native", "shuffle.py")
+	w.Run(report.Pass, `
+		launch(["/usr/bin/python3", "$APP"])
+		names = ["Ada", "Bob", "Cyd"]
+		for turn in range(30):
+		    expect("ADA")
+		    click("Rotate")
+		    names = names[-1:] + names[:-1]
+		    if turn % 3 == 0:
+		        expect_equal(read(by.role("checkbox").first()).name, names[0])
+		    elif turn % 3 == 1:
+		        expect_equal(read(by.role("cell").nth(1)).name, names[1].upper())
+		    else:
+		        expect_equal([each.name for each in read_all(by.role("checkbox"))], names)
+	`)
+}
+
 func TestNativeAppsShareADesktop(t *testing.T) {
 	t.Parallel()
 	w := nativeWorld(t, fixtures.GTK3)

@@ -1,0 +1,31 @@
+"""A GTK 3 app whose button moves the last row of a box and of a table to the top, which GTK never announces."""
+
+import gi
+
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk  # noqa: E402
+
+NAMES = ["Ada", "Bob", "Cyd"]
+people = Gtk.Box(orientation="vertical")
+people.get_accessible().set_name("People")
+store = Gtk.ListStore(str)
+for name in NAMES:
+    people.add(Gtk.CheckButton(label=name))
+    store.append([name.upper()])
+table = Gtk.TreeView(model=store, headers_visible=False)
+table.append_column(Gtk.TreeViewColumn("Name", Gtk.CellRendererText(), text=0))
+
+
+def rotate(_):
+    people.reorder_child(people.get_children()[-1], 0)
+    store.reorder([2, 0, 1])
+
+
+button = Gtk.Button(label="Rotate")
+button.connect("clicked", rotate)
+column = Gtk.Box(orientation="vertical")
+for widget in (button, people, table):
+    column.add(widget)
+window = Gtk.Window(title="Shuffle", child=column)
+window.show_all()
+Gtk.main()
