@@ -156,6 +156,8 @@ func stray(c *engine.Call, name string) string {
 		return "does not go with a target"
 	case aboutContent && !c.Has("target") && (!c.Has("file") || !slices.Contains(elementClauses[:3], name)):
 		return "needs a target"
+	case (name == "value" || name == "state") && c.Target("target").Subject().Kind.Pixels():
+		return "needs an element, and a match in pixels is none"
 	case aboutContent && name != "count" && c.Has("count") && c.Int("count") == 0:
 		return "does not go with count = 0; to describe what must be absent, use .filter()"
 	case (name == "mask" || name == "tolerance") && !c.Has("looks_like"):

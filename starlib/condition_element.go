@@ -93,10 +93,16 @@ func traitsOf(c *engine.Call) []trait {
 	return traits
 }
 
+var fieldRoles = []string{"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider", "progressbar"}
+
 func valueTrait(value starlark.Value) trait {
 	want := decl.TextOf(value)
 	_, isNumber := starlark.AsFloat(value)
 	return trait{"value", "with the value " + value.String(), func(e ui.Element) (string, bool) {
+		// Otherwise value = "" would hold of any label, whatever it says.
+		if e.Value == "" && e.Text != "" && !e.Is(ui.Editable) && !slices.Contains(fieldRoles, e.Role) {
+			return fmt.Sprintf("no value, being no field, and the text %q", e.Text), false
+		}
 		agrees := e.Value == want || isNumber && sameNumber(e.Value, want)
 		if e.Masked {
 			return fmt.Sprintf("%d masked characters, which cannot be read", utf8.RuneCountInString(e.Value)), agrees
