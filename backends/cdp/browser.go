@@ -72,7 +72,7 @@ func (b *Browser) connect(ctx context.Context, transport chromedp.Transport) err
 		b.lose()
 	}()
 	// Each new tab waits for us, so that not even its first dialog or request is missed.
-	watching := wire.Send(b.root, target.SetAutoAttach, autoAttach("page"))
+	watching := wire.Send(b.root, target.SetAutoAttach, autoAttach(target.Filter{{Type: "page"}}))
 	if b.process != nil {
 		b.allowDownloads("")
 	}
@@ -84,8 +84,8 @@ func (b *Browser) connect(ctx context.Context, transport chromedp.Transport) err
 	return watching.Wait(ctx, nil)
 }
 
-func autoAttach(kind string) target.SetAutoAttachParams {
-	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: kind}}}
+func autoAttach(filter target.Filter) target.SetAutoAttachParams {
+	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: filter}
 }
 
 // Product returns the browser's name and version.

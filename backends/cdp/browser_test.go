@@ -2,6 +2,7 @@ package cdp
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -41,6 +42,41 @@ func TestConsole(t *testing.T) {
 	eval[any](d, "for (let i = 0; i < 1100; i++) console.log(i)")
 	lines = d.Console()
 	same(t, []any{len(lines), lines[len(lines)-1].Text}, []any{mostConsoleLines, "1099"})
+	same(t, strings.Contains(d.Output(), "[error] Uncaught Error: boom"), true)
+
+	eval[any](d, `new Promise((done) => {
+		onunhandledrejection = (event) => { if (event.reason === "late") setTimeout(() => event.promise.catch(() => {})) };
+		onrejectionhandled = () => setTimeout(done);
+		Promise.reject("never");
+		Promise.reject("late");
+	})`)
+	same(t, []bool{strings.Contains(d.Output(), "Uncaught never"), strings.Contains(d.Output(), "Uncaught late")}, []bool{true, false})
+}
+
+func TestWorkersRun(t *testing.T) {
+	worker := func(source string) string {
+		return fmt.Sprintf(`new Worker(URL.createObjectURL(new Blob([%q])))`, source)
+	}
+	d := show(t, fmt.Sprintf(`<iframe src=%q></iframe>`,
+		crossSite(serveHTML(`<script>`+worker("postMessage(1)")+`.onmessage = () => document.write("<p>Framed")</script>`))))
+	d.one(by(frame("iframe"), link(ui.ByText, "Framed")))
+	nested := worker(worker("postMessage(7)") + ".onmessage = (event) => postMessage(event.data)")
+	same(t, eval[int](d, "new Promise((done) => { "+nested+".onmessage = (event) => done(event.data) })"), 7)
+	same(t, eval[bool](d, `new OfflineAudioContext(1, 1, 44100).audioWorklet.addModule("data:text/javascript,").then(() => true)`), true)
+}
+
+func TestARouteStandsInForWhatWasCached(t *testing.T) {
+	script := serve(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Cache-Control", "max-age=1000")
+		fmt.Fprint(w, `log("real")`)
+	})
+	html := fmt.Sprintf("<script src=%q></script>", script)
+	d := show(t, html)
+	d.logged("real")
+	d.must(shared.SetRules(d.ctx, Rules{Routes: []Route{{URL: ui.Plain(script), Status: 200, Body: []byte(`log("stub")`)}}}))
+	d.load(html)
+	d.must(shared.SetRules(d.ctx, Rules{}))
+	d.logged("stub")
 }
 
 func TestRoutes(t *testing.T) {
@@ -73,6 +109,12 @@ func TestPlayersHaveCookiesOfTheirOwn(t *testing.T) {
 	d.must(shared.ClearCookies(d.ctx, ""))
 	same(t, []string{eval[string](d, "document.cookie"), eval[string](guest, "document.cookie")}, []string{"", "who=host"})
 	same(t, fault.Is(shared.SetCookies(d.ctx, "", []Cookie{{Name: "nowhere"}}), fault.Scenario), true)
+	says(t, shared.SetCookies(d.ctx, "", []Cookie{{Name: "a", URL: server.URL, SameSite: "None"}}), "needs secure")
+	says(t, shared.SetCookies(d.ctx, "", []Cookie{{Name: "a", URL: server.URL, SameSite: "loose"}}), `"Strict", "Lax" or "None"`)
+	d.must(shared.SetCookies(d.ctx, "", []Cookie{{Name: "a", URL: server.URL, SameSite: "strict"}}))
+	mine, err = shared.Cookies(d.ctx, "")
+	d.must(errors.Join(err, shared.ClearCookies(d.ctx, "")))
+	same(t, mine[0].SameSite, "Strict")
 }
 
 func TestTransfers(t *testing.T) {

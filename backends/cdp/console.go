@@ -18,6 +18,17 @@ type ConsoleLine struct {
 	Text  string
 }
 
+// consoleEntry is a line, and the exception that it reports, if any.
+type consoleEntry struct {
+	ConsoleLine
+	exception exceptionID
+}
+
+type exceptionID struct {
+	session *tabSession
+	number  int64
+}
+
 // A tab keeps this many messages. A longer one is dropped whole: cutting it
 // could leave part of a secret that redaction would no longer know.
 const (
@@ -25,10 +36,20 @@ const (
 	longestConsoleLine = 64 << 10
 )
 
-func (t *Tab) handleConsole(event wire.Event) {
+func (t *Tab) handleConsole(from *tabSession, event wire.Event) {
 	wire.On(event, runtime.ConsoleAPICalled, func(e runtime.EventConsoleAPICalled) { t.logLine(string(e.Type), formatConsole(e.Args)) })
 	wire.On(event, runtime.ExceptionThrown, func(e runtime.EventExceptionThrown) {
 		t.logLine("error", "Uncaught "+describeException(e.ExceptionDetails))
+		t.console[len(t.console)-1].exception = exceptionID{from, e.ExceptionDetails.ExceptionID}
+	})
+	// A rejected promise has got its handler after all. A new process numbers afresh, so it is the latest.
+	wire.On(event, runtime.ExceptionRevoked, func(e runtime.EventExceptionRevoked) {
+		for i, entry := range slices.Backward(t.console) {
+			if entry.exception == (exceptionID{from, e.ExceptionID}) {
+				t.console = slices.Delete(t.console, i, i+1)
+				return
+			}
+		}
 	})
 	wire.On(event, cdplog.EntryAdded, func(e cdplog.EventEntryAdded) {
 		// The browser asks for this by itself, and the page is not to blame.
@@ -51,7 +72,22 @@ func (t *Tab) logLine(level, text string) {
 	if len(text) > longestConsoleLine {
 		text = "(a message of over 64 KiB)"
 	}
-	t.console = append(t.console[max(0, len(t.console)+1-mostConsoleLines):], ConsoleLine{level, text})
+	if len(t.console) == mostConsoleLines {
+		t.dropLine()
+	}
+	t.console = append(t.console, consoleEntry{ConsoleLine: ConsoleLine{level, text}})
+}
+
+// dropLine drops the oldest line of the commonest level, so that chatter cannot push out an error.
+func (t *Tab) dropLine() {
+	counts, commonest := map[string]int{}, ""
+	for _, entry := range t.console {
+		if counts[entry.Level]++; counts[entry.Level] > counts[commonest] {
+			commonest = entry.Level
+		}
+	}
+	oldest := slices.IndexFunc(t.console, func(entry consoleEntry) bool { return entry.Level == commonest })
+	t.console = slices.Delete(t.console, oldest, oldest+1)
 }
 
 // formatConsole joins a call's arguments, filling in %s and its kind as the console does.
@@ -116,7 +152,12 @@ func describeException(details *runtime.ExceptionDetails) string {
 
 // Console returns the latest messages, oldest first.
 func (t *Tab) Console() []ConsoleLine {
-	return locked(t, func() []ConsoleLine { return slices.Clone(t.console) })
+	return locked(t, func() (lines []ConsoleLine) {
+		for _, entry := range t.console {
+			lines = append(lines, entry.ConsoleLine)
+		}
+		return lines
+	})
 }
 
 // Output implements ui.App.

@@ -30,6 +30,20 @@ type Cookie struct {
 	SameSite string  `json:"same_site"`
 }
 
+// sameSite refuses what the browser would drop without a word.
+func (c Cookie) sameSite() (network.CookieSameSite, error) {
+	for _, known := range []network.CookieSameSite{"", network.CookieSameSiteStrict, network.CookieSameSiteLax, network.CookieSameSiteNone} {
+		switch {
+		case !strings.EqualFold(c.SameSite, string(known)):
+		case known == network.CookieSameSiteNone && !c.Secure && !strings.HasPrefix(c.URL, "https:"):
+			return "", fault.New(fault.Scenario, `the cookie %q has same_site "None", which needs secure = True`, c.Name)
+		default:
+			return known, nil
+		}
+	}
+	return "", fault.New(fault.Scenario, `the cookie %q has same_site %q, which is not "Strict", "Lax" or "None"`, c.Name, c.SameSite)
+}
+
 // Cookies lists a player's cookies for every site.
 func (b *Browser) Cookies(ctx context.Context, player string) ([]Cookie, error) {
 	id, err := b.contextOf(ctx, player)
@@ -59,9 +73,13 @@ func (b *Browser) SetCookies(ctx context.Context, player string, cookies []Cooki
 	params := storage.SetCookiesParams{BrowserContextID: id}
 	for _, c := range cookies {
 		c.Path = cmp.Or(c.Path, "/")
+		sameSite, err := c.sameSite()
+		if err != nil {
+			return err
+		}
 		params.Cookies = append(params.Cookies, &network.CookieParam{
 			Name: c.Name, Value: c.Value, URL: c.URL, Domain: c.Domain, Path: c.Path, Expires: cdp.TimeSinceEpoch(max(c.Expires, 0)),
-			HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: network.CookieSameSite(c.SameSite),
+			HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: sameSite,
 		})
 	}
 	_, err = wire.Call(ctx, b.root, storage.SetCookies, params)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -17,6 +18,9 @@ import (
 )
 
 const blankPage = "about:blank"
+
+// emptyErrorReply is an error status with no body, for which the browser shows a page of its own.
+const emptyErrorReply = "net::ERR_HTTP_RESPONSE_CODE_FAILURE"
 
 // Stage is how far a document has loaded.
 type Stage int
@@ -52,17 +56,26 @@ func (l *loading) underWay() bool {
 	return l.towards != "" || time.Since(l.requested) < requestPatience
 }
 
-// handleFrameLoading follows which frames are waiting for their next document.
+// handleFrameLoading follows the navigations of every frame, the tab's own among them.
 func (t *Tab) handleFrameLoading(event wire.Event) {
 	wire.On(event, page.FrameStartedNavigating, func(e page.EventFrameStartedNavigating) {
 		if replacesDocument(e) {
 			t.awaited[e.FrameID] = true
 		}
 	})
-	wire.On(event, page.FrameNavigated, func(e page.EventFrameNavigated) { delete(t.awaited, e.Frame.ID) })
+	wire.On(event, page.FrameNavigated, func(e page.EventFrameNavigated) {
+		delete(t.awaited, e.Frame.ID)
+		t.frameMoved()
+	})
+	wire.On(event, page.NavigatedWithinDocument, func(page.EventNavigatedWithinDocument) { t.frameMoved() })
 	wire.On(event, page.FrameStoppedLoading, func(e page.EventFrameStoppedLoading) { delete(t.awaited, e.FrameID) })
 	// This is also how a frame moves to another process.
 	wire.On(event, page.FrameDetached, func(e page.EventFrameDetached) { delete(t.awaited, e.FrameID) })
+}
+
+func (t *Tab) frameMoved() {
+	t.frameMoves++
+	t.changed.Fire()
 }
 
 func replacesDocument(e page.EventFrameStartedNavigating) bool {
@@ -152,7 +165,7 @@ func (t *Tab) Navigate(ctx context.Context, address string, until Stage) (int, e
 		return 0, fault.New(fault.Failed, "%s is a download, not a page", address)
 	case result.ErrorText == "net::ERR_ABORTED":
 		return 0, fault.New(fault.Failed, "the navigation to %s was called off, by the page or by a reply with no content", address)
-	case result.ErrorText != "":
+	case result.ErrorText != "" && result.ErrorText != emptyErrorReply:
 		return 0, fault.Down(fault.NotLaunched, "%s could not be loaded: %s", address, result.ErrorText)
 	}
 	return t.awaitLoad(ctx, address, until, func(l *loading) bool {
@@ -220,11 +233,12 @@ func (t *Tab) move(ctx context.Context, address string, until Stage, start func(
 	if err := t.awaitCommit(ctx); err != nil {
 		return 0, t.loadFailure(ctx, address, err)
 	}
-	moves := locked(t, func() int { return t.loading.moves })
+	// A step in the history may be a frame's, and the old page may rewrite its address as it leaves.
+	moves := locked(t, func() int { return t.frameMoves })
 	if err := start().Wait(ctx, nil); err != nil {
 		return 0, t.loadFailure(ctx, address, err)
 	}
-	return t.awaitLoad(ctx, address, until, func(l *loading) bool { return l.moves > moves })
+	return t.awaitLoad(ctx, address, until, func(l *loading) bool { return t.frameMoves > moves && l.towards == "" })
 }
 
 func (t *Tab) awaitLoad(ctx context.Context, address string, until Stage, arrived func(*loading) bool) (int, error) {
@@ -236,10 +250,10 @@ func (t *Tab) awaitLoad(ctx context.Context, address string, until Stage, arrive
 	if err != nil {
 		return 0, t.loadFailure(ctx, address, err)
 	}
-	if unreachable {
+	facts, err := t.facts(ctx)
+	if unreachable && facts.Status < http.StatusBadRequest {
 		return 0, fault.Down(fault.NotLaunched, "%s could not be loaded", t.URL())
 	}
-	facts, err := t.facts(ctx)
 	return facts.Status, t.loadFailure(ctx, address, err)
 }
 

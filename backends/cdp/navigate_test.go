@@ -97,7 +97,6 @@ func TestNothingIsAbsentFromAPageOrFrameThatHasNotCome(t *testing.T) {
 
 func TestHistoryAndBadAddresses(t *testing.T) {
 	d := openTab(t, shared, "")
-	defer d.Close(d.ctx)
 	title := func() string {
 		windows, err := d.Windows(d.ctx)
 		d.must(err)
@@ -126,6 +125,11 @@ func TestHistoryAndBadAddresses(t *testing.T) {
 	status, err := d.Navigate(d.ctx, "/missing", Loaded)
 	d.must(err)
 	same(t, status, http.StatusNotFound)
+	status, err = d.Navigate(d.ctx, serve(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }), Loaded)
+	d.must(err)
+	same(t, status, http.StatusBadGateway)
+	_, err = d.Find(d.ctx, name("Anything"), 1)
+	says(t, err, "could not be loaded")
 	closed := httptest.NewServer(nil)
 	closed.Close()
 	_, err = d.Navigate(d.ctx, closed.URL, Loaded)
@@ -133,6 +137,25 @@ func TestHistoryAndBadAddresses(t *testing.T) {
 	says(t, err, "ERR_CONNECTION_REFUSED")
 	_, err = d.Navigate(d.ctx, "http://", Loaded)
 	same(t, fault.Is(err, fault.Scenario), true)
+	d.must(d.Close(d.ctx)) // while the browser's error page is still on its way
+}
+
+func TestAReloadWaitsForTheNewDocument(t *testing.T) {
+	slow := serve(func(http.ResponseWriter, *http.Request) { time.Sleep(300 * time.Millisecond) })
+	d := show(t, fmt.Sprintf(`<script>onbeforeunload = () => { history.replaceState(1, "") }</script><img src=%q>`, slow))
+	_, err := d.Reload(d.ctx, Loaded)
+	d.must(err)
+	same(t, eval[string](d, "document.readyState"), "complete")
+}
+
+func TestGoingBackInAFrame(t *testing.T) {
+	d := show(t, fmt.Sprintf("<iframe src=%q></iframe>", serveHTML(fmt.Sprintf("<a href=%q>On</a>", serveHTML("<p>There")))))
+	on := by(frame("iframe"), link(ui.ByName, "On"))
+	d.click(on)
+	d.one(by(frame("iframe"), link(ui.ByText, "There")))
+	_, err := d.Go(d.ctx, -1, Loaded)
+	d.must(err)
+	same(t, d.find(on).Count, 1)
 }
 
 func TestDialogsAreAnswered(t *testing.T) {

@@ -68,6 +68,11 @@ func awaitEach(ctx context.Context, replies []*wire.Reply) error {
 
 func interceptRequests(session *wire.Session, on bool) *wire.Reply {
 	if on {
+		wire.Send(session, network.Enable, network.EnableParams{})
+	}
+	// What a page has in its memory cache is never requested, so no route would see it.
+	wire.Send(session, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: on})
+	if on {
 		return wire.Send(session, fetch.Enable, fetch.EnableParams{})
 	}
 	return wire.Send(session, fetch.Disable, cdp.Empty{})

@@ -17,7 +17,7 @@ import (
 // Stringified in the page, a Date or a DOMRect comes out as its toJSON has it.
 const finishEval = `async function (args = []) {
 	const value = await (typeof this === "function" ? this(...args) : this);
-	return JSON.stringify(value, (_, v) => (v instanceof Node ? v.outerHTML ?? v.textContent : v)) ?? "null";
+	return JSON.stringify(value, (_, v) => (v instanceof globalThis.Node ? v.outerHTML ?? v.textContent : v)) ?? "null";
 }`
 
 // Eval runs JavaScript in the page's own world, and returns its value as JSON.

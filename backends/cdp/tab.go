@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/inspector"
@@ -39,10 +40,13 @@ type Tab struct {
 	exit    ui.Exit
 	worlds  map[cdp.FrameID]world
 	loading loading
+	// awaited holds the frames that are waiting for their next document.
 	awaited map[cdp.FrameID]bool
-	dialogs []ui.PageDialog
-	console []ConsoleLine
-	chooser *fileChooser
+	// frameMoves counts the navigations of all frames.
+	frameMoves int
+	dialogs    []ui.PageDialog
+	console    []consoleEntry
+	chooser    *fileChooser
 	// missed is set when a guard has swallowed input.
 	missed  bool
 	unasked unasked
@@ -83,7 +87,7 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 	t.handleWorlds(from, event)
 	t.handleLoading(event)
 	t.handleFrameLoading(event)
-	t.handleConsole(event)
+	t.handleConsole(from, event)
 	t.applyRules(from, event)
 }
 
@@ -203,19 +207,25 @@ func (t *Tab) Raise(ctx context.Context) error {
 	return t.explain(ctx, err)
 }
 
+// unloadTime is a little longer than the browser lets a page take to unload.
+const unloadTime = 750 * time.Millisecond
+
 // Close closes the tab, without asking its beforeunload handlers.
 func (t *Tab) Close(ctx context.Context) error {
 	locked(t, func() bool { t.closing = true; return true })
-	reply := wire.Send(t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id})
-	// It is refused only when the tab has gone already.
-	if err := reply.Wait(ctx, nil); err != nil && ctx.Err() != nil {
-		return err
-	}
-	select {
-	case <-t.ended:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+	// The browser forgets the request if a navigation replaces the document that was to unload.
+	for {
+		// It is refused only when the tab has gone already.
+		if _, err := wire.Call(ctx, t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id}); err != nil && ctx.Err() != nil {
+			return err
+		}
+		select {
+		case <-t.ended:
+			return nil
+		case <-time.After(unloadTime):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
 }
 

@@ -132,7 +132,7 @@ func (b *Browser) drive(ctx context.Context, id target.ID, opened bool) (*Tab, e
 	return tab, tab.explain(ctx, tab.prepared.Wait(ctx, nil))
 }
 
-// attached takes on a new frame or tab, or lets go of a tab that is somebody else's.
+// attached takes on a new frame or tab, starts a worker, or lets go of a tab that is somebody else's.
 func (b *Browser) attached(parent *tabSession, event target.EventAttachedToTarget) {
 	info := event.TargetInfo
 	session := &tabSession{Session: b.conn.Session(event.SessionID), frame: cdp.FrameID(info.TargetID)}
@@ -141,7 +141,9 @@ func (b *Browser) attached(parent *tabSession, event target.EventAttachedToTarge
 	case parent != nil && info.Type == "iframe":
 		session.tab = parent.tab
 		b.prepare(session)
-	case parent == nil && isTab(info) && b.tab(info.TargetID) == nil &&
+	case parent != nil:
+		wire.Send(session.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	case isTab(info) && b.tab(info.TargetID) == nil &&
 		(b.process != nil || opener != nil || info.TargetID == b.wanted):
 		tab := newTab(b, session, info)
 		tab.ours = b.process != nil || opener != nil && event.WaitingForDebugger
@@ -150,12 +152,8 @@ func (b *Browser) attached(parent *tabSession, event target.EventAttachedToTarge
 		tab.prepared = b.prepare(session)
 		b.changed.Fire()
 	default:
-		owner := b.root
-		if parent != nil {
-			owner = parent.Session
-		}
 		wire.Send(session.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
-		wire.Send(owner, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: event.SessionID})
+		wire.Send(b.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: event.SessionID})
 	}
 }
 
@@ -169,7 +167,8 @@ func (b *Browser) prepare(session *tabSession) *wire.Reply {
 	wire.Send(s, cdplog.Enable, cdp.Empty{})
 	wire.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: inject.Binding, ExecutionContextName: inject.World})
 	wire.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: inject.Script(), WorldName: inject.World})
-	wire.Send(s, target.SetAutoAttach, autoAttach("iframe"))
+	// A worker or a worklet waits for us even if the filter leaves it out, and then nothing could start it.
+	wire.Send(s, target.SetAutoAttach, autoAttach(target.Filter{{Type: "service_worker", Exclude: true}, {}}))
 	if session == session.tab.session {
 		// A tab behind another gets no animation frames, and has no focused element.
 		wire.Send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
