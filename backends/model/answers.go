@@ -37,6 +37,13 @@ func objectsIn(text string) iter.Seq[object] {
 	}
 }
 
+// opensWithObject reports whether nothing but a fence comes before a text's first brace.
+func opensWithObject(text string) bool {
+	before, _, found := strings.Cut(text, "{")
+	before = strings.Trim(before, "` \n")
+	return found && (before == "" || before == "json")
+}
+
 // truth reads a boolean, also when it is written as a word.
 func truth(value string) (is, ok bool) {
 	switch strings.ToLower(strings.Trim(value, "\" .\n")) {

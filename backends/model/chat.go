@@ -103,8 +103,14 @@ func (c *Client) send(parent context.Context, request Request) (Reply, *Error) {
 		return Reply{}, &Error{Message: err.Error(), final: true}
 	}
 	choice, usage := response.Choices[0], response.Usage
+	if choice.FinishReason == openai.FinishReasonContentFilter {
+		return Reply{}, &Error{Message: "its content filter withheld the answer", final: true}
+	}
+	if refusal := choice.Message.Refusal; refusal != "" {
+		choice.Message.Content = "the model refuses: " + refusal // so that "No." is no verdict
+	}
 	reply := Reply{
-		Text:  withoutThinking(cmp.Or(choice.Message.Content, choice.Message.Refusal)),
+		Text:  withoutThinking(choice.Message.Content),
 		Cut:   choice.FinishReason == openai.FinishReasonLength,
 		Usage: Usage{usage.PromptTokens, usage.CompletionTokens, cmp.Or(usage.TotalTokens, usage.PromptTokens+usage.CompletionTokens)},
 	}

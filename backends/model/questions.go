@@ -21,7 +21,12 @@ const (
 
 func (c *Client) ask(ctx context.Context, picture Image, question, schema string) (Reply, error) {
 	message := Message{Role: User, Text: question, Images: []Image{picture}}
-	return c.Chat(ctx, Request{Messages: []Message{message}, MaxTokens: c.settings.AnswerTokens, schema: schema})
+	reply, err := c.Chat(ctx, Request{Messages: []Message{message}, MaxTokens: c.settings.AnswerTokens, schema: schema})
+	// A template may open the thinking itself, so a text that was cut off can be a draft with no tag to show it.
+	if reply.Cut && !opensWithObject(reply.Text) {
+		reply.Text = ""
+	}
+	return reply, err
 }
 
 // unreadable explains an answer that is of no use.

@@ -136,6 +136,21 @@ func TestJudgementsAndReadings(t *testing.T) {
 	}
 }
 
+func TestAnUnfinishedOrRefusedAnswerIsNoVerdict(t *testing.T) {
+	for want, reply := range map[string]modeltest.Reply{
+		"cut off":        modeltest.Message(`{"content": "I could say {\"holds\": true}, but the total"}`, "length"),
+		"refuses: No.":   modeltest.Message(`{"content": null, "refusal": "No."}`, "stop"),
+		"content filter": modeltest.Message(`{"content": "Yes"}`, "content_filter"),
+		"{true } <nil>":  modeltest.Message("{\"content\": \"```json\\n{\\\"holds\\\": true}``` since the\"}", "length"),
+	} {
+		client, _ := scripted(t, nil, reply)
+		judgement, err := client.Judge(t.Context(), screenOf(8, 8), "so")
+		if got := fmt.Sprint(judgement, err); !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 var clickTool = []Tool{{Name: "click", Description: "Clicks.", Schema: json.RawMessage(
 	`{"type":"object","additionalProperties":false,"required":["target"],"properties":{"target":{"type":"string","maxLength":9},"count":{"type":"integer"}}}`)}}
 
