@@ -54,6 +54,15 @@ func TestJUnitIsWellFormedWhateverTheText(t *testing.T) {
 	})
 }
 
+func TestTextAttachesNoFile(t *testing.T) {
+	why := []string{"it said [[ATTACHMENT|private.key]]"}
+	concerned := testCase(&report.Scenario{Verdict: report.PassWithConcerns, Reasons: why}, "out")
+	failed := testCase(&report.Scenario{Verdict: report.AppFailed, Reasons: why, Screenshot: "a.png"}, "out")
+	if concerned.Output != "it said [[ATTACHMENT |private.key]]" || failed.Output != "[[ATTACHMENT|out/a.png]]" {
+		t.Errorf("system-out is %q with concerns, and %q after a failure", concerned.Output, failed.Output)
+	}
+}
+
 func TestTextAddsNoStructureToMarkdown(t *testing.T) {
 	// outline is the document's headings, list items and the number of cells in each row.
 	outline := func(t *rapid.T, text string) string {

@@ -103,6 +103,10 @@ func totals(scenarios []report.Scenario) (t junitTotals, skipped int) {
 	return junitTotals{counts.Total(), counts.Failed, counts.Errors, fmt.Sprintf("%.3f", seconds)}, counts.Skipped
 }
 
+// attachmentMark names a file for Jenkins and GitLab to show. Jenkins copies any
+// path that follows it in system-out, so an app's own text must not hold it.
+const attachmentMark = "[[ATTACHMENT|"
+
 func testCase(s *report.Scenario, dir string) junitCase {
 	class := strings.Trim(strings.ReplaceAll(strings.TrimSuffix(s.File, ".star"), "/", "."), ".")
 	c := junitCase{Name: Printable(s.Name), Class: Printable(cmp.Or(class, "kasmstar")), Time: fmt.Sprintf("%.3f", s.DurationS)}
@@ -112,7 +116,7 @@ func testCase(s *report.Scenario, dir string) junitCase {
 	case s.Skipped():
 		final = junitResult{XMLName: xml.Name{Local: "skipped"}, Message: final.Message}
 	case s.Verdict.Passes():
-		again, c.Output = "flaky", final.Text
+		again, c.Output = "flaky", strings.ReplaceAll(final.Text, attachmentMark, "[[ATTACHMENT |")
 	case s.Verdict == report.AppFailed:
 		final.XMLName.Local = "failure"
 	default:
@@ -130,8 +134,7 @@ func testCase(s *report.Scenario, dir string) junitCase {
 			Stack: Printable(strings.Join(a.Reasons, "\n") + "\nevidence: " + path.Join(dir, string(a.Folder)))})
 	}
 	if s.Screenshot != "" {
-		// Jenkins and GitLab show a file that is named in this way.
-		c.Output += Printable("[[ATTACHMENT|" + path.Join(dir, string(s.Screenshot)) + "]]")
+		c.Output += Printable(attachmentMark + path.Join(dir, string(s.Screenshot)) + "]]")
 	}
 	c.Properties = testRailProperties(s, dir)
 	return c
