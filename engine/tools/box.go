@@ -59,7 +59,8 @@ type Box struct {
 	replay   *replay
 	handles  *handles
 	snippets int
-	added    map[string]*engine.Builtin
+	// own holds the tools that are no part of the language.
+	own map[string]*engine.Builtin
 }
 
 // Open returns a caller's tools. Unless only is empty, they are just those that it names.
@@ -72,7 +73,16 @@ func Open(session *engine.Session, caller Caller, only []string) (*Box, error) {
 		return nil, err
 	}
 	replay := replayOf(session)
-	return &Box{Catalog: catalog, session: session, replay: replay, handles: &replay.handles}, nil
+	own := map[string]*engine.Builtin{treeBuiltin.Name: &treeBuiltin, finishBuiltin.Name: &finishBuiltin}
+	return &Box{Catalog: catalog, session: session, replay: replay, handles: &replay.handles, own: own}, nil
+}
+
+// Add offers tools that are the caller's own and no part of the language. They
+// get schemas, checked arguments and rows as the others do.
+func (b *Box) Add(builtins ...engine.Builtin) {
+	for _, builtin := range builtins {
+		b.offered[builtin.ToolName()], b.own[builtin.Name] = builtin.Signature, &builtin
+	}
 }
 
 // ownSignatures declares the tools that are no builtins.
@@ -102,8 +112,7 @@ func (b *Box) Call(name string, arguments []byte) Result {
 
 	call.Actor, call.Action = report.Word(b.caller), "tool:"+signature.ToolName()+"("+b.handles.spell(call)+")"
 	call.Aimed = b.replay.aimed
-	own := map[string]*engine.Builtin{treeBuiltin.Name: &treeBuiltin, finishBuiltin.Name: &finishBuiltin}
-	builtin := cmp.Or(b.added[signature.Name], own[signature.Name], b.session.Builtin(signature.Name))
+	builtin := cmp.Or(b.own[signature.Name], b.session.Builtin(signature.Name))
 	mark := b.session.Mark()
 	b.replay.foresee(signature.Name, call)
 	row, value, err := b.session.Dispatch(builtin, call)

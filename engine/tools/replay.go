@@ -84,6 +84,19 @@ func (t *Take) End(value starlark.Value) {
 	t.acted = true
 }
 
+// Expect writes out the expect= of the call that the take replaces, so that the
+// replay checks what the scenario did.
+func (t *Take) Expect(conditions starlark.Value) {
+	if t.stop == nil {
+		return
+	}
+	for _, condition := range decl.Items(conditions) {
+		if source, ok := t.source(condition); ok && !needsModel(condition) {
+			t.steps = append(t.steps, step{t.replay.session.Mark().Rows, "expect(" + source + ")"})
+		}
+	}
+}
+
 // Drop ends a take in which the agent had no part. Its call stays as it was
 // written, unless the agent had a part another time.
 func (t *Take) Drop() { t.close(nil) }
