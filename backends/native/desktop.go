@@ -117,7 +117,7 @@ func (d *Desktop) Launch(ctx context.Context, spec Launch) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.X().WarmCamera(ctx) // while the program loads
+	go d.X().WarmCamera(ctx) // while the program loads
 	return newApp(d, started, spec.App), nil
 }
 

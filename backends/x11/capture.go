@@ -23,6 +23,7 @@ type camera struct {
 	segment  shm.Seg
 	memory   []byte
 	unshared bool // sharing has failed, so pixels come through the socket
+	spare    *image.RGBA
 	used     bool // a picture has been taken
 }
 
@@ -45,8 +46,7 @@ func (c *Conn) CaptureInto(ctx context.Context, picture *image.RGBA) (*image.RGB
 			}
 			width, height := c.Size()
 			if bounds := image.Rect(0, 0, width, height); picture == nil || picture.Rect != bounds {
-				picture = image.NewRGBA(bounds)
-				_ = unix.Madvise(picture.Pix, unix.MADV_POPULATE_WRITE) // or each page faults by itself, which is slower
+				picture = c.camera.blank(bounds)
 			}
 			err = c.photograph(picture, format)
 			if _, shrunk := errors.AsType[xproto.MatchError](err); !shrunk {
@@ -88,8 +88,18 @@ func (c *Conn) expose(width, height int) error {
 	return err
 }
 
-// WarmCamera spares the first Capture most of its time, which goes on the
-// server's first touch of each page.
+// blank returns a picture whose memory is already there.
+func (cam *camera) blank(bounds image.Rectangle) *image.RGBA {
+	picture := cam.spare
+	if cam.spare = nil; picture == nil || picture.Rect != bounds {
+		picture = image.NewRGBA(bounds)
+		_ = unix.Madvise(picture.Pix, unix.MADV_POPULATE_WRITE) // or each page faults by itself, which is slower
+	}
+	return picture
+}
+
+// WarmCamera spares the first Capture most of its time, which goes on the first
+// touch of each page.
 func (c *Conn) WarmCamera(ctx context.Context) {
 	format, err := c.pixelFormat()
 	c.camera.mu.Lock()
@@ -99,6 +109,7 @@ func (c *Conn) WarmCamera(ctx context.Context) {
 	}
 	_ = c.exchange(ctx, func() error { // Capture reports what is wrong
 		if width, height := c.Size(); c.share(format.stride(width) * height) {
+			c.camera.spare = c.camera.blank(image.Rect(0, 0, width, height))
 			return c.expose(width, height)
 		}
 		return nil
@@ -106,7 +117,7 @@ func (c *Conn) WarmCamera(ctx context.Context) {
 }
 
 // develop converts the shared memory. Most runs take one picture, so the first
-// gives the memory back as it goes, and a screenful is never held twice.
+// gives the memory back as it goes.
 func (cam *camera) develop(picture *image.RGBA, format pixelFormat) {
 	if cam.used {
 		format.convert(picture, cam.memory)
