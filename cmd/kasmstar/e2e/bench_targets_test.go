@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"kasmstar/backends/fixtures"
 	"kasmstar/report"
 )
 
@@ -107,7 +108,9 @@ func TestBenchScale(t *testing.T) {
 	} {
 		small, large := c.command(c.usual), c.command(10*c.usual)
 		seconds := medians(func() float64 { return timed(w, small...) }, func() float64 { return timed(w, large...) })
-		memory := []float64{peakMB(w, small...), peakMB(w, large...)}
+		var memory [2]float64
+		memory[0], _ = peakMB(w, small...)
+		memory[1], _ = peakMB(w, large...)
 		what := fmt.Sprintf("%d to %d %s: ", c.usual, 10*c.usual, c.what)
 		// Work that is all in proportion takes ten times as long, give or take the noise.
 		under(t, fmt.Sprintf("%s%.2f to %.2f s", what, seconds[0], seconds[1]), seconds[1]/seconds[0], 11, "x")
@@ -116,11 +119,19 @@ func TestBenchScale(t *testing.T) {
 }
 
 func TestBenchJobs(t *testing.T) {
-	w := benchWorld(t, false)
-	suite := suiteOf(w, 16, `launch("galculator"); [click(key) for key in "9*8=".elems()]; expect(by.role("textbox"), text = "72")`)
-	withJobs := func(jobs string) func() float64 {
-		return func() float64 { return timed(w, append(suite, "--jobs", jobs)...) }
+	for _, c := range []struct {
+		what, body string
+	}{
+		{"fill in a GTK 3 form", `launch($SHOP); fill(by.label("Name"), "Ada"); set_checked("Agree"); select(by.label("Size"), "Large"); ` +
+			`click("Reveal"); click("Late"); click("Row 55"); click("Submit", expect = "Orders: 1")`},
+		{"make one sum", `launch("galculator"); [click(key) for key in "9*8=".elems()]; expect(by.role("textbox"), text = "72")`},
+	} {
+		w := nativeWorld(t, fixtures.GTK3)
+		suite := suiteOf(w, 16, c.body)
+		withJobs := func(jobs string) func() float64 {
+			return func() float64 { return timed(w, append(suite, "--jobs", jobs)...) }
+		}
+		seconds := medians(withJobs("1"), withJobs("2"))
+		atLeast(t, fmt.Sprintf("16 scenarios that %s: %.2f s with one job, %.2f s with two", c.what, seconds[0], seconds[1]), seconds[0]/seconds[1], 1.6)
 	}
-	seconds := medians(withJobs("1"), withJobs("2"))
-	atLeast(t, fmt.Sprintf("16 native scenarios: %.2f s with one job, %.2f s with two", seconds[0], seconds[1]), seconds[0]/seconds[1], 1.6)
 }

@@ -76,24 +76,30 @@ func ownProcesses(c *child) []string {
 	return pids
 }
 
-// peakMB returns the most that parent and workers held at once, by the sum of their own peaks.
-// Looking costs time, so no timed run is watched.
-func peakMB(w *world, command ...string) float64 {
+// peakMB returns the most that parent and workers held at once, by the sum of their
+// own peaks. Each maps the same pages of the binary, which once counts as the one
+// copy that they are, and twice does not. Looking costs time, so no timed run is watched.
+func peakMB(w *world, command ...string) (once, twice float64) {
 	w.t.Helper()
-	c, peak := startQuietly(w, command), 0
+	c := startQuietly(w, command)
 	for ; !c.Ended(); time.Sleep(20 * time.Millisecond) {
-		sum := 0
+		var own, mapped, binary float64
 		for _, pid := range ownProcesses(c) {
 			status, _ := os.ReadFile("/proc/" + pid + "/status")
-			_, rest, _ := strings.Cut(string(status), "VmHWM:")
-			var kB int
-			_, _ = fmt.Sscan(rest, &kB) // it may have just ended
-			sum += kB
+			file := megabytes(string(status), "RssFile:")
+			own, mapped, binary = own+megabytes(string(status), "VmHWM:")-file, mapped+file, max(binary, file)
 		}
-		peak = max(peak, sum)
+		once, twice = max(once, own+binary), max(twice, own+mapped)
 	}
 	succeeds(c)
-	return float64(peak) * 1024 / 1e6
+	return once, twice
+}
+
+func megabytes(status, field string) float64 {
+	_, rest, _ := strings.Cut(status, field)
+	var kB float64
+	_, _ = fmt.Sscan(rest, &kB) // the process may have just ended
+	return kB * 1024 / 1e6
 }
 
 func median(values []float64) float64 {
@@ -179,23 +185,25 @@ func TestBenchPeers(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			// Each run has a desktop and a home of its own, so that none finds what another cached.
-			afresh := func(measure func(*world, ...string) float64, command func(*world, string) []string) func() float64 {
+			afresh := func(command func(*world, string) []string) func() float64 {
 				return func() float64 {
 					w := benchWorld(t, c.rivals[0].peer != "Playwright")
 					defer w.endChildren()
-					return measure(w, command(w, c.name)...)
+					return timed(w, command(w, c.name)...)
 				}
 			}
 			ours := func(w *world, name string) []string { return workload(w, name) }
-			measures := []func() float64{afresh(timed, ours)}
+			measures := []func() float64{afresh(ours)}
 			for _, r := range c.rivals {
-				measures = append(measures, afresh(timed, r.command))
+				measures = append(measures, afresh(r.command))
 			}
 			seconds := medians(measures...)
 			for i, r := range c.rivals {
 				atLeast(t, fmt.Sprintf("%s: kasmstar %.2f s, %s %s %.2f s", c.name, seconds[0], r.peer, r.mode, seconds[i+1]), seconds[i+1]/seconds[0], r.least)
 			}
-			under(t, c.name+": memory of parent and worker", afresh(peakMB, ours)(), 60, " MB")
+			w := benchWorld(t, c.rivals[0].peer != "Playwright")
+			once, twice := peakMB(w, ours(w, c.name)...)
+			under(t, fmt.Sprintf("%s: memory of parent and worker (%.0f MB with the binary counted twice)", c.name, twice), once, 60, " MB")
 		})
 	}
 }
