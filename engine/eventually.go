@@ -11,7 +11,7 @@ import (
 )
 
 // Eventually calls a function that only looks until it neither fails nor
-// returns False. Only the last try leaves rows.
+// returns something false, None aside. Only the last try leaves rows.
 func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
 	s := c.Session
 	var value starlark.Value
@@ -63,10 +63,13 @@ func (s *Session) judgeTry(value starlark.Value, err error, mark Mark) error {
 		}}
 	case err != nil:
 		return err
-	case value == starlark.False:
-		return Unmet("returned False")
+	case value != starlark.None && !bool(value.Truth()):
+		return Unmet("returned %s", value)
 	case s.FailedSince(mark):
 		return Unmet("a check failed")
+	}
+	if uncalled, ok := value.(starlark.Callable); ok {
+		return fault.New(fault.Scenario, "eventually's function returns %s without calling it: add parentheses", uncalled.Name())
 	}
 	if _, lazy := value.(script.MustUse); lazy {
 		return fault.New(fault.Scenario, "eventually's function returns %s, which nothing checks: pass it to expect(...)", value)

@@ -155,9 +155,9 @@ func (s *Session) Retry(fn starlark.Callable, times int) (starlark.Value, error)
 		mark := s.Mark()
 		value, err := s.CallChecking(fn)
 		failed := fault.Is(err, fault.Failed) || err == nil && s.FailedSince(mark)
-		if !failed && err == nil && try > 1 {
+		if !failed && (err == nil || fault.Is(err, fault.Skipped)) && try > 1 {
 			source, _, _ := s.place(s.thread.CallStack())
-			s.Record(report.Concern{Text: fmt.Sprintf("%s: retry passed only at try %d of %d; at first %s", source, try, times, first)})
+			s.Record(report.Concern{Text: fmt.Sprintf("%s: retry %s only at try %d of %d; at first %s", source, outcomeOf(err), try, times, first)})
 		}
 		if !failed || try >= times {
 			return value, err

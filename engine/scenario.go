@@ -116,6 +116,9 @@ func (s *Session) runScenario() (json.RawMessage, error) {
 	if !file.IsSuite() {
 		s.recordOutline(file, nil)
 		_, err := file.Exec(s.thread, s.predeclared)
+		if len(file.Syntax.Stmts) == 0 {
+			s.Record(report.Concern{Text: file.Path + ": the script is empty"})
+		}
 		if name, idle := file.Uncalled(); idle && err == nil && s.rows == 0 {
 			s.Record(report.Concern{Text: fmt.Sprintf("%s: the script did nothing: it never calls %s; call it, or name it test_%[2]s", name.NamePos, name.Name)})
 		}

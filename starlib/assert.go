@@ -66,7 +66,7 @@ func assertBuiltins() []engine.Builtin {
 		}),
 		define(decl.Signature{
 			Name: "eventually", Effect: decl.Checks, Returns: decl.Any,
-			Doc: "Calls a function until it neither fails nor returns False, and returns its result. Only the last try is recorded. " +
+			Doc: "Calls a function until it neither fails nor returns False, 0 or something empty, and returns its result. None counts as success. Only the last try is recorded. " +
 				"The function may look, and may not act on an app.",
 			Params:  []decl.Param{required("fn", decl.Function, "What to try."), optional("timeout", decl.Duration, starlark.None, "How long to keep trying.")},
 			Example: `eventually(lambda: len(read_all(by.role("row"))) > 3)`,
