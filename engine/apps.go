@@ -109,10 +109,8 @@ func (c *Call) Screen() (*App, error) {
 	if screen == nil || current != nil && (!current.gone() || current.downfall() != nil) {
 		return c.App()
 	}
-	if current != nil {
-		if _, isPage := current.App.(ui.Page); isPage {
-			return c.App()
-		}
+	if current != nil && current.IsPage() {
+		return c.App()
 	}
 	app, err := screen(c)
 	if err == nil {
@@ -138,6 +136,12 @@ func (a *App) Awaited() { a.awaited.Store(true) }
 // Excuse says that the scenario has expected a window or acted in it, so that
 // it may be an error dialog.
 func (a *App) Excuse(window uint32) { a.excused[window] = true }
+
+// IsPage reports whether the app is a page, and not a native app.
+func (a *App) IsPage() bool {
+	_, is := a.App.(ui.Page)
+	return is
+}
 
 // Alive reports whether the app is still there.
 func (a *App) Alive() bool { return !a.gone() }

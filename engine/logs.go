@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"kasmstar/backends/ui"
 	"kasmstar/report"
 )
 
@@ -18,7 +17,7 @@ func (s *Session) keepLogs() {
 	}
 	for i, app := range s.Apps() {
 		what := "output"
-		if _, isPage := app.App.(ui.Page); isPage {
+		if app.IsPage() {
 			what = "console"
 		}
 		name := s.options.Redactor.Text(app.Name())

@@ -69,6 +69,5 @@ func (c *Call) dismiss(p *popup) error {
 }
 
 func canFind(app *App, target ui.Locator) bool {
-	_, isPage := app.App.(ui.Page)
-	return isPage || !target.Uses(func(k ui.LinkKind) bool { return k == ui.ByCSS || k == ui.ByXPath || k == ui.ByFrame })
+	return app.IsPage() || !target.Uses(func(k ui.LinkKind) bool { return k == ui.ByCSS || k == ui.ByXPath || k == ui.ByFrame })
 }

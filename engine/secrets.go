@@ -36,12 +36,11 @@ func (a *App) Conceal(field *ui.Element) {
 
 // sharing lists the live apps that show in a picture of this one.
 func (s *Session) sharing(app *App) []*App {
-	if _, isPage := app.App.(ui.Page); isPage {
+	if app.IsPage() {
 		return []*App{app}
 	}
 	return slices.DeleteFunc(s.Apps(), func(other *App) bool {
-		_, isPage := other.App.(ui.Page)
-		return isPage || other.Player != app.Player || other.gone()
+		return other.IsPage() || other.Player != app.Player || other.gone()
 	})
 }
 

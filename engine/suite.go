@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	starlarkjson "go.starlark.net/lib/json"
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
@@ -96,7 +95,7 @@ func (c *Call) DeclareSetup(fn starlark.Callable) (starlark.Value, error) {
 		setup.Name = fmt.Sprintf("setup-%d", len(s.declared.setups)+1)
 	}
 	s.declared.setups = append(s.declared.setups, setup)
-	return starlark.NewBuiltin(setup.Name, func(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	return starlark.NewBuiltin(setup.Name, func(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 0); err != nil {
 			return nil, err
 		}
@@ -104,7 +103,7 @@ func (c *Call) DeclareSetup(fn starlark.Callable) (starlark.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		return starlark.Call(thread, starlarkjson.Module.Members["decode"], starlark.Tuple{starlark.String(data)}, nil)
+		return script.DecodeJSON(string(data))
 	}), nil
 }
 
@@ -201,10 +200,9 @@ func (s *Session) runTest(file *script.File) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := starlark.Call(s.thread, starlarkjson.Module.Members["encode"], starlark.Tuple{value}, nil)
+	encoded, err := script.EncodeJSON(value)
 	if err != nil {
 		return nil, fault.New(fault.Scenario, "the setup %s must return data that JSON can hold: %s", test.Name, err.Error())
 	}
-	text, _ := starlark.AsString(encoded)
-	return json.RawMessage(text), nil
+	return json.RawMessage(encoded), nil
 }

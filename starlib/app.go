@@ -9,7 +9,6 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
@@ -50,16 +49,11 @@ func appMethod(signature decl.Signature, run func(*engine.Call, *engine.App) (st
 	return define(signature, func(c *engine.Call) (starlark.Value, error) {
 		app := c.Receiver.(appHandle).app
 		c.Concerning(app)
-		if c.Row.Backend = report.ViaShell; isPage(app) {
+		if c.Row.Backend = report.ViaShell; app.IsPage() {
 			c.Row.Backend = report.ViaCDP
 		}
 		return run(c, app)
 	})
-}
-
-func isPage(app *engine.App) bool {
-	_, ok := app.App.(ui.Page)
-	return ok
 }
 
 func appBuiltins() []engine.Builtin {

@@ -77,7 +77,7 @@ func desktopFor(c *engine.Call, player string) (*stage, error) {
 
 // openDesktop returns the desktop of the current app, if the scenario has one yet.
 func openDesktop(s *engine.Session) (*stage, bool) {
-	if app := s.Current(); app != nil && !isPage(app) {
+	if app := s.Current(); app != nil && !app.IsPage() {
 		return engine.Existing[*stage](s, stageKey(app.Player))
 	}
 	return engine.Existing[*stage](s, stageKey(""))
@@ -141,7 +141,7 @@ func currentDisplay(c *engine.Call) (*x11.Conn, *engine.App, error) {
 		return nil, nil, err
 	}
 	find := c.Screen
-	if app := c.Session.Current(); app != nil && isPage(app) {
+	if app := c.Session.Current(); app != nil && app.IsPage() {
 		find = func() (*engine.App, error) { return bareScreen(c) }
 	}
 	app, err := find()
