@@ -2,6 +2,7 @@ package starlib
 
 import (
 	"crypto/rand"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -68,11 +69,14 @@ func param(c *engine.Call) (starlark.Value, error) {
 	if value, ok := params[name]; ok {
 		return starlark.String(value), nil
 	}
-	if c.Given("default") {
-		return c.Value("default"), nil
+	given := slices.Sorted(maps.Keys(params))
+	if !c.Given("default") {
+		return nil, fault.New(fault.Scenario, "the parameter %q is not set: pass --param %s=VALUE or give it a default%s", name, name, fault.DidYouMean(name, given))
 	}
-	return nil, fault.New(fault.Scenario, "the parameter %q is not set: pass --param %s=VALUE or give it a default%s",
-		name, name, fault.DidYouMean(name, slices.Sorted(maps.Keys(params))))
+	if near := fault.Closest(name, given, 1); len(near) > 0 {
+		c.Session.Note(fmt.Sprintf("param(%q) took its default, though --param %s was given", name, near[0]))
+	}
+	return c.Value("default"), nil
 }
 
 func env(c *engine.Call) (starlark.Value, error) {

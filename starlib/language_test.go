@@ -164,3 +164,10 @@ func TestWaitAnyGivesAConditionItsOwnTime(t *testing.T) {
 	b.options.Config.Timing.Wait = 0
 	wantEnding(t, "### app-failed: after 20ms", b.run(`wait_any(until(file = "no/such/file", timeout = 0.02))`)[0])
 }
+
+func TestADefaultBesideAMisspeltParameterIsNoted(t *testing.T) {
+	b := newBench(t)
+	b.options.Params = map[string]string{"urll": "a"}
+	r := b.run(`print(param("url", "b"), param("size", 1))`)[0]
+	wantSame(t, "notes", r.Notes, []string{`param("url") took its default, though --param urll was given`})
+}
