@@ -185,6 +185,10 @@ func (s *Session) reportProcesses() {
 			s.Record(report.Probes{Process: down.Error()})
 			return
 		}
+		if app.gone() && !app.IsPage() && app.Exit().Crash != "" {
+			s.Record(report.Probes{Process: fmt.Sprintf("%s (pid %d) crashed as it closed", app.Name(), app.PID())})
+			return
+		}
 		if app.hung {
 			s.Record(report.Probes{Process: fmt.Sprintf("%s (pid %d) hung", app.Name(), app.PID())})
 			return

@@ -75,7 +75,7 @@ func appBuiltins() []engine.Builtin {
 		}),
 		appMethod(decl.Signature{
 			Name: "app.close", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Ends the app: it closes its windows, and kills an app that stays.",
+			Doc:     "Ends the app: it closes its windows, and kills an app that stays. A native app that crashes on being asked to close fails the step.",
 			Example: "app = launch(\"galculator\")\napp.close()",
 		}, closeApp),
 		appMethod(decl.Signature{
@@ -111,7 +111,16 @@ func closeApp(c *engine.Call, app *engine.App) (starlark.Value, error) {
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), c.Timeout()+c.Config().Timing.Hang)
 	defer cancel()
-	return nil, app.Close(ctx)
+	if err := app.Close(ctx); err != nil || app.Alive() || app.IsPage() {
+		return nil, err
+	}
+	// A signal of ours is never reported as a crash.
+	if crash := app.Exit().Crash; crash != "" {
+		failure := fault.Down(fault.Crashed, "%s crashed when it was asked to close: %s", app.Name(), crash)
+		failure.Seen = engine.LastWords(app.Output())
+		return nil, failure
+	}
+	return nil, nil
 }
 
 func waitForExit(c *engine.Call, app *engine.App) (starlark.Value, error) {
