@@ -187,7 +187,12 @@ func FuzzAnswers(f *testing.F) {
 	f.Add(`{"found": true, "x": 5, "y": 1e999}`)
 	f.Add(`<function=click><parameter=target>[</parameter></function> click(start_box='(1,2)')`)
 	f.Add(`{"choices":[{"message":{"tool_calls":[{"function":{"arguments":1}}]}}],"error":[{"error":"a"}]}`)
+	f.Add(`{"holds": "No."} {"a": {"holds": true}} {"holds": tru`)
 	f.Fuzz(func(t *testing.T, text string) {
+		lower := strings.ToLower(text)
+		if _, holds, _ := verdictIn(text, "holds"); holds && !strings.Contains(lower, "true") && !strings.Contains(lower, "yes") {
+			t.Error("it holds, and nothing says so")
+		}
 		screen := image.Rect(0, 0, 640, 480)
 		if at, err := positionIn(text, false); err == nil {
 			if pixel, ok := Conventions()[0].place(at, screen.Size(), screen); ok && !pixel.In(screen) {

@@ -47,7 +47,7 @@ func TestTheCDPModuleAndItsRecord(t *testing.T) {
 		cdp.unroute("*/api/user")
 		cdp.navigate("/help")
 		cdp.back(expect = until(url = "*/home"))
-		cdp.forward(expect = until(by.css("details"), attrs = {}))
+		cdp.forward(expect = by.css("details"))
 		cdp.reload()
 		cdp.call("Emulation.setTimezoneOverride", timezoneId = "Asia/Tokyo")
 		expect_equal(cdp.eval("(text) => [new Date(0).getHours(), text]", "'\"\n"), [9, "'\"\n"])
