@@ -8,7 +8,7 @@ LINT := $(if $(findstring version $(LINT_VERSION) ,$(shell golangci-lint version
 DEMO_PACKAGES := xvfb dbus at-spi2-core openbox galculator fonts-dejavu-core
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: help test-apps test-llama bench-sight build install dist check-dist bench demo deps packages test linter lint generate race matrix soak fuzz clean
+.PHONY: help test-apps test-gtk4 test-llama bench-sight build install dist check-dist bench demo deps packages test linter lint generate race matrix soak fuzz clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 12
@@ -82,6 +82,17 @@ bench: deps ## Time kasmstar beside dogtail, xdotool and Playwright (BENCH=patte
 test-apps: deps ## Drive LibreOffice, Firefox and qt6ct, run on TigerVNC, and record GTK 4 and Qt
 	@.ci/install libreoffice-calc libreoffice-gtk3 firefox-esr qt6ct qt6-qpa-plugins tigervnc-standalone-server xfwm4
 	go test -tags apps -count 1 -timeout 30m -v -run 'TestApps|Kasm|RecordingOther' ./cmd/kasmstar/e2e
+
+GTK4_VERSIONS ?= 4.14 4.22
+test-gtk4: deps $(GTK4_VERSIONS:%=.cache/gtk-%/bin/python) ## Run the GTK 4 tests on newer GTK4_VERSIONS, from conda-forge (needs micromamba)
+	@for version in $(GTK4_VERSIONS); do \
+		echo "GTK $$version"; export KASMSTAR_GTK4_PYTHON='$(CURDIR)'/.cache/gtk-$$version/bin/python; \
+		go test -count 1 -run 'TestNativeGTK4|TestNative(Input|Scrolls|Huge|Refuses|ErrorDialog)/gtk4' ./cmd/kasmstar/e2e || exit; \
+	done
+
+.cache/gtk-%/bin/python:
+	@command -v micromamba >/dev/null || { echo 'make test-gtk4 needs micromamba on PATH, to install GTK $* from conda-forge' >&2; exit 1; }
+	micromamba create --quiet --yes --prefix '$(CURDIR)/.cache/gtk-$*' --override-channels --channel conda-forge gtk4=$* pygobject python
 
 test-llama: deps ## Run the model client and the agent against llama.cpp's llama-server (on PATH, or LLAMA_SERVER=)
 	go test -tags llama ./backends/model ./cmd/kasmstar/e2e -count 1 -run Llama

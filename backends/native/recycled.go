@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"kasmstar/backends/atspi"
 	"kasmstar/backends/atspi/tree"
@@ -89,6 +90,13 @@ func (v *listView) slide(ctx context.Context, to float64) error {
 	return ui.Sleep(ctx, stillTime)
 }
 
+// restore scrolls back to the view, also after a read that ran out of time and will be made again.
+func (v *listView) restore(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = v.slide(ctx, v.bar.Now) // the next step says if the app has gone
+}
+
 // recycledRows reads a long GTK 4 list by scrolling through it, and then back.
 func (l *look) recycledRows(ctx context.Context, table, list *tree.Node, span ui.Span) ([][]string, error) {
 	a := l.app
@@ -103,7 +111,7 @@ func (l *look) recycledRows(ctx context.Context, table, list *tree.Node, span ui
 	if err != nil {
 		return nil, err
 	}
-	defer func(start listView) { _ = start.slide(ctx, start.bar.Now) }(*v) // a read leaves the view as it was
+	defer v.restore(ctx)
 	if end = min(end, v.total); end-next > mostRecycled {
 		return nil, fault.New(fault.Scenario, "the list has about %d rows, and GTK 4 must scroll through them: choose at most %d with rows=", v.total, mostRecycled)
 	}

@@ -59,7 +59,7 @@ func TestNativeInputLandsOnceInEachToolkit(t *testing.T) {
 func TestNativeScrollsAndAimsAtDoubleScale(t *testing.T) {
 	inEachToolkit(t, func(t *testing.T, toolkit fixtures.Toolkit) {
 		w := nativeWorld(t, toolkit, "--rows", "150")
-		runNative(w, "long.star", "--param", `env={"GDK_SCALE": "2", "QT_SCALE_FACTOR": "2"}`)
+		runNative(w, "long.star", "--param", `env={"GDK_SCALE": "2", "QT_SCALE_FACTOR": "2"}`, "--param", "other_gtk4="+fixtures.OtherGTK4())
 		same(t, "what the app received", w.Events(),
 			[]string{"select Item 140", "select Item 3", "select Item 149", "select Apple", "Row 59", "As CSV…"})
 	})
@@ -132,6 +132,19 @@ func TestNativeSeesAnOrderThatWasNeverAnnounced(t *testing.T) {
 		        expect_equal(read(by.role("cell").nth(1)).name, names[1].upper())
 		    else:
 		        expect_equal([each.name for each in read_all(by.role("checkbox"))], names)
+	`)
+}
+
+func TestNativeGTK4StackShowsOnePage(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Names["PYTHON"], w.Names["APP"] = fixtures.Python(fixtures.GTK4), checkout("cmd", "kasmstar", "e2e", "testdata", "native", "stack.py")
+	w.Run(report.Pass, `
+		launch(["$PYTHON", "$APP"])
+		for shown, hidden in [("Front", "Back"), ("Back", "Front")] * 2:
+		    expect(shown)
+		    expect(hidden, absent = True)
+		    click(shown, expect = "Left " + shown)
 	`)
 }
 
