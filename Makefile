@@ -63,7 +63,7 @@ soak: deps ## Make SOAK_RUNS scenario runs with every core busy, and allow no fa
 FUZZ_TIME ?= 20s
 fuzz: ## Fuzz each parser for FUZZ_TIME
 	@grep -ro --include='*_test.go' '^func Fuzz\w*' . | while IFS=': ' read -r file _ name; do \
-		echo "$$name"; go test "$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME) || exit; \
+		echo "$$name"; go test "$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1x || exit; \
 	done
 
 ARCHES ?= amd64 arm64
