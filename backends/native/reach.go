@@ -107,8 +107,10 @@ func (l *look) aim(n *tree.Node, need ui.Need) ui.Rect {
 		if len(n.Children) > 0 {
 			box.H = min(box.H, line)
 		}
-	case n.Is(tree.ToggleButton, tree.PushButton) && n.States.Has(tree.Expanded) && box.H > 3*line:
-		box.W, box.H = min(box.W, line), line // an expander's box takes in what it reveals
+	case n.Toolkit == tree.ATK && n.Role == tree.ToggleButton && n.States.Has(tree.Expandable),
+		n.Is(tree.ToggleButton, tree.PushButton) && n.States.Has(tree.Expanded) && box.H > 3*line:
+		// An expander's box takes in what it reveals, and in GTK 3 dead room after its label.
+		box.W, box.H = min(box.W, line), min(box.H, line)
 	}
 	return box
 }

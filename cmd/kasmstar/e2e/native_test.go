@@ -115,11 +115,23 @@ func TestNativeErrorDialogFailsTheRun(t *testing.T) {
 	})
 }
 
-func TestNativeSeesAnOrderThatWasNeverAnnounced(t *testing.T) {
+func shuffleWorld(t *testing.T) *world {
 	t.Parallel()
 	w := newWorld(t)
 	w.Names["APP"] = checkout("cmd", "kasmstar", "e2e", "testdata", "native", "shuffle.py")
-	w.Run(report.Pass, `
+	return w
+}
+
+func TestNativeClicksAWideExpanderOnItsArrow(t *testing.T) {
+	shuffleWorld(t).Run(report.Pass, `
+		launch(["/usr/bin/python3", "$APP"])
+		click("Details", expect = "Inside")
+		click("Details", expect = until("Inside", absent = True))
+	`)
+}
+
+func TestNativeSeesAnOrderThatWasNeverAnnounced(t *testing.T) {
+	shuffleWorld(t).Run(report.Pass, `
 		launch(["/usr/bin/python3", "$APP"])
 		names = ["Ada", "Bob", "Cyd"]
 		for turn in range(30):

@@ -1,4 +1,7 @@
-"""A GTK 3 app whose button moves the last row of a box and of a table to the top, which GTK never announces."""
+"""A GTK 3 app whose button moves the last row of a box and of a table to the top, which GTK never announces.
+
+It also has an expander that is far wider than its label.
+"""
 
 import gi
 
@@ -24,7 +27,8 @@ def rotate(_):
 button = Gtk.Button(label="Rotate")
 button.connect("clicked", rotate)
 column = Gtk.Box(orientation="vertical")
-for widget in (button, people, table):
+details = Gtk.Expander(label="Details", child=Gtk.Label(label="Inside"), width_request=500)
+for widget in (button, people, table, details):
     column.add(widget)
 window = Gtk.Window(title="Shuffle", child=column)
 window.show_all()
