@@ -99,7 +99,7 @@ func (l *look) aim(n *tree.Node, need ui.Need) ui.Rect {
 	switch {
 	case n.Role == tree.SpinButton && n.States.Has(tree.Vertical):
 	case n.Role == tree.SpinButton, n.Role == tree.ComboBox && need.Editable:
-		box.W = min(box.W, line) // clear of its arrows
+		box.W = max(min(box.W, line), box.W-2*box.H) // clear of its arrows, and of any padding or icon before its text
 	case n.Role == tree.ComboBox && l.Field(n) != n:
 		box.X, box.W = box.X+box.W-min(box.W, line), min(box.W, line)
 	case n.Toolkit == tree.Qt && n.Is(tree.CheckBox, tree.RadioButton):

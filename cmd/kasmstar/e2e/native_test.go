@@ -115,23 +115,24 @@ func TestNativeErrorDialogFailsTheRun(t *testing.T) {
 	})
 }
 
-func shuffleWorld(t *testing.T) *world {
+func quirksWorld(t *testing.T) *world {
 	t.Parallel()
 	w := newWorld(t)
-	w.Names["APP"] = checkout("cmd", "kasmstar", "e2e", "testdata", "native", "shuffle.py")
+	w.Names["APP"] = checkout("cmd", "kasmstar", "e2e", "testdata", "native", "quirks.py")
 	return w
 }
 
-func TestNativeClicksAWideExpanderOnItsArrow(t *testing.T) {
-	shuffleWorld(t).Run(report.Pass, `
+func TestNativeAimsClearOfDeadRoom(t *testing.T) {
+	quirksWorld(t).Run(report.Pass, `
 		launch(["/usr/bin/python3", "$APP"])
 		click("Details", expect = "Inside")
 		click("Details", expect = until("Inside", absent = True))
+		fill(by.role("spinbutton"), "7")
 	`)
 }
 
 func TestNativeSeesAnOrderThatWasNeverAnnounced(t *testing.T) {
-	shuffleWorld(t).Run(report.Pass, `
+	quirksWorld(t).Run(report.Pass, `
 		launch(["/usr/bin/python3", "$APP"])
 		names = ["Ada", "Bob", "Cyd"]
 		for turn in range(30):

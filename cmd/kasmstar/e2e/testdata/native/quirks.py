@@ -1,6 +1,6 @@
 """A GTK 3 app whose button moves the last row of a box and of a table to the top, which GTK never announces.
 
-It also has an expander that is far wider than its label.
+It also has two controls with dead room: a wide expander, and a spin button that starts with an icon.
 """
 
 import gi
@@ -28,8 +28,10 @@ button = Gtk.Button(label="Rotate")
 button.connect("clicked", rotate)
 column = Gtk.Box(orientation="vertical")
 details = Gtk.Expander(label="Details", child=Gtk.Label(label="Inside"), width_request=500)
-for widget in (button, people, table, details):
+width = Gtk.SpinButton.new_with_range(1, 9, 1)
+width.set_icon_from_icon_name(Gtk.EntryIconPosition.PRIMARY, "edit-find")
+for widget in (button, people, table, details, width):
     column.add(widget)
-window = Gtk.Window(title="Shuffle", child=column)
+window = Gtk.Window(title="Quirks", child=column)
 window.show_all()
 Gtk.main()
