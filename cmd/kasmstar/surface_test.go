@@ -30,7 +30,7 @@ import (
 	"kasmstar/stdlib"
 )
 
-var update = flag.Bool("update", false, "rewrite testdata/surface.txt")
+var update = flag.Bool("update", false, "add new names to testdata/surface.txt")
 
 const surfaceFile = "testdata/surface.txt"
 
@@ -40,6 +40,8 @@ type surface map[string]bool
 func (s surface) add(format string, args ...any) {
 	s[strings.TrimSpace(fmt.Sprintf(format, args...))] = true
 }
+
+func (s surface) String() string { return strings.Join(slices.Sorted(maps.Keys(s)), "\n") + "\n" }
 
 func TestSurfaceIsCurrent(t *testing.T) {
 	now := surface{}
@@ -59,23 +61,24 @@ func TestSurfaceIsCurrent(t *testing.T) {
 	now.addSpeltOut(t)
 	now.addTools(t, language)
 
-	if *update {
-		if err := os.WriteFile(surfaceFile, []byte(strings.Join(slices.Sorted(maps.Keys(now)), "\n")+"\n"), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
 	pinned, err := os.ReadFile(surfaceFile)
 	if err != nil {
 		t.Fatal(err)
 	}
+	all, added := maps.Clone(now), maps.Clone(now)
 	for line := range strings.Lines(string(pinned)) {
 		if line = strings.TrimSpace(line); !now[line] {
 			t.Errorf("gone or changed, which breaks whoever uses it: %s", line)
 		}
-		delete(now, line)
+		all[line] = true // an update only adds, so that it cannot hide a break
+		delete(added, line)
 	}
-	if len(now) > 0 {
-		t.Errorf("new, and not yet pinned by make generate:\n%s", strings.Join(slices.Sorted(maps.Keys(now)), "\n"))
+	if *update {
+		if err := os.WriteFile(surfaceFile, []byte(all.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if len(added) > 0 {
+		t.Errorf("new, and not yet pinned by make generate:\n%s", added)
 	}
 }
 
