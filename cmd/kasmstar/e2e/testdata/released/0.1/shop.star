@@ -15,3 +15,12 @@ def test_refund():
     bug("No way to get a refund", severity = "high")
     click("Refund", timeout = 0.1)
     step("Confirm", lambda: check("refunded", "Refunded"))
+
+def flaky():
+    again = files.exists("tried")
+    files.write("tried", "")
+    expect(again)
+    files.remove("tried")
+
+test(flaky, retries = 1)
+test(lambda: fail("no coupons yet"), name = "coupon", xfail = "not built")
