@@ -17,7 +17,7 @@ const unaskedTime = 2 * time.Millisecond
 // change. A request sent only then would wait behind the frame that draws it.
 type unasked struct {
 	request string
-	// commands is how many the connection had sent by the end of that search.
+	// commands is how many the connection had sent, with that search as the last.
 	commands int64
 	finding  string
 	arrived  time.Time
@@ -41,7 +41,7 @@ func (d *document) search(ctx context.Context, locator inject.Locator, limit int
 		World   string
 		Locator inject.Locator
 		Limit   int
-	}{d.ref(""), locator, limit})
+	}{d.world.id, locator, limit})
 	if err != nil {
 		return finding{}, err
 	}
@@ -54,9 +54,10 @@ func (d *document) search(ctx context.Context, locator inject.Locator, limit int
 		time.Since(sent.arrived) < unaskedTime && wire.Decode([]byte(sent.finding), &found) == nil {
 		return found, nil
 	}
+	commands := t.session.Commands() + 1
 	found, err = ask[finding](ctx, d, "find", locator, limit, true)
 	locked(t, func() bool {
-		t.unasked = unasked{request: string(request), commands: t.session.Commands()}
+		t.unasked = unasked{request: string(request), commands: commands}
 		return true
 	})
 	return found, err

@@ -1,6 +1,9 @@
 package cdp
 
-import "testing"
+import (
+	"testing"
+	"time"
+)
 
 func TestASearchRepeatedByThePageIsNeverStale(t *testing.T) {
 	d := show(t, `<p id=state>idle</p>`)
@@ -29,4 +32,15 @@ func TestASearchRepeatedByThePageIsNeverStale(t *testing.T) {
 		eval[string](d, `state.textContent = "idle"`)
 		same(t, textNow(), "idle")
 	}
+}
+
+func TestAFindingDoesNotOutliveItsDocument(t *testing.T) {
+	d := show(t, `<p id=state>old</p>`)
+	d.find(id("state"))
+	last := locked(d.Tab, func() unasked { return d.unasked })
+	d.load(`<p id=state>new</p>`)
+	// As if the old page had sent it on its way out, and had navigated by itself.
+	last.finding, last.commands, last.arrived = `{"count": 0}`, d.session.Commands(), time.Now().Add(patience)
+	locked(d.Tab, func() bool { d.unasked = last; return true })
+	same(t, d.find(id("state")).Count, 1)
 }
