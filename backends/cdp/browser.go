@@ -42,6 +42,7 @@ type Browser struct {
 	contexts  map[string]cdp.BrowserContextID // by player
 	tabs      []*Tab
 	sessions  map[target.SessionID]*tabSession
+	workers   map[target.SessionID]worker
 	wanted    target.ID // the tab that is being attached to
 	rules     Rules
 	downloads []*download
@@ -61,7 +62,10 @@ func newBrowser() (*Browser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making the browser's folder: %w", err)
 	}
-	return &Browser{folder: folder, contexts: map[string]cdp.BrowserContextID{"": ""}, sessions: map[target.SessionID]*tabSession{}}, nil
+	return &Browser{
+		folder: folder, contexts: map[string]cdp.BrowserContextID{"": ""},
+		sessions: map[target.SessionID]*tabSession{}, workers: map[target.SessionID]worker{},
+	}, nil
 }
 
 func (b *Browser) connect(ctx context.Context, transport chromedp.Transport) error {
@@ -71,8 +75,13 @@ func (b *Browser) connect(ctx context.Context, transport chromedp.Transport) err
 		b.conn.Serve(b.handle)
 		b.lose()
 	}()
+	watched := target.Filter{{Type: "page"}}
+	if b.process != nil {
+		// In somebody else's browser they also serve tabs that are not ours.
+		watched = append(watched, workerTypes...)
+	}
 	// Each new tab waits for us, so that not even its first dialog or request is missed.
-	watching := wire.Send(b.root, target.SetAutoAttach, autoAttach(target.Filter{{Type: "page"}}))
+	watching := wire.Send(b.root, target.SetAutoAttach, autoAttach(watched))
 	if b.process != nil {
 		b.allowDownloads("")
 	}
@@ -130,6 +139,7 @@ func (b *Browser) handle(event wire.Event) {
 	wire.On(event, target.AttachedToTarget, func(e target.EventAttachedToTarget) { b.attached(from, e) })
 	wire.On(event, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) { b.detached(e.SessionID) })
 	b.handleDownload(event)
+	b.handleWorker(event)
 	if from != nil {
 		from.tab.handle(from, event)
 	}

@@ -7,6 +7,7 @@ import (
 
 	cdplog "github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
 
 	"kasmstar/backends/cdp/wire"
 )
@@ -25,7 +26,7 @@ type consoleEntry struct {
 }
 
 type exceptionID struct {
-	session *tabSession
+	session target.SessionID
 	number  int64
 }
 
@@ -36,16 +37,16 @@ const (
 	longestConsoleLine = 64 << 10
 )
 
-func (t *Tab) handleConsole(from *tabSession, event wire.Event) {
+func (t *Tab) handleConsole(event wire.Event) {
 	wire.On(event, runtime.ConsoleAPICalled, func(e runtime.EventConsoleAPICalled) { t.logLine(string(e.Type), formatConsole(e.Args)) })
 	wire.On(event, runtime.ExceptionThrown, func(e runtime.EventExceptionThrown) {
 		t.logLine("error", "Uncaught "+describeException(e.ExceptionDetails))
-		t.console[len(t.console)-1].exception = exceptionID{from, e.ExceptionDetails.ExceptionID}
+		t.console[len(t.console)-1].exception = exceptionID{event.Session, e.ExceptionDetails.ExceptionID}
 	})
 	// A rejected promise has got its handler after all. A new process numbers afresh, so it is the latest.
 	wire.On(event, runtime.ExceptionRevoked, func(e runtime.EventExceptionRevoked) {
 		for i, entry := range slices.Backward(t.console) {
-			if entry.exception == (exceptionID{from, e.ExceptionID}) {
+			if entry.exception == (exceptionID{event.Session, e.ExceptionID}) {
 				t.console = slices.Delete(t.console, i, i+1)
 				return
 			}

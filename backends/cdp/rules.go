@@ -50,6 +50,9 @@ func (b *Browser) SetRules(ctx context.Context, rules Rules) error {
 		for _, session := range b.sessions {
 			replies = append(replies, interceptRequests(session.Session, on))
 		}
+		for _, w := range b.workers {
+			replies = append(replies, interceptRequests(w.Session, on))
+		}
 	}
 	b.rules = rules
 	b.mu.Unlock()

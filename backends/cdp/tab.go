@@ -87,7 +87,7 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 	t.handleWorlds(from, event)
 	t.handleLoading(event)
 	t.handleFrameLoading(event)
-	t.handleConsole(from, event)
+	t.handleConsole(event)
 	t.applyRules(from, event)
 }
 

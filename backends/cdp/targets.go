@@ -143,6 +143,8 @@ func (b *Browser) attached(parent *tabSession, event target.EventAttachedToTarge
 		b.prepare(session)
 	case parent != nil:
 		wire.Send(session.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	case isPagesWorker(info):
+		b.prepareWorker(session.Session, info)
 	case isTab(info) && b.tab(info.TargetID) == nil &&
 		(b.process != nil || opener != nil || info.TargetID == b.wanted):
 		tab := newTab(b, session, info)
@@ -189,6 +191,10 @@ func (b *Browser) prepare(session *tabSession) *wire.Reply {
 }
 
 func (b *Browser) detached(id target.SessionID) {
+	if w, known := b.workers[id]; known {
+		delete(b.workers, id)
+		w.End()
+	}
 	session := b.sessions[id]
 	if session == nil {
 		return
