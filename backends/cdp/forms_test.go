@@ -80,3 +80,30 @@ func TestSelect(t *testing.T) {
 	says(t, pick("size", "Tiny"), `["Small", "Large", "Huge"]`)
 	same(t, errors.Is(pick("shut", "Red"), ui.ErrOpenFirst), true)
 }
+
+func TestSelectLeavesAnOptionThatIsAlreadyAmongTheChosen(t *testing.T) {
+	d := show(t, `<ul id=list role=listbox aria-multiselectable=true onclick="log(event.target.textContent)">
+		<li role=option aria-selected=true>Red<li role=option aria-selected=false>Blue</ul>`)
+	for _, option := range []string{"Red", "Blue"} {
+		d.act(id("list"), func(spot ui.Spot) error { return d.Select(d.ctx, spot, *pattern(option)) })
+	}
+	d.logged("Blue")
+}
+
+func TestInputsThatComponentLibrariesHide(t *testing.T) {
+	d := show(t, `<p><span id=host>I agree to all of it<template shadowrootmode=open><label>
+		<input id=agree type=checkbox style="position: absolute; opacity: 0; pointer-events: none" onchange="log(this.checked)"><slot></slot></label></template></span>
+		<div style="position: relative; width: 20px; height: 20px"><input id=volume type=range oninput="log(this.value)"
+			style="position: absolute; clip: rect(0 0 0 0); width: 100%; height: 100%"></div>
+		<div onmousedown="log('opened')">Pick<input id=flavour role=combobox style="position: relative; left: -200px; width: 1px; scale: 0.01"></div>`)
+	spots := map[string]ui.Spot{}
+	for _, control := range []string{"agree", "volume", "flavour"} {
+		var err error
+		spots[control], err = d.reach(id(control))
+		d.must(err)
+	}
+	d.must(d.Click(d.ctx, spots["agree"], ui.Click{}))
+	d.must(d.Fill(d.ctx, spots["volume"], "40"))
+	d.must(d.Click(d.ctx, spots["flavour"], ui.Click{}))
+	d.logged("true", "40", "opened")
+}

@@ -89,7 +89,7 @@ func (g guard) lower(ctx context.Context) error {
 		}
 	}
 	if g.pointer {
-		return ui.Obstructed("the page does not take input")
+		return ui.Obstructed("the page does not take input; the browser may be asking whether to open another app, or for a password")
 	}
 	return nil
 }

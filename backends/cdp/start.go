@@ -66,9 +66,9 @@ var headlessFlags = []string{
 	"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 }
 
-// The password manager's bubbles would take the keyboard from a headed page.
+// The password manager's bubbles would take the keyboard from a headed page, and the print preview would freeze it.
 const preferences = `{"credentials_enable_service":false,"profile":{"password_manager_leak_detection":false},` +
-	`"autofill":{"profile_enabled":false,"credit_card_enabled":false}}`
+	`"autofill":{"profile_enabled":false,"credit_card_enabled":false},"printing":{"enabled":false}}`
 
 // Start starts a browser with a fresh profile, and speaks to it over a pipe.
 func Start(ctx context.Context, options Options) (*Browser, error) {

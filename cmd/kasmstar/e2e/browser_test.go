@@ -159,6 +159,7 @@ func TestAHeadedBrowserHandsItsDialogsOverAndAnAppIsLaunchedAsAPage(t *testing.T
 	r := w.Run(report.Pass, `
 		load("@std/dialogs.star", "open_file")
 		browse("$URL/form", headless = False)
+		cdp.eval("print()")
 		click("Photo", expect = by.window("Open File"), timeout = 30)
 		expect("Plain")
 		click(by.window("Open File").role("button", "Cancel"), expect = until(window = "Open File", absent = True))
@@ -186,5 +187,44 @@ func TestTheSwaggerUIExample(t *testing.T) {
 	for name, ended := range r.Reports {
 		// The example skips itself where the package is missing, which here is a failure.
 		same(t, name, string(ended.Run.Result), "passed")
+	}
+}
+
+func TestSelectBelievesAListThatSaysWhatIsSelected(t *testing.T) {
+	w := newWorld(t)
+	w.Pages(map[string]string{"lists": `
+		<ul id=live role=listbox onclick="setTimeout(() => event.target.ariaSelected = true, 50)"><li role=option aria-selected=false>Blue</ul>
+		<ul id=mute role=listbox onclick="log('mute')"><li role=option>Blue</ul>
+		<ul id=moves role=listbox onclick="event.target.remove()"><li role=option aria-selected=false>Blue<li role=option aria-selected=false>Red</ul>
+		<select id=plain size=2><option>Red<option>Blue</select>
+		<ul id=dead role=listbox><li role=option aria-selected=false>Blue</ul>
+		<ul id=stuck role=listbox><li role=option aria-selected=true>Red<li role=option>Blue</ul>
+		<select id=resets size=2 onchange="this.selectedIndex = 0"><option>Red<option>Blue</select>
+		<div id=radios role=radiogroup onclick="return false"><label><input type=radio>Blue</label></div>`})
+	w.Write("lists.star", `
+		def pick(*lists, **how):
+		    browse("$URL/lists")
+		    for each in lists:
+		        select(by.id(each), "Blue", **how)
+
+		def test_working():
+		    pick("live", "mute", "moves", "plain")
+
+		def test_dead():
+		    pick("dead", timeout = 2)
+
+		def test_stuck():
+		    pick("stuck", timeout = 2)
+
+		def test_resets():
+		    pick("resets", timeout = 2)
+
+		def test_radios():
+		    pick("radios", timeout = 2)
+	`)
+	r := w.RunPaths(report.AppFailed, "lists.star")
+	same(t, "the working lists", r.Reports["lists.test_working"].Verdict, report.Pass)
+	for name, seen := range map[string]string{"dead": "it is not selected", "stuck": `"Red" is selected`, "resets": `"Red" is selected`, "radios": "it is not selected"} {
+		has(t, strings.Join(r.Reports["lists.test_"+name].Reasons, "\n"), seen)
 	}
 }

@@ -85,7 +85,11 @@ export function pickOption(entry, pattern) {
     ? byName({ among: entry.descendants, hidden: false }, pattern)
     : byChoice({ among: allEntries(), hidden: false }, pattern);
   if (options.length !== 1) throw new Obstacle(options.length === 0 ? "no such option" : `${options.length} options match`);
-  return { next: "click", subject: refOf(options[0]) };
+  // Where several can be picked, a second click would take the option out again.
+  const [option] = options;
+  const toggles = option.closest((outer) => outer.element.ariaMultiSelectable === "true");
+  if (shown && toggles && option.element.ariaSelected === "true") return { next: "nothing" };
+  return { next: "click", subject: refOf(option) };
 }
 
 /** @type {(options: HTMLOptionElement[], pattern: Pattern) => HTMLOptionElement} */

@@ -5,7 +5,7 @@
 /** @import { Entry } from "./outline.js" */
 import { tell } from "./changes.js";
 import { sketch } from "./describe.js";
-import { labelsOf } from "./names.js";
+import { faceOf, labelsOf } from "./names.js";
 import { beginLook, entryOf } from "./outline.js";
 import { isControl } from "./roles.js";
 
@@ -27,14 +27,14 @@ const LONGEST_GUARD_MS = 30_000;
 let guard = null;
 
 /**
- * The elements through which input reaches one: itself, its labels, and the
- * control that it is a mere part of.
+ * The elements through which input reaches one: itself, its face, its labels,
+ * and the control that it is a mere part of.
  * @param {Entry} entry
  */
 export function receivers(entry) {
   const part = !isControl(entry) && getComputedStyle(entry.element).pointerEvents === "none";
   const whole = part ? entry.closest(isControl) : null;
-  return [entry, ...labelsOf(entry), ...(whole ? [whole] : [])];
+  return [entry, faceOf(entry), ...labelsOf(entry), ...(whole ? [whole] : [])];
 }
 
 /** @param {Event} event */

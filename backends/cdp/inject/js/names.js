@@ -48,15 +48,23 @@ export function labelledBy({ element }) {
 }
 
 /**
- * What is seen and clicked for an element: a styled checkbox often hides behind its label.
+ * What is seen and clicked for an element: a styled checkbox often hides behind
+ * its label, and the input of a slider or drop-down in the box that is drawn for it.
  * @param {Entry} entry
  */
 export function faceOf(entry) {
   const { element } = entry;
-  if (!(element instanceof HTMLInputElement) || !["checkbox", "radio", "file"].includes(element.type)) return entry;
+  if (!(element instanceof HTMLInputElement)) return entry;
+  if (element.type === "range" || element.role === "combobox") return isTuckedAway(entry) ? (entry.parent ?? entry) : entry;
+  if (!["checkbox", "radio", "file"].includes(element.type)) return entry;
   const box = element.getBoundingClientRect();
   const usable = isDrawn(entry) && box.width > 1 && box.right + scrollX > 0 && styleOf(entry).pointerEvents !== "none";
   return usable ? entry : (labelsOf(entry).find(isDrawn) ?? entry);
+}
+
+/** Whether it is shrunk or clipped so that only the keyboard and screen readers get at it. @param {Entry} entry */
+function isTuckedAway(entry) {
+  return isDrawn(entry) && (entry.element.getBoundingClientRect().width <= 1 || styleOf(entry).getPropertyValue("clip") === "rect(0px, 0px, 0px, 0px)");
 }
 
 /** @param {Entry} entry */

@@ -165,7 +165,7 @@ function hindrance(entry, point) {
   const hit = inView ? entryAt(point) : null;
   if (hit && receivers(entry).some((own) => own === hit || own.holds(hit))) return "";
   // Slotted text is hit as its host, although the slot's ancestors get the event.
-  if (hit?.shadow && hit.holds(entry) && entry.descendants.some((inner) => inner.tag === "slot")) return "";
+  if (hit?.shadow && receivers(entry).some((own) => hit.holds(own) && own.descendants.some((inner) => inner.tag === "slot"))) return "";
   const modal = entryOf([...document.querySelectorAll(":modal")].at(-1));
   if (modal && modal !== entry && !modal.holds(entry)) return `behind the modal ${sketch(modal)}`;
   if (entry.closest(({ element }) => element.hasAttribute("inert"))) return "inert";
