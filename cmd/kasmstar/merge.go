@@ -36,6 +36,7 @@ func merge(c *cli.Context) error {
 		return err
 	}
 	defer out.Close()
+	dropEarlierCopy(c)
 	parts, err := folder.ReadParts(c.Args().Slice())
 	if err != nil {
 		return err

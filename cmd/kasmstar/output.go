@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +24,18 @@ func outFlag() cli.Flag {
 
 func junitFlag() cli.Flag {
 	return &cli.StringFlag{Name: "junit", Usage: "write a copy of junit.xml to `FILE`"}
+}
+
+// dropEarlierCopy removes the results that --junit would replace, which a CI
+// system would take for this run's if it never finished.
+func dropEarlierCopy(c *cli.Context) {
+	path := c.String("junit")
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	if earlier, _ := os.ReadFile(path); bytes.Contains(earlier, []byte("<testsuites")) {
+		_ = os.Remove(path) // writing the new copy reports what is wrong there
+	}
 }
 
 // openRun takes the output folder, sparing the run's own files in it, and returns

@@ -66,6 +66,7 @@ func run(c *cli.Context) error {
 		return err
 	}
 	defer closeRun()
+	dropEarlierCopy(c)
 	if ch.remark != "" {
 		options.Console.Say(ch.remark)
 	}

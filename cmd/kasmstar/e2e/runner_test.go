@@ -263,6 +263,17 @@ func TestConsoleMakesTextHarmless(t *testing.T) {
 	lacks(t, r.Console, "\x1b", "\r", "\n::", "##[")
 }
 
+func TestNoEarlierJUnitCopyOutlivesTheStartOfARunOrMerge(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Run(report.Pass, `expect(True)`, "--junit", "copy.xml")
+	w.Run(report.Pass, `expect(not files.exists("$DIR/copy.xml"))`, "--junit", "copy.xml")
+	same(t, "a copy after the run", w.Exists("copy.xml"), true)
+	code, _ := w.CLI("merge", "missing", "--out", "merged", "--junit", "copy.xml")
+	same(t, "a refused merge's exit code", code, 2)
+	same(t, "a copy after it", w.Exists("copy.xml"), false)
+}
+
 func TestAKilledWorkersUnmarkedDaemonEndsWithIt(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
