@@ -107,3 +107,15 @@ func TestInputsThatComponentLibrariesHide(t *testing.T) {
 	d.must(d.Click(d.ctx, spots["flavour"], ui.Click{}))
 	d.logged("true", "40", "opened")
 }
+
+func TestADropDownIsCoveredByAnOverlayButNotByItsOwnChoice(t *testing.T) {
+	d := show(t, `<style>div { position: relative } b { position: absolute; inset: 0 }</style>
+		<div onclick="log('opened')"><span><input id=fruit role=combobox></span><b>Fig</b></div>
+		<div style="height: 200px"><span><input id=busy role=combobox></span><b>Loading</b></div>`)
+	spot, err := d.reach(id("fruit"))
+	d.must(err)
+	d.must(d.Click(d.ctx, spot, ui.Click{}))
+	d.logged("opened")
+	_, err = d.reach(id("busy"))
+	says(t, err, "covered by")
+}

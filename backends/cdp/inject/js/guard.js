@@ -8,6 +8,7 @@ import { sketch } from "./describe.js";
 import { faceOf, labelsOf } from "./names.js";
 import { beginLook, entryOf } from "./outline.js";
 import { isControl } from "./roles.js";
+import { boxOf } from "./shown.js";
 
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const EMBEDDING = new Set(["iframe", "frame", "embed", "object", "video", "audio"]);
@@ -27,14 +28,24 @@ const LONGEST_GUARD_MS = 30_000;
 let guard = null;
 
 /**
- * The elements through which input reaches one: itself, its face, its labels,
- * and the control that it is a mere part of.
+ * The elements through which input reaches one: itself, its face, its labels
+ * and captions, and the control that it is a mere part of.
  * @param {Entry} entry
  */
 export function receivers(entry) {
   const part = !isControl(entry) && getComputedStyle(entry.element).pointerEvents === "none";
   const whole = part ? entry.closest(isControl) : null;
-  return [entry, faceOf(entry), ...labelsOf(entry), ...(whole ? [whole] : [])];
+  return [entry, faceOf(entry), ...labelsOf(entry), ...captionsOf(entry), ...(whole ? [whole] : [])];
+}
+
+/**
+ * A drop-down often writes its choice over its input, within a box of one line.
+ * @param {Entry} entry
+ */
+function captionsOf(entry) {
+  const line = entry.tag === "input" && entry.element.role === "combobox" ? entry.parent?.parent : null;
+  if (!line || boxOf(line).height > 2 * boxOf(entry).height) return [];
+  return line.children.filter((part) => part.source.trim() !== "" && ![part, ...part.descendants].some(isControl));
 }
 
 /** @param {Event} event */
