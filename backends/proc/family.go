@@ -102,5 +102,6 @@ func end(grace time.Duration, list func() []int) {
 			}
 			w.Close()
 		}
+		FreeSegments(pids...)
 	}
 }

@@ -104,6 +104,7 @@ func (p *Program) Release(ctx context.Context) error {
 			p.finish(p.leaderStatus(), false)
 		}
 		p.terminate()
+		proc.FreeSegments(p.PID()) // it may have crashed before now
 	}
 	p.host.forget(p)
 	p.letGo()
