@@ -107,8 +107,8 @@ func (s *Snapshot) descend(ctx context.Context, level []*tree.Node) error {
 	return nil
 }
 
-// listChildren returns the addresses of each node's children.
-func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tree.Ref, error) {
+// countManaged learns how many children the containers have that make them on demand.
+func (s *Snapshot) countManaged(ctx context.Context, level []*tree.Node) error {
 	var calls []wire.Call
 	for _, n := range level {
 		if count, known := s.counts[n]; n != s.Root && (!known || count < 0) && n.States.Has(tree.ManagesDescendants) {
@@ -117,10 +117,15 @@ func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tr
 			}
 		}
 	}
-	if err := s.app.ask(ctx, calls...); err != nil {
+	return s.app.ask(ctx, calls...)
+}
+
+// listChildren returns the addresses of each node's children.
+func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tree.Ref, error) {
+	if err := s.countManaged(ctx, level); err != nil {
 		return nil, err
 	}
-	calls = nil
+	var calls []wire.Call
 	garbled := false
 	refs := make([][]tree.Ref, len(level))
 	for i, n := range level {
