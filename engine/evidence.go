@@ -15,7 +15,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
-	"kasmstar/engine/suggest"
+	"kasmstar/engine/locators"
 	"kasmstar/report"
 	"kasmstar/report/picture"
 )
@@ -212,7 +212,7 @@ func (s *Session) writeScene(at *scene) []report.File {
 		s.recordPicture(failurePicture, "failure", *at)
 	}
 	if at != nil && len(at.tree) > 0 {
-		kept(failureTree, s.WriteFile(failureTree, []byte(suggest.Outline(at.tree, s.options.Redactor.Text))))
+		kept(failureTree, s.WriteFile(failureTree, []byte(locators.Outline(at.tree, s.options.Redactor.Text))))
 	}
 	return files
 }

@@ -5,8 +5,8 @@ import (
 
 	"kasmstar/engine"
 	"kasmstar/engine/agent"
+	"kasmstar/engine/agent/tools"
 	"kasmstar/engine/decl"
-	"kasmstar/engine/tools"
 	"kasmstar/report"
 )
 

@@ -12,7 +12,7 @@ import (
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
-	"kasmstar/engine/suggest"
+	"kasmstar/engine/locators"
 	"kasmstar/report"
 )
 
@@ -192,7 +192,7 @@ func atspiTree(c *engine.Call) (starlark.Value, error) {
 		return err
 	}})
 	c.Row.Backend, c.Row.Result = report.ViaATSPI, counted(len(nodes), "element", "elements")
-	return starlark.String(suggest.Outline(nodes, c.Session.Options().Redactor.Text)), err
+	return starlark.String(locators.Outline(nodes, c.Session.Options().Redactor.Text)), err
 }
 
 // recordNativeClick adds a click that went by an element's published position

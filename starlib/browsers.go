@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"kasmstar/backends/cdp"
 	"kasmstar/backends/desktop"
 	"kasmstar/backends/fault"
-	"kasmstar/backends/handover"
 	"kasmstar/backends/native"
 	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web/headed"
 	"kasmstar/engine"
 	"kasmstar/engine/config"
 	"kasmstar/report"
@@ -26,7 +26,7 @@ type browsers struct {
 type browser struct {
 	*cdp.Browser
 	// desktop is where it shows, if that is known.
-	desktop *handover.Desktop
+	desktop *headed.Desktop
 	// launched is set for a program of the scenario's own, in which browse opens no tabs.
 	launched bool
 	// player is who launched it.
@@ -99,8 +99,8 @@ func browserFor(c *engine.Call, headless *bool) (*browser, error) {
 	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) { return cdp.Start(ctx, options) })
 }
 
-func showingOn(c *engine.Call, opened *stage, owns func(pid int) bool) *handover.Desktop {
-	return &handover.Desktop{X: opened.X, Owns: owns, Native: func(ctx context.Context, pid int) (ui.App, error) {
+func showingOn(c *engine.Call, opened *stage, owns func(pid int) bool) *headed.Desktop {
+	return &headed.Desktop{X: opened.X, Owns: owns, Native: func(ctx context.Context, pid int) (ui.App, error) {
 		accessible, err := nativeFor(c, opened.player)
 		if err != nil {
 			return nil, err
@@ -203,7 +203,7 @@ func (b *browser) useTab(c *engine.Call, tab *cdp.Tab) *engine.App {
 	}
 	var page ui.Page = tab
 	if b.desktop != nil {
-		page = handover.New(tab, *b.desktop)
+		page = headed.New(tab, *b.desktop)
 	}
 	return c.Hold(page, cmp.Or(b.player, tab.Player()))
 }

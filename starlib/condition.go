@@ -12,7 +12,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
-	"kasmstar/starlib/outside"
+	"kasmstar/starlib/host"
 )
 
 // condition is the value of until(...).
@@ -61,7 +61,7 @@ var conditionParams = []decl.Param{
 	clause("url", addressType, "A glob of the page's whole address."),
 	clause("title", engine.PatternType, "A glob of the page's or the current window's title."),
 	clause("dialog", engine.PatternType, "A glob of a page dialog's message."),
-	clause("file", narrowed(decl.Text, outside.CheckOnePath), "A file that exists."),
+	clause("file", narrowed(decl.Text, host.CheckOnePath), "A file that exists."),
 	clause("looks_like", wordsType, "A reference picture of the target, or of the current window."),
 	clause("mask", masksType, "Targets, or (x, y, w, h) boxes of the picture, that looks_like leaves out."),
 	clause("tolerance", toleranceType, "How much the worst spot of the picture may differ, from 0 to below 1."),

@@ -8,8 +8,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/shell"
-	"kasmstar/backends/textfile"
+	"kasmstar/backends/host/files"
+	"kasmstar/backends/host/shell"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/report"
@@ -64,7 +64,7 @@ func lookAtFile(path string, absent bool, traits []trait) (string, error) {
 	if err != nil {
 		return "", engine.Unmet("%v", err)
 	}
-	text, err := textfile.Decode(content)
+	text, err := files.Decode(content)
 	if err != nil {
 		text = strings.ToValidUTF8(string(content), "\ufffd")
 	}

@@ -8,11 +8,11 @@ import (
 
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
-	"kasmstar/starlib/sight"
+	"kasmstar/starlib/pixels"
 )
 
 func looksLikeCondition(c *engine.Call) engine.Condition {
-	likeness := sight.Likeness{Path: resolve(c, c.Text("looks_like")), Tolerance: c.Config().Baseline.Tolerance}
+	likeness := pixels.Likeness{Path: resolve(c, c.Text("looks_like")), Tolerance: c.Config().Baseline.Tolerance}
 	if c.Has("target") {
 		likeness.Target = new(c.Target("target"))
 	}
@@ -77,6 +77,6 @@ func screenCondition(c *engine.Call) engine.Condition {
 	sentence := c.Text("screen")
 	return engine.Condition{
 		Kind: "screen", Arg: sentence, Wanted: fmt.Sprintf("a screen of which the model says %q", sentence), Pixels: true,
-		Look: func(c *engine.Call) (string, error) { return sight.Judge(c, sentence) },
+		Look: func(c *engine.Call) (string, error) { return pixels.Judge(c, sentence) },
 	}
 }

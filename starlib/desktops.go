@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"kasmstar/backends/desktop"
+	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/screen"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/x11"
 	"kasmstar/engine"
 	"kasmstar/engine/config"
 	"kasmstar/report"

@@ -8,7 +8,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/engine/config"
 	"kasmstar/engine/decl"
-	"kasmstar/engine/people"
+	"kasmstar/engine/run/live"
 )
 
 func humanBuiltins() []engine.Builtin {
@@ -19,7 +19,7 @@ func humanBuiltins() []engine.Builtin {
 		Params:  []decl.Param{required("question", wordsType, "What to ask, or what the person should do."), engine.TimeoutParam},
 		Example: `code = human.ask("Which code did the phone show?", timeout = "2m")`,
 	}, func(c *engine.Call) (starlark.Value, error) {
-		answer, err := people.Ask(c, c.Text("question"))
+		answer, err := live.Ask(c, c.Text("question"))
 		c.Row.Result = answer
 		return starlark.String(answer), err
 	})

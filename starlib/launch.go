@@ -16,7 +16,7 @@ import (
 	"kasmstar/engine/config"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
-	"kasmstar/starlib/outside"
+	"kasmstar/starlib/host"
 )
 
 var playerParam = clause("player", wordsType, "A participant, who gets a desktop or a browser context that nobody else shares.")
@@ -29,10 +29,10 @@ func launchBuiltins() []engine.Builtin {
 			Name: "launch", Effect: decl.Acts, Offer: decl.StartsPrograms, Returns: appType,
 			Doc: "Starts a desktop app, waits for a new window of it, and makes it the current app.",
 			Params: []decl.Param{
-				required("cmd", decl.OneOrList(outside.WordType), "A list, run as it is, or a string, which is split into words."),
+				required("cmd", decl.OneOrList(host.WordType), "A list, run as it is, or a string, which is split into words."),
 				clause("window", nameType, "A glob of the title of the window to wait for."),
 				clause("app", nameType, "Its name on the accessibility bus, if its process does not identify it."),
-				clause("env", decl.DictOf(outside.WordType), "Variables to add to its environment."),
+				clause("env", decl.DictOf(host.WordType), "Variables to add to its environment."),
 				clause("cwd", decl.String, "The folder to start it in."),
 				keyword("on_missing_window", decl.OneOf("choice", "fail", "continue"), starlark.String("fail"), "What to do when no window comes."),
 				keyword("on_error_dialog", decl.OneOf("choice", "fail", "continue", "dismiss"), starlark.String("fail"), "What to do about an error dialog at the start."),
@@ -111,7 +111,7 @@ func launch(c *engine.Call) (starlark.Value, error) {
 	}
 	argv, asPage := withDevTools(c, argv)
 	spec := native.Launch{Argv: argv, Dir: c.Text("cwd"), Window: optionalPattern(c, "window"), App: optionalPattern(c, "app")}
-	if spec.Env, err = outside.AddedEnv(c); err != nil {
+	if spec.Env, err = host.AddedEnv(c); err != nil {
 		return nil, err
 	}
 	record := report.Launch{Cmd: argv, OnMissingWindow: report.Word(c.Text("on_missing_window")), OnErrorDialog: report.Word(c.Text("on_error_dialog"))}

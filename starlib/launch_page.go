@@ -9,10 +9,10 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"kasmstar/backends/cdp"
 	"kasmstar/backends/fault"
-	"kasmstar/backends/handover"
 	"kasmstar/backends/native"
+	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web/headed"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
@@ -56,7 +56,7 @@ func driveLaunched(c *engine.Call, started *native.App, record *report.Launch) (
 	b.record(s, tab.URL())
 	c.Row.Result = fmt.Sprintf("pid %d shows %s", started.PID(), tab.URL())
 	s.Record(report.Probes{Window: c.Row.Result})
-	app := c.Hold(handover.Launched(handover.New(tab, *b.desktop), started), player)
+	app := c.Hold(headed.Launched(headed.New(tab, *b.desktop), started), player)
 	return appValue(c, app), finishLaunch(c, app)
 }
 

@@ -2,11 +2,11 @@ package starlib
 
 import (
 	"kasmstar/engine"
-	"kasmstar/starlib/outside"
+	"kasmstar/starlib/host"
 )
 
 func outsideBuiltins() []engine.Builtin {
-	return outside.Builtins(outside.Desktop{
+	return host.Builtins(host.Desktop{
 		Environ: desktopEnviron,
 		Open: func(c *engine.Call) error {
 			_, err := currentDesktop(c)

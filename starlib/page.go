@@ -9,9 +9,9 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"kasmstar/backends/cdp"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"

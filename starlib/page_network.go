@@ -9,8 +9,8 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"kasmstar/backends/cdp"
 	"kasmstar/backends/fault"
+	"kasmstar/backends/web/cdp"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"

@@ -11,11 +11,11 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/shell"
+	"kasmstar/backends/host/shell"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
-	"kasmstar/starlib/outside"
+	"kasmstar/starlib/host"
 )
 
 func pageTransferBuiltins() []engine.Builtin {
@@ -59,7 +59,7 @@ func transferring(c *engine.Call) (done func(result string)) {
 	finished := false
 	// The click that sets a transfer off is not the transfer.
 	c.OnDone(func(error) { c.Sent = finished })
-	outside.RecordTransfer(c)
+	host.RecordTransfer(c)
 	return func(result string) { finished, c.Row.Result = true, result }
 }
 

@@ -9,7 +9,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/report"
 	"kasmstar/starlib/film"
-	"kasmstar/starlib/sight"
+	"kasmstar/starlib/pixels"
 )
 
 // finishLaunch keeps and examines the first sight of an app that has come up.
@@ -21,7 +21,7 @@ func finishLaunch(c *engine.Call, app *engine.App) error {
 	if err != nil {
 		return err
 	}
-	return sight.AfterLaunch(c, app, picture)
+	return pixels.AfterLaunch(c, app, picture)
 }
 
 func finishNativeLaunch(c *engine.Call, app *engine.App, started *native.App, record *report.Launch) error {

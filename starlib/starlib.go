@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"kasmstar/engine"
-	"kasmstar/starlib/sight"
+	"kasmstar/starlib/pixels"
 )
 
 // Library returns the whole language. Its builtins are in the order of the reference.
 func Library() engine.Library {
 	return engine.Library{
-		Sight:  sight.Locator{},
+		Sight:  pixels.Locator{},
 		Screen: bareScreen,
 		Builtins: slices.Concat(
 			launchBuiltins(),

@@ -11,7 +11,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
-	"kasmstar/starlib/sight"
+	"kasmstar/starlib/pixels"
 )
 
 var (
@@ -59,7 +59,7 @@ func visionBuiltins() []engine.Builtin {
 			},
 			Example: "eventually(vision.rendered)",
 		}, func(c *engine.Call) (starlark.Value, error) {
-			rendered, err := sight.Rendered(c, optionalTarget(c))
+			rendered, err := pixels.Rendered(c, optionalTarget(c))
 			c.Row.Result = starlark.Bool(rendered).String()
 			return starlark.Bool(rendered), err
 		}),
@@ -78,7 +78,7 @@ func visionBuiltins() []engine.Builtin {
 			Doc:     "Has the model judge a sentence once, as a check that lets the scenario go on.",
 			Example: `observe("no text is cut off")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			reason, err := sight.JudgeOnce(c, c.Text("sentence"))
+			reason, err := pixels.JudgeOnce(c, c.Text("sentence"))
 			passed, err := c.Check(c.Text("sentence"), reason, err)
 			return starlark.Bool(passed), err
 		}),
@@ -113,7 +113,7 @@ func (s *sighting) Attr(name string) (starlark.Value, error) {
 }
 
 func visionFind(c *engine.Call) (starlark.Value, error) {
-	answer, err := sight.Find(c, c.Text("description"))
+	answer, err := pixels.Find(c, c.Text("description"))
 	if c.Row.Result = "not found: " + answer.Note; answer.Found {
 		c.Row.Result = fmt.Sprintf("found at %d,%d", *answer.X, *answer.Y)
 	}
@@ -121,11 +121,11 @@ func visionFind(c *engine.Call) (starlark.Value, error) {
 }
 
 func visionJudge(c *engine.Call) (starlark.Value, error) {
-	reason, err := sight.JudgeOnce(c, c.Text("sentence"))
+	reason, err := pixels.JudgeOnce(c, c.Text("sentence"))
 	if _, unjudged := errors.AsType[*engine.Unjudged](err); unjudged {
 		return nil, c.Assert(c.Text("sentence"), "", err)
 	}
-	if fault.Is(err, fault.Failed) && fault.Of(err).Code == sight.Denied {
+	if fault.Is(err, fault.Failed) && fault.Of(err).Code == pixels.Denied {
 		c.Row.Result = err.Error()
 		return starlark.False, nil
 	}
@@ -141,13 +141,13 @@ func optionalTarget(c *engine.Call) *ui.Locator {
 }
 
 func visionReadText(c *engine.Call) (starlark.Value, error) {
-	text, err := sight.ReadText(c, optionalTarget(c))
+	text, err := pixels.ReadText(c, optionalTarget(c))
 	c.Row.Result = fmt.Sprintf("read %q", text)
 	return starlark.String(text), err
 }
 
 func visionAudit(c *engine.Call) (starlark.Value, error) {
-	survey := sight.Survey{Style: c.Text("describe"), Limit: c.Int("limit")}
+	survey := pixels.Survey{Style: c.Text("describe"), Limit: c.Int("limit")}
 	survey.Describe = func(control ui.Element) (string, error) {
 		switch {
 		case survey.Style == "description":
@@ -167,7 +167,7 @@ func visionAudit(c *engine.Call) (starlark.Value, error) {
 			return decl.TextOf(words), nil
 		}
 	}
-	audit, err := sight.Audit(c, survey)
+	audit, err := pixels.Audit(c, survey)
 	c.Row.Result = fmt.Sprintf("%d of %d controls hit, %d found, a median of %g pixels from the centre", audit.InBBox, audit.Attempted, audit.Found, audit.MedianPx)
 	if audit.Systematic != "" {
 		c.Row.Result += "; " + audit.Systematic

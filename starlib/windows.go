@@ -8,9 +8,9 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/x11"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 )

@@ -7,8 +7,8 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/x11"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"

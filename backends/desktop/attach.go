@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
-	"kasmstar/backends/dial"
+	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
-	"kasmstar/backends/proc"
+	"kasmstar/backends/host/bus"
+	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/x11"
 )
 
 // attachPoll is how often we look for a part that has not started, since it cannot tell us.
@@ -122,7 +122,7 @@ func (d *Desktop) trySessionBus(ctx context.Context, address string) {
 	if d.session != nil || address == "" {
 		return
 	}
-	if conn, err := dial.Bus(ctx, address); err == nil {
+	if conn, err := bus.Dial(ctx, address); err == nil {
 		d.session, d.sessionBus = conn, address
 		d.env = proc.With(d.env, "DBUS_SESSION_BUS_ADDRESS="+address)
 	}
@@ -135,7 +135,7 @@ func (d *Desktop) findAccessibility(ctx context.Context) error {
 		return err
 	}
 	for _, address := range []string{proc.Getenv(d.env, "AT_SPI_BUS_ADDRESS"), published} {
-		if conn, err := dial.Bus(ctx, address); err == nil {
+		if conn, err := bus.Dial(ctx, address); err == nil {
 			conn.Close()
 			d.accessibilityBus = address
 			if d.session == nil {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
-	"kasmstar/backends/dial"
 	"kasmstar/backends/fault"
-	"kasmstar/backends/proc"
+	"kasmstar/backends/host/bus"
+	"kasmstar/backends/host/proc"
 )
 
 const (
@@ -52,11 +52,11 @@ func askAccessibilityBus(ctx context.Context, session *dbus.Conn) (address strin
 }
 
 // joinBus connects to a session bus of our own, and has its accessibility bus started and switched on.
-func (d *Desktop) joinBus(ctx context.Context, bus *service) (err error) {
-	if err := bus.await(ctx); err != nil {
+func (d *Desktop) joinBus(ctx context.Context, daemon *service) (err error) {
+	if err := daemon.await(ctx); err != nil {
 		return err
 	}
-	if d.session, err = dial.Bus(ctx, d.sessionBus); err != nil {
+	if d.session, err = bus.Dial(ctx, d.sessionBus); err != nil {
 		return fmt.Errorf("cannot connect to the session bus: %w", explain(ctx, err))
 	}
 	if d.accessibilityBus, err = askAccessibilityBus(ctx, d.session); err != nil || !d.private {
@@ -72,7 +72,7 @@ func (d *Desktop) joinBus(ctx context.Context, bus *service) (err error) {
 
 // startRegistry starts the list of accessible apps, which needs the X server.
 func (d *Desktop) startRegistry(ctx context.Context) error {
-	conn, err := dial.Bus(ctx, d.accessibilityBus)
+	conn, err := bus.Dial(ctx, d.accessibilityBus)
 	if err == nil {
 		defer conn.Close()
 		err = conn.Object("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root").

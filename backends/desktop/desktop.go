@@ -13,9 +13,9 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
+	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
-	"kasmstar/backends/proc"
-	"kasmstar/backends/x11"
+	"kasmstar/backends/host/proc"
 )
 
 // The modes.

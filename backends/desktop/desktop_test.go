@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"kasmstar/backends/proc"
-	"kasmstar/backends/x11"
+	"kasmstar/backends/desktop/x11"
+	"kasmstar/backends/host/proc"
 )
 
 func bareEnviron(more ...string) []string {

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"kasmstar/backends/proc"
-	"kasmstar/backends/x11"
+	"kasmstar/backends/desktop/x11"
+	"kasmstar/backends/host/proc"
 )
 
 // onDisplay returns an environment in which toolkits use a display and show themselves to AT-SPI.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"kasmstar/backends/proc"
+	"kasmstar/backends/host/proc"
 )
 
 // folder holds every file of a desktop.

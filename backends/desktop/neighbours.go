@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"kasmstar/backends/proc"
-	"kasmstar/backends/x11"
+	"kasmstar/backends/desktop/x11"
+	"kasmstar/backends/host/proc"
 )
 
 // neighbour is another of our user's processes on the same display. Its

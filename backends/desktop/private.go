@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
-	"kasmstar/backends/proc"
-	"kasmstar/backends/x11"
+	"kasmstar/backends/host/proc"
 )
 
 // knownManagers are the window managers that are looked for, the lightest first.

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"kasmstar/backends/proc"
-	"kasmstar/backends/x11"
+	"kasmstar/backends/desktop/x11"
+	"kasmstar/backends/host/proc"
 )
 
 // server is an Xvfb of our own.

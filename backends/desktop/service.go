@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"kasmstar/backends/proc"
+	"kasmstar/backends/host/proc"
 )
 
 // service is a program that says on descriptor 3 when it is ready.

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"kasmstar/backends/atspi"
-	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
-	"kasmstar/backends/program"
+	"kasmstar/backends/native/atspi"
+	"kasmstar/backends/native/atspi/tree"
+	"kasmstar/backends/native/program"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/x11"
 )
 
 // joiningTime is how long after its first window a program may still join the bus.

@@ -4,14 +4,13 @@ import (
 	"path/filepath"
 	"testing"
 
-	"kasmstar/backends/desktop/desktoptest"
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/backends/ui"
 )
 
 func started(b *testing.B, argv ...string) *App {
 	b.Helper()
-	desk, err := New(b.Context(), desktoptest.Start(b))
+	desk, err := New(b.Context(), apptest.Start(b))
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -27,10 +26,10 @@ func started(b *testing.B, argv ...string) *App {
 	return app
 }
 
-func shop(b *testing.B, toolkit fixtures.Toolkit, flags ...string) []string {
+func shop(b *testing.B, toolkit apptest.Toolkit, flags ...string) []string {
 	b.Helper()
 	dir := b.TempDir()
-	argv, err := fixtures.Shop(dir, toolkit, filepath.Join(dir, "log"), flags...)
+	argv, err := apptest.Shop(dir, toolkit, filepath.Join(dir, "log"), flags...)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -42,12 +41,12 @@ func BenchmarkWarmLookup(b *testing.B) {
 		name, target string
 		argv         []string
 	}{
-		{"shop-gtk3", "Add", shop(b, fixtures.GTK3)},
-		{"shop-gtk4", "Add", shop(b, fixtures.GTK4)},
-		{"shop-qt5", "Add", shop(b, fixtures.Qt5)},
-		{"gtk3-1000-nodes", "Node 999", shop(b, fixtures.GTK3, "--nodes", "1000")},
-		{"gtk3-10000-nodes", "Node 9999", shop(b, fixtures.GTK3, "--nodes", "10000")},
-		{"gtk3-50000-rows", "Pear", shop(b, fixtures.GTK3, "--rows", "50000")},
+		{"shop-gtk3", "Add", shop(b, apptest.GTK3)},
+		{"shop-gtk4", "Add", shop(b, apptest.GTK4)},
+		{"shop-qt5", "Add", shop(b, apptest.Qt5)},
+		{"gtk3-1000-nodes", "Node 999", shop(b, apptest.GTK3, "--nodes", "1000")},
+		{"gtk3-10000-nodes", "Node 9999", shop(b, apptest.GTK3, "--nodes", "10000")},
+		{"gtk3-50000-rows", "Pear", shop(b, apptest.GTK3, "--rows", "50000")},
 		{"gtk3-widget-factory", "Company", []string{"gtk3-widget-factory"}},
 		{"gtk4-widget-factory", "Large Title", []string{"gtk4-widget-factory"}},
 	} {

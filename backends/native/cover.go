@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/desktop/x11"
+	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/x11"
 )
 
 // mostSiblings bounds the check for overlaps: a longer run of children is a list.

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"kasmstar/backends/atspi"
 	"kasmstar/backends/desktop"
-	"kasmstar/backends/program"
+	"kasmstar/backends/desktop/x11"
+	"kasmstar/backends/native/atspi"
+	"kasmstar/backends/native/program"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/x11"
 )
 
 // namingTime is how long other people's programs get to say what they are called.

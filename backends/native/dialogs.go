@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"kasmstar/backends/atspi"
-	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/native/atspi"
+	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
+	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/x11"
 )
 
 // focusTime is the least that a clicked field is given to take the keyboard.

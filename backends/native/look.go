@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"time"
 
-	"kasmstar/backends/atspi"
-	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/desktop/x11"
+	"kasmstar/backends/native/atspi"
+	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/x11"
 )
 
 // reuseTime is how long an action may build on the look that found its target.

@@ -7,8 +7,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"kasmstar/backends/atspi/tree"
 	"kasmstar/backends/fault"
+	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
 )
 

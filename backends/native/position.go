@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"kasmstar/backends/atspi"
-	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/desktop/x11"
+	"kasmstar/backends/native/atspi"
+	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/x11"
 )
 
 // pair works out which X window each top-level node is. Nothing on the bus says.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
 )
 

@@ -3,7 +3,7 @@ package native
 import (
 	"context"
 
-	"kasmstar/backends/observe"
+	"kasmstar/backends/native/record"
 	"kasmstar/backends/ui"
 )
 
@@ -11,5 +11,5 @@ var _ ui.Recordable = (*App)(nil)
 
 // Record watches a person use the app.
 func (a *App) Record(ctx context.Context, hotKey ui.Chord, report func(ui.Gesture)) error {
-	return observe.Record(ctx, a.x, a, hotKey, report)
+	return record.Record(ctx, a.x, a, hotKey, report)
 }

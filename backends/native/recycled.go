@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"kasmstar/backends/atspi"
-	"kasmstar/backends/atspi/tree"
 	"kasmstar/backends/fault"
+	"kasmstar/backends/native/atspi"
+	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"kasmstar/backends/atspi"
-	"kasmstar/backends/atspi/tree"
+	"kasmstar/backends/native/atspi"
+	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
-	"kasmstar/backends/atspi/tree"
 	"kasmstar/backends/fault"
+	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
 )
 

@@ -5,9 +5,9 @@ package screen
 import (
 	"context"
 
+	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/x11"
 )
 
 // Screen is a ui.App with no elements, which never ends.

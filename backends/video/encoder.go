@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"kasmstar/backends/proc"
+	"kasmstar/backends/host/proc"
 )
 
 // patience is how long ffmpeg may take over a frame, or to finish the file.

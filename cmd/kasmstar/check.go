@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"kasmstar/engine/run/selection"
 	"kasmstar/engine/script"
-	"kasmstar/engine/selection"
 	"kasmstar/starlib"
 	"kasmstar/stdlib"
 )

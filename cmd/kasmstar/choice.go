@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kasmstar/engine/runner"
-	"kasmstar/engine/selection"
+	"kasmstar/engine/run"
+	"kasmstar/engine/run/selection"
 	"kasmstar/report"
 	"kasmstar/report/folder"
 )
@@ -68,8 +68,8 @@ func readChoice(c *cli.Context) (*choice, error) {
 
 // apply returns the items that are wanted, or else why there are none. A file
 // that could not be read passes any filter, as it may hold what was asked for.
-func (ch *choice) apply(all []*runner.Item) (items []*runner.Item, whyNone string) {
-	items = slices.DeleteFunc(slices.Clone(all), func(item *runner.Item) bool {
+func (ch *choice) apply(all []*run.Item) (items []*run.Item, whyNone string) {
+	items = slices.DeleteFunc(slices.Clone(all), func(item *run.Item) bool {
 		return item.Ended == nil && !ch.filter.Takes(item.Scenario.Name, item.Scenario.Tags)
 	})
 	var names []string
@@ -79,7 +79,7 @@ func (ch *choice) apply(all []*runner.Item) (items []*runner.Item, whyNone strin
 	if ch.shard != nil {
 		var shardOf map[string]int
 		shardOf, ch.shard.Plan = selection.Deal(names, ch.seconds, ch.shard.Count)
-		items = slices.DeleteFunc(items, func(item *runner.Item) bool { return shardOf[item.Folder] != ch.shard.Index })
+		items = slices.DeleteFunc(items, func(item *run.Item) bool { return shardOf[item.Folder] != ch.shard.Index })
 	}
 	switch {
 	case len(all) == 0:

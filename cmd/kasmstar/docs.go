@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kasmstar/engine/reference"
+	"kasmstar/engine/author/reference"
 	"kasmstar/report/page"
 	"kasmstar/starlib"
 	"kasmstar/stdlib"

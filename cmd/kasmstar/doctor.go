@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kasmstar/backends/proc"
-	"kasmstar/engine/worker"
+	"kasmstar/backends/host/proc"
+	"kasmstar/engine/run/worker"
 	"kasmstar/report/format"
 	"kasmstar/report/redact"
 	"kasmstar/starlib/doctor"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kasmstar/backends/textfile"
+	"kasmstar/backends/host/files"
 	"kasmstar/engine/script"
 	layout "kasmstar/engine/script/format"
 	"kasmstar/report/format"
@@ -83,7 +83,7 @@ func formatted(name string, data []byte) (string, error) {
 }
 
 func formatFile(path string, onlyCheck bool) (changed bool, err error) {
-	data, err := textfile.ReadBytes(path, script.MaxFileSize)
+	data, err := files.ReadBytes(path, script.MaxFileSize)
 	if err != nil {
 		return false, err
 	}

@@ -19,8 +19,8 @@ import (
 	"kasmstar/backends/screen"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
-	"kasmstar/engine/inspect"
-	"kasmstar/engine/repl"
+	"kasmstar/engine/author/inspect"
+	"kasmstar/engine/author/repl"
 	"kasmstar/report/format"
 	"kasmstar/starlib"
 )

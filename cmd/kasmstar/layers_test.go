@@ -14,7 +14,7 @@ var mayImport = map[string][]string{
 	"stdlib":   {},
 	"examples": {},
 	"docs":     {},
-	"engine":   {"engine", "report", "backends/ui", "backends/fault", "backends/proc", "backends/model", "backends/textfile"},
+	"engine":   {"engine", "report", "backends/ui", "backends/fault", "backends/host/proc", "backends/model", "backends/host/files"},
 	"starlib":  {"starlib", "engine", "report", "backends"},
 	"cmd":      {"cmd", "starlib", "stdlib", "examples", "docs", "engine", "report", "backends"},
 }

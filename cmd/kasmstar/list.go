@@ -11,9 +11,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kasmstar/engine/runner"
-	"kasmstar/engine/selection"
-	"kasmstar/engine/worker"
+	"kasmstar/engine/run"
+	"kasmstar/engine/run/selection"
+	"kasmstar/engine/run/worker"
 	"kasmstar/report"
 	"kasmstar/report/format"
 )
@@ -52,7 +52,7 @@ func list(c *cli.Context) error {
 	if ch.remark != "" {
 		printNotes(c.App.ErrWriter, ch.remark)
 	}
-	r := runner.New(options)
+	r := run.New(options)
 	defer r.Close()
 	worker.OnSignal(r.Interrupt)
 	items, whyNone := ch.apply(r.Discover(selection.Files(ch.paths)))

@@ -8,10 +8,10 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine"
-	"kasmstar/engine/people"
-	"kasmstar/engine/runner"
-	"kasmstar/engine/worker"
-	"kasmstar/report/live"
+	"kasmstar/engine/run"
+	"kasmstar/engine/run/live"
+	"kasmstar/engine/run/worker"
+	liveview "kasmstar/report/web/live"
 )
 
 func liveFlag() cli.Flag {
@@ -19,15 +19,15 @@ func liveFlag() cli.Flag {
 }
 
 // liveView is the live view of a run. With no address set, it does nothing.
-type liveView struct{ hub *live.Hub }
+type liveView struct{ hub *liveview.Hub }
 
 // startLive serves the live view, if the settings ask for one, and has the workers join it.
-func startLive(c *cli.Context, options *runner.Options) (liveView, error) {
+func startLive(c *cli.Context, options *run.Options) (liveView, error) {
 	transport := options.Settings.Config.Transport
 	if transport.Live == "" {
 		return liveView{}, nil
 	}
-	hub, err := live.Start(transport.Live, transport.Guards(), live.Options{Input: transport.ObserveInput, Functions: pageFunctions()})
+	hub, err := liveview.Start(transport.Live, transport.Guards(), liveview.Options{Input: transport.ObserveInput, Functions: pageFunctions()})
 	if err != nil {
 		return liveView{}, mistake(fmt.Errorf("cannot serve the live view: %w", err))
 	}
@@ -38,12 +38,12 @@ func startLive(c *cli.Context, options *runner.Options) (liveView, error) {
 }
 
 // offerStopAll lets a person stop a run of several scenarios as a whole.
-func (v liveView) offerStopAll(r *runner.Runner, scenarios int) {
+func (v liveView) offerStopAll(r *run.Runner, scenarios int) {
 	if v.hub == nil || scenarios < 2 {
 		return
 	}
 	v.hub.OfferStopAll(func() {
-		r.Interrupt(&worker.Stop{Kind: fault.Interrupted, Message: "stopped by " + people.Operator + " from the live view", By: people.Operator})
+		r.Interrupt(&worker.Stop{Kind: fault.Interrupted, Message: "stopped by " + live.Operator + " from the live view", By: live.Operator})
 	})
 }
 
@@ -54,8 +54,8 @@ func (v liveView) close() {
 }
 
 // joinLive has a worker's session join the live view.
-func joinLive(options *engine.Options, settings *runner.Settings, stop context.CancelCauseFunc) {
+func joinLive(options *engine.Options, settings *run.Settings, stop context.CancelCauseFunc) {
 	if settings.Live != "" {
-		options.Opened = func(s *engine.Session) { people.Attach(s, settings.Live, stop) }
+		options.Opened = func(s *engine.Session) { live.Attach(s, settings.Live, stop) }
 	}
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"kasmstar/engine/author/lsp"
 	"kasmstar/engine/config"
-	"kasmstar/engine/lsp"
 	"kasmstar/starlib"
 	"kasmstar/stdlib"
 )

@@ -12,13 +12,13 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine"
-	"kasmstar/engine/mcp"
-	"kasmstar/engine/runner"
-	"kasmstar/engine/tools"
-	"kasmstar/engine/worker"
+	"kasmstar/engine/agent/mcp"
+	"kasmstar/engine/agent/tools"
+	"kasmstar/engine/run"
+	"kasmstar/engine/run/worker"
 	"kasmstar/report"
 	"kasmstar/report/console"
-	"kasmstar/report/guard"
+	"kasmstar/report/web/listen"
 	"kasmstar/starlib"
 )
 
@@ -49,11 +49,11 @@ func serveMCP(c *cli.Context) error {
 	view, badLive := startLive(c, &options)
 	defer view.close()
 	wrong = cmp.Or(wrong, mistake(err), badLive)
-	var listener *guard.Listener
+	var listener *listen.Listener
 	if c.IsSet("http") && wrong == nil {
 		policy := loaded.Config.Transport.Guards()
 		policy.MaxBody = tools.MostArgumentBytes
-		listener, err = guard.Listen(c.String("http"), policy)
+		listener, err = listen.Listen(c.String("http"), policy)
 		wrong = mistake(err)
 	}
 
@@ -67,7 +67,7 @@ func serveMCP(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	record := host(r, runner.Visit{Name: mcpGuest, Conn: theirs, Mistake: wrong}, loaded.Out)
+	record := host(r, run.Visit{Name: mcpGuest, Conn: theirs, Mistake: wrong}, loaded.Out)
 	if wrong == nil {
 		server := mcp.NewServer(catalog, buildVersion(), ours, record)
 		if listener != nil {
@@ -93,7 +93,7 @@ type hosted struct {
 	folder string
 }
 
-func host(r *runner.Runner, visit runner.Visit, folder string) *hosted {
+func host(r *run.Runner, visit run.Visit, folder string) *hosted {
 	h := &hosted{done: make(chan struct{})}
 	h.folder, _ = filepath.Abs(folder)
 	go func() {

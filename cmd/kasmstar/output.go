@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kasmstar/engine/runner"
-	"kasmstar/engine/selection"
-	"kasmstar/engine/worker"
+	"kasmstar/engine/run"
+	"kasmstar/engine/run/selection"
+	"kasmstar/engine/run/worker"
 	"kasmstar/report"
 	"kasmstar/report/console"
 	"kasmstar/report/folder"
@@ -40,7 +40,7 @@ func dropEarlierCopy(c *cli.Context) {
 
 // openRun takes the output folder, sparing the run's own files in it, and returns
 // a runner that signals interrupt. The options have their Console already.
-func openRun(dir string, options *runner.Options, files []selection.File) (r *runner.Runner, closeRun func(), err error) {
+func openRun(dir string, options *run.Options, files []selection.File) (r *run.Runner, closeRun func(), err error) {
 	var inputs []string
 	for _, file := range files {
 		inputs = append(inputs, file.Path)
@@ -50,7 +50,7 @@ func openRun(dir string, options *runner.Options, files []selection.File) (r *ru
 		return nil, nil, err
 	}
 	options.Record.Functions = pageFunctions()
-	r = runner.New(*options)
+	r = run.New(*options)
 	worker.OnSignal(func(why *worker.Stop) {
 		r.Interrupt(why)
 		go options.Console.Say(why.By + ": stopping; another ends the scenarios without their clean-up")
@@ -66,7 +66,7 @@ func openRun(dir string, options *runner.Options, files []selection.File) (r *ru
 }
 
 // whenFinished adds to what is done with each finished scenario.
-func whenFinished(options *runner.Options, then func(dir string, r *report.Report)) {
+func whenFinished(options *run.Options, then func(dir string, r *report.Report)) {
 	first := options.Finished
 	options.Finished = func(dir string, r *report.Report) {
 		if first != nil {
@@ -107,7 +107,7 @@ func tellGitHub(log io.Writer, summary *report.Summary, dir string) error {
 }
 
 // exitAs gives the exit code of a run that has one record and no summary.
-func exitAs(r *runner.Runner, verdict report.Verdict) error {
+func exitAs(r *run.Runner, verdict report.Verdict) error {
 	if err := r.Err(); err != nil {
 		return withheld(err)
 	}

@@ -14,12 +14,12 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kasmstar/backends/desktop"
-	"kasmstar/backends/proc"
+	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
-	"kasmstar/engine/recorder"
-	"kasmstar/engine/repl"
-	"kasmstar/engine/worker"
+	"kasmstar/engine/author/recorder"
+	"kasmstar/engine/author/repl"
+	"kasmstar/engine/run/worker"
 	"kasmstar/report/format"
 	"kasmstar/starlib"
 )

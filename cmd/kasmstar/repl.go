@@ -14,9 +14,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kasmstar/engine"
-	"kasmstar/engine/repl"
-	"kasmstar/engine/runner"
-	"kasmstar/engine/worker"
+	"kasmstar/engine/author/repl"
+	"kasmstar/engine/run"
+	"kasmstar/engine/run/worker"
 )
 
 func replCommand() *cli.Command {
@@ -57,7 +57,7 @@ func runREPL(c *cli.Context) error {
 }
 
 // converse keeps the line editor here, since a worker cannot read the terminal.
-func converse(c *cli.Context, terminal *repl.Terminal, settings *runner.Settings) error {
+func converse(c *cli.Context, terminal *repl.Terminal, settings *run.Settings) error {
 	ours, theirs, err := worker.Pair()
 	if err != nil {
 		return err

@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kasmstar/engine/runner"
-	"kasmstar/engine/selection"
+	"kasmstar/engine/run"
+	"kasmstar/engine/run/selection"
 	"kasmstar/report"
 	"kasmstar/report/console"
 )
@@ -41,11 +41,11 @@ func runCommand() *cli.Command {
 			&cli.StringFlag{Name: "build-url", Usage: "record the `URL` of that build"},
 			&cli.StringFlag{Name: "env", Usage: "record the `NAME` of the environment", DefaultText: "linux"},
 		}),
-		Action: run,
+		Action: runScenarios,
 	}
 }
 
-func run(c *cli.Context) error {
+func runScenarios(c *cli.Context) error {
 	if c.NArg() == 0 {
 		return errors.New("name the files or folders to run: kasmstar run PATH")
 	}
@@ -87,7 +87,7 @@ func run(c *cli.Context) error {
 	return conclude(c, options.Console, options.Out, summary)
 }
 
-func checkRunFlags(c *cli.Context, options *runner.Options) error {
+func checkRunFlags(c *cli.Context, options *run.Options) error {
 	if repeat := c.Int("repeat"); repeat < 1 || repeat > mostRepeats {
 		return mistake(fmt.Errorf("--repeat is %d, and must be from 1 to %d", repeat, mostRepeats))
 	}
@@ -135,7 +135,7 @@ func runOne(c *cli.Context) error {
 	}
 	defer closeRun()
 
-	var items []*runner.Item
+	var items []*run.Item
 	if wrong == nil {
 		if items = r.Discover(files); len(items) != 1 {
 			wrong = mistake(fmt.Errorf("KASM_RUNTIME_SCENARIO must name one scenario, and %s holds %d: name one as FILE%sTEST, or use kasmstar run",

@@ -10,10 +10,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kasmstar/engine/config"
-	"kasmstar/report/guard"
-	"kasmstar/report/runsview"
 	"kasmstar/report/store"
 	"kasmstar/report/testrail"
+	"kasmstar/report/web/listen"
+	"kasmstar/report/web/runs"
 )
 
 func serveCommand() *cli.Command {
@@ -34,19 +34,19 @@ func serve(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	options := runsview.Options{Functions: pageFunctions(), TestRailRun: settings.TestRail.RunID}
+	options := runs.Options{Functions: pageFunctions(), TestRailRun: settings.TestRail.RunID}
 	if settings.TestRail.URL != "" {
 		if options.TestRail, err = testRailClient(settings); err != nil {
 			return err
 		}
 	}
-	listener, err := guard.Listen(c.String("addr"), settings.Transport.Guards())
+	listener, err := listen.Listen(c.String("addr"), settings.Transport.Guards())
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	return withStore(c, store.Open, func(s *store.Store) error {
-		view, err := runsview.New(s, options)
+		view, err := runs.New(s, options)
 		if err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func serve(c *cli.Context) error {
 	})
 }
 
-func browserAddress(listener *guard.Listener) string {
+func browserAddress(listener *listen.Listener) string {
 	if listener.NeedsToken() {
 		return listener.URL() + " (open it once with ?token= and the value of transport.token)"
 	}

@@ -9,7 +9,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine/config"
-	"kasmstar/engine/runner"
+	"kasmstar/engine/run"
 )
 
 // settingKeys names the setting that a flag stands for. Such a flag takes text,
@@ -42,7 +42,7 @@ func desktopFlags() []cli.Flag {
 
 // loadSettings reads the operator file, the environment and whichever flags the
 // command has. Beside a mistake it returns all that could be read.
-func loadSettings(c *cli.Context) (config.Loaded, runner.Options, error) {
+func loadSettings(c *cli.Context) (config.Loaded, run.Options, error) {
 	flags := map[string]string{}
 	for flag, key := range settingKeys {
 		if c.IsSet(flag) {
@@ -53,7 +53,7 @@ func loadSettings(c *cli.Context) (config.Loaded, runner.Options, error) {
 	if c.String("out") != "" {
 		loaded.Out = c.String("out")
 	}
-	options := runner.OptionsFor(loaded, buildVersion())
+	options := run.OptionsFor(loaded, buildVersion())
 	options.Env, options.Build, options.BuildURL = c.String("env"), c.String("build"), c.String("build-url")
 	options.Settings.UpdateImages = c.Bool("update-images")
 	options.Settings.Params = map[string]string{}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kasmstar/engine/runner"
+	"kasmstar/engine/run"
 	"kasmstar/report"
 	"kasmstar/report/store"
 )
@@ -30,7 +30,7 @@ func withStore(c *cli.Context, open func(dir string) (*store.Store, error), use 
 }
 
 // storeRuns has each finished scenario added to the store that --store names, if it names one.
-func storeRuns(c *cli.Context, options *runner.Options) (closeStore func(), err error) {
+func storeRuns(c *cli.Context, options *run.Options) (closeStore func(), err error) {
 	if !c.IsSet("store") {
 		return func() {}, nil
 	}

@@ -15,7 +15,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"kasmstar/engine"
-	"kasmstar/engine/runner"
+	"kasmstar/engine/run"
 )
 
 // subjectUsage and subjectFlags are how an authoring command is told which app to open.
@@ -77,7 +77,7 @@ func pageAddress(word string) string {
 }
 
 // openScratchSession opens a session that keeps no record.
-func openScratchSession(ctx context.Context, settings *runner.Settings, name string) *engine.Session {
+func openScratchSession(ctx context.Context, settings *run.Settings, name string) *engine.Session {
 	return engine.Open(ctx, workerRuntime().Options(settings), engine.ScenarioOf(name))
 }
 

@@ -18,12 +18,12 @@ import (
 	"github.com/urfave/cli/v2"
 	"go.starlark.net/syntax"
 
+	"kasmstar/engine/agent/mcp"
+	"kasmstar/engine/agent/tools"
+	"kasmstar/engine/author/inspect"
 	"kasmstar/engine/config"
 	"kasmstar/engine/decl"
-	"kasmstar/engine/inspect"
-	"kasmstar/engine/mcp"
 	"kasmstar/engine/script"
-	"kasmstar/engine/tools"
 	"kasmstar/report"
 	"kasmstar/report/store"
 	"kasmstar/starlib"
@@ -195,8 +195,12 @@ func (s surface) addColumns(t *testing.T) {
 // addSpeltOut reads from the source what no table lists: routes, the record's
 // files and fixed words, and the types of the trace's lines.
 func (s surface) addSpeltOut(t *testing.T) {
-	for _, match := range sourceMatches(t, `"((?:GET|POST|PUT|PATCH|DELETE) /[^" ]*)"`, "engine/*", "report/*") {
-		s.add("route %s: %s", match[0], match[1])
+	for _, match := range sourceMatches(t, `"((?:GET|POST|PUT|PATCH|DELETE) /[^" ]*)"`, "engine/agent/*", "report/web/*") {
+		server := match[0]
+		if server == "runs" {
+			server = "runsview" // the label that the released lines carry
+		}
+		s.add("route %s: %s", server, match[1])
 	}
 	for _, match := range sourceMatches(t, `\b(?:[A-Z]\w*File|FileName) += "([^"]+)"`, "report/folder", "report/page") {
 		s.add("file %s", match[1])

@@ -8,20 +8,20 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kasmstar/engine/config"
-	"kasmstar/engine/runner"
-	"kasmstar/engine/worker"
+	"kasmstar/engine/run"
+	"kasmstar/engine/run/worker"
 	"kasmstar/starlib"
 	"kasmstar/stdlib"
 )
 
 // workerRuntime hands the engine its language, and lists the guests.
-func workerRuntime() runner.Runtime {
-	return runner.Runtime{
+func workerRuntime() run.Runtime {
+	return run.Runtime{
 		Library: starlib.Library(),
 		Pause:   servePause,
 		Prepare: joinLive,
 		Std:     stdlib.Files,
-		Guests:  map[string]runner.Guest{mcpGuest: workForMCP},
+		Guests:  map[string]run.Guest{mcpGuest: workForMCP},
 	}
 }
 
@@ -34,7 +34,7 @@ func work(args []string) {
 		os.Exit(exitTrouble)
 	}
 	if len(args) == 0 {
-		runner.Serve(parent, workerRuntime())
+		run.Serve(parent, workerRuntime())
 		parent.Leave(0)
 	}
 	code := execute(context.WithValue(parent.Context(), inWorker{}, parent), args)

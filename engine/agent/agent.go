@@ -11,8 +11,8 @@ import (
 
 	"kasmstar/backends/model"
 	"kasmstar/engine"
+	"kasmstar/engine/agent/tools"
 	"kasmstar/engine/models"
-	"kasmstar/engine/tools"
 	"kasmstar/report"
 )
 

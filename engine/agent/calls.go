@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"kasmstar/backends/model"
-	"kasmstar/engine/tools"
+	"kasmstar/engine/agent/tools"
 )
 
 // act makes a reply's calls in order. After one fails the rest are not made,

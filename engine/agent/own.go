@@ -11,7 +11,7 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
-	"kasmstar/engine/people"
+	"kasmstar/engine/run/live"
 	"kasmstar/report"
 )
 
@@ -48,7 +48,7 @@ func (l *loop) finish(c *engine.Call) (starlark.Value, error) {
 }
 
 func escalate(c *engine.Call) (starlark.Value, error) {
-	said, err := people.Escalate(c, c.Text("reason"))
+	said, err := live.Escalate(c, c.Text("reason"))
 	if c.Row.Result = "A person has had a look, and resumed the run."; said != "" {
 		c.Row.Result += " They wrote: " + said
 	}

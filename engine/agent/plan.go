@@ -9,8 +9,8 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine"
+	"kasmstar/engine/agent/tools"
 	"kasmstar/engine/models"
-	"kasmstar/engine/tools"
 	"kasmstar/report"
 )
 

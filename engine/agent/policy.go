@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/textfile"
+	"kasmstar/backends/host/files"
 	"kasmstar/report"
 )
 
@@ -36,7 +36,7 @@ func policyOf(task Task) (string, *report.Policy, error) {
 // readSkill reads a text file that may open with YAML between lines of ---. Its
 // name is the one given there, else the file's, or the folder's for a SKILL.md.
 func readSkill(path string) (name, body string, err error) {
-	if body, err = textfile.Read(path, longestSkill); err != nil {
+	if body, err = files.Read(path, longestSkill); err != nil {
 		return "", "", err
 	}
 	if name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)); name == "SKILL" {

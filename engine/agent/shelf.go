@@ -12,7 +12,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/textfile"
+	"kasmstar/backends/host/files"
 	"kasmstar/engine"
 	"kasmstar/engine/config"
 	"kasmstar/engine/decl"
@@ -103,7 +103,7 @@ func (s *shelf) read(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := textfile.Decode(content)
+	text, err := files.Decode(content)
 	return s.clean(text), err
 }
 

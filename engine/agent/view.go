@@ -8,8 +8,8 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/model"
 	"kasmstar/engine"
-	"kasmstar/engine/people"
-	"kasmstar/engine/tools"
+	"kasmstar/engine/agent/tools"
+	"kasmstar/engine/run/live"
 	"kasmstar/report"
 )
 
@@ -22,7 +22,7 @@ type view struct {
 
 // look takes in the app, and what a person has written meanwhile.
 func (l *loop) look(turnsLeft int) (view, error) {
-	l.history.remarks = append(l.history.remarks, people.Unread(l.session)...)
+	l.history.remarks = append(l.history.remarks, live.Unread(l.session)...)
 	c := l.call
 	c.Allow(c.Config().Timing.Wait)
 	now := view{elements: tools.Tree(c), status: fmt.Sprintf("%sTurns left, with this one: %d.", l.todo, turnsLeft)}

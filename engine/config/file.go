@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"kasmstar/backends/textfile"
+	"kasmstar/backends/host/files"
 )
 
 const largestFile = 1 << 20
@@ -29,7 +29,7 @@ type operatorFile struct {
 }
 
 func (l *loader) readFile(path string) {
-	text, err := textfile.Read(path, largestFile)
+	text, err := files.Read(path, largestFile)
 	if err != nil {
 		l.mistakes = append(l.mistakes, fmt.Errorf("the operator file: %w", err))
 		return

@@ -15,7 +15,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/textfile"
+	"kasmstar/backends/host/files"
 	"kasmstar/engine/decl"
 )
 
@@ -168,7 +168,7 @@ func (l *Loader) content(name, id string) ([]byte, error) {
 		}
 		return fs.ReadFile(l.std, inStd)
 	}
-	return textfile.ReadBytes(name, MaxFileSize)
+	return files.ReadBytes(name, MaxFileSize)
 }
 
 func (l *Loader) follow(from *File, load *syntax.LoadStmt) {

@@ -7,7 +7,7 @@ import (
 
 	"go.starlark.net/syntax"
 
-	"kasmstar/backends/textfile"
+	"kasmstar/backends/host/files"
 	"kasmstar/engine/script/lex"
 )
 
@@ -35,8 +35,8 @@ func Decode(name string, data []byte) (string, Problems) {
 	if len(data) > MaxFileSize {
 		return "", Problems{{position(name, 1, 1), fmt.Sprintf("the file is over the limit of %d bytes", MaxFileSize)}}
 	}
-	text, err := textfile.Decode(data)
-	if bad, ok := errors.AsType[*textfile.Error](err); ok {
+	text, err := files.Decode(data)
+	if bad, ok := errors.AsType[*files.Error](err); ok {
 		return "", Problems{{position(name, bad.Line, bad.Column), bad.Message}}
 	}
 	return text, nil

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"kasmstar/report"
-	"kasmstar/report/guard"
+	"kasmstar/report/web/listen"
 )
 
 const (
@@ -38,7 +38,7 @@ func New(address, user, key string) (*Client, error) {
 		return nil, errors.New("an export to TestRail needs the settings testrail.url, testrail.user and testrail.api_key")
 	}
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || parsed.Scheme != "https" && (parsed.Scheme != "http" || !guard.IsLocalHost(parsed.Host)) {
+	if err != nil || parsed.Host == "" || parsed.Scheme != "https" && (parsed.Scheme != "http" || !listen.IsLocalHost(parsed.Host)) {
 		return nil, errors.New("testrail.url must start with https://, since the key goes with every request; http:// is only for loopback")
 	}
 	base := url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: strings.TrimSuffix(strings.TrimSuffix(parsed.Path, "index.php"), "/")}

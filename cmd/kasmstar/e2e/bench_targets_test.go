@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/report"
 )
 
@@ -126,7 +126,7 @@ func TestBenchJobs(t *testing.T) {
 			`click("Reveal"); click("Late"); click("Row 55"); click("Submit", expect = "Orders: 1")`},
 		{"make one sum", `launch("galculator"); [click(key) for key in "9*8=".elems()]; expect(by.role("textbox"), text = "72")`},
 	} {
-		w := nativeWorld(t, fixtures.GTK3)
+		w := nativeWorld(t, apptest.GTK3)
 		suite := suiteOf(w, 16, c.body)
 		withJobs := func(jobs string) func() float64 {
 			return func() float64 { return timed(w, append(suite, "--jobs", jobs)...) }

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/report"
 )
 
@@ -49,7 +49,7 @@ func unprivileged(w *world, program string, args ...string) *child {
 }
 
 func TestAsInAKasmContainer(t *testing.T) {
-	for toolkit, depth := range map[fixtures.Toolkit]string{fixtures.GTK3: "24", fixtures.GTK4: "24", fixtures.Qt5: "16"} {
+	for toolkit, depth := range map[apptest.Toolkit]string{apptest.GTK3: "24", apptest.GTK4: "24", apptest.Qt5: "16"} {
 		t.Run(string(toolkit), func(t *testing.T) {
 			w := newWorld(t)
 			binary, err := os.ReadFile(w.Binary)

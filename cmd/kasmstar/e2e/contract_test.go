@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/report"
 )
 
@@ -25,7 +25,7 @@ func TestAPageAndANativeAppKeepOneContract(t *testing.T) {
 			return "page=" + w.Names["URL"] + "/shop"
 		},
 		"gtk": func(t *testing.T, w *world) string {
-			argv, err := fixtures.Shop(w.Path("app"), fixtures.GTK3, w.Names["LOG"])
+			argv, err := apptest.Shop(w.Path("app"), apptest.GTK3, w.Names["LOG"])
 			must(t, err)
 			command, err := json.Marshal(argv)
 			must(t, err)

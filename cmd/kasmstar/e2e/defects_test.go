@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/report"
 )
 
@@ -35,13 +35,13 @@ advert.onclick = () => log("Advert")
 </script>`
 
 // checkDefect runs one scenario against an app with a defect, or with none for a line of 0.
-func checkDefect(t *testing.T, app fixtures.Toolkit, defect string, line int, says string) {
+func checkDefect(t *testing.T, app apptest.Toolkit, defect string, line int, says string) {
 	w := newWorld(t)
 	if app == webPage {
 		w.Pages(map[string]string{"shop": defectivePage})
 		w.Names["START"] = fmt.Sprintf(`browse("%s/shop#%s")`, w.Names["URL"], defect)
 	} else {
-		argv, err := fixtures.Shop(w.Dir, app, w.Names["LOG"])
+		argv, err := apptest.Shop(w.Dir, app, w.Names["LOG"])
 		must(t, err)
 		if line > 0 {
 			argv = append(argv, "--defect", defect)
@@ -74,12 +74,12 @@ func TestSeededDefectsTurnTheScenarioRed(t *testing.T) {
 	t.Parallel()
 	t.Run("none", func(t *testing.T) {
 		t.Parallel()
-		checkDefect(t, fixtures.GTK3, "none", 0, "")
+		checkDefect(t, apptest.GTK3, "none", 0, "")
 	})
 	for i, defect := range seededDefects {
 		t.Run(defect.name, func(t *testing.T) {
 			t.Parallel()
-			checkDefect(t, fixtures.Toolkits[i%len(fixtures.Toolkits)], defect.name, defect.line, defect.says)
+			checkDefect(t, apptest.Toolkits[i%len(apptest.Toolkits)], defect.name, defect.line, defect.says)
 		})
 	}
 }

@@ -8,15 +8,15 @@ import (
 	"strings"
 	"testing"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/backends/model/modeltest"
 	"kasmstar/report"
 )
 
 // nameShop has $SHOP start the fixture app, and returns its command.
-func (w *world) nameShop(toolkit fixtures.Toolkit) []string {
+func (w *world) nameShop(toolkit apptest.Toolkit) []string {
 	w.t.Helper()
-	argv, err := fixtures.Shop(w.Dir, toolkit, w.Names["LOG"])
+	argv, err := apptest.Shop(w.Dir, toolkit, w.Names["LOG"])
 	must(w.t, err)
 	w.Names["SHOP"] = starlarkList(argv)
 	return argv
@@ -35,7 +35,7 @@ func (w *world) output(program string, args ...string) string {
 func TestDesktopModules(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.nameShop(fixtures.GTK3)
+	w.nameShop(apptest.GTK3)
 	r := w.Run(report.AppFailed, `
 		expect_equal((desktop.size(), desktop.windows(), clipboard.get()), ((1300, 900), [], ""))
 		shop = launch($SHOP)
@@ -78,7 +78,7 @@ func TestAttachingAsInAContainerOnOtherLayouts(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Desktop()
-	argv := w.nameShop(fixtures.Qt5)
+	argv := w.nameShop(apptest.Qt5)
 	w.Env["QT_LINUX_ACCESSIBILITY_ALWAYS_ON"] = "1"
 	w.output("dbus-send", "--session", "--print-reply", "--dest=org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress")
 	app := w.Spawn(w.Command(argv[0], argv[1:]...))

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/backends/ui"
 	"kasmstar/report"
 )
@@ -62,7 +62,7 @@ func TestInspectLooksAtARunningAppAndLeavesItUp(t *testing.T) {
 	has(t, said, "no-such-program")
 
 	w.Desktop()
-	argv, err := fixtures.Shop(w.Dir, fixtures.GTK3, w.Names["LOG"])
+	argv, err := apptest.Shop(w.Dir, apptest.GTK3, w.Names["LOG"])
 	must(t, err)
 	app := w.Spawn(w.Command(argv[0], argv[1:]...))
 	found := inspectJSON(t, w, "--window", "Shop", "--filter", "SUBMIT", "--screenshot", "numbered.png")

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"kasmstar/backends/proc"
+	"kasmstar/backends/host/proc"
 )
 
 // surface is what a cell of the fault matrix drives.

@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
+	"kasmstar/backends/host/proc"
 	"kasmstar/backends/model/modeltest"
-	"kasmstar/backends/proc"
 	"kasmstar/report"
 	"kasmstar/report/folder"
 )
@@ -34,13 +34,13 @@ func TestFaultMatrixDiagonal(t *testing.T) {
 			parts := strings.Split(name, "/")
 			kind := builtinKinds[slices.IndexFunc(builtinKinds, func(k builtinKind) bool { return k.name == parts[1] })]
 			what := mischiefs[slices.IndexFunc(mischiefs, func(m mischief) bool { return m.name == parts[2] })]
-			runCell(t, fixtures.Toolkit(parts[0]), kind, what)
+			runCell(t, apptest.Toolkit(parts[0]), kind, what)
 		})
 	}
 }
 
 // webPage stands beside the toolkits, for the shop in a browser.
-const webPage fixtures.Toolkit = "page"
+const webPage apptest.Toolkit = "page"
 
 const shopPage = `<title>Shop</title><label>Name <input></label>
 <button onclick="log('Add')">Add</button> <button disabled>Off</button>`
@@ -66,7 +66,7 @@ type cell struct {
 
 // runCell makes the call over and over while the fault strikes, and once more
 // after it. The scenario then ends at once, and would pass if nothing noticed.
-func runCell(t *testing.T, app fixtures.Toolkit, kind builtinKind, what mischief) {
+func runCell(t *testing.T, app apptest.Toolkit, kind builtinKind, what mischief) {
 	c := &cell{t: t, w: newWorld(t), on: onDesktop}
 	w := c.w
 	w.Pages(map[string]string{"shop": shopPage})
@@ -112,8 +112,8 @@ func runCell(t *testing.T, app fixtures.Toolkit, kind builtinKind, what mischief
 	c.checkAllGone(before, shared)
 }
 
-func (c *cell) launchLine(app fixtures.Toolkit, what mischief) string {
-	argv, err := fixtures.Shop(c.w.Dir, app, c.w.Names["LOG"])
+func (c *cell) launchLine(app apptest.Toolkit, what mischief) string {
+	argv, err := apptest.Shop(c.w.Dir, app, c.w.Names["LOG"])
 	must(c.t, err)
 	argv = slices.Insert(argv, len(argv)-2, c.w.Write("exiter.py", exiter))
 	if what.name == "app-restarts" {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/report"
 )
 
@@ -323,7 +323,7 @@ func TestMCPWithTheTypeScriptClient(t *testing.T) {
 func TestMCPOnADesktop(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	shop, err := fixtures.Shop(w.Dir, fixtures.GTK3, w.Names["LOG"])
+	shop, err := apptest.Shop(w.Dir, apptest.GTK3, w.Names["LOG"])
 	must(t, err)
 	command, _ := json.Marshal(map[string][]string{"cmd": shop})
 	c := startMCP(w)

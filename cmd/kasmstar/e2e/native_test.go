@@ -6,15 +6,15 @@ import (
 	"strings"
 	"testing"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/report"
 )
 
 // nativeWorld is a world in which $SHOP is the command of the fixture app.
-func nativeWorld(t *testing.T, toolkit fixtures.Toolkit, flags ...string) *world {
+func nativeWorld(t *testing.T, toolkit apptest.Toolkit, flags ...string) *world {
 	t.Helper()
 	w := newWorld(t)
-	argv, err := fixtures.Shop(w.Dir, toolkit, w.Names["LOG"], flags...)
+	argv, err := apptest.Shop(w.Dir, toolkit, w.Names["LOG"], flags...)
 	must(t, err)
 	list, err := json.Marshal(argv)
 	must(t, err)
@@ -29,9 +29,9 @@ func runNative(w *world, name string, flags ...string) {
 	w.RunPaths(report.Pass, append([]string{path, "--param", "shop=" + w.Names["SHOP"]}, flags...)...)
 }
 
-func inEachToolkit(t *testing.T, test func(*testing.T, fixtures.Toolkit)) {
+func inEachToolkit(t *testing.T, test func(*testing.T, apptest.Toolkit)) {
 	t.Parallel()
-	for _, toolkit := range fixtures.Toolkits {
+	for _, toolkit := range apptest.Toolkits {
 		t.Run(string(toolkit), func(t *testing.T) {
 			t.Parallel()
 			test(t, toolkit)
@@ -40,7 +40,7 @@ func inEachToolkit(t *testing.T, test func(*testing.T, fixtures.Toolkit)) {
 }
 
 func TestNativeInputLandsOnceInEachToolkit(t *testing.T) {
-	inEachToolkit(t, func(t *testing.T, toolkit fixtures.Toolkit) {
+	inEachToolkit(t, func(t *testing.T, toolkit apptest.Toolkit) {
 		w := nativeWorld(t, toolkit)
 		runNative(w, "shop.star")
 		const form = `", "password": "s3cr{t}", "quantity": 12, "volume": 75, "agree": `
@@ -57,16 +57,16 @@ func TestNativeInputLandsOnceInEachToolkit(t *testing.T) {
 }
 
 func TestNativeScrollsAndAimsAtDoubleScale(t *testing.T) {
-	inEachToolkit(t, func(t *testing.T, toolkit fixtures.Toolkit) {
+	inEachToolkit(t, func(t *testing.T, toolkit apptest.Toolkit) {
 		w := nativeWorld(t, toolkit, "--rows", "150")
-		runNative(w, "long.star", "--param", `env={"GDK_SCALE": "2", "QT_SCALE_FACTOR": "2"}`, "--param", "other_gtk4="+fixtures.OtherGTK4())
+		runNative(w, "long.star", "--param", `env={"GDK_SCALE": "2", "QT_SCALE_FACTOR": "2"}`, "--param", "other_gtk4="+apptest.OtherGTK4())
 		same(t, "what the app received", w.Events(),
 			[]string{"select Item 140", "select Item 3", "select Item 149", "select Apple", "Row 59", "As CSV…"})
 	})
 }
 
 func TestNativeHugeTables(t *testing.T) {
-	inEachToolkit(t, func(t *testing.T, toolkit fixtures.Toolkit) {
+	inEachToolkit(t, func(t *testing.T, toolkit apptest.Toolkit) {
 		w := nativeWorld(t, toolkit, "--rows", "50000")
 		runNative(w, "huge.star")
 		same(t, "what the app received", w.Events(), []string{"Add", "select Pear"})
@@ -74,7 +74,7 @@ func TestNativeHugeTables(t *testing.T) {
 }
 
 func TestNativeRefusesWhatAPersonCouldNotDo(t *testing.T) {
-	inEachToolkit(t, func(t *testing.T, toolkit fixtures.Toolkit) {
+	inEachToolkit(t, func(t *testing.T, toolkit apptest.Toolkit) {
 		w := nativeWorld(t, toolkit)
 		r := w.Run(report.AppFailed, `
 			launch($SHOP)
@@ -105,7 +105,7 @@ func TestNativeRefusesWhatAPersonCouldNotDo(t *testing.T) {
 }
 
 func TestNativeErrorDialogFailsTheRun(t *testing.T) {
-	inEachToolkit(t, func(t *testing.T, toolkit fixtures.Toolkit) {
+	inEachToolkit(t, func(t *testing.T, toolkit apptest.Toolkit) {
 		r := nativeWorld(t, toolkit).Run(report.AppFailed, `
 			launch($SHOP)
 			click("Oops")
@@ -151,7 +151,7 @@ func TestNativeSeesAnOrderThatWasNeverAnnounced(t *testing.T) {
 func TestNativeGTK4StackShowsOnePage(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Names["PYTHON"], w.Names["APP"] = fixtures.Python(fixtures.GTK4), checkout("cmd", "kasmstar", "e2e", "testdata", "native", "stack.py")
+	w.Names["PYTHON"], w.Names["APP"] = apptest.Python(apptest.GTK4), checkout("cmd", "kasmstar", "e2e", "testdata", "native", "stack.py")
 	w.Run(report.Pass, `
 		launch(["$PYTHON", "$APP"])
 		for shown, hidden in [("Front", "Back"), ("Back", "Front")] * 2:
@@ -163,7 +163,7 @@ func TestNativeGTK4StackShowsOnePage(t *testing.T) {
 
 func TestNativeAppsShareADesktop(t *testing.T) {
 	t.Parallel()
-	w := nativeWorld(t, fixtures.GTK3)
+	w := nativeWorld(t, apptest.GTK3)
 	r := w.Run(report.Pass, `
 		first = launch($SHOP)
 		second = launch($SHOP + ["--title", "Cover"])
@@ -209,7 +209,7 @@ func TestNativeAppWithoutAccessibility(t *testing.T) {
 
 func TestNativeAppOutlivesARunThatLeftItInADialog(t *testing.T) {
 	t.Parallel()
-	w := nativeWorld(t, fixtures.GTK3)
+	w := nativeWorld(t, apptest.GTK3)
 	w.Desktop()
 	var argv []string
 	must(t, json.Unmarshal([]byte(w.Names["SHOP"]), &argv))

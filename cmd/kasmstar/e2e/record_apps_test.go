@@ -5,11 +5,11 @@ package e2e
 import (
 	"testing"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 )
 
 func TestRecordingOtherToolkitsReplays(t *testing.T) {
-	for _, toolkit := range []fixtures.Toolkit{fixtures.GTK4, fixtures.Qt5} {
+	for _, toolkit := range []apptest.Toolkit{apptest.GTK4, apptest.Qt5} {
 		t.Run(string(toolkit), func(t *testing.T) {
 			t.Parallel()
 			checkRecording(t, toolkit)

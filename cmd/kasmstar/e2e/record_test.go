@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"kasmstar/backends/fixtures"
-	"kasmstar/backends/proc"
+	"kasmstar/backends/apptest"
+	"kasmstar/backends/host/proc"
 	"kasmstar/report"
 )
 
@@ -64,7 +64,7 @@ func serveCalm(w *world, recorder *child) {
 	}))
 }
 
-func checkRecording(t *testing.T, toolkit fixtures.Toolkit) {
+func checkRecording(t *testing.T, toolkit apptest.Toolkit) {
 	w := newWorld(t)
 	w.Desktop()
 	recorder := startRecorder(w, append([]string{"-o", "recorded.star", "--"}, w.nameShop(toolkit)...)...)
@@ -131,7 +131,7 @@ func checkRecording(t *testing.T, toolkit fixtures.Toolkit) {
 
 func TestRecordingAnAppReplays(t *testing.T) {
 	t.Parallel()
-	checkRecording(t, fixtures.GTK3)
+	checkRecording(t, apptest.GTK3)
 }
 
 func TestRecordingAnAppWithNoElements(t *testing.T) {

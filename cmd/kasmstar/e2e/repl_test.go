@@ -6,14 +6,14 @@ import (
 	"syscall"
 	"testing"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/report"
 )
 
 func TestREPLSurvivesFailuresAndSavesWhatWorked(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	argv, err := fixtures.Shop(w.Dir, fixtures.GTK3, w.Names["LOG"])
+	argv, err := apptest.Shop(w.Dir, apptest.GTK3, w.Names["LOG"])
 	must(t, err)
 	shop, _ := json.Marshal(argv)
 	w.Names["SHOP"], w.Env["PIN"] = string(shop), "pin-987654"

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/backends/model/modeltest"
 	"kasmstar/backends/vision"
 	"kasmstar/report"
@@ -141,7 +141,7 @@ func TestLooksLike(t *testing.T) {
 func TestBaselineAndTextOnADesktop(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	argv, err := fixtures.Shop(t.TempDir(), fixtures.GTK3, w.Names["LOG"])
+	argv, err := apptest.Shop(t.TempDir(), apptest.GTK3, w.Names["LOG"])
 	must(t, err)
 	shop, _ := json.Marshal(argv)
 	w.Names["SHOP"], w.Env["KASM_RUNTIME_BASELINE"] = string(shop), w.Path("baseline")

@@ -13,20 +13,20 @@ import (
 	"strings"
 	"testing"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/report"
 	"kasmstar/report/folder"
 )
 
 var soakRuns = flag.Int("runs", 1000, "how many scenario runs TestSoak makes")
 
-var everyApp = append(slices.Clone(fixtures.Toolkits), webPage)
+var everyApp = append(slices.Clone(apptest.Toolkits), webPage)
 
 // On the desktop the toolkits take turns, so that each meets every builtin and every fault.
 func TestMatrixOfFaults(t *testing.T) {
 	for i, kind := range builtinKinds {
 		for j, what := range mischiefs {
-			for on, app := range map[surface]fixtures.Toolkit{onDesktop: fixtures.Toolkits[(i+j)%len(fixtures.Toolkits)], inBrowser: webPage} {
+			for on, app := range map[surface]apptest.Toolkit{onDesktop: apptest.Toolkits[(i+j)%len(apptest.Toolkits)], inBrowser: webPage} {
 				if meet(on, kind, what) {
 					t.Run(fmt.Sprint(kind.name, "/", what.name, "/", app), func(t *testing.T) {
 						t.Parallel()
@@ -95,8 +95,8 @@ func TestSoak(t *testing.T) {
 	}
 	w.Pages(map[string]string{"shop": soakPage})
 	must(t, os.Mkdir(w.Path("logs"), 0o755))
-	for _, app := range fixtures.Toolkits {
-		argv, err := fixtures.Shop(w.Dir, app, "")
+	for _, app := range apptest.Toolkits {
+		argv, err := apptest.Shop(w.Dir, app, "")
 		must(t, err)
 		w.Write("shops/"+string(app)+".star", "launch("+starlarkList(argv[:len(argv)-1])+` + ["$DIR/logs/" + unique("run")])`+soakSteps)
 	}

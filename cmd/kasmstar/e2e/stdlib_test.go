@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"kasmstar/backends/fixtures"
+	"kasmstar/backends/apptest"
 	"kasmstar/report"
 )
 
@@ -66,7 +66,7 @@ func TestRecipesWorkInAnAppAndInAPage(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
-			argv, err := fixtures.Shop(w.Dir, fixtures.GTK3, w.Names["LOG"])
+			argv, err := apptest.Shop(w.Dir, apptest.GTK3, w.Names["LOG"])
 			must(t, err)
 			w.Names["SHOP"] = `["` + strings.Join(argv, `", "`) + `"]`
 			w.Pages(map[string]string{"shop": `

@@ -1,0 +1,40 @@
+package apptest
+
+import (
+	"testing"
+
+	"kasmstar/backends/desktop"
+	"kasmstar/backends/host/proc"
+)
+
+// Start starts a private desktop that ends with the test.
+func Start(tb testing.TB) *desktop.Desktop {
+	tb.Helper()
+	d, err := desktop.Start(tb.Context(), desktop.Options{})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(d.Close)
+	return d
+}
+
+// Spawn starts a program on a desktop. It ends with the test.
+func Spawn(tb testing.TB, d *desktop.Desktop, argv ...string) *proc.Process {
+	tb.Helper()
+	p, err := proc.Start(proc.Spec{Argv: argv, Env: d.Env()})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { p.End(0) })
+	return p
+}
+
+// Run runs a program on a desktop, which must succeed, and returns what it printed.
+func Run(tb testing.TB, d *desktop.Desktop, argv ...string) string {
+	tb.Helper()
+	p := Spawn(tb, d, argv...)
+	if status, err := p.Wait(tb.Context()); err != nil || status.Code != 0 {
+		tb.Fatalf("%v %v: %s", argv, status, p.Output())
+	}
+	return p.Stdout()
+}

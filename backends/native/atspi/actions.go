@@ -1,0 +1,117 @@
+package atspi
+
+import (
+	"context"
+
+	"kasmstar/backends/native/atspi/tree"
+	"kasmstar/backends/native/atspi/wire"
+)
+
+// Actions lists what a node can be asked to do.
+func (s *Snapshot) Actions(ctx context.Context, n *tree.Node) ([]string, error) {
+	if err := s.Load(ctx, []*tree.Node{n}, tree.Abilities); err != nil || !n.Interfaces.Has(tree.HasAction) {
+		return nil, err
+	}
+	count := 0
+	if err := s.app.ask(ctx, property(n.Ref, action, "NActions", "i", func(r *wire.Reader) { count = r.Int() })); err != nil {
+		return nil, err
+	}
+	names := make([]string, min(max(0, count), mostManaged))
+	calls := make([]wire.Call, len(names))
+	for i := range names {
+		calls[i] = method(n.Ref, action, "GetName", "s", func(r *wire.Reader) { names[i] = r.Text() }, wire.Int(i))
+	}
+	return names, s.app.ask(ctx, calls...)
+}
+
+// Do asks a node to perform one of its actions.
+func (s *Snapshot) Do(ctx context.Context, n *tree.Node, index int) error {
+	return s.command(ctx, method(n.Ref, action, "DoAction", "b", nil, wire.Int(index)))
+}
+
+// SetText replaces a node's text.
+func (s *Snapshot) SetText(ctx context.Context, n *tree.Node, content string) error {
+	return s.command(ctx, method(n.Ref, editableText, "SetTextContents", "b", nil, wire.String(content)))
+}
+
+// SetValue moves a range.
+func (s *Snapshot) SetValue(ctx context.Context, n *tree.Node, number float64) error {
+	return s.command(ctx, setValue(n, number))
+}
+
+func setValue(n *tree.Node, number float64) wire.Call {
+	return method(n.Ref, properties, "Set", "", nil, wire.String(value), wire.String("CurrentValue"), wire.DoubleVariant(number))
+}
+
+// command sends a call whose handler may open a modal dialog and not return.
+// Qt then never replies. GTK 3 stops serving the connection, and hangs for good
+// at any more traffic on it, so there each command gets one of its own.
+func (s *Snapshot) command(ctx context.Context, call wire.Call) error {
+	a := s.app
+	if a.direct == nil || call.Destination != a.BusName {
+		if err := a.viaBus.Send(ctx, call); err != nil {
+			return a.bus.blame(ctx, err)
+		}
+		return nil
+	}
+	s.hangUpSpent()
+	conn := wire.ToPeer(a.peerAddress)
+	a.spent = append(a.spent, conn)
+	call.Destination = ""
+	// The first call proves that the app is reading this connection, so that it
+	// takes the command before the next look.
+	err := conn.Exchange(ctx, []wire.Call{method(tree.Ref{Path: rootPath}, accessible, "GetRole", "u", nil)})
+	if err == nil {
+		err = conn.Send(ctx, call)
+	}
+	if err != nil && ctx.Err() == nil {
+		return ErrGone
+	}
+	return err
+}
+
+// hangUpSpent closes the connections of earlier commands, unless one of them
+// may still be inside a dialog's loop.
+func (s *Snapshot) hangUpSpent() {
+	for _, window := range s.Root.Children {
+		if !window.Hidden && (window.States.Has(tree.Modal) || window.Role != tree.Frame) {
+			return
+		}
+	}
+	for _, conn := range s.app.spent {
+		conn.Close()
+	}
+	s.app.spent = nil
+}
+
+// Range is the state of a slider, a spin button or a scroll bar.
+type Range struct{ Min, Max, Now float64 }
+
+// Range reads a node that has the Value interface.
+func (s *Snapshot) Range(ctx context.Context, n *tree.Node) (r Range, err error) {
+	err = s.app.ask(ctx, readNumber(n, "MinimumValue", &r.Min), readNumber(n, "MaximumValue", &r.Max), readNumber(n, "CurrentValue", &r.Now))
+	return r, err
+}
+
+// Slide moves a scroll bar, and waits until the app has.
+func (s *Snapshot) Slide(ctx context.Context, bar *tree.Node, to float64) error {
+	return s.app.ask(ctx, setValue(bar, to))
+}
+
+// ScrollTo asks the app to bring a node into view, and reports whether it agreed.
+func (s *Snapshot) ScrollTo(ctx context.Context, n *tree.Node) (agreed bool, err error) {
+	const anywhere = 6
+	err = s.app.ask(ctx, method(n.Ref, component, "ScrollTo", "b", func(r *wire.Reader) { agreed = r.Bool() }, wire.Uint(anywhere)))
+	return agreed, err
+}
+
+// IsPopover reports, for each node, whether GTK 4 draws it in a window of its own.
+func (s *Snapshot) IsPopover(ctx context.Context, nodes []*tree.Node) ([]bool, error) {
+	const popupLayer = 5
+	popovers := make([]bool, len(nodes))
+	calls := make([]wire.Call, len(nodes))
+	for i, n := range nodes {
+		calls[i] = method(n.Ref, component, "GetLayer", "u", func(r *wire.Reader) { popovers[i] = r.Uint() == popupLayer })
+	}
+	return popovers, s.app.ask(ctx, calls...)
+}

@@ -1,0 +1,188 @@
+package atspi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"kasmstar/backends/native/atspi/tree"
+	"kasmstar/backends/native/atspi/wire"
+)
+
+// The AT-SPI interfaces.
+const (
+	accessible   = "org.a11y.atspi.Accessible"
+	action       = "org.a11y.atspi.Action"
+	application  = "org.a11y.atspi.Application"
+	component    = "org.a11y.atspi.Component"
+	editableText = "org.a11y.atspi.EditableText"
+	table        = "org.a11y.atspi.Table"
+	text         = "org.a11y.atspi.Text"
+	value        = "org.a11y.atspi.Value"
+)
+
+// ErrGone means that the app has left the bus.
+var ErrGone = errors.New("the app has left the accessibility bus")
+
+// App is one program on the bus. It serves one goroutine at a time.
+type App struct {
+	Peer
+	Name    string
+	Toolkit tree.Toolkit
+	// listsOnlyMapped is set from GTK 4.12, which leaves out whatever it does not draw.
+	listsOnlyMapped bool
+
+	bus         *Bus
+	viaBus      *wire.Conn
+	direct      *wire.Conn // nil unless the app takes connections of its own
+	peerAddress string
+	bulk        bool                   // whether Cache.GetItems is worth asking
+	toggles     map[tree.Ref]bool      // GTK 4 buttons that have been seen to be on
+	leaves      map[tree.Ref]tree.Role // of objects that neither change role nor get children
+	spent       []*wire.Conn
+	recent      recent
+}
+
+// Open starts talking to a program.
+func (b *Bus) Open(ctx context.Context, peer Peer) (*App, error) {
+	a := &App{Peer: peer, bus: b, viaBus: wire.ToBus(b.address), toggles: map[tree.Ref]bool{}, leaves: map[tree.Ref]tree.Role{}}
+	b.news(peer.BusName)
+	var toolkit, version string
+	err := a.ask(ctx,
+		property(root(peer), accessible, "Name", "s", func(r *wire.Reader) { a.Name = r.Text() }),
+		property(root(peer), application, "ToolkitName", "s", func(r *wire.Reader) { toolkit = r.Text() }),
+		property(root(peer), application, "Version", "s", func(r *wire.Reader) { version = r.Text() }))
+	switch {
+	case toolkit == "Qt":
+		a.Toolkit = tree.Qt
+	case toolkit == "GTK" && !strings.HasPrefix(version, "3."):
+		a.Toolkit, a.bulk = tree.GTK4, true
+		var major, minor int
+		_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor) // one that does not parse is taken for an early one
+		a.listsOnlyMapped = major > 4 || minor >= 11
+	case err == nil:
+		a.bulk = true
+		err = a.connectDirectly(ctx)
+	}
+	if err != nil {
+		a.Close()
+		return nil, err
+	}
+	return a, nil
+}
+
+// connectDirectly halves the cost of a call. A sandboxed app's socket is out of
+// reach, and the bus serves instead.
+func (a *App) connectDirectly(ctx context.Context) error {
+	var address string
+	err := a.ask(ctx, method(root(a.Peer), application, "GetApplicationBusAddress", "s", func(r *wire.Reader) { address = r.Text() }))
+	if err != nil || address == "" {
+		return err
+	}
+	direct := wire.ToPeer(address)
+	if direct.Exchange(ctx, []wire.Call{method(root(a.Peer), accessible, "GetRole", "u", nil)}) == nil {
+		a.direct, a.peerAddress = direct, address
+		a.viaBus.Close() // or the app would count it as a listener
+	}
+	return ctx.Err()
+}
+
+// Close hangs up.
+func (a *App) Close() {
+	for _, conn := range append(a.spent, a.viaBus, a.direct) {
+		if conn != nil {
+			conn.Close()
+		}
+	}
+	a.spent = nil
+}
+
+// Ping returns once the app has answered a call.
+func (a *App) Ping(ctx context.Context) error {
+	return a.ask(ctx, method(root(a.Peer), accessible, "GetRole", "u", nil))
+}
+
+// ask makes calls at once. A refusal, as from an object that has gone, leaves
+// its reply unread; the app's own going is an error.
+func (a *App) ask(ctx context.Context, calls ...wire.Call) error {
+	if len(calls) == 0 {
+		return nil
+	}
+	var direct, viaBus []wire.Call
+	gone := false
+	noteGone := func(name string) {
+		gone = gone || strings.HasSuffix(name, ".ServiceUnknown") || strings.HasSuffix(name, ".NoReply")
+	}
+	for _, call := range calls {
+		own := call.Destination == a.BusName
+		if own && a.direct != nil {
+			call.Destination = ""
+			direct = append(direct, call)
+			continue
+		}
+		if refused := call.Refused; own && refused != nil {
+			call.Refused = func(name string) { noteGone(name); refused(name) }
+		} else if own {
+			call.Refused = noteGone
+		}
+		viaBus = append(viaBus, call)
+	}
+	if len(direct) > 0 {
+		if err := a.direct.Exchange(ctx, direct); err != nil {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			return ErrGone
+		}
+	}
+	if err := a.viaBus.Exchange(ctx, viaBus); err != nil {
+		return a.bus.blame(ctx, err)
+	}
+	if gone {
+		return ErrGone
+	}
+	return nil
+}
+
+func root(peer Peer) tree.Ref { return tree.Ref{Bus: peer.BusName, Path: rootPath} }
+
+func method(of tree.Ref, iface, member, returns string, reply func(*wire.Reader), args ...wire.Arg) wire.Call {
+	return wire.Call{Destination: of.Bus, Path: of.Path, Interface: iface, Member: member, Args: args, Returns: returns, Reply: reply}
+}
+
+func property(of tree.Ref, iface, name, kind string, reply func(*wire.Reader)) wire.Call {
+	return method(of, properties, "Get", kind, reply, wire.String(iface), wire.String(name))
+}
+
+// readRef reads an object's address, which is zero for no object.
+func (a *App) readRef(r *wire.Reader) tree.Ref {
+	r.Struct()
+	ref := tree.Ref{Bus: a.BusName}
+	if bus := r.Bytes(); len(bus) > 0 && string(bus) != ref.Bus {
+		ref.Bus = string(bus)
+	}
+	if ref.Path = r.Text(); ref.Path == nullPath || ref.Path == "" {
+		return tree.Ref{}
+	}
+	return ref
+}
+
+func readStates(r *wire.Reader) (states tree.States) {
+	shift := 0
+	r.Each(func() {
+		states |= tree.States(r.Uint()) << shift
+		shift += 32
+	})
+	return states
+}
+
+var interfacesByName = map[string]tree.Interfaces{
+	action: tree.HasAction, component: tree.HasComponent, editableText: tree.HasEditableText,
+	"org.a11y.atspi.Image": tree.HasImage, table: tree.HasTable, text: tree.HasText, value: tree.HasValue,
+}
+
+func readInterfaces(r *wire.Reader) (interfaces tree.Interfaces) {
+	r.Each(func() { interfaces |= interfacesByName[string(r.Bytes())] })
+	return interfaces
+}

@@ -1,0 +1,168 @@
+package atspi
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"strings"
+
+	"kasmstar/backends/native/atspi/tree"
+	"kasmstar/backends/native/atspi/wire"
+	"kasmstar/backends/ui"
+)
+
+const (
+	screenCoordinates = 0
+	windowCoordinates = 1
+
+	relationLabelFor   = 1
+	relationLabelledBy = 2
+
+	// nowhere is beyond any screen. GTK 3 puts what it cannot show at INT_MIN.
+	nowhere = -1 << 30
+)
+
+// Load reads the facts that the nodes lack, apart from their Position.
+func (s *Snapshot) Load(ctx context.Context, nodes []*tree.Node, facts tree.Facts) error {
+	return s.loadWith(ctx, nodes, facts)
+}
+
+// loadWith is Load, and makes some more calls in the same round trip.
+func (s *Snapshot) loadWith(ctx context.Context, nodes []*tree.Node, facts tree.Facts, calls ...wire.Call) error {
+	// An app complains, or worse, when asked through an interface that it lacks.
+	if facts&(tree.Content|tree.Extents) != 0 {
+		if err := s.Load(ctx, nodes, tree.Abilities); err != nil {
+			return err
+		}
+	}
+	ends, err := s.textEnds(ctx, nodes, facts)
+	if err != nil {
+		return err
+	}
+	var unconfirmed []*tree.Node
+	for _, n := range nodes {
+		lacking := facts &^ n.Known &^ tree.Position
+		n.Known |= lacking
+		calls = s.appendReads(calls, n, lacking)
+		if lacking&tree.Content != 0 && n.Interfaces.Has(tree.HasText) {
+			calls = append(calls, readText(n, cmp.Or(ends[n], -1)))
+		}
+		if lacking&tree.Visibility != 0 {
+			unconfirmed = append(unconfirmed, n)
+		}
+	}
+	if err := s.app.ask(ctx, calls...); err != nil || len(unconfirmed) == 0 {
+		return err
+	}
+	return s.confirm(ctx, unconfirmed)
+}
+
+func (s *Snapshot) appendReads(calls []wire.Call, n *tree.Node, facts tree.Facts) []wire.Call {
+	if facts&tree.Abilities != 0 {
+		calls = append(calls, method(n.Ref, accessible, "GetInterfaces", "as", func(r *wire.Reader) { n.Interfaces = readInterfaces(r) }))
+	}
+	if facts&tree.Content != 0 && n.Interfaces.Has(tree.HasValue) {
+		calls = append(calls, readNumber(n, "CurrentValue", &n.Number))
+	}
+	if labelling, known := s.recent.labelling[n.Ref]; known && facts&tree.Relations != 0 {
+		n.Labelling = labelling
+	} else if facts&tree.Relations != 0 {
+		calls = append(calls, method(n.Ref, accessible, "GetRelationSet", "a(ua(so))", func(r *wire.Reader) {
+			if n.Labelling = s.readLabelling(r); s.recent.kept() {
+				s.recent.labelling[n.Ref] = n.Labelling
+			}
+		}))
+	}
+	if facts&tree.Description != 0 {
+		calls = append(calls, property(n.Ref, accessible, "Description", "s", func(r *wire.Reader) { n.Description = r.Text() }))
+	}
+	if facts&tree.Identity != 0 {
+		calls = append(calls,
+			property(n.Ref, accessible, "AccessibleId", "s", func(r *wire.Reader) { n.ID = r.Text() }),
+			method(n.Ref, accessible, "GetAttributes", "a{ss}", func(r *wire.Reader) { n.Attrs = readAttributes(r) }))
+	}
+	if facts&tree.Extents != 0 && n.Interfaces.Has(tree.HasComponent) {
+		calls = append(calls, s.readExtents(n.Ref, &n.Box))
+	}
+	return calls
+}
+
+// textEnds returns where to end each read of text. GTK 4 takes -1 for 0.
+func (s *Snapshot) textEnds(ctx context.Context, nodes []*tree.Node, facts tree.Facts) (map[*tree.Node]int, error) {
+	ends := map[*tree.Node]int{}
+	var calls []wire.Call
+	for _, n := range nodes {
+		if n.Toolkit == tree.GTK4 && facts&^n.Known&tree.Content != 0 && n.Interfaces.Has(tree.HasText) {
+			calls = append(calls, property(n.Ref, text, "CharacterCount", "i", func(r *wire.Reader) { ends[n] = r.Int() }))
+		}
+	}
+	return ends, s.app.ask(ctx, calls...)
+}
+
+func readText(n *tree.Node, end int) wire.Call {
+	if n.Role == tree.PasswordText {
+		// Its text is dots in GTK 3, nothing in Qt, and the password in GTK 4.
+		return property(n.Ref, text, "CharacterCount", "i", func(r *wire.Reader) {
+			n.Text = strings.Repeat("●", min(max(0, r.Int()), math.MaxUint16))
+		})
+	}
+	return method(n.Ref, text, "GetText", "s", func(r *wire.Reader) { n.Text = r.Text() }, wire.Int(0), wire.Int(end))
+}
+
+func readNumber(n *tree.Node, name string, into *float64) wire.Call {
+	return property(n.Ref, value, name, "d", func(r *wire.Reader) { *into = r.Double() })
+}
+
+// readLabelling takes both directions alike: toolkits disagree on which is which.
+func (s *Snapshot) readLabelling(r *wire.Reader) (refs []tree.Ref) {
+	r.EachStruct(func() {
+		kind := r.Uint()
+		r.EachStruct(func() {
+			if ref := s.app.readRef(r); kind == relationLabelFor || kind == relationLabelledBy {
+				refs = append(refs, ref)
+			}
+		})
+	})
+	return refs
+}
+
+func readAttributes(r *wire.Reader) map[string]string {
+	attrs := map[string]string{}
+	r.EachStruct(func() {
+		name := r.Text()
+		attrs[name] = r.Text()
+	})
+	return attrs
+}
+
+// coordinates returns the system of every Box. GTK 4 knows nothing of the screen.
+func (s *Snapshot) coordinates() wire.Arg {
+	if s.app.Toolkit == tree.GTK4 {
+		return wire.Uint(windowCoordinates)
+	}
+	return wire.Uint(screenCoordinates)
+}
+
+func (s *Snapshot) readExtents(of tree.Ref, into *ui.Rect) wire.Call {
+	*into = ui.Rect{}
+	return method(of, component, "GetExtents", "(iiii)", func(r *wire.Reader) {
+		r.Struct()
+		if box := (ui.Rect{X: r.Int(), Y: r.Int(), W: r.Int(), H: r.Int()}); box.X > nowhere && box.Y > nowhere && box.W >= 0 && box.H >= 0 {
+			*into = box
+		}
+	}, s.coordinates())
+}
+
+// Refresh reads the states and boxes of some nodes again. One that has gone
+// becomes defunct.
+func (s *Snapshot) Refresh(ctx context.Context, nodes ...*tree.Node) error {
+	if err := s.Load(ctx, nodes, tree.Abilities); err != nil {
+		return err
+	}
+	var calls []wire.Call
+	for _, n := range nodes {
+		n.Known = n.Known&^tree.Position | tree.Extents
+		calls = s.appendReads(append(calls, readState(n)), n, tree.Extents)
+	}
+	return s.app.ask(ctx, calls...)
+}

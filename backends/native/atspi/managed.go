@@ -1,0 +1,123 @@
+package atspi
+
+import (
+	"context"
+
+	"kasmstar/backends/native/atspi/tree"
+	"kasmstar/backends/native/atspi/wire"
+	"kasmstar/backends/ui"
+)
+
+const (
+	// probeStep is less than the height of any row that a person can read.
+	probeStep = 8
+	// mostHeaders bounds the column headers of a container that is too big to walk.
+	mostHeaders = 64
+)
+
+// onScreen returns the children that a huge container is showing. It asks what
+// lies at points, since a sheet can have more cells than an index can count.
+func (s *Snapshot) onScreen(ctx context.Context, n *tree.Node) ([]tree.Ref, error) {
+	n.Partial = true
+	if err := s.Load(ctx, []*tree.Node{n}, tree.Extents); err != nil || n.Hidden {
+		return nil, err
+	}
+	headers, err := s.columnHeaders(ctx, n, mostHeaders)
+	if err != nil {
+		return nil, err
+	}
+	// A diagonal crosses every row and column, unless the cells end short of it.
+	var line []ui.Point
+	box := n.Box
+	for y := 1; y < box.H; y += probeStep {
+		line = append(line, ui.Point{X: box.X + min(box.W-1, 1+y%64), Y: box.Y + y}, ui.Point{X: box.X + 1 + y*(box.W-2)/box.H, Y: box.Y + y})
+	}
+	rows, err := s.lines(ctx, n, line, func(cell ui.Rect) int { return cell.Intersect(box).Center().Y })
+	if err != nil || len(rows) == 0 {
+		return headers, err
+	}
+	line = nil
+	for x := 1; x < box.W; x += probeStep {
+		line = append(line, ui.Point{X: box.X + x, Y: rows[len(rows)/2]})
+	}
+	columns, err := s.lines(ctx, n, line, func(cell ui.Rect) int { return cell.Intersect(box).Center().X })
+	if err != nil {
+		return nil, err
+	}
+	var grid []ui.Point
+	for _, y := range rows {
+		for _, x := range columns {
+			grid = append(grid, ui.Point{X: x, Y: y})
+		}
+	}
+	cells, err := s.childrenAt(ctx, n, grid)
+	return append(headers, cells...), err
+}
+
+// lines returns one coordinate for each row or column that some points fall in.
+func (s *Snapshot) lines(ctx context.Context, n *tree.Node, points []ui.Point, middle func(ui.Rect) int) ([]int, error) {
+	refs, err := s.childrenAt(ctx, n, points)
+	if err != nil {
+		return nil, err
+	}
+	boxes := make([]ui.Rect, len(refs))
+	calls := make([]wire.Call, len(refs))
+	for i, ref := range refs {
+		calls[i] = s.readExtents(ref, &boxes[i])
+	}
+	if err := s.app.ask(ctx, calls...); err != nil {
+		return nil, err
+	}
+	var lines []int
+	for _, box := range boxes {
+		if at := middle(box); !box.Intersect(n.Box).Empty() && (len(lines) == 0 || at >= lines[len(lines)-1]+probeStep/2) {
+			lines = append(lines, at)
+		}
+	}
+	return lines, nil
+}
+
+// childrenAt returns the distinct children at some points.
+func (s *Snapshot) childrenAt(ctx context.Context, n *tree.Node, points []ui.Point) ([]tree.Ref, error) {
+	found := make([]tree.Ref, len(points))
+	calls := make([]wire.Call, len(points))
+	for i, at := range points {
+		calls[i] = method(n.Ref, component, "GetAccessibleAtPoint", "(so)", func(r *wire.Reader) { found[i] = s.app.readRef(r) },
+			wire.Int(at.X), wire.Int(at.Y), s.coordinates())
+	}
+	err := s.app.ask(ctx, calls...)
+	var refs []tree.Ref
+	seen := map[tree.Ref]bool{{}: true, n.Ref: true}
+	for _, ref := range found {
+		if !seen[ref] {
+			seen[ref] = true
+			refs = append(refs, ref)
+		}
+	}
+	return refs, err
+}
+
+// columnHeaders returns the headers of a table's first columns. One that is
+// missing is a zero address.
+func (s *Snapshot) columnHeaders(ctx context.Context, n *tree.Node, limit int) ([]tree.Ref, error) {
+	if !n.Interfaces.Has(tree.HasTable) || n.Is(tree.List, tree.ListBox) {
+		return nil, nil
+	}
+	_, columns, err := s.tableSize(ctx, n)
+	headers := make([]tree.Ref, min(columns, limit))
+	calls := make([]wire.Call, len(headers))
+	for i := range headers {
+		calls[i] = method(n.Ref, table, "GetColumnHeader", "(so)", func(r *wire.Reader) { headers[i] = s.app.readRef(r) }, wire.Int(i))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return headers, s.app.ask(ctx, calls...)
+}
+
+func (s *Snapshot) tableSize(ctx context.Context, n *tree.Node) (rows, columns int, err error) {
+	err = s.app.ask(ctx,
+		property(n.Ref, table, "NRows", "i", func(r *wire.Reader) { rows = max(0, r.Int()) }),
+		property(n.Ref, table, "NColumns", "i", func(r *wire.Reader) { columns = max(0, r.Int()) }))
+	return rows, columns, err
+}

@@ -1,0 +1,65 @@
+package atspi
+
+import (
+	"context"
+
+	"kasmstar/backends/native/atspi/tree"
+)
+
+// correct mends what a toolkit is known to say wrongly about some nodes.
+func (s *Snapshot) correct(ctx context.Context, nodes []*tree.Node) error {
+	var doubtful, nameless []*tree.Node
+	for _, n := range nodes {
+		parent := n.Parent
+		switch {
+		case n.Toolkit == tree.ATK && n.Role == tree.Viewport && parent.States.Has(tree.Showing) && n.States.Has(tree.Visible):
+			n.States |= tree.Showing // it measures itself against its own scrolling
+		case n.Toolkit == tree.GTK4 && n.Role == tree.Filler && parent.Role == tree.TableRow && parent.Parent.Role == tree.TreeTable:
+			n.Role = tree.TableColumnHeader
+		case n.Toolkit == tree.GTK4 && n.Role == tree.PageTab && n.RawName == "Tab":
+			n.RawName = "" // its label has the name
+		case n.Toolkit == tree.GTK4 && n.Role == tree.PushButton && (n.States.Has(tree.Pressed) || s.app.toggles[n.Ref]):
+			n.States |= tree.Checkable // while it is off, a toggle is like any button
+			s.app.toggles[n.Ref] = true
+		case n.Toolkit == tree.GTK4 && n.RawName == "" && n.Is(tree.MenuItem, tree.CheckMenuItem, tree.RadioMenuItem):
+			nameless = append(nameless, n)
+		case n.Toolkit == tree.Qt && n.Role == tree.PageTabList:
+			n.RawName = "" // it is the current tab's
+		case n.Toolkit == tree.Qt && parent.Role == tree.ComboBox && n.IsMenu():
+			// A closed list claims to be showing, but has no size.
+			if doubtful = append(doubtful, n); !s.scope.Popups {
+				n.Known |= tree.Extents
+			}
+		case n.Role == tree.MenuBar && parent.Role == tree.RootPane:
+			doubtful = append(doubtful, n) // LibreOffice keeps a second one, with no height
+		}
+	}
+	if err := s.nameAfterLabels(ctx, nameless); err != nil {
+		return err
+	}
+	err := s.Load(ctx, doubtful, tree.Extents)
+	for _, n := range doubtful {
+		if n.Box.Empty() {
+			n.States &^= tree.Showing | tree.Visible
+		}
+	}
+	return err
+}
+
+// nameAfterLabels names menu items. From GTK 4.14 only a label that is nobody's child has their text.
+func (s *Snapshot) nameAfterLabels(ctx context.Context, items []*tree.Node) error {
+	if err := s.Load(ctx, items, tree.Relations); err != nil || len(items) == 0 {
+		return err
+	}
+	labels := make([]tree.Ref, len(items))
+	for i, item := range items {
+		if len(item.Labelling) > 0 {
+			labels[i] = item.Labelling[0]
+		}
+	}
+	texts, err := s.cellTexts(ctx, labels)
+	for i, text := range texts {
+		items[i].RawName = text
+	}
+	return err
+}

@@ -1,0 +1,177 @@
+package atspi
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/native/atspi/tree"
+	"kasmstar/backends/native/atspi/wire"
+	"kasmstar/backends/ui"
+)
+
+const (
+	// mostCells is the most that one read of a table takes.
+	mostCells = 250_000
+	// mostColumns is where a table is taken for a spreadsheet, whose columns never end.
+	mostColumns = 1000
+	// sheetColumns are read at a time, until that many in a row are empty.
+	sheetColumns = 26
+)
+
+// Rows reads some rows of a node that has the Table interface, asking for those
+// cells alone. Headers that have any text are the first row.
+func (s *Snapshot) Rows(ctx context.Context, n *tree.Node, span ui.Span) ([][]string, error) {
+	rows, columns, err := s.tableSize(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	if columns > mostColumns {
+		return s.sheetRows(ctx, n, ui.Span{Start: span.Start, End: min(span.End, rows)}, columns)
+	}
+	refs, err := s.columnHeaders(ctx, n, columns)
+	if err != nil {
+		return nil, err
+	}
+	header, err := s.cellTexts(ctx, refs)
+	if err != nil {
+		return nil, err
+	}
+	var corner tree.Ref
+	if rows > 0 && len(refs) > 0 {
+		if err := s.app.ask(ctx, s.cellAt(n, 0, 0, &corner)); err != nil {
+			return nil, err
+		}
+	}
+	var result [][]string
+	// In a web page the headers are a row of the table already.
+	if slices.ContainsFunc(header, written) && corner != refs[0] {
+		if span.Start == 0 && span.End > 0 {
+			result = append(result, header)
+		}
+		span = ui.Span{Start: max(0, span.Start-1), End: span.End - 1}
+	}
+	body, err := s.block(ctx, n, ui.Span{Start: span.Start, End: min(span.End, rows)}, ui.Span{End: columns})
+	return append(result, body...), err
+}
+
+func (s *Snapshot) cellAt(n *tree.Node, row, column int, into *tree.Ref) wire.Call {
+	return method(n.Ref, table, "GetAccessibleAt", "(so)", func(r *wire.Reader) { *into = s.app.readRef(r) }, wire.Int(row), wire.Int(column))
+}
+
+func written(text string) bool { return text != "" }
+
+// sheetRows reads a spreadsheet as far to the right as anything is written.
+func (s *Snapshot) sheetRows(ctx context.Context, n *tree.Node, rows ui.Span, columns int) ([][]string, error) {
+	var result [][]string
+	width := 0
+	for read := 0; read < min(columns, width+sheetColumns); {
+		upTo := min(columns, width+sheetColumns)
+		block, err := s.block(ctx, n, rows, ui.Span{Start: read, End: upTo})
+		if err != nil {
+			return nil, err
+		}
+		if result == nil {
+			result = make([][]string, len(block))
+		}
+		for i, cells := range block {
+			result[i] = append(result[i], cells...)
+			for column, cell := range cells {
+				if written(cell) {
+					width = max(width, read+column+1)
+				}
+			}
+		}
+		read = upTo
+	}
+	for i := range result {
+		result[i] = result[i][:width]
+	}
+	return result, nil
+}
+
+// block reads a rectangle of cells. It goes in pieces, as an app keeps a cell
+// that it has named for only so long.
+func (s *Snapshot) block(ctx context.Context, n *tree.Node, rows, columns ui.Span) ([][]string, error) {
+	width, height := columns.End-columns.Start, rows.End-rows.Start
+	if height*columns.End > mostCells {
+		return nil, fault.New(fault.Scenario, "that is %d rows, and at most %d cells are read at once: choose fewer with rows=", height, mostCells)
+	}
+	if width <= 0 {
+		return nil, nil
+	}
+	var result [][]string
+	for start, piece := rows.Start, max(1, mostManaged/width); start < rows.End; start += piece {
+		refs := make([]tree.Ref, min(piece, rows.End-start)*width)
+		calls := make([]wire.Call, len(refs))
+		for i := range refs {
+			calls[i] = s.cellAt(n, start+i/width, columns.Start+i%width, &refs[i])
+		}
+		if err := s.app.ask(ctx, calls...); err != nil {
+			return nil, err
+		}
+		texts, err := s.cellTexts(ctx, refs)
+		if err != nil {
+			return nil, err
+		}
+		result = slices.AppendSeq(result, slices.Chunk(texts, width))
+	}
+	return result, nil
+}
+
+// cellTexts returns what is written in each cell, or in the parts of one.
+func (s *Snapshot) cellTexts(ctx context.Context, refs []tree.Ref) ([]string, error) {
+	nodes := make([]*tree.Node, len(refs))
+	var calls []wire.Call
+	for i, ref := range refs {
+		if nodes[i] = (&tree.Node{Ref: ref}); ref == (tree.Ref{}) {
+			nodes[i].Known = tree.Everything
+		} else {
+			calls = append(calls, readName(nodes[i]))
+		}
+	}
+	if err := s.app.ask(ctx, calls...); err != nil {
+		return nil, err
+	}
+	if err := s.Load(ctx, nodes, tree.Content); err != nil {
+		return nil, err
+	}
+	texts := make([]string, len(nodes))
+	parts := make([][]tree.Ref, len(nodes))
+	calls = nil
+	for i, n := range nodes {
+		// A spreadsheet names a cell after its address, so an empty text stands.
+		if texts[i] = n.Text; !n.Interfaces.Has(tree.HasText) {
+			texts[i] = n.RawName
+		}
+		if texts[i] == "" && !n.Interfaces.Has(tree.HasText) && n.Ref != (tree.Ref{}) || strings.Contains(n.Text, tree.Embedded) {
+			calls = append(calls, s.app.readChildren(n.Ref, func(children []tree.Ref) { parts[i] = children }))
+		}
+	}
+	if err := s.app.ask(ctx, calls...); err != nil || len(calls) == 0 {
+		return texts, err
+	}
+	inner, err := s.cellTexts(ctx, slices.Concat(parts...))
+	if err != nil {
+		return nil, err
+	}
+	for i := range texts {
+		if count := len(parts[i]); count > 0 {
+			texts[i], inner = embed(texts[i], inner[:count]), inner[count:]
+		}
+	}
+	return texts, nil
+}
+
+// embed puts the texts of a cell's parts where the cell marks them, else after it.
+func embed(text string, parts []string) string {
+	for _, part := range parts {
+		if strings.Contains(text, tree.Embedded) {
+			text = strings.Replace(text, tree.Embedded, part, 1)
+		} else {
+			text = strings.TrimSpace(text + " " + part)
+		}
+	}
+	return text
+}

@@ -1,0 +1,209 @@
+// Package cdp drives Chromium, Chrome and Electron through the DevTools
+// protocol. A Browser is started or attached to, and each of its Tabs is a ui.Page.
+package cdp
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/host/proc"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp/wire"
+)
+
+// Browser is a connection to one browser, and the tabs that are being driven in it.
+type Browser struct {
+	conn    *wire.Conn
+	root    *wire.Session
+	product string
+	// folder holds the profile and the downloads.
+	folder string
+	// An attached browser has an endpoint. One that we started has the rest.
+	endpoint string
+	options  Options
+	process  *proc.Process
+	profile  string
+
+	// changed announces a change to tabs or downloads.
+	changed ui.Signal
+
+	// mu guards these, and all in a Tab that events change.
+	mu        sync.Mutex
+	contexts  map[string]cdp.BrowserContextID // by player
+	tabs      []*Tab
+	sessions  map[target.SessionID]*tabSession
+	workers   map[target.SessionID]worker
+	wanted    target.ID // the tab that is being attached to
+	rules     Rules
+	downloads []*download
+	recording *recording
+	closing   bool
+}
+
+// tabSession is the session of a tab, or of one of its frames from another site.
+type tabSession struct {
+	*wire.Session
+	tab   *Tab
+	frame cdp.FrameID
+}
+
+func newBrowser() (*Browser, error) {
+	folder, err := os.MkdirTemp("", "kasmstar-browser-")
+	if err != nil {
+		return nil, fmt.Errorf("making the browser's folder: %w", err)
+	}
+	return &Browser{
+		folder: folder, contexts: map[string]cdp.BrowserContextID{"": ""},
+		sessions: map[target.SessionID]*tabSession{}, workers: map[target.SessionID]worker{},
+	}, nil
+}
+
+func (b *Browser) connect(ctx context.Context, transport chromedp.Transport) error {
+	b.conn = wire.New(transport)
+	b.root = b.conn.Session("")
+	go func() {
+		b.conn.Serve(b.handle)
+		b.lose()
+	}()
+	watched := target.Filter{{Type: "page"}}
+	if b.process != nil {
+		// In somebody else's browser they also serve tabs that are not ours.
+		watched = append(watched, workerTypes...)
+	}
+	// Each new tab waits for us, so that not even its first dialog or request is missed.
+	watching := wire.Send(b.root, target.SetAutoAttach, autoAttach(watched))
+	if b.process != nil {
+		b.allowDownloads("")
+	}
+	version, err := wire.Call(ctx, b.root, browser.GetVersion, cdp.Empty{})
+	if err != nil {
+		return err
+	}
+	b.product = version.Product
+	return watching.Wait(ctx, nil)
+}
+
+func autoAttach(filter target.Filter) target.SetAutoAttachParams {
+	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: filter}
+}
+
+// Product returns the browser's name and version.
+func (b *Browser) Product() string { return b.product }
+
+// Endpoint returns where an attached browser listens, without any token, or "pipe".
+func (b *Browser) Endpoint() string {
+	if b.endpoint == "" {
+		return "pipe"
+	}
+	return b.endpoint
+}
+
+// PID returns the process of a browser that was started here, else 0.
+func (b *Browser) PID() int {
+	if b.process == nil {
+		return 0
+	}
+	return b.process.PID()
+}
+
+// Owns reports whether a process is part of a browser that was started here.
+func (b *Browser) Owns(pid int) bool { return b.process != nil && b.process.Begot(pid) }
+
+// Connected reports whether the browser can still be spoken to.
+func (b *Browser) Connected() bool {
+	select {
+	case <-b.conn.Lost():
+		return false
+	default:
+		return true
+	}
+}
+
+// Changed returns a channel that is closed when a tab next opens, closes or navigates.
+func (b *Browser) Changed() <-chan struct{} { return b.changed.Next() }
+
+func (b *Browser) handle(event wire.Event) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	from := b.sessions[event.Session]
+	wire.On(event, target.AttachedToTarget, func(e target.EventAttachedToTarget) { b.attached(from, e) })
+	wire.On(event, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) { b.detached(e.SessionID) })
+	b.handleDownload(event)
+	b.handleWorker(event)
+	if from != nil {
+		from.tab.handle(from, event)
+	}
+}
+
+// lose ends every tab once the connection has gone.
+func (b *Browser) lose() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	exit := ui.Exit{Crash: "the browser went away"}
+	if b.closing {
+		exit = ui.Exit{Harmless: true}
+	}
+	for _, tab := range b.tabs {
+		tab.end(exit)
+	}
+	b.changed.Fire()
+}
+
+// await returns once done, which is called under the lock, holds.
+func (b *Browser) await(ctx context.Context, signal *ui.Signal, done func() bool) error {
+	for {
+		next := signal.Next()
+		b.mu.Lock()
+		ok := done()
+		b.mu.Unlock()
+		if ok {
+			return nil
+		}
+		select {
+		case <-next:
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-b.conn.Lost():
+			return errBrowserGone
+		}
+	}
+}
+
+var errBrowserGone = fault.Down(fault.Crashed, "the browser went away")
+
+// partingWait is how long an attached browser is given to close the tabs that we opened.
+const partingWait = 2 * time.Second
+
+// Close ends a browser that was started here. In an attached one it closes the
+// tabs that were opened from here, and leaves the rest as they were.
+func (b *Browser) Close() {
+	b.mu.Lock()
+	b.closing = true
+	tabs := slices.Clone(b.tabs)
+	b.mu.Unlock()
+	if b.process != nil {
+		// Nothing in the profile is kept, so there is nothing to shut down for.
+		b.process.End(0)
+		removeSocketFolder(b.profile)
+	} else if b.conn != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), partingWait)
+		defer cancel()
+		for _, tab := range tabs {
+			_ = tab.Release(ctx) // a tab that will not close is left open
+		}
+	}
+	if b.conn != nil {
+		b.conn.Close()
+	}
+	os.RemoveAll(b.folder)
+}

@@ -1,0 +1,171 @@
+package cdp
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	cdplog "github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"kasmstar/backends/web/cdp/wire"
+)
+
+// ConsoleLine is one message of a page's console.
+type ConsoleLine struct {
+	// Level is "log", "info", "debug", "warning" or "error". An uncaught exception is an error.
+	Level string
+	Text  string
+}
+
+// consoleEntry is a line, and the exception that it reports, if any.
+type consoleEntry struct {
+	ConsoleLine
+	exception exceptionID
+}
+
+type exceptionID struct {
+	session target.SessionID
+	number  int64
+}
+
+// A tab keeps this many messages. A longer one is dropped whole: cutting it
+// could leave part of a secret that redaction would no longer know.
+const (
+	mostConsoleLines   = 1000
+	longestConsoleLine = 64 << 10
+)
+
+func (t *Tab) handleConsole(event wire.Event) {
+	wire.On(event, runtime.ConsoleAPICalled, func(e runtime.EventConsoleAPICalled) { t.logLine(string(e.Type), formatConsole(e.Args)) })
+	wire.On(event, runtime.ExceptionThrown, func(e runtime.EventExceptionThrown) {
+		t.logLine("error", "Uncaught "+describeException(e.ExceptionDetails))
+		t.console[len(t.console)-1].exception = exceptionID{event.Session, e.ExceptionDetails.ExceptionID}
+	})
+	// A rejected promise has got its handler after all. A new process numbers afresh, so it is the latest.
+	wire.On(event, runtime.ExceptionRevoked, func(e runtime.EventExceptionRevoked) {
+		for i, entry := range slices.Backward(t.console) {
+			if entry.exception == (exceptionID{event.Session, e.ExceptionID}) {
+				t.console = slices.Delete(t.console, i, i+1)
+				return
+			}
+		}
+	})
+	wire.On(event, cdplog.EntryAdded, func(e cdplog.EventEntryAdded) {
+		// The browser asks for this by itself, and the page is not to blame.
+		if !strings.HasSuffix(e.Entry.URL, "/favicon.ico") {
+			t.logLine(string(e.Entry.Level), strings.TrimSpace(e.Entry.Text+" "+e.Entry.URL))
+		}
+	})
+}
+
+func (t *Tab) logLine(level, text string) {
+	switch level {
+	case "info", "debug", "warning", "error":
+	case "assert":
+		level = "error"
+	case "verbose":
+		level = "debug"
+	default:
+		level = "log"
+	}
+	if len(text) > longestConsoleLine {
+		text = "(a message of over 64 KiB)"
+	}
+	if len(t.console) == mostConsoleLines {
+		t.dropLine()
+	}
+	t.console = append(t.console, consoleEntry{ConsoleLine: ConsoleLine{level, text}})
+}
+
+// dropLine drops the oldest line of the commonest level, so that chatter cannot push out an error.
+func (t *Tab) dropLine() {
+	counts, commonest := map[string]int{}, ""
+	for _, entry := range t.console {
+		if counts[entry.Level]++; counts[entry.Level] > counts[commonest] {
+			commonest = entry.Level
+		}
+	}
+	oldest := slices.IndexFunc(t.console, func(entry consoleEntry) bool { return entry.Level == commonest })
+	t.console = slices.Delete(t.console, oldest, oldest+1)
+}
+
+// formatConsole joins a call's arguments, filling in %s and its kind as the console does.
+func formatConsole(args []*runtime.RemoteObject) string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = describeValue(arg)
+	}
+	if len(args) < 2 || args[0].Type != runtime.RemoteObjectTypeString {
+		return strings.Join(words, " ")
+	}
+	var text strings.Builder
+	format, rest := words[0], words[1:]
+	for i := 0; i < len(format); i++ {
+		if format[i] != '%' || i+1 == len(format) || len(rest) == 0 || strings.IndexByte("sdifoOc", format[i+1]) < 0 {
+			text.WriteByte(format[i])
+			continue
+		}
+		if i++; format[i] != 'c' {
+			text.WriteString(rest[0])
+		}
+		rest = rest[1:]
+	}
+	return strings.Join(append([]string{text.String()}, rest...), " ")
+}
+
+func describeValue(object *runtime.RemoteObject) string {
+	var text string
+	if object.Type == runtime.RemoteObjectTypeString && wire.Decode(object.Value, &text) == nil {
+		return text
+	}
+	isArray := object.Subtype == runtime.RemoteObjectSubtypeArray
+	if object.Preview == nil || object.Subtype != "" && !isArray {
+		return cmp.Or(object.Description, string(object.Value), string(object.Type))
+	}
+	var parts []string
+	for _, property := range object.Preview.Properties {
+		value := property.Value
+		if property.Type == runtime.PropertyPreviewTypeString && strings.Contains(value, "…") {
+			value = "(a long string)" // the browser has cut it, perhaps through a secret
+		}
+		if !isArray {
+			value = property.Name + ": " + value
+		}
+		parts = append(parts, value)
+	}
+	if object.Preview.Overflow {
+		parts = append(parts, "...")
+	}
+	if isArray {
+		return "[" + strings.Join(parts, ", ") + "]"
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+func describeException(details *runtime.ExceptionDetails) string {
+	if details.Exception == nil {
+		return strings.TrimPrefix(details.Text, "Uncaught ")
+	}
+	return describeValue(details.Exception)
+}
+
+// Console returns the latest messages, oldest first.
+func (t *Tab) Console() []ConsoleLine {
+	return locked(t, func() (lines []ConsoleLine) {
+		for _, entry := range t.console {
+			lines = append(lines, entry.ConsoleLine)
+		}
+		return lines
+	})
+}
+
+// Output implements ui.App.
+func (t *Tab) Output() string {
+	var text strings.Builder
+	for _, line := range t.Console() {
+		text.WriteString("[" + line.Level + "] " + line.Text + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,193 @@
+package cdp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/inject"
+)
+
+// mostAnchors bounds the frames that one link enters, and the anchors carried between documents.
+const mostAnchors = 200
+
+// finding is the script's result for a locator.
+type finding struct {
+	Count    int          `json:"count"`
+	Elements []ui.Element `json:"elements"`
+	NoScope  bool         `json:"noScope"`
+	// Parsing is set when nothing matches in a document that is still arriving.
+	Parsing bool `json:"parsing"`
+}
+
+var errStillParsing = ui.Obstructed("the page is still loading")
+
+// Find implements ui.Viewer. Only a ByFrame link enters a frame.
+func (t *Tab) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
+	return look(ctx, t, func(top *document) (ui.Found, error) {
+		// The browser's own error page lacks everything, which proves nothing.
+		if l := locked(t, func() loading { return t.loading }); l.unreachable {
+			return ui.Found{}, ui.Obstructed("%s could not be loaded", l.url)
+		}
+		return top.find(ctx, target, limit)
+	})
+}
+
+// look reads the page, and reads it again if the document was replaced or
+// unfinished: neither may pass for an empty result.
+func look[T any](ctx context.Context, t *Tab, read func(top *document) (T, error)) (T, error) {
+	for {
+		var result T
+		changed := t.changed.Next()
+		top, err := t.top(ctx)
+		if err == nil {
+			result, err = read(top)
+		}
+		// A navigation that the last input asked for is announced before the reply.
+		if err == nil && locked(t, t.loading.underWay) {
+			continue
+		}
+		if !errors.Is(err, errDocumentGone) && !errors.Is(err, errStillParsing) {
+			return result, err
+		}
+		if pause(ctx, changed) != nil {
+			return result, err
+		}
+	}
+}
+
+func (d *document) find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
+	// Refinements that follow a frame link choose among the frames.
+	end := slices.IndexFunc(target.Links, func(link ui.Link) bool { return link.Kind == ui.ByFrame }) + 1
+	for end > 0 && end < len(target.Links) && target.Links[end].Kind.Refines() {
+		end++
+	}
+	if end == 0 || end == len(target.Links) {
+		return d.findHere(ctx, target, limit)
+	}
+	outer, inner := target, target
+	outer.Links, inner.Links = target.Links[:end], target.Links[end:]
+	owners, err := d.findHere(ctx, outer, mostAnchors)
+	if err != nil || owners.Count == 0 {
+		return ui.Found{NoScope: true}, err
+	}
+	frames := make([]*document, len(owners.Elements))
+	for i, owner := range owners.Elements {
+		if frames[i], err = d.enter(ctx, localRef(owner.Ref)); err != nil {
+			return ui.Found{}, err
+		}
+		if err := frames[i].wake(ctx, owner); err != nil {
+			return ui.Found{}, err
+		}
+	}
+	return findAcross(ctx, frames, inner, limit)
+}
+
+// wake scrolls to a lazy frame that is still blank, since nothing else will load it.
+func (d *document) wake(ctx context.Context, owner ui.Element) error {
+	if source := owner.Attrs["src"]; owner.Attrs["loading"] != "lazy" || source == "" || source == blankPage {
+		return nil
+	}
+	facts, err := ask[pageFacts](ctx, d, "page")
+	if err != nil || facts.URL != blankPage {
+		return err
+	}
+	return cmp.Or(tell(ctx, d.parent, "bringIntoView", d.owner), errStillParsing)
+}
+
+// findAcross evaluates a locator over several frames as if they were one scope.
+func findAcross(ctx context.Context, frames []*document, target ui.Locator, limit int) (ui.Found, error) {
+	if at := slices.IndexFunc(target.Links, func(link ui.Link) bool { return link.Kind == ui.Nth }); at >= 0 && len(frames) > 1 {
+		return findNthAcross(ctx, frames, target, at, limit)
+	}
+	all := ui.Found{NoScope: true}
+	for _, frame := range frames {
+		found, err := frame.find(ctx, target, limit-len(all.Elements))
+		if err != nil {
+			return ui.Found{}, err
+		}
+		all = ui.Found{Count: all.Count + found.Count, Elements: append(all.Elements, found.Elements...), NoScope: all.NoScope && found.NoScope}
+	}
+	return all, nil
+}
+
+func findNthAcross(ctx context.Context, frames []*document, target ui.Locator, at, limit int) (ui.Found, error) {
+	before := target
+	before.Links = target.Links[:at]
+	target.Links = slices.Clone(target.Links)
+	index := &target.Links[at].Index
+	if *index < 0 {
+		slices.Reverse(frames)
+	}
+	for _, frame := range frames[:len(frames)-1] {
+		found, err := frame.find(ctx, before, 0)
+		switch {
+		case err != nil:
+			return ui.Found{}, err
+		case -found.Count <= *index && *index < found.Count:
+			return frame.find(ctx, target, limit)
+		case *index < 0:
+			*index += found.Count
+		default:
+			*index -= found.Count
+		}
+	}
+	return frames[len(frames)-1].find(ctx, target, limit)
+}
+
+func (d *document) findHere(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
+	view, err := d.view(ctx)
+	if err != nil {
+		return ui.Found{}, err
+	}
+	locator, err := d.localize(ctx, target, view)
+	if err != nil {
+		return ui.Found{}, err
+	}
+	found, err := d.search(ctx, locator, limit)
+	if found.Parsing || d.parent != nil && found.Count == 0 && locked(d.tab, func() bool { return d.tab.awaited[d.world.frame] }) {
+		return ui.Found{}, errStillParsing
+	}
+	for i := range found.Elements {
+		d.publish(&found.Elements[i], view)
+	}
+	return ui.Found{Count: found.Count, Elements: found.Elements, NoScope: found.NoScope}, err
+}
+
+// publish puts an element in the page's terms.
+func (d *document) publish(element *ui.Element, view view) {
+	element.Ref, element.Rect = d.ref(element.Ref), view.apply(element.Rect)
+}
+
+// localize puts a locator in a document's terms, looking up the anchors that may lie outside it.
+func (d *document) localize(ctx context.Context, target ui.Locator, view view) (inject.Locator, error) {
+	locator := inject.LocatorOf(target)
+	for i, link := range target.Links {
+		local := &locator.Links[i]
+		framed := link.Other != nil && link.Other.Uses(func(kind ui.LinkKind) bool { return kind == ui.ByFrame })
+		if framed && link.Kind == ui.Filter {
+			return locator, fault.New(fault.Scenario, "filter(has=) cannot look into a frame")
+		}
+		local.Rects = slices.Clone(local.Rects)
+		if local.Other != nil && link.Kind != ui.Filter && (framed || d.parent != nil) {
+			outward := d.outward()
+			anchors, err := outward[len(outward)-1].find(ctx, *link.Other, mostAnchors)
+			if err != nil {
+				return locator, err
+			}
+			for _, anchor := range anchors.Elements {
+				local.Rects = append(local.Rects, anchor.Rect)
+			}
+		}
+		if framed {
+			local.Other = nil
+		}
+		for j, rect := range local.Rects {
+			local.Rects[j] = view.inverse().apply(rect)
+		}
+	}
+	return locator, nil
+}

@@ -1,0 +1,78 @@
+package cdp
+
+import (
+	"context"
+
+	"github.com/chromedp/cdproto/input"
+
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp/wire"
+	"kasmstar/backends/web/inject"
+)
+
+// Fill implements ui.Driver.
+func (t *Tab) Fill(ctx context.Context, field ui.Spot, text string) error {
+	if field.Element == nil {
+		return t.fillAtPoint(ctx, field, text)
+	}
+	d, ref, err := t.resolve(ctx, *field.Element)
+	if err != nil {
+		return err
+	}
+	locked(t, func() bool { t.missed = false; return true })
+	next, err := ask[string](ctx, d, "fill", ref, text)
+	if err != nil || next == "nothing" {
+		return err
+	}
+	// Sent to the field's own process, the text does not depend on the browser
+	// having heard yet that the focus is in that frame.
+	if err := t.replaceSelection(ctx, d.world.session, text); err != nil {
+		return err
+	}
+	return guard{documents: []*document{d}}.lower(ctx)
+}
+
+func (t *Tab) fillAtPoint(ctx context.Context, field ui.Spot, text string) error {
+	if err := t.Click(ctx, field, ui.Click{}); err != nil {
+		return err
+	}
+	if err := t.Press(ctx, ui.Chord{Modifiers: []ui.Key{ui.Control}, Key: "a"}); err != nil {
+		return err
+	}
+	return t.replaceSelection(ctx, t.session, text)
+}
+
+func (t *Tab) replaceSelection(ctx context.Context, session *tabSession, text string) error {
+	if text == "" {
+		return t.delivered(ctx, (&keyboard{tab: t}).tap("Delete")...)
+	}
+	return t.delivered(ctx, wire.Send(session.Session, input.InsertText, input.InsertTextParams{Text: text}))
+}
+
+// Select implements ui.Driver.
+func (t *Tab) Select(ctx context.Context, control ui.Spot, option ui.Pattern) error {
+	if control.Element == nil {
+		return ui.ErrOpenFirst
+	}
+	d, ref, err := t.resolve(ctx, *control.Element)
+	if err != nil {
+		return err
+	}
+	way, err := ask[struct {
+		Next    string `json:"next"`
+		Subject string `json:"subject"`
+	}](ctx, d, "pick", ref, inject.PatternOf(option))
+	switch way.Next {
+	case "open":
+		return ui.ErrOpenFirst
+	case "fill":
+		return t.Fill(ctx, control, way.Subject)
+	case "click":
+		spot, err := t.Reach(ctx, ui.Element{Ref: d.ref(way.Subject)}, ui.Need{Enabled: true})
+		if err != nil {
+			return err
+		}
+		return t.Click(ctx, spot, ui.Click{})
+	}
+	return err
+}

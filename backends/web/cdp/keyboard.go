@@ -1,0 +1,130 @@
+package cdp
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp/kb"
+
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp/wire"
+)
+
+var modifierBits = map[ui.Key]int64{ui.Alt: 1, ui.Control: 2, ui.Meta: 4, ui.Shift: 8}
+
+// usLayout gives the code and legacy number of each key of a US keyboard.
+var usLayout = sync.OnceValue(func() map[ui.Key]kb.Key {
+	keys := map[ui.Key]kb.Key{}
+	for _, key := range kb.Keys {
+		keys[ui.Key(key.Key)] = *key
+	}
+	// chromedp numbers these as Windows tells left from right, which pages do not expect.
+	for name, number := range map[ui.Key]int64{ui.Shift: 16, ui.Control: 17, ui.Alt: 18, ui.Meta: 91} {
+		keys[name] = kb.Key{Key: string(name), Code: string(name) + "Left", Windows: number}
+	}
+	return keys
+})
+
+func keyNamed(name ui.Key, shifted bool) kb.Key {
+	key, known := usLayout()[name]
+	r, isCharacter := name.Rune()
+	if !known {
+		key = kb.Key{Key: string(name)}
+		if isCharacter {
+			key.Text = key.Key
+		}
+	}
+	if !isCharacter || !shifted || key.Shift {
+		return key
+	}
+	for _, other := range usLayout() {
+		if known && other.Shift && other.Code == key.Code {
+			return other
+		}
+	}
+	key.Key = string(unicode.ToUpper(r))
+	key.Text = key.Key
+	return key
+}
+
+// keyboard sends key events, and knows which modifiers it is holding.
+type keyboard struct {
+	tab       *Tab
+	held      []ui.Key
+	modifiers int64
+}
+
+const leftSide = 1
+
+func (k *keyboard) send(kind input.DispatchKeyEventType, key kb.Key) *wire.Reply {
+	params := input.DispatchKeyEventParams{Type: kind, Modifiers: k.modifiers, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows}
+	if key.Shift {
+		params.Modifiers |= modifierBits[ui.Shift]
+	}
+	if ui.Key(key.Key).IsModifier() {
+		params.Location = leftSide
+	}
+	// A key types its text only under Shift or no modifier.
+	if kind == kb.KeyRawDown && key.Text != "" && k.modifiers&^modifierBits[ui.Shift] == 0 {
+		params.Type, params.Text, params.UnmodifiedText = kb.KeyDown, key.Text, key.Text
+	}
+	return wire.Send(k.tab.session.Session, input.DispatchKeyEvent, params)
+}
+
+func (k *keyboard) hold(modifiers []ui.Key) []*wire.Reply {
+	var events []*wire.Reply
+	for _, modifier := range modifiers {
+		k.held, k.modifiers = append(k.held, modifier), k.modifiers|modifierBits[modifier]
+		events = append(events, k.send(kb.KeyRawDown, keyNamed(modifier, false)))
+	}
+	return events
+}
+
+func (k *keyboard) release() []*wire.Reply {
+	var events []*wire.Reply
+	for _, modifier := range slices.Backward(k.held) {
+		k.modifiers &^= modifierBits[modifier]
+		events = append(events, k.send(kb.KeyUp, keyNamed(modifier, false)))
+	}
+	k.held = nil
+	return events
+}
+
+func (k *keyboard) tap(name ui.Key) []*wire.Reply {
+	key := keyNamed(name, slices.Contains(k.held, ui.Shift))
+	return []*wire.Reply{k.send(kb.KeyRawDown, key), k.send(kb.KeyUp, key)}
+}
+
+// Press implements ui.Driver.
+func (t *Tab) Press(ctx context.Context, chord ui.Chord) error {
+	if err := t.Settle(ctx); err != nil {
+		return err
+	}
+	k := keyboard{tab: t}
+	if chord.Key.IsModifier() {
+		return t.delivered(ctx, slices.Concat(k.hold(chord.Modifiers), k.hold([]ui.Key{chord.Key}), k.release())...)
+	}
+	return t.delivered(ctx, slices.Concat(k.hold(chord.Modifiers), k.tap(chord.Key), k.release())...)
+}
+
+// Type implements ui.Driver. Each key waits for the last, which may have moved the focus to another process.
+func (t *Tab) Type(ctx context.Context, text string) error {
+	if err := t.Settle(ctx); err != nil {
+		return err
+	}
+	k := keyboard{tab: t}
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		key, named := ui.ControlKey(r)
+		if !named {
+			key = ui.Key(r)
+		}
+		if err := t.delivered(ctx, k.tap(key)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

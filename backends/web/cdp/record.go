@@ -1,0 +1,210 @@
+package cdp
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp/wire"
+	"kasmstar/backends/web/inject"
+)
+
+// recording is a person's input that has been seen and not yet reported. The browser's lock guards it.
+type recording struct {
+	script string
+	seen   []sighting
+}
+
+// sighting is a gesture in the terms of the frame in which it was made.
+type sighting struct {
+	ui.Gesture
+	tab   *Tab
+	frame cdp.FrameID
+}
+
+var _ ui.Recordable = (*Tab)(nil)
+
+// Record implements ui.Recordable. It follows the person into every tab that is being driven.
+func (t *Tab) Record(ctx context.Context, hotKey ui.Chord, report func(ui.Gesture)) error {
+	b := t.browser
+	hotKey.Modifiers = append([]ui.Key{}, hotKey.Modifiers...)
+	key, err := json.Marshal(hotKey)
+	if err != nil {
+		return err
+	}
+	r := &recording{script: inject.Script() + ";kasmstar.setRecording(" + string(key) + ")"}
+	defer b.setRecording(nil)
+	if err := awaitEach(ctx, b.setRecording(r)); err != nil {
+		return err
+	}
+	report(ui.Gesture{Kind: ui.Ready})
+	teller := teller{report: report, tab: t}
+	for {
+		var seen []sighting
+		over := false
+		err := b.await(ctx, &b.changed, func() bool {
+			seen, r.seen, over = r.seen, nil, t.over
+			return len(seen) > 0 || over
+		})
+		// What was seen before the end is still reported, if without waiting long for a frame.
+		telling, cancel := context.WithTimeout(context.WithoutCancel(ctx), partingWait)
+		for _, each := range seen {
+			teller.tell(telling, each)
+		}
+		cancel()
+		if over || err != nil {
+			return nil // the end of the context or of the browser is how a recording ends
+		}
+	}
+}
+
+func (b *Browser) setRecording(r *recording) []*wire.Reply {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.recording = r
+	script := "globalThis.kasmstar?.setRecording(null)"
+	if r != nil {
+		script = r.script
+	}
+	var replies []*wire.Reply
+	for _, session := range b.sessions {
+		replies = append(replies, runInEveryDocument(session.Session, script))
+	}
+	return replies
+}
+
+func runInEveryDocument(session *wire.Session, script string) *wire.Reply {
+	return wire.Send(session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+		Source: script, WorldName: inject.World, RunImmediately: new(true),
+	})
+}
+
+// handleRecording runs under the lock, before the event has changed t.loading.
+func (t *Tab) handleRecording(from *tabSession, event wire.Event) {
+	r := t.browser.recording
+	if r == nil {
+		return
+	}
+	see := func(gesture ui.Gesture, frame cdp.FrameID) {
+		r.seen = append(r.seen, sighting{gesture, t, frame})
+		t.browser.changed.Fire()
+	}
+	wire.On(event, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
+		var gesture ui.Gesture
+		if e.Name != inject.Binding || json.Unmarshal([]byte(e.Payload), &gesture) != nil {
+			return
+		}
+		frame := from.frame
+		for id, w := range t.worlds {
+			if w.session == from && w.number == e.ExecutionContextID {
+				frame = id
+			}
+		}
+		see(gesture, frame)
+	})
+	wire.On(event, page.JavascriptDialogClosed, func(e page.EventJavascriptDialogClosed) {
+		see(ui.Gesture{Kind: ui.Answered, Accepted: e.Result, Text: e.UserInput}, t.session.frame)
+	})
+	wire.On(event, page.FrameNavigated, func(e page.EventFrameNavigated) {
+		// A navigation that the page did not ask for came from the address bar or the browser's buttons.
+		if l := t.loading; e.Frame.ID == t.session.frame && !l.askedFor && (t.opener == nil || l.moves > 0) && !strings.HasPrefix(e.Frame.URL, "chrome") {
+			see(ui.Gesture{Kind: ui.Navigated, Text: e.Frame.URL + e.Frame.URLFragment}, t.session.frame)
+		}
+	})
+}
+
+// teller puts gestures in the page's terms and reports them.
+type teller struct {
+	report func(ui.Gesture)
+	tab    *Tab
+	trees  map[cdp.FrameID][]ui.Node // the last that each frame sent
+}
+
+func (l *teller) tell(ctx context.Context, seen sighting) {
+	if seen.Kind == ui.Pointed {
+		seen.frame, seen.Target = seen.tab.pointedAt(ctx)
+	}
+	if tree := seen.Target.Tree; len(tree) > 0 {
+		path := seen.tab.pathTo(ctx, seen.frame)
+		for i := range tree {
+			tree[i].Frames = path
+		}
+		if l.trees == nil {
+			l.trees = map[cdp.FrameID][]ui.Node{}
+		}
+		l.trees[seen.frame] = tree
+	}
+	for _, aim := range []*ui.Aim{&seen.Target, &seen.To} {
+		if aim.Ref != "" {
+			aim.Tree = l.trees[seen.frame]
+		}
+	}
+	if seen.tab != l.tab {
+		l.tab = seen.tab
+		l.report(ui.Gesture{Kind: ui.Switched, Text: l.titleAt(ctx, seen)})
+	}
+	l.report(seen.Gesture)
+}
+
+// titleAt returns the title that a tab had at a gesture, which may have changed or closed it.
+func (l *teller) titleAt(ctx context.Context, seen sighting) string {
+	if tree := seen.Target.Tree; len(tree) > 0 && seen.frame == seen.tab.session.frame {
+		return tree[0].Name
+	}
+	if windows, err := seen.tab.Windows(ctx); err == nil {
+		return windows[0].Title
+	}
+	return ""
+}
+
+// eachDocument visits the page's documents until visit returns true. It skips those that are coming or going.
+func (t *Tab) eachDocument(ctx context.Context, visit func(d *document, path []string) bool) {
+	var walk func(d *document, path []string) bool
+	walk = func(d *document, path []string) bool {
+		if visit(d, path) {
+			return true
+		}
+		owners, _ := ask[[]struct {
+			Ref      string `json:"ref"`
+			Selector string `json:"selector"`
+		}](ctx, d, "frameOwners")
+		for _, owner := range owners {
+			if frame, err := d.enter(ctx, owner.Ref); err == nil && walk(frame, append(slices.Clone(path), owner.Selector)) {
+				return true
+			}
+		}
+		return false
+	}
+	if top, err := t.top(ctx); err == nil {
+		walk(top, nil)
+	}
+}
+
+// pathTo returns the selectors of the frames that lead to one.
+func (t *Tab) pathTo(ctx context.Context, frame cdp.FrameID) (found []string) {
+	if frame != t.session.frame {
+		t.eachDocument(ctx, func(d *document, path []string) bool {
+			if d.world.frame == frame {
+				found = path
+			}
+			return found != nil
+		})
+	}
+	return found
+}
+
+// pointedAt asks each document, since the hot key goes to the one with the focus and the pointer may be in another.
+func (t *Tab) pointedAt(ctx context.Context) (frame cdp.FrameID, aim ui.Aim) {
+	t.eachDocument(ctx, func(d *document, _ []string) bool {
+		frame = d.world.frame
+		aim, _ = ask[ui.Aim](ctx, d, "pointedAt")
+		return aim.Ref != ""
+	})
+	return frame, aim
+}

@@ -1,0 +1,211 @@
+package cdp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/host/proc"
+	"kasmstar/backends/ui"
+)
+
+// Options says how to start a browser.
+type Options struct {
+	// Program is the browser to run. Empty, the usual names are looked for on PATH.
+	Program string
+	// Env is the browser's whole environment, which for a headed one names the desktop.
+	Env       []string
+	Headed    bool
+	NoSandbox bool
+	// Width and Height are the viewport of a headless browser, or the window of a headed one.
+	Width, Height int
+}
+
+// The size of a page when Options gives none.
+const (
+	DefaultWidth  = 1280
+	DefaultHeight = 720
+)
+
+var programNames = []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"}
+
+// quietFlags keep a browser off the network and out of the scenario's way.
+var quietFlags = []string{
+	"--no-first-run", "--no-default-browser-check", "--disable-background-networking", "--disable-component-update",
+	"--disable-sync", "--disable-default-apps", "--disable-breakpad", "--disable-client-side-phishing-detection",
+	"--disable-component-extensions-with-background-pages", "--disable-domain-reliability", "--no-pings",
+	"--disable-field-trial-config", "--disable-search-engine-choice-screen", "--no-service-autorun",
+	"--metrics-recording-only", "--password-store=basic", "--disable-hang-monitor", "--disable-prompt-on-repost",
+	"--disable-popup-blocking", "--disable-dev-shm-usage", "--disable-back-forward-cache",
+	// A page keeps its pace when it is not in front, and takes input before its first paint.
+	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
+	"--disable-renderer-backgrounding", "--disable-ipc-flooding-protection", "--allow-pre-commit-input",
+	// Pictures are the same from run to run.
+	"--force-color-profile=srgb", "--force-device-scale-factor=1", "--disable-smooth-scrolling",
+	// One process fewer to start.
+	"--enable-features=NetworkServiceInProcess2",
+	"--disable-features=" + strings.Join([]string{
+		"Translate", "MediaRouter", "DialMediaRouteProvider", "GlobalMediaControls", "OptimizationHints", "LensOverlay",
+		"AutofillServerCommunication", "NetworkTimeServiceQuerying", "HttpsUpgrades", "PaintHolding",
+		"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "SpareRendererForSitePerProcess",
+	}, ","),
+}
+
+var headlessFlags = []string{
+	"--headless", "--hide-scrollbars", "--mute-audio", "--disable-extensions",
+	// Without this a page is told that there is no mouse, and shows its touch layout.
+	"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+}
+
+// The password manager's bubbles would take the keyboard from a headed page, and the print preview would freeze it.
+const preferences = `{"credentials_enable_service":false,"profile":{"password_manager_leak_detection":false},` +
+	`"autofill":{"profile_enabled":false,"credit_card_enabled":false},"printing":{"enabled":false}}`
+
+// Start starts a browser with a fresh profile, and speaks to it over a pipe.
+func Start(ctx context.Context, options Options) (*Browser, error) {
+	program, err := findProgram(options.Program)
+	if err != nil {
+		return nil, err
+	}
+	if options.Width == 0 {
+		options.Width, options.Height = DefaultWidth, DefaultHeight
+	}
+	b, err := newBrowser()
+	if err != nil {
+		return nil, err
+	}
+	b.options = options
+	transport, err := b.spawn(program)
+	if err == nil {
+		err = b.connect(ctx, transport)
+	}
+	if err != nil {
+		err = b.startFailure(program, err)
+		b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+func findProgram(given string) (string, error) {
+	if given != "" {
+		return proc.Find(given, "chromium", "runner.browser")
+	}
+	for _, name := range programNames {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", fault.MissingProgram("Chromium or Chrome", "chromium", "runner.browser")
+}
+
+// NeedsNoSandbox reports whether a browser must be started with --no-sandbox:
+// when the setting says so, and as root, where it refuses to run otherwise.
+func NeedsNoSandbox(setting bool) bool { return setting || os.Geteuid() == 0 }
+
+func (o Options) flags(profile string) []string {
+	flags := slices.Concat(quietFlags, []string{
+		"--remote-debugging-pipe", "--no-startup-window", "--user-data-dir=" + profile,
+		fmt.Sprintf("--window-size=%d,%d", o.Width, o.Height),
+	})
+	if NeedsNoSandbox(o.NoSandbox) {
+		flags = append(flags, "--no-sandbox")
+	}
+	if !o.Headed {
+		return append(flags, headlessFlags...)
+	}
+	// --test-type leaves out the bars that warn of flags, which would move the page as they slide in.
+	// Chromium keeps GTK 3's dialogs off the accessibility bus. It falls back to that only where GTK 4 is missing.
+	return append(flags, "--ozone-platform=x11", "--window-position=0,0", "--test-type", "--gtk-version=4")
+}
+
+func (b *Browser) spawn(program string) (chromedp.Transport, error) {
+	profile := filepath.Join(b.folder, "profile")
+	if err := os.MkdirAll(filepath.Join(profile, "Default"), 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(filepath.Join(profile, "Default", "Preferences"), []byte(preferences), 0o600); err != nil {
+		return nil, err
+	}
+	commands, toBrowser, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer commands.Close()
+	fromBrowser, answers, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, toBrowser.Close())
+	}
+	defer answers.Close()
+	transport := chromedp.NewPipeConn(fromBrowser, toBrowser)
+
+	env := b.options.Env
+	if env == nil {
+		env = os.Environ()
+	}
+	// Crash reports go under the configuration folder, whatever the profile is.
+	env = proc.With(env, "CHROME_CONFIG_HOME="+b.folder)
+	if !b.options.Headed {
+		env = proc.Without(env, "DISPLAY", "WAYLAND_DISPLAY")
+	}
+	b.process, err = proc.Start(proc.Spec{
+		Argv: append([]string{program}, b.options.flags(profile)...), Env: env,
+		Files: []*os.File{commands, answers}, Keep: 16 << 10, Tied: true,
+	})
+	if err != nil {
+		return nil, errors.Join(err, transport.Close())
+	}
+	b.profile = profile
+	return transport, nil
+}
+
+// lastWordsWait is how long a browser that has hung up is given to finish dying.
+const lastWordsWait = time.Second
+
+func (b *Browser) startFailure(program string, cause error) error {
+	if b.process == nil {
+		return fault.New(fault.Environment, "%s did not start: %w", program, cause)
+	}
+	ending := "did not answer in time"
+	select {
+	case <-b.process.Done():
+		ending = b.process.Status().String()
+	case <-time.After(lastWordsWait):
+	}
+	output := b.process.Output()
+	advice := "check that runner.browser names Chromium or Chrome"
+	if !NeedsNoSandbox(b.options.NoSandbox) {
+		advice = "in a container it may need runner.no_sandbox (KASM_RUNTIME_RUNNER_NO_SANDBOX=true)"
+	}
+	failure := fault.New(fault.Environment, "the browser %s %s while starting; %s", program, ending, advice)
+	failure.Seen = telling(output)
+	return failure
+}
+
+// telling picks the line of a browser's output that says why it gave up.
+func telling(output string) string {
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	if at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "FATAL") }); at >= 0 {
+		return ui.Normalize(lines[at])
+	}
+	return ui.Normalize(strings.Join(lines[max(0, len(lines)-3):], " "))
+}
+
+// removeSocketFolder removes what a killed browser leaves in the temporary folder.
+func removeSocketFolder(profile string) {
+	if socket, err := os.Readlink(filepath.Join(profile, "SingletonSocket")); err == nil {
+		folder := filepath.Dir(socket)
+		for _, path := range []string{socket, filepath.Join(folder, "SingletonCookie"), folder} {
+			os.Remove(path)
+		}
+	}
+}

@@ -1,0 +1,221 @@
+package cdp
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/inspector"
+	cdplog "github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp/wire"
+	"kasmstar/backends/web/inject"
+)
+
+// TabInfo describes a tab, whether or not it is being driven.
+type TabInfo struct {
+	ID    string
+	Title string
+	URL   string
+}
+
+// Open opens a blank tab. Each player has cookies and storage of its own, and
+// the player "" has the browser's.
+func (b *Browser) Open(ctx context.Context, player string) (*Tab, error) {
+	browserContext, err := b.contextOf(ctx, player)
+	if err != nil {
+		return nil, b.explain(err)
+	}
+	created, err := wire.Call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: blankPage, BrowserContextID: browserContext})
+	if err != nil {
+		return nil, b.explain(err)
+	}
+	return b.drive(ctx, created.TargetID, true)
+}
+
+func (b *Browser) contextOf(ctx context.Context, player string) (cdp.BrowserContextID, error) {
+	b.mu.Lock()
+	id, known := b.contexts[player]
+	b.mu.Unlock()
+	if known {
+		return id, nil
+	}
+	created, err := wire.Call(ctx, b.root, target.CreateBrowserContext, target.CreateBrowserContextParams{DisposeOnDetach: new(true)})
+	if err != nil {
+		return "", err
+	}
+	b.allowDownloads(created.BrowserContextID)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.contexts[player] = created.BrowserContextID
+	return created.BrowserContextID, nil
+}
+
+// playerOf needs the lock.
+func (b *Browser) playerOf(browserContext cdp.BrowserContextID) string {
+	for player, id := range b.contexts {
+		if id == browserContext {
+			return player
+		}
+	}
+	return ""
+}
+
+// Tabs lists a player's tabs. Those being driven come last, oldest first.
+func (b *Browser) Tabs(ctx context.Context, player string) ([]TabInfo, error) {
+	targets, err := wire.Call(ctx, b.root, target.GetTargets, target.GetTargetsParams{})
+	if err != nil {
+		return nil, b.explain(err)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var tabs []TabInfo
+	for _, info := range targets.TargetInfos {
+		if !isTab(info) || b.playerOf(info.BrowserContextID) != player {
+			continue
+		}
+		if tab := b.tab(info.TargetID); tab == nil || !tab.over {
+			tabs = append(tabs, TabInfo{ID: string(info.TargetID), Title: info.Title, URL: info.URL})
+		}
+	}
+	age := func(info TabInfo) int { return slices.Index(b.tabs, b.tab(target.ID(info.ID))) }
+	slices.SortStableFunc(tabs, func(x, y TabInfo) int { return age(x) - age(y) })
+	return tabs, nil
+}
+
+func isTab(info *target.Info) bool {
+	return info.Type == "page" && info.Subtype == "" && !strings.HasPrefix(info.URL, "devtools://")
+}
+
+// tab needs the lock.
+func (b *Browser) tab(id target.ID) *Tab {
+	if at := slices.IndexFunc(b.tabs, func(tab *Tab) bool { return tab.id == id }); at >= 0 {
+		return b.tabs[at]
+	}
+	return nil
+}
+
+// Drive returns a tab that Tabs listed. One that was not opened from here is left open at the end.
+func (b *Browser) Drive(ctx context.Context, info TabInfo) (*Tab, error) {
+	return b.drive(ctx, target.ID(info.ID), false)
+}
+
+func (b *Browser) drive(ctx context.Context, id target.ID, opened bool) (*Tab, error) {
+	b.mu.Lock()
+	tab := b.tab(id)
+	if tab == nil {
+		b.wanted = id
+	}
+	b.mu.Unlock()
+	if tab == nil {
+		if _, err := wire.Call(ctx, b.root, target.AttachToTarget, target.AttachToTargetParams{TargetID: id, Flatten: new(true)}); err != nil {
+			return nil, b.explain(err)
+		}
+	}
+	err := b.await(ctx, &b.changed, func() bool {
+		if tab = b.tab(id); tab != nil {
+			tab.ours = tab.ours || opened
+		}
+		return tab != nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return tab, tab.explain(ctx, tab.prepared.Wait(ctx, nil))
+}
+
+// attached takes on a new frame or tab, starts a worker, or lets go of a tab that is somebody else's.
+func (b *Browser) attached(parent *tabSession, event target.EventAttachedToTarget) {
+	info := event.TargetInfo
+	session := &tabSession{Session: b.conn.Session(event.SessionID), frame: cdp.FrameID(info.TargetID)}
+	opener := b.tab(info.OpenerID)
+	switch {
+	case parent != nil && info.Type == "iframe":
+		session.tab = parent.tab
+		b.prepare(session)
+	case parent != nil:
+		wire.Send(session.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	case isPagesWorker(info):
+		b.prepareWorker(session.Session, info)
+	case isTab(info) && b.tab(info.TargetID) == nil &&
+		(b.process != nil || opener != nil || info.TargetID == b.wanted):
+		tab := newTab(b, session, info)
+		tab.ours = b.process != nil || opener != nil && event.WaitingForDebugger
+		tab.opener = opener
+		b.tabs = append(b.tabs, tab)
+		tab.prepared = b.prepare(session)
+		b.changed.Fire()
+	default:
+		wire.Send(session.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+		wire.Send(b.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: event.SessionID})
+	}
+}
+
+// prepare sets a session up and lets it run. It returns the last reply to wait for.
+func (b *Browser) prepare(session *tabSession) *wire.Reply {
+	b.sessions[session.ID] = session
+	s := session.Session
+	wire.Send(s, page.Enable, page.EnableParams{})
+	wire.Send(s, inspector.Enable, cdp.Empty{})
+	wire.Send(s, runtime.Enable, cdp.Empty{})
+	wire.Send(s, cdplog.Enable, cdp.Empty{})
+	wire.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: inject.Binding, ExecutionContextName: inject.World})
+	wire.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: inject.Script(), WorldName: inject.World})
+	// A worker or a worklet waits for us even if the filter leaves it out, and then nothing could start it.
+	wire.Send(s, target.SetAutoAttach, autoAttach(target.Filter{{Type: "service_worker", Exclude: true}, {}}))
+	if session == session.tab.session {
+		// A tab behind another gets no animation frames, and has no focused element.
+		wire.Send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		if o := b.options; b.process != nil && !o.Headed {
+			w, h := int64(o.Width), int64(o.Height)
+			wire.Send(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
+				Width: w, Height: h, ScreenWidth: w, ScreenHeight: h, DeviceScaleFactor: 1,
+			})
+		}
+	}
+	if b.recording != nil {
+		runInEveryDocument(s, b.recording.script)
+	}
+	if len(b.rules.Routes) > 0 {
+		interceptRequests(s, true)
+	}
+	return wire.Send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+}
+
+func (b *Browser) detached(id target.SessionID) {
+	if w, known := b.workers[id]; known {
+		delete(b.workers, id)
+		w.End()
+	}
+	session := b.sessions[id]
+	if session == nil {
+		return
+	}
+	delete(b.sessions, id)
+	tab := session.tab
+	if session == tab.session {
+		tab.end(ui.Exit{Harmless: tab.closing || tab.opener != nil})
+	}
+	session.End()
+	tab.forgetWorlds(func(w world) bool { return w.session == session })
+	tab.changed.Fire()
+}
+
+// explain gives a fault's kind to the error of a command sent to the browser itself.
+func (b *Browser) explain(err error) error {
+	if errors.Is(err, wire.ErrGone) {
+		return errBrowserGone
+	}
+	if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
+		return fault.New(fault.Environment, "the browser refused %w", refusal)
+	}
+	return err
+}

@@ -1,0 +1,235 @@
+// Package headed joins a tab to the desktop that it shows on. While its
+// browser has a native dialog open, such as a file chooser, that dialog is read
+// through AT-SPI and gets input through X. When it closes, the tab takes over again.
+package headed
+
+import (
+	"context"
+	"image"
+	"image/color"
+	"image/draw"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"kasmstar/backends/desktop/x11"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp"
+)
+
+// Desktop is where a browser shows its windows.
+type Desktop struct {
+	X *x11.Conn
+	// Owns reports whether a process is part of the browser.
+	Owns func(pid int) bool
+	// Native returns the browser as a native app. It is first called when a dialog opens.
+	Native func(ctx context.Context, pid int) (ui.App, error)
+}
+
+// Page is a tab, or the native dialog in front of it.
+type Page struct {
+	*cdp.Tab
+	desktop Desktop
+	// native is the process of the latest dialog.
+	native  ui.App
+	changed ui.Signal
+}
+
+var _ ui.Page = (*Page)(nil)
+
+// New returns the page of a tab that shows on a desktop.
+func New(tab *cdp.Tab, desktop Desktop) *Page {
+	p := &Page{Tab: tab, desktop: desktop}
+	go p.relay(tab.Changed(), tab.Changed)
+	go p.relay(desktop.X.WindowsChanged(), desktop.X.WindowsChanged)
+	return p
+}
+
+// relay listens again before it fires, so that no change falls between.
+func (p *Page) relay(next <-chan struct{}, source func() <-chan struct{}) {
+	for {
+		select {
+		case <-next:
+			next = source()
+			p.changed.Fire()
+		case <-p.Ended():
+			return
+		}
+	}
+}
+
+// Changed implements ui.Viewer.
+func (p *Page) Changed() <-chan struct{} { return p.changed.Next() }
+
+// Repainted implements ui.Viewer.
+func (p *Page) Repainted() <-chan struct{} { return p.desktop.X.Repainted() }
+
+// dialogs lists the browser's native dialogs and their pop-ups, topmost first.
+func (p *Page) dialogs(ctx context.Context) ([]x11.Window, error) {
+	windows, err := p.desktop.X.Windows(ctx)
+	isDialog := func(w x11.Window) bool { return !w.Popup && (w.Modal || w.Type == "dialog") }
+	var own []x11.Window
+	for _, w := range windows {
+		if w.Mapped && (w.Popup || isDialog(w)) && (p.desktop.Owns(w.PID) || p.servesBrowser(w.PID, windows)) {
+			own = append(own, w)
+		}
+	}
+	if !slices.ContainsFunc(own, isDialog) {
+		return nil, err
+	}
+	return own, err
+}
+
+// servesBrowser reports whether a process shows a dialog on the browser's behalf, as a desktop portal does.
+func (p *Page) servesBrowser(pid int, windows []x11.Window) bool {
+	return slices.ContainsFunc(windows, func(dialog x11.Window) bool {
+		return dialog.PID == pid && dialog.TransientFor != 0 && slices.ContainsFunc(windows, func(parent x11.Window) bool {
+			return parent.ID == dialog.TransientFor && p.desktop.Owns(parent.PID)
+		})
+	})
+}
+
+// dialog returns the topmost native dialog, or nil, and has p.native ready if there is one.
+func (p *Page) dialog(ctx context.Context) (*x11.Window, error) {
+	windows, err := p.dialogs(ctx)
+	at := slices.IndexFunc(windows, func(w x11.Window) bool { return !w.Popup })
+	if at < 0 {
+		return nil, err
+	}
+	if p.native == nil || p.native.PID() != windows[at].PID {
+		p.releaseNative(ctx)
+		native, err := p.desktop.Native(ctx, windows[at].PID)
+		if err != nil {
+			return nil, err
+		}
+		p.native = native
+		go p.relay(native.Changed(), native.Changed)
+	}
+	return &windows[at], nil
+}
+
+// front returns what a person would be dealing with.
+func (p *Page) front(ctx context.Context) (ui.Surface, error) {
+	dialog, err := p.dialog(ctx)
+	if dialog == nil {
+		return p.Tab, err
+	}
+	return p.native, nil
+}
+
+// Dialog returns the native app whose dialog is in front of the page, or nil.
+func (p *Page) Dialog(ctx context.Context) ui.App {
+	if dialog, _ := p.dialog(ctx); dialog == nil {
+		return nil
+	}
+	return p.native
+}
+
+// Mechanisms implements ui.Surface.
+func (p *Page) Mechanisms() ui.Mechanisms {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	front, _ := p.front(ctx) // the call that follows reports the error
+	return front.Mechanisms()
+}
+
+// Find implements ui.Viewer. What a dialog lacks is looked for in the page behind it.
+func (p *Page) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
+	dialog, err := p.dialog(ctx)
+	if err != nil {
+		return ui.Found{}, err
+	}
+	pageOnly := func(kind ui.LinkKind) bool { return kind == ui.ByCSS || kind == ui.ByXPath || kind == ui.ByFrame }
+	if dialog == nil || target.Uses(pageOnly) {
+		return p.Tab.Find(ctx, target, limit)
+	}
+	inDialog, err := p.native.Find(ctx, within(*dialog, target), limit)
+	if inDialog.Count > 0 || ctx.Err() != nil {
+		return inDialog, err
+	}
+	unreadable := err
+	found, err := p.Tab.Find(ctx, target, limit)
+	if err == nil && found.Count == 0 && unreadable != nil {
+		// The dialog may be on its way out, so this is not yet the scenario's mistake.
+		return found, ui.Obstructed("the dialog %q is up, and %v", dialog.Title, unreadable)
+	}
+	found.NoScope = found.NoScope && inDialog.NoScope
+	return found, err
+}
+
+// within keeps a search out of the browser's toolbar and of its copy of the page.
+func within(dialog x11.Window, target ui.Locator) ui.Locator {
+	first := target.Links[0]
+	role, _ := ui.CanonicalRole(first.Role)
+	if first.Kind == ui.ByWindow || first.Kind == ui.Choice || role == "window" || strings.HasSuffix(role, "dialog") {
+		return target
+	}
+	title := ui.Pattern{Regexp: regexp.MustCompile("^" + regexp.QuoteMeta(strings.ToValidUTF8(ui.Normalize(dialog.Title), "")) + "$")}
+	target.Links = slices.Concat([]ui.Link{{Kind: ui.ByWindow, Pattern: &title}}, target.Links)
+	return target
+}
+
+// Tree implements ui.Viewer.
+func (p *Page) Tree(ctx context.Context) ([]ui.Node, error) {
+	dialog, err := p.dialog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	page, err := p.Tab.Tree(ctx)
+	if dialog == nil || err != nil {
+		return page, err
+	}
+	nodes, err := p.native.Tree(ctx)
+	return slices.Concat(slices.DeleteFunc(nodes, func(node ui.Node) bool { return node.WindowID != dialog.ID }), page), err
+}
+
+// Windows implements ui.Viewer.
+func (p *Page) Windows(ctx context.Context) ([]ui.Window, error) {
+	dialog, err := p.dialog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	windows, err := p.Tab.Windows(ctx)
+	if dialog != nil {
+		windows = slices.Insert(windows, 0, dialog.Window)
+	}
+	return windows, err
+}
+
+var backdrop = image.NewUniform(color.Gray{Y: 0x80})
+
+// Capture implements ui.Viewer. With a dialog up it shows the screen, but only
+// the dialog on it: a secret in the page could not be found there to be painted over.
+func (p *Page) Capture(ctx context.Context) (*image.RGBA, error) {
+	windows, err := p.dialogs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(windows) == 0 {
+		return p.Tab.Capture(ctx)
+	}
+	screen, err := p.desktop.X.Capture(ctx)
+	if err != nil {
+		return nil, err
+	}
+	picture := image.NewRGBA(screen.Rect)
+	draw.Draw(picture, picture.Rect, backdrop, image.Point{}, draw.Src)
+	for _, w := range windows {
+		box := w.Visible().Bounds()
+		draw.Draw(picture, box, screen, box.Min, draw.Src)
+	}
+	return picture, nil
+}
+
+// Release implements ui.App.
+func (p *Page) Release(ctx context.Context) error {
+	p.releaseNative(ctx)
+	return p.Tab.Release(ctx)
+}
+
+func (p *Page) releaseNative(ctx context.Context) {
+	if p.native != nil {
+		_ = p.native.Release(ctx) // it only stops watching
+	}
+}

@@ -1,0 +1,99 @@
+package inspect
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/basicfont"
+	"golang.org/x/image/math/fixed"
+
+	"kasmstar/backends/ui"
+	"kasmstar/engine/locators"
+)
+
+// Text returns the elements as an indented tree of locators.
+func (l Listing) Text(numbered bool) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# %s\n", l.App)
+	untried := 0
+	for _, item := range l.Elements {
+		if numbered {
+			fmt.Fprintf(&out, "%*d  ", len(strconv.Itoa(len(l.Elements))), item.Number)
+		}
+		out.WriteString(strings.Repeat("  ", item.Depth))
+		if item.Locator == "" {
+			fmt.Fprintf(&out, "# %s, which no locator found\n", item.Element)
+			continue
+		}
+		if !item.Verified {
+			untried++
+		}
+		out.WriteString(item.Locator)
+		if remarks := item.remarks(); remarks != "" {
+			out.WriteString("  # " + remarks)
+		}
+		out.WriteByte('\n')
+	}
+	if len(l.Elements) == 0 {
+		out.WriteString("# no elements\n")
+	}
+	if untried > 0 {
+		fmt.Fprintf(&out, "# %d of these were not tried on the app within %s; a filter gets to them sooner\n", untried, VerifyTime)
+	}
+	return out.String()
+}
+
+// remarks says what the locator does not.
+func (item Item) remarks() string {
+	if strings.Contains(item.Locator, strconv.Quote(item.Text)) {
+		item.Text = ""
+	}
+	remarks := locators.Remarks(item.Element, strings.Clone) // its texts are clear already
+	if item.Role == "generic" || item.locator.Subject().Kind == ui.ByRole {
+		return remarks
+	}
+	return strings.TrimSuffix(item.String()+", "+remarks, ", ")
+}
+
+// inks are dark enough for white digits, and tell neighbours apart.
+var inks = []color.RGBA{{200, 30, 30, 255}, {20, 90, 200, 255}, {10, 120, 60, 255}, {150, 40, 170, 255}, {170, 85, 0, 255}}
+
+// Numbered returns the picture with a box and a number on each visible element.
+func (l Listing) Numbered() *image.RGBA {
+	picture := image.NewRGBA(l.Picture.Bounds())
+	draw.Draw(picture, picture.Bounds(), l.Picture, picture.Bounds().Min, draw.Src)
+	paint := func(item Item, area image.Rectangle) {
+		draw.Draw(picture, area, image.NewUniform(inks[item.Number%len(inks)]), image.Point{}, draw.Src)
+	}
+	var visible []Item
+	for _, item := range l.Elements {
+		if box := item.Rect.Bounds(); !item.Hidden && box.Overlaps(picture.Bounds()) {
+			visible = append(visible, item)
+			paint(item, image.Rect(box.Min.X, box.Min.Y, box.Max.X, box.Min.Y+1))
+			paint(item, image.Rect(box.Min.X, box.Max.Y-1, box.Max.X, box.Max.Y))
+			paint(item, image.Rect(box.Min.X, box.Min.Y, box.Min.X+1, box.Max.Y))
+			paint(item, image.Rect(box.Max.X-1, box.Min.Y, box.Max.X, box.Max.Y))
+		}
+	}
+	face := basicfont.Face7x13
+	var tags []image.Rectangle
+	for _, item := range visible {
+		digits := strconv.Itoa(item.Number)
+		corner := item.Rect.Bounds().Intersect(picture.Bounds()).Min
+		tag := image.Rect(0, 0, face.Advance*len(digits)+3, face.Height).Add(corner)
+		// Nested elements share a corner, so their tags stand in a row.
+		for i := slices.IndexFunc(tags, tag.Overlaps); i >= 0; i = slices.IndexFunc(tags, tag.Overlaps) {
+			tag = tag.Add(image.Pt(tags[i].Max.X+1-tag.Min.X, 0))
+		}
+		tags = append(tags, tag)
+		paint(item, tag)
+		(&font.Drawer{Dst: picture, Src: image.White, Face: face, Dot: fixed.P(tag.Min.X+2, tag.Min.Y+face.Ascent)}).DrawString(digits)
+	}
+	return picture
+}

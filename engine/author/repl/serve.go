@@ -1,0 +1,177 @@
+package repl
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/author/assist"
+	"kasmstar/engine/script"
+	"kasmstar/report"
+)
+
+// longestValue is how much of a value is shown.
+const longestValue = 20_000
+
+type server struct {
+	session *engine.Session
+	prompt  *script.Prompt
+	out     *json.Encoder
+	// kept holds the entries that worked, for the scenario that :save writes.
+	kept  []string
+	saved map[string]bool
+	// acted is set once the running entry has sent input.
+	acted bool
+}
+
+// Serve evaluates a Terminal's entries until it hangs up or ctx ends. They start
+// with the top-level names of the scenario that the session has run, if any.
+func Serve(ctx context.Context, session *engine.Session, conn io.ReadWriter, greeting string) {
+	thread := session.Thread()
+	s := &server{session: session, out: json.NewEncoder(conn), saved: map[string]bool{}}
+	s.prompt = session.Options().Loader.Prompt(thread, session.Predeclared(), script.TopLevel(thread))
+	defer session.Observe(s.showRow)()
+	defer session.Resume()
+
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	interrupt := func() { session.Abandon(fault.New(fault.Interrupted, "interrupted")) }
+	requests := make(chan request)
+	go func() {
+		defer hangUp()
+		receive(conn, func(r request) bool {
+			if r.Interrupt {
+				interrupt()
+				return true
+			}
+			select {
+			case requests <- r:
+				return true
+			case <-ctx.Done():
+				return false
+			}
+		})
+	}()
+
+	s.send(reply{Text: greeting, Ready: true})
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case r := <-requests:
+			session.Resume() // after a crash or an interrupt
+			done := context.AfterFunc(ctx, interrupt)
+			answer := s.answer(r)
+			done()
+			answer.Ready = true
+			s.send(answer)
+		}
+	}
+}
+
+func (s *server) send(r reply) {
+	r.Text = s.clean(r.Text)
+	_ = s.out.Encode(r) // the reader learns of a terminal that has gone
+}
+
+func (s *server) clean(text string) string { return s.session.Options().Redactor.Text(text) }
+
+func (s *server) answer(r request) reply {
+	if r.Complete != nil {
+		return s.complete(*r.Complete)
+	}
+	mark := s.session.Mark()
+	// What is tried here never counts for or against the session's verdict.
+	defer s.session.Recover(mark)
+	run := s.evaluate
+	if strings.HasPrefix(r.Entry, ":") {
+		run = s.command
+	}
+	text, err := run(r.Entry)
+	if err != nil {
+		return reply{Text: Explain(s.session, err), Failed: true}
+	}
+	return reply{Text: text, Failed: s.session.FailedSince(mark)}
+}
+
+func (s *server) evaluate(text string) (string, error) {
+	entry, err := s.prompt.Read(text)
+	if err != nil {
+		return "", err
+	}
+	s.acted = false
+	mark := s.session.Mark()
+	value, err := entry.Run()
+	switch worked := err == nil && !s.session.FailedSince(mark); {
+	case worked && (s.acted || !entry.OnlyLooks()):
+		s.kept = append(s.kept, text)
+	case !worked && s.acted:
+		s.kept = append(s.kept, "# This failed after it had acted, so what follows may depend on it:\n# "+strings.ReplaceAll(text, "\n", "\n# "))
+	}
+	if err != nil || value == starlark.None {
+		return "", err
+	}
+	return report.Shorten(s.clean(value.String()), longestValue), nil
+}
+
+// showRow shows what a row has to say that its value does not.
+func (s *server) showRow(c *engine.Call, _ engine.Invocation, _ starlark.Value, err error) {
+	s.acted = s.acted || c.Sent
+	switch {
+	case err != nil || s.session.Polling():
+	case c.Row.Failure != nil:
+		s.send(reply{Text: explain(s.session, c.Row.Failure)})
+	case c.Builtin.Name == "print":
+		s.send(reply{Text: c.Row.Result})
+	}
+}
+
+// Explain returns a failure as a run would print it, without the evidence.
+func Explain(session *engine.Session, err error) string {
+	if problems, ok := err.(script.Problems); ok { //nolint:errorlint // a wrapped one has been given a place
+		return problems.Error()
+	}
+	return explain(session, engine.FailureOf(session.Classify(err)))
+}
+
+func explain(session *engine.Session, whole *report.Failure) string {
+	failure := report.Clear(*whole, session.Options().Redactor)
+	failure.Evidence = nil
+	if strings.HasPrefix(failure.Source, "<") && failure.Stack == nil {
+		failure.Source, failure.Code = "", "" // the line has only just been typed
+	}
+	return failure.Explain("")
+}
+
+func (s *server) complete(typed string) reply {
+	if strings.HasPrefix(typed, ":") {
+		var words []string
+		for _, c := range commands {
+			if strings.HasPrefix(c.name, typed) {
+				words = append(words, c.name)
+			}
+		}
+		return reply{Words: words, Typed: len(typed)}
+	}
+	// The entries that worked tell the types of their variables.
+	text := strings.Join(append(slices.Clip(s.kept), typed), "\n")
+	start, candidates := assist.Document{Path: "<entry>", Text: text, NewLoader: s.session.Options().Loader.Fresh}.Complete(len(text))
+	var words []string
+	for _, candidate := range candidates {
+		words = append(words, candidate.Text)
+	}
+	if word := text[start:]; word != "" && !strings.HasSuffix(text[:start], ".") && !strings.HasSuffix(text[:start], `"`) {
+		for _, name := range s.prompt.Variables().Keys() {
+			if strings.HasPrefix(name, word) && !slices.Contains(words, name) {
+				words = append(words, name)
+			}
+		}
+	}
+	return reply{Words: words, Typed: len(text) - start}
+}

@@ -1,0 +1,134 @@
+package live
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"kasmstar/engine"
+	"kasmstar/report"
+	"kasmstar/report/folder"
+	liveview "kasmstar/report/web/live"
+)
+
+// The limits of what people may send to one scenario. Each message writes the inbox into the trace anew.
+const (
+	mostMessages   = 200
+	mostTextBytes  = 256 << 10
+	mostUploadSize = 100 << 20
+)
+
+var errFull = fmt.Errorf("the inbox is full: it holds %d messages, %d KiB of text and %d MiB of files", mostMessages, mostTextBytes>>10, mostUploadSize>>20)
+
+// inbox keeps the record of what passes between a run and people.
+type inbox struct {
+	report.Inbox
+	session *engine.Session
+	// dir is its folder within the output folder.
+	dir                         string
+	received, text, uploadBytes int
+}
+
+// journalEntry is a line of messages.jsonl.
+type journalEntry struct {
+	At   time.Time   `json:"at"`
+	Kind report.Word `json:"kind"` // message, ask, escalate, stop or resume
+	report.Message
+}
+
+// receive keeps a person's message and its files. The row is the one that waits for it, or 0.
+func (b *inbox) receive(text string, uploads []liveview.Upload, row int) (report.Message, error) {
+	message := report.Message{From: "person", Text: text, Row: row}
+	size := 0
+	for _, upload := range uploads {
+		size += len(upload.Content)
+	}
+	if b.received == mostMessages || b.text+len(text) > mostTextBytes || b.uploadBytes+size > mostUploadSize {
+		return message, errFull
+	}
+	for _, upload := range uploads {
+		attachment, err := b.keep(upload)
+		if err != nil {
+			return message, err
+		}
+		b.Attachments, message.Attachments = append(b.Attachments, attachment), append(message.Attachments, attachment.File)
+	}
+	b.received, b.text, b.uploadBytes = b.received+1, b.text+len(text), b.uploadBytes+size
+	b.addMessage("message", message)
+	return message, nil
+}
+
+func (b *inbox) keep(upload liveview.Upload) (report.Attachment, error) {
+	redactor := b.session.Options().Redactor
+	var content bytes.Buffer
+	if _, err := redactor.Copy(&content, bytes.NewReader(upload.Content)); err != nil {
+		return report.Attachment{}, err
+	}
+	// The number keeps two files of one name apart.
+	file := report.File(fmt.Sprintf("%s/attachments/%02d-%s", b.dir, len(b.Attachments)+1, folder.SafeName(redactor.Text(upload.Name))))
+	sum := sha256.Sum256(content.Bytes())
+	attachment := report.Attachment{Name: upload.Name, File: file, Bytes: int64(content.Len()), SHA256: report.Word(hex.EncodeToString(sum[:]))}
+	return attachment, b.session.WriteFile(file, content.Bytes())
+}
+
+func (b *inbox) addMessage(kind report.Word, message report.Message) {
+	message.AtMS = b.session.ElapsedMS()
+	b.Messages = append(b.Messages, message)
+	b.session.Record(message)
+	b.publish(journalEntry{time.Now().UTC(), kind, message})
+}
+
+func (b *inbox) addRequest(kind report.Word, question report.Message) {
+	b.Requests = append(b.Requests, report.Request{Kind: kind, Question: question.Text, AtMS: b.session.ElapsedMS()})
+	b.addMessage(kind, question)
+}
+
+// settleRequest completes the latest request.
+func (b *inbox) settleRequest(answer string, answered bool, waited time.Duration) {
+	request := &b.Requests[len(b.Requests)-1]
+	request.Answer, request.Answered, request.WaitedS = answer, answered, waited.Round(time.Millisecond).Seconds()
+	b.publish()
+}
+
+func (b *inbox) addAction(verb liveview.Verb) {
+	action := report.Action{Action: report.Word(verb), AtMS: b.session.ElapsedMS()}
+	b.Actions = append(b.Actions, action)
+	b.publish(journalEntry{time.Now().UTC(), action.Action, report.Message{From: "person", AtMS: action.AtMS}})
+}
+
+// publish records the inbox as it is now, and adds to the journal.
+func (b *inbox) publish(entries ...journalEntry) {
+	answered := 0
+	for _, request := range b.Requests {
+		if request.Answered {
+			answered++
+		}
+	}
+	b.Summary = fmt.Sprintf("messages from people: %d, attachments: %d, requests answered: %d of %d", b.received, len(b.Attachments), answered, len(b.Requests))
+	b.session.Record(b.Inbox)
+	if err := b.appendJournal(entries); err != nil {
+		b.session.Note("the inbox journal is not whole: " + err.Error()) // the trace has it all
+	}
+}
+
+func (b *inbox) appendJournal(entries []journalEntry) error {
+	dir := filepath.Join(b.session.Options().Out, b.dir)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(dir, "messages.jsonl"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		entry.Message = report.Clear(entry.Message, b.session.Options().Redactor)
+		err = errors.Join(err, json.NewEncoder(file).Encode(entry))
+	}
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,102 @@
+package run
+
+import (
+	"encoding/json"
+	"os"
+	"time"
+
+	"kasmstar/engine"
+	"kasmstar/engine/config"
+	"kasmstar/report"
+	"kasmstar/report/redact"
+)
+
+// Settings is what every worker of a run is told.
+type Settings struct {
+	Config config.Config
+	// Root is the folder where a path that starts with // starts.
+	Root         string
+	Params       map[string]string
+	UpdateImages bool
+	// Pause hands a scenario that has failed to Runtime.Pause and Options.Paused.
+	Pause bool
+	// Secrets names the variables that any file of the run asks for with secret().
+	Secrets []string
+	// Live is where a worker joins the live view, or "".
+	Live string
+}
+
+// Redactor returns one that knows every secret in the settings and the environment.
+func (s *Settings) Redactor() *redact.Redactor {
+	r := redact.New()
+	r.AddEnv(os.Environ(), s.Config.Transport.RedactEnvNames)
+	r.AddEnv(os.Environ(), s.Secrets)
+	for _, value := range s.Config.Secrets() {
+		r.Add(value)
+	}
+	for name, value := range s.Params {
+		if redact.LooksSecret(name, value) {
+			r.Add(value)
+		}
+	}
+	return r
+}
+
+// request is a line to a worker. A worker lists any number of files, and then
+// carries out at most one job.
+type request struct {
+	Settings *Settings `json:",omitempty"`
+	Paths    paths
+	// Job is nil in a request to list the file.
+	Job *job `json:",omitempty"`
+	// Setup answers a reply's NeedsSetup.
+	Setup *setupOutcome `json:",omitempty"`
+}
+
+// paths travel as bytes, since a name need not be UTF-8 and a JSON string must.
+type paths struct {
+	Root, File []byte
+	// Dir holds a job's trace, which the parent has begun.
+	Dir []byte
+}
+
+func newRequest(settings *Settings, file, dir string, j *job) request {
+	return request{Settings: settings, Paths: paths{[]byte(settings.Root), []byte(file), []byte(dir)}, Job: j}
+}
+
+type job struct {
+	Scenario engine.Scenario
+	Began    time.Time
+	// Guest names what runs in place of a scenario's file.
+	Guest string `json:",omitempty"`
+}
+
+type setupOutcome struct {
+	Data json.RawMessage `json:",omitempty"`
+	// Problem says why there is no data.
+	Problem string `json:",omitempty"`
+}
+
+// reply is a line from a worker.
+type reply struct {
+	Listed     *listing         `json:",omitempty"`
+	NeedsSetup *engine.Scenario `json:",omitempty"`
+	Paused     bool             `json:",omitempty"`
+	Done       *done            `json:",omitempty"`
+}
+
+type listing struct {
+	Scenarios []engine.Scenario
+	Secrets   []string
+	// Ended says why the file has no scenarios.
+	Ended *report.Ended
+}
+
+type done struct {
+	Data json.RawMessage `json:",omitempty"`
+	// TraceErr says why the trace is not whole.
+	TraceErr string `json:",omitempty"`
+}
+
+// listingTime bounds the evaluation of a file's declarations.
+func listingTime(c *config.Config) time.Duration { return min(c.Timing.Scenario, time.Minute) }

@@ -1,0 +1,191 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/run/worker"
+	"kasmstar/engine/script"
+	"kasmstar/report"
+	"kasmstar/report/folder"
+)
+
+// Runtime is what a worker runs scenarios with.
+type Runtime struct {
+	Library engine.Library
+	// Std holds the files of @std.
+	Std fs.FS
+	// Guests are the other callers of the dispatcher, by the names that Host takes.
+	Guests map[string]Guest
+	// Prepare may add to a job's options, and keep stop to end the job as a signal would.
+	Prepare func(options *engine.Options, settings *Settings, stop context.CancelCauseFunc)
+	// Pause serves conn from a session that has failed, under Settings.Pause.
+	Pause func(ctx context.Context, session *engine.Session, failure error, conn *os.File)
+}
+
+// Options returns what a session with these settings is opened with.
+func (r Runtime) Options(settings *Settings) engine.Options {
+	loader := script.NewLoader(settings.Root, r.Std, r.Library.Language())
+	loader.FilesMayBeMissing = settings.UpdateImages
+	return r.optionsWith(settings, loader)
+}
+
+func (r Runtime) optionsWith(settings *Settings, loader *script.Loader) engine.Options {
+	return engine.Options{
+		Config: settings.Config, Library: r.Library, Loader: loader, Params: settings.Params,
+		UpdateImages: settings.UpdateImages, Redactor: settings.Redactor(),
+	}
+}
+
+// Guest opens a session, serves conn from it and closes it, which ends the trace.
+type Guest func(ctx context.Context, options engine.Options, scenario engine.Scenario, conn *os.File)
+
+type server struct {
+	Runtime
+	parent   *worker.Parent
+	settings *Settings
+	loader   *script.Loader
+}
+
+// Serve carries out the parent's requests, until it has done a job or the parent has gone.
+func Serve(parent *worker.Parent, runtime Runtime) {
+	s := &server{Runtime: runtime, parent: parent}
+	for {
+		var next request
+		if !worker.Receive(parent, &next) {
+			return
+		}
+		if next.Settings != nil {
+			next.Settings.Root = string(next.Paths.Root)
+			s.configure(next.Settings)
+		}
+		if next.Job != nil {
+			next.Job.Scenario.File = string(next.Paths.File)
+			s.reply(reply{Done: s.run(next.Job, string(next.Paths.Dir))})
+			return
+		}
+		s.reply(reply{Listed: s.list(string(next.Paths.File))})
+	}
+}
+
+func (s *server) configure(settings *Settings) {
+	s.settings = settings
+	if s.loader == nil {
+		s.loader = s.Options(settings).Loader
+	}
+	// Garbage alone must not take the worker to the size at which it is killed.
+	debug.SetMemoryLimit(int64(settings.Config.Runner.MemoryMB) << 20 * 3 / 4)
+}
+
+func (s *server) reply(r reply) { _ = json.NewEncoder(s.parent).Encode(r) }
+
+func (s *server) options() engine.Options { return s.optionsWith(s.settings, s.loader) }
+
+func (s *server) list(path string) *listing {
+	limit := listingTime(&s.settings.Config)
+	ctx, cancel := context.WithTimeoutCause(s.parent.Context(), limit, slowListing(path, limit).Fault())
+	defer cancel()
+
+	options := s.options()
+	scenarios, err := engine.Discover(ctx, options, path)
+	found := &listing{Scenarios: scenarios}
+	if file, err := s.loader.Open(path); err == nil {
+		found.Secrets = file.Secrets()
+	}
+	if err != nil {
+		found.Ended = new(report.Clear(engine.Ending(err), options.Redactor))
+	}
+	return found
+}
+
+func slowListing(path string, limit time.Duration) *worker.Stop {
+	return &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: "the declarations of " + path + " took more than " + limit.String()}
+}
+
+func (s *server) run(j *job, dir string) *done {
+	file, err := folder.AppendTrace(dir)
+	if err != nil {
+		return &done{TraceErr: "cannot write the trace: " + err.Error()}
+	}
+	ctx, cancel := context.WithCancelCause(s.parent.Context())
+	defer cancel(nil)
+
+	options := s.options()
+	// Counted back from now, so that it has a reading of the monotonic clock.
+	options.Out, options.Began, options.Setup = dir, time.Now().Add(-max(time.Since(j.Began), 0)), s.askForSetup
+	trace := report.NewTrace(&boundedTrace{file: file, stop: cancel}, options.Began, options.Redactor)
+	options.Emit = func(event report.Event) {
+		if trace.Emit(event); trace.Err() != nil {
+			cancel(fault.Of(trace.Err())) // nothing may act unrecorded
+		}
+	}
+	if s.settings.Pause {
+		options.OnFailure = func(session *engine.Session, failure error) {
+			s.reply(reply{Paused: true})
+			conn := s.parent.Conn()
+			defer conn.Close()
+			s.Pause(ctx, session, failure, conn)
+		}
+	}
+	if s.Prepare != nil {
+		s.Prepare(&options, s.settings, cancel)
+	}
+
+	var d done
+	if j.Guest != "" {
+		s.Guests[j.Guest](ctx, options, j.Scenario, s.parent.Conn())
+	} else {
+		d.Data = engine.Run(ctx, options, j.Scenario)
+	}
+	if err := errors.Join(trace.Err(), file.Close()); err != nil {
+		d.TraceErr = err.Error()
+	}
+	return &d
+}
+
+// largestTrace keeps a script that prints for ever from filling the disk, and
+// then the memory of whoever reads the trace.
+const largestTrace = 256 << 20
+
+// boundedTrace stops a job whose trace passes largestTrace, and still takes its ending.
+type boundedTrace struct {
+	file    *os.File
+	stop    context.CancelCauseFunc
+	written int
+}
+
+func (t *boundedTrace) Write(line []byte) (int, error) {
+	if t.written += len(line); t.written > largestTrace {
+		tooLong := &worker.Stop{Kind: fault.OutOfBudget, Code: "trace-too-long", Message: fmt.Sprintf("the trace grew past its limit of %d MiB", largestTrace>>20)}
+		t.stop(tooLong.Fault())
+	}
+	return t.file.Write(line)
+}
+
+func (s *server) askForSetup(ctx context.Context, setup engine.Scenario) (json.RawMessage, error) {
+	s.reply(reply{NeedsSetup: &setup})
+	answered := make(chan *setupOutcome, 1)
+	go func() {
+		var answer request
+		if worker.Receive(s.parent, &answer) {
+			answered <- answer.Setup
+		}
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	case outcome := <-answered:
+		if outcome.Problem != "" {
+			return nil, errors.New(outcome.Problem)
+		}
+		return outcome.Data, nil
+	}
+}

@@ -1,0 +1,113 @@
+package runs
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"kasmstar/report"
+	"kasmstar/report/page"
+	"kasmstar/report/store"
+)
+
+// outline answers with a run's report, less the rows that went well, which may be thousands.
+func (v *server) outline(w http.ResponseWriter, _ *http.Request, e *store.Entry) error {
+	r, err := v.store.Report(e)
+	if err != nil {
+		return err
+	}
+	rows := len(r.Steps)
+	r.Steps = slices.DeleteFunc(r.Steps, func(row report.Row) bool { return row.OK })
+	r.Transcript, r.ATSPIActions, r.Grounding, r.Screenshots = nil, nil, nil, nil
+	page.Reply(w, struct {
+		Report *report.Report `json:"report"`
+		Rows   int            `json:"rows"`
+	}{r, rows})
+	return nil
+}
+
+func readBody[T any](r *http.Request, into *T) error {
+	decoder := json.NewDecoder(r.Body)
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return badRequest(fmt.Errorf("cannot read the request's JSON: %w", err))
+	}
+	return nil
+}
+
+func (v *server) review(w http.ResponseWriter, r *http.Request, e *store.Entry) error {
+	var body struct {
+		Bugs     []int `json:"bugs"`
+		Reviewed bool  `json:"reviewed"`
+	}
+	if err := readBody(r, &body); err != nil {
+		return err
+	}
+	changed, err := v.store.Review(e.Run.ID, body.Bugs, body.Reviewed)
+	if err == nil {
+		page.Reply(w, changed)
+	}
+	return err
+}
+
+func (v *server) delete(w http.ResponseWriter, _ *http.Request, e *store.Entry) error {
+	err := v.store.Delete(e.Run.ID)
+	if err == nil {
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}
+
+func (v *server) export(w http.ResponseWriter, r *http.Request, view *store.View) error {
+	format := r.PathValue("format")
+	if format != "json" && format != "csv" {
+		return refusal{http.StatusNotFound, errors.New("an export is json or csv")}
+	}
+	found, err := query(r, view, 0, 0)
+	if err != nil {
+		return err
+	}
+	name := "runs"
+	if len(found.Runs) == 1 {
+		name = "run-" + string(found.Runs[0].Run.ID)
+	}
+	page.OfferDownload(w, name+"."+format)
+	if format == "csv" {
+		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+		err = store.WriteCSV(w, found.Runs)
+	} else {
+		w.Header().Set("Content-Type", "application/json")
+		err = v.store.WriteJSON(w, found.Runs)
+	}
+	if err != nil {
+		panic(http.ErrAbortHandler) // the only way left to tell the browser that the file is not whole
+	}
+	return nil
+}
+
+func (v *server) sendToTestRail(w http.ResponseWriter, r *http.Request, view *store.View) error {
+	if v.TestRail == nil {
+		return refusal{http.StatusConflict, errors.New("no TestRail is configured: set testrail.url, testrail.user and testrail.api_key")}
+	}
+	var body struct {
+		Run int `json:"run_id"`
+	}
+	if err := readBody(r, &body); err != nil {
+		return err
+	}
+	found, err := query(r, view, 0, 0)
+	if err != nil {
+		return err
+	}
+	receipt, err := v.TestRail.Export(r.Context(), v.store, found.Runs, body.Run)
+	if err != nil {
+		return refusal{http.StatusBadGateway, fmt.Errorf("%w (%s)", err, receipt)}
+	}
+	page.Reply(w, struct {
+		Text    string `json:"text"`
+		Unknown []int  `json:"unknown,omitempty"`
+	}{receipt.String(), receipt.Unknown})
+	return nil
+}

@@ -1,0 +1,136 @@
+// Package runs serves the Runs view of a store.
+package runs
+
+import (
+	"embed"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"kasmstar/report"
+	"kasmstar/report/page"
+	"kasmstar/report/store"
+	"kasmstar/report/testrail"
+)
+
+//go:embed web/*.js web/*.css
+var web embed.FS
+
+// Options is what the view needs beside its store.
+type Options struct {
+	Functions []page.Function
+	// TestRail is nil when no instance is configured.
+	TestRail *testrail.Client
+	// TestRailRun is the run that an export offers first, or 0.
+	TestRailRun int
+}
+
+type server struct {
+	Options
+	store   *store.Store
+	catalog *store.Catalog
+	app     page.App
+}
+
+// New reads the store and returns the view's handler, which belongs behind a guard.Listener.
+func New(s *store.Store, options Options) (http.Handler, error) {
+	v := &server{Options: options, store: s, catalog: store.NewCatalog(s), app: page.Assemble(web, "main.js", "runs.css")}
+	if _, err := v.catalog.View(); err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
+	for _, pattern := range []string{"GET /{$}", "GET /builds", "GET /build", "GET /tests", "GET /test", "GET /compare"} {
+		mux.HandleFunc(pattern, v.shell)
+	}
+	for pattern, handle := range map[string]handler{
+		"GET /runs/{id}/{$}":             v.withRun(v.recording),
+		"GET /runs/{id}/files/{path...}": v.withRun(v.file),
+		"GET /export/{format}":           v.withView(v.export),
+		"GET /api/runs":                  v.withView(runsPage),
+		"GET /api/runs/{id}":             v.withRun(v.outline),
+		"POST /api/runs/{id}/review":     v.withRun(v.review),
+		"DELETE /api/runs/{id}":          v.withRun(v.delete),
+		"POST /api/testrail":             v.withView(v.sendToTestRail),
+		"GET /api/builds":                v.withView(buildsPage),
+		"GET /api/build":                 v.withView(oneBuild),
+		"GET /api/compare":               v.withView(comparison),
+		"GET /api/tests":                 v.withView(testsPage),
+		"GET /api/test":                  v.withView(oneTest),
+	} {
+		mux.Handle(pattern, handle)
+	}
+	return mux, nil
+}
+
+// handler answers a request, or returns why not.
+type handler func(http.ResponseWriter, *http.Request) error
+
+// refusal is an error with the status that it calls for.
+type refusal struct {
+	status int
+	error
+}
+
+func badRequest(err error) error { return refusal{http.StatusBadRequest, err} }
+
+func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	err := h(w, r)
+	if err == nil {
+		return
+	}
+	status := http.StatusInternalServerError
+	if refused, ok := errors.AsType[refusal](err); ok {
+		status = refused.status
+	} else if errors.Is(err, store.ErrNoRun) || errors.Is(err, store.ErrNoBug) {
+		status = http.StatusNotFound
+	}
+	http.Error(w, err.Error(), status)
+}
+
+func (v *server) withRun(handle func(http.ResponseWriter, *http.Request, *store.Entry) error) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		e, err := v.store.Get(report.Word(r.PathValue("id")))
+		if err != nil {
+			return err
+		}
+		return handle(w, r, e)
+	}
+}
+
+func (v *server) withView(handle func(http.ResponseWriter, *http.Request, *store.View) error) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		view, err := v.catalog.View()
+		if err != nil {
+			return err
+		}
+		return handle(w, r, view)
+	}
+}
+
+func (v *server) shell(w http.ResponseWriter, _ *http.Request) {
+	choices := map[string][]string{}
+	for _, criterion := range store.Criteria() {
+		choices[criterion.Name] = criterion.Choices
+	}
+	v.app.Serve(w, page.Document{Title: "Runs · kasmstar", Data: struct {
+		TestRail    bool                `json:"testrail"`
+		TestRailRun int                 `json:"testrail_run"`
+		Choices     map[string][]string `json:"choices"`
+	}{v.TestRail != nil, v.TestRailRun, choices}})
+}
+
+// recording writes the page afresh from the report. The stored report.html is a file like any other.
+func (v *server) recording(w http.ResponseWriter, _ *http.Request, e *store.Entry) error {
+	r, err := v.store.Report(e)
+	if err != nil {
+		return err
+	}
+	history := page.Link{Label: "History of this test", URL: "/test?" + url.Values{"name": {e.Run.Name}}.Encode()}
+	page.ServeReport(w, v.store.Dir(e), r, page.Extras{Functions: v.Functions, Base: "files/", Back: []page.Link{{Label: "Runs", URL: "/"}, history}})
+	return nil
+}
+
+func (v *server) file(w http.ResponseWriter, r *http.Request, e *store.Entry) error {
+	page.ServeFile(w, r, v.store.Dir(e), r.PathValue("path"))
+	return nil
+}

@@ -1,0 +1,99 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/host/files"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script"
+)
+
+var delimiterType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
+	text := decl.TextOf(value)
+	if r, size := utf8.DecodeRuneInString(text); size != len(text) || !files.IsDelimiter(r) {
+		return errors.New("want one character that is not a quote or a line break")
+	}
+	return nil
+}}
+
+var rowType = decl.Type{Name: "dict or list of string", Accepts: []string{"dict", "list"}, Item: &decl.String}
+
+func dataBuiltins() []engine.Builtin {
+	return []engine.Builtin{{
+		Signature: decl.Signature{
+			Name: "files.read_csv", Effect: decl.Reads, ReadsData: true, Returns: decl.ListOf(rowType),
+			Doc: "Returns a table's rows, each a dict from the first row's names to text. It reads what spreadsheets save: " +
+				"commas, semicolons or tabs, in UTF-8, UTF-16 or Windows-1252. Empty rows are left out.",
+			Params: []decl.Param{
+				pathParam,
+				keyword("header", decl.Bool, starlark.True, "With False, the first row is data too, and each row is a list."),
+				keyword("delimiter", delimiterType, starlark.None, "What separates the cells, where the file leaves it in doubt."),
+				keyword("encoding", encodingType, starlark.None, `Another encoding, such as "windows-1250".`),
+				keyword("skip_rows", decl.Count, starlark.MakeInt(0), "How many lines come before the table, such as a title."),
+			},
+			Example: "files.write(files.scratch(\"a.csv\"), \"name;city\\r\\nZoë;Köln\\r\\n\")\n" +
+				`expect_equal(files.read_csv(files.scratch("a.csv")), [{"name": "Zoë", "city": "Köln"}])`,
+		},
+		Run: readCSV,
+	}, {
+		Signature: decl.Signature{
+			Name: "files.read_json", Effect: decl.Reads, ReadsData: true, Params: []decl.Param{pathParam}, Returns: decl.Any,
+			Doc: "Returns the value that a JSON file holds. The file may be UTF-8 or UTF-16.",
+			Example: "files.write(files.scratch(\"a.json\"), '{\"total\": 42}')\n" +
+				`expect_equal(files.read_json(files.scratch("a.json"))["total"], 42)`,
+		},
+		Run: readJSON,
+	}}
+}
+
+func readCSV(c *engine.Call) (starlark.Value, error) {
+	data, err := readBytes(c)
+	if err != nil {
+		return nil, err
+	}
+	options := files.CSVOptions{Encoding: c.Text("encoding"), SkipRows: c.Int("skip_rows"), NoHeader: !c.Bool("header")}
+	if c.Has("delimiter") {
+		options.Delimiter, _ = utf8.DecodeRuneInString(c.Text("delimiter"))
+	}
+	table, err := files.ReadCSV(data, options)
+	if err != nil {
+		return nil, unreadable(c, c.Text("path"), err)
+	}
+	columns := table.Columns()
+	rows := make([]starlark.Value, len(table.Rows))
+	for i, cells := range table.Rows {
+		if options.NoHeader {
+			rows[i] = listOf(cells)
+			continue
+		}
+		row := starlark.NewDict(len(columns))
+		for _, column := range columns {
+			_ = row.SetKey(starlark.String(table.Header[column]), starlark.String(cells[column])) // a string is always a key
+		}
+		rows[i] = row
+	}
+	c.Row.Result = fmt.Sprintf("%d rows", len(rows))
+	return starlark.NewList(rows), nil
+}
+
+func readJSON(c *engine.Call) (starlark.Value, error) {
+	data, err := readBytes(c)
+	if err != nil {
+		return nil, err
+	}
+	text, err := files.ReadJSON(data)
+	var value starlark.Value
+	if err == nil {
+		value, err = script.DecodeJSON(text)
+	}
+	if err != nil {
+		return nil, unreadable(c, c.Text("path"), err)
+	}
+	c.Row.Result = fmt.Sprintf("%d bytes", len(data))
+	return value, nil
+}

@@ -1,0 +1,199 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/host/files"
+	"kasmstar/backends/host/proc"
+	"kasmstar/backends/host/shell"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+)
+
+var encodingType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
+	_, err := files.Recode(nil, decl.TextOf(value))
+	return err
+}}
+
+var pathParam = decl.Param{Name: "path", Type: pathType, Doc: "The file. A relative path starts at the working folder."}
+
+func (d Desktop) fileBuiltins() []engine.Builtin {
+	onePath := decl.Param{Name: pathParam.Name, Type: onePathType, Doc: pathParam.Doc}
+	inner := decl.Param{Name: "name", Type: innerType, Default: starlark.String(""), Doc: "A path inside the folder; without one, the folder itself."}
+	return []engine.Builtin{{
+		Signature: decl.Signature{
+			Name: "files.read", Effect: decl.Reads, ReadsData: true, Returns: decl.String,
+			Doc:     "Returns a file's content byte for byte, up to 16 MiB.",
+			Params:  []decl.Param{pathParam, keyword("encoding", encodingType, starlark.None, `Convert from this encoding, such as "utf-16", and drop a byte order mark.`)},
+			Example: "files.write(files.scratch(\"a.txt\"), \"Grüße\")\nexpect_equal(files.read(files.scratch(\"a.txt\")), \"Grüße\")",
+		},
+		Run: readText,
+	}, {
+		Signature: decl.Signature{
+			Name: "files.write", Effect: decl.Acts,
+			Doc: "Writes a file, and makes its folder.",
+			Params: []decl.Param{
+				pathParam, {Name: "content", Type: decl.Type{Name: "string", Accepts: []string{"string", "secret", "bytes"}}, Doc: "What to write."},
+				keyword("append", decl.Bool, starlark.False, "Add to the end instead of replacing."),
+			},
+			Example: `files.write(files.scratch("settings/app.ini"), "[ui]\ntheme=dark\n")`,
+		},
+		Run: write,
+	}, {
+		Signature: decl.Signature{
+			Name: "files.remove", Effect: decl.Acts, Params: []decl.Param{onePath},
+			Doc:     "Removes a file or an empty folder, if it is there.",
+			Example: `files.remove(files.scratch("export.csv"))`,
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			if err := os.Remove(c.Text("path")); !shell.Absent(err) {
+				return nil, err
+			}
+			c.Row.Result = "it was not there"
+			return nil, nil
+		},
+	}, {
+		Signature: decl.Signature{
+			Name: "files.exists", Effect: decl.Reads, ReadsData: true, MustUse: true, Params: []decl.Param{onePath}, Returns: decl.Bool,
+			Doc:     "Says whether a file or folder is there now. To wait for one, use expect(file=).",
+			Example: `expect(not files.exists(files.scratch("export.csv")))`,
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			_, err := os.Stat(c.Text("path"))
+			if err != nil && !shell.Absent(err) {
+				return nil, err
+			}
+			c.Row.Result = starlark.Bool(err == nil).String()
+			return starlark.Bool(err == nil), nil
+		},
+	}, {
+		Signature: decl.Signature{
+			Name: "files.size", Effect: decl.Reads, ReadsData: true, Params: []decl.Param{pathParam}, Returns: decl.Int,
+			Doc:     "Returns a file's size in bytes.",
+			Example: "files.write(files.scratch(\"a.txt\"), \"abc\")\nexpect_equal(files.size(files.scratch(\"a.txt\")), 3)",
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			info, err := os.Stat(c.Text("path"))
+			if err != nil {
+				return nil, unreadable(c, c.Text("path"), err)
+			}
+			c.Row.Result = fmt.Sprintf("%d bytes", info.Size())
+			return starlark.MakeInt64(info.Size()), nil
+		},
+	}, {
+		Signature: decl.Signature{
+			Name: "files.glob", Effect: decl.Reads, ReadsData: true, Returns: decl.ListOf(decl.String),
+			Doc:     "Returns the paths that match a pattern, sorted.",
+			Params:  []decl.Param{{Name: "pattern", Type: pathType, Doc: "A path with *, ?, [a-z], {one,other}, or ** for any number of folders."}},
+			Example: "files.write(files.scratch(\"logs/a.log\"), \"\")\nexpect_equal(len(files.glob(files.scratch() + \"/**/*.log\")), 1)",
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			paths, err := within(c, "still searching", func(ctx context.Context) ([]string, error) { return shell.Glob(ctx, c.Text("pattern")) })
+			c.Row.Result = fmt.Sprintf("%d found", len(paths))
+			return listOf(paths), err
+		},
+	}, {
+		Signature: decl.Signature{
+			Name: "files.path", Returns: decl.String,
+			Doc:     "Returns the absolute path of a file of the project, found as load finds a library.",
+			Params:  []decl.Param{{Name: "path", Type: pathType, Doc: "A path from the calling file's folder, or after // from the folder of kasmstar.yaml."}},
+			Example: `print(files.path("data/users.csv"))`,
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			path, err := filepath.Abs(c.Session.Options().Loader.Resolve(c.File(), c.Text("path")))
+			return starlark.String(path), err
+		},
+	}, {
+		Signature: decl.Signature{
+			Name: "files.absolute", Returns: decl.String,
+			Doc:     "Returns a path as an app with another working folder must be given it.",
+			Params:  []decl.Param{{Name: "path", Type: pathType, Doc: "A path from the working folder."}},
+			Example: `print(files.absolute("export.csv"))`,
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			path, err := filepath.Abs(c.Text("path"))
+			return starlark.String(path), err
+		},
+	}, {
+		Signature: decl.Signature{
+			Name: "files.scratch", Params: []decl.Param{inner}, Returns: decl.String,
+			Doc:     "Returns a path in a temporary folder that is removed with the scenario. A name gives the same path each time.",
+			Example: `files.write(files.scratch("note.txt"), "hello")`,
+		},
+		Run: scratch,
+	}, {
+		Signature: decl.Signature{
+			Name: "files.home", Effect: decl.Arranges, Params: []decl.Param{inner}, Returns: decl.String,
+			Doc:     "Returns a path in the home folder that the scenario's apps see. It starts the desktop if that has yet to happen.",
+			Example: `files.write(files.home(".config/app/settings.ini"), "[ui]\ntheme=dark\n")`,
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			if err := d.Open(c); err != nil {
+				return nil, err
+			}
+			home := proc.Getenv(d.Environ(c.Session), "HOME")
+			if home == "" {
+				return nil, errors.New("HOME is not set")
+			}
+			return starlark.String(filepath.Join(home, c.Text("name"))), nil
+		},
+	}}
+}
+
+func readText(c *engine.Call) (starlark.Value, error) {
+	data, err := readBytes(c)
+	if err == nil && c.Has("encoding") {
+		data, err = files.Recode(data, c.Text("encoding"))
+	}
+	c.Row.Result = fmt.Sprintf("%d bytes", len(data))
+	return starlark.String(data), err
+}
+
+func readBytes(c *engine.Call) ([]byte, error) {
+	data, err := files.ReadBytes(c.Text("path"), shell.MostOutput)
+	if err != nil {
+		return nil, unreadable(c, c.Text("path"), err)
+	}
+	return data, nil
+}
+
+func write(c *engine.Call) (starlark.Value, error) {
+	content := c.Text("content")
+	if raw, ok := c.Value("content").(starlark.Bytes); ok {
+		content = string(raw)
+	}
+	c.Row.Result = "written"
+	return nil, shell.Write(c.Text("path"), content, c.Bool("append"))
+}
+
+// scratchFolder is the path of a scenario's temporary folder.
+type scratchFolder string
+
+// Close leaves what an app made read-only to the worker, which removes all its temporary files.
+func (f scratchFolder) Close() error {
+	_ = os.RemoveAll(string(f))
+	return nil
+}
+
+func scratch(c *engine.Call) (starlark.Value, error) {
+	folder, err := engine.Shared(c.Session, "the scratch folder", func() (scratchFolder, error) {
+		path, err := os.MkdirTemp("", "scratch")
+		return scratchFolder(path), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(string(folder), c.Text("name"))
+	// Making the folders of a pattern would add to what it matches.
+	if parent := filepath.Dir(c.Text("name")); !strings.Contains(parent, "*") {
+		err = os.MkdirAll(filepath.Join(string(folder), parent), 0o755)
+	}
+	return starlark.String(path), err
+}

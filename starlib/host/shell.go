@@ -1,0 +1,221 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/host/proc"
+	"kasmstar/backends/host/shell"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+)
+
+const runnerKey = "the commands"
+
+// WordType is the type of a command's argument, and of a variable's value.
+var WordType = decl.Type{Name: "string", Accepts: []string{"string", "secret", "int"}}
+
+var (
+	resultType  = decl.Struct("result", "code", "stdout", "stderr").With(decl.Int, "code").With(decl.String, "stdout", "stderr")
+	processType = decl.Type{Name: "process", Accepts: []string{"process"}, Fields: []string{"pid"}}
+)
+
+func (d Desktop) shellBuiltins() []engine.Builtin {
+	timeout := engine.TimeoutParam
+	timeout.Passing = decl.Either // as for an app
+	command := []decl.Param{
+		{Name: "cmd", Type: decl.OneOrList(WordType), Doc: "A line for sh -c, or a list of arguments that is run as it is."},
+		keyword("env", decl.DictOf(WordType), starlark.None, "Variables to add to the environment."),
+		keyword("cwd", decl.String, starlark.None, "The folder to run in."),
+		keyword("stdin", decl.Text, starlark.None, "The command's input."),
+	}
+	return []engine.Builtin{{
+		Signature: decl.Signature{
+			Name: "shell.run", Effect: decl.Acts, Pollable: true, Returns: resultType,
+			Doc: "Runs a command to its end. It sees the scenario's desktop and home once there is one. " +
+				"A child that it leaves in the background is ended with the scenario.",
+			Params:  append(slices.Clip(command), keyword("check", decl.Bool, starlark.True, "Fail the step unless the exit code is 0.")),
+			Example: `expect_equal(shell.run("sort", stdin = "b\na\n").stdout, "a\nb\n")`,
+		},
+		Run: d.run,
+	}, {
+		Signature: decl.Signature{
+			Name: "shell.start", Effect: decl.Acts, Params: command, Returns: processType,
+			Doc:     "Starts a command in the background, such as a server. It is ended with the scenario, and its own end fails nothing.",
+			Example: "server = shell.start(\"echo listening; sleep 60\")\neventually(lambda: \"listening\" in server.output())",
+		},
+		Run: d.start,
+	}, {
+		Signature: decl.Signature{
+			Name: "process.wait", Method: true, Effect: decl.Reads, Params: []decl.Param{timeout}, Returns: resultType,
+			Doc:     "Waits for a background command to end. It fails on its timeout, and not on an exit code.",
+			Example: `expect_equal(shell.start("exit 3").wait().code, 3)`,
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			result, err := within(c, "still running", jobOf(c).Result)
+			return conclude(c, result, err, false)
+		},
+	}, {
+		Signature: decl.Signature{
+			Name: "process.alive", Method: true, Effect: decl.Reads, Returns: decl.Bool, MustUse: true,
+			Doc:     "Says whether a background command is still running.",
+			Example: `expect(shell.start("sleep 60").alive())`,
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			alive := starlark.Bool(jobOf(c).Alive())
+			c.Row.Result = alive.String()
+			return alive, nil
+		},
+	}, {
+		Signature: decl.Signature{
+			Name: "process.output", Method: true, Effect: decl.Reads, Returns: decl.String,
+			Doc:     "Returns what a background command has printed so far, on both streams: the last 16 MiB at most.",
+			Example: "job = shell.start(\"echo ready\")\neventually(lambda: job.output() == \"ready\\n\")",
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			output := jobOf(c).Output()
+			c.Row.Result = lastLines(c, output)
+			return starlark.String(output), nil
+		},
+	}, {
+		Signature: decl.Signature{
+			Name: "process.close", Method: true, Effect: decl.Acts,
+			Doc:     "Ends a background command and all that it started: by SIGTERM, and two seconds later by SIGKILL.",
+			Example: "job = shell.start(\"sleep 60\")\njob.close()\nexpect(not job.alive())",
+		},
+		Run: func(c *engine.Call) (starlark.Value, error) {
+			jobOf(c).End(proc.Grace)
+			return nil, nil
+		},
+	}}
+}
+
+func runnerOf(c *engine.Call) *shell.Runner {
+	runner, _ := engine.Shared(c.Session, runnerKey, func() (*shell.Runner, error) { return new(shell.Runner), nil })
+	return runner
+}
+
+func (d Desktop) command(c *engine.Call) (shell.Command, error) {
+	command := shell.Command{Argv: c.Texts("cmd"), Env: d.Environ(c.Session), Dir: c.Text("cwd"), Stdin: c.Text("stdin")}
+	if strings.TrimSpace(strings.Join(command.Argv, "")) == "" {
+		return command, fault.New(fault.Scenario, "the command is empty")
+	}
+	if _, isList := c.Value("cmd").(starlark.Sequence); !isList {
+		command.Argv = shell.Line(command.Argv[0])
+	}
+	added, err := AddedEnv(c)
+	command.Env = proc.With(command.Env, added...)
+	return command, err
+}
+
+// AddedEnv returns a call's env= as NAME=value entries.
+func AddedEnv(c *engine.Call) ([]string, error) {
+	var entries []string
+	added := c.TextMap("env")
+	for _, name := range slices.Sorted(maps.Keys(added)) {
+		if name == "" || strings.Contains(name, "=") {
+			return nil, fault.New(fault.Scenario, "env: %q is not the name of a variable", name)
+		}
+		entries = append(entries, name+"="+added[name])
+	}
+	return entries, nil
+}
+
+func (d Desktop) run(c *engine.Call) (starlark.Value, error) {
+	command, err := d.command(c)
+	if err != nil {
+		return nil, err
+	}
+	c.Sent = true
+	result, err := within(c, "killed: it was still running", func(ctx context.Context) (shell.Result, error) {
+		return runnerOf(c).Run(ctx, command)
+	})
+	return conclude(c, result, err, c.Bool("check"))
+}
+
+// conclude describes a command's end in the row, or in its failure.
+func conclude(c *engine.Call, result shell.Result, err error, check bool) (starlark.Value, error) {
+	if err == nil && check && result.Code != 0 {
+		failed := fault.New(fault.Failed, "the command %s", result.Status)
+		failed.Wanted, err = "exit code 0", failed
+	}
+	if failed, ok := errors.AsType[*fault.Error](err); ok && failed.Kind == fault.Failed && c.Context().Err() == nil {
+		failed.Seen = cmp.Or(lastLines(c, result.Stderr), lastLines(c, result.Stdout), "no output")
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.Row.Result = result.String()
+	if said := cmp.Or(strings.TrimSpace(result.Stdout), strings.TrimSpace(result.Stderr)); said != "" {
+		c.Row.Result += ": " + excerpt(c, said)
+	}
+	return resultType.New(starlark.MakeInt(result.Code), starlark.String(result.Stdout), starlark.String(result.Stderr)), nil
+}
+
+// lastLines returns the end of some output, which is where the cause of a failure is.
+func lastLines(c *engine.Call, output string) string {
+	const most, longest, margin = 8, 300, 64 << 10
+	cleared := c.Session.Options().Redactor.Text(output[max(0, len(output)-margin):])
+	if len(output) > margin {
+		cleared = cleared[len(cleared)/2:] // the first cut may have halved a secret
+	}
+	lines := strings.Split(strings.TrimSpace(cleared), "\n")
+	lines = lines[max(0, len(lines)-most):]
+	for i, line := range lines {
+		lines[i] = report.Shorten(line, longest)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (d Desktop) start(c *engine.Call) (starlark.Value, error) {
+	command, err := d.command(c)
+	if err != nil {
+		return nil, err
+	}
+	job, err := runnerOf(c).Start(command)
+	if err != nil {
+		return nil, err
+	}
+	c.Sent, c.Row.Result = true, fmt.Sprintf("started as pid %d", job.PID())
+	stem := fmt.Sprintf("shell-%d", c.Row.N)
+	return engine.Shared(c.Session, stem, func() (*process, error) { return &process{job, c.Session, c.Row.Action, stem}, nil })
+}
+
+// process is the value of shell.start.
+type process struct {
+	job     *shell.Job
+	session *engine.Session
+	// action and stem name its log.
+	action, stem string
+}
+
+// Close keeps the end of what the command printed.
+func (p *process) Close() error {
+	p.session.KeepLog(p.action, p.stem, p.job.Output())
+	return nil
+}
+
+func jobOf(c *engine.Call) *shell.Job { return c.Receiver.(*process).job }
+
+func (p *process) String() string        { return fmt.Sprintf("<process %d>", p.job.PID()) }
+func (p *process) Type() string          { return processType.Name }
+func (p *process) Freeze()               {}
+func (p *process) Truth() starlark.Bool  { return true }
+func (p *process) Hash() (uint32, error) { return uint32(p.job.PID()), nil }
+func (p *process) AttrNames() []string   { return append(p.session.MethodNames(p), "pid") }
+
+func (p *process) Attr(name string) (starlark.Value, error) {
+	if name == "pid" {
+		return starlark.MakeInt(p.job.PID()), nil
+	}
+	return p.session.Method(p, name), nil
+}

@@ -1,0 +1,115 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/host/shell"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+)
+
+func transferBuiltins() []engine.Builtin {
+	return []engine.Builtin{{
+		Signature: decl.Signature{
+			Name: "files.put", Effect: decl.Acts, Returns: decl.String,
+			Doc: "Copies a file to where the app will find it, and returns the copy's path. The record gets its size and digest.",
+			Params: []decl.Param{
+				{Name: "src", Type: pathType, Doc: "The file to copy, of up to 1 GiB."},
+				{Name: "dst", Type: pathType, Doc: "The copy's path, or a folder to put it in."},
+			},
+			Example: `files.put("/etc/os-release", files.scratch("import/system.txt"))`,
+		},
+		Run: put,
+	}, {
+		Signature: decl.Signature{
+			Name: "files.get", Effect: decl.Acts, Returns: decl.String,
+			Doc: "Keeps a copy of a file under files/ in the output folder, with any secret in it redacted, and returns the copy's path. " +
+				"The record gets the file's size and digest.",
+			Params:  []decl.Param{{Name: "src", Type: pathType, Doc: "The file to keep, of up to 1 GiB."}},
+			Example: "files.write(files.scratch(\"export.csv\"), \"a,b\\n\")\nfiles.get(files.scratch(\"export.csv\"))",
+		},
+		Run: get,
+	}}
+}
+
+func put(c *engine.Call) (starlark.Value, error) {
+	from, to := c.Text("src"), c.Text("dst")
+	if info, err := os.Stat(to); strings.HasSuffix(to, "/") || err == nil && info.IsDir() {
+		to = filepath.Join(to, filepath.Base(from))
+	}
+	RecordTransfer(c)
+	if _, err := os.Stat(from); shell.Absent(err) {
+		return nil, fault.New(fault.Scenario, "there is no file %s%s", from, insteadOf(c, from))
+	}
+	return transfer(c, from, to, io.Copy)
+}
+
+func get(c *engine.Call) (starlark.Value, error) {
+	from, options := c.Text("src"), c.Session.Options()
+	entry := RecordTransfer(c)
+	if options.Out == "" {
+		return nil, fault.New(fault.Scenario, "this session keeps no record to copy the file into")
+	}
+	if _, err := os.Stat(from); err != nil {
+		return nil, unreadable(c, from, err)
+	}
+	to := unusedPath(filepath.Join(options.Out, "files"), options.Redactor.Text(filepath.Base(from)))
+	var secrets int64
+	kept, err := transfer(c, from, to, func(w io.Writer, r io.Reader) (n int64, err error) {
+		secrets, err = options.Redactor.Copy(w, r)
+		return 0, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if entry.File = report.File("files/" + filepath.Base(to)); secrets > 0 {
+		c.Session.Note(fmt.Sprintf("%s differs from %s: its secrets are redacted", entry.File, from))
+	}
+	return kept, nil
+}
+
+// RecordTransfer returns the entry that the record gets when the call is done.
+func RecordTransfer(c *engine.Call) *report.Transfer {
+	entry := &report.Transfer{Action: c.Row.Action}
+	c.OnDone(func(err error) {
+		entry.At, entry.OK, entry.Result = time.Now(), c.Sent, c.Row.Result
+		if !c.Sent {
+			entry.Result = err.Error()
+		}
+		c.Session.Record(*entry)
+	})
+	return entry
+}
+
+func transfer(c *engine.Call, from, to string, pour func(io.Writer, io.Reader) (int64, error)) (starlark.Value, error) {
+	copied, err := within(c, "still copying", func(ctx context.Context) (shell.Copied, error) { return shell.Copy(ctx, from, to, pour) })
+	if err != nil {
+		return nil, err
+	}
+	c.Sent, c.Row.Result = true, copied.String()
+	to, err = filepath.Abs(to)
+	return starlark.String(to), err
+}
+
+// unusedPath numbers a name that is taken, as in report-2.csv.
+func unusedPath(folder, name string) string {
+	extension := path.Ext(name)
+	candidate := filepath.Join(folder, name)
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(candidate); err != nil {
+			return candidate
+		}
+		candidate = filepath.Join(folder, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), n, extension))
+	}
+}

@@ -1,0 +1,80 @@
+package pixels
+
+import (
+	"fmt"
+	"image"
+	"slices"
+	"strconv"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/vision"
+	"kasmstar/engine"
+	"kasmstar/report"
+)
+
+// textIn reads some scopes, or what is in view when there are none.
+func textIn(c *engine.Call, app *engine.App, screen *image.RGBA, within []ui.Rect) (text vision.Text, err error) {
+	if within == nil {
+		if within, err = inView(c, app); err != nil {
+			return nil, err
+		}
+	}
+	boxes := boxesOf(screen, within)
+	if len(boxes) == 0 {
+		return nil, offScreen()
+	}
+	for i, box := range boxes {
+		lines, err := eyesOf(c).reader.Read(c.Context(), vision.Crop(screen, box))
+		if err != nil {
+			return nil, stopped(c, err)
+		}
+		text = append(text, lines.Outside(boxes[:i])...)
+	}
+	return text, nil
+}
+
+func findText(c *engine.Call, app *engine.App, screen *image.RGBA, link ui.Link, within []ui.Rect) (engine.Sighted, error) {
+	var seen engine.Sighted
+	text, err := textIn(c, app, screen, within)
+	if err != nil {
+		return seen, err
+	}
+	for _, line := range text.Find(*link.Pattern) {
+		seen.Matches = append(seen.Matches, ui.Element{Role: "text", Name: line.String(), Text: line.String(), Rect: ui.RectOf(line.Box())})
+	}
+	if len(seen.Matches) > 0 {
+		return seen, nil
+	}
+	seen.Miss = &engine.NotYet{Reason: "no match", Explain: func(failure *fault.Error) {
+		const mostNear, mostShown = 3, 300
+		read := c.Session.Options().Redactor.Text(ui.Normalize(text.String()))
+		failure.Seen = fmt.Sprintf("no match in the text that was read: %q", report.Shorten(read, mostShown))
+		for _, near := range fault.Closest(link.Pattern.Text, slices.Compact(text.Phrases()), mostNear) {
+			failure.Near = append(failure.Near, "by.ocr("+strconv.Quote(near)+")")
+		}
+	}}
+	return seen, nil
+}
+
+// ReadText returns the text in a target, or in the current window for nil.
+func ReadText(c *engine.Call, target *ui.Locator) (string, error) {
+	var text vision.Text
+	err := c.Wait(engine.Goal{Wanted: "something to read", Pixels: true, Look: func() error {
+		var within []ui.Rect
+		app, box, err := placeOf(c, target)
+		if err != nil {
+			return err
+		}
+		if target != nil {
+			within = []ui.Rect{box}
+		}
+		screen, err := c.Picture(app)
+		if err == nil {
+			text, err = textIn(c, app, screen, within)
+		}
+		return err
+	}})
+	c.Row.Backend = report.ViaVision
+	return text.String(), err
+}
