@@ -65,7 +65,7 @@ func (c *Call) reach(app *App, element ui.Element, action Action) (ui.Spot, erro
 	}
 	need := action.Need
 	need.Offset = action.Target.Offset
-	spot, err := Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Reach(ctx, element, need) })
+	spot, err := Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Elements.Reach(ctx, element, need) })
 	if err == nil && spot.Element != nil {
 		c.Outline(spot.Element.Rect) // scrolling may have moved it
 	}

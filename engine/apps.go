@@ -15,6 +15,8 @@ import (
 // App is an app that a session holds.
 type App struct {
 	ui.App
+	// Abilities holds the answer of ui.App.Abilities. Elements is never nil.
+	ui.Abilities
 	Player string
 
 	// closed is set once the scenario closes the app, and awaited once it waits for it.
@@ -28,7 +30,11 @@ type App struct {
 
 // Borrow wraps an app that the session uses without holding or watching it.
 func Borrow(app ui.App, player string) *App {
-	return &App{App: app, Player: player, excused: map[uint32]bool{}}
+	abilities := app.Abilities()
+	if abilities.Elements == nil {
+		abilities.Elements = noElements{}
+	}
+	return &App{App: app, Abilities: abilities, Player: player, excused: map[uint32]bool{}}
 }
 
 // Hold makes an app the current one, watches it, and releases it when the session ends.
@@ -45,9 +51,11 @@ func (c *Call) Hold(app ui.App, player string) *App {
 
 // HoldFailed keeps an app that did not come up, for its output and its release.
 // The error of its launch says all there is to say of it.
-func (c *Call) HoldFailed(app ui.App, player string) {
-	c.keep(app, player).Closing()
+func (c *Call) HoldFailed(app ui.App, player string) *App {
+	held := c.keep(app, player)
+	held.Closing()
 	c.Session.launchFailed = true
+	return held
 }
 
 func (c *Call) keep(app ui.App, player string) *App {
@@ -109,7 +117,7 @@ func (c *Call) Screen() (*App, error) {
 	if screen == nil || current != nil && (!current.gone() || current.downfall() != nil) {
 		return c.App()
 	}
-	if current != nil && current.IsPage() {
+	if current != nil && current.OwnPicture {
 		return c.App()
 	}
 	app, err := screen(c)
@@ -136,12 +144,6 @@ func (a *App) Awaited() { a.awaited.Store(true) }
 // Excuse says that the scenario has expected a window or acted in it, so that
 // it may be an error dialog.
 func (a *App) Excuse(window uint32) { a.excused[window] = true }
-
-// IsPage reports whether the app is a page, and not a native app.
-func (a *App) IsPage() bool {
-	_, is := a.App.(ui.Page)
-	return is
-}
 
 // Alive reports whether the app is still there.
 func (a *App) Alive() bool { return !a.gone() }
@@ -200,11 +202,10 @@ func (a *App) judgeExit() *fault.Error {
 
 // ErrorDialogs returns the app's open error dialogs that the scenario has not excused.
 func (a *App) ErrorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
-	windowed, ok := a.App.(ui.Windowed)
-	if !ok {
+	if a.Program == nil {
 		return nil, nil
 	}
-	dialogs, err := windowed.ErrorDialogs(ctx)
+	dialogs, err := a.Program.ErrorDialogs(ctx)
 	return slices.DeleteFunc(dialogs, func(d ui.ErrorDialog) bool { return a.excused[d.ID] }), err
 }
 

@@ -185,7 +185,7 @@ func (s *Session) reportProcesses() {
 			s.Record(report.Probes{Process: down.Error()})
 			return
 		}
-		if app.gone() && !app.IsPage() && app.Exit().Crash != "" {
+		if app.gone() && app.Program != nil && app.Exit().Crash != "" {
 			s.Record(report.Probes{Process: fmt.Sprintf("%s (pid %d) crashed as it closed", app.Name(), app.PID())})
 			return
 		}

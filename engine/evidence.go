@@ -181,7 +181,7 @@ func (s *Session) survey(row int) *scene {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	if !app.gone() && !app.hung {
-		at.tree, _ = app.Tree(ctx) // an app with no accessibility has none
+		at.tree, _ = app.Elements.Tree(ctx) // an app with no accessibility has none
 		s.trackSecrets(ctx, app)
 	}
 	ctx, cancel = context.WithTimeout(context.Background(), patience)

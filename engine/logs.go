@@ -17,7 +17,7 @@ func (s *Session) keepLogs() {
 	}
 	for i, app := range s.Apps() {
 		what := "output"
-		if app.IsPage() {
+		if app.Page != nil {
 			what = "console"
 		}
 		name := s.options.Redactor.Text(app.Name())

@@ -18,12 +18,11 @@ type pageDialogs struct {
 // describe adds what the app knows to a row that used it.
 func (a *App) describe(row *report.Row) {
 	row.Player = a.Player
-	page, ok := a.App.(ui.Page)
-	if !ok {
+	if a.Page == nil {
 		return
 	}
-	row.URL = page.URL()
-	dialogs := page.Dialogs()
+	row.URL = a.Page.URL()
+	dialogs := a.Page.Dialogs()
 	for _, dialog := range dialogs[min(a.dialogs.noted, len(dialogs)):] {
 		answer := "dismissed"
 		if dialog.Accepted {
@@ -37,11 +36,11 @@ func (a *App) describe(row *report.Row) {
 // MatchDialog looks among a page's dialogs for a message that a glob matches,
 // and returns the messages that it looked at. A dialog that has been expected
 // is used up by the next action, so that it cannot stand in for a later one.
-func (c *Call) MatchDialog(app *App, page ui.Page, glob ui.Pattern) (matched bool, messages []string) {
+func (c *Call) MatchDialog(app *App, glob ui.Pattern) (matched bool, messages []string) {
 	if app.dialogs.expected == nil {
 		app.dialogs.expected = map[int]int{}
 	}
-	for i, dialog := range page.Dialogs() {
+	for i, dialog := range app.Page.Dialogs() {
 		if after, expected := app.dialogs.expected[i]; expected && after != c.Session.lastAction {
 			continue
 		}

@@ -69,5 +69,5 @@ func (c *Call) dismiss(p *popup) error {
 }
 
 func canFind(app *App, target ui.Locator) bool {
-	return app.IsPage() || !target.Uses(func(k ui.LinkKind) bool { return k == ui.ByCSS || k == ui.ByXPath || k == ui.ByFrame })
+	return !target.Uses(func(kind ui.LinkKind) bool { return !kind.Pixels() && !app.Elements.Supports(kind) })
 }

@@ -36,11 +36,11 @@ func (a *App) Conceal(field *ui.Element) {
 
 // sharing lists the live apps that show in a picture of this one.
 func (s *Session) sharing(app *App) []*App {
-	if app.IsPage() {
+	if app.OwnPicture {
 		return []*App{app}
 	}
 	return slices.DeleteFunc(s.Apps(), func(other *App) bool {
-		return other.IsPage() || other.Player != app.Player || other.gone()
+		return other.OwnPicture || other.Player != app.Player || other.gone()
 	})
 }
 
@@ -54,7 +54,7 @@ func (s *Session) trackSecrets(ctx context.Context, in *App) {
 		if known == nil || app.hung {
 			continue
 		}
-		tree, err := app.Tree(ctx)
+		tree, err := app.Elements.Tree(ctx)
 		if err != nil {
 			continue
 		}

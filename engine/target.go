@@ -83,7 +83,7 @@ func (c *Call) Find(target ui.Locator, limit int) (Matches, error) {
 }
 
 func (c *Call) findElements(app *App, target ui.Locator, limit int) (Matches, error) {
-	found, err := Ask(c, app, func(ctx context.Context) (ui.Found, error) { return app.Find(ctx, target, limit) })
+	found, err := Ask(c, app, func(ctx context.Context) (ui.Found, error) { return app.Elements.Find(ctx, target, limit) })
 	return Matches{Found: found, App: app, Target: target}, err
 }
 
@@ -127,7 +127,7 @@ func (c *Call) Missing(matches Matches) *NotYet {
 		failure.Code = fault.NotFound
 		if explain != nil {
 			explain(failure)
-		} else if tree, err := Ask(c, matches.App, matches.App.Tree); err == nil {
+		} else if tree, err := Ask(c, matches.App, matches.App.Elements.Tree); err == nil {
 			failure.Near = nearMisses(tree, matches)
 		}
 	}

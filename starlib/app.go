@@ -49,8 +49,8 @@ func appMethod(signature decl.Signature, run func(*engine.Call, *engine.App) (st
 	return define(signature, func(c *engine.Call) (starlark.Value, error) {
 		app := c.Receiver.(appHandle).app
 		c.Concerning(app)
-		if c.Row.Backend = report.ViaShell; app.IsPage() {
-			c.Row.Backend = report.ViaCDP
+		if c.Row.Backend = report.ViaShell; app.Page != nil {
+			c.Row.Backend = report.Backend(app.Page.Protocol())
 		}
 		return run(c, app)
 	})
@@ -90,11 +90,12 @@ func appBuiltins() []engine.Builtin {
 func use(c *engine.Call) (starlark.Value, error) {
 	c.Use(c.Value("app").(appHandle).app)
 	app, err := c.App()
-	if err == nil {
-		c.Row.Result = "now using " + app.Name()
+	if err != nil {
+		return nil, err
 	}
-	if tab := tabOf(app); tab != nil {
-		err = c.Send(app, 0, tab.Raise)
+	c.Row.Result = "now using " + app.Name()
+	if app.Page != nil {
+		err = c.Send(app, 0, app.Page.Raise)
 	}
 	return nil, err
 }
@@ -111,7 +112,7 @@ func closeApp(c *engine.Call, app *engine.App) (starlark.Value, error) {
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), c.Timeout()+c.Config().Timing.Hang)
 	defer cancel()
-	if err := app.Close(ctx); err != nil || app.Alive() || app.IsPage() {
+	if err := app.Close(ctx); err != nil || app.Alive() || app.Program == nil {
 		return nil, err
 	}
 	// A signal of ours is never reported as a crash.

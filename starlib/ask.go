@@ -156,7 +156,7 @@ func readTable(c *engine.Call) (starlark.Value, error) {
 		if table.Ref == "" {
 			return fault.New(fault.Scenario, "read_table needs an element, and a match in pixels is none")
 		}
-		rows, err = engine.Ask(c, app, func(ctx context.Context) ([][]string, error) { return app.Table(ctx, table, span) })
+		rows, err = engine.Ask(c, app, func(ctx context.Context) ([][]string, error) { return app.Elements.Table(ctx, table, span) })
 		return err
 	})
 	c.Row.Result = counted(len(rows), "row", "rows")

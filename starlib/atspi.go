@@ -8,7 +8,6 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/native"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
@@ -49,23 +48,21 @@ func atspiBuiltins() []engine.Builtin {
 	)
 }
 
-func asNative(c *engine.Call, app *engine.App) (*native.App, error) {
-	front := app.App
-	if page, is := front.(interface{ Dialog(context.Context) ui.App }); is {
-		front = page.Dialog(c.Context())
-	}
-	if program, is := front.(*native.App); is {
-		return program, nil
+func actionsOf(c *engine.Call, app *engine.App) (ui.Actions, error) {
+	if app.Actions != nil {
+		if actions := app.Actions(c.Context()); actions != nil {
+			return actions, nil
+		}
 	}
 	return nil, fault.New(fault.Scenario, "%s works only in a native app, and the current app is %s", c.Builtin.Name, app.Name())
 }
 
 // request waits for one match, has the app do something to it once, and records that.
-func request(c *engine.Call, do func(context.Context, *native.App, ui.Element) error) (ui.Spot, error) {
+func request(c *engine.Call, do func(context.Context, ui.Actions, ui.Element) error) (ui.Spot, error) {
 	target := c.Target("target")
 	if app, err := c.App(); err != nil {
 		return ui.Spot{}, err
-	} else if _, err := asNative(c, app); err != nil {
+	} else if _, err := actionsOf(c, app); err != nil {
 		return ui.Spot{}, err
 	}
 	var spot ui.Spot
@@ -73,12 +70,12 @@ func request(c *engine.Call, do func(context.Context, *native.App, ui.Element) e
 		if element.Ref == "" {
 			return fault.New(fault.Scenario, "%s needs an element, and a match in pixels is none", c.Builtin.Name)
 		}
-		program, err := asNative(c, app)
+		actions, err := actionsOf(c, app)
 		if err != nil {
 			return err
 		}
 		spot = ui.Spot{Point: element.Rect.Center(), Element: &element}
-		return c.SendTo(app, spot, 0, func(ctx context.Context) error { return do(ctx, program, element) })
+		return c.SendTo(app, spot, 0, func(ctx context.Context) error { return do(ctx, actions, element) })
 	})
 	c.Row.Backend = report.ViaATSPI
 	return spot, err
@@ -98,8 +95,8 @@ func requested(c *engine.Call, target ui.Locator, spot ui.Spot, err error) repor
 
 func atspiPress(c *engine.Call) (starlark.Value, error) {
 	target, performed := c.Target("target"), false
-	spot, err := request(c, func(ctx context.Context, app *native.App, control ui.Element) (err error) {
-		performed, err = app.Perform(ctx, control, c.Text("action"))
+	spot, err := request(c, func(ctx context.Context, actions ui.Actions, control ui.Element) (err error) {
+		performed, err = actions.Perform(ctx, control, c.Text("action"))
 		return err
 	})
 	clicked := err == nil && !performed
@@ -140,11 +137,11 @@ func atspiPress(c *engine.Call) (starlark.Value, error) {
 
 func atspiSetText(c *engine.Call) (starlark.Value, error) {
 	text := c.Text("text")
-	spot, err := request(c, func(ctx context.Context, app *native.App, field ui.Element) error {
+	spot, err := request(c, func(ctx context.Context, actions ui.Actions, field ui.Element) error {
 		if c.Session.Options().Redactor.Holds(text) {
 			c.Session.Current().Conceal(&field)
 		}
-		return app.SetText(ctx, field, text)
+		return actions.SetText(ctx, field, text)
 	})
 	c.Session.Record(requested(c, c.Target("target"), spot, err))
 	if err != nil {
@@ -161,8 +158,8 @@ func atspiSetText(c *engine.Call) (starlark.Value, error) {
 
 func atspiSetValue(c *engine.Call) (starlark.Value, error) {
 	number, _ := starlark.AsFloat(c.Value("n")) // its type has checked it
-	spot, err := request(c, func(ctx context.Context, app *native.App, control ui.Element) error {
-		return app.SetValue(ctx, control, number)
+	spot, err := request(c, func(ctx context.Context, actions ui.Actions, control ui.Element) error {
+		return actions.SetValue(ctx, control, number)
 	})
 	c.Session.Record(requested(c, c.Target("target"), spot, err))
 	if err != nil {
@@ -172,7 +169,7 @@ func atspiSetValue(c *engine.Call) (starlark.Value, error) {
 	written := strconv.FormatFloat(number, 'f', -1, 64)
 	return nil, confirm(c, c.Target("target"), spot, "its value to be "+written, func(control ui.Element) error {
 		// A spin button's text may be rounded, or carry a unit.
-		if sameNumber(control.Value, written) || sameNumber(control.Attrs[native.NumberAttr], written) {
+		if sameNumber(control.Value, written) || sameNumber(control.Attrs[ui.NumberAttr], written) {
 			return nil
 		}
 		return engine.Unmet("it is %s", control.Value)
@@ -184,10 +181,10 @@ func atspiTree(c *engine.Call) (starlark.Value, error) {
 	err := c.Wait(engine.Goal{Wanted: "the app's elements", Look: func() error {
 		app, err := c.App()
 		if err == nil {
-			_, err = asNative(c, app)
+			_, err = actionsOf(c, app)
 		}
 		if err == nil {
-			nodes, err = engine.Ask(c, app, app.Tree)
+			nodes, err = engine.Ask(c, app, app.Elements.Tree)
 		}
 		return err
 	}})
@@ -199,7 +196,7 @@ func atspiTree(c *engine.Call) (starlark.Value, error) {
 // to the accessibility actions.
 func recordNativeClick(c *engine.Call, target ui.Locator, spot ui.Spot, err error) {
 	app := c.Session.Current()
-	if app == nil || target.Subject().Kind.Pixels() || c.Row.Backend == report.ViaCDP {
+	if app == nil || target.Subject().Kind.Pixels() || app.Page != nil && c.Row.Backend == report.Backend(app.Page.Protocol()) {
 		return
 	}
 	action := requested(c, target, spot, err)

@@ -110,7 +110,7 @@ func browse(c *engine.Call) (starlark.Value, error) {
 	status, err := tab.Navigate(ctx, c.Text("url"), loadStages[c.Text("wait_until")])
 	b.record(c.Session, tab.URL())
 	if err != nil {
-		c.HoldFailed(tab, player)
+		rememberTab(c, c.HoldFailed(tab, player), tab)
 		c.Session.Record(report.Probes{Window: err.Error()})
 		return nil, err
 	}
@@ -158,7 +158,7 @@ func settled(err error) error {
 }
 
 func isCurrent(c *engine.Call, info cdp.TabInfo) bool {
-	tab := tabOf(c.Session.Current())
+	tab := tabOf(c, c.Session.Current())
 	return tab != nil && tab.ID() == info.ID
 }
 
@@ -254,8 +254,8 @@ func closeTab(c *engine.Call) (starlark.Value, error) {
 	}
 	var next *engine.App
 	for _, other := range c.Session.Apps() {
-		sibling := tabOf(other)
-		if sibling != nil && other.Alive() && other.Player == app.Player && (next == nil || tabOf(next) != tab.Opener()) {
+		sibling := tabOf(c, other)
+		if sibling != nil && other.Alive() && other.Player == app.Player && (next == nil || tabOf(c, next) != tab.Opener()) {
 			next = other
 		}
 	}
@@ -263,6 +263,6 @@ func closeTab(c *engine.Call) (starlark.Value, error) {
 		return nil, nil
 	}
 	c.Use(next)
-	c.Row.Result = "closed, and returned to " + tabOf(next).URL()
-	return nil, c.Send(next, 0, tabOf(next).Raise)
+	c.Row.Result = "closed, and returned to " + tabOf(c, next).URL()
+	return nil, c.Send(next, 0, tabOf(c, next).Raise)
 }

@@ -21,6 +21,8 @@ import (
 type browsers struct {
 	open  []*browser
 	rules cdp.Rules
+	// tabs holds the tab of each app that is one.
+	tabs map[*engine.App]*cdp.Tab
 }
 
 type browser struct {
@@ -34,7 +36,7 @@ type browser struct {
 }
 
 func browsersOf(s *engine.Session) *browsers {
-	all, _ := engine.Shared(s, "the browsers", func() (*browsers, error) { return &browsers{}, nil }) // it cannot fail
+	all, _ := engine.Shared(s, "the browsers", func() (*browsers, error) { return &browsers{tabs: map[*engine.App]*cdp.Tab{}}, nil }) // it cannot fail
 	return all
 }
 
@@ -92,15 +94,15 @@ func browserFor(c *engine.Call, headless *bool) (*browser, error) {
 		if err != nil {
 			return nil, err
 		}
-		options.Env = opened.Env()
-		options.Width, options.Height = opened.X.Size()
+		options.Env, options.Platform = opened.Env(), opened.Display.Platform()
+		options.Width, options.Height = opened.Display.Size()
 		b.desktop = showingOn(c, opened, func(pid int) bool { return b.Owns(pid) })
 	}
 	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) { return cdp.Start(ctx, options) })
 }
 
 func showingOn(c *engine.Call, opened *stage, owns func(pid int) bool) *headed.Desktop {
-	return &headed.Desktop{X: opened.X, Owns: owns, Native: func(ctx context.Context, pid int) (ui.App, error) {
+	return &headed.Desktop{Display: opened.Display, Owns: owns, Native: func(ctx context.Context, pid int) (ui.App, error) {
 		accessible, err := nativeFor(c, opened.player)
 		if err != nil {
 			return nil, err
@@ -136,28 +138,14 @@ func (b *browser) record(s *engine.Session, url string) {
 	s.Record(report.CDP{Enabled: true, Available: true, Endpoint: b.Endpoint(), Browser: b.Product(), TargetURL: url})
 }
 
-// tabbed is an app that is, or is built around, a tab.
-type tabbed interface {
-	ui.Page
-	Unwrap() *cdp.Tab
-}
-
-// tabOf returns nil for a native app.
-func tabOf(app *engine.App) *cdp.Tab {
-	if app == nil {
-		return nil
-	}
-	if page, ok := app.App.(tabbed); ok {
-		return page.Unwrap()
-	}
-	return nil
-}
+// tabOf returns the tab behind an app, or nil.
+func tabOf(c *engine.Call, app *engine.App) *cdp.Tab { return browsersOf(c.Session).tabs[app] }
 
 // currentTab returns the current app, which must be a page. With no app yet,
 // under --cdp it is the tab that the browser already shows.
 func currentTab(c *engine.Call) (*engine.App, *cdp.Tab, error) {
 	c.Row.Backend = report.ViaCDP
-	if tabOf(c.Session.Current()) == nil && c.Config().Runner.CDP != "" && !hasBrowsed(c.Session) {
+	if c.Config().Runner.CDP != "" && len(browsersOf(c.Session).tabs) == 0 {
 		if _, err := switchTab(c, "an open tab", func(cdp.TabInfo) bool { return true }, false); err != nil {
 			return nil, nil, err
 		}
@@ -166,14 +154,10 @@ func currentTab(c *engine.Call) (*engine.App, *cdp.Tab, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if tabOf(app) == nil {
+	if tabOf(c, app) == nil {
 		return nil, nil, fault.New(fault.Scenario, "%s is for a page, and %s is a native app: call browse or use first", c.Builtin.Name, app.Name())
 	}
-	return app, tabOf(app), nil
-}
-
-func hasBrowsed(s *engine.Session) bool {
-	return slices.ContainsFunc(s.Apps(), func(app *engine.App) bool { return tabOf(app) != nil })
+	return app, tabOf(c, app), nil
 }
 
 // currentBrowser returns the browser and player of the current page, even one
@@ -181,7 +165,7 @@ func hasBrowsed(s *engine.Session) bool {
 func currentBrowser(c *engine.Call) (*browser, string, error) {
 	c.Row.Backend = report.ViaCDP
 	for _, app := range slices.Backward(append(c.Session.Apps(), c.Session.Current())) {
-		tab := tabOf(app)
+		tab := tabOf(c, app)
 		for _, b := range browsersOf(c.Session).open {
 			if tab != nil && b.Browser == tab.Browser() {
 				c.Row.Player = app.Player
@@ -196,14 +180,19 @@ func currentBrowser(c *engine.Call) (*browser, string, error) {
 // useTab makes a tab the current app, and holds it if it is new.
 func (b *browser) useTab(c *engine.Call, tab *cdp.Tab) *engine.App {
 	for _, app := range c.Session.Apps() {
-		if tabOf(app) == tab {
+		if tabOf(c, app) == tab {
 			c.Use(app)
 			return app
 		}
 	}
-	var page ui.Page = tab
+	var page ui.App = tab
 	if b.desktop != nil {
 		page = headed.New(tab, *b.desktop)
 	}
-	return c.Hold(page, cmp.Or(b.player, tab.Player()))
+	return rememberTab(c, c.Hold(page, cmp.Or(b.player, tab.Player())), tab)
+}
+
+func rememberTab(c *engine.Call, app *engine.App, tab *cdp.Tab) *engine.App {
+	browsersOf(c.Session).tabs[app] = tab
+	return app
 }

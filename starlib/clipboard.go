@@ -7,16 +7,11 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
 )
-
-// board is a desktop's clipboard, or the one that a headless browser keeps to itself.
-type board interface {
-	Clipboard(ctx context.Context) (string, error)
-	SetClipboard(ctx context.Context, text string) error
-}
 
 func clipboardBuiltins() []engine.Builtin {
 	return group("clipboard",
@@ -25,7 +20,7 @@ func clipboardBuiltins() []engine.Builtin {
 			Doc:     `Returns the clipboard's text, or "" when it holds none.`,
 			Example: `expect_equal(clipboard.get(), "42")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			clipboard, app, err := currentBoard(c)
+			clipboard, app, err := currentClipboard(c)
 			if err != nil {
 				return nil, err
 			}
@@ -39,7 +34,7 @@ func clipboardBuiltins() []engine.Builtin {
 			Params:  []decl.Param{required("text", entryType, "The text.")},
 			Example: `clipboard.set("Grüße")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			clipboard, app, err := currentBoard(c)
+			clipboard, app, err := currentClipboard(c)
 			if err != nil {
 				return nil, err
 			}
@@ -58,11 +53,13 @@ func characters(text string) string {
 	return fmt.Sprintf("%d characters", utf8.RuneCountInString(text))
 }
 
-func currentBoard(c *engine.Call) (board, *engine.App, error) {
-	if onHeadlessPage(c.Session) {
-		app, tab, err := currentTab(c)
-		c.Row.Backend = report.ViaCDP
-		return tab, app, err
+// currentClipboard returns the current app's private clipboard, or else its desktop's.
+func currentClipboard(c *engine.Call) (ui.Clipboard, *engine.App, error) {
+	current := c.Session.Current()
+	if current == nil || current.Clipboard == nil {
+		return currentDisplay(c)
 	}
-	return currentDisplay(c)
+	c.Row.Backend = report.Backend(current.Mechanisms().Input)
+	app, err := c.App()
+	return current.Clipboard, app, err
 }

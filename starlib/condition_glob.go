@@ -89,37 +89,36 @@ func titleCondition(c *engine.Call) engine.Condition {
 }
 
 // answeringPage returns the current app as a page that has handled its input.
-func answeringPage(c *engine.Call, keyword string) (*engine.App, ui.Page, error) {
+func answeringPage(c *engine.Call, keyword string) (*engine.App, error) {
 	app, err := c.App()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	page, ok := app.App.(ui.Page)
-	if !ok {
-		return nil, nil, fault.New(fault.Scenario, "%s= is about a page, and %s is a native app", keyword, app.Name())
+	if app.Page == nil {
+		return nil, fault.New(fault.Scenario, "%s= is about a page, and %s is a native app", keyword, app.Name())
 	}
-	c.Row.Backend = report.ViaCDP
-	return app, page, c.Send(app, 0, app.Settle)
+	c.Row.Backend = report.Backend(app.Page.Protocol())
+	return app, c.Send(app, 0, app.Settle)
 }
 
 func urlCondition(c *engine.Call) engine.Condition {
 	return globCondition(c, "url", "page address", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
-		_, page, err := answeringPage(c, "url")
+		app, err := answeringPage(c, "url")
 		if err != nil {
 			return false, nil, err
 		}
-		url := page.URL()
+		url := app.Page.URL()
 		return glob.Globs(url), []string{url}, nil
 	})
 }
 
 func dialogCondition(c *engine.Call) engine.Condition {
 	return globCondition(c, "dialog", "page dialog", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
-		app, page, err := answeringPage(c, "dialog")
+		app, err := answeringPage(c, "dialog")
 		if err != nil {
 			return false, nil, err
 		}
-		matched, messages := c.MatchDialog(app, page, glob)
+		matched, messages := c.MatchDialog(app, glob)
 		return matched, messages, nil
 	})
 }

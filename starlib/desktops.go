@@ -4,13 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"kasmstar/backends/desktop"
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
-	"kasmstar/backends/screen"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/config"
@@ -62,7 +59,7 @@ func desktopFor(c *engine.Call, player string) (*stage, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := film.Start(s, player, engine.Borrow(screen.Screen{Conn: opened.X}, player)); err != nil {
+		if err := film.Start(s, player, engine.Borrow(opened.Screen(), player)); err != nil {
 			opened.Close()
 			return nil, err
 		}
@@ -77,7 +74,7 @@ func desktopFor(c *engine.Call, player string) (*stage, error) {
 
 // openDesktop returns the desktop of the current app, if the scenario has one yet.
 func openDesktop(s *engine.Session) (*stage, bool) {
-	if app := s.Current(); app != nil && !app.IsPage() {
+	if app := s.Current(); app != nil && !app.OwnPicture {
 		return engine.Existing[*stage](s, stageKey(app.Player))
 	}
 	return engine.Existing[*stage](s, stageKey(""))
@@ -106,7 +103,7 @@ func bareScreen(c *engine.Call) (*engine.App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.Borrow(screen.Screen{Conn: opened.X}, opened.player), nil
+	return engine.Borrow(opened.Screen(), opened.player), nil
 }
 
 // desktopWindows lists every window on the current desktop. A headless page is on none.
@@ -120,20 +117,14 @@ func desktopWindows(c *engine.Call) ([]ui.Window, error) {
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), c.Config().Timing.Hang)
 	defer cancel()
-	return screen.Showing(ctx, opened.X)
-}
-
-// onHeadlessPage reports whether the current app is a page that no desktop of ours shows.
-func onHeadlessPage(s *engine.Session) bool {
-	tab := tabOf(s.Current())
-	return tab != nil && slices.ContainsFunc(browsersOf(s).open, func(b *browser) bool { return b.Browser == tab.Browser() && b.desktop == nil })
+	return opened.VisibleWindows(ctx)
 }
 
 // currentDisplay returns the current desktop's connection, and the app to blame if nothing answers there.
-func currentDisplay(c *engine.Call) (*x11.Conn, *engine.App, error) {
+func currentDisplay(c *engine.Call) (ui.Display, *engine.App, error) {
 	c.Row.Backend = report.ViaXTEST
 	_, opened := openDesktop(c.Session)
-	if !opened && onHeadlessPage(c.Session) && c.Config().Runner.CDP == "" {
+	if app := c.Session.Current(); !opened && app != nil && app.Display == nil && c.Config().Runner.CDP == "" {
 		return nil, nil, fault.New(fault.Scenario, "%s needs a desktop, and the page is headless: use browse(url, headless = False)", c.Builtin.Name)
 	}
 	current, err := currentDesktop(c)
@@ -141,9 +132,9 @@ func currentDisplay(c *engine.Call) (*x11.Conn, *engine.App, error) {
 		return nil, nil, err
 	}
 	find := c.Screen
-	if app := c.Session.Current(); app != nil && app.IsPage() {
+	if app := c.Session.Current(); app != nil && app.OwnPicture {
 		find = func() (*engine.App, error) { return bareScreen(c) }
 	}
 	app, err := find()
-	return current.X, app, err
+	return current.Display, app, err
 }

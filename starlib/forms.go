@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -102,13 +101,14 @@ func fill(c *engine.Call) (starlark.Value, error) {
 
 func selectOption(c *engine.Call) (starlark.Value, error) {
 	target, option := c.Target("target"), c.Pattern("option")
-	opened, inPage := false, false
+	var elements ui.Elements
+	opened := false
 	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true},
 		Do: func(ctx context.Context, app *engine.App, control ui.Spot) error {
-			inPage = app.IsPage()
+			elements = app.Elements
 			err := ui.ErrOpenFirst
 			if control.Element != nil {
-				err = app.Select(ctx, control, option)
+				err = app.Elements.Select(ctx, control, option)
 			}
 			if !errors.Is(err, ui.ErrOpenFirst) {
 				return err
@@ -123,44 +123,21 @@ func selectOption(c *engine.Call) (starlark.Value, error) {
 		c.Row.Target = outline
 	}
 	c.Row.Result = "selected " + option.String()
-	switch {
-	case err != nil || spot.Element == nil:
+	if err != nil || spot.Element == nil {
 		return nil, err
-	case spot.Element.Role != "combobox" && inPage && !opened:
-		return nil, confirm(c, target, spot, option.String()+" to be selected", func(list ui.Element) error {
-			return checkSelected(c, target, list, option)
-		})
-	case spot.Element.Role != "combobox":
+	}
+	readBack := elements.SelectReadBack(*spot.Element, option, opened)
+	if readBack == nil {
 		return nil, nil
 	}
-	return nil, confirm(c, target, spot, "the control to show "+option.String(), func(control ui.Element) error {
-		// A page's own control may show more than the option, such as an arrow.
-		changed := control.Value != spot.Element.Value
-		if option.Equals(control.Value) || changed && option.Within(control.Value) || control.Value == "" {
-			return nil
+	findOption := func() (*ui.Element, error) {
+		named, err := c.Find(target.Then(ui.Link{Kind: ui.ByName, Pattern: &option}), 1)
+		if err != nil || named.Count != 1 {
+			return nil, err
 		}
-		return engine.Unmet("it shows %q", control.Value)
-	})
-}
-
-// checkSelected objects if a page's list, tab list or radio group says that an
-// option is not selected. One that marks no option at all cannot say so.
-func checkSelected(c *engine.Call, target ui.Locator, list ui.Element, option ui.Pattern) error {
-	named, err := c.Find(target.Then(ui.Link{Kind: ui.ByName, Pattern: &option}), 1)
-	if err != nil || named.Count != 1 {
-		return err // it has been moved elsewhere
+		return &named.Elements[0], nil
 	}
-	item := named.Elements[0]
-	if item.Is(ui.Selected) || item.Is(ui.Checked) || !slices.Contains([]string{"option", "tab", "treeitem", "radio"}, item.Role) {
-		return nil
-	}
-	switch {
-	case list.Value != "":
-		return engine.Unmet("%q is selected", list.Value)
-	case item.Attrs["aria-selected"] == "false" || item.Is(ui.Unchecked):
-		return engine.Unmet("it is not selected")
-	}
-	return nil
+	return nil, confirm(c, target, spot, readBack.Wanted, func(control ui.Element) error { return readBack.Check(control, findOption) })
 }
 
 func setChecked(c *engine.Call) (starlark.Value, error) {

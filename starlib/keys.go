@@ -63,7 +63,7 @@ func concealFocused(c *engine.Call) {
 		return // sending the keys reports it
 	}
 	app.Conceal(nil)
-	tree, _ := engine.Ask(c, app, app.Tree)
+	tree, _ := engine.Ask(c, app, app.Elements.Tree)
 	for _, node := range tree {
 		if node.Is(ui.Focused) && !node.Hidden && (node.Is(ui.Editable) || node.Role == "terminal") {
 			app.Conceal(&node.Element)

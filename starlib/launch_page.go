@@ -56,7 +56,7 @@ func driveLaunched(c *engine.Call, started *native.App, record *report.Launch) (
 	b.record(s, tab.URL())
 	c.Row.Result = fmt.Sprintf("pid %d shows %s", started.PID(), tab.URL())
 	s.Record(report.Probes{Window: c.Row.Result})
-	app := c.Hold(headed.Launched(headed.New(tab, *b.desktop), started), player)
+	app := rememberTab(c, c.Hold(headed.Launched(headed.New(tab, *b.desktop), started), player), tab)
 	return appValue(c, app), finishLaunch(c, app)
 }
 

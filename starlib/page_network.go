@@ -102,7 +102,7 @@ func listCookies(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	// What the last input stored reaches the browser once the page has handled it.
-	if app := c.Session.Current(); tabOf(app) != nil && app.Alive() {
+	if app := c.Session.Current(); tabOf(c, app) != nil && app.Alive() {
 		if _, err := settledTab(c); err != nil {
 			return nil, err
 		}
@@ -138,7 +138,7 @@ func setCookies(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	for i, cookie := range cookies {
-		if tab := tabOf(c.Session.Current()); tab != nil && cookie.URL == "" && cookie.Domain == "" {
+		if tab := tabOf(c, c.Session.Current()); tab != nil && cookie.URL == "" && cookie.Domain == "" {
 			cookies[i].URL = tab.URL()
 		}
 	}

@@ -18,7 +18,11 @@ import (
 // puppet is an app with one button, "Go", whose click injects a fault. Its text
 // counts the clicks.
 type puppet struct {
-	ui.App  // what no test needs
+	// The methods that no test needs.
+	ui.App
+	ui.Elements
+	ui.Program
+
 	onClick string
 	clicks  int
 	hung    bool
@@ -115,6 +119,7 @@ func (p *puppet) Capture(context.Context) (*image.RGBA, error) {
 func (p *puppet) Close(context.Context) error       { p.end(); return nil }
 func (p *puppet) Release(ctx context.Context) error { return p.Close(ctx) }
 func (p *puppet) Mechanisms() ui.Mechanisms         { return ui.Mechanisms{Read: "atspi", Input: "xtest"} }
+func (p *puppet) Abilities() ui.Abilities           { return ui.Abilities{Elements: p, Program: p} }
 func (p *puppet) Name() string                      { return "puppet" }
 func (p *puppet) PID() int                          { return 1 }
 func (p *puppet) Ended() <-chan struct{}            { return p.ended }

@@ -69,7 +69,7 @@ func findAgain(c *engine.Call, target ui.Locator, ref string) (*ui.Element, erro
 			return &matches.Elements[i], nil
 		}
 	}
-	tree, err := engine.Ask(c, matches.App, matches.App.Tree)
+	tree, err := engine.Ask(c, matches.App, matches.App.Elements.Tree)
 	for i := range tree {
 		if tree[i].Ref == ref && !tree[i].Hidden {
 			return &tree[i].Element, nil

@@ -8,7 +8,6 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
@@ -45,8 +44,8 @@ func desktopBuiltins() []engine.Builtin {
 		}, func(c *engine.Call) (starlark.Value, error) {
 			to := ui.Point{X: c.Int("x"), Y: c.Int("y")}
 			return placeWindow(c, "moved", func(r ui.Rect) ui.Rect { return ui.Rect{X: to.X, Y: to.Y, W: r.W, H: r.H} },
-				func(ctx context.Context, x *x11.Conn, id uint32) (x11.Window, error) {
-					return x.MoveWindow(ctx, id, to)
+				func(ctx context.Context, display ui.Display, id uint32) (ui.DesktopWindow, error) {
+					return display.MoveWindow(ctx, id, to)
 				})
 		}),
 		define(decl.Signature{
@@ -57,8 +56,8 @@ func desktopBuiltins() []engine.Builtin {
 		}, func(c *engine.Call) (starlark.Value, error) {
 			w, h := c.Int("w"), c.Int("h")
 			return placeWindow(c, "resized", func(r ui.Rect) ui.Rect { return ui.Rect{X: r.X, Y: r.Y, W: w, H: h} },
-				func(ctx context.Context, x *x11.Conn, id uint32) (x11.Window, error) {
-					return x.ResizeWindow(ctx, id, w, h)
+				func(ctx context.Context, display ui.Display, id uint32) (ui.DesktopWindow, error) {
+					return display.ResizeWindow(ctx, id, w, h)
 				})
 		}),
 		define(decl.Signature{
@@ -67,12 +66,12 @@ func desktopBuiltins() []engine.Builtin {
 			Params:  []decl.Param{titleParam},
 			Example: `desktop.close_window("About *")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, withWindow(c, func(ctx context.Context, x *x11.Conn, w x11.Window) error {
+			return nil, withWindow(c, func(ctx context.Context, display ui.Display, w ui.DesktopWindow) error {
 				c.Row.Result = fmt.Sprintf("asked %q to close", w.Title)
-				if err := x.CloseWindow(ctx, w.ID); err != nil {
+				if err := display.CloseWindow(ctx, w.ID); err != nil {
 					return err
 				}
-				return x.Ping(ctx, w.ID)
+				return display.Ping(ctx, w.ID)
 			})
 		}),
 		define(decl.Signature{
@@ -84,32 +83,32 @@ func desktopBuiltins() []engine.Builtin {
 	)
 }
 
-func windowValue(w x11.Window) starlark.Value {
+func windowValue(w ui.DesktopWindow) starlark.Value {
 	return windowType.New(starlark.String(w.Title), starlark.MakeInt(w.PID), rectValue(w.Visible()), starlark.Bool(w.Active))
 }
 
 // ordinaryWindows lists the desktop's windows once the app has acted on its input.
-func ordinaryWindows(c *engine.Call, x *x11.Conn, app *engine.App) ([]x11.Window, error) {
-	return engine.Ask(c, app, func(ctx context.Context) ([]x11.Window, error) {
+func ordinaryWindows(c *engine.Call, display ui.Display, app *engine.App) ([]ui.DesktopWindow, error) {
+	return engine.Ask(c, app, func(ctx context.Context) ([]ui.DesktopWindow, error) {
 		if err := app.Settle(ctx); err != nil {
 			return nil, err
 		}
-		windows, err := x.Windows(ctx)
-		return slices.DeleteFunc(windows, func(w x11.Window) bool { return !w.Ordinary() }), err
+		windows, err := display.Windows(ctx)
+		return slices.DeleteFunc(windows, func(w ui.DesktopWindow) bool { return !w.Ordinary() }), err
 	})
 }
 
 func listWindows(c *engine.Call) (starlark.Value, error) {
-	x, app, err := currentDisplay(c)
+	display, app, err := currentDisplay(c)
 	if err != nil {
 		return nil, err
 	}
-	windows, err := ordinaryWindows(c, x, app)
+	windows, err := ordinaryWindows(c, display, app)
 	c.Row.Result = titlesOf(windows)
 	return listOf(windows, windowValue), err
 }
 
-func titlesOf(windows []x11.Window) string {
+func titlesOf(windows []ui.DesktopWindow) string {
 	if len(windows) == 0 {
 		return "no window"
 	}
@@ -122,24 +121,23 @@ func titlesOf(windows []x11.Window) string {
 
 // ownsProcess reports whether a process is part of a native app.
 func ownsProcess(app *engine.App, pid int) bool {
-	owner, ok := app.App.(interface{ Owns(pid int) bool })
-	return ok && app.Alive() && owner.Owns(pid)
+	return app.Program != nil && app.Alive() && app.Program.Owns(pid)
 }
 
 // withWindow waits until title= names one window, and acts on it.
-func withWindow(c *engine.Call, act func(context.Context, *x11.Conn, x11.Window) error) error {
-	x, app, err := currentDisplay(c)
+func withWindow(c *engine.Call, act func(context.Context, ui.Display, ui.DesktopWindow) error) error {
+	display, app, err := currentDisplay(c)
 	if err != nil {
 		return err
 	}
 	title := c.Pattern("title")
-	return c.Wait(engine.Goal{Wanted: "one window titled " + title.String(), Changed: x.WindowsChanged, Look: func() error {
-		windows, err := ordinaryWindows(c, x, app)
+	return c.Wait(engine.Goal{Wanted: "one window titled " + title.String(), Changed: display.WindowsChanged, Look: func() error {
+		windows, err := ordinaryWindows(c, display, app)
 		if err != nil {
 			return err
 		}
-		matches := slices.DeleteFunc(slices.Clone(windows), func(w x11.Window) bool { return !title.Globs(w.Title) })
-		if own := slices.DeleteFunc(slices.Clone(matches), func(w x11.Window) bool { return !ownsProcess(app, w.PID) }); len(own) > 0 {
+		matches := slices.DeleteFunc(slices.Clone(windows), func(w ui.DesktopWindow) bool { return !title.Globs(w.Title) })
+		if own := slices.DeleteFunc(slices.Clone(matches), func(w ui.DesktopWindow) bool { return !ownsProcess(app, w.PID) }); len(own) > 0 {
 			matches = own
 		}
 		switch len(matches) {
@@ -149,19 +147,19 @@ func withWindow(c *engine.Call, act func(context.Context, *x11.Conn, x11.Window)
 			w := matches[0]
 			c.Outline(w.Visible())
 			app.Excuse(w.ID)
-			return c.SendTo(app, ui.Spot{}, 0, func(ctx context.Context) error { return act(ctx, x, w) })
+			return c.SendTo(app, ui.Spot{}, 0, func(ctx context.Context) error { return act(ctx, display, w) })
 		}
 		return &engine.NotYet{Reason: "several matches", Seen: titlesOf(matches), Explain: func(e *fault.Error) { e.Kind = fault.Scenario }}
 	}})
 }
 
 func focusWindow(c *engine.Call) (starlark.Value, error) {
-	return nil, withWindow(c, func(ctx context.Context, x *x11.Conn, w x11.Window) error {
+	return nil, withWindow(c, func(ctx context.Context, display ui.Display, w ui.DesktopWindow) error {
 		c.Row.Result = fmt.Sprintf("focused %q", w.Title)
-		if err := x.Raise(ctx, w.ID); err != nil {
+		if err := display.Raise(ctx, w.ID); err != nil {
 			return err
 		}
-		if err := x.Activate(ctx, w.ID); err != nil {
+		if err := display.Activate(ctx, w.ID); err != nil {
 			return err
 		}
 		// Keys go to the current app, which would take the focus back.
@@ -170,15 +168,15 @@ func focusWindow(c *engine.Call) (starlark.Value, error) {
 				c.Use(c.Session.Apps()[i])
 			}
 		}
-		return x.Ping(ctx, w.ID)
+		return display.Ping(ctx, w.ID)
 	})
 }
 
 // placeWindow changes a window's box. Getting near will do, and staying put will not.
-func placeWindow(c *engine.Call, did string, wanted func(ui.Rect) ui.Rect, place func(context.Context, *x11.Conn, uint32) (x11.Window, error)) (starlark.Value, error) {
-	var after x11.Window
-	err := withWindow(c, func(ctx context.Context, x *x11.Conn, before x11.Window) (err error) {
-		if after, err = place(ctx, x, before.ID); err != nil {
+func placeWindow(c *engine.Call, did string, wanted func(ui.Rect) ui.Rect, place func(context.Context, ui.Display, uint32) (ui.DesktopWindow, error)) (starlark.Value, error) {
+	var after ui.DesktopWindow
+	err := withWindow(c, func(ctx context.Context, display ui.Display, before ui.DesktopWindow) (err error) {
+		if after, err = place(ctx, display, before.ID); err != nil {
 			return err
 		}
 		box := after.Visible()
@@ -192,14 +190,14 @@ func placeWindow(c *engine.Call, did string, wanted func(ui.Rect) ui.Rect, place
 }
 
 func screenSize(c *engine.Call) (starlark.Value, error) {
-	x, app, err := currentDisplay(c)
+	display, app, err := currentDisplay(c)
 	if err == nil {
-		_, err = engine.Ask(c, app, x.Windows) // any news of a resize comes in first
+		_, err = engine.Ask(c, app, display.Windows) // any news of a resize comes in first
 	}
 	if err != nil {
 		return nil, err
 	}
-	width, height := x.Size()
+	width, height := display.Size()
 	c.Row.Result = fmt.Sprintf("%dx%d", width, height)
 	return starlark.Tuple{starlark.MakeInt(width), starlark.MakeInt(height)}, nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
@@ -41,8 +40,8 @@ func xtestBuiltins() []engine.Builtin {
 			Example: `xtest.click(400, 300)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			c.Row.Rung = report.RungLiteral
-			return nil, atPixel(c, "clicked", func(ctx context.Context, x *x11.Conn, at ui.Point) error {
-				return x.Click(ctx, at, ui.Click{Button: ui.Button(c.Text("button")), Count: c.Int("count")})
+			return nil, atPixel(c, "clicked", func(ctx context.Context, display ui.Display, at ui.Point) error {
+				return display.Click(ctx, at, ui.Click{Button: ui.Button(c.Text("button")), Count: c.Int("count")})
 			})
 		}),
 		define(decl.Signature{
@@ -51,7 +50,7 @@ func xtestBuiltins() []engine.Builtin {
 			Params:  []decl.Param{xParam, yParam},
 			Example: `xtest.move(400, 300)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, atPixel(c, "moved to", func(ctx context.Context, x *x11.Conn, at ui.Point) error { return x.Move(ctx, at) })
+			return nil, atPixel(c, "moved to", func(ctx context.Context, display ui.Display, at ui.Point) error { return display.Move(ctx, at) })
 		}),
 		define(decl.Signature{
 			Name: "xtest.down", Effect: decl.Acts, Offer: decl.Offered,
@@ -59,7 +58,7 @@ func xtestBuiltins() []engine.Builtin {
 			Params:  []decl.Param{heldParam},
 			Example: `xtest.down("shift")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, buttonOrKey(c, "held", (*x11.Conn).ButtonDown, (*x11.Conn).KeyDown)
+			return nil, buttonOrKey(c, "held", ui.Display.ButtonDown, ui.Display.KeyDown)
 		}),
 		define(decl.Signature{
 			Name: "xtest.up", Effect: decl.Acts, Offer: decl.Offered,
@@ -67,39 +66,39 @@ func xtestBuiltins() []engine.Builtin {
 			Params:  []decl.Param{heldParam},
 			Example: `xtest.up("shift")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, buttonOrKey(c, "let go", (*x11.Conn).ButtonUp, (*x11.Conn).KeyUp)
+			return nil, buttonOrKey(c, "let go", ui.Display.ButtonUp, ui.Display.KeyUp)
 		}),
 	)
 }
 
-func atPixel(c *engine.Call, did string, send func(context.Context, *x11.Conn, ui.Point) error) error {
+func atPixel(c *engine.Call, did string, send func(context.Context, ui.Display, ui.Point) error) error {
 	spot := ui.Spot{Point: ui.Point{X: c.Int("x"), Y: c.Int("y")}}
 	c.Row.Result = fmt.Sprint(did, " ", place(spot))
-	return sendToDesktop(c, spot, func(ctx context.Context, x *x11.Conn) error { return send(ctx, x, spot.Point) })
+	return sendToDesktop(c, spot, func(ctx context.Context, display ui.Display) error { return send(ctx, display, spot.Point) })
 }
 
-func buttonOrKey(c *engine.Call, did string, button func(*x11.Conn, context.Context, ui.Button) error, key func(*x11.Conn, context.Context, ui.Key) error) error {
+func buttonOrKey(c *engine.Call, did string, button func(ui.Display, context.Context, ui.Button) error, key func(ui.Display, context.Context, ui.Key) error) error {
 	name := c.Text(heldParam.Name)
 	c.Row.Result = did
-	return sendToDesktop(c, ui.Spot{}, func(ctx context.Context, x *x11.Conn) error {
+	return sendToDesktop(c, ui.Spot{}, func(ctx context.Context, display ui.Display) error {
 		if isButton(name) {
-			return button(x, ctx, ui.Button(name))
+			return button(display, ctx, ui.Button(name))
 		}
 		parsed, _ := ui.ParseKey(name) // its type has checked it
-		return key(x, ctx, parsed)
+		return key(display, ctx, parsed)
 	})
 }
 
 // sendToDesktop sends input past any app, and waits until the one with the keyboard has read it.
-func sendToDesktop(c *engine.Call, spot ui.Spot, send func(context.Context, *x11.Conn) error) error {
-	x, app, err := currentDisplay(c)
+func sendToDesktop(c *engine.Call, spot ui.Spot, send func(context.Context, ui.Display) error) error {
+	display, app, err := currentDisplay(c)
 	if err != nil {
 		return err
 	}
 	return c.SendTo(app, spot, 0, func(ctx context.Context) error {
-		if err := send(ctx, x); err != nil {
+		if err := send(ctx, display); err != nil {
 			return err
 		}
-		return x.Settle(ctx)
+		return display.Settle(ctx)
 	})
 }

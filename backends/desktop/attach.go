@@ -24,19 +24,20 @@ const attachPoll = 50 * time.Millisecond
 // starting. It finds the rest of the session itself.
 func Attach(ctx context.Context, o Options) (*Desktop, error) { return boot(ctx, o, (*Desktop).attach) }
 
-func (d *Desktop) attach(ctx context.Context, o Options) (err error) {
+func (d *Desktop) attach(ctx context.Context, o Options) error {
 	env := o.environ()
 	if proc.Getenv(env, "DISPLAY") == "" {
 		return fault.New(fault.Environment, "there is no desktop to attach to: set DISPLAY, or use --desktop private")
 	}
-	if d.X, err = awaitServer(ctx, env); err != nil {
+	x, err := awaitServer(ctx, env)
+	if err != nil {
 		return err
 	}
-	d.env = onDisplay(env, d.X.Display())
-	if err := d.awaitSession(ctx); err != nil {
+	d.Display, d.env = x, withAccessibility(x.Display().Environ(env))
+	if err := d.awaitSession(ctx, x); err != nil {
 		return err
 	}
-	return d.findAccessibility(ctx)
+	return d.findAccessibility(ctx, x)
 }
 
 func awaitServer(ctx context.Context, env []string) (*x11.Conn, error) {
@@ -69,28 +70,28 @@ func awaitServer(ctx context.Context, env []string) (*x11.Conn, error) {
 }
 
 // awaitSession waits for the window manager and the session bus, for as long as they may still come.
-func (d *Desktop) awaitSession(ctx context.Context) error {
+func (d *Desktop) awaitSession(ctx context.Context, x *x11.Conn) error {
 	// The rest of the time is for doing without them.
 	deadline, _ := ctx.Deadline()
 	giveUp := time.Now().Add(time.Until(deadline) * 3 / 4)
 	for {
-		manager, err := d.X.Manager(ctx)
+		manager, err := x.Manager(ctx)
 		if err != nil {
 			return err
 		}
 		d.trySessionBus(ctx, proc.Getenv(d.env, "DBUS_SESSION_BUS_ADDRESS"))
 		var others []neighbour
 		if manager == nil || d.session == nil {
-			others = neighbours(d.X.Display())
+			others = neighbours(x.Display())
 			d.borrowSessionBus(ctx, others, manager)
 		}
 
 		whole := manager != nil && d.session != nil
-		if whole || time.Now().After(giveUp) || !stillStarting(d.X.ServerPID(), others) {
+		if whole || time.Now().After(giveUp) || !stillStarting(x.ServerPID(), others) {
 			if manager == nil {
-				d.notes = append(d.notes, "display "+d.X.Display().Name+" has no window manager, so windows have no frames and dialogs may not get the keyboard")
-			} else if err := d.X.AwaitManager(ctx); err != nil {
-				return fmt.Errorf("the window manager on %s does not answer: %w", d.X.Display().Name, explain(ctx, err))
+				d.notes = append(d.notes, "display "+d.Display.Name()+" has no window manager, so windows have no frames and dialogs may not get the keyboard")
+			} else if err := x.AwaitManager(ctx); err != nil {
+				return fmt.Errorf("the window manager on %s does not answer: %w", d.Display.Name(), explain(ctx, err))
 			}
 			return nil
 		}
@@ -99,7 +100,7 @@ func (d *Desktop) awaitSession(ctx context.Context) error {
 }
 
 // borrowSessionBus tries the buses of the display's other processes, the window manager's first.
-func (d *Desktop) borrowSessionBus(ctx context.Context, others []neighbour, manager *x11.Manager) {
+func (d *Desktop) borrowSessionBus(ctx context.Context, others []neighbour, manager *ui.ManagerInfo) {
 	if i := slices.IndexFunc(others, func(n neighbour) bool { return manager != nil && n.PID == manager.PID }); i >= 0 {
 		others = append([]neighbour{others[i]}, others...)
 	}
@@ -129,8 +130,8 @@ func (d *Desktop) trySessionBus(ctx context.Context, address string) {
 }
 
 // findAccessibility looks where apps do, in their order. A display with no bus at all gets one for the run.
-func (d *Desktop) findAccessibility(ctx context.Context) error {
-	published, err := d.X.AccessibilityBus(ctx)
+func (d *Desktop) findAccessibility(ctx context.Context, x *x11.Conn) error {
+	published, err := x.AccessibilityBus(ctx)
 	if err != nil {
 		return err
 	}
@@ -155,24 +156,24 @@ func (d *Desktop) findAccessibility(ctx context.Context) error {
 		d.notes = append(d.notes, "elements cannot be read on this desktop: "+err.Error())
 	} else if published != "" {
 		// Apps would follow the root window to a bus that has gone.
-		return d.X.PublishAccessibilityBus(ctx, d.accessibilityBus)
+		return x.PublishAccessibilityBus(ctx, d.accessibilityBus)
 	}
 	return nil
 }
 
 func (d *Desktop) lendBus(ctx context.Context) error {
-	program, err := FindBus()
+	program, err := findBusDaemon()
 	if err != nil {
 		return err
 	}
 	if d.folder, err = newFolder(d.env); err != nil {
 		return err
 	}
-	bus, err := d.startBus(program, d.env)
+	daemon, err := d.startBus(program, d.env)
 	if err != nil {
 		return err
 	}
 	d.env = proc.With(d.env, "DBUS_SESSION_BUS_ADDRESS="+d.sessionBus)
-	d.notes = append(d.notes, "display "+d.X.Display().Name+" has no session bus, so one was started: apps that were running already are not on it")
-	return d.joinBus(ctx, bus)
+	d.notes = append(d.notes, "display "+d.Display.Name()+" has no session bus, so one was started: apps that were running already are not on it")
+	return d.joinBus(ctx, daemon)
 }

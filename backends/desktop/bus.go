@@ -18,10 +18,12 @@ const (
 	a11yPath    = "/org/a11y/bus"
 )
 
+func findBusDaemon() (string, error) { return proc.Find("dbus-daemon", "dbus", "") }
+
 func (f *folder) busAddress() string { return "unix:path=" + filepath.Join(f.short, "run", "bus") }
 
 // startBus starts a session bus, on which other services start when they are asked for.
-func (d *Desktop) startBus(program string, env []string) (*service, error) {
+func (d *Desktop) startBus(program string, env []string) (*proc.Service, error) {
 	// A portal would show an app's file dialog from another process, and mount a file system in the folder.
 	files := map[string]string{}
 	for _, name := range []string{"org.freedesktop.portal.Desktop", "org.freedesktop.portal.Documents"} {
@@ -32,11 +34,11 @@ func (d *Desktop) startBus(program string, env []string) (*service, error) {
 	}
 	d.sessionBus = d.folder.busAddress()
 	env = proc.With(env, "XDG_RUNTIME_DIR="+filepath.Join(d.folder.short, "run"), "DBUS_SESSION_BUS_ADDRESS="+d.sessionBus)
-	bus, err := startService([]string{program, "--session", "--nofork", "--nosyslog", "--address=" + d.sessionBus, "--print-address=3"}, env)
+	daemon, err := proc.StartService([]string{program, "--session", "--nofork", "--nosyslog", "--address=" + d.sessionBus, "--print-address=3"}, env)
 	if err == nil {
-		d.bus = bus.Process
+		d.bus = daemon.Process
 	}
-	return bus, err
+	return daemon, err
 }
 
 // askAccessibilityBus returns the address of a session's accessibility bus, which this starts if need be.
@@ -52,8 +54,8 @@ func askAccessibilityBus(ctx context.Context, session *dbus.Conn) (address strin
 }
 
 // joinBus connects to a session bus of our own, and has its accessibility bus started and switched on.
-func (d *Desktop) joinBus(ctx context.Context, daemon *service) (err error) {
-	if err := daemon.await(ctx); err != nil {
+func (d *Desktop) joinBus(ctx context.Context, daemon *proc.Service) (err error) {
+	if err := daemon.AwaitReady(ctx); err != nil {
 		return err
 	}
 	if d.session, err = bus.Dial(ctx, d.sessionBus); err != nil {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
+	"kasmstar/backends/ui"
 )
 
 // The modes.
@@ -72,9 +72,9 @@ func Open(ctx context.Context, o Options) (*Desktop, error) {
 	return Start(ctx, o)
 }
 
-// Desktop is an X display with its buses.
+// Desktop is a display with its buses.
 type Desktop struct {
-	X *x11.Conn
+	Display ui.Display
 
 	private bool
 	env     []string
@@ -85,7 +85,7 @@ type Desktop struct {
 
 	// What we have made, and so must remove.
 	folder  *folder
-	server  *server
+	server  displayServer
 	bus     *proc.Process
 	manager *proc.Process
 
@@ -116,7 +116,7 @@ func (d *Desktop) watch() {
 		managerLost = d.manager.Done()
 	}
 	select {
-	case <-d.X.Lost():
+	case <-d.Display.Lost():
 	case <-busLost:
 	case <-managerLost:
 	}
@@ -144,17 +144,17 @@ func (d *Desktop) String() string {
 	if d.private {
 		kind = "private"
 	}
-	width, height := d.X.Size()
-	return fmt.Sprintf("%s desktop %s, %dx%d", kind, d.X.Display().Name, width, height)
+	width, height := d.Display.Size()
+	return fmt.Sprintf("%s desktop %s, %dx%d", kind, d.Display.Name(), width, height)
 }
 
-// Lost returns a channel that is closed once the X server, the session bus or a
+// Lost returns a channel that is closed once the display, the session bus or a
 // private desktop's window manager has gone.
 func (d *Desktop) Lost() <-chan struct{} { return d.lost }
 
 // Check makes a round trip to each part, and says which has died.
 func (d *Desktop) Check(ctx context.Context) error {
-	if err := d.X.Check(ctx); err != nil {
+	if err := d.Display.Check(ctx); err != nil {
 		return err
 	}
 	if d.session != nil {
@@ -175,8 +175,8 @@ func (d *Desktop) close() {
 	if d.session != nil {
 		d.session.Close()
 	}
-	if d.X != nil {
-		d.X.Close()
+	if d.Display != nil {
+		d.Display.Close()
 	}
 	// On a private desktop they have nothing to save. On another's, they have marks to take off the root window.
 	grace := proc.Grace
@@ -187,7 +187,7 @@ func (d *Desktop) close() {
 		proc.EndAll(grace, services...)
 	}
 	if d.server != nil {
-		d.server.stop()
+		d.server.Stop()
 	}
 	if d.folder != nil {
 		d.folder.remove()

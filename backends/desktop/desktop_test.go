@@ -30,14 +30,19 @@ func mustOpen(t *testing.T, o Options) *Desktop {
 	return d
 }
 
+func (d *Desktop) x() *x11.Conn { return d.Display.(*x11.Conn) }
+
+func (d *Desktop) xvfb() *proc.Service { return d.server.(*x11.Server).Xvfb }
+
 func (d *Desktop) processes() []int {
-	return slices.Concat(d.server.Family(), d.bus.Family(), d.manager.Family())
+	return slices.Concat(d.xvfb().Family(), d.bus.Family(), d.manager.Family())
 }
 
 func assertNothingLeft(t *testing.T, d *Desktop, tmp string) {
 	t.Helper()
 	files, _ := os.ReadDir(tmp)
-	_, noSocket := os.Lstat(x11.SocketPath(d.server.number))
+	number, _ := d.x().Display().Number()
+	_, noSocket := os.Lstat(x11.SocketPath(number))
 	if pids := d.processes(); len(pids) > 0 || len(files) > 0 || noSocket == nil {
 		t.Errorf("left behind: processes %v, files %v, the socket: %v", pids, files, noSocket == nil)
 	}
@@ -66,8 +71,8 @@ func TestManyPrivateDesktopsAtOnce(t *testing.T) {
 	}
 
 	for i, d := range desktops {
-		published, _ := d.X.AccessibilityBus(t.Context())
-		if width, _ := d.X.Size(); width != 300+i || !d.Private() || d.Check(t.Context()) != nil || published != d.AccessibilityBus() {
+		published, _ := d.x().AccessibilityBus(t.Context())
+		if width, _ := d.x().Size(); width != 300+i || !d.Private() || d.Check(t.Context()) != nil || published != d.AccessibilityBus() {
 			t.Errorf("desktop %d is %s, with the bus %q", i, d, published)
 		}
 		get := func(name string) string { return proc.Getenv(d.Env(), name) }
@@ -75,14 +80,14 @@ func TestManyPrivateDesktopsAtOnce(t *testing.T) {
 			t.Errorf("got the environment %q", d.Env())
 		}
 	}
-	_, err := x11.Connect(t.Context(), x11.Display{Name: desktops[0].X.Display().Name, Authority: desktops[1].X.Display().Authority})
+	_, err := x11.Connect(t.Context(), x11.Display{Name: desktops[0].x().Display().Name, Authority: desktops[1].x().Display().Authority})
 	if !errors.Is(err, x11.ErrRefused) {
 		t.Errorf("with another desktop's cookie, got %v", err)
 	}
 
 	for i, part := range []string{"X server", "session bus", "window manager"} {
 		d := desktops[i]
-		[]*proc.Process{d.server.Process, d.bus, d.manager}[i].Signal(syscall.SIGKILL)
+		[]*proc.Process{d.xvfb().Process, d.bus, d.manager}[i].Signal(syscall.SIGKILL)
 		<-d.Lost()
 		if err := d.Check(t.Context()); err == nil || !strings.Contains(err.Error(), part) {
 			t.Errorf("with no %s, got %v", part, err)
@@ -143,7 +148,7 @@ func TestChoiceOfDesktop(t *testing.T) {
 
 func TestAttachWithOnlyDisplay(t *testing.T) {
 	host := mustOpen(t, Options{Mode: ModePrivate, Width: 300, Height: 200})
-	d := mustOpen(t, Options{Environ: bareEnviron("DISPLAY=" + host.X.Display().Name + ".0")})
+	d := mustOpen(t, Options{Environ: bareEnviron("DISPLAY=" + host.x().Display().Name + ".0")})
 	if d.Private() || d.SessionBus() != host.SessionBus() || d.AccessibilityBus() != host.AccessibilityBus() || len(d.Notes()) > 0 {
 		t.Errorf("got %s with %q, %q and the notes %q", d, d.SessionBus(), d.AccessibilityBus(), d.Notes())
 	}
@@ -165,12 +170,12 @@ func parts(t *testing.T) (d *Desktop, startX func()) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	number := freeDisplay()
-	d = &Desktop{private: true, folder: f, env: onDisplay(privateEnvironment(bareEnviron(), f), f.display(number))}
+	server := x11.NewServer(x11.ServerOptions{Xvfb: "Xvfb", Folder: f.path, Width: 300, Height: 200})
+	d = &Desktop{private: true, folder: f, server: server, env: withAccessibility(server.Environ(privateEnvironment(bareEnviron(), f)))}
 	t.Cleanup(d.Close)
 	return d, func() {
-		if d.server, err = startServer("Xvfb", number, f, bareEnviron(), Options{Width: 300, Height: 200}); err == nil {
-			err = d.server.await(t.Context())
+		if err = errors.Join(f.write(server.Files()), server.Start(bareEnviron())); err == nil {
+			err = server.Xvfb.AwaitReady(t.Context())
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -203,7 +208,7 @@ func TestAttachWaitsForEachPart(t *testing.T) {
 	startX()
 	stillWaits("session bus")
 	bus, err := host.startBus("dbus-daemon", host.env)
-	if err != nil || bus.await(t.Context()) != nil {
+	if err != nil || bus.AwaitReady(t.Context()) != nil {
 		t.Fatal("the bus did not start")
 	}
 	stillWaits("window manager")
@@ -236,7 +241,7 @@ func TestABareServerIsLentABus(t *testing.T) {
 		t.Errorf("got %v and the notes %q", err, d.Notes())
 	}
 	d.Close()
-	x, err := x11.Connect(t.Context(), d.X.Display())
+	x, err := x11.Connect(t.Context(), d.x().Display())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,15 +5,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/host/proc"
 )
 
-// onDisplay returns an environment in which toolkits use a display and show themselves to AT-SPI.
-func onDisplay(env []string, display x11.Display) []string {
-	return proc.With(proc.Without(env, "WAYLAND_DISPLAY", "NO_AT_BRIDGE", "GTK_A11Y"),
-		"DISPLAY="+display.Name, "XAUTHORITY="+display.Authority,
-		"XDG_SESSION_TYPE=x11", "GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb",
+// withAccessibility returns an environment in which toolkits publish their elements on AT-SPI.
+func withAccessibility(env []string) []string {
+	return proc.With(proc.Without(env, "NO_AT_BRIDGE", "GTK_A11Y"),
 		"QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "GNOME_ACCESSIBILITY=1", "ACCESSIBILITY_ENABLED=1")
 }
 
@@ -50,39 +47,5 @@ func privateFiles() map[string]string {
 		"home/.gtkrc-2.0":                        "gtk-enable-animations=0\ngtk-cursor-blink=0\n",
 		"home/.config/kdeglobals":                "[KDE]\nAnimationDurationFactor=0\nCursorBlinkRate=0\n",
 		"home/.config/glib-2.0/settings/keyfile": "[org/gnome/desktop/interface]\nenable-animations=false\ncursor-blink=false\n",
-		"home/.config/openbox/rc.xml":            openboxSettings,
 	}
 }
-
-// openboxSettings leave out the usual shortcuts, which would take keys from the
-// app, and the other workspaces, to which a turn of the wheel would switch.
-const openboxSettings = `<?xml version="1.0" encoding="UTF-8"?>
-<openbox_config xmlns="http://openbox.org/3.4/rc">
-  <desktops><number>1</number></desktops>
-  <theme><animateIconify>no</animateIconify></theme>
-  <placement><policy>Smart</policy><center>yes</center></placement>
-  <resize><popupShow>Never</popupShow></resize>
-  <keyboard>
-    <keybind key="A-F4"><action name="Close"/></keybind>
-    <keybind key="A-Tab"><action name="NextWindow"/></keybind>
-  </keyboard>
-  <mouse>
-    <context name="Client">
-      <mousebind button="Left" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>
-      <mousebind button="Middle" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>
-      <mousebind button="Right" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>
-    </context>
-    <context name="Titlebar">
-      <mousebind button="Left" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>
-      <mousebind button="Left" action="Drag"><action name="Move"/></mousebind>
-      <mousebind button="Left" action="DoubleClick"><action name="ToggleMaximize"/></mousebind>
-    </context>
-    <context name="Top Right Bottom Left TRCorner BRCorner BLCorner TLCorner">
-      <mousebind button="Left" action="Drag"><action name="Resize"/></mousebind>
-    </context>
-    <context name="Close"><mousebind button="Left" action="Click"><action name="Close"/></mousebind></context>
-    <context name="Maximize"><mousebind button="Left" action="Click"><action name="ToggleMaximize"/></mousebind></context>
-    <context name="Iconify"><mousebind button="Left" action="Click"><action name="Iconify"/></mousebind></context>
-  </mouse>
-</openbox_config>
-`

@@ -4,56 +4,63 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"kasmstar/backends/desktop/x11"
-	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
+	"kasmstar/backends/ui"
 )
 
-// knownManagers are the window managers that are looked for, the lightest first.
-var knownManagers = []string{"openbox", "xfwm4", "metacity", "marco", "icewm", "fluxbox", "jwm"}
-
-// FindServer returns the path of a private desktop's X server.
-func FindServer(o Options) (string, error) {
-	return proc.Find(cmp.Or(o.Xvfb, "Xvfb"), "xvfb", "runner.xvfb")
+// displayServer is the display server of a private desktop. The desktop calls
+// the methods in this order, and adds the home folder and the buses itself.
+type displayServer interface {
+	// Environ adds the variables that make toolkits use this server.
+	Environ(env []string) []string
+	// Files returns the files that the server needs, by their paths in the desktop's folder.
+	Files() map[string]string
+	// Start starts the server, and does not wait for it.
+	Start(env []string) error
+	// Connect waits until the server listens. The caller closes the connection.
+	Connect(ctx context.Context, env []string) (ui.Display, error)
+	// Manager returns the window manager if it is a process of its own, for the
+	// caller to watch and to end. Otherwise it returns nil.
+	Manager() *proc.Process
+	// PublishAccessibilityBus tells apps of the bus, if the display has a place for that.
+	PublishAccessibilityBus(ctx context.Context, address string) error
+	// AwaitReady waits until an app can show a window.
+	AwaitReady(ctx context.Context) error
+	// Stop ends the server. It may follow any of the above.
+	Stop()
 }
 
-// FindBus returns the path of the program that runs a session bus.
-func FindBus() (string, error) { return proc.Find("dbus-daemon", "dbus", "") }
-
-// FindManager returns the command of a private desktop's window manager.
-func FindManager(o Options) ([]string, error) {
-	const debianPackage, setting = "openbox", "runner.window_manager"
-	if o.WindowManager != "" {
-		path, err := proc.Find(o.WindowManager, debianPackage, setting)
-		return managerCommand(path), err
-	}
-	for _, name := range knownManagers {
-		if path, err := proc.Find(name, debianPackage, setting); err == nil {
-			return managerCommand(path), nil
-		}
-	}
-	return nil, fault.MissingProgram("a window manager", debianPackage, setting)
+// Program is a program that a private desktop runs.
+type Program struct {
+	// Role says what it is for, such as "X server".
+	Role    string
+	Command []string
+	// Missing is set when it was not found, and names its package.
+	Missing error
 }
 
-// managerCommand turns compositing off, which brings shadows and a delay to every frame.
-func managerCommand(path string) []string {
-	options := map[string]string{"openbox": "--sm-disable", "xfwm4": "--compositor=off", "metacity": "--no-composite", "marco": "--no-composite"}
-	return append([]string{path}, strings.Fields(options[filepath.Base(path)])...)
+// Programs looks for the programs that a private desktop needs.
+func Programs(o Options) []Program {
+	server, bus, manager := findPrograms(o)
+	return []Program{server, bus, manager}
 }
 
-// errDisplayTaken means that another server chose the same number at the same moment.
-var errDisplayTaken = errors.New("the display number is taken")
+func findPrograms(o Options) (server, bus, manager Program) {
+	xvfb, noServer := x11.FindServer(o.Xvfb)
+	daemon, noBus := findBusDaemon()
+	command, noManager := x11.FindManager(o.WindowManager)
+	return Program{"X server", []string{xvfb}, noServer},
+		Program{"bus daemon", []string{daemon}, noBus},
+		Program{"window manager", command, noManager}
+}
 
-// Start starts a private desktop. It returns once every part has said that it is ready.
+// Start starts a private desktop. It returns once every part is ready.
 func Start(ctx context.Context, o Options) (*Desktop, error) {
 	for attemptsLeft := 3; ; attemptsLeft-- {
 		d, err := boot(ctx, o, (*Desktop).start)
-		if attemptsLeft == 1 || !errors.Is(err, errDisplayTaken) {
+		if attemptsLeft == 1 || !errors.Is(err, x11.ErrDisplayTaken) {
 			return d, err
 		}
 	}
@@ -61,35 +68,41 @@ func Start(ctx context.Context, o Options) (*Desktop, error) {
 
 func (d *Desktop) start(ctx context.Context, o Options) (err error) {
 	d.private = true
-	xvfb, noServer := FindServer(o)
-	dbusDaemon, noBus := FindBus()
-	manager, noManager := FindManager(o)
-	if err := cmp.Or(noServer, noBus, noManager); err != nil {
+	server, bus, manager := findPrograms(o)
+	if err := cmp.Or(server.Missing, bus.Missing, manager.Missing); err != nil {
 		return err
 	}
 	if d.folder, err = newFolder(o.environ()); err != nil {
 		return err
 	}
-	number := freeDisplay()
-	display := d.folder.display(number)
-	d.env = onDisplay(privateEnvironment(o.environ(), d.folder), display)
-	if err := d.folder.write(privateFiles()); err != nil {
+	d.server = x11.NewServer(x11.ServerOptions{
+		Xvfb: server.Command[0], Manager: manager.Command, Folder: d.folder.path,
+		Width: cmp.Or(o.Width, DefaultWidth), Height: cmp.Or(o.Height, DefaultHeight),
+	})
+	d.env = withAccessibility(d.server.Environ(privateEnvironment(o.environ(), d.folder)))
+	if err := cmp.Or(d.folder.write(privateFiles()), d.folder.write(d.server.Files())); err != nil {
 		return err
 	}
+	return d.startServices(ctx, bus.Command[0])
+}
 
-	// The buses come up while the server does, and the registry while the window manager does.
-	if d.server, err = startServer(xvfb, number, d.folder, d.env, o); err != nil {
+// startServices starts the buses while the display server starts, and the
+// accessibility registry while the window manager does.
+func (d *Desktop) startServices(ctx context.Context, busDaemon string) error {
+	if err := d.server.Start(d.env); err != nil {
 		return err
 	}
-	bus, err := d.startBus(dbusDaemon, d.env)
+	daemon, err := d.startBus(busDaemon, d.env)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	joined := make(chan error, 1)
-	go func() { joined <- d.joinBus(ctx, bus) }()
-	if err := d.startDisplay(ctx, display, manager); err != nil {
+	go func() { joined <- d.joinBus(ctx, daemon) }()
+	d.Display, err = d.server.Connect(ctx, d.env)
+	d.manager = d.server.Manager()
+	if err != nil {
 		cancel()
 		<-joined //nolint:errcheck // it was cut short by this error
 		return err
@@ -97,41 +110,11 @@ func (d *Desktop) start(ctx context.Context, o Options) (err error) {
 	if err := <-joined; err != nil {
 		return err
 	}
-	if err := d.X.PublishAccessibilityBus(ctx, d.accessibilityBus); err != nil {
+	if err := d.server.PublishAccessibilityBus(ctx, d.accessibilityBus); err != nil {
 		return err
 	}
 	if err := d.startRegistry(ctx); err != nil {
 		return err
 	}
-	return d.awaitManager(ctx, filepath.Base(manager[0]))
-}
-
-func (d *Desktop) startDisplay(ctx context.Context, display x11.Display, manager []string) (err error) {
-	if err := d.server.await(ctx); err != nil {
-		if _, noSocket := os.Lstat(x11.SocketPath(d.server.number)); noSocket == nil && !d.server.Alive() && d.server.Status().Signal == 0 {
-			return fmt.Errorf("%w: %w", errDisplayTaken, err)
-		}
-		return err
-	}
-	// Openbox parses the compose table again for each key that typing borrows, and holds up clicks meanwhile.
-	env := proc.With(d.env, "XCOMPOSEFILE="+os.DevNull)
-	if d.manager, err = proc.Start(proc.Spec{Argv: manager, Env: env, Keep: serviceLog, Tied: true}); err != nil {
-		return fmt.Errorf("cannot start the window manager: %w", err)
-	}
-	d.X, err = x11.Connect(ctx, display)
-	return err
-}
-
-func (d *Desktop) awaitManager(ctx context.Context, name string) error {
-	waiting, cancel := context.WithCancel(ctx)
-	defer cancel()
-	go func() {
-		_, _ = d.manager.Wait(waiting)
-		cancel()
-	}()
-	err := d.X.AwaitManager(waiting)
-	if waiting.Err() != nil {
-		return notStarted(ctx, name, d.manager)
-	}
-	return err
+	return d.server.AwaitReady(ctx)
 }

@@ -7,31 +7,31 @@ import (
 	"slices"
 	"time"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/native/atspi"
 	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/native/program"
+	"kasmstar/backends/native/record"
 	"kasmstar/backends/ui"
 )
 
 // joiningTime is how long after its first window a program may still join the bus.
 const joiningTime = 30 * time.Second
 
-// App is a native program. It is a ui.App and a ui.Windowed.
+// App is a native program. It implements ui.App.
 type App struct {
 	*program.Program
 	desk    *Desktop
-	x       *x11.Conn
+	display ui.Display
 	busName *ui.Pattern
 
 	readers []*atspi.App // one for each of its processes on the bus
 	// sawBare is set while a window has no elements. One process can join the bus
 	// twice, as a browser does for its GTK dialogs.
 	sawBare        bool
-	shownAt        time.Time    // when it was first seen to have a window
-	last           *look        // the latest look, until any input
-	windowsSeen    []x11.Window // by the latest look
+	shownAt        time.Time          // when it was first seen to have a window
+	last           *look              // the latest look, until any input
+	windowsSeen    []ui.DesktopWindow // by the latest look
 	input, clicked receipt
 	clickedAt      ui.Point
 	clickedLast    string // the element that the latest input was a click on
@@ -41,26 +41,33 @@ type App struct {
 	toggled        map[string]time.Time // when each toggle button was last switched on
 }
 
-var _ ui.Windowed = (*App)(nil)
-
 func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {
 	return &App{
-		Program: p, desk: d, x: d.X(), busName: busName,
+		Program: p, desk: d, display: d.base.Display, busName: busName,
 		scales: map[uint32]float64{}, sightings: map[tree.Ref]sighting{}, toggled: map[string]time.Time{},
 	}
+}
+
+// Abilities implements ui.App.
+func (a *App) Abilities() ui.Abilities {
+	abilities := ui.Abilities{Elements: a, Program: a, Display: a.display, Actions: func(context.Context) ui.Actions { return a }}
+	if a.display.Watcher() != nil {
+		abilities.Recorder = record.New(a)
+	}
+	return abilities
 }
 
 // Mechanisms names what reads the app and what sends it input.
 func (a *App) Mechanisms() ui.Mechanisms { return ui.Mechanisms{Read: "atspi", Input: "xtest"} }
 
 // Capture photographs the whole screen.
-func (a *App) Capture(ctx context.Context) (*image.RGBA, error) { return a.x.Capture(ctx) }
+func (a *App) Capture(ctx context.Context) (*image.RGBA, error) { return a.display.Capture(ctx) }
 
 // Changed returns a channel that is closed when the elements may next have changed.
 func (a *App) Changed() <-chan struct{} { return a.desk.Changed() }
 
 // Repainted returns a channel that is closed when the pixels may next have changed.
-func (a *App) Repainted() <-chan struct{} { return a.x.Repainted() }
+func (a *App) Repainted() <-chan struct{} { return a.display.Repainted() }
 
 // Release ends an app that was launched, and lets go of one that was attached to.
 func (a *App) Release(ctx context.Context) error {
@@ -82,7 +89,7 @@ func (a *App) AwaitWindow(ctx context.Context) (ui.Window, error) {
 		return ui.Window{}, err
 	}
 	a.shownAt = time.Now()
-	if err := a.x.Ping(ctx, window.ID); err != nil {
+	if err := a.display.Ping(ctx, window.ID); err != nil {
 		return window.Window, err
 	}
 	return window.Window, a.awaitRegistration(ctx, window)
@@ -90,11 +97,11 @@ func (a *App) AwaitWindow(ctx context.Context) (ui.Window, error) {
 
 // awaitRegistration waits for a program that has connected to the bus to announce
 // itself there, which GTK 4 does only after it has shown its window.
-func (a *App) awaitRegistration(ctx context.Context, window x11.Window) error {
+func (a *App) awaitRegistration(ctx context.Context, window ui.DesktopWindow) error {
 	const patience, poll = 5 * time.Second, 50 * time.Millisecond
 	for deadline := time.Now().Add(patience); a.desk.bus != nil && time.Now().Before(deadline); {
 		changed := a.desk.Changed()
-		if err := a.connect(ctx, []x11.Window{window}); err != nil || len(a.readers) > 0 || !a.desk.bus.Connected(ctx, window.PID) {
+		if err := a.connect(ctx, []ui.DesktopWindow{window}); err != nil || len(a.readers) > 0 || !a.desk.bus.Connected(ctx, window.PID) {
 			return err
 		}
 		select {
@@ -113,8 +120,8 @@ func (a *App) Settle(ctx context.Context) error {
 }
 
 // settledWindows is Settle, and lists the windows that the app then has.
-func (a *App) settledWindows(ctx context.Context) ([]x11.Window, error) {
-	windows, answered, err := a.x.PingChosen(ctx, func(all []x11.Window) *x11.Window { return current(a.Among(all)) })
+func (a *App) settledWindows(ctx context.Context) ([]ui.DesktopWindow, error) {
+	windows, answered, err := a.display.PingChosen(ctx, func(all []ui.DesktopWindow) *ui.DesktopWindow { return current(a.Among(all)) })
 	if windows = a.Among(windows); err == nil && current(windows) == nil && len(a.readers) > 0 {
 		if err = a.readers[0].Ping(ctx); errors.Is(err, atspi.ErrGone) {
 			err = nil
@@ -148,8 +155,8 @@ func (r *receipt) read() {
 }
 
 // current returns the window that has the keyboard, else the topmost.
-func current(windows []x11.Window) *x11.Window {
-	var best *x11.Window
+func current(windows []ui.DesktopWindow) *ui.DesktopWindow {
+	var best *ui.DesktopWindow
 	for i := range windows {
 		if w := &windows[i]; !w.Popup && (best == nil || w.Active || w.Mapped && !best.Mapped) {
 			best = w
@@ -190,8 +197,8 @@ func (a *App) Popups(ctx context.Context) ([]ui.Rect, error) {
 
 // connect opens the app's processes on the bus, if a window belongs to one that
 // is not open yet.
-func (a *App) connect(ctx context.Context, windows []x11.Window) error {
-	unread := func(w x11.Window) bool {
+func (a *App) connect(ctx context.Context, windows []ui.DesktopWindow) error {
+	unread := func(w ui.DesktopWindow) bool {
 		return !slices.ContainsFunc(a.readers, func(reader *atspi.App) bool { return reader.PID == w.PID })
 	}
 	if a.desk.bus == nil || len(a.readers) > 0 && !a.sawBare && !slices.ContainsFunc(windows, unread) {
@@ -207,7 +214,7 @@ func (a *App) connect(ctx context.Context, windows []x11.Window) error {
 	}
 	for i, peer := range peers {
 		ours := a.Owns(peer.PID) || a.busName != nil && callsItself(*a.busName, names[i]) ||
-			slices.ContainsFunc(windows, func(w x11.Window) bool { return w.PID == peer.PID })
+			slices.ContainsFunc(windows, func(w ui.DesktopWindow) bool { return w.PID == peer.PID })
 		if !ours || slices.ContainsFunc(a.readers, func(reader *atspi.App) bool { return reader.Peer == peer }) {
 			continue
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
 )
@@ -13,10 +12,10 @@ import (
 const mostSiblings = 40
 
 // follow takes in where the windows are now.
-func (l *look) follow(windows []x11.Window) {
+func (l *look) follow(windows []ui.DesktopWindow) {
 	l.windows = windows
 	for n, host := range l.hosts {
-		if i := slices.IndexFunc(windows, func(w x11.Window) bool { return w.ID == host.ID }); i >= 0 {
+		if i := slices.IndexFunc(windows, func(w ui.DesktopWindow) bool { return w.ID == host.ID }); i >= 0 {
 			l.hosts[n] = windows[i]
 		}
 	}
@@ -30,7 +29,7 @@ func (l *look) inPopup(n *tree.Node) bool {
 	return isPopupWindow(n.Top()) || n.Role == tree.PopupMenu || n.Above((*tree.Node).IsMenu) != nil
 }
 
-func grabs(w x11.Window) bool {
+func grabs(w ui.DesktopWindow) bool {
 	return w.Popup && slices.Contains([]string{"menu", "popup_menu", "dropdown_menu", "combo"}, w.Type)
 }
 
@@ -62,7 +61,7 @@ func (l *look) unblocked(n *tree.Node) error {
 // opened from that one, or is modal itself and above it.
 func (l *look) outranks(window, modal *tree.Node) bool {
 	stacked := func(n *tree.Node) int {
-		return slices.IndexFunc(l.windows, func(w x11.Window) bool { return w.ID == l.hosts[n].ID })
+		return slices.IndexFunc(l.windows, func(w ui.DesktopWindow) bool { return w.ID == l.hosts[n].ID })
 	}
 	host := l.hosts[window]
 	if host.ID == 0 || l.hosts[modal].ID == 0 {
@@ -75,12 +74,12 @@ func (l *look) outranks(window, modal *tree.Node) bool {
 // uncovered raises a node's window if it must, and says what still covers a point of it.
 func (l *look) uncovered(ctx context.Context, n *tree.Node, at ui.Point) error {
 	a, own := l.app, n.Top().Window.ID
-	cover, err := a.x.WindowAt(ctx, at)
+	cover, err := a.display.WindowAt(ctx, at)
 	if err == nil && cover != nil && cover.ID != own && !l.inPopup(n) {
 		if cover.Type == "tooltip" || cover.Type == "popover" {
-			err = a.x.Move(ctx, at) // it gives way to the pointer
+			err = a.display.Move(ctx, at) // it gives way to the pointer
 		} else {
-			err = a.x.Raise(ctx, own)
+			err = a.display.Raise(ctx, own)
 		}
 		a.sent()
 	}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"kasmstar/backends/desktop"
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/native/atspi"
 	"kasmstar/backends/native/program"
 	"kasmstar/backends/ui"
@@ -33,7 +32,7 @@ type Desktop struct {
 // New connects to a desktop's accessibility bus. Without one, apps can still be
 // launched, typed into and clicked. The caller goes on owning the desktop.
 func New(ctx context.Context, base *desktop.Desktop) (*Desktop, error) {
-	d := &Desktop{base: base, host: program.NewHost(base.X, base.Env()), lost: make(chan struct{})}
+	d := &Desktop{base: base, host: program.NewHost(base.Display, base.Env()), lost: make(chan struct{})}
 	d.bus, d.noBus = atspi.Connect(ctx, atspi.Addresses{Session: base.SessionBus(), Direct: base.AccessibilityBus()})
 	if d.noBus != nil && ctx.Err() != nil {
 		return nil, fmt.Errorf("connecting to the accessibility bus: %w", context.Cause(ctx))
@@ -45,7 +44,7 @@ func New(ctx context.Context, base *desktop.Desktop) (*Desktop, error) {
 		busLost = d.bus.Lost()
 		go d.relay(watching, d.bus.Changed)
 	}
-	go d.relay(watching, base.X.WindowsChanged)
+	go d.relay(watching, base.Display.WindowsChanged)
 	go func() {
 		select {
 		case <-base.Lost():
@@ -72,9 +71,6 @@ func (d *Desktop) relay(ctx context.Context, source func() <-chan struct{}) {
 		}
 	}
 }
-
-// X returns the connection to the display.
-func (d *Desktop) X() *x11.Conn { return d.base.X }
 
 // Changed returns a channel that is closed when a window or an element may next
 // have changed.
@@ -117,7 +113,7 @@ func (d *Desktop) Launch(ctx context.Context, spec Launch) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	go d.X().WarmCamera(ctx) // while the program loads
+	go d.base.Display.PrepareCapture(ctx) // while the program loads
 	return newApp(d, started, spec.App), nil
 }
 
@@ -177,7 +173,7 @@ func (d *Desktop) processesNamed(ctx context.Context, name ui.Pattern, only int)
 		consider(peer.PID, names[i])
 		seen = append(seen, ui.Quote(names[i]))
 	}
-	windows, err := d.X().Windows(ctx)
+	windows, err := d.base.Display.Windows(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -89,11 +89,11 @@ func (l *look) opening() bool {
 // Dismiss closes a dialog as its close button would.
 func (a *App) Dismiss(ctx context.Context, window ui.Window) error {
 	a.sent()
-	if err := a.x.CloseWindow(ctx, window.ID); err != nil {
+	if err := a.display.CloseWindow(ctx, window.ID); err != nil {
 		return err
 	}
 	for {
-		changed := a.x.WindowsChanged()
+		changed := a.display.WindowsChanged()
 		windows, err := a.Program.Windows(ctx)
 		if err != nil || !(&look{windows: windows}).owns(window.ID) {
 			return err

@@ -10,6 +10,9 @@ import (
 	"kasmstar/backends/ui"
 )
 
+// Supports implements ui.Elements.
+func (a *App) Supports(kind ui.LinkKind) bool { return !kind.NeedsDOM() }
+
 // Find evaluates a locator, and describes the first limit matches.
 func (a *App) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
 	found, err := a.find(ctx, target, limit, atspi.Scope{Hidden: wantsHidden(target), NoCells: !mayBeInTable(target), Recent: !goesByOrder(target)})
@@ -121,7 +124,7 @@ func (a *App) elementAt(ctx context.Context, at ui.Point) (*ui.Element, error) {
 	if err != nil {
 		return nil, err
 	}
-	window, err := a.x.WindowAt(ctx, at)
+	window, err := a.display.WindowAt(ctx, at)
 	if err != nil || window == nil || !l.owns(window.ID) {
 		return nil, err
 	}

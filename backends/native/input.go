@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
@@ -27,7 +26,7 @@ func (a *App) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
 	}
 	if at.Element != nil && at.Point == a.clickedAt && at.Element.Ref != a.clickedLast {
 		// A button that has come under a resting pointer ignores clicks until it is entered.
-		if err := a.x.Move(ctx, ui.Point{X: max(0, at.X-1), Y: at.Y}); err != nil {
+		if err := a.display.Move(ctx, ui.Point{X: max(0, at.X-1), Y: at.Y}); err != nil {
 			return err
 		}
 	}
@@ -37,7 +36,7 @@ func (a *App) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
 	if at.Element != nil {
 		a.clickedLast = at.Element.Ref
 	}
-	return a.x.Click(ctx, at.Point, how)
+	return a.display.Click(ctx, at.Point, how)
 }
 
 // breakChain keeps a press from being counted with the click before it. GTK
@@ -49,9 +48,9 @@ func (a *App) breakChain(ctx context.Context, at ui.Point, anywhere bool) error 
 			return err
 		}
 	}
-	wait := a.x.ChainsFor(at)
-	if anywhere || max(abs(at.X-a.clickedAt.X), abs(at.Y-a.clickedAt.Y)) <= x11.DoubleClickDistance {
-		wait = max(wait, x11.DoubleClickTime-time.Since(a.clicked.at))
+	wait := a.display.DoubleClickWindow(at)
+	if anywhere || max(abs(at.X-a.clickedAt.X), abs(at.Y-a.clickedAt.Y)) <= ui.DoubleClickDistance {
+		wait = max(wait, ui.DoubleClickTime-time.Since(a.clicked.at))
 	}
 	if wait <= 0 {
 		return nil
@@ -76,13 +75,13 @@ func (a *App) noteToggle(element *ui.Element) {
 // Move moves the pointer.
 func (a *App) Move(ctx context.Context, to ui.Spot) error {
 	a.sent()
-	return a.x.Move(ctx, to.Point)
+	return a.display.Move(ctx, to.Point)
 }
 
 // Scroll turns the wheel by notches.
 func (a *App) Scroll(ctx context.Context, at ui.Spot, dx, dy int) error {
 	a.sent()
-	return a.x.Scroll(ctx, at.Point, dx, dy)
+	return a.display.Scroll(ctx, at.Point, dx, dy)
 }
 
 // Drag presses at one spot and releases at the other, wherever that has got to.
@@ -91,7 +90,7 @@ func (a *App) Drag(ctx context.Context, from, to ui.Spot) error {
 		return err
 	}
 	defer a.sent()
-	return a.x.Drag(ctx, from.Point, func() (ui.Point, error) {
+	return a.display.Drag(ctx, from.Point, func() (ui.Point, error) {
 		if to.Element == nil {
 			return to.Point, nil
 		}
@@ -148,10 +147,10 @@ func (a *App) Type(ctx context.Context, text string) error {
 func (a *App) typeText(ctx context.Context, text string) error {
 	const long = 200
 	if len(text) <= long {
-		return a.x.Type(ctx, text)
+		return a.display.Type(ctx, text)
 	}
 	typeAll := func() error {
-		if err := a.x.Type(ctx, text); err != nil {
+		if err := a.display.Type(ctx, text); err != nil {
 			return err
 		}
 		return a.Settle(ctx)
@@ -168,7 +167,7 @@ func (a *App) Press(ctx context.Context, chord ui.Chord) error {
 		return err
 	}
 	a.sent()
-	return a.x.Press(ctx, chord)
+	return a.display.Press(ctx, chord)
 }
 
 // takeKeyboard makes sure that keys will go to this app, and to the window that
@@ -193,14 +192,14 @@ func (a *App) takeKeyboard(ctx context.Context) error {
 	return a.activate(ctx, *target)
 }
 
-func (a *App) activate(ctx context.Context, window x11.Window) error {
+func (a *App) activate(ctx context.Context, window ui.DesktopWindow) error {
 	if window.Active && window.Mapped {
 		return nil
 	}
-	if err := a.x.Activate(ctx, window.ID); err != nil {
+	if err := a.display.Activate(ctx, window.ID); err != nil {
 		return err
 	}
-	return a.x.Ping(ctx, window.ID)
+	return a.display.Ping(ctx, window.ID)
 }
 
 // Fill replaces the content of a field, by selecting it all and typing.
@@ -209,11 +208,11 @@ func (a *App) Fill(ctx context.Context, field ui.Spot, text string) error {
 		return err
 	}
 	a.sent()
-	if err := a.x.Press(ctx, ui.Chord{Modifiers: []ui.Key{ui.Control}, Key: "a"}); err != nil {
+	if err := a.display.Press(ctx, ui.Chord{Modifiers: []ui.Key{ui.Control}, Key: "a"}); err != nil {
 		return err
 	}
 	if text == "" {
-		return a.x.Press(ctx, ui.Chord{Key: "Backspace"})
+		return a.display.Press(ctx, ui.Chord{Key: "Backspace"})
 	}
 	return a.typeText(ctx, text)
 }
@@ -246,7 +245,7 @@ func (a *App) awaitFocus(ctx context.Context, l *look, n *tree.Node) error {
 		patience = max(patience, time.Until(end)*3/4)
 	}
 	for deadline := time.Now().Add(patience); ; {
-		if err := a.x.Activate(ctx, n.Top().Window.ID); err != nil {
+		if err := a.display.Activate(ctx, n.Top().Window.ID); err != nil {
 			return err
 		}
 		if err := a.Settle(ctx); err != nil {
@@ -262,29 +261,4 @@ func (a *App) awaitFocus(ctx context.Context, l *look, n *tree.Node) error {
 			return err
 		}
 	}
-}
-
-// Select clicks an item of a list. Any other control must be opened first.
-func (a *App) Select(ctx context.Context, control ui.Spot, option ui.Pattern) error {
-	l, n, err := a.locate(ctx, *control.Element)
-	if err != nil {
-		return a.explain(ctx, err)
-	}
-	if n.IsControl() && n.Role != tree.ListBox {
-		return ui.ErrOpenFirst
-	}
-	options, err := l.Options(ctx, n, option)
-	switch {
-	case err != nil:
-		return a.explain(ctx, err)
-	case len(options) == 0:
-		return ui.Obstructed("it has no option %s", option)
-	case len(options) > 1:
-		return fault.New(fault.Scenario, "%s has %d options named %s", control.Element, len(options), option)
-	}
-	spot, err := a.Reach(ctx, l.Summary(options[0]), ui.Need{Enabled: true})
-	if err != nil {
-		return err
-	}
-	return a.Click(ctx, spot, ui.Click{Button: ui.Left, Count: 1})
 }

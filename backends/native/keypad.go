@@ -47,7 +47,7 @@ func (a *App) typeOnKeypad(ctx context.Context, l *look, keys map[rune]*tree.Nod
 			}
 			a.toggled[key.Ref.String()] = time.Now()
 		}
-		if err := a.x.Type(ctx, string(r)); err != nil {
+		if err := a.display.Type(ctx, string(r)); err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/native/atspi"
 	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
@@ -19,36 +18,18 @@ const reuseTime = 50 * time.Millisecond
 type look struct {
 	*tree.Tree
 	app          *App
-	windows      []x11.Window // topmost first, pop-ups too
+	windows      []ui.DesktopWindow // topmost first, pop-ups too
 	snapshots    map[*tree.Node]*atspi.Snapshot
-	hosts        map[*tree.Node]x11.Window // of top-level nodes
+	hosts        map[*tree.Node]ui.DesktopWindow // of top-level nodes
 	popovers     map[*tree.Node]bool
 	began, ended time.Time
-	inputs       uint64 // the count of X input events before it
-	settled      bool   // it began by waiting for the app to read those
 	// readable is set when the app is on the bus and a window of it is too.
 	readable bool
 	trusting bool
 }
 
-// justSettled reports whether a look may do without its own wait for the app,
-// because it follows straight on one that waited, with no input between.
-func (a *App) justSettled() bool {
-	const atOnce = 2 * time.Millisecond
-	l := a.last
-	return l != nil && l.settled && l.inputs == a.x.InputCount() && time.Since(l.ended) < atOnce && l.ended.Sub(l.began) < reuseTime
-}
-
 func (a *App) look(ctx context.Context, scope atspi.Scope) (*look, error) {
-	inputs, follows := a.x.InputCount(), scope.Recent && a.justSettled()
-	var windows []x11.Window
-	var err error
-	if follows {
-		windows, err = a.x.KnownWindows(ctx)
-		windows = a.Among(windows)
-	} else {
-		windows, err = a.settledWindows(ctx)
-	}
+	windows, err := a.settledWindows(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -59,16 +40,16 @@ func (a *App) look(ctx context.Context, scope atspi.Scope) (*look, error) {
 		return nil, err
 	}
 	l := &look{
-		app: a, began: time.Now(), inputs: inputs, settled: !follows, windows: windows, snapshots: map[*tree.Node]*atspi.Snapshot{},
-		hosts: map[*tree.Node]x11.Window{}, popovers: map[*tree.Node]bool{},
+		app: a, began: time.Now(), windows: windows, snapshots: map[*tree.Node]*atspi.Snapshot{},
+		hosts: map[*tree.Node]ui.DesktopWindow{}, popovers: map[*tree.Node]bool{},
 	}
 	// A window that has come or gone may not have been announced.
 	scope.Recent = scope.Recent && slices.Equal(windows, a.windowsSeen)
-	scope.AfterInput = a.last == nil || a.last.inputs != inputs
+	scope.AfterInput = a.last == nil
 	if !scope.Shallow {
 		a.windowsSeen = windows
 	}
-	scope.Popups = !scope.Shallow && slices.ContainsFunc(windows, func(w x11.Window) bool { return w.Popup })
+	scope.Popups = !scope.Shallow && slices.ContainsFunc(windows, func(w ui.DesktopWindow) bool { return w.Popup })
 	root := &tree.Node{Role: tree.Application, Known: tree.Everything}
 	for _, reader := range a.readers {
 		snapshot, err := reader.Snapshot(ctx, scope)

@@ -12,9 +12,6 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// NumberAttr is the attribute that holds a range's number, however it is shown.
-const NumberAttr = tree.NumberAttr
-
 // activationTime is how long a GTK 4 button shows itself pressed before it acts.
 // It ignores being asked again meanwhile, and says nothing when it is done.
 const activationTime = 275 * time.Millisecond

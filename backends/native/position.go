@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/native/atspi"
 	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
@@ -14,7 +13,7 @@ import (
 // pair works out which X window each top-level node is. Nothing on the bus says.
 func (l *look) pair(ctx context.Context, snapshot *atspi.Snapshot, pid int) error {
 	tops := tree.Keep(snapshot.Root.Children, func(n *tree.Node) bool { return !n.Hidden })
-	free := slices.DeleteFunc(slices.Clone(l.windows), func(w x11.Window) bool {
+	free := slices.DeleteFunc(slices.Clone(l.windows), func(w ui.DesktopWindow) bool {
 		return l.hosted(w.ID) != nil || w.PID != pid && len(l.app.readers) > 1
 	})
 	if len(tops) > 1 || len(free) > 1 {
@@ -23,7 +22,7 @@ func (l *look) pair(ctx context.Context, snapshot *atspi.Snapshot, pid int) erro
 		}
 	}
 	// Windows that look alike are paired in the order that they were made.
-	slices.SortFunc(free, func(a, b x11.Window) int { return int(a.ID) - int(b.ID) })
+	slices.SortFunc(free, func(a, b ui.DesktopWindow) int { return int(a.ID) - int(b.ID) })
 	for {
 		top, window, best := -1, -1, 0
 		for i, n := range tops {
@@ -42,11 +41,11 @@ func (l *look) pair(ctx context.Context, snapshot *atspi.Snapshot, pid int) erro
 	}
 }
 
-func isDialog(w x11.Window) bool {
+func isDialog(w ui.DesktopWindow) bool {
 	return !w.Popup && (w.Type == "dialog" || w.Modal || w.TransientFor != 0)
 }
 
-func likeness(n *tree.Node, w x11.Window) int {
+func likeness(n *tree.Node, w ui.DesktopWindow) int {
 	score := 0
 	add := func(points int, holds bool) {
 		if holds {
@@ -77,7 +76,7 @@ func abs(n int) int { return max(n, -n) }
 
 // scaleOf returns how many pixels make one of the toolkit's units, and whether
 // the node then has the window's size.
-func scaleOf(n *tree.Node, w x11.Window) (scale float64, fits bool) {
+func scaleOf(n *tree.Node, w ui.DesktopWindow) (scale float64, fits bool) {
 	if n.Box.Empty() {
 		return 1, false
 	}
@@ -193,7 +192,7 @@ func (l *look) shiftCanvas(ctx context.Context, nodes []*tree.Node) error {
 
 // findPopovers asks which ancestors of some GTK 4 nodes have a window of their own.
 func (l *look) findPopovers(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tree.Node) error {
-	if len(nodes) == 0 || nodes[0].Toolkit != tree.GTK4 || !slices.ContainsFunc(l.windows, func(w x11.Window) bool { return w.Popup }) {
+	if len(nodes) == 0 || nodes[0].Toolkit != tree.GTK4 || !slices.ContainsFunc(l.windows, func(w ui.DesktopWindow) bool { return w.Popup }) {
 		return nil
 	}
 	var unknown []*tree.Node
@@ -260,8 +259,8 @@ func (l *look) boxInWindow(ctx context.Context, n, surface *tree.Node) (ui.Rect,
 	return box, nil
 }
 
-func (l *look) popupOfSize(size ui.Rect) (best x11.Window, found bool) {
-	misfit := func(w x11.Window) int { return abs(w.Rect.W-size.W) + abs(w.Rect.H-size.H) }
+func (l *look) popupOfSize(size ui.Rect) (best ui.DesktopWindow, found bool) {
+	misfit := func(w ui.DesktopWindow) int { return abs(w.Rect.W-size.W) + abs(w.Rect.H-size.H) }
 	for _, w := range l.windows {
 		if w.Popup && w.Type != "tooltip" && (!found || misfit(w) < misfit(best)) {
 			best, found = w, true
@@ -272,5 +271,5 @@ func (l *look) popupOfSize(size ui.Rect) (best x11.Window, found bool) {
 
 // owns reports whether an X window is one of the app's.
 func (l *look) owns(id uint32) bool {
-	return slices.ContainsFunc(l.windows, func(w x11.Window) bool { return w.ID == id })
+	return slices.ContainsFunc(l.windows, func(w ui.DesktopWindow) bool { return w.ID == id })
 }

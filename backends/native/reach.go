@@ -82,7 +82,7 @@ func (l *look) show(ctx context.Context, n *tree.Node) error {
 		return nil
 	}
 	l.app.sent()
-	if err := l.app.x.Activate(ctx, host.ID); err != nil {
+	if err := l.app.display.Activate(ctx, host.ID); err != nil {
 		return err
 	}
 	return ui.Obstructed("its window is minimised")

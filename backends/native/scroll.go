@@ -62,7 +62,7 @@ func (l *look) reveal(ctx context.Context, n *tree.Node, need ui.Need) (ui.Point
 }
 
 func (l *look) pointIn(n *tree.Node, part ui.Rect) (ui.Point, error) {
-	width, height := l.app.x.Size()
+	width, height := l.app.display.Size()
 	if n.Rect.Empty() {
 		return ui.Point{}, ui.Obstructed("it has no size")
 	}
@@ -340,7 +340,7 @@ func (l *look) wheel(ctx context.Context, n *tree.Node, inside ui.Rect, distance
 			dx, dy = notches, 0
 		}
 		l.app.sent()
-		if err := l.app.x.Scroll(ctx, at, dx, dy); err != nil {
+		if err := l.app.display.Scroll(ctx, at, dx, dy); err != nil {
 			return 0, err
 		}
 		err = l.awaitMove(ctx, n, before, watched)

@@ -1,20 +1,47 @@
+// Package ui holds the types that the engine and every backend share: apps and
+// their abilities, displays, locators and elements.
 package ui
 
-import "context"
+import (
+	"context"
+	"image"
+)
 
-// App is a surface with a life: a native program or a browser tab.
+// App is something under test: a native program, a browser tab or a whole screen.
+// Each method makes one attempt, and the engine does the waiting. Every position
+// is in the pixels that Capture returns.
+//
+// A method of an app or of its abilities returns an *Obstacle when it did nothing
+// and may be called again, the context's error when the app does not answer in
+// time, and a *fault.Error otherwise. One goroutine uses an app at a time, except
+// for Capture, Changed and Repainted.
 type App interface {
-	Surface
+	Life
+	Input
+	Pixels
+	Windows
+	Settler
+	// Mechanisms names what would read the app, and send it input, at this moment.
+	Mechanisms() Mechanisms
+	// Abilities says what else the app can do. The answer never changes.
+	Abilities() Abilities
+}
+
+// Mechanisms holds backend names as the record spells them.
+type Mechanisms struct{ Read, Input string }
+
+// Life is an app's identity and its end.
+type Life interface {
 	Name() string
 	PID() int
 	// Ended returns a channel that is closed once the app is gone.
 	Ended() <-chan struct{}
-	// Exit says how the app went. It is valid once Ended is closed.
+	// Exit says how the app ended. It is valid once Ended is closed.
 	Exit() Exit
-	// Close ends the app, politely at first.
+	// Close asks the app to end, and then forces it to.
 	Close(ctx context.Context) error
-	// Release lets go at the end of a run: it ends an app that the run started
-	// and leaves an attached one as it was found.
+	// Release is called at the end of a run. It ends an app that the run started,
+	// and leaves an attached app as it was found.
 	Release(ctx context.Context) error
 	// Output returns the end of what the app has printed, or logged to its console.
 	Output() string
@@ -34,34 +61,35 @@ type Exit struct {
 	Stdout, Stderr string
 }
 
-// Page is an App that is a browser tab.
-type Page interface {
-	App
-	// URL returns the last known address, without asking the page.
-	URL() string
-	// Dialogs lists the page dialogs answered so far, oldest first.
-	Dialogs() []PageDialog
+// Pixels takes screenshots.
+type Pixels interface {
+	// Capture returns the whole screen without the pointer, or a page's viewport.
+	Capture(ctx context.Context) (*image.RGBA, error)
+	// Repainted returns a channel that is closed when the pixels may next have changed.
+	Repainted() <-chan struct{}
 }
 
-// PageDialog is an alert, confirm, prompt or beforeunload, and its answer.
-type PageDialog struct {
-	Kind     string
-	Message  string
-	Accepted bool
+// Windows lists an app's own windows.
+type Windows interface {
+	// Windows lists the current window first. A page has one: its viewport, with
+	// the document's title.
+	Windows(ctx context.Context) ([]Window, error)
 }
 
-// Windowed is an App that can raise error dialogs of its own.
-type Windowed interface {
-	App
-	// ErrorDialogs lists the open windows whose title or accessible name says
-	// that they report an error.
-	ErrorDialogs(ctx context.Context) ([]ErrorDialog, error)
+// Window is a top-level window or dialog.
+type Window struct {
+	ID    uint32
+	Title string
+	PID   int
+	Rect  Rect
 }
 
-// ErrorDialog is a window that reports an error.
-type ErrorDialog struct {
-	Window
-	Text string
+// Settler tells the engine when it is worth reading an app.
+type Settler interface {
+	// Settle returns once the app has handled all input sent so far.
+	Settle(ctx context.Context) error
+	// Changed returns a channel that is closed when the elements may next have changed.
+	Changed() <-chan struct{}
 }
 
 // Lifeline is something that apps die with, such as a display or a bus. It is

@@ -35,6 +35,9 @@ type Element struct {
 	WindowID uint32 `json:"-"`
 }
 
+// NumberAttr is the key in Attrs of a range control's number, however the control shows it.
+const NumberAttr = "valuenow"
+
 // Is reports whether the element is in the state.
 func (e Element) Is(state State) bool { return slices.Contains(e.States, state) }
 

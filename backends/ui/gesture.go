@@ -1,17 +1,5 @@
 package ui
 
-import "context"
-
-// Recordable is an App on which a person's input can be watched.
-type Recordable interface {
-	App
-	// Record reports each gesture, in order and from one goroutine, until the
-	// context or the app ends; then it returns nil. The hot key does not reach
-	// the app: it gives a Pointed gesture. Once input is being watched, a Ready
-	// gesture comes first.
-	Record(ctx context.Context, hotKey Chord, report func(Gesture)) error
-}
-
 // GestureKind is what a person did.
 type GestureKind string
 

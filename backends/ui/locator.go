@@ -78,6 +78,9 @@ func (k LinkKind) Refines() bool {
 // Pixels reports whether the link is resolved without an element tree.
 func (k LinkKind) Pixels() bool { return k == ByImage || k == ByOCR || k == BySight || k == ByPoint }
 
+// NeedsDOM reports whether the link is written in a language of web pages.
+func (k LinkKind) NeedsDOM() bool { return k == ByCSS || k == ByXPath || k == ByFrame }
+
 // By starts a locator with a link that takes a name.
 func By(kind LinkKind, name Pattern) Locator {
 	return Locator{}.Then(Link{Kind: kind, Pattern: &name})

@@ -16,7 +16,6 @@ import (
 
 	"kasmstar/backends/desktop"
 	"kasmstar/backends/fault"
-	"kasmstar/backends/screen"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/author/inspect"
@@ -108,8 +107,7 @@ func look(c *cli.Context, session *engine.Session, opening string, query inspect
 
 	app := session.Current()
 	if app != nil {
-		_, isPage := app.App.(ui.Page)
-		query.Hovered = isPage && c.Bool("pointer")
+		query.Hovered = app.Page != nil && c.Bool("pointer")
 	}
 	if c.Bool("pointer") && !query.Hovered {
 		at, pid, err := underPointer(c.Context, starlib.DesktopOptions(session.Config()))
@@ -137,10 +135,10 @@ func underPointer(ctx context.Context, options desktop.Options) (at ui.Point, pi
 		return at, 0, err
 	}
 	defer own.Close()
-	if at, err = own.X.Pointer(ctx); err != nil {
+	if at, err = own.Display.PointerPosition(ctx); err != nil {
 		return at, 0, err
 	}
-	window, err := own.X.WindowAt(ctx, at)
+	window, err := own.Display.WindowAt(ctx, at)
 	if err != nil || window == nil || window.PID == 0 {
 		return at, 0, cmp.Or(err, fmt.Errorf("the pointer, at %d,%d, is on no app's window", at.X, at.Y))
 	}
@@ -162,7 +160,7 @@ func listWindows(c *cli.Context, options desktop.Options) error {
 		return err
 	}
 	defer own.Close()
-	windows, err := screen.Showing(c.Context, own.X)
+	windows, err := own.VisibleWindows(c.Context)
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func record(c *cli.Context) error {
 
 	scenario, echo := recorder.New(opening), echo{to: c.App.ErrWriter, clean: session.Options().Redactor.Text}
 	save := func() error { return out.save(echo.clean(scenario.Source())) }
-	err = app.Record(recording, hotKey, func(g ui.Gesture) {
+	err = app.Recorder.Record(recording, hotKey, func(g ui.Gesture) {
 		if g.Kind == ui.Ready {
 			fmt.Fprintf(echo.to, "Recording. %s checks what is under the pointer. Close the app or press Ctrl-C to finish.\n", c.String("hot-key"))
 		}
@@ -87,7 +87,7 @@ func record(c *cli.Context) error {
 		echo.show(scenario.Statements(), 1)
 		_ = save() // so that a kill loses nothing; the last save reports a failure
 	})
-	if _, isPage := app.(ui.Page); !isPage && !session.Current().Alive() {
+	if app.Program != nil && !app.Alive() {
 		if crash := app.Exit().Crash; crash != "" {
 			fmt.Fprintf(echo.to, "%s crashed (%s), and so will the scenario.\n", app.Name(), crash)
 		} else {
@@ -98,13 +98,13 @@ func record(c *cli.Context) error {
 	return errors.Join(err, out.finish(echo.clean(scenario.Source()), echo.to))
 }
 
-func openToRecord(session *engine.Session, opening string) (ui.Recordable, error) {
+func openToRecord(session *engine.Session, opening string) (*engine.App, error) {
 	if err := statementRunner(session)(opening); err != nil {
 		return nil, errors.New(repl.Explain(session, err))
 	}
-	app, ok := session.Current().App.(ui.Recordable)
-	if !ok {
-		return nil, fmt.Errorf("%s cannot be recorded", session.Current().Name())
+	app := session.Current()
+	if app.Recorder == nil {
+		return nil, fmt.Errorf("%s cannot be recorded", app.Name())
 	}
 	return app, nil
 }

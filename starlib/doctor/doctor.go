@@ -114,10 +114,10 @@ func (e examination) display(options desktop.Options) bool {
 	}
 	defer d.Close()
 	detail := d.String()
-	if manager, _ := d.X.Manager(e.ctx); manager != nil {
+	if manager, _ := d.Display.Manager(e.ctx); manager != nil {
 		detail += ", managed by " + cmp.Or(manager.Name, "a window manager with no name")
 	}
-	_, err = d.X.Capture(e.ctx)
+	_, err = d.Display.Capture(e.ctx)
 	works := e.found("display", detail, err)
 	if d.SessionBus() != "" {
 		e.found("session bus", d.SessionBus(), nil)
@@ -132,13 +132,11 @@ func (e examination) display(options desktop.Options) bool {
 }
 
 func (e examination) privateDesktop(options desktop.Options) bool {
-	server, noServer := desktop.FindServer(options)
-	bus, noBus := desktop.FindBus()
-	manager, noManager := desktop.FindManager(options)
-	e.found("X server", server, noServer)
-	e.found("bus daemon", bus, noBus)
-	e.found("window manager", strings.Join(manager, " "), noManager)
-	if cmp.Or(noServer, noBus, noManager) != nil {
+	complete := true
+	for _, program := range desktop.Programs(options) {
+		complete = e.found(program.Role, strings.Join(program.Command, " "), program.Missing) && complete
+	}
+	if !complete {
 		return false
 	}
 	began := time.Now()

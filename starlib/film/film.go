@@ -103,7 +103,7 @@ func (st *studio) Close() error {
 // follow returns what the player now looks at, or nil.
 func (f *film) follow() *engine.App {
 	if current := f.session.Current(); current != nil && current.Player == f.player {
-		if current.IsPage() {
+		if current.OwnPicture {
 			f.page = current
 		} else {
 			f.page = nil

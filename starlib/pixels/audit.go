@@ -88,7 +88,7 @@ func measure(c *engine.Call, m *models.Model, screen *image.RGBA, audit *report.
 // samplesOf picks controls that can be seen and are described unlike any other,
 // spread evenly over the app.
 func samplesOf(c *engine.Call, app *engine.App, screen *image.RGBA, survey Survey) (samples []report.AuditSample, skipped int, err error) {
-	tree, err := engine.Ask(c, app, app.Tree)
+	tree, err := engine.Ask(c, app, app.Elements.Tree)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -120,7 +120,9 @@ func describeIfShown(c *engine.Call, app *engine.App, screen *image.RGBA, contro
 	if control.Rect.Empty() || !control.Rect.Bounds().In(screen.Rect) {
 		return "", nil
 	}
-	top, err := engine.Ask(c, app, func(ctx context.Context) (*ui.Element, error) { return app.ElementAt(ctx, control.Rect.Center()) })
+	top, err := engine.Ask(c, app, func(ctx context.Context) (*ui.Element, error) {
+		return app.Elements.ElementAt(ctx, control.Rect.Center())
+	})
 	if err != nil || top == nil {
 		return "", err
 	}

@@ -20,19 +20,13 @@ func currentWindow(c *engine.Call, app *engine.App) (ui.Rect, error) {
 	return windows[0].Rect, nil
 }
 
-// withPopups is an app whose menus and lists open outside its windows.
-type withPopups interface {
-	Popups(context.Context) ([]ui.Rect, error)
-}
-
 // inView returns the current window, grown to take in the app's open menus.
 func inView(c *engine.Call, app *engine.App) ([]ui.Rect, error) {
 	window, err := currentWindow(c, app)
-	owner, ok := app.App.(withPopups)
-	if err != nil || !ok {
+	if err != nil || app.Program == nil {
 		return []ui.Rect{window}, err
 	}
-	popups, err := engine.Ask(c, app, owner.Popups)
+	popups, err := engine.Ask(c, app, app.Program.Popups)
 	return append(popups, window), err
 }
 
@@ -51,7 +45,7 @@ func placeOf(c *engine.Call, target *ui.Locator) (*engine.App, ui.Rect, error) {
 	if err != nil || element.Ref == "" {
 		return app, element.Rect, err
 	}
-	spot, err := engine.Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Reach(ctx, element, ui.Need{}) })
+	spot, err := engine.Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Elements.Reach(ctx, element, ui.Need{}) })
 	if _, unreachable := engine.AsNotYet(err); unreachable {
 		// What cannot be clicked can still be looked at, though the try may have scrolled it.
 		element, app, err = c.One(*target)

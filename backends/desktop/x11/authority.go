@@ -14,8 +14,8 @@ const (
 	familyWild  = 65535
 )
 
-// Authority returns the content of an Xauthority file that gives the cookie for a display.
-func Authority(number int, cookie []byte) []byte {
+// authorityFile returns the content of an Xauthority file that gives the cookie for a display.
+func authorityFile(number int, cookie []byte) []byte {
 	file := binary.BigEndian.AppendUint16(nil, familyWild)
 	for _, field := range []string{"", strconv.Itoa(number), cookieProtocol, string(cookie)} {
 		file = append(binary.BigEndian.AppendUint16(file, uint16(len(field))), field...)

@@ -98,9 +98,9 @@ func (cam *camera) blank(bounds image.Rectangle) *image.RGBA {
 	return picture
 }
 
-// WarmCamera spares the first Capture most of its time, which goes on the first
+// PrepareCapture spares the first Capture most of its time, which goes on the first
 // touch of each page.
-func (c *Conn) WarmCamera(ctx context.Context) {
+func (c *Conn) PrepareCapture(ctx context.Context) {
 	format, err := c.pixelFormat()
 	c.camera.mu.Lock()
 	defer c.camera.mu.Unlock()

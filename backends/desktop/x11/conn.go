@@ -14,6 +14,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
 )
 
 // stallLimit is how long the server may leave a request unanswered before it counts as lost.
@@ -169,6 +170,14 @@ func (c *Conn) roundTrip() error {
 	_, err := xproto.GetInputFocus(c.x).Reply()
 	return err
 }
+
+var _ ui.Display = (*Conn)(nil)
+
+// Name returns the display's name, as in DISPLAY.
+func (c *Conn) Name() string { return c.display.Name }
+
+// Platform implements ui.Display.
+func (c *Conn) Platform() string { return "x11" }
 
 // Display returns the display that the connection is to.
 func (c *Conn) Display() Display { return c.display }

@@ -21,7 +21,7 @@ func (c *Conn) Drag(ctx context.Context, from ui.Point, to func() (ui.Point, err
 	if err := c.onScreen(ctx, from); err != nil {
 		return err
 	}
-	source, err := c.WindowAt(ctx, from)
+	source, err := c.windowAt(ctx, from)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (c *Conn) Drag(ctx context.Context, from ui.Point, to func() (ui.Point, err
 type drag struct {
 	c      *Conn
 	at     ui.Point
-	source *Window
+	source *clientWindow
 }
 
 // glide moves in steps, because an app starts a drag only after some way, and
@@ -79,8 +79,8 @@ func (d *drag) step(ctx context.Context, to ui.Point) error {
 		return err
 	}
 	d.at = to
-	under, err := d.c.WindowAt(ctx, to)
-	for _, w := range []*Window{d.source, under, d.source} {
+	under, err := d.c.windowAt(ctx, to)
+	for _, w := range []*clientWindow{d.source, under, d.source} {
 		if w != nil && err == nil {
 			err = d.c.Ping(ctx, w.ID)
 		}

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"kasmstar/backends/ui"
+
 	"github.com/jezek/xgb/xproto"
 )
 
@@ -25,6 +27,15 @@ type gate struct {
 type buttonGrab struct {
 	button    byte
 	modifiers uint16
+}
+
+// pressToken packs what the gate must know of a press into InputEvent.Token.
+func pressToken(e xproto.KeyPressEvent) uint64 {
+	return uint64(e.Time)<<32 | uint64(e.Detail)<<16 | uint64(e.State&0xff)
+}
+
+func unpackToken(token uint64) (xproto.Timestamp, buttonGrab) {
+	return xproto.Timestamp(token >> 32), buttonGrab{button: byte(token >> 16), modifiers: uint16(token)}
 }
 
 // eachLock calls a function with each state of Caps Lock and Num Lock.
@@ -85,16 +96,20 @@ func (c *Conn) passPress(until xproto.Timestamp) {
 
 // Holds reports whether a ButtonDown has yet to reach its app, or else whether
 // it went past us to something that had grabbed the pointer.
-func (c *Conn) Holds(ctx context.Context, press Input) (held, grabbed bool) {
+func (c *Conn) Holds(ctx context.Context, press ui.InputEvent) (held, grabbed bool) {
 	err := c.exchange(ctx, func() error {
 		_, err := c.catchUp()
 		return err
 	})
 	c.gate.mu.Lock()
 	defer c.gate.mu.Unlock()
-	held = err == nil && c.gate.waiting == press.time
-	return held, !held && c.gate.grabs[press.grab] && time.Since(press.Arrived) < longestHold
+	at, grab := unpackToken(press.Token)
+	held = err == nil && c.gate.waiting == at
+	return held, !held && c.gate.grabs[grab] && time.Since(press.Arrived) < longestHold
 }
 
 // Pass lets a ButtonDown through to its app. The watcher owes this for each.
-func (c *Conn) Pass(press Input) { c.passPress(press.time) }
+func (c *Conn) Pass(press ui.InputEvent) {
+	at, _ := unpackToken(press.Token)
+	c.passPress(at)
+}

@@ -23,7 +23,6 @@ type inputState struct {
 	// toggled holds the locks that our own key presses have changed.
 	toggled byte
 
-	events atomic.Uint64
 	// buttons says what each physical button, which is what XTEST presses, means to apps.
 	buttons atomic.Pointer[[]byte]
 
@@ -45,7 +44,6 @@ func (c *Conn) fake(kind, detail byte) {
 			detail = byte(i + 1)
 		}
 	}
-	c.input.events.Add(1)
 	xtest.FakeInput(c.x, kind, detail, 0, 0, 0, 0, 0)
 }
 
@@ -57,9 +55,6 @@ func (c *Conn) readButtons() error {
 	}
 	return err
 }
-
-// InputCount says how many key, button and motion events have been sent.
-func (c *Conn) InputCount() uint64 { return c.input.events.Load() }
 
 // press queues a press unless it is down already, and returns what queues the matching release.
 func (c *Conn) press(kind, detail byte) (release func()) {

@@ -64,7 +64,7 @@ func TestTypingIntoAnAppThatTakesNoPing(t *testing.T) {
 	w := newWitness(t)
 	file, line := filepath.Join(t.TempDir(), "typed"), "é@ "+runesFrom('中', '中'+60)+"\n"
 	xterm := apptest.Spawn(t, w.desktop, "xterm", "-u8", "-T", "Terminal", "-e", "sh", "-c", `head -n 1 >"$0"`, file)
-	w.await("the terminal", func(window x11.Window) bool { return window.Title == "Terminal" && window.Active })
+	w.await("the terminal", func(window ui.DesktopWindow) bool { return window.Title == "Terminal" && window.Active })
 	w.must(w.x.Type(w.ctx, line))
 	_, err := xterm.Wait(w.ctx)
 	w.must(err)
@@ -87,7 +87,7 @@ func TestPointer(t *testing.T) {
 		w.must(w.x.Click(w.ctx, at, ui.Click{Button: button, Modifiers: []ui.Key{ui.Control}}))
 		w.hears(events(fmt.Sprint("button-press <Primary>", 1+i%2*2), fmt.Sprint("button-release <Primary>", 1+i%2*2))...)
 	}
-	if w.x.ChainsFor(ui.Point{X: at.X + 30, Y: at.Y}) != 0 {
+	if w.x.DoubleClickWindow(ui.Point{X: at.X + 30, Y: at.Y}) != 0 {
 		t.Error("a click elsewhere is said to make a double click")
 	}
 	w.must(w.x.Click(w.ctx, at, ui.Click{Button: ui.Middle, Count: 2}))
@@ -99,7 +99,7 @@ func TestPointer(t *testing.T) {
 	w.must(w.x.Drag(w.ctx, at, func() (ui.Point, error) { return to, nil }))
 	w.hears(events("button-press 1")[0], fmt.Sprintf("button-release 1 %d %d", to.X, to.Y))
 	gone := errors.New("the target has gone")
-	time.Sleep(w.x.ChainsFor(at))
+	time.Sleep(w.x.DoubleClickWindow(at))
 	if err := w.x.Drag(w.ctx, to, func() (ui.Point, error) { return at, gone }); !errors.Is(err, gone) || !strings.Contains(w.news(), "button-release") {
 		t.Errorf("a drag that fails must let go; got %v", err)
 	}
@@ -148,7 +148,7 @@ func TestCloseLeavesNothingHeld(t *testing.T) {
 func TestPingTellsAHang(t *testing.T) {
 	w := newWitness(t)
 	xterm := apptest.Spawn(t, w.desktop, "xterm", "-T", "Terminal")
-	terminal := w.await("the terminal", func(window x11.Window) bool { return window.Title == "Terminal" })
+	terminal := w.await("the terminal", func(window ui.DesktopWindow) bool { return window.Title == "Terminal" })
 	for id, signal := range map[uint32]func(syscall.Signal){w.window.ID: w.app.Signal, terminal.ID: xterm.Signal} {
 		w.must(w.x.Ping(w.ctx, id))
 		signal(syscall.SIGSTOP)

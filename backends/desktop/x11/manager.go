@@ -26,20 +26,14 @@ func (c *Conn) manager() xproto.Window {
 	return check
 }
 
-// Manager is a window manager. An old one may have neither name nor process id.
-type Manager struct {
-	Name string
-	PID  int
-}
-
 // Manager returns the window manager, or nil when none runs.
-func (c *Conn) Manager(ctx context.Context) (found *Manager, err error) {
+func (c *Conn) Manager(ctx context.Context) (found *ui.ManagerInfo, err error) {
 	err = c.exchange(ctx, func() error {
 		root, err := xproto.GetWindowAttributes(c.x, c.root).Reply()
 		if err != nil || root.AllEventMasks&xproto.EventMaskSubstructureRedirect == 0 {
 			return err
 		}
-		found = &Manager{}
+		found = &ui.ManagerInfo{}
 		if check := c.manager(); check != 0 {
 			found.Name = c.ask(check, "_NET_WM_NAME").text()
 			if c.neighbour {
@@ -104,12 +98,12 @@ func (c *Conn) syncManager(ctx context.Context) error {
 var errClosed = ui.Obstructed("the window has closed")
 
 // request sends requests about a window that is still there.
-func (c *Conn) request(ctx context.Context, id uint32, send func(w Window, managed bool, now uint32)) error {
+func (c *Conn) request(ctx context.Context, id uint32, send func(w clientWindow, managed bool, now uint32)) error {
 	windows, managed, err := c.survey(ctx)
 	if err != nil {
 		return err
 	}
-	w := first(windows, func(w Window) bool { return w.ID == id })
+	w := first(windows, func(w clientWindow) bool { return w.ID == id })
 	if w == nil {
 		return errClosed
 	}
@@ -129,7 +123,7 @@ func (c *Conn) Activate(ctx context.Context, id uint32) error {
 	refused := time.After(patience)
 	for asked := false; ; asked = true {
 		changed := c.WindowsChanged()
-		windows, err := c.Windows(ctx)
+		windows, err := c.list(ctx)
 		if err != nil || holdsKeyboard(windows, id, asked) {
 			return err
 		}
@@ -139,7 +133,7 @@ func (c *Conn) Activate(ctx context.Context, id uint32) error {
 			}
 			continue
 		}
-		if !slices.ContainsFunc(windows, func(w Window) bool { return w.ID == id }) {
+		if !slices.ContainsFunc(windows, func(w clientWindow) bool { return w.ID == id }) {
 			return errClosed
 		}
 		select {
@@ -153,21 +147,22 @@ func (c *Conn) Activate(ctx context.Context, id uint32) error {
 }
 
 // holdsKeyboard reports whether a window is active, or else a modal dialog of its own.
-func holdsKeyboard(windows []Window, id uint32, orDialog bool) bool {
-	at := first(windows, func(w Window) bool { return w.Active && w.Mapped })
+func holdsKeyboard(windows []clientWindow, id uint32, orDialog bool) bool {
+	at := first(windows, func(w clientWindow) bool { return w.Active && w.Mapped })
 	for range windows {
 		if at == nil || at.ID == id || !orDialog || !at.Modal {
 			break
 		}
 		dialog := *at
-		at = cmp.Or(first(windows, func(w Window) bool { return w.ID == id && dialog.Blocks(w) }), first(windows, dialog.Blocks))
+		blocked := func(w clientWindow) bool { return dialog.Blocks(w.DesktopWindow) }
+		at = cmp.Or(first(windows, func(w clientWindow) bool { return w.ID == id && blocked(w) }), first(windows, blocked))
 	}
 	return at != nil && at.ID == id
 }
 
 // Raise asks for a window to be shown on top and made active, even if it is active already.
 func (c *Conn) Raise(ctx context.Context, id uint32) error {
-	err := c.request(ctx, id, func(w Window, managed bool, now uint32) {
+	err := c.request(ctx, id, func(w clientWindow, managed bool, now uint32) {
 		if managed {
 			c.tellManager(xproto.Window(id), "_NET_ACTIVE_WINDOW", fromPager, now)
 			return
@@ -183,22 +178,22 @@ func (c *Conn) Raise(ctx context.Context, id uint32) error {
 
 // MoveWindow asks for the top left of a window's visible part to be at a point.
 // It returns the window as it is then: the window manager has the last word.
-func (c *Conn) MoveWindow(ctx context.Context, id uint32, to ui.Point) (Window, error) {
-	return c.place(ctx, id, xproto.ConfigWindowX|xproto.ConfigWindowY, func(shadow Insets) (int, int) {
+func (c *Conn) MoveWindow(ctx context.Context, id uint32, to ui.Point) (ui.DesktopWindow, error) {
+	return c.place(ctx, id, xproto.ConfigWindowX|xproto.ConfigWindowY, func(shadow ui.Insets) (int, int) {
 		return to.X - shadow.Left, to.Y - shadow.Top
 	})
 }
 
 // ResizeWindow asks for a size for a window's visible part, as MoveWindow does for a place.
-func (c *Conn) ResizeWindow(ctx context.Context, id uint32, width, height int) (Window, error) {
-	return c.place(ctx, id, xproto.ConfigWindowWidth|xproto.ConfigWindowHeight, func(shadow Insets) (int, int) {
+func (c *Conn) ResizeWindow(ctx context.Context, id uint32, width, height int) (ui.DesktopWindow, error) {
+	return c.place(ctx, id, xproto.ConfigWindowWidth|xproto.ConfigWindowHeight, func(shadow ui.Insets) (int, int) {
 		return width + shadow.Left + shadow.Right, height + shadow.Top + shadow.Bottom
 	})
 }
 
-func (c *Conn) place(ctx context.Context, id uint32, fields uint16, pair func(shadow Insets) (int, int)) (Window, error) {
+func (c *Conn) place(ctx context.Context, id uint32, fields uint16, pair func(shadow ui.Insets) (int, int)) (ui.DesktopWindow, error) {
 	window := xproto.Window(id)
-	restore := func(w Window, _ bool, _ uint32) {
+	restore := func(w clientWindow, _ bool, _ uint32) {
 		const remove = 0
 		if w.maximised {
 			c.tellManager(window, "_NET_WM_STATE", remove, uint32(c.atoms["_NET_WM_STATE_FULLSCREEN"]), 0, fromPager)
@@ -206,7 +201,7 @@ func (c *Conn) place(ctx context.Context, id uint32, fields uint16, pair func(sh
 				uint32(c.atoms["_NET_WM_STATE_MAXIMIZED_HORZ"]), uint32(c.atoms["_NET_WM_STATE_MAXIMIZED_VERT"]), fromPager)
 		}
 	}
-	configure := func(w Window, managed bool, _ uint32) {
+	configure := func(w clientWindow, managed bool, _ uint32) {
 		first, second := pair(w.Shadow)
 		a, b := uint32(int32(first)), uint32(int32(second))
 		if managed {
@@ -216,27 +211,27 @@ func (c *Conn) place(ctx context.Context, id uint32, fields uint16, pair func(sh
 			xproto.ConfigureWindow(c.x, window, fields, []uint32{a, b})
 		}
 	}
-	for _, send := range []func(Window, bool, uint32){restore, configure} {
+	for _, send := range []func(clientWindow, bool, uint32){restore, configure} {
 		if err := c.request(ctx, id, send); err != nil {
-			return Window{}, err
+			return ui.DesktopWindow{}, err
 		}
 		if err := c.syncManager(ctx); err != nil {
-			return Window{}, err
+			return ui.DesktopWindow{}, err
 		}
 		if err := c.Ping(ctx, id); err != nil {
-			return Window{}, err
+			return ui.DesktopWindow{}, err
 		}
 	}
 	w, err := c.find(ctx, id)
 	if w == nil || err != nil {
-		return Window{}, errors.Join(err, errClosed)
+		return ui.DesktopWindow{}, errors.Join(err, errClosed)
 	}
-	return *w, nil
+	return w.DesktopWindow, nil
 }
 
 // CloseWindow asks a window to close, as its close button does. The app may decline.
 func (c *Conn) CloseWindow(ctx context.Context, id uint32) error {
-	return c.request(ctx, id, func(w Window, _ bool, now uint32) {
+	return c.request(ctx, id, func(w clientWindow, _ bool, now uint32) {
 		window := xproto.Window(id)
 		if w.deletes {
 			xproto.SendEvent(c.x, false, window, 0, c.message(window, "WM_PROTOCOLS", uint32(c.atoms["WM_DELETE_WINDOW"]), now))

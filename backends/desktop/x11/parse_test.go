@@ -61,11 +61,11 @@ func TestSixteenBitPixels(t *testing.T) {
 }
 
 func FuzzWhatOthersWrite(f *testing.F) {
-	f.Add(Authority(7, []byte("0123456789abcdef")))
+	f.Add(authorityFile(7, []byte("0123456789abcdef")))
 	f.Add(append(make([]byte, 15), append([]byte{1, 0, 8, 0, 0, 1}, make([]byte, 60)...)...))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		ours := []byte("fedcba9876543210")
-		if got := cookieFor(append(Authority(8, ours), data...), address{number: 8}); !bytes.Equal(got, ours) {
+		if got := cookieFor(append(authorityFile(8, ours), data...), address{number: 8}); !bytes.Equal(got, ours) {
 			t.Errorf("got the cookie %q", got)
 		}
 		cookieFor(data, address{number: 7})

@@ -8,37 +8,48 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"kasmstar/backends/host/proc"
+	"kasmstar/backends/ui"
 )
 
 // Ping returns once a window's app has read all input sent so far, or the window
 // has gone. For an app that hangs it returns the context's error.
 func (c *Conn) Ping(ctx context.Context, id uint32) error {
-	_, _, err := c.PingChosen(ctx, func(windows []Window) *Window { return first(windows, func(w Window) bool { return w.ID == id }) })
+	_, _, err := c.pingChosen(ctx, func(windows []clientWindow) *clientWindow {
+		return first(windows, func(w clientWindow) bool { return w.ID == id })
+	})
 	return err
 }
 
 // PingChosen pings the window that a function picks, if it picks any. It returns
 // the windows as they are afterwards, and whether the app itself answered.
-func (c *Conn) PingChosen(ctx context.Context, choose func([]Window) *Window) (windows []Window, answered bool, err error) {
+func (c *Conn) PingChosen(ctx context.Context, choose func([]ui.DesktopWindow) *ui.DesktopWindow) ([]ui.DesktopWindow, bool, error) {
+	windows, answered, err := c.pingChosen(ctx, func(windows []clientWindow) *clientWindow {
+		chosen := choose(desktopWindows(windows))
+		return first(windows, func(w clientWindow) bool { return chosen != nil && w.ID == chosen.ID })
+	})
+	return desktopWindows(windows), answered, err
+}
+
+func (c *Conn) pingChosen(ctx context.Context, choose func([]clientWindow) *clientWindow) (windows []clientWindow, answered bool, err error) {
 	// An answer comes behind every earlier event, so it brings the list up to date
 	// as well. That saves two round trips, unless it shows that the choice was stale.
-	if windows, err = c.KnownWindows(ctx); err != nil {
+	if windows, err = c.cachedList(ctx); err != nil {
 		return nil, false, err
 	}
 	if target := choose(windows); target != nil && target.pings && !target.Popup {
 		if answered, err = c.ping(ctx, windows, target); err == nil {
-			windows, err = c.KnownWindows(ctx)
+			windows, err = c.cachedList(ctx)
 		}
 		if now := choose(windows); err != nil || answered && now != nil && now.Client == target.Client {
 			return windows, answered, err
 		}
 	}
-	if windows, err = c.Windows(ctx); err != nil {
+	if windows, err = c.list(ctx); err != nil {
 		return nil, false, err
 	}
 	target := choose(windows)
 	if answered, err = c.ping(ctx, windows, target); err == nil && target != nil {
-		windows, err = c.Windows(ctx)
+		windows, err = c.list(ctx)
 	}
 	return windows, answered, err
 }
@@ -50,19 +61,21 @@ func (c *Conn) Settle(ctx context.Context) error {
 }
 
 func (c *Conn) pingActive(ctx context.Context) (answered bool, err error) {
-	_, answered, err = c.PingChosen(ctx, func(windows []Window) *Window { return first(windows, func(w Window) bool { return w.Active }) })
+	_, answered, err = c.pingChosen(ctx, func(windows []clientWindow) *clientWindow {
+		return first(windows, func(w clientWindow) bool { return w.Active })
+	})
 	return answered, err
 }
 
 // ping reports whether the app itself said that it had caught up.
-func (c *Conn) ping(ctx context.Context, windows []Window, target *Window) (answered bool, err error) {
+func (c *Conn) ping(ctx context.Context, windows []clientWindow, target *clientWindow) (answered bool, err error) {
 	if target == nil {
 		return false, nil
 	}
 	// Any window on the app's connection will do, and a pop-up is the first to go.
 	via := target
 	if target.Popup || !target.pings {
-		if via = first(windows, func(w Window) bool { return w.Client == target.Client && w.pings && !w.Popup }); via == nil {
+		if via = first(windows, func(w clientWindow) bool { return w.Client == target.Client && w.pings && !w.Popup }); via == nil {
 			return false, c.awaitIdle(ctx, target.PID)
 		}
 	}

@@ -23,12 +23,6 @@ const (
 	wheelRight
 )
 
-// Two clicks count as a double one within these, which cover GTK's and Qt's defaults at 2x scale.
-const (
-	DoubleClickTime     = 400 * time.Millisecond
-	DoubleClickDistance = 10
-)
-
 func buttonNumber(button ui.Button) byte {
 	switch button {
 	case ui.Middle:
@@ -40,8 +34,8 @@ func buttonNumber(button ui.Button) byte {
 	}
 }
 
-// Pointer returns where the pointer is.
-func (c *Conn) Pointer(ctx context.Context) (ui.Point, error) {
+// PointerPosition returns where the pointer is.
+func (c *Conn) PointerPosition(ctx context.Context) (ui.Point, error) {
 	pointer, err := c.queryPointer(ctx)
 	if err != nil {
 		return ui.Point{}, err
@@ -77,7 +71,6 @@ func (c *Conn) onScreen(ctx context.Context, at ui.Point) error {
 }
 
 func (c *Conn) fakeMotion(to ui.Point) {
-	c.input.events.Add(1)
 	xtest.FakeInput(c.x, xproto.MotionNotify, 0, 0, c.root, int16(to.X), int16(to.Y), 0)
 }
 
@@ -161,16 +154,16 @@ func (c *Conn) awaitRelease(ctx context.Context, button byte) error {
 	}
 }
 
-// ChainsFor says for how long a click at a point would still make a double click with the last one.
-func (c *Conn) ChainsFor(at ui.Point) time.Duration {
+// DoubleClickWindow says for how long a click at a point would still make a double click with the last one.
+func (c *Conn) DoubleClickWindow(at ui.Point) time.Duration {
 	const margin = 20 * time.Millisecond
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
 	last := c.input.lastClickAt
-	if max(at.X-last.X, last.X-at.X, at.Y-last.Y, last.Y-at.Y) > DoubleClickDistance {
+	if max(at.X-last.X, last.X-at.X, at.Y-last.Y, last.Y-at.Y) > ui.DoubleClickDistance {
 		return 0
 	}
-	return max(0, time.Until(c.input.lastClick.Add(DoubleClickTime+margin)))
+	return max(0, time.Until(c.input.lastClick.Add(ui.DoubleClickTime+margin)))
 }
 
 // Scroll turns the wheel over a point by notches; positive is right and down.

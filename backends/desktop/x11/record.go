@@ -16,39 +16,6 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// InputKind is a kind of Input.
-type InputKind int
-
-// The kinds, with the fields that each uses.
-const (
-	Moved       InputKind = iota // At
-	ButtonDown                   // At, Button, Modifiers
-	ButtonUp                     // At, Button
-	WheelTurned                  // At, DX, DY
-	KeyTyped                     // Text
-	KeyPressed                   // Chord, for a key that types nothing
-	HotKey                       // At
-	CloseAsked                   // Window
-)
-
-// Input is something that a person did, to any window.
-type Input struct {
-	Kind      InputKind
-	At        ui.Point
-	Button    ui.Button
-	Modifiers []ui.Key
-	DX, DY    int
-	Text      string
-	Chord     ui.Chord
-	Window    uint32
-	// Arrived is when we heard of it, and Windows is what was open then. A move has no Windows.
-	Arrived time.Time
-	Windows []Window
-
-	time xproto.Timestamp
-	grab buttonGrab
-}
-
 // The requests and replies of the RECORD extension. xgb cannot read a request
 // with many replies, so they come on a socket of their own.
 const (
@@ -64,9 +31,12 @@ const (
 	packetSize            = 32
 )
 
+// Watcher implements ui.Display. Watch reports a server that lacks the RECORD extension.
+func (c *Conn) Watcher() ui.InputWatcher { return c }
+
 // Watch reports all input from now on, and keeps a hot key from the apps. The
 // reader must Pass each ButtonDown. The channel is closed when the context ends or the server goes.
-func (c *Conn) Watch(ctx context.Context, hotKey ui.Chord) (<-chan Input, error) {
+func (c *Conn) Watch(ctx context.Context, hotKey ui.Chord) (<-chan ui.InputEvent, error) {
 	if c.extensions[extRecord] == nil {
 		return nil, fault.New(fault.Environment, "the X server on %s lacks the RECORD extension", c.display.Name)
 	}
@@ -98,7 +68,7 @@ func (c *Conn) Watch(ctx context.Context, hotKey ui.Chord) (<-chan Input, error)
 	}
 
 	const backlog = 1 << 12 // a burst of input while the reader looks at the app
-	inputs := make(chan Input, backlog)
+	inputs := make(chan ui.InputEvent, backlog)
 	// What was done just before the end is still on its way.
 	const lastWords = 50 * time.Millisecond
 	context.AfterFunc(ctx, func() { _ = socket.SetReadDeadline(time.Now().Add(lastWords)) })
@@ -111,7 +81,7 @@ func (c *Conn) Watch(ctx context.Context, hotKey ui.Chord) (<-chan Input, error)
 			if err != nil {
 				return
 			}
-			t.transcribe(category, data, func(input Input) { inputs <- input })
+			t.transcribe(category, data, func(input ui.InputEvent) { inputs <- input })
 		}
 	}()
 	return inputs, nil

@@ -32,7 +32,7 @@ func TestWindows(t *testing.T) {
 
 	// This one gives no process id, and its title in Latin-1 only.
 	old := apptest.Spawn(t, w.desktop, "xmessage", "-title", "Old", "-geometry", "200x100+100+100", "hello")
-	cover := w.await("the other window", func(window x11.Window) bool { return window.Title == "Old" && window.Active })
+	cover := w.await("the other window", func(window ui.DesktopWindow) bool { return window.Title == "Old" && window.Active })
 	topAt := func(at ui.Point) uint32 {
 		top, err := w.x.WindowAt(w.ctx, at)
 		w.must(err)
@@ -45,7 +45,7 @@ func TestWindows(t *testing.T) {
 		t.Errorf("got %+v", cover)
 	}
 	w.run("xdotool", "windowminimize", fmt.Sprint(own.ID))
-	w.await("it to be minimised", func(window x11.Window) bool { return window.ID == own.ID && !window.Mapped })
+	w.await("it to be minimised", func(window ui.DesktopWindow) bool { return window.ID == own.ID && !window.Mapped })
 	w.must(w.x.Activate(w.ctx, own.ID))
 	if topAt(cover.Rect.Center()) != own.ID {
 		t.Error("the active window is not on top")
@@ -53,12 +53,12 @@ func TestWindows(t *testing.T) {
 
 	w.must(w.x.Move(w.ctx, own.Rect.Center()))
 	w.press("F10")
-	menu := w.await("the menu", func(window x11.Window) bool { return window.Popup && window.Type == "popup_menu" })
+	menu := w.await("the menu", func(window ui.DesktopWindow) bool { return window.Popup && window.Type == "popup_menu" })
 	if menu.Ordinary() || menu.PID != own.PID || topAt(menu.Rect.Center()) != menu.ID {
 		t.Errorf("got the menu %+v", menu)
 	}
 	w.press("Escape", "F11")
-	dialog := w.await("the dialog", func(window x11.Window) bool { return window.Title == "Modal" && window.Active })
+	dialog := w.await("the dialog", func(window ui.DesktopWindow) bool { return window.Title == "Modal" && window.Active })
 	if !dialog.Modal || dialog.TransientFor != own.ID || dialog.Type != "dialog" {
 		t.Errorf("got the dialog %+v", dialog)
 	}
@@ -69,7 +69,7 @@ func TestWindows(t *testing.T) {
 	if status, err := w.app.Wait(w.ctx); err != nil || status.Code != 0 {
 		t.Errorf("once closed: %v, %v", status, err)
 	}
-	w.await("the focus to pass on", func(window x11.Window) bool { return window.ID == cover.ID && window.Active })
+	w.await("the focus to pass on", func(window ui.DesktopWindow) bool { return window.ID == cover.ID && window.Active })
 	if err := w.x.Activate(w.ctx, own.ID); !errors.As(err, new(*ui.Obstacle)) {
 		t.Errorf("for a closed window, got %v", err)
 	}
@@ -167,7 +167,7 @@ func TestClipboard(t *testing.T) {
 }
 
 func BenchmarkCapture(b *testing.B) {
-	x := apptest.Start(b).X
+	x := apptest.Start(b).Display.(*x11.Conn)
 	for b.Loop() {
 		if _, err := x.Capture(b.Context()); err != nil {
 			b.Fatal(err)

@@ -34,7 +34,7 @@ type transcriber struct {
 	accent rune
 }
 
-func (t *transcriber) transcribe(category byte, data []byte, report func(Input)) {
+func (t *transcriber) transcribe(category byte, data []byte, report func(ui.InputEvent)) {
 	for category == recordFromClient && len(data) >= 8 {
 		length := min(max(8, 4*int(xgb.Get16(data[2:]))), len(data))
 		t.rebind(data[:length])
@@ -43,7 +43,7 @@ func (t *transcriber) transcribe(category byte, data []byte, report func(Input))
 	for ; category == recordFromServer && len(data) >= packetSize; data = data[packetSize:] {
 		if input, ok := t.event(data[:packetSize]); ok {
 			input.At, input.Arrived = t.at, time.Now()
-			if input.Kind != Moved {
+			if input.Kind != ui.PointerMoved {
 				input.Windows, _ = t.c.Windows(context.Background()) // if the server has gone, so has the recording
 			}
 			report(input)
@@ -62,12 +62,12 @@ func (t *transcriber) rebind(request []byte) {
 	}
 }
 
-func (t *transcriber) event(packet []byte) (Input, bool) {
+func (t *transcriber) event(packet []byte) (ui.InputEvent, bool) {
 	kind := packet[0] & 0x7f
 	if kind == xproto.ClientMessage {
 		message := xproto.ClientMessageEventNew(packet).(xproto.ClientMessageEvent)
 		closing := message.Type == t.c.atoms["WM_PROTOCOLS"] && message.Data.Data32[0] == uint32(t.c.atoms["WM_DELETE_WINDOW"])
-		return Input{Kind: CloseAsked, Window: uint32(message.Window)}, closing
+		return ui.InputEvent{Kind: ui.CloseRequested, Window: uint32(message.Window)}, closing
 	}
 	// Key, button and motion events have one layout.
 	e := xproto.KeyPressEventNew(packet).(xproto.KeyPressEvent)
@@ -75,32 +75,32 @@ func (t *transcriber) event(packet []byte) (Input, bool) {
 		return t.key(e.Detail, e.State)
 	}
 	if kind == xproto.KeyRelease {
-		return Input{}, false
+		return ui.InputEvent{}, false
 	}
 	t.at = ui.Point{X: int(e.RootX), Y: int(e.RootY)}
 	button, isButton := map[byte]ui.Button{buttonLeft: ui.Left, buttonMiddle: ui.Middle, buttonRight: ui.Right}[byte(e.Detail)]
 	switch {
 	case kind == xproto.MotionNotify:
-		return Input{Kind: Moved}, true
+		return ui.InputEvent{Kind: ui.PointerMoved}, true
 	case kind == xproto.ButtonRelease:
-		return Input{Kind: ButtonUp, Button: button}, isButton
+		return ui.InputEvent{Kind: ui.ButtonUp, Button: button}, isButton
 	case isButton:
-		return Input{Kind: ButtonDown, Button: button, Modifiers: modifiersIn(e.State), time: e.Time, grab: buttonGrab{byte(e.Detail), e.State & 0xff}}, true
+		return ui.InputEvent{Kind: ui.ButtonDown, Button: button, Modifiers: modifiersIn(e.State), Token: pressToken(e)}, true
 	}
 	turn, isWheel := map[byte]ui.Point{wheelUp: {Y: -1}, wheelDown: {Y: 1}, wheelLeft: {X: -1}, wheelRight: {X: 1}}[byte(e.Detail)]
-	return Input{Kind: WheelTurned, DX: turn.X, DY: turn.Y}, isWheel
+	return ui.InputEvent{Kind: ui.WheelTurned, DX: turn.X, DY: turn.Y}, isWheel
 }
 
-func (t *transcriber) key(code xproto.Keycode, state uint16) (Input, bool) {
+func (t *transcriber) key(code xproto.Keycode, state uint16) (ui.InputEvent, bool) {
 	meant, bare := t.meanings(code, state)
 	chord := ui.Chord{Modifiers: modifiersIn(state), Key: keyName(meant)}
 	shortcut := slices.ContainsFunc(chord.Modifiers, func(key ui.Key) bool { return key != ui.Shift })
 	if accent := meant.accent(); accent != 0 && !shortcut {
 		t.accent = accent
-		return Input{}, false
+		return ui.InputEvent{}, false
 	}
 	if r := meant.typed(); r != 0 && !shortcut {
-		return Input{Kind: KeyTyped, Text: t.compose(r)}, true
+		return ui.InputEvent{Kind: ui.KeyTyped, Text: t.compose(r)}, true
 	}
 	if chord.Key == "" {
 		if chord.Key = keyName(bare); bare.typed() != 0 {
@@ -108,13 +108,13 @@ func (t *transcriber) key(code xproto.Keycode, state uint16) (Input, bool) {
 		}
 	}
 	if chord.Key == "" || chord.Key.IsModifier() || slices.Contains([]ui.Key{"AltGraph", "CapsLock", "NumLock"}, chord.Key) {
-		return Input{}, false
+		return ui.InputEvent{}, false
 	}
 	t.accent = 0
 	if chord.Key == t.hotKey.Key && slices.Equal(slices.Sorted(slices.Values(chord.Modifiers)), slices.Sorted(slices.Values(t.hotKey.Modifiers))) {
-		return Input{Kind: HotKey}, true
+		return ui.InputEvent{Kind: ui.HotKeyPressed}, true
 	}
-	return Input{Kind: KeyPressed, Chord: chord}, true
+	return ui.InputEvent{Kind: ui.KeyPressed, Chord: chord}, true
 }
 
 // meanings returns what a key meant as it was pressed, and what a shortcut calls it.

@@ -14,59 +14,26 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// Window is a top-level window or a pop-up. Its Rect is what the app draws, without the frame.
-type Window struct {
-	ui.Window
-	// Frame is Rect with the window manager's decorations.
-	Frame ui.Rect
-	// Shadow is the margin of Rect in which a GTK window draws its own shadow.
-	Shadow Insets
-	// Instance and Class are the two names in WM_CLASS.
-	Instance, Class string
-	// Type is EWMH's word in lower case: "normal", "dialog", "popup_menu", "tooltip", "dock"...
-	// It is "popover" for a pop-up of GTK 4 that blocks nothing, such as a tooltip or a list of completions.
-	Type         string
-	TransientFor uint32
-	Modal        bool
-	// Popup is set for a window that bypasses the window manager, such as a menu.
-	Popup bool
-	// Mapped is false for a window that is minimised or on another workspace.
-	Mapped bool
-	Active bool
-	// Client is the same for all the windows that one connection made.
-	Client uint32
-
+// clientWindow is a window with the facts that only this package needs.
+type clientWindow struct {
+	ui.DesktopWindow
 	top            xproto.Window // the child of the root that holds it
-	pings, deletes bool          // the protocols that it takes part in
+	pings, deletes bool          // it supports _NET_WM_PING, WM_DELETE_WINDOW
 	maximised      bool
-	parentless     bool // its TransientFor is no window on the list
 }
 
-// Blocks reports whether it is a modal dialog of another window. One with no
-// parent, or with the root or a group's leader for one, blocks its whole app.
-func (w Window) Blocks(other Window) bool {
-	return w.Modal && (w.TransientFor == other.ID || w.parentless && w.Client == other.Client && !other.Modal)
-}
-
-// Insets is a margin on each side.
-type Insets struct{ Left, Right, Top, Bottom int }
-
-// Visible returns Rect without the shadow.
-func (w Window) Visible() ui.Rect {
-	r, s := w.Rect, w.Shadow
-	return ui.Rect{X: r.X + s.Left, Y: r.Y + s.Top, W: r.W - s.Left - s.Right, H: r.H - s.Top - s.Bottom}
-}
-
-// Ordinary reports whether a person would call it one of an app's windows: it
-// is no pop-up, and no part of the desktop itself.
-func (w Window) Ordinary() bool {
-	return !w.Popup && !slices.Contains([]string{"desktop", "dock", "tooltip", "notification", "dnd"}, w.Type)
+func desktopWindows(windows []clientWindow) []ui.DesktopWindow {
+	list := make([]ui.DesktopWindow, len(windows))
+	for i, w := range windows {
+		list[i] = w.DesktopWindow
+	}
+	return list
 }
 
 // windowCache holds the list for as long as no event has said that it changed.
 type windowCache struct {
 	mu      sync.Mutex
-	list    []Window
+	list    []clientWindow
 	managed bool // an EWMH window manager runs
 	valid   atomic.Bool
 	changed ui.Signal
@@ -84,18 +51,23 @@ func (c *Conn) WindowsChanged() <-chan struct{} { return c.windows.changed.Next(
 
 // Windows lists the windows and the open pop-ups, topmost first. It takes one
 // round trip when none has changed.
-func (c *Conn) Windows(ctx context.Context) ([]Window, error) {
+func (c *Conn) Windows(ctx context.Context) ([]ui.DesktopWindow, error) {
+	windows, err := c.list(ctx)
+	return desktopWindows(windows), err
+}
+
+func (c *Conn) list(ctx context.Context) ([]clientWindow, error) {
 	list, _, err := c.survey(ctx)
 	return list, err
 }
 
-// KnownWindows is Windows as of the last event that was read, and seldom takes a round trip.
-func (c *Conn) KnownWindows(ctx context.Context) ([]Window, error) {
+// cachedList is list as of the last event that was read, and seldom takes a round trip.
+func (c *Conn) cachedList(ctx context.Context) ([]clientWindow, error) {
 	list, _, err := c.knownSurvey(ctx)
 	return list, err
 }
 
-func (c *Conn) survey(ctx context.Context) (list []Window, managed bool, err error) {
+func (c *Conn) survey(ctx context.Context) (list []clientWindow, managed bool, err error) {
 	err = c.exchange(ctx, func() error {
 		_, err := c.catchUp()
 		return err
@@ -106,7 +78,7 @@ func (c *Conn) survey(ctx context.Context) (list []Window, managed bool, err err
 	return c.knownSurvey(ctx)
 }
 
-func (c *Conn) knownSurvey(ctx context.Context) (list []Window, managed bool, err error) {
+func (c *Conn) knownSurvey(ctx context.Context) (list []clientWindow, managed bool, err error) {
 	cache := &c.windows
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
@@ -124,8 +96,8 @@ func (c *Conn) knownSurvey(ctx context.Context) (list []Window, managed bool, er
 }
 
 // markPopovers tells what GTK 4 calls a menu, which is every pop-up, from the real thing, which grabs the pointer.
-func (c *Conn) markPopovers(windows []Window) {
-	calledMenu := func(w Window) bool { return w.Popup && w.Type == "menu" }
+func (c *Conn) markPopovers(windows []clientWindow) {
+	calledMenu := func(w clientWindow) bool { return w.Popup && w.Type == "menu" }
 	if !slices.ContainsFunc(windows, calledMenu) {
 		return
 	}
@@ -139,12 +111,12 @@ func (c *Conn) markPopovers(windows []Window) {
 }
 
 // find returns a window, or nil if it has gone.
-func (c *Conn) find(ctx context.Context, id uint32) (*Window, error) {
-	windows, err := c.Windows(ctx)
-	return first(windows, func(w Window) bool { return w.ID == id }), err
+func (c *Conn) find(ctx context.Context, id uint32) (*clientWindow, error) {
+	windows, err := c.list(ctx)
+	return first(windows, func(w clientWindow) bool { return w.ID == id }), err
 }
 
-func first(windows []Window, matches func(Window) bool) *Window {
+func first(windows []clientWindow, matches func(clientWindow) bool) *clientWindow {
 	if i := slices.IndexFunc(windows, matches); i >= 0 {
 		return &windows[i]
 	}
@@ -153,7 +125,15 @@ func first(windows []Window, matches func(Window) bool) *Window {
 
 // WindowAt returns the window or pop-up that a click at a point would reach, or
 // whose frame it would. It is nil for the bare desktop.
-func (c *Conn) WindowAt(ctx context.Context, at ui.Point) (*Window, error) {
+func (c *Conn) WindowAt(ctx context.Context, at ui.Point) (*ui.DesktopWindow, error) {
+	w, err := c.windowAt(ctx, at)
+	if w == nil {
+		return nil, err
+	}
+	return &w.DesktopWindow, err
+}
+
+func (c *Conn) windowAt(ctx context.Context, at ui.Point) (*clientWindow, error) {
 	var top xproto.Window
 	err := c.exchange(ctx, func() error {
 		// The server knows of shaped windows, and of those that let input through.
@@ -166,15 +146,15 @@ func (c *Conn) WindowAt(ctx context.Context, at ui.Point) (*Window, error) {
 	if err != nil {
 		return nil, err
 	}
-	isThere := func(w Window) bool { return w.top == top && w.Mapped }
-	windows, err := c.KnownWindows(ctx)
+	isThere := func(w clientWindow) bool { return w.top == top && w.Mapped }
+	windows, err := c.cachedList(ctx)
 	if err == nil && !slices.ContainsFunc(windows, isThere) {
-		windows, err = c.Windows(ctx)
+		windows, err = c.list(ctx)
 	}
 	return first(windows, isThere), err
 }
 
-func (c *Conn) listWindows(managed bool) ([]Window, error) {
+func (c *Conn) listWindows(managed bool) ([]clientWindow, error) {
 	listed, active := c.ask(c.root, "_NET_CLIENT_LIST"), c.ask(c.root, "_NET_ACTIVE_WINDOW")
 	tree, err := xproto.QueryTree(c.x, c.root).Reply()
 	if err != nil {
@@ -186,7 +166,7 @@ func (c *Conn) listWindows(managed bool) ([]Window, error) {
 	}
 	clients := c.byTopWindow(listed.numbers())
 
-	var pending []func() (Window, bool)
+	var pending []func() (clientWindow, bool)
 	for i, top := range slices.Backward(tree.Children) {
 		seen, err := attributes[i].Reply()
 		switch {
@@ -207,7 +187,7 @@ func (c *Conn) listWindows(managed bool) ([]Window, error) {
 	if !managed {
 		activeID, activeTop = 0, c.focusedTop()
 	}
-	var windows []Window
+	var windows []clientWindow
 	for _, finish := range pending {
 		// Window managers keep small windows of their own, out of sight.
 		if w, ok := finish(); ok && (!w.Popup || w.Rect.W > 1 && w.Rect.X+w.Rect.W > 0 && w.Rect.Y+w.Rect.H > 0) {
@@ -216,7 +196,7 @@ func (c *Conn) listWindows(managed bool) ([]Window, error) {
 		}
 	}
 	for i, w := range windows {
-		windows[i].parentless = !slices.ContainsFunc(windows, func(other Window) bool { return other.ID == w.TransientFor })
+		windows[i].Parentless = !slices.ContainsFunc(windows, func(other clientWindow) bool { return other.ID == w.TransientFor })
 	}
 	return windows, nil
 }
@@ -279,7 +259,7 @@ func (c *Conn) focusedTop() xproto.Window {
 }
 
 // describe asks all about a window, and returns what reads the answers.
-func (c *Conn) describe(id, top xproto.Window) func() (Window, bool) {
+func (c *Conn) describe(id, top xproto.Window) func() (clientWindow, bool) {
 	xproto.ChangeWindowAttributes(c.x, id, xproto.CwEventMask, []uint32{clientEvents})
 	var (
 		attributes         = xproto.GetWindowAttributes(c.x, id)
@@ -296,27 +276,27 @@ func (c *Conn) describe(id, top xproto.Window) func() (Window, bool) {
 	if c.neighbour {
 		itsPID = c.askPID(id)
 	}
-	return func() (Window, bool) {
+	return func() (clientWindow, bool) {
 		seen, err1 := attributes.Reply()
 		size, err2 := geometry.Reply()
 		at, err3 := origin.Reply()
 		outer, err4 := frame.Reply()
 		if cmp.Or(err1, err2, err3, err4) != nil {
-			return Window{}, false
+			return clientWindow{}, false
 		}
 		border := 2 * int(outer.BorderWidth)
-		w := Window{
+		w := clientWindow{top: top, DesktopWindow: ui.DesktopWindow{
 			Window: ui.Window{
 				ID: uint32(id), Title: cmp.Or(title.text(), oldTitle.text()), PID: cmp.Or(itsPID(), int(claimedPID.number())),
 				Rect: ui.Rect{X: int(at.DstX), Y: int(at.DstY), W: int(size.Width), H: int(size.Height)},
 			},
 			Frame:        ui.Rect{X: int(outer.X), Y: int(outer.Y), W: int(outer.Width) + border, H: int(outer.Height) + border},
-			TransientFor: parent.number(), Popup: seen.OverrideRedirect, Mapped: seen.MapState == xproto.MapStateViewable, top: top,
+			TransientFor: parent.number(), Popup: seen.OverrideRedirect, Mapped: seen.MapState == xproto.MapStateViewable,
 			Client: uint32(id) &^ c.setup.ResourceIdMask,
-		}
+		}}
 		w.Instance, w.Class, _ = strings.Cut(strings.TrimRight(class.text(), "\x00"), "\x00")
 		if sides := shadow.numbers(); len(sides) == 4 {
-			w.Shadow = Insets{int(sides[0]), int(sides[1]), int(sides[2]), int(sides[3])}
+			w.Shadow = ui.Insets{Left: int(sides[0]), Right: int(sides[1]), Top: int(sides[2]), Bottom: int(sides[3])}
 		}
 		w.Type = "normal"
 		if w.TransientFor != 0 && !w.Popup {
@@ -331,7 +311,7 @@ func (c *Conn) describe(id, top xproto.Window) func() (Window, bool) {
 }
 
 // note takes in one of the atoms that a window's type, state and protocols list.
-func (w *Window) note(atom string) {
+func (w *clientWindow) note(atom string) {
 	switch atom {
 	case "_NET_WM_STATE_MODAL":
 		w.Modal = true

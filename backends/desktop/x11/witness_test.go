@@ -22,7 +22,7 @@ type witness struct {
 	desktop *desktop.Desktop
 	x       *x11.Conn
 	app     *proc.Process
-	window  x11.Window
+	window  ui.DesktopWindow
 	heard   int
 }
 
@@ -31,8 +31,8 @@ func newWitness(t *testing.T) *witness {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	t.Cleanup(cancel)
 	d := apptest.Start(t)
-	w := &witness{T: t, ctx: ctx, desktop: d, x: d.X, app: apptest.Spawn(t, d, "/usr/bin/python3", "testdata/witness.py")}
-	w.window = w.await("the witness", func(window x11.Window) bool { return window.Active })
+	w := &witness{T: t, ctx: ctx, desktop: d, x: d.Display.(*x11.Conn), app: apptest.Spawn(t, d, "/usr/bin/python3", "testdata/witness.py")}
+	w.window = w.await("the witness", func(window ui.DesktopWindow) bool { return window.Active })
 	return w
 }
 
@@ -57,7 +57,7 @@ func (w *witness) connect() *x11.Conn {
 }
 
 // await waits for a window, by events alone.
-func (w *witness) await(what string, matches func(x11.Window) bool) x11.Window {
+func (w *witness) await(what string, matches func(ui.DesktopWindow) bool) ui.DesktopWindow {
 	w.Helper()
 	for {
 		changed := w.x.WindowsChanged()

@@ -7,8 +7,8 @@ import (
 	"syscall"
 	"time"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/host/proc"
+	"kasmstar/backends/ui"
 )
 
 // closePatience is how long a program may take to leave by itself once asked.
@@ -39,9 +39,9 @@ func (p *Program) closeWindows(ctx context.Context, windowsSuffice bool) bool {
 	defer cancel()
 	var asked []uint32
 	for round := 0; ; round++ {
-		changed := p.host.x.WindowsChanged()
+		changed := p.host.display.WindowsChanged()
 		windows, err := p.Windows(ctx)
-		windows = slices.DeleteFunc(windows, func(w x11.Window) bool { return !w.Ordinary() })
+		windows = slices.DeleteFunc(windows, func(w ui.DesktopWindow) bool { return !w.Ordinary() })
 		if err != nil || len(windows) == 0 && (windowsSuffice || round == 0) {
 			return err == nil
 		}
@@ -54,8 +54,8 @@ func (p *Program) closeWindows(ctx context.Context, windowsSuffice bool) bool {
 			}
 			asked = append(asked, w.ID)
 			// Topmost first, and one at a time: a window under a modal dialog would not listen.
-			if p.host.x.CloseWindow(ctx, w.ID) == nil && len(windows) > 1 {
-				_ = p.host.x.Ping(ctx, w.ID) // silence is dealt with below
+			if p.host.display.CloseWindow(ctx, w.ID) == nil && len(windows) > 1 {
+				_ = p.host.display.Ping(ctx, w.ID) // silence is dealt with below
 			}
 		}
 		select {

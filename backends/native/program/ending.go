@@ -6,8 +6,8 @@ import (
 	"syscall"
 	"time"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/host/proc"
+	"kasmstar/backends/ui"
 )
 
 // violent reports whether a signal is one that a program's own fault raises.
@@ -102,7 +102,7 @@ func (p *Program) awaitSuccessor(main *owner, status *proc.Status, leaderCounts 
 // adoptOwn hands over to another of the program's processes, if one has a window.
 func (p *Program) adoptOwn(gone *owner) bool {
 	windows, _ := p.Windows(p.following) // a lost display is its lifeline's to report
-	i := slices.IndexFunc(windows, func(w x11.Window) bool {
+	i := slices.IndexFunc(windows, func(w ui.DesktopWindow) bool {
 		_, alive := proc.Inspect(w.PID)
 		return w.Ordinary() && w.Mapped && w.PID != gone.PID() && alive
 	})

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
 )
@@ -38,7 +37,7 @@ func (p *Program) followLaunch() bool {
 	defer heirs.close()
 	var poll <-chan time.Time
 	for {
-		changed := p.host.x.WindowsChanged()
+		changed := p.host.display.WindowsChanged()
 		handedOver := leaderDone == nil
 		if p.adoptNew(handedOver) {
 			return true
@@ -67,14 +66,14 @@ func (p *Program) followLaunch() bool {
 
 // adoptNew takes a window that has appeared since the launch for the program's, if one will do.
 func (p *Program) adoptNew(handedOver bool) bool {
-	windows, _ := p.host.x.Windows(p.following) // a lost display is its lifeline's to report
-	windows = slices.DeleteFunc(windows, func(w x11.Window) bool {
+	windows, _ := p.host.display.Windows(p.following) // a lost display is its lifeline's to report
+	windows = slices.DeleteFunc(windows, func(w ui.DesktopWindow) bool {
 		return !w.Mapped || !w.Ordinary() || p.predates(w) || w.Type == "splash" && !p.awaits(w)
 	})
-	for _, counts := range []func(x11.Window) bool{
-		func(w x11.Window) bool { return p.Owns(w.PID) },
+	for _, counts := range []func(ui.DesktopWindow) bool{
+		func(w ui.DesktopWindow) bool { return p.Owns(w.PID) },
 		// Another process may show it: a running instance, a service on the bus, another container.
-		func(w x11.Window) bool {
+		func(w ui.DesktopWindow) bool {
 			_, visible := proc.Inspect(w.PID)
 			free := p.host.holder(w) == nil
 			return p.awaits(w) && (free && (!visible || p.wanted != nil) || namesake(w, p.name) ||
@@ -151,7 +150,7 @@ func (p *Program) followOwner() bool {
 	byWindows := guest || main == nil
 	leaderLeftFirst := false
 	for {
-		changed := p.host.x.WindowsChanged()
+		changed := p.host.display.WindowsChanged()
 		if !byWindows {
 			changed = nil
 		} else if leaderDone == nil && p.windowsGone() && (main == nil || !main.Dying()) {
@@ -181,7 +180,7 @@ func (p *Program) followOwner() bool {
 
 func (p *Program) windowsGone() bool {
 	windows, err := p.Windows(p.following)
-	return err == nil && !slices.ContainsFunc(windows, x11.Window.Ordinary)
+	return err == nil && !slices.ContainsFunc(windows, ui.DesktopWindow.Ordinary)
 }
 
 // leaderStatus returns how the process that was started ended, or nil.

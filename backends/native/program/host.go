@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
@@ -17,8 +16,8 @@ import (
 
 // Host starts and finds the programs of one desktop.
 type Host struct {
-	x   *x11.Conn
-	env []string
+	display ui.Display
+	env     []string
 
 	// mu guards held, and the fields that change of each program in it.
 	mu   sync.Mutex
@@ -26,7 +25,7 @@ type Host struct {
 }
 
 // NewHost makes the host of a display, whose programs start with that environment.
-func NewHost(x *x11.Conn, env []string) *Host { return &Host{x: x, env: env} }
+func NewHost(display ui.Display, env []string) *Host { return &Host{display: display, env: env} }
 
 // Spec says what to launch.
 type Spec struct {
@@ -40,7 +39,7 @@ type Spec struct {
 
 // Launch starts a program, and does not wait for its window.
 func (h *Host) Launch(ctx context.Context, spec Spec) (*Program, error) {
-	windows, err := h.x.Windows(ctx)
+	windows, err := h.display.Windows(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -67,11 +66,11 @@ type Query struct {
 // Attach makes one attempt to find a running program with a window. It returns
 // an Obstacle while there is none, and prefers one that is not held yet.
 func (h *Host) Attach(ctx context.Context, q Query) (*Program, error) {
-	windows, err := h.x.Windows(ctx)
+	windows, err := h.display.Windows(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var free, held []x11.Window
+	var free, held []ui.DesktopWindow
 	var titles []string
 	for _, w := range windows {
 		if !w.Ordinary() || w.Type == "splash" {
@@ -82,7 +81,7 @@ func (h *Host) Attach(ctx context.Context, q Query) (*Program, error) {
 		if h.holder(w) != nil {
 			list = &held
 		}
-		if q.matches(w) && !leaving(w.PID) && !slices.ContainsFunc(*list, func(other x11.Window) bool { return sameOwner(w, other) }) {
+		if q.matches(w) && !leaving(w.PID) && !slices.ContainsFunc(*list, func(other ui.DesktopWindow) bool { return sameOwner(w, other) }) {
 			*list = append(*list, w)
 		}
 	}
@@ -108,12 +107,12 @@ func (h *Host) Attach(ctx context.Context, q Query) (*Program, error) {
 	return p, nil
 }
 
-func (q Query) matches(w x11.Window) bool {
+func (q Query) matches(w ui.DesktopWindow) bool {
 	return (q.Window == nil || q.Window.Globs(w.Title)) &&
 		(q.PIDs == nil || slices.ContainsFunc(q.PIDs, func(pid int) bool { return descends(w.PID, pid) }))
 }
 
-func ambiguous(q Query, matches []x11.Window) error {
+func ambiguous(q Query, matches []ui.DesktopWindow) error {
 	var described []string
 	for _, w := range matches {
 		described = append(described, fmt.Sprintf("%s (pid %d)", ui.Quote(w.Title), w.PID))
@@ -122,7 +121,7 @@ func ambiguous(q Query, matches []x11.Window) error {
 }
 
 // sameOwner trusts process ids first: the server gives a client's numbers to the next one.
-func sameOwner(a, b x11.Window) bool {
+func sameOwner(a, b ui.DesktopWindow) bool {
 	if a.PID != 0 && b.PID != 0 {
 		return a.PID == b.PID
 	}
@@ -143,7 +142,7 @@ func (h *Host) forget(p *Program) {
 }
 
 // holder returns the program that a window is one of, or nil.
-func (h *Host) holder(w x11.Window) *Program {
+func (h *Host) holder(w ui.DesktopWindow) *Program {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.holderLocked(w)
@@ -151,7 +150,7 @@ func (h *Host) holder(w x11.Window) *Program {
 
 // holderLocked prefers the program that began with the window or its parent,
 // then the one whose own process made it, then one that started that process.
-func (h *Host) holderLocked(w x11.Window) *Program {
+func (h *Host) holderLocked(w ui.DesktopWindow) *Program {
 	for _, holds := range []func(*Program) bool{
 		func(p *Program) bool {
 			return p.first != nil && sameOwner(w, *p.first) && (w.ID == p.first.ID || w.TransientFor == p.first.ID)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/host/proc"
+	"kasmstar/backends/ui"
 )
 
 // nameOf returns what a person would call a command: the script, not its interpreter.
@@ -25,7 +25,7 @@ func nameOf(argv []string) string {
 	return filepath.Base(argv[0])
 }
 
-func nameOfWindow(w x11.Window) string {
+func nameOfWindow(w ui.DesktopWindow) string {
 	argv := proc.Argv(w.PID)
 	if len(argv) == 1 {
 		// Chromium and others rewrite their command line as one string.
@@ -38,7 +38,7 @@ func nameOfWindow(w x11.Window) string {
 }
 
 // namesake reports whether a window's class or process is called as a program is.
-func namesake(w x11.Window, name string) bool {
+func namesake(w ui.DesktopWindow, name string) bool {
 	return slices.ContainsFunc([]string{w.Instance, w.Class, nameOfWindow(w)}, func(other string) bool {
 		return strings.HasPrefix(strings.ToLower(other)+"-", strings.ToLower(name)+"-")
 	})

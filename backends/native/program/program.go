@@ -6,7 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
@@ -20,12 +19,12 @@ type Program struct {
 	leader *proc.Process
 	wanted *ui.Pattern
 	// older holds the windows that were there before the launch.
-	older []x11.Window
+	older []ui.DesktopWindow
 
 	// The host's lock guards these.
-	first *x11.Window // the window that it was last known by
-	main  *owner      // that window's process, if we can see it
-	guest bool        // the window is in a process that we did not start
+	first *ui.DesktopWindow // the window that it was last known by
+	main  *owner            // that window's process, if we can see it
+	guest bool              // the window is in a process that we did not start
 	owned map[int]bool
 
 	adopted ui.Signal
@@ -58,7 +57,7 @@ func (p *Program) PID() int {
 	return p.leader.PID()
 }
 
-func (p *Program) identity() (first *x11.Window, main *owner, guest bool) {
+func (p *Program) identity() (first *ui.DesktopWindow, main *owner, guest bool) {
 	p.host.mu.Lock()
 	defer p.host.mu.Unlock()
 	return p.first, p.main, p.guest
@@ -124,28 +123,28 @@ func (p *Program) ownsLocked(pid int) bool {
 }
 
 // Windows lists the program's windows and pop-ups, topmost first.
-func (p *Program) Windows(ctx context.Context) ([]x11.Window, error) {
-	windows, err := p.host.x.Windows(ctx)
+func (p *Program) Windows(ctx context.Context) ([]ui.DesktopWindow, error) {
+	windows, err := p.host.display.Windows(ctx)
 	return p.Among(windows), err
 }
 
 // Among picks the program's out of a list of windows.
-func (p *Program) Among(windows []x11.Window) []x11.Window {
+func (p *Program) Among(windows []ui.DesktopWindow) []ui.DesktopWindow {
 	p.host.mu.Lock()
 	defer p.host.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(windows), func(w x11.Window) bool {
+	return slices.DeleteFunc(slices.Clone(windows), func(w ui.DesktopWindow) bool {
 		// A menu does not say which window of a shared process it was opened from.
 		return p.host.holderLocked(w) != p && (!w.Popup || p.first == nil || !sameOwner(w, *p.first))
 	})
 }
 
 // AwaitWindow waits for the window that was asked for to be on the screen.
-func (p *Program) AwaitWindow(ctx context.Context) (x11.Window, error) {
+func (p *Program) AwaitWindow(ctx context.Context) (ui.DesktopWindow, error) {
 	for {
-		changed, adopted := p.host.x.WindowsChanged(), p.adopted.Next()
+		changed, adopted := p.host.display.WindowsChanged(), p.adopted.Next()
 		windows, err := p.Windows(ctx)
 		if err != nil {
-			return x11.Window{}, err
+			return ui.DesktopWindow{}, err
 		}
 		if first, _, _ := p.identity(); first != nil {
 			for _, w := range windows {
@@ -159,21 +158,21 @@ func (p *Program) AwaitWindow(ctx context.Context) (x11.Window, error) {
 		case <-changed:
 		case <-adopted:
 		case <-p.ended:
-			return x11.Window{}, p.endedEarly()
+			return ui.DesktopWindow{}, p.endedEarly()
 		case <-ctx.Done():
 		}
 	}
 }
 
 // predates reports whether a window, or the one that it is a dialog of, was there before the launch.
-func (p *Program) predates(w x11.Window) bool {
-	return slices.ContainsFunc(p.older, func(old x11.Window) bool {
+func (p *Program) predates(w ui.DesktopWindow) bool {
+	return slices.ContainsFunc(p.older, func(old ui.DesktopWindow) bool {
 		return sameOwner(w, old) && (old.ID == w.ID || old.ID == w.TransientFor)
 	})
 }
 
 // awaits reports whether a window is the kind that a launch waits for.
-func (p *Program) awaits(w x11.Window) bool {
+func (p *Program) awaits(w ui.DesktopWindow) bool {
 	if p.wanted != nil {
 		return w.Mapped && w.Ordinary() && p.wanted.Globs(w.Title)
 	}
@@ -192,7 +191,7 @@ func (p *Program) endedEarly() error {
 }
 
 // adopt makes a window's process the one whose life is the program's.
-func (p *Program) adopt(w x11.Window) {
+func (p *Program) adopt(w ui.DesktopWindow) {
 	if first, _, _ := p.identity(); first != nil && sameOwner(w, *first) {
 		return
 	}

@@ -10,7 +10,6 @@ import (
 
 	"kasmstar/backends/apptest"
 	"kasmstar/backends/desktop"
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
@@ -28,7 +27,7 @@ type stage struct {
 func newStage(t *testing.T, d *desktop.Desktop) stage {
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	t.Cleanup(cancel)
-	return stage{t, ctx, d, NewHost(d.X, d.Env())}
+	return stage{t, ctx, d, NewHost(d.Display, d.Env())}
 }
 
 func (s stage) must(err error) {
@@ -51,7 +50,7 @@ func (s stage) start(script string) *Program {
 	return p
 }
 
-func (s stage) window(p *Program) x11.Window {
+func (s stage) window(p *Program) ui.DesktopWindow {
 	s.Helper()
 	w, err := p.AwaitWindow(s.ctx)
 	s.must(err)
@@ -60,13 +59,13 @@ func (s stage) window(p *Program) x11.Window {
 
 func (s stage) press(p *Program, key string) {
 	s.Helper()
-	s.must(s.desktop.X.Activate(s.ctx, s.window(p).ID))
-	s.must(s.desktop.X.Type(s.ctx, key))
+	s.must(s.desktop.Display.Activate(s.ctx, s.window(p).ID))
+	s.must(s.desktop.Display.Type(s.ctx, key))
 }
 
 func (s stage) attach(q Query) (*Program, error) {
 	for {
-		changed := s.desktop.X.WindowsChanged()
+		changed := s.desktop.Display.WindowsChanged()
 		p, err := s.host.Attach(s.ctx, q)
 		if _, waiting := errors.AsType[*ui.Obstacle](err); !waiting {
 			return p, err
@@ -125,7 +124,7 @@ func TestEndsAreToldApart(t *testing.T) {
 				t.Fatalf("its pid is %d and its window's %d; gone: %v", p.PID(), w.PID, p.Gone(s.ctx))
 			}
 			s.press(p, c.key)
-			s.must(d.X.Settle(s.ctx))
+			s.must(d.Display.Settle(s.ctx))
 			if !p.Gone(s.ctx) {
 				t.Error("its window has gone, and it has not")
 			}
@@ -156,7 +155,7 @@ func TestLaunch(t *testing.T) {
 		s := newStage(t, d)
 		p := s.start("exec " + app + " Launcher")
 		s.press(p, "h")
-		s.must(d.X.Settle(s.ctx))
+		s.must(d.Display.Settle(s.ctx))
 		if p.Gone(s.ctx) || s.window(p).Title != "Heir" || p.PID() == p.leader.PID() {
 			t.Errorf("it has the windows %q", s.titles(p))
 		}

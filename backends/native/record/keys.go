@@ -3,20 +3,19 @@ package record
 import (
 	"slices"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/ui"
 )
 
-func (o *observer) key(input x11.Input) {
+func (o *observer) key(input ui.InputEvent) {
 	seen, window := o.before(input), active(input.Windows)
 	if was := active(seen.windows); was != nil && !edits(input) && !(&scene{windows: input.Windows}).shows(*was) {
 		window = was // the key has closed the window that it went to
 	}
-	if window == nil || !o.app.Owns(window.PID) {
+	if window == nil || !o.program.Owns(window.PID) {
 		return
 	}
 	g := ui.Gesture{Kind: ui.Pressed, Target: seen.focus(*window), Chord: input.Chord, Text: input.Text}
-	if input.Kind == x11.KeyTyped {
+	if input.Kind == ui.KeyTyped {
 		g.Kind = ui.Typed
 	}
 	if !edits(input) {
@@ -34,17 +33,17 @@ func (o *observer) key(input x11.Input) {
 }
 
 // edits reports whether an input leaves the focus where it is.
-func edits(input x11.Input) bool {
-	return input.Kind == x11.KeyTyped || input.Kind == x11.Moved || input.Kind == x11.KeyPressed && input.Chord.Key == "Backspace"
+func edits(input ui.InputEvent) bool {
+	return input.Kind == ui.KeyTyped || input.Kind == ui.PointerMoved || input.Kind == ui.KeyPressed && input.Chord.Key == "Backspace"
 }
 
 // lateFocus finds the focus for keys that came before a look could.
-func (o *observer) lateFocus(seen *scene, window x11.Window) ui.Aim {
+func (o *observer) lateFocus(seen *scene, window ui.DesktopWindow) ui.Aim {
 	late := o.since(o.moved, window)
 	for len(o.inputs) > 0 {
 		o.queue = append(o.queue, <-o.inputs)
 	}
-	overtaken := slices.ContainsFunc(o.queue, func(next x11.Input) bool { return !edits(next) && next.Arrived.Before(late.ended) })
+	overtaken := slices.ContainsFunc(o.queue, func(next ui.InputEvent) bool { return !edits(next) && next.Arrived.Before(late.ended) })
 	if late.shows(window) && !overtaken {
 		return late.withValuesOf(seen).focus(window)
 	}
@@ -52,7 +51,7 @@ func (o *observer) lateFocus(seen *scene, window x11.Window) ui.Aim {
 }
 
 // guessFocus decides whether keys are a password, so when it cannot tell it takes them for one.
-func (o *observer) guessFocus(window x11.Window, scenes ...*scene) ui.Aim {
+func (o *observer) guessFocus(window ui.DesktopWindow, scenes ...*scene) ui.Aim {
 	aim := scenes[0].aimIn(window)
 	if o.entered != "" {
 		aim.Ref = o.entered

@@ -6,15 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/ui"
 )
-
-// Subject is the app that is watched. Input to any other is ignored.
-type Subject interface {
-	ui.App
-	Owns(pid int) bool
-}
 
 const (
 	// settle lets a burst of changes, or the pointer, come to rest before a look.
@@ -27,14 +20,17 @@ const (
 // can be held back for a look. Keys, and clicks in an open menu, cannot, so it
 // also looks after each change and answers for those from the last look before.
 type observer struct {
-	ctx    context.Context
-	x      *x11.Conn
-	app    Subject
-	report func(ui.Gesture)
+	ctx      context.Context
+	display  ui.Display
+	watcher  ui.InputWatcher
+	app      ui.App
+	elements ui.Elements
+	program  ui.Program
+	report   func(ui.Gesture)
 
-	inputs <-chan x11.Input
-	queue  []x11.Input // taken from inputs, to see what came next
-	scenes []*scene    // the latest few, oldest first
+	inputs <-chan ui.InputEvent
+	queue  []ui.InputEvent // taken from inputs, to see what came next
+	scenes []*scene        // the latest few, oldest first
 	// changed is closed once the app may differ from the latest scene.
 	changed <-chan struct{}
 	pointer ui.Point
@@ -51,21 +47,31 @@ type observer struct {
 
 // press is a button that went down on the app.
 type press struct {
-	x11.Input
+	ui.InputEvent
 	aim   ui.Aim
 	count int
 }
 
-// Record does what ui.Recordable describes.
-func Record(ctx context.Context, x *x11.Conn, app Subject, hotKey ui.Chord, report func(ui.Gesture)) error {
+// New returns the recorder of an app that has the abilities Elements and Program,
+// and a Display with a Watcher. Input to any other app is ignored.
+func New(app ui.App) ui.Recorder { return recorder{app} }
+
+type recorder struct{ app ui.App }
+
+func (r recorder) Record(ctx context.Context, hotKey ui.Chord, report func(ui.Gesture)) error {
+	app, can := r.app, r.app.Abilities()
+	display, watcher := can.Display, can.Display.Watcher()
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
-	inputs, err := x.Watch(watching, hotKey)
+	inputs, err := watcher.Watch(watching, hotKey)
 	if err != nil {
 		return err
 	}
-	o := &observer{ctx: context.WithoutCancel(ctx), x: x, app: app, report: report, inputs: inputs}
-	o.pointer, _ = x.Pointer(ctx) // the next move says, if this cannot
+	o := &observer{
+		ctx: context.WithoutCancel(ctx), display: display, watcher: watcher,
+		app: app, elements: can.Elements, program: can.Program, report: report, inputs: inputs,
+	}
+	o.pointer, _ = display.PointerPosition(ctx) // the next move says, if this cannot
 	o.look()
 	report(ui.Gesture{Kind: ui.Ready})
 
@@ -75,7 +81,7 @@ func Record(ctx context.Context, x *x11.Conn, app Subject, hotKey ui.Chord, repo
 		select {
 		case input, open := <-inputs:
 			if !open {
-				return x.Check(o.ctx)
+				return display.Check(o.ctx)
 			}
 			for o.queue = append(o.queue, input); len(o.queue) > 0; o.queue = o.queue[1:] {
 				o.handle(o.queue[0])
@@ -104,44 +110,44 @@ func (o *observer) rest() time.Duration {
 	return max(settle, time.Until(latest.ended.Add(latest.ended.Sub(latest.began))))
 }
 
-func (o *observer) handle(input x11.Input) {
-	if o.pointer = input.At; input.Kind != x11.Moved {
+func (o *observer) handle(input ui.InputEvent) {
+	if o.pointer = input.At; input.Kind != ui.PointerMoved {
 		o.looks = 0
 	}
 	switch input.Kind {
-	case x11.Moved:
-	case x11.ButtonDown:
+	case ui.PointerMoved:
+	case ui.ButtonDown:
 		if aim, ours := o.aimPress(input); ours {
-			o.press = &press{Input: input, aim: aim, count: 1}
+			o.press = &press{InputEvent: input, aim: aim, count: 1}
 		}
-		o.x.Pass(input)
+		o.watcher.Pass(input)
 		o.moved = time.Now()
-	case x11.ButtonUp:
+	case ui.ButtonUp:
 		if o.press != nil && o.press.Button == input.Button {
 			o.release(input)
 		}
 		o.moved = later(o.moved, input.Arrived)
-	case x11.WheelTurned:
+	case ui.WheelTurned:
 		if aim, ours := o.aim(input); ours {
 			o.report(ui.Gesture{Kind: ui.Scrolled, Target: aim, DX: input.DX, DY: input.DY})
 		}
-	case x11.HotKey:
+	case ui.HotKeyPressed:
 		// The hot key changes nothing, so there is time to see the app as it now is.
-		if aim, ours := o.look().aim(input.At, o.app); ours {
+		if aim, ours := o.look().aim(input.At, o.program); ours {
 			o.report(ui.Gesture{Kind: ui.Pointed, Target: aim})
 		}
-	case x11.KeyTyped, x11.KeyPressed:
+	case ui.KeyTyped, ui.KeyPressed:
 		o.key(input)
-	case x11.CloseAsked:
+	case ui.CloseRequested:
 		windows := slices.Concat(input.Windows, o.before(input).windows)
-		if i := slices.IndexFunc(windows, func(w x11.Window) bool { return w.ID == input.Window }); i >= 0 && o.app.Owns(windows[i].PID) {
+		if i := slices.IndexFunc(windows, func(w ui.DesktopWindow) bool { return w.ID == input.Window }); i >= 0 && o.program.Owns(windows[i].PID) {
 			o.report(ui.Gesture{Kind: ui.Closed, Text: windows[i].Title})
 		}
 		o.moved = input.Arrived
 	}
 }
 
-func (o *observer) release(input x11.Input) {
+func (o *observer) release(input ui.InputEvent) {
 	pressed, last := o.press, o.click
 	o.press, o.click = nil, nil
 	if apart(pressed.At, input.At) > dragDistance {
@@ -153,7 +159,7 @@ func (o *observer) release(input x11.Input) {
 			defer o.report(ui.Gesture{Kind: ui.Clicked, Target: to, Click: ui.Click{Button: ui.Left, Count: 1}})
 		}
 	}
-	if last.chains(pressed.Input) && last.aim.Ref == pressed.aim.Ref {
+	if last.chains(pressed.InputEvent) && last.aim.Ref == pressed.aim.Ref {
 		pressed.count = last.count + 1
 	}
 	o.click, o.entered = pressed, fieldOf(pressed.aim)
@@ -170,19 +176,19 @@ func later(a, b time.Time) time.Time {
 }
 
 // chains reports whether a press makes a double click with this one.
-func (p *press) chains(next x11.Input) bool {
-	return p != nil && p.Button == next.Button && apart(p.At, next.At) <= dragDistance && next.Arrived.Sub(p.Arrived) < x11.DoubleClickTime
+func (p *press) chains(next ui.InputEvent) bool {
+	return p != nil && p.Button == next.Button && apart(p.At, next.At) <= dragDistance && next.Arrived.Sub(p.Arrived) < ui.DoubleClickTime
 }
 
 // aimPress says what a press is aimed at, and whether that is the app's.
-func (o *observer) aimPress(input x11.Input) (ui.Aim, bool) {
+func (o *observer) aimPress(input ui.InputEvent) (ui.Aim, bool) {
 	window := windowAt(input.Windows, input.At)
-	ours := window != nil && o.app.Owns(window.PID)
-	switch held, grabbed := o.x.Holds(o.ctx, input); {
+	ours := window != nil && o.program.Owns(window.PID)
+	switch held, grabbed := o.watcher.Holds(o.ctx, input); {
 	case ours && o.click.chains(input) && o.click.aim.Window != nil && o.click.aim.Window.ID == window.ID && !grabbed:
 		return o.click.aim, true // a pause here would break the double click
 	case held && ours:
-		return o.refresh().aim(input.At, o.app)
+		return o.refresh().aim(input.At, o.program)
 	case held:
 		return ui.Aim{}, false
 	case grabbed && o.click != nil && o.click.chains(input) && !slices.ContainsFunc(o.before(input).windows, isPopup):
@@ -193,26 +199,28 @@ func (o *observer) aimPress(input x11.Input) (ui.Aim, bool) {
 	return o.aim(input)
 }
 
-func isPopup(w x11.Window) bool { return w.Popup && w.Type != "tooltip" && w.Type != "popover" }
+func isPopup(w ui.DesktopWindow) bool { return w.Popup && w.Type != "tooltip" && w.Type != "popover" }
 
 // aimInPopup is for a click while a menu is open. Where no look has seen a
 // pop-up, a bare position is better than the name of what lay beneath.
-func (o *observer) aimInPopup(input x11.Input, ours bool) (ui.Aim, bool) {
+func (o *observer) aimInPopup(input ui.InputEvent, ours bool) (ui.Aim, bool) {
 	before := o.before(input)
 	for _, s := range o.scenes[slices.Index(o.scenes, before):] {
 		if window := windowAt(s.windows, input.At); window != nil && window.Popup {
-			return s.aim(input.At, o.app)
+			return s.aim(input.At, o.program)
 		}
 	}
 	if window := windowAt(input.Windows, input.At); window != nil && window.Popup {
 		if late := o.look(); late.shows(*window) {
-			return late.aim(input.At, o.app)
+			return late.aim(input.At, o.program)
 		}
 	}
-	aim, _ := before.aim(input.At, o.app)
+	aim, _ := before.aim(input.At, o.program)
 	aim.Ref, aim.At = "", input.At
-	return aim, ours || slices.ContainsFunc(before.windows, func(w x11.Window) bool { return w.Active && o.app.Owns(w.PID) })
+	return aim, ours || slices.ContainsFunc(before.windows, func(w ui.DesktopWindow) bool { return w.Active && o.program.Owns(w.PID) })
 }
 
 // aim says what was under the pointer when an input arrived, and whether that is the app's.
-func (o *observer) aim(input x11.Input) (ui.Aim, bool) { return o.before(input).aim(input.At, o.app) }
+func (o *observer) aim(input ui.InputEvent) (ui.Aim, bool) {
+	return o.before(input).aim(input.At, o.program)
+}

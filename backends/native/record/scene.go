@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/ui"
 )
 
@@ -15,7 +14,7 @@ const patience = 10 * time.Second
 // scene is one look at the app.
 type scene struct {
 	began, ended time.Time
-	windows      []x11.Window
+	windows      []ui.DesktopWindow
 	tree         []ui.Node
 	// under is what the app said lay at the pointer.
 	under   *ui.Element
@@ -30,10 +29,10 @@ func (o *observer) look() *scene {
 	o.changed = o.app.Changed()
 	o.looks++
 	s := &scene{began: time.Now(), pointer: o.pointer}
-	s.windows, _ = o.x.Windows(ctx)
+	s.windows, _ = o.display.Windows(ctx)
 	var err error
-	if s.tree, err = o.app.Tree(ctx); err == nil {
-		s.under, _ = o.app.ElementAt(ctx, s.pointer)
+	if s.tree, err = o.elements.Tree(ctx); err == nil {
+		s.under, _ = o.elements.ElementAt(ctx, s.pointer)
 	}
 	s.ended = time.Now()
 	o.scenes = append(o.scenes[max(0, len(o.scenes)-kept):], s)
@@ -55,7 +54,7 @@ func (o *observer) refresh() *scene {
 		ctx, cancel := context.WithTimeout(o.ctx, patience)
 		defer cancel()
 		latest.pointer = o.pointer
-		latest.under, _ = o.app.ElementAt(ctx, o.pointer)
+		latest.under, _ = o.elements.ElementAt(ctx, o.pointer)
 		// Not every change is announced.
 		if under := latest.under; under != nil && !slices.ContainsFunc(latest.tree, func(n ui.Node) bool { return n.Ref == under.Ref && n.Rect == under.Rect }) {
 			return o.look()
@@ -65,7 +64,7 @@ func (o *observer) refresh() *scene {
 }
 
 // before returns the last scene that was complete when an input arrived.
-func (o *observer) before(input x11.Input) *scene {
+func (o *observer) before(input ui.InputEvent) *scene {
 	for _, s := range slices.Backward(o.scenes) {
 		if s.ended.Before(input.Arrived) {
 			return s
@@ -75,15 +74,15 @@ func (o *observer) before(input x11.Input) *scene {
 }
 
 // since returns the first scene from after a moment that shows a window, looking now if there is none.
-func (o *observer) since(moment time.Time, window x11.Window) *scene {
+func (o *observer) since(moment time.Time, window ui.DesktopWindow) *scene {
 	if i := slices.IndexFunc(o.scenes, func(s *scene) bool { return s.began.After(moment) && s.shows(window) }); i >= 0 {
 		return o.scenes[i]
 	}
 	return o.look()
 }
 
-func (s *scene) shows(window x11.Window) bool {
-	return slices.ContainsFunc(s.windows, func(w x11.Window) bool { return w.ID == window.ID && w.Mapped && w.Rect == window.Rect })
+func (s *scene) shows(window ui.DesktopWindow) bool {
+	return slices.ContainsFunc(s.windows, func(w ui.DesktopWindow) bool { return w.ID == window.ID && w.Mapped && w.Rect == window.Rect })
 }
 
 // withValuesOf returns the scene with the content that its fields had in an earlier one.
@@ -102,14 +101,14 @@ func (s *scene) withValuesOf(earlier *scene) *scene {
 	return &merged
 }
 
-func active(windows []x11.Window) *x11.Window {
-	if i := slices.IndexFunc(windows, func(w x11.Window) bool { return w.Active }); i >= 0 {
+func active(windows []ui.DesktopWindow) *ui.DesktopWindow {
+	if i := slices.IndexFunc(windows, func(w ui.DesktopWindow) bool { return w.Active }); i >= 0 {
 		return &windows[i]
 	}
 	return nil
 }
 
-func windowAt(windows []x11.Window, at ui.Point) *x11.Window {
+func windowAt(windows []ui.DesktopWindow, at ui.Point) *ui.DesktopWindow {
 	for i, w := range windows {
 		if w.Mapped && w.Frame.Contains(at) && w.Type != "dnd" && w.Type != "tooltip" {
 			return &windows[i]
@@ -118,7 +117,7 @@ func windowAt(windows []x11.Window, at ui.Point) *x11.Window {
 	return nil
 }
 
-func (s *scene) aimIn(window x11.Window) ui.Aim {
+func (s *scene) aimIn(window ui.DesktopWindow) ui.Aim {
 	aim := ui.Aim{Tree: s.tree}
 	if !window.Popup {
 		window.Rect = window.Visible()
@@ -128,7 +127,7 @@ func (s *scene) aimIn(window x11.Window) ui.Aim {
 }
 
 // focus aims at the innermost element of a window that has the keyboard.
-func (s *scene) focus(window x11.Window) ui.Aim {
+func (s *scene) focus(window ui.DesktopWindow) ui.Aim {
 	aim := s.aimIn(window)
 	inField := false
 	for _, node := range s.tree {
@@ -141,7 +140,7 @@ func (s *scene) focus(window x11.Window) ui.Aim {
 }
 
 // aim says what lay at a point, and whether that is the app's. A window's frame is not.
-func (s *scene) aim(at ui.Point, app Subject) (ui.Aim, bool) {
+func (s *scene) aim(at ui.Point, app ui.Program) (ui.Aim, bool) {
 	window := windowAt(s.windows, at)
 	if window == nil || !app.Owns(window.PID) || !window.Rect.Contains(at) {
 		return ui.Aim{}, false
@@ -159,7 +158,7 @@ func (s *scene) aim(at ui.Point, app Subject) (ui.Aim, bool) {
 }
 
 // hit finds the element at a point by the boxes alone, for a click that came as the pointer arrived.
-func (s *scene) hit(window x11.Window, at ui.Point) (ref string) {
+func (s *scene) hit(window ui.DesktopWindow, at ui.Point) (ref string) {
 	clips := []string{"group", "table", "grid", "tree", "treegrid", "list", "listbox"}
 	type ancestor struct {
 		depth            int

@@ -14,7 +14,7 @@ const (
 	dragSteps     = 6
 )
 
-// Drag implements ui.Driver. The browser turns these mouse events into HTML
+// Drag implements ui.App. The browser turns these mouse events into HTML
 // drag and drop where the page asks for it.
 func (t *Tab) Drag(ctx context.Context, from, to ui.Spot) error {
 	from, err := t.reachAgain(ctx, from) // reaching the other end may have scrolled

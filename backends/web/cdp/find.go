@@ -25,7 +25,10 @@ type finding struct {
 
 var errStillParsing = ui.Obstructed("the page is still loading")
 
-// Find implements ui.Viewer. Only a ByFrame link enters a frame.
+// Supports implements ui.Elements.
+func (t *Tab) Supports(ui.LinkKind) bool { return true }
+
+// Find implements ui.Elements. Only a ByFrame link enters a frame.
 func (t *Tab) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
 	return look(ctx, t, func(top *document) (ui.Found, error) {
 		// The browser's own error page lacks everything, which proves nothing.

@@ -2,6 +2,7 @@ package cdp
 
 import (
 	"context"
+	"slices"
 
 	"github.com/chromedp/cdproto/input"
 
@@ -10,7 +11,7 @@ import (
 	"kasmstar/backends/web/inject"
 )
 
-// Fill implements ui.Driver.
+// Fill implements ui.App.
 func (t *Tab) Fill(ctx context.Context, field ui.Spot, text string) error {
 	if field.Element == nil {
 		return t.fillAtPoint(ctx, field, text)
@@ -49,7 +50,7 @@ func (t *Tab) replaceSelection(ctx context.Context, session *tabSession, text st
 	return t.delivered(ctx, wire.Send(session.Session, input.InsertText, input.InsertTextParams{Text: text}))
 }
 
-// Select implements ui.Driver.
+// Select implements ui.Elements.
 func (t *Tab) Select(ctx context.Context, control ui.Spot, option ui.Pattern) error {
 	if control.Element == nil {
 		return ui.ErrOpenFirst
@@ -75,4 +76,34 @@ func (t *Tab) Select(ctx context.Context, control ui.Spot, option ui.Pattern) er
 		return t.Click(ctx, spot, ui.Click{})
 	}
 	return err
+}
+
+// SelectReadBack implements ui.Elements.
+func (t *Tab) SelectReadBack(control ui.Element, option ui.Pattern, opened bool) *ui.ReadBack {
+	switch {
+	case control.Role == "combobox":
+		return ui.ComboBoxReadBack(control, option)
+	case opened:
+		return nil // the options have closed again
+	}
+	return &ui.ReadBack{Wanted: option.String() + " to be selected", Check: checkSelected}
+}
+
+// checkSelected returns an obstacle if a list, tab list or radio group says that
+// an option is not selected. One that marks no option at all cannot say so.
+func checkSelected(list ui.Element, findOption func() (*ui.Element, error)) error {
+	item, err := findOption()
+	if item == nil {
+		return err // it has been moved elsewhere
+	}
+	if item.Is(ui.Selected) || item.Is(ui.Checked) || !slices.Contains([]string{"option", "tab", "treeitem", "radio"}, item.Role) {
+		return nil
+	}
+	switch {
+	case list.Value != "":
+		return ui.Obstructed("%q is selected", list.Value)
+	case item.Attrs["aria-selected"] == "false" || item.Is(ui.Unchecked):
+		return ui.Obstructed("it is not selected")
+	}
+	return nil
 }

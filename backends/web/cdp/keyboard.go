@@ -99,7 +99,7 @@ func (k *keyboard) tap(name ui.Key) []*wire.Reply {
 	return []*wire.Reply{k.send(kb.KeyRawDown, key), k.send(kb.KeyUp, key)}
 }
 
-// Press implements ui.Driver.
+// Press implements ui.App.
 func (t *Tab) Press(ctx context.Context, chord ui.Chord) error {
 	if err := t.Settle(ctx); err != nil {
 		return err
@@ -111,7 +111,7 @@ func (t *Tab) Press(ctx context.Context, chord ui.Chord) error {
 	return t.delivered(ctx, slices.Concat(k.hold(chord.Modifiers), k.tap(chord.Key), k.release())...)
 }
 
-// Type implements ui.Driver. Each key waits for the last, which may have moved the focus to another process.
+// Type implements ui.App. Each key waits for the last, which may have moved the focus to another process.
 func (t *Tab) Type(ctx context.Context, text string) error {
 	if err := t.Settle(ctx); err != nil {
 		return err

@@ -19,7 +19,7 @@ type need struct {
 	Offset   *ui.Point `json:"offset,omitzero"`
 }
 
-// Reach implements ui.Driver.
+// Reach implements ui.Elements.
 func (t *Tab) Reach(ctx context.Context, element ui.Element, needs ui.Need) (ui.Spot, error) {
 	d, ref, err := t.resolve(ctx, element)
 	if err != nil {
@@ -82,7 +82,7 @@ func (m mouse) up(at ui.Point, button ui.Button, count int) *wire.Reply {
 	}, at)
 }
 
-// Click implements ui.Driver.
+// Click implements ui.App.
 func (t *Tab) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
 	if how.Button == "" {
 		how.Button = ui.Left
@@ -128,7 +128,7 @@ func (t *Tab) delivered(ctx context.Context, events ...*wire.Reply) error {
 	return err
 }
 
-// Move implements ui.Driver.
+// Move implements ui.App.
 func (t *Tab) Move(ctx context.Context, to ui.Spot) error {
 	if err := t.checkInView(ctx, to); err != nil {
 		return err
@@ -158,7 +158,7 @@ func (t *Tab) checkInView(ctx context.Context, at ui.Spot) error {
 // notchPixels is how far Chromium on Linux scrolls for one notch of the wheel.
 const notchPixels = 120
 
-// Scroll implements ui.Driver.
+// Scroll implements ui.App.
 func (t *Tab) Scroll(ctx context.Context, at ui.Spot, dx, dy int) error {
 	if err := t.Move(ctx, at); err != nil {
 		return err

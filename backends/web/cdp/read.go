@@ -21,7 +21,7 @@ import (
 // mostNodes is how many elements of one document Tree lists.
 const mostNodes = 20_000
 
-// Tree implements ui.Viewer.
+// Tree implements ui.Elements.
 func (t *Tab) Tree(ctx context.Context) ([]ui.Node, error) {
 	return look(ctx, t, func(top *document) ([]ui.Node, error) { return top.tree(ctx, nil, 0) })
 }
@@ -53,7 +53,7 @@ func (d *document) tree(ctx context.Context, frames []string, depth int) ([]ui.N
 	return nodes, errors.Join(err, ctx.Err())
 }
 
-// ElementAt implements ui.Viewer.
+// ElementAt implements ui.Elements.
 func (t *Tab) ElementAt(ctx context.Context, at ui.Point) (*ui.Element, error) {
 	return look(ctx, t, func(top *document) (*ui.Element, error) { return top.elementAt(ctx, at) })
 }
@@ -83,7 +83,7 @@ func (d *document) elementAt(ctx context.Context, at ui.Point) (*ui.Element, err
 	return &hit.Element, nil
 }
 
-// Table implements ui.Viewer.
+// Table implements ui.Elements.
 func (t *Tab) Table(ctx context.Context, table ui.Element, rows ui.Span) ([][]string, error) {
 	d, ref, err := t.resolve(ctx, table)
 	if err != nil {
@@ -108,7 +108,7 @@ func (t *Tab) facts(ctx context.Context) (pageFacts, error) {
 	return look(ctx, t, func(top *document) (pageFacts, error) { return ask[pageFacts](ctx, top, "page") })
 }
 
-// Windows implements ui.Viewer. After the page come the dialogs in it, as by.window finds them.
+// Windows implements ui.App. After the page come the dialogs in it, as by.window finds them.
 func (t *Tab) Windows(ctx context.Context) ([]ui.Window, error) {
 	windows, err := look(ctx, t, func(top *document) ([]ui.Window, error) { return ask[[]ui.Window](ctx, top, "windows") })
 	for i := range windows {
@@ -117,14 +117,14 @@ func (t *Tab) Windows(ctx context.Context) ([]ui.Window, error) {
 	return windows, err
 }
 
-// Settle implements ui.Viewer. Input is acknowledged once it has been handled,
+// Settle implements ui.App. Input is acknowledged once it has been handled,
 // so all that is left is to see that the page answers.
 func (t *Tab) Settle(ctx context.Context) error {
 	_, err := t.facts(ctx)
 	return err
 }
 
-// Capture implements ui.Viewer. The picture has one pixel for each CSS pixel.
+// Capture implements ui.App. The picture has one pixel for each CSS pixel.
 func (t *Tab) Capture(ctx context.Context) (*image.RGBA, error) {
 	shot, err := t.screenshot(ctx)
 	if err != nil {

@@ -28,9 +28,7 @@ type sighting struct {
 	frame cdp.FrameID
 }
 
-var _ ui.Recordable = (*Tab)(nil)
-
-// Record implements ui.Recordable. It follows the person into every tab that is being driven.
+// Record implements ui.Recorder. It follows the person into every tab that is being driven.
 func (t *Tab) Record(ctx context.Context, hotKey ui.Chord, report func(ui.Gesture)) error {
 	b := t.browser
 	hotKey.Modifiers = append([]ui.Key{}, hotKey.Modifiers...)

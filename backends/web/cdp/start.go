@@ -23,8 +23,10 @@ type Options struct {
 	// Program is the browser to run. Empty, the usual names are looked for on PATH.
 	Program string
 	// Env is the browser's whole environment, which for a headed one names the desktop.
-	Env       []string
-	Headed    bool
+	Env    []string
+	Headed bool
+	// Platform is the ui.Display.Platform of a headed browser's display.
+	Platform  string
 	NoSandbox bool
 	// Width and Height are the viewport of a headless browser, or the window of a headed one.
 	Width, Height int
@@ -125,7 +127,7 @@ func (o Options) flags(profile string) []string {
 	}
 	// --test-type leaves out the bars that warn of flags, which would move the page as they slide in.
 	// Chromium keeps GTK 3's dialogs off the accessibility bus. It falls back to that only where GTK 4 is missing.
-	return append(flags, "--ozone-platform=x11", "--window-position=0,0", "--test-type", "--gtk-version=4")
+	return append(flags, "--ozone-platform="+o.Platform, "--window-position=0,0", "--test-type", "--gtk-version=4")
 }
 
 func (b *Browser) spawn(program string) (chromedp.Transport, error) {

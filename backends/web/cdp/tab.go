@@ -52,7 +52,7 @@ type Tab struct {
 	unasked unasked
 }
 
-var _ ui.Page = (*Tab)(nil)
+var _ ui.App = (*Tab)(nil)
 
 func newTab(b *Browser, session *tabSession, info *target.Info) *Tab {
 	session.tab = &Tab{
@@ -129,7 +129,7 @@ func (t *Tab) await(ctx context.Context, done func() bool) error {
 	return err
 }
 
-// explain turns the error of a command into one that a ui.Surface may return.
+// explain turns the error of a command into one that a ui.App may return.
 func (t *Tab) explain(ctx context.Context, err error) error {
 	_, refused := errors.AsType[*wire.Refusal](err)
 	if err == nil || !refused && !errors.Is(err, wire.ErrGone) && ctx.Err() == nil {
@@ -157,9 +157,6 @@ func (t *Tab) explain(ctx context.Context, err error) error {
 // errDocumentGone is what a command gets when its document was replaced under it.
 var errDocumentGone = ui.Obstructed("the page is being replaced")
 
-// Unwrap returns the tab itself, and so the tab of an app that embeds one.
-func (t *Tab) Unwrap() *Tab { return t }
-
 // Browser returns the browser that the tab is in.
 func (t *Tab) Browser() *Browser { return t.browser }
 
@@ -178,8 +175,18 @@ func (t *Tab) Name() string { return "browser" }
 // PID implements ui.App.
 func (t *Tab) PID() int { return t.browser.PID() }
 
-// Mechanisms implements ui.Surface.
-func (t *Tab) Mechanisms() ui.Mechanisms { return ui.Mechanisms{Read: "cdp", Input: "cdp"} }
+// Abilities implements ui.App. A tab alone is headless; package headed adds a display.
+func (t *Tab) Abilities() ui.Abilities {
+	return ui.Abilities{Elements: t, Page: t, Recorder: t, Clipboard: t, OwnPicture: true}
+}
+
+// Protocol implements ui.Page.
+func (t *Tab) Protocol() string { return "cdp" }
+
+// Mechanisms implements ui.App.
+func (t *Tab) Mechanisms() ui.Mechanisms {
+	return ui.Mechanisms{Read: t.Protocol(), Input: t.Protocol()}
+}
 
 // Ended implements ui.App.
 func (t *Tab) Ended() <-chan struct{} { return t.ended }
@@ -195,10 +202,10 @@ func (t *Tab) Dialogs() []ui.PageDialog {
 	return locked(t, func() []ui.PageDialog { return slices.Clone(t.dialogs) })
 }
 
-// Changed implements ui.Viewer.
+// Changed implements ui.App.
 func (t *Tab) Changed() <-chan struct{} { return t.changed.Next() }
 
-// Repainted implements ui.Viewer. A canvas or a video repaints unannounced, and is left to the poll.
+// Repainted implements ui.App. A canvas or a video repaints unannounced, and is left to the poll.
 func (t *Tab) Repainted() <-chan struct{} { return t.changed.Next() }
 
 // Raise brings the tab to the front of its window.

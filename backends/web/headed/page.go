@@ -1,6 +1,6 @@
 // Package headed joins a tab to the desktop that it shows on. While its
 // browser has a native dialog open, such as a file chooser, that dialog is read
-// through AT-SPI and gets input through X. When it closes, the tab takes over again.
+// through AT-SPI and gets input through the display. When it closes, the tab takes over again.
 package headed
 
 import (
@@ -13,14 +13,13 @@ import (
 	"strings"
 	"time"
 
-	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/ui"
 	"kasmstar/backends/web/cdp"
 )
 
 // Desktop is where a browser shows its windows.
 type Desktop struct {
-	X *x11.Conn
+	Display ui.Display
 	// Owns reports whether a process is part of the browser.
 	Owns func(pid int) bool
 	// Native returns the browser as a native app. It is first called when a dialog opens.
@@ -36,13 +35,11 @@ type Page struct {
 	changed ui.Signal
 }
 
-var _ ui.Page = (*Page)(nil)
-
 // New returns the page of a tab that shows on a desktop.
 func New(tab *cdp.Tab, desktop Desktop) *Page {
 	p := &Page{Tab: tab, desktop: desktop}
 	go p.relay(tab.Changed(), tab.Changed)
-	go p.relay(desktop.X.WindowsChanged(), desktop.X.WindowsChanged)
+	go p.relay(desktop.Display.WindowsChanged(), desktop.Display.WindowsChanged)
 	return p
 }
 
@@ -59,17 +56,25 @@ func (p *Page) relay(next <-chan struct{}, source func() <-chan struct{}) {
 	}
 }
 
-// Changed implements ui.Viewer.
+// Abilities implements ui.App.
+func (p *Page) Abilities() ui.Abilities {
+	abilities := p.Tab.Abilities()
+	abilities.Elements, abilities.Actions = p, p.dialogActions
+	abilities.Display, abilities.Clipboard = p.desktop.Display, nil
+	return abilities
+}
+
+// Changed implements ui.App.
 func (p *Page) Changed() <-chan struct{} { return p.changed.Next() }
 
-// Repainted implements ui.Viewer.
-func (p *Page) Repainted() <-chan struct{} { return p.desktop.X.Repainted() }
+// Repainted implements ui.App.
+func (p *Page) Repainted() <-chan struct{} { return p.desktop.Display.Repainted() }
 
 // dialogs lists the browser's native dialogs and their pop-ups, topmost first.
-func (p *Page) dialogs(ctx context.Context) ([]x11.Window, error) {
-	windows, err := p.desktop.X.Windows(ctx)
-	isDialog := func(w x11.Window) bool { return !w.Popup && (w.Modal || w.Type == "dialog") }
-	var own []x11.Window
+func (p *Page) dialogs(ctx context.Context) ([]ui.DesktopWindow, error) {
+	windows, err := p.desktop.Display.Windows(ctx)
+	isDialog := func(w ui.DesktopWindow) bool { return !w.Popup && (w.Modal || w.Type == "dialog") }
+	var own []ui.DesktopWindow
 	for _, w := range windows {
 		if w.Mapped && (w.Popup || isDialog(w)) && (p.desktop.Owns(w.PID) || p.servesBrowser(w.PID, windows)) {
 			own = append(own, w)
@@ -82,18 +87,18 @@ func (p *Page) dialogs(ctx context.Context) ([]x11.Window, error) {
 }
 
 // servesBrowser reports whether a process shows a dialog on the browser's behalf, as a desktop portal does.
-func (p *Page) servesBrowser(pid int, windows []x11.Window) bool {
-	return slices.ContainsFunc(windows, func(dialog x11.Window) bool {
-		return dialog.PID == pid && dialog.TransientFor != 0 && slices.ContainsFunc(windows, func(parent x11.Window) bool {
+func (p *Page) servesBrowser(pid int, windows []ui.DesktopWindow) bool {
+	return slices.ContainsFunc(windows, func(dialog ui.DesktopWindow) bool {
+		return dialog.PID == pid && dialog.TransientFor != 0 && slices.ContainsFunc(windows, func(parent ui.DesktopWindow) bool {
 			return parent.ID == dialog.TransientFor && p.desktop.Owns(parent.PID)
 		})
 	})
 }
 
 // dialog returns the topmost native dialog, or nil, and has p.native ready if there is one.
-func (p *Page) dialog(ctx context.Context) (*x11.Window, error) {
+func (p *Page) dialog(ctx context.Context) (*ui.DesktopWindow, error) {
 	windows, err := p.dialogs(ctx)
-	at := slices.IndexFunc(windows, func(w x11.Window) bool { return !w.Popup })
+	at := slices.IndexFunc(windows, func(w ui.DesktopWindow) bool { return !w.Popup })
 	if at < 0 {
 		return nil, err
 	}
@@ -110,7 +115,7 @@ func (p *Page) dialog(ctx context.Context) (*x11.Window, error) {
 }
 
 // front returns what a person would be dealing with.
-func (p *Page) front(ctx context.Context) (ui.Surface, error) {
+func (p *Page) front(ctx context.Context) (ui.App, error) {
 	dialog, err := p.dialog(ctx)
 	if dialog == nil {
 		return p.Tab, err
@@ -118,15 +123,15 @@ func (p *Page) front(ctx context.Context) (ui.Surface, error) {
 	return p.native, nil
 }
 
-// Dialog returns the native app whose dialog is in front of the page, or nil.
-func (p *Page) Dialog(ctx context.Context) ui.App {
+// dialogActions returns the actions of the native dialog in front of the page, or nil.
+func (p *Page) dialogActions(ctx context.Context) ui.Actions {
 	if dialog, _ := p.dialog(ctx); dialog == nil {
 		return nil
 	}
-	return p.native
+	return p.native.Abilities().Actions(ctx)
 }
 
-// Mechanisms implements ui.Surface.
+// Mechanisms implements ui.App.
 func (p *Page) Mechanisms() ui.Mechanisms {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
@@ -134,17 +139,16 @@ func (p *Page) Mechanisms() ui.Mechanisms {
 	return front.Mechanisms()
 }
 
-// Find implements ui.Viewer. What a dialog lacks is looked for in the page behind it.
+// Find implements ui.Elements. What a dialog lacks is looked for in the page behind it.
 func (p *Page) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
 	dialog, err := p.dialog(ctx)
 	if err != nil {
 		return ui.Found{}, err
 	}
-	pageOnly := func(kind ui.LinkKind) bool { return kind == ui.ByCSS || kind == ui.ByXPath || kind == ui.ByFrame }
-	if dialog == nil || target.Uses(pageOnly) {
+	if dialog == nil || target.Uses(ui.LinkKind.NeedsDOM) {
 		return p.Tab.Find(ctx, target, limit)
 	}
-	inDialog, err := p.native.Find(ctx, within(*dialog, target), limit)
+	inDialog, err := p.native.Abilities().Elements.Find(ctx, within(*dialog, target), limit)
 	if inDialog.Count > 0 || ctx.Err() != nil {
 		return inDialog, err
 	}
@@ -159,7 +163,7 @@ func (p *Page) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found
 }
 
 // within keeps a search out of the browser's toolbar and of its copy of the page.
-func within(dialog x11.Window, target ui.Locator) ui.Locator {
+func within(dialog ui.DesktopWindow, target ui.Locator) ui.Locator {
 	first := target.Links[0]
 	role, _ := ui.CanonicalRole(first.Role)
 	if first.Kind == ui.ByWindow || first.Kind == ui.Choice || role == "window" || strings.HasSuffix(role, "dialog") {
@@ -170,7 +174,7 @@ func within(dialog x11.Window, target ui.Locator) ui.Locator {
 	return target
 }
 
-// Tree implements ui.Viewer.
+// Tree implements ui.Elements.
 func (p *Page) Tree(ctx context.Context) ([]ui.Node, error) {
 	dialog, err := p.dialog(ctx)
 	if err != nil {
@@ -180,11 +184,11 @@ func (p *Page) Tree(ctx context.Context) ([]ui.Node, error) {
 	if dialog == nil || err != nil {
 		return page, err
 	}
-	nodes, err := p.native.Tree(ctx)
+	nodes, err := p.native.Abilities().Elements.Tree(ctx)
 	return slices.Concat(slices.DeleteFunc(nodes, func(node ui.Node) bool { return node.WindowID != dialog.ID }), page), err
 }
 
-// Windows implements ui.Viewer.
+// Windows implements ui.App.
 func (p *Page) Windows(ctx context.Context) ([]ui.Window, error) {
 	dialog, err := p.dialog(ctx)
 	if err != nil {
@@ -199,7 +203,7 @@ func (p *Page) Windows(ctx context.Context) ([]ui.Window, error) {
 
 var backdrop = image.NewUniform(color.Gray{Y: 0x80})
 
-// Capture implements ui.Viewer. With a dialog up it shows the screen, but only
+// Capture implements ui.App. With a dialog up it shows the screen, but only
 // the dialog on it: a secret in the page could not be found there to be painted over.
 func (p *Page) Capture(ctx context.Context) (*image.RGBA, error) {
 	windows, err := p.dialogs(ctx)
@@ -209,7 +213,7 @@ func (p *Page) Capture(ctx context.Context) (*image.RGBA, error) {
 	if len(windows) == 0 {
 		return p.Tab.Capture(ctx)
 	}
-	screen, err := p.desktop.X.Capture(ctx)
+	screen, err := p.desktop.Display.Capture(ctx)
 	if err != nil {
 		return nil, err
 	}

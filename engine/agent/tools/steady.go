@@ -46,11 +46,11 @@ func locatorAt(c *engine.Call, at ui.Point) ui.Locator {
 	if app == nil || !app.Alive() {
 		return point
 	}
-	top, err := engine.Ask(c, app, func(ctx context.Context) (*ui.Element, error) { return app.ElementAt(ctx, at) })
+	top, err := engine.Ask(c, app, func(ctx context.Context) (*ui.Element, error) { return app.Elements.ElementAt(ctx, at) })
 	if err != nil || top == nil {
 		return point
 	}
-	tree, _ := engine.Ask(c, app, app.Tree)
+	tree, _ := engine.Ask(c, app, app.Elements.Tree)
 	node, ok := locators.Meant(tree, top.Ref)
 	if !ok || node.Rect.Empty() {
 		return point

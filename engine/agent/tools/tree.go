@@ -56,7 +56,7 @@ func treeOf(c *engine.Call, contains string, start int) (string, int, error) {
 	var nodes []ui.Node
 	// A page that is loading, or an app that has just started, soon has a tree.
 	err = c.Wait(engine.Goal{Wanted: "the app's elements", Look: func() (err error) {
-		nodes, err = engine.Ask(c, app, app.Tree)
+		nodes, err = engine.Ask(c, app, app.Elements.Tree)
 		return err
 	}})
 	if err != nil {
@@ -64,8 +64,8 @@ func treeOf(c *engine.Call, contains string, start int) (string, int, error) {
 	}
 	clean := c.Session.Options().Redactor.Text
 	heading := app.Name()
-	if page, ok := app.App.(ui.Page); ok {
-		heading = page.URL()
+	if app.Page != nil {
+		heading = app.Page.URL()
 	}
 	lines := worthShowing(locators.Outline(nodes, clean), contains)
 	return "# " + report.Shorten(clean(heading), 200) + "\n" + onePage(lines, start), len(lines), nil

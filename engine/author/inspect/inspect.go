@@ -74,15 +74,15 @@ func list(c *engine.Call, query Query) (Listing, error) {
 	awaitQuiet(c.Context(), app)
 	var tree []ui.Node
 	err = c.Wait(engine.Goal{Wanted: "the app's elements", Look: func() (err error) {
-		tree, err = engine.Ask(c, app, app.Tree)
+		tree, err = engine.Ask(c, app, app.Elements.Tree)
 		return err
 	}})
 	if err != nil {
 		return Listing{}, err
 	}
 	listing := Listing{App: app.Name(), Elements: choose(tree, query)}
-	if page, ok := app.App.(ui.Page); ok {
-		listing.App = page.URL()
+	if app.Page != nil {
+		listing.App = app.Page.URL()
 	}
 	if query.At != nil || query.Hovered {
 		if listing.Elements, err = pick(c, app, tree, query.At); err != nil {
@@ -100,7 +100,7 @@ func list(c *engine.Call, query Query) (Listing, error) {
 }
 
 // awaitQuiet lets an app that is still filling its window finish, within reason.
-func awaitQuiet(ctx context.Context, app ui.Viewer) {
+func awaitQuiet(ctx context.Context, app ui.Settler) {
 	const quiet, patience = 200 * time.Millisecond, 2 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -142,9 +142,9 @@ func choose(tree []ui.Node, query Query) []Item {
 func pick(c *engine.Call, app *engine.App, tree []ui.Node, at *ui.Point) ([]Item, error) {
 	top, err := engine.Ask(c, app, func(ctx context.Context) (*ui.Element, error) {
 		if at != nil {
-			return app.ElementAt(ctx, *at)
+			return app.Elements.ElementAt(ctx, *at)
 		}
-		hovered, err := app.Find(ctx, ui.Locator{}.Then(ui.Link{Kind: ui.ByCSS, Source: ":hover"}, ui.Link{Kind: ui.Nth, Index: -1}), 1)
+		hovered, err := app.Elements.Find(ctx, ui.Locator{}.Then(ui.Link{Kind: ui.ByCSS, Source: ":hover"}, ui.Link{Kind: ui.Nth, Index: -1}), 1)
 		if len(hovered.Elements) == 0 {
 			return nil, err
 		}
@@ -199,7 +199,7 @@ func verify(c *engine.Call, app *engine.App, items []Item) error {
 func (item *Item) verify(c *engine.Call, app *engine.App) error {
 	const mostAlike = 500
 	find := func(locator ui.Locator, limit int) (ui.Found, int, error) {
-		found, err := engine.Ask(c, app, func(ctx context.Context) (ui.Found, error) { return app.Find(ctx, locator, limit) })
+		found, err := engine.Ask(c, app, func(ctx context.Context) (ui.Found, error) { return app.Elements.Find(ctx, locator, limit) })
 		return found, slices.IndexFunc(found.Elements, func(e ui.Element) bool { return e.Ref == item.Ref }), err
 	}
 	found, place, err := find(item.locator, 1)

@@ -1,0 +1,70 @@
+package proc
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// ServiceLogBytes is how much of a service's output is kept to explain its failure.
+const ServiceLogBytes = 4 << 10
+
+// Service is a program that writes a line to file descriptor 3 when it is ready.
+type Service struct {
+	*Process
+	name  string
+	ready *os.File
+}
+
+// StartService starts a service that dies with this process. It does not wait for it.
+func StartService(argv, env []string) (*Service, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	name := filepath.Base(argv[0])
+	p, err := Start(Spec{Argv: argv, Env: env, Files: []*os.File{w}, Keep: ServiceLogBytes, Tied: true})
+	if err != nil {
+		r.Close()
+		return nil, fmt.Errorf("cannot start %s: %w", name, err)
+	}
+	return &Service{Process: p, name: name, ready: r}, nil
+}
+
+// AwaitReady waits for the service's line. Call it once.
+func (s *Service) AwaitReady(ctx context.Context) error {
+	defer s.ready.Close()
+	defer context.AfterFunc(ctx, func() { _ = s.ready.SetReadDeadline(time.Now()) })()
+	if _, err := bufio.NewReader(s.ready).ReadString('\n'); err == nil {
+		return nil
+	}
+	return s.StartFailure(ctx, s.name)
+}
+
+// Stop ends the service, whether or not it became ready.
+func (s *Service) Stop() {
+	s.ready.Close()
+	s.End(Grace)
+}
+
+// StartFailure waits for the exit of a process that will not become ready, and
+// returns an error with its status and its last output.
+func (p *Process) StartFailure(ctx context.Context, name string) error {
+	const maxLines = 6
+	var why string
+	if status, err := p.Wait(ctx); err == nil {
+		why = "it " + status.String()
+	} else {
+		why = context.Cause(ctx).Error()
+	}
+	if output := strings.TrimSpace(p.Output()); output != "" {
+		lines := strings.Split(output, "\n")
+		why += ": " + strings.Join(lines[max(0, len(lines)-maxLines):], "; ")
+	}
+	return fmt.Errorf("%s did not start: %s", name, why)
+}

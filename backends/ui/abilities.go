@@ -1,0 +1,122 @@
+package ui
+
+import "context"
+
+// Abilities is what an app can do beyond App. A nil field means that it cannot.
+// Code above the backends checks these fields, and never the app's type.
+type Abilities struct {
+	Elements Elements
+	Page     Page
+	Program  Program
+	// Actions returns the accessibility actions that are available now, or nil.
+	// A page has them only while its browser shows a native dialog.
+	Actions  func(context.Context) Actions
+	Recorder Recorder
+	// Display is where the app shows. A headless page has none.
+	Display Display
+	// Clipboard is the app's private clipboard. Without one it uses its display's.
+	Clipboard Clipboard
+	// OwnPicture is set when Capture shows this app alone, and not the screen that
+	// it shares with other apps.
+	OwnPicture bool
+}
+
+// Elements reads an app's element tree. A read begins only once the app has
+// handled the input sent before it. An app that does not answer gives an error,
+// never an empty result.
+type Elements interface {
+	// Supports reports whether Find can evaluate a kind of link.
+	Supports(kind LinkKind) bool
+	// Find evaluates a locator that has no pixel link, and describes the first
+	// limit matches.
+	Find(ctx context.Context, target Locator, limit int) (Found, error)
+	// Tree lists the elements in reading order, hidden ones too.
+	Tree(ctx context.Context) ([]Node, error)
+	// ElementAt returns the innermost element at a point, or nil.
+	ElementAt(ctx context.Context, at Point) (*Element, error)
+	// Table reads the cells of some rows of a table, list or tree.
+	Table(ctx context.Context, table Element, rows Span) ([][]string, error)
+	// Reach scrolls an element into view if it must. It returns where to aim once
+	// the element is visible, still, uncovered, not behind a modal window and
+	// whatever else is needed.
+	Reach(ctx context.Context, element Element, need Need) (Spot, error)
+	// Select picks an option of the control at a spot, or returns ErrOpenFirst.
+	Select(ctx context.Context, control Spot, option Pattern) error
+	// SelectReadBack says how to confirm a Select, or returns nil if the control
+	// cannot show its choice. control is as it was before, and opened is set if
+	// Select returned ErrOpenFirst.
+	SelectReadBack(control Element, option Pattern, opened bool) *ReadBack
+}
+
+// Found is the result of one look for a locator.
+type Found struct {
+	Count    int
+	Elements []Element // the first matches, in reading order
+	// NoScope is set when a link before the last finding link matched nothing.
+	NoScope bool
+}
+
+// Need is what an action requires of its target.
+type Need struct {
+	Enabled  bool
+	Editable bool
+	Offset   *Point // from the top left; negative from the far edge
+}
+
+// Span is the rows from Start up to but not including End, counted from 0 as
+// they appear in the whole table, with a header as the first row.
+type Span struct{ Start, End int }
+
+// Page is the ability of a browser tab.
+type Page interface {
+	// Protocol names what drives the page, as the record spells it.
+	Protocol() string
+	// URL returns the last known address, without asking the page.
+	URL() string
+	// Dialogs lists the page dialogs answered so far, oldest first.
+	Dialogs() []PageDialog
+	// Raise brings the tab to the front of its window.
+	Raise(ctx context.Context) error
+}
+
+// PageDialog is an alert, confirm, prompt or beforeunload, and its answer.
+type PageDialog struct {
+	Kind     string
+	Message  string
+	Accepted bool
+}
+
+// Program is the ability of an app that is a group of processes with windows.
+// Its Exit is that of a process.
+type Program interface {
+	// Owns reports whether a process is part of the app.
+	Owns(pid int) bool
+	// Popups returns the boxes of the open menus and lists, topmost first.
+	Popups(ctx context.Context) ([]Rect, error)
+	// ErrorDialogs lists the open windows whose title or accessible name says
+	// that they report an error.
+	ErrorDialogs(ctx context.Context) ([]ErrorDialog, error)
+}
+
+// ErrorDialog is a window that reports an error.
+type ErrorDialog struct {
+	Window
+	Text string
+}
+
+// Actions changes elements through the accessibility API, with no input events.
+type Actions interface {
+	// Perform runs an element's named action, or with "" the one that stands for a
+	// click. It reports false when the element has no such default.
+	Perform(ctx context.Context, element Element, action string) (performed bool, err error)
+	SetText(ctx context.Context, element Element, text string) error
+	SetValue(ctx context.Context, element Element, number float64) error
+}
+
+// Recorder watches a person use an app.
+type Recorder interface {
+	// Record reports each gesture, in order and from one goroutine, until the
+	// context or the app ends; then it returns nil. A Ready gesture comes first.
+	// The hot key does not reach the app, and gives a Pointed gesture.
+	Record(ctx context.Context, hotKey Chord, report func(Gesture)) error
+}

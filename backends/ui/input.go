@@ -1,0 +1,42 @@
+package ui
+
+import "context"
+
+// Input sends real pointer and key events to an app.
+type Input interface {
+	Click(ctx context.Context, at Spot, how Click) error
+	Move(ctx context.Context, to Spot) error
+	// Drag presses at one spot and releases at the other, which it locates again
+	// while the button is down.
+	Drag(ctx context.Context, from, to Spot) error
+	// Scroll turns the wheel by notches; positive is right and down.
+	Scroll(ctx context.Context, at Spot, dx, dy int) error
+	// Type sends key events to the app's focused window.
+	Type(ctx context.Context, text string) error
+	Press(ctx context.Context, chord Chord) error
+	// Fill replaces the content of the field at a spot. It does not read it back.
+	Fill(ctx context.Context, field Spot, text string) error
+}
+
+// Spot is where to send input.
+type Spot struct {
+	Point
+	Element *Element // nil for a bare position
+}
+
+// Button is a mouse button.
+type Button string
+
+// The mouse buttons.
+const (
+	Left   Button = "left"
+	Middle Button = "middle"
+	Right  Button = "right"
+)
+
+// Click says how to click.
+type Click struct {
+	Button    Button
+	Count     int
+	Modifiers []Key
+}
