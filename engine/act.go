@@ -53,7 +53,7 @@ func (c *Call) SendTo(app *App, spot ui.Spot, extra time.Duration, send func(con
 	if _, obstacle := AsNotYet(err); !obstacle {
 		c.Sent = true
 		if spot.Element != nil {
-			app.Excuse(spot.Element.WindowID)
+			app.ExpectWindow(spot.Element.WindowID)
 		}
 	}
 	return err

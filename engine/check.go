@@ -37,16 +37,16 @@ func (c *Call) Check(name, seen string, err error) (bool, error) {
 	passed := err == nil
 	if err = c.Assert(name, seen, err); fault.Is(err, fault.Failed) {
 		c.Row.Failure = FailureOf(err)
-		c.Row.Screenshot = c.Session.keepSetback(c.Row.Failure)
+		c.Row.Screenshot = c.session.keepSoftFailure(c.Row.Failure)
 		return false, nil
 	}
 	return passed, err
 }
 
 func (c *Call) recordCheck(check report.Check) {
-	flow := &c.Session.flow
+	flow := &c.session.flow
 	group := flow.group()
 	check.Group, check.GroupID, check.Row, check.Source = group.Name, group.ID, c.Row.N, c.Row.Source
 	flow.results = append(flow.results, check.Outcome)
-	c.Session.Record(check)
+	c.Record().Event(check)
 }

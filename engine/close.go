@@ -31,14 +31,14 @@ func (s *Session) Close(err error) error {
 	}
 	err = s.runDeferred(err)
 	if !isFailure(err) {
-		s.keepLastSetback()
+		s.keepFirstSoftFailure()
 	}
 	s.reportProcesses()
 	s.release()
 	if lost := s.evidence.flush(); lost != nil && !isFailure(err) {
 		err = s.Classify(lost)
 	}
-	s.Record(Ending(err))
+	s.Record().Event(Ending(err))
 	return err
 }
 
@@ -63,38 +63,39 @@ func (s *Session) ending(err error) error {
 	if isFailure(err) {
 		return err
 	}
-	if unwell := s.examineApps(); unwell != nil {
+	if unwell := s.checkApps(); unwell != nil {
 		return s.Classify(unwell)
 	}
 	return err
 }
 
-// aside makes a call for the runtime's own looking, which is no row.
-func (s *Session) aside() *Call {
-	c := &Call{Session: s, Builtin: &Builtin{Signature: decl.Signature{Name: "the last look", Effect: decl.Reads}}}
+// internalCall makes a call for the runtime's own looking, which is no row.
+func (s *Session) internalCall() *Call {
+	c := &Call{session: s, Builtin: &Builtin{Signature: decl.Signature{Name: "the last look", Effect: decl.Reads}}}
 	c.Allow(0)
 	return c
 }
 
-// examineApps makes sure that the last input harmed no app: a scenario that
+// checkApps makes sure that the last input harmed no app: a scenario that
 // ends on a click must not pass if that click crashes, hangs or raises an error.
-func (s *Session) examineApps() error {
-	c := s.aside()
+func (s *Session) checkApps() error {
+	c := s.internalCall()
 	if err := c.handlePopups(); err != nil {
 		return err
 	}
-	for _, app := range s.Apps() {
-		if err := c.Examine(app); err != nil {
+	for _, app := range s.allApps() {
+		if err := c.Apps().CheckHealth(app); err != nil {
 			return err
 		}
 	}
 	return context.Cause(s.Context())
 }
 
-// Examine waits for an app to handle its input, and says if it is then dead,
+// CheckHealth waits for an app to handle its input, and says if it is then dead,
 // hung or showing an error dialog.
-func (c *Call) Examine(app *App) error {
-	s := c.Session
+func (v Apps) CheckHealth(app *App) error {
+	c := v.call
+	s := c.session
 	var dialogs []ui.ErrorDialog
 	var err error
 	if !app.gone() {
@@ -109,11 +110,11 @@ func (c *Call) Examine(app *App) error {
 			return blamed
 		}
 	}
-	if down := app.downfall(); down != nil {
+	if down := app.exitFault(); down != nil {
 		return s.blame(down, app)
 	}
 	if len(dialogs) > 0 {
-		return s.ErrorDialogFault(app, dialogs[0])
+		return v.ErrorDialogFault(app, dialogs[0])
 	}
 	return nil
 }
@@ -123,12 +124,12 @@ func (s *Session) withErrorDialog(err error) error {
 	if fault.Of(err).Code == fault.ErrorDialog {
 		return err
 	}
-	for _, app := range s.Apps() {
+	for _, app := range s.allApps() {
 		if app.gone() {
 			continue
 		}
-		if dialogs, _ := Ask(s.aside(), app, app.ErrorDialogs); len(dialogs) > 0 {
-			FailureOf(err).Message += "; " + s.ErrorDialogFault(app, dialogs[0]).Error()
+		if dialogs, _ := Ask(s.internalCall(), app, app.ErrorDialogs); len(dialogs) > 0 {
+			FailureOf(err).Message += "; " + s.internalCall().Apps().ErrorDialogFault(app, dialogs[0]).Error()
 			break
 		}
 	}
@@ -160,7 +161,7 @@ func (s *Session) runDeferred(err error) error {
 			continue
 		}
 		if isFailure(err) {
-			s.Note("a deferred function failed too: " + FailureOf(failed).Reason())
+			s.Record().Note("a deferred function failed too: " + FailureOf(failed).Reason())
 			continue
 		}
 		if err = failed; isFailure(err) {
@@ -180,24 +181,24 @@ func (s *Session) reportProcesses() {
 	if s.launchFailed {
 		return
 	}
-	for _, app := range s.Apps() {
-		if down := app.downfall(); down != nil {
-			s.Record(report.Probes{Process: down.Error()})
+	for _, app := range s.allApps() {
+		if down := app.exitFault(); down != nil {
+			s.Record().Event(report.Probes{Process: down.Error()})
 			return
 		}
 		if app.gone() && app.Program != nil && app.Exit().Crash != "" {
-			s.Record(report.Probes{Process: fmt.Sprintf("%s (pid %d) crashed as it closed", app.Name(), app.PID())})
+			s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) crashed as it closed", app.Name(), app.PID())})
 			return
 		}
 		if app.hung {
-			s.Record(report.Probes{Process: fmt.Sprintf("%s (pid %d) hung", app.Name(), app.PID())})
+			s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) hung", app.Name(), app.PID())})
 			return
 		}
 	}
 	if app := s.Current(); app != nil && app.gone() {
-		s.Record(report.Probes{Process: fmt.Sprintf("%s (pid %d) stayed up until the scenario ended it", app.Name(), app.PID())})
+		s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) stayed up until the scenario ended it", app.Name(), app.PID())})
 	} else if app != nil {
-		s.Record(report.Probes{Process: fmt.Sprintf("%s (pid %d) stayed up to the end", app.Name(), app.PID())})
+		s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) stayed up to the end", app.Name(), app.PID())})
 	}
 }
 
@@ -208,16 +209,18 @@ func (s *Session) release() {
 	s.watch.closing = true
 	s.watch.mu.Unlock()
 	s.keepLogs()
-	s.lastLooks()
+	for _, fn := range s.beforeClose {
+		fn()
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	for _, app := range slices.Backward(s.Apps()) {
-		app.Closing()
+	for _, app := range slices.Backward(s.allApps()) {
+		app.MarkClosed()
 		if err := app.Release(ctx); err != nil {
-			s.Note(fmt.Sprintf("letting go of %s: %v", app.Name(), err))
+			s.Record().Note(fmt.Sprintf("letting go of %s: %v", app.Name(), err))
 		}
 	}
-	s.closeResources()
+	s.closeState()
 	s.watch.unhook()
 	s.watch.cancel(fault.New(fault.Interrupted, "the session has ended"))
 }

@@ -76,7 +76,7 @@ func Present(target ui.Locator) Condition {
 func (c *Call) Saw(app *App, element ui.Element) {
 	c.Outline(element.Rect)
 	if c.Builtin.Effect != decl.Reads {
-		app.Excuse(element.WindowID)
+		app.ExpectWindow(element.WindowID)
 	}
 }
 
@@ -113,7 +113,7 @@ func (c *Call) checkPostconditions() error {
 
 	for _, value := range values {
 		condition, began := ConditionOf(value), time.Now()
-		c.Allow(c.Duration("timeout", c.Config().Timing.Wait))
+		c.Allow(c.Duration("timeout", c.Env().Config().Timing.Wait))
 		seen, err := c.Await(condition)
 		post := report.Post{Kind: condition.Kind, Arg: condition.Arg, Held: err == nil, Detail: seen, MS: ceilMS(time.Since(began))}
 		if err != nil {

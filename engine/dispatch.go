@@ -11,7 +11,6 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
-	"kasmstar/engine/config"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
 	"kasmstar/report"
@@ -28,55 +27,6 @@ type Invocation struct {
 	Action string
 	// Aimed is told where input is about to go, before it is sent.
 	Aimed func(*Call, ui.Spot)
-}
-
-// Call is one call of a builtin, as its code sees it.
-type Call struct {
-	decl.Args
-	Session  *Session
-	Builtin  *Builtin
-	Receiver starlark.Value
-	// Row is the row so far. The code sets Backend and Result, or leaves them to
-	// the helpers that it uses. N is 0 for a call that is no row.
-	Row report.Row
-	// Sent is set once the call's input has gone to the app.
-	Sent bool
-
-	timeout  time.Duration
-	deadline time.Time
-	app      *App // the app that the call has used
-	aimed    func(*Call, ui.Spot)
-	done     []func(error)
-	mismatch *report.Mismatch
-}
-
-// Context ends when the run must stop, with the reason as its cause.
-func (c *Call) Context() context.Context { return c.Session.Context() }
-
-// Config returns the settings.
-func (c *Call) Config() *config.Config { return c.Session.Config() }
-
-// Timeout returns the call's timeout=, or its default.
-func (c *Call) Timeout() time.Duration { return c.timeout }
-
-// Deadline returns when the call stops waiting.
-func (c *Call) Deadline() time.Time { return c.deadline }
-
-// Allow gives the call's next waits a fresh span of time.
-func (c *Call) Allow(timeout time.Duration) { c.timeout, c.deadline = timeout, time.Now().Add(timeout) }
-
-// OnDone runs fn after the postconditions and before the row is written.
-func (c *Call) OnDone(fn func(error)) { c.done = append(c.done, fn) }
-
-// ShowMismatch attaches pictures to the call's failure.
-func (c *Call) ShowMismatch(pictures report.Mismatch) { c.mismatch = &pictures }
-
-// File returns the file whose code made the call, or the scenario's.
-func (c *Call) File() string {
-	if frames := scriptFrames(c.Session.thread.CallStack()); len(frames) > 0 {
-		return frames[len(frames)-1].Pos.Filename()
-	}
-	return c.Session.scenario.File
 }
 
 // Invoke calls a builtin by name for a caller that is no script, and returns its row.
@@ -100,7 +50,7 @@ func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Va
 	if err != nil {
 		return report.Row{}, nil, err
 	}
-	c := &Call{Args: args, Session: s, Builtin: b, Receiver: call.Receiver, aimed: call.Aimed}
+	c := &Call{Args: args, session: s, Builtin: b, Receiver: call.Receiver, aimed: call.Aimed}
 	c.Allow(c.Duration("timeout", s.usualTimeout(b)))
 	if !b.Effect.IsRow() || s.onlyDeclaring() {
 		value, err := b.Run(c)
@@ -109,7 +59,7 @@ func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Va
 		}
 		return report.Row{}, orNone(value), nil
 	}
-	if limit := cmp.Or(s.scenario.MaxSteps, s.Config().Runner.MaxSteps); limit > 0 && s.rows >= limit && !s.flow.cleaning {
+	if limit := cmp.Or(s.scenario.MaxSteps, s.Env().Config().Runner.MaxSteps); limit > 0 && s.rows >= limit && !s.flow.cleaning {
 		exhausted := fault.New(fault.OutOfBudget, "the scenario used up its %d steps", limit)
 		exhausted.Code = "max-steps"
 		return report.Row{}, nil, exhausted
@@ -143,30 +93,30 @@ func (s *Session) admit(b *Builtin) error {
 func (s *Session) usualTimeout(b *Builtin) time.Duration {
 	switch {
 	case b.Timeout != nil:
-		return b.Timeout(s.Config().Timing)
+		return b.Timeout(s.Env().Config().Timing)
 	case s.flow.polling > 0:
 		return 0 // eventually does the waiting
 	}
-	return s.Config().Timing.Wait
+	return s.Env().Config().Timing.Wait
 }
 
 var rowKinds = map[decl.Effect]report.Word{decl.Notes: "note", decl.Reads: "read", decl.Checks: "check", decl.Acts: "act"}
 
 func (c *Call) runRow(call Invocation) (starlark.Value, error) {
-	s, began := c.Session, time.Now()
+	s, began := c.session, time.Now()
 	s.rows++
 	if c.Builtin.Effect == decl.Acts && !c.Builtin.Pollable {
 		s.lastAction = s.rows
 	}
 	c.Row = report.Row{
-		N: s.rows, Action: call.Action, Backend: report.ViaNone, AtMS: s.ElapsedMS(),
+		N: s.rows, Action: call.Action, Backend: report.ViaNone, AtMS: s.Record().ElapsedMS(),
 		Kind: rowKinds[c.Builtin.Effect], Actor: cmp.Or(call.Actor, s.flow.actor), Group: s.flow.group().Name,
 	}
 	if c.Row.Action == "" {
 		c.Row.Action = spell(c.Builtin.Name, call.Args, call.Kwargs)
 	}
 	c.Row.Source, c.Row.Code, c.Row.Stack = s.place(s.thread.CallStack())
-	s.Record(report.RowStarted(c.Row))
+	s.Record().Event(report.RowStarted(c.Row))
 
 	value, err := c.Builtin.Run(c)
 	if err == nil && c.Builtin.Effect == decl.Acts {
@@ -192,7 +142,7 @@ func (c *Call) afterAction() error {
 	if err := c.checkPostconditions(); err != nil {
 		return err
 	}
-	if c.Config().Evidence.Screenshots != "steps" || c.Row.Screenshot != "" || c.app == nil || c.app.gone() {
+	if c.Env().Config().Evidence.Screenshots != "steps" || c.Row.Screenshot != "" || c.app == nil || c.app.gone() {
 		return nil
 	}
 	_, _, err := c.Screenshot(c.Builtin.Name)
@@ -220,7 +170,7 @@ func (c *Call) finishRow(began time.Time, err error) {
 		row.Backend, row.Via = report.ViaRPC, row.Backend
 	}
 	row.DurationMS = ceilMS(time.Since(began))
-	c.Session.Record(*row)
+	c.Record().Event(*row)
 }
 
 // Observer is told of a row once it is written, with what the call gave.
@@ -233,9 +183,6 @@ func (s *Session) Observe(observer Observer) (stop func()) {
 		s.flow.observers = slices.DeleteFunc(slices.Clone(s.flow.observers), func(other *Observer) bool { return other == &observer })
 	}
 }
-
-// Polling reports whether the call in progress is a try of eventually.
-func (s *Session) Polling() bool { return s.flow.polling > 0 }
 
 // As runs fn with its rows put down to another actor.
 func (s *Session) As(actor report.Word, fn func()) {

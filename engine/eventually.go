@@ -13,7 +13,7 @@ import (
 // Eventually calls a function that only looks until it neither fails nor
 // returns something false, None aside. Only the last try leaves rows.
 func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
-	s := c.Session
+	s := c.session
 	var value starlark.Value
 	var events []report.Event
 	rows := 0
@@ -22,14 +22,14 @@ func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
 		s.forget(mark)
 		s.rows, s.flow.groups = max(mark.Rows, s.rows-rows), mark.groups
 		before := s.rows
-		events = s.holding(func() { value, err = s.CallFunction(fn) })
+		events = s.holding(func() { value, err = s.Flow().CallFunction(fn) })
 		rows = s.rows - before
 		return s.judgeTry(value, err, mark)
 	}})
 	for _, event := range events {
 		// A try's failure is eventually's own, and is counted once.
 		if check, ok := event.(report.Check); !ok || check.Outcome != report.Failed {
-			s.Record(event)
+			s.Record().Event(event)
 		}
 	}
 	return value, err

@@ -107,7 +107,7 @@ func FailureOf(err error) *report.Failure {
 
 // explain finds out whose fault a row's error is, and ties it to the row.
 func (c *Call) explain(err error) error {
-	s := c.Session
+	s := c.session
 	if _, ok := errors.AsType[*starlark.EvalError](err); ok {
 		return s.Classify(err)
 	}

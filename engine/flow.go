@@ -11,8 +11,12 @@ import (
 	"kasmstar/report"
 )
 
-// flow is where a session stands in its steps and checks.
-type flow struct {
+// Flow is a builtin's view of the scenario's structure: its steps, retries, deferred
+// functions and declarations.
+type Flow struct{ session *Session }
+
+// flowState is where a session stands in its steps and checks.
+type flowState struct {
 	open   []report.Group
 	groups int
 	// outcomes holds the latest outcome of each named step.
@@ -27,12 +31,15 @@ type flow struct {
 	observers []*Observer
 }
 
-func (f *flow) group() report.Group {
+func (f *flowState) group() report.Group {
 	if len(f.open) == 0 {
 		return report.Group{}
 	}
 	return f.open[len(f.open)-1]
 }
+
+// Polling reports whether the call in progress is a try of eventually.
+func (v Flow) Polling() bool { return v.session.flow.polling > 0 }
 
 // Mark is a point in a run that later failures can be made good back to.
 type Mark struct{ Rows, groups, results int }
@@ -49,26 +56,26 @@ func (s *Session) cameOut(since Mark, outcome report.Outcome) bool {
 
 // Recover says that the checks and steps since a mark no longer count.
 func (s *Session) Recover(mark Mark) {
-	s.Record(report.Recovered{First: mark.Rows + 1, Last: s.rows, FirstGroup: mark.groups + 1, LastGroup: s.flow.groups})
+	s.Record().Event(report.Recovered{First: mark.Rows + 1, Last: s.rows, FirstGroup: mark.groups + 1, LastGroup: s.flow.groups})
 	s.forget(mark)
 }
 
 func (s *Session) forget(mark Mark) {
 	s.flow.results = s.flow.results[:mark.results]
-	s.evidence.forgetSetback(mark)
+	s.evidence.forgetSoftFailure(mark)
 }
 
 // CallFunction calls a scenario's function. Its error has a kind and a place.
-func (s *Session) CallFunction(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
-	value, err := starlark.Call(s.thread, fn, args, nil)
-	return value, s.Classify(err)
+func (v Flow) CallFunction(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
+	value, err := starlark.Call(v.session.thread, fn, args, nil)
+	return value, v.session.Classify(err)
 }
 
 // CallChecking calls a test or step function, and refuses a result that was
 // meant as a check and would be dropped.
 func (s *Session) CallChecking(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
 	mark := s.Mark()
-	value, err := s.CallFunction(fn, args...)
+	value, err := s.Flow().CallFunction(fn, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -87,12 +94,13 @@ func (s *Session) CallChecking(fn starlark.Callable, args ...starlark.Value) (st
 }
 
 // Step runs a function as a named step, unless a step that it needs did not pass.
-func (s *Session) Step(name string, fn starlark.Callable, needs []string, keepGoing bool) (starlark.Value, error) {
+func (v Flow) Step(name string, fn starlark.Callable, needs []string, keepGoing bool) (starlark.Value, error) {
+	s := v.session
 	f, mark := &s.flow, s.Mark()
 	f.groups++
 	group := report.Group{ID: f.groups, Name: name, Parent: f.group().ID}
 	group.Source, _, _ = s.place(s.thread.CallStack())
-	s.Record(report.GroupStarted(group))
+	s.Record().Event(report.GroupStarted(group))
 
 	var value starlark.Value
 	err := f.unmet(needs)
@@ -107,19 +115,19 @@ func (s *Session) Step(name string, fn starlark.Callable, needs []string, keepGo
 	}
 	f.results = append(f.results, group.Outcome)
 	f.outcomes[name] = report.Severest(f.results[mark.results:]...)
-	s.Record(group)
+	s.Record().Event(group)
 
 	switch {
 	case fault.Is(err, fault.Skipped) || fault.Is(err, fault.Blocked):
 		return nil, nil
 	case fault.Is(err, fault.Failed) && keepGoing:
-		s.keepSetback(FailureOf(err))
+		s.keepSoftFailure(FailureOf(err))
 		return nil, nil
 	}
 	return value, err
 }
 
-func (f *flow) unmet(needs []string) error {
+func (f *flowState) unmet(needs []string) error {
 	for _, need := range needs {
 		outcome, ran := f.outcomes[need]
 		if !ran {
@@ -145,11 +153,9 @@ func outcomeOf(err error) report.Outcome {
 	return report.Blocked
 }
 
-// Group returns the name of the step in progress, or "".
-func (s *Session) Group() string { return s.flow.group().Name }
-
 // Retry calls a function until it does not fail, at most so many times.
-func (s *Session) Retry(fn starlark.Callable, times int) (starlark.Value, error) {
+func (v Flow) Retry(fn starlark.Callable, times int) (starlark.Value, error) {
+	s := v.session
 	var first string
 	for try := 1; ; try++ {
 		mark := s.Mark()
@@ -157,7 +163,7 @@ func (s *Session) Retry(fn starlark.Callable, times int) (starlark.Value, error)
 		failed := fault.Is(err, fault.Failed) || err == nil && s.FailedSince(mark)
 		if !failed && (err == nil || fault.Is(err, fault.Skipped)) && try > 1 {
 			source, _, _ := s.place(s.thread.CallStack())
-			s.Record(report.Concern{Text: fmt.Sprintf("%s: retry %s only at try %d of %d; at first %s", source, outcomeOf(err), try, times, first)})
+			s.Record().Event(report.Concern{Text: fmt.Sprintf("%s: retry %s only at try %d of %d; at first %s", source, outcomeOf(err), try, times, first)})
 		}
 		if !failed || try >= times {
 			return value, err
@@ -173,9 +179,9 @@ func (s *Session) Retry(fn starlark.Callable, times int) (starlark.Value, error)
 }
 
 // Defer has a function called when the scenario ends, however it does.
-func (s *Session) Defer(fn starlark.Callable, args starlark.Tuple) {
-	s.flow.deferred = append(s.flow.deferred, func() error {
-		_, err := s.CallFunction(fn, args...)
+func (v Flow) Defer(fn starlark.Callable, args starlark.Tuple) {
+	v.session.flow.deferred = append(v.session.flow.deferred, func() error {
+		_, err := v.CallFunction(fn, args...)
 		return err
 	})
 }

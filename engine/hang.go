@@ -19,8 +19,8 @@ func Ask[T any](c *Call, app *App, question func(context.Context) (T, error)) (T
 		answer, err = question(ctx)
 		return err
 	}
-	timing := c.Config().Timing
-	err := c.Session.within(app, max(timing.Hang, min(time.Until(c.deadline), timing.Freeze)), ask)
+	timing := c.Env().Config().Timing
+	err := c.session.within(app, max(timing.Hang, min(time.Until(c.deadline), timing.Freeze)), ask)
 	if errors.Is(err, errSlow) {
 		err = c.Send(app, patience*timing.Hang, ask)
 	}
@@ -32,8 +32,8 @@ var errSlow = errors.New("is too slow")
 // Send gives an app input once, allowing extra time for a long job, and tells a
 // hang from any other error.
 func (c *Call) Send(app *App, extra time.Duration, send func(context.Context) error) error {
-	allowed := max(time.Until(c.deadline), c.Config().Timing.Hang) + extra
-	return c.Session.within(app, allowed, send)
+	allowed := max(time.Until(c.deadline), c.Env().Config().Timing.Hang) + extra
+	return c.session.within(app, allowed, send)
 }
 
 func (s *Session) within(app *App, allowed time.Duration, do func(context.Context) error) error {
@@ -58,7 +58,7 @@ func (s *Session) within(app *App, allowed time.Duration, do func(context.Contex
 	}
 	app.hung = true
 	advice := ""
-	if allowed == s.Config().Timing.Freeze {
+	if allowed == s.Env().Config().Timing.Freeze {
 		advice = ", the limit that timing.freeze sets"
 	}
 	return fault.Down(fault.Hung, "%s has hung: it did not answer for %s%s", app.Name(), allowed, advice)
@@ -66,9 +66,9 @@ func (s *Session) within(app *App, allowed time.Duration, do func(context.Contex
 
 // Pause lets time pass. A pause long enough to tell also ends when an app has frozen.
 func (c *Call) Pause(d time.Duration) error {
-	s, freeze, end := c.Session, c.Config().Timing.Freeze, time.Now().Add(d)
+	s, freeze, end := c.session, c.Env().Config().Timing.Freeze, time.Now().Add(d)
 	for time.Until(end) > freeze {
-		for _, app := range s.Apps() {
+		for _, app := range s.allApps() {
 			if app.gone() || time.Until(end) <= freeze {
 				continue
 			}

@@ -107,23 +107,3 @@ func (s *Session) Predeclared() starlark.StringDict { return s.predeclared }
 
 // Builtin returns the builtin of that name, or nil.
 func (s *Session) Builtin(name string) *Builtin { return s.builtins[name] }
-
-// Method returns a declared method bound to its receiver, or nil.
-func (s *Session) Method(receiver starlark.Value, name string) starlark.Value {
-	if b := s.builtins[receiver.Type()+"."+name]; b != nil && b.Method {
-		return s.callable(b, receiver)
-	}
-	return nil
-}
-
-// MethodNames lists the declared methods of a value.
-func (s *Session) MethodNames(receiver starlark.Value) []string {
-	var names []string
-	for name, b := range s.builtins {
-		if member, ok := strings.CutPrefix(name, receiver.Type()+"."); ok && b.Method {
-			names = append(names, member)
-		}
-	}
-	slices.Sort(names)
-	return names
-}

@@ -15,36 +15,36 @@ func (s *Session) keepLogs() {
 	if s.options.Out == "" {
 		return
 	}
-	for i, app := range s.Apps() {
+	for i, app := range s.allApps() {
 		what := "output"
 		if app.Page != nil {
 			what = "console"
 		}
 		name := s.options.Redactor.Text(app.Name())
-		s.KeepLog(name+" "+what, fmt.Sprintf("%d-%s-%s", i+1, FileLabel(name), what), app.Output())
+		s.Record().KeepLog(name+" "+what, fmt.Sprintf("%d-%s-%s", i+1, FileLabel(name), what), app.Output())
 	}
 	paths := []string{"/tmp/container-init-trace.jsonl"}
 	if home, err := os.UserHomeDir(); err == nil {
 		paths = append(paths, filepath.Join(home, ".xsession-errors"))
 	}
 	for _, path := range paths {
-		s.KeepLog(path, strings.ReplaceAll(strings.TrimPrefix(path, "/"), "/", "_"), endOfFile(path))
+		s.Record().KeepLog(path, strings.ReplaceAll(strings.TrimPrefix(path, "/"), "/", "_"), endOfFile(path))
 	}
 }
 
 // KeepLog writes the last lines of a log, if it has any, as logs/<stem>.tail.
-func (s *Session) KeepLog(name, stem, text string) {
-	lines := strings.SplitAfter(strings.TrimRight(s.options.Redactor.Text(text), "\n"), "\n")
-	tail := strings.Join(lines[max(0, len(lines)-s.Config().Evidence.LogTailLines):], "")
+func (v Record) KeepLog(name, stem, text string) {
+	lines := strings.SplitAfter(strings.TrimRight(v.session.options.Redactor.Text(text), "\n"), "\n")
+	tail := strings.Join(lines[max(0, len(lines)-v.session.Env().Config().Evidence.LogTailLines):], "")
 	if tail == "" {
 		return
 	}
 	file := report.File("logs/" + stem + ".tail")
-	if err := s.WriteFile(file, []byte(tail+"\n")); err != nil {
-		s.Note(err.Error())
+	if err := v.WriteFile(file, []byte(tail+"\n")); err != nil {
+		v.Note(err.Error())
 		return
 	}
-	s.Record(report.Log{Name: name, File: file})
+	v.Event(report.Log{Name: name, File: file})
 }
 
 // endOfFile returns the whole lines in the last part of a file, or "".

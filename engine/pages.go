@@ -36,16 +36,16 @@ func (a *App) describe(row *report.Row) {
 // MatchDialog looks among a page's dialogs for a message that a glob matches,
 // and returns the messages that it looked at. A dialog that has been expected
 // is used up by the next action, so that it cannot stand in for a later one.
-func (c *Call) MatchDialog(app *App, glob ui.Pattern) (matched bool, messages []string) {
+func (v Apps) MatchDialog(app *App, glob ui.Pattern) (matched bool, messages []string) {
 	if app.dialogs.expected == nil {
 		app.dialogs.expected = map[int]int{}
 	}
 	for i, dialog := range app.Page.Dialogs() {
-		if after, expected := app.dialogs.expected[i]; expected && after != c.Session.lastAction {
+		if after, expected := app.dialogs.expected[i]; expected && after != v.call.session.lastAction {
 			continue
 		}
 		if glob.Globs(dialog.Message) {
-			app.dialogs.expected[i] = c.Session.lastAction
+			app.dialogs.expected[i] = v.call.session.lastAction
 			return true, []string{dialog.Message}
 		}
 		messages = append(messages, dialog.Message)

@@ -96,7 +96,7 @@ func (c *Call) findRegions(app *App, target ui.Locator, scope []ui.Link, link ui
 func (c *Call) locate(app *App, link ui.Link, within []ui.Rect) (Sighted, error) {
 	if link.Kind != ui.ByPoint {
 		c.Row.Backend = report.ViaVision
-		return c.Session.options.Library.Sight.Locate(c, app, link, within)
+		return c.session.options.Library.Sight.Locate(c, app, link, within)
 	}
 	rects, err := c.locatePoint(app, link, within)
 	var seen Sighted
@@ -107,7 +107,7 @@ func (c *Call) locate(app *App, link ui.Link, within []ui.Rect) (Sighted, error)
 }
 
 func (c *Call) locatePoint(app *App, link ui.Link, within []ui.Rect) ([]ui.Rect, error) {
-	at, points := link.Point, c.Session.scenario.Points
+	at, points := link.Point, c.session.scenario.Points
 	if link.Source != "" {
 		var declared bool
 		if at, declared = points[link.Source]; !declared {

@@ -15,14 +15,14 @@ type popup struct {
 }
 
 // OnPopup has a function called whenever a target shows while a call waits.
-func (s *Session) OnPopup(target ui.Locator, handler starlark.Callable) {
-	s.popups = append(s.popups, &popup{target: target, handler: handler})
+func (v Apps) OnPopup(target ui.Locator, handler starlark.Callable) {
+	v.call.session.popups = append(v.call.session.popups, &popup{target: target, handler: handler})
 }
 
 // handlePopups runs the handler of each pop-up that shows. The time that takes
 // is not the call's.
 func (c *Call) handlePopups() error {
-	s := c.Session
+	s := c.session
 	if len(s.popups) == 0 || s.flow.polling > 0 {
 		return nil
 	}
@@ -32,7 +32,7 @@ func (c *Call) handlePopups() error {
 			continue
 		}
 		// The search is no part of the row, so it has a call of its own.
-		aside := &Call{Session: s, Builtin: c.Builtin, deadline: c.deadline}
+		aside := &Call{session: s, Builtin: c.Builtin, deadline: c.deadline}
 		aside.Row.N = c.Row.N
 		matches, err := aside.Find(p.target, 1)
 		if _, unready := AsNotYet(err); unready || err == nil && matches.Count == 0 || app.gone() {
@@ -55,10 +55,10 @@ func (c *Call) handlePopups() error {
 func (c *Call) dismiss(p *popup) error {
 	p.handling = true
 	defer func() { p.handling = false }()
-	if _, err := c.Session.CallFunction(p.handler); err != nil {
+	if _, err := c.Flow().CallFunction(p.handler); err != nil {
 		return err
 	}
-	c.Allow(c.Config().Timing.Wait)
+	c.Allow(c.Env().Config().Timing.Wait)
 	return c.Wait(Goal{Wanted: p.target.String() + " to go after its on_popup function ran", Look: func() error {
 		matches, err := c.Find(p.target, 1)
 		if err == nil && matches.Count > 0 {

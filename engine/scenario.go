@@ -102,7 +102,7 @@ func Run(ctx context.Context, options Options, scenario Scenario) json.RawMessag
 
 func (s *Session) runScenario() (json.RawMessage, error) {
 	if s.scenario.App != "" {
-		s.Record(report.Subject{App: s.scenario.App})
+		s.Record().Event(report.Subject{App: s.scenario.App})
 	}
 	file, err := s.openFile()
 	if err != nil {
@@ -117,10 +117,10 @@ func (s *Session) runScenario() (json.RawMessage, error) {
 		s.recordOutline(file, nil)
 		_, err := file.Exec(s.thread, s.predeclared)
 		if len(file.Syntax.Stmts) == 0 {
-			s.Record(report.Concern{Text: file.Path + ": the script is empty"})
+			s.Record().Event(report.Concern{Text: file.Path + ": the script is empty"})
 		}
 		if name, idle := file.Uncalled(); idle && err == nil && s.rows == 0 {
-			s.Record(report.Concern{Text: fmt.Sprintf("%s: the script did nothing: it never calls %s; call it, or name it test_%[2]s", name.NamePos, name.Name)})
+			s.Record().Event(report.Concern{Text: fmt.Sprintf("%s: the script did nothing: it never calls %s; call it, or name it test_%[2]s", name.NamePos, name.Name)})
 		}
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func (s *Session) openFile() (*script.File, error) {
 	}
 	// A secret is one from the start, wherever the scenario first asks for it.
 	for _, variable := range file.Secrets() {
-		s.KeepSecret(variable)
+		s.Record().KeepSecret(variable)
 	}
 	return file, nil
 }
@@ -156,6 +156,6 @@ func (s *Session) recordOutline(file *script.File, fn starlark.Callable) {
 		}
 	}
 	if len(outline.Groups)+len(outline.Checks) > 0 {
-		s.Record(outline)
+		s.Record().Event(outline)
 	}
 }

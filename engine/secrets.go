@@ -39,7 +39,7 @@ func (s *Session) sharing(app *App) []*App {
 	if app.OwnPicture {
 		return []*App{app}
 	}
-	return slices.DeleteFunc(s.Apps(), func(other *App) bool {
+	return slices.DeleteFunc(s.allApps(), func(other *App) bool {
 		return other.OwnPicture || other.Player != app.Player || other.gone()
 	})
 }
@@ -90,9 +90,14 @@ func (s *Session) showingSecrets(tree []ui.Node, known map[string]ui.Rect) []ui.
 	return nodes
 }
 
-// Picture photographs an app's screen as it is, painting over the last known
+// Capture is Session.Capture.
+func (v Apps) Capture(ctx context.Context, of *App) (*image.RGBA, error) {
+	return v.call.session.Capture(ctx, of)
+}
+
+// Capture photographs an app's screen as it is, painting over the last known
 // places of secrets.
-func (s *Session) Picture(ctx context.Context, of *App) (*image.RGBA, error) {
+func (s *Session) Capture(ctx context.Context, of *App) (*image.RGBA, error) {
 	picture, err := of.Capture(ctx)
 	if err != nil {
 		return nil, err

@@ -3,13 +3,13 @@ package engine
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"sync"
 	"time"
 
 	"go.starlark.net/starlark"
 
 	"kasmstar/engine/config"
+	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
 	"kasmstar/report"
 	"kasmstar/report/redact"
@@ -42,8 +42,10 @@ type Options struct {
 	OnFailure func(*Session, error)
 }
 
-// Session is one scenario's world: its apps, rows and evidence. Calls are made
-// from one goroutine at a time; Record, Stop and Picture may come from any.
+// Session is one running scenario: its apps, rows and evidence. It is for code that
+// calls builtins, such as the runner, the agent and the REPL. A builtin sees only its Call.
+//
+// Calls come from one goroutine at a time. Record, Stop, Current and Capture may come from any.
 type Session struct {
 	options     Options
 	scenario    Scenario
@@ -52,8 +54,10 @@ type Session struct {
 	thread      *starlark.Thread
 	declared    declarations
 	watch       watch
-	resources   []resource
-	flow        flow
+	state       []stateEntry
+	// beforeClose holds the functions given to Apps.BeforeClose.
+	beforeClose []func()
+	flow        flowState
 	evidence    evidence
 	popups      []*popup
 	rows        int
@@ -95,56 +99,17 @@ func Open(ctx context.Context, options Options, scenario Scenario) *Session {
 	return s
 }
 
-// Options returns what the session was opened with.
-func (s *Session) Options() *Options { return &s.options }
+// Record returns the view of the trace and the output folder.
+func (s *Session) Record() Record { return Record{s} }
 
-// Config returns the settings.
-func (s *Session) Config() *config.Config { return &s.options.Config }
+// Flow returns the view of the scenario's structure.
+func (s *Session) Flow() Flow { return Flow{s} }
 
-// Scenario describes what the session runs.
-func (s *Session) Scenario() Scenario { return s.scenario }
+// Env returns the view of the settings and inputs.
+func (s *Session) Env() Env { return Env{s} }
+
+// Language returns the declarations of the session's builtins.
+func (s *Session) Language() decl.Language { return s.options.Library.Language() }
 
 // Thread returns the thread on which the session's Starlark runs.
 func (s *Session) Thread() *starlark.Thread { return s.thread }
-
-// ElapsedMS returns the time on the trace's clock.
-func (s *Session) ElapsedMS() int64 { return time.Since(s.options.Began).Milliseconds() }
-
-// Record adds an event to the trace.
-func (s *Session) Record(event report.Event) {
-	s.mu.Lock()
-	held := s.held != nil && belongsToRow(event)
-	if held {
-		*s.held = append(*s.held, event)
-	}
-	s.mu.Unlock()
-	if !held && s.options.Emit != nil {
-		s.options.Emit(event)
-	}
-}
-
-func belongsToRow(event report.Event) bool {
-	switch event.(type) {
-	case report.RowStarted, report.Row, report.GroupStarted, report.Group, report.Check, report.Bug,
-		report.Concern, report.Recovered, report.ATSPIAction, report.Grounding:
-		return true
-	}
-	return false
-}
-
-// Note records a remark that leaves the verdict alone.
-func (s *Session) Note(text string) { s.Record(report.Note{Text: text}) }
-
-// UpdateVisual changes what the record says of the screen.
-func (s *Session) UpdateVisual(change func(*report.Visual)) {
-	s.visualMu.Lock()
-	defer s.visualMu.Unlock()
-	change(&s.visual)
-	s.Record(s.visual)
-}
-
-// KeepSecret keeps a variable's value out of the record from now on.
-func (s *Session) KeepSecret(variable string) {
-	s.options.Redactor.Add(os.Getenv(variable))
-	s.Record(report.SecretNamed{Variable: report.Word(variable)})
-}

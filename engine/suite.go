@@ -39,8 +39,8 @@ type Test struct {
 }
 
 // DeclareScenario applies a call of scenario(...).
-func (c *Call) DeclareScenario(change func(*Scenario)) error {
-	s := c.Session
+func (v Flow) DeclareScenario(change func(*Scenario)) error {
+	s := v.session
 	if len(scriptFrames(s.thread.CallStack())) != 1 || script.InLibrary(s.thread) {
 		return fault.New(fault.Scenario, "scenario(...) belongs at the top level of the scenario's own file")
 	}
@@ -56,20 +56,20 @@ func (c *Call) DeclareScenario(change func(*Scenario)) error {
 	return nil
 }
 
-func (c *Call) declaringSuite() error {
-	if d := c.Session.declared; !d.only || !d.suite || script.InLibrary(c.Session.thread) {
-		return fault.New(fault.Scenario, "%s(...) belongs at the top level of a suite", c.Builtin.Name)
+func (s *Session) declaringSuite(builtin string) error {
+	if d := s.declared; !d.only || !d.suite || script.InLibrary(s.thread) {
+		return fault.New(fault.Scenario, "%s(...) belongs at the top level of a suite", builtin)
 	}
 	return nil
 }
 
 // DeclareTest adds a test to the suite.
-func (c *Call) DeclareTest(test Test) error {
-	if err := c.declaringSuite(); err != nil {
+func (v Flow) DeclareTest(test Test) error {
+	if err := v.session.declaringSuite("test"); err != nil {
 		return err
 	}
-	test.line = scriptFrames(c.Session.thread.CallStack())[0].Pos.Line
-	return c.Session.addTest(test)
+	test.line = scriptFrames(v.session.thread.CallStack())[0].Pos.Line
+	return v.session.addTest(test)
 }
 
 func (s *Session) addTest(test Test) error {
@@ -86,11 +86,12 @@ func (s *Session) addTest(test Test) error {
 
 // DeclareSetup adds work that runs once for the suite, and returns the function
 // through which tests get its data.
-func (c *Call) DeclareSetup(fn starlark.Callable) (starlark.Value, error) {
-	if err := c.declaringSuite(); err != nil {
+func (v Flow) DeclareSetup(fn starlark.Callable) (starlark.Value, error) {
+	s := v.session
+	if err := s.declaringSuite("setup"); err != nil {
 		return nil, err
 	}
-	s, setup := c.Session, Test{Name: fn.Name(), Fn: fn}
+	setup := Test{Name: fn.Name(), Fn: fn}
 	if setup.Name == "lambda" || slices.ContainsFunc(s.declared.setups, func(t Test) bool { return t.Name == setup.Name }) {
 		setup.Name = fmt.Sprintf("setup-%d", len(s.declared.setups)+1)
 	}
@@ -196,7 +197,7 @@ func (s *Session) runTest(file *script.File) (json.RawMessage, error) {
 		_, err := s.CallChecking(test.Fn, test.Args...)
 		return nil, err
 	}
-	value, err := s.CallFunction(test.Fn)
+	value, err := s.Flow().CallFunction(test.Fn)
 	if err != nil {
 		return nil, err
 	}

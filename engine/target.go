@@ -65,9 +65,9 @@ type Matches struct {
 
 // Find looks once for a target, and describes its first limit matches.
 func (c *Call) Find(target ui.Locator, limit int) (Matches, error) {
-	surface := c.App
+	surface := c.Apps().Require
 	if target.Links[0].Kind.Pixels() && target.Subject().Kind.Pixels() {
-		surface = c.Screen
+		surface = c.Apps().CurrentOrScreen
 	}
 	app, err := surface()
 	if err != nil {

@@ -105,7 +105,7 @@ func (c *Call) wakeUps(goal Goal) wakeUps {
 	if goal.Changed != nil {
 		wake.other = goal.Changed()
 	}
-	if app := cmp.Or(c.app, c.Session.Current()); app != nil && !app.gone() {
+	if app := cmp.Or(c.app, c.session.Current()); app != nil && !app.gone() {
 		wake.changed, wake.ended = app.Changed(), app.Ended()
 		if goal.Pixels {
 			wake.repainted = app.Repainted()

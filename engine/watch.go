@@ -99,7 +99,8 @@ func stopFault(cause error) *fault.Error {
 
 // DependOn stops the run as soon as a lifeline is lost, and has it asked before
 // an app is blamed.
-func (s *Session) DependOn(lifeline ui.Lifeline) {
+func (v Apps) DependOn(lifeline ui.Lifeline) {
+	s := v.call.session
 	s.watch.mu.Lock()
 	s.watch.lifelines = append(s.watch.lifelines, lifeline)
 	s.watch.mu.Unlock()
@@ -118,7 +119,7 @@ func (s *Session) brokenLifeline() *fault.Error {
 	if closing {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), s.Config().Timing.Hang)
+	ctx, cancel := context.WithTimeout(context.Background(), s.Env().Config().Timing.Hang)
 	defer cancel()
 	for _, lifeline := range lifelines {
 		if err := lifeline.Check(ctx); err != nil {
@@ -150,7 +151,7 @@ func (s *Session) blame(err *fault.Error, app *App) *fault.Error {
 		return broken
 	}
 	if app != nil {
-		if down := app.downfall(); down != nil {
+		if down := app.exitFault(); down != nil {
 			return down
 		}
 	}

@@ -49,13 +49,13 @@ func runAgent(c *engine.Call) (starlark.Value, error) {
 		task.Tools = append(task.Tools, "bug") // the agent can always file one
 	}
 	if c.Has("skill") {
-		task.Skill = resolve(c, c.Text("skill"))
+		task.Skill = c.Env().Resolve(c.Text("skill"))
 	}
 	take := tools.BeginTake(c, task.Goal)
-	before := c.Session.Mark()
+	before := engine.SessionOf(c).Mark()
 	outcome, err := agent.Run(c, task)
 	value := outcomeType.New(starlark.String(outcome.Verdict), starlark.String(outcome.Summary))
-	if err != nil && c.Session.Mark() == before {
+	if err != nil && engine.SessionOf(c).Mark() == before {
 		take.Drop()
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func plan(c *engine.Call) (starlark.Value, error) {
 		for _, p := range taskParams {
 			call.Kwargs = append(call.Kwargs, starlark.Tuple{starlark.String(p.Name), c.Value(p.Name)})
 		}
-		_, outcome, err := c.Session.Invoke("agent.run", call)
+		_, outcome, err := engine.SessionOf(c).Invoke("agent.run", call)
 		if err != nil {
 			return false, nil, err
 		}

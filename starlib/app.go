@@ -17,8 +17,8 @@ import (
 // appHandle is the value of launch, attach and browse.
 type appHandle struct {
 	opaque
-	session *engine.Session
-	app     *engine.App
+	env engine.Env
+	app *engine.App
 }
 
 var (
@@ -27,20 +27,20 @@ var (
 )
 
 func appValue(c *engine.Call, app *engine.App) starlark.Value {
-	return appHandle{session: c.Session, app: app}
+	return appHandle{env: c.Env(), app: app}
 }
 
 func (h appHandle) Type() string   { return appType.Name }
 func (h appHandle) String() string { return fmt.Sprintf("<app %s>", h.app.Name()) }
 func (h appHandle) AttrNames() []string {
-	return slices.Concat(appType.Fields, h.session.MethodNames(h))
+	return slices.Concat(appType.Fields, h.env.MethodNames(h))
 }
 
 func (h appHandle) Attr(name string) (starlark.Value, error) {
 	if name == "pid" {
 		return starlark.MakeInt(h.app.PID()), nil
 	}
-	return h.session.Method(h, name), nil
+	return h.env.Method(h, name), nil
 }
 
 // appMethod declares a method of the handle, whose row is about that app.
@@ -48,7 +48,7 @@ func appMethod(signature decl.Signature, run func(*engine.Call, *engine.App) (st
 	signature.Method = true
 	return define(signature, func(c *engine.Call) (starlark.Value, error) {
 		app := c.Receiver.(appHandle).app
-		c.Concerning(app)
+		c.Apps().SetSubject(app)
 		if c.Row.Backend = report.ViaShell; app.Page != nil {
 			c.Row.Backend = report.Backend(app.Page.Protocol())
 		}
@@ -88,8 +88,8 @@ func appBuiltins() []engine.Builtin {
 }
 
 func use(c *engine.Call) (starlark.Value, error) {
-	c.Use(c.Value("app").(appHandle).app)
-	app, err := c.App()
+	c.Apps().Use(c.Value("app").(appHandle).app)
+	app, err := c.Apps().Require()
 	if err != nil {
 		return nil, err
 	}
@@ -102,15 +102,15 @@ func use(c *engine.Call) (starlark.Value, error) {
 
 func closeApp(c *engine.Call, app *engine.App) (starlark.Value, error) {
 	// Closing must not hide what the last input did to it.
-	if err := c.Examine(app); err != nil {
+	if err := c.Apps().CheckHealth(app); err != nil {
 		return nil, err
 	}
-	app.Closing()
+	app.MarkClosed()
 	if c.Row.Result = "closed"; !app.Alive() {
 		c.Row.Result = "it had already ended"
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(c.Context(), c.Timeout()+c.Config().Timing.Hang)
+	ctx, cancel := context.WithTimeout(c.Context(), c.Timeout()+c.Env().Config().Timing.Hang)
 	defer cancel()
 	if err := app.Close(ctx); err != nil || app.Alive() || app.Program == nil {
 		return nil, err
@@ -118,7 +118,7 @@ func closeApp(c *engine.Call, app *engine.App) (starlark.Value, error) {
 	// A signal of ours is never reported as a crash.
 	if crash := app.Exit().Crash; crash != "" {
 		failure := fault.Down(fault.Crashed, "%s crashed when it was asked to close: %s", app.Name(), crash)
-		failure.Seen = engine.LastWords(app.Output())
+		failure.Seen = engine.OutputTail(app.Output())
 		return nil, failure
 	}
 	return nil, nil
@@ -135,12 +135,12 @@ func waitForExit(c *engine.Call, app *engine.App) (starlark.Value, error) {
 	if app.Alive() {
 		return nil, fault.New(fault.Failed, "%s is still running after %s", app.Name(), c.Timeout())
 	}
-	app.Awaited()
+	app.MarkAwaited()
 	exit := app.Exit()
 	var code starlark.Value = starlark.None
 	if exit.Code != nil {
 		code = starlark.MakeInt(*exit.Code)
 	}
 	c.Row.Result = "exited with code " + code.String()
-	return exitType.New(code, starlark.String(exit.Stdout), starlark.String(exit.Stderr)), app.Fallen()
+	return exitType.New(code, starlark.String(exit.Stdout), starlark.String(exit.Stderr)), app.ExitError()
 }

@@ -89,7 +89,7 @@ func exists(c *engine.Call) (starlark.Value, error) {
 
 // findAll takes one look, waiting only for as long as the app cannot be searched.
 func findAll(c *engine.Call, target ui.Locator, limit int) (matches engine.Matches, err error) {
-	c.Allow(c.Config().Timing.Wait)
+	c.Allow(c.Env().Config().Timing.Wait)
 	err = c.Wait(engine.Goal{Wanted: "an answer about " + target.String(), Look: func() (err error) {
 		matches, err = c.Find(target, limit)
 		return err

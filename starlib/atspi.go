@@ -60,7 +60,7 @@ func actionsOf(c *engine.Call, app *engine.App) (ui.Actions, error) {
 // request waits for one match, has the app do something to it once, and records that.
 func request(c *engine.Call, do func(context.Context, ui.Actions, ui.Element) error) (ui.Spot, error) {
 	target := c.Target("target")
-	if app, err := c.App(); err != nil {
+	if app, err := c.Apps().Require(); err != nil {
 		return ui.Spot{}, err
 	} else if _, err := actionsOf(c, app); err != nil {
 		return ui.Spot{}, err
@@ -106,7 +106,7 @@ func atspiPress(c *engine.Call) (starlark.Value, error) {
 		c.Row.Backend = report.ViaATSPI
 	}
 	action := requested(c, target, spot, err)
-	defer func() { c.Session.Record(action) }()
+	defer func() { c.Record().Event(action) }()
 	if err != nil {
 		return nil, err
 	}
@@ -138,12 +138,12 @@ func atspiPress(c *engine.Call) (starlark.Value, error) {
 func atspiSetText(c *engine.Call) (starlark.Value, error) {
 	text := c.Text("text")
 	spot, err := request(c, func(ctx context.Context, actions ui.Actions, field ui.Element) error {
-		if c.Session.Options().Redactor.Holds(text) {
-			c.Session.Current().Conceal(&field)
+		if c.Env().Redactor().Holds(text) {
+			c.Apps().Current().Conceal(&field)
 		}
 		return actions.SetText(ctx, field, text)
 	})
-	c.Session.Record(requested(c, c.Target("target"), spot, err))
+	c.Record().Event(requested(c, c.Target("target"), spot, err))
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +161,7 @@ func atspiSetValue(c *engine.Call) (starlark.Value, error) {
 	spot, err := request(c, func(ctx context.Context, actions ui.Actions, control ui.Element) error {
 		return actions.SetValue(ctx, control, number)
 	})
-	c.Session.Record(requested(c, c.Target("target"), spot, err))
+	c.Record().Event(requested(c, c.Target("target"), spot, err))
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +179,7 @@ func atspiSetValue(c *engine.Call) (starlark.Value, error) {
 func atspiTree(c *engine.Call) (starlark.Value, error) {
 	var nodes []ui.Node
 	err := c.Wait(engine.Goal{Wanted: "the app's elements", Look: func() error {
-		app, err := c.App()
+		app, err := c.Apps().Require()
 		if err == nil {
 			_, err = actionsOf(c, app)
 		}
@@ -189,13 +189,13 @@ func atspiTree(c *engine.Call) (starlark.Value, error) {
 		return err
 	}})
 	c.Row.Backend, c.Row.Result = report.ViaATSPI, counted(len(nodes), "element", "elements")
-	return starlark.String(locators.Outline(nodes, c.Session.Options().Redactor.Text)), err
+	return starlark.String(locators.Outline(nodes, c.Env().Redactor().Text)), err
 }
 
 // recordNativeClick adds a click that went by an element's published position
 // to the accessibility actions.
 func recordNativeClick(c *engine.Call, target ui.Locator, spot ui.Spot, err error) {
-	app := c.Session.Current()
+	app := c.Apps().Current()
 	if app == nil || target.Subject().Kind.Pixels() || app.Page != nil && c.Row.Backend == report.Backend(app.Page.Protocol()) {
 		return
 	}
@@ -203,7 +203,7 @@ func recordNativeClick(c *engine.Call, target ui.Locator, spot ui.Spot, err erro
 	if err == nil {
 		action.Method, action.X, action.Y = "click-extents", &spot.X, &spot.Y
 	}
-	c.Session.Record(action)
+	c.Record().Event(action)
 }
 
 // requestOf returns the name that a target asks for, or else its spelling.

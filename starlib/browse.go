@@ -98,7 +98,7 @@ func browse(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	opening, cancel := context.WithTimeout(c.Context(), c.Config().Timing.Launch)
+	opening, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Launch)
 	defer cancel()
 	tab, err := b.Open(opening, player)
 	if err != nil {
@@ -108,15 +108,15 @@ func browse(c *engine.Call) (starlark.Value, error) {
 	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
 	defer cancel()
 	status, err := tab.Navigate(ctx, c.Text("url"), loadStages[c.Text("wait_until")])
-	b.record(c.Session, tab.URL())
+	b.record(c, tab.URL())
 	if err != nil {
-		rememberTab(c, c.HoldFailed(tab, player), tab)
-		c.Session.Record(report.Probes{Window: err.Error()})
+		rememberTab(c, c.Apps().AddFailed(tab, player), tab)
+		c.Record().Event(report.Probes{Window: err.Error()})
 		return nil, err
 	}
 	app := b.useTab(c, tab)
 	c.Sent, c.Row.Result = true, loaded(tab, status)
-	c.Session.Record(report.Probes{Window: c.Row.Result})
+	c.Record().Event(report.Probes{Window: c.Row.Result})
 	return appValue(c, app), finishLaunch(c, app)
 }
 
@@ -158,7 +158,7 @@ func settled(err error) error {
 }
 
 func isCurrent(c *engine.Call, info cdp.TabInfo) bool {
-	tab := tabOf(c, c.Session.Current())
+	tab := tabOf(c, c.Apps().Current())
 	return tab != nil && tab.ID() == info.ID
 }
 
@@ -167,7 +167,7 @@ func listTabs(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := patiently(c)
+	ctx, cancel := callContext(c)
 	defer cancel()
 	tabs, err := b.Tabs(ctx, player)
 	c.Row.Result = describeTabs(tabs)
@@ -213,7 +213,7 @@ func switchTab(c *engine.Call, wanted string, matches func(cdp.TabInfo) bool, st
 	if err != nil {
 		return nil, err
 	}
-	b.record(c.Session, tab.URL())
+	b.record(c, tab.URL())
 	c.Row.Result = "switched to " + tab.URL()
 	app := b.useTab(c, tab)
 	return app, c.Send(app, 0, tab.Raise)
@@ -222,7 +222,7 @@ func switchTab(c *engine.Call, wanted string, matches func(cdp.TabInfo) bool, st
 func (b *browser) awaitTab(c *engine.Call, player, wanted string, matches func(cdp.TabInfo) bool, strict bool) (tab *cdp.Tab, err error) {
 	// A new title is not announced.
 	err = c.Wait(engine.Goal{Wanted: wanted, Changed: b.Changed, Unannounced: true, Look: func() error {
-		ctx, cancel := patiently(c)
+		ctx, cancel := callContext(c)
 		defer cancel()
 		all, err := b.Tabs(ctx, player)
 		if err != nil {
@@ -253,7 +253,7 @@ func closeTab(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	var next *engine.App
-	for _, other := range c.Session.Apps() {
+	for _, other := range c.Apps().All() {
 		sibling := tabOf(c, other)
 		if sibling != nil && other.Alive() && other.Player == app.Player && (next == nil || tabOf(c, next) != tab.Opener()) {
 			next = other
@@ -262,7 +262,7 @@ func closeTab(c *engine.Call) (starlark.Value, error) {
 	if next == nil {
 		return nil, nil
 	}
-	c.Use(next)
+	c.Apps().Use(next)
 	c.Row.Result = "closed, and returned to " + tabOf(c, next).URL()
 	return nil, c.Send(next, 0, tabOf(c, next).Raise)
 }

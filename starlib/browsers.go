@@ -35,9 +35,10 @@ type browser struct {
 	player string
 }
 
-func browsersOf(s *engine.Session) *browsers {
-	all, _ := engine.Shared(s, "the browsers", func() (*browsers, error) { return &browsers{tabs: map[*engine.App]*cdp.Tab{}}, nil }) // it cannot fail
-	return all
+var browsersState = engine.State[*browsers]{Label: "the browsers"}
+
+func browsersOf(c *engine.Call) *browsers {
+	return browsersState.Ensure(c, func() *browsers { return &browsers{tabs: map[*engine.App]*cdp.Tab{}} })
 }
 
 func (all *browsers) Close() error {
@@ -49,10 +50,10 @@ func (all *browsers) Close() error {
 
 // setRules changes the rules, in open browsers and in those to come.
 func setRules(c *engine.Call, change func(*cdp.Rules)) error {
-	all := browsersOf(c.Session)
+	all := browsersOf(c)
 	change(&all.rules)
 	c.Row.Backend = report.ViaCDP
-	ctx, cancel := patiently(c)
+	ctx, cancel := callContext(c)
 	defer cancel()
 	for _, b := range all.open {
 		if err := b.SetRules(ctx, all.rules); err != nil {
@@ -62,15 +63,15 @@ func setRules(c *engine.Call, change func(*cdp.Rules)) error {
 	return nil
 }
 
-// patiently returns a context that lasts for the call's time, and no less than a hang takes.
-func patiently(c *engine.Call) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(c.Context(), max(c.Timeout(), c.Config().Timing.Hang))
+// callContext returns a context that lasts for the call's time, and no less than a hang takes.
+func callContext(c *engine.Call) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(c.Context(), max(c.Timeout(), c.Env().Config().Timing.Hang))
 }
 
 // browserFor returns the browser in which browse opens tabs, and starts or
 // attaches to it on first use. With headless nil, any that is open will do.
 func browserFor(c *engine.Call, headless *bool) (*browser, error) {
-	all, settings := browsersOf(c.Session), c.Config()
+	all, settings := browsersOf(c), c.Env().Config()
 	for _, b := range all.open {
 		if !b.launched && (headless == nil || settings.Runner.CDP != "" || *headless == (b.desktop == nil)) {
 			return b, nil
@@ -83,7 +84,7 @@ func browserFor(c *engine.Call, headless *bool) (*browser, error) {
 	}
 	options := cdp.Options{Program: settings.Runner.Browser, NoSandbox: settings.Runner.NoSandbox}
 	options.Width, options.Height, _ = config.ParseSize(settings.Runner.Screen) // unset gives the default size
-	if _, opened := engine.Existing[*stage](c.Session, stageKey("")); headless == nil {
+	if _, opened := desktopState("").Get(c); headless == nil {
 		options.Headed = opened || desktop.Available(DesktopOptions(settings))
 	} else {
 		options.Headed = !*headless
@@ -101,7 +102,7 @@ func browserFor(c *engine.Call, headless *bool) (*browser, error) {
 	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) { return cdp.Start(ctx, options) })
 }
 
-func showingOn(c *engine.Call, opened *stage, owns func(pid int) bool) *headed.Desktop {
+func showingOn(c *engine.Call, opened *playerDesktop, owns func(pid int) bool) *headed.Desktop {
 	return &headed.Desktop{Display: opened.Display, Owns: owns, Native: func(ctx context.Context, pid int) (ui.App, error) {
 		accessible, err := nativeFor(c, opened.player)
 		if err != nil {
@@ -113,44 +114,44 @@ func showingOn(c *engine.Call, opened *stage, owns func(pid int) bool) *headed.D
 
 // connectBrowser gives a browser the time of a launch, whatever the call's own, and records how it went.
 func connectBrowser(c *engine.Call, b *browser, connect func(context.Context) (*cdp.Browser, error)) (*browser, error) {
-	s, all := c.Session, browsersOf(c.Session)
-	ctx, cancel := context.WithTimeout(c.Context(), c.Config().Timing.Launch)
+	all := browsersOf(c)
+	ctx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Launch)
 	defer cancel()
 	var err error
 	if b.Browser, err = connect(ctx); err != nil {
-		s.Record(report.CDP{Enabled: true, Error: err.Error()})
-		s.Record(report.Connection{Backend: report.ViaCDP, Detail: err.Error(), AtMS: s.ElapsedMS()})
+		c.Record().Event(report.CDP{Enabled: true, Error: err.Error()})
+		c.Record().Event(report.Connection{Backend: report.ViaCDP, Detail: err.Error(), AtMS: c.Record().ElapsedMS()})
 		return nil, err
 	}
 	all.open = append(all.open, b)
-	b.record(s, "")
-	s.Record(report.Connection{Backend: report.ViaCDP, Connected: true, Detail: b.Product(), AtMS: s.ElapsedMS()})
+	b.record(c, "")
+	c.Record().Event(report.Connection{Backend: report.ViaCDP, Connected: true, Detail: b.Product(), AtMS: c.Record().ElapsedMS()})
 	if b.PID() != 0 {
-		s.Record(report.Probes{Process: fmt.Sprintf("%s started as pid %d", b.Product(), b.PID())})
+		c.Record().Event(report.Probes{Process: fmt.Sprintf("%s started as pid %d", b.Product(), b.PID())})
 	} else if !b.launched {
-		s.Record(report.Probes{Process: fmt.Sprintf("attached to %s at %s", b.Product(), b.Endpoint())})
+		c.Record().Event(report.Probes{Process: fmt.Sprintf("attached to %s at %s", b.Product(), b.Endpoint())})
 	}
 	c.Allow(c.Timeout())
 	return b, b.SetRules(ctx, all.rules)
 }
 
-func (b *browser) record(s *engine.Session, url string) {
-	s.Record(report.CDP{Enabled: true, Available: true, Endpoint: b.Endpoint(), Browser: b.Product(), TargetURL: url})
+func (b *browser) record(c *engine.Call, url string) {
+	c.Record().Event(report.CDP{Enabled: true, Available: true, Endpoint: b.Endpoint(), Browser: b.Product(), TargetURL: url})
 }
 
 // tabOf returns the tab behind an app, or nil.
-func tabOf(c *engine.Call, app *engine.App) *cdp.Tab { return browsersOf(c.Session).tabs[app] }
+func tabOf(c *engine.Call, app *engine.App) *cdp.Tab { return browsersOf(c).tabs[app] }
 
 // currentTab returns the current app, which must be a page. With no app yet,
 // under --cdp it is the tab that the browser already shows.
 func currentTab(c *engine.Call) (*engine.App, *cdp.Tab, error) {
 	c.Row.Backend = report.ViaCDP
-	if c.Config().Runner.CDP != "" && len(browsersOf(c.Session).tabs) == 0 {
+	if c.Env().Config().Runner.CDP != "" && len(browsersOf(c).tabs) == 0 {
 		if _, err := switchTab(c, "an open tab", func(cdp.TabInfo) bool { return true }, false); err != nil {
 			return nil, nil, err
 		}
 	}
-	app, err := c.App()
+	app, err := c.Apps().Require()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -164,9 +165,9 @@ func currentTab(c *engine.Call) (*engine.App, *cdp.Tab, error) {
 // that has closed, else those of the latest page, else the scenario's own.
 func currentBrowser(c *engine.Call) (*browser, string, error) {
 	c.Row.Backend = report.ViaCDP
-	for _, app := range slices.Backward(append(c.Session.Apps(), c.Session.Current())) {
+	for _, app := range slices.Backward(append(c.Apps().All(), c.Apps().Current())) {
 		tab := tabOf(c, app)
-		for _, b := range browsersOf(c.Session).open {
+		for _, b := range browsersOf(c).open {
 			if tab != nil && b.Browser == tab.Browser() {
 				c.Row.Player = app.Player
 				return b, tab.Player(), nil
@@ -179,9 +180,9 @@ func currentBrowser(c *engine.Call) (*browser, string, error) {
 
 // useTab makes a tab the current app, and holds it if it is new.
 func (b *browser) useTab(c *engine.Call, tab *cdp.Tab) *engine.App {
-	for _, app := range c.Session.Apps() {
+	for _, app := range c.Apps().All() {
 		if tabOf(c, app) == tab {
-			c.Use(app)
+			c.Apps().Use(app)
 			return app
 		}
 	}
@@ -189,10 +190,10 @@ func (b *browser) useTab(c *engine.Call, tab *cdp.Tab) *engine.App {
 	if b.desktop != nil {
 		page = headed.New(tab, *b.desktop)
 	}
-	return rememberTab(c, c.Hold(page, cmp.Or(b.player, tab.Player())), tab)
+	return rememberTab(c, c.Apps().Add(page, cmp.Or(b.player, tab.Player())), tab)
 }
 
 func rememberTab(c *engine.Call, app *engine.App, tab *cdp.Tab) *engine.App {
-	browsersOf(c.Session).tabs[app] = tab
+	browsersOf(c).tabs[app] = tab
 	return app
 }

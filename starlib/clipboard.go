@@ -39,7 +39,7 @@ func clipboardBuiltins() []engine.Builtin {
 				return nil, err
 			}
 			text := c.Text("text")
-			if c.Session.Options().Redactor.Holds(text) {
+			if c.Env().Redactor().Holds(text) {
 				app.Conceal(nil)
 			}
 			c.Row.Result = characters(text)
@@ -55,11 +55,11 @@ func characters(text string) string {
 
 // currentClipboard returns the current app's private clipboard, or else its desktop's.
 func currentClipboard(c *engine.Call) (ui.Clipboard, *engine.App, error) {
-	current := c.Session.Current()
+	current := c.Apps().Current()
 	if current == nil || current.Clipboard == nil {
 		return currentDisplay(c)
 	}
 	c.Row.Backend = report.Backend(current.Mechanisms().Input)
-	app, err := c.App()
+	app, err := c.Apps().Require()
 	return current.Clipboard, app, err
 }

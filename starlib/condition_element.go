@@ -151,7 +151,7 @@ func lookAbsent(c *engine.Call, target ui.Locator) (string, error) {
 	const most = 4
 	matches, err := c.Find(target, most)
 	switch {
-	case err != nil && c.MayYetWait(err):
+	case err != nil && c.Apps().ExitMayBeAwaited(err):
 		return "the app has exited", nil
 	case err != nil:
 		return "", err

@@ -33,7 +33,7 @@ func fileCondition(c *engine.Call) engine.Condition {
 			c.Row.Backend = report.ViaShell
 		}
 		// A file that the last click is about to write is not yet absent.
-		if app := c.Session.Current(); absent && app != nil && app.Alive() {
+		if app := c.Apps().Current(); absent && app != nil && app.Alive() {
 			if err := c.Send(app, 0, app.Settle); err != nil && app.Alive() {
 				return "", err
 			}

@@ -44,7 +44,7 @@ func windowCondition(c *engine.Call) engine.Condition {
 		var titles []string
 		for _, window := range windows {
 			if glob.Globs(window.Title) {
-				if app := c.Session.Current(); app != nil && !absent {
+				if app := c.Apps().Current(); app != nil && !absent {
 					c.Saw(app, ui.Element{WindowID: window.ID, Rect: window.Rect})
 				}
 				return true, []string{window.Title}, nil
@@ -60,9 +60,9 @@ func windowCondition(c *engine.Call) engine.Condition {
 // visibleWindows lists the current app's windows, then the others on its desktop.
 func visibleWindows(c *engine.Call) ([]ui.Window, error) {
 	var windows []ui.Window
-	app := c.Session.Current()
+	app := c.Apps().Current()
 	if app != nil && app.Alive() {
-		c.Concerning(app)
+		c.Apps().SetSubject(app)
 		c.Row.Backend = report.Backend(app.Mechanisms().Read)
 		var err error
 		if windows, err = engine.Ask(c, app, app.Windows); err != nil && app.Alive() {
@@ -75,7 +75,7 @@ func visibleWindows(c *engine.Call) ([]ui.Window, error) {
 
 func titleCondition(c *engine.Call) engine.Condition {
 	return globCondition(c, "title", "title", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
-		app, err := c.App()
+		app, err := c.Apps().Require()
 		if err != nil {
 			return false, nil, err
 		}
@@ -90,7 +90,7 @@ func titleCondition(c *engine.Call) engine.Condition {
 
 // answeringPage returns the current app as a page that has handled its input.
 func answeringPage(c *engine.Call, keyword string) (*engine.App, error) {
-	app, err := c.App()
+	app, err := c.Apps().Require()
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func dialogCondition(c *engine.Call) engine.Condition {
 		if err != nil {
 			return false, nil, err
 		}
-		matched, messages := c.MatchDialog(app, glob)
+		matched, messages := c.Apps().MatchDialog(app, glob)
 		return matched, messages, nil
 	})
 }

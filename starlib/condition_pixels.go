@@ -12,7 +12,7 @@ import (
 )
 
 func looksLikeCondition(c *engine.Call) engine.Condition {
-	likeness := pixels.Likeness{Path: resolve(c, c.Text("looks_like")), Tolerance: c.Config().Baseline.Tolerance}
+	likeness := pixels.Likeness{Path: c.Env().Resolve(c.Text("looks_like")), Tolerance: c.Env().Config().Baseline.Tolerance}
 	if c.Has("target") {
 		likeness.Target = new(c.Target("target"))
 	}

@@ -15,18 +15,20 @@ import (
 	"kasmstar/starlib/film"
 )
 
-// stage is a player's desktop, as a session holds it.
-type stage struct {
+// playerDesktop is a player's desktop, as a session holds it.
+type playerDesktop struct {
 	*desktop.Desktop
 	player string
 }
 
-func (s *stage) Close() error {
+func (s *playerDesktop) Close() error {
 	s.Desktop.Close()
 	return nil
 }
 
-func stageKey(player string) string { return fmt.Sprintf("the desktop of player %q", player) }
+func desktopState(player string) engine.State[*playerDesktop] {
+	return engine.State[*playerDesktop]{Label: fmt.Sprintf("the desktop of player %q", player)}
+}
 
 // DesktopOptions says which desktop the settings ask for.
 func DesktopOptions(settings *config.Config) desktop.Options {
@@ -39,50 +41,49 @@ func DesktopOptions(settings *config.Config) desktop.Options {
 
 // desktopFor returns a player's desktop, and starts or attaches to it on first
 // use. A named player's is always private.
-func desktopFor(c *engine.Call, player string) (*stage, error) {
-	s := c.Session
-	return engine.Shared(s, stageKey(player), func() (*stage, error) {
-		options, began := DesktopOptions(c.Config()), time.Now()
+func desktopFor(c *engine.Call, player string) (*playerDesktop, error) {
+	return desktopState(player).Open(c, func() (*playerDesktop, error) {
+		options, began := DesktopOptions(c.Env().Config()), time.Now()
 		if player != "" {
 			options.Mode = desktop.ModePrivate
 		}
 		opened, err := desktop.Open(c.Context(), options)
-		s.Record(report.Timings{Boot: time.Since(began).Seconds()})
-		connection := report.Connection{Backend: report.ViaXTEST, Connected: err == nil, AtMS: s.ElapsedMS(), Player: player}
+		c.Record().Event(report.Timings{Boot: time.Since(began).Seconds()})
+		connection := report.Connection{Backend: report.ViaXTEST, Connected: err == nil, AtMS: c.Record().ElapsedMS(), Player: player}
 		if err != nil {
 			connection.Detail = err.Error()
 		} else {
 			connection.Detail = opened.String()
 		}
-		s.Record(report.Probes{Boot: connection.Detail})
-		s.Record(connection)
+		c.Record().Event(report.Probes{Boot: connection.Detail})
+		c.Record().Event(connection)
 		if err != nil {
 			return nil, err
 		}
-		if err := film.Start(s, player, engine.Borrow(opened.Screen(), player)); err != nil {
+		if err := film.Start(c, player, engine.NewApp(opened.Screen(), player)); err != nil {
 			opened.Close()
 			return nil, err
 		}
 		for _, note := range opened.Notes() {
-			s.Note(note)
+			c.Record().Note(note)
 		}
-		s.DependOn(opened)
+		c.Apps().DependOn(opened)
 		c.Allow(c.Timeout()) // the boot has a time of its own
-		return &stage{opened, player}, nil
+		return &playerDesktop{opened, player}, nil
 	})
 }
 
 // openDesktop returns the desktop of the current app, if the scenario has one yet.
-func openDesktop(s *engine.Session) (*stage, bool) {
-	if app := s.Current(); app != nil && !app.OwnPicture {
-		return engine.Existing[*stage](s, stageKey(app.Player))
+func openDesktop(c *engine.Call) (*playerDesktop, bool) {
+	if app := c.Apps().Current(); app != nil && !app.OwnPicture {
+		return desktopState(app.Player).Get(c)
 	}
-	return engine.Existing[*stage](s, stageKey(""))
+	return desktopState("").Get(c)
 }
 
 // currentDesktop returns the desktop of the current app, else the scenario's own.
-func currentDesktop(c *engine.Call) (*stage, error) {
-	if opened, ok := openDesktop(c.Session); ok {
+func currentDesktop(c *engine.Call) (*playerDesktop, error) {
+	if opened, ok := openDesktop(c); ok {
 		c.Row.Player = opened.player
 		return opened, nil
 	}
@@ -91,8 +92,8 @@ func currentDesktop(c *engine.Call) (*stage, error) {
 
 // desktopEnviron returns the environment of the current desktop's apps, or ours
 // while there is none.
-func desktopEnviron(s *engine.Session) []string {
-	if opened, ok := openDesktop(s); ok {
+func desktopEnviron(c *engine.Call) []string {
+	if opened, ok := openDesktop(c); ok {
 		return opened.Env()
 	}
 	return os.Environ()
@@ -103,19 +104,19 @@ func bareScreen(c *engine.Call) (*engine.App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.Borrow(opened.Screen(), opened.player), nil
+	return engine.NewApp(opened.Screen(), opened.player), nil
 }
 
 // desktopWindows lists every window on the current desktop. A headless page is on none.
 func desktopWindows(c *engine.Call) ([]ui.Window, error) {
-	if _, opened := openDesktop(c.Session); !opened && c.Session.Current() != nil {
+	if _, opened := openDesktop(c); !opened && c.Apps().Current() != nil {
 		return nil, nil
 	}
 	opened, err := currentDesktop(c)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(c.Context(), c.Config().Timing.Hang)
+	ctx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Hang)
 	defer cancel()
 	return opened.VisibleWindows(ctx)
 }
@@ -123,16 +124,16 @@ func desktopWindows(c *engine.Call) ([]ui.Window, error) {
 // currentDisplay returns the current desktop's connection, and the app to blame if nothing answers there.
 func currentDisplay(c *engine.Call) (ui.Display, *engine.App, error) {
 	c.Row.Backend = report.ViaXTEST
-	_, opened := openDesktop(c.Session)
-	if app := c.Session.Current(); !opened && app != nil && app.Display == nil && c.Config().Runner.CDP == "" {
+	_, opened := openDesktop(c)
+	if app := c.Apps().Current(); !opened && app != nil && app.Display == nil && c.Env().Config().Runner.CDP == "" {
 		return nil, nil, fault.New(fault.Scenario, "%s needs a desktop, and the page is headless: use browse(url, headless = False)", c.Builtin.Name)
 	}
 	current, err := currentDesktop(c)
 	if err != nil {
 		return nil, nil, err
 	}
-	find := c.Screen
-	if app := c.Session.Current(); app != nil && app.OwnPicture {
+	find := c.Apps().CurrentOrScreen
+	if app := c.Apps().Current(); app != nil && app.OwnPicture {
 		find = func() (*engine.App, error) { return bareScreen(c) }
 	}
 	app, err := find()

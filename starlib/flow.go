@@ -20,7 +20,7 @@ func flowBuiltins() []engine.Builtin {
 			},
 			Example: `step("Pay", lambda: click("Pay", expect = "Paid"), needs = ["Log in"])`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return c.Session.Step(c.Text("name"), c.Function("fn"), c.Texts("needs"), c.Bool("keep_going"))
+			return c.Flow().Step(c.Text("name"), c.Function("fn"), c.Texts("needs"), c.Bool("keep_going"))
 		}),
 		ending("skip", fault.Skipped, "Ends the enclosing step, or the scenario, as skipped. That never counts against a run.", `skip("no printer is set up")`),
 		ending("block", fault.Blocked, "Ends the enclosing step, or the scenario, as blocked: its outcome is unknown.", `block("the licence has run out")`),
@@ -30,7 +30,7 @@ func flowBuiltins() []engine.Builtin {
 			Params:  []decl.Param{required("fn", decl.Function, "What to call."), rest("args", decl.Any, "Its arguments.")},
 			Example: `defer(screenshot, "at the end")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			c.Session.Defer(c.Function("fn"), c.Rest)
+			c.Flow().Defer(c.Function("fn"), c.Rest)
 			return nil, nil
 		}),
 		define(decl.Signature{
@@ -38,14 +38,14 @@ func flowBuiltins() []engine.Builtin {
 			Doc:     "Calls a function again when it fails, and returns its result. A pass after a failure is a concern. A crash or a scenario error is never retried.",
 			Params:  []decl.Param{required("fn", decl.Function, "What to try."), optional("times", decl.IntBetween(1, 1000), starlark.MakeInt(3), "The most tries in all.")},
 			Example: `retry(lambda: click("Sync", expect = "Up to date"), times = 2)`,
-		}, func(c *engine.Call) (starlark.Value, error) { return c.Session.Retry(c.Function("fn"), c.Int("times")) }),
+		}, func(c *engine.Call) (starlark.Value, error) { return c.Flow().Retry(c.Function("fn"), c.Int("times")) }),
 		define(decl.Signature{
 			Name: "on_popup", Effect: decl.Arranges,
 			Doc:     "From now on, calls a function whenever a target shows while a step is about to look or act. The function must make it go.",
 			Params:  []decl.Param{targetParam("What to watch for."), required("fn", decl.Function, "How to get rid of it.")},
 			Example: `on_popup("Accept cookies", lambda: click("Accept cookies"))`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			c.Session.OnPopup(c.Target("target"), c.Function("fn"))
+			c.Apps().OnPopup(c.Target("target"), c.Function("fn"))
 			return nil, nil
 		}),
 	)

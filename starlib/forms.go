@@ -75,7 +75,7 @@ func fill(c *engine.Call) (starlark.Value, error) {
 	target, text := c.Target("target"), c.Text("value")
 	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true, Editable: true}, Extra: typingTime(text),
 		Do: func(ctx context.Context, app *engine.App, field ui.Spot) error {
-			if c.Session.Options().Redactor.Holds(text) {
+			if c.Env().Redactor().Holds(text) {
 				app.Conceal(field.Element)
 			}
 			return typed(ctx, app, app.Fill(ctx, field, text))

@@ -65,7 +65,7 @@ func inputBuiltins() []engine.Builtin {
 }
 
 func param(c *engine.Call) (starlark.Value, error) {
-	name, params := c.Text("name"), c.Session.Options().Params
+	name, params := c.Text("name"), c.Env().Params()
 	if value, ok := params[name]; ok {
 		return starlark.String(value), nil
 	}
@@ -74,7 +74,7 @@ func param(c *engine.Call) (starlark.Value, error) {
 		return nil, fault.New(fault.Scenario, "the parameter %q is not set: pass --param %s=VALUE or give it a default%s", name, name, fault.DidYouMean(name, given))
 	}
 	if near := fault.Closest(name, given, 1); len(near) > 0 {
-		c.Session.Note(fmt.Sprintf("param(%q) took its default, though --param %s was given", name, near[0]))
+		c.Record().Note(fmt.Sprintf("param(%q) took its default, though --param %s was given", name, near[0]))
 	}
 	return c.Value("default"), nil
 }

@@ -25,7 +25,7 @@ func typingTime(text string) time.Duration {
 // sendKeys sends keyboard input to the current app once it can take it.
 func sendKeys(c *engine.Call, extra time.Duration, send func(context.Context, *engine.App) error) error {
 	return c.Wait(engine.Goal{Wanted: "a window that takes keys", Look: func() error {
-		app, err := c.Screen()
+		app, err := c.Apps().CurrentOrScreen()
 		if err != nil {
 			return err
 		}
@@ -36,7 +36,7 @@ func sendKeys(c *engine.Call, extra time.Duration, send func(context.Context, *e
 func typeText(c *engine.Call) (starlark.Value, error) {
 	text := c.Text("text")
 	c.Row.Result = "typed"
-	if c.Session.Options().Redactor.Holds(text) {
+	if c.Env().Redactor().Holds(text) {
 		concealFocused(c)
 	}
 	return nil, sendKeys(c, typingTime(text), func(ctx context.Context, app *engine.App) error {
@@ -58,7 +58,7 @@ func typed(ctx context.Context, app *engine.App, err error) error {
 
 // concealFocused has the field that is about to get a secret painted over.
 func concealFocused(c *engine.Call) {
-	app, err := c.Screen()
+	app, err := c.Apps().CurrentOrScreen()
 	if err != nil {
 		return // sending the keys reports it
 	}
@@ -70,7 +70,7 @@ func concealFocused(c *engine.Call) {
 			return
 		}
 	}
-	c.Session.Note(fmt.Sprintf("row %d typed a secret where no field could be found, so screenshots may show it", c.Row.N))
+	c.Record().Note(fmt.Sprintf("row %d typed a secret where no field could be found, so screenshots may show it", c.Row.N))
 }
 
 func pressKey(c *engine.Call) (starlark.Value, error) {

@@ -68,14 +68,15 @@ func nativeFor(c *engine.Call, player string) (*nativeDesktop, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.Shared(c.Session, "accessibility on "+stageKey(player), func() (*nativeDesktop, error) {
-		ctx, cancel := context.WithTimeout(c.Context(), c.Config().Timing.Boot)
+	state := engine.State[*nativeDesktop]{Label: "accessibility on " + desktopState(player).Label}
+	return state.Open(c, func() (*nativeDesktop, error) {
+		ctx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Boot)
 		defer cancel()
 		connected, err := native.New(ctx, opened.Desktop)
 		if err != nil {
 			return nil, err
 		}
-		c.Session.DependOn(connected)
+		c.Apps().DependOn(connected)
 		return &nativeDesktop{connected}, nil
 	})
 }
@@ -115,7 +116,7 @@ func launch(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	record := report.Launch{Cmd: argv, OnMissingWindow: report.Word(c.Text("on_missing_window")), OnErrorDialog: report.Word(c.Text("on_error_dialog"))}
-	c.OnDone(func(error) { c.Session.Record(record) })
+	c.OnDone(func(error) { c.Record().Event(record) })
 	c.Row.Backend, c.Row.Player = report.ViaShell, c.Text("player")
 
 	desktop, err := nativeFor(c, c.Text("player"))
@@ -125,8 +126,8 @@ func launch(c *engine.Call) (starlark.Value, error) {
 	defer timeLaunch(c)()
 	started, err := desktop.Launch(c.Context(), spec)
 	if err != nil {
-		c.Session.Record(report.Subject{App: argv[0]})
-		c.Session.Record(report.Probes{Process: err.Error()})
+		c.Record().Event(report.Subject{App: argv[0]})
+		c.Record().Event(report.Probes{Process: err.Error()})
 		return nil, err
 	}
 	if asPage {
@@ -135,7 +136,7 @@ func launch(c *engine.Call) (starlark.Value, error) {
 	app, err := awaitWindow(c, started, &record)
 	if err == nil && app.Alive() {
 		// Dismissing its only window may well end it.
-		if err = finishNativeLaunch(c, app, started, &record); err != nil && c.MayYetWait(err) {
+		if err = finishNativeLaunch(c, app, started, &record); err != nil && c.Apps().ExitMayBeAwaited(err) {
 			err = nil
 		}
 	}
@@ -150,19 +151,18 @@ func launch(c *engine.Call) (starlark.Value, error) {
 func timeLaunch(c *engine.Call) func() {
 	began := time.Now()
 	c.Allow(c.Timeout())
-	return func() { c.Session.Record(report.Timings{Launch: time.Since(began).Seconds()}) }
+	return func() { c.Record().Event(report.Timings{Launch: time.Since(began).Seconds()}) }
 }
 
 func awaitWindow(c *engine.Call, started *native.App, record *report.Launch) (*engine.App, error) {
-	s := c.Session
-	s.Record(report.Probes{Process: fmt.Sprintf("%s started as pid %d", started.Name(), started.PID())})
+	c.Record().Event(report.Probes{Process: fmt.Sprintf("%s started as pid %d", started.Name(), started.PID())})
 	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
 	defer cancel()
 	window, err := started.AwaitWindow(ctx)
 	if err == nil {
 		c.Row.Result = fmt.Sprintf("pid %d shows %q", started.PID(), window.Title)
-		s.Record(report.Probes{Window: fmt.Sprintf("%q appeared, %dx%d", window.Title, window.Rect.W, window.Rect.H)})
-		return c.Hold(started, c.Text("player")), nil
+		c.Record().Event(report.Probes{Window: fmt.Sprintf("%q appeared, %dx%d", window.Title, window.Rect.W, window.Rect.H)})
+		return c.Apps().Add(started, c.Text("player")), nil
 	}
 
 	timedOut := errors.Is(err, context.DeadlineExceeded) && c.Context().Err() == nil
@@ -170,20 +170,20 @@ func awaitWindow(c *engine.Call, started *native.App, record *report.Launch) (*e
 		err = fault.Down(fault.NotLaunched, "%s showed no window%s in %s", started.Name(), titled(c), c.Timeout())
 	}
 	record.WindowMissed, record.MissedReason = true, err.Error()
-	s.Record(report.Probes{Window: err.Error()})
+	c.Record().Event(report.Probes{Window: err.Error()})
 	if c.Text("on_missing_window") == "continue" && fault.Is(err, fault.AppDown) {
 		c.Row.Result = "going on: " + err.Error()
-		return c.Hold(started, c.Text("player")), nil
+		return c.Apps().Add(started, c.Text("player")), nil
 	}
-	c.HoldFailed(started, c.Text("player"))
+	c.Apps().AddFailed(started, c.Text("player"))
 	failure := fault.Of(err)
-	if failure.Seen = engine.LastWords(started.Output()); timedOut {
+	if failure.Seen = engine.OutputTail(started.Output()); timedOut {
 		others, _ := desktopWindows(c)
 		for _, other := range others {
 			failure.Near = append(failure.Near, fmt.Sprintf("window %q", other.Title))
 		}
 	} else {
-		s.Record(report.Probes{Process: err.Error()})
+		c.Record().Event(report.Probes{Process: err.Error()})
 	}
 	return nil, failure
 }
@@ -208,7 +208,7 @@ func attach(c *engine.Call) (starlark.Value, error) {
 	defer timeLaunch(c)()
 	var found *native.App
 	err = c.Wait(engine.Goal{Wanted: "a running app", Changed: desktop.Changed, Look: func() (err error) {
-		ctx, cancel := context.WithDeadline(c.Context(), c.Deadline().Add(c.Config().Timing.Hang))
+		ctx, cancel := context.WithDeadline(c.Context(), c.Deadline().Add(c.Env().Config().Timing.Hang))
 		defer cancel()
 		found, err = desktop.Attach(ctx, query)
 		return err
@@ -216,16 +216,16 @@ func attach(c *engine.Call) (starlark.Value, error) {
 	if engine.TimeRanOut(err) {
 		missed := fault.Of(err)
 		missed.Kind, missed.Code = fault.AppDown, fault.NotLaunched
-		c.Session.Record(report.Probes{Process: "no app was found to attach to", Window: missed.Seen})
+		c.Record().Event(report.Probes{Process: "no app was found to attach to", Window: missed.Seen})
 	}
 	if err != nil {
 		return nil, err
 	}
-	app := c.Hold(found, c.Text("player"))
+	app := c.Apps().Add(found, c.Text("player"))
 	c.Row.Result = fmt.Sprintf("attached to %s, pid %d", app.Name(), app.PID())
-	c.Session.Record(report.Probes{Process: c.Row.Result})
+	c.Record().Event(report.Probes{Process: c.Row.Result})
 	if windows, _ := engine.Ask(c, app, app.Windows); len(windows) > 0 {
-		c.Session.Record(report.Probes{Window: fmt.Sprintf("%q was there", windows[0].Title)})
+		c.Record().Event(report.Probes{Window: fmt.Sprintf("%q was there", windows[0].Title)})
 	}
 	probeAccessibility(c, app, found)
 	return appValue(c, app), finishLaunch(c, app)

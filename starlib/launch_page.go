@@ -31,7 +31,7 @@ func withDevTools(c *engine.Call, argv []string) ([]string, bool) {
 	if !listens {
 		argv = append(argv, portFlag+"=0")
 	}
-	if cdp.NeedsNoSandbox(c.Config().Runner.NoSandbox) && !slices.Contains(argv, "--no-sandbox") {
+	if cdp.NeedsNoSandbox(c.Env().Config().Runner.NoSandbox) && !slices.Contains(argv, "--no-sandbox") {
 		argv = append(argv, "--no-sandbox")
 	}
 	return argv, true
@@ -39,24 +39,24 @@ func withDevTools(c *engine.Call, argv []string) ([]string, bool) {
 
 // driveLaunched waits for a program to show a page, and holds it as that page.
 func driveLaunched(c *engine.Call, started *native.App, record *report.Launch) (starlark.Value, error) {
-	s, player := c.Session, c.Text("player")
-	s.Record(report.Probes{Process: fmt.Sprintf("%s started as pid %d", started.Name(), started.PID())})
+	player := c.Text("player")
+	c.Record().Event(report.Probes{Process: fmt.Sprintf("%s started as pid %d", started.Name(), started.PID())})
 	b, tab, err := firstPage(c, started)
 	if err != nil {
-		c.HoldFailed(started, player)
+		c.Apps().AddFailed(started, player)
 		failure := fault.Of(err)
 		if engine.TimeRanOut(err) {
 			failure.Kind, failure.Code = fault.AppDown, fault.NotLaunched
 		}
-		failure.Seen = strings.TrimSpace(failure.Seen + "\n" + engine.LastWords(started.Output()))
+		failure.Seen = strings.TrimSpace(failure.Seen + "\n" + engine.OutputTail(started.Output()))
 		record.WindowMissed, record.MissedReason = true, failure.Error()
-		s.Record(report.Probes{Window: failure.Error()})
+		c.Record().Event(report.Probes{Window: failure.Error()})
 		return nil, failure
 	}
-	b.record(s, tab.URL())
+	b.record(c, tab.URL())
 	c.Row.Result = fmt.Sprintf("pid %d shows %s", started.PID(), tab.URL())
-	s.Record(report.Probes{Window: c.Row.Result})
-	app := rememberTab(c, c.Hold(headed.Launched(headed.New(tab, *b.desktop), started), player), tab)
+	c.Record().Event(report.Probes{Window: c.Row.Result})
+	app := rememberTab(c, c.Apps().Add(headed.Launched(headed.New(tab, *b.desktop), started), player), tab)
 	return appValue(c, app), finishLaunch(c, app)
 }
 
@@ -84,7 +84,7 @@ func firstPage(c *engine.Call, started *native.App) (*browser, *cdp.Tab, error) 
 	}
 	b := &browser{launched: true, player: opened.player, desktop: showingOn(c, opened, started.Owns)}
 	if _, err := connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) {
-		return cdp.Attach(ctx, address[1], c.Config().Transport.CDPAllowRemote)
+		return cdp.Attach(ctx, address[1], c.Env().Config().Transport.CDPAllowRemote)
 	}); err != nil {
 		return nil, nil, err
 	}
@@ -94,7 +94,7 @@ func firstPage(c *engine.Call, started *native.App) (*browser, *cdp.Tab, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	ctx, cancel := patiently(c)
+	ctx, cancel := callContext(c)
 	defer cancel()
 	return b, tab, settled(tab.AwaitFirstPage(ctx))
 }

@@ -16,7 +16,7 @@ import (
 // locator is the value of by.* and of its refinements.
 type locator struct {
 	opaque
-	session *engine.Session
+	env     engine.Env
 	locator ui.Locator
 }
 
@@ -25,10 +25,10 @@ var locatorType = decl.Type{Name: "locator", Accepts: []string{"locator"}}
 func (l *locator) Type() string          { return locatorType.Name }
 func (l *locator) String() string        { return l.locator.String() }
 func (l *locator) Locator() ui.Locator   { return l.locator }
-func (l *locator) AttrNames() []string   { return l.session.MethodNames(l) }
+func (l *locator) AttrNames() []string   { return l.env.MethodNames(l) }
 func (l *locator) Hash() (uint32, error) { return starlark.String(l.String()).Hash() }
 
-func (l *locator) Attr(name string) (starlark.Value, error) { return l.session.Method(l, name), nil }
+func (l *locator) Attr(name string) (starlark.Value, error) { return l.env.Method(l, name), nil }
 
 // CompareSameType makes locators equal when they are written alike, as dict keys need.
 func (l *locator) CompareSameType(op syntax.Token, other starlark.Value, depth int) (bool, error) {
@@ -53,7 +53,7 @@ func linking(signature decl.Signature, link linkMaker) engine.Builtin {
 	signature.Returns, signature.MustUse = locatorType, true
 	return define(signature, func(c *engine.Call) (starlark.Value, error) {
 		next, err := link(c)
-		return &locator{session: c.Session, locator: base(c).Then(next)}, err
+		return &locator{env: c.Env(), locator: base(c).Then(next)}, err
 	})
 }
 
@@ -132,12 +132,7 @@ func roleLink(c *engine.Call) (ui.Link, error) {
 }
 
 func imageLink(c *engine.Call) (ui.Link, error) {
-	return ui.Link{Source: resolve(c, c.Text("path")), Threshold: c.Float("threshold")}, nil
-}
-
-// resolve finds a path as load would from the calling file.
-func resolve(c *engine.Call, path string) string {
-	return c.Session.Options().Loader.Resolve(c.File(), path)
+	return ui.Link{Source: c.Env().Resolve(c.Text("path")), Threshold: c.Float("threshold")}, nil
 }
 
 func pointLink(c *engine.Call) (ui.Link, error) {

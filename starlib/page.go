@@ -114,7 +114,7 @@ func evalScript(c *engine.Call) (starlark.Value, error) {
 		if !errors.Is(err, context.DeadlineExceeded) {
 			return result, err
 		}
-		ping, cancel := context.WithTimeout(c.Context(), c.Config().Timing.Hang/10)
+		ping, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Hang/10)
 		defer cancel()
 		if tab.Settle(ping) == nil {
 			return nil, fault.New(fault.Failed, "the script's promise did not settle in time")

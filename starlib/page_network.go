@@ -89,7 +89,7 @@ func addRoute(c *engine.Call) (starlark.Value, error) {
 
 func removeRoute(c *engine.Call) (starlark.Value, error) {
 	added := func(route cdp.Route) bool { return route.URL.String() == c.Pattern("glob").String() }
-	if !slices.ContainsFunc(browsersOf(c.Session).rules.Routes, added) {
+	if !slices.ContainsFunc(browsersOf(c).rules.Routes, added) {
 		return nil, fault.New(fault.Scenario, "no route was added with %s", c.Pattern("glob"))
 	}
 	c.Row.Result = "removed"
@@ -102,12 +102,12 @@ func listCookies(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	// What the last input stored reaches the browser once the page has handled it.
-	if app := c.Session.Current(); tabOf(c, app) != nil && app.Alive() {
+	if app := c.Apps().Current(); tabOf(c, app) != nil && app.Alive() {
 		if _, err := settledTab(c); err != nil {
 			return nil, err
 		}
 	}
-	ctx, cancel := patiently(c)
+	ctx, cancel := callContext(c)
 	defer cancel()
 	cookies, err := b.Cookies(ctx, player)
 	if err != nil {
@@ -138,11 +138,11 @@ func setCookies(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	for i, cookie := range cookies {
-		if tab := tabOf(c, c.Session.Current()); tab != nil && cookie.URL == "" && cookie.Domain == "" {
+		if tab := tabOf(c, c.Apps().Current()); tab != nil && cookie.URL == "" && cookie.Domain == "" {
 			cookies[i].URL = tab.URL()
 		}
 	}
-	ctx, cancel := patiently(c)
+	ctx, cancel := callContext(c)
 	defer cancel()
 	c.Row.Result = fmt.Sprintf("set %d", len(cookies))
 	return nil, b.SetCookies(ctx, player, cookies)
@@ -153,7 +153,7 @@ func clearCookies(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := patiently(c)
+	ctx, cancel := callContext(c)
 	defer cancel()
 	c.Row.Result = "cleared"
 	return nil, b.ClearCookies(ctx, player)

@@ -96,7 +96,7 @@ func upload(c *engine.Call) (starlark.Value, error) {
 		})
 	}})
 	if err == nil && !isInput {
-		ctx, cancel := patiently(c)
+		ctx, cancel := callContext(c)
 		defer cancel()
 		err = settled(tab.ChooseFiles(ctx, paths, func() error { return clickOn(c, target, singleClick) }))
 	}

@@ -117,7 +117,7 @@ func place(spot ui.Spot) string {
 func atCenter(c *engine.Call, do func(context.Context, *engine.App, ui.Spot) error) (ui.Spot, error) {
 	var spot ui.Spot
 	err := c.Wait(engine.Goal{Wanted: "a window", Look: func() error {
-		app, err := c.Screen()
+		app, err := c.Apps().CurrentOrScreen()
 		if err != nil {
 			return err
 		}

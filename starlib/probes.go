@@ -14,7 +14,7 @@ import (
 
 // finishLaunch keeps and examines the first sight of an app that has come up.
 func finishLaunch(c *engine.Call, app *engine.App) error {
-	if err := film.Start(c.Session, app.Player, nil); err != nil {
+	if err := film.Start(c, app.Player, nil); err != nil {
 		return err
 	}
 	_, picture, err := c.Screenshot("launch")
@@ -36,12 +36,12 @@ func finishNativeLaunch(c *engine.Call, app *engine.App, started *native.App, re
 }
 
 func probeAccessibility(c *engine.Call, app *engine.App, of *native.App) {
-	if c.Session.Scenario().NoATSPI {
-		c.Session.Record(report.ATSPI{Status: "skipped-by-scenario"})
+	if c.Env().Scenario().NoATSPI {
+		c.Record().Event(report.ATSPI{Status: "skipped-by-scenario"})
 		return
 	}
 	began := time.Now()
-	ctx, cancel := context.WithTimeout(c.Context(), c.Config().Timing.Hang)
+	ctx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Hang)
 	defer cancel()
 	probe := of.Probe(ctx)
 	found := report.ATSPI{
@@ -54,9 +54,9 @@ func probeAccessibility(c *engine.Call, app *engine.App, of *native.App) {
 	for _, control := range probe.Actionable {
 		found.Actionable = append(found.Actionable, report.Actionable{Name: control.Name, Role: control.Role})
 	}
-	c.Session.Record(found)
-	c.Session.Record(report.Connection{
-		Backend: report.ViaATSPI, Connected: probe.Status == "ok", Detail: probe.Status, AtMS: c.Session.ElapsedMS(), Player: app.Player,
+	c.Record().Event(found)
+	c.Record().Event(report.Connection{
+		Backend: report.ViaATSPI, Connected: probe.Status == "ok", Detail: probe.Status, AtMS: c.Record().ElapsedMS(), Player: app.Player,
 	})
 }
 
@@ -66,20 +66,20 @@ func meetErrorDialogs(c *engine.Call, app *engine.App, started *native.App, reco
 	err := c.Wait(engine.Goal{Wanted: "the error dialog to close", Look: func() error {
 		dialogs, err := engine.Ask(c, app, app.ErrorDialogs)
 		if !app.Alive() {
-			return app.Fallen()
+			return app.ExitError()
 		}
 		if err != nil || len(dialogs) == 0 {
 			return err
 		}
 		dialog := dialogs[0]
-		shown := c.Session.ErrorDialogFault(app, dialog)
+		shown := c.Apps().ErrorDialogFault(app, dialog)
 		record.ErrorDialogSeen, record.ErrorDialogReason = true, shown.Error()
 		switch record.OnErrorDialog {
 		case "fail":
 			return shown
 		case "continue":
 			for _, up := range dialogs {
-				app.Excuse(up.ID)
+				app.ExpectWindow(up.ID)
 			}
 			return nil
 		}
@@ -99,7 +99,7 @@ func meetErrorDialogs(c *engine.Call, app *engine.App, started *native.App, reco
 	// The dialog may have come before the app's real window.
 	return c.Wait(engine.Goal{Wanted: "a window after the error dialog", Look: func() error {
 		if !app.Alive() {
-			return app.Fallen()
+			return app.ExitError()
 		}
 		var windows []ui.Window
 		if windows, err = engine.Ask(c, app, app.Windows); err == nil && len(windows) == 0 {

@@ -52,8 +52,8 @@ func puppetBuiltins() []engine.Builtin {
 	}, func(c *engine.Call) (starlark.Value, error) {
 		p := &puppet{onClick: c.Text("on_click"), ended: make(chan struct{}), display: &display{make(chan struct{})}}
 		p.end = sync.OnceFunc(func() { close(p.ended) })
-		c.Session.DependOn(p.display)
-		return appValue(c, c.Hold(p, "")), nil
+		c.Apps().DependOn(p.display)
+		return appValue(c, c.Apps().Add(p, "")), nil
 	})}
 }
 

@@ -31,7 +31,7 @@ func recordBuiltins() []engine.Builtin {
 			Params:  []decl.Param{required("text", wordsType, "What it is.")},
 			Example: `concern("the search took over 3 seconds")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			c.Session.Record(report.Concern{Text: c.Text("text")})
+			c.Record().Event(report.Concern{Text: c.Text("text")})
 			return nil, nil
 		}),
 		define(decl.Signature{
@@ -65,13 +65,13 @@ func bug(c *engine.Call) (starlark.Value, error) {
 	found := report.Bug{
 		Title: c.Text("title"), Severity: report.Word(c.Text("severity")), Detail: c.Text("detail"), Group: c.Row.Group, Row: c.Row.N,
 	}
-	if app := c.Session.Current(); app != nil && app.Alive() && c.Config().Findings.Screenshot {
+	if app := c.Apps().Current(); app != nil && app.Alive() && c.Env().Config().Findings.Screenshot {
 		var err error
 		if found.Screenshot, _, err = c.Screenshot("bug"); err != nil {
-			c.Session.Note("a bug has no screenshot: " + err.Error())
+			c.Record().Note("a bug has no screenshot: " + err.Error())
 		}
 	}
-	c.Session.Record(found)
+	c.Record().Event(found)
 	c.Row.Result = "filed"
 	return nil, nil
 }

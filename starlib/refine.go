@@ -41,7 +41,7 @@ func refinements() []engine.Builtin {
 			func(c *engine.Call) (starlark.Value, error) {
 				wider := base(c)
 				wider.IncludeHidden = true
-				return &locator{session: c.Session, locator: wider}, nil
+				return &locator{env: c.Env(), locator: wider}, nil
 			}),
 		define(refinement("at", "Aims at an offset in the match instead of at its centre.", `click(by.role("slider").at(-5, 8))`,
 			required("x", decl.Int, "Pixels from the left edge, or from the right if negative."),
@@ -49,7 +49,7 @@ func refinements() []engine.Builtin {
 			func(c *engine.Call) (starlark.Value, error) {
 				aimed := base(c)
 				aimed.Offset = &ui.Point{X: c.Int("x"), Y: c.Int("y")}
-				return &locator{session: c.Session, locator: aimed}, nil
+				return &locator{env: c.Env(), locator: aimed}, nil
 			}),
 	}
 }

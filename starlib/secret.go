@@ -30,7 +30,7 @@ func newSecret(c *engine.Call) (starlark.Value, error) {
 	if text == "" {
 		return nil, fault.New(fault.Scenario, "the secret %s is not set, or is empty: set that environment variable", variable)
 	}
-	c.Session.KeepSecret(variable)
+	c.Record().KeepSecret(variable)
 	return secret{text: text, source: "secret(" + c.Value("env_name").String() + ")"}, nil
 }
 

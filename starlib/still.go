@@ -60,18 +60,18 @@ func waitStill(c *engine.Call) (starlark.Value, error) {
 }
 
 func watchedPixels(c *engine.Call) (*image.RGBA, error) {
-	app, err := c.Screen()
+	app, err := c.Apps().CurrentOrScreen()
 	if err != nil {
 		return nil, err
 	}
 	if !c.Has("target") {
-		return c.Picture(app)
+		return c.Apps().Picture(app)
 	}
 	element, app, err := c.One(c.Target("target"))
 	if err != nil {
 		return nil, err
 	}
-	picture, err := c.Picture(app)
+	picture, err := c.Apps().Picture(app)
 	if err != nil {
 		return nil, err
 	}

@@ -77,7 +77,7 @@ func suiteBuiltins() []engine.Builtin {
 				"That call returns the work's data. If the work fails, the test is blocked.",
 			Params:  []decl.Param{required("fn", decl.Function, "The work. It returns data that JSON can hold.")},
 			Example: "account = setup(lambda: {\"user\": unique(\"user\")})\n\ndef test_has_a_user():\n    expect_contains(account(), \"user\")",
-		}, func(c *engine.Call) (starlark.Value, error) { return c.DeclareSetup(c.Function("fn")) }),
+		}, func(c *engine.Call) (starlark.Value, error) { return c.Flow().DeclareSetup(c.Function("fn")) }),
 	)
 }
 
@@ -99,7 +99,7 @@ func commonTraits(c *engine.Call, scenario *engine.Scenario) {
 }
 
 func declareScenario(c *engine.Call) (starlark.Value, error) {
-	return nil, c.DeclareScenario(func(scenario *engine.Scenario) {
+	return nil, c.Flow().DeclareScenario(func(scenario *engine.Scenario) {
 		commonTraits(c, scenario)
 		scenario.Name = cmp.Or(c.Text("name"), scenario.Name)
 		scenario.App, scenario.Type, scenario.Version = c.Text("app"), report.TestType(c.Text("type")), c.Text("version")
@@ -127,7 +127,7 @@ func declareTest(c *engine.Call) (starlark.Value, error) {
 	}
 	cases, hasCases := c.Value("cases").(starlark.Iterable)
 	if !hasCases {
-		return nil, c.DeclareTest(test)
+		return nil, c.Flow().DeclareTest(test)
 	}
 	n := 0
 	for entry := range starlark.Elements(cases) {
@@ -138,7 +138,7 @@ func declareTest(c *engine.Call) (starlark.Value, error) {
 			entry, _, _ = dict.Get(entry)
 		}
 		one.Name, one.Args = test.Name+"-"+suffix, starlark.Tuple{entry}
-		if err := c.DeclareTest(one); err != nil {
+		if err := c.Flow().DeclareTest(one); err != nil {
 			return nil, err
 		}
 	}

@@ -160,7 +160,7 @@ func visionAudit(c *engine.Call) (starlark.Value, error) {
 	if fn := c.Function("describe"); fn != nil {
 		survey.Style = "function"
 		survey.Describe = func(control ui.Element) (string, error) {
-			words, err := c.Session.CallFunction(fn, elementValue(control))
+			words, err := c.Flow().CallFunction(fn, elementValue(control))
 			if err != nil {
 				return "", err
 			}

@@ -146,7 +146,7 @@ func withWindow(c *engine.Call, act func(context.Context, ui.Display, ui.Desktop
 		case 1:
 			w := matches[0]
 			c.Outline(w.Visible())
-			app.Excuse(w.ID)
+			app.ExpectWindow(w.ID)
 			return c.SendTo(app, ui.Spot{}, 0, func(ctx context.Context) error { return act(ctx, display, w) })
 		}
 		return &engine.NotYet{Reason: "several matches", Seen: titlesOf(matches), Explain: func(e *fault.Error) { e.Kind = fault.Scenario }}
@@ -163,9 +163,9 @@ func focusWindow(c *engine.Call) (starlark.Value, error) {
 			return err
 		}
 		// Keys go to the current app, which would take the focus back.
-		if current := c.Session.Current(); current == nil || !ownsProcess(current, w.PID) {
-			if i := slices.IndexFunc(c.Session.Apps(), func(app *engine.App) bool { return ownsProcess(app, w.PID) }); i >= 0 {
-				c.Use(c.Session.Apps()[i])
+		if current := c.Apps().Current(); current == nil || !ownsProcess(current, w.PID) {
+			if i := slices.IndexFunc(c.Apps().All(), func(app *engine.App) bool { return ownsProcess(app, w.PID) }); i >= 0 {
+				c.Apps().Use(c.Apps().All()[i])
 			}
 		}
 		return display.Ping(ctx, w.ID)

@@ -36,7 +36,7 @@ type App struct {
 	clickedAt      ui.Point
 	clickedLast    string // the element that the latest input was a click on
 	scales         map[uint32]float64
-	sightings      map[tree.Ref]sighting
+	lastPositions  map[tree.Ref]lastPosition
 	noKeypad       bool                 // set once that has been seen, to spare later typing the look
 	toggled        map[string]time.Time // when each toggle button was last switched on
 }
@@ -44,7 +44,7 @@ type App struct {
 func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {
 	return &App{
 		Program: p, desk: d, display: d.base.Display, busName: busName,
-		scales: map[uint32]float64{}, sightings: map[tree.Ref]sighting{}, toggled: map[string]time.Time{},
+		scales: map[uint32]float64{}, lastPositions: map[tree.Ref]lastPosition{}, toggled: map[string]time.Time{},
 	}
 }
 

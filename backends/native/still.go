@@ -20,9 +20,9 @@ const (
 	mostSightings = 20_000
 )
 
-// sighting is where an element was seen, and when it counts as still if it is
+// lastPosition is where an element was seen, and when it counts as still if it is
 // there again.
-type sighting struct {
+type lastPosition struct {
 	rect    ui.Rect
 	stillAt time.Time
 	moved   bool
@@ -35,12 +35,12 @@ type sighting struct {
 // An earlier action's sighting counts, so that most wait for one frame or none.
 func (l *look) awaitStill(ctx context.Context, n *tree.Node) error {
 	a := l.app
-	if a.sightings[n.Ref].rect != n.Rect {
+	if a.lastPositions[n.Ref].rect != n.Rect {
 		if err := l.survey(ctx, n); err != nil {
 			return err
 		}
 	}
-	seen, again := a.sightings[n.Ref], a.clickedLast == n.Ref.String()
+	seen, again := a.lastPositions[n.Ref], a.clickedLast == n.Ref.String()
 	due := seen.stillAt
 	if laidOut := a.input.at.Add(frameTime); laidOut.After(due) && (!again || !seen.steady) {
 		due = laidOut
@@ -51,7 +51,7 @@ func (l *look) awaitStill(ctx context.Context, n *tree.Node) error {
 		}
 	}
 	seen.steady = seen.steady || again && !seen.moved
-	a.sightings[n.Ref] = seen
+	a.lastPositions[n.Ref] = seen
 	return nil
 }
 
@@ -74,7 +74,7 @@ func (l *look) lookAgain(ctx context.Context, n *tree.Node, due time.Time) error
 	if n.Rect == rect && (n.States^states)&telling == 0 {
 		return nil
 	}
-	a.sightings[n.Ref], a.last = sighting{rect: n.Rect, stillAt: time.Now().Add(restTime), moved: true}, nil
+	a.lastPositions[n.Ref], a.last = lastPosition{rect: n.Rect, stillAt: time.Now().Add(restTime), moved: true}, nil
 	a.desk.changed.Fire()
 	return ui.Obstructed("moving")
 }
@@ -82,21 +82,21 @@ func (l *look) lookAgain(ctx context.Context, n *tree.Node, due time.Time) error
 // survey notes where a node is, and the controls of its window too.
 func (l *look) survey(ctx context.Context, n *tree.Node) error {
 	a := l.app
-	if len(a.sightings) > mostSightings {
-		clear(a.sightings)
+	if len(a.lastPositions) > mostSightings {
+		clear(a.lastPositions)
 	}
 	others := tree.Keep(l.Below(n.Top()), func(o *tree.Node) bool { return !o.Hidden && !o.OutOfView && o.IsControl() })
 	nodes := append([]*tree.Node{n}, others[:min(len(others), mostSurveyed)]...)
 	now := time.Now()
 	err := l.Load(ctx, nodes, tree.Position)
 	for _, node := range nodes {
-		before, known := a.sightings[node.Ref]
+		before, known := a.lastPositions[node.Ref]
 		wait := stillTime
 		if before.moved && now.Before(before.stillAt) {
 			wait = restTime
 		}
 		if before.rect != node.Rect {
-			a.sightings[node.Ref] = sighting{rect: node.Rect, stillAt: now.Add(wait), moved: known}
+			a.lastPositions[node.Ref] = lastPosition{rect: node.Rect, stillAt: now.Add(wait), moved: known}
 		}
 	}
 	return err

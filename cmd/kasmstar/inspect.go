@@ -110,7 +110,7 @@ func look(c *cli.Context, session *engine.Session, opening string, query inspect
 		query.Hovered = app.Page != nil && c.Bool("pointer")
 	}
 	if c.Bool("pointer") && !query.Hovered {
-		at, pid, err := underPointer(c.Context, starlib.DesktopOptions(session.Config()))
+		at, pid, err := underPointer(c.Context, starlib.DesktopOptions(session.Env().Config()))
 		if query.At = &at; err == nil && app == nil {
 			err = run(fmt.Sprintf("attach(pid = %d)", pid))
 		}

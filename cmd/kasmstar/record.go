@@ -77,7 +77,7 @@ func record(c *cli.Context) error {
 		return err
 	}
 
-	scenario, echo := recorder.New(opening), echo{to: c.App.ErrWriter, clean: session.Options().Redactor.Text}
+	scenario, echo := recorder.New(opening), echo{to: c.App.ErrWriter, clean: session.Env().Redactor().Text}
 	save := func() error { return out.save(echo.clean(scenario.Source())) }
 	err = app.Recorder.Record(recording, hotKey, func(g ui.Gesture) {
 		if g.Kind == ui.Ready {

@@ -83,7 +83,7 @@ func openScratchSession(ctx context.Context, settings *run.Settings, name string
 
 // statementRunner returns a function that runs statements, each with the names that those before it set.
 func statementRunner(session *engine.Session) func(statement string) error {
-	prompt := session.Options().Loader.Prompt(session.Thread(), session.Predeclared(), nil)
+	prompt := session.Env().Loader().Prompt(session.Thread(), session.Predeclared(), nil)
 	return func(statement string) error {
 		entry, err := prompt.Read(statement)
 		if err == nil {

@@ -44,17 +44,19 @@ type Task struct {
 // Outcome is the agent's own account.
 type Outcome struct{ Verdict, Summary string }
 
-// ledger is the record of all of a session's loops.
-type ledger struct{ report.Agentic }
+var recordState = engine.State[*agentRecord]{Label: "the agent's record"}
 
-func (*ledger) Close() error { return nil }
+// agentRecord is the record of all of a session's loops.
+type agentRecord struct{ report.Agentic }
+
+func (*agentRecord) Close() error { return nil }
 
 // loop is one run of the agent.
 type loop struct {
 	call    *engine.Call
 	session *engine.Session
 	model   *models.Model
-	box     *tools.Box
+	box     *tools.Executor
 	offered []model.Tool
 	history *history
 	record  *report.Agentic
@@ -76,9 +78,9 @@ func Run(c *engine.Call, task Task) (Outcome, error) {
 	began := time.Now()
 	defer func() {
 		l.publish()
-		l.session.Record(report.Timings{Agentic: time.Since(began).Seconds()})
+		l.session.Record().Event(report.Timings{Agentic: time.Since(began).Seconds()})
 	}()
-	steps := cmp.Or(task.MaxSteps, c.Config().FunctionCalling.MaxSteps)
+	steps := cmp.Or(task.MaxSteps, c.Env().Config().FunctionCalling.MaxSteps)
 	for step := 0; l.outcome == nil; step++ {
 		switch {
 		case l.failures >= mostFailures:
@@ -98,7 +100,7 @@ func Run(c *engine.Call, task Task) (Outcome, error) {
 }
 
 func begin(c *engine.Call, task Task) (*loop, error) {
-	s, cfg := c.Session, c.Config()
+	s, cfg := engine.SessionOf(c), c.Env().Config()
 	m, err := models.Of(s, c.Builtin.Name)
 	if err != nil {
 		return nil, err
@@ -107,7 +109,7 @@ func begin(c *engine.Call, task Task) (*loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	shelf, err := openShelf(cfg.Context, s.Options().Redactor.Text)
+	shelf, err := openKnowledgeDir(cfg.Context, s.Env().Redactor().Text)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +117,7 @@ func begin(c *engine.Call, task Task) (*loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	book, _ := engine.Shared(s, "the agent's record", func() (*ledger, error) { return &ledger{}, nil })
+	book := recordState.Ensure(s, func() *agentRecord { return &agentRecord{} })
 	l := &loop{call: c, session: s, model: m, box: box, record: &book.Agentic, blind: !cfg.Context.Screenshots}
 	box.Add(l.ownTools()...)
 	box.Add(shelf.tools()...)
@@ -127,8 +129,8 @@ func begin(c *engine.Call, task Task) (*loop, error) {
 	l.record.Enabled, l.record.Goal, l.record.Policy = true, task.Goal, cmp.Or(policy, l.record.Policy)
 	l.record.Knowledge, l.record.Memory = shelf.files, shelf.memoryPath()
 	l.history = &history{
-		system: instructions(s.Scenario(), rules, shelf), goal: "Your goal: " + task.Goal,
-		tools: l.offered, asText: cfg.FunctionCalling.Mode == "text", clean: s.Options().Redactor.Text,
+		system: instructions(s.Env().Scenario(), rules, shelf), goal: "Your goal: " + task.Goal,
+		tools: l.offered, asText: cfg.FunctionCalling.Mode == "text", clean: s.Env().Redactor().Text,
 		// However long an answer may be, the prompt gets half of the context.
 		budget: max(cfg.Context.MaxTokens-cfg.MaxTokens.Agent, cfg.Context.MaxTokens/2), calibration: 1,
 	}
@@ -140,21 +142,21 @@ func begin(c *engine.Call, task Task) (*loop, error) {
 // publish puts the record so far in the trace, so that a killed run keeps it.
 func (l *loop) publish() {
 	l.record.ToolErrors, l.record.Todo = l.failures, slices.Clone(l.todo)
-	l.session.Record(*l.record)
+	l.session.Record().Event(*l.record)
 }
 
 func (l *loop) say(from report.Word, text string, row int) {
 	const longest = 2000
 	if text != "" {
 		text = report.Shorten(l.history.clean(text), longest)
-		l.session.Record(report.Message{From: from, Text: text, AtMS: l.session.ElapsedMS(), Row: row})
+		l.session.Record().Event(report.Message{From: from, Text: text, AtMS: l.session.Record().ElapsedMS(), Row: row})
 	}
 }
 
 func (l *loop) degrade(format string, args ...any) {
 	why := "the agent gave up: " + fmt.Sprintf(format, args...)
 	l.record.Degraded, l.outcome = true, &Outcome{GoalNotMet, why}
-	l.session.Record(report.Concern{Text: why})
+	l.session.Record().Event(report.Concern{Text: why})
 }
 
 // turn shows the model how things stand, and makes the calls that it asks for.
@@ -179,7 +181,7 @@ func (l *loop) turn(left int) error {
 
 // ask gets the model's turn, cutting the prompt down where it must.
 func (l *loop) ask(now view) (model.Reply, error) {
-	cfg := l.call.Config()
+	cfg := l.call.Env().Config()
 	for recoveries := 0; ; {
 		l.compacted(l.history.compact(now))
 		request := l.history.request(now)
@@ -189,7 +191,7 @@ func (l *loop) ask(now view) (model.Reply, error) {
 		switch {
 		case model.Blind(err) && now.screen != nil:
 			l.blind, now.screen = true, nil
-			l.session.Note("the model takes no images, so the agent goes by the elements alone")
+			l.session.Record().Note("the model takes no images, so the agent goes by the elements alone")
 		case model.Overflowed(err) && recoveries < mostRecoveries:
 			recoveries++
 			l.record.ContextRecoveries++

@@ -81,14 +81,14 @@ func TestShelfSettings(t *testing.T) {
 		"context.memory_file":   {KnowledgeDir: dir, MemoryFile: "../notes.md"},
 		"context.knowledge_dir": {KnowledgeDir: filepath.Join(dir, "missing"), MemoryFile: "memory.md"},
 	} {
-		if _, err := openShelf(settings, unchanged); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := openKnowledgeDir(settings, unchanged); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want it to name %s", err, want)
 		}
 	}
-	if s, err := openShelf(config.Context{KnowledgeDir: dir, MemoryFile: "none"}, unchanged); err != nil || len(s.tools()) != 1 || s.memoryPath() != "" {
+	if s, err := openKnowledgeDir(config.Context{KnowledgeDir: dir, MemoryFile: "none"}, unchanged); err != nil || len(s.tools()) != 1 || s.memoryPath() != "" {
 		t.Errorf("with no memory: %+v, %v", s, err)
 	}
-	s, err := openShelf(config.Context{KnowledgeDir: dir, MemoryFile: "long.md"}, unchanged)
+	s, err := openKnowledgeDir(config.Context{KnowledgeDir: dir, MemoryFile: "long.md"}, unchanged)
 	if err != nil || len(s.notes) > recalledSize || !strings.HasPrefix(s.notes, "- old\n") || !strings.HasSuffix(s.notes, "- newest\n") {
 		t.Errorf("a long memory was not cut to its last whole lines: %v", err)
 	}

@@ -42,7 +42,7 @@ func (l *loop) finish(c *engine.Call) (starlark.Value, error) {
 		l.record.ModelVerdict, l.record.ModelSummary = report.Word(l.outcome.Verdict), l.outcome.Summary
 	}
 	if l.outcome.Verdict == GoalNotMet {
-		l.session.Record(report.Concern{Text: strings.TrimSuffix("the agent did not meet its goal: "+l.outcome.Summary, ": ")})
+		l.session.Record().Event(report.Concern{Text: strings.TrimSuffix("the agent did not meet its goal: "+l.outcome.Summary, ": ")})
 	}
 	return nil, nil
 }

@@ -27,9 +27,9 @@ const (
 	recalledSize = 4000 // of the end of the memory file, in bytes
 )
 
-// shelf is the operator's knowledge folder, with the memory file in it. The
+// knowledgeDir is the operator's knowledge folder, with the memory file in it. The
 // zero value is none.
-type shelf struct {
+type knowledgeDir struct {
 	dir    string
 	files  []string
 	memory string // its name in dir, or ""
@@ -37,8 +37,8 @@ type shelf struct {
 	clean  func(string) string
 }
 
-func openShelf(settings config.Context, clean func(string) string) (*shelf, error) {
-	s := &shelf{dir: settings.KnowledgeDir, clean: clean}
+func openKnowledgeDir(settings config.Context, clean func(string) string) (*knowledgeDir, error) {
+	s := &knowledgeDir{dir: settings.KnowledgeDir, clean: clean}
 	if s.dir == "" {
 		return s, nil
 	}
@@ -69,7 +69,7 @@ func openShelf(settings config.Context, clean func(string) string) (*shelf, erro
 }
 
 // list takes in a file, unless it is hidden or is a link that leads out of the folder.
-func (s *shelf) list(root *os.Root, name string, entry fs.DirEntry, err error) error {
+func (s *knowledgeDir) list(root *os.Root, name string, entry fs.DirEntry, err error) error {
 	switch hidden := name != "." && strings.HasPrefix(filepath.Base(name), "."); {
 	case err != nil:
 		return err
@@ -88,7 +88,7 @@ func (s *shelf) list(root *os.Root, name string, entry fs.DirEntry, err error) e
 }
 
 // read returns a file's text, cleared of secrets.
-func (s *shelf) read(name string) (string, error) {
+func (s *knowledgeDir) read(name string) (string, error) {
 	root, err := os.OpenRoot(s.dir)
 	if err != nil {
 		return "", err
@@ -107,7 +107,7 @@ func (s *shelf) read(name string) (string, error) {
 	return s.clean(text), err
 }
 
-func (s *shelf) memoryPath() string {
+func (s *knowledgeDir) memoryPath() string {
 	if s.memory == "" {
 		return ""
 	}
@@ -115,7 +115,7 @@ func (s *shelf) memoryPath() string {
 }
 
 // String tells the model what there is.
-func (s *shelf) String() string {
+func (s *knowledgeDir) String() string {
 	var parts []string
 	if len(s.files) > 0 {
 		parts = append(parts, "The knowledge tool reads these files about the app:\n"+strings.Join(s.files, "\n"))
@@ -126,7 +126,7 @@ func (s *shelf) String() string {
 	return strings.Join(parts, "\n\n")
 }
 
-func (s *shelf) tools() []engine.Builtin {
+func (s *knowledgeDir) tools() []engine.Builtin {
 	var tools []engine.Builtin
 	if len(s.files) > 0 {
 		knowledge := tool("knowledge", "Reads one of the files about the app.", s.consult,
@@ -142,7 +142,7 @@ func (s *shelf) tools() []engine.Builtin {
 	return tools
 }
 
-func (s *shelf) consult(c *engine.Call) (starlark.Value, error) {
+func (s *knowledgeDir) consult(c *engine.Call) (starlark.Value, error) {
 	name, page := c.Text("name"), c.Int("page")
 	if !slices.Contains(s.files, name) {
 		return nil, fault.New(fault.Scenario, "the knowledge folder lists no %q%s", name, fault.DidYouMean(name, s.files))
@@ -160,7 +160,7 @@ func (s *shelf) consult(c *engine.Call) (starlark.Value, error) {
 }
 
 // remember appends one line in one write, so that runs side by side lose none.
-func (s *shelf) remember(c *engine.Call) (starlark.Value, error) {
+func (s *knowledgeDir) remember(c *engine.Call) (starlark.Value, error) {
 	line := "- " + report.Shorten(strings.Join(strings.Fields(s.clean(c.Text("note"))), " "), longestNote) + "\n"
 	notes, _ := s.read(s.memory) // one that cannot be read fails below, or is new
 	if c.Row.Result = "kept"; strings.Contains("\n"+notes, "\n"+line) {

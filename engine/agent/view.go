@@ -24,10 +24,10 @@ type view struct {
 func (l *loop) look(turnsLeft int) (view, error) {
 	l.history.remarks = append(l.history.remarks, live.Unread(l.session)...)
 	c := l.call
-	c.Allow(c.Config().Timing.Wait)
+	c.Allow(c.Env().Config().Timing.Wait)
 	now := view{elements: tools.Tree(c), status: fmt.Sprintf("%sTurns left, with this one: %d.", l.todo, turnsLeft)}
 	if app := l.session.Current(); app != nil && app.Alive() && !l.blind {
-		screen, err := c.Picture(app)
+		screen, err := c.Apps().Picture(app)
 		if _, unready := engine.AsNotYet(err); err != nil && !unready && app.Alive() && !fault.Is(err, fault.Failed) {
 			return now, err
 		}
@@ -49,7 +49,7 @@ func fenced(text string) string {
 }
 
 // instructions is the system prompt.
-func instructions(scenario engine.Scenario, rules string, shelf *shelf) string {
+func instructions(scenario engine.Scenario, rules string, shelf *knowledgeDir) string {
 	parts := []string{
 		`You test an application through tools, as a careful person would. Work towards the goal you are given, one call at a time.
 After each turn you are shown the app as it is then. Prefer its elements as targets; where it has none, use by.ocr("words") or vision_click, and never guess a pixel.

@@ -17,25 +17,27 @@ import (
 // Model is a session's model.
 type Model struct {
 	*model.Client
-	session *engine.Session
-	screen  image.Point
+	host   engine.Host
+	screen image.Point
 }
+
+var modelState = engine.State[*Model]{Label: "the model"}
 
 // Close implements io.Closer. A client holds nothing that needs closing.
 func (*Model) Close() error { return nil }
 
 // Configured reports whether the session has a model.
-func Configured(s *engine.Session) bool { return s.Config().Model.Endpoint != "" }
+func Configured(host engine.Host) bool { return host.Env().Config().Model.Endpoint != "" }
 
 // Of returns the session's model. Having none is a scenario error, which says
 // that what needed it.
-func Of(s *engine.Session, what string) (*Model, error) {
-	if !Configured(s) {
+func Of(host engine.Host, what string) (*Model, error) {
+	if !Configured(host) {
 		return nil, fault.New(fault.Scenario, "%s needs a model: set model.endpoint and model.name", what)
 	}
-	return engine.Shared(s, "the model", func() (*Model, error) {
-		client, err := model.New(settingsOf(s))
-		return &Model{Client: client, session: s}, err
+	return modelState.Open(host, func() (*Model, error) {
+		client, err := model.New(settingsOf(host))
+		return &Model{Client: client, host: host}, err
 	})
 }
 
@@ -49,16 +51,16 @@ func Settings(cfg *config.Config) model.Settings {
 	}
 }
 
-func settingsOf(s *engine.Session) model.Settings {
-	settings := Settings(s.Config())
-	settings.Redact = s.Options().Redactor.Text
-	settings.GivenUp = func(reason string) { s.Record(report.ModelGivenUp{Reason: reason}) }
+func settingsOf(host engine.Host) model.Settings {
+	settings := Settings(host.Env().Config())
+	settings.Redact = host.Env().Redactor().Text
+	settings.GivenUp = func(reason string) { host.Record().Event(report.ModelGivenUp{Reason: reason}) }
 	settings.Called = func(took time.Duration, usage model.Usage) {
 		call := report.ModelCalled{Seconds: took.Seconds()}
 		if usage != (model.Usage{}) {
 			call.Usage = &report.Usage{Calls: 1, PromptTokens: usage.Prompt, CompletionTokens: usage.Completion, TotalTokens: usage.Total}
 		}
-		s.Record(call)
+		host.Record().Event(call)
 	}
 	return settings
 }
@@ -67,10 +69,10 @@ func settingsOf(s *engine.Session) model.Settings {
 func (m *Model) Shown(screen *image.RGBA) {
 	if size := screen.Rect.Size(); size != m.screen {
 		m.screen = size
-		vision := Describe(*m.session.Config())
+		vision := Describe(*m.host.Env().Config())
 		vision.CaptureGeometry = m.Geometry()
 		vision.GroundingScale = float64(size.X) / float64(m.Convention().SentSize(size).X)
-		m.session.Record(*vision)
+		m.host.Record().Event(*vision)
 	}
 }
 

@@ -26,21 +26,23 @@ const (
 	mostQueued = 2
 )
 
-// studio is a session's films.
-type studio struct {
-	session *engine.Session
+// videoSet is a session's films.
+type videoSet struct {
+	apps    engine.Apps
+	record  engine.Record
+	out     string
 	ffmpeg  func() (video.FFmpeg, error)
-	films   map[string]*film
+	films   map[string]*playerVideo
 	files   atomic.Int32
 	rolling context.Context
 	cut     context.CancelFunc
 	filming sync.WaitGroup
 }
 
-// film follows one player: their current page, else their desktop. Those are
+// playerVideo follows one player: their current page, else their desktop. Those are
 // the pixels in which a row gives its target.
-type film struct {
-	*studio
+type playerVideo struct {
+	*videoSet
 	player  string
 	desktop atomic.Pointer[engine.App]
 	page    *engine.App
@@ -54,19 +56,22 @@ type frame struct {
 	atMS    int64
 }
 
+var videosState = engine.State[*videoSet]{Label: "the video"}
+
 // Start films a player from now on, if the settings ask for video. The desktop is nil for a page.
-func Start(s *engine.Session, player string, desktop *engine.App) error {
-	if !s.Config().Evidence.Video || s.Options().Out == "" {
+func Start(c *engine.Call, player string, desktop *engine.App) error {
+	if !c.Env().Config().Evidence.Video || c.Env().Out() == "" {
 		return nil
 	}
-	st, err := engine.Shared(s, "the video", func() (*studio, error) {
-		path, err := video.Find(s.Config().Runner.FFmpeg)
+	st, err := videosState.Open(c, func() (*videoSet, error) {
+		path, err := video.Find(c.Env().Config().Runner.FFmpeg)
 		if err != nil {
 			return nil, err
 		}
-		st := &studio{session: s, films: map[string]*film{}}
+		st := &videoSet{apps: c.Apps(), record: c.Record(), out: c.Env().Out(), films: map[string]*playerVideo{}}
 		st.ffmpeg = sync.OnceValues(func() (video.FFmpeg, error) { return video.Probe(context.Background(), path) })
 		st.rolling, st.cut = context.WithCancel(context.Background())
+		c.Apps().BeforeClose(st.finish)
 		return st, nil
 	})
 	if err != nil {
@@ -74,7 +79,7 @@ func Start(s *engine.Session, player string, desktop *engine.App) error {
 	}
 	f, running := st.films[player]
 	if !running {
-		f = &film{studio: st, player: player, frames: make(chan frame, mostQueued)}
+		f = &playerVideo{videoSet: st, player: player, frames: make(chan frame, mostQueued)}
 		st.films[player] = f
 	}
 	if desktop != nil {
@@ -88,21 +93,21 @@ func Start(s *engine.Session, player string, desktop *engine.App) error {
 	return nil
 }
 
-// LastLook ends the films on what the scenario left on the screen, before its apps close.
-func (st *studio) LastLook() {
+// finish ends the films on what the scenario left on the screen, before its apps close.
+func (st *videoSet) finish() {
 	st.cut()
 	st.filming.Wait()
 }
 
-// Close has nothing left to do after LastLook.
-func (st *studio) Close() error {
-	st.LastLook()
+// Close has nothing left to do after finish.
+func (st *videoSet) Close() error {
+	st.finish()
 	return nil
 }
 
 // follow returns what the player now looks at, or nil.
-func (f *film) follow() *engine.App {
-	if current := f.session.Current(); current != nil && current.Player == f.player {
+func (f *playerVideo) follow() *engine.App {
+	if current := f.apps.Current(); current != nil && current.Player == f.player {
 		if current.OwnPicture {
 			f.page = current
 		} else {
@@ -115,7 +120,7 @@ func (f *film) follow() *engine.App {
 	return f.desktop.Load()
 }
 
-func (f *film) shoot() {
+func (f *playerVideo) shoot() {
 	defer close(f.frames)
 	for {
 		subject, began, last := f.follow(), time.Now(), f.rolling.Err() != nil
@@ -125,7 +130,7 @@ func (f *film) shoot() {
 			f.photograph(subject)
 		}
 		if last {
-			f.frames <- frame{atMS: f.session.ElapsedMS()}
+			f.frames <- frame{atMS: f.record.ElapsedMS()}
 			return
 		}
 		// Filming takes no more than a third of the time.
@@ -144,12 +149,12 @@ func (f *film) shoot() {
 	}
 }
 
-func (f *film) photograph(subject *engine.App) {
+func (f *playerVideo) photograph(subject *engine.App) {
 	ctx, cancel := context.WithTimeout(context.Background(), capturePatience)
 	defer cancel()
-	atMS := f.session.ElapsedMS()
+	atMS := f.record.ElapsedMS()
 	// What cannot be photographed stays as it was last seen, and the run says why.
-	if picture, err := f.session.Picture(ctx, subject); err == nil && (f.last == nil || !vision.Identical(f.last, picture)) {
+	if picture, err := f.apps.Capture(ctx, subject); err == nil && (f.last == nil || !vision.Identical(f.last, picture)) {
 		f.last = picture
 		f.frames <- frame{picture, atMS}
 	}

@@ -15,31 +15,31 @@ import (
 // mostReels bounds a session's files, where a viewer keeps resizing the screen.
 const mostReels = 50
 
-// reel is one file. A picture of another size starts the next.
-type reel struct {
+// videoFile is one file. A picture of another size starts the next.
+type videoFile struct {
 	*video.Encoder
 	bounds  image.Rectangle
 	beganMS int64
 }
 
-func (r *reel) time(atMS int64) time.Duration {
+func (r *videoFile) time(atMS int64) time.Duration {
 	return time.Duration(atMS-r.beganMS) * time.Millisecond
 }
 
 // develop encodes the frames. A video that fails is a note: it is no fault of the app's.
-func (f *film) develop() {
-	var current *reel
+func (f *playerVideo) develop() {
+	var current *videoFile
 	var err error
 	for next := range f.frames {
 		if err == nil {
 			if current, err = f.add(current, next); err != nil {
-				f.session.Note("the video could not be recorded: " + err.Error())
+				f.record.Note("the video could not be recorded: " + err.Error())
 			}
 		}
 	}
 }
 
-func (f *film) add(r *reel, next frame) (_ *reel, err error) {
+func (f *playerVideo) add(r *videoFile, next frame) (_ *videoFile, err error) {
 	if r != nil && (next.picture == nil || next.picture.Rect != r.bounds && f.files.Load() < mostReels) {
 		if err := r.Finish(r.time(next.atMS)); err != nil {
 			return nil, err
@@ -62,7 +62,7 @@ func (f *film) add(r *reel, next frame) (_ *reel, err error) {
 	return r, r.Add(next.picture, r.time(next.atMS))
 }
 
-func (f *film) newReel(first frame) (*reel, error) {
+func (f *playerVideo) newReel(first frame) (*videoFile, error) {
 	file := report.File("video.mp4")
 	if n := f.files.Add(1); n > 1 {
 		file = report.File(fmt.Sprintf("video-%d.mp4", n))
@@ -71,7 +71,7 @@ func (f *film) newReel(first frame) (*reel, error) {
 	if err != nil {
 		return nil, err
 	}
-	out := f.session.Options().Out
+	out := f.out
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return nil, err
 	}
@@ -79,6 +79,6 @@ func (f *film) newReel(first frame) (*reel, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.session.Record(report.Video{File: file, AtMS: first.atMS, Player: f.player})
-	return &reel{Encoder: encoder, bounds: first.picture.Rect, beganMS: first.atMS}, nil
+	f.record.Event(report.Video{File: file, AtMS: first.atMS, Player: f.player})
+	return &videoFile{Encoder: encoder, bounds: first.picture.Rect, beganMS: first.atMS}, nil
 }

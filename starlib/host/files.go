@@ -107,7 +107,7 @@ func (d Desktop) fileBuiltins() []engine.Builtin {
 			Example: `print(files.path("data/users.csv"))`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
-			path, err := filepath.Abs(c.Session.Options().Loader.Resolve(c.File(), c.Text("path")))
+			path, err := filepath.Abs(c.Env().Resolve(c.Text("path")))
 			return starlark.String(path), err
 		},
 	}, {
@@ -138,7 +138,7 @@ func (d Desktop) fileBuiltins() []engine.Builtin {
 			if err := d.Open(c); err != nil {
 				return nil, err
 			}
-			home := proc.Getenv(d.Environ(c.Session), "HOME")
+			home := proc.Getenv(d.Environ(c), "HOME")
 			if home == "" {
 				return nil, errors.New("HOME is not set")
 			}
@@ -183,7 +183,7 @@ func (f scratchFolder) Close() error {
 }
 
 func scratch(c *engine.Call) (starlark.Value, error) {
-	folder, err := engine.Shared(c.Session, "the scratch folder", func() (scratchFolder, error) {
+	folder, err := engine.State[scratchFolder]{Label: "the scratch folder"}.Open(c, func() (scratchFolder, error) {
 		path, err := os.MkdirTemp("", "scratch")
 		return scratchFolder(path), err
 	})

@@ -24,7 +24,7 @@ type asked struct{}
 
 func (asked) Close() error { return nil }
 
-const askedKey = "the requests"
+var askedState = engine.State[asked]{Label: "the requests"}
 
 var (
 	scalarType = decl.Type{Name: "string", Accepts: []string{"string", "secret", "int", "float"}}
@@ -81,7 +81,7 @@ func send(c *engine.Call, method string) (starlark.Value, error) {
 	if err != nil {
 		return nil, fault.New(fault.Scenario, "%w", err)
 	}
-	_, _ = engine.Shared(c.Session, askedKey, func() (asked, error) { return asked{}, nil })
+	askedState.Ensure(c, func() asked { return asked{} })
 	response, err := within(c, "no whole answer", func(ctx context.Context) (shell.Response, error) { return shell.Send(ctx, request) })
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ import (
 type Desktop struct {
 	// Environ returns the environment of the desktop's apps, or this process's
 	// while the scenario has no desktop.
-	Environ func(*engine.Session) []string
+	Environ func(*engine.Call) []string
 	// Open makes sure that the scenario has its desktop.
 	Open func(*engine.Call) error
 }
@@ -58,7 +58,7 @@ func within[T any](c *engine.Call, late string, work func(context.Context) (T, e
 // excerpt returns the start of a text for a row. Secrets go before it is cut.
 func excerpt(c *engine.Call, text string) string {
 	const longest, margin = 300, 64 << 10 // the margin is room for a secret that the cut would halve
-	return report.Shorten(c.Session.Options().Redactor.Text(text[:min(len(text), margin)]), longest)
+	return report.Shorten(c.Env().Redactor().Text(text[:min(len(text), margin)]), longest)
 }
 
 func keyword(name string, t decl.Type, usual starlark.Value, doc string) decl.Param {

@@ -60,7 +60,7 @@ var innerType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Validate
 func unreadable(c *engine.Call, path string, err error) error {
 	kind := fault.Scenario
 	_, malformed := errors.AsType[*files.Error](err)
-	if (malformed || shell.Absent(err)) && (hasActed(c.Session) || c.Session.Polling()) {
+	if (malformed || shell.Absent(err)) && (hasActed(c) || c.Flow().Polling()) {
 		kind = fault.Failed
 	}
 	if bad, ok := errors.AsType[*files.Error](err); ok {
@@ -72,15 +72,15 @@ func unreadable(c *engine.Call, path string, err error) error {
 	return fault.New(kind, "%w", err)
 }
 
-func hasActed(s *engine.Session) bool {
-	_, ran := engine.Existing[*shell.Runner](s, runnerKey)
-	_, sent := engine.Existing[asked](s, askedKey)
-	return ran || sent || len(s.Apps()) > 0
+func hasActed(c *engine.Call) bool {
+	_, ran := runnerState.Get(c)
+	_, sent := askedState.Get(c)
+	return ran || sent || len(c.Apps().All()) > 0
 }
 
 // insteadOf returns the tail of a message that suggests a file that is there.
 func insteadOf(c *engine.Call, path string) string {
-	if _, err := os.Stat(c.Session.Options().Loader.Resolve(c.File(), path)); err == nil {
+	if _, err := os.Stat(c.Env().Resolve(path)); err == nil {
 		return fmt.Sprintf("; for the project's own file, write files.path(%q)", path)
 	}
 	entries, _ := os.ReadDir(filepath.Dir(path))

@@ -19,8 +19,6 @@ import (
 	"kasmstar/report"
 )
 
-const runnerKey = "the commands"
-
 // WordType is the type of a command's argument, and of a variable's value.
 var WordType = decl.Type{Name: "string", Accepts: []string{"string", "secret", "int"}}
 
@@ -99,13 +97,14 @@ func (d Desktop) shellBuiltins() []engine.Builtin {
 	}}
 }
 
+var runnerState = engine.State[*shell.Runner]{Label: "the commands"}
+
 func runnerOf(c *engine.Call) *shell.Runner {
-	runner, _ := engine.Shared(c.Session, runnerKey, func() (*shell.Runner, error) { return new(shell.Runner), nil })
-	return runner
+	return runnerState.Ensure(c, func() *shell.Runner { return new(shell.Runner) })
 }
 
 func (d Desktop) command(c *engine.Call) (shell.Command, error) {
-	command := shell.Command{Argv: c.Texts("cmd"), Env: d.Environ(c.Session), Dir: c.Text("cwd"), Stdin: c.Text("stdin")}
+	command := shell.Command{Argv: c.Texts("cmd"), Env: d.Environ(c), Dir: c.Text("cwd"), Stdin: c.Text("stdin")}
 	if strings.TrimSpace(strings.Join(command.Argv, "")) == "" {
 		return command, fault.New(fault.Scenario, "the command is empty")
 	}
@@ -164,7 +163,7 @@ func conclude(c *engine.Call, result shell.Result, err error, check bool) (starl
 // lastLines returns the end of some output, which is where the cause of a failure is.
 func lastLines(c *engine.Call, output string) string {
 	const most, longest, margin = 8, 300, 64 << 10
-	cleared := c.Session.Options().Redactor.Text(output[max(0, len(output)-margin):])
+	cleared := c.Env().Redactor().Text(output[max(0, len(output)-margin):])
 	if len(output) > margin {
 		cleared = cleared[len(cleared)/2:] // the first cut may have halved a secret
 	}
@@ -187,20 +186,22 @@ func (d Desktop) start(c *engine.Call) (starlark.Value, error) {
 	}
 	c.Sent, c.Row.Result = true, fmt.Sprintf("started as pid %d", job.PID())
 	stem := fmt.Sprintf("shell-%d", c.Row.N)
-	return engine.Shared(c.Session, stem, func() (*process, error) { return &process{job, c.Session, c.Row.Action, stem}, nil })
+	started := &process{job: job, env: c.Env(), record: c.Record(), action: c.Row.Action, stem: stem}
+	return engine.State[*process]{Label: stem}.Ensure(c, func() *process { return started }), nil
 }
 
 // process is the value of shell.start.
 type process struct {
-	job     *shell.Job
-	session *engine.Session
+	job    *shell.Job
+	env    engine.Env
+	record engine.Record
 	// action and stem name its log.
 	action, stem string
 }
 
 // Close keeps the end of what the command printed.
 func (p *process) Close() error {
-	p.session.KeepLog(p.action, p.stem, p.job.Output())
+	p.record.KeepLog(p.action, p.stem, p.job.Output())
 	return nil
 }
 
@@ -211,11 +212,11 @@ func (p *process) Type() string          { return processType.Name }
 func (p *process) Freeze()               {}
 func (p *process) Truth() starlark.Bool  { return true }
 func (p *process) Hash() (uint32, error) { return uint32(p.job.PID()), nil }
-func (p *process) AttrNames() []string   { return append(p.session.MethodNames(p), "pid") }
+func (p *process) AttrNames() []string   { return append(p.env.MethodNames(p), "pid") }
 
 func (p *process) Attr(name string) (starlark.Value, error) {
 	if name == "pid" {
 		return starlark.MakeInt(p.job.PID()), nil
 	}
-	return p.session.Method(p, name), nil
+	return p.env.Method(p, name), nil
 }

@@ -56,25 +56,25 @@ func put(c *engine.Call) (starlark.Value, error) {
 }
 
 func get(c *engine.Call) (starlark.Value, error) {
-	from, options := c.Text("src"), c.Session.Options()
+	from, env := c.Text("src"), c.Env()
 	entry := RecordTransfer(c)
-	if options.Out == "" {
+	if env.Out() == "" {
 		return nil, fault.New(fault.Scenario, "this session keeps no record to copy the file into")
 	}
 	if _, err := os.Stat(from); err != nil {
 		return nil, unreadable(c, from, err)
 	}
-	to := unusedPath(filepath.Join(options.Out, "files"), options.Redactor.Text(filepath.Base(from)))
+	to := unusedPath(filepath.Join(env.Out(), "files"), env.Redactor().Text(filepath.Base(from)))
 	var secrets int64
 	kept, err := transfer(c, from, to, func(w io.Writer, r io.Reader) (n int64, err error) {
-		secrets, err = options.Redactor.Copy(w, r)
+		secrets, err = env.Redactor().Copy(w, r)
 		return 0, err
 	})
 	if err != nil {
 		return nil, err
 	}
 	if entry.File = report.File("files/" + filepath.Base(to)); secrets > 0 {
-		c.Session.Note(fmt.Sprintf("%s differs from %s: its secrets are redacted", entry.File, from))
+		c.Record().Note(fmt.Sprintf("%s differs from %s: its secrets are redacted", entry.File, from))
 	}
 	return kept, nil
 }
@@ -87,7 +87,7 @@ func RecordTransfer(c *engine.Call) *report.Transfer {
 		if !c.Sent {
 			entry.Result = err.Error()
 		}
-		c.Session.Record(*entry)
+		c.Record().Event(*entry)
 	})
 	return entry
 }

@@ -36,11 +36,11 @@ var auditedRoles = []string{
 func Audit(c *engine.Call, survey Survey) (report.GroundingAudit, error) {
 	var audit report.GroundingAudit
 	c.Row.Backend = report.ViaVision
-	m, err := models.Of(c.Session, c.Builtin.Name)
+	m, err := models.Of(c, c.Builtin.Name)
 	if err != nil {
 		return audit, err
 	}
-	app, err := c.App()
+	app, err := c.Apps().Require()
 	if err != nil {
 		return audit, err
 	}
@@ -58,13 +58,13 @@ func Audit(c *engine.Call, survey Survey) (report.GroundingAudit, error) {
 		return audit, fault.New(fault.Scenario, "vision.audit needs controls that are on the screen and that a description tells apart, and %s has none", app.Name())
 	}
 	m.Shown(screen)
-	settings := c.Config().Model
+	settings := c.Env().Config().Model
 	audit.Model, audit.Endpoint, audit.App, audit.Describe = settings.Name, config.PublicURL(settings.Endpoint), app.Name(), report.Word(survey.Style)
 	audit.Geometry, audit.Convention = m.Geometry(), report.Word(settings.AnswerConvention)
 	audit.Screen = report.Word(fmt.Sprintf("%dx%d", screen.Rect.Dx(), screen.Rect.Dy()))
 	err = measure(c, m, screen, &audit)
 	sumUp(&audit, screen.Rect.Size(), m.Convention())
-	c.Session.Record(audit)
+	c.Record().Event(audit)
 	return audit, err
 }
 

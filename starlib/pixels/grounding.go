@@ -25,13 +25,13 @@ type grounded struct {
 // ID lets a sight link stand for this answer.
 func Find(c *engine.Call, description string) (report.Grounding, error) {
 	c.Row.Backend = report.ViaVision
-	m, err := models.Of(c.Session, c.Builtin.Name)
+	m, err := models.Of(c, c.Builtin.Name)
 	if err != nil {
 		return report.Grounding{}, err
 	}
 	var answer grounded
 	err = c.Wait(engine.Goal{Wanted: "a screen", Look: func() error {
-		app, err := c.Screen()
+		app, err := c.Apps().CurrentOrScreen()
 		if err == nil {
 			answer, err = groundSteadily(c, m, app, description)
 		}
@@ -46,7 +46,7 @@ func Find(c *engine.Call, description string) (report.Grounding, error) {
 // findBySight answers a sight link. One with an Index stands for what Find gave.
 func findBySight(c *engine.Call, app *engine.App, link ui.Link, within []ui.Rect) (engine.Sighted, error) {
 	var seen engine.Sighted
-	m, err := models.Of(c.Session, "by.sight")
+	m, err := models.Of(c, "by.sight")
 	if err != nil {
 		return seen, err
 	}
@@ -82,7 +82,7 @@ func findBySight(c *engine.Call, app *engine.App, link ui.Link, within []ui.Rect
 // the model was thinking.
 func groundSteadily(c *engine.Call, m *models.Model, app *engine.App, description string) (grounded, error) {
 	const reach, tolerance = 24, 0.3
-	screen, err := c.Picture(app)
+	screen, err := c.Apps().Picture(app)
 	if err != nil {
 		return grounded{}, err
 	}
@@ -90,7 +90,7 @@ func groundSteadily(c *engine.Call, m *models.Model, app *engine.App, descriptio
 	if err != nil || !answer.Found {
 		return answer, err
 	}
-	now, err := c.Picture(app)
+	now, err := c.Apps().Picture(app)
 	if err != nil {
 		return grounded{}, err
 	}
@@ -121,7 +121,7 @@ func ground(c *engine.Call, m *models.Model, screen *image.RGBA, description str
 	}
 	e.groundings = append(e.groundings, entry)
 	if c.Row.N > 0 {
-		c.Session.Record(*entry)
+		c.Record().Event(*entry)
 	}
 	if err != nil {
 		return grounded{}, stopped(c, fault.New(fault.Environment, "%w", err))
@@ -131,7 +131,7 @@ func ground(c *engine.Call, m *models.Model, screen *image.RGBA, description str
 }
 
 // aim has an entry completed with what came of the action that was given it.
-func (q *inquiry) aim(entry *report.Grounding) {
+func (q *answerCache) aim(entry *report.Grounding) {
 	c, description := q.call, entry.Description
 	if q.aimed[description] == nil {
 		c.OnDone(func(error) {
@@ -160,5 +160,5 @@ func conclude(c *engine.Call, entry *report.Grounding) {
 	}
 	entry.Outcome, entry.Verified = outcome, outcome == "confirmed"
 	entry.Note = strings.TrimPrefix(entry.Note+"; "+account, "; ")
-	c.Session.Record(*entry)
+	c.Record().Event(*entry)
 }

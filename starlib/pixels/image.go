@@ -21,7 +21,7 @@ type cachedTemplate struct {
 }
 
 // template loads a picture to search for, again if its file has changed.
-func (e *eyes) template(path string, screen image.Point) (*vision.Template, error) {
+func (e *visionCache) template(path string, screen image.Point) (*vision.Template, error) {
 	file, err := os.Stat(path)
 	if known, ok := e.templates[path]; ok && err == nil && file.ModTime().Equal(known.file.ModTime()) && os.SameFile(file, known.file) {
 		return known.Template, nil
@@ -49,7 +49,7 @@ func findImage(c *engine.Call, _ *engine.App, screen *image.RGBA, link ui.Link, 
 	if err != nil {
 		return seen, err
 	}
-	threshold, boxes := cmp.Or(link.Threshold, c.Config().Baseline.ImageThreshold), boxesOf(screen, within)
+	threshold, boxes := cmp.Or(link.Threshold, c.Env().Config().Baseline.ImageThreshold), boxesOf(screen, within)
 	if len(boxes) == 0 {
 		return seen, offScreen()
 	}

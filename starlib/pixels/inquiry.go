@@ -13,10 +13,10 @@ import (
 	"kasmstar/report"
 )
 
-// inquiry is what one call has asked the model. A wait never puts the same
+// answerCache is what one call has asked the model. A wait never puts the same
 // question about the same pixels twice: that would cost money, and would ask
 // until it got the answer that it wanted.
-type inquiry struct {
+type answerCache struct {
 	call       *engine.Call
 	seed       maphash.Seed
 	groundings map[question]grounded
@@ -30,10 +30,10 @@ type question struct {
 	pixels uint64
 }
 
-func inquiryOf(c *engine.Call) *inquiry {
+func inquiryOf(c *engine.Call) *answerCache {
 	e := eyesOf(c)
 	if e.inquiry == nil || e.inquiry.call != c {
-		e.inquiry = &inquiry{
+		e.inquiry = &answerCache{
 			call: c, seed: maphash.MakeSeed(),
 			groundings: map[question]grounded{}, judgements: map[question]model.Judgement{}, aimed: map[string]*report.Grounding{},
 		}
@@ -41,7 +41,7 @@ func inquiryOf(c *engine.Call) *inquiry {
 	return e.inquiry
 }
 
-func (q *inquiry) about(words string, screen *image.RGBA) question {
+func (q *answerCache) about(words string, screen *image.RGBA) question {
 	return question{words, maphash.Bytes(q.seed, screen.Pix)}
 }
 
@@ -71,14 +71,14 @@ const saysNo = "the model says no"
 
 func judge(c *engine.Call, sentence string, quiet time.Duration) (string, error) {
 	c.Row.Backend = report.ViaVision
-	if !models.Configured(c.Session) {
+	if !models.Configured(c) {
 		return "", &engine.Unjudged{Reason: "there is no model (model.endpoint)"}
 	}
-	m, err := models.Of(c.Session, c.Builtin.Name)
+	m, err := models.Of(c, c.Builtin.Name)
 	if err != nil {
 		return "", err
 	}
-	app, err := c.Screen()
+	app, err := c.Apps().CurrentOrScreen()
 	if err != nil {
 		return "", err
 	}
@@ -105,7 +105,7 @@ func judge(c *engine.Call, sentence string, quiet time.Duration) (string, error)
 
 // unjudged is the answer when the model has none. An earlier no still stands:
 // a server that breaks during a wait must not excuse the app.
-func (q *inquiry) unjudged(sentence string, err error) error {
+func (q *answerCache) unjudged(sentence string, err error) error {
 	for asked, judgement := range q.judgements {
 		if asked.words == sentence && !judgement.Holds {
 			return &engine.NotYet{Reason: saysNo, Seen: saysNo + ": " + judgement.Reason + "; and then " + err.Error()}
@@ -117,7 +117,7 @@ func (q *inquiry) unjudged(sentence string, err error) error {
 // pictureOf photographs the screen, at rest if there is a quiet time.
 func pictureOf(c *engine.Call, app *engine.App, quiet time.Duration) (*image.RGBA, error) {
 	if quiet == 0 {
-		return c.Picture(app)
+		return c.Apps().Picture(app)
 	}
-	return steady(c, quiet, func() (*image.RGBA, error) { return c.Picture(app) })
+	return steady(c, quiet, func() (*image.RGBA, error) { return c.Apps().Picture(app) })
 }

@@ -19,32 +19,32 @@ import (
 // AfterLaunch examines the screen once a scenario's first app has come up: how
 // bright it is, how near to the baseline, and what the model makes of it.
 func AfterLaunch(c *engine.Call, app *engine.App, screen *image.RGBA) error {
-	e, cfg := eyesOf(c), c.Config()
+	e, cfg := eyesOf(c), c.Env().Config()
 	if e.launched {
 		return nil
 	}
 	e.launched = true
-	readsLaunch := models.Configured(c.Session) && cfg.Model.ReadLaunch
+	readsLaunch := models.Configured(c) && cfg.Model.ReadLaunch
 	if cfg.Baseline.Dir == "" && !readsLaunch {
-		c.Session.Meanwhile(func() { describe(c.Session, vision.Summarize(screen), noBaseline) })
+		c.Record().InBackground(func() { describe(c, vision.Summarize(screen), noBaseline) })
 		return nil
 	}
 	const quiet = 150 * time.Millisecond
 	// An app that ends or navigates meanwhile is judged by its first picture.
-	if settled, err := steady(c, quiet, func() (*image.RGBA, error) { return c.Picture(app) }); err == nil {
+	if settled, err := steady(c, quiet, func() (*image.RGBA, error) { return c.Apps().Picture(app) }); err == nil {
 		screen = settled
 	}
 	summary := vision.Summarize(screen)
 	baseline, err := compareWithBaseline(c, screen, summary.Hash)
-	describe(c.Session, summary, baseline)
+	describe(c, summary, baseline)
 	if err != nil || !readsLaunch {
 		return err
 	}
 	return readLaunch(c, screen)
 }
 
-func describe(s *engine.Session, summary vision.Summary, baseline report.Baseline) {
-	s.UpdateVisual(func(v *report.Visual) {
+func describe(c *engine.Call, summary vision.Summary, baseline report.Baseline) {
+	c.Record().UpdateVisual(func(v *report.Visual) {
 		v.Luminance = report.Luminance{Mean: rounded(summary.Mean), StdDev: rounded(summary.StdDev)}
 		v.Render, v.Rendered, v.Baseline = report.Word(summary.Render), summary.Render == vision.Rendered, baseline
 	})
@@ -55,12 +55,12 @@ var noBaseline = report.Baseline{Assessment: "nothing was compared: baseline.dir
 func rounded(n float64) float64 { return math.Round(n*10) / 10 }
 
 func compareWithBaseline(c *engine.Call, screen *image.RGBA, hash vision.Hash) (report.Baseline, error) {
-	settings := c.Config().Baseline
+	settings := c.Env().Config().Baseline
 	if settings.Dir == "" {
 		return noBaseline, nil
 	}
 	var good []string
-	if name := c.Session.Scenario().Name; filepath.IsLocal(name) {
+	if name := c.Env().Scenario().Name; filepath.IsLocal(name) {
 		good = goodImages(filepath.Join(settings.Dir, name))
 	}
 	if len(good) == 0 {
@@ -69,7 +69,7 @@ func compareWithBaseline(c *engine.Call, screen *image.RGBA, hash vision.Hash) (
 	if len(good) == 0 {
 		candidate := report.File("baseline-candidate/candidate-" + time.Now().Format(time.DateOnly) + ".png")
 		assessment := fmt.Sprintf("nothing was compared: %s has no good-* image; %s could become one", settings.Dir, candidate)
-		return report.Baseline{Assessment: assessment}, c.Session.WritePNG(candidate, screen)
+		return report.Baseline{Assessment: assessment}, c.Record().WritePNG(candidate, screen)
 	}
 	least, nearest := math.MaxInt, ""
 	for _, path := range good {
@@ -90,7 +90,7 @@ func compareWithBaseline(c *engine.Call, screen *image.RGBA, hash vision.Hash) (
 	nearest, _ = filepath.Rel(settings.Dir, nearest) // it was made from Dir
 	baseline := report.Baseline{Compared: true, Distance: &least, Assessment: fmt.Sprintf("%s (distance %d from %s)", word, least, nearest)}
 	if word != "similar" {
-		c.Session.Record(report.Concern{Text: "baseline drift: the screen after launch is " + baseline.Assessment})
+		c.Record().Event(report.Concern{Text: "baseline drift: the screen after launch is " + baseline.Assessment})
 	}
 	return baseline, nil
 }
@@ -110,18 +110,18 @@ func goodImages(dir string) []string {
 // readLaunch records the model's reading. The probes decide whether the app
 // launched, so the most that a reading can raise is a concern.
 func readLaunch(c *engine.Call, screen *image.RGBA) error {
-	m, err := models.Of(c.Session, c.Builtin.Name)
+	m, err := models.Of(c, c.Builtin.Name)
 	if err != nil {
 		return err
 	}
 	m.Shown(screen)
 	reading, err := m.Describe(c.Context(), screen)
 	if err != nil {
-		c.Session.UpdateVisual(func(v *report.Visual) { v.Description = "not judged: " + err.Error() })
+		c.Record().UpdateVisual(func(v *report.Visual) { v.Description = "not judged: " + err.Error() })
 		return stopped(c, nil)
 	}
 	var known bool
-	c.Session.UpdateVisual(func(v *report.Visual) {
+	c.Record().UpdateVisual(func(v *report.Visual) {
 		known = v.ErrorDialogTitle != ""
 		v.Rendered, v.Description, v.ErrorDialog = reading.Rendered, reading.Description, known || reading.ErrorDialog
 		if reading.ErrorDialog {
@@ -130,9 +130,9 @@ func readLaunch(c *engine.Call, screen *image.RGBA) error {
 	})
 	tolerated := known || c.Text("on_error_dialog") == "continue"
 	if reading.ErrorDialog && !tolerated {
-		c.Session.Record(report.Concern{Text: "the model sees an error dialog after launch: " + reading.Description})
+		c.Record().Event(report.Concern{Text: "the model sees an error dialog after launch: " + reading.Description})
 	} else if !reading.Rendered {
-		c.Session.Record(report.Concern{Text: "the model sees nothing rendered after launch: " + reading.Description})
+		c.Record().Event(report.Concern{Text: "the model sees nothing rendered after launch: " + reading.Description})
 	}
 	return nil
 }

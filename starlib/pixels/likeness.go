@@ -31,7 +31,7 @@ type Likeness struct {
 // missing or does not agree.
 func (l Likeness) Look(c *engine.Call) (string, error) {
 	// A model does not get to choose which files are written.
-	updating := c.Session.Options().UpdateImages && c.Row.Actor != "agent"
+	updating := c.Env().UpdateImages() && c.Row.Actor != "agent"
 	reference, err := vision.Load(l.Path)
 	if errors.Is(err, fs.ErrNotExist) && !updating {
 		return "", fault.New(fault.Scenario, "the reference %s does not exist: run with --update-images to write it", l.Path)
@@ -85,7 +85,7 @@ func (l Likeness) shoot(c *engine.Call) (*image.RGBA, []image.Rectangle, error) 
 	}
 	c.Row.Backend = report.ViaVision
 	c.Outline(place)
-	screen, err := c.Picture(app)
+	screen, err := c.Apps().Picture(app)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -124,6 +124,6 @@ func (l Likeness) update(c *engine.Call, reference *image.RGBA) (string, error) 
 	if err := vision.Save(l.Path, actual); err != nil {
 		return "", fault.New(fault.Environment, "writing the reference: %w", err)
 	}
-	c.Session.Note("wrote the reference " + l.Path)
+	c.Record().Note("wrote the reference " + l.Path)
 	return "wrote " + l.Path, nil
 }

@@ -34,7 +34,7 @@ func inView(c *engine.Call, app *engine.App) ([]ui.Rect, error) {
 // current window for nil.
 func placeOf(c *engine.Call, target *ui.Locator) (*engine.App, ui.Rect, error) {
 	if target == nil {
-		app, err := c.Screen()
+		app, err := c.Apps().CurrentOrScreen()
 		if err != nil {
 			return nil, ui.Rect{}, err
 		}

@@ -15,7 +15,7 @@ func Rendered(c *engine.Call, target *ui.Locator) (bool, error) {
 		if err != nil {
 			return err
 		}
-		screen, err := c.Picture(app)
+		screen, err := c.Apps().Picture(app)
 		if err != nil {
 			return err
 		}

@@ -14,29 +14,28 @@ import (
 	"kasmstar/report"
 )
 
-// eyes is what a session remembers between looks.
-type eyes struct {
+// visionCache is what a session remembers between looks.
+type visionCache struct {
 	reader    *vision.Reader
 	templates map[string]cachedTemplate
 	// groundings holds every position that the model was asked for, by ID from 1.
 	groundings []*report.Grounding
 	// inquiry is what the call in progress has asked the model.
-	inquiry    *inquiry
+	inquiry    *answerCache
 	mismatches map[int]bool // the rows that have left pictures
 	launched   bool
 }
 
-func (*eyes) Close() error { return nil }
+func (*visionCache) Close() error { return nil }
 
-func eyesOf(c *engine.Call) *eyes {
-	e, _ := engine.Shared(c.Session, "sight", func() (*eyes, error) {
-		runner := c.Config().Runner
-		return &eyes{
+func eyesOf(c *engine.Call) *visionCache {
+	return engine.State[*visionCache]{Label: "sight"}.Ensure(c, func() *visionCache {
+		runner := c.Env().Config().Runner
+		return &visionCache{
 			reader:    vision.NewReader(runner.Tesseract, runner.OCRLanguage),
 			templates: map[string]cachedTemplate{}, mismatches: map[int]bool{},
-		}, nil
+		}
 	})
-	return e
 }
 
 // Locator finds the pixel links of locators.
@@ -52,7 +51,7 @@ func (Locator) Locate(c *engine.Call, app *engine.App, link ui.Link, within []ui
 		find = findText
 	}
 	repainted := app.Repainted()
-	screen, err := c.Picture(app)
+	screen, err := c.Apps().Picture(app)
 	if err != nil {
 		return engine.Sighted{}, err
 	}
@@ -68,7 +67,7 @@ func (Locator) Locate(c *engine.Call, app *engine.App, link ui.Link, within []ui
 	if err := pause(c, repainted, twoFrames-time.Since(taken)); err != nil {
 		return seen, err
 	}
-	now, err := c.Picture(app)
+	now, err := c.Apps().Picture(app)
 	if err != nil || unchanged(screen, now, seen.Matches) {
 		return seen, err
 	}
@@ -125,14 +124,14 @@ func steady(c *engine.Call, quiet time.Duration, shoot func() (*image.RGBA, erro
 func keepMismatch(c *engine.Call, reference, actual, difference *image.RGBA) (see string) {
 	const mostRows = 50
 	e := eyesOf(c)
-	if c.Session.Options().Out == "" || len(e.mismatches) >= mostRows && !e.mismatches[c.Row.N] {
+	if c.Env().Out() == "" || len(e.mismatches) >= mostRows && !e.mismatches[c.Row.N] {
 		return ""
 	}
 	e.mismatches[c.Row.N] = true
 	keep := func(name string, picture *image.RGBA) report.File {
 		file := report.File(fmt.Sprintf("images/row-%d-%s.png", c.Row.N, name))
-		if err := c.Session.WritePNG(file, picture); err != nil {
-			c.Session.Note(err.Error())
+		if err := c.Record().WritePNG(file, picture); err != nil {
+			c.Record().Note(err.Error())
 			return ""
 		}
 		return file

@@ -48,7 +48,7 @@ func findText(c *engine.Call, app *engine.App, screen *image.RGBA, link ui.Link,
 	}
 	seen.Miss = &engine.NotYet{Reason: "no match", Explain: func(failure *fault.Error) {
 		const mostNear, mostShown = 3, 300
-		read := c.Session.Options().Redactor.Text(ui.Normalize(text.String()))
+		read := c.Env().Redactor().Text(ui.Normalize(text.String()))
 		failure.Seen = fmt.Sprintf("no match in the text that was read: %q", report.Shorten(read, mostShown))
 		for _, near := range fault.Closest(link.Pattern.Text, slices.Compact(text.Phrases()), mostNear) {
 			failure.Near = append(failure.Near, "by.ocr("+strconv.Quote(near)+")")
@@ -69,7 +69,7 @@ func ReadText(c *engine.Call, target *ui.Locator) (string, error) {
 		if target != nil {
 			within = []ui.Rect{box}
 		}
-		screen, err := c.Picture(app)
+		screen, err := c.Apps().Picture(app)
 		if err == nil {
 			text, err = textIn(c, app, screen, within)
 		}

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// camera holds the memory that the server copies the screen into.
-type camera struct {
+// captureBuffer holds the memory that the server copies the screen into.
+type captureBuffer struct {
 	mu       sync.Mutex
 	segment  shm.Seg
 	memory   []byte
@@ -37,8 +37,8 @@ func (c *Conn) CaptureInto(ctx context.Context, picture *image.RGBA) (*image.RGB
 	if err != nil {
 		return nil, err
 	}
-	c.camera.mu.Lock()
-	defer c.camera.mu.Unlock()
+	c.captureBuffer.mu.Lock()
+	defer c.captureBuffer.mu.Unlock()
 	err = c.exchange(ctx, func() (err error) {
 		for range attempts {
 			if err := c.refreshSize(); err != nil {
@@ -46,7 +46,7 @@ func (c *Conn) CaptureInto(ctx context.Context, picture *image.RGBA) (*image.RGB
 			}
 			width, height := c.Size()
 			if bounds := image.Rect(0, 0, width, height); picture == nil || picture.Rect != bounds {
-				picture = c.camera.blank(bounds)
+				picture = c.captureBuffer.blank(bounds)
 			}
 			err = c.photograph(picture, format)
 			if _, shrunk := errors.AsType[xproto.MatchError](err); !shrunk {
@@ -67,7 +67,7 @@ func (c *Conn) photograph(picture *image.RGBA, format pixelFormat) error {
 	if c.share(stride * height) {
 		err := c.expose(width, height)
 		if err == nil {
-			c.camera.develop(picture, format)
+			c.captureBuffer.develop(picture, format)
 		}
 		return err
 	}
@@ -84,12 +84,12 @@ func (c *Conn) photograph(picture *image.RGBA, format pixelFormat) error {
 
 // expose has the server copy the screen into the shared memory.
 func (c *Conn) expose(width, height int) error {
-	_, err := shm.GetImage(c.x, xproto.Drawable(c.root), 0, 0, uint16(width), uint16(height), math.MaxUint32, xproto.ImageFormatZPixmap, c.camera.segment, 0).Reply()
+	_, err := shm.GetImage(c.x, xproto.Drawable(c.root), 0, 0, uint16(width), uint16(height), math.MaxUint32, xproto.ImageFormatZPixmap, c.captureBuffer.segment, 0).Reply()
 	return err
 }
 
 // blank returns a picture whose memory is already there.
-func (cam *camera) blank(bounds image.Rectangle) *image.RGBA {
+func (cam *captureBuffer) blank(bounds image.Rectangle) *image.RGBA {
 	picture := cam.spare
 	if cam.spare = nil; picture == nil || picture.Rect != bounds {
 		picture = image.NewRGBA(bounds)
@@ -102,14 +102,14 @@ func (cam *camera) blank(bounds image.Rectangle) *image.RGBA {
 // touch of each page.
 func (c *Conn) PrepareCapture(ctx context.Context) {
 	format, err := c.pixelFormat()
-	c.camera.mu.Lock()
-	defer c.camera.mu.Unlock()
-	if err != nil || c.camera.memory != nil {
+	c.captureBuffer.mu.Lock()
+	defer c.captureBuffer.mu.Unlock()
+	if err != nil || c.captureBuffer.memory != nil {
 		return
 	}
 	_ = c.exchange(ctx, func() error { // Capture reports what is wrong
 		if width, height := c.Size(); c.share(format.stride(width) * height) {
-			c.camera.spare = c.camera.blank(image.Rect(0, 0, width, height))
+			c.captureBuffer.spare = c.captureBuffer.blank(image.Rect(0, 0, width, height))
 			return c.expose(width, height)
 		}
 		return nil
@@ -118,7 +118,7 @@ func (c *Conn) PrepareCapture(ctx context.Context) {
 
 // develop converts the shared memory. Most runs take one picture, so the first
 // gives the memory back as it goes.
-func (cam *camera) develop(picture *image.RGBA, format pixelFormat) {
+func (cam *captureBuffer) develop(picture *image.RGBA, format pixelFormat) {
 	if cam.used {
 		format.convert(picture, cam.memory)
 		return
@@ -138,7 +138,7 @@ func (cam *camera) develop(picture *image.RGBA, format pixelFormat) {
 
 // share reports whether the server has that much memory in common with us.
 func (c *Conn) share(size int) bool {
-	cam := &c.camera
+	cam := &c.captureBuffer
 	// In another container the segment's number would be some other program's.
 	if cam.unshared || c.extensions[extSHM] == nil || !c.neighbour {
 		return false
@@ -162,25 +162,25 @@ func (c *Conn) attachSegment(size int) (err error) {
 	if err != nil {
 		return err
 	}
-	c.camera.memory, err = unix.SysvShmAttach(id, 0, 0)
+	c.captureBuffer.memory, err = unix.SysvShmAttach(id, 0, 0)
 	// Linux lets the server attach it even so, and now no kill can leave it behind.
 	if _, removeErr := unix.SysvShmCtl(id, unix.IPC_RMID, nil); err != nil || removeErr != nil {
 		return errors.Join(err, removeErr)
 	}
-	if c.camera.segment, err = shm.NewSegId(c.x); err != nil {
+	if c.captureBuffer.segment, err = shm.NewSegId(c.x); err != nil {
 		return err
 	}
-	return shm.AttachChecked(c.x, c.camera.segment, uint32(id), false).Check()
+	return shm.AttachChecked(c.x, c.captureBuffer.segment, uint32(id), false).Check()
 }
 
-func (cam *camera) free() {
+func (cam *captureBuffer) free() {
 	if cam.memory != nil {
 		_ = unix.SysvShmDetach(cam.memory) // fails only for what is not attached
 		cam.memory = nil
 	}
 }
 
-func (cam *camera) close() {
+func (cam *captureBuffer) close() {
 	cam.mu.Lock()
 	defer cam.mu.Unlock()
 	cam.free()

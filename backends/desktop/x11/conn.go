@@ -52,13 +52,13 @@ type Conn struct {
 	lostOnce sync.Once
 	lostWhy  error
 
-	listeners listeners
-	windows   windowCache
-	repaints  repaints
-	camera    camera
-	input     inputState
-	clipboard clipboard
-	gate      gate
+	listeners     listeners
+	windows       windowCache
+	repaints      repaints
+	captureBuffer captureBuffer
+	input         inputState
+	clipboard     clipboard
+	gate          gate
 }
 
 // Connect makes one attempt to connect to a display.
@@ -220,5 +220,5 @@ func (c *Conn) Close() {
 	defer giveUp.Stop()
 	c.restoreInput()
 	c.lose("was disconnected")
-	c.camera.close()
+	c.captureBuffer.close()
 }

@@ -1,7 +1,7 @@
 package x11
 
 // Unshare makes captures come through the socket, as they do from another machine.
-func (c *Conn) Unshare() { c.camera.close() }
+func (c *Conn) Unshare() { c.captureBuffer.close() }
 
 // Shares reports whether the last capture came through shared memory.
-func (c *Conn) Shares() bool { return c.camera.memory != nil }
+func (c *Conn) Shares() bool { return c.captureBuffer.memory != nil }

@@ -33,7 +33,7 @@ func (p *Program) follow() {
 // followLaunch reports whether the program came to have a window.
 func (p *Program) followLaunch() bool {
 	leaderDone := p.leader.Done()
-	heirs := heirs{p: p}
+	heirs := descendants{p: p}
 	defer heirs.close()
 	var poll <-chan time.Time
 	for {
@@ -88,8 +88,8 @@ func (p *Program) adoptNew(handedOver bool) bool {
 	return false
 }
 
-// heirs follows what a launcher left running, until one of them shows a window.
-type heirs struct {
+// descendants follows what a launcher left running, until one of them shows a window.
+type descendants struct {
 	p        *Program
 	watchers map[int]*proc.Watcher
 	// aloneSince is when the last of them ended.
@@ -97,7 +97,7 @@ type heirs struct {
 }
 
 // look reports whether no window can come any more, and how the program ended then.
-func (h *heirs) look() (status *proc.Status, over bool) {
+func (h *descendants) look() (status *proc.Status, over bool) {
 	family := h.p.leader.Family()
 	for _, pid := range family {
 		if h.watchers[pid] != nil {
@@ -129,7 +129,7 @@ func (h *heirs) look() (status *proc.Status, over bool) {
 	return new(h.p.leader.Status()), h.p.closing.Load() || time.Since(h.aloneSince) > patience
 }
 
-func (h *heirs) close() {
+func (h *descendants) close() {
 	for _, w := range h.watchers {
 		w.Close()
 	}

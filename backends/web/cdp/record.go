@@ -42,7 +42,7 @@ func (t *Tab) Record(ctx context.Context, hotKey ui.Chord, report func(ui.Gestur
 		return err
 	}
 	report(ui.Gesture{Kind: ui.Ready})
-	teller := teller{report: report, tab: t}
+	teller := gestureReporter{report: report, tab: t}
 	for {
 		var seen []sighting
 		over := false
@@ -117,14 +117,14 @@ func (t *Tab) handleRecording(from *tabSession, event wire.Event) {
 	})
 }
 
-// teller puts gestures in the page's terms and reports them.
-type teller struct {
+// gestureReporter puts gestures in the page's terms and reports them.
+type gestureReporter struct {
 	report func(ui.Gesture)
 	tab    *Tab
 	trees  map[cdp.FrameID][]ui.Node // the last that each frame sent
 }
 
-func (l *teller) tell(ctx context.Context, seen sighting) {
+func (l *gestureReporter) tell(ctx context.Context, seen sighting) {
 	if seen.Kind == ui.Pointed {
 		seen.frame, seen.Target = seen.tab.pointedAt(ctx)
 	}
@@ -151,7 +151,7 @@ func (l *teller) tell(ctx context.Context, seen sighting) {
 }
 
 // titleAt returns the title that a tab had at a gesture, which may have changed or closed it.
-func (l *teller) titleAt(ctx context.Context, seen sighting) string {
+func (l *gestureReporter) titleAt(ctx context.Context, seen sighting) string {
 	if tree := seen.Target.Tree; len(tree) > 0 && seen.frame == seen.tab.session.frame {
 		return tree[0].Name
 	}

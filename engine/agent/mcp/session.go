@@ -51,7 +51,7 @@ func Work(ctx context.Context, options engine.Options, scenario engine.Scenario,
 	_ = session.Close(err) // the ending is in the record
 }
 
-func serveCalls(ctx context.Context, session *engine.Session, box *tools.Box, conn io.ReadWriter) error {
+func serveCalls(ctx context.Context, session *engine.Session, box *tools.Executor, conn io.ReadWriter) error {
 	calls, answers := readCalls(conn), json.NewEncoder(conn)
 	for {
 		select {
@@ -69,7 +69,7 @@ func serveCalls(ctx context.Context, session *engine.Session, box *tools.Box, co
 				session.Resume()
 				result.Text += "\nThis fails the run."
 			}
-			_ = answers.Encode(answerOf(result, last, session.Config().Evidence.JPEGQuality)) // the next read shows a broken link
+			_ = answers.Encode(answerOf(result, last, session.Env().Config().Evidence.JPEGQuality)) // the next read shows a broken link
 			if last {
 				return result.Err
 			}

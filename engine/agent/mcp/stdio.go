@@ -14,17 +14,17 @@ import (
 // ServeStream serves one client, until it closes its end or the session ends. The
 // error says what was wrong with the stream. The caller ends the session.
 func (s *Server) ServeStream(ctx context.Context, in io.ReadCloser, out io.WriteCloser) error {
-	client, err := s.protocol.Connect(ctx, &orderly{Transport: &sdk.IOTransport{Reader: in, Writer: out}, ended: s.record.Done()}, nil)
+	client, err := s.protocol.Connect(ctx, &serialConn{Transport: &sdk.IOTransport{Reader: in, Writer: out}, ended: s.record.Done()}, nil)
 	if err != nil {
 		return err
 	}
 	return client.Wait()
 }
 
-// orderly is a connection whose tool calls are made in the order in which they
+// serialConn is a connection whose tool calls are made in the order in which they
 // came, and are all answered before its end is reported. By itself the SDK runs
 // calls at once, and drops those under way when the input ends.
-type orderly struct {
+type serialConn struct {
 	sdk.Transport
 	sdk.Connection
 	ended <-chan struct{}
@@ -40,7 +40,7 @@ type orderly struct {
 	open map[jsonrpc.ID]bool
 }
 
-func (o *orderly) Connect(ctx context.Context) (sdk.Connection, error) {
+func (o *serialConn) Connect(ctx context.Context) (sdk.Connection, error) {
 	var err error
 	if o.Connection, err = o.Transport.Connect(ctx); err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (o *orderly) Connect(ctx context.Context) (sdk.Connection, error) {
 	return o, nil
 }
 
-func (o *orderly) Read(ctx context.Context) (jsonrpc.Message, error) {
+func (o *serialConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	var end error
 	for ended := o.ended; ; {
 		if next := o.release(); next != nil {
@@ -88,7 +88,7 @@ func (o *orderly) Read(ctx context.Context) (jsonrpc.Message, error) {
 }
 
 // hold keeps a tool call back until its turn, and notes any other request as open.
-func (o *orderly) hold(message jsonrpc.Message) bool {
+func (o *serialConn) hold(message jsonrpc.Message) bool {
 	request, ok := message.(*jsonrpc.Request)
 	switch {
 	case !ok:
@@ -111,7 +111,7 @@ func (o *orderly) hold(message jsonrpc.Message) bool {
 }
 
 // release returns the next tool call, if there is one and the last has been answered.
-func (o *orderly) release() *jsonrpc.Request {
+func (o *serialConn) release() *jsonrpc.Request {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, callsTool := range o.open {
@@ -127,13 +127,13 @@ func (o *orderly) release() *jsonrpc.Request {
 	return next
 }
 
-func (o *orderly) idle() bool {
+func (o *serialConn) idle() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return len(o.open) == 0 && len(o.held) == 0
 }
 
-func (o *orderly) Write(ctx context.Context, message jsonrpc.Message) error {
+func (o *serialConn) Write(ctx context.Context, message jsonrpc.Message) error {
 	response, isResponse := message.(*jsonrpc.Response)
 	if !isResponse {
 		return o.Connection.Write(ctx, message)

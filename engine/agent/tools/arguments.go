@@ -22,7 +22,7 @@ import (
 const MostArgumentBytes = 4 << 20
 
 // invocation turns a JSON object into a call as a script would write it.
-func (b *Box) invocation(s decl.Signature, arguments []byte) (engine.Invocation, error) {
+func (b *Executor) invocation(s decl.Signature, arguments []byte) (engine.Invocation, error) {
 	var call engine.Invocation
 	given, err := b.namedValues(s, arguments)
 	if err != nil {
@@ -57,7 +57,7 @@ func (b *Box) invocation(s decl.Signature, arguments []byte) (engine.Invocation,
 	return call, err
 }
 
-func (b *Box) namedValues(s decl.Signature, arguments []byte) (map[string]starlark.Value, error) {
+func (b *Executor) namedValues(s decl.Signature, arguments []byte) (map[string]starlark.Value, error) {
 	fields, err := fieldsOf(arguments)
 	if err != nil {
 		return nil, err
@@ -114,7 +114,7 @@ func fieldsOf(arguments []byte) (map[string]json.RawMessage, error) {
 }
 
 // checkAddress keeps a browser from showing the caller a file, such as the one that holds the environment.
-func (b *Box) checkAddress(value starlark.Value) error {
+func (b *Executor) checkAddress(value starlark.Value) error {
 	address, err := url.Parse(strings.TrimSpace(decl.TextOf(value)))
 	web := err == nil && slices.Contains([]string{"http", "https"}, address.Scheme)
 	if web || b.readsFiles() || decl.TextOf(value) == "about:blank" {
@@ -129,7 +129,7 @@ func takesTarget(t decl.Type) bool {
 
 // convert gives a JSON value the meaning that it has for a type. What is still
 // of the wrong type is left for the signature to refuse.
-func (b *Box) convert(value starlark.Value, t decl.Type) (starlark.Value, error) {
+func (b *Executor) convert(value starlark.Value, t decl.Type) (starlark.Value, error) {
 	switch v := value.(type) {
 	case starlark.String:
 		return b.convertText(string(v), t)
@@ -156,7 +156,7 @@ func (b *Box) convert(value starlark.Value, t decl.Type) (starlark.Value, error)
 	return value, nil
 }
 
-func (b *Box) convertDict(dict *starlark.Dict, t decl.Type) (starlark.Value, error) {
+func (b *Executor) convertDict(dict *starlark.Dict, t decl.Type) (starlark.Value, error) {
 	if variable, named, _ := dict.Get(starlark.String("secret")); named && dict.Len() == 1 && slices.Contains(t.Accepts, "secret") {
 		if !b.knowsSecrets() {
 			return nil, errors.New("secrets are not offered: the setting tools.allow does not list secret")
@@ -177,7 +177,7 @@ func (b *Box) convertDict(dict *starlark.Dict, t decl.Type) (starlark.Value, err
 	return dict, nil
 }
 
-func (b *Box) convertText(text string, t decl.Type) (starlark.Value, error) {
+func (b *Executor) convertText(text string, t decl.Type) (starlark.Value, error) {
 	value := starlark.String(text)
 	if i := slices.IndexFunc(t.Accepts, isHandle); i >= 0 {
 		if handle := b.handles.named(text); handle != nil && handle.Type() == t.Accepts[i] {
@@ -206,7 +206,7 @@ func (b *Box) convertText(text string, t decl.Type) (starlark.Value, error) {
 	return value, nil
 }
 
-func (b *Box) evaluate(text string) (starlark.Value, error) {
+func (b *Executor) evaluate(text string) (starlark.Value, error) {
 	var refused []string
 	if !b.readsFiles() {
 		refused = []string{"file"}

@@ -52,8 +52,8 @@ type Result struct {
 	Finished bool
 }
 
-// Box makes one caller's calls in a session.
-type Box struct {
+// Executor makes one caller's calls in a session.
+type Executor struct {
 	*Catalog
 	session  *engine.Session
 	replay   *replay
@@ -64,8 +64,8 @@ type Box struct {
 }
 
 // Open returns a caller's tools. Unless only is empty, they are just those that it names.
-func Open(session *engine.Session, caller Caller, only []string) (*Box, error) {
-	catalog, err := NewCatalog(session.Options().Library.Language(), session.Config().Tools.Allow, caller)
+func Open(session *engine.Session, caller Caller, only []string) (*Executor, error) {
+	catalog, err := NewCatalog(session.Language(), session.Env().Config().Tools.Allow, caller)
 	if err == nil && len(only) > 0 {
 		err = catalog.narrow(only)
 	}
@@ -74,12 +74,12 @@ func Open(session *engine.Session, caller Caller, only []string) (*Box, error) {
 	}
 	replay := replayOf(session)
 	own := map[string]*engine.Builtin{treeBuiltin.Name: &treeBuiltin, finishBuiltin.Name: &finishBuiltin}
-	return &Box{Catalog: catalog, session: session, replay: replay, handles: &replay.handles, own: own}, nil
+	return &Executor{Catalog: catalog, session: session, replay: replay, handles: &replay.handles, own: own}, nil
 }
 
 // Add offers tools that are the caller's own and no part of the language. They
 // get schemas, checked arguments and rows as the others do.
-func (b *Box) Add(builtins ...engine.Builtin) {
+func (b *Executor) Add(builtins ...engine.Builtin) {
 	for _, builtin := range builtins {
 		b.offered[builtin.ToolName()], b.own[builtin.Name] = builtin.Signature, &builtin
 	}
@@ -95,7 +95,7 @@ func ownSignatures(caller Caller) []decl.Signature {
 
 // Call makes a call. A failure is the caller's to deal with and leaves the
 // verdict alone, unless it is Fatal or is a failed check of an MCP client.
-func (b *Box) Call(name string, arguments []byte) Result {
+func (b *Executor) Call(name string, arguments []byte) Result {
 	signature, err := b.find(name)
 	if err != nil {
 		return b.refusal(NotOffered, err)
@@ -133,13 +133,13 @@ func (b *Box) Call(name string, arguments []byte) Result {
 var errGivenUp = errors.New("given up")
 
 // CallWhile is Call for a caller that may give up, which it does by ending ctx.
-func (b *Box) CallWhile(ctx context.Context, name string, arguments []byte) (result Result) {
+func (b *Executor) CallWhile(ctx context.Context, name string, arguments []byte) (result Result) {
 	b.while(ctx, "the caller cancelled it", func() { result = b.Call(name, arguments) })
 	return result
 }
 
 // while runs work, and cuts it short if ctx ends.
-func (b *Box) while(ctx context.Context, why string, work func()) {
+func (b *Executor) while(ctx context.Context, why string, work func()) {
 	cut := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		b.session.Abandon(fault.New(fault.Scenario, "%w: %s", errGivenUp, why))
@@ -151,27 +151,27 @@ func (b *Box) while(ctx context.Context, why string, work func()) {
 	}
 }
 
-func (b *Box) cleared(text string) string {
-	text = b.session.Options().Redactor.Text(text)
+func (b *Executor) cleared(text string) string {
+	text = b.session.Env().Redactor().Text(text)
 	if short := report.Shorten(text, MostResultRunes); len(short) < len(text) {
 		return short + fmt.Sprintf("\n(cut at %d characters)", MostResultRunes)
 	}
 	return text
 }
 
-func (b *Box) refusal(trouble Trouble, err error) Result {
+func (b *Executor) refusal(trouble Trouble, err error) Result {
 	return Result{Text: b.cleared(err.Error()), Trouble: trouble, Err: err}
 }
 
 // failedCheck answers for check(), which returns False where expect() fails.
-func (b *Box) failedCheck(row report.Row, mark engine.Mark) Result {
+func (b *Executor) failedCheck(row report.Row, mark engine.Mark) Result {
 	if b.caller == Agent {
 		b.session.Recover(mark)
 	}
 	return Result{Text: b.cleared(explain(row.Failure)), Row: row, Trouble: Failed, Err: fault.New(fault.Failed, "%s", row.Failure.Message)}
 }
 
-func (b *Box) failure(row report.Row, err error, mark engine.Mark, isCheck bool) Result {
+func (b *Executor) failure(row report.Row, err error, mark engine.Mark, isCheck bool) Result {
 	result := Result{Text: b.cleared(explain(engine.FailureOf(err))), Row: row, Trouble: b.troubleOf(err), Err: err}
 	counts := b.caller == MCP && isCheck && fault.Is(err, fault.Failed)
 	if result.Trouble != Fatal && !counts {
@@ -180,7 +180,7 @@ func (b *Box) failure(row report.Row, err error, mark engine.Mark, isCheck bool)
 	return result
 }
 
-func (b *Box) troubleOf(err error) Trouble {
+func (b *Executor) troubleOf(err error) Trouble {
 	cause := fault.Of(err)
 	switch {
 	case errors.Is(err, errGivenUp):
@@ -207,7 +207,7 @@ func explain(failure *report.Failure) string {
 }
 
 // describe gives what a call returned, else what its row says.
-func (b *Box) describe(row report.Row, value starlark.Value) string {
+func (b *Executor) describe(row report.Row, value starlark.Value) string {
 	text, isText := value.(starlark.String)
 	switch {
 	case isHandle(value.Type()):
@@ -221,11 +221,11 @@ func (b *Box) describe(row report.Row, value starlark.Value) string {
 }
 
 // picture photographs the screen, with secrets painted over, and writes no row.
-func (b *Box) picture() *image.RGBA {
+func (b *Executor) picture() *image.RGBA {
 	var picture *image.RGBA
 	aside(b.session, func(c *engine.Call) {
-		if app, err := c.Screen(); err == nil {
-			picture, _ = c.Picture(app) // the row's own picture has just been taken
+		if app, err := c.Apps().CurrentOrScreen(); err == nil {
+			picture, _ = c.Apps().Picture(app) // the row's own picture has just been taken
 		}
 	})
 	return picture

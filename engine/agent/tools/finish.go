@@ -27,7 +27,7 @@ var finishBuiltin = engine.Builtin{
 	Run: func(c *engine.Call) (starlark.Value, error) {
 		c.Row.Result = strings.TrimSuffix(cmp.Or(c.Text("verdict"), "finished")+": "+c.Text("summary"), ": ")
 		if c.Text("verdict") == "goal-not-met" {
-			c.Session.Record(report.Concern{Text: "the client finished with " + c.Row.Result})
+			c.Record().Event(report.Concern{Text: "the client finished with " + c.Row.Result})
 		}
 		return nil, nil
 	},

@@ -18,21 +18,22 @@ import (
 type replay struct {
 	session *engine.Session
 	handles handles
-	takes   []*Take
-	open    *Take
+	takes   []*Segment
+	open    *Segment
 	// found maps the pixel targets of the call in progress, as they print, to what was there.
 	found map[string]ui.Locator
 	// seen is what the model's answer pointed at in the call in progress.
 	seen *ui.Locator
 }
 
+var replayState = engine.State[*replay]{Label: "replay.star"}
+
 func replayOf(session *engine.Session) *replay {
-	r, _ := engine.Shared(session, "replay.star", func() (*replay, error) { return &replay{session: session}, nil })
-	return r
+	return replayState.Ensure(session, func() *replay { return &replay{session: session} })
 }
 
-// Take is one call of agent.run or plan, or a whole MCP session, as statements.
-type Take struct {
+// Segment is one call of agent.run or plan, or a whole MCP session, as statements.
+type Segment struct {
 	replay *replay
 	// site is the opening parenthesis of the call, and is not valid for an MCP session.
 	site  syntax.Position
@@ -53,14 +54,14 @@ type step struct {
 }
 
 // BeginTake starts writing down what happens inside a call. Inside another take it joins that one.
-func BeginTake(c *engine.Call, goal string) *Take {
-	r := replayOf(c.Session)
+func BeginTake(c *engine.Call, goal string) *Segment {
+	r := replayOf(engine.SessionOf(c))
 	if r.open != nil {
 		r.open.inner = append(r.open.inner, c)
-		return &Take{}
+		return &Segment{}
 	}
 	take := r.begin(goal)
-	for _, frame := range slices.Backward(c.Session.Thread().CallStack()) {
+	for _, frame := range slices.Backward(engine.SessionOf(c).Thread().CallStack()) {
 		if frame.Pos.Filename() != "<builtin>" {
 			take.site = frame.Pos
 			break
@@ -70,23 +71,23 @@ func BeginTake(c *engine.Call, goal string) *Take {
 }
 
 // BeginSession starts writing down all that happens in a session that has no scenario.
-func BeginSession(session *engine.Session) *Take { return replayOf(session).begin("") }
+func BeginSession(session *engine.Session) *Segment { return replayOf(session).begin("") }
 
-func (r *replay) begin(goal string) *Take {
-	r.open = &Take{replay: r, goal: goal}
+func (r *replay) begin(goal string) *Segment {
+	r.open = &Segment{replay: r, goal: goal}
 	r.open.stop = r.session.Observe(r.open.observe)
 	return r.open
 }
 
 // End puts the statements in the call's place. value is what the call returns.
-func (t *Take) End(value starlark.Value) {
+func (t *Segment) End(value starlark.Value) {
 	t.close(value)
 	t.acted = true
 }
 
 // Expect writes out the expect= of the call that the take replaces, so that the
 // replay checks what the scenario did.
-func (t *Take) Expect(conditions starlark.Value) {
+func (t *Segment) Expect(conditions starlark.Value) {
 	if t.stop == nil {
 		return
 	}
@@ -99,9 +100,9 @@ func (t *Take) Expect(conditions starlark.Value) {
 
 // Drop ends a take in which the agent had no part. Its call stays as it was
 // written, unless the agent had a part another time.
-func (t *Take) Drop() { t.close(nil) }
+func (t *Segment) Drop() { t.close(nil) }
 
-func (t *Take) close(value starlark.Value) {
+func (t *Segment) close(value starlark.Value) {
 	if t.stop == nil {
 		return
 	}
@@ -123,9 +124,11 @@ func (t *Take) close(value starlark.Value) {
 	}
 }
 
-func (t *Take) source(value starlark.Value) (string, bool) { return t.replay.handles.source(value, 0) }
+func (t *Segment) source(value starlark.Value) (string, bool) {
+	return t.replay.handles.source(value, 0)
+}
 
-func (t *Take) observe(c *engine.Call, call engine.Invocation, value starlark.Value, err error) {
+func (t *Segment) observe(c *engine.Call, call engine.Invocation, value starlark.Value, err error) {
 	r := t.replay
 	defer func() { r.found, r.seen = nil, nil }()
 	if slices.Contains(t.inner, c) {
@@ -147,7 +150,7 @@ func (t *Take) observe(c *engine.Call, call engine.Invocation, value starlark.Va
 }
 
 // statement returns what stands for a row in the replay, or "".
-func (t *Take) statement(c *engine.Call, call engine.Invocation, value starlark.Value) string {
+func (t *Segment) statement(c *engine.Call, call engine.Invocation, value starlark.Value) string {
 	name := c.Builtin.Name
 	asRemark := "# not written out: " + oneLine(strings.TrimPrefix(c.Row.Action, "tool:"))
 	switch c.Builtin.Effect {
@@ -168,7 +171,7 @@ func (t *Take) statement(c *engine.Call, call engine.Invocation, value starlark.
 		name, whole = receiver+name[strings.IndexByte(name, '.'):], whole && known
 	}
 	code := name + "(" + arguments + ")"
-	if !whole || strings.Contains(c.Session.Options().Redactor.Text(code), redact.Placeholder) {
+	if !whole || strings.Contains(c.Env().Redactor().Text(code), redact.Placeholder) {
 		if c.Builtin.Effect != decl.Acts {
 			return asRemark
 		}

@@ -23,7 +23,7 @@ func (r *replay) Close() error {
 	if r.open != nil {
 		r.open.End(nil)
 	}
-	if !slices.ContainsFunc(r.takes, func(t *Take) bool { return t.acted }) {
+	if !slices.ContainsFunc(r.takes, func(t *Segment) bool { return t.acted }) {
 		return nil
 	}
 	if take := r.takes[0]; !take.site.IsValid() {
@@ -32,8 +32,8 @@ func (r *replay) Close() error {
 		}
 		return r.write(ReplayFile, "# What an MCP client did.\n"+strings.Join(take.statements(), "\n")+"\n")
 	}
-	scenario := r.session.Scenario()
-	file, err := r.session.Options().Loader.Open(scenario.File)
+	scenario := r.session.Env().Scenario()
+	file, err := r.session.Env().Loader().Open(scenario.File)
 	if err != nil {
 		return err
 	}
@@ -47,14 +47,14 @@ func (r *replay) Close() error {
 }
 
 func (r *replay) write(file report.File, text string) error {
-	return r.session.WriteFile(file, []byte(r.session.Options().Redactor.Text(text)))
+	return r.session.Record().WriteFile(file, []byte(r.session.Env().Redactor().Text(text)))
 }
 
 // statements returns a take as the lines of a block.
-func (t *Take) statements() []string {
+func (t *Segment) statements() []string {
 	var lines []string
 	if t.goal != "" {
-		lines = append(lines, "# "+oneLine(t.replay.session.Options().Redactor.Text(t.goal)))
+		lines = append(lines, "# "+oneLine(t.replay.session.Env().Redactor().Text(t.goal)))
 	}
 	for _, s := range t.steps {
 		lines = append(lines, s.code)
@@ -132,7 +132,7 @@ func (w *rewriter) rooted(file *script.File, path string) string {
 	if strings.HasPrefix(path, script.StdPrefix) || filepath.IsAbs(path) {
 		return path
 	}
-	loader := w.session.Options().Loader
+	loader := w.session.Env().Loader()
 	root, _ := filepath.Abs(loader.Resolve(file.Path, "//"))
 	absolute, _ := filepath.Abs(loader.Resolve(file.Path, path))
 	if below, err := filepath.Rel(root, absolute); err == nil && filepath.IsLocal(below) {
@@ -143,7 +143,7 @@ func (w *rewriter) rooted(file *script.File, path string) string {
 
 // pathArguments returns a call's literal paths that start at its file.
 func (w *rewriter) pathArguments(call *syntax.CallExpr) []*syntax.Literal {
-	names := w.session.Options().Loader.Names()
+	names := w.session.Env().Loader().Names()
 	name := predeclaredName(call.Fn)
 	signature := names.Function(name)
 	if dot, ok := call.Fn.(*syntax.DotExpr); ok && name == "" {
@@ -182,11 +182,11 @@ func predeclaredName(expr syntax.Expr) string {
 }
 
 // takesAt returns the takes of a call, in order, if the agent had a part in any.
-func (w *rewriter) takesAt(file *script.File, call *syntax.CallExpr) []*Take {
-	takes := slices.DeleteFunc(slices.Clone(w.takes), func(t *Take) bool {
+func (w *rewriter) takesAt(file *script.File, call *syntax.CallExpr) []*Segment {
+	takes := slices.DeleteFunc(slices.Clone(w.takes), func(t *Segment) bool {
 		return t.site.Filename() != file.Path || t.site.Line != call.Lparen.Line || t.site.Col != call.Lparen.Col
 	})
-	if !slices.ContainsFunc(takes, func(t *Take) bool { return t.acted }) {
+	if !slices.ContainsFunc(takes, func(t *Segment) bool { return t.acted }) {
 		return nil
 	}
 	return takes
@@ -194,7 +194,7 @@ func (w *rewriter) takesAt(file *script.File, call *syntax.CallExpr) []*Take {
 
 // inPlaceOf returns the text that replaces a call. One that ran once, on lines
 // of its own, becomes its statements. Any other calls the next of some functions.
-func inPlaceOf(call *syntax.CallExpr, takes []*Take, isStatement bool, lines []string, functions *strings.Builder) string {
+func inPlaceOf(call *syntax.CallExpr, takes []*Segment, isStatement bool, lines []string, functions *strings.Builder) string {
 	from, to := call.Span()
 	indent := lines[from.Line-1][:offset(lines, from)]
 	after := strings.TrimSpace(lines[to.Line-1][offset(lines, to):])

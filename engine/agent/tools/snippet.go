@@ -28,7 +28,7 @@ var snippetSignature = decl.Signature{
 	},
 }
 
-func (b *Box) runSnippet(args decl.Args) Result {
+func (b *Executor) runSnippet(args decl.Args) Result {
 	s := b.session
 	file, err := b.openSnippet(args.Text("code"))
 	if err != nil {
@@ -40,12 +40,12 @@ func (b *Box) runSnippet(args decl.Args) Result {
 	before := s.Mark()
 	mark := before
 	stop := s.Observe(func(c *engine.Call, _ engine.Invocation, _ starlark.Value, err error) {
-		if last = c; err == nil && !s.Polling() {
+		if last = c; err == nil && !s.Flow().Polling() {
 			lines, mark = append(lines, c.Row.Action+": "+c.Row.Result), s.Mark()
 		}
 	})
 	defer stop()
-	limit := args.Duration("timeout", s.Config().Timing.Scenario)
+	limit := args.Duration("timeout", s.Env().Config().Timing.Scenario)
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	b.while(ctx, fmt.Sprintf("it ran for longer than %s", limit), func() {
@@ -73,7 +73,7 @@ func (b *Box) runSnippet(args decl.Args) Result {
 }
 
 // openSnippet checks a snippet as a file is checked, once it is known to load nothing that it may not.
-func (b *Box) openSnippet(code string) (*script.File, error) {
+func (b *Executor) openSnippet(code string) (*script.File, error) {
 	b.snippets++
 	name := fmt.Sprintf("<snippet %d>", b.snippets)
 	text, problems := script.Decode(name, []byte(code))
@@ -90,7 +90,7 @@ func (b *Box) openSnippet(code string) (*script.File, error) {
 			return nil, fault.New(fault.Scenario, "%s: only @std/ can be loaded unless the setting tools.allow lists files", load.Load)
 		}
 	}
-	loader := b.session.Options().Loader
+	loader := b.session.Env().Loader()
 	loader.Overlay(name, text)
 	file, err := loader.Open(name)
 	if err == nil && file.IsSuite() {
@@ -100,9 +100,9 @@ func (b *Box) openSnippet(code string) (*script.File, error) {
 }
 
 // permitted returns the predeclared names, with a refusal in place of each builtin that the caller may not use.
-func (b *Box) permitted() starlark.StringDict {
+func (b *Executor) permitted() starlark.StringDict {
 	names := maps.Clone(b.session.Predeclared())
-	for _, s := range b.session.Options().Library.Language().Signatures {
+	for _, s := range b.session.Language().Signatures {
 		why := b.barred(s)
 		if why == "" || s.Method {
 			continue
@@ -124,7 +124,7 @@ func (b *Box) permitted() starlark.StringDict {
 
 // barred says why a snippet may not call a builtin, or "". Beyond the tools it
 // may use what only builds values, arranges calls, checks and takes notes.
-func (b *Box) barred(s decl.Signature) string {
+func (b *Executor) barred(s decl.Signature) string {
 	switch {
 	case b.forbids(s):
 		return "the setting tools.allow does not list it"

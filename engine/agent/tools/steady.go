@@ -42,7 +42,7 @@ func (r *replay) aimed(c *engine.Call, spot ui.Spot) {
 // locatorAt returns a locator for the smallest element at a point, or for the point itself.
 func locatorAt(c *engine.Call, at ui.Point) ui.Locator {
 	point := ui.Locator{}.Then(ui.Link{Kind: ui.ByPoint, Point: at})
-	app := c.Session.Current()
+	app := c.Apps().Current()
 	if app == nil || !app.Alive() {
 		return point
 	}

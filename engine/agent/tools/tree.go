@@ -28,7 +28,7 @@ var treeBuiltin = engine.Builtin{
 	Run: func(c *engine.Call) (starlark.Value, error) {
 		text, lines, err := treeOf(c, c.Text("contains"), c.Int("start"))
 		c.Row.Result = fmt.Sprintf("%d elements", lines)
-		if app := c.Session.Current(); app != nil {
+		if app := c.Apps().Current(); app != nil {
 			c.Row.Backend = report.Backend(app.Mechanisms().Read)
 		}
 		return starlark.String(text), err
@@ -38,18 +38,18 @@ var treeBuiltin = engine.Builtin{
 // Tree returns the start of the current app's elements as the tree tool lists
 // them, or why there are none. It writes no row.
 func Tree(c *engine.Call) string {
-	if c.Session.Current() == nil {
+	if c.Apps().Current() == nil {
 		return "No app is open."
 	}
 	text, _, err := treeOf(c, "", 0)
 	if err != nil {
-		return c.Session.Options().Redactor.Text("The elements cannot be read: " + err.Error())
+		return c.Env().Redactor().Text("The elements cannot be read: " + err.Error())
 	}
 	return text
 }
 
 func treeOf(c *engine.Call, contains string, start int) (string, int, error) {
-	app, err := c.App()
+	app, err := c.Apps().Require()
 	if err != nil {
 		return "", 0, err
 	}
@@ -62,7 +62,7 @@ func treeOf(c *engine.Call, contains string, start int) (string, int, error) {
 	if err != nil {
 		return "", 0, err
 	}
-	clean := c.Session.Options().Redactor.Text
+	clean := c.Env().Redactor().Text
 	heading := app.Name()
 	if app.Page != nil {
 		heading = app.Page.URL()

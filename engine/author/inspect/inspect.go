@@ -67,7 +67,7 @@ func List(session *engine.Session, query Query) (Listing, error) {
 }
 
 func list(c *engine.Call, query Query) (Listing, error) {
-	app, err := c.App()
+	app, err := c.Apps().Require()
 	if err != nil {
 		return Listing{}, err
 	}
@@ -90,12 +90,12 @@ func list(c *engine.Call, query Query) (Listing, error) {
 		}
 	}
 	if query.Picture {
-		if listing.Picture, err = c.Picture(app); err != nil {
+		if listing.Picture, err = c.Apps().Picture(app); err != nil {
 			return Listing{}, err
 		}
 	}
 	err = verify(c, app, listing.Elements)
-	listing.finish(c.Session.Options().Redactor.Text)
+	listing.finish(c.Env().Redactor().Text)
 	return listing, err
 }
 

@@ -51,7 +51,7 @@ func (s *server) command(entry string) (string, error) {
 }
 
 func (s *server) docs(name string) (string, error) {
-	loader := s.session.Options().Loader
+	loader := s.session.Env().Loader()
 	manual, err := reference.New(loader.Names().Language, loader.Std())
 	if err != nil {
 		return "", err
@@ -104,7 +104,7 @@ func (s *server) save(path string) (string, error) {
 		return "", err
 	}
 	// A path that was right here may be wrong from the file's folder.
-	if _, err := s.session.Options().Loader.Fresh().Open(path); err != nil {
+	if _, err := s.session.Env().Loader().Fresh().Open(path); err != nil {
 		return fmt.Sprintf("saved %s, which needs mending:\n%v", path, err), nil
 	}
 	return "saved " + path, nil

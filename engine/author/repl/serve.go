@@ -35,7 +35,7 @@ type server struct {
 func Serve(ctx context.Context, session *engine.Session, conn io.ReadWriter, greeting string) {
 	thread := session.Thread()
 	s := &server{session: session, out: json.NewEncoder(conn), saved: map[string]bool{}}
-	s.prompt = session.Options().Loader.Prompt(thread, session.Predeclared(), script.TopLevel(thread))
+	s.prompt = session.Env().Loader().Prompt(thread, session.Predeclared(), script.TopLevel(thread))
 	defer session.Observe(s.showRow)()
 	defer session.Resume()
 
@@ -80,7 +80,7 @@ func (s *server) send(r reply) {
 	_ = s.out.Encode(r) // the reader learns of a terminal that has gone
 }
 
-func (s *server) clean(text string) string { return s.session.Options().Redactor.Text(text) }
+func (s *server) clean(text string) string { return s.session.Env().Redactor().Text(text) }
 
 func (s *server) answer(r request) reply {
 	if r.Complete != nil {
@@ -124,7 +124,7 @@ func (s *server) evaluate(text string) (string, error) {
 func (s *server) showRow(c *engine.Call, _ engine.Invocation, _ starlark.Value, err error) {
 	s.acted = s.acted || c.Sent
 	switch {
-	case err != nil || s.session.Polling():
+	case err != nil || s.session.Flow().Polling():
 	case c.Row.Failure != nil:
 		s.send(reply{Text: explain(s.session, c.Row.Failure)})
 	case c.Builtin.Name == "print":
@@ -141,7 +141,7 @@ func Explain(session *engine.Session, err error) string {
 }
 
 func explain(session *engine.Session, whole *report.Failure) string {
-	failure := report.Clear(*whole, session.Options().Redactor)
+	failure := report.Clear(*whole, session.Env().Redactor())
 	failure.Evidence = nil
 	if strings.HasPrefix(failure.Source, "<") && failure.Stack == nil {
 		failure.Source, failure.Code = "", "" // the line has only just been typed
@@ -161,7 +161,7 @@ func (s *server) complete(typed string) reply {
 	}
 	// The entries that worked tell the types of their variables.
 	text := strings.Join(append(slices.Clip(s.kept), typed), "\n")
-	start, candidates := assist.Document{Path: "<entry>", Text: text, NewLoader: s.session.Options().Loader.Fresh}.Complete(len(text))
+	start, candidates := assist.Document{Path: "<entry>", Text: text, NewLoader: s.session.Env().Loader().Fresh}.Complete(len(text))
 	var words []string
 	for _, candidate := range candidates {
 		words = append(words, candidate.Text)

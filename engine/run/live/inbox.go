@@ -65,7 +65,7 @@ func (b *inbox) receive(text string, uploads []liveview.Upload, row int) (report
 }
 
 func (b *inbox) keep(upload liveview.Upload) (report.Attachment, error) {
-	redactor := b.session.Options().Redactor
+	redactor := b.session.Env().Redactor()
 	var content bytes.Buffer
 	if _, err := redactor.Copy(&content, bytes.NewReader(upload.Content)); err != nil {
 		return report.Attachment{}, err
@@ -74,18 +74,18 @@ func (b *inbox) keep(upload liveview.Upload) (report.Attachment, error) {
 	file := report.File(fmt.Sprintf("%s/attachments/%02d-%s", b.dir, len(b.Attachments)+1, folder.SafeName(redactor.Text(upload.Name))))
 	sum := sha256.Sum256(content.Bytes())
 	attachment := report.Attachment{Name: upload.Name, File: file, Bytes: int64(content.Len()), SHA256: report.Word(hex.EncodeToString(sum[:]))}
-	return attachment, b.session.WriteFile(file, content.Bytes())
+	return attachment, b.session.Record().WriteFile(file, content.Bytes())
 }
 
 func (b *inbox) addMessage(kind report.Word, message report.Message) {
-	message.AtMS = b.session.ElapsedMS()
+	message.AtMS = b.session.Record().ElapsedMS()
 	b.Messages = append(b.Messages, message)
-	b.session.Record(message)
+	b.session.Record().Event(message)
 	b.publish(journalEntry{time.Now().UTC(), kind, message})
 }
 
 func (b *inbox) addRequest(kind report.Word, question report.Message) {
-	b.Requests = append(b.Requests, report.Request{Kind: kind, Question: question.Text, AtMS: b.session.ElapsedMS()})
+	b.Requests = append(b.Requests, report.Request{Kind: kind, Question: question.Text, AtMS: b.session.Record().ElapsedMS()})
 	b.addMessage(kind, question)
 }
 
@@ -97,7 +97,7 @@ func (b *inbox) settleRequest(answer string, answered bool, waited time.Duration
 }
 
 func (b *inbox) addAction(verb liveview.Verb) {
-	action := report.Action{Action: report.Word(verb), AtMS: b.session.ElapsedMS()}
+	action := report.Action{Action: report.Word(verb), AtMS: b.session.Record().ElapsedMS()}
 	b.Actions = append(b.Actions, action)
 	b.publish(journalEntry{time.Now().UTC(), action.Action, report.Message{From: "person", AtMS: action.AtMS}})
 }
@@ -111,14 +111,14 @@ func (b *inbox) publish(entries ...journalEntry) {
 		}
 	}
 	b.Summary = fmt.Sprintf("messages from people: %d, attachments: %d, requests answered: %d of %d", b.received, len(b.Attachments), answered, len(b.Requests))
-	b.session.Record(b.Inbox)
+	b.session.Record().Event(b.Inbox)
 	if err := b.appendJournal(entries); err != nil {
-		b.session.Note("the inbox journal is not whole: " + err.Error()) // the trace has it all
+		b.session.Record().Note("the inbox journal is not whole: " + err.Error()) // the trace has it all
 	}
 }
 
 func (b *inbox) appendJournal(entries []journalEntry) error {
-	dir := filepath.Join(b.session.Options().Out, b.dir)
+	dir := filepath.Join(b.session.Env().Out(), b.dir)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (b *inbox) appendJournal(entries []journalEntry) error {
 		return err
 	}
 	for _, entry := range entries {
-		entry.Message = report.Clear(entry.Message, b.session.Options().Redactor)
+		entry.Message = report.Clear(entry.Message, b.session.Env().Redactor())
 		err = errors.Join(err, json.NewEncoder(file).Encode(entry))
 	}
 	return errors.Join(err, file.Close())

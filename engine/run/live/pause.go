@@ -28,16 +28,16 @@ type pause struct {
 	ended chan struct{}
 }
 
-// nobody is why no person let the run go on.
-type nobody struct {
+// noAnswerError is why no person let the run go on.
+type noAnswerError struct {
 	endedBy report.Word
 	why     string
 }
 
-func (n *nobody) Error() string { return n.why }
+func (n *noAnswerError) Error() string { return n.why }
 
 // endPause lets the run go on. The caller holds the lock.
-func (d *desk) endPause() {
+func (d *liveLink) endPause() {
 	close(d.pause.ended)
 	d.pause = nil
 }
@@ -45,12 +45,12 @@ func (d *desk) endPause() {
 // await puts a question to the people at the live view, and returns what they said. Its
 // error is a *nobody, or whatever ended the call.
 func await(c *engine.Call, kind, from report.Word, question string, limit time.Duration) (string, error) {
-	d, watched := engine.Existing[*desk](c.Session, deskKey)
+	d, watched := linkState.Get(c)
 	if !watched {
-		return "", &nobody{"nobody", "there is no live view (run with --live ADDR)"}
+		return "", &noAnswerError{"nobody", "there is no live view (run with --live ADDR)"}
 	}
 	if !d.line.Input {
-		return "", &nobody{"nobody", "the live view takes no input (set transport.observe_input)"}
+		return "", &noAnswerError{"nobody", "the live view takes no input (set transport.observe_input)"}
 	}
 	began := time.Now()
 	p := &pause{kind: kind, row: c.Row.N, ended: make(chan struct{})}
@@ -58,7 +58,7 @@ func await(c *engine.Call, kind, from report.Word, question string, limit time.D
 	d.pause = p
 	d.inbox.addRequest(kind, report.Message{From: from, Text: question, Row: c.Row.N})
 	d.mu.Unlock()
-	d.line.Announce(&liveview.Pause{Kind: kind, Question: c.Session.Options().Redactor.Text(question), Until: began.Add(limit)})
+	d.line.Announce(&liveview.Pause{Kind: kind, Question: c.Env().Redactor().Text(question), Until: began.Add(limit)})
 	defer d.line.Announce(nil)
 
 	var err error
@@ -67,9 +67,9 @@ func await(c *engine.Call, kind, from report.Word, question string, limit time.D
 	case <-c.Context().Done():
 		err = context.Cause(c.Context())
 	case <-time.After(limit):
-		err = &nobody{"timeout", fmt.Sprintf("nobody answered within %s", limit)}
+		err = &noAnswerError{"timeout", fmt.Sprintf("nobody answered within %s", limit)}
 	case <-d.hungUp:
-		err = &nobody{"nobody", "the live view has closed"}
+		err = &noAnswerError{"nobody", "the live view has closed"}
 	}
 
 	d.mu.Lock()
@@ -87,7 +87,7 @@ func await(c *engine.Call, kind, from report.Word, question string, limit time.D
 // Ask waits for a person's answer. With none, it blocks the step or the scenario.
 func Ask(c *engine.Call, question string) (string, error) {
 	answer, err := await(c, asking, "scenario", question, c.Timeout())
-	if absent, ok := errors.AsType[*nobody](err); ok {
+	if absent, ok := errors.AsType[*noAnswerError](err); ok {
 		return "", fault.New(fault.Blocked, "%q needs a person, and %w", question, absent)
 	}
 	return answer, err
@@ -96,14 +96,14 @@ func Ask(c *engine.Call, question string) (string, error) {
 // Escalate waits, for up to timing.human, until a person resumes the run, and
 // returns what they said meanwhile, cleared of secrets. Any error ends the run.
 func Escalate(c *engine.Call, reason string) (said string, err error) {
-	record := report.Escalation{Reason: reason, Before: presence(c.Session)}
+	record := report.Escalation{Reason: reason, Before: presence(c)}
 	record.After = record.Before
-	c.Session.Record(record) // so that a run killed while it waits says why it did
+	c.Record().Event(record) // so that a run killed while it waits says why it did
 
 	began := time.Now()
-	said, err = await(c, escalating, "agent", reason, c.Config().Timing.Human)
-	record.PausedS, record.After = time.Since(began).Round(time.Millisecond).Seconds(), presence(c.Session)
-	absent, unanswered := errors.AsType[*nobody](err)
+	said, err = await(c, escalating, "agent", reason, c.Env().Config().Timing.Human)
+	record.PausedS, record.After = time.Since(began).Round(time.Millisecond).Seconds(), presence(c)
+	absent, unanswered := errors.AsType[*noAnswerError](err)
 	switch who, _ := errors.AsType[engine.StoppedBy](err); {
 	case unanswered:
 		record.EndedBy = absent.endedBy
@@ -111,20 +111,20 @@ func Escalate(c *engine.Call, reason string) (said string, err error) {
 	case err == nil || who == Operator:
 		record.EndedBy = Operator
 	}
-	c.Session.Record(record)
+	c.Record().Event(record)
 	if err == nil {
-		c.Session.Record(report.Concern{Text: "the agent needed a person's help: " + reason})
+		c.Record().Event(report.Concern{Text: "the agent needed a person's help: " + reason})
 	}
-	return c.Session.Options().Redactor.Text(said), err
+	return c.Env().Redactor().Text(said), err
 }
 
 // presence looks at the current app, even when the run has been stopped.
-func presence(s *engine.Session) report.Presence {
-	app := s.Current()
+func presence(c *engine.Call) report.Presence {
+	app := c.Apps().Current()
 	if app == nil || !app.Alive() {
 		return report.Presence{}
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.Context()), s.Config().Timing.Hang)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Context()), c.Env().Config().Timing.Hang)
 	defer cancel()
 	windows, err := app.Windows(ctx)
 	return report.Presence{ProcessAlive: true, WindowPresent: err == nil && len(windows) > 0}

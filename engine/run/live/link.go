@@ -22,13 +22,12 @@ import (
 const Operator = "operator"
 
 const (
-	deskKey       = "the live view"
 	captureTime   = 2 * time.Second
 	screenQuality = 75
 )
 
-// desk is where a session meets the people who watch it.
-type desk struct {
+// liveLink is where a session meets the people who watch it.
+type liveLink struct {
 	session *engine.Session
 	line    *liveview.Line
 	stop    context.CancelCauseFunc
@@ -43,15 +42,17 @@ type desk struct {
 	pause *pause
 }
 
+var linkState = engine.State[*liveLink]{Label: "the live view"}
+
 // Attach connects a session to the live view at an address. If it cannot, the run
 // goes on unwatched. stop cancels the context that the session was opened with.
 func Attach(s *engine.Session, address string, stop context.CancelCauseFunc) {
-	_, err := engine.Shared(s, deskKey, func() (*desk, error) {
-		line, err := liveview.Join(address, s.Options().Out)
+	_, err := linkState.Open(s, func() (*liveLink, error) {
+		line, err := liveview.Join(address, s.Env().Out())
 		if err != nil {
 			return nil, err
 		}
-		d := &desk{session: s, line: line, stop: stop, hungUp: make(chan struct{}), inbox: inbox{session: s, dir: "inbox/" + string(line.RunID)}}
+		d := &liveLink{session: s, line: line, stop: stop, hungUp: make(chan struct{}), inbox: inbox{session: s, dir: "inbox/" + string(line.RunID)}}
 		d.encoder.Quality = screenQuality
 		if line.Input {
 			d.inbox.publish()
@@ -63,18 +64,18 @@ func Attach(s *engine.Session, address string, stop context.CancelCauseFunc) {
 		return d, nil
 	})
 	if err != nil {
-		s.Note("the run was not on the live view: " + err.Error())
+		s.Record().Note("the run was not on the live view: " + err.Error())
 	}
 }
 
 // Close waits for the command in hand, so that nothing is recorded after the ending.
-func (d *desk) Close() error {
+func (d *liveLink) Close() error {
 	d.line.Finish()
 	<-d.hungUp
 	return d.line.Close()
 }
 
-func (d *desk) obey(command liveview.Command) ([]byte, error) {
+func (d *liveLink) obey(command liveview.Command) ([]byte, error) {
 	if command.Verb == liveview.Screen {
 		return d.screen(), nil
 	}
@@ -100,7 +101,7 @@ func (d *desk) obey(command liveview.Command) ([]byte, error) {
 	return nil, nil
 }
 
-func (d *desk) hear(command liveview.Command) error {
+func (d *liveLink) hear(command liveview.Command) error {
 	message, err := d.inbox.receive(command.Text, command.Uploads, cmp.Or(d.pause, &pause{}).row)
 	if err != nil {
 		return err
@@ -124,14 +125,14 @@ func (d *desk) hear(command liveview.Command) error {
 }
 
 // screen returns a JPEG of the current app's screen, or nil while there is none to be had.
-func (d *desk) screen() []byte {
+func (d *liveLink) screen() []byte {
 	app := d.session.Current()
 	if app == nil || !app.Alive() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(d.session.Context(), captureTime)
 	defer cancel()
-	shown, err := d.session.Picture(ctx, app)
+	shown, err := d.session.Capture(ctx, app)
 	if err != nil {
 		return nil
 	}
@@ -141,13 +142,13 @@ func (d *desk) screen() []byte {
 
 // Unread returns what people have said unasked since the last call, cleared of secrets.
 func Unread(s *engine.Session) []string {
-	d, ok := engine.Existing[*desk](s, deskKey)
+	d, ok := linkState.Get(s)
 	if !ok {
 		return nil
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	said := report.Clear(d.unread, s.Options().Redactor)
+	said := report.Clear(d.unread, s.Env().Redactor())
 	d.unread = nil
 	return said
 }

@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/ui"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+)
+
+// Call is one call of a builtin, as its code sees it. Its own methods concern this
+// call: the arguments, the deadline, the row, and finding and acting on targets.
+// Everything else is in four views: Apps, Record, Flow and Env.
+type Call struct {
+	decl.Args
+	Builtin  *Builtin
+	Receiver starlark.Value
+	// Row is the row so far. The code sets Backend and Result, or leaves them to
+	// the helpers that it uses. N is 0 for a call that is no row.
+	Row report.Row
+	// Sent is set once the call's input has gone to the app.
+	Sent bool
+
+	session  *Session
+	timeout  time.Duration
+	deadline time.Time
+	app      *App // the app that the call has used
+	aimed    func(*Call, ui.Spot)
+	done     []func(error)
+	mismatch *report.Mismatch
+}
+
+// Apps returns the view of the scenario's apps.
+func (c *Call) Apps() Apps { return Apps{c} }
+
+// Record returns the view of the trace and the output folder.
+func (c *Call) Record() Record { return c.session.Record() }
+
+// Flow returns the view of the scenario's structure.
+func (c *Call) Flow() Flow { return c.session.Flow() }
+
+// Env returns the view of the settings and inputs.
+func (c *Call) Env() Env { return c.session.Env() }
+
+// SessionOf is for the agent, which makes calls of its own from inside a call.
+// A test keeps every other builtin from using it.
+func SessionOf(c *Call) *Session { return c.session }
+
+// Context ends when the run must stop, with the reason as its cause.
+func (c *Call) Context() context.Context { return c.session.Context() }
+
+// Timeout returns the call's timeout=, or its default.
+func (c *Call) Timeout() time.Duration { return c.timeout }
+
+// Deadline returns when the call stops waiting.
+func (c *Call) Deadline() time.Time { return c.deadline }
+
+// Allow gives the call's next waits a fresh span of time.
+func (c *Call) Allow(timeout time.Duration) { c.timeout, c.deadline = timeout, time.Now().Add(timeout) }
+
+// OnDone runs fn after the postconditions and before the row is written.
+func (c *Call) OnDone(fn func(error)) { c.done = append(c.done, fn) }
+
+// ShowMismatch attaches pictures to the call's failure.
+func (c *Call) ShowMismatch(pictures report.Mismatch) { c.mismatch = &pictures }

@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"bytes"
+	"image"
+	"image/png"
+	"os"
+	"path/filepath"
+	"time"
+
+	"kasmstar/backends/fault"
+	"kasmstar/report"
+)
+
+// Record is a builtin's view of the trace and the output folder. Any goroutine may use it.
+type Record struct{ session *Session }
+
+// Event adds an event to the trace.
+func (v Record) Event(event report.Event) {
+	s := v.session
+	s.mu.Lock()
+	held := s.held != nil && belongsToRow(event)
+	if held {
+		*s.held = append(*s.held, event)
+	}
+	s.mu.Unlock()
+	if !held && s.options.Emit != nil {
+		s.options.Emit(event)
+	}
+}
+
+func belongsToRow(event report.Event) bool {
+	switch event.(type) {
+	case report.RowStarted, report.Row, report.GroupStarted, report.Group, report.Check, report.Bug,
+		report.Concern, report.Recovered, report.ATSPIAction, report.Grounding:
+		return true
+	}
+	return false
+}
+
+// Note records a remark that leaves the verdict alone.
+func (v Record) Note(text string) { v.Event(report.Note{Text: text}) }
+
+// ElapsedMS returns the time on the trace's clock.
+func (v Record) ElapsedMS() int64 { return time.Since(v.session.options.Began).Milliseconds() }
+
+// UpdateVisual changes what the record says of the screen.
+func (v Record) UpdateVisual(change func(*report.Visual)) {
+	s := v.session
+	s.visualMu.Lock()
+	defer s.visualMu.Unlock()
+	change(&s.visual)
+	v.Event(s.visual)
+}
+
+// KeepSecret keeps a variable's value out of the record from now on.
+func (v Record) KeepSecret(variable string) {
+	v.session.options.Redactor.Add(os.Getenv(variable))
+	v.Event(report.SecretNamed{Variable: report.Word(variable)})
+}
+
+// WriteFile puts a file in the output folder, if there is one.
+func (v Record) WriteFile(file report.File, content []byte) error {
+	if v.session.options.Out == "" {
+		return nil
+	}
+	v.Event(report.Kept{File: file})
+	path := filepath.Join(v.session.options.Out, filepath.FromSlash(string(file)))
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	if err == nil {
+		err = os.WriteFile(path, content, 0o666)
+	}
+	if err != nil {
+		return fault.New(fault.Environment, "keeping %s: %w", file, err)
+	}
+	return nil
+}
+
+// WritePNG puts a picture in the output folder, if there is one.
+func (v Record) WritePNG(file report.File, picture image.Image) error {
+	var encoded bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, picture); err != nil {
+		return err
+	}
+	return v.WriteFile(file, encoded.Bytes())
+}
+
+// InBackground does some work for the record off the step's path, and before the run ends.
+func (v Record) InBackground(work func()) { v.session.evidence.writing.Go(work) }
