@@ -13,6 +13,8 @@ import (
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
+	"kasmstar/starlib/apps"
+	"kasmstar/starlib/kit"
 )
 
 // puppet is an app with one button, "Go", whose click injects a fault. Its text
@@ -47,13 +49,13 @@ func (d *display) Check(context.Context) error {
 }
 
 func puppetBuiltins() []engine.Builtin {
-	return []engine.Builtin{define(decl.Signature{
-		Name: "puppet", Effect: decl.Acts, Returns: appType, Params: []decl.Param{keyword("on_click", decl.String, starlark.String(""), "")},
+	return []engine.Builtin{kit.Define(decl.Signature{
+		Name: "puppet", Effect: decl.Acts, Returns: apps.HandleType, Params: []decl.Param{kit.Keyword("on_click", decl.String, starlark.String(""), "")},
 	}, func(c *engine.Call) (starlark.Value, error) {
 		p := &puppet{onClick: c.Text("on_click"), ended: make(chan struct{}), display: &display{make(chan struct{})}}
 		p.end = sync.OnceFunc(func() { close(p.ended) })
 		c.Apps().DependOn(p.display)
-		return appValue(c, c.Apps().Add(p, "")), nil
+		return apps.Handle(c, c.Apps().Add(p, "")), nil
 	})}
 }
 

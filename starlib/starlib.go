@@ -6,36 +6,34 @@ import (
 	"slices"
 
 	"kasmstar/engine"
+	"kasmstar/starlib/agent"
+	"kasmstar/starlib/apps"
+	"kasmstar/starlib/core"
+	"kasmstar/starlib/elements"
+	"kasmstar/starlib/host"
 	"kasmstar/starlib/pixels"
+	"kasmstar/starlib/resources"
+	"kasmstar/starlib/vision"
+	"kasmstar/starlib/web"
 )
 
 // Library returns the whole language. Its builtins are in the order of the reference.
 func Library() engine.Library {
 	return engine.Library{
 		Sight:  pixels.Locator{},
-		Screen: bareScreen,
+		Screen: resources.Screen,
 		Builtins: slices.Concat(
-			launchBuiltins(),
-			appBuiltins(),
-			locatorBuiltins(),
-			pointerBuiltins(),
-			formBuiltins(),
-			askBuiltins(),
-			assertBuiltins(),
-			suiteBuiltins(),
-			flowBuiltins(),
-			recordBuiltins(),
-			inputBuiltins(),
-			atspiBuiltins(),
-			xtestBuiltins(),
-			desktopBuiltins(),
-			visionBuiltins(),
-			agentBuiltins(),
-			browseBuiltins(),
-			pageBuiltins(),
-			outsideBuiltins(),
-			clipboardBuiltins(),
-			humanBuiltins(),
+			apps.Builtins(),
+			elements.Builtins(),
+			core.Builtins(),
+			elements.ATSPIBuiltins(),
+			apps.DesktopBuiltins(),
+			vision.Builtins(),
+			agent.Builtins(),
+			web.Builtins(),
+			host.Builtins(),
+			apps.ClipboardBuiltins(),
+			core.HumanBuiltins(),
 		),
 	}
 }

@@ -21,7 +21,7 @@ import (
 	"kasmstar/engine/author/inspect"
 	"kasmstar/engine/author/repl"
 	"kasmstar/report/format"
-	"kasmstar/starlib"
+	"kasmstar/starlib/resources"
 )
 
 func inspectCommand() *cli.Command {
@@ -54,7 +54,7 @@ func inspectApp(c *cli.Context) error {
 		return err
 	}
 	if opening == "" && !c.Bool("pointer") && !c.IsSet("do") {
-		return listWindows(c, starlib.DesktopOptions(&options.Settings.Config))
+		return listWindows(c, resources.DesktopOptions(&options.Settings.Config))
 	}
 	session := openScratchSession(c.Context, &options.Settings, "inspect")
 	defer session.Close(nil)
@@ -110,7 +110,7 @@ func look(c *cli.Context, session *engine.Session, opening string, query inspect
 		query.Hovered = app.Page != nil && c.Bool("pointer")
 	}
 	if c.Bool("pointer") && !query.Hovered {
-		at, pid, err := underPointer(c.Context, starlib.DesktopOptions(session.Env().Config()))
+		at, pid, err := underPointer(c.Context, resources.DesktopOptions(session.Env().Config()))
 		if query.At = &at; err == nil && app == nil {
 			err = run(fmt.Sprintf("attach(pid = %d)", pid))
 		}

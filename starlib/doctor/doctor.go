@@ -21,7 +21,7 @@ import (
 	"kasmstar/backends/web/cdp"
 	"kasmstar/engine/config"
 	"kasmstar/engine/models"
-	"kasmstar/starlib"
+	"kasmstar/starlib/resources"
 )
 
 // State is how a part was found.
@@ -74,7 +74,7 @@ func Examine(ctx context.Context, loaded config.Loaded, mistake error, report fu
 	for _, note := range loaded.Notes {
 		report(Finding{"settings", Note, note})
 	}
-	options := starlib.DesktopOptions(e.settings)
+	options := resources.DesktopOptions(e.settings)
 	attaches := desktop.Available(options)
 	attached := e.display(options)
 	private := e.privateDesktop(options)

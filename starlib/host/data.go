@@ -11,6 +11,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
+	"kasmstar/starlib/kit"
 )
 
 var delimiterType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
@@ -31,10 +32,10 @@ func dataBuiltins() []engine.Builtin {
 				"commas, semicolons or tabs, in UTF-8, UTF-16 or Windows-1252. Empty rows are left out.",
 			Params: []decl.Param{
 				pathParam,
-				keyword("header", decl.Bool, starlark.True, "With False, the first row is data too, and each row is a list."),
-				keyword("delimiter", delimiterType, starlark.None, "What separates the cells, where the file leaves it in doubt."),
-				keyword("encoding", encodingType, starlark.None, `Another encoding, such as "windows-1250".`),
-				keyword("skip_rows", decl.Count, starlark.MakeInt(0), "How many lines come before the table, such as a title."),
+				kit.Keyword("header", decl.Bool, starlark.True, "With False, the first row is data too, and each row is a list."),
+				kit.Keyword("delimiter", delimiterType, starlark.None, "What separates the cells, where the file leaves it in doubt."),
+				kit.Keyword("encoding", encodingType, starlark.None, `Another encoding, such as "windows-1250".`),
+				kit.Keyword("skip_rows", decl.Count, starlark.MakeInt(0), "How many lines come before the table, such as a title."),
 			},
 			Example: "files.write(files.scratch(\"a.csv\"), \"name;city\\r\\nZoë;Köln\\r\\n\")\n" +
 				`expect_equal(files.read_csv(files.scratch("a.csv")), [{"name": "Zoë", "city": "Köln"}])`,
@@ -68,7 +69,7 @@ func readCSV(c *engine.Call) (starlark.Value, error) {
 	rows := make([]starlark.Value, len(table.Rows))
 	for i, cells := range table.Rows {
 		if options.NoHeader {
-			rows[i] = listOf(cells)
+			rows[i] = kit.StringList(cells)
 			continue
 		}
 		row := starlark.NewDict(len(columns))

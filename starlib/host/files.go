@@ -15,6 +15,8 @@ import (
 	"kasmstar/backends/host/shell"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
+	"kasmstar/starlib/kit"
+	"kasmstar/starlib/resources"
 )
 
 var encodingType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
@@ -24,14 +26,14 @@ var encodingType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Valid
 
 var pathParam = decl.Param{Name: "path", Type: pathType, Doc: "The file. A relative path starts at the working folder."}
 
-func (d Desktop) fileBuiltins() []engine.Builtin {
+func fileBuiltins() []engine.Builtin {
 	onePath := decl.Param{Name: pathParam.Name, Type: onePathType, Doc: pathParam.Doc}
 	inner := decl.Param{Name: "name", Type: innerType, Default: starlark.String(""), Doc: "A path inside the folder; without one, the folder itself."}
 	return []engine.Builtin{{
 		Signature: decl.Signature{
 			Name: "files.read", Effect: decl.Reads, ReadsData: true, Returns: decl.String,
 			Doc:     "Returns a file's content byte for byte, up to 16 MiB.",
-			Params:  []decl.Param{pathParam, keyword("encoding", encodingType, starlark.None, `Convert from this encoding, such as "utf-16", and drop a byte order mark.`)},
+			Params:  []decl.Param{pathParam, kit.Keyword("encoding", encodingType, starlark.None, `Convert from this encoding, such as "utf-16", and drop a byte order mark.`)},
 			Example: "files.write(files.scratch(\"a.txt\"), \"Grüße\")\nexpect_equal(files.read(files.scratch(\"a.txt\")), \"Grüße\")",
 		},
 		Run: readText,
@@ -41,7 +43,7 @@ func (d Desktop) fileBuiltins() []engine.Builtin {
 			Doc: "Writes a file, and makes its folder.",
 			Params: []decl.Param{
 				pathParam, {Name: "content", Type: decl.Type{Name: "string", Accepts: []string{"string", "secret", "bytes"}}, Doc: "What to write."},
-				keyword("append", decl.Bool, starlark.False, "Add to the end instead of replacing."),
+				kit.Keyword("append", decl.Bool, starlark.False, "Add to the end instead of replacing."),
 			},
 			Example: `files.write(files.scratch("settings/app.ini"), "[ui]\ntheme=dark\n")`,
 		},
@@ -97,7 +99,7 @@ func (d Desktop) fileBuiltins() []engine.Builtin {
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			paths, err := within(c, "still searching", func(ctx context.Context) ([]string, error) { return shell.Glob(ctx, c.Text("pattern")) })
 			c.Row.Result = fmt.Sprintf("%d found", len(paths))
-			return listOf(paths), err
+			return kit.StringList(paths), err
 		},
 	}, {
 		Signature: decl.Signature{
@@ -135,10 +137,10 @@ func (d Desktop) fileBuiltins() []engine.Builtin {
 			Example: `files.write(files.home(".config/app/settings.ini"), "[ui]\ntheme=dark\n")`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
-			if err := d.Open(c); err != nil {
+			if err := resources.OpenDesktop(c); err != nil {
 				return nil, err
 			}
-			home := proc.Getenv(d.Environ(c), "HOME")
+			home := proc.Getenv(resources.DesktopEnviron(c), "HOME")
 			if home == "" {
 				return nil, errors.New("HOME is not set")
 			}

@@ -17,6 +17,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
+	"kasmstar/starlib/kit"
 )
 
 // asked marks a session that has sent a request.
@@ -41,15 +42,15 @@ var (
 func httpBuiltins() []engine.Builtin {
 	params := []decl.Param{
 		{Name: "url", Type: decl.Text, Doc: "An http:// or https:// address."},
-		keyword("params", fieldsType, starlark.None, "Fields to add to the query."),
-		keyword("headers", decl.DictOf(scalarType), starlark.None, "Headers to send."),
-		keyword("json", decl.Any, starlark.None, "A value to send as JSON."),
-		keyword("form", fieldsType, starlark.None, "Fields to send as a form."),
-		keyword("body", decl.Text, starlark.None, "Text to send as it is."),
-		keyword("auth", authType, starlark.None, "A bearer token, or (user, password) for basic authentication."),
-		keyword("check", decl.Bool, starlark.True, "Fail the step on a status from 400."),
-		keyword("follow_redirects", decl.Bool, starlark.True, "With False, a redirect is the response."),
-		keyword("verify", decl.Bool, starlark.True, "With False, any TLS certificate is accepted."),
+		kit.Keyword("params", fieldsType, starlark.None, "Fields to add to the query."),
+		kit.Keyword("headers", decl.DictOf(scalarType), starlark.None, "Headers to send."),
+		kit.Keyword("json", decl.Any, starlark.None, "A value to send as JSON."),
+		kit.Keyword("form", fieldsType, starlark.None, "Fields to send as a form."),
+		kit.Keyword("body", decl.Text, starlark.None, "Text to send as it is."),
+		kit.Keyword("auth", authType, starlark.None, "A bearer token, or (user, password) for basic authentication."),
+		kit.Keyword("check", decl.Bool, starlark.True, "Fail the step on a status from 400."),
+		kit.Keyword("follow_redirects", decl.Bool, starlark.True, "With False, a redirect is the response."),
+		kit.Keyword("verify", decl.Bool, starlark.True, "With False, any TLS certificate is accepted."),
 		engine.TimeoutParam,
 	}
 	examples := map[string]string{

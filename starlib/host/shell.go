@@ -17,6 +17,8 @@ import (
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
+	"kasmstar/starlib/kit"
+	"kasmstar/starlib/resources"
 )
 
 // WordType is the type of a command's argument, and of a variable's value.
@@ -27,31 +29,31 @@ var (
 	processType = decl.Type{Name: "process", Accepts: []string{"process"}, Fields: []string{"pid"}}
 )
 
-func (d Desktop) shellBuiltins() []engine.Builtin {
+func shellBuiltins() []engine.Builtin {
 	timeout := engine.TimeoutParam
 	timeout.Passing = decl.Either // as for an app
 	command := []decl.Param{
 		{Name: "cmd", Type: decl.OneOrList(WordType), Doc: "A line for sh -c, or a list of arguments that is run as it is."},
-		keyword("env", decl.DictOf(WordType), starlark.None, "Variables to add to the environment."),
-		keyword("cwd", decl.String, starlark.None, "The folder to run in."),
-		keyword("stdin", decl.Text, starlark.None, "The command's input."),
+		kit.Keyword("env", decl.DictOf(WordType), starlark.None, "Variables to add to the environment."),
+		kit.Keyword("cwd", decl.String, starlark.None, "The folder to run in."),
+		kit.Keyword("stdin", decl.Text, starlark.None, "The command's input."),
 	}
 	return []engine.Builtin{{
 		Signature: decl.Signature{
 			Name: "shell.run", Effect: decl.Acts, Pollable: true, Returns: resultType,
 			Doc: "Runs a command to its end. It sees the scenario's desktop and home once there is one. " +
 				"A child that it leaves in the background is ended with the scenario.",
-			Params:  append(slices.Clip(command), keyword("check", decl.Bool, starlark.True, "Fail the step unless the exit code is 0.")),
+			Params:  append(slices.Clip(command), kit.Keyword("check", decl.Bool, starlark.True, "Fail the step unless the exit code is 0.")),
 			Example: `expect_equal(shell.run("sort", stdin = "b\na\n").stdout, "a\nb\n")`,
 		},
-		Run: d.run,
+		Run: runCommand,
 	}, {
 		Signature: decl.Signature{
 			Name: "shell.start", Effect: decl.Acts, Params: command, Returns: processType,
 			Doc:     "Starts a command in the background, such as a server. It is ended with the scenario, and its own end fails nothing.",
 			Example: "server = shell.start(\"echo listening; sleep 60\")\neventually(lambda: \"listening\" in server.output())",
 		},
-		Run: d.start,
+		Run: startCommand,
 	}, {
 		Signature: decl.Signature{
 			Name: "process.wait", Method: true, Effect: decl.Reads, Params: []decl.Param{timeout}, Returns: resultType,
@@ -103,8 +105,8 @@ func runnerOf(c *engine.Call) *shell.Runner {
 	return runnerState.Ensure(c, func() *shell.Runner { return new(shell.Runner) })
 }
 
-func (d Desktop) command(c *engine.Call) (shell.Command, error) {
-	command := shell.Command{Argv: c.Texts("cmd"), Env: d.Environ(c), Dir: c.Text("cwd"), Stdin: c.Text("stdin")}
+func commandOf(c *engine.Call) (shell.Command, error) {
+	command := shell.Command{Argv: c.Texts("cmd"), Env: resources.DesktopEnviron(c), Dir: c.Text("cwd"), Stdin: c.Text("stdin")}
 	if strings.TrimSpace(strings.Join(command.Argv, "")) == "" {
 		return command, fault.New(fault.Scenario, "the command is empty")
 	}
@@ -129,8 +131,8 @@ func AddedEnv(c *engine.Call) ([]string, error) {
 	return entries, nil
 }
 
-func (d Desktop) run(c *engine.Call) (starlark.Value, error) {
-	command, err := d.command(c)
+func runCommand(c *engine.Call) (starlark.Value, error) {
+	command, err := commandOf(c)
 	if err != nil {
 		return nil, err
 	}
@@ -175,8 +177,8 @@ func lastLines(c *engine.Call, output string) string {
 	return strings.Join(lines, "\n")
 }
 
-func (d Desktop) start(c *engine.Call) (starlark.Value, error) {
-	command, err := d.command(c)
+func startCommand(c *engine.Call) (starlark.Value, error) {
+	command, err := commandOf(c)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,84 @@
+// Package agent declares the builtins that hand a goal to the model.
+package agent
+
+import (
+	"go.starlark.net/starlark"
+
+	"kasmstar/engine"
+	"kasmstar/engine/agent"
+	"kasmstar/engine/agent/tools"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+	"kasmstar/starlib/kit"
+)
+
+var outcomeType = decl.Struct("outcome", "verdict", "summary")
+
+// taskParams are what agent.run and plan's fallback share.
+var taskParams = []decl.Param{
+	kit.OptionalKeyword("policy", decl.String, "Rules for the agent to follow."),
+	kit.OptionalKeyword("skill", decl.Type{Name: "path", Accepts: decl.String.Accepts, File: true}, "A text file of such rules, found as load finds a file."),
+	kit.OptionalKeyword("tools", decl.OneOrList(decl.String), "The only tools or modules to offer. It cannot add to what tools.allow permits."),
+	kit.OptionalKeyword("max_steps", decl.IntBetween(1, 100_000), "The most turns that the model gets."),
+}
+
+// Builtins declares agent.run and plan.
+func Builtins() []engine.Builtin {
+	return kit.Group("Agent",
+		kit.Define(decl.Signature{
+			Name: "agent.run", Effect: decl.Acts, Returns: outcomeType,
+			Doc: "Has the model work towards a goal with the builtins as its tools, and writes what it did to replay.star. " +
+				`Its verdict, "goal-met" or "goal-not-met", is advice: check the app afterwards.`,
+			Params:  append([]decl.Param{kit.Required("goal", kit.NonBlankString, "What to bring about.")}, taskParams...),
+			Example: `agent.run("Add two pears to the basket", max_steps = 10, expect = "Pear x 2")`,
+		}, runAgent),
+		kit.Define(decl.Signature{
+			Name: "plan", Effect: decl.Arranges, Returns: decl.Any,
+			Doc: "Runs written steps and returns their result. If one fails, the agent is given the goal, which is always a concern. " +
+				"The failure stands unless the agent meets the goal.",
+			Params: append([]decl.Param{
+				kit.Required("fn", decl.Function, "The steps."), kit.Required("fallback", kit.NonBlankString, "The goal that they reach."),
+			}, taskParams...),
+			Example: `plan(lambda: click("Log in"), fallback = "Log in")`,
+		}, plan),
+	)
+}
+
+func runAgent(c *engine.Call) (starlark.Value, error) {
+	task := agent.Task{
+		Goal: c.Text("goal"), Policy: c.Text("policy"), Tools: c.Texts("tools"), MaxSteps: c.Int("max_steps"), Limit: c.Duration("timeout", 0),
+	}
+	if c.Has("tools") {
+		task.Tools = append(task.Tools, "bug") // the agent can always file one
+	}
+	if c.Has("skill") {
+		task.Skill = c.Env().Resolve(c.Text("skill"))
+	}
+	take := tools.BeginTake(c, task.Goal)
+	before := engine.SessionOf(c).Mark()
+	outcome, err := agent.Run(c, task)
+	value := outcomeType.New(starlark.String(outcome.Verdict), starlark.String(outcome.Summary))
+	if err != nil && engine.SessionOf(c).Mark() == before {
+		take.Drop()
+		return nil, err
+	}
+	take.Expect(c.Value("expect"))
+	take.End(value)
+	c.Row.Backend, c.Row.Result, c.Row.Target = report.ViaVision, outcome.Verdict+": "+outcome.Summary, nil
+	return value, err
+}
+
+func plan(c *engine.Call) (starlark.Value, error) {
+	return agent.Plan(c, c.Function("fn"), c.Text("fallback"), func(goal string) (bool, starlark.Value, error) {
+		call := engine.Invocation{Args: starlark.Tuple{starlark.String(goal)}, Action: "agent.run(" + c.Value("fallback").String() + ")"}
+		for _, p := range taskParams {
+			call.Kwargs = append(call.Kwargs, starlark.Tuple{starlark.String(p.Name), c.Value(p.Name)})
+		}
+		_, outcome, err := engine.SessionOf(c).Invoke("agent.run", call)
+		if err != nil {
+			return false, nil, err
+		}
+		verdict, _ := outcome.(starlark.HasAttrs).Attr("verdict")
+		return verdict == starlark.String(agent.GoalMet), outcome, nil
+	})
+}

@@ -1,0 +1,147 @@
+package apps
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+	"kasmstar/starlib/kit"
+)
+
+// appHandle is the value of launch, attach and browse.
+type appHandle struct {
+	kit.Opaque
+	env engine.Env
+	app *engine.App
+}
+
+var (
+	HandleType = decl.Type{Name: "app", Accepts: []string{"app"}, Fields: []string{"pid"}}
+	exitType   = decl.Struct("exit", "code", "stdout", "stderr").With(decl.Int, "code").With(decl.String, "stdout", "stderr")
+)
+
+func Handle(c *engine.Call, app *engine.App) starlark.Value {
+	return appHandle{env: c.Env(), app: app}
+}
+
+func (h appHandle) Type() string   { return HandleType.Name }
+func (h appHandle) String() string { return fmt.Sprintf("<app %s>", h.app.Name()) }
+func (h appHandle) AttrNames() []string {
+	return slices.Concat(HandleType.Fields, h.env.MethodNames(h))
+}
+
+func (h appHandle) Attr(name string) (starlark.Value, error) {
+	if name == "pid" {
+		return starlark.MakeInt(h.app.PID()), nil
+	}
+	return h.env.Method(h, name), nil
+}
+
+// appMethod declares a method of the handle, whose row is about that app.
+func appMethod(signature decl.Signature, run func(*engine.Call, *engine.App) (starlark.Value, error)) engine.Builtin {
+	signature.Method = true
+	return kit.Define(signature, func(c *engine.Call) (starlark.Value, error) {
+		app := c.Receiver.(appHandle).app
+		c.Apps().SetSubject(app)
+		if c.Row.Backend = report.ViaShell; app.Page != nil {
+			c.Row.Backend = report.Backend(app.Page.Protocol())
+		}
+		return run(c, app)
+	})
+}
+
+func appBuiltins() []engine.Builtin {
+	return kit.Group("Apps",
+		kit.Define(decl.Signature{
+			Name: "use", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Makes an app the current one, in which targets are found.",
+			Params:  []decl.Param{kit.Required("app", HandleType, "What launch, attach or browse returned.")},
+			Example: "calculator = launch(\"galculator\")\nlaunch(\"mousepad\")\nuse(calculator)",
+		}, use),
+		appMethod(decl.Signature{
+			Name: "app.alive", Effect: decl.Reads, Returns: decl.Bool, MustUse: true,
+			Doc:     "Tells whether the app is still running.",
+			Example: "app = launch(\"galculator\")\nexpect(app.alive())",
+		}, func(c *engine.Call, app *engine.App) (starlark.Value, error) {
+			alive := starlark.Bool(app.Alive())
+			c.Row.Result = alive.String()
+			return alive, nil
+		}),
+		appMethod(decl.Signature{
+			Name: "app.close", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Ends the app: it closes its windows, and kills an app that stays. A native app that crashes on being asked to close fails the step.",
+			Example: "app = launch(\"galculator\")\napp.close()",
+		}, Close),
+		appMethod(decl.Signature{
+			Name: "app.wait", Effect: decl.Reads, Returns: exitType,
+			Doc:     "Waits for the app to exit. It fails on its timeout and not on a code. An attached app's code is None.",
+			Params:  []decl.Param{kit.Optional("timeout", decl.Duration, starlark.None, "How long to wait, if not the usual time.")},
+			Example: "app = launch([\"zenity\", \"--question\"])\nclick(\"Yes\")\nexpect_equal(app.wait().code, 0)",
+		}, waitForExit),
+	)
+}
+
+func use(c *engine.Call) (starlark.Value, error) {
+	c.Apps().Use(c.Value("app").(appHandle).app)
+	app, err := c.Apps().Require()
+	if err != nil {
+		return nil, err
+	}
+	c.Row.Result = "now using " + app.Name()
+	if app.Page != nil {
+		err = c.Send(app, 0, app.Page.Raise)
+	}
+	return nil, err
+}
+
+func Close(c *engine.Call, app *engine.App) (starlark.Value, error) {
+	// Closing must not hide what the last input did to it.
+	if err := c.Apps().CheckHealth(app); err != nil {
+		return nil, err
+	}
+	app.MarkClosed()
+	if c.Row.Result = "closed"; !app.Alive() {
+		c.Row.Result = "it had already ended"
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(c.Context(), c.Timeout()+c.Env().Config().Timing.Hang)
+	defer cancel()
+	if err := app.Close(ctx); err != nil || app.Alive() || app.Program == nil {
+		return nil, err
+	}
+	// A signal of ours is never reported as a crash.
+	if crash := app.Exit().Crash; crash != "" {
+		failure := fault.Down(fault.Crashed, "%s crashed when it was asked to close: %s", app.Name(), crash)
+		failure.Seen = engine.OutputTail(app.Output())
+		return nil, failure
+	}
+	return nil, nil
+}
+
+func waitForExit(c *engine.Call, app *engine.App) (starlark.Value, error) {
+	timer := time.NewTimer(c.Timeout())
+	defer timer.Stop()
+	select {
+	case <-app.Ended():
+	case <-timer.C:
+	case <-c.Context().Done():
+	}
+	if app.Alive() {
+		return nil, fault.New(fault.Failed, "%s is still running after %s", app.Name(), c.Timeout())
+	}
+	app.MarkAwaited()
+	exit := app.Exit()
+	var code starlark.Value = starlark.None
+	if exit.Code != nil {
+		code = starlark.MakeInt(*exit.Code)
+	}
+	c.Row.Result = "exited with code " + code.String()
+	return exitType.New(code, starlark.String(exit.Stdout), starlark.String(exit.Stderr)), app.ExitError()
+}

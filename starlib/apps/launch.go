@@ -1,0 +1,186 @@
+package apps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mattn/go-shellwords"
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/native"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+	"kasmstar/starlib/host"
+	"kasmstar/starlib/kit"
+	"kasmstar/starlib/resources"
+)
+
+func launchBuiltins() []engine.Builtin {
+	return kit.Group("Apps",
+		engine.Builtin{Timeout: kit.LaunchTimeout, Run: launch, Signature: decl.Signature{
+			Name: "launch", Effect: decl.Acts, Offer: decl.StartsPrograms, Returns: HandleType,
+			Doc: "Starts a desktop app, waits for a new window of it, and makes it the current app.",
+			Params: []decl.Param{
+				kit.Required("cmd", decl.OneOrList(host.WordType), "A list, run as it is, or a string, which is split into words."),
+				kit.OptionalKeyword("window", kit.NameType, "A glob of the title of the window to wait for."),
+				kit.OptionalKeyword("app", kit.NameType, "Its name on the accessibility bus, if its process does not identify it."),
+				kit.OptionalKeyword("env", decl.DictOf(host.WordType), "Variables to add to its environment."),
+				kit.OptionalKeyword("cwd", decl.String, "The folder to start it in."),
+				kit.Keyword("on_missing_window", decl.OneOf("choice", "fail", "continue"), starlark.String("fail"), "What to do when no window comes."),
+				kit.Keyword("on_error_dialog", decl.OneOf("choice", "fail", "continue", "dismiss"), starlark.String("fail"), "What to do about an error dialog at the start."),
+				kit.PlayerParam,
+				devToolsParam,
+			},
+			Example: `launch(["mousepad", "--disable-server"], window = "*Mousepad")`,
+		}},
+		engine.Builtin{Timeout: kit.LaunchTimeout, Run: attach, Signature: decl.Signature{
+			Name: "attach", Effect: decl.Acts, Offer: decl.Offered, Returns: HandleType,
+			Doc: "Waits for an app that is already running, and makes it the current app. It is left running at the end.",
+			Params: []decl.Param{
+				kit.Optional("app", kit.NameType, starlark.None, "Its name on the accessibility bus."),
+				kit.OptionalKeyword("window", kit.NameType, "A glob of a window's title."),
+				kit.OptionalKeyword("pid", decl.IntBetween(1, 1<<30), "Its process id."),
+				kit.PlayerParam,
+			},
+			Example: `attach(window = "*Mousepad")`,
+		}},
+	)
+}
+
+// commandLine reads cmd as the words of a command.
+func commandLine(c *engine.Call) ([]string, error) {
+	words := c.Texts("cmd")
+	if _, isList := c.Value("cmd").(starlark.Iterable); !isList {
+		var err error
+		parser := &shellwords.Parser{}
+		if words, err = parser.Parse(c.Text("cmd")); err != nil || parser.Position >= 0 {
+			return nil, fault.New(fault.Scenario, "the command has an unclosed quote or a shell's operator, and no shell runs it: "+
+				`give a list of words, or ["sh", "-c", ...]`)
+		}
+	}
+	if len(words) == 0 || words[0] == "" {
+		return nil, fault.New(fault.Scenario, "the command is empty")
+	}
+	return words, nil
+}
+
+func launch(c *engine.Call) (starlark.Value, error) {
+	argv, err := commandLine(c)
+	if err != nil {
+		return nil, err
+	}
+	argv, asPage := withDevTools(c, argv)
+	spec := native.Launch{Argv: argv, Dir: c.Text("cwd"), Window: kit.OptionalPattern(c, "window"), App: kit.OptionalPattern(c, "app")}
+	if spec.Env, err = host.AddedEnv(c); err != nil {
+		return nil, err
+	}
+	record := report.Launch{Cmd: argv, OnMissingWindow: report.Word(c.Text("on_missing_window")), OnErrorDialog: report.Word(c.Text("on_error_dialog"))}
+	c.OnDone(func(error) { c.Record().Event(record) })
+	c.Row.Backend, c.Row.Player = report.ViaShell, c.Text("player")
+
+	desktop, err := resources.NativeDesktopFor(c, c.Text("player"))
+	if err != nil {
+		return nil, err
+	}
+	defer resources.TimeLaunch(c)()
+	started, err := desktop.Launch(c.Context(), spec)
+	if err != nil {
+		c.Record().Event(report.Subject{App: argv[0]})
+		c.Record().Event(report.Probes{Process: err.Error()})
+		return nil, err
+	}
+	if asPage {
+		return driveLaunched(c, started, &record)
+	}
+	app, err := awaitWindow(c, started, &record)
+	if err == nil && app.Alive() {
+		// Dismissing its only window may well end it.
+		if err = finishNativeLaunch(c, app, started, &record); err != nil && c.Apps().ExitMayBeAwaited(err) {
+			err = nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Handle(c, app), nil
+}
+
+func awaitWindow(c *engine.Call, started *native.App, record *report.Launch) (*engine.App, error) {
+	c.Record().Event(report.Probes{Process: fmt.Sprintf("%s started as pid %d", started.Name(), started.PID())})
+	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
+	defer cancel()
+	window, err := started.AwaitWindow(ctx)
+	if err == nil {
+		c.Row.Result = fmt.Sprintf("pid %d shows %q", started.PID(), window.Title)
+		c.Record().Event(report.Probes{Window: fmt.Sprintf("%q appeared, %dx%d", window.Title, window.Rect.W, window.Rect.H)})
+		return c.Apps().Add(started, c.Text("player")), nil
+	}
+
+	timedOut := errors.Is(err, context.DeadlineExceeded) && c.Context().Err() == nil
+	if timedOut {
+		err = fault.Down(fault.NotLaunched, "%s showed no window%s in %s", started.Name(), titled(c), c.Timeout())
+	}
+	record.WindowMissed, record.MissedReason = true, err.Error()
+	c.Record().Event(report.Probes{Window: err.Error()})
+	if c.Text("on_missing_window") == "continue" && fault.Is(err, fault.AppDown) {
+		c.Row.Result = "going on: " + err.Error()
+		return c.Apps().Add(started, c.Text("player")), nil
+	}
+	c.Apps().AddFailed(started, c.Text("player"))
+	failure := fault.Of(err)
+	if failure.Seen = engine.OutputTail(started.Output()); timedOut {
+		others, _ := resources.DesktopWindows(c)
+		for _, other := range others {
+			failure.Near = append(failure.Near, fmt.Sprintf("window %q", other.Title))
+		}
+	} else {
+		c.Record().Event(report.Probes{Process: err.Error()})
+	}
+	return nil, failure
+}
+
+func titled(c *engine.Call) string {
+	if !c.Has("window") {
+		return ""
+	}
+	return " titled " + c.Pattern("window").String()
+}
+
+func attach(c *engine.Call) (starlark.Value, error) {
+	query := native.Attach{App: kit.OptionalPattern(c, "app"), Window: kit.OptionalPattern(c, "window"), PID: c.Int("pid")}
+	if query == (native.Attach{}) {
+		return nil, fault.New(fault.Scenario, "attach needs app=, window= or pid=")
+	}
+	c.Row.Backend, c.Row.Player = report.ViaATSPI, c.Text("player")
+	desktop, err := resources.NativeDesktopFor(c, c.Text("player"))
+	if err != nil {
+		return nil, err
+	}
+	defer resources.TimeLaunch(c)()
+	var found *native.App
+	err = c.Wait(engine.Goal{Wanted: "a running app", Changed: desktop.Changed, Look: func() (err error) {
+		ctx, cancel := context.WithDeadline(c.Context(), c.Deadline().Add(c.Env().Config().Timing.Hang))
+		defer cancel()
+		found, err = desktop.Attach(ctx, query)
+		return err
+	}})
+	if engine.TimeRanOut(err) {
+		missed := fault.Of(err)
+		missed.Kind, missed.Code = fault.AppDown, fault.NotLaunched
+		c.Record().Event(report.Probes{Process: "no app was found to attach to", Window: missed.Seen})
+	}
+	if err != nil {
+		return nil, err
+	}
+	app := c.Apps().Add(found, c.Text("player"))
+	c.Row.Result = fmt.Sprintf("attached to %s, pid %d", app.Name(), app.PID())
+	c.Record().Event(report.Probes{Process: c.Row.Result})
+	if windows, _ := engine.Ask(c, app, app.Windows); len(windows) > 0 {
+		c.Record().Event(report.Probes{Window: fmt.Sprintf("%q was there", windows[0].Title)})
+	}
+	probeAccessibility(c, app, found)
+	return Handle(c, app), resources.FinishLaunch(c, app)
+}

@@ -1,0 +1,80 @@
+package apps
+
+import (
+	"fmt"
+	"image"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/vision"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+	"kasmstar/starlib/kit"
+)
+
+func waitStillBuiltin() engine.Builtin {
+	return kit.Define(decl.Signature{
+		Name: "desktop.wait_still", Effect: decl.Reads, Offer: decl.Offered,
+		Doc: "Waits until the screen, or a page, has stopped changing. It is for apps that show nothing better to wait for.",
+		Params: []decl.Param{
+			kit.Optional("target", engine.TargetType, starlark.None, "Watch only this, where something else never stops moving."),
+			kit.Keyword("quiet", decl.Duration, starlark.String("250ms"), "How long no pixel may change for."),
+			engine.TimeoutParam,
+		},
+		Example: `desktop.wait_still()`,
+	}, waitStill)
+}
+
+func waitStill(c *engine.Call) (starlark.Value, error) {
+	quiet := c.Duration("quiet", 0)
+	c.Allow(c.Timeout() + quiet)
+	var last *image.RGBA
+	var since time.Time
+	// Looking again when the quiet time is up needs a wake-up of its own.
+	quietOver := func() <-chan struct{} {
+		over := make(chan struct{})
+		if last != nil {
+			time.AfterFunc(time.Until(since.Add(quiet)), func() { close(over) })
+		}
+		return over
+	}
+	err := c.Wait(engine.Goal{Wanted: fmt.Sprintf("no change for %s", quiet), Pixels: true, Changed: quietOver, Look: func() error {
+		began := time.Now()
+		picture, err := watchedPixels(c)
+		switch {
+		case err != nil:
+			return err
+		case last == nil || !vision.Identical(last, picture):
+			last, since = picture, time.Now()
+		case began.Sub(since) >= quiet:
+			return nil
+		}
+		return engine.Unmet("still changing")
+	}})
+	c.Row.Backend = report.ViaVision
+	if err == nil {
+		c.Row.Result = "still"
+	}
+	return nil, err
+}
+
+func watchedPixels(c *engine.Call) (*image.RGBA, error) {
+	app, err := c.Apps().CurrentOrScreen()
+	if err != nil {
+		return nil, err
+	}
+	if !c.Has("target") {
+		return c.Apps().Picture(app)
+	}
+	element, app, err := c.One(c.Target("target"))
+	if err != nil {
+		return nil, err
+	}
+	picture, err := c.Apps().Picture(app)
+	if err != nil {
+		return nil, err
+	}
+	return vision.Crop(picture, element.Rect.Bounds()), nil
+}

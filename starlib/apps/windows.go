@@ -1,0 +1,205 @@
+package apps
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/starlib/kit"
+	"kasmstar/starlib/resources"
+)
+
+var (
+	windowType = decl.Struct("window", "title", "pid", "rect", "active")
+	titleParam = kit.Required("title", engine.PatternType, "A glob of the window's title. Among several, the current app's own is meant.")
+	offsetType = decl.IntBetween(-1<<15, 1<<15-1)
+	lengthType = decl.IntBetween(1, 1<<15-1)
+)
+
+func windowBuiltins() []engine.Builtin {
+	return kit.Group("desktop",
+		kit.Define(decl.Signature{
+			Name: "desktop.windows", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(windowType), MustUse: true,
+			Doc:     "Lists every app's windows, topmost first, minimised ones too. Panels and menus are left out.",
+			Example: `print([w.title for w in desktop.windows()])`,
+		}, listWindows),
+		kit.Define(decl.Signature{
+			Name: "desktop.focus_window", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Raises a window and gives it the keyboard. If it belongs to an app that the scenario holds, that becomes the current app.",
+			Params:  []decl.Param{titleParam},
+			Example: `desktop.focus_window("*Mousepad")`,
+		}, focusWindow),
+		kit.Define(decl.Signature{
+			Name: "desktop.move_window", Effect: decl.Acts, Offer: decl.Offered, Returns: windowType,
+			Doc: "Moves a window so that its rect, which leaves out the frame, starts at a pixel. It returns the window as it is then.",
+			Params: []decl.Param{
+				titleParam, kit.Required("x", offsetType, xParam.Doc), kit.Required("y", offsetType, yParam.Doc),
+			},
+			Example: `desktop.move_window("*Mousepad", 40, 60)`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			to := ui.Point{X: c.Int("x"), Y: c.Int("y")}
+			return placeWindow(c, "moved", func(r ui.Rect) ui.Rect { return ui.Rect{X: to.X, Y: to.Y, W: r.W, H: r.H} },
+				func(ctx context.Context, display ui.Display, id uint32) (ui.DesktopWindow, error) {
+					return display.MoveWindow(ctx, id, to)
+				})
+		}),
+		kit.Define(decl.Signature{
+			Name: "desktop.resize_window", Effect: decl.Acts, Offer: decl.Offered, Returns: windowType,
+			Doc:     "Resizes a window, as near as its limits allow. It returns the window as it is then.",
+			Params:  []decl.Param{titleParam, kit.Required("w", lengthType, "Its width, without the frame."), kit.Required("h", lengthType, "Its height, likewise.")},
+			Example: `desktop.resize_window("*Mousepad", 800, 600)`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			w, h := c.Int("w"), c.Int("h")
+			return placeWindow(c, "resized", func(r ui.Rect) ui.Rect { return ui.Rect{X: r.X, Y: r.Y, W: w, H: h} },
+				func(ctx context.Context, display ui.Display, id uint32) (ui.DesktopWindow, error) {
+					return display.ResizeWindow(ctx, id, w, h)
+				})
+		}),
+		kit.Define(decl.Signature{
+			Name: "desktop.close_window", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Asks a window to close, as its close button does. The app may ask a question first. If it exits, follow with its .wait().",
+			Params:  []decl.Param{titleParam},
+			Example: `desktop.close_window("About *")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			return nil, withWindow(c, func(ctx context.Context, display ui.Display, w ui.DesktopWindow) error {
+				c.Row.Result = fmt.Sprintf("asked %q to close", w.Title)
+				if err := display.CloseWindow(ctx, w.ID); err != nil {
+					return err
+				}
+				return display.Ping(ctx, w.ID)
+			})
+		}),
+		kit.Define(decl.Signature{
+			Name: "desktop.size", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.Type{Name: "(width, height)", Accepts: []string{"tuple"}}, MustUse: true,
+			Doc:     "Returns the screen's width and height in pixels, as a pair.",
+			Example: `width, height = desktop.size()`,
+		}, screenSize),
+		waitStillBuiltin(),
+	)
+}
+
+func windowValue(w ui.DesktopWindow) starlark.Value {
+	return windowType.New(starlark.String(w.Title), starlark.MakeInt(w.PID), kit.RectValue(w.Visible()), starlark.Bool(w.Active))
+}
+
+// ordinaryWindows lists the desktop's windows once the app has acted on its input.
+func ordinaryWindows(c *engine.Call, display ui.Display, app *engine.App) ([]ui.DesktopWindow, error) {
+	return engine.Ask(c, app, func(ctx context.Context) ([]ui.DesktopWindow, error) {
+		if err := app.Settle(ctx); err != nil {
+			return nil, err
+		}
+		windows, err := display.Windows(ctx)
+		return slices.DeleteFunc(windows, func(w ui.DesktopWindow) bool { return !w.Ordinary() }), err
+	})
+}
+
+func listWindows(c *engine.Call) (starlark.Value, error) {
+	display, app, err := resources.CurrentDisplay(c)
+	if err != nil {
+		return nil, err
+	}
+	windows, err := ordinaryWindows(c, display, app)
+	c.Row.Result = titlesOf(windows)
+	return kit.ListOf(windows, windowValue), err
+}
+
+func titlesOf(windows []ui.DesktopWindow) string {
+	if len(windows) == 0 {
+		return "no window"
+	}
+	titles := make([]string, len(windows))
+	for i, w := range windows {
+		titles[i] = ui.Quote(w.Title)
+	}
+	return strings.Join(titles, ", ")
+}
+
+// ownsProcess reports whether a process is part of a native app.
+func ownsProcess(app *engine.App, pid int) bool {
+	return app.Program != nil && app.Alive() && app.Program.Owns(pid)
+}
+
+// withWindow waits until title= names one window, and acts on it.
+func withWindow(c *engine.Call, act func(context.Context, ui.Display, ui.DesktopWindow) error) error {
+	display, app, err := resources.CurrentDisplay(c)
+	if err != nil {
+		return err
+	}
+	title := c.Pattern("title")
+	return c.Wait(engine.Goal{Wanted: "one window titled " + title.String(), Changed: display.WindowsChanged, Look: func() error {
+		windows, err := ordinaryWindows(c, display, app)
+		if err != nil {
+			return err
+		}
+		matches := slices.DeleteFunc(slices.Clone(windows), func(w ui.DesktopWindow) bool { return !title.Globs(w.Title) })
+		if own := slices.DeleteFunc(slices.Clone(matches), func(w ui.DesktopWindow) bool { return !ownsProcess(app, w.PID) }); len(own) > 0 {
+			matches = own
+		}
+		switch len(matches) {
+		case 0:
+			return &engine.NotYet{Reason: "no match", Seen: titlesOf(windows), Explain: func(e *fault.Error) { e.Code = fault.NotFound }}
+		case 1:
+			w := matches[0]
+			c.Outline(w.Visible())
+			app.ExpectWindow(w.ID)
+			return c.SendTo(app, ui.Spot{}, 0, func(ctx context.Context) error { return act(ctx, display, w) })
+		}
+		return &engine.NotYet{Reason: "several matches", Seen: titlesOf(matches), Explain: func(e *fault.Error) { e.Kind = fault.Scenario }}
+	}})
+}
+
+func focusWindow(c *engine.Call) (starlark.Value, error) {
+	return nil, withWindow(c, func(ctx context.Context, display ui.Display, w ui.DesktopWindow) error {
+		c.Row.Result = fmt.Sprintf("focused %q", w.Title)
+		if err := display.Raise(ctx, w.ID); err != nil {
+			return err
+		}
+		if err := display.Activate(ctx, w.ID); err != nil {
+			return err
+		}
+		// Keys go to the current app, which would take the focus back.
+		if current := c.Apps().Current(); current == nil || !ownsProcess(current, w.PID) {
+			if i := slices.IndexFunc(c.Apps().All(), func(app *engine.App) bool { return ownsProcess(app, w.PID) }); i >= 0 {
+				c.Apps().Use(c.Apps().All()[i])
+			}
+		}
+		return display.Ping(ctx, w.ID)
+	})
+}
+
+// placeWindow changes a window's box. Getting near will do, and staying put will not.
+func placeWindow(c *engine.Call, did string, wanted func(ui.Rect) ui.Rect, place func(context.Context, ui.Display, uint32) (ui.DesktopWindow, error)) (starlark.Value, error) {
+	var after ui.DesktopWindow
+	err := withWindow(c, func(ctx context.Context, display ui.Display, before ui.DesktopWindow) (err error) {
+		if after, err = place(ctx, display, before.ID); err != nil {
+			return err
+		}
+		box := after.Visible()
+		c.Row.Result = fmt.Sprintf("%q is %dx%d at %d,%d", after.Title, box.W, box.H, box.X, box.Y)
+		if box == before.Visible() && box != wanted(box) {
+			return fault.New(fault.Failed, "the window could not be %s: %s", did, c.Row.Result)
+		}
+		return nil
+	})
+	return windowValue(after), err
+}
+
+func screenSize(c *engine.Call) (starlark.Value, error) {
+	display, app, err := resources.CurrentDisplay(c)
+	if err == nil {
+		_, err = engine.Ask(c, app, display.Windows) // any news of a resize comes in first
+	}
+	if err != nil {
+		return nil, err
+	}
+	width, height := display.Size()
+	c.Row.Result = fmt.Sprintf("%dx%d", width, height)
+	return starlark.Tuple{starlark.MakeInt(width), starlark.MakeInt(height)}, nil
+}

@@ -1,0 +1,101 @@
+package core
+
+import (
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/starlib/kit"
+)
+
+func inputBuiltins() []engine.Builtin {
+	otherwise := kit.Optional("default", decl.Any, starlark.None, "What to return when it is not set. Without this, that is a scenario error.")
+	return kit.Group("Inputs",
+		kit.Define(decl.Signature{
+			Name: "param", Returns: decl.Any, MustUse: true,
+			Doc:     "Returns the text given with --param name=value.",
+			Params:  []decl.Param{kit.Required("name", kit.NonBlankString, "The parameter's name."), otherwise},
+			Example: `url = param("url", default = "http://localhost:8000")`,
+		}, param),
+		kit.Define(decl.Signature{
+			Name: "env", Returns: decl.Any, MustUse: true, Offer: decl.Restricted,
+			Doc:     "Returns an environment variable.",
+			Params:  []decl.Param{kit.Required("name", kit.NonBlankString, "The variable's name."), otherwise},
+			Example: `language = env("LANG", default = "C")`,
+		}, env),
+		kit.Define(decl.Signature{
+			Name: "secret", Returns: kit.SecretType, Offer: decl.Restricted,
+			Doc: "Returns an environment variable as a secret, which the record never holds. It can be typed, filled, " +
+				"joined to strings with +, and passed in env=, stdin= and headers.",
+			Params:  []decl.Param{kit.Required("env_name", kit.NonBlankString, "The variable's name.")},
+			Example: `fill(by.label("Password"), secret("SHOP_PASSWORD"))`,
+		}, newSecret),
+		kit.Define(decl.Signature{
+			Name: "unique", Returns: decl.String, MustUse: true,
+			Doc:     "Returns a new name at each call, for data that must not collide with another run's.",
+			Params:  []decl.Param{kit.Optional("prefix", decl.String, starlark.String("test"), "How it starts.")},
+			Example: `user = unique("user")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			const letters = 10
+			return starlark.String(strings.TrimPrefix(c.Text("prefix")+"-"+strings.ToLower(rand.Text()[:letters]), "-")), nil
+		}),
+		kit.Define(decl.Signature{
+			Name: "format", Returns: decl.String, MustUse: true,
+			Doc: "Pads a value or gives it decimals, as Python's format does.",
+			Params: []decl.Param{
+				kit.Required("value", decl.Any, "The value."),
+				kit.Optional("spec", formatSpecType, starlark.String(""), "[[fill]align][sign][0][width][,][.precision][type], where type is one of s d f e g x X o b %."),
+			},
+			Example: `price = format(1234.5, ",.2f")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			text, err := formatValue(c.Value("value"), c.Text("spec"))
+			if err != nil {
+				return nil, fault.New(fault.Scenario, "format: %w", err)
+			}
+			return starlark.String(text), nil
+		}),
+	)
+}
+
+func param(c *engine.Call) (starlark.Value, error) {
+	name, params := c.Text("name"), c.Env().Params()
+	if value, ok := params[name]; ok {
+		return starlark.String(value), nil
+	}
+	given := slices.Sorted(maps.Keys(params))
+	if !c.Given("default") {
+		return nil, fault.New(fault.Scenario, "the parameter %q is not set: pass --param %s=VALUE or give it a default%s", name, name, fault.DidYouMean(name, given))
+	}
+	if near := fault.Closest(name, given, 1); len(near) > 0 {
+		c.Record().Note(fmt.Sprintf("param(%q) took its default, though --param %s was given", name, near[0]))
+	}
+	return c.Value("default"), nil
+}
+
+func env(c *engine.Call) (starlark.Value, error) {
+	if value, ok := os.LookupEnv(c.Text("name")); ok {
+		return starlark.String(value), nil
+	}
+	if c.Given("default") {
+		return c.Value("default"), nil
+	}
+	return nil, fault.New(fault.Scenario, "the variable %s is not set: set it or give it a default", c.Text("name"))
+}
+
+func newSecret(c *engine.Call) (starlark.Value, error) {
+	variable := c.Text("env_name")
+	text := os.Getenv(variable)
+	if text == "" {
+		return nil, fault.New(fault.Scenario, "the secret %s is not set, or is empty: set that environment variable", variable)
+	}
+	c.Record().KeepSecret(variable)
+	return kit.SecretValue(text, "secret("+c.Value("env_name").String()+")"), nil
+}

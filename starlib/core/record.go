@@ -1,0 +1,78 @@
+package core
+
+import (
+	"go.starlark.net/starlark"
+
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+	"kasmstar/starlib/kit"
+)
+
+func recordBuiltins() []engine.Builtin {
+	return kit.Group("Record",
+		kit.Define(decl.Signature{
+			Name: "screenshot", Effect: decl.Notes, Offer: decl.Offered,
+			Doc:     "Keeps a picture of the screen, or of the page.",
+			Params:  []decl.Param{kit.Optional("label", decl.String, starlark.String("screen"), "What it shows. It becomes part of the file's name.")},
+			Example: `screenshot("after saving")`,
+		}, screenshot),
+		kit.Define(decl.Signature{
+			Name: "print", Effect: decl.Notes,
+			Doc:     "Writes values into the record and to the console.",
+			Params:  []decl.Param{kit.Rest("values", decl.Any, "What to write."), kit.Keyword("sep", decl.String, starlark.String(" "), "What to put between them.")},
+			Example: `print("rows:", 3)`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			c.Row.Result = kit.Printed(c.Rest, c.Text("sep"))
+			return nil, nil
+		}),
+		kit.Define(decl.Signature{
+			Name: "concern", Effect: decl.Notes,
+			Doc:     "Records something that a person should look at. A run that passes then has the verdict pass-with-concerns.",
+			Params:  []decl.Param{kit.Required("text", kit.NonBlankString, "What it is.")},
+			Example: `concern("the search took over 3 seconds")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			c.Record().Event(report.Concern{Text: c.Text("text")})
+			return nil, nil
+		}),
+		kit.Define(decl.Signature{
+			Name: "bug", Effect: decl.Notes, Offer: decl.Offered,
+			Doc: "Files a finding. Bugs stand apart from the verdict: a run with bugs can pass.",
+			Params: []decl.Param{
+				kit.Required("title", kit.NonBlankString, "What is wrong, in a line."),
+				kit.Optional("severity", decl.OneOf("severity", "low", "medium", "high", "critical"), starlark.String("medium"), "How bad it is."),
+				kit.Optional("detail", decl.String, starlark.String(""), "How to see it."),
+			},
+			Example: `bug("The title has a typo", severity = "low")`,
+		}, bug),
+		kit.Define(decl.Signature{
+			Name: "sleep", Effect: decl.Notes, Offer: decl.Offered,
+			Doc:     "Pauses. A crash or a hang still ends the run. To wait for something, use expect.",
+			Params:  []decl.Param{kit.Required("duration", decl.Duration, `Seconds, or a string such as "500ms".`)},
+			Example: `sleep("200ms")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			return nil, c.Pause(c.Duration("duration", 0))
+		}),
+	)
+}
+
+func screenshot(c *engine.Call) (starlark.Value, error) {
+	file, _, err := c.Screenshot(c.Text("label"))
+	c.Row.Result = string(file)
+	return nil, err
+}
+
+func bug(c *engine.Call) (starlark.Value, error) {
+	found := report.Bug{
+		Title: c.Text("title"), Severity: report.Word(c.Text("severity")), Detail: c.Text("detail"), Group: c.Row.Group, Row: c.Row.N,
+	}
+	if app := c.Apps().Current(); app != nil && app.Alive() && c.Env().Config().Findings.Screenshot {
+		var err error
+		if found.Screenshot, _, err = c.Screenshot("bug"); err != nil {
+			c.Record().Note("a bug has no screenshot: " + err.Error())
+		}
+	}
+	c.Record().Event(found)
+	c.Row.Result = "filed"
+	return nil, nil
+}

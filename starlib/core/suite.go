@@ -1,0 +1,161 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+	"kasmstar/starlib/kit"
+)
+
+var (
+	tagsParam   = kit.OptionalKeyword("tags", decl.OneOrList(kit.NonBlankString), "Labels for --tag and the Runs view.")
+	budgetParam = kit.OptionalKeyword("timeout", decl.Type{Name: "duration", Accepts: decl.Duration.Accepts, Validate: func(value starlark.Value) error {
+		d, err := decl.DurationOf(value)
+		if err == nil && d == 0 {
+			err = errors.New("a scenario needs some time")
+		}
+		return err
+	}}, "How long it may run.")
+	testRailParam = kit.OptionalKeyword("testrail", decl.OneOrList(decl.Type{Name: "case id", Accepts: []string{"int", "string"}, Validate: func(value starlark.Value) error {
+		_, err := caseID(value)
+		return err
+	}}), `TestRail case ids, such as 123 or "C123".`)
+	reasonType = decl.Type{Name: "bool or reason", Accepts: []string{"bool", "string"}}
+	pointType  = decl.Type{Name: "(x, y)", Accepts: []string{"tuple", "list"}, Item: &decl.Count, Validate: func(value starlark.Value) error {
+		if len(decl.Items(value)) != 2 {
+			return fmt.Errorf("got %s, want (x, y)", value)
+		}
+		return nil
+	}}
+)
+
+func suiteBuiltins() []engine.Builtin {
+	return kit.Group("Structure",
+		kit.Define(decl.Signature{
+			Name: "scenario", Effect: decl.Declares,
+			Doc: "Describes the script, or every test of the suite. It comes before any action.",
+			Params: []decl.Param{
+				kit.Optional("name", kit.NonBlankString, starlark.None, "Its name, if not the file's."),
+				kit.OptionalKeyword("app", decl.String, "The app under test, if not the first one launched."),
+				kit.Keyword("type", decl.OneOf("type", report.Verification, report.Task, report.Discovery), starlark.String(report.Verification), "What it is for."),
+				kit.OptionalKeyword("version", decl.Type{Name: "string or int", Accepts: []string{"string", "int"}}, "The version of the test itself."),
+				tagsParam, budgetParam,
+				kit.OptionalKeyword("max_steps", decl.IntBetween(1, 1<<30), "The most rows that it may write."),
+				kit.OptionalKeyword("points", decl.DictOf(pointType), "Named pixels for by.point."),
+				kit.Keyword("atspi", decl.Bool, starlark.True, "Whether a launch waits for, and probes, the app's accessibility."),
+				testRailParam,
+			},
+			Example: `scenario(name = "checkout", tags = ["smoke"], timeout = "2m")`,
+		}, declareScenario),
+		kit.Define(decl.Signature{
+			Name: "test", Effect: decl.Declares,
+			Doc: "Declares a test of a suite, or one for each case.",
+			Params: []decl.Param{
+				kit.Required("fn", decl.Function, "The test."),
+				kit.Optional("name", kit.NonBlankString, starlark.None, "Its name, if not the function's."),
+				kit.OptionalKeyword("cases", decl.Type{Name: "list or dict", Accepts: []string{"list", "tuple", "range", "dict"}}, "Each entry is the one argument of a test of its own."),
+				tagsParam, budgetParam,
+				kit.OptionalKeyword("retries", decl.IntBetween(0, 100), "How often to run it again if it fails."),
+				kit.Keyword("xfail", reasonType, starlark.False, "Why it is expected to fail. If it passes, the run fails."),
+				kit.Keyword("skip", reasonType, starlark.False, "Why it is not run."),
+				testRailParam,
+			},
+			Example: "def adds(case):\n    expect_equal(case[0] + case[1], case[2])\n\ntest(adds, cases = [(1, 1, 2), (2, 3, 5)])",
+		}, declareTest),
+		kit.Define(decl.Signature{
+			Name: "setup", Effect: decl.Declares, Returns: decl.Function, MustUse: true,
+			Doc: "Declares work that runs once for a suite, as a scenario of its own, when a test first calls the result. " +
+				"That call returns the work's data. If the work fails, the test is blocked.",
+			Params:  []decl.Param{kit.Required("fn", decl.Function, "The work. It returns data that JSON can hold.")},
+			Example: "account = setup(lambda: {\"user\": unique(\"user\")})\n\ndef test_has_a_user():\n    expect_contains(account(), \"user\")",
+		}, func(c *engine.Call) (starlark.Value, error) { return c.Flow().DeclareSetup(c.Function("fn")) }),
+	)
+}
+
+func caseID(value starlark.Value) (int, error) {
+	id, err := strconv.Atoi(strings.TrimPrefix(strings.ToUpper(decl.TextOf(value)), "C"))
+	if err != nil || id <= 0 {
+		return 0, fmt.Errorf(`got %s, want a case id such as 123 or "C123"`, value)
+	}
+	return id, nil
+}
+
+// commonTraits reads the arguments that scenario and test share.
+func commonTraits(c *engine.Call, scenario *engine.Scenario) {
+	scenario.Tags, scenario.Timeout = c.Texts("tags"), c.Duration("timeout", 0)
+	for _, value := range decl.Items(c.Value("testrail")) {
+		id, _ := caseID(value) // its type has checked it
+		scenario.TestRail = append(scenario.TestRail, id)
+	}
+}
+
+func declareScenario(c *engine.Call) (starlark.Value, error) {
+	return nil, c.Flow().DeclareScenario(func(scenario *engine.Scenario) {
+		commonTraits(c, scenario)
+		scenario.Name = cmp.Or(c.Text("name"), scenario.Name)
+		scenario.App, scenario.Type, scenario.Version = c.Text("app"), report.TestType(c.Text("type")), c.Text("version")
+		scenario.MaxSteps, scenario.NoATSPI = c.Int("max_steps"), !c.Bool("atspi")
+		if points, ok := c.Value("points").(*starlark.Dict); ok {
+			scenario.Points = map[string]ui.Point{}
+			for name, point := range points.Entries() {
+				x, _ := starlark.AsInt32(decl.Items(point)[0])
+				y, _ := starlark.AsInt32(decl.Items(point)[1])
+				scenario.Points[decl.TextOf(name)] = ui.Point{X: x, Y: y}
+			}
+		}
+	})
+}
+
+func declareTest(c *engine.Call) (starlark.Value, error) {
+	test := engine.Test{Fn: c.Function("fn")}
+	if test.Name = cmp.Or(c.Text("name"), test.Fn.Name()); test.Name == "lambda" {
+		return nil, fault.New(fault.Scenario, "a lambda has no name: give the test one with name=")
+	}
+	commonTraits(c, &test.Own)
+	test.Own.XFail, test.Own.Skip = reasonOf(c, "xfail"), reasonOf(c, "skip")
+	if c.Has("retries") {
+		test.Own.Retries = new(c.Int("retries"))
+	}
+	cases, hasCases := c.Value("cases").(starlark.Iterable)
+	if !hasCases {
+		return nil, c.Flow().DeclareTest(test)
+	}
+	n := 0
+	for entry := range starlark.Elements(cases) {
+		n++
+		one, suffix := test, strconv.Itoa(n)
+		if dict, ok := cases.(*starlark.Dict); ok {
+			suffix = kit.Printed(starlark.Tuple{entry}, "")
+			entry, _, _ = dict.Get(entry)
+		}
+		one.Name, one.Args = test.Name+"-"+suffix, starlark.Tuple{entry}
+		if err := c.Flow().DeclareTest(one); err != nil {
+			return nil, err
+		}
+	}
+	if n == 0 {
+		return nil, fault.New(fault.Scenario, "the test %s has no cases, so it would pass without running", test.Name)
+	}
+	return nil, nil
+}
+
+// reasonOf reads an argument of reasonType: "" when it is off.
+func reasonOf(c *engine.Call, name string) string {
+	switch c.Value(name) {
+	case starlark.False:
+		return ""
+	case starlark.True:
+		return name + " = True"
+	}
+	return c.Text(name)
+}

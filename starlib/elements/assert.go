@@ -1,0 +1,138 @@
+package elements
+
+import (
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script"
+	"kasmstar/starlib/kit"
+)
+
+// plainType is the type of any value but a locator or a condition, which would
+// be compared as itself and not as what it finds.
+var plainType = decl.Type{Name: "value", Validate: func(value starlark.Value) error {
+	if _, lazy := value.(script.MustUse); lazy {
+		return fmt.Errorf("got a %s: use expect(...), or read(...) it first", value.Type())
+	}
+	return nil
+}}
+
+func assertBuiltins() []engine.Builtin {
+	return kit.Group("Assert",
+		kit.Define(decl.Signature{
+			Name: "expect", Effect: decl.Checks, Offer: decl.Offered, Params: conditionParams,
+			Doc:     "Waits until a condition holds, or fails the scenario.",
+			Example: `expect(by.role("status"), text = "Saved")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			seen, err := awaitCondition(c)
+			return nil, c.Assert("", seen, err)
+		}),
+		kit.Define(decl.Signature{
+			Name: "check", Effect: decl.Checks, Offer: decl.Offered, Returns: decl.Bool,
+			Params:  slices.Concat([]decl.Param{kit.Required("name", kit.NonBlankString, "What the record calls this check.")}, conditionParams),
+			Doc:     "Waits as expect does, records the outcome and lets the scenario go on. A failed check still fails the run.",
+			Example: `check("the total is right", by.id("total"), text = "42")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			seen, err := awaitCondition(c)
+			passed, err := c.Check(c.Text("name"), seen, err)
+			return starlark.Bool(passed), err
+		}),
+		kit.Define(decl.Signature{
+			Name: "until", Returns: conditionType, MustUse: true, Params: conditionParams,
+			Doc:     "Returns a condition as a value, for expect= and wait_any.",
+			Example: `click("Close", expect = until(window = "Preferences", absent = True))`,
+		}, until),
+		kit.Define(decl.Signature{
+			Name: "expect_equal", Effect: decl.Checks,
+			Doc:     "Fails the scenario unless two values are equal. It does not wait.",
+			Params:  []decl.Param{kit.Required("got", plainType, "The value at hand."), kit.Required("want", plainType, "What it should be.")},
+			Example: "expect_equal(6 * 7, 42)",
+		}, func(c *engine.Call) (starlark.Value, error) {
+			return nil, c.Assert("", "equal", expectEqual(kit.Revealed(c.Value("got")), kit.Revealed(c.Value("want"))))
+		}),
+		kit.Define(decl.Signature{
+			Name: "expect_contains", Effect: decl.Checks,
+			Doc:     "Fails the scenario unless a string has a part, a list has an item or a dict has a key. It does not wait.",
+			Params:  []decl.Param{kit.Required("whole", plainType, "The string, list or dict."), kit.Required("part", plainType, "What should be in it.")},
+			Example: `expect_contains("3 files saved", "saved")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			return nil, c.Assert("", "contained", expectContains(kit.Revealed(c.Value("whole")), kit.Revealed(c.Value("part"))))
+		}),
+		kit.Define(decl.Signature{
+			Name: "eventually", Effect: decl.Checks, Returns: decl.Any,
+			Doc: "Calls a function until it neither fails nor returns False, 0 or something empty, and returns its result. None counts as success. Only the last try is recorded. " +
+				"The function may look, and may not act on an app.",
+			Params:  []decl.Param{kit.Required("fn", decl.Function, "What to try."), kit.Optional("timeout", decl.Duration, starlark.None, "How long to keep trying.")},
+			Example: `eventually(lambda: len(read_all(by.role("row"))) > 3)`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			value, err := c.Eventually(c.Function("fn"))
+			return value, c.Assert("", "passed", err)
+		}),
+		kit.Define(decl.Signature{
+			Name: "fail", Effect: decl.Checks,
+			Doc:     "Fails the scenario, as the app's fault.",
+			Params:  []decl.Param{kit.Optional("message", decl.Any, starlark.String("the scenario called fail"), "What is wrong."), kit.Rest("more", decl.Any, "More to say, joined by spaces.")},
+			Example: `fail("the total is negative")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			return nil, fault.New(fault.Failed, "%s", kit.Printed(slices.Concat(starlark.Tuple{c.Value("message")}, c.Rest), " "))
+		}),
+	)
+}
+
+func expectEqual(got, want starlark.Value) error {
+	const deepest = 100
+	equal, err := starlark.EqualDepth(got, want, deepest)
+	if err != nil {
+		return fault.New(fault.Scenario, "expect_equal: %w", err)
+	}
+	if equal {
+		return nil
+	}
+	failure := fault.New(fault.Failed, "the values differ%s", firstDifference(got, want))
+	failure.Wanted, failure.Seen = want.String(), got.String()
+	return failure
+}
+
+// firstDifference says where two unequal values part, if that is hard to see.
+func firstDifference(got, want starlark.Value) string {
+	const easilySeen = 20
+	if got.Type() != want.Type() {
+		return fmt.Sprintf(": got %s, want %s", got.Type(), want.Type())
+	}
+	a, indexable := got.(starlark.Indexable)
+	b, _ := want.(starlark.Indexable)
+	if !indexable || len(got.String()) < easilySeen {
+		return ""
+	}
+	for i := range min(a.Len(), b.Len()) {
+		if equal, _ := starlark.Equal(a.Index(i), b.Index(i)); !equal {
+			return fmt.Sprintf(", first at index %d", i)
+		}
+	}
+	return fmt.Sprintf(": got a length of %d, want %d", a.Len(), b.Len())
+}
+
+func expectContains(whole, part starlark.Value) error {
+	if part == starlark.String("") && whole.Type() == "string" {
+		return fault.New(fault.Scenario, "expect_contains: the part is empty, so it would check nothing")
+	}
+	var contained starlark.Value
+	var err error
+	if re, ok := part.(*script.Regexp); ok && whole.Type() == "string" {
+		contained = starlark.Bool(re.Go().MatchString(decl.TextOf(whole)))
+	} else if contained, err = starlark.Binary(syntax.IN, part, whole); err != nil {
+		return fault.New(fault.Scenario, "expect_contains: %w", err)
+	}
+	if contained == starlark.True {
+		return nil
+	}
+	failure := fault.New(fault.Failed, "the part is missing")
+	failure.Wanted, failure.Seen = "something that contains "+part.String(), whole.String()
+	return failure
+}

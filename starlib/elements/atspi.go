@@ -1,0 +1,217 @@
+package elements
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/locators"
+	"kasmstar/report"
+	"kasmstar/starlib/kit"
+)
+
+// ATSPIBuiltins declares atspi.*.
+func ATSPIBuiltins() []engine.Builtin {
+	return kit.Group("atspi",
+		kit.Define(decl.Signature{
+			Name: "atspi.press", Effect: decl.Acts, Offer: decl.Offered,
+			Doc: "Asks a native app to perform a control's action, without moving the pointer. A control that has none is clicked at its published position.",
+			Params: []decl.Param{
+				kit.TargetParam("The control."),
+				kit.Keyword("action", decl.String, starlark.None, "Which of its actions, by name. With none, the one that stands for a click."),
+				kit.Keyword("expect_state", kit.StateType, starlark.None, "A state that the control must then be in."),
+			},
+			Example: `atspi.press("Remember me", expect_state = "checked")`,
+		}, atspiPress),
+		kit.Define(decl.Signature{
+			Name: "atspi.set_text", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Asks a native app to replace a field's content at once, with no key events, and reads it back.",
+			Params:  []decl.Param{kit.TargetParam("The field."), kit.Required("text", kit.EntryType, "Its new content.")},
+			Example: `atspi.set_text(by.label("Name"), "Zoë")`,
+		}, atspiSetText),
+		kit.Define(decl.Signature{
+			Name: "atspi.set_value", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Asks a native app to set a slider, spin button or scroll bar, and reads it back.",
+			Params:  []decl.Param{kit.TargetParam("The control."), kit.Required("n", decl.Number, "A number within its range.")},
+			Example: `atspi.set_value(by.role("slider"), 75)`,
+		}, atspiSetValue),
+		kit.Define(decl.Signature{
+			Name: "atspi.tree", Effect: decl.Reads, Offer: decl.Offered,
+			Doc:     "Returns the elements of the current native app as text, one to a line, each with a locator that finds it.",
+			Returns: decl.String,
+			Example: `print(atspi.tree())`,
+		}, atspiTree),
+	)
+}
+
+func actionsOf(c *engine.Call, app *engine.App) (ui.Actions, error) {
+	if app.Actions != nil {
+		if actions := app.Actions(c.Context()); actions != nil {
+			return actions, nil
+		}
+	}
+	return nil, fault.New(fault.Scenario, "%s works only in a native app, and the current app is %s", c.Builtin.Name, app.Name())
+}
+
+// request waits for one match, has the app do something to it once, and records that.
+func request(c *engine.Call, do func(context.Context, ui.Actions, ui.Element) error) (ui.Spot, error) {
+	target := c.Target("target")
+	if app, err := c.Apps().Require(); err != nil {
+		return ui.Spot{}, err
+	} else if _, err := actionsOf(c, app); err != nil {
+		return ui.Spot{}, err
+	}
+	var spot ui.Spot
+	err := c.WaitFor(target, "one visible, enabled match for "+target.String(), func(element ui.Element, app *engine.App) error {
+		if element.Ref == "" {
+			return fault.New(fault.Scenario, "%s needs an element, and a match in pixels is none", c.Builtin.Name)
+		}
+		actions, err := actionsOf(c, app)
+		if err != nil {
+			return err
+		}
+		spot = ui.Spot{Point: element.Rect.Center(), Element: &element}
+		return c.SendTo(app, spot, 0, func(ctx context.Context) error { return do(ctx, actions, element) })
+	})
+	c.Row.Backend = report.ViaATSPI
+	return spot, err
+}
+
+// requested starts the record of an accessibility action.
+func requested(c *engine.Call, target ui.Locator, spot ui.Spot, err error) report.ATSPIAction {
+	action := report.ATSPIAction{Step: c.Row.N, Request: requestOf(target), Method: "submit-action", OK: err == nil}
+	if spot.Element != nil {
+		action.Matched, action.Role = spot.Element.Name, spot.Element.Role
+	}
+	if err != nil {
+		action.Method, action.Note = "none", err.Error()
+	}
+	return action
+}
+
+func atspiPress(c *engine.Call) (starlark.Value, error) {
+	target, performed := c.Target("target"), false
+	spot, err := request(c, func(ctx context.Context, actions ui.Actions, control ui.Element) (err error) {
+		performed, err = actions.Perform(ctx, control, c.Text("action"))
+		return err
+	})
+	clicked := err == nil && !performed
+	if clicked {
+		spot, err = c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true},
+			Do: func(ctx context.Context, app *engine.App, at ui.Spot) error { return app.Click(ctx, at, SingleClick) }})
+		c.Row.Backend = report.ViaATSPI
+	}
+	action := requested(c, target, spot, err)
+	defer func() { c.Record().Event(action) }()
+	if err != nil {
+		return nil, err
+	}
+	c.Row.Result = "pressed " + spot.Element.String()
+	if clicked {
+		action.Method, action.X, action.Y = "click-extents", &spot.X, &spot.Y
+		c.Row.Rung, c.Row.Result = report.RungElement, "it has no action, so clicked "+kit.DescribeSpot(spot)
+	}
+	if !c.Has("expect_state") {
+		return nil, nil
+	}
+	want, seen := ui.State(c.Text("expect_state")), false
+	err = confirm(c, target, spot, "it to be "+string(want), func(control ui.Element) error {
+		if seen = control.Is(want); !seen {
+			return engine.Unmet("it is not %s", want)
+		}
+		return nil
+	})
+	if err == nil && !seen {
+		err = fault.New(fault.Failed, "%s went away before it was seen to be %s", spot.Element, want)
+	}
+	action.Verified, action.VerifyNote = &seen, "it is "+string(want)
+	if err != nil {
+		action.VerifyNote = err.Error()
+	}
+	return nil, err
+}
+
+func atspiSetText(c *engine.Call) (starlark.Value, error) {
+	text := c.Text("text")
+	spot, err := request(c, func(ctx context.Context, actions ui.Actions, field ui.Element) error {
+		if c.Env().Redactor().Holds(text) {
+			c.Apps().Current().Conceal(&field)
+		}
+		return actions.SetText(ctx, field, text)
+	})
+	c.Record().Event(requested(c, c.Target("target"), spot, err))
+	if err != nil {
+		return nil, err
+	}
+	c.Row.Result = "set " + spot.Element.String()
+	return nil, confirm(c, c.Target("target"), spot, fmt.Sprintf("the field to hold %q", text), func(field ui.Element) error {
+		if holdsEntry(field, text) {
+			return nil
+		}
+		return engine.Unmet("it holds %q", field.Value)
+	})
+}
+
+func atspiSetValue(c *engine.Call) (starlark.Value, error) {
+	number, _ := starlark.AsFloat(c.Value("n")) // its type has checked it
+	spot, err := request(c, func(ctx context.Context, actions ui.Actions, control ui.Element) error {
+		return actions.SetValue(ctx, control, number)
+	})
+	c.Record().Event(requested(c, c.Target("target"), spot, err))
+	if err != nil {
+		return nil, err
+	}
+	c.Row.Result = "set " + spot.Element.String()
+	written := strconv.FormatFloat(number, 'f', -1, 64)
+	return nil, confirm(c, c.Target("target"), spot, "its value to be "+written, func(control ui.Element) error {
+		// A spin button's text may be rounded, or carry a unit.
+		if sameNumber(control.Value, written) || sameNumber(control.Attrs[ui.NumberAttr], written) {
+			return nil
+		}
+		return engine.Unmet("it is %s", control.Value)
+	})
+}
+
+func atspiTree(c *engine.Call) (starlark.Value, error) {
+	var nodes []ui.Node
+	err := c.Wait(engine.Goal{Wanted: "the app's elements", Look: func() error {
+		app, err := c.Apps().Require()
+		if err == nil {
+			_, err = actionsOf(c, app)
+		}
+		if err == nil {
+			nodes, err = engine.Ask(c, app, app.Elements.Tree)
+		}
+		return err
+	}})
+	c.Row.Backend, c.Row.Result = report.ViaATSPI, kit.Counted(len(nodes), "element", "elements")
+	return starlark.String(locators.Outline(nodes, c.Env().Redactor().Text)), err
+}
+
+// recordNativeClick adds a click that went by an element's published position
+// to the accessibility actions.
+func recordNativeClick(c *engine.Call, target ui.Locator, spot ui.Spot, err error) {
+	app := c.Apps().Current()
+	if app == nil || target.Subject().Kind.Pixels() || app.Page != nil && c.Row.Backend == report.Backend(app.Page.Protocol()) {
+		return
+	}
+	action := requested(c, target, spot, err)
+	if err == nil {
+		action.Method, action.X, action.Y = "click-extents", &spot.X, &spot.Y
+	}
+	c.Record().Event(action)
+}
+
+// requestOf returns the name that a target asks for, or else its spelling.
+func requestOf(target ui.Locator) string {
+	if link := target.Links[0]; len(target.Links) == 1 && link.Pattern != nil && link.Pattern.Regexp == nil {
+		return link.Pattern.Text
+	}
+	return target.String()
+}

@@ -1,0 +1,229 @@
+package elements
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script"
+	"kasmstar/starlib/host"
+	"kasmstar/starlib/kit"
+)
+
+// condition is the value of until(...).
+type condition struct {
+	kit.Opaque
+	condition engine.Condition
+	spelling  string
+}
+
+var conditionType = decl.Type{Name: "condition", Accepts: []string{"condition"}}
+
+func (c *condition) Type() string                { return conditionType.Name }
+func (c *condition) String() string              { return c.spelling }
+func (c *condition) Condition() engine.Condition { return c.condition }
+
+func (c *condition) Unused() error {
+	return fault.New(fault.Scenario, "%s only describes a condition: write expect(...) to wait for it", c)
+}
+
+var regexpType = decl.Type{Name: "regexp", Accepts: []string{"string", "regexp"}, Validate: func(value starlark.Value) error {
+	_, err := regexpOf(value)
+	return err
+}}
+
+func regexpOf(value starlark.Value) (*regexp.Regexp, error) {
+	if compiled, ok := value.(*script.Regexp); ok {
+		return compiled.Go(), nil
+	}
+	return regexp.Compile(decl.TextOf(value))
+}
+
+// conditionParams are the parameters that expect, check and until share.
+var conditionParams = []decl.Param{
+	kit.Optional("target", decl.Type{
+		Name: "target, condition or bool", Accepts: slices.Concat(engine.ConditionType.Accepts, decl.Bool.Accepts), Validate: engine.TargetType.Validate,
+	}, starlark.None, "What should be there, or be true."),
+	kit.OptionalKeyword("text", decl.OneOrList(engine.PatternType), "Its whole text, compared as names are. A list compares all matches in order."),
+	kit.OptionalKeyword("contains", kit.NameType, "Part of its text, or of the file's."),
+	kit.OptionalKeyword("matches", kit.NotBlank(regexpType), "An RE2 expression to search its text, or the file's, for."),
+	kit.OptionalKeyword("value", decl.Type{Name: "string or number", Accepts: kit.EntryType.Accepts}, "Its value, exactly."),
+	kit.OptionalKeyword("attrs", decl.DictOf(engine.PatternType), "Attributes that it has."),
+	kit.OptionalKeyword("count", decl.Count, "How many matches there are."),
+	kit.OptionalKeyword("state", decl.OneOrList(kit.StateType), "States that it is in."),
+	kit.Keyword("absent", decl.Bool, starlark.False, "Turns a target, window=, url=, title=, dialog= or file= round."),
+	kit.OptionalKeyword("window", engine.PatternType, "A glob of a window's title."),
+	kit.OptionalKeyword("url", kit.AddressType, "A glob of the page's whole address."),
+	kit.OptionalKeyword("title", engine.PatternType, "A glob of the page's or the current window's title."),
+	kit.OptionalKeyword("dialog", engine.PatternType, "A glob of a page dialog's message."),
+	kit.OptionalKeyword("file", kit.Narrowed(decl.Text, host.CheckOnePath), "A file that exists."),
+	kit.OptionalKeyword("looks_like", kit.NonBlankString, "A reference picture of the target, or of the current window."),
+	kit.OptionalKeyword("mask", masksType, "Targets, or (x, y, w, h) boxes of the picture, that looks_like leaves out."),
+	kit.OptionalKeyword("tolerance", kit.ToleranceType, "How much the worst spot of the picture may differ, from 0 to below 1."),
+	kit.OptionalKeyword("screen", kit.NonBlankString, "A sentence for the model to judge."),
+	engine.TimeoutParam,
+}
+
+// elementClauses are about the matches of a target.
+var elementClauses = []string{"text", "contains", "matches", "value", "attrs", "count", "state"}
+
+func until(c *engine.Call) (starlark.Value, error) {
+	if _, isBool := c.Value("target").(starlark.Bool); isBool {
+		return nil, fault.New(fault.Scenario, "until got a bool, which was worked out beforehand and cannot change: use eventually(...)")
+	}
+	built, err := conditionOf(c)
+	if c.Has("timeout") {
+		built.Timeout = new(c.Timeout())
+	}
+	return &condition{condition: built, spelling: "until(" + spellCondition(c) + ")"}, err
+}
+
+func spellCondition(c *engine.Call) string {
+	var parts []string
+	for i, p := range conditionParams {
+		if !c.Given(p.Name) {
+			continue
+		}
+		if parts = append(parts, c.Value(p.Name).String()); i > 0 {
+			parts[len(parts)-1] = p.Name + " = " + parts[len(parts)-1]
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// awaitCondition waits for the condition that a call's arguments spell.
+func awaitCondition(c *engine.Call) (string, error) {
+	if err := refuseStrayClauses(c); err != nil {
+		return "", err
+	}
+	if truth, isBool := c.Value("target").(starlark.Bool); isBool {
+		if !truth {
+			return "", fault.New(fault.Failed, "the value is False")
+		}
+		return "true", nil
+	}
+	built, err := conditionOf(c)
+	if err != nil {
+		return "", err
+	}
+	if c.Has("timeout") {
+		built.Timeout = nil
+	}
+	return c.Await(built)
+}
+
+// refuseStrayClauses refuses an argument that would be ignored, since a check
+// that ignores part of itself can pass when it should not.
+func refuseStrayClauses(c *engine.Call) error {
+	var given []string
+	for _, p := range conditionParams[1 : len(conditionParams)-1] {
+		if c.Given(p.Name) && !c.Has(p.Name) && p.Name != "mask" && p.Name != "tolerance" {
+			return fault.New(fault.Scenario, "%s: %s= is None, so it would check nothing", c.Builtin.Name, p.Name)
+		}
+		if (p.Name == "attrs" || p.Name == "state") && starlark.Len(c.Value(p.Name)) == 0 {
+			return fault.New(fault.Scenario, "%s: %s= is empty, so it would check nothing", c.Builtin.Name, p.Name)
+		}
+		if c.Has(p.Name) && c.Value(p.Name) != starlark.False {
+			given = append(given, p.Name)
+		}
+	}
+	for _, name := range given {
+		if why := stray(c, name); why != "" {
+			return fault.New(fault.Scenario, "%s: %s= %s", c.Builtin.Name, name, why)
+		}
+	}
+	if len(given) == 0 && !c.Has("target") || len(given) == 1 && given[0] == "absent" && !c.Has("target") {
+		return fault.New(fault.Scenario, "%s has nothing to check: give it a target, a bool or a keyword such as window=", c.Builtin.Name)
+	}
+	return nil
+}
+
+// stray says why a keyword has no place in a call, or "".
+func stray(c *engine.Call, name string) string {
+	kind := c.Value("target").Type()
+	aboutContent := slices.Contains(elementClauses, name)
+	switch {
+	case kind == "bool" || kind == "condition":
+		return "does not go with a " + kind
+	case c.Bool("absent") && (aboutContent || name == "looks_like" || name == "screen"):
+		return "does not go with absent = True; to describe what must be absent, use .filter()"
+	case name == "file" && c.Has("target"):
+		return "does not go with a target"
+	case aboutContent && !c.Has("target") && (!c.Has("file") || !slices.Contains(elementClauses[:3], name)):
+		return "needs a target"
+	case (name == "value" || name == "state") && c.Target("target").Subject().Kind.Pixels():
+		return "needs an element, and a match in pixels is none"
+	case aboutContent && name != "count" && c.Has("count") && c.Int("count") == 0:
+		return "does not go with count = 0; to describe what must be absent, use .filter()"
+	case (name == "mask" || name == "tolerance") && !c.Has("looks_like"):
+		return "needs looks_like="
+	}
+	return ""
+}
+
+// conditionOf builds the condition that holds when every clause of a call does.
+func conditionOf(c *engine.Call) (engine.Condition, error) {
+	if err := refuseStrayClauses(c); err != nil {
+		return engine.Condition{}, err
+	}
+	if given, ok := c.Value("target").(engine.Conditioner); ok {
+		return given.Condition(), nil
+	}
+	var all []engine.Condition
+	if c.Has("target") {
+		all = append(all, elementCondition(c))
+	}
+	for _, form := range conditionForms {
+		if c.Has(form.keyword) {
+			all = append(all, form.build(c))
+		}
+	}
+	if len(all) == 1 {
+		return all[0], nil
+	}
+	both := combine(all, " and ")
+	both.Look = func(c *engine.Call) (string, error) {
+		seen := make([]string, len(all))
+		for i, one := range all {
+			var err error
+			if seen[i], err = one.Look(c); err != nil {
+				return "", err
+			}
+		}
+		return strings.Join(seen, "; "), nil
+	}
+	return both, nil
+}
+
+// conditionForms lists the keywords that are conditions by themselves, the
+// cheapest first.
+var conditionForms = []struct {
+	keyword string
+	build   func(*engine.Call) engine.Condition
+}{
+	{"window", windowCondition},
+	{"url", urlCondition},
+	{"title", titleCondition},
+	{"dialog", dialogCondition},
+	{"file", fileCondition},
+	{"looks_like", looksLikeCondition},
+	{"screen", screenCondition},
+}
+
+// combine describes several conditions as one, which still needs its Look.
+func combine(conditions []engine.Condition, conjunction string) engine.Condition {
+	combined := engine.Condition{Kind: conditions[len(conditions)-1].Kind}
+	var args, wanted []string
+	for _, one := range conditions {
+		args, wanted = append(args, one.Arg), append(wanted, one.Wanted)
+		combined.Pixels = combined.Pixels || one.Pixels
+		combined.Unannounced = combined.Unannounced || one.Unannounced
+	}
+	combined.Arg, combined.Wanted = strings.Join(args, conjunction), strings.Join(wanted, conjunction)
+	return combined
+}

@@ -1,0 +1,126 @@
+package elements
+
+import (
+	"fmt"
+	"slices"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/report"
+	"kasmstar/starlib/kit"
+	"kasmstar/starlib/resources"
+)
+
+// globSearch tells whether a glob matches, and what it was held against.
+type globSearch func(*engine.Call, ui.Pattern) (matched bool, among []string, err error)
+
+func globCondition(c *engine.Call, keyword, what string, search globSearch) engine.Condition {
+	glob, absent := c.Pattern(keyword), c.Bool("absent")
+	wanted := fmt.Sprintf("a %s that matches %s", what, glob)
+	if absent {
+		wanted = "no" + wanted[1:]
+	}
+	return engine.Condition{Kind: report.Word(keyword), Arg: glob.String(), Wanted: wanted, Look: func(c *engine.Call) (string, error) {
+		matched, among, err := search(c, glob)
+		seen := "none"
+		if len(among) > 0 {
+			seen = kit.QuotedList(among)
+		}
+		switch {
+		case err != nil:
+			return "", err
+		case matched && absent:
+			return "", &engine.NotYet{Reason: "still there", Seen: seen}
+		case !matched && !absent:
+			return "", &engine.NotYet{Reason: "no match", Seen: seen}
+		}
+		return "saw " + seen, nil
+	}}
+}
+
+func windowCondition(c *engine.Call) engine.Condition {
+	absent := c.Bool("absent")
+	return globCondition(c, "window", "window title", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
+		windows, err := visibleWindows(c)
+		var titles []string
+		for _, window := range windows {
+			if glob.Globs(window.Title) {
+				if app := c.Apps().Current(); app != nil && !absent {
+					c.Saw(app, ui.Element{WindowID: window.ID, Rect: window.Rect})
+				}
+				return true, []string{window.Title}, nil
+			}
+			if !slices.Contains(titles, window.Title) {
+				titles = append(titles, window.Title)
+			}
+		}
+		return false, titles, err
+	})
+}
+
+// visibleWindows lists the current app's windows, then the others on its desktop.
+func visibleWindows(c *engine.Call) ([]ui.Window, error) {
+	var windows []ui.Window
+	app := c.Apps().Current()
+	if app != nil && app.Alive() {
+		c.Apps().SetSubject(app)
+		c.Row.Backend = report.Backend(app.Mechanisms().Read)
+		var err error
+		if windows, err = engine.Ask(c, app, app.Windows); err != nil && app.Alive() {
+			return nil, err
+		}
+	}
+	others, err := resources.DesktopWindows(c)
+	return append(windows, others...), err
+}
+
+func titleCondition(c *engine.Call) engine.Condition {
+	return globCondition(c, "title", "title", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
+		app, err := c.Apps().Require()
+		if err != nil {
+			return false, nil, err
+		}
+		c.Row.Backend = report.Backend(app.Mechanisms().Read)
+		windows, err := engine.Ask(c, app, app.Windows)
+		if len(windows) == 0 {
+			return false, nil, err
+		}
+		return glob.Globs(windows[0].Title), []string{windows[0].Title}, err
+	})
+}
+
+// answeringPage returns the current app as a page that has handled its input.
+func answeringPage(c *engine.Call, keyword string) (*engine.App, error) {
+	app, err := c.Apps().Require()
+	if err != nil {
+		return nil, err
+	}
+	if app.Page == nil {
+		return nil, fault.New(fault.Scenario, "%s= is about a page, and %s is a native app", keyword, app.Name())
+	}
+	c.Row.Backend = report.Backend(app.Page.Protocol())
+	return app, c.Send(app, 0, app.Settle)
+}
+
+func urlCondition(c *engine.Call) engine.Condition {
+	return globCondition(c, "url", "page address", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
+		app, err := answeringPage(c, "url")
+		if err != nil {
+			return false, nil, err
+		}
+		url := app.Page.URL()
+		return glob.Globs(url), []string{url}, nil
+	})
+}
+
+func dialogCondition(c *engine.Call) engine.Condition {
+	return globCondition(c, "dialog", "page dialog", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
+		app, err := answeringPage(c, "dialog")
+		if err != nil {
+			return false, nil, err
+		}
+		matched, messages := c.Apps().MatchDialog(app, glob)
+		return matched, messages, nil
+	})
+}

@@ -1,0 +1,129 @@
+package elements
+
+import (
+	"context"
+	"fmt"
+	"unicode/utf8"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/starlib/kit"
+)
+
+var chordType = decl.Type{Name: "keys", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
+	_, err := ui.ParseChord(decl.TextOf(value))
+	return err
+}}
+
+func formBuiltins() []engine.Builtin {
+	return kit.Group("Keys and forms",
+		kit.Define(decl.Signature{
+			Name: "type_text", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Types into whatever has the focus, with real key events: any Unicode, on any layout.",
+			Params:  []decl.Param{kit.Required("text", kit.EntryType, "What to type. A line break is Enter and a tab is Tab.")},
+			Example: `type_text("Grüße\n")`,
+		}, typeText),
+		kit.Define(decl.Signature{
+			Name: "press_key", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Presses a key, with modifiers if they are joined to it by plus signs.",
+			Params:  []decl.Param{kit.Required("key", chordType, `A character or a name such as "Enter", "F5" or "ctrl+shift+s".`)},
+			Example: `press_key("ctrl+s")`,
+		}, pressKey),
+		kit.Define(decl.Signature{
+			Name: "fill", Effect: decl.Acts, Offer: decl.Offered,
+			Doc: "Replaces a field's content and reads it back: a masked field by length, a numeric one by value.",
+			Params: []decl.Param{
+				kit.TargetParam("The field."), kit.Required("value", kit.EntryType, "Its new content."),
+				kit.Keyword("verify", decl.Bool, starlark.True, "Whether to read it back. Turn it off for a field that reformats its input."),
+			},
+			Example: `fill(by.label("Name"), "Zoë")`,
+		}, fill),
+		kit.Define(decl.Signature{
+			Name: "select", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Picks an option of a combo box or list.",
+			Params:  []decl.Param{kit.TargetParam("The control."), kit.Required("option", engine.PatternType, "The option's text.")},
+			Example: `select(by.label("Size"), "Large")`,
+		}, selectOption),
+		kit.Define(decl.Signature{
+			Name: "set_checked", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Clicks a check box, switch or radio button unless it is already as wanted, and makes sure that it then is.",
+			Params:  []decl.Param{kit.TargetParam("The control."), kit.Optional("on", decl.Bool, starlark.True, "Whether it should be checked.")},
+			Example: `set_checked("Remember me")`,
+		}, setChecked),
+	)
+}
+
+func fill(c *engine.Call) (starlark.Value, error) {
+	target, text := c.Target("target"), c.Text("value")
+	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true, Editable: true}, Extra: typingTime(text),
+		Do: func(ctx context.Context, app *engine.App, field ui.Spot) error {
+			if c.Env().Redactor().Holds(text) {
+				app.Conceal(field.Element)
+			}
+			return typed(ctx, app, app.Fill(ctx, field, text))
+		}})
+	c.Row.Result = "filled " + kit.DescribeSpot(spot)
+	if err != nil || !c.Bool("verify") {
+		return nil, err
+	}
+	if spot.Element == nil {
+		c.Row.Result += "; pixels cannot be read back"
+		return nil, nil
+	}
+	return nil, confirm(c, target, spot, fmt.Sprintf("the field to hold %q", text), func(field ui.Element) error {
+		switch {
+		case holdsEntry(field, text):
+			return nil
+		case field.Masked:
+			return engine.Unmet("it holds %d masked characters", utf8.RuneCountInString(field.Value))
+		}
+		return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %q", field.Value)}
+	})
+}
+
+func setChecked(c *engine.Call) (starlark.Value, error) {
+	target, want := c.Target("target"), ui.Unchecked
+	if c.Bool("on") {
+		want = ui.Checked
+	}
+	already := false
+	err := c.WaitFor(target, "one match for "+target.String(), func(control ui.Element, _ *engine.App) error {
+		// A toggle button that is off may not say that it is one.
+		already = control.Is(want) || want == ui.Unchecked && control.Role == "button" && !control.Is(ui.Checked)
+		switch {
+		case control.Ref == "":
+			return fault.New(fault.Scenario, "set_checked cannot tell the state of a match in pixels: use click")
+		case !already && want == ui.Unchecked && control.Role == "radio":
+			return fault.New(fault.Scenario, "%s is a radio button, which is unchecked by checking another", control)
+		case !control.Is(ui.Checked) && !control.Is(ui.Unchecked) && control.Role != "checkbox" && control.Role != "button":
+			return fault.New(fault.Scenario, "%s cannot be checked", control)
+		}
+		return nil
+	})
+	c.Row.Result = "already " + string(want)
+	if err != nil || already {
+		return nil, err
+	}
+	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true},
+		Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error {
+			if spot.Element.Is(want) {
+				return nil // it changed while it was being reached
+			}
+			return app.Click(ctx, spot, SingleClick)
+		}})
+	recordNativeClick(c, target, spot, err)
+	if err != nil {
+		return nil, err
+	}
+	c.Row.Result = "now " + string(want)
+	return nil, confirm(c, target, spot, "it to be "+string(want), func(control ui.Element) error {
+		if !control.Is(want) {
+			return engine.Unmet("it is not %s", want)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,208 @@
+package elements
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+	"kasmstar/starlib/kit"
+)
+
+var modifierType = decl.Type{Name: "modifier", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
+	_, err := ui.ParseModifier(decl.TextOf(value))
+	return err
+}}
+
+var (
+	clickTarget    = kit.Optional("target", engine.TargetType, starlark.None, "What to click. With none, the current window's centre.")
+	ButtonParam    = kit.Keyword("button", decl.OneOf("button", ui.Left, ui.Middle, ui.Right), starlark.String(ui.Left), "Which mouse button.")
+	CountParam     = kit.Keyword("count", decl.IntBetween(1, 100), starlark.MakeInt(1), "How many clicks in a row.")
+	modifiersParam = kit.Keyword("modifiers", decl.OneOrList(modifierType), starlark.None, "Keys to hold: ctrl, shift, alt or super.")
+	notchesType    = decl.IntBetween(-1000, 1000)
+	SingleClick    = ui.Click{Button: ui.Left, Count: 1}
+)
+
+func pointerBuiltins() []engine.Builtin {
+	return kit.Group("Pointer",
+		kit.Define(decl.Signature{
+			Name: "click", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Clicks with real input, once the target is visible, enabled, still and uncovered.",
+			Params:  []decl.Param{clickTarget, ButtonParam, CountParam, modifiersParam},
+			Example: `click("Save", expect = "Saved")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			return nil, click(c, ui.Button(c.Text("button")), c.Int("count"))
+		}),
+		kit.Define(decl.Signature{
+			Name: "double_click", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Clicks twice in quick succession.",
+			Params:  []decl.Param{clickTarget, ButtonParam, modifiersParam},
+			Example: `double_click(by.role("cell", "notes.txt"))`,
+		}, func(c *engine.Call) (starlark.Value, error) { return nil, click(c, ui.Button(c.Text("button")), 2) }),
+		kit.Define(decl.Signature{
+			Name: "right_click", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Clicks with the right button.",
+			Params:  []decl.Param{clickTarget, modifiersParam},
+			Example: `right_click(by.role("textbox"))`,
+		}, func(c *engine.Call) (starlark.Value, error) { return nil, click(c, ui.Right, 1) }),
+		kit.Define(decl.Signature{
+			Name: "hover", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Moves the pointer onto a target.",
+			Params:  []decl.Param{kit.TargetParam("What to point at.")},
+			Example: `hover("Help", expect = by.role("tooltip"))`,
+		}, hover),
+		kit.Define(decl.Signature{
+			Name: "drag", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Presses on one target, moves to another and lets go.",
+			Params:  []decl.Param{kit.Required("source", engine.TargetType, "What to pick up."), kit.Required("to", engine.TargetType, "Where to drop it.")},
+			Example: `drag("Pear", by.id("basket"))`,
+		}, drag),
+		kit.Define(decl.Signature{
+			Name: "scroll", Effect: decl.Acts, Offer: decl.Offered,
+			Doc: "Turns the mouse wheel over a target. Actions scroll to their own targets without it.",
+			Params: []decl.Param{
+				kit.Optional("target", engine.TargetType, starlark.None, "Where to scroll. With none, the current window's centre."),
+				kit.Optional("dy", notchesType, starlark.MakeInt(0), "Notches down, or up if negative."),
+				kit.Optional("dx", notchesType, starlark.MakeInt(0), "Notches right, or left if negative."),
+			},
+			Example: `scroll(by.role("table"), dy = 5)`,
+		}, scroll),
+		kit.Define(decl.Signature{
+			Name: "click_menu", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Clicks along a path of menu items. It starts in the open menu, else in the menu bar.",
+			Params:  []decl.Param{kit.Rest("path", engine.TargetType, "The items' names. The first may be any target.")},
+			Example: `click_menu("File", "Save As...")`,
+		}, clickMenu),
+	)
+}
+
+func click(c *engine.Call, button ui.Button, count int) error {
+	how := ui.Click{Button: button, Count: count}
+	for _, name := range c.Texts("modifiers") {
+		modifier, _ := ui.ParseModifier(name) // its type has checked it
+		how.Modifiers = append(how.Modifiers, modifier)
+	}
+	if c.Has("target") {
+		return ClickOn(c, c.Target("target"), how)
+	}
+	c.Row.Rung = report.RungCenter
+	spot, err := atCenter(c, func(ctx context.Context, app *engine.App, spot ui.Spot) error { return app.Click(ctx, spot, how) })
+	c.Row.Result = "clicked " + kit.DescribeSpot(spot)
+	return err
+}
+
+// ClickOn clicks a target once it is ready.
+func ClickOn(c *engine.Call, target ui.Locator, how ui.Click) error {
+	c.Row.Rung = engine.RungOf(target)
+	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true},
+		Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error { return app.Click(ctx, spot, how) }})
+	c.Row.Result = "clicked " + kit.DescribeSpot(spot)
+	recordNativeClick(c, target, spot, err)
+	return err
+}
+
+// atCenter sends input to the middle of the current window.
+func atCenter(c *engine.Call, do func(context.Context, *engine.App, ui.Spot) error) (ui.Spot, error) {
+	var spot ui.Spot
+	err := c.Wait(engine.Goal{Wanted: "a window", Look: func() error {
+		app, err := c.Apps().CurrentOrScreen()
+		if err != nil {
+			return err
+		}
+		windows, err := engine.Ask(c, app, app.Windows)
+		if err != nil {
+			return err
+		}
+		if len(windows) == 0 {
+			return engine.Unmet("no window")
+		}
+		spot.Point = windows[0].Rect.Center()
+		return c.SendTo(app, spot, 0, func(ctx context.Context) error { return do(ctx, app, spot) })
+	}})
+	return spot, err
+}
+
+func hover(c *engine.Call) (starlark.Value, error) {
+	spot, err := c.Act(engine.Action{Target: c.Target("target"),
+		Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error { return app.Move(ctx, spot) }})
+	c.Row.Result = "moved to " + kit.DescribeSpot(spot)
+	return nil, err
+}
+
+func drag(c *engine.Call) (starlark.Value, error) {
+	const travelTime = 5 * time.Second
+	// Nothing is picked up until there is somewhere to drop it.
+	to, err := c.Act(engine.Action{Target: c.Target("to")})
+	if err != nil {
+		return nil, err
+	}
+	from, err := c.Act(engine.Action{Target: c.Target("source"), Need: ui.Need{Enabled: true}, Extra: travelTime,
+		Do: func(ctx context.Context, app *engine.App, from ui.Spot) error { return app.Drag(ctx, from, to) }})
+	c.Row.Result = fmt.Sprintf("dragged from %s to %s", kit.DescribeSpot(from), kit.DescribeSpot(to))
+	return nil, err
+}
+
+func scroll(c *engine.Call) (starlark.Value, error) {
+	const notchTime = 50 * time.Millisecond
+	dx, dy := c.Int("dx"), c.Int("dy")
+	if dx == 0 && dy == 0 {
+		return nil, fault.New(fault.Scenario, "scroll needs dy= or dx=")
+	}
+	turn := func(ctx context.Context, app *engine.App, spot ui.Spot) error { return app.Scroll(ctx, spot, dx, dy) }
+	var spot ui.Spot
+	var err error
+	if c.Has("target") {
+		spot, err = c.Act(engine.Action{Target: c.Target("target"), Extra: time.Duration(max(dx, -dx)+max(dy, -dy)) * notchTime, Do: turn})
+	} else {
+		spot, err = atCenter(c, turn)
+	}
+	c.Row.Result = "scrolled " + kit.DescribeSpot(spot)
+	return nil, err
+}
+
+func clickMenu(c *engine.Call) (starlark.Value, error) {
+	if len(c.Rest) == 0 {
+		return nil, fault.New(fault.Scenario, "click_menu needs at least one item")
+	}
+	for i, item := range c.Rest {
+		target := engine.TargetOf(item)
+		if _, isLocator := item.(engine.Targeter); !isLocator {
+			var err error
+			if target, err = menuItem(c, engine.PatternOf(item), i == 0); err != nil {
+				return nil, err
+			}
+		}
+		if err := ClickOn(c, target, SingleClick); err != nil {
+			return nil, err
+		}
+		c.Allow(c.Timeout())
+	}
+	return nil, nil
+}
+
+// menuItem returns the target that a name in a menu path stands for. The first
+// may also name a control outside any menu, such as a menu button.
+func menuItem(c *engine.Call, name ui.Pattern, first bool) (ui.Locator, error) {
+	item, anywhere := ui.By(ui.Choice, name), ui.By(ui.ByName, name)
+	if !first {
+		return item, nil
+	}
+	var target ui.Locator
+	err := c.Wait(engine.Goal{Wanted: "a menu, or something that opens one, named " + name.String(), Look: func() error {
+		var matches engine.Matches
+		for _, target = range []ui.Locator{item, anywhere} {
+			var err error
+			if matches, err = c.Find(target, 1); err != nil || matches.Count > 0 {
+				return err
+			}
+		}
+		return c.Missing(matches)
+	}})
+	return target, err
+}

@@ -1,0 +1,190 @@
+package elements
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/starlib/kit"
+)
+
+var elementType = decl.Struct("element", "name", "role", "text", "value", "description", "states", "attrs", "rect").
+	With(decl.String, "name", "role", "text", "value", "description")
+
+var rowsType = decl.Type{Name: "count or range", Accepts: []string{"int", "range", "tuple", "list"}, Validate: func(value starlark.Value) error {
+	_, err := spanOf(value)
+	return err
+}}
+
+func readBuiltins() []engine.Builtin {
+	return kit.Group("Ask",
+		kit.Define(decl.Signature{
+			Name: "exists", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.Bool, MustUse: true,
+			Doc:     "Tells whether something matches, without failing. An app that does not answer is an error, never False.",
+			Params:  []decl.Param{kit.TargetParam("What to look for."), kit.Optional("timeout", decl.Duration, starlark.MakeInt(0), "How long to wait for it.")},
+			Example: "if exists(\"Not now\"):\n    click(\"Not now\")",
+		}, exists),
+		kit.Define(decl.Signature{
+			Name: "read", Effect: decl.Reads, Offer: decl.Offered, Returns: elementType,
+			Doc:     "Waits for a target's one match and describes it. Its rect has x, y, w and h in screenshot pixels.",
+			Params:  []decl.Param{kit.TargetParam("What to read."), engine.TimeoutParam},
+			Example: `total = read(by.id("total")).text`,
+		}, read),
+		kit.Define(decl.Signature{
+			Name: "read_all", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(elementType),
+			Doc:     "Describes every match as read does, in reading order. It never waits.",
+			Params:  []decl.Param{kit.TargetParam("What to read.")},
+			Example: `names = [item.text for item in read_all(by.role("listitem"))]`,
+		}, readAll),
+		kit.Define(decl.Signature{
+			Name: "read_table", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(decl.ListOf(decl.String)),
+			Doc: "Reads a table's cells as a list of rows, the header first. Of a very large native table it reads the rows on screen, unless rows= says which.",
+			Params: []decl.Param{
+				kit.TargetParam("The table."),
+				kit.Optional("rows", rowsType, starlark.None, "How many rows from the top, or which: range(start, end) or (start, end)."),
+				engine.TimeoutParam,
+			},
+			Example: `expect_equal(read_table(by.role("table"))[1], ["Apple", "3"])`,
+		}, readTable),
+		kit.Define(decl.Signature{
+			Name: "wait_any", Effect: decl.Reads, Returns: decl.Int,
+			Doc:     "Waits until one of several conditions holds, and returns its index from 0.",
+			Params:  []decl.Param{kit.Rest("conditions", engine.ConditionType, "Targets, or values of until(...)."), engine.TimeoutParam},
+			Example: `which = wait_any("Welcome", "Wrong password")`,
+		}, waitAny),
+	)
+}
+
+func exists(c *engine.Call) (starlark.Value, error) {
+	target, answered := c.Target("target"), false
+	err := c.Wait(engine.Goal{Wanted: "an answer about " + target.String(), Pixels: target.Uses(ui.LinkKind.Pixels), Look: func() error {
+		matches, err := c.Find(target, 1)
+		if answered = err == nil; answered && matches.Count == 0 {
+			return engine.Unmet("no match")
+		}
+		return err
+	}})
+	if engine.TimeRanOut(err) && !answered {
+		// The app could not be searched, which is not to say that nothing is there.
+		var matches engine.Matches
+		matches, err = findAll(c, target, 1)
+		c.Row.Result = starlark.Bool(matches.Count > 0).String()
+		return starlark.Bool(matches.Count > 0), err
+	}
+	found := starlark.Bool(err == nil)
+	if c.Row.Result = found.String(); engine.TimeRanOut(err) {
+		err = nil
+	}
+	return found, err
+}
+
+// findAll takes one look, waiting only for as long as the app cannot be searched.
+func findAll(c *engine.Call, target ui.Locator, limit int) (matches engine.Matches, err error) {
+	c.Allow(c.Env().Config().Timing.Wait)
+	err = c.Wait(engine.Goal{Wanted: "an answer about " + target.String(), Look: func() (err error) {
+		matches, err = c.Find(target, limit)
+		return err
+	}})
+	return matches, err
+}
+
+func ElementValue(e ui.Element) starlark.Value {
+	return elementType.New(starlark.String(e.Name), starlark.String(e.Role), starlark.String(e.Text), starlark.String(e.Value),
+		starlark.String(e.Description), kit.StringList(e.States), kit.StringDict(e.Attrs), kit.RectValue(e.Rect))
+}
+
+func read(c *engine.Call) (starlark.Value, error) {
+	target := c.Target("target")
+	var value starlark.Value
+	err := c.WaitFor(target, "one match for "+target.String(), func(element ui.Element, _ *engine.App) error {
+		value, c.Row.Result = ElementValue(element), fmt.Sprintf("%s with the text %q", element, element.Text)
+		return nil
+	})
+	return value, err
+}
+
+func readAll(c *engine.Call) (starlark.Value, error) {
+	matches, err := findAll(c, c.Target("target"), math.MaxInt32)
+	c.Row.Result = kit.Counted(matches.Count, "match", "matches")
+	return kit.ListOf(matches.Elements, ElementValue), err
+}
+
+// spanOf reads a value of rowsType.
+func spanOf(value starlark.Value) (ui.Span, error) {
+	at := func(rows starlark.Indexable, i int) int {
+		n, err := starlark.AsInt32(rows.Index(i))
+		if err != nil {
+			return -1
+		}
+		return n
+	}
+	var span ui.Span
+	if rows, ok := value.(starlark.Indexable); !ok {
+		span.End, _ = starlark.AsInt32(value)
+	} else if n := rows.Len(); value.Type() == "range" && n > 0 && at(rows, n-1)-at(rows, 0) == n-1 {
+		span = ui.Span{Start: at(rows, 0), End: at(rows, n-1) + 1}
+	} else if value.Type() != "range" && n == 2 {
+		span = ui.Span{Start: at(rows, 0), End: at(rows, 1)}
+	}
+	if span.Start < 0 || span.End <= span.Start {
+		return span, fmt.Errorf("got %s, want a count, range(start, end) or (start, end) that holds a row", value)
+	}
+	return span, nil
+}
+
+func readTable(c *engine.Call) (starlark.Value, error) {
+	target := c.Target("target")
+	span, _ := spanOf(c.Value("rows")) // None gives the zero span
+	var rows [][]string
+	err := c.WaitFor(target, "one match for "+target.String(), func(table ui.Element, app *engine.App) (err error) {
+		if table.Ref == "" {
+			return fault.New(fault.Scenario, "read_table needs an element, and a match in pixels is none")
+		}
+		rows, err = engine.Ask(c, app, func(ctx context.Context) ([][]string, error) { return app.Elements.Table(ctx, table, span) })
+		return err
+	})
+	c.Row.Result = kit.Counted(len(rows), "row", "rows")
+	return kit.ListOf(rows, func(cells []string) starlark.Value { return kit.StringList(cells) }), err
+}
+
+func waitAny(c *engine.Call) (starlark.Value, error) {
+	if len(c.Rest) == 0 {
+		return nil, fault.New(fault.Scenario, "wait_any needs at least one condition")
+	}
+	conditions := make([]engine.Condition, len(c.Rest))
+	for i, value := range c.Rest {
+		conditions[i] = engine.ConditionOf(value)
+		if own := conditions[i].Timeout; own != nil && *own > c.Timeout() && !c.Has("timeout") {
+			c.Allow(*own)
+		}
+	}
+	held := 0
+	either := combine(conditions, " or ")
+	either.Look = func(c *engine.Call) (string, error) {
+		var misses []string
+		for held = range conditions {
+			seen, err := conditions[held].Look(c)
+			if _, unjudged := errors.AsType[*engine.Unjudged](err); unjudged {
+				return "", fault.New(fault.Scenario, "wait_any cannot tell without a model, which model.endpoint sets: %s", err.Error())
+			}
+			miss, notYet := engine.AsNotYet(err)
+			if !notYet {
+				return seen, err
+			}
+			misses = append(misses, miss.Error())
+		}
+		return "", &engine.NotYet{Reason: "none held", Seen: strings.Join(misses, "; ")}
+	}
+	seen, err := c.Await(either)
+	c.Row.Result = fmt.Sprintf("%d: %s", held, cmp.Or(seen, "holds"))
+	return starlark.MakeInt(held), err
+}

@@ -1,0 +1,146 @@
+package resources
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"kasmstar/backends/desktop"
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/config"
+	"kasmstar/report"
+)
+
+// playerDesktop is a player's desktop, as a session holds it.
+type playerDesktop struct {
+	*desktop.Desktop
+	player string
+}
+
+func (s *playerDesktop) Close() error {
+	s.Desktop.Close()
+	return nil
+}
+
+func desktopState(player string) engine.State[*playerDesktop] {
+	return engine.State[*playerDesktop]{Label: fmt.Sprintf("the desktop of player %q", player)}
+}
+
+// DesktopOptions says which desktop the settings ask for.
+func DesktopOptions(settings *config.Config) desktop.Options {
+	width, height, _ := config.ParseSize(settings.Runner.Screen) // unset gives the default size
+	return desktop.Options{
+		Mode: settings.Runner.Desktop, Parallel: settings.Runner.Jobs > 1, Width: width, Height: height,
+		Xvfb: settings.Runner.Xvfb, WindowManager: settings.Runner.WindowManager, Boot: settings.Timing.Boot,
+	}
+}
+
+// desktopFor returns a player's desktop, and starts or attaches to it on first
+// use. A named player's is always private.
+func desktopFor(c *engine.Call, player string) (*playerDesktop, error) {
+	return desktopState(player).Open(c, func() (*playerDesktop, error) {
+		options, began := DesktopOptions(c.Env().Config()), time.Now()
+		if player != "" {
+			options.Mode = desktop.ModePrivate
+		}
+		opened, err := desktop.Open(c.Context(), options)
+		c.Record().Event(report.Timings{Boot: time.Since(began).Seconds()})
+		connection := report.Connection{Backend: report.ViaXTEST, Connected: err == nil, AtMS: c.Record().ElapsedMS(), Player: player}
+		if err != nil {
+			connection.Detail = err.Error()
+		} else {
+			connection.Detail = opened.String()
+		}
+		c.Record().Event(report.Probes{Boot: connection.Detail})
+		c.Record().Event(connection)
+		if err != nil {
+			return nil, err
+		}
+		if err := startVideo(c, player, engine.NewApp(opened.Screen(), player)); err != nil {
+			opened.Close()
+			return nil, err
+		}
+		for _, note := range opened.Notes() {
+			c.Record().Note(note)
+		}
+		c.Apps().DependOn(opened)
+		c.Allow(c.Timeout()) // the boot has a time of its own
+		return &playerDesktop{opened, player}, nil
+	})
+}
+
+// existingDesktop returns the desktop of the current app, if the scenario has one yet.
+func existingDesktop(c *engine.Call) (*playerDesktop, bool) {
+	if app := c.Apps().Current(); app != nil && !app.OwnPicture {
+		return desktopState(app.Player).Get(c)
+	}
+	return desktopState("").Get(c)
+}
+
+// currentDesktop returns the desktop of the current app, else the scenario's own.
+func currentDesktop(c *engine.Call) (*playerDesktop, error) {
+	if opened, ok := existingDesktop(c); ok {
+		c.Row.Player = opened.player
+		return opened, nil
+	}
+	return desktopFor(c, "")
+}
+
+// OpenDesktop makes sure that the scenario has a desktop.
+func OpenDesktop(c *engine.Call) error {
+	_, err := currentDesktop(c)
+	return err
+}
+
+// DesktopEnviron returns the environment of the current desktop's apps, or ours
+// while there is none.
+func DesktopEnviron(c *engine.Call) []string {
+	if opened, ok := existingDesktop(c); ok {
+		return opened.Env()
+	}
+	return os.Environ()
+}
+
+func Screen(c *engine.Call) (*engine.App, error) {
+	opened, err := currentDesktop(c)
+	if err != nil {
+		return nil, err
+	}
+	return engine.NewApp(opened.Screen(), opened.player), nil
+}
+
+// DesktopWindows lists every window on the current desktop. A headless page is on none.
+func DesktopWindows(c *engine.Call) ([]ui.Window, error) {
+	if _, opened := existingDesktop(c); !opened && c.Apps().Current() != nil {
+		return nil, nil
+	}
+	opened, err := currentDesktop(c)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Hang)
+	defer cancel()
+	return opened.VisibleWindows(ctx)
+}
+
+// CurrentDisplay returns the current desktop's connection, and the app to blame if nothing answers there.
+func CurrentDisplay(c *engine.Call) (ui.Display, *engine.App, error) {
+	c.Row.Backend = report.ViaXTEST
+	_, opened := existingDesktop(c)
+	if app := c.Apps().Current(); !opened && app != nil && app.Display == nil && c.Env().Config().Runner.CDP == "" {
+		return nil, nil, fault.New(fault.Scenario, "%s needs a desktop, and the page is headless: use browse(url, headless = False)", c.Builtin.Name)
+	}
+	current, err := currentDesktop(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	find := c.Apps().CurrentOrScreen
+	if app := c.Apps().Current(); app != nil && app.OwnPicture {
+		find = func() (*engine.App, error) { return Screen(c) }
+	}
+	app, err := find()
+	return current.Display, app, err
+}

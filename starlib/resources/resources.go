@@ -1,0 +1,3 @@
+// Package resources opens a scenario's desktops, browsers and videos on first use.
+// It declares no builtin.
+package resources

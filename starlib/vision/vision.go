@@ -1,0 +1,181 @@
+// Package vision declares the builtins that read the screen with OCR or a model.
+package vision
+
+import (
+	"errors"
+	"fmt"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+	"kasmstar/starlib/elements"
+	"kasmstar/starlib/kit"
+	"kasmstar/starlib/pixels"
+)
+
+var (
+	sightingType = decl.Type{Name: "sighting", Accepts: []string{"sighting"}, Fields: []string{"found", "x", "y", "note"}}
+	auditType    = decl.Struct("audit", "attempted", "found", "in_bbox", "median_px", "systematic")
+	describeType = decl.Type{
+		Name: "style or function", Accepts: append([]string{"string"}, decl.Function.Accepts...), Choices: []string{"role", "name", "description"},
+	}
+	descriptionParam = kit.Required("description", kit.NonBlankString, "What to look for, in words.")
+	sentenceParam    = kit.Required("sentence", kit.NonBlankString, "What should be true of the screen.")
+)
+
+// Builtins declares vision.* and observe.
+func Builtins() []engine.Builtin {
+	return kit.Group("vision",
+		kit.Define(decl.Signature{
+			Name: "vision.find", Effect: decl.Reads, Offer: decl.Offered, Returns: sightingType, Params: []decl.Param{descriptionParam},
+			Doc:     "Asks the model once where something is. The result has found, x, y and note, and can be used as a target.",
+			Example: "disc = vision.find(\"the red disc\")\nif disc.found:\n    click(disc)",
+		}, visionFind),
+		kit.Define(decl.Signature{
+			Name: "vision.click", Effect: decl.Acts, Offer: decl.Offered, Params: []decl.Param{descriptionParam},
+			Doc:     "Clicks where the model sees something. An answer that is absent, unreadable or off the screen is never clicked.",
+			Example: `vision.click("the red disc", expect = by.ocr("Hit"))`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			return nil, elements.ClickOn(c, ui.Locator{}.Then(ui.Link{Kind: ui.BySight, Source: c.Text("description")}), elements.SingleClick)
+		}),
+		kit.Define(decl.Signature{
+			Name: "vision.judge", Effect: decl.Reads, Returns: decl.Any, MustUse: true, Params: []decl.Param{sentenceParam},
+			Doc:     "Asks the model once whether a sentence is true of the screen. It returns True, False, or None when it is not judged, which is a concern.",
+			Example: "if vision.judge(\"a tutorial covers the map\"):\n    press_key(\"escape\")",
+		}, visionJudge),
+		kit.Define(decl.Signature{
+			Name: "vision.read_text", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.String,
+			Doc: "Reads the words in a target's pixels, a line for each row of text. It needs tesseract and no model.",
+			Params: []decl.Param{
+				kit.Optional("target", engine.TargetType, starlark.None, "What to read. With none, the current window."), engine.TimeoutParam,
+			},
+			Example: `expect_contains(vision.read_text(), "Score")`,
+		}, visionReadText),
+		kit.Define(decl.Signature{
+			Name: "vision.rendered", Effect: decl.Reads, Returns: decl.Bool, MustUse: true,
+			Doc: "Tells whether anything is drawn in a target, which is otherwise of one colour. It needs no model.",
+			Params: []decl.Param{
+				kit.Optional("target", engine.TargetType, starlark.None, "What to look at. With none, the current window."), engine.TimeoutParam,
+			},
+			Example: "eventually(vision.rendered)",
+		}, func(c *engine.Call) (starlark.Value, error) {
+			rendered, err := pixels.Rendered(c, optionalTarget(c))
+			c.Row.Result = starlark.Bool(rendered).String()
+			return starlark.Bool(rendered), err
+		}),
+		kit.Define(decl.Signature{
+			Name: "vision.audit", Effect: decl.Reads, Returns: auditType,
+			Doc: "Measures how well the model finds the current app's controls, against the boxes that the app publishes. It clicks nothing.",
+			Params: []decl.Param{
+				kit.Optional("describe", describeType, starlark.String("role"),
+					"How a control is worded: by its role and name, by its name, by its description, or by a function of what read returns."),
+				kit.Keyword("limit", decl.IntBetween(1, 1000), starlark.MakeInt(25), "The most controls to ask about."),
+			},
+			Example: "print(vision.audit().systematic)",
+		}, visionAudit),
+		kit.Define(decl.Signature{
+			Name: "observe", Effect: decl.Checks, Returns: decl.Bool, Params: []decl.Param{sentenceParam},
+			Doc:     "Has the model judge a sentence once, as a check that lets the scenario go on.",
+			Example: `observe("no text is cut off")`,
+		}, func(c *engine.Call) (starlark.Value, error) {
+			reason, err := pixels.JudgeOnce(c, c.Text("sentence"))
+			passed, err := c.Check(c.Text("sentence"), reason, err)
+			return starlark.Bool(passed), err
+		}),
+	)
+}
+
+// sighting is the value of vision.find.
+type sighting struct {
+	kit.Opaque
+	answer report.Grounding
+}
+
+func (s *sighting) Type() string         { return sightingType.Name }
+func (s *sighting) String() string       { return s.Locator().String() }
+func (s *sighting) Truth() starlark.Bool { return starlark.Bool(s.answer.Found) }
+func (s *sighting) AttrNames() []string  { return append([]string(nil), sightingType.Fields...) }
+
+func (s *sighting) Locator() ui.Locator {
+	return ui.Locator{}.Then(ui.Link{Kind: ui.BySight, Source: s.answer.Description, Index: s.answer.ID})
+}
+
+func (s *sighting) Attr(name string) (starlark.Value, error) {
+	coordinate := func(n *int) starlark.Value {
+		if n == nil {
+			return starlark.None
+		}
+		return starlark.MakeInt(*n)
+	}
+	return starlark.StringDict{
+		"found": s.Truth(), "x": coordinate(s.answer.X), "y": coordinate(s.answer.Y), "note": starlark.String(s.answer.Note),
+	}[name], nil
+}
+
+func visionFind(c *engine.Call) (starlark.Value, error) {
+	answer, err := pixels.Find(c, c.Text("description"))
+	if c.Row.Result = "not found: " + answer.Note; answer.Found {
+		c.Row.Result = fmt.Sprintf("found at %d,%d", *answer.X, *answer.Y)
+	}
+	return &sighting{answer: answer}, err
+}
+
+func visionJudge(c *engine.Call) (starlark.Value, error) {
+	reason, err := pixels.JudgeOnce(c, c.Text("sentence"))
+	if _, unjudged := errors.AsType[*engine.Unjudged](err); unjudged {
+		return nil, c.Assert(c.Text("sentence"), "", err)
+	}
+	if fault.Is(err, fault.Failed) && fault.Of(err).Code == pixels.Denied {
+		c.Row.Result = err.Error()
+		return starlark.False, nil
+	}
+	c.Row.Result = reason
+	return starlark.True, err
+}
+
+func optionalTarget(c *engine.Call) *ui.Locator {
+	if !c.Has("target") {
+		return nil
+	}
+	return new(c.Target("target"))
+}
+
+func visionReadText(c *engine.Call) (starlark.Value, error) {
+	text, err := pixels.ReadText(c, optionalTarget(c))
+	c.Row.Result = fmt.Sprintf("read %q", text)
+	return starlark.String(text), err
+}
+
+func visionAudit(c *engine.Call) (starlark.Value, error) {
+	survey := pixels.Survey{Style: c.Text("describe"), Limit: c.Int("limit")}
+	survey.Describe = func(control ui.Element) (string, error) {
+		switch {
+		case survey.Style == "description":
+			return control.Description, nil
+		case survey.Style == "name" || control.Name == "":
+			return control.Name, nil
+		}
+		return "the " + control.String(), nil
+	}
+	if fn := c.Function("describe"); fn != nil {
+		survey.Style = "function"
+		survey.Describe = func(control ui.Element) (string, error) {
+			words, err := c.Flow().CallFunction(fn, elements.ElementValue(control))
+			if err != nil {
+				return "", err
+			}
+			return decl.TextOf(words), nil
+		}
+	}
+	audit, err := pixels.Audit(c, survey)
+	c.Row.Result = fmt.Sprintf("%d of %d controls hit, %d found, a median of %g pixels from the centre", audit.InBBox, audit.Attempted, audit.Found, audit.MedianPx)
+	if audit.Systematic != "" {
+		c.Row.Result += "; " + audit.Systematic
+	}
+	return auditType.New(starlark.MakeInt(audit.Attempted), starlark.MakeInt(audit.Found), starlark.MakeInt(audit.InBBox),
+		starlark.Float(audit.MedianPx), starlark.String(audit.Systematic)), err
+}

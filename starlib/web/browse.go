@@ -1,0 +1,207 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
+	"kasmstar/starlib/apps"
+	"kasmstar/starlib/kit"
+	"kasmstar/starlib/resources"
+)
+
+var (
+	loadStages     = map[string]cdp.Stage{"commit": cdp.Committed, "domcontentloaded": cdp.Parsed, "load": cdp.Loaded}
+	waitUntilParam = kit.Keyword("wait_until", decl.OneOf("stage", "load", "domcontentloaded", "commit"), starlark.String("load"),
+		"How far the page must have loaded.")
+	tabType = decl.Struct("tab", "title", "url", "current")
+)
+
+const twoPages = "browse(\"data:text/html,<title>One</title>\")\nbrowse(\"data:text/html,<title>Two</title>\")\n"
+
+func browseBuiltins() []engine.Builtin {
+	loads := func(signature decl.Signature, run func(*engine.Call) (starlark.Value, error)) engine.Builtin {
+		signature.Effect, signature.Offer, signature.Params = decl.Acts, decl.Offered, append(signature.Params, waitUntilParam)
+		return engine.Builtin{Signature: signature, Timeout: kit.LaunchTimeout, Run: run}
+	}
+	const visitTwo = "browse(\"data:text/html,One\")\ncdp.navigate(\"data:text/html,Two\")\n"
+	opening := loads(decl.Signature{
+		Name: "browse", Returns: apps.HandleType,
+		Doc: "Opens an address in a new tab, waits for it to load, and makes it the current app. The first call starts the browser.",
+		Params: []decl.Param{
+			kit.Required("url", decl.Text, "The address."),
+			kit.OptionalKeyword("headless", decl.Bool, "Whether to show no window. Unset, the browser is headless when there is no desktop to show it on."),
+			kit.PlayerParam,
+		},
+		Example: "browse(\"data:text/html,<h1>Hello</h1>\")\nexpect(\"Hello\")",
+	}, browse)
+	opening.Offer = decl.StartsPrograms
+	return slices.Concat(kit.Group("Apps", opening), kit.Group("cdp",
+		loads(decl.Signature{
+			Name: "cdp.navigate", Doc: "Loads another address in the current tab.",
+			Params:  []decl.Param{kit.Required("url", decl.Text, "The address, which may be relative to the current one.")},
+			Example: visitTwo + `expect("Two")`,
+		}, navigation(func(ctx context.Context, c *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
+			return tab.Navigate(ctx, c.Text("url"), until)
+		})),
+		loads(decl.Signature{
+			Name: "cdp.back", Doc: "Goes back one page in the tab's history.",
+			Example: visitTwo + `cdp.back(expect = "One")`,
+		}, history(-1)),
+		loads(decl.Signature{
+			Name: "cdp.forward", Doc: "Goes forward one page in the tab's history.",
+			Example: visitTwo + "cdp.back()\ncdp.forward(expect = \"Two\")",
+		}, history(1)),
+		loads(decl.Signature{
+			Name: "cdp.reload", Doc: "Loads the current page again.",
+			Example: "browse(\"data:text/html,Hello\")\ncdp.reload(expect = \"Hello\")",
+		}, navigation(func(ctx context.Context, _ *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
+			return tab.Reload(ctx, until)
+		})),
+		kit.Define(decl.Signature{
+			Name: "cdp.tabs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(tabType), MustUse: true,
+			Doc:     "Lists the current player's tabs and pop-ups, oldest first. It does not wait.",
+			Example: twoPages + `expect_equal([tab.title for tab in cdp.tabs()], ["One", "Two"])`,
+		}, listTabs),
+		kit.Define(decl.Signature{
+			Name: "cdp.switch_tab", Effect: decl.Acts, Offer: decl.Offered, Returns: apps.HandleType,
+			Doc: "Waits for a tab or pop-up of the current player, and makes it the current app. " +
+				"Another tab is preferred to the current one, and several others that match are a mistake.",
+			Params:  []decl.Param{kit.OptionalKeyword("title", kit.NameType, "A glob of its title."), kit.OptionalKeyword("url", kit.AddressType, "A glob of its whole address.")},
+			Example: twoPages + `cdp.switch_tab(title = "One")`,
+		}, switchTabByGlob),
+		kit.Define(decl.Signature{
+			Name: "cdp.close_tab", Effect: decl.Acts, Offer: decl.Offered,
+			Doc:     "Closes the current tab, and returns to the one that opened it, else to the player's latest.",
+			Example: twoPages + `cdp.close_tab(expect = until(title = "One"))`,
+		}, closeTab),
+	))
+}
+
+func browse(c *engine.Call) (starlark.Value, error) {
+	player := c.Text("player")
+	c.Row.Backend, c.Row.Player = report.ViaCDP, player
+	var headless *bool
+	if c.Has("headless") {
+		headless = new(c.Bool("headless"))
+	}
+	defer resources.TimeLaunch(c)()
+	b, err := resources.BrowserFor(c, headless)
+	if err != nil {
+		return nil, err
+	}
+	opening, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Launch)
+	defer cancel()
+	tab, err := b.Open(opening, player)
+	if err != nil {
+		return nil, fmt.Errorf("opening a tab: %w", err)
+	}
+	c.Allow(c.Timeout())
+	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
+	defer cancel()
+	status, err := tab.Navigate(ctx, c.Text("url"), loadStages[c.Text("wait_until")])
+	b.RecordAddress(c, tab.URL())
+	if err != nil {
+		resources.AddFailedTab(c, tab, player)
+		c.Record().Event(report.Probes{Window: err.Error()})
+		return nil, err
+	}
+	app := b.UseTab(c, tab)
+	c.Sent, c.Row.Result = true, loaded(tab, status)
+	c.Record().Event(report.Probes{Window: c.Row.Result})
+	return apps.Handle(c, app), resources.FinishLaunch(c, app)
+}
+
+func loaded(tab *cdp.Tab, status int) string {
+	if status == 0 {
+		return "loaded"
+	}
+	return fmt.Sprintf("loaded %s, status %d", tab.URL(), status)
+}
+
+func navigation(load func(context.Context, *engine.Call, *cdp.Tab, cdp.Stage) (int, error)) func(*engine.Call) (starlark.Value, error) {
+	return func(c *engine.Call) (starlark.Value, error) {
+		app, tab, err := resources.CurrentTab(c)
+		if err != nil {
+			return nil, err
+		}
+		return nil, c.SendTo(app, ui.Spot{}, 0, func(ctx context.Context) error {
+			ctx, cancel := context.WithDeadline(ctx, c.Deadline())
+			defer cancel()
+			status, err := load(ctx, c, tab, loadStages[c.Text("wait_until")])
+			c.Row.Result = loaded(tab, status)
+			return resources.FailOnObstacle(err)
+		})
+	}
+}
+
+func history(steps int) func(*engine.Call) (starlark.Value, error) {
+	return navigation(func(ctx context.Context, _ *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
+		return tab.Go(ctx, steps, until)
+	})
+}
+
+func listTabs(c *engine.Call) (starlark.Value, error) {
+	b, player, err := resources.CurrentBrowser(c)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := kit.CallContext(c)
+	defer cancel()
+	tabs, err := b.Tabs(ctx, player)
+	c.Row.Result = resources.DescribeTabs(tabs)
+	return kit.ListOf(tabs, func(info cdp.TabInfo) starlark.Value {
+		return tabType.New(starlark.String(info.Title), starlark.String(info.URL), starlark.Bool(resources.IsCurrentTab(c, info)))
+	}), err
+}
+
+func switchTabByGlob(c *engine.Call) (starlark.Value, error) {
+	if !c.Has("title") && !c.Has("url") {
+		return nil, fault.New(fault.Scenario, "cdp.switch_tab needs title= or url=")
+	}
+	wanted := []string{"one tab"}
+	for _, key := range []string{"title", "url"} {
+		if c.Has(key) {
+			wanted = append(wanted, fmt.Sprintf("with the %s %s", key, c.Pattern(key)))
+		}
+	}
+	app, err := resources.SwitchTab(c, strings.Join(wanted, " "), func(info cdp.TabInfo) bool {
+		return (!c.Has("title") || c.Pattern("title").Globs(info.Title)) && (!c.Has("url") || c.Pattern("url").Globs(info.URL))
+	}, true)
+	if err != nil {
+		return nil, err
+	}
+	return apps.Handle(c, app), nil
+}
+
+func closeTab(c *engine.Call) (starlark.Value, error) {
+	app, tab, err := resources.CurrentTab(c)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := apps.Close(c, app); err != nil {
+		return nil, err
+	}
+	var next *engine.App
+	for _, other := range c.Apps().All() {
+		sibling := resources.TabOf(c, other)
+		if sibling != nil && other.Alive() && other.Player == app.Player && (next == nil || resources.TabOf(c, next) != tab.Opener()) {
+			next = other
+		}
+	}
+	if next == nil {
+		return nil, nil
+	}
+	c.Apps().Use(next)
+	c.Row.Result = "closed, and returned to " + resources.TabOf(c, next).URL()
+	return nil, c.Send(next, 0, resources.TabOf(c, next).Raise)
+}

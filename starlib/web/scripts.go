@@ -1,0 +1,184 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script"
+	"kasmstar/starlib/kit"
+	"kasmstar/starlib/resources"
+)
+
+var (
+	dialogType  = decl.Struct("dialog", "type", "message", "accepted")
+	messageType = decl.Struct("message", "level", "text")
+)
+
+const (
+	confirmPage = "browse(\"data:text/html,<button onclick='document.title = confirm(`Sure?`)'>Delete</button>\")\n"
+	helloPage   = "browse(\"data:text/html,<title>Hello</title>\")\n"
+)
+
+// pageBuiltins are the members of cdp that work inside a tab.
+func pageBuiltins() []engine.Builtin {
+	return kit.Group("cdp", slices.Concat([]engine.Builtin{
+		kit.Define(decl.Signature{
+			Name: "cdp.eval", Effect: decl.Acts, Pollable: true, Offer: decl.Restricted, Returns: decl.Any,
+			Doc: "Runs JavaScript in the page and returns its value, as JSON can hold it. A promise is awaited, and a function is called.",
+			Params: []decl.Param{
+				kit.Required("js", decl.Text, "An expression, statements, or a function."),
+				kit.Rest("args", decl.Any, "The function's arguments. They stay data, whatever text they hold."),
+			},
+			Example: helloPage + `expect_equal(cdp.eval("(mark) => document.title + mark", "!"), "Hello!")`,
+		}, evalScript),
+		kit.Define(decl.Signature{
+			Name: "cdp.call", Effect: decl.Acts, Pollable: true, Offer: decl.Restricted, Returns: decl.Any,
+			Doc: "Sends any DevTools command to the current tab, and returns its result as a dict.",
+			Params: []decl.Param{
+				kit.Required("method", decl.String, `Such as "Emulation.setTimezoneOverride".`),
+				{Name: "params", Type: decl.Any, Passing: decl.RestKeywords, Doc: "Its parameters, as the protocol spells them."},
+			},
+			Example: helloPage + `cdp.call("Emulation.setTimezoneOverride", timezoneId = "Asia/Tokyo")`,
+		}, callMethod),
+		kit.Define(decl.Signature{
+			Name: "cdp.on_dialog", Effect: decl.Acts, Offer: decl.Offered,
+			Doc: "Says how every later alert, confirm, prompt and beforeunload is answered, in every tab.",
+			Params: []decl.Param{
+				kit.Optional("accept", decl.Bool, starlark.True, "Whether to press OK rather than Cancel."),
+				kit.OptionalKeyword("text", decl.Text, "What to enter into a prompt, if not its default."),
+			},
+			Example: confirmPage + "cdp.on_dialog(accept = True)\nclick(\"Delete\", expect = until(title = \"true\"))",
+		}, onDialog),
+		kit.Define(decl.Signature{
+			Name: "cdp.dialogs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(dialogType), MustUse: true,
+			Doc:     "Lists the dialogs that the current tab has raised, oldest first.",
+			Example: confirmPage + "click(\"Delete\")\nexpect_equal(cdp.dialogs()[0].message, \"Sure?\")",
+		}, listDialogs),
+		kit.Define(decl.Signature{
+			Name: "cdp.console", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(messageType), MustUse: true,
+			Doc:     "Lists the current tab's latest 1,000 console messages, uncaught errors and failed requests among them.",
+			Params:  []decl.Param{kit.Optional("level", decl.OneOf("level", "debug", "log", "info", "warning", "error"), starlark.None, "Only those of one level.")},
+			Example: helloPage + `expect_equal(cdp.console("error"), [])`,
+		}, listConsole),
+	}, pageTransferBuiltins(), pageNetworkBuiltins())...)
+}
+
+// runInPage sends a script or a command once, and returns its JSON result as a value.
+func runInPage(c *engine.Call, send func(context.Context, *cdp.Tab) (json.RawMessage, error)) (starlark.Value, error) {
+	app, tab, err := resources.CurrentTab(c)
+	if err != nil {
+		return nil, err
+	}
+	var result json.RawMessage
+	err = c.SendTo(app, ui.Spot{}, 0, func(ctx context.Context) (err error) {
+		result, err = send(ctx, tab)
+		return resources.FailOnObstacle(err)
+	})
+	if err != nil {
+		return nil, err
+	}
+	value, err := script.DecodeJSON(string(result))
+	if err != nil {
+		return nil, fault.New(fault.Scenario, "the result cannot be read: %w", err)
+	}
+	c.Row.Result = value.String()
+	return value, nil
+}
+
+func jsonOf(value starlark.Value) (json.RawMessage, error) {
+	encoded, err := script.EncodeJSON(value)
+	if err != nil {
+		return nil, fault.New(fault.Scenario, "only what JSON can hold goes into a page: %w", err)
+	}
+	return json.RawMessage(encoded), nil
+}
+
+func evalScript(c *engine.Call) (starlark.Value, error) {
+	args := make([]json.RawMessage, len(c.Rest))
+	for i, arg := range c.Rest {
+		var err error
+		if args[i], err = jsonOf(arg); err != nil {
+			return nil, err
+		}
+	}
+	return runInPage(c, func(ctx context.Context, tab *cdp.Tab) (json.RawMessage, error) {
+		result, err := tab.Eval(ctx, c.Text("js"), args)
+		if !errors.Is(err, context.DeadlineExceeded) {
+			return result, err
+		}
+		ping, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Hang/10)
+		defer cancel()
+		if tab.Settle(ping) == nil {
+			return nil, fault.New(fault.Failed, "the script's promise did not settle in time")
+		}
+		return nil, err
+	})
+}
+
+func callMethod(c *engine.Call) (starlark.Value, error) {
+	params := starlark.NewDict(len(c.RestKeywords))
+	for _, pair := range c.RestKeywords {
+		_ = params.SetKey(pair[0], pair[1]) // a keyword is a string
+	}
+	encoded, err := jsonOf(params)
+	if err != nil {
+		return nil, err
+	}
+	return runInPage(c, func(ctx context.Context, tab *cdp.Tab) (json.RawMessage, error) {
+		return tab.Call(ctx, c.Text("method"), encoded)
+	})
+}
+
+func onDialog(c *engine.Call) (starlark.Value, error) {
+	answer := &cdp.DialogAnswer{Accept: c.Bool("accept")}
+	if c.Has("text") {
+		answer.Text = new(c.Text("text"))
+	}
+	if c.Row.Result = "dialogs will be dismissed"; answer.Accept {
+		c.Row.Result = "dialogs will be accepted"
+	}
+	return nil, resources.SetRules(c, func(rules *cdp.Rules) { rules.Dialog = answer })
+}
+
+// settledTab returns the current tab once it has handled its input, and so has announced what came of it.
+func settledTab(c *engine.Call) (*cdp.Tab, error) {
+	app, tab, err := resources.CurrentTab(c)
+	if err != nil {
+		return nil, err
+	}
+	return tab, resources.FailOnObstacle(c.Send(app, 0, tab.Settle))
+}
+
+func listDialogs(c *engine.Call) (starlark.Value, error) {
+	tab, err := settledTab(c)
+	if err != nil {
+		return nil, err
+	}
+	dialogs := tab.Dialogs()
+	c.Row.Result = fmt.Sprintf("%d so far", len(dialogs))
+	return kit.ListOf(dialogs, func(d ui.PageDialog) starlark.Value {
+		return dialogType.New(starlark.String(d.Kind), starlark.String(d.Message), starlark.Bool(d.Accepted))
+	}), nil
+}
+
+func listConsole(c *engine.Call) (starlark.Value, error) {
+	tab, err := settledTab(c)
+	if err != nil {
+		return nil, err
+	}
+	lines := slices.DeleteFunc(tab.Console(), func(line cdp.ConsoleLine) bool { return c.Has("level") && line.Level != c.Text("level") })
+	c.Row.Result = fmt.Sprintf("%d so far", len(lines))
+	return kit.ListOf(lines, func(line cdp.ConsoleLine) starlark.Value {
+		return messageType.New(starlark.String(line.Level), starlark.String(line.Text))
+	}), nil
+}

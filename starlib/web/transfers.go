@@ -1,0 +1,142 @@
+package web
+
+import (
+	"context"
+	"crypto/sha256"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/host/shell"
+	"kasmstar/backends/ui"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/starlib/elements"
+	"kasmstar/starlib/host"
+	"kasmstar/starlib/kit"
+	"kasmstar/starlib/resources"
+)
+
+func pageTransferBuiltins() []engine.Builtin {
+	return []engine.Builtin{
+		kit.Define(decl.Signature{
+			Name: "cdp.upload", Effect: decl.Acts, Offer: decl.Restricted,
+			Doc: "Gives files to a file input, even a hidden one, or clicks any other target and answers the file dialog that it asks for.",
+			Params: []decl.Param{
+				kit.TargetParam("The input, or what opens the dialog."), kit.Rest("paths", decl.String, "The files."),
+			},
+			Example: "browse(\"data:text/html,<input type=file aria-label=Photo>\")\nfiles.write(files.scratch(\"a.txt\"), \"hi\")\n" +
+				`cdp.upload(by.label("Photo"), files.scratch("a.txt"))`,
+		}, upload),
+		{Timeout: kit.LaunchTimeout, Run: download, Signature: decl.Signature{
+			Name: "cdp.download", Effect: decl.Acts, Offer: decl.Offered, Returns: decl.String,
+			Doc: "Clicks a target, waits for the download that it starts, and returns the file's path. " +
+				"The file has the name that the page gave it, and lasts until the scenario ends: files.get keeps it.",
+			Params:  []decl.Param{kit.TargetParam("The link or button.")},
+			Example: "browse(\"data:text/html,<a download=a.txt href='data:,hello'>Get</a>\")\nexpect(file = cdp.download(\"Get\"), contains = \"hello\")",
+		}},
+	}
+}
+
+// digestOf describes a file as the record does, without its content.
+func digestOf(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", fault.New(fault.Scenario, "there is no file %s", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", fault.New(fault.Scenario, "%w", err)
+	}
+	defer file.Close()
+	digest := sha256.New()
+	size, err := io.Copy(digest, file)
+	return shell.Copied{Bytes: size, SHA256: digest.Sum(nil)}.String(), err
+}
+
+// transferring records the call as a transfer, which has happened only once done is called.
+func transferring(c *engine.Call) (done func(result string)) {
+	finished := false
+	// The click that sets a transfer off is not the transfer.
+	c.OnDone(func(error) { c.Sent = finished })
+	host.RecordTransfer(c)
+	return func(result string) { finished, c.Row.Result = true, result }
+}
+
+func upload(c *engine.Call) (starlark.Value, error) {
+	if len(c.Rest) == 0 {
+		return nil, fault.New(fault.Scenario, "cdp.upload needs the path of at least one file")
+	}
+	done := transferring(c)
+	var paths, digests []string
+	for _, given := range c.Rest {
+		path, _ := filepath.Abs(decl.TextOf(given)) // without a working folder, the file is reported missing
+		digest, err := digestOf(path)
+		if err != nil {
+			return nil, err
+		}
+		paths, digests = append(paths, path), append(digests, digest)
+	}
+	app, tab, err := resources.CurrentTab(c)
+	if err != nil {
+		return nil, err
+	}
+	target, isInput := c.Target("target"), false
+	err = c.Wait(engine.Goal{Wanted: "one match for " + target.String(), Look: func() error {
+		element, _, err := c.One(target)
+		if _, missing := engine.AsNotYet(err); missing {
+			element, err = hiddenFileInput(c, target, err)
+		}
+		if err != nil || element.Ref == "" {
+			return err
+		}
+		return c.Send(app, 0, func(ctx context.Context) (err error) {
+			isInput, err = tab.SetFiles(ctx, element, paths)
+			return err
+		})
+	}})
+	if err == nil && !isInput {
+		ctx, cancel := kit.CallContext(c)
+		defer cancel()
+		err = resources.FailOnObstacle(tab.ChooseFiles(ctx, paths, func() error { return elements.ClickOn(c, target, elements.SingleClick) }))
+	}
+	if err == nil {
+		done(strings.Join(digests, "; "))
+	}
+	return nil, err
+}
+
+// hiddenFileInput looks for what a target misses only because it is hidden, as most styled file inputs are.
+func hiddenFileInput(c *engine.Call, target ui.Locator, miss error) (ui.Element, error) {
+	if target.Uses(ui.LinkKind.Pixels) {
+		return ui.Element{}, miss
+	}
+	target.IncludeHidden = true
+	matches, err := c.Find(target, 1)
+	if err != nil || matches.Count != 1 || !strings.EqualFold(matches.Elements[0].Attrs["type"], "file") {
+		return ui.Element{}, miss
+	}
+	return matches.Elements[0], nil
+}
+
+func download(c *engine.Call) (starlark.Value, error) {
+	done := transferring(c)
+	_, tab, err := resources.CurrentTab(c)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
+	defer cancel()
+	path, err := tab.Download(ctx, func() error { return elements.ClickOn(c, c.Target("target"), elements.SingleClick) })
+	if err != nil {
+		return nil, err
+	}
+	digest, err := digestOf(path)
+	if err == nil {
+		done(digest)
+	}
+	return starlark.String(path), err
+}

@@ -1,0 +1,13 @@
+// Package web declares browse and the builtins that need a browser.
+package web
+
+import (
+	"slices"
+
+	"kasmstar/engine"
+)
+
+// Builtins declares browse and cdp.*.
+func Builtins() []engine.Builtin {
+	return slices.Concat(browseBuiltins(), pageBuiltins())
+}
