@@ -38,6 +38,13 @@ func (s *Session) Invoke(name string, call Invocation) (report.Row, starlark.Val
 	return s.Dispatch(b, call)
 }
 
+// WithCall runs fn with a Call that writes no row. Messages use name as the builtin's.
+func (s *Session) WithCall(name string, fn func(*Call) error) error {
+	run := func(c *Call) (starlark.Value, error) { return nil, fn(c) }
+	_, _, err := s.Dispatch(&Builtin{Signature: decl.Signature{Name: name}, Run: run}, Invocation{})
+	return err
+}
+
 // Dispatch is Invoke for a builtin that need not be in the library.
 func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Value, error) {
 	if err := context.Cause(s.Context()); err != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -108,7 +109,7 @@ func (s *Session) runScenario() (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.watch.mayWait = file.Mentions("wait") || s.options.OnFailure != nil
+	s.watch.mayWait = s.mayAwaitExit(file) || s.options.OnFailure != nil
 	s.declared.fixed = true
 	if s.scenario.Skip != "" {
 		return nil, fault.New(fault.Skipped, "%s", s.scenario.Skip)
@@ -130,6 +131,14 @@ func (s *Session) runScenario() (json.RawMessage, error) {
 	return s.runTest(file)
 }
 
+// mayAwaitExit reports whether a scenario's code names a method that waits for an exit.
+func (s *Session) mayAwaitExit(file *script.File) bool {
+	return slices.ContainsFunc(s.options.Library.Builtins, func(b Builtin) bool {
+		_, member, _ := strings.Cut(b.Name, ".")
+		return b.Method && b.OnlyWaits && file.Mentions(member)
+	})
+}
+
 func (s *Session) openFile() (*script.File, error) {
 	file, err := s.options.Loader.Open(s.scenario.File)
 	if err != nil {
@@ -149,7 +158,7 @@ func (s *Session) recordOutline(file *script.File, fn starlark.Callable) {
 	}
 	var outline report.Outline
 	for _, mark := range file.Outline(name) {
-		if mark.Builtin == "step" {
+		if mark.IsStep {
 			outline.Groups = append(outline.Groups, report.Group{Name: mark.Name, Source: mark.Pos.String()})
 		} else {
 			outline.Checks = append(outline.Checks, report.Check{Name: mark.Name, Group: mark.Within, Source: mark.Pos.String()})

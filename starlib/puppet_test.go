@@ -122,6 +122,7 @@ func (p *puppet) Close(context.Context) error       { p.end(); return nil }
 func (p *puppet) Release(ctx context.Context) error { return p.Close(ctx) }
 func (p *puppet) Mechanisms() ui.Mechanisms         { return ui.Mechanisms{Read: "atspi", Input: "xtest"} }
 func (p *puppet) Abilities() ui.Abilities           { return ui.Abilities{Elements: p, Program: p} }
+func (p *puppet) Supports(ui.LinkKind) bool         { return true }
 func (p *puppet) Name() string                      { return "puppet" }
 func (p *puppet) PID() int                          { return 1 }
 func (p *puppet) Ended() <-chan struct{}            { return p.ended }

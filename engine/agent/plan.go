@@ -9,7 +9,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine"
-	"kasmstar/engine/agent/tools"
+	"kasmstar/engine/agent/replay"
 	"kasmstar/engine/models"
 	"kasmstar/report"
 )
@@ -21,7 +21,7 @@ import (
 // the goal. A failed check, an error dialog and a crash are never made good.
 func Plan(c *engine.Call, fn starlark.Callable, goal string, fallback func(goal string) (met bool, value starlark.Value, err error)) (starlark.Value, error) {
 	s, began, mark := engine.SessionOf(c), time.Now(), engine.SessionOf(c).Mark()
-	take := tools.BeginTake(c, goal)
+	take := replay.Begin(c, goal)
 	defer take.Drop()
 	checkFailed := false
 	stop := s.Observe(func(row *engine.Call, _ engine.Invocation, _ starlark.Value, err error) {

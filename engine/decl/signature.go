@@ -66,7 +66,73 @@ type Signature struct {
 	Pollable bool
 	// MustUse makes it a mistake to drop the result.
 	MustUse bool
+
+	// The static check reads these.
+
+	// Callback is set when the builtin calls a function that it is given.
+	Callback *Callback
+	// Structure is the builtin's part in the layout of a scenario, if it has one.
+	Structure Structure
+	// ReadsSecret is set when the first argument names a variable that holds a secret.
+	ReadsSecret bool
+
+	// The agent's tools, replay.star and the REPL read these.
+
+	// ToolModule is the module that stands for the builtin in a list of tools, if
+	// that is not the first part of its name.
+	ToolModule string
+	// ReturnsPicture adds a screenshot to the tool's answer.
+	ReturnsPicture bool
+	// Prints makes the REPL show the row's result.
+	Prints bool
+	// OnlyWaits keeps a call in replay.star, though it neither acts nor checks. A
+	// method that only waits is taken to wait for an exit.
+	OnlyWaits bool
+	// AwaitsCondition keeps a check in replay.star. Other checks judge values that
+	// were computed beforehand, and would check nothing there.
+	AwaitsCondition bool
+	// ReplayAs names the builtin that does the same with a locator in place of this
+	// one's coordinates or description.
+	ReplayAs string
 }
+
+// Callback describes a function that a builtin calls.
+type Callback struct {
+	// Param is the parameter that takes the function.
+	Param  string
+	Result ResultUse
+	// CaptureAdvice is set when the function runs after the call has returned. It says
+	// what to write instead of capturing a loop variable.
+	CaptureAdvice string
+}
+
+// ResultUse is what a builtin does with the result of its callback.
+type ResultUse int
+
+const (
+	// ResultReturned goes back to the scenario.
+	ResultReturned ResultUse = iota
+	// ResultDropped is never looked at.
+	ResultDropped
+	// ResultPolled decides whether the function is called again. None counts as success.
+	ResultPolled
+	// ResultUnchecked decides nothing, so a bool or a condition there is a mistake.
+	ResultUnchecked
+)
+
+// Structure is a builtin's part in the layout of a scenario.
+type Structure int
+
+const (
+	// DescribesScenario ends the part of a script that discovery evaluates.
+	DescribesScenario Structure = iota + 1
+	// DeclaresTest makes its file a suite. It has the parameters name and cases.
+	DeclaresTest
+	// NamesStep is a step in the record's outline. It has the parameter name.
+	NamesStep
+	// NamesCheck is a check in the record's outline. It has the parameter name.
+	NamesCheck
+)
 
 // Passing is how an argument may be passed.
 type Passing int
@@ -90,7 +156,18 @@ type Param struct {
 	// Default is nil for a required parameter. A default of None makes None acceptable.
 	Default starlark.Value
 	Passing Passing
+	// FromCaller is set for a path that starts at the calling file's folder.
+	// Type.File implies it.
+	FromCaller bool
+	// ForModel is set for words that a model must interpret.
+	ForModel bool
+	// ReadsFile is set for a path whose content the call reveals, so that a tool
+	// has the parameter only if its caller may read files.
+	ReadsFile bool
 }
+
+// IsCallerPath reports whether the argument is a path that starts at the calling file's folder.
+func (p Param) IsCallerPath() bool { return p.FromCaller || p.Type.File }
 
 // Required reports whether a call must give the parameter.
 func (p Param) Required() bool { return p.Default == nil && p.Passing < Rest }

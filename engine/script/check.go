@@ -86,7 +86,7 @@ func (f *File) checkNode(node syntax.Node) {
 }
 
 func (f *File) checkName(name *syntax.Ident) {
-	if builtinName(name) == "" || f.loader.names.IsBuiltin(name.Name) {
+	if BuiltinName(name) == "" || f.loader.names.IsBuiltin(name.Name) {
 		return
 	}
 	if later := f.Global(name.Name); later != nil {

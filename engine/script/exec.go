@@ -7,6 +7,8 @@ import (
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"kasmstar/engine/decl"
 )
 
 // The keys of a thread's locals.
@@ -63,7 +65,7 @@ func (f *File) scenarioStatement() int {
 	last := -1
 	for i := range f.Syntax.Stmts {
 		walkScope(f.Syntax.Stmts[i:i+1], func(node syntax.Node) {
-			if call, ok := node.(*syntax.CallExpr); ok && builtinName(call.Fn) == "scenario" {
+			if call, ok := node.(*syntax.CallExpr); ok && f.structureOf(call) == decl.DescribesScenario {
 				last = i
 			}
 		})

@@ -122,7 +122,7 @@ def test_two():
 	})
 	var outline []string
 	for _, planned := range file.Outline("test_one") {
-		outline = append(outline, fmt.Sprint(planned.Builtin, " ", planned.Name, " ", planned.Pos))
+		outline = append(outline, fmt.Sprint(map[bool]string{true: "step", false: "check"}[planned.IsStep], " ", planned.Name, " ", planned.Pos))
 	}
 	got := fmt.Sprint(file.IsSuite(), file.Tests(), file.Secrets(), outline, file.Outline(""))
 	if want := "true [test_one test_two] [CARD_PIN] [step open a.star:3:9 check shown a.star:3:31 step pay b.star:3:9] []"; got != want {

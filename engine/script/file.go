@@ -8,6 +8,8 @@ import (
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/syntax"
+
+	"kasmstar/engine/decl"
 )
 
 // File is a script, a suite or a library.
@@ -140,7 +142,9 @@ func (f *File) testDefs() []*syntax.DefStmt {
 // IsSuite reports whether the file has test_ functions or declares tests with test(...).
 func (f *File) IsSuite() bool {
 	found := len(f.testDefs()) > 0
-	reach(f, f.Syntax.Stmts, func(_ *File, builtin string, _ *syntax.CallExpr) { found = found || builtin == "test" })
+	reach(f, f.Syntax.Stmts, func(_ *File, builtin *decl.Signature, _ *syntax.CallExpr) {
+		found = found || builtin.Structure == decl.DeclaresTest
+	})
 	return found
 }
 
@@ -149,8 +153,12 @@ func (f *File) Secrets() []string {
 	var names []string
 	for _, file := range f.WithLibraries() {
 		syntax.Walk(file.Syntax, func(node syntax.Node) bool {
-			if call, ok := node.(*syntax.CallExpr); ok && builtinName(call.Fn) == "secret" {
-				if name, ok := file.constantText(argument(call, 0, "env_name")); ok && !slices.Contains(names, name) {
+			call, ok := node.(*syntax.CallExpr)
+			if !ok {
+				return true
+			}
+			if s := file.builtinCalled(call); s != nil && s.ReadsSecret {
+				if name, ok := file.constantText(argumentFor(call, s, s.Params[0].Name)); ok && !slices.Contains(names, name) {
 					names = append(names, name)
 				}
 			}

@@ -43,7 +43,7 @@ func (f *File) typeOf(expr syntax.Expr, budget int) (decl.Type, bool) {
 		}
 		return plainType("list"), true
 	case *syntax.CallExpr:
-		if result, ok := pureResults[builtinName(n.Fn)]; ok {
+		if result, ok := pureResults[BuiltinName(n.Fn)]; ok {
 			return plainType(result), true
 		}
 		if s := file.builtinOf(n.Fn, budget-1); s != nil {
@@ -78,7 +78,7 @@ func (f *File) loopType(name *syntax.Ident) (decl.Type, bool) {
 }
 
 func (f *File) itemType(iterable syntax.Expr) string {
-	if call, ok := iterable.(*syntax.CallExpr); ok && builtinName(call.Fn) == "range" {
+	if call, ok := iterable.(*syntax.CallExpr); ok && BuiltinName(call.Fn) == "range" {
 		return "int"
 	}
 	items := f.literal(iterable)
@@ -107,7 +107,7 @@ func (f *File) SignatureOf(expr syntax.Expr) *decl.Signature {
 func (f *File) builtinOf(expr syntax.Expr, budget int) *decl.Signature {
 	file, node := f.origin(expr)
 	callee, _ := node.(syntax.Expr)
-	if name := builtinName(callee); name != "" {
+	if name := BuiltinName(callee); name != "" {
 		return f.loader.names.Function(name)
 	}
 	if dot, ok := callee.(*syntax.DotExpr); ok {
@@ -121,7 +121,7 @@ func (f *File) builtinOf(expr syntax.Expr, budget int) *decl.Signature {
 // AttributesOf returns all the attributes of an expression's value, and what to
 // call that value. It returns nil when they are not known.
 func (f *File) AttributesOf(expr syntax.Expr) (owner string, attributes []string) {
-	if name, ok := expr.(*syntax.Ident); ok && builtinName(name) != "" {
+	if name, ok := expr.(*syntax.Ident); ok && BuiltinName(name) != "" {
 		return name.Name, f.loader.names.Members(name.Name)
 	}
 	t, ok := f.TypeOf(expr)
@@ -160,7 +160,7 @@ func (f *File) literal(expr syntax.Expr) starlark.Value {
 	case *syntax.Literal:
 		return tokenValue(e)
 	case *syntax.Ident:
-		if name := builtinName(e); name == "True" || name == "False" || name == "None" {
+		if name := BuiltinName(e); name == "True" || name == "False" || name == "None" {
 			return starlark.Universe[name]
 		}
 	case *syntax.UnaryExpr:

@@ -5,13 +5,15 @@ import (
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/syntax"
+
+	"kasmstar/engine/decl"
 )
 
 // Planned is a step or a check that a scenario may come to.
 type Planned struct {
-	// Builtin is "step" or "check".
-	Builtin string
-	Name    string
+	// IsStep is false for a check.
+	IsStep bool
+	Name   string
 	// Within is the name of the step around it, or "".
 	Within string
 	// Pos is that of the call's frame when it runs: its opening parenthesis.
@@ -32,17 +34,21 @@ func (f *File) Outline(function string) []Planned {
 	}
 	var outline []Planned
 	within := map[*syntax.CallExpr]string{}
-	reach(file, body, func(in *File, builtin string, call *syntax.CallExpr) {
-		if builtin != "step" && builtin != "check" {
+	reach(file, body, func(in *File, builtin *decl.Signature, call *syntax.CallExpr) {
+		isStep := builtin.Structure == decl.NamesStep
+		if !isStep && builtin.Structure != decl.NamesCheck {
 			return
 		}
-		name, literal := stringLiteral(argument(call, 0, "name"))
+		name, literal := stringLiteral(argumentFor(call, builtin, "name"))
 		if literal {
-			outline = append(outline, Planned{builtin, name, within[call], call.Lparen})
+			outline = append(outline, Planned{isStep, name, within[call], call.Lparen})
 		}
-		if work := argument(call, 1, "fn"); builtin == "step" && work != nil {
+		if !isStep {
+			return
+		}
+		if work := argumentFor(call, builtin, builtin.Callback.Param); work != nil {
 			if fn, ok := in.FunctionOf(work); ok {
-				reach(fn.File, fn.Body, func(_ *File, _ string, inner *syntax.CallExpr) { within[inner] = name })
+				reach(fn.File, fn.Body, func(_ *File, _ *decl.Signature, inner *syntax.CallExpr) { within[inner] = name })
 			}
 		}
 	})
@@ -50,7 +56,7 @@ func (f *File) Outline(function string) []Planned {
 }
 
 // reach visits the calls of builtins in a body and in each function that it mentions.
-func reach(start *File, body []syntax.Stmt, visit func(in *File, builtin string, call *syntax.CallExpr)) {
+func reach(start *File, body []syntax.Stmt, visit func(in *File, builtin *decl.Signature, call *syntax.CallExpr)) {
 	entered := map[*resolve.Function]bool{}
 	var enter func(file *File, body []syntax.Stmt)
 	enter = func(file *File, body []syntax.Stmt) {
@@ -60,8 +66,8 @@ func reach(start *File, body []syntax.Stmt, visit func(in *File, builtin string,
 			case *syntax.DefStmt:
 				defined = n.Name
 			case *syntax.CallExpr:
-				if name := builtinName(n.Fn); name != "" {
-					visit(file, name, n)
+				if builtin := file.builtinCalled(n); builtin != nil {
+					visit(file, builtin, n)
 				}
 			case *syntax.Ident, *syntax.LambdaExpr, *syntax.DotExpr:
 				if fn, ok := file.FunctionOf(n.(syntax.Expr)); ok && node != defined && !entered[fn.Function] {
@@ -78,16 +84,15 @@ func reach(start *File, body []syntax.Stmt, visit func(in *File, builtin string,
 // and that the top level cannot reach.
 func (f *File) Uncalled() (*syntax.Ident, bool) {
 	reached := map[*syntax.CallExpr]bool{}
-	reach(f, f.Syntax.Stmts, func(_ *File, _ string, call *syntax.CallExpr) { reached[call] = true })
+	reach(f, f.Syntax.Stmts, func(_ *File, _ *decl.Signature, call *syntax.CallExpr) { reached[call] = true })
 	for _, stmt := range slices.Backward(f.Syntax.Stmts) {
 		def, ok := stmt.(*syntax.DefStmt)
 		if !ok {
 			continue
 		}
 		idle := false
-		reach(f, def.Body, func(_ *File, builtin string, call *syntax.CallExpr) {
-			signature := f.loader.Names().Function(builtin)
-			idle = idle || signature != nil && signature.Effect.IsRow() && !reached[call]
+		reach(f, def.Body, func(_ *File, builtin *decl.Signature, call *syntax.CallExpr) {
+			idle = idle || builtin.Effect.IsRow() && !reached[call]
 		})
 		if idle {
 			return def.Name, true

@@ -62,7 +62,7 @@ func (e Entry) OnlyLooks() bool {
 	}
 	s := e.builtinOf(call.Fn, longestChain)
 	if s == nil {
-		return builtinName(call.Fn) != ""
+		return BuiltinName(call.Fn) != ""
 	}
 	return s.MustUse || isInert(s.Returns) || s.Effect == decl.Builds
 }

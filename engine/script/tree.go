@@ -37,16 +37,16 @@ func unparen(expr syntax.Expr) syntax.Expr {
 	}
 }
 
-// builtinName returns "click" or "atspi.press" for an expression that names a
+// BuiltinName returns "click" or "atspi.press" for an expression that names a
 // builtin which no variable hides, and else "".
-func builtinName(expr syntax.Expr) string {
+func BuiltinName(expr syntax.Expr) string {
 	switch e := expr.(type) {
 	case *syntax.Ident:
 		if b, ok := e.Binding.(*resolve.Binding); ok && (b.Scope == resolve.Predeclared || b.Scope == resolve.Universal) {
 			return e.Name
 		}
 	case *syntax.DotExpr:
-		if module, ok := e.X.(*syntax.Ident); ok && builtinName(module) != "" {
+		if module, ok := e.X.(*syntax.Ident); ok && BuiltinName(module) != "" {
 			return module.Name + "." + e.Name.Name
 		}
 	}

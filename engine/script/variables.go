@@ -184,7 +184,7 @@ func (f *File) trace(expr syntax.Expr, steps *int) (*File, syntax.Node) {
 		}
 	case *syntax.DotExpr:
 		file, owner := f.trace(e.X, steps)
-		if call, ok := owner.(*syntax.CallExpr); ok && builtinName(call.Fn) == "struct" {
+		if call, ok := owner.(*syntax.CallExpr); ok && BuiltinName(call.Fn) == "struct" {
 			if field := argument(call, -1, e.Name.Name); field != nil {
 				return file.trace(field, steps)
 			}

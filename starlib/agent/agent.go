@@ -6,7 +6,7 @@ import (
 
 	"kasmstar/engine"
 	"kasmstar/engine/agent"
-	"kasmstar/engine/agent/tools"
+	"kasmstar/engine/agent/replay"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
 	"kasmstar/starlib/kit"
@@ -34,6 +34,7 @@ func Builtins() []engine.Builtin {
 		}, runAgent),
 		kit.Define(decl.Signature{
 			Name: "plan", Effect: decl.Arranges, Returns: decl.Any,
+			Callback: &decl.Callback{Param: "fn"},
 			Doc: "Runs written steps and returns their result. If one fails, the agent is given the goal, which is always a concern. " +
 				"The failure stands unless the agent meets the goal.",
 			Params: append([]decl.Param{
@@ -54,7 +55,7 @@ func runAgent(c *engine.Call) (starlark.Value, error) {
 	if c.Has("skill") {
 		task.Skill = c.Env().Resolve(c.Text("skill"))
 	}
-	take := tools.BeginTake(c, task.Goal)
+	take := replay.Begin(c, task.Goal)
 	before := engine.SessionOf(c).Mark()
 	outcome, err := agent.Run(c, task)
 	value := outcomeType.New(starlark.String(outcome.Verdict), starlark.String(outcome.Summary))

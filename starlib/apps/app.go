@@ -80,7 +80,7 @@ func appBuiltins() []engine.Builtin {
 			Example: "app = launch(\"galculator\")\napp.close()",
 		}, Close),
 		appMethod(decl.Signature{
-			Name: "app.wait", Effect: decl.Reads, Returns: exitType,
+			Name: "app.wait", Effect: decl.Reads, Returns: exitType, OnlyWaits: true,
 			Doc:     "Waits for the app to exit. It fails on its timeout and not on a code. An attached app's code is None.",
 			Params:  []decl.Param{kit.Optional("timeout", decl.Duration, starlark.None, "How long to wait, if not the usual time.")},
 			Example: "app = launch([\"zenity\", \"--question\"])\nclick(\"Yes\")\nexpect_equal(app.wait().code, 0)",

@@ -37,7 +37,7 @@ func isButton(name string) bool {
 func xtestBuiltins() []engine.Builtin {
 	return kit.Group("xtest",
 		kit.Define(decl.Signature{
-			Name: "xtest.click", Effect: decl.Acts, Offer: decl.Offered,
+			Name: "xtest.click", Effect: decl.Acts, Offer: decl.Offered, ReplayAs: "click",
 			Doc:     "Clicks a pixel of the desktop at once, whatever is there.",
 			Params:  []decl.Param{xParam, yParam, elements.ButtonParam, elements.CountParam},
 			Example: `xtest.click(400, 300)`,
@@ -48,7 +48,7 @@ func xtestBuiltins() []engine.Builtin {
 			})
 		}),
 		kit.Define(decl.Signature{
-			Name: "xtest.move", Effect: decl.Acts, Offer: decl.Offered,
+			Name: "xtest.move", Effect: decl.Acts, Offer: decl.Offered, ReplayAs: "hover",
 			Doc:     "Moves the pointer to a pixel of the desktop.",
 			Params:  []decl.Param{xParam, yParam},
 			Example: `xtest.move(400, 300)`,

@@ -13,6 +13,7 @@ func flowBuiltins() []engine.Builtin {
 	return kit.Group("Structure",
 		kit.Define(decl.Signature{
 			Name: "step", Effect: decl.Arranges, Returns: decl.Any,
+			Structure: decl.NamesStep, Callback: &decl.Callback{Param: "fn", Result: decl.ResultUnchecked},
 			Doc: "Runs a function as a named step with an outcome of its own, and returns its result.",
 			Params: []decl.Param{
 				kit.Required("name", kit.NonBlankString, "What the record calls it."), kit.Required("fn", decl.Function, "What it does."),
@@ -27,24 +28,27 @@ func flowBuiltins() []engine.Builtin {
 		ending("block", fault.Blocked, "Ends the enclosing step, or the scenario, as blocked: its outcome is unknown.", `block("the licence has run out")`),
 		kit.Define(decl.Signature{
 			Name: "defer", Effect: decl.Arranges,
-			Doc:     "Has a function called when the scenario ends, however it does: last first, and before the apps close.",
-			Params:  []decl.Param{kit.Required("fn", decl.Function, "What to call."), kit.Rest("args", decl.Any, "Its arguments.")},
-			Example: `defer(screenshot, "at the end")`,
+			Callback: &decl.Callback{Param: "fn", Result: decl.ResultDropped, CaptureAdvice: "pass it as an argument: defer(fn, value)"},
+			Doc:      "Has a function called when the scenario ends, however it does: last first, and before the apps close.",
+			Params:   []decl.Param{kit.Required("fn", decl.Function, "What to call."), kit.Rest("args", decl.Any, "Its arguments.")},
+			Example:  `defer(screenshot, "at the end")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			c.Flow().Defer(c.Function("fn"), c.Rest)
 			return nil, nil
 		}),
 		kit.Define(decl.Signature{
 			Name: "retry", Effect: decl.Arranges, Returns: decl.Any,
-			Doc:     "Calls a function again when it fails, and returns its result. A pass after a failure is a concern. A crash or a scenario error is never retried.",
-			Params:  []decl.Param{kit.Required("fn", decl.Function, "What to try."), kit.Optional("times", decl.IntBetween(1, 1000), starlark.MakeInt(3), "The most tries in all.")},
-			Example: `retry(lambda: click("Sync", expect = "Up to date"), times = 2)`,
+			Callback: &decl.Callback{Param: "fn"},
+			Doc:      "Calls a function again when it fails, and returns its result. A pass after a failure is a concern. A crash or a scenario error is never retried.",
+			Params:   []decl.Param{kit.Required("fn", decl.Function, "What to try."), kit.Optional("times", decl.IntBetween(1, 1000), starlark.MakeInt(3), "The most tries in all.")},
+			Example:  `retry(lambda: click("Sync", expect = "Up to date"), times = 2)`,
 		}, func(c *engine.Call) (starlark.Value, error) { return c.Flow().Retry(c.Function("fn"), c.Int("times")) }),
 		kit.Define(decl.Signature{
 			Name: "on_popup", Effect: decl.Arranges,
-			Doc:     "From now on, calls a function whenever a target shows while a step is about to look or act. The function must make it go.",
-			Params:  []decl.Param{kit.TargetParam("What to watch for."), kit.Required("fn", decl.Function, "How to get rid of it.")},
-			Example: `on_popup("Accept cookies", lambda: click("Accept cookies"))`,
+			Callback: &decl.Callback{Param: "fn", Result: decl.ResultDropped, CaptureAdvice: "bind it as a default: lambda value = value: ..."},
+			Doc:      "From now on, calls a function whenever a target shows while a step is about to look or act. The function must make it go.",
+			Params:   []decl.Param{kit.TargetParam("What to watch for."), kit.Required("fn", decl.Function, "How to get rid of it.")},
+			Example:  `on_popup("Accept cookies", lambda: click("Accept cookies"))`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			c.Apps().OnPopup(c.Target("target"), c.Function("fn"))
 			return nil, nil

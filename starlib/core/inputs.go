@@ -32,7 +32,7 @@ func inputBuiltins() []engine.Builtin {
 			Example: `language = env("LANG", default = "C")`,
 		}, env),
 		kit.Define(decl.Signature{
-			Name: "secret", Returns: kit.SecretType, Offer: decl.Restricted,
+			Name: "secret", Returns: kit.SecretType, Offer: decl.Restricted, ReadsSecret: true,
 			Doc: "Returns an environment variable as a secret, which the record never holds. It can be typed, filled, " +
 				"joined to strings with +, and passed in env=, stdin= and headers.",
 			Params:  []decl.Param{kit.Required("env_name", kit.NonBlankString, "The variable's name.")},

@@ -12,13 +12,13 @@ import (
 func recordBuiltins() []engine.Builtin {
 	return kit.Group("Record",
 		kit.Define(decl.Signature{
-			Name: "screenshot", Effect: decl.Notes, Offer: decl.Offered,
+			Name: "screenshot", Effect: decl.Notes, Offer: decl.Offered, ReturnsPicture: true,
 			Doc:     "Keeps a picture of the screen, or of the page.",
 			Params:  []decl.Param{kit.Optional("label", decl.String, starlark.String("screen"), "What it shows. It becomes part of the file's name.")},
 			Example: `screenshot("after saving")`,
 		}, screenshot),
 		kit.Define(decl.Signature{
-			Name: "print", Effect: decl.Notes,
+			Name: "print", Effect: decl.Notes, Prints: true,
 			Doc:     "Writes values into the record and to the console.",
 			Params:  []decl.Param{kit.Rest("values", decl.Any, "What to write."), kit.Keyword("sep", decl.String, starlark.String(" "), "What to put between them.")},
 			Example: `print("rows:", 3)`,
@@ -46,7 +46,7 @@ func recordBuiltins() []engine.Builtin {
 			Example: `bug("The title has a typo", severity = "low")`,
 		}, bug),
 		kit.Define(decl.Signature{
-			Name: "sleep", Effect: decl.Notes, Offer: decl.Offered,
+			Name: "sleep", Effect: decl.Notes, Offer: decl.Offered, OnlyWaits: true,
 			Doc:     "Pauses. A crash or a hang still ends the run. To wait for something, use expect.",
 			Params:  []decl.Param{kit.Required("duration", decl.Duration, `Seconds, or a string such as "500ms".`)},
 			Example: `sleep("200ms")`,

@@ -43,7 +43,8 @@ func suiteBuiltins() []engine.Builtin {
 	return kit.Group("Structure",
 		kit.Define(decl.Signature{
 			Name: "scenario", Effect: decl.Declares,
-			Doc: "Describes the script, or every test of the suite. It comes before any action.",
+			Structure: decl.DescribesScenario,
+			Doc:       "Describes the script, or every test of the suite. It comes before any action.",
 			Params: []decl.Param{
 				kit.Optional("name", kit.NonBlankString, starlark.None, "Its name, if not the file's."),
 				kit.OptionalKeyword("app", decl.String, "The app under test, if not the first one launched."),
@@ -59,7 +60,9 @@ func suiteBuiltins() []engine.Builtin {
 		}, declareScenario),
 		kit.Define(decl.Signature{
 			Name: "test", Effect: decl.Declares,
-			Doc: "Declares a test of a suite, or one for each case.",
+			Structure: decl.DeclaresTest,
+			Callback:  &decl.Callback{Param: "fn", Result: decl.ResultUnchecked, CaptureAdvice: "pass the values as cases = [...]"},
+			Doc:       "Declares a test of a suite, or one for each case.",
 			Params: []decl.Param{
 				kit.Required("fn", decl.Function, "The test."),
 				kit.Optional("name", kit.NonBlankString, starlark.None, "Its name, if not the function's."),
@@ -74,6 +77,7 @@ func suiteBuiltins() []engine.Builtin {
 		}, declareTest),
 		kit.Define(decl.Signature{
 			Name: "setup", Effect: decl.Declares, Returns: decl.Function, MustUse: true,
+			Callback: &decl.Callback{Param: "fn"},
 			Doc: "Declares work that runs once for a suite, as a scenario of its own, when a test first calls the result. " +
 				"That call returns the work's data. If the work fails, the test is blocked.",
 			Params:  []decl.Param{kit.Required("fn", decl.Function, "The work. It returns data that JSON can hold.")},

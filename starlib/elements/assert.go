@@ -26,7 +26,7 @@ var plainType = decl.Type{Name: "value", Validate: func(value starlark.Value) er
 func assertBuiltins() []engine.Builtin {
 	return kit.Group("Assert",
 		kit.Define(decl.Signature{
-			Name: "expect", Effect: decl.Checks, Offer: decl.Offered, Params: conditionParams,
+			Name: "expect", Effect: decl.Checks, Offer: decl.Offered, Params: conditionParams, AwaitsCondition: true,
 			Doc:     "Waits until a condition holds, or fails the scenario.",
 			Example: `expect(by.role("status"), text = "Saved")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -35,6 +35,7 @@ func assertBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "check", Effect: decl.Checks, Offer: decl.Offered, Returns: decl.Bool,
+			Structure: decl.NamesCheck, AwaitsCondition: true,
 			Params:  slices.Concat([]decl.Param{kit.Required("name", kit.NonBlankString, "What the record calls this check.")}, conditionParams),
 			Doc:     "Waits as expect does, records the outcome and lets the scenario go on. A failed check still fails the run.",
 			Example: `check("the total is right", by.id("total"), text = "42")`,
@@ -66,6 +67,7 @@ func assertBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "eventually", Effect: decl.Checks, Returns: decl.Any,
+			Callback: &decl.Callback{Param: "fn", Result: decl.ResultPolled},
 			Doc: "Calls a function until it neither fails nor returns False, 0 or something empty, and returns its result. None counts as success. Only the last try is recorded. " +
 				"The function may look, and may not act on an app.",
 			Params:  []decl.Param{kit.Required("fn", decl.Function, "What to try."), kit.Optional("timeout", decl.Duration, starlark.None, "How long to keep trying.")},

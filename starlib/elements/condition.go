@@ -61,11 +61,20 @@ var conditionParams = []decl.Param{
 	kit.OptionalKeyword("url", kit.AddressType, "A glob of the page's whole address."),
 	kit.OptionalKeyword("title", engine.PatternType, "A glob of the page's or the current window's title."),
 	kit.OptionalKeyword("dialog", engine.PatternType, "A glob of a page dialog's message."),
-	kit.OptionalKeyword("file", kit.Narrowed(decl.Text, host.CheckOnePath), "A file that exists."),
-	kit.OptionalKeyword("looks_like", kit.NonBlankString, "A reference picture of the target, or of the current window."),
+	{
+		Name: "file", Type: kit.Narrowed(decl.Text, host.CheckOnePath), Default: starlark.None, Passing: decl.Keyword,
+		ReadsFile: true, Doc: "A file that exists.",
+	},
+	{
+		Name: "looks_like", Type: kit.NonBlankString, Default: starlark.None, Passing: decl.Keyword,
+		FromCaller: true, Doc: "A reference picture of the target, or of the current window.",
+	},
 	kit.OptionalKeyword("mask", masksType, "Targets, or (x, y, w, h) boxes of the picture, that looks_like leaves out."),
 	kit.OptionalKeyword("tolerance", kit.ToleranceType, "How much the worst spot of the picture may differ, from 0 to below 1."),
-	kit.OptionalKeyword("screen", kit.NonBlankString, "A sentence for the model to judge."),
+	{
+		Name: "screen", Type: kit.NonBlankString, Default: starlark.None, Passing: decl.Keyword,
+		ForModel: true, Doc: "A sentence for the model to judge.",
+	},
 	engine.TimeoutParam,
 }
 

@@ -56,7 +56,7 @@ func readBuiltins() []engine.Builtin {
 			Example: `expect_equal(read_table(by.role("table"))[1], ["Apple", "3"])`,
 		}, readTable),
 		kit.Define(decl.Signature{
-			Name: "wait_any", Effect: decl.Reads, Returns: decl.Int,
+			Name: "wait_any", Effect: decl.Reads, Returns: decl.Int, OnlyWaits: true,
 			Doc:     "Waits until one of several conditions holds, and returns its index from 0.",
 			Params:  []decl.Param{kit.Rest("conditions", engine.ConditionType, "Targets, or values of until(...)."), engine.TimeoutParam},
 			Example: `which = wait_any("Welcome", "Wrong password")`,

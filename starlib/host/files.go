@@ -104,8 +104,11 @@ func fileBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "files.path", Returns: decl.String,
-			Doc:     "Returns the absolute path of a file of the project, found as load finds a library.",
-			Params:  []decl.Param{{Name: "path", Type: pathType, Doc: "A path from the calling file's folder, or after // from the folder of kasmstar.yaml."}},
+			Doc: "Returns the absolute path of a file of the project, found as load finds a library.",
+			Params: []decl.Param{{
+				Name: "path", Type: pathType, FromCaller: true,
+				Doc: "A path from the calling file's folder, or after // from the folder of kasmstar.yaml.",
+			}},
 			Example: `print(files.path("data/users.csv"))`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {

@@ -56,9 +56,10 @@ func shellBuiltins() []engine.Builtin {
 		Run: startCommand,
 	}, {
 		Signature: decl.Signature{
-			Name: "process.wait", Method: true, Effect: decl.Reads, Params: []decl.Param{timeout}, Returns: resultType,
-			Doc:     "Waits for a background command to end. It fails on its timeout, and not on an exit code.",
-			Example: `expect_equal(shell.start("exit 3").wait().code, 3)`,
+			Name: "process.wait", Method: true, Effect: decl.Reads, Params: []decl.Param{timeout}, Returns: resultType, OnlyWaits: true,
+			ToolModule: "shell",
+			Doc:        "Waits for a background command to end. It fails on its timeout, and not on an exit code.",
+			Example:    `expect_equal(shell.start("exit 3").wait().code, 3)`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			result, err := within(c, "still running", jobOf(c).Result)
@@ -67,8 +68,9 @@ func shellBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "process.alive", Method: true, Effect: decl.Reads, Returns: decl.Bool, MustUse: true,
-			Doc:     "Says whether a background command is still running.",
-			Example: `expect(shell.start("sleep 60").alive())`,
+			ToolModule: "shell",
+			Doc:        "Says whether a background command is still running.",
+			Example:    `expect(shell.start("sleep 60").alive())`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			alive := starlark.Bool(jobOf(c).Alive())
@@ -78,8 +80,9 @@ func shellBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "process.output", Method: true, Effect: decl.Reads, Returns: decl.String,
-			Doc:     "Returns what a background command has printed so far, on both streams: the last 16 MiB at most.",
-			Example: "job = shell.start(\"echo ready\")\neventually(lambda: job.output() == \"ready\\n\")",
+			ToolModule: "shell",
+			Doc:        "Returns what a background command has printed so far, on both streams: the last 16 MiB at most.",
+			Example:    "job = shell.start(\"echo ready\")\neventually(lambda: job.output() == \"ready\\n\")",
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			output := jobOf(c).Output()
@@ -89,8 +92,9 @@ func shellBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "process.close", Method: true, Effect: decl.Acts,
-			Doc:     "Ends a background command and all that it started: by SIGTERM, and two seconds later by SIGKILL.",
-			Example: "job = shell.start(\"sleep 60\")\njob.close()\nexpect(not job.alive())",
+			ToolModule: "shell",
+			Doc:        "Ends a background command and all that it started: by SIGTERM, and two seconds later by SIGKILL.",
+			Example:    "job = shell.start(\"sleep 60\")\njob.close()\nexpect(not job.alive())",
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			jobOf(c).End(proc.Grace)

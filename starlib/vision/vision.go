@@ -23,8 +23,8 @@ var (
 	describeType = decl.Type{
 		Name: "style or function", Accepts: append([]string{"string"}, decl.Function.Accepts...), Choices: []string{"role", "name", "description"},
 	}
-	descriptionParam = kit.Required("description", kit.NonBlankString, "What to look for, in words.")
-	sentenceParam    = kit.Required("sentence", kit.NonBlankString, "What should be true of the screen.")
+	descriptionParam = decl.Param{Name: "description", Type: kit.NonBlankString, ForModel: true, Doc: "What to look for, in words."}
+	sentenceParam    = decl.Param{Name: "sentence", Type: kit.NonBlankString, ForModel: true, Doc: "What should be true of the screen."}
 )
 
 // Builtins declares vision.* and observe.
@@ -36,7 +36,7 @@ func Builtins() []engine.Builtin {
 			Example: "disc = vision.find(\"the red disc\")\nif disc.found:\n    click(disc)",
 		}, visionFind),
 		kit.Define(decl.Signature{
-			Name: "vision.click", Effect: decl.Acts, Offer: decl.Offered, Params: []decl.Param{descriptionParam},
+			Name: "vision.click", Effect: decl.Acts, Offer: decl.Offered, Params: []decl.Param{descriptionParam}, ReplayAs: "click",
 			Doc:     "Clicks where the model sees something. An answer that is absent, unreadable or off the screen is never clicked.",
 			Example: `vision.click("the red disc", expect = by.ocr("Hit"))`,
 		}, func(c *engine.Call) (starlark.Value, error) {

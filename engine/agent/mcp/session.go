@@ -13,6 +13,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine"
+	"kasmstar/engine/agent/replay"
 	"kasmstar/engine/agent/tools"
 )
 
@@ -45,7 +46,7 @@ func Work(ctx context.Context, options engine.Options, scenario engine.Scenario,
 	session := engine.Open(ctx, options, scenario)
 	box, err := tools.Open(session, tools.MCP, nil)
 	if err == nil {
-		tools.BeginSession(session)
+		replay.BeginSession(session)
 		err = serveCalls(ctx, session, box, conn)
 	}
 	_ = session.Close(err) // the ending is in the record

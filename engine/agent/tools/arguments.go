@@ -14,6 +14,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine"
+	"kasmstar/engine/agent/replay"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
 )
@@ -161,7 +162,7 @@ func (b *Executor) convertDict(dict *starlark.Dict, t decl.Type) (starlark.Value
 		if !b.knowsSecrets() {
 			return nil, errors.New("secrets are not offered: the setting tools.allow does not list secret")
 		}
-		_, secret, err := b.session.Invoke("secret", engine.Invocation{Args: starlark.Tuple{variable}})
+		_, secret, err := b.session.Invoke(b.secret, engine.Invocation{Args: starlark.Tuple{variable}})
 		return secret, err
 	}
 	if t.Item == nil {
@@ -179,8 +180,8 @@ func (b *Executor) convertDict(dict *starlark.Dict, t decl.Type) (starlark.Value
 
 func (b *Executor) convertText(text string, t decl.Type) (starlark.Value, error) {
 	value := starlark.String(text)
-	if i := slices.IndexFunc(t.Accepts, isHandle); i >= 0 {
-		if handle := b.handles.named(text); handle != nil && handle.Type() == t.Accepts[i] {
+	if i := slices.IndexFunc(t.Accepts, replay.IsHandle); i >= 0 {
+		if handle := b.handles.Lookup(text); handle != nil && handle.Type() == t.Accepts[i] {
 			return handle, nil
 		}
 		return nil, fmt.Errorf("no %s is named %q", t.Accepts[i], text)
@@ -209,7 +210,7 @@ func (b *Executor) convertText(text string, t decl.Type) (starlark.Value, error)
 func (b *Executor) evaluate(text string) (starlark.Value, error) {
 	var refused []string
 	if !b.readsFiles() {
-		refused = []string{"file"}
+		refused = b.fileParams
 	}
 	expr, err := parseExpression(text, refused...)
 	if err != nil {

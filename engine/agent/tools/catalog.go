@@ -1,6 +1,5 @@
 // Package tools offers the builtins to callers that speak JSON: the agent and
-// MCP clients. Their calls go through the same dispatcher as a script's, and
-// what they did is written out as a scenario that needs neither.
+// MCP clients. Their calls go through the same dispatcher as a script's.
 package tools
 
 import (
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"kasmstar/backends/fault"
+	"kasmstar/engine/agent/replay"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
 )
@@ -40,6 +40,10 @@ type Catalog struct {
 	// guarded holds the builtins that only tools.allow would open, by tool name.
 	guarded map[string]decl.Signature
 	offered map[string]decl.Signature
+	// secret names the builtin that reads a secret. It is no tool, but an argument can stand for it.
+	secret string
+	// fileParams names the parameters that reveal a file's content.
+	fileParams []string
 }
 
 // NewCatalog works out a caller's tools from the declarations and tools.allow.
@@ -50,9 +54,17 @@ func NewCatalog(language decl.Language, allow []string, caller Caller) (*Catalog
 		if s.Offer != decl.NotOffered {
 			known = append(known, namesOf(s)...)
 		}
+		if s.ReadsSecret {
+			c.secret = s.Name
+		}
+		for _, p := range s.Params {
+			if p.ReadsFile {
+				c.fileParams = append(c.fileParams, p.Name)
+			}
+		}
 		if c.forbids(s) {
 			c.guarded[s.ToolName()] = s
-		} else if s.Offer != decl.NotOffered && s.Name != "secret" && callable(s) {
+		} else if s.Offer != decl.NotOffered && !s.ReadsSecret && callable(s) {
 			c.offered[s.ToolName()] = s
 		}
 	}
@@ -67,10 +79,7 @@ func NewCatalog(language decl.Language, allow []string, caller Caller) (*Catalog
 // namesOf returns the names that stand for a builtin in a list: its own, its tool's and its module's.
 func namesOf(s decl.Signature) []string {
 	module, _, _ := strings.Cut(s.Name, ".")
-	if module == "process" {
-		module = "shell" // the only source of processes
-	}
-	return []string{s.Name, s.ToolName(), module}
+	return []string{s.Name, s.ToolName(), cmp.Or(s.ToolModule, module)}
 }
 
 func listed(s decl.Signature, list []string) bool {
@@ -86,7 +95,7 @@ func (c *Catalog) forbids(s decl.Signature) bool {
 // client can start any program, so nothing would be gained by refusing it.
 func (c *Catalog) readsFiles() bool { return c.caller == MCP || slices.Contains(c.allow, "files") }
 
-func (c *Catalog) knowsSecrets() bool { return slices.Contains(c.allow, "secret") }
+func (c *Catalog) knowsSecrets() bool { return slices.Contains(c.allow, c.secret) }
 
 // narrow keeps only the listed tools.
 func (c *Catalog) narrow(only []string) error {
@@ -144,7 +153,7 @@ func (c *Catalog) find(name string) (decl.Signature, error) {
 // params returns the parameters that the caller may give. A method's first is its receiver.
 func (c *Catalog) params(s decl.Signature) []decl.Param {
 	params := slices.DeleteFunc(slices.Clone(s.Params), func(p decl.Param) bool {
-		return len(jsonTypes(p.Type)) == 0 || p.Name == "file" && !c.readsFiles()
+		return len(jsonTypes(p.Type)) == 0 || p.ReadsFile && !c.readsFiles()
 	})
 	if owner, _, _ := strings.Cut(s.Name, "."); s.Method {
 		receiver := decl.Param{Name: owner, Type: decl.Type{Name: owner, Accepts: []string{owner}}, Doc: "Which " + owner + "."}
@@ -156,9 +165,6 @@ func (c *Catalog) params(s decl.Signature) []decl.Param {
 // callable reports whether JSON can hold every argument that a builtin needs.
 func callable(s decl.Signature) bool {
 	owner, _, _ := strings.Cut(s.Name, ".")
-	return (!s.Method || isHandle(owner)) &&
+	return (!s.Method || replay.IsHandle(owner)) &&
 		!slices.ContainsFunc(s.Params, func(p decl.Param) bool { return p.Required() && len(jsonTypes(p.Type)) == 0 })
 }
-
-// isHandle reports whether values of a type are passed by a name such as "app1".
-func isHandle(typeName string) bool { return typeName == "app" || typeName == "process" }

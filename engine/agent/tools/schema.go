@@ -7,6 +7,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"kasmstar/engine/agent/replay"
 	"kasmstar/engine/decl"
 )
 
@@ -64,7 +65,7 @@ func (c *Catalog) schemaOf(s decl.Signature) json.RawMessage {
 	for _, p := range c.params(s) {
 		property := c.schemaOfType(typeAsArgument(p))
 		property.Description = p.Doc
-		if slices.ContainsFunc(p.Type.Accepts, isHandle) {
+		if slices.ContainsFunc(p.Type.Accepts, replay.IsHandle) {
 			property.Description += ` Give the name that came back when it was started, such as "` + p.Type.Accepts[0] + `1".`
 		}
 		if p.Default != nil && p.Default != starlark.None {

@@ -10,12 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"go.starlark.net/starlark"
-
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
-	"kasmstar/engine/decl"
 	"kasmstar/engine/locators"
 )
 
@@ -56,13 +53,10 @@ type Listing struct {
 // List looks at the session's current app. It writes no row.
 func List(session *engine.Session, query Query) (Listing, error) {
 	var listing Listing
-	_, _, err := session.Dispatch(&engine.Builtin{
-		Signature: decl.Signature{Name: "listing the elements"},
-		Run: func(c *engine.Call) (_ starlark.Value, err error) {
-			listing, err = list(c, query)
-			return nil, err
-		},
-	}, engine.Invocation{})
+	err := session.WithCall("listing the elements", func(c *engine.Call) (err error) {
+		listing, err = list(c, query)
+		return err
+	})
 	return listing, err
 }
 

@@ -127,7 +127,7 @@ func (s *server) showRow(c *engine.Call, _ engine.Invocation, _ starlark.Value, 
 	case err != nil || s.session.Flow().Polling():
 	case c.Row.Failure != nil:
 		s.send(reply{Text: explain(s.session, c.Row.Failure)})
-	case c.Builtin.Name == "print":
+	case c.Builtin.Prints:
 		s.send(reply{Text: c.Row.Result})
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"go.starlark.net/syntax"
+
+	"kasmstar/engine/decl"
 )
 
 // checkTestNames looks at the tests that are declared whatever happens.
@@ -44,13 +46,17 @@ func (f *File) checkTestNames() {
 
 func (f *File) declaredTestName(expr syntax.Expr) (string, bool) {
 	call, ok := expr.(*syntax.CallExpr)
-	if !ok || builtinName(call.Fn) != "test" || argument(call, 2, "cases") != nil {
+	if !ok || f.structureOf(call) != decl.DeclaresTest {
 		return "", false
 	}
-	if name := argument(call, 1, "name"); name != nil {
+	s := f.builtinCalled(call)
+	if argumentFor(call, s, "cases") != nil {
+		return "", false
+	}
+	if name := argumentFor(call, s, "name"); name != nil {
 		return f.constantText(name)
 	}
-	if fn, ok := f.FunctionOf(argument(call, 0, "fn")); ok && len(call.Args) == 1 && fn.Name != "lambda" {
+	if fn, ok := f.FunctionOf(argumentFor(call, s, s.Callback.Param)); ok && len(call.Args) == 1 && fn.Name != "lambda" {
 		return fn.Name, true
 	}
 	return "", false

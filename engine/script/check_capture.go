@@ -2,12 +2,6 @@ package script
 
 import "go.starlark.net/syntax"
 
-var captureAdvice = map[string]string{
-	"test":     "pass the values as cases = [...]",
-	"defer":    "pass it as an argument: defer(fn, value)",
-	"on_popup": "bind it as a default: lambda value = value: ...",
-}
-
 // checkCapture finds a function that runs after its loop has ended, and reads
 // what the loop changes.
 func (f *File) checkCapture(loop syntax.Node, vars syntax.Expr, body []syntax.Stmt) {
@@ -15,13 +9,16 @@ func (f *File) checkCapture(loop syntax.Node, vars syntax.Expr, body []syntax.St
 	seen := map[Function]bool{}
 	syntax.Walk(loop, func(node syntax.Node) bool {
 		call, ok := node.(*syntax.CallExpr)
-		if !ok || captureAdvice[builtinName(call.Fn)] == "" {
+		if !ok {
+			return !f.isFlooded()
+		}
+		builtin := f.builtinCalled(call)
+		if builtin == nil || builtin.Callback == nil || builtin.Callback.CaptureAdvice == "" {
 			return !f.isFlooded()
 		}
 		if changing == nil {
 			changing = f.loopVariables(vars, body)
 		}
-		builtin := builtinName(call.Fn)
 		for _, arg := range call.Args {
 			_, value := keyword(arg)
 			fn, ok := f.FunctionOf(value)
@@ -30,7 +27,8 @@ func (f *File) checkCapture(loop syntax.Node, vars syntax.Expr, body []syntax.St
 			}
 			seen[fn] = true
 			if name := fn.firstUse(changing); name != nil {
-				f.reportf(name.NamePos, "the loop variable %s is captured by %s, whose function runs later and sees only its last value; %s", name.Name, builtin, captureAdvice[builtin])
+				f.reportf(name.NamePos, "the loop variable %s is captured by %s, whose function runs later and sees only its last value; %s",
+					name.Name, builtin.Name, builtin.Callback.CaptureAdvice)
 			}
 		}
 		return true

@@ -1,4 +1,4 @@
-package tools
+package replay
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.starlark.net/resolve"
 	"go.starlark.net/syntax"
 
 	"kasmstar/backends/ui"
@@ -15,46 +14,46 @@ import (
 	"kasmstar/report"
 )
 
-// ReplayFile is the scenario with what an agent or a client did written out.
-const ReplayFile report.File = "replay.star"
+// File is the scenario with what an agent or a client did written out.
+const File report.File = "replay.star"
 
 // Close writes the replay, if a caller had any part in the run.
-func (r *replay) Close() error {
+func (r *Builder) Close() error {
 	if r.open != nil {
 		r.open.End(nil)
 	}
-	if !slices.ContainsFunc(r.takes, func(t *Segment) bool { return t.acted }) {
+	if !slices.ContainsFunc(r.segments, func(t *Segment) bool { return t.acted }) {
 		return nil
 	}
-	if take := r.takes[0]; !take.site.IsValid() {
-		if len(take.steps) == 0 {
+	if segment := r.segments[0]; !segment.site.IsValid() {
+		if len(segment.steps) == 0 {
 			return nil
 		}
-		return r.write(ReplayFile, "# What an MCP client did.\n"+strings.Join(take.statements(), "\n")+"\n")
+		return r.write(File, "# What an MCP client did.\n"+strings.Join(segment.statements(), "\n")+"\n")
 	}
 	scenario := r.session.Env().Scenario()
 	file, err := r.session.Env().Loader().Open(scenario.File)
 	if err != nil {
 		return err
 	}
-	w := rewriter{replay: r, copies: map[*script.File]string{}}
+	w := rewriter{Builder: r, copies: map[*script.File]string{}}
 	heading := "# " + oneLine(scenario.File) + " with what the agent did written out.\n"
 	if scenario.Test != "" {
 		heading += "# That is so for " + oneLine(scenario.Test) + " alone: select it with -k.\n"
 	}
 	text, _ := w.rewrite(file)
-	return cmp.Or(r.write(ReplayFile, heading+text), w.err)
+	return cmp.Or(r.write(File, heading+text), w.err)
 }
 
-func (r *replay) write(file report.File, text string) error {
+func (r *Builder) write(file report.File, text string) error {
 	return r.session.Record().WriteFile(file, []byte(r.session.Env().Redactor().Text(text)))
 }
 
-// statements returns a take as the lines of a block.
+// statements returns a segment as the lines of a block.
 func (t *Segment) statements() []string {
 	var lines []string
 	if t.goal != "" {
-		lines = append(lines, "# "+oneLine(t.replay.session.Env().Redactor().Text(t.goal)))
+		lines = append(lines, "# "+oneLine(t.builder.session.Env().Redactor().Text(t.goal)))
 	}
 	for _, s := range t.steps {
 		lines = append(lines, s.code)
@@ -65,9 +64,9 @@ func (t *Segment) statements() []string {
 	return lines
 }
 
-// rewriter copies a scenario, and each library that has or leads to a take.
+// rewriter copies a scenario, and each library that has or leads to a segment.
 type rewriter struct {
-	*replay
+	*Builder
 	// copies holds the name of each library's copy, or "" where the original will do.
 	copies map[*script.File]string
 	err    error
@@ -79,7 +78,7 @@ type edit struct {
 	text     string
 }
 
-// rewrite returns a file as it must be in the output folder, and whether a take is in it or behind its loads.
+// rewrite returns a file as it must be in the output folder, and whether a segment is in it or behind its loads.
 func (w *rewriter) rewrite(file *script.File) (text string, changed bool) {
 	lines := strings.SplitAfter(file.Text, "\n")
 	statements := map[syntax.Expr]bool{}
@@ -94,9 +93,9 @@ func (w *rewriter) rewrite(file *script.File) (text string, changed bool) {
 			changed = changed || name != ""
 			edits = append(edits, replaced(n.Module, ui.Quote(cmp.Or(name, w.rooted(file, n.ModuleName())))))
 		case *syntax.CallExpr:
-			if takes := w.takesAt(file, n); takes != nil {
+			if segments := w.segmentsAt(file, n); segments != nil {
 				changed = true
-				edits = append(edits, replaced(n, inPlaceOf(n, takes, statements[n], lines, &functions)))
+				edits = append(edits, replaced(n, inPlaceOf(n, segments, statements[n], lines, &functions)))
 				return false
 			}
 			for _, path := range w.pathArguments(n) {
@@ -121,7 +120,7 @@ func (w *rewriter) copyOf(library *script.File) string {
 	number := len(w.copies)
 	if text, changed := w.rewrite(library); changed {
 		w.copies[library] = fmt.Sprintf("_replay-%d.star", number)
-		heading := "# " + oneLine(library.Path) + ", for " + string(ReplayFile) + ".\n"
+		heading := "# " + oneLine(library.Path) + ", for " + string(File) + ".\n"
 		w.err = cmp.Or(w.err, w.write(report.File(w.copies[library]), heading+text))
 	}
 	return w.copies[library]
@@ -144,7 +143,7 @@ func (w *rewriter) rooted(file *script.File, path string) string {
 // pathArguments returns a call's literal paths that start at its file.
 func (w *rewriter) pathArguments(call *syntax.CallExpr) []*syntax.Literal {
 	names := w.session.Env().Loader().Names()
-	name := predeclaredName(call.Fn)
+	name := script.BuiltinName(call.Fn)
 	signature := names.Function(name)
 	if dot, ok := call.Fn.(*syntax.DotExpr); ok && name == "" {
 		signature = names.Method("locator", dot.Name.Name)
@@ -154,10 +153,10 @@ func (w *rewriter) pathArguments(call *syntax.CallExpr) []*syntax.Literal {
 	}
 	var paths []*syntax.Literal
 	for i, argument := range call.Args {
-		isPath := i < len(signature.Params) && signature.Params[i].Type.File || name == "files.path"
+		isPath := i < len(signature.Params) && signature.Params[i].IsCallerPath()
 		if named, ok := argument.(*syntax.BinaryExpr); ok && named.Op == syntax.EQ {
 			param, _ := signature.Param(named.X.(*syntax.Ident).Name)
-			argument, isPath = named.Y, param.Type.File || param.Name == "looks_like" || name == "files.path"
+			argument, isPath = named.Y, param.IsCallerPath()
 		}
 		if literal, ok := argument.(*syntax.Literal); ok && isPath && literal.Token == syntax.STRING {
 			paths = append(paths, literal)
@@ -166,48 +165,33 @@ func (w *rewriter) pathArguments(call *syntax.CallExpr) []*syntax.Literal {
 	return paths
 }
 
-// predeclaredName returns "click" or "by.image" for an expression that names one, or "".
-func predeclaredName(expr syntax.Expr) string {
-	switch e := expr.(type) {
-	case *syntax.Ident:
-		if binding, ok := e.Binding.(*resolve.Binding); ok && binding.Scope == resolve.Predeclared {
-			return e.Name
-		}
-	case *syntax.DotExpr:
-		if module := predeclaredName(e.X); module != "" {
-			return module + "." + e.Name.Name
-		}
-	}
-	return ""
-}
-
-// takesAt returns the takes of a call, in order, if the agent had a part in any.
-func (w *rewriter) takesAt(file *script.File, call *syntax.CallExpr) []*Segment {
-	takes := slices.DeleteFunc(slices.Clone(w.takes), func(t *Segment) bool {
+// segmentsAt returns the segments of a call, in order, if the agent had a part in any.
+func (w *rewriter) segmentsAt(file *script.File, call *syntax.CallExpr) []*Segment {
+	segments := slices.DeleteFunc(slices.Clone(w.segments), func(t *Segment) bool {
 		return t.site.Filename() != file.Path || t.site.Line != call.Lparen.Line || t.site.Col != call.Lparen.Col
 	})
-	if !slices.ContainsFunc(takes, func(t *Segment) bool { return t.acted }) {
+	if !slices.ContainsFunc(segments, func(t *Segment) bool { return t.acted }) {
 		return nil
 	}
-	return takes
+	return segments
 }
 
 // inPlaceOf returns the text that replaces a call. One that ran once, on lines
 // of its own, becomes its statements. Any other calls the next of some functions.
-func inPlaceOf(call *syntax.CallExpr, takes []*Segment, isStatement bool, lines []string, functions *strings.Builder) string {
+func inPlaceOf(call *syntax.CallExpr, segments []*Segment, isStatement bool, lines []string, functions *strings.Builder) string {
 	from, to := call.Span()
 	indent := lines[from.Line-1][:offset(lines, from)]
 	after := strings.TrimSpace(lines[to.Line-1][offset(lines, to):])
-	if len(takes) == 1 && isStatement && strings.TrimSpace(indent) == "" && (after == "" || after[0] == '#') {
-		return strings.Join(takes[0].statements(), "\n"+indent)
+	if len(segments) == 1 && isStatement && strings.TrimSpace(indent) == "" && (after == "" || after[0] == '#') {
+		return strings.Join(segments[0].statements(), "\n"+indent)
 	}
 	stem := fmt.Sprintf("_agent_%d_%d", from.Line, from.Col)
 	var names []string
-	for i, take := range takes {
+	for i, segment := range segments {
 		names = append(names, fmt.Sprintf("%s_%d", stem, i+1))
-		body := take.statements()
-		if take.result != "" {
-			body = append(body, "return "+take.result)
+		body := segment.statements()
+		if segment.result != "" {
+			body = append(body, "return "+segment.result)
 		}
 		fmt.Fprintf(functions, "def %s():\n    %s\n\n", names[i], strings.Join(body, "\n    "))
 	}

@@ -1,4 +1,4 @@
-package tools
+package replay
 
 import (
 	"fmt"
@@ -11,13 +11,13 @@ import (
 	"kasmstar/engine/decl"
 )
 
-// handles names the apps and processes that calls have returned: app1, app2.
-type handles struct {
+// Handles names the apps and processes that calls have returned: app1, app2.
+type Handles struct {
 	values []starlark.Value
 	names  []string
 }
 
-func (h *handles) named(name string) starlark.Value {
+func (h *Handles) Lookup(name string) starlark.Value {
 	if i := slices.Index(h.names, name); i >= 0 {
 		return h.values[i]
 	}
@@ -25,7 +25,7 @@ func (h *handles) named(name string) starlark.Value {
 }
 
 // known returns a handle's name, or "".
-func (h *handles) known(value starlark.Value) string {
+func (h *Handles) known(value starlark.Value) string {
 	for i, other := range h.values {
 		if equal, _ := starlark.Equal(value, other); equal {
 			return h.names[i]
@@ -34,26 +34,26 @@ func (h *handles) known(value starlark.Value) string {
 	return ""
 }
 
-func (h *handles) nameOf(value starlark.Value) string {
+func (h *Handles) NameOf(value starlark.Value) string {
 	if name := h.known(value); name != "" {
 		return name
 	}
 	n := 1
-	for h.named(fmt.Sprint(value.Type(), n)) != nil {
+	for h.Lookup(fmt.Sprint(value.Type(), n)) != nil {
 		n++
 	}
 	h.values, h.names = append(h.values, value), append(h.names, fmt.Sprint(value.Type(), n))
 	return h.names[len(h.names)-1]
 }
 
-// spell writes a call's arguments for its row.
-func (h *handles) spell(call engine.Invocation) string {
+// FormatArguments writes a call's arguments for its row.
+func (h *Handles) FormatArguments(call engine.Invocation) string {
 	if call.Receiver != nil {
 		call.Args = append(starlark.Tuple{call.Receiver}, call.Args...)
 	}
 	text, _ := spellArguments(call, func(value starlark.Value) (string, bool) {
-		if isHandle(value.Type()) {
-			return h.nameOf(value), true
+		if IsHandle(value.Type()) {
+			return h.NameOf(value), true
 		}
 		return value.String(), true
 	})
@@ -77,7 +77,7 @@ func spellArguments(call engine.Invocation, spell func(starlark.Value) (string, 
 }
 
 // source returns an expression that builds a value again, if there is one.
-func (h *handles) source(value starlark.Value, depth int) (string, bool) {
+func (h *Handles) source(value starlark.Value, depth int) (string, bool) {
 	const deepest = 50
 	inner := func(item starlark.Value) (string, bool) { return h.source(item, depth+1) }
 	if depth > deepest {
@@ -110,3 +110,6 @@ func (h *handles) source(value starlark.Value, depth int) (string, bool) {
 	name := h.known(value)
 	return name, name != ""
 }
+
+// IsHandle reports whether values of a type are passed by a name such as "app1".
+func IsHandle(typeName string) bool { return typeName == "app" || typeName == "process" }

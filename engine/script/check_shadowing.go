@@ -16,7 +16,7 @@ func (f *File) checkShadowing(body []syntax.Stmt, topLevel bool) {
 				return
 			}
 			// At the top level a name is the builtin until it is bound.
-			if topLevel && builtinName(n) != "" && f.loader.names.IsPredeclared(n.Name) && f.Global(n.Name) != nil ||
+			if topLevel && BuiltinName(n) != "" && f.loader.names.IsPredeclared(n.Name) && f.Global(n.Name) != nil ||
 				!topLevel && f.hidesBuiltin(n) != "" && f.isReadBeforeBound(n) {
 				reported[n.Name] = true
 				f.reportHidden(n)

@@ -11,8 +11,23 @@ import (
 	"kasmstar/engine/script/re"
 )
 
-// functionPlaces says where each builtin that calls a function takes it.
-var functionPlaces = map[string]int{"test": 0, "setup": 0, "step": 1, "defer": 0, "retry": 0, "plan": 0, "eventually": 0, "on_popup": 1}
+// builtinCalled returns the signature of the builtin that a call names directly, or nil.
+func (f *File) builtinCalled(call *syntax.CallExpr) *decl.Signature {
+	return f.loader.names.Function(BuiltinName(call.Fn))
+}
+
+// structureOf returns a call's part in the layout of the scenario, or 0.
+func (f *File) structureOf(call *syntax.CallExpr) decl.Structure {
+	if s := f.builtinCalled(call); s != nil {
+		return s.Structure
+	}
+	return 0
+}
+
+// argumentFor returns the argument that a call gives for a parameter, or nil.
+func argumentFor(call *syntax.CallExpr, s *decl.Signature, param string) syntax.Expr {
+	return argument(call, slices.IndexFunc(s.Params, func(p decl.Param) bool { return p.Name == param }), param)
+}
 
 func (f *File) checkCall(call *syntax.CallExpr) {
 	if s := f.SignatureOf(call.Fn); s != nil {
@@ -20,15 +35,13 @@ func (f *File) checkCall(call *syntax.CallExpr) {
 	} else {
 		f.checkCallable(call)
 	}
-	name := builtinName(call.Fn)
-	if place, ok := functionPlaces[name]; ok {
-		f.checkLambda(name, argument(call, place, "fn"))
+	if s := f.builtinCalled(call); s != nil && s.Callback != nil {
+		f.checkCallback(s, argumentFor(call, s, s.Callback.Param))
 	}
-	switch {
+	// The rest are Starlark's own and the re module, which have no signatures.
+	switch name := BuiltinName(call.Fn); {
 	case name == "bool" && len(call.Args) == 1:
 		f.checkTruth(call.Args[0])
-	case name == "test" || name == "step":
-		f.checkReturns(name, argument(call, functionPlaces[name], "fn"))
 	case strings.HasPrefix(name, "re.") && name != "re.escape":
 		pattern := argument(call, 0, "pattern")
 		if text, ok := f.constantText(pattern); ok {
@@ -40,7 +53,7 @@ func (f *File) checkCall(call *syntax.CallExpr) {
 }
 
 func (f *File) checkCallable(call *syntax.CallExpr) {
-	if module, ok := call.Fn.(*syntax.Ident); ok && builtinName(module) != "" && f.loader.names.Members(module.Name) != nil {
+	if module, ok := call.Fn.(*syntax.Ident); ok && BuiltinName(module) != "" && f.loader.names.Members(module.Name) != nil {
 		f.reportf(module.NamePos, "%s is a module, not a function; it has %s", module.Name, strings.Join(f.loader.names.Members(module.Name), ", "))
 		return
 	}
@@ -102,7 +115,7 @@ func (f *File) checkArguments(call *syntax.CallExpr, s *decl.Signature) {
 
 // calleePosition is that of the last name in a chain of calls.
 func calleePosition(call *syntax.CallExpr) syntax.Position {
-	if dot, ok := call.Fn.(*syntax.DotExpr); ok && builtinName(dot) == "" {
+	if dot, ok := call.Fn.(*syntax.DotExpr); ok && BuiltinName(dot) == "" {
 		return dot.Name.NamePos
 	}
 	return syntax.Start(call)

@@ -1,4 +1,6 @@
-package tools
+// Package replay writes what an agent or an MCP client did as replay.star, a scenario
+// that needs no model.
+package replay
 
 import (
 	"slices"
@@ -14,34 +16,35 @@ import (
 	"kasmstar/report/redact"
 )
 
-// replay collects what a session's agents and clients did, and writes it out when the session ends.
-type replay struct {
-	session *engine.Session
-	handles handles
-	takes   []*Segment
-	open    *Segment
+// Builder collects what a session's agents and clients did, and writes it out when the session ends.
+type Builder struct {
+	session  *engine.Session
+	Handles  Handles
+	segments []*Segment
+	open     *Segment
 	// found maps the pixel targets of the call in progress, as they print, to what was there.
 	found map[string]ui.Locator
 	// seen is what the model's answer pointed at in the call in progress.
 	seen *ui.Locator
 }
 
-var replayState = engine.State[*replay]{Label: "replay.star"}
+var builderState = engine.State[*Builder]{Label: "replay.star"}
 
-func replayOf(session *engine.Session) *replay {
-	return replayState.Ensure(session, func() *replay { return &replay{session: session} })
+// Of returns the session's Builder.
+func Of(session *engine.Session) *Builder {
+	return builderState.Ensure(session, func() *Builder { return &Builder{session: session} })
 }
 
 // Segment is one call of agent.run or plan, or a whole MCP session, as statements.
 type Segment struct {
-	replay *replay
+	builder *Builder
 	// site is the opening parenthesis of the call, and is not valid for an MCP session.
 	site  syntax.Position
 	goal  string
 	steps []step
 	// result is the source of what the call returned, or "".
 	result string
-	// inner holds the calls whose takes joined this one.
+	// inner holds the calls whose segments joined this one.
 	inner []*engine.Call
 	stop  func()
 	// acted is set once a caller has made a call of its own.
@@ -53,28 +56,28 @@ type step struct {
 	code string
 }
 
-// BeginTake starts writing down what happens inside a call. Inside another take it joins that one.
-func BeginTake(c *engine.Call, goal string) *Segment {
-	r := replayOf(engine.SessionOf(c))
+// Begin starts writing down what happens inside a call. Inside another segment it joins that one.
+func Begin(c *engine.Call, goal string) *Segment {
+	r := Of(engine.SessionOf(c))
 	if r.open != nil {
 		r.open.inner = append(r.open.inner, c)
 		return &Segment{}
 	}
-	take := r.begin(goal)
+	segment := r.begin(goal)
 	for _, frame := range slices.Backward(engine.SessionOf(c).Thread().CallStack()) {
 		if frame.Pos.Filename() != "<builtin>" {
-			take.site = frame.Pos
+			segment.site = frame.Pos
 			break
 		}
 	}
-	return take
+	return segment
 }
 
 // BeginSession starts writing down all that happens in a session that has no scenario.
-func BeginSession(session *engine.Session) *Segment { return replayOf(session).begin("") }
+func BeginSession(session *engine.Session) *Segment { return Of(session).begin("") }
 
-func (r *replay) begin(goal string) *Segment {
-	r.open = &Segment{replay: r, goal: goal}
+func (r *Builder) begin(goal string) *Segment {
+	r.open = &Segment{builder: r, goal: goal}
 	r.open.stop = r.session.Observe(r.open.observe)
 	return r.open
 }
@@ -85,7 +88,7 @@ func (t *Segment) End(value starlark.Value) {
 	t.acted = true
 }
 
-// Expect writes out the expect= of the call that the take replaces, so that the
+// Expect writes out the expect= of the call that the segment replaces, so that the
 // replay checks what the scenario did.
 func (t *Segment) Expect(conditions starlark.Value) {
 	if t.stop == nil {
@@ -93,12 +96,12 @@ func (t *Segment) Expect(conditions starlark.Value) {
 	}
 	for _, condition := range decl.Items(conditions) {
 		if source, ok := t.source(condition); ok && !needsModel(condition) {
-			t.steps = append(t.steps, step{t.replay.session.Mark().Rows, "expect(" + source + ")"})
+			t.steps = append(t.steps, step{t.builder.session.Mark().Rows, "expect(" + source + ")"})
 		}
 	}
 }
 
-// Drop ends a take in which the agent had no part. Its call stays as it was
+// Drop ends a segment in which the agent had no part. Its call stays as it was
 // written, unless the agent had a part another time.
 func (t *Segment) Drop() { t.close(nil) }
 
@@ -107,8 +110,8 @@ func (t *Segment) close(value starlark.Value) {
 		return
 	}
 	t.stop()
-	t.stop, t.replay.open = nil, nil
-	t.replay.takes = append(t.replay.takes, t)
+	t.stop, t.builder.open = nil, nil
+	t.builder.segments = append(t.builder.segments, t)
 	if fields, ok := value.(interface{ ToStringDict(starlark.StringDict) }); ok {
 		dict := starlark.StringDict{}
 		fields.ToStringDict(dict)
@@ -125,11 +128,11 @@ func (t *Segment) close(value starlark.Value) {
 }
 
 func (t *Segment) source(value starlark.Value) (string, bool) {
-	return t.replay.handles.source(value, 0)
+	return t.builder.Handles.source(value, 0)
 }
 
 func (t *Segment) observe(c *engine.Call, call engine.Invocation, value starlark.Value, err error) {
-	r := t.replay
+	r := t.builder
 	defer func() { r.found, r.seen = nil, nil }()
 	if slices.Contains(t.inner, c) {
 		return
@@ -155,13 +158,13 @@ func (t *Segment) statement(c *engine.Call, call engine.Invocation, value starla
 	asRemark := "# not written out: " + oneLine(strings.TrimPrefix(c.Row.Action, "tool:"))
 	switch c.Builtin.Effect {
 	case decl.Checks:
-		if !looksAtTheApp(name, call) {
+		if !looksAtTheApp(c.Builtin.Signature, call) {
 			return asRemark
 		}
 	case decl.Acts:
-		name, call = t.replay.steadied(name, call)
+		name, call = t.builder.withLocators(c.Builtin.Signature, call)
 	default:
-		if !slices.Contains([]string{"sleep", "wait_any", "use", "app.wait", "process.wait"}, name) {
+		if !c.Builtin.OnlyWaits {
 			return ""
 		}
 	}
@@ -178,19 +181,22 @@ func (t *Segment) statement(c *engine.Call, call engine.Invocation, value starla
 		// Going on without an action would fail later, and blame the app.
 		return "block(" + ui.Quote("write this call by hand: "+c.Row.Action) + ")"
 	}
-	if value != nil && isHandle(value.Type()) && name != "use" {
-		return t.replay.handles.nameOf(value) + " = " + code
+	if value != nil && IsHandle(value.Type()) {
+		return t.builder.Handles.NameOf(value) + " = " + code
 	}
 	return code
 }
 
 // looksAtTheApp reports whether a check would check anything when it is written
 // with the values that it was given.
-func looksAtTheApp(name string, call engine.Invocation) bool {
-	if name != "expect" && name != "check" || slices.ContainsFunc(call.Args, func(v starlark.Value) bool { return v.Type() == "bool" || needsModel(v) }) {
+func looksAtTheApp(check decl.Signature, call engine.Invocation) bool {
+	if !check.AwaitsCondition || slices.ContainsFunc(call.Args, func(v starlark.Value) bool { return v.Type() == "bool" || needsModel(v) }) {
 		return false
 	}
-	return !slices.ContainsFunc(call.Kwargs, func(pair starlark.Tuple) bool { return pair[0] == starlark.String("screen") || needsModel(pair[1]) })
+	return !slices.ContainsFunc(call.Kwargs, func(pair starlark.Tuple) bool {
+		param, _ := check.Param(decl.TextOf(pair[0]))
+		return param.ForModel || needsModel(pair[1])
+	})
 }
 
 func needsModel(value starlark.Value) bool {

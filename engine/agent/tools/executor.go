@@ -13,6 +13,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine"
+	"kasmstar/engine/agent/replay"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
 	"kasmstar/report"
@@ -56,8 +57,8 @@ type Result struct {
 type Executor struct {
 	*Catalog
 	session  *engine.Session
-	replay   *replay
-	handles  *handles
+	replay   *replay.Builder
+	handles  *replay.Handles
 	snippets int
 	// own holds the tools that are no part of the language.
 	own map[string]*engine.Builtin
@@ -72,9 +73,9 @@ func Open(session *engine.Session, caller Caller, only []string) (*Executor, err
 	if err != nil {
 		return nil, err
 	}
-	replay := replayOf(session)
+	builder := replay.Of(session)
 	own := map[string]*engine.Builtin{treeBuiltin.Name: &treeBuiltin, finishBuiltin.Name: &finishBuiltin}
-	return &Executor{Catalog: catalog, session: session, replay: replay, handles: &replay.handles, own: own}, nil
+	return &Executor{Catalog: catalog, session: session, replay: builder, handles: &builder.Handles, own: own}, nil
 }
 
 // Add offers tools that are the caller's own and no part of the language. They
@@ -110,11 +111,11 @@ func (b *Executor) Call(name string, arguments []byte) Result {
 		return b.runSnippet(args)
 	}
 
-	call.Actor, call.Action = report.Word(b.caller), "tool:"+signature.ToolName()+"("+b.handles.spell(call)+")"
-	call.Aimed = b.replay.aimed
+	call.Actor, call.Action = report.Word(b.caller), "tool:"+signature.ToolName()+"("+b.handles.FormatArguments(call)+")"
+	call.Aimed = b.replay.BeforeInput
 	builtin := cmp.Or(b.own[signature.Name], b.session.Builtin(signature.Name))
 	mark := b.session.Mark()
-	b.replay.foresee(signature.Name, call)
+	b.replay.BeforeCall(signature, call)
 	row, value, err := b.session.Dispatch(builtin, call)
 	if err == nil && row.Failure != nil {
 		return b.failedCheck(row, mark)
@@ -123,7 +124,7 @@ func (b *Executor) Call(name string, arguments []byte) Result {
 		return b.failure(row, err, mark, signature.Effect == decl.Checks)
 	}
 	result := Result{Row: row, Text: b.cleared(b.describe(row, value)), Finished: builtin == &finishBuiltin}
-	if signature.Name == "screenshot" {
+	if signature.ReturnsPicture {
 		result.Picture = b.picture()
 	}
 	return result
@@ -210,8 +211,8 @@ func explain(failure *report.Failure) string {
 func (b *Executor) describe(row report.Row, value starlark.Value) string {
 	text, isText := value.(starlark.String)
 	switch {
-	case isHandle(value.Type()):
-		return fmt.Sprintf("%s\nIts name is %q.", row.Result, b.handles.nameOf(value))
+	case replay.IsHandle(value.Type()):
+		return fmt.Sprintf("%s\nIts name is %q.", row.Result, b.handles.NameOf(value))
 	case value == starlark.None || row.Kind == "check" || row.Kind == "note":
 		return row.Result
 	case isText:
@@ -223,23 +224,15 @@ func (b *Executor) describe(row report.Row, value starlark.Value) string {
 // picture photographs the screen, with secrets painted over, and writes no row.
 func (b *Executor) picture() *image.RGBA {
 	var picture *image.RGBA
-	aside(b.session, func(c *engine.Call) {
-		if app, err := c.Apps().CurrentOrScreen(); err == nil {
-			picture, _ = c.Apps().Picture(app) // the row's own picture has just been taken
+	// The row's own screenshot has just been taken, so an error here costs only the picture.
+	_ = b.session.WithCall("a look", func(c *engine.Call) error {
+		app, err := c.Apps().CurrentOrScreen()
+		if err == nil {
+			picture, err = c.Apps().Picture(app)
 		}
+		return err
 	})
 	return picture
-}
-
-// aside runs look with a call that is no row.
-func aside(session *engine.Session, look func(*engine.Call)) {
-	_, _, _ = session.Dispatch(&engine.Builtin{
-		Signature: decl.Signature{Name: "a look"},
-		Run: func(c *engine.Call) (starlark.Value, error) {
-			look(c)
-			return nil, nil
-		},
-	}, engine.Invocation{})
 }
 
 // encodeValue returns a value as JSON, or as it prints when JSON cannot hold it.

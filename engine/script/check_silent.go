@@ -40,7 +40,7 @@ func (f *File) checkDropped(expr syntax.Expr) {
 		if name := f.questionOf(e); name != "" {
 			f.reportf(syntax.Start(e), "the result of %s is dropped, so it checks nothing; to assert, write expect(...)", name)
 		}
-		if name := builtinName(e.Fn); (name == "all" || name == "any") && len(e.Args) == 1 {
+		if name := BuiltinName(e.Fn); (name == "all" || name == "any") && len(e.Args) == 1 {
 			f.checkDropped(e.Args[0])
 		}
 		if s := f.builtinOf(e.Fn, longestChain); s != nil && s.MustUse && !isInert(t) {
@@ -79,7 +79,7 @@ func (f *File) questionOf(call *syntax.CallExpr) string {
 	if fn, ok := f.FunctionOf(call.Fn); ok && fn.onlyAsks() {
 		return fn.Name
 	}
-	if name := builtinName(call.Fn); slices.Contains(searches, name) {
+	if name := BuiltinName(call.Fn); slices.Contains(searches, name) {
 		return name
 	}
 	if name := methodName(call); name == "startswith" || name == "endswith" {
@@ -90,7 +90,7 @@ func (f *File) questionOf(call *syntax.CallExpr) string {
 
 // methodName returns "get" for x.get(...), and "" for a module's function or any other call.
 func methodName(call *syntax.CallExpr) string {
-	if dot, ok := call.Fn.(*syntax.DotExpr); ok && builtinName(dot) == "" {
+	if dot, ok := call.Fn.(*syntax.DotExpr); ok && BuiltinName(dot) == "" {
 		return dot.Name.Name
 	}
 	return ""
@@ -111,14 +111,22 @@ func (fn Function) onlyAsks() bool {
 		case *syntax.CallExpr:
 			s := fn.File.builtinOf(n.Fn, longestChain)
 			looks := s != nil && (s.Effect == decl.Builds || s.Effect == decl.Reads)
-			asks = asks && (looks || pureResults[builtinName(n.Fn)] != "")
+			asks = asks && (looks || pureResults[BuiltinName(n.Fn)] != "")
 		}
 	})
 	return asks && answers
 }
 
+// checkCallback looks for a result of a function that the builtin which calls it would misread.
+func (f *File) checkCallback(builtin *decl.Signature, function syntax.Expr) {
+	f.checkLambda(builtin, function)
+	if builtin.Callback.Result == decl.ResultUnchecked {
+		f.checkReturns(builtin.Name, function)
+	}
+}
+
 // checkLambda looks at what a lambda gives to a builtin that calls it.
-func (f *File) checkLambda(builtin string, function syntax.Expr) {
+func (f *File) checkLambda(builtin *decl.Signature, function syntax.Expr) {
 	lambda, ok := unparen(function).(*syntax.LambdaExpr)
 	if !ok {
 		return
@@ -126,12 +134,13 @@ func (f *File) checkLambda(builtin string, function syntax.Expr) {
 	t, _ := f.TypeOf(lambda.Body)
 	call, isCall := unparen(lambda.Body).(*syntax.CallExpr)
 	switch {
-	case builtin == "defer" || builtin == "on_popup" || builtin == "test" && isOnly(t, "locator"):
+	case builtin.Callback.Result == decl.ResultDropped || builtin.Structure == decl.DeclaresTest && isOnly(t, "locator"):
 		f.checkDropped(lambda.Body)
 	case !isCall:
 		f.checkCalled(lambda.Body)
-	case builtin == "eventually" && (slices.Contains(searches, builtinName(call.Fn)) || f.isLookUp(call)):
-		f.reportf(syntax.Start(call), "this gives None when it finds nothing, which eventually takes for success; add != None, or compare it with what you want")
+	case builtin.Callback.Result == decl.ResultPolled && (slices.Contains(searches, BuiltinName(call.Fn)) || f.isLookUp(call)):
+		f.reportf(syntax.Start(call), "this gives None when it finds nothing, which %s takes for success; "+
+			"add != None, or compare it with what you want", builtin.Name)
 	}
 }
 
