@@ -1,5 +1,4 @@
-// Package fault says whose fault an error is. The kind of an error, never its
-// text, decides a run's verdict.
+// Package fault classifies errors by their cause. The kind of an error, never its text, decides a run's verdict.
 package fault
 
 import (
@@ -11,11 +10,10 @@ import (
 type Kind int
 
 const (
-	// Environment means that the machine let the run down: X, a bus, a program
-	// or the disk. An error that carries no kind counts as this one, so that it
-	// never blames the app.
+	// Environment means that something on the machine failed: X, a bus, a program or the disk. An error with no kind
+	// counts as Environment, so that the app is never blamed for it.
 	Environment Kind = iota
-	// Failed means that the app answered, and not as the scenario wanted.
+	// Failed means that the app responded, but not as the scenario expected.
 	Failed
 	// AppDown means that the app did not launch, crashed, exited or hung.
 	AppDown
@@ -25,9 +23,9 @@ const (
 	OutOfBudget
 	// Interrupted means that a signal or a person stopped the run.
 	Interrupted
-	// Escalated means that the model asked for a person and got none.
+	// Escalated means that the model asked for a person's help and nobody answered.
 	Escalated
-	// Skipped means that the scenario chose not to go on.
+	// Skipped means that the scenario chose to skip the rest of itself.
 	Skipped
 	// Blocked means that a prerequisite was missing.
 	Blocked
@@ -76,8 +74,8 @@ func Down(code Code, format string, args ...any) *Error {
 	return &Error{Kind: AppDown, Code: code, Err: fmt.Errorf(format, args...)}
 }
 
-// MissingProgram names a program that is not installed, the Debian package
-// that has it, and the setting that says where else it is.
+// MissingProgram returns the error for a program that is not installed. It names the Debian package, and the setting
+// for the program's path.
 func MissingProgram(program, debianPackage, setting string) *Error {
 	advice := "install it (apt-get install " + debianPackage + ")"
 	if setting != "" {

@@ -17,7 +17,9 @@ func TestAKindSurvivesWrappingAndIsNeverTheAppsByDefault(t *testing.T) {
 
 func TestDidYouMean(t *testing.T) {
 	known := []string{"click", "click_menu", "timeout", "Submit", "press"}
-	for word, want := range map[string]string{"clik": "click", "timout": "timeout", "Sumbit": "Submit", "submit": "Submit", "menu": "click_menu", "launch": "", "": ""} {
+	for word, want := range map[string]string{
+		"clik": "click", "timout": "timeout", "Sumbit": "Submit", "submit": "Submit", "menu": "click_menu", "launch": "", "": "",
+	} {
 		if want != "" {
 			want = fmt.Sprintf("; did you mean %q?", want)
 		}

@@ -9,11 +9,10 @@ import (
 	"github.com/xrash/smetrics"
 )
 
-// Longer texts are prose, not names, and cost too much to compare.
-const longestComparable = 200
+// maxComparedLength excludes longer texts, which are prose and not names, and are slow to compare.
+const maxComparedLength = 200
 
-// Closest returns up to limit of the known words that word may be a slip for,
-// the likeliest first.
+// Closest returns up to limit known words that word may be a typo of, the likeliest first.
 func Closest(word string, known []string, limit int) []string {
 	type candidate struct {
 		word     string
@@ -22,7 +21,7 @@ func Closest(word string, known []string, limit int) []string {
 	var near []candidate
 	seen := map[string]bool{}
 	for _, other := range known {
-		if distance, ok := slip(strings.ToLower(word), strings.ToLower(other)); ok && !seen[other] {
+		if distance, ok := typoDistance(strings.ToLower(word), strings.ToLower(other)); ok && !seen[other] {
 			seen[other] = true
 			near = append(near, candidate{other, distance})
 		}
@@ -43,11 +42,10 @@ func DidYouMean(word string, known []string) string {
 	return ""
 }
 
-// slip measures how far apart two words are, and whether that is near enough
-// for one to be a mistyped or shortened form of the other.
-func slip(a, b string) (int, bool) {
+// typoDistance returns the edit distance of two words, and whether one could be a mistyped or shortened form of the other.
+func typoDistance(a, b string) (int, bool) {
 	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
-	if shorter == 0 || longer > longestComparable {
+	if shorter == 0 || longer > maxComparedLength {
 		return 0, false
 	}
 	// A changed letter costs two, so that swapping two letters costs the same.

@@ -1,4 +1,4 @@
-// Package video encodes pictures, each with its own time, into an MP4 file through ffmpeg.
+// Package video encodes timestamped frames into an MP4 file through ffmpeg.
 package video
 
 import (
@@ -19,8 +19,8 @@ import (
 	"kasmstar/backends/host/proc"
 )
 
-// patience is how long ffmpeg may take over a frame, or to finish the file.
-const patience = 10 * time.Second
+// ffmpegTimeout is how long ffmpeg may take to list its encoders, to accept a frame, or to finish the file.
+const ffmpegTimeout = 10 * time.Second
 
 // codecs are those that browsers play, the most widely played first.
 var codecs = [][]string{
@@ -29,7 +29,7 @@ var codecs = [][]string{
 	{"libopenh264", "-b:v", "4M"},
 }
 
-// FFmpeg is the program, and how to ask it for video.
+// FFmpeg is an ffmpeg program and the encoding options that it supports.
 type FFmpeg struct {
 	Path    string
 	Codec   string
@@ -41,14 +41,14 @@ func Find(program string) (string, error) {
 	return proc.Find(cmp.Or(program, "ffmpeg"), "ffmpeg", "runner.ffmpeg")
 }
 
-// Probe asks ffmpeg what it can do.
+// Probe asks ffmpeg for its encoders and its version, and chooses options to suit them.
 func Probe(ctx context.Context, path string) (FFmpeg, error) {
 	p, err := proc.Start(proc.Spec{Argv: []string{path, "-encoders"}})
 	if err != nil {
 		return FFmpeg{}, fmt.Errorf("cannot start ffmpeg: %w", err)
 	}
 	defer p.End(0)
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, ffmpegTimeout)
 	defer cancel()
 	if _, err := p.Wait(ctx); err != nil {
 		return FFmpeg{}, fmt.Errorf("ffmpeg does not answer: %w", err)
@@ -57,7 +57,7 @@ func Probe(ctx context.Context, path string) (FFmpeg, error) {
 	if i < 0 {
 		return FFmpeg{}, fmt.Errorf("%s has no encoder that browsers play: it needs libx264, libvpx-vp9 or libopenh264", path)
 	}
-	// The option that keeps each frame's own time was renamed, and version 6 is sure to know the new name.
+	// ffmpeg renamed the option that keeps each frame's timestamp. Version 6 and later have the new name.
 	const formatsOfVersion6 = 60
 	timing := "-fps_mode"
 	if found := regexp.MustCompile(`libavformat\s+(\d+)`).FindStringSubmatch(p.Stderr()); found != nil {
@@ -68,7 +68,7 @@ func Probe(ctx context.Context, path string) (FFmpeg, error) {
 	return FFmpeg{Path: path, Codec: codecs[i][0], options: append([]string{timing, "passthrough", "-c:v"}, codecs[i]...)}, nil
 }
 
-// Encoder writes one file, whose pictures are all of one size.
+// Encoder writes one file, whose frames are all the same size.
 type Encoder struct {
 	ffmpeg *proc.Process
 	input  *os.File
@@ -76,7 +76,7 @@ type Encoder struct {
 	lastMS int64
 }
 
-// Start starts a file. A picture stays on show until the next, so a still screen costs nothing.
+// Start starts a file. Each frame is shown until the next one, so a still screen needs no new frames.
 func (f FFmpeg) Start(path string, size image.Point) (*Encoder, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
@@ -87,7 +87,8 @@ func (f FFmpeg) Start(path string, size image.Point) (*Encoder, error) {
 		_ = raw.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, 1<<20) }) // a small pipe is only slower
 	}
 	p, err := proc.Start(proc.Spec{Stdin: r, Keep: 4 << 10, Tied: true, Argv: slices.Concat(
-		[]string{f.Path, "-loglevel", "error", "-y", "-probesize", "32", "-analyzeduration", "0", "-f", "ivf", "-c:v", "rawvideo", "-i", "pipe:0"},
+		[]string{f.Path, "-loglevel", "error", "-y", "-probesize", "32", "-analyzeduration", "0"},
+		[]string{"-f", "ivf", "-c:v", "rawvideo", "-i", "pipe:0"},
 		f.options,
 		[]string{"-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-colorspace", "smpte170m", "-g", "30", "-threads", "1"},
 		[]string{"-enc_time_base", "1/1000", "-movflags", "+faststart", "-f", "mp4", "file:" + path},
@@ -96,14 +97,14 @@ func (f FFmpeg) Start(path string, size image.Point) (*Encoder, error) {
 		w.Close()
 		return nil, fmt.Errorf("cannot start ffmpeg: %w", err)
 	}
-	// The app under test has first call on the processor.
+	// The app under test gets the processor before ffmpeg does.
 	const niceness = 5
 	_ = unix.Setpriority(unix.PRIO_PGRP, p.PID(), niceness)
 	e := &Encoder{ffmpeg: p, input: w, lastMS: -1}
 	return e, e.write(ivfHeader(size))
 }
 
-// ivfHeader opens the simplest container that gives each frame a time, here in milliseconds.
+// ivfHeader returns the header of IVF, the simplest container with a timestamp for each frame. The unit is a millisecond.
 func ivfHeader(size image.Point) []byte {
 	header := []byte("DKIF\x00\x00\x20\x00RGBA")
 	header = binary.LittleEndian.AppendUint16(header, uint16(size.X))
@@ -114,15 +115,15 @@ func ivfHeader(size image.Point) []byte {
 	return header
 }
 
-// Add shows a picture from a time on. The encoder keeps it until the next.
-func (e *Encoder) Add(picture *image.RGBA, at time.Duration) error {
-	e.last, e.lastMS = picture, max(at.Milliseconds(), e.lastMS+1)
-	header := binary.LittleEndian.AppendUint32(nil, uint32(len(picture.Pix)))
-	return cmp.Or(e.write(binary.LittleEndian.AppendUint64(header, uint64(e.lastMS))), e.write(picture.Pix))
+// Add adds a frame that is shown from the given time. The encoder keeps a reference to the frame until the next call.
+func (e *Encoder) Add(frame *image.RGBA, at time.Duration) error {
+	e.last, e.lastMS = frame, max(at.Milliseconds(), e.lastMS+1)
+	header := binary.LittleEndian.AppendUint32(nil, uint32(len(frame.Pix)))
+	return cmp.Or(e.write(binary.LittleEndian.AppendUint64(header, uint64(e.lastMS))), e.write(frame.Pix))
 }
 
 func (e *Encoder) write(data []byte) error {
-	_ = e.input.SetWriteDeadline(time.Now().Add(patience))
+	_ = e.input.SetWriteDeadline(time.Now().Add(ffmpegTimeout))
 	if _, err := e.input.Write(data); err != nil {
 		e.input.Close()
 		e.ffmpeg.End(proc.Grace)
@@ -135,7 +136,7 @@ func (e *Encoder) failure() error {
 	return fmt.Errorf("ffmpeg %s: %s", e.ffmpeg.Status(), strings.Join(strings.Fields(e.ffmpeg.Output()), " "))
 }
 
-// Finish shows the last picture until a time, and completes the file.
+// Finish shows the last frame until the given time, and completes the file.
 func (e *Encoder) Finish(at time.Duration) error {
 	if e.last != nil {
 		if err := e.Add(e.last, at); err != nil {
@@ -143,7 +144,7 @@ func (e *Encoder) Finish(at time.Duration) error {
 		}
 	}
 	e.input.Close()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), ffmpegTimeout)
 	defer cancel()
 	if status, err := e.ffmpeg.Wait(ctx); err != nil || status.Code != 0 {
 		e.ffmpeg.End(proc.Grace)

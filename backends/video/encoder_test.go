@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-func probed(t *testing.T) FFmpeg {
+func findFFmpeg(t *testing.T) FFmpeg {
 	t.Helper()
 	path, err := Find("")
 	if err != nil {
@@ -32,7 +32,7 @@ func filled(size image.Point, with color.RGBA) *image.RGBA {
 
 func TestEachPictureKeepsItsTimeAndColour(t *testing.T) {
 	path, size := filepath.Join(t.TempDir(), "-a: b.mp4"), image.Pt(101, 51)
-	encoder, err := probed(t).Start(path, size)
+	encoder, err := findFFmpeg(t).Start(path, size)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +50,8 @@ func TestEachPictureKeepsItsTimeAndColour(t *testing.T) {
 	if got := strings.Join(strings.Fields(string(times)), " "); err != nil || got != "0.000000 0.137000 60.000000 61.000000" {
 		t.Errorf("got the times %s, %v", got, err)
 	}
-	pixels, err := exec.Command("ffmpeg", "-i", "file:"+path, "-vf", "crop=2:2,scale=1:1,setpts=N/25/TB", "-r", "25", "-f", "rawvideo", "-pix_fmt", "rgb24", "-").Output()
+	pixels, err := exec.Command("ffmpeg", "-i", "file:"+path,
+		"-vf", "crop=2:2,scale=1:1,setpts=N/25/TB", "-r", "25", "-f", "rawvideo", "-pix_fmt", "rgb24", "-").Output()
 	if err != nil || len(pixels) < 9 {
 		t.Fatalf("got the pixels %v, %v", pixels, err)
 	}
@@ -66,7 +67,7 @@ func TestFailuresSayWhy(t *testing.T) {
 		t.Errorf("with no encoder, got %v", err)
 	}
 	size := image.Pt(64, 64)
-	encoder, err := probed(t).Start(filepath.Join(t.TempDir(), "no-folder", "a.mp4"), size)
+	encoder, err := findFFmpeg(t).Start(filepath.Join(t.TempDir(), "no-folder", "a.mp4"), size)
 	if err == nil {
 		if err = encoder.Add(filled(size, color.RGBA{}), 0); err == nil {
 			err = encoder.Finish(time.Second)

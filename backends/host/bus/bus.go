@@ -7,7 +7,7 @@ import (
 	"github.com/godbus/dbus/v5"
 )
 
-// Dial connects to a bus within the context. The connection outlives it.
+// Dial connects to a bus. The context limits only the handshake, not the life of the connection.
 func Dial(ctx context.Context, address string, options ...dbus.ConnOption) (*dbus.Conn, error) {
 	conn, err := dbus.Dial(address, options...)
 	if err != nil {

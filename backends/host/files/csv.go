@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 )
 
-// CSVOptions overrides what is otherwise worked out from the file.
+// CSVOptions overrides what ReadCSV otherwise detects from the file.
 type CSVOptions struct {
 	Delimiter rune
 	Encoding  string
@@ -27,15 +27,15 @@ type Table struct {
 	Rows   [][]string
 }
 
-// mostCells bounds a table, whose short rows are filled up.
-const mostCells = 5_000_000
+// maxCells limits the size of a table, counted after short rows are padded.
+const maxCells = 5_000_000
 
 type record struct {
 	line  int
 	cells []string
 }
 
-// ReadCSV reads a table. An error in the file is a *Error.
+// ReadCSV parses a table. A mistake in the file is returned as an *Error.
 func ReadCSV(data []byte, options CSVOptions) (Table, error) {
 	text, err := spreadsheetText(data, options.Encoding)
 	if err != nil {
@@ -47,30 +47,30 @@ func ReadCSV(data []byte, options CSVOptions) (Table, error) {
 		delimiter = declared
 	}
 	if delimiter == 0 {
-		if delimiter, err = sniff(text); err != nil {
+		if delimiter, err = detectDelimiter(text); err != nil {
 			return Table{}, err
 		}
 	}
-	records, err := split(text, delimiter, math.MaxInt)
+	records, err := readRecords(text, delimiter, math.MaxInt)
 	if err != nil {
 		return Table{}, err
 	}
 	if len(records) == 0 {
-		// A loop over no rows would pass, though the export had failed.
+		// Without this error, a loop over the rows of a failed export would pass.
 		return Table{}, errorAt(1, "the file is empty")
 	}
-	width := widest(records)
-	if len(records)*width > mostCells {
-		return Table{}, errorAt(records[0].line, "%d rows of %d cells are over the limit of %d cells", len(records), width, mostCells)
+	width := maxUsedWidth(records)
+	if len(records)*width > maxCells {
+		return Table{}, errorAt(records[0].line, "%d rows of %d cells are over the limit of %d cells", len(records), width, maxCells)
 	}
 	if options.NoHeader {
-		return Table{Rows: rectangle(records, width)}, nil
+		return Table{Rows: paddedRows(records, width)}, nil
 	}
 	header, err := headerOf(records)
 	if err != nil {
 		return Table{}, err
 	}
-	return Table{header, rectangle(records[1:], len(header))}, nil
+	return Table{header, paddedRows(records[1:], len(header))}, nil
 }
 
 // cutPreamble blanks the skipped lines and Excel's "sep=;", so that later lines keep their numbers.
@@ -92,25 +92,25 @@ func cutPreamble(text string, skip int) (rest string, delimiter rune) {
 // IsDelimiter reports whether a character can separate cells.
 func IsDelimiter(r rune) bool { return !strings.ContainsRune("\x00\"\r\n\ufffd", r) }
 
-// split returns the first rows that have something in them.
-func split(text string, delimiter rune, most int) ([]record, error) {
+// readRecords returns up to limit rows, leaving out the blank ones.
+func readRecords(text string, delimiter rune, limit int) ([]record, error) {
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord = delimiter, -1
-	// People who type "name, city" mean no space, and go on in the same way.
+	// If the first line has a space after every delimiter, as in "name, city", no leading space is part of a cell.
 	first, _, _ := strings.Cut(strings.TrimLeft(text, "\n"), "\n")
 	gaps := strings.Count(first, string(delimiter))
 	reader.TrimLeadingSpace = delimiter != '\t' && delimiter != ' ' && gaps > 0 && gaps == strings.Count(first, string(delimiter)+" ")
 
 	var records []record
-	for len(records) < most {
+	for len(records) < limit {
 		start := reader.InputOffset()
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		var line int
-		if wrong, ok := errors.AsType[*csv.ParseError](err); ok {
-			line = wrong.StartLine
+		if parseErr, ok := errors.AsType[*csv.ParseError](err); ok {
+			line = parseErr.StartLine
 			if !errors.Is(err, csv.ErrBareQuote) {
 				return records, errorAt(line, `a cell opens with " and does not end with one; inside quotes, write "" for a quote`)
 			}
@@ -123,15 +123,15 @@ func split(text string, delimiter rune, most int) ([]record, error) {
 		} else {
 			line, _ = reader.FieldPos(0)
 		}
-		if used(cells) > 0 {
+		if usedWidth(cells) > 0 {
 			records = append(records, record{line, cells})
 		}
 	}
 	return records, nil
 }
 
-// used counts the cells up to the last that is not blank.
-func used(cells []string) int {
+// usedWidth counts the cells up to the last one that is not blank.
+func usedWidth(cells []string) int {
 	for i, cell := range slices.Backward(cells) {
 		if strings.TrimSpace(cell) != "" {
 			return i + 1
@@ -140,40 +140,41 @@ func used(cells []string) int {
 	return 0
 }
 
-func widest(records []record) int {
+func maxUsedWidth(records []record) int {
 	width := 0
 	for _, r := range records {
-		width = max(width, used(r.cells))
+		width = max(width, usedWidth(r.cells))
 	}
 	return width
 }
 
-// sniff chooses the delimiter that gives most rows the first row's number of cells.
-func sniff(text string) (rune, error) {
+// detectDelimiter chooses the delimiter that gives the most rows the same number of cells as the first row.
+func detectDelimiter(text string) (rune, error) {
 	const sample = 50
-	type reading struct {
+	type candidate struct {
 		delimiter rune
 		score     []int
 	}
-	var best, second reading
+	var best, second candidate
 	var splitsTheRest []record
 	firstLine := 1
 	for _, delimiter := range ",;\t|" {
-		records, err := split(text, delimiter, sample)
+		records, err := readRecords(text, delimiter, sample)
 		if len(records) == 0 && err == nil {
-			return delimiter, nil // it is all that the file holds
+			return delimiter, nil // the file holds nothing but this delimiter
 		} else if len(records) == 0 {
 			continue
 		}
 		firstLine = records[0].line
 		width := len(records[0].cells)
 		if width == 1 {
-			if len(records) > 2 && alike(records, max(2, len(records[len(records)-1].cells))) > len(records)/2 || len(records) == 2 && len(records[1].cells) > 2 {
+			if len(records) > 2 && countWithWidth(records, max(2, len(records[len(records)-1].cells))) > len(records)/2 ||
+				len(records) == 2 && len(records[1].cells) > 2 {
 				splitsTheRest = records
 			}
 			continue
 		}
-		next := reading{delimiter, []int{alike(records, width), width}}
+		next := candidate{delimiter, []int{countWithWidth(records, width), width}}
 		if slices.Compare(next.score, best.score) > 0 {
 			best, second = next, best
 		} else if slices.Compare(next.score, second.score) > 0 {
@@ -182,7 +183,8 @@ func sniff(text string) (rune, error) {
 	}
 	switch {
 	case splitsTheRest != nil && (best.score == nil || best.score[0] == 1):
-		return 0, errorAt(firstLine, "this row is not divided as the rows below it are; pass skip_rows= if it is a title, or else delimiter=")
+		return 0, errorAt(firstLine,
+			"this row is not divided as the rows below it are; pass skip_rows= if it is a title, or else delimiter=")
 	case best.score == nil:
 		return ',', nil
 	case slices.Equal(best.score, second.score):
@@ -191,7 +193,7 @@ func sniff(text string) (rune, error) {
 	return best.delimiter, nil
 }
 
-func alike(records []record, width int) int {
+func countWithWidth(records []record, width int) int {
 	n := 0
 	for _, r := range records {
 		if len(r.cells) == width {
@@ -201,10 +203,10 @@ func alike(records []record, width int) int {
 	return n
 }
 
-// headerOf returns the first row's names, once every cell below has one.
+// headerOf returns the names in the first row. It fails if a name repeats, or if a cell below has no name.
 func headerOf(records []record) ([]string, error) {
 	first := records[0]
-	header := first.cells[:used(first.cells)]
+	header := first.cells[:usedWidth(first.cells)]
 	seen := map[string]bool{}
 	for i := range header {
 		header[i] = strings.TrimSpace(header[i])
@@ -215,16 +217,17 @@ func headerOf(records []record) ([]string, error) {
 	}
 	for _, r := range records[1:] {
 		for i, cell := range r.cells {
-			// The first column may go unnamed, as row labels do.
+			// The first column may have no name, because it often holds row labels.
 			if named := i < len(header) && (header[i] != "" || i == 0); !named && strings.TrimSpace(cell) != "" {
-				return nil, errorAt(r.line, "column %d has no name on line %d; put quotes around a cell that holds the delimiter, or pass skip_rows= if that line is a title", i+1, first.line)
+				return nil, errorAt(r.line, "column %d has no name on line %d; "+
+					"put quotes around a cell that holds the delimiter, or pass skip_rows= if that line is a title", i+1, first.line)
 			}
 		}
 	}
 	return header, nil
 }
 
-func rectangle(records []record, width int) [][]string {
+func paddedRows(records []record, width int) [][]string {
 	rows := make([][]string, len(records))
 	for i, r := range records {
 		rows[i] = make([]string, width)

@@ -5,20 +5,19 @@ import (
 	"strings"
 )
 
-// Activity is what a process's threads are doing. Two that are equal and not
-// Running mean that it slept all the time between them.
+// Activity is the state of a process's threads. If two samples are equal and not Running, the process slept between them.
 type Activity struct {
 	Running, Stopped bool
 	// Sleeps counts how often its threads have gone to sleep.
 	Sleeps uint64
 }
 
-// ActivityOf looks at a process, if it is there.
+// ActivityOf samples a process. It returns false if there is no such process.
 func ActivityOf(pid int) (Activity, bool) {
 	threads := threadsOf(pid)
 	var activity Activity
 	for _, thread := range threads {
-		status, _ := readAtOnce(pid, "task/"+thread+"/status", 4<<10) // it may have ended
+		status, _ := readAtOnce(pid, "task/"+thread+"/status", 4<<10) // the thread may have ended
 		for line := range strings.Lines(string(status)) {
 			switch name, value, _ := strings.Cut(strings.TrimSpace(line), ":\t"); {
 			case name == "State" && value != "":

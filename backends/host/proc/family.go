@@ -9,29 +9,29 @@ import (
 	"time"
 )
 
-// markVariable lists the starts that a process descends from. It is what still
-// tells whose a daemon is once it has left its parent, group and session.
+// markVariable holds one random mark for each call of Start that a process descends from. The mark identifies a daemon
+// that has left its parent, process group and session.
 const markVariable = "KASMSTAR_LINEAGE"
 
 // Grace is how long a process is usually given between SIGTERM and SIGKILL.
 const Grace = 2 * time.Second
 
-func marked(env []string) (withMark []string, mark string) {
+func addMark(env []string) (withMark []string, mark string) {
 	mark = rand.Text()[:12]
 	return With(env, markVariable+"="+strings.TrimSpace(Getenv(env, markVariable)+" "+mark)), mark
 }
 
-// Family lists the living among the process and all that it started, daemons included.
-func (p *Process) Family() []int { return living(All(), p.begot) }
+// Family lists the running processes among this one and all its descendants, daemons included.
+func (p *Process) Family() []int { return runningTrees(All(), p.isFamilyRoot) }
 
-// Begot reports whether a process is this one or was started by it, however indirectly.
+// Begot reports whether a process is this one or one of its descendants.
 func (p *Process) Begot(pid int) bool {
 	for pid > 1 {
 		info, ok := Inspect(pid)
-		if !ok || info.Born < p.born {
+		if !ok || info.Born < p.startTime {
 			return false
 		}
-		if p.begot(info) {
+		if p.isFamilyRoot(info) {
 			return true
 		}
 		pid = info.Parent
@@ -39,53 +39,52 @@ func (p *Process) Begot(pid int) bool {
 	return false
 }
 
-func (p *Process) begot(info Info) bool {
+func (p *Process) isFamilyRoot(info Info) bool {
 	switch {
-	case info.Born < p.born || info.PID == os.Getpid():
+	case info.Born < p.startTime || info.PID == os.Getpid():
 		return false
 	case info.PID == p.pid:
-		return info.Born == p.born
+		return info.Born == p.startTime
 	case info.Group == p.pid:
-		// The id is reused only once the group is empty, and then by a new leader.
+		// The kernel reuses the id only once the group is empty, and then for a new leader.
 		leader, ok := Inspect(p.pid)
-		return !ok || leader.Born == p.born
+		return !ok || leader.Born == p.startTime
 	}
 	return slices.Contains(strings.Fields(Getenv(Environ(info.PID), markVariable)), p.mark)
 }
 
-// End ends the whole family: by SIGTERM, and after the grace by SIGKILL. With no
-// grace it kills at once. It returns when they have gone.
+// End sends the whole family SIGTERM, and SIGKILL after the grace period. With a grace period of 0 it sends SIGKILL at
+// once. It returns when the processes have ended.
 func (p *Process) End(grace time.Duration) { EndAll(grace, p) }
 
 // EndAll ends several families at once, as End does.
 func EndAll(grace time.Duration, processes ...*Process) {
-	end(grace, func() []int {
-		return living(All(), func(info Info) bool {
-			return slices.ContainsFunc(processes, func(p *Process) bool { return p.begot(info) })
+	terminate(grace, func() []int {
+		return runningTrees(All(), func(info Info) bool {
+			return slices.ContainsFunc(processes, func(p *Process) bool { return p.isFamilyRoot(info) })
 		})
 	})
 	for _, p := range processes {
 		select {
 		case <-p.done:
-		case <-time.After(killPatience):
+		case <-time.After(killTimeout):
 		}
 	}
 }
 
-// killPatience bounds the wait for a killed process, which may be stuck in the
-// kernel or be another user's.
-const killPatience = 3 * time.Second
+// killTimeout limits the wait for a killed process, which may be stuck in the kernel or belong to another user.
+const killTimeout = 3 * time.Second
 
-// end signals the listed processes until the list is empty. It lists them again
-// after each wait, because they may have started others meanwhile.
-func end(grace time.Duration, list func() []int) {
+// terminate signals the listed processes until the list is empty. It lists them again after each wait, because they may
+// have started others meanwhile.
+func terminate(grace time.Duration, list func() []int) {
 	signal, deadline := syscall.SIGTERM, time.Now().Add(grace)
 	for pids := list(); len(pids) > 0; pids = list() {
 		if !time.Now().Before(deadline) {
 			if signal == syscall.SIGKILL {
 				return
 			}
-			signal, deadline = syscall.SIGKILL, time.Now().Add(killPatience)
+			signal, deadline = syscall.SIGKILL, time.Now().Add(killTimeout)
 		}
 		var watches []*Watcher
 		for _, pid := range pids {

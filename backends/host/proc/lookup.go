@@ -7,14 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"kasmstar/backends/fault"
 )
 
-// Find returns the path of a program that kasmstar needs, or an error that names
-// the Debian package that has it and the setting, if any, that says where it is.
+// Find returns the path of a program that kasmstar needs. If the program is missing, the error names its Debian package
+// and the setting for its path, if there is one.
 func Find(program, debianPackage, setting string) (string, error) {
 	path, err := lookPath(program, os.Getenv("PATH"), "")
 	if errors.Is(err, exec.ErrNotFound) {
@@ -46,31 +45,4 @@ func lookPath(program, searchPath, dir string) (string, error) {
 		}
 	}
 	return "", &exec.Error{Name: program, Err: problem}
-}
-
-// Getenv returns a variable's value in an environment, where the last entry wins.
-func Getenv(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
-// Without returns a copy of an environment that lacks some variables.
-func Without(env []string, names ...string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(names, name)
-	})
-}
-
-// With returns a copy of an environment in which some NAME=value entries are set.
-func With(env []string, entries ...string) []string {
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i], _, _ = strings.Cut(entry, "=")
-	}
-	return append(Without(env, names...), entries...)
 }

@@ -35,8 +35,8 @@ func (t *tail) truncated() bool {
 	return t.written > int64(t.keep)
 }
 
-// String starts a shortened text at a whole line where it can, so that no half
-// of a secret is left for redaction to miss, and else at a whole character.
+// String returns the kept text. Truncated text starts at a line boundary where possible, because redaction would miss
+// half of a secret. Otherwise it starts at a character boundary.
 func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -53,7 +53,7 @@ func (t *tail) String() string {
 	return string(kept)
 }
 
-// stream empties a pipe into its tails, for as long as anyone writes to it.
+// stream copies a pipe into two tails until every writer has closed the pipe.
 type stream struct {
 	own, combined *tail
 
@@ -62,7 +62,7 @@ type stream struct {
 	buffer []byte
 }
 
-// open starts reading, and returns the end to write to.
+// open starts reading, and returns the write end of the pipe.
 func (s *stream) open() (*os.File, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
@@ -94,12 +94,12 @@ func (s *stream) readOnce(fd uintptr) (int, error) {
 	return n, err
 }
 
-// drain takes what is in the pipe now, and does not wait for its writers.
+// drain reads what the pipe holds, without waiting for more.
 func (s *stream) drain() {
 	if s.pipe == nil {
 		return
 	}
-	// A pipe that is closed has been read to its end.
+	// Control fails on a closed pipe, and a closed pipe has already been read to its end.
 	_ = s.pipe.Control(func(fd uintptr) {
 		s.mu.Lock()
 		waiting, _ := unix.IoctlGetUint32(int(fd), unix.TIOCINQ)

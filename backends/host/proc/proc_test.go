@@ -70,7 +70,7 @@ func TestStatusAndOutput(t *testing.T) {
 	}
 }
 
-func TestBackgroundChildHoldsNothingUp(t *testing.T) {
+func TestBackgroundChildDoesNotDelayDone(t *testing.T) {
 	p := shell(t, "exec 3<&0; sleep 600 <&3 & seq 200000", func(s *Spec) {
 		s.Keep, s.Stdin = 1000, strings.NewReader(strings.Repeat("x", 1<<20))
 	})
@@ -83,7 +83,7 @@ func TestBackgroundChildHoldsNothingUp(t *testing.T) {
 	}
 }
 
-func TestEndReachesDaemonsAndTheStubborn(t *testing.T) {
+func TestEndKillsDaemonsThatIgnoreSIGTERM(t *testing.T) {
 	bystander := shell(t, "exec sleep 600")
 	p := shell(t, `setsid sh -c 'trap "" TERM; echo $$; exec sleep 600' &`)
 	daemon := printedPID(t, p)
@@ -97,7 +97,7 @@ func TestEndReachesDaemonsAndTheStubborn(t *testing.T) {
 	}
 }
 
-func TestEndAsksFirstEvenWhenStopped(t *testing.T) {
+func TestEndSendsSIGTERMFirstToAStoppedProcess(t *testing.T) {
 	p := shell(t, `trap 'exit 7' TERM; echo $$; while :; do sleep 1; done`)
 	printedPID(t, p)
 	p.Signal(syscall.SIGSTOP)

@@ -1,5 +1,4 @@
-// Package proc starts processes, learns of their end at once, and makes sure
-// that none outlives the run.
+// Package proc starts processes, detects their exit at once, and makes sure that none outlives the run.
 package proc
 
 import (
@@ -14,8 +13,8 @@ import (
 	"syscall"
 )
 
-// DefaultKeep is how many bytes of each output stream are kept.
-const DefaultKeep = 256 << 10
+// defaultKeep is how many bytes of each output stream are kept.
+const defaultKeep = 256 << 10
 
 // Spec says what to start.
 type Spec struct {
@@ -24,31 +23,31 @@ type Spec struct {
 	// Env is the whole environment, in which a later entry wins. Nil inherits ours.
 	Env []string
 	Dir string
-	// Stdin is nil for no input. An *os.File is handed over as it is.
+	// Stdin is nil for no input. An *os.File is passed to the process directly.
 	Stdin io.Reader
-	// Stdout and Stderr take a stream that would otherwise be kept.
+	// Stdout and Stderr redirect a stream. A redirected stream is not kept.
 	Stdout, Stderr *os.File
 	// Files become the descriptors from 3 on.
 	Files []*os.File
 	// Keep is how many of each stream's last bytes are kept; 0 is DefaultKeep.
 	Keep int
-	// Tied has the kernel send the process SIGTERM if this one dies first.
+	// Tied makes the kernel send the child SIGTERM if the calling process dies first.
 	Tied bool
 }
 
 // Process is a child in a process group of its own.
 type Process struct {
-	pid      int
-	born     uint64
-	mark     string
-	done     chan struct{}
-	status   Status
-	stdout   *stream
-	stderr   *stream
-	combined *tail
+	pid       int
+	startTime uint64
+	mark      string
+	done      chan struct{}
+	status    Status
+	stdout    *stream
+	stderr    *stream
+	combined  *tail
 }
 
-// Start starts a process. For a program that is not there, the error wraps exec.ErrNotFound.
+// Start starts a process. If the program is missing, the error wraps exec.ErrNotFound.
 func Start(spec Spec) (*Process, error) {
 	if len(spec.Argv) == 0 {
 		return nil, errors.New("the command is empty")
@@ -66,16 +65,16 @@ func Start(spec Spec) (*Process, error) {
 		return nil, err
 	}
 
-	p := &Process{done: make(chan struct{}), combined: &tail{keep: cmp.Or(spec.Keep, DefaultKeep)}}
+	p := &Process{done: make(chan struct{}), combined: &tail{keep: cmp.Or(spec.Keep, defaultKeep)}}
 	cmd := &exec.Cmd{
 		Path: path, Args: spec.Argv, Dir: spec.Dir, ExtraFiles: spec.Files,
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
-	cmd.Env, p.mark = marked(spec.Env)
+	cmd.Env, p.mark = addMark(spec.Env)
 	if spec.Tied {
 		cmd.SysProcAttr.Pdeathsig = syscall.SIGTERM
 	}
-	childEnds, err := p.plumb(cmd, spec)
+	childEnds, err := p.connectStreams(cmd, spec)
 	defer func() {
 		for _, end := range childEnds {
 			end.Close()
@@ -93,9 +92,9 @@ func Start(spec Spec) (*Process, error) {
 	return p, nil
 }
 
-// plumb gives the command only files, so that waiting for it never waits for a
-// pipe that one of its children still holds. It returns those to close once it has started.
-func (p *Process) plumb(cmd *exec.Cmd, spec Spec) (childEnds []*os.File, err error) {
+// connectStreams gives the command only *os.File streams, so that cmd.Wait never waits for a pipe that a grandchild
+// still holds. It returns the files to close once the command has started.
+func (p *Process) connectStreams(cmd *exec.Cmd, spec Spec) (childEnds []*os.File, err error) {
 	output := func(given *os.File) (*stream, *os.File) {
 		s := &stream{own: &tail{keep: p.combined.keep}, combined: p.combined}
 		if given != nil || err != nil {
@@ -127,7 +126,7 @@ func (p *Process) plumb(cmd *exec.Cmd, spec Spec) (childEnds []*os.File, err err
 }
 
 func (p *Process) run(cmd *exec.Cmd, started chan<- error) {
-	// The parent whose death the kernel reports is this thread.
+	// The kernel sends Pdeathsig when the thread that started the child ends, so this thread must stay.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
@@ -138,7 +137,7 @@ func (p *Process) run(cmd *exec.Cmd, started chan<- error) {
 	}
 	p.pid = cmd.Process.Pid
 	if info, ok := Inspect(p.pid); ok {
-		p.born = info.Born
+		p.startTime = info.Born
 	}
 	started <- nil
 
@@ -159,8 +158,8 @@ func (p *Process) PID() int { return p.pid }
 // it wrote has been read.
 func (p *Process) Done() <-chan struct{} { return p.done }
 
-// Alive reports whether the process has yet to end.
-func (p *Process) Alive() bool { return !closed(p.done) }
+// Alive reports whether the process is still running.
+func (p *Process) Alive() bool { return !isClosed(p.done) }
 
 // Status says how the process ended. It is valid once Done is closed.
 func (p *Process) Status() Status { return p.status }
@@ -175,7 +174,7 @@ func (p *Process) Wait(ctx context.Context) (Status, error) {
 	}
 }
 
-// Signal signals the process alone, if it is still there.
+// Signal signals only this process, not its family. It does nothing once the process has ended.
 func (p *Process) Signal(signal syscall.Signal) {
 	if p.Alive() {
 		_ = syscall.Kill(p.pid, signal) // it may have just ended
@@ -198,7 +197,7 @@ func (p *Process) Output() string {
 // Truncated reports whether the start of either stream has been dropped.
 func (p *Process) Truncated() bool { return p.stdout.own.truncated() || p.stderr.own.truncated() }
 
-func closed(c <-chan struct{}) bool {
+func isClosed(c <-chan struct{}) bool {
 	select {
 	case <-c:
 		return true

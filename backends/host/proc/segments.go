@@ -10,12 +10,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// FreeSegments removes the private shared memory that some ended processes made
-// and nobody has attached. A toolkit marks a segment for removal only once the X
-// server has it, so one that dies in between leaves it until the machine restarts.
+// FreeSegments removes the private shared memory segments that the given processes created, if the creator has ended
+// and no process is attached. A toolkit marks a segment for removal only after the X server has attached it. An app
+// that dies before that leaks the segment until the machine restarts.
 func FreeSegments(creators ...int) {
 	const key, id, creator, attached, changed = 0, 1, 4, 6, 13 // the columns
-	table, _ := os.ReadFile("/proc/sysvipc/shm")               // a kernel may have no such memory
+	table, _ := os.ReadFile("/proc/sysvipc/shm")               // the kernel may lack System V shared memory
 	for line := range strings.Lines(string(table)) {
 		fields := strings.Fields(line)
 		if len(fields) <= changed || fields[key] != "0" || fields[attached] != "0" {
@@ -28,7 +28,7 @@ func FreeSegments(creators ...int) {
 		if !slices.Contains(creators, number(creator)) {
 			continue
 		}
-		// One from before our own start is from another process that had the same id.
+		// A segment older than this process was created by an earlier process with the same id.
 		self, _ := Inspect(os.Getpid())
 		recent := time.Since(time.Unix(int64(number(changed)), 0)) < self.Age()+time.Second
 		if info, there := Inspect(number(creator)); recent && (!there || info.Dead) {

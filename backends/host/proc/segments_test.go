@@ -11,19 +11,19 @@ import (
 )
 
 func TestEndingAProcessFreesTheSegmentThatItNeverMarked(t *testing.T) {
-	said, says, err := os.Pipe()
+	reader, writer, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer said.Close()
-	defer says.Close()
+	defer reader.Close()
+	defer writer.Close()
 	const script = "import ctypes, time; print(ctypes.CDLL(None).shmget(0, 4096, 0o600), flush=True); time.sleep(600)"
-	p, err := Start(Spec{Argv: []string{"/usr/bin/python3", "-c", script}, Stdout: says})
+	p, err := Start(Spec{Argv: []string{"/usr/bin/python3", "-c", script}, Stdout: writer})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer p.End(0)
-	line, _ := bufio.NewReader(said).ReadString('\n')
+	line, _ := bufio.NewReader(reader).ReadString('\n')
 	id, err := strconv.Atoi(strings.TrimSpace(line))
 	if err != nil {
 		t.Fatal(err)

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// awaited holds the children that a Process waits for, which the reaper must leave to it.
+// awaited holds the children that a Process waits for. reapOrphans must not reap them.
 var awaited = children{pids: map[int]bool{}}
 
 type children struct {
@@ -36,8 +36,8 @@ func (c *children) forget(pid int) {
 	delete(c.pids, pid)
 }
 
-// reapOrphans collects dead children that nobody waits for. Those in our own
-// group were started by plain os/exec, which does.
+// reapOrphans reaps the dead children that nothing waits for. It skips those in our own process group: plain os/exec
+// started them, and waits for them.
 func (c *children) reapOrphans() {
 	self, group := os.Getpid(), unix.Getpgrp()
 	for _, info := range All() {
@@ -51,19 +51,19 @@ func (c *children) reapOrphans() {
 	}
 }
 
-// peek reports whether we have any child, and whether one is dead, without collecting it.
-func peek() (some, dead bool) {
+// peekChildren reports whether this process has any child, and whether one is dead. It reaps none.
+func peekChildren() (some, dead bool) {
 	var info unix.Siginfo
 	err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
 	return !errors.Is(err, unix.ECHILD), info.Signo != 0
 }
 
-// Subreap makes this process the parent of every orphan below it, so that none
-// escapes EndDescendants, and collects those that die.
+// Subreap makes this process the parent of every orphaned descendant, so that none escapes EndDescendants. It also
+// reaps the orphans that die.
 func Subreap() error { return subreap() }
 
 var subreap = sync.OnceValue(func() error {
-	// The delay lets a Watcher read an orphan's status, and one scan serve many.
+	// The delay gives a Watcher time to read an orphan's status, and lets one scan reap many orphans.
 	const reapDelay = 500 * time.Millisecond
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return fmt.Errorf("cannot become a subreaper: %w", err)
@@ -73,7 +73,7 @@ var subreap = sync.OnceValue(func() error {
 	go func() {
 		for range died {
 			time.Sleep(reapDelay)
-			if _, dead := peek(); dead {
+			if _, dead := peekChildren(); dead {
 				awaited.reapOrphans()
 			}
 		}
@@ -84,21 +84,21 @@ var subreap = sync.OnceValue(func() error {
 // EndDescendants ends every process below this one, as Process.End does. It
 // costs one system call when there is none.
 func EndDescendants(grace time.Duration) {
-	if some, _ := peek(); !some {
+	if some, _ := peekChildren(); !some {
 		return
 	}
-	end(grace, func() []int { return Descendants(os.Getpid()) })
+	terminate(grace, func() []int { return Descendants(os.Getpid()) })
 	awaited.reapOrphans()
 }
 
-// EndOrphans ends the processes that Subreap has made ours, and all below them.
-// A family's End misses one that has lost its parent, its group and its mark.
+// EndOrphans ends the orphans that this process has adopted through Subreap, and their descendants. Process.End misses
+// a process that has lost its parent, its process group and its mark.
 func EndOrphans(grace time.Duration) {
 	self, group := os.Getpid(), unix.Getpgrp()
-	end(grace, func() []int {
+	terminate(grace, func() []int {
 		awaited.mu.Lock()
 		defer awaited.mu.Unlock()
-		return living(All(), func(info Info) bool { return info.Parent == self && info.Group != group && !awaited.pids[info.PID] })
+		return runningTrees(All(), func(info Info) bool { return info.Parent == self && info.Group != group && !awaited.pids[info.PID] })
 	})
 	awaited.reapOrphans()
 }

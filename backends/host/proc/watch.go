@@ -10,14 +10,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// watchPoll is how often a process is looked at where there are no pidfds.
-const watchPoll = 10 * time.Millisecond
+// pollInterval is how often a Watcher with no pidfd checks its process.
+const pollInterval = 10 * time.Millisecond
 
-// Watcher learns of the end of a process that need not be our child.
+// Watcher detects the exit of a process that need not be our child.
 type Watcher struct {
-	pid   int
-	born  uint64
-	pidfd *os.File // nil before Linux 5.3 and in some sandboxes
+	pid       int
+	startTime uint64
+	pidfd     *os.File // nil before Linux 5.3 and in some sandboxes
 
 	stop     chan struct{}
 	stopOnce sync.Once
@@ -45,7 +45,7 @@ func newWatcher(pid int) (*Watcher, error) {
 	if !ok {
 		return nil, fmt.Errorf("there is no process %d", pid)
 	}
-	return &Watcher{pid: pid, born: info.Born, stop: make(chan struct{}), done: make(chan struct{})}, nil
+	return &Watcher{pid: pid, startTime: info.Born, stop: make(chan struct{}), done: make(chan struct{})}, nil
 }
 
 func (w *Watcher) run() {
@@ -57,8 +57,8 @@ func (w *Watcher) run() {
 	})
 	for {
 		info, ok := Inspect(w.pid)
-		if !ok || info.Born != w.born {
-			w.askKernel()
+		if !ok || info.Born != w.startTime {
+			w.readReapedStatus()
 			break
 		}
 		if info.Dead {
@@ -68,15 +68,15 @@ func (w *Watcher) run() {
 		select {
 		case <-w.stop:
 			return
-		case <-time.After(watchPoll):
+		case <-time.After(pollInterval):
 		}
 	}
 	close(w.done)
 }
 
-// askKernel gets the status of a process that its parent has collected, which
-// Linux keeps for the holders of a pidfd from 6.15 on.
-func (w *Watcher) askKernel() {
+// readReapedStatus gets the status of a process that its parent has reaped. From version 6.15, Linux keeps that status
+// for the holders of a pidfd.
+func (w *Watcher) readReapedStatus() {
 	w.withPidfd(func(raw syscall.RawConn) error {
 		return raw.Control(func(fd uintptr) {
 			info := unix.PidfdInfo{Mask: unix.PIDFD_INFO_EXIT}
@@ -99,14 +99,14 @@ func (w *Watcher) PID() int { return w.pid }
 // Done returns a channel that is closed once the process has ended.
 func (w *Watcher) Done() <-chan struct{} { return w.done }
 
-// Status says how the process ended, if that could be learnt. It is valid once Done is closed.
+// Status says how the process ended, if that is known. It is valid once Done is closed.
 func (w *Watcher) Status() (status Status, known bool) { return w.status, w.known }
 
-// Dying reports whether the process has ended or has begun to. It closes its
-// sockets before it counts as ended, so others can miss it before Done is closed.
+// Dying reports whether the process has ended or is exiting. An exiting process closes its sockets first, so its peers
+// can lose their connections before Done is closed.
 func (w *Watcher) Dying() bool {
 	info, ok := Inspect(w.pid)
-	return !ok || info.Born != w.born || info.Dead || info.Dying
+	return !ok || info.Born != w.startTime || info.Dead || info.Dying
 }
 
 // Signal signals the process, and never another that has taken its id.
@@ -117,7 +117,7 @@ func (w *Watcher) Signal(signal syscall.Signal) {
 	if sent {
 		return
 	}
-	if info, ok := Inspect(w.pid); ok && info.Born == w.born {
+	if info, ok := Inspect(w.pid); ok && info.Born == w.startTime {
 		_ = syscall.Kill(w.pid, signal) // it may have just ended
 	}
 }

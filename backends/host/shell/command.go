@@ -1,5 +1,5 @@
-// Package shell reaches the world outside the user interface: commands, files
-// and HTTP. Everything in it takes a deadline and bounds what it keeps.
+// Package shell does a scenario's work outside the user interface: commands, files and HTTP. Its slow operations take a
+// context, and it limits how much data it keeps.
 package shell
 
 import (
@@ -15,8 +15,7 @@ import (
 	"kasmstar/backends/host/proc"
 )
 
-// MostOutput is the most bytes of a command's stream, a response or a file that
-// a scenario is given.
+// MostOutput is the size limit, in bytes, of a command's stream, a response or a file that a scenario is given.
 const MostOutput = 16 << 20
 
 // Command says what to run.
@@ -28,7 +27,7 @@ type Command struct {
 	Stdin string
 }
 
-// Line returns the arguments that hand a line to the shell.
+// Line returns the arguments that run a command line in the shell.
 func Line(line string) []string { return []string{"/bin/sh", "-c", line} }
 
 // Result is how a command ended, and what it printed.
@@ -37,7 +36,7 @@ type Result struct {
 	Stdout, Stderr string
 }
 
-// Runner starts a scenario's commands, and ends what is left of them when it is closed.
+// Runner starts a scenario's commands. Closing it ends those that are still running.
 type Runner struct {
 	jobs []*Job
 }
@@ -74,9 +73,8 @@ func startAdvice(command Command, err error) string {
 	return ""
 }
 
-// Run runs a command to its end, which does not wait for a child that it left
-// in the background. When ctx ends first, the command and its children are
-// killed, and the result holds what they had printed.
+// Run runs a command until it exits. It does not wait for children that the command left in the background. If ctx ends
+// first, Run kills the command and its children, and the result holds their output so far.
 func (r *Runner) Run(ctx context.Context, command Command) (Result, error) {
 	job, err := r.Start(command)
 	if err != nil {
@@ -104,15 +102,15 @@ func (r *Runner) Close() error {
 	return nil
 }
 
-// Result waits for the job to end. Output past MostOutput is an error, because a
-// check of the part that was kept could pass where the whole would fail.
+// Result waits for the job to end. Output over the size limit is an error, because a check could pass on truncated
+// output and fail on the whole.
 func (j *Job) Result(ctx context.Context) (Result, error) {
-	flood := time.NewTicker(50 * time.Millisecond)
-	defer flood.Stop()
+	overflowCheck := time.NewTicker(50 * time.Millisecond)
+	defer overflowCheck.Stop()
 	for j.Alive() && !j.Truncated() {
 		select {
 		case <-j.Done():
-		case <-flood.C:
+		case <-overflowCheck.C:
 		case <-ctx.Done():
 			if j.Alive() {
 				return Result{Stdout: j.Stdout(), Stderr: j.Stderr()}, ctx.Err()
@@ -120,7 +118,8 @@ func (j *Job) Result(ctx context.Context) (Result, error) {
 		}
 	}
 	if j.Truncated() {
-		return Result{}, fault.New(fault.Scenario, "the command printed more than %s: send its output to a file, or through a filter", mebibytes(MostOutput))
+		return Result{}, fault.New(fault.Scenario,
+			"the command printed more than %s: send its output to a file, or through a filter", mebibytes(MostOutput))
 	}
 	return Result{j.Status(), j.Stdout(), j.Stderr()}, nil
 }

@@ -17,22 +17,22 @@ import (
 	"kasmstar/backends/fault"
 )
 
-// MostTransferred is the size of the largest file that Copy takes.
-const MostTransferred = 1 << 30
+// maxCopySize is the size of the largest file that Copy accepts.
+const maxCopySize = 1 << 30
 
-// MostMatches is the most paths that Glob returns.
-const MostMatches = 100_000
+// maxGlobMatches limits the number of paths that Glob returns.
+const maxGlobMatches = 100_000
 
 // Absent reports whether an error says only that there is no such file.
 func Absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
 
-// Write writes or extends a file, and makes its folder.
-func Write(path, content string, extend bool) error {
+// Write replaces a file's content or appends to it. It creates the file's folder.
+func Write(path, content string, appending bool) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
 	mode := os.O_TRUNC
-	if extend {
+	if appending {
 		mode = os.O_APPEND
 	}
 	// Without O_NONBLOCK, opening a named pipe waits for a reader.
@@ -41,7 +41,7 @@ func Write(path, content string, extend bool) error {
 		return err
 	}
 	defer file.Close()
-	if err := regular(file); err != nil {
+	if err := checkRegular(file); err != nil {
 		return err
 	}
 	if _, err := file.WriteString(content); err != nil {
@@ -50,7 +50,7 @@ func Write(path, content string, extend bool) error {
 	return file.Close()
 }
 
-func regular(file *os.File) error {
+func checkRegular(file *os.File) error {
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
 		return fault.New(fault.Scenario, "%s is not a regular file", file.Name())
@@ -66,20 +66,20 @@ type Copied struct {
 
 func (c Copied) String() string { return fmt.Sprintf("%d bytes, sha256:%x", c.Bytes, c.SHA256) }
 
-// Copy copies a regular file and its permissions through pour, which is io.Copy
-// or a filter, and makes the folder. The destination appears whole or not at all.
-func Copy(ctx context.Context, from, to string, pour func(io.Writer, io.Reader) (int64, error)) (Copied, error) {
+// Copy copies a regular file and its permissions, and creates the destination's folder. The content goes through
+// transfer, which is io.Copy or a filter. The destination appears atomically.
+func Copy(ctx context.Context, from, to string, transfer func(io.Writer, io.Reader) (int64, error)) (Copied, error) {
 	source, err := os.OpenFile(from, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return Copied{}, err
 	}
 	defer source.Close()
-	if err := regular(source); err != nil {
+	if err := checkRegular(source); err != nil {
 		return Copied{}, err
 	}
 	info, _ := source.Stat()
-	if info.Size() > MostTransferred {
-		return Copied{}, fault.New(fault.Scenario, "%s is larger than %s", from, mebibytes(MostTransferred))
+	if info.Size() > maxCopySize {
+		return Copied{}, fault.New(fault.Scenario, "%s is larger than %s", from, mebibytes(maxCopySize))
 	}
 	if old, err := os.Stat(to); err == nil && !old.Mode().IsRegular() {
 		return Copied{}, fault.New(fault.Scenario, "%s is there already, and is not a regular file", to)
@@ -95,8 +95,8 @@ func Copy(ctx context.Context, from, to string, pour func(io.Writer, io.Reader) 
 	defer partial.Close()
 
 	digest := sha256.New()
-	meter := &meteredReader{ctx: ctx, from: io.TeeReader(io.LimitReader(source, MostTransferred), digest)}
-	if _, err := pour(partial, meter); err != nil {
+	meter := &meteredReader{ctx: ctx, from: io.TeeReader(io.LimitReader(source, maxCopySize), digest)}
+	if _, err := transfer(partial, meter); err != nil {
 		return Copied{}, err
 	}
 	if err := partial.Chmod(info.Mode().Perm() | 0o200); err != nil {
@@ -131,9 +131,9 @@ func Glob(ctx context.Context, pattern string) ([]string, error) {
 		return nil, fault.New(fault.Scenario, `the pattern %q has a bracket or a brace that is not closed; \[ matches one`, pattern)
 	}
 	var paths []string
-	err := doublestar.GlobWalk(boundFS{ctx, os.DirFS(base)}, rest, func(path string, _ fs.DirEntry) error {
-		if paths = append(paths, filepath.Join(base, path)); len(paths) > MostMatches {
-			return fault.New(fault.Scenario, "%q matches more than %d paths", pattern, MostMatches)
+	err := doublestar.GlobWalk(contextFS{ctx, os.DirFS(base)}, rest, func(path string, _ fs.DirEntry) error {
+		if paths = append(paths, filepath.Join(base, path)); len(paths) > maxGlobMatches {
+			return fault.New(fault.Scenario, "%q matches more than %d paths", pattern, maxGlobMatches)
 		}
 		return nil
 	}, doublestar.WithNoFollow())
@@ -144,15 +144,15 @@ func Glob(ctx context.Context, pattern string) ([]string, error) {
 	return slices.Compact(paths), err
 }
 
-// boundFS shows no more folders once its context has ended.
-type boundFS struct {
+// contextFS fails to list folders once its context has ended.
+type contextFS struct {
 	ctx context.Context
 	fs.FS
 }
 
-func (b boundFS) Stat(name string) (fs.FileInfo, error) { return fs.Stat(b.FS, name) }
+func (b contextFS) Stat(name string) (fs.FileInfo, error) { return fs.Stat(b.FS, name) }
 
-func (b boundFS) ReadDir(name string) ([]fs.DirEntry, error) {
+func (b contextFS) ReadDir(name string) ([]fs.DirEntry, error) {
 	if err := b.ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -31,28 +31,28 @@ type Request struct {
 	StayPut bool
 }
 
-// Response is the whole answer to a request.
+// Response is a complete HTTP response.
 type Response struct {
 	Status int
-	// URL is where the answer came from, after redirects.
+	// URL is where the response came from, after redirects.
 	URL    string
 	Header http.Header
-	// Cookies holds those that were set for URL, by a redirect too.
+	// Cookies holds the cookies that were set for URL, including those set by a redirect.
 	Cookies []*http.Cookie
 	// Text is the body, in UTF-8 if it declares a character set.
 	Text string
 }
 
-// Send sends a request, once. A server that cannot be reached, or breaks off, is a
-// failure; any status is an answer. When ctx ends the error is ctx's.
+// Send sends a request once. An unreachable server or a broken connection is a fault.Failed error. No HTTP status is an
+// error. If ctx ends, Send returns ctx's error.
 func Send(ctx context.Context, request Request) (Response, error) {
 	outgoing, err := request.build(ctx)
 	if err != nil {
 		return Response{}, fault.New(fault.Scenario, "%w", err)
 	}
 	jar, _ := cookiejar.New(nil) // never fails
-	// A connection kept from an earlier request could be closed by the server
-	// just as this one sets out, and Go would then fail it or send it again.
+	// Each request gets a new transport. The server could close a reused connection just as the request is sent, and Go
+	// would then fail the request or send it twice.
 	transport := &http.Transport{
 		Proxy:                  http.ProxyFromEnvironment,
 		ForceAttemptHTTP2:      true,
@@ -64,22 +64,23 @@ func Send(ctx context.Context, request Request) (Response, error) {
 	if request.StayPut {
 		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	}
-	answer, err := client.Do(outgoing)
+	response, err := client.Do(outgoing)
 	if err != nil {
-		return Response{}, unanswered(ctx, outgoing.URL.Host, err)
+		return Response{}, transportError(ctx, outgoing.URL.Host, err)
 	}
-	defer answer.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(answer.Body, MostOutput+1))
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, MostOutput+1))
 	if err != nil {
-		return Response{}, unanswered(ctx, outgoing.URL.Host, err)
+		return Response{}, transportError(ctx, outgoing.URL.Host, err)
 	}
 	if len(body) > MostOutput {
-		return Response{}, fault.New(fault.Scenario, "the response is larger than %s: fetch it into a file with shell.run", mebibytes(MostOutput))
+		return Response{}, fault.New(fault.Scenario,
+			"the response is larger than %s: fetch it into a file with shell.run", mebibytes(MostOutput))
 	}
 	return Response{
-		Status: answer.StatusCode, URL: answer.Request.URL.String(), Header: answer.Header,
-		Cookies: append(jar.Cookies(answer.Request.URL), answer.Cookies()...),
-		Text:    decodeBody(body, answer.Header.Get("Content-Type")),
+		Status: response.StatusCode, URL: response.Request.URL.String(), Header: response.Header,
+		Cookies: append(jar.Cookies(response.Request.URL), response.Cookies()...),
+		Text:    decodeBody(body, response.Header.Get("Content-Type")),
 	}, nil
 }
 
@@ -125,7 +126,7 @@ func withoutURL(err error) error {
 	return err
 }
 
-func unanswered(ctx context.Context, host string, err error) error {
+func transportError(ctx context.Context, host string, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

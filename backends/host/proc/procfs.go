@@ -15,7 +15,7 @@ import (
 // tick is USER_HZ, on every architecture that we build for.
 const tick = time.Second / 100
 
-// Info is what the kernel says of a process.
+// Info is a process's entry in /proc.
 type Info struct {
 	PID, Parent, Group int
 	// Name is the program's name, cut to 15 bytes.
@@ -26,14 +26,14 @@ type Info struct {
 	RSS int64
 	// CPU is the processor time that it has used.
 	CPU time.Duration
-	// Dead is set for a process that has ended and that its parent has yet to collect.
+	// Dead is set for a zombie: a process that has ended and that its parent has not reaped.
 	Dead bool
 	// Dying is set from the moment that the process starts to exit or to dump core.
 	Dying bool
 
-	wait     syscall.WaitStatus
-	headless bool // its first thread has ended, and others have not
-	loading  bool // a new program is not in memory yet
+	wait             syscall.WaitStatus
+	firstThreadEnded bool // its first thread has ended, and others have not
+	loading          bool // it is inside exec, and the new program is not in memory yet
 }
 
 // Inspect describes a process, if there is one with that id.
@@ -43,7 +43,7 @@ func Inspect(pid int) (Info, bool) {
 		return Info{}, false
 	}
 	info, ok := parseStat(pid, line)
-	if info.headless && !info.Dying {
+	if info.firstThreadEnded && !info.Dying {
 		info.Dying = threadsAllDying(pid)
 	}
 	return info, ok
@@ -51,8 +51,8 @@ func Inspect(pid int) (Info, bool) {
 
 func threadsAllDying(pid int) bool {
 	for _, thread := range threadsOf(pid) {
-		line, _ := readAtOnce(pid, "task/"+thread+"/stat", 1<<10) // it may have ended
-		if info, ok := parseStat(pid, line); ok && !info.Dying && !info.headless {
+		line, _ := readAtOnce(pid, "task/"+thread+"/stat", 1<<10) // the thread may have ended
+		if info, ok := parseStat(pid, line); ok && !info.Dying && !info.firstThreadEnded {
 			return false
 		}
 	}
@@ -71,7 +71,7 @@ func namesIn(folder string) []string {
 	return names
 }
 
-// readAtOnce takes a process's file in one read, so that it is all of one moment.
+// readAtOnce reads a file under /proc/PID in one system call, so that the content is consistent.
 func readAtOnce(pid int, name string, size int) ([]byte, error) {
 	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/"+name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -86,10 +86,13 @@ func readAtOnce(pid int, name string, size int) ([]byte, error) {
 	}
 }
 
-// parseStat reads the line that proc_pid_stat(5) describes, whose field numbers these are.
+// parseStat parses /proc/PID/stat. The field numbers are those of proc_pid_stat(5).
 func parseStat(pid int, line []byte) (Info, bool) {
 	const (
-		state, parent, group, flags, userTime, systemTime, threads, startTime, rss, startCode, exitCode = 3, 4, 5, 9, 14, 15, 20, 22, 24, 26, 52
+		state, parent, group, flags, userTime, systemTime = 3, 4, 5, 9, 14, 15
+		threads, startTime, rss, startCode, exitCode      = 20, 22, 24, 26, 52
+
+		// The bits of the flags field.
 
 		exiting, dumpingCore, signalled, kernelThread = 0x4, 0x200, 0x400, 0x200000
 	)
@@ -108,29 +111,29 @@ func parseStat(pid int, line []byte) (Info, bool) {
 		n, _ := strconv.ParseInt(fields[field-state], 10, 64)
 		return n
 	}
-	// A first thread that has left the others running looks like a dead process.
+	// A process whose first thread has ended looks like a zombie, even while its other threads run.
 	zombie := fields[0] == "Z" || fields[0] == "X"
-	alone := number(threads) <= 1
+	singleThreaded := number(threads) <= 1
 	return Info{
 		PID: pid, Parent: int(number(parent)), Group: int(number(group)),
 		Name: string(line[opening+1 : closing]),
 		Born: uint64(number(startTime)), RSS: number(rss) * int64(os.Getpagesize()),
 		CPU:   time.Duration(number(userTime)+number(systemTime)) * tick,
-		Dead:  zombie && alone,
-		Dying: number(flags)&(dumpingCore|signalled) != 0 || number(flags)&exiting != 0 && (alone || !zombie),
+		Dead:  zombie && singleThreaded,
+		Dying: number(flags)&(dumpingCore|signalled) != 0 || number(flags)&exiting != 0 && (singleThreaded || !zombie),
 		wait:  syscall.WaitStatus(number(exitCode)),
 
-		headless: zombie && !alone,
-		loading:  !zombie && number(startCode) == 0 && number(flags)&kernelThread == 0,
+		firstThreadEnded: zombie && !singleThreaded,
+		loading:          !zombie && number(startCode) == 0 && number(flags)&kernelThread == 0,
 	}, true
 }
 
 // All describes every process that we can see, without the kernel's own threads.
 func All() []Info {
 	var all []Info
-	kernels := kernelThreads()
+	kernelPIDs := kernelThreads()
 	for _, name := range namesIn("/proc") {
-		if pid, err := strconv.Atoi(name); err == nil && !slices.Contains(kernels, name) {
+		if pid, err := strconv.Atoi(name); err == nil && !slices.Contains(kernelPIDs, name) {
 			if info, ok := Inspect(pid); ok {
 				all = append(all, info)
 			}
@@ -139,7 +142,7 @@ func All() []Info {
 	return all
 }
 
-// kernelThreads names what is most of a small machine's /proc. A container shows none.
+// kernelThreads lists the ids of the kernel's threads, which fill most of a small machine's /proc. A container shows none.
 func kernelThreads() []string {
 	const kthreadd = 2
 	if info, _ := Inspect(kthreadd); info.Name != "kthreadd" || info.Parent != 0 {
@@ -149,13 +152,13 @@ func kernelThreads() []string {
 	return strings.Fields(string(children))
 }
 
-// Descendants lists the living processes below one.
+// Descendants lists the running descendants of a process.
 func Descendants(pid int) []int {
-	return living(All(), func(info Info) bool { return info.Parent == pid })
+	return runningTrees(All(), func(info Info) bool { return info.Parent == pid })
 }
 
-// living lists the living processes that are roots, or lie below one.
-func living(all []Info, isRoot func(Info) bool) []int {
+// runningTrees lists the running processes that are roots, or descend from one.
+func runningTrees(all []Info, isRoot func(Info) bool) []int {
 	children := map[int][]Info{}
 	var queue []Info
 	for _, info := range all {
@@ -195,13 +198,13 @@ func Ours(pid int) bool {
 }
 
 // Environ returns the environment that a process started with, or nil if it may not be read.
-func Environ(pid int) []string { return nulSeparated(pid, "environ") }
+func Environ(pid int) []string { return readNulSeparated(pid, "environ") }
 
 // Argv returns a process's command line, or nil.
-func Argv(pid int) []string { return nulSeparated(pid, "cmdline") }
+func Argv(pid int) []string { return readNulSeparated(pid, "cmdline") }
 
-// nulSeparated waits for a process that is in the middle of an exec, when these files are empty.
-func nulSeparated(pid int, name string) []string {
+// readNulSeparated reads environ or cmdline. Both are empty during an exec, so it waits up to a second for one to finish.
+func readNulSeparated(pid int, name string) []string {
 	settled := false
 	for deadline := time.Now().Add(time.Second); time.Now().Before(deadline); time.Sleep(200 * time.Microsecond) {
 		data, err := readAtOnce(pid, name, 8<<10)

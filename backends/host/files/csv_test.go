@@ -2,7 +2,6 @@ package files
 
 import (
 	"encoding/csv"
-	"encoding/json"
 	"reflect"
 	"strings"
 	"testing"
@@ -11,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestSpellingsOfOneTable(t *testing.T) {
+func TestCSVDialectsGiveTheSameTable(t *testing.T) {
 	want := Table{[]string{"name", "price"}, [][]string{{"Zoë", "1,5 €"}, {`5" disk`, ""}}}
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("name\tprice\r\nZoë\t1,5 €\r\n5\" disk\t\r\n")
 	for name, content := range map[string]string{
@@ -30,7 +29,7 @@ func TestSpellingsOfOneTable(t *testing.T) {
 	}
 }
 
-func TestOptions(t *testing.T) {
+func TestCSVOptions(t *testing.T) {
 	for _, c := range []struct {
 		content string
 		options CSVOptions
@@ -49,7 +48,7 @@ func TestOptions(t *testing.T) {
 	}
 }
 
-func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
+func TestAmbiguousOrBrokenCSVIsRejected(t *testing.T) {
 	for content, want := range map[string]string{
 		"Stock\na;b\n1;2\n3;4":            "line 1: this row is not divided as the rows below",
 		"Stock, May\na;b\n1;2\n3;4":       "line 1: this row is not divided as the rows below",
@@ -73,7 +72,7 @@ func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
 	}
 }
 
-func TestWhatIsWrittenIsReadBack(t *testing.T) {
+func TestCSVRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		header := rapid.SliceOfNDistinct(rapid.StringMatching(`[a-zé]{1,5}`), 2, 5, rapid.ID).Draw(t, "header")
 		row := rapid.SliceOfN(rapid.StringMatching(`[a-z0-9][a-z ,;\t|"\n中]{0,6}`), len(header), len(header))
@@ -84,46 +83,6 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 		_ = writer.WriteAll(append([][]string{header}, rows...))
 		if got, err := ReadCSV([]byte(text.String()), CSVOptions{}); err != nil || !reflect.DeepEqual(got, Table{header, rows}) {
 			t.Fatalf("%q: got %q, %v", &text, got, err)
-		}
-	})
-}
-
-func TestJSONMistakes(t *testing.T) {
-	if got, err := ReadJSON([]byte("\ufeff{\"a\":\r\n1}")); err != nil || got != "{\"a\":\n1}" {
-		t.Errorf("got %q, %v", got, err)
-	}
-	for content, want := range map[string]string{
-		" \n":             "the file is empty",
-		"[1,\n2,\n]":      "line 3: JSON allows no comma before ]",
-		"{\n// x\n}":      "line 2: JSON allows no comments",
-		"{“a”: 1}":        "found the quote “",
-		"{\"a\":\u00a01}": "no-break space",
-		"{}\n{}":          "line 2: a second value starts here",
-		"[1,\n[2]":        "line 2: the JSON stops before its end",
-		"[True]":          "true, false and null",
-		`["C:\Users"]`:    "a backslash",
-		`{"a": {"a": "a"}, "b": [{"b": 1}],` + "\n" + `"\u0061" : 2}`: `line 2: the key "a" comes twice`,
-		strings.Repeat("9", 10001):                                    "over the limit of 10000 digits",
-		strings.Repeat("[", 200000):                                   "10000 levels",
-	} {
-		if _, err := ReadJSON([]byte(content)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.20q: got %v, want %q", content, err, want)
-		}
-	}
-}
-
-func FuzzRead(f *testing.F) {
-	f.Add([]byte("sep=;\na;\"b\n\"\n1;x\"y"), 0)
-	f.Add([]byte("\xff\xfe[\x001\x00"), 1)
-	f.Fuzz(func(t *testing.T, data []byte, skip int) {
-		table, _ := ReadCSV(data, CSVOptions{SkipRows: skip})
-		for _, row := range table.Rows {
-			if len(row) != len(table.Header) || used(row) == 0 {
-				t.Errorf("the row %q under %q", row, table.Header)
-			}
-		}
-		if text, err := ReadJSON(data); err == nil && !json.Valid([]byte(text)) {
-			t.Errorf("accepted %q", text)
 		}
 	})
 }

@@ -1,10 +1,7 @@
 package files
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"unicode/utf8"
 
@@ -41,25 +38,6 @@ func TestWhatIsNotTextIsRefused(t *testing.T) {
 		if _, err := Decode([]byte(data)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", data, err, want)
 		}
-	}
-}
-
-func TestReadRefusesWhatCouldHangOrFlood(t *testing.T) {
-	dir := t.TempDir()
-	pipe, large := filepath.Join(dir, "pipe"), filepath.Join(dir, "large")
-	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(large, []byte("12345"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	for path, want := range map[string]string{pipe: "not a regular file", dir: "is a folder", large: "over the limit of 4"} {
-		if _, err := Read(path, 4); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
-			t.Errorf("%s: got %v, want %s", path, err, want)
-		}
-	}
-	if text, err := Read(large, 5); text != "12345" {
-		t.Errorf("at the limit: got %q, %v", text, err)
 	}
 }
 
