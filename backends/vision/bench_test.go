@@ -16,8 +16,8 @@ import (
 	"kasmstar/backends/vision"
 )
 
-// widgetFactory photographs gtk3-widget-factory on a 1920x1080 desktop, and
-// lists the elements whose names are drawn as text.
+// widgetFactory takes a screenshot of gtk3-widget-factory on a 1920x1080 desktop, and lists the elements whose names
+// are drawn as text.
 func widgetFactory(b *testing.B, theme string) (screen *image.RGBA, window ui.Rect, labels []ui.Element) {
 	ctx, cancel := context.WithTimeout(b.Context(), time.Minute)
 	defer cancel()
@@ -37,7 +37,7 @@ func widgetFactory(b *testing.B, theme string) (screen *image.RGBA, window ui.Re
 	defer func() { must(app.Release(ctx)) }()
 	shown, err := app.AwaitWindow(ctx)
 	must(err)
-	time.Sleep(time.Second) // it fades in
+	time.Sleep(time.Second) // the window fades in
 	tree, err := app.Tree(ctx)
 	must(err)
 	screen, err = app.Capture(ctx)
@@ -45,7 +45,8 @@ func widgetFactory(b *testing.B, theme string) (screen *image.RGBA, window ui.Re
 	icons := []string{"Menu", "Minimize", "Maximize", "Close"}
 	roles := []string{"label", "text", "button", "checkbox", "radio", "tab", "cell", "columnheader", "link"}
 	for _, node := range tree {
-		if !node.Hidden && node.Name != "" && !node.Rect.Empty() && slices.Contains(roles, node.Role) && !slices.Contains(icons, node.Name) {
+		if !node.Hidden && node.Name != "" && !node.Rect.Empty() &&
+			slices.Contains(roles, node.Role) && !slices.Contains(icons, node.Name) {
 			labels = append(labels, node.Element)
 		}
 	}
@@ -85,7 +86,7 @@ func BenchmarkFind(b *testing.B) {
 	}
 }
 
-// BenchmarkRead reads the window afresh, and counts the labels that are read at their places.
+// BenchmarkRead reads the window with an empty cache, and counts the labels that are read at the right position.
 func BenchmarkRead(b *testing.B) {
 	for name, theme := range map[string]string{"light": "Adwaita", "dark": "Adwaita:dark"} {
 		screen, window, labels := widgetFactory(b, theme)
@@ -98,7 +99,9 @@ func BenchmarkRead(b *testing.B) {
 				}
 			}
 			missed := slices.DeleteFunc(slices.Clone(labels), func(label ui.Element) bool {
-				return slices.ContainsFunc(text.Find(ui.Plain(label.Name)), func(line vision.Line) bool { return line.Box().Overlaps(label.Rect.Bounds()) })
+				return slices.ContainsFunc(text.Find(ui.Plain(label.Name)), func(line vision.Line) bool {
+					return line.Box().Overlaps(label.Rect.Bounds())
+				})
 			})
 			share := 100 * float64(len(labels)-len(missed)) / float64(len(labels))
 			b.ReportMetric(share, "%read")

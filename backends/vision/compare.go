@@ -7,22 +7,21 @@ import (
 	"image/draw"
 )
 
-// Comparison is how a picture differs from its reference.
+// Comparison says how an image differs from its reference.
 type Comparison struct {
 	// Same is set when the sizes agree and Difference is within the tolerance.
 	Same bool
-	// Difference is that of the worst spot, from 0 (identical) to 1.
+	// Difference is that of the worst window, from 0 (identical) to 1.
 	Difference float64
-	// Changed bounds the spots that are beyond the tolerance, counted from the
-	// pictures' top left.
+	// Changed is the bounding box of the differences beyond the tolerance, relative to the images' top left.
 	Changed image.Rectangle
 
 	actual, reference *image.RGBA
 	marks             *image.Alpha
 }
 
-// Compare holds a picture against a reference. The reference's transparent
-// pixels are left out, and so are the masks, which count from the top left.
+// Compare compares an image with a reference. It ignores the reference's transparent pixels, and the masks, which are
+// relative to the top left.
 func Compare(actual, reference *image.RGBA, masks []image.Rectangle, tolerance float64) Comparison {
 	reference = Copy(reference)
 	for _, mask := range masks {
@@ -30,18 +29,18 @@ func Compare(actual, reference *image.RGBA, masks []image.Rectangle, tolerance f
 	}
 	c := Comparison{actual: actual, reference: reference}
 	size := actual.Rect.Size()
-	if size == reference.Rect.Size() && identical(actual, reference) {
+	if size == reference.Rect.Size() && samePixels(actual, reference) {
 		c.Same = true
 		return c
 	}
 	shared := image.Rectangle{Max: size}.Intersect(reference.Rect)
-	table := newSums(shared.Size())
+	table := newSumTable(shared.Size())
 	table.subtract(Crop(actual, shared.Add(actual.Rect.Min)), Crop(reference, shared))
 	distance, _ := table.worst()
 	c.Difference = min(1, distance/fullScale)
 	c.Same = c.Difference <= tolerance
 	if !c.Same {
-		c.mark(table, tolerance*fullScale)
+		c.markChanges(table, tolerance*fullScale)
 	}
 	if size != reference.Rect.Size() {
 		c.Same, c.Difference, c.Changed = false, 1, image.Rectangle{Max: size}.Union(reference.Rect)
@@ -49,24 +48,24 @@ func Compare(actual, reference *image.RGBA, masks []image.Rectangle, tolerance f
 	return c
 }
 
-// mark notes the pixels that differ inside the windows that are beyond the limit.
-func (c *Comparison) mark(table *sums, limit float64) {
+// markChanges marks the pixels that differ inside the windows that are beyond the limit.
+func (c *Comparison) markChanges(table *sumTable, limit float64) {
 	c.marks = image.NewAlpha(image.Rectangle{Max: table.size})
-	for _, g := range gauges {
-		most, window := int32(limit*g.unit(table.size)), g.window(table.size)
-		for at, sum := range table.windows(g) {
-			if abs(sum) <= most {
+	for _, m := range metrics {
+		maxSum, window := int32(limit*m.unit(table.size)), m.window(table.size)
+		for at, sum := range table.windows(m) {
+			if abs(sum) <= maxSum {
 				continue
 			}
 			for y := at.Y; y < at.Y+window.Y; y++ {
-				copy(c.marks.Pix[y*c.marks.Stride+at.X:][:window.X], marked)
+				copy(c.marks.Pix[y*c.marks.Stride+at.X:][:window.X], markedRow)
 			}
 		}
 	}
 	for y := range table.size.Y {
-		seen, wanted, marks := row(c.actual, y), row(c.reference, y), c.marks.Pix[y*c.marks.Stride:][:table.size.X]
+		seen, wanted, marks := pixelRow(c.actual, y), pixelRow(c.reference, y), c.marks.Pix[y*c.marks.Stride:][:table.size.X]
 		for x, mark := range marks {
-			if mark == 0 || !counted(wanted[4*x:]) || bytes.Equal(seen[4*x:4*x+3], wanted[4*x:4*x+3]) {
+			if mark == 0 || !isOpaque(wanted[4*x:]) || bytes.Equal(seen[4*x:4*x+3], wanted[4*x:4*x+3]) {
 				marks[x] = 0
 				continue
 			}
@@ -75,10 +74,9 @@ func (c *Comparison) mark(table *sums, limit float64) {
 	}
 }
 
-var marked = bytes.Repeat([]byte{0xff}, 16)
+var markedRow = bytes.Repeat([]byte{0xff}, 16)
 
-// Picture shows the actual picture faded, what differs in red, and what was
-// left out in blue.
+// Picture returns the diff image: the actual image faded, the differences in red, and the ignored pixels in blue.
 func (c Comparison) Picture() *image.RGBA {
 	red, blue := color.RGBA{0xe0, 0x10, 0x20, 0xff}, color.RGBA{0xc8, 0xdc, 0xff, 0xff}
 	grey := greyOf(c.actual)
@@ -89,7 +87,7 @@ func (c Comparison) Picture() *image.RGBA {
 			switch {
 			case !image.Pt(x, y).In(shared), c.marks != nil && c.marks.AlphaAt(x, y).A != 0:
 				picture.SetRGBA(x, y, red)
-			case !counted(row(c.reference, y)[4*x:]):
+			case !isOpaque(pixelRow(c.reference, y)[4*x:]):
 				picture.SetRGBA(x, y, blue)
 			default:
 				faded := 0xc0 + grey.GrayAt(x, y).Y/4
@@ -100,15 +98,15 @@ func (c Comparison) Picture() *image.RGBA {
 	return picture
 }
 
-// identical reports whether two pictures of one size hold the same bytes.
-func identical(a, b *image.RGBA) bool {
+// samePixels reports whether two images of the same size hold the same bytes.
+func samePixels(a, b *image.RGBA) bool {
 	for y := range a.Rect.Dy() {
-		if !bytes.Equal(row(a, y), row(b, y)) {
+		if !bytes.Equal(pixelRow(a, y), pixelRow(b, y)) {
 			return false
 		}
 	}
 	return true
 }
 
-// Identical reports whether two pictures have the same size and pixels.
-func Identical(a, b *image.RGBA) bool { return a.Rect.Size() == b.Rect.Size() && identical(a, b) }
+// Identical reports whether two images have the same size and pixels.
+func Identical(a, b *image.RGBA) bool { return a.Rect.Size() == b.Rect.Size() && samePixels(a, b) }

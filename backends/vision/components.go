@@ -3,52 +3,51 @@ package vision
 import "image"
 
 const (
-	// paperReach is the radius within which the median brightness is taken for
-	// the paper. Ink is what differs from it, lighter or darker, so one pass
-	// reads any mix of themes, buttons and desktops.
-	paperReach = 10
-	// tightReach suits a badge or a small button, whose paper is scarce.
-	tightReach = 5
-	leastInk   = 26
+	// backgroundRadius is the radius of the area whose median brightness counts as the background. The foreground is
+	// whatever is lighter or darker than that, so one pass handles any mix of themes, buttons and desktops.
+	backgroundRadius = 10
+	// tightRadius suits a badge or a small button, which has little background.
+	tightRadius = 5
+	minContrast = 26
 )
 
-// inkOf marks the pixels that stand out from the paper around them.
-func inkOf(grey *image.Gray, reach int) []bool {
+// foregroundOf marks the pixels that contrast with the background around them.
+func foregroundOf(grey *image.Gray, radius int) []bool {
 	width, height := grey.Rect.Dx(), grey.Rect.Dy()
-	ink := make([]bool, width*height)
-	lines := make([][]uint8, 2*reach+1)
+	foreground := make([]bool, width*height)
+	lines := make([][]uint8, 2*radius+1)
 	half := int32(len(lines) * len(lines) / 2)
 	for y := range height {
 		var counts [256]int32
 		for i := range lines {
-			lines[i] = greyRow(grey, min(max(y+i-reach, 0), height-1))
-			for x := -reach - 1; x < reach; x++ {
+			lines[i] = greyRow(grey, min(max(y+i-radius, 0), height-1))
+			for x := -radius - 1; x < radius; x++ {
 				counts[lines[i][min(max(x, 0), width-1)]]++
 			}
 		}
-		// The window slides, and the median follows it.
-		paper, darker := 0, int32(0)
+		// Slide the window along the row, and update the median incrementally.
+		median, darker := 0, int32(0)
 		for x, value := range greyRow(grey, y) {
-			leaving, entering := max(x-reach-1, 0), min(x+reach, width-1)
+			leaving, entering := max(x-radius-1, 0), min(x+radius, width-1)
 			for _, line := range lines {
 				if out, in := line[leaving], line[entering]; out != in {
 					counts[out]--
 					counts[in]++
-					darker += oneIf(int(in) < paper) - oneIf(int(out) < paper)
+					darker += oneIf(int(in) < median) - oneIf(int(out) < median)
 				}
 			}
 			for darker > half {
-				paper--
-				darker -= counts[paper]
+				median--
+				darker -= counts[median]
 			}
-			for darker+counts[paper] <= half {
-				darker += counts[paper]
-				paper++
+			for darker+counts[median] <= half {
+				darker += counts[median]
+				median++
 			}
-			ink[y*width+x] = abs(int(value)-paper) >= leastInk
+			foreground[y*width+x] = abs(int(value)-median) >= minContrast
 		}
 	}
-	return ink
+	return foreground
 }
 
 func oneIf(condition bool) int32 {
@@ -58,91 +57,74 @@ func oneIf(condition bool) int32 {
 	return 0
 }
 
-// blot is a connected patch of ink: a letter, letters that touch, or no text at all.
-type blot struct {
+// component is a connected set of foreground pixels: a letter, letters that touch, or something that is not text.
+type component struct {
 	box  image.Rectangle
 	area int
 }
 
-// blotsOf finds the blots of a picture, from the top. Scraps are what is left
-// of the blots too tall for letters once their straight rules are gone: corners,
-// and letters that touched a border.
-func blotsOf(grey *image.Gray, reach int) (blots, scraps []blot) {
-	ink, width := inkOf(grey, reach), grey.Rect.Dx()
-	large := make([]bool, len(ink))
-	eachBlot(ink, grey.Rect, func(b blot, pixels []image.Point) {
-		if b.box.Dy() <= tallestLetter {
-			blots = append(blots, b)
+// componentsOf finds the components of an image, from top to bottom. It erases the long straight lines from each
+// component that is too tall for a letter, and returns the rest as fragments: corners, and letters that touched a
+// border.
+func componentsOf(grey *image.Gray, radius int) (components, fragments []component) {
+	foreground, width := foregroundOf(grey, radius), grey.Rect.Dx()
+	large := make([]bool, len(foreground))
+	eachComponent(foreground, grey.Rect, func(c component, pixels []image.Point) {
+		if c.box.Dy() <= maxLetterHeight {
+			components = append(components, c)
 			return
 		}
 		for _, at := range pixels {
 			large[at.Y*width+at.X] = true
 		}
 	})
-	copy(ink, large)
+	copy(foreground, large)
 	for y := range grey.Rect.Dy() {
-		eraseRules(ink, large, y*width, 1, width)
+		eraseLongRuns(foreground, large, y*width, 1, width)
 	}
 	for x := range width {
-		eraseRules(ink, large, x, width, grey.Rect.Dy())
+		eraseLongRuns(foreground, large, x, width, grey.Rect.Dy())
 	}
-	eachBlot(ink, grey.Rect, func(b blot, _ []image.Point) { scraps = append(scraps, b) })
-	return blots, scraps
+	eachComponent(foreground, grey.Rect, func(c component, _ []image.Point) { fragments = append(fragments, c) })
+	return components, fragments
 }
 
-// eraseRules clears from ink the long runs that one row or column of drawn has.
-func eraseRules(ink, drawn []bool, start, step, count int) {
+// eraseLongRuns finds the long runs of set pixels in one row or column of drawn, and clears them in foreground.
+func eraseLongRuns(foreground, drawn []bool, start, step, count int) {
 	run := 0
 	for i := 0; i <= count; i++ {
 		if i < count && drawn[start+i*step] {
 			run++
 			continue
 		}
-		for back := 1; run > tallestLetter && back <= run; back++ {
-			ink[start+(i-back)*step] = false
+		for back := 1; run > maxLetterHeight && back <= run; back++ {
+			foreground[start+(i-back)*step] = false
 		}
 		run = 0
 	}
 }
 
-// eachBlot visits the connected patches of ink, and uses the ink up.
-func eachBlot(ink []bool, bounds image.Rectangle, visit func(blot, []image.Point)) {
+// eachComponent visits the connected components of the foreground, and clears the foreground as it goes.
+func eachComponent(foreground []bool, bounds image.Rectangle, visit func(component, []image.Point)) {
 	width := bounds.Dx()
 	var pixels []image.Point
-	for start := range ink {
-		if !ink[start] {
+	for start := range foreground {
+		if !foreground[start] {
 			continue
 		}
 		var box image.Rectangle
-		ink[start] = false
+		foreground[start] = false
 		pixels = append(pixels[:0], image.Pt(start%width, start/width))
 		for done := 0; done < len(pixels); done++ {
 			at := pixels[done]
 			box = box.Union(image.Rect(at.X, at.Y, at.X+1, at.Y+1))
 			for i := range 9 {
-				if next := at.Add(image.Pt(i%3-1, i/3-1)); next.In(bounds) && ink[next.Y*width+next.X] {
-					ink[next.Y*width+next.X] = false
+				if next := at.Add(image.Pt(i%3-1, i/3-1)); next.In(bounds) && foreground[next.Y*width+next.X] {
+					foreground[next.Y*width+next.X] = false
 					pixels = append(pixels, next)
 				}
 			}
 		}
-		visit(blot{box, len(pixels)}, pixels)
+		visit(component{box, len(pixels)}, pixels)
 	}
-}
-
-// shrink divides a picture's sides by a factor.
-func shrink(grey *image.Gray, factor int) *image.Gray {
-	small := image.NewGray(image.Rectangle{Max: grey.Rect.Size().Div(factor)})
-	for y := range small.Rect.Dy() {
-		for x := range small.Rect.Dx() {
-			sum := 0
-			for j := range factor {
-				for _, value := range greyRow(grey, y*factor+j)[x*factor:][:factor] {
-					sum += int(value)
-				}
-			}
-			small.Pix[y*small.Stride+x] = uint8(sum / (factor * factor))
-		}
-	}
-	return small
 }

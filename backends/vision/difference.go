@@ -5,10 +5,9 @@ import (
 	"iter"
 )
 
-// Two pictures are as far apart as their worst small window: the one in which
-// the mean difference is greatest. Compression noise cancels out within a
-// window, while a changed stroke or a greyed label does not, however large the
-// picture around it. Correlation and whole-picture error hide both.
+// The distance between two images is that of their worst small window: the one with the greatest mean difference.
+// Compression noise cancels out within a window. A changed stroke or a greyed-out label does not, however large the
+// image around it. Correlation and whole-image error would hide both changes.
 //
 // A distance is in levels of brightness, from 0 to 255.
 
@@ -21,18 +20,18 @@ const (
 	channels
 )
 
-// gauge is one size of window over one channel.
-type gauge struct {
+// metric measures one channel with one size of window.
+type metric struct {
 	channel channel
 	side    int
 	weight  float64
 }
 
-// cellSide is the side of the main gauge's window.
+// cellSide is the side of the main metric's window.
 const cellSide = 4
 
-// Small windows and colour weigh less, because compression disturbs them more.
-var gauges = []gauge{
+// Small windows and colour channels have lower weights, because compression disturbs them more.
+var metrics = []metric{
 	{brightness, cellSide, 1},
 	{brightness, 2, 0.3},
 	{brightness, 1, 0.12},
@@ -42,68 +41,68 @@ var gauges = []gauge{
 	{redness, 12, 0.6},
 }
 
-// fullScale is the distance at which pictures count as wholly unlike.
+// fullScale is the distance at which images count as completely different.
 const fullScale = 144
 
-// tint holds a value for each channel, times 256.
-type tint [channels]int32
+// channelValues holds a value for each channel, times 256.
+type channelValues [channels]int32
 
-func tintOf(r, g, b int32) tint {
-	y := luma(r, g, b)
-	return tint{y, (256*b - y) * 9 / 16, (256*r - y) * 11 / 16}
+func toChannels(r, m, b int32) channelValues {
+	y := luma(r, m, b)
+	return channelValues{y, (256*b - y) * 9 / 16, (256*r - y) * 11 / 16}
 }
 
-// counted reports whether a reference's pixel takes part in a comparison.
-func counted(pixel []uint8) bool { return pixel[3] == 0xff }
+// isOpaque reports whether a pixel is fully opaque. Only a reference's opaque pixels are compared.
+func isOpaque(pixel []uint8) bool { return pixel[3] == 0xff }
 
-// sums is a summed-area table. It may overflow: the sum of a window is a
-// difference of entries, which comes out right all the same.
-type sums struct {
+// sumTable is a summed-area table. Overflow is harmless: the sum of a window is a difference of entries, so it is still
+// correct.
+type sumTable struct {
 	size  image.Point
-	table []tint
+	table []channelValues
 }
 
-func newSums(size image.Point) *sums {
-	return &sums{size: size, table: make([]tint, (size.X+1)*(size.Y+1))}
+func newSumTable(size image.Point) *sumTable {
+	return &sumTable{size: size, table: make([]channelValues, (size.X+1)*(size.Y+1))}
 }
 
 // subtract fills the table with actual minus reference, whose transparent
 // pixels count as equal. A nil actual stands for black.
-func (s *sums) subtract(actual, reference *image.RGBA) {
+func (s *sumTable) subtract(actual, reference *image.RGBA) {
 	stride := s.size.X + 1
 	seen := make([]uint8, 4*s.size.X)
 	for y := range s.size.Y {
-		wanted := row(reference, y)
+		wanted := pixelRow(reference, y)
 		if actual != nil {
-			seen = row(actual, y)
+			seen = pixelRow(actual, y)
 		}
 		above, here := s.table[y*stride+1:][:s.size.X], s.table[(y+1)*stride+1:][:s.size.X]
-		var run tint
+		var run channelValues
 		for x := range here {
-			if a, r := seen[4*x:4*x+4], wanted[4*x:4*x+4]; counted(r) {
-				d := tintOf(int32(a[0])-int32(r[0]), int32(a[1])-int32(r[1]), int32(a[2])-int32(r[2]))
-				run = tint{run[0] + d[0], run[1] + d[1], run[2] + d[2]}
+			if a, r := seen[4*x:4*x+4], wanted[4*x:4*x+4]; isOpaque(r) {
+				d := toChannels(int32(a[0])-int32(r[0]), int32(a[1])-int32(r[1]), int32(a[2])-int32(r[2]))
+				run = channelValues{run[0] + d[0], run[1] + d[1], run[2] + d[2]}
 			}
-			here[x] = tint{above[x][0] + run[0], above[x][1] + run[1], above[x][2] + run[2]}
+			here[x] = channelValues{above[x][0] + run[0], above[x][1] + run[1], above[x][2] + run[2]}
 		}
 	}
 }
 
-// window returns the size of a gauge's window, which a small picture cuts down.
-func (g gauge) window(picture image.Point) image.Point {
-	return image.Pt(min(g.side, picture.X), min(g.side, picture.Y))
+// window returns the size of a metric's window, clipped to the size of the image.
+func (m metric) window(picture image.Point) image.Point {
+	return image.Pt(min(m.side, picture.X), min(m.side, picture.Y))
 }
 
-// unit is the sum over one of the gauge's windows that makes a distance of 1.
-func (g gauge) unit(picture image.Point) float64 {
-	window := g.window(picture)
-	return float64(256*window.X*window.Y) / g.weight
+// unit is the sum over one of the metric's windows that equals a distance of 1.
+func (m metric) unit(picture image.Point) float64 {
+	window := m.window(picture)
+	return float64(256*window.X*window.Y) / m.weight
 }
 
-// windows yields the top left corner and the sum of each of a gauge's windows.
-func (s *sums) windows(g gauge) iter.Seq2[image.Point, int32] {
+// windows yields the top left corner and the sum of each of a metric's windows.
+func (s *sumTable) windows(m metric) iter.Seq2[image.Point, int32] {
 	return func(yield func(image.Point, int32) bool) {
-		window, stride, c := g.window(s.size), s.size.X+1, g.channel
+		window, stride, c := m.window(s.size), s.size.X+1, m.channel
 		for y := 0; y+window.Y <= s.size.Y; y++ {
 			top, bottom := s.table[y*stride:][:stride], s.table[(y+window.Y)*stride:][:stride]
 			for x := 0; x+window.X < stride; x++ {
@@ -115,24 +114,24 @@ func (s *sums) windows(g gauge) iter.Seq2[image.Point, int32] {
 	}
 }
 
-// spot is one window of one gauge.
-type spot struct {
-	gauge gauge
-	at    image.Point
+// sample is one window of one metric.
+type sample struct {
+	metric metric
+	at     image.Point
 }
 
-// worst returns the distance that the table holds, and where it is greatest.
-func (s *sums) worst() (distance float64, where spot) {
-	for _, g := range gauges {
-		var most int32
-		var mostAt image.Point
-		for at, sum := range s.windows(g) {
-			if abs(sum) > most {
-				most, mostAt = abs(sum), at
+// worst returns the greatest distance in the table, and the window that has it.
+func (s *sumTable) worst() (distance float64, where sample) {
+	for _, m := range metrics {
+		var maxSum int32
+		var maxAt image.Point
+		for at, sum := range s.windows(m) {
+			if abs(sum) > maxSum {
+				maxSum, maxAt = abs(sum), at
 			}
 		}
-		if d := float64(most) / g.unit(s.size); d > distance {
-			distance, where = d, spot{g, mostAt}
+		if d := float64(maxSum) / m.unit(s.size); d > distance {
+			distance, where = d, sample{m, maxAt}
 		}
 	}
 	return distance, where

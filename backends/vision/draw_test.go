@@ -14,7 +14,7 @@ import (
 	"golang.org/x/image/math/fixed"
 )
 
-type theme struct{ paper, face, edge, ink, faint color.RGBA }
+type theme struct{ background, face, border, text, disabledText color.RGBA }
 
 func grey(level uint8) color.RGBA { return color.RGBA{level, level, level, 0xff} }
 
@@ -24,9 +24,9 @@ var (
 	themes = map[string]theme{"light": light, "dark": dark}
 )
 
-func sheet(width, height int, paper color.Color) *image.RGBA {
+func canvas(width, height int, background color.Color) *image.RGBA {
 	picture := image.NewRGBA(image.Rect(0, 0, width, height))
-	fill(picture, picture.Rect, paper)
+	fill(picture, picture.Rect, background)
 	return picture
 }
 
@@ -35,17 +35,17 @@ func fill(picture *image.RGBA, box image.Rectangle, paint color.Color) {
 }
 
 // write draws text from the left end of its baseline.
-func write(picture *image.RGBA, x, y int, size float64, ink color.Color, text string) {
+func write(picture *image.RGBA, x, y int, size float64, textColor color.Color, text string) {
 	typeface, _ := opentype.Parse(goregular.TTF)
 	face, _ := opentype.NewFace(typeface, &opentype.FaceOptions{Size: size, DPI: 72, Hinting: font.HintingFull})
-	(&font.Drawer{Dst: picture, Src: image.NewUniform(ink), Face: face, Dot: fixed.P(x, y)}).DrawString(text)
+	(&font.Drawer{Dst: picture, Src: image.NewUniform(textColor), Face: face, Dot: fixed.P(x, y)}).DrawString(text)
 }
 
-func (t theme) button(picture *image.RGBA, x, y int, ink color.Color, label string) image.Rectangle {
+func (t theme) button(picture *image.RGBA, x, y int, textColor color.Color, label string) image.Rectangle {
 	box := image.Rect(x, y, x+24+8*len(label), y+32)
-	fill(picture, box, t.edge)
+	fill(picture, box, t.border)
 	fill(picture, box.Inset(1), t.face)
-	write(picture, x+12, y+21, 14, ink, label)
+	write(picture, x+12, y+21, 14, textColor, label)
 	return box
 }
 

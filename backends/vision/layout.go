@@ -6,124 +6,122 @@ import (
 	"slices"
 )
 
-// Tesseract's own layout analysis is made for paper: on a screen it drops lone
-// characters and is misled by borders. So lines of text are found here, and it
-// is given one at a time.
+// Tesseract's layout analysis is made for printed pages. On a screen it drops single characters, and borders mislead
+// it. So this file finds the lines of text, and tesseract reads each line separately.
 
 const (
-	shortestLetter = 5
-	tallestLetter  = 40
-	// Large type is found on the picture shrunk by this factor, and then again.
+	minLetterHeight = 5
+	maxLetterHeight = 40
+	// Large text is found by shrinking the image by this factor, twice over.
 	shrinkFactor = 3
-	// shortestLargeLetter is measured on the shrunk picture.
-	shortestLargeLetter = 8
+	// minLargeLetterHeight is measured on the shrunk image.
+	minLargeLetterHeight = 8
 )
 
-// strip is where a line of text may be.
-type strip struct {
+// region is a box that may hold a line of text.
+type region struct {
 	box     image.Rectangle
 	letters int
-	// equals is set for two like bars, one above the other, which tesseract cannot read alone.
-	equals bool
+	// isEqualsSign is set for two bars of the same width, one above the other. Tesseract cannot read that sign alone.
+	isEqualsSign bool
 }
 
-// stripsOf finds the lines of text of any size.
-func stripsOf(grey *image.Gray) []strip {
-	strips := stripsIn(grey, paperReach)
+// findRegions finds the lines of text of any size.
+func findRegions(grey *image.Gray) []region {
+	regions := regionsAtRadius(grey, backgroundRadius)
 	small := grey
 	for factor := shrinkFactor; factor <= shrinkFactor*shrinkFactor; factor *= shrinkFactor {
 		small = shrink(small, shrinkFactor)
-		for _, s := range stripsIn(small, paperReach) {
-			tall := s.box.Dy() >= shortestLargeLetter
-			s.box = image.Rectangle{s.box.Min.Mul(factor), s.box.Max.Mul(factor)}.Inset(-factor / 2).Intersect(grey.Rect)
-			if tall && !slices.ContainsFunc(strips, s.explainedBy) {
-				strips = append(strips, s)
+		for _, r := range regionsAtRadius(small, backgroundRadius) {
+			tall := r.box.Dy() >= minLargeLetterHeight
+			r.box = image.Rectangle{r.box.Min.Mul(factor), r.box.Max.Mul(factor)}.Inset(-factor / 2).Intersect(grey.Rect)
+			if tall && !slices.ContainsFunc(regions, r.isBlurOf) {
+				regions = append(regions, r)
 			}
 		}
 	}
-	for _, s := range stripsIn(grey, tightReach) {
-		if s.letters >= 2 && !slices.ContainsFunc(strips, s.partOf) {
-			strips = append(strips, s)
+	for _, r := range regionsAtRadius(grey, tightRadius) {
+		if r.letters >= 2 && !slices.ContainsFunc(regions, r.partOf) {
+			regions = append(regions, r)
 		}
 	}
-	return strips
+	return regions
 }
 
-// partOf reports whether a strip is some or all of a line that is known already.
-func (s strip) partOf(line strip) bool {
-	return s.box.In(line.box.Inset(-2)) && (line.letters >= s.letters || 2*line.box.Dy() < 3*s.box.Dy())
+// partOf reports whether a region is some or all of a line that was already found.
+func (r region) partOf(line region) bool {
+	return r.box.In(line.box.Inset(-2)) && (line.letters >= r.letters || 2*line.box.Dy() < 3*r.box.Dy())
 }
 
-// explainedBy reports whether a strip of large type is only a blur of a smaller
-// line, or of the control around it.
-func (s strip) explainedBy(finer strip) bool {
-	shared := s.box.Intersect(finer.box)
-	return finer.letters >= 3 && 2*finer.box.Dy() < s.box.Dy() && finer.box.Dx() > 2*finer.box.Dy() && shared == finer.box
+// isBlurOf reports whether a region of large text is only a smaller line, or the control around that line, blurred by
+// shrinking.
+func (r region) isBlurOf(finer region) bool {
+	shared := r.box.Intersect(finer.box)
+	return finer.letters >= 3 && 2*finer.box.Dy() < r.box.Dy() && finer.box.Dx() > 2*finer.box.Dy() && shared == finer.box
 }
 
-func stripsIn(grey *image.Gray, reach int) []strip {
-	blots, scraps := blotsOf(grey, reach)
-	var letters, specks, badges []strip
-	for i, b := range blots {
-		switch lettering, isBadge := b.lettering(grey); {
-		case isBadge && lettering.Dy() >= shortestLetter:
-			badges = append(badges, strip{box: lettering, letters: 1 + lettering.Dx()/lettering.Dy()})
-		case isBadge || b.box.Dx() >= shortestLetter && b.isCorner(grey):
-		case b.box.Dy() < shortestLetter:
-			specks = append(specks, strip{box: b.box})
-		case !b.isFrame(blots[i+1:]):
-			letters = append(letters, strip{box: b.box, letters: 1})
+func regionsAtRadius(grey *image.Gray, radius int) []region {
+	components, fragments := componentsOf(grey, radius)
+	var letters, specks, badges []region
+	for i, c := range components {
+		switch textBox, isBadge := c.badgeText(grey); {
+		case isBadge && textBox.Dy() >= minLetterHeight:
+			badges = append(badges, region{box: textBox, letters: 1 + textBox.Dx()/textBox.Dy()})
+		case isBadge || c.box.Dx() >= minLetterHeight && c.isCorner(grey):
+		case c.box.Dy() < minLetterHeight:
+			specks = append(specks, region{box: c.box})
+		case !c.isFrame(components[i+1:]):
+			letters = append(letters, region{box: c.box, letters: 1})
 		}
 	}
-	for _, b := range scraps {
-		if b.box.Dy() >= shortestLetter && b.box.Dy() <= tallestLetter/2 && b.box.Dx() <= tallestLetter && !b.isRule() {
-			letters = append(letters, strip{box: b.box})
+	for _, c := range fragments {
+		if c.box.Dy() >= minLetterHeight && c.box.Dy() <= maxLetterHeight/2 && c.box.Dx() <= maxLetterHeight && !c.isVerticalBorder() {
+			letters = append(letters, region{box: c.box})
 		}
 	}
-	lines := slices.DeleteFunc(join(letters), func(line strip) bool { return line.letters == 0 })
+	lines := slices.DeleteFunc(joinRegions(letters), func(line region) bool { return line.letters == 0 })
 	slices.SortFunc(specks, leftFirst)
-	specks = slices.DeleteFunc(specks, func(speck strip) bool { return adopt(lines, speck.box) })
-	// A bar by itself is a tick or a caret far more often than a letter.
-	lines = slices.DeleteFunc(join(append(lines, stacks(specks)...)), func(line strip) bool { return line.box.Dx() <= 2 })
+	specks = slices.DeleteFunc(specks, func(speck region) bool { return attachSpeck(lines, speck.box) })
+	// A vertical bar by itself is far more often a tick mark or a caret than a letter.
+	lines = slices.DeleteFunc(joinRegions(append(lines, stackedSigns(specks)...)), func(line region) bool { return line.box.Dx() <= 2 })
 	return append(lines, badges...)
 }
 
-// isFrame reports whether a blot is a border: one that is mostly empty, or goes
-// around a letter. The later blots are those that begin no higher.
-func (b blot) isFrame(later []blot) bool {
-	if b.box.Dy() > 12 && 5*b.box.Dx() > 6*b.box.Dy() && b.area < 3*(b.box.Dx()+b.box.Dy()) && 5*b.area < b.box.Dx()*b.box.Dy() {
+// isFrame reports whether a component is a border: it is mostly empty, or it surrounds a letter. The later components
+// are those whose top is no higher.
+func (c component) isFrame(later []component) bool {
+	if c.box.Dy() > 12 && 5*c.box.Dx() > 6*c.box.Dy() && c.area < 3*(c.box.Dx()+c.box.Dy()) && 5*c.area < c.box.Dx()*c.box.Dy() {
 		return true
 	}
-	inside, hairline := b.box.Inset(2), b.box.Dy() >= 18 && 2*b.area < 5*(b.box.Dx()+b.box.Dy())
+	inside, hairline := c.box.Inset(2), c.box.Dy() >= 18 && 2*c.area < 5*(c.box.Dx()+c.box.Dy())
 	for _, other := range later {
 		if other.box.Min.Y >= inside.Max.Y {
 			break
 		}
-		// A zero may have a dot in it, but not within so thin a line.
-		if other.box.In(inside) && (hairline || other.box.Dy() >= shortestLetter && 4*other.box.Dy() > b.box.Dy()) {
+		// A zero may have a dot in it, but its outline is never this thin.
+		if other.box.In(inside) && (hairline || other.box.Dy() >= minLetterHeight && 4*other.box.Dy() > c.box.Dy()) {
 			return true
 		}
 	}
 	return false
 }
 
-func leftFirst(a, b strip) int { return cmp.Compare(a.box.Min.X, b.box.Min.X) }
+func leftFirst(a, b region) int { return cmp.Compare(a.box.Min.X, b.box.Min.X) }
 
-// join runs strips together from left to right, where they share a line and
-// are about a space apart at most.
-func join(parts []strip) []strip {
+// joinRegions merges regions from left to right, where they are on one line and at most about a space apart.
+func joinRegions(parts []region) []region {
 	slices.SortStableFunc(parts, leftFirst)
-	var open, closed []strip
+	var open, closed []region
 	for _, part := range parts {
-		open = slices.DeleteFunc(open, func(line strip) bool {
-			passed := part.box.Min.X-line.box.Max.X > 2*tallestLetter
+		open = slices.DeleteFunc(open, func(line region) bool {
+			passed := part.box.Min.X-line.box.Max.X > 2*maxLetterHeight
 			if passed {
 				closed = append(closed, line)
 			}
 			return passed
 		})
 		if i := slices.IndexFunc(open, part.continues); i >= 0 {
-			open[i] = strip{box: open[i].box.Union(part.box), letters: open[i].letters + part.letters}
+			open[i] = region{box: open[i].box.Union(part.box), letters: open[i].letters + part.letters}
 		} else {
 			open = append(open, part)
 		}
@@ -131,17 +129,17 @@ func join(parts []strip) []strip {
 	return append(closed, open...)
 }
 
-func (s strip) continues(line strip) bool {
-	shorter, taller := min(s.box.Dy(), line.box.Dy()), max(s.box.Dy(), line.box.Dy())
-	shared := min(s.box.Max.Y, line.box.Max.Y) - max(s.box.Min.Y, line.box.Min.Y)
-	gap, size := s.box.Min.X-line.box.Max.X, line.box.Size()
-	// A check box or an icon before a label would spoil the reading of both.
-	isIcon := line.letters == 1 && size.Y >= 13 && abs(size.X-size.Y) <= 1 && 4*s.box.Dy() <= 3*size.Y && 4*gap >= size.Y
+func (r region) continues(line region) bool {
+	shorter, taller := min(r.box.Dy(), line.box.Dy()), max(r.box.Dy(), line.box.Dy())
+	shared := min(r.box.Max.Y, line.box.Max.Y) - max(r.box.Min.Y, line.box.Min.Y)
+	gap, size := r.box.Min.X-line.box.Max.X, line.box.Size()
+	// A check box or an icon joined to the label after it would make tesseract misread both.
+	isIcon := line.letters == 1 && size.Y >= 13 && abs(size.X-size.Y) <= 1 && 4*r.box.Dy() <= 3*size.Y && 4*gap >= size.Y
 	return !isIcon && 10*shared >= 6*shorter && 2*taller <= 5*shorter && gap <= min(taller+2, 2*shorter+1)
 }
 
-// adopt adds a dot, an accent or a dash to the line that it belongs to.
-func adopt(lines []strip, speck image.Rectangle) bool {
+// attachSpeck adds a dot, an accent or a dash to the line that it belongs to. It reports whether there is such a line.
+func attachSpeck(lines []region, speck image.Rectangle) bool {
 	for i, line := range lines {
 		height := line.box.Dy()
 		beside := image.Rect(line.box.Min.X-height, line.box.Min.Y-1, line.box.Max.X+height, line.box.Max.Y+height/3)
@@ -158,26 +156,26 @@ func adopt(lines []strip, speck image.Rectangle) bool {
 	return false
 }
 
-// stacks finds the signs that are made of thin bars alone, such as = and ÷.
-func stacks(specks []strip) []strip {
-	var signs []strip
+// stackedSigns finds the signs that consist only of thin bars and dots, such as = and ÷.
+func stackedSigns(specks []region) []region {
+	var signs []region
 	for i, bar := range specks {
 		width := bar.box.Dx()
-		if width < shortestLetter || width > tallestLetter/2 {
+		if width < minLetterHeight || width > maxLetterHeight/2 {
 			continue
 		}
-		sign, reach := bar.box, image.Rect(bar.box.Min.X-1, bar.box.Min.Y-width*2/3, bar.box.Max.X+1, bar.box.Max.Y+width*2/3)
+		sign, area := bar.box, image.Rect(bar.box.Min.X-1, bar.box.Min.Y-width*2/3, bar.box.Max.X+1, bar.box.Max.Y+width*2/3)
 		var rest []image.Rectangle
 		for _, other := range specks[i+1:] {
-			if other.box.Min.X >= reach.Max.X {
+			if other.box.Min.X >= area.Max.X {
 				break
 			}
-			if other.box.In(reach) {
+			if other.box.In(area) {
 				sign, rest = sign.Union(other.box), append(rest, other.box)
 			}
 		}
 		if len(rest) > 0 {
-			signs = append(signs, strip{box: sign, letters: 1, equals: len(rest) == 1 && rest[0].Dx() == width})
+			signs = append(signs, region{box: sign, letters: 1, isEqualsSign: len(rest) == 1 && rest[0].Dx() == width})
 		}
 	}
 	return signs

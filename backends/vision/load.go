@@ -18,12 +18,11 @@ import (
 	"kasmstar/backends/fault"
 )
 
-// LongestSide bounds a picture file's width and height, since a small file can
-// claim more pixels than there is memory for.
-const LongestSide = 8192
+// maxSide limits an image file's width and height, because a small file can declare more pixels than fit in memory.
+const maxSide = 8192
 
-// Load reads a PNG, JPEG, GIF, BMP or WebP file. Its errors are the scenario's,
-// and that for a missing file wraps fs.ErrNotExist.
+// Load reads a PNG, JPEG, GIF, BMP or WebP file. Its errors are of kind fault.Scenario. The error for a missing file
+// wraps fs.ErrNotExist.
 func Load(path string) (*image.RGBA, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -50,8 +49,9 @@ func decode(name string, source io.Reader) (*image.RGBA, error) {
 		return nil, fault.New(fault.Scenario, "image %s is not a PNG, JPEG, GIF, BMP or WebP file", name)
 	case err != nil:
 		return nil, fault.New(fault.Scenario, "image %s is damaged: %w", name, err)
-	case min(size.Width, size.Height) < 1 || max(size.Width, size.Height) > LongestSide:
-		return nil, fault.New(fault.Scenario, "image %s is %dx%d; each side must be from 1 to %d pixels", name, size.Width, size.Height, LongestSide)
+	case min(size.Width, size.Height) < 1 || max(size.Width, size.Height) > maxSide:
+		return nil, fault.New(fault.Scenario, "image %s is %dx%d; each side must be from 1 to %d pixels",
+			name, size.Width, size.Height, maxSide)
 	}
 	picture, _, err := image.Decode(io.MultiReader(&head, source))
 	if err != nil {
@@ -60,18 +60,18 @@ func decode(name string, source io.Reader) (*image.RGBA, error) {
 	return Copy(picture), nil
 }
 
-// Save writes a PNG file, and the folders above it. A reader never sees half of it.
+// Save writes a PNG file atomically, and creates the folders above it.
 func Save(path string, picture image.Image) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
+	temporary, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(png.Encode(draft, picture), draft.Chmod(0o644), draft.Close()); err != nil {
+	defer os.Remove(temporary.Name())
+	if err := errors.Join(png.Encode(temporary, picture), temporary.Chmod(0o644), temporary.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), path)
+	return os.Rename(temporary.Name(), path)
 }

@@ -13,28 +13,28 @@ import (
 )
 
 func TestReadBothThemesAtOnce(t *testing.T) {
-	screen := sheet(900, 620, color.Black)
+	screen := canvas(900, 620, color.Black)
 	places := map[string][]image.Rectangle{}
 	for i, th := range []theme{light, dark} {
 		left := 20 + 440*i
-		fill(screen, image.Rect(left, 20, left+420, 600), th.paper)
+		fill(screen, image.Rect(left, 20, left+420, 600), th.background)
 		put := func(label string, box image.Rectangle) { places[label] = append(places[label], box) }
-		put("Save As...", th.button(screen, left+10, 30, th.ink, "Save As..."))
-		put("Save", th.button(screen, left+150, 30, th.ink, "Save"))
-		put("Delete", th.button(screen, left+260, 30, th.faint, "Delete"))
+		put("Save As...", th.button(screen, left+10, 30, th.text, "Save As..."))
+		put("Save", th.button(screen, left+150, 30, th.text, "Save"))
+		put("Delete", th.button(screen, left+260, 30, th.disabledText, "Delete"))
 		for j, key := range "134567=" {
-			put(string(key), th.button(screen, left+10+50*j, 80, th.ink, string(key)))
+			put(string(key), th.button(screen, left+10+50*j, 80, th.text, string(key)))
 		}
 		selection := image.Rect(left+30, 138, left+100, 160)
 		fill(screen, selection, color.RGBA{53, 132, 228, 255})
 		write(screen, left+36, 154, 14, color.White, "Selected")
 		put("Selected", selection)
-		write(screen, left+10, 200, 13, th.ink, "Balance: -42.75 is receivd")
+		write(screen, left+10, 200, 13, th.text, "Balance: -42.75 is receivd")
 		put("-42.75", image.Rect(left+55, 185, left+115, 205))
 		put("receivd", image.Rect(left+105, 185, left+190, 205))
-		write(screen, left+40, 300, 48, th.ink, "New Game")
+		write(screen, left+40, 300, 48, th.text, "New Game")
 		put("New Game", image.Rect(left, 250, left+300, 320))
-		write(screen, left+70, 480, 80, th.ink, "Play")
+		write(screen, left+70, 480, 80, th.text, "Play")
 		put("Play", image.Rect(left, 380, left+400, 570))
 	}
 	reader := NewReader("tesseract", "eng")
@@ -64,11 +64,11 @@ func TestReadBothThemesAtOnce(t *testing.T) {
 }
 
 func TestReadSaysWhatIsMissing(t *testing.T) {
-	screen := sheet(120, 50, light.paper)
+	screen := canvas(120, 50, light.background)
 	if text, err := NewReader("tesseract", "eng").Read(t.Context(), screen); err != nil || len(text) > 0 {
 		t.Errorf("a blank picture gave %v, %v", text, err)
 	}
-	light.button(screen, 5, 5, light.ink, "Open")
+	light.button(screen, 5, 5, light.text, "Open")
 	for want, reader := range map[string]*Reader{
 		"apt-get install tesseract-ocr)": NewReader("no-such-tesseract", "eng"),
 		`language "zzz"`:                 NewReader("tesseract", "zzz"),

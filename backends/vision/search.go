@@ -9,23 +9,22 @@ import (
 	"slices"
 )
 
-// DefaultThreshold is the least score of a match. It lets compression noise
-// pass, and not a greyed-out label or another digit.
+// DefaultThreshold is the default minimum score of a match. It accepts compression noise, and rejects a greyed-out
+// label or a different digit.
 const DefaultThreshold = 0.9
 
-// Match is a place where a template was seen.
+// Match is a position at which a template was found.
 type Match struct {
 	Box image.Rectangle
-	// Score is 1 for identical pixels, and falls to 0 as the worst spot differs.
+	// Score is 1 for identical pixels, and falls to 0 as the difference in the worst window grows.
 	Score float64
 }
 
-// Find returns every place on the screen that scores at least the threshold, in
-// reading order. Of places that mostly overlap, the best stands for all.
+// Find returns every position on the screen that scores at least the threshold, in reading order. Of matches that
+// mostly overlap, it returns only the best.
 //
-// The screen is first reduced to the sums of a grid of cells. Wherever the
-// template lies, some of its windows fall on that grid, and one that differs
-// too much rules the place out. So the shortcut cannot lose a match.
+// The screen is first reduced to the sums of a grid of cells. At any position, some of the template's windows align
+// with that grid, and one that differs too much rules the position out. So this shortcut cannot lose a match.
 func (t *Template) Find(ctx context.Context, screen *image.RGBA, threshold float64) ([]Match, error) {
 	s := newSearch(t, screen, (1-threshold)*t.scale)
 	var matches []Match
@@ -40,11 +39,11 @@ func (t *Template) Find(ctx context.Context, screen *image.RGBA, threshold float
 	return distinct(matches, t.size), nil
 }
 
-// Closest returns the place that is most like the template, to explain a miss.
-// For a large template that is like nothing, it settles for the best of the
-// places that it has time for. It returns false when the template does not fit.
+// Closest returns the position that is most like the template, to explain a miss. Its work is limited: for a large
+// template that resembles nothing, it returns the best of the positions that it measured. It returns false if the
+// template is larger than the screen.
 func (t *Template) Closest(ctx context.Context, screen *image.RGBA) (best Match, ok bool, err error) {
-	// The cells alone give a good place quickly, which the rest must then beat.
+	// Comparing only the cells gives a good position quickly. The full search then needs to beat that one.
 	s := newSearch(t, screen, 256)
 	var start image.Point
 	err = s.scan(ctx, func(at image.Point) {
@@ -70,15 +69,15 @@ func (t *Template) Closest(ctx context.Context, screen *image.RGBA) (best Match,
 	return best, true, err
 }
 
-// cellDistance is the least that the distance of a place can be, going by its cells.
+// cellDistance returns a lower bound on the distance at a position, computed from the cells alone.
 func (s *search) cellDistance(at image.Point) float64 {
 	shiftX, shiftY := (cellSide-at.X%cellSide)%cellSide, (cellSide-at.Y%cellSide)%cellSide
 	origin := (at.Y+shiftY)/cellSide*s.columns + (at.X+shiftX)/cellSide
-	var most int32
+	var maxDifference int32
 	for _, c := range s.cells[shiftY][shiftX] {
-		most = max(most, abs(s.grid[origin+c.line*s.columns+c.column]-c.sum))
+		maxDifference = max(maxDifference, abs(s.grid[origin+c.line*s.columns+c.column]-c.sum))
 	}
-	return float64(most) / (1 << levelShift)
+	return float64(maxDifference) / (1 << levelShift)
 }
 
 type search struct {
@@ -89,26 +88,26 @@ type search struct {
 
 	grid           []int32
 	columns, lines int
-	table          *sums
-	// telltales are the spots that ruled out the latest places. Wrong places
-	// tend to be wrong alike, so these are tried before a full measurement.
-	telltales []spot
+	table          *sumTable
+	// mismatches holds the windows that ruled out the latest positions. Wrong positions tend to differ in the same
+	// window, so these are checked before a full measurement.
+	mismatches []sample
 }
 
 const (
-	mostTelltales = 8
-	// leadingCells is how many cells are tried before the telltales.
+	maxMismatches = 8
+	// leadingCells is how many cells are checked before the mismatches.
 	leadingCells = 12
 	// levelShift turns the sum of a cell into its mean level.
 	levelShift = 12
 )
 
 func newSearch(t *Template, screen *image.RGBA, limit float64) *search {
-	s := &search{Template: t, screen: screen, table: newSums(t.size)}
+	s := &search{Template: t, screen: screen, table: newSumTable(t.size)}
 	s.columns, s.lines = screen.Rect.Dx()/cellSide, screen.Rect.Dy()/cellSide
 	s.grid = make([]int32, s.columns*s.lines)
 	for line := range s.lines {
-		reduce(s.grid[line*s.columns:][:s.columns], screen, line*cellSide)
+		sumCells(s.grid[line*s.columns:][:s.columns], screen, line*cellSide)
 	}
 	s.setLimit(limit)
 	return s
@@ -118,11 +117,11 @@ func (s *search) setLimit(limit float64) {
 	s.limit, s.cellLimit = limit, int32(math.Floor(limit*(1<<levelShift)))
 }
 
-// reduce sums the brightness of one line of cells. It adds two pixels at a
-// time, with each colour in its own 16 bits of a word.
-func reduce(cells []int32, screen *image.RGBA, top int) {
+// sumCells sums the brightness of one row of cells. It adds two pixels at a time, with each colour in its own 16 bits
+// of a word.
+func sumCells(cells []int32, screen *image.RGBA, top int) {
 	const lanes = 0x00ff00ff00ff00ff
-	l0, l1, l2, l3 := row(screen, top), row(screen, top+1), row(screen, top+2), row(screen, top+3)
+	l0, l1, l2, l3 := pixelRow(screen, top), pixelRow(screen, top+1), pixelRow(screen, top+2), pixelRow(screen, top+3)
 	for i := range cells {
 		p0, p1, p2, p3 := l0[16*i:16*i+16], l1[16*i:16*i+16], l2[16*i:16*i+16], l3[16*i:16*i+16]
 		word := binary.LittleEndian
@@ -142,14 +141,14 @@ type probe struct {
 	sum    int32
 }
 
-// scan visits each place that neither a cell nor a telltale rules out.
+// scan visits each position that neither a cell nor a recent mismatch rules out.
 func (s *search) scan(ctx context.Context, visit func(at image.Point)) error {
 	last := s.screen.Rect.Size().Sub(s.size)
-	crowds := s.crowds()
+	frequencies := s.frequencies()
 	for shiftY := range cellSide {
 		for shiftX := range cellSide {
 			// The template's first whole cell lies this far from its corner.
-			probes := s.probes(s.cells[shiftY][shiftX], crowds)
+			probes := s.probes(s.cells[shiftY][shiftX], frequencies)
 			first := image.Pt((cellSide-shiftX)%cellSide, (cellSide-shiftY)%cellSide)
 			for y := first.Y; y <= last.Y && first.X <= last.X; y += cellSide {
 				if err := ctx.Err(); err != nil {
@@ -174,7 +173,7 @@ func (s *search) scanLine(probes []probe, origin int, first image.Point, count i
 			i += skip
 		}
 		at := image.Pt(first.X+i*cellSide, first.Y)
-		if s.agrees(probes[:leading], origin+i) && !s.betrayed(at) && s.agrees(probes[leading:], origin+i) {
+		if s.cellsMatch(probes[:leading], origin+i) && !s.repeatsMismatch(at) && s.cellsMatch(probes[leading:], origin+i) {
 			visit(at)
 		}
 	}
@@ -182,20 +181,20 @@ func (s *search) scanLine(probes []probe, origin int, first image.Point, count i
 
 // indexNear returns the index of the first sum within limit of want, or -1.
 func indexNear(sums []int32, want, limit int32) int {
-	least, span := want-limit, uint32(2*limit)
+	lowest, span := want-limit, uint32(2*limit)
 	for i, sum := range sums {
-		if uint32(sum-least) <= span {
+		if uint32(sum-lowest) <= span {
 			return i
 		}
 	}
 	return -1
 }
 
-func (s *search) agrees(probes []probe, origin int) bool {
+func (s *search) cellsMatch(probes []probe, origin int) bool {
 	for i, p := range probes {
 		if abs(s.grid[origin+p.offset]-p.sum) > s.cellLimit {
 			if i >= leadingCells {
-				// A cell that took this long to reach may rule out the next place too.
+				// Move this probe forward, because it may rule out the next position too.
 				probes[i], probes[i/8] = probes[i/8], p
 			}
 			return false
@@ -204,26 +203,25 @@ func (s *search) agrees(probes []probe, origin int) bool {
 	return true
 }
 
-// crowds counts, for each level, the screen's cells that are close enough to
-// pass for it. A sample of them is enough to tell rare levels from common ones.
-func (s *search) crowds() (crowds [256]int) {
+// levelFrequencies counts, for each brightness level, the screen's cells that are close enough to match it. Counting
+// every seventh cell is enough to tell rare levels from common ones.
+func (s *search) frequencies() (frequencies [256]int) {
 	var counts [256]int
 	for i := 0; i < len(s.grid); i += 7 {
 		counts[s.grid[i]>>levelShift]++
 	}
 	reach := min(int(s.limit)+1, fullScale/4)
-	for level := range crowds {
+	for level := range frequencies {
 		for _, count := range counts[max(0, level-reach):min(256, level+reach+1)] {
-			crowds[level] += count
+			frequencies[level] += count
 		}
 	}
-	return crowds
+	return frequencies
 }
 
-// probes orders cells so that those which rule out most places come first: the
-// rarest on this screen, taking dark and light ones in turn so that no flat
-// area passes two.
-func (s *search) probes(cells []cell, crowds [256]int) []probe {
+// probes orders cells so that those which rule out the most positions come first: the ones that are rarest on this
+// screen. Dark and light cells alternate, so that no flat area matches two in a row.
+func (s *search) probes(cells []cell, frequencies [256]int) []probe {
 	probes := make([]probe, len(cells))
 	for i, c := range cells {
 		probes[i] = probe{c.line*s.columns + c.column, c.sum}
@@ -233,7 +231,7 @@ func (s *search) probes(cells []cell, crowds [256]int) []probe {
 			if next%2 == 1 {
 				return -int(abs(p.sum - probes[next-1].sum))
 			}
-			return crowds[p.sum>>levelShift]
+			return frequencies[p.sum>>levelShift]
 		}
 		best := next
 		for i := next + 1; i < len(probes); i++ {
@@ -246,37 +244,37 @@ func (s *search) probes(cells []cell, crowds [256]int) []probe {
 	return probes
 }
 
-// betrayed reports whether a telltale rules a place out.
-func (s *search) betrayed(at image.Point) bool {
-	for i, telltale := range s.telltales {
-		window := telltale.gauge.window(s.size)
+// repeatsMismatch reports whether the window of a recent mismatch also rules this position out.
+func (s *search) repeatsMismatch(at image.Point) bool {
+	for i, mismatch := range s.mismatches {
+		window := mismatch.metric.window(s.size)
 		var sum int32
-		for y := telltale.at.Y; y < telltale.at.Y+window.Y; y++ {
-			seen, wanted := row(s.screen, at.Y+y)[4*(at.X+telltale.at.X):], row(s.picture, y)[4*telltale.at.X:]
+		for y := mismatch.at.Y; y < mismatch.at.Y+window.Y; y++ {
+			seen, wanted := pixelRow(s.screen, at.Y+y)[4*(at.X+mismatch.at.X):], pixelRow(s.picture, y)[4*mismatch.at.X:]
 			for x := range window.X {
-				if a, r := seen[4*x:4*x+4], wanted[4*x:4*x+4]; counted(r) {
-					sum += tintOf(int32(a[0])-int32(r[0]), int32(a[1])-int32(r[1]), int32(a[2])-int32(r[2]))[telltale.gauge.channel]
+				if a, r := seen[4*x:4*x+4], wanted[4*x:4*x+4]; isOpaque(r) {
+					sum += toChannels(int32(a[0])-int32(r[0]), int32(a[1])-int32(r[1]), int32(a[2])-int32(r[2]))[mismatch.metric.channel]
 				}
 			}
 		}
-		if float64(abs(sum))/telltale.gauge.unit(s.size) > s.limit {
-			s.telltales[0], s.telltales[i] = telltale, s.telltales[0]
+		if float64(abs(sum))/mismatch.metric.unit(s.size) > s.limit {
+			s.mismatches[0], s.mismatches[i] = mismatch, s.mismatches[0]
 			return true
 		}
 	}
 	return false
 }
 
-// measure returns the distance between the template and a place.
+// measure returns the distance between the template and the screen at a position.
 func (s *search) measure(at image.Point) float64 {
 	place := Crop(s.screen, s.box(at))
-	if identical(place, s.picture) {
+	if samePixels(place, s.picture) {
 		return 0
 	}
 	s.table.subtract(place, s.picture)
 	distance, where := s.table.worst()
 	if distance > s.limit {
-		s.telltales = slices.Insert(s.telltales[:min(len(s.telltales), mostTelltales-1)], 0, where)
+		s.mismatches = slices.Insert(s.mismatches[:min(len(s.mismatches), maxMismatches-1)], 0, where)
 	}
 	return distance
 }

@@ -32,11 +32,11 @@ func wantMatches(t *testing.T, what string, template *Template, screen *image.RG
 
 func TestFindTellsStatesAndDigitsApartThroughNoise(t *testing.T) {
 	for name, th := range themes {
-		screen := sheet(500, 300, th.paper)
-		first, second := th.button(screen, 13, 10, th.ink, "Page 8"), th.button(screen, 302, 251, th.ink, "Page 8")
-		greyed := th.button(screen, 150, 10, th.faint, "Page 8")
+		screen := canvas(500, 300, th.background)
+		first, second := th.button(screen, 13, 10, th.text, "Page 8"), th.button(screen, 302, 251, th.text, "Page 8")
+		greyed := th.button(screen, 150, 10, th.disabledText, "Page 8")
 		for i, other := range []string{"Page 6", "Page 3", "Page 9", "Page 0", "Page B"} {
-			th.button(screen, 10+91*i, 100+i, th.ink, other)
+			th.button(screen, 10+91*i, 100+i, th.text, other)
 		}
 		for _, seen := range []*image.RGBA{screen, compressed(t, screen, 60)} {
 			wantMatches(t, name+", enabled", templateOf(t, screen, first), seen, first, second)
@@ -53,7 +53,7 @@ func TestFindTellsStatesAndDigitsApartThroughNoise(t *testing.T) {
 }
 
 func TestFindTellsColoursOfOneBrightnessApart(t *testing.T) {
-	screen := sheet(200, 60, color.White)
+	screen := canvas(200, 60, color.White)
 	red, green := image.Rect(20, 20, 40, 40), image.Rect(101, 21, 121, 41)
 	fill(screen, red, color.RGBA{230, 30, 30, 255})
 	fill(screen, green, color.RGBA{30, 132, 30, 255})
@@ -62,9 +62,9 @@ func TestFindTellsColoursOfOneBrightnessApart(t *testing.T) {
 }
 
 func TestAFaintTemplateDoesNotMatchBareBackground(t *testing.T) {
-	screen, box := sheet(200, 100, light.paper), image.Rect(50, 50, 64, 64)
+	screen, box := canvas(200, 100, light.background), image.Rect(50, 50, 64, 64)
 	fill(screen, box, grey(225))
-	fill(screen, box.Inset(1), light.paper)
+	fill(screen, box.Inset(1), light.background)
 	wantMatches(t, "an empty box", templateOf(t, screen, box.Inset(-2)), screen, box.Inset(-2))
 }
 
@@ -72,7 +72,7 @@ func TestTransparentPixelsMatchAnything(t *testing.T) {
 	icon := image.NewRGBA(image.Rect(0, 0, 21, 21))
 	fill(icon, image.Rect(9, 0, 12, 21), color.RGBA{200, 0, 0, 255})
 	fill(icon, image.Rect(0, 9, 21, 12), color.RGBA{0, 0, 200, 255})
-	screen := sheet(200, 100, color.White)
+	screen := canvas(200, 100, color.White)
 	fill(screen, image.Rect(100, 0, 200, 100), color.Black)
 	places := []image.Rectangle{icon.Rect.Add(image.Pt(10, 11)), icon.Rect.Add(image.Pt(150, 70))}
 	for _, place := range places {
@@ -83,14 +83,14 @@ func TestTransparentPixelsMatchAnything(t *testing.T) {
 
 func TestTemplatesThatCannotBeFound(t *testing.T) {
 	for _, paint := range []color.Color{color.White, color.Transparent} {
-		if _, err := NewTemplate(sheet(9, 9, paint)); err == nil {
+		if _, err := NewTemplate(canvas(9, 9, paint)); err == nil {
 			t.Errorf("a template of %v alone was accepted", paint)
 		}
 	}
-	screen := sheet(100, 50, light.paper)
-	template := templateOf(t, screen, light.button(screen, 0, 0, light.ink, "Wide"))
-	wantMatches(t, "larger than the screen", template, sheet(20, 200, light.paper))
-	if _, ok, _ := template.Closest(t.Context(), sheet(200, 20, light.paper)); ok {
+	screen := canvas(100, 50, light.background)
+	template := templateOf(t, screen, light.button(screen, 0, 0, light.text, "Wide"))
+	wantMatches(t, "larger than the screen", template, canvas(20, 200, light.background))
+	if _, ok, _ := template.Closest(t.Context(), canvas(200, 20, light.background)); ok {
 		t.Error("a template that does not fit has a closest place")
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -102,13 +102,14 @@ func TestTemplatesThatCannotBeFound(t *testing.T) {
 
 func TestFindAgreesWithMeasuringEveryPlace(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
-		boxIn := func(area image.Rectangle, most int) image.Rectangle {
+		boxIn := func(area image.Rectangle, maxSize int) image.Rectangle {
 			x, y := rapid.IntRange(0, area.Dx()-1).Draw(rt, "x"), rapid.IntRange(0, area.Dy()-1).Draw(rt, "y")
-			return image.Rect(x, y, x+rapid.IntRange(1, most).Draw(rt, "w"), y+rapid.IntRange(1, most).Draw(rt, "h")).Intersect(area)
+			return image.Rect(x, y, x+rapid.IntRange(1, maxSize).Draw(rt, "w"), y+rapid.IntRange(1, maxSize).Draw(rt, "h")).Intersect(area)
 		}
-		screen := sheet(rapid.IntRange(20, 43).Draw(rt, "width"), rapid.IntRange(20, 35).Draw(rt, "height"), light.paper)
+		screen := canvas(rapid.IntRange(20, 43).Draw(rt, "width"), rapid.IntRange(20, 35).Draw(rt, "height"), light.background)
 		for range 25 {
-			fill(screen, boxIn(screen.Rect, 12), color.RGBA{rapid.Byte().Draw(rt, "r"), rapid.Byte().Draw(rt, "g"), rapid.Byte().Draw(rt, "b"), 255})
+			fill(screen, boxIn(screen.Rect, 12),
+				color.RGBA{rapid.Byte().Draw(rt, "r"), rapid.Byte().Draw(rt, "g"), rapid.Byte().Draw(rt, "b"), 255})
 		}
 		picture := Copy(Crop(screen, boxIn(screen.Rect, 18)))
 		if rapid.Bool().Draw(rt, "holed") {

@@ -27,7 +27,7 @@ type Summary struct {
 	Hash         Hash
 }
 
-// Hash is a perceptual hash: pictures that look alike differ in few of its bits.
+// Hash is a perceptual hash: images that look alike differ in few of its bits.
 type Hash uint64
 
 // Distance counts the bits, of 64, in which two hashes differ.
@@ -37,12 +37,11 @@ const (
 	thumbnailSide = 32
 	hashSide      = 8
 
-	// A screen is rendered when leastMarks pixels stand out from its commonest
-	// brightness by markContrast. One short word is enough; a thumbnail's
-	// spread would overlook it, and a small window on a large desktop too.
-	markContrast = 12
-	leastMarks   = 16
-	darkest      = 16
+	// A screen is rendered when minMarks pixels differ from its commonest brightness by markContrast. One short word is
+	// enough. The thumbnail's standard deviation would miss that word, and also a small window on a large desktop.
+	markContrast  = 12
+	minMarks      = 16
+	maxBlackLevel = 16
 )
 
 type thumbnail [thumbnailSide][thumbnailSide]float64
@@ -52,7 +51,7 @@ func Summarize(screen *image.RGBA) Summary {
 	if screen.Rect.Empty() {
 		return Summary{Render: Unknown}
 	}
-	small, counts := survey(screen)
+	small, counts := thumbnailAndHistogram(screen)
 	var sum, squares float64
 	for _, line := range small {
 		for _, value := range line {
@@ -83,17 +82,17 @@ func (counts *histogram) classify() Render {
 		}
 	}
 	switch {
-	case marks >= leastMarks:
+	case marks >= minMarks:
 		return Rendered
-	case commonest <= darkest:
+	case commonest <= maxBlackLevel:
 		return Black
 	default:
 		return Blank
 	}
 }
 
-// survey returns a screen's thumbnail, and how many pixels have each brightness.
-func survey(screen *image.RGBA) (*thumbnail, *histogram) {
+// thumbnailAndHistogram returns a screen's thumbnail, and how many pixels have each brightness.
+func thumbnailAndHistogram(screen *image.RGBA) (*thumbnail, *histogram) {
 	share := func(i, length int) (from, to int) {
 		from = i * length / thumbnailSide
 		return from, max(from+1, (i+1)*length/thumbnailSide)
@@ -106,16 +105,16 @@ func survey(screen *image.RGBA) (*thumbnail, *histogram) {
 		top, bottom := share(j, screen.Rect.Dy())
 		var sums [thumbnailSide]int
 		for y := top; y < bottom; y++ {
-			// Most lines of a screen are like the one above.
-			if lineAt < 0 || !bytes.Equal(row(screen, y), row(screen, lineAt)) {
-				greyLine(line, row(screen, y))
+			// Most rows of a screen equal the row above.
+			if lineAt < 0 || !bytes.Equal(pixelRow(screen, y), pixelRow(screen, lineAt)) {
+				greyLine(line, pixelRow(screen, y))
 				lineCounts = histogramOf(line)
 				for i := range lineSums {
 					left, right := share(i, len(line))
 					lineSums[i] = total(line[left:right])
 				}
 			}
-			// In a very small picture, several rows of the thumbnail share a line.
+			// In a very small image, several rows of the thumbnail come from the same row of pixels.
 			if y != lineAt {
 				add(counts[:], lineCounts[:])
 			}

@@ -17,36 +17,36 @@ import (
 	"kasmstar/backends/fault"
 )
 
-// recognize reads each slip as one line, all in one run of tesseract. Boxes are
-// in the slips' own pixels.
-func (r *Reader) recognize(ctx context.Context, slips []slip, how style) ([][]Word, error) {
-	command := exec.CommandContext(ctx, r.program, "stdin", "stdout", "-l", r.language, "--psm", how.mode, "--dpi", "150",
+// recognize reads all the lines in one run of tesseract. Each word's box is in the coordinates of its ocrLine.
+func (r *Reader) recognize(ctx context.Context, lines []ocrLine, pass ocrPass) ([][]Word, error) {
+	command := exec.CommandContext(ctx, r.program, "stdin", "stdout", "-l", r.language, "--psm", pass.mode, "--dpi", "150",
 		"-c", "tessedit_do_invert=0", "-c", "tessedit_create_tsv=1",
-		// Its word lists would mend the very typos that a test is there to catch.
+		// The dictionaries are off, because they would correct the typos that a test should catch.
 		"-c", "load_system_dawg=0", "-c", "load_freq_dawg=0")
-	// Its threads only get in each other's way on lines this small.
+	// On images this small, more threads only make tesseract slower.
 	command.Env = append(os.Environ(), "OMP_THREAD_LIMIT=1")
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.WaitDelay = time.Second
-	command.Stdin = bytes.NewReader(tiffOf(slips))
-	var complaints bytes.Buffer
-	command.Stderr = &complaints
+	command.Stdin = bytes.NewReader(tiffOf(lines))
+	var stderr bytes.Buffer
+	command.Stderr = &stderr
 	table, err := command.Output()
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
 		return nil, fault.MissingProgram(r.program, "tesseract-ocr", "runner.tesseract")
-	case strings.Contains(complaints.String(), "Failed loading language"):
-		return nil, fault.New(fault.Environment, "tesseract has no data for the language %q: install it (apt-get install tesseract-ocr-LANGUAGE) or change runner.ocr_language", r.language)
+	case strings.Contains(stderr.String(), "Failed loading language"):
+		return nil, fault.New(fault.Environment, "tesseract has no data for the language %q: "+
+			"install it (apt-get install tesseract-ocr-LANGUAGE) or change runner.ocr_language", r.language)
 	case err != nil || !bytes.HasPrefix(table, []byte("level\t")):
-		lines := strings.Split(strings.TrimSpace(complaints.String()), "\n")
+		lines := strings.Split(strings.TrimSpace(stderr.String()), "\n")
 		return nil, fault.New(fault.Environment, "%s read nothing (%s): %s", r.program, command.ProcessState, lines[len(lines)-1])
 	}
-	return parseWords(string(table), len(slips)), nil
+	return parseWords(string(table), len(lines)), nil
 }
 
-// parseWords sorts the words of tesseract's table by page.
+// parseWords parses tesseract's TSV output, and groups the words by page.
 func parseWords(table string, pages int) [][]Word {
 	const page, left, top, width, height, confidence, text = 1, 6, 7, 8, 9, 10, 11
 	words := make([][]Word, pages)
@@ -68,26 +68,26 @@ func parseWords(table string, pages int) [][]Word {
 	return words
 }
 
-// tiffOf writes one uncompressed page for each slip. No Go library writes a
-// TIFF of several pages, which is the only such format that tesseract reads.
-func tiffOf(slips []slip) []byte {
+// tiffOf writes one uncompressed page for each line. TIFF is the only multi-page format that tesseract reads, and no Go
+// library writes a multi-page TIFF.
+func tiffOf(lines []ocrLine) []byte {
 	order := binary.LittleEndian
 	file := []byte("II*\x00\x00\x00\x00\x00")
 	link := 4
-	for _, s := range slips {
+	for _, line := range lines {
 		pixels := len(file)
-		file = append(file, s.Pix...)
+		file = append(file, line.Pix...)
 		file = append(file, make([]byte, len(file)%2)...)
 		order.PutUint32(file[link:], uint32(len(file)))
 		tags := []struct{ tag, value int }{
-			{256, s.Rect.Dx()}, // width
-			{257, s.Rect.Dy()}, // height
-			{258, 8},           // bits per sample
-			{259, 1},           // no compression
-			{262, 1},           // zero is black
-			{273, pixels},      // where the pixels are
-			{278, s.Rect.Dy()}, // rows per strip
-			{279, len(s.Pix)},  // their length
+			{256, line.Rect.Dx()}, // width
+			{257, line.Rect.Dy()}, // height
+			{258, 8},              // bits per sample
+			{259, 1},              // no compression
+			{262, 1},              // zero is black
+			{273, pixels},         // where the pixels are
+			{278, line.Rect.Dy()}, // rows per strip
+			{279, len(line.Pix)},  // their length
 		}
 		file = order.AppendUint16(file, uint16(len(tags)))
 		for _, t := range tags {

@@ -18,10 +18,10 @@ type Word struct {
 	Confidence int // from 0 to 100
 }
 
-// Line is words that stand together, such as a label or a line of prose.
+// Line is a run of adjacent words, such as a label or a line of prose.
 type Line []Word
 
-// Text is the lines of a picture, in reading order.
+// Text is the lines of an image, in reading order.
 type Text []Line
 
 func (l Line) String() string {
@@ -32,7 +32,7 @@ func (l Line) String() string {
 	return strings.Join(words, " ")
 }
 
-// Box bounds the line.
+// Box returns the line's bounding box.
 func (l Line) Box() image.Rectangle {
 	var box image.Rectangle
 	for _, word := range l {
@@ -51,16 +51,16 @@ func (l Line) confidence() int {
 	return sum / max(1, characters)
 }
 
-// worth is how much of a line was read, and how surely.
-func (l Line) worth() int {
-	worth := 0
+// score grows with the width of the words that were read, and with their confidence.
+func (l Line) score() int {
+	score := 0
 	for _, word := range l {
-		worth += word.Confidence * word.Confidence * word.Box.Dx()
+		score += word.Confidence * word.Confidence * word.Box.Dx()
 	}
-	return worth
+	return score
 }
 
-// String puts lines that stand side by side on one row of text.
+// String joins lines that are side by side into one line of text.
 func (t Text) String() string {
 	var text strings.Builder
 	for i, line := range t {
@@ -92,9 +92,9 @@ func (t Text) inReadingOrder() Text {
 	return t
 }
 
-// withoutRivals keeps the best reading of a place that was read at several sizes.
-func (t Text) withoutRivals() Text {
-	slices.SortStableFunc(t, func(a, b Line) int { return cmp.Compare(b.worth(), a.worth()) })
+// withoutOverlaps keeps only the best reading of an area that was read at several sizes.
+func (t Text) withoutOverlaps() Text {
+	slices.SortStableFunc(t, func(a, b Line) int { return cmp.Compare(b.score(), a.score()) })
 	area := func(box image.Rectangle) int { return box.Dx() * box.Dy() }
 	var taken []image.Rectangle
 	return slices.DeleteFunc(t, func(line Line) bool {
@@ -109,18 +109,18 @@ func (t Text) withoutRivals() Text {
 	})
 }
 
-// Find returns the runs of whole words that spell a pattern, in reading order.
-// Where some are whole lines, only those count: "Save" is not "Save As" when
-// both are there. A regular expression gives the words that its matches touch.
+// Find returns the runs of whole words that match a pattern, in reading order. If some matches are whole lines, it
+// returns only those: "Save" does not match "Save As" when both are there. For a regular expression it returns the
+// words that each match touches.
 func (t Text) Find(pattern ui.Pattern) []Line {
 	var whole, partial []Line
 	for _, line := range t {
 		if pattern.Regexp != nil {
-			partial = append(partial, line.matching(pattern)...)
+			partial = append(partial, line.findRegexp(pattern)...)
 			continue
 		}
-		for _, run := range line.spelling(pattern.Text) {
-			if run.substance() == line.substance() {
+		for _, run := range line.findText(pattern.Text) {
+			if run.realWordCount() == line.realWordCount() {
 				whole = append(whole, run)
 			} else {
 				partial = append(partial, run)
@@ -133,8 +133,8 @@ func (t Text) Find(pattern ui.Pattern) []Line {
 	return partial
 }
 
-// substance counts the words that are more than a stray mark or an icon.
-func (l Line) substance() int {
+// realWordCount counts the words that are not just a stray mark or an icon.
+func (l Line) realWordCount() int {
 	count := 0
 	for _, word := range l {
 		if word.Confidence >= 70 && strings.ContainsFunc(word.Text, isAlphanumeric) {
@@ -146,14 +146,14 @@ func (l Line) substance() int {
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-func (l Line) spelling(wanted string) []Line {
-	wanted = shape(wanted)
+func (l Line) findText(wanted string) []Line {
+	wanted = canonicalText(wanted)
 	var runs []Line
 	for start := 0; start < len(l); start++ {
 		for end := start + 1; end <= len(l); end++ {
-			seen := shape(l[start:end].String())
-			// A border or a check box may cling to a label's first word.
-			if spells(seen, wanted) || spells(shape(strings.TrimLeft(l[start:end].String(), "|{")), wanted) {
+			seen := canonicalText(l[start:end].String())
+			// Tesseract may read a border or a check box as part of a label's first word.
+			if sameText(seen, wanted) || sameText(canonicalText(strings.TrimLeft(l[start:end].String(), "|{")), wanted) {
 				runs = append(runs, l[start:end])
 				start = end - 1
 				break
@@ -166,10 +166,10 @@ func (l Line) spelling(wanted string) []Line {
 	return runs
 }
 
-// spells allows for the punctuation that clings to a word in a label or a sentence.
-func spells(seen, wanted string) bool {
+// sameText compares two canonical texts, and ignores punctuation around the one that was seen.
+func sameText(seen, wanted string) bool {
 	if len(seen) == 1 && strings.ContainsAny(strings.ToLower(seen), "cosuvwxz") {
-		// Alone, these capitals differ from their small letters only in size.
+		// These capitals differ from their small letters only in size, which a single letter does not show.
 		return strings.EqualFold(seen, wanted) || seen == "o" && wanted == "0"
 	}
 	before, after, found := strings.Cut(seen, wanted)
@@ -178,20 +178,20 @@ func spells(seen, wanted string) bool {
 
 var lookAlikes = strings.NewReplacer(" O ", " 0 ", "I", "l", "|", "l", "“", `"`, "”", `"`, "‘", "'", "—", "-", "–", "-", "−", "-", "×", "x")
 
-// shape reduces text to what pixels can tell: without the difference between
-// characters that are drawn alike, and without spaces, except between digits.
-func shape(text string) string {
+// canonicalText removes what OCR cannot tell reliably. Characters that look alike become the same, and spaces are
+// dropped, except between digits.
+func canonicalText(text string) string {
 	characters := []rune(strings.TrimSpace(lookAlikes.Replace(" " + ui.Normalize(text) + " ")))
-	var shaped strings.Builder
+	var canonical strings.Builder
 	for i, c := range characters {
 		if c != ' ' || unicode.IsDigit(characters[i-1]) && unicode.IsDigit(characters[i+1]) {
-			shaped.WriteRune(c)
+			canonical.WriteRune(c)
 		}
 	}
-	return shaped.String()
+	return canonical.String()
 }
 
-func (l Line) matching(pattern ui.Pattern) []Line {
+func (l Line) findRegexp(pattern ui.Pattern) []Line {
 	plain := slices.Clone(l)
 	for i := range plain {
 		plain[i].Text = ui.Normalize(plain[i].Text)
@@ -226,7 +226,7 @@ func (t Text) Phrases() []string {
 	return phrases
 }
 
-// Outside drops the words that touch one of some boxes, and the lines that this empties.
+// Outside drops the words that overlap any of the boxes, and the lines that become empty.
 func (t Text) Outside(boxes []image.Rectangle) Text {
 	var kept Text
 	for _, line := range t {
