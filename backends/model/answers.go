@@ -12,13 +12,12 @@ import (
 	"sync"
 )
 
-// objectsIn yields the outermost JSON objects in a text, whatever prose, fences
-// or lists are around them.
+// objectsIn yields the outermost JSON objects in a text, ignoring any prose, code fences or lists around them.
 func objectsIn(text string) iter.Seq[object] {
-	// Each opening brace may start a scan to the end, so their number is bounded.
-	const mostTries = 200
+	// Each opening brace may start a scan to the end of the text, so the number of attempts is limited.
+	const maxAttempts = 200
 	return func(yield func(object) bool) {
-		for range mostTries {
+		for range maxAttempts {
 			start := strings.IndexByte(text, '{')
 			if start < 0 {
 				return
@@ -37,15 +36,15 @@ func objectsIn(text string) iter.Seq[object] {
 	}
 }
 
-// opensWithObject reports whether nothing but a fence comes before a text's first brace.
+// opensWithObject reports whether nothing but a code fence comes before a text's first brace.
 func opensWithObject(text string) bool {
 	before, _, found := strings.Cut(text, "{")
 	before = strings.Trim(before, "` \n")
 	return found && (before == "" || before == "json")
 }
 
-// truth reads a boolean, also when it is written as a word.
-func truth(value string) (is, ok bool) {
+// parseBool reads a boolean, including "yes" and "no".
+func parseBool(value string) (is, ok bool) {
 	switch strings.ToLower(strings.Trim(value, "\" .\n")) {
 	case "true", "yes":
 		return true, true
@@ -55,11 +54,10 @@ func truth(value string) (is, ok bool) {
 	return false, false
 }
 
-// verdictIn returns the object that gives a key a truth value. Objects that
-// disagree are no answer.
-func verdictIn(text, key string) (fields object, is, ok bool) {
+// objectWithBool returns the last object that gives a key a boolean value. If two objects disagree, ok is false.
+func objectWithBool(text, key string) (fields object, is, ok bool) {
 	for candidate := range objectsIn(text) {
-		value, given := truth(string(candidate[key]))
+		value, given := parseBool(string(candidate[key]))
 		if given && ok && value != is {
 			return nil, false, false
 		}
@@ -70,7 +68,7 @@ func verdictIn(text, key string) (fields object, is, ok bool) {
 	return fields, is, ok
 }
 
-// position is a place as a model gives it.
+// position is a point in the model's coordinates.
 type position struct{ x, y float64 }
 
 var errAbsent = errors.New("the model does not see it")
@@ -79,7 +77,7 @@ var errAbsent = errors.New("the model does not see it")
 func positionIn(text string, yFirst bool) (position, error) {
 	var positions []position
 	for fields := range objectsIn(text) {
-		if found, ok := truth(string(fields["found"])); ok && !found {
+		if found, ok := parseBool(string(fields["found"])); ok && !found {
 			return position{}, errAbsent
 		}
 		if at, ok := positionOf(fields, yFirst); ok {
@@ -136,8 +134,8 @@ const number = `-?\d+(?:\.\d+)?`
 
 var (
 	numberPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(number) })
-	// Each syntax captures the part that holds its numbers. Numbers loose in a
-	// sentence are not among them: "nothing at (10, 20)" is no answer.
+	// Each syntax captures the part that holds its numbers. None matches bare numbers in a sentence, because "nothing
+	// at (10, 20)" is not a position.
 	syntaxes = sync.OnceValue(func() []*regexp.Regexp {
 		const numbers = `([-\d.,\s()\[\]]+)`
 		return []*regexp.Regexp{

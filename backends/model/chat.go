@@ -30,23 +30,23 @@ const (
 type Message struct {
 	Role Role
 	Text string
-	// Images belong in a user's message: not every server takes them elsewhere.
+	// Images belong in a user message, because not every server accepts them elsewhere.
 	Images []Image
-	Calls  []ToolCall // an assistant's
-	CallID string     // the call that a tool's message answers
+	Calls  []ToolCall // in an assistant message
+	CallID string     // in a tool message: the call that it answers
 }
 
-// Image is a picture ready to be sent.
+// Image is an image encoded for a request.
 type Image struct {
 	Size image.Point
 	url  string
 }
 
-// NewImage encodes a picture. PNG keeps small text sharp.
+// NewImage encodes an image as PNG, which keeps small text sharp.
 func NewImage(picture image.Image) Image {
 	var file bytes.Buffer
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	_ = encoder.Encode(&file, picture) // only an empty picture fails, and the server refuses that
+	_ = encoder.Encode(&file, picture) // only an empty image fails, and the server rejects that
 	return Image{Size: picture.Bounds().Size(), url: "data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes())}
 }
 
@@ -56,12 +56,12 @@ type Tool struct {
 	Schema            json.RawMessage
 }
 
-// ToolCall is the model's wish to call a tool.
+// ToolCall is the model's request to call a tool.
 type ToolCall struct {
 	ID, Name string
-	// Arguments is as the model wrote it, and may not be JSON.
+	// Arguments is the text that the model wrote, which may not be valid JSON.
 	Arguments string
-	// signature is what Gemini must be sent back with the call.
+	// signature is Gemini's thought signature, which later requests must send back with the call.
 	signature json.RawMessage
 }
 
@@ -78,10 +78,10 @@ type Request struct {
 
 // Reply is the model's turn.
 type Reply struct {
-	// Text is without the model's thinking.
+	// Text is the answer, with the model's thinking removed.
 	Text  string
 	Calls []ToolCall
-	// Cut is set when the answer ran into its token limit.
+	// Cut is set when the answer reached its token limit.
 	Cut   bool
 	Usage Usage
 }
@@ -107,7 +107,7 @@ func (c *Client) send(parent context.Context, request Request) (Reply, *Error) {
 		return Reply{}, &Error{Message: "its content filter withheld the answer", final: true}
 	}
 	if refusal := choice.Message.Refusal; refusal != "" {
-		choice.Message.Content = "the model refuses: " + refusal // so that "No." is no verdict
+		choice.Message.Content = "the model refuses: " + refusal // so that a refusal of "No." is not read as an answer
 	}
 	reply := Reply{
 		Text:  withoutThinking(choice.Message.Content),
@@ -131,14 +131,14 @@ func withoutThinking(text string) string {
 func (c *Client) encode(request Request) openai.ChatCompletionRequest {
 	encoded := openai.ChatCompletionRequest{Model: c.settings.Name, ReasoningEffort: c.settings.ReasoningEffort}
 	surplus := 0
-	if c.quirks.mostImages > 0 {
-		surplus = -c.quirks.mostImages
+	if c.quirks.maxImages > 0 {
+		surplus = -c.quirks.maxImages
 		for _, message := range request.Messages {
 			surplus += len(message.Images)
 		}
 	}
 	for i, message := range request.Messages {
-		if c.quirks.bridge && message.Role == User && i > 0 && request.Messages[i-1].Role == ToolRole {
+		if c.quirks.assistantAfterTool && message.Role == User && i > 0 && request.Messages[i-1].Role == ToolRole {
 			encoded.Messages = append(encoded.Messages, openai.ChatCompletionMessage{Role: string(Assistant), Content: "I will look."})
 		}
 		dropped := min(max(surplus, 0), len(message.Images))
@@ -154,16 +154,20 @@ func (c *Client) encode(request Request) openai.ChatCompletionRequest {
 	}
 	if request.schema != "" && !c.quirks.noSchema {
 		encoded.ResponseFormat = &openai.ChatCompletionResponseFormat{
-			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "answer", Schema: json.RawMessage(request.schema), Strict: true},
+			Type: openai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{
+				Name: "answer", Schema: json.RawMessage(request.schema), Strict: true,
+			},
 		}
 	}
 	return encoded
 }
 
 func (c *Client) encodeMessage(message Message) openai.ChatCompletionMessage {
-	encoded := openai.ChatCompletionMessage{Role: string(message.Role), Content: c.settings.Redact(message.Text), ToolCallID: message.CallID}
-	// go-openai leaves empty text out, and servers refuse a message without it.
+	encoded := openai.ChatCompletionMessage{
+		Role: string(message.Role), Content: c.settings.Redact(message.Text), ToolCallID: message.CallID,
+	}
+	// go-openai omits empty content, and servers reject a message that has none.
 	if encoded.Content == "" && len(message.Calls) == 0 {
 		encoded.Content = "(empty)"
 	}
@@ -179,9 +183,13 @@ func (c *Client) encodeMessage(message Message) openai.ChatCompletionMessage {
 	if len(message.Images) > 0 {
 		for _, picture := range message.Images {
 			address := &openai.ChatMessageImageURL{URL: picture.url, Detail: c.convention.detail}
-			encoded.MultiContent = append(encoded.MultiContent, openai.ChatMessagePart{Type: openai.ChatMessagePartTypeImageURL, ImageURL: address})
+			encoded.MultiContent = append(encoded.MultiContent, openai.ChatMessagePart{
+				Type: openai.ChatMessagePartTypeImageURL, ImageURL: address,
+			})
 		}
-		encoded.MultiContent = append(encoded.MultiContent, openai.ChatMessagePart{Type: openai.ChatMessagePartTypeText, Text: encoded.Content})
+		encoded.MultiContent = append(encoded.MultiContent, openai.ChatMessagePart{
+			Type: openai.ChatMessagePartTypeText, Text: encoded.Content,
+		})
 		encoded.Content = ""
 	}
 	return encoded

@@ -1,5 +1,5 @@
-// Package model talks to a vision model on any OpenAI-compatible server. It
-// absorbs the ways in which servers and model families differ.
+// Package model talks to a vision model on any OpenAI-compatible server. It hides the differences between servers and
+// between model families.
 package model
 
 import (
@@ -31,23 +31,23 @@ type Settings struct {
 	ReasoningEffort string
 	// AnswerTokens limits the answer to a question about the screen.
 	AnswerTokens int
-	// Schema asks the server to hold answers to their JSON schema.
+	// Schema asks the server to constrain answers to their JSON schema.
 	Schema bool
 	// ExtraBody is a JSON object whose fields are added to every request.
 	ExtraBody string
 
 	// Redact is applied to every text that is sent, and to the server's errors.
 	Redact func(string) string
-	// Called is told of each call, retries included in its time.
+	// Called runs after each call. The duration includes retries.
 	Called func(took time.Duration, usage Usage)
-	// GivenUp is told once, when the client stops calling.
+	// GivenUp runs once, when the client stops calling the model.
 	GivenUp func(reason string)
 }
 
-// Usage is the tokens that the server counted. Zero means that it did not say.
+// Usage is the server's token counts. Zero means that it did not report one.
 type Usage struct{ Prompt, Completion, Total int }
 
-// Client asks one model. It is for one goroutine at a time.
+// Client calls one model. It is not safe for concurrent use.
 type Client struct {
 	settings   Settings
 	convention Convention
@@ -61,20 +61,20 @@ type Client struct {
 }
 
 const (
-	// patience is how many calls in a row may fail before the model is given up on.
-	patience     = 3
-	firstBackoff = 250 * time.Millisecond
-	lastBackoff  = 8 * time.Second
-	// longestRetryAfter is the longest pause that a server may ask for.
-	longestRetryAfter = 2 * time.Minute
+	// maxFailures is how many calls in a row must fail for the client to give up.
+	maxFailures = 3
+	minBackoff  = 250 * time.Millisecond
+	maxBackoff  = 8 * time.Second
+	// maxRetryAfter is the longest Retry-After that the client waits for.
+	maxRetryAfter = 2 * time.Minute
 )
 
-// ErrGivenUp is in the error of every call after the client has given up.
+// ErrGivenUp is wrapped by the error of every call after the client has given up.
 var ErrGivenUp = errors.New("the model was given up on")
 
 // New checks the settings. It does not contact the server.
 func New(settings Settings) (*Client, error) {
-	convention, err := ConventionNamed(settings.Convention)
+	convention, err := conventionNamed(settings.Convention)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func New(settings Settings) (*Client, error) {
 			return nil, fault.New(fault.Scenario, "model.extra_body must be a JSON object: %v", err)
 		}
 	}
-	// A redirect would take the screen to a server that nobody named.
+	// Following a redirect would send screenshots to a server that the user did not configure.
 	c.http = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	c.quirks.noSchema = !settings.Schema
 	return c, nil
@@ -106,7 +106,7 @@ func (c *Client) Chat(ctx context.Context, request Request) (Reply, error) {
 		return Reply{}, c.givenUp
 	}
 	began := time.Now()
-	reply, err := c.persist(ctx, request)
+	reply, err := c.sendWithRetries(ctx, request)
 	c.settings.Called(time.Since(began), reply.Usage)
 	switch {
 	case err == nil:
@@ -114,16 +114,17 @@ func (c *Client) Chat(ctx context.Context, request Request) (Reply, error) {
 	case ctx.Err() != nil:
 		return Reply{}, ctx.Err()
 	case !Overflowed(err) && !Blind(err):
-		if c.failures++; c.failures == patience {
-			c.givenUp = fmt.Errorf("%w after %d calls in a row failed: %v", ErrGivenUp, patience, err) //nolint:errorlint // only the giving up is to be matched
+		if c.failures++; c.failures == maxFailures {
+			//nolint:errorlint // callers must match ErrGivenUp, and not the last failure
+			c.givenUp = fmt.Errorf("%w after %d calls in a row failed: %v", ErrGivenUp, maxFailures, err)
 			c.settings.GivenUp(c.givenUp.Error())
 		}
 	}
 	return reply, err
 }
 
-func (c *Client) persist(ctx context.Context, request Request) (Reply, error) {
-	backoff := firstBackoff
+func (c *Client) sendWithRetries(ctx context.Context, request Request) (Reply, error) {
+	backoff := minBackoff
 	for retries := 0; ; {
 		reply, failure := c.send(ctx, request)
 		if failure == nil {
@@ -137,7 +138,7 @@ func (c *Client) persist(ctx context.Context, request Request) (Reply, error) {
 		if failure.retryAfter != nil {
 			pause = *failure.retryAfter
 		}
-		if !failure.passing() || retries == c.settings.Retries || pause > longestRetryAfter {
+		if !failure.retryable() || retries == c.settings.Retries || pause > maxRetryAfter {
 			return Reply{}, failure
 		}
 		select {
@@ -145,16 +146,16 @@ func (c *Client) persist(ctx context.Context, request Request) (Reply, error) {
 			return Reply{}, ctx.Err()
 		case <-time.After(pause):
 		}
-		retries, backoff = retries+1, min(2*backoff, lastBackoff)
+		retries, backoff = retries+1, min(2*backoff, maxBackoff)
 	}
 }
 
-// clip shortens a server's text to a line that fits in a message.
+// clip shortens a server's text to one line that fits in an error message.
 func clip(text string) string {
-	const longest = 300
+	const maxLength = 300
 	characters := []rune(strings.Join(strings.Fields(text), " "))
-	if len(characters) > longest {
-		return string(characters[:longest]) + "..."
+	if len(characters) > maxLength {
+		return string(characters[:maxLength]) + "..."
 	}
 	return string(characters)
 }

@@ -64,7 +64,7 @@ func TestWhichErrorsAreRetried(t *testing.T) {
 		"no projector":  {modeltest.Refuse(500, "image input is not supported - hint"), 1, "image input", false},
 		"long pause":    {modeltest.Reply{Status: 429, Header: http.Header{"Retry-After": {"600"}}}, 1, "Too Many", false},
 		"redirect":      {modeltest.Reply{Status: 307, Header: http.Header{"Location": {"/elsewhere"}}}, 1, "redirect", false},
-		"huge":          {body(200, strings.Repeat(" ", largestAnswer+1)), 1, "8 MiB", false},
+		"huge":          {body(200, strings.Repeat(" ", maxResponseSize+1)), 1, "8 MiB", false},
 		"Gemini's list": {body(400, `[{"error":{"code":400,"message":"bad"}}]`), 1, "400: bad", false},
 		"OpenAI":        {body(400, `{"error":{"code":"context_length_exceeded","message":"reworded"}}`), 1, "reworded", true},
 		"vLLM":          {body(400, `{"object":"error","message":"longer than the maximum model length"}`), 1, "400: longer", true},
@@ -78,7 +78,8 @@ func TestWhichErrorsAreRetried(t *testing.T) {
 }
 
 func TestRetryAfterIsHonoured(t *testing.T) {
-	client, _ := scripted(t, nil, modeltest.Reply{Status: 429, Header: http.Header{"Retry-After-Ms": {"450"}, "Retry-After": {"9999"}}}, modeltest.Say("hi"))
+	client, _ := scripted(t, nil,
+		modeltest.Reply{Status: 429, Header: http.Header{"Retry-After-Ms": {"450"}, "Retry-After": {"9999"}}}, modeltest.Say("hi"))
 	began := time.Now()
 	if reply, err := client.Chat(t.Context(), hello); err != nil || reply.Text != "hi" || time.Since(began) < 450*time.Millisecond {
 		t.Errorf("got %+v, %v after %v", reply, err, time.Since(began))
@@ -110,7 +111,7 @@ func TestASilentServer(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	for range patience {
+	for range maxFailures {
 		if _, err := client.Chat(ctx, hello); !errors.Is(err, context.Canceled) {
 			t.Errorf("a cancelled call gave %v", err)
 		}
@@ -126,7 +127,8 @@ func TestWhatIsSent(t *testing.T) {
 		s.Name, s.APIKey, s.TopP, s.Seed, s.ExtraBody = "o3-local", "sk-1", new(0.5), new(0), `{"top_k": 1}`
 	})
 	reply, err := client.Chat(t.Context(), hello)
-	if err != nil || reply.Text != "so" || !reply.Cut || reply.Calls[0].Arguments != `{"value":"hunter2"}` || reply.Usage != (Usage{100, 10, 110}) {
+	if err != nil || reply.Text != "so" || !reply.Cut || reply.Calls[0].Arguments != `{"value":"hunter2"}` ||
+		reply.Usage != (Usage{100, 10, 110}) {
 		t.Fatalf("got %+v, %v", reply, err)
 	}
 	history := []Message{
@@ -138,7 +140,9 @@ func TestWhatIsSent(t *testing.T) {
 		t.Fatal(err)
 	}
 	sent := server.Requests()[1]
-	for _, want := range []string{`"temperature":0`, `"seed":0`, `"top_p":0.5`, `"top_k":1`, `"max_tokens":7`, `"thought_signature":"sig"`} {
+	for _, want := range []string{
+		`"temperature":0`, `"seed":0`, `"top_p":0.5`, `"top_k":1`, `"max_tokens":7`, `"thought_signature":"sig"`,
+	} {
 		if !strings.Contains(sent.Body, want) {
 			t.Errorf("%s is not in %s", want, sent.Body)
 		}
@@ -148,7 +152,7 @@ func TestWhatIsSent(t *testing.T) {
 	}
 }
 
-func TestAFussyServerIsLearntOnce(t *testing.T) {
+func TestEachServerQuirkIsLearntOnce(t *testing.T) {
 	server := modeltest.Serve(t, func(r modeltest.Request) modeltest.Reply {
 		last := len(r.Messages) - 1
 		switch {

@@ -13,18 +13,17 @@ import (
 	"kasmstar/backends/fault"
 )
 
-// Convention is how a family of models takes a picture and gives a position.
+// Convention is how a family of models expects an image and gives a position.
 type Convention struct {
 	Name string
-	// Scale is the number that stands for the far edge, or 0 for pixels of the
-	// picture that was sent.
+	// Scale is the coordinate of the image's far edge, or 0 if coordinates are pixels of the image that was sent.
 	Scale int
 
-	yFirst bool // in a list of numbers
-	// resize gives a size that the server will not change again, since a change
-	// there would shift every pixel of the answer.
+	yFirst bool // a list of numbers is y,x
+	// resize returns a size that the server will not change. If the server resized the image, the pixel coordinates in
+	// the answer would be wrong.
 	resize     func(image.Point) image.Point
-	ownSyntax  bool // it was trained to answer in something other than JSON
+	ownSyntax  bool // the family is trained to answer in a syntax other than JSON
 	noThinking bool
 	detail     openai.ImageURLDetail
 }
@@ -50,8 +49,8 @@ func Conventions() []Convention {
 	}
 }
 
-// ConventionNamed looks a convention up.
-func ConventionNamed(name string) (Convention, error) {
+// conventionNamed looks a convention up.
+func conventionNamed(name string) (Convention, error) {
 	all := Conventions()
 	if i := slices.IndexFunc(all, func(c Convention) bool { return c.Name == name }); i >= 0 {
 		return all[i], nil
@@ -89,7 +88,7 @@ func (c Convention) Geometry(screen image.Point) string {
 	return text
 }
 
-// Image makes a screen ready to be sent.
+// Image resizes and encodes a screenshot.
 func (c Convention) Image(screen *image.RGBA) Image {
 	return NewImage(resized(screen, c.SentSize(screen.Rect.Size())))
 }
@@ -103,34 +102,34 @@ func resized(picture *image.RGBA, size image.Point) *image.RGBA {
 	return scaled
 }
 
-// patch is the side of the squares into which Qwen and Claude cut a picture.
+// patch is the side of the squares into which Qwen and Claude divide an image.
 const patch = 28
 
 // qwenSize rounds each side to whole patches, within the megapixel that Ollama allows.
 func qwenSize(size image.Point) image.Point {
-	const mostPixels = 1280 * patch * patch
+	const maxPixels = 1280 * patch * patch
 	w, h := float64(size.X), float64(size.Y)
 	columns, rows := math.RoundToEven(w/patch), math.RoundToEven(h/patch)
-	if columns*rows*patch*patch > mostPixels {
-		factor := math.Sqrt(w * h / mostPixels)
+	if columns*rows*patch*patch > maxPixels {
+		factor := math.Sqrt(w * h / maxPixels)
 		columns, rows = math.Floor(w/factor/patch), math.Floor(h/factor/patch)
 	}
 	return image.Pt(max(2, int(columns)), max(2, int(rows))).Mul(patch)
 }
 
-// claudeSize keeps to 1568 pixels a side and 1568 patches.
+// claudeSize fits an image within 1568 pixels a side and 1568 patches.
 func claudeSize(size image.Point) image.Point {
-	const most = 1568
+	const limit = 1568
 	long := max(size.X, size.Y)
-	for side := min(long, most); ; side-- {
+	for side := min(long, limit); ; side-- {
 		fitted := scaled(size, float64(side)/float64(long))
-		if (fitted.X+patch-1)/patch*((fitted.Y+patch-1)/patch) <= most {
+		if (fitted.X+patch-1)/patch*((fitted.Y+patch-1)/patch) <= limit {
 			return fitted
 		}
 	}
 }
 
-// openAISize keeps to 2048 pixels on the long side and 768 on the short.
+// openAISize fits an image within 2048 pixels on the long side and 768 on the short side.
 func openAISize(size image.Point) image.Point {
 	return scaled(size, min(1, 2048/float64(max(size.X, size.Y)), 768/float64(min(size.X, size.Y))))
 }
@@ -139,14 +138,14 @@ func scaled(size image.Point, factor float64) image.Point {
 	return image.Pt(max(1, int(math.Round(float64(size.X)*factor))), max(1, int(math.Round(float64(size.Y)*factor))))
 }
 
-// place turns an answer about a picture of the sent size into a pixel of the
-// area that it showed. It reports false for a position outside the picture.
-func (c Convention) place(at position, sent image.Point, area image.Rectangle) (image.Point, bool) {
+// toPixel converts a position on the image that was sent into a pixel of the area that the image showed. It returns
+// false for a position outside the image.
+func (c Convention) toPixel(at position, sent image.Point, area image.Rectangle) (image.Point, bool) {
 	width, height := float64(sent.X), float64(sent.Y)
 	if c.Scale != 0 {
 		width, height = float64(c.Scale), float64(c.Scale)
 	}
-	// A scale includes its far edge, and pixels do not.
+	// A normalized scale includes the far edge. Pixel coordinates do not.
 	inside := at.x >= 0 && at.y >= 0 && (at.x < width && at.y < height || c.Scale != 0 && at.x <= width && at.y <= height)
 	if !inside {
 		return image.Point{}, false

@@ -14,11 +14,11 @@ import (
 	"github.com/sashabaranov/go-openai"
 )
 
-// largestAnswer bounds the body of a response.
-const largestAnswer = 8 << 20
+// maxResponseSize limits the body of a response.
+const maxResponseSize = 8 << 20
 
-// exchange stands between go-openai and the server for one request. It adds
-// what go-openai cannot send, and tidies what it cannot read.
+// exchange is go-openai's HTTP client for one request. It adds the fields that go-openai cannot send, and normalises
+// the replies that it cannot read.
 type exchange struct {
 	client  *Client
 	request Request
@@ -33,45 +33,45 @@ func raw[T any](value T) json.RawMessage {
 	return encoded
 }
 
-// Do implements openai.HTTPDoer. Its error is an *Error.
+// Do implements openai.HTTPDoer. A failure of the network or the server is returned as an *Error.
 func (x *exchange) Do(original *http.Request) (*http.Response, error) {
 	var body object
 	if err := json.NewDecoder(original.Body).Decode(&body); err != nil {
 		return nil, err
 	}
-	x.complete(body)
+	x.addFields(body)
 	address := *original.URL
 	address.RawQuery = x.client.query
 	request, err := http.NewRequestWithContext(original.Context(), original.Method, address.String(), bytes.NewReader(raw(body)))
 	if err != nil {
-		return nil, unanswered(err)
+		return nil, transportError(err)
 	}
 	request.Header = original.Header
 	response, err := x.client.http.Do(request)
 	if err != nil {
-		return nil, unanswered(err)
+		return nil, transportError(err)
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer+1))
+	answer, err := io.ReadAll(io.LimitReader(response.Body, maxResponseSize+1))
 	switch {
 	case err != nil:
-		return nil, unanswered(err)
-	case len(answer) > largestAnswer:
+		return nil, transportError(err)
+	case len(answer) > maxResponseSize:
 		return nil, &Error{Status: response.StatusCode, Message: "an answer of over 8 MiB", final: true}
 	case response.StatusCode/100 == 3:
 		return nil, &Error{Status: response.StatusCode, Message: "a redirect, which is not followed: give model.endpoint the final address"}
 	}
-	tidied, ok := x.tidy(answer)
+	normalized, ok := x.normalize(answer)
 	if response.StatusCode != http.StatusOK || !ok {
-		failure := refusal(response.StatusCode, answer)
+		failure := parseError(response.StatusCode, answer)
 		failure.retryAfter = retryAfter(response.Header)
 		return nil, failure
 	}
-	return &http.Response{StatusCode: http.StatusOK, Header: response.Header, Body: io.NopCloser(bytes.NewReader(raw(tidied)))}, nil
+	return &http.Response{StatusCode: http.StatusOK, Header: response.Header, Body: io.NopCloser(bytes.NewReader(raw(normalized)))}, nil
 }
 
-// unanswered leaves out the address, which may hold a key.
-func unanswered(err error) *Error {
+// transportError wraps a network error. It drops the URL, which may hold an API key.
+func transportError(err error) *Error {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
@@ -79,9 +79,9 @@ func unanswered(err error) *Error {
 	return &Error{Message: err.Error(), final: untrusted || errors.Is(err, http.ErrSchemeMismatch)}
 }
 
-// complete adds the fields that go-openai drops when they are zero, refuses by
+// addFields adds the fields that go-openai drops when they are zero, refuses by
 // a model's name, or does not know.
-func (x *exchange) complete(body object) {
+func (x *exchange) addFields(body object) {
 	settings, quirks := x.client.settings, x.client.quirks
 	if quirks.completionTokens {
 		body["max_completion_tokens"] = raw(x.request.MaxTokens)
@@ -100,11 +100,11 @@ func (x *exchange) complete(body object) {
 	if x.client.convention.noThinking {
 		body["chat_template_kwargs"] = json.RawMessage(`{"enable_thinking":false}`)
 	}
-	x.returnSignatures(body)
+	x.addSignatures(body)
 	maps.Copy(body, x.client.extra)
 }
 
-func (x *exchange) returnSignatures(body object) {
+func (x *exchange) addSignatures(body object) {
 	signatures := map[string]json.RawMessage{}
 	for _, message := range x.request.Messages {
 		for _, call := range message.Calls {
@@ -132,8 +132,8 @@ func (x *exchange) returnSignatures(body object) {
 	body["messages"] = raw(messages)
 }
 
-// looseAnswer is a completion as servers really send it.
-type looseAnswer struct {
+// lenientResponse is a completion in any of the shapes that servers send.
+type lenientResponse struct {
 	Choices []struct {
 		FinishReason openai.FinishReason `json:"finish_reason"`
 		Message      struct {
@@ -152,12 +152,12 @@ type looseAnswer struct {
 	Usage json.RawMessage
 }
 
-// tidy reduces an answer to what go-openai reads. It reports false for a body
-// that holds no completion, as some servers send an error with status 200.
-func (x *exchange) tidy(body []byte) (tidied openai.ChatCompletionResponse, ok bool) {
-	var answer looseAnswer
+// normalize converts a response to the shape that go-openai reads. It returns false for a body that holds no
+// completion, because some servers send an error with status 200.
+func (x *exchange) normalize(body []byte) (normalized openai.ChatCompletionResponse, ok bool) {
+	var answer lenientResponse
 	if json.Unmarshal(body, &answer) != nil || len(answer.Choices) == 0 {
-		return tidied, false
+		return normalized, false
 	}
 	choice := answer.Choices[0]
 	message := openai.ChatCompletionMessage{Content: textOf(choice.Message.Content), Refusal: choice.Message.Refusal}
@@ -166,9 +166,9 @@ func (x *exchange) tidy(body []byte) (tidied openai.ChatCompletionResponse, ok b
 		message.ToolCalls = append(message.ToolCalls, openai.ToolCall{ID: call.ID, Function: function})
 		x.signatures = append(x.signatures, call.Extra)
 	}
-	tidied.Choices = []openai.ChatCompletionChoice{{Message: message, FinishReason: choice.FinishReason}}
-	_ = json.Unmarshal(answer.Usage, &tidied.Usage) // odd or missing counts stay unknown
-	return tidied, true
+	normalized.Choices = []openai.ChatCompletionChoice{{Message: message, FinishReason: choice.FinishReason}}
+	_ = json.Unmarshal(answer.Usage, &normalized.Usage) // malformed or missing counts stay 0
+	return normalized, true
 }
 
 // textOf reads content that is a string or a list of parts.

@@ -17,7 +17,8 @@ func TestLlama(t *testing.T) {
 	t.Run("the three questions keep to their schemas", func(t *testing.T) {
 		var counted Usage
 		client := connect(t, endpoint, func(s *Settings) { s.Called = func(_ time.Duration, usage Usage) { counted = usage } })
-		if location, err := client.Locate(t.Context(), screen, "a button"); err != nil || !location.Found && !location.Absent && !strings.Contains(location.Note, "off the screen") {
+		if location, err := client.Locate(t.Context(), screen, "a button"); err != nil ||
+			!location.Found && !location.Absent && !strings.Contains(location.Note, "off the screen") {
 			t.Errorf("got %+v, %v", location, err)
 		}
 		if _, err := client.Judge(t.Context(), screen, "it is dark"); err != nil {

@@ -67,7 +67,7 @@ func TestSentSizes(t *testing.T) {
 		"pixel": "1920x1080", "qwen3-vl": "1920x1080", "qwen2.5-vl": "1920x1080 as 1316x728",
 		"claude": "1920x1080 as 1456x819", "openai": "1920x1080 as 1365x768",
 	} {
-		convention, _ := ConventionNamed(name)
+		convention, _ := conventionNamed(name)
 		if got := convention.Geometry(image.Pt(1920, 1080)); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
@@ -80,7 +80,8 @@ func TestSentSizes(t *testing.T) {
 			t.Fatalf("the server would resize %v to %v", sent, again)
 		}
 		at := position{rapid.Float64Range(-10, 5000).Draw(t, "x"), rapid.Float64Range(-10, 5000).Draw(t, "y")}
-		if pixel, ok := convention.place(at, sent, screen); ok && (!pixel.In(screen) || !pixel.In(zoomArea(screen, pixel)) || !zoomArea(screen, pixel).In(screen)) {
+		if pixel, ok := convention.toPixel(at, sent, screen); ok &&
+			(!pixel.In(screen) || !pixel.In(zoomArea(screen, pixel)) || !zoomArea(screen, pixel).In(screen)) {
 			t.Fatalf("%v was placed at %v", at, pixel)
 		}
 	})
@@ -91,7 +92,7 @@ func TestZoomRefinesThroughAResize(t *testing.T) {
 	for i := range 25 {
 		screen.Set(target.X-2+i%5, target.Y-2+i/5, color.White)
 	}
-	// This model finds the white spot, and is 20 of the pixels that it was sent too far left.
+	// This model finds the white spot, but answers 20 pixels too far left in the image that it was sent.
 	server := modeltest.Serve(t, func(r modeltest.Request) modeltest.Reply {
 		var spot image.Rectangle
 		for y := range r.Images[0].Bounds().Dy() {
@@ -152,20 +153,23 @@ func TestAnUnfinishedOrRefusedAnswerIsNoVerdict(t *testing.T) {
 }
 
 var clickTool = []Tool{{Name: "click", Description: "Clicks.", Schema: json.RawMessage(
-	`{"type":"object","additionalProperties":false,"required":["target"],"properties":{"target":{"type":"string","maxLength":9},"count":{"type":"integer"}}}`)}}
+	`{"type":"object","additionalProperties":false,"required":["target"],` +
+		`"properties":{"target":{"type":"string","maxLength":9},"count":{"type":"integer"}}}`)}}
 
 func TestCallsWrittenAsText(t *testing.T) {
 	const want = `click {"count":2,"target":"7"};`
 	for text, want := range map[string]string{
-		`I click. <tool_call>{"name": "click", "arguments": {"count":2,"target":"7"}}</tool_call>`:                   want,
-		`<tool_call>{"name": "click", "arguments": {"count":2,"target":"7"}</tool_call>`:                             want,
-		"```json\n{\"tool\": \"click\", \"parameters\": {\"count\":2,\"target\":\"7\"}}\n```":                        want,
-		`[TOOL_CALLS][{"function": {"name": "click", "arguments": "{\"count\":2,\"target\":\"7\"}"}}]`:               want,
-		`[TOOL_CALLS]click[ARGS]{"count":2,"target":"7"}`:                                                            want,
-		"Now:\nclick({\"count\":2,\"target\":\"7\"})":                                                                want,
-		"<function=click>\n<parameter=target>\n7\n</parameter>\n<parameter=count>2</parameter>\n</function>":         want,
-		`<tool_call>{"name": "click"}</tool_call><tool_call>{"name": "shell_run", "arguments": {"a":1}}</tool_call>`: `click {};shell_run {"a":1};`,
-		`The form shows {"name": "Ada"}, so I will click (later).`:                                                   "",
+		`I click. <tool_call>{"name": "click", "arguments": {"count":2,"target":"7"}}</tool_call>`:           want,
+		`<tool_call>{"name": "click", "arguments": {"count":2,"target":"7"}</tool_call>`:                     want,
+		"```json\n{\"tool\": \"click\", \"parameters\": {\"count\":2,\"target\":\"7\"}}\n```":                want,
+		`[TOOL_CALLS][{"function": {"name": "click", "arguments": "{\"count\":2,\"target\":\"7\"}"}}]`:       want,
+		`[TOOL_CALLS]click[ARGS]{"count":2,"target":"7"}`:                                                    want,
+		"Now:\nclick({\"count\":2,\"target\":\"7\"})":                                                        want,
+		"<function=click>\n<parameter=target>\n7\n</parameter>\n<parameter=count>2</parameter>\n</function>": want,
+		`The form shows {"name": "Ada"}, so I will click (later).`:                                           "",
+
+		`<tool_call>{"name": "click"}</tool_call>` +
+			`<tool_call>{"name": "shell_run", "arguments": {"a":1}}</tool_call>`: `click {};shell_run {"a":1};`,
 	} {
 		calls, _ := Reply{Text: text}.ToolCalls(clickTool)
 		var got strings.Builder
@@ -190,18 +194,18 @@ func FuzzAnswers(f *testing.F) {
 	f.Add(`{"holds": "No."} {"a": {"holds": true}} {"holds": tru`)
 	f.Fuzz(func(t *testing.T, text string) {
 		lower := strings.ToLower(text)
-		if _, holds, _ := verdictIn(text, "holds"); holds && !strings.Contains(lower, "true") && !strings.Contains(lower, "yes") {
+		if _, holds, _ := objectWithBool(text, "holds"); holds && !strings.Contains(lower, "true") && !strings.Contains(lower, "yes") {
 			t.Error("it holds, and nothing says so")
 		}
 		screen := image.Rect(0, 0, 640, 480)
 		if at, err := positionIn(text, false); err == nil {
-			if pixel, ok := Conventions()[0].place(at, screen.Size(), screen); ok && !pixel.In(screen) {
+			if pixel, ok := Conventions()[0].toPixel(at, screen.Size(), screen); ok && !pixel.In(screen) {
 				t.Errorf("%v is off the screen", pixel)
 			}
 		}
 		Reply{Text: text}.ToolCalls(clickTool)
-		new(exchange).tidy([]byte(text))
-		if refusal(400, []byte(text)).Message == "" {
+		new(exchange).normalize([]byte(text))
+		if parseError(400, []byte(text)).Message == "" {
 			t.Error("a refusal says nothing")
 		}
 	})

@@ -8,9 +8,9 @@ import (
 	"sync"
 )
 
-// ToolCalls returns the calls of a reply, and the words beside them. It finds calls
-// that the server left in the text, and closes arguments that lost their last
-// brace. A reply that was cut off is not mended: its last value may be partial.
+// ToolCalls returns a reply's tool calls and the text beside them. It also finds calls that the server left in the
+// text, and adds a missing closing brace to arguments. It does not repair a truncated reply, whose last value may be
+// incomplete.
 func (r Reply) ToolCalls(tools []Tool) (calls []ToolCall, words string) {
 	calls, words = append(calls, r.Calls...), r.Text
 	if len(calls) == 0 {
@@ -56,7 +56,7 @@ func callsInText(r Reply, tools []Tool) []ToolCall {
 	}
 	text := r.Text
 	if !r.Cut {
-		// A spare brace does no harm, and stands in for one that was lost.
+		// An extra brace does no harm, and replaces one that is missing.
 		text = strings.ReplaceAll(text, "</tool_call>", "}") + "}"
 	}
 	for fields := range objectsIn(text) {
@@ -81,14 +81,14 @@ func schemaOf(tools []Tool, name string) json.RawMessage {
 	return nil
 }
 
-// taggedArguments reads Qwen's XML, whose values are bare: 7 is the text "7"
-// wherever the schema allows text.
+// taggedArguments reads Qwen's XML arguments, whose values have no quotes. So 7 is the string "7" wherever the schema
+// allows a string.
 func taggedArguments(body string, schema json.RawMessage) string {
 	if isObject(body) {
 		return body
 	}
 	var declared struct{ Properties object }
-	_ = json.Unmarshal(schema, &declared) // a tool that was not offered has none
+	_ = json.Unmarshal(schema, &declared) // a tool that was not offered has no schema
 	arguments := object{}
 	for _, match := range parameterTag().FindAllStringSubmatch(body, -1) {
 		name, value := match[1], match[2]

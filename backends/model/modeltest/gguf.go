@@ -66,9 +66,9 @@ func list[T any](g *gguf, name string, kind uint32, items []T, add func([]byte, 
 	g.key(name, ggufArray, value)
 }
 
-// tensor adds 32-bit weights: ones for a vector, which is always a norm, and
-// small noise otherwise. If given, lead sets the first weight of each row.
-func (g *gguf) tensor(name string, lead func(row int) float32, sides ...int) {
+// tensor adds 32-bit weights: ones for a vector, which is always a norm, and small noise otherwise. If firstWeight is
+// not nil, it sets the first weight of each row.
+func (g *gguf) tensor(name string, firstWeight func(row int) float32, sides ...int) {
 	g.index = little.AppendUint32(appendText(g.index, name+".weight"), uint32(len(sides)))
 	total := 1
 	for _, side := range sides {
@@ -79,8 +79,8 @@ func (g *gguf) tensor(name string, lead func(row int) float32, sides ...int) {
 		weight := float32(g.random.NormFloat64() / 50)
 		if len(sides) == 1 {
 			weight = 1
-		} else if lead != nil && i%sides[0] == 0 {
-			weight = lead(i / sides[0])
+		} else if firstWeight != nil && i%sides[0] == 0 {
+			weight = firstWeight(i / sides[0])
 		}
 		g.data = appendFloat(g.data, weight)
 	}
@@ -99,7 +99,7 @@ const (
 	hidden = 64
 )
 
-// The vocabulary is the 256 bytes, and then these.
+// The vocabulary is the 256 bytes, followed by these tokens.
 const (
 	tokenUnknown = 256 + iota
 	tokenBegin
@@ -148,8 +148,8 @@ func languageModel() []byte {
 	g.flag("tokenizer.ggml.add_space_prefix", false)
 	g.text("tokenizer.chat_template", chatTemplate)
 
-	// Every token's first feature is 1, which makes that column of the output a
-	// bias. It bars the bytes that would be broken UTF-8, which the server refuses.
+	// Every token's first feature is 1, so the first column of the output acts as a bias. The bias suppresses the bytes
+	// that would be invalid UTF-8, which the server rejects.
 	g.tensor("token_embd", func(int) float32 { return 1 }, width, vocabulary)
 	g.tensor("output", func(token int) float32 {
 		if token > ' ' && token <= '~' || token == tokenEndOfTurn {
@@ -169,7 +169,7 @@ func languageModel() []byte {
 	return g.bytes()
 }
 
-// projector returns the network that turns a picture into tokens, in Gemma 3's shape.
+// projector returns the network that turns an image into tokens, in Gemma 3's shape.
 func projector() []byte {
 	const side, patch = 128, 8
 	g := newGGUF("clip")

@@ -18,13 +18,12 @@ import (
 // statuses, errors, grammars and token counts are real. A byte is one token.
 type Llama struct {
 	ContextTokens int
-	// Blind leaves out the projector, so that the model takes no images.
+	// Blind leaves out the projector, so that the model accepts no images.
 	Blind bool
 }
 
-// ForceToolCall is the extra body that makes the random model answer a request
-// with tool_choice "required" by one call, with empty strings. It leans to the
-// tool and the parameter that have these names' initials.
+// ForceToolCall returns an extra body that makes the random model answer tool_choice "required" with one call, whose
+// strings are empty. It biases the model towards the first letters of the given tool and parameter.
 func ForceToolCall(tool, parameter string) string {
 	return fmt.Sprintf(`{"parallel_tool_calls": false, "logit_bias": {"%d": 60, "%d": 100, "%d": 5, "%d": 4, "%d": 3, "%d": 2}}`,
 		tokenOpenCall, tokenEndOfTurn, '"', '}', tool[0], parameter[0])

@@ -16,7 +16,7 @@ import (
 	"github.com/sashabaranov/go-openai"
 )
 
-// Request is a chat completion that the server was asked for.
+// Request is a chat completion request that the server received.
 type Request struct {
 	Header   http.Header
 	Query    string
@@ -29,15 +29,15 @@ type Request struct {
 	Images []image.Image
 }
 
-// Asks reports whether the request is the question whose answer has this key,
-// such as "found", "holds" or "rendered".
+// Asks reports whether the request is the question whose answer has the given key, such as "found", "holds" or "rendered".
 func (r Request) Asks(key string) bool {
 	return len(r.Messages) == 1 && strings.Contains(r.Text, `{"`+key+`": true`)
 }
 
 func parseRequest(r *http.Request, body []byte) (Request, error) {
 	request := Request{Header: r.Header, Query: r.URL.RawQuery, Body: string(body)}
-	if r.Method != http.MethodPost || r.URL.Path != "/v1/chat/completions" || !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+	if r.Method != http.MethodPost || r.URL.Path != "/v1/chat/completions" ||
+		!strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
 		return request, fmt.Errorf("%s %s is no chat completion", r.Method, r.URL.Path)
 	}
 	var chat struct {
@@ -56,7 +56,8 @@ func parseRequest(r *http.Request, body []byte) (Request, error) {
 	request.Messages = chat.Messages
 	for _, tool := range chat.Tools {
 		name := tool.Function.Name
-		if tool.Type != "function" || tool.Function.Parameters.Type != "object" || !validName.MatchString(name) || slices.Contains(request.Tools, name) {
+		if tool.Type != "function" || tool.Function.Parameters.Type != "object" ||
+			!validName.MatchString(name) || slices.Contains(request.Tools, name) {
 			return request, fmt.Errorf("tool %q is badly declared, or declared twice", name)
 		}
 		request.Tools = append(request.Tools, name)
@@ -67,7 +68,7 @@ func parseRequest(r *http.Request, body []byte) (Request, error) {
 	case request.Fields["tool_choice"] != nil && len(chat.Tools) == 0:
 		return request, errors.New("tool_choice without tools")
 	}
-	return request, errors.Join(request.readContent(), checkPairs(chat.Messages))
+	return request, errors.Join(request.readContent(), checkToolResults(chat.Messages))
 }
 
 var validName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
@@ -100,8 +101,8 @@ func (r *Request) readContent() error {
 	return nil
 }
 
-// checkPairs wants each call answered at once, and each result to have its call.
-func checkPairs(messages []openai.ChatCompletionMessage) error {
+// checkToolResults checks that each tool call is followed at once by its result, and that each result has a call.
+func checkToolResults(messages []openai.ChatCompletionMessage) error {
 	var open []string
 	used := map[string]bool{}
 	for i, message := range messages {
@@ -118,7 +119,8 @@ func checkPairs(messages []openai.ChatCompletionMessage) error {
 		}
 		for _, call := range message.ToolCalls {
 			var arguments map[string]json.RawMessage
-			if call.ID == "" || used[call.ID] || !validName.MatchString(call.Function.Name) || json.Unmarshal([]byte(call.Function.Arguments), &arguments) != nil {
+			if call.ID == "" || used[call.ID] || !validName.MatchString(call.Function.Name) ||
+				json.Unmarshal([]byte(call.Function.Arguments), &arguments) != nil {
 				return fmt.Errorf("message %d holds a call with a bad id, name or arguments: %+v", i, call)
 			}
 			open, used[call.ID] = append(open, call.ID), true

@@ -56,7 +56,7 @@ func quote(text string) string {
 	return string(quoted)
 }
 
-// InTurn answers with each reply once, and then with the last one again.
+// InTurn answers with each reply in order, and then repeats the last one.
 func InTurn(replies ...Reply) func(Request) Reply {
 	next := -1
 	return func(Request) Reply {
