@@ -71,7 +71,8 @@ type Request struct {
 	Tools    []Tool
 	// ToolChoice is "auto", "required", or "" for the server's default.
 	ToolChoice string
-	MaxTokens  int
+	// MaxTokens limits the answer, and must be at least 1.
+	MaxTokens int
 
 	schema string
 }
@@ -128,8 +129,23 @@ func withoutThinking(text string) string {
 	return strings.TrimSpace(text)
 }
 
-func (c *Client) encode(request Request) openai.ChatCompletionRequest {
+// encodeOptions starts a request with the settings that go-openai can send. exchange.addFields adds the rest.
+func (c *Client) encodeOptions(request Request) openai.ChatCompletionRequest {
 	encoded := openai.ChatCompletionRequest{Model: c.settings.Name, ReasoningEffort: c.settings.ReasoningEffort}
+	if c.quirks.completionTokens {
+		encoded.MaxCompletionTokens = request.MaxTokens
+	}
+	if !c.quirks.noSeed {
+		encoded.Seed = c.settings.Seed
+	}
+	if c.convention.noThinking {
+		encoded.ChatTemplateKwargs = map[string]any{"enable_thinking": false}
+	}
+	return encoded
+}
+
+func (c *Client) encode(request Request) openai.ChatCompletionRequest {
+	encoded := c.encodeOptions(request)
 	surplus := 0
 	if c.quirks.maxImages > 0 {
 		surplus = -c.quirks.maxImages

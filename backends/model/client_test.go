@@ -5,9 +5,12 @@ import (
 	"errors"
 	"image"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sashabaranov/go-openai"
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/model/modeltest"
@@ -198,5 +201,43 @@ func TestBadSettings(t *testing.T) {
 		if _, err := New(settings); !fault.Is(err, fault.Scenario) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+// go-openai validates a request by the model's name and omits zero values. Neither may drop a field.
+func TestOptionalFieldsAreSentWhateverTheModelIsCalled(t *testing.T) {
+	for _, name := range []string{"local", "o1", "o3-mini", "o4-mini", "gpt-5", openai.GPT6Astra, openai.GPT6Sol} {
+		client, server := scripted(t, func(s *Settings) { s.Name, s.Convention, s.Seed, s.TopP = name, "holo3", new(0), new(0.5) },
+			modeltest.Refuse(400, "use max_completion_tokens"), modeltest.Refuse(400, "seed is unsupported"), modeltest.Say("hi"))
+		if _, err := client.Chat(t.Context(), hello); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		const start = `{"chat_template_kwargs":{"enable_thinking":false},`
+		middle := `"messages":[{"role":"user","content":"hello"}],"model":"` + name + `",`
+		const end = `"stream":false,"temperature":0,"top_p":0.5}`
+		want := []string{
+			start + `"max_tokens":20,` + middle + `"seed":0,` + end,
+			start + `"max_completion_tokens":20,` + middle + `"seed":0,` + end,
+			start + `"max_completion_tokens":20,` + middle + end,
+		}
+		var got []string
+		for _, request := range server.Requests() {
+			got = append(got, request.Body)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("sent %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestExtraBodyOverridesOtherFields(t *testing.T) {
+	client, server := scripted(t, func(s *Settings) {
+		s.Convention, s.Seed, s.ExtraBody = "holo3", new(1), `{"seed": 2, "chat_template_kwargs": {"a": 1}}`
+	}, modeltest.Say("hi"))
+	if _, err := client.Chat(t.Context(), hello); err != nil {
+		t.Fatal(err)
+	}
+	if sent := server.Requests()[0]; string(sent.Fields["seed"]) != "2" || string(sent.Fields["chat_template_kwargs"]) != `{"a":1}` {
+		t.Errorf("sent %s", sent.Body)
 	}
 }

@@ -79,13 +79,12 @@ func transportError(err error) *Error {
 	return &Error{Message: err.Error(), final: untrusted || errors.Is(err, http.ErrSchemeMismatch)}
 }
 
-// addFields adds the fields that go-openai drops when they are zero, refuses by
-// a model's name, or does not know.
+// addFields adds the fields that cannot go in go-openai's request. The library rejects max_tokens, and most values of
+// temperature and top_p, for models with names such as o3 or gpt-5. It omits a temperature or top_p of 0. It has no
+// field for signatures or for model.extra_body, which comes last so that it can override any other field.
 func (x *exchange) addFields(body object) {
 	settings, quirks := x.client.settings, x.client.quirks
-	if quirks.completionTokens {
-		body["max_completion_tokens"] = raw(x.request.MaxTokens)
-	} else {
+	if !quirks.completionTokens {
 		body["max_tokens"] = raw(x.request.MaxTokens)
 	}
 	if !quirks.noSampling {
@@ -93,12 +92,6 @@ func (x *exchange) addFields(body object) {
 		if settings.TopP != nil {
 			body["top_p"] = raw(settings.TopP)
 		}
-	}
-	if settings.Seed != nil && !quirks.noSeed {
-		body["seed"] = raw(settings.Seed)
-	}
-	if x.client.convention.noThinking {
-		body["chat_template_kwargs"] = json.RawMessage(`{"enable_thinking":false}`)
 	}
 	x.addSignatures(body)
 	maps.Copy(body, x.client.extra)
