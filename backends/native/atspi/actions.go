@@ -7,21 +7,21 @@ import (
 	"kasmstar/backends/native/atspi/wire"
 )
 
-// Actions lists what a node can be asked to do.
+// Actions lists the names of a node's actions.
 func (s *Snapshot) Actions(ctx context.Context, n *tree.Node) ([]string, error) {
 	if err := s.Load(ctx, []*tree.Node{n}, tree.Abilities); err != nil || !n.Interfaces.Has(tree.HasAction) {
 		return nil, err
 	}
 	count := 0
-	if err := s.app.ask(ctx, property(n.Ref, action, "NActions", "i", func(r *wire.Reader) { count = r.Int() })); err != nil {
+	if err := s.app.callAll(ctx, property(n.Ref, action, "NActions", "i", func(r *wire.Reader) { count = r.Int() })); err != nil {
 		return nil, err
 	}
-	names := make([]string, min(max(0, count), mostManaged))
+	names := make([]string, min(max(0, count), maxManaged))
 	calls := make([]wire.Call, len(names))
 	for i := range names {
 		calls[i] = method(n.Ref, action, "GetName", "s", func(r *wire.Reader) { names[i] = r.Text() }, wire.Int(i))
 	}
-	return names, s.app.ask(ctx, calls...)
+	return names, s.app.callAll(ctx, calls...)
 }
 
 // Do asks a node to perform one of its actions.
@@ -34,7 +34,7 @@ func (s *Snapshot) SetText(ctx context.Context, n *tree.Node, content string) er
 	return s.command(ctx, method(n.Ref, editableText, "SetTextContents", "b", nil, wire.String(content)))
 }
 
-// SetValue moves a range.
+// SetValue sets the value of a slider or another range.
 func (s *Snapshot) SetValue(ctx context.Context, n *tree.Node, number float64) error {
 	return s.command(ctx, setValue(n, number))
 }
@@ -43,23 +43,22 @@ func setValue(n *tree.Node, number float64) wire.Call {
 	return method(n.Ref, properties, "Set", "", nil, wire.String(value), wire.String("CurrentValue"), wire.DoubleVariant(number))
 }
 
-// command sends a call whose handler may open a modal dialog and not return.
-// Qt then never replies. GTK 3 stops serving the connection, and hangs for good
-// at any more traffic on it, so there each command gets one of its own.
+// command sends a call without waiting, because its handler may open a modal dialog and not return. Qt then never
+// replies. GTK 3 stops serving that connection, and hangs permanently if anything else is sent on it. So over a direct
+// connection, each command gets a connection of its own.
 func (s *Snapshot) command(ctx context.Context, call wire.Call) error {
 	a := s.app
 	if a.direct == nil || call.Destination != a.BusName {
 		if err := a.viaBus.Send(ctx, call); err != nil {
-			return a.bus.blame(ctx, err)
+			return a.bus.wrapError(ctx, err)
 		}
 		return nil
 	}
-	s.hangUpSpent()
+	s.closeCommandConns()
 	conn := wire.ToPeer(a.peerAddress)
-	a.spent = append(a.spent, conn)
+	a.commandConns = append(a.commandConns, conn)
 	call.Destination = ""
-	// The first call proves that the app is reading this connection, so that it
-	// takes the command before the next look.
+	// The first call proves that the app is reading this connection, so the app receives the command before the next look.
 	err := conn.Exchange(ctx, []wire.Call{method(tree.Ref{Path: rootPath}, accessible, "GetRole", "u", nil)})
 	if err == nil {
 		err = conn.Send(ctx, call)
@@ -70,18 +69,18 @@ func (s *Snapshot) command(ctx context.Context, call wire.Call) error {
 	return err
 }
 
-// hangUpSpent closes the connections of earlier commands, unless one of them
-// may still be inside a dialog's loop.
-func (s *Snapshot) hangUpSpent() {
+// closeCommandConns closes the connections of earlier commands. It keeps them while a dialog may be open, because a
+// command's handler may still be running the dialog's loop.
+func (s *Snapshot) closeCommandConns() {
 	for _, window := range s.Root.Children {
 		if !window.Hidden && (window.States.Has(tree.Modal) || window.Role != tree.Frame) {
 			return
 		}
 	}
-	for _, conn := range s.app.spent {
+	for _, conn := range s.app.commandConns {
 		conn.Close()
 	}
-	s.app.spent = nil
+	s.app.commandConns = nil
 }
 
 // Range is the state of a slider, a spin button or a scroll bar.
@@ -89,20 +88,21 @@ type Range struct{ Min, Max, Now float64 }
 
 // Range reads a node that has the Value interface.
 func (s *Snapshot) Range(ctx context.Context, n *tree.Node) (r Range, err error) {
-	err = s.app.ask(ctx, readNumber(n, "MinimumValue", &r.Min), readNumber(n, "MaximumValue", &r.Max), readNumber(n, "CurrentValue", &r.Now))
+	err = s.app.callAll(ctx,
+		readNumber(n, "MinimumValue", &r.Min), readNumber(n, "MaximumValue", &r.Max), readNumber(n, "CurrentValue", &r.Now))
 	return r, err
 }
 
-// Slide moves a scroll bar, and waits until the app has.
+// Slide moves a scroll bar, and waits for the app's reply.
 func (s *Snapshot) Slide(ctx context.Context, bar *tree.Node, to float64) error {
-	return s.app.ask(ctx, setValue(bar, to))
+	return s.app.callAll(ctx, setValue(bar, to))
 }
 
-// ScrollTo asks the app to bring a node into view, and reports whether it agreed.
-func (s *Snapshot) ScrollTo(ctx context.Context, n *tree.Node) (agreed bool, err error) {
+// ScrollTo asks the app to scroll a node into view, and reports whether the app accepted.
+func (s *Snapshot) ScrollTo(ctx context.Context, n *tree.Node) (accepted bool, err error) {
 	const anywhere = 6
-	err = s.app.ask(ctx, method(n.Ref, component, "ScrollTo", "b", func(r *wire.Reader) { agreed = r.Bool() }, wire.Uint(anywhere)))
-	return agreed, err
+	err = s.app.callAll(ctx, method(n.Ref, component, "ScrollTo", "b", func(r *wire.Reader) { accepted = r.Bool() }, wire.Uint(anywhere)))
+	return accepted, err
 }
 
 // IsPopover reports, for each node, whether GTK 4 draws it in a window of its own.
@@ -113,5 +113,5 @@ func (s *Snapshot) IsPopover(ctx context.Context, nodes []*tree.Node) ([]bool, e
 	for i, n := range nodes {
 		calls[i] = method(n.Ref, component, "GetLayer", "u", func(r *wire.Reader) { popovers[i] = r.Uint() == popupLayer })
 	}
-	return popovers, s.app.ask(ctx, calls...)
+	return popovers, s.app.callAll(ctx, calls...)
 }

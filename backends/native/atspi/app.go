@@ -25,31 +25,31 @@ const (
 // ErrGone means that the app has left the bus.
 var ErrGone = errors.New("the app has left the accessibility bus")
 
-// App is one program on the bus. It serves one goroutine at a time.
+// App is one program on the bus. It is not safe for concurrent use.
 type App struct {
 	Peer
 	Name    string
 	Toolkit tree.Toolkit
-	// listsOnlyMapped is set from GTK 4.12, which leaves out whatever it does not draw.
+	// listsOnlyMapped is set from GTK 4.12, which omits the widgets that it does not draw.
 	listsOnlyMapped bool
 
-	bus         *Bus
-	viaBus      *wire.Conn
-	direct      *wire.Conn // nil unless the app takes connections of its own
-	peerAddress string
-	bulk        bool                   // whether Cache.GetItems is worth asking
-	toggles     map[tree.Ref]bool      // GTK 4 buttons that have been seen to be on
-	leaves      map[tree.Ref]tree.Role // of objects that neither change role nor get children
-	spent       []*wire.Conn
-	recent      recent
+	bus          *Bus
+	viaBus       *wire.Conn
+	direct       *wire.Conn // nil unless the app accepts peer-to-peer connections
+	peerAddress  string
+	readsInBulk  bool                   // whether to call Cache.GetItems
+	toggles      map[tree.Ref]bool      // GTK 4 buttons that have been seen pressed, and so are toggles
+	leaves       map[tree.Ref]tree.Role // the roles of objects that never change role or get children
+	commandConns []*wire.Conn
+	recent       recentRead
 }
 
-// Open starts talking to a program.
+// Open connects to a program and detects its toolkit.
 func (b *Bus) Open(ctx context.Context, peer Peer) (*App, error) {
 	a := &App{Peer: peer, bus: b, viaBus: wire.ToBus(b.address), toggles: map[tree.Ref]bool{}, leaves: map[tree.Ref]tree.Role{}}
-	b.news(peer.BusName)
+	b.takeTreeEvents(peer.BusName)
 	var toolkit, version string
-	err := a.ask(ctx,
+	err := a.callAll(ctx,
 		property(root(peer), accessible, "Name", "s", func(r *wire.Reader) { a.Name = r.Text() }),
 		property(root(peer), application, "ToolkitName", "s", func(r *wire.Reader) { toolkit = r.Text() }),
 		property(root(peer), application, "Version", "s", func(r *wire.Reader) { version = r.Text() }))
@@ -57,12 +57,12 @@ func (b *Bus) Open(ctx context.Context, peer Peer) (*App, error) {
 	case toolkit == "Qt":
 		a.Toolkit = tree.Qt
 	case toolkit == "GTK" && !strings.HasPrefix(version, "3."):
-		a.Toolkit, a.bulk = tree.GTK4, true
+		a.Toolkit, a.readsInBulk = tree.GTK4, true
 		var major, minor int
-		_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor) // one that does not parse is taken for an early one
+		_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor) // a version that does not parse counts as an early one
 		a.listsOnlyMapped = major > 4 || minor >= 11
 	case err == nil:
-		a.bulk = true
+		a.readsInBulk = true
 		err = a.connectDirectly(ctx)
 	}
 	if err != nil {
@@ -72,40 +72,40 @@ func (b *Bus) Open(ctx context.Context, peer Peer) (*App, error) {
 	return a, nil
 }
 
-// connectDirectly halves the cost of a call. A sandboxed app's socket is out of
-// reach, and the bus serves instead.
+// connectDirectly opens a peer-to-peer connection, which halves the cost of a call. If the socket is unreachable, as a
+// sandboxed app's is, calls keep going through the bus.
 func (a *App) connectDirectly(ctx context.Context) error {
 	var address string
-	err := a.ask(ctx, method(root(a.Peer), application, "GetApplicationBusAddress", "s", func(r *wire.Reader) { address = r.Text() }))
+	err := a.callAll(ctx, method(root(a.Peer), application, "GetApplicationBusAddress", "s", func(r *wire.Reader) { address = r.Text() }))
 	if err != nil || address == "" {
 		return err
 	}
 	direct := wire.ToPeer(address)
 	if direct.Exchange(ctx, []wire.Call{method(root(a.Peer), accessible, "GetRole", "u", nil)}) == nil {
 		a.direct, a.peerAddress = direct, address
-		a.viaBus.Close() // or the app would count it as a listener
+		a.viaBus.Close() // otherwise the app would count this connection as a listener
 	}
 	return ctx.Err()
 }
 
-// Close hangs up.
+// Close closes the connections to the app.
 func (a *App) Close() {
-	for _, conn := range append(a.spent, a.viaBus, a.direct) {
+	for _, conn := range append(a.commandConns, a.viaBus, a.direct) {
 		if conn != nil {
 			conn.Close()
 		}
 	}
-	a.spent = nil
+	a.commandConns = nil
 }
 
 // Ping returns once the app has answered a call.
 func (a *App) Ping(ctx context.Context) error {
-	return a.ask(ctx, method(root(a.Peer), accessible, "GetRole", "u", nil))
+	return a.callAll(ctx, method(root(a.Peer), accessible, "GetRole", "u", nil))
 }
 
-// ask makes calls at once. A refusal, as from an object that has gone, leaves
-// its reply unread; the app's own going is an error.
-func (a *App) ask(ctx context.Context, calls ...wire.Call) error {
+// callAll makes calls in one batch. An error reply, such as one for an object that has gone, only skips that call's
+// Reply function. If the app itself has gone, callAll returns ErrGone.
+func (a *App) callAll(ctx context.Context, calls ...wire.Call) error {
 	if len(calls) == 0 {
 		return nil
 	}
@@ -137,7 +137,7 @@ func (a *App) ask(ctx context.Context, calls ...wire.Call) error {
 		}
 	}
 	if err := a.viaBus.Exchange(ctx, viaBus); err != nil {
-		return a.bus.blame(ctx, err)
+		return a.bus.wrapError(ctx, err)
 	}
 	if gone {
 		return ErrGone

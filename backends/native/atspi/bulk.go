@@ -8,13 +8,13 @@ import (
 	"kasmstar/backends/native/atspi/wire"
 )
 
-// item is one object of a bulk read. The app works its facts out afresh at each
-// call; only the choice of objects is its own, and may leave some out.
+// item is one object of a bulk read, which is a call of Cache.GetItems. The app computes each item's facts at every
+// call, so they are never stale. But the app chooses which objects to list, and may omit some.
 type item struct {
 	node     tree.Node
 	parent   tree.Ref
 	index    int
-	count    int // negative when the app will not say
+	count    int // of children; negative when the app does not say
 	children []*item
 }
 
@@ -36,8 +36,8 @@ func (a *App) readItems(ctx context.Context) ([]item, error) {
 			list = append(list, it)
 		})
 	})
-	call.Refused = func(name string) { a.bulk = name != wire.WrongSignature }
-	err := a.ask(ctx, call)
+	call.Refused = func(name string) { a.readsInBulk = name != wire.WrongSignature }
+	err := a.callAll(ctx, call)
 	return list, err
 }
 
@@ -63,13 +63,13 @@ func (a *App) index(list []item) items {
 	return all
 }
 
-// isStackPage reports whether an item is one of the stand-ins that GTK 4 names
-// as a page's parent and leaves out of every list of children.
+// isStackPage reports whether an item is one of GTK 4's placeholders for a page of a stack. GTK 4 reports the
+// placeholder as the page's parent, but omits it from every list of children.
 func (a *App) isStackPage(it *item) bool {
 	return a.Toolkit == tree.GTK4 && it.node.Role == tree.Panel && !it.node.Interfaces.Has(tree.HasComponent)
 }
 
-// childRefs returns an item's children, if the bulk read accounts for every one.
+// childRefs returns an item's children, if the bulk read includes all of them.
 func (it *item) childRefs() ([]tree.Ref, bool) {
 	if it.count == 0 {
 		return nil, true

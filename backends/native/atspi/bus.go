@@ -25,14 +25,14 @@ const (
 	nullPath     = "/org/a11y/atspi/null"
 	properties   = "org.freedesktop.DBus.Properties"
 
-	// restoreTimeout bounds putting the setting back, which has no caller's deadline.
+	// restoreTimeout limits restoring the accessibility setting or the event subscription, when no caller's deadline applies.
 	restoreTimeout = 2 * time.Second
 )
 
-// The reasons that there may be no bus.
+// The reasons why Connect finds no bus.
 var (
 	ErrNoSessionBus = errors.New("there is no D-Bus session bus (Debian package dbus)")
-	ErrNoBus        = errors.New("there is no accessibility bus (Debian package at-spi2-core)")
+	errNoBus        = errors.New("there is no accessibility bus (Debian package at-spi2-core)")
 )
 
 // Addresses says where to look for the accessibility bus.
@@ -51,15 +51,14 @@ type Bus struct {
 	switched bool
 	changed  ui.Signal
 
-	mu       sync.Mutex
-	events   *wire.Listener
-	watchers map[string]*watcher // by bus name
+	mu        sync.Mutex
+	events    *wire.Listener
+	eventLogs map[string]*eventLog // by bus name
 }
 
-// Connect finds the bus, switches accessibility on if it is off, and asks apps
-// for their events.
+// Connect finds the bus, switches accessibility on if it is off, and subscribes to the apps' events.
 func Connect(ctx context.Context, at Addresses) (*Bus, error) {
-	b := &Bus{watchers: map[string]*watcher{}}
+	b := &Bus{eventLogs: map[string]*eventLog{}}
 	launched, err := b.askLauncher(ctx, at.Session)
 	for _, address := range []string{at.Direct, launched} {
 		if address == "" || b.conn != nil {
@@ -67,7 +66,7 @@ func Connect(ctx context.Context, at Addresses) (*Bus, error) {
 		}
 		var failed error
 		if b.conn, failed = bus.Dial(ctx, address); failed != nil && err == nil {
-			err = fmt.Errorf("%w: %w", ErrNoBus, failed)
+			err = fmt.Errorf("%w: %w", errNoBus, failed)
 		}
 		b.address = address
 	}
@@ -81,7 +80,7 @@ func Connect(ctx context.Context, at Addresses) (*Bus, error) {
 	return b, nil
 }
 
-// askLauncher starts the bus if need be and returns its address.
+// askLauncher starts the bus if necessary, switches accessibility on, and returns the bus's address.
 func (b *Bus) askLauncher(ctx context.Context, session string) (address string, err error) {
 	if session == "" {
 		return "", ErrNoSessionBus
@@ -91,7 +90,7 @@ func (b *Bus) askLauncher(ctx context.Context, session string) (address string, 
 	}
 	launcher := b.session.Object(launcherName, launcherPath)
 	if err := launcher.CallWithContext(ctx, launcherName+".GetAddress", 0).Store(&address); err != nil {
-		return "", fmt.Errorf("%w: %w", ErrNoBus, err)
+		return "", fmt.Errorf("%w: %w", errNoBus, err)
 	}
 	var on bool
 	if launcher.CallWithContext(ctx, properties+".Get", 0, "org.a11y.Status", "IsEnabled").Store(&on) == nil && !on {
@@ -108,14 +107,14 @@ func (b *Bus) setEnabled(ctx context.Context, on bool) error {
 // Switched reports whether Connect had to switch accessibility on.
 func (b *Bus) Switched() bool { return b.switched }
 
-// Close puts the accessibility setting back as it was, and disconnects.
+// Close restores the accessibility setting, and disconnects.
 func (b *Bus) Close() {
 	if b.switched {
 		ctx, cancel := context.WithTimeout(context.Background(), restoreTimeout)
 		defer cancel()
-		_ = b.setEnabled(ctx, false) // a session that has gone has no setting
+		_ = b.setEnabled(ctx, false) // if the session has gone, there is no setting to restore
 	}
-	b.listenOn(nil)
+	b.setListener(nil)
 	for _, conn := range []*dbus.Conn{b.session, b.conn} {
 		if conn != nil {
 			conn.Close()
@@ -143,18 +142,18 @@ type Peer struct {
 	PID     int
 }
 
-// Peers lists the registered programs, asking none of them anything.
+// Peers lists the registered programs. It calls only the registry and the bus daemon, never a program.
 func (b *Bus) Peers(ctx context.Context) ([]Peer, error) {
 	var refs []struct {
 		Bus  string
 		Path dbus.ObjectPath
 	}
 	if err := b.conn.Object(registryName, rootPath).CallWithContext(ctx, accessible+".GetChildren", 0).Store(&refs); err != nil {
-		return nil, b.blame(ctx, err)
+		return nil, b.wrapError(ctx, err)
 	}
 	var peers []Peer
 	for _, ref := range refs {
-		if pid := b.process(ctx, ref.Bus); pid >= 0 {
+		if pid := b.pidOf(ctx, ref.Bus); pid >= 0 {
 			peers = append(peers, Peer{ref.Bus, pid})
 		}
 	}
@@ -167,11 +166,11 @@ func (b *Bus) Connected(ctx context.Context, pid int) bool {
 	if b.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.ListNames", 0).Store(&names) != nil {
 		return false
 	}
-	return slices.ContainsFunc(names, func(name string) bool { return b.process(ctx, name) == pid })
+	return slices.ContainsFunc(names, func(name string) bool { return b.pidOf(ctx, name) == pid })
 }
 
-// process returns the id of the process that has a bus name, or -1.
-func (b *Bus) process(ctx context.Context, name string) int {
+// pidOf returns the id of the process that owns a bus name, or -1.
+func (b *Bus) pidOf(ctx context.Context, name string) int {
 	var pid uint32
 	if b.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, name).Store(&pid) != nil {
 		return -1
@@ -179,8 +178,7 @@ func (b *Bus) process(ctx context.Context, name string) int {
 	return int(pid)
 }
 
-// Names asks programs what they are called. One that has not answered when the
-// context ends has no name.
+// Names asks programs for their names. A program that has not answered when the context ends gets "".
 func (b *Bus) Names(ctx context.Context, peers []Peer) []string {
 	names := make([]string, len(peers))
 	calls := make([]wire.Call, len(peers))
@@ -189,11 +187,11 @@ func (b *Bus) Names(ctx context.Context, peers []Peer) []string {
 	}
 	conn := wire.ToBus(b.address)
 	defer conn.Close()
-	_ = conn.Exchange(ctx, calls) // somebody else's hung app is not our failure
+	_ = conn.Exchange(ctx, calls) // an unrelated app that hangs must not fail the run
 	return names
 }
 
-func (b *Bus) blame(ctx context.Context, err error) error {
+func (b *Bus) wrapError(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -9,35 +9,33 @@ import (
 	"kasmstar/backends/native/atspi/wire"
 )
 
-// objectEvents are the changes that can alter what a locator finds, as signals
-// and as the registry spells them. Carets and bounds move too often to listen to.
+// objectEvents are the events that can change what a locator finds, each with its signal name and its name in the
+// registry. Caret and bounds events are left out, because they are too frequent.
 var objectEvents = []struct{ member, name string }{
 	{"StateChanged", "state-changed"}, {"ChildrenChanged", "children-changed"},
 	{"PropertyChange", "property-change"}, {"TextChanged", "text-changed"},
 	{"SelectionChanged", "selection-changed"}, {"ModelChanged", "model-changed"},
 }
 
-// remembered is how many lately shown objects of an app are kept.
-const remembered = 16
+// maxTrackedPaths limits each list of paths in an eventLog.
+const maxTrackedPaths = 16
 
-// watcher holds what an app's events said that a snapshot cannot see for itself.
-type watcher struct {
-	// shown holds paths that announced themselves. Qt's context menus and the
-	// menus of GTK 3's buttons are nobody's children.
-	shown      []string
-	rearranged bool
-	// touched holds the objects whose own name or state has changed, unless
-	// upset says that more than that has.
-	touched []string
-	upset   bool
+// eventLog holds what an app's events reported that a snapshot cannot read from the tree.
+type eventLog struct {
+	// shown holds the paths of objects that recently reported that they are showing. Qt's context menus and the menus
+	// of GTK 3's buttons are not children of any object, so only events reveal them.
+	shown           []string
+	childrenChanged bool
+	// touched holds the objects whose own name or state has changed. needsFullRead is set when more than that has changed.
+	touched       []string
+	needsFullRead bool
 }
 
-// ownChanges are the details of the events that say nothing of other objects.
-var ownChanges = []string{"accessible-name", "focused", "armed", "pressed", "checked", "selected"}
+// localChanges are the event details that affect only the object that sent the event.
+var localChanges = []string{"accessible-name", "focused", "armed", "pressed", "checked", "selected"}
 
-// Quietly does some work with nobody listening. A GTK 3 app that has a listener
-// reports every key and a dozen changes for it, which costs more than taking the
-// key, and only the listener's leaving the bus stops that.
+// Quietly runs work with events switched off. While a GTK 3 app has a listener, it reports every key and a dozen
+// changes for each, which costs more than handling the key. It stops only when the listener leaves the bus.
 func (b *Bus) Quietly(ctx context.Context, work func() error) error {
 	b.StopListening()
 	err := work()
@@ -47,16 +45,16 @@ func (b *Bus) Quietly(ctx context.Context, work func() error) error {
 	return err
 }
 
-// StopListening leaves waits to their polling.
-func (b *Bus) StopListening() { b.listenOn(nil) }
+// StopListening switches events off. Waits then rely on polling.
+func (b *Bus) StopListening() { b.setListener(nil) }
 
-// listenOn replaces the connection that events come on.
-func (b *Bus) listenOn(listener *wire.Listener) {
+// setListener replaces the connection that receives events.
+func (b *Bus) setListener(listener *wire.Listener) {
 	b.mu.Lock()
 	old := b.events
 	b.events = listener
-	for _, w := range b.watchers {
-		w.rearranged, w.upset = true, true
+	for _, log := range b.eventLogs {
+		log.childrenChanged, log.needsFullRead = true, true
 	}
 	b.mu.Unlock()
 	if old != nil {
@@ -78,99 +76,99 @@ func (b *Bus) subscribe(ctx context.Context) error {
 	for _, event := range objectEvents {
 		listen(objects+"'"+event.member+"'", "object:"+event.name)
 	}
-	listener, err := wire.Listen(ctx, b.address, calls, b.hear)
+	listener, err := wire.Listen(ctx, b.address, calls, b.handleSignal)
 	if err != nil {
-		return b.blame(ctx, err)
+		return b.wrapError(ctx, err)
 	}
-	b.listenOn(listener)
+	b.setListener(listener)
 	return nil
 }
 
-func (b *Bus) hear(signal wire.Signal) {
+func (b *Bus) handleSignal(signal wire.Signal) {
 	e := event{member: string(signal.Member), path: string(signal.Path)}
 	if bytes.HasPrefix(signal.Signature, []byte("si")) {
 		e.detail, e.on = signal.Body.Text(), signal.Body.Int() == 1
 	}
 	b.mu.Lock()
-	if w := b.watchers[string(signal.Sender)]; w != nil {
-		w.note(e)
+	if log := b.eventLogs[string(signal.Sender)]; log != nil {
+		log.record(e)
 	}
 	b.mu.Unlock()
 	b.changed.Fire()
 }
 
-// event is what an app said of one object.
+// event is one signal about one object.
 type event struct {
 	member, path, detail string
 	on                   bool // a state was gained, not lost
 }
 
-func (w *watcher) note(e event) {
-	if e.member != "TextChanged" && !slices.Contains(ownChanges, e.detail) || len(w.touched) == remembered {
-		w.upset = true
-	} else if !slices.Contains(w.touched, e.path) {
-		w.touched = append(w.touched, e.path)
+func (log *eventLog) record(e event) {
+	if e.member != "TextChanged" && !slices.Contains(localChanges, e.detail) || len(log.touched) == maxTrackedPaths {
+		log.needsFullRead = true
+	} else if !slices.Contains(log.touched, e.path) {
+		log.touched = append(log.touched, e.path)
 	}
-	w.rearranged = w.rearranged || e.member == "ChildrenChanged"
+	log.childrenChanged = log.childrenChanged || e.member == "ChildrenChanged"
 	if e.member != "StateChanged" || e.detail != "showing" {
 		return
 	}
-	w.shown = slices.DeleteFunc(w.shown, func(path string) bool { return path == e.path })
+	log.shown = slices.DeleteFunc(log.shown, func(path string) bool { return path == e.path })
 	if e.on {
-		w.shown = append(w.shown[max(0, len(w.shown)-remembered+1):], e.path)
+		log.shown = append(log.shown[max(0, len(log.shown)-maxTrackedPaths+1):], e.path)
 	}
 }
 
-// news returns what events have said about an app, and forgets any rearranging.
-func (b *Bus) news(busName string) watcher {
+// takeTreeEvents returns an app's shown and childrenChanged, and resets childrenChanged. The first call for an app
+// starts its eventLog.
+func (b *Bus) takeTreeEvents(busName string) eventLog {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	w := b.watchers[busName]
-	if w == nil {
-		w = &watcher{}
-		b.watchers[busName] = w
+	log := b.eventLogs[busName]
+	if log == nil {
+		log = &eventLog{}
+		b.eventLogs[busName] = log
 	}
-	news := watcher{shown: slices.Clone(w.shown), rearranged: w.rearranged}
-	w.rearranged = false
-	return news
+	events := eventLog{shown: slices.Clone(log.shown), childrenChanged: log.childrenChanged}
+	log.childrenChanged = false
+	return events
 }
 
-// changes returns the objects that events have named since it was last called,
-// and whether those are all that has changed.
-func (b *Bus) changes(busName string) (touched []string, all bool) {
+// takeTouched returns the objects that events have named since the last call, and whether nothing else has changed.
+func (b *Bus) takeTouched(busName string) (touched []string, all bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	w := b.watchers[busName]
-	if w == nil {
+	log := b.eventLogs[busName]
+	if log == nil {
 		return nil, false
 	}
-	touched, all = w.touched, !w.upset
-	w.touched, w.upset = nil, false
+	touched, all = log.touched, !log.needsFullRead
+	log.touched, log.needsFullRead = nil, false
 	return touched, all
 }
 
-// unchanged reports whether an app has said nothing since changes was last called.
+// unchanged reports whether an app has sent no event since the last call of takeTouched.
 func (b *Bus) unchanged(busName string) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	w := b.watchers[busName]
-	return w != nil && !w.upset && len(w.touched) == 0
+	log := b.eventLogs[busName]
+	return log != nil && !log.needsFullRead && len(log.touched) == 0
 }
 
-// catchUp returns a function that waits until every event that an app has sent
-// by now has arrived, and reports whether they all have.
-func (b *Bus) catchUp(peer Peer) (wait func(context.Context) bool) {
+// syncEvents returns a function that waits for every event that an app has sent so far. The function reports whether
+// they all arrived.
+func (b *Bus) syncEvents(peer Peer) (wait func(context.Context) bool) {
 	b.mu.Lock()
 	listener := b.events
 	b.mu.Unlock()
 	if listener == nil {
 		return func(context.Context) bool { return false }
 	}
-	answered := listener.Behind(method(root(peer), accessible, "GetRole", "u", nil))
+	answered := listener.Sync(method(root(peer), accessible, "GetRole", "u", nil))
 	return func(ctx context.Context) bool {
 		select {
-		case returned := <-answered:
-			return returned
+		case succeeded := <-answered:
+			return succeeded
 		case <-ctx.Done():
 			return false
 		}

@@ -18,8 +18,8 @@ const (
 	relationLabelFor   = 1
 	relationLabelledBy = 2
 
-	// nowhere is beyond any screen. GTK 3 puts what it cannot show at INT_MIN.
-	nowhere = -1 << 30
+	// minCoordinate is beyond any screen. GTK 3 puts a widget that it cannot show at INT_MIN.
+	minCoordinate = -1 << 30
 )
 
 // Load reads the facts that the nodes lack, apart from their Position.
@@ -27,9 +27,9 @@ func (s *Snapshot) Load(ctx context.Context, nodes []*tree.Node, facts tree.Fact
 	return s.loadWith(ctx, nodes, facts)
 }
 
-// loadWith is Load, and makes some more calls in the same round trip.
+// loadWith is Load with extra calls in the same round trip.
 func (s *Snapshot) loadWith(ctx context.Context, nodes []*tree.Node, facts tree.Facts, calls ...wire.Call) error {
-	// An app complains, or worse, when asked through an interface that it lacks.
+	// Read the interfaces first. A call through an interface that an object lacks makes the app log a warning, or worse.
 	if facts&(tree.Content|tree.Extents) != 0 {
 		if err := s.Load(ctx, nodes, tree.Abilities); err != nil {
 			return err
@@ -51,10 +51,10 @@ func (s *Snapshot) loadWith(ctx context.Context, nodes []*tree.Node, facts tree.
 			unconfirmed = append(unconfirmed, n)
 		}
 	}
-	if err := s.app.ask(ctx, calls...); err != nil || len(unconfirmed) == 0 {
+	if err := s.app.callAll(ctx, calls...); err != nil || len(unconfirmed) == 0 {
 		return err
 	}
-	return s.confirm(ctx, unconfirmed)
+	return s.confirmVisibility(ctx, unconfirmed)
 }
 
 func (s *Snapshot) appendReads(calls []wire.Call, n *tree.Node, facts tree.Facts) []wire.Call {
@@ -68,7 +68,7 @@ func (s *Snapshot) appendReads(calls []wire.Call, n *tree.Node, facts tree.Facts
 		n.Labelling = labelling
 	} else if facts&tree.Relations != 0 {
 		calls = append(calls, method(n.Ref, accessible, "GetRelationSet", "a(ua(so))", func(r *wire.Reader) {
-			if n.Labelling = s.readLabelling(r); s.recent.kept() {
+			if n.Labelling = s.readLabelling(r); s.recent.exists() {
 				s.recent.labelling[n.Ref] = n.Labelling
 			}
 		}))
@@ -87,7 +87,7 @@ func (s *Snapshot) appendReads(calls []wire.Call, n *tree.Node, facts tree.Facts
 	return calls
 }
 
-// textEnds returns where to end each read of text. GTK 4 takes -1 for 0.
+// textEnds returns the end offset for each GTK 4 node's text. GTK 4 treats an end of -1 as 0, not as the end of the text.
 func (s *Snapshot) textEnds(ctx context.Context, nodes []*tree.Node, facts tree.Facts) (map[*tree.Node]int, error) {
 	ends := map[*tree.Node]int{}
 	var calls []wire.Call
@@ -96,12 +96,12 @@ func (s *Snapshot) textEnds(ctx context.Context, nodes []*tree.Node, facts tree.
 			calls = append(calls, property(n.Ref, text, "CharacterCount", "i", func(r *wire.Reader) { ends[n] = r.Int() }))
 		}
 	}
-	return ends, s.app.ask(ctx, calls...)
+	return ends, s.app.callAll(ctx, calls...)
 }
 
 func readText(n *tree.Node, end int) wire.Call {
 	if n.Role == tree.PasswordText {
-		// Its text is dots in GTK 3, nothing in Qt, and the password in GTK 4.
+		// The text of a password field is dots in GTK 3, empty in Qt, and the password itself in GTK 4.
 		return property(n.Ref, text, "CharacterCount", "i", func(r *wire.Reader) {
 			n.Text = strings.Repeat("●", min(max(0, r.Int()), math.MaxUint16))
 		})
@@ -113,7 +113,7 @@ func readNumber(n *tree.Node, name string, into *float64) wire.Call {
 	return property(n.Ref, value, name, "d", func(r *wire.Reader) { *into = r.Double() })
 }
 
-// readLabelling takes both directions alike: toolkits disagree on which is which.
+// readLabelling treats label-for and labelled-by alike, because toolkits disagree on which is which.
 func (s *Snapshot) readLabelling(r *wire.Reader) (refs []tree.Ref) {
 	r.EachStruct(func() {
 		kind := r.Uint()
@@ -135,7 +135,7 @@ func readAttributes(r *wire.Reader) map[string]string {
 	return attrs
 }
 
-// coordinates returns the system of every Box. GTK 4 knows nothing of the screen.
+// coordinates returns the coordinate system of every Box. GTK 4 does not know screen coordinates.
 func (s *Snapshot) coordinates() wire.Arg {
 	if s.app.Toolkit == tree.GTK4 {
 		return wire.Uint(windowCoordinates)
@@ -147,14 +147,14 @@ func (s *Snapshot) readExtents(of tree.Ref, into *ui.Rect) wire.Call {
 	*into = ui.Rect{}
 	return method(of, component, "GetExtents", "(iiii)", func(r *wire.Reader) {
 		r.Struct()
-		if box := (ui.Rect{X: r.Int(), Y: r.Int(), W: r.Int(), H: r.Int()}); box.X > nowhere && box.Y > nowhere && box.W >= 0 && box.H >= 0 {
+		box := ui.Rect{X: r.Int(), Y: r.Int(), W: r.Int(), H: r.Int()}
+		if box.X > minCoordinate && box.Y > minCoordinate && box.W >= 0 && box.H >= 0 {
 			*into = box
 		}
 	}, s.coordinates())
 }
 
-// Refresh reads the states and boxes of some nodes again. One that has gone
-// becomes defunct.
+// Refresh reads the states and boxes of some nodes again. A node that has gone becomes defunct.
 func (s *Snapshot) Refresh(ctx context.Context, nodes ...*tree.Node) error {
 	if err := s.Load(ctx, nodes, tree.Abilities); err != nil {
 		return err
@@ -164,5 +164,5 @@ func (s *Snapshot) Refresh(ctx context.Context, nodes ...*tree.Node) error {
 		n.Known = n.Known&^tree.Position | tree.Extents
 		calls = s.appendReads(append(calls, readState(n)), n, tree.Extents)
 	}
-	return s.app.ask(ctx, calls...)
+	return s.app.callAll(ctx, calls...)
 }

@@ -11,28 +11,29 @@ import (
 const (
 	// probeStep is less than the height of any row that a person can read.
 	probeStep = 8
-	// mostHeaders bounds the column headers of a container that is too big to walk.
-	mostHeaders = 64
+	// maxHeaders limits the column headers that are read for a container that is too big to walk.
+	maxHeaders = 64
 )
 
-// onScreen returns the children that a huge container is showing. It asks what
-// lies at points, since a sheet can have more cells than an index can count.
-func (s *Snapshot) onScreen(ctx context.Context, n *tree.Node) ([]tree.Ref, error) {
+// childrenOnScreen returns the children that a huge container is showing. It finds them by hit testing, because a
+// spreadsheet can have more cells than a child index can count.
+func (s *Snapshot) childrenOnScreen(ctx context.Context, n *tree.Node) ([]tree.Ref, error) {
 	n.Partial = true
 	if err := s.Load(ctx, []*tree.Node{n}, tree.Extents); err != nil || n.Hidden {
 		return nil, err
 	}
-	headers, err := s.columnHeaders(ctx, n, mostHeaders)
+	headers, err := s.columnHeaders(ctx, n, maxHeaders)
 	if err != nil {
 		return nil, err
 	}
-	// A diagonal crosses every row and column, unless the cells end short of it.
+	// Probe along the left side and along a diagonal. The diagonal crosses every row, unless the cells do not fill the box.
 	var line []ui.Point
 	box := n.Box
 	for y := 1; y < box.H; y += probeStep {
-		line = append(line, ui.Point{X: box.X + min(box.W-1, 1+y%64), Y: box.Y + y}, ui.Point{X: box.X + 1 + y*(box.W-2)/box.H, Y: box.Y + y})
+		line = append(line,
+			ui.Point{X: box.X + min(box.W-1, 1+y%64), Y: box.Y + y}, ui.Point{X: box.X + 1 + y*(box.W-2)/box.H, Y: box.Y + y})
 	}
-	rows, err := s.lines(ctx, n, line, func(cell ui.Rect) int { return cell.Intersect(box).Center().Y })
+	rows, err := s.lineCentres(ctx, n, line, func(cell ui.Rect) int { return cell.Intersect(box).Center().Y })
 	if err != nil || len(rows) == 0 {
 		return headers, err
 	}
@@ -40,7 +41,7 @@ func (s *Snapshot) onScreen(ctx context.Context, n *tree.Node) ([]tree.Ref, erro
 	for x := 1; x < box.W; x += probeStep {
 		line = append(line, ui.Point{X: box.X + x, Y: rows[len(rows)/2]})
 	}
-	columns, err := s.lines(ctx, n, line, func(cell ui.Rect) int { return cell.Intersect(box).Center().X })
+	columns, err := s.lineCentres(ctx, n, line, func(cell ui.Rect) int { return cell.Intersect(box).Center().X })
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +55,8 @@ func (s *Snapshot) onScreen(ctx context.Context, n *tree.Node) ([]tree.Ref, erro
 	return append(headers, cells...), err
 }
 
-// lines returns one coordinate for each row or column that some points fall in.
-func (s *Snapshot) lines(ctx context.Context, n *tree.Node, points []ui.Point, middle func(ui.Rect) int) ([]int, error) {
+// lineCentres returns one coordinate for each row or column that the points hit.
+func (s *Snapshot) lineCentres(ctx context.Context, n *tree.Node, points []ui.Point, middle func(ui.Rect) int) ([]int, error) {
 	refs, err := s.childrenAt(ctx, n, points)
 	if err != nil {
 		return nil, err
@@ -65,7 +66,7 @@ func (s *Snapshot) lines(ctx context.Context, n *tree.Node, points []ui.Point, m
 	for i, ref := range refs {
 		calls[i] = s.readExtents(ref, &boxes[i])
 	}
-	if err := s.app.ask(ctx, calls...); err != nil {
+	if err := s.app.callAll(ctx, calls...); err != nil {
 		return nil, err
 	}
 	var lines []int
@@ -85,7 +86,7 @@ func (s *Snapshot) childrenAt(ctx context.Context, n *tree.Node, points []ui.Poi
 		calls[i] = method(n.Ref, component, "GetAccessibleAtPoint", "(so)", func(r *wire.Reader) { found[i] = s.app.readRef(r) },
 			wire.Int(at.X), wire.Int(at.Y), s.coordinates())
 	}
-	err := s.app.ask(ctx, calls...)
+	err := s.app.callAll(ctx, calls...)
 	var refs []tree.Ref
 	seen := map[tree.Ref]bool{{}: true, n.Ref: true}
 	for _, ref := range found {
@@ -97,8 +98,7 @@ func (s *Snapshot) childrenAt(ctx context.Context, n *tree.Node, points []ui.Poi
 	return refs, err
 }
 
-// columnHeaders returns the headers of a table's first columns. One that is
-// missing is a zero address.
+// columnHeaders returns the headers of a table's first columns. A missing header is a zero Ref.
 func (s *Snapshot) columnHeaders(ctx context.Context, n *tree.Node, limit int) ([]tree.Ref, error) {
 	if !n.Interfaces.Has(tree.HasTable) || n.Is(tree.List, tree.ListBox) {
 		return nil, nil
@@ -112,11 +112,11 @@ func (s *Snapshot) columnHeaders(ctx context.Context, n *tree.Node, limit int) (
 	if err != nil {
 		return nil, err
 	}
-	return headers, s.app.ask(ctx, calls...)
+	return headers, s.app.callAll(ctx, calls...)
 }
 
 func (s *Snapshot) tableSize(ctx context.Context, n *tree.Node) (rows, columns int, err error) {
-	err = s.app.ask(ctx,
+	err = s.app.callAll(ctx,
 		property(n.Ref, table, "NRows", "i", func(r *wire.Reader) { rows = max(0, r.Int()) }),
 		property(n.Ref, table, "NColumns", "i", func(r *wire.Reader) { columns = max(0, r.Int()) }))
 	return rows, columns, err

@@ -6,39 +6,39 @@ import (
 	"kasmstar/backends/native/atspi/tree"
 )
 
-// correct mends what a toolkit is known to say wrongly about some nodes.
-func (s *Snapshot) correct(ctx context.Context, nodes []*tree.Node) error {
-	var doubtful, nameless []*tree.Node
+// applyQuirks corrects what each toolkit is known to report wrongly about some nodes.
+func (s *Snapshot) applyQuirks(ctx context.Context, nodes []*tree.Node) error {
+	var mayBeEmpty, nameless []*tree.Node
 	for _, n := range nodes {
 		parent := n.Parent
 		switch {
 		case n.Toolkit == tree.ATK && n.Role == tree.Viewport && parent.States.Has(tree.Showing) && n.States.Has(tree.Visible):
-			n.States |= tree.Showing // it measures itself against its own scrolling
+			n.States |= tree.Showing // GTK 3 tests a viewport's visibility against its own scroll offset
 		case n.Toolkit == tree.GTK4 && n.Role == tree.Filler && parent.Role == tree.TableRow && parent.Parent.Role == tree.TreeTable:
 			n.Role = tree.TableColumnHeader
 		case n.Toolkit == tree.GTK4 && n.Role == tree.PageTab && n.RawName == "Tab":
 			n.RawName = "" // its label has the name
 		case n.Toolkit == tree.GTK4 && n.Role == tree.PushButton && (n.States.Has(tree.Pressed) || s.app.toggles[n.Ref]):
-			n.States |= tree.Checkable // while it is off, a toggle is like any button
+			n.States |= tree.Checkable // a toggle that is off looks like a plain button
 			s.app.toggles[n.Ref] = true
 		case n.Toolkit == tree.GTK4 && n.RawName == "" && n.Is(tree.MenuItem, tree.CheckMenuItem, tree.RadioMenuItem):
 			nameless = append(nameless, n)
 		case n.Toolkit == tree.Qt && n.Role == tree.PageTabList:
-			n.RawName = "" // it is the current tab's
+			n.RawName = "" // Qt reports the current tab's name
 		case n.Toolkit == tree.Qt && parent.Role == tree.ComboBox && n.IsMenu():
-			// A closed list claims to be showing, but has no size.
-			if doubtful = append(doubtful, n); !s.scope.Popups {
+			// A closed list reports that it is showing, but has no size.
+			if mayBeEmpty = append(mayBeEmpty, n); !s.scope.Popups {
 				n.Known |= tree.Extents
 			}
 		case n.Role == tree.MenuBar && parent.Role == tree.RootPane:
-			doubtful = append(doubtful, n) // LibreOffice keeps a second one, with no height
+			mayBeEmpty = append(mayBeEmpty, n) // LibreOffice has a second menu bar, with no height
 		}
 	}
 	if err := s.nameAfterLabels(ctx, nameless); err != nil {
 		return err
 	}
-	err := s.Load(ctx, doubtful, tree.Extents)
-	for _, n := range doubtful {
+	err := s.Load(ctx, mayBeEmpty, tree.Extents)
+	for _, n := range mayBeEmpty {
 		if n.Box.Empty() {
 			n.States &^= tree.Showing | tree.Visible
 		}
@@ -46,7 +46,8 @@ func (s *Snapshot) correct(ctx context.Context, nodes []*tree.Node) error {
 	return err
 }
 
-// nameAfterLabels names menu items. From GTK 4.14 only a label that is nobody's child has their text.
+// nameAfterLabels names menu items after their labels. From GTK 4.14, an item's text is only in a label that is outside
+// the tree.
 func (s *Snapshot) nameAfterLabels(ctx context.Context, items []*tree.Node) error {
 	if err := s.Load(ctx, items, tree.Relations); err != nil || len(items) == 0 {
 		return err

@@ -9,28 +9,29 @@ import (
 )
 
 const (
-	// mostManaged is the most managed children that are read one by one.
-	mostManaged = 1000
-	// mostChildren is where any container is treated as a managed one.
-	mostChildren = 50_000
-	// mostNodes stops a tree that never ends.
-	mostNodes = 200_000
+	// maxManaged limits how many managed children are read one by one. Managed children are those that a container
+	// makes on demand.
+	maxManaged = 1000
+	// maxChildren is the count above which any container is treated as a managed one.
+	maxChildren = 50_000
+	// maxNodes stops the walk of an endless tree.
+	maxNodes = 200_000
 )
 
 // Scope says how much of an app to read.
 type Scope struct {
-	// Hidden takes in what lies below hidden nodes.
+	// Hidden includes the descendants of hidden nodes.
 	Hidden bool
 	// Thorough asks every container for its children, whatever a bulk read says.
 	Thorough bool
-	// Popups looks for open menus that are nobody's children.
+	// Popups looks for open menus that are not children of any node.
 	Popups bool
 	// NoCells leaves out the cells of tables that make them on demand.
 	NoCells bool
-	// Recent allows building on a bulk read of a moment ago. The caller must
-	// have its matches vouched for, and read thoroughly if there are none.
+	// Recent allows reusing a recent bulk read. The caller must then have the snapshot verify its matches, and must
+	// read again with Thorough if there are none.
 	Recent bool
-	// AfterInput says that the app has just handled input, whose events may be on their way.
+	// AfterInput says that the app has just handled input, whose events may not have arrived yet.
 	AfterInput bool
 	// Shallow stops at the windows.
 	Shallow bool
@@ -40,14 +41,14 @@ type Scope struct {
 type Snapshot struct {
 	app  *App
 	Root *tree.Node
-	// Trusting is set when a thorough read could find more.
+	// Trusting is set when a read with Scope.Thorough could find more nodes.
 	Trusting bool
 
-	updated bool
-	scope   Scope
-	items   items
-	// recent holds the answers that need not be asked for again, or is empty.
-	recent recent
+	fromCache bool
+	scope     Scope
+	items     items
+	// recent holds cached answers, or is empty.
+	recent recentRead
 	seen   map[tree.Ref]bool
 	counts map[*tree.Node]int
 }
@@ -56,28 +57,28 @@ type Snapshot struct {
 func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 	s := &Snapshot{app: a, scope: scope, counts: map[*tree.Node]int{}}
 	s.Root = &tree.Node{Ref: root(a.Peer), Role: tree.Application, RawName: a.Name, Known: tree.Everything}
-	var news watcher
+	var events eventLog
 	if !scope.Shallow {
 		var err error
-		if a.bulk {
-			if s.items, s.updated, err = a.bulkItems(ctx, scope); err != nil {
+		if a.readsInBulk {
+			if s.items, s.fromCache, err = a.bulkItems(ctx, scope); err != nil {
 				return nil, err
 			}
 			s.recent = a.recent
 		}
-		news = a.bus.news(a.BusName)
+		events = a.bus.takeTreeEvents(a.BusName)
 	}
 	s.seen = make(map[tree.Ref]bool, len(s.items))
 	s.seen[s.Root.Ref] = true
-	// GTK 4 keeps a hidden widget in its bulk answer and leaves out one that
-	// nobody has asked for, so one can pass for the other.
-	s.scope.Thorough = a.Toolkit == tree.GTK4 && (scope.Thorough || news.rearranged)
-	s.Trusting = a.Toolkit == tree.GTK4 && !s.scope.Thorough || s.updated
+	// GTK 4's bulk read keeps hidden widgets and omits those that no client has asked for. A hidden child can therefore
+	// take the place of a missing one in the count.
+	s.scope.Thorough = a.Toolkit == tree.GTK4 && (scope.Thorough || events.childrenChanged)
+	s.Trusting = a.Toolkit == tree.GTK4 && !s.scope.Thorough || s.fromCache
 	if err := s.descend(ctx, []*tree.Node{s.Root}); err != nil {
 		return nil, err
 	}
 	if scope.Popups {
-		return s, s.adoptStrays(ctx, news.shown)
+		return s, s.addDetachedMenus(ctx, events.shown)
 	}
 	return s, nil
 }
@@ -85,29 +86,30 @@ func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 // descend reads everything below some nodes.
 func (s *Snapshot) descend(ctx context.Context, level []*tree.Node) error {
 	for len(level) > 0 {
-		if len(s.seen) > mostNodes {
-			return fault.New(fault.Environment, "%s has over %d accessible elements, which is more than can be searched", s.app.Name, mostNodes)
+		if len(s.seen) > maxNodes {
+			return fault.New(fault.Environment,
+				"%s has over %d accessible elements, which is more than can be searched", s.app.Name, maxNodes)
 		}
 		refs, err := s.listChildren(ctx, level)
 		if err != nil {
 			return err
 		}
-		var born []*tree.Node
+		var children []*tree.Node
 		for i, parent := range level {
-			born = append(born, s.bear(parent, refs[i])...)
+			children = append(children, s.newChildren(parent, refs[i])...)
 		}
-		if err := s.identify(ctx, born); err != nil {
+		if err := s.identify(ctx, children); err != nil {
 			return err
 		}
-		if err := s.correct(ctx, born); err != nil {
+		if err := s.applyQuirks(ctx, children); err != nil {
 			return err
 		}
-		level = s.admit(born)
+		level = s.attach(children)
 	}
 	return nil
 }
 
-// countManaged learns how many children the containers have that make them on demand.
+// countManaged reads the child count of each container that makes its children on demand.
 func (s *Snapshot) countManaged(ctx context.Context, level []*tree.Node) error {
 	var calls []wire.Call
 	for _, n := range level {
@@ -117,7 +119,7 @@ func (s *Snapshot) countManaged(ctx context.Context, level []*tree.Node) error {
 			}
 		}
 	}
-	return s.app.ask(ctx, calls...)
+	return s.app.callAll(ctx, calls...)
 }
 
 // listChildren returns the addresses of each node's children.
@@ -126,13 +128,13 @@ func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tr
 		return nil, err
 	}
 	var calls []wire.Call
-	garbled := false
+	malformed := false
 	refs := make([][]tree.Ref, len(level))
 	for i, n := range level {
 		count, counted := s.counts[n]
-		if count > mostChildren || n.States.Has(tree.ManagesDescendants) && (count > mostManaged || count < 0) {
+		if count > maxChildren || n.States.Has(tree.ManagesDescendants) && (count > maxManaged || count < 0) {
 			var err error
-			if refs[i], err = s.onScreen(ctx, n); err != nil {
+			if refs[i], err = s.childrenOnScreen(ctx, n); err != nil {
 				return nil, err
 			}
 			continue
@@ -146,17 +148,17 @@ func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tr
 		}
 		if !complete {
 			call := s.app.readChildren(n.Ref, func(children []tree.Ref) {
-				if refs[i] = children; s.recent.kept() {
+				if refs[i] = children; s.recent.exists() {
 					s.recent.children[n.Ref] = children
 				}
 			})
-			// Any other refusal is from a node that has gone. This one must not pass for emptiness.
-			call.Refused = func(name string) { garbled = garbled || name == wire.WrongSignature }
+			// Any other error reply means that the node has gone. A wrong signature must not be mistaken for an empty list.
+			call.Refused = func(name string) { malformed = malformed || name == wire.WrongSignature }
 			calls = append(calls, call)
 		}
 	}
-	err := s.app.ask(ctx, calls...)
-	if err == nil && garbled {
+	err := s.app.callAll(ctx, calls...)
+	if err == nil && malformed {
 		err = fault.New(fault.Environment, "%s lists its accessible elements in a form that is not AT-SPI's", s.app.Name)
 	}
 	return refs, err
@@ -173,15 +175,15 @@ func (a *App) readChildren(of tree.Ref, got func([]tree.Ref)) wire.Call {
 func (s *Snapshot) countChildren(n *tree.Node) wire.Call {
 	s.counts[n] = 0
 	return property(n.Ref, accessible, "ChildCount", "i", func(r *wire.Reader) {
-		if s.counts[n] = r.Int(); s.recent.kept() {
+		if s.counts[n] = r.Int(); s.recent.exists() {
 			s.recent.counts[n.Ref] = s.counts[n]
 		}
 	})
 }
 
-// bear makes a node of each address that has not been seen.
-func (s *Snapshot) bear(parent *tree.Node, refs []tree.Ref) []*tree.Node {
-	born := make([]*tree.Node, 0, len(refs))
+// newChildren makes a node for each address that has not been seen.
+func (s *Snapshot) newChildren(parent *tree.Node, refs []tree.Ref) []*tree.Node {
+	children := make([]*tree.Node, 0, len(refs))
 	for _, ref := range refs {
 		if ref == (tree.Ref{}) || s.seen[ref] {
 			continue
@@ -195,20 +197,19 @@ func (s *Snapshot) bear(parent *tree.Node, refs []tree.Ref) []*tree.Node {
 			n = &tree.Node{Ref: ref, States: tree.Defunct}
 		}
 		n.Parent, n.Toolkit = parent, s.app.Toolkit
-		born = append(born, n)
+		children = append(children, n)
 	}
-	return born
+	return children
 }
 
-// identify reads the basic facts of the nodes that the bulk read left out. One
-// that does not answer stays defunct.
+// identify reads the basic facts of the nodes that the bulk read omitted. A node that does not answer stays defunct.
 func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
-	// One node by its own calls costs about as much as this many in bulk.
+	// Reading one node separately costs about as much as reading this many in bulk.
 	const bulkAdvantage = 10
 	unknown := tree.Keep(nodes, func(n *tree.Node) bool { return n.Known == 0 })
 	var fresh items
 	if s.app.Toolkit == tree.GTK4 && s.items != nil && len(unknown)*bulkAdvantage > len(s.items) {
-		// Being listed as children has added them to what GTK 4 gives in bulk.
+		// Listing these nodes as children has added them to GTK 4's bulk read.
 		list, err := s.app.readItems(ctx)
 		if err != nil {
 			return err
@@ -221,8 +222,8 @@ func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
 		if it := fresh[n.Ref]; it != nil {
 			it.node.Parent, it.node.Toolkit = n.Parent, n.Toolkit
 			*n, s.counts[n] = it.node, it.count
-		} else if was, known := s.recent.singles[n.Ref]; known {
-			n.Role, n.RawName, n.States, s.counts[n] = was.role, was.name, was.states, s.recent.counts[n.Ref]
+		} else if cached, known := s.recent.basics[n.Ref]; known {
+			n.Role, n.RawName, n.States, s.counts[n] = cached.role, cached.name, cached.states, s.recent.counts[n.Ref]
 		} else if role, known := s.app.leaves[n.Ref]; known {
 			n.Role, s.counts[n] = role, 0
 			calls = append(calls, readName(n), readState(n))
@@ -230,15 +231,15 @@ func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
 			calls = append(calls, readRole(n), readName(n), readState(n), s.countChildren(n))
 		}
 	}
-	if err := s.app.ask(ctx, calls...); err != nil {
+	if err := s.app.callAll(ctx, calls...); err != nil {
 		return err
 	}
-	if len(s.app.leaves) > mostChildren {
+	if len(s.app.leaves) > maxChildren {
 		clear(s.app.leaves)
 	}
 	for _, n := range unknown {
-		if s.recent.kept() {
-			s.recent.singles[n.Ref] = single{n.Role, n.RawName, n.States}
+		if s.recent.exists() {
+			s.recent.basics[n.Ref] = basicFacts{n.Role, n.RawName, n.States}
 		}
 		if s.counts[n] == 0 && staysALeaf(n) {
 			s.app.leaves[n.Ref] = n.Role
@@ -247,8 +248,8 @@ func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
 	return nil
 }
 
-// staysALeaf reports whether a node with no children is of a kind that gets none.
-// A Qt button's menu is found by its events.
+// staysALeaf reports whether a childless node is of a kind that never gets children. A Qt button counts, because its
+// menu is found through events.
 func staysALeaf(n *tree.Node) bool {
 	if n.Toolkit == tree.Qt && n.Is(tree.PushButton, tree.Label, tree.RadioButton, tree.Separator, tree.PageTab) {
 		return true
@@ -270,40 +271,40 @@ func readState(n *tree.Node) wire.Call {
 	return method(n.Ref, accessible, "GetState", "au", func(r *wire.Reader) { n.States = readStates(r) })
 }
 
-// admit joins living nodes to their parents, and returns those to look below.
-func (s *Snapshot) admit(nodes []*tree.Node) (open []*tree.Node) {
+// attach adds the nodes that are not defunct to their parents. It returns those whose children should be read.
+func (s *Snapshot) attach(nodes []*tree.Node) (open []*tree.Node) {
 	for _, n := range nodes {
 		if n.States.Has(tree.Defunct) {
 			continue
 		}
 		n.Parent.Children = append(n.Parent.Children, n)
-		s.judge(n)
-		spared := s.scope.NoCells && n.States.Has(tree.ManagesDescendants) && n.Interfaces.Has(tree.HasTable) && n.Role == tree.Table
-		if !s.scope.Shallow && !spared && (s.scope.Hidden || !n.Hidden) {
+		s.estimateVisibility(n)
+		skipCells := s.scope.NoCells && n.States.Has(tree.ManagesDescendants) && n.Interfaces.Has(tree.HasTable) && n.Role == tree.Table
+		if !s.scope.Shallow && !skipCells && (s.scope.Hidden || !n.Hidden) {
 			open = append(open, n)
 		}
 	}
 	return open
 }
 
-// adoptStrays adds, as windows, the open menus that only events have named.
-func (s *Snapshot) adoptStrays(ctx context.Context, paths []string) error {
+// addDetachedMenus adds, as windows, the open menus that are known only from events.
+func (s *Snapshot) addDetachedMenus(ctx context.Context, paths []string) error {
 	refs := make([]tree.Ref, len(paths))
 	for i, path := range paths {
 		refs[i] = tree.Ref{Bus: s.app.BusName, Path: path}
 	}
-	strays := s.bear(s.Root, refs)
-	for _, n := range strays {
+	menus := s.newChildren(s.Root, refs)
+	for _, n := range menus {
 		delete(s.seen, n.Ref)
 	}
-	if err := s.identify(ctx, strays); err != nil {
+	if err := s.identify(ctx, menus); err != nil {
 		return err
 	}
-	// One at a time, as a submenu is found again below its parent.
-	for _, n := range strays {
+	// Add one menu at a time, so that a submenu that is found below its parent is not added twice.
+	for _, n := range menus {
 		if n.Is(tree.Menu, tree.PopupMenu) && n.States.Has(tree.Showing) && !s.seen[n.Ref] {
 			s.seen[n.Ref] = true
-			if err := s.descend(ctx, s.admit([]*tree.Node{n})); err != nil {
+			if err := s.descend(ctx, s.attach([]*tree.Node{n})); err != nil {
 				return err
 			}
 		}

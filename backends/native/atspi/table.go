@@ -12,22 +12,22 @@ import (
 )
 
 const (
-	// mostCells is the most that one read of a table takes.
-	mostCells = 250_000
-	// mostColumns is where a table is taken for a spreadsheet, whose columns never end.
-	mostColumns = 1000
-	// sheetColumns are read at a time, until that many in a row are empty.
+	// maxCells limits one read of a table.
+	maxCells = 250_000
+	// maxColumns is the count above which a table is treated as a spreadsheet, whose columns are endless.
+	maxColumns = 1000
+	// sheetColumns is how many columns of a spreadsheet are read at a time. That many empty columns in a row end the read.
 	sheetColumns = 26
 )
 
-// Rows reads some rows of a node that has the Table interface, asking for those
-// cells alone. Headers that have any text are the first row.
+// Rows reads some rows of a node that has the Table interface, and requests only their cells. If any column header has
+// text, the headers are the first row.
 func (s *Snapshot) Rows(ctx context.Context, n *tree.Node, span ui.Span) ([][]string, error) {
 	rows, columns, err := s.tableSize(ctx, n)
 	if err != nil {
 		return nil, err
 	}
-	if columns > mostColumns {
+	if columns > maxColumns {
 		return s.sheetRows(ctx, n, ui.Span{Start: span.Start, End: min(span.End, rows)}, columns)
 	}
 	refs, err := s.columnHeaders(ctx, n, columns)
@@ -40,35 +40,36 @@ func (s *Snapshot) Rows(ctx context.Context, n *tree.Node, span ui.Span) ([][]st
 	}
 	var corner tree.Ref
 	if rows > 0 && len(refs) > 0 {
-		if err := s.app.ask(ctx, s.cellAt(n, 0, 0, &corner)); err != nil {
+		if err := s.app.callAll(ctx, s.cellAt(n, 0, 0, &corner)); err != nil {
 			return nil, err
 		}
 	}
 	var result [][]string
 	// In a web page the headers are a row of the table already.
-	if slices.ContainsFunc(header, written) && corner != refs[0] {
+	if slices.ContainsFunc(header, notEmpty) && corner != refs[0] {
 		if span.Start == 0 && span.End > 0 {
 			result = append(result, header)
 		}
 		span = ui.Span{Start: max(0, span.Start-1), End: span.End - 1}
 	}
-	body, err := s.block(ctx, n, ui.Span{Start: span.Start, End: min(span.End, rows)}, ui.Span{End: columns})
+	body, err := s.readCells(ctx, n, ui.Span{Start: span.Start, End: min(span.End, rows)}, ui.Span{End: columns})
 	return append(result, body...), err
 }
 
 func (s *Snapshot) cellAt(n *tree.Node, row, column int, into *tree.Ref) wire.Call {
-	return method(n.Ref, table, "GetAccessibleAt", "(so)", func(r *wire.Reader) { *into = s.app.readRef(r) }, wire.Int(row), wire.Int(column))
+	return method(n.Ref, table, "GetAccessibleAt", "(so)", func(r *wire.Reader) { *into = s.app.readRef(r) },
+		wire.Int(row), wire.Int(column))
 }
 
-func written(text string) bool { return text != "" }
+func notEmpty(text string) bool { return text != "" }
 
-// sheetRows reads a spreadsheet as far to the right as anything is written.
+// sheetRows reads a spreadsheet's rows up to the last column that has text.
 func (s *Snapshot) sheetRows(ctx context.Context, n *tree.Node, rows ui.Span, columns int) ([][]string, error) {
 	var result [][]string
 	width := 0
 	for read := 0; read < min(columns, width+sheetColumns); {
 		upTo := min(columns, width+sheetColumns)
-		block, err := s.block(ctx, n, rows, ui.Span{Start: read, End: upTo})
+		block, err := s.readCells(ctx, n, rows, ui.Span{Start: read, End: upTo})
 		if err != nil {
 			return nil, err
 		}
@@ -78,7 +79,7 @@ func (s *Snapshot) sheetRows(ctx context.Context, n *tree.Node, rows ui.Span, co
 		for i, cells := range block {
 			result[i] = append(result[i], cells...)
 			for column, cell := range cells {
-				if written(cell) {
+				if notEmpty(cell) {
 					width = max(width, read+column+1)
 				}
 			}
@@ -91,24 +92,25 @@ func (s *Snapshot) sheetRows(ctx context.Context, n *tree.Node, rows ui.Span, co
 	return result, nil
 }
 
-// block reads a rectangle of cells. It goes in pieces, as an app keeps a cell
-// that it has named for only so long.
-func (s *Snapshot) block(ctx context.Context, n *tree.Node, rows, columns ui.Span) ([][]string, error) {
+// readCells reads a rectangle of cells. It works in batches, because an app keeps a cell's object only for a limited
+// time after returning its address.
+func (s *Snapshot) readCells(ctx context.Context, n *tree.Node, rows, columns ui.Span) ([][]string, error) {
 	width, height := columns.End-columns.Start, rows.End-rows.Start
-	if height*columns.End > mostCells {
-		return nil, fault.New(fault.Scenario, "that is %d rows, and at most %d cells are read at once: choose fewer with rows=", height, mostCells)
+	if height*columns.End > maxCells {
+		return nil, fault.New(fault.Scenario,
+			"that is %d rows, and at most %d cells are read at once: choose fewer with rows=", height, maxCells)
 	}
 	if width <= 0 {
 		return nil, nil
 	}
 	var result [][]string
-	for start, piece := rows.Start, max(1, mostManaged/width); start < rows.End; start += piece {
-		refs := make([]tree.Ref, min(piece, rows.End-start)*width)
+	for start, batch := rows.Start, max(1, maxManaged/width); start < rows.End; start += batch {
+		refs := make([]tree.Ref, min(batch, rows.End-start)*width)
 		calls := make([]wire.Call, len(refs))
 		for i := range refs {
 			calls[i] = s.cellAt(n, start+i/width, columns.Start+i%width, &refs[i])
 		}
-		if err := s.app.ask(ctx, calls...); err != nil {
+		if err := s.app.callAll(ctx, calls...); err != nil {
 			return nil, err
 		}
 		texts, err := s.cellTexts(ctx, refs)
@@ -120,7 +122,7 @@ func (s *Snapshot) block(ctx context.Context, n *tree.Node, rows, columns ui.Spa
 	return result, nil
 }
 
-// cellTexts returns what is written in each cell, or in the parts of one.
+// cellTexts returns the text of each cell, or of the cell's children.
 func (s *Snapshot) cellTexts(ctx context.Context, refs []tree.Ref) ([]string, error) {
 	nodes := make([]*tree.Node, len(refs))
 	var calls []wire.Call
@@ -131,7 +133,7 @@ func (s *Snapshot) cellTexts(ctx context.Context, refs []tree.Ref) ([]string, er
 			calls = append(calls, readName(nodes[i]))
 		}
 	}
-	if err := s.app.ask(ctx, calls...); err != nil {
+	if err := s.app.callAll(ctx, calls...); err != nil {
 		return nil, err
 	}
 	if err := s.Load(ctx, nodes, tree.Content); err != nil {
@@ -141,7 +143,7 @@ func (s *Snapshot) cellTexts(ctx context.Context, refs []tree.Ref) ([]string, er
 	parts := make([][]tree.Ref, len(nodes))
 	calls = nil
 	for i, n := range nodes {
-		// A spreadsheet names a cell after its address, so an empty text stands.
+		// A spreadsheet names a cell after its address, so an empty text must not fall back to the name.
 		if texts[i] = n.Text; !n.Interfaces.Has(tree.HasText) {
 			texts[i] = n.RawName
 		}
@@ -149,7 +151,7 @@ func (s *Snapshot) cellTexts(ctx context.Context, refs []tree.Ref) ([]string, er
 			calls = append(calls, s.app.readChildren(n.Ref, func(children []tree.Ref) { parts[i] = children }))
 		}
 	}
-	if err := s.app.ask(ctx, calls...); err != nil || len(calls) == 0 {
+	if err := s.app.callAll(ctx, calls...); err != nil || len(calls) == 0 {
 		return texts, err
 	}
 	inner, err := s.cellTexts(ctx, slices.Concat(parts...))
@@ -164,7 +166,7 @@ func (s *Snapshot) cellTexts(ctx context.Context, refs []tree.Ref) ([]string, er
 	return texts, nil
 }
 
-// embed puts the texts of a cell's parts where the cell marks them, else after it.
+// embed puts the texts of a cell's children at the cell's placeholders, or else after its text.
 func embed(text string, parts []string) string {
 	for _, part := range parts {
 		if strings.Contains(text, tree.Embedded) {

@@ -25,7 +25,7 @@ func (s *search) byChoice(pool []*Node, name matcher) []*Node {
 	items := s.visible(Keep(pool, func(n *Node) bool { return isChoice(n) && n.Above(offersChoices) != nil }))
 	offered := Keep(items, func(n *Node) bool { return n.Above(offersChoices).Role != MenuBar })
 	if len(offered) > 0 {
-		// A submenu follows the start of its parent in reading order.
+		// A submenu comes after its parent in reading order.
 		topmost := slices.MaxFunc(offered, func(a, b *Node) int {
 			return a.Above(offersChoices).order - b.Above(offersChoices).order
 		}).Above(offersChoices)
@@ -38,8 +38,8 @@ func (s *search) byChoice(pool []*Node, name matcher) []*Node {
 	})
 }
 
-// Options finds the items of a list, or of any group, that have a name.
+// Options finds, by name, the items of a list or of any other group.
 func (t *Tree) Options(ctx context.Context, list *Node, name ui.Pattern) ([]*Node, error) {
 	s := &search{Tree: t, ctx: ctx}
-	return s.answering(s.pool([]*Node{list}), equalTo(&name)), s.err
+	return s.elementsNamed(s.candidates([]*Node{list}), equalTo(&name)), s.err
 }

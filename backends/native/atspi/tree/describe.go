@@ -10,14 +10,14 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// Embedded stands in a text for each child object.
+// Embedded is the placeholder that a text has for each child object.
 const Embedded = "\ufffc"
 
-// NumberAttr is the attribute that holds a range's number, however it is shown.
+// NumberAttr is the attribute that holds a range's numeric value, however that value is displayed.
 const NumberAttr = "valuenow"
 
-// largestRead is the most nodes that are read to give a container a text.
-const largestRead = 200
+// maxTextNodes limits how many nodes are read to build a container's text.
+const maxTextNodes = 200
 
 // ownText returns the node's text, else its name. A field's is its content.
 func (n *Node) ownText() string {
@@ -31,8 +31,8 @@ func (n *Node) ownText() string {
 	return n.name
 }
 
-// holdsContent reports whether an empty text is the node's text. A sheet's cell
-// is named after its address.
+// holdsContent reports whether a node's text counts even when it is empty, with no fallback to the name. The name of a
+// spreadsheet cell, for example, is its address.
 func (n *Node) holdsContent() bool {
 	return n.IsField() || n.Role == TableCell && n.Interfaces.Has(HasText) && len(n.Children) == 0
 }
@@ -56,8 +56,8 @@ func (s *search) allText(n *Node) string {
 		return strings.ReplaceAll(text, Embedded, "")
 	}
 	var texts []string
-	for _, inner := range s.visible(s.withText(append([]*Node{n}, s.pool([]*Node{n})...), func(string) bool { return true })) {
-		// A label repeats its control.
+	for _, inner := range s.visible(s.withText(append([]*Node{n}, s.candidates([]*Node{n})...), func(string) bool { return true })) {
+		// Skip a label that repeats its control's text.
 		if text := inner.ownText(); len(texts) == 0 || inner.owner == nil || texts[len(texts)-1] != text {
 			texts = append(texts, text)
 		}
@@ -65,13 +65,7 @@ func (s *search) allText(n *Node) string {
 	return strings.Join(texts, " ")
 }
 
-// AllText returns everything that is written in a node and below it.
-func (t *Tree) AllText(ctx context.Context, n *Node) (string, error) {
-	s := &search{Tree: t, ctx: ctx}
-	return s.allText(n), s.err
-}
-
-// Describe reads all there is to know about some nodes.
+// Describe loads every fact about some nodes, and returns them as elements.
 func (t *Tree) Describe(ctx context.Context, nodes []*Node) ([]ui.Element, error) {
 	s := &search{Tree: t, ctx: ctx}
 	asked := append([]*Node(nil), nodes...)
@@ -88,7 +82,7 @@ func (t *Tree) Describe(ctx context.Context, nodes []*Node) ([]ui.Element, error
 	for i, n := range nodes {
 		elements[i] = t.Summary(n)
 		unnamed := elements[i].Text == "" && !n.holdsContent() && n.Role != ComboBox
-		if (unnamed || strings.Contains(n.Text, Embedded)) && len(nodes) <= largestRead && n.end-n.order <= largestRead {
+		if (unnamed || strings.Contains(n.Text, Embedded)) && len(nodes) <= maxTextNodes && n.end-n.order <= maxTextNodes {
 			elements[i].Text = s.allText(n)
 		}
 	}
@@ -131,11 +125,11 @@ func (t *Tree) value(n *Node) string {
 	_, notNumber := strconv.ParseFloat(strings.TrimSpace(field.Text), 64)
 	switch {
 	case n.Role == SpinButton && n.Interfaces.Has(HasValue) && field.Text != "" && notNumber != nil:
-		return formatNumber(n.Number) // its text has a unit, or the locale's comma
+		return formatNumber(n.Number) // its text has a unit, or a decimal comma
 	case field.IsField() && field.Interfaces.Has(HasText):
 		return field.Text
 	case n.Role == ComboBox:
-		return t.chosen(n)
+		return t.selectedOption(n)
 	case n.Interfaces.Has(HasValue) && !n.Is(PushButton, ToggleButton, Menu, MenuItem, Panel, Separator):
 		return formatNumber(n.Number)
 	case n.Is(List, ListBox, PageTabList):
@@ -150,8 +144,8 @@ func (t *Tree) value(n *Node) string {
 
 func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 
-// chosen returns the option that a combo box shows.
-func (t *Tree) chosen(n *Node) string {
+// selectedOption returns the option that a combo box shows.
+func (t *Tree) selectedOption(n *Node) string {
 	if n.Toolkit == GTK4 {
 		for _, part := range n.parts {
 			if part.isLabel() && !part.Hidden {
@@ -189,7 +183,7 @@ func (t *Tree) List(ctx context.Context) ([]ui.Node, error) {
 // overlap, the later is on top.
 func (t *Tree) At(ctx context.Context, window *Node, at ui.Point) (*Node, error) {
 	s := &search{Tree: t, ctx: ctx}
-	nodes := append([]*Node{window}, s.pool([]*Node{window})...)
+	nodes := append([]*Node{window}, s.candidates([]*Node{window})...)
 	s.load(nodes, Position)
 	under := s.visible(Keep(nodes, func(n *Node) bool { return n.Rect.Contains(at) && !clippedAt(n, at) }))
 	if offered := Keep(under, func(n *Node) bool { return n.Above(offersChoices) != nil }); len(offered) > 0 {
@@ -198,9 +192,10 @@ func (t *Tree) At(ctx context.Context, window *Node, at ui.Point) (*Node, error)
 	if len(under) == 0 {
 		return nil, s.err
 	}
-	// An icon or a box inside a button is the button.
+	// An icon or a box inside a button counts as the button.
 	n := under[len(under)-1]
-	if around := n.Above((*Node).IsControl); around != nil && !n.IsControl() && !isItem(n) && around.Rect.Contains(at) && !around.States.Has(Expandable) {
+	if around := n.Above((*Node).IsControl); around != nil && !n.IsControl() && !isItem(n) &&
+		around.Rect.Contains(at) && !around.States.Has(Expandable) {
 		n = around
 	}
 	return n.whole(), s.err
@@ -211,7 +206,7 @@ func clippedAt(n *Node, at ui.Point) bool {
 	return pane != nil && pane.Role == ScrollPane && !pane.Rect.Contains(at)
 }
 
-// Message returns what a dialog says, without its buttons and its title.
+// Message returns a dialog's text, without its buttons and its title.
 func (t *Tree) Message(ctx context.Context, dialog *Node) (string, error) {
 	labels, err := t.Visible(ctx, Keep(t.Below(dialog), func(n *Node) bool {
 		return n.isLabel() && n.owner == nil && n.name != "" && n.name != dialog.Window.Title

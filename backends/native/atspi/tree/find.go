@@ -14,7 +14,7 @@ type Result struct {
 	NoScope bool
 }
 
-// search is one evaluation. The first error of the source ends it.
+// search is one evaluation of a locator. The first error from the Source ends it.
 type search struct {
 	*Tree
 	ctx    context.Context
@@ -47,11 +47,11 @@ func (s *search) evaluate(from *Node, target ui.Locator) Result {
 		case link.Kind == ui.Region && i < len(target.Links)-1:
 			region = &link
 		case link.Kind == ui.Region:
-			matches = s.centredIn(s.visible(Keep(s.pool(matches), isWhole)), link.Rects)
+			matches = s.centredIn(s.visible(Keep(s.candidates(matches), isWhole)), link.Rects)
 		case region != nil:
-			matches, region = s.find(s.centredIn(s.pool(matches), region.Rects), link), nil
+			matches, region = s.find(s.centredIn(s.candidates(matches), region.Rects), link), nil
 		default:
-			matches = s.find(s.pool(matches), link)
+			matches = s.find(s.candidates(matches), link)
 		}
 	}
 	return Result{Nodes: matches}
@@ -59,7 +59,7 @@ func (s *search) evaluate(from *Node, target ui.Locator) Result {
 
 func isWhole(n *Node) bool { return n.owner == nil }
 
-func (s *search) note(err error) {
+func (s *search) setError(err error) {
 	if s.err == nil {
 		s.err = err
 	}
@@ -71,8 +71,8 @@ func (s *search) load(nodes []*Node, facts Facts) {
 	}
 }
 
-// pool returns the nodes below any of the scopes that are not known to be hidden.
-func (s *search) pool(scopes []*Node) []*Node {
+// candidates returns the nodes below any of the scopes that are not known to be hidden.
+func (s *search) candidates(scopes []*Node) []*Node {
 	var pool []*Node
 	end := 0
 	for _, scope := range scopes {
@@ -89,18 +89,18 @@ func (s *search) visible(nodes []*Node) []*Node {
 		return nodes
 	}
 	nodes, err := s.Visible(s.ctx, nodes)
-	s.note(err)
+	s.setError(err)
 	return nodes
 }
 
-// elements turns matching nodes of a pool into the visible elements they stand for.
+// elements replaces matching nodes with the visible elements of the pool that they belong to.
 func (s *search) elements(matches, pool []*Node) []*Node {
-	wholes, err := s.wholes(s.ctx, s.visible(matches), func(n *Node) bool {
+	controls, err := s.toControls(s.ctx, s.visible(matches), func(n *Node) bool {
 		_, found := slices.BinarySearchFunc(pool, n, func(a, b *Node) int { return a.order - b.order })
 		return found
 	})
-	s.note(err)
-	return s.visible(wholes)
+	s.setError(err)
+	return s.visible(controls)
 }
 
 func (s *search) find(pool []*Node, link ui.Link) []*Node {
@@ -118,26 +118,26 @@ func (s *search) find(pool []*Node, link ui.Link) []*Node {
 	case ui.ByDescription:
 		return s.byFact(pool, Description, link, func(n *Node) string { return n.Description })
 	case ui.ByWindow:
-		return s.visible(Keep(pool, func(n *Node) bool { return n.IsWindow() && n.Titled(*link.Pattern) }))
+		return s.visible(Keep(pool, func(n *Node) bool { return n.IsWindow() && n.titled(*link.Pattern) }))
 	case ui.Choice:
 		return s.byChoice(pool, equalTo(link.Pattern))
 	}
-	s.note(fault.New(fault.Scenario, "by.%s works only in a page, and the current app is a native one", link.Kind))
+	s.setError(fault.New(fault.Scenario, "by.%s works only in a page, and the current app is a native one", link.Kind))
 	return nil
 }
 
-// Titled reports whether a window's title or accessible name matches a glob.
-func (n *Node) Titled(glob ui.Pattern) bool {
+// titled reports whether a window's title or accessible name matches a glob.
+func (n *Node) titled(glob ui.Pattern) bool {
 	return glob.Globs(n.Window.Title) || n.RawName != "" && glob.Globs(n.RawName)
 }
 
-func (s *search) answering(pool []*Node, name matcher) []*Node {
+func (s *search) elementsNamed(pool []*Node, name matcher) []*Node {
 	return s.elements(Keep(pool, func(n *Node) bool { return n.named(name) }), pool)
 }
 
 func (s *search) byName(pool []*Node, name matcher) []*Node {
-	matches := s.answering(pool, name)
-	// A dialog is often titled after its button, and nobody means the dialog.
+	matches := s.elementsNamed(pool, name)
+	// A dialog often has the same name as its button, and then the button is the intended match.
 	if inside := Keep(matches, func(n *Node) bool { return !n.IsWindow() }); len(inside) > 0 {
 		return inside
 	}
@@ -148,9 +148,9 @@ func (s *search) byName(pool []*Node, name matcher) []*Node {
 }
 
 func (s *search) byRole(pool []*Node, link ui.Link) []*Node {
-	plays := func(n *Node) bool { return n.Plays(link.Role) }
-	// A part is found by its role only where its control is not.
-	counts := func(n *Node) bool { return plays(n) && (n.owner == nil || !plays(n.owner)) }
+	hasRole := func(n *Node) bool { return n.matchesRole(link.Role) }
+	// A part of a control matches a role only if the control itself does not.
+	counts := func(n *Node) bool { return hasRole(n) && (n.owner == nil || !hasRole(n.owner)) }
 	if link.Pattern == nil {
 		return s.visible(Keep(pool, counts))
 	}
@@ -158,7 +158,7 @@ func (s *search) byRole(pool []*Node, link ui.Link) []*Node {
 	own := s.visible(Keep(pool, func(n *Node) bool {
 		return counts(n) && (n.named(name) || n.IsWindow() && name(n.Window.Title))
 	}))
-	return inOrder(append(own, Keep(s.answering(pool, name), plays)...))
+	return inOrder(append(own, Keep(s.elementsNamed(pool, name), hasRole)...))
 }
 
 func (s *search) byLabel(pool []*Node, label matcher) []*Node {
@@ -194,12 +194,13 @@ func (s *search) withText(nodes []*Node, test matcher) []*Node {
 	return Keep(nodes, func(n *Node) bool { return n.ownText() != "" && test(n.ownText()) })
 }
 
-// showsText is false for a node whose name is not written in it.
+// showsText is false for a node whose name is not drawn as text.
 func showsText(n *Node) bool {
-	return !n.IsWindow() && !n.Is(PasswordText, Filler, ScrollBar, ScrollPane, Viewport) && (n.Role == Icon && n.RawName == "" || n.Kind() != "img")
+	return !n.IsWindow() && !n.Is(PasswordText, Filler, ScrollBar, ScrollPane, Viewport) &&
+		(n.Role == Icon && n.RawName == "" || n.Kind() != "img")
 }
 
-// innermost drops each node that holds another of the nodes.
+// innermost drops each node that contains another of the nodes.
 func innermost(nodes []*Node) []*Node {
 	var kept []*Node
 	for i, n := range nodes {

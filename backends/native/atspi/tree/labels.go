@@ -9,11 +9,11 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// className matches what GTK 4 gives a widget that has no name.
+// className matches the class name that GTK 4 reports for a widget that has no name.
 var className = regexp.MustCompile(`^((Gtk|Adw|Gjs_|gtkmm__)[A-Z]\w+|\w+\+[A-Z]\w+)$`)
 
-// tidyName undoes GTK 4's habits: a class for a name, and a name said twice,
-// once by the control and once by its label.
+// tidyName removes two GTK 4 quirks: a class name in place of a name, and a name that is doubled because both the
+// control and its label supply it.
 func (n *Node) tidyName() string {
 	name := n.RawName
 	if n.Toolkit != GTK4 || n.isLabel() || n.IsWindow() {
@@ -28,37 +28,36 @@ func (n *Node) tidyName() string {
 	return name
 }
 
-// isPane reports whether what lies below a node belongs to no control above it.
+// isPane reports whether a node is a boundary: its descendants are never parts of a control above it.
 func isPane(n *Node) bool {
 	return n.Is(Menu, PopupMenu, List, ListBox, Table, TreeTable, TreeView, ScrollPane) || n.IsWindow()
 }
 
 func isItem(n *Node) bool { return n.Is(TableCell, ListItem, ColumnHeader, TableColumnHeader) }
 
-// adopt makes a node a part of the control around it, if it is that control's
-// label or inner button.
-func (t *Tree) adopt(n *Node) {
+// assignOwner makes a node a part of the control around it, if it is that control's label or inner button.
+func (t *Tree) assignOwner(n *Node) {
 	innerCell := n.Role == TableCell && n.Parent.Role == TableCell
 	if !n.isLabel() && !innerCell && !n.Is(PushButton, ToggleButton) {
 		return
 	}
 	around := n.Above(func(a *Node) bool { return isPane(a) || isItem(a) || a.IsControl() })
-	if around == nil || isPane(around) || !t.belongs(n, around) {
+	if around == nil || isPane(around) || !t.isPartOf(n, around) {
 		return
 	}
 	n.owner = around.whole()
 	if plain := strings.Replace(n.owner.name, "_", "", 1); n.Toolkit == GTK4 && (plain == n.name || plain == n.name+" "+n.name) {
-		n.owner.name = n.name // once, and without the mark of its mnemonic
+		n.owner.name = n.name // not doubled, and without the mnemonic's underscore
 	}
 	n.owner.parts = append(n.owner.parts, n)
 }
 
-func (t *Tree) belongs(n, around *Node) bool {
+func (t *Tree) isPartOf(n, around *Node) bool {
 	switch {
 	case n.Is(PushButton, ToggleButton):
 		return around.Role == ComboBox || n.Toolkit == GTK4 && around.Role == PushButton && n.Parent == around
 	case isItem(around):
-		// An item with several texts is a small container, and each is an element.
+		// An item with several texts is a small container, and each text is an element of its own.
 		others := Keep(t.Below(around), func(o *Node) bool { return o != n && (o.name != "" || o.IsControl()) })
 		return n.name != "" && (len(others) == 0 || n.name == around.name)
 	case n.Toolkit == GTK4:
@@ -66,7 +65,7 @@ func (t *Tree) belongs(n, around *Node) bool {
 	case around.Role == PageTab:
 		return false // its children are the page
 	case around.States.Has(Expandable):
-		return n.name == around.name // the rest is what it reveals
+		return n.name == around.name // its other children are the content that it expands to show
 	}
 	return true
 }
@@ -94,13 +93,13 @@ func (n *Node) Name() string {
 	return n.name
 }
 
-// labelled maps each label among the nodes to the controls that it stands beside.
-func (t *Tree) labelled(ctx context.Context, nodes []*Node) (map[*Node][]*Node, error) {
+// controlsByLabel maps each standalone label among the nodes to the controls that it labels.
+func (t *Tree) controlsByLabel(ctx context.Context, nodes []*Node) (map[*Node][]*Node, error) {
 	labels := Keep(nodes, func(n *Node) bool { return n.isLabel() && n.owner == nil && n.name != "" })
 	if len(labels) == 0 {
 		return nil, nil
 	}
-	// In GTK 4 only the control knows, and its name always takes in the label's.
+	// In GTK 4 only the control has the relation, and the control's name always includes the label's.
 	asked := append(Keep(labels, func(n *Node) bool { return n.Toolkit != GTK4 }), Keep(t.Nodes, func(n *Node) bool {
 		return n.Toolkit == GTK4 && !n.isLabel() && n.name != "" &&
 			slices.ContainsFunc(labels, func(label *Node) bool { return strings.Contains(n.RawName, label.name) })
@@ -123,24 +122,24 @@ func (t *Tree) labelled(ctx context.Context, nodes []*Node) (map[*Node][]*Node, 
 	return controls, nil
 }
 
-// wholes replaces labels by their controls, where those are within the search.
-func (t *Tree) wholes(ctx context.Context, nodes []*Node, within func(*Node) bool) ([]*Node, error) {
-	beside, err := t.labelled(ctx, nodes)
-	var wholes []*Node
+// toControls replaces labels and parts with their controls, where those controls are within the search.
+func (t *Tree) toControls(ctx context.Context, nodes []*Node, within func(*Node) bool) ([]*Node, error) {
+	labelled, err := t.controlsByLabel(ctx, nodes)
+	var result []*Node
 	for _, n := range nodes {
-		switch controls := Keep(beside[n], within); {
+		switch controls := Keep(labelled[n], within); {
 		case len(controls) > 0:
-			wholes = append(wholes, controls...)
+			result = append(result, controls...)
 		case within(n.whole()):
-			wholes = append(wholes, n.whole())
+			result = append(result, n.whole())
 		default:
-			wholes = append(wholes, n)
+			result = append(result, n)
 		}
 	}
-	return inOrder(wholes), err
+	return inOrder(result), err
 }
 
-// label returns the text of the label beside a control, else its placeholder.
+// label returns the text of a control's standalone label, or else its placeholder.
 func (t *Tree) label(n *Node) (text string, placeholder bool) {
 	for _, ref := range n.Labelling {
 		if label := t.Lookup(ref); label != nil && label.isLabel() && !n.isLabel() && label.owner == nil {

@@ -1,6 +1,5 @@
-// Package tree gives locators their meaning over one snapshot of a native app.
-// It talks to nothing: the facts that are too dear to read for every node come
-// from a Source, for the nodes that a locator gets as far as.
+// Package tree evaluates locators over one snapshot of a native app. It does no I/O. Facts that are too expensive to
+// read for every node come from a Source, and only for the nodes that a locator reaches.
 package tree
 
 import (
@@ -14,8 +13,7 @@ import (
 // Toolkit is the family of an app's accessibility bridge.
 type Toolkit int
 
-// The toolkits. ATK is GTK 2 and 3, Firefox, LibreOffice and whatever else is
-// not known to differ.
+// The toolkits. ATK covers GTK 2 and 3, Firefox, LibreOffice and any other that is not known to differ.
 const (
 	ATK Toolkit = iota
 	GTK4
@@ -33,7 +31,7 @@ func ParseRef(text string) Ref {
 	return Ref{bus, "/" + path}
 }
 
-// Facts is a set of things to know about a node.
+// Facts is a set of a node's properties, each of which is loaded on demand.
 type Facts uint16
 
 // The facts, with the fields of Node that they fill.
@@ -50,7 +48,7 @@ const (
 	Everything = Visibility<<1 - 1
 )
 
-// Source fills in facts.
+// Source loads facts into nodes.
 type Source interface {
 	Load(ctx context.Context, nodes []*Node, facts Facts) error
 }
@@ -78,7 +76,7 @@ type Node struct {
 	Interfaces  Interfaces
 	Text        string
 	Number      float64
-	Labelling   []Ref // its labels, or for a label what it names
+	Labelling   []Ref // its labels, or for a label the controls that it names
 	Description string
 	ID          string
 	Attrs       map[string]string
@@ -86,7 +84,7 @@ type Node struct {
 	Rect        ui.Rect // on the screen
 
 	order, end int    // its subtree is Nodes[order:end]
-	name       string // RawName without the toolkit's noise
+	name       string // RawName with the toolkit's quirks removed
 	owner      *Node  // the control that it is a part of
 	parts      []*Node
 }
@@ -105,7 +103,7 @@ func New(root *Node, source Source) *Tree {
 	t := &Tree{Root: root, Source: source}
 	t.index(root)
 	for _, n := range t.Nodes {
-		t.adopt(n)
+		t.assignOwner(n)
 	}
 	return t
 }
@@ -134,8 +132,7 @@ func (t *Tree) Lookup(ref Ref) *Node {
 // Below returns a node's descendants in reading order.
 func (t *Tree) Below(n *Node) []*Node { return t.Nodes[n.order+1 : n.end] }
 
-// Visible returns those of the nodes that a person could see, if need be after
-// scrolling.
+// Visible returns the nodes that a person could see, after scrolling if necessary.
 func (t *Tree) Visible(ctx context.Context, nodes []*Node) ([]*Node, error) {
 	shown := func(n *Node) bool { return !n.Hidden }
 	nodes = Keep(nodes, shown)
@@ -146,13 +143,10 @@ func (t *Tree) Visible(ctx context.Context, nodes []*Node) ([]*Node, error) {
 // Holds reports whether other is the node or lies below it.
 func (n *Node) Holds(other *Node) bool { return n.order <= other.order && other.order < n.end }
 
-// Precedes reports whether the node comes before other in reading order.
-func (n *Node) Precedes(other *Node) bool { return n.order < other.order }
-
 // IsWindow reports whether the node is a top-level window.
 func (n *Node) IsWindow() bool { return n.Parent != nil && n.Parent.Parent == nil }
 
-// Top returns the window that holds the node.
+// Top returns the window that contains the node.
 func (n *Node) Top() *Node {
 	for n.Parent != nil && !n.IsWindow() {
 		n = n.Parent
@@ -182,7 +176,7 @@ func Keep(nodes []*Node, test func(*Node) bool) []*Node {
 	return kept
 }
 
-// inOrder sorts nodes into reading order, each once.
+// inOrder sorts nodes into reading order, and removes duplicates.
 func inOrder(nodes []*Node) []*Node {
 	slices.SortFunc(nodes, func(a, b *Node) int { return a.order - b.order })
 	return slices.Compact(nodes)

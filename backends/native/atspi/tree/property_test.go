@@ -25,12 +25,12 @@ func anyNode(t *rapid.T, depth int) *Node {
 func anyWindow(t *rapid.T) *Node { return node(Frame, "w", anyNode(t, 3), anyNode(t, 3)) }
 
 func clone(n *Node) *Node {
-	twin := *n
-	twin.Children = nil
+	copied := *n
+	copied.Children = nil
 	for _, child := range n.Children {
-		twin.Children = append(twin.Children, clone(child))
+		copied.Children = append(copied.Children, clone(child))
 	}
-	return &twin
+	return &copied
 }
 
 func anyFinder(t *rapid.T) ui.Link {
@@ -69,7 +69,7 @@ func orders(t *rapid.T, tree *Tree, target ui.Locator) []int {
 func TestWhenFactsAreReadChangesNoResult(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		window, toolkit, target := anyWindow(t), anyToolkit.Draw(t, "toolkit"), anyLocator(t)
-		lazy, eager := orders(t, sketch(toolkit, false, clone(window)), target), orders(t, sketch(toolkit, true, window), target)
+		lazy, eager := orders(t, buildTree(toolkit, false, clone(window)), target), orders(t, buildTree(toolkit, true, window), target)
 		if !slices.Equal(lazy, eager) {
 			t.Fatalf("%s found %v with facts read late, and %v with all known", target, lazy, eager)
 		}
@@ -78,10 +78,10 @@ func TestWhenFactsAreReadChangesNoResult(t *testing.T) {
 
 func TestMatchesAreVisibleDistinctAndInOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		tree, target := sketch(anyToolkit.Draw(t, "toolkit"), false, anyWindow(t)), anyLocator(t)
+		tree, target := buildTree(anyToolkit.Draw(t, "toolkit"), false, anyWindow(t)), anyLocator(t)
 		places := orders(t, tree, target)
 		for i, place := range places {
-			if tree.Source.(truth)[tree.Nodes[place]].Hidden || i > 0 && places[i-1] >= place {
+			if tree.Source.(lazySource)[tree.Nodes[place]].Hidden || i > 0 && places[i-1] >= place {
 				t.Fatalf("%s found %v", target, places)
 			}
 		}
@@ -90,7 +90,7 @@ func TestMatchesAreVisibleDistinctAndInOrder(t *testing.T) {
 
 func TestScopedMatchesLieBelowTheirScope(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		tree, scope := sketch(anyToolkit.Draw(t, "toolkit"), false, anyWindow(t)), anyLocator(t)
+		tree, scope := buildTree(anyToolkit.Draw(t, "toolkit"), false, anyWindow(t)), anyLocator(t)
 		target := scope.Then(anyFinder(t))
 		scopes := orders(t, tree, scope)
 		for _, place := range orders(t, tree, target) {
@@ -106,7 +106,7 @@ func TestScopedMatchesLieBelowTheirScope(t *testing.T) {
 
 func TestNthPicksFromTheMatches(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		tree, target := sketch(anyToolkit.Draw(t, "toolkit"), false, anyWindow(t)), anyLocator(t)
+		tree, target := buildTree(anyToolkit.Draw(t, "toolkit"), false, anyWindow(t)), anyLocator(t)
 		var picked []int
 		all := orders(t, tree, target)
 		for i := range len(all) + 1 {

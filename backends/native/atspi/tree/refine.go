@@ -44,7 +44,7 @@ func (s *search) filter(matches []*Node, link ui.Link) []*Node {
 		matches = Keep(matches, func(n *Node) bool { return slices.Contains(s.states(n), link.State) })
 	}
 	if link.Pattern != nil {
-		s.load(Keep(append(s.pool(matches), matches...), showsText), Content)
+		s.load(Keep(append(s.candidates(matches), matches...), showsText), Content)
 		matches = Keep(matches, func(n *Node) bool { return link.Pattern.Within(s.allText(n)) })
 	}
 	if link.Other != nil {
@@ -60,7 +60,7 @@ func (s *search) anchors(target ui.Locator) []ui.Rect {
 	}
 	anchors := s.evaluate(s.Root, target).Nodes
 	s.load(anchors, Relations)
-	// "The field right of Name" measures from the word, though Name is the field.
+	// "The field right of Name" measures from the label, although the locator "Name" matches the labelled field.
 	if subject := target.Subject(); subject.Kind == ui.ByName || subject.Kind == ui.ByText {
 		anchors = slices.Clone(anchors)
 		for i, n := range anchors {

@@ -2,7 +2,7 @@ package tree
 
 import "kasmstar/backends/ui"
 
-// canonicalRoles holds, by number, the role that elements report.
+// canonicalRoles maps an AT-SPI role's number to the role that elements report.
 var canonicalRoles = func() []string {
 	roles := make([]string, len(roleNames))
 	for i, name := range roleNames {
@@ -26,7 +26,7 @@ func (n *Node) Kind() string {
 	case n.Is(MenuItem, ListItem, TableCell) && n.Above(isComboBox) != nil:
 		return "option"
 	case n.IsWindow() && n.Is(Filler, Panel):
-		return "window" // in Qt any widget can be one
+		return "window" // in Qt any widget can be a window
 	case int(n.Role) < len(canonicalRoles):
 		return canonicalRoles[n.Role]
 	}
@@ -35,9 +35,9 @@ func (n *Node) Kind() string {
 
 func isComboBox(n *Node) bool { return n.Role == ComboBox }
 
-// Plays reports whether by.role finds the node. An AT-SPI spelling means that
-// role alone; an ARIA role means whatever the toolkits use for it.
-func (n *Node) Plays(role string) bool {
+// matchesRole reports whether by.role finds the node. An AT-SPI name matches only that role. An ARIA role matches
+// whatever the toolkits use for it.
+func (n *Node) matchesRole(role string) bool {
 	if role == n.Role.String() || role == n.Kind() {
 		return true
 	}
@@ -51,7 +51,7 @@ func (n *Node) Plays(role string) bool {
 	case "searchbox":
 		return n.Role == Entry
 	case "radio":
-		return n.Toolkit == GTK4 && n.Role == CheckBox // early versions tell them apart only by their looks
+		return n.Toolkit == GTK4 && n.Role == CheckBox // early GTK 4 reports a radio button as a check box
 	case "switch":
 		return n.Is(ToggleButton, CheckBox)
 	case "table", "grid":
@@ -83,15 +83,13 @@ func (n *Node) IsMenu() bool {
 	return n.Is(Menu, PopupMenu) || n.Is(List, ListBox, Table, TreeView) && n.Above(isComboBox) != nil
 }
 
-// Recycles reports whether the node is a GTK 4 list, which has widgets for only
-// some of its rows and gives them other content as it scrolls.
+// Recycles reports whether the node is a GTK 4 list that has widgets for only some of its rows, and reuses them as it scrolls.
 func (n *Node) Recycles() bool {
-	// A list box is made whole, and lies in a viewport.
+	// A list box has a widget for every row, and its parent is a viewport.
 	return n.Toolkit == GTK4 && n.Is(List, Table) && n.Parent.Is(ScrollPane, TreeTable) && n.RawName != "GtkTreeView"
 }
 
-// IsStackPage reports whether the node is GTK 4's stand-in for a page of a stack,
-// which is no widget and so has no actions.
+// IsStackPage reports whether the node is GTK 4's placeholder for a page of a stack. It is not a widget, so it has no actions.
 func (n *Node) IsStackPage() bool {
 	return n.Toolkit == GTK4 && n.Role == Panel && n.Known&Abilities != 0 && !n.Interfaces.Has(HasAction)
 }
@@ -101,7 +99,7 @@ func (n *Node) isLabel() bool { return n.Is(Label, AcceleratorLabel, Static) }
 // IsEnabled reports whether the node takes input.
 func (n *Node) IsEnabled() bool {
 	insensitive := func(n *Node) bool { return n.Parent != nil && !n.States.Has(Sensitive|Enabled) }
-	// GTK 4, and the cells of the others, do not inherit the state.
+	// GTK 4 widgets, and the cells and list items of other toolkits, do not report an ancestor's disabled state.
 	inherits := n.Toolkit == GTK4 || n.Is(TableCell, ListItem)
 	return !insensitive(n) && (!inherits || n.Above(insensitive) == nil)
 }
@@ -157,7 +155,7 @@ func (t *Tree) states(n *Node) []ui.State {
 		checked = checked || part.IsChecked()
 	}
 	checkable := n.States.Has(Checkable) || n.Is(CheckBox, RadioButton, CheckMenuItem, RadioMenuItem, ToggleButton) ||
-		n.Kind() == "switch" || n.hidesCheckable()
+		n.Kind() == "switch" || n.mayBeCheckable()
 	add(ui.Checked, checked)
 	add(ui.Unchecked, checkable && !checked && !n.States.Has(Indeterminate))
 	add(ui.Focused, t.IsFocused(n))
@@ -168,9 +166,9 @@ func (t *Tree) states(n *Node) []ui.State {
 	return states
 }
 
-// hidesCheckable reports whether the toolkit would not say so if the node
-// could be checked, so that being off is all that can be seen.
-func (n *Node) hidesCheckable() bool {
+// mayBeCheckable reports whether the toolkit omits the Checkable state for this kind of node. An unchecked one then
+// looks the same as one that cannot be checked.
+func (n *Node) mayBeCheckable() bool {
 	switch n.Toolkit {
 	case Qt:
 		return n.Is(MenuItem, ListItem, TableCell)

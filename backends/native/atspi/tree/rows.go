@@ -16,11 +16,10 @@ func (t *Tree) RowNodes(ctx context.Context, table *Node) ([]*Node, error) {
 	return t.Visible(ctx, rows)
 }
 
-// Cells returns the texts of each row: one for each cell, or for a row that has
-// no cells, one in all.
+// Cells returns the texts of each row: one for each cell, or a single text for a row that has no cells.
 func (t *Tree) Cells(ctx context.Context, rows []*Node) ([][]string, error) {
 	s := &search{Tree: t, ctx: ctx}
-	s.load(Keep(s.pool(rows), showsText), Content|Visibility)
+	s.load(Keep(s.candidates(rows), showsText), Content|Visibility)
 	texts := make([][]string, len(rows))
 	for i, row := range rows {
 		cells := []*Node{row}

@@ -86,7 +86,7 @@ func (r Role) String() string {
 // States is a set of AT-SPI states.
 type States uint64
 
-// The states that are looked at.
+// The states that kasmstar reads.
 const (
 	Active             States = 1 << 1
 	Checked            States = 1 << 4

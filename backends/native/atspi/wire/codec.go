@@ -114,8 +114,8 @@ func appendCall(data []byte, call *Call, serial uint32) []byte {
 	return w.data
 }
 
-// Reader takes values from a reply in order. Past the end it yields zeros, and
-// the exchange fails. It is valid only during the Reply function.
+// Reader reads values from a reply in order. Past the end it returns zeros, and the exchange fails. It is valid only
+// during the Reply function.
 type Reader struct {
 	data   []byte
 	at     int
@@ -194,7 +194,7 @@ func (r *Reader) each(alignment int, read func()) {
 	}
 }
 
-// message is what matters of an incoming message.
+// message holds the parts of an incoming message that this package uses.
 type message struct {
 	kind                 byte
 	replySerial          uint32

@@ -1,6 +1,5 @@
-// Package wire makes thousands of small D-Bus calls at once: it writes them in
-// bursts and decodes each reply in place. A general client spends a goroutine,
-// several system calls and reflection on every one, which would be most of the
+// Package wire pipelines thousands of small D-Bus calls: it writes them in batches and decodes each reply in place. A
+// general D-Bus client spends a goroutine, several system calls and reflection on each call, which would be most of the
 // cost of reading an app.
 package wire
 
@@ -19,11 +18,10 @@ import (
 	"time"
 )
 
-// inFlight keeps the unanswered calls within a socket's buffer, so that neither
-// side blocks in a write while the other does too.
-const inFlight = 256
+// maxInFlight keeps the unanswered calls within a socket's buffer, so that the two sides never both block in a write.
+const maxInFlight = 256
 
-// Call is a method call and what to do with its answer.
+// Call is a method call and the handlers for its reply.
 type Call struct {
 	Destination, Path, Interface, Member string
 	Args                                 []Arg
@@ -37,8 +35,8 @@ type Call struct {
 // WrongSignature is the error name of a reply that is not what Returns says.
 const WrongSignature = "org.freedesktop.DBus.Error.InvalidSignature"
 
-// Conn is a connection to a bus or a peer. It is opened on first use and again
-// after a failure, and serves one goroutine at a time.
+// Conn is a connection to a bus or a peer. It connects on first use, and again after a failure. It is not safe for
+// concurrent use.
 type Conn struct {
 	address string
 	bus     bool
@@ -55,7 +53,7 @@ func ToBus(address string) *Conn { return &Conn{address: address, bus: true} }
 // ToPeer prepares a direct connection to a program.
 func ToPeer(address string) *Conn { return &Conn{address: address} }
 
-// Close hangs up.
+// Close closes the socket.
 func (c *Conn) Close() {
 	if c.socket != nil {
 		c.socket.Close()
@@ -63,8 +61,7 @@ func (c *Conn) Close() {
 	}
 }
 
-// Exchange makes the calls and waits for every answer. It returns the context's
-// error when they do not all come in time.
+// Exchange makes the calls and waits for every reply. It returns the context's error if they do not all arrive in time.
 func (c *Conn) Exchange(ctx context.Context, calls []Call) error {
 	if len(calls) == 0 {
 		return nil
@@ -72,7 +69,7 @@ func (c *Conn) Exchange(ctx context.Context, calls []Call) error {
 	return c.use(ctx, func() error { return c.exchange(calls) })
 }
 
-// Send makes a call and does not wait for its answer.
+// Send makes a call and does not wait for its reply.
 func (c *Conn) Send(ctx context.Context, call Call) error {
 	return c.use(ctx, func() error { return c.write([]Call{call}) })
 }
@@ -93,7 +90,7 @@ func (c *Conn) use(ctx context.Context, work func() error) error {
 	stop := context.AfterFunc(ctx, func() { _ = socket.SetDeadline(time.Unix(0, 1)) })
 	var err error
 	if fresh {
-		err = c.greet()
+		err = c.authenticate()
 	}
 	if err == nil {
 		err = work()
@@ -132,7 +129,7 @@ func dial(ctx context.Context, addresses string) (net.Conn, error) {
 	return nil, err
 }
 
-func (c *Conn) greet() error {
+func (c *Conn) authenticate() error {
 	if _, err := fmt.Fprintf(c.socket, "\x00AUTH EXTERNAL %x\r\n", strconv.Itoa(os.Geteuid())); err != nil {
 		return err
 	}
@@ -163,8 +160,8 @@ func (c *Conn) write(calls []Call) error {
 func (c *Conn) exchange(calls []Call) error {
 	first := c.serial + 1
 	for sent, answered := 0, 0; answered < len(calls); {
-		if sent < len(calls) && sent-answered <= inFlight/2 {
-			upTo := min(len(calls), answered+inFlight)
+		if sent < len(calls) && sent-answered <= maxInFlight/2 {
+			upTo := min(len(calls), answered+maxInFlight)
 			if err := c.write(calls[sent:upTo]); err != nil {
 				return err
 			}

@@ -8,13 +8,13 @@ import (
 	"sync"
 )
 
-// Signal is a signal from a bus. It is valid only during the function that hears it.
+// Signal is a signal from a bus. It is valid only while its handler runs.
 type Signal struct {
 	Sender, Path, Member, Signature []byte
 	Body                            *Reader
 }
 
-// Listener hears a bus's signals, on a connection of its own.
+// Listener receives a bus's signals, on a connection of its own.
 type Listener struct {
 	socket net.Conn
 
@@ -23,8 +23,8 @@ type Listener struct {
 	waiting map[uint32]chan<- bool // by serial; nil once the connection has ended
 }
 
-// Listen makes the calls that ask for signals, and from then on passes each to hear.
-func Listen(ctx context.Context, address string, requests []Call, hear func(Signal)) (*Listener, error) {
+// Listen makes the calls that subscribe to signals, and then passes each signal to handle.
+func Listen(ctx context.Context, address string, requests []Call, handle func(Signal)) (*Listener, error) {
 	var refusal error
 	for i := range requests {
 		requests[i].Refused = func(name string) { refusal = fmt.Errorf("%s was refused with %s", requests[i].Member, name) }
@@ -38,11 +38,11 @@ func Listen(ctx context.Context, address string, requests []Call, hear func(Sign
 		return nil, cmp.Or(refusal, ctx.Err())
 	}
 	l := &Listener{socket: conn.socket, conn: conn, waiting: map[uint32]chan<- bool{}}
-	go l.run(hear)
+	go l.run(handle)
 	return l, nil
 }
 
-func (l *Listener) run(hear func(Signal)) {
+func (l *Listener) run(handle func(Signal)) {
 	for {
 		m, err := l.conn.read()
 		if err != nil {
@@ -50,7 +50,7 @@ func (l *Listener) run(hear func(Signal)) {
 		}
 		switch m.kind {
 		case typeSignal:
-			hear(Signal{Sender: m.sender, Path: m.path, Member: m.member, Signature: m.signature, Body: &m.body})
+			handle(Signal{Sender: m.sender, Path: m.path, Member: m.member, Signature: m.signature, Body: &m.body})
 		case typeReturn, typeError:
 			l.answer(m.replySerial, m.kind == typeReturn)
 		}
@@ -64,18 +64,18 @@ func (l *Listener) run(hear func(Signal)) {
 	l.waiting = nil
 }
 
-func (l *Listener) answer(serial uint32, returned bool) {
+func (l *Listener) answer(serial uint32, succeeded bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if answered := l.waiting[serial]; answered != nil {
-		answered <- returned
+		answered <- succeeded
 		delete(l.waiting, serial)
 	}
 }
 
-// Behind makes a call, and later says whether it returned. The bus keeps a reply
-// behind its sender's earlier signals, so those have all been heard by then.
-func (l *Listener) Behind(call Call) <-chan bool {
+// Sync makes a call, and returns a channel that receives whether the call succeeded. The bus delivers a reply after its
+// sender's earlier signals, so those have all been handled by then.
+func (l *Listener) Sync(call Call) <-chan bool {
 	answered := make(chan bool, 1)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -87,5 +87,5 @@ func (l *Listener) Behind(call Call) <-chan bool {
 	return answered
 }
 
-// Close hangs up.
+// Close closes the socket.
 func (l *Listener) Close() { l.socket.Close() }

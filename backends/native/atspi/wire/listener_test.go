@@ -10,7 +10,7 @@ import (
 	"kasmstar/backends/apptest"
 )
 
-func TestListenerHearsEverySignalBeforeALaterReply(t *testing.T) {
+func TestListenerHandlesEverySignalBeforeALaterReply(t *testing.T) {
 	address := apptest.Start(t).SessionBus()
 	app, err := dbus.Connect(address)
 	if err != nil {
@@ -21,10 +21,11 @@ func TestListenerHearsEverySignalBeforeALaterReply(t *testing.T) {
 	addMatch := func(rule string) []Call {
 		return []Call{{Destination: daemon, Path: "/", Interface: daemon, Member: "AddMatch", Args: []Arg{String(rule)}}}
 	}
-	var heard atomic.Int64
+	var received atomic.Int64
 	listener, err := Listen(t.Context(), address, addMatch("interface='a.b'"), func(s Signal) {
-		if string(s.Sender) == app.Names()[0] && string(s.Path) == "/c" && string(s.Member) == "D" && s.Body.Text() == strconv.FormatInt(heard.Load(), 10) {
-			heard.Add(1)
+		if string(s.Sender) == app.Names()[0] && string(s.Path) == "/c" && string(s.Member) == "D" &&
+			s.Body.Text() == strconv.FormatInt(received.Load(), 10) {
+			received.Add(1)
 		}
 	})
 	if err != nil {
@@ -37,13 +38,13 @@ func TestListenerHearsEverySignalBeforeALaterReply(t *testing.T) {
 		}
 	}
 	ping := Call{Destination: app.Names()[0], Path: "/", Interface: daemon + ".Peer", Member: "Ping"}
-	if returned := <-listener.Behind(ping); !returned || heard.Load() != signals {
-		t.Errorf("the call returned: %v, after %d of %d signals", returned, heard.Load(), signals)
+	if returned := <-listener.Sync(ping); !returned || received.Load() != signals {
+		t.Errorf("the call returned: %v, after %d of %d signals", returned, received.Load(), signals)
 	}
-	if <-listener.Behind(Call{Destination: "no.body", Path: "/", Interface: "a.b", Member: "C"}) {
+	if <-listener.Sync(Call{Destination: "no.body", Path: "/", Interface: "a.b", Member: "C"}) {
 		t.Error("a call to nobody returned")
 	}
-	if listener.Close(); <-listener.Behind(ping) {
+	if listener.Close(); <-listener.Sync(ping) {
 		t.Error("a call returned on a closed connection")
 	}
 	if _, err := Listen(t.Context(), address, addMatch("nonsense"), func(Signal) {}); err == nil {

@@ -28,7 +28,8 @@ func TestAnotherLibraryReadsOurCalls(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if want := []any{s, i, dbus.MakeVariant(f), u}; !reflect.DeepEqual(m.Body, want) || m.Headers[dbus.FieldMember].Value() != call.Member {
+		want := []any{s, i, dbus.MakeVariant(f), u}
+		if !reflect.DeepEqual(m.Body, want) || m.Headers[dbus.FieldMember].Value() != call.Member {
 			t.Fatalf("decoded %v, want %v", m, want)
 		}
 	})
@@ -69,7 +70,8 @@ func TestWeReadAnotherLibrarysReplies(t *testing.T) {
 		got := []pair{}
 		m, err := parse(data)
 		size, _ := messageSize(data)
-		if err := errors.Join(err, readPairs(&got).deliver(&m)); err != nil || size != len(data) || m.replySerial != 7 || !reflect.DeepEqual(got, want) {
+		if err := errors.Join(err, readPairs(&got).deliver(&m)); err != nil || size != len(data) ||
+			m.replySerial != 7 || !reflect.DeepEqual(got, want) {
 			t.Fatalf("read %v in %d of %d bytes (%v), want %v", got, size, len(data), err, want)
 		}
 	})
@@ -95,7 +97,7 @@ func TestExchangeWithARealBus(t *testing.T) {
 	defer conn.Close()
 	owned, refused := 0, 0
 	var calls []Call
-	for i := range 3 * inFlight {
+	for i := range 3 * maxInFlight {
 		calls = append(calls, Call{
 			Destination: daemon, Path: "/", Interface: daemon, Member: "GetNameOwner", Returns: "s",
 			Args:    []Arg{String([]string{daemon, "no.body"}[i%2])},
@@ -104,15 +106,17 @@ func TestExchangeWithARealBus(t *testing.T) {
 		})
 	}
 
-	// A connection that reads nothing stands for an app that has hung.
+	// A connection that reads nothing simulates an app that has hung.
 	silent := ToBus(address)
 	defer silent.Close()
-	if err := silent.Exchange(t.Context(), []Call{{Destination: daemon, Path: "/", Interface: daemon, Member: "RequestName", Args: []Arg{String("a.hung"), Uint(0)}}}); err != nil {
+	requestName := Call{Destination: daemon, Path: "/", Interface: daemon, Member: "RequestName", Args: []Arg{String("a.hung"), Uint(0)}}
+	if err := silent.Exchange(t.Context(), []Call{requestName}); err != nil {
 		t.Fatal(err)
 	}
 	brief, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if err := conn.Exchange(brief, []Call{{Destination: "a.hung", Path: "/", Interface: "a.b", Member: "C"}}); !errors.Is(err, context.DeadlineExceeded) {
+	unanswered := Call{Destination: "a.hung", Path: "/", Interface: "a.b", Member: "C"}
+	if err := conn.Exchange(brief, []Call{unanswered}); !errors.Is(err, context.DeadlineExceeded) {
 		t.Fatalf("a call that got no answer gave %v", err)
 	}
 

@@ -9,29 +9,29 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// truth is a source that holds back each fact until it is asked for, as an app does.
-type truth map[*Node]Node
+// lazySource is a Source that supplies each fact only when it is asked for, as an app does.
+type lazySource map[*Node]Node
 
-func (t truth) Load(_ context.Context, nodes []*Node, facts Facts) error {
+func (t lazySource) Load(_ context.Context, nodes []*Node, facts Facts) error {
 	for _, n := range nodes {
-		whole := t[n]
+		full := t[n]
 		if facts&Content != 0 {
-			n.Text, n.Number = whole.Text, whole.Number
+			n.Text, n.Number = full.Text, full.Number
 		}
 		if facts&Relations != 0 {
-			n.Labelling = whole.Labelling
+			n.Labelling = full.Labelling
 		}
 		if facts&Description != 0 {
-			n.Description = whole.Description
+			n.Description = full.Description
 		}
 		if facts&Identity != 0 {
-			n.ID, n.Attrs = whole.ID, whole.Attrs
+			n.ID, n.Attrs = full.ID, full.Attrs
 		}
 		if facts&Position != 0 {
-			n.Rect = whole.Rect
+			n.Rect = full.Rect
 		}
 		if facts&Visibility != 0 {
-			n.Hidden = whole.Hidden
+			n.Hidden = full.Hidden
 		}
 		n.Known |= facts
 	}
@@ -58,7 +58,7 @@ func field(content string) *Node {
 	return node(Text, "").with(func(n *Node) { n.Text, n.Interfaces = content, HasText })
 }
 
-// relate makes a label stand beside a control, in the way of the toolkit.
+// relate links a label to a control as the toolkit would.
 func relate(toolkit Toolkit, label, control *Node) {
 	label.Ref, control.Ref = Ref{Path: "/label " + label.RawName}, Ref{Path: "/control " + label.RawName}
 	control.Labelling = []Ref{label.Ref}
@@ -69,9 +69,9 @@ func relate(toolkit Toolkit, label, control *Node) {
 	}
 }
 
-// sketch makes a tree of some windows, with its facts held back unless eager.
-func sketch(toolkit Toolkit, eager bool, windows ...*Node) *Tree {
-	facts := truth{}
+// buildTree makes a tree of some windows. Unless eager is set, its facts are loaded on demand.
+func buildTree(toolkit Toolkit, eager bool, windows ...*Node) *Tree {
+	facts := lazySource{}
 	var prepare func(n *Node, hidden bool)
 	prepare = func(n *Node, hidden bool) {
 		n.Toolkit, n.Hidden = toolkit, n.Hidden || hidden
@@ -83,7 +83,10 @@ func sketch(toolkit Toolkit, eager bool, windows ...*Node) *Tree {
 			prepare(child, facts[n].Hidden)
 		}
 		if !eager {
-			*n = Node{Ref: n.Ref, Toolkit: toolkit, Children: n.Children, Role: n.Role, RawName: n.RawName, States: n.States, Interfaces: n.Interfaces}
+			*n = Node{
+				Ref: n.Ref, Toolkit: toolkit, Children: n.Children,
+				Role: n.Role, RawName: n.RawName, States: n.States, Interfaces: n.Interfaces,
+			}
 		}
 	}
 	root := node(Application, "", windows...)
@@ -111,8 +114,8 @@ func other(kind ui.LinkKind, links ...ui.Link) ui.Link {
 	return ui.Link{Kind: kind, Other: &ui.Locator{Links: links}}
 }
 
-// finds checks the matches of a locator, as a person would name them.
-func finds(t *testing.T, tree *Tree, target ui.Locator, want ...string) {
+// wantMatches checks a locator's matches against their descriptions, such as `button "Go"`.
+func wantMatches(t *testing.T, tree *Tree, target ui.Locator, want ...string) {
 	t.Helper()
 	result, err := tree.Find(t.Context(), target)
 	if err != nil {
