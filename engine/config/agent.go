@@ -15,7 +15,7 @@ type Context struct {
 	MemoryFile   string `json:"memory_file" default:"memory.md" doc:"The file in that folder in which the agent keeps notes for later runs. With the word none, it keeps no notes."`
 }
 
-// Findings governs the bugs that a run files.
+// Findings holds the settings for the bugs that a run reports.
 type Findings struct {
 	Screenshot bool `json:"screenshot" default:"true" doc:"Take a screenshot for each bug."`
 }

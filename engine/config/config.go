@@ -1,11 +1,15 @@
-// Package config resolves the settings of a run. A flag beats the environment,
-// which beats the operator file, which beats the default.
+// Package config resolves the settings of a run. A flag overrides the environment, which overrides the operator file
+// (kasmstar.yaml), which overrides the default.
 //
-// A key is declared once, as a field: its json tag is its name, and its other
-// tags, which Key lists, give its default, its allowed values and its line in the reference.
+// Each setting is declared once, as a struct field. Its json tag is its name. Its other tags, which Key lists, give its
+// default, its allowed values and its line in the reference.
 package config
 
-import "time"
+import (
+	"time"
+
+	"kasmstar/report/web/listen"
+)
 
 // Config is every setting, in the blocks of the operator file.
 type Config struct {
@@ -58,7 +62,7 @@ type Timing struct {
 	Human    time.Duration `json:"human" default:"5m" doc:"How long human.ask and an escalation wait for a person."`
 }
 
-// Evidence says what the record keeps.
+// Evidence says what a run's output keeps.
 type Evidence struct {
 	Screenshots    string `json:"screenshots" default:"key" oneof:"key steps" doc:"With key, after launch, on screenshot() and at a failure; with steps, after every action too."`
 	JPEGQuality    int    `json:"jpeg_quality" default:"85" min:"1" max:"100" doc:"The quality of screenshots."`
@@ -79,4 +83,9 @@ type Transport struct {
 	CDPAllowRemote         bool     `json:"cdp_allow_remote" doc:"Allow a DevTools address that is not on this machine."`
 	ConfigStrict           bool     `json:"config_strict" doc:"Make an unknown key an error instead of a note."`
 	RedactEnvNames         []string `json:"redact_env_names" doc:"More variables whose values are secrets."`
+}
+
+// Guards returns the access policy for a listener.
+func (t Transport) Guards() listen.Policy {
+	return listen.Policy{BindHost: t.BindAddr, Token: t.Token, TokenOnLoopback: t.ObserveTokenRequired, AnyHost: !t.MCPLocalhostProtection}
 }

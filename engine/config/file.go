@@ -16,20 +16,20 @@ import (
 	"kasmstar/backends/host/files"
 )
 
-const largestFile = 1 << 20
+const maxFileSize = 1 << 20
 
-// operatorFile is one reading of the YAML file.
+// operatorFile is the state of parsing one YAML file.
 type operatorFile struct {
 	*loader
-	shown string
+	displayPath string
 	// lines says where each key was set.
 	lines map[string]int
-	// merged holds the mappings that the current block has taken in.
+	// merged holds the mappings that were already merged into the current block.
 	merged map[*yaml.Node]bool
 }
 
 func (l *loader) readFile(path string) {
-	text, err := files.Read(path, largestFile)
+	text, err := files.Read(path, maxFileSize)
 	if err != nil {
 		l.mistakes = append(l.mistakes, fmt.Errorf("the operator file: %w", err))
 		return
@@ -38,11 +38,11 @@ func (l *loader) readFile(path string) {
 }
 
 func (l *loader) readYAML(path, text string) {
-	f := operatorFile{loader: l, shown: path, lines: map[string]int{}}
+	f := operatorFile{loader: l, displayPath: path, lines: map[string]int{}}
 	if relative, err := filepath.Rel(l.dir, path); err == nil && filepath.IsLocal(relative) {
-		f.shown = relative
+		f.displayPath = relative
 	}
-	if f.hasLookalikes(text) {
+	if f.rejectLookalikes(text) {
 		return
 	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
@@ -58,19 +58,19 @@ func (l *loader) readYAML(path, text string) {
 	}
 }
 
-func (f *operatorFile) at(line int) string { return f.shown + ":" + strconv.Itoa(line) }
+func (f *operatorFile) at(line int) string { return f.displayPath + ":" + strconv.Itoa(line) }
 
-// hasLookalikes refuses what YAML would take for part of a key or a value,
-// though it looks like indentation or quoting.
-func (f *operatorFile) hasLookalikes(text string) bool {
+// rejectLookalikes reports a no-break space or a curly quote as a mistake, and returns whether it found one. They look
+// like indentation or quoting, but YAML would read them as part of a key or a value.
+func (f *operatorFile) rejectLookalikes(text string) bool {
 	space := regexp.MustCompile(`^[ -]*(?:[\w.]+:)?[ ]*[\x{a0}\x{202f}\x{2007}\x{3000}]`)
 	quote := regexp.MustCompile(`^[ -]*(?:[\w.]+: +)?(?:\[[^#]*?)?[“”‘’„]`)
 	for i, line := range strings.Split(text, "\n") {
 		switch {
 		case space.MatchString(line):
-			f.mistake(f.at(i+1), "this line has a no-break space; write a plain space")
+			f.addMistake(f.at(i+1), "this line has a no-break space; write a plain space")
 		case quote.MatchString(line):
-			f.mistake(f.at(i+1), `this line has a curly quote; write "`)
+			f.addMistake(f.at(i+1), `this line has a curly quote; write "`)
 		default:
 			continue
 		}
@@ -91,7 +91,7 @@ func (f *operatorFile) syntaxError(err error, text string) {
 	if tabbed >= 0 && tabbed <= line {
 		line, problem = tabbed+1, "this line is indented with a tab; YAML needs spaces"
 	}
-	f.mistake(f.at(line), "%s", problem)
+	f.addMistake(f.at(line), "%s", problem)
 }
 
 // readBlock reads the keys of a block, or the blocks of the file when block is "".
@@ -100,7 +100,7 @@ func (f *operatorFile) readBlock(block string, node *yaml.Node) {
 		return
 	}
 	if node.Kind != yaml.MappingNode {
-		f.mistake(f.at(node.Line), "want `key: value` lines in %s, with a space after the colon", cmp.Or(block, "the file"))
+		f.addMistake(f.at(node.Line), "want `key: value` lines in %s, with a space after the colon", cmp.Or(block, "the file"))
 		return
 	}
 	f.merged = map[*yaml.Node]bool{}
@@ -113,9 +113,9 @@ func (f *operatorFile) readBlock(block string, node *yaml.Node) {
 		case block == "" && slices.Contains(blockNames(), name):
 			f.readBlock(name, e.value)
 		case block == "" && strings.HasPrefix(name, "x-"):
-			// A place for anchors, as in Compose files.
+			// Keys that start with x- hold YAML anchors, as in Compose files.
 		case strings.Contains(name, ":"):
-			// The key has taken in its value, which may be a secret.
+			// With no space after the colon, the key includes its value, which may be a secret.
 			name, _, _ = strings.Cut(name, ":")
 			f.unknown = append(f.unknown, f.at(e.key.Line)+": "+name+" needs a space after its colon")
 		default:
@@ -129,27 +129,27 @@ type entry struct {
 	inherited  bool
 }
 
-// entries returns a mapping's own entries, and then those that `<<` brings in.
+// entries returns a mapping's own entries, followed by those that `<<` merges in.
 func (f *operatorFile) entries(node *yaml.Node, inherited bool) []entry {
-	var own, brought []entry
+	var own, merged []entry
 	if node = resolved(node); f.merged[node] {
 		return nil
 	}
 	f.merged[node] = true
 	if node.Kind == yaml.SequenceNode {
 		for _, item := range node.Content {
-			brought = append(brought, f.entries(item, true)...)
+			merged = append(merged, f.entries(item, true)...)
 		}
-		return brought
+		return merged
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
 		if pair[0].Tag == "!!merge" {
-			brought = append(brought, f.entries(pair[1], true)...)
+			merged = append(merged, f.entries(pair[1], true)...)
 		} else {
 			own = append(own, entry{resolved(pair[0]), resolved(pair[1]), inherited})
 		}
 	}
-	return append(own, brought...)
+	return append(own, merged...)
 }
 
 func resolved(node *yaml.Node) *yaml.Node {
@@ -162,13 +162,13 @@ func resolved(node *yaml.Node) *yaml.Node {
 func (f *operatorFile) readValue(key Key, e entry) {
 	if first, twice := f.lines[key.Name]; twice {
 		if !e.inherited {
-			f.mistake(f.at(e.key.Line), "%s is set twice, here and on line %d", key.Name, first)
+			f.addMistake(f.at(e.key.Line), "%s is set twice, here and on line %d", key.Name, first)
 		}
 		return
 	}
 	f.lines[key.Name] = e.key.Line
 	if err := f.setFromNode(key, e.value); err != nil {
-		f.mistake(f.at(e.key.Line), "%s: %w", key.Name, err)
+		f.addMistake(f.at(e.key.Line), "%s: %w", key.Name, err)
 	}
 }
 

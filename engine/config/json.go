@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// JSON returns every block as the record shows it: durations as text, no secret
-// key, and no password or query in a URL.
+// JSON returns every block as a report shows it: with durations as text, without secret keys, and without the password
+// or query of a URL.
 func (c Config) JSON() json.RawMessage {
 	file, _ := json.Marshal(c.File)
 	whole := map[string]json.RawMessage{"config_file": file}
@@ -20,19 +20,19 @@ func (c Config) JSON() json.RawMessage {
 	return encoded
 }
 
-// BlockJSON returns one block of JSON.
+// BlockJSON returns one block in the same form as JSON.
 func (c Config) BlockJSON(block string) json.RawMessage {
 	values := map[string]any{}
 	for _, key := range keys() {
 		if key.Block() == block && !key.secret() {
-			values[key.leaf()] = shown(key.field(&c))
+			values[key.leaf()] = publicValue(key.field(&c))
 		}
 	}
 	encoded, _ := json.Marshal(values)
 	return encoded
 }
 
-func shown(field reflect.Value) any {
+func publicValue(field reflect.Value) any {
 	switch value := field.Interface().(type) {
 	case time.Duration:
 		return value.String()
@@ -45,7 +45,7 @@ func shown(field reflect.Value) any {
 	}
 }
 
-// PublicURL returns a URL without its user, password and query, and any other text as it is.
+// PublicURL returns a URL without its user, password and query. It returns any other text unchanged.
 func PublicURL(text string) string {
 	u, err := url.Parse(text)
 	if err != nil || u.Host == "" {

@@ -10,8 +10,8 @@ import (
 
 // The prefixes of the variables that hold settings.
 const (
-	Prefix       = "KASM_RUNTIME_"
-	LegacyPrefix = "TESTBENCH_"
+	envPrefix       = "KASM_RUNTIME_"
+	legacyEnvPrefix = "TESTBENCH_"
 )
 
 // Key describes one setting, from the tags of its field:
@@ -83,7 +83,7 @@ func (k Key) leaf() string { return k.Name[strings.IndexByte(k.Name, '.')+1:] }
 
 // Variable returns the name of the variable that sets the key.
 func (k Key) Variable() string {
-	return Prefix + strings.ToUpper(strings.ReplaceAll(k.Name, ".", "_"))
+	return envPrefix + strings.ToUpper(strings.ReplaceAll(k.Name, ".", "_"))
 }
 
 // Default returns the default as the operator file would spell it, or "".

@@ -13,7 +13,7 @@ import (
 	"kasmstar/backends/fault"
 )
 
-// FileName is the name under which the operator file is looked for.
+// FileName is the default name of the operator file.
 const FileName = "kasmstar.yaml"
 
 // Sources is where settings come from.
@@ -30,9 +30,9 @@ type Sources struct {
 // Loaded is the outcome of reading every source.
 type Loaded struct {
 	Config Config
-	// Root is the folder where a path that starts with // starts.
+	// Root is the project's folder. A path that starts with // is relative to it.
 	Root string
-	// Notes belong in the record: unknown keys, and legacy names in use.
+	// Notes lists unknown keys and legacy names in use, for the run's report.
 	Notes []string
 	// LegacyEnv lists the TESTBENCH_ variables that took effect, sorted.
 	LegacyEnv []string
@@ -42,14 +42,13 @@ type Loaded struct {
 	Scenario string
 }
 
-// Load resolves the settings. Its error is a Scenario fault that lists every
-// mistake; beside it, Loaded holds all that could be read and defaults for the
-// rest, so that the mistake can be written into a record.
+// Load resolves the settings. Its error is a fault.Scenario that lists every mistake. Even then, Loaded holds
+// everything that could be read and defaults for the rest, so that the caller can write the mistakes into a report.
 func Load(sources Sources) (Loaded, error) {
 	dir, err := filepath.Abs(sources.Dir)
 	l := loader{Loaded: Loaded{Config: Default(), Root: dir}, dir: dir}
 	if err != nil {
-		l.mistake("the working folder", "%w", err)
+		l.addMistake("the working folder", "%w", err)
 	}
 	env := readEnvironment(sources.Environ)
 
@@ -60,9 +59,9 @@ func Load(sources Sources) (Loaded, error) {
 	l.readVariables(env)
 	for _, name := range slices.Sorted(maps.Keys(sources.Flags)) {
 		if key, ok := keyNamed(name); !ok {
-			l.mistake("the command line", "%s", unknownKey(name))
+			l.addMistake("the command line", "%s", unknownKey(name))
 		} else if err := key.set(&l.Config, sources.Flags[name], dir); err != nil {
-			l.mistake("the command line", "%s: %w", name, err)
+			l.addMistake("the command line", "%s: %w", name, err)
 		}
 	}
 	return l.finish(env)
@@ -72,23 +71,23 @@ type loader struct {
 	Loaded
 	dir      string
 	mistakes []error
-	// unknown holds what is a note, or a mistake under transport.config_strict.
+	// unknown holds messages about unknown keys. They become notes, or mistakes under transport.config_strict.
 	unknown []string
 }
 
-func (l *loader) mistake(where, format string, args ...any) {
+func (l *loader) addMistake(where, format string, args ...any) {
 	l.mistakes = append(l.mistakes, fmt.Errorf("%s: %w", where, fmt.Errorf(format, args...)))
 }
 
 func (l *loader) chooseFile(named string, env *environment) {
 	if named == "" {
-		named, _ = env.get(Prefix + "CONFIG")
+		named, _ = env.get(envPrefix + "CONFIG")
 	}
 	project := nearestFile(l.dir)
 	l.Config.File = project
 	if named != "" {
 		l.Config.File = absolute(named, l.dir)
-		// A machine's own settings file, under another name, does not move the project.
+		// A settings file with another name, such as a machine's own, does not change the project's root.
 		if filepath.Base(named) == FileName {
 			project = l.Config.File
 		}
@@ -112,9 +111,9 @@ func nearestFile(dir string) string {
 }
 
 func (l *loader) finish(env *environment) (Loaded, error) {
-	out, _ := env.get(Prefix + "OUT")
+	out, _ := env.get(envPrefix + "OUT")
 	l.Out = absolute(cmp.Or(out, defaultOut()), l.dir)
-	l.Scenario, _ = env.get(Prefix + "SCENARIO")
+	l.Scenario, _ = env.get(envPrefix + "SCENARIO")
 
 	for _, text := range slices.Concat(l.unknown, env.unknown()) {
 		if l.Config.Transport.ConfigStrict {
@@ -125,7 +124,7 @@ func (l *loader) finish(env *environment) (Loaded, error) {
 	}
 	l.LegacyEnv = slices.Sorted(slices.Values(env.legacy))
 	for _, name := range l.LegacyEnv {
-		l.Notes = append(l.Notes, fmt.Sprintf("%s is a legacy name for %s", name, Prefix+strings.TrimPrefix(name, LegacyPrefix)))
+		l.Notes = append(l.Notes, fmt.Sprintf("%s is a legacy name for %s", name, envPrefix+strings.TrimPrefix(name, legacyEnvPrefix)))
 	}
 	if len(l.mistakes) > 0 {
 		return l.Loaded, fault.New(fault.Scenario, "%w", errors.Join(l.mistakes...))
@@ -140,7 +139,7 @@ func defaultOut() string {
 	return "kasmstar-out"
 }
 
-// unknownKey describes a name that is no setting, with the likeliest that is.
+// unknownKey returns the message for a name that is not a setting, and suggests the closest one.
 func unknownKey(name string) string {
 	block, leaf, dotted := strings.Cut(name, ".")
 	if !dotted {

@@ -32,7 +32,7 @@ func loadText(t *testing.T, content string, environ ...string) (Loaded, error) {
 	return Load(Sources{Dir: dir, Environ: environ})
 }
 
-func same[T any](t *testing.T, what string, got, want T) {
+func wantEqual[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s: got %#v, want %#v", what, got, want)
@@ -51,17 +51,17 @@ func TestPrecedence(t *testing.T) {
 		},
 		Flags: map[string]string{"runner.jobs": "4", "runner.screen": "800X600"},
 	})
-	same(t, "error", err, nil)
+	wantEqual(t, "error", err, nil)
 	want := Default()
 	want.File = filepath.Join(dir, FileName)
 	want.Runner.Jobs, want.Runner.Retries, want.Runner.MaxSteps, want.Runner.Screen = 4, 3, 2, "800x600"
 	want.Timing.Wait = 1500 * time.Millisecond
 	want.Baseline.Dir = filepath.Join(dir, "good")
 	want.Tools.Allow = []string{"shell", "http"}
-	same(t, "settings", got.Config, want)
-	same(t, "legacy names", got.LegacyEnv, []string{"TESTBENCH_OUT", "TESTBENCH_RUNNER_STRICT"})
-	same(t, "out and scenario", []string{got.Out, got.Scenario}, []string{filepath.Join(dir, "out"), "a.star"})
-	same(t, "a default", got.Config.Timing.Launch, 30*time.Second)
+	wantEqual(t, "settings", got.Config, want)
+	wantEqual(t, "legacy names", got.LegacyEnv, []string{"TESTBENCH_OUT", "TESTBENCH_RUNNER_STRICT"})
+	wantEqual(t, "out and scenario", []string{got.Out, got.Scenario}, []string{filepath.Join(dir, "out"), "a.star"})
+	wantEqual(t, "a default", got.Config.Timing.Launch, 30*time.Second)
 }
 
 func TestWhichFileAndWhereItsPathsStart(t *testing.T) {
@@ -79,12 +79,12 @@ func TestWhichFileAndWhereItsPathsStart(t *testing.T) {
 		{Sources{Dir: project, File: "../" + FileName, Environ: []string{"KASM_RUNTIME_CONFIG=missing"}}, top, "outer"},
 	} {
 		got, err := Load(c.sources)
-		same(t, "error", err, nil)
-		same(t, "root", got.Root, c.root)
-		same(t, "baseline", got.Config.Baseline.Dir, filepath.Join(top, c.baseline))
+		wantEqual(t, "error", err, nil)
+		wantEqual(t, "root", got.Root, c.root)
+		wantEqual(t, "baseline", got.Config.Baseline.Dir, filepath.Join(top, c.baseline))
 	}
 	got, _ := Load(Sources{Dir: below})
-	same(t, "programs", []string{got.Config.Runner.Browser, got.Config.Runner.Xvfb}, []string{project + "/bin/chrome", "Xvnc"})
+	wantEqual(t, "programs", []string{got.Config.Runner.Browser, got.Config.Runner.Xvfb}, []string{project + "/bin/chrome", "Xvnc"})
 
 	if _, err := Load(Sources{Dir: top, File: "absent.yaml"}); err == nil || !strings.Contains(err.Error(), "absent.yaml") {
 		t.Errorf("a missing file gave %v", err)
@@ -101,13 +101,15 @@ func TestSpellingsOfOneFile(t *testing.T) {
 		"UTF-16":       wide,
 		"marks":        "# it’s “ours”\n---\n" + clean + "runner:\n...\n",
 		"dotted":       "model.name: 'Zoë'\nmodel.zoom: Yes\ntiming.wait: 0.5\ntools.allow: shell,http",
-		"JSON":         `{"model": {"name": "Zo\u00eb", "zoom": true}, "timing": {"wait": "500 ms"}, "tools": {"allow": ["shell", "http"]}}`,
-		"anchors":      "x-base: &base {name: other, zoom: on}\nmodel:\n  <<: *base\n  name: Zoë\ntiming: {wait: .5}\ntools:\n  allow:\n  - shell\n  - http",
+		"JSON": `{"model": {"name": "Zo\u00eb", "zoom": true}, ` +
+			`"timing": {"wait": "500 ms"}, "tools": {"allow": ["shell", "http"]}}`,
+		"anchors": "x-base: &base {name: other, zoom: on}\nmodel:\n  <<: *base\n  name: Zoë\n" +
+			"timing: {wait: .5}\ntools:\n  allow:\n  - shell\n  - http",
 	} {
 		got, err := loadText(t, content)
-		same(t, name+": error", err, nil)
+		wantEqual(t, name+": error", err, nil)
 		c := got.Config
-		same(t, name, []any{c.Model.Name, c.Model.Zoom, c.Timing.Wait, c.Tools.Allow, len(got.Notes)},
+		wantEqual(t, name, []any{c.Model.Name, c.Model.Zoom, c.Timing.Wait, c.Tools.Allow, len(got.Notes)},
 			[]any{"Zoë", true, 500 * time.Millisecond, []string{"shell", "http"}, 0})
 	}
 }
@@ -151,7 +153,7 @@ func TestOneMistakeLosesNothingElse(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "runner.jobs") || !strings.Contains(err.Error(), `TESTBENCH_TIMING_WAIT: got "soon"`) {
 		t.Errorf("got %v", err)
 	}
-	same(t, "what could be read", []any{got.Config.Transport.RedactEnvNames, got.Out}, []any{[]string{"PIN"}, "/o"})
+	wantEqual(t, "what could be read", []any{got.Config.Transport.RedactEnvNames, got.Out}, []any{[]string{"PIN"}, "/o"})
 }
 
 func TestUnknownKeys(t *testing.T) {
@@ -167,8 +169,8 @@ func TestUnknownKeys(t *testing.T) {
 	}
 	environ := []string{"KASM_RUNTIME_MODEL_ENDPONT=x", "TESTBENCH_ZZZ=1"}
 	got, err := loadText(t, content, environ...)
-	same(t, "error", err, nil)
-	same(t, "notes", got.Notes, want)
+	wantEqual(t, "error", err, nil)
+	wantEqual(t, "notes", got.Notes, want)
 
 	got, err = loadText(t, content, append(environ, "KASM_RUNTIME_TRANSPORT_CONFIG_STRICT=1")...)
 	if err == nil || !slices.Equal(strings.Split(err.Error(), "\n"), want) || len(got.Notes) > 0 {
@@ -177,9 +179,10 @@ func TestUnknownKeys(t *testing.T) {
 }
 
 func TestTheRecordHoldsEveryBlockAndNoSecret(t *testing.T) {
-	got, err := loadText(t, "model: {api_key: sk-hidden, endpoint: 'https://me:pw-hidden@llm.example/v1?key=hidden'}\ntransport: {token: tok-hidden}")
-	same(t, "error", err, nil)
-	same(t, "secrets", slices.Sorted(slices.Values(got.Config.Secrets())), []string{"pw-hidden", "sk-hidden", "tok-hidden"})
+	got, err := loadText(t,
+		"model: {api_key: sk-hidden, endpoint: 'https://me:pw-hidden@llm.example/v1?key=hidden'}\ntransport: {token: tok-hidden}")
+	wantEqual(t, "error", err, nil)
+	wantEqual(t, "secrets", slices.Sorted(slices.Values(got.Config.Secrets())), []string{"pw-hidden", "sk-hidden", "tok-hidden"})
 	record := string(got.Config.JSON())
 	for _, part := range []string{`"endpoint":"https://llm.example/v1"`, `"wait":"5s"`, `"redact_env_names":[]`, `"jpeg_quality":85`} {
 		if !strings.Contains(record, part) || strings.Contains(record, "hidden") {
@@ -187,8 +190,8 @@ func TestTheRecordHoldsEveryBlockAndNoSecret(t *testing.T) {
 		}
 	}
 	var blocks map[string]json.RawMessage
-	same(t, "decoding", json.Unmarshal([]byte(record), &blocks), nil)
-	same(t, "blocks", len(blocks), reflect.TypeFor[Config]().NumField())
+	wantEqual(t, "decoding", json.Unmarshal([]byte(record), &blocks), nil)
+	wantEqual(t, "blocks", len(blocks), reflect.TypeFor[Config]().NumField())
 }
 
 func FuzzOperatorFile(f *testing.F) {

@@ -24,14 +24,16 @@ func referenceTables() string {
 			block = key.Block()
 			fmt.Fprintf(&page, "\n### `%s`\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n", block)
 		}
-		usual := key.Default()
-		if zero := reflect.Zero(key.field(&Config{}).Type()); usual == "" && (zero.CanInt() || zero.CanFloat() || zero.Kind() == reflect.Bool) {
-			usual = fmt.Sprint(zero)
+		defaultText := key.Default()
+		zero := reflect.Zero(key.field(&Config{}).Type())
+		if defaultText == "" && (zero.CanInt() || zero.CanFloat() || zero.Kind() == reflect.Bool) {
+			defaultText = fmt.Sprint(zero)
 		}
-		if usual != "" {
-			usual = "`" + usual + "`"
+		if defaultText != "" {
+			defaultText = "`" + defaultText + "`"
 		}
-		fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", key.leaf(), key.Accepts(), usual, strings.ReplaceAll(key.tag.Get("doc"), "|", `\|`))
+		doc := strings.ReplaceAll(key.tag.Get("doc"), "|", `\|`)
+		fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", key.leaf(), key.Accepts(), defaultText, doc)
 	}
 	return page.String()
 }

@@ -21,8 +21,8 @@ var (
 	listType     = reflect.TypeFor[[]string]()
 )
 
-// set gives the key the value that text spells. A relative path starts at dir.
-// On an error the key keeps the value that it had.
+// set parses text and stores it as the key's value. A relative path is resolved against dir. On an error the key keeps
+// its old value.
 func (k Key) set(c *Config, text, dir string) error {
 	if k.kind == listType {
 		return k.setList(c, strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '\n' }), dir)
@@ -69,41 +69,41 @@ func (k Key) parse(text, dir string) (reflect.Value, error) {
 			return reflect.ValueOf(false), nil
 		}
 	default:
-		if n, ok := k.number(text); ok && k.within(n) {
+		if n, ok := k.number(text); ok && k.inRange(n) {
 			return reflect.ValueOf(n), nil
 		}
 	}
-	return reflect.Value{}, k.refuse(text)
+	return reflect.Value{}, k.invalidValue(text)
 }
 
-// number reads an int, a float or a duration, which is in nanoseconds.
+// number parses an int, a float or a duration. It returns a duration in nanoseconds.
 func (k Key) number(text string) (float64, bool) {
 	n, err := strconv.ParseFloat(text, 64)
 	switch {
 	case k.kind == durationType:
-		const longest = 365 * 24 * time.Hour
+		const maxDuration = 365 * 24 * time.Hour
 		if n = math.Round(n * float64(time.Second)); err != nil {
 			var d time.Duration
 			d, err = time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 			n = float64(d)
 		}
-		return n, err == nil && n >= 0 && n <= float64(longest)
+		return n, err == nil && n >= 0 && n <= float64(maxDuration)
 	case k.kind.Kind() == reflect.Float64:
 		return n, err == nil && math.Abs(n) <= math.MaxFloat64
 	}
 	return n, err == nil && n == math.Trunc(n) && math.Abs(n) <= math.MaxInt32
 }
 
-func (k Key) within(n float64) bool {
-	least, bounded := k.number(k.tag.Get("min"))
-	most, capped := k.number(k.tag.Get("max"))
-	return (!bounded || n >= least) && (!capped || n <= most)
+func (k Key) inRange(n float64) bool {
+	low, hasMin := k.number(k.tag.Get("min"))
+	high, hasMax := k.number(k.tag.Get("max"))
+	return (!hasMin || n >= low) && (!hasMax || n <= high)
 }
 
 func (k Key) parseString(text, dir string) (string, error) {
 	if choices := k.choices(); len(choices) > 0 {
 		if !slices.Contains(choices, strings.ToLower(text)) {
-			return "", fmt.Errorf("%w%s", k.refuse(text), fault.DidYouMean(text, choices))
+			return "", fmt.Errorf("%w%s", k.invalidValue(text), fault.DidYouMean(text, choices))
 		}
 		return strings.ToLower(text), nil
 	}
@@ -131,12 +131,12 @@ func (k Key) parseString(text, dir string) (string, error) {
 
 // ParseSize reads the size of a screen, such as "1280x720".
 func ParseSize(text string) (width, height int, err error) {
-	const least, most = 100, 8192
+	const minSide, maxSide = 100, 8192
 	across, down, _ := strings.Cut(strings.NewReplacer("X", "x", "×", "x", " ", "").Replace(text), "x")
 	width, _ = strconv.Atoi(across)
 	height, _ = strconv.Atoi(down)
-	if min(width, height) < least || max(width, height) > most {
-		return 0, 0, fmt.Errorf("got %q, want a size such as 1280x720, each side from %d to %d", text, least, most)
+	if min(width, height) < minSide || max(width, height) > maxSide {
+		return 0, 0, fmt.Errorf("got %q, want a size such as 1280x720, each side from %d to %d", text, minSide, maxSide)
 	}
 	return width, height, nil
 }
@@ -155,7 +155,7 @@ func absolute(path, dir string) string {
 
 func (k Key) choices() []string { return strings.Fields(k.tag.Get("oneof")) }
 
-func (k Key) refuse(text string) error {
+func (k Key) invalidValue(text string) error {
 	advice := ""
 	if k.kind == durationType {
 		advice = ` (seconds, or with a unit as in 500ms)`
@@ -182,11 +182,11 @@ func (k Key) Accepts() string {
 	default:
 		return map[string]string{"": "text", "path": "a path", "program": "a program", "size": "WxH", "url": "a URL"}[k.tag.Get("form")]
 	}
-	if least := k.tag.Get("min"); least != "" {
-		noun += " from " + least
+	if low := k.tag.Get("min"); low != "" {
+		noun += " from " + low
 	}
-	if most := k.tag.Get("max"); most != "" {
-		noun += " up to " + most
+	if high := k.tag.Get("max"); high != "" {
+		noun += " up to " + high
 	}
 	return noun
 }

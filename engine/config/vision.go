@@ -2,7 +2,7 @@ package config
 
 import "time"
 
-// Baseline says how pictures are compared with known good ones.
+// Baseline says how screenshots are compared with known good images.
 type Baseline struct {
 	Dir            string  `json:"dir" form:"path" doc:"The folder of good-* images. KASM_RUNTIME_BASELINE sets it too."`
 	Similar        int     `json:"similar" default:"10" min:"0" max:"64" doc:"The greatest hash distance at which the screen after launch is similar. Beyond it is a concern."`

@@ -1,5 +1,4 @@
-// Package selection decides which scenarios a run takes: by path, by name and
-// tag, and by shard.
+// Package selection decides which scenarios a run includes: by path, by name and tag, and by shard.
 package selection
 
 import (
@@ -12,23 +11,23 @@ import (
 	"kasmstar/report/folder"
 )
 
-// TestSeparator stands between a file and one of its tests on the command line.
+// TestSeparator separates a file from one of its tests on the command line.
 const TestSeparator = "::"
 
-// File is a file that a run takes.
+// File is a scenario file that a run includes.
 type File struct {
 	Path string
-	// Tests names the only tests of it that are wanted; nil is all.
+	// Tests lists the tests to run from the file. Nil means all.
 	Tests []string
 	// Err says why the path could not be searched.
 	Err error
 }
 
-// Files expands paths into files, each once and in a fixed order. A path that
-// does not exist is kept, so that it fails as a scenario and is not overlooked.
+// Files expands paths into files, without duplicates and in a fixed order. It keeps a path that does not exist, so that
+// the path fails as a scenario and is not overlooked.
 func Files(paths []string) []File { return expand(paths, false) }
 
-// Sources is Files with the libraries too: lib/, and names that start with _.
+// Sources is like Files, but includes libraries: lib/, and names that start with _.
 func Sources(paths []string) []File { return expand(paths, true) }
 
 func expand(paths []string, libraries bool) []File {
@@ -61,8 +60,8 @@ func expand(paths []string, libraries bool) []File {
 	return files
 }
 
-// walk follows links to folders, but not back into one that it is inside.
-func walk(dir string, inside []fs.FileInfo, libraries bool, add func(File)) {
+// walk follows symbolic links to folders, except to one of the ancestors that it is already inside.
+func walk(dir string, ancestors []fs.FileInfo, libraries bool, add func(File)) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		add(File{Path: dir, Err: err})
@@ -83,8 +82,8 @@ func walk(dir string, inside []fs.FileInfo, libraries bool, add func(File)) {
 				add(File{Path: path})
 			}
 		case name == "lib" && !libraries || name == "node_modules" || folder.IsOutput(path):
-		case !slices.ContainsFunc(inside, func(above fs.FileInfo) bool { return os.SameFile(above, info) }):
-			walk(path, append(slices.Clip(inside), info), libraries, add)
+		case !slices.ContainsFunc(ancestors, func(ancestor fs.FileInfo) bool { return os.SameFile(ancestor, info) }):
+			walk(path, append(slices.Clip(ancestors), info), libraries, add)
 		}
 	}
 }

@@ -12,11 +12,11 @@ import (
 // Filter chooses scenarios by name and by tag.
 type Filter struct{ names, tags condition }
 
-// condition is a parsed expression. It asks holds about each of its words.
-type condition func(holds func(word string) bool) bool
+// condition is a parsed expression. It calls matches to test each of its words.
+type condition func(matches func(word string) bool) bool
 
-// NewFilter parses the expressions of -k and --tag. Each is words joined by and,
-// or, not and parentheses, where a comma is or. Several of one kind are alternatives.
+// NewFilter parses the expressions of -k and --tag. An expression joins words with "and", "or", "not" and parentheses,
+// and a comma means "or". Several expressions for one flag are alternatives.
 func NewFilter(names, tags []string) (f Filter, err error) {
 	if f.names, err = anyOf("-k", names); err == nil {
 		f.tags, err = anyOf("--tag", tags)
@@ -24,21 +24,21 @@ func NewFilter(names, tags []string) (f Filter, err error) {
 	return f, err
 }
 
-// Takes reports whether a scenario passes the filter. A word stands for any part
-// of a name, and for a whole tag. With * or ? it is a glob for the whole.
+// Takes reports whether a scenario passes the filter. A word matches any part of a name, or a whole tag. A word with *
+// or ? is a glob for the whole name or tag.
 func (f Filter) Takes(name string, tags []string) bool {
 	inName := func(word string) bool {
-		return strings.Contains(strings.ToLower(name), strings.ToLower(word)) || globs(word, name)
+		return strings.Contains(strings.ToLower(name), strings.ToLower(word)) || matchesGlob(word, name)
 	}
 	isTag := func(word string) bool {
-		return slices.ContainsFunc(tags, func(tag string) bool { return strings.EqualFold(tag, word) || globs(word, tag) })
+		return slices.ContainsFunc(tags, func(tag string) bool { return strings.EqualFold(tag, word) || matchesGlob(word, tag) })
 	}
 	return (f.names == nil || f.names(inName)) && (f.tags == nil || f.tags(isTag))
 }
 
-func globs(pattern, text string) bool {
+func matchesGlob(pattern, text string) bool {
 	flat := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "/", "_") }
-	matched, _ := path.Match(flat(pattern), flat(text)) // a malformed glob is only a word
+	matched, _ := path.Match(flat(pattern), flat(text)) // a malformed glob is treated as a plain word
 	return matched
 }
 
@@ -46,15 +46,16 @@ func anyOf(flag string, expressions []string) (condition, error) {
 	var all condition
 	for _, text := range expressions {
 		if strings.TrimSpace(text) == "" {
-			continue // what a CI system passes for an input that was left out
+			continue // CI systems pass an omitted input as empty
 		}
 		p := parser{tokens: regexp.MustCompile(`"[^"]*"|[(),!]|[^\s(),!]+`).FindAllString(text, -1)}
-		c := p.either()
+		c := p.parseOr()
 		if p.err == nil && len(p.tokens) > 0 {
 			p.err = fmt.Errorf("%q is out of place", p.tokens[0])
 		}
 		if p.err != nil {
-			return nil, fmt.Errorf(`%s %q: %w; write words joined by and, or and not, and "quote" one that holds a bracket`, flag, text, p.err)
+			return nil, fmt.Errorf(
+				`%s %q: %w; write words joined by and, or and not, and "quote" one that holds a bracket`, flag, text, p.err)
 		}
 		all = or(all, c)
 	}
@@ -65,7 +66,7 @@ func or(a, b condition) condition {
 	if a == nil {
 		return b
 	}
-	return func(holds func(string) bool) bool { return a(holds) || b(holds) }
+	return func(matches func(string) bool) bool { return a(matches) || b(matches) }
 }
 
 type parser struct {
@@ -81,36 +82,36 @@ func (p *parser) take(wanted ...string) bool {
 	return true
 }
 
-func (p *parser) either() condition {
-	c := p.both()
+func (p *parser) parseOr() condition {
+	c := p.parseAnd()
 	for p.take("or", ",") {
-		c = or(c, p.both())
+		c = or(c, p.parseAnd())
 	}
 	return c
 }
 
-func (p *parser) both() condition {
-	c := p.single()
+func (p *parser) parseAnd() condition {
+	c := p.parseTerm()
 	for p.take("and") {
-		a, b := c, p.single()
-		c = func(holds func(string) bool) bool { return a(holds) && b(holds) }
+		a, b := c, p.parseTerm()
+		c = func(matches func(string) bool) bool { return a(matches) && b(matches) }
 	}
 	return c
 }
 
-func (p *parser) single() condition {
+func (p *parser) parseTerm() condition {
 	if p.take("not", "!") {
-		inner := p.single()
-		return func(holds func(string) bool) bool { return !inner(holds) }
+		inner := p.parseTerm()
+		return func(matches func(string) bool) bool { return !inner(matches) }
 	}
 	if p.take("(") {
-		inner := p.either()
+		inner := p.parseOr()
 		if !p.take(")") && p.err == nil {
 			p.err = errors.New("a bracket is not closed")
 		}
 		return inner
 	}
-	// Words side by side are one phrase, as a name may hold spaces.
+	// Adjacent words form one phrase, because a name may contain spaces.
 	var words []string
 	for len(p.tokens) > 0 && !slices.Contains([]string{"and", "or", "not", "(", ")", ",", "!"}, p.tokens[0]) {
 		words, p.tokens = append(words, strings.Trim(p.tokens[0], `"`)), p.tokens[1:]
@@ -119,5 +120,5 @@ func (p *parser) single() condition {
 		p.err = errors.New("a word is missing")
 	}
 	phrase := strings.Join(words, " ")
-	return func(holds func(string) bool) bool { return holds(phrase) }
+	return func(matches func(string) bool) bool { return matches(phrase) }
 }

@@ -14,7 +14,8 @@ import (
 
 func TestFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for name := range strings.FieldsSeq("t/b.star t/a/z.star t/lib/no.star t/_no.star t/_dir/no.star t/.#no.star t/no.txt t/a/trace.jsonl t/out/DONE t/out/trace.jsonl t/out/replay.star") {
+	for name := range strings.FieldsSeq("t/b.star t/a/z.star t/lib/no.star t/_no.star t/_dir/no.star t/.#no.star t/no.txt " +
+		"t/a/trace.jsonl t/out/DONE t/out/trace.jsonl t/out/replay.star") {
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil || os.WriteFile(name, nil, 0o666) != nil {
 			t.Fatal("cannot write", name)
 		}
@@ -40,7 +41,9 @@ func TestFilter(t *testing.T) {
 			t.Errorf("-k %q: want %v, got the error %v", text, want, err)
 		}
 	}
-	for text, want := range map[string]bool{"smoke": true, "smo": false, "web-*": true, "!smoke": false, "smoke and slow": false, "slow or smoke and web-ui": true} {
+	for text, want := range map[string]bool{
+		"smoke": true, "smo": false, "web-*": true, "!smoke": false, "smoke and slow": false, "slow or smoke and web-ui": true,
+	} {
 		if f, err := NewFilter(nil, []string{text}); err != nil || f.Takes(name, tags) != want {
 			t.Errorf("--tag %q: want %v, got the error %v", text, want, err)
 		}
@@ -76,7 +79,8 @@ func TestParseShard(t *testing.T) {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}
-	if _, err := ParseShard("k8s/4", func(string) string { return "" }); err == nil || !strings.Contains(err.Error(), "JOB_COMPLETION_INDEX") {
+	_, err := ParseShard("k8s/4", func(string) string { return "" })
+	if err == nil || !strings.Contains(err.Error(), "JOB_COMPLETION_INDEX") {
 		t.Errorf("outside an Indexed Job the error is %v", err)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"kasmstar/report"
 )
 
-const mostShards = 10000
+const maxShards = 10000
 
 // ParseShard reads "i/n". In place of the numbers, "gitlab" takes both from that
 // system's variables, and "k8s/n" takes the index of a Kubernetes Indexed Job.
@@ -38,8 +38,8 @@ func ParseShard(text string, getenv func(string) string) (report.Shard, error) {
 	default:
 		shard = report.Shard{Index: number("i", index), Count: number("n", count)}
 	}
-	if problem == nil && (shard.Index < 1 || shard.Index > shard.Count || shard.Count > mostShards) {
-		problem = fmt.Errorf("there is no shard %d of %d: i counts from 1 to n, and n is at most %d", shard.Index, shard.Count, mostShards)
+	if problem == nil && (shard.Index < 1 || shard.Index > shard.Count || shard.Count > maxShards) {
+		problem = fmt.Errorf("there is no shard %d of %d: i counts from 1 to n, and n is at most %d", shard.Index, shard.Count, maxShards)
 	}
 	if problem != nil {
 		return report.Shard{}, fmt.Errorf("--shard %s: %w", text, problem)
@@ -47,9 +47,8 @@ func ParseShard(text string, getenv func(string) string) (report.Shard, error) {
 	return shard, nil
 }
 
-// Deal gives each name a shard from 1 to count, so that their seconds come out
-// about even. A name with no duration counts as the median. The order of the
-// names does not matter, and the plan is a digest of the outcome.
+// Deal assigns each name a shard from 1 to count, so that the shards take about the same time. A name with no duration
+// counts as the median. The order of the names does not matter. The plan is a digest of the assignment.
 func Deal(names []string, seconds map[string]float64, count int) (shardOf map[string]int, plan report.Word) {
 	var known []float64
 	for _, name := range names {
@@ -58,20 +57,22 @@ func Deal(names []string, seconds map[string]float64, count int) (shardOf map[st
 		}
 	}
 	slices.Sort(known)
-	usual := 1.0
+	median := 1.0
 	if len(known) > 0 {
-		usual = known[len(known)/2]
+		median = known[len(known)/2]
 	}
-	cost := func(name string) float64 { return cmp.Or(max(seconds[name], 0), usual) }
+	cost := func(name string) float64 { return cmp.Or(max(seconds[name], 0), median) }
 
-	// Longest first, each to the shard with the least so far.
-	names = slices.SortedFunc(slices.Values(names), func(a, b string) int { return cmp.Or(cmp.Compare(cost(b), cost(a)), cmp.Compare(a, b)) })
+	// Assign the longest first, each to the shard with the least load so far.
+	names = slices.SortedFunc(slices.Values(names), func(a, b string) int {
+		return cmp.Or(cmp.Compare(cost(b), cost(a)), cmp.Compare(a, b))
+	})
 	load := make([]float64, count)
 	shardOf = make(map[string]int, len(names))
 	for _, name := range names {
-		least := slices.Index(load, slices.Min(load))
-		load[least] += cost(name)
-		shardOf[name] = least + 1
+		lightest := slices.Index(load, slices.Min(load))
+		load[lightest] += cost(name)
+		shardOf[name] = lightest + 1
 	}
 
 	slices.Sort(names)

@@ -1,6 +1,5 @@
-// Package format lays scenario files out in one way. It sets indentation,
-// spacing, quotes, trailing commas and blank lines, and keeps the author's
-// comments and line breaks.
+// Package format is the formatter for scenario files. It sets indentation, spacing, quotes, trailing commas and blank
+// lines, and keeps the author's comments and line breaks.
 package format
 
 import (
@@ -12,8 +11,7 @@ import (
 	"kasmstar/engine/script/lex"
 )
 
-// Source returns decoded text, formatted. The error for text that does not
-// parse is script.Problems.
+// Source formats text that is already decoded. If the text does not parse, the error is a script.Problems.
 func Source(name, text string) (string, error) {
 	tree, problems := script.Parse(name, text)
 	if problems != nil {
@@ -25,14 +23,14 @@ func Source(name, text string) (string, error) {
 	}
 	formatted := render(p.lines)
 
-	// The file is about to be overwritten, so a fault here must not cost its meaning.
-	if again, problems := script.Parse(name, formatted); problems != nil || !slices.Equal(shape(tree), shape(again)) {
+	// The caller overwrites the file, so check that a bug in the formatter has not changed its meaning.
+	if again, problems := script.Parse(name, formatted); problems != nil || !slices.Equal(flatten(tree), flatten(again)) {
 		return "", fmt.Errorf("%s: left as it is, because formatting would change its meaning", name)
 	}
 	return formatted, nil
 }
 
-// level is the statement, or one bracket that is open in it.
+// level is one level of nesting: the statement itself, or a bracket that is open in it.
 type level struct {
 	opener lex.Token
 	indent int // of the line that opened it
@@ -55,11 +53,11 @@ func (l level) takesComma() bool {
 }
 
 type printer struct {
-	depths map[place]int
+	depths map[position]int
 	lines  []*line
 	levels []level
 
-	previous     lex.Token // comments aside
+	previous     lex.Token // the last token that is not a comment
 	previousLine *line
 	tight        bool // no space may follow previous
 	lineEnds     int  // since the last token or comment
@@ -101,9 +99,9 @@ func (p *printer) addComment(token lex.Token) {
 }
 
 func (p *printer) addCode(token lex.Token) {
-	depth, startsStatement := p.depths[place{token.Line, token.Column}]
+	depth, startsStatement := p.depths[position{token.Line, token.Column}]
 	if token.Closes() {
-		p.settleComma()
+		p.fixTrailingComma()
 	}
 	switch {
 	case startsStatement:
@@ -120,13 +118,14 @@ func (p *printer) addCode(token lex.Token) {
 	case p.needsSpace(token):
 		p.current().write(" ")
 	}
-	p.current().write(spelling(token))
-	p.follow(token)
+	p.current().write(normalizeQuotes(token))
+	p.updateState(token)
 	p.previous, p.previousLine, p.lineEnds, p.continued = token, p.current(), 0, false
 }
 
-// settleComma gives the last item a comma if the closing bracket has its own line, and else none.
-func (p *printer) settleComma() {
+// fixTrailingComma adds a comma after the last item if the closing bracket is on its own line. Otherwise it removes
+// that comma, except in a tuple.
+func (p *printer) fixTrailingComma() {
 	top, hasComma := p.top(), p.previous.Text == ","
 	isTuple := top.opener.Text == "(" && !top.postfix
 	switch {
@@ -150,8 +149,8 @@ func (p *printer) needsSpace(token lex.Token) bool {
 	return true
 }
 
-// follow notes what a token means for those after it.
-func (p *printer) follow(token lex.Token) {
+// updateState records how a token affects the tokens after it.
+func (p *printer) updateState(token lex.Token) {
 	top := p.top()
 	p.tight = false
 	switch text := token.Text; {
@@ -177,7 +176,8 @@ func (p *printer) follow(token lex.Token) {
 	}
 }
 
-// endsValue reports whether a bracket after the token is a call or an index, and a sign an operation.
+// endsValue reports whether a token ends an operand. A bracket after such a token is a call or an index, and a sign is
+// a binary operator.
 func endsValue(token lex.Token) bool {
 	switch token.Text {
 	case "and", "or", "not", "in", "if", "elif", "else", "for", "while", "return", "lambda":
@@ -186,8 +186,8 @@ func endsValue(token lex.Token) bool {
 	return token.Kind == lex.Word || token.Kind == lex.Number || token.Kind == lex.String || token.Closes()
 }
 
-// spelling prefers double quotes, where they need no escape.
-func spelling(token lex.Token) string {
+// normalizeQuotes returns a token's text, with double quotes for a string if they need no escape.
+func normalizeQuotes(token lex.Token) string {
 	prefix, quoted, single := strings.Cut(token.Text, "'")
 	if token.Kind != lex.String || !single || strings.Contains(token.Text, `"`) || strings.Contains(quoted, `\'`) {
 		return token.Text

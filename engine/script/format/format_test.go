@@ -18,12 +18,20 @@ var layouts = []struct{ name, written, want string }{
 	{"spacing", "click( 'OK',timeout=5 ,)\nx=[ 1,-2 ,a - b ][ 1 : -1 ]\n", "click(\"OK\", timeout = 5)\nx = [1, -2, a - b][1:-1]\n"},
 	{"stars", "def f(a,* ,b=1,** k):\n\treturn g(* a,** k)*2\n", "def f(a, *, b = 1, **k):\n    return g(*a, **k) * 2\n"},
 	{"colons", "x={ 'a' :lambda :1,'b':[lambda y:y][0]}", "x = {\"a\": lambda: 1, \"b\": [lambda y: y][0]}\n"},
-	{"keywords", "if not(a)and[1]:\n  pass\nelif(b):pass\nelse:\n        x=1;y=2;\n", "if not (a) and [1]:\n    pass\nelif (b):\n    pass\nelse:\n    x = 1\n    y = 2\n"},
+	{"keywords",
+		"if not(a)and[1]:\n  pass\nelif(b):pass\nelse:\n        x=1;y=2;\n",
+		"if not (a) and [1]:\n    pass\nelif (b):\n    pass\nelse:\n    x = 1\n    y = 2\n"},
 	{"quotes", `x = ['a"b', 'it\'s', r'\d', '''c''', '']`, `x = ['a"b', 'it\'s', r"\d", """c""", ""]` + "\n"},
 	{"line breaks", "f(a,\n           g([\n1,\n\n\n2 # two\n\n]))\n", "f(a,\n    g([\n        1,\n\n        2,  # two\n    ]))\n"},
-	{"commas that mean something", "x = (1,)\ny = (\n1\n)\nz = a[\n1\n]\nw = [i for i in (\nlambda a, b: 1\n)\n]\n", "x = (1,)\ny = (\n    1\n)\nz = a[\n    1\n]\nw = [i for i in (\n    lambda a, b: 1\n)\n]\n"},
-	{"defs", "\n\nx = 1\n# About f.\ndef f():\n\n  pass\n  # Still f.\n# Not f.\ny = 2\n\n\n\nz = 3\n\n", "x = 1\n\n# About f.\ndef f():\n    pass\n    # Still f.\n\n# Not f.\ny = 2\n\nz = 3\n"},
-	{"comments", "#!/usr/bin/env kasmstar\nif a:#why  \n# inside\n  b()\n# before else\nelse:\n  c()\n", "#!/usr/bin/env kasmstar\nif a:  #why\n    # inside\n    b()\n# before else\nelse:\n    c()\n"},
+	{"commas that mean something",
+		"x = (1,)\ny = (\n1\n)\nz = a[\n1\n]\nw = [i for i in (\nlambda a, b: 1\n)\n]\n",
+		"x = (1,)\ny = (\n    1\n)\nz = a[\n    1\n]\nw = [i for i in (\n    lambda a, b: 1\n)\n]\n"},
+	{"defs",
+		"\n\nx = 1\n# About f.\ndef f():\n\n  pass\n  # Still f.\n# Not f.\ny = 2\n\n\n\nz = 3\n\n",
+		"x = 1\n\n# About f.\ndef f():\n    pass\n    # Still f.\n\n# Not f.\ny = 2\n\nz = 3\n"},
+	{"comments",
+		"#!/usr/bin/env kasmstar\nif a:#why  \n# inside\n  b()\n# before else\nelse:\n  c()\n",
+		"#!/usr/bin/env kasmstar\nif a:  #why\n    # inside\n    b()\n# before else\nelse:\n    c()\n"},
 	{"backslash", "x = a+\\\n  b\n", "x = a + \\\n    b\n"},
 	{"long string", "def f():\n  '''a  \n b'''\n", "def f():\n    \"\"\"a  \n b\"\"\"\n"},
 	{"empty", "\n", ""},
@@ -46,7 +54,7 @@ func TestBrokenSourceIsRefused(t *testing.T) {
 	}
 }
 
-// expression draws an expression in which "·" may be any white space, comments included.
+// expression generates an expression in which "·" marks a place for any white space or comment.
 func expression(t *rapid.T, depth int) string {
 	forms := []string{"a", "b", "1", "2.5", "0x1F", `'x'`, `"it's"`, `r'\d'`, "'''l\n m'''", "[]", "()", `"#"`}
 	if depth > 0 {
@@ -54,7 +62,8 @@ func expression(t *rapid.T, depth int) string {
 			"a[·E·]", "a[·E·:·]", "a[·:·E·:·E·]", "(·E·-·-·E·)", "(·not ·E·)", "(·E ·not in ·E·)", "(·E ·if ·E ·else ·E·)", "(·E·*·~·E·)",
 			"(·lambda ·p·,·q·=·E·:·E·)", "[·E ·for ·i·,·j ·in ·E ·if ·E·]", "(·(·E·)·.·f·(·)·)", "{·E·:·E ·for i in ·E·}")
 	}
-	return regexp.MustCompile("E").ReplaceAllStringFunc(rapid.SampledFrom(forms).Draw(t, "form"), func(string) string { return expression(t, depth-1) })
+	form := rapid.SampledFrom(forms).Draw(t, "form")
+	return regexp.MustCompile("E").ReplaceAllStringFunc(form, func(string) string { return expression(t, depth-1) })
 }
 
 func block(t *rapid.T, indent string, depth int) string {
@@ -79,11 +88,11 @@ func block(t *rapid.T, indent string, depth int) string {
 	return strings.Join(lines, "\n")
 }
 
-func TestFormattingKeepsMeaningAndCommentsAndSettles(t *testing.T) {
+func TestFormattingKeepsMeaningAndCommentsAndIsIdempotent(t *testing.T) {
 	spaces := rapid.SampledFrom([]string{"", "", "", " ", "\t ", "\n", "\n\n\n   ", " # c\n", "\n# d\n", "\\\n"})
 	rapid.Check(t, func(t *rapid.T) {
 		text := regexp.MustCompile("·").ReplaceAllStringFunc(block(t, "", 2), func(string) string { return spaces.Draw(t, "space") })
-		if err := holdsFor(text); err != nil {
+		if err := checkInvariants(text); err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}
 	})
@@ -101,13 +110,13 @@ func FuzzSource(f *testing.F) {
 		if problems != nil {
 			return
 		}
-		if err := holdsFor(text); err != nil {
+		if err := checkInvariants(text); err != nil {
 			t.Fatal(err)
 		}
 	})
 }
 
-func holdsFor(text string) error {
+func checkInvariants(text string) error {
 	once, err := Source("a.star", text)
 	if err != nil {
 		return err

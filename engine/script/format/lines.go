@@ -49,8 +49,8 @@ func render(lines []*line) string {
 	return out.String()
 }
 
-// indentComments puts a comment with the next statement, unless it was written
-// as deep as a block that ends there.
+// indentComments indents a comment like the next statement. If a block ends there and the comment was written at that
+// block's depth, the comment stays in the block.
 func indentComments(lines []*line) {
 	following := 0
 	for _, l := range slices.Backward(lines) {

@@ -6,14 +6,14 @@ import (
 	"go.starlark.net/syntax"
 )
 
-type place struct{ line, column int }
+type position struct{ line, column int }
 
-// statementDepths gives the depth of each token that starts a statement or a clause.
-func statementDepths(tree *syntax.File) map[place]int {
-	depths := map[place]int{}
+// statementDepths returns the nesting depth of each token that starts a statement or a clause.
+func statementDepths(tree *syntax.File) map[position]int {
+	depths := map[position]int{}
 	var visit func(statements []syntax.Stmt, depth int)
 	visit = func(statements []syntax.Stmt, depth int) {
-		note := func(pos syntax.Position) { depths[place{int(pos.Line), int(pos.Col)}] = depth }
+		note := func(pos syntax.Position) { depths[position{int(pos.Line), int(pos.Col)}] = depth }
 		for _, statement := range statements {
 			note(syntax.Start(statement))
 			switch s := statement.(type) {
@@ -41,8 +41,8 @@ func statementDepths(tree *syntax.File) map[place]int {
 	return depths
 }
 
-// shape lists all that a tree means, and nothing of its layout.
-func shape(tree *syntax.File) []string {
+// flatten lists a syntax tree's nodes without their positions, so that two trees can be compared for meaning.
+func flatten(tree *syntax.File) []string {
 	var parts []string
 	syntax.Walk(tree, func(node syntax.Node) bool {
 		var detail any

@@ -1,6 +1,5 @@
-// Package lex splits Starlark source into tokens. Unlike the parser's own
-// scanner it never fails, and keeps comments and line ends, so it serves broken
-// files, the formatter and half-typed lines.
+// Package lex splits Starlark source into tokens. Unlike the parser's own scanner, it never fails and it keeps comments
+// and line ends. That makes it usable for broken files, half-typed lines and the formatter.
 package lex
 
 import (
@@ -24,7 +23,7 @@ const (
 	LineEnd
 	// Continuation is a backslash with the line end after it.
 	Continuation
-	// Stray is a character that Starlark has no use for.
+	// Stray is a character that is not valid in Starlark.
 	Stray
 )
 
@@ -132,7 +131,7 @@ func IsWordRune(r rune) bool { return r == '_' || '0' <= r && r <= '9' || unicod
 func isQuote(s string) bool { return s != "" && (s[0] == '"' || s[0] == '\'') }
 func isDigit(s string) bool { return s != "" && '0' <= s[0] && s[0] <= '9' }
 
-// Python's prefixes count too, so that they can be named as such.
+// isStringPrefix accepts Python's prefixes too, so that an error message can name them.
 func isStringPrefix(word string) bool {
 	switch strings.ToLower(word) {
 	case "r", "b", "rb", "br", "f", "rf", "fr", "u":

@@ -30,8 +30,7 @@ func (m *match) Attr(name string) (starlark.Value, error) {
 	if !slices.Contains(m.AttrNames(), name) {
 		return nil, nil
 	}
-	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		c := call{thread, name, args, kwargs}
+	return newMethod(name, func(c call) (starlark.Value, error) {
 		switch name {
 		case "group":
 			return m.callGroup(c)

@@ -30,13 +30,13 @@ func finder(before, after string) operation {
 	}
 }
 
-// matches returns the first few matches, or all of them when most is 0.
-func (r *Regexp) matches(text string, most int) []*match {
-	if most == 0 {
-		most = -1
+// matches returns up to limit matches, or all of them when limit is 0.
+func (r *Regexp) matches(text string, limit int) []*match {
+	if limit == 0 {
+		limit = -1
 	}
 	var found []*match
-	for _, spans := range r.compiled.FindAllStringSubmatchIndex(text, most) {
+	for _, spans := range r.compiled.FindAllStringSubmatchIndex(text, limit) {
 		found = append(found, &match{r.compiled, text, spans})
 	}
 	return found
@@ -70,13 +70,13 @@ func collect(r *Regexp, c call, item func(*match) starlark.Value) (starlark.Valu
 
 func split(r *Regexp, c call) (starlark.Value, error) {
 	var text string
-	var most int
-	if err := c.unpack("string", &text, "maxsplit?", &most); err != nil {
+	var limit int
+	if err := c.unpack("string", &text, "maxsplit?", &limit); err != nil {
 		return nil, err
 	}
 	var parts []starlark.Value
 	from := 0
-	for _, m := range r.matches(text, most) {
+	for _, m := range r.matches(text, limit) {
 		parts = append(parts, starlark.String(text[from:m.spans[0]]))
 		parts = append(parts, m.groups(starlark.None)...)
 		from = m.spans[1]
@@ -87,13 +87,13 @@ func split(r *Regexp, c call) (starlark.Value, error) {
 func substitute(r *Regexp, c call) (starlark.Value, error) {
 	var replacement starlark.Value
 	var text string
-	var most int
-	if err := c.unpack("repl", &replacement, "string", &text, "count?", &most); err != nil {
+	var limit int
+	if err := c.unpack("repl", &replacement, "string", &text, "count?", &limit); err != nil {
 		return nil, err
 	}
 	var out strings.Builder
 	from := 0
-	for _, m := range r.matches(text, most) {
+	for _, m := range r.matches(text, limit) {
 		part, err := m.replacement(c.thread, replacement)
 		if err != nil {
 			return nil, fmt.Errorf("%s: repl: %w", c.name, err)

@@ -1,5 +1,4 @@
-// Package re is the regular expressions of scenarios: the calls of Python's
-// module of that name, over RE2's syntax.
+// Package re is the regular expression module for scenarios. It has the functions of Python's re module, with RE2's syntax.
 package re
 
 import (
@@ -35,6 +34,14 @@ func (c call) unpack(pairs ...any) error {
 	return starlark.UnpackArgs(c.name, c.args, c.kwargs, pairs...)
 }
 
+// newMethod makes a builtin that passes its arguments to run as a call.
+func newMethod(name string, run func(call) (starlark.Value, error)) *starlark.Builtin {
+	method := func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		return run(call{thread, name, args, kwargs})
+	}
+	return starlark.NewBuiltin(name, method)
+}
+
 var operations = map[string]operation{
 	"search":    finder("", ""),
 	"match":     finder(`\A(?:`, `)`),
@@ -51,7 +58,9 @@ func Module() *starlarkstruct.Module {
 		"compile": starlark.NewBuiltin("re.compile", compile),
 		"escape":  starlark.NewBuiltin("re.escape", escape),
 	}
-	for name, flag := range map[string]int{"I": ignoreCase, "IGNORECASE": ignoreCase, "M": multiline, "MULTILINE": multiline, "S": dotAll, "DOTALL": dotAll} {
+	for name, flag := range map[string]int{
+		"I": ignoreCase, "IGNORECASE": ignoreCase, "M": multiline, "MULTILINE": multiline, "S": dotAll, "DOTALL": dotAll,
+	} {
 		members[name] = starlark.MakeInt(flag)
 	}
 	for name, run := range operations {
@@ -60,8 +69,10 @@ func Module() *starlarkstruct.Module {
 	return &starlarkstruct.Module{Name: "re", Members: members}
 }
 
-// withPattern takes the pattern and the flags out of a call, and leaves the method's arguments.
-func (run operation) withPattern(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+// withPattern runs an operation as a module function. It compiles the pattern and flags arguments, and passes on the rest.
+func (run operation) withPattern(
+	thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple,
+) (starlark.Value, error) {
 	own := args[:min(1, len(args))]
 	rest := call{thread: thread, name: b.Name(), args: args[len(own):]}
 	if takesNoCount := b.Name() != "re.sub" && b.Name() != "re.split"; takesNoCount && len(args) == 3 {
@@ -137,7 +148,7 @@ func Compile(pattern string) (*Regexp, error) {
 	return nil, err
 }
 
-// Go returns the pattern, with its flags.
+// Go returns the compiled Go regexp, which includes the flags.
 func (r *Regexp) Go() *regexp.Regexp { return r.compiled }
 
 func (r *Regexp) String() string { return "re.compile(" + r.source().String() + ")" }
@@ -173,7 +184,5 @@ func (r *Regexp) Attr(name string) (starlark.Value, error) {
 	if !ok {
 		return nil, nil
 	}
-	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		return run(r, call{thread, name, args, kwargs})
-	}), nil
+	return newMethod(name, func(c call) (starlark.Value, error) { return run(r, c) }), nil
 }

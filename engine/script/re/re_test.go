@@ -36,7 +36,8 @@ func TestCallsAnswerAsPythonsDo(t *testing.T) {
 		`re.sub("a", r"\2", "a")`:                                      `error: re.sub: repl: the pattern has no group 2`,
 		`re.search("a")`:                                               `error: re.search: missing argument for string`,
 	} {
-		value, err := starlark.EvalOptions(&syntax.FileOptions{}, new(starlark.Thread), "a", expression, starlark.StringDict{"re": Module()})
+		globals := starlark.StringDict{"re": Module()}
+		value, err := starlark.EvalOptions(&syntax.FileOptions{}, new(starlark.Thread), "a", expression, globals)
 		if err != nil && !strings.HasPrefix("error: "+err.Error(), want) || err == nil && value.String() != want {
 			t.Errorf("%s: got %v, %v; want %s", expression, value, err, want)
 		}
