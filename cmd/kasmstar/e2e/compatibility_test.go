@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -31,7 +30,7 @@ func TestWhatEarlierReleasesWroteStillOpens(t *testing.T) {
 			storeOpens(w, runs)
 
 			must(t, os.RemoveAll(w.Path("store")))
-			runsSays(w, 0, fmt.Sprint(len(runs), " imported"), "import", "out")
+			importRuns(w, "out", len(runs))
 			storeOpens(w, runs)
 
 			merged := w.Start("merge", "out", "--out", "merged")

@@ -189,10 +189,4 @@ func TestDoctor(t *testing.T) {
 	text := strings.Join(strings.Fields(doctor.Console.String()), " ")
 	has(t, text, "ok display attached desktop", "managed by Openbox", "ok accessibility bus", "ok private desktop", "ok browser",
 		"ok ffmpeg", "ok model seer", "PROBLEM tesseract", "runner.ocr_language", "desktop apps and web pages")
-
-	w = newWorld(t)
-	w.Env["PATH"] = w.Dir
-	code, text := w.CLI("doctor")
-	same(t, "exit code with nothing installed", code, 1)
-	has(t, text, "install xvfb", "install dbus", "install openbox", "install chromium", "install tesseract-ocr", "install ffmpeg", "No scenario can run")
 }

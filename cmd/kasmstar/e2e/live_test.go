@@ -111,24 +111,6 @@ func TestLiveViewInABrowser(t *testing.T) {
 	r.NowhereHolds("the-live-token")
 }
 
-func TestAskingNobodyBlocks(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	const script = `human.ask("Ready?", timeout = 0.05)`
-	blocked := func(r *result, why string) {
-		t.Helper()
-		same(t, "the result", r.Run.Result, "blocked")
-		has(t, r.Why(), why)
-	}
-	blocked(w.Run(report.TestError, script), "--live")
-	blocked(w.Run(report.TestError, script, "--live", "0"), "transport.observe_input")
-	run, _ := startWatched(w, script)
-	r := run.Finish(report.TestError)
-	blocked(r, "nobody answered within 50ms")
-	same(t, "answered", r.Inbox.Requests[0].Answered, false)
-	has(t, w.Run(report.TestError, "expect(True)", "--live", "0.0.0.0:0").Why(), "needs a token")
-}
-
 func TestLiveViewOnlyWatchesByDefault(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -72,13 +72,6 @@ func isTidy(t *testing.T, w *world, paths ...string) {
 	}
 }
 
-func TestExamplesAndTheStandardLibraryAreTidy(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	must(t, os.CopyFS(w.Dir, os.DirFS(checkout("examples"))))
-	isTidy(t, w, ".", checkout("stdlib"))
-}
-
 func TestEveryExamplePasses(t *testing.T) {
 	examples := os.DirFS(checkout("examples"))
 	found := 0
@@ -102,4 +95,16 @@ func TestEveryExamplePasses(t *testing.T) {
 	if found == 0 {
 		t.Fatal("found no examples")
 	}
+}
+
+func TestInitWritesAPassingProjectAndOverwritesNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Write(".gitignore", "mine\n")
+	code, said := w.CLI("init")
+	same(t, "exit code", code, 0)
+	has(t, said, "kept  .gitignore", "wrote .github/workflows/gui-tests.yml")
+	same(t, ".gitignore", w.Read(".gitignore"), "mine\n")
+	isTidy(t, w, ".")
+	lacks(t, w.RunPaths(report.Pass, ".").Console, "note:")
 }

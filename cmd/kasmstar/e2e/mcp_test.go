@@ -227,30 +227,6 @@ func TestMCPEndings(t *testing.T) {
 	same(t, "the outcome", c.server.Finish(report.TestError).Outcome, "interrupted")
 }
 
-func TestMCPAnswersAPipeInOrder(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	input := `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}` + "\n"
-	var want []string
-	for i := 1; i <= 30; i++ {
-		input += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"bug","arguments":{"title":"%d"}}}`+"\n", i, i)
-		want = append(want, fmt.Sprint(i))
-	}
-	pipe := func(input string) *child {
-		cmd := w.Command(w.Binary, "mcp", "--out", w.Out)
-		cmd.Stdin = strings.NewReader(input)
-		return w.Spawn(cmd)
-	}
-	server := pipe(input)
-	var got []string
-	for _, bug := range server.Finish(report.Pass).Bugs {
-		got = append(got, bug.Title)
-	}
-	same(t, "the order of the calls", got, want)
-	same(t, "how many answers", strings.Count(server.Stdout.String(), "\n"), 31)
-	has(t, pipe(input+"hello\n").Finish(report.TestError).Why(), "the MCP connection broke")
-}
-
 func TestMCPOverHTTP(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

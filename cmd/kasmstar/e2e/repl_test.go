@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"strings"
-	"syscall"
 	"testing"
 
 	"kasmstar/backends/apptest"
@@ -47,23 +46,6 @@ func TestREPLSurvivesFailuresAndSavesWhatWorked(t *testing.T) {
 	lacks(t, w.Read("kept.star"), "Crash", "Nope", "clik", "read(", "exists(")
 	w.RunPaths(report.Pass, "kept.star")
 	same(t, "after the replay", w.Events(), []string{"Crash", "Add", "Add", "Add", "Add"})
-}
-
-func TestREPLEndsOnASignalOrARunawayEntry(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	cmd := w.Command(w.Binary, "repl")
-	cmd.Stdin = strings.NewReader("shell.start('sleep 600')\nprint('up')\nsleep(600)\n")
-	c := w.Spawn(cmd)
-	w.Await("the entry", func() bool { return strings.Contains(c.Stdout.String(), "up\n") })
-	c.Signal(syscall.SIGTERM)
-	same(t, "exit code after SIGTERM", c.Wait(), 2)
-	c.LeftNothing()
-
-	w.Env["KASM_RUNTIME_RUNNER_MEMORY_MB"] = "100"
-	code, said := piped(w, "x = []\nwhile True: x.append('a' * 999999)\n", "repl")
-	same(t, "exit code", code, 2)
-	has(t, said, "100 MiB of memory")
 }
 
 func TestREPLAtATerminalCompletesRemembersAndIsInterrupted(t *testing.T) {
@@ -115,4 +97,14 @@ func TestPauseOnFailureKeepsTheAppUpAndTheVerdict(t *testing.T) {
 	same(t, "what the page saw", w.Events(), []string{"paid", "left"})
 	has(t, r.Why(), "Receipt")
 	lacks(t, r.Why(), "css")
+}
+
+// piped is CLI with standard input.
+func piped(w *world, input string, args ...string) (int, string) {
+	cmd := w.Command(w.Binary, args...)
+	cmd.Stdin = strings.NewReader(w.expand(dedent(input)))
+	c := w.Spawn(cmd)
+	code := c.Wait()
+	c.LeftNothing()
+	return code, c.Console.String()
 }

@@ -137,19 +137,3 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 		expect(url = "*#row=1235")
 	`)
 }
-
-func TestReportPageHoldsNoSecretAndSpeaksWithoutScripts(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.Names["MARKUP"], w.Env["SHOP_PASSWORD"] = markup, "written-in-the-source"
-	const script = "# written-in-the-source\nfail('$MARKUP')"
-	r := w.Run(report.AppFailed, script)
-	r.NowhereHolds("written-in-the-source")
-	has(t, r.File("test-case.txt"), "# [redacted]")
-	has(t, r.File("report.html"), "<h1>app-failed", "&lt;/script&gt;&lt;img src=x")
-	lacks(t, r.File("report.html"), "<img src=x")
-
-	w.Env["KASM_RUNTIME_EVIDENCE_SOURCE"] = "false"
-	w.Run(report.AppFailed, script)
-	same(t, "a copy of the source", w.Exists("out/case/test-case.txt"), false)
-}

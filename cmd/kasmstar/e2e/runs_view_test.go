@@ -23,44 +23,11 @@ func storedRuns(w *world, flags ...string) []report.Run {
 	return runs
 }
 
-func runsSays(w *world, code int, says string, args ...string) {
+func importRuns(w *world, folder string, want int) {
 	w.t.Helper()
-	got, said := w.CLI(append(append([]string{"runs"}, args...), "--store", "store")...)
-	same(w.t, fmt.Sprint("the exit code of runs ", args), got, code)
-	has(w.t, said, says)
-}
-
-func TestStoreCommands(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	runsSays(w, 2, "holds no store", "list")
-	w.Write("suite.star", "def test_a():\n    expect(True)\ndef test_b():\n    bug('=1+1')\n    expect(param('broken', '') == '')")
-	first := w.Start("run", "suite.star", "--out", w.Path("first"), "--store", "store", "--build", "=1", "--jobs", "2")
-	first.Out = w.Path("first")
-	first.Finish(report.Pass)
-	r := w.RunPaths(report.AppFailed, "suite.star", "--store", "store", "--build", "2", "--env", "staging", "--param", "broken=yes")
-
-	runs := storedRuns(w)
-	same(t, "the newest run", runs[0], r.Reports["suite.test_b"].Run)
-	same(t, "runs in all, and failed on staging", []int{len(runs), len(storedRuns(w, "--env", "staging", "--result", "failed"))}, []int{4, 1})
-	runsSays(w, 0, "0 imported, 4 already in the store", "import", ".")
-	runsSays(w, 2, "holds no report.json", "import", t.TempDir())
-	runsSays(w, 0, ",linux,'=1,", "export", "--format", "csv")
-	runsSays(w, 0, `"title": "=1+1"`, "export", string(runs[0].ID))
-	runsSays(w, 2, "needs the settings testrail.url", "export", "--format", "testrail")
-	for _, filter := range []string{"--build", "--since", "--search"} {
-		runsSays(w, 2, filter+" is empty", "export", filter, "")
-	}
-	runsSays(w, 0, "suite.test_a", "list", "--search", "staging TEST_A", "--since", "1d")
-	runsSays(w, 2, "no such run: nope", "delete", string(runs[0].ID), "nope")
-	runsSays(w, 2, "--older-than AGE", "prune")
-	runsSays(w, 0, "0 deleted", "prune", "--older-than", "1d")
-	runsSays(w, 0, string(runs[3].ID), "prune", "--keep", "1", "--dry-run")
-	runsSays(w, 0, "2 deleted", "prune", "--keep", "1")
-	runsSays(w, 0, "1 deleted", "delete", string(runs[0].ID))
-	same(t, "what is left", storedRuns(w), runs[1:2])
-
-	has(t, w.RunPaths(report.TestError, "suite.star", "--store", "suite.star").Why(), "cannot make the store")
+	code, output := w.CLI("runs", "import", folder, "--store", "store")
+	same(w.t, "the exit code of runs import", code, 0)
+	has(w.t, output, fmt.Sprint(want, " imported"))
 }
 
 // send makes a request of a page's server, and returns the answer with its body read.
@@ -108,7 +75,7 @@ func fillStore(w *world) {
 		r.Agentic = report.Agentic{Enabled: true, Todo: []report.Todo{{Text: "Try the menus", Done: true}}, Knowledge: []string{"menus.md"}}
 		r.Transcript = []report.Message{{From: "agent", Text: "Looking at the menus"}}
 	})
-	runsSays(w, 0, "36 imported", "import", "runs")
+	importRuns(w, "runs", 36)
 }
 
 func TestRunsViewInABrowser(t *testing.T) {

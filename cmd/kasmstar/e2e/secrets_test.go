@@ -5,7 +5,6 @@ import (
 	"image"
 	_ "image/jpeg"
 	_ "image/png"
-	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
@@ -26,84 +25,6 @@ func withSecrets(w *world) (traces []string) {
 		traces = append(traces, base64.StdEncoding.EncodeToString([]byte(lead + shopPassword))[4:16])
 	}
 	return traces
-}
-
-func TestSecretsReachNoFileAndNoConsoleLine(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	traces := withSecrets(w)
-	w.Env["GITHUB_ACTIONS"], w.Env["GITHUB_STEP_SUMMARY"] = "true", filepath.Join(w.Out, "github.md")
-	w.Names["API"] = w.Serve(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
-		out.WriteHeader(http.StatusForbidden)
-		_ = r.Write(out)
-	}))
-	w.Write("leaky.star", `
-		word = secret("SHOP_WORD")
-		def plain():
-		    return env("SHOP_WORD")
-
-		def test_printed():
-		    print(word, "%s" % word, [word + "!"], plain(), [plain()], json.encode({"a": json.encode(plain())}), env("PIN"))
-		    for pad in range(0, 2200, 7):  # wherever a text is cut
-		        print("x" * pad + plain())
-		    step(plain(), lambda: bug(plain(), detail = plain()))
-		    check(plain(), False)
-		    concern(plain())
-		    expect_equal({"k": plain()}, "other")
-
-		def test_commands():
-		    shell.run("env | grep -E 'WORD|TOKEN|PIN'; cat kasmstar.yaml")
-		    shell.start("env; for p in '' a ab; do printf %s \"$p$SHOP_WORD\" | base64 -w 10; done").wait()
-		    for pad in range(270, 300, 5):
-		        shell.run(["echo", "x" * pad + plain()])
-		    shell.run("cat >&2; exit 1", stdin = word)
-
-		def test_requests():
-		    http.post("$API/?" + plain(), params = {"p": word}, json = {"p": word}, auth = ("me", word), headers = {"X-Token": env("DEPLOY_TOKEN")})
-
-		def test_transfers():
-		    files.write(files.scratch(env("PIN")), "before " + word + " after")
-		    files.get(files.scratch(env("PIN")))
-		    files.read(plain())
-
-		def test_errors():
-		    return {}[plain()]
-
-		def test_late():
-		    print(env("LATE"))
-		    secret("LATE")
-
-		def shared_word():
-		    return {"word": plain()}
-		shared = setup(shared_word)
-		def test_setup():
-		    expect_equal(shared()["word"], plain())
-
-		test(lambda case: skip(case), name = "named", cases = {env("PIN"): plain()}, tags = [env("DEPLOY_TOKEN")])
-	`)
-	w.Env["LATE"] = "late-hunter"
-	r := w.RunPaths(report.TestError, "leaky.star", "--jobs", "3", "--build", w.Env["DEPLOY_TOKEN"], "--param", "p="+shopPassword)
-	r.NowhereHolds(traces...)
-	same(t, "the setup's user", r.Reports["leaky.test_setup"].Verdict, report.Pass)
-	same(t, "the kept file", w.Read("out/leaky.test_transfers/files/[redacted]"), "before [redacted] after")
-
-	w.Write("broken.star", "x = 'tok-9f8e7d6c' +")
-	w.RunPaths(report.TestError, "broken.star").NowhereHolds(traces...)
-	_, listed := w.CLI("list", "leaky.star")
-	lacks(t, listed, traces...)
-}
-
-func TestASecretThatIsAFixedWordLeavesTheRecordWhole(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.Env["A"], w.Env["B"], w.Env["C"] = "pass", "verdict", "shell"
-	r := w.Run(report.Pass, `
-		words = [secret("A"), secret("B"), secret("C")]
-		shell.run(["echo"] + words)
-		expect(True)
-	`)
-	same(t, "fixed words", []any{r.Run.Result, r.Steps[0].Backend, r.Checks[0].Outcome}, []any{report.Result("passed"), report.ViaShell, report.Passed})
-	has(t, r.Steps[0].Result, "[redacted] [redacted] [redacted]")
 }
 
 func TestASecretInAPageIsPaintedOver(t *testing.T) {

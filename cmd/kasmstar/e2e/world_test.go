@@ -27,14 +27,16 @@ func checkout(parts ...string) string {
 }
 
 var buildOnce = sync.OnceValues(func() (string, error) {
-	if given := os.Getenv("KASMSTAR_BINARY"); given != "" {
-		return filepath.Abs(given)
-	}
-	// go test reuses a result until a file or folder that the test read has changed.
+	// go test caches a result until something that the test process read has changed. What go build
+	// and the scripts' commands read does not count, so the test process reads the sources itself.
 	for _, top := range []string{"backends", "cmd", "engine", "report", "starlib", "stdlib", "examples"} {
 		_ = filepath.WalkDir(checkout(top), func(string, fs.DirEntry, error) error { return nil })
 	}
 	_, _ = os.Stat(checkout("go.mod"))
+	if given := os.Getenv("KASMSTAR_BINARY"); given != "" {
+		_, _ = os.Stat(given)
+		return filepath.Abs(given)
+	}
 	// The path stays the same, so that go build need not link an unchanged binary again.
 	path := checkout(".cache", "e2e", "kasmstar")
 	if said, err := exec.Command("go", "build", "-o", path, checkout("cmd", "kasmstar")).CombinedOutput(); err != nil {
