@@ -15,7 +15,7 @@ import (
 	"kasmstar/report/store/storetest"
 )
 
-// storeRows writes the rows of 200 builds of 500 tests straight into a store. The table reads no artifact.
+// storeRows writes the rows of 200 builds of 500 tests straight into a store. The Runs table reads no artifact, so none is written.
 func storeRows(w *world, runs int) {
 	s, err := store.Create(w.Path("store"))
 	must(w.t, err)
@@ -31,10 +31,12 @@ func storeRows(w *world, runs int) {
 		r := storetest.Run(fmt.Sprintf("checkout_%d.test_case_%d", i%50, i%500), i, report.Passed)
 		if i%7 == 0 {
 			r = storetest.Run(r.Run.Name, i, report.Failed)
-			r.Reasons = []string{fmt.Sprintf(`%s:18: click("Pay"): timed out after 5s; wanted: one visible, enabled match; seen: button "Pay %d", disabled`, r.Run.File, i)}
+			r.Reasons = []string{fmt.Sprintf(`%s:18: click("Pay"): timed out after 5s; `+
+				`wanted: one visible, enabled match; seen: button "Pay %d", disabled`, r.Run.File, i)}
 		}
 		r.Run.Build, r.Run.Env, r.Run.StartedBy = fmt.Sprint("2.", i/500), fmt.Sprint("env", i%3), fmt.Sprint("user", i%11)
-		r.Run.Tags, r.Timings.Total, r.Bugs = []string{"web", fmt.Sprint("team", i%13)}, float64(i*7919%60000)/1000, make([]report.Bug, i%29/27)
+		r.Run.Tags = []string{"web", fmt.Sprint("team", i%13)}
+		r.Timings.Total, r.Bugs = float64(i*7919%60000)/1000, make([]report.Bug, i%29/27)
 		entry, err := json.Marshal(store.Entry{Digest: r.Digest(), Job: report.Word(fmt.Sprint("job-", i/500))})
 		must(w.t, err)
 		_, err = insert.Exec(string(r.Run.ID), r.Run.Started.Format(time.RFC3339), string(entry))
@@ -48,9 +50,9 @@ func TestBenchRunsView(t *testing.T) {
 	storeRows(w, 100_000)
 	began := time.Now()
 	url := announcedURL(w, w.Start("serve", "--store", "store", "--addr", "0"))
-	under(t, "serve starts, with 100,000 runs", time.Since(began).Seconds(), 10, " s")
+	expectUnder(t, "serve starts, with 100,000 runs", time.Since(began).Seconds(), 10, " s")
 
-	answers := func(path string) float64 {
+	responseMS := func(path string) float64 {
 		began := time.Now()
 		status, _, _ := send(t, "GET", url+"api/"+path, nil)
 		same(t, path, status, 200)
@@ -60,11 +62,11 @@ func TestBenchRunsView(t *testing.T) {
 		"runs", "runs?page=2000", "runs?sort=-duration&page=1500", "runs?sort=test&result=failed&env=env1&tag=web&page=90",
 		"runs?sort=by&q=checkout+disabled&page=200", "runs?q=nothing+like+it", "runs?build=2.100&size=500", "builds", "tests", "compare",
 	} {
-		under(t, "100,000 runs: "+path, medians(func() float64 { return answers(path) })[0], 100, " ms")
+		expectUnder(t, "100,000 runs: "+path, medians(func() float64 { return responseMS(path) })[0], 100, " ms")
 	}
-	under(t, "100,000 runs: the first page after a new run", medians(func() float64 {
+	expectUnder(t, "100,000 runs: the first page after a new run", medians(func() float64 {
 		w.Run(report.Pass, "expect(True)", "--store", "store")
-		return answers("runs")
+		return responseMS("runs")
 	})[0], 100, " ms")
 }
 
@@ -78,7 +80,7 @@ func TestBenchLongReportPage(t *testing.T) {
 		print(cdp.eval("new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"))
 	`)
 	w.Out = w.Path("opened")
-	under(t, "a report of 10,000 rows is open and drawn", medians(func() float64 {
+	expectUnder(t, "a report of 10,000 rows is open and drawn", medians(func() float64 {
 		ms, err := strconv.ParseFloat(w.RunPaths(report.Pass, "open.star").Row("print(").Result, 64)
 		must(t, err)
 		return ms

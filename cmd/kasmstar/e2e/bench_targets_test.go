@@ -14,7 +14,7 @@ import (
 	"kasmstar/report"
 )
 
-func suiteOf(w *world, tests int, body string) []string {
+func writeSuite(w *world, tests int, body string) []string {
 	name := fmt.Sprintf("suite%d.star", tests)
 	w.Write(name, fmt.Sprintf("def one(n):\n    %s\ntest(one, cases = list(range(%d)))\n", body, tests))
 	return []string{w.Binary, "run", name, "--out", w.Out, "--quiet"}
@@ -24,29 +24,29 @@ func TestBenchOverheads(t *testing.T) {
 	w := benchWorld(t, false)
 	var starts []float64
 	for range 21 {
-		starts = append(starts, timed(w, w.Binary, "version"))
+		starts = append(starts, timeCommand(w, w.Binary, "version"))
 	}
-	under(t, "kasmstar version", 1000*median(starts), 20, " ms")
+	expectUnder(t, "kasmstar version", 1000*median(starts), 20, " ms")
 
 	taken := medians(
-		func() float64 { return timed(w, suiteOf(w, 100, "expect(True)")...) / 100 },
+		func() float64 { return timeCommand(w, writeSuite(w, 100, "expect(True)")...) / 100 },
 		func() float64 { return w.Run(report.Pass, "print(desktop.size())").Timings.Boot },
-		func() float64 { return stepSeconds(recordOf(w, "clicks")) / 200 },
+		func() float64 { return stepSeconds(runWorkload(w, "clicks")) / 200 },
 		func() float64 {
 			w.Write("steps.yaml", "evidence: {screenshots: steps}")
-			return stepSeconds(recordOf(w, "clicks", "--config", "steps.yaml")) / 200
+			return stepSeconds(runWorkload(w, "clicks", "--config", "steps.yaml")) / 200
 		},
 	)
-	under(t, "a scenario that needs no desktop", 1000*taken[0], 30, " ms")
-	under(t, "starting a private desktop", 1000*taken[1], 400, " ms")
-	under(t, "a click and its check", 1000*taken[2], 10, " ms")
-	under(t, "a screenshot after each action adds", 1000*(taken[3]-taken[2]), 15, " ms")
+	expectUnder(t, "a scenario that needs no desktop", 1000*taken[0], 30, " ms")
+	expectUnder(t, "starting a private desktop", 1000*taken[1], 400, " ms")
+	expectUnder(t, "a click and its check", 1000*taken[2], 10, " ms")
+	expectUnder(t, "a screenshot after each action adds", 1000*(taken[3]-taken[2]), 15, " ms")
 
 	var lookups []float64
-	for _, row := range recordOf(w, "warm_lookup").Rows("expect(")[1:] {
+	for _, row := range runWorkload(w, "warm_lookup").Rows("expect(")[1:] {
 		lookups = append(lookups, float64(row.DurationMS))
 	}
-	under(t, "a warm lookup in gtk4-widget-factory", median(lookups), 100, " ms")
+	expectUnder(t, "a warm lookup in gtk4-widget-factory", median(lookups), 100, " ms")
 }
 
 // stepSeconds is the time from the start of the second row to the start of the last.
@@ -58,21 +58,21 @@ func TestBenchWaits(t *testing.T) {
 	for _, surface := range []string{"native", "page"} {
 		w := benchWorld(t, false)
 		var lags []float64
-		for _, row := range recordOf(w, surface+"_lag").Rows("print(") {
+		for _, row := range runWorkload(w, surface+"_lag").Rows("print(") {
 			lag, err := strconv.ParseFloat(row.Result, 64)
 			must(t, err)
 			lags = append(lags, lag)
 		}
-		under(t, surface+": from a change to the end of the wait for it", median(lags), 10, " ms")
+		expectUnder(t, surface+": from a change to the end of the wait for it", median(lags), 10, " ms")
 
-		c := startQuietly(w, workload(w, surface+"_idle"))
+		c := startWithLogFile(w, workloadCommand(w, surface+"_idle"))
 		w.Await("the wait", func() bool { return w.Exists("waiting") || c.Ended() })
 		const watched = 5 * time.Second
 		pids := ownProcesses(c)
 		before := cpuTicks(t, pids)
 		time.Sleep(watched)
-		under(t, surface+": share of a core while waiting", (cpuTicks(t, pids)-before)/watched.Seconds(), 5, "%")
-		succeeds(c)
+		expectUnder(t, surface+": share of a core while waiting", (cpuTicks(t, pids)-before)/watched.Seconds(), 5, "%")
+		mustSucceed(c)
 	}
 }
 
@@ -94,7 +94,7 @@ func cpuTicks(t *testing.T, pids []string) float64 {
 func TestBenchScale(t *testing.T) {
 	w := benchWorld(t, false)
 	sized := func(name string) func(int) []string {
-		return func(size int) []string { return workload(w, name, "--param", "size="+strconv.Itoa(size)) }
+		return func(size int) []string { return workloadCommand(w, name, "--param", "size="+strconv.Itoa(size)) }
 	}
 	for _, c := range []struct {
 		what    string
@@ -102,19 +102,19 @@ func TestBenchScale(t *testing.T) {
 		command func(int) []string
 	}{
 		{"rows of a record", 2000, sized("rows")},
-		{"scenarios", 100, func(size int) []string { return suiteOf(w, size, "expect(True)") }},
+		{"scenarios", 100, func(size int) []string { return writeSuite(w, size, "expect(True)") }},
 		{"nodes of an app", 1000, sized("nodes")},
 		{"rows of a page", 2000, sized("page_rows")},
 	} {
 		small, large := c.command(c.usual), c.command(10*c.usual)
-		seconds := medians(func() float64 { return timed(w, small...) }, func() float64 { return timed(w, large...) })
+		seconds := medians(func() float64 { return timeCommand(w, small...) }, func() float64 { return timeCommand(w, large...) })
 		var memory [2]float64
 		memory[0], _ = peakMB(w, small...)
 		memory[1], _ = peakMB(w, large...)
 		what := fmt.Sprintf("%d to %d %s: ", c.usual, 10*c.usual, c.what)
-		// Work that is all in proportion takes ten times as long, give or take the noise.
-		under(t, fmt.Sprintf("%s%.2f to %.2f s", what, seconds[0], seconds[1]), seconds[1]/seconds[0], 11, "x")
-		under(t, fmt.Sprintf("%s%.0f to %.0f MB", what, memory[0], memory[1]), memory[1]/memory[0], 10, "x")
+		// Linear work takes ten times as long. The limit of 11 allows for noise.
+		expectUnder(t, fmt.Sprintf("%s%.2f to %.2f s", what, seconds[0], seconds[1]), seconds[1]/seconds[0], 11, "x")
+		expectUnder(t, fmt.Sprintf("%s%.0f to %.0f MB", what, memory[0], memory[1]), memory[1]/memory[0], 10, "x")
 	}
 }
 
@@ -127,11 +127,12 @@ func TestBenchJobs(t *testing.T) {
 		{"make one sum", `launch("galculator"); [click(key) for key in "9*8=".elems()]; expect(by.role("textbox"), text = "72")`},
 	} {
 		w := nativeWorld(t, apptest.GTK3)
-		suite := suiteOf(w, 16, c.body)
+		suite := writeSuite(w, 16, c.body)
 		withJobs := func(jobs string) func() float64 {
-			return func() float64 { return timed(w, append(suite, "--jobs", jobs)...) }
+			return func() float64 { return timeCommand(w, append(suite, "--jobs", jobs)...) }
 		}
 		seconds := medians(withJobs("1"), withJobs("2"))
-		atLeast(t, fmt.Sprintf("16 scenarios that %s: %.2f s with one job, %.2f s with two", c.what, seconds[0], seconds[1]), seconds[0]/seconds[1], 1.6)
+		what := fmt.Sprintf("16 scenarios that %s: %.2f s with one job, %.2f s with two", c.what, seconds[0], seconds[1])
+		expectAtLeast(t, what, seconds[0]/seconds[1], 1.6)
 	}
 }

@@ -20,30 +20,30 @@ var benchRuns = flag.Int("runs", 3, "how many runs each median is taken over")
 
 var benchText = strings.Repeat("Sphinx of black quartz, judge my 7 Vows at dawn.. ", 20)
 
-func benchFile(name string) string { return checkout("cmd/kasmstar/e2e/testdata/bench", name) }
+func benchFile(name string) string { return testdataPath("bench", name) }
 
-// benchWorld has the page, and for a native workload a desktop with accessibility on, which dogtail needs.
+// benchWorld serves the page. For a native workload it also starts a desktop, with accessibility on because dogtail needs that.
 func benchWorld(t *testing.T, native bool) *world {
 	w := newWorld(t)
 	w.Pages(map[string]string{"orders": readText(t, benchFile("orders.html"))})
 	if native {
 		w.Desktop()
-		timed(w, "dbus-send", "--session", "--print-reply", "--dest=org.a11y.Bus", "/org/a11y/bus",
+		timeCommand(w, "dbus-send", "--session", "--print-reply", "--dest=org.a11y.Bus", "/org/a11y/bus",
 			"org.freedesktop.DBus.Properties.Set", "string:org.a11y.Status", "string:IsEnabled", "variant:boolean:true")
 	}
 	return w
 }
 
-// workload returns the command that has kasmstar do one of workloads.star, with default settings.
-func workload(w *world, name string, flags ...string) []string {
+// workloadCommand returns the kasmstar command that runs one test of workloads.star, with default settings.
+func workloadCommand(w *world, name string, flags ...string) []string {
 	return append([]string{
 		w.Binary, "run", benchFile("workloads.star") + "::test_" + name, "--out", w.Out,
 		"--param", "url=" + w.Names["URL"] + "/orders", "--param", "text=" + benchText,
 	}, flags...)
 }
 
-// startQuietly gives a command a file to print to, so that no descendant's hold on a pipe is timed.
-func startQuietly(w *world, command []string) *child {
+// startWithLogFile sends a command's output to a file. With a pipe, a descendant that kept it open would add to the time.
+func startWithLogFile(w *world, command []string) *child {
 	log, err := os.Create(w.Path("printed"))
 	must(w.t, err)
 	defer log.Close()
@@ -52,18 +52,18 @@ func startQuietly(w *world, command []string) *child {
 	return w.Spawn(cmd)
 }
 
-func succeeds(c *child) {
+func mustSucceed(c *child) {
 	c.w.t.Helper()
 	if code := c.Wait(); code != 0 {
 		c.w.t.Fatalf("%.200q exited with %d:\n%s", c.Cmd.Args, code, c.w.Read("printed"))
 	}
 }
 
-// timed returns the seconds that a whole process takes.
-func timed(w *world, command ...string) float64 {
+// timeCommand returns the seconds that a whole process takes.
+func timeCommand(w *world, command ...string) float64 {
 	w.t.Helper()
 	began := time.Now()
-	succeeds(startQuietly(w, command))
+	mustSucceed(startWithLogFile(w, command))
 	return time.Since(began).Seconds()
 }
 
@@ -76,12 +76,12 @@ func ownProcesses(c *child) []string {
 	return pids
 }
 
-// peakMB returns the most that parent and workers held at once, by the sum of their
-// own peaks. Each maps the same pages of the binary, which once counts as the one
-// copy that they are, and twice does not. Looking costs time, so no timed run is watched.
+// peakMB returns the peak memory of the parent and its workers, as the sum of their own
+// peaks. They all map the same pages of the binary: once counts those pages one time, and
+// twice counts them for each process. Sampling costs time, so no timed run is sampled.
 func peakMB(w *world, command ...string) (once, twice float64) {
 	w.t.Helper()
-	c := startQuietly(w, command)
+	c := startWithLogFile(w, command)
 	for ; !c.Ended(); time.Sleep(20 * time.Millisecond) {
 		var own, mapped, binary float64
 		for _, pid := range ownProcesses(c) {
@@ -91,7 +91,7 @@ func peakMB(w *world, command ...string) (once, twice float64) {
 		}
 		once, twice = max(once, own+binary), max(twice, own+mapped)
 	}
-	succeeds(c)
+	mustSucceed(c)
 	return once, twice
 }
 
@@ -107,7 +107,7 @@ func median(values []float64) float64 {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-// medians takes turns at some measurements, so that a change in the machine's load reaches all alike.
+// medians interleaves some measurements, so that a change in the machine's load affects all alike.
 func medians(measures ...func() float64) []float64 {
 	taken := make([][]float64, len(measures))
 	for range *benchRuns {
@@ -122,8 +122,8 @@ func medians(measures ...func() float64) []float64 {
 	return middle
 }
 
-// figure prints a row of a Markdown table, and fails the test if it misses its target.
-func figure(t *testing.T, what string, value float64, unit string, met bool, target string) {
+// printFigure prints a row of a Markdown table, and fails the test if it misses its target.
+func printFigure(t *testing.T, what string, value float64, unit string, met bool, target string) {
 	t.Helper()
 	if !met {
 		target += " (missed)"
@@ -132,52 +132,52 @@ func figure(t *testing.T, what string, value float64, unit string, met bool, tar
 	fmt.Printf("| %s | %.2f%s | %s |\n", what, value, unit, target)
 }
 
-func under(t *testing.T, what string, value, limit float64, unit string) {
+func expectUnder(t *testing.T, what string, value, limit float64, unit string) {
 	t.Helper()
-	figure(t, what, value, unit, value < limit, fmt.Sprintf("under %g%s", limit, unit))
+	printFigure(t, what, value, unit, value < limit, fmt.Sprintf("under %g%s", limit, unit))
 }
 
-func atLeast(t *testing.T, what string, ratio, least float64) {
+func expectAtLeast(t *testing.T, what string, ratio, minRatio float64) {
 	t.Helper()
-	figure(t, what, ratio, "x", ratio >= least, fmt.Sprintf("at least %gx", least))
+	printFigure(t, what, ratio, "x", ratio >= minRatio, fmt.Sprintf("at least %gx", minRatio))
 }
 
-// recordOf runs a workload and returns its report.
-func recordOf(w *world, name string, flags ...string) *result {
+// runWorkload runs a workload and returns its report.
+func runWorkload(w *world, name string, flags ...string) *result {
 	w.t.Helper()
-	return w.Start(workload(w, name, flags...)[1:]...).Finish(report.Pass)
+	return w.Start(workloadCommand(w, name, flags...)[1:]...).Finish(report.Pass)
 }
 
-// rival is a peer, and how many times as long it must take.
-type rival struct {
-	peer, mode string
-	least      float64
+// peer is another tool. It must take at least minRatio times as long as kasmstar.
+type peer struct {
+	name, mode string
+	minRatio   float64
 }
 
-func (r rival) command(w *world, name string) []string {
-	switch r.peer {
+func (p peer) command(w *world, name string) []string {
+	switch p.name {
 	case "dogtail":
-		return []string{"/usr/bin/python3", benchFile("dogtail_peer.py"), r.mode, name, benchText}
+		return []string{"/usr/bin/python3", benchFile("dogtail_peer.py"), p.mode, name, benchText}
 	case "xdotool":
 		return []string{"sh", benchFile("xdotool_peer.sh"), benchText}
 	}
 	browser, err := exec.LookPath("chromium")
 	must(w.t, err)
-	return []string{"node", benchFile("playwright_peer.mjs"), r.mode, name, w.Names["URL"] + "/orders", browser}
+	return []string{"node", benchFile("playwright_peer.mjs"), p.mode, name, w.Names["URL"] + "/orders", browser}
 }
 
 func TestBenchPeers(t *testing.T) {
-	playwright := func(usual, tuned float64) []rival {
-		return []rival{{"Playwright", "usual", usual}, {"Playwright", "tuned", tuned}}
+	playwright := func(usual, tuned float64) []peer {
+		return []peer{{"Playwright", "usual", usual}, {"Playwright", "tuned", tuned}}
 	}
 	for _, c := range []struct {
-		name   string
-		rivals []rival
+		name  string
+		peers []peer
 	}{
-		{"calc", []rival{{"dogtail", "usual", 10}, {"dogtail", "tuned", 1.3}}},
-		{"clicks", []rival{{"dogtail", "tuned", 2}}},
-		{"find", []rival{{"dogtail", "tuned", 3}}},
-		{"type", []rival{{"dogtail", "tuned", 2}, {"xdotool", "tuned", 1}}},
+		{"calc", []peer{{"dogtail", "usual", 10}, {"dogtail", "tuned", 1.3}}},
+		{"clicks", []peer{{"dogtail", "tuned", 2}}},
+		{"find", []peer{{"dogtail", "tuned", 3}}},
+		{"type", []peer{{"dogtail", "tuned", 2}, {"xdotool", "tuned", 1}}},
 		{"cold", playwright(1.7, 1.5)},
 		{"pairs", playwright(5, 1.8)},
 		{"slow", playwright(1.9, 1.1)},
@@ -185,25 +185,27 @@ func TestBenchPeers(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			// Each run has a desktop and a home of its own, so that none finds what another cached.
-			afresh := func(command func(*world, string) []string) func() float64 {
+			inFreshWorld := func(command func(*world, string) []string) func() float64 {
 				return func() float64 {
-					w := benchWorld(t, c.rivals[0].peer != "Playwright")
+					w := benchWorld(t, c.peers[0].name != "Playwright")
 					defer w.endChildren()
-					return timed(w, command(w, c.name)...)
+					return timeCommand(w, command(w, c.name)...)
 				}
 			}
-			ours := func(w *world, name string) []string { return workload(w, name) }
-			measures := []func() float64{afresh(ours)}
-			for _, r := range c.rivals {
-				measures = append(measures, afresh(r.command))
+			ours := func(w *world, name string) []string { return workloadCommand(w, name) }
+			measures := []func() float64{inFreshWorld(ours)}
+			for _, p := range c.peers {
+				measures = append(measures, inFreshWorld(p.command))
 			}
 			seconds := medians(measures...)
-			for i, r := range c.rivals {
-				atLeast(t, fmt.Sprintf("%s: kasmstar %.2f s, %s %s %.2f s", c.name, seconds[0], r.peer, r.mode, seconds[i+1]), seconds[i+1]/seconds[0], r.least)
+			for i, p := range c.peers {
+				what := fmt.Sprintf("%s: kasmstar %.2f s, %s %s %.2f s", c.name, seconds[0], p.name, p.mode, seconds[i+1])
+				expectAtLeast(t, what, seconds[i+1]/seconds[0], p.minRatio)
 			}
-			w := benchWorld(t, c.rivals[0].peer != "Playwright")
+			w := benchWorld(t, c.peers[0].name != "Playwright")
 			once, twice := peakMB(w, ours(w, c.name)...)
-			under(t, fmt.Sprintf("%s: memory of parent and worker (%.0f MB with the binary counted twice)", c.name, twice), once, 60, " MB")
+			what := fmt.Sprintf("%s: memory of parent and worker (%.0f MB with the binary counted twice)", c.name, twice)
+			expectUnder(t, what, once, 60, " MB")
 		})
 	}
 }

@@ -11,8 +11,10 @@ import (
 	"kasmstar/report"
 )
 
-// Each child of the body is a row 50 pixels high. The page tells where the pointer is in it, so that the test can aim.
-const recordedPage = `<title>Order</title><style>body { margin: 0 } body > * { display: block; box-sizing: border-box; width: 300px; height: 50px; margin: 0 }</style>
+// In recordedPage, each child of the body is 50 pixels high. The page logs its own top
+// edge on the screen, so that the test can compute where to click.
+const recordedPage = `<title>Order</title><style>body { margin: 0 }
+	body > * { display: block; box-sizing: border-box; width: 300px; height: 50px; margin: 0 }</style>
 	<input id=who aria-label=Name><input id=pin type=password aria-label=PIN>
 	<label><input id=agree type=checkbox onchange="log('agreed')"> Agree</label>
 	<select id=size aria-label=Size onchange="log(this.value)"><option>Small<option>Large</select>
@@ -28,34 +30,33 @@ func TestRecordingAPageReplays(t *testing.T) {
 		"order": recordedPage, "card": `<body style=margin:0><button style="width:300px;height:45px" onclick="log('paid')">Pay</button>`,
 		"thanks": `<script>log("thanks")</script>`,
 	})
-	recorder := w.Start("record", "-o", "recorded.star", w.Names["URL"]+"/order")
-	w.Await("the recorder", func() bool { return strings.Contains(recorder.Console.String(), "Recording.") || recorder.Ended() })
-	person := func(command string) {
+	recorder := startRecorder(w, "-o", "recorded.star", w.Names["URL"]+"/order")
+	xdotool := func(command string) {
 		t.Helper()
-		same(t, "xdotool's exit code", w.Spawn(w.Command("xdotool", strings.Fields(command)...)).Wait(), 0)
+		w.output("xdotool", strings.Fields(command)...)
 	}
 	top, nudge := 0, 0
 	w.Await("the pointer to enter the page", func() bool {
 		nudge++
-		person(fmt.Sprint("mousemove 500 ", 500+nudge%2))
+		xdotool(fmt.Sprint("mousemove 500 ", 500+nudge%2))
 		return len(w.Events()) > 0
 	})
 	_, err := fmt.Sscanf(w.Events()[0], "top %d", &top)
 	must(t, err)
 	at := func(row int) string { return fmt.Sprint("mousemove 40 ", top+row*50+12) }
 
-	person(at(0) + " click 1 key A n n x BackSpace Tab 4 7 1 1")
-	person(at(2) + " click 1")
+	xdotool(at(0) + " click 1 key A n n x BackSpace Tab 4 7 1 1")
+	xdotool(at(2) + " click 1")
 	w.AwaitEvent("agreed")
-	person("key Tab L")
+	xdotool("key Tab L")
 	w.AwaitEvent("Large")
-	person(at(4) + " click 1")
+	xdotool(at(4) + " click 1")
 	w.AwaitEvent("paid")
-	person(at(5) + " click 1")
+	xdotool(at(5) + " click 1")
 	w.AwaitEvent("Ann,4711,true,Large")
-	person(at(6) + " key F9")
+	xdotool(at(6) + " key F9")
 	w.Await("the check", func() bool { return w.Exists("recorded.star") && strings.Contains(w.Read("recorded.star"), "expect(") })
-	person(at(7) + " click 1")
+	xdotool(at(7) + " click 1")
 	w.AwaitEvent("thanks")
 	recorder.Signal(syscall.SIGINT)
 	same(t, "the recorder's exit code", recorder.Wait(), 0)

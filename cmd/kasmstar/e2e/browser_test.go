@@ -18,7 +18,8 @@ func TestTheCDPModuleAndItsRecord(t *testing.T) {
 		"home": `<title>Home</title><button onclick="log(confirm('Sure?'))">Delete</button> <a href=/help target=_blank>Help</a>
 			<a download=list.txt href="data:text/plain;base64,Y2FtZSBkb3du">Get</a>
 			<input id=f type=file aria-label=Photo hidden onchange="log(f.files[0].name)"><button onclick="f.click()">Attach</button>
-			<script>fetch("/api/user").then((r) => r.json()).then((user) => document.body.append("Hello " + user.name)); console.warn("careful")</script>`,
+			<script>fetch("/api/user").then((r) => r.json()).then((user) => document.body.append("Hello " + user.name));
+				console.warn("careful")</script>`,
 		"help": `<title>Help</title><details><summary>More</summary>Text</details>`,
 	})
 	r := w.Run(report.Pass, `
@@ -75,7 +76,7 @@ func TestTheCDPModuleAndItsRecord(t *testing.T) {
 	r.NowhereHolds("sent up")
 }
 
-func TestWhatGoesWrongInAPage(t *testing.T) {
+func TestPageAndBrowserFailures(t *testing.T) {
 	w := newWorld(t)
 	w.Names["MUTE"] = w.Serve(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	w.Env["KASM_RUNTIME_TIMING_HANG"] = "3s"
@@ -95,7 +96,9 @@ func TestWhatGoesWrongInAPage(t *testing.T) {
 		    expect("Never", timeout = 60)
 	`)
 	r := w.RunPaths(report.AppFailed, "pages.star")
-	for name, why := range map[string]string{"frozen": "has hung", "mute_server": "did not answer in time", "killed_browser": "the browser went away"} {
+	for name, why := range map[string]string{
+		"frozen": "has hung", "mute_server": "did not answer in time", "killed_browser": "the browser went away",
+	} {
 		ended := r.Reports["pages.test_"+name]
 		has(t, strings.Join(ended.Reasons, "\n"), why)
 		same(t, name, ended.Verdict, report.AppFailed)
@@ -107,12 +110,17 @@ func TestWhatGoesWrongInAPage(t *testing.T) {
 	has(t, r.CDP.Error, "no-such-browser")
 }
 
-const browserFlags = "--no-sandbox --no-first-run --disable-background-networking --disable-component-update --disable-sync --password-store=basic"
+const browserFlags = "--no-sandbox --no-first-run --disable-background-networking " +
+	"--disable-component-update --disable-sync --password-store=basic"
 
 func TestAnAttachedBrowserIsLeftAsItWasFound(t *testing.T) {
 	w := newWorld(t)
-	w.Pages(map[string]string{"mine": `<title>Mine</title><button onclick="log('mine')">Go</button>`, "new": `<a href=/mine target=_blank>Pop</a>`})
-	args := append(strings.Fields(browserFlags), "--headless", "--remote-debugging-port=0", "--user-data-dir="+w.Path("profile"), w.Names["URL"]+"/mine")
+	w.Pages(map[string]string{
+		"mine": `<title>Mine</title><button onclick="log('mine')">Go</button>`,
+		"new":  `<a href=/mine target=_blank>Pop</a>`,
+	})
+	args := append(strings.Fields(browserFlags), "--headless", "--remote-debugging-port=0", "--user-data-dir="+w.Path("profile"),
+		w.Names["URL"]+"/mine")
 	command := w.Command("chromium", args...)
 	command.Env = append(command.Env, "TMPDIR="+os.TempDir(), "CHROME_CONFIG_HOME="+w.Path("config"))
 	browser := w.Spawn(command)
@@ -150,11 +158,12 @@ func TestAnAttachedBrowserIsLeftAsItWasFound(t *testing.T) {
 	same(t, "the tabs that are left", tabs, []string{"Mine"})
 }
 
-func TestAHeadedBrowserHandsItsDialogsOverAndAnAppIsLaunchedAsAPage(t *testing.T) {
+func TestAHeadedBrowsersNativeDialogsAndLaunchWithCDP(t *testing.T) {
 	w := newWorld(t)
 	w.Write("up.txt", "sent up")
 	w.Names["FLAGS"] = browserFlags
-	w.Pages(map[string]string{"form": `<title>Form</title><input type=file aria-label=Photo onchange="log(this.files[0].name); done.hidden = false">
+	w.Pages(map[string]string{"form": `<title>Form</title><input type=file aria-label=Photo
+		onchange="log(this.files[0].name); done.hidden = false">
 		<button id=done hidden onclick="log('done')">Done</button> <button onclick="log('plain')">Plain</button>`})
 	r := w.Run(report.Pass, `
 		load("@std/dialogs.star", "open_file")
@@ -190,12 +199,14 @@ func TestTheSwaggerUIExample(t *testing.T) {
 	}
 }
 
-func TestSelectBelievesAListThatSaysWhatIsSelected(t *testing.T) {
+func TestSelectChecksTheSelectionWhereAListReportsIt(t *testing.T) {
 	w := newWorld(t)
 	w.Pages(map[string]string{"lists": `
-		<ul id=live role=listbox onclick="setTimeout(() => event.target.ariaSelected = true, 50)"><li role=option aria-selected=false>Blue</ul>
+		<ul id=live role=listbox onclick="setTimeout(() => event.target.ariaSelected = true, 50)"><li role=option
+			aria-selected=false>Blue</ul>
 		<ul id=mute role=listbox onclick="log('mute')"><li role=option>Blue</ul>
-		<ul id=moves role=listbox onclick="event.target.remove()"><li role=option aria-selected=false>Blue<li role=option aria-selected=false>Red</ul>
+		<ul id=moves role=listbox onclick="event.target.remove()"><li role=option aria-selected=false>Blue<li role=option
+			aria-selected=false>Red</ul>
 		<select id=plain size=2><option>Red<option>Blue</select>
 		<ul id=dead role=listbox><li role=option aria-selected=false>Blue</ul>
 		<ul id=stuck role=listbox><li role=option aria-selected=true>Red<li role=option>Blue</ul>
@@ -224,7 +235,9 @@ func TestSelectBelievesAListThatSaysWhatIsSelected(t *testing.T) {
 	`)
 	r := w.RunPaths(report.AppFailed, "lists.star")
 	same(t, "the working lists", r.Reports["lists.test_working"].Verdict, report.Pass)
-	for name, seen := range map[string]string{"dead": "it is not selected", "stuck": `"Red" is selected`, "resets": `"Red" is selected`, "radios": "it is not selected"} {
+	for name, seen := range map[string]string{
+		"dead": "it is not selected", "stuck": `"Red" is selected`, "resets": `"Red" is selected`, "radios": "it is not selected",
+	} {
 		has(t, strings.Join(r.Reports["lists.test_"+name].Reasons, "\n"), seen)
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"kasmstar/report"
 )
 
-// Every process that a command starts inherits this variable, and is known by it.
+// markVariable identifies a command's descendants, which all inherit it.
 const markVariable = "E2E_MARK"
 
 // child is a command that a test started.
@@ -25,18 +25,18 @@ type child struct {
 	Cmd *exec.Cmd
 	// Out is the folder where Finish looks for the record.
 	Out                     string
-	Stdout, Stderr, Console transcript
+	Stdout, Stderr, Console outputBuffer
 	ended                   chan struct{}
 }
 
-// transcript is output that may be read while it is written.
-type transcript struct {
+// outputBuffer collects output, and may be read while it is written.
+type outputBuffer struct {
 	mu   sync.Mutex
 	text bytes.Buffer
-	copy *transcript
+	copy *outputBuffer
 }
 
-func (t *transcript) Write(p []byte) (int, error) {
+func (t *outputBuffer) Write(p []byte) (int, error) {
 	if t.copy != nil {
 		_, _ = t.copy.Write(p)
 	}
@@ -45,7 +45,7 @@ func (t *transcript) Write(p []byte) (int, error) {
 	return t.text.Write(p)
 }
 
-func (t *transcript) String() string {
+func (t *outputBuffer) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.text.String()
@@ -60,7 +60,7 @@ func (w *world) Command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Spawn starts the command that Command last prepared. It ends with the test at the latest.
+// Spawn starts the command that Command last prepared. The test's cleanup ends it, if it is still running.
 func (w *world) Spawn(cmd *exec.Cmd) *child {
 	w.t.Helper()
 	c := &child{w: w, Cmd: cmd, Out: w.Out, ended: make(chan struct{})}
@@ -112,7 +112,7 @@ func (w *world) RunPaths(verdict report.Verdict, pathsAndFlags ...string) *resul
 	return w.Start(append([]string{"run", "--out", w.Out}, pathsAndFlags...)...).Finish(verdict)
 }
 
-// Signal sends a signal to the command alone.
+// Signal sends a signal to the command, and not to its descendants.
 func (c *child) Signal(signal syscall.Signal) {
 	c.w.t.Helper()
 	must(c.w.t, c.Cmd.Process.Signal(signal))
@@ -133,20 +133,20 @@ func (c *child) Wait() int {
 	c.w.t.Helper()
 	select {
 	case <-c.ended:
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		c.w.t.Fatalf("%q did not end; it printed:\n%s", c.Cmd.Args, &c.Console)
 	}
 	return c.Cmd.ProcessState.ExitCode()
 }
 
-// Processes returns the command and what it started, however far down, where the
-// command line holds part. Its arguments are joined by spaces.
+// Processes returns, by pid, the command lines of the command and its descendants
+// that contain part. A command line has its arguments joined by spaces.
 func (c *child) Processes(part string) map[int]string {
 	i := slices.IndexFunc(c.Cmd.Env, func(entry string) bool { return strings.HasPrefix(entry, markVariable+"=") })
-	return marked(c.Cmd.Env[i], part)
+	return markedProcesses(c.Cmd.Env[i], part)
 }
 
-// Kill sends SIGKILL to those Processes, of which there must be some.
+// Kill sends SIGKILL to Processes(part). It fails the test if there are none.
 func (c *child) Kill(part string) {
 	c.w.t.Helper()
 	found := c.Processes(part)
@@ -158,7 +158,7 @@ func (c *child) Kill(part string) {
 	}
 }
 
-func marked(mark, part string) map[int]string {
+func markedProcesses(mark, part string) map[int]string {
 	found := map[int]string{}
 	folders, _ := filepath.Glob("/proc/[0-9]*")
 	for _, folder := range folders {
@@ -182,7 +182,7 @@ func (c *child) LeftNothing() {
 		return other != c && other.Cmd.Path == c.w.Binary && !other.Ended()
 	})
 	var left []string
-	clean := comesTrue(20*time.Second, func() bool {
+	clean := pollUntil(20*time.Second, func() bool {
 		left = nil
 		if !shared {
 			left, _ = filepath.Glob(filepath.Join(c.w.Env["TMPDIR"], "*"))
@@ -197,7 +197,7 @@ func (c *child) LeftNothing() {
 	}
 }
 
-// endChildren asks first, so that an X server removes its socket.
+// endChildren sends SIGTERM before SIGKILL, so that an X server removes its socket.
 func (w *world) endChildren() {
 	for _, c := range slices.Backward(w.children) {
 		_ = c.Cmd.Process.Signal(syscall.SIGTERM)
@@ -207,7 +207,27 @@ func (w *world) endChildren() {
 			_ = c.Cmd.Process.Kill()
 		}
 	}
-	for pid := range marked(markVariable+"="+w.mark, "") {
+	for pid := range markedProcesses(markVariable+"="+w.mark, "") {
 		_ = syscall.Kill(pid, syscall.SIGKILL)
 	}
+}
+
+// output runs a program in the world, which must succeed.
+func (w *world) output(program string, args ...string) string {
+	w.t.Helper()
+	c := w.Spawn(w.Command(program, args...))
+	if c.Wait() != 0 {
+		w.t.Fatalf("%s failed: %s", program, &c.Console)
+	}
+	return c.Stdout.String()
+}
+
+// runWithInput is CLI with standard input. It also checks that nothing was left behind.
+func runWithInput(w *world, input string, args ...string) (int, string) {
+	cmd := w.Command(w.Binary, args...)
+	cmd.Stdin = strings.NewReader(w.expand(dedent(input)))
+	c := w.Spawn(cmd)
+	code := c.Wait()
+	c.LeftNothing()
+	return code, c.Console.String()
 }

@@ -13,9 +13,9 @@ import (
 	"kasmstar/report"
 )
 
-// Each folder of testdata/released holds what one release wrote, and is never
-// changed: a suite, its output folder and its store, less the bulky report.html.
-// Later versions must read them.
+// Each folder of testdata/released holds what one release wrote: a suite, its output
+// folder without the large report.html, and its store. The folders never change, and
+// later versions must read them.
 func TestWhatEarlierReleasesWroteStillOpens(t *testing.T) {
 	releases, _ := filepath.Glob("testdata/released/*")
 	if len(releases) == 0 {
@@ -26,25 +26,25 @@ func TestWhatEarlierReleasesWroteStillOpens(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
 			must(t, os.CopyFS(w.Dir, os.DirFS(release)))
-			runs := reportsSurviveReading(w)
-			storeOpens(w, runs)
+			runs := checkReportsRoundTrip(w)
+			checkStore(w, runs)
 
 			must(t, os.RemoveAll(w.Path("store")))
 			importRuns(w, "out", len(runs))
-			storeOpens(w, runs)
+			checkStore(w, runs)
 
 			merged := w.Start("merge", "out", "--out", "merged")
 			merged.Out = w.Path("merged")
 			same(t, "merged scenarios", len(merged.Finish(report.AppFailed).Reports), len(runs))
 
-			code, said := w.CLI("check", "shop.star")
-			same(t, "the exit code of check: "+said, code, 0)
+			code, output := w.CLI("check", "shop.star")
+			same(t, "the exit code of check: "+output, code, 0)
 		})
 	}
 }
 
-// reportsSurviveReading checks that no field of a report is lost, and that its trace still adds up to it.
-func reportsSurviveReading(w *world) []*report.Report {
+// checkReportsRoundTrip checks that reading a report loses no field, and that folding its trace gives the same report.
+func checkReportsRoundTrip(w *world) []*report.Report {
 	t := w.t
 	folders, _ := filepath.Glob(w.Path("out/*/report.json"))
 	var reports []*report.Report
@@ -59,7 +59,9 @@ func reportsSurviveReading(w *world) []*report.Report {
 
 		folded, err := report.Fold(strings.NewReader(readText(t, filepath.Join(filepath.Dir(path), "trace.jsonl"))))
 		must(t, err)
-		same(t, path+": by its trace", []any{folded.Verdict, folded.Run, folded.Steps, folded.Checks}, []any{read.Verdict, read.Run, read.Steps, read.Checks})
+		same(t, path+": by its trace",
+			[]any{folded.Verdict, folded.Run, folded.Steps, folded.Checks},
+			[]any{read.Verdict, read.Run, read.Steps, read.Checks})
 		reports = append(reports, read)
 	}
 	return reports
@@ -88,8 +90,8 @@ func lostFields(path string, before, after any) (lost []string) {
 	return lost
 }
 
-// storeOpens checks that the store lists the runs, and serves their pages and pictures.
-func storeOpens(w *world, reports []*report.Report) {
+// checkStore checks that the store lists the runs, and serves their pages and screenshots.
+func checkStore(w *world, reports []*report.Report) {
 	t, stored := w.t, storedRuns(w)
 	same(t, "stored runs", len(stored), len(reports))
 	server := w.Start("serve", "--store", "store", "--addr", "0")

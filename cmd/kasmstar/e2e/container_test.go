@@ -15,7 +15,7 @@ import (
 	"kasmstar/report"
 )
 
-// containerStart brings a desktop up part by part, as a Kasm image's start-up
+// containerStart starts the parts of a desktop one by one, as a Kasm image's start-up
 // script does, and relaunches the app whenever it ends. No port is opened.
 const containerStart = `
 export TMPDIR="$HOME"

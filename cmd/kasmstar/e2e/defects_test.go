@@ -9,11 +9,11 @@ import (
 	"kasmstar/report"
 )
 
-// seededDefects gives the line at which each must turn the scenario red, and what it must say.
+// seededDefects gives, for each defect, the line at which the scenario must fail and a part of the reason.
 var seededDefects = []struct {
-	name string
-	line int
-	says string
+	name       string
+	line       int
+	wantReason string
 }{
 	{"dead-button", 3, "Items: 0"},
 	{"wrong-total", 4, "Total: 4"},
@@ -22,27 +22,30 @@ var seededDefects = []struct {
 	{"disabled", 2, "disabled"},
 }
 
-// defectivePage has the defect that its address names after a #.
+// defectivePage has the defect that its URL's fragment names.
 const defectivePage = `<title>Shop</title><div style="position:relative; width:9em">
 <button id=add>Add</button><button id=advert hidden style="position:absolute; inset:0">Advert</button></div>
 <p id=items>Items: 0<p id=total>Total: 0<p id=orders>Orders: 0</p><button id=submit>Submit</button><script>
 const is = name => location.hash === "#" + name
 let n = 0
 add.disabled = is("disabled"), advert.hidden = !is("covered")
-add.onclick = () => { n += !is("dead-button"); items.textContent = "Items: " + n; total.textContent = "Total: " + (3 * n + is("wrong-total")) }
+add.onclick = () => {
+	n += !is("dead-button")
+	items.textContent = "Items: " + n
+	total.textContent = "Total: " + (3 * n + is("wrong-total"))
+}
 submit.onclick = () => { orders.textContent = "Orders: " + (1 + is("double-submit")) }
 advert.onclick = () => log("Advert")
 </script>`
 
-// checkDefect runs one scenario against an app with a defect, or with none for a line of 0.
-func checkDefect(t *testing.T, app apptest.Toolkit, defect string, line int, says string) {
+// checkDefect runs one scenario against an app with a defect. With a line of 0 the app has no defect, and the scenario must pass.
+func checkDefect(t *testing.T, app apptest.Toolkit, defect string, line int, wantReason string) {
 	w := newWorld(t)
 	if app == webPage {
 		w.Pages(map[string]string{"shop": defectivePage})
 		w.Names["START"] = fmt.Sprintf(`browse("%s/shop#%s")`, w.Names["URL"], defect)
 	} else {
-		argv, err := apptest.Shop(w.Dir, app, w.Names["LOG"])
-		must(t, err)
+		argv := w.nameShop(app)
 		if line > 0 {
 			argv = append(argv, "--defect", defect)
 		}
@@ -60,17 +63,17 @@ func checkDefect(t *testing.T, app apptest.Toolkit, defect string, line int, say
 		w.Run(report.Pass, purchase)
 		return
 	}
-	// The line that is bound to fail need not wait long for it.
+	// A short timeout on the line that must fail keeps the test fast.
 	lines := strings.Split(dedent(purchase), "\n")
 	lines[line-1] = strings.TrimSuffix(lines[line-1], ")") + ", timeout = 1)"
 	r := w.Run(report.AppFailed, strings.Join(lines, "\n"))
 	same(t, "where it failed", report.FileLine(r.Failure.Source), fmt.Sprint("case.star:", line))
-	has(t, r.Why(), says)
+	has(t, r.Why(), wantReason)
 	lacks(t, fmt.Sprint(w.Events()), "Advert")
 }
 
-// Each defect on one toolkit. The matrix behind the soak tag has them all on each.
-func TestSeededDefectsTurnTheScenarioRed(t *testing.T) {
+// This test runs each defect on one toolkit. TestMatrixOfDefects, behind the soak tag, runs each on all of them.
+func TestSeededDefectsFailTheScenario(t *testing.T) {
 	t.Parallel()
 	t.Run("none", func(t *testing.T) {
 		t.Parallel()
@@ -79,7 +82,7 @@ func TestSeededDefectsTurnTheScenarioRed(t *testing.T) {
 	for i, defect := range seededDefects {
 		t.Run(defect.name, func(t *testing.T) {
 			t.Parallel()
-			checkDefect(t, apptest.Toolkits[i%len(apptest.Toolkits)], defect.name, defect.line, defect.says)
+			checkDefect(t, apptest.Toolkits[i%len(apptest.Toolkits)], defect.name, defect.line, defect.wantReason)
 		})
 	}
 }

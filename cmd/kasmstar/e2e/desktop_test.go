@@ -13,25 +13,6 @@ import (
 	"kasmstar/report"
 )
 
-// nameShop has $SHOP start the fixture app, and returns its command.
-func (w *world) nameShop(toolkit apptest.Toolkit) []string {
-	w.t.Helper()
-	argv, err := apptest.Shop(w.Dir, toolkit, w.Names["LOG"])
-	must(w.t, err)
-	w.Names["SHOP"] = starlarkList(argv)
-	return argv
-}
-
-// output runs a program in the world, which must succeed.
-func (w *world) output(program string, args ...string) string {
-	w.t.Helper()
-	c := w.Spawn(w.Command(program, args...))
-	if c.Wait() != 0 {
-		w.t.Fatalf("%s failed: %s", program, &c.Console)
-	}
-	return c.Stdout.String()
-}
-
 func TestDesktopModules(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -136,7 +117,7 @@ func colourAt(t *testing.T, r *result, video report.Video, atMS int64) string {
 	return fmt.Sprintf("#%x", pixel[:3])
 }
 
-func TestVideoKeepsStepWithTheRows(t *testing.T) {
+func TestVideoIsInSyncWithTheRows(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Pages(map[string]string{"blue": `<body style="background: blue"><input aria-label="Note">`})
@@ -163,14 +144,16 @@ func TestVideoKeepsStepWithTheRows(t *testing.T) {
 		t.Fatalf("got the videos %+v", r.Videos)
 	}
 	green, end := r.Rows("shell.run")[1], int64(1<<30)
-	same(t, "colours", []string{colourAt(t, r, r.Videos[0], green.AtMS-20), colourAt(t, r, r.Videos[0], end), colourAt(t, r, r.Videos[1], end)},
+	same(t, "colours",
+		[]string{colourAt(t, r, r.Videos[0], green.AtMS-20), colourAt(t, r, r.Videos[0], end), colourAt(t, r, r.Videos[1], end)},
 		[]string{"red", "green", "blue"})
 
 	w.Out, w.Names["VIDEO"] = w.Path("played"), filepath.Join(r.Folder, "video.mp4")
 	w.Names["SECONDS"] = strconv.FormatFloat(float64(green.AtMS-r.Videos[0].AtMS)/1000, 'f', 3, 64)
 	w.Run(report.Pass, `
 		browse("file://$VIDEO")
-		eventually(lambda: cdp.eval("(v => v.videoWidth == 642 && v.duration > $SECONDS && v.readyState > 1)(document.querySelector('video'))"))
+		is_ready = "v => v.videoWidth == 642 && v.duration > $SECONDS && v.readyState > 1"
+		eventually(lambda: cdp.eval("(%s)(document.querySelector('video'))" % is_ready))
 	`)
 	w.Env["KASM_RUNTIME_RUNNER_FFMPEG"] = "no-such-encoder"
 	has(t, w.Run(report.TestError, "print(desktop.size())", "--video").Why(), "apt-get install ffmpeg")
@@ -180,7 +163,7 @@ func TestDoctor(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	server := modeltest.Serve(t, modeltest.InTurn(modeltest.Say("white")))
-	w.Env["KASM_RUNTIME_MODEL_ENDPOINT"], w.Env["KASM_RUNTIME_MODEL_NAME"] = server.URL, "seer"
+	w.useModel(server.URL, "seer")
 	w.Env["KASM_RUNTIME_RUNNER_OCR_LANGUAGE"] = "xyz"
 	w.Desktop()
 	doctor := w.Start("doctor")

@@ -34,7 +34,8 @@ func TestInspectGivesLocatorsThatReachTheirOwnElements(t *testing.T) {
 	w := newWorld(t)
 	w.Env["SHOP_TOKEN"] = "tok-1234567890"
 	w.Pages(map[string]string{"todo": `<body onclick="event.target.title && log(event.target.dataset.n)">
-		<ul><li><span>Milk</span><button title=x data-n=1 id=":r1:">Delete</button><li><span>Tea</span><button title=x data-n=2 id=":r2:">Delete</button></ul>
+		<ul><li><span>Milk</span><button title=x data-n=1 id=":r1:">Delete</button><li><span>Tea</span><button
+			title=x data-n=2 id=":r2:">Delete</button></ul>
 		<button title=x data-n=3>Twin</button><button title=x data-n=4>Twin</button><button title=x data-n=5>Say "hi" \</button>
 		<iframe srcdoc="<button onclick='parent.log(6)'>Twin</button>"></iframe>
 		<p>tok-1234567890</p><input type=password value=hunter2><button hidden>Later</button>`})
@@ -47,38 +48,37 @@ func TestInspectGivesLocatorsThatReachTheirOwnElements(t *testing.T) {
 	same(t, "the buttons that were clicked", strings.Join(w.Events(), ""), "123456")
 	has(t, script, `by.role("listitem").filter(has = by.name("Tea")).role("button", "Delete")`)
 
-	_, said := w.CLI("inspect", page, "--all")
-	has(t, said, `by.role("button", "Later").include_hidden()  # hidden`, "[redacted]")
-	lacks(t, said, "tok-123", "hunter2", "no locator")
+	_, output := w.CLI("inspect", page, "--all")
+	has(t, output, `by.role("button", "Later").include_hidden()  # hidden`, "[redacted]")
+	lacks(t, output, "tok-123", "hunter2", "no locator")
 	hovered := inspectJSON(t, w, page, "--do", `hover("Tea")`, "--pointer", "--wait", "0.01")
 	same(t, "under the pointer", hovered[0].Locator, `by.name("Tea")`)
 }
 
-func TestInspectLooksAtARunningAppAndLeavesItUp(t *testing.T) {
+func TestInspectReadsARunningAppAndLeavesItRunning(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	code, said := w.CLI("inspect", "--", "no-such-program")
+	code, output := w.CLI("inspect", "--", "no-such-program")
 	same(t, "exit code", code, 2)
-	has(t, said, "no-such-program")
+	has(t, output, "no-such-program")
 
 	w.Desktop()
-	argv, err := apptest.Shop(w.Dir, apptest.GTK3, w.Names["LOG"])
-	must(t, err)
+	argv := w.nameShop(apptest.GTK3)
 	app := w.Spawn(w.Command(argv[0], argv[1:]...))
 	found := inspectJSON(t, w, "--window", "Shop", "--filter", "SUBMIT", "--screenshot", "numbered.png")
 	if len(found) != 1 || found[0].Locator != `by.role("button", "Submit")` || !found[0].Verified {
 		t.Fatalf("got %+v, want the one button", found)
 	}
 	box := found[0].Rect
-	picture, err := png.Decode(strings.NewReader(w.Read("numbered.png")))
+	screenshot, err := png.Decode(strings.NewReader(w.Read("numbered.png")))
 	must(t, err)
-	if red, _, blue, _ := picture.At(box.X+box.W/2, box.Y).RGBA(); blue < 4*red {
+	if red, _, blue, _ := screenshot.At(box.X+box.W/2, box.Y).RGBA(); blue < 4*red {
 		t.Errorf("the button at %v has no blue box around it", box)
 	}
 
-	_, said = w.CLI("inspect")
-	has(t, said, fmt.Sprintf(`kasmstar inspect --pid %d  # "Shop"`, app.Cmd.Process.Pid))
-	same(t, "xdotool's exit code", w.Spawn(w.Command("xdotool", "mousemove", fmt.Sprint(box.X+box.W/2), fmt.Sprint(box.Y+box.H/2))).Wait(), 0)
+	_, output = w.CLI("inspect")
+	has(t, output, fmt.Sprintf(`kasmstar inspect --pid %d  # "Shop"`, app.Cmd.Process.Pid))
+	w.output("xdotool", "mousemove", fmt.Sprint(box.X+box.W/2), fmt.Sprint(box.Y+box.H/2))
 	same(t, "under the pointer", inspectJSON(t, w, "--pointer"), found)
 	same(t, "whether the app ended", app.Ended(), false)
 	same(t, "what the app received", len(w.Events()), 0)

@@ -6,7 +6,7 @@ import (
 	"kasmstar/report"
 )
 
-func TestAnErrorDialogAtTheStartIsMetAsTheScenarioSays(t *testing.T) {
+func TestOnErrorDialogDecidesWhatADialogAtLaunchDoes(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	r := w.Run(report.AppFailed, `
@@ -22,7 +22,7 @@ func TestAnErrorDialogAtTheStartIsMetAsTheScenarioSays(t *testing.T) {
 	same(t, "title", r.Visual.ErrorDialogTitle, "Error")
 }
 
-func TestClosingFailsOnlyForAnAppThatCrashesOfIt(t *testing.T) {
+func TestCloseFailsOnlyWhenTheAppCrashes(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.WriteBytes("app.py", []byte(`import gi, os, sys

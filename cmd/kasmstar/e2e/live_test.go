@@ -14,8 +14,8 @@ import (
 	"kasmstar/report"
 )
 
-// startWatched starts a run whose live view takes input, and returns the view's address.
-func startWatched(w *world, script string) (*child, string) {
+// startWithLiveView starts a run whose live view takes input, and returns the view's address.
+func startWithLiveView(w *world, script string) (*child, string) {
 	w.t.Helper()
 	w.Env["KASM_RUNTIME_TRANSPORT_OBSERVE_INPUT"] = "true"
 	run := w.StartRun(script, "--live", "0")
@@ -30,8 +30,8 @@ func awaitInTrace(w *world, folder, text string) {
 	})
 }
 
-// sayTo posts a chat message, with a file for each name and content.
-func sayTo(t *testing.T, url, text string, namesAndContents ...string) int {
+// postMessage posts a chat message, with a file for each name and content.
+func postMessage(t *testing.T, url, text string, namesAndContents ...string) int {
 	t.Helper()
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
@@ -46,7 +46,7 @@ func sayTo(t *testing.T, url, text string, namesAndContents ...string) int {
 	return status
 }
 
-func press(t *testing.T, url string) int {
+func pressButton(t *testing.T, url string) int {
 	t.Helper()
 	status, _, _ := send(t, "POST", url, nil)
 	return status
@@ -58,7 +58,7 @@ func TestLiveViewInABrowser(t *testing.T) {
 	w.Names["MARKUP"] = markup
 	w.Pages(map[string]string{"shop": `<body style="background:rgb(0,128,0)"><input aria-label=Code oninput="log(value)">`})
 	w.Env["KASM_RUNTIME_TRANSPORT_TOKEN"], w.Env["KASM_RUNTIME_TRANSPORT_OBSERVE_TOKEN_REQUIRED"] = "the-live-token", "true"
-	run, url := startWatched(w, `
+	run, url := startWithLiveView(w, `
 		browse("$URL/shop")
 		fill("Code", human.ask("Which code? $MARKUP"))
 		expect_equal(human.ask("Plug the reader in"), "")
@@ -67,7 +67,7 @@ func TestLiveViewInABrowser(t *testing.T) {
 	status, _, _ := send(t, "GET", url+"events", nil)
 	same(t, "with no token", status, http.StatusUnauthorized)
 
-	workPage(t, url+"?token=the-live-token", `
+	drivePage(t, url+"?token=the-live-token", `
 		def middle_of_the_screen():
 		    return cdp.eval("""(() => {
 		        const img = document.querySelector('img[alt="The screen now"]'), pen = new OffscreenCanvas(1, 1).getContext('2d');
@@ -117,27 +117,32 @@ func TestLiveViewOnlyWatchesByDefault(t *testing.T) {
 	run := w.StartRun(`expect(file = "go-on", timeout = "2m")`, "--live", "0")
 	url := announcedURL(w, run)
 	awaitInTrace(w, "case", "step_started")
-	same(t, "input", []int{sayTo(t, url, "hello"), press(t, url+"scenarios/1/stop"), press(t, url+"stop")}, []int{403, 403, 403})
+	same(t, "input",
+		[]int{postMessage(t, url, "hello"), pressButton(t, url+"scenarios/1/stop"), pressButton(t, url+"stop")}, []int{403, 403, 403})
 	w.Write("go-on", "")
 	same(t, "the inbox", run.Finish(report.Pass).Inbox, nil)
 }
 
-func TestInboxKeepsItsLimitsAndItsFolder(t *testing.T) {
+func TestInboxEnforcesItsLimitsAndSanitizesFileNames(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Env["SHOP_PASSWORD"] = "pasted-by-mistake"
-	run, url := startWatched(w, "def test_a():\n    sleep('9m')\ndef test_b():\n    sleep('9m')")
+	run, url := startWithLiveView(w, "def test_a():\n    sleep('9m')\ndef test_b():\n    sleep('9m')")
 	awaitInTrace(w, "case.test_a", "step_started")
 	same(t, "refusals", []int{
-		sayTo(t, url, " "), sayTo(t, url, strings.Repeat("x", 16<<10+1)), sayTo(t, url, "", "big", strings.Repeat("x", 10<<20+1)),
-		press(t, url+"scenarios/1/resume"), press(t, url+"scenarios/2/stop"),
+		postMessage(t, url, " "),
+		postMessage(t, url, strings.Repeat("x", 16<<10+1)),
+		postMessage(t, url, "", "big", strings.Repeat("x", 10<<20+1)),
+		pressButton(t, url+"scenarios/1/resume"),
+		pressButton(t, url+"scenarios/2/stop"),
 	}, []int{400, 413, 413, 409, 404})
-	same(t, "a message", sayTo(t, url, "it is pasted-by-mistake", "../../DONE", "a", `..\x.html`, "pasted-by-mistake", "..", "c"), 204)
-	same(t, "stop", press(t, url+"scenarios/1/stop"), 204)
+	same(t, "a message",
+		postMessage(t, url, "it is pasted-by-mistake", "../../DONE", "a", `..\x.html`, "pasted-by-mistake", "..", "c"), 204)
+	same(t, "stop", pressButton(t, url+"scenarios/1/stop"), 204)
 	awaitInTrace(w, "case.test_b", "step_started")
 	status, _, _ := send(t, "GET", url+"scenarios/1/screen", nil)
-	same(t, "the screen and the chat of an ended scenario", []int{status, sayTo(t, url, "too late")}, []int{204, 409})
-	same(t, "stop all", press(t, url+"stop"), 204)
+	same(t, "the screen and the chat of an ended scenario", []int{status, postMessage(t, url, "too late")}, []int{204, 409})
+	same(t, "stop all", pressButton(t, url+"stop"), 204)
 
 	r := run.Finish(report.TestError)
 	var kept []string
@@ -162,11 +167,15 @@ func TestEscalationWaitsForAPerson(t *testing.T) {
 	} {
 		w := newWorld(t)
 		w.Env["KASM_RUNTIME_TIMING_HUMAN"] = c.limit
-		scriptModel(w, modeltest.Call("escalate", `{"reason": "a licence is needed"}`), modeltest.Call("finish", `{"verdict": "goal-met", "summary": "done"}`))
-		run, url := startWatched(w, `agent.run("Register")`)
+		model := modeltest.Serve(t, modeltest.InTurn(
+			modeltest.Call("escalate", `{"reason": "a licence is needed"}`),
+			modeltest.Call("finish", `{"verdict": "goal-met", "summary": "done"}`),
+		))
+		w.useModel(model.URL, "scripted")
+		run, url := startWithLiveView(w, `agent.run("Register")`)
 		if c.button != "" {
 			awaitInTrace(w, "case", `"kind":"escalate"`)
-			same(t, "answers", []int{sayTo(t, url, "I entered it"), press(t, url+"scenarios/1/"+c.button)}, []int{204, 204})
+			same(t, "answers", []int{postMessage(t, url, "I entered it"), pressButton(t, url+"scenarios/1/"+c.button)}, []int{204, 204})
 		}
 		r := run.Finish(c.verdict)
 		same(t, "the ending", fmt.Sprint(r.Outcome, " ", r.Escalation.EndedBy), c.ending)
@@ -183,6 +192,6 @@ func TestLiveViewStopsAnIdleMCPSession(t *testing.T) {
 	server := w.Start("mcp", "--http", "0", "--live", "0", "--out", w.Out)
 	url := announcedURL(w, server)
 	awaitInTrace(w, "", `"type":"inbox"`)
-	same(t, "stop", press(t, url+"scenarios/1/stop"), 204)
+	same(t, "stop", pressButton(t, url+"scenarios/1/stop"), 204)
 	same(t, "who stopped it", server.Finish(report.TestError).Run.StoppedBy, "operator")
 }

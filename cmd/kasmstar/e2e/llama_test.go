@@ -9,11 +9,11 @@ import (
 	"kasmstar/report"
 )
 
-// The model is random, so these check the protocol and nothing that it says.
+// llamaWorld serves a model with random weights, so its tests check the protocol and not the model's answers.
 func llamaWorld(t *testing.T, contextTokens int) *world {
 	w := newWorld(t)
 	w.Pages(map[string]string{"counter": counterPage})
-	w.Env["KASM_RUNTIME_MODEL_ENDPOINT"], w.Env["KASM_RUNTIME_MODEL_NAME"] = modeltest.Llama{ContextTokens: contextTokens}.Serve(t), "tiny"
+	w.useModel(modeltest.Llama{ContextTokens: contextTokens}.Serve(t), "tiny")
 	w.Env["KASM_RUNTIME_MODEL_READ_LAUNCH"], w.Env["KASM_RUNTIME_TIMING_WAIT"] = "false", "200ms"
 	return w
 }
@@ -40,7 +40,8 @@ func TestLlamaTakesEveryToolsSchema(t *testing.T) {
 
 func TestLlamaRunsTheLoopThroughAnOverflow(t *testing.T) {
 	w := llamaWorld(t, 4608)
-	w.Env["KASM_RUNTIME_FUNCTION_CALLING_TOOL_CHOICE"], w.Env["KASM_RUNTIME_MODEL_EXTRA_BODY"] = "required", modeltest.ForceToolCall("todo", "add")
+	w.Env["KASM_RUNTIME_FUNCTION_CALLING_TOOL_CHOICE"] = "required"
+	w.Env["KASM_RUNTIME_MODEL_EXTRA_BODY"] = modeltest.ForceToolCall("todo", "add")
 	w.Env["KASM_RUNTIME_MAX_TOKENS_AGENT"] = "200"
 	r := w.Run(report.PassWithConcerns, "browse(\"$URL/counter\")\nagent.run(\"Count\", tools = [\"bug\"], max_steps = 20)")
 	a := r.Agentic

@@ -47,7 +47,7 @@ func TestEveryCodeBlockOfTheManualWorks(t *testing.T) {
 				}
 				w.WriteBytes(name, []byte(code))
 			}
-			isTidy(t, w, ".")
+			checkLintAndFormat(t, w, ".")
 			if runnable != nil {
 				w.RunPaths(report.Pass, runnable...)
 			}
@@ -55,7 +55,7 @@ func TestEveryCodeBlockOfTheManualWorks(t *testing.T) {
 	}
 }
 
-// refuseAddresses keeps these tests off the network, and off whatever listens on this machine.
+// refuseAddresses fails on code that contains a URL, so that these tests reach no server, remote or local.
 func refuseAddresses(t *testing.T, name, code string) {
 	t.Helper()
 	if found := address.FindString(code); found != "" {
@@ -63,11 +63,11 @@ func refuseAddresses(t *testing.T, name, code string) {
 	}
 }
 
-func isTidy(t *testing.T, w *world, paths ...string) {
+func checkLintAndFormat(t *testing.T, w *world, paths ...string) {
 	t.Helper()
 	for _, command := range [][]string{{"check"}, {"fmt", "--check"}} {
-		if code, said := w.CLI(append(command, paths...)...); code != 0 {
-			t.Errorf("kasmstar %s exited with %d:\n%s", strings.Join(command, " "), code, said)
+		if code, output := w.CLI(append(command, paths...)...); code != 0 {
+			t.Errorf("kasmstar %s exited with %d:\n%s", strings.Join(command, " "), code, output)
 		}
 	}
 }
@@ -101,10 +101,10 @@ func TestInitWritesAPassingProjectAndOverwritesNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Write(".gitignore", "mine\n")
-	code, said := w.CLI("init")
+	code, output := w.CLI("init")
 	same(t, "exit code", code, 0)
-	has(t, said, "kept  .gitignore", "wrote .github/workflows/gui-tests.yml")
+	has(t, output, "kept  .gitignore", "wrote .github/workflows/gui-tests.yml")
 	same(t, ".gitignore", w.Read(".gitignore"), "mine\n")
-	isTidy(t, w, ".")
+	checkLintAndFormat(t, w, ".")
 	lacks(t, w.RunPaths(report.Pass, ".").Console, "note:")
 }

@@ -22,12 +22,12 @@ const (
 )
 
 // builtinKind is one axis of the matrix: a kind of builtin, and a call of it that
-// passes for as long as all is well.
+// passes until a fault is injected.
 type builtinKind struct {
 	name string
 	on   surface
 	call string
-	// waits is set for a call that would outlast the test, so the fault must cut it short.
+	// waits is set for a call that would outlast the test, so the fault must interrupt it.
 	waits bool
 	// withoutModel is the ending once the model has died, for a call that uses it.
 	withoutModel string
@@ -58,16 +58,16 @@ var builtinKinds = []builtinKind{
 	{name: "long-command", on: onEither, call: `shell.run("sleep 600", timeout = 500)`, waits: true},
 }
 
-// mischief is the other axis: what goes wrong.
-type mischief struct {
+// matrixFault is the other axis: a fault, and how the run must end after it.
+type matrixFault struct {
 	name   string
 	on     surface
-	strike func(*cell)
-	// ending is "outcome state", or one of the two below.
+	inject func(*cell)
+	// ending is "outcome state", or noVerdict, or byBuiltin.
 	ending string
 	// code is the state code, where only one is right.
 	code string
-	// silent is set when nothing says that it has happened, so a long wait goes on.
+	// silent is set for a fault that sends no event, so it cannot interrupt a long wait.
 	silent bool
 }
 
@@ -77,77 +77,95 @@ const (
 	// byBuiltin defers to builtinKind.withoutModel.
 	byBuiltin = "as the builtin says"
 
-	appDown, machineDown, stoppedRun = "app-failed error", "test-error error", "interrupted stopped"
+	appError, environmentError, stoppedRun = "app-failed error", "test-error error", "interrupted stopped"
 )
 
-var mischiefs = []mischief{
-	{name: "app-crashes", on: onEither, ending: appDown, code: "crashed", strike: func(c *cell) { c.end(syscall.SIGKILL, c.app()...) }},
-	{name: "app-hangs", on: onEither, ending: appDown, code: "hung", silent: true, strike: func(c *cell) { c.signal(syscall.SIGSTOP, c.app()...) }},
-	{name: "app-exits", on: onDesktop, ending: appDown, code: "exited", strike: func(c *cell) { c.end(syscall.SIGUSR1, c.app()...) }},
-	{name: "app-restarts", on: onDesktop, ending: appDown, strike: func(c *cell) { c.end(syscall.SIGKILL, c.app()...) }},
-	{name: "x-dies", on: onDesktop, ending: machineDown, strike: func(c *cell) { c.end(syscall.SIGKILL, c.find("Xvfb")...) }},
-	{name: "session-bus-dies", on: onDesktop, ending: machineDown, strike: func(c *cell) { c.end(syscall.SIGKILL, c.bus(false)...) }},
-	{name: "accessibility-bus-dies", on: onDesktop, ending: machineDown, strike: func(c *cell) { c.end(syscall.SIGKILL, c.bus(true)...) }},
-	{name: "browser-dies", on: inBrowser, ending: appDown, code: "crashed", strike: func(c *cell) { c.end(syscall.SIGKILL, c.browser()...) }},
-	{name: "model-dies", on: onEither, ending: byBuiltin, strike: func(c *cell) { c.model.CloseClientConnections(); c.model.Close() }},
-	{name: "screen-resized", on: onDesktop, ending: "pass completed", silent: true, strike: (*cell).shrinkScreen},
-	{name: "worker-killed", on: onEither, ending: machineDown, code: "worker-died", strike: func(c *cell) { c.end(syscall.SIGKILL, c.worker()) }},
-	{name: "parent-killed", on: onEither, ending: noVerdict, strike: func(c *cell) { c.end(syscall.SIGKILL, c.run.Cmd.Process.Pid) }},
-	{name: "signal", on: onEither, ending: stoppedRun, strike: func(c *cell) { c.interrupt(c.run.Cmd.Process.Pid) }},
-	{name: "signal-to-worker", on: onEither, ending: stoppedRun, strike: func(c *cell) { c.interrupt(c.worker()) }},
-	{name: "disk-full", on: onEither, ending: noVerdict, silent: true, strike: func(c *cell) { c.fillDisk(c.worker(), c.run.Cmd.Process.Pid) }},
-	{name: "disk-full-for-a-while", on: onEither, ending: noVerdict, silent: true, strike: func(c *cell) { c.fillDisk(c.worker()) }},
-	{name: "read-only", on: onEither, ending: noVerdict, silent: true, strike: (*cell).makeReadOnly},
+var matrixFaults = []matrixFault{
+	{name: "app-crashes", on: onEither, ending: appError, code: "crashed",
+		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.app()...) }},
+	{name: "app-hangs", on: onEither, ending: appError, code: "hung", silent: true,
+		inject: func(c *cell) { c.signal(syscall.SIGSTOP, c.app()...) }},
+	{name: "app-exits", on: onDesktop, ending: appError, code: "exited",
+		inject: func(c *cell) { c.signalAndWait(syscall.SIGUSR1, c.app()...) }},
+	{name: "app-restarts", on: onDesktop, ending: appError,
+		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.app()...) }},
+	{name: "x-dies", on: onDesktop, ending: environmentError,
+		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.findProcesses("Xvfb")...) }},
+	{name: "session-bus-dies", on: onDesktop, ending: environmentError,
+		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.bus(false)...) }},
+	{name: "accessibility-bus-dies", on: onDesktop, ending: environmentError,
+		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.bus(true)...) }},
+	{name: "browser-dies", on: inBrowser, ending: appError, code: "crashed",
+		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.browser()...) }},
+	{name: "model-dies", on: onEither, ending: byBuiltin,
+		inject: func(c *cell) { c.model.CloseClientConnections(); c.model.Close() }},
+	{name: "screen-resized", on: onDesktop, ending: "pass completed", silent: true,
+		inject: (*cell).shrinkScreen},
+	{name: "worker-killed", on: onEither, ending: environmentError, code: "worker-died",
+		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.worker()) }},
+	{name: "parent-killed", on: onEither, ending: noVerdict,
+		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.run.Cmd.Process.Pid) }},
+	{name: "signal", on: onEither, ending: stoppedRun,
+		inject: func(c *cell) { c.interrupt(c.run.Cmd.Process.Pid) }},
+	{name: "signal-to-worker", on: onEither, ending: stoppedRun,
+		inject: func(c *cell) { c.interrupt(c.worker()) }},
+	{name: "disk-full", on: onEither, ending: noVerdict, silent: true,
+		inject: func(c *cell) { c.fillDisk(c.worker(), c.run.Cmd.Process.Pid) }},
+	{name: "disk-full-for-a-while", on: onEither, ending: noVerdict, silent: true,
+		inject: func(c *cell) { c.fillDisk(c.worker()) }},
+	{name: "read-only", on: onEither, ending: noVerdict, silent: true,
+		inject: (*cell).makeReadOnly},
 }
 
-// meet reports whether a fault can strike a kind of builtin on a surface.
-func meet(on surface, kind builtinKind, what mischief) bool {
-	return on&kind.on&what.on != 0 && (!kind.waits || !what.silent) && (what.ending != byBuiltin || kind.withoutModel != "")
+// faultApplies reports whether the matrix has a cell for this surface, kind of builtin and fault.
+func faultApplies(on surface, kind builtinKind, fault matrixFault) bool {
+	return on&kind.on&fault.on != 0 && (!kind.waits || !fault.silent) && (fault.ending != byBuiltin || kind.withoutModel != "")
 }
 
-// member is a process of a run.
-type member struct {
-	line string
-	born uint64
+// processInfo is a process of a run.
+type processInfo struct {
+	commandLine string
+	startTime   uint64
 }
 
-// family lists the processes below the run's. Chromium's helpers write over their
-// environment, so the world's mark would miss them.
-func (c *cell) family() map[int]member {
-	family := map[int]member{}
+// descendants lists the run's descendant processes. Chromium's helpers overwrite their
+// environment, so markVariable would miss them.
+func (c *cell) descendants() map[int]processInfo {
+	processes := map[int]processInfo{}
 	for _, pid := range proc.Descendants(c.run.Cmd.Process.Pid) {
 		if info, found := proc.Inspect(pid); found {
-			family[pid] = member{strings.Join(proc.Argv(pid), " "), info.Born}
+			processes[pid] = processInfo{strings.Join(proc.Argv(pid), " "), info.Born}
 		}
 	}
-	return family
+	return processes
 }
 
-// find returns the run's own processes whose command line holds part.
-func (c *cell) find(part string, without ...string) []int {
+// findProcesses returns the run's descendants whose command line contains part, and none of without.
+func (c *cell) findProcesses(part string, without ...string) []int {
 	c.t.Helper()
 	var pids []int
-	for pid, m := range c.family() {
-		if strings.Contains(m.line, part) && !slices.ContainsFunc(without, func(other string) bool { return strings.Contains(m.line, other) }) {
+	for pid, m := range c.descendants() {
+		contains := func(text string) bool { return strings.Contains(m.commandLine, text) }
+		if contains(part) && !slices.ContainsFunc(without, contains) {
 			pids = append(pids, pid)
 		}
 	}
 	if len(pids) == 0 {
-		c.t.Fatalf("no %q among %v", part, c.family())
+		c.t.Fatalf("no %q among %v", part, c.descendants())
 	}
 	return pids
 }
 
 func (c *cell) app() []int {
 	if c.on == inBrowser {
-		return c.find("--type=renderer")
+		return c.findProcesses("--type=renderer")
 	}
-	return c.find("exiter.py", "while :")
+	return c.findProcesses("exit_on_signal.py", "while :")
 }
 
 func (c *cell) worker() int {
-	// A child that it is starting looks the same for a moment.
-	workers := slices.DeleteFunc(c.find(c.w.Binary+" worker"), func(pid int) bool {
+	// Between fork and exec, a child of the worker has the worker's command line.
+	workers := slices.DeleteFunc(c.findProcesses(c.w.Binary+" worker"), func(pid int) bool {
 		info, _ := proc.Inspect(pid)
 		return info.Parent != c.run.Cmd.Process.Pid
 	})
@@ -156,21 +174,21 @@ func (c *cell) worker() int {
 
 func (c *cell) bus(accessibility bool) []int {
 	if accessibility {
-		return c.find("accessibility.conf")
+		return c.findProcesses("accessibility.conf")
 	}
-	return c.find("dbus-daemon", "accessibility.conf")
+	return c.findProcesses("dbus-daemon", "accessibility.conf")
 }
 
-func (c *cell) browser() []int { return c.find("--remote-debugging-pipe", "--type=") }
+func (c *cell) browser() []int { return c.findProcesses("--remote-debugging-pipe", "--type=") }
 
 func (c *cell) signal(signal syscall.Signal, pids ...int) {
 	for _, pid := range pids {
-		_ = syscall.Kill(pid, signal) // one may have gone with another
+		_ = syscall.Kill(pid, signal) // it may have exited when an earlier one did
 	}
 }
 
-// end returns once the signal has ended the processes.
-func (c *cell) end(signal syscall.Signal, pids ...int) {
+// signalAndWait sends a signal, and waits until the processes have ended.
+func (c *cell) signalAndWait(signal syscall.Signal, pids ...int) {
 	c.signal(signal, pids...)
 	c.w.Await("the processes to end", func() bool {
 		return !slices.ContainsFunc(pids, func(pid int) bool {
@@ -185,7 +203,7 @@ func (c *cell) interrupt(pid int) {
 	c.w.Await("the run to stop", c.run.Ended)
 }
 
-// fillDisk fails every write to a file, as a full disk does.
+// fillDisk makes each of the processes' writes to a file fail, as a full disk does.
 func (c *cell) fillDisk(pids ...int) {
 	for _, pid := range pids {
 		must(c.t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{}, nil))
@@ -199,12 +217,13 @@ func (c *cell) makeReadOnly() {
 	}
 }
 
-// shrinkScreen leaves the app's window in view.
+// shrinkScreen makes the screen smaller, but still large enough for the app's window.
 func (c *cell) shrinkScreen() {
 	env := proc.Environ(c.app()[0])
-	xrandr := c.w.Command("sh", "-ec", `xrandr --newmode small 0 1500 0 0 0 1100 0 0 0; xrandr --addmode screen small; xrandr --output screen --mode small`)
+	xrandr := c.w.Command("sh", "-ec", `xrandr --newmode small 0 1500 0 0 0 1100 0 0 0; `+
+		`xrandr --addmode screen small; xrandr --output screen --mode small`)
 	xrandr.Env = append(xrandr.Env, "DISPLAY="+proc.Getenv(env, "DISPLAY"), "XAUTHORITY="+proc.Getenv(env, "XAUTHORITY"))
-	if said, err := xrandr.CombinedOutput(); err != nil {
-		c.t.Fatalf("xrandr: %v: %s", err, said)
+	if output, err := xrandr.CombinedOutput(); err != nil {
+		c.t.Fatalf("xrandr: %v: %s", err, output)
 	}
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,7 +20,7 @@ import (
 	"kasmstar/report/folder"
 )
 
-// The whole matrix is behind the soak tag. This is one cell for most faults.
+// This test runs one cell for most faults. TestMatrixOfFaults, behind the soak tag, runs the whole matrix.
 func TestFaultMatrixDiagonal(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{
@@ -33,20 +32,20 @@ func TestFaultMatrixDiagonal(t *testing.T) {
 			t.Parallel()
 			parts := strings.Split(name, "/")
 			kind := builtinKinds[slices.IndexFunc(builtinKinds, func(k builtinKind) bool { return k.name == parts[1] })]
-			what := mischiefs[slices.IndexFunc(mischiefs, func(m mischief) bool { return m.name == parts[2] })]
-			runCell(t, apptest.Toolkit(parts[0]), kind, what)
+			fault := matrixFaults[slices.IndexFunc(matrixFaults, func(m matrixFault) bool { return m.name == parts[2] })]
+			runCell(t, apptest.Toolkit(parts[0]), kind, fault)
 		})
 	}
 }
 
-// webPage stands beside the toolkits, for the shop in a browser.
+// webPage takes the place of a toolkit, for the shop in a browser.
 const webPage apptest.Toolkit = "page"
 
 const shopPage = `<title>Shop</title><label>Name <input></label>
 <button onclick="log('Add')">Add</button> <button disabled>Off</button>`
 
-// exiter runs a Python app, and has it exit with 0 on SIGUSR1.
-const exiter = `
+// exitOnSignal runs a Python app, and makes it exit with 0 on SIGUSR1.
+const exitOnSignal = `
 	import os, runpy, signal, sys, threading
 	signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
 	threading.Thread(target=lambda: (signal.sigwait([signal.SIGUSR1]), os._exit(0)), daemon=True).start()
@@ -64,9 +63,9 @@ type cell struct {
 	model *httptest.Server
 }
 
-// runCell makes the call over and over while the fault strikes, and once more
-// after it. The scenario then ends at once, and would pass if nothing noticed.
-func runCell(t *testing.T, app apptest.Toolkit, kind builtinKind, what mischief) {
+// runCell repeats the call while the fault is injected, and makes it once more afterwards.
+// The scenario then ends at once, so it would pass if kasmstar missed the fault.
+func runCell(t *testing.T, app apptest.Toolkit, kind builtinKind, fault matrixFault) {
 	c := &cell{t: t, w: newWorld(t), on: onDesktop}
 	w := c.w
 	w.Pages(map[string]string{"shop": shopPage})
@@ -74,7 +73,7 @@ func runCell(t *testing.T, app apptest.Toolkit, kind builtinKind, what mischief)
 	if app == webPage {
 		c.on = inBrowser
 	} else {
-		w.Names["START"] = c.launchLine(app, what)
+		w.Names["START"] = c.launchLine(app, fault)
 	}
 	if kind.withoutModel != "" {
 		c.serveModel()
@@ -84,13 +83,13 @@ func runCell(t *testing.T, app apptest.Toolkit, kind builtinKind, what mischief)
 		$START
 		click(by.label("Name"))
 		files.write("$DIR/ready", "")
-		while not files.exists("$DIR/struck"):
+		while not files.exists("$DIR/injected"):
 		    $CALL
 		    sleep(0.01)
 		$CALL
 	`)
 	command := []string{w.Binary, "run", "case.star", "--out", w.Out, "--quiet"}
-	if what.name == "read-only" && os.Geteuid() == 0 {
+	if fault.name == "read-only" && os.Geteuid() == 0 {
 		command = append([]string{"setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"}, command...)
 	}
 	c.run = w.Spawn(w.Command(command[0], command[1:]...))
@@ -99,44 +98,39 @@ func runCell(t *testing.T, app apptest.Toolkit, kind builtinKind, what mischief)
 		t.Fatalf("the run ended before the fault:\n%s", &c.run.Console)
 	}
 
-	before := c.family()
-	shared := c.sharedThings()
-	struck := time.Now()
-	what.strike(c)
-	w.Write("struck", "")
+	before := c.descendants()
+	shared := c.sharedFiles()
+	injectedAt := time.Now()
+	fault.inject(c)
+	w.Write("injected", "")
 	c.run.Wait()
-	if took := time.Since(struck); took > 90*time.Second {
+	if took := time.Since(injectedAt); took > 90*time.Second {
 		t.Errorf("the run took %s to end", took)
 	}
-	c.checkEnding(kind, what)
+	c.checkEnding(kind, fault)
 	c.checkAllGone(before, shared)
 }
 
-func (c *cell) launchLine(app apptest.Toolkit, what mischief) string {
-	argv, err := apptest.Shop(c.w.Dir, app, c.w.Names["LOG"])
-	must(c.t, err)
-	argv = slices.Insert(argv, len(argv)-2, c.w.Write("exiter.py", exiter))
-	if what.name == "app-restarts" {
+func (c *cell) launchLine(app apptest.Toolkit, fault matrixFault) string {
+	argv := c.w.nameShop(app)
+	argv = slices.Insert(argv, len(argv)-2, c.w.Write("exit_on_signal.py", exitOnSignal))
+	if fault.name == "app-restarts" {
 		argv = append([]string{"sh", "-c", `while :; do "$@"; done`, "sh"}, argv...)
 	}
 	return "launch(" + starlarkList(argv) + ")"
 }
 
-func starlarkList(words []string) string {
-	list, _ := json.Marshal(words)
-	return string(list)
-}
-
 func (c *cell) serveModel() {
 	c.model = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		reply := modeltest.Say(`{"found": true, "x": 500, "y": 500, "holds": true, "reason": "seen", "rendered": true, "error_dialog": false, "description": "a shop"}`)
+		reply := modeltest.Say(`{"found": true, "x": 500, "y": 500, "holds": true, "reason": "seen", ` +
+			`"rendered": true, "error_dialog": false, "description": "a shop"}`)
 		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), `"tools":`) {
 			reply = modeltest.Call("finish", `{"verdict": "goal-met", "summary": "looked"}`)
 		}
 		_, _ = io.WriteString(w, reply.Body)
 	}))
 	c.t.Cleanup(c.model.Close)
-	c.w.Env["KASM_RUNTIME_MODEL_ENDPOINT"], c.w.Env["KASM_RUNTIME_MODEL_NAME"] = c.model.URL+"/v1", "scripted"
+	c.w.useModel(c.model.URL+"/v1", "scripted")
 }
 
 // hasCalled reports whether the loop's call has started.
@@ -145,11 +139,11 @@ func (c *cell) hasCalled() bool {
 	return strings.Contains(string(trace), `case.star:5:`)
 }
 
-func (c *cell) checkEnding(kind builtinKind, what mischief) {
-	t, want := c.t, what.ending
+func (c *cell) checkEnding(kind builtinKind, fault matrixFault) {
+	t, want := c.t, fault.ending
 	switch want {
 	case noVerdict:
-		c.checkNoVerdict(what)
+		c.checkNoVerdict(fault)
 		return
 	case byBuiltin:
 		want = kind.withoutModel
@@ -160,8 +154,8 @@ func (c *cell) checkEnding(kind builtinKind, what mischief) {
 	}
 	r := c.run.Finish(verdict)
 	same(t, "the ending of "+r.Why(), fmt.Sprint(r.Outcome, " ", r.Run.State), want)
-	if what.code != "" {
-		same(t, "the code of "+r.Why(), string(r.Run.StateCode), what.code)
+	if fault.code != "" {
+		same(t, "the code of "+r.Why(), string(r.Run.StateCode), fault.code)
 	}
 	sent := len(r.Rows(`click("Add"`)) + len(r.Rows(`atspi.press("Add"`))
 	got := len(slices.DeleteFunc(c.w.Events(), func(event string) bool { return event != "Add" }))
@@ -170,8 +164,8 @@ func (c *cell) checkEnding(kind builtinKind, what mischief) {
 	}
 }
 
-func (c *cell) checkNoVerdict(what mischief) {
-	if what.name != "parent-killed" {
+func (c *cell) checkNoVerdict(fault matrixFault) {
+	if fault.name != "parent-killed" {
 		same(c.t, "the exit code", c.run.Wait(), 2)
 		has(c.t, c.run.Console.String(), "DONE is withheld")
 	}
@@ -183,15 +177,15 @@ func (c *cell) checkNoVerdict(what mischief) {
 	}
 }
 
-// sharedThings lists what the run holds outside its temporary folder.
-func (c *cell) sharedThings() map[string]os.FileInfo {
-	things := map[string]os.FileInfo{}
+// sharedFiles lists the run's X sockets, lock files and shared memory files, which are outside its temporary folder.
+func (c *cell) sharedFiles() map[string]os.FileInfo {
+	files := map[string]os.FileInfo{}
 	note := func(path string) {
 		if info, err := os.Lstat(path); err == nil {
-			things[path] = info
+			files[path] = info
 		}
 	}
-	for pid := range c.family() {
+	for pid := range c.descendants() {
 		if display := strings.TrimPrefix(proc.Getenv(proc.Environ(pid), "DISPLAY"), ":"); display != "" {
 			note("/tmp/.X11-unix/X" + display)
 			note("/tmp/.X" + display + "-lock")
@@ -203,28 +197,28 @@ func (c *cell) sharedThings() map[string]os.FileInfo {
 			}
 		}
 	}
-	return things
+	return files
 }
 
-func (c *cell) checkAllGone(processes map[int]member, things map[string]os.FileInfo) {
+func (c *cell) checkAllGone(processes map[int]processInfo, files map[string]os.FileInfo) {
 	for pid, m := range processes {
-		if info, found := proc.Inspect(pid); found && info.Born == m.born && !info.Dead && !info.Dying {
-			c.t.Errorf("%s is still running", m.line)
+		if info, found := proc.Inspect(pid); found && info.Born == m.startTime && !info.Dead && !info.Dying {
+			c.t.Errorf("%s is still running", m.commandLine)
 		}
 	}
-	for path, then := range things {
-		if now, err := os.Lstat(path); err == nil && os.SameFile(then, now) && now.ModTime().Equal(then.ModTime()) {
+	for path, before := range files {
+		if now, err := os.Lstat(path); err == nil && os.SameFile(before, now) && now.ModTime().Equal(before.ModTime()) {
 			c.t.Errorf("%s is left behind", path)
 		}
 	}
-	// A segment outlasts its last user by the moment that the kernel needs to take that process apart.
+	// The kernel frees a shared memory segment a moment after the last process that used it has exited.
 	var left []string
-	comesTrue(20*time.Second, func() bool {
+	pollUntil(20*time.Second, func() bool {
 		const creatorColumn = 4
 		segments, _ := os.ReadFile("/proc/sysvipc/shm")
 		left = slices.DeleteFunc(slices.Collect(strings.Lines(string(segments))), func(line string) bool {
 			creator, _ := strconv.Atoi(strings.Fields(line)[creatorColumn])
-			return processes[creator].line == ""
+			return processes[creator].commandLine == ""
 		})
 		return len(left) == 0
 	})

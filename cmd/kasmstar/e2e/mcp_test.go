@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"image/jpeg"
-	"io"
 	"net/http"
 	"os"
 	"regexp"
@@ -22,8 +21,10 @@ import (
 )
 
 const tillPage = `<h1>Till</h1>
-<button style="position:absolute;left:100px;top:100px;width:200px;height:50px" onclick="log('paid'); out.textContent = 'Paid'"><b>Pay</b></button>
-<canvas id=pad width=100 height=100 style="position:absolute;left:400px;top:100px" onclick="log('pad ' + event.offsetX + ',' + event.offsetY)"></canvas>
+<button style="position:absolute;left:100px;top:100px;width:200px;height:50px"
+	onclick="log('paid'); out.textContent = 'Paid'"><b>Pay</b></button>
+<canvas id=pad width=100 height=100 style="position:absolute;left:400px;top:100px"
+	onclick="log('pad ' + event.offsetX + ',' + event.offsetY)"></canvas>
 <label>Name <input onchange="log('name ' + this.value)"></label> <button onclick="log('7')">7</button> <p id=out></p>`
 
 // mcpClient is the Go SDK's client, and the server that it talks to.
@@ -44,16 +45,16 @@ func connectMCP(t *testing.T, server *child, transport mcp.Transport) *mcpClient
 
 func startMCP(w *world) *mcpClient {
 	w.t.Helper()
-	theirIn, ourOut, err := os.Pipe()
+	serverIn, clientOut, err := os.Pipe()
 	must(w.t, err)
-	ourIn, theirOut, err := os.Pipe()
+	clientIn, serverOut, err := os.Pipe()
 	must(w.t, err)
 	cmd := w.Command(w.Binary, "mcp", "--out", w.Out)
-	cmd.Stdin, cmd.Stdout = theirIn, theirOut
+	cmd.Stdin, cmd.Stdout = serverIn, serverOut
 	server := w.Spawn(cmd)
-	theirIn.Close()
-	theirOut.Close()
-	return connectMCP(w.t, server, &mcp.IOTransport{Reader: ourIn, Writer: ourOut})
+	serverIn.Close()
+	serverOut.Close()
+	return connectMCP(w.t, server, &mcp.IOTransport{Reader: clientIn, Writer: clientOut})
 }
 
 // startHTTPMCP returns the server and its URL, which ends in a slash.
@@ -68,7 +69,7 @@ func startHTTPMCP(w *world) (*child, string) {
 	return server, found[1]
 }
 
-func (c *mcpClient) result(tool, arguments string, fails bool) *mcp.CallToolResult {
+func (c *mcpClient) call(tool, arguments string, fails bool) *mcp.CallToolResult {
 	c.t.Helper()
 	result, err := c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(c.server.w.expand(arguments))})
 	must(c.t, err)
@@ -78,14 +79,14 @@ func (c *mcpClient) result(tool, arguments string, fails bool) *mcp.CallToolResu
 	return result
 }
 
-func (c *mcpClient) works(tool, arguments string) string {
+func (c *mcpClient) callOK(tool, arguments string) string {
 	c.t.Helper()
-	return c.result(tool, arguments, false).Content[0].(*mcp.TextContent).Text
+	return c.call(tool, arguments, false).Content[0].(*mcp.TextContent).Text
 }
 
-func (c *mcpClient) fails(tool, arguments string, says ...string) {
+func (c *mcpClient) callFails(tool, arguments string, wantTexts ...string) {
 	c.t.Helper()
-	has(c.t, c.result(tool, arguments, true).Content[0].(*mcp.TextContent).Text, says...)
+	has(c.t, c.call(tool, arguments, true).Content[0].(*mcp.TextContent).Text, wantTexts...)
 }
 
 func (c *mcpClient) toolNames() []string {
@@ -107,23 +108,23 @@ func TestMCPSessionReplaysWithoutTheClient(t *testing.T) {
 	w := newWorld(t)
 	w.Pages(map[string]string{"till": tillPage})
 	c := startMCP(w)
-	c.fails("click", `{"target": "Pay"}`, "needs an app")
-	has(t, c.works("browse", `{"url": "$URL/till"}`), `"app1"`)
-	has(t, c.works("tree", `{}`), `by.role("button", "Pay")`, `by.role("textbox", "Name")`)
-	lacks(t, c.works("tree", `{"contains": "name"}`), "Pay")
-	c.fails("click", `{"target": "Pya", "timeout": 0.1}`, `near: button "Pay"`)
-	c.fails("click", `{"target": "by.role(\"button\"", "timeout": 0.1}`, "column")
-	c.works("click", `{"target": "by.point(200, 125)", "expect": "until(by.id(\"out\"), text = \"Paid\")"}`)
-	c.works("click", `{"target": "by.point(430, 170)", "button": null}`)
-	c.fails("click", `{"target": 7, "count": "1", "expect": "Never", "timeout": "0.1"}`, "acted once")
-	has(t, c.works("run_starlark", snippet("fill(by.label('Name'), 'Zoë')\npress_key('Tab')\nprint(6 * 7)")), "42")
-	has(t, c.works("read", `{"target": "by.label(\"Name\")"}`), `"value":"Zoë"`)
-	c.works("expect", `{"target": "by.id(\"out\")", "text": "Paid"}`)
-	picture, err := jpeg.Decode(bytes.NewReader(c.result("screenshot", `{"label": "paid"}`, false).Content[1].(*mcp.ImageContent).Data))
+	c.callFails("click", `{"target": "Pay"}`, "needs an app")
+	has(t, c.callOK("browse", `{"url": "$URL/till"}`), `"app1"`)
+	has(t, c.callOK("tree", `{}`), `by.role("button", "Pay")`, `by.role("textbox", "Name")`)
+	lacks(t, c.callOK("tree", `{"contains": "name"}`), "Pay")
+	c.callFails("click", `{"target": "Pya", "timeout": 0.1}`, `near: button "Pay"`)
+	c.callFails("click", `{"target": "by.role(\"button\"", "timeout": 0.1}`, "column")
+	c.callOK("click", `{"target": "by.point(200, 125)", "expect": "until(by.id(\"out\"), text = \"Paid\")"}`)
+	c.callOK("click", `{"target": "by.point(430, 170)", "button": null}`)
+	c.callFails("click", `{"target": 7, "count": "1", "expect": "Never", "timeout": "0.1"}`, "acted once")
+	has(t, c.callOK("run_starlark", snippet("fill(by.label('Name'), 'Zoë')\npress_key('Tab')\nprint(6 * 7)")), "42")
+	has(t, c.callOK("read", `{"target": "by.label(\"Name\")"}`), `"value":"Zoë"`)
+	c.callOK("expect", `{"target": "by.id(\"out\")", "text": "Paid"}`)
+	screenshot, err := jpeg.Decode(bytes.NewReader(c.call("screenshot", `{"label": "paid"}`, false).Content[1].(*mcp.ImageContent).Data))
 	must(t, err)
-	same(t, "the picture's width", picture.Bounds().Dx(), 1280)
-	c.works("app_close", `{"app": "app1"}`)
-	has(t, c.works("finish", `{}`), "The verdict is pass,")
+	same(t, "the screenshot's width", screenshot.Bounds().Dx(), 1280)
+	c.callOK("app_close", `{"app": "app1"}`)
+	has(t, c.callOK("finish", `{}`), "The verdict is pass,")
 	same(t, "DONE when finish returns", w.Read("out/DONE"), "pass\n")
 
 	r := c.server.Finish(report.Pass)
@@ -152,32 +153,33 @@ func TestMCPLimits(t *testing.T) {
 			t.Errorf("%s is offered", name)
 		}
 	}
-	if _, err := c.CallTool(t.Context(), &mcp.CallToolParams{Name: "shell_run", Arguments: map[string]string{"cmd": "touch ran"}}); err == nil {
+	guarded := &mcp.CallToolParams{Name: "shell_run", Arguments: map[string]string{"cmd": "touch ran"}}
+	if _, err := c.CallTool(t.Context(), guarded); err == nil {
 		t.Error("shell_run was accepted")
 	}
 	for _, code := range []string{
 		`shell.run("touch ran")`, `getattr(shell, "r" + "un")("touch ran")`, `files.write("ran", "")`,
 		`print(env("SHOP_PASSWORD"))`, `print(secret("SHOP_PASSWORD"))`, `step("s", lambda: [shell.start][0]("touch ran"))`,
 	} {
-		c.fails("run_starlark", snippet(code), "tools.allow")
+		c.callFails("run_starlark", snippet(code), "tools.allow")
 	}
-	c.fails("run_starlark", snippet(`load("lib.star", "word")`), "only @std/")
-	c.fails("run_starlark", snippet("x = 1\nclik(x)"), "2:", `"click"`)
-	c.fails("run_starlark", `{"code": "while True: pass", "timeout": 0.1}`, "longer than 100ms")
-	c.fails("click", `{"target": "by.name(env(\"SHOP_PASSWORD\"))"}`, "only by.*")
-	c.fails("type_text", `{"text": {"secret": "SHOP_PASSWORD"}}`, "tools.allow")
-	c.fails("launch", `{"cmd": "no-such-program"}`, "no-such-program")
+	c.callFails("run_starlark", snippet(`load("lib.star", "word")`), "only @std/")
+	c.callFails("run_starlark", snippet("x = 1\nclik(x)"), "2:", `"click"`)
+	c.callFails("run_starlark", `{"code": "while True: pass", "timeout": 0.1}`, "longer than 100ms")
+	c.callFails("click", `{"target": "by.name(env(\"SHOP_PASSWORD\"))"}`, "only by.*")
+	c.callFails("type_text", `{"text": {"secret": "SHOP_PASSWORD"}}`, "tools.allow")
+	c.callFails("launch", `{"cmd": "no-such-program"}`, "no-such-program")
 
-	waiting, giveUp := context.WithCancel(t.Context())
+	waiting, cancel := context.WithCancel(t.Context())
 	go func() {
-		defer giveUp()
-		comesTrue(patience, func() bool {
+		defer cancel()
+		pollUntil(waitTimeout, func() bool {
 			trace, _ := os.ReadFile(w.Path("out/trace.jsonl"))
 			return bytes.Contains(trace, []byte("tool:sleep(600)"))
 		})
 	}()
 	_, _ = c.CallTool(waiting, &mcp.CallToolParams{Name: "sleep", Arguments: map[string]int{"duration": 600}})
-	c.works("expect", `{"target": true}`)
+	c.callOK("expect", `{"target": true}`)
 
 	must(t, c.Close())
 	c.server.Finish(report.Pass).NowhereHolds("hunter2")
@@ -189,12 +191,12 @@ func TestMCPWithGuardedToolsAllowed(t *testing.T) {
 	w := newWorld(t)
 	w.Env["PIN"], w.Env["KASM_RUNTIME_TOOLS_ALLOW"] = "4711-0815", "shell, secret"
 	c := startMCP(w)
-	has(t, c.works("shell_run", `{"cmd": ["tee", "got"], "stdin": {"secret": "PIN"}}`), `"stdout":"[redacted]"`)
+	has(t, c.callOK("shell_run", `{"cmd": ["tee", "got"], "stdin": {"secret": "PIN"}}`), `"stdout":"[redacted]"`)
 	same(t, "what the command got", w.Read("got"), "4711-0815")
-	has(t, c.works("shell_start", `{"cmd": "exit 3"}`), `"process1"`)
-	has(t, c.works("process_wait", `{"process": "process1"}`), `"code":3`)
-	c.fails("run_starlark", snippet(`files.read("got")`), "tools.allow")
-	c.works("finish", `{"verdict": "goal-not-met", "summary": "lost"}`)
+	has(t, c.callOK("shell_start", `{"cmd": "exit 3"}`), `"process1"`)
+	has(t, c.callOK("process_wait", `{"process": "process1"}`), `"code":3`)
+	c.callFails("run_starlark", snippet(`files.read("got")`), "tools.allow")
+	c.callOK("finish", `{"verdict": "goal-not-met", "summary": "lost"}`)
 	r := c.server.Finish(report.PassWithConcerns)
 	has(t, r.File("replay.star"), `stdin = secret("PIN")`)
 	r.NowhereHolds("4711-0815")
@@ -211,18 +213,18 @@ func TestMCPEndings(t *testing.T) {
 		"expect": `{"target": false}`, "check": `{"name": "sum", "target": false}`, "run_starlark": snippet("expect_equal(1, 2)"),
 	} {
 		c := startMCP(w)
-		c.fails(tool, arguments)
-		c.works("expect", `{"target": true}`)
+		c.callFails(tool, arguments)
+		c.callOK("expect", `{"target": true}`)
 		must(t, c.Close())
 		c.server.Finish(report.AppFailed)
 	}
 
 	c := startMCP(w)
-	c.fails("run_starlark", snippet("x = []\nwhile True:\n    x.append('a' * 9999999)"), "test-error", "runner.memory_mb")
+	c.callFails("run_starlark", snippet("x = []\nwhile True:\n    x.append('a' * 9999999)"), "test-error", "runner.memory_mb")
 	c.server.Finish(report.TestError)
 
 	c = startMCP(w)
-	c.works("sleep", `{"duration": 0}`)
+	c.callOK("sleep", `{"duration": 0}`)
 	c.server.Signal(syscall.SIGTERM)
 	same(t, "the outcome", c.server.Finish(report.TestError).Outcome, "interrupted")
 }
@@ -234,20 +236,10 @@ func TestMCPOverHTTP(t *testing.T) {
 	server, url := startHTTPMCP(w)
 	post := func(path, body string, wantStatus int, header ...string) string {
 		t.Helper()
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url+path, strings.NewReader(body))
-		must(t, err)
-		request.Header.Set("Authorization", "Bearer open-sesame")
-		if len(header) > 0 && header[0] == "Host" {
-			request.Host = header[1]
-		} else if len(header) > 0 {
-			request.Header.Set(header[0], header[1])
-		}
-		response, err := http.DefaultClient.Do(request)
-		must(t, err)
-		defer response.Body.Close()
-		answer, _ := io.ReadAll(response.Body)
-		same(t, path+" "+string(answer), response.StatusCode, wantStatus)
-		return string(answer)
+		header = append([]string{"Authorization", "Bearer open-sesame"}, header...)
+		status, _, answer := send(t, http.MethodPost, url+path, strings.NewReader(body), header...)
+		same(t, path+" "+answer, status, wantStatus)
+		return answer
 	}
 	for _, path := range []string{"tools/finish", "mcp"} {
 		post(path, "", http.StatusUnauthorized, "Authorization", "Bearer guess")
@@ -265,33 +257,33 @@ func TestMCPOverHTTP(t *testing.T) {
 
 	delete(w.Env, "KASM_RUNTIME_TRANSPORT_OBSERVE_TOKEN_REQUIRED")
 	server, url = startHTTPMCP(w)
-	onlooker := connectMCP(t, server, &mcp.StreamableClientTransport{Endpoint: url + "mcp"})
-	same(t, "whether click is listed", slices.Contains(onlooker.toolNames(), "click"), true)
-	must(t, onlooker.Close())
+	listOnly := connectMCP(t, server, &mcp.StreamableClientTransport{Endpoint: url + "mcp"})
+	same(t, "whether click is listed", slices.Contains(listOnly.toolNames(), "click"), true)
+	must(t, listOnly.Close())
 	c := connectMCP(t, server, &mcp.StreamableClientTransport{Endpoint: url + "mcp"})
-	c.works("bug", `{"title": "one"}`)
-	c.works("bug", `{"title": "two"}`)
+	c.callOK("bug", `{"title": "one"}`)
+	c.callOK("bug", `{"title": "two"}`)
 	must(t, c.Close())
 	same(t, "bugs", len(server.Finish(report.Pass).Bugs), 2)
 }
 
 func TestMCPWithTheTypeScriptClient(t *testing.T) {
 	t.Parallel()
-	const said = "browse fits ok text\nclick fits ok text\nclick misfits failed text\nscreenshot fits ok text+image\n"
+	const wantOutput = "browse fits ok text\nclick fits ok text\nclick misfits failed text\nscreenshot fits ok text+image\n"
 	w := newWorld(t)
 	w.Pages(map[string]string{"till": tillPage})
 	w.Env["KASM_RUNTIME_OUT"] = w.Out
 	drive := func(server string) *child {
-		client := w.Spawn(w.Command("node", checkout("cmd/kasmstar/e2e/testdata/mcp_client.mjs"), w.Names["URL"]+"/till", server))
+		client := w.Spawn(w.Command("node", testdataPath("mcp_client.mjs"), w.Names["URL"]+"/till", server))
 		same(t, "the exit code after "+client.Console.String(), client.Wait(), 0)
 		return client
 	}
 	client := drive(w.Binary)
-	same(t, "over stdio", client.Stdout.String(), said+"finish fits ok text\n")
+	same(t, "over stdio", client.Stdout.String(), wantOutput+"finish fits ok text\n")
 	client.Finish(report.Pass)
 
 	server, url := startHTTPMCP(w)
-	same(t, "over HTTP", drive(url+"mcp").Stdout.String(), said)
+	same(t, "over HTTP", drive(url+"mcp").Stdout.String(), wantOutput)
 	server.Finish(report.Pass)
 	same(t, "what the page saw", w.Events(), []string{"paid", "paid"})
 }
@@ -299,17 +291,16 @@ func TestMCPWithTheTypeScriptClient(t *testing.T) {
 func TestMCPOnADesktop(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	shop, err := apptest.Shop(w.Dir, apptest.GTK3, w.Names["LOG"])
-	must(t, err)
-	command, _ := json.Marshal(map[string][]string{"cmd": shop})
+	w.nameShop(apptest.GTK3)
 	c := startMCP(w)
-	c.works("launch", string(command))
+	c.callOK("launch", `{"cmd": $SHOP}`)
 	var button struct{ Rect report.Box }
-	must(t, json.Unmarshal([]byte(c.works("read", `{"target": "Add"}`)), &button))
-	c.works("click", fmt.Sprintf(`{"target": "by.point(%d, %d)", "expect": "Items: 1"}`, button.Rect.X+button.Rect.W/2, button.Rect.Y+button.Rect.H/2))
-	c.fails("click", `{"target": "Crash", "expect": "Never", "timeout": 60}`, "crashed", "This fails the run")
-	c.works("sleep", `{"duration": 0}`)
-	has(t, c.works("finish", `{"verdict": "goal-met"}`), "app-failed", "crashed")
+	must(t, json.Unmarshal([]byte(c.callOK("read", `{"target": "Add"}`)), &button))
+	x, y := button.Rect.X+button.Rect.W/2, button.Rect.Y+button.Rect.H/2
+	c.callOK("click", fmt.Sprintf(`{"target": "by.point(%d, %d)", "expect": "Items: 1"}`, x, y))
+	c.callFails("click", `{"target": "Crash", "expect": "Never", "timeout": 60}`, "crashed", "This fails the run")
+	c.callOK("sleep", `{"duration": 0}`)
+	has(t, c.callOK("finish", `{"verdict": "goal-met"}`), "app-failed", "crashed")
 
 	r := c.server.Finish(report.AppFailed)
 	same(t, "what acted", r.Row("tool:click").Via, report.ViaXTEST)

@@ -11,7 +11,7 @@ import (
 func TestAppsThatOthersWrote(t *testing.T) {
 	for _, name := range []string{"factories", "qt6ct", "office", "firefox"} {
 		t.Run(name, func(t *testing.T) {
-			newWorld(t).RunPaths(report.Pass, checkout("cmd", "kasmstar", "e2e", "testdata", "native", name+".star"))
+			newWorld(t).RunPaths(report.Pass, testdataPath("native", name+".star"))
 		})
 	}
 }

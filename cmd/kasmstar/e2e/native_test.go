@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -14,18 +13,14 @@ import (
 func nativeWorld(t *testing.T, toolkit apptest.Toolkit, flags ...string) *world {
 	t.Helper()
 	w := newWorld(t)
-	argv, err := apptest.Shop(w.Dir, toolkit, w.Names["LOG"], flags...)
-	must(t, err)
-	list, err := json.Marshal(argv)
-	must(t, err)
-	w.Names["SHOP"] = string(list)
+	w.nameShop(toolkit, flags...)
 	return w
 }
 
 // runNative runs a scenario of testdata/native on the fixture app.
 func runNative(w *world, name string, flags ...string) {
 	w.t.Helper()
-	path := checkout("cmd", "kasmstar", "e2e", "testdata", "native", name)
+	path := testdataPath("native", name)
 	w.RunPaths(report.Pass, append([]string{path, "--param", "shop=" + w.Names["SHOP"]}, flags...)...)
 }
 
@@ -95,7 +90,10 @@ func TestNativeRefusesWhatAPersonCouldNotDo(t *testing.T) {
 			click("No")
 			click("Oops", expect = by.text("The disk is full"))
 		`)
-		want := []string{"disabled", "disabled", "not editable", "from 0 to 100", `covered by button "Blind"`, "behind an open menu", "behind the modal", "behind the modal"}
+		want := []string{
+			"disabled", "disabled", "not editable", "from 0 to 100",
+			`covered by button "Blind"`, "behind an open menu", "behind the modal", "behind the modal",
+		}
 		same(t, "steps", len(r.Groups), len(want))
 		for i, group := range r.Groups {
 			has(t, group.Reason, want[i])
@@ -118,11 +116,11 @@ func TestNativeErrorDialogFailsTheRun(t *testing.T) {
 func quirksWorld(t *testing.T) *world {
 	t.Parallel()
 	w := newWorld(t)
-	w.Names["APP"] = checkout("cmd", "kasmstar", "e2e", "testdata", "native", "quirks.py")
+	w.Names["APP"] = testdataPath("native", "quirks.py")
 	return w
 }
 
-func TestNativeAimsClearOfDeadRoom(t *testing.T) {
+func TestNativeAvoidsPartsOfAControlThatIgnoreClicks(t *testing.T) {
 	quirksWorld(t).Run(report.Pass, `
 		launch(["/usr/bin/python3", "$APP"])
 		click("Details", expect = "Inside")
@@ -131,7 +129,7 @@ func TestNativeAimsClearOfDeadRoom(t *testing.T) {
 	`)
 }
 
-func TestNativeSeesAnOrderThatWasNeverAnnounced(t *testing.T) {
+func TestNativeSeesAReorderingThatSendsNoEvent(t *testing.T) {
 	quirksWorld(t).Run(report.Pass, `
 		launch(["/usr/bin/python3", "$APP"])
 		names = ["Ada", "Bob", "Cyd"]
@@ -151,7 +149,7 @@ func TestNativeSeesAnOrderThatWasNeverAnnounced(t *testing.T) {
 func TestNativeGTK4StackShowsOnePage(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Names["PYTHON"], w.Names["APP"] = apptest.Python(apptest.GTK4), checkout("cmd", "kasmstar", "e2e", "testdata", "native", "stack.py")
+	w.Names["PYTHON"], w.Names["APP"] = apptest.Python(apptest.GTK4), testdataPath("native", "stack.py")
 	w.Run(report.Pass, `
 		launch(["$PYTHON", "$APP"])
 		for shown, hidden in [("Front", "Back"), ("Back", "Front")] * 2:
@@ -209,10 +207,9 @@ func TestNativeAppWithoutAccessibility(t *testing.T) {
 
 func TestNativeAppOutlivesARunThatLeftItInADialog(t *testing.T) {
 	t.Parallel()
-	w := nativeWorld(t, apptest.GTK3)
+	w := newWorld(t)
+	argv := w.nameShop(apptest.GTK3)
 	w.Desktop()
-	var argv []string
-	must(t, json.Unmarshal([]byte(w.Names["SHOP"]), &argv))
 	w.Spawn(w.Command(argv[0], argv[1:]...))
 	w.Run(report.Pass, `
 		attach(app = "shop")

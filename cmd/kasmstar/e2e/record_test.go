@@ -14,25 +14,25 @@ import (
 	"kasmstar/report"
 )
 
-// person is what a scenario needs to use an app as a person would: by real
-// input, and pausing to see what each step did.
-const person = `
-def see():
-    http.get("$CALM")
+// humanInput defines Starlark functions that use an app as a person would: with
+// real input, and with a pause after each step.
+const humanInput = `
+def wait_idle():
+    http.get("$IDLE")
 
-def at(target):
+def point_at(target):
     hover(target)
-    see()
+    wait_idle()
 
-def use_(target, how = click):
-    at(target)
+def act_on(target, how = click):
+    point_at(target)
     how(target)
-    see()
+    wait_idle()
 
 def keys(*texts):
     for text in texts:
         (press_key if text in ["Tab", "Backspace", "F9", "ctrl+a"] else type_text)(text)
-        see()
+        wait_idle()
 `
 
 func startRecorder(w *world, args ...string) *child {
@@ -45,10 +45,10 @@ func startRecorder(w *world, args ...string) *child {
 	return recorder
 }
 
-// serveCalm has $CALM answer once a recorder and its app have nothing left to do,
-// which on a busy machine is what a person's pause is on an idle one.
-func serveCalm(w *world, recorder *child) {
-	w.Names["CALM"] = w.Serve(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+// serveIdleWait serves $IDLE, which replies once the recorder and its app are idle.
+// That stands for a person's pause, which has no fixed length on a busy machine.
+func serveIdleWait(w *world, recorder *child) {
+	w.Names["IDLE"] = w.Serve(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
 		var before []proc.Activity
 		for quiet := 0; quiet < 4 && !recorder.Ended(); time.Sleep(15 * time.Millisecond) {
 			var now []proc.Activity
@@ -68,28 +68,28 @@ func checkRecording(t *testing.T, toolkit apptest.Toolkit) {
 	w := newWorld(t)
 	w.Desktop()
 	recorder := startRecorder(w, append([]string{"-o", "recorded.star", "--"}, w.nameShop(toolkit)...)...)
-	serveCalm(w, recorder)
-	w.Write("person.star", person+dedent(`
+	serveIdleWait(w, recorder)
+	w.Write("person.star", humanInput+dedent(`
 		shop = attach(window = "Shop")
-		use_("Add", double_click)
-		at("Items: 2")
+		act_on("Add", double_click)
+		point_at("Items: 2")
 		keys("F9")
-		use_(by.label("Name"))
+		act_on(by.label("Name"))
 		keys("ctrl+a", "Zoë 中x", "Backspace", "Tab", "hunter2")
-		use_("Agree")
+		act_on("Agree")
 		keys("F9")
-		use_(by.label("Size"))
-		use_("Large")
-		use_("Submit")
+		act_on(by.label("Size"))
+		act_on("Large")
+		act_on("Submit")
 		for item in ["File", "Export", "As CSV..."]:
 		    click(item)
-		    see()
-		use_("Context", right_click)
-		use_("Inspect")
-		use_(by.role("cell", "Pear"), double_click)
-		use_("Ask")
-		use_("Yes")
-		at("Quit")
+		    wait_idle()
+		act_on("Context", right_click)
+		act_on("Inspect")
+		act_on(by.role("cell", "Pear"), double_click)
+		act_on("Ask")
+		act_on("Yes")
+		point_at("Quit")
 		click("Quit")
 		shop.wait()
 	`))
@@ -151,7 +151,7 @@ func TestRecordingAnAppWithNoElements(t *testing.T) {
 	recorder := startRecorder(w, "--", "xterm", "-T", "Own", "-e", "tee", "typed")
 	w.output("xdotool", "search", "--name", "^Other$", "windowactivate", "--sync", "type", "private")
 	w.output("xdotool", "search", "--name", "^Own$", "windowactivate", "--sync", "mousemove", "--window", "%1", "30", "20", "click", "1")
-	// By their codes: z, a dead accent and e, a capital under Caps Lock, AltGr with q, and Enter.
+	// These are key codes: z, a dead accent and e, a capital under Caps Lock, AltGr with q, and Enter.
 	w.output("xdotool", "key", "29", "21", "26", "66", "38", "66", "108+24", "36")
 	w.Await("the line", func() bool { return w.Exists("typed") && strings.HasSuffix(w.Read("typed"), "\n") })
 	recorder.Signal(syscall.SIGINT)

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -12,12 +11,10 @@ import (
 func TestREPLSurvivesFailuresAndSavesWhatWorked(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	argv, err := apptest.Shop(w.Dir, apptest.GTK3, w.Names["LOG"])
-	must(t, err)
-	shop, _ := json.Marshal(argv)
-	w.Names["SHOP"], w.Env["PIN"] = string(shop), "pin-987654"
+	w.nameShop(apptest.GTK3)
+	w.Env["PIN"] = "pin-987654"
 	w.Write("taken.star", "mine")
-	code, said := piped(w, `
+	code, output := runWithInput(w, `
 		launch($SHOP)
 		click("Crash", expect = "Never")
 		:undo
@@ -39,8 +36,9 @@ func TestREPLSurvivesFailuresAndSavesWhatWorked(t *testing.T) {
 		:save taken.star
 	`, "repl", "--save", "kept.star")
 	same(t, "exit code", code, 1)
-	has(t, said, "crashed", "no match", `did you mean "click"`, "\n\"Items: 2\"\nTrue\n", `"label", "Items: 2")`, "taken.star exists already", "saved kept.star")
-	lacks(t, said, "pin-987654")
+	has(t, output, "crashed", "no match", `did you mean "click"`, "\n\"Items: 2\"\nTrue\n", `"label", "Items: 2")`,
+		"taken.star exists already", "saved kept.star")
+	lacks(t, output, "pin-987654")
 	same(t, "what the app received", w.Events(), []string{"Crash", "Add", "Add"})
 	same(t, "the file in the way", w.Read("taken.star"), "mine")
 	lacks(t, w.Read("kept.star"), "Crash", "Nope", "clik", "read(", "exists(")
@@ -48,7 +46,7 @@ func TestREPLSurvivesFailuresAndSavesWhatWorked(t *testing.T) {
 	same(t, "after the replay", w.Events(), []string{"Crash", "Add", "Add", "Add", "Add"})
 }
 
-func TestREPLAtATerminalCompletesRemembersAndIsInterrupted(t *testing.T) {
+func TestREPLAtATerminalHasHistoryCompletionAndCtrlC(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Env["TERM"], w.Env["XDG_STATE_HOME"] = "xterm", w.Path("state")
@@ -97,14 +95,4 @@ func TestPauseOnFailureKeepsTheAppUpAndTheVerdict(t *testing.T) {
 	same(t, "what the page saw", w.Events(), []string{"paid", "left"})
 	has(t, r.Why(), "Receipt")
 	lacks(t, r.Why(), "css")
-}
-
-// piped is CLI with standard input.
-func piped(w *world, input string, args ...string) (int, string) {
-	cmd := w.Command(w.Binary, args...)
-	cmd.Stdin = strings.NewReader(w.expand(dedent(input)))
-	c := w.Spawn(cmd)
-	code := c.Wait()
-	c.LeftNothing()
-	return code, c.Console.String()
 }

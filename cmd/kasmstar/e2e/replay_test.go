@@ -14,13 +14,14 @@ func TestReplayOfEveryKindOfCallSite(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Pages(map[string]string{"pad": `<input aria-label=PIN onchange="log(this.value)"><script>
-		for (const key of "abcdef") document.body.insertAdjacentHTML("beforeend", "<button onclick='log(this.textContent)'>" + key + "</button>")
+		for (const key of "abcdef")
+			document.body.insertAdjacentHTML("beforeend", "<button onclick='log(this.textContent)'>" + key + "</button>")
 	</script>`})
 	var replies []modeltest.Reply
 	for key := range strings.FieldsSeq("a b c d e f") {
 		replies = append(replies, modeltest.Call("click", `{"target": "`+key+`"}`), goalMet)
 	}
-	withModel(t, w, modeltest.InTurn(replies...))
+	withModel(w, modeltest.InTurn(replies...))
 	w.Env["KASM_RUNTIME_MODEL_READ_LAUNCH"], w.Env["SHOP_PIN"] = "false", "4711-0815"
 	w.Write("kasmstar.yaml", "")
 	w.Write("tests/data/word.txt", "word")
@@ -73,7 +74,7 @@ func TestTheAgentCannotReadFilesThroughOtherTools(t *testing.T) {
 	} {
 		replies = append(replies, modeltest.Call(call[0], w.expand(call[1])))
 	}
-	server := withModel(t, w, modeltest.InTurn(append(replies, goalMet)...))
+	server := withModel(w, modeltest.InTurn(append(replies, goalMet)...))
 	w.Env["KASM_RUNTIME_MODEL_READ_LAUNCH"] = "false"
 	r := w.Run(report.Pass, "browse(\"about:blank\")\nagent.run(\"Look around\")")
 	same(t, "the calls that were made", len(r.Rows("tool:cdp"))+len(r.Rows("tool:expect"))+len(r.Rows("tool:press")), 0)

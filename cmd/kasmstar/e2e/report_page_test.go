@@ -4,50 +4,11 @@ import (
 	"bytes"
 	"image"
 	"image/png"
-	"os"
-	"regexp"
 	"strconv"
 	"testing"
 
-	"kasmstar/backends/model/modeltest"
 	"kasmstar/report"
 )
-
-// markup would show as an element, or run, in a page that did not keep it as text.
-const markup = `</script><img src=x onerror=console.log(1)>`
-
-// workPage runs a scenario that works a page at $PAGE, and then checks that the
-// page logged nothing, as it would for a script's error or a breach of its content policy.
-// To look at its screenshots, name a folder in E2E_KEEP.
-func workPage(t *testing.T, page, script string) {
-	t.Helper()
-	viewer := newWorld(t)
-	viewer.Names["PAGE"], viewer.Names["MARKUP"] = page, markup
-	viewer.Env["KASM_RUNTIME_TIMING_WAIT"], viewer.Env["KASM_RUNTIME_TIMING_LAUNCH"] = "30s", "2m"
-	// A live view's server ends with its run, which may be while the page asks for the screen.
-	const loggedNothing = `expect_equal([line for line in cdp.console() if not ("net::ERR_" in line.text and "/scenarios/" in line.text)], [])`
-	viewer.Run(report.Pass, "browse('$PAGE')\n"+dedent(script)+"\n"+loggedNothing, "--screen", "1440x900")
-	if keep := os.Getenv("E2E_KEEP"); keep != "" {
-		_ = os.CopyFS(keep+"/"+t.Name(), os.DirFS(viewer.Out))
-	}
-}
-
-// announcedURL waits for a command to print where it serves its page.
-func announcedURL(w *world, c *child) string {
-	w.t.Helper()
-	announcement := regexp.MustCompile(`(?m) view: (http://\S+/).*\n`)
-	w.Await("the page's address", func() bool { return announcement.MatchString(c.Console.String()) || c.Ended() })
-	found := announcement.FindStringSubmatch(c.Console.String())
-	if found == nil {
-		w.t.Fatalf("no page was served:\n%s", c.Console.String())
-	}
-	return found[1]
-}
-
-func scriptModel(w *world, replies ...modeltest.Reply) {
-	model := modeltest.Serve(w.t, modeltest.InTurn(replies...))
-	w.Env["KASM_RUNTIME_MODEL_ENDPOINT"], w.Env["KASM_RUNTIME_MODEL_NAME"] = model.URL, "scripted"
-}
 
 func TestReportPageExplainsARunOffline(t *testing.T) {
 	t.Parallel()
@@ -74,7 +35,7 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 	shop := w.RunPaths(report.AppFailed, ".", "--video", "--build", "7", "--build-url", "javascript:console.log(1)").Reports["shop"]
 	clickEnd := shop.Steps[1].AtMS + shop.Steps[1].DurationMS - shop.Videos[0].AtMS
 
-	workPage(t, "file://"+w.Out+"/report.html", `
+	drivePage(t, "file://"+w.Out+"/report.html", `
 		expect(by.role("heading", re.compile("app-failed ?3 scenarios")))
 		click(by.role("button", "pass 1"))
 		expect(by.role("listitem"), count = 1)
@@ -107,7 +68,9 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 		expect(panel.css(".marked"), contains = 'click("Pay"')
 		expect(panel, contains = "Postconditions")
 		expect(url = "*#row=2")
-		eventually(lambda: cdp.eval("(video => video.videoWidth > 0 && Math.abs(video.currentTime - Math.min(video.duration, `+strconv.FormatInt(clickEnd, 10)+` / 1000)) < 0.01)(document.querySelector('video'))"))
+		click_end = `+strconv.FormatInt(clickEnd, 10)+`
+		is_at_click = "v => v.videoWidth > 0 && Math.abs(v.currentTime - Math.min(v.duration, %d / 1000)) < 0.01" % click_end
+		eventually(lambda: cdp.eval("(%s)(document.querySelector('video'))" % is_at_click))
 		screenshot("recording")
 		press_key("Down")
 		expect_contains(read(timeline).attrs["aria-valuetext"], "scenario: check(")
@@ -115,7 +78,10 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 		expect_contains(read(timeline).attrs["aria-valuetext"], "seller: browse(")
 		for kind in ["connected", "code", "interaction", "screenshot", "end"]:
 		    expect(timeline.css(".marker." + kind).first())
-		for tab, text in {"Task": "def pay():", "To-do": "No agent ran", "Files": "failure-tree.txt", "Functions": "connected", "Details": "buyer, seller"}.items():
+		for tab, text in {
+		    "Task": "def pay():", "To-do": "No agent ran", "Files": "failure-tree.txt",
+		    "Functions": "connected", "Details": "buyer, seller",
+		}.items():
 		    click(by.role("tab", tab))
 		    expect(panel, contains = text)
 		click(by.role("option").filter(text = "looks_like"))

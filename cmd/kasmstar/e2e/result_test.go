@@ -27,7 +27,7 @@ type result struct {
 }
 
 // Finish waits for a run. It checks the verdict, the exit code, that the record
-// is whole and that nothing was left behind.
+// is complete and that nothing was left behind.
 func (c *child) Finish(verdict report.Verdict) *result {
 	t := c.w.t
 	t.Helper()
@@ -67,7 +67,7 @@ func (r *result) readRecord(verdict report.Verdict) {
 		same(r.t, "the worst verdict", order[worst], verdict)
 	}
 	same(r.t, "how many names the scenarios have", len(r.Reports), len(summary.Scenarios))
-	r.doneComesAfter(r.Out, earlier)
+	r.checkDoneIsNewest(r.Out, earlier)
 }
 
 func (r *result) readScenario(name string, verdict report.Verdict) {
@@ -94,10 +94,10 @@ func (r *result) readScenario(name string, verdict report.Verdict) {
 			t.Errorf("%s: the trace has the line %q", name, line)
 		}
 	}
-	r.doneComesAfter(folder, filesBelow(folder))
+	r.checkDoneIsNewest(folder, filesBelow(folder))
 }
 
-func (r *result) doneComesAfter(folder string, files []string) {
+func (r *result) checkDoneIsNewest(folder string, files []string) {
 	r.t.Helper()
 	done, err := os.Stat(filepath.Join(folder, "DONE"))
 	must(r.t, err)
@@ -113,7 +113,7 @@ func (r *result) Rows(prefix string) []report.Row {
 	return slices.DeleteFunc(slices.Clone(r.Steps), func(row report.Row) bool { return !strings.HasPrefix(row.Action, prefix) })
 }
 
-// Row returns the first of those Rows, of which there must be some.
+// Row returns the first of Rows(prefix). It fails the test if there are none.
 func (r *result) Row(prefix string) report.Row {
 	r.t.Helper()
 	rows := r.Rows(prefix)
@@ -138,7 +138,7 @@ func (r *result) File(name string) string {
 	return readText(r.t, filepath.Join(r.Folder, name))
 }
 
-// NowhereHolds checks that no file of the record, no file's name and no console line holds one of the texts.
+// NowhereHolds checks that no file of the record, no file's name and no console line contains one of the texts.
 func (r *result) NowhereHolds(texts ...string) {
 	r.t.Helper()
 	places := map[string]string{"the console": r.Console}

@@ -30,22 +30,6 @@ func importRuns(w *world, folder string, want int) {
 	has(w.t, output, fmt.Sprint(want, " imported"))
 }
 
-// send makes a request of a page's server, and returns the answer with its body read.
-func send(t *testing.T, method, url string, body io.Reader, headers ...string) (status int, header http.Header, text string) {
-	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), method, url, body)
-	must(t, err)
-	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
-	}
-	response, err := http.DefaultClient.Do(request)
-	must(t, err)
-	defer response.Body.Close()
-	read, err := io.ReadAll(response.Body)
-	must(t, err)
-	return response.StatusCode, response.Header, string(read)
-}
-
 // fillStore stores 30 old passes, and then two builds in which every state and type occurs.
 func fillStore(w *world) {
 	add := func(name string, minute int, outcome report.Outcome, build string, change func(*report.Report)) {
@@ -68,7 +52,9 @@ func fillStore(w *world) {
 		r.Run.TestRail, r.Run.Tags, r.Run.BuildURL, r.Reasons = []int{5}, []string{markup}, "https://ci.example.com/11", []string{markup}
 		r.Groups, r.Checks[0].GroupID = []report.Group{{ID: 1, Name: "Paying", Outcome: report.Failed}}, 1
 	})
-	add("halted", 51, report.Blocked, "1.1", func(r *report.Report) { r.Run.State, r.Run.Result, r.Run.StoppedBy = report.Stopped, "", "SIGTERM" })
+	add("halted", 51, report.Blocked, "1.1", func(r *report.Report) {
+		r.Run.State, r.Run.Result, r.Run.StoppedBy = report.Stopped, "", "SIGTERM"
+	})
 	add("sweep", 52, report.Passed, "1.1", func(r *report.Report) {
 		r.Run.Type, r.Run.Result, r.Timings.Total = report.Discovery, report.Bugs, 90
 		r.Bugs = []report.Bug{{Title: "A typo", Group: "Menus"}, {Title: "A crash"}}
@@ -92,7 +78,7 @@ func TestRunsViewInABrowser(t *testing.T) {
 	server := w.Start("serve", "--store", "store", "--addr", "0")
 	url := announcedURL(w, server)
 
-	workPage(t, url+"?size=25", `
+	drivePage(t, url+"?size=25", `
 		table = by.role("table", "Runs")
 		names = table.css("td.test .name")
 		def row(test):
@@ -101,7 +87,10 @@ func TestRunsViewInABrowser(t *testing.T) {
 		    click(row(test).role("button", "More actions"))
 		    click(by.role("menuitem", item))
 
-		expect(table.role("columnheader"), text = ["Steps", "Actions", "Test", "Review", "State", "Result", "Started", "Env", "Build", "Started by", "Duration", "Tags", "Export"])
+		expect(table.role("columnheader"), text = [
+		    "Steps", "Actions", "Test", "Review", "State", "Result",
+		    "Started", "Env", "Build", "Started by", "Duration", "Tags", "Export",
+		])
 		expect(names, count = 25)
 		click("Next page")
 		expect(by.text("26–36 of 36"))
@@ -184,7 +173,8 @@ func TestRunsViewInABrowser(t *testing.T) {
 	status, _, _ := send(t, "DELETE", url+"api/runs/pay-50", nil, "Origin", "http://elsewhere.example")
 	same(t, "a delete from another origin", status, http.StatusForbidden)
 	_, header, _ := send(t, "GET", url+"runs/pay-50/files/page.html", nil)
-	has(t, header.Get("Content-Type")+header.Get("Content-Disposition")+header.Get("Content-Security-Policy"), "octet-stream", "attachment", "sandbox")
+	has(t, header.Get("Content-Type")+header.Get("Content-Disposition")+header.Get("Content-Security-Policy"),
+		"octet-stream", "attachment", "sandbox")
 	for path, want := range map[string]int{
 		"api/runs?page=0": 400, "api/runs?size=501": 400, "api/runs?page=99": 200, "api/runs?sort=x": 400, "api/tests?sort=x": 400,
 		"api/build?name=x": 404, "api/test?name=x": 404, "runs/x/": 404, "export/xml": 404, "runs/pay-50/files/..%2f..%2f..%2fruns.db": 404,

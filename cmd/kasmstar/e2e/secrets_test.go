@@ -12,25 +12,26 @@ import (
 	"kasmstar/report"
 )
 
-// The word has a run of letters on each side of what gets escaped, so any form of it shows one of the two.
+// Any escaped form of shopPassword still contains "hunter" or "zebra".
 const shopPassword = `hunter"2 &<x>/é\zebra`
 
-func withSecrets(w *world) (traces []string) {
+// withSecrets gives the world a secret of each kind, and returns the fragments that would show a leak of one.
+func withSecrets(w *world) (fragments []string) {
 	w.Env["SHOP_WORD"] = shopPassword      // a secret only because the scenario says so
 	w.Env["DEPLOY_TOKEN"] = "tok-9f8e7d6c" // by its name
 	w.Env["PIN"] = "4711-0815"             // by the operator file
 	w.Write("kasmstar.yaml", "transport: {redact_env_names: [PIN]}\nmodel: {api_key: sk-model-key}")
-	traces = []string{"hunter", "zebra", "9f8e7d6c", "4711-0815", "sk-model-key"}
+	fragments = []string{"hunter", "zebra", "9f8e7d6c", "4711-0815", "sk-model-key"}
 	for _, lead := range []string{"", "a", "ab"} {
-		traces = append(traces, base64.StdEncoding.EncodeToString([]byte(lead + shopPassword))[4:16])
+		fragments = append(fragments, base64.StdEncoding.EncodeToString([]byte(lead + shopPassword))[4:16])
 	}
-	return traces
+	return fragments
 }
 
-func TestASecretInAPageIsPaintedOver(t *testing.T) {
+func TestASecretInAPageIsMaskedInScreenshots(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	traces := withSecrets(w)
+	fragments := withSecrets(w)
 	w.Pages(map[string]string{"login": `
 		<form action=login><input aria-label=Word name=w style="position:absolute;left:50px;top:50px;width:300px;height:40px"
 		 oninput="console.log(this.value); document.title = this.value; history.replaceState(0, '', '?w=' + encodeURIComponent(this.value))"
@@ -43,18 +44,18 @@ func TestASecretInAPageIsPaintedOver(t *testing.T) {
 		expect("Word", value = "other", timeout = 0.1)
 	`)
 	same(t, "what the page got", w.Events(), []string{shopPassword})
-	r.NowhereHolds(traces...)
+	r.NowhereHolds(fragments...)
 	for _, shot := range r.Screenshots[1:] {
 		file, err := os.Open(filepath.Join(r.Folder, string(shot.File)))
 		must(t, err)
-		picture, _, err := image.Decode(file)
+		img, _, err := image.Decode(file)
 		file.Close()
 		must(t, err)
 		for x := 60; x < 340; x++ {
-			if red, _, _, _ := picture.At(x, 70).RGBA(); red < 0x1000 || red > 0x3000 {
+			if red, _, _, _ := img.At(x, 70).RGBA(); red < 0x1000 || red > 0x3000 {
 				t.Fatalf("%s shows the field at %d,70", shot.File, x)
 			}
 		}
 	}
-	same(t, "pictures", len(r.Screenshots), 3)
+	same(t, "screenshots", len(r.Screenshots), 3)
 }

@@ -20,17 +20,17 @@ import (
 
 var soakRuns = flag.Int("runs", 1000, "how many scenario runs TestSoak makes")
 
-var everyApp = append(slices.Clone(apptest.Toolkits), webPage)
+var allApps = append(slices.Clone(apptest.Toolkits), webPage)
 
-// On the desktop the toolkits take turns, so that each meets every builtin and every fault.
+// The desktop cells rotate through the toolkits, so that each toolkit is tested with every builtin and every fault.
 func TestMatrixOfFaults(t *testing.T) {
 	for i, kind := range builtinKinds {
-		for j, what := range mischiefs {
+		for j, fault := range matrixFaults {
 			for on, app := range map[surface]apptest.Toolkit{onDesktop: apptest.Toolkits[(i+j)%len(apptest.Toolkits)], inBrowser: webPage} {
-				if meet(on, kind, what) {
-					t.Run(fmt.Sprint(kind.name, "/", what.name, "/", app), func(t *testing.T) {
+				if faultApplies(on, kind, fault) {
+					t.Run(fmt.Sprint(kind.name, "/", fault.name, "/", app), func(t *testing.T) {
 						t.Parallel()
-						runCell(t, app, kind, what)
+						runCell(t, app, kind, fault)
 					})
 				}
 			}
@@ -39,7 +39,7 @@ func TestMatrixOfFaults(t *testing.T) {
 }
 
 func TestMatrixOfDefects(t *testing.T) {
-	for _, app := range everyApp {
+	for _, app := range allApps {
 		t.Run("none/"+string(app), func(t *testing.T) {
 			t.Parallel()
 			checkDefect(t, app, "none", 0, "")
@@ -47,14 +47,14 @@ func TestMatrixOfDefects(t *testing.T) {
 		for _, defect := range seededDefects {
 			t.Run(defect.name+"/"+string(app), func(t *testing.T) {
 				t.Parallel()
-				checkDefect(t, app, defect.name, defect.line, defect.says)
+				checkDefect(t, app, defect.name, defect.line, defect.wantReason)
 			})
 		}
 	}
 }
 
 // soakSteps never waits for the app between clicks or keys, so that only
-// kasmstar's own care keeps them from being lost or doubled.
+// kasmstar's own synchronization keeps input from being lost or doubled.
 const soakSteps = `
 for _ in range(5):
     click("Add")
@@ -125,17 +125,17 @@ func TestSoak(t *testing.T) {
 	t.Logf("%d runs judged by the app's log and %d of the examples", shops, examples)
 }
 
-// soak runs a folder's scenarios until there have been at least so many runs,
-// and returns their number. The record stays, for a failure to be looked into.
+// soak runs a folder's scenarios repeatedly, for at least the given number of runs,
+// and returns how many there were. The record stays in .cache/soak, for debugging.
 func soak(w *world, dir string, runs int) int {
 	code, listed := w.CLI("list", dir)
 	if code != 0 {
 		w.t.Fatal(listed)
 	}
-	each := strings.Count(listed, "\n")
+	perRound := strings.Count(listed, "\n")
 	out := checkout(".cache", "soak", filepath.Base(dir))
 	cmd := w.Command(w.Binary, "run", dir, "--out", out, "--quiet",
-		"--jobs", strconv.Itoa(max(runtime.NumCPU(), 2)), "--repeat", strconv.Itoa(max((runs+each-1)/each, 1)))
+		"--jobs", strconv.Itoa(max(runtime.NumCPU(), 2)), "--repeat", strconv.Itoa(max((runs+perRound-1)/perRound, 1)))
 	cmd.Dir = checkout() // where the examples find node_modules
 	c := w.Spawn(cmd)
 	<-c.ended

@@ -14,7 +14,7 @@ func TestDialogRecipesWorkInEachToolkit(t *testing.T) {
 		t.Run(toolkit, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
-			w.Names["CHOOSER"], w.Names["TOOLKIT"] = checkout("cmd/kasmstar/e2e/testdata/chooser.py"), toolkit
+			w.Names["CHOOSER"], w.Names["TOOLKIT"] = testdataPath("chooser.py"), toolkit
 			w.Write("my nöte.txt.old", "a longer name, which completion would offer")
 			w.Run(report.Pass, `
 				load("@std/dialogs.star", "confirm", "dismiss", "open_file", "save_as")
@@ -31,7 +31,8 @@ func TestDialogRecipesWorkInEachToolkit(t *testing.T) {
 				expect_equal(dismiss(), "No")
 			`)
 			same(t, "answers", w.Events(), []string{
-				"write " + w.Path("my nöte.txt"), "write " + w.Path("my nöte.txt.old"), "read " + w.Path("my nöte.txt.old"), "ask True", "ask False",
+				"write " + w.Path("my nöte.txt"), "write " + w.Path("my nöte.txt.old"), "read " + w.Path("my nöte.txt.old"),
+				"ask True", "ask False",
 			})
 		})
 	}
@@ -66,9 +67,7 @@ func TestRecipesWorkInAnAppAndInAPage(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
-			argv, err := apptest.Shop(w.Dir, apptest.GTK3, w.Names["LOG"])
-			must(t, err)
-			w.Names["SHOP"] = `["` + strings.Join(argv, `", "`) + `"]`
+			w.nameShop(apptest.GTK3)
 			w.Pages(map[string]string{"shop": `
 				<label>Name <input id=n></label> <label>Quantity <input type=number></label> <label><input type=checkbox id=a> Agree</label>
 				<label for=s>Size</label><select id=s><option>Small<option>Large</select> <button><img width=9 height=9 alt=""></button>

@@ -17,8 +17,8 @@ import (
 	"time"
 )
 
-// patience bounds every wait of a test. It is far above what a loaded machine needs.
-const patience = 3 * time.Minute
+// waitTimeout bounds every wait of a test. It is far longer than a loaded machine needs.
+const waitTimeout = 3 * time.Minute
 
 // checkout returns the path of a file of the repository.
 func checkout(parts ...string) string {
@@ -26,6 +26,12 @@ func checkout(parts ...string) string {
 	return path
 }
 
+// testdataPath returns the absolute path of a file in testdata.
+func testdataPath(parts ...string) string {
+	return checkout("cmd/kasmstar/e2e/testdata", filepath.Join(parts...))
+}
+
+// buildOnce returns the path of the binary under test.
 var buildOnce = sync.OnceValues(func() (string, error) {
 	// go test caches a result until something that the test process read has changed. What go build
 	// and the scripts' commands read does not count, so the test process reads the sources itself.
@@ -39,13 +45,13 @@ var buildOnce = sync.OnceValues(func() (string, error) {
 	}
 	// The path stays the same, so that go build need not link an unchanged binary again.
 	path := checkout(".cache", "e2e", "kasmstar")
-	if said, err := exec.Command("go", "build", "-o", path, checkout("cmd", "kasmstar")).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("go build: %w\n%s", err, said)
+	if output, err := exec.Command("go", "build", "-o", path, checkout("cmd", "kasmstar")).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("go build: %w\n%s", err, output)
 	}
 	return path, nil
 })
 
-// world is one test's scratch folder and environment.
+// world is one test's temporary folder and environment.
 type world struct {
 	t *testing.T
 	// Binary is the kasmstar under test.
@@ -116,7 +122,7 @@ func (w *world) Exists(name string) bool {
 	return err == nil
 }
 
-// Events returns the lines of $LOG: what an app or a page says really happened.
+// Events returns the complete lines of $LOG, where an app or a page logs the input that it received.
 func (w *world) Events() []string {
 	content, _ := os.ReadFile(w.Names["LOG"])
 	var events []string
@@ -129,9 +135,9 @@ func (w *world) Events() []string {
 }
 
 // Await waits until a condition holds.
-func (w *world) Await(what string, holds func() bool) {
+func (w *world) Await(what string, condition func() bool) {
 	w.t.Helper()
-	if !comesTrue(patience, holds) {
+	if !pollUntil(waitTimeout, condition) {
 		w.t.Fatalf("timed out waiting for %s", what)
 	}
 }
@@ -142,8 +148,9 @@ func (w *world) AwaitEvent(event string) {
 	w.Await("the event "+event, func() bool { return slices.Contains(w.Events(), event) })
 }
 
-func comesTrue(within time.Duration, holds func() bool) bool {
-	for deadline := time.Now().Add(within); !holds(); time.Sleep(10 * time.Millisecond) {
+// pollUntil reports whether the condition held before the timeout.
+func pollUntil(timeout time.Duration, condition func() bool) bool {
+	for deadline := time.Now().Add(timeout); !condition(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}

@@ -1,4 +1,4 @@
--- Puts Neovim's LSP client through a session with `kasmstar lsp`, and prints each answer as a line.
+-- Runs a session of Neovim's LSP client with `kasmstar lsp`, and prints each answer as a line.
 local function say(what, answer)
   io.stdout:write(what .. ": " .. answer .. "\n")
 end
@@ -42,12 +42,12 @@ local function session()
   end
 
   vim.fn.setline(3, "pay( 'é😀',tip=1 )")
-  assert(vim.wait(60000, function() return #vim.diagnostic.get(0) == 0 end), "the diagnostics stayed")
+  assert(vim.wait(60000, function() return #vim.diagnostic.get(0) == 0 end), "the diagnostics were not cleared")
   vim.lsp.util.apply_text_edits(ask("textDocument/formatting", vim.lsp.util.make_formatting_params()), vim.api.nvim_get_current_buf(), "utf-16")
   say("formatted", vim.fn.getline("$"))
 
   vim.lsp.stop_client(client)
-  assert(vim.wait(60000, function() return exit_code ~= nil end), "the server stayed")
+  assert(vim.wait(60000, function() return exit_code ~= nil end), "the server did not exit")
   say("exit", exit_code)
 end
 

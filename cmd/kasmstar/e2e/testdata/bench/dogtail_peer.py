@@ -1,6 +1,6 @@
 """dogtail_peer.py usual|tuned WORKLOAD TEXT: the native workloads in dogtail.
 
-"usual" keeps dogtail's settings. "tuned" has no delay, and polls briskly instead.
+"usual" keeps dogtail's settings. "tuned" has no delay, and polls often instead.
 """
 
 import os

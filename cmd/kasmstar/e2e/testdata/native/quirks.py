@@ -1,6 +1,6 @@
-"""A GTK 3 app whose button moves the last row of a box and of a table to the top, which GTK never announces.
+"""A GTK 3 app whose button moves the last row of a box and of a table to the top. GTK sends no event for that.
 
-It also has two controls with dead room: a wide expander, and a spin button that starts with an icon.
+It also has two controls with a part that ignores clicks: a wide expander, and a spin button that starts with an icon.
 """
 
 import gi

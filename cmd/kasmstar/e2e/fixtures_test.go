@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"io"
 	"maps"
 	"net/http"
@@ -8,6 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"kasmstar/backends/apptest"
+	"kasmstar/backends/model/modeltest"
 )
 
 // Serve starts a server on loopback for the rest of the test, and returns its URL.
@@ -49,9 +53,9 @@ function log(text) { const r = new XMLHttpRequest(); r.open("POST", "/log", fals
 	})
 }
 
-// Desktop starts an X server, a session bus and a window manager that kasmstar
-// did not make, with accessibility off, and puts their addresses in Env. Runs
-// attach to it from then on, and Spawn starts apps on it. It returns the X server.
+// Desktop starts an X server, a session bus and a window manager outside kasmstar,
+// with accessibility off, and puts their addresses in Env. Later runs attach to
+// this desktop, and Spawn starts apps on it. It returns the X server.
 func (w *world) Desktop() *child {
 	w.t.Helper()
 	firstLine := func(c *child) string {
@@ -74,4 +78,36 @@ func (w *world) Desktop() *child {
 	w.Env["DBUS_SESSION_BUS_ADDRESS"] = firstLine(bus)
 	firstLine(w.Spawn(w.Command("openbox", "--sm-disable", "--startup", "echo ready")))
 	return x
+}
+
+// nameShop makes $SHOP stand for the command of the fixture app, and returns that command.
+func (w *world) nameShop(toolkit apptest.Toolkit, flags ...string) []string {
+	w.t.Helper()
+	argv, err := apptest.Shop(w.Dir, toolkit, w.Names["LOG"], flags...)
+	must(w.t, err)
+	w.Names["SHOP"] = starlarkList(argv)
+	return argv
+}
+
+func starlarkList(words []string) string {
+	list, _ := json.Marshal(words)
+	return string(list)
+}
+
+// useModel points the world's runs at a model server.
+func (w *world) useModel(endpoint, name string) {
+	w.Env["KASM_RUNTIME_MODEL_ENDPOINT"], w.Env["KASM_RUNTIME_MODEL_NAME"] = endpoint, name
+}
+
+// withModel serves a mock model. It answers the question about the screen at launch itself, and passes the other requests to answer.
+func withModel(w *world, answer func(modeltest.Request) modeltest.Reply) *modeltest.Server {
+	server := modeltest.Serve(w.t, func(r modeltest.Request) modeltest.Reply {
+		if r.Asks("rendered") {
+			return modeltest.Say(`{"rendered": true, "error_dialog": false, "description": "a game"}`)
+		}
+		return answer(r)
+	})
+	w.useModel(server.URL, "scripted")
+	w.Env["KASM_RUNTIME_MODEL_ANSWER_CONVENTION"] = "pixel"
+	return server
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"image"
 	"image/color"
@@ -52,24 +51,12 @@ func gameWorld(t *testing.T) *world {
 	w := newWorld(t)
 	w.Pages(map[string]string{"game": gamePage})
 	for name, paint := range map[string]color.RGBA{"token": {255, 0, 0, 255}, "runner": {0, 200, 0, 255}, "greyed": {170, 90, 90, 255}} {
-		picture := image.NewRGBA(image.Rect(0, 0, 30, 30))
-		draw.Draw(picture, picture.Rect, image.NewUniform(paint), image.Point{}, draw.Src)
-		draw.Draw(picture, picture.Rect.Inset(10), image.NewUniform(color.RGBA{255, 255, 0, 255}), image.Point{}, draw.Src)
-		must(t, vision.Save(w.Path(name+".png"), picture))
+		img := image.NewRGBA(image.Rect(0, 0, 30, 30))
+		draw.Draw(img, img.Rect, image.NewUniform(paint), image.Point{}, draw.Src)
+		draw.Draw(img, img.Rect.Inset(10), image.NewUniform(color.RGBA{255, 255, 0, 255}), image.Point{}, draw.Src)
+		must(t, vision.Save(w.Path(name+".png"), img))
 	}
 	return w
-}
-
-func withModel(t *testing.T, w *world, answer func(modeltest.Request) modeltest.Reply) *modeltest.Server {
-	server := modeltest.Serve(t, func(r modeltest.Request) modeltest.Reply {
-		if r.Asks("rendered") {
-			return modeltest.Say(`{"rendered": true, "error_dialog": false, "description": "a game"}`)
-		}
-		return answer(r)
-	})
-	w.Env["KASM_RUNTIME_MODEL_ENDPOINT"], w.Env["KASM_RUNTIME_MODEL_NAME"] = server.URL, "scripted"
-	w.Env["KASM_RUNTIME_MODEL_ANSWER_CONVENTION"] = "pixel"
-	return server
 }
 
 func TestPixelLocatorsInAPage(t *testing.T) {
@@ -103,7 +90,7 @@ func TestPixelLocatorsInAPage(t *testing.T) {
 	has(t, checks[2].Failure.Seen, "off the screen")
 }
 
-func TestPicturesThatCannotWork(t *testing.T) {
+func TestUnusableReferenceImagesAreTestErrors(t *testing.T) {
 	w := gameWorld(t)
 	must(t, vision.Save(w.Path("clear.png"), image.NewRGBA(image.Rect(0, 0, 9, 9))))
 	must(t, vision.Save(w.Path("wide.png"), image.NewGray(image.Rect(0, 0, 2000, 9))))
@@ -116,7 +103,8 @@ func TestPicturesThatCannotWork(t *testing.T) {
 		    lambda: expect(looks_like = "clear.png"),
 		    lambda: expect(by.id("total"), looks_like = "token.png", mask = by.id("bill")),
 		])`)
-	has(t, w.RunPaths(report.TestError, "suite.star").Why(), "larger than the 1280x720 screen", "no opaque pixel", "a mask covers the whole picture")
+	has(t, w.RunPaths(report.TestError, "suite.star").Why(),
+		"larger than the 1280x720 screen", "no opaque pixel", "a mask covers the whole picture")
 }
 
 func TestLooksLike(t *testing.T) {
@@ -125,7 +113,8 @@ func TestLooksLike(t *testing.T) {
 		expect(by.id("bill"), looks_like = "shots/bill.png", mask = by.id("clock"))
 		expect(looks_like = "shots/page.png", mask = [(0, 255, 400, 40)])
 		expect(by.id("footer"), looks_like = "shots/footer.png")`
-	has(t, w.Run(report.TestError, "\n\t\tbrowse(\"$URL/game#12:00\")"+comparisons).Why(), "shots/bill.png does not exist", "--update-images")
+	has(t, w.Run(report.TestError, "\n\t\tbrowse(\"$URL/game#12:00\")"+comparisons).Why(),
+		"shots/bill.png does not exist", "--update-images")
 	w.Run(report.Pass, "\n\t\tbrowse(\"$URL/game#12:00\")"+comparisons, "--update-images")
 	r := w.Run(report.AppFailed, "\n\t\tbrowse(\"$URL/game#17:45\")"+comparisons+`
 		click("Discount")
@@ -141,10 +130,8 @@ func TestLooksLike(t *testing.T) {
 func TestBaselineAndTextOnADesktop(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	argv, err := apptest.Shop(t.TempDir(), apptest.GTK3, w.Names["LOG"])
-	must(t, err)
-	shop, _ := json.Marshal(argv)
-	w.Names["SHOP"], w.Env["KASM_RUNTIME_BASELINE"] = string(shop), w.Path("baseline")
+	w.nameShop(apptest.GTK3)
+	w.Env["KASM_RUNTIME_BASELINE"] = w.Path("baseline")
 	r := w.Run(report.Pass, `
 		launch($SHOP)
 		click(by.ocr("Add"), expect = by.ocr("Items: 1"))
@@ -171,7 +158,7 @@ func TestBaselineAndTextOnADesktop(t *testing.T) {
 func TestGroundingAndJudgement(t *testing.T) {
 	w := gameWorld(t)
 	w.Env["GAME_PIN"] = "pin-5521-secret"
-	server := withModel(t, w, func(r modeltest.Request) modeltest.Reply {
+	server := withModel(w, func(r modeltest.Request) modeltest.Reply {
 		for words, answer := range map[string]string{
 			"upper token": `{"found": true, "x": 215, "y": 35}`, "lower token": `Click(215, 95)`, "dragon": `{"found": false}`,
 			"mumble": "who knows", "is dark": `{"holds": true, "reason": "black"}`, "is pink": `{"holds": false, "reason": "it is black"}`,
@@ -203,7 +190,8 @@ func TestGroundingAndJudgement(t *testing.T) {
 	}
 	same(t, "groundings", got, []string{
 		"the upper token true true true confirmed", "the lower token true true false unavailable", "a dragon false false false unavailable",
-		"mumble false false false unavailable", "the upper token true false false unavailable", "the upper token true true false contradicted",
+		"mumble false false false unavailable", "the upper token true false false unavailable",
+		"the upper token true true false contradicted",
 	})
 	same(t, "rung", r.Row("click").Rung, report.RungGrounded)
 	for _, row := range append(r.Rows("check"), r.Row("observe")) {
@@ -221,16 +209,17 @@ func TestGroundingAndJudgement(t *testing.T) {
 	same(t, "calls", r.Agentic.Usage.Calls, len(server.Requests()))
 }
 
-func TestAuditSpotsAWrongConvention(t *testing.T) {
+func TestAuditDetectsAWrongConvention(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	page := `<button hidden>Key 9</button><button style="position:absolute;top:3000px">Key 8</button>`
 	for i := range 5 {
-		page += fmt.Sprintf(`<button style="position:absolute;left:%dpx;top:%dpx;width:60px;height:30px">Key %d</button>`, 100+150*i, 100+100*i, i)
+		page += fmt.Sprintf(`<button style="position:absolute;left:%dpx;top:%dpx;width:60px;height:30px">Key %d</button>`,
+			100+150*i, 100+100*i, i)
 	}
 	w.Pages(map[string]string{"keys": page})
-	// This model answers from 0 to 1000, and is read as giving pixels.
-	withModel(t, w, func(r modeltest.Request) modeltest.Reply {
+	// This model gives coordinates from 0 to 1000, but the setting says that it gives pixels.
+	withModel(w, func(r modeltest.Request) modeltest.Reply {
 		i := int(regexp.MustCompile(`the button "Key (\d)"`).FindStringSubmatch(r.Text)[1][0] - '0')
 		return modeltest.Say(fmt.Sprintf(`{"x": %d, "y": %d}`, (130+150*i)*1000/1280, (115+100*i)*1000/720))
 	})
@@ -244,9 +233,9 @@ func TestAuditSpotsAWrongConvention(t *testing.T) {
 	}
 }
 
-func TestADeadModelJudgesNothing(t *testing.T) {
+func TestAnUnavailableModelJudgesNothing(t *testing.T) {
 	w := gameWorld(t)
-	server := withModel(t, w, modeltest.InTurn(modeltest.Refuse(503, "loading")))
+	server := withModel(w, modeltest.InTurn(modeltest.Refuse(503, "loading")))
 	r := w.Run(report.TestError, `
 		browse("$URL/game")
 		for i in range(5):
