@@ -1,11 +1,11 @@
 // The chat with a running scenario.
-/** @import { Scenario } from '../../page/web/types.js' */
+/** @import { Scenario } from '../../../page/web/types.js' */
 /** @import { Offer } from './types.js' */
-import { ask, attempt } from '../../page/web/api.js';
-import { empty, fill, h } from '../../page/web/dom.js';
-import { formatBytes } from '../../page/web/format.js';
-import { icon } from '../../page/web/icons.js';
-import { chatMessage } from '../../page/web/panels.js';
+import { ask, attempt } from '../../../page/web/api.js';
+import { empty, fill, h } from '../../../page/web/dom.js';
+import { formatBytes } from '../../../page/web/format.js';
+import { icon } from '../../../page/web/icons.js';
+import { chatMessage } from '../../../page/web/panels.js';
 
 /**
  * @param {Scenario} scenario

@@ -1,8 +1,8 @@
 // The live view: follows the run's scenarios through a stream of events.
 /** @import { Offer, Roster, Status } from './types.js' */
-import { ask, attempt } from '../../page/web/api.js';
-import { empty, fill, h, mount, pageData } from '../../page/web/dom.js';
-import { topBar } from '../../page/web/widgets.js';
+import { ask, attempt } from '../../../page/web/api.js';
+import { empty, fill, h, mount, pageData } from '../../../page/web/dom.js';
+import { topBar } from '../../../page/web/widgets.js';
 import { addEntry, beginReport } from './trace.js';
 import { watchScenario } from './watch.js';
 

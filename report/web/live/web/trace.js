@@ -1,5 +1,5 @@
 // Adds up as much of a trace as the page shows. The server sends the whole report at the end.
-/** @import { Report } from '../../page/web/types.js' */
+/** @import { Report } from '../../../page/web/types.js' */
 
 /**
  * @param {any} started the data of a trace's first line

@@ -1,5 +1,5 @@
 // The JSON of the live view. Package live is the authority on each field.
-import type { Builtin, Verdict } from '../../page/web/types.js';
+import type { Builtin, Verdict } from '../../../page/web/types.js';
 
 export interface Pause { kind: 'ask' | 'escalate'; question: string; until: string }
 export interface Status { id: number; name: string; attempt: number; running: boolean; verdict?: Verdict; pause?: Pause }

@@ -1,11 +1,11 @@
 // One scenario, as it runs.
-/** @import { Report, Scenario } from '../../page/web/types.js' */
+/** @import { Report, Scenario } from '../../../page/web/types.js' */
 /** @import { Offer, Status } from './types.js' */
-import { ask, attempt } from '../../page/web/api.js';
-import { checkBar, checkLegend, tagList, tallyChecks, testName, verdictBadge, verdictLooks } from '../../page/web/badges.js';
-import { fill, h } from '../../page/web/dom.js';
-import { icon } from '../../page/web/icons.js';
-import { recording } from '../../page/web/recording.js';
+import { ask, attempt } from '../../../page/web/api.js';
+import { checkBar, checkLegend, tagList, tallyChecks, testName, verdictBadge, verdictLooks } from '../../../page/web/badges.js';
+import { fill, h } from '../../../page/web/dom.js';
+import { icon } from '../../../page/web/icons.js';
+import { recording } from '../../../page/web/recording.js';
 import { chatBox } from './chat.js';
 
 const framePauseMS = 200;

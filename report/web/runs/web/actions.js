@@ -1,13 +1,13 @@
 // What can be done with a run.
-/** @import { Report } from '../../page/web/types.js' */
+/** @import { Report } from '../../../page/web/types.js' */
 /** @import { Entry } from './types.js' */
 /** @import { MenuItem } from './menu.js' */
-import { ask, attempt, post } from '../../page/web/api.js';
-import { fill, h } from '../../page/web/dom.js';
-import { formatDuration, formatTime, plural } from '../../page/web/format.js';
-import { icon } from '../../page/web/icons.js';
-import { detailsPanel } from '../../page/web/panels.js';
-import { copyText, iconButton, openDialog, toast } from '../../page/web/widgets.js';
+import { ask, attempt, post } from '../../../page/web/api.js';
+import { fill, h } from '../../../page/web/dom.js';
+import { formatDuration, formatTime, plural } from '../../../page/web/format.js';
+import { icon } from '../../../page/web/icons.js';
+import { detailsPanel } from '../../../page/web/panels.js';
+import { copyText, iconButton, openDialog, toast } from '../../../page/web/widgets.js';
 import { link, runURL, settings } from './address.js';
 import { menuButton } from './menu.js';
 import { problem } from './table.js';

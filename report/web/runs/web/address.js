@@ -1,6 +1,6 @@
 // The address bar holds the whole state of a view, so that any of it can be linked to.
 /** @import { Settings } from './types.js' */
-import { pageData } from '../../page/web/dom.js';
+import { pageData } from '../../../page/web/dom.js';
 
 /** @type {Settings} */
 export const settings = pageData();

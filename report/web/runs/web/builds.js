@@ -1,10 +1,10 @@
 // The list of builds, one build, and what changed between two.
 /** @import { Build, Column, Comparison, Difference, Entry, Paged } from './types.js' */
-import { ask } from '../../page/web/api.js';
-import { buildLink, checkBar, resultBadges, stateBadge, tagList, timeStamp } from '../../page/web/badges.js';
-import { empty, h } from '../../page/web/dom.js';
-import { formatDuration, plural } from '../../page/web/format.js';
-import { icon } from '../../page/web/icons.js';
+import { ask } from '../../../page/web/api.js';
+import { buildLink, checkBar, resultBadges, stateBadge, tagList, timeStamp } from '../../../page/web/badges.js';
+import { empty, h } from '../../../page/web/dom.js';
+import { formatDuration, plural } from '../../../page/web/format.js';
+import { icon } from '../../../page/web/icons.js';
 import { currentParams, link, navigate, runURL } from './address.js';
 import { runsTable, testCell } from './runs.js';
 import { cells, figureRow, followAddress, pager, searchBox, table, tableHead } from './table.js';

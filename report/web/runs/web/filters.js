@@ -1,7 +1,7 @@
 // The filters above the table of runs.
 /** @import { Facets } from './types.js' */
-import { h } from '../../page/web/dom.js';
-import { icon } from '../../page/web/icons.js';
+import { h } from '../../../page/web/dom.js';
+import { icon } from '../../../page/web/icons.js';
 import { currentParams, navigate, settings } from './address.js';
 
 const periods = { '1d': 'Last day', '7d': 'Last 7 days', '30d': 'Last 30 days' };

@@ -1,7 +1,7 @@
 // The Runs view: picks the page for the address.
-/** @import { Child } from '../../page/web/types.js' */
-import { fill, h, mount } from '../../page/web/dom.js';
-import { topBar } from '../../page/web/widgets.js';
+/** @import { Child } from '../../../page/web/types.js' */
+import { fill, h, mount } from '../../../page/web/dom.js';
+import { topBar } from '../../../page/web/widgets.js';
 import { currentParams } from './address.js';
 import { buildView, buildsView, compareView } from './builds.js';
 import { runsTable } from './runs.js';

@@ -1,7 +1,7 @@
 // A button that opens a menu.
-/** @import { Child } from '../../page/web/types.js' */
-import { h } from '../../page/web/dom.js';
-import { placeBy } from '../../page/web/widgets.js';
+/** @import { Child } from '../../../page/web/types.js' */
+import { h } from '../../../page/web/dom.js';
+import { placeBy } from '../../../page/web/widgets.js';
 
 /** @typedef {{ label: string, run?: () => unknown, href?: string, danger?: boolean, unavailable?: string | false }} MenuItem */
 

@@ -1,12 +1,12 @@
 // The table of runs.
-/** @import { Bug, Outcome } from '../../page/web/types.js' */
+/** @import { Bug, Outcome } from '../../../page/web/types.js' */
 /** @import { Column, Entry, RunsPage } from './types.js' */
-import { attempt } from '../../page/web/api.js';
-import { buildLink, checkBar, resultBadges, stateBadge, tagList, testName, timeStamp, toneOf } from '../../page/web/badges.js';
-import { empty, fill, h } from '../../page/web/dom.js';
-import { formatDuration, plural } from '../../page/web/format.js';
-import { icon } from '../../page/web/icons.js';
-import { stepTree } from '../../page/web/steps.js';
+import { attempt } from '../../../page/web/api.js';
+import { buildLink, checkBar, resultBadges, stateBadge, tagList, testName, timeStamp, toneOf } from '../../../page/web/badges.js';
+import { empty, fill, h } from '../../../page/web/dom.js';
+import { formatDuration, plural } from '../../../page/web/format.js';
+import { icon } from '../../../page/web/icons.js';
+import { stepTree } from '../../../page/web/steps.js';
 import { exportItems, loadOutline, runActions, saveReview } from './actions.js';
 import { currentParams, link, navigate, runURL } from './address.js';
 import { filterControls } from './filters.js';

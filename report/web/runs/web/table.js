@@ -1,9 +1,9 @@
 // What the tables share: sorting, search, paging, and loading whenever the address changes.
-/** @import { Child } from '../../page/web/types.js' */
+/** @import { Child } from '../../../page/web/types.js' */
 /** @import { Column, Paged } from './types.js' */
-import { ask, errorText } from '../../page/web/api.js';
-import { fill, h } from '../../page/web/dom.js';
-import { icon } from '../../page/web/icons.js';
+import { ask, errorText } from '../../../page/web/api.js';
+import { fill, h } from '../../../page/web/dom.js';
+import { icon } from '../../../page/web/icons.js';
 import { currentParams, navigate } from './address.js';
 
 /**

@@ -1,9 +1,9 @@
 // The list of tests, and the history of one.
 /** @import { Column, Paged, Point, Test } from './types.js' */
-import { ask } from '../../page/web/api.js';
-import { checkLegend, tagList, testName, timeStamp } from '../../page/web/badges.js';
-import { empty, h, styled } from '../../page/web/dom.js';
-import { formatDuration, formatTime, plural } from '../../page/web/format.js';
+import { ask } from '../../../page/web/api.js';
+import { checkLegend, tagList, testName, timeStamp } from '../../../page/web/badges.js';
+import { empty, h, styled } from '../../../page/web/dom.js';
+import { formatDuration, formatTime, plural } from '../../../page/web/format.js';
 import { currentParams, link, runURL } from './address.js';
 import { runsTable } from './runs.js';
 import { cells, figureRow, followAddress, pager, searchBox, table, tableHead } from './table.js';

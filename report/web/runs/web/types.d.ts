@@ -1,5 +1,5 @@
 // The JSON of the Runs view. Package store is the authority on each field.
-import type { Digest, Outcome, Tally } from '../../page/web/types.js';
+import type { Digest, Outcome, Tally } from '../../../page/web/types.js';
 
 export interface Entry extends Digest { job: string; reviewed?: number[]; testrail_run?: number }
 export interface Paged<T> { items: T[]; total: number; page: number; size: number }
@@ -30,5 +30,5 @@ export interface Column<T> {
   /** The order that a first click on the heading gives. */
   sort?: string;
   class?: string;
-  cell: (item: T) => import('../../page/web/types.js').Child;
+  cell: (item: T) => import('../../../page/web/types.js').Child;
 }
