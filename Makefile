@@ -45,7 +45,9 @@ lint: $(NODE_MODULES) linter ## Run golangci-lint, go vet, tsc and ESLint
 .cache/lint-%/golangci-lint:
 	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$*
 
-generate: ## Rewrite the generated docs and the golden files
+# The bundles come first, because the other packages embed them.
+generate: ## Rewrite the bundled scripts and styles, the generated docs and the golden files
+	go test ./cmd/bundles -update
 	go test $$(grep -rl --include='*_test.go' 'flag.Bool("update"' . | xargs dirname | sort -u) -run Current -update
 
 race: deps ## Run the tests, and the binary that they start, under the race detector

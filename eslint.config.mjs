@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["**/third_party/", "**/testdata/", ".cache/", "bin/", "dist/", "kasmstar-out/"] },
+  { ignores: ["**/third_party/", "**/testdata/", "**/generated/", ".cache/", "bin/", "dist/", "kasmstar-out/"] },
   js.configs.recommended,
   {
     rules: {
@@ -11,7 +11,7 @@ export default [
       "prefer-const": "error",
     },
   },
-  // A .js file runs in a browser. tsc finds its undefined names, and knows those of its neighbours.
+  // A .js file runs in a browser. tsc finds its undefined names.
   { files: ["**/*.js"], rules: { "no-undef": "off" } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
 ];

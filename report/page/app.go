@@ -2,95 +2,32 @@
 // that the Runs view and the live view share with them.
 //
 // A page is one file: its modules, styles and data are all inside it, because a
-// browser loads neither modules nor data from file:// addresses.
+// browser loads neither modules nor data from file:// addresses. The scripts and
+// styles are bundled from the web folders: run make generate after changing them.
 package page
 
 import (
 	"bufio"
 	"crypto/sha256"
-	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"html"
 	"io"
-	"io/fs"
 	"net/http"
-	"path"
-	"strings"
 )
-
-//go:embed web/*.js web/*.css
-var components embed.FS
 
 const favicon = `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Cpath fill='%231f5fd6' d='M8 .5l2.2 5 5.3.5-4 3.6 1.2 5.4L8 12.2 3.3 15l1.2-5.4-4-3.6 5.3-.5z'/%3E%3C/svg%3E`
 
 // App is the script and the styles of one kind of page.
 type App struct{ script, style, policy string }
 
-// Assemble joins an entry module, all that it imports, and style sheets. Each
-// file is looked for by its base name in the web folder of own, which may be
-// nil, and then among the shared components. It panics if one is missing,
-// since they are all embedded.
-//
-// The modules come to share one scope. So an import stands on one line and
-// renames nothing, and no two modules declare the same top-level name.
-func Assemble(own fs.FS, entry string, styles ...string) App {
-	b := bundler{own: own, added: map[string]bool{}}
-	b.add(entry)
-	app := App{script: b.script.String(), style: b.read("base.css")}
-	for _, name := range styles {
-		app.style += b.read(name)
-	}
-	app.policy = fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src 'self' file: data: blob:; "+
-		"media-src 'self' file:; connect-src 'self'; base-uri 'none'; form-action 'none'", hashSource(app.script), hashSource(app.style))
-	return app
-}
-
-type bundler struct {
-	own    fs.FS
-	added  map[string]bool
-	script strings.Builder
-}
-
-func (b *bundler) read(name string) string {
-	if b.own != nil {
-		if text, err := fs.ReadFile(b.own, "web/"+name); err == nil {
-			return string(text)
-		}
-	}
-	text, err := components.ReadFile("web/" + name)
-	if err != nil {
-		panic(err)
-	}
-	return string(text)
-}
-
-func (b *bundler) add(name string) {
-	if b.added[name] {
-		return
-	}
-	b.added[name] = true
-	for line := range strings.Lines(b.read(name)) {
-		trimmed := strings.TrimLeft(line, " ")
-		switch {
-		case strings.HasPrefix(line, "import "):
-			_, from, _ := strings.Cut(line, " from '")
-			b.add(path.Base(strings.TrimSuffix(from, "';\n")))
-		case !isComment(trimmed):
-			b.script.WriteString(strings.TrimPrefix(trimmed, "export "))
-		}
-	}
-}
-
-// isComment reports whether a line, less its indentation, holds nothing but a comment.
-func isComment(line string) bool {
-	for _, start := range []string{"// ", "/**\n", "* ", "*\n", "*/\n"} {
-		if strings.HasPrefix(line, start) {
-			return true
-		}
-	}
-	return strings.HasPrefix(line, "/**") && strings.Index(line, "*/") == len(line)-len("*/\n")
+// NewApp returns the App for a bundled script and style sheet. Its
+// Content-Security-Policy allows those two, by hash, and no others.
+func NewApp(script, style string) App {
+	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src 'self' file: data: blob:; "+
+		"media-src 'self' file:; connect-src 'self'; base-uri 'none'; form-action 'none'", hashSource(script), hashSource(style))
+	return App{script: script, style: style, policy: policy}
 }
 
 func hashSource(text string) string {

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"pgregory.net/rapid"
 
@@ -55,17 +54,6 @@ func TestAnyTextStaysText(t *testing.T) {
 			t.Fatalf("the page holds %s (%v)", data, err)
 		}
 	})
-}
-
-func TestAssemblePutsEachImportBeforeItsUser(t *testing.T) {
-	own := fstest.MapFS{
-		"web/main.js": {Data: []byte("// Main.\nimport { a } from './a.js';\nimport { b } from '../elsewhere/b.js';\n/** @type {number} */ (a + b);\n")},
-		"web/a.js":    {Data: []byte("import { b } from './b.js';\n/**\n * A.\n */\nexport const a = b;\n")},
-		"web/b.js":    {Data: []byte("/** B. */\nexport const b = 1;\n")},
-	}
-	if got, want := Assemble(own, "main.js").script, "const b = 1;\nconst a = b;\n/** @type {number} */ (a + b);\n"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
 }
 
 func TestPagesNameNothingOnTheNetwork(t *testing.T) {
@@ -115,11 +103,5 @@ func BenchmarkWriteReport(b *testing.B) {
 		if err := WriteReport(io.Discard, dir, r, Extras{}); err != nil {
 			b.Fatal(err)
 		}
-	}
-}
-
-func BenchmarkAssemble(b *testing.B) {
-	for b.Loop() {
-		Assemble(nil, "report.js", "recording.css")
 	}
 }

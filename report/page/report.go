@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	_ "embed" // for go:embed
 	"io"
 	"net/http"
 	"net/url"
@@ -17,8 +18,17 @@ const FileName = "report.html"
 const TestCaseFile = "test-case.txt"
 
 var (
-	reportApp = sync.OnceValue(func() App { return Assemble(nil, "report.js", "recording.css") })
-	indexApp  = sync.OnceValue(func() App { return Assemble(nil, "index.js") })
+	//go:embed generated/report.js
+	reportScript string
+	//go:embed generated/report.css
+	reportStyle string
+	//go:embed generated/index.js
+	indexScript string
+	//go:embed generated/index.css
+	indexStyle string
+
+	reportApp = sync.OnceValue(func() App { return NewApp(reportScript, reportStyle) })
+	indexApp  = sync.OnceValue(func() App { return NewApp(indexScript, indexStyle) })
 )
 
 // Function is a builtin, as the page lists it.

@@ -1,7 +1,7 @@
 package live
 
 import (
-	"embed"
+	_ "embed" // for go:embed
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +12,12 @@ import (
 	"kasmstar/report/page"
 )
 
-//go:embed web/*.js web/*.css
-var web embed.FS
+var (
+	//go:embed generated/live.js
+	pageScript string
+	//go:embed generated/live.css
+	pageStyle string
+)
 
 // The limits of one message.
 const (
@@ -44,7 +48,7 @@ func (h *Hub) routes() http.Handler {
 }
 
 func (h *Hub) page(w http.ResponseWriter, _ *http.Request) {
-	page.Assemble(web, "main.js", "recording.css", "live.css").Serve(w, page.Document{Title: "Live · kasmstar", Data: struct {
+	page.NewApp(pageScript, pageStyle).Serve(w, page.Document{Title: "Live · kasmstar", Data: struct {
 		Input          bool            `json:"input"`
 		Functions      []page.Function `json:"functions,omitempty"`
 		LargestUploads int             `json:"largest_uploads"`

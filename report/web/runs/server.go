@@ -2,7 +2,7 @@
 package runs
 
 import (
-	"embed"
+	_ "embed" // for go:embed
 	"errors"
 	"net/http"
 	"net/url"
@@ -13,8 +13,12 @@ import (
 	"kasmstar/report/testrail"
 )
 
-//go:embed web/*.js web/*.css
-var web embed.FS
+var (
+	//go:embed generated/runs.js
+	pageScript string
+	//go:embed generated/runs.css
+	pageStyle string
+)
 
 // Options is what the view needs beside its store.
 type Options struct {
@@ -34,7 +38,7 @@ type server struct {
 
 // New reads the store and returns the view's handler, which belongs behind a guard.Listener.
 func New(s *store.Store, options Options) (http.Handler, error) {
-	v := &server{Options: options, store: s, catalog: store.NewCatalog(s), app: page.Assemble(web, "main.js", "runs.css")}
+	v := &server{Options: options, store: s, catalog: store.NewCatalog(s), app: page.NewApp(pageScript, pageStyle)}
 	if _, err := v.catalog.View(); err != nil {
 		return nil, err
 	}
