@@ -24,10 +24,10 @@ type StepBugs struct {
 
 // Digest returns the report in brief.
 func (r *Report) Digest() Digest {
-	const longestReason = 400
+	const maxReasonBytes = 400
 	d := Digest{Run: r.Run, Verdict: r.Verdict, Standing: r.standing(), DurationS: r.Timings.Total, Checks: map[Outcome]int{}, Bugs: len(r.Bugs)}
 	if len(r.Reasons) > 0 {
-		d.Reason = Shorten(r.Reasons[0], longestReason)
+		d.Reason = Shorten(r.Reasons[0], maxReasonBytes)
 	}
 	for _, check := range r.Checks {
 		d.Checks[check.Outcome]++

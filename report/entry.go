@@ -10,8 +10,8 @@ import (
 	"sync"
 )
 
-// longestLine bounds a line of a trace, which may come from anywhere.
-const longestLine = 64 << 20
+// maxLineBytes bounds a line of a trace, which may come from anywhere.
+const maxLineBytes = 64 << 20
 
 // Entry is a line of a trace.
 type Entry struct {
@@ -27,21 +27,21 @@ type decoder func(line []byte) (Entry, error)
 var decoders = sync.OnceValue(func() map[Word]decoder {
 	all := map[Word]decoder{}
 	for _, add := range []func(map[Word]decoder){
-		decodes[Started], decodes[Outline], decodes[Subject], decodes[RowStarted], decodes[Row],
-		decodes[GroupStarted], decodes[Group], decodes[Recovered], decodes[Check], decodes[Bug],
-		decodes[Concern], decodes[Note], decodes[SecretNamed], decodes[Transfer], decodes[ATSPIAction],
-		decodes[Screenshot], decodes[Log], decodes[Video], decodes[Connection], decodes[Probes],
-		decodes[Launch], decodes[ATSPI], decodes[CDP], decodes[Visual], decodes[Timings],
-		decodes[Vision], decodes[ModelCalled], decodes[ModelGivenUp], decodes[Grounding], decodes[GroundingAudit],
-		decodes[Agentic], decodes[Message], decodes[Plan], decodes[Escalation], decodes[Inbox],
-		decodes[Attempt], decodes[Kept], decodes[Ended],
+		addDecoder[Started], addDecoder[Outline], addDecoder[Subject], addDecoder[RowStarted], addDecoder[Row],
+		addDecoder[GroupStarted], addDecoder[Group], addDecoder[Recovered], addDecoder[Check], addDecoder[Bug],
+		addDecoder[Concern], addDecoder[Note], addDecoder[SecretNamed], addDecoder[Transfer], addDecoder[ATSPIAction],
+		addDecoder[Screenshot], addDecoder[Log], addDecoder[Video], addDecoder[Connection], addDecoder[Probes],
+		addDecoder[Launch], addDecoder[ATSPI], addDecoder[CDP], addDecoder[Visual], addDecoder[Timings],
+		addDecoder[Vision], addDecoder[ModelCalled], addDecoder[ModelGivenUp], addDecoder[Grounding], addDecoder[GroundingAudit],
+		addDecoder[Agentic], addDecoder[Message], addDecoder[Plan], addDecoder[Escalation], addDecoder[Inbox],
+		addDecoder[Attempt], addDecoder[Kept], addDecoder[Ended],
 	} {
 		add(all)
 	}
 	return all
 })
 
-func decodes[E Event](all map[Word]decoder) {
+func addDecoder[E Event](all map[Word]decoder) {
 	var zero E
 	all[zero.eventType()] = func(line []byte) (Entry, error) {
 		var entry struct {
@@ -81,24 +81,24 @@ func ParseEntry(line []byte) (Entry, error) {
 // line that a killed writer left unfinished; damage anywhere else is an error.
 func ReadTrace(r io.Reader, each func(Entry)) error {
 	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, longestLine)
-	var damage error
+	lines.Buffer(nil, maxLineBytes)
+	var parseErr error
 	for n := 1; lines.Scan(); n++ {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
-		if damage != nil {
-			return damage
+		if parseErr != nil {
+			return parseErr
 		}
 		entry, err := ParseEntry(lines.Bytes())
 		if err != nil {
-			damage = fmt.Errorf("line %d of the trace is damaged: %w", n, err)
+			parseErr = fmt.Errorf("line %d of the trace is damaged: %w", n, err)
 			continue
 		}
 		each(entry)
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("a line of the trace is longer than %d MiB", longestLine>>20)
+		return fmt.Errorf("a line of the trace is longer than %d MiB", maxLineBytes>>20)
 	}
 	return lines.Err()
 }

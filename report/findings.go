@@ -8,11 +8,11 @@ import (
 
 // findings is what a run's checks, steps and ending say, sorted by weight.
 type findings struct {
-	failures []*Failure
-	blocks   []string
-	unjudged []string
-	skips    []string
-	concerns []string
+	failures     []*Failure
+	blockReasons []string
+	unjudged     []string
+	skipReasons  []string
+	concerns     []string
 	// passed says that something held, or that there was nothing to evaluate.
 	passed bool
 	// endedByFailure says that the last of the failures ended the run.
@@ -26,7 +26,7 @@ func (f *findings) outcome() Outcome {
 	switch {
 	case len(f.failures) > 0:
 		return Failed
-	case len(f.blocks)+len(f.unjudged) > 0:
+	case len(f.blockReasons)+len(f.unjudged) > 0:
 		return Blocked
 	case f.passed:
 		return Passed
@@ -34,9 +34,9 @@ func (f *findings) outcome() Outcome {
 	return Skipped
 }
 
-// find gathers the findings. One failure can show as a check, as each step
+// collectFindings gathers the findings. One failure can show as a check, as each step
 // around it and as the ending, and is listed once.
-func (r *Report) find(ended Ended) findings {
+func (r *Report) collectFindings(ended Ended) findings {
 	var f findings
 	var ending *Failure
 	if ended.Cause.outcome() == Failed {
@@ -51,9 +51,9 @@ func (r *Report) find(ended Ended) findings {
 		case c.Outcome == Blocked && c.Unjudged:
 			f.unjudged = append(f.unjudged, joinText(": ", where, "not judged", c.Name, c.Detail))
 		case c.Outcome == Blocked:
-			f.blocks = append(f.blocks, joinText(": ", where, "blocked", c.Name, c.Detail))
+			f.blockReasons = append(f.blockReasons, joinText(": ", where, "blocked", c.Name, c.Detail))
 		case ending == nil || c.Row == 0 || c.Row != ending.Row:
-			f.failures = append(f.failures, r.failureOf(c))
+			f.failures = append(f.failures, r.checkFailure(c))
 		}
 	}
 	for _, g := range r.Groups {
@@ -62,12 +62,12 @@ func (r *Report) find(ended Ended) findings {
 			f.passed = true
 		case NeverReached:
 		case Skipped:
-			f.skips = append(f.skips, joinText(": ", fmt.Sprintf("step %q is skipped", g.Name), g.Reason))
+			f.skipReasons = append(f.skipReasons, joinText(": ", fmt.Sprintf("step %q is skipped", g.Name), g.Reason))
 		case Blocked:
-			f.blocks = append(f.blocks, joinText(": ", FileLine(g.Source), fmt.Sprintf("step %q is blocked", g.Name), g.Reason))
+			f.blockReasons = append(f.blockReasons, joinText(": ", FileLine(g.Source), fmt.Sprintf("step %q is blocked", g.Name), g.Reason))
 		default:
 			if !explains(ending, g) && !slices.ContainsFunc(f.failures, func(known *Failure) bool { return explains(known, g) }) {
-				f.failures = append(f.failures, r.failureIn(g))
+				f.failures = append(f.failures, r.groupFailure(g))
 			}
 		}
 	}
@@ -79,16 +79,16 @@ func (r *Report) find(ended Ended) findings {
 	case CauseFailed:
 		f.failures, f.endedByFailure = append(f.failures, ending), true
 	case CauseBlocked:
-		f.blocks = append(f.blocks, joinText(": ", FileLine(ended.Failure.Source), "blocked", ended.Failure.Message))
+		f.blockReasons = append(f.blockReasons, joinText(": ", FileLine(ended.Failure.Source), "blocked", ended.Failure.Message))
 	case CauseSkipped:
-		f.skips, f.endedBySkip = append(f.skips, "skipped: "+ended.Failure.Message), true
+		f.skipReasons, f.endedBySkip = append(f.skipReasons, "skipped: "+ended.Failure.Message), true
 	}
 	return f
 }
 
 // explains reports whether a failure is the one that ended a step.
 func explains(f *Failure, g Group) bool {
-	return f != nil && (g.Reason == cutOff || g.Row > 0 && g.Row == f.Row)
+	return f != nil && (g.Reason == unfinishedReason || g.Row > 0 && g.Row == f.Row)
 }
 
 // Row returns the row with a number, or nil.
@@ -107,14 +107,14 @@ func (row *Row) Explanation() *Failure {
 	return &f
 }
 
-func (r *Report) failureOf(c Check) *Failure {
+func (r *Report) checkFailure(c Check) *Failure {
 	if row := r.Row(c.Row); row != nil && row.Failure != nil {
 		return row.Explanation()
 	}
 	return &Failure{Row: c.Row, Source: c.Source, Message: joinText(": ", fmt.Sprintf("check %q failed", c.Name), c.Detail)}
 }
 
-func (r *Report) failureIn(g Group) *Failure {
+func (r *Report) groupFailure(g Group) *Failure {
 	if row := r.Row(g.Row); row != nil {
 		return row.Explanation()
 	}

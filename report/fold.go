@@ -9,8 +9,8 @@ import (
 	"slices"
 )
 
-// cutOff is said of a row or a step that began and did not end.
-const cutOff = "the run ended during this step"
+// unfinishedReason is said of a row or a step that began and did not end.
+const unfinishedReason = "the run ended during this step"
 
 // ErrNoTrace is Fold's error for input that has no Started event.
 var ErrNoTrace = errors.New("the trace has no start")
@@ -178,18 +178,18 @@ func (b *Builder) Report() *Report {
 	r.Bugs = slices.Clone(r.Bugs)
 	r.Grounding = b.grounding.list(nil)
 	r.Steps = b.rows.list(func(row *Row) {
-		row.OK, row.Result = false, cutOff
+		row.OK, row.Result = false, unfinishedReason
 		row.DurationMS = max(b.lastMS-row.AtMS, 1)
 	})
 	r.Groups = b.groups.list(func(g *Group) {
-		g.Outcome, g.Reason = ended.Cause.outcome(), cutOff
+		g.Outcome, g.Reason = ended.Cause.outcome(), unfinishedReason
 	})
 	r.Timings.Total = float64(b.lastMS) / 1000
 	r.Timings.Steps = cmp.Or(r.Timings.Steps, secondsCovered(r.Steps))
 
 	var unreached Outline
 	if ended.Cause != CauseFinished {
-		unreached = b.outline.without(r.Groups, r.Checks)
+		unreached = b.outline.unreachedPart(r.Groups, r.Checks)
 	}
 	r.dropRecovered(b.recovered)
 	r.fillDefaults()

@@ -172,7 +172,7 @@ func TestARunCutShort(t *testing.T) {
 	if want := []string{`a.star:3: expect("OK"): no match; wanted: OK; seen: Cancel`}; !slices.Equal(r.Reasons, want) {
 		t.Errorf("the reasons are %q, want %q", r.Reasons, want)
 	}
-	if open := r.Steps[1]; open.OK || open.Result != cutOff || open.DurationMS < 1 {
+	if open := r.Steps[1]; open.OK || open.Result != unfinishedReason || open.DurationMS < 1 {
 		t.Errorf("the row that never ended is %+v", open)
 	}
 }
@@ -208,7 +208,7 @@ func TestSecretsAreClearedBeforeTextIsShortened(t *testing.T) {
 	redactor.Add("passed")
 	var lines bytes.Buffer
 	trace := NewTrace(&lines, time.Now(), redactor)
-	failure := &Failure{Near: []string{"passed"}, Seen: strings.Repeat("passed.", LongestText)}
+	failure := &Failure{Near: []string{"passed"}, Seen: strings.Repeat("passed.", maxTextBytes)}
 	trace.Emit(Started{Agent: Agent{OperatorConfig: json.RawMessage(`{"passed": ["x passed"]}`)}})
 	trace.Emit(Check{Name: "passed", Outcome: Passed})
 	trace.Emit(Row{N: 1, Failure: failure})
@@ -223,7 +223,7 @@ func TestSecretsAreClearedBeforeTextIsShortened(t *testing.T) {
 	if c := r.Checks[0]; c.Name != redact.Placeholder || c.Outcome != Passed {
 		t.Errorf("the check is %+v", c)
 	}
-	if got := r.Steps[0].Failure; len(got.Seen) > LongestText || strings.Contains(got.Seen, "pa") || got.Near[0] != redact.Placeholder {
+	if got := r.Steps[0].Failure; len(got.Seen) > maxTextBytes || strings.Contains(got.Seen, "pa") || got.Near[0] != redact.Placeholder {
 		t.Errorf("the failure holds %d bytes and %q", len(got.Seen), got.Near)
 	}
 	if failure.Near[0] != "passed" {

@@ -52,10 +52,10 @@ func rollUp(groups []Group, checks []Check) {
 	}
 }
 
-// without returns the part of an outline that a run did not get to.
-func (o Outline) without(groups []Group, checks []Check) Outline {
-	o.Groups = unreached(o.Groups, groups, func(g Group) place { return place{g.Name, g.Source} })
-	o.Checks = unreached(o.Checks, checks, func(c Check) place { return place{c.Name, c.Source} })
+// unreachedPart returns the part of an outline that a run did not get to.
+func (o Outline) unreachedPart(groups []Group, checks []Check) Outline {
+	o.Groups = unreached(o.Groups, groups, func(g Group) nameAndSource { return nameAndSource{g.Name, g.Source} })
+	o.Checks = unreached(o.Checks, checks, func(c Check) nameAndSource { return nameAndSource{c.Name, c.Source} })
 	lastID := 0
 	if len(groups) > 0 {
 		lastID = groups[len(groups)-1].ID
@@ -73,23 +73,23 @@ func (o Outline) without(groups []Group, checks []Check) Outline {
 	return o
 }
 
-type place struct{ name, source string }
+type nameAndSource struct{ name, source string }
 
 // unreached matches by name, and by line too where a name is written twice.
-func unreached[T any](written, ran []T, placeOf func(T) place) []T {
-	onLine := func(item T) place {
-		p := placeOf(item)
-		return place{p.name, FileLine(p.source)}
+func unreached[T any](declared, ran []T, keyOf func(T) nameAndSource) []T {
+	onLine := func(item T) nameAndSource {
+		p := keyOf(item)
+		return nameAndSource{p.name, FileLine(p.source)}
 	}
-	times, named, reached := map[string]int{}, map[string]bool{}, map[place]bool{}
-	for _, item := range written {
-		times[placeOf(item).name]++
+	times, named, reached := map[string]int{}, map[string]bool{}, map[nameAndSource]bool{}
+	for _, item := range declared {
+		times[keyOf(item).name]++
 	}
 	for _, item := range ran {
-		named[placeOf(item).name], reached[onLine(item)] = true, true
+		named[keyOf(item).name], reached[onLine(item)] = true, true
 	}
 	var left []T
-	for _, item := range written {
+	for _, item := range declared {
 		p := onLine(item)
 		if !reached[p] && (times[p.name] > 1 || !named[p.name]) {
 			reached[p] = true

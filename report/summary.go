@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// longestReason is the most bytes of one reason that a summary repeats.
-const longestReason = 2000
+// maxSummaryReasonBytes is the most bytes of one reason that a summary repeats.
+const maxSummaryReasonBytes = 2000
 
 // NotStarted is the state code of a scenario that a stopped run never came to.
 const NotStarted Word = "not-started"
@@ -63,16 +63,16 @@ type Scenario struct {
 
 // Summarize returns a report's entry, which shares none of its bulk.
 func Summarize(folder string, r *Report) Scenario {
-	const reasonsKept = 10
+	const maxSummaryReasons = 10
 	s := Scenario{
 		Name: folder, File: r.Run.File, Verdict: r.Verdict, Outcome: r.Outcome, State: r.Run.State, Result: r.Run.Result,
 		DurationS: r.Timings.Total, Attempts: r.Run.Attempts, Bugs: len(r.Bugs),
 		Digest: r.Digest(), Failure: r.Failure, Earlier: r.Earlier, TestRail: r.Run.TestRail, Code: r.Run.StateCode,
 	}
-	for _, reason := range r.Reasons[:min(len(r.Reasons), reasonsKept)] {
-		s.Reasons = append(s.Reasons, Shorten(reason, longestReason))
+	for _, reason := range r.Reasons[:min(len(r.Reasons), maxSummaryReasons)] {
+		s.Reasons = append(s.Reasons, Shorten(reason, maxSummaryReasonBytes))
 	}
-	if len(r.Reasons) > reasonsKept {
+	if len(r.Reasons) > maxSummaryReasons {
 		s.Reasons = append(s.Reasons, "the report has more")
 	}
 	if r.Verdict == TestError && r.Run.State != Completed && len(r.Steps) == 0 && len(s.Reasons) > 0 {
@@ -96,7 +96,7 @@ func (s *Scenario) OtherReasons() []string {
 	if s.Failure == nil {
 		return s.Reasons
 	}
-	explained := Shorten(s.Failure.Reason(), longestReason)
+	explained := Shorten(s.Failure.Reason(), maxSummaryReasonBytes)
 	return slices.DeleteFunc(slices.Clone(s.Reasons), func(reason string) bool { return reason == explained })
 }
 

@@ -14,8 +14,8 @@ const (
 	NoBugs    Result = "no bugs"
 )
 
-// mostReasons keeps a check that fails in a loop from burying the others.
-const mostReasons = 50
+// maxReasons keeps a check that fails in a loop from burying the others.
+const maxReasons = 50
 
 // ExitCode returns the exit code that goes with a verdict.
 func (v Verdict) ExitCode() int {
@@ -62,24 +62,24 @@ func (r *Report) judge(started Started, ended Ended, concerns []string) {
 	if ended.Failure == nil {
 		ended.Failure = &Failure{Message: string(ended.Cause)}
 	}
-	f := r.find(ended)
+	f := r.collectFindings(ended)
 	f.concerns = concerns
 	r.Run.State = ended.Cause.state()
 	if r.Run.State == Completed {
 		r.judgeCompleted(f, started)
 	} else {
-		r.judgeCutShort(f, ended)
+		r.judgeEndedEarly(f, ended)
 	}
 	rollUp(r.Groups, r.Checks)
 
 	r.Outcome = cmp.Or(r.Outcome, Word(r.Verdict))
 	r.Reasons = orEmpty(slices.Compact(r.Reasons))
-	if more := len(r.Reasons) - mostReasons; more > 1 {
-		r.Reasons = append(r.Reasons[:mostReasons], fmt.Sprintf("and %d more", more))
+	if more := len(r.Reasons) - maxReasons; more > 1 {
+		r.Reasons = append(r.Reasons[:maxReasons], fmt.Sprintf("and %d more", more))
 	}
 }
 
-func (r *Report) judgeCutShort(f findings, ended Ended) {
+func (r *Report) judgeEndedEarly(f findings, ended Ended) {
 	r.Verdict, r.Failure = TestError, ended.Failure
 	switch ended.Cause {
 	case CauseAppDown:
@@ -103,7 +103,7 @@ func (r *Report) judgeCompleted(f findings, started Started) {
 	if outcome != Failed {
 		f.concerns = append(f.concerns, r.impliedConcerns(len(f.concerns) > 0)...)
 	}
-	r.Reasons = slices.Concat(reasons(f.failures), f.blocks, f.unjudged, f.concerns)
+	r.Reasons = slices.Concat(reasons(f.failures), f.blockReasons, f.unjudged, f.concerns)
 
 	switch {
 	case outcome == Failed:
@@ -111,7 +111,7 @@ func (r *Report) judgeCompleted(f findings, started Started) {
 		if !f.endedByFailure {
 			r.Failure = f.failures[0]
 		}
-	case len(f.blocks) > 0:
+	case len(f.blockReasons) > 0:
 		r.Verdict = TestError
 	case started.Strict && len(f.unjudged) > 0:
 		r.Verdict, r.Reasons = TestError, append(r.Reasons, "a strict run allows no missing judgement")
@@ -123,10 +123,10 @@ func (r *Report) judgeCompleted(f findings, started Started) {
 		r.Verdict = Pass
 	}
 	if outcome == Skipped {
-		r.Reasons = append(r.Reasons, f.skips...)
+		r.Reasons = append(r.Reasons, f.skipReasons...)
 	} else if f.endedBySkip {
 		// What held before it gives the result, which must not read as if all had run.
-		r.Reasons = append(r.Reasons, "the rest was "+f.skips[len(f.skips)-1])
+		r.Reasons = append(r.Reasons, "the rest was "+f.skipReasons[len(f.skipReasons)-1])
 	}
 	r.Run.Result = r.result(outcome)
 }
@@ -141,7 +141,7 @@ func (r *Report) expectFailure(f *findings, why string) {
 		}
 		f.failures = []*Failure{{Source: r.Run.File, Message: "the test passed, but is marked xfail: " + why}}
 	case Failed:
-		*f = findings{concerns: f.concerns, skips: append([]string{"failed as expected: " + why}, reasons(f.failures)...)}
+		*f = findings{concerns: f.concerns, skipReasons: append([]string{"failed as expected: " + why}, reasons(f.failures)...)}
 		// A run that passes holds no failed or blocked check.
 		for i, c := range r.Checks {
 			if Severest(c.Outcome, Passed) != Passed {
@@ -168,17 +168,17 @@ func (r *Report) fileAsBugs(f *findings) {
 	}
 	if len(f.failures) > 0 {
 		// What a failure blocked is part of that finding.
-		f.concerns, f.blocks = append(f.concerns, f.blocks...), nil
+		f.concerns, f.blockReasons = append(f.concerns, f.blockReasons...), nil
 		f.failures, f.passed = nil, true
 	}
 }
 
 // impliedConcerns returns those that follow from the rest of the record. The
 // agent and a plan word their own, so these stand in only if none was raised.
-func (r *Report) impliedConcerns(raised bool) []string {
+func (r *Report) impliedConcerns(hasExplicitConcern bool) []string {
 	var concerns []string
 	switch {
-	case raised:
+	case hasExplicitConcern:
 	case r.Agentic.ModelVerdict == "goal-not-met":
 		concerns = append(concerns, joinText(": ", "the agent did not meet its goal", r.Agentic.ModelSummary))
 	case r.Agentic.Degraded:

@@ -38,7 +38,7 @@ type Console struct {
 // New returns a console that writes to w. Close it when the run is over.
 func New(w io.Writer, options Options) *Console {
 	c := &Console{options: options, screen: newScreen(w)}
-	c.screen.keepRefreshing(&c.mu, c.progress)
+	c.screen.scheduleRedraw(&c.mu, c.progress)
 	return c
 }
 
@@ -60,7 +60,7 @@ func (c *Console) Expect(scenarios int) {
 func (c *Console) Say(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.screen.print(c.screen.paint(yellow, text))
+	c.screen.print(c.screen.styled(yellow, text))
 }
 
 // Silence leaves the terminal to someone else, until resume is called.
@@ -81,7 +81,7 @@ func (c *Console) Silence() (resume func()) {
 type Scenario struct {
 	console *Console
 	name    string
-	doing   string
+	action  string
 	since   time.Time
 }
 
@@ -92,7 +92,7 @@ func (c *Console) Begin(name, file string) *Scenario {
 	s := &Scenario{console: c, name: name, since: time.Now()}
 	c.running = append(c.running, s)
 	if !c.options.Quiet && file != "" {
-		c.screen.print(c.screen.paint(bold, "RUN   "+name) + c.screen.paint(dim, "  "+file))
+		c.screen.print(c.screen.styled(bold, "RUN   "+name) + c.screen.styled(dim, "  "+file))
 	}
 	return s
 }
@@ -104,47 +104,47 @@ func (s *Scenario) Event(event report.Event) {
 	defer c.mu.Unlock()
 	switch e := event.(type) {
 	case report.RowStarted:
-		s.doing, s.since = e.Action, time.Now()
+		s.action, s.since = e.Action, time.Now()
 	case report.Row:
-		s.doing = ""
-		s.row(e)
+		s.action = ""
+		s.printRow(e)
 	case report.GroupStarted:
-		s.line(bold, "step", c.screen.paint(bold, oneLine(e.Name)))
+		s.printLine(bold, "step", c.screen.styled(bold, oneLine(e.Name)))
 	case report.Group:
 		if e.Outcome != report.Passed {
-			s.line(yellow, "step", c.screen.paint(plain, oneLine(fmt.Sprintf("%s %s: %s", e.Name, e.Outcome, e.Reason))))
+			s.printLine(yellow, "step", c.screen.styled(plain, oneLine(fmt.Sprintf("%s %s: %s", e.Name, e.Outcome, e.Reason))))
 		}
 	case report.Note:
-		s.line(yellow, "note", c.screen.paint(plain, strings.ReplaceAll(e.Text, "\n", " ")))
+		s.printLine(yellow, "note", c.screen.styled(plain, strings.ReplaceAll(e.Text, "\n", " ")))
 	}
 }
 
-func (s *Scenario) row(row report.Row) {
+func (s *Scenario) printRow(printRow report.Row) {
 	screen := s.console.screen
 	colour, mark := green, "ok"
-	if !row.OK {
+	if !printRow.OK {
 		colour, mark = red, "FAIL"
 	}
-	text := screen.paint(plain, oneLine(row.Action))
+	text := screen.styled(plain, oneLine(printRow.Action))
 	switch {
-	case row.OK && strings.HasPrefix(row.Action, "print("):
-		mark, text = "|", screen.paint(plain, strings.ReplaceAll(strings.TrimRight(row.Result, "\n"), "\n", "\n  |    "))
-	case !row.OK:
-		text += screen.paint(dim, "  "+format.Millis(row.DurationMS)+"  ") + screen.paint(red, oneLine(row.Result))
+	case printRow.OK && strings.HasPrefix(printRow.Action, "print("):
+		mark, text = "|", screen.styled(plain, strings.ReplaceAll(strings.TrimRight(printRow.Result, "\n"), "\n", "\n  |    "))
+	case !printRow.OK:
+		text += screen.styled(dim, "  "+format.Millis(printRow.DurationMS)+"  ") + screen.styled(red, oneLine(printRow.Result))
 	default:
-		text += screen.paint(dim, "  "+format.Millis(row.DurationMS))
+		text += screen.styled(dim, "  "+format.Millis(printRow.DurationMS))
 	}
-	s.line(colour, mark, text)
+	s.printLine(colour, mark, text)
 }
 
-func (s *Scenario) line(colour style, mark string, text painted) {
+func (s *Scenario) printLine(colour style, mark string, text styledText) {
 	c := s.console
 	if c.options.Quiet {
 		return
 	}
-	line := c.screen.paint(colour, fmt.Sprintf("  %-4s ", mark))
+	line := c.screen.styled(colour, fmt.Sprintf("  %-4s ", mark))
 	if c.options.Interleaved {
-		line += c.screen.paint(dim, "["+s.name+"] ")
+		line += c.screen.styled(dim, "["+s.name+"] ")
 	}
 	c.screen.print(line + text)
 }
@@ -154,7 +154,7 @@ func (s *Scenario) Retry(attempt report.Attempt) {
 	c := s.console
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.screen.print(c.screen.paint(yellow, "RETRY ") + c.screen.paint(plain,
+	c.screen.print(c.screen.styled(yellow, "RETRY ") + c.screen.styled(plain,
 		fmt.Sprintf("%s: attempt %d was %s: %s", s.name, attempt.N, attempt.Verdict, oneLine(strings.Join(attempt.Reasons, "; ")))))
 }
 
@@ -173,16 +173,16 @@ func (s *Scenario) End(entry *report.Scenario, dir string) {
 	if c.total > 1 {
 		after += fmt.Sprintf("  [%d/%d]", c.counts.Total(), c.total)
 	}
-	text := c.badge(entry) + c.screen.paint(bold, s.name) + c.screen.paint(dim, after)
+	text := c.badge(entry) + c.screen.styled(bold, s.name) + c.screen.styled(dim, after)
 	if entry.Failure != nil {
 		headline, rest, _ := strings.Cut(entry.Failure.Explain(dir), "\n")
-		text += "\n" + c.screen.paint(red, headline)
+		text += "\n" + c.screen.styled(red, headline)
 		if rest != "" {
-			text += "\n" + c.screen.paint(plain, rest)
+			text += "\n" + c.screen.styled(plain, rest)
 		}
 	}
 	for _, reason := range entry.OtherReasons() {
-		text += "\n" + c.screen.paint(plain, "  - "+strings.ReplaceAll(reason, "\n", "\n    "))
+		text += "\n" + c.screen.styled(plain, "  - "+strings.ReplaceAll(reason, "\n", "\n    "))
 	}
 	if !entry.Verdict.Passes() {
 		text += "\n"
@@ -190,7 +190,7 @@ func (s *Scenario) End(entry *report.Scenario, dir string) {
 	c.screen.print(text)
 }
 
-func (c *Console) badge(entry *report.Scenario) painted {
+func (c *Console) badge(entry *report.Scenario) styledText {
 	colour, word := red, "ERROR"
 	switch {
 	case entry.Skipped():
@@ -204,7 +204,7 @@ func (c *Console) badge(entry *report.Scenario) painted {
 	case entry.State == report.Stopped:
 		word = "STOP"
 	}
-	return c.screen.paint(colour, fmt.Sprintf("%-6s", word))
+	return c.screen.styled(colour, fmt.Sprintf("%-6s", word))
 }
 
 // Summary closes a run with what did not pass, how to run each again, and the
@@ -213,7 +213,7 @@ func (c *Console) Summary(summary *report.Summary, record string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.screen.close()
-	var text painted
+	var text styledText
 	unstarted := 0
 	for i := range summary.Scenarios {
 		switch s := &summary.Scenarios[i]; {
@@ -222,22 +222,22 @@ func (c *Console) Summary(summary *report.Summary, record string) {
 			unstarted++
 		default:
 			why := oneLine(cmp.Or(append(slices.Clone(s.Reasons), string(s.Outcome))...))
-			text += c.badge(s) + c.screen.paint(bold, s.Name) + c.screen.paint(plain, "  "+why) + "\n"
+			text += c.badge(s) + c.screen.styled(bold, s.Name) + c.screen.styled(plain, "  "+why) + "\n"
 			if s.Rerun != "" {
-				text += c.screen.paint(dim, "      rerun: ") + c.screen.paint(plain, s.Rerun) + "\n"
+				text += c.screen.styled(dim, "      rerun: ") + c.screen.styled(plain, s.Rerun) + "\n"
 			}
 		}
 	}
 	if unstarted > 0 {
-		text += c.screen.paint(red, fmt.Sprintf("STOP  %d more never started", unstarted)) + "\n"
+		text += c.screen.styled(red, fmt.Sprintf("STOP  %d more never started", unstarted)) + "\n"
 	}
 	if summary.Error != "" {
-		text += c.screen.paint(red, summary.Error) + "\n"
+		text += c.screen.styled(red, summary.Error) + "\n"
 	}
 	colour := map[report.Verdict]style{report.Pass: green, report.PassWithConcerns: yellow}[summary.Verdict]
-	c.screen.print(text + c.screen.paint(cmp.Or(colour, red), string(summary.Verdict)) +
-		c.screen.paint(plain, fmt.Sprintf(": %s in %s", summary.Counts, format.Seconds(summary.DurationS))) +
-		c.screen.paint(dim, "  "+path.Clean(record)))
+	c.screen.print(text + c.screen.styled(cmp.Or(colour, red), string(summary.Verdict)) +
+		c.screen.styled(plain, fmt.Sprintf(": %s in %s", summary.Counts, format.Seconds(summary.DurationS))) +
+		c.screen.styled(dim, "  "+path.Clean(record)))
 }
 
 // progress says how far the run is, and what its oldest scenario is doing.
@@ -246,7 +246,7 @@ func (c *Console) progress() string {
 		return ""
 	}
 	s := c.running[0]
-	text := fmt.Sprintf("%s: %s", s.name, cmp.Or(oneLine(s.doing), "running"))
+	text := fmt.Sprintf("%s: %s", s.name, cmp.Or(oneLine(s.action), "running"))
 	if waited := time.Since(s.since); waited >= time.Second {
 		text = format.Seconds(waited.Seconds()) + " " + text
 	}
@@ -261,10 +261,10 @@ func (c *Console) progress() string {
 
 // oneLine returns the start of a text, to stand in a line with other things.
 func oneLine(text string) string {
-	const longest = 200
+	const maxBytes = 200
 	line, _, more := strings.Cut(strings.TrimSpace(text), "\n")
-	if len(line) > longest {
-		line, more = strings.ToValidUTF8(line[:longest], ""), true
+	if len(line) > maxBytes {
+		line, more = strings.ToValidUTF8(line[:maxBytes], ""), true
 	}
 	if more {
 		line += "…"

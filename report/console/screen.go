@@ -24,8 +24,8 @@ const (
 	yellow style = "33"
 )
 
-// painted is text whose only control sequences are ours.
-type painted string
+// styledText is text whose only control sequences are ours.
+type styledText string
 
 const (
 	eraseLine = "\r\x1b[K"
@@ -35,25 +35,25 @@ const (
 
 // screen is an output with, on a terminal, a last line that is redrawn.
 type screen struct {
-	w      io.Writer
-	colour bool
-	live   bool
-	status string
+	w           io.Writer
+	colour      bool
+	showsStatus bool
+	status      string
 }
 
 func newScreen(w io.Writer) *screen {
 	file, isFile := w.(*os.File)
 	terminal := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 	forced := os.Getenv("FORCE_COLOR") != "" && os.Getenv("FORCE_COLOR") != "0"
-	return &screen{w: w, colour: (terminal || forced) && os.Getenv("NO_COLOR") == "", live: terminal && os.Getenv("CI") == ""}
+	return &screen{w: w, colour: (terminal || forced) && os.Getenv("NO_COLOR") == "", showsStatus: terminal && os.Getenv("CI") == ""}
 }
 
-func (s *screen) paint(colour style, text string) painted {
+func (s *screen) styled(colour style, text string) styledText {
 	text = withoutCICommands(format.Printable(text))
 	if !s.colour || colour == plain {
-		return painted(text)
+		return styledText(text)
 	}
-	return painted("\x1b[" + string(colour) + "m" + text + "\x1b[0m")
+	return styledText("\x1b[" + string(colour) + "m" + text + "\x1b[0m")
 }
 
 // withoutCICommands breaks up what GitHub Actions and Azure Pipelines would obey.
@@ -73,7 +73,7 @@ func withoutCICommands(text string) string {
 
 // print writes whole lines above the status. A reader that has gone away is no
 // reason to end a run, so errors are dropped.
-func (s *screen) print(text painted) {
+func (s *screen) print(text styledText) {
 	if s.status == "" {
 		_, _ = io.WriteString(s.w, string(text)+"\n")
 		return
@@ -83,7 +83,7 @@ func (s *screen) print(text painted) {
 
 func (s *screen) setStatus(text string) {
 	if text != "" {
-		text = wrapOff + string(s.paint(dim, text)) + wrapOn
+		text = wrapOff + string(s.styled(dim, text)) + wrapOn
 	}
 	if text != s.status {
 		s.status = text
@@ -91,22 +91,22 @@ func (s *screen) setStatus(text string) {
 	}
 }
 
-// keepRefreshing redraws the status, under the lock, until the screen is closed.
-func (s *screen) keepRefreshing(lock sync.Locker, status func() string) {
-	if !s.live {
+// scheduleRedraw redraws the status, under the lock, until the screen is closed.
+func (s *screen) scheduleRedraw(lock sync.Locker, status func() string) {
+	if !s.showsStatus {
 		return
 	}
 	time.AfterFunc(100*time.Millisecond, func() {
 		lock.Lock()
 		defer lock.Unlock()
-		if s.live {
+		if s.showsStatus {
 			s.setStatus(status())
-			s.keepRefreshing(lock, status)
+			s.scheduleRedraw(lock, status)
 		}
 	})
 }
 
 func (s *screen) close() {
 	s.setStatus("")
-	s.live = false
+	s.showsStatus = false
 }

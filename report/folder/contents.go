@@ -21,7 +21,7 @@ func recordFiles(root fs.FS) []string {
 	for _, pattern := range []string{
 		DoneFile, ReportFile, MarkdownFile, PageFile, "failure-tree.txt", page.TestCaseFile,
 		"screenshots/[0-9][0-9]*-*.jpg", "screenshots/99-failure.png", "logs/*.tail",
-		"baseline-candidate/candidate-*.png", "inbox/*/messages.jsonl", "inbox/*/attachments/*", ".*" + unfinished,
+		"baseline-candidate/candidate-*.png", "inbox/*/messages.jsonl", "inbox/*/attachments/*", ".*" + tempSuffix,
 	} {
 		matches, _ := fs.Glob(root, pattern) // the patterns are well formed
 		files = append(files, matches...)
@@ -65,7 +65,7 @@ func (o *Out) removeRecord(dir string) {
 		for _, name := range recordFiles(inside) {
 			name = path.Join(record, name)
 			info, err := root.Stat(name)
-			if err == nil && !slices.ContainsFunc(o.spare, func(input fs.FileInfo) bool { return os.SameFile(input, info) }) {
+			if err == nil && !slices.ContainsFunc(o.inputs, func(input fs.FileInfo) bool { return os.SameFile(input, info) }) {
 				_ = root.Remove(name)
 				removeEmptyParents(root, name)
 			}
@@ -92,11 +92,11 @@ func Shelve(dir string, r *report.Report) (report.Attempt, error) {
 	}
 	defer root.Close()
 	for _, name := range recordFiles(root.FS()) {
-		shelved := filepath.Join(string(attempt.Folder), name)
-		if err := root.MkdirAll(filepath.Dir(shelved), 0o777); err != nil {
+		archived := filepath.Join(string(attempt.Folder), name)
+		if err := root.MkdirAll(filepath.Dir(archived), 0o777); err != nil {
 			return attempt, err
 		}
-		if err := root.Rename(name, shelved); err != nil {
+		if err := root.Rename(name, archived); err != nil {
 			return attempt, err
 		}
 		removeEmptyParents(root, name)

@@ -16,8 +16,8 @@ import (
 	"kasmstar/report/page"
 )
 
-// unfinished ends the name of a file that is still being written.
-const unfinished = ".part"
+// tempSuffix ends the name of a file that is still being written.
+const tempSuffix = ".part"
 
 // Options says how a record is shown.
 type Options struct {
@@ -153,7 +153,7 @@ func asJSON[T any](value T) func(io.Writer) error {
 
 // writeFile never lets a reader see half of a file.
 func writeFile(path string, write func(io.Writer) error) error {
-	part := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+unfinished)
+	part := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+tempSuffix)
 	err := writeInPlace(part, write)
 	if err == nil {
 		err = os.Rename(part, path)
@@ -177,8 +177,8 @@ func writeInPlace(path string, write func(io.Writer) error) error {
 	if err = write(buffered); err == nil {
 		err = buffered.Flush()
 	}
-	if closing := file.Close(); err == nil {
-		err = closing
+	if closeErr := file.Close(); err == nil {
+		err = closeErr
 	}
 	return err
 }

@@ -31,7 +31,7 @@ func touch(t *testing.T, dir string, names ...string) {
 
 func filesIn(dir string) (names []string) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
-		if entry.Type().IsRegular() && name != ledgerFile {
+		if entry.Type().IsRegular() && name != manifestFile {
 			names = append(names, name)
 		}
 		return nil
@@ -39,8 +39,8 @@ func filesIn(dir string) (names []string) {
 	return names
 }
 
-// traced gives a scenario a whole trace, and returns its folder.
-func traced(t *testing.T, out *Out, name string, events ...report.Event) string {
+// writeTrace gives a scenario a whole trace, and returns its folder.
+func writeTrace(t *testing.T, out *Out, name string, events ...report.Event) string {
 	t.Helper()
 	dir, err := out.Scenario(name)
 	must(t, err)
@@ -54,15 +54,15 @@ func traced(t *testing.T, out *Out, name string, events ...report.Event) string 
 	return dir
 }
 
-func opened(t *testing.T, dir string, spare ...string) *Out {
+func mustOpen(t *testing.T, dir string, inputs ...string) *Out {
 	t.Helper()
-	out, err := Open(dir, spare...)
+	out, err := Open(dir, inputs...)
 	must(t, err)
 	t.Cleanup(out.Close)
 	return out
 }
 
-func finished(t *testing.T, dir string) *report.Report {
+func finishRecord(t *testing.T, dir string) *report.Report {
 	t.Helper()
 	r, err := WriteViews(dir, Options{})
 	must(t, err)
@@ -73,8 +73,8 @@ func finished(t *testing.T, dir string) *report.Report {
 func TestARerunRemovesWhatARunWroteAndNothingElse(t *testing.T) {
 	top := t.TempDir()
 	dir := filepath.Join(top, "out")
-	out := opened(t, dir)
-	one := traced(t, out, "one", report.Transfer{File: "files/got.txt"}, report.Log{File: "../../outside.txt"})
+	out := mustOpen(t, dir)
+	one := writeTrace(t, out, "one", report.Transfer{File: "files/got.txt"}, report.Log{File: "../../outside.txt"})
 	touch(t, one, "files/got.txt", "screenshots/01-launch.jpg", "screenshots/99-failure.png", "logs/app.tail", "replay.star")
 	r, err := WriteViews(one, Options{})
 	must(t, err)
@@ -83,36 +83,36 @@ func TestARerunRemovesWhatARunWroteAndNothingElse(t *testing.T) {
 	if !exists(filepath.Join(one, "attempts/1/files/got.txt")) || exists(filepath.Join(one, "screenshots")) || !exists(filepath.Join(one, "replay.star")) {
 		t.Fatalf("after a retry there are %q", filesIn(dir))
 	}
-	r = finished(t, traced(t, out, "one", report.Kept{File: "replay.star"}))
-	traced(t, out, "killed")
+	r = finishRecord(t, writeTrace(t, out, "one", report.Kept{File: "replay.star"}))
+	writeTrace(t, out, "killed")
 	must(t, out.Finish(report.NewSummary([]report.Scenario{report.Summarize("one", r)}), ""))
 
-	theirs := []string{"copy/DONE", "copy/trace.jsonl", "logs/mine.tail", "one/files/mine.txt", "one/replay.star", "one/screenshots/mine.png",
+	userFiles := []string{"copy/DONE", "copy/trace.jsonl", "logs/mine.tail", "one/files/mine.txt", "one/replay.star", "one/screenshots/mine.png",
 		"one/video.mp4", "report.md"}
-	touch(t, dir, theirs...)
+	touch(t, dir, userFiles...)
 	touch(t, top, "outside.txt")
 	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "another run") || !exists(filepath.Join(dir, DoneFile)) {
 		t.Errorf("a second run got %v", err)
 	}
 	out.Close()
 
-	opened(t, dir, filepath.Join(dir, "one/replay.star"))
-	if got := filesIn(dir); !slices.Equal(got, theirs) || !exists(filepath.Join(top, "outside.txt")) || exists(filepath.Join(dir, "killed")) {
-		t.Errorf("there are %q, want %q", got, theirs)
+	mustOpen(t, dir, filepath.Join(dir, "one/replay.star"))
+	if got := filesIn(dir); !slices.Equal(got, userFiles) || !exists(filepath.Join(top, "outside.txt")) || exists(filepath.Join(dir, "killed")) {
+		t.Errorf("there are %q, want %q", got, userFiles)
 	}
 }
 
 func TestDoneIsWithheldWhenTheRecordsDisagree(t *testing.T) {
-	for name, spoil := range map[string]func(dir string) error{
+	for name, corrupt := range map[string]func(dir string) error{
 		"another verdict": func(dir string) error { return WriteDone(dir, report.AppFailed) },
 		"no DONE":         func(dir string) error { return os.Remove(filepath.Join(dir, DoneFile)) },
 		"no report":       func(dir string) error { return os.Remove(filepath.Join(dir, ReportFile)) },
 		"no summary":      func(dir string) error { return os.MkdirAll(filepath.Join(dir, "..", SummaryFile, "x"), 0o777) },
 	} {
-		out := opened(t, t.TempDir())
-		dir := traced(t, out, "a")
-		r := finished(t, dir)
-		must(t, spoil(dir))
+		out := mustOpen(t, t.TempDir())
+		dir := writeTrace(t, out, "a")
+		r := finishRecord(t, dir)
+		must(t, corrupt(dir))
 		if err := out.Finish(report.NewSummary([]report.Scenario{report.Summarize("a", r)}), ""); err == nil || exists(filepath.Join(out.Dir, DoneFile)) {
 			t.Errorf("with %s there is a DONE, or no error: %v", name, err)
 		}
@@ -120,16 +120,16 @@ func TestDoneIsWithheldWhenTheRecordsDisagree(t *testing.T) {
 }
 
 func TestAppendingDropsATornLine(t *testing.T) {
-	for _, torn := range []string{"", "{", strings.Repeat("x", 10000)} {
+	for _, partial := range []string{"", "{", strings.Repeat("x", 10000)} {
 		dir := t.TempDir()
-		must(t, os.WriteFile(filepath.Join(dir, TraceFile), []byte("{}\n"+torn), 0o666))
+		must(t, os.WriteFile(filepath.Join(dir, TraceFile), []byte("{}\n"+partial), 0o666))
 		file, err := AppendTrace(dir)
 		must(t, err)
 		_, err = file.WriteString("[]\n")
 		must(t, err)
 		must(t, file.Close())
 		if got, _ := os.ReadFile(file.Name()); string(got) != "{}\n[]\n" {
-			t.Errorf("after %d torn bytes the trace is %.20q", len(torn), got)
+			t.Errorf("after %d torn bytes the trace is %.20q", len(partial), got)
 		}
 	}
 }

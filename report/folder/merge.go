@@ -63,26 +63,26 @@ func checkShards(parts []Part) error {
 	if first < 0 {
 		return nil
 	}
-	model := parts[first]
-	holder := map[int]string{}
+	reference := parts[first]
+	dirOfShard := map[int]string{}
 	for _, p := range parts {
 		switch shard := p.Summary.Shard; {
 		case shard == nil:
-			return fmt.Errorf("%s is a shard and %s is not", model.Dir, p.Dir)
-		case shard.Count != model.Summary.Shard.Count:
-			return fmt.Errorf("%s is one of %d shards and %s one of %d", model.Dir, model.Summary.Shard.Count, p.Dir, shard.Count)
-		case holder[shard.Index] != "":
-			return fmt.Errorf("shard %d/%d is repeated: in %s and in %s", shard.Index, shard.Count, holder[shard.Index], p.Dir)
-		case shard.Plan != model.Summary.Shard.Plan:
-			return fmt.Errorf("%s and %s divided the scenarios differently; give every shard the same files, filters and --durations", model.Dir, p.Dir)
+			return fmt.Errorf("%s is a shard and %s is not", reference.Dir, p.Dir)
+		case shard.Count != reference.Summary.Shard.Count:
+			return fmt.Errorf("%s is one of %d shards and %s one of %d", reference.Dir, reference.Summary.Shard.Count, p.Dir, shard.Count)
+		case dirOfShard[shard.Index] != "":
+			return fmt.Errorf("shard %d/%d is repeated: in %s and in %s", shard.Index, shard.Count, dirOfShard[shard.Index], p.Dir)
+		case shard.Plan != reference.Summary.Shard.Plan:
+			return fmt.Errorf("%s and %s divided the scenarios differently; give every shard the same files, filters and --durations", reference.Dir, p.Dir)
 		default:
-			holder[shard.Index] = p.Dir
+			dirOfShard[shard.Index] = p.Dir
 		}
 	}
 	var missing []string
-	for i := 1; i <= model.Summary.Shard.Count && len(missing) < 20; i++ {
-		if holder[i] == "" {
-			missing = append(missing, fmt.Sprintf("%d/%d", i, model.Summary.Shard.Count))
+	for i := 1; i <= reference.Summary.Shard.Count && len(missing) < 20; i++ {
+		if dirOfShard[i] == "" {
+			missing = append(missing, fmt.Sprintf("%d/%d", i, reference.Summary.Shard.Count))
 		}
 	}
 	if len(missing) > 0 {

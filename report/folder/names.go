@@ -7,8 +7,8 @@ import (
 	"unicode"
 )
 
-// longestName leaves room for a number, within any file system's limit.
-const longestName = 160
+// maxNameBytes leaves room for a number, within any file system's limit.
+const maxNameBytes = 160
 
 // SafeName returns a name as one path element that is not hidden, and that other
 // systems and CI artifact stores accept too.
@@ -19,8 +19,8 @@ func SafeName(name string) string {
 		}
 		return r
 	}, strings.TrimSpace(name))
-	if len(name) > longestName {
-		name = strings.ToValidUTF8(name[:longestName], "")
+	if len(name) > maxNameBytes {
+		name = strings.ToValidUTF8(name[:maxNameBytes], "")
 	}
 	return cmp.Or(strings.Trim(name, ". "), "scenario")
 }
@@ -35,7 +35,7 @@ type Names struct {
 func (n *Names) Take(wanted string) string {
 	n.reserve(DoneFile, SummaryFile, JUnitFile, PageFile, TraceFile, ReportFile)
 	name := SafeName(wanted)
-	stem := strings.ToValidUTF8(name[:min(len(name), longestName-10)], "")
+	stem := strings.ToValidUTF8(name[:min(len(name), maxNameBytes-10)], "")
 	for i := 2; n.taken[strings.ToLower(name)]; i++ {
 		name = fmt.Sprintf("%s~%d", stem, i)
 	}

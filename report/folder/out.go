@@ -29,9 +29,9 @@ const (
 	SummaryFile  = "summary.json"
 	JUnitFile    = "junit.xml"
 
-	// ledgerFile is locked by the run that is writing, and lists the scenario
+	// manifestFile is locked by the run that is writing, and lists the scenario
 	// folders that runs have made, so that a rerun removes those and no others.
-	ledgerFile = ".kasmstar"
+	manifestFile = ".kasmstar"
 )
 
 // Out is an output folder that this process has to itself.
@@ -39,22 +39,22 @@ type Out struct {
 	// Dir is the folder's absolute path.
 	Dir string
 
-	spare  []fs.FileInfo
-	mu     sync.Mutex
-	ledger *os.File
+	inputs   []fs.FileInfo
+	mu       sync.Mutex
+	manifest *os.File
 }
 
 // Open takes a folder, making it if need be, and removes what an earlier run
 // wrote there, DONE first. It spares the files named, which are the run's input.
-func Open(dir string, spare ...string) (*Out, error) {
-	o, err := open(dir, spare)
+func Open(dir string, inputs ...string) (*Out, error) {
+	o, err := open(dir, inputs)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the output folder %s: %w", dir, err)
 	}
 	return o, nil
 }
 
-func open(dir string, spare []string) (*Out, error) {
+func open(dir string, inputs []string) (*Out, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -63,19 +63,19 @@ func open(dir string, spare []string) (*Out, error) {
 		return nil, err
 	}
 	o := &Out{Dir: dir}
-	for _, path := range spare {
+	for _, path := range inputs {
 		if info, err := os.Stat(path); err == nil {
-			o.spare = append(o.spare, info)
+			o.inputs = append(o.inputs, info)
 		}
 	}
-	o.ledger, err = os.OpenFile(filepath.Join(dir, ledgerFile), os.O_RDWR|os.O_CREATE|os.O_APPEND|syscall.O_NOFOLLOW, 0o666)
+	o.manifest, err = os.OpenFile(filepath.Join(dir, manifestFile), os.O_RDWR|os.O_CREATE|os.O_APPEND|syscall.O_NOFOLLOW, 0o666)
 	if err != nil {
 		// On a full disk an old DONE can still go, and must not be taken for this run's.
 		_ = os.Remove(filepath.Join(dir, DoneFile))
 		return nil, err
 	}
 	// Any other error means a file system without locks, which is no reason to refuse.
-	if err := syscall.Flock(int(o.ledger.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	if err := syscall.Flock(int(o.manifest.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
 		o.Close()
 		return nil, errors.New("another run is writing there; give this one its own with --out")
 	}
@@ -88,16 +88,16 @@ func open(dir string, spare []string) (*Out, error) {
 
 // Lock returns the file whose lock guards the folder. A process that inherits
 // it keeps other runs out for as long as it lives.
-func (o *Out) Lock() *os.File { return o.ledger }
+func (o *Out) Lock() *os.File { return o.manifest }
 
 // Close lets other runs use the folder.
-func (o *Out) Close() { _ = o.ledger.Close() }
+func (o *Out) Close() { _ = o.manifest.Close() }
 
 func (o *Out) removeEarlierRun() error {
 	if err := os.Remove(filepath.Join(o.Dir, DoneFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	listed, err := io.ReadAll(o.ledger)
+	listed, err := io.ReadAll(o.manifest)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (o *Out) removeEarlierRun() error {
 			names = append(names, s.Name)
 		}
 	}
-	if len(names) > 0 || holdsSummary(o.Dir) {
+	if len(names) > 0 || hasSummary(o.Dir) {
 		for _, name := range []string{SummaryFile, JUnitFile, PageFile} {
 			_ = os.Remove(filepath.Join(o.Dir, name)) // what stays in the way fails when it is written
 		}
@@ -115,7 +115,7 @@ func (o *Out) removeEarlierRun() error {
 	if exists(filepath.Join(o.Dir, TraceFile)) {
 		o.removeRecord(o.Dir)
 	}
-	if err := o.ledger.Truncate(0); err != nil {
+	if err := o.manifest.Truncate(0); err != nil {
 		return err
 	}
 	slices.Sort(names)
@@ -126,16 +126,16 @@ func (o *Out) removeEarlierRun() error {
 		}
 		o.removeRecord(dir)
 		if syscall.Rmdir(dir) != nil {
-			err = errors.Join(err, o.enter(name))
+			err = errors.Join(err, o.addToManifest(name))
 		}
 	}
 	return err
 }
 
-func (o *Out) enter(name string) error {
+func (o *Out) addToManifest(name string) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	_, err := o.ledger.WriteString(name + "\n")
+	_, err := o.manifest.WriteString(name + "\n")
 	return err
 }
 
@@ -144,7 +144,7 @@ func (o *Out) enter(name string) error {
 func (o *Out) Scenario(name string) (string, error) {
 	dir := filepath.Join(o.Dir, name)
 	if name != "" {
-		if err := o.enter(name); err != nil {
+		if err := o.addToManifest(name); err != nil {
 			return dir, err
 		}
 		if err := os.Mkdir(dir, 0o777); err == nil || !isDir(dir) {
@@ -162,11 +162,11 @@ func (o *Out) Scenario(name string) (string, error) {
 
 // IsOutput reports whether a run wrote to a folder.
 func IsOutput(dir string) bool {
-	return exists(filepath.Join(dir, ledgerFile)) ||
-		exists(filepath.Join(dir, DoneFile)) && (exists(filepath.Join(dir, TraceFile)) || holdsSummary(dir))
+	return exists(filepath.Join(dir, manifestFile)) ||
+		exists(filepath.Join(dir, DoneFile)) && (exists(filepath.Join(dir, TraceFile)) || hasSummary(dir))
 }
 
-func holdsSummary(dir string) bool {
+func hasSummary(dir string) bool {
 	_, err := ReadSummary(dir)
 	return err == nil
 }

@@ -24,13 +24,13 @@ func AppendTrace(dir string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := dropTornLine(file); err != nil {
+	if err := dropPartialLine(file); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
 }
 
-func dropTornLine(file *os.File) error {
+func dropPartialLine(file *os.File) error {
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return err
@@ -65,12 +65,12 @@ func ClearTrace(dir string, redactor *redact.Redactor) error {
 	return writeFile(trace.Name(), func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
-		var writing error
-		reading := report.ReadTrace(trace, func(entry report.Entry) {
-			if writing == nil {
-				writing = encoder.Encode(report.Clear(entry, redactor))
+		var writeErr error
+		readErr := report.ReadTrace(trace, func(entry report.Entry) {
+			if writeErr == nil {
+				writeErr = encoder.Encode(report.Clear(entry, redactor))
 			}
 		})
-		return errors.Join(reading, writing)
+		return errors.Join(readErr, writeErr)
 	})
 }

@@ -13,8 +13,8 @@ import (
 // prose, code and link.
 type markup string
 
-// prose escapes text for the inside of a line or a table's cell.
-func prose[S ~string](text S) markup {
+// escape escapes text for the inside of a line or a table's cell.
+func escape[S ~string](text S) markup {
 	runes := []rune(Printable(strings.TrimSpace(string(text))))
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
@@ -45,14 +45,14 @@ func prose[S ~string](text S) markup {
 func code[S ~string](text S) markup {
 	line := strings.ReplaceAll(Printable(string(text)), "\n", " ")
 	if strings.ContainsAny(line, "`|") || strings.TrimSpace(line) == "" {
-		return prose(line) // readers disagree on these inside a span inside a table
+		return escape(line) // readers disagree on these inside a span inside a table
 	}
 	return markup("`" + line + "`")
 }
 
 func link(file report.File) markup {
 	target := url.URL{Path: string(file)}
-	return "[" + prose(file) + "](<" + markup(target.String()) + ">)"
+	return "[" + escape(file) + "](<" + markup(target.String()) + ">)"
 }
 
 func number[N int | int64](n N) markup { return markup(fmt.Sprint(n)) }
@@ -76,7 +76,7 @@ func (d *document) section(title markup) { d.paragraph("## " + title) }
 
 func (d *document) list(items []string) {
 	for _, item := range items {
-		fmt.Fprintf(d, "- %s\n", prose(item))
+		fmt.Fprintf(d, "- %s\n", escape(item))
 	}
 	if len(items) > 0 {
 		d.WriteString("\n")
@@ -111,12 +111,12 @@ func (d *document) row(cells []markup) {
 }
 
 // table writes nothing for no items.
-func table[T any](d *document, heads []markup, items []T, cells func(T) []markup) {
+func table[T any](d *document, headings []markup, items []T, cells func(T) []markup) {
 	if len(items) == 0 {
 		return
 	}
-	d.row(heads)
-	d.WriteString(strings.Repeat("|---", len(heads)) + "|\n")
+	d.row(headings)
+	d.WriteString(strings.Repeat("|---", len(headings)) + "|\n")
 	for _, item := range items {
 		d.row(cells(item))
 	}

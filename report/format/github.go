@@ -37,7 +37,7 @@ func Annotations(w io.Writer, summary *report.Summary, dir, workspace string) er
 			continue
 		}
 		if s.Failure != nil {
-			annotate(s, ownSource(s), s.Failure.Explain(path.Join(dir, s.Name)))
+			annotate(s, userSource(s), s.Failure.Explain(path.Join(dir, s.Name)))
 		}
 		for _, reason := range s.OtherReasons() {
 			source, _, _ := strings.Cut(reason, ": ")
@@ -51,8 +51,8 @@ func Annotations(w io.Writer, summary *report.Summary, dir, workspace string) er
 	return err
 }
 
-// ownSource returns the innermost place of a failure that is in the user's own files.
-func ownSource(s *report.Scenario) string {
+// userSource returns the innermost place of a failure that is in the user's own files.
+func userSource(s *report.Scenario) string {
 	source := s.Failure.Source
 	for i := len(s.Failure.Stack) - 1; i >= 0 && strings.HasPrefix(source, "@"); i-- {
 		if end := strings.LastIndex(s.Failure.Stack[i], " in "); end >= 0 {
@@ -77,34 +77,34 @@ func inWorkspace(file, workspace string) string {
 // JobSummary writes the Markdown that GitHub Actions shows on a run's page.
 func JobSummary(w io.Writer, summary *report.Summary, dir string) error {
 	// GitHub drops a summary of over 1 MiB whole.
-	const mostListed, mostExplained, longestExplanation = 200, 20, 4000
+	const maxListed, maxExplained, maxExplanationBytes = 200, 20, 4000
 	var d document
-	title := "kasmstar: " + prose(summary.Verdict)
+	title := "kasmstar: " + escape(summary.Verdict)
 	if shard := summary.Shard; shard != nil {
 		title += " (shard " + number(shard.Index) + "/" + number(shard.Count) + ")"
 	}
 	d.section(title)
-	d.paragraph(prose(summary.Counts.String() + " in " + Seconds(summary.DurationS)))
-	d.paragraph(prose(summary.Error))
+	d.paragraph(escape(summary.Counts.String() + " in " + Seconds(summary.DurationS)))
+	d.paragraph(escape(summary.Error))
 
 	var listed []report.Scenario
 	for _, verdict := range []report.Verdict{report.AppFailed, report.TestError, report.PassWithConcerns, report.Pass} {
 		for _, s := range summary.Scenarios {
-			if s.Verdict == verdict && len(listed) < mostListed {
+			if s.Verdict == verdict && len(listed) < maxListed {
 				listed = append(listed, s)
 			}
 		}
 	}
 	table(&d, []markup{"Scenario", "Verdict", "Result", "Time", "Why"}, listed, func(s report.Scenario) []markup {
-		return []markup{prose(s.Name), prose(s.Outcome), prose(s.Result), prose(Seconds(s.DurationS)), prose(report.Shorten(headline(s.Reasons), 300))}
+		return []markup{escape(s.Name), escape(s.Outcome), escape(s.Result), escape(Seconds(s.DurationS)), escape(report.Shorten(headline(s.Reasons), 300))}
 	})
 	if more := len(summary.Scenarios) - len(listed); more > 0 {
 		d.paragraph(number(more) + " more are in summary.json.")
 	}
-	for _, s := range listed[:min(len(listed), mostExplained)] {
+	for _, s := range listed[:min(len(listed), maxExplained)] {
 		if !s.Verdict.Passes() {
-			d.paragraph("### " + prose(s.Name))
-			d.block(strings.TrimSpace(report.Shorten(explanation(&s, path.Join(dir, s.Name)), longestExplanation) + "\n\n" + s.Rerun))
+			d.paragraph("### " + escape(s.Name))
+			d.block(strings.TrimSpace(report.Shorten(explanation(&s, path.Join(dir, s.Name)), maxExplanationBytes) + "\n\n" + s.Rerun))
 		}
 	}
 	_, err := io.WriteString(w, d.String())

@@ -111,12 +111,12 @@ func testCase(s *report.Scenario, dir string) junitCase {
 	class := strings.Trim(strings.ReplaceAll(strings.TrimSuffix(s.File, ".star"), "/", "."), ".")
 	c := junitCase{Name: Printable(s.Name), Class: Printable(cmp.Or(class, "kasmstar")), Time: fmt.Sprintf("%.3f", s.DurationS)}
 	final := junitResult{Type: string(s.Outcome), Message: headline(s.Reasons), Text: Printable(explanation(s, dir))}
-	again := "rerun"
+	retryPrefix := "rerun"
 	switch {
 	case s.Skipped():
 		final = junitResult{XMLName: xml.Name{Local: "skipped"}, Message: final.Message}
 	case s.Verdict.Passes():
-		again, c.Output = "flaky", strings.ReplaceAll(final.Text, attachmentMark, "[[ATTACHMENT |")
+		retryPrefix, c.Output = "flaky", strings.ReplaceAll(final.Text, attachmentMark, "[[ATTACHMENT |")
 	case s.Verdict == report.AppFailed:
 		final.XMLName.Local = "failure"
 	default:
@@ -130,7 +130,7 @@ func testCase(s *report.Scenario, dir string) junitCase {
 		if !s.Verdict.Passes() && a.Verdict == report.TestError {
 			kind = "Error"
 		}
-		c.Results = append(c.Results, junitResult{XMLName: xml.Name{Local: again + kind}, Type: string(a.Verdict), Message: headline(a.Reasons),
+		c.Results = append(c.Results, junitResult{XMLName: xml.Name{Local: retryPrefix + kind}, Type: string(a.Verdict), Message: headline(a.Reasons),
 			Stack: Printable(strings.Join(a.Reasons, "\n") + "\nevidence: " + path.Join(dir, string(a.Folder)))})
 	}
 	if s.Screenshot != "" {

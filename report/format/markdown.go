@@ -33,7 +33,7 @@ func Markdown(w io.Writer, r *report.Report, excerpts []Excerpt) error {
 		d.section("Log excerpts")
 	}
 	for _, excerpt := range excerpts {
-		d.paragraph(prose(excerpt.Log.Name) + " (" + link(excerpt.Log.File) + ")")
+		d.paragraph(escape(excerpt.Log.Name) + " (" + link(excerpt.Log.File) + ")")
 		d.block(excerpt.Text)
 	}
 	d.timings(r)
@@ -42,20 +42,20 @@ func Markdown(w io.Writer, r *report.Report, excerpts []Excerpt) error {
 }
 
 func (d *document) verdict(r *report.Report) {
-	d.paragraph("# " + prose(report.Shorten(r.App, 100)))
-	verdict := "**Verdict: " + prose(r.Verdict) + "**"
+	d.paragraph("# " + escape(report.Shorten(r.App, 100)))
+	verdict := "**Verdict: " + escape(r.Verdict) + "**"
 	if string(r.Outcome) != string(r.Verdict) {
-		verdict += " (" + prose(r.Outcome) + ")"
+		verdict += " (" + escape(r.Outcome) + ")"
 	}
 	d.paragraph(verdict)
 	d.list(r.Reasons)
 	d.section("Run")
-	d.facts(fact{"Scenario", prose(r.Run.Name)}, fact{"File", prose(r.Run.File)}, fact{"Type", prose(r.Run.Type)},
-		fact{"State", prose(r.Run.State)}, fact{"Result", prose(r.Run.Result)}, fact{"Stopped by", prose(r.Run.StoppedBy)},
-		fact{"Started", prose(r.Run.Started.Format(time.RFC3339))}, fact{"Tags", prose(strings.Join(r.Run.Tags, ", "))},
-		fact{"Environment", prose(r.Run.Env)}, fact{"Build", prose(r.Run.Build + " " + r.Run.BuildURL)})
+	d.facts(fact{"Scenario", escape(r.Run.Name)}, fact{"File", escape(r.Run.File)}, fact{"Type", escape(r.Run.Type)},
+		fact{"State", escape(r.Run.State)}, fact{"Result", escape(r.Run.Result)}, fact{"Stopped by", escape(r.Run.StoppedBy)},
+		fact{"Started", escape(r.Run.Started.Format(time.RFC3339))}, fact{"Tags", escape(strings.Join(r.Run.Tags, ", "))},
+		fact{"Environment", escape(r.Run.Env)}, fact{"Build", escape(r.Run.Build + " " + r.Run.BuildURL)})
 	table(d, []markup{"Earlier attempt", "Verdict", "Reasons"}, r.Earlier, func(a report.Attempt) []markup {
-		return []markup{link(a.Folder + "/report.md"), prose(a.Verdict), prose(strings.Join(a.Reasons, "\n"))}
+		return []markup{link(a.Folder + "/report.md"), escape(a.Verdict), escape(strings.Join(a.Reasons, "\n"))}
 	})
 }
 
@@ -64,7 +64,7 @@ func (d *document) findings(r *report.Report) {
 		d.section("Checks")
 	}
 	table(d, []markup{"Step", "Outcome", "Reason"}, r.Groups, func(g report.Group) []markup {
-		return []markup{prose(g.Name), prose(g.Outcome), prose(g.Reason)}
+		return []markup{escape(g.Name), escape(g.Outcome), escape(g.Reason)}
 	})
 	var others []report.Check
 	for _, c := range r.Checks {
@@ -76,19 +76,19 @@ func (d *document) findings(r *report.Report) {
 		d.paragraph(number(len(r.Checks)-len(others)) + " of " + number(len(r.Checks)) + " checks passed.")
 	}
 	table(d, []markup{"Check", "Outcome", "Step", "Detail"}, others, func(c report.Check) []markup {
-		return []markup{prose(c.Name), prose(c.Outcome), prose(c.Group), prose(c.Detail)}
+		return []markup{escape(c.Name), escape(c.Outcome), escape(c.Group), escape(c.Detail)}
 	})
 	if len(r.Bugs) > 0 {
 		d.section("Bugs")
 	}
 	table(d, []markup{"#", "Severity", "Title", "Detail"}, r.Bugs, func(b report.Bug) []markup {
-		return []markup{number(b.ID), prose(b.Severity), prose(b.Title), prose(b.Detail)}
+		return []markup{number(b.ID), escape(b.Severity), escape(b.Title), escape(b.Detail)}
 	})
 }
 
 func (d *document) probes(r *report.Report) {
 	d.section("Probes")
-	d.facts(fact{"Boot", prose(r.Probes.Boot)}, fact{"Process", prose(r.Probes.Process)}, fact{"Window", prose(r.Probes.Window)})
+	d.facts(fact{"Boot", escape(r.Probes.Boot)}, fact{"Process", escape(r.Probes.Process)}, fact{"Window", escape(r.Probes.Window)})
 }
 
 func (d *document) accessibility(r *report.Report) {
@@ -97,11 +97,11 @@ func (d *document) accessibility(r *report.Report) {
 	}
 	d.section("Accessibility (AT-SPI)")
 	if probe := r.ATSPI; probe != nil {
-		d.facts(fact{"Status", prose(probe.Status)}, fact{"Application", prose(probe.AppName)}, fact{"Nodes", number(probe.AppNodeCount)},
-			fact{"Switched on by this run", yesNo(probe.EnabledByAgent)}, fact{"Error", prose(probe.Error)})
+		d.facts(fact{"Status", escape(probe.Status)}, fact{"Application", escape(probe.AppName)}, fact{"Nodes", number(probe.AppNodeCount)},
+			fact{"Switched on by this run", yesNo(probe.EnabledByAgent)}, fact{"Error", escape(probe.Error)})
 	}
 	table(d, []markup{"Row", "Asked for", "Matched", "Role", "Method", "Worked", "Note"}, r.ATSPIActions, func(a report.ATSPIAction) []markup {
-		return []markup{number(a.Step), code(a.Request), prose(a.Matched), prose(a.Role), prose(a.Method), yesNo(a.OK), prose(a.Note + " " + a.VerifyNote)}
+		return []markup{number(a.Step), code(a.Request), escape(a.Matched), escape(a.Role), escape(a.Method), yesNo(a.OK), escape(a.Note + " " + a.VerifyNote)}
 	})
 }
 
@@ -112,7 +112,7 @@ func (d *document) plan(p *report.Plan) {
 	d.section("Plan")
 	d.paragraph(number(p.Completed) + " of " + number(p.Steps) + " steps completed.")
 	if p.FailedStep > 0 {
-		d.paragraph("It fell back at step " + number(p.FailedStep) + ": " + prose(p.Reason))
+		d.paragraph("It fell back at step " + number(p.FailedStep) + ": " + escape(p.Reason))
 	}
 }
 
@@ -121,8 +121,8 @@ func (d *document) browser(c *report.CDP) {
 		return
 	}
 	d.section("DOM backend (CDP)")
-	d.facts(fact{"Available", yesNo(c.Available)}, fact{"Browser", prose(c.Browser)}, fact{"Endpoint", code(c.Endpoint)},
-		fact{"Page", code(c.TargetURL)}, fact{"Error", prose(c.Error)})
+	d.facts(fact{"Available", yesNo(c.Available)}, fact{"Browser", escape(c.Browser)}, fact{"Endpoint", code(c.Endpoint)},
+		fact{"Page", code(c.TargetURL)}, fact{"Error", escape(c.Error)})
 }
 
 func (d *document) people(r *report.Report) {
@@ -131,12 +131,12 @@ func (d *document) people(r *report.Report) {
 	}
 	d.section("Human in the loop")
 	if e := r.Escalation; e != nil {
-		d.facts(fact{"Escalated", prose(e.Reason)}, fact{"Paused for", prose(Seconds(e.PausedS))}, fact{"Ended by", prose(e.EndedBy)})
+		d.facts(fact{"Escalated", escape(e.Reason)}, fact{"Paused for", escape(Seconds(e.PausedS))}, fact{"Ended by", escape(e.EndedBy)})
 	}
 	if r.Inbox != nil {
-		d.paragraph(prose(r.Inbox.Summary))
+		d.paragraph(escape(r.Inbox.Summary))
 		table(d, []markup{"Question", "Answer", "Waited"}, r.Inbox.Requests, func(q report.Request) []markup {
-			return []markup{prose(q.Question), prose(q.Answer), prose(Seconds(q.WaitedS))}
+			return []markup{escape(q.Question), escape(q.Answer), escape(Seconds(q.WaitedS))}
 		})
 	}
 }
@@ -147,18 +147,18 @@ func (d *document) visual(r *report.Report) {
 		return
 	}
 	d.section("Visual")
-	d.facts(fact{"Screen", prose(r.Screen)},
-		fact{"Render", prose(fmt.Sprintf("%s (luminance %.1f, deviation %.1f)", v.Render, v.Luminance.Mean, v.Luminance.StdDev))},
-		fact{"Description", prose(v.Description)}, fact{"Error dialog", prose(v.ErrorDialogTitle + " " + v.ErrorDialogText)},
-		fact{"Baseline", prose(v.Baseline.Assessment)})
+	d.facts(fact{"Screen", escape(r.Screen)},
+		fact{"Render", escape(fmt.Sprintf("%s (luminance %.1f, deviation %.1f)", v.Render, v.Luminance.Mean, v.Luminance.StdDev))},
+		fact{"Description", escape(v.Description)}, fact{"Error dialog", escape(v.ErrorDialogTitle + " " + v.ErrorDialogText)},
+		fact{"Baseline", escape(v.Baseline.Assessment)})
 	table(d, []markup{"Screenshot", "Label", "At"}, r.Screenshots, func(s report.Screenshot) []markup {
-		return []markup{link(s.File), prose(s.Label), prose(Millis(s.AtMS))}
+		return []markup{link(s.File), escape(s.Label), escape(Millis(s.AtMS))}
 	})
 	table(d, []markup{"Row", "The model looked for", "Found", "Outcome", "Note"}, r.Grounding, func(g report.Grounding) []markup {
-		return []markup{number(g.Step), prose(g.Description), yesNo(g.Found), prose(g.Outcome), prose(g.Note)}
+		return []markup{number(g.Step), escape(g.Description), yesNo(g.Found), escape(g.Outcome), escape(g.Note)}
 	})
 	if a := r.GroundingAudit; a != nil {
-		d.paragraph(prose(fmt.Sprintf("Grounding audit: %d of %d answers inside the control, %.0f px from its centre at the median. %s",
+		d.paragraph(escape(fmt.Sprintf("Grounding audit: %d of %d answers inside the control, %.0f px from its centre at the median. %s",
 			a.InBBox, a.Attempted, a.MedianPx, a.Systematic)))
 	}
 }
@@ -169,11 +169,11 @@ func (d *document) transcript(r *report.Report) {
 	}
 	d.section("Transcript")
 	if a := r.Agentic; a.Enabled {
-		d.facts(fact{"Goal", prose(a.Goal)}, fact{"Model calls", number(a.Iterations)},
-			fact{"The model's verdict", prose(a.ModelVerdict)}, fact{"Its summary", prose(a.ModelSummary)})
+		d.facts(fact{"Goal", escape(a.Goal)}, fact{"Model calls", number(a.Iterations)},
+			fact{"The model's verdict", escape(a.ModelVerdict)}, fact{"Its summary", escape(a.ModelSummary)})
 	}
 	table(d, []markup{"At", "From", "Text"}, r.Transcript, func(m report.Message) []markup {
-		return []markup{prose(Millis(m.AtMS)), prose(m.From), prose(report.Shorten(m.Text, 1000))}
+		return []markup{escape(Millis(m.AtMS)), escape(m.From), escape(report.Shorten(m.Text, 1000))}
 	})
 }
 
@@ -182,7 +182,7 @@ func (d *document) steps(r *report.Report) {
 		d.section("Steps")
 	}
 	table(d, []markup{"#", "Action", "Backend", "Result", "Postconditions", "Time"}, r.Steps, func(row report.Row) []markup {
-		result := prose(report.Shorten(row.Result, 1000))
+		result := escape(report.Shorten(row.Result, 1000))
 		if !row.OK {
 			result = "**not ok** " + result
 		}
@@ -190,10 +190,10 @@ func (d *document) steps(r *report.Report) {
 		for _, p := range row.Post {
 			post = append(post, fmt.Sprintf("%s %s: %s %s", p.Kind, p.Arg, map[bool]string{true: "held", false: "did not hold"}[p.Held], p.Detail))
 		}
-		return []markup{number(row.N), code(report.Shorten(row.Action, 500)), prose(row.Backend), result, prose(strings.Join(post, "\n")), markup(Millis(row.DurationMS))}
+		return []markup{number(row.N), code(report.Shorten(row.Action, 500)), escape(row.Backend), result, escape(strings.Join(post, "\n")), markup(Millis(row.DurationMS))}
 	})
 	table(d, []markup{"Transfer", "Worked", "Result"}, r.Transfers, func(t report.Transfer) []markup {
-		return []markup{code(t.Action), yesNo(t.OK), prose(t.Result)}
+		return []markup{code(t.Action), yesNo(t.OK), escape(t.Result)}
 	})
 }
 
@@ -221,11 +221,11 @@ func (d *document) timings(r *report.Report) {
 	t := r.Timings
 	model := markup("none")
 	if r.Agent.Vision != nil {
-		model = prose(r.Agent.Vision.Model + " at " + r.Agent.Vision.Endpoint)
+		model = escape(r.Agent.Vision.Model + " at " + r.Agent.Vision.Endpoint)
 	}
 	d.facts(fact{"Total", markup(Seconds(t.Total))}, fact{"Boot", spent(t.Boot)}, fact{"Launch", spent(t.Launch)}, fact{"Steps", spent(t.Steps)},
 		fact{"Plan", spent(t.Plan)}, fact{"Agent", spent(t.Agentic)}, fact{"Waiting for the model", spent(t.Model)},
-		fact{"kasmstar", prose(r.Agent.Version)}, fact{"Model", model}, fact{"Deterministic only", yesNo(r.Agent.DeterministicOnly)})
+		fact{"kasmstar", escape(r.Agent.Version)}, fact{"Model", model}, fact{"Deterministic only", yesNo(r.Agent.DeterministicOnly)})
 	if len(r.Notes) > 0 {
 		d.paragraph("Run notes:")
 		d.list(r.Notes)

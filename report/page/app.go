@@ -38,10 +38,10 @@ func hashSource(text string) string {
 // Document is what sets one page apart from others of its kind.
 type Document struct {
 	Title string
-	// Plain is shown, a paragraph each, where scripts are forbidden.
-	Plain []string
-	// Links follow it.
-	Links []Link
+	// FallbackText is shown, a paragraph each, where scripts are forbidden.
+	FallbackText []string
+	// FallbackLinks follow it.
+	FallbackLinks []Link
 	// Data reaches the script as JSON.
 	Data any
 }
@@ -69,10 +69,10 @@ func (a App) Write(w io.Writer, doc Document) error {
 <div id="app"><main class="plain-text">
 <h1>%[2]s</h1>
 `, a.policy, html.EscapeString(doc.Title), favicon, a.style)
-	for _, text := range doc.Plain {
+	for _, text := range doc.FallbackText {
 		fmt.Fprintf(out, "<pre>%s</pre>\n", html.EscapeString(text))
 	}
-	for _, link := range doc.Links {
+	for _, link := range doc.FallbackLinks {
 		fmt.Fprintf(out, "<p><a href=\"%s\">%s</a></p>\n", html.EscapeString(link.URL), html.EscapeString(link.Label))
 	}
 	fmt.Fprint(out, "<p>The rest of this page needs JavaScript.</p>\n</main></div>\n<script type=\"application/json\" id=\"data\">")

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	mostFiles = 20_000
+	maxFiles = 20_000
 	// LongestPreview is the size of the largest file whose text a page holds.
-	LongestPreview = 128 << 10
-	allPreviews    = 1 << 20
+	LongestPreview       = 128 << 10
+	maxTotalPreviewBytes = 1 << 20
 )
 
 // File is a file of a run.
@@ -29,9 +29,9 @@ type File struct {
 func ListFiles(dir string) []File {
 	var files []File
 	folder := os.DirFS(dir)
-	room := int64(allPreviews)
+	remaining := int64(maxTotalPreviewBytes)
 	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error { // the callback returns no error
-		if len(files) == mostFiles {
+		if len(files) == maxFiles {
 			return fs.SkipAll
 		}
 		if err != nil || !entry.Type().IsRegular() || name == FileName || strings.HasPrefix(entry.Name(), ".") {
@@ -41,9 +41,9 @@ func ListFiles(dir string) []File {
 		if info, err := entry.Info(); err == nil {
 			file.Bytes = info.Size()
 		}
-		if isPreviewed(name) && file.Bytes <= min(LongestPreview, room) {
+		if isPreviewed(name) && file.Bytes <= min(LongestPreview, remaining) {
 			if text, err := fs.ReadFile(folder, name); err == nil && utf8.Valid(text) {
-				file.Text, room = string(text), room-file.Bytes
+				file.Text, remaining = string(text), remaining-file.Bytes
 			}
 		}
 		files = append(files, file)

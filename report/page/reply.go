@@ -5,8 +5,8 @@ import (
 	"net/http"
 )
 
-// Reply answers a page's script with JSON.
-func Reply[T any](w http.ResponseWriter, value T) {
+// ReplyJSON answers a page's script with JSON.
+func ReplyJSON[T any](w http.ResponseWriter, value T) {
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(value) // fails only when the browser has gone
 }

@@ -35,9 +35,9 @@ func blocksIn(pixels int) int { return (pixels + blockSide - 1) / blockSide }
 
 // stripsAcross divides a row of blocks evenly, as a JPEG has one restart interval.
 func stripsAcross(width int) (blocksInEach, strips int) {
-	const fewestBlocks = 8 // each strip costs a call of the encoder and a few bytes
+	const minBlocks = 8 // each strip costs a call of the encoder and a few bytes
 	row := blocksIn(width)
-	for blocksInEach = min(fewestBlocks, row); row%blocksInEach != 0; {
+	for blocksInEach = min(minBlocks, row); row%blocksInEach != 0; {
 		blocksInEach++
 	}
 	return blocksInEach, row / blocksInEach

@@ -29,7 +29,7 @@ func needlesOf(value string) []needle {
 		return nil
 	}
 	var needles []needle
-	for _, form := range spellings(value) {
+	for _, form := range variants(value) {
 		needles = append(needles, needle{text: strings.Join(strings.Fields(form), " ")})
 	}
 	// The quoted form is what a token or a request body holds under its base64.
@@ -37,8 +37,8 @@ func needlesOf(value string) []needle {
 	return append(append(needles, base64Needles(value)...), base64Needles(quoted[1:len(quoted)-1])...)
 }
 
-// spellings returns the forms of a value that no unescaping leads back from.
-func spellings(value string) []string {
+// variants returns the forms of a value that no unescaping leads back from.
+func variants(value string) []string {
 	forms := []string{
 		value,
 		norm.NFC.String(value),
@@ -53,9 +53,9 @@ func spellings(value string) []string {
 		forms = append(forms, latin1)
 	}
 	// A log may show a key's lines apart, each after a prefix.
-	const shortestLine = 16
+	const minLineBytes = 16
 	for line := range strings.Lines(value) {
-		if len(strings.TrimSpace(line)) >= shortestLine {
+		if len(strings.TrimSpace(line)) >= minLineBytes {
 			forms = append(forms, line)
 		}
 	}
@@ -65,12 +65,12 @@ func spellings(value string) []string {
 // base64Needles returns the characters that the value alone decides, for each
 // of the three places where it can start in a group of bytes.
 func base64Needles(value string) []needle {
-	const shortest = 4 // fewer characters would match ordinary words
+	const minLength = 4 // fewer characters would match ordinary words
 	var needles []needle
 	for lead := range 3 {
 		encoded := base64.StdEncoding.EncodeToString(append(make([]byte, lead), value...))
 		bits := 8 * (lead + len(value))
-		if core := encoded[(8*lead+5)/6 : bits/6]; len(core) >= shortest {
+		if core := encoded[(8*lead+5)/6 : bits/6]; len(core) >= minLength {
 			needles = append(needles, needle{text: core, base64: true, sharedBefore: lead > 0, sharedAfter: bits%6 > 0})
 		} else if lead == 0 {
 			needles = append(needles, needle{text: encoded, base64: true})
@@ -79,8 +79,8 @@ func base64Needles(value string) []needle {
 	return needles
 }
 
-// in yields each place where the needle stands in text, overlapping ones too.
-func (n needle) in(text string) iter.Seq[span] {
+// findAll yields each place where the needle stands in text, overlapping ones too.
+func (n needle) findAll(text string) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		for at := 0; len(text)-at >= len(n.text); at++ {
 			skip := n.firstByteIn(text[at:])
@@ -88,7 +88,7 @@ func (n needle) in(text string) iter.Seq[span] {
 				return
 			}
 			at += skip
-			if s, ok := n.at(text, at); ok && !yield(s) {
+			if s, ok := n.matchAt(text, at); ok && !yield(s) {
 				return
 			}
 		}
@@ -102,7 +102,7 @@ func (n needle) firstByteIn(text string) int {
 	return strings.IndexByte(text, n.text[0])
 }
 
-func (n needle) at(text string, start int) (span, bool) {
+func (n needle) matchAt(text string, start int) (span, bool) {
 	end := start
 	for i := range len(n.text) {
 		want := n.text[i]
@@ -120,10 +120,10 @@ func (n needle) at(text string, start int) (span, bool) {
 		}
 		end++
 	}
-	if n.sharedBefore && start > 0 && isDigit64(text[start-1]) {
+	if n.sharedBefore && start > 0 && isBase64Digit(text[start-1]) {
 		start--
 	}
-	if n.sharedAfter && end < len(text) && isDigit64(text[end]) {
+	if n.sharedAfter && end < len(text) && isBase64Digit(text[end]) {
 		end++
 		for padding := 0; padding < 2 && end < len(text) && text[end] == '='; padding++ {
 			end++
@@ -154,6 +154,6 @@ func standardDigit(c byte) byte {
 	return c
 }
 
-func isDigit64(c byte) bool {
+func isBase64Digit(c byte) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || strings.IndexByte("+/-_", c) >= 0
 }

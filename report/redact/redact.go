@@ -48,8 +48,8 @@ func (r *Redactor) AddEnv(environ, names []string) {
 // LooksSecret reports whether a variable is named like a secret, and its value
 // is too long to be a flag or a count.
 func LooksSecret(name, value string) bool {
-	const shortest = 6
-	if utf8.RuneCountInString(value) < shortest {
+	const minLength = 6
+	if utf8.RuneCountInString(value) < minLength {
 		return false
 	}
 	for part := range strings.SplitSeq(strings.ToUpper(name), "_") {
@@ -62,27 +62,27 @@ func LooksSecret(name, value string) bool {
 }
 
 // Holds reports whether text holds a secret in any form.
-func (r *Redactor) Holds(text string) bool { return len(r.find(text, deepestEscaping)) > 0 }
+func (r *Redactor) Holds(text string) bool { return len(r.find(text, maxEscapeDepth)) > 0 }
 
 // Text returns text with a Placeholder for each secret. Call it before
 // shortening a text, because half of a secret is not recognised.
-func (r *Redactor) Text(text string) string { return replace(text, r.find(text, deepestEscaping)) }
+func (r *Redactor) Text(text string) string { return replace(text, r.find(text, maxEscapeDepth)) }
 
 func replace(text string, found []span) string {
 	if len(found) == 0 {
 		return text
 	}
-	var cleared strings.Builder
+	var redacted strings.Builder
 	done := 0
 	for _, s := range found {
 		if s.start >= done {
-			cleared.WriteString(text[done:s.start])
-			cleared.WriteString(Placeholder)
+			redacted.WriteString(text[done:s.start])
+			redacted.WriteString(Placeholder)
 		}
 		done = max(done, s.end)
 	}
-	cleared.WriteString(text[done:])
-	return cleared.String()
+	redacted.WriteString(text[done:])
+	return redacted.String()
 }
 
 // span is a range of bytes.
@@ -102,7 +102,7 @@ func (r *Redactor) find(text string, depth int) []span {
 	var found []span
 	for v := range views(text, depth) {
 		for _, n := range needles {
-			for s := range n.in(v.text) {
+			for s := range n.findAll(v.text) {
 				if s = v.original(s); !insidePlaceholder(text, s) {
 					found = append(found, s)
 				}

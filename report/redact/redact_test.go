@@ -16,7 +16,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func knowing(secrets ...string) *Redactor {
+func newRedactor(secrets ...string) *Redactor {
 	r := New()
 	for _, secret := range secrets {
 		r.Add(secret)
@@ -25,7 +25,7 @@ func knowing(secrets ...string) *Redactor {
 }
 
 func TestFormsThatOtherProgramsWrite(t *testing.T) {
-	r := knowing(`s3"cr &t/é😀`, "it's-mine\n", "crème")
+	r := newRedactor(`s3"cr &t/é😀`, "it's-mine\n", "crème")
 	for name, form := range map[string]string{
 		"plain":           `s3"cr &t/é😀`,
 		"folded":          "s3\"cr\n\t &t/é😀",
@@ -65,7 +65,7 @@ func TestText(t *testing.T) {
 		{[]string{"", " \n"}, "a b", "a b"},
 		{[]string{key}, "app: MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n", "app: [redacted]\n"},
 	} {
-		if got := knowing(c.secrets...).Text(c.text); got != c.want {
+		if got := newRedactor(c.secrets...).Text(c.text); got != c.want {
 			t.Errorf("%q without %q: got %q, want %q", c.text, c.secrets, got, c.want)
 		}
 	}
@@ -115,7 +115,7 @@ var secrets = rapid.StringMatching(`[!-~é中😀]{2}[ -~\n\té中😀]{4,30}[!-
 func TestEscapedSecretsGoAndTheirSurroundingsStay(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		secret := secrets.Draw(t, "secret")
-		got := knowing(secret).Text("«" + escaped(t, deepestEscaping, secret) + "»")
+		got := newRedactor(secret).Text("«" + escaped(t, maxEscapeDepth, secret) + "»")
 		if got != "«"+Placeholder+"»" {
 			t.Fatalf("got %q", got)
 		}
@@ -132,15 +132,15 @@ func TestBase64AtAnyAlignmentAlphabetAndWidth(t *testing.T) {
 		for line := range slices.Chunk([]byte(encoded), rapid.IntRange(4, 76).Draw(t, "width")) {
 			wrapped.WriteString(string(line) + "\r\n")
 		}
-		r, text := knowing(secret), escaped(t, 2, wrapped.String())
-		if cleared := r.Text(text); !strings.Contains(cleared, Placeholder) || r.Holds(cleared) {
-			t.Fatalf("%q became %q", text, cleared)
+		r, text := newRedactor(secret), escaped(t, 2, wrapped.String())
+		if redacted := r.Text(text); !strings.Contains(redacted, Placeholder) || r.Holds(redacted) {
+			t.Fatalf("%q became %q", text, redacted)
 		}
 	})
 }
 
 func TestCopyFindsSecretsAcrossItsWindows(t *testing.T) {
-	r := knowing("hunter 2")
+	r := newRedactor("hunter 2")
 	for _, edge := range []int{1<<20 - 64<<10, 1 << 20} {
 		for at := edge - 10; at <= edge; at += 5 {
 			before, after := strings.Repeat("\x00", at), strings.Repeat("x", 100_000)
@@ -171,7 +171,7 @@ func FuzzText(f *testing.F) {
 	f.Add("hunter2", `a\u00`, "%4&#x;")
 	f.Add("a b\xff", `\ud83d\`, "&amp")
 	f.Fuzz(func(t *testing.T, secret, before, after string) {
-		r := knowing(secret)
+		r := newRedactor(secret)
 		if text := before + after; r.Holds(text) == (r.Text(text) == text) {
 			t.Errorf("Holds and Text disagree on %q", text)
 		}
@@ -179,14 +179,14 @@ func FuzzText(f *testing.F) {
 		if strings.ContainsAny(secret, "[]") || strings.Contains(Placeholder, secret) {
 			return // a placeholder may spell such a secret
 		}
-		if cleared := r.Text(before + secret + after); strings.Contains(cleared, secret) {
-			t.Errorf("%q still holds %q", cleared, secret)
+		if redacted := r.Text(before + secret + after); strings.Contains(redacted, secret) {
+			t.Errorf("%q still holds %q", redacted, secret)
 		}
 	})
 }
 
 func BenchmarkText(b *testing.B) {
-	r := knowing("hunter2-hunter2", "tok-9f8e7d6c5b4a", "eyJhbGciOiJIUzI1NiJ9.e30.c2ln")
+	r := newRedactor("hunter2-hunter2", "tok-9f8e7d6c5b4a", "eyJhbGciOiJIUzI1NiJ9.e30.c2ln")
 	for name, text := range map[string]string{
 		"row": `click(by.role("button", "Export"))`,
 		"log": strings.Repeat("GET /a%20b?x=1+2&amp;y \"said \\\"hello\\\"\" and some ordinary words that follow it\n", 12000),

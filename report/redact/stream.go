@@ -18,7 +18,7 @@ func (r *Redactor) Copy(to io.Writer, from io.Reader) (replaced int64, err error
 			return replaced, err
 		}
 		text := string(buffer[:kept+n])
-		depth := deepestEscaping
+		depth := maxEscapeDepth
 		if strings.Contains(text, "\x00") {
 			depth = 1 // binary data is full of what look like escapes, and each reading costs time
 		}

@@ -14,7 +14,7 @@ import (
 // Encoders disagree on which characters to escape, so the text is unescaped
 // instead of the secret being escaped. Escapes nest: a URL in JSON in a
 // Starlark string is three deep.
-const deepestEscaping = 3
+const maxEscapeDepth = 3
 
 // scheme is a way of escaping.
 type scheme struct {
@@ -34,7 +34,7 @@ type view struct {
 }
 
 // escape says where a view's bytes came from in its parent.
-type escape struct{ here, there span }
+type escape struct{ inView, inParent span }
 
 // views yields the text and each different reading of it.
 func views(text string, depth int) iter.Seq[*view] {
@@ -69,7 +69,7 @@ func (v *view) unescape(s scheme) *view {
 			break
 		}
 		at += skip
-		meaning, length := s.read(v.text[at:])
+		decoded, length := s.read(v.text[at:])
 		if length == 0 {
 			at++
 			continue
@@ -78,8 +78,8 @@ func (v *view) unescape(s scheme) *view {
 			plain.Grow(len(v.text))
 		}
 		plain.WriteString(v.text[done:at])
-		escapes = append(escapes, escape{span{plain.Len(), plain.Len() + len(meaning)}, span{at, at + length}})
-		plain.WriteString(meaning)
+		escapes = append(escapes, escape{span{plain.Len(), plain.Len() + len(decoded)}, span{at, at + length}})
+		plain.WriteString(decoded)
 		at += length
 		done = at
 	}
@@ -100,13 +100,13 @@ func (v *view) original(s span) span {
 
 // source returns the parent's bytes that gave one byte of the view.
 func (v *view) source(at int) span {
-	i := sort.Search(len(v.escapes), func(i int) bool { return v.escapes[i].here.start > at })
+	i := sort.Search(len(v.escapes), func(i int) bool { return v.escapes[i].inView.start > at })
 	if i > 0 {
 		last := v.escapes[i-1]
-		if at < last.here.end {
-			return last.there
+		if at < last.inView.end {
+			return last.inParent
 		}
-		at += last.there.end - last.here.end
+		at += last.inParent.end - last.inView.end
 	}
 	return span{at, at + 1}
 }
@@ -160,8 +160,8 @@ func readForm(text string) (string, int) {
 }
 
 func readEntity(text string) (string, int) {
-	const longest = 33
-	end := strings.IndexAny(text[1:min(len(text), longest)], "&; ") + 1
+	const maxEntityBytes = 33
+	end := strings.IndexAny(text[1:min(len(text), maxEntityBytes)], "&; ") + 1
 	if end == 0 || text[end] != ';' {
 		return "", 0
 	}
@@ -174,8 +174,8 @@ func readEntity(text string) (string, int) {
 		if n, err := strconv.ParseUint(digits, base, 21); err == nil {
 			return string(rune(n)), end + 1
 		}
-	} else if meaning := html.UnescapeString(text[:end+1]); meaning != text[:end+1] {
-		return meaning, end + 1
+	} else if decoded := html.UnescapeString(text[:end+1]); decoded != text[:end+1] {
+		return decoded, end + 1
 	}
 	return "", 0
 }

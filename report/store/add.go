@@ -29,7 +29,7 @@ func (s *Store) Add(dir string, labels Labels) (added bool, err error) {
 // Import stores every run at or below a folder, and counts those that were new
 // and those that were not. It goes on past a record that it cannot read.
 func (s *Store) Import(top string, labels Labels) (added, known int, err error) {
-	dirs, err := find(top)
+	dirs, err := findRunDirs(top)
 	errs := []error{err}
 	listings := map[string]listing{}
 	for _, dir := range dirs {
@@ -71,19 +71,19 @@ func (s *Store) add(dir string, known report.Run, labels Labels) (added bool, er
 		}
 	}
 	e := &Entry{Digest: r.Digest(), Job: cmp.Or(labels.Job, "job-"+r.Run.ID), Partial: partial}
-	if _, wanted, err := replaces(s.db, e); !wanted {
+	if _, wanted, err := shouldStore(s.db, e); !wanted {
 		return false, err
 	}
 	added, err = s.insert(e, dir)
 	if err != nil {
 		err = fmt.Errorf("cannot store %s: %w", dir, err)
 	}
-	_ = s.sweep() // litter that stays is tried again by the next writer, and prune reports it
+	_ = s.removeLooseFolders() // litter that stays is tried again by the next writer, and prune reports it
 	return added, err
 }
 
-// replaces reports whether the store lacks e, and returns the partial run that it would take the place of.
-func replaces(from querier, e *Entry) (old *Entry, wanted bool, err error) {
+// shouldStore reports whether the store lacks e, and returns the partial run that it would take the place of.
+func shouldStore(from querier, e *Entry) (old *Entry, wanted bool, err error) {
 	old, err = get(from, e.Run.ID)
 	if errors.Is(err, ErrNoRun) {
 		return nil, true, nil
@@ -92,17 +92,17 @@ func replaces(from querier, e *Entry) (old *Entry, wanted bool, err error) {
 }
 
 func (s *Store) insert(e *Entry, dir string) (added bool, err error) {
-	name, held, err := s.newFolder()
+	name, lock, err := s.newFolder()
 	if err != nil {
 		return false, err
 	}
-	defer held.Close()
+	defer lock.Close()
 	e.folder = name
 	if err := copyFolder(s.Dir(e), dir); err != nil {
 		return false, err
 	}
 	err = s.write(func(tx *sql.Tx) error {
-		old, wanted, err := replaces(tx, e) // another writer may have been quicker
+		old, wanted, err := shouldStore(tx, e) // another writer may have been quicker
 		if !wanted {
 			return err
 		}
@@ -138,8 +138,8 @@ func readListing(dir string) listing {
 	return l
 }
 
-// find returns the output folders of scenarios at or below dir.
-func find(dir string) ([]string, error) {
+// findRunDirs returns the output folders of scenarios at or below dir.
+func findRunDirs(dir string) ([]string, error) {
 	if info, err := os.Stat(dir); err != nil {
 		return nil, err
 	} else if !info.IsDir() {

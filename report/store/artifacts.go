@@ -21,23 +21,23 @@ func (s *Store) folderPath(name string) string {
 }
 
 // newFolder makes an empty, loose folder, which no sweep takes while the returned file is open.
-func (s *Store) newFolder() (name string, held *os.File, err error) {
+func (s *Store) newFolder() (name string, lock *os.File, err error) {
 	name = strings.ToLower(rand.Text())
 	if err := os.MkdirAll(s.folderPath(name), 0o777); err != nil {
 		return "", nil, err
 	}
-	if held, err = lockFolder(s.folderPath(name), unix.LOCK_EX); err != nil {
+	if lock, err = lockFolder(s.folderPath(name), unix.LOCK_EX); err != nil {
 		return "", nil, err
 	}
 	if _, err := s.db.Exec(`INSERT INTO loose (folder) VALUES (?)`, name); err != nil {
-		held.Close()
+		lock.Close()
 		return "", nil, errors.Join(err, os.Remove(s.folderPath(name)))
 	}
-	return name, held, nil
+	return name, lock, nil
 }
 
-// sweep removes the loose folders that no writer is filling.
-func (s *Store) sweep() error {
+// removeLooseFolders removes the loose folders that no writer is filling.
+func (s *Store) removeLooseFolders() error {
 	var names string
 	if err := s.db.QueryRow(`SELECT coalesce(group_concat(folder, ' '), '') FROM loose`).Scan(&names); err != nil || names == "" {
 		return err
@@ -58,7 +58,7 @@ func (s *Store) sweep() error {
 }
 
 func (s *Store) removeIfAbandoned(name string) (bool, error) {
-	held, err := lockFolder(s.folderPath(name), unix.LOCK_EX|unix.LOCK_NB)
+	lock, err := lockFolder(s.folderPath(name), unix.LOCK_EX|unix.LOCK_NB)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return true, nil
@@ -67,7 +67,7 @@ func (s *Store) removeIfAbandoned(name string) (bool, error) {
 	case err != nil:
 		return false, err
 	}
-	defer held.Close()
+	defer lock.Close()
 	// Its writer may have finished between the listing and the lock.
 	var stillLoose bool
 	if err := s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM loose WHERE folder = ?)`, name).Scan(&stillLoose); err != nil || !stillLoose {

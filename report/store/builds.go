@@ -27,7 +27,7 @@ type Build struct {
 // Builds returns the builds, the newest first.
 func (v *View) Builds() []Build { return v.builds() }
 
-func (v *View) sumBuilds() []Build {
+func (v *View) summarizeBuilds() []Build {
 	builds := []Build{}
 	index := map[string]int{"": -1}
 	previous := ""
@@ -45,7 +45,7 @@ func (v *View) sumBuilds() []Build {
 		b.URL = cmp.Or(e.Run.BuildURL, b.URL)
 		b.Runs, b.Bugs, b.Reviewed, b.DurationS = b.Runs+1, b.Bugs+e.Bugs, b.Reviewed+len(e.Reviewed), b.DurationS+e.DurationS
 		b.Standings.add(e)
-		if e.Run.Env != "" && len(b.Envs) < mostFacets && !slices.Contains(b.Envs, e.Run.Env) {
+		if e.Run.Env != "" && len(b.Envs) < maxFacets && !slices.Contains(b.Envs, e.Run.Env) {
 			b.Envs = append(b.Envs, e.Run.Env)
 		}
 	}
@@ -74,10 +74,10 @@ func (v *View) Compare(base, head string) []Difference {
 		}
 		pair := pairs[key]
 		if e.Run.Build == base {
-			pair.Base = standsFor(pair.Base, e)
+			pair.Base = representativeRun(pair.Base, e)
 		}
 		if e.Run.Build == head {
-			pair.Head = standsFor(pair.Head, e)
+			pair.Head = representativeRun(pair.Head, e)
 		}
 		pairs[key] = pair
 	}
@@ -105,8 +105,8 @@ func sharedNames(runs []*Entry) map[string]bool {
 	return shared
 }
 
-// standsFor picks the later of two runs of a test, unless one job repeated it and the earlier did worse.
-func standsFor(earlier, later *Entry) *Entry {
+// representativeRun picks the later of two runs of a test, unless one job repeated it and the earlier did worse.
+func representativeRun(earlier, later *Entry) *Entry {
 	if earlier != nil && earlier.Job == later.Job && report.Severest(earlier.Standing, later.Standing) != later.Standing {
 		return earlier
 	}
@@ -115,7 +115,7 @@ func standsFor(earlier, later *Entry) *Entry {
 
 func differenceKind(base, head *Entry) report.Word {
 	// A duration counts as changed when it differs by half again, and by a second.
-	const ratio, leastSeconds = 1.5, 1
+	const ratio, minSeconds = 1.5, 1
 	switch {
 	case head == nil:
 		return "removed"
@@ -133,15 +133,15 @@ func differenceKind(base, head *Entry) report.Word {
 		return "fixed"
 	case base.Standing != head.Standing:
 		return "added"
-	case head.DurationS > max(base.DurationS*ratio, base.DurationS+leastSeconds):
+	case head.DurationS > max(base.DurationS*ratio, base.DurationS+minSeconds):
 		return "slower"
-	case base.DurationS > max(head.DurationS*ratio, head.DurationS+leastSeconds):
+	case base.DurationS > max(head.DurationS*ratio, head.DurationS+minSeconds):
 		return "faster"
 	}
 	return "same"
 }
 
-const mostFacets = 200
+const maxFacets = 200
 
 // Facets holds the values that the newest runs have, for a filter to offer.
 type Facets struct {
@@ -156,7 +156,7 @@ type Facets struct {
 // Facets returns the values to filter by: builds from the newest, the others by name.
 func (v *View) Facets() Facets { return v.facets() }
 
-func (v *View) sumFacets() Facets {
+func (v *View) collectFacets() Facets {
 	var builds, envs, tags, people firstValues
 	bugs := false
 	for _, e := range slices.Backward(v.sorted["started"]) {
@@ -178,7 +178,7 @@ type firstValues struct {
 }
 
 func (f *firstValues) add(value string) {
-	if value == "" || len(f.inOrder) == mostFacets || f.seen[value] {
+	if value == "" || len(f.inOrder) == maxFacets || f.seen[value] {
 		return
 	}
 	if f.seen == nil {

@@ -96,7 +96,7 @@ func (c *Catalog) View() (*View, error) {
 	for name, order := range orderings {
 		v.sorted[name] = splice(before.sorted[name], removed, added, order)
 	}
-	v.builds, v.tests, v.facets = sync.OnceValue(v.sumBuilds), sync.OnceValue(v.sumTests), sync.OnceValue(v.sumFacets)
+	v.builds, v.tests, v.facets = sync.OnceValue(v.summarizeBuilds), sync.OnceValue(v.summarizeTests), sync.OnceValue(v.collectFacets)
 	c.serial, c.view = serial, v
 	return v, nil
 }
@@ -169,14 +169,14 @@ type Page struct {
 
 // Page answers a query.
 func (v *View) Page(q Query) (Page, error) {
-	column, falling := strings.CutPrefix(cmp.Or(q.Sort, "-started"), "-")
+	column, descending := strings.CutPrefix(cmp.Or(q.Sort, "-started"), "-")
 	sorted, known := v.sorted[column]
 	if !known {
 		return Page{}, fmt.Errorf("sort is one of %s, not %q", strings.Join(slices.Sorted(maps.Keys(orderings)), ", "), column)
 	}
 	page := Page{Runs: []*Entry{}}
 	for i, e := range sorted {
-		if falling {
+		if descending {
 			e = sorted[len(sorted)-1-i]
 		}
 		if !q.Filter.Matches(e) {

@@ -72,17 +72,17 @@ func TestCatalogFollowsAnotherWriter(t *testing.T) {
 		must(t, err)
 		return fmt.Sprint(IDs(page.Runs))
 	}
-	same(t, "at first", seen(), "[]")
+	checkEqual(t, "at first", seen(), "[]")
 	buggy := storetest.Run("a", 1, report.Passed)
 	buggy.Bugs = make([]report.Bug, 1)
 	add(t, writer, buggy)
 	add(t, writer, storetest.Run("b", 2, report.Passed))
-	same(t, "after adding", seen(), "[a-1 b-2]")
+	checkEqual(t, "after adding", seen(), "[a-1 b-2]")
 	_, err = writer.Review("a-1", nil, true)
 	must(t, err)
-	same(t, "after a review", seen(), "[b-2 a-1]")
+	checkEqual(t, "after a review", seen(), "[b-2 a-1]")
 	must(t, writer.Delete("a-1"))
-	same(t, "after a delete", seen(), "[b-2]")
+	checkEqual(t, "after a delete", seen(), "[b-2]")
 }
 
 func TestFiltersOrdersAndPages(t *testing.T) {
@@ -125,7 +125,7 @@ func TestFiltersOrdersAndPages(t *testing.T) {
 	}
 	page, err := view.Page(Query{Offset: 1, Limit: 1})
 	must(t, err)
-	same(t, "a page", fmt.Sprint(IDs(page.Runs), page.Total, page.Standings), "[pay-2] 3 {1 1 1 0}")
+	checkEqual(t, "a page", fmt.Sprint(IDs(page.Runs), page.Total, page.Standings), "[pay-2] 3 {1 1 1 0}")
 }
 
 func inBuild(build, name string, minute int, outcome report.Outcome, seconds float64) *report.Report {
@@ -149,17 +149,17 @@ func TestCompareNamesEachKindOfChange(t *testing.T) {
 		inBuild("1", "same", 0, p, 0.1), inBuild("2", "same", 10, p, 0.9),
 		inBuild("1", "removed", 0, p, 2), inBuild("2", "added", 10, p, 2), inBuild("3", "other", 30, p, 2))
 	differences := view.Compare("1", "2")
-	same(t, "tests", len(differences), 12)
+	checkEqual(t, "tests", len(differences), 12)
 	for _, d := range differences {
 		either := d.Head
 		if either == nil {
 			either = d.Base
 		}
 		want, _, _ := strings.Cut(either.Run.Name, ".")
-		same(t, either.Run.Name, string(d.Kind), want)
+		checkEqual(t, either.Run.Name, string(d.Kind), want)
 	}
 	second := view.Builds()[1]
-	same(t, "the second build", fmt.Sprint(second.Name, second.Previous, second.Standings), "21{6 5 1 1}")
+	checkEqual(t, "the second build", fmt.Sprint(second.Name, second.Previous, second.Standings), "21{6 5 1 1}")
 }
 
 func TestCompareKeepsNamesakesApartAndFollowsAMovedFile(t *testing.T) {
@@ -176,7 +176,7 @@ func TestCompareKeepsNamesakesApartAndFollowsAMovedFile(t *testing.T) {
 	for _, d := range view.Compare("1", "2") {
 		kinds = append(kinds, d.Kind)
 	}
-	same(t, "changes", kinds, []report.Word{"broke", "same", "same"})
+	checkEqual(t, "changes", kinds, []report.Word{"broke", "same", "same"})
 }
 
 func TestFlakinessIsAChangeWithNoChangeOfBuild(t *testing.T) {
@@ -192,9 +192,9 @@ func TestFlakinessIsAChangeWithNoChangeOfBuild(t *testing.T) {
 			flaky = append(flaky, point.ID)
 		}
 	}
-	same(t, "flaky runs", flaky, []report.Word{"a-3", "a-5"})
-	same(t, "median and trend", []float64{test.MedianS, *test.Trend}, []float64{2.5, 0.5})
-	same(t, "tests", len(view.Tests()), 2)
+	checkEqual(t, "flaky runs", flaky, []report.Word{"a-3", "a-5"})
+	checkEqual(t, "median and trend", []float64{test.MedianS, *test.Trend}, []float64{2.5, 0.5})
+	checkEqual(t, "tests", len(view.Tests()), 2)
 }
 
 func TestNoCSVCellIsAFormula(t *testing.T) {

@@ -19,14 +19,14 @@ func (s *Store) Review(id report.Word, bugs []int, reviewed bool) (*Entry, error
 		if i := slices.IndexFunc(bugs, func(bug int) bool { return bug < 1 || bug > e.Bugs }); i >= 0 {
 			return fmt.Errorf("%w: %d, in run %s", ErrNoBug, bugs[i], id)
 		}
-		var now []int
+		var updated []int
 		for bug := 1; bug <= e.Bugs; bug++ {
 			named := len(bugs) == 0 || slices.Contains(bugs, bug)
 			if named && reviewed || !named && slices.Contains(e.Reviewed, bug) {
-				now = append(now, bug)
+				updated = append(updated, bug)
 			}
 		}
-		e.Reviewed = now
+		e.Reviewed = updated
 		return nil
 	})
 }
@@ -71,7 +71,7 @@ func (s *Store) Delete(ids ...report.Word) error {
 	if err != nil {
 		return err
 	}
-	return s.sweep()
+	return s.removeLooseFolders()
 }
 
 func remove(tx *sql.Tx, id report.Word) error {

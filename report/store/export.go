@@ -86,7 +86,7 @@ func WriteCSV(w io.Writer, entries []*Entry) error {
 	_ = out.Write(cells) // Error has the first failure
 	for _, e := range entries {
 		for i, c := range columns {
-			cells[i] = inert(c.value(e))
+			cells[i] = escapeFormulas(c.value(e))
 		}
 		_ = out.Write(cells)
 	}
@@ -94,10 +94,10 @@ func WriteCSV(w io.Writer, entries []*Entry) error {
 	return out.Error()
 }
 
-// inert puts an apostrophe before whatever a spreadsheet could take for a
+// escapeFormulas puts an apostrophe before whatever a spreadsheet could take for a
 // formula: at the start, and after a semicolon, tab or line break, where one
 // that is set to another separator starts a new cell.
-func inert(text string) string {
+func escapeFormulas(text string) string {
 	var out strings.Builder
 	atStart := true
 	for _, r := range text {

@@ -12,11 +12,11 @@ import (
 )
 
 // Filter picks runs. Its zero value picks them all.
-type Filter struct{ tests []func(*Entry) bool }
+type Filter struct{ predicates []func(*Entry) bool }
 
 // Matches reports whether a run passes the filter.
 func (f Filter) Matches(e *Entry) bool {
-	for _, test := range f.tests {
+	for _, test := range f.predicates {
 		if !test(e) {
 			return false
 		}
@@ -29,7 +29,7 @@ type Criterion struct {
 	Name, Doc string
 	// Choices lists the only values that it takes, if there are few.
 	Choices []string
-	has     func(e *Entry, value string) bool
+	matches func(e *Entry, value string) bool
 }
 
 // Criteria returns all that ParseFilter reads, but for the search and the times.
@@ -69,8 +69,8 @@ func ParseFilter(values url.Values, now time.Time) (Filter, error) {
 			}
 		}
 		if len(wanted) > 0 {
-			f.tests = append(f.tests, func(e *Entry) bool {
-				return slices.ContainsFunc(wanted, func(value string) bool { return criterion.has(e, value) })
+			f.predicates = append(f.predicates, func(e *Entry) bool {
+				return slices.ContainsFunc(wanted, func(value string) bool { return criterion.matches(e, value) })
 			})
 		}
 	}
@@ -82,15 +82,15 @@ func ParseFilter(values url.Values, now time.Time) (Filter, error) {
 		if err != nil {
 			return f, fmt.Errorf("%s: %w", name, err)
 		}
-		f.tests = append(f.tests, func(e *Entry) bool { return e.Run.Started.Before(limit) == (name == "until") })
+		f.predicates = append(f.predicates, func(e *Entry) bool { return e.Run.Started.Before(limit) == (name == "until") })
 	}
 	for word := range strings.FieldsSeq(strings.ToLower(values.Get("q"))) {
-		f.tests = append(f.tests, func(e *Entry) bool { return strings.Contains(e.words, word) })
+		f.predicates = append(f.predicates, func(e *Entry) bool { return strings.Contains(e.searchText, word) })
 	}
 	return f, nil
 }
 
-func searchedWords(e *Entry) string {
+func searchTextOf(e *Entry) string {
 	run := &e.Run
 	fields := []string{run.Name, run.File, string(run.ID), string(e.Job), run.Build, run.Env, run.StartedBy, e.Reason}
 	return strings.ToLower(strings.Join(append(fields, run.Tags...), "\n"))
@@ -98,14 +98,14 @@ func searchedWords(e *Entry) string {
 
 // ParseTime reads a date, an RFC 3339 time, or an age such as 30d or 12h.
 func ParseTime(text string, now time.Time) (time.Time, error) {
-	const mostDays = 100 * 365
+	const maxDays = 100 * 365
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {
 		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
 			return t, nil
 		}
 	}
 	if number, ok := strings.CutSuffix(text, "d"); ok {
-		if days, err := strconv.Atoi(number); err == nil && days >= 0 && days <= mostDays {
+		if days, err := strconv.Atoi(number); err == nil && days >= 0 && days <= maxDays {
 			return now.AddDate(0, 0, -days), nil
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"kasmstar/report"
 )
 
-// RecentRuns is how many of a test's latest runs its figures come from.
-const RecentRuns = 50
+// maxRecentRuns is how many of a test's latest runs its figures come from.
+const maxRecentRuns = 50
 
 // Test sums up the history of one test.
 type Test struct {
@@ -47,14 +47,14 @@ func (v *View) Test(name string) (Test, bool) {
 	if !found {
 		return Test{}, false
 	}
-	return sumTest(firstTest(sorted[first:])), true
+	return summarizeTest(firstTest(sorted[first:])), true
 }
 
-func (v *View) sumTests() []Test {
+func (v *View) summarizeTests() []Test {
 	tests := []Test{}
 	for rest := v.sorted["test"]; len(rest) > 0; {
 		runs := firstTest(rest)
-		tests, rest = append(tests, sumTest(runs)), rest[len(runs):]
+		tests, rest = append(tests, summarizeTest(runs)), rest[len(runs):]
 	}
 	return tests
 }
@@ -67,12 +67,12 @@ func firstTest(sorted []*Entry) []*Entry {
 	return sorted
 }
 
-func sumTest(runs []*Entry) Test {
+func summarizeTest(runs []*Entry) Test {
 	type conditions struct{ file, version, build, env string }
 	t := Test{Latest: runs[len(runs)-1], Runs: len(runs)}
 	last := map[conditions]report.Outcome{}
 	var durations []float64
-	for _, e := range runs[max(len(runs)-RecentRuns, 0):] {
+	for _, e := range runs[max(len(runs)-maxRecentRuns, 0):] {
 		point := Point{ID: e.Run.ID, Standing: e.Standing, Started: e.Run.Started, DurationS: e.DurationS, Build: e.Run.Build}
 		if e.Standing == report.Passed || e.Standing == report.Failed {
 			same := conditions{e.Run.File, e.Run.Version, e.Run.Build, e.Run.Env}

@@ -23,9 +23,9 @@ import (
 	"kasmstar/report/folder"
 )
 
-const largestReport = 512 << 20
+const maxReportBytes = 512 << 20
 
-var usableID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.:+-]{0,127}$`) })
+var validID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.:+-]{0,127}$`) })
 
 // readRecord reads an output folder, which another runtime may have written,
 // and works out what its record leaves out. Partial means that it has no report.
@@ -39,8 +39,8 @@ func readRecord(dir string, known report.Run) (r *report.Report, partial bool, e
 	switch {
 	case err != nil:
 		return nil, false, err
-	case !info.Mode().IsRegular() || info.Size() > largestReport:
-		return nil, false, fmt.Errorf("%s is not a file of at most %d MiB", main, largestReport>>20)
+	case !info.Mode().IsRegular() || info.Size() > maxReportBytes:
+		return nil, false, fmt.Errorf("%s is not a file of at most %d MiB", main, maxReportBytes>>20)
 	}
 	data, err := os.ReadFile(main)
 	if err != nil {
@@ -73,7 +73,7 @@ func parseReport(data []byte) (*report.Report, error) {
 	var r report.Report
 	// The format names some fields and not their types, so one that does not fit is left empty.
 	if err := json.Unmarshal(data, &r); err != nil {
-		if _, misfit := errors.AsType[*json.UnmarshalTypeError](err); !misfit {
+		if _, isTypeError := errors.AsType[*json.UnmarshalTypeError](err); !isTypeError {
 			return nil, err
 		}
 	}
@@ -121,7 +121,7 @@ func completeRun(r *report.Report, dir string, known report.Run, written time.Ti
 	absolute, _ := filepath.Abs(dir) // the folder has just been read
 	run.Name, run.File = cmp.Or(run.Name, known.Name, r.App, filepath.Base(absolute)), cmp.Or(run.File, known.File)
 	run.Type, run.Attempts = cmp.Or(run.Type, report.Verification), max(run.Attempts, 1)
-	if !usableID().MatchString(string(run.ID)) {
+	if !validID().MatchString(string(run.ID)) {
 		run.ID = cmp.Or(known.ID, "imported-"+fingerprint(dir, known.Name))
 	}
 	if run.Started.IsZero() {

@@ -43,10 +43,10 @@ func TestImportWorksOutWhatAForeignRecordLeavesOut(t *testing.T) {
 		"killed/trace.jsonl":                 `{"event": "theirs", "ts": 1}` + "\n" + `{"torn`,
 		"old/report.json":                    `{"schema": "nix-testbench-report/1", "verdict": "test-error", "run": {"id": "../x", "name": "old", "state": "incomplete"}}`,
 	})
-	same(t, "imported", importAll(t, s, top), 8)
+	checkEqual(t, "imported", importAll(t, s, top), 8)
 	elsewhere := filepath.Join(t.TempDir(), "copy")
 	must(t, os.CopyFS(elsewhere, os.DirFS(top)))
-	same(t, "imported from a copy", importAll(t, s, elsewhere), 0)
+	checkEqual(t, "imported from a copy", importAll(t, s, elsewhere), 0)
 
 	entries, err := s.List(Filter{}, 0)
 	must(t, err)
@@ -57,17 +57,17 @@ func TestImportWorksOutWhatAForeignRecordLeavesOut(t *testing.T) {
 			t.Errorf("%s has the id %s and began at %s", e.Run.Name, e.Run.ID, e.Run.Started)
 		}
 	}
-	same(t, "runs", got, map[string]string{
+	checkEqual(t, "runs", got, map[string]string{
 		"good": "good.yaml|completed|passed", "twin": "twin.yaml|completed|passed", "bad": "|completed|failed", "cut": "|stopped|",
 		"broken": "|error|", "gedit": "|completed|passed", "killed": "|error|", "old": "|incomplete|",
 	})
-	same(t, "one job", []bool{byName["good"].Job == byName["bad"].Job, byName["good"].Job == byName["gedit"].Job}, []bool{true, false})
+	checkEqual(t, "one job", []bool{byName["good"].Job == byName["bad"].Job, byName["good"].Job == byName["gedit"].Job}, []bool{true, false})
 
 	bad, err := s.Report(byName["bad"])
 	must(t, err)
-	same(t, "rows", []any{bad.Steps[0].OK, bad.Steps[1].OK, bad.Steps[1].AtMS}, []any{true, false, int64(1020)})
-	same(t, "checks", byName["bad"].Checks, map[report.Outcome]int{report.Failed: 1})
-	same(t, "evidence", bad.Failure.Evidence, []report.File{"screenshots/99-failure.png"})
+	checkEqual(t, "rows", []any{bad.Steps[0].OK, bad.Steps[1].OK, bad.Steps[1].AtMS}, []any{true, false, int64(1020)})
+	checkEqual(t, "checks", byName["bad"].Checks, map[report.Outcome]int{report.Failed: 1})
+	checkEqual(t, "evidence", bad.Failure.Evidence, []report.File{"screenshots/99-failure.png"})
 }
 
 func TestATraceAloneIsAnErrorUntilItsReportComes(t *testing.T) {
@@ -83,11 +83,11 @@ func TestATraceAloneIsAnErrorUntilItsReportComes(t *testing.T) {
 		state report.State
 	}{{map[string]string{"trace.jsonl": lines.String()}, report.Errored}, {storetest.Files(finished), report.Completed}} {
 		storetest.Write(t, dir, step.files)
-		same(t, "imported", importAll(t, s, dir)+importAll(t, s, dir), 1)
+		checkEqual(t, "imported", importAll(t, s, dir)+importAll(t, s, dir), 1)
 		e, err := s.Get("a-1")
 		must(t, err)
-		same(t, "state", e.Run.State, step.state)
-		same(t, "folders", len(keptFolders(t, s)), 1)
+		checkEqual(t, "state", e.Run.State, step.state)
+		checkEqual(t, "folders", len(keptFolders(t, s)), 1)
 	}
 }
 
@@ -104,7 +104,7 @@ func TestBadRecordsAreRefusedByName(t *testing.T) {
 		}
 	}
 	add(t, s, storetest.Run("a", 1, report.Passed))
-	if dirs, err := find(filepath.Dir(s.dir)); err == nil {
+	if dirs, err := findRunDirs(filepath.Dir(s.dir)); err == nil {
 		t.Errorf("the store's own copies were found: %v", dirs)
 	}
 }

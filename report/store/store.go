@@ -46,8 +46,8 @@ type Entry struct {
 	Partial bool `json:"partial,omitempty"`
 
 	folder string
-	// words is the text that a search looks in, in lower case.
-	words string
+	// searchText is the text that a search looks in, in lower case.
+	searchText string
 }
 
 // Store is an open store. It is safe across goroutines, and across processes on one machine.
@@ -78,11 +78,11 @@ func open(dir string) (*Store, error) {
 		return nil, err
 	}
 	// SQLite does not wait its turn to switch a new database to WAL, so openers take turns here.
-	turn, err := lockFolder(absolute, unix.LOCK_EX)
+	lock, err := lockFolder(absolute, unix.LOCK_EX)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store %s: %w", dir, err)
 	}
-	defer turn.Close()
+	defer lock.Close()
 	address := url.URL{Scheme: "file", Path: filepath.Join(absolute, databaseFile),
 		RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"}
 	db, err := sql.Open("sqlite", address.String())
@@ -153,7 +153,7 @@ func decodeEntry(folder string, data []byte) (*Entry, error) {
 	if err := json.Unmarshal(data, e); err != nil {
 		return nil, fmt.Errorf("the store's row for the folder %s is damaged: %w", folder, err)
 	}
-	e.words = searchedWords(e)
+	e.searchText = searchTextOf(e)
 	return e, nil
 }
 

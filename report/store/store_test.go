@@ -22,7 +22,7 @@ const writerVariable = "STORE_TEST_WRITER"
 
 func TestMain(m *testing.M) {
 	if dir := os.Getenv(writerVariable); dir != "" {
-		fmt.Println(writeForEver(dir, os.Args[1]))
+		fmt.Println(writeUntilKilled(dir, os.Args[1]))
 		os.Exit(1)
 	}
 	os.Exit(m.Run())
@@ -35,7 +35,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func same[T any](t testing.TB, what string, got, want T) {
+func checkEqual[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s: got %+v, want %+v", what, got, want)
@@ -56,7 +56,7 @@ func add(t testing.TB, s *Store, r *report.Report) {
 	must(t, err)
 }
 
-func listed(t testing.TB, s *Store) []report.Word {
+func listIDs(t testing.TB, s *Store) []report.Word {
 	t.Helper()
 	entries, err := s.List(Filter{}, 0)
 	must(t, err)
@@ -83,23 +83,23 @@ func TestAddKeepsACopyOnceAndDeleteRemovesIt(t *testing.T) {
 	for _, want := range []bool{true, false} {
 		added, err := s.Add(dir, Labels{Build: "7", Env: "given", Tags: []string{"smoke", "nightly"}})
 		must(t, err)
-		same(t, "added", added, want)
+		checkEqual(t, "added", added, want)
 	}
 	must(t, os.RemoveAll(dir))
 
 	e, err := s.Get(r.Run.ID)
 	must(t, err)
-	same(t, "labels", append([]string{e.Run.Build, e.Run.Env}, e.Run.Tags...), []string{"7", "own", "smoke", "nightly"})
+	checkEqual(t, "labels", append([]string{e.Run.Build, e.Run.Env}, e.Run.Tags...), []string{"7", "own", "smoke", "nightly"})
 	back, err := s.Report(e)
 	must(t, err)
-	same(t, "reasons", back.Reasons, r.Reasons)
-	same(t, "the link was copied", exists(filepath.Join(s.Dir(e), "link")), false)
+	checkEqual(t, "reasons", back.Reasons, r.Reasons)
+	checkEqual(t, "the link was copied", exists(filepath.Join(s.Dir(e), "link")), false)
 
-	if err := s.Delete(r.Run.ID, "unknown"); err == nil || len(listed(t, s)) != 1 {
-		t.Errorf("a delete with an unknown id gave %v and left %v", err, listed(t, s))
+	if err := s.Delete(r.Run.ID, "unknown"); err == nil || len(listIDs(t, s)) != 1 {
+		t.Errorf("a delete with an unknown id gave %v and left %v", err, listIDs(t, s))
 	}
 	must(t, s.Delete(r.Run.ID, r.Run.ID))
-	same(t, "runs and folders", len(listed(t, s))+len(keptFolders(t, s)), 0)
+	checkEqual(t, "runs and folders", len(listIDs(t, s))+len(keptFolders(t, s)), 0)
 }
 
 func TestReviewsAreKeptForEachBug(t *testing.T) {
@@ -116,7 +116,7 @@ func TestReviewsAreKeptForEachBug(t *testing.T) {
 		must(t, err)
 		e, err := s.Get(r.Run.ID)
 		must(t, err)
-		same(t, fmt.Sprint(step), e.Reviewed, step.want)
+		checkEqual(t, fmt.Sprint(step), e.Reviewed, step.want)
 	}
 	if _, err := s.Review(r.Run.ID, []int{4}, true); err == nil {
 		t.Error("a bug that is not there was reviewed")
@@ -137,7 +137,7 @@ func TestExpiredSparesWhatEitherRuleKeeps(t *testing.T) {
 	}{{second, 0, []report.Word{"b-0", "a-0"}}, {time.Time{}, 2, []report.Word{"a-1", "a-0"}}, {second, 1, []report.Word{"a-0"}}} {
 		expired, err := s.Expired(c.before, c.keep)
 		must(t, err)
-		same(t, fmt.Sprint(c.before, c.keep), IDs(expired), c.want)
+		checkEqual(t, fmt.Sprint(c.before, c.keep), IDs(expired), c.want)
 	}
 }
 
@@ -150,7 +150,7 @@ func TestMigrationsApplyOnceAndWhole(t *testing.T) {
 	}
 	must(t, s.migrate(next)) // fails if the column of the broken attempt stayed
 	must(t, s.migrate(next))
-	same(t, "runs", listed(t, s), []report.Word{"a-1"})
+	checkEqual(t, "runs", listIDs(t, s), []report.Word{"a-1"})
 	if _, err := Open(s.dir); err == nil || !strings.Contains(err.Error(), "use a newer one") {
 		t.Errorf("opening a store from the future gave %v", err)
 	}
@@ -175,8 +175,8 @@ func TestADamagedRowRemovesNothingOutsideTheArtifacts(t *testing.T) {
 	add(t, s, storetest.Run("a", 1, report.Passed))
 	_, err := s.db.Exec(`INSERT INTO loose VALUES ('.'), ('/'), ('../artifacts')`)
 	must(t, err)
-	must(t, s.sweep())
-	same(t, "folders", len(keptFolders(t, s)), 1)
+	must(t, s.removeLooseFolders())
+	checkEqual(t, "folders", len(keptFolders(t, s)), 1)
 }
 
 func TestWritersShareANewStore(t *testing.T) {
@@ -204,20 +204,20 @@ func TestWritersShareANewStore(t *testing.T) {
 	s, err := Open(dir)
 	must(t, err)
 	defer s.Close()
-	must(t, s.sweep())
-	same(t, "runs and folders", []int{len(listed(t, s)), len(keptFolders(t, s))}, []int{writers + 1, writers + 1})
+	must(t, s.removeLooseFolders())
+	checkEqual(t, "runs and folders", []int{len(listIDs(t, s)), len(keptFolders(t, s))}, []int{writers + 1, writers + 1})
 }
 
-const partsOfARun = 8
+const filesPerRun = 8
 
-// writeForEver adds runs, deletes every other one, and says what it has done.
-func writeForEver(dir, name string) error {
+// writeUntilKilled adds runs, deletes every other one, and says what it has done.
+func writeUntilKilled(dir, name string) error {
 	s, err := Create(filepath.Join(dir, "store"))
 	source := filepath.Join(dir, "sources", name)
 	for i := 0; err == nil; i++ {
 		r := storetest.Run(name, i, report.Passed)
 		files := storetest.Files(r)
-		for part := range partsOfARun {
+		for part := range filesPerRun {
 			files[fmt.Sprint("logs/", part)] = string(r.Run.ID)
 		}
 		if err = storetest.WriteFiles(source, files); err == nil {
@@ -245,26 +245,26 @@ func killWriter(dir, name string, after time.Duration) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var said []string
+	var output []string
 	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if said = append(said, lines.Text()); len(said) == 1 {
+		if output = append(output, lines.Text()); len(output) == 1 {
 			time.AfterFunc(after, func() { _ = cmd.Process.Kill() })
 		}
 	}
 	_ = cmd.Wait() // it never ends well
-	return said, nil
+	return output, nil
 }
 
 func TestKillsLoseNoRunAndLeaveNoHalf(t *testing.T) {
 	const slots, rounds = 3, 8
 	dir := t.TempDir()
-	var said [slots][]string
+	var output [slots][]string
 	var all sync.WaitGroup
 	for slot := range slots {
 		all.Go(func() {
 			for round := range rounds {
 				lines, err := killWriter(dir, fmt.Sprintf("w%d.%d", slot, round), time.Duration(round*slots+slot)*1700*time.Microsecond)
-				if said[slot] = append(said[slot], lines...); err != nil {
+				if output[slot] = append(output[slot], lines...); err != nil {
 					t.Error(err)
 				}
 			}
@@ -277,17 +277,17 @@ func TestKillsLoseNoRunAndLeaveNoHalf(t *testing.T) {
 	defer s.Close()
 	entries, err := s.List(Filter{}, 0)
 	must(t, err)
-	for _, line := range slices.Concat(said[:]...) {
+	for _, line := range slices.Concat(output[:]...) {
 		verb, id, _ := strings.Cut(line, " ")
 		if there := slices.Contains(IDs(entries), report.Word(id)); verb != "kept" && verb != "deleted" || there != (verb == "kept") {
 			t.Errorf("a writer said %q, and the store has that run: %v", line, there)
 		}
 	}
-	must(t, s.sweep())
+	must(t, s.removeLooseFolders())
 	for _, e := range entries {
-		for part := range partsOfARun {
+		for part := range filesPerRun {
 			text, _ := os.ReadFile(filepath.Join(s.Dir(e), "logs", fmt.Sprint(part)))
-			same(t, "a stored file", string(text), string(e.Run.ID))
+			checkEqual(t, "a stored file", string(text), string(e.Run.ID))
 		}
 	}
 	if len(entries) < slots*rounds || len(keptFolders(t, s)) != len(entries) {

@@ -19,17 +19,17 @@ import (
 )
 
 const (
-	mostTries      = 5
-	longestPause   = 2 * time.Minute
-	requestTimeout = time.Minute
-	largestAnswer  = 64 << 20
+	maxAttempts      = 5
+	maxRetryDelay    = 2 * time.Minute
+	requestTimeout   = time.Minute
+	maxResponseBytes = 64 << 20
 )
 
 // Client talks to one TestRail instance.
 type Client struct {
 	base, user, key string
 	http            *http.Client
-	pause           func(context.Context, time.Duration) error
+	sleep           func(context.Context, time.Duration) error
 }
 
 // New returns a client of the instance at an address. The key is an API key, or the user's password.
@@ -43,8 +43,8 @@ func New(address, user, key string) (*Client, error) {
 	}
 	base := url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: strings.TrimSuffix(strings.TrimSuffix(parsed.Path, "index.php"), "/")}
 	// A redirect would turn a POST into a GET that seems to succeed.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{base: base.String(), user: user, key: key, pause: sleep, http: &http.Client{Timeout: requestTimeout, CheckRedirect: stay}}, nil
+	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Client{base: base.String(), user: user, key: key, sleep: sleep, http: &http.Client{Timeout: requestTimeout, CheckRedirect: noRedirect}}, nil
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
@@ -58,28 +58,28 @@ func sleep(ctx context.Context, d time.Duration) error {
 
 // call makes a request, with a POST if there is a body, and repeats it when TestRail says to.
 func (c *Client) call(ctx context.Context, method string, body []byte) ([]byte, error) {
-	for try := 1; ; try++ {
-		status, header, answer, err := c.once(ctx, method, body)
+	for attempt := 1; ; attempt++ {
+		status, header, reply, err := c.send(ctx, method, body)
 		if err != nil {
 			return nil, fmt.Errorf("cannot reach TestRail: %w", err)
 		}
 		if status == http.StatusOK {
-			return answer, nil
+			return reply, nil
 		}
-		wait := time.Second << (try - 1)
+		wait := time.Second << (attempt - 1)
 		if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil && seconds >= 0 {
 			wait = time.Duration(min(seconds, 1e6) * float64(time.Second))
 		}
-		if status != http.StatusTooManyRequests && status < 500 || try == mostTries || wait > longestPause {
-			return nil, c.refusal(method, status, answer)
+		if status != http.StatusTooManyRequests && status < 500 || attempt == maxAttempts || wait > maxRetryDelay {
+			return nil, c.statusError(method, status, reply)
 		}
-		if err := c.pause(ctx, wait); err != nil {
+		if err := c.sleep(ctx, wait); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func (c *Client) once(ctx context.Context, method string, body []byte) (int, http.Header, []byte, error) {
+func (c *Client) send(ctx context.Context, method string, body []byte) (int, http.Header, []byte, error) {
 	verb := http.MethodGet
 	if body != nil {
 		verb = http.MethodPost
@@ -95,23 +95,23 @@ func (c *Client) once(ctx context.Context, method string, body []byte) (int, htt
 		return 0, nil, nil, err
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
-	return response.StatusCode, response.Header, answer, err
+	reply, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))
+	return response.StatusCode, response.Header, reply, err
 }
 
-func (c *Client) refusal(method string, status int, answer []byte) error {
-	var said struct {
+func (c *Client) statusError(method string, status int, reply []byte) error {
+	var decoded struct {
 		Error string `json:"error"`
 	}
-	if json.Unmarshal(answer, &said) != nil || said.Error == "" {
-		said.Error = http.StatusText(status)
+	if json.Unmarshal(reply, &decoded) != nil || decoded.Error == "" {
+		decoded.Error = http.StatusText(status)
 	}
 	advice := ""
 	if status == http.StatusUnauthorized {
 		advice = " (check testrail.user and testrail.api_key)"
 	}
-	words := report.Shorten(strings.ReplaceAll(said.Error, c.key, "[redacted]"), 500)
-	return fmt.Errorf("TestRail answered %s with %d: %s%s", method, status, words, advice)
+	message := report.Shorten(strings.ReplaceAll(decoded.Error, c.key, "[redacted]"), 500)
+	return fmt.Errorf("TestRail answered %s with %d: %s%s", method, status, message, advice)
 }
 
 // casesOf returns the ids of the cases that a TestRail run holds.
@@ -119,11 +119,11 @@ func (c *Client) casesOf(ctx context.Context, run int) (map[int]bool, error) {
 	type test struct {
 		CaseID int `json:"case_id"`
 	}
-	const mostPages = 4000
+	const maxPages = 4000
 	cases := map[int]bool{}
 	offset := 0
-	for range mostPages {
-		answer, err := c.call(ctx, fmt.Sprintf("get_tests/%d&offset=%d", run, offset), nil)
+	for range maxPages {
+		reply, err := c.call(ctx, fmt.Sprintf("get_tests/%d&offset=%d", run, offset), nil)
 		if err != nil {
 			return nil, err
 		}
@@ -134,8 +134,8 @@ func (c *Client) casesOf(ctx context.Context, run int) (map[int]bool, error) {
 			} `json:"_links"`
 		}
 		// Before version 6.7 the answer is the whole list, with no pages.
-		if json.Unmarshal(answer, &page) != nil {
-			_ = json.Unmarshal(answer, &page.Tests) // they stay nil if it is neither
+		if json.Unmarshal(reply, &page) != nil {
+			_ = json.Unmarshal(reply, &page.Tests) // they stay nil if it is neither
 		}
 		if page.Tests == nil {
 			return nil, errors.New("the answer to get_tests is not TestRail's: check testrail.url")
@@ -147,5 +147,5 @@ func (c *Client) casesOf(ctx context.Context, run int) (map[int]bool, error) {
 			return cases, nil
 		}
 	}
-	return nil, fmt.Errorf("TestRail run %d has more than %d pages of tests", run, mostPages)
+	return nil, fmt.Errorf("TestRail run %d has more than %d pages of tests", run, maxPages)
 }

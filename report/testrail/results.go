@@ -24,7 +24,7 @@ const (
 
 const (
 	resultsPerRequest = 100
-	longestVersion    = 250
+	maxVersionBytes   = 250
 )
 
 type result struct {
@@ -109,12 +109,12 @@ func (c *Client) addResults(ctx context.Context, run int, results []result) erro
 	if err != nil {
 		return err
 	}
-	answer, err := c.call(ctx, fmt.Sprintf("add_results_for_cases/%d", run), body)
+	reply, err := c.call(ctx, fmt.Sprintf("add_results_for_cases/%d", run), body)
 	if err != nil {
 		return err
 	}
 	var added []json.RawMessage
-	if json.Unmarshal(answer, &added) != nil || len(added) != len(results) {
+	if json.Unmarshal(reply, &added) != nil || len(added) != len(results) {
 		return fmt.Errorf("TestRail confirmed %d of %d results", len(added), len(results))
 	}
 	return nil
@@ -165,7 +165,7 @@ func resultsOf(e *store.Entry) []result {
 		StatusID: statusOf(e), run: e.Run.ID,
 		// A comment is Markdown, in which indented text stays as it is.
 		Comment: "    " + strings.NewReplacer("\r\n", "\n    ", "\r", "\n    ", "\n", "\n    ").Replace(strings.Join(lines, "\n")),
-		Version: report.Shorten(e.Run.Build, longestVersion),
+		Version: report.Shorten(e.Run.Build, maxVersionBytes),
 		Elapsed: fmt.Sprintf("%.0fs", max(math.Round(e.DurationS), 1)), // TestRail counts whole seconds, and refuses 0s
 	}
 	results := make([]result, len(e.Run.TestRail))

@@ -20,10 +20,10 @@ import (
 
 // mock keeps the rules of TestRail's API for one run, number 7, with the cases 1 to 600.
 type mock struct {
-	// setbacks are statuses to answer with before anything else.
-	setbacks []int
-	unpaged  bool
-	added    []result
+	// forcedStatuses are statuses to answer with before anything else.
+	forcedStatuses []int
+	unpaged        bool
+	added          []result
 }
 
 const mockCases, mockPage = 600, 250
@@ -45,9 +45,9 @@ func (m *mock) answer(r *http.Request) (int, any) {
 	method, offset, _ := strings.Cut(r.URL.RawQuery, "&offset=")
 	user, key, _ := r.BasicAuth()
 	switch {
-	case len(m.setbacks) > 0:
-		status := m.setbacks[0]
-		m.setbacks = m.setbacks[1:]
+	case len(m.forcedStatuses) > 0:
+		status := m.forcedStatuses[0]
+		m.forcedStatuses = m.forcedStatuses[1:]
 		return status, "not now"
 	case r.URL.Path != "/testrail/index.php":
 		return 404, "unknown path"
@@ -102,22 +102,22 @@ func (m *mock) add(r *http.Request) (int, any) {
 	return 200, body.Results
 }
 
-type bench struct {
+type fixture struct {
 	mock
 	client *Client
 	store  *store.Store
 	pauses []time.Duration
 }
 
-func newBench(t *testing.T, key string) *bench {
-	b := &bench{}
+func newFixture(t *testing.T, key string) *fixture {
+	b := &fixture{}
 	server := httptest.NewServer(&b.mock)
 	t.Cleanup(server.Close)
 	var err error
 	if b.client, err = New(server.URL+"/testrail/", "qa@example.com", key); err != nil {
 		t.Fatal(err)
 	}
-	b.client.pause = func(_ context.Context, d time.Duration) error {
+	b.client.sleep = func(_ context.Context, d time.Duration) error {
 		b.pauses = append(b.pauses, d)
 		return nil
 	}
@@ -136,8 +136,8 @@ func entry(name string, minute int, outcome report.Outcome, cases ...int) *store
 
 func TestExportGivesEachCaseItsTrueStatus(t *testing.T) {
 	for _, unpaged := range []bool{false, true} {
-		b := newBench(t, "the-key")
-		b.unpaged, b.setbacks = unpaged, []int{429, 503}
+		b := newFixture(t, "the-key")
+		b.unpaged, b.forcedStatuses = unpaged, []int{429, 503}
 		crashed, quick := entry("crashed", 0, report.Blocked, 3), entry("quick", 0, report.Passed, 600, 601)
 		crashed.Run.State, crashed.Reason = report.TimedOut, "![x](y)\n# big"
 		quick.DurationS, quick.Run.Build = 0.01, strings.Repeat("b", 300)
@@ -186,8 +186,8 @@ func TestExportSaysWhyItFailed(t *testing.T) {
 		{"the-key", 7, []int{302}, "with 302"},
 		{"the-key", 7, []int{200}, "check testrail.url"},
 	} {
-		b := newBench(t, c.key)
-		b.setbacks = c.setbacks
+		b := newFixture(t, c.key)
+		b.forcedStatuses = c.setbacks
 		receipt, err := b.client.Export(t.Context(), b.store, []*store.Entry{entry("a", 0, report.Passed, 1)}, c.run)
 		if err == nil || !strings.Contains(err.Error(), c.want) || receipt.Results+len(b.added) > 0 {
 			t.Errorf("%+v: got %+v and %v", c, receipt, err)

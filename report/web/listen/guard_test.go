@@ -21,10 +21,10 @@ var echo = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 
 func TestGateAdmitsOnlyWhatThePolicyAllows(t *testing.T) {
 	type headers = map[string]string
-	local := newGate(Policy{MaxBody: 8}, true, 80)
-	remote := newGate(Policy{Token: "sesame"}, false, 80)
+	local := newGuard(Policy{MaxBody: 8}, true, 80)
+	remote := newGuard(Policy{Token: "sesame"}, false, 80)
 	for name, c := range map[string]struct {
-		gate               gate
+		gate               guard
 		method, host, body string
 		headers            headers
 		want               int
@@ -33,7 +33,7 @@ func TestGateAdmitsOnlyWhatThePolicyAllows(t *testing.T) {
 		"IPv6 loopback":         {local, "GET", "[::1]:80", "", nil, 200},
 		"another name":          {local, "GET", "other.test:80", "", nil, 403},
 		"a local-looking name":  {local, "GET", "127.0.0.1.other.test", "", nil, 403},
-		"any host when allowed": {newGate(Policy{AnyHost: true}, true, 80), "GET", "proxy.test", "", nil, 200},
+		"any host when allowed": {newGuard(Policy{AnyHost: true}, true, 80), "GET", "proxy.test", "", nil, 200},
 		"own origin":            {local, "POST", "localhost:80", "", headers{"Origin": "http://localhost:80"}, 200},
 		"another port's origin": {local, "POST", "localhost:80", "", headers{"Origin": "http://localhost:81"}, 403},
 		"an opaque origin":      {local, "POST", "localhost:80", "", headers{"Origin": "null"}, 403},
@@ -64,7 +64,7 @@ func TestGateAdmitsOnlyWhatThePolicyAllows(t *testing.T) {
 func TestBodyOfUnknownLengthIsCutOff(t *testing.T) {
 	request := httptest.NewRequest("POST", "http://localhost/", io.MultiReader(strings.NewReader("123456789")))
 	response := httptest.NewRecorder()
-	newGate(Policy{MaxBody: 8}, true, 80).wrap(echo).ServeHTTP(response, request)
+	newGuard(Policy{MaxBody: 8}, true, 80).wrap(echo).ServeHTTP(response, request)
 	if response.Code != http.StatusRequestEntityTooLarge {
 		t.Errorf("got %d", response.Code)
 	}

@@ -17,11 +17,11 @@ import (
 const DefaultMaxBody = 1 << 20
 
 const (
-	loopbackHost  = "127.0.0.1"
-	headerTimeout = 10 * time.Second
-	idleTimeout   = 2 * time.Minute
-	closeGrace    = 2 * time.Second
-	maxHeader     = 64 << 10
+	loopbackHost    = "127.0.0.1"
+	headerTimeout   = 10 * time.Second
+	idleTimeout     = 2 * time.Minute
+	shutdownTimeout = 2 * time.Second
+	maxHeaderBytes  = 64 << 10
 )
 
 // Policy says who may reach a listener. The zero Policy is the strictest that needs no token.
@@ -41,7 +41,7 @@ type Policy struct {
 // Listener is a bound address with its guards.
 type Listener struct {
 	socket net.Listener
-	gate   gate
+	guard  guard
 }
 
 // Listen binds to an address given as "port", ":port" or "host:port". Port 0 picks a free one.
@@ -61,7 +61,7 @@ func Listen(address string, policy Policy) (*Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Listener{socket: socket, gate: newGate(policy, local, socket.Addr().(*net.TCPAddr).Port)}, nil
+	return &Listener{socket: socket, guard: newGuard(policy, local, socket.Addr().(*net.TCPAddr).Port)}, nil
 }
 
 func resolve(address, bindHost string) (*net.TCPAddr, error) {
@@ -95,16 +95,16 @@ func (l *Listener) URL() string {
 }
 
 // NeedsToken reports whether requests must carry the token.
-func (l *Listener) NeedsToken() bool { return l.gate.needsToken }
+func (l *Listener) NeedsToken() bool { return l.guard.needsToken }
 
 // Serve answers the requests that pass the guards until ctx ends. It then gives
 // those under way two seconds to finish, closes the listener and returns nil.
 func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 	server := &http.Server{
-		Handler:           l.gate.wrap(handler),
+		Handler:           l.guard.wrap(handler),
 		ReadHeaderTimeout: headerTimeout,
 		IdleTimeout:       idleTimeout,
-		MaxHeaderBytes:    maxHeader,
+		MaxHeaderBytes:    maxHeaderBytes,
 	}
 	closeUnused := trackUnused(server)
 	failed := make(chan error, 1)
@@ -115,9 +115,9 @@ func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 	case <-ctx.Done():
 	}
 	closeUnused()
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeGrace)
+	shutdownCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
-	if server.Shutdown(grace) != nil {
+	if server.Shutdown(shutdownCtx) != nil {
 		_ = server.Close() // only cuts off requests that outstayed the grace
 	}
 	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {

@@ -20,8 +20,8 @@ import (
 	"kasmstar/report/web/listen"
 )
 
-// mostFinished is how many finished scenarios stay on the page. Each holds a file open.
-const mostFinished = 50
+// maxFinished is how many finished scenarios stay on the page. Each holds a file open.
+const maxFinished = 50
 
 // Options says what the live view offers.
 type Options struct {
@@ -35,9 +35,9 @@ type Hub struct {
 	options  Options
 	listener *listen.Listener
 	workers  *net.UnixListener
-	// over ends when the run has.
-	over   context.Context
-	end    context.CancelFunc
+	// ctx ends when the run has.
+	ctx    context.Context
+	cancel context.CancelFunc
 	served sync.WaitGroup
 
 	mu        sync.Mutex
@@ -48,7 +48,7 @@ type Hub struct {
 
 // Start serves the live view on an address until Close.
 func Start(address string, policy listen.Policy, options Options) (*Hub, error) {
-	policy.MaxBody = largestRequest
+	policy.MaxBody = maxRequestBytes
 	listener, err := listen.Listen(address, policy)
 	if err != nil {
 		return nil, err
@@ -58,15 +58,15 @@ func Start(address string, policy listen.Policy, options Options) (*Hub, error) 
 		return nil, errors.Join(err, listener.Close())
 	}
 	h := &Hub{options: options, listener: listener, workers: workers}
-	h.over, h.end = context.WithCancel(context.Background())
-	h.served.Go(func() { _ = listener.Serve(h.over, h.routes()) }) // the run does not depend on being watched
+	h.ctx, h.cancel = context.WithCancel(context.Background())
+	h.served.Go(func() { _ = listener.Serve(h.ctx, h.routes()) }) // the run does not depend on being watched
 	h.served.Go(func() {
 		for {
 			conn, err := workers.AcceptUnix()
 			if err != nil {
 				return
 			}
-			go h.follow(conn)
+			go h.serveWorker(conn)
 		}
 	})
 	return h, nil
@@ -98,7 +98,7 @@ func (h *Hub) Finished(dir string, r *report.Report) {
 
 // Close sends the open pages the last of the run, and stops serving.
 func (h *Hub) Close() {
-	h.end()
+	h.cancel()
 	h.workers.Close()
 	h.served.Wait()
 	h.mu.Lock()
@@ -115,9 +115,9 @@ type scenario struct {
 	// trace stays open, because a retry moves the file.
 	trace *os.File
 	conn  net.Conn
-	// turn is held from sending a command until its answer. answers closes when the worker hangs up.
-	turn    chan struct{}
-	answers chan answer
+	// commandLock is held from sending a command until its answer. answers closes when the worker hangs up.
+	commandLock chan struct{}
+	replies     chan reply
 
 	status status // guarded by the hub's lock
 }
@@ -132,34 +132,34 @@ type status struct {
 	Pause   *Pause         `json:"pause,omitempty"`
 }
 
-func (h *Hub) follow(conn *net.UnixConn) {
+func (h *Hub) serveWorker(conn *net.UnixConn) {
 	defer conn.Close()
-	notices := json.NewDecoder(conn)
+	messages := json.NewDecoder(conn)
 	var greeting hello
-	if !isOwnUser(conn) || notices.Decode(&greeting) != nil {
+	if !isOwnUser(conn) || messages.Decode(&greeting) != nil {
 		return
 	}
 	trace, run, err := openTrace(greeting.Dir)
 	if err != nil {
 		return
 	}
-	s := &scenario{dir: greeting.Dir, runID: run.ID, trace: trace, conn: conn, turn: make(chan struct{}, 1), answers: make(chan answer, 1)}
+	s := &scenario{dir: greeting.Dir, runID: run.ID, trace: trace, conn: conn, commandLock: make(chan struct{}, 1), replies: make(chan reply, 1)}
 	s.status = status{Name: run.Name, Attempt: run.Attempts, Running: true}
-	s.turn <- struct{}{} // no command may overtake the welcome
-	h.admit(s)
+	s.commandLock <- struct{}{} // no command may overtake the welcome
+	h.addScenario(s)
 	err = json.NewEncoder(conn).Encode(Welcome{RunID: run.ID, Input: h.options.Input})
-	<-s.turn
+	<-s.commandLock
 	for err == nil {
-		var n notice
-		if err = notices.Decode(&n); n.Answer != nil {
-			s.answers <- *n.Answer
+		var n workerMessage
+		if err = messages.Decode(&n); n.Reply != nil {
+			s.replies <- *n.Reply
 			continue
 		}
 		h.mu.Lock()
 		s.status.Pause, s.status.Running = n.Pause, err == nil
 		h.mu.Unlock()
 	}
-	close(s.answers)
+	close(s.replies)
 }
 
 func openTrace(dir string) (*os.File, report.Run, error) {
@@ -176,7 +176,7 @@ func openTrace(dir string) (*os.File, report.Run, error) {
 	return trace, started.Run, nil
 }
 
-func (h *Hub) admit(s *scenario) {
+func (h *Hub) addScenario(s *scenario) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.lastID++
@@ -187,7 +187,7 @@ func (h *Hub) admit(s *scenario) {
 		if !old.status.Running {
 			finished++
 		}
-		if finished > mostFinished {
+		if finished > maxFinished {
 			old.trace.Close()
 			h.scenarios = slices.Delete(h.scenarios, i, i+1)
 			return
@@ -206,24 +206,24 @@ func (h *Hub) find(id int) *scenario {
 
 var errEnded = errors.New("the scenario has ended")
 
-// command has the worker do something, and returns the picture that it answers with.
-func (s *scenario) command(ctx context.Context, c Command) ([]byte, error) {
+// sendCommand has the worker do something, and returns the picture that it answers with.
+func (s *scenario) sendCommand(ctx context.Context, c Command) ([]byte, error) {
 	select {
-	case s.turn <- struct{}{}:
+	case s.commandLock <- struct{}{}:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	defer func() { <-s.turn }()
+	defer func() { <-s.commandLock }()
 	if json.NewEncoder(s.conn).Encode(c) != nil {
 		return nil, errEnded
 	}
 	// The answer is awaited even if the browser has gone, or the next command would take it for its own.
-	a, alive := <-s.answers
+	a, alive := <-s.replies
 	switch {
 	case !alive:
 		return nil, errEnded
-	case a.Refusal != "":
-		return nil, errors.New(a.Refusal)
+	case a.Error != "":
+		return nil, errors.New(a.Error)
 	}
-	return a.Picture, nil
+	return a.Screenshot, nil
 }

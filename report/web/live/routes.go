@@ -21,41 +21,41 @@ var (
 
 // The limits of one message.
 const (
-	longestText    = 16 << 10
-	mostUploads    = 5
-	largestUploads = 10 << 20
-	largestRequest = largestUploads + 1<<20
+	maxTextBytes    = 16 << 10
+	maxUploads      = 5
+	maxUploadBytes  = 10 << 20
+	maxRequestBytes = maxUploadBytes + 1<<20
 )
 
-var errTooLarge = fmt.Errorf("a message holds at most %d KiB of text, and %d files of %d MiB together", longestText>>10, mostUploads, largestUploads>>20)
+var errTooLarge = fmt.Errorf("a message holds at most %d KiB of text, and %d files of %d MiB together", maxTextBytes>>10, maxUploads, maxUploadBytes>>20)
 
 func (h *Hub) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", h.page)
-	mux.HandleFunc("GET /events", h.stream)
-	mux.HandleFunc("GET /scenarios/{id}/screen", h.withScenario(relaying(Screen)))
+	mux.HandleFunc("GET /{$}", h.servePage)
+	mux.HandleFunc("GET /events", h.serveEvents)
+	mux.HandleFunc("GET /scenarios/{id}/screen", h.withScenario(relayHandler(Screen)))
 	mux.HandleFunc("GET /scenarios/{id}/files", h.withScenario(func(w http.ResponseWriter, _ *http.Request, s *scenario) {
-		page.Reply(w, page.ListFiles(s.dir))
+		page.ReplyJSON(w, page.ListFiles(s.dir))
 	}))
 	mux.HandleFunc("GET /scenarios/{id}/files/{path...}", h.withScenario(func(w http.ResponseWriter, r *http.Request, s *scenario) {
 		page.ServeFile(w, r, s.dir, r.PathValue("path"))
 	}))
-	mux.HandleFunc("POST /scenarios/{id}/say", h.input(h.withScenario(say)))
-	mux.HandleFunc("POST /scenarios/{id}/stop", h.input(h.withScenario(relaying(Stop))))
-	mux.HandleFunc("POST /scenarios/{id}/resume", h.input(h.withScenario(relaying(Resume))))
-	mux.HandleFunc("POST /stop", h.input(h.stopRun))
+	mux.HandleFunc("POST /scenarios/{id}/say", h.requireInput(h.withScenario(postMessage)))
+	mux.HandleFunc("POST /scenarios/{id}/stop", h.requireInput(h.withScenario(relayHandler(Stop))))
+	mux.HandleFunc("POST /scenarios/{id}/resume", h.requireInput(h.withScenario(relayHandler(Resume))))
+	mux.HandleFunc("POST /stop", h.requireInput(h.stopRun))
 	return mux
 }
 
-func (h *Hub) page(w http.ResponseWriter, _ *http.Request) {
+func (h *Hub) servePage(w http.ResponseWriter, _ *http.Request) {
 	page.NewApp(pageScript, pageStyle).Serve(w, page.Document{Title: "Live · kasmstar", Data: struct {
 		Input          bool            `json:"input"`
 		Functions      []page.Function `json:"functions,omitempty"`
 		LargestUploads int             `json:"largest_uploads"`
-	}{h.options.Input, h.options.Functions, largestUploads}})
+	}{h.options.Input, h.options.Functions, maxUploadBytes}})
 }
 
-func (h *Hub) input(next http.HandlerFunc) http.HandlerFunc {
+func (h *Hub) requireInput(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if !h.options.Input {
 			http.Error(w, "this view is only for watching: transport.observe_input is off", http.StatusForbidden)
@@ -91,24 +91,24 @@ func (h *Hub) stopRun(w http.ResponseWriter, _ *http.Request) {
 	w.WriteHeader(http.StatusNoContent)
 }
 
-func relaying(verb Verb) scenarioHandler {
+func relayHandler(verb Verb) scenarioHandler {
 	return func(w http.ResponseWriter, r *http.Request, s *scenario) { relay(w, r, s, Command{Verb: verb}) }
 }
 
 func relay(w http.ResponseWriter, r *http.Request, s *scenario, c Command) {
-	picture, err := s.command(r.Context(), c)
+	screenshot, err := s.sendCommand(r.Context(), c)
 	switch {
 	case err != nil && c.Verb != Screen: // an ended scenario merely has no screen
 		http.Error(w, err.Error(), http.StatusConflict)
-	case picture == nil:
+	case screenshot == nil:
 		w.WriteHeader(http.StatusNoContent)
 	default:
 		w.Header().Set("Content-Type", "image/jpeg")
-		_, _ = w.Write(picture) // fails only when the browser has gone
+		_, _ = w.Write(screenshot) // fails only when the browser has gone
 	}
 }
 
-func say(w http.ResponseWriter, r *http.Request, s *scenario) {
+func postMessage(w http.ResponseWriter, r *http.Request, s *scenario) {
 	message, err := readMessage(r)
 	if _, cutOff := errors.AsType[*http.MaxBytesError](err); cutOff || errors.Is(err, errTooLarge) {
 		http.Error(w, errTooLarge.Error(), http.StatusRequestEntityTooLarge)
@@ -143,7 +143,7 @@ func readMessage(r *http.Request) (Command, error) {
 		case part.FormName() == "text":
 			message.Text = strings.ReplaceAll(string(content), "\r\n", "\n")
 		}
-		if len(message.Text) > longestText || len(message.Uploads) > mostUploads || uploaded > largestUploads {
+		if len(message.Text) > maxTextBytes || len(message.Uploads) > maxUploads || uploaded > maxUploadBytes {
 			return message, errTooLarge
 		}
 	}

@@ -13,42 +13,42 @@ import (
 	"kasmstar/report"
 )
 
-// tick is how often a watching page is brought up to date. It also gathers a burst of rows into one event.
-const tick = 50 * time.Millisecond
+// pollInterval is how often a watching page is brought up to date. It also gathers a burst of rows into one event.
+const pollInterval = 50 * time.Millisecond
 
-const readAtOnce = 256 << 10
+const maxReadBytes = 256 << 10
 
-// watcher is one open page. It gets server-sent events: "scenarios" when their
+// eventStream is one open page. It gets server-sent events: "scenarios" when their
 // list changes, "trace" with new lines of the one that it follows, "report" when
 // that has ended, and "over" when the run has.
-type watcher struct {
+type eventStream struct {
 	out      io.Writer
 	followed *scenario
 	offset   int64
-	// unfinished is the start of a line whose end has not been read.
-	unfinished []byte
-	lastList   []byte
+	// partialLine is the start of a line whose end has not been read.
+	partialLine []byte
+	lastList    []byte
 }
 
-func (h *Hub) stream(w http.ResponseWriter, r *http.Request) {
+func (h *Hub) serveEvents(w http.ResponseWriter, r *http.Request) {
 	id, _ := strconv.Atoi(r.URL.Query().Get("scenario")) // with none, it gets only the list
-	page := &watcher{out: w, followed: h.find(id)}
+	stream := &eventStream{out: w, followed: h.find(id)}
 	w.Header().Set("Content-Type", "text/event-stream")
-	ticker := time.NewTicker(tick)
+	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for {
-		over := h.over.Err() != nil
-		page.sendTrace()
-		page.sendList(h.list())
+		over := h.ctx.Err() != nil
+		stream.sendTrace()
+		stream.sendList(h.list())
 		if over {
-			page.send("over", []byte("{}"))
+			stream.send("over", []byte("{}"))
 		}
 		if http.NewResponseController(w).Flush() != nil || over {
 			return
 		}
 		select {
 		case <-ticker.C:
-		case <-h.over.Done():
+		case <-h.ctx.Done():
 		case <-r.Context().Done():
 			return
 		}
@@ -69,31 +69,31 @@ func (h *Hub) list() []byte {
 	return encoded
 }
 
-func (w *watcher) send(event string, lines []byte) {
+func (w *eventStream) send(event string, lines []byte) {
 	fmt.Fprintf(w.out, "event: %s\ndata: %s\n\n", event, bytes.ReplaceAll(lines, []byte("\n"), []byte("\ndata: ")))
 }
 
-func (w *watcher) sendList(list []byte) {
+func (w *eventStream) sendList(list []byte) {
 	if !bytes.Equal(list, w.lastList) {
 		w.lastList = list
 		w.send("scenarios", list)
 	}
 }
 
-func (w *watcher) sendTrace() {
+func (w *eventStream) sendTrace() {
 	for w.followed != nil {
-		fresh, _ := io.ReadAll(io.NewSectionReader(w.followed.trace, w.offset, readAtOnce)) // a closed trace has no more
+		fresh, _ := io.ReadAll(io.NewSectionReader(w.followed.trace, w.offset, maxReadBytes)) // a closed trace has no more
 		if len(fresh) == 0 {
 			return
 		}
 		w.offset += int64(len(fresh))
-		w.unfinished = append(w.unfinished, fresh...)
-		end := bytes.LastIndexByte(w.unfinished, '\n')
+		w.partialLine = append(w.partialLine, fresh...)
+		end := bytes.LastIndexByte(w.partialLine, '\n')
 		if end < 0 {
 			continue
 		}
-		lines := w.unfinished[:end]
-		w.unfinished = w.unfinished[end+1:]
+		lines := w.partialLine[:end]
+		w.partialLine = w.partialLine[end+1:]
 		w.send("trace", lines)
 		if last, _ := report.ParseEntry(lines[bytes.LastIndexByte(lines, '\n')+1:]); last.Type == "ended" {
 			w.sendReport()
@@ -102,7 +102,7 @@ func (w *watcher) sendTrace() {
 	}
 }
 
-func (w *watcher) sendReport() {
+func (w *eventStream) sendReport() {
 	r, err := report.Fold(io.NewSectionReader(w.followed.trace, 0, math.MaxInt64))
 	if err != nil {
 		return // the page keeps what it made of the trace

@@ -18,7 +18,7 @@ import (
 // hello, the hub answers with a Welcome, and from then on the hub sends one
 // Command at a time, which the worker answers among its other notices.
 
-const greetingTime = 10 * time.Second
+const handshakeTimeout = 10 * time.Second
 
 type hello struct {
 	// Dir is the scenario's output folder.
@@ -63,15 +63,15 @@ type Pause struct {
 	Until    time.Time   `json:"until"`
 }
 
-type notice struct {
-	// Answer is nil in a notice that tells of a pause, or with no Pause of its end.
-	Answer *answer `json:",omitempty"`
-	Pause  *Pause  `json:",omitempty"`
+type workerMessage struct {
+	// Reply is nil in a notice that tells of a pause, or with no Pause of its end.
+	Reply *reply `json:",omitempty"`
+	Pause *Pause `json:",omitempty"`
 }
 
-type answer struct {
-	Picture []byte `json:",omitempty"`
-	Refusal string `json:",omitempty"`
+type reply struct {
+	Screenshot []byte `json:",omitempty"`
+	Error      string `json:",omitempty"`
 }
 
 // Line is a worker's end of its connection to the hub.
@@ -89,7 +89,7 @@ func Join(address, dir string) (*Line, error) {
 		return nil, err
 	}
 	l := &Line{conn: conn, commands: json.NewDecoder(conn)}
-	err = errors.Join(conn.SetDeadline(time.Now().Add(greetingTime)), json.NewEncoder(conn).Encode(hello{dir}))
+	err = errors.Join(conn.SetDeadline(time.Now().Add(handshakeTimeout)), json.NewEncoder(conn).Encode(hello{dir}))
 	if err == nil {
 		err = errors.Join(l.commands.Decode(&l.Welcome), conn.SetDeadline(time.Time{}))
 	}
@@ -101,25 +101,25 @@ func Join(address, dir string) (*Line, error) {
 }
 
 // Serve obeys commands until the line closes. For Screen, obey returns a JPEG, or nil if there is nothing to see.
-func (l *Line) Serve(obey func(Command) ([]byte, error)) {
+func (l *Line) Serve(handle func(Command) ([]byte, error)) {
 	for {
 		var command Command
 		if l.commands.Decode(&command) != nil {
 			return
 		}
-		picture, err := obey(command)
-		a := answer{Picture: picture}
+		screenshot, err := handle(command)
+		a := reply{Screenshot: screenshot}
 		if err != nil {
-			a.Refusal = err.Error()
+			a.Error = err.Error()
 		}
-		l.send(notice{Answer: &a})
+		l.send(workerMessage{Reply: &a})
 	}
 }
 
 // Announce tells the page of a pause, or with nil that it is over.
-func (l *Line) Announce(pause *Pause) { l.send(notice{Pause: pause}) }
+func (l *Line) Announce(pause *Pause) { l.send(workerMessage{Pause: pause}) }
 
-func (l *Line) send(n notice) {
+func (l *Line) send(n workerMessage) {
 	l.sending.Lock()
 	defer l.sending.Unlock()
 	_ = json.NewEncoder(l.conn).Encode(n) // with the hub gone, Serve ends at its next read

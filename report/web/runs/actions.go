@@ -12,8 +12,8 @@ import (
 	"kasmstar/report/store"
 )
 
-// outline answers with a run's report, less the rows that went well, which may be thousands.
-func (v *server) outline(w http.ResponseWriter, _ *http.Request, e *store.Entry) error {
+// serveOutline answers with a run's report, less the rows that went well, which may be thousands.
+func (v *server) serveOutline(w http.ResponseWriter, _ *http.Request, e *store.Entry) error {
 	r, err := v.store.Report(e)
 	if err != nil {
 		return err
@@ -21,7 +21,7 @@ func (v *server) outline(w http.ResponseWriter, _ *http.Request, e *store.Entry)
 	rows := len(r.Steps)
 	r.Steps = slices.DeleteFunc(r.Steps, func(row report.Row) bool { return row.OK })
 	r.Transcript, r.ATSPIActions, r.Grounding, r.Screenshots = nil, nil, nil, nil
-	page.Reply(w, struct {
+	page.ReplyJSON(w, struct {
 		Report *report.Report `json:"report"`
 		Rows   int            `json:"rows"`
 	}{r, rows})
@@ -47,7 +47,7 @@ func (v *server) review(w http.ResponseWriter, r *http.Request, e *store.Entry) 
 	}
 	changed, err := v.store.Review(e.Run.ID, body.Bugs, body.Reviewed)
 	if err == nil {
-		page.Reply(w, changed)
+		page.ReplyJSON(w, changed)
 	}
 	return err
 }
@@ -63,7 +63,7 @@ func (v *server) delete(w http.ResponseWriter, _ *http.Request, e *store.Entry) 
 func (v *server) export(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	format := r.PathValue("format")
 	if format != "json" && format != "csv" {
-		return refusal{http.StatusNotFound, errors.New("an export is json or csv")}
+		return httpError{http.StatusNotFound, errors.New("an export is json or csv")}
 	}
 	found, err := query(r, view, 0, 0)
 	if err != nil {
@@ -89,7 +89,7 @@ func (v *server) export(w http.ResponseWriter, r *http.Request, view *store.View
 
 func (v *server) sendToTestRail(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	if v.TestRail == nil {
-		return refusal{http.StatusConflict, errors.New("no TestRail is configured: set testrail.url, testrail.user and testrail.api_key")}
+		return httpError{http.StatusConflict, errors.New("no TestRail is configured: set testrail.url, testrail.user and testrail.api_key")}
 	}
 	var body struct {
 		Run int `json:"run_id"`
@@ -103,9 +103,9 @@ func (v *server) sendToTestRail(w http.ResponseWriter, r *http.Request, view *st
 	}
 	receipt, err := v.TestRail.Export(r.Context(), v.store, found.Runs, body.Run)
 	if err != nil {
-		return refusal{http.StatusBadGateway, fmt.Errorf("%w (%s)", err, receipt)}
+		return httpError{http.StatusBadGateway, fmt.Errorf("%w (%s)", err, receipt)}
 	}
-	page.Reply(w, struct {
+	page.ReplyJSON(w, struct {
 		Text    string `json:"text"`
 		Unknown []int  `json:"unknown,omitempty"`
 	}{receipt.String(), receipt.Unknown})

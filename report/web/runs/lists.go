@@ -16,8 +16,8 @@ import (
 
 const (
 	defaultPageSize = 50
-	largestPageSize = 500
-	lastPage        = 1 << 20
+	maxPageSize     = 500
+	maxPage         = 1 << 20
 )
 
 // paging is which part of a list an answer holds.
@@ -27,25 +27,25 @@ type paging struct {
 }
 
 func parsePaging(values url.Values) (paging, error) {
-	number := func(name string, unset, most int) (int, error) {
-		n, err := strconv.Atoi(cmp.Or(values.Get(name), strconv.Itoa(unset)))
-		if err != nil || n < 1 || n > most {
-			return 0, badRequest(fmt.Errorf("%s is a number from 1 to %d", name, most))
+	number := func(name string, fallback, limit int) (int, error) {
+		n, err := strconv.Atoi(cmp.Or(values.Get(name), strconv.Itoa(fallback)))
+		if err != nil || n < 1 || n > limit {
+			return 0, badRequest(fmt.Errorf("%s is a number from 1 to %d", name, limit))
 		}
 		return n, nil
 	}
-	page, err := number("page", 1, lastPage)
+	page, err := number("page", 1, maxPage)
 	if err != nil {
 		return paging{}, err
 	}
-	size, err := number("size", defaultPageSize, largestPageSize)
+	size, err := number("size", defaultPageSize, maxPageSize)
 	return paging{page, size}, err
 }
 
 func (p paging) offset() int { return (p.Page - 1) * p.Size }
 
-// within moves a page that lies past the end, as after a deletion, back to the last one.
-func (p paging) within(total int) paging {
+// clamp moves a page that lies past the end, as after a deletion, back to the last one.
+func (p paging) clamp(total int) paging {
 	p.Page = min(p.Page, max((total+p.Size-1)/p.Size, 1))
 	return p
 }
@@ -64,20 +64,20 @@ func query(r *http.Request, view *store.View, offset, limit int) (store.Page, er
 	return found, nil
 }
 
-func runsPage(w http.ResponseWriter, r *http.Request, view *store.View) error {
+func listRuns(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	wanted, err := parsePaging(r.URL.Query())
 	if err != nil {
 		return err
 	}
 	found, err := query(r, view, wanted.offset(), wanted.Size)
-	at := wanted.within(found.Total)
+	at := wanted.clamp(found.Total)
 	if err == nil && at != wanted {
 		found, err = query(r, view, at.offset(), at.Size)
 	}
 	if err != nil {
 		return err
 	}
-	page.Reply(w, struct {
+	page.ReplyJSON(w, struct {
 		paging
 		Runs      []*store.Entry `json:"items"`
 		Total     int            `json:"total"`
@@ -95,8 +95,8 @@ func replyWithList[T any](w http.ResponseWriter, r *http.Request, all []T, name 
 	}
 	search := strings.ToLower(r.URL.Query().Get("q"))
 	found := slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !strings.Contains(strings.ToLower(name(item)), search) })
-	at = at.within(len(found))
-	page.Reply(w, struct {
+	at = at.clamp(len(found))
+	page.ReplyJSON(w, struct {
 		paging
 		Items []T `json:"items"`
 		Total int `json:"total"`
@@ -104,28 +104,28 @@ func replyWithList[T any](w http.ResponseWriter, r *http.Request, all []T, name 
 	return nil
 }
 
-func buildsPage(w http.ResponseWriter, r *http.Request, view *store.View) error {
+func listBuilds(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	return replyWithList(w, r, view.Builds(), func(b store.Build) string { return b.Name })
 }
 
 func findBuild(view *store.View, name string) (store.Build, error) {
 	i := slices.IndexFunc(view.Builds(), func(b store.Build) bool { return b.Name == name })
 	if i < 0 {
-		return store.Build{}, refusal{http.StatusNotFound, fmt.Errorf("no run has the build %q", name)}
+		return store.Build{}, httpError{http.StatusNotFound, fmt.Errorf("no run has the build %q", name)}
 	}
 	return view.Builds()[i], nil
 }
 
-func oneBuild(w http.ResponseWriter, r *http.Request, view *store.View) error {
+func getBuild(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	build, err := findBuild(view, r.URL.Query().Get("name"))
 	if err == nil {
-		page.Reply(w, build)
+		page.ReplyJSON(w, build)
 	}
 	return err
 }
 
-// comparison sets the newest build against the one before it, unless the address names others.
-func comparison(w http.ResponseWriter, r *http.Request, view *store.View) error {
+// compareBuilds sets the newest build against the one before it, unless the address names others.
+func compareBuilds(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	answer := struct {
 		Base        string             `json:"base"`
 		Head        string             `json:"head"`
@@ -143,12 +143,12 @@ func comparison(w http.ResponseWriter, r *http.Request, view *store.View) error 
 		}
 		answer.Base, answer.Head, answer.Differences = base.Name, head.Name, view.Compare(base.Name, head.Name)
 	}
-	page.Reply(w, answer)
+	page.ReplyJSON(w, answer)
 	return nil
 }
 
-func testsPage(w http.ResponseWriter, r *http.Request, view *store.View) error {
-	column, falling := strings.CutPrefix(cmp.Or(r.URL.Query().Get("sort"), "-flaky"), "-")
+func listTests(w http.ResponseWriter, r *http.Request, view *store.View) error {
+	column, descending := strings.CutPrefix(cmp.Or(r.URL.Query().Get("sort"), "-flaky"), "-")
 	key, known := map[string]func(store.Test) float64{
 		"test":     func(store.Test) float64 { return 0 }, // they come by name
 		"flaky":    func(t store.Test) float64 { return float64(t.Flaky) / float64(len(t.Recent)) },
@@ -161,11 +161,11 @@ func testsPage(w http.ResponseWriter, r *http.Request, view *store.View) error {
 		return badRequest(fmt.Errorf("sort is one of test, flaky, failed, duration, trend, runs, not %q", column))
 	}
 	tests := slices.Clone(view.Tests())
-	if falling && column == "test" {
+	if descending && column == "test" {
 		slices.Reverse(tests)
 	}
 	slices.SortStableFunc(tests, func(a, b store.Test) int {
-		if falling {
+		if descending {
 			a, b = b, a
 		}
 		return cmp.Compare(key(a), key(b))
@@ -173,12 +173,12 @@ func testsPage(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	return replyWithList(w, r, tests, func(t store.Test) string { return t.Latest.Run.Name })
 }
 
-func oneTest(w http.ResponseWriter, r *http.Request, view *store.View) error {
+func getTest(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	name := r.URL.Query().Get("name")
 	test, found := view.Test(name)
 	if !found {
-		return refusal{http.StatusNotFound, fmt.Errorf("no run has the test %q", name)}
+		return httpError{http.StatusNotFound, fmt.Errorf("no run has the test %q", name)}
 	}
-	page.Reply(w, test)
+	page.ReplyJSON(w, test)
 	return nil
 }

@@ -44,22 +44,22 @@ func New(s *store.Store, options Options) (http.Handler, error) {
 	}
 	mux := http.NewServeMux()
 	for _, pattern := range []string{"GET /{$}", "GET /builds", "GET /build", "GET /tests", "GET /test", "GET /compare"} {
-		mux.HandleFunc(pattern, v.shell)
+		mux.HandleFunc(pattern, v.servePage)
 	}
 	for pattern, handle := range map[string]handler{
-		"GET /runs/{id}/{$}":             v.withRun(v.recording),
-		"GET /runs/{id}/files/{path...}": v.withRun(v.file),
+		"GET /runs/{id}/{$}":             v.withRun(v.serveReport),
+		"GET /runs/{id}/files/{path...}": v.withRun(v.serveFile),
 		"GET /export/{format}":           v.withView(v.export),
-		"GET /api/runs":                  v.withView(runsPage),
-		"GET /api/runs/{id}":             v.withRun(v.outline),
+		"GET /api/runs":                  v.withView(listRuns),
+		"GET /api/runs/{id}":             v.withRun(v.serveOutline),
 		"POST /api/runs/{id}/review":     v.withRun(v.review),
 		"DELETE /api/runs/{id}":          v.withRun(v.delete),
 		"POST /api/testrail":             v.withView(v.sendToTestRail),
-		"GET /api/builds":                v.withView(buildsPage),
-		"GET /api/build":                 v.withView(oneBuild),
-		"GET /api/compare":               v.withView(comparison),
-		"GET /api/tests":                 v.withView(testsPage),
-		"GET /api/test":                  v.withView(oneTest),
+		"GET /api/builds":                v.withView(listBuilds),
+		"GET /api/build":                 v.withView(getBuild),
+		"GET /api/compare":               v.withView(compareBuilds),
+		"GET /api/tests":                 v.withView(listTests),
+		"GET /api/test":                  v.withView(getTest),
 	} {
 		mux.Handle(pattern, handle)
 	}
@@ -69,13 +69,13 @@ func New(s *store.Store, options Options) (http.Handler, error) {
 // handler answers a request, or returns why not.
 type handler func(http.ResponseWriter, *http.Request) error
 
-// refusal is an error with the status that it calls for.
-type refusal struct {
+// httpError is an error with the status that it calls for.
+type httpError struct {
 	status int
 	error
 }
 
-func badRequest(err error) error { return refusal{http.StatusBadRequest, err} }
+func badRequest(err error) error { return httpError{http.StatusBadRequest, err} }
 
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	err := h(w, r)
@@ -83,8 +83,8 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	status := http.StatusInternalServerError
-	if refused, ok := errors.AsType[refusal](err); ok {
-		status = refused.status
+	if httpErr, ok := errors.AsType[httpError](err); ok {
+		status = httpErr.status
 	} else if errors.Is(err, store.ErrNoRun) || errors.Is(err, store.ErrNoBug) {
 		status = http.StatusNotFound
 	}
@@ -111,7 +111,7 @@ func (v *server) withView(handle func(http.ResponseWriter, *http.Request, *store
 	}
 }
 
-func (v *server) shell(w http.ResponseWriter, _ *http.Request) {
+func (v *server) servePage(w http.ResponseWriter, _ *http.Request) {
 	choices := map[string][]string{}
 	for _, criterion := range store.Criteria() {
 		choices[criterion.Name] = criterion.Choices
@@ -123,8 +123,8 @@ func (v *server) shell(w http.ResponseWriter, _ *http.Request) {
 	}{v.TestRail != nil, v.TestRailRun, choices}})
 }
 
-// recording writes the page afresh from the report. The stored report.html is a file like any other.
-func (v *server) recording(w http.ResponseWriter, _ *http.Request, e *store.Entry) error {
+// serveReport writes the page afresh from the report. The stored report.html is a file like any other.
+func (v *server) serveReport(w http.ResponseWriter, _ *http.Request, e *store.Entry) error {
 	r, err := v.store.Report(e)
 	if err != nil {
 		return err
@@ -134,7 +134,7 @@ func (v *server) recording(w http.ResponseWriter, _ *http.Request, e *store.Entr
 	return nil
 }
 
-func (v *server) file(w http.ResponseWriter, r *http.Request, e *store.Entry) error {
+func (v *server) serveFile(w http.ResponseWriter, r *http.Request, e *store.Entry) error {
 	page.ServeFile(w, r, v.store.Dir(e), r.PathValue("path"))
 	return nil
 }

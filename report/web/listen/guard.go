@@ -13,8 +13,8 @@ import (
 	"strings"
 )
 
-// gate decides which requests reach a handler.
-type gate struct {
+// guard decides which requests reach a handler.
+type guard struct {
 	localHostOnly bool
 	needsToken    bool
 	token         string
@@ -24,10 +24,10 @@ type gate struct {
 	maxBody                 int64
 }
 
-func newGate(policy Policy, loopback bool, port int) gate {
+func newGuard(policy Policy, loopback bool, port int) guard {
 	name := "kasmstar-" + strconv.Itoa(port)
 	digest := sha256.Sum256([]byte(name + "\x00" + policy.Token))
-	return gate{
+	return guard{
 		localHostOnly: loopback && !policy.AnyHost,
 		needsToken:    !loopback || policy.TokenOnLoopback,
 		token:         policy.Token,
@@ -37,7 +37,7 @@ func newGate(policy Policy, loopback bool, port int) gate {
 	}
 }
 
-func (g gate) wrap(next http.Handler) http.Handler {
+func (g guard) wrap(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setSecurityHeaders(w.Header())
 		switch {
@@ -45,7 +45,7 @@ func (g gate) wrap(next http.Handler) http.Handler {
 			http.Error(w, "this listener answers only to localhost and loopback addresses", http.StatusForbidden)
 		case isCrossOrigin(r):
 			http.Error(w, "requests from other origins are refused", http.StatusForbidden)
-		case g.needsToken && r.Method == http.MethodGet && equal(r.URL.Query().Get("token"), g.token):
+		case g.needsToken && r.Method == http.MethodGet && constantTimeEqual(r.URL.Query().Get("token"), g.token):
 			g.signIn(w, r)
 		case g.needsToken && !g.carriesToken(r):
 			w.Header().Set("WWW-Authenticate", "Bearer")
@@ -93,27 +93,27 @@ func isCrossOrigin(r *http.Request) bool {
 	return r.Method != http.MethodGet || r.Header.Get("Sec-Fetch-Mode") != "navigate"
 }
 
-func (g gate) carriesToken(r *http.Request) bool {
+func (g guard) carriesToken(r *http.Request) bool {
 	if scheme, token, ok := strings.Cut(r.Header.Get("Authorization"), " "); ok && strings.EqualFold(scheme, "Bearer") {
-		return equal(token, g.token)
+		return constantTimeEqual(token, g.token)
 	}
 	cookie, err := r.Cookie(g.cookieName)
-	return err == nil && equal(cookie.Value, g.cookieValue)
+	return err == nil && constantTimeEqual(cookie.Value, g.cookieValue)
 }
 
 // signIn trades the token in the address for a cookie, which keeps it out of the history and of copied links.
-func (g gate) signIn(w http.ResponseWriter, r *http.Request) {
+func (g guard) signIn(w http.ResponseWriter, r *http.Request) {
 	http.SetCookie(w, &http.Cookie{Name: g.cookieName, Value: g.cookieValue, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
 	query := r.URL.Query()
 	query.Del("token")
 	// A second leading slash would name another host.
-	onward := url.URL{Path: "/" + strings.TrimLeft(r.URL.Path, "/"), RawQuery: query.Encode()}
-	w.Header().Set("Location", onward.String())
+	redirect := url.URL{Path: "/" + strings.TrimLeft(r.URL.Path, "/"), RawQuery: query.Encode()}
+	w.Header().Set("Location", redirect.String())
 	w.WriteHeader(http.StatusSeeOther)
 }
 
-// equal compares digests, so that the time taken tells neither the content nor the length.
-func equal(got, want string) bool {
+// constantTimeEqual compares digests, so that the time taken tells neither the content nor the length.
+func constantTimeEqual(got, want string) bool {
 	a, b := sha256.Sum256([]byte(got)), sha256.Sum256([]byte(want))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1
 }
