@@ -2,12 +2,12 @@ package report
 
 import "slices"
 
-// Digest is a run in brief, as one row of a table shows it.
+// Digest is a short summary of a run, with what one row of a table needs.
 type Digest struct {
 	Run     Run     `json:"run"`
 	Verdict Verdict `json:"verdict"`
-	// Standing puts every type and state on one scale, so that runs can be
-	// compared: failed if the app did wrong, blocked if there is no telling.
+	// Standing maps every test type and state to one scale, so that runs can be compared. It is Failed if the
+	// app misbehaved, and Blocked if the run was inconclusive.
 	Standing   Outcome         `json:"standing"`
 	Reason     string          `json:"reason,omitempty"`
 	DurationS  float64         `json:"duration_s"`
@@ -16,13 +16,13 @@ type Digest struct {
 	BugsByStep []StepBugs      `json:"bugs_by_step,omitempty"`
 }
 
-// StepBugs counts the bugs of one step, or of none when Step is "".
+// StepBugs counts the bugs of one step. Step is "" for bugs outside any step.
 type StepBugs struct {
 	Step string `json:"step"`
 	Bugs int    `json:"bugs"`
 }
 
-// Digest returns the report in brief.
+// Digest returns a short summary of the report.
 func (r *Report) Digest() Digest {
 	const maxReasonBytes = 400
 	d := Digest{Run: r.Run, Verdict: r.Verdict, Standing: r.standing(), DurationS: r.Timings.Total, Checks: map[Outcome]int{}, Bugs: len(r.Bugs)}

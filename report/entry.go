@@ -10,7 +10,7 @@ import (
 	"sync"
 )
 
-// maxLineBytes bounds a line of a trace, which may come from anywhere.
+// maxLineBytes limits a line of a trace, because an imported trace is untrusted input.
 const maxLineBytes = 64 << 20
 
 // Entry is a line of a trace.
@@ -57,7 +57,7 @@ func addDecoder[E Event](all map[Word]decoder) {
 
 // ParseEntry reads one line of a trace.
 func ParseEntry(line []byte) (Entry, error) {
-	// A Trace writes the type first, which saves reading its lines twice.
+	// Trace writes the type first, so its lines need to be decoded only once.
 	if rest, ok := bytes.CutPrefix(line, []byte(`{"type":"`)); ok {
 		name, _, _ := bytes.Cut(rest, []byte(`"`))
 		if decode, known := decoders()[Word(name)]; known {
@@ -77,8 +77,8 @@ func ParseEntry(line []byte) (Entry, error) {
 	return Entry{Type: head.Type, AtMS: head.AtMS}, nil
 }
 
-// ReadTrace calls each for the entries of a trace, in order. It ignores a last
-// line that a killed writer left unfinished; damage anywhere else is an error.
+// ReadTrace calls each for every entry of a trace, in order. It ignores a malformed last line, which a killed
+// writer can leave. Any other malformed line is an error.
 func ReadTrace(r io.Reader, each func(Entry)) error {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLineBytes)

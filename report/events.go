@@ -1,14 +1,13 @@
 package report
 
-// Event is one line of the trace. Besides the types in this file, these parts
-// of a report are events: Probes, Launch, ATSPI, CDP, Visual, Vision,
-// GroundingAudit, Agentic, Plan, Escalation and Inbox replace what was there;
-// Timings adds to it; Row, Group and Grounding complete the entry with their
-// number; Check, Bug, Transfer, ATSPIAction, Screenshot, Log, Video, Connection,
-// Message and Attempt are appended.
+// Event is one line of the trace. Besides the types in this file, these parts of a report are events. Probes,
+// Launch, ATSPI, CDP, Visual, Vision, GroundingAudit, Agentic, Plan, Escalation and Inbox replace the
+// previous value. Timings is added to it. Row, Group and Grounding replace the entry that has the same
+// number. Check, Bug, Transfer, ATSPIAction, Screenshot, Log, Video, Connection, Message and Attempt are
+// appended.
 type Event interface{ eventType() Word }
 
-// Started opens a trace.
+// Started is the first event of a trace.
 type Started struct {
 	Run    Run   `json:"run"`
 	Agent  Agent `json:"agent"`
@@ -17,14 +16,14 @@ type Started struct {
 	XFail string `json:"xfail,omitempty"`
 }
 
-// Outline lists the steps and checks with a literal name that the scenario's
-// code holds. Those that a run cut short had yet to reach become never-reached.
+// Outline lists the steps and checks that have a literal name in the scenario's source. If the run ends
+// early, those that it did not reach are reported as never-reached.
 type Outline struct {
 	Groups []Group `json:"groups,omitempty"`
 	Checks []Check `json:"checks,omitempty"`
 }
 
-// Subject names the app under test. The first one stands.
+// Subject names the app under test. Only the first Subject of a trace counts.
 type Subject struct {
 	App string `json:"app"`
 }
@@ -35,9 +34,9 @@ type RowStarted Row
 // GroupStarted is written when a step begins.
 type GroupStarted Group
 
-// Recovered says that failures in the rows First to Last were made good, by
-// retry, a plan's fallback or a caller that may try again. Their checks, and the
-// steps from FirstGroup to LastGroup, no longer count.
+// Recovered says that the failures in rows First to Last were handled: by retry, by a plan's fallback, or by
+// a caller that may try again. The report leaves out those rows' checks, and the steps from FirstGroup to
+// LastGroup.
 type Recovered struct {
 	First      int `json:"first"`
 	Last       int `json:"last"`
@@ -45,28 +44,28 @@ type Recovered struct {
 	LastGroup  int `json:"last_group,omitempty"`
 }
 
-// Concern is something that a passing run should be looked at for.
+// Concern is a warning. It turns a pass into a pass with concerns.
 type Concern struct {
 	Text string `json:"text"`
 }
 
-// Note is a remark on the run that leaves the verdict alone.
+// Note is information about the run that does not affect the verdict.
 type Note struct {
 	Text string `json:"text"`
 }
 
-// SecretNamed says that a variable holds a secret, so that whoever finishes the
-// record can keep it out too.
+// SecretNamed says that an environment variable holds a secret, so that the process that finishes the record
+// can redact it too.
 type SecretNamed struct {
 	Variable Word `json:"variable"`
 }
 
-// Attempt is an earlier try of the same scenario, which did not pass.
+// Attempt is an earlier attempt at the same scenario, which did not pass.
 type Attempt struct {
 	N       int      `json:"n"`
 	Verdict Verdict  `json:"verdict"`
 	Reasons []string `json:"reasons"`
-	// Folder holds that try's own record.
+	// Folder holds that attempt's record.
 	Folder File `json:"folder"`
 }
 
@@ -103,10 +102,10 @@ const (
 	CauseBlocked     Cause = "blocked"
 )
 
-// Ended closes a trace. The verdict follows from it and from what went before.
+// Ended is the last event of a trace. The verdict is derived from it and from the earlier events.
 type Ended struct {
 	Cause Cause `json:"cause"`
-	// Code tells causes of one kind apart, such as "crashed" and "hung".
+	// Code distinguishes causes of the same kind, such as "crashed" and "hung".
 	Code      Word     `json:"code,omitempty"`
 	Failure   *Failure `json:"failure,omitempty"` // nil when the run finished
 	StoppedBy string   `json:"stopped_by,omitempty"`

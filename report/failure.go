@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// SplitSource takes "file:line:column" apart. A number that is left out is 0.
+// SplitSource parses "file:line:column". A missing number is 0.
 func SplitSource(source string) (file string, line, column int) {
 	file = source
 	for range 2 {
@@ -46,8 +46,8 @@ func (f *Failure) Headline() string {
 // Detail is a labelled part of a failure's explanation.
 type Detail struct{ Label, Text string }
 
-// Details returns what follows the headline. Evidence is named from dir, the
-// scenario's folder, which may be "".
+// Details returns what follows the headline. Evidence paths are prefixed with dir, the scenario's folder,
+// which may be "".
 func (f *Failure) Details(dir string) []Detail {
 	var evidence []string
 	for _, file := range f.Evidence {
@@ -92,7 +92,7 @@ func (f *Failure) Reason() string {
 	return strings.Join(parts, "; ")
 }
 
-// Summary returns the message and what was seen, without the place.
+// Summary returns the message and what was seen, without the source position.
 func (f *Failure) Summary() string {
 	if f.Seen == "" || strings.Contains(f.Message, f.Seen) {
 		return f.Message

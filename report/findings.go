@@ -6,22 +6,22 @@ import (
 	"slices"
 )
 
-// findings is what a run's checks, steps and ending say, sorted by weight.
+// findings collects what a run's checks, steps and ending report, grouped by severity.
 type findings struct {
 	failures     []*Failure
 	blockReasons []string
 	unjudged     []string
 	skipReasons  []string
 	concerns     []string
-	// passed says that something held, or that there was nothing to evaluate.
+	// passed is set if a check or a step passed, or if there was nothing to evaluate.
 	passed bool
-	// endedByFailure says that the last of the failures ended the run.
+	// endedByFailure is set if the last of the failures ended the run.
 	endedByFailure bool
-	// endedBySkip says that the last of the skips did.
+	// endedBySkip is set if the last skip ended the run.
 	endedBySkip bool
 }
 
-// outcome is the severity roll-up of a whole run.
+// outcome returns the most severe outcome of the whole run.
 func (f *findings) outcome() Outcome {
 	switch {
 	case len(f.failures) > 0:
@@ -34,8 +34,8 @@ func (f *findings) outcome() Outcome {
 	return Skipped
 }
 
-// collectFindings gathers the findings. One failure can show as a check, as each step
-// around it and as the ending, and is listed once.
+// collectFindings lists each failure once, although one failure can appear as a check, as each enclosing step
+// and as the ending.
 func (r *Report) collectFindings(ended Ended) findings {
 	var f findings
 	var ending *Failure
@@ -99,7 +99,7 @@ func (r *Report) Row(n int) *Row {
 	return nil
 }
 
-// Explanation returns why a row failed, with its place filled in.
+// Explanation returns why a row failed, with the row's number, action and source filled in.
 func (row *Row) Explanation() *Failure {
 	f := *cmp.Or(row.Failure, &Failure{Message: row.Result})
 	f.Row, f.Action = row.N, cmp.Or(f.Action, row.Action)

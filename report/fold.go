@@ -9,14 +9,13 @@ import (
 	"slices"
 )
 
-// unfinishedReason is said of a row or a step that began and did not end.
+// unfinishedReason is the result of a row or a step that started and did not end.
 const unfinishedReason = "the run ended during this step"
 
 // ErrNoTrace is Fold's error for input that has no Started event.
 var ErrNoTrace = errors.New("the trace has no start")
 
-// Fold reads a trace and returns the report that it adds up to. A trace that
-// stops short of its Ended event gives a test-error.
+// Fold reads a trace and builds its report. A trace without an Ended event gives a test-error.
 func Fold(r io.Reader) (*Report, error) {
 	var b Builder
 	if err := ReadTrace(r, b.Add); err != nil {
@@ -28,13 +27,13 @@ func Fold(r io.Reader) (*Report, error) {
 	return b.Report(), nil
 }
 
-// Builder adds up a trace entry by entry. Its zero value is ready.
+// Builder builds a report from a trace, one entry at a time. Its zero value is ready to use.
 type Builder struct {
 	started *Started
 	ended   *Ended
 	lastMS  int64
 
-	// parts holds what events only replace or append to.
+	// parts holds the fields that events only replace or append to.
 	parts     Report
 	rows      numbered[Row]
 	groups    numbered[Group]
@@ -46,7 +45,7 @@ type Builder struct {
 	noModel   bool
 }
 
-// Add takes in the next entry.
+// Add applies the next entry.
 func (b *Builder) Add(entry Entry) {
 	b.lastMS = max(b.lastMS, entry.AtMS)
 	switch e := entry.Event.(type) {
@@ -210,7 +209,7 @@ func (r *Report) dropRecovered(spans []Recovered) {
 	r.Checks = slices.DeleteFunc(slices.Clone(r.Checks), func(c Check) bool { return inRows(c.Row) || inGroups(c.GroupID) })
 }
 
-// fillDefaults gives a value to each field that readers may count on.
+// fillDefaults sets each field that readers of report.json expect to have a value.
 func (r *Report) fillDefaults() {
 	const notRun = "not run"
 	r.App = cmp.Or(r.App, r.Run.Name)
@@ -236,7 +235,7 @@ func (r *Report) fillDefaults() {
 	}
 }
 
-// secondsCovered adds up the rows' time, counting a row inside another once.
+// secondsCovered sums the rows' durations. Time in which rows overlap counts once.
 func secondsCovered(rows []Row) float64 {
 	var covered, until int64
 	for _, row := range rows {
@@ -255,7 +254,7 @@ func orEmpty[T any](list []T) []T {
 	return list
 }
 
-// numbered holds entries that a later event with the same number completes.
+// numbered holds entries by number. A later event with the same number replaces an entry.
 type numbered[T any] struct {
 	entries []numberedEntry[T] // in order of number
 }
@@ -276,7 +275,7 @@ func (l *numbered[T]) put(n int, value T, ended bool) {
 	}
 }
 
-// list copies the entries out, passing those that never ended to finish.
+// list returns a copy of the entries. It calls finish on each copy that never ended.
 func (l *numbered[T]) list(finish func(*T)) []T {
 	values := make([]T, len(l.entries))
 	for i, entry := range l.entries {

@@ -177,7 +177,7 @@ func TestARunCutShort(t *testing.T) {
 	}
 }
 
-func TestEachFailureIsGivenOnce(t *testing.T) {
+func TestEachFailureIsReportedOnce(t *testing.T) {
 	late := func(n int, source string) Row { return Row{N: n, Source: source, Failure: &Failure{Message: "late"}} }
 	step := func(id, parent, row int) Group {
 		return Group{ID: id, Parent: parent, Row: row, Outcome: Failed, Reason: "late"}
@@ -203,7 +203,7 @@ func TestNoPrefixOfATracePasses(t *testing.T) {
 	}
 }
 
-func TestSecretsAreClearedBeforeTextIsShortened(t *testing.T) {
+func TestSecretsAreRedactedBeforeTextIsShortened(t *testing.T) {
 	redactor := redact.New()
 	redactor.Add("passed")
 	var lines bytes.Buffer

@@ -9,7 +9,7 @@ type Message struct {
 	Attachments []File `json:"attachments,omitempty"`
 }
 
-// Escalation describes the model's call for a person.
+// Escalation describes the model's request for human help.
 type Escalation struct {
 	Reason  string   `json:"reason"`
 	PausedS float64  `json:"paused_s"`
@@ -18,13 +18,13 @@ type Escalation struct {
 	After   Presence `json:"after"`
 }
 
-// Presence says whether the app was there.
+// Presence says whether the app's process and window existed.
 type Presence struct {
 	ProcessAlive  bool `json:"process_alive"`
 	WindowPresent bool `json:"window_present"`
 }
 
-// Inbox is what passed between the run and the people who watched it.
+// Inbox records the exchanges between the run and the people who watched it.
 type Inbox struct {
 	Summary     string       `json:"summary"`
 	Messages    []Message    `json:"messages"`
@@ -33,7 +33,7 @@ type Inbox struct {
 	Attachments []Attachment `json:"attachments"`
 }
 
-// Request is a question that the run put to a person.
+// Request is a question that the run asked a person.
 type Request struct {
 	Kind     Word    `json:"kind"` // ask or escalate
 	Question string  `json:"question"`

@@ -73,7 +73,7 @@ type AuditSample struct {
 	Note      string  `json:"note,omitempty"`
 }
 
-// Agentic describes the agent loop, over all the times that it ran.
+// Agentic describes the agent loop, summed over every time that it ran.
 type Agentic struct {
 	Enabled           bool         `json:"enabled"`
 	Goal              string       `json:"goal,omitempty"`
@@ -88,7 +88,7 @@ type Agentic struct {
 	CompactEvents     []Compaction `json:"compact_events"`
 	ToolSet           []Word       `json:"tool_set"`
 	Policy            *Policy      `json:"policy,omitempty"`
-	Usage             *Usage       `json:"usage,omitempty"` // summed by the fold
+	Usage             *Usage       `json:"usage,omitempty"` // summed by Builder
 	Todo              []Todo       `json:"todo,omitempty"`
 	Knowledge         []string     `json:"knowledge,omitempty"`
 	Memory            string       `json:"memory,omitempty"`

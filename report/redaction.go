@@ -12,17 +12,17 @@ import (
 	"kasmstar/report/redact"
 )
 
-// maxTextBytes is the most bytes of one text that the record keeps.
+// maxTextBytes limits each text field of the record.
 const maxTextBytes = 16 << 10
 
-// Clear returns a copy of a part of the record whose free text is cleared of
-// secrets and then shortened. In the other order, half a secret could survive.
+// Clear returns a copy of part with its free text redacted and then shortened. Shortening first could leave
+// half of a secret, which redaction would not recognise.
 func Clear[T any](part T, redactor *redact.Redactor) T {
 	redactValue(reflect.ValueOf(&part).Elem(), redactor)
 	return part
 }
 
-// redactValue clears v in place, first copying whatever v shares with the caller.
+// redactValue redacts v in place. It first copies any pointer or slice that v shares with the caller.
 func redactValue(v reflect.Value, redactor *redact.Redactor) {
 	if !v.CanSet() || v.IsZero() {
 		return
@@ -72,8 +72,7 @@ func redactJSON(raw []byte, redactor *redact.Redactor) []byte {
 	})
 }
 
-// Shorten cuts the middle out of a text of more than limit bytes, and says so.
-// Give it only text that is already cleared of secrets.
+// Shorten replaces the middle of a text of more than limit bytes with a marker. The text must already be redacted.
 func Shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text

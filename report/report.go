@@ -1,8 +1,7 @@
-// Package report is the record of a run: the events of its trace, and the
-// report that they add up to.
+// Package report defines the record of a run: the events of its trace, and the report that is built from them.
 //
-// A field of plain string type is free text and is cleared of secrets. A fixed
-// word, an id or a file's name has a type of its own, and is never touched.
+// A field of type string is free text and is redacted. A fixed word, an id or a file name has its own type,
+// and is never redacted.
 package report
 
 import (
@@ -19,7 +18,7 @@ type Word string
 // File is a slash-separated path inside a scenario's output folder.
 type File string
 
-// Verdict is how a scenario came out.
+// Verdict is the overall result of a scenario.
 type Verdict string
 
 // The verdicts, from best to worst.
@@ -41,7 +40,7 @@ type Report struct {
 	// Failure explains what ended the run, or else its first failed check.
 	Failure *Failure `json:"failure,omitempty"`
 	Run     Run      `json:"run"`
-	// Earlier lists the tries that failed before this one.
+	// Earlier lists the attempts that failed before this one.
 	Earlier []Attempt `json:"earlier_attempts,omitempty"`
 
 	Probes Probes  `json:"probes"`

@@ -15,8 +15,8 @@ func Worst(verdicts ...Verdict) Verdict {
 	return highest([]Verdict{Pass, PassWithConcerns, AppFailed, TestError}, verdicts)
 }
 
-// highest counts a value that is not in the order as its last, so that a word
-// from elsewhere can never pass.
+// highest returns the value that comes latest in order. An unknown value ranks as the last, so that it can
+// never count as a pass.
 func highest[T comparable](order, values []T) T {
 	top := 0
 	for _, value := range values {

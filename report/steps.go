@@ -54,7 +54,7 @@ type Row struct {
 	Player     string   `json:"player,omitempty"`
 	Screenshot File     `json:"screenshot,omitempty"`
 	Target     *Box     `json:"target,omitempty"`
-	// Tried folds the looks that found an obstacle.
+	// Tried summarizes the looks that found an obstacle.
 	Tried   string   `json:"tried,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`
 }
@@ -92,7 +92,7 @@ type Failure struct {
 	Mismatch *Mismatch `json:"mismatch,omitempty"`
 }
 
-// Mismatch holds the pictures of a failed image comparison or search.
+// Mismatch holds the images of a failed image comparison or search.
 type Mismatch struct {
 	Reference  File `json:"reference"`
 	Actual     File `json:"actual"`
@@ -137,9 +137,9 @@ type Check struct {
 	Unjudged bool `json:"unjudged,omitempty"`
 }
 
-// Bug is a finding, which stands apart from the verdict.
+// Bug is a finding that does not affect the verdict.
 type Bug struct {
-	ID         int    `json:"id"` // from 1, given by the fold
+	ID         int    `json:"id"` // from 1, assigned by Builder
 	Title      string `json:"title"`
 	Severity   Word   `json:"severity"`
 	Detail     string `json:"detail,omitempty"`
@@ -150,7 +150,7 @@ type Bug struct {
 
 // Transfer is a file that went into or came out of the session.
 type Transfer struct {
-	N      int       `json:"n"` // from 1, given by the fold
+	N      int       `json:"n"` // from 1, assigned by Builder
 	At     time.Time `json:"at"`
 	Action string    `json:"action"`
 	OK     bool      `json:"ok"`
@@ -174,7 +174,7 @@ type ATSPIAction struct {
 	VerifyNote string `json:"verify_note,omitempty"`
 }
 
-// Screenshot is a picture in the output folder.
+// Screenshot is an image in the output folder.
 type Screenshot struct {
 	File   File   `json:"file"`
 	Label  string `json:"label"`
@@ -191,7 +191,7 @@ type Log struct {
 	File File   `json:"file"`
 }
 
-// Video is a recording whose first frame shows the moment AtMS.
+// Video is a recording whose first frame was taken at AtMS.
 type Video struct {
 	File   File   `json:"file"`
 	AtMS   int64  `json:"at_ms"`

@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// maxSummaryReasonBytes is the most bytes of one reason that a summary repeats.
+// maxSummaryReasonBytes limits each reason in a summary.
 const maxSummaryReasonBytes = 2000
 
-// NotStarted is the state code of a scenario that a stopped run never came to.
+// NotStarted is the state code of a scenario that did not start because the run was stopped.
 const NotStarted Word = "not-started"
 
 // Summary is summary.json.
@@ -28,8 +28,8 @@ type Summary struct {
 type Shard struct {
 	Index int `json:"index"` // from 1
 	Count int `json:"count"`
-	// Plan is a digest of how all the scenarios were dealt out. Shards that
-	// differ in it may have left a scenario out, or run it twice.
+	// Plan is a hash of how all the scenarios were assigned to shards. Shards with different plans may have
+	// missed a scenario, or run it twice.
 	Plan Word `json:"plan"`
 }
 
@@ -61,7 +61,7 @@ type Scenario struct {
 	Code       Word      `json:"-"`
 }
 
-// Summarize returns a report's entry, which shares none of its bulk.
+// Summarize returns a report's summary entry. The entry does not keep the report's rows in memory.
 func Summarize(folder string, r *Report) Scenario {
 	const maxSummaryReasons = 10
 	s := Scenario{
@@ -91,7 +91,7 @@ func Summarize(folder string, r *Report) Scenario {
 	return s
 }
 
-// OtherReasons returns the reasons but the one that Failure explains.
+// OtherReasons returns the reasons other than the one that Failure explains.
 func (s *Scenario) OtherReasons() []string {
 	if s.Failure == nil {
 		return s.Reasons
@@ -100,11 +100,11 @@ func (s *Scenario) OtherReasons() []string {
 	return slices.DeleteFunc(slices.Clone(s.Reasons), func(reason string) bool { return reason == explained })
 }
 
-// Skipped reports whether the scenario passed without anything having held.
+// Skipped reports whether the scenario has a passing verdict and the result "skipped".
 func (s *Scenario) Skipped() bool { return s.Verdict.Passes() && s.Result == Result(Skipped) }
 
-// NewSummary adds up entries. With none it is a test-error, since a run that
-// tested nothing must not pass.
+// NewSummary builds the summary of the scenarios. With none it is a test-error, because a run that tested
+// nothing must not pass.
 func NewSummary(scenarios []Scenario) *Summary {
 	s := &Summary{Schema: Schema, Verdict: Pass, Scenarios: orEmpty(scenarios)}
 	if len(scenarios) == 0 {
@@ -117,7 +117,7 @@ func NewSummary(scenarios []Scenario) *Summary {
 	return s
 }
 
-// Counts says how many scenarios came out each way. Each is counted once.
+// Counts counts scenarios by result. Each is counted once.
 type Counts struct {
 	Passed   int `json:"passed"`
 	Concerns int `json:"concerns"`

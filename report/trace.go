@@ -11,7 +11,7 @@ import (
 	"kasmstar/report/redact"
 )
 
-// Trace writes events as lines of JSON. It is safe across goroutines.
+// Trace writes events as lines of JSON. It is safe for concurrent use.
 type Trace struct {
 	began    time.Time
 	redactor *redact.Redactor
@@ -31,15 +31,14 @@ func NewTrace(w io.Writer, began time.Time, redactor *redact.Redactor) *Trace {
 	return t
 }
 
-// Emit clears an event of secrets and writes it with a single Write. The
-// caller's value is left as it was.
+// Emit redacts a copy of an event, and writes it with a single Write.
 func (t *Trace) Emit(event Event) {
 	entry := Entry{Type: event.eventType(), Event: Clear(event, t.redactor)}
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.err != nil {
-		return // a line after a lost one would make a wrong record look whole
+		return // writing on after a lost line would make an incomplete trace look complete
 	}
 	entry.AtMS = t.Now()
 	t.line.Reset()

@@ -14,7 +14,7 @@ const (
 	NoBugs    Result = "no bugs"
 )
 
-// maxReasons keeps a check that fails in a loop from burying the others.
+// maxReasons stops a check that fails in a loop from flooding the reasons.
 const maxReasons = 50
 
 // ExitCode returns the exit code that goes with a verdict.
@@ -31,7 +31,7 @@ func (v Verdict) ExitCode() int {
 // Passes reports whether the verdict is a pass, with or without concerns.
 func (v Verdict) Passes() bool { return v.ExitCode() == 0 }
 
-// outcome is what a cause makes of the step that it ended.
+// outcome returns the outcome of a step that the cause ended.
 func (c Cause) outcome() Outcome {
 	switch c {
 	case CauseFinished:
@@ -57,7 +57,7 @@ func (c Cause) state() State {
 	return Errored
 }
 
-// judge sets the verdict and all that follows from it. Nothing else does.
+// judge sets the verdict and every field that depends on it. No other code decides a verdict.
 func (r *Report) judge(started Started, ended Ended, concerns []string) {
 	if ended.Failure == nil {
 		ended.Failure = &Failure{Message: string(ended.Cause)}
@@ -125,17 +125,17 @@ func (r *Report) judgeCompleted(f findings, started Started) {
 	if outcome == Skipped {
 		r.Reasons = append(r.Reasons, f.skipReasons...)
 	} else if f.endedBySkip {
-		// What held before it gives the result, which must not read as if all had run.
+		// The result comes from the checks before the skip, so a reason says that the rest did not run.
 		r.Reasons = append(r.Reasons, "the rest was "+f.skipReasons[len(f.skipReasons)-1])
 	}
 	r.Run.Result = r.result(outcome)
 }
 
-// expectFailure turns a test that is marked xfail round.
+// expectFailure inverts the outcome of a test that is marked xfail.
 func (r *Report) expectFailure(f *findings, why string) {
 	switch f.outcome() {
 	case Passed:
-		if f.endedBySkip { // it may not have come to what fails
+		if f.endedBySkip { // the skip may have come before the expected failure
 			f.passed = false
 			return
 		}
@@ -156,7 +156,7 @@ func (r *Report) expectFailure(f *findings, why string) {
 	}
 }
 
-// fileAsBugs turns the failures of a discovery, which cannot fail, into findings.
+// fileAsBugs turns the failures of a discovery test, which cannot fail, into bugs.
 func (r *Report) fileAsBugs(f *findings) {
 	for _, failure := range f.failures {
 		bug := Bug{ID: len(r.Bugs) + 1, Title: failure.Headline(), Severity: "medium", Detail: failure.Explain(""), Row: failure.Row}
@@ -167,14 +167,14 @@ func (r *Report) fileAsBugs(f *findings) {
 		f.concerns = append(f.concerns, "filed as a bug: "+failure.Reason())
 	}
 	if len(f.failures) > 0 {
-		// What a failure blocked is part of that finding.
+		// Steps that a failure blocked become concerns too.
 		f.concerns, f.blockReasons = append(f.concerns, f.blockReasons...), nil
 		f.failures, f.passed = nil, true
 	}
 }
 
-// impliedConcerns returns those that follow from the rest of the record. The
-// agent and a plan word their own, so these stand in only if none was raised.
+// impliedConcerns derives concerns from the rest of the report. The agent and a plan raise their own
+// concerns, so the ones derived for them are used only if the run has no explicit concern.
 func (r *Report) impliedConcerns(hasExplicitConcern bool) []string {
 	var concerns []string
 	switch {
@@ -193,7 +193,7 @@ func (r *Report) impliedConcerns(hasExplicitConcern bool) []string {
 	return concerns
 }
 
-// result words an outcome for the run's test type.
+// result translates an outcome into the result for the run's test type.
 func (r *Report) result(outcome Outcome) Result {
 	judged := outcome == Passed || outcome == Failed
 	switch {
@@ -209,8 +209,7 @@ func (r *Report) result(outcome Outcome) Result {
 	return Result(outcome)
 }
 
-// goalMissed reports whether the agent said that it failed, or gave up with no
-// check to show that it got there all the same.
+// goalMissed reports whether the agent said that it failed, or gave up and no check passed.
 func (r *Report) goalMissed() bool {
 	checked := slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Outcome == Passed })
 	return r.Agentic.ModelVerdict == "goal-not-met" || r.Agentic.Degraded && !checked

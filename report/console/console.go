@@ -1,5 +1,5 @@
-// Package console shows a run as it happens: with colour and a line of progress
-// on a terminal, and as plain lines anywhere else.
+// Package console prints a run as it happens. A terminal gets colour and a progress line, and any other
+// output gets plain lines.
 package console
 
 import (
@@ -20,11 +20,11 @@ import (
 type Options struct {
 	// Quiet leaves out the rows.
 	Quiet bool
-	// Interleaved says that scenarios run at once, so that each row names its own.
+	// Interleaved is set when scenarios run in parallel. Each row then names its scenario.
 	Interleaved bool
 }
 
-// Console is safe across goroutines.
+// Console prints the progress of a run. It is safe for concurrent use.
 type Console struct {
 	options Options
 
@@ -42,7 +42,7 @@ func New(w io.Writer, options Options) *Console {
 	return c
 }
 
-// Close takes the line of progress away.
+// Close removes the progress line.
 func (c *Console) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -56,14 +56,14 @@ func (c *Console) Expect(scenarios int) {
 	c.total += scenarios
 }
 
-// Say prints a remark on the run as a whole.
+// Say prints a message about the whole run.
 func (c *Console) Say(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.screen.print(c.screen.styled(yellow, text))
 }
 
-// Silence leaves the terminal to someone else, until resume is called.
+// Silence discards all output until resume is called, so that other code can use the terminal.
 func (c *Console) Silence() (resume func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -97,7 +97,7 @@ func (c *Console) Begin(name, file string) *Scenario {
 	return s
 }
 
-// Event shows what a person would want to know of an event.
+// Event prints an event if it is a row, a step or a note.
 func (s *Scenario) Event(event report.Event) {
 	c := s.console
 	c.mu.Lock()
@@ -158,7 +158,7 @@ func (s *Scenario) Retry(attempt report.Attempt) {
 		fmt.Sprintf("%s: attempt %d was %s: %s", s.name, attempt.N, attempt.Verdict, oneLine(strings.Join(attempt.Reasons, "; ")))))
 }
 
-// End shows how the scenario came out. dir is its folder.
+// End prints the scenario's result. dir is its output folder.
 func (s *Scenario) End(entry *report.Scenario, dir string) {
 	c := s.console
 	c.mu.Lock()
@@ -207,8 +207,8 @@ func (c *Console) badge(entry *report.Scenario) styledText {
 	return c.screen.styled(colour, fmt.Sprintf("%-6s", word))
 }
 
-// Summary closes a run with what did not pass, how to run each again, and the
-// counts. record is the file or folder to look at next.
+// Summary prints each scenario that did not pass with its rerun command, and then the counts. record is the
+// file or folder that the user should open next.
 func (c *Console) Summary(summary *report.Summary, record string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -240,7 +240,7 @@ func (c *Console) Summary(summary *report.Summary, record string) {
 		c.screen.styled(dim, "  "+path.Clean(record)))
 }
 
-// progress says how far the run is, and what its oldest scenario is doing.
+// progress returns the progress line: the counts so far, and the action of the oldest running scenario.
 func (c *Console) progress() string {
 	if len(c.running) == 0 {
 		return ""
@@ -259,7 +259,7 @@ func (c *Console) progress() string {
 	return text
 }
 
-// oneLine returns the start of a text, to stand in a line with other things.
+// oneLine returns the first line of a text, truncated so that it fits beside other text.
 func oneLine(text string) string {
 	const maxBytes = 200
 	line, _, more := strings.Cut(strings.TrimSpace(text), "\n")

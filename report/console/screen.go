@@ -29,11 +29,11 @@ type styledText string
 
 const (
 	eraseLine = "\r\x1b[K"
-	// With wrapping off, a long line of progress stays one line, which can be erased.
+	// Wrapping is turned off so that a long progress line stays on one line and can be erased.
 	wrapOff, wrapOn = "\x1b[?7l", "\x1b[?7h"
 )
 
-// screen is an output with, on a terminal, a last line that is redrawn.
+// screen is the console's output. On a terminal, its last line is a status line that is redrawn.
 type screen struct {
 	w           io.Writer
 	colour      bool
@@ -56,7 +56,7 @@ func (s *screen) styled(colour style, text string) styledText {
 	return styledText("\x1b[" + string(colour) + "m" + text + "\x1b[0m")
 }
 
-// withoutCICommands breaks up what GitHub Actions and Azure Pipelines would obey.
+// withoutCICommands breaks up text that GitHub Actions or Azure Pipelines would run as a logging command.
 func withoutCICommands(text string) string {
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "##[", "## ["), "##vso[", "## vso[")
 	if !strings.Contains(text, "::") {
@@ -71,8 +71,7 @@ func withoutCICommands(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// print writes whole lines above the status. A reader that has gone away is no
-// reason to end a run, so errors are dropped.
+// print writes whole lines above the status line. It ignores errors, because a closed pipe must not end the run.
 func (s *screen) print(text styledText) {
 	if s.status == "" {
 		_, _ = io.WriteString(s.w, string(text)+"\n")

@@ -12,10 +12,9 @@ import (
 	"kasmstar/report/page"
 )
 
-// recordFiles lists the files of the record in root: those with the runtime's
-// own names, and those that the trace names. All else there is someone else's,
-// even under a name such as replay.star.
-// DONE comes first and the trace last, so that removing them can be cut short.
+// recordFiles lists the record's files in root: those with a name that kasmstar reserves, and those that the
+// trace names. Any other file belongs to the user, even one with a name such as replay.star. DONE comes first
+// and the trace last, so that an interrupted removal leaves no DONE and can be resumed.
 func recordFiles(root fs.FS) []string {
 	var files []string
 	for _, pattern := range []string{
@@ -28,7 +27,7 @@ func recordFiles(root fs.FS) []string {
 	}
 	if trace, err := root.Open(TraceFile); err == nil {
 		defer trace.Close()
-		// Of a damaged trace, the part that can be read is all there is to go by.
+		// If the trace is damaged, use the part that can be read.
 		_ = report.ReadTrace(trace, func(entry report.Entry) {
 			for _, file := range report.Files(entry.Event) {
 				files = append(files, string(file))
@@ -48,8 +47,8 @@ func recordFiles(root fs.FS) []string {
 	})
 }
 
-// removeRecord removes a record with its earlier attempts, and the folders that
-// this empties. What cannot be removed shows later, when it cannot be written.
+// removeRecord removes a record, its earlier attempts, and the folders that become empty. It ignores errors:
+// a file that cannot be removed causes an error later, when it is written.
 func (o *Out) removeRecord(dir string) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -81,8 +80,8 @@ func removeEmptyParents(root *os.Root, name string) {
 	}
 }
 
-// Shelve moves the record in dir aside, so that the scenario can be tried again.
-// The record has no DONE yet, which an orchestrator would take for the last word.
+// Shelve moves the record in dir to attempts/N, so that the scenario can be retried. The record has no DONE
+// yet, because an orchestrator would treat DONE as the final result.
 func Shelve(dir string, r *report.Report) (report.Attempt, error) {
 	attempt := report.Attempt{N: r.Run.Attempts, Verdict: r.Verdict, Reasons: r.Reasons[:min(len(r.Reasons), 5)],
 		Folder: report.File(fmt.Sprintf("attempts/%d", r.Run.Attempts))}

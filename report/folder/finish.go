@@ -25,14 +25,14 @@ type Options struct {
 	LogLines int
 	// Functions are the builtins that report.html lists.
 	Functions []page.Function
-	// Source is the scenario's file, cleared of secrets, or "" to keep no copy.
+	// Source is the scenario's redacted source, or "" to keep no copy.
 	Source string
 	// Indexed is set when the folder above has a run's index.
 	Indexed bool
 }
 
-// WriteViews writes every view of the trace in dir. Beside an error, the report
-// is nil if the trace could not be read.
+// WriteViews writes report.json, report.md and report.html from the trace in dir. If it fails, it still
+// returns the report, unless the trace could not be read.
 func WriteViews(dir string, options Options) (*report.Report, error) {
 	r, err := fold(dir)
 	if err != nil {
@@ -49,7 +49,7 @@ func WriteViews(dir string, options Options) (*report.Report, error) {
 	return r, writePage(dir, r, options)
 }
 
-// WriteDone says that the record in dir is complete.
+// WriteDone marks the record in dir as complete.
 func WriteDone(dir string, verdict report.Verdict) error {
 	return writeFile(filepath.Join(dir, DoneFile), func(w io.Writer) error {
 		_, err := fmt.Fprintln(w, verdict)
@@ -57,8 +57,7 @@ func WriteDone(dir string, verdict report.Verdict) error {
 	})
 }
 
-// Read returns the report of a scenario's folder: its report.json, or else what
-// its trace adds up to.
+// Read returns the report of a scenario's folder. Without a report.json, it builds the report from the trace.
 func Read(dir string) (*report.Report, error) {
 	var r report.Report
 	err := readJSON(filepath.Join(dir, ReportFile), &r)
@@ -98,11 +97,10 @@ func logExcerpts(dir string, logs []report.Log, lines int) []format.Excerpt {
 	return excerpts
 }
 
-// Finish writes the summary, its views and then DONE. A second copy of the
-// JUnit file goes to junit, unless that is "". DONE is withheld unless each
-// scenario's own DONE agrees with its entry.
+// Finish writes the summary, its views and then DONE. It writes a second copy of the JUnit file to junit,
+// unless that is "". It writes no DONE unless each scenario's own DONE matches its verdict in the summary.
 func (o *Out) Finish(summary *report.Summary, junit string) error {
-	// Attachments are named from the working folder, where CI systems look for them.
+	// Attachment paths are relative to the working directory, where CI systems look for them.
 	asJUnit := func(w io.Writer) error { return format.JUnit(w, summary, Display(o.Dir)) }
 	errs := []error{
 		writeFile(filepath.Join(o.Dir, SummaryFile), asJSON(summary)),
@@ -132,7 +130,7 @@ func checkDone(dir string, verdict report.Verdict) error {
 	return nil
 }
 
-// Display returns a path as a person in the working folder would write it.
+// Display returns a path relative to the working directory if it is inside it, and otherwise unchanged.
 func Display(path string) string {
 	if here, err := os.Getwd(); err == nil {
 		if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
@@ -151,7 +149,7 @@ func asJSON[T any](value T) func(io.Writer) error {
 	}
 }
 
-// writeFile never lets a reader see half of a file.
+// writeFile writes a file atomically, through a temporary file.
 func writeFile(path string, write func(io.Writer) error) error {
 	part := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+tempSuffix)
 	err := writeInPlace(part, write)

@@ -39,7 +39,7 @@ func filesIn(dir string) (names []string) {
 	return names
 }
 
-// writeTrace gives a scenario a whole trace, and returns its folder.
+// writeTrace writes a complete trace for a scenario, and returns its folder.
 func writeTrace(t *testing.T, out *Out, name string, events ...report.Event) string {
 	t.Helper()
 	dir, err := out.Scenario(name)
@@ -119,7 +119,7 @@ func TestDoneIsWithheldWhenTheRecordsDisagree(t *testing.T) {
 	}
 }
 
-func TestAppendingDropsATornLine(t *testing.T) {
+func TestAppendingDropsAPartialLine(t *testing.T) {
 	for _, partial := range []string{"", "{", strings.Repeat("x", 10000)} {
 		dir := t.TempDir()
 		must(t, os.WriteFile(filepath.Join(dir, TraceFile), []byte("{}\n"+partial), 0o666))

@@ -19,8 +19,8 @@ type Part struct {
 	Summary *report.Summary
 }
 
-// ReadParts reads the folders to be merged. It refuses one that is
-// unfinished, and shards that do not add up to exactly one run.
+// ReadParts reads the folders to be merged. It rejects an unfinished folder, and shards that do not make up
+// exactly one run.
 func ReadParts(dirs []string) ([]Part, error) {
 	var parts []Part
 	var seen []fs.FileInfo
@@ -121,7 +121,8 @@ func (o *Out) Merge(parts []Part) (*report.Summary, error) {
 	return summary, nil
 }
 
-// reserve keeps scenarios out of a folder within the output folder that holds an input.
+// reserve handles an input inside the output folder. It reserves that subfolder's name, so that no scenario
+// is copied there.
 func (o *Out) reserve(names *Names, input string) {
 	input, _ = filepath.Abs(input) // it has just been read
 	if inside, err := filepath.Rel(o.Dir, input); err == nil && filepath.IsLocal(inside) {
@@ -157,8 +158,7 @@ func (o *Out) copyScenario(from string, listed report.Scenario, name string) (re
 	return entry, WriteDone(to, r.Verdict)
 }
 
-// copyRecord copies all but DONE, which must be written last, and links, which
-// could lead anywhere.
+// copyRecord copies a record. It skips DONE, which must be written last, and symbolic links, which could point anywhere.
 func copyRecord(to string, from fs.FS) error {
 	return fs.WalkDir(from, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {

@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// maxNameBytes leaves room for a number, within any file system's limit.
+// maxNameBytes leaves room for a numeric suffix within any file system's limit.
 const maxNameBytes = 160
 
 // SafeName returns a name as one path element that is not hidden, and that other
@@ -25,9 +25,9 @@ func SafeName(name string) string {
 	return cmp.Or(strings.Trim(name, ". "), "scenario")
 }
 
-// Names hands out the names of scenarios' folders. Its zero value is ready.
+// Names assigns unique folder names to scenarios. Its zero value is ready to use.
 type Names struct {
-	// taken is keyed in lower case, as the folder may be unpacked where case is lost.
+	// taken is keyed in lower case, because the folder may be unpacked on a case-insensitive file system.
 	taken map[string]bool
 }
 

@@ -1,5 +1,5 @@
-// Package folder keeps the output folder: who may write in it, what a rerun
-// removes, and the order in which a record is finished.
+// Package folder manages the output folder: its lock, what a rerun removes, and the order in which a record's
+// files are written.
 package folder
 
 import (
@@ -29,12 +29,12 @@ const (
 	SummaryFile  = "summary.json"
 	JUnitFile    = "junit.xml"
 
-	// manifestFile is locked by the run that is writing, and lists the scenario
-	// folders that runs have made, so that a rerun removes those and no others.
+	// manifestFile lists the scenario folders that runs have created, so that a rerun removes only those. The
+	// run that is writing holds a lock on it.
 	manifestFile = ".kasmstar"
 )
 
-// Out is an output folder that this process has to itself.
+// Out is an output folder that this process has locked.
 type Out struct {
 	// Dir is the folder's absolute path.
 	Dir string
@@ -44,8 +44,8 @@ type Out struct {
 	manifest *os.File
 }
 
-// Open takes a folder, making it if need be, and removes what an earlier run
-// wrote there, DONE first. It spares the files named, which are the run's input.
+// Open creates and locks a folder, and removes what an earlier run wrote there, DONE first. It never removes
+// the files in inputs.
 func Open(dir string, inputs ...string) (*Out, error) {
 	o, err := open(dir, inputs)
 	if err != nil {
@@ -70,11 +70,11 @@ func open(dir string, inputs []string) (*Out, error) {
 	}
 	o.manifest, err = os.OpenFile(filepath.Join(dir, manifestFile), os.O_RDWR|os.O_CREATE|os.O_APPEND|syscall.O_NOFOLLOW, 0o666)
 	if err != nil {
-		// On a full disk an old DONE can still go, and must not be taken for this run's.
+		// Even on a full disk an old DONE can be removed. It must not be mistaken for this run's.
 		_ = os.Remove(filepath.Join(dir, DoneFile))
 		return nil, err
 	}
-	// Any other error means a file system without locks, which is no reason to refuse.
+	// Any other error means that the file system has no locks. The run continues without one.
 	if err := syscall.Flock(int(o.manifest.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
 		o.Close()
 		return nil, errors.New("another run is writing there; give this one its own with --out")
@@ -86,8 +86,7 @@ func open(dir string, inputs []string) (*Out, error) {
 	return o, nil
 }
 
-// Lock returns the file whose lock guards the folder. A process that inherits
-// it keeps other runs out for as long as it lives.
+// Lock returns the locked file. A process that inherits it holds the lock until it exits.
 func (o *Out) Lock() *os.File { return o.manifest }
 
 // Close lets other runs use the folder.
@@ -109,7 +108,7 @@ func (o *Out) removeEarlierRun() error {
 	}
 	if len(names) > 0 || hasSummary(o.Dir) {
 		for _, name := range []string{SummaryFile, JUnitFile, PageFile} {
-			_ = os.Remove(filepath.Join(o.Dir, name)) // what stays in the way fails when it is written
+			_ = os.Remove(filepath.Join(o.Dir, name)) // a file that stays causes an error when it is written
 		}
 	}
 	if exists(filepath.Join(o.Dir, TraceFile)) {
@@ -139,8 +138,8 @@ func (o *Out) addToManifest(name string) error {
 	return err
 }
 
-// Scenario makes the folder for a scenario, free of any earlier record, and
-// returns its path. The name comes from Names; with "" it is the folder itself.
+// Scenario creates a scenario's folder, removes any earlier record from it, and returns its path. The name
+// comes from Names. With "", the scenario uses the output folder itself.
 func (o *Out) Scenario(name string) (string, error) {
 	dir := filepath.Join(o.Dir, name)
 	if name != "" {
@@ -171,7 +170,7 @@ func hasSummary(dir string) bool {
 	return err == nil
 }
 
-// ReadSummary reads the summary.json of a folder, or the file of that kind named.
+// ReadSummary reads a summary.json. path is the file, or the folder that contains it.
 func ReadSummary(path string) (*report.Summary, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, SummaryFile)
@@ -202,7 +201,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// isDir is false for a link, through which we would write outside the folder.
+// isDir is false for a symbolic link, because writing through one could leave the output folder.
 func isDir(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()

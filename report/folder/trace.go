@@ -54,8 +54,7 @@ func dropPartialLine(file *os.File) error {
 	return file.Truncate(whole)
 }
 
-// ClearTrace rewrites the trace in dir without the secrets that came to light
-// only after some of it was written.
+// ClearTrace redacts the trace in dir again, for secrets that were added after some of it was written.
 func ClearTrace(dir string, redactor *redact.Redactor) error {
 	trace, err := os.Open(filepath.Join(dir, TraceFile))
 	if err != nil {

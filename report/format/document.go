@@ -10,7 +10,7 @@ import (
 )
 
 // markup is Markdown that is safe to write. Text becomes markup only through
-// prose, code and link.
+// escape, code and link.
 type markup string
 
 // escape escapes text for the inside of a line or a table's cell.
@@ -41,11 +41,11 @@ func escape[S ~string](text S) markup {
 	return markup(out.String())
 }
 
-// code sets text as code inside a table's cell.
+// code formats text as a code span inside a table's cell.
 func code[S ~string](text S) markup {
 	line := strings.ReplaceAll(Printable(string(text)), "\n", " ")
 	if strings.ContainsAny(line, "`|") || strings.TrimSpace(line) == "" {
-		return escape(line) // readers disagree on these inside a span inside a table
+		return escape(line) // Markdown renderers disagree on these in a code span in a table
 	}
 	return markup("`" + line + "`")
 }
@@ -85,7 +85,7 @@ func (d *document) list(items []string) {
 
 type fact struct{ name, value markup }
 
-// facts lists those that have a value.
+// facts writes a list of the facts that have a value.
 func (d *document) facts(facts ...fact) {
 	for _, f := range facts {
 		if f.value != "" {

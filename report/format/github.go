@@ -51,7 +51,7 @@ func Annotations(w io.Writer, summary *report.Summary, dir, workspace string) er
 	return err
 }
 
-// userSource returns the innermost place of a failure that is in the user's own files.
+// userSource returns the innermost source position of a failure that is in the user's own files.
 func userSource(s *report.Scenario) string {
 	source := s.Failure.Source
 	for i := len(s.Failure.Stack) - 1; i >= 0 && strings.HasPrefix(source, "@"); i-- {
@@ -76,7 +76,7 @@ func inWorkspace(file, workspace string) string {
 
 // JobSummary writes the Markdown that GitHub Actions shows on a run's page.
 func JobSummary(w io.Writer, summary *report.Summary, dir string) error {
-	// GitHub drops a summary of over 1 MiB whole.
+	// GitHub discards a summary that is over 1 MiB.
 	const maxListed, maxExplained, maxExplanationBytes = 200, 20, 4000
 	var d document
 	title := "kasmstar: " + escape(summary.Verdict)

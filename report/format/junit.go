@@ -51,7 +51,7 @@ type junitProperty struct {
 	Value string `xml:"value,attr"`
 }
 
-// junitResult is a failure, an error or a skip, or one of an earlier attempt.
+// junitResult is a failure, an error or a skip, of the final attempt or an earlier one.
 type junitResult struct {
 	XMLName xml.Name
 	Type    string `xml:"type,attr,omitempty"`
@@ -60,12 +60,12 @@ type junitResult struct {
 	Stack   string `xml:"stackTrace,omitempty"`
 }
 
-// JUnit writes a summary as JUnit XML, with a suite for each file. Evidence is
-// named from dir, the output folder.
+// JUnit writes a summary as JUnit XML, with a suite for each file. Evidence paths are prefixed with dir, the
+// output folder.
 func JUnit(w io.Writer, summary *report.Summary, dir string) error {
 	scenarios := summary.Scenarios
 	if len(scenarios) == 0 && summary.Shard == nil {
-		// An empty file would read as a pass.
+		// CI systems would treat a file with no test case as a pass.
 		scenarios = []report.Scenario{{Name: "no scenario", Verdict: report.TestError, Reasons: []string{summary.Error}}}
 	}
 	var files []string

@@ -1,5 +1,5 @@
-// Package format shows a record as Markdown, as JUnit XML and to GitHub Actions.
-// In each, text from a scenario or an app stays text.
+// Package format renders a record as Markdown, JUnit XML and GitHub Actions annotations. Each format escapes
+// the text that comes from a scenario or an app.
 package format
 
 import (
@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 )
 
-// Printable spells out what could move a terminal's cursor, reorder a line or
-// spoil a file: control characters but tab and newline, and bytes that are not UTF-8.
+// Printable escapes characters that could move a terminal's cursor, reorder a line or corrupt a file: control
+// characters other than tab and newline, and invalid UTF-8.
 func Printable(text string) string {
 	if !strings.ContainsFunc(text, unprintable) {
 		return text
@@ -36,7 +36,7 @@ func unprintable(r rune) bool {
 	return r == utf8.RuneError || r == 0xfffe || r == 0xffff || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
-// Seconds writes a duration as a person would read it.
+// Seconds formats a duration, such as 40ms, 1.5s or 2m05s.
 func Seconds(s float64) string {
 	switch {
 	case s < 0.9995:

@@ -35,18 +35,18 @@ func hashSource(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// Document is what sets one page apart from others of its kind.
+// Document is the content of one page.
 type Document struct {
 	Title string
-	// FallbackText is shown, a paragraph each, where scripts are forbidden.
+	// FallbackText is shown, one paragraph per item, where scripts are disabled.
 	FallbackText []string
-	// FallbackLinks follow it.
+	// FallbackLinks are shown after FallbackText.
 	FallbackLinks []Link
 	// Data reaches the script as JSON.
 	Data any
 }
 
-// Link is a labelled address.
+// Link is a URL with a label.
 type Link struct {
 	Label string `json:"label"`
 	URL   string `json:"url"`
@@ -84,9 +84,9 @@ func (a App) Write(w io.Writer, doc Document) error {
 	return out.Flush()
 }
 
-// Serve answers a request with a page.
+// Serve writes a page as an HTTP response.
 func (a App) Serve(w http.ResponseWriter, doc Document) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", a.policy+"; frame-ancestors 'none'")
-	_ = a.Write(w, doc) // fails only when the browser has gone
+	_ = a.Write(w, doc) // fails only if the browser has disconnected
 }

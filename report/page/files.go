@@ -25,7 +25,7 @@ type File struct {
 	Text string `json:"text,omitempty"`
 }
 
-// ListFiles lists the regular files in a scenario's folder, as far as they can be read.
+// ListFiles lists the regular files in a scenario's folder. It skips what it cannot read.
 func ListFiles(dir string) []File {
 	var files []File
 	folder := os.DirFS(dir)
@@ -52,7 +52,7 @@ func ListFiles(dir string) []File {
 	return files
 }
 
-// isPreviewed picks the files that the runtime wrote, and so cleared of secrets.
+// isPreviewed reports whether kasmstar itself wrote the file. Only those files are known to be redacted.
 func isPreviewed(name string) bool {
 	isLog := path.Dir(name) == "logs" && path.Ext(name) == ".tail"
 	return isLog || name == TestCaseFile || name == "failure-tree.txt" || name == "replay.star"
@@ -68,8 +68,8 @@ var inertTypes = map[string]string{
 
 const plainText = "text/plain; charset=utf-8"
 
-// ServeFile answers with a file below dir. Pictures, video and text are shown;
-// anything else, HTML and SVG included, is only offered as a download.
+// ServeFile serves a file below dir. Images, video and text are served inline. Anything else, including HTML
+// and SVG, is served as a download.
 func ServeFile(w http.ResponseWriter, r *http.Request, dir, name string) {
 	file, err := os.OpenInRoot(dir, name)
 	if err != nil {
@@ -89,7 +89,7 @@ func ServeFile(w http.ResponseWriter, r *http.Request, dir, name string) {
 	}
 	w.Header().Set("Content-Type", kind)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	// A picture or a video opened in a tab of its own needs its origin, to load itself.
+	// An image or a video that is opened in its own tab needs allow-same-origin to load.
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; img-src 'self'; media-src 'self'; style-src 'unsafe-inline'; sandbox allow-same-origin allow-downloads")
 	w.Header().Set("Cache-Control", "private, no-cache")
 	http.ServeContent(w, r, "", info.ModTime(), file)

@@ -56,7 +56,7 @@ func TestAnyTextStaysText(t *testing.T) {
 	})
 }
 
-func TestPagesNameNothingOnTheNetwork(t *testing.T) {
+func TestPagesReferToNoNetworkURL(t *testing.T) {
 	for _, app := range []App{reportApp(), indexApp()} {
 		for _, address := range regexp.MustCompile(`https?://[\w./]+`).FindAllString(app.script+app.style, -1) {
 			if address != "http://www.w3.org/2000/svg" {

@@ -5,8 +5,8 @@ import (
 	"net/http"
 )
 
-// ReplyJSON answers a page's script with JSON.
+// ReplyJSON writes value as a JSON response.
 func ReplyJSON[T any](w http.ResponseWriter, value T) {
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(value) // fails only when the browser has gone
+	_ = json.NewEncoder(w).Encode(value) // fails only if the browser has disconnected
 }

@@ -41,18 +41,18 @@ type Function struct {
 // Extras is what a scenario's page shows beside the report.
 type Extras struct {
 	Functions []Function `json:"functions,omitempty"`
-	// Base stands before a file's path in its address. It is "" for a page inside the folder.
+	// Base is the URL prefix of the run's files. It is "" for a page inside the folder.
 	Base string `json:"base"`
-	// Back leads to the pages that list this one.
+	// Back links to the pages that list this one.
 	Back []Link `json:"back,omitempty"`
 }
 
-// WriteReport writes the page of the scenario whose folder is dir. It lists the files that are there by then.
+// WriteReport writes the page of the scenario whose folder is dir. The page lists the files that exist at that time.
 func WriteReport(w io.Writer, dir string, r *report.Report, extras Extras) error {
 	return reportApp().Write(w, reportDocument(dir, r, extras))
 }
 
-// ServeReport answers with the page of the scenario whose folder is dir.
+// ServeReport serves the page of the scenario whose folder is dir.
 func ServeReport(w http.ResponseWriter, dir string, r *report.Report, extras Extras) {
 	reportApp().Serve(w, reportDocument(dir, r, extras))
 }

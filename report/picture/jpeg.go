@@ -12,12 +12,11 @@ import (
 	"sync"
 )
 
-// JPEG encodes a series of pictures of one screen, and pays only for what
-// changes between them. It is safe across goroutines.
+// JPEG encodes a series of screenshots of one screen, and encodes only the parts that changed. It is safe for
+// concurrent use.
 //
-// A JPEG with a restart marker after every few blocks is a list of strips that
-// do not depend on each other. Each strip is encoded as a picture of its own,
-// and one that this picture or the last has had already is not encoded again.
+// A JPEG with a restart marker after every few blocks is a list of independent strips. Each strip is encoded
+// as a separate image. A strip that already occurs in this image or the previous one is reused.
 type JPEG struct {
 	Quality int
 
@@ -28,7 +27,7 @@ type JPEG struct {
 	strips map[uint64][]byte
 }
 
-// blockSide is the size of a block of the encoder's, which halves the colours.
+// blockSide is the encoder's block size in pixels, given that it halves the chroma resolution.
 const blockSide = 16
 
 func blocksIn(pixels int) int { return (pixels + blockSide - 1) / blockSide }

@@ -15,7 +15,7 @@ func paint(picture *image.RGBA, box image.Rectangle, shade uint8) {
 	draw.Draw(picture, box, image.NewUniform(color.RGBA{shade, 255 - shade, shade / 2, 255}), image.Point{}, draw.Src)
 }
 
-func TestEachPictureOfASeriesDecodesAsAPlainJPEGOfItWould(t *testing.T) {
+func TestEachImageOfASeriesDecodesLikeAPlainJPEG(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		series := &JPEG{Quality: rapid.IntRange(1, 100).Draw(t, "quality")}
 		side := rapid.IntRange(1, 170)

@@ -37,7 +37,7 @@ func needlesOf(value string) []needle {
 	return append(append(needles, base64Needles(value)...), base64Needles(quoted[1:len(quoted)-1])...)
 }
 
-// variants returns the forms of a value that no unescaping leads back from.
+// variants returns the forms of a value that unescaping the text cannot restore to the value.
 func variants(value string) []string {
 	forms := []string{
 		value,
@@ -52,7 +52,7 @@ func variants(value string) []string {
 	if latin1, err := charmap.ISO8859_1.NewEncoder().String(value); err == nil {
 		forms = append(forms, latin1)
 	}
-	// A log may show a key's lines apart, each after a prefix.
+	// A log may print the lines of a multi-line key separately, each with a prefix.
 	const minLineBytes = 16
 	for line := range strings.Lines(value) {
 		if len(strings.TrimSpace(line)) >= minLineBytes {
@@ -62,8 +62,8 @@ func variants(value string) []string {
 	return forms
 }
 
-// base64Needles returns the characters that the value alone decides, for each
-// of the three places where it can start in a group of bytes.
+// base64Needles returns the base64 characters that depend only on the value, for each of the three offsets at
+// which it can start in a group of three bytes.
 func base64Needles(value string) []needle {
 	const minLength = 4 // fewer characters would match ordinary words
 	var needles []needle
@@ -79,7 +79,7 @@ func base64Needles(value string) []needle {
 	return needles
 }
 
-// findAll yields each place where the needle stands in text, overlapping ones too.
+// findAll yields each match of the needle in text, including overlapping ones.
 func (n needle) findAll(text string) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		for at := 0; len(text)-at >= len(n.text); at++ {

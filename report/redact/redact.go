@@ -1,6 +1,5 @@
-// Package redact clears text of secrets, in the forms that programs give them:
-// plain, in base64, escaped for a URL, JSON, XML, Go or Starlark, and with their
-// white space folded.
+// Package redact removes secrets from text, in the forms in which programs write them: plain, in base64,
+// escaped for a URL, JSON, XML, Go or Starlark, and with their white space collapsed.
 package redact
 
 import (
@@ -11,17 +10,16 @@ import (
 	"unicode/utf8"
 )
 
-// Placeholder stands where a secret was.
+// Placeholder replaces a secret.
 const Placeholder = "[redacted]"
 
-// Redactor knows a run's secrets. It is safe across goroutines, and a nil
-// Redactor knows none.
+// Redactor holds a run's secrets. It is safe for concurrent use. A nil Redactor has no secrets.
 type Redactor struct {
 	mu      sync.RWMutex
 	needles []needle
 }
 
-// New returns a Redactor that knows no secret yet.
+// New returns a Redactor with no secrets.
 func New() *Redactor { return &Redactor{} }
 
 // Add makes a value a secret, however short it is. White space alone is ignored.
@@ -61,7 +59,7 @@ func LooksSecret(name, value string) bool {
 	return false
 }
 
-// Holds reports whether text holds a secret in any form.
+// Holds reports whether text contains a secret in any form.
 func (r *Redactor) Holds(text string) bool { return len(r.find(text, maxEscapeDepth)) > 0 }
 
 // Text returns text with a Placeholder for each secret. Call it before
@@ -88,7 +86,7 @@ func replace(text string, found []span) string {
 // span is a range of bytes.
 type span struct{ start, end int }
 
-// find returns where the secrets are, in order, under so many layers of escaping.
+// find returns the positions of the secrets in order, looking through up to depth layers of escaping.
 func (r *Redactor) find(text string, depth int) []span {
 	if r == nil {
 		return nil
@@ -113,7 +111,7 @@ func (r *Redactor) find(text string, depth int) []span {
 	return found
 }
 
-// insidePlaceholder keeps a second pass harmless when a secret is, say, "act".
+// insidePlaceholder stops a second pass from redacting part of a Placeholder, as it would for the secret "act".
 func insidePlaceholder(text string, s span) bool {
 	from, to := max(0, s.end-len(Placeholder)), min(len(text), s.start+len(Placeholder))
 	return from < to && strings.Contains(text[from:to], Placeholder)

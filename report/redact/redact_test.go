@@ -112,7 +112,7 @@ func escaped(t *rapid.T, layers int, text string) string {
 
 var secrets = rapid.StringMatching(`[!-~é中😀]{2}[ -~\n\té中😀]{4,30}[!-~é中😀]{2}`)
 
-func TestEscapedSecretsGoAndTheirSurroundingsStay(t *testing.T) {
+func TestOnlyTheEscapedSecretIsRedacted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		secret := secrets.Draw(t, "secret")
 		got := newRedactor(secret).Text("«" + escaped(t, maxEscapeDepth, secret) + "»")
@@ -153,7 +153,7 @@ func TestCopyFindsSecretsAcrossItsWindows(t *testing.T) {
 	}
 }
 
-func TestAddingWhileClearing(t *testing.T) {
+func TestAddingWhileRedacting(t *testing.T) {
 	r := New()
 	var all sync.WaitGroup
 	for i := range 8 {

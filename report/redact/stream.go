@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Copy copies a stream of any length with a Placeholder for each secret, and
-// returns how many matches there were. It finds secrets up to 64 KiB long as they are written.
+// Copy copies a stream of any length with a Placeholder for each secret, and returns the number of matches.
+// It finds a secret whose form in the stream is up to 64 KiB long.
 func (r *Redactor) Copy(to io.Writer, from io.Reader) (replaced int64, err error) {
 	const window, overlap = 1 << 20, 64 << 10
 	buffer := make([]byte, window)
@@ -20,7 +20,7 @@ func (r *Redactor) Copy(to io.Writer, from io.Reader) (replaced int64, err error
 		text := string(buffer[:kept+n])
 		depth := maxEscapeDepth
 		if strings.Contains(text, "\x00") {
-			depth = 1 // binary data is full of what look like escapes, and each reading costs time
+			depth = 1 // binary data has many false escapes, and each layer costs time
 		}
 		found, cut := r.find(text, depth), len(text)
 		if !last {

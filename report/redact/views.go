@@ -36,7 +36,7 @@ type view struct {
 // escape says where a view's bytes came from in its parent.
 type escape struct{ inView, inParent span }
 
-// views yields the text and each different reading of it.
+// views yields the text and each distinct result of unescaping it, up to depth layers.
 func views(text string, depth int) iter.Seq[*view] {
 	return func(yield func(*view) bool) {
 		queue := []*view{{text: text}}
@@ -90,7 +90,7 @@ func (v *view) unescape(s scheme) *view {
 	return &view{text: plain.String(), parent: v, depth: v.depth + 1, escapes: escapes}
 }
 
-// original returns the part of the first text that a part of this view stands for.
+// original maps a span of this view to the span of the original text that it came from.
 func (v *view) original(s span) span {
 	for ; v.parent != nil; v = v.parent {
 		s = span{v.source(s.start).start, v.source(s.end - 1).end}
@@ -127,7 +127,7 @@ func readBackslash(text string) (string, int) {
 		}
 		return string([]byte{byte(r)}), len(text) - len(rest)
 	}
-	// JSON's \/, and what shells, Markdown and regular expressions protect.
+	// JSON's \/, and the punctuation that shells, Markdown and regular expressions escape.
 	if strings.IndexByte(" !#$%&'()*+,-./:;<=>?@[]^_`{|}~", text[1]) >= 0 {
 		return text[1:2], 2
 	}
@@ -165,7 +165,7 @@ func readEntity(text string) (string, int) {
 	if end == 0 || text[end] != ';' {
 		return "", 0
 	}
-	// Numbers are read here because HTML, unlike XML, moves those from 128 to 159.
+	// Numeric entities are parsed here, because HTML remaps 128 to 159 and XML does not.
 	if digits, numeric := strings.CutPrefix(strings.ToLower(text[:end]), "&#"); numeric {
 		base := 10
 		if hex, ok := strings.CutPrefix(digits, "x"); ok {

@@ -14,7 +14,7 @@ import (
 	"kasmstar/report/folder"
 )
 
-// Labels fills in what a record does not say of itself. Tags are added to its own.
+// Labels supplies values that a record lacks. Tags are added to the record's own tags.
 type Labels struct {
 	Job                  report.Word
 	Build, BuildURL, Env string
@@ -26,8 +26,8 @@ func (s *Store) Add(dir string, labels Labels) (added bool, err error) {
 	return s.add(dir, report.Run{}, labels)
 }
 
-// Import stores every run at or below a folder, and counts those that were new
-// and those that were not. It goes on past a record that it cannot read.
+// Import stores every run at or below a folder, and counts the new runs and those already stored. It
+// continues after a record that it cannot read.
 func (s *Store) Import(top string, labels Labels) (added, known int, err error) {
 	dirs, err := findRunDirs(top)
 	errs := []error{err}
@@ -78,11 +78,12 @@ func (s *Store) add(dir string, known report.Run, labels Labels) (added bool, er
 	if err != nil {
 		err = fmt.Errorf("cannot store %s: %w", dir, err)
 	}
-	_ = s.removeLooseFolders() // litter that stays is tried again by the next writer, and prune reports it
+	_ = s.removeLooseFolders() // the next writer retries what stays, and prune reports it
 	return added, err
 }
 
-// shouldStore reports whether the store lacks e, and returns the partial run that it would take the place of.
+// shouldStore reports whether e is new or completes a partial run. It also returns the stored run with the
+// same id, if any.
 func shouldStore(from querier, e *Entry) (old *Entry, wanted bool, err error) {
 	old, err = get(from, e.Run.ID)
 	if errors.Is(err, ErrNoRun) {
@@ -120,7 +121,7 @@ func (s *Store) insert(e *Entry, dir string) (added bool, err error) {
 	return added && err == nil, err
 }
 
-// listing is what a summary says of the scenarios' folders beside it.
+// listing holds what a summary.json says about the scenario folders beside it.
 type listing struct {
 	runs map[string]report.Run
 	job  report.Word

@@ -13,14 +13,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// folderPath spreads the folders over parents, so that none holds them all. Whatever
-// a damaged database says, the path lies within the artifacts, since a sweep may remove it.
+// folderPath shards the folders by their first two characters. It sanitizes name, so that even with a damaged
+// database removeLooseFolders removes nothing outside the artifacts folder.
 func (s *Store) folderPath(name string) string {
 	name = cmp.Or(strings.NewReplacer("/", "_", ".", "_").Replace(name), "_")
 	return filepath.Join(s.dir, artifactsDir, name[:min(len(name), 2)], name)
 }
 
-// newFolder makes an empty, loose folder, which no sweep takes while the returned file is open.
+// newFolder creates an empty loose folder and locks it. removeLooseFolders skips it until the returned file is closed.
 func (s *Store) newFolder() (name string, lock *os.File, err error) {
 	name = strings.ToLower(rand.Text())
 	if err := os.MkdirAll(s.folderPath(name), 0o777); err != nil {
@@ -36,7 +36,7 @@ func (s *Store) newFolder() (name string, lock *os.File, err error) {
 	return name, lock, nil
 }
 
-// removeLooseFolders removes the loose folders that no writer is filling.
+// removeLooseFolders removes the loose folders that no writer has locked.
 func (s *Store) removeLooseFolders() error {
 	var names string
 	if err := s.db.QueryRow(`SELECT coalesce(group_concat(folder, ' '), '') FROM loose`).Scan(&names); err != nil || names == "" {
@@ -77,8 +77,8 @@ func (s *Store) removeIfAbandoned(name string) (bool, error) {
 	return err == nil, err
 }
 
-// copyFolder copies the regular files below from, and sees them onto the disk.
-// Links, which could lead anywhere, are left out, as is any store.
+// copyFolder copies the regular files below from, and syncs them to disk. It skips nested stores, and
+// symbolic links, which could point anywhere.
 func copyFolder(to, from string) error {
 	source := os.DirFS(from)
 	written := []string{filepath.Dir(to)}
@@ -116,7 +116,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// copyFile keeps the file's time, which is all that some records say of when things happened.
+// copyFile preserves the modification time, because some records have no other timestamps.
 func copyFile(to, from string) error {
 	source, err := os.Open(from)
 	if err != nil {

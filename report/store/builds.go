@@ -9,7 +9,7 @@ import (
 	"kasmstar/report"
 )
 
-// Build sums up the runs of one build.
+// Build summarizes the runs of one build.
 type Build struct {
 	Name      string    `json:"name"`
 	URL       string    `json:"url,omitempty"`
@@ -53,7 +53,7 @@ func (v *View) summarizeBuilds() []Build {
 	return builds
 }
 
-// Difference is how one test, in one environment, fared in two builds.
+// Difference compares the results of one test, in one environment, in two builds.
 type Difference struct {
 	// Kind is broke, blocked, fixed, failing, skipped, added, removed, slower, faster or same.
 	Kind report.Word `json:"kind"`
@@ -61,7 +61,7 @@ type Difference struct {
 	Head *Entry      `json:"head,omitempty"`
 }
 
-// Compare sets each test's latest run in one build against its latest in another.
+// Compare compares each test's latest run in one build with its latest run in another.
 func (v *View) Compare(base, head string) []Difference {
 	type subject struct{ test, file, env string }
 	runs := slices.DeleteFunc(slices.Clone(v.sorted["started"]), func(e *Entry) bool { return e.Run.Build != base && e.Run.Build != head })
@@ -105,7 +105,7 @@ func sharedNames(runs []*Entry) map[string]bool {
 	return shared
 }
 
-// representativeRun picks the later of two runs of a test, unless one job repeated it and the earlier did worse.
+// representativeRun picks the later of two runs of a test, unless both are from one job and the earlier was worse.
 func representativeRun(earlier, later *Entry) *Entry {
 	if earlier != nil && earlier.Job == later.Job && report.Severest(earlier.Standing, later.Standing) != later.Standing {
 		return earlier
@@ -114,7 +114,7 @@ func representativeRun(earlier, later *Entry) *Entry {
 }
 
 func differenceKind(base, head *Entry) report.Word {
-	// A duration counts as changed when it differs by half again, and by a second.
+	// A duration counts as changed when it differs by over 50% and by over a second.
 	const ratio, minSeconds = 1.5, 1
 	switch {
 	case head == nil:
@@ -149,7 +149,7 @@ type Facets struct {
 	Envs   []string `json:"env"`
 	Tags   []string `json:"tag"`
 	People []string `json:"by"`
-	// Bugs says whether any run found one, and so whether there is anything to review.
+	// Bugs is set if any run found a bug, so that there is something to review.
 	Bugs bool `json:"bugs"`
 }
 

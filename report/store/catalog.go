@@ -12,9 +12,8 @@ import (
 	"kasmstar/report"
 )
 
-// Catalog keeps every run of a store in memory, sorted by each column. That
-// makes a page cost one pass, whatever its filter, order and depth, where SQL
-// would need an index for each combination.
+// Catalog keeps every run of a store in memory, sorted by each column. Any page then costs one pass, whatever
+// its filter, order and offset. SQL would need an index for each combination.
 type Catalog struct {
 	store *Store
 
@@ -24,10 +23,10 @@ type Catalog struct {
 	view   *View
 }
 
-// View is the store at one moment. It never changes.
+// View is an immutable snapshot of the store.
 type View struct {
 	sorted map[string][]*Entry
-	// The sums are worked out when first asked for.
+	// These are computed on first use.
 	builds func() []Build
 	tests  func() []Test
 	facets func() Facets
@@ -69,7 +68,7 @@ var orderings = map[string]ordering{
 	"duration": by(func(e *Entry) float64 { return e.DurationS }),
 }
 
-// View catches up with what any process has changed, and returns the store as it is now.
+// View applies the changes that any process has made since the last call, and returns the current snapshot.
 func (c *Catalog) View() (*View, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -101,7 +100,7 @@ func (c *Catalog) View() (*View, error) {
 	return v, nil
 }
 
-// change is a run as it is now. Its entry is nil if it was deleted.
+// change is the current state of a run. Its entry is nil if the run was deleted.
 type change struct {
 	id    report.Word
 	entry *Entry
@@ -130,7 +129,7 @@ func (s *Store) changesSince(serial int64) (changed []change, latest int64, err 
 	return changed, serial, rows.Err()
 }
 
-// splice returns a sorted list less some entries and plus others. It compares only around the changes.
+// splice returns a sorted list with some entries removed and others added. It finds each position by binary search.
 func splice(sorted, removed, added []*Entry, order ordering) []*Entry {
 	edits := slices.Concat(removed, added)
 	slices.SortFunc(edits, order)
@@ -154,13 +153,13 @@ func splice(sorted, removed, added []*Entry, order ordering) []*Entry {
 // Query asks for one page of the table.
 type Query struct {
 	Filter Filter
-	// Sort is a column, after a minus for falling order. Empty is newest first.
+	// Sort is a column name, with a leading minus for descending order. Empty means newest first.
 	Sort string
 	// Limit is the most runs to return; 0 is all.
 	Offset, Limit int
 }
 
-// Page is some of the runs that pass a filter, and how all of those came out.
+// Page is one page of the runs that match a filter. Total and Standings count all of the matches.
 type Page struct {
 	Runs      []*Entry
 	Total     int

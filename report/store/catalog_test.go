@@ -31,7 +31,7 @@ func viewOf(t *testing.T, reports ...*report.Report) *View {
 	return view
 }
 
-func TestSpliceAgreesWithSortingAfresh(t *testing.T) {
+func TestSpliceMatchesAFullSort(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		order, current := orderings["duration"], map[int]*Entry{}
 		var sorted []*Entry
@@ -162,7 +162,7 @@ func TestCompareNamesEachKindOfChange(t *testing.T) {
 	checkEqual(t, "the second build", fmt.Sprint(second.Name, second.Previous, second.Standings), "21{6 5 1 1}")
 }
 
-func TestCompareKeepsNamesakesApartAndFollowsAMovedFile(t *testing.T) {
+func TestCompareSeparatesSameNamedTestsAndFollowsAMovedFile(t *testing.T) {
 	in := func(file string, r *report.Report) *report.Report {
 		r.Run.File = file
 		return r

@@ -86,8 +86,8 @@ func remove(tx *sql.Tx, id report.Word) error {
 	return err
 }
 
-// Expired returns the runs that began before a time, which may be zero for any
-// time, less the newest keep runs of each test.
+// Expired returns the runs that started before a time, except the newest keep runs of each test. A zero time
+// matches every run.
 func (s *Store) Expired(before time.Time, keep int) ([]*Entry, error) {
 	all, err := s.List(Filter{}, 0)
 	seen := map[[2]string]int{}

@@ -83,7 +83,7 @@ func WriteCSV(w io.Writer, entries []*Entry) error {
 	for i, c := range columns {
 		cells[i] = c.name
 	}
-	_ = out.Write(cells) // Error has the first failure
+	_ = out.Write(cells) // out.Error returns the first failure
 	for _, e := range entries {
 		for i, c := range columns {
 			cells[i] = escapeFormulas(c.value(e))
@@ -94,9 +94,9 @@ func WriteCSV(w io.Writer, entries []*Entry) error {
 	return out.Error()
 }
 
-// escapeFormulas puts an apostrophe before whatever a spreadsheet could take for a
-// formula: at the start, and after a semicolon, tab or line break, where one
-// that is set to another separator starts a new cell.
+// escapeFormulas puts an apostrophe before anything that a spreadsheet could evaluate as a formula. That
+// applies at the start of the text, and after a semicolon, tab or line break, where a spreadsheet that uses
+// another separator starts a new cell.
 func escapeFormulas(text string) string {
 	var out strings.Builder
 	atStart := true

@@ -11,7 +11,7 @@ import (
 	"kasmstar/report"
 )
 
-// Filter picks runs. Its zero value picks them all.
+// Filter selects runs. Its zero value selects all of them.
 type Filter struct{ predicates []func(*Entry) bool }
 
 // Matches reports whether a run passes the filter.
@@ -24,7 +24,7 @@ func (f Filter) Matches(e *Entry) bool {
 	return true
 }
 
-// Criterion is something that runs can be picked by, in an address or with a flag.
+// Criterion is a field that runs can be filtered by, in a URL query or with a flag.
 type Criterion struct {
 	Name, Doc string
 	// Choices lists the only values that it takes, if there are few.
@@ -32,7 +32,7 @@ type Criterion struct {
 	matches func(e *Entry, value string) bool
 }
 
-// Criteria returns all that ParseFilter reads, but for the search and the times.
+// Criteria returns the fields that ParseFilter reads, other than q, since and until.
 func Criteria() []Criterion {
 	return []Criterion{
 		{"state", "how the run ended", []string{"completed", "stopped", "timeout", "error", "incomplete"},

@@ -8,20 +8,21 @@ import (
 	"kasmstar/report"
 )
 
-// maxRecentRuns is how many of a test's latest runs its figures come from.
+// maxRecentRuns is how many of a test's latest runs its statistics cover.
 const maxRecentRuns = 50
 
-// Test sums up the history of one test.
+// Test summarizes the history of one test.
 type Test struct {
 	Latest *Entry `json:"latest"`
 	Runs   int    `json:"runs"`
-	// Recent holds the latest runs, the oldest first. The rest is about them.
+	// Recent holds the latest runs, oldest first. The fields below cover only these runs.
 	Recent    []Point `json:"recent"`
 	Standings Tally   `json:"standings"`
 	Flaky     int     `json:"flaky"`
 	// MedianS is the median duration of those that passed.
 	MedianS float64 `json:"median_s"`
-	// Trend is how much longer their newer half took than their older: 0.25 is a quarter. It needs four.
+	// Trend compares the median duration of the newer half of the passed runs with the older half: 0.25 is
+	// 25% slower. It is nil with fewer than four passed runs.
 	Trend *float64 `json:"trend,omitempty"`
 }
 

@@ -27,8 +27,8 @@ const maxReportBytes = 512 << 20
 
 var validID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.:+-]{0,127}$`) })
 
-// readRecord reads an output folder, which another runtime may have written,
-// and works out what its record leaves out. Partial means that it has no report.
+// readRecord reads an output folder, which another runtime may have written, and derives the fields that its
+// record lacks. partial is set if the folder has a trace and no report.
 func readRecord(dir string, known report.Run) (r *report.Report, partial bool, err error) {
 	main := filepath.Join(dir, folder.ReportFile)
 	info, err := os.Stat(main)
@@ -58,7 +58,8 @@ func readRecord(dir string, known report.Run) (r *report.Report, partial bool, e
 	return r, partial, nil
 }
 
-// fromTrace reads as much of a trace as it can. However that ends, the run did not finish its record.
+// fromTrace builds a report from the readable part of a trace. The run always ends in an error, because it
+// did not finish its record.
 func fromTrace(data []byte) *report.Report {
 	var b report.Builder
 	message := "the run left a trace and no report"
@@ -71,7 +72,7 @@ func fromTrace(data []byte) *report.Report {
 
 func parseReport(data []byte) (*report.Report, error) {
 	var r report.Report
-	// The format names some fields and not their types, so one that does not fit is left empty.
+	// The format does not specify the type of some fields, so a field of another type is left empty.
 	if err := json.Unmarshal(data, &r); err != nil {
 		if _, isTypeError := errors.AsType[*json.UnmarshalTypeError](err); !isTypeError {
 			return nil, err
@@ -87,13 +88,13 @@ func parseReport(data []byte) (*report.Report, error) {
 		completeRows(&r)
 	}
 	for i := range r.Bugs {
-		r.Bugs[i].ID = i + 1 // reviews count on it
+		r.Bugs[i].ID = i + 1 // reviews refer to bugs by this id
 	}
 	return &r, nil
 }
 
-// completeRows gives rows that have only the format's own fields a time and an
-// outcome, and makes a check of each postcondition.
+// completeRows derives a start time and an outcome for rows that have only the format's standard fields. It
+// also derives a check from each postcondition.
 func completeRows(r *report.Report) {
 	at := int64((r.Timings.Boot + r.Timings.Launch) * 1000)
 	deriveChecks := len(r.Checks) == 0
@@ -155,7 +156,7 @@ func stateOf(r *report.Report) (report.State, report.Word) {
 	return report.Errored, report.Word(r.Verdict)
 }
 
-// findScreenshots lists pictures that a report does not, at the times of their files.
+// findScreenshots adds the folder's screenshots to a report that lists none. Their times come from the files.
 func findScreenshots(r *report.Report, dir string) {
 	names, _ := fs.Glob(os.DirFS(dir), "screenshots/*.[jp][pn]g") // the pattern is well formed
 	for _, name := range names {
@@ -170,7 +171,7 @@ func findScreenshots(r *report.Report, dir string) {
 	}
 }
 
-// fingerprint names a record by its content, so that a copy of it has the same name.
+// fingerprint hashes a record's content, so that a copy of the record gets the same id.
 func fingerprint(dir, name string) report.Word {
 	hash := sha256.New()
 	hash.Write([]byte(name))

@@ -28,7 +28,7 @@ func importAll(t *testing.T, s *Store, top string) (added int) {
 	return added
 }
 
-func TestImportWorksOutWhatAForeignRecordLeavesOut(t *testing.T) {
+func TestImportDerivesWhatAForeignRecordLacks(t *testing.T) {
 	s, top := newStore(t), t.TempDir()
 	storetest.Write(t, top, map[string]string{
 		"run/summary.json": `{"schema": "nix-testbench-report/1", "verdict": "test-error", "scenarios": [

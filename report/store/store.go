@@ -1,10 +1,9 @@
 // Package store keeps finished runs: a SQLite database of their digests, and a
 // copy of each one's output folder.
 //
-// A run is in the store once its row is committed, which happens after its
-// folder is complete, and a folder is removed only after its row is. A folder
-// with no row is on the loose list until then, so a kill at any moment leaves
-// whole runs, and litter that the next writer knows of.
+// A run is in the store once its database row is committed. The row is committed after the folder is
+// complete, and deleted before the folder is removed. A folder without a row is listed in the loose table. So
+// killing a writer at any moment leaves only complete runs, and loose folders that the next writer removes.
 package store
 
 import (
@@ -38,7 +37,7 @@ type Entry struct {
 	report.Digest
 	// Job is shared by the runs of one command.
 	Job report.Word `json:"job"`
-	// Reviewed lists the ids of the bugs that have been looked at.
+	// Reviewed lists the ids of the bugs that have been reviewed.
 	Reviewed []int `json:"reviewed,omitempty"`
 	// TestRailRun is the TestRail run that the result was last sent to.
 	TestRailRun int `json:"testrail_run,omitempty"`
@@ -50,7 +49,7 @@ type Entry struct {
 	searchText string
 }
 
-// Store is an open store. It is safe across goroutines, and across processes on one machine.
+// Store is an open store. It is safe for concurrent use, also by several processes on one machine.
 type Store struct {
 	dir string
 	db  *sql.DB
@@ -77,7 +76,7 @@ func open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	// SQLite does not wait its turn to switch a new database to WAL, so openers take turns here.
+	// SQLite does not wait for its lock when it switches a new database to WAL, so a folder lock serializes opening.
 	lock, err := lockFolder(absolute, unix.LOCK_EX)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store %s: %w", dir, err)
@@ -97,7 +96,7 @@ func open(dir string) (*Store, error) {
 	return s, nil
 }
 
-// lockFolder holds a folder until the file is closed, or the process dies.
+// lockFolder locks a folder until the returned file is closed or the process dies.
 func lockFolder(dir string, how int) (*os.File, error) {
 	file, err := os.Open(dir)
 	if err != nil {
@@ -200,7 +199,7 @@ func put(tx *sql.Tx, e *Entry) error {
 	if err != nil {
 		return err
 	}
-	// The stamp has a fixed width, so that its order as text is its order in time.
+	// The timestamp has a fixed width, so that it sorts correctly as text.
 	started := e.Run.Started.In(time.UTC).Format("2006-01-02T15:04:05.000000000Z")
 	_, err = tx.Exec(`INSERT OR REPLACE INTO runs (id, started, folder, entry) VALUES (?, ?, ?, ?)`, string(e.Run.ID), started, e.folder, string(data))
 	return err

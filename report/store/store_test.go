@@ -17,7 +17,7 @@ import (
 	"kasmstar/report/store/storetest"
 )
 
-// The test binary doubles as a writer that the kill test ends.
+// With this variable set, the test binary runs as the writer that the kill test kills.
 const writerVariable = "STORE_TEST_WRITER"
 
 func TestMain(m *testing.M) {
@@ -123,7 +123,7 @@ func TestReviewsAreKeptForEachBug(t *testing.T) {
 	}
 }
 
-func TestExpiredSparesWhatEitherRuleKeeps(t *testing.T) {
+func TestExpiredExcludesWhatEitherRuleKeeps(t *testing.T) {
 	s := newStore(t)
 	for minute := range 4 {
 		add(t, s, storetest.Run("a", minute, report.Passed))
@@ -210,7 +210,7 @@ func TestWritersShareANewStore(t *testing.T) {
 
 const filesPerRun = 8
 
-// writeUntilKilled adds runs, deletes every other one, and says what it has done.
+// writeUntilKilled adds runs, deletes every other one, and prints each completed operation.
 func writeUntilKilled(dir, name string) error {
 	s, err := Create(filepath.Join(dir, "store"))
 	source := filepath.Join(dir, "sources", name)
@@ -234,7 +234,7 @@ func writeUntilKilled(dir, name string) error {
 	return err
 }
 
-// killWriter kills a writer a while after its first word, and returns all that it said.
+// killWriter starts a writer, kills it some time after its first line of output, and returns all of its output.
 func killWriter(dir, name string, after time.Duration) ([]string, error) {
 	cmd := exec.Command(os.Args[0], name)
 	cmd.Env = append(os.Environ(), writerVariable+"="+dir)
@@ -251,11 +251,11 @@ func killWriter(dir, name string, after time.Duration) ([]string, error) {
 			time.AfterFunc(after, func() { _ = cmd.Process.Kill() })
 		}
 	}
-	_ = cmd.Wait() // it never ends well
+	_ = cmd.Wait() // the writer never exits successfully
 	return output, nil
 }
 
-func TestKillsLoseNoRunAndLeaveNoHalf(t *testing.T) {
+func TestKilledWritersLoseNoRunAndLeaveNoPartialRun(t *testing.T) {
 	const slots, rounds = 3, 8
 	dir := t.TempDir()
 	var output [slots][]string

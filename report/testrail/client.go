@@ -56,7 +56,7 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// call makes a request, with a POST if there is a body, and repeats it when TestRail says to.
+// call sends a GET, or a POST if there is a body. It retries after status 429 or 5xx.
 func (c *Client) call(ctx context.Context, method string, body []byte) ([]byte, error) {
 	for attempt := 1; ; attempt++ {
 		status, header, reply, err := c.send(ctx, method, body)
@@ -133,7 +133,7 @@ func (c *Client) casesOf(ctx context.Context, run int) (map[int]bool, error) {
 				Next string `json:"next"`
 			} `json:"_links"`
 		}
-		// Before version 6.7 the answer is the whole list, with no pages.
+		// Before TestRail 6.7, the reply is the whole list, without pages.
 		if json.Unmarshal(reply, &page) != nil {
 			_ = json.Unmarshal(reply, &page.Tests) // they stay nil if it is neither
 		}

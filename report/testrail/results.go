@@ -37,7 +37,7 @@ type result struct {
 	run report.Word
 }
 
-// Receipt says what became of an export.
+// Receipt is the result of an export.
 type Receipt struct {
 	Results int `json:"results"`
 	// Unknown lists the cases that the TestRail run does not hold.
@@ -61,8 +61,8 @@ func (r Receipt) String() string {
 	return text
 }
 
-// Export adds the results of runs to a TestRail run, and notes that in the store.
-// After an error the receipt says how far it came.
+// Export adds the results of runs to a TestRail run, and records that in the store. After an error, the
+// receipt counts what was sent before it.
 func (c *Client) Export(ctx context.Context, from *store.Store, entries []*store.Entry, run int) (Receipt, error) {
 	var receipt Receipt
 	if run < 1 {
@@ -120,9 +120,9 @@ func (c *Client) addResults(ctx context.Context, run int, results []result) erro
 	return nil
 }
 
-// inSendingOrder matters because a case shows its last result. Runs that a later
-// job ran again go first. The others follow with the worst last, so that one
-// test's pass cannot hide another's failure of the same case.
+// inSendingOrder sorts runs for export, because TestRail shows a case's last result. Runs that a later job
+// repeated go first. The others follow with the worst last, so that one test's pass cannot hide another's
+// failure of the same case.
 func inSendingOrder(entries []*store.Entry) []*store.Entry {
 	type subject struct{ file, test, env string }
 	ordered := slices.SortedStableFunc(slices.Values(entries), func(a, b *store.Entry) int { return a.Run.Started.Compare(b.Run.Started) })
@@ -163,7 +163,7 @@ func resultsOf(e *store.Entry) []result {
 	}
 	one := result{
 		StatusID: statusOf(e), run: e.Run.ID,
-		// A comment is Markdown, in which indented text stays as it is.
+		// TestRail renders a comment as Markdown. Indenting makes it a code block, which is shown verbatim.
 		Comment: "    " + strings.NewReplacer("\r\n", "\n    ", "\r", "\n    ", "\n", "\n    ").Replace(strings.Join(lines, "\n")),
 		Version: report.Shorten(e.Run.Build, maxVersionBytes),
 		Elapsed: fmt.Sprintf("%.0fs", max(math.Round(e.DurationS), 1)), // TestRail counts whole seconds, and refuses 0s

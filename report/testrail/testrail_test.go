@@ -18,9 +18,9 @@ import (
 	"kasmstar/report/store/storetest"
 )
 
-// mock keeps the rules of TestRail's API for one run, number 7, with the cases 1 to 600.
+// mock implements TestRail's API for one run, number 7, with the cases 1 to 600.
 type mock struct {
-	// forcedStatuses are statuses to answer with before anything else.
+	// forcedStatuses are the statuses of the first replies, whatever the request.
 	forcedStatuses []int
 	unpaged        bool
 	added          []result

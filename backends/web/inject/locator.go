@@ -21,7 +21,7 @@ type Link struct {
 	Rects   []ui.Rect   `json:"rects,omitzero"`
 }
 
-// Pattern is normalized text, or the source of a JavaScript expression.
+// Pattern is normalized text, or the source of a JavaScript regular expression.
 type Pattern struct {
 	Text   string `json:"text,omitzero"`
 	Regexp string `json:"regexp,omitzero"`

@@ -8,9 +8,9 @@ import (
 	"unicode"
 )
 
-// Regexp returns a JavaScript expression, for the u flag, that matches in the
-// same texts as a Go one. The two dialects spell flags and classes differently,
-// so it is written out from the parsed form, with every class made explicit.
+// Regexp translates a Go regular expression into an equivalent JavaScript one, for the u flag. The two
+// dialects write flags and classes differently, so it is generated from the parsed form, with every class
+// made explicit.
 func Regexp(expression *regexp.Regexp) string {
 	parsed, err := syntax.Parse(expression.String(), syntax.Perl)
 	if err != nil {

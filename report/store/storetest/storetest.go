@@ -1,4 +1,4 @@
-// Package storetest makes up finished runs, for tests of the store and of what reads it.
+// Package storetest builds fake finished runs, for tests of the store and of the code that reads it.
 package storetest
 
 import (
@@ -12,7 +12,7 @@ import (
 	"kasmstar/report"
 )
 
-// Run returns the report of a test's run with one check, which began some minutes into 2026. Its id is name-minute.
+// Run returns the report of a run with one check, which started minute minutes into 2026. Its id is name-minute.
 func Run(name string, minute int, outcome report.Outcome) *report.Report {
 	r := &report.Report{
 		Schema: report.Schema, Verdict: report.Pass, Timings: report.Timings{Total: 2},
@@ -32,7 +32,7 @@ func Run(name string, minute int, outcome report.Outcome) *report.Report {
 	return r
 }
 
-// Files returns the least that a run's folder holds.
+// Files returns the minimal files of a run's folder.
 func Files(r *report.Report) map[string]string {
 	encoded, _ := json.Marshal(r) // a report always encodes
 	return map[string]string{"report.json": string(encoded), "DONE": string(r.Verdict) + "\n"}

@@ -18,8 +18,8 @@ type guard struct {
 	localHostOnly bool
 	needsToken    bool
 	token         string
-	// A browser sends a cookie to every port of a host, so it holds a digest
-	// that opens this port only, and never the token.
+	// A browser sends a cookie to every port of a host. So the cookie holds a hash that is valid only for
+	// this port, and never the token.
 	cookieName, cookieValue string
 	maxBody                 int64
 }
@@ -59,7 +59,8 @@ func (g guard) wrap(next http.Handler) http.Handler {
 	})
 }
 
-// setSecurityHeaders makes a response inert. A handler that serves a page replaces the content policy.
+// setSecurityHeaders forbids a response to run or load anything. A handler that serves a page replaces the
+// Content-Security-Policy.
 func setSecurityHeaders(h http.Header) {
 	h.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
 	h.Set("X-Content-Type-Options", "nosniff")
@@ -101,7 +102,7 @@ func (g guard) carriesToken(r *http.Request) bool {
 	return err == nil && constantTimeEqual(cookie.Value, g.cookieValue)
 }
 
-// signIn trades the token in the address for a cookie, which keeps it out of the history and of copied links.
+// signIn exchanges the token in the URL for a cookie, which keeps the token out of the history and of copied links.
 func (g guard) signIn(w http.ResponseWriter, r *http.Request) {
 	http.SetCookie(w, &http.Cookie{Name: g.cookieName, Value: g.cookieValue, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
 	query := r.URL.Query()
@@ -112,7 +113,7 @@ func (g guard) signIn(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusSeeOther)
 }
 
-// constantTimeEqual compares digests, so that the time taken tells neither the content nor the length.
+// constantTimeEqual compares hashes, so that its timing reveals neither the content nor the length.
 func constantTimeEqual(got, want string) bool {
 	a, b := sha256.Sum256([]byte(got)), sha256.Sum256([]byte(want))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1

@@ -19,12 +19,12 @@ var echo = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, r.URL.RequestURI()+string(body))
 })
 
-func TestGateAdmitsOnlyWhatThePolicyAllows(t *testing.T) {
+func TestGuardAllowsOnlyWhatThePolicyAllows(t *testing.T) {
 	type headers = map[string]string
 	local := newGuard(Policy{MaxBody: 8}, true, 80)
 	remote := newGuard(Policy{Token: "sesame"}, false, 80)
 	for name, c := range map[string]struct {
-		gate               guard
+		guard              guard
 		method, host, body string
 		headers            headers
 		want               int
@@ -54,7 +54,7 @@ func TestGateAdmitsOnlyWhatThePolicyAllows(t *testing.T) {
 			request.Header.Set(key, value)
 		}
 		response := httptest.NewRecorder()
-		c.gate.wrap(echo).ServeHTTP(response, request)
+		c.guard.wrap(echo).ServeHTTP(response, request)
 		if response.Code != c.want || response.Header().Get("X-Content-Type-Options") != "nosniff" {
 			t.Errorf("%s: got %d with %v, want %d", name, response.Code, response.Header(), c.want)
 		}
@@ -89,7 +89,7 @@ func TestListenRefusesBadAddressesAndMissingTokens(t *testing.T) {
 	}
 }
 
-func TestBrowserTradesTheTokenForACookie(t *testing.T) {
+func TestBrowserExchangesTheTokenForACookie(t *testing.T) {
 	listener, err := Listen(":0", Policy{Token: "a b", TokenOnLoopback: true})
 	if err != nil {
 		t.Fatal(err)

@@ -1,5 +1,5 @@
-// Package listen is the one way in which kasmstar listens for HTTP. It binds to
-// loopback unless told otherwise, and keeps other sites and strangers out.
+// Package listen opens every HTTP listener of kasmstar. It binds to loopback by default, and rejects
+// cross-origin requests and those without a required token.
 package listen
 
 import (
@@ -28,11 +28,11 @@ const (
 type Policy struct {
 	// BindHost is the host of an address that gives only a port. Empty is loopback.
 	BindHost string
-	// Token is asked for on any address but loopback.
+	// Token is required on any address other than loopback.
 	Token string
-	// TokenOnLoopback asks for it there too.
+	// TokenOnLoopback requires the token on loopback too.
 	TokenOnLoopback bool
-	// AnyHost accepts a Host that is not local on loopback, as a proxy in front may send.
+	// AnyHost accepts any Host header on loopback, which a reverse proxy may need.
 	AnyHost bool
 	// MaxBody is the largest request body in bytes. Zero is DefaultMaxBody.
 	MaxBody int64
@@ -97,8 +97,8 @@ func (l *Listener) URL() string {
 // NeedsToken reports whether requests must carry the token.
 func (l *Listener) NeedsToken() bool { return l.guard.needsToken }
 
-// Serve answers the requests that pass the guards until ctx ends. It then gives
-// those under way two seconds to finish, closes the listener and returns nil.
+// Serve serves the requests that pass the guard until ctx ends. It then gives requests in progress two
+// seconds to finish, closes the listener and returns nil.
 func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 	server := &http.Server{
 		Handler:           l.guard.wrap(handler),
@@ -118,7 +118,7 @@ func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 	shutdownCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	if server.Shutdown(shutdownCtx) != nil {
-		_ = server.Close() // only cuts off requests that outstayed the grace
+		_ = server.Close() // closes the requests that outlasted shutdownTimeout
 	}
 	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
 		return err

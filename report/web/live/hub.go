@@ -1,5 +1,5 @@
-// Package live serves the live view of a run. The run's parent process holds the
-// Hub, and each scenario's worker joins it with a Line.
+// Package live serves the live view of a run. The run's parent process holds the Hub, and each scenario's
+// worker connects to it with Join.
 package live
 
 import (
@@ -35,7 +35,7 @@ type Hub struct {
 	options  Options
 	listener *listen.Listener
 	workers  *net.UnixListener
-	// ctx ends when the run has.
+	// ctx is cancelled when the run is over.
 	ctx    context.Context
 	cancel context.CancelFunc
 	served sync.WaitGroup
@@ -85,7 +85,7 @@ func (h *Hub) OfferStopAll(stop func()) {
 	h.stopAll = stop
 }
 
-// Finished says how the scenario in a folder came out.
+// Finished records the verdict of the scenario in a folder.
 func (h *Hub) Finished(dir string, r *report.Report) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -96,7 +96,7 @@ func (h *Hub) Finished(dir string, r *report.Report) {
 	}
 }
 
-// Close sends the open pages the last of the run, and stops serving.
+// Close sends the remaining events to the open pages, and stops serving.
 func (h *Hub) Close() {
 	h.cancel()
 	h.workers.Close()
@@ -115,7 +115,7 @@ type scenario struct {
 	// trace stays open, because a retry moves the file.
 	trace *os.File
 	conn  net.Conn
-	// commandLock is held from sending a command until its answer. answers closes when the worker hangs up.
+	// commandLock is held from sending a command until its reply. replies is closed when the worker disconnects.
 	commandLock chan struct{}
 	replies     chan reply
 
@@ -145,7 +145,7 @@ func (h *Hub) serveWorker(conn *net.UnixConn) {
 	}
 	s := &scenario{dir: greeting.Dir, runID: run.ID, trace: trace, conn: conn, commandLock: make(chan struct{}, 1), replies: make(chan reply, 1)}
 	s.status = status{Name: run.Name, Attempt: run.Attempts, Running: true}
-	s.commandLock <- struct{}{} // no command may overtake the welcome
+	s.commandLock <- struct{}{} // no command may be sent before the Welcome
 	h.addScenario(s)
 	err = json.NewEncoder(conn).Encode(Welcome{RunID: run.ID, Input: h.options.Input})
 	<-s.commandLock
@@ -206,7 +206,7 @@ func (h *Hub) find(id int) *scenario {
 
 var errEnded = errors.New("the scenario has ended")
 
-// sendCommand has the worker do something, and returns the picture that it answers with.
+// sendCommand sends a command to the worker, and returns the screenshot in its reply, if any.
 func (s *scenario) sendCommand(ctx context.Context, c Command) ([]byte, error) {
 	select {
 	case s.commandLock <- struct{}{}:
@@ -217,7 +217,7 @@ func (s *scenario) sendCommand(ctx context.Context, c Command) ([]byte, error) {
 	if json.NewEncoder(s.conn).Encode(c) != nil {
 		return nil, errEnded
 	}
-	// The answer is awaited even if the browser has gone, or the next command would take it for its own.
+	// Wait for the reply even if the browser has disconnected. Otherwise the next command would receive it.
 	a, alive := <-s.replies
 	switch {
 	case !alive:

@@ -104,7 +104,7 @@ func relay(w http.ResponseWriter, r *http.Request, s *scenario, c Command) {
 		w.WriteHeader(http.StatusNoContent)
 	default:
 		w.Header().Set("Content-Type", "image/jpeg")
-		_, _ = w.Write(screenshot) // fails only when the browser has gone
+		_, _ = w.Write(screenshot) // fails only if the browser has disconnected
 	}
 }
 
@@ -129,7 +129,7 @@ func readMessage(r *http.Request) (Command, error) {
 	uploaded := 0
 	for {
 		part, err := parts.NextPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped one is a form that was cut short
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF means a truncated form
 			break
 		} else if err != nil {
 			return message, err

@@ -13,14 +13,13 @@ import (
 	"kasmstar/report"
 )
 
-// pollInterval is how often a watching page is brought up to date. It also gathers a burst of rows into one event.
+// pollInterval is how often an open page is updated. It also batches a burst of rows into one event.
 const pollInterval = 50 * time.Millisecond
 
 const maxReadBytes = 256 << 10
 
-// eventStream is one open page. It gets server-sent events: "scenarios" when their
-// list changes, "trace" with new lines of the one that it follows, "report" when
-// that has ended, and "over" when the run has.
+// eventStream sends server-sent events to one open page: "scenarios" when their list changes, "trace" with
+// new lines of the followed scenario, "report" when that scenario ends, and "over" when the run ends.
 type eventStream struct {
 	out      io.Writer
 	followed *scenario
@@ -31,7 +30,7 @@ type eventStream struct {
 }
 
 func (h *Hub) serveEvents(w http.ResponseWriter, r *http.Request) {
-	id, _ := strconv.Atoi(r.URL.Query().Get("scenario")) // with none, it gets only the list
+	id, _ := strconv.Atoi(r.URL.Query().Get("scenario")) // without an id, the page gets only the list
 	stream := &eventStream{out: w, followed: h.find(id)}
 	w.Header().Set("Content-Type", "text/event-stream")
 	ticker := time.NewTicker(pollInterval)
@@ -105,7 +104,7 @@ func (w *eventStream) sendTrace() {
 func (w *eventStream) sendReport() {
 	r, err := report.Fold(io.NewSectionReader(w.followed.trace, 0, math.MaxInt64))
 	if err != nil {
-		return // the page keeps what it made of the trace
+		return // the page keeps the report that it built from the trace
 	}
 	if encoded, err := json.Marshal(r); err == nil {
 		w.send("report", encoded)

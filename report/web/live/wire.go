@@ -14,9 +14,9 @@ import (
 	"kasmstar/report"
 )
 
-// A worker and the hub talk in lines of JSON over a Unix socket. The worker says
-// hello, the hub answers with a Welcome, and from then on the hub sends one
-// Command at a time, which the worker answers among its other notices.
+// A worker and the hub exchange lines of JSON over a Unix socket. The worker sends a hello, and the hub
+// replies with a Welcome. The hub then sends one Command at a time, and the worker sends a workerMessage for
+// each reply and for each change of its pause.
 
 const handshakeTimeout = 10 * time.Second
 
@@ -25,7 +25,7 @@ type hello struct {
 	Dir string
 }
 
-// Welcome is what a worker learns when it joins.
+// Welcome is the hub's reply to a worker's hello.
 type Welcome struct {
 	RunID report.Word
 	// Input says whether people can answer, or only watch.
@@ -43,14 +43,14 @@ const (
 	Resume Verb = "resume"
 )
 
-// Command is a wish of the live page.
+// Command is a request from the live page to a worker.
 type Command struct {
 	Verb    Verb
 	Text    string   `json:",omitempty"`
 	Uploads []Upload `json:",omitempty"`
 }
 
-// Upload is a file that a person sent. Its name is theirs, and not yet safe as a path.
+// Upload is a file that a person sent. Its name is untrusted, and is not safe to use as a path.
 type Upload struct {
 	Name    string
 	Content []byte
@@ -64,7 +64,7 @@ type Pause struct {
 }
 
 type workerMessage struct {
-	// Reply is nil in a notice that tells of a pause, or with no Pause of its end.
+	// Reply is nil in a message about a pause. A nil Pause then means that the pause has ended.
 	Reply *reply `json:",omitempty"`
 	Pause *Pause `json:",omitempty"`
 }
@@ -100,7 +100,8 @@ func Join(address, dir string) (*Line, error) {
 	return l, nil
 }
 
-// Serve obeys commands until the line closes. For Screen, obey returns a JPEG, or nil if there is nothing to see.
+// Serve calls handle for each command until the connection closes. For Screen, handle returns a JPEG, or nil
+// if there is no screen.
 func (l *Line) Serve(handle func(Command) ([]byte, error)) {
 	for {
 		var command Command
@@ -116,7 +117,7 @@ func (l *Line) Serve(handle func(Command) ([]byte, error)) {
 	}
 }
 
-// Announce tells the page of a pause, or with nil that it is over.
+// Announce tells the page that the scenario is paused, or with nil that it has resumed.
 func (l *Line) Announce(pause *Pause) { l.send(workerMessage{Pause: pause}) }
 
 func (l *Line) send(n workerMessage) {
@@ -125,13 +126,13 @@ func (l *Line) send(n workerMessage) {
 	_ = json.NewEncoder(l.conn).Encode(n) // with the hub gone, Serve ends at its next read
 }
 
-// Finish makes Serve return once it has answered the command in hand.
+// Finish makes Serve return after it has replied to the current command.
 func (l *Line) Finish() { _ = l.conn.SetReadDeadline(time.Now()) }
 
-// Close hangs up.
+// Close closes the connection.
 func (l *Line) Close() error { return l.conn.Close() }
 
-// isOwnUser guards the socket, which has no file, and so no permissions and nothing to leave behind.
+// isOwnUser checks the peer's user id. The socket is abstract, so it leaves no file behind but has no file permissions.
 func isOwnUser(conn *net.UnixConn) bool {
 	raw, err := conn.SyscallConn()
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 	"kasmstar/report/store"
 )
 
-// serveOutline answers with a run's report, less the rows that went well, which may be thousands.
+// serveOutline serves a run's report without its successful rows, of which there may be thousands.
 func (v *server) serveOutline(w http.ResponseWriter, _ *http.Request, e *store.Entry) error {
 	r, err := v.store.Report(e)
 	if err != nil {
@@ -82,7 +82,7 @@ func (v *server) export(w http.ResponseWriter, r *http.Request, view *store.View
 		err = v.store.WriteJSON(w, found.Runs)
 	}
 	if err != nil {
-		panic(http.ErrAbortHandler) // the only way left to tell the browser that the file is not whole
+		panic(http.ErrAbortHandler) // the only way left to tell the browser that the file is incomplete
 	}
 	return nil
 }

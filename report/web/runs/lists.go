@@ -20,7 +20,7 @@ const (
 	maxPage         = 1 << 20
 )
 
-// paging is which part of a list an answer holds.
+// paging says which page of a list a response holds.
 type paging struct {
 	Page int `json:"page"`
 	Size int `json:"size"`
@@ -50,7 +50,7 @@ func (p paging) clamp(total int) paging {
 	return p
 }
 
-// query returns the runs that a request's address picks. A limit of 0 is all of them.
+// query returns the runs that a request's query string selects. A limit of 0 returns all of them.
 func query(r *http.Request, view *store.View, offset, limit int) (store.Page, error) {
 	values := r.URL.Query()
 	filter, err := store.ParseFilter(values, time.Now())
@@ -87,7 +87,7 @@ func listRuns(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	return nil
 }
 
-// replyWithList answers with one page of the items whose names hold the search.
+// replyWithList serves one page of the items whose names contain the search text.
 func replyWithList[T any](w http.ResponseWriter, r *http.Request, all []T, name func(T) string) error {
 	at, err := parsePaging(r.URL.Query())
 	if err != nil {
@@ -124,7 +124,7 @@ func getBuild(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	return err
 }
 
-// compareBuilds sets the newest build against the one before it, unless the address names others.
+// compareBuilds compares the newest build with the previous one, unless the query string names other builds.
 func compareBuilds(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	answer := struct {
 		Base        string             `json:"base"`
@@ -150,7 +150,7 @@ func compareBuilds(w http.ResponseWriter, r *http.Request, view *store.View) err
 func listTests(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	column, descending := strings.CutPrefix(cmp.Or(r.URL.Query().Get("sort"), "-flaky"), "-")
 	key, known := map[string]func(store.Test) float64{
-		"test":     func(store.Test) float64 { return 0 }, // they come by name
+		"test":     func(store.Test) float64 { return 0 }, // the tests are already sorted by name
 		"flaky":    func(t store.Test) float64 { return float64(t.Flaky) / float64(len(t.Recent)) },
 		"failed":   func(t store.Test) float64 { return float64(t.Standings.Failed) / float64(len(t.Recent)) },
 		"duration": func(t store.Test) float64 { return t.MedianS },

@@ -36,7 +36,7 @@ type server struct {
 	app     page.App
 }
 
-// New reads the store and returns the view's handler, which belongs behind a guard.Listener.
+// New reads the store and returns the view's handler, which must be served through a listen.Listener.
 func New(s *store.Store, options Options) (http.Handler, error) {
 	v := &server{Options: options, store: s, catalog: store.NewCatalog(s), app: page.NewApp(pageScript, pageStyle)}
 	if _, err := v.catalog.View(); err != nil {
@@ -66,10 +66,10 @@ func New(s *store.Store, options Options) (http.Handler, error) {
 	return mux, nil
 }
 
-// handler answers a request, or returns why not.
+// handler is an HTTP handler that can return an error.
 type handler func(http.ResponseWriter, *http.Request) error
 
-// httpError is an error with the status that it calls for.
+// httpError is an error with an HTTP status.
 type httpError struct {
 	status int
 	error
@@ -123,7 +123,8 @@ func (v *server) servePage(w http.ResponseWriter, _ *http.Request) {
 	}{v.TestRail != nil, v.TestRailRun, choices}})
 }
 
-// serveReport writes the page afresh from the report. The stored report.html is a file like any other.
+// serveReport renders the page from the report. The stored report.html is served only as a download, like any
+// other HTML file.
 func (v *server) serveReport(w http.ResponseWriter, _ *http.Request, e *store.Entry) error {
 	r, err := v.store.Report(e)
 	if err != nil {
