@@ -25,7 +25,10 @@ type StepBugs struct {
 // Digest returns a short summary of the report.
 func (r *Report) Digest() Digest {
 	const maxReasonBytes = 400
-	d := Digest{Run: r.Run, Verdict: r.Verdict, Standing: r.standing(), DurationS: r.Timings.Total, Checks: map[Outcome]int{}, Bugs: len(r.Bugs)}
+	d := Digest{
+		Run: r.Run, Verdict: r.Verdict, Standing: r.standing(), DurationS: r.Timings.Total,
+		Checks: map[Outcome]int{}, Bugs: len(r.Bugs),
+	}
 	if len(r.Reasons) > 0 {
 		d.Reason = Shorten(r.Reasons[0], maxReasonBytes)
 	}

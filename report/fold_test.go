@@ -183,7 +183,8 @@ func TestEachFailureIsReportedOnce(t *testing.T) {
 		return Group{ID: id, Parent: parent, Row: row, Outcome: Failed, Reason: "late"}
 	}
 	r := fold(t, Started{}, late(1, "a.star:1:1"), step(2, 1, 1), step(1, 0, 1),
-		late(2, "a.star:2:1"), Check{Row: 2, GroupID: 3, Outcome: Failed}, step(3, 0, 2), late(3, "a.star:3:1"), step(4, 0, 3), ending(CauseFinished))
+		late(2, "a.star:2:1"), Check{Row: 2, GroupID: 3, Outcome: Failed}, step(3, 0, 2),
+		late(3, "a.star:3:1"), step(4, 0, 3), ending(CauseFinished))
 	if want := []string{"a.star:1: late", "a.star:2: late", "a.star:3: late"}; !slices.Equal(r.Reasons, want) {
 		t.Errorf("the reasons are %q, want %q", r.Reasons, want)
 	}

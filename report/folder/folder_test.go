@@ -48,7 +48,8 @@ func writeTrace(t *testing.T, out *Out, name string, events ...report.Event) str
 	must(t, err)
 	defer file.Close()
 	trace := report.NewTrace(file, time.Now(), nil)
-	for _, event := range slices.Concat([]report.Event{report.Started{}}, events, []report.Event{report.Ended{Cause: report.CauseFinished}}) {
+	ended := report.Ended{Cause: report.CauseFinished}
+	for _, event := range slices.Concat([]report.Event{report.Started{}}, events, []report.Event{ended}) {
 		trace.Emit(event)
 	}
 	return dir
@@ -80,15 +81,16 @@ func TestARerunRemovesWhatARunWroteAndNothingElse(t *testing.T) {
 	must(t, err)
 	_, err = Shelve(one, r)
 	must(t, err)
-	if !exists(filepath.Join(one, "attempts/1/files/got.txt")) || exists(filepath.Join(one, "screenshots")) || !exists(filepath.Join(one, "replay.star")) {
+	if !exists(filepath.Join(one, "attempts/1/files/got.txt")) || exists(filepath.Join(one, "screenshots")) ||
+		!exists(filepath.Join(one, "replay.star")) {
 		t.Fatalf("after a retry there are %q", filesIn(dir))
 	}
 	r = finishRecord(t, writeTrace(t, out, "one", report.Kept{File: "replay.star"}))
 	writeTrace(t, out, "killed")
 	must(t, out.Finish(report.NewSummary([]report.Scenario{report.Summarize("one", r)}), ""))
 
-	userFiles := []string{"copy/DONE", "copy/trace.jsonl", "logs/mine.tail", "one/files/mine.txt", "one/replay.star", "one/screenshots/mine.png",
-		"one/video.mp4", "report.md"}
+	userFiles := []string{"copy/DONE", "copy/trace.jsonl", "logs/mine.tail", "one/files/mine.txt", "one/replay.star",
+		"one/screenshots/mine.png", "one/video.mp4", "report.md"}
 	touch(t, dir, userFiles...)
 	touch(t, top, "outside.txt")
 	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "another run") || !exists(filepath.Join(dir, DoneFile)) {
@@ -97,7 +99,8 @@ func TestARerunRemovesWhatARunWroteAndNothingElse(t *testing.T) {
 	out.Close()
 
 	mustOpen(t, dir, filepath.Join(dir, "one/replay.star"))
-	if got := filesIn(dir); !slices.Equal(got, userFiles) || !exists(filepath.Join(top, "outside.txt")) || exists(filepath.Join(dir, "killed")) {
+	if got := filesIn(dir); !slices.Equal(got, userFiles) || !exists(filepath.Join(top, "outside.txt")) ||
+		exists(filepath.Join(dir, "killed")) {
 		t.Errorf("there are %q, want %q", got, userFiles)
 	}
 }
@@ -113,7 +116,8 @@ func TestDoneIsWithheldWhenTheRecordsDisagree(t *testing.T) {
 		dir := writeTrace(t, out, "a")
 		r := finishRecord(t, dir)
 		must(t, corrupt(dir))
-		if err := out.Finish(report.NewSummary([]report.Scenario{report.Summarize("a", r)}), ""); err == nil || exists(filepath.Join(out.Dir, DoneFile)) {
+		summary := report.NewSummary([]report.Scenario{report.Summarize("a", r)})
+		if err := out.Finish(summary, ""); err == nil || exists(filepath.Join(out.Dir, DoneFile)) {
 			t.Errorf("with %s there is a DONE, or no error: %v", name, err)
 		}
 	}
@@ -135,7 +139,9 @@ func TestAppendingDropsAPartialLine(t *testing.T) {
 }
 
 func TestNamesAreSafeAndNeverShared(t *testing.T) {
-	awkward := rapid.SampledFrom([]string{"", ".", "..", "../x", "DONE", "done", "summary.json", "a", "A", "a~2", ". .", strings.Repeat("é", 200), "a\xffb"})
+	awkward := rapid.SampledFrom([]string{
+		"", ".", "..", "../x", "DONE", "done", "summary.json", "a", "A", "a~2", ". .", strings.Repeat("é", 200), "a\xffb",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		var names Names
 		seen := map[string]bool{"done": true, SummaryFile: true}

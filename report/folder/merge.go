@@ -74,7 +74,8 @@ func checkShards(parts []Part) error {
 		case dirOfShard[shard.Index] != "":
 			return fmt.Errorf("shard %d/%d is repeated: in %s and in %s", shard.Index, shard.Count, dirOfShard[shard.Index], p.Dir)
 		case shard.Plan != reference.Summary.Shard.Plan:
-			return fmt.Errorf("%s and %s divided the scenarios differently; give every shard the same files, filters and --durations", reference.Dir, p.Dir)
+			return fmt.Errorf("%s and %s divided the scenarios differently; give every shard the same files, filters and --durations",
+				reference.Dir, p.Dir)
 		default:
 			dirOfShard[shard.Index] = p.Dir
 		}

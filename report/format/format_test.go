@@ -12,7 +12,10 @@ import (
 )
 
 var anyText = rapid.Custom(func(t *rapid.T) string {
-	awkward := rapid.SampledFrom([]string{"\x00", "\x1b[2J", "\xff", "\ufffe", "]]>", "<img src=x>", "&", "|", "`", "```", "\n", "\r", "\n# ", "\n::stop-commands::x", "\\"})
+	awkward := rapid.SampledFrom([]string{
+		"\x00", "\x1b[2J", "\xff", "\ufffe", "]]>", "<img src=x>", "&", "|", "`", "```", "\n", "\r", "\n# ",
+		"\n::stop-commands::x", "\\",
+	})
 	return strings.Join(rapid.SliceOf(rapid.OneOf(awkward, rapid.String())).Draw(t, "parts"), "")
 })
 
@@ -66,7 +69,9 @@ func TestTextAttachesNoFile(t *testing.T) {
 func TestTextAddsNoStructureToMarkdown(t *testing.T) {
 	// outline is the document's headings, list items and the number of cells in each row.
 	outline := func(t *rapid.T, text string) string {
-		r := &report.Report{App: text, Reasons: []string{text}, Steps: []report.Row{{Action: text, Result: text}}, Failure: &report.Failure{Message: text}}
+		r := &report.Report{
+			App: text, Reasons: []string{text}, Steps: []report.Row{{Action: text, Result: text}}, Failure: &report.Failure{Message: text},
+		}
 		var out, shape strings.Builder
 		if err := Markdown(&out, r, []Excerpt{{Text: text}}); err != nil {
 			t.Fatal(err)

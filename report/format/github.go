@@ -96,7 +96,8 @@ func JobSummary(w io.Writer, summary *report.Summary, dir string) error {
 		}
 	}
 	table(&d, []markup{"Scenario", "Verdict", "Result", "Time", "Why"}, listed, func(s report.Scenario) []markup {
-		return []markup{escape(s.Name), escape(s.Outcome), escape(s.Result), escape(Seconds(s.DurationS)), escape(report.Shorten(headline(s.Reasons), 300))}
+		why := report.Shorten(headline(s.Reasons), 300)
+		return []markup{escape(s.Name), escape(s.Outcome), escape(s.Result), escape(Seconds(s.DurationS)), escape(why)}
 	})
 	if more := len(summary.Scenarios) - len(listed); more > 0 {
 		d.paragraph(number(more) + " more are in summary.json.")

@@ -130,8 +130,10 @@ func testCase(s *report.Scenario, dir string) junitCase {
 		if !s.Verdict.Passes() && a.Verdict == report.TestError {
 			kind = "Error"
 		}
-		c.Results = append(c.Results, junitResult{XMLName: xml.Name{Local: retryPrefix + kind}, Type: string(a.Verdict), Message: headline(a.Reasons),
-			Stack: Printable(strings.Join(a.Reasons, "\n") + "\nevidence: " + path.Join(dir, string(a.Folder)))})
+		c.Results = append(c.Results, junitResult{
+			XMLName: xml.Name{Local: retryPrefix + kind}, Type: string(a.Verdict), Message: headline(a.Reasons),
+			Stack: Printable(strings.Join(a.Reasons, "\n") + "\nevidence: " + path.Join(dir, string(a.Folder))),
+		})
 	}
 	if s.Screenshot != "" {
 		c.Output += Printable(attachmentMark + path.Join(dir, string(s.Screenshot)) + "]]")

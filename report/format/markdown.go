@@ -100,8 +100,12 @@ func (d *document) accessibility(r *report.Report) {
 		d.facts(fact{"Status", escape(probe.Status)}, fact{"Application", escape(probe.AppName)}, fact{"Nodes", number(probe.AppNodeCount)},
 			fact{"Switched on by this run", yesNo(probe.EnabledByAgent)}, fact{"Error", escape(probe.Error)})
 	}
-	table(d, []markup{"Row", "Asked for", "Matched", "Role", "Method", "Worked", "Note"}, r.ATSPIActions, func(a report.ATSPIAction) []markup {
-		return []markup{number(a.Step), code(a.Request), escape(a.Matched), escape(a.Role), escape(a.Method), yesNo(a.OK), escape(a.Note + " " + a.VerifyNote)}
+	headings := []markup{"Row", "Asked for", "Matched", "Role", "Method", "Worked", "Note"}
+	table(d, headings, r.ATSPIActions, func(a report.ATSPIAction) []markup {
+		return []markup{
+			number(a.Step), code(a.Request), escape(a.Matched), escape(a.Role), escape(a.Method), yesNo(a.OK),
+			escape(a.Note + " " + a.VerifyNote),
+		}
 	})
 }
 
@@ -188,9 +192,13 @@ func (d *document) steps(r *report.Report) {
 		}
 		var post []string
 		for _, p := range row.Post {
-			post = append(post, fmt.Sprintf("%s %s: %s %s", p.Kind, p.Arg, map[bool]string{true: "held", false: "did not hold"}[p.Held], p.Detail))
+			held := map[bool]string{true: "held", false: "did not hold"}[p.Held]
+			post = append(post, fmt.Sprintf("%s %s: %s %s", p.Kind, p.Arg, held, p.Detail))
 		}
-		return []markup{number(row.N), code(report.Shorten(row.Action, 500)), escape(row.Backend), result, escape(strings.Join(post, "\n")), markup(Millis(row.DurationMS))}
+		return []markup{
+			number(row.N), code(report.Shorten(row.Action, 500)), escape(row.Backend), result,
+			escape(strings.Join(post, "\n")), markup(Millis(row.DurationMS)),
+		}
 	})
 	table(d, []markup{"Transfer", "Worked", "Result"}, r.Transfers, func(t report.Transfer) []markup {
 		return []markup{code(t.Action), yesNo(t.OK), escape(t.Result)}
@@ -223,7 +231,8 @@ func (d *document) timings(r *report.Report) {
 	if r.Agent.Vision != nil {
 		model = escape(r.Agent.Vision.Model + " at " + r.Agent.Vision.Endpoint)
 	}
-	d.facts(fact{"Total", markup(Seconds(t.Total))}, fact{"Boot", spent(t.Boot)}, fact{"Launch", spent(t.Launch)}, fact{"Steps", spent(t.Steps)},
+	d.facts(fact{"Total", markup(Seconds(t.Total))},
+		fact{"Boot", spent(t.Boot)}, fact{"Launch", spent(t.Launch)}, fact{"Steps", spent(t.Steps)},
 		fact{"Plan", spent(t.Plan)}, fact{"Agent", spent(t.Agentic)}, fact{"Waiting for the model", spent(t.Model)},
 		fact{"kasmstar", escape(r.Agent.Version)}, fact{"Model", model}, fact{"Deterministic only", yesNo(r.Agent.DeterministicOnly)})
 	if len(r.Notes) > 0 {

@@ -17,7 +17,8 @@ import (
 	"net/http"
 )
 
-const favicon = `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Cpath fill='%231f5fd6' d='M8 .5l2.2 5 5.3.5-4 3.6 1.2 5.4L8 12.2 3.3 15l1.2-5.4-4-3.6 5.3-.5z'/%3E%3C/svg%3E`
+const favicon = `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E` +
+	`%3Cpath fill='%231f5fd6' d='M8 .5l2.2 5 5.3.5-4 3.6 1.2 5.4L8 12.2 3.3 15l1.2-5.4-4-3.6 5.3-.5z'/%3E%3C/svg%3E`
 
 // App is the script and the styles of one kind of page.
 type App struct{ script, style, policy string }

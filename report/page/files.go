@@ -90,7 +90,9 @@ func ServeFile(w http.ResponseWriter, r *http.Request, dir, name string) {
 	w.Header().Set("Content-Type", kind)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	// An image or a video that is opened in its own tab needs allow-same-origin to load.
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; img-src 'self'; media-src 'self'; style-src 'unsafe-inline'; sandbox allow-same-origin allow-downloads")
+	const policy = "default-src 'none'; img-src 'self'; media-src 'self'; style-src 'unsafe-inline'; " +
+		"sandbox allow-same-origin allow-downloads"
+	w.Header().Set("Content-Security-Policy", policy)
 	w.Header().Set("Cache-Control", "private, no-cache")
 	http.ServeContent(w, r, "", info.ModTime(), file)
 }

@@ -32,7 +32,9 @@ func writeFiles(t testing.TB, dir string, files map[string]string) {
 func TestAnyTextStaysText(t *testing.T) {
 	dir := t.TempDir()
 	render := func(text string) string {
-		r := &report.Report{Verdict: report.AppFailed, Reasons: []string{text}, Run: report.Run{Name: text}, Steps: []report.Row{{Action: text}}}
+		r := &report.Report{
+			Verdict: report.AppFailed, Reasons: []string{text}, Run: report.Run{Name: text}, Steps: []report.Row{{Action: text}},
+		}
 		var page strings.Builder
 		if err := reportApp().Write(&page, reportDocument(dir, r, Extras{})); err != nil {
 			t.Fatal(err)
@@ -40,7 +42,8 @@ func TestAnyTextStaysText(t *testing.T) {
 		return page.String()
 	}
 	tags := strings.Count(render("plain"), "<")
-	pieces := rapid.OneOf(rapid.SampledFrom([]string{"</script>", "<!--", "<script>", "</title>", `"`, "&amp;", "\u2028", "%s"}), rapid.String())
+	awkward := rapid.SampledFrom([]string{"</script>", "<!--", "<script>", "</title>", `"`, "&amp;", "\u2028", "%s"})
+	pieces := rapid.OneOf(awkward, rapid.String())
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "")
 		page := render(text)
@@ -71,8 +74,8 @@ func TestOnlyTheRuntimesOwnTextIsCopiedIntoThePage(t *testing.T) {
 	writeFiles(t, dir, map[string]string{"logs/app.tail": "started", "files/download.txt": "private", "logs/theirs.log": "private",
 		"logs/huge.tail": strings.Repeat("x", LongestPreview+1)})
 	got, _ := json.Marshal(ListFiles(dir))
-	want := `[{"path":"files/download.txt","bytes":7},{"path":"logs/app.tail","bytes":7,"text":"started"},{"path":"logs/huge.tail","bytes":131073},` +
-		`{"path":"logs/theirs.log","bytes":7}]`
+	want := `[{"path":"files/download.txt","bytes":7},{"path":"logs/app.tail","bytes":7,"text":"started"},` +
+		`{"path":"logs/huge.tail","bytes":131073},{"path":"logs/theirs.log","bytes":7}]`
 	if string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -80,7 +83,9 @@ func TestOnlyTheRuntimesOwnTextIsCopiedIntoThePage(t *testing.T) {
 
 func TestServedFilesAreInertAndStayInTheirFolder(t *testing.T) {
 	top := t.TempDir()
-	writeFiles(t, top, map[string]string{"beside.txt": "x", "run/a.html": "<p>", "run/a.SVG": "<svg>", "run/a.png": "<p>", "run/DONE": "<p>", "run/logs/a.tail": "x"})
+	writeFiles(t, top, map[string]string{
+		"beside.txt": "x", "run/a.html": "<p>", "run/a.SVG": "<svg>", "run/a.png": "<p>", "run/DONE": "<p>", "run/logs/a.tail": "x",
+	})
 	if err := os.Symlink("../beside.txt", filepath.Join(top, "run", "link.txt")); err != nil {
 		t.Fatal(err)
 	}

@@ -58,7 +58,11 @@ func ServeReport(w http.ResponseWriter, dir string, r *report.Report, extras Ext
 }
 
 func reportDocument(dir string, r *report.Report, extras Extras) Document {
-	doc := Document{Title: string(r.Verdict) + " · " + r.Run.Name, FallbackText: r.Reasons, FallbackLinks: []Link{{"report.md", extras.Base + "report.md"}}}
+	doc := Document{
+		Title:         string(r.Verdict) + " · " + r.Run.Name,
+		FallbackText:  r.Reasons,
+		FallbackLinks: []Link{{"report.md", extras.Base + "report.md"}},
+	}
 	doc.Data = struct {
 		Extras
 		Report *report.Report `json:"report"`
@@ -75,12 +79,17 @@ func WriteIndex(w io.Writer, summary *report.Summary) error {
 		Folder string `json:"folder"`
 		Rerun  string `json:"rerun,omitempty"`
 	}
-	doc := Document{Title: string(summary.Verdict) + " · kasmstar run", FallbackText: []string{cmp.Or(summary.Error, summary.Counts.String())}}
+	doc := Document{
+		Title:        string(summary.Verdict) + " · kasmstar run",
+		FallbackText: []string{cmp.Or(summary.Error, summary.Counts.String())},
+	}
 	scenarios := []listed{}
 	for _, s := range summary.Scenarios {
-		doc.FallbackLinks = append(doc.FallbackLinks, Link{string(s.Verdict) + ": " + s.Name, "./" + url.PathEscape(s.Name) + "/" + FileName})
+		link := Link{string(s.Verdict) + ": " + s.Name, "./" + url.PathEscape(s.Name) + "/" + FileName}
+		doc.FallbackLinks = append(doc.FallbackLinks, link)
 		if s.Digest.Verdict == "" { // its record could not be written
-			s.Digest = (&report.Report{Verdict: s.Verdict, Reasons: s.Reasons, Run: report.Run{Name: s.Name, File: s.File, State: s.State}}).Digest()
+			run := report.Run{Name: s.Name, File: s.File, State: s.State}
+			s.Digest = (&report.Report{Verdict: s.Verdict, Reasons: s.Reasons, Run: run}).Digest()
 		}
 		scenarios = append(scenarios, listed{s.Digest, s.Name, s.Rerun})
 	}

@@ -66,7 +66,8 @@ func (j *JPEG) Encode(picture *image.RGBA) ([]byte, error) {
 	var scan []byte
 	blocks, across := stripsAcross(size.X)
 	for n := range across * blocksIn(size.Y) {
-		box := image.Rect(0, 0, blocks*blockSide, blockSide).Add(picture.Rect.Min).Add(image.Pt(n%across*blocks*blockSide, n/across*blockSide))
+		box := image.Rect(0, 0, blocks*blockSide, blockSide).Add(picture.Rect.Min).
+			Add(image.Pt(n%across*blocks*blockSide, n/across*blockSide))
 		encoded, err := j.strip(picture.SubImage(box).(*image.RGBA), strips)
 		if err != nil {
 			return nil, err

@@ -24,7 +24,8 @@ func TestEachImageOfASeriesDecodesLikeAPlainJPEG(t *testing.T) {
 			if picture == nil || rapid.IntRange(0, 3).Draw(t, "resize") == 0 {
 				picture = image.NewRGBA(image.Rect(0, 0, side.Draw(t, "width"), side.Draw(t, "height")))
 			}
-			paint(picture, image.Rect(side.Draw(t, "x0"), side.Draw(t, "y0"), side.Draw(t, "x1"), side.Draw(t, "y1")), rapid.Uint8().Draw(t, "shade"))
+			box := image.Rect(side.Draw(t, "x0"), side.Draw(t, "y0"), side.Draw(t, "x1"), side.Draw(t, "y1"))
+			paint(picture, box, rapid.Uint8().Draw(t, "shade"))
 
 			var plain bytes.Buffer
 			if err := jpeg.Encode(&plain, picture, &jpeg.Options{Quality: series.Quality}); err != nil {

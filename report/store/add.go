@@ -132,7 +132,8 @@ func readListing(dir string) listing {
 	if err != nil || len(summary.Scenarios) == 0 {
 		return listing{}
 	}
-	l := listing{runs: map[string]report.Run{}, job: "job-" + fingerprint(filepath.Join(dir, folder.SafeName(summary.Scenarios[0].Name)), "")}
+	first := filepath.Join(dir, folder.SafeName(summary.Scenarios[0].Name))
+	l := listing{runs: map[string]report.Run{}, job: "job-" + fingerprint(first, "")}
 	for _, s := range summary.Scenarios {
 		l.runs[s.Name] = report.Run{Name: s.Name, File: s.File}
 	}

@@ -107,7 +107,8 @@ type change struct {
 }
 
 func (s *Store) changesSince(serial int64) (changed []change, latest int64, err error) {
-	rows, err := s.db.Query(`SELECT serial, id, folder, entry FROM changes LEFT JOIN runs USING (id) WHERE serial > ? ORDER BY serial`, serial)
+	const query = `SELECT serial, id, folder, entry FROM changes LEFT JOIN runs USING (id) WHERE serial > ? ORDER BY serial`
+	rows, err := s.db.Query(query, serial)
 	if err != nil {
 		return nil, 0, err
 	}

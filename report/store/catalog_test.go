@@ -43,7 +43,8 @@ func TestSpliceMatchesAFullSort(t *testing.T) {
 				}
 				delete(current, id)
 				if seconds := rapid.IntRange(0, 3).Draw(t, "seconds"); seconds > 0 {
-					current[id] = &Entry{Digest: report.Digest{DurationS: float64(seconds), Run: report.Run{ID: report.Word(fmt.Sprint(id))}}}
+					run := report.Run{ID: report.Word(fmt.Sprint(id))}
+					current[id] = &Entry{Digest: report.Digest{DurationS: float64(seconds), Run: run}}
 					added = append(added, current[id])
 				}
 			}
@@ -183,7 +184,8 @@ func TestFlakinessIsAChangeWithNoChangeOfBuild(t *testing.T) {
 	const p, f = report.Passed, report.Failed
 	retried := inBuild("3", "a", 5, p, 3)
 	retried.Run.Attempts = 2
-	view := viewOf(t, inBuild("1", "a", 0, p, 2), inBuild("2", "a", 1, f, 9), inBuild("2", "a", 2, report.Blocked, 9), inBuild("2", "a", 3, p, 2),
+	view := viewOf(t,
+		inBuild("1", "a", 0, p, 2), inBuild("2", "a", 1, f, 9), inBuild("2", "a", 2, report.Blocked, 9), inBuild("2", "a", 3, p, 2),
 		inBuild("3", "a", 4, p, 3), retried, inBuild("1", "b", 0, f, 1))
 	test, _ := view.Test("a")
 	var flaky []report.Word

@@ -112,5 +112,6 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
 		return now.Add(-age), nil
 	}
-	return time.Time{}, fmt.Errorf("%s is not a date such as 2026-03-31, or an age such as 30d or 12h", strconv.Quote(report.Shorten(text, 80)))
+	return time.Time{}, fmt.Errorf("%s is not a date such as 2026-03-31, or an age such as 30d or 12h",
+		strconv.Quote(report.Shorten(text, 80)))
 }

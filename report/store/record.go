@@ -106,7 +106,8 @@ func completeRows(r *report.Report) {
 			row.Kind = "act"
 		}
 		for _, post := range row.Post {
-			check := report.Check{Name: strings.TrimSpace(string(post.Kind) + " " + post.Arg), Outcome: report.Passed, Row: row.N, Detail: post.Detail}
+			name := strings.TrimSpace(string(post.Kind) + " " + post.Arg)
+			check := report.Check{Name: name, Outcome: report.Passed, Row: row.N, Detail: post.Detail}
 			if !post.Held {
 				row.OK, check.Outcome = false, report.Failed
 			}

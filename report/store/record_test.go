@@ -17,7 +17,8 @@ func foreignReport(verdict, outcome string) string {
 		"launch": {"cmd": "gedit --new-window"}, "plan": {"steps": 2, "completed": true}, "inbox": {"summary": {"n": 1}},
 		"visual": {"rendered": null, "luminance": null}, "timings": {"total_s": 3, "launch_s": 1},
 		"steps": [{"n": 1, "action": "click", "backend": "xtest", "result": "ok", "duration_ms": 20},
-			{"n": 2, "action": "type", "backend": "xtest", "result": "ok", "duration_ms": 5, "post": [{"kind": "window", "arg": 7, "held": %t, "ms": 1.5}]}]}`,
+			{"n": 2, "action": "type", "backend": "xtest", "result": "ok", "duration_ms": 5,
+				"post": [{"kind": "window", "arg": 7, "held": %t, "ms": 1.5}]}]}`,
 		verdict, outcome, verdict != "app-failed")
 }
 
@@ -32,7 +33,8 @@ func TestImportDerivesWhatAForeignRecordLacks(t *testing.T) {
 	s, top := newStore(t), t.TempDir()
 	storetest.Write(t, top, map[string]string{
 		"run/summary.json": `{"schema": "nix-testbench-report/1", "verdict": "test-error", "scenarios": [
-			{"name": "good", "file": "good.yaml"}, {"name": "twin", "file": "twin.yaml"}, {"name": "bad"}, {"name": "cut"}, {"name": "broken"}]}`,
+			{"name": "good", "file": "good.yaml"}, {"name": "twin", "file": "twin.yaml"},
+			{"name": "bad"}, {"name": "cut"}, {"name": "broken"}]}`,
 		"run/good/report.json":               foreignReport("pass", "pass"),
 		"run/twin/report.json":               foreignReport("pass", "pass"),
 		"run/bad/report.json":                foreignReport("app-failed", "app-failed"),
@@ -41,7 +43,8 @@ func TestImportDerivesWhatAForeignRecordLacks(t *testing.T) {
 		"run/broken/report.json":             foreignReport("test-error", "test-error"),
 		"alone/report.json":                  foreignReport("pass-with-concerns", "pass-with-concerns"),
 		"killed/trace.jsonl":                 `{"event": "theirs", "ts": 1}` + "\n" + `{"torn`,
-		"old/report.json":                    `{"schema": "nix-testbench-report/1", "verdict": "test-error", "run": {"id": "../x", "name": "old", "state": "incomplete"}}`,
+		"old/report.json": `{"schema": "nix-testbench-report/1", "verdict": "test-error",
+			"run": {"id": "../x", "name": "old", "state": "incomplete"}}`,
 	})
 	checkEqual(t, "imported", importAll(t, s, top), 8)
 	elsewhere := filepath.Join(t.TempDir(), "copy")
@@ -61,7 +64,8 @@ func TestImportDerivesWhatAForeignRecordLacks(t *testing.T) {
 		"good": "good.yaml|completed|passed", "twin": "twin.yaml|completed|passed", "bad": "|completed|failed", "cut": "|stopped|",
 		"broken": "|error|", "gedit": "|completed|passed", "killed": "|error|", "old": "|incomplete|",
 	})
-	checkEqual(t, "one job", []bool{byName["good"].Job == byName["bad"].Job, byName["good"].Job == byName["gedit"].Job}, []bool{true, false})
+	checkEqual(t, "one job",
+		[]bool{byName["good"].Job == byName["bad"].Job, byName["good"].Job == byName["gedit"].Job}, []bool{true, false})
 
 	bad, err := s.Report(byName["bad"])
 	must(t, err)

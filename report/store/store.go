@@ -201,6 +201,7 @@ func put(tx *sql.Tx, e *Entry) error {
 	}
 	// The timestamp has a fixed width, so that it sorts correctly as text.
 	started := e.Run.Started.In(time.UTC).Format("2006-01-02T15:04:05.000000000Z")
-	_, err = tx.Exec(`INSERT OR REPLACE INTO runs (id, started, folder, entry) VALUES (?, ?, ?, ?)`, string(e.Run.ID), started, e.folder, string(data))
+	_, err = tx.Exec(`INSERT OR REPLACE INTO runs (id, started, folder, entry) VALUES (?, ?, ?, ?)`,
+		string(e.Run.ID), started, e.folder, string(data))
 	return err
 }

@@ -111,7 +111,10 @@ func TestReviewsAreKeptForEachBug(t *testing.T) {
 		bugs     []int
 		reviewed bool
 		want     []int
-	}{{[]int{3}, true, []int{3}}, {[]int{1, 1}, true, []int{1, 3}}, {nil, true, []int{1, 2, 3}}, {[]int{2}, false, []int{1, 3}}, {nil, false, nil}} {
+	}{
+		{[]int{3}, true, []int{3}}, {[]int{1, 1}, true, []int{1, 3}}, {nil, true, []int{1, 2, 3}},
+		{[]int{2}, false, []int{1, 3}}, {nil, false, nil},
+	} {
 		_, err := s.Review(r.Run.ID, step.bugs, step.reviewed)
 		must(t, err)
 		e, err := s.Get(r.Run.ID)

@@ -44,7 +44,8 @@ func New(address, user, key string) (*Client, error) {
 	base := url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: strings.TrimSuffix(strings.TrimSuffix(parsed.Path, "index.php"), "/")}
 	// A redirect would turn a POST into a GET that seems to succeed.
 	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{base: base.String(), user: user, key: key, sleep: sleep, http: &http.Client{Timeout: requestTimeout, CheckRedirect: noRedirect}}, nil
+	httpClient := &http.Client{Timeout: requestTimeout, CheckRedirect: noRedirect}
+	return &Client{base: base.String(), user: user, key: key, sleep: sleep, http: httpClient}, nil
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -156,7 +156,8 @@ func statusOf(e *store.Entry) int {
 
 func resultsOf(e *store.Entry) []result {
 	lines := []string{fmt.Sprintf("%s: %s (%s)", e.Run.Name, e.Verdict, cmp.Or(string(e.Run.Result), string(e.Run.State)))}
-	for _, fact := range [][2]string{{"reason", e.Reason}, {"env", e.Run.Env}, {"build", e.Run.BuildURL}, {"kasmstar run", string(e.Run.ID)}} {
+	facts := [][2]string{{"reason", e.Reason}, {"env", e.Run.Env}, {"build", e.Run.BuildURL}, {"kasmstar run", string(e.Run.ID)}}
+	for _, fact := range facts {
 		if fact[1] != "" {
 			lines = append(lines, fact[0]+": "+fact[1])
 		}

@@ -49,7 +49,8 @@ func (g guard) wrap(next http.Handler) http.Handler {
 			g.signIn(w, r)
 		case g.needsToken && !g.carriesToken(r):
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, "the token is missing or wrong: send Authorization: Bearer TOKEN, or open this page once with ?token=TOKEN", http.StatusUnauthorized)
+			http.Error(w, "the token is missing or wrong: send Authorization: Bearer TOKEN, or open this page once with ?token=TOKEN",
+				http.StatusUnauthorized)
 		case r.ContentLength > g.maxBody:
 			http.Error(w, fmt.Sprintf("the request is larger than %d bytes", g.maxBody), http.StatusRequestEntityTooLarge)
 		default:

@@ -21,6 +21,7 @@ var echo = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 
 func TestGuardAllowsOnlyWhatThePolicyAllows(t *testing.T) {
 	type headers = map[string]string
+	fetch := func(site, mode string) headers { return headers{"Sec-Fetch-Site": site, "Sec-Fetch-Mode": mode} }
 	local := newGuard(Policy{MaxBody: 8}, true, 80)
 	remote := newGuard(Policy{Token: "sesame"}, false, 80)
 	for name, c := range map[string]struct {
@@ -37,16 +38,18 @@ func TestGuardAllowsOnlyWhatThePolicyAllows(t *testing.T) {
 		"own origin":            {local, "POST", "localhost:80", "", headers{"Origin": "http://localhost:80"}, 200},
 		"another port's origin": {local, "POST", "localhost:80", "", headers{"Origin": "http://localhost:81"}, 403},
 		"an opaque origin":      {local, "POST", "localhost:80", "", headers{"Origin": "null"}, 403},
-		"another site's image":  {local, "GET", "localhost", "", headers{"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "no-cors"}, 403},
-		"another site's link":   {local, "GET", "localhost", "", headers{"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "navigate"}, 200},
-		"another site's form":   {local, "POST", "localhost", "", headers{"Sec-Fetch-Site": "same-site", "Sec-Fetch-Mode": "navigate"}, 403},
+		"another site's image":  {local, "GET", "localhost", "", fetch("cross-site", "no-cors"), 403},
+		"another site's link":   {local, "GET", "localhost", "", fetch("cross-site", "navigate"), 200},
+		"another site's form":   {local, "POST", "localhost", "", fetch("same-site", "navigate"), 403},
 		"a body at the limit":   {local, "POST", "localhost", "12345678", nil, 200},
 		"a body over it":        {local, "POST", "localhost", "123456789", nil, 413},
 		"no token":              {remote, "GET", "ci.test", "", nil, 401},
 		"a wrong token":         {remote, "GET", "ci.test", "", headers{"Authorization": "Bearer sesam"}, 401},
 		"the token":             {remote, "POST", "ci.test", "", headers{"Authorization": "bearer sesame"}, 200},
 		"the token as a cookie": {remote, "GET", "ci.test", "", headers{"Cookie": "kasmstar-80=sesame"}, 401},
-		"a token from afar":     {remote, "POST", "ci.test", "", headers{"Authorization": "Bearer sesame", "Origin": "http://other.test"}, 403},
+		"the token from another origin": {
+			remote, "POST", "ci.test", "", headers{"Authorization": "Bearer sesame", "Origin": "http://other.test"}, 403,
+		},
 	} {
 		request := httptest.NewRequest(c.method, "/", strings.NewReader(c.body))
 		request.Host = c.host

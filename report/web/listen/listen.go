@@ -52,7 +52,8 @@ func Listen(address string, policy Policy) (*Listener, error) {
 	}
 	local := bind.IP.IsLoopback()
 	if policy.Token == "" && !local {
-		return nil, fmt.Errorf("%s can be reached from other machines, so it needs a token: set transport.token (KASM_RUNTIME_TRANSPORT_TOKEN)", address)
+		return nil, fmt.Errorf("%s can be reached from other machines, so it needs a token: "+
+			"set transport.token (KASM_RUNTIME_TRANSPORT_TOKEN)", address)
 	}
 	if policy.Token == "" && policy.TokenOnLoopback {
 		return nil, errors.New("transport.observe_token_required is set, and transport.token (KASM_RUNTIME_TRANSPORT_TOKEN) is not")

@@ -143,7 +143,10 @@ func (h *Hub) serveWorker(conn *net.UnixConn) {
 	if err != nil {
 		return
 	}
-	s := &scenario{dir: greeting.Dir, runID: run.ID, trace: trace, conn: conn, commandLock: make(chan struct{}, 1), replies: make(chan reply, 1)}
+	s := &scenario{
+		dir: greeting.Dir, runID: run.ID, trace: trace, conn: conn,
+		commandLock: make(chan struct{}, 1), replies: make(chan reply, 1),
+	}
 	s.status = status{Name: run.Name, Attempt: run.Attempts, Running: true}
 	s.commandLock <- struct{}{} // no command may be sent before the Welcome
 	h.addScenario(s)

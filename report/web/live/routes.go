@@ -27,7 +27,8 @@ const (
 	maxRequestBytes = maxUploadBytes + 1<<20
 )
 
-var errTooLarge = fmt.Errorf("a message holds at most %d KiB of text, and %d files of %d MiB together", maxTextBytes>>10, maxUploads, maxUploadBytes>>20)
+var errTooLarge = fmt.Errorf("a message holds at most %d KiB of text, and %d files of %d MiB together",
+	maxTextBytes>>10, maxUploads, maxUploadBytes>>20)
 
 func (h *Hub) routes() http.Handler {
 	mux := http.NewServeMux()

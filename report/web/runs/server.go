@@ -131,7 +131,8 @@ func (v *server) serveReport(w http.ResponseWriter, _ *http.Request, e *store.En
 		return err
 	}
 	history := page.Link{Label: "History of this test", URL: "/test?" + url.Values{"name": {e.Run.Name}}.Encode()}
-	page.ServeReport(w, v.store.Dir(e), r, page.Extras{Functions: v.Functions, Base: "files/", Back: []page.Link{{Label: "Runs", URL: "/"}, history}})
+	back := []page.Link{{Label: "Runs", URL: "/"}, history}
+	page.ServeReport(w, v.store.Dir(e), r, page.Extras{Functions: v.Functions, Base: "files/", Back: back})
 	return nil
 }
 
