@@ -1,8 +1,8 @@
-// Talking to the server that sent the page.
+// Requests to the server that sent the page.
 import { toast } from './widgets.js';
 
 /**
- * Returns the JSON of an answer, and throws the server's own words for a refusal.
+ * Returns a response's JSON. For an error status, throws the response's text.
  * @param {string} url
  * @param {RequestInit} [request]
  */
@@ -28,7 +28,7 @@ export function errorText(error) {
 }
 
 /**
- * Does something for a person, and tells them if it fails.
+ * Runs an action that the user asked for, and shows a toast if it fails.
  * @param {() => Promise<unknown>} work
  */
 export function attempt(work) {

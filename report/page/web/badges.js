@@ -1,4 +1,4 @@
-// The small signs of a run: its verdict, state, result, checks and bugs.
+// Badges for a run's verdict, state, result, checks and bugs.
 /** @import { Check, Digest, Outcome, Run, Tally, Verdict } from './types.js' */
 import { h, styled } from './dom.js';
 import { formatTime, plural } from './format.js';
@@ -69,7 +69,7 @@ function tallyParts(tally) {
 }
 
 /**
- * A bar in which each outcome has its share.
+ * A stacked bar with one segment for each outcome.
  * @param {Tally} tally
  * @param {string} label
  */
@@ -87,7 +87,7 @@ export function checkLegend(tally) {
 }
 
 /**
- * A completed run's result in the words of its type, and any run's bugs.
+ * Badges for a completed run's result, and for any run's bugs.
  * @param {Digest} digest
  */
 export function resultBadges(digest) {

@@ -1,10 +1,10 @@
-// Building elements. Text only ever becomes a text node, so a run's words cannot turn into markup.
+// Helpers that build elements. Text always becomes a text node, so text from a run cannot inject markup.
 /** @import { Child } from './types.js' */
 
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} Attributes */
 
 /**
- * Makes an element. A function among the attributes listens for the event named after "on".
+ * Creates an element. An attribute whose value is a function, such as onclick, adds an event listener.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Attributes} attributes
@@ -53,7 +53,7 @@ function appendAll(parent, child) {
 }
 
 /**
- * Replaces what an element holds.
+ * Replaces an element's children.
  * @param {Element} parent
  * @param {Child[]} children
  */
@@ -63,7 +63,7 @@ export function fill(parent, ...children) {
 }
 
 /**
- * Sets styles by script, which the pages' content policy allows and a style attribute is not.
+ * Sets styles through the DOM, because the pages' Content-Security-Policy forbids style attributes.
  * @template {HTMLElement} E
  * @param {E} element
  * @param {Partial<CSSStyleDeclaration>} styles
@@ -79,7 +79,7 @@ export function pageData() {
 }
 
 /**
- * Takes the place of the page's text for readers without scripts.
+ * Replaces the page's fallback text with the app.
  * @param {Child[]} children
  */
 export function mount(...children) {
@@ -87,7 +87,7 @@ export function mount(...children) {
 }
 
 /**
- * Returns the address of a run's file. A path from a report can name nothing outside its folder.
+ * Returns the URL of a run's file. It drops "." and "..", so that a path from a report cannot leave the run's folder.
  * @param {string} base
  * @param {string} path
  */
@@ -111,7 +111,7 @@ export function empty(...text) {
 }
 
 /**
- * Renders a long list in part: the notable items first earn a place, and a button adds the rest.
+ * Renders part of a long list, preferring the notable items. A button shows more.
  * @template T
  * @param {T[]} items
  * @param {(item: T) => boolean} notable

@@ -1,4 +1,4 @@
-// Why something failed.
+// Components that explain a failure.
 /** @import { Box, Child, Failure, Mismatch, Scenario } from './types.js' */
 import { facts, fileURL, h, svg } from './dom.js';
 
@@ -8,7 +8,7 @@ export function targetOutline({ x, y, w, h: height }) {
 }
 
 /**
- * A picture that opens at its full size.
+ * An image that links to its full size.
  * @param {string} url
  * @param {string} caption
  * @param {Child} [overlay]

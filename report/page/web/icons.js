@@ -49,7 +49,7 @@ const iconPaths = {
 };
 
 /**
- * Makes an icon. Without a label it is decoration, which screen readers pass over.
+ * Creates an icon. Without a label it is decorative, and screen readers skip it.
  * @param {string} name
  * @param {string} [label]
  */

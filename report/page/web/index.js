@@ -35,7 +35,7 @@ function scenarioLine(scenario, tagURL) {
 }
 
 /**
- * One card for each suite, and one for each folder's scripts, those with the worst news first.
+ * One card for each suite, and one for each folder's scripts. Cards with the worst verdicts come first.
  * @param {Listed[]} scenarios
  */
 function fileCards(scenarios) {

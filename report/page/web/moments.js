@@ -1,4 +1,4 @@
-// A report as a sequence of events in time.
+// Converts a report to moments: the events of the recording, in time order.
 /** @import { Message, Moment, MomentType, Report, Row, Screenshot } from './types.js' */
 
 /** @type {Record<MomentType, string>} */
@@ -34,7 +34,7 @@ export function momentsOf(report) {
     if (!shown.has(shot)) moments.push({ ...instant('screenshot', `Screenshot: ${shot.label}`, shot), shot });
   }
   for (const message of report.transcript ?? []) {
-    if (message.from === 'tool') continue; // its row says the same
+    if (message.from === 'tool') continue; // a tool's message duplicates its row
     moments.push({ ...instant('chat', `${message.from}: ${message.text}`, message), lane: messageLane(message, homeLane), message });
   }
   // Within one millisecond, an event follows the row that it names.
@@ -96,7 +96,8 @@ export function shotAt(report, moment) {
 }
 
 /**
- * Returns the last picture or video of a moment's player to have begun by its end. Any player's will do for a moment of none.
+ * Returns the latest screenshot or video of a moment's player that started by the moment's end. If the moment
+ * has no player, any player matches.
  * @template {{ at_ms: number, player?: string }} T
  * @param {Moment} moment
  * @param {T[]} all

@@ -84,7 +84,7 @@ export function recording(scenario, { onChoose, chat }) {
     playing = window.setTimeout(advance, screen.playVideo() === undefined ? slideMS : videoTickMS);
   }
 
-  // A video sets the pace. Without one, each moment gets the same time.
+  // With a video, playback follows the video's time. Without one, each moment is shown for the same time.
   function advance() {
     const at = screen.playVideo();
     const next = at === undefined ? selected + 1 : moments.findLastIndex((moment) => moment.at <= at);
@@ -123,7 +123,7 @@ export function recording(scenario, { onChoose, chat }) {
     actions[event.key]?.();
   }
 
-  /** Takes in what has been added to the scenario. */
+  /** Redraws after events have been added to the scenario. */
   function refresh() {
     moments = momentsOf(scenario.report);
     list.show(moments);

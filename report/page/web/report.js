@@ -34,7 +34,7 @@ function reportHeading({ report, digest, base }) {
 function reasonsCard(scenario) {
   const { verdict = 'pass', reasons, failure } = scenario.report;
   if (!reasons?.length && !failure) return null;
-  // The failure's own reason ends in what the lines below it say.
+  // The failure's reason ends with its wanted and seen text, which is shown separately below it.
   const trimmed = (/** @type {string} */ reason) => (failure?.wanted && reason.includes(failure.message) ? reason.split(`; wanted: ${failure.wanted}`)[0] : reason);
   return h('section', { class: `card reasons ${verdictLooks[verdict].tone}`, 'aria-label': 'Reasons' },
     h('div', { class: 'words' },
@@ -104,7 +104,7 @@ function showReport(scenario) {
   if (!player.showLast((moment) => moment.row !== undefined && moment.row.n === report.failure?.row)) player.showLast(() => true);
   follow(location.hash);
   addEventListener('hashchange', () => follow(location.hash));
-  // A link to the row that is already in the address changes nothing, and must still lead there.
+  // A link to the current fragment fires no hashchange event, but must still scroll to the row.
   document.addEventListener('click', (event) => {
     if (/** @type {Element} */ (event.target).closest('a')?.getAttribute('href') === location.hash) follow(location.hash);
   });

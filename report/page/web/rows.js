@@ -1,4 +1,4 @@
-// The list of a recording's events. Only those in view are in the page, so its length costs nothing.
+// The list of a recording's events. It is virtualized: only the rows in view are in the DOM.
 /** @import { Moment } from './types.js' */
 import { fill, h, styled } from './dom.js';
 import { formatDuration } from './format.js';

@@ -28,7 +28,7 @@ export function screenPane() {
 
   /** @type {Box | undefined} */
   let target;
-  /** @type {Video | undefined} the video on show */
+  /** @type {Video | undefined} the video that is shown */
   let film;
   /** @type {{ width: number, height: number } | undefined} the size that the target was measured in */
   let measuredIn;
@@ -85,7 +85,7 @@ export function screenPane() {
     measuredIn = shot;
     const ownStill = seek === 'end' && moment?.shot;
     film = videoPlays && moment && !ownStill ? latestFor(moment, scenario.report.videos) : undefined;
-    // On an earlier row's picture the target may not have been there yet.
+    // The target may not exist yet in an earlier row's screenshot.
     overlay.classList.toggle('uncertain', !film && !moment?.shot);
     if (moment && film) {
       const at = Math.max(film.at_ms, moment.at + (seek === 'end' ? moment.duration : 0));
@@ -106,7 +106,7 @@ export function screenPane() {
     element: h('div', { class: 'screen' }, h('div', { class: 'pane-bar' }, caption, zoom, open), h('div', { class: 'stage' }, frame)),
     show,
     /**
-     * Shows a picture that is no part of the record.
+     * Shows an image that is not part of the record.
      * @param {string} url
      * @param {string} text
      */
@@ -117,7 +117,7 @@ export function screenPane() {
     /** Keeps the video running, and returns its time in the run, or undefined when none is playing. */
     playVideo() {
       if (!film || video.currentTime >= video.duration) return undefined; // play() would start it again
-      if (video.paused) video.play().catch(() => {}); // a pause or a new source cuts it short
+      if (video.paused) video.play().catch(() => {}); // pausing or changing the source rejects the promise
       const at = film.at_ms + video.currentTime * 1000;
       caption.textContent = `Video at ${formatDuration(at)}`;
       return at;

@@ -33,7 +33,7 @@ export function listing(lines, first, marked) {
 export const testCaseFile = 'test-case.txt';
 
 /**
- * Shows a position's line, among its neighbours when the file was kept.
+ * Shows the source line of a position, with the lines around it if the file was saved.
  * @param {import('./types.js').Scenario} scenario
  * @param {{ source?: string, code?: string }} at
  */

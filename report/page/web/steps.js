@@ -7,7 +7,7 @@ import { icon } from './icons.js';
 
 /**
  * @typedef {object} StepLinks
- * @property {string} base what stands before a file's path in its address
+ * @property {string} base the URL prefix of the run's files
  * @property {(row: number) => string} rowURL
  * @property {(bug: Bug) => Child} [review] a control to put beside a bug
  */

@@ -104,8 +104,8 @@ export function lanesOf(moments) {
 }
 
 /**
- * Half of the width follows time and half follows order. By time alone, one
- * slow launch would squeeze fifty quick clicks into a pixel.
+ * Positions depend half on time and half on order. With time alone, one slow launch would squeeze fifty quick
+ * clicks into one pixel.
  * @param {Moment[]} moments
  */
 function placeMoments(moments) {
@@ -114,7 +114,7 @@ function placeMoments(moments) {
 }
 
 /**
- * Keeps as many markers as fit side by side. Failures and rare kinds win their place.
+ * Keeps as many markers as fit side by side, preferring failures and rare types.
  * @param {Marker[]} markers
  * @param {number} width
  */

@@ -1,4 +1,4 @@
-// The JSON that the pages are given. Package report is the authority on each field.
+// The JSON that the pages receive. Package report defines each field.
 
 export type Verdict = 'pass' | 'pass-with-concerns' | 'app-failed' | 'test-error';
 export type Outcome = 'passed' | 'failed' | 'blocked' | 'skipped' | 'never-reached';
@@ -26,7 +26,7 @@ export interface Run {
   testrail?: number[];
 }
 
-/** A run in brief, as one row of a table. */
+/** A short summary of a run, for one row of a table. */
 export interface Digest {
   run: Run;
   verdict: Verdict;
@@ -146,7 +146,7 @@ export interface Scenario {
   digest?: Digest;
   files?: RunFile[];
   functions?: Builtin[];
-  /** What stands before a file's path in its address. */
+  /** The URL prefix of the run's files. */
   base: string;
   back?: { label: string; url: string }[];
 }

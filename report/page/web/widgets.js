@@ -67,7 +67,7 @@ export function placeBy(floating, anchor) {
 }
 
 /**
- * Shows more about an element while the pointer or the focus is on it.
+ * Shows a tooltip while the element is hovered or focused.
  * @param {HTMLElement} element
  * @param {string} text
  */
@@ -128,7 +128,7 @@ export function tabs(label, all) {
 }
 
 /**
- * Opens a modal dialog, which leaves the page when it closes.
+ * Opens a modal dialog, which is removed from the DOM when it closes.
  * @param {string} title
  * @param {Child[]} content
  */
@@ -144,7 +144,7 @@ export function openDialog(title, ...content) {
 }
 
 /**
- * Says for a few seconds what has just happened.
+ * Shows a message for a few seconds.
  * @param {string} text
  * @param {boolean} failed
  */

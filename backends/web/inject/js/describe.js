@@ -1,4 +1,4 @@
-// Elements, trees and tables as the runner reads them.
+// Converts elements, trees and tables to the data that the runner reads.
 
 /** @import { Entry } from "./outline.js" */
 import { rectOf } from "./geometry.js";
@@ -6,9 +6,9 @@ import { isFrame } from "./locate.js";
 import { descriptionOf, isAriaHidden, isVisible, labelOf, nameOf, placeholderOf } from "./names.js";
 import { TEXTLESS, allEntries, childNodesOf } from "./outline.js";
 import { refOf } from "./refs.js";
-import { BadRequest } from "./refusal.js";
+import { BadRequest } from "./errors.js";
 import { CELLS, RANGES, isControl, roleOf } from "./roles.js";
-import { readableText } from "./shown.js";
+import { readableText } from "./visibility.js";
 import { holdsText, isMasked, statesOf, valueOf } from "./states.js";
 import { normalize } from "./text.js";
 
@@ -58,7 +58,7 @@ function hasOwnText({ element }) {
 }
 
 /**
- * The elements that mean something, without the boxes that only lay them out.
+ * Lists the meaningful elements. Containers that exist only for layout are left out.
  * @param {number} limit
  */
 export function listTree(limit) {
@@ -102,13 +102,13 @@ export function selectorOf(entry) {
   return unique ?? (parent && element.parentElement === parent.element ? `${selectorOf(parent)} > ${step}` : step);
 }
 
-/** Names an element for a person: div#banner "We use cookies". @param {Entry} entry */
+/** Describes an element in a message, such as div#banner "We use cookies". @param {Entry} entry */
 export function sketch(entry) {
   const known = entry.closest((each) => each.element.hasAttribute("id") || each.element.hasAttribute("class") || isControl(each));
   const { element, tag } = known && known.tag !== "body" && known.tag !== "html" ? known : entry;
   const id = element.getAttribute("id");
   const mark = id ? `#${id}` : [...element.classList].slice(0, 2).map((name) => `.${name}`).join("");
-  // Long text is left out whole, since cutting it could split a secret past recognition.
+  // Long text is omitted, not truncated, because redaction would not recognise part of a secret.
   const text = entry.source.length <= 60 ? normalize(readableText(entry)) : "";
   return `${tag}${mark}${text ? ` ${JSON.stringify(text)}` : ""}`;
 }

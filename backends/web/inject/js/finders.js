@@ -1,22 +1,22 @@
-// The links that find elements by what they say.
+// The locator links that find elements by role, name, label or text.
 
 /** @import { Entry } from "./outline.js" */
 /** @import { Pattern } from "./text.js" */
 import { answersTo, controlOf, givenName, isAriaHidden, isVisible, labelOf, labelledBy, labelsOf, placeholderOf } from "./names.js";
 import { allEntries, entryOf, inOrder } from "./outline.js";
 import { isControl, roleOf } from "./roles.js";
-import { shownText, styleOf } from "./shown.js";
+import { shownText, styleOf } from "./visibility.js";
 import { focusedElement } from "./states.js";
 import { normalize } from "./text.js";
 
 /**
- * Where and among what a link searches.
+ * The scope of a link's search.
  * @typedef {object} Search
  * @property {Entry[]} among the elements in scope, in reading order
  * @property {boolean} hidden whether hidden elements count
  */
 
-// Toolkits do not tell these apart, so a role that finds nothing stands for its special kinds.
+// Native toolkits do not distinguish these roles. If a role matches nothing, its more specific roles are tried.
 const KINDS_OF_ROLE = new Map(Object.entries({
   window: ["document", "dialog", "alertdialog"], dialog: ["alertdialog"], textbox: ["searchbox"], checkbox: ["switch"],
   menuitem: ["menuitemcheckbox", "menuitemradio"], table: ["grid", "treegrid"], cell: ["gridcell"], list: ["listbox"], listitem: ["option"],
@@ -43,7 +43,7 @@ export function byRole(search, role, pattern) {
   return exact.length > 0 || !kinds ? exact : playing((own) => kinds.includes(own));
 }
 
-/** The page itself is called by its title. @type {(entry: Entry, pattern: Pattern) => boolean} */
+/** The name of the root element is the document's title. @type {(entry: Entry, pattern: Pattern) => boolean} */
 export function isCalled(entry, pattern) {
   return entry.parent ? answersTo(entry, pattern) : pattern.equals(document.title);
 }
@@ -74,8 +74,8 @@ export function byLabel(search, pattern) {
 }
 
 /**
- * Drops the matches that only repeat another's name: a cell around a button,
- * a panel that is labelled by its tab, an icon within a link.
+ * Drops the matches that only repeat another match's name: a cell around a button, a panel that is labelled
+ * by its tab, an icon within a link.
  * @param {Entry[]} named
  */
 function withoutEchoes(named) {
@@ -97,7 +97,7 @@ function withoutEchoes(named) {
 }
 
 /**
- * The control that an element is the whole label of, else the element.
+ * Returns the control whose entire label is this element, or else the element itself.
  * @type {(search: Search, entry: Entry) => Entry}
  */
 function ownerOf(search, entry) {
@@ -121,7 +121,7 @@ function innermost(search, pattern, test) {
   }
   const found = [];
   let last = null;
-  // Backwards, an element comes after all that it holds.
+  // In reverse order, an element comes after all of its descendants.
   for (const entry of candidates.reverse()) {
     if (last && entry.holds(last)) continue;
     if (counts(search, entry) && test(shownText(entry))) found.push((last = entry));
@@ -148,7 +148,7 @@ export function byChoice(search, pattern) {
     const items = list.descendants.filter((entry) => ITEMS.has(roleOf(entry)) && answersTo(entry, pattern) && isVisible(entry));
     if (items.length > 0) return items;
   }
-  // Many drop-downs have no roles, but all of them float.
+  // Many drop-downs have no ARIA roles, so fall back to matches inside an absolutely positioned element or a popover.
   return byName(search, pattern).filter((entry) => entry.parent?.closest(floats));
 }
 

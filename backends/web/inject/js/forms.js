@@ -7,11 +7,11 @@ import { byChoice, byName } from "./finders.js";
 import { raiseGuard } from "./guard.js";
 import { allEntries, entryOf } from "./outline.js";
 import { refOf } from "./refs.js";
-import { BadRequest, Obstacle } from "./refusal.js";
+import { BadRequest, Obstacle } from "./errors.js";
 import { isEditingHost, roleOf } from "./roles.js";
 import { focusedElement } from "./states.js";
 
-// These are edited through pickers that differ by locale, so their value is set.
+// The pickers of these input types differ by locale, so their value is set directly. Each maps to an example value.
 const SET_DIRECTLY = new Map(Object.entries({
   date: "2031-12-25", time: "13:45", "datetime-local": "2031-12-25T13:45", month: "2031-12", week: "2031-W52",
   color: "#3366ff", range: "5",
@@ -26,7 +26,7 @@ function announceEdit(element) {
 }
 
 /**
- * Focuses a field and selects its content, and says what the runner is to send next.
+ * Focuses a field and selects its content. Returns the input that the runner must send next.
  * @type {(entry: Entry, text: string) => "text" | "delete" | "nothing"}
  */
 export function prepareFill(entry, text) {
@@ -63,7 +63,7 @@ function setValue(input, text) {
 }
 
 /**
- * Picks an option of a select element, or says how else to get at it.
+ * Picks an option of a select element. For any other element, returns what the runner must do next.
  * @type {(entry: Entry, pattern: Pattern) => {next: "nothing" | "open" | "click" | "fill", subject?: string}}
  */
 export function pickOption(entry, pattern) {
@@ -71,7 +71,7 @@ export function pickOption(entry, pattern) {
   if (element instanceof HTMLSelectElement) {
     const option = optionOf([...element.options], pattern);
     element.focus({ preventScroll: true });
-    // A person who picks what is already picked changes nothing.
+    // Picking the option that is already selected fires no event, as for a real user.
     if (!option.selected || element.selectedOptions.length > 1) {
       element.selectedIndex = option.index;
       announceEdit(element);
@@ -85,7 +85,7 @@ export function pickOption(entry, pattern) {
     ? byName({ among: entry.descendants, hidden: false }, pattern)
     : byChoice({ among: allEntries(), hidden: false }, pattern);
   if (options.length !== 1) throw new Obstacle(options.length === 0 ? "no such option" : `${options.length} options match`);
-  // Where several can be picked, a second click would take the option out again.
+  // In a multi-select list, a second click would deselect the option.
   const [option] = options;
   const toggles = option.closest((outer) => outer.element.ariaMultiSelectable === "true");
   if (shown && toggles && option.element.ariaSelected === "true") return { next: "nothing" };

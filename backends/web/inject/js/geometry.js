@@ -1,8 +1,8 @@
-// Boxes in whole pixels of this frame's viewport, and the rule of ui.Nearest.
+// Rectangles in whole pixels of this frame's viewport, and the same distance rule as ui.Nearest.
 
 /** @import { Entry } from "./outline.js" */
 import { faceOf } from "./names.js";
-import { boxOf } from "./shown.js";
+import { boxOf } from "./visibility.js";
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {{x: number, y: number, w: number, h: number}} Rect */
@@ -14,7 +14,7 @@ export function rectOf(entry) {
 }
 
 /**
- * The box of a label's own words, which may be wrapped around its control.
+ * The rectangle of a label's own text. The label may also contain its control.
  * @type {(label: Entry, control: Entry) => Rect | null}
  */
 export function wordsRectOf(label, control) {
@@ -54,7 +54,7 @@ export function sameRect(a, b) {
 }
 
 /**
- * The candidates that lie nearest to an anchor. Several are a tie.
+ * The candidates that are nearest to an anchor. More than one result means a tie.
  * @type {(relation: string, candidates: Entry[], anchors: Rect[]) => Entry[]}
  */
 export function nearest(relation, candidates, anchors) {

@@ -1,6 +1,5 @@
-// The page can change between aiming and the input's arrival. While the guard
-// is up, input that would begin on another element is swallowed before the
-// page sees it, so that the runner can safely try again.
+// The page can change between computing a point and the input's arrival. While the guard is armed, it blocks
+// input that would start on another element before the page sees it. The runner can then safely retry.
 
 /** @import { Entry } from "./outline.js" */
 import { tell } from "./changes.js";
@@ -8,17 +7,17 @@ import { sketch } from "./describe.js";
 import { faceOf, labelsOf } from "./names.js";
 import { beginLook, entryOf } from "./outline.js";
 import { isControl } from "./roles.js";
-import { boxOf } from "./shown.js";
+import { boxOf } from "./visibility.js";
 
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const EMBEDDING = new Set(["iframe", "frame", "embed", "object", "video", "audio"]);
 const PROBE_EVENT = "kasmstar-probe";
-// A runner that has gone must not leave a page deaf.
+// The guard expires, so that it does not block input forever if the runner has died.
 const LONGEST_GUARD_MS = 30_000;
 
 /**
  * @typedef {object} Guard
- * @property {Element[]} wanted none when the input is meant for a frame within
+ * @property {Element[]} wanted empty when the input is meant for a child frame
  * @property {string[]} types
  * @property {number} since
  * @property {boolean} landed
@@ -28,8 +27,8 @@ const LONGEST_GUARD_MS = 30_000;
 let guard = null;
 
 /**
- * The elements through which input reaches one: itself, its face, its labels
- * and captions, and the control that it is a mere part of.
+ * The elements that count as a hit on an element: itself, its visible stand-in, its labels and captions, and
+ * the control that contains it if it ignores pointer events.
  * @param {Entry} entry
  */
 export function receivers(entry) {
@@ -39,7 +38,7 @@ export function receivers(entry) {
 }
 
 /**
- * A drop-down often writes its choice over its input, within a box of one line.
+ * A drop-down often draws its selected value over its input, inside a container that is one line high.
  * @param {Entry} entry
  */
 function captionsOf(entry) {
@@ -65,12 +64,12 @@ function screenEvent(event) {
   event.stopImmediatePropagation();
 }
 
-/** Listens before the page's own scripts do. It is repeated, since document.open() removes listeners. */
+/** Adds the guard's listeners before the page's own. It is called again later, because document.open() removes listeners. */
 export function postGuard() {
   for (const type of [...POINTER_EVENTS, "beforeinput"]) addEventListener(type, screenEvent, true);
 }
 
-/** Whether listeners run here. In a sandbox without scripts they do not. */
+/** Whether event listeners run in this document. In a sandbox without scripts they do not. */
 export function hearsEvents() {
   let heard = false;
   const target = document.createElement("div");
@@ -83,7 +82,7 @@ export function hearsEvents() {
 export function raiseGuard(wanted, input) {
   postGuard();
   const types = input === "text" ? ["beforeinput"] : POINTER_EVENTS;
-  // Input to an embedded document is not seen from here.
+  // This document does not receive the input events of an embedded one.
   const blind = !hearsEvents() || wanted.some((entry) => [entry, ...entry.descendants].some(({ tag }) => EMBEDDING.has(tag)));
   guard = { wanted: wanted.map((entry) => entry.element), types, since: performance.now(), landed: false, missed: "" };
   if (blind) guard.landed = true;

@@ -8,9 +8,9 @@ import { byChoice, byLabel, byName, byRole, byText, counts, isCalled } from "./f
 import { centerOf, nearest, rectHolds, rectOf, wordsRectOf } from "./geometry.js";
 import { descriptionOf, labelledBy, labelsOf } from "./names.js";
 import { allEntries, entryOf, inOrder } from "./outline.js";
-import { BadRequest } from "./refusal.js";
+import { BadRequest } from "./errors.js";
 import { roleOf } from "./roles.js";
-import { shownText } from "./shown.js";
+import { shownText } from "./visibility.js";
 import { statesOf } from "./states.js";
 import { Pattern } from "./text.js";
 
@@ -154,7 +154,8 @@ function refine(link, matches) {
 }
 
 /**
- * "The field right of Name" measures from the word, although Name finds the field.
+ * Returns the anchors' rectangles. "The field right of Name" measures from the label's text, although "Name"
+ * locates the field.
  * @param {Locator} locator
  */
 function anchorsOf(locator) {

@@ -1,4 +1,4 @@
-// What the runner calls. Every reply is {value}, {obstacle} or {mistake}.
+// The requests that the runner can make. Every reply is {value}, {obstacle} or {mistake}.
 
 /** @import { Point } from "./geometry.js" */
 /** @import { Locator } from "./locate.js" */
@@ -12,9 +12,9 @@ import { allEntries, beginLook } from "./outline.js";
 import { bringIntoView, entryAt, isParsing, reach, reachThrough, viewOf } from "./reach.js";
 import { pointedAt, setRecording } from "./record.js";
 import { entryByRef, refOf, resolve } from "./refs.js";
-import { BadRequest, Obstacle } from "./refusal.js";
+import { BadRequest, Obstacle } from "./errors.js";
 import { isDisabled } from "./states.js";
-import { nextFrame } from "./still.js";
+import { nextFrame } from "./stability.js";
 import { Pattern } from "./text.js";
 
 /** @type {(locator: Locator, limit: number) => unknown} */
@@ -64,7 +64,7 @@ const requests = {
     const strayed = allEntries().some((entry) => isFrame(entry) && entry !== target && !target?.holds(entry) && entry.matches(":hover"));
     if (strayed || !document.documentElement.matches(":hover")) throw new Obstacle("the pointer does not reach it");
   },
-  /** Guards the pointer for an element, or with no ref against this whole document. @param {string} ref */
+  /** Arms the pointer guard for an element. Without a ref, any pointer input to this document is a miss. @param {string} ref */
   guard: (ref) => raiseGuard(ref ? receivers(resolve(ref)) : [], "pointer"),
   /** @type {(ref: string, text: string) => unknown} */
   fill: (ref, text) => prepareFill(resolve(ref), text),

@@ -1,5 +1,5 @@
-// Accessible names and labels. Names from plain content, which are nearly all,
-// are worked out here: the library is slower and stops at shadow roots.
+// Accessible names and labels. Nearly all names come from plain content and are computed here, because
+// dom-accessibility-api is slower and stops at shadow roots.
 
 /** @import { Entry } from "./outline.js" */
 /** @import { Pattern } from "./text.js" */
@@ -7,7 +7,7 @@ import { computeAccessibleDescription } from "../third_party/dom-accessibility-a
 import { computeTextAlternative } from "../third_party/dom-accessibility-api/accessible-name-and-description.mjs";
 import { TEXTLESS, allEntries, childNodesOf, entryOf, perLook } from "./outline.js";
 import { NAMED_BY_CONTENT, RANGES, isControl, roleOf } from "./roles.js";
-import { isDrawn, isRendered, styleOf } from "./shown.js";
+import { isDrawn, isRendered, styleOf } from "./visibility.js";
 import { valueOf } from "./states.js";
 import { isSubsequence, normalize } from "./text.js";
 
@@ -48,8 +48,8 @@ export function labelledBy({ element }) {
 }
 
 /**
- * What is seen and clicked for an element: a styled checkbox often hides behind
- * its label, and the input of a slider or drop-down in the box that is drawn for it.
+ * Returns the element that the user sees and clicks for this one. A styled checkbox is often hidden and its
+ * label is shown. A slider or drop-down often hides its input inside a visible parent.
  * @param {Entry} entry
  */
 export function faceOf(entry) {
@@ -62,7 +62,7 @@ export function faceOf(entry) {
   return usable ? entry : (labelsOf(entry).find(isDrawn) ?? entry);
 }
 
-/** Whether it is shrunk or clipped so that only the keyboard and screen readers get at it. @param {Entry} entry */
+/** Whether it is shrunk or clipped so that only the keyboard and screen readers can reach it. @param {Entry} entry */
 function isTuckedAway(entry) {
   return isDrawn(entry) && (entry.element.getBoundingClientRect().width <= 1 || styleOf(entry).getPropertyValue("clip") === "rect(0px, 0px, 0px, 0px)");
 }
@@ -91,7 +91,7 @@ export function nameOf(entry, generated = true) {
 }
 
 /**
- * Whether an element answers to a name, with or without the text that styles add to it.
+ * Whether an element has a name, with or without its CSS-generated text.
  * @param {Entry} entry
  * @param {Pattern} pattern
  */
@@ -111,7 +111,7 @@ export function answersTo(entry, pattern) {
 }
 
 /**
- * The name from attributes and labels, as against content.
+ * The name that comes from attributes and labels, not from content.
  * @param {Entry} entry
  * @param {boolean} generated
  */
@@ -174,7 +174,7 @@ function contentOf(entry, generated, named) {
 /** @type {(child: Entry, parent: Entry, named: Entry) => boolean} */
 function countsInName(child, parent, named) {
   if (child.element.getAttribute("aria-hidden") === "true") return false;
-  // An item's name leaves out the items that open below it.
+  // An item's name excludes its submenu or subtree.
   if (roleOf(child) === "menu" || (roleOf(child) === "group" && roleOf(named) === "treeitem")) return false;
   return !isRendered(parent) || (isRendered(child) && styleOf(child).visibility === styleOf(parent).visibility) || child.tag === "br";
 }

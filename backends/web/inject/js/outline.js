@@ -1,6 +1,6 @@
-// The document's elements in reading order, through open shadow roots, with
-// what can be known of each from the DOM alone. Every look first applies the
-// mutations since the last, so nothing kept here is ever stale.
+// A cache of the document's elements in reading order, including open shadow roots, with the facts that
+// depend only on the DOM. Every look first applies the mutations since the previous one, so the cache is
+// never stale.
 
 import { awaitChange, changed } from "./changes.js";
 import { squash } from "./text.js";
@@ -10,10 +10,10 @@ const NAMING_ATTRIBUTES = ["aria-label", "aria-labelledby", "aria-owns", "title"
 const SELF_NAMING = new Set(["input", "select", "textarea", "img", "area", "svg", "meter", "progress", "optgroup", "option"]);
 export const TEXTLESS = new Set(["head", "script", "style", "noscript", "template", "title", "desc", "textarea",
   "datalist", "iframe"]);
-// Besides custom elements.
+// The elements that can have a shadow root, besides custom elements.
 const SHADOW_HOSTS = new Set(["article", "aside", "blockquote", "body", "div", "footer", "h1", "h2", "h3", "h4", "h5", "h6",
   "header", "main", "nav", "p", "section", "span"]);
-// With more mutations than this between looks, starting afresh is cheaper.
+// With more mutations than this between looks, rebuilding the cache is cheaper.
 const MOST_MUTATIONS = 2000;
 
 export class Entry {
@@ -37,7 +37,7 @@ export class Entry {
     this.knownPlain = undefined;
   }
 
-  /** All text below it, shown or not, squashed. @returns {string} */
+  /** All the text inside it, visible or not, without white space. @returns {string} */
   get source() {
     if (this.knownSource !== undefined) return this.knownSource;
     let source = "";
@@ -52,7 +52,7 @@ export class Entry {
     return (this.knownSource = source);
   }
 
-  /** Whether nothing but text can give it, or anything in it, a name. @returns {boolean} */
+  /** Whether it and all of its descendants can be named only by their text. @returns {boolean} */
   get isPlain() {
     return (this.knownPlain ??=
       !SELF_NAMING.has(this.tag) &&
@@ -60,7 +60,10 @@ export class Entry {
       this.children.every((child) => child.isPlain));
   }
 
-  /** A form's fields hide its properties of the same name, and "matches" is a likely one. @param {string} selector */
+  /**
+   * Calls Element.matches through the prototype, because a form's field named "matches" would shadow the method.
+   * @param {string} selector
+   */
   matches(selector) {
     return Element.prototype.matches.call(this.element, selector);
   }
@@ -137,13 +140,13 @@ export function beginLook() {
 }
 
 /**
- * Forgets what a mutation may have changed, and says whether elements came or went.
+ * Invalidates what a mutation may have changed, and returns whether elements were added or removed.
  * @param {MutationRecord} mutation
  */
 function applyMutation({ target, attributeName, addedNodes, removedNodes }) {
   const owner = target instanceof ShadowRoot ? target.host : target instanceof Element ? target : target.parentNode;
   let entry = (owner && entries.get(owner instanceof ShadowRoot ? owner.host : owner)) ?? null;
-  // These reach other elements than the target's ancestors.
+  // These mutations affect more than the target's ancestors.
   const reslots = attributeName ? attributeName === "slot" || (attributeName === "name" && entry?.tag === "slot") : entry?.shadow;
   if (reslots || attributeName === "role") startAfresh = true;
   if (entry) entry.role = undefined;
@@ -202,7 +205,7 @@ export function childNodesOf(element) {
 }
 
 /**
- * The words on an input that is drawn as a button.
+ * The text of an input that is drawn as a button.
  * @param {Element} element
  */
 export function captionOf(element) {
@@ -229,7 +232,7 @@ export function inOrder(found) {
 }
 
 /**
- * Remembers a function's results until the next look.
+ * Memoizes a function until the next look.
  * @template K, V
  * @param {(key: K) => V} compute
  * @returns {(key: K) => V}

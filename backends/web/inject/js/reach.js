@@ -1,4 +1,4 @@
-// Bringing an element to where the pointer can get at it.
+// Scrolls an element into view and finds a point at which the pointer hits it.
 
 /** @import { Point, Rect } from "./geometry.js" */
 /** @import { Entry } from "./outline.js" */
@@ -8,19 +8,19 @@ import { hearsEvents, receivers } from "./guard.js";
 import { faceOf, isVisible } from "./names.js";
 import { childNodesOf, entryOf } from "./outline.js";
 import { resolve } from "./refs.js";
-import { Obstacle } from "./refusal.js";
+import { Obstacle } from "./errors.js";
 import { isControl } from "./roles.js";
-import { boxOf, isDrawn, styleOf } from "./shown.js";
+import { boxOf, isDrawn, styleOf } from "./visibility.js";
 import { isDisabled, isEditable } from "./states.js";
-import { holdStill } from "./still.js";
+import { holdStill } from "./stability.js";
 
 /** @typedef {{enabled?: boolean, editable?: boolean, offset?: Point}} Need */
 /** Where a frame's viewport lies in its parent's. @typedef {{x: number, y: number, scale: number}} View */
 
-// A sticky header or footer may cover one place and not another.
+// A sticky header or footer may cover the element at one alignment and not at another.
 /** @type {ScrollLogicalPosition[]} */
 const ALIGNMENTS = ["center", "end", "start"];
-// Until the document is parsed its handlers may be missing, but some documents stream for ever.
+// Event handlers may be missing until the document is parsed. The wait is limited because some documents stream forever.
 const PARSING_GRACE_MS = 3000;
 const parsingSince = performance.now();
 
@@ -49,7 +49,7 @@ function ready(ref, need) {
 }
 
 /**
- * Scrolls only if it must, and no further than it takes.
+ * Returns a point at which the element can be hit. It scrolls only while there is none.
  * @type {(entry: Entry, aim: () => Point | null, scroll: (block: ScrollLogicalPosition) => void) => Point}
  */
 function uncover(entry, aim, scroll) {
@@ -58,7 +58,7 @@ function uncover(entry, aim, scroll) {
     if (point && !hindrance(entry, point)) return point;
     scroll(block);
   }
-  // What covers it in the middle of the viewport says the most.
+  // For the error message, report what covers the element at the centre of the viewport.
   if (hindrance(entry, aim())) scroll("center");
   return clearPoint(entry, aim());
 }
@@ -71,7 +71,7 @@ function scrollTo(entry, offset, block) {
 }
 
 /**
- * Scrolls the panes around an element that is larger than they are to one point of it.
+ * Scrolls an element's ancestors to reveal one point of it, for an element that is larger than they are.
  * @type {(entry: Entry, where: () => Point, block: ScrollLogicalPosition) => void}
  */
 function revealPoint(entry, where, block) {
@@ -103,7 +103,7 @@ function aimAt(entry, offset) {
     if (!part) continue;
     const center = centerOf(part);
     if (box.height <= innerHeight) return center;
-    // No scrolling moves the middle of what fills the viewport out from under a bar.
+    // If the element fills the viewport, scrolling cannot move its centre out from under a fixed bar. Try other heights.
     const heights = [0.5, 0.85, 0.15].map((share) => ({ x: center.x, y: part.y + Math.trunc(part.h * share) }));
     return heights.find((point) => !hindrance(entry, point)) ?? center;
   }
@@ -111,8 +111,8 @@ function aimAt(entry, offset) {
 }
 
 /**
- * The first words of a control that has other controls in it, such as an open
- * tree item or a label with a link. Its middle may belong to one of those.
+ * The rectangles of the first text of a control that contains other controls, such as an expanded tree item
+ * or a label with a link. The control's centre may belong to one of those.
  * @type {(entry: Entry, face: Entry) => DOMRect[]}
  */
 function ownWordsOf(entry, face) {
@@ -159,7 +159,7 @@ export function entryAt({ x, y }) {
   return entryOf(element);
 }
 
-/** What keeps input at a point from an element, or "". @type {(entry: Entry, point: Point | null) => string} */
+/** Returns why input at a point would not reach an element, or "". @type {(entry: Entry, point: Point | null) => string} */
 function hindrance(entry, point) {
   const inView = point && rectHolds({ x: 0, y: 0, w: innerWidth, h: innerHeight }, point);
   const hit = inView ? entryAt(point) : null;
@@ -195,7 +195,7 @@ export function viewOf(frame) {
 }
 
 /**
- * Reaches a point inside a frame, and returns it in this document's pixels.
+ * Scrolls a point inside a frame into view, and returns it in this document's coordinates.
  * @type {(ref: string, inner: Point) => Promise<Point>}
  */
 export async function reachThrough(ref, inner) {
@@ -209,7 +209,7 @@ export async function reachThrough(ref, inner) {
   return clearPoint(resolve(ref), aim());
 }
 
-/** A frame that is out of view is not drawn, and nothing in it can be seen to be still. @param {Entry} frame */
+/** A frame that is out of view is not rendered, so nothing in it can be checked for stability. @param {Entry} frame */
 export function bringIntoView(frame) {
   if (!aimAt(frame, undefined)) scrollTo(frame, undefined, "center");
 }

@@ -1,4 +1,4 @@
-// Watching a person's input, and reporting it as gestures.
+// Records the user's input, and reports it to the runner as gestures.
 
 /** @import { Entry } from "./outline.js" */
 import { tell } from "./changes.js";
@@ -53,7 +53,7 @@ function modifiersOf(event) {
   return MODIFIERS.filter((key) => event.getModifierState(key));
 }
 
-/** Whether using it is recorded by the value that it gets. @param {Entry} entry */
+/** Whether it is recorded by its new value, not by the clicks and keys that set it. @param {Entry} entry */
 function isPicker(entry) {
   const label = entry.closest(({ tag }) => tag === "label");
   const { element } = (label && controlOf(label)) ?? entry;
@@ -67,7 +67,7 @@ function pressed(event) {
   const onScrollbar = entry && entry.element.clientWidth > 0 &&
     (event.offsetX > entry.element.clientWidth + 1 || event.offsetY > Math.max(entry.element.clientHeight + 1, entry.parent ? 0 : Infinity));
   press = entry && !onScrollbar && !isPicker(entry) ? { aim: aimOf(entry), entry } : null;
-  // The browser's own menu takes the release.
+  // The browser's context menu consumes the pointerup event.
   if (event.button === 2) released(event);
 }
 
@@ -139,7 +139,10 @@ function keyed(event) {
   else report("pressed", { Target: aimOf(entry), Chord: { Modifiers, Key } });
 }
 
-/** Whether a key only works towards a value that is recorded when it changes. @type {(entry: Entry, key: string, printable: boolean) => boolean} */
+/**
+ * Whether a key only edits a value, which is recorded when it changes.
+ * @type {(entry: Entry, key: string, printable: boolean) => boolean}
+ */
 function isEditing(entry, key, printable) {
   const { element, tag } = entry;
   if (tag === "select" || isPicker(entry)) return key !== "Tab" && key !== "Escape";

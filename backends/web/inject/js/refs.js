@@ -1,10 +1,10 @@
-// The names by which the runner refers back to elements that it was shown.
+// Refs: the ids that the runner uses to refer to elements from earlier replies.
 
 /** @import { Entry } from "./outline.js" */
 import { entryOf } from "./outline.js";
-import { Obstacle } from "./refusal.js";
+import { Obstacle } from "./errors.js";
 
-// Keeps one document's names from meaning anything in the next.
+// A random prefix keeps one document's refs from matching elements of the next.
 const DOCUMENT_MARK = Math.random().toString(36).slice(2, 8);
 
 /** @type {WeakMap<Element, string>} */

@@ -52,7 +52,7 @@ function statedRole(entry) {
   for (const word of entry.element.getAttribute("role")?.toLowerCase().split(/\s+/) ?? []) {
     if (word === "image") return "img";
     if (ARIA_ROLES.has(word)) return word;
-    // What a person can operate keeps its role, whatever the author says.
+    // An interactive element keeps its role, even with role="none" or role="presentation".
     if (word === "none" || word === "presentation") return CONTROLS.has(impliedRole(entry)) ? undefined : "generic";
   }
   return undefined;

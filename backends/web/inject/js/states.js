@@ -2,7 +2,7 @@
 
 /** @import { Entry } from "./outline.js" */
 import { CHECKABLE, RANGES, isEditingHost, roleOf } from "./roles.js";
-import { readableText } from "./shown.js";
+import { readableText } from "./visibility.js";
 
 const NOT_TYPED_INTO = new Set(["button", "submit", "reset", "image", "file", "checkbox", "radio", "hidden"]);
 
@@ -14,7 +14,7 @@ export function isDisabled(entry) {
     ((outer.tag !== "fieldset" || outer === entry) && outer.matches(":disabled"))) !== null;
 }
 
-/** Whether it is a kind of thing that holds text. @param {Entry} entry */
+/** Whether it is a text field or an editor. @param {Entry} entry */
 export function holdsText({ element }) {
   if (element instanceof HTMLInputElement) return !NOT_TYPED_INTO.has(element.type);
   return element instanceof HTMLTextAreaElement || isEditingHost(element);
@@ -87,8 +87,8 @@ export function valueOf(entry) {
 }
 
 /**
- * An editor's content as it was typed. Editors keep each line in a block, hold
- * an empty one open with a break, and save spaces as no-break ones.
+ * An editor's content as it was typed. Editors keep each line in a block, put a <br> in an empty line, and
+ * store spaces as no-break spaces.
  * @param {Node} editor
  * @returns {string}
  */

@@ -26,7 +26,7 @@ export function chatBox(scenario, url, offer) {
     if (sending) return;
     sending = true;
     attempt(async () => {
-      // The server hangs up on a body that is too large, and a browser then hides its reason.
+      // The server closes the connection on a body that is too large, and the browser then hides the server's message.
       const bytes = [...(files.files ?? [])].reduce((sum, file) => sum + file.size, 0);
       if (bytes > offer.largest_uploads) throw new Error(`A message's files may be ${formatBytes(offer.largest_uploads)} together.`);
       await ask(url, { method: 'POST', body: new FormData(form) });

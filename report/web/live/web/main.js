@@ -13,7 +13,7 @@ function statusLabel({ name, attempt: number, running, verdict, pause }) {
 }
 
 /**
- * Picks whom to follow: one that needs a person, else the current one while it runs, else another that does.
+ * Picks the scenario to follow: a paused one, else the current one while it runs, else another running one.
  * @param {Status[]} scenarios
  * @param {number} current
  */

@@ -1,4 +1,4 @@
-// Adds up as much of a trace as the page shows. The server sends the whole report at the end.
+// Builds the part of a report that the live page shows from trace entries. The server sends the whole report at the end.
 /** @import { Report } from '../../../page/web/types.js' */
 
 /**
@@ -30,7 +30,7 @@ export function addEntry(report, { type, at_ms: at, data }) {
 }
 
 /**
- * A row's end takes the place of its start.
+ * Inserts a row in order. A finished row replaces its started version.
  * @param {NonNullable<Report['steps']>} rows
  * @param {NonNullable<Report['steps']>[number]} row
  */

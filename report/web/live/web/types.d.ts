@@ -1,4 +1,4 @@
-// The JSON of the live view. Package live is the authority on each field.
+// The JSON of the live view. Package live defines each field.
 import type { Builtin, Verdict } from '../../../page/web/types.js';
 
 export interface Pause { kind: 'ask' | 'escalate'; question: string; until: string }

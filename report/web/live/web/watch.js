@@ -23,7 +23,7 @@ export function watchScenario(id, report, offer) {
   let status;
   let following = true;
   let closed = false;
-  /** @type {string | undefined} the address of the latest picture of the screen */
+  /** @type {string | undefined} the URL of the latest screenshot */
   let frame;
 
   const chat = chatBox(scenario, `${url}/say`, offer);
@@ -81,10 +81,10 @@ export function watchScenario(id, report, offer) {
     chat.focus();
   }
 
-  // One picture is asked for at a time, so a slow screen slows only the pictures.
+  // Only one screenshot request is in flight at a time, so a slow screen only lowers the frame rate.
   async function keepLooking() {
     while (running()) {
-      if (!document.hidden) await look().catch(() => {}); // the event stream tells of a server that has gone
+      if (!document.hidden) await look().catch(() => {}); // the event stream reports a lost connection
       await new Promise((resolve) => setTimeout(resolve, framePauseMS));
     }
   }

@@ -1,4 +1,4 @@
-// What can be done with a run.
+// The actions on a run: summary, details, review, export and delete.
 /** @import { Report } from '../../../page/web/types.js' */
 /** @import { Entry } from './types.js' */
 /** @import { MenuItem } from './menu.js' */
@@ -87,7 +87,7 @@ async function showSummary(entry) {
 }
 
 /**
- * The events that matter, as text for a ticket or a chat.
+ * A plain-text summary of a run, for a ticket or a chat.
  * @param {Entry} entry
  * @param {Report} report
  * @param {number} rows

@@ -1,4 +1,4 @@
-// The address bar holds the whole state of a view, so that any of it can be linked to.
+// The URL holds the whole state of a view, so that any state can be linked to.
 /** @import { Settings } from './types.js' */
 import { pageData } from '../../../page/web/dom.js';
 
@@ -10,7 +10,7 @@ export function currentParams() {
 }
 
 /**
- * Changes the address, and with that the view. Any change but of the page goes back to the first.
+ * Changes the URL, which updates the view. Any change other than the page number returns to the first page.
  * @param {Record<string, string>} changes an empty value removes its key
  * @param {boolean} replace whether to leave no step in the history
  */

@@ -21,7 +21,7 @@ export function runsTable(fixed = {}) {
     for (const [key, value] of Object.entries(fixed)) params.set(key, value);
     return params;
   };
-  /** @type {Set<string>} the ids of the runs whose steps are on show */
+  /** @type {Set<string>} the ids of the runs whose steps are expanded */
   const expanded = new Set();
   const filters = h('div', { class: 'contents' });
   const card = h('section', { class: 'card' });

@@ -7,7 +7,7 @@ import { icon } from '../../../page/web/icons.js';
 import { currentParams, navigate } from './address.js';
 
 /**
- * Keeps an element showing the answer to the current address, and returns a function that asks again.
+ * Fetches and renders data whenever the URL changes. Returns a function that reloads it.
  * @template T
  * @param {HTMLElement} holder
  * @param {() => string} url
@@ -110,7 +110,7 @@ export function searchBox(placeholder) {
 }
 
 /**
- * Figures side by side.
+ * A row of labelled statistics.
  * @param {([string, Child, string?] | false)[]} figures each a label, a value and a tone
  */
 export function figureRow(figures) {

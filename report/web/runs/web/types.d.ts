@@ -1,4 +1,4 @@
-// The JSON of the Runs view. Package store is the authority on each field.
+// The JSON of the Runs view. Package store defines each field.
 import type { Digest, Outcome, Tally } from '../../../page/web/types.js';
 
 export interface Entry extends Digest { job: string; reviewed?: number[]; testrail_run?: number }

@@ -1,4 +1,4 @@
-// The two ways in which the page turns a request down.
+// The two errors with which a request can be rejected.
 
 /** Nothing was done, and another attempt may succeed. */
 export class Obstacle extends Error {}

@@ -1,4 +1,4 @@
-// What a person sees: which elements are visible, and their text.
+// Which elements are visible, and their visible text.
 
 /** @import { Entry } from "./outline.js" */
 import { TEXTLESS, captionOf, childNodesOf, entryOf, perLook } from "./outline.js";
@@ -50,7 +50,7 @@ export const shownText = perLook((entry) => {
   if (tag === "br") return "\n";
   if (TEXTLESS.has(tag)) return "";
   const style = styleOf(entry);
-  // A hidden element that is asked for by itself gives all that it holds.
+  // If the element itself is hidden, all of its text is returned.
   const rendered = isRendered(entry);
   const showsOwn = !(element instanceof HTMLDetailsElement) || element.open;
   let text = "";

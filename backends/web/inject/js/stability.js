@@ -1,17 +1,17 @@
-// Telling whether an element has stopped moving.
+// Checks whether an element has stopped moving.
 
 /** @import { Entry } from "./outline.js" */
 import { beginLook, entryOf } from "./outline.js";
-import { Obstacle } from "./refusal.js";
-import { boxOf } from "./shown.js";
+import { Obstacle } from "./errors.js";
+import { boxOf } from "./visibility.js";
 
 const MOVES = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|padding|offset[A-Z]|flex|grid|(min|max)?(width|height))/i;
-// A frame that is not being drawn gets no animation frames.
+// A frame that is not rendered gets no animation frames.
 const LONGEST_FRAME_MS = 250;
 const FRESH_MS = 500;
 
 /**
- * Where the last element to be found still was.
+ * The position of the last element that was found to be stable.
  * @type {{element: Element, place: string, at: number} | null}
  */
 let lastStill = null;
@@ -29,7 +29,10 @@ function placeOf(entry) {
   return `${x} ${y} ${width} ${height}`;
 }
 
-/** Whether an animation that will end is carrying it. One that has just begun has not moved it yet. @param {Entry} entry */
+/**
+ * Whether a finite animation is moving it or an ancestor. One that has just started has not changed its position yet.
+ * @param {Entry} entry
+ */
 function isCarried(entry) {
   return entry.closest(({ element }) =>
     element.getAnimations().some(({ playState, effect }) =>
@@ -40,9 +43,9 @@ function isCarried(entry) {
 }
 
 /**
- * Returns once an element has been in the same place in two frames, and says whether it had to wait.
+ * Waits until an element has the same position in two animation frames, and returns whether it had to wait.
  * @param {Entry} entry
- * @param {boolean} framesRun false where scripts are forbidden, and nothing calls back
+ * @param {boolean} framesRun false where scripts are disabled, because no animation frame callback runs there
  */
 export async function holdStill(entry, framesRun) {
   const { element } = entry;
@@ -54,7 +57,7 @@ export async function holdStill(entry, framesRun) {
     earlier.at = performance.now();
     return false;
   }
-  // A script's animation may spend its first frame at the start, restyling as it does.
+  // A scripted animation may change only styles in its first frame, and move in the second.
   let restyled = false;
   const styles = new MutationObserver(() => (restyled = true));
   styles.observe(element.getRootNode(), { subtree: true, attributeFilter: ["style", "class"] });
