@@ -6,7 +6,7 @@ import { toast } from './widgets.js';
  * @param {string} url
  * @param {RequestInit} [request]
  */
-export async function ask(url, request) {
+export async function fetchJSON(url, request) {
   const response = await fetch(url, request).catch(() => {
     throw new Error('The server does not answer.');
   });
@@ -19,7 +19,7 @@ export async function ask(url, request) {
  * @param {object} body
  */
 export function post(url, body) {
-  return ask(url, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
+  return fetchJSON(url, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
 }
 
 /** @param {unknown} error */
@@ -31,6 +31,6 @@ export function errorText(error) {
  * Runs an action that the user asked for, and shows a toast if it fails.
  * @param {() => Promise<unknown>} work
  */
-export function attempt(work) {
+export function runWithErrorToast(work) {
   return work().catch((error) => toast(errorText(error), true));
 }

@@ -3,13 +3,13 @@
 import { h, styled } from './dom.js';
 import { formatTime, plural } from './format.js';
 import { icon } from './icons.js';
-import { withHint } from './widgets.js';
+import { withTooltip } from './widgets.js';
 
 /** @type {Outcome[]} */
 const outcomeOrder = ['passed', 'failed', 'blocked', 'skipped', 'never-reached'];
 
 /** @type {Record<Verdict, { tone: string, icon: string }>} */
-export const verdictLooks = {
+export const verdictStyles = {
   'app-failed': { tone: 'bad', icon: 'failed' },
   'test-error': { tone: 'broken', icon: 'warning' },
   'pass-with-concerns': { tone: 'warn', icon: 'warning' },
@@ -31,8 +31,8 @@ export function toneOf(word) {
 
 /** @param {Verdict} verdict */
 export function verdictBadge(verdict) {
-  const look = verdictLooks[verdict];
-  return h('span', { class: `pill ${look.tone}` }, icon(look.icon), verdict);
+  const style = verdictStyles[verdict];
+  return h('span', { class: `pill ${style.tone}` }, icon(style.icon), verdict);
 }
 
 /** @param {Outcome} outcome */
@@ -48,7 +48,7 @@ export function stateBadge(run) {
   const state = run.state ?? 'running';
   const why = [run.stopped_by && `Stopped by ${run.stopped_by}`, run.state_code, run.state_reason].filter(Boolean).join('\n');
   const badge = h('span', { class: `state ${toneOf(state)}` }, state);
-  if (why && state !== 'completed') badge.append(withHint(h('span', { class: 'why' }, icon('info', 'Why')), why));
+  if (why && state !== 'completed') badge.append(withTooltip(h('span', { class: 'why' }, icon('info', 'Why')), why));
   return badge;
 }
 
@@ -98,7 +98,7 @@ export function resultBadges(digest) {
     result && result !== 'bugs' && h('span', { class: `pill ${toneOf(result)}` }, result),
     result && type === 'verification' && counted > 0 && [
       checkBar(digest.checks), h('span', { class: 'muted figure' }, `${digest.checks.passed ?? 0}/${counted}`)],
-    concern && withHint(h('span', { class: 'outcome warn' }, icon(attempts > 1 ? 'retry' : 'warning', 'Has concerns')), digest.reason ?? ''),
+    concern && withTooltip(h('span', { class: 'outcome warn' }, icon(attempts > 1 ? 'retry' : 'warning', 'Has concerns')), digest.reason ?? ''),
     digest.bugs > 0 && bugBadge(digest));
 }
 
@@ -106,7 +106,7 @@ export function resultBadges(digest) {
 function bugBadge(digest) {
   const breakdown = (digest.bugs_by_step ?? []).map(({ step, bugs }) => `${step || 'Outside any step'}: ${plural(bugs, 'bug')}`);
   const badge = h('span', { class: 'pill bug', role: 'img', 'aria-label': plural(digest.bugs, 'bug') }, icon('bug'), digest.bugs);
-  return withHint(badge, breakdown.join('\n'));
+  return withTooltip(badge, breakdown.join('\n'));
 }
 
 /**

@@ -11,7 +11,7 @@
  * @param {Child[]} children
  */
 export function h(tag, attributes = {}, ...children) {
-  return dress(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 /**
@@ -22,7 +22,7 @@ export function h(tag, attributes = {}, ...children) {
  * @param {Child[]} children
  */
 export function svg(tag, attributes = {}, ...children) {
-  return dress(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+  return populate(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 }
 
 /**
@@ -31,7 +31,7 @@ export function svg(tag, attributes = {}, ...children) {
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
-function dress(element, attributes, children) {
+function populate(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === 'function') element.addEventListener(name.slice(2), value);
     else if (value === undefined) continue;
@@ -100,7 +100,7 @@ export function fileURL(base, path) {
  * Lists labelled values, leaving out the empty ones.
  * @param {[string, Child][]} pairs
  */
-export function facts(pairs) {
+export function definitionList(pairs) {
   const shown = pairs.filter(([, value]) => value && !(Array.isArray(value) && value.length === 0));
   return h('dl', { class: 'facts' }, shown.map(([label, value]) => [h('dt', {}, label), h('dd', {}, value)]));
 }
@@ -117,15 +117,15 @@ export function empty(...text) {
  * @param {(item: T) => boolean} notable
  * @param {(item: T) => Child} render
  */
-export function abridged(items, notable, render) {
+export function truncatedList(items, notable, render) {
   const list = h('div');
-  /** @param {number} most */
-  const show = (most) => {
-    const chosen = new Set(items.filter(notable).slice(0, most));
-    for (const item of items) if (chosen.size < most) chosen.add(item);
+  /** @param {number} limit */
+  const show = (limit) => {
+    const chosen = new Set(items.filter(notable).slice(0, limit));
+    for (const item of items) if (chosen.size < limit) chosen.add(item);
     const rest = items.length - chosen.size;
     const more = () => {
-      show(most * 10);
+      show(limit * 10);
       list.querySelector('button')?.focus({ preventScroll: true });
     };
     fill(list, items.filter((item) => chosen.has(item)).map(render),

@@ -1,6 +1,6 @@
 // Components that explain a failure.
 /** @import { Box, Child, Failure, Mismatch, Scenario } from './types.js' */
-import { facts, fileURL, h, svg } from './dom.js';
+import { definitionList, fileURL, h, svg } from './dom.js';
 
 /** @param {Box} target */
 export function targetOutline({ x, y, w, h: height }) {
@@ -13,7 +13,7 @@ export function targetOutline({ x, y, w, h: height }) {
  * @param {string} caption
  * @param {Child} [overlay]
  */
-export function picture(url, caption, overlay) {
+export function imageFigure(url, caption, overlay) {
   return h('figure', { class: 'picture' },
     h('a', { href: url, target: '_blank' }, h('img', { src: url, alt: caption, loading: 'lazy' }), overlay),
     h('figcaption', {}, caption));
@@ -23,9 +23,9 @@ export function picture(url, caption, overlay) {
  * @param {string} base
  * @param {Mismatch} mismatch
  */
-export function mismatchPictures(base, mismatch) {
+export function mismatchImages(base, mismatch) {
   const all = [[mismatch.reference, 'Reference'], [mismatch.actual, 'Actual'], [mismatch.difference, 'Difference']];
-  return h('div', { class: 'mismatch' }, all.map(([file, caption]) => file && picture(fileURL(base, file), caption ?? '')));
+  return h('div', { class: 'mismatch' }, all.map(([file, caption]) => file && imageFigure(fileURL(base, file), caption ?? '')));
 }
 
 /**
@@ -33,9 +33,9 @@ export function mismatchPictures(base, mismatch) {
  * @param {Scenario} scenario
  * @param {Failure} failure
  */
-export function failureFacts(scenario, failure) {
+export function failureDetails(scenario, failure) {
   const links = failure.evidence?.map((file) => h('a', { href: fileURL(scenario.base, file), target: '_blank', class: 'evidence' }, file));
-  return facts([
+  return definitionList([
     ['Wanted', failure.wanted],
     ['Seen', failure.seen],
     ['Tried', failure.tried],

@@ -1,6 +1,6 @@
 // The page that lists the scenarios of one run.
 /** @import { Digest, Verdict } from './types.js' */
-import { buildLink, checkBar, resultBadges, stateBadge, tagList, testName, timeStamp, verdictBadge, verdictLooks } from './badges.js';
+import { buildLink, checkBar, resultBadges, stateBadge, tagList, testName, timeStamp, verdictBadge, verdictStyles } from './badges.js';
 import { empty, fileURL, fill, h, mount, pageData } from './dom.js';
 import { formatDuration, plural } from './format.js';
 import { icon } from './icons.js';
@@ -9,7 +9,7 @@ import { copyText, iconButton, topBar } from './widgets.js';
 /** @typedef {Digest & { folder: string, rerun?: string }} Listed */
 /** @typedef {{ verdict: Verdict, error?: string, duration_s: number, scenarios: Listed[] }} Summary */
 
-const worstFirst = /** @type {Verdict[]} */ (Object.keys(verdictLooks));
+const worstFirst = /** @type {Verdict[]} */ (Object.keys(verdictStyles));
 
 /** @param {Listed} scenario */
 function standing(scenario) {
@@ -22,9 +22,9 @@ function standing(scenario) {
  */
 function scenarioLine(scenario, tagURL) {
   const { run, verdict } = scenario;
-  const look = standing(scenario) === 'skipped' ? { tone: 'plain', icon: 'skipped' } : verdictLooks[verdict];
+  const style = standing(scenario) === 'skipped' ? { tone: 'plain', icon: 'skipped' } : verdictStyles[verdict];
   return h('li', { class: 'scenario' },
-    h('span', { class: `outcome ${look.tone}` }, icon(look.icon, standing(scenario))),
+    h('span', { class: `outcome ${style.tone}` }, icon(style.icon, standing(scenario))),
     h('div', { class: 'what' },
       testName(run, fileURL('', `${scenario.folder}/report.html`)), ' ', tagList(run.tags, tagURL),
       scenario.reason && h('span', { class: 'remark' }, scenario.reason)),
@@ -75,7 +75,7 @@ function showIndex(summary) {
    * @param {string} key
    * @param {string} value
    */
-  const narrow = (key, value) => {
+  const setFilter = (key, value) => {
     const params = chosen();
     if (value) params.set(key, value);
     else params.delete(key);
@@ -83,10 +83,10 @@ function showIndex(summary) {
     draw();
   };
   /** @type {HTMLInputElement} */
-  const search = h('input', { type: 'search', placeholder: 'Search names, tags and reasons', 'aria-label': 'Search', oninput: () => narrow('q', search.value) });
+  const search = h('input', { type: 'search', placeholder: 'Search names, tags and reasons', 'aria-label': 'Search', oninput: () => setFilter('q', search.value) });
   const choices = ['', ...worstFirst, 'skipped'].flatMap((only) => {
     const count = scenarios.filter((each) => !only || standing(each) === only).length;
-    return count > 0 ? h('button', { value: only, onclick: () => narrow('only', only) }, only || 'All', ' ', h('span', { class: 'count' }, count)) : [];
+    return count > 0 ? h('button', { value: only, onclick: () => setFilter('only', only) }, only || 'All', ' ', h('span', { class: 'count' }, count)) : [];
   });
   const cards = h('div', { class: 'cards' });
 

@@ -17,14 +17,14 @@ export function momentsOf(report) {
   const shotOfRow = new Map(shots.map((shot) => [shot.row, shot]));
   const moments = rows.map((row) => rowMoment(row, shotOfFile.get(row.screenshot ?? '') ?? shotOfRow.get(row.n)));
   const shown = new Set(moments.map((moment) => moment.shot));
-  const homeLane = moments[0]?.lane ?? 'scenario';
+  const defaultLane = moments[0]?.lane ?? 'scenario';
   /**
    * @param {MomentType} type
    * @param {string} title
    * @param {{ at_ms: number, player?: string }} event
    * @returns {Moment}
    */
-  const instant = (type, title, { at_ms: at, player = '' }) => ({ type, title, at, duration: 0, player, lane: player || homeLane, failed: false });
+  const instant = (type, title, { at_ms: at, player = '' }) => ({ type, title, at, duration: 0, player, lane: player || defaultLane, failed: false });
 
   for (const connection of report.backends ?? []) {
     const title = `${connection.backend} ${connection.connected ? 'connected' : 'not connected'}`;
@@ -35,11 +35,11 @@ export function momentsOf(report) {
   }
   for (const message of report.transcript ?? []) {
     if (message.from === 'tool') continue; // a tool's message duplicates its row
-    moments.push({ ...instant('chat', `${message.from}: ${message.text}`, message), lane: messageLane(message, homeLane), message });
+    moments.push({ ...instant('chat', `${message.from}: ${message.text}`, message), lane: messageLane(message, defaultLane), message });
   }
   // Within one millisecond, an event follows the row that it names.
-  const turn = (/** @type {Moment} */ moment) => moment.row?.n ?? (moment.message?.row ?? 0) + 0.5;
-  moments.sort((a, b) => a.at - b.at || turn(a) - turn(b));
+  const order = (/** @type {Moment} */ moment) => moment.row?.n ?? (moment.message?.row ?? 0) + 0.5;
+  moments.sort((a, b) => a.at - b.at || order(a) - order(b));
   if (report.verdict) {
     const at = moments.reduce((latest, each) => Math.max(latest, each.at + each.duration), report.timings.total_s * 1000);
     const failed = report.verdict === 'app-failed' || report.verdict === 'test-error';
@@ -79,10 +79,10 @@ function rowType(row) {
 
 /**
  * @param {Message} message
- * @param {string} homeLane
+ * @param {string} defaultLane
  */
-function messageLane(message, homeLane) {
-  return message.from === 'person' || message.from === 'agent' ? message.from : homeLane;
+function messageLane(message, defaultLane) {
+  return message.from === 'person' || message.from === 'agent' ? message.from : defaultLane;
 }
 
 /**

@@ -1,8 +1,8 @@
 // The panels beside the recording.
 /** @import { Builtin, Child, Message, Moment, Report, Row, RunFile, Scenario } from './types.js' */
 import { buildLink, outcomeIcon, tagList, testName, timeStamp } from './badges.js';
-import { abridged, empty, facts, fileURL, h } from './dom.js';
-import { callers, failureFacts, mismatchPictures } from './failure.js';
+import { truncatedList, empty, definitionList, fileURL, h } from './dom.js';
+import { callers, failureDetails, mismatchImages } from './failure.js';
 import { formatBytes, formatDuration } from './format.js';
 import { icon } from './icons.js';
 import { excerpt, highlight, listing, testCaseFile } from './source.js';
@@ -17,7 +17,7 @@ export function momentPanel(scenario, moment) {
   const ending = moment.type === 'end' ? scenario.report : undefined;
   return [
     moment.message ? chatMessage(scenario.base, moment.message) : h('h3', {}, moment.title),
-    facts([
+    definitionList([
       ['At', formatDuration(moment.at)],
       ['Player', !ending && moment.player],
       ['Detail', moment.connection?.detail],
@@ -37,10 +37,10 @@ function rowPanel(scenario, row) {
   return [
     h('h3', { class: 'call' }, highlight(row.action)),
     !row.ok && !row.running && h('p', { class: 'callout bad' }, failure?.message ?? row.result),
-    failure && failureFacts(scenario, { ...failure, tried: undefined, stack: undefined }),
-    failure?.mismatch && mismatchPictures(scenario.base, failure.mismatch),
+    failure && failureDetails(scenario, { ...failure, tried: undefined, stack: undefined }),
+    failure?.mismatch && mismatchImages(scenario.base, failure.mismatch),
     excerpt(scenario, row),
-    facts([
+    definitionList([
       ['Result', row.ok && row.result],
       ['Time', row.running ? 'running' : `${formatDuration(row.duration_ms)}, from ${formatDuration(row.at_ms)}`],
       ['Attempts', row.tried ?? failure?.tried ?? (row.ok && row.kind !== 'note' && 'no waiting')],
@@ -64,7 +64,7 @@ export function taskPanel({ report, files }) {
   const source = files?.find((file) => file.path === testCaseFile)?.text;
   return [
     h('h3', {}, testName(report.run)),
-    facts([['Type', report.run.type], ['File', report.run.file], ['App', report.app], ['Goal', report.agentic.goal],
+    definitionList([['Type', report.run.type], ['File', report.run.file], ['App', report.app], ['Goal', report.agentic.goal],
       ["Agent's verdict", report.agentic.model_verdict], ["Agent's summary", report.agentic.model_summary]]),
     source && h('div', { class: 'excerpt' }, listing(source.trimEnd().split(/\r?\n/), 1)),
   ];
@@ -89,8 +89,8 @@ export function filesPanel({ report, files = [], base }) {
   };
   const { knowledge, memory } = report.agentic;
   return [
-    files.length > 0 ? abridged(files, (file) => !file.path.startsWith('screenshots/'), fileLine) : empty('No files yet.'),
-    facts([['Knowledge', knowledge?.join('\n')], ['Memory', memory],
+    files.length > 0 ? truncatedList(files, (file) => !file.path.startsWith('screenshots/'), fileLine) : empty('No files yet.'),
+    definitionList([['Knowledge', knowledge?.join('\n')], ['Memory', memory],
       ['Transfers', report.transfers?.map((each) => `${each.action}: ${each.result}`).join('\n')]]),
   ];
 }
@@ -144,7 +144,7 @@ export function chatMessage(base, message) {
 /** @param {Scenario} scenario */
 export function chatPanel({ report, base }) {
   if (!report.transcript?.length) return empty('No agent or person said anything.');
-  return abridged(report.transcript, () => false, (message) => chatMessage(base, message));
+  return truncatedList(report.transcript, () => false, (message) => chatMessage(base, message));
 }
 
 /**
@@ -155,7 +155,7 @@ export function chatPanel({ report, base }) {
 export function detailsPanel(report, more = []) {
   const { run, probes, plan, escalation } = report;
   const timings = Object.entries(report.timings).filter(([, seconds]) => seconds > 0);
-  return facts([
+  return definitionList([
     ['Run id', h('code', {}, run.id)],
     ...more,
     ['File', run.file],

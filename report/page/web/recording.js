@@ -11,8 +11,8 @@ import { screenPane } from './screen.js';
 import { lanesOf, timeline } from './timeline.js';
 import { iconButton, tabs } from './widgets.js';
 
-const slideMS = 600;
-const videoTickMS = 50;
+const slideIntervalMS = 600;
+const videoIntervalMS = 50;
 
 /**
  * @param {Scenario} scenario
@@ -25,7 +25,7 @@ export function recording(scenario, { onChoose, chat }) {
   let moments = [];
   let selected = -1;
   /** @type {number | undefined} */
-  let playing;
+  let playTimer;
 
   const list = momentList(choose);
   const line = timeline(choose);
@@ -76,12 +76,12 @@ export function recording(scenario, { onChoose, chat }) {
   }
 
   function togglePlay() {
-    if (playing !== undefined) return pause();
+    if (playTimer !== undefined) return pause();
     if (moments.length === 0) return;
     select(selected >= moments.length - 1 ? 0 : selected, 'start');
     onChoose(moments[selected]);
     showPlaying(true);
-    playing = window.setTimeout(advance, screen.playVideo() === undefined ? slideMS : videoTickMS);
+    playTimer = window.setTimeout(advance, screen.playVideo() === undefined ? slideIntervalMS : videoIntervalMS);
   }
 
   // With a video, playback follows the video's time. Without one, each moment is shown for the same time.
@@ -90,12 +90,12 @@ export function recording(scenario, { onChoose, chat }) {
     const next = at === undefined ? selected + 1 : moments.findLastIndex((moment) => moment.at <= at);
     if (next > selected && next < moments.length) select(next, at === undefined || moments[next].player !== moments[selected].player ? 'start' : 'none');
     if (selected >= moments.length - 1) return pause();
-    playing = window.setTimeout(advance, screen.playVideo() === undefined ? slideMS : videoTickMS);
+    playTimer = window.setTimeout(advance, screen.playVideo() === undefined ? slideIntervalMS : videoIntervalMS);
   }
 
   function pause() {
-    clearTimeout(playing);
-    playing = undefined;
+    clearTimeout(playTimer);
+    playTimer = undefined;
     screen.pauseVideo();
     showPlaying(false);
   }

@@ -1,8 +1,8 @@
 // The page of one scenario.
 /** @import { Failure, Report, Scenario } from './types.js' */
-import { buildLink, checkBar, checkLegend, resultBadges, stateBadge, tagList, tallyChecks, testName, timeStamp, verdictBadge, verdictLooks } from './badges.js';
-import { abridged, fileURL, h, mount, pageData, svg } from './dom.js';
-import { failureFacts, mismatchPictures, picture, targetOutline } from './failure.js';
+import { buildLink, checkBar, checkLegend, resultBadges, stateBadge, tagList, tallyChecks, testName, timeStamp, verdictBadge, verdictStyles } from './badges.js';
+import { truncatedList, fileURL, h, mount, pageData, svg } from './dom.js';
+import { failureDetails, mismatchImages, imageFigure, targetOutline } from './failure.js';
 import { formatDuration, plural } from './format.js';
 import { icon } from './icons.js';
 import { recording } from './recording.js';
@@ -36,22 +36,22 @@ function reasonsCard(scenario) {
   if (!reasons?.length && !failure) return null;
   // The failure's reason ends with its wanted and seen text, which is shown separately below it.
   const trimmed = (/** @type {string} */ reason) => (failure?.wanted && reason.includes(failure.message) ? reason.split(`; wanted: ${failure.wanted}`)[0] : reason);
-  return h('section', { class: `card reasons ${verdictLooks[verdict].tone}`, 'aria-label': 'Reasons' },
+  return h('section', { class: `card reasons ${verdictStyles[verdict].tone}`, 'aria-label': 'Reasons' },
     h('div', { class: 'words' },
-      abridged(reasons ?? [], () => false, (reason) => h('p', { class: 'reason' }, trimmed(reason))),
+      truncatedList(reasons ?? [], () => false, (reason) => h('p', { class: 'reason' }, trimmed(reason))),
       failure && explanation(scenario, failure)),
-    failure && !failure.mismatch && failurePicture(scenario, failure));
+    failure && !failure.mismatch && failureScreenshot(scenario, failure));
 }
 
 /**
  * @param {Scenario} scenario
  * @param {Failure} failure
  */
-function failurePicture({ report, base }, failure) {
+function failureScreenshot({ report, base }, failure) {
   const file = failure.evidence?.find((each) => each.startsWith('screenshots/'));
   const shot = report.screenshots?.find((each) => each.file === file);
   const target = report.steps?.find((row) => row.n === failure.row)?.target;
-  return file && picture(fileURL(base, file), 'The screen at the failure',
+  return file && imageFigure(fileURL(base, file), 'The screen at the failure',
     shot && target && svg('svg', { class: 'overlay', viewBox: `0 0 ${shot.width} ${shot.height}` }, targetOutline(target)));
 }
 
@@ -60,12 +60,12 @@ function failurePicture({ report, base }, failure) {
  * @param {Failure} failure
  */
 function explanation(scenario, failure) {
-  const alreadySaid = scenario.report.reasons?.some((reason) => reason.includes(failure.message));
+  const alreadyShown = scenario.report.reasons?.some((reason) => reason.includes(failure.message));
   return [
-    !alreadySaid && h('p', { class: 'reason' }, failure.message),
-    failureFacts(scenario, failure),
+    !alreadyShown && h('p', { class: 'reason' }, failure.message),
+    failureDetails(scenario, failure),
     excerpt(scenario, failure),
-    failure.mismatch && mismatchPictures(scenario.base, failure.mismatch),
+    failure.mismatch && mismatchImages(scenario.base, failure.mismatch),
     failure.row && h('a', { class: 'button', href: rowFragment(failure.row) }, icon('recording'), 'Show in the recording'),
   ];
 }
@@ -86,8 +86,8 @@ function checksCard(report, base) {
 function showReport(scenario) {
   const { report } = scenario;
   // A retry moves the page of the attempt before it two folders down.
-  const shelved = location.pathname.endsWith(`/attempts/${report.run.attempts}/report.html`);
-  const back = shelved ? [{ label: 'Last attempt', url: '../../report.html' }] : scenario.back;
+  const isEarlierAttempt = location.pathname.endsWith(`/attempts/${report.run.attempts}/report.html`);
+  const back = isEarlierAttempt ? [{ label: 'Last attempt', url: '../../report.html' }] : scenario.back;
   const player = recording(scenario, { onChoose: ({ row }) => history.replaceState(null, '', row ? rowFragment(row.n) : '#recording') });
   mount(
     topBar(back?.map(({ label, url }) => h('a', { href: url }, label))),

@@ -5,11 +5,11 @@ import { formatDuration } from './format.js';
 import { icon } from './icons.js';
 import { momentNames } from './moments.js';
 import { highlight } from './source.js';
-import { freshID } from './widgets.js';
+import { uniqueID } from './widgets.js';
 
 const rowHeight = 30;
-const spareRows = 10;
-const longestTitle = 200;
+const overscanRows = 10;
+const maxTitleLength = 200;
 
 /** @param {(index: number) => void} onChoose */
 export function momentList(onChoose) {
@@ -18,7 +18,7 @@ export function momentList(onChoose) {
   /** @type {number[]} the indexes of the moments that pass the filter */
   let shown = [];
   let selected = -1;
-  const id = freshID();
+  const id = uniqueID();
   const spacer = h('div', { class: 'spacer' });
   const box = h('div', { class: 'moment-list', role: 'listbox', 'aria-label': 'Rows', tabindex: 0, onscroll: draw, onkeydown }, spacer);
   const filter = h('input', { type: 'search', placeholder: 'Filter rows', 'aria-label': 'Filter rows', oninput: refilter });
@@ -37,8 +37,8 @@ export function momentList(onChoose) {
 
   // Options that stay in view are kept, so that a screen reader keeps its place.
   function draw() {
-    const first = Math.max(0, Math.floor(box.scrollTop / rowHeight) - spareRows);
-    const inView = shown.slice(first, first + Math.ceil(box.clientHeight / rowHeight) + 2 * spareRows);
+    const first = Math.max(0, Math.floor(box.scrollTop / rowHeight) - overscanRows);
+    const inView = shown.slice(first, first + Math.ceil(box.clientHeight / rowHeight) + 2 * overscanRows);
     const next = new Map(inView.map((index, i) => [index, drawn.get(index) ?? option(index, first + i)]));
     for (const [index, element] of drawn) if (!next.has(index)) element.remove();
     let cursor = spacer.firstChild;
@@ -57,7 +57,7 @@ export function momentList(onChoose) {
    */
   function option(index, position) {
     const moment = moments[index];
-    const title = moment.title.slice(0, longestTitle);
+    const title = moment.title.slice(0, maxTitleLength);
     return styled(h('div', {
       id: `${id}-${index}`, role: 'option', class: `moment ${moment.type} ${moment.failed ? 'failed' : ''} ${moment.row ? '' : 'aside'}`,
       'aria-posinset': position + 1, 'aria-setsize': shown.length, onmousedown: () => onChoose(index),

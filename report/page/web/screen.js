@@ -12,8 +12,8 @@ const zoomFactor = 2.5;
 /** @typedef {'end' | 'start' | 'none'} Seek where in a moment to put the video: its end to look, its start to play, and nowhere while it plays */
 
 export function screenPane() {
-  const image = h('img', { onload: outline });
-  const video = h('video', { preload: 'auto', 'aria-label': 'Video of the run', onloadedmetadata: outline, onerror: dropVideo });
+  const image = h('img', { onload: drawOutline });
+  const video = h('video', { preload: 'auto', 'aria-label': 'Video of the run', onloadedmetadata: drawOutline, onerror: dropVideo });
   video.muted = true;
   const overlay = svg('svg', { class: 'overlay' });
   const frame = h('div', { class: 'frame' });
@@ -21,17 +21,17 @@ export function screenPane() {
   const open = h('a', { class: 'icon-button', target: '_blank', title: 'Open at full size', 'aria-label': 'Open at full size' }, icon('external'));
   const zoom = iconButton('zoom', 'Zoom to the target', () => {
     zoom.setAttribute('aria-pressed', String(zoom.getAttribute('aria-pressed') !== 'true'));
-    outline();
+    drawOutline();
   });
   zoom.setAttribute('aria-pressed', 'false');
-  new ResizeObserver(outline).observe(frame);
+  new ResizeObserver(drawOutline).observe(frame);
 
   /** @type {Box | undefined} */
   let target;
   /** @type {Video | undefined} the video that is shown */
-  let film;
+  let currentVideo;
   /** @type {{ width: number, height: number } | undefined} the size that the target was measured in */
-  let measuredIn;
+  let targetSpace;
   let videoPlays = true;
   let showAgain = () => {};
 
@@ -41,9 +41,9 @@ export function screenPane() {
     showAgain();
   }
 
-  function outline() {
-    const width = measuredIn?.width || (film ? video.videoWidth : image.naturalWidth);
-    const height = measuredIn?.height || (film ? video.videoHeight : image.naturalHeight);
+  function drawOutline() {
+    const width = targetSpace?.width || (currentVideo ? video.videoWidth : image.naturalWidth);
+    const height = targetSpace?.height || (currentVideo ? video.videoHeight : image.naturalHeight);
     const drawable = target && width > 0 && height > 0;
     overlay.setAttribute('viewBox', `0 0 ${width} ${height}`);
     fill(overlay, target && drawable && targetOutline(target));
@@ -70,7 +70,7 @@ export function screenPane() {
     image.alt = caption.textContent = caption.title = text;
     open.href = url;
     open.hidden = zoom.hidden = false;
-    outline();
+    drawOutline();
   }
 
   /**
@@ -82,15 +82,15 @@ export function screenPane() {
     showAgain = () => show(scenario, moment);
     const shot = moment && shotAt(scenario.report, moment);
     target = moment?.row?.target;
-    measuredIn = shot;
-    const ownStill = seek === 'end' && moment?.shot;
-    film = videoPlays && moment && !ownStill ? latestFor(moment, scenario.report.videos) : undefined;
+    targetSpace = shot;
+    const ownScreenshot = seek === 'end' && moment?.shot;
+    currentVideo = videoPlays && moment && !ownScreenshot ? latestFor(moment, scenario.report.videos) : undefined;
     // The target may not exist yet in an earlier row's screenshot.
-    overlay.classList.toggle('uncertain', !film && !moment?.shot);
-    if (moment && film) {
-      const at = Math.max(film.at_ms, moment.at + (seek === 'end' ? moment.duration : 0));
-      present(video, fileURL(scenario.base, film.file), `Video at ${formatDuration(at)}`);
-      if (seek !== 'none') video.currentTime = (at - film.at_ms) / 1000;
+    overlay.classList.toggle('uncertain', !currentVideo && !moment?.shot);
+    if (moment && currentVideo) {
+      const at = Math.max(currentVideo.at_ms, moment.at + (seek === 'end' ? moment.duration : 0));
+      present(video, fileURL(scenario.base, currentVideo.file), `Video at ${formatDuration(at)}`);
+      if (seek !== 'none') video.currentTime = (at - currentVideo.at_ms) / 1000;
     } else if (shot) {
       const text = `${moment.shot ? 'Screenshot' : 'Earlier screenshot'}: ${shot.label}, at ${formatDuration(shot.at_ms)}`;
       present(image, fileURL(scenario.base, shot.file), text);
@@ -110,15 +110,15 @@ export function screenPane() {
      * @param {string} url
      * @param {string} text
      */
-    showPicture(url, text) {
-      target = film = measuredIn = undefined;
+    showImage(url, text) {
+      target = currentVideo = targetSpace = undefined;
       present(image, url, text);
     },
     /** Keeps the video running, and returns its time in the run, or undefined when none is playing. */
     playVideo() {
-      if (!film || video.currentTime >= video.duration) return undefined; // play() would start it again
+      if (!currentVideo || video.currentTime >= video.duration) return undefined; // play() would start it again
       if (video.paused) video.play().catch(() => {}); // pausing or changing the source rejects the promise
-      const at = film.at_ms + video.currentTime * 1000;
+      const at = currentVideo.at_ms + video.currentTime * 1000;
       caption.textContent = `Video at ${formatDuration(at)}`;
       return at;
     },

@@ -3,11 +3,11 @@ import { h } from './dom.js';
 
 const starlarkToken = /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(#.*)|\b(def|for|in|if|elif|else|while|return|load|lambda|not|and|or|pass|break|continue|True|False|None)\b|\b(\d[\d.]*)\b/g;
 const tokenClasses = ['string', 'comment', 'keyword', 'number'];
-const longestColoured = 2000;
+const maxHighlightedLength = 2000;
 
 /** @param {string} line */
 export function highlight(line) {
-  if (line.length > longestColoured) return [line];
+  if (line.length > maxHighlightedLength) return [line];
   /** @type {(string | HTMLElement)[]} */
   const parts = [];
   let done = 0;

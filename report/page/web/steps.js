@@ -1,7 +1,7 @@
 // A run's steps, each with its checks and bugs.
 /** @import { Bug, Check, Child, Group, Outcome, Report } from './types.js' */
 import { checkBar, outcomeIcon, tallyChecks } from './badges.js';
-import { abridged, empty, fileURL, h } from './dom.js';
+import { truncatedList, empty, fileURL, h } from './dom.js';
 import { plural } from './format.js';
 import { icon } from './icons.js';
 
@@ -14,7 +14,7 @@ import { icon } from './icons.js';
 
 /** @typedef {{ group?: Group, check?: Check, bug?: Bug, items: StepItem[], row: number }} StepItem */
 
-const mostStepsOpen = 6;
+const maxOpenSteps = 6;
 
 /**
  * @param {Pick<Report, 'groups' | 'checks' | 'bugs'>} report
@@ -23,13 +23,13 @@ const mostStepsOpen = 6;
 export function stepTree(report, links) {
   const top = nestSteps(report);
   if (top.length === 0) return empty('This run has no steps, checks or bugs.');
-  const allOpen = (report.groups?.length ?? 0) <= mostStepsOpen;
+  const allOpen = (report.groups?.length ?? 0) <= maxOpenSteps;
 
   /**
    * @param {StepItem[]} items
    * @returns {HTMLElement}
    */
-  const list = (items) => abridged(items, needsAttention, (item) => {
+  const list = (items) => truncatedList(items, needsAttention, (item) => {
     if (item.check) return checkLine(item.check, links);
     if (item.bug) return bugLine(item.bug, links);
     return item.group && stepSection(item.group, item.items, allOpen || needsAttention(item), list);
@@ -87,9 +87,9 @@ function needsAttention(item) {
  */
 function stepSection(group, items, open, list) {
   const bugs = items.filter((item) => item.bug).length;
-  const saidBelow = open && group.reason && items.some((item) => item.check?.detail === group.reason);
+  const shownBelow = open && group.reason && items.some((item) => item.check?.detail === group.reason);
   const heading = [
-    outcomeIcon(group.outcome), h('span', { class: 'what' }, h('strong', {}, group.name), !saidBelow && remark(group.reason, group.outcome)),
+    outcomeIcon(group.outcome), h('span', { class: 'what' }, h('strong', {}, group.name), !shownBelow && remark(group.reason, group.outcome)),
     bugs > 0 && h('span', { class: 'pill bug', title: plural(bugs, 'bug') }, icon('bug'), bugs),
     checkBar(tallyChecks(items.flatMap((item) => item.check ?? []))),
   ];
@@ -124,7 +124,7 @@ function checkLine(check, links) {
  * @param {Bug} bug
  * @param {StepLinks} links
  */
-export function bugLine(bug, links) {
+function bugLine(bug, links) {
   return h('div', { class: 'step-line' },
     h('span', { class: 'outcome bug' }, icon('bug', 'bug')),
     h('span', { class: 'what' }, bug.title, ' ', bug.severity && h('span', { class: 'tag' }, bug.severity), remark(bug.detail, 'failed')),

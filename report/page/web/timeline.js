@@ -15,7 +15,7 @@ export function timeline(onChoose) {
   /** @type {Moment[]} */
   let moments = [];
   /** @type {number[]} where each moment lies, from 0 to 1 */
-  let places = [];
+  let positions = [];
   let selected = -1;
   const names = h('div', { class: 'lane-names' });
   const lanes = h('div');
@@ -29,7 +29,7 @@ export function timeline(onChoose) {
     const marker = /** @type {Element} */ (event.target).closest('[data-index]');
     const { left, width } = track.getBoundingClientRect();
     const wanted = (event.clientX - left) / width;
-    const nearest = places.reduce((best, x, i) => (Math.abs(x - wanted) < Math.abs(places[best] - wanted) ? i : best), 0);
+    const nearest = positions.reduce((best, x, i) => (Math.abs(x - wanted) < Math.abs(positions[best] - wanted) ? i : best), 0);
     if (moments.length > 0) onChoose(marker ? Number(marker.getAttribute('data-index')) : nearest);
   }
 
@@ -38,19 +38,19 @@ export function timeline(onChoose) {
     const all = lanesOf(moments);
     fill(names, all.map((lane) => h('div', { class: 'lane-name', title: lane }, lane)));
     fill(lanes, h('div', { class: 'ticks' }, ticks(width)), all.map((lane) =>
-      h('div', { class: 'lane' }, thin(markersOf(lane), width).map(markerElement))));
-    point();
+      h('div', { class: 'lane' }, dropOverlapping(markersOf(lane), width).map(markerElement))));
+    movePlayhead();
   }
 
   /** @param {string} lane */
   function markersOf(lane) {
     return moments.flatMap((moment, index) => {
       if (moment.lane !== lane) return [];
-      const own = { index, type: moment.type, x: places[index], failed: moment.failed };
+      const own = { index, type: moment.type, x: positions[index], failed: moment.failed };
       if (!moment.shot || moment.type === 'screenshot') return [own];
       let before = index;
       while (moments[before + 1]?.at < Math.min(moment.shot.at_ms, moment.at + moment.duration)) before++;
-      return [own, { index, type: /** @type {const} */ ('screenshot'), x: (places[before] + (places[before + 1] ?? 1)) / 2, failed: false }];
+      return [own, { index, type: /** @type {const} */ ('screenshot'), x: (positions[before] + (positions[before + 1] ?? 1)) / 2, failed: false }];
     }).sort((a, b) => a.x - b.x);
   }
 
@@ -64,17 +64,17 @@ export function timeline(onChoose) {
   function ticks(width) {
     let free = 0;
     return moments.flatMap((moment, i) => {
-      if (places[i] * width < free) return [];
-      free = places[i] * width + tickWidth;
-      return styled(h('span', { class: 'tick' }, formatDuration(moment.at)), { left: `${places[i] * 100}%` });
+      if (positions[i] * width < free) return [];
+      free = positions[i] * width + tickWidth;
+      return styled(h('span', { class: 'tick' }, formatDuration(moment.at)), { left: `${positions[i] * 100}%` });
     });
   }
 
-  function point() {
+  function movePlayhead() {
     const moment = moments[selected];
     playhead.hidden = !moment;
     if (!moment) return;
-    styled(playhead, { left: `${places[selected] * 100}%` });
+    styled(playhead, { left: `${positions[selected] * 100}%` });
     element.setAttribute('aria-valuenow', String(selected + 1));
     element.setAttribute('aria-valuemax', String(moments.length));
     element.setAttribute('aria-valuetext', `${moment.lane}: ${moment.title.slice(0, 200)}`);
@@ -87,13 +87,13 @@ export function timeline(onChoose) {
     /** @param {Moment[]} all */
     show(all) {
       moments = all;
-      places = placeMoments(all);
+      positions = placeMoments(all);
       draw();
     },
     /** @param {number} index */
     select(index) {
       selected = index;
-      point();
+      movePlayhead();
     },
   };
 }
@@ -118,7 +118,7 @@ function placeMoments(moments) {
  * @param {Marker[]} markers
  * @param {number} width
  */
-function thin(markers, width) {
+function dropOverlapping(markers, width) {
   /** @param {Marker} marker */
   const rank = (marker) => (marker.failed ? 10 : 0) + ['code', 'screenshot', 'interaction', 'connected', 'chat', 'end'].indexOf(marker.type);
   /** @type {Marker[]} */

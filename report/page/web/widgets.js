@@ -6,7 +6,7 @@ import { icon } from './icons.js';
 let lastID = 0;
 
 /** Returns an id that no other element has. */
-export function freshID() {
+export function uniqueID() {
   return `id-${++lastID}`;
 }
 
@@ -71,7 +71,7 @@ export function placeBy(floating, anchor) {
  * @param {HTMLElement} element
  * @param {string} text
  */
-export function withHint(element, text) {
+export function withTooltip(element, text) {
   /** @type {HTMLElement | undefined} */
   let hint;
   const hide = () => hint?.remove();

@@ -9,7 +9,7 @@ import { refOf } from "./refs.js";
 import { BadRequest } from "./errors.js";
 import { CELLS, RANGES, isControl, roleOf } from "./roles.js";
 import { readableText } from "./visibility.js";
-import { holdsText, isMasked, statesOf, valueOf } from "./states.js";
+import { isTextField, isMasked, statesOf, valueOf } from "./states.js";
 import { normalize } from "./text.js";
 
 const ROWS = new Set(["row", "listitem", "option", "treeitem"]);
@@ -30,7 +30,7 @@ export function describe(entry, brief = false) {
     ref: refOf(entry),
     role,
     name,
-    text: holdsText(entry) ? value : (brief && !hasOwnText(entry) ? "" : readableText(entry)) || name,
+    text: isTextField(entry) ? value : (brief && !hasOwnText(entry) ? "" : readableText(entry)) || name,
     value,
     description: descriptionOf(entry),
     id: element.getAttribute("data-testid") ?? element.getAttribute("id") ?? "",
@@ -68,10 +68,10 @@ export function listTree(limit) {
   let skipTo = 0;
   for (const entry of allEntries()) {
     if (nodes.length === limit) break;
-    if (entry.at < skipTo) continue;
+    if (entry.index < skipTo) continue;
     if (TEXTLESS.has(entry.tag) || entry.tag === "svg") skipTo = entry.end;
     if (!isListed(entry)) continue;
-    while (open.length > 0 && !open[open.length - 1].holds(entry)) open.pop();
+    while (open.length > 0 && !open[open.length - 1].contains(entry)) open.pop();
     // No search by role or name finds these.
     const unnamed = isAriaHidden(entry) ? { role: "generic", name: "" } : {};
     nodes.push({ ...describe(entry, true), ...unnamed, depth: open.length, selector: isFrame(entry) ? selectorOf(entry) : "" });
@@ -103,13 +103,13 @@ export function selectorOf(entry) {
 }
 
 /** Describes an element in a message, such as div#banner "We use cookies". @param {Entry} entry */
-export function sketch(entry) {
+export function shortDescription(entry) {
   const known = entry.closest((each) => each.element.hasAttribute("id") || each.element.hasAttribute("class") || isControl(each));
   const { element, tag } = known && known.tag !== "body" && known.tag !== "html" ? known : entry;
   const id = element.getAttribute("id");
   const mark = id ? `#${id}` : [...element.classList].slice(0, 2).map((name) => `.${name}`).join("");
   // Long text is omitted, not truncated, because redaction would not recognise part of a secret.
-  const text = entry.source.length <= 60 ? normalize(readableText(entry)) : "";
+  const text = entry.rawText.length <= 60 ? normalize(readableText(entry)) : "";
   return `${tag}${mark}${text ? ` ${JSON.stringify(text)}` : ""}`;
 }
 
@@ -119,13 +119,13 @@ export function sketch(entry) {
  */
 export function readRows(table, start, end) {
   if (!COLLECTIONS.has(roleOf(table)) && !table.descendants.some((entry) => ROWS.has(roleOf(entry)))) {
-    throw new BadRequest(`${sketch(table)} is not a table, a list or a tree`);
+    throw new BadRequest(`${shortDescription(table)} is not a table, a list or a tree`);
   }
   const rows = [];
   let skipTo = 0;
   for (const entry of table.descendants) {
     if (rows.length >= end) break;
-    if (entry.at < skipTo || !ROWS.has(roleOf(entry)) || !(table.tag === "select" || isVisible(entry))) continue;
+    if (entry.index < skipTo || !ROWS.has(roleOf(entry)) || !(table.tag === "select" || isVisible(entry))) continue;
     rows.push(entry);
     if (roleOf(entry) !== "treeitem") skipTo = entry.end;
   }

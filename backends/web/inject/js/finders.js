@@ -2,7 +2,7 @@
 
 /** @import { Entry } from "./outline.js" */
 /** @import { Pattern } from "./text.js" */
-import { answersTo, controlOf, givenName, isAriaHidden, isVisible, labelOf, labelledBy, labelsOf, placeholderOf } from "./names.js";
+import { hasName, controlOf, explicitName, isAriaHidden, isVisible, labelOf, labelledBy, labelsOf, placeholderOf } from "./names.js";
 import { allEntries, entryOf, inOrder } from "./outline.js";
 import { isControl, roleOf } from "./roles.js";
 import { shownText, styleOf } from "./visibility.js";
@@ -17,14 +17,14 @@ import { normalize } from "./text.js";
  */
 
 // Native toolkits do not distinguish these roles. If a role matches nothing, its more specific roles are tried.
-const KINDS_OF_ROLE = new Map(Object.entries({
+const SUBROLES = new Map(Object.entries({
   window: ["document", "dialog", "alertdialog"], dialog: ["alertdialog"], textbox: ["searchbox"], checkbox: ["switch"],
   menuitem: ["menuitemcheckbox", "menuitemradio"], table: ["grid", "treegrid"], cell: ["gridcell"], list: ["listbox"], listitem: ["option"],
 }));
 const ITEMS = new Set(["menuitem", "menuitemcheckbox", "menuitemradio", "option", "treeitem"]);
 
 /** @type {(search: Search, entry: Entry) => boolean} */
-export function counts(search, entry) {
+export function isIncluded(search, entry) {
   return search.hidden || isVisible(entry);
 }
 
@@ -35,23 +35,23 @@ function isExposed(search, entry) {
 
 /** @type {(search: Search, role: string, pattern: Pattern | null) => Entry[]} */
 export function byRole(search, role, pattern) {
-  /** @param {(own: string) => boolean} plays */
-  const playing = (plays) =>
-    search.among.filter((entry) => plays(roleOf(entry)) && (!pattern || isCalled(entry, pattern)) && isExposed(search, entry));
-  const exact = playing((own) => own === role);
-  const kinds = KINDS_OF_ROLE.get(role);
-  return exact.length > 0 || !kinds ? exact : playing((own) => kinds.includes(own));
+  /** @param {(own: string) => boolean} acceptsRole */
+  const withRole = (acceptsRole) =>
+    search.among.filter((entry) => acceptsRole(roleOf(entry)) && (!pattern || hasNameOrTitle(entry, pattern)) && isExposed(search, entry));
+  const exact = withRole((own) => own === role);
+  const subroles = SUBROLES.get(role);
+  return exact.length > 0 || !subroles ? exact : withRole((own) => subroles.includes(own));
 }
 
 /** The name of the root element is the document's title. @type {(entry: Entry, pattern: Pattern) => boolean} */
-export function isCalled(entry, pattern) {
-  return entry.parent ? answersTo(entry, pattern) : pattern.equals(document.title);
+export function hasNameOrTitle(entry, pattern) {
+  return entry.parent ? hasName(entry, pattern) : pattern.equals(document.title);
 }
 
 /** @type {(search: Search, pattern: Pattern) => Entry[]} */
 export function byName(search, pattern) {
-  const named = search.among.filter((entry) => answersTo(entry, pattern) && isExposed(search, entry));
-  if (named.length > 0) return withoutEchoes(inOrder(named.map((entry) => ownerOf(search, entry))));
+  const named = search.among.filter((entry) => hasName(entry, pattern) && isExposed(search, entry));
+  if (named.length > 0) return withoutRepeatedNames(inOrder(named.map((entry) => ownerOf(search, entry))));
   return innermost(search, pattern, (text) => pattern.equals(text));
 }
 
@@ -65,9 +65,9 @@ export function byLabel(search, pattern) {
   const labelled = search.among.filter((entry) => {
     if (entry.isPlain && labelsOf(entry).length === 0 && !isControl(entry)) return false;
     const ownLabels = labelsOf(entry).length > 0;
-    const says = (/** @type {string} */ text) => text !== "" && pattern.equals(text);
-    const matches = says(labelOf(entry, false)) || says(placeholderOf(entry)) || (ownLabels && answersTo(entry, pattern));
-    return matches && counts(search, entry);
+    const matchesText = (/** @type {string} */ text) => text !== "" && pattern.equals(text);
+    const matches = matchesText(labelOf(entry, false)) || matchesText(placeholderOf(entry)) || (ownLabels && hasName(entry, pattern));
+    return matches && isIncluded(search, entry);
   });
   // A form or a panel often shares its label with a field in it.
   return labelled.some(isControl) ? labelled.filter(isControl) : labelled;
@@ -78,7 +78,7 @@ export function byLabel(search, pattern) {
  * by its tab, an icon within a link.
  * @param {Entry[]} named
  */
-function withoutEchoes(named) {
+function withoutRepeatedNames(named) {
   const kept = new Set(named);
   for (const entry of named) {
     for (const label of labelledBy(entry)) {
@@ -90,7 +90,7 @@ function withoutEchoes(named) {
       if (!kept.has(outer)) continue;
       if (isControl(outer) && !isControl(entry)) kept.delete(entry);
       // A dialog or a form is often titled after its button.
-      else if (givenName(outer, false) === "" || (isControl(entry) && !isControl(outer))) kept.delete(outer);
+      else if (explicitName(outer, false) === "" || (isControl(entry) && !isControl(outer))) kept.delete(outer);
     }
   }
   return [...kept];
@@ -104,9 +104,9 @@ function ownerOf(search, entry) {
   const outer = entry.closest((each) => each.tag === "label" || isControl(each));
   if (!outer) return entry;
   const owner = outer.tag === "label" && !isControl(outer) ? controlOf(outer) : outer;
-  if (!owner || owner === entry || !isControl(owner) || !counts(search, owner)) return entry;
+  if (!owner || owner === entry || !isControl(owner) || !isIncluded(search, owner)) return entry;
   // A locator never leaves its scope.
-  const inScope = search.among[0].at <= outer.at;
+  const inScope = search.among[0].index <= outer.index;
   return inScope && (outer === entry || normalize(shownText(outer)) === normalize(shownText(entry))) ? owner : entry;
 }
 
@@ -115,16 +115,16 @@ function innermost(search, pattern, test) {
   const candidates = [];
   let skipTo = 0;
   for (const entry of search.among) {
-    if (entry.at < skipTo) continue;
-    if (entry.source !== "" && pattern.mayBeIn(entry.source)) candidates.push(entry);
+    if (entry.index < skipTo) continue;
+    if (entry.rawText !== "" && pattern.mayBeIn(entry.rawText)) candidates.push(entry);
     else skipTo = entry.end;
   }
   const found = [];
   let last = null;
   // In reverse order, an element comes after all of its descendants.
   for (const entry of candidates.reverse()) {
-    if (last && entry.holds(last)) continue;
-    if (counts(search, entry) && test(shownText(entry))) found.push((last = entry));
+    if (last && entry.contains(last)) continue;
+    if (isIncluded(search, entry) && test(shownText(entry))) found.push((last = entry));
   }
   return inOrder(found.map((entry) => ownerOf(search, entry)));
 }
@@ -138,21 +138,21 @@ export function byChoice(search, pattern) {
   const focused = entryOf(focusedElement());
   const controlled = focused?.element.getAttribute("aria-controls")?.split(/\s+/) ?? [];
   /** @param {Entry} list */
-  const height = (list) => {
+  const priority = (list) => {
     if (roleOf(list) === "menubar") return 0;
-    const active = controlled.includes(list.element.getAttribute("id") ?? "") || (focused !== null && (list === focused || list.holds(focused)));
-    return list.closest(floats) || roleOf(list) === "menu" ? 3 : active ? 2 : 1;
+    const active = controlled.includes(list.element.getAttribute("id") ?? "") || (focused !== null && (list === focused || list.contains(focused)));
+    return list.closest(isFloating) || roleOf(list) === "menu" ? 3 : active ? 2 : 1;
   };
-  lists.sort((a, b) => height(b) - height(a) || b.at - a.at);
+  lists.sort((a, b) => priority(b) - priority(a) || b.index - a.index);
   for (const list of lists) {
-    const items = list.descendants.filter((entry) => ITEMS.has(roleOf(entry)) && answersTo(entry, pattern) && isVisible(entry));
+    const items = list.descendants.filter((entry) => ITEMS.has(roleOf(entry)) && hasName(entry, pattern) && isVisible(entry));
     if (items.length > 0) return items;
   }
   // Many drop-downs have no ARIA roles, so fall back to matches inside an absolutely positioned element or a popover.
-  return byName(search, pattern).filter((entry) => entry.parent?.closest(floats));
+  return byName(search, pattern).filter((entry) => entry.parent?.closest(isFloating));
 }
 
 /** @param {Entry} entry */
-function floats(entry) {
+function isFloating(entry) {
   return styleOf(entry).position === "absolute" || entry.matches(":popover-open");
 }

@@ -2,9 +2,9 @@
 
 /** @import { Entry } from "./outline.js" */
 /** @import { Pattern } from "./text.js" */
-import { sketch } from "./describe.js";
+import { shortDescription } from "./describe.js";
 import { byChoice, byName } from "./finders.js";
-import { raiseGuard } from "./guard.js";
+import { armGuard } from "./guard.js";
 import { allEntries, entryOf } from "./outline.js";
 import { refOf } from "./refs.js";
 import { BadRequest, Obstacle } from "./errors.js";
@@ -17,10 +17,10 @@ const SET_DIRECTLY = new Map(Object.entries({
   color: "#3366ff", range: "5",
 }));
 const SHOWS_ITS_OPTIONS = new Set(["listbox", "list", "radiogroup", "tablist", "tree", "group", "menu", "table", "grid", "treegrid"]);
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 /** @param {Element} element */
-function announceEdit(element) {
+function dispatchEditEvents(element) {
   element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   element.dispatchEvent(new Event("change", { bubbles: true }));
 }
@@ -34,7 +34,7 @@ export function prepareFill(entry, text) {
   const { element } = entry;
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   const focusable = isField ? entry : host;
-  if (!(focusable?.element instanceof HTMLElement)) throw new BadRequest(`${sketch(entry)} is not a field`);
+  if (!(focusable?.element instanceof HTMLElement)) throw new BadRequest(`${shortDescription(entry)} is not a field`);
   focusable.element.focus({ preventScroll: true });
   if (element instanceof HTMLInputElement && SET_DIRECTLY.has(element.type)) {
     setValue(element, text);
@@ -42,24 +42,24 @@ export function prepareFill(entry, text) {
   }
   const focused = focusedElement();
   if (focused !== focusable.element) {
-    const thief = entryOf(focused);
-    throw new Obstacle(thief ? `the focus goes to ${sketch(thief)}` : "it does not take the focus");
+    const focusedEntry = entryOf(focused);
+    throw new Obstacle(focusedEntry ? `the focus goes to ${shortDescription(focusedEntry)}` : "it does not take the focus");
   }
   if (isField) element.select();
   else getSelection()?.selectAllChildren(element);
   if (text === "" && isField && element.value === "" && !element.validity.badInput) return "nothing";
-  raiseGuard([focusable], "text");
+  armGuard([focusable], "text");
   return text === "" ? "delete" : "text";
 }
 
 /** @type {(input: HTMLInputElement, text: string) => void} */
 function setValue(input, text) {
-  const trial = Object.assign(document.createElement("input"), { type: input.type, value: text });
+  const probe = Object.assign(document.createElement("input"), { type: input.type, value: text });
   const wellFormed = input.type === "range" ? text.trim() !== "" && Number.isFinite(Number(text))
-    : input.type === "color" ? /^#[0-9a-f]{6}$/i.test(text) : text === "" || trial.value !== "";
+    : input.type === "color" ? /^#[0-9a-f]{6}$/i.test(text) : text === "" || probe.value !== "";
   if (!wellFormed) throw new BadRequest(`a ${input.type} field takes a value such as "${SET_DIRECTLY.get(input.type)}"`);
   input.value = text;
-  announceEdit(input);
+  dispatchEditEvents(input);
 }
 
 /**
@@ -74,7 +74,7 @@ export function pickOption(entry, pattern) {
     // Picking the option that is already selected fires no event, as for a real user.
     if (!option.selected || element.selectedOptions.length > 1) {
       element.selectedIndex = option.index;
-      announceEdit(element);
+      dispatchEditEvents(element);
     }
     return { next: "nothing" };
   }
@@ -96,8 +96,8 @@ export function pickOption(entry, pattern) {
 function optionOf(options, pattern) {
   const matches = options.filter((option) => pattern.equals(option.label || option.value));
   if (matches.length === 0) {
-    const labels = options.slice(0, MOST_LISTED).map((option) => JSON.stringify(option.label || option.value));
-    throw new Obstacle(`no such option among [${labels.join(", ")}${options.length > MOST_LISTED ? ", ..." : ""}]`);
+    const labels = options.slice(0, MAX_LISTED).map((option) => JSON.stringify(option.label || option.value));
+    throw new Obstacle(`no such option among [${labels.join(", ")}${options.length > MAX_LISTED ? ", ..." : ""}]`);
   }
   const enabled = matches.filter((option) => !option.matches(":disabled"));
   if (enabled.length === 0) throw new Obstacle("the option is disabled");

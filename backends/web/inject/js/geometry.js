@@ -1,7 +1,7 @@
 // Rectangles in whole pixels of this frame's viewport, and the same distance rule as ui.Nearest.
 
 /** @import { Entry } from "./outline.js" */
-import { faceOf } from "./names.js";
+import { visiblePartOf } from "./names.js";
 import { boxOf } from "./visibility.js";
 
 /** @typedef {{x: number, y: number}} Point */
@@ -10,24 +10,24 @@ import { boxOf } from "./visibility.js";
 /** @param {Entry} entry @returns {Rect} */
 export function rectOf(entry) {
   if (entry.parent === null) return { x: 0, y: 0, w: innerWidth, h: innerHeight };
-  return rounded(boxOf(faceOf(entry)));
+  return rounded(boxOf(visiblePartOf(entry)));
 }
 
 /**
  * The rectangle of a label's own text. The label may also contain its control.
  * @type {(label: Entry, control: Entry) => Rect | null}
  */
-export function wordsRectOf(label, control) {
-  const words = document.createRange();
-  words.selectNodeContents(label.element);
+export function textRectOf(label, control) {
+  const range = document.createRange();
+  range.selectNodeContents(label.element);
   if (label.element.contains(control.element)) {
-    words.setEndBefore(control.element);
-    if (words.toString().trim() === "") {
-      words.selectNodeContents(label.element);
-      words.setStartAfter(control.element);
+    range.setEndBefore(control.element);
+    if (range.toString().trim() === "") {
+      range.selectNodeContents(label.element);
+      range.setStartAfter(control.element);
     }
   }
-  const box = words.getBoundingClientRect();
+  const box = range.getBoundingClientRect();
   return box.width > 0 ? rounded(box) : null;
 }
 
@@ -44,12 +44,12 @@ export function centerOf({ x, y, w, h }) {
 }
 
 /** @type {(rect: Rect, point: Point) => boolean} */
-export function rectHolds({ x, y, w, h }, point) {
+export function rectContains({ x, y, w, h }, point) {
   return point.x >= x && point.x < x + w && point.y >= y && point.y < y + h;
 }
 
 /** @type {(a: Rect, b: Rect) => boolean} */
-export function sameRect(a, b) {
+function sameRect(a, b) {
   return a.x === b.x && a.y === b.y && a.w === b.w && a.h === b.h;
 }
 
@@ -60,14 +60,14 @@ export function sameRect(a, b) {
 export function nearest(relation, candidates, anchors) {
   const distances = candidates.map(rectOf).map((rect) =>
     anchors
-      .filter((anchor) => rect.w > 0 && rect.h > 0 && !sameRect(rect, anchor) && lies(relation, rect, anchor))
+      .filter((anchor) => rect.w > 0 && rect.h > 0 && !sameRect(rect, anchor) && isInDirection(relation, rect, anchor))
       .reduce((least, anchor) => Math.min(least, separation(rect, anchor)), Infinity));
   const least = distances.reduce((a, b) => Math.min(a, b), Infinity);
   return candidates.filter((_, i) => least < Infinity && distances[i] === least);
 }
 
 /** @type {(relation: string, r: Rect, anchor: Rect) => boolean} */
-function lies(relation, r, anchor) {
+function isInDirection(relation, r, anchor) {
   if (relation === "right_of") return centerOf(r).x >= anchor.x + anchor.w && r.y < anchor.y + anchor.h && anchor.y < r.y + r.h;
   if (relation === "below") return centerOf(r).y >= anchor.y + anchor.h && r.x < anchor.x + anchor.w && anchor.x < r.x + r.w;
   return true;

@@ -3,8 +3,8 @@
 
 /** @import { Entry } from "./outline.js" */
 import { tell } from "./changes.js";
-import { sketch } from "./describe.js";
-import { faceOf, labelsOf } from "./names.js";
+import { shortDescription } from "./describe.js";
+import { visiblePartOf, labelsOf } from "./names.js";
 import { beginLook, entryOf } from "./outline.js";
 import { isControl } from "./roles.js";
 import { boxOf } from "./visibility.js";
@@ -13,7 +13,7 @@ const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "cli
 const EMBEDDING = new Set(["iframe", "frame", "embed", "object", "video", "audio"]);
 const PROBE_EVENT = "kasmstar-probe";
 // The guard expires, so that it does not block input forever if the runner has died.
-const LONGEST_GUARD_MS = 30_000;
+const GUARD_TIMEOUT_MS = 30_000;
 
 /**
  * @typedef {object} Guard
@@ -31,10 +31,10 @@ let guard = null;
  * the control that contains it if it ignores pointer events.
  * @param {Entry} entry
  */
-export function receivers(entry) {
+export function hitTargetsOf(entry) {
   const part = !isControl(entry) && getComputedStyle(entry.element).pointerEvents === "none";
   const whole = part ? entry.closest(isControl) : null;
-  return [entry, faceOf(entry), ...labelsOf(entry), ...captionsOf(entry), ...(whole ? [whole] : [])];
+  return [entry, visiblePartOf(entry), ...labelsOf(entry), ...captionsOf(entry), ...(whole ? [whole] : [])];
 }
 
 /**
@@ -44,20 +44,20 @@ export function receivers(entry) {
 function captionsOf(entry) {
   const line = entry.tag === "input" && entry.element.role === "combobox" ? entry.parent?.parent : null;
   if (!line || boxOf(line).height > 2 * boxOf(entry).height) return [];
-  return line.children.filter((part) => part.source.trim() !== "" && ![part, ...part.descendants].some(isControl));
+  return line.children.filter((part) => part.rawText.trim() !== "" && ![part, ...part.descendants].some(isControl));
 }
 
 /** @param {Event} event */
-function screenEvent(event) {
+function filterEvent(event) {
   if (!guard || guard.landed || !event.isTrusted || !guard.types.includes(event.type)) return;
-  if (performance.now() - guard.since > LONGEST_GUARD_MS) return;
+  if (performance.now() - guard.since > GUARD_TIMEOUT_MS) return;
   const path = event.composedPath();
   if (!guard.missed) {
     guard.landed = guard.wanted.some((element) => path.includes(element));
     if (guard.landed) return;
     beginLook();
     const hit = entryOf(path.find((target) => target instanceof Element));
-    guard.missed = hit ? sketch(hit) : "another element";
+    guard.missed = hit ? shortDescription(hit) : "another element";
     tell("missed");
   }
   event.preventDefault();
@@ -65,27 +65,27 @@ function screenEvent(event) {
 }
 
 /** Adds the guard's listeners before the page's own. It is called again later, because document.open() removes listeners. */
-export function postGuard() {
-  for (const type of [...POINTER_EVENTS, "beforeinput"]) addEventListener(type, screenEvent, true);
+export function addGuardListeners() {
+  for (const type of [...POINTER_EVENTS, "beforeinput"]) addEventListener(type, filterEvent, true);
 }
 
 /** Whether event listeners run in this document. In a sandbox without scripts they do not. */
-export function hearsEvents() {
-  let heard = false;
+export function listenersRun() {
+  let ran = false;
   const target = document.createElement("div");
-  target.addEventListener(PROBE_EVENT, () => (heard = true));
+  target.addEventListener(PROBE_EVENT, () => (ran = true));
   target.dispatchEvent(new Event(PROBE_EVENT));
-  return heard;
+  return ran;
 }
 
 /** @type {(wanted: Entry[], input: "pointer" | "text") => void} */
-export function raiseGuard(wanted, input) {
-  postGuard();
+export function armGuard(wanted, input) {
+  addGuardListeners();
   const types = input === "text" ? ["beforeinput"] : POINTER_EVENTS;
   // This document does not receive the input events of an embedded one.
-  const blind = !hearsEvents() || wanted.some((entry) => [entry, ...entry.descendants].some(({ tag }) => EMBEDDING.has(tag)));
+  const unobservable = !listenersRun() || wanted.some((entry) => [entry, ...entry.descendants].some(({ tag }) => EMBEDDING.has(tag)));
   guard = { wanted: wanted.map((entry) => entry.element), types, since: performance.now(), landed: false, missed: "" };
-  if (blind) guard.landed = true;
+  if (unobservable) guard.landed = true;
 }
 
 export function lowerGuard() {

@@ -4,8 +4,8 @@
 /** @import { Rect } from "./geometry.js" */
 /** @import { Entry } from "./outline.js" */
 /** @import { PatternData } from "./text.js" */
-import { byChoice, byLabel, byName, byRole, byText, counts, isCalled } from "./finders.js";
-import { centerOf, nearest, rectHolds, rectOf, wordsRectOf } from "./geometry.js";
+import { byChoice, byLabel, byName, byRole, byText, isIncluded, hasNameOrTitle } from "./finders.js";
+import { centerOf, nearest, rectContains, rectOf, textRectOf } from "./geometry.js";
 import { descriptionOf, labelledBy, labelsOf } from "./names.js";
 import { allEntries, entryOf, inOrder } from "./outline.js";
 import { BadRequest } from "./errors.js";
@@ -47,7 +47,7 @@ export function locate({ links, hidden = false }, scopes = null) {
     }
     noScope ||= matches?.length === 0 && !region;
     /** @type {Search} */
-    const search = { among: region ?? (matches ? below(matches) : allEntries()), hidden };
+    const search = { among: region ?? (matches ? descendantsOf(matches) : allEntries()), hidden };
     matches = findLink(link, search, region ? null : matches);
     region = link.kind === "region" ? matches : null;
     noScope ||= link.kind === "region" && !link.rects?.length && link !== links.at(-1);
@@ -56,10 +56,10 @@ export function locate({ links, hidden = false }, scopes = null) {
 }
 
 /** @param {Entry[]} scopes */
-function below(scopes) {
+function descendantsOf(scopes) {
   let end = 0;
   return scopes.flatMap((scope) => {
-    if (scope.at < end) return [];
+    if (scope.index < end) return [];
     end = scope.end;
     return scope.descendants;
   });
@@ -69,9 +69,9 @@ function below(scopes) {
 function findLink(link, search, scopes) {
   const pattern = new Pattern(link.pattern ?? {});
   /** @param {(entry: Entry) => unknown} test */
-  const where = (test) => search.among.filter((entry) => test(entry) && counts(search, entry));
+  const where = (test) => search.among.filter((entry) => test(entry) && isIncluded(search, entry));
   /** @param {string | null} text */
-  const is = (text) => text && pattern.equals(text);
+  const matchesText = (text) => text && pattern.equals(text);
   switch (link.kind) {
     case "name":
       return byName(search, pattern);
@@ -84,16 +84,16 @@ function findLink(link, search, scopes) {
     case "choice":
       return byChoice(search, pattern);
     case "id":
-      return where(({ element }) => is(element.getAttribute("data-testid")) || is(element.getAttribute("id")));
+      return where(({ element }) => matchesText(element.getAttribute("data-testid")) || matchesText(element.getAttribute("id")));
     case "description":
-      return where((entry) => is(descriptionOf(entry)));
+      return where((entry) => matchesText(descriptionOf(entry)));
     case "window":
-      return where((entry) => (!entry.parent || roleOf(entry).endsWith("dialog")) && isCalled(entry, pattern));
+      return where((entry) => (!entry.parent || roleOf(entry).endsWith("dialog")) && hasNameOrTitle(entry, pattern));
     case "region":
-      return where((entry) => link.rects?.some((rect) => rectHolds(rect, centerOf(rectOf(entry)))));
+      return where((entry) => link.rects?.some((rect) => rectContains(rect, centerOf(rectOf(entry)))));
     default: {
       const selected = new Set(link.kind === "xpath" ? byXPath(link.source ?? "", scopes) : byCSS(link.source ?? "", search, scopes));
-      if (link.kind === "xpath" && scopes) return inOrder([...selected].map(entryOf)).filter((entry) => counts(search, entry));
+      if (link.kind === "xpath" && scopes) return inOrder([...selected].map(entryOf)).filter((entry) => isIncluded(search, entry));
       return where((entry) => selected.has(entry.element) && (link.kind !== "frame" || isFrame(entry)));
     }
   }
@@ -142,7 +142,7 @@ function refine(link, matches) {
     case "filter": {
       const pattern = link.pattern && new Pattern(link.pattern);
       return matches.filter((entry) =>
-        (!pattern || (pattern.mayBeIn(entry.source) && pattern.within(shownText(entry)))) &&
+        (!pattern || (pattern.mayBeIn(entry.rawText) && pattern.within(shownText(entry)))) &&
         (!state || statesOf(entry).includes(state)) &&
         (!other || locate(other, [entry]).matches.length > 0));
     }
@@ -163,6 +163,6 @@ function anchorsOf(locator) {
   const words = subject?.kind === "name" || subject?.kind === "text" ? new Pattern(subject.pattern ?? {}) : null;
   return locate(locator).matches.map((entry) => {
     const label = words && [...labelsOf(entry), ...labelledBy(entry)].find((each) => words.within(shownText(each)));
-    return (label && wordsRectOf(label, entry)) ?? rectOf(entry);
+    return (label && textRectOf(label, entry)) ?? rectOf(entry);
   });
 }

@@ -6,7 +6,7 @@
 import { searchAtChange } from "./changes.js";
 import { describe, listTree, listWindows, readRows, selectorOf } from "./describe.js";
 import { pickOption, prepareFill } from "./forms.js";
-import { hearsEvents, lowerGuard, postGuard, raiseGuard, receivers } from "./guard.js";
+import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
 import { isFrame, locate } from "./locate.js";
 import { allEntries, beginLook } from "./outline.js";
 import { bringIntoView, entryAt, isParsing, reach, reachThrough, viewOf } from "./reach.js";
@@ -61,11 +61,11 @@ const requests = {
   /** Checks that the pointer is in an element's document, and in no frame beside it. @param {string} ref */
   checkHovered(ref) {
     const target = entryByRef(ref);
-    const strayed = allEntries().some((entry) => isFrame(entry) && entry !== target && !target?.holds(entry) && entry.matches(":hover"));
+    const strayed = allEntries().some((entry) => isFrame(entry) && entry !== target && !target?.contains(entry) && entry.matches(":hover"));
     if (strayed || !document.documentElement.matches(":hover")) throw new Obstacle("the pointer does not reach it");
   },
   /** Arms the pointer guard for an element. Without a ref, any pointer input to this document is a miss. @param {string} ref */
-  guard: (ref) => raiseGuard(ref ? receivers(resolve(ref)) : [], "pointer"),
+  guard: (ref) => armGuard(ref ? hitTargetsOf(resolve(ref)) : [], "pointer"),
   /** @type {(ref: string, text: string) => unknown} */
   fill: (ref, text) => prepareFill(resolve(ref), text),
   /** @type {(ref: string, option: PatternData) => unknown} */
@@ -79,7 +79,7 @@ const requests = {
     return { multiple: element.multiple };
   },
   async frames() {
-    if (hearsEvents()) await nextFrame().then(nextFrame);
+    if (listenersRun()) await nextFrame().then(nextFrame);
   },
 };
 
@@ -102,5 +102,5 @@ function nodeOf(ref) {
   return entryByRef(ref)?.element ?? null;
 }
 
-postGuard();
+addGuardListeners();
 Reflect.set(globalThis, "kasmstar", { answer, nodeOf, lowerGuard, setRecording });

@@ -5,7 +5,7 @@
 /** @import { Pattern } from "./text.js" */
 import { computeAccessibleDescription } from "../third_party/dom-accessibility-api/accessible-description.mjs";
 import { computeTextAlternative } from "../third_party/dom-accessibility-api/accessible-name-and-description.mjs";
-import { TEXTLESS, allEntries, childNodesOf, entryOf, perLook } from "./outline.js";
+import { TEXTLESS, allEntries, childNodesOf, entryOf, memoizePerLook } from "./outline.js";
 import { NAMED_BY_CONTENT, RANGES, isControl, roleOf } from "./roles.js";
 import { isDrawn, isRendered, styleOf } from "./visibility.js";
 import { valueOf } from "./states.js";
@@ -18,7 +18,7 @@ const LABELABLE = new Set(["button", "input", "meter", "output", "progress", "se
 const NO_LABELS = [];
 
 // One pass, because element.labels searches the whole document each time.
-const labelsByControl = perLook(() => {
+const labelsByControl = memoizePerLook(() => {
   /** @type {Map<Entry | null, Entry[]>} */
   const labels = new Map();
   for (const entry of allEntries()) {
@@ -52,10 +52,10 @@ export function labelledBy({ element }) {
  * label is shown. A slider or drop-down often hides its input inside a visible parent.
  * @param {Entry} entry
  */
-export function faceOf(entry) {
+export function visiblePartOf(entry) {
   const { element } = entry;
   if (!(element instanceof HTMLInputElement)) return entry;
-  if (element.type === "range" || element.role === "combobox") return isTuckedAway(entry) ? (entry.parent ?? entry) : entry;
+  if (element.type === "range" || element.role === "combobox") return isVisuallyHidden(entry) ? (entry.parent ?? entry) : entry;
   if (!["checkbox", "radio", "file"].includes(element.type)) return entry;
   const box = element.getBoundingClientRect();
   const usable = isDrawn(entry) && box.width > 1 && box.right + scrollX > 0 && styleOf(entry).pointerEvents !== "none";
@@ -63,17 +63,17 @@ export function faceOf(entry) {
 }
 
 /** Whether it is shrunk or clipped so that only the keyboard and screen readers can reach it. @param {Entry} entry */
-function isTuckedAway(entry) {
+function isVisuallyHidden(entry) {
   return isDrawn(entry) && (entry.element.getBoundingClientRect().width <= 1 || styleOf(entry).getPropertyValue("clip") === "rect(0px, 0px, 0px, 0px)");
 }
 
 /** @param {Entry} entry */
 export function isVisible(entry) {
-  return isDrawn(faceOf(entry));
+  return isDrawn(visiblePartOf(entry));
 }
 
 /** Whether the author has taken it out of the accessibility tree. @type {(entry: Entry) => boolean} */
-export const isAriaHidden = perLook((entry) =>
+export const isAriaHidden = memoizePerLook((entry) =>
   entry.element.getAttribute("aria-hidden") === "true" || (entry.parent !== null && isAriaHidden(entry.parent)));
 
 /**
@@ -83,7 +83,7 @@ export const isAriaHidden = perLook((entry) =>
 export function nameOf(entry, generated = true) {
   const { element } = entry;
   return normalize(
-    givenName(entry, generated) ||
+    explicitName(entry, generated) ||
       (NAMED_BY_CONTENT.has(roleOf(entry)) ? normalize(contentOf(entry, generated, entry)) : "") ||
       (element.getAttribute("title") ?? "") ||
       placeholderOf(entry),
@@ -95,12 +95,12 @@ export function nameOf(entry, generated = true) {
  * @param {Entry} entry
  * @param {Pattern} pattern
  */
-export function answersTo(entry, pattern) {
+export function hasName(entry, pattern) {
   if (!entry.parent) return false;
   const labels = labelsOf(entry);
   if (entry.isPlain && labels.length === 0 && !NAMED_BY_CHILD.has(entry.tag)) {
     if (!NAMED_BY_CONTENT.has(roleOf(entry))) return pattern.equals("");
-    if (!pattern.mayBeIn(entry.source) && !isSubsequence(entry.source, pattern.squashed)) return false;
+    if (!pattern.mayBeIn(entry.rawText) && !isSubsequence(entry.rawText, pattern.textWithoutSpaces)) return false;
   }
   const name = nameOf(entry, false);
   const hint = placeholderOf(entry);
@@ -115,7 +115,7 @@ export function answersTo(entry, pattern) {
  * @param {Entry} entry
  * @param {boolean} generated
  */
-export function givenName(entry, generated) {
+export function explicitName(entry, generated) {
   const label = labelOf(entry, generated);
   if (label) return label;
   const { element, tag } = entry;
@@ -188,10 +188,10 @@ function partOf(entry, generated, named) {
 function namedPartOf(entry, generated, named) {
   if (isField(entry)) return partOf(entry, generated, named);
   // A control's label is skipped where it is itself part of the name, as in a cell.
-  const inLabel = labelsOf(entry).some((label) => named.holds(label) || label === named);
-  const given = inLabel || labelledBy(entry).some((label) => label === named || label.holds(named) || label.holds(entry))
-    ? "" : givenName(entry, generated);
-  if (given) return ` ${given} `;
+  const inLabel = labelsOf(entry).some((label) => named.contains(label) || label === named);
+  const explicit = inLabel || labelledBy(entry).some((label) => label === named || label.contains(named) || label.contains(entry))
+    ? "" : explicitName(entry, generated);
+  if (explicit) return ` ${explicit} `;
   const content = contentOf(entry, generated, named);
   return content.trim() === "" ? (entry.element.getAttribute("title") ?? content) : content;
 }

@@ -3,9 +3,9 @@
 // never stale.
 
 import { awaitChange, changed } from "./changes.js";
-import { squash } from "./text.js";
+import { removeSpaces } from "./text.js";
 
-const WATCHED = { subtree: true, childList: true, attributes: true, characterData: true };
+const OBSERVER_OPTIONS = { subtree: true, childList: true, attributes: true, characterData: true };
 const NAMING_ATTRIBUTES = ["aria-label", "aria-labelledby", "aria-owns", "title", "aria-placeholder"];
 const SELF_NAMING = new Set(["input", "select", "textarea", "img", "area", "svg", "meter", "progress", "optgroup", "option"]);
 export const TEXTLESS = new Set(["head", "script", "style", "noscript", "template", "title", "desc", "textarea",
@@ -14,7 +14,7 @@ export const TEXTLESS = new Set(["head", "script", "style", "noscript", "templat
 const SHADOW_HOSTS = new Set(["article", "aside", "blockquote", "body", "div", "footer", "h1", "h2", "h3", "h4", "h5", "h6",
   "header", "main", "nav", "p", "section", "span"]);
 // With more mutations than this between looks, rebuilding the cache is cheaper.
-const MOST_MUTATIONS = 2000;
+const MAX_MUTATIONS = 2000;
 
 export class Entry {
   /** @param {Element} element */
@@ -24,7 +24,7 @@ export class Entry {
     /** @type {Entry | null} */
     this.parent = null;
     /** Its index in reading order. */
-    this.at = 0;
+    this.index = 0;
     /** The index after its last descendant. */
     this.end = 0;
     /** @type {ShadowRoot | null} */
@@ -32,29 +32,29 @@ export class Entry {
     /** @type {string | undefined} */
     this.role = undefined;
     /** @type {string | undefined} */
-    this.knownSource = undefined;
+    this.cachedRawText = undefined;
     /** @type {boolean | undefined} */
-    this.knownPlain = undefined;
+    this.cachedIsPlain = undefined;
   }
 
   /** All the text inside it, visible or not, without white space. @returns {string} */
-  get source() {
-    if (this.knownSource !== undefined) return this.knownSource;
-    let source = "";
-    if (this.tag === "input") source = squash(captionOf(this.element));
-    else if (TEXTLESS.has(this.tag)) source = "";
-    else if (this.isLeaf) source = squash(this.element.textContent ?? "");
+  get rawText() {
+    if (this.cachedRawText !== undefined) return this.cachedRawText;
+    let text = "";
+    if (this.tag === "input") text = removeSpaces(captionOf(this.element));
+    else if (TEXTLESS.has(this.tag)) text = "";
+    else if (this.isLeaf) text = removeSpaces(this.element.textContent ?? "");
     else {
       for (const child of childNodesOf(this.element)) {
-        source += child instanceof Text ? squash(child.data) : (entries.get(child)?.source ?? "");
+        text += child instanceof Text ? removeSpaces(child.data) : (entries.get(child)?.rawText ?? "");
       }
     }
-    return (this.knownSource = source);
+    return (this.cachedRawText = text);
   }
 
   /** Whether it and all of its descendants can be named only by their text. @returns {boolean} */
   get isPlain() {
-    return (this.knownPlain ??=
+    return (this.cachedIsPlain ??=
       !SELF_NAMING.has(this.tag) &&
       !(this.element.hasAttributes() && NAMING_ATTRIBUTES.some((name) => this.element.hasAttribute(name))) &&
       this.children.every((child) => child.isPlain));
@@ -69,22 +69,22 @@ export class Entry {
   }
 
   get isLeaf() {
-    return this.end === this.at + 1 && !this.shadow && this.tag !== "slot";
+    return this.end === this.index + 1 && !this.shadow && this.tag !== "slot";
   }
 
   get children() {
     const children = [];
-    for (let at = this.at + 1; at < this.end; at = ordered[at].end) children.push(ordered[at]);
+    for (let at = this.index + 1; at < this.end; at = ordered[at].end) children.push(ordered[at]);
     return children;
   }
 
   get descendants() {
-    return ordered.slice(this.at + 1, this.end);
+    return ordered.slice(this.index + 1, this.end);
   }
 
   /** @param {Entry} other */
-  holds(other) {
-    return this.at < other.at && other.at < this.end;
+  contains(other) {
+    return this.index < other.index && other.index < this.end;
   }
 
   /**
@@ -105,19 +105,19 @@ let ordered = [];
 let hosts = [];
 /** @type {MutationRecord[]} */
 let mutations = [];
-let startAfresh = true;
+let needsRebuild = true;
 /** @type {Map<unknown, unknown>[]} */
 const memos = [];
 
 const observer = new MutationObserver((records) => {
-  keepMutations(records);
+  queueMutations(records);
   changed();
 });
 
 /** @param {MutationRecord[]} records */
-function keepMutations(records) {
-  startAfresh ||= mutations.length + records.length > MOST_MUTATIONS;
-  if (startAfresh) mutations = [];
+function queueMutations(records) {
+  needsRebuild ||= mutations.length + records.length > MAX_MUTATIONS;
+  if (needsRebuild) mutations = [];
   else mutations.push(...records);
 }
 
@@ -125,18 +125,18 @@ function keepMutations(records) {
 export function beginLook() {
   awaitChange();
   for (const memo of memos) memo.clear();
-  keepMutations(observer.takeRecords());
-  let reshaped = false;
-  for (const mutation of mutations) reshaped = applyMutation(mutation) || reshaped;
+  queueMutations(observer.takeRecords());
+  let structureChanged = false;
+  for (const mutation of mutations) structureChanged = applyMutation(mutation) || structureChanged;
   mutations = [];
   // Attaching a shadow root is not a mutation.
-  startAfresh ||= hosts.some((entry) => entry.element.shadowRoot !== entry.shadow);
-  if (startAfresh) {
+  needsRebuild ||= hosts.some((entry) => entry.element.shadowRoot !== entry.shadow);
+  if (needsRebuild) {
     entries = new Map();
-    observer.observe(document, WATCHED);
+    observer.observe(document, OBSERVER_OPTIONS);
   }
-  if (startAfresh || reshaped) listElements();
-  startAfresh = false;
+  if (needsRebuild || structureChanged) listElements();
+  needsRebuild = false;
 }
 
 /**
@@ -148,20 +148,20 @@ function applyMutation({ target, attributeName, addedNodes, removedNodes }) {
   let entry = (owner && entries.get(owner instanceof ShadowRoot ? owner.host : owner)) ?? null;
   // These mutations affect more than the target's ancestors.
   const reslots = attributeName ? attributeName === "slot" || (attributeName === "name" && entry?.tag === "slot") : entry?.shadow;
-  if (reslots || attributeName === "role") startAfresh = true;
+  if (reslots || attributeName === "role") needsRebuild = true;
   if (entry) entry.role = undefined;
-  for (; entry; entry = entry.parent) entry.knownSource = entry.knownPlain = undefined;
-  let reshaped = [...removedNodes].some((node) => node instanceof Element);
+  for (; entry; entry = entry.parent) entry.cachedRawText = entry.cachedIsPlain = undefined;
+  let structureChanged = [...removedNodes].some((node) => node instanceof Element);
   for (const node of addedNodes) {
     if (!(node instanceof Element)) continue;
-    reshaped = true;
+    structureChanged = true;
     // It may have changed unobserved while it was out of the document.
     for (const added of [node, ...node.querySelectorAll("*")]) {
-      if (added.shadowRoot && entries.has(added)) startAfresh = true;
+      if (added.shadowRoot && entries.has(added)) needsRebuild = true;
       entries.delete(added);
     }
   }
-  return reshaped;
+  return structureChanged;
 }
 
 function listElements() {
@@ -174,12 +174,12 @@ function listElements() {
     const entry = known.get(element) ?? new Entry(element);
     entries.set(element, entry);
     entry.parent = parent;
-    entry.at = ordered.push(entry) - 1;
+    entry.index = ordered.push(entry) - 1;
     const isHost = SHADOW_HOSTS.has(entry.tag) || entry.tag.includes("-");
     if (isHost) hosts.push(entry);
     if (isHost && entry.shadow !== element.shadowRoot) {
       entry.shadow = element.shadowRoot;
-      if (entry.shadow) observer.observe(entry.shadow, WATCHED);
+      if (entry.shadow) observer.observe(entry.shadow, OBSERVER_OPTIONS);
     }
     if (entry.tag === "slot") {
       for (const child of childNodesOf(element)) if (child instanceof Element) visit(child, entry);
@@ -210,8 +210,8 @@ export function childNodesOf(element) {
  */
 export function captionOf(element) {
   if (!(element instanceof HTMLInputElement)) return "";
-  const usual = { submit: "Submit", reset: "Reset", button: "" }[element.type];
-  return usual === undefined ? "" : (element.getAttribute("value") ?? usual);
+  const defaultCaption = { submit: "Submit", reset: "Reset", button: "" }[element.type];
+  return defaultCaption === undefined ? "" : (element.getAttribute("value") ?? defaultCaption);
 }
 
 export function allEntries() {
@@ -228,7 +228,7 @@ export function entryOf(node) {
  * @param {Iterable<Entry | null>} found
  */
 export function inOrder(found) {
-  return [...new Set(found)].filter((entry) => entry !== null).sort((a, b) => a.at - b.at);
+  return [...new Set(found)].filter((entry) => entry !== null).sort((a, b) => a.index - b.index);
 }
 
 /**
@@ -237,7 +237,7 @@ export function inOrder(found) {
  * @param {(key: K) => V} compute
  * @returns {(key: K) => V}
  */
-export function perLook(compute) {
+export function memoizePerLook(compute) {
   const memo = new Map();
   memos.push(memo);
   return (key) => {

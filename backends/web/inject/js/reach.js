@@ -2,17 +2,17 @@
 
 /** @import { Point, Rect } from "./geometry.js" */
 /** @import { Entry } from "./outline.js" */
-import { sketch } from "./describe.js";
-import { centerOf, rectHolds, rectOf } from "./geometry.js";
-import { hearsEvents, receivers } from "./guard.js";
-import { faceOf, isVisible } from "./names.js";
+import { shortDescription } from "./describe.js";
+import { centerOf, rectContains, rectOf } from "./geometry.js";
+import { listenersRun, hitTargetsOf } from "./guard.js";
+import { visiblePartOf, isVisible } from "./names.js";
 import { childNodesOf, entryOf } from "./outline.js";
 import { resolve } from "./refs.js";
 import { Obstacle } from "./errors.js";
 import { isControl } from "./roles.js";
 import { boxOf, isDrawn, styleOf } from "./visibility.js";
 import { isDisabled, isEditable } from "./states.js";
-import { holdStill } from "./stability.js";
+import { waitUntilStable } from "./stability.js";
 
 /** @typedef {{enabled?: boolean, editable?: boolean, offset?: Point}} Need */
 /** Where a frame's viewport lies in its parent's. @typedef {{x: number, y: number, scale: number}} View */
@@ -21,7 +21,7 @@ import { holdStill } from "./stability.js";
 /** @type {ScrollLogicalPosition[]} */
 const ALIGNMENTS = ["center", "end", "start"];
 // Event handlers may be missing until the document is parsed. The wait is limited because some documents stream forever.
-const PARSING_GRACE_MS = 3000;
+const PARSING_TIMEOUT_MS = 3000;
 const parsingSince = performance.now();
 
 export function isParsing() {
@@ -31,16 +31,16 @@ export function isParsing() {
 
 /** @type {(ref: string, need: Need) => Promise<Point>} */
 export async function reach(ref, need) {
-  if (isParsing() && performance.now() - parsingSince < PARSING_GRACE_MS) throw new Obstacle("the page is still loading");
-  const entry = ready(ref, need);
+  if (isParsing() && performance.now() - parsingSince < PARSING_TIMEOUT_MS) throw new Obstacle("the page is still loading");
+  const entry = requireActionable(ref, need);
   const aim = () => aimAt(resolve(ref), need.offset);
-  const point = uncover(entry, aim, (block) => scrollTo(entry, need.offset, block));
-  const waited = await holdStill(faceOf(entry), hearsEvents());
-  return waited ? clearPoint(ready(ref, need), aim()) : point;
+  const point = scrollUntilHit(entry, aim, (block) => scrollTo(entry, need.offset, block));
+  const waited = await waitUntilStable(visiblePartOf(entry), listenersRun());
+  return waited ? requireHit(requireActionable(ref, need), aim()) : point;
 }
 
 /** @type {(ref: string, need: Need) => Entry} */
-function ready(ref, need) {
+function requireActionable(ref, need) {
   const entry = resolve(ref);
   if (!isVisible(entry)) throw new Obstacle("hidden");
   if ((need.enabled || need.editable) && isDisabled(entry)) throw new Obstacle("disabled");
@@ -52,20 +52,20 @@ function ready(ref, need) {
  * Returns a point at which the element can be hit. It scrolls only while there is none.
  * @type {(entry: Entry, aim: () => Point | null, scroll: (block: ScrollLogicalPosition) => void) => Point}
  */
-function uncover(entry, aim, scroll) {
+function scrollUntilHit(entry, aim, scroll) {
   for (const block of ALIGNMENTS) {
     const point = aim();
-    if (point && !hindrance(entry, point)) return point;
+    if (point && !obstacleAt(entry, point)) return point;
     scroll(block);
   }
   // For the error message, report what covers the element at the centre of the viewport.
-  if (hindrance(entry, aim())) scroll("center");
-  return clearPoint(entry, aim());
+  if (obstacleAt(entry, aim())) scroll("center");
+  return requireHit(entry, aim());
 }
 
 /** @type {(entry: Entry, offset: Point | undefined, block: ScrollLogicalPosition) => void} */
 function scrollTo(entry, offset, block) {
-  faceOf(entry).element.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
+  visiblePartOf(entry).element.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
   const point = offset && aimAt(entry, offset);
   if (point) revealPoint(entry, () => aimAt(entry, offset) ?? point, block);
 }
@@ -95,17 +95,17 @@ function aimAt(entry, offset) {
     return { x: x + offset.x + (offset.x < 0 ? w : 0), y: y + offset.y + (offset.y < 0 ? h : 0) };
   }
   if (!entry.parent) return centerOf(rectOf(entry));
-  const face = faceOf(entry);
+  const visiblePart = visiblePartOf(entry);
   // The middle of a link that wraps is on neither of its lines.
-  const boxes = [...ownWordsOf(entry, face), ...face.element.getClientRects(), boxOf(face), ...face.descendants.slice(0, 20).filter(isDrawn).map(boxOf)];
+  const boxes = [...ownTextRectsOf(entry, visiblePart), ...visiblePart.element.getClientRects(), boxOf(visiblePart), ...visiblePart.descendants.slice(0, 20).filter(isDrawn).map(boxOf)];
   for (const box of boxes) {
-    const part = partInView(face, box);
+    const part = partInView(visiblePart, box);
     if (!part) continue;
     const center = centerOf(part);
     if (box.height <= innerHeight) return center;
     // If the element fills the viewport, scrolling cannot move its centre out from under a fixed bar. Try other heights.
     const heights = [0.5, 0.85, 0.15].map((share) => ({ x: center.x, y: part.y + Math.trunc(part.h * share) }));
-    return heights.find((point) => !hindrance(entry, point)) ?? center;
+    return heights.find((point) => !obstacleAt(entry, point)) ?? center;
   }
   return null;
 }
@@ -115,15 +115,15 @@ function aimAt(entry, offset) {
  * or a label with a link. The control's centre may belong to one of those.
  * @type {(entry: Entry, face: Entry) => DOMRect[]}
  */
-function ownWordsOf(entry, face) {
-  const others = isControl(entry) ? face.descendants.filter((inner) => inner !== entry && isControl(inner) && isDrawn(inner)) : [];
+function ownTextRectsOf(entry, visiblePart) {
+  const others = isControl(entry) ? visiblePart.descendants.filter((inner) => inner !== entry && isControl(inner) && isDrawn(inner)) : [];
   if (others.length === 0) return [];
-  for (const holder of [face, ...face.descendants]) {
-    if (!isDrawn(holder) || others.some((other) => other === holder || other.holds(holder))) continue;
-    const words = childNodesOf(holder.element).find((node) => node instanceof Text && node.data.trim() !== "");
-    if (!words) continue;
+  for (const holder of [visiblePart, ...visiblePart.descendants]) {
+    if (!isDrawn(holder) || others.some((other) => other === holder || other.contains(holder))) continue;
+    const textNode = childNodesOf(holder.element).find((node) => node instanceof Text && node.data.trim() !== "");
+    if (!textNode) continue;
     const range = document.createRange();
-    range.selectNode(words);
+    range.selectNode(textNode);
     return [...range.getClientRects()];
   }
   return [];
@@ -160,23 +160,23 @@ export function entryAt({ x, y }) {
 }
 
 /** Returns why input at a point would not reach an element, or "". @type {(entry: Entry, point: Point | null) => string} */
-function hindrance(entry, point) {
-  const inView = point && rectHolds({ x: 0, y: 0, w: innerWidth, h: innerHeight }, point);
+function obstacleAt(entry, point) {
+  const inView = point && rectContains({ x: 0, y: 0, w: innerWidth, h: innerHeight }, point);
   const hit = inView ? entryAt(point) : null;
-  if (hit && receivers(entry).some((own) => own === hit || own.holds(hit))) return "";
+  if (hit && hitTargetsOf(entry).some((own) => own === hit || own.contains(hit))) return "";
   // Slotted text is hit as its host, although the slot's ancestors get the event.
-  if (hit?.shadow && receivers(entry).some((own) => hit.holds(own) && own.descendants.some((inner) => inner.tag === "slot"))) return "";
+  if (hit?.shadow && hitTargetsOf(entry).some((own) => hit.contains(own) && own.descendants.some((inner) => inner.tag === "slot"))) return "";
   const modal = entryOf([...document.querySelectorAll(":modal")].at(-1));
-  if (modal && modal !== entry && !modal.holds(entry)) return `behind the modal ${sketch(modal)}`;
+  if (modal && modal !== entry && !modal.contains(entry)) return `behind the modal ${shortDescription(modal)}`;
   if (entry.closest(({ element }) => element.hasAttribute("inert"))) return "inert";
   if (!hit) return "out of view, and scrolling does not reveal it";
-  if (hit.holds(entry) && styleOf(entry).pointerEvents === "none") return "deaf to the pointer (pointer-events: none)";
-  return `covered by ${sketch(hit)}`;
+  if (hit.contains(entry) && styleOf(entry).pointerEvents === "none") return "deaf to the pointer (pointer-events: none)";
+  return `covered by ${shortDescription(hit)}`;
 }
 
 /** @type {(entry: Entry, point: Point | null) => Point} */
-function clearPoint(entry, point) {
-  const reason = hindrance(entry, point);
+function requireHit(entry, point) {
+  const reason = obstacleAt(entry, point);
   if (reason || !point) throw new Obstacle(reason);
   return point;
 }
@@ -204,9 +204,9 @@ export async function reachThrough(ref, inner) {
     return { x: Math.round(x + inner.x * scale), y: Math.round(y + inner.y * scale) };
   };
   const frame = resolve(ref);
-  uncover(frame, aim, (block) => revealPoint(frame, aim, block));
-  await holdStill(frame, hearsEvents());
-  return clearPoint(resolve(ref), aim());
+  scrollUntilHit(frame, aim, (block) => revealPoint(frame, aim, block));
+  await waitUntilStable(frame, listenersRun());
+  return requireHit(resolve(ref), aim());
 }
 
 /** A frame that is out of view is not rendered, so nothing in it can be checked for stability. @param {Entry} frame */

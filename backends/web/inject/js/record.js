@@ -8,12 +8,12 @@ import { beginLook, entryOf } from "./outline.js";
 import { entryAt } from "./reach.js";
 import { refOf } from "./refs.js";
 import { isEditingHost } from "./roles.js";
-import { focusedElement, holdsText, valueOf } from "./states.js";
+import { focusedElement, isTextField, valueOf } from "./states.js";
 
 /** @typedef {{Modifiers: string[], Key: string}} Chord */
 /** The tree is left out when it is the last one sent. @typedef {{Tree?: unknown[], Ref: string, At: {x: number, y: number}}} Aim */
 
-const MOST_RECORDED_NODES = 20_000;
+const MAX_RECORDED_NODES = 20_000;
 const DRAG_PIXELS = 8;
 const DOUBLE_CLICK_MS = 500;
 const BUTTONS = ["left", "middle", "right"];
@@ -39,11 +39,11 @@ function report(Kind, fields) {
 function aimOf(entry, withTree = true) {
   const label = entry?.closest(isListed);
   const listed = (label && controlOf(label)) ?? label;
-  return { Tree: withTree ? listTree(MOST_RECORDED_NODES) : undefined, Ref: listed ? refOf(listed) : "", At: pointer };
+  return { Tree: withTree ? listTree(MAX_RECORDED_NODES) : undefined, Ref: listed ? refOf(listed) : "", At: pointer };
 }
 
 /** @param {Event} event */
-function subjectOf(event) {
+function eventTargetOf(event) {
   beginLook();
   return entryOf(event.composedPath().find((target) => target instanceof Element));
 }
@@ -61,25 +61,25 @@ function isPicker(entry) {
 }
 
 /** @param {PointerEvent} event */
-function pressed(event) {
-  const entry = subjectOf(event);
+function onPointerDown(event) {
+  const entry = eventTargetOf(event);
   pointer = { x: Math.round(event.x), y: Math.round(event.y) };
   const onScrollbar = entry && entry.element.clientWidth > 0 &&
     (event.offsetX > entry.element.clientWidth + 1 || event.offsetY > Math.max(entry.element.clientHeight + 1, entry.parent ? 0 : Infinity));
   press = entry && !onScrollbar && !isPicker(entry) ? { aim: aimOf(entry), entry } : null;
   // The browser's context menu consumes the pointerup event.
-  if (event.button === 2) released(event);
+  if (event.button === 2) onPointerUp(event);
 }
 
 /** @param {PointerEvent} event */
-function released(event) {
+function onPointerUp(event) {
   const from = press;
   press = null;
   if (!from) return;
   const { x, y, timeStamp } = event;
   if (Math.hypot(x - from.aim.At.x, y - from.aim.At.y) > DRAG_PIXELS) {
     // Selecting text is not a drag.
-    if (!holdsText(from.entry) && !getSelection()?.toString()) reportDrag(from.aim, event);
+    if (!isTextField(from.entry) && !getSelection()?.toString()) reportDrag(from.aim, event);
     return;
   }
   const again = timeStamp - lastClick.time < DOUBLE_CLICK_MS && Math.hypot(x - lastClick.x, y - lastClick.y) < DRAG_PIXELS / 2;
@@ -97,14 +97,14 @@ function reportDrag(from, { x, y }) {
 }
 
 /** @param {DragEvent} event */
-function dropped(event) {
+function onDrop(event) {
   if (press) reportDrag(press.aim, event);
   press = null;
 }
 
 /** @param {Event} event */
-function edited(event) {
-  const subject = subjectOf(event);
+function onInput(event) {
+  const subject = eventTargetOf(event);
   const entry = subject?.closest(({ element }) => isEditingHost(element)) ?? subject;
   if (!entry) return;
   const { element } = entry;
@@ -112,14 +112,14 @@ function edited(event) {
     report("chose", { Target: aimOf(entry), Text: element.selectedOptions[0]?.label ?? "" });
   } else if (element instanceof HTMLInputElement && element.type === "file") {
     report("uploaded", { Target: aimOf(entry), Files: [...(element.files ?? [])].map((file) => file.name) });
-  } else if (holdsText(entry)) {
+  } else if (isTextField(entry)) {
     report("filled", { Target: aimOf(entry, element !== lastField), Text: element instanceof HTMLInputElement ? element.value : valueOf(entry) });
     lastField = element;
   }
 }
 
 /** @param {KeyboardEvent} event */
-function keyed(event) {
+function onKeyDown(event) {
   const Modifiers = modifiersOf(event);
   const Key = Modifiers.length > 0 && [...event.key].length === 1 ? event.key.toLowerCase() : event.key;
   if (MODIFIERS.includes(Key) || ["Dead", "Process", "Unidentified", "AltGraph", "CapsLock"].includes(Key)) return;
@@ -132,7 +132,7 @@ function keyed(event) {
   }
   const printable = [...Key].length === 1 && Modifiers.every((key) => key === "Shift");
   const focused = focusedElement();
-  const entry = entryOf(focused) ?? subjectOf(event);
+  const entry = entryOf(focused) ?? eventTargetOf(event);
   if (entry && isEditing(entry, Key, printable)) return;
   beginLook();
   if (printable) report("typed", { Target: aimOf(entry), Text: event.key });
@@ -146,14 +146,14 @@ function keyed(event) {
 function isEditing(entry, key, printable) {
   const { element, tag } = entry;
   if (tag === "select" || isPicker(entry)) return key !== "Tab" && key !== "Escape";
-  if (!holdsText(entry)) return false;
+  if (!isTextField(entry)) return false;
   const vertical = key === "ArrowUp" || key === "ArrowDown";
   const stepped = element instanceof HTMLInputElement && element.selectionStart === null && element.type !== "email";
   return printable || EDITING_KEYS.has(key) || "acvxyz".includes(key) || (tag === "input" ? vertical && stepped : vertical || key === "Enter");
 }
 
 /** @param {PointerEvent} event */
-function moved({ x, y }) {
+function onPointerMove({ x, y }) {
   pointer = { x: Math.round(x), y: Math.round(y) };
 }
 
@@ -163,15 +163,15 @@ export function pointedAt() {
   return entry && entry.tag !== "iframe" ? aimOf(entry) : null;
 }
 
-const WATCHERS = { pointerdown: pressed, pointerup: released, pointermove: moved, drop: dropped, input: edited, keydown: keyed };
+const HANDLERS = { pointerdown: onPointerDown, pointerup: onPointerUp, pointermove: onPointerMove, drop: onDrop, input: onInput, keydown: onKeyDown };
 
 /** @param {Event} event */
-function watch(event) {
-  if (hotKey && event.isTrusted) Reflect.get(WATCHERS, event.type)(event);
+function dispatch(event) {
+  if (hotKey && event.isTrusted) Reflect.get(HANDLERS, event.type)(event);
 }
 
 /** @param {Chord | null} key the hot key, or null to stop */
 export function setRecording(key) {
   hotKey = key;
-  for (const type of Object.keys(WATCHERS)) addEventListener(type, watch, true);
+  for (const type of Object.keys(HANDLERS)) addEventListener(type, dispatch, true);
 }

@@ -5,7 +5,7 @@ import { entryOf } from "./outline.js";
 import { Obstacle } from "./errors.js";
 
 // A random prefix keeps one document's refs from matching elements of the next.
-const DOCUMENT_MARK = Math.random().toString(36).slice(2, 8);
+const DOCUMENT_PREFIX = Math.random().toString(36).slice(2, 8);
 
 /** @type {WeakMap<Element, string>} */
 const refsByElement = new WeakMap();
@@ -16,7 +16,7 @@ const elementsByRef = new Map();
 export function refOf({ element }) {
   let ref = refsByElement.get(element);
   if (!ref) {
-    ref = `${DOCUMENT_MARK}.${elementsByRef.size}`;
+    ref = `${DOCUMENT_PREFIX}.${elementsByRef.size}`;
     refsByElement.set(element, ref);
     elementsByRef.set(ref, new WeakRef(element));
   }

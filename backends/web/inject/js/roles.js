@@ -39,7 +39,7 @@ const ROLE_OF_INPUT = new Map(Object.entries({
 
 /** @param {Entry} entry @returns {string} */
 export function roleOf(entry) {
-  return (entry.role ??= statedRole(entry) ?? impliedRole(entry));
+  return (entry.role ??= explicitRole(entry) ?? implicitRole(entry));
 }
 
 /** @param {Entry} entry */
@@ -48,18 +48,18 @@ export function isControl(entry) {
 }
 
 /** @param {Entry} entry */
-function statedRole(entry) {
+function explicitRole(entry) {
   for (const word of entry.element.getAttribute("role")?.toLowerCase().split(/\s+/) ?? []) {
     if (word === "image") return "img";
     if (ARIA_ROLES.has(word)) return word;
     // An interactive element keeps its role, even with role="none" or role="presentation".
-    if (word === "none" || word === "presentation") return CONTROLS.has(impliedRole(entry)) ? undefined : "generic";
+    if (word === "none" || word === "presentation") return CONTROLS.has(implicitRole(entry)) ? undefined : "generic";
   }
   return undefined;
 }
 
 /** @param {Entry} entry @returns {string} */
-function impliedRole(entry) {
+function implicitRole(entry) {
   const { element, tag } = entry;
   const labelled = () => ["aria-label", "aria-labelledby", "title"].some((name) => element.getAttribute(name));
   switch (tag) {
@@ -107,6 +107,6 @@ function roleInTable(entry) {
   const scope = entry.element.getAttribute("scope");
   if (scope) return scope.startsWith("row") ? "rowheader" : "columnheader";
   const besideData = entry.parent?.parent?.tag !== "thead" &&
-    entry.parent?.children.some((cell) => cell.tag === "td" && cell.source !== "");
+    entry.parent?.children.some((cell) => cell.tag === "td" && cell.rawText !== "");
   return besideData ? "rowheader" : "columnheader";
 }

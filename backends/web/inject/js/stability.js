@@ -5,20 +5,20 @@ import { beginLook, entryOf } from "./outline.js";
 import { Obstacle } from "./errors.js";
 import { boxOf } from "./visibility.js";
 
-const MOVES = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|padding|offset[A-Z]|flex|grid|(min|max)?(width|height))/i;
+const MOVING_PROPERTIES = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|padding|offset[A-Z]|flex|grid|(min|max)?(width|height))/i;
 // A frame that is not rendered gets no animation frames.
-const LONGEST_FRAME_MS = 250;
-const FRESH_MS = 500;
+const FRAME_TIMEOUT_MS = 250;
+const MAX_STABLE_AGE_MS = 500;
 
 /**
  * The position of the last element that was found to be stable.
  * @type {{element: Element, place: string, at: number} | null}
  */
-let lastStill = null;
+let lastStable = null;
 
 export function nextFrame() {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, LONGEST_FRAME_MS);
+    const timer = setTimeout(resolve, FRAME_TIMEOUT_MS);
     requestAnimationFrame(() => resolve(clearTimeout(timer)));
   });
 }
@@ -33,13 +33,13 @@ function placeOf(entry) {
  * Whether a finite animation is moving it or an ancestor. One that has just started has not changed its position yet.
  * @param {Entry} entry
  */
-function isCarried(entry) {
+function isAnimating(entry) {
   return entry.closest(({ element }) =>
     element.getAnimations().some(({ playState, effect }) =>
       playState === "running" &&
       effect instanceof KeyframeEffect &&
       effect.getComputedTiming().endTime !== Infinity &&
-      effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => MOVES.test(property)))));
+      effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => MOVING_PROPERTIES.test(property)))));
 }
 
 /**
@@ -47,12 +47,12 @@ function isCarried(entry) {
  * @param {Entry} entry
  * @param {boolean} framesRun false where scripts are disabled, because no animation frame callback runs there
  */
-export async function holdStill(entry, framesRun) {
+export async function waitUntilStable(entry, framesRun) {
   const { element } = entry;
   const place = placeOf(entry);
-  if (isCarried(entry)) throw new Obstacle("still moving");
+  if (isAnimating(entry)) throw new Obstacle("still moving");
   if (!framesRun) return false;
-  const earlier = lastStill?.element === element && performance.now() - lastStill.at < FRESH_MS ? lastStill : null;
+  const earlier = lastStable?.element === element && performance.now() - lastStable.at < MAX_STABLE_AGE_MS ? lastStable : null;
   if (earlier?.place === place) {
     earlier.at = performance.now();
     return false;
@@ -67,7 +67,7 @@ export async function holdStill(entry, framesRun) {
   beginLook();
   const now = entryOf(element);
   if (!now) throw new Obstacle("no longer in the page");
-  if (placeOf(now) !== place || isCarried(now)) throw new Obstacle("still moving");
-  lastStill = { element, place, at: performance.now() };
+  if (placeOf(now) !== place || isAnimating(now)) throw new Obstacle("still moving");
+  lastStable = { element, place, at: performance.now() };
   return true;
 }

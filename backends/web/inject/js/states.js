@@ -15,7 +15,7 @@ export function isDisabled(entry) {
 }
 
 /** Whether it is a text field or an editor. @param {Entry} entry */
-export function holdsText({ element }) {
+export function isTextField({ element }) {
   if (element instanceof HTMLInputElement) return !NOT_TYPED_INTO.has(element.type);
   return element instanceof HTMLTextAreaElement || isEditingHost(element);
 }
@@ -24,7 +24,7 @@ export function holdsText({ element }) {
 export function isEditable(entry) {
   const { element } = entry;
   if (element.getAttribute("aria-readonly") === "true") return false;
-  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return holdsText(entry) && !element.readOnly;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return isTextField(entry) && !element.readOnly;
   return element instanceof HTMLElement && element.isContentEditable;
 }
 
@@ -72,7 +72,7 @@ export function valueOf(entry) {
   if (element instanceof HTMLInputElement) {
     if (element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
     if (isMasked(entry)) return "•".repeat([...element.value].length);
-    return holdsText(entry) ? element.value : "";
+    return isTextField(entry) ? element.value : "";
   }
   if (element instanceof HTMLTextAreaElement || element instanceof HTMLOutputElement) return element.value;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");

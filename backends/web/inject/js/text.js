@@ -19,7 +19,7 @@ export function normalize(text) {
  * Text without its spaces, which depend on layout.
  * @param {string} text
  */
-export function squash(text) {
+export function removeSpaces(text) {
   return normalize(text).replaceAll(" ", "");
 }
 
@@ -43,7 +43,7 @@ export class Pattern {
   constructor(data) {
     this.text = data.text ?? "";
     this.regexp = data.regexp ? new RegExp(data.regexp, "u") : null;
-    this.squashed = squash(this.text);
+    this.textWithoutSpaces = removeSpaces(this.text);
   }
 
   /** @param {string} text */
@@ -58,9 +58,9 @@ export class Pattern {
 
   /**
    * Whether source text could match once its hidden parts are left out.
-   * @param {string} squashed
+   * @param {string} rawText
    */
-  mayBeIn(squashed) {
-    return this.regexp !== null || isSubsequence(this.squashed, squashed);
+  mayBeIn(rawText) {
+    return this.regexp !== null || isSubsequence(this.textWithoutSpaces, rawText);
   }
 }

@@ -1,32 +1,32 @@
 // Which elements are visible, and their visible text.
 
 /** @import { Entry } from "./outline.js" */
-import { TEXTLESS, captionOf, childNodesOf, entryOf, perLook } from "./outline.js";
+import { TEXTLESS, captionOf, childNodesOf, entryOf, memoizePerLook } from "./outline.js";
 
-export const styleOf = perLook((/** @type {Entry} */ entry) => getComputedStyle(entry.element));
+export const styleOf = memoizePerLook((/** @type {Entry} */ entry) => getComputedStyle(entry.element));
 
 /** Whether it takes part in layout at all. @type {(entry: Entry) => boolean} */
-export const isRendered = perLook((entry) =>
+export const isRendered = memoizePerLook((entry) =>
   entry.element.checkVisibility() ||
   (styleOf(entry).display === "contents" && entry.parent !== null && isRendered(entry.parent)));
 
 /** Whether it has a box to see. Being scrolled out of view does not hide it. @type {(entry: Entry) => boolean} */
-export const isDrawn = perLook((entry) => {
-  if (!isRendered(entry) || styleOf(entry).visibility !== "visible" || isFoldedAway(entry)) return false;
+export const isDrawn = memoizePerLook((entry) => {
+  if (!isRendered(entry) || styleOf(entry).visibility !== "visible" || isInCollapsedBox(entry)) return false;
   const box = boxOf(entry);
   return (box.width > 0 && box.height > 0) || entry.parent === null || (!clipsAll(entry) && entry.children.some(isDrawn));
 });
 
 /** Whether it is inside a box that has been shrunk to nothing. @type {(entry: Entry) => boolean} */
-const isFoldedAway = perLook((entry) => {
+const isInCollapsedBox = memoizePerLook((entry) => {
   const { parent } = entry;
   if (!parent) return false;
   const { position } = styleOf(entry);
   if (position === "fixed" || (position === "absolute" && styleOf(parent).position === "static")) return false;
-  return clipsAll(parent) || isFoldedAway(parent);
+  return clipsAll(parent) || isInCollapsedBox(parent);
 });
 
-const clipsAll = perLook((/** @type {Entry} */ entry) => {
+const clipsAll = memoizePerLook((/** @type {Entry} */ entry) => {
   const style = styleOf(entry);
   if (style.overflow === "visible" || entry.tag === "body" || entry.tag === "html" || style.display === "contents") return false;
   const box = entry.element.getBoundingClientRect();
@@ -43,7 +43,7 @@ export function boxOf(entry) {
 }
 
 /** The text that it shows, with a line for each block. @type {(entry: Entry) => string} */
-export const shownText = perLook((entry) => {
+export const shownText = memoizePerLook((entry) => {
   const { element, tag } = entry;
   if (element instanceof HTMLSelectElement && !element.multiple && element.size < 2) return element.selectedOptions[0]?.label ?? "";
   if (tag === "input") return captionOf(element);
@@ -68,12 +68,12 @@ export const shownText = perLook((entry) => {
 });
 
 /** Marks the edge of a block in shownText. Several in a row are one line break. */
-const EDGE = "\u2029";
+const BLOCK_BOUNDARY = "\u2029";
 
 /** @type {(text: string, part: string, display: string) => string} */
 function joined(text, part, display) {
   if (display.startsWith("inline") || display === "contents") return text + part;
-  return display === "table-cell" ? `${text}${part} ` : text + EDGE + part + EDGE;
+  return display === "table-cell" ? `${text}${part} ` : text + BLOCK_BOUNDARY + part + BLOCK_BOUNDARY;
 }
 
 /** @param {Entry} entry */

@@ -1,7 +1,7 @@
 // The chat with a running scenario.
 /** @import { Scenario } from '../../../page/web/types.js' */
-/** @import { Offer } from './types.js' */
-import { ask, attempt } from '../../../page/web/api.js';
+/** @import { LiveOptions } from './types.js' */
+import { fetchJSON, runWithErrorToast } from '../../../page/web/api.js';
 import { empty, fill, h } from '../../../page/web/dom.js';
 import { formatBytes } from '../../../page/web/format.js';
 import { icon } from '../../../page/web/icons.js';
@@ -10,9 +10,9 @@ import { chatMessage } from '../../../page/web/panels.js';
 /**
  * @param {Scenario} scenario
  * @param {string} url where messages go
- * @param {Offer} offer
+ * @param {LiveOptions} options
  */
-export function chatBox(scenario, url, offer) {
+export function chatBox(scenario, url, options) {
   const log = h('div', { class: 'log', role: 'log', 'aria-label': 'Messages' }, empty('No messages yet.'));
   let shown = 0;
   const text = h('textarea', { name: 'text', rows: 2, placeholder: 'Write a message', 'aria-label': 'Message' });
@@ -25,11 +25,11 @@ export function chatBox(scenario, url, offer) {
     event.preventDefault();
     if (sending) return;
     sending = true;
-    attempt(async () => {
+    runWithErrorToast(async () => {
       // The server closes the connection on a body that is too large, and the browser then hides the server's message.
       const bytes = [...(files.files ?? [])].reduce((sum, file) => sum + file.size, 0);
-      if (bytes > offer.largest_uploads) throw new Error(`A message's files may be ${formatBytes(offer.largest_uploads)} together.`);
-      await ask(url, { method: 'POST', body: new FormData(form) });
+      if (bytes > options.largest_uploads) throw new Error(`A message's files may be ${formatBytes(options.largest_uploads)} together.`);
+      await fetchJSON(url, { method: 'POST', body: new FormData(form) });
       form.reset();
     }).finally(() => (sending = false));
   });
@@ -41,7 +41,7 @@ export function chatBox(scenario, url, offer) {
 
   return {
     element: h('div', { class: 'chat-box' }, log,
-      offer.input ? form : h('p', { class: 'muted' }, 'This view is only for watching. To chat, stop and resume, set transport.observe_input.')),
+      options.input ? form : h('p', { class: 'muted' }, 'This view is only for watching. To chat, stop and resume, set transport.observe_input.')),
     /** @param {boolean} running */
     refresh(running) {
       fields.disabled = !running;

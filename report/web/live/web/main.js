@@ -1,6 +1,6 @@
 // The live view: follows the run's scenarios through a stream of events.
-/** @import { Offer, Roster, Status } from './types.js' */
-import { ask, attempt } from '../../../page/web/api.js';
+/** @import { LiveOptions, ScenarioList, Status } from './types.js' */
+import { fetchJSON, runWithErrorToast } from '../../../page/web/api.js';
 import { empty, fill, h, mount, pageData } from '../../../page/web/dom.js';
 import { topBar } from '../../../page/web/widgets.js';
 import { addEntry, beginReport } from './trace.js';
@@ -17,14 +17,14 @@ function statusLabel({ name, attempt: number, running, verdict, pause }) {
  * @param {Status[]} scenarios
  * @param {number} current
  */
-function mostPressing(scenarios, current) {
+function scenarioToFollow(scenarios, current) {
   const shown = scenarios.find((each) => each.id === current);
   if (shown?.pause) return shown;
   return scenarios.find((each) => each.pause) ?? (shown?.running ? shown : scenarios.find((each) => each.running)) ?? shown ?? scenarios.at(-1);
 }
 
-/** @param {Offer} offer */
-function showLive(offer) {
+/** @param {LiveOptions} options */
+function showLive(options) {
   /** @type {EventSource | undefined} */
   let events;
   /** @type {ReturnType<typeof watchScenario> | undefined} */
@@ -34,23 +34,23 @@ function showLive(offer) {
   let current = 0;
 
   const picker = h('select', { 'aria-label': 'Scenario', hidden: true, onchange: choose });
-  const stopAll = h('button', { hidden: true, onclick: () => attempt(() => ask('stop', { method: 'POST' })) }, 'Stop all');
+  const stopAll = h('button', { hidden: true, onclick: () => runWithErrorToast(() => fetchJSON('stop', { method: 'POST' })) }, 'Stop all');
   const connection = h('span', { class: 'muted', role: 'status', 'aria-label': 'Connection' });
   const main = h('main', {}, empty('Waiting for a scenario to start.'));
 
   function choose() {
-    const wanted = Number(picker.value) || (watch?.isFollowing() === false ? current : mostPressing(scenarios, current)?.id ?? 0);
+    const wanted = Number(picker.value) || (watch?.isFollowing() === false ? current : scenarioToFollow(scenarios, current)?.id ?? 0);
     if (wanted !== current) connect(wanted);
   }
 
-  /** @param {Roster} roster */
-  function showRoster(roster) {
-    scenarios = roster.scenarios;
+  /** @param {ScenarioList} list */
+  function showScenarioList(list) {
+    scenarios = list.scenarios;
     const chosen = picker.value;
     fill(picker, h('option', { value: '' }, 'Follow the run'),
       scenarios.map((each) => h('option', { value: each.id, selected: String(each.id) === chosen }, statusLabel(each))));
     picker.hidden = scenarios.length < 2;
-    stopAll.hidden = !roster.stop_all || !offer.input;
+    stopAll.hidden = !list.stop_all || !options.input;
     document.title = `${scenarios.some((each) => each.pause) ? 'Waiting for you' : 'Live'} · kasmstar`;
     watch?.setStatus(scenarios.find((each) => each.id === current));
     choose();
@@ -62,7 +62,7 @@ function showLive(offer) {
       // A stream that reconnects starts again from the first line.
       if (entry.type === 'started') {
         watch?.close();
-        watch = watchScenario(current, beginReport(entry.data), offer);
+        watch = watchScenario(current, beginReport(entry.data), options);
         fill(main, watch.element);
         watch.setStatus(scenarios.find((each) => each.id === current));
       }
@@ -86,7 +86,7 @@ function showLive(offer) {
     events = new EventSource(`events?scenario=${id}`);
     events.addEventListener('open', () => (connection.textContent = ''));
     events.addEventListener('error', () => (connection.textContent = 'The run does not answer. It may be over.'));
-    events.addEventListener('scenarios', ({ data }) => showRoster(JSON.parse(data)));
+    events.addEventListener('scenarios', ({ data }) => showScenarioList(JSON.parse(data)));
     events.addEventListener('trace', ({ data }) => showTrace(data));
     events.addEventListener('report', ({ data }) => watch?.refresh(JSON.parse(data)));
     events.addEventListener('over', () => finish('The run is over. Its record is in the output folder.'));

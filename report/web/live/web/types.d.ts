@@ -3,5 +3,5 @@ import type { Builtin, Verdict } from '../../../page/web/types.js';
 
 export interface Pause { kind: 'ask' | 'escalate'; question: string; until: string }
 export interface Status { id: number; name: string; attempt: number; running: boolean; verdict?: Verdict; pause?: Pause }
-export interface Roster { scenarios: Status[]; stop_all: boolean }
-export interface Offer { input: boolean; functions?: Builtin[]; largest_uploads: number }
+export interface ScenarioList { scenarios: Status[]; stop_all: boolean }
+export interface LiveOptions { input: boolean; functions?: Builtin[]; largest_uploads: number }

@@ -1,24 +1,24 @@
 // One scenario, as it runs.
 /** @import { Report, Scenario } from '../../../page/web/types.js' */
-/** @import { Offer, Status } from './types.js' */
-import { ask, attempt } from '../../../page/web/api.js';
-import { checkBar, checkLegend, tagList, tallyChecks, testName, verdictBadge, verdictLooks } from '../../../page/web/badges.js';
+/** @import { LiveOptions, Status } from './types.js' */
+import { fetchJSON, runWithErrorToast } from '../../../page/web/api.js';
+import { checkBar, checkLegend, tagList, tallyChecks, testName, verdictBadge, verdictStyles } from '../../../page/web/badges.js';
 import { fill, h } from '../../../page/web/dom.js';
 import { icon } from '../../../page/web/icons.js';
 import { recording } from '../../../page/web/recording.js';
 import { chatBox } from './chat.js';
 
-const framePauseMS = 200;
+const frameIntervalMS = 200;
 
 /**
  * @param {number} id
  * @param {Report} report
- * @param {Offer} offer
+ * @param {LiveOptions} options
  */
-export function watchScenario(id, report, offer) {
+export function watchScenario(id, report, options) {
   const url = `scenarios/${id}`;
   /** @type {Scenario} */
-  const scenario = { report, base: `${url}/files/`, functions: offer.functions };
+  const scenario = { report, base: `${url}/files/`, functions: options.functions };
   /** @type {Status | undefined} */
   let status;
   let following = true;
@@ -26,17 +26,17 @@ export function watchScenario(id, report, offer) {
   /** @type {string | undefined} the URL of the latest screenshot */
   let frame;
 
-  const chat = chatBox(scenario, `${url}/say`, offer);
+  const chat = chatBox(scenario, `${url}/say`, options);
   const player = recording(scenario, { onChoose: () => setFollowing(false), chat: { name: 'Chat', icon: 'chat', render: () => chat.element } });
   /** @param {string} verb */
-  const command = (verb) => () => attempt(() => ask(`${url}/${verb}`, { method: 'POST' }));
+  const command = (verb) => () => runWithErrorToast(() => fetchJSON(`${url}/${verb}`, { method: 'POST' }));
   const follow = h('button', { hidden: true, onclick: () => setFollowing(true) }, icon('recording'), 'Back to live');
   const resume = h('button', { class: 'solid good', onclick: command('resume') }, icon('play'), 'Resume');
   const stop = h('button', { class: 'solid bad', onclick: command('stop') }, icon('stop'), 'Stop');
   const state = h('span', { role: 'status', 'aria-label': 'State' });
   const checks = h('div', { class: 'meta' });
   const banner = h('div', { role: 'alert', class: 'banner' });
-  let lastNews = '';
+  let lastStatusKey = '';
 
   const running = () => !closed && !scenario.report.verdict && status?.running !== false;
 
@@ -51,27 +51,27 @@ export function watchScenario(id, report, offer) {
     const tally = tallyChecks(scenario.report.checks ?? []);
     fill(checks, checkBar(tally), checkLegend(tally));
     follow.hidden = following || !running();
-    stop.disabled = !offer.input || !running();
+    stop.disabled = !options.input || !running();
     resume.disabled = stop.disabled || !status?.pause;
     chat.refresh(running());
-    drawNews();
+    drawStatus();
     if (!following) return;
     const failed = scenario.report.failure?.row;
     player.showLast((moment) => !failed || moment.row?.n === failed);
-    if (frame) player.screen.showPicture(frame, running() ? 'The screen now' : 'The last screen seen');
+    if (frame) player.screen.showImage(frame, running() ? 'The screen now' : 'The last screen seen');
   }
 
   // Screen readers announce these, so they are redrawn only when they change.
-  function drawNews() {
+  function drawStatus() {
     const { verdict, reasons } = scenario.report;
     const pause = running() ? status?.pause : undefined;
-    const news = JSON.stringify([verdict, pause, running()]);
-    if (news === lastNews) return;
-    lastNews = news;
+    const statusKey = JSON.stringify([verdict, pause, running()]);
+    if (statusKey === lastStatusKey) return;
+    lastStatusKey = statusKey;
     const [tone, word] = running() ? (pause ? ['warn', 'waiting for you'] : ['active', 'running']) : ['plain', 'ended'];
     fill(state, verdict ? verdictBadge(verdict) : h('span', { class: `pill ${tone}` }, h('i', { class: 'dot' }), word));
     fill(banner,
-      verdict && reasons?.length && h('p', { class: `callout ${verdictLooks[verdict].tone}` }, reasons.slice(0, 3).join('\n')),
+      verdict && reasons?.length && h('p', { class: `callout ${verdictStyles[verdict].tone}` }, reasons.slice(0, 3).join('\n')),
       pause && h('p', { class: 'callout warn' },
         h('strong', {}, pause.kind === 'ask' ? 'The scenario asks: ' : 'The agent needs a person: '), pause.question,
         h('span', { class: 'remark' }, pause.kind === 'ask' ? 'Answer in the chat, or press Resume.' : 'Help it, say so in the chat if you like, and press Resume.',
@@ -82,25 +82,25 @@ export function watchScenario(id, report, offer) {
   }
 
   // Only one screenshot request is in flight at a time, so a slow screen only lowers the frame rate.
-  async function keepLooking() {
+  async function pollScreen() {
     while (running()) {
-      if (!document.hidden) await look().catch(() => {}); // the event stream reports a lost connection
-      await new Promise((resolve) => setTimeout(resolve, framePauseMS));
+      if (!document.hidden) await fetchScreen().catch(() => {}); // the event stream reports a lost connection
+      await new Promise((resolve) => setTimeout(resolve, frameIntervalMS));
     }
   }
 
-  async function look() {
-    if (player.panels.isOpen('Files') || !scenario.files) scenario.files = (await ask(`${url}/files`)) ?? [];
+  async function fetchScreen() {
+    if (player.panels.isOpen('Files') || !scenario.files) scenario.files = (await fetchJSON(`${url}/files`)) ?? [];
     const response = following ? await fetch(`${url}/screen`) : undefined;
     if (response?.status !== 200) return;
     const before = frame;
     frame = URL.createObjectURL(await response.blob());
-    if (following) player.screen.showPicture(frame, 'The screen now');
+    if (following) player.screen.showImage(frame, 'The screen now');
     if (before) URL.revokeObjectURL(before);
   }
 
   draw();
-  keepLooking();
+  pollScreen();
   return {
     element: h('div', { class: 'watch' },
       h('div', { class: 'toolbar' }, h('div', { class: 'heading' }, h('h1', {}, state, testName(report.run), tagList(report.run.tags))), checks,

@@ -2,7 +2,7 @@
 /** @import { Report } from '../../../page/web/types.js' */
 /** @import { Entry } from './types.js' */
 /** @import { MenuItem } from './menu.js' */
-import { ask, attempt, post } from '../../../page/web/api.js';
+import { fetchJSON, runWithErrorToast, post } from '../../../page/web/api.js';
 import { fill, h } from '../../../page/web/dom.js';
 import { formatDuration, formatTime, plural } from '../../../page/web/format.js';
 import { icon } from '../../../page/web/icons.js';
@@ -10,7 +10,7 @@ import { detailsPanel } from '../../../page/web/panels.js';
 import { copyText, iconButton, openDialog, toast } from '../../../page/web/widgets.js';
 import { link, runURL, settings } from './address.js';
 import { menuButton } from './menu.js';
-import { problem } from './table.js';
+import { errorCallout } from './table.js';
 
 /** @param {Entry} entry */
 const runAPI = (entry) => `/api/runs/${encodeURIComponent(entry.run.id)}`;
@@ -20,7 +20,7 @@ const runAPI = (entry) => `/api/runs/${encodeURIComponent(entry.run.id)}`;
  * @returns {Promise<{ report: Report, rows: number }>}
  */
 export function loadOutline(entry) {
-  return ask(runAPI(entry));
+  return fetchJSON(runAPI(entry));
 }
 
 /**
@@ -42,8 +42,8 @@ export function runActions(entry, reload) {
   const more = { class: 'icon-button', 'aria-label': 'More actions', title: 'More actions', 'data-key': `more-${id}` };
   return h('span', { class: 'actions' },
     h('a', { class: 'icon-button', href: `${runURL(id)}#recording`, 'aria-label': 'Recording', title: 'Recording' }, icon('recording')),
-    iconButton('summary', 'Summary', () => attempt(() => showSummary(entry))),
-    iconButton('info', 'Details', () => attempt(() => showDetails(entry))),
+    iconButton('summary', 'Summary', () => runWithErrorToast(() => showSummary(entry))),
+    iconButton('info', 'Details', () => runWithErrorToast(() => showDetails(entry))),
     menuButton(more, icon('menu'), () => {
       const allReviewed = entry.reviewed?.length === entry.bugs;
       return [
@@ -53,7 +53,7 @@ export function runActions(entry, reload) {
         { label: 'Show the history of this test', href: link('/test', { name: entry.run.name }) },
         entry.bugs > 0 && {
           label: allReviewed ? 'Mark bugs not reviewed' : 'Mark bugs reviewed',
-          run: () => attempt(() => saveReview(entry, [], !allReviewed).then(reload)),
+          run: () => runWithErrorToast(() => saveReview(entry, [], !allReviewed).then(reload)),
         },
         ...exportItems(new URLSearchParams({ id }), 1, reload),
         { label: 'Delete…', danger: true, run: () => confirmDelete(entry, reload) },
@@ -93,13 +93,13 @@ async function showSummary(entry) {
  * @param {number} rows
  */
 function summaryText({ run, verdict, checks, duration_s: seconds }, report, rows) {
-  const most = 20;
+  const maxLines = 20;
   /**
    * @param {string} title
    * @param {string[] | undefined} lines
    */
   const section = (title, lines) => (lines?.length
-    ? ['', title, ...lines.slice(0, most).map((line) => `- ${line}`), ...(lines.length > most ? [`- and ${lines.length - most} more`] : [])]
+    ? ['', title, ...lines.slice(0, maxLines).map((line) => `- ${line}`), ...(lines.length > maxLines ? [`- and ${lines.length - maxLines} more`] : [])]
     : []);
   const counts = Object.entries(checks).map(([outcome, count]) => `${count} ${outcome}`).join(', ');
   return [
@@ -127,7 +127,7 @@ async function showDetails(entry) {
  */
 function confirmDelete(entry, reload) {
   const remove = async () => {
-    await ask(runAPI(entry), { method: 'DELETE' });
+    await fetchJSON(runAPI(entry), { method: 'DELETE' });
     dialog.close();
     toast('Deleted the run');
     reload();
@@ -135,7 +135,7 @@ function confirmDelete(entry, reload) {
   /** @type {HTMLDialogElement} */
   const dialog = openDialog('Delete this run?',
     h('p', {}, h('strong', {}, entry.run.name), ` of ${formatTime(entry.run.started)} and all its files will be gone for good.`),
-    h('footer', {}, h('button', { onclick: () => dialog.close() }, 'Cancel'), h('button', { class: 'solid bad', onclick: () => attempt(remove) }, 'Delete')));
+    h('footer', {}, h('button', { onclick: () => dialog.close() }, 'Cancel'), h('button', { class: 'solid bad', onclick: () => runWithErrorToast(remove) }, 'Delete')));
 }
 
 /**
@@ -156,7 +156,7 @@ function askForTestRailRun(filter, count, reload) {
       const receipt = await post(`/api/testrail?${filter}`, { run_id: Number(field.value.replace(/^r/i, '')) });
       fill(outcome, h('p', { class: `callout ${receipt.unknown ? 'warn' : 'good'}` }, receipt.text));
     } catch (error) {
-      fill(outcome, problem(error));
+      fill(outcome, errorCallout(error));
     }
     send.disabled = false;
     reload();

@@ -1,13 +1,13 @@
 // The list of builds, one build, and what changed between two.
 /** @import { Build, Column, Comparison, Difference, Entry, Paged } from './types.js' */
-import { ask } from '../../../page/web/api.js';
+import { fetchJSON } from '../../../page/web/api.js';
 import { buildLink, checkBar, resultBadges, stateBadge, tagList, timeStamp } from '../../../page/web/badges.js';
 import { empty, h } from '../../../page/web/dom.js';
 import { formatDuration, plural } from '../../../page/web/format.js';
 import { icon } from '../../../page/web/icons.js';
 import { currentParams, link, navigate, runURL } from './address.js';
 import { runsTable, testCell } from './runs.js';
-import { cells, figureRow, followAddress, pager, searchBox, table, tableHead } from './table.js';
+import { cells, figureRow, renderFromURL, pager, searchBox, table, tableHead } from './table.js';
 
 /** @param {Build} build */
 function compareLink({ name, previous }) {
@@ -29,7 +29,7 @@ export function buildsView() {
     { name: 'Changes', cell: compareLink },
   ];
   const card = h('section', { class: 'card' });
-  followAddress(card, () => `/api/builds${location.search}`, (/** @type {Paged<Build>} */ page) => (page.total === 0
+  renderFromURL(card, () => `/api/builds${location.search}`, (/** @type {Paged<Build>} */ page) => (page.total === 0
     ? empty('No build matches. A run names its build with --build.')
     : [table('Builds', tableHead(columns, ''), h('tbody', {}, page.items.map((build) => h('tr', {}, cells(columns, build))))), pager(page)]));
   return [h('div', { class: 'toolbar' }, searchBox('Search builds')), card];
@@ -37,7 +37,7 @@ export function buildsView() {
 
 export async function buildView() {
   /** @type {Build} */
-  const build = await ask(link('/api/build', { name: currentParams().get('name') ?? '' }));
+  const build = await fetchJSON(link('/api/build', { name: currentParams().get('name') ?? '' }));
   const { passed = 0, failed = 0, blocked = 0 } = build.standings;
   return [
     h('div', { class: 'heading' }, h('h1', {}, `Build ${build.name}`, buildLink(build.url, `Open build ${build.name}`)),
@@ -57,7 +57,7 @@ const differenceKinds = [
 
 export function compareView() {
   const holder = h('div', { class: 'cards' });
-  followAddress(holder, () => `/api/compare${location.search}`, (/** @type {Comparison} */ { base, head, builds = [], differences }) => {
+  renderFromURL(holder, () => `/api/compare${location.search}`, (/** @type {Comparison} */ { base, head, builds = [], differences }) => {
     if (!differences) return h('section', { class: 'card' }, empty('A comparison needs two builds. A run names its build with --build.'));
     /**
      * @param {'base' | 'head'} key

@@ -5,7 +5,7 @@ import { topBar } from '../../../page/web/widgets.js';
 import { currentParams } from './address.js';
 import { buildView, buildsView, compareView } from './builds.js';
 import { runsTable } from './runs.js';
-import { problem } from './table.js';
+import { errorCallout } from './table.js';
 import { testView, testsView } from './tests.js';
 
 /** @type {Record<string, [section: string, view: () => Child | Promise<Child>]>} */
@@ -27,7 +27,7 @@ async function showRoute() {
   try {
     fill(main, await view());
   } catch (error) {
-    fill(main, problem(error));
+    fill(main, errorCallout(error));
   }
 }
 

@@ -1,7 +1,7 @@
 // The table of runs.
 /** @import { Bug, Outcome } from '../../../page/web/types.js' */
 /** @import { Column, Entry, RunsPage } from './types.js' */
-import { attempt } from '../../../page/web/api.js';
+import { runWithErrorToast } from '../../../page/web/api.js';
 import { buildLink, checkBar, resultBadges, stateBadge, tagList, testName, timeStamp, toneOf } from '../../../page/web/badges.js';
 import { empty, fill, h } from '../../../page/web/dom.js';
 import { formatDuration, plural } from '../../../page/web/format.js';
@@ -11,7 +11,7 @@ import { exportItems, loadOutline, runActions, saveReview } from './actions.js';
 import { currentParams, link, navigate, runURL } from './address.js';
 import { filterControls } from './filters.js';
 import { menuButton } from './menu.js';
-import { cells, followAddress, pager, problem, refill, searchBox, table, tableHead } from './table.js';
+import { cells, renderFromURL, pager, errorCallout, refill, searchBox, table, tableHead } from './table.js';
 
 /** @param {Record<string, string>} fixed a filter that the view always applies */
 export function runsTable(fixed = {}) {
@@ -27,7 +27,7 @@ export function runsTable(fixed = {}) {
   const card = h('section', { class: 'card' });
 
   /** @type {() => Promise<void>} */
-  const reload = followAddress(card, () => `/api/runs?${filter()}`, (/** @type {RunsPage} */ page) => {
+  const reload = renderFromURL(card, () => `/api/runs?${filter()}`, (/** @type {RunsPage} */ page) => {
     refill(filters, () => filterControls(page.facets, fixed));
     if (page.total === 0) return empty(filter().size > 0 ? 'No run matches.' : 'The store is empty. Add runs with kasmstar run --store, or kasmstar runs import.');
     const columns = runColumns(page, reload);
@@ -111,7 +111,7 @@ function runRows(entry, columns, expanded) {
   /** @param {Bug} bug */
   const review = (bug) => {
     const box = h('input', { type: 'checkbox', checked: entry.reviewed?.includes(bug.id) ?? false, 'aria-label': `Reviewed: ${bug.title}` });
-    box.addEventListener('change', () => attempt(async () => {
+    box.addEventListener('change', () => runWithErrorToast(async () => {
       try {
         entry.reviewed = (await saveReview(entry, [bug.id], box.checked)).reviewed;
       } finally {
@@ -131,7 +131,7 @@ function runRows(entry, columns, expanded) {
     fill(steps, await loadOutline(entry).then(({ report }) => [
       report.reasons?.length && h('p', { class: `callout ${toneOf(entry.standing === 'passed' ? 'blocked' : entry.standing)}` }, report.reasons.slice(0, 5).join('\n')),
       stepTree(report, links),
-    ], problem));
+    ], errorCallout));
     if (expanded.has(id)) row.after(stepsRow);
   };
   toggle.addEventListener('click', () => setOpen(!expanded.has(id)));

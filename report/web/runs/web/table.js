@@ -1,7 +1,7 @@
 // What the tables share: sorting, search, paging, and loading whenever the address changes.
 /** @import { Child } from '../../../page/web/types.js' */
 /** @import { Column, Paged } from './types.js' */
-import { ask, errorText } from '../../../page/web/api.js';
+import { fetchJSON, errorText } from '../../../page/web/api.js';
 import { fill, h } from '../../../page/web/dom.js';
 import { icon } from '../../../page/web/icons.js';
 import { currentParams, navigate } from './address.js';
@@ -13,13 +13,13 @@ import { currentParams, navigate } from './address.js';
  * @param {() => string} url
  * @param {(answer: T) => Child} render
  */
-export function followAddress(holder, url, render) {
+export function renderFromURL(holder, url, render) {
   let latest = 0;
   const load = async () => {
-    const mine = ++latest;
+    const requestID = ++latest;
     holder.ariaBusy = 'true';
-    const draw = await ask(url()).then((answer) => () => render(answer), (error) => () => problem(error));
-    if (mine !== latest) return; // a newer request is under way
+    const draw = await fetchJSON(url()).then((answer) => () => render(answer), (error) => () => errorCallout(error));
+    if (requestID !== latest) return; // a newer request is under way
     refill(holder, draw);
     holder.ariaBusy = 'false';
   };
@@ -40,7 +40,7 @@ export function refill(holder, draw) {
 }
 
 /** @param {unknown} error */
-export function problem(error) {
+export function errorCallout(error) {
   return h('p', { class: 'callout bad', role: 'alert' }, errorText(error));
 }
 
@@ -51,14 +51,14 @@ export function problem(error) {
  */
 export function tableHead(columns, defaultSort) {
   const sort = currentParams().get('sort') ?? defaultSort;
-  const falling = sort.startsWith('-');
+  const descending = sort.startsWith('-');
   return h('thead', {}, h('tr', {}, columns.map((column) => {
     const key = column.sort?.replace('-', '');
     if (!key) return h('th', { scope: 'col', class: column.class }, h('span', {}, column.name));
     const active = key === sort.replace('-', '');
-    const next = active ? `${falling ? '' : '-'}${key}` : column.sort ?? '';
-    return h('th', { scope: 'col', class: column.class, 'aria-sort': active ? (falling ? 'descending' : 'ascending') : undefined },
-      h('button', { 'data-key': `sort-${key}`, onclick: () => navigate({ sort: next }) }, column.name, active && icon(falling ? 'down' : 'up')));
+    const next = active ? `${descending ? '' : '-'}${key}` : column.sort ?? '';
+    return h('th', { scope: 'col', class: column.class, 'aria-sort': active ? (descending ? 'descending' : 'ascending') : undefined },
+      h('button', { 'data-key': `sort-${key}`, onclick: () => navigate({ sort: next }) }, column.name, active && icon(descending ? 'down' : 'up')));
   })));
 }
 

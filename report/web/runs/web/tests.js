@@ -1,12 +1,12 @@
 // The list of tests, and the history of one.
 /** @import { Column, Paged, Point, Test } from './types.js' */
-import { ask } from '../../../page/web/api.js';
+import { fetchJSON } from '../../../page/web/api.js';
 import { checkLegend, tagList, testName, timeStamp } from '../../../page/web/badges.js';
 import { empty, h, styled } from '../../../page/web/dom.js';
 import { formatDuration, formatTime, plural } from '../../../page/web/format.js';
 import { currentParams, link, runURL } from './address.js';
 import { runsTable } from './runs.js';
-import { cells, figureRow, followAddress, pager, searchBox, table, tableHead } from './table.js';
+import { cells, figureRow, renderFromURL, pager, searchBox, table, tableHead } from './table.js';
 
 /**
  * @param {number} count
@@ -50,7 +50,7 @@ export function testsView() {
     { name: 'Last run', class: 'muted', cell: ({ latest }) => timeStamp(latest.run.started) },
   ];
   const card = h('section', { class: 'card' });
-  followAddress(card, () => `/api/tests${location.search}`, (/** @type {Paged<Test>} */ page) => (page.total === 0
+  renderFromURL(card, () => `/api/tests${location.search}`, (/** @type {Paged<Test>} */ page) => (page.total === 0
     ? empty('No test matches.')
     : [table('Tests', tableHead(columns, '-flaky'), h('tbody', {}, page.items.map((test) => h('tr', {}, cells(columns, test))))), pager(page)]));
   return [h('div', { class: 'toolbar' }, searchBox('Search tests')), card];
@@ -58,7 +58,7 @@ export function testsView() {
 
 export async function testView() {
   /** @type {Test} */
-  const test = await ask(link('/api/test', { name: currentParams().get('name') ?? '' }));
+  const test = await fetchJSON(link('/api/test', { name: currentParams().get('name') ?? '' }));
   const { run } = test.latest;
   const { passed = 0, failed = 0 } = test.standings;
   const longest = Math.max(...test.recent.map((point) => point.duration_s));
