@@ -83,7 +83,8 @@ export function checkBar(tally, label = 'Checks') {
 
 /** @param {Tally} tally */
 export function checkLegend(tally) {
-  return h('span', { class: 'legend' }, tallyParts(tally).map((part) => h('span', {}, h('i', { class: `share ${part.outcome}` }), part.text)));
+  return h('span', { class: 'legend' },
+    tallyParts(tally).map((part) => h('span', {}, h('i', { class: `share ${part.outcome}` }), part.text)));
 }
 
 /**
@@ -98,7 +99,8 @@ export function resultBadges(digest) {
     result && result !== 'bugs' && h('span', { class: `pill ${toneOf(result)}` }, result),
     result && type === 'verification' && counted > 0 && [
       checkBar(digest.checks), h('span', { class: 'muted figure' }, `${digest.checks.passed ?? 0}/${counted}`)],
-    concern && withTooltip(h('span', { class: 'outcome warn' }, icon(attempts > 1 ? 'retry' : 'warning', 'Has concerns')), digest.reason ?? ''),
+    concern && withTooltip(
+      h('span', { class: 'outcome warn' }, icon(attempts > 1 ? 'retry' : 'warning', 'Has concerns')), digest.reason ?? ''),
     digest.bugs > 0 && bugBadge(digest));
 }
 
@@ -130,7 +132,8 @@ export function testName(run, href) {
  */
 export function buildLink(url, label) {
   if (!url || !/^https?:\/\//i.test(url)) return null;
-  return h('a', { href: url, rel: 'noreferrer noopener', target: '_blank', class: 'outward', title: label, 'aria-label': label }, icon('external'));
+  return h('a', { href: url, rel: 'noreferrer noopener', target: '_blank', class: 'outward', title: label, 'aria-label': label },
+    icon('external'));
 }
 
 /**

@@ -28,7 +28,8 @@ function scenarioLine(scenario, tagURL) {
     h('div', { class: 'what' },
       testName(run, fileURL('', `${scenario.folder}/report.html`)), ' ', tagList(run.tags, tagURL),
       scenario.reason && h('span', { class: 'remark' }, scenario.reason)),
-    scenario.rerun && iconButton('terminal', `Copy the command that runs ${run.name} again`, () => copyText(scenario.rerun ?? '', 'command')),
+    scenario.rerun &&
+      iconButton('terminal', `Copy the command that runs ${run.name} again`, () => copyText(scenario.rerun ?? '', 'command')),
     run.state !== 'completed' && stateBadge(run),
     resultBadges(scenario),
     h('span', { class: 'muted figure duration' }, formatDuration(scenario.duration_s * 1000)));
@@ -60,7 +61,9 @@ function indexHeading({ verdict, scenarios, duration_s: seconds }) {
   return h('div', { class: 'heading' },
     h('h1', {}, verdictBadge(verdict), plural(scenarios.length, 'scenario')),
     first && h('div', { class: 'meta' },
-      checkBar({ passed: count('pass', 'pass-with-concerns'), failed: count('app-failed'), blocked: count('test-error'), skipped: count('skipped') }, 'Scenarios'),
+      checkBar({
+        passed: count('pass', 'pass-with-concerns'), failed: count('app-failed'), blocked: count('test-error'), skipped: count('skipped'),
+      }, 'Scenarios'),
       h('span', {}, icon('clock', 'Duration'), formatDuration(seconds * 1000)),
       h('span', {}, timeStamp(first.started), first.started_by && ` by ${first.started_by}`),
       first.build && h('span', {}, `build ${first.build}`, buildLink(first.build_url, 'Open the build')),
@@ -83,10 +86,14 @@ function showIndex(summary) {
     draw();
   };
   /** @type {HTMLInputElement} */
-  const search = h('input', { type: 'search', placeholder: 'Search names, tags and reasons', 'aria-label': 'Search', oninput: () => setFilter('q', search.value) });
+  const search = h('input', {
+    type: 'search', placeholder: 'Search names, tags and reasons', 'aria-label': 'Search', oninput: () => setFilter('q', search.value),
+  });
   const choices = ['', ...worstFirst, 'skipped'].flatMap((only) => {
     const count = scenarios.filter((each) => !only || standing(each) === only).length;
-    return count > 0 ? h('button', { value: only, onclick: () => setFilter('only', only) }, only || 'All', ' ', h('span', { class: 'count' }, count)) : [];
+    return count > 0
+      ? h('button', { value: only, onclick: () => setFilter('only', only) }, only || 'All', ' ', h('span', { class: 'count' }, count))
+      : [];
   });
   const cards = h('div', { class: 'cards' });
 

@@ -24,7 +24,8 @@ export function momentsOf(report) {
    * @param {{ at_ms: number, player?: string }} event
    * @returns {Moment}
    */
-  const instant = (type, title, { at_ms: at, player = '' }) => ({ type, title, at, duration: 0, player, lane: player || defaultLane, failed: false });
+  const instant = (type, title, { at_ms: at, player = '' }) =>
+    ({ type, title, at, duration: 0, player, lane: player || defaultLane, failed: false });
 
   for (const connection of report.backends ?? []) {
     const title = `${connection.backend} ${connection.connected ? 'connected' : 'not connected'}`;

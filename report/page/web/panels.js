@@ -95,7 +95,10 @@ export function filesPanel({ report, files = [], base }) {
   ];
 }
 
-const backendNames = [['xtest', 'Pointer and keys'], ['atspi', 'Accessibility'], ['cdp', 'Browser'], ['vision', 'Pixels and model'], ['shell', 'Processes, files, HTTP']];
+const backendNames = [
+  ['xtest', 'Pointer and keys'], ['atspi', 'Accessibility'], ['cdp', 'Browser'],
+  ['vision', 'Pixels and model'], ['shell', 'Processes, files, HTTP'],
+];
 
 /** @param {Scenario} scenario */
 export function functionsPanel({ report, functions = [] }) {
@@ -107,14 +110,17 @@ export function functionsPanel({ report, functions = [] }) {
     h('h4', {}, 'Backends'),
     backendNames.map(([backend, purpose]) => {
       const { state, detail } = backendState(report, backend);
-      return h('div', { class: 'item' }, h('span', { class: 'what' }, h('code', {}, backend), ' ', purpose, detail && h('span', { class: 'remark' }, detail)),
+      return h('div', { class: 'item' },
+        h('span', { class: 'what' }, h('code', {}, backend), ' ', purpose, detail && h('span', { class: 'remark' }, detail)),
         h('span', { class: `pill ${{ connected: 'good', 'not connected': 'bad' }[state] ?? 'plain'}` }, state));
     }),
     offered.size > 0 && [h('h4', {}, 'Tools offered to the agent'), tagList([...offered])],
     groups.size > 0 && h('h4', {}, 'Functions'),
     [...groups].map(([group, members]) => h('details', {},
-      h('summary', { class: 'item' }, icon('right'), h('span', { class: 'what' }, group), h('span', { class: 'muted figure' }, members.length)),
-      members.map((each) => h('div', { class: 'function' }, h('code', {}, highlight(each.signature)), h('span', { class: 'remark' }, each.doc))))),
+      h('summary', { class: 'item' },
+        icon('right'), h('span', { class: 'what' }, group), h('span', { class: 'muted figure' }, members.length)),
+      members.map((each) => h('div', { class: 'function' },
+        h('code', {}, highlight(each.signature)), h('span', { class: 'remark' }, each.doc))))),
   ];
 }
 
@@ -125,8 +131,12 @@ export function functionsPanel({ report, functions = [] }) {
 function backendState(report, backend) {
   const latest = report.backends?.findLast((each) => each.backend === backend);
   if (latest) return { state: latest.connected ? 'connected' : 'not connected', detail: latest.detail };
-  if (backend === 'cdp' && report.cdp) return { state: report.cdp.available ? 'connected' : 'not connected', detail: report.cdp.error ?? report.cdp.browser };
-  if (backend === 'atspi' && report.atspi) return { state: report.atspi.status === 'ok' ? 'connected' : 'not connected', detail: report.atspi.error };
+  if (backend === 'cdp' && report.cdp) {
+    return { state: report.cdp.available ? 'connected' : 'not connected', detail: report.cdp.error ?? report.cdp.browser };
+  }
+  if (backend === 'atspi' && report.atspi) {
+    return { state: report.atspi.status === 'ok' ? 'connected' : 'not connected', detail: report.atspi.error };
+  }
   return { state: report.steps?.some((row) => (row.via ?? row.backend) === backend) ? 'connected' : 'not used' };
 }
 
@@ -138,7 +148,8 @@ export function chatMessage(base, message) {
   return h('div', { class: `message ${message.from === 'person' ? 'own' : ''}` },
     h('div', { class: 'muted' }, h('strong', {}, message.from), ` at ${formatDuration(message.at_ms)}`),
     h('div', { class: 'text' }, message.text),
-    message.attachments?.map((file) => h('a', { href: fileURL(base, file), target: '_blank' }, icon('attach'), ' ', file.split('/').at(-1))));
+    message.attachments?.map((file) =>
+      h('a', { href: fileURL(base, file), target: '_blank' }, icon('attach'), ' ', file.split('/').at(-1))));
 }
 
 /** @param {Scenario} scenario */

@@ -88,7 +88,9 @@ export function recording(scenario, { onChoose, chat }) {
   function advance() {
     const at = screen.playVideo();
     const next = at === undefined ? selected + 1 : moments.findLastIndex((moment) => moment.at <= at);
-    if (next > selected && next < moments.length) select(next, at === undefined || moments[next].player !== moments[selected].player ? 'start' : 'none');
+    if (next > selected && next < moments.length) {
+      select(next, at === undefined || moments[next].player !== moments[selected].player ? 'start' : 'none');
+    }
     if (selected >= moments.length - 1) return pause();
     playTimer = window.setTimeout(advance, screen.playVideo() === undefined ? slideIntervalMS : videoIntervalMS);
   }
@@ -109,13 +111,15 @@ export function recording(scenario, { onChoose, chat }) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     const target = /** @type {HTMLElement} */ (event.target);
-    if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || target.closest('input, textarea, select, pre, dialog')) return;
+    if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (target.closest('input, textarea, select, pre, dialog')) return;
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = {
       ArrowLeft: () => choose(selected - 1),
       ArrowRight: () => choose(selected + 1),
       ...(target === line.element && {
-        ArrowUp: () => changeLane(-1), ArrowDown: () => changeLane(1), Home: () => choose(0), End: () => choose(moments.length - 1), ' ': togglePlay,
+        ArrowUp: () => changeLane(-1), ArrowDown: () => changeLane(1),
+        Home: () => choose(0), End: () => choose(moments.length - 1), ' ': togglePlay,
       }),
     };
     if (!actions[event.key]) return;
@@ -132,7 +136,8 @@ export function recording(scenario, { onChoose, chat }) {
 
   refresh();
   const controls = h('div', { class: 'pane-bar controls' },
-    iconButton('left', 'Previous event', () => choose(selected - 1)), playButton, iconButton('right', 'Next event', () => choose(selected + 1)),
+    iconButton('left', 'Previous event', () => choose(selected - 1)), playButton,
+    iconButton('right', 'Next event', () => choose(selected + 1)),
     h('span', { class: 'muted keys' }, h('kbd', {}, '←'), h('kbd', {}, '→'), ' events ', h('kbd', {}, '↑'), h('kbd', {}, '↓'), ' lanes'),
     h('span', { class: 'legend' }, Object.entries(momentNames).map(([type, name]) => h('span', { class: type }, icon(type), name))));
   return {

@@ -1,6 +1,8 @@
 // The page of one scenario.
 /** @import { Failure, Report, Scenario } from './types.js' */
-import { buildLink, checkBar, checkLegend, resultBadges, stateBadge, tagList, tallyChecks, testName, timeStamp, verdictBadge, verdictStyles } from './badges.js';
+import {
+  buildLink, checkBar, checkLegend, resultBadges, stateBadge, tagList, tallyChecks, testName, timeStamp, verdictBadge, verdictStyles,
+} from './badges.js';
 import { truncatedList, fileURL, h, mount, pageData, svg } from './dom.js';
 import { failureDetails, mismatchImages, imageFigure, targetOutline } from './failure.js';
 import { formatDuration, plural } from './format.js';
@@ -24,7 +26,8 @@ function reportHeading({ report, digest, base }) {
       h('span', {}, icon('clock', 'Duration'), formatDuration(report.timings.total_s * 1000)),
       h('span', {}, timeStamp(run.started), run.started_by && ` by ${run.started_by}`),
       run.attempts > 1 && h('span', {}, icon('retry'), plural(run.attempts, 'attempt')),
-      report.earlier_attempts?.map(({ n, verdict, folder }) => h('a', { href: fileURL(base, `${folder}/${base ? 'report.md' : 'report.html'}`) }, `attempt ${n}: ${verdict}`)),
+      report.earlier_attempts?.map(({ n, verdict, folder }) =>
+        h('a', { href: fileURL(base, `${folder}/${base ? 'report.md' : 'report.html'}`) }, `attempt ${n}: ${verdict}`)),
       run.build && h('span', {}, `build ${run.build}`, buildLink(run.build_url, 'Open the build')),
       run.env && h('span', {}, `on ${run.env}`),
       run.file && h('code', {}, run.file)));
@@ -35,7 +38,8 @@ function reasonsCard(scenario) {
   const { verdict = 'pass', reasons, failure } = scenario.report;
   if (!reasons?.length && !failure) return null;
   // The failure's reason ends with its wanted and seen text, which is shown separately below it.
-  const trimmed = (/** @type {string} */ reason) => (failure?.wanted && reason.includes(failure.message) ? reason.split(`; wanted: ${failure.wanted}`)[0] : reason);
+  const trimmed = (/** @type {string} */ reason) =>
+    (failure?.wanted && reason.includes(failure.message) ? reason.split(`; wanted: ${failure.wanted}`)[0] : reason);
   return h('section', { class: `card reasons ${verdictStyles[verdict].tone}`, 'aria-label': 'Reasons' },
     h('div', { class: 'words' },
       truncatedList(reasons ?? [], () => false, (reason) => h('p', { class: 'reason' }, trimmed(reason))),

@@ -102,5 +102,6 @@ export function momentList(onChoose) {
 
 /** @param {Moment} moment */
 function searchText(moment) {
-  return [moment.title, moment.lane, moment.row?.result, moment.row?.group, moment.failed && 'failed'].filter(Boolean).join('\n').toLowerCase();
+  return [moment.title, moment.lane, moment.row?.result, moment.row?.group, moment.failed && 'failed']
+    .filter(Boolean).join('\n').toLowerCase();
 }

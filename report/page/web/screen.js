@@ -9,7 +9,10 @@ import { iconButton } from './widgets.js';
 
 const zoomFactor = 2.5;
 
-/** @typedef {'end' | 'start' | 'none'} Seek where in a moment to put the video: its end to look, its start to play, and nowhere while it plays */
+/**
+ * Where to seek the video: to a moment's end to inspect it, to its start to play it, or nowhere during playback.
+ * @typedef {'end' | 'start' | 'none'} Seek
+ */
 
 export function screenPane() {
   const image = h('img', { onload: drawOutline });
@@ -18,7 +21,8 @@ export function screenPane() {
   const overlay = svg('svg', { class: 'overlay' });
   const frame = h('div', { class: 'frame' });
   const caption = h('span', { class: 'caption' });
-  const open = h('a', { class: 'icon-button', target: '_blank', title: 'Open at full size', 'aria-label': 'Open at full size' }, icon('external'));
+  const open = h('a', { class: 'icon-button', target: '_blank', title: 'Open at full size', 'aria-label': 'Open at full size' },
+    icon('external'));
   const zoom = iconButton('zoom', 'Zoom to the target', () => {
     zoom.setAttribute('aria-pressed', String(zoom.getAttribute('aria-pressed') !== 'true'));
     drawOutline();

@@ -1,7 +1,12 @@
 // Starlark source, coloured and numbered.
 import { h } from './dom.js';
 
-const starlarkToken = /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(#.*)|\b(def|for|in|if|elif|else|while|return|load|lambda|not|and|or|pass|break|continue|True|False|None)\b|\b(\d[\d.]*)\b/g;
+const starlarkToken = new RegExp([
+  /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')/,
+  /(#.*)/,
+  /\b(def|for|in|if|elif|else|while|return|load|lambda|not|and|or|pass|break|continue|True|False|None)\b/,
+  /\b(\d[\d.]*)\b/,
+].map((token) => token.source).join('|'), 'g');
 const tokenClasses = ['string', 'comment', 'keyword', 'number'];
 const maxHighlightedLength = 2000;
 
@@ -43,6 +48,8 @@ export function excerpt(scenario, at) {
   const kept = file === scenario.report.run.file && scenario.files?.find((each) => each.path === testCaseFile)?.text;
   const lines = kept ? kept.trimEnd().split(/\r?\n/) : [];
   const first = Math.max(1, line - 2);
-  const body = line <= lines.length && kept ? listing(lines.slice(first - 1, line + 2), first, line) : at.code && listing([at.code], line, line);
+  const body = line <= lines.length && kept
+    ? listing(lines.slice(first - 1, line + 2), first, line)
+    : at.code && listing([at.code], line, line);
   return (at.source || body) && h('div', { class: 'excerpt' }, at.source && h('div', { class: 'where' }, at.source), body);
 }

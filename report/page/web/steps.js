@@ -89,7 +89,8 @@ function stepSection(group, items, open, list) {
   const bugs = items.filter((item) => item.bug).length;
   const shownBelow = open && group.reason && items.some((item) => item.check?.detail === group.reason);
   const heading = [
-    outcomeIcon(group.outcome), h('span', { class: 'what' }, h('strong', {}, group.name), !shownBelow && remark(group.reason, group.outcome)),
+    outcomeIcon(group.outcome),
+    h('span', { class: 'what' }, h('strong', {}, group.name), !shownBelow && remark(group.reason, group.outcome)),
     bugs > 0 && h('span', { class: 'pill bug', title: plural(bugs, 'bug') }, icon('bug'), bugs),
     checkBar(tallyChecks(items.flatMap((item) => item.check ?? []))),
   ];

@@ -50,14 +50,16 @@ export function timeline(onChoose) {
       if (!moment.shot || moment.type === 'screenshot') return [own];
       let before = index;
       while (moments[before + 1]?.at < Math.min(moment.shot.at_ms, moment.at + moment.duration)) before++;
-      return [own, { index, type: /** @type {const} */ ('screenshot'), x: (positions[before] + (positions[before + 1] ?? 1)) / 2, failed: false }];
+      const x = (positions[before] + (positions[before + 1] ?? 1)) / 2;
+      return [own, { index, type: /** @type {const} */ ('screenshot'), x, failed: false }];
     }).sort((a, b) => a.x - b.x);
   }
 
   /** @param {Marker} marker */
   function markerElement({ index, type, x, failed }) {
     const title = `${momentNames[type]} at ${formatDuration(moments[index].at)}\n${moments[index].title.slice(0, 200)}`;
-    return styled(h('span', { class: `marker ${type} ${failed ? 'failed' : ''}`, 'data-index': index, title }, icon(type)), { left: `${x * 100}%` });
+    return styled(h('span', { class: `marker ${type} ${failed ? 'failed' : ''}`, 'data-index': index, title }, icon(type)),
+      { left: `${x * 100}%` });
   }
 
   /** @param {number} width */
@@ -78,7 +80,9 @@ export function timeline(onChoose) {
     element.setAttribute('aria-valuenow', String(selected + 1));
     element.setAttribute('aria-valuemax', String(moments.length));
     element.setAttribute('aria-valuetext', `${moment.lane}: ${moment.title.slice(0, 200)}`);
-    for (const marker of lanes.querySelectorAll('.marker')) marker.classList.toggle('selected', marker.getAttribute('data-index') === String(selected));
+    for (const marker of lanes.querySelectorAll('.marker')) {
+      marker.classList.toggle('selected', marker.getAttribute('data-index') === String(selected));
+    }
     for (const name of names.children) name.classList.toggle('selected', name.textContent === moment.lane);
   }
 
@@ -120,7 +124,8 @@ function placeMoments(moments) {
  */
 function dropOverlapping(markers, width) {
   /** @param {Marker} marker */
-  const rank = (marker) => (marker.failed ? 10 : 0) + ['code', 'screenshot', 'interaction', 'connected', 'chat', 'end'].indexOf(marker.type);
+  const rank = (marker) =>
+    (marker.failed ? 10 : 0) + ['code', 'screenshot', 'interaction', 'connected', 'chat', 'end'].indexOf(marker.type);
   /** @type {Marker[]} */
   const kept = [];
   for (const marker of markers) {

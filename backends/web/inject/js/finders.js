@@ -140,7 +140,8 @@ export function byChoice(search, pattern) {
   /** @param {Entry} list */
   const priority = (list) => {
     if (roleOf(list) === "menubar") return 0;
-    const active = controlled.includes(list.element.getAttribute("id") ?? "") || (focused !== null && (list === focused || list.contains(focused)));
+    const active = controlled.includes(list.element.getAttribute("id") ?? "") ||
+      (focused !== null && (list === focused || list.contains(focused)));
     return list.closest(isFloating) || roleOf(list) === "menu" ? 3 : active ? 2 : 1;
   };
   lists.sort((a, b) => priority(b) - priority(a) || b.index - a.index);

@@ -78,7 +78,9 @@ export function pickOption(entry, pattern) {
     }
     return { next: "nothing" };
   }
-  if (element instanceof HTMLInputElement && element.list) return { next: "fill", subject: optionOf([...element.list.options], pattern).value };
+  if (element instanceof HTMLInputElement && element.list) {
+    return { next: "fill", subject: optionOf([...element.list.options], pattern).value };
+  }
   const shown = SHOWS_ITS_OPTIONS.has(roleOf(entry));
   if (!shown && element.getAttribute("aria-expanded") !== "true") return { next: "open" };
   const options = shown

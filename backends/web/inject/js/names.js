@@ -64,7 +64,8 @@ export function visiblePartOf(entry) {
 
 /** Whether it is shrunk or clipped so that only the keyboard and screen readers can reach it. @param {Entry} entry */
 function isVisuallyHidden(entry) {
-  return isDrawn(entry) && (entry.element.getBoundingClientRect().width <= 1 || styleOf(entry).getPropertyValue("clip") === "rect(0px, 0px, 0px, 0px)");
+  return isDrawn(entry) &&
+    (entry.element.getBoundingClientRect().width <= 1 || styleOf(entry).getPropertyValue("clip") === "rect(0px, 0px, 0px, 0px)");
 }
 
 /** @param {Entry} entry */

@@ -97,7 +97,10 @@ function aimAt(entry, offset) {
   if (!entry.parent) return centerOf(rectOf(entry));
   const visiblePart = visiblePartOf(entry);
   // The middle of a link that wraps is on neither of its lines.
-  const boxes = [...ownTextRectsOf(entry, visiblePart), ...visiblePart.element.getClientRects(), boxOf(visiblePart), ...visiblePart.descendants.slice(0, 20).filter(isDrawn).map(boxOf)];
+  const boxes = [
+    ...ownTextRectsOf(entry, visiblePart), ...visiblePart.element.getClientRects(), boxOf(visiblePart),
+    ...visiblePart.descendants.slice(0, 20).filter(isDrawn).map(boxOf),
+  ];
   for (const box of boxes) {
     const part = partInView(visiblePart, box);
     if (!part) continue;
@@ -165,7 +168,8 @@ function obstacleAt(entry, point) {
   const hit = inView ? entryAt(point) : null;
   if (hit && hitTargetsOf(entry).some((own) => own === hit || own.contains(hit))) return "";
   // Slotted text is hit as its host, although the slot's ancestors get the event.
-  if (hit?.shadow && hitTargetsOf(entry).some((own) => hit.contains(own) && own.descendants.some((inner) => inner.tag === "slot"))) return "";
+  const containsSlot = (/** @type {Entry} */ own) => own.descendants.some((inner) => inner.tag === "slot");
+  if (hit?.shadow && hitTargetsOf(entry).some((own) => hit.contains(own) && containsSlot(own))) return "";
   const modal = entryOf([...document.querySelectorAll(":modal")].at(-1));
   if (modal && modal !== entry && !modal.contains(entry)) return `behind the modal ${shortDescription(modal)}`;
   if (entry.closest(({ element }) => element.hasAttribute("inert"))) return "inert";

@@ -65,7 +65,8 @@ function onPointerDown(event) {
   const entry = eventTargetOf(event);
   pointer = { x: Math.round(event.x), y: Math.round(event.y) };
   const onScrollbar = entry && entry.element.clientWidth > 0 &&
-    (event.offsetX > entry.element.clientWidth + 1 || event.offsetY > Math.max(entry.element.clientHeight + 1, entry.parent ? 0 : Infinity));
+    (event.offsetX > entry.element.clientWidth + 1 ||
+      event.offsetY > Math.max(entry.element.clientHeight + 1, entry.parent ? 0 : Infinity));
   press = entry && !onScrollbar && !isPicker(entry) ? { aim: aimOf(entry), entry } : null;
   // The browser's context menu consumes the pointerup event.
   if (event.button === 2) onPointerUp(event);
@@ -113,7 +114,8 @@ function onInput(event) {
   } else if (element instanceof HTMLInputElement && element.type === "file") {
     report("uploaded", { Target: aimOf(entry), Files: [...(element.files ?? [])].map((file) => file.name) });
   } else if (isTextField(entry)) {
-    report("filled", { Target: aimOf(entry, element !== lastField), Text: element instanceof HTMLInputElement ? element.value : valueOf(entry) });
+    const text = element instanceof HTMLInputElement ? element.value : valueOf(entry);
+    report("filled", { Target: aimOf(entry, element !== lastField), Text: text });
     lastField = element;
   }
 }
@@ -149,7 +151,8 @@ function isEditing(entry, key, printable) {
   if (!isTextField(entry)) return false;
   const vertical = key === "ArrowUp" || key === "ArrowDown";
   const stepped = element instanceof HTMLInputElement && element.selectionStart === null && element.type !== "email";
-  return printable || EDITING_KEYS.has(key) || "acvxyz".includes(key) || (tag === "input" ? vertical && stepped : vertical || key === "Enter");
+  return printable || EDITING_KEYS.has(key) || "acvxyz".includes(key) ||
+    (tag === "input" ? vertical && stepped : vertical || key === "Enter");
 }
 
 /** @param {PointerEvent} event */
@@ -163,7 +166,9 @@ export function pointedAt() {
   return entry && entry.tag !== "iframe" ? aimOf(entry) : null;
 }
 
-const HANDLERS = { pointerdown: onPointerDown, pointerup: onPointerUp, pointermove: onPointerMove, drop: onDrop, input: onInput, keydown: onKeyDown };
+const HANDLERS = {
+  pointerdown: onPointerDown, pointerup: onPointerUp, pointermove: onPointerMove, drop: onDrop, input: onInput, keydown: onKeyDown,
+};
 
 /** @param {Event} event */
 function dispatch(event) {

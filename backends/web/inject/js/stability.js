@@ -5,7 +5,8 @@ import { beginLook, entryOf } from "./outline.js";
 import { Obstacle } from "./errors.js";
 import { boxOf } from "./visibility.js";
 
-const MOVING_PROPERTIES = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|padding|offset[A-Z]|flex|grid|(min|max)?(width|height))/i;
+const MOVING_PROPERTIES =
+  /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|padding|offset[A-Z]|flex|grid|(min|max)?(width|height))/i;
 // A frame that is not rendered gets no animation frames.
 const FRAME_TIMEOUT_MS = 250;
 const MAX_STABLE_AGE_MS = 500;

@@ -17,7 +17,8 @@ export function chatBox(scenario, url, options) {
   let shown = 0;
   const text = h('textarea', { name: 'text', rows: 2, placeholder: 'Write a message', 'aria-label': 'Message' });
   const files = h('input', { type: 'file', name: 'file', multiple: true, 'aria-label': 'Attachments' });
-  const fields = h('fieldset', {}, text, h('div', { class: 'toolbar' }, icon('attach'), files, h('button', { class: 'solid active' }, 'Send')));
+  const fields = h('fieldset', {}, text,
+    h('div', { class: 'toolbar' }, icon('attach'), files, h('button', { class: 'solid active' }, 'Send')));
   const form = h('form', {}, fields);
   let sending = false;
 
@@ -41,7 +42,9 @@ export function chatBox(scenario, url, options) {
 
   return {
     element: h('div', { class: 'chat-box' }, log,
-      options.input ? form : h('p', { class: 'muted' }, 'This view is only for watching. To chat, stop and resume, set transport.observe_input.')),
+      options.input
+        ? form
+        : h('p', { class: 'muted' }, 'This view is only for watching. To chat, stop and resume, set transport.observe_input.')),
     /** @param {boolean} running */
     refresh(running) {
       fields.disabled = !running;

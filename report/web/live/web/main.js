@@ -20,7 +20,8 @@ function statusLabel({ name, attempt: number, running, verdict, pause }) {
 function scenarioToFollow(scenarios, current) {
   const shown = scenarios.find((each) => each.id === current);
   if (shown?.pause) return shown;
-  return scenarios.find((each) => each.pause) ?? (shown?.running ? shown : scenarios.find((each) => each.running)) ?? shown ?? scenarios.at(-1);
+  return scenarios.find((each) => each.pause) ?? (shown?.running ? shown : scenarios.find((each) => each.running)) ??
+    shown ?? scenarios.at(-1);
 }
 
 /** @param {LiveOptions} options */

@@ -27,7 +27,10 @@ export function watchScenario(id, report, options) {
   let frame;
 
   const chat = chatBox(scenario, `${url}/say`, options);
-  const player = recording(scenario, { onChoose: () => setFollowing(false), chat: { name: 'Chat', icon: 'chat', render: () => chat.element } });
+  const player = recording(scenario, {
+    onChoose: () => setFollowing(false),
+    chat: { name: 'Chat', icon: 'chat', render: () => chat.element },
+  });
   /** @param {string} verb */
   const command = (verb) => () => runWithErrorToast(() => fetchJSON(`${url}/${verb}`, { method: 'POST' }));
   const follow = h('button', { hidden: true, onclick: () => setFollowing(true) }, icon('recording'), 'Back to live');
@@ -74,7 +77,8 @@ export function watchScenario(id, report, options) {
       verdict && reasons?.length && h('p', { class: `callout ${verdictStyles[verdict].tone}` }, reasons.slice(0, 3).join('\n')),
       pause && h('p', { class: 'callout warn' },
         h('strong', {}, pause.kind === 'ask' ? 'The scenario asks: ' : 'The agent needs a person: '), pause.question,
-        h('span', { class: 'remark' }, pause.kind === 'ask' ? 'Answer in the chat, or press Resume.' : 'Help it, say so in the chat if you like, and press Resume.',
+        h('span', { class: 'remark' },
+          pause.kind === 'ask' ? 'Answer in the chat, or press Resume.' : 'Help it, say so in the chat if you like, and press Resume.',
           ` It waits until ${new Date(pause.until).toLocaleTimeString()}.`)));
     if (!pause) return;
     player.panels.choose(0);
@@ -103,7 +107,8 @@ export function watchScenario(id, report, options) {
   pollScreen();
   return {
     element: h('div', { class: 'watch' },
-      h('div', { class: 'toolbar' }, h('div', { class: 'heading' }, h('h1', {}, state, testName(report.run), tagList(report.run.tags))), checks,
+      h('div', { class: 'toolbar' },
+        h('div', { class: 'heading' }, h('h1', {}, state, testName(report.run), tagList(report.run.tags))), checks,
         h('span', { class: 'buttons' }, follow, resume, stop)),
       banner, player.element),
     report,

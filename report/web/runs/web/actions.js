@@ -99,7 +99,8 @@ function summaryText({ run, verdict, checks, duration_s: seconds }, report, rows
    * @param {string[] | undefined} lines
    */
   const section = (title, lines) => (lines?.length
-    ? ['', title, ...lines.slice(0, maxLines).map((line) => `- ${line}`), ...(lines.length > maxLines ? [`- and ${lines.length - maxLines} more`] : [])]
+    ? ['', title, ...lines.slice(0, maxLines).map((line) => `- ${line}`),
+      ...(lines.length > maxLines ? [`- and ${lines.length - maxLines} more`] : [])]
     : []);
   const counts = Object.entries(checks).map(([outcome, count]) => `${count} ${outcome}`).join(', ');
   return [
@@ -118,7 +119,8 @@ function summaryText({ run, verdict, checks, duration_s: seconds }, report, rows
 async function showDetails(entry) {
   const { report } = await loadOutline(entry);
   openDialog('Details', detailsPanel(report, [
-    ['Job id', h('code', {}, entry.job)], ['Test', entry.run.name], ['Sent to TestRail', entry.testrail_run && `run R${entry.testrail_run}`]]));
+    ['Job id', h('code', {}, entry.job)], ['Test', entry.run.name],
+    ['Sent to TestRail', entry.testrail_run && `run R${entry.testrail_run}`]]));
 }
 
 /**
@@ -135,7 +137,8 @@ function confirmDelete(entry, reload) {
   /** @type {HTMLDialogElement} */
   const dialog = openDialog('Delete this run?',
     h('p', {}, h('strong', {}, entry.run.name), ` of ${formatTime(entry.run.started)} and all its files will be gone for good.`),
-    h('footer', {}, h('button', { onclick: () => dialog.close() }, 'Cancel'), h('button', { class: 'solid bad', onclick: () => runWithErrorToast(remove) }, 'Delete')));
+    h('footer', {}, h('button', { onclick: () => dialog.close() }, 'Cancel'),
+      h('button', { class: 'solid bad', onclick: () => runWithErrorToast(remove) }, 'Delete')));
 }
 
 /**
@@ -162,7 +165,8 @@ function askForTestRailRun(filter, count, reload) {
     reload();
   };
   openDialog('Export to TestRail',
-    h('p', {}, `Adds a result for each case that ${count === 1 ? 'this run names' : `these ${plural(count, 'run')} name`} in scenario(testrail=).`),
+    h('p', {},
+      `Adds a result for each case that ${count === 1 ? 'this run names' : `these ${plural(count, 'run')} name`} in scenario(testrail=).`),
     h('form', { class: 'toolbar', onsubmit }, h('label', {}, 'TestRail run ', field), send), outcome);
   field.focus();
 }

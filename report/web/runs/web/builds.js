@@ -17,11 +17,18 @@ function compareLink({ name, previous }) {
 export function buildsView() {
   /** @type {Column<Build>[]} */
   const columns = [
-    { name: 'Build', cell: (build) => [h('a', { href: link('/build', { name: build.name }) }, h('strong', {}, build.name)), ' ', buildLink(build.url, `Open build ${build.name}`)] },
+    {
+      name: 'Build',
+      cell: (build) => [h('a', { href: link('/build', { name: build.name }) }, h('strong', {}, build.name)), ' ',
+        buildLink(build.url, `Open build ${build.name}`)],
+    },
     { name: 'Results', class: 'long-bar', cell: (build) => checkBar(build.standings, 'Runs') },
     { name: 'Runs', class: 'number', cell: (build) => build.runs },
     { name: 'Failed', class: 'number', cell: ({ standings }) => standings.failed && h('span', { class: 'pill bad' }, standings.failed) },
-    { name: 'Inconclusive', class: 'number', cell: ({ standings }) => standings.blocked && h('span', { class: 'pill warn' }, standings.blocked) },
+    {
+      name: 'Inconclusive', class: 'number',
+      cell: ({ standings }) => standings.blocked && h('span', { class: 'pill warn' }, standings.blocked),
+    },
     { name: 'Bugs reviewed', class: 'number', cell: (build) => build.bugs && `${build.reviewed}/${build.bugs}` },
     { name: 'Test time', class: 'number', cell: (build) => formatDuration(build.duration_s * 1000) },
     { name: 'First run', class: 'muted', cell: (build) => timeStamp(build.first) },
@@ -31,7 +38,8 @@ export function buildsView() {
   const card = h('section', { class: 'card' });
   renderFromURL(card, () => `/api/builds${location.search}`, (/** @type {Paged<Build>} */ page) => (page.total === 0
     ? empty('No build matches. A run names its build with --build.')
-    : [table('Builds', tableHead(columns, ''), h('tbody', {}, page.items.map((build) => h('tr', {}, cells(columns, build))))), pager(page)]));
+    : [table('Builds', tableHead(columns, ''), h('tbody', {}, page.items.map((build) => h('tr', {}, cells(columns, build))))),
+      pager(page)]));
   return [h('div', { class: 'toolbar' }, searchBox('Search builds')), card];
 }
 
@@ -43,14 +51,16 @@ export async function buildView() {
     h('div', { class: 'heading' }, h('h1', {}, `Build ${build.name}`, buildLink(build.url, `Open build ${build.name}`)),
       h('div', { class: 'meta' }, h('span', {}, 'first run ', timeStamp(build.first)), tagList(build.envs), compareLink(build))),
     figureRow([
-      ['Passed', String(passed), passed > 0 ? 'good' : ''], ['Failed', String(failed), failed > 0 ? 'bad' : ''], ['Inconclusive', String(blocked), blocked > 0 ? 'warn' : ''],
+      ['Passed', String(passed), passed > 0 ? 'good' : ''], ['Failed', String(failed), failed > 0 ? 'bad' : ''],
+      ['Inconclusive', String(blocked), blocked > 0 ? 'warn' : ''],
       build.bugs > 0 && ['Bugs reviewed', `${build.reviewed}/${build.bugs}`], ['Test time', formatDuration(build.duration_s * 1000)]]),
     runsTable({ build: build.name }),
   ];
 }
 
 const differenceKinds = [
-  ['broke', 'Newly failing', 'bad'], ['blocked', 'Newly inconclusive', 'warn'], ['fixed', 'Fixed', 'good'], ['failing', 'Still not passing', 'bad'],
+  ['broke', 'Newly failing', 'bad'], ['blocked', 'Newly inconclusive', 'warn'], ['fixed', 'Fixed', 'good'],
+  ['failing', 'Still not passing', 'bad'],
   ['slower', 'Slower', 'warn'], ['faster', 'Faster', 'good'], ['added', 'New', 'active'], ['skipped', 'Now skipped', 'plain'],
   ['removed', 'No longer run', 'plain'], ['same', 'Unchanged', 'plain'],
 ];
@@ -63,13 +73,15 @@ export function compareView() {
      * @param {'base' | 'head'} key
      * @param {string} label
      */
-    const picker = (key, label) => h('select', { 'aria-label': label, 'data-key': key, onchange: (event) => navigate({ base, head, [key]: event.target.value }) },
+    const picker = (key, label) => h('select',
+      { 'aria-label': label, 'data-key': key, onchange: (event) => navigate({ base, head, [key]: event.target.value }) },
       [...new Set([...builds, base, head])].map((name) => h('option', { value: name, selected: name === { base, head }[key] }, name)));
     return [
       h('div', { class: 'toolbar' }, h('h1', {}, 'What changed'), 'from', picker('base', 'From build'), 'to', picker('head', 'To build')),
       differenceKinds.map(([kind, title, tone]) => {
         const members = differences.filter((each) => each.kind === kind);
-        return members.length > 0 && h('details', { class: 'card', open: kind !== 'same' || members.length === differences.length, 'aria-label': title },
+        return members.length > 0 && h('details',
+          { class: 'card', open: kind !== 'same' || members.length === differences.length, 'aria-label': title },
           h('summary', {}, icon('right'), h('h2', {}, title), h('span', { class: `pill ${tone}` }, plural(members.length, 'test'))),
           differenceTable(title, members, base, head));
       }),

@@ -24,8 +24,10 @@ export function filterControls(facets, fixed) {
   return [
     shown.map(([key, label, values = []]) => chooser(key, label, values, params.get(key) ?? '')),
     active.filter((key) => key !== 'standing' && !shown.some(([name]) => name === key)).map((key) =>
-      h('button', { class: 'chosen', title: 'Remove this filter', onclick: () => navigate({ [key]: '' }) }, `${key}: ${params.getAll(key).join(', ')}`, icon('failed'))),
-    (active.length > 0 || params.has('q')) && h('button', { onclick: () => navigate(Object.fromEntries([...active, 'q'].map((key) => [key, '']))) }, 'Clear'),
+      h('button', { class: 'chosen', title: 'Remove this filter', onclick: () => navigate({ [key]: '' }) },
+        `${key}: ${params.getAll(key).join(', ')}`, icon('failed'))),
+    (active.length > 0 || params.has('q')) &&
+      h('button', { onclick: () => navigate(Object.fromEntries([...active, 'q'].map((key) => [key, '']))) }, 'Clear'),
   ];
 }
 
@@ -37,7 +39,9 @@ export function filterControls(facets, fixed) {
  */
 function chooser(key, label, values, current) {
   const names = new Map(key === 'since' ? Object.entries(periods) : []);
-  return h('select', { 'aria-label': label, 'data-key': key, class: current && 'chosen', onchange: (event) => navigate({ [key]: event.target.value }) },
+  return h('select',
+    { 'aria-label': label, 'data-key': key, class: current && 'chosen', onchange: (event) => navigate({ [key]: event.target.value }) },
     h('option', { value: '' }, label),
-    [...new Set([...values, current])].filter(Boolean).map((value) => h('option', { value, selected: value === current }, names.get(value) ?? value)));
+    [...new Set([...values, current])].filter(Boolean)
+      .map((value) => h('option', { value, selected: value === current }, names.get(value) ?? value)));
 }

@@ -29,11 +29,16 @@ export function runsTable(fixed = {}) {
   /** @type {() => Promise<void>} */
   const reload = renderFromURL(card, () => `/api/runs?${filter()}`, (/** @type {RunsPage} */ page) => {
     refill(filters, () => filterControls(page.facets, fixed));
-    if (page.total === 0) return empty(filter().size > 0 ? 'No run matches.' : 'The store is empty. Add runs with kasmstar run --store, or kasmstar runs import.');
+    if (page.total === 0) {
+      return empty(filter().size > 0
+        ? 'No run matches.'
+        : 'The store is empty. Add runs with kasmstar run --store, or kasmstar runs import.');
+    }
     const columns = runColumns(page, reload);
     return [
       h('header', {}, h('h2', {}, plural(page.total, 'run')), checkBar(page.standings, 'Runs'), standingButtons(page),
-        menuButton({ class: 'push-right', 'data-key': 'export' }, [icon('download'), 'Export all'], () => exportItems(filter(), page.total, reload))),
+        menuButton({ class: 'push-right', 'data-key': 'export' }, [icon('download'), 'Export all'],
+          () => exportItems(filter(), page.total, reload))),
       table('Runs', tableHead([{ name: 'Steps', class: 'tight unlabelled', cell: () => null }, ...columns], '-started'),
         page.items.map((entry) => runRows(entry, columns, expanded))),
       pager(page),
@@ -48,7 +53,8 @@ function standingButtons({ standings }) {
   const names = { passed: 'passed', failed: 'failed', blocked: 'inconclusive', skipped: 'skipped' };
   return h('span', { class: 'legend' }, Object.entries(names).map(([standing, name]) => {
     const count = standings[/** @type {Outcome} */ (standing)];
-    return count && h('button', { 'aria-pressed': only === standing, 'data-key': standing, onclick: () => navigate({ standing: only === standing ? '' : standing }) },
+    return count && h('button',
+      { 'aria-pressed': only === standing, 'data-key': standing, onclick: () => navigate({ standing: only === standing ? '' : standing }) },
       h('i', { class: `share ${standing}` }), `${count.toLocaleString('en')} ${name}`);
   }));
 }
@@ -70,14 +76,16 @@ function runColumns({ facets }, reload) {
     { name: 'Env', sort: 'env', class: 'short', cell: ({ run }) => run.env },
     {
       name: 'Build', sort: '-build', class: 'short',
-      cell: ({ run }) => run.build && [h('a', { href: link('/build', { name: run.build }), title: run.build }, run.build), ' ', buildLink(run.build_url, `Open build ${run.build}`)],
+      cell: ({ run }) => run.build && [h('a', { href: link('/build', { name: run.build }), title: run.build }, run.build), ' ',
+        buildLink(run.build_url, `Open build ${run.build}`)],
     },
     { name: 'Started by', sort: 'by', class: 'short', cell: ({ run }) => run.started_by },
     { name: 'Duration', sort: '-duration', class: 'number', cell: (entry) => formatDuration(entry.duration_s * 1000) },
     { name: 'Tags', cell: ({ run }) => tagList(run.tags, (tag) => link('/', { tag })) },
     {
       name: 'Export', class: 'tight',
-      cell: ({ run: { id } }) => menuButton({ class: 'icon-button', 'aria-label': 'Export', title: 'Export' }, icon('download'), () => exportItems(new URLSearchParams({ id }), 1, reload)),
+      cell: ({ run: { id } }) => menuButton({ class: 'icon-button', 'aria-label': 'Export', title: 'Export' }, icon('download'),
+        () => exportItems(new URLSearchParams({ id }), 1, reload)),
     },
   ];
   return columns.flatMap((column) => column || []);
@@ -86,7 +94,8 @@ function runColumns({ facets }, reload) {
 /** @param {Entry} entry */
 export function testCell(entry) {
   const explained = entry.standing === 'failed' || entry.standing === 'blocked';
-  return [testName(entry.run, runURL(entry.run.id)), explained && h('span', { class: 'remark', title: entry.reason }, entry.reason?.replace(/^\S+\.star:\d+(:\d+)?: /, ''))];
+  return [testName(entry.run, runURL(entry.run.id)),
+    explained && h('span', { class: 'remark', title: entry.reason }, entry.reason?.replace(/^\S+\.star:\d+(:\d+)?: /, ''))];
 }
 
 /** @param {Entry} entry */
@@ -103,14 +112,16 @@ function reviewCount({ bugs, reviewed = [] }) {
  */
 function runRows(entry, columns, expanded) {
   const { id } = entry.run;
-  const toggle = h('button', { class: 'icon-button expander', 'aria-label': `Steps of ${entry.run.name}`, 'aria-expanded': false }, icon('right'));
+  const toggle = h('button',
+    { class: 'icon-button expander', 'aria-label': `Steps of ${entry.run.name}`, 'aria-expanded': false }, icon('right'));
   const row = h('tr', {}, h('td', { class: 'tight' }, toggle), cells(columns, entry));
   const steps = h('td', { colspan: columns.length + 1 });
   const stepsRow = h('tr', { class: 'expansion' }, steps);
 
   /** @param {Bug} bug */
   const review = (bug) => {
-    const box = h('input', { type: 'checkbox', checked: entry.reviewed?.includes(bug.id) ?? false, 'aria-label': `Reviewed: ${bug.title}` });
+    const box = h('input',
+      { type: 'checkbox', checked: entry.reviewed?.includes(bug.id) ?? false, 'aria-label': `Reviewed: ${bug.title}` });
     box.addEventListener('change', () => runWithErrorToast(async () => {
       try {
         entry.reviewed = (await saveReview(entry, [bug.id], box.checked)).reviewed;
@@ -129,7 +140,8 @@ function runRows(entry, columns, expanded) {
     if (!open) return stepsRow.remove();
     const links = { base: `${runURL(id)}files/`, rowURL: (/** @type {number} */ n) => `${runURL(id)}#row=${n}`, review };
     fill(steps, await loadOutline(entry).then(({ report }) => [
-      report.reasons?.length && h('p', { class: `callout ${toneOf(entry.standing === 'passed' ? 'blocked' : entry.standing)}` }, report.reasons.slice(0, 5).join('\n')),
+      report.reasons?.length && h('p', { class: `callout ${toneOf(entry.standing === 'passed' ? 'blocked' : entry.standing)}` },
+        report.reasons.slice(0, 5).join('\n')),
       stepTree(report, links),
     ], errorCallout));
     if (expanded.has(id)) row.after(stepsRow);

@@ -58,7 +58,8 @@ export function tableHead(columns, defaultSort) {
     const active = key === sort.replace('-', '');
     const next = active ? `${descending ? '' : '-'}${key}` : column.sort ?? '';
     return h('th', { scope: 'col', class: column.class, 'aria-sort': active ? (descending ? 'descending' : 'ascending') : undefined },
-      h('button', { 'data-key': `sort-${key}`, onclick: () => navigate({ sort: next }) }, column.name, active && icon(descending ? 'down' : 'up')));
+      h('button', { 'data-key': `sort-${key}`, onclick: () => navigate({ sort: next }) },
+        column.name, active && icon(descending ? 'down' : 'up')));
   })));
 }
 
@@ -87,7 +88,8 @@ export function pager({ page, size, total }) {
    * @param {number} to
    */
   const step = (label, to) => h('button', {
-    'data-key': label, 'aria-label': `${label} page`, disabled: to === page || to < 1 || to > last, onclick: () => navigate({ page: String(to) }),
+    'data-key': label, 'aria-label': `${label} page`, disabled: to === page || to < 1 || to > last,
+    onclick: () => navigate({ page: String(to) }),
   }, label);
   const sizes = [...new Set([25, 50, 100, 500, size])].sort((a, b) => a - b);
   const count = (/** @type {number} */ n) => n.toLocaleString('en');

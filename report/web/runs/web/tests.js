@@ -31,8 +31,12 @@ function trendTone(trend = 0) {
 function durationBars(points, linked) {
   const longest = Math.max(...points.map((point) => point.duration_s), 0.001);
   return h('div', { class: 'bars' }, points.map((point) => {
-    const label = [point.standing, point.flaky && 'flaky', formatDuration(point.duration_s * 1000), formatTime(point.started), point.build && `build ${point.build}`].filter(Boolean).join(', ');
-    return h('a', { href: runURL(point.id), class: point.flaky ? 'flaky' : undefined, title: label, 'aria-label': label, tabindex: linked ? 0 : -1 },
+    const label = [
+      point.standing, point.flaky && 'flaky', formatDuration(point.duration_s * 1000), formatTime(point.started),
+      point.build && `build ${point.build}`,
+    ].filter(Boolean).join(', ');
+    return h('a',
+      { href: runURL(point.id), class: point.flaky ? 'flaky' : undefined, title: label, 'aria-label': label, tabindex: linked ? 0 : -1 },
       styled(h('span', { class: `share ${point.standing}` }), { height: `${(100 * point.duration_s) / longest}%` }));
   }));
 }
@@ -42,17 +46,27 @@ export function testsView() {
   const columns = [
     { name: 'Test', sort: 'test', class: 'test', cell: ({ latest }) => testName(latest.run, link('/test', { name: latest.run.name })) },
     { name: 'Recent runs', cell: (test) => durationBars(test.recent, false) },
-    { name: 'Flaky', sort: '-flaky', class: 'number', cell: (test) => test.flaky && h('span', { class: 'pill warn' }, shareOf(test.flaky, test)) },
-    { name: 'Failed', sort: '-failed', class: 'number', cell: (test) => test.standings.failed && h('span', { class: 'pill bad' }, shareOf(test.standings.failed, test)) },
+    {
+      name: 'Flaky', sort: '-flaky', class: 'number',
+      cell: (test) => test.flaky && h('span', { class: 'pill warn' }, shareOf(test.flaky, test)),
+    },
+    {
+      name: 'Failed', sort: '-failed', class: 'number',
+      cell: (test) => test.standings.failed && h('span', { class: 'pill bad' }, shareOf(test.standings.failed, test)),
+    },
     { name: 'Median', sort: '-duration', class: 'number', cell: (test) => test.median_s && formatDuration(test.median_s * 1000) },
-    { name: 'Trend', sort: '-trend', class: 'number', cell: ({ trend }) => trend !== undefined && h('span', { class: `state ${trendTone(trend) || 'plain'}` }, trendText(trend)) },
+    {
+      name: 'Trend', sort: '-trend', class: 'number',
+      cell: ({ trend }) => trend !== undefined && h('span', { class: `state ${trendTone(trend) || 'plain'}` }, trendText(trend)),
+    },
     { name: 'Runs', sort: '-runs', class: 'number', cell: (test) => test.runs },
     { name: 'Last run', class: 'muted', cell: ({ latest }) => timeStamp(latest.run.started) },
   ];
   const card = h('section', { class: 'card' });
   renderFromURL(card, () => `/api/tests${location.search}`, (/** @type {Paged<Test>} */ page) => (page.total === 0
     ? empty('No test matches.')
-    : [table('Tests', tableHead(columns, '-flaky'), h('tbody', {}, page.items.map((test) => h('tr', {}, cells(columns, test))))), pager(page)]));
+    : [table('Tests', tableHead(columns, '-flaky'), h('tbody', {}, page.items.map((test) => h('tr', {}, cells(columns, test))))),
+      pager(page)]));
   return [h('div', { class: 'toolbar' }, searchBox('Search tests')), card];
 }
 
@@ -65,7 +79,8 @@ export async function testView() {
   return [
     h('div', { class: 'heading' }, h('h1', {}, testName(run), tagList(run.tags)), h('div', { class: 'meta' }, h('code', {}, run.file))),
     figureRow([
-      ['Passed', shareOf(passed, test)], ['Failed', shareOf(failed, test), failed > 0 ? 'bad' : ''], ['Flaky', shareOf(test.flaky, test), test.flaky > 0 ? 'warn' : ''],
+      ['Passed', shareOf(passed, test)], ['Failed', shareOf(failed, test), failed > 0 ? 'bad' : ''],
+      ['Flaky', shareOf(test.flaky, test), test.flaky > 0 ? 'warn' : ''],
       passed > 0 && ['Median duration', formatDuration(test.median_s * 1000)],
       test.trend !== undefined && ['Duration trend', trendText(test.trend), trendTone(test.trend)]]),
     h('section', { class: 'card', 'aria-label': 'History' },
