@@ -115,7 +115,7 @@ func (c *Call) checkPostconditions() error {
 		condition, began := ConditionOf(value), time.Now()
 		c.Allow(c.Duration("timeout", c.Env().Config().Timing.Wait))
 		seen, err := c.Await(condition)
-		post := report.Post{Kind: condition.Kind, Arg: condition.Arg, Held: err == nil, Detail: seen, MS: ceilMS(time.Since(began))}
+		post := report.Postcondition{Kind: condition.Kind, Arg: condition.Arg, Held: err == nil, Detail: seen, MS: ceilMS(time.Since(began))}
 		if err != nil {
 			post.Detail = cmp.Or(fault.Of(err).Seen, err.Error())
 		}

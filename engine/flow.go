@@ -114,7 +114,7 @@ func (v Flow) Step(name string, fn starlark.Callable, needs []string, keepGoing 
 		group.Reason, group.Row = FailureOf(err).Summary(), FailureOf(err).Row
 	}
 	f.results = append(f.results, group.Outcome)
-	f.outcomes[name] = report.Severest(f.results[mark.results:]...)
+	f.outcomes[name] = report.WorstOutcome(f.results[mark.results:]...)
 	s.Record().Event(group)
 
 	switch {

@@ -64,7 +64,7 @@ func (v Record) WriteFile(file report.File, content []byte) error {
 	if v.session.options.Out == "" {
 		return nil
 	}
-	v.Event(report.Kept{File: file})
+	v.Event(report.FileWritten{File: file})
 	path := filepath.Join(v.session.options.Out, filepath.FromSlash(string(file)))
 	err := os.MkdirAll(filepath.Dir(path), 0o777)
 	if err == nil {

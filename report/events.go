@@ -69,8 +69,8 @@ type Attempt struct {
 	Folder File `json:"folder"`
 }
 
-// Kept names a file that the run wrote, so that a rerun knows to remove it.
-type Kept struct {
+// FileWritten names a file that the run wrote, so that a rerun knows to remove it.
+type FileWritten struct {
 	File File `json:"file"`
 }
 
@@ -147,5 +147,5 @@ func (Plan) eventType() Word           { return "plan" }
 func (Escalation) eventType() Word     { return "escalation" }
 func (Inbox) eventType() Word          { return "inbox" }
 func (Attempt) eventType() Word        { return "attempt" }
-func (Kept) eventType() Word           { return "kept" }
+func (FileWritten) eventType() Word    { return "kept" }
 func (Ended) eventType() Word          { return "ended" }

@@ -101,7 +101,7 @@ func TestEveryEnding(t *testing.T) {
 		if r.Verdict != Pass && len(r.Reasons) == 0 {
 			t.Errorf("%+v gives no reason", c.events)
 		}
-		if r.Verdict == Pass && slices.ContainsFunc(r.Checks, func(c Check) bool { return Severest(c.Outcome, Passed) != Passed }) {
+		if r.Verdict == Pass && slices.ContainsFunc(r.Checks, func(c Check) bool { return WorstOutcome(c.Outcome, Passed) != Passed }) {
 			t.Errorf("%+v passes with the checks %+v", c.events, r.Checks)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 // maxTextBytes limits each text field of the record.
 const maxTextBytes = 16 << 10
 
-// Clear returns a copy of part with its free text redacted and then shortened. Shortening first could leave
+// Redact returns a copy of part with its free text redacted and then shortened. Shortening first could leave
 // half of a secret, which redaction would not recognise.
-func Clear[T any](part T, redactor *redact.Redactor) T {
+func Redact[T any](part T, redactor *redact.Redactor) T {
 	redactValue(reflect.ValueOf(&part).Elem(), redactor)
 	return part
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Severest returns the most severe of the outcomes, and NeverReached for none.
-func Severest(outcomes ...Outcome) Outcome {
+// WorstOutcome returns the most severe of the outcomes, and NeverReached for none.
+func WorstOutcome(outcomes ...Outcome) Outcome {
 	return highest([]Outcome{NeverReached, Skipped, Passed, Blocked, Failed}, outcomes)
 }
 
@@ -37,7 +37,7 @@ func rollUp(groups []Group, checks []Check) {
 		byID[groups[i].ID] = &groups[i]
 	}
 	raise := func(id int, outcome Outcome, reason string) {
-		if g := byID[id]; g != nil && Severest(g.Outcome, outcome) != g.Outcome {
+		if g := byID[id]; g != nil && WorstOutcome(g.Outcome, outcome) != g.Outcome {
 			g.Outcome = outcome
 			if outcome != Passed {
 				g.Reason = reason

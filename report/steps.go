@@ -30,18 +30,18 @@ const (
 
 // Row is one call that acted, read or checked.
 type Row struct {
-	N          int     `json:"n"`
-	Action     string  `json:"action"`
-	Backend    Backend `json:"backend"`
-	Via        Backend `json:"via,omitempty"`
-	Rung       Rung    `json:"rung,omitempty"`
-	Expect     string  `json:"expect,omitempty"`
-	Result     string  `json:"result"`
-	OK         bool    `json:"ok"`
-	AtMS       int64   `json:"at_ms"`
-	DurationMS int64   `json:"duration_ms"`
-	Post       []Post  `json:"post,omitempty"`
-	URL        string  `json:"url,omitempty"`
+	N          int             `json:"n"`
+	Action     string          `json:"action"`
+	Backend    Backend         `json:"backend"`
+	Via        Backend         `json:"via,omitempty"`
+	Rung       Rung            `json:"rung,omitempty"`
+	Expect     string          `json:"expect,omitempty"`
+	Result     string          `json:"result"`
+	OK         bool            `json:"ok"`
+	AtMS       int64           `json:"at_ms"`
+	DurationMS int64           `json:"duration_ms"`
+	Post       []Postcondition `json:"post,omitempty"`
+	URL        string          `json:"url,omitempty"`
 	// Kind is "act", "read", "check" or "note".
 	Kind Word `json:"kind,omitempty"`
 	// Actor is "agent" or "mcp" for a tool call, and empty for the scenario's own.
@@ -67,8 +67,8 @@ type Box struct {
 	H int `json:"h"`
 }
 
-// Post is one postcondition of a row.
-type Post struct {
+// Postcondition is one postcondition of a row.
+type Postcondition struct {
 	Kind   Word   `json:"kind"`
 	Arg    string `json:"arg"`
 	Held   bool   `json:"held"`

@@ -33,7 +33,7 @@ func NewTrace(w io.Writer, began time.Time, redactor *redact.Redactor) *Trace {
 
 // Emit redacts a copy of an event, and writes it with a single Write.
 func (t *Trace) Emit(event Event) {
-	entry := Entry{Type: event.eventType(), Event: Clear(event, t.redactor)}
+	entry := Entry{Type: event.eventType(), Event: Redact(event, t.redactor)}
 
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -144,12 +144,12 @@ func (r *Report) expectFailure(f *findings, why string) {
 		*f = findings{concerns: f.concerns, skipReasons: append([]string{"failed as expected: " + why}, reasons(f.failures)...)}
 		// A run that passes holds no failed or blocked check.
 		for i, c := range r.Checks {
-			if Severest(c.Outcome, Passed) != Passed {
+			if WorstOutcome(c.Outcome, Passed) != Passed {
 				r.Checks[i].Outcome, r.Checks[i].Detail = Skipped, joinText(": ", string(c.Outcome)+" as expected", c.Detail)
 			}
 		}
 		for i, g := range r.Groups {
-			if Severest(g.Outcome, Passed) != Passed {
+			if WorstOutcome(g.Outcome, Passed) != Passed {
 				r.Groups[i].Outcome, r.Groups[i].Reason = Skipped, joinText(": ", string(g.Outcome)+" as expected", g.Reason)
 			}
 		}

@@ -30,7 +30,7 @@ func neighbours(display x11.Display) []neighbour {
 	}
 	var found []neighbour
 	for _, info := range proc.All() {
-		if info.Dead || ancestors[info.PID] || !proc.Ours(info.PID) {
+		if info.Dead || ancestors[info.PID] || !proc.OwnedByCurrentUser(info.PID) {
 			continue
 		}
 		env := proc.Environ(info.PID)
@@ -40,7 +40,7 @@ func neighbours(display x11.Display) []neighbour {
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b neighbour) int { return cmp.Compare(a.Born, b.Born) })
+	slices.SortStableFunc(found, func(a, b neighbour) int { return cmp.Compare(a.StartTime, b.StartTime) })
 	return found
 }
 

@@ -82,9 +82,9 @@ type Reply struct {
 	// Text is the answer, with the model's thinking removed.
 	Text  string
 	Calls []ToolCall
-	// Cut is set when the answer reached its token limit.
-	Cut   bool
-	Usage Usage
+	// Truncated is set when the answer reached its token limit.
+	Truncated bool
+	Usage     Usage
 }
 
 // send makes one request.
@@ -111,9 +111,9 @@ func (c *Client) send(parent context.Context, request Request) (Reply, *Error) {
 		choice.Message.Content = "the model refuses: " + refusal // so that a refusal of "No." is not read as an answer
 	}
 	reply := Reply{
-		Text:  withoutThinking(choice.Message.Content),
-		Cut:   choice.FinishReason == openai.FinishReasonLength,
-		Usage: Usage{usage.PromptTokens, usage.CompletionTokens, cmp.Or(usage.TotalTokens, usage.PromptTokens+usage.CompletionTokens)},
+		Text:      withoutThinking(choice.Message.Content),
+		Truncated: choice.FinishReason == openai.FinishReasonLength,
+		Usage:     Usage{usage.PromptTokens, usage.CompletionTokens, cmp.Or(usage.TotalTokens, usage.PromptTokens+usage.CompletionTokens)},
 	}
 	for i, call := range choice.Message.ToolCalls {
 		reply.Calls = append(reply.Calls, ToolCall{call.ID, call.Function.Name, call.Function.Arguments, wire.signatures[i]})

@@ -38,10 +38,10 @@ type Settings struct {
 
 	// Redact is applied to every text that is sent, and to the server's errors.
 	Redact func(string) string
-	// Called runs after each call. The duration includes retries.
-	Called func(took time.Duration, usage Usage)
-	// GivenUp runs once, when the client stops calling the model.
-	GivenUp func(reason string)
+	// OnCall runs after each call. The duration includes retries.
+	OnCall func(took time.Duration, usage Usage)
+	// OnGiveUp runs once, when the client stops calling the model.
+	OnGiveUp func(reason string)
 }
 
 // Usage is the server's token counts. Zero means that it did not report one.
@@ -107,17 +107,17 @@ func (c *Client) Chat(ctx context.Context, request Request) (Reply, error) {
 	}
 	began := time.Now()
 	reply, err := c.sendWithRetries(ctx, request)
-	c.settings.Called(time.Since(began), reply.Usage)
+	c.settings.OnCall(time.Since(began), reply.Usage)
 	switch {
 	case err == nil:
 		c.failures = 0
 	case ctx.Err() != nil:
 		return Reply{}, ctx.Err()
-	case !Overflowed(err) && !Blind(err):
+	case !Overflowed(err) && !RejectsImages(err):
 		if c.failures++; c.failures == maxFailures {
 			//nolint:errorlint // callers must match ErrGivenUp, and not the last failure
 			c.givenUp = fmt.Errorf("%w after %d calls in a row failed: %v", ErrGivenUp, maxFailures, err)
-			c.settings.GivenUp(c.givenUp.Error())
+			c.settings.OnGiveUp(c.givenUp.Error())
 		}
 	}
 	return reply, err

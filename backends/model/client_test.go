@@ -19,9 +19,9 @@ import (
 func settingsFor(endpoint string) Settings {
 	return Settings{
 		Name: "scripted", Endpoint: endpoint, Convention: "normalized", Timeout: time.Minute, Retries: 2, AnswerTokens: 512, Schema: true,
-		Redact:  strings.NewReplacer("hunter2", "[redacted]").Replace,
-		Called:  func(time.Duration, Usage) {},
-		GivenUp: func(string) {},
+		Redact:   strings.NewReplacer("hunter2", "[redacted]").Replace,
+		OnCall:   func(time.Duration, Usage) {},
+		OnGiveUp: func(string) {},
 	}
 }
 
@@ -96,7 +96,7 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 func TestGivingUp(t *testing.T) {
 	down, up, full := modeltest.Refuse(400, "down"), modeltest.Say("up"), modeltest.Refuse(400, "maximum context length is 9")
 	var reasons []string
-	client, server := scripted(t, func(s *Settings) { s.GivenUp = func(reason string) { reasons = append(reasons, reason) } },
+	client, server := scripted(t, func(s *Settings) { s.OnGiveUp = func(reason string) { reasons = append(reasons, reason) } },
 		down, down, up, down, full, down, down, up)
 	var err error
 	for range 9 {
@@ -130,7 +130,7 @@ func TestWhatIsSent(t *testing.T) {
 		s.Name, s.APIKey, s.TopP, s.Seed, s.ExtraBody = "o3-local", "sk-1", new(0.5), new(0), `{"top_k": 1}`
 	})
 	reply, err := client.Chat(t.Context(), hello)
-	if err != nil || reply.Text != "so" || !reply.Cut || reply.Calls[0].Arguments != `{"value":"hunter2"}` ||
+	if err != nil || reply.Text != "so" || !reply.Truncated || reply.Calls[0].Arguments != `{"value":"hunter2"}` ||
 		reply.Usage != (Usage{100, 10, 110}) {
 		t.Fatalf("got %+v, %v", reply, err)
 	}

@@ -56,8 +56,8 @@ func Overflowed(err error) bool {
 			"available context size", "context window", "prompt is too long", "exceeds the maximum number of tokens"))
 }
 
-// Blind reports whether the server rejected a call because the model does not accept images.
-func Blind(err error) bool {
+// RejectsImages reports whether the server rejected a call because the model does not accept images.
+func RejectsImages(err error) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e.mentions("image input is not supported", "is not a multimodal model", "does not support image",
 		"image_url is only supported", "at most 0 image")
@@ -71,7 +71,7 @@ func Final(err error) bool {
 
 // retryable reports whether the same request may succeed later.
 func (e *Error) retryable() bool {
-	if e.final || Overflowed(e) || Blind(e) || e.mentions("insufficient_quota", "failed to parse tool call arguments") {
+	if e.final || Overflowed(e) || RejectsImages(e) || e.mentions("insufficient_quota", "failed to parse tool call arguments") {
 		return false
 	}
 	switch e.Status {

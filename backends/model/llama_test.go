@@ -16,7 +16,7 @@ func TestLlama(t *testing.T) {
 
 	t.Run("the three questions keep to their schemas", func(t *testing.T) {
 		var counted Usage
-		client := connect(t, endpoint, func(s *Settings) { s.Called = func(_ time.Duration, usage Usage) { counted = usage } })
+		client := connect(t, endpoint, func(s *Settings) { s.OnCall = func(_ time.Duration, usage Usage) { counted = usage } })
 		if location, err := client.Locate(t.Context(), screen, "a button"); err != nil ||
 			!location.Found && !location.Absent && !strings.Contains(location.Note, "off the screen") {
 			t.Errorf("got %+v, %v", location, err)
@@ -66,8 +66,8 @@ func TestLlama(t *testing.T) {
 	})
 
 	t.Run("no projector", func(t *testing.T) {
-		client := connect(t, modeltest.Llama{ContextTokens: 2048, Blind: true}.Serve(t), nil)
-		if _, err := client.Judge(t.Context(), screen, "it is dark"); !Blind(err) {
+		client := connect(t, modeltest.Llama{ContextTokens: 2048, TextOnly: true}.Serve(t), nil)
+		if _, err := client.Judge(t.Context(), screen, "it is dark"); !RejectsImages(err) {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -23,7 +23,7 @@ func (c *Client) ask(ctx context.Context, picture Image, question, schema string
 	message := Message{Role: User, Text: question, Images: []Image{picture}}
 	reply, err := c.Chat(ctx, Request{Messages: []Message{message}, MaxTokens: c.settings.AnswerTokens, schema: schema})
 	// A chat template may write the <think> tag itself, so a truncated text can be thinking that has no tag.
-	if reply.Cut && !opensWithObject(reply.Text) {
+	if reply.Truncated && !opensWithObject(reply.Text) {
 		reply.Text = ""
 	}
 	return reply, err
@@ -31,7 +31,7 @@ func (c *Client) ask(ctx context.Context, picture Image, question, schema string
 
 // explainUnreadable returns the message for an answer that cannot be used.
 func (c *Client) explainUnreadable(reply Reply, why string) string {
-	if reply.Cut {
+	if reply.Truncated {
 		return fmt.Sprintf("the answer was cut off at %d tokens (max_tokens.vision)", c.settings.AnswerTokens)
 	}
 	return fmt.Sprintf("%s: %q", why, c.quote(reply.Text))

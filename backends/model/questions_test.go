@@ -181,7 +181,7 @@ func TestCallsWrittenAsText(t *testing.T) {
 		}
 	}
 	for cut, want := range map[bool]string{false: `{"count":35}`, true: `{"count":35`} {
-		if calls, _ := (Reply{Cut: cut, Calls: []ToolCall{{Arguments: `{"count":35`}}}).ToolCalls(nil); calls[0].Arguments != want {
+		if calls, _ := (Reply{Truncated: cut, Calls: []ToolCall{{Arguments: `{"count":35`}}}).ToolCalls(nil); calls[0].Arguments != want {
 			t.Errorf("cut %v: got %s", cut, calls[0].Arguments)
 		}
 	}

@@ -22,7 +22,7 @@ func (r Reply) ToolCalls(tools []Tool) (calls []ToolCall, words string) {
 		}
 	}
 	for i, call := range calls {
-		if closed := call.Arguments + "}"; !r.Cut && !isObject(call.Arguments) && isObject(closed) {
+		if closed := call.Arguments + "}"; !r.Truncated && !isObject(call.Arguments) && isObject(closed) {
 			calls[i].Arguments = closed
 		}
 	}
@@ -55,7 +55,7 @@ func callsInText(r Reply, tools []Tool) []ToolCall {
 		return calls
 	}
 	text := r.Text
-	if !r.Cut {
+	if !r.Truncated {
 		// An extra brace does no harm, and replaces one that is missing.
 		text = strings.ReplaceAll(text, "</tool_call>", "}") + "}"
 	}

@@ -50,7 +50,7 @@ func (l *look) unblocked(n *tree.Node) error {
 		return ui.Obstructed("behind an open menu")
 	}
 	for _, other := range l.Below(top) {
-		if other.Toolkit == tree.ATK && other.Role == tree.Panel && other.States.Has(tree.Modal) && !other.Hidden && !other.Holds(n) {
+		if other.Toolkit == tree.ATK && other.Role == tree.Panel && other.States.Has(tree.Modal) && !other.Hidden && !other.Contains(n) {
 			return ui.Obstructed("behind an open popover")
 		}
 	}

@@ -54,7 +54,7 @@ func (l *look) vouch(ctx context.Context, matches []*tree.Node) (bool, error) {
 		if snapshot == nil {
 			continue
 		}
-		if same, err := snapshot.Vouch(ctx, nodes); err != nil || !same {
+		if same, err := snapshot.VerifyMatches(ctx, nodes); err != nil || !same {
 			return false, err
 		}
 	}

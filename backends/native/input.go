@@ -158,7 +158,7 @@ func (a *App) typeText(ctx context.Context, text string) error {
 	if a.desk.bus == nil {
 		return typeAll()
 	}
-	return a.desk.bus.Quietly(ctx, typeAll)
+	return a.desk.bus.WithoutEvents(ctx, typeAll)
 }
 
 // Press presses a key in the app's focused window.

@@ -65,7 +65,7 @@ func (a *App) look(ctx context.Context, scope atspi.Scope) (*look, error) {
 			l.readable = l.readable || len(top.Children) > 0
 		}
 		root.Children = append(root.Children, snapshot.Root.Children...)
-		l.trusting = l.trusting || snapshot.Trusting
+		l.trusting = l.trusting || snapshot.MayBeIncomplete
 	}
 	l.readable = l.readable || len(a.readers) > 0 && current(windows) == nil
 	bare := l.bareWindows()
@@ -84,7 +84,7 @@ func (l *look) bareWindows() []*tree.Node {
 		n := &tree.Node{
 			Ref: tree.Ref{Bus: "window:", Path: "/" + strconv.Itoa(int(w.ID))}, Role: tree.Frame, RawName: w.Title,
 			States: tree.Enabled | tree.Showing, Window: w.Window, Rect: w.Visible(), Known: tree.Everything,
-			Secondary: isDialog(w),
+			IsDialog: isDialog(w),
 		}
 		l.hosts[n] = w
 		bare = append(bare, n)

@@ -36,7 +36,7 @@ func (l *look) pair(ctx context.Context, snapshot *atspi.Snapshot, pid int) erro
 			return nil
 		}
 		l.hosts[tops[top]], tops[top].Window = free[window], free[window].Window
-		tops[top].Secondary = isDialog(free[window])
+		tops[top].IsDialog = isDialog(free[window])
 		tops, free = slices.Delete(tops, top, top+1), slices.Delete(free, window, window+1)
 	}
 }

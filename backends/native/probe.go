@@ -34,7 +34,7 @@ func (a *App) Probe(ctx context.Context) Probe {
 	case err != nil:
 		return Probe{Status: "no-a11y-bus", Err: err}
 	}
-	probe := Probe{Status: "ok", Enabled: a.desk.bus.Switched()}
+	probe := Probe{Status: "ok", Enabled: a.desk.bus.SwitchedOn()}
 	if probe.Err = a.explain(ctx, a.probe(ctx, &probe)); probe.Err != nil {
 		probe.Status = "error"
 	}

@@ -84,7 +84,7 @@ func (a *App) viewList(ctx context.Context, ref tree.Ref) (*listView, error) {
 }
 
 func (v *listView) slide(ctx context.Context, to float64) error {
-	if err := v.source(v.bar.node).Slide(ctx, v.bar.node, min(to, v.bar.Max)); err != nil {
+	if err := v.source(v.bar.node).MoveScrollBar(ctx, v.bar.node, min(to, v.bar.Max)); err != nil {
 		return err
 	}
 	return ui.Sleep(ctx, stillTime)

@@ -132,7 +132,7 @@ func (l *look) inside(ctx context.Context, pane, n *tree.Node) (ui.Rect, error) 
 	if pane.Toolkit == tree.Qt {
 		edges = tree.Keep(scrollBars(pane), func(bar *tree.Node) bool { return !bar.Hidden && bar != n })
 	}
-	if table := n.Above(func(a *tree.Node) bool { return a.States.Has(tree.ManagesDescendants) }); table != nil && pane.Holds(table) && n.Role == tree.TableCell {
+	if table := n.Above(func(a *tree.Node) bool { return a.States.Has(tree.ManagesDescendants) }); table != nil && pane.Contains(table) && n.Role == tree.TableCell {
 		if i := slices.IndexFunc(table.Children, func(c *tree.Node) bool { return c.Role == tree.TableColumnHeader && !c.Hidden && !c.OutOfView }); i >= 0 {
 			edges = append(edges, table.Children[i])
 		}
@@ -185,7 +185,7 @@ func (l *look) scroll(ctx context.Context, n, pane *tree.Node, panes []*tree.Nod
 		return l.wheel(ctx, n, inside, distance, sideways, watched)
 	}
 	to := min(max(bar.Now+float64(distance)/l.unit(n), bar.Min), bar.Max)
-	if err := l.source(n).Slide(ctx, bar.node, math.Round(to)); err != nil {
+	if err := l.source(n).MoveScrollBar(ctx, bar.node, math.Round(to)); err != nil {
 		return err
 	}
 	return l.awaitMove(ctx, n, before, watched)
@@ -251,7 +251,7 @@ func (l *look) sweep(ctx context.Context, n *tree.Node, vertical, horizontal *sl
 		if bar == nil {
 			return nil
 		}
-		return snapshot.Slide(ctx, bar.node, to)
+		return snapshot.MoveScrollBar(ctx, bar.node, to)
 	}
 	pages := 0
 	for _, x := range horizontal.stops(pane.Box.W) {
@@ -321,7 +321,7 @@ func (l *look) page(ctx context.Context, n *tree.Node, bar *slider, pane *tree.N
 	if err := l.refresh(ctx, middle); err != nil {
 		return err
 	}
-	if err := l.source(n).Slide(ctx, bar.node, min(max(bar.Now+float64(distance), bar.Min), bar.Max)); err != nil {
+	if err := l.source(n).MoveScrollBar(ctx, bar.node, min(max(bar.Now+float64(distance), bar.Min), bar.Max)); err != nil {
 		return err
 	}
 	return ui.Sleep(ctx, stillTime)

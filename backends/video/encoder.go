@@ -86,7 +86,7 @@ func (f FFmpeg) Start(path string, size image.Point) (*Encoder, error) {
 	if raw, err := w.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, 1<<20) }) // a small pipe is only slower
 	}
-	p, err := proc.Start(proc.Spec{Stdin: r, Keep: 4 << 10, Tied: true, Argv: slices.Concat(
+	p, err := proc.Start(proc.Spec{Stdin: r, Keep: 4 << 10, DieWithParent: true, Argv: slices.Concat(
 		[]string{f.Path, "-loglevel", "error", "-y", "-probesize", "32", "-analyzeduration", "0"},
 		[]string{"-f", "ivf", "-c:v", "rawvideo", "-i", "pipe:0"},
 		f.options,

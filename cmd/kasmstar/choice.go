@@ -70,7 +70,7 @@ func readChoice(c *cli.Context) (*choice, error) {
 // that could not be read passes any filter, as it may hold what was asked for.
 func (ch *choice) apply(all []*run.Item) (items []*run.Item, whyNone string) {
 	items = slices.DeleteFunc(slices.Clone(all), func(item *run.Item) bool {
-		return item.Ended == nil && !ch.filter.Takes(item.Scenario.Name, item.Scenario.Tags)
+		return item.Ended == nil && !ch.filter.Matches(item.Scenario.Name, item.Scenario.Tags)
 	})
 	var names []string
 	for _, item := range items {
@@ -78,7 +78,7 @@ func (ch *choice) apply(all []*run.Item) (items []*run.Item, whyNone string) {
 	}
 	if ch.shard != nil {
 		var shardOf map[string]int
-		shardOf, ch.shard.Plan = selection.Deal(names, ch.seconds, ch.shard.Count)
+		shardOf, ch.shard.Plan = selection.AssignShards(names, ch.seconds, ch.shard.Count)
 		items = slices.DeleteFunc(items, func(item *run.Item) bool { return shardOf[item.Folder] != ch.shard.Index })
 	}
 	switch {

@@ -69,7 +69,7 @@ func list(c *cli.Context) error {
 		}
 		s := item.Scenario
 		entry := listed{item.Folder, item.Path(), s.File, s.Test, s.Type, append([]string{}, s.Tags...), s.Skip, s.XFail}
-		scenarios = append(scenarios, report.Clear(entry, r.Redactor()))
+		scenarios = append(scenarios, report.Redact(entry, r.Redactor()))
 	}
 	return errors.Join(append(problems, printList(c.App.Writer, scenarios, c.Bool("json")))...)
 }

@@ -27,7 +27,7 @@ func startLive(c *cli.Context, options *run.Options) (liveView, error) {
 	if transport.Live == "" {
 		return liveView{}, nil
 	}
-	hub, err := liveview.Start(transport.Live, transport.Guards(), liveview.Options{Input: transport.ObserveInput, Functions: pageFunctions()})
+	hub, err := liveview.Start(transport.Live, transport.ListenPolicy(), liveview.Options{Input: transport.ObserveInput, Functions: pageFunctions()})
 	if err != nil {
 		return liveView{}, mistake(fmt.Errorf("cannot serve the live view: %w", err))
 	}

@@ -51,7 +51,7 @@ func serveMCP(c *cli.Context) error {
 	wrong = cmp.Or(wrong, mistake(err), badLive)
 	var listener *listen.Listener
 	if c.IsSet("http") && wrong == nil {
-		policy := loaded.Config.Transport.Guards()
+		policy := loaded.Config.Transport.ListenPolicy()
 		policy.MaxBody = tools.MostArgumentBytes
 		listener, err = listen.Listen(c.String("http"), policy)
 		wrong = mistake(err)

@@ -27,7 +27,7 @@ func merge(c *cli.Context) error {
 	if c.NArg() == 0 || c.String("out") == "" {
 		return errors.New("write: kasmstar merge DIR... --out DIR")
 	}
-	if err := folder.CheckApart(c.Args().Slice(), c.String("out")); err != nil {
+	if err := folder.CheckNotNested(c.Args().Slice(), c.String("out")); err != nil {
 		return err
 	}
 	// Opened first, so that a refusal leaves no DONE of an earlier merge.

@@ -40,7 +40,7 @@ func serve(c *cli.Context) error {
 			return err
 		}
 	}
-	listener, err := listen.Listen(c.String("addr"), settings.Transport.Guards())
+	listener, err := listen.Listen(c.String("addr"), settings.Transport.ListenPolicy())
 	if err != nil {
 		return err
 	}

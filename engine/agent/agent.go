@@ -189,7 +189,7 @@ func (l *loop) ask(now view) (model.Reply, error) {
 		l.record.Iterations++
 		reply, err := l.model.Chat(l.call.Context(), request)
 		switch {
-		case model.Blind(err) && now.screen != nil:
+		case model.RejectsImages(err) && now.screen != nil:
 			l.blind, now.screen = true, nil
 			l.session.Record().Note("the model takes no images, so the agent goes by the elements alone")
 		case model.Overflowed(err) && recoveries < mostRecoveries:

@@ -17,7 +17,7 @@ func (l *loop) act(reply model.Reply) error {
 	if len(calls) == 0 {
 		l.failures++
 		l.record.CrashRetries++
-		if t.after = "That was no tool call. Call a tool, or finish if you are done."; reply.Cut {
+		if t.after = "That was no tool call. Call a tool, or finish if you are done."; reply.Truncated {
 			t.after = "Your answer was cut off before any tool call. Think less, and call a tool."
 		}
 		l.say("tool", t.after, 0)

@@ -85,7 +85,7 @@ type Transport struct {
 	RedactEnvNames         []string `json:"redact_env_names" doc:"More variables whose values are secrets."`
 }
 
-// Guards returns the access policy for a listener.
-func (t Transport) Guards() listen.Policy {
+// ListenPolicy returns the access policy for a listener.
+func (t Transport) ListenPolicy() listen.Policy {
 	return listen.Policy{BindHost: t.BindAddr, Token: t.Token, TokenOnLoopback: t.ObserveTokenRequired, AnyHost: !t.MCPLocalhostProtection}
 }

@@ -54,8 +54,8 @@ func Settings(cfg *config.Config) model.Settings {
 func settingsOf(host engine.Host) model.Settings {
 	settings := Settings(host.Env().Config())
 	settings.Redact = host.Env().Redactor().Text
-	settings.GivenUp = func(reason string) { host.Record().Event(report.ModelGivenUp{Reason: reason}) }
-	settings.Called = func(took time.Duration, usage model.Usage) {
+	settings.OnGiveUp = func(reason string) { host.Record().Event(report.ModelGivenUp{Reason: reason}) }
+	settings.OnCall = func(took time.Duration, usage model.Usage) {
 		call := report.ModelCalled{Seconds: took.Seconds()}
 		if usage != (model.Usage{}) {
 			call.Usage = &report.Usage{Calls: 1, PromptTokens: usage.Prompt, CompletionTokens: usage.Completion, TotalTokens: usage.Total}

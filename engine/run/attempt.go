@@ -92,7 +92,7 @@ func (a *attempt) record() error {
 		}
 	}
 	if p.lateSecret {
-		return folder.ClearTrace(a.dir, a.runner.redactor)
+		return folder.RedactTrace(a.dir, a.runner.redactor)
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ func (a *attempt) untilSettled() error {
 		if !a.deservesRetry() {
 			return nil
 		}
-		shelved, err := folder.Shelve(a.dir, a.report)
+		shelved, err := folder.ArchiveAttempt(a.dir, a.report)
 		if err != nil {
 			return fmt.Errorf("cannot keep the record of attempt %d: %w", shelved.N, err)
 		}

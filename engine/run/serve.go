@@ -101,7 +101,7 @@ func (s *server) list(path string) *listing {
 		found.Secrets = file.Secrets()
 	}
 	if err != nil {
-		found.Ended = new(report.Clear(engine.Ending(err), options.Redactor))
+		found.Ended = new(report.Redact(engine.Ending(err), options.Redactor))
 	}
 	return found
 }

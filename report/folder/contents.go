@@ -80,9 +80,9 @@ func removeEmptyParents(root *os.Root, name string) {
 	}
 }
 
-// Shelve moves the record in dir to attempts/N, so that the scenario can be retried. The record has no DONE
+// ArchiveAttempt moves the record in dir to attempts/N, so that the scenario can be retried. The record has no DONE
 // yet, because an orchestrator would treat DONE as the final result.
-func Shelve(dir string, r *report.Report) (report.Attempt, error) {
+func ArchiveAttempt(dir string, r *report.Report) (report.Attempt, error) {
 	attempt := report.Attempt{N: r.Run.Attempts, Verdict: r.Verdict, Reasons: r.Reasons[:min(len(r.Reasons), 5)],
 		Folder: report.File(fmt.Sprintf("attempts/%d", r.Run.Attempts))}
 	root, err := os.OpenRoot(dir)

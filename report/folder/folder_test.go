@@ -79,13 +79,13 @@ func TestARerunRemovesWhatARunWroteAndNothingElse(t *testing.T) {
 	touch(t, one, "files/got.txt", "screenshots/01-launch.jpg", "screenshots/99-failure.png", "logs/app.tail", "replay.star")
 	r, err := WriteViews(one, Options{})
 	must(t, err)
-	_, err = Shelve(one, r)
+	_, err = ArchiveAttempt(one, r)
 	must(t, err)
 	if !exists(filepath.Join(one, "attempts/1/files/got.txt")) || exists(filepath.Join(one, "screenshots")) ||
 		!exists(filepath.Join(one, "replay.star")) {
 		t.Fatalf("after a retry there are %q", filesIn(dir))
 	}
-	r = finishRecord(t, writeTrace(t, out, "one", report.Kept{File: "replay.star"}))
+	r = finishRecord(t, writeTrace(t, out, "one", report.FileWritten{File: "replay.star"}))
 	writeTrace(t, out, "killed")
 	must(t, out.Finish(report.NewSummary([]report.Scenario{report.Summarize("one", r)}), ""))
 

@@ -44,8 +44,8 @@ func ReadParts(dirs []string) ([]Part, error) {
 	return parts, checkShards(parts)
 }
 
-// CheckApart refuses an output folder that is, or lies within, one of the inputs.
-func CheckApart(dirs []string, out string) error {
+// CheckNotNested refuses an output folder that is, or lies within, one of the inputs.
+func CheckNotNested(dirs []string, out string) error {
 	out, err := filepath.Abs(out)
 	for above := out; err == nil && above != filepath.Dir(above); above = filepath.Dir(above) {
 		here, _ := os.Stat(above)

@@ -54,8 +54,8 @@ func dropPartialLine(file *os.File) error {
 	return file.Truncate(whole)
 }
 
-// ClearTrace redacts the trace in dir again, for secrets that were added after some of it was written.
-func ClearTrace(dir string, redactor *redact.Redactor) error {
+// RedactTrace redacts the trace in dir again, for secrets that were added after some of it was written.
+func RedactTrace(dir string, redactor *redact.Redactor) error {
 	trace, err := os.Open(filepath.Join(dir, TraceFile))
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func ClearTrace(dir string, redactor *redact.Redactor) error {
 		var writeErr error
 		readErr := report.ReadTrace(trace, func(entry report.Entry) {
 			if writeErr == nil {
-				writeErr = encoder.Encode(report.Clear(entry, redactor))
+				writeErr = encoder.Encode(report.Redact(entry, redactor))
 			}
 		})
 		return errors.Join(readErr, writeErr)

@@ -107,7 +107,7 @@ func sharedNames(runs []*Entry) map[string]bool {
 
 // representativeRun picks the later of two runs of a test, unless both are from one job and the earlier was worse.
 func representativeRun(earlier, later *Entry) *Entry {
-	if earlier != nil && earlier.Job == later.Job && report.Severest(earlier.Standing, later.Standing) != later.Standing {
+	if earlier != nil && earlier.Job == later.Job && report.WorstOutcome(earlier.Standing, later.Standing) != later.Standing {
 		return earlier
 	}
 	return later

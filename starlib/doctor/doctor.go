@@ -203,7 +203,7 @@ func (e examination) model() {
 	}
 	settings := models.Settings(e.settings)
 	settings.Retries, settings.Redact = 0, func(text string) string { return text }
-	settings.Called, settings.GivenUp = func(time.Duration, model.Usage) {}, func(string) {}
+	settings.OnCall, settings.OnGiveUp = func(time.Duration, model.Usage) {}, func(string) {}
 	client, err := model.New(settings)
 	if err == nil {
 		_, err = client.Chat(e.ctx, model.Request{MaxTokens: 16, Messages: []model.Message{

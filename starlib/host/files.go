@@ -162,7 +162,7 @@ func readText(c *engine.Call) (starlark.Value, error) {
 }
 
 func readBytes(c *engine.Call) ([]byte, error) {
-	data, err := files.ReadBytes(c.Text("path"), shell.MostOutput)
+	data, err := files.ReadBytes(c.Text("path"), shell.MaxOutput)
 	if err != nil {
 		return nil, unreadable(c, c.Text("path"), err)
 	}

@@ -102,7 +102,7 @@ func send(c *engine.Call, method string) (starlark.Value, error) {
 func requestOf(c *engine.Call, method string) (shell.Request, error) {
 	request := shell.Request{
 		Method: method, URL: c.Text("url"), Query: fieldsOf(c.Value("params")), Header: http.Header{},
-		Unverified: !c.Bool("verify"), StayPut: !c.Bool("follow_redirects"),
+		SkipVerify: !c.Bool("verify"), NoRedirects: !c.Bool("follow_redirects"),
 	}
 	bodies := slices.DeleteFunc([]string{"json", "form", "body"}, func(name string) bool { return !c.Has(name) })
 	switch {

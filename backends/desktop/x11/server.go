@@ -97,7 +97,7 @@ func (s *Server) Connect(ctx context.Context, env []string) (_ ui.Display, err e
 
 	// Openbox would parse the compose table again at each keymap change, and delay clicks meanwhile.
 	env = proc.With(env, "XCOMPOSEFILE="+os.DevNull)
-	if s.manager, err = proc.Start(proc.Spec{Argv: s.options.Manager, Env: env, Keep: proc.ServiceLogBytes, Tied: true}); err != nil {
+	if s.manager, err = proc.Start(proc.Spec{Argv: s.options.Manager, Env: env, Keep: proc.ServiceLogBytes, DieWithParent: true}); err != nil {
 		return nil, fmt.Errorf("cannot start the window manager: %w", err)
 	}
 	if s.conn, err = Connect(ctx, s.display); err != nil {

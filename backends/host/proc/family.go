@@ -24,11 +24,11 @@ func addMark(env []string) (withMark []string, mark string) {
 // Family lists the running processes among this one and all its descendants, daemons included.
 func (p *Process) Family() []int { return runningTrees(All(), p.isFamilyRoot) }
 
-// Begot reports whether a process is this one or one of its descendants.
-func (p *Process) Begot(pid int) bool {
+// InFamily reports whether a process is this one or one of its descendants.
+func (p *Process) InFamily(pid int) bool {
 	for pid > 1 {
 		info, ok := Inspect(pid)
-		if !ok || info.Born < p.startTime {
+		if !ok || info.StartTime < p.startTime {
 			return false
 		}
 		if p.isFamilyRoot(info) {
@@ -41,14 +41,14 @@ func (p *Process) Begot(pid int) bool {
 
 func (p *Process) isFamilyRoot(info Info) bool {
 	switch {
-	case info.Born < p.startTime || info.PID == os.Getpid():
+	case info.StartTime < p.startTime || info.PID == os.Getpid():
 		return false
 	case info.PID == p.pid:
-		return info.Born == p.startTime
+		return info.StartTime == p.startTime
 	case info.Group == p.pid:
 		// The kernel reuses the id only once the group is empty, and then for a new leader.
 		leader, ok := Inspect(p.pid)
-		return !ok || leader.Born == p.startTime
+		return !ok || leader.StartTime == p.startTime
 	}
 	return slices.Contains(strings.Fields(Getenv(Environ(info.PID), markVariable)), p.mark)
 }

@@ -88,7 +88,7 @@ func TestEndKillsDaemonsThatIgnoreSIGTERM(t *testing.T) {
 	p := shell(t, `setsid sh -c 'trap "" TERM; echo $$; exec sleep 600' &`)
 	daemon := printedPID(t, p)
 	<-p.Done()
-	if !p.Begot(daemon) || bystander.Begot(daemon) || p.Begot(bystander.PID()) {
+	if !p.InFamily(daemon) || bystander.InFamily(daemon) || p.InFamily(bystander.PID()) {
 		t.Error("the daemon is not known as its starter's alone")
 	}
 	p.End(20 * time.Millisecond)

@@ -31,8 +31,8 @@ type Spec struct {
 	Files []*os.File
 	// Keep is how many of each stream's last bytes are kept; 0 is DefaultKeep.
 	Keep int
-	// Tied makes the kernel send the child SIGTERM if the calling process dies first.
-	Tied bool
+	// DieWithParent makes the kernel send the child SIGTERM if the calling process dies first.
+	DieWithParent bool
 }
 
 // Process is a child in a process group of its own.
@@ -71,7 +71,7 @@ func Start(spec Spec) (*Process, error) {
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
 	cmd.Env, p.mark = addMark(spec.Env)
-	if spec.Tied {
+	if spec.DieWithParent {
 		cmd.SysProcAttr.Pdeathsig = syscall.SIGTERM
 	}
 	childEnds, err := p.connectStreams(cmd, spec)
@@ -137,7 +137,7 @@ func (p *Process) run(cmd *exec.Cmd, started chan<- error) {
 	}
 	p.pid = cmd.Process.Pid
 	if info, ok := Inspect(p.pid); ok {
-		p.startTime = info.Born
+		p.startTime = info.StartTime
 	}
 	started <- nil
 

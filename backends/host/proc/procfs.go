@@ -20,8 +20,8 @@ type Info struct {
 	PID, Parent, Group int
 	// Name is the program's name, cut to 15 bytes.
 	Name string
-	// Born is when it started, in ticks since boot. It tells apart two processes with one id.
-	Born uint64
+	// StartTime is when it started, in ticks since boot. It tells apart two processes with one id.
+	StartTime uint64
 	// RSS is its resident memory in bytes.
 	RSS int64
 	// CPU is the processor time that it has used.
@@ -116,8 +116,8 @@ func parseStat(pid int, line []byte) (Info, bool) {
 	singleThreaded := number(threads) <= 1
 	return Info{
 		PID: pid, Parent: int(number(parent)), Group: int(number(group)),
-		Name: string(line[opening+1 : closing]),
-		Born: uint64(number(startTime)), RSS: number(rss) * int64(os.Getpagesize()),
+		Name:      string(line[opening+1 : closing]),
+		StartTime: uint64(number(startTime)), RSS: number(rss) * int64(os.Getpagesize()),
 		CPU:   time.Duration(number(userTime)+number(systemTime)) * tick,
 		Dead:  zombie && singleThreaded,
 		Dying: number(flags)&(dumpingCore|signalled) != 0 || number(flags)&exiting != 0 && (singleThreaded || !zombie),
@@ -188,11 +188,11 @@ func RSS(pid int) int64 {
 func (i Info) Age() time.Duration {
 	var now unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now) // every kernel that runs Go has it
-	return time.Duration(now.Nano()) - time.Duration(i.Born)*tick
+	return time.Duration(now.Nano()) - time.Duration(i.StartTime)*tick
 }
 
-// Ours reports whether a process belongs to our own user.
-func Ours(pid int) bool {
+// OwnedByCurrentUser reports whether a process belongs to our own user.
+func OwnedByCurrentUser(pid int) bool {
 	var stat unix.Stat_t
 	return unix.Stat("/proc/"+strconv.Itoa(pid), &stat) == nil && int(stat.Uid) == os.Geteuid()
 }

@@ -28,7 +28,7 @@ func StartService(argv, env []string) (*Service, error) {
 	}
 	defer w.Close()
 	name := filepath.Base(argv[0])
-	p, err := Start(Spec{Argv: argv, Env: env, Files: []*os.File{w}, Keep: ServiceLogBytes, Tied: true})
+	p, err := Start(Spec{Argv: argv, Env: env, Files: []*os.File{w}, Keep: ServiceLogBytes, DieWithParent: true})
 	if err != nil {
 		r.Close()
 		return nil, fmt.Errorf("cannot start %s: %w", name, err)

@@ -45,7 +45,7 @@ func newWatcher(pid int) (*Watcher, error) {
 	if !ok {
 		return nil, fmt.Errorf("there is no process %d", pid)
 	}
-	return &Watcher{pid: pid, startTime: info.Born, stop: make(chan struct{}), done: make(chan struct{})}, nil
+	return &Watcher{pid: pid, startTime: info.StartTime, stop: make(chan struct{}), done: make(chan struct{})}, nil
 }
 
 func (w *Watcher) run() {
@@ -57,7 +57,7 @@ func (w *Watcher) run() {
 	})
 	for {
 		info, ok := Inspect(w.pid)
-		if !ok || info.Born != w.startTime {
+		if !ok || info.StartTime != w.startTime {
 			w.readReapedStatus()
 			break
 		}
@@ -106,7 +106,7 @@ func (w *Watcher) Status() (status Status, known bool) { return w.status, w.know
 // can lose their connections before Done is closed.
 func (w *Watcher) Dying() bool {
 	info, ok := Inspect(w.pid)
-	return !ok || info.Born != w.startTime || info.Dead || info.Dying
+	return !ok || info.StartTime != w.startTime || info.Dead || info.Dying
 }
 
 // Signal signals the process, and never another that has taken its id.
@@ -117,7 +117,7 @@ func (w *Watcher) Signal(signal syscall.Signal) {
 	if sent {
 		return
 	}
-	if info, ok := Inspect(w.pid); ok && info.Born == w.startTime {
+	if info, ok := Inspect(w.pid); ok && info.StartTime == w.startTime {
 		_ = syscall.Kill(w.pid, signal) // it may have just ended
 	}
 }

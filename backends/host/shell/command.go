@@ -15,8 +15,8 @@ import (
 	"kasmstar/backends/host/proc"
 )
 
-// MostOutput is the size limit, in bytes, of a command's stream, a response or a file that a scenario is given.
-const MostOutput = 16 << 20
+// MaxOutput is the size limit, in bytes, of a command's stream, a response or a file that a scenario is given.
+const MaxOutput = 16 << 20
 
 // Command says what to run.
 type Command struct {
@@ -46,7 +46,7 @@ type Job struct{ *proc.Process }
 
 // Start starts a command in the background.
 func (r *Runner) Start(command Command) (*Job, error) {
-	spec := proc.Spec{Argv: command.Argv, Env: command.Env, Dir: command.Dir, Keep: MostOutput}
+	spec := proc.Spec{Argv: command.Argv, Env: command.Env, Dir: command.Dir, Keep: MaxOutput}
 	if command.Stdin != "" {
 		spec.Stdin = strings.NewReader(command.Stdin)
 	}
@@ -119,7 +119,7 @@ func (j *Job) Result(ctx context.Context) (Result, error) {
 	}
 	if j.Truncated() {
 		return Result{}, fault.New(fault.Scenario,
-			"the command printed more than %s: send its output to a file, or through a filter", mebibytes(MostOutput))
+			"the command printed more than %s: send its output to a file, or through a filter", mebibytes(MaxOutput))
 	}
 	return Result{j.Status(), j.Stdout(), j.Stderr()}, nil
 }

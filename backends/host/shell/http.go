@@ -25,10 +25,10 @@ type Request struct {
 	Query  url.Values
 	Header http.Header
 	Body   []byte
-	// Unverified accepts any certificate.
-	Unverified bool
-	// StayPut returns a redirect instead of following it.
-	StayPut bool
+	// SkipVerify accepts any certificate.
+	SkipVerify bool
+	// NoRedirects returns a redirect instead of following it.
+	NoRedirects bool
 }
 
 // Response is a complete HTTP response.
@@ -57,11 +57,11 @@ func Send(ctx context.Context, request Request) (Response, error) {
 		Proxy:                  http.ProxyFromEnvironment,
 		ForceAttemptHTTP2:      true,
 		MaxResponseHeaderBytes: 1 << 20,
-		TLSClientConfig:        &tls.Config{InsecureSkipVerify: request.Unverified},
+		TLSClientConfig:        &tls.Config{InsecureSkipVerify: request.SkipVerify},
 	}
 	defer transport.CloseIdleConnections()
 	client := http.Client{Transport: transport, Jar: jar}
-	if request.StayPut {
+	if request.NoRedirects {
 		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	}
 	response, err := client.Do(outgoing)
@@ -69,13 +69,13 @@ func Send(ctx context.Context, request Request) (Response, error) {
 		return Response{}, transportError(ctx, outgoing.URL.Host, err)
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, MostOutput+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, MaxOutput+1))
 	if err != nil {
 		return Response{}, transportError(ctx, outgoing.URL.Host, err)
 	}
-	if len(body) > MostOutput {
+	if len(body) > MaxOutput {
 		return Response{}, fault.New(fault.Scenario,
-			"the response is larger than %s: fetch it into a file with shell.run", mebibytes(MostOutput))
+			"the response is larger than %s: fetch it into a file with shell.run", mebibytes(MaxOutput))
 	}
 	return Response{
 		Status: response.StatusCode, URL: response.Request.URL.String(), Header: response.Header,

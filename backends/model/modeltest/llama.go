@@ -18,8 +18,8 @@ import (
 // statuses, errors, grammars and token counts are real. A byte is one token.
 type Llama struct {
 	ContextTokens int
-	// Blind leaves out the projector, so that the model accepts no images.
-	Blind bool
+	// TextOnly leaves out the projector, so that the model accepts no images.
+	TextOnly bool
 }
 
 // ForceToolCall returns an extra body that makes the random model answer tool_choice "required" with one call, whose
@@ -45,7 +45,7 @@ func (l Llama) Serve(t testing.TB) string {
 		"--model", write("model.gguf", languageModel()), "--ctx-size", strconv.Itoa(l.ContextTokens),
 		"--parallel", "1", "--threads", "1", "--host", "127.0.0.1", "--port", port,
 	}
-	if !l.Blind {
+	if !l.TextOnly {
 		arguments = append(arguments, "--mmproj", write("projector.gguf", projector()))
 	}
 	server := exec.Command(cmp.Or(os.Getenv("LLAMA_SERVER"), "llama-server"), arguments...)

@@ -93,8 +93,8 @@ func (s *Snapshot) Range(ctx context.Context, n *tree.Node) (r Range, err error)
 	return r, err
 }
 
-// Slide moves a scroll bar, and waits for the app's reply.
-func (s *Snapshot) Slide(ctx context.Context, bar *tree.Node, to float64) error {
+// MoveScrollBar moves a scroll bar, and waits for the app's reply.
+func (s *Snapshot) MoveScrollBar(ctx context.Context, bar *tree.Node, to float64) error {
 	return s.app.callAll(ctx, setValue(bar, to))
 }
 

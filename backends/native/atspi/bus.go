@@ -104,8 +104,8 @@ func (b *Bus) setEnabled(ctx context.Context, on bool) error {
 	return launcher.CallWithContext(ctx, properties+".Set", dbus.FlagNoAutoStart, "org.a11y.Status", "IsEnabled", dbus.MakeVariant(on)).Err
 }
 
-// Switched reports whether Connect had to switch accessibility on.
-func (b *Bus) Switched() bool { return b.switched }
+// SwitchedOn reports whether Connect had to switch accessibility on.
+func (b *Bus) SwitchedOn() bool { return b.switched }
 
 // Close restores the accessibility setting, and disconnects.
 func (b *Bus) Close() {

@@ -21,14 +21,14 @@ func TestAccessibilityIsSwitchedOnAndPutBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	first := connect()
-	if !first.Switched() || connect().Switched() {
+	if !first.SwitchedOn() || connect().SwitchedOn() {
 		t.Error("only the connection that found it off should have switched it on")
 	}
 	first.Close()
 	if first.Check(t.Context()) == nil {
 		t.Error("a closed connection passed its check")
 	}
-	if !connect().Switched() {
+	if !connect().SwitchedOn() {
 		t.Error("it was left on")
 	}
 }

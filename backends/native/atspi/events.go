@@ -34,9 +34,9 @@ type eventLog struct {
 // localChanges are the event details that affect only the object that sent the event.
 var localChanges = []string{"accessible-name", "focused", "armed", "pressed", "checked", "selected"}
 
-// Quietly runs work with events switched off. While a GTK 3 app has a listener, it reports every key and a dozen
+// WithoutEvents runs work with events switched off. While a GTK 3 app has a listener, it reports every key and a dozen
 // changes for each, which costs more than handling the key. It stops only when the listener leaves the bus.
-func (b *Bus) Quietly(ctx context.Context, work func() error) error {
+func (b *Bus) WithoutEvents(ctx context.Context, work func() error) error {
 	b.StopListening()
 	err := work()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout)

@@ -77,10 +77,10 @@ func (a *App) updateRecent(ctx context.Context, scope Scope) (bool, error) {
 	return err == nil, err
 }
 
-// Vouch reports whether a locator's matches can be trusted. If the snapshot came from the cache, only a single match
+// VerifyMatches reports whether a locator's matches can be trusted. If the snapshot came from the cache, only a single match
 // can be, and it must be a button or have no children. Any other result depends on the order of nodes, which can change
 // with no event.
-func (s *Snapshot) Vouch(ctx context.Context, matches []*tree.Node) (bool, error) {
+func (s *Snapshot) VerifyMatches(ctx context.Context, matches []*tree.Node) (bool, error) {
 	if !s.fromCache {
 		return true, nil
 	}

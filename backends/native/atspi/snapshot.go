@@ -41,8 +41,8 @@ type Scope struct {
 type Snapshot struct {
 	app  *App
 	Root *tree.Node
-	// Trusting is set when a read with Scope.Thorough could find more nodes.
-	Trusting bool
+	// MayBeIncomplete is set when a read with Scope.Thorough could find more nodes.
+	MayBeIncomplete bool
 
 	fromCache bool
 	scope     Scope
@@ -73,7 +73,7 @@ func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 	// GTK 4's bulk read keeps hidden widgets and omits those that no client has asked for. A hidden child can therefore
 	// take the place of a missing one in the count.
 	s.scope.Thorough = a.Toolkit == tree.GTK4 && (scope.Thorough || events.childrenChanged)
-	s.Trusting = a.Toolkit == tree.GTK4 && !s.scope.Thorough || s.fromCache
+	s.MayBeIncomplete = a.Toolkit == tree.GTK4 && !s.scope.Thorough || s.fromCache
 	if err := s.descend(ctx, []*tree.Node{s.Root}); err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func (p *Program) ownerEnded(main *owner, leaderCounts bool) bool {
 // mayRelaunch returns what tells a relaunch from another copy that someone else started.
 func (p *Program) mayRelaunch(main *owner) func(pid int) bool {
 	if p.leader != nil {
-		return p.leader.Begot
+		return p.leader.InFamily
 	}
 	return func(pid int) bool { return descends(pid, main.info.Parent) }
 }
@@ -79,7 +79,7 @@ func (p *Program) awaitSuccessor(main *owner, status *proc.Status, leaderCounts 
 			outcome = status // the wrapper swallowed it
 		}
 		clean := cmp.Or(outcome, &proc.Status{}).Code == 0 && !p.closing.Load()
-		if main.cameBack(p.leader.Begot) {
+		if main.cameBack(p.leader.InFamily) {
 			p.finish(outcome, true)
 			return false
 		}
@@ -89,7 +89,7 @@ func (p *Program) awaitSuccessor(main *owner, status *proc.Status, leaderCounts 
 
 		successor := clean && waited < handOverPatience && slices.ContainsFunc(p.leader.Family(), func(pid int) bool {
 			info, ok := proc.Inspect(pid)
-			return ok && info.Born > main.info.Born && info.Age()-waited < young
+			return ok && info.StartTime > main.info.StartTime && info.Age()-waited < young
 		})
 		wrapper := leaderCounts && leaders == nil && waited < wrapperPatience
 		if !successor && !wrapper || !p.pause() {

@@ -83,7 +83,7 @@ func watchOwner(pid int) *owner {
 func (o *owner) lookalikes() []int {
 	var pids []int
 	for _, info := range proc.All() {
-		if info.Name == o.info.Name && info.Born >= o.info.Born && !info.Dead && !info.Dying && slices.Equal(proc.Argv(info.PID), o.argv) {
+		if info.Name == o.info.Name && info.StartTime >= o.info.StartTime && !info.Dead && !info.Dying && slices.Equal(proc.Argv(info.PID), o.argv) {
 			pids = append(pids, info.PID)
 		}
 	}

@@ -116,7 +116,7 @@ func (p *Program) ownsLocked(pid int) bool {
 	}
 	owned, known := p.owned[pid]
 	if !known {
-		owned = p.leader != nil && p.leader.Begot(pid) || p.first != nil && !p.guest && descends(pid, p.first.PID)
+		owned = p.leader != nil && p.leader.InFamily(pid) || p.first != nil && !p.guest && descends(pid, p.first.PID)
 		p.owned[pid] = owned
 	}
 	return owned
@@ -201,7 +201,7 @@ func (p *Program) adopt(w ui.DesktopWindow) {
 	}
 	p.host.mu.Lock()
 	p.first, p.main = &w, main
-	p.guest = p.leader != nil && main != nil && !p.leader.Begot(w.PID) && !main.Dying()
+	p.guest = p.leader != nil && main != nil && !p.leader.InFamily(w.PID) && !main.Dying()
 	clear(p.owned)
 	p.host.mu.Unlock()
 	p.adopted.Fire()

@@ -222,7 +222,7 @@ func TestAttach(t *testing.T) {
 	s.must(err)
 	second, err := s.attach(twin)
 	s.must(err)
-	if first.PID() != plain.PID() || !supervisor.Begot(second.PID()) || first.Name() != "app.py" {
+	if first.PID() != plain.PID() || !supervisor.InFamily(second.PID()) || first.Name() != "app.py" {
 		t.Fatalf("got %s, %d and %d", first.Name(), first.PID(), second.PID())
 	}
 	s.press(second, "f")

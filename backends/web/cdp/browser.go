@@ -117,7 +117,7 @@ func (b *Browser) PID() int {
 }
 
 // Owns reports whether a process is part of a browser that was started here.
-func (b *Browser) Owns(pid int) bool { return b.process != nil && b.process.Begot(pid) }
+func (b *Browser) Owns(pid int) bool { return b.process != nil && b.process.InFamily(pid) }
 
 // Connected reports whether the browser can still be spoken to.
 func (b *Browser) Connected() bool {

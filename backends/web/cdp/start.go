@@ -161,7 +161,7 @@ func (b *Browser) spawn(program string) (chromedp.Transport, error) {
 	}
 	b.process, err = proc.Start(proc.Spec{
 		Argv: append([]string{program}, b.options.flags(profile)...), Env: env,
-		Files: []*os.File{commands, answers}, Keep: 16 << 10, Tied: true,
+		Files: []*os.File{commands, answers}, Keep: 16 << 10, DieWithParent: true,
 	})
 	if err != nil {
 		return nil, errors.Join(err, transport.Close())

@@ -134,7 +134,7 @@ func (c *cell) descendants() map[int]processInfo {
 	processes := map[int]processInfo{}
 	for _, pid := range proc.Descendants(c.run.Cmd.Process.Pid) {
 		if info, found := proc.Inspect(pid); found {
-			processes[pid] = processInfo{strings.Join(proc.Argv(pid), " "), info.Born}
+			processes[pid] = processInfo{strings.Join(proc.Argv(pid), " "), info.StartTime}
 		}
 	}
 	return processes

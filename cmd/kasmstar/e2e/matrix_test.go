@@ -202,7 +202,7 @@ func (c *cell) sharedFiles() map[string]os.FileInfo {
 
 func (c *cell) checkAllGone(processes map[int]processInfo, files map[string]os.FileInfo) {
 	for pid, m := range processes {
-		if info, found := proc.Inspect(pid); found && info.Born == m.startTime && !info.Dead && !info.Dying {
+		if info, found := proc.Inspect(pid); found && info.StartTime == m.startTime && !info.Dead && !info.Dying {
 			c.t.Errorf("%s is still running", m.commandLine)
 		}
 	}

@@ -141,7 +141,7 @@ func Explain(session *engine.Session, err error) string {
 }
 
 func explain(session *engine.Session, whole *report.Failure) string {
-	failure := report.Clear(*whole, session.Env().Redactor())
+	failure := report.Redact(*whole, session.Env().Redactor())
 	failure.Evidence = nil
 	if strings.HasPrefix(failure.Source, "<") && failure.Stack == nil {
 		failure.Source, failure.Code = "", "" // the line has only just been typed

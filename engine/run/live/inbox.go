@@ -127,7 +127,7 @@ func (b *inbox) appendJournal(entries []journalEntry) error {
 		return err
 	}
 	for _, entry := range entries {
-		entry.Message = report.Clear(entry.Message, b.session.Env().Redactor())
+		entry.Message = report.Redact(entry.Message, b.session.Env().Redactor())
 		err = errors.Join(err, json.NewEncoder(file).Encode(entry))
 	}
 	return errors.Join(err, file.Close())

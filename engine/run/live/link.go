@@ -29,7 +29,7 @@ const (
 // liveLink is where a session meets the people who watch it.
 type liveLink struct {
 	session *engine.Session
-	line    *liveview.Line
+	line    *liveview.Conn
 	stop    context.CancelCauseFunc
 	hungUp  chan struct{}
 	encoder picture.JPEG
@@ -48,7 +48,7 @@ var linkState = engine.State[*liveLink]{Label: "the live view"}
 // goes on unwatched. stop cancels the context that the session was opened with.
 func Attach(s *engine.Session, address string, stop context.CancelCauseFunc) {
 	_, err := linkState.Open(s, func() (*liveLink, error) {
-		line, err := liveview.Join(address, s.Env().Out())
+		line, err := liveview.Connect(address, s.Env().Out())
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +148,7 @@ func Unread(s *engine.Session) []string {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	said := report.Clear(d.unread, s.Env().Redactor())
+	said := report.Redact(d.unread, s.Env().Redactor())
 	d.unread = nil
 	return said
 }

@@ -24,9 +24,9 @@ func NewFilter(names, tags []string) (f Filter, err error) {
 	return f, err
 }
 
-// Takes reports whether a scenario passes the filter. A word matches any part of a name, or a whole tag. A word with *
+// Matches reports whether a scenario passes the filter. A word matches any part of a name, or a whole tag. A word with *
 // or ? is a glob for the whole name or tag.
-func (f Filter) Takes(name string, tags []string) bool {
+func (f Filter) Matches(name string, tags []string) bool {
 	inName := func(word string) bool {
 		return strings.Contains(strings.ToLower(name), strings.ToLower(word)) || matchesGlob(word, name)
 	}

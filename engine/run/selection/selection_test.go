@@ -37,14 +37,14 @@ func TestFilter(t *testing.T) {
 		"add item": true, "item add": false, "cart and not pay": true, "not cart or pay": false, "pay,cart": true,
 		"not (pay or cart)": false, "cart.*": true, "add*": false, `"(2)"`: true, "": true,
 	} {
-		if f, err := NewFilter([]string{text}, nil); err != nil || f.Takes(name, tags) != want {
+		if f, err := NewFilter([]string{text}, nil); err != nil || f.Matches(name, tags) != want {
 			t.Errorf("-k %q: want %v, got the error %v", text, want, err)
 		}
 	}
 	for text, want := range map[string]bool{
 		"smoke": true, "smo": false, "web-*": true, "!smoke": false, "smoke and slow": false, "slow or smoke and web-ui": true,
 	} {
-		if f, err := NewFilter(nil, []string{text}); err != nil || f.Takes(name, tags) != want {
+		if f, err := NewFilter(nil, []string{text}); err != nil || f.Matches(name, tags) != want {
 			t.Errorf("--tag %q: want %v, got the error %v", text, want, err)
 		}
 	}
@@ -63,7 +63,7 @@ func FuzzFilter(f *testing.F) {
 			return
 		}
 		negated, err := NewFilter([]string{"not ( " + text + " )"}, nil)
-		if err == nil && plain.Takes("a b", nil) == negated.Takes("a b", nil) {
+		if err == nil && plain.Matches("a b", nil) == negated.Matches("a b", nil) {
 			t.Errorf("%q and its negation agree", text)
 		}
 	})
@@ -89,8 +89,8 @@ func TestShardsCoverEveryScenarioEvenlyInAnyOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		seconds := rapid.MapOfN(rapid.String(), rapid.Float64Range(0.001, 100), 1, 40).Draw(t, "seconds")
 		names, count := slices.Sorted(maps.Keys(seconds)), rapid.IntRange(1, 6).Draw(t, "count")
-		shardOf, plan := Deal(names, seconds, count)
-		again, samePlan := Deal(rapid.Permutation(names).Draw(t, "order"), seconds, count)
+		shardOf, plan := AssignShards(names, seconds, count)
+		again, samePlan := AssignShards(rapid.Permutation(names).Draw(t, "order"), seconds, count)
 		if !maps.Equal(shardOf, again) || plan != samePlan {
 			t.Fatal("the order of the names matters")
 		}
@@ -101,7 +101,7 @@ func TestShardsCoverEveryScenarioEvenlyInAnyOrder(t *testing.T) {
 		if longest := slices.Max(slices.Collect(maps.Values(seconds))); slices.Max(load)-slices.Min(load) > longest+1e-6 {
 			t.Fatalf("the loads are %v", load)
 		}
-		if _, other := Deal(names[1:], seconds, count); other == plan {
+		if _, other := AssignShards(names[1:], seconds, count); other == plan {
 			t.Fatal("the plan does not show a missing scenario")
 		}
 	})

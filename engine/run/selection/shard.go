@@ -47,9 +47,9 @@ func ParseShard(text string, getenv func(string) string) (report.Shard, error) {
 	return shard, nil
 }
 
-// Deal assigns each name a shard from 1 to count, so that the shards take about the same time. A name with no duration
+// AssignShards assigns each name a shard from 1 to count, so that the shards take about the same time. A name with no duration
 // counts as the median. The order of the names does not matter. The plan is a digest of the assignment.
-func Deal(names []string, seconds map[string]float64, count int) (shardOf map[string]int, plan report.Word) {
+func AssignShards(names []string, seconds map[string]float64, count int) (shardOf map[string]int, plan report.Word) {
 	var known []float64
 	for _, name := range names {
 		if seconds[name] > 0 {

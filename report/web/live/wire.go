@@ -74,21 +74,21 @@ type reply struct {
 	Error      string `json:",omitempty"`
 }
 
-// Line is a worker's end of its connection to the hub.
-type Line struct {
+// Conn is a worker's end of its connection to the hub.
+type Conn struct {
 	Welcome
 	conn     net.Conn
 	commands *json.Decoder
 	sending  sync.Mutex
 }
 
-// Join connects a scenario, whose trace has begun in dir, to the hub at an address.
-func Join(address, dir string) (*Line, error) {
+// Connect connects a scenario, whose trace has begun in dir, to the hub at an address.
+func Connect(address, dir string) (*Conn, error) {
 	conn, err := net.Dial("unix", address)
 	if err != nil {
 		return nil, err
 	}
-	l := &Line{conn: conn, commands: json.NewDecoder(conn)}
+	l := &Conn{conn: conn, commands: json.NewDecoder(conn)}
 	err = errors.Join(conn.SetDeadline(time.Now().Add(handshakeTimeout)), json.NewEncoder(conn).Encode(hello{dir}))
 	if err == nil {
 		err = errors.Join(l.commands.Decode(&l.Welcome), conn.SetDeadline(time.Time{}))
@@ -102,7 +102,7 @@ func Join(address, dir string) (*Line, error) {
 
 // Serve calls handle for each command until the connection closes. For Screen, handle returns a JPEG, or nil
 // if there is no screen.
-func (l *Line) Serve(handle func(Command) ([]byte, error)) {
+func (l *Conn) Serve(handle func(Command) ([]byte, error)) {
 	for {
 		var command Command
 		if l.commands.Decode(&command) != nil {
@@ -118,19 +118,19 @@ func (l *Line) Serve(handle func(Command) ([]byte, error)) {
 }
 
 // Announce tells the page that the scenario is paused, or with nil that it has resumed.
-func (l *Line) Announce(pause *Pause) { l.send(workerMessage{Pause: pause}) }
+func (l *Conn) Announce(pause *Pause) { l.send(workerMessage{Pause: pause}) }
 
-func (l *Line) send(n workerMessage) {
+func (l *Conn) send(n workerMessage) {
 	l.sending.Lock()
 	defer l.sending.Unlock()
 	_ = json.NewEncoder(l.conn).Encode(n) // with the hub gone, Serve ends at its next read
 }
 
 // Finish makes Serve return after it has replied to the current command.
-func (l *Line) Finish() { _ = l.conn.SetReadDeadline(time.Now()) }
+func (l *Conn) Finish() { _ = l.conn.SetReadDeadline(time.Now()) }
 
 // Close closes the connection.
-func (l *Line) Close() error { return l.conn.Close() }
+func (l *Conn) Close() error { return l.conn.Close() }
 
 // isOwnUser checks the peer's user id. The socket is abstract, so it leaves no file behind but has no file permissions.
 func isOwnUser(conn *net.UnixConn) bool {

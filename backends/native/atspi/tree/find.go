@@ -204,7 +204,7 @@ func showsText(n *Node) bool {
 func innermost(nodes []*Node) []*Node {
 	var kept []*Node
 	for i, n := range nodes {
-		if i == len(nodes)-1 || !n.Holds(nodes[i+1]) {
+		if i == len(nodes)-1 || !n.Contains(nodes[i+1]) {
 			kept = append(kept, n)
 		}
 	}

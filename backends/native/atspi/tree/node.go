@@ -69,8 +69,8 @@ type Node struct {
 	Partial bool
 	// Window is the X window of a top-level node.
 	Window ui.Window
-	// Secondary is set for a top-level node that X knows to be a dialog.
-	Secondary bool
+	// IsDialog is set for a top-level node that X knows to be a dialog.
+	IsDialog bool
 
 	Known       Facts
 	Interfaces  Interfaces
@@ -140,8 +140,8 @@ func (t *Tree) Visible(ctx context.Context, nodes []*Node) ([]*Node, error) {
 	return Keep(nodes, shown), err
 }
 
-// Holds reports whether other is the node or lies below it.
-func (n *Node) Holds(other *Node) bool { return n.order <= other.order && other.order < n.end }
+// Contains reports whether other is the node or lies below it.
+func (n *Node) Contains(other *Node) bool { return n.order <= other.order && other.order < n.end }
 
 // IsWindow reports whether the node is a top-level window.
 func (n *Node) IsWindow() bool { return n.Parent != nil && n.Parent.Parent == nil }

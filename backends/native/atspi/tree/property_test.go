@@ -94,7 +94,7 @@ func TestScopedMatchesLieBelowTheirScope(t *testing.T) {
 		target := scope.Then(anyFinder(t))
 		scopes := orders(t, tree, scope)
 		for _, place := range orders(t, tree, target) {
-			if !slices.ContainsFunc(scopes, func(s int) bool { return s != place && tree.Nodes[s].Holds(tree.Nodes[place]) }) {
+			if !slices.ContainsFunc(scopes, func(s int) bool { return s != place && tree.Nodes[s].Contains(tree.Nodes[place]) }) {
 				t.Fatalf("%s found %d, outside %v", target, place, scopes)
 			}
 		}

@@ -17,7 +17,7 @@ var canonicalRoles = func() []string {
 // Kind returns the role that the node reports.
 func (n *Node) Kind() string {
 	switch {
-	case n.IsWindow() && (n.Role == Alert || n.Secondary):
+	case n.IsWindow() && (n.Role == Alert || n.IsDialog):
 		return "dialog"
 	case n.Is(FileChooser, ColorChooser, FontChooser, Frame) && !n.IsWindow():
 		return "group" // the widget inside the dialog, or a border

@@ -8,7 +8,7 @@ func isRow(n *Node) bool { return n.Is(TableRow, ListItem, TreeItem) }
 func (t *Tree) RowNodes(ctx context.Context, table *Node) ([]*Node, error) {
 	rows := Keep(t.Below(table), func(n *Node) bool {
 		outer := n.Above(isRow)
-		return isRow(n) && (n.Role == TreeItem || outer == nil || !table.Holds(outer))
+		return isRow(n) && (n.Role == TreeItem || outer == nil || !table.Contains(outer))
 	})
 	if len(rows) == 0 {
 		rows = Keep(table.Children, func(n *Node) bool { return n.Role == TableCell })
