@@ -17,8 +17,8 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// attachPoll is how often we look for a part that has not started, since it cannot tell us.
-const attachPoll = 50 * time.Millisecond
+// attachPollInterval is how often Attach checks for a part of the desktop that has not started. No event reports that.
+const attachPollInterval = 50 * time.Millisecond
 
 // Attach joins the desktop that DISPLAY names, and waits for one that is still
 // starting. It finds the rest of the session itself.
@@ -37,12 +37,12 @@ func (d *Desktop) attach(ctx context.Context, o Options) error {
 	if err := d.awaitSession(ctx, x); err != nil {
 		return err
 	}
-	return d.findAccessibility(ctx, x)
+	return d.findAccessibilityBus(ctx, x)
 }
 
 func awaitServer(ctx context.Context, env []string) (*x11.Conn, error) {
 	// A server that has just started may not have been given its cookie yet.
-	const refusalPatience = 2 * time.Second
+	const refusalTimeout = 2 * time.Second
 	display := x11.Display{
 		Name:      proc.Getenv(env, "DISPLAY"),
 		Authority: cmp.Or(proc.Getenv(env, "XAUTHORITY"), filepath.Join(proc.Getenv(env, "HOME"), ".Xauthority")),
@@ -54,24 +54,25 @@ func awaitServer(ctx context.Context, env []string) (*x11.Conn, error) {
 			return conn, err
 		}
 		if errors.Is(err, x11.ErrRefused) {
-			for _, authority := range values(neighbours(display), "XAUTHORITY") {
+			for _, authority := range envValues(findPeers(display), "XAUTHORITY") {
 				if conn, err := x11.Connect(ctx, x11.Display{Name: display.Name, Authority: authority}); err == nil {
 					return conn, nil
 				}
 			}
-			if firstRefused = cmp.Or(firstRefused, time.Now()); time.Since(firstRefused) > refusalPatience {
+			if firstRefused = cmp.Or(firstRefused, time.Now()); time.Since(firstRefused) > refusalTimeout {
 				return nil, err
 			}
 		}
-		if ui.Sleep(ctx, attachPoll) != nil {
-			return nil, fmt.Errorf("cannot attach to display %s: %w: %w; start it, or use --desktop private", display.Name, context.Cause(ctx), err)
+		if ui.Sleep(ctx, attachPollInterval) != nil {
+			return nil, fmt.Errorf("cannot attach to display %s: %w: %w; start it, or use --desktop private",
+				display.Name, context.Cause(ctx), err)
 		}
 	}
 }
 
-// awaitSession waits for the window manager and the session bus, for as long as they may still come.
+// awaitSession waits for the window manager and the session bus, for as long as they may still start.
 func (d *Desktop) awaitSession(ctx context.Context, x *x11.Conn) error {
-	// The rest of the time is for doing without them.
+	// Keep a quarter of the time for continuing without them.
 	deadline, _ := ctx.Deadline()
 	giveUp := time.Now().Add(time.Until(deadline) * 3 / 4)
 	for {
@@ -80,45 +81,46 @@ func (d *Desktop) awaitSession(ctx context.Context, x *x11.Conn) error {
 			return err
 		}
 		d.trySessionBus(ctx, proc.Getenv(d.env, "DBUS_SESSION_BUS_ADDRESS"))
-		var others []neighbour
+		var peers []peerProcess
 		if manager == nil || d.session == nil {
-			others = neighbours(x.Display())
-			d.borrowSessionBus(ctx, others, manager)
+			peers = findPeers(x.Display())
+			d.findPeerSessionBus(ctx, peers, manager)
 		}
 
-		whole := manager != nil && d.session != nil
-		if whole || time.Now().After(giveUp) || !stillStarting(x.ServerPID(), others) {
+		complete := manager != nil && d.session != nil
+		if complete || time.Now().After(giveUp) || !isStarting(x.ServerPID(), peers) {
 			if manager == nil {
-				d.notes = append(d.notes, "display "+d.Display.Name()+" has no window manager, so windows have no frames and dialogs may not get the keyboard")
+				d.notes = append(d.notes, "display "+d.Display.Name()+
+					" has no window manager, so windows have no frames and dialogs may not get the keyboard")
 			} else if err := x.AwaitManager(ctx); err != nil {
-				return fmt.Errorf("the window manager on %s does not answer: %w", d.Display.Name(), explain(ctx, err))
+				return fmt.Errorf("the window manager on %s does not answer: %w", d.Display.Name(), causeOr(ctx, err))
 			}
 			return nil
 		}
-		_ = ui.Sleep(ctx, attachPoll) // the next request reports an ended context
+		_ = ui.Sleep(ctx, attachPollInterval) // the next request reports an ended context
 	}
 }
 
-// borrowSessionBus tries the buses of the display's other processes, the window manager's first.
-func (d *Desktop) borrowSessionBus(ctx context.Context, others []neighbour, manager *ui.ManagerInfo) {
-	if i := slices.IndexFunc(others, func(n neighbour) bool { return manager != nil && n.PID == manager.PID }); i >= 0 {
-		others = append([]neighbour{others[i]}, others...)
+// findPeerSessionBus tries the session buses of the display's other processes, the window manager's first.
+func (d *Desktop) findPeerSessionBus(ctx context.Context, peers []peerProcess, manager *ui.ManagerInfo) {
+	if i := slices.IndexFunc(peers, func(n peerProcess) bool { return manager != nil && n.PID == manager.PID }); i >= 0 {
+		peers = append([]peerProcess{peers[i]}, peers...)
 	}
-	for _, address := range values(others, "DBUS_SESSION_BUS_ADDRESS") {
+	for _, address := range envValues(peers, "DBUS_SESSION_BUS_ADDRESS") {
 		d.trySessionBus(ctx, address)
 	}
 	// Where no variable names a bus, apps use the one in the runtime folder.
-	for _, runtime := range values(append([]neighbour{{env: d.env}}, others...), "XDG_RUNTIME_DIR") {
+	for _, runtime := range envValues(append([]peerProcess{{env: d.env}}, peers...), "XDG_RUNTIME_DIR") {
 		if _, err := os.Stat(filepath.Join(runtime, "bus")); err == nil {
 			d.trySessionBus(ctx, "unix:path="+filepath.Join(runtime, "bus"))
 		}
 	}
-	if runtime := values(others, "XDG_RUNTIME_DIR"); len(runtime) > 0 && proc.Getenv(d.env, "XDG_RUNTIME_DIR") == "" {
+	if runtime := envValues(peers, "XDG_RUNTIME_DIR"); len(runtime) > 0 && proc.Getenv(d.env, "XDG_RUNTIME_DIR") == "" {
 		d.env = proc.With(d.env, "XDG_RUNTIME_DIR="+runtime[0])
 	}
 }
 
-// trySessionBus takes a bus for the session's, if it answers and none has yet.
+// trySessionBus uses the bus at an address as the session bus, if it answers and none has been found yet.
 func (d *Desktop) trySessionBus(ctx context.Context, address string) {
 	if d.session != nil || address == "" {
 		return
@@ -129,8 +131,9 @@ func (d *Desktop) trySessionBus(ctx context.Context, address string) {
 	}
 }
 
-// findAccessibility looks where apps do, in their order. A display with no bus at all gets one for the run.
-func (d *Desktop) findAccessibility(ctx context.Context, x *x11.Conn) error {
+// findAccessibilityBus looks for the bus in the same places as apps do, in the same order.
+// If the display has no bus at all, it starts one for the run.
+func (d *Desktop) findAccessibilityBus(ctx context.Context, x *x11.Conn) error {
 	published, err := x.AccessibilityBus(ctx)
 	if err != nil {
 		return err
@@ -148,20 +151,20 @@ func (d *Desktop) findAccessibility(ctx context.Context, x *x11.Conn) error {
 
 	d.env = proc.Without(d.env, "AT_SPI_BUS_ADDRESS")
 	if d.session != nil {
-		d.accessibilityBus, err = askAccessibilityBus(ctx, d.session)
+		d.accessibilityBus, err = accessibilityBusAddress(ctx, d.session)
 	} else {
-		err = d.lendBus(ctx)
+		err = d.startTemporaryBus(ctx)
 	}
 	if err != nil {
 		d.notes = append(d.notes, "elements cannot be read on this desktop: "+err.Error())
 	} else if published != "" {
-		// Apps would follow the root window to a bus that has gone.
+		// The root window names a dead bus, which apps would try to use.
 		return x.PublishAccessibilityBus(ctx, d.accessibilityBus)
 	}
 	return nil
 }
 
-func (d *Desktop) lendBus(ctx context.Context) error {
+func (d *Desktop) startTemporaryBus(ctx context.Context) error {
 	program, err := findBusDaemon()
 	if err != nil {
 		return err
@@ -174,6 +177,7 @@ func (d *Desktop) lendBus(ctx context.Context) error {
 		return err
 	}
 	d.env = proc.With(d.env, "DBUS_SESSION_BUS_ADDRESS="+d.sessionBus)
-	d.notes = append(d.notes, "display "+d.Display.Name()+" has no session bus, so one was started: apps that were running already are not on it")
-	return d.joinBus(ctx, daemon)
+	d.notes = append(d.notes, "display "+d.Display.Name()+
+		" has no session bus, so one was started: apps that were running already are not on it")
+	return d.connectOwnBus(ctx, daemon)
 }

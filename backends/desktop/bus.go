@@ -20,11 +20,11 @@ const (
 
 func findBusDaemon() (string, error) { return proc.Find("dbus-daemon", "dbus", "") }
 
-func (f *folder) busAddress() string { return "unix:path=" + filepath.Join(f.short, "run", "bus") }
+func (f *folder) busAddress() string { return "unix:path=" + filepath.Join(f.shortPath, "run", "bus") }
 
-// startBus starts a session bus, on which other services start when they are asked for.
+// startBus starts a session bus, which starts other services on demand.
 func (d *Desktop) startBus(program string, env []string) (*proc.Service, error) {
-	// A portal would show an app's file dialog from another process, and mount a file system in the folder.
+	// Disable the portals. One would show an app's file dialog from another process, and mount a file system in the folder.
 	files := map[string]string{}
 	for _, name := range []string{"org.freedesktop.portal.Desktop", "org.freedesktop.portal.Documents"} {
 		files["run/dbus-1/services/"+name+".service"] = "[D-BUS Service]\nName=" + name + "\nExec=/bin/false\n"
@@ -33,46 +33,48 @@ func (d *Desktop) startBus(program string, env []string) (*proc.Service, error) 
 		return nil, err
 	}
 	d.sessionBus = d.folder.busAddress()
-	env = proc.With(env, "XDG_RUNTIME_DIR="+filepath.Join(d.folder.short, "run"), "DBUS_SESSION_BUS_ADDRESS="+d.sessionBus)
-	daemon, err := proc.StartService([]string{program, "--session", "--nofork", "--nosyslog", "--address=" + d.sessionBus, "--print-address=3"}, env)
+	env = proc.With(env, "XDG_RUNTIME_DIR="+filepath.Join(d.folder.shortPath, "run"), "DBUS_SESSION_BUS_ADDRESS="+d.sessionBus)
+	argv := []string{program, "--session", "--nofork", "--nosyslog", "--address=" + d.sessionBus, "--print-address=3"}
+	daemon, err := proc.StartService(argv, env)
 	if err == nil {
 		d.bus = daemon.Process
 	}
 	return daemon, err
 }
 
-// askAccessibilityBus returns the address of a session's accessibility bus, which this starts if need be.
-func askAccessibilityBus(ctx context.Context, session *dbus.Conn) (address string, err error) {
+// accessibilityBusAddress returns the address of a session's accessibility bus. The request starts that bus if necessary.
+func accessibilityBusAddress(ctx context.Context, session *dbus.Conn) (address string, err error) {
 	err = session.Object(a11yService, a11yPath).CallWithContext(ctx, a11yService+".GetAddress", 0).Store(&address)
 	if failure, ok := errors.AsType[dbus.Error](err); ok && failure.Name == "org.freedesktop.DBus.Error.ServiceUnknown" {
 		return "", fault.MissingProgram("the accessibility bus", "at-spi2-core", "")
 	}
 	if err != nil {
-		return "", fmt.Errorf("the accessibility bus did not start: %w", explain(ctx, err))
+		return "", fmt.Errorf("the accessibility bus did not start: %w", causeOr(ctx, err))
 	}
 	return address, nil
 }
 
-// joinBus connects to a session bus of our own, and has its accessibility bus started and switched on.
-func (d *Desktop) joinBus(ctx context.Context, daemon *proc.Service) (err error) {
+// connectOwnBus connects to the session bus that startBus started, and starts its accessibility bus.
+// On a private desktop it also switches accessibility on.
+func (d *Desktop) connectOwnBus(ctx context.Context, daemon *proc.Service) (err error) {
 	if err := daemon.AwaitReady(ctx); err != nil {
 		return err
 	}
 	if d.session, err = bus.Dial(ctx, d.sessionBus); err != nil {
-		return fmt.Errorf("cannot connect to the session bus: %w", explain(ctx, err))
+		return fmt.Errorf("cannot connect to the session bus: %w", causeOr(ctx, err))
 	}
-	if d.accessibilityBus, err = askAccessibilityBus(ctx, d.session); err != nil || !d.private {
+	if d.accessibilityBus, err = accessibilityBusAddress(ctx, d.session); err != nil || !d.private {
 		return err
 	}
 	err = d.session.Object(a11yService, a11yPath).
 		CallWithContext(ctx, "org.freedesktop.DBus.Properties.Set", 0, "org.a11y.Status", "IsEnabled", dbus.MakeVariant(true)).Err
 	if err != nil {
-		return fmt.Errorf("cannot switch accessibility on: %w", explain(ctx, err))
+		return fmt.Errorf("cannot switch accessibility on: %w", causeOr(ctx, err))
 	}
 	return nil
 }
 
-// startRegistry starts the list of accessible apps, which needs the X server.
+// startRegistry starts the AT-SPI registry of accessible apps, which needs the X server.
 func (d *Desktop) startRegistry(ctx context.Context) error {
 	conn, err := bus.Dial(ctx, d.accessibilityBus)
 	if err == nil {
@@ -81,13 +83,13 @@ func (d *Desktop) startRegistry(ctx context.Context) error {
 			CallWithContext(ctx, "org.a11y.atspi.Accessible.GetChildren", 0).Err
 	}
 	if err != nil {
-		return fmt.Errorf("the accessibility registry did not start: %w", explain(ctx, err))
+		return fmt.Errorf("the accessibility registry did not start: %w", causeOr(ctx, err))
 	}
 	return nil
 }
 
-// explain prefers why the context ended to the error that its end caused.
-func explain(ctx context.Context, err error) error {
+// causeOr returns the context's cause if the context has ended, and otherwise err.
+func causeOr(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

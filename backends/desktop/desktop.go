@@ -27,12 +27,12 @@ const (
 
 // The defaults of Options.
 const (
-	DefaultWidth  = 1600
-	DefaultHeight = 1200
-	defaultBoot   = 30 * time.Second
+	defaultWidth       = 1600
+	defaultHeight      = 1200
+	defaultBootTimeout = 30 * time.Second
 )
 
-// Options says which desktop is wanted. Every field has a default.
+// Options describes the desktop to open. Every field has a default.
 type Options struct {
 	Mode string
 	// Parallel is set when other scenarios run at the same time, so that none may share a desktop.
@@ -42,7 +42,7 @@ type Options struct {
 	Xvfb, WindowManager string
 	// Environ is the caller's environment.
 	Environ []string
-	// Boot is how long the desktop may take to come up.
+	// Boot is how long the desktop may take to start.
 	Boot time.Duration
 }
 
@@ -78,12 +78,12 @@ type Desktop struct {
 
 	private bool
 	env     []string
-	session *dbus.Conn // nil when an attached desktop's was not found
+	session *dbus.Conn // nil when an attached desktop's session bus was not found
 	// sessionBus and accessibilityBus are addresses.
 	sessionBus, accessibilityBus string
 	notes                        []string
 
-	// What we have made, and so must remove.
+	// Resources that this Desktop created, and that Close removes.
 	folder  *folder
 	server  displayServer
 	bus     *proc.Process
@@ -93,9 +93,9 @@ type Desktop struct {
 	closeOnce sync.Once
 }
 
-// boot brings a desktop up within its time limit, or leaves nothing of it.
+// boot runs bringUp within the boot timeout, and cleans up if it fails.
 func boot(ctx context.Context, o Options, bringUp func(*Desktop, context.Context, Options) error) (*Desktop, error) {
-	o.Boot = cmp.Or(o.Boot, defaultBoot)
+	o.Boot = cmp.Or(o.Boot, defaultBootTimeout)
 	booting, cancel := context.WithTimeoutCause(ctx, o.Boot, fmt.Errorf("it was not ready after %s (timing.boot)", o.Boot))
 	defer cancel()
 	d := &Desktop{lost: make(chan struct{})}
@@ -129,10 +129,10 @@ func (d *Desktop) Env() []string { return slices.Clone(d.env) }
 // Private reports whether the desktop was started for this run.
 func (d *Desktop) Private() bool { return d.private }
 
-// SessionBus returns the session bus's address, or "" when an attached desktop shows only its accessibility bus.
+// SessionBus returns the session bus's address, or "" if only the accessibility bus of an attached desktop was found.
 func (d *Desktop) SessionBus() string { return d.sessionBus }
 
-// AccessibilityBus returns that bus's address, or "" when an attached desktop has none.
+// AccessibilityBus returns the accessibility bus's address, or "" when an attached desktop has none.
 func (d *Desktop) AccessibilityBus() string { return d.accessibilityBus }
 
 // Notes lists what an attached desktop lacks, for a person to read.
@@ -152,7 +152,7 @@ func (d *Desktop) String() string {
 // private desktop's window manager has gone.
 func (d *Desktop) Lost() <-chan struct{} { return d.lost }
 
-// Check makes a round trip to each part, and says which has died.
+// Check makes a round trip to each part of the desktop. Its error names the one that has died.
 func (d *Desktop) Check(ctx context.Context) error {
 	if err := d.Display.Check(ctx); err != nil {
 		return err
@@ -178,7 +178,8 @@ func (d *Desktop) close() {
 	if d.Display != nil {
 		d.Display.Close()
 	}
-	// On a private desktop they have nothing to save. On another's, they have marks to take off the root window.
+	// On a private desktop the services have nothing to save. On an attached one, they need
+	// time to remove their properties from the root window.
 	grace := proc.Grace
 	if d.private {
 		grace = 0

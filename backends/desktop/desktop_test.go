@@ -42,9 +42,9 @@ func assertNothingLeft(t *testing.T, d *Desktop, tmp string) {
 	t.Helper()
 	files, _ := os.ReadDir(tmp)
 	number, _ := d.x().Display().Number()
-	_, noSocket := os.Lstat(x11.SocketPath(number))
-	if pids := d.processes(); len(pids) > 0 || len(files) > 0 || noSocket == nil {
-		t.Errorf("left behind: processes %v, files %v, the socket: %v", pids, files, noSocket == nil)
+	_, statErr := os.Lstat(x11.SocketPath(number))
+	if pids := d.processes(); len(pids) > 0 || len(files) > 0 || statErr == nil {
+		t.Errorf("left behind: processes %v, files %v, the socket: %v", pids, files, statErr == nil)
 	}
 }
 
@@ -99,7 +99,7 @@ func TestManyPrivateDesktopsAtOnce(t *testing.T) {
 	}
 }
 
-func TestAFailedStartSaysWhyAndLeavesNothing(t *testing.T) {
+func TestFailedStartReportsCauseAndCleansUp(t *testing.T) {
 	script := func(body string) string {
 		path := filepath.Join(t.TempDir(), "part")
 		if err := os.WriteFile(path, []byte("#!/bin/sh\n"+body), 0o700); err != nil {
@@ -163,8 +163,8 @@ func TestAttachWithOnlyDisplay(t *testing.T) {
 	}
 }
 
-// parts returns a desktop of which nothing runs yet, and its display.
-func parts(t *testing.T) (d *Desktop, startX func()) {
+// newUnstartedDesktop returns a desktop of which nothing runs yet, and a function that starts its X server.
+func newUnstartedDesktop(t *testing.T) (d *Desktop, startX func()) {
 	t.Helper()
 	f, err := newFolder(nil)
 	if err != nil {
@@ -188,7 +188,7 @@ func displayOnly(d *Desktop) []string {
 }
 
 func TestAttachWaitsForEachPart(t *testing.T) {
-	host, startX := parts(t)
+	host, startX := newUnstartedDesktop(t)
 	attached := make(chan *Desktop, 1)
 	go func() {
 		d, err := Attach(t.Context(), Options{Environ: displayOnly(host)})
@@ -201,7 +201,7 @@ func TestAttachWaitsForEachPart(t *testing.T) {
 		select {
 		case <-attached:
 			t.Fatalf("it did not wait for the %s", without)
-		case <-time.After(3 * attachPoll):
+		case <-time.After(3 * attachPollInterval):
 		}
 	}
 	stillWaits("X server")
@@ -223,8 +223,8 @@ func TestAttachWaitsForEachPart(t *testing.T) {
 	}
 }
 
-func TestABareServerIsLentABus(t *testing.T) {
-	host, startX := parts(t)
+func TestAttachStartsABusForABareServer(t *testing.T) {
+	host, startX := newUnstartedDesktop(t)
 	_, err := Attach(t.Context(), Options{Environ: displayOnly(host), Boot: time.Millisecond})
 	if err == nil || !strings.Contains(err.Error(), "--desktop private") {
 		t.Errorf("with no server, got %v", err)

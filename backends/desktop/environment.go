@@ -14,7 +14,7 @@ func withAccessibility(env []string) []string {
 		"QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "GNOME_ACCESSIBILITY=1", "ACCESSIBILITY_ENABLED=1")
 }
 
-// sessionVariables would tie an app to the caller's own session.
+// sessionVariables lists the variables that would tie an app to the caller's own session.
 const sessionVariables = `AT_SPI_BUS_ADDRESS DBUS_SESSION_BUS_PID DBUS_STARTER_ADDRESS DBUS_STARTER_BUS_TYPE SESSION_MANAGER
 	XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME XDG_STATE_HOME XDG_CURRENT_DESKTOP XDG_SESSION_DESKTOP XDG_ACTIVATION_TOKEN
 	DESKTOP_SESSION DESKTOP_STARTUP_ID KDE_FULL_SESSION GNOME_DESKTOP_SESSION_ID GNOME_TERMINAL_SERVICE GNOME_TERMINAL_SCREEN
@@ -23,8 +23,8 @@ const sessionVariables = `AT_SPI_BUS_ADDRESS DBUS_SESSION_BUS_PID DBUS_STARTER_A
 // privateEnvironment is the caller's environment, with a home and a session of its own.
 func privateEnvironment(env []string, f *folder) []string {
 	env = proc.With(proc.Without(env, strings.Fields(sessionVariables)...),
-		"HOME="+filepath.Join(f.path, "home"), "TMPDIR="+filepath.Join(f.short, "tmp"), "XDG_RUNTIME_DIR="+filepath.Join(f.short, "run"),
-		"DBUS_SESSION_BUS_ADDRESS="+f.busAddress())
+		"HOME="+filepath.Join(f.path, "home"), "TMPDIR="+filepath.Join(f.shortPath, "tmp"),
+		"XDG_RUNTIME_DIR="+filepath.Join(f.shortPath, "run"), "DBUS_SESSION_BUS_ADDRESS="+f.busAddress())
 	for name, value := range map[string]string{
 		"GSETTINGS_BACKEND": "keyfile", // kept in the home, with no daemon
 		"GIO_USE_VFS":       "local",
@@ -36,7 +36,8 @@ func privateEnvironment(env []string, f *folder) []string {
 	return env
 }
 
-// privateFiles are a new home's settings. What moves by itself slows every wait for a still screen.
+// privateFiles returns the settings files of a new home. They turn off animations and cursor
+// blinking, which slow every wait for a stable screen.
 func privateFiles() map[string]string {
 	const gtk = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
 	return map[string]string{

@@ -14,9 +14,9 @@ import (
 // folder holds every file of a desktop.
 type folder struct {
 	path string
-	// short is a way to the same folder that suits a socket's address.
-	short  string
-	handle *os.File
+	// shortPath is another path to the same folder, which is valid in a socket address.
+	shortPath string
+	handle    *os.File
 }
 
 func newFolder(env []string) (*folder, error) {
@@ -28,19 +28,19 @@ func newFolder(env []string) (*folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the desktop's folder: %w", err)
 	}
-	f := &folder{path: path, short: path}
-	// A socket's path has 107 bytes, of which apps use about 50, and a bus address allows few characters.
+	f := &folder{path: path, shortPath: path}
+	// A socket's path is limited to 107 bytes, of which apps use about 50. A bus address allows only a few punctuation characters.
 	if !regexp.MustCompile(`^[-\w/.]{1,54}$`).MatchString(path) {
 		if f.handle, err = os.Open(path); err != nil {
 			f.remove()
 			return nil, err
 		}
-		f.short = fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), f.handle.Fd())
+		f.shortPath = fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), f.handle.Fd())
 	}
 	return f, nil
 }
 
-// write makes files, and the folders that they lie in. A name that ends in a slash is only a folder.
+// write creates files and their parent folders. A name that ends in a slash creates only a folder.
 func (f *folder) write(files map[string]string) error {
 	for name, content := range files {
 		dir, base := filepath.Split(name)

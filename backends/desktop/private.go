@@ -24,11 +24,11 @@ type displayServer interface {
 	// Manager returns the window manager if it is a process of its own, for the
 	// caller to watch and to end. Otherwise it returns nil.
 	Manager() *proc.Process
-	// PublishAccessibilityBus tells apps of the bus, if the display has a place for that.
+	// PublishAccessibilityBus advertises the bus to apps, if the display has a way to do that.
 	PublishAccessibilityBus(ctx context.Context, address string) error
 	// AwaitReady waits until an app can show a window.
 	AwaitReady(ctx context.Context) error
-	// Stop ends the server. It may follow any of the above.
+	// Stop ends the server. It may be called after any of the other methods.
 	Stop()
 }
 
@@ -37,7 +37,7 @@ type Program struct {
 	// Role says what it is for, such as "X server".
 	Role    string
 	Command []string
-	// Missing is set when it was not found, and names its package.
+	// Missing is set when the program was not found. The error names the package to install.
 	Missing error
 }
 
@@ -48,12 +48,12 @@ func Programs(o Options) []Program {
 }
 
 func findPrograms(o Options) (server, bus, manager Program) {
-	xvfb, noServer := x11.FindServer(o.Xvfb)
-	daemon, noBus := findBusDaemon()
-	command, noManager := x11.FindManager(o.WindowManager)
-	return Program{"X server", []string{xvfb}, noServer},
-		Program{"bus daemon", []string{daemon}, noBus},
-		Program{"window manager", command, noManager}
+	xvfb, serverErr := x11.FindServer(o.Xvfb)
+	daemon, busErr := findBusDaemon()
+	command, managerErr := x11.FindManager(o.WindowManager)
+	return Program{"X server", []string{xvfb}, serverErr},
+		Program{"bus daemon", []string{daemon}, busErr},
+		Program{"window manager", command, managerErr}
 }
 
 // Start starts a private desktop. It returns once every part is ready.
@@ -77,7 +77,7 @@ func (d *Desktop) start(ctx context.Context, o Options) (err error) {
 	}
 	d.server = x11.NewServer(x11.ServerOptions{
 		Xvfb: server.Command[0], Manager: manager.Command, Folder: d.folder.path,
-		Width: cmp.Or(o.Width, DefaultWidth), Height: cmp.Or(o.Height, DefaultHeight),
+		Width: cmp.Or(o.Width, defaultWidth), Height: cmp.Or(o.Height, defaultHeight),
 	})
 	d.env = withAccessibility(d.server.Environ(privateEnvironment(o.environ(), d.folder)))
 	if err := cmp.Or(d.folder.write(privateFiles()), d.folder.write(d.server.Files())); err != nil {
@@ -99,12 +99,12 @@ func (d *Desktop) startServices(ctx context.Context, busDaemon string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	joined := make(chan error, 1)
-	go func() { joined <- d.joinBus(ctx, daemon) }()
+	go func() { joined <- d.connectOwnBus(ctx, daemon) }()
 	d.Display, err = d.server.Connect(ctx, d.env)
 	d.manager = d.server.Manager()
 	if err != nil {
 		cancel()
-		<-joined //nolint:errcheck // it was cut short by this error
+		<-joined //nolint:errcheck // cancel above caused its error
 		return err
 	}
 	if err := <-joined; err != nil {

@@ -23,8 +23,8 @@ func authorityFile(number int, cookie []byte) []byte {
 	return file
 }
 
-// cookieFor returns an Xauthority file's cookie for a display, or nil. One
-// written under another host name is a last resort: a container is often renamed.
+// cookieFor returns an Xauthority file's cookie for a display, or nil. As a last resort it
+// accepts a cookie written under another host name, because containers are often renamed.
 func cookieFor(file []byte, at address) []byte {
 	host := at.host
 	if host == "" || host == "localhost" {

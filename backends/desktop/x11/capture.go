@@ -2,14 +2,11 @@ package x11
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
 	"math"
-	"math/bits"
 	"os"
-	"slices"
 	"sync"
 
 	"github.com/jezek/xgb/shm"
@@ -19,36 +16,34 @@ import (
 
 // captureBuffer holds the memory that the server copies the screen into.
 type captureBuffer struct {
-	mu       sync.Mutex
-	segment  shm.Seg
-	memory   []byte
-	unshared bool // sharing has failed, so pixels come through the socket
-	spare    *image.RGBA
-	used     bool // a picture has been taken
+	mu              sync.Mutex
+	segment         shm.Seg
+	memory          []byte
+	sharingDisabled bool // sharing has failed, so pixels come through the socket
+	spare           *image.RGBA
+	used            bool // a screenshot has been taken
 }
 
-// Capture photographs the screen, without the pointer.
-func (c *Conn) Capture(ctx context.Context) (*image.RGBA, error) { return c.CaptureInto(ctx, nil) }
-
-// CaptureInto is Capture that reuses a picture of the right size.
-func (c *Conn) CaptureInto(ctx context.Context, picture *image.RGBA) (*image.RGBA, error) {
-	const attempts = 5
+// Capture takes a screenshot, without the pointer.
+func (c *Conn) Capture(ctx context.Context) (*image.RGBA, error) {
+	const maxAttempts = 5
 	format, err := c.pixelFormat()
 	if err != nil {
 		return nil, err
 	}
 	c.captureBuffer.mu.Lock()
 	defer c.captureBuffer.mu.Unlock()
+	var picture *image.RGBA
 	err = c.exchange(ctx, func() (err error) {
-		for range attempts {
+		for range maxAttempts {
 			if err := c.refreshSize(); err != nil {
 				return err
 			}
 			width, height := c.Size()
 			if bounds := image.Rect(0, 0, width, height); picture == nil || picture.Rect != bounds {
-				picture = c.captureBuffer.blank(bounds)
+				picture = c.captureBuffer.newImage(bounds)
 			}
-			err = c.photograph(picture, format)
+			err = c.readPixels(picture, format)
 			if _, shrunk := errors.AsType[xproto.MatchError](err); !shrunk {
 				break
 			}
@@ -61,13 +56,13 @@ func (c *Conn) CaptureInto(ctx context.Context, picture *image.RGBA) (*image.RGB
 	return picture, nil
 }
 
-func (c *Conn) photograph(picture *image.RGBA, format pixelFormat) error {
+func (c *Conn) readPixels(picture *image.RGBA, format pixelFormat) error {
 	width, height := picture.Rect.Dx(), picture.Rect.Dy()
 	screen, stride := xproto.Drawable(c.root), format.stride(width)
-	if c.share(stride * height) {
-		err := c.expose(width, height)
+	if c.ensureSharedMemory(stride * height) {
+		err := c.copyToSharedMemory(width, height)
 		if err == nil {
-			c.captureBuffer.develop(picture, format)
+			c.captureBuffer.convertInto(picture, format)
 		}
 		return err
 	}
@@ -82,24 +77,25 @@ func (c *Conn) photograph(picture *image.RGBA, format pixelFormat) error {
 	return nil
 }
 
-// expose has the server copy the screen into the shared memory.
-func (c *Conn) expose(width, height int) error {
-	_, err := shm.GetImage(c.x, xproto.Drawable(c.root), 0, 0, uint16(width), uint16(height), math.MaxUint32, xproto.ImageFormatZPixmap, c.captureBuffer.segment, 0).Reply()
+// copyToSharedMemory has the server copy the screen into the shared memory.
+func (c *Conn) copyToSharedMemory(width, height int) error {
+	_, err := shm.GetImage(c.x, xproto.Drawable(c.root), 0, 0, uint16(width), uint16(height),
+		math.MaxUint32, xproto.ImageFormatZPixmap, c.captureBuffer.segment, 0).Reply()
 	return err
 }
 
-// blank returns a picture whose memory is already there.
-func (cam *captureBuffer) blank(bounds image.Rectangle) *image.RGBA {
-	picture := cam.spare
-	if cam.spare = nil; picture == nil || picture.Rect != bounds {
+// newImage returns an image whose pages are already faulted in. It uses the spare image if that fits.
+func (buf *captureBuffer) newImage(bounds image.Rectangle) *image.RGBA {
+	picture := buf.spare
+	if buf.spare = nil; picture == nil || picture.Rect != bounds {
 		picture = image.NewRGBA(bounds)
-		_ = unix.Madvise(picture.Pix, unix.MADV_POPULATE_WRITE) // or each page faults by itself, which is slower
+		_ = unix.Madvise(picture.Pix, unix.MADV_POPULATE_WRITE) // on failure each page faults separately, which is slower
 	}
 	return picture
 }
 
-// PrepareCapture spares the first Capture most of its time, which goes on the first
-// touch of each page.
+// PrepareCapture does the slow part of the first Capture ahead of time, which is the
+// first touch of each page of memory.
 func (c *Conn) PrepareCapture(ctx context.Context) {
 	format, err := c.pixelFormat()
 	c.captureBuffer.mu.Lock()
@@ -107,54 +103,57 @@ func (c *Conn) PrepareCapture(ctx context.Context) {
 	if err != nil || c.captureBuffer.memory != nil {
 		return
 	}
-	_ = c.exchange(ctx, func() error { // Capture reports what is wrong
-		if width, height := c.Size(); c.share(format.stride(width) * height) {
-			c.captureBuffer.spare = c.captureBuffer.blank(image.Rect(0, 0, width, height))
-			return c.expose(width, height)
+	_ = c.exchange(ctx, func() error { // Capture reports any error
+		if width, height := c.Size(); c.ensureSharedMemory(format.stride(width) * height) {
+			c.captureBuffer.spare = c.captureBuffer.newImage(image.Rect(0, 0, width, height))
+			return c.copyToSharedMemory(width, height)
 		}
 		return nil
 	})
 }
 
-// develop converts the shared memory. Most runs take one picture, so the first
-// gives the memory back as it goes.
-func (cam *captureBuffer) develop(picture *image.RGBA, format pixelFormat) {
-	if cam.used {
-		format.convert(picture, cam.memory)
+// convertInto converts the shared memory into picture. Most runs take only one screenshot,
+// so the first call frees the pages as it goes.
+func (buf *captureBuffer) convertInto(picture *image.RGBA, format pixelFormat) {
+	if buf.used {
+		format.convert(picture, buf.memory)
 		return
 	}
-	cam.used = true
-	const rows = 64
+	buf.used = true
+	const bandRows = 64
 	stride, page, freed := format.stride(picture.Rect.Dx()), os.Getpagesize(), 0
-	for top := 0; top < picture.Rect.Dy(); top += rows {
-		bottom := min(top+rows, picture.Rect.Dy())
-		band := &image.RGBA{Pix: picture.Pix[top*picture.Stride : bottom*picture.Stride], Stride: picture.Stride, Rect: image.Rect(0, 0, picture.Rect.Dx(), bottom-top)}
-		format.convert(band, cam.memory[top*stride:])
+	for top := 0; top < picture.Rect.Dy(); top += bandRows {
+		bottom := min(top+bandRows, picture.Rect.Dy())
+		band := &image.RGBA{
+			Pix: picture.Pix[top*picture.Stride : bottom*picture.Stride], Stride: picture.Stride,
+			Rect: image.Rect(0, 0, picture.Rect.Dx(), bottom-top),
+		}
+		format.convert(band, buf.memory[top*stride:])
 		read := bottom * stride / page * page
-		_ = unix.Madvise(cam.memory[freed:read], unix.MADV_REMOVE) // or the pages just stay
+		_ = unix.Madvise(buf.memory[freed:read], unix.MADV_REMOVE) // on failure the pages stay allocated
 		freed = read
 	}
 }
 
-// share reports whether the server has that much memory in common with us.
-func (c *Conn) share(size int) bool {
-	cam := &c.captureBuffer
-	// In another container the segment's number would be some other program's.
-	if cam.unshared || c.extensions[extSHM] == nil || !c.neighbour {
+// ensureSharedMemory shares at least size bytes with the server, and reports whether it could.
+func (c *Conn) ensureSharedMemory(size int) bool {
+	buf := &c.captureBuffer
+	// If the server is in another container, the segment ID would name some other program's segment.
+	if buf.sharingDisabled || c.extensions[extSHM] == nil || !c.samePIDNamespace {
 		return false
 	}
-	if len(cam.memory) >= size {
+	if len(buf.memory) >= size {
 		return true
 	}
-	if cam.memory != nil {
-		shm.Detach(c.x, cam.segment)
-		cam.free()
+	if buf.memory != nil {
+		shm.Detach(c.x, buf.segment)
+		buf.free()
 	}
 	if err := c.attachSegment(size); err != nil {
-		cam.free()
-		cam.unshared = true
+		buf.free()
+		buf.sharingDisabled = true
 	}
-	return !cam.unshared
+	return !buf.sharingDisabled
 }
 
 func (c *Conn) attachSegment(size int) (err error) {
@@ -163,7 +162,7 @@ func (c *Conn) attachSegment(size int) (err error) {
 		return err
 	}
 	c.captureBuffer.memory, err = unix.SysvShmAttach(id, 0, 0)
-	// Linux lets the server attach it even so, and now no kill can leave it behind.
+	// Mark the segment for removal, so that it cannot leak if this process is killed. Linux still lets the server attach it.
 	if _, removeErr := unix.SysvShmCtl(id, unix.IPC_RMID, nil); err != nil || removeErr != nil {
 		return errors.Join(err, removeErr)
 	}
@@ -173,81 +172,16 @@ func (c *Conn) attachSegment(size int) (err error) {
 	return shm.AttachChecked(c.x, c.captureBuffer.segment, uint32(id), false).Check()
 }
 
-func (cam *captureBuffer) free() {
-	if cam.memory != nil {
-		_ = unix.SysvShmDetach(cam.memory) // fails only for what is not attached
-		cam.memory = nil
+func (buf *captureBuffer) free() {
+	if buf.memory != nil {
+		_ = unix.SysvShmDetach(buf.memory) // fails only for what is not attached
+		buf.memory = nil
 	}
 }
 
-func (cam *captureBuffer) close() {
-	cam.mu.Lock()
-	defer cam.mu.Unlock()
-	cam.free()
-	cam.unshared = true
-}
-
-// pixelFormat is how the server lays out an image.
-type pixelFormat struct {
-	bytes, rowPad int
-	bigEndian     bool
-	masks         [3]uint32 // red, green, blue
-}
-
-func (c *Conn) pixelFormat() (pixelFormat, error) {
-	i := slices.IndexFunc(c.setup.PixmapFormats, func(f xproto.Format) bool { return f.Depth == c.screen.RootDepth })
-	for _, depth := range c.screen.AllowedDepths {
-		for _, v := range depth.Visuals {
-			if i >= 0 && v.VisualId == c.screen.RootVisual && v.Class >= xproto.VisualClassTrueColor {
-				return pixelFormat{
-					bytes: int(c.setup.PixmapFormats[i].BitsPerPixel) / 8, rowPad: int(c.setup.PixmapFormats[i].ScanlinePad) / 8,
-					bigEndian: c.setup.ImageByteOrder == xproto.ImageOrderMSBFirst, masks: [3]uint32{v.RedMask, v.GreenMask, v.BlueMask},
-				}, nil
-			}
-		}
-	}
-	return pixelFormat{}, fmt.Errorf("cannot capture a screen of depth %d: it needs true colour", c.screen.RootDepth)
-}
-
-func (f pixelFormat) stride(width int) int {
-	return (width*f.bytes + f.rowPad - 1) / f.rowPad * f.rowPad
-}
-
-func (f pixelFormat) convert(picture *image.RGBA, data []byte) {
-	if f == (pixelFormat{bytes: 4, rowPad: 4, masks: [3]uint32{0xff0000, 0xff00, 0xff}}) {
-		swapRedAndBlue(picture.Pix, data)
-		return
-	}
-	width := picture.Rect.Dx()
-	for y := range picture.Rect.Dy() {
-		from, to := data[y*f.stride(width):], picture.Pix[y*picture.Stride:]
-		for x := range width {
-			var pixel uint32
-			for i, b := range from[x*f.bytes : (x+1)*f.bytes] {
-				if f.bigEndian {
-					i = f.bytes - 1 - i
-				}
-				pixel |= uint32(b) << (8 * i)
-			}
-			for channel, mask := range f.masks {
-				shift := bits.TrailingZeros32(mask)
-				to[4*x+channel] = byte(pixel & mask >> shift * 0xff / (mask >> shift))
-			}
-			to[4*x+3] = 0xff
-		}
-	}
-}
-
-// swapRedAndBlue turns the usual BGRX into opaque RGBA, two pixels at a time.
-func swapRedAndBlue(to, from []byte) {
-	const low, green, alpha = 0x000000ff_000000ff, 0x0000ff00_0000ff00, 0xff000000_ff000000
-	from = from[:len(to)]
-	for len(to) >= 8 && len(from) >= 8 {
-		pair := binary.LittleEndian.Uint64(from)
-		binary.LittleEndian.PutUint64(to, pair>>16&low|pair&green|pair&low<<16|alpha)
-		to, from = to[8:], from[8:]
-	}
-	if len(to) > 0 {
-		to[0], to[1], to[2], to[3] = from[2], from[1], from[0], 0xff
-	}
+func (buf *captureBuffer) close() {
+	buf.mu.Lock()
+	defer buf.mu.Unlock()
+	buf.free()
+	buf.sharingDisabled = true
 }

@@ -17,8 +17,8 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// stallLimit is how long the server may leave a request unanswered before it counts as lost.
-const stallLimit = 15 * time.Second
+// replyTimeout is how long the server may leave a request unanswered before it counts as lost.
+const replyTimeout = 15 * time.Second
 
 // The extensions, by the names that the server knows.
 const (
@@ -30,35 +30,35 @@ const (
 	extRecord = "RECORD"
 )
 
-// Conn is a connection to one screen of an X server. It is safe across goroutines.
+// Conn is a connection to one screen of an X server. It is safe for concurrent use.
 type Conn struct {
-	display Display
-	wire    *wire
-	x       *xgb.Conn
-	setup   *xproto.SetupInfo
-	screen  *xproto.ScreenInfo
-	root    xproto.Window
-	// own is a window that is never shown, to which answers are sent.
-	own        xproto.Window
-	atoms      map[string]xproto.Atom
-	atomNames  map[xproto.Atom]string
-	extensions map[string]*xproto.QueryExtensionReply
-	// neighbour is set when the server sees the same process ids as we do.
-	neighbour bool
-	size      atomic.Uint32 // width and height, 16 bits each
-	serial    atomic.Uint32
+	display   Display
+	transport *transport
+	x         *xgb.Conn
+	setup     *xproto.SetupInfo
+	screen    *xproto.ScreenInfo
+	root      xproto.Window
+	// helperWindow is never shown. It receives the events that answer this connection's requests.
+	helperWindow xproto.Window
+	atoms        map[string]xproto.Atom
+	atomNames    map[xproto.Atom]string
+	extensions   map[string]*xproto.QueryExtensionReply
+	// samePIDNamespace is set when the server sees the same process IDs as this process.
+	samePIDNamespace bool
+	size             atomic.Uint32 // width and height, 16 bits each
+	serial           atomic.Uint32
 
 	lost     chan struct{}
 	lostOnce sync.Once
-	lostWhy  error
+	lostErr  error
 
 	listeners     listeners
 	windows       windowCache
-	repaints      repaints
+	repaints      repaintWatcher
 	captureBuffer captureBuffer
 	input         inputState
 	clipboard     clipboard
-	gate          gate
+	pressGrab     pressGrab
 }
 
 // Connect makes one attempt to connect to a display.
@@ -71,7 +71,7 @@ func Connect(ctx context.Context, display Display) (*Conn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("display %s: %w", display.Name, err)
 	}
-	c := &Conn{display: display, wire: w, x: x, setup: xproto.Setup(x), lost: make(chan struct{})}
+	c := &Conn{display: display, transport: w, x: x, setup: xproto.Setup(x), lost: make(chan struct{})}
 	c.serial.Store(rand.Uint32() >> 1)
 	err = c.exchange(ctx, func() error { return c.prepare(at.screen) })
 	go c.readEvents()
@@ -100,12 +100,13 @@ func (c *Conn) prepare(screen int) error {
 	if err != nil {
 		return err
 	}
-	c.own = xproto.Window(id)
-	xproto.CreateWindow(c.x, 0, c.own, c.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0, xproto.CwEventMask, []uint32{clientEvents})
-	// Qt answers a ping only to those who have asked for the root's own structure too.
+	c.helperWindow = xproto.Window(id)
+	xproto.CreateWindow(c.x, 0, c.helperWindow, c.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
+		xproto.CwEventMask, []uint32{clientEvents})
+	// Qt's reply to a ping reaches only clients that also select StructureNotify on the root.
 	xproto.ChangeWindowAttributes(c.x, c.root, xproto.CwEventMask, []uint32{clientEvents | xproto.EventMaskSubstructureNotify})
-	c.neighbour = c.extensions[extRes] != nil && c.askPID(c.own)() == os.Getpid()
-	if err := c.readButtons(); err != nil {
+	c.samePIDNamespace = c.extensions[extRes] != nil && c.requestPID(c.helperWindow)() == os.Getpid()
+	if err := c.readButtonMap(); err != nil {
 		return err
 	}
 	return c.useXKB()
@@ -131,35 +132,35 @@ func (c *Conn) findExtensions() error {
 			return fmt.Errorf("the X server on %s lacks the %s extension, which input needs", c.display.Name, needed)
 		}
 	}
-	c.wire.inputOpcode.Store(uint32(c.extensions[extTest].MajorOpcode))
+	c.transport.inputOpcode.Store(uint32(c.extensions[extTest].MajorOpcode))
 	return nil
 }
 
-// exchange runs some requests and waits for their replies, for no longer than
-// stallLimit. An error that the server's loss caused is reported as that.
+// exchange runs some requests and waits for their replies, for no longer than replyTimeout.
+// If the connection is lost, it returns that error in place of the requests' own.
 func (c *Conn) exchange(ctx context.Context, requests func() error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	stall := time.AfterFunc(stallLimit, func() { c.lose("has stopped answering") })
+	stall := time.AfterFunc(replyTimeout, func() { c.markLost("has stopped answering") })
 	defer stall.Stop()
 	err := requests()
-	if broken(err) {
-		c.lose("has gone")
+	if isDisconnect(err) {
+		c.markLost("has gone")
 	}
 	select {
 	case <-c.lost:
-		return c.lostWhy
+		return c.lostErr
 	default:
 		return err
 	}
 }
 
-func (c *Conn) lose(how string) {
+func (c *Conn) markLost(how string) {
 	c.lostOnce.Do(func() {
-		c.lostWhy = fault.New(fault.Environment, "the X server on %s %s", c.display.Name, how)
+		c.lostErr = fault.New(fault.Environment, "the X server on %s %s", c.display.Name, how)
 		close(c.lost)
-		c.wire.Close()
+		c.transport.Close()
 		c.windows.changed.Fire()
 		c.repaints.signal.Fire()
 	})
@@ -185,7 +186,7 @@ func (c *Conn) Display() Display { return c.display }
 // Lost returns a channel that is closed once the connection has gone.
 func (c *Conn) Lost() <-chan struct{} { return c.lost }
 
-// Check makes a round trip, and says if the server has died.
+// Check makes a round trip, and returns an error if the server has died.
 func (c *Conn) Check(ctx context.Context) error {
 	answered := make(chan error, 1)
 	go func() { answered <- c.exchange(context.WithoutCancel(ctx), c.roundTrip) }()
@@ -213,12 +214,12 @@ func (c *Conn) refreshSize() error {
 	return err
 }
 
-// Close lets go of any key or button, puts the keyboard back as it was, and disconnects.
+// Close releases any held key or button, restores the keyboard, and disconnects.
 func (c *Conn) Close() {
-	const patience = 2 * time.Second
-	giveUp := time.AfterFunc(patience, func() { c.lose("has stopped answering") })
+	const timeout = 2 * time.Second
+	giveUp := time.AfterFunc(timeout, func() { c.markLost("has stopped answering") })
 	defer giveUp.Stop()
 	c.restoreInput()
-	c.lose("was disconnected")
+	c.markLost("was disconnected")
 	c.captureBuffer.close()
 }

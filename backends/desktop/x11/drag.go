@@ -10,15 +10,15 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// frameTime is a little over one frame at 60 Hz.
-const frameTime = 18 * time.Millisecond
+// frameDelay is a little over one frame at 60 Hz.
+const frameDelay = 18 * time.Millisecond
 
-// Drag presses the left button at a point, moves in steps to the point that a
-// function then gives, and lets go there. The function may look, but not send input.
+// Drag presses the left button at from, moves in steps to the point that to returns, and
+// releases the button there. The function may read the app, but must not send input.
 func (c *Conn) Drag(ctx context.Context, from ui.Point, to func() (ui.Point, error)) (err error) {
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
-	if err := c.onScreen(ctx, from); err != nil {
+	if err := c.checkOnScreen(ctx, from); err != nil {
 		return err
 	}
 	source, err := c.windowAt(ctx, from)
@@ -30,7 +30,7 @@ func (c *Conn) Drag(ctx context.Context, from ui.Point, to func() (ui.Point, err
 		return err
 	}
 	defer func() {
-		released := c.send(context.WithoutCancel(ctx), func() { c.release(hold{xproto.ButtonRelease, buttonLeft}) })
+		released := c.send(context.WithoutCancel(ctx), func() { c.release(heldInput{xproto.ButtonRelease, buttonLeft}) })
 		if err = cmp.Or(err, released); err == nil {
 			err = d.step(ctx, d.at)
 		}
@@ -42,10 +42,10 @@ func (c *Conn) Drag(ctx context.Context, from ui.Point, to func() (ui.Point, err
 	for range 2 {
 		target, err := to()
 		if err == nil {
-			err = c.onScreen(ctx, target)
+			err = c.checkOnScreen(ctx, target)
 		}
 		if err == nil {
-			err = d.glide(ctx, target)
+			err = d.moveInSteps(ctx, target)
 		}
 		if err != nil {
 			return err
@@ -60,9 +60,9 @@ type drag struct {
 	source *clientWindow
 }
 
-// glide moves in steps, because an app starts a drag only after some way, and
-// asks a target whether it takes the drop only on the moves after that.
-func (d *drag) glide(ctx context.Context, to ui.Point) error {
+// moveInSteps moves the pointer in several steps. An app starts a drag only after some
+// distance, and asks a target whether it accepts the drop only on the moves after that.
+func (d *drag) moveInSteps(ctx context.Context, to ui.Point) error {
 	const steps = 10
 	from := d.at
 	for i := 1; i <= steps && from != to; i++ {
@@ -73,7 +73,7 @@ func (d *drag) glide(ctx context.Context, to ui.Point) error {
 	return d.step(ctx, to)
 }
 
-// step moves, and lets the source and the window under the pointer finish their exchange about it.
+// step moves the pointer, and waits for the source and the window under the pointer to exchange their drag messages.
 func (d *drag) step(ctx context.Context, to ui.Point) error {
 	if err := d.c.send(ctx, func() { d.c.fakeMotion(to) }); err != nil {
 		return err
@@ -85,9 +85,9 @@ func (d *drag) step(ctx context.Context, to ui.Point) error {
 			err = d.c.Ping(ctx, w.ID)
 		}
 	}
-	// Toolkits put off a move until their next frame, so an answer to a ping does not cover it.
+	// Toolkits defer a move until their next frame, so the reply to a ping does not cover it.
 	if d.source != nil && err == nil {
-		err = d.c.pause(ctx, frameTime)
+		err = d.c.sleep(ctx, frameDelay)
 	}
 	return err
 }

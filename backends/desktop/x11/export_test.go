@@ -1,7 +1,7 @@
 package x11
 
-// Unshare makes captures come through the socket, as they do from another machine.
-func (c *Conn) Unshare() { c.captureBuffer.close() }
+// DisableSharedMemory makes captures come through the socket, as they do from another machine.
+func (c *Conn) DisableSharedMemory() { c.captureBuffer.close() }
 
-// Shares reports whether the last capture came through shared memory.
-func (c *Conn) Shares() bool { return c.captureBuffer.memory != nil }
+// UsesSharedMemory reports whether the last capture came through shared memory.
+func (c *Conn) UsesSharedMemory() bool { return c.captureBuffer.memory != nil }

@@ -13,33 +13,33 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// inputState is what must be undone before we go. Its lock is held for the whole of an action.
+// inputState holds the input changes that Close must undo. Its lock is held for the whole of an action.
 type inputState struct {
 	mu       sync.Mutex
-	holds    []hold
-	borrowed map[xproto.Keycode]keysym
-	// locksAtFirst is nil until we have used the keyboard.
-	locksAtFirst *byte
-	// toggled holds the locks that our own key presses have changed.
-	toggled byte
+	held     []heldInput
+	borrowed map[xproto.Keycode]keysym // spare keys that are temporarily bound to a keysym
+	// initialLocks is nil until this connection has used the keyboard.
+	initialLocks *byte
+	// toggledLocks holds the locks that this connection's key presses have changed.
+	toggledLocks byte
 
-	// buttons says what each physical button, which is what XTEST presses, means to apps.
-	buttons atomic.Pointer[[]byte]
+	// buttonMap maps physical buttons, which XTEST presses, to the logical buttons that apps see.
+	buttonMap atomic.Pointer[[]byte]
 
 	lastClick   time.Time
 	lastClickAt ui.Point
 }
 
-// hold is a key or button that is down, as the event that lets go of it.
-type hold struct{ release, detail byte }
+// heldInput is a key or button that is down, stored as the event that releases it.
+type heldInput struct{ release, detail byte }
 
-func (s *inputState) held(release, detail byte) bool {
-	return slices.Contains(s.holds, hold{release, detail})
+func (s *inputState) isHeld(release, detail byte) bool {
+	return slices.Contains(s.held, heldInput{release, detail})
 }
 
-// fake queues a key or button event. It is sent with the next round trip.
-func (c *Conn) fake(kind, detail byte) {
-	if buttons := c.input.buttons.Load(); kind == xproto.ButtonPress || kind == xproto.ButtonRelease {
+// fakeInput queues a key or button event. It is sent with the next round trip.
+func (c *Conn) fakeInput(kind, detail byte) {
+	if buttons := c.input.buttonMap.Load(); kind == xproto.ButtonPress || kind == xproto.ButtonRelease {
 		if i := slices.Index(*buttons, detail); i >= 0 {
 			detail = byte(i + 1)
 		}
@@ -47,29 +47,29 @@ func (c *Conn) fake(kind, detail byte) {
 	xtest.FakeInput(c.x, kind, detail, 0, 0, 0, 0, 0)
 }
 
-// readButtons learns of a left-handed mouse, or a reversed wheel.
-func (c *Conn) readButtons() error {
+// readButtonMap reads the pointer mapping, which differs for a left-handed mouse or a reversed wheel.
+func (c *Conn) readButtonMap() error {
 	mapping, err := xproto.GetPointerMapping(c.x).Reply()
 	if err == nil {
-		c.input.buttons.Store(&mapping.Map)
+		c.input.buttonMap.Store(&mapping.Map)
 	}
 	return err
 }
 
-// press queues a press unless it is down already, and returns what queues the matching release.
+// press queues a press unless the key or button is already down. It returns a function that queues the release.
 func (c *Conn) press(kind, detail byte) (release func()) {
-	h := hold{kind + 1, detail} // each release follows its press in the protocol's numbers
-	if slices.Contains(c.input.holds, h) {
+	h := heldInput{kind + 1, detail} // each release follows its press in the protocol's numbers
+	if slices.Contains(c.input.held, h) {
 		return func() {}
 	}
-	c.fake(kind, detail)
-	c.input.holds = append(c.input.holds, h)
+	c.fakeInput(kind, detail)
+	c.input.held = append(c.input.held, h)
 	return func() { c.release(h) }
 }
 
-func (c *Conn) release(h hold) {
-	c.fake(h.release, h.detail)
-	c.input.holds = slices.DeleteFunc(c.input.holds, func(other hold) bool { return other == h })
+func (c *Conn) release(h heldInput) {
+	c.fakeInput(h.release, h.detail)
+	c.input.held = slices.DeleteFunc(c.input.held, func(other heldInput) bool { return other == h })
 }
 
 // send sends the events that a function queues.
@@ -80,14 +80,14 @@ func (c *Conn) send(ctx context.Context, queue func()) error {
 	})
 }
 
-// releaseSince lets go of all but the first few holds, whatever has become of the context.
+// releaseSince releases all but the first kept held inputs. It cannot be cancelled.
 func (c *Conn) releaseSince(kept int) error {
-	if len(c.input.holds) <= kept {
+	if len(c.input.held) <= kept {
 		return nil
 	}
 	return c.send(context.Background(), func() {
-		for len(c.input.holds) > kept {
-			c.release(c.input.holds[len(c.input.holds)-1])
+		for len(c.input.held) > kept {
+			c.release(c.input.held[len(c.input.held)-1])
 		}
 	})
 }
@@ -95,16 +95,16 @@ func (c *Conn) releaseSince(kept int) error {
 func (c *Conn) restoreInput() {
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
-	// Nothing can be put back on a server that has gone.
+	// Errors are ignored: nothing can be restored on a server that is lost.
 	_ = c.releaseSince(0)
-	if len(c.input.borrowed) == 0 && c.input.toggled == 0 {
+	if len(c.input.borrowed) == 0 && c.input.toggledLocks == 0 {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	_ = c.Settle(ctx)
 	_ = c.send(context.Background(), func() {
-		c.giveBack()
-		c.lock(c.input.toggled, *c.input.locksAtFirst)
+		c.unbindBorrowedKeys()
+		c.setLocks(c.input.toggledLocks, *c.input.initialLocks)
 	})
 }

@@ -15,15 +15,15 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// caseLocks are Caps Lock and Shift Lock, which are lifted while we type.
+// caseLocks are Caps Lock and Shift Lock, which are turned off during typing.
 const caseLocks = xproto.ModMaskLock | xproto.ModMaskShift
 
-// keysAhead is how far typing may run ahead of the app, and so how much is
-// still to come after it is interrupted.
-const keysAhead = 1000
+// maxQueuedPresses is how far typing or scrolling may run ahead of the app. It bounds
+// how much input still arrives after an interruption.
+const maxQueuedPresses = 1000
 
-// Type types any text into the window that has the keyboard, whatever the layout
-// and Caps Lock. It returns once the app has read it all.
+// Type types any text into the focused window, regardless of the layout and Caps
+// Lock. It returns once the app has read it all.
 func (c *Conn) Type(ctx context.Context, text string) error {
 	if !utf8.ValidString(text) {
 		return fault.New(fault.Scenario, "the text to type is not valid UTF-8")
@@ -40,7 +40,7 @@ func (c *Conn) Type(ctx context.Context, text string) error {
 	defer c.input.mu.Unlock()
 	return c.withKeyboard(ctx, true, func(l *layout) error {
 		for stuck := false; len(syms) > 0; l.reclaim() {
-			typed, err := c.typeSome(ctx, l, syms[:min(len(syms), keysAhead)])
+			typed, err := c.typeBatch(ctx, l, syms[:min(len(syms), maxQueuedPresses)])
 			if err == nil {
 				err = c.Settle(ctx)
 			}
@@ -56,8 +56,8 @@ func (c *Conn) Type(ctx context.Context, text string) error {
 	})
 }
 
-// typeSome types until it runs out of spare keys, and says how far it got.
-func (c *Conn) typeSome(ctx context.Context, l *layout, syms []keysym) (typed int, err error) {
+// typeBatch types until it runs out of spare keys, and returns how many keysyms it typed.
+func (c *Conn) typeBatch(ctx context.Context, l *layout, syms []keysym) (typed int, err error) {
 	err = c.send(ctx, func() {
 		// All keys are borrowed first, so that apps read the new map once.
 		var strokes []stroke
@@ -83,10 +83,10 @@ func (c *Conn) tap(l *layout, s stroke) {
 	c.release(c.pressAgain(xproto.KeyPress, byte(s.code)))
 }
 
-// pressAgain presses what may be held already, letting go of it first.
-func (c *Conn) pressAgain(kind, detail byte) hold {
-	h := hold{kind + 1, detail}
-	if c.input.held(h.release, detail) {
+// pressAgain presses a key or button. If that is already down, it releases it first.
+func (c *Conn) pressAgain(kind, detail byte) heldInput {
+	h := heldInput{kind + 1, detail}
+	if c.input.isHeld(h.release, detail) {
 		c.release(h)
 	}
 	c.press(kind, detail)
@@ -99,7 +99,7 @@ func (c *Conn) Press(ctx context.Context, chord ui.Chord) error {
 	defer c.input.mu.Unlock()
 	return c.withKeyboard(ctx, chord.Key != "CapsLock", func(l *layout) error {
 		key := chord.Key
-		// Shift makes no capital on a borrowed key.
+		// Shift does not produce a capital on a borrowed key, so bind the capital itself.
 		if _, onLayout := l.strokes[keysymOfKey(key)]; !onLayout && slices.Contains(chord.Modifiers, ui.Shift) {
 			if r, ok := key.Rune(); ok {
 				key = ui.Key(unicode.ToUpper(r))
@@ -123,9 +123,9 @@ func (c *Conn) KeyDown(ctx context.Context, key ui.Key) error {
 	return c.withKey(ctx, key, func(code byte) { c.press(xproto.KeyPress, code) })
 }
 
-// KeyUp lets go of a key.
+// KeyUp releases a key.
 func (c *Conn) KeyUp(ctx context.Context, key ui.Key) error {
-	return c.withKey(ctx, key, func(code byte) { c.release(hold{xproto.KeyRelease, code}) })
+	return c.withKey(ctx, key, func(code byte) { c.release(heldInput{xproto.KeyRelease, code}) })
 }
 
 func (c *Conn) withKey(ctx context.Context, key ui.Key, queue func(code byte)) error {
@@ -164,7 +164,7 @@ func (c *Conn) strokesOf(ctx context.Context, l *layout, keys []ui.Key) ([]strok
 	return strokes, err
 }
 
-// withKeyboard runs an action on the present layout, and then puts the keyboard back.
+// withKeyboard runs an action with the current layout, and then restores the keyboard.
 func (c *Conn) withKeyboard(ctx context.Context, liftLocks bool, act func(*layout) error) error {
 	var l *layout
 	var lifted byte
@@ -172,10 +172,10 @@ func (c *Conn) withKeyboard(ctx context.Context, liftLocks bool, act func(*layou
 		if l, err = c.readLayout(); err != nil {
 			return err
 		}
-		c.input.locksAtFirst = cmp.Or(c.input.locksAtFirst, &l.state.locks)
+		c.input.initialLocks = cmp.Or(c.input.initialLocks, &l.state.locks)
 		if liftLocks && l.state.locks&caseLocks != 0 {
 			lifted = l.state.locks & caseLocks
-			c.lock(lifted, 0)
+			c.setLocks(lifted, 0)
 		}
 		return nil
 	})
@@ -184,29 +184,29 @@ func (c *Conn) withKeyboard(ctx context.Context, liftLocks bool, act func(*layou
 	}
 
 	err = act(l)
-	// Unless the app has said that it has read them, the keys keep their meaning until we go.
+	// Unless the app confirms that it has read the borrowed keys, they stay bound until Close.
 	answered := false
 	if err == nil && len(c.input.borrowed) > 0 {
-		defer c.letManagerCatchUp()
+		defer c.awaitManagerKeymap()
 		answered, err = c.pingActive(ctx)
 	}
 	return cmp.Or(err, c.exchange(context.WithoutCancel(ctx), func() error {
 		if answered {
-			c.giveBack()
+			c.unbindBorrowedKeys()
 		}
 		if lifted != 0 {
-			c.lock(lifted, lifted)
+			c.setLocks(lifted, lifted)
 		}
 		after, err := c.keyboardState()
-		c.input.toggled |= after.locks ^ l.state.locks
+		c.input.toggledLocks |= after.locks ^ l.state.locks
 		return err
 	}))
 }
 
-// letManagerCatchUp waits while the window manager reads a changed keymap, which
-// can take Openbox a second. It would hold up the next click, and the app be blamed.
-func (c *Conn) letManagerCatchUp() {
-	ctx, cancel := context.WithTimeout(context.Background(), stallLimit)
+// awaitManagerKeymap waits while the window manager reads a changed keymap, which can take
+// Openbox a second. Otherwise the next click would be delayed, and the app would seem slow.
+func (c *Conn) awaitManagerKeymap() {
+	ctx, cancel := context.WithTimeout(context.Background(), replyTimeout)
 	defer cancel()
-	_ = c.syncManager(ctx) // the next click says if it has stopped for good
+	_ = c.syncManager(ctx) // if the window manager has hung, the next click reports that
 }

@@ -8,7 +8,7 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// keysym is what a key means.
+// keysym is an X keysym: the character or function of a key.
 type keysym uint32
 
 const (
@@ -16,7 +16,7 @@ const (
 	keysymF1       keysym = 0xffbe
 )
 
-// namedKeysyms gives the keysym of each key that is no character.
+// namedKeysyms gives the keysym of each key that is not a character.
 var namedKeysyms = sync.OnceValue(func() map[ui.Key]keysym {
 	named := map[ui.Key]keysym{
 		ui.Shift: 0xffe1, ui.Control: 0xffe3, ui.Alt: 0xffe9, ui.Meta: 0xffeb, "AltGraph": 0xfe03,
@@ -74,7 +74,7 @@ func (k keysym) character() rune {
 	return legacyRunes()[k]
 }
 
-// canonical returns the one keysym that we use for all that mean the same.
+// canonical returns one representative for all the keysyms that type the same character.
 func (k keysym) canonical() keysym {
 	if r := k.character(); r != 0 && !unicode.IsControl(r) {
 		return keysymOfRune(r)

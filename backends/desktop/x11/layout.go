@@ -7,13 +7,13 @@ import (
 	"github.com/jezek/xgb/xproto"
 )
 
-// stroke is how to get a keysym.
+// stroke is the key, with or without Shift, that produces a keysym.
 type stroke struct {
 	code    xproto.Keycode
 	shifted bool
 }
 
-// layout is the keyboard as one action finds it. What it lacks is put on spare keys.
+// layout is the keyboard layout during one action. Keysyms that it lacks are bound to spare keys.
 type layout struct {
 	c       *Conn
 	state   keyboardState
@@ -21,11 +21,11 @@ type layout struct {
 	spare   []xproto.Keycode
 }
 
-// readLayout reads the keymap afresh, since anyone may have changed it.
+// readLayout reads the keymap again, because any client may have changed it.
 func (c *Conn) readLayout() (*layout, error) {
-	// The core keyboard takes on the map of the device that was used last.
-	// Letting go of a key that is not down makes that ours, and reaches no app.
-	c.fake(xproto.KeyRelease, byte(c.setup.MinKeycode))
+	// The core keyboard takes the keymap of the device that was used last. Releasing a key
+	// that is not down makes that the XTEST device, and reaches no app.
+	c.fakeInput(xproto.KeyRelease, byte(c.setup.MinKeycode))
 	state, err := c.keyboardState()
 	if err != nil {
 		return nil, err
@@ -37,12 +37,13 @@ func (c *Conn) readLayout() (*layout, error) {
 
 	l := &layout{c: c, state: state, strokes: map[keysym]stroke{}}
 	locks := state.locks &^ caseLocks
-	// Downwards, so that the main keys win over their twins. Some toolkits take the first keycode for none.
+	// Iterate downward, so that the main keys win over their duplicates. Skip the first keycode,
+	// which some toolkits treat as no key.
 	for n := m.last; n > m.first; n-- {
 		code := xproto.Keycode(n)
 		plain, _ := m.lookup(code, state.group, locks)
 		shifted, _ := m.lookup(code, state.group, locks|xproto.ModMaskShift)
-		if lent, ok := c.input.borrowed[code]; ok && lent != plain {
+		if bound, ok := c.input.borrowed[code]; ok && bound != plain {
 			delete(c.input.borrowed, code)
 		}
 		l.strokes[shifted], l.strokes[plain] = stroke{code, true}, stroke{code, false}
@@ -55,7 +56,7 @@ func (c *Conn) readLayout() (*layout, error) {
 
 var errNoSpareKey = errors.New("the keyboard layout has no spare key for a character that it lacks")
 
-// stroke returns how to get a keysym, borrowing a spare key if it must.
+// stroke returns the stroke for a keysym, borrowing a spare key if necessary.
 func (l *layout) stroke(sym keysym) (stroke, error) {
 	if found, ok := l.strokes[sym]; ok {
 		return found, nil
@@ -65,7 +66,7 @@ func (l *layout) stroke(sym keysym) (stroke, error) {
 	}
 	code := l.spare[0]
 	l.spare = l.spare[1:]
-	l.c.bind(code, sym)
+	l.c.bindKey(code, sym)
 	l.strokes[sym] = stroke{code: code}
 	return l.strokes[sym], nil
 }
@@ -74,16 +75,16 @@ func (l *layout) stroke(sym keysym) (stroke, error) {
 // it, not when it was pressed, so they must have caught up first.
 func (l *layout) reclaim() {
 	for code, sym := range l.c.input.borrowed {
-		if !l.c.input.held(xproto.KeyRelease, byte(code)) && !slices.Contains(l.spare, code) {
+		if !l.c.input.isHeld(xproto.KeyRelease, byte(code)) && !slices.Contains(l.spare, code) {
 			delete(l.strokes, sym)
 			l.spare = append(l.spare, code)
 		}
 	}
 }
 
-// bind gives a spare key a meaning, or with 0 takes it away again.
-func (c *Conn) bind(code xproto.Keycode, sym keysym) {
-	// Given once only, a letter would get its other case under Shift.
+// bindKey binds a spare key to a keysym, or unbinds it if sym is 0.
+func (c *Conn) bindKey(code xproto.Keycode, sym keysym) {
+	// Set both levels. With only one, Shift would change a letter's case.
 	xproto.ChangeKeyboardMapping(c.x, 1, code, 2, []xproto.Keysym{xproto.Keysym(sym), xproto.Keysym(sym)})
 	if c.input.borrowed == nil {
 		c.input.borrowed = map[xproto.Keycode]keysym{}
@@ -93,11 +94,11 @@ func (c *Conn) bind(code xproto.Keycode, sym keysym) {
 	}
 }
 
-// giveBack returns the borrowed keys that are not held.
-func (c *Conn) giveBack() {
+// unbindBorrowedKeys unbinds the borrowed keys that are not held down.
+func (c *Conn) unbindBorrowedKeys() {
 	for code := range c.input.borrowed {
-		if !c.input.held(xproto.KeyRelease, byte(code)) {
-			c.bind(code, 0)
+		if !c.input.isHeld(xproto.KeyRelease, byte(code)) {
+			c.bindKey(code, 0)
 		}
 	}
 }

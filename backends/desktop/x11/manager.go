@@ -13,14 +13,14 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// fromPager marks an EWMH request as a person's wish, which focus stealing prevention lets through.
+// fromPager marks an EWMH request as coming from the user, which bypasses focus stealing prevention.
 const fromPager = 2
 
-// manager returns the window by which an EWMH window manager shows that it runs, or 0.
-func (c *Conn) manager() xproto.Window {
-	// One that has died leaves its mark on the root, so the window must say the same.
-	check := xproto.Window(c.ask(c.root, "_NET_SUPPORTING_WM_CHECK").number())
-	if check == 0 || xproto.Window(c.ask(check, "_NET_SUPPORTING_WM_CHECK").number()) != check {
+// managerWindow returns the check window of the running EWMH window manager, or 0.
+func (c *Conn) managerWindow() xproto.Window {
+	// A dead window manager leaves the property on the root, so the check window must have it too.
+	check := xproto.Window(c.getProperty(c.root, "_NET_SUPPORTING_WM_CHECK").number())
+	if check == 0 || xproto.Window(c.getProperty(check, "_NET_SUPPORTING_WM_CHECK").number()) != check {
 		return 0
 	}
 	return check
@@ -34,10 +34,10 @@ func (c *Conn) Manager(ctx context.Context) (found *ui.ManagerInfo, err error) {
 			return err
 		}
 		found = &ui.ManagerInfo{}
-		if check := c.manager(); check != 0 {
-			found.Name = c.ask(check, "_NET_WM_NAME").text()
-			if c.neighbour {
-				found.PID = c.askPID(check)()
+		if check := c.managerWindow(); check != 0 {
+			found.Name = c.getProperty(check, "_NET_WM_NAME").text()
+			if c.samePIDNamespace {
+				found.PID = c.requestPID(check)()
 			}
 		}
 		return nil
@@ -47,7 +47,7 @@ func (c *Conn) Manager(ctx context.Context) (found *ui.ManagerInfo, err error) {
 
 // AwaitManager waits until a window manager runs and handles requests.
 func (c *Conn) AwaitManager(ctx context.Context) error {
-	const poll = 50 * time.Millisecond // only an EWMH one announces itself
+	const pollInterval = 50 * time.Millisecond // only an EWMH window manager causes an event when it starts
 	for {
 		changed := c.WindowsChanged()
 		if found, err := c.Manager(ctx); err != nil {
@@ -57,37 +57,37 @@ func (c *Conn) AwaitManager(ctx context.Context) error {
 		}
 		select {
 		case <-changed:
-		case <-time.After(poll):
+		case <-time.After(pollInterval):
 		case <-ctx.Done():
 		}
 	}
 }
 
-// syncManager returns once the window manager has handled all that was asked of
-// it. ICCCM has it carry out a move of a window that is not shown, such as ours.
+// syncManager returns once the window manager has handled all earlier requests. It moves the
+// helper window and waits for the result: ICCCM has the manager move even an unmapped window.
 func (c *Conn) syncManager(ctx context.Context) error {
-	// Openbox can overlook what arrives while it starts, until something else does.
-	const askAgain = 10 * time.Millisecond
+	// Openbox can miss a request that arrives while it starts, until another one arrives.
+	const retryDelay = 10 * time.Millisecond
 	asked := map[int16]bool{}
 	moved := c.listeners.add(func(event xgb.Event) bool {
 		e, ok := event.(xproto.ConfigureNotifyEvent)
-		return ok && e.Window == c.own && asked[e.X]
+		return ok && e.Window == c.helperWindow && asked[e.X]
 	})
 	defer c.listeners.remove(moved)
-	for wait := askAgain; ; wait = min(wait+askAgain, time.Second) {
+	for wait := retryDelay; ; wait = min(wait+retryDelay, time.Second) {
 		x := 1 + int16(c.serial.Add(1)%10000)
 		c.listeners.mu.Lock()
 		asked[x] = true
 		c.listeners.mu.Unlock()
 		err := c.exchange(ctx, func() error {
-			xproto.ConfigureWindow(c.x, c.own, xproto.ConfigWindowX, []uint32{uint32(x)})
+			xproto.ConfigureWindow(c.x, c.helperWindow, xproto.ConfigWindowX, []uint32{uint32(x)})
 			return nil
 		})
 		if err != nil {
 			return err
 		}
 		select {
-		case <-moved.got:
+		case <-moved.received:
 			return nil
 		case <-time.After(wait):
 		case <-ctx.Done():
@@ -95,20 +95,20 @@ func (c *Conn) syncManager(ctx context.Context) error {
 	}
 }
 
-var errClosed = ui.Obstructed("the window has closed")
+var errWindowClosed = ui.Obstructed("the window has closed")
 
-// request sends requests about a window that is still there.
-func (c *Conn) request(ctx context.Context, id uint32, send func(w clientWindow, managed bool, now uint32)) error {
-	windows, managed, err := c.survey(ctx)
+// sendWindowRequest calls send with a window's current state, or returns errWindowClosed.
+func (c *Conn) sendWindowRequest(ctx context.Context, id uint32, send func(w clientWindow, managed bool, now uint32)) error {
+	windows, managed, err := c.syncedWindowState(ctx)
 	if err != nil {
 		return err
 	}
-	w := first(windows, func(w clientWindow) bool { return w.ID == id })
+	w := firstWindow(windows, func(w clientWindow) bool { return w.ID == id })
 	if w == nil {
-		return errClosed
+		return errWindowClosed
 	}
 	return c.exchange(ctx, func() error {
-		now, err := c.catchUp()
+		now, err := c.syncEvents()
 		if err == nil {
 			send(*w, managed, uint32(now))
 		}
@@ -116,15 +116,15 @@ func (c *Conn) request(ctx context.Context, id uint32, send func(w clientWindow,
 	})
 }
 
-// Activate shows and raises a window and gives it the keyboard, or gives that to
-// the dialog that blocks it. It does nothing to a window that is active already.
+// Activate shows and raises a window, and gives the keyboard focus to it or to the
+// dialog that blocks it. It does nothing if the window is already active.
 func (c *Conn) Activate(ctx context.Context, id uint32) error {
-	const patience, poll = 2 * time.Second, 100 * time.Millisecond
-	refused := time.After(patience)
+	const timeout, pollInterval = 2 * time.Second, 100 * time.Millisecond
+	refused := time.After(timeout)
 	for asked := false; ; asked = true {
 		changed := c.WindowsChanged()
 		windows, err := c.list(ctx)
-		if err != nil || holdsKeyboard(windows, id, asked) {
+		if err != nil || hasFocus(windows, id, asked) {
 			return err
 		}
 		if !asked {
@@ -134,11 +134,11 @@ func (c *Conn) Activate(ctx context.Context, id uint32) error {
 			continue
 		}
 		if !slices.ContainsFunc(windows, func(w clientWindow) bool { return w.ID == id }) {
-			return errClosed
+			return errWindowClosed
 		}
 		select {
 		case <-changed:
-		case <-time.After(poll):
+		case <-time.After(pollInterval):
 		case <-refused:
 			return ui.Obstructed("the window does not take the keyboard focus")
 		case <-ctx.Done():
@@ -146,25 +146,25 @@ func (c *Conn) Activate(ctx context.Context, id uint32) error {
 	}
 }
 
-// holdsKeyboard reports whether a window is active, or else a modal dialog of its own.
-func holdsKeyboard(windows []clientWindow, id uint32, orDialog bool) bool {
-	at := first(windows, func(w clientWindow) bool { return w.Active && w.Mapped })
+// hasFocus reports whether a window is active. With orDialog, an active modal dialog that blocks it counts too.
+func hasFocus(windows []clientWindow, id uint32, orDialog bool) bool {
+	at := firstWindow(windows, func(w clientWindow) bool { return w.Active && w.Mapped })
 	for range windows {
 		if at == nil || at.ID == id || !orDialog || !at.Modal {
 			break
 		}
 		dialog := *at
 		blocked := func(w clientWindow) bool { return dialog.Blocks(w.DesktopWindow) }
-		at = cmp.Or(first(windows, func(w clientWindow) bool { return w.ID == id && blocked(w) }), first(windows, blocked))
+		at = cmp.Or(firstWindow(windows, func(w clientWindow) bool { return w.ID == id && blocked(w) }), firstWindow(windows, blocked))
 	}
 	return at != nil && at.ID == id
 }
 
 // Raise asks for a window to be shown on top and made active, even if it is active already.
 func (c *Conn) Raise(ctx context.Context, id uint32) error {
-	err := c.request(ctx, id, func(w clientWindow, managed bool, now uint32) {
+	err := c.sendWindowRequest(ctx, id, func(w clientWindow, managed bool, now uint32) {
 		if managed {
-			c.tellManager(xproto.Window(id), "_NET_ACTIVE_WINDOW", fromPager, now)
+			c.sendToManager(xproto.Window(id), "_NET_ACTIVE_WINDOW", fromPager, now)
 			return
 		}
 		xproto.ConfigureWindow(c.x, xproto.Window(w.ID), xproto.ConfigWindowStackMode, []uint32{xproto.StackModeAbove})
@@ -177,27 +177,29 @@ func (c *Conn) Raise(ctx context.Context, id uint32) error {
 }
 
 // MoveWindow asks for the top left of a window's visible part to be at a point.
-// It returns the window as it is then: the window manager has the last word.
+// It returns the window afterwards, because the window manager may choose another position.
 func (c *Conn) MoveWindow(ctx context.Context, id uint32, to ui.Point) (ui.DesktopWindow, error) {
-	return c.place(ctx, id, xproto.ConfigWindowX|xproto.ConfigWindowY, func(shadow ui.Insets) (int, int) {
+	return c.setGeometry(ctx, id, xproto.ConfigWindowX|xproto.ConfigWindowY, func(shadow ui.Insets) (int, int) {
 		return to.X - shadow.Left, to.Y - shadow.Top
 	})
 }
 
-// ResizeWindow asks for a size for a window's visible part, as MoveWindow does for a place.
+// ResizeWindow asks for a size for a window's visible part. Like MoveWindow, it returns the window afterwards.
 func (c *Conn) ResizeWindow(ctx context.Context, id uint32, width, height int) (ui.DesktopWindow, error) {
-	return c.place(ctx, id, xproto.ConfigWindowWidth|xproto.ConfigWindowHeight, func(shadow ui.Insets) (int, int) {
+	return c.setGeometry(ctx, id, xproto.ConfigWindowWidth|xproto.ConfigWindowHeight, func(shadow ui.Insets) (int, int) {
 		return width + shadow.Left + shadow.Right, height + shadow.Top + shadow.Bottom
 	})
 }
 
-func (c *Conn) place(ctx context.Context, id uint32, fields uint16, pair func(shadow ui.Insets) (int, int)) (ui.DesktopWindow, error) {
+func (c *Conn) setGeometry(
+	ctx context.Context, id uint32, fields uint16, pair func(shadow ui.Insets) (int, int),
+) (ui.DesktopWindow, error) {
 	window := xproto.Window(id)
 	restore := func(w clientWindow, _ bool, _ uint32) {
 		const remove = 0
 		if w.maximised {
-			c.tellManager(window, "_NET_WM_STATE", remove, uint32(c.atoms["_NET_WM_STATE_FULLSCREEN"]), 0, fromPager)
-			c.tellManager(window, "_NET_WM_STATE", remove,
+			c.sendToManager(window, "_NET_WM_STATE", remove, uint32(c.atoms["_NET_WM_STATE_FULLSCREEN"]), 0, fromPager)
+			c.sendToManager(window, "_NET_WM_STATE", remove,
 				uint32(c.atoms["_NET_WM_STATE_MAXIMIZED_HORZ"]), uint32(c.atoms["_NET_WM_STATE_MAXIMIZED_VERT"]), fromPager)
 		}
 	}
@@ -205,14 +207,14 @@ func (c *Conn) place(ctx context.Context, id uint32, fields uint16, pair func(sh
 		first, second := pair(w.Shadow)
 		a, b := uint32(int32(first)), uint32(int32(second))
 		if managed {
-			// Static gravity makes the numbers those of the app's window, not of its frame.
-			c.tellManager(window, "_NET_MOVERESIZE_WINDOW", xproto.GravityStatic|uint32(fields)<<8|fromPager<<12, a, b, a, b)
+			// With static gravity, the numbers apply to the app's window and not to its frame.
+			c.sendToManager(window, "_NET_MOVERESIZE_WINDOW", xproto.GravityStatic|uint32(fields)<<8|fromPager<<12, a, b, a, b)
 		} else {
 			xproto.ConfigureWindow(c.x, window, fields, []uint32{a, b})
 		}
 	}
 	for _, send := range []func(clientWindow, bool, uint32){restore, configure} {
-		if err := c.request(ctx, id, send); err != nil {
+		if err := c.sendWindowRequest(ctx, id, send); err != nil {
 			return ui.DesktopWindow{}, err
 		}
 		if err := c.syncManager(ctx); err != nil {
@@ -222,21 +224,21 @@ func (c *Conn) place(ctx context.Context, id uint32, fields uint16, pair func(sh
 			return ui.DesktopWindow{}, err
 		}
 	}
-	w, err := c.find(ctx, id)
+	w, err := c.findWindow(ctx, id)
 	if w == nil || err != nil {
-		return ui.DesktopWindow{}, errors.Join(err, errClosed)
+		return ui.DesktopWindow{}, errors.Join(err, errWindowClosed)
 	}
 	return w.DesktopWindow, nil
 }
 
 // CloseWindow asks a window to close, as its close button does. The app may decline.
 func (c *Conn) CloseWindow(ctx context.Context, id uint32) error {
-	return c.request(ctx, id, func(w clientWindow, _ bool, now uint32) {
+	return c.sendWindowRequest(ctx, id, func(w clientWindow, _ bool, now uint32) {
 		window := xproto.Window(id)
-		if w.deletes {
-			xproto.SendEvent(c.x, false, window, 0, c.message(window, "WM_PROTOCOLS", uint32(c.atoms["WM_DELETE_WINDOW"]), now))
+		if w.supportsDelete {
+			xproto.SendEvent(c.x, false, window, 0, c.clientMessage(window, "WM_PROTOCOLS", uint32(c.atoms["WM_DELETE_WINDOW"]), now))
 		} else {
-			c.tellManager(window, "_NET_CLOSE_WINDOW", now, fromPager)
+			c.sendToManager(window, "_NET_CLOSE_WINDOW", now, fromPager)
 		}
 	})
 }

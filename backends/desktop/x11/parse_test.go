@@ -15,7 +15,8 @@ import (
 
 func TestDisplayNames(t *testing.T) {
 	for name, want := range map[string]address{
-		":1": {number: 1}, "unix:2.1": {number: 2, screen: 1}, "box:10.0": {host: "box", number: 10}, "tcp/[::1]:3": {host: "::1", number: 3},
+		":1": {number: 1}, "unix:2.1": {number: 2, screen: 1},
+		"box:10.0": {host: "box", number: 10}, "tcp/[::1]:3": {host: "::1", number: 3},
 	} {
 		if got, err := parseDisplay(name); err != nil || got != want {
 			t.Errorf("%s: got %+v, %v", name, got, err)
@@ -44,7 +45,7 @@ func TestEveryKeyHasAKeysym(t *testing.T) {
 	})
 }
 
-func TestOldTitles(t *testing.T) {
+func TestDecodeText(t *testing.T) {
 	for encoded, want := range map[string]string{"Zoë": "Zoë", "Zo\xeb": "Zoë", "a\x1b-L\xb6\x1b%G中\x1b%@!": "aЖ中!"} {
 		if got := decodeText([]byte(encoded)); got != want {
 			t.Errorf("%q: got %q", encoded, got)
@@ -60,7 +61,7 @@ func TestSixteenBitPixels(t *testing.T) {
 	}
 }
 
-func FuzzWhatOthersWrite(f *testing.F) {
+func FuzzParsers(f *testing.F) {
 	f.Add(authorityFile(7, []byte("0123456789abcdef")))
 	f.Add(append(make([]byte, 15), append([]byte{1, 0, 8, 0, 0, 1}, make([]byte, 60)...)...))
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -12,10 +12,10 @@ import (
 )
 
 // Ping returns once a window's app has read all input sent so far, or the window
-// has gone. For an app that hangs it returns the context's error.
+// has closed. For a hung app it returns the context's error.
 func (c *Conn) Ping(ctx context.Context, id uint32) error {
 	_, _, err := c.pingChosen(ctx, func(windows []clientWindow) *clientWindow {
-		return first(windows, func(w clientWindow) bool { return w.ID == id })
+		return firstWindow(windows, func(w clientWindow) bool { return w.ID == id })
 	})
 	return err
 }
@@ -25,18 +25,20 @@ func (c *Conn) Ping(ctx context.Context, id uint32) error {
 func (c *Conn) PingChosen(ctx context.Context, choose func([]ui.DesktopWindow) *ui.DesktopWindow) ([]ui.DesktopWindow, bool, error) {
 	windows, answered, err := c.pingChosen(ctx, func(windows []clientWindow) *clientWindow {
 		chosen := choose(desktopWindows(windows))
-		return first(windows, func(w clientWindow) bool { return chosen != nil && w.ID == chosen.ID })
+		return firstWindow(windows, func(w clientWindow) bool { return chosen != nil && w.ID == chosen.ID })
 	})
 	return desktopWindows(windows), answered, err
 }
 
-func (c *Conn) pingChosen(ctx context.Context, choose func([]clientWindow) *clientWindow) (windows []clientWindow, answered bool, err error) {
-	// An answer comes behind every earlier event, so it brings the list up to date
-	// as well. That saves two round trips, unless it shows that the choice was stale.
+func (c *Conn) pingChosen(
+	ctx context.Context, choose func([]clientWindow) *clientWindow,
+) (windows []clientWindow, answered bool, err error) {
+	// The reply arrives after every earlier event, so it also brings the cached list up to date.
+	// That saves two round trips, unless the new list shows that the choice was stale.
 	if windows, err = c.cachedList(ctx); err != nil {
 		return nil, false, err
 	}
-	if target := choose(windows); target != nil && target.pings && !target.Popup {
+	if target := choose(windows); target != nil && target.supportsPing && !target.Popup {
 		if answered, err = c.ping(ctx, windows, target); err == nil {
 			windows, err = c.cachedList(ctx)
 		}
@@ -54,7 +56,7 @@ func (c *Conn) pingChosen(ctx context.Context, choose func([]clientWindow) *clie
 	return windows, answered, err
 }
 
-// Settle pings the app that has the keyboard.
+// Settle pings the app that has the keyboard focus.
 func (c *Conn) Settle(ctx context.Context) error {
 	_, err := c.pingActive(ctx)
 	return err
@@ -62,27 +64,28 @@ func (c *Conn) Settle(ctx context.Context) error {
 
 func (c *Conn) pingActive(ctx context.Context) (answered bool, err error) {
 	_, answered, err = c.pingChosen(ctx, func(windows []clientWindow) *clientWindow {
-		return first(windows, func(w clientWindow) bool { return w.Active })
+		return firstWindow(windows, func(w clientWindow) bool { return w.Active })
 	})
 	return answered, err
 }
 
-// ping reports whether the app itself said that it had caught up.
+// ping waits for the target's app to catch up, and reports whether the app itself replied.
 func (c *Conn) ping(ctx context.Context, windows []clientWindow, target *clientWindow) (answered bool, err error) {
 	if target == nil {
 		return false, nil
 	}
-	// Any window on the app's connection will do, and a pop-up is the first to go.
+	// Any window on the app's connection will do. Avoid a pop-up, which is the likeliest to close.
 	via := target
-	if target.Popup || !target.pings {
-		if via = first(windows, func(w clientWindow) bool { return w.Client == target.Client && w.pings && !w.Popup }); via == nil {
+	if target.Popup || !target.supportsPing {
+		via = firstWindow(windows, func(w clientWindow) bool { return w.Client == target.Client && w.supportsPing && !w.Popup })
+		if via == nil {
 			return false, c.awaitIdle(ctx, target.PID)
 		}
 	}
 
 	window, protocol, serial := xproto.Window(via.ID), uint32(c.atoms["_NET_WM_PING"]), c.serial.Add(1)
-	event, err := c.provoke(ctx, func() error {
-		xproto.SendEvent(c.x, false, window, 0, c.message(window, "WM_PROTOCOLS", protocol, serial, via.ID))
+	event, err := c.requestAndAwait(ctx, func() error {
+		xproto.SendEvent(c.x, false, window, 0, c.clientMessage(window, "WM_PROTOCOLS", protocol, serial, via.ID))
 		return nil
 	}, func(event xgb.Event) bool {
 		switch e := event.(type) {
@@ -99,34 +102,34 @@ func (c *Conn) ping(ctx context.Context, windows []clientWindow, target *clientW
 	return answered, err
 }
 
-// awaitIdle stands in for a ping to an app that takes none, such as xterm. Input
-// wakes a process at once, so one that sleeps right through a round trip has read it.
+// awaitIdle replaces the ping for an app that does not support it, such as xterm. Input wakes
+// a process at once, so a process that sleeps through a whole round trip has read its input.
 func (c *Conn) awaitIdle(ctx context.Context, pid int) error {
 	const (
-		sample = 300 * time.Microsecond
-		// The server may answer us before an app that asked first, so one quiet sample is not enough.
+		sampleInterval = 300 * time.Microsecond
+		// The server may answer this connection before an app that asked first, so one quiet sample is not enough.
 		quietSamples = 3
-		// An app that is never idle is given this much processor time, and one that we cannot see this long.
-		busyLimit, unseenWait = 500 * time.Millisecond, 50 * time.Millisecond
+		// An app that is never idle gets maxBusyCPU of processor time. One whose process cannot be seen gets a fixed delay.
+		maxBusyCPU, fallbackDelay = 500 * time.Millisecond, 50 * time.Millisecond
 	)
-	if !c.neighbour || pid == 0 {
-		return c.pause(ctx, unseenWait)
+	if !c.samePIDNamespace || pid == 0 {
+		return c.sleep(ctx, fallbackDelay)
 	}
 	var before proc.Activity
-	atFirst, _ := proc.Inspect(pid)
+	initial, _ := proc.Inspect(pid)
 	for began, quiet := time.Now(), 0; ; {
 		if err := c.exchange(ctx, c.roundTrip); err != nil {
 			return err
 		}
-		now, there := proc.ActivityOf(pid)
+		now, exists := proc.ActivityOf(pid)
 		if quiet++; now.Running || now.Stopped || now != before {
 			quiet = 0
 		}
-		if info, _ := proc.Inspect(pid); !there || quiet == quietSamples || info.CPU-atFirst.CPU > busyLimit {
+		if info, _ := proc.Inspect(pid); !exists || quiet == quietSamples || info.CPU-initial.CPU > maxBusyCPU {
 			return nil
 		}
 		before = now
-		if err := c.pause(ctx, max(sample, min(time.Since(began)/8, unseenWait))); err != nil {
+		if err := c.sleep(ctx, max(sampleInterval, min(time.Since(began)/8, fallbackDelay))); err != nil {
 			return err
 		}
 	}

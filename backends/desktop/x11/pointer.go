@@ -51,8 +51,8 @@ func (c *Conn) queryPointer(ctx context.Context) (pointer *xproto.QueryPointerRe
 	return pointer, err
 }
 
-// onScreen refuses a point that the server would quietly move to the nearest edge.
-func (c *Conn) onScreen(ctx context.Context, at ui.Point) error {
+// checkOnScreen returns an error for a point off the screen, which the server would silently move to the nearest edge.
+func (c *Conn) checkOnScreen(ctx context.Context, at ui.Point) error {
 	inside := func() bool {
 		width, height := c.Size()
 		return ui.Rect{W: width, H: height}.Contains(at)
@@ -60,7 +60,7 @@ func (c *Conn) onScreen(ctx context.Context, at ui.Point) error {
 	if inside() {
 		return nil
 	}
-	// The event that tells of a larger screen may still be on its way.
+	// The screen may have grown, and the event for that may not have arrived yet.
 	if err := c.exchange(ctx, c.refreshSize); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (c *Conn) fakeMotion(to ui.Point) {
 func (c *Conn) Move(ctx context.Context, to ui.Point) error {
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
-	if err := c.onScreen(ctx, to); err != nil {
+	if err := c.checkOnScreen(ctx, to); err != nil {
 		return err
 	}
 	return c.send(ctx, func() { c.fakeMotion(to) })
@@ -88,7 +88,7 @@ func (c *Conn) Move(ctx context.Context, to ui.Point) error {
 func (c *Conn) Click(ctx context.Context, at ui.Point, how ui.Click) error {
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
-	if err := c.onScreen(ctx, at); err != nil {
+	if err := c.checkOnScreen(ctx, at); err != nil {
 		return err
 	}
 	click := func() error {
@@ -104,7 +104,7 @@ func (c *Conn) Click(ctx context.Context, at ui.Point, how ui.Click) error {
 		if err != nil {
 			return err
 		}
-		kept := len(c.input.holds)
+		kept := len(c.input.held)
 		err = c.send(ctx, func() {
 			for _, modifier := range strokes {
 				c.press(xproto.KeyPress, byte(modifier.code))
@@ -131,30 +131,30 @@ func (c *Conn) clickButton(ctx context.Context, at ui.Point, button byte, times 
 	return c.awaitRelease(ctx, button)
 }
 
-// awaitRelease sends what is queued and waits until the server has passed on a
-// button's release. A window manager that focuses on a click freezes the pointer
-// meanwhile, and a key or a ping would overtake the click.
+// awaitRelease sends the queued input, and waits until the server has delivered a button's
+// release. A click-to-focus window manager freezes the pointer until it has handled the press,
+// so a later key or ping could overtake the click.
 func (c *Conn) awaitRelease(ctx context.Context, button byte) error {
-	const shortest, longest = 20 * time.Microsecond, 5 * time.Millisecond
+	const minDelay, maxDelay = 20 * time.Microsecond, 5 * time.Millisecond
 	for began := time.Now(); ; {
 		pointer, err := c.queryPointer(context.WithoutCancel(ctx))
 		// The mask has no room for the buttons of a sideways wheel.
 		if err != nil || button > wheelDown || pointer.Mask&(xproto.KeyButMaskButton1<<(button-1)) == 0 {
 			return err
 		}
-		if time.Since(began) > stallLimit {
+		if time.Since(began) > replyTimeout {
 			return fault.New(fault.Environment, "the window manager, or a person's hand, keeps the pointer's button down")
 		}
-		// The round trips themselves yield to it for as long as it usually takes.
+		// The window manager usually finishes within the first round trips, so sleep only after those.
 		if waited := time.Since(began); waited > time.Millisecond {
-			if err := c.pause(ctx, min(max(shortest, waited/8), longest)); err != nil {
+			if err := c.sleep(ctx, min(max(minDelay, waited/8), maxDelay)); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-// DoubleClickWindow says for how long a click at a point would still make a double click with the last one.
+// DoubleClickWindow returns for how much longer a click at a point would make a double click with the last one.
 func (c *Conn) DoubleClickWindow(at ui.Point) time.Duration {
 	const margin = 20 * time.Millisecond
 	c.input.mu.Lock()
@@ -170,15 +170,15 @@ func (c *Conn) DoubleClickWindow(at ui.Point) time.Duration {
 func (c *Conn) Scroll(ctx context.Context, at ui.Point, dx, dy int) error {
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
-	if err := c.onScreen(ctx, at); err != nil {
+	if err := c.checkOnScreen(ctx, at); err != nil {
 		return err
 	}
 	for _, turn := range []struct {
 		button  byte
 		notches int
 	}{{wheelLeft, -dx}, {wheelRight, dx}, {wheelUp, -dy}, {wheelDown, dy}} {
-		for left := turn.notches; left > 0; left -= keysAhead {
-			if err := c.clickButton(ctx, at, turn.button, min(left, keysAhead)); err != nil {
+		for left := turn.notches; left > 0; left -= maxQueuedPresses {
+			if err := c.clickButton(ctx, at, turn.button, min(left, maxQueuedPresses)); err != nil {
 				return err
 			}
 		}
@@ -200,11 +200,11 @@ func (c *Conn) holdButton(ctx context.Context, button byte) error {
 	return c.syncManager(ctx)
 }
 
-// ButtonUp lets go of a button.
+// ButtonUp releases a button.
 func (c *Conn) ButtonUp(ctx context.Context, button ui.Button) error {
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
-	if err := c.send(ctx, func() { c.release(hold{xproto.ButtonRelease, buttonNumber(button)}) }); err != nil {
+	if err := c.send(ctx, func() { c.release(heldInput{xproto.ButtonRelease, buttonNumber(button)}) }); err != nil {
 		return err
 	}
 	return c.awaitRelease(ctx, buttonNumber(button))

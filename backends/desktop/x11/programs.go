@@ -32,14 +32,16 @@ func FindManager(chosen string) ([]string, error) {
 	return nil, fault.MissingProgram("a window manager", debianPackage, setting)
 }
 
-// managerCommand turns compositing off, which brings shadows and a delay to every frame.
+// managerCommand returns a window manager's command line. It turns off compositing, which adds shadows and delays every frame.
 func managerCommand(path string) []string {
-	options := map[string]string{"openbox": "--sm-disable", "xfwm4": "--compositor=off", "metacity": "--no-composite", "marco": "--no-composite"}
+	options := map[string]string{
+		"openbox": "--sm-disable", "xfwm4": "--compositor=off", "metacity": "--no-composite", "marco": "--no-composite",
+	}
 	return append([]string{path}, strings.Fields(options[filepath.Base(path)])...)
 }
 
-// openboxSettings leave out the usual shortcuts, which would take keys from the
-// app, and the other workspaces, to which a turn of the wheel would switch.
+// openboxSettings omits the usual shortcuts, which would take keys from the app. It has
+// one workspace, because the mouse wheel would switch to another.
 const openboxSettings = `<?xml version="1.0" encoding="UTF-8"?>
 <openbox_config xmlns="http://openbox.org/3.4/rc">
   <desktops><number>1</number></desktops>

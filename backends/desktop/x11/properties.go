@@ -14,7 +14,8 @@ import (
 const knownAtoms = `WM_NAME WM_CLASS WM_STATE WM_TRANSIENT_FOR WM_PROTOCOLS WM_DELETE_WINDOW
 	_NET_SUPPORTING_WM_CHECK _NET_CLIENT_LIST _NET_ACTIVE_WINDOW _NET_CLOSE_WINDOW _NET_MOVERESIZE_WINDOW
 	_NET_WM_NAME _NET_WM_PID _NET_WM_PING _NET_WM_WINDOW_TYPE _GTK_FRAME_EXTENTS
-	_NET_WM_STATE _NET_WM_STATE_MODAL _NET_WM_STATE_HIDDEN _NET_WM_STATE_FULLSCREEN _NET_WM_STATE_MAXIMIZED_HORZ _NET_WM_STATE_MAXIMIZED_VERT
+	_NET_WM_STATE _NET_WM_STATE_MODAL _NET_WM_STATE_HIDDEN _NET_WM_STATE_FULLSCREEN
+	_NET_WM_STATE_MAXIMIZED_HORZ _NET_WM_STATE_MAXIMIZED_VERT
 	CLIPBOARD TARGETS TIMESTAMP MULTIPLE INCR UTF8_STRING STRING TEXT text/plain text/plain;charset=utf-8
 	AT_SPI_BUS _KASMSTAR_CLOCK _KASMSTAR_PASTE`
 
@@ -43,13 +44,13 @@ func (c *Conn) internAtoms() error {
 	return nil
 }
 
-// property is a property that has been asked for. One that is missing, or whose
-// window has gone, reads as empty.
+// property is a pending request for a window property. It reads as empty if the property
+// is missing or its window has closed.
 type property struct{ cookie xproto.GetPropertyCookie }
 
-func (c *Conn) ask(window xproto.Window, name string) property {
-	const mostWords = 1 << 14
-	return property{xproto.GetProperty(c.x, false, window, c.atoms[name], xproto.GetPropertyTypeAny, 0, mostWords)}
+func (c *Conn) getProperty(window xproto.Window, name string) property {
+	const maxWords = 1 << 14
+	return property{xproto.GetProperty(c.x, false, window, c.atoms[name], xproto.GetPropertyTypeAny, 0, maxWords)}
 }
 
 func (p property) exists() bool {
@@ -84,10 +85,10 @@ func (p property) text() string {
 	return decodeText(reply.Value)
 }
 
-// AccessibilityBus returns the bus address that the root window gives, or "".
+// AccessibilityBus returns the bus address that is published on the root window, or "".
 func (c *Conn) AccessibilityBus(ctx context.Context) (address string, err error) {
 	err = c.exchange(ctx, func() error {
-		address = c.ask(c.root, "AT_SPI_BUS").text()
+		address = c.getProperty(c.root, "AT_SPI_BUS").text()
 		return nil
 	})
 	return address, err
@@ -95,16 +96,18 @@ func (c *Conn) AccessibilityBus(ctx context.Context) (address string, err error)
 
 // PublishAccessibilityBus puts a bus address on the root window, where apps look for it.
 func (c *Conn) PublishAccessibilityBus(ctx context.Context, address string) error {
-	return c.send(ctx, func() { c.put(destination{c.root, c.atoms["AT_SPI_BUS"]}, xproto.AtomString, 8, []byte(address)) })
+	return c.send(ctx, func() {
+		c.setProperty(destination{c.root, c.atoms["AT_SPI_BUS"]}, xproto.AtomString, 8, []byte(address))
+	})
 }
 
-// tellManager sends the window manager an EWMH request about a window.
-func (c *Conn) tellManager(about xproto.Window, kind string, data ...uint32) {
+// sendToManager sends the window manager an EWMH request about a window.
+func (c *Conn) sendToManager(about xproto.Window, kind string, data ...uint32) {
 	const mask = xproto.EventMaskSubstructureNotify | xproto.EventMaskSubstructureRedirect
-	xproto.SendEvent(c.x, false, c.root, mask, c.message(about, kind, data...))
+	xproto.SendEvent(c.x, false, c.root, mask, c.clientMessage(about, kind, data...))
 }
 
-func (c *Conn) message(about xproto.Window, kind string, data ...uint32) string {
+func (c *Conn) clientMessage(about xproto.Window, kind string, data ...uint32) string {
 	var words [5]uint32
 	copy(words[:], data)
 	return string(xproto.ClientMessageEvent{
@@ -120,5 +123,5 @@ func packWords(words ...uint32) []byte {
 	return data
 }
 
-// broken reports whether an error means that the connection has ended.
-func broken(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, net.ErrClosed) }
+// isDisconnect reports whether an error means that the connection has ended.
+func isDisconnect(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, net.ErrClosed) }

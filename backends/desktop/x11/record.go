@@ -31,11 +31,11 @@ const (
 	packetSize            = 32
 )
 
-// Watcher implements ui.Display. Watch reports a server that lacks the RECORD extension.
+// Watcher implements ui.Display. If the server lacks the RECORD extension, Watch returns an error.
 func (c *Conn) Watcher() ui.InputWatcher { return c }
 
 // Watch reports all input from now on, and keeps a hot key from the apps. The
-// reader must Pass each ButtonDown. The channel is closed when the context ends or the server goes.
+// reader must Pass each ButtonDown. The channel is closed when the context ends or the server is lost.
 func (c *Conn) Watch(ctx context.Context, hotKey ui.Chord) (<-chan ui.InputEvent, error) {
 	if c.extensions[extRecord] == nil {
 		return nil, fault.New(fault.Environment, "the X server on %s lacks the RECORD extension", c.display.Name)
@@ -53,35 +53,35 @@ func (c *Conn) Watch(ctx context.Context, hotKey ui.Chord) (<-chan ui.InputEvent
 		if socket != nil {
 			socket.Close()
 		}
-		_ = c.send(context.Background(), func() { // a server that has gone holds nothing of ours
+		_ = c.send(context.Background(), func() { // a lost server has nothing left to clean up
 			ungrab()
-			c.openGate()
+			c.ungrabButtons()
 			c.x.NewRequest(c.recordRequest(recordFreeContext, packWords(id)), c.x.NewCookie(false, false))
 		})
 	}
 	if err == nil {
-		err = c.send(ctx, c.closeGate)
+		err = c.send(ctx, c.grabButtons)
 	}
 	if err != nil {
 		stop()
 		return nil, fmt.Errorf("cannot record input: %w", err)
 	}
 
-	const backlog = 1 << 12 // a burst of input while the reader looks at the app
+	const backlog = 1 << 12 // room for a burst of input while the reader looks at the app
 	inputs := make(chan ui.InputEvent, backlog)
-	// What was done just before the end is still on its way.
-	const lastWords = 50 * time.Millisecond
-	context.AfterFunc(ctx, func() { _ = socket.SetReadDeadline(time.Now().Add(lastWords)) })
+	// Input from just before the context ended may still be in transit.
+	const drainTimeout = 50 * time.Millisecond
+	context.AfterFunc(ctx, func() { _ = socket.SetReadDeadline(time.Now().Add(drainTimeout)) })
 	go func() {
 		defer close(inputs)
 		defer stop()
-		t := &transcriber{c: c, hotKey: hotKey, rebound: map[xproto.Keycode][]keysym{}}
+		decoder := &eventDecoder{c: c, hotKey: hotKey, remapped: map[xproto.Keycode][]keysym{}}
 		for {
 			category, data, err := readRecorded(stream)
 			if err != nil {
 				return
 			}
-			t.transcribe(category, data, func(input ui.InputEvent) { inputs <- input })
+			decoder.decode(category, data, func(input ui.InputEvent) { inputs <- input })
 		}
 	}()
 	return inputs, nil
@@ -93,7 +93,7 @@ func (c *Conn) recordRequest(opcode byte, body []byte) []byte {
 	return request
 }
 
-func (c *Conn) startRecording(ctx context.Context, id uint32) (*bufio.Reader, *wire, error) {
+func (c *Conn) startRecording(ctx context.Context, id uint32) (*bufio.Reader, *transport, error) {
 	const allClients = 3
 	// One RECORDRANGE: pairs of first and last for requests, replies, delivered events and device events.
 	wanted := make([]byte, 24)
@@ -112,10 +112,10 @@ func (c *Conn) startRecording(ctx context.Context, id uint32) (*bufio.Reader, *w
 	if err != nil {
 		return nil, nil, err
 	}
-	_ = socket.SetDeadline(time.Now().Add(stallLimit))
+	_ = socket.SetDeadline(time.Now().Add(replyTimeout))
 	defer socket.SetDeadline(time.Time{}) //nolint:errcheck // a socket takes a deadline
 	stream := bufio.NewReader(socket)
-	if _, err := socket.Conn.Write(append(socket.greeting, c.recordRequest(recordEnableContext, packWords(id))...)); err != nil {
+	if _, err := socket.Conn.Write(append(socket.setupRequest, c.recordRequest(recordEnableContext, packWords(id))...)); err != nil {
 		return nil, socket, err
 	}
 	var head [8]byte
@@ -132,7 +132,7 @@ func (c *Conn) startRecording(ctx context.Context, id uint32) (*bufio.Reader, *w
 	}
 }
 
-// readRecorded reads the next reply, past the events that every client is sent.
+// readRecorded reads the next reply. It skips the events that every client is sent.
 func readRecorded(stream io.Reader) (category byte, data []byte, err error) {
 	const failure, reply = 0, 1
 	for {
@@ -151,7 +151,7 @@ func readRecorded(stream io.Reader) (category byte, data []byte, err error) {
 	}
 }
 
-// grabKey has a chord go to us and to no app, whatever the locks.
+// grabKey grabs a chord so that no app receives it, in any state of Caps Lock and Num Lock.
 func (c *Conn) grabKey(ctx context.Context, chord ui.Chord) (ungrab func(), err error) {
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
@@ -169,8 +169,9 @@ func (c *Conn) grabKey(ctx context.Context, chord ui.Chord) (ungrab func(), err 
 			held |= modifierMasks[modifier]
 		}
 		ungrab = func() { xproto.UngrabKey(c.x, key.code, c.root, xproto.ModMaskAny) }
-		eachLock(func(locks uint16) {
-			err = cmp.Or(err, xproto.GrabKeyChecked(c.x, false, c.root, held|locks, key.code, xproto.GrabModeAsync, xproto.GrabModeAsync).Check())
+		forEachLockState(func(locks uint16) {
+			cookie := xproto.GrabKeyChecked(c.x, false, c.root, held|locks, key.code, xproto.GrabModeAsync, xproto.GrabModeAsync)
+			err = cmp.Or(err, cookie.Check())
 		})
 		if err != nil {
 			ungrab()

@@ -17,22 +17,23 @@ import (
 )
 
 func TestWindows(t *testing.T) {
-	w := newWitness(t)
+	w := newFixture(t)
 	own := w.window
-	if own.Title != "Witness é中" || own.PID != w.app.PID() || own.Type != "normal" || own.Frame.Y >= own.Rect.Y || own.Rect.W != 400 {
+	if own.Title != "Input é中" || own.PID != w.app.PID() || own.Type != "normal" || own.Frame.Y >= own.Rect.Y || own.Rect.W != 400 {
 		t.Errorf("got %+v", own)
 	}
 	_, err := w.x.MoveWindow(w.ctx, own.ID, ui.Point{X: 30, Y: 60})
 	w.must(err)
 	own, err = w.x.ResizeWindow(w.ctx, own.ID, 500, 350)
 	w.must(err)
-	if info := w.run("xwininfo", "-name", own.Title); own.Rect != (ui.Rect{X: 30, Y: 60, W: 500, H: 350}) || !strings.Contains(info, "Corners:  +30+60") {
+	info := w.run("xwininfo", "-name", own.Title)
+	if own.Rect != (ui.Rect{X: 30, Y: 60, W: 500, H: 350}) || !strings.Contains(info, "Corners:  +30+60") {
 		t.Errorf("got %+v, and xwininfo says %s", own.Rect, info)
 	}
 
-	// This one gives no process id, and its title in Latin-1 only.
+	// xmessage sets no process ID, and has only a Latin-1 title.
 	old := apptest.Spawn(t, w.desktop, "xmessage", "-title", "Old", "-geometry", "200x100+100+100", "hello")
-	cover := w.await("the other window", func(window ui.DesktopWindow) bool { return window.Title == "Old" && window.Active })
+	cover := w.awaitWindow("the other window", func(window ui.DesktopWindow) bool { return window.Title == "Old" && window.Active })
 	topAt := func(at ui.Point) uint32 {
 		top, err := w.x.WindowAt(w.ctx, at)
 		w.must(err)
@@ -45,7 +46,7 @@ func TestWindows(t *testing.T) {
 		t.Errorf("got %+v", cover)
 	}
 	w.run("xdotool", "windowminimize", fmt.Sprint(own.ID))
-	w.await("it to be minimised", func(window ui.DesktopWindow) bool { return window.ID == own.ID && !window.Mapped })
+	w.awaitWindow("it to be minimised", func(window ui.DesktopWindow) bool { return window.ID == own.ID && !window.Mapped })
 	w.must(w.x.Activate(w.ctx, own.ID))
 	if topAt(cover.Rect.Center()) != own.ID {
 		t.Error("the active window is not on top")
@@ -53,12 +54,12 @@ func TestWindows(t *testing.T) {
 
 	w.must(w.x.Move(w.ctx, own.Rect.Center()))
 	w.press("F10")
-	menu := w.await("the menu", func(window ui.DesktopWindow) bool { return window.Popup && window.Type == "popup_menu" })
+	menu := w.awaitWindow("the menu", func(window ui.DesktopWindow) bool { return window.Popup && window.Type == "popup_menu" })
 	if menu.Ordinary() || menu.PID != own.PID || topAt(menu.Rect.Center()) != menu.ID {
 		t.Errorf("got the menu %+v", menu)
 	}
 	w.press("Escape", "F11")
-	dialog := w.await("the dialog", func(window ui.DesktopWindow) bool { return window.Title == "Modal" && window.Active })
+	dialog := w.awaitWindow("the dialog", func(window ui.DesktopWindow) bool { return window.Title == "Modal" && window.Active })
 	if !dialog.Modal || dialog.TransientFor != own.ID || dialog.Type != "dialog" {
 		t.Errorf("got the dialog %+v", dialog)
 	}
@@ -69,21 +70,21 @@ func TestWindows(t *testing.T) {
 	if status, err := w.app.Wait(w.ctx); err != nil || status.Code != 0 {
 		t.Errorf("once closed: %v, %v", status, err)
 	}
-	w.await("the focus to pass on", func(window ui.DesktopWindow) bool { return window.ID == cover.ID && window.Active })
+	w.awaitWindow("the focus to pass on", func(window ui.DesktopWindow) bool { return window.ID == cover.ID && window.Active })
 	if err := w.x.Activate(w.ctx, own.ID); !errors.As(err, new(*ui.Obstacle)) {
 		t.Errorf("for a closed window, got %v", err)
 	}
 }
 
 func TestCapture(t *testing.T) {
-	w := newWitness(t)
+	w := newFixture(t)
 	showsPad := func(x *x11.Conn) []byte {
 		for {
 			repainted := x.Repainted()
 			picture, err := x.Capture(w.ctx)
 			w.must(err)
-			if picture.RGBAAt(w.pad().X, w.pad().Y) == (color.RGBA{R: 0xff, G: 0x20, A: 0xff}) {
-				return picture.Pix[picture.PixOffset(0, w.pad().Y):][:picture.Stride]
+			if picture.RGBAAt(w.padPoint().X, w.padPoint().Y) == (color.RGBA{R: 0xff, G: 0x20, A: 0xff}) {
+				return picture.Pix[picture.PixOffset(0, w.padPoint().Y):][:picture.Stride]
 			}
 			select {
 			case <-repainted:
@@ -91,9 +92,9 @@ func TestCapture(t *testing.T) {
 			}
 		}
 	}
-	far := w.connect()
-	far.Unshare()
-	if !bytes.Equal(showsPad(w.x), showsPad(far)) || !w.x.Shares() || far.Shares() {
+	remote := w.connect()
+	remote.DisableSharedMemory()
+	if !bytes.Equal(showsPad(w.x), showsPad(remote)) || !w.x.UsesSharedMemory() || remote.UsesSharedMemory() {
 		t.Error("shared memory and the socket give different pictures, or were not both used")
 	}
 
@@ -126,7 +127,7 @@ func TestCapture(t *testing.T) {
 }
 
 func TestClipboard(t *testing.T) {
-	w := newWitness(t)
+	w := newFixture(t)
 	read := func() string {
 		text, err := w.x.Clipboard(w.ctx)
 		w.must(err)

@@ -45,8 +45,8 @@ func NewServer(options ServerOptions) *Server {
 	return &Server{options: options, display: display, number: number}
 }
 
-// freeDisplay picks a display number. Left to choose, Xvfb would start from 0
-// and take over the socket of a host that shares /tmp/.X11-unix with its container.
+// freeDisplay picks an unused display number. Xvfb itself would start from 0, and in a
+// container that shares /tmp/.X11-unix it would take over the host's socket.
 func freeDisplay() int {
 	const lowest, span = 1000, 50000
 	for {
@@ -88,7 +88,7 @@ func (s *Server) Start(env []string) (err error) {
 // Connect waits for Xvfb, starts the window manager and connects.
 func (s *Server) Connect(ctx context.Context, env []string) (_ ui.Display, err error) {
 	if err := s.Xvfb.AwaitReady(ctx); err != nil {
-		if _, noSocket := os.Lstat(SocketPath(s.number)); noSocket == nil && !s.Xvfb.Alive() && s.Xvfb.Status().Signal == 0 {
+		if _, statErr := os.Lstat(SocketPath(s.number)); statErr == nil && !s.Xvfb.Alive() && s.Xvfb.Status().Signal == 0 {
 			return nil, fmt.Errorf("%w: %w", ErrDisplayTaken, err)
 		}
 		return nil, err
@@ -97,7 +97,8 @@ func (s *Server) Connect(ctx context.Context, env []string) (_ ui.Display, err e
 
 	// Openbox would parse the compose table again at each keymap change, and delay clicks meanwhile.
 	env = proc.With(env, "XCOMPOSEFILE="+os.DevNull)
-	if s.manager, err = proc.Start(proc.Spec{Argv: s.options.Manager, Env: env, Keep: proc.ServiceLogBytes, DieWithParent: true}); err != nil {
+	spec := proc.Spec{Argv: s.options.Manager, Env: env, Keep: proc.ServiceLogBytes, DieWithParent: true}
+	if s.manager, err = proc.Start(spec); err != nil {
 		return nil, fmt.Errorf("cannot start the window manager: %w", err)
 	}
 	if s.conn, err = Connect(ctx, s.display); err != nil {

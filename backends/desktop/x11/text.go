@@ -44,8 +44,8 @@ func decodeText(data []byte) string {
 	return decoded.String()
 }
 
-// latin1 encodes text as ICCCM's STRING, if it can be.
-func latin1(text string) ([]byte, bool) {
+// encodeLatin1 encodes text as ICCCM's STRING, if it can be.
+func encodeLatin1(text string) ([]byte, bool) {
 	data, err := charmap.ISO8859_1.NewEncoder().Bytes([]byte(text))
 	return data, err == nil
 }

@@ -17,9 +17,9 @@ import (
 // clientWindow is a window with the facts that only this package needs.
 type clientWindow struct {
 	ui.DesktopWindow
-	top            xproto.Window // the child of the root that holds it
-	pings, deletes bool          // it supports _NET_WM_PING, WM_DELETE_WINDOW
-	maximised      bool
+	top                          xproto.Window // the child of the root that holds it
+	supportsPing, supportsDelete bool          // it supports _NET_WM_PING, WM_DELETE_WINDOW
+	maximised                    bool
 }
 
 func desktopWindows(windows []clientWindow) []ui.DesktopWindow {
@@ -30,7 +30,7 @@ func desktopWindows(windows []clientWindow) []ui.DesktopWindow {
 	return list
 }
 
-// windowCache holds the list for as long as no event has said that it changed.
+// windowCache holds the window list until an event invalidates it.
 type windowCache struct {
 	mu      sync.Mutex
 	list    []clientWindow
@@ -38,7 +38,7 @@ type windowCache struct {
 	valid   atomic.Bool
 	changed ui.Signal
 
-	catchingUp sync.Mutex
+	syncMu sync.Mutex
 }
 
 func (w *windowCache) invalidate() {
@@ -57,36 +57,36 @@ func (c *Conn) Windows(ctx context.Context) ([]ui.DesktopWindow, error) {
 }
 
 func (c *Conn) list(ctx context.Context) ([]clientWindow, error) {
-	list, _, err := c.survey(ctx)
+	list, _, err := c.syncedWindowState(ctx)
 	return list, err
 }
 
-// cachedList is list as of the last event that was read, and seldom takes a round trip.
+// cachedList returns the windows as of the last event that was read. It rarely needs a round trip.
 func (c *Conn) cachedList(ctx context.Context) ([]clientWindow, error) {
-	list, _, err := c.knownSurvey(ctx)
+	list, _, err := c.cachedWindowState(ctx)
 	return list, err
 }
 
-func (c *Conn) survey(ctx context.Context) (list []clientWindow, managed bool, err error) {
+func (c *Conn) syncedWindowState(ctx context.Context) (list []clientWindow, managed bool, err error) {
 	err = c.exchange(ctx, func() error {
-		_, err := c.catchUp()
+		_, err := c.syncEvents()
 		return err
 	})
 	if err != nil {
 		return nil, false, err
 	}
-	return c.knownSurvey(ctx)
+	return c.cachedWindowState(ctx)
 }
 
-func (c *Conn) knownSurvey(ctx context.Context) (list []clientWindow, managed bool, err error) {
+func (c *Conn) cachedWindowState(ctx context.Context) (list []clientWindow, managed bool, err error) {
 	cache := &c.windows
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	err = c.exchange(ctx, func() (err error) {
-		// With no window manager, no event tells of the focus.
+		// Without a window manager, no event reports a change of focus.
 		if !cache.valid.Swap(true) || !cache.managed {
-			cache.managed = c.manager() != 0
-			cache.list, err = c.listWindows(cache.managed)
+			cache.managed = c.managerWindow() != 0
+			cache.list, err = c.queryWindows(cache.managed)
 		}
 		list = slices.Clone(cache.list)
 		c.markPopovers(list)
@@ -95,36 +95,38 @@ func (c *Conn) knownSurvey(ctx context.Context) (list []clientWindow, managed bo
 	return list, cache.managed, err
 }
 
-// markPopovers tells what GTK 4 calls a menu, which is every pop-up, from the real thing, which grabs the pointer.
+// markPopovers gives the type "popover" to pop-ups that are not real menus. GTK 4 gives every
+// pop-up the type "menu", but only a real menu grabs the pointer.
 func (c *Conn) markPopovers(windows []clientWindow) {
-	calledMenu := func(w clientWindow) bool { return w.Popup && w.Type == "menu" }
-	if !slices.ContainsFunc(windows, calledMenu) {
+	hasMenuType := func(w clientWindow) bool { return w.Popup && w.Type == "menu" }
+	if !slices.ContainsFunc(windows, hasMenuType) {
 		return
 	}
-	// Our window is not shown, so this never succeeds. It says whether another has the pointer.
-	reply, err := xproto.GrabPointer(c.x, false, c.own, 0, xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).Reply()
+	// The helper window is unmapped, so this grab always fails. Its status shows whether another client has a grab.
+	reply, err := xproto.GrabPointer(c.x, false, c.helperWindow, 0,
+		xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).Reply()
 	for i, w := range windows {
-		if calledMenu(w) && err == nil && reply.Status == xproto.GrabStatusNotViewable {
+		if hasMenuType(w) && err == nil && reply.Status == xproto.GrabStatusNotViewable {
 			windows[i].Type = "popover"
 		}
 	}
 }
 
-// find returns a window, or nil if it has gone.
-func (c *Conn) find(ctx context.Context, id uint32) (*clientWindow, error) {
+// findWindow returns the window with an ID, or nil if it has closed.
+func (c *Conn) findWindow(ctx context.Context, id uint32) (*clientWindow, error) {
 	windows, err := c.list(ctx)
-	return first(windows, func(w clientWindow) bool { return w.ID == id }), err
+	return firstWindow(windows, func(w clientWindow) bool { return w.ID == id }), err
 }
 
-func first(windows []clientWindow, matches func(clientWindow) bool) *clientWindow {
+func firstWindow(windows []clientWindow, matches func(clientWindow) bool) *clientWindow {
 	if i := slices.IndexFunc(windows, matches); i >= 0 {
 		return &windows[i]
 	}
 	return nil
 }
 
-// WindowAt returns the window or pop-up that a click at a point would reach, or
-// whose frame it would. It is nil for the bare desktop.
+// WindowAt returns the window or pop-up that a click at a point would reach, counting
+// its frame. It returns nil for the bare desktop.
 func (c *Conn) WindowAt(ctx context.Context, at ui.Point) (*ui.DesktopWindow, error) {
 	w, err := c.windowAt(ctx, at)
 	if w == nil {
@@ -136,7 +138,7 @@ func (c *Conn) WindowAt(ctx context.Context, at ui.Point) (*ui.DesktopWindow, er
 func (c *Conn) windowAt(ctx context.Context, at ui.Point) (*clientWindow, error) {
 	var top xproto.Window
 	err := c.exchange(ctx, func() error {
-		// The server knows of shaped windows, and of those that let input through.
+		// Ask the server, which accounts for shaped windows and for those that let input through.
 		reply, err := xproto.TranslateCoordinates(c.x, c.root, c.root, int16(at.X), int16(at.Y)).Reply()
 		if err == nil {
 			top = reply.Child
@@ -151,11 +153,11 @@ func (c *Conn) windowAt(ctx context.Context, at ui.Point) (*clientWindow, error)
 	if err == nil && !slices.ContainsFunc(windows, isThere) {
 		windows, err = c.list(ctx)
 	}
-	return first(windows, isThere), err
+	return firstWindow(windows, isThere), err
 }
 
-func (c *Conn) listWindows(managed bool) ([]clientWindow, error) {
-	listed, active := c.ask(c.root, "_NET_CLIENT_LIST"), c.ask(c.root, "_NET_ACTIVE_WINDOW")
+func (c *Conn) queryWindows(managed bool) ([]clientWindow, error) {
+	listed, active := c.getProperty(c.root, "_NET_CLIENT_LIST"), c.getProperty(c.root, "_NET_ACTIVE_WINDOW")
 	tree, err := xproto.QueryTree(c.x, c.root).Reply()
 	if err != nil {
 		return nil, err
@@ -173,13 +175,13 @@ func (c *Conn) listWindows(managed bool) ([]clientWindow, error) {
 		case err != nil:
 		case len(clients[top]) > 0:
 			for _, client := range clients[top] {
-				pending = append(pending, c.describe(client, top))
+				pending = append(pending, c.requestWindowInfo(client, top))
 			}
 		case seen.MapState != xproto.MapStateViewable || seen.Class == xproto.WindowClassInputOnly:
 		case seen.OverrideRedirect:
-			pending = append(pending, c.describe(top, top))
+			pending = append(pending, c.requestWindowInfo(top, top))
 		case !managed:
-			pending = append(pending, c.describe(c.clientWithin(top), top))
+			pending = append(pending, c.requestWindowInfo(c.clientWithin(top), top))
 		}
 	}
 
@@ -201,7 +203,7 @@ func (c *Conn) listWindows(managed bool) ([]clientWindow, error) {
 	return windows, nil
 }
 
-// byTopWindow groups windows under the child of the root that each lies in.
+// byTopWindow groups windows by the child of the root that contains each.
 func (c *Conn) byTopWindow(ids []uint32) map[xproto.Window][]xproto.Window {
 	type climb struct {
 		from, at xproto.Window
@@ -225,12 +227,12 @@ func (c *Conn) byTopWindow(ids []uint32) map[xproto.Window][]xproto.Window {
 	return grouped
 }
 
-// clientWithin finds the app's window in a frame as ICCCM has it, by its WM_STATE.
+// clientWithin finds the app's window inside a frame by its WM_STATE property, as ICCCM specifies.
 func (c *Conn) clientWithin(top xproto.Window) xproto.Window {
-	const mostToSearch = 64
+	const maxSearched = 64
 	queue := []xproto.Window{top}
-	for i := 0; i < len(queue) && i < mostToSearch; i++ {
-		state := c.ask(queue[i], "WM_STATE")
+	for i := 0; i < len(queue) && i < maxSearched; i++ {
+		state := c.getProperty(queue[i], "WM_STATE")
 		if tree, err := xproto.QueryTree(c.x, queue[i]).Reply(); err == nil {
 			queue = append(queue, tree.Children...)
 		}
@@ -258,23 +260,23 @@ func (c *Conn) focusedTop() xproto.Window {
 	return 0
 }
 
-// describe asks all about a window, and returns what reads the answers.
-func (c *Conn) describe(id, top xproto.Window) func() (clientWindow, bool) {
+// requestWindowInfo sends the requests for a window's details, and returns a function that reads the replies.
+func (c *Conn) requestWindowInfo(id, top xproto.Window) func() (clientWindow, bool) {
 	xproto.ChangeWindowAttributes(c.x, id, xproto.CwEventMask, []uint32{clientEvents})
 	var (
-		attributes         = xproto.GetWindowAttributes(c.x, id)
-		geometry           = xproto.GetGeometry(c.x, xproto.Drawable(id))
-		origin             = xproto.TranslateCoordinates(c.x, id, c.root, 0, 0)
-		frame              = xproto.GetGeometry(c.x, xproto.Drawable(top))
-		title, oldTitle    = c.ask(id, "_NET_WM_NAME"), c.ask(id, "WM_NAME")
-		class, kinds       = c.ask(id, "WM_CLASS"), c.ask(id, "_NET_WM_WINDOW_TYPE")
-		states, protocols  = c.ask(id, "_NET_WM_STATE"), c.ask(id, "WM_PROTOCOLS")
-		parent, shadow     = c.ask(id, "WM_TRANSIENT_FOR"), c.ask(id, "_GTK_FRAME_EXTENTS")
-		claimedPID, itsPID = c.ask(id, "_NET_WM_PID"), func() int { return 0 }
+		attributes            = xproto.GetWindowAttributes(c.x, id)
+		geometry              = xproto.GetGeometry(c.x, xproto.Drawable(id))
+		origin                = xproto.TranslateCoordinates(c.x, id, c.root, 0, 0)
+		frame                 = xproto.GetGeometry(c.x, xproto.Drawable(top))
+		title, oldTitle       = c.getProperty(id, "_NET_WM_NAME"), c.getProperty(id, "WM_NAME")
+		class, kinds          = c.getProperty(id, "WM_CLASS"), c.getProperty(id, "_NET_WM_WINDOW_TYPE")
+		states, protocols     = c.getProperty(id, "_NET_WM_STATE"), c.getProperty(id, "WM_PROTOCOLS")
+		parent, shadow        = c.getProperty(id, "WM_TRANSIENT_FOR"), c.getProperty(id, "_GTK_FRAME_EXTENTS")
+		claimedPID, actualPID = c.getProperty(id, "_NET_WM_PID"), func() int { return 0 }
 	)
-	// An app may claim no process id, or one from inside its own sandbox.
-	if c.neighbour {
-		itsPID = c.askPID(id)
+	// Prefer the server's answer: an app may set no process ID, or one from inside its own sandbox.
+	if c.samePIDNamespace {
+		actualPID = c.requestPID(id)
 	}
 	return func() (clientWindow, bool) {
 		seen, err1 := attributes.Reply()
@@ -287,7 +289,7 @@ func (c *Conn) describe(id, top xproto.Window) func() (clientWindow, bool) {
 		border := 2 * int(outer.BorderWidth)
 		w := clientWindow{top: top, DesktopWindow: ui.DesktopWindow{
 			Window: ui.Window{
-				ID: uint32(id), Title: cmp.Or(title.text(), oldTitle.text()), PID: cmp.Or(itsPID(), int(claimedPID.number())),
+				ID: uint32(id), Title: cmp.Or(title.text(), oldTitle.text()), PID: cmp.Or(actualPID(), int(claimedPID.number())),
 				Rect: ui.Rect{X: int(at.DstX), Y: int(at.DstY), W: int(size.Width), H: int(size.Height)},
 			},
 			Frame:        ui.Rect{X: int(outer.X), Y: int(outer.Y), W: int(outer.Width) + border, H: int(outer.Height) + border},
@@ -302,16 +304,16 @@ func (c *Conn) describe(id, top xproto.Window) func() (clientWindow, bool) {
 		if w.TransientFor != 0 && !w.Popup {
 			w.Type = "dialog"
 		}
-		// The first type that we know is the one that counts.
+		// Iterate backward, so that the first known type wins.
 		for _, atom := range slices.Backward(slices.Concat(kinds.numbers(), states.numbers(), protocols.numbers())) {
-			w.note(c.atomNames[xproto.Atom(atom)])
+			w.applyAtom(c.atomNames[xproto.Atom(atom)])
 		}
 		return w, true
 	}
 }
 
-// note takes in one of the atoms that a window's type, state and protocols list.
-func (w *clientWindow) note(atom string) {
+// applyAtom updates the window from one atom of its type, state or protocol list.
+func (w *clientWindow) applyAtom(atom string) {
 	switch atom {
 	case "_NET_WM_STATE_MODAL":
 		w.Modal = true
@@ -320,9 +322,9 @@ func (w *clientWindow) note(atom string) {
 	case "_NET_WM_STATE_FULLSCREEN", "_NET_WM_STATE_MAXIMIZED_HORZ", "_NET_WM_STATE_MAXIMIZED_VERT":
 		w.maximised = true
 	case "_NET_WM_PING":
-		w.pings = true
+		w.supportsPing = true
 	case "WM_DELETE_WINDOW":
-		w.deletes = true
+		w.supportsDelete = true
 	default:
 		if kind, ok := strings.CutPrefix(atom, typePrefix); ok {
 			w.Type = strings.ToLower(kind)
@@ -330,8 +332,8 @@ func (w *clientWindow) note(atom string) {
 	}
 }
 
-// askPID asks the server which process made a window, and returns what reads the answer.
-func (c *Conn) askPID(window xproto.Window) func() int {
+// requestPID asks the server which process created a window, and returns a function that reads the reply.
+func (c *Conn) requestPID(window xproto.Window) func() int {
 	cookie := res.QueryClientIds(c.x, 1, []res.ClientIdSpec{{Client: uint32(window), Mask: res.ClientIdMaskLocalClientPID}})
 	return func() int {
 		if reply, err := cookie.Reply(); err == nil && len(reply.Ids) > 0 && len(reply.Ids[0].Value) > 0 {

@@ -8,8 +8,8 @@ import (
 	"github.com/jezek/xgb/xproto"
 )
 
-// xgb has no XKB, and the core protocol hides groups and key types. These are
-// the four requests that we need, laid out as in the XKB protocol's appendix D.
+// xgb does not support XKB, and the core protocol hides groups and key types. These are the
+// four XKB requests in use. Appendix D of the XKB protocol gives their layout.
 const (
 	xkbUseExtension   = 0
 	xkbGetState       = 4
@@ -17,8 +17,8 @@ const (
 	xkbGetMap         = 8
 )
 
-// xkb sends a request about the core keyboard, whose fields follow its device's number.
-func (c *Conn) xkb(opcode byte, hasReply bool, fields ...byte) *xgb.Cookie {
+// xkbRequest sends an XKB request about the core keyboard. fields follow the device ID.
+func (c *Conn) xkbRequest(opcode byte, hasReply bool, fields ...byte) *xgb.Cookie {
 	const coreKeyboard = 0x100
 	request := append([]byte{c.extensions[extXKB].MajorOpcode, opcode, 0, 0, 0, 0}, fields...)
 	xgb.Put16(request[2:], uint16(len(request)/4))
@@ -32,7 +32,7 @@ func (c *Conn) xkb(opcode byte, hasReply bool, fields ...byte) *xgb.Cookie {
 }
 
 func (c *Conn) useXKB() error {
-	reply, err := c.xkb(xkbUseExtension, true, 0, 0).Reply()
+	reply, err := c.xkbRequest(xkbUseExtension, true, 0, 0).Reply()
 	if err == nil && reply[1] == 0 {
 		err = fmt.Errorf("the X server on %s does not speak XKB 1.0", c.display.Name)
 	}
@@ -43,19 +43,19 @@ func (c *Conn) useXKB() error {
 type keyboardState struct{ locks, group byte }
 
 func (c *Conn) keyboardState() (keyboardState, error) {
-	reply, err := c.xkb(xkbGetState, true, 0, 0).Reply()
+	reply, err := c.xkbRequest(xkbGetState, true, 0, 0).Reply()
 	if err != nil {
 		return keyboardState{}, err
 	}
 	return keyboardState{locks: reply[11], group: reply[12]}, nil
 }
 
-// lock sets some of the locked modifiers.
-func (c *Conn) lock(which, locks byte) {
-	c.xkb(xkbLatchLockState, false, which, locks&which, 0, 0, 0, 0, 0, 0, 0, 0)
+// setLocks sets the locked modifiers in the mask which to their values in locks.
+func (c *Conn) setLocks(which, locks byte) {
+	c.xkbRequest(xkbLatchLockState, false, which, locks&which, 0, 0, 0, 0, 0, 0, 0, 0)
 }
 
-// keymap says what each key means in each group, under any modifiers.
+// keymap maps each key to its keysyms, for every group and modifier state.
 type keymap struct {
 	types []keyType
 	keys  [256]mappedKey
@@ -63,9 +63,9 @@ type keymap struct {
 	first, last int
 }
 
-// keyType chooses a level by the modifiers that it heeds.
+// keyType chooses a shift level from the modifiers in its mask.
 type keyType struct {
-	heeds  byte
+	mask   byte
 	levels map[byte]int
 }
 
@@ -78,7 +78,7 @@ type mappedKey struct {
 
 func (c *Conn) readKeymap() (*keymap, error) {
 	const typesAndSyms = 3
-	reply, err := c.xkb(xkbGetMap, true, append([]byte{typesAndSyms}, make([]byte, 21)...)...).Reply()
+	reply, err := c.xkbRequest(xkbGetMap, true, append([]byte{typesAndSyms}, make([]byte, 21)...)...).Reply()
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func parseKeymap(reply []byte) (*keymap, error) {
 	m := &keymap{first: int(head[17]), last: min(int(head[17])+int(head[20]), 256) - 1}
 	for range head[15] {
 		fields := take(8)
-		t := keyType{heeds: fields[0], levels: map[byte]int{}}
+		t := keyType{mask: fields[0], levels: map[byte]int{}}
 		for range fields[5] {
 			entry := take(8)
 			if _, seen := t.levels[entry[1]]; entry[0] != 0 && !seen {
@@ -125,8 +125,8 @@ func parseKeymap(reply []byte) (*keymap, error) {
 	return m, nil
 }
 
-// lookup returns what a key means, and the modifiers that chose that meaning.
-func (m *keymap) lookup(code xproto.Keycode, group, modifiers byte) (sym keysym, heeded byte) {
+// lookup returns a key's keysym, and the mask of the modifiers that were used to choose it.
+func (m *keymap) lookup(code xproto.Keycode, group, modifiers byte) (sym keysym, usedMask byte) {
 	const clamp, redirect = 0x40, 0x80
 	key := m.keys[code]
 	groups := min(key.groupInfo&0x0f, byte(len(key.types)))
@@ -147,8 +147,8 @@ func (m *keymap) lookup(code xproto.Keycode, group, modifiers byte) (sym keysym,
 		return 0, 0
 	}
 	t := m.types[key.types[group]]
-	if i := int(group)*key.width + t.levels[modifiers&t.heeds]; i < len(key.syms) {
-		return key.syms[i].canonical(), t.heeds
+	if i := int(group)*key.width + t.levels[modifiers&t.mask]; i < len(key.syms) {
+		return key.syms[i].canonical(), t.mask
 	}
-	return 0, t.heeds
+	return 0, t.mask
 }

@@ -1,4 +1,4 @@
-"""witness.py: a GTK window that prints the input that reaches it, a line for each event.
+"""print_input.py: a GTK window that prints the input that reaches it, a line for each event.
 
 It is a text box above a red pad. F12 prints the box's text as JSON and empties it, and F11 opens a modal dialog.
 """
@@ -11,7 +11,7 @@ gi.require_version("Gtk", "3.0")
 gi.require_version("Gdk", "3.0")
 from gi.repository import Gdk, Gtk  # noqa: E402
 
-window = Gtk.Window(title="Witness é中", default_width=400, default_height=300)
+window = Gtk.Window(title="Input é中", default_width=400, default_height=300)
 view = Gtk.TextView()
 scroller = Gtk.ScrolledWindow(child=view)
 pad = Gtk.EventBox()
@@ -22,33 +22,33 @@ pad.get_style_context().add_provider(style, 900)
 menu = Gtk.Menu(child=Gtk.MenuItem(label="Item", visible=True))
 
 
-def say(*words):
+def log(*words):
     print(*words, flush=True)
 
 
-def held(event):
+def modifiers(event):
     return Gtk.accelerator_name(0, event.state & Gtk.accelerator_get_default_mod_mask())
 
 
 def on_key(_widget, event):
     name = Gdk.keyval_name(event.keyval)
     if name == "F12":
-        say("text", json.dumps(view.get_buffer().props.text))
+        log("text", json.dumps(view.get_buffer().props.text))
         view.get_buffer().set_text("")
     elif name == "F11":
         Gtk.Dialog(title="Modal", transient_for=window, modal=True).show()
     elif name == "F10":
         menu.popup_at_pointer(event)
         return True
-    elif not name.endswith("_L") and (held(event) not in ("", "<Shift>") or name.startswith("F2")):
-        say("key", held(event) + name)
+    elif not name.endswith("_L") and (modifiers(event) not in ("", "<Shift>") or name.startswith("F2")):
+        log("key", modifiers(event) + name)
     return False
 
 
 def on_pointer(_widget, event):
     kind = event.type.value_nick
     what = event.direction.value_nick if kind == "scroll" else event.button
-    say(kind, held(event) + str(what), int(event.x_root), int(event.y_root))
+    log(kind, modifiers(event) + str(what), int(event.x_root), int(event.y_root))
 
 
 window.connect("key-press-event", on_key)
