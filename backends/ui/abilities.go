@@ -16,7 +16,7 @@ type Abilities struct {
 	Display Display
 	// Clipboard is the app's private clipboard. Without one it uses its display's.
 	Clipboard Clipboard
-	// OwnPicture is set when Capture shows this app alone, and not the screen that
+	// OwnPicture is set when Capture shows only this app, and not the screen that
 	// it shares with other apps.
 	OwnPicture bool
 }
@@ -36,9 +36,9 @@ type Elements interface {
 	ElementAt(ctx context.Context, at Point) (*Element, error)
 	// Table reads the cells of some rows of a table, list or tree.
 	Table(ctx context.Context, table Element, rows Span) ([][]string, error)
-	// Reach scrolls an element into view if it must. It returns where to aim once
-	// the element is visible, still, uncovered, not behind a modal window and
-	// whatever else is needed.
+	// Reach scrolls an element into view if necessary. It returns where to send input
+	// once the element is visible, stable, uncovered and not behind a modal window,
+	// and meets need.
 	Reach(ctx context.Context, element Element, need Need) (Spot, error)
 	// Select picks an option of the control at a spot, or returns ErrOpenFirst.
 	Select(ctx context.Context, control Spot, option Pattern) error
@@ -69,7 +69,7 @@ type Span struct{ Start, End int }
 
 // Page is the ability of a browser tab.
 type Page interface {
-	// Protocol names what drives the page, as the record spells it.
+	// Protocol names the protocol that drives the page, as the run's record spells it.
 	Protocol() string
 	// URL returns the last known address, without asking the page.
 	URL() string
@@ -113,7 +113,7 @@ type Actions interface {
 	SetValue(ctx context.Context, element Element, number float64) error
 }
 
-// Recorder watches a person use an app.
+// Recorder records a person's use of an app.
 type Recorder interface {
 	// Record reports each gesture, in order and from one goroutine, until the
 	// context or the app ends; then it returns nil. A Ready gesture comes first.

@@ -21,16 +21,16 @@ type App interface {
 	Pixels
 	Windows
 	Settler
-	// Mechanisms names what would read the app, and send it input, at this moment.
+	// Mechanisms names the backends that would read the app and send it input now.
 	Mechanisms() Mechanisms
 	// Abilities says what else the app can do. The answer never changes.
 	Abilities() Abilities
 }
 
-// Mechanisms holds backend names as the record spells them.
+// Mechanisms holds backend names as the run's record spells them.
 type Mechanisms struct{ Read, Input string }
 
-// Life is an app's identity and its end.
+// Life identifies an app, reports when it ends, and ends it.
 type Life interface {
 	Name() string
 	PID() int
@@ -49,12 +49,12 @@ type Life interface {
 
 // Exit is how an app ended.
 type Exit struct {
-	// Crash names a violent end, such as "SIGSEGV" or "the renderer crashed".
+	// Crash names the cause of an abnormal end, such as "SIGSEGV" or "the renderer crashed".
 	Crash string
 	// Restarted is set when the app came back under another process id.
 	Restarted bool
-	// Harmless is set for an end that needs no excuse, such as a pop-up
-	// closing itself.
+	// Harmless is set for an end that is normal even if the scenario did not ask
+	// for it, such as a pop-up closing itself.
 	Harmless bool
 	// Code is nil when it cannot be known, as for an attached app.
 	Code           *int
@@ -84,7 +84,7 @@ type Window struct {
 	Rect  Rect
 }
 
-// Settler tells the engine when it is worth reading an app.
+// Settler tells the engine when to read an app.
 type Settler interface {
 	// Settle returns once the app has handled all input sent so far.
 	Settle(ctx context.Context) error
@@ -92,11 +92,11 @@ type Settler interface {
 	Changed() <-chan struct{}
 }
 
-// Lifeline is something that apps die with, such as a display or a bus. It is
-// asked before an app is blamed.
+// Lifeline is a service that apps cannot outlive, such as a display or a bus. The
+// engine checks it before it reports that an app has failed.
 type Lifeline interface {
 	// Lost returns a channel that is closed once the connection has gone.
 	Lost() <-chan struct{}
-	// Check makes a round trip, and says what has died.
+	// Check makes a round trip. Its error names the part that has died.
 	Check(ctx context.Context) error
 }

@@ -43,7 +43,7 @@ type Pointer interface {
 	ButtonDown(ctx context.Context, button Button) error
 	ButtonUp(ctx context.Context, button Button) error
 	PointerPosition(ctx context.Context) (Point, error)
-	// DoubleClickWindow says for how much longer a click at a point would make a
+	// DoubleClickWindow returns for how much longer a click at a point would make a
 	// double click with the previous one.
 	DoubleClickWindow(at Point) time.Duration
 }
@@ -75,18 +75,18 @@ type Clipboard interface {
 type WindowManager interface {
 	// Windows lists the windows and the open pop-ups, topmost first.
 	Windows(ctx context.Context) ([]DesktopWindow, error)
-	// WindowAt returns the window that a click at a point would reach, or whose
-	// frame it would. It returns nil for the bare desktop.
+	// WindowAt returns the window that a click at a point would reach, counting its
+	// frame. It returns nil for the bare desktop.
 	WindowAt(ctx context.Context, at Point) (*DesktopWindow, error)
 	// WindowsChanged returns a channel that is closed when Windows may next have changed.
 	WindowsChanged() <-chan struct{}
 
-	// Activate shows a window and waits until it has the focus, or until the modal
-	// dialog that blocks it has. It does nothing to the active window.
+	// Activate shows a window and waits until it, or the modal dialog that blocks
+	// it, has the focus. It does nothing if the window is already active.
 	Activate(ctx context.Context, id uint32) error
 	// Raise asks for a window to be on top and active, even if it is active already.
 	Raise(ctx context.Context, id uint32) error
-	// MoveWindow and ResizeWindow apply to the window's Visible box. They return
+	// MoveWindow and ResizeWindow apply to the window's visible box. They return
 	// the window afterwards, because the window manager may choose another box.
 	MoveWindow(ctx context.Context, id uint32, to Point) (DesktopWindow, error)
 	ResizeWindow(ctx context.Context, id uint32, width, height int) (DesktopWindow, error)

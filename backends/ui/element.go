@@ -7,7 +7,7 @@ import (
 
 // Element is what one look saw of one element.
 type Element struct {
-	// Ref names the element to the surface that found it. It is empty for a
+	// Ref identifies the element to the backend that found it. It is empty for a
 	// region of pixels.
 	Ref  string `json:"ref,omitempty"`
 	Role string `json:"role"` // as CanonicalRole spells it
@@ -24,9 +24,9 @@ type Element struct {
 	States      []State           `json:"states"`
 	Attrs       map[string]string `json:"attrs,omitempty"`
 	Rect        Rect              `json:"rect"`
-	// Masked is set for a password field, whose Value tells only its length.
+	// Masked is set for a password field, whose Value reveals only its length.
 	Masked bool `json:"masked,omitempty"`
-	// Numeric is set for a field that may respell the number it is given.
+	// Numeric is set for a field that may reformat the number it is given.
 	Numeric bool `json:"numeric,omitempty"`
 	Hidden  bool `json:"hidden,omitempty"`
 	// Window is the title of the window that holds a native element, and
@@ -57,7 +57,7 @@ type Node struct {
 	Frames []string `json:"frames,omitempty"`
 }
 
-// State is something that an element can be. A surface lists opposites too,
+// State is a state of an element. A backend lists opposite states too,
 // where they apply: a plain button is neither Checked nor Unchecked.
 type State string
 

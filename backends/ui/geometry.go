@@ -64,7 +64,7 @@ func Nearest(relation LinkKind, candidates, anchors []Rect) []int {
 	for i, candidate := range candidates {
 		distance := math.Inf(1)
 		for _, anchor := range anchors {
-			if !candidate.Empty() && candidate != anchor && lies(relation, candidate, anchor) {
+			if !candidate.Empty() && candidate != anchor && isInDirection(relation, candidate, anchor) {
 				distance = min(distance, separation(candidate, anchor))
 			}
 		}
@@ -78,7 +78,7 @@ func Nearest(relation LinkKind, candidates, anchors []Rect) []int {
 	return nearest
 }
 
-func lies(relation LinkKind, r, anchor Rect) bool {
+func isInDirection(relation LinkKind, r, anchor Rect) bool {
 	switch relation {
 	case RightOf:
 		return r.Center().X >= anchor.X+anchor.W && r.Y < anchor.Y+anchor.H && anchor.Y < r.Y+r.H
@@ -89,8 +89,8 @@ func lies(relation LinkKind, r, anchor Rect) bool {
 	}
 }
 
-// separation is the gap between two boxes. The distance between their centres
-// only settles equal gaps.
+// separation returns the gap between two boxes. The distance between their centres
+// only breaks ties.
 func separation(a, b Rect) float64 {
 	gapX := max(0, a.X-(b.X+b.W), b.X-(a.X+a.W))
 	gapY := max(0, a.Y-(b.Y+b.H), b.Y-(a.Y+a.H))

@@ -13,7 +13,7 @@ const (
 	Typed    GestureKind = "typed"    // Target is what had the focus, as it was before; Text
 	Pressed  GestureKind = "pressed"  // Target likewise; Chord
 	// Filled has Target, and in Text the field's whole new content. It is for a
-	// surface that is told of each edit, in place of Typed and the editing keys.
+	// backend that is notified of each edit, and replaces Typed and the editing keys.
 	Filled    GestureKind = "filled"
 	Chose     GestureKind = "chose"     // Target is the control, and Text the option
 	Uploaded  GestureKind = "uploaded"  // Target; Files
@@ -38,13 +38,13 @@ type Gesture struct {
 	Accepted   bool
 }
 
-// Aim is where a gesture went.
+// Aim is the target of a gesture.
 type Aim struct {
-	// Tree is the app's elements from before the gesture took effect, and Ref is
-	// the innermost one that it went to. Both are empty where there are none.
+	// Tree holds the app's elements from before the gesture took effect, and Ref is
+	// the innermost one that received it. Both are empty if the app has no elements.
 	Tree []Node
 	Ref  string
 	At   Point
-	// Window is the native window that it went to, if any.
+	// Window is the native window that received the gesture, if any.
 	Window *Window
 }

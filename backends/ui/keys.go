@@ -68,7 +68,7 @@ func ControlKey(r rune) (Key, bool) {
 
 var keysByControlCharacter = map[rune]Key{'\n': "Enter", '\r': "Enter", '\t': "Tab", '\b': "Backspace", '\x1b': "Escape"}
 
-// Rune returns the character of a key that is one.
+// Rune returns the key's character, and whether the key is a single character.
 func (k Key) Rune() (rune, bool) {
 	r, size := utf8.DecodeRuneInString(string(k))
 	return r, size > 0 && size == len(k) && r != utf8.RuneError

@@ -12,7 +12,7 @@ import (
 type Locator struct {
 	Links         []Link
 	IncludeHidden bool
-	Offset        *Point // where in the match to aim
+	Offset        *Point // where in the match to send input
 }
 
 // LinkKind is what a link does, spelt as the method that adds it.
@@ -38,7 +38,7 @@ const (
 	Region LinkKind = "region"
 )
 
-// Pixel links are resolved by the engine, and a surface never sees them.
+// Pixel links are resolved by the engine, and a backend never sees them.
 const (
 	ByImage LinkKind = "image" // Source is the path; Threshold
 	ByOCR   LinkKind = "ocr"   // Pattern
@@ -78,7 +78,7 @@ func (k LinkKind) Refines() bool {
 // Pixels reports whether the link is resolved without an element tree.
 func (k LinkKind) Pixels() bool { return k == ByImage || k == ByOCR || k == BySight || k == ByPoint }
 
-// NeedsDOM reports whether the link is written in a language of web pages.
+// NeedsDOM reports whether the link can be evaluated only in a web page.
 func (k LinkKind) NeedsDOM() bool { return k == ByCSS || k == ByXPath || k == ByFrame }
 
 // By starts a locator with a link that takes a name.

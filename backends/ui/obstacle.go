@@ -5,8 +5,8 @@ import "fmt"
 // Obstacle is why an attempt did nothing. Another attempt may succeed.
 type Obstacle struct {
 	Reason string
-	// Final, if set, is the error when the obstacle outlasts the wait and that is
-	// no failure of the app.
+	// Final, if set, is the error to report if the obstacle outlasts the wait. It is
+	// for obstacles that are not the app's fault.
 	Final error
 }
 

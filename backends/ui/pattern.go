@@ -22,14 +22,14 @@ var typography = strings.NewReplacer("…", "...", "’", "'")
 // Normalize returns text as it is compared: in NFC, trimmed, with white space
 // folded, and with typographic ellipses and apostrophes made plain.
 func Normalize(text string) string {
-	if isPlain(text) {
+	if isNormalizedASCII(text) {
 		return text
 	}
 	return strings.Join(strings.Fields(typography.Replace(norm.NFC.String(text))), " ")
 }
 
-// isPlain spares most names the cost of normalizing.
-func isPlain(text string) bool {
+// isNormalizedASCII reports whether text is ASCII that Normalize would not change. It is a fast path for most names.
+func isNormalizedASCII(text string) bool {
 	for i := range len(text) {
 		c := text[i]
 		if c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(text)-1 || text[i-1] == ' ') {
@@ -58,9 +58,9 @@ func (p Pattern) Within(text string) bool {
 // Globs reports whether the whole text matches the pattern read as a glob.
 func (p Pattern) Globs(text string) bool { return p.Glob().MatchString(Normalize(text)) }
 
-// Glob returns the expression for the pattern read as a glob, in which * is any
-// run of characters, ? is any one, and all else is itself: titles and addresses
-// are full of brackets and slashes.
+// Glob compiles the pattern as a glob, in which * is any run of characters and ? is
+// any one. Every other character is literal, because titles and URLs often contain
+// brackets and slashes.
 func (p Pattern) Glob() *regexp.Regexp {
 	if p.Regexp != nil {
 		return p.Regexp

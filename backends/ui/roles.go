@@ -14,11 +14,11 @@ var ariaRoles = strings.Fields(`alert alertdialog application article banner blo
 	spinbutton status strong subscript superscript switch tab table tablist tabpanel term textbox time timer
 	toolbar tooltip tree treegrid treeitem`)
 
-// Native elements with no ARIA counterpart keep a name of their own.
+// nativeRoles are the roles of native elements that have no ARIA counterpart.
 var nativeRoles = []string{"window", "label", "canvas", "terminal", "calendar"}
 
-// spellings maps AT-SPI's role names to the nearest role above.
-var spellings = map[string]string{
+// rolesByATSPIName maps AT-SPI's role names to the nearest role above.
+var rolesByATSPIName = map[string]string{
 	"push button": "button", "toggle button": "button", "push button menu": "button",
 	"check box": "checkbox", "radio button": "radio", "combo box": "combobox", "spin button": "spinbutton",
 	"text": "textbox", "text box": "textbox", "entry": "textbox", "password text": "textbox",
@@ -42,7 +42,7 @@ var spellings = map[string]string{
 // CanonicalRole returns the role that elements report for an ARIA role or an
 // AT-SPI spelling, and whether the name is known.
 func CanonicalRole(name string) (string, bool) {
-	if role, ok := spellings[name]; ok {
+	if role, ok := rolesByATSPIName[name]; ok {
 		return role, true
 	}
 	return name, slices.Contains(ariaRoles, name) || slices.Contains(nativeRoles, name)
@@ -50,7 +50,7 @@ func CanonicalRole(name string) (string, bool) {
 
 // RoleNames lists every name that CanonicalRole knows.
 func RoleNames() []string {
-	return slices.Concat(ariaRoles, nativeRoles, slices.Sorted(maps.Keys(spellings)))
+	return slices.Concat(ariaRoles, nativeRoles, slices.Sorted(maps.Keys(rolesByATSPIName)))
 }
 
 var controlRoles = strings.Fields(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio

@@ -2,7 +2,7 @@ package ui
 
 import "sync"
 
-// Signal wakes everyone who waits for the next change. Its zero value is ready.
+// Signal wakes all goroutines that wait for the next change. The zero value is ready to use.
 type Signal struct {
 	mu   sync.Mutex
 	next chan struct{}
@@ -19,7 +19,7 @@ func (s *Signal) Next() <-chan struct{} {
 	return s.next
 }
 
-// Fire announces a change.
+// Fire signals a change.
 func (s *Signal) Fire() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestNamesCompareAsPeopleReadThem(t *testing.T) {
+func TestEqualsNormalizesText(t *testing.T) {
 	for _, c := range []struct {
 		pattern, text string
 		equal         bool

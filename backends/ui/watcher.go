@@ -11,8 +11,8 @@ type InputWatcher interface {
 	// holds each ButtonDown back until the reader calls Pass. The channel is closed
 	// when the context ends or the display is lost.
 	Watch(ctx context.Context, hotKey Chord) (<-chan InputEvent, error)
-	// Holds reports whether a ButtonDown has yet to reach its app, or else whether it
-	// could not be held because something, such as a menu, had grabbed the pointer.
+	// Holds reports whether a ButtonDown is being held back from its app. grabbed is set if
+	// it could not be held because something, such as a menu, had grabbed the pointer.
 	Holds(ctx context.Context, press InputEvent) (held, grabbed bool)
 	// Pass lets a ButtonDown through to its app.
 	Pass(press InputEvent)
@@ -48,6 +48,6 @@ type InputEvent struct {
 
 	// Arrived is when the watcher received the event.
 	Arrived time.Time
-	// Windows lists what was open then. It is nil for PointerMoved.
+	// Windows lists the windows that were open then. It is nil for PointerMoved.
 	Windows []DesktopWindow
 }
