@@ -13,9 +13,6 @@ import (
 // Embedded is the placeholder that a text has for each child object.
 const Embedded = "\ufffc"
 
-// NumberAttr is the attribute that holds a range's numeric value, however that value is displayed.
-const NumberAttr = "valuenow"
-
 // maxTextNodes limits how many nodes are read to build a container's text.
 const maxTextNodes = 200
 
@@ -98,7 +95,7 @@ func (t *Tree) Summary(n *Node) ui.Element {
 		Window: n.Top().Window.Title, WindowID: n.Top().Window.ID,
 	}
 	if n.Interfaces.Has(HasValue) && n.Known&Content != 0 {
-		e.Attrs = map[string]string{NumberAttr: formatNumber(n.Number)}
+		e.Attrs = map[string]string{ui.NumberAttr: formatNumber(n.Number)}
 		maps.Copy(e.Attrs, n.Attrs)
 	}
 	label, placeholder := t.label(n)
