@@ -15,36 +15,36 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// joiningTime is how long after its first window a program may still join the bus.
-const joiningTime = 30 * time.Second
+// busJoinTimeout is how long after its first window a program may still join the accessibility bus.
+const busJoinTimeout = 30 * time.Second
 
 // App is a native program. It implements ui.App.
 type App struct {
 	*program.Program
-	desk    *Desktop
+	desktop *Desktop
 	display ui.Display
 	busName *ui.Pattern
 
-	readers []*atspi.App // one for each of its processes on the bus
-	// sawBare is set while a window has no elements. One process can join the bus
-	// twice, as a browser does for its GTK dialogs.
-	sawBare        bool
-	shownAt        time.Time          // when it was first seen to have a window
-	last           *look              // the latest look, until any input
-	windowsSeen    []ui.DesktopWindow // by the latest look
-	input, clicked receipt
-	clickedAt      ui.Point
-	clickedLast    string // the element that the latest input was a click on
-	scales         map[uint32]float64
-	lastPositions  map[tree.Ref]lastPosition
-	noKeypad       bool                 // set once that has been seen, to spare later typing the look
-	toggled        map[string]time.Time // when each toggle button was last switched on
+	readers []*atspi.App // one for each of the app's processes on the bus
+	// hasBareWindow is set while a window has no elements, so that connectReaders keeps looking
+	// for peers. One process can join the bus twice, as a browser does for its GTK dialogs.
+	hasBareWindow        bool
+	shownAt              time.Time          // when the app was first seen to have a window
+	lastLook             *look              // cleared by any input
+	lastWindows          []ui.DesktopWindow // as of the latest look that was not shallow
+	lastInput, lastClick inputStatus
+	lastClickPoint       ui.Point
+	lastClickedRef       string             // the clicked element, if the latest input was a click on one
+	scales               map[uint32]float64 // pixels per toolkit unit, by window ID
+	lastPositions        map[tree.Ref]lastPosition
+	noKeypad             bool                 // set once a look finds no keypad, so that later typing skips the check
+	toggledAt            map[string]time.Time // when each toggle button was last switched on
 }
 
 func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {
 	return &App{
-		Program: p, desk: d, display: d.base.Display, busName: busName,
-		scales: map[uint32]float64{}, lastPositions: map[tree.Ref]lastPosition{}, toggled: map[string]time.Time{},
+		Program: p, desktop: d, display: d.base.Display, busName: busName,
+		scales: map[uint32]float64{}, lastPositions: map[tree.Ref]lastPosition{}, toggledAt: map[string]time.Time{},
 	}
 }
 
@@ -57,23 +57,23 @@ func (a *App) Abilities() ui.Abilities {
 	return abilities
 }
 
-// Mechanisms names what reads the app and what sends it input.
+// Mechanisms names the backends that read the app and send it input.
 func (a *App) Mechanisms() ui.Mechanisms { return ui.Mechanisms{Read: "atspi", Input: "xtest"} }
 
-// Capture photographs the whole screen.
+// Capture takes a screenshot of the whole screen.
 func (a *App) Capture(ctx context.Context) (*image.RGBA, error) { return a.display.Capture(ctx) }
 
 // Changed returns a channel that is closed when the elements may next have changed.
-func (a *App) Changed() <-chan struct{} { return a.desk.Changed() }
+func (a *App) Changed() <-chan struct{} { return a.desktop.Changed() }
 
 // Repainted returns a channel that is closed when the pixels may next have changed.
 func (a *App) Repainted() <-chan struct{} { return a.display.Repainted() }
 
-// Release ends an app that was launched, and lets go of one that was attached to.
+// Release ends a launched app, or detaches from an attached one.
 func (a *App) Release(ctx context.Context) error {
-	// With a listener, an app would announce each widget that it takes down.
-	if a.desk.bus != nil {
-		a.desk.bus.StopListening()
+	// With a listener registered, the app would send an event for each widget that it destroys.
+	if a.desktop.bus != nil {
+		a.desktop.bus.StopListening()
 	}
 	for _, reader := range a.readers {
 		reader.Close()
@@ -82,7 +82,7 @@ func (a *App) Release(ctx context.Context) error {
 	return a.Program.Release(ctx)
 }
 
-// AwaitWindow waits for a new window, and for the app to be answering.
+// AwaitWindow waits until the app shows a new window and responds.
 func (a *App) AwaitWindow(ctx context.Context) (ui.Window, error) {
 	window, err := a.Program.AwaitWindow(ctx)
 	if err != nil {
@@ -95,18 +95,19 @@ func (a *App) AwaitWindow(ctx context.Context) (ui.Window, error) {
 	return window.Window, a.awaitRegistration(ctx, window)
 }
 
-// awaitRegistration waits for a program that has connected to the bus to announce
-// itself there, which GTK 4 does only after it has shown its window.
+// awaitRegistration waits for a program that has connected to the bus to register
+// there. GTK 4 does that only after it has shown its window.
 func (a *App) awaitRegistration(ctx context.Context, window ui.DesktopWindow) error {
-	const patience, poll = 5 * time.Second, 50 * time.Millisecond
-	for deadline := time.Now().Add(patience); a.desk.bus != nil && time.Now().Before(deadline); {
-		changed := a.desk.Changed()
-		if err := a.connect(ctx, []ui.DesktopWindow{window}); err != nil || len(a.readers) > 0 || !a.desk.bus.Connected(ctx, window.PID) {
+	const timeout, pollInterval = 5 * time.Second, 50 * time.Millisecond
+	for deadline := time.Now().Add(timeout); a.desktop.bus != nil && time.Now().Before(deadline); {
+		changed := a.desktop.Changed()
+		err := a.connectReaders(ctx, []ui.DesktopWindow{window})
+		if err != nil || len(a.readers) > 0 || !a.desktop.bus.Connected(ctx, window.PID) {
 			return err
 		}
 		select {
 		case <-changed:
-		case <-time.After(poll):
+		case <-time.After(pollInterval):
 		case <-ctx.Done():
 		}
 	}
@@ -121,8 +122,10 @@ func (a *App) Settle(ctx context.Context) error {
 
 // settledWindows is Settle, and lists the windows that the app then has.
 func (a *App) settledWindows(ctx context.Context) ([]ui.DesktopWindow, error) {
-	windows, answered, err := a.display.PingChosen(ctx, func(all []ui.DesktopWindow) *ui.DesktopWindow { return current(a.Among(all)) })
-	if windows = a.Among(windows); err == nil && current(windows) == nil && len(a.readers) > 0 {
+	windows, answered, err := a.display.PingChosen(ctx, func(all []ui.DesktopWindow) *ui.DesktopWindow {
+		return currentWindow(a.FilterWindows(all))
+	})
+	if windows = a.FilterWindows(windows); err == nil && currentWindow(windows) == nil && len(a.readers) > 0 {
 		if err = a.readers[0].Ping(ctx); errors.Is(err, atspi.ErrGone) {
 			err = nil
 		}
@@ -130,32 +133,34 @@ func (a *App) settledWindows(ctx context.Context) ([]ui.DesktopWindow, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.input.read()
-	a.clicked.read()
+	a.lastInput.markHandled()
+	a.lastClick.markHandled()
 	if !answered {
-		a.Gone(ctx) // a window dies a moment before its process
+		a.HasEnded(ctx) // a window disappears shortly before its process exits
 		return a.Program.Windows(ctx)
 	}
 	return windows, nil
 }
 
-// sent notes that the app has been given input.
-func (a *App) sent() { a.last, a.input, a.clickedLast = nil, receipt{pending: true}, "" }
-
-// receipt says when the app was first seen to have read some input.
-type receipt struct {
-	pending bool
-	at      time.Time
+// markInputSent records that the app was sent input, which invalidates the last look.
+func (a *App) markInputSent() {
+	a.lastLook, a.lastInput, a.lastClickedRef = nil, inputStatus{pending: true}, ""
 }
 
-func (r *receipt) read() {
+// inputStatus records when the app was first seen to have handled some input.
+type inputStatus struct {
+	pending   bool
+	handledAt time.Time
+}
+
+func (r *inputStatus) markHandled() {
 	if r.pending {
-		*r = receipt{at: time.Now()}
+		*r = inputStatus{handledAt: time.Now()}
 	}
 }
 
-// current returns the window that has the keyboard, else the topmost.
-func current(windows []ui.DesktopWindow) *ui.DesktopWindow {
+// currentWindow returns the window that has the keyboard focus, or else the topmost.
+func currentWindow(windows []ui.DesktopWindow) *ui.DesktopWindow {
 	var best *ui.DesktopWindow
 	for i := range windows {
 		if w := &windows[i]; !w.Popup && (best == nil || w.Active || w.Mapped && !best.Mapped) {
@@ -169,7 +174,7 @@ func current(windows []ui.DesktopWindow) *ui.DesktopWindow {
 func (a *App) Windows(ctx context.Context) ([]ui.Window, error) {
 	windows, err := a.settledWindows(ctx)
 	var list []ui.Window
-	first := current(windows)
+	first := currentWindow(windows)
 	for _, w := range windows {
 		w.Rect = w.Visible()
 		switch {
@@ -195,30 +200,30 @@ func (a *App) Popups(ctx context.Context) ([]ui.Rect, error) {
 	return boxes, err
 }
 
-// connect opens the app's processes on the bus, if a window belongs to one that
-// is not open yet.
-func (a *App) connect(ctx context.Context, windows []ui.DesktopWindow) error {
-	unread := func(w ui.DesktopWindow) bool {
+// connectReaders opens a reader for each of the app's processes on the bus. It does
+// nothing if every window already has a reader and elements.
+func (a *App) connectReaders(ctx context.Context, windows []ui.DesktopWindow) error {
+	lacksReader := func(w ui.DesktopWindow) bool {
 		return !slices.ContainsFunc(a.readers, func(reader *atspi.App) bool { return reader.PID == w.PID })
 	}
-	if a.desk.bus == nil || len(a.readers) > 0 && !a.sawBare && !slices.ContainsFunc(windows, unread) {
+	if a.desktop.bus == nil || len(a.readers) > 0 && !a.hasBareWindow && !slices.ContainsFunc(windows, lacksReader) {
 		return nil
 	}
-	peers, err := a.desk.bus.Peers(ctx)
+	peers, err := a.desktop.bus.Peers(ctx)
 	names := make([]string, len(peers))
 	if a.busName != nil {
-		peers, names, err = a.desk.namedPeers(ctx)
+		peers, names, err = a.desktop.namedPeers(ctx)
 	}
 	if err != nil {
 		return err
 	}
 	for i, peer := range peers {
-		ours := a.Owns(peer.PID) || a.busName != nil && callsItself(*a.busName, names[i]) ||
+		ours := a.Owns(peer.PID) || a.busName != nil && matchesAppName(*a.busName, names[i]) ||
 			slices.ContainsFunc(windows, func(w ui.DesktopWindow) bool { return w.PID == peer.PID })
 		if !ours || slices.ContainsFunc(a.readers, func(reader *atspi.App) bool { return reader.Peer == peer }) {
 			continue
 		}
-		switch reader, err := a.desk.bus.Open(ctx, peer); {
+		switch reader, err := a.desktop.bus.Open(ctx, peer); {
 		case err == nil:
 			a.readers = append(a.readers, reader)
 		case !errors.Is(err, atspi.ErrGone):
@@ -228,16 +233,16 @@ func (a *App) connect(ctx context.Context, windows []ui.DesktopWindow) error {
 	return nil
 }
 
-// explain turns a process's leaving the bus into an obstacle. If that is the
-// app's death, Ended is closed by the time it returns.
-func (a *App) explain(ctx context.Context, err error) error {
+// translateBusError turns atspi.ErrGone into an obstacle, and drops the dead readers.
+// If the cause is that the app died, Ended is closed by the time it returns.
+func (a *App) translateBusError(ctx context.Context, err error) error {
 	if !errors.Is(err, atspi.ErrGone) {
 		return err
 	}
-	if err := a.desk.Check(ctx); err != nil {
+	if err := a.desktop.Check(ctx); err != nil {
 		return err
 	}
-	a.last = nil
+	a.lastLook = nil
 	a.readers = slices.DeleteFunc(a.readers, func(reader *atspi.App) bool {
 		gone := errors.Is(reader.Ping(ctx), atspi.ErrGone)
 		if gone {
@@ -245,23 +250,24 @@ func (a *App) explain(ctx context.Context, err error) error {
 		}
 		return gone
 	})
-	if !a.Gone(ctx) {
+	if !a.HasEnded(ctx) {
 		a.shownAt = time.Time{}
-		a.desk.changed.Fire()
+		a.desktop.changed.Fire()
 	}
 	return ui.Obstructed("%s has left the accessibility bus", a.Name())
 }
 
-// unreadable says why an app shows no elements, which is never their absence.
-func (a *App) unreadable(l *look) error {
+// noElementsError explains why the app publishes no elements. That never counts as an element being absent.
+func (a *App) noElementsError(l *look) error {
 	const instead = "use by.window, by.point, by.image, by.ocr or the keyboard"
-	absent := fault.New(fault.Scenario, "%s publishes no elements on the accessibility bus, so none can be found or shown to be absent; %s", a.Name(), instead)
+	absent := fault.New(fault.Scenario,
+		"%s publishes no elements on the accessibility bus, so none can be found or shown to be absent; %s", a.Name(), instead)
 	switch {
-	case a.desk.noBus != nil:
-		return fault.New(fault.Environment, "elements cannot be found: %w; %s", a.desk.noBus, instead)
-	case current(l.windows) == nil:
+	case a.desktop.busErr != nil:
+		return fault.New(fault.Environment, "elements cannot be found: %w; %s", a.desktop.busErr, instead)
+	case currentWindow(l.windows) == nil:
 		return ui.Obstructed("%s has no window", a.Name())
-	case time.Since(a.shownAt) < joiningTime:
+	case time.Since(a.shownAt) < busJoinTimeout:
 		return &ui.Obstacle{Reason: a.Name() + " publishes no elements on the accessibility bus", Final: absent}
 	}
 	return absent

@@ -15,26 +15,26 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// namingTime is how long other people's programs get to say what they are called.
-const namingTime = time.Second
+// peerNameTimeout is how long other programs on the bus get to report their names.
+const peerNameTimeout = time.Second
 
-// Desktop is where native apps are launched and attached to. It is a ui.Lifeline.
+// Desktop is where native apps are launched and attached to. Apps cannot outlive it, so it has Lost and Check.
 type Desktop struct {
 	base    *desktop.Desktop
 	host    *program.Host
 	bus     *atspi.Bus // nil when there is none
-	noBus   error
+	busErr  error
 	changed ui.Signal
 	lost    chan struct{}
 	stop    context.CancelFunc
 }
 
-// New connects to a desktop's accessibility bus. Without one, apps can still be
-// launched, typed into and clicked. The caller goes on owning the desktop.
+// New connects to a desktop's accessibility bus. Without a bus, apps can still be
+// launched, typed into and clicked. The caller keeps ownership of base.
 func New(ctx context.Context, base *desktop.Desktop) (*Desktop, error) {
 	d := &Desktop{base: base, host: program.NewHost(base.Display, base.Env()), lost: make(chan struct{})}
-	d.bus, d.noBus = atspi.Connect(ctx, atspi.Addresses{Session: base.SessionBus(), Direct: base.AccessibilityBus()})
-	if d.noBus != nil && ctx.Err() != nil {
+	d.bus, d.busErr = atspi.Connect(ctx, atspi.Addresses{Session: base.SessionBus(), Direct: base.AccessibilityBus()})
+	if d.busErr != nil && ctx.Err() != nil {
 		return nil, fmt.Errorf("connecting to the accessibility bus: %w", context.Cause(ctx))
 	}
 	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -42,9 +42,9 @@ func New(ctx context.Context, base *desktop.Desktop) (*Desktop, error) {
 	var busLost <-chan struct{}
 	if d.bus != nil {
 		busLost = d.bus.Lost()
-		go d.relay(watching, d.bus.Changed)
+		go d.forwardChanges(watching, d.bus.Changed)
 	}
-	go d.relay(watching, base.Display.WindowsChanged)
+	go d.forwardChanges(watching, base.Display.WindowsChanged)
 	go func() {
 		select {
 		case <-base.Lost():
@@ -58,9 +58,9 @@ func New(ctx context.Context, base *desktop.Desktop) (*Desktop, error) {
 	return d, nil
 }
 
-// relay passes on a source's changes. It listens again before it fires, so that
-// none falls between.
-func (d *Desktop) relay(ctx context.Context, source func() <-chan struct{}) {
+// forwardChanges fires d.changed for each change of a source. It subscribes again
+// before it fires, so that no change is missed.
+func (d *Desktop) forwardChanges(ctx context.Context, source func() <-chan struct{}) {
 	for next := source(); ; {
 		select {
 		case <-next:
@@ -79,7 +79,7 @@ func (d *Desktop) Changed() <-chan struct{} { return d.changed.Next() }
 // Lost returns a channel that is closed once the display or a bus has gone.
 func (d *Desktop) Lost() <-chan struct{} { return d.lost }
 
-// Check makes a round trip to the display and the buses, and says which has died.
+// Check makes a round trip to the display and the buses. Its error names the one that has died.
 func (d *Desktop) Check(ctx context.Context) error {
 	if err := d.base.Check(ctx); err != nil || d.bus == nil {
 		return err
@@ -87,7 +87,7 @@ func (d *Desktop) Check(ctx context.Context) error {
 	return d.bus.Check(ctx)
 }
 
-// Close puts the accessibility setting back and leaves the bus.
+// Close restores the accessibility setting and disconnects from the bus.
 func (d *Desktop) Close() {
 	d.stop()
 	if d.bus != nil {
@@ -95,15 +95,15 @@ func (d *Desktop) Close() {
 	}
 }
 
-// Launch says what to start.
+// Launch describes a program to start.
 type Launch struct {
 	Argv []string
 	Env  []string // added to the desktop's
 	Dir  string
 	// Window is the title to wait for.
 	Window *ui.Pattern
-	// App is the name on the accessibility bus of a program to read as well,
-	// for when the command hands over to one that it did not start.
+	// App is the accessibility bus name of another program to read. It is for a
+	// command that hands over to a program that it did not start.
 	App *ui.Pattern
 }
 
@@ -117,7 +117,7 @@ func (d *Desktop) Launch(ctx context.Context, spec Launch) (*App, error) {
 	return newApp(d, started, spec.App), nil
 }
 
-// Attach says which running app is meant. Every field that is set must agree.
+// Attach describes a running app. Every field that is set must match.
 type Attach struct {
 	App    *ui.Pattern
 	Window *ui.Pattern
@@ -161,7 +161,7 @@ func (d *Desktop) processesNamed(ctx context.Context, name ui.Pattern, only int)
 	var pids []int
 	var seen []string
 	consider := func(pid int, called string) {
-		if pid != 0 && (only == 0 || pid == only) && callsItself(name, called) {
+		if pid != 0 && (only == 0 || pid == only) && matchesAppName(name, called) {
 			pids = append(pids, pid)
 		}
 	}
@@ -192,8 +192,8 @@ func (d *Desktop) processesNamed(ctx context.Context, name ui.Pattern, only int)
 	return pids, nil
 }
 
-// callsItself ignores case: featherpad is FeatherPad on the bus.
-func callsItself(want ui.Pattern, name string) bool {
+// matchesAppName reports whether a name matches. A glob ignores case: featherpad is FeatherPad on the bus.
+func matchesAppName(want ui.Pattern, name string) bool {
 	if want.Regexp != nil || name == "" {
 		return name != "" && want.Globs(name)
 	}
@@ -205,7 +205,7 @@ func (d *Desktop) namedPeers(ctx context.Context) ([]atspi.Peer, []string, error
 		return nil, nil, nil
 	}
 	peers, err := d.bus.Peers(ctx)
-	ctx, cancel := context.WithTimeout(ctx, namingTime)
+	ctx, cancel := context.WithTimeout(ctx, peerNameTimeout)
 	defer cancel()
 	return peers, d.bus.Names(ctx, peers), err
 }

@@ -11,26 +11,29 @@ import (
 	"kasmstar/backends/ui"
 )
 
-var shallow = atspi.Scope{Shallow: true}
+var shallowScope = atspi.Scope{Shallow: true}
 
 var (
-	// errorWords make a dialog an error dialog.
-	errorWords = regexp.MustCompile(`(?i)\b(error|fatal|critical|exception|crash(ed)?|failed|failure|fehler|erreur|errore|erro|fout)\b|ошибка|错误|錯誤|エラー|오류`)
-	// errorTitles make any window one. An editor may well have error.log open.
+	// errorWords matches a word that marks a dialog as an error dialog.
+	errorWords = regexp.MustCompile(`(?i)\b(error|fatal|critical|exception|crash(ed)?|failed|failure|fehler|erreur|errore|erro|fout)\b` +
+		`|ошибка|错误|錯誤|エラー|오류`)
+	// errorTitles matches a title that marks any window as one. It is strict because an editor may have error.log open.
 	errorTitles = regexp.MustCompile(`(?i)^((fatal|critical|application|internal|unexpected|runtime) )?error!?$`)
-	// toolTitles are dialogs about errors that report none.
-	toolTitles = regexp.MustCompile(`(?i)\berror (bars?|logs?|console|list|checking|correction|handling|reporting|settings)\b|\berror\.\w`)
+	// nonErrorTitles matches the titles of dialogs that mention errors without reporting one.
+	nonErrorTitles = regexp.MustCompile(`(?i)\berror (bars?|logs?|console|list|checking|correction|handling|reporting|settings)\b` +
+		`|\berror\.\w`)
 )
 
 func reportsError(title string, dialog bool) bool {
-	return errorTitles.MatchString(strings.TrimSpace(title)) || dialog && errorWords.MatchString(title) && !toolTitles.MatchString(title)
+	return errorTitles.MatchString(strings.TrimSpace(title)) ||
+		dialog && errorWords.MatchString(title) && !nonErrorTitles.MatchString(title)
 }
 
 func (l *look) errorWindows() []*tree.Node {
 	return tree.Keep(l.Root.Children, func(n *tree.Node) bool {
-		host, paired := l.hosts[n]
+		xWindow, paired := l.windowOf[n]
 		dialog := n.Kind() == "dialog"
-		return paired && !host.Popup && (reportsError(host.Title, dialog) || reportsError(n.RawName, dialog))
+		return paired && !xWindow.Popup && (reportsError(xWindow.Title, dialog) || reportsError(n.RawName, dialog))
 	})
 }
 
@@ -38,15 +41,15 @@ func (l *look) errorWindows() []*tree.Node {
 // they report an error.
 func (a *App) ErrorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
 	dialogs, err := a.errorDialogs(ctx)
-	return dialogs, a.explain(ctx, err)
+	return dialogs, a.translateBusError(ctx, err)
 }
 
 func (a *App) errorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
-	l, err := a.lookOnceMapped(ctx)
+	l, err := a.lookWhenMapped(ctx)
 	if err != nil || len(l.errorWindows()) == 0 {
 		return nil, err
 	}
-	if l, err = a.look(ctx, atspi.Scope{}); err != nil {
+	if l, err = a.takeLook(ctx, atspi.Scope{}); err != nil {
 		return nil, err
 	}
 	var dialogs []ui.ErrorDialog
@@ -63,39 +66,39 @@ func (a *App) errorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
 	return dialogs, nil
 }
 
-// lookOnceMapped looks at the windows, giving one that the app has just opened
-// the time to reach the screen.
-func (a *App) lookOnceMapped(ctx context.Context) (*look, error) {
-	for range layoutTime / layoutPoll {
-		l, err := a.look(ctx, shallow)
-		if err != nil || !l.opening() {
+// lookWhenMapped takes a shallow look. It first gives a dialog that the app has just
+// opened some time to reach the screen.
+func (a *App) lookWhenMapped(ctx context.Context) (*look, error) {
+	for range layoutTimeout / layoutPollInterval {
+		l, err := a.takeLook(ctx, shallowScope)
+		if err != nil || !l.hasUnmappedDialog() {
 			return l, err
 		}
-		if err := ui.Sleep(ctx, layoutPoll); err != nil {
+		if err := ui.Sleep(ctx, layoutPollInterval); err != nil {
 			return nil, err
 		}
 	}
-	return a.look(ctx, shallow)
+	return a.takeLook(ctx, shallowScope)
 }
 
-// opening reports whether the app has a dialog that the screen does not show yet.
-func (l *look) opening() bool {
+// hasUnmappedDialog reports whether the app has a dialog that is not on the screen yet.
+func (l *look) hasUnmappedDialog() bool {
 	return slices.ContainsFunc(l.Root.Children, func(top *tree.Node) bool {
-		_, paired := l.hosts[top]
+		_, paired := l.windowOf[top]
 		return !paired && !top.Hidden && top.Kind() == "dialog"
 	})
 }
 
 // Dismiss closes a dialog as its close button would.
 func (a *App) Dismiss(ctx context.Context, window ui.Window) error {
-	a.sent()
+	a.markInputSent()
 	if err := a.display.CloseWindow(ctx, window.ID); err != nil {
 		return err
 	}
 	for {
 		changed := a.display.WindowsChanged()
 		windows, err := a.Program.Windows(ctx)
-		if err != nil || !(&look{windows: windows}).owns(window.ID) {
+		if err != nil || !(&look{windows: windows}).ownsWindow(window.ID) {
 			return err
 		}
 		select {

@@ -15,42 +15,43 @@ func (a *App) Supports(kind ui.LinkKind) bool { return !kind.NeedsDOM() }
 
 // Find evaluates a locator, and describes the first limit matches.
 func (a *App) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
-	found, err := a.find(ctx, target, limit, atspi.Scope{Hidden: wantsHidden(target), NoCells: !mayBeInTable(target), Recent: !goesByOrder(target)})
-	return found, a.explain(ctx, err)
+	scope := atspi.Scope{Hidden: wantsHidden(target), NoCells: !mayBeInTable(target), Recent: !dependsOnOrder(target)}
+	found, err := a.find(ctx, target, limit, scope)
+	return found, a.translateBusError(ctx, err)
 }
 
 func (a *App) find(ctx context.Context, target ui.Locator, limit int, scope atspi.Scope) (ui.Found, error) {
-	l, err := a.look(ctx, scope)
+	l, err := a.takeLook(ctx, scope)
 	if err != nil {
 		return ui.Found{}, err
 	}
 	if !l.readable && needsElements(target) {
-		return ui.Found{}, a.unreadable(l)
+		return ui.Found{}, a.noElementsError(l)
 	}
 	result, err := l.Find(ctx, target)
 	if err != nil {
 		return ui.Found{}, err
 	}
-	sound, err := l.vouch(ctx, result.Nodes)
+	verified, err := l.verifyMatches(ctx, result.Nodes)
 	if err != nil {
 		return ui.Found{}, err
 	}
-	if !sound {
+	if !verified {
 		scope.Thorough = true
 		return a.find(ctx, target, limit, scope)
 	}
 	elements, err := l.Describe(ctx, result.Nodes[:min(max(0, limit), len(result.Nodes))])
-	a.last, l.ended = l, time.Now()
+	a.lastLook, l.ended = l, time.Now()
 	return ui.Found{Count: len(result.Nodes), Elements: elements, NoScope: result.NoScope}, err
 }
 
-// vouch reports whether a look's matches stand without a thorough read. What an
-// app was trusted for can speed a look up, and never decides it.
-func (l *look) vouch(ctx context.Context, matches []*tree.Node) (bool, error) {
-	if len(matches) == 0 || !l.trusting {
-		return !l.trusting, nil
+// verifyMatches reports whether a look's matches hold without a thorough read. A snapshot
+// that may be incomplete can speed a look up, but never decides its result.
+func (l *look) verifyMatches(ctx context.Context, matches []*tree.Node) (bool, error) {
+	if len(matches) == 0 || !l.mayBeIncomplete {
+		return !l.mayBeIncomplete, nil
 	}
-	for snapshot, nodes := range l.bySource(matches) {
+	for snapshot, nodes := range l.groupBySnapshot(matches) {
 		if snapshot == nil {
 			continue
 		}
@@ -61,11 +62,11 @@ func (l *look) vouch(ctx context.Context, matches []*tree.Node) (bool, error) {
 	return true, nil
 }
 
-// goesByOrder reports whether a locator counts its way to a match. No toolkit
-// announces that it has put children in another order.
-func goesByOrder(target ui.Locator) bool {
+// dependsOnOrder reports whether a locator picks a match by index. No toolkit sends
+// an event when it reorders children.
+func dependsOnOrder(target ui.Locator) bool {
 	return slices.ContainsFunc(target.Links, func(link ui.Link) bool {
-		return link.Kind == ui.Nth || link.Other != nil && goesByOrder(*link.Other)
+		return link.Kind == ui.Nth || link.Other != nil && dependsOnOrder(*link.Other)
 	})
 }
 
@@ -78,8 +79,8 @@ func wantsHidden(target ui.Locator) bool {
 	return target.IncludeHidden
 }
 
-// mayBeInTable is false for a locator that asks only for windows and for controls
-// that are never cells, and can be spared reading those.
+// mayBeInTable reports whether a locator needs table cells to be read. It is false for
+// one that asks only for windows and for controls that are never cells.
 func mayBeInTable(target ui.Locator) bool {
 	return slices.ContainsFunc(target.Links, func(link ui.Link) bool {
 		switch link.Kind {
@@ -105,30 +106,30 @@ func needsElements(target ui.Locator) bool {
 
 // Tree lists the elements in reading order, hidden ones too.
 func (a *App) Tree(ctx context.Context) ([]ui.Node, error) {
-	l, err := a.look(ctx, atspi.Scope{Hidden: true})
+	l, err := a.takeLook(ctx, atspi.Scope{Hidden: true})
 	if err != nil {
-		return nil, a.explain(ctx, err)
+		return nil, a.translateBusError(ctx, err)
 	}
 	nodes, err := l.List(ctx)
-	return nodes, a.explain(ctx, err)
+	return nodes, a.translateBusError(ctx, err)
 }
 
 // ElementAt returns the innermost element at a point, or nil.
 func (a *App) ElementAt(ctx context.Context, at ui.Point) (*ui.Element, error) {
 	element, err := a.elementAt(ctx, at)
-	return element, a.explain(ctx, err)
+	return element, a.translateBusError(ctx, err)
 }
 
 func (a *App) elementAt(ctx context.Context, at ui.Point) (*ui.Element, error) {
-	l, err := a.look(ctx, atspi.Scope{})
+	l, err := a.takeLook(ctx, atspi.Scope{})
 	if err != nil {
 		return nil, err
 	}
 	window, err := a.display.WindowAt(ctx, at)
-	if err != nil || window == nil || !l.owns(window.ID) {
+	if err != nil || window == nil || !l.ownsWindow(window.ID) {
 		return nil, err
 	}
-	scope := l.hosted(window.ID)
+	scope := l.nodeOfWindow(window.ID)
 	if scope == nil {
 		scope = l.Root // a menu belongs to the window that it came from
 	}

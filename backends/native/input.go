@@ -11,46 +11,46 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// focusTime is the least that a clicked field is given to take the keyboard.
-const focusTime = 2 * time.Second
+// focusTimeout is the minimum time that a clicked field gets to take the keyboard focus.
+const focusTimeout = 2 * time.Second
 
-// countsEachClick lists the roles to which a double click is two clicks.
-var countsEachClick = []string{"button", "checkbox", "radio", "switch", "menuitem", "menuitemcheckbox", "menuitemradio"}
+// singleClickRoles lists the roles that treat a double click as two single clicks.
+var singleClickRoles = []string{"button", "checkbox", "radio", "switch", "menuitem", "menuitemcheckbox", "menuitemradio"}
 
 // Click clicks with the real pointer.
 func (a *App) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
-	if at.Element == nil || how.Count > 1 || !slices.Contains(countsEachClick, at.Element.Role) {
-		if err := a.breakChain(ctx, at.Point, how.Count > 1); err != nil {
+	if at.Element == nil || how.Count > 1 || !slices.Contains(singleClickRoles, at.Element.Role) {
+		if err := a.avoidDoubleClick(ctx, at.Point, how.Count > 1); err != nil {
 			return err
 		}
 	}
-	if at.Element != nil && at.Point == a.clickedAt && at.Element.Ref != a.clickedLast {
-		// A button that has come under a resting pointer ignores clicks until it is entered.
+	if at.Element != nil && at.Point == a.lastClickPoint && at.Element.Ref != a.lastClickedRef {
+		// A button that appeared under a stationary pointer ignores clicks until the pointer enters it.
 		if err := a.display.Move(ctx, ui.Point{X: max(0, at.X-1), Y: at.Y}); err != nil {
 			return err
 		}
 	}
-	a.noteToggle(at.Element)
-	a.sent()
-	a.clicked, a.clickedAt = a.input, at.Point
+	a.recordToggle(at.Element)
+	a.markInputSent()
+	a.lastClick, a.lastClickPoint = a.lastInput, at.Point
 	if at.Element != nil {
-		a.clickedLast = at.Element.Ref
+		a.lastClickedRef = at.Element.Ref
 	}
 	return a.display.Click(ctx, at.Point, how)
 }
 
-// breakChain keeps a press from being counted with the click before it. GTK
-// times that from when it read the click, and miscounts a double click that
-// follows one nearby in time, however far away.
-func (a *App) breakChain(ctx context.Context, at ui.Point, anywhere bool) error {
-	if a.clicked.pending {
+// avoidDoubleClick waits until a press cannot be counted together with the previous click.
+// GTK measures that time from when it read the click. It also miscounts a double click that
+// soon follows a click at any distance, so the caller sets anywhere for a double click.
+func (a *App) avoidDoubleClick(ctx context.Context, at ui.Point, anywhere bool) error {
+	if a.lastClick.pending {
 		if err := a.Settle(ctx); err != nil {
 			return err
 		}
 	}
 	wait := a.display.DoubleClickWindow(at)
-	if anywhere || max(abs(at.X-a.clickedAt.X), abs(at.Y-a.clickedAt.Y)) <= ui.DoubleClickDistance {
-		wait = max(wait, ui.DoubleClickTime-time.Since(a.clicked.at))
+	if anywhere || max(abs(at.X-a.lastClickPoint.X), abs(at.Y-a.lastClickPoint.Y)) <= ui.DoubleClickDistance {
+		wait = max(wait, ui.DoubleClickTime-time.Since(a.lastClick.handledAt))
 	}
 	if wait <= 0 {
 		return nil
@@ -61,65 +61,65 @@ func (a *App) breakChain(ctx context.Context, at ui.Point, anywhere bool) error 
 	return a.Settle(ctx)
 }
 
-func (a *App) noteToggle(element *ui.Element) {
-	for ref, at := range a.toggled {
-		if time.Since(at) > focusTime {
-			delete(a.toggled, ref)
+func (a *App) recordToggle(element *ui.Element) {
+	for ref, at := range a.toggledAt {
+		if time.Since(at) > focusTimeout {
+			delete(a.toggledAt, ref)
 		}
 	}
 	if element != nil && (element.Role == "button" || element.Role == "checkbox") && !element.Is(ui.Checked) {
-		a.toggled[element.Ref] = time.Now()
+		a.toggledAt[element.Ref] = time.Now()
 	}
 }
 
 // Move moves the pointer.
 func (a *App) Move(ctx context.Context, to ui.Spot) error {
-	a.sent()
+	a.markInputSent()
 	return a.display.Move(ctx, to.Point)
 }
 
 // Scroll turns the wheel by notches.
 func (a *App) Scroll(ctx context.Context, at ui.Spot, dx, dy int) error {
-	a.sent()
+	a.markInputSent()
 	return a.display.Scroll(ctx, at.Point, dx, dy)
 }
 
-// Drag presses at one spot and releases at the other, wherever that has got to.
+// Drag presses at one spot and releases at the other, which it locates again during the drag.
 func (a *App) Drag(ctx context.Context, from, to ui.Spot) error {
-	if err := a.breakChain(ctx, from.Point, false); err != nil {
+	if err := a.avoidDoubleClick(ctx, from.Point, false); err != nil {
 		return err
 	}
-	defer a.sent()
+	defer a.markInputSent()
 	return a.display.Drag(ctx, from.Point, func() (ui.Point, error) {
 		if to.Element == nil {
 			return to.Point, nil
 		}
-		a.sent()
+		a.markInputSent()
 		return a.dropPoint(ctx, to)
 	})
 }
 
-// dropPoint finds a drop target again, which reaching the source may have scrolled away.
+// dropPoint locates a drop target again, because scrolling to the source may have moved it.
 func (a *App) dropPoint(ctx context.Context, to ui.Spot) (ui.Point, error) {
 	offset := ui.Point{X: to.X - to.Element.Rect.X, Y: to.Y - to.Element.Rect.Y}
 	var err error
-	for range mostScrolls {
+	for range maxScrolls {
 		var l *look
 		var n *tree.Node
 		if l, n, err = a.locate(ctx, *to.Element); err != nil {
 			break
 		}
 		var at ui.Point
-		if at, err = l.reveal(ctx, n, ui.Need{Offset: &offset}); !errors.Is(err, errScrolling) {
-			return at, a.sentAlready(ctx, err, "the drop target")
+		if at, err = l.scrollIntoView(ctx, n, ui.Need{Offset: &offset}); !errors.Is(err, errScrolling) {
+			return at, a.failAfterInput(ctx, err, "the drop target")
 		}
 	}
-	return ui.Point{}, a.sentAlready(ctx, err, "the drop target")
+	return ui.Point{}, a.failAfterInput(ctx, err, "the drop target")
 }
 
-// sentAlready turns an obstacle into a failure, once input may have landed.
-func (a *App) sentAlready(ctx context.Context, err error, what string) error {
-	err = a.explain(ctx, err)
+// failAfterInput turns an obstacle into a failure. Input may have reached the app, so a retry is unsafe.
+func (a *App) failAfterInput(ctx context.Context, err error, what string) error {
+	err = a.translateBusError(ctx, err)
 	if obstacle, is := errors.AsType[*ui.Obstacle](err); is {
 		return fault.New(fault.Failed, "%s: %s", what, obstacle.Reason)
 	}
@@ -128,25 +128,25 @@ func (a *App) sentAlready(ctx context.Context, err error, what string) error {
 
 // Type sends key events to the app's focused window.
 func (a *App) Type(ctx context.Context, text string) error {
-	if err := a.takeKeyboard(ctx); err != nil {
+	if err := a.ensureKeyboardFocus(ctx); err != nil {
 		return err
 	}
-	l, keys, err := a.keypad(ctx, text)
+	l, keys, err := a.findKeypad(ctx, text)
 	if err != nil {
-		return a.explain(ctx, err)
+		return a.translateBusError(ctx, err)
 	}
-	defer a.sent()
+	defer a.markInputSent()
 	if len(keys) > 0 {
 		return a.typeOnKeypad(ctx, l, keys, text)
 	}
 	return a.typeText(ctx, text)
 }
 
-// typeText waits for the app to take a long text, which the next step would
-// have no time for.
+// typeText types text. After a long text it waits for the app to catch up, which
+// would otherwise use up the next step's timeout.
 func (a *App) typeText(ctx context.Context, text string) error {
-	const long = 200
-	if len(text) <= long {
+	const maxShortText = 200
+	if len(text) <= maxShortText {
 		return a.display.Type(ctx, text)
 	}
 	typeAll := func() error {
@@ -155,35 +155,35 @@ func (a *App) typeText(ctx context.Context, text string) error {
 		}
 		return a.Settle(ctx)
 	}
-	if a.desk.bus == nil {
+	if a.desktop.bus == nil {
 		return typeAll()
 	}
-	return a.desk.bus.WithoutEvents(ctx, typeAll)
+	return a.desktop.bus.WithoutEvents(ctx, typeAll)
 }
 
 // Press presses a key in the app's focused window.
 func (a *App) Press(ctx context.Context, chord ui.Chord) error {
-	if err := a.takeKeyboard(ctx); err != nil {
+	if err := a.ensureKeyboardFocus(ctx); err != nil {
 		return err
 	}
-	a.sent()
+	a.markInputSent()
 	return a.display.Press(ctx, chord)
 }
 
-// takeKeyboard makes sure that keys will go to this app, and to the window that
-// earlier input has led it to open.
-func (a *App) takeKeyboard(ctx context.Context) error {
-	l, err := a.lookOnceMapped(ctx)
+// ensureKeyboardFocus makes sure that keys will go to this app. If earlier input opened
+// a modal dialog, they go to that dialog.
+func (a *App) ensureKeyboardFocus(ctx context.Context) error {
+	l, err := a.lookWhenMapped(ctx)
 	if err != nil {
-		return a.explain(ctx, err)
+		return a.translateBusError(ctx, err)
 	}
-	if slices.ContainsFunc(l.windows, grabs) {
+	if slices.ContainsFunc(l.windows, isMenuWindow) {
 		return nil
 	}
-	target := current(l.windows)
+	target := currentWindow(l.windows)
 	for _, top := range l.Root.Children {
-		if host, paired := l.hosts[top]; paired && target != nil && host.Mapped && host.Blocks(*target) {
-			target = &host
+		if xWindow, paired := l.windowOf[top]; paired && target != nil && xWindow.Mapped && xWindow.Blocks(*target) {
+			target = &xWindow
 		}
 	}
 	if target == nil {
@@ -204,10 +204,10 @@ func (a *App) activate(ctx context.Context, window ui.DesktopWindow) error {
 
 // Fill replaces the content of a field, by selecting it all and typing.
 func (a *App) Fill(ctx context.Context, field ui.Spot, text string) error {
-	if err := a.focus(ctx, field); err != nil {
+	if err := a.focusField(ctx, field); err != nil {
 		return err
 	}
-	a.sent()
+	a.markInputSent()
 	if err := a.display.Press(ctx, ui.Chord{Modifiers: []ui.Key{ui.Control}, Key: "a"}); err != nil {
 		return err
 	}
@@ -217,34 +217,34 @@ func (a *App) Fill(ctx context.Context, field ui.Spot, text string) error {
 	return a.typeText(ctx, text)
 }
 
-// focus clicks a field unless it has the keyboard, and waits until it does.
-func (a *App) focus(ctx context.Context, field ui.Spot) error {
+// focusField clicks a field unless it has the keyboard focus, and waits until it does.
+func (a *App) focusField(ctx context.Context, field ui.Spot) error {
 	if field.Element == nil {
 		if err := a.Click(ctx, field, ui.Click{Button: ui.Left, Count: 1}); err != nil {
 			return err
 		}
-		return a.sentAlready(ctx, a.takeKeyboard(ctx), "the field")
+		return a.failAfterInput(ctx, a.ensureKeyboardFocus(ctx), "the field")
 	}
 	l, n, err := a.locate(ctx, *field.Element)
 	if err != nil {
-		return a.explain(ctx, err)
+		return a.translateBusError(ctx, err)
 	}
-	if l.IsFocused(n) && l.hosts[n.Top()].Active {
+	if l.IsFocused(n) && l.windowOf[n.Top()].Active {
 		return nil
 	}
 	if err := a.Click(ctx, field, ui.Click{Button: ui.Left, Count: 1}); err != nil {
 		return err
 	}
-	return a.sentAlready(ctx, a.awaitFocus(ctx, l, n), "the field was clicked")
+	return a.failAfterInput(ctx, a.awaitFocus(ctx, l, n), "the field was clicked")
 }
 
 func (a *App) awaitFocus(ctx context.Context, l *look, n *tree.Node) error {
-	// Most of the step's time: a browser on a busy machine moves its focus late.
-	patience := focusTime
+	// Allow most of the step's time: a browser on a busy machine moves its focus late.
+	timeout := focusTimeout
 	if end, limited := ctx.Deadline(); limited {
-		patience = max(patience, time.Until(end)*3/4)
+		timeout = max(timeout, time.Until(end)*3/4)
 	}
-	for deadline := time.Now().Add(patience); ; {
+	for deadline := time.Now().Add(timeout); ; {
 		if err := a.display.Activate(ctx, n.Top().Window.ID); err != nil {
 			return err
 		}
@@ -257,7 +257,7 @@ func (a *App) awaitFocus(ctx context.Context, l *look, n *tree.Node) error {
 		if time.Now().After(deadline) {
 			return ui.Obstructed("it did not take the keyboard focus, so nothing was typed")
 		}
-		if err := ui.Sleep(ctx, layoutPoll); err != nil {
+		if err := ui.Sleep(ctx, layoutPollInterval); err != nil {
 			return err
 		}
 	}

@@ -11,20 +11,20 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// longestSum is the most characters that are taken to be meant for a keypad.
-const longestSum = 200
+// maxKeypadText is the length in bytes of the longest text that may be meant for a keypad.
+const maxKeypadText = 200
 
-// keypad returns the toggle buttons that typing a text will press, by character.
-// Such a key stays down for a moment by itself, and a press in that time is lost.
-func (a *App) keypad(ctx context.Context, text string) (*look, map[rune]*tree.Node, error) {
-	if len(text) > longestSum || len(a.readers) != 1 || a.readers[0].Toolkit != tree.ATK || a.noKeypad {
+// findKeypad returns the toggle buttons that typing a text may press, by character. Such a
+// key, as on a calculator, stays down for a moment, and a press during that time is lost.
+func (a *App) findKeypad(ctx context.Context, text string) (*look, map[rune]*tree.Node, error) {
+	if len(text) > maxKeypadText || len(a.readers) != 1 || a.readers[0].Toolkit != tree.ATK || a.noKeypad {
 		return nil, nil, nil
 	}
-	l, err := a.look(ctx, atspi.Scope{NoCells: true})
+	l, err := a.takeLook(ctx, atspi.Scope{NoCells: true})
 	if err != nil {
 		return nil, nil, err
 	}
-	const digits = 10
+	const minKeys = 10
 	keys := map[rune]*tree.Node{}
 	inField := false
 	for _, n := range l.Nodes {
@@ -33,7 +33,7 @@ func (a *App) keypad(ctx context.Context, text string) (*look, map[rune]*tree.No
 			keys[r] = n
 		}
 	}
-	if a.noKeypad = len(keys) < digits; a.noKeypad || inField {
+	if a.noKeypad = len(keys) < minKeys; a.noKeypad || inField {
 		return nil, nil, nil
 	}
 	return l, keys, nil
@@ -42,10 +42,10 @@ func (a *App) keypad(ctx context.Context, text string) (*look, map[rune]*tree.No
 func (a *App) typeOnKeypad(ctx context.Context, l *look, keys map[rune]*tree.Node, text string) error {
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
 		if key := keys[r]; key != nil {
-			if err := l.awaitUp(ctx, key); err != nil {
-				return a.sentAlready(ctx, err, "typing")
+			if err := l.awaitKeyUp(ctx, key); err != nil {
+				return a.failAfterInput(ctx, err, "typing")
 			}
-			a.toggled[key.Ref.String()] = time.Now()
+			a.toggledAt[key.Ref.String()] = time.Now()
 		}
 		if err := a.display.Type(ctx, string(r)); err != nil {
 			return err
@@ -54,20 +54,20 @@ func (a *App) typeOnKeypad(ctx context.Context, l *look, keys map[rune]*tree.Nod
 	return nil
 }
 
-// awaitUp waits until a key that was lately pressed has come up, or is meant to stay down.
-func (l *look) awaitUp(ctx context.Context, key *tree.Node) error {
-	pressed := l.app.toggled[key.Ref.String()]
-	if time.Since(pressed) > focusTime {
+// awaitKeyUp waits until a recently pressed key has come up, or is evidently meant to stay down.
+func (l *look) awaitKeyUp(ctx context.Context, key *tree.Node) error {
+	pressed := l.app.toggledAt[key.Ref.String()]
+	if time.Since(pressed) > focusTimeout {
 		return nil
 	}
 	if err := l.app.Settle(ctx); err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(flashTime); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(autoReleaseTimeout); time.Now().Before(deadline); {
 		if err := l.refresh(ctx, key); err != nil || !key.IsChecked() {
 			return err
 		}
-		if err := ui.Sleep(ctx, layoutPoll); err != nil {
+		if err := ui.Sleep(ctx, layoutPollInterval); err != nil {
 			return err
 		}
 	}

@@ -11,52 +11,53 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// reuseTime is how long an action may build on the look that found its target.
-const reuseTime = 50 * time.Millisecond
+// maxLookAge is how long an action may reuse the look that found its target.
+const maxLookAge = 50 * time.Millisecond
 
-// look is an app at one moment: its elements, laid over its X windows.
+// look is the state of an app at one moment: its elements, matched to its X windows.
 type look struct {
 	*tree.Tree
 	app          *App
 	windows      []ui.DesktopWindow // topmost first, pop-ups too
 	snapshots    map[*tree.Node]*atspi.Snapshot
-	hosts        map[*tree.Node]ui.DesktopWindow // of top-level nodes
+	windowOf     map[*tree.Node]ui.DesktopWindow // by top-level node
 	popovers     map[*tree.Node]bool
 	began, ended time.Time
-	// readable is set when the app is on the bus and a window of it is too.
+	// readable is set when the app is on the bus, and either publishes elements or has no window.
 	readable bool
-	trusting bool
+	// mayBeIncomplete is set when any of the snapshots has MayBeIncomplete set.
+	mayBeIncomplete bool
 }
 
-func (a *App) look(ctx context.Context, scope atspi.Scope) (*look, error) {
+func (a *App) takeLook(ctx context.Context, scope atspi.Scope) (*look, error) {
 	windows, err := a.settledWindows(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if a.shownAt.IsZero() && current(windows) != nil {
+	if a.shownAt.IsZero() && currentWindow(windows) != nil {
 		a.shownAt = time.Now()
 	}
-	if err := a.connect(ctx, windows); err != nil {
+	if err := a.connectReaders(ctx, windows); err != nil {
 		return nil, err
 	}
 	l := &look{
 		app: a, began: time.Now(), windows: windows, snapshots: map[*tree.Node]*atspi.Snapshot{},
-		hosts: map[*tree.Node]ui.DesktopWindow{}, popovers: map[*tree.Node]bool{},
+		windowOf: map[*tree.Node]ui.DesktopWindow{}, popovers: map[*tree.Node]bool{},
 	}
-	// A window that has come or gone may not have been announced.
-	scope.Recent = scope.Recent && slices.Equal(windows, a.windowsSeen)
-	scope.AfterInput = a.last == nil
+	// The app may have sent no event for a window that opened or closed.
+	scope.Recent = scope.Recent && slices.Equal(windows, a.lastWindows)
+	scope.AfterInput = a.lastLook == nil
 	if !scope.Shallow {
-		a.windowsSeen = windows
+		a.lastWindows = windows
 	}
-	scope.Popups = !scope.Shallow && slices.ContainsFunc(windows, func(w ui.DesktopWindow) bool { return w.Popup })
+	scope.Popups = !scope.Shallow && l.hasPopup()
 	root := &tree.Node{Role: tree.Application, Known: tree.Everything}
 	for _, reader := range a.readers {
 		snapshot, err := reader.Snapshot(ctx, scope)
 		if err != nil {
 			return nil, err
 		}
-		if err := l.pair(ctx, snapshot, reader.PID); err != nil {
+		if err := l.pairWindows(ctx, snapshot, reader.PID); err != nil {
 			return nil, err
 		}
 		for _, top := range snapshot.Root.Children {
@@ -65,20 +66,20 @@ func (a *App) look(ctx context.Context, scope atspi.Scope) (*look, error) {
 			l.readable = l.readable || len(top.Children) > 0
 		}
 		root.Children = append(root.Children, snapshot.Root.Children...)
-		l.trusting = l.trusting || snapshot.MayBeIncomplete
+		l.mayBeIncomplete = l.mayBeIncomplete || snapshot.MayBeIncomplete
 	}
-	l.readable = l.readable || len(a.readers) > 0 && current(windows) == nil
+	l.readable = l.readable || len(a.readers) > 0 && currentWindow(windows) == nil
 	bare := l.bareWindows()
-	root.Children, a.sawBare = append(root.Children, bare...), len(bare) > 0
+	root.Children, a.hasBareWindow = append(root.Children, bare...), len(bare) > 0
 	l.Tree, l.ended = tree.New(root, l), time.Now()
 	return l, nil
 }
 
-// bareWindows makes a node of each window that has none on the bus.
+// bareWindows creates a node for each X window that has none on the bus.
 func (l *look) bareWindows() []*tree.Node {
 	var bare []*tree.Node
 	for _, w := range l.windows {
-		if w.Popup || l.hosted(w.ID) != nil {
+		if w.Popup || l.nodeOfWindow(w.ID) != nil {
 			continue
 		}
 		n := &tree.Node{
@@ -86,30 +87,30 @@ func (l *look) bareWindows() []*tree.Node {
 			States: tree.Enabled | tree.Showing, Window: w.Window, Rect: w.Visible(), Known: tree.Everything,
 			IsDialog: isDialog(w),
 		}
-		l.hosts[n] = w
+		l.windowOf[n] = w
 		bare = append(bare, n)
 	}
 	slices.SortFunc(bare, func(a, b *tree.Node) int { return int(a.Window.ID) - int(b.Window.ID) })
 	return bare
 }
 
-// hosted returns the top-level node of an X window, or nil.
-func (l *look) hosted(id uint32) *tree.Node {
-	for n, host := range l.hosts {
-		if host.ID == id {
+// nodeOfWindow returns the top-level node of an X window, or nil.
+func (l *look) nodeOfWindow(id uint32) *tree.Node {
+	for n, xWindow := range l.windowOf {
+		if xWindow.ID == id {
 			return n
 		}
 	}
 	return nil
 }
 
-// source returns the snapshot that a node came from, which is nil for a bare window.
-func (l *look) source(n *tree.Node) *atspi.Snapshot { return l.snapshots[n.Top()] }
+// snapshotOf returns the snapshot that a node came from, which is nil for a bare window.
+func (l *look) snapshotOf(n *tree.Node) *atspi.Snapshot { return l.snapshots[n.Top()] }
 
-func (l *look) bySource(nodes []*tree.Node) map[*atspi.Snapshot][]*tree.Node {
+func (l *look) groupBySnapshot(nodes []*tree.Node) map[*atspi.Snapshot][]*tree.Node {
 	groups := map[*atspi.Snapshot][]*tree.Node{}
 	for _, n := range nodes {
-		groups[l.source(n)] = append(groups[l.source(n)], n)
+		groups[l.snapshotOf(n)] = append(groups[l.snapshotOf(n)], n)
 	}
 	return groups
 }
@@ -119,12 +120,12 @@ func (l *look) Load(ctx context.Context, nodes []*tree.Node, facts tree.Facts) e
 	if facts&tree.Position != 0 {
 		facts |= tree.Extents
 	}
-	for snapshot, group := range l.bySource(tree.Keep(nodes, func(n *tree.Node) bool { return facts&^n.Known != 0 })) {
+	for snapshot, group := range l.groupBySnapshot(tree.Keep(nodes, func(n *tree.Node) bool { return facts&^n.Known != 0 })) {
 		if err := snapshot.Load(ctx, group, facts); err != nil {
 			return err
 		}
 		if facts&tree.Position != 0 {
-			if err := l.place(ctx, snapshot, group); err != nil {
+			if err := l.computeRects(ctx, snapshot, group); err != nil {
 				return err
 			}
 		}
@@ -134,7 +135,7 @@ func (l *look) Load(ctx context.Context, nodes []*tree.Node, facts tree.Facts) e
 
 // refresh reads the states and positions of some nodes of one window again.
 func (l *look) refresh(ctx context.Context, nodes ...*tree.Node) error {
-	if snapshot := l.source(nodes[0]); snapshot != nil {
+	if snapshot := l.snapshotOf(nodes[0]); snapshot != nil {
 		if err := snapshot.Refresh(ctx, nodes...); err != nil {
 			return err
 		}
@@ -144,13 +145,13 @@ func (l *look) refresh(ctx context.Context, nodes ...*tree.Node) error {
 
 // locate returns the node of an element that a look found.
 func (a *App) locate(ctx context.Context, element ui.Element) (*look, *tree.Node, error) {
-	l := a.last
-	if l == nil || time.Since(l.ended) > reuseTime || l.Lookup(tree.ParseRef(element.Ref)) == nil {
+	l := a.lastLook
+	if l == nil || time.Since(l.ended) > maxLookAge || l.Lookup(tree.ParseRef(element.Ref)) == nil {
 		var err error
-		if l, err = a.look(ctx, atspi.Scope{Hidden: element.Hidden}); err != nil {
+		if l, err = a.takeLook(ctx, atspi.Scope{Hidden: element.Hidden}); err != nil {
 			return nil, nil, err
 		}
-		a.last = l
+		a.lastLook = l
 	}
 	n := l.Lookup(tree.ParseRef(element.Ref))
 	if n == nil {

@@ -12,26 +12,26 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// activationTime is how long a GTK 4 button shows itself pressed before it acts.
-// It ignores being asked again meanwhile, and says nothing when it is done.
-const activationTime = 275 * time.Millisecond
+// gtk4ActivationDelay is how long a GTK 4 button appears pressed before it acts. It
+// ignores another request meanwhile, and sends no event when it is done.
+const gtk4ActivationDelay = 275 * time.Millisecond
 
-// pressActions are the toolkits' names for what a click does, the likeliest first.
+// pressActions lists the toolkits' names for the action of a click, the likeliest first.
 var pressActions = []string{"click", "press", "toggle", "activate", "jump", "showmenu", "open", "select", "check", "uncheck", "switch"}
 
-// Perform asks the app for an element's action: the named one, or else the one
-// that stands for a click. It reports false when there is no such default.
+// Perform runs an element's named action, or with "" the action that stands for a
+// click. It reports false when the element has no such default.
 func (a *App) Perform(ctx context.Context, element ui.Element, action string) (performed bool, err error) {
-	err = a.command(ctx, element, ui.Need{Enabled: true}, func(l *look, n *tree.Node) error {
+	err = a.withUsableNode(ctx, element, ui.Need{Enabled: true}, func(l *look, n *tree.Node) error {
 		var offered []string
 		for _, part := range tree.Keep(n.Parts(), func(part *tree.Node) bool { return part == n || part.Role != tree.Label }) {
-			names, err := l.source(n).Actions(ctx, part)
+			names, err := l.snapshotOf(n).Actions(ctx, part)
 			if err != nil {
 				return err
 			}
 			if index := actionIndex(names, action); index >= 0 {
 				performed = true
-				return l.do(ctx, part, index, element)
+				return l.runAction(ctx, part, index, element)
 			}
 			offered = append(offered, names...)
 		}
@@ -62,32 +62,32 @@ func actionIndex(names []string, action string) int {
 	return -1
 }
 
-func (l *look) do(ctx context.Context, n *tree.Node, index int, element ui.Element) error {
-	l.app.noteToggle(&element)
-	if err := l.source(n).Do(ctx, n, index); err != nil {
+func (l *look) runAction(ctx context.Context, n *tree.Node, index int, element ui.Element) error {
+	l.app.recordToggle(&element)
+	if err := l.snapshotOf(n).Do(ctx, n, index); err != nil {
 		return err
 	}
 	switch {
 	case n.Toolkit == tree.GTK4 && n.Is(tree.PushButton, tree.MenuItem):
-		return ui.Sleep(ctx, activationTime)
+		return ui.Sleep(ctx, gtk4ActivationDelay)
 	case n.Toolkit == tree.Qt && n.Is(tree.PushButton, tree.CheckBox, tree.RadioButton):
 		return l.awaitRelease(ctx, n)
 	}
 	return nil
 }
 
-// awaitRelease waits out Qt's animated click, which holds a button down for a
-// moment, and starts over if it is asked again.
+// awaitRelease waits for the end of Qt's animated click. That holds a button down for a
+// moment, and restarts if the action is requested again.
 func (l *look) awaitRelease(ctx context.Context, n *tree.Node) error {
-	for deadline := time.Now().Add(focusTime); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(focusTimeout); time.Now().Before(deadline); {
 		// The button may have ended or hung the app, which the next step reports.
-		answer, cancel := context.WithTimeout(ctx, focusTime)
-		err := l.source(n).Refresh(answer, n)
+		refreshCtx, cancel := context.WithTimeout(ctx, focusTimeout)
+		err := l.snapshotOf(n).Refresh(refreshCtx, n)
 		cancel()
 		if err != nil || !n.States.Has(tree.Pressed) {
 			break
 		}
-		if err := ui.Sleep(ctx, 2*layoutPoll); err != nil {
+		if err := ui.Sleep(ctx, 2*layoutPollInterval); err != nil {
 			return err
 		}
 	}
@@ -99,7 +99,7 @@ func (a *App) SetText(ctx context.Context, element ui.Element, text string) erro
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return fault.New(fault.Scenario, "the text holds a NUL or is not valid UTF-8")
 	}
-	return a.command(ctx, element, ui.Need{Enabled: true, Editable: true}, func(l *look, n *tree.Node) error {
+	return a.withUsableNode(ctx, element, ui.Need{Enabled: true, Editable: true}, func(l *look, n *tree.Node) error {
 		n = l.Field(n)
 		if err := l.Load(ctx, []*tree.Node{n}, tree.Abilities); err != nil {
 			return err
@@ -107,42 +107,42 @@ func (a *App) SetText(ctx context.Context, element ui.Element, text string) erro
 		if !n.Interfaces.Has(tree.HasEditableText) {
 			return fault.New(fault.Scenario, "%s does not let its text be set: use fill", element)
 		}
-		return l.source(n).SetText(ctx, n, text)
+		return l.snapshotOf(n).SetText(ctx, n, text)
 	})
 }
 
 // SetValue asks the app to move a slider, a spin button or a scroll bar.
 func (a *App) SetValue(ctx context.Context, element ui.Element, number float64) error {
-	return a.command(ctx, element, ui.Need{Enabled: true}, func(l *look, n *tree.Node) error {
+	return a.withUsableNode(ctx, element, ui.Need{Enabled: true}, func(l *look, n *tree.Node) error {
 		if err := l.Load(ctx, []*tree.Node{n}, tree.Abilities); err != nil {
 			return err
 		}
 		if !n.Interfaces.Has(tree.HasValue) {
 			return fault.New(fault.Scenario, "%s has no numeric value", element)
 		}
-		limits, err := l.source(n).Range(ctx, n)
+		limits, err := l.snapshotOf(n).Range(ctx, n)
 		if err != nil {
 			return err
 		}
 		if !(number >= limits.Min && number <= limits.Max) {
 			return ui.Obstructed("it goes from %g to %g", limits.Min, limits.Max)
 		}
-		return l.source(n).SetValue(ctx, n, number)
+		return l.snapshotOf(n).SetValue(ctx, n, number)
 	})
 }
 
-// command does something to an element that a person could operate now.
-func (a *App) command(ctx context.Context, element ui.Element, need ui.Need, do func(*look, *tree.Node) error) error {
+// withUsableNode calls do with an element's node, if a user could operate the element now.
+func (a *App) withUsableNode(ctx context.Context, element ui.Element, need ui.Need, do func(*look, *tree.Node) error) error {
 	l, n, err := a.locate(ctx, element)
 	if err == nil {
-		err = l.usable(ctx, n, need)
+		err = l.checkUsable(ctx, n, need)
 	}
-	if err == nil && l.source(n) == nil {
-		err = a.unreadable(l)
+	if err == nil && l.snapshotOf(n) == nil {
+		err = a.noElementsError(l)
 	}
 	if err == nil {
 		err = do(l, n)
-		a.sent()
+		a.markInputSent()
 	}
-	return a.explain(ctx, err)
+	return a.translateBusError(ctx, err)
 }

@@ -10,24 +10,24 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// pair works out which X window each top-level node is. Nothing on the bus says.
-func (l *look) pair(ctx context.Context, snapshot *atspi.Snapshot, pid int) error {
+// pairWindows finds the X window of each top-level node. AT-SPI does not provide that link.
+func (l *look) pairWindows(ctx context.Context, snapshot *atspi.Snapshot, pid int) error {
 	tops := tree.Keep(snapshot.Root.Children, func(n *tree.Node) bool { return !n.Hidden })
 	free := slices.DeleteFunc(slices.Clone(l.windows), func(w ui.DesktopWindow) bool {
-		return l.hosted(w.ID) != nil || w.PID != pid && len(l.app.readers) > 1
+		return l.nodeOfWindow(w.ID) != nil || w.PID != pid && len(l.app.readers) > 1
 	})
 	if len(tops) > 1 || len(free) > 1 {
 		if err := snapshot.Load(ctx, tops, tree.Extents); err != nil {
 			return err
 		}
 	}
-	// Windows that look alike are paired in the order that they were made.
+	// Windows that look alike are paired in the order of their creation.
 	slices.SortFunc(free, func(a, b ui.DesktopWindow) int { return int(a.ID) - int(b.ID) })
 	for {
 		top, window, best := -1, -1, 0
 		for i, n := range tops {
 			for j, w := range free {
-				if score := likeness(n, w); score > best {
+				if score := matchScore(n, w); score > best {
 					top, window, best = i, j, score
 				}
 			}
@@ -35,7 +35,7 @@ func (l *look) pair(ctx context.Context, snapshot *atspi.Snapshot, pid int) erro
 		if best == 0 {
 			return nil
 		}
-		l.hosts[tops[top]], tops[top].Window = free[window], free[window].Window
+		l.windowOf[tops[top]], tops[top].Window = free[window], free[window].Window
 		tops[top].IsDialog = isDialog(free[window])
 		tops, free = slices.Delete(tops, top, top+1), slices.Delete(free, window, window+1)
 	}
@@ -45,7 +45,8 @@ func isDialog(w ui.DesktopWindow) bool {
 	return !w.Popup && (w.Type == "dialog" || w.Modal || w.TransientFor != 0)
 }
 
-func likeness(n *tree.Node, w ui.DesktopWindow) int {
+// matchScore rates how likely it is that a top-level node is the window. Zero means that it is not.
+func matchScore(n *tree.Node, w ui.DesktopWindow) int {
 	score := 0
 	add := func(points int, holds bool) {
 		if holds {
@@ -74,23 +75,23 @@ func near(a, b ui.Rect) bool { return abs(a.X-b.X) <= 2 && abs(a.Y-b.Y) <= 2 }
 
 func abs(n int) int { return max(n, -n) }
 
-// scaleOf returns how many pixels make one of the toolkit's units, and whether
-// the node then has the window's size.
+// scaleOf returns the number of pixels per toolkit unit, and whether the node has
+// the window's size at that scale.
 func scaleOf(n *tree.Node, w ui.DesktopWindow) (scale float64, fits bool) {
 	if n.Box.Empty() {
 		return 1, false
 	}
-	// GTK 3 counts the window manager's frame in, and GTK 4 leaves out its own.
-	outlines, step, slack := []ui.Rect{w.Frame, w.Rect}, 1.0, 2.0
+	// GTK 3 includes the window manager's frame in the box, and GTK 4 excludes its own.
+	outlines, step, tolerance := []ui.Rect{w.Frame, w.Rect}, 1.0, 2.0
 	switch n.Toolkit {
 	case tree.GTK4:
-		outlines, slack = []ui.Rect{w.Visible()}, 12
+		outlines, tolerance = []ui.Rect{w.Visible()}, 12
 	case tree.Qt:
 		outlines, step = []ui.Rect{w.Rect}, 0.05
 	}
 	for _, outline := range outlines {
 		scale = max(1, math.Round(float64(outline.W)/float64(n.Box.W)/step)*step)
-		if at := scaled(n.Box, scale); float64(max(abs(at.W-outline.W), abs(at.H-outline.H))) <= slack*scale {
+		if at := scaled(n.Box, scale); float64(max(abs(at.W-outline.W), abs(at.H-outline.H))) <= tolerance*scale {
 			return scale, true
 		}
 	}
@@ -105,29 +106,29 @@ func scaled(box ui.Rect, scale float64) ui.Rect {
 // scale returns the scale of the window that holds a node.
 func (l *look) scale(ctx context.Context, n *tree.Node) (float64, error) {
 	top := n.Top()
-	host, paired := l.hosts[top]
-	if !paired || host.Popup {
-		// A pop-up is drawn like the window that it came from.
-		for other, window := range l.hosts {
+	xWindow, paired := l.windowOf[top]
+	if !paired || xWindow.Popup {
+		// A pop-up has the scale of the window that opened it.
+		for other, window := range l.windowOf {
 			if !window.Popup && l.snapshots[other] == l.snapshots[top] {
 				return l.scale(ctx, other)
 			}
 		}
 		return 1, nil
 	}
-	if scale, known := l.app.scales[host.ID]; known {
+	if scale, known := l.app.scales[xWindow.ID]; known {
 		return scale, nil
 	}
 	err := l.Load(ctx, []*tree.Node{top}, tree.Extents)
-	scale, fits := scaleOf(top, host)
+	scale, fits := scaleOf(top, xWindow)
 	if fits {
-		l.app.scales[host.ID] = scale
+		l.app.scales[xWindow.ID] = scale
 	}
 	return scale, err
 }
 
-// place turns boxes into positions on the screen.
-func (l *look) place(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tree.Node) error {
+// computeRects converts the nodes' toolkit boxes to screen positions.
+func (l *look) computeRects(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tree.Node) error {
 	nodes = tree.Keep(nodes, func(n *tree.Node) bool {
 		placed := n.Known&tree.Position != 0
 		n.Known |= tree.Position
@@ -141,58 +142,58 @@ func (l *look) place(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tre
 		if err != nil {
 			return err
 		}
-		host, paired := l.hosts[n]
+		xWindow, paired := l.windowOf[n]
 		switch {
 		case paired:
-			n.Rect = host.Visible()
+			n.Rect = xWindow.Visible()
 		case n.Hidden || n.Box == (ui.Rect{}) || n.Toolkit == tree.GTK4 && n.OutOfView:
 			n.Rect = ui.Rect{}
 		case n.Toolkit == tree.GTK4:
-			if n.Rect, err = l.placeInSurface(ctx, n, scale); err != nil {
+			if n.Rect, err = l.gtk4ScreenRect(ctx, n, scale); err != nil {
 				return err
 			}
 		default:
 			n.Rect = scaled(n.Box, scale)
 		}
 	}
-	return l.shiftCanvas(ctx, nodes)
+	return l.correctCanvasOffset(ctx, nodes)
 }
 
-// shiftCanvas mends the positions of what LibreOffice draws for itself. Those
-// leave out the GTK menu bar above, as its root pane shows by lying beside the
-// widget that it fills.
-func (l *look) shiftCanvas(ctx context.Context, nodes []*tree.Node) error {
+// correctCanvasOffset corrects the positions of widgets that LibreOffice draws itself. They
+// omit the height of the GTK menu bar. The error shows as the offset between the root pane
+// and the widget that it fills.
+func (l *look) correctCanvasOffset(ctx context.Context, nodes []*tree.Node) error {
 	isCanvas := func(n *tree.Node) bool { return n.Role == tree.RootPane && n.Toolkit == tree.ATK && !n.IsWindow() }
 	nodes = tree.Keep(nodes, func(n *tree.Node) bool { return !n.Rect.Empty() && n.Above(isCanvas) != nil })
 	// A cell is drawn by whatever draws its table.
-	drawer := func(n *tree.Node) *tree.Node {
+	drawnBy := func(n *tree.Node) *tree.Node {
 		for n.Role == tree.TableCell {
 			n = n.Parent
 		}
 		return n
 	}
-	var asked []*tree.Node
+	var needed []*tree.Node
 	for _, n := range nodes {
-		asked = append(asked, drawer(n), n.Above(isCanvas), n.Above(isCanvas).Parent)
+		needed = append(needed, drawnBy(n), n.Above(isCanvas), n.Above(isCanvas).Parent)
 	}
-	if err := l.Load(ctx, asked, tree.Identity|tree.Extents); err != nil {
+	if err := l.Load(ctx, needed, tree.Identity|tree.Extents); err != nil {
 		return err
 	}
 	for _, n := range nodes {
 		canvas := n.Above(isCanvas)
 		scale := max(1, l.app.scales[n.Top().Window.ID])
-		said, is := scaled(canvas.Box, scale), scaled(canvas.Parent.Box, scale)
-		if drawer(n).Attrs["toolkit"] != "gtk" && said.W == is.W && said.H == is.H {
-			n.Rect.X += is.X - said.X
-			n.Rect.Y += is.Y - said.Y
+		reported, actual := scaled(canvas.Box, scale), scaled(canvas.Parent.Box, scale)
+		if drawnBy(n).Attrs["toolkit"] != "gtk" && reported.W == actual.W && reported.H == actual.H {
+			n.Rect.X += actual.X - reported.X
+			n.Rect.Y += actual.Y - reported.Y
 		}
 	}
 	return nil
 }
 
-// findPopovers asks which ancestors of some GTK 4 nodes have a window of their own.
+// findPopovers records which ancestors of some GTK 4 nodes have a window of their own.
 func (l *look) findPopovers(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tree.Node) error {
-	if len(nodes) == 0 || nodes[0].Toolkit != tree.GTK4 || !slices.ContainsFunc(l.windows, func(w ui.DesktopWindow) bool { return w.Popup }) {
+	if len(nodes) == 0 || nodes[0].Toolkit != tree.GTK4 || !l.hasPopup() {
 		return nil
 	}
 	var unknown []*tree.Node
@@ -218,8 +219,8 @@ func (l *look) popover(n *tree.Node) *tree.Node {
 	return n.Above(func(a *tree.Node) bool { return l.popovers[a] })
 }
 
-// placeInSurface places a GTK 4 node, which knows only where it is in its window.
-func (l *look) placeInSurface(ctx context.Context, n *tree.Node, scale float64) (ui.Rect, error) {
+// gtk4ScreenRect returns the screen position of a GTK 4 node, whose box is relative to its window or popover.
+func (l *look) gtk4ScreenRect(ctx context.Context, n *tree.Node, scale float64) (ui.Rect, error) {
 	surface := l.popover(n)
 	if surface == nil {
 		surface = n.Top()
@@ -228,22 +229,22 @@ func (l *look) placeInSurface(ctx context.Context, n *tree.Node, scale float64) 
 		return ui.Rect{}, err
 	}
 	outline := scaled(surface.Box, scale)
-	host, paired := l.hosts[surface]
+	xWindow, paired := l.windowOf[surface]
 	if !surface.IsWindow() {
-		host, paired = l.popupOfSize(outline)
+		xWindow, paired = l.popupOfSize(outline)
 	}
 	if !paired {
 		return ui.Rect{}, nil
 	}
 	box, err := l.boxInWindow(ctx, n, surface)
-	drawn, at := host.Visible(), scaled(box, scale)
+	drawn, at := xWindow.Visible(), scaled(box, scale)
 	at.X += drawn.X + (drawn.W-outline.W)/2 - outline.X
 	at.Y += drawn.Y + (drawn.H-outline.H)/2 - outline.Y
 	return at, err
 }
 
-// boxInWindow mends a GTK 4 node's box. From 4.14 a stack's page has its child's
-// offset, so that offset is counted twice for all that the page holds.
+// boxInWindow returns a GTK 4 node's corrected box. Since GTK 4.14 a stack page reports its
+// child's offset, so that offset is counted twice for everything in the page.
 func (l *look) boxInWindow(ctx context.Context, n, surface *tree.Node) (ui.Rect, error) {
 	box := n.Box
 	for page := n; page != surface; {
@@ -260,16 +261,21 @@ func (l *look) boxInWindow(ctx context.Context, n, surface *tree.Node) (ui.Rect,
 }
 
 func (l *look) popupOfSize(size ui.Rect) (best ui.DesktopWindow, found bool) {
-	misfit := func(w ui.DesktopWindow) int { return abs(w.Rect.W-size.W) + abs(w.Rect.H-size.H) }
+	sizeError := func(w ui.DesktopWindow) int { return abs(w.Rect.W-size.W) + abs(w.Rect.H-size.H) }
 	for _, w := range l.windows {
-		if w.Popup && w.Type != "tooltip" && (!found || misfit(w) < misfit(best)) {
+		if w.Popup && w.Type != "tooltip" && (!found || sizeError(w) < sizeError(best)) {
 			best, found = w, true
 		}
 	}
 	return best, found
 }
 
-// owns reports whether an X window is one of the app's.
-func (l *look) owns(id uint32) bool {
+// hasPopup reports whether any of the app's windows is a pop-up.
+func (l *look) hasPopup() bool {
+	return slices.ContainsFunc(l.windows, func(w ui.DesktopWindow) bool { return w.Popup })
+}
+
+// ownsWindow reports whether an X window belongs to the app.
+func (l *look) ownsWindow(id uint32) bool {
 	return slices.ContainsFunc(l.windows, func(w ui.DesktopWindow) bool { return w.ID == id })
 }

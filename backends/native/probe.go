@@ -10,10 +10,10 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// mostListed bounds the controls that a probe lists.
-const mostListed = 100
+// maxProbedControls limits the controls that a probe lists.
+const maxProbedControls = 100
 
-// Probe is what accessibility shows of an app after launch.
+// Probe describes what the accessibility bus exposes of an app after launch.
 type Probe struct {
 	// Status is ok, no-session-bus, no-a11y-bus, bus-alive-app-absent or error.
 	Status string
@@ -26,49 +26,49 @@ type Probe struct {
 	Err        error
 }
 
-// Probe takes one look at the app, and waits for nothing.
+// Probe takes one look at the app, without waiting.
 func (a *App) Probe(ctx context.Context) Probe {
-	switch err := a.desk.noBus; {
+	switch err := a.desktop.busErr; {
 	case errors.Is(err, atspi.ErrNoSessionBus):
 		return Probe{Status: "no-session-bus", Err: err}
 	case err != nil:
 		return Probe{Status: "no-a11y-bus", Err: err}
 	}
-	probe := Probe{Status: "ok", Enabled: a.desk.bus.SwitchedOn()}
-	if probe.Err = a.explain(ctx, a.probe(ctx, &probe)); probe.Err != nil {
+	probe := Probe{Status: "ok", Enabled: a.desktop.bus.SwitchedOn()}
+	if probe.Err = a.translateBusError(ctx, a.probe(ctx, &probe)); probe.Err != nil {
 		probe.Status = "error"
 	}
 	return probe
 }
 
 func (a *App) probe(ctx context.Context, probe *Probe) error {
-	l, err := a.look(ctx, atspi.Scope{NoCells: true})
+	l, err := a.takeLook(ctx, atspi.Scope{NoCells: true})
 	if err != nil {
 		return err
 	}
-	peers, err := a.desk.bus.Peers(ctx)
+	peers, err := a.desktop.bus.Peers(ctx)
 	if err != nil {
 		return err
 	}
 	others := slices.DeleteFunc(peers, func(peer atspi.Peer) bool {
 		return slices.ContainsFunc(a.readers, func(reader *atspi.App) bool { return reader.Peer == peer })
 	})
-	naming, cancel := context.WithTimeout(ctx, namingTime/4)
+	nameCtx, cancel := context.WithTimeout(ctx, peerNameTimeout/4)
 	defer cancel()
-	probe.AppsSeen = slices.DeleteFunc(a.desk.bus.Names(naming, others), func(name string) bool { return name == "" })
+	probe.AppsSeen = slices.DeleteFunc(a.desktop.bus.Names(nameCtx, others), func(name string) bool { return name == "" })
 	if len(a.readers) == 0 {
 		probe.Status = "bus-alive-app-absent"
 		return nil
 	}
 	probe.AppName, probe.Nodes = a.readers[0].Name, len(l.Nodes)
 	controls := tree.Keep(l.Nodes, func(n *tree.Node) bool { return !n.Hidden && !n.IsPart() && n.IsControl() })
-	controls, err = l.Visible(ctx, controls[:min(len(controls), mostListed)])
+	controls, err = l.Visible(ctx, controls[:min(len(controls), maxProbedControls)])
 	for _, n := range controls {
 		probe.Actionable = append(probe.Actionable, l.Summary(n))
 	}
 	if err != nil || len(controls) == 0 {
 		return err
 	}
-	// The first action then need not wait to see that its target is still.
-	return l.survey(ctx, controls[0])
+	// With the positions recorded, the first action need not wait to see that its target is stable.
+	return l.recordPositions(ctx, controls[0])
 }

@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// mostScrolls bounds one attempt, across all the panes around a node.
-	mostScrolls = 12
-	// mostPages bounds the search for a widget that will not say where it is.
-	mostPages = 4000
-	// layoutTime is how long a scroll may take to show.
-	layoutTime = 300 * time.Millisecond
-	layoutPoll = 4 * time.Millisecond
+	// maxScrolls limits the scrolls of one attempt, across all the panes around a node.
+	maxScrolls = 12
+	// maxPages limits the search for a widget that reports no position.
+	maxPages = 4000
+	// layoutTimeout is how long a scroll or a new dialog may take to show.
+	layoutTimeout      = 300 * time.Millisecond
+	layoutPollInterval = 4 * time.Millisecond
 )
 
 var (
@@ -27,35 +27,35 @@ var (
 	errScrolling = ui.Obstructed("scrolling into view")
 )
 
-// reveal scrolls until a node can be aimed at, and returns the point.
-func (l *look) reveal(ctx context.Context, n *tree.Node, need ui.Need) (ui.Point, error) {
-	panes := l.panes(n)
+// scrollIntoView scrolls until a node is visible, and returns the point to send input to.
+func (l *look) scrollIntoView(ctx context.Context, n *tree.Node, need ui.Need) (ui.Point, error) {
+	panes := l.scrollPanes(n)
 	for round := 0; ; round++ {
 		if err := l.Load(ctx, append(slices.Clone(panes), n), tree.Position); err != nil {
 			return ui.Point{}, err
 		}
-		goal := l.aim(n, need)
-		view, hiding, err := l.view(ctx, n, panes, goal)
+		goal := l.clickArea(n, need)
+		view, hidingPane, err := l.visiblePart(ctx, n, panes, goal)
 		if err != nil {
 			return ui.Point{}, err
 		}
-		if hiding == nil {
+		if hidingPane == nil {
 			return l.pointIn(n, view)
 		}
-		if round == mostScrolls {
+		if round == maxScrolls {
 			return ui.Point{}, errOutOfView
 		}
-		l.app.last = nil
-		if err := l.scroll(ctx, n, hiding, panes, goal); err != nil {
-			// At the end of its range, a part on view is all there will be.
-			if part := goal.Intersect(hiding.Rect); errors.Is(err, errOutOfView) && !part.Empty() {
+		l.app.lastLook = nil
+		if err := l.scroll(ctx, n, hidingPane, panes, goal); err != nil {
+			// At the end of the scroll range, a partly visible node is the best possible.
+			if part := goal.Intersect(hidingPane.Rect); errors.Is(err, errOutOfView) && !part.Empty() {
 				return l.pointIn(n, part)
 			}
 			return ui.Point{}, err
 		}
 		if n.Toolkit == tree.GTK4 || n.Above(func(a *tree.Node) bool { return a.Partial }) != nil {
-			// The rows may have been given other content.
-			l.app.desk.changed.Fire()
+			// Recycled rows may have been given other content.
+			l.app.desktop.changed.Fire()
 			return ui.Point{}, errScrolling
 		}
 	}
@@ -66,8 +66,8 @@ func (l *look) pointIn(n *tree.Node, part ui.Rect) (ui.Point, error) {
 	if n.Rect.Empty() {
 		return ui.Point{}, ui.Obstructed("it has no size")
 	}
-	if host, paired := l.hosts[n.Top()]; paired && !l.inPopup(n) && !n.IsWindow() {
-		if part = part.Intersect(host.Rect); part.Empty() {
+	if xWindow, paired := l.windowOf[n.Top()]; paired && !l.inPopup(n) && !n.IsWindow() {
+		if part = part.Intersect(xWindow.Rect); part.Empty() {
 			return ui.Point{}, ui.Obstructed("outside its window")
 		}
 	}
@@ -77,10 +77,11 @@ func (l *look) pointIn(n *tree.Node, part ui.Rect) (ui.Point, error) {
 	return part.Center(), nil
 }
 
-// panes returns the containers that can hide a node by scrolling, innermost first.
-func (l *look) panes(n *tree.Node) []*tree.Node {
+// scrollPanes returns the containers that can hide a node by scrolling, innermost first.
+func (l *look) scrollPanes(n *tree.Node) []*tree.Node {
 	var panes []*tree.Node
-	for ; !n.IsWindow() && !l.popovers[n] && !n.Is(tree.PopupMenu) && (!n.IsMenu() || len(panes) == 0 && n.Role == tree.Menu); n = n.Parent {
+	for ; !n.IsWindow() && !l.popovers[n] && !n.Is(tree.PopupMenu) &&
+		(!n.IsMenu() || len(panes) == 0 && n.Role == tree.Menu); n = n.Parent {
 		parent := n.Parent
 		if parent.Role == tree.Menu && n.Toolkit == tree.ATK {
 			break // its box is that of the item that opened it
@@ -106,18 +107,18 @@ func scrollBars(pane *tree.Node) (bars []*tree.Node) {
 	return bars
 }
 
-// view returns the part of a goal that is on view, or else the pane that hides it.
-func (l *look) view(ctx context.Context, n *tree.Node, panes []*tree.Node, goal ui.Rect) (ui.Rect, *tree.Node, error) {
+// visiblePart returns the visible part of a goal, or else the pane that hides it.
+func (l *look) visiblePart(ctx context.Context, n *tree.Node, panes []*tree.Node, goal ui.Rect) (ui.Rect, *tree.Node, error) {
 	for _, pane := range panes {
-		inside, err := l.inside(ctx, pane, n)
+		viewport, err := l.viewport(ctx, pane, n)
 		if err != nil {
 			return goal, nil, err
 		}
 		if n.Rect.Empty() && !n.OutOfView && !n.Is(tree.TableCell, tree.Icon) {
-			break // GTK 3 calls any cell showing, and gives a box only to one that is
+			break // GTK 3 marks every cell as showing, but gives a box only to a visible one
 		}
-		part := goal.Intersect(inside)
-		if part.Empty() || 2*part.H <= min(goal.H, inside.H) || 2*part.W <= min(goal.W, inside.W) && part.W < 40 {
+		part := goal.Intersect(viewport)
+		if part.Empty() || 2*part.H <= min(goal.H, viewport.H) || 2*part.W <= min(goal.W, viewport.W) && part.W < 40 {
 			return goal, pane, nil
 		}
 		goal = part
@@ -125,15 +126,17 @@ func (l *look) view(ctx context.Context, n *tree.Node, panes []*tree.Node, goal 
 	return goal, nil, nil
 }
 
-// inside returns where a pane shows its content: not under its headers or bars.
-func (l *look) inside(ctx context.Context, pane, n *tree.Node) (ui.Rect, error) {
+// viewport returns the area in which a pane shows its content, without its headers and scroll bars.
+func (l *look) viewport(ctx context.Context, pane, n *tree.Node) (ui.Rect, error) {
 	area := pane.Rect.Bounds()
 	var edges []*tree.Node
 	if pane.Toolkit == tree.Qt {
 		edges = tree.Keep(scrollBars(pane), func(bar *tree.Node) bool { return !bar.Hidden && bar != n })
 	}
-	if table := n.Above(func(a *tree.Node) bool { return a.States.Has(tree.ManagesDescendants) }); table != nil && pane.Contains(table) && n.Role == tree.TableCell {
-		if i := slices.IndexFunc(table.Children, func(c *tree.Node) bool { return c.Role == tree.TableColumnHeader && !c.Hidden && !c.OutOfView }); i >= 0 {
+	table := n.Above(func(a *tree.Node) bool { return a.States.Has(tree.ManagesDescendants) })
+	if table != nil && pane.Contains(table) && n.Role == tree.TableCell {
+		isVisibleHeader := func(c *tree.Node) bool { return c.Role == tree.TableColumnHeader && !c.Hidden && !c.OutOfView }
+		if i := slices.IndexFunc(table.Children, isVisibleHeader); i >= 0 {
 			edges = append(edges, table.Children[i])
 		}
 	}
@@ -157,50 +160,50 @@ func (l *look) scroll(ctx context.Context, n, pane *tree.Node, panes []*tree.Nod
 	watched := append(slices.Clone(panes), n)
 	before := n.Rect
 	if n.Toolkit == tree.ATK {
-		if agreed, err := l.source(n).ScrollTo(ctx, n); err != nil {
+		if accepted, err := l.snapshotOf(n).ScrollTo(ctx, n); err != nil {
 			return err
-		} else if agreed && l.awaitMove(ctx, n, before, watched) == nil {
+		} else if accepted && l.awaitMove(ctx, n, before, watched) == nil {
 			return nil
 		}
 	}
-	vertical, horizontal, err := l.sliders(ctx, pane)
+	vertical, horizontal, err := l.readScrollBars(ctx, pane)
 	switch {
 	case err != nil:
 		return err
 	case n.Rect.Empty() && n.Toolkit == tree.ATK:
-		return l.sweep(ctx, n, vertical, horizontal, pane, watched)
+		return l.scrollUntilVisible(ctx, n, vertical, horizontal, pane, watched)
 	case n.Rect.Empty():
-		return l.page(ctx, n, vertical, pane)
+		return l.scrollTowardRow(ctx, n, vertical, pane)
 	}
-	inside, err := l.inside(ctx, pane, n)
+	viewport, err := l.viewport(ctx, pane, n)
 	if err != nil {
 		return err
 	}
-	bar, distance := vertical, goal.Center().Y-inside.Center().Y
-	sideways := 2*goal.Intersect(ui.Rect{X: goal.X, Y: inside.Y, W: goal.W, H: inside.H}).H > min(goal.H, inside.H)
+	bar, distance := vertical, goal.Center().Y-viewport.Center().Y
+	sideways := 2*goal.Intersect(ui.Rect{X: goal.X, Y: viewport.Y, W: goal.W, H: viewport.H}).H > min(goal.H, viewport.H)
 	if sideways {
-		bar, distance = horizontal, goal.Center().X-inside.Center().X
+		bar, distance = horizontal, goal.Center().X-viewport.Center().X
 	}
 	if bar == nil {
-		return l.wheel(ctx, n, inside, distance, sideways, watched)
+		return l.scrollByWheel(ctx, n, viewport, distance, sideways, watched)
 	}
-	to := min(max(bar.Now+float64(distance)/l.unit(n), bar.Min), bar.Max)
-	if err := l.source(n).MoveScrollBar(ctx, bar.node, math.Round(to)); err != nil {
+	to := min(max(bar.Now+float64(distance)/l.pixelsPerUnit(n), bar.Min), bar.Max)
+	if err := l.snapshotOf(n).MoveScrollBar(ctx, bar.node, math.Round(to)); err != nil {
 		return err
 	}
 	return l.awaitMove(ctx, n, before, watched)
 }
 
-// unit returns how many pixels a scroll bar moves its content by for each step.
-func (l *look) unit(n *tree.Node) float64 { return max(1, l.app.scales[n.Top().Window.ID]) }
+// pixelsPerUnit returns how many pixels content moves for each unit of a scroll bar's value.
+func (l *look) pixelsPerUnit(n *tree.Node) float64 { return max(1, l.app.scales[n.Top().Window.ID]) }
 
-// slider is a scroll bar that can be set.
-type slider struct {
+// scrollBar is a scroll bar whose value can be set.
+type scrollBar struct {
 	node *tree.Node
 	atspi.Range
 }
 
-func (l *look) sliders(ctx context.Context, pane *tree.Node) (vertical, horizontal *slider, err error) {
+func (l *look) readScrollBars(ctx context.Context, pane *tree.Node) (vertical, horizontal *scrollBar, err error) {
 	for _, bar := range scrollBars(pane) {
 		settable := append([]*tree.Node{bar}, bar.Children...) // GTK 4 keeps the value one level down
 		if err := l.Load(ctx, settable, tree.Abilities|tree.Extents); err != nil {
@@ -210,8 +213,8 @@ func (l *look) sliders(ctx context.Context, pane *tree.Node) (vertical, horizont
 		if len(settable) == 0 {
 			continue
 		}
-		s := &slider{node: settable[0]}
-		if s.Range, err = l.source(bar).Range(ctx, s.node); err != nil {
+		s := &scrollBar{node: settable[0]}
+		if s.Range, err = l.snapshotOf(bar).Range(ctx, s.node); err != nil {
 			return nil, nil, err
 		}
 		switch {
@@ -225,9 +228,9 @@ func (l *look) sliders(ctx context.Context, pane *tree.Node) (vertical, horizont
 	return vertical, horizontal, nil
 }
 
-// awaitMove waits until a scroll has moved a node. No toolkit says when it has.
+// awaitMove waits until a scroll has moved a node. No toolkit sends an event for that.
 func (l *look) awaitMove(ctx context.Context, n *tree.Node, before ui.Rect, watched []*tree.Node) error {
-	for deadline := time.Now().Add(layoutTime); ; {
+	for deadline := time.Now().Add(layoutTimeout); ; {
 		if err := l.app.Settle(ctx); err != nil {
 			return err
 		}
@@ -237,32 +240,34 @@ func (l *look) awaitMove(ctx context.Context, n *tree.Node, before ui.Rect, watc
 		if time.Now().After(deadline) {
 			return errOutOfView
 		}
-		if err := ui.Sleep(ctx, layoutPoll); err != nil {
+		if err := ui.Sleep(ctx, layoutPollInterval); err != nil {
 			return err
 		}
 	}
 }
 
-// sweep pages through a pane until a node shows: GTK 3 gives no position for
-// one that is out of view.
-func (l *look) sweep(ctx context.Context, n *tree.Node, vertical, horizontal *slider, pane *tree.Node, watched []*tree.Node) error {
-	snapshot := l.source(n)
-	slide := func(bar *slider, to float64) error {
+// scrollUntilVisible pages through a pane until a node shows. GTK 3 gives no position
+// for a node that is out of view.
+func (l *look) scrollUntilVisible(
+	ctx context.Context, n *tree.Node, vertical, horizontal *scrollBar, pane *tree.Node, watched []*tree.Node,
+) error {
+	snapshot := l.snapshotOf(n)
+	setValue := func(bar *scrollBar, to float64) error {
 		if bar == nil {
 			return nil
 		}
 		return snapshot.MoveScrollBar(ctx, bar.node, to)
 	}
 	pages := 0
-	for _, x := range horizontal.stops(pane.Box.W) {
-		if err := slide(horizontal, x); err != nil {
+	for _, x := range horizontal.positions(pane.Box.W) {
+		if err := setValue(horizontal, x); err != nil {
 			return err
 		}
-		for _, y := range vertical.stops(pane.Box.H) {
-			if pages++; pages > mostPages {
+		for _, y := range vertical.positions(pane.Box.H) {
+			if pages++; pages > maxPages {
 				break
 			}
-			if err := slide(vertical, y); err != nil {
+			if err := setValue(vertical, y); err != nil {
 				return err
 			}
 			if err := snapshot.Refresh(ctx, n); err != nil {
@@ -273,9 +278,9 @@ func (l *look) sweep(ctx context.Context, n *tree.Node, vertical, horizontal *sl
 			}
 		}
 	}
-	for _, bar := range []*slider{vertical, horizontal} {
+	for _, bar := range []*scrollBar{vertical, horizontal} {
 		if bar != nil {
-			if err := slide(bar, bar.Now); err != nil {
+			if err := setValue(bar, bar.Now); err != nil {
 				return err
 			}
 		}
@@ -283,27 +288,27 @@ func (l *look) sweep(ctx context.Context, n *tree.Node, vertical, horizontal *sl
 	return errOutOfView
 }
 
-// stops lists values that between them show everything: onward from where the
-// bar is, and then back.
-func (s *slider) stops(page int) []float64 {
+// pagePositions lists scroll values that together show all the content: forward from
+// the current value, and then backward.
+func (s *scrollBar) positions(page int) []float64 {
 	if s == nil {
 		return []float64{0}
 	}
 	step := max(1, float64(page)*2/3)
-	stops := []float64{s.Now}
-	for at := s.Now; at < s.Max && len(stops) < mostPages; {
+	positions := []float64{s.Now}
+	for at := s.Now; at < s.Max && len(positions) < maxPages; {
 		at = min(at+step, s.Max)
-		stops = append(stops, at)
+		positions = append(positions, at)
 	}
-	for at := s.Now; at > s.Min && len(stops) < 2*mostPages; {
+	for at := s.Now; at > s.Min && len(positions) < 2*maxPages; {
 		at = max(at-step, s.Min)
-		stops = append(stops, at)
+		positions = append(positions, at)
 	}
-	return stops
+	return positions
 }
 
-// page scrolls a GTK 4 list toward a row that it has not laid out.
-func (l *look) page(ctx context.Context, n *tree.Node, bar *slider, pane *tree.Node) error {
+// scrollTowardRow scrolls a GTK 4 list toward a row that it has not laid out.
+func (l *look) scrollTowardRow(ctx context.Context, n *tree.Node, bar *scrollBar, pane *tree.Node) error {
 	row := n
 	for !row.Parent.Is(tree.List, tree.Table) && row.Parent != pane {
 		row = row.Parent
@@ -321,17 +326,17 @@ func (l *look) page(ctx context.Context, n *tree.Node, bar *slider, pane *tree.N
 	if err := l.refresh(ctx, middle); err != nil {
 		return err
 	}
-	if err := l.source(n).MoveScrollBar(ctx, bar.node, min(max(bar.Now+float64(distance), bar.Min), bar.Max)); err != nil {
+	if err := l.snapshotOf(n).MoveScrollBar(ctx, bar.node, min(max(bar.Now+float64(distance), bar.Min), bar.Max)); err != nil {
 		return err
 	}
-	return ui.Sleep(ctx, stillTime)
+	return ui.Sleep(ctx, stableDelay)
 }
 
-// wheel scrolls a pane that shows no bars, as Qt's tables do not. It learns how
-// far one notch goes, and then turns the rest.
-func (l *look) wheel(ctx context.Context, n *tree.Node, inside ui.Rect, distance int, sideways bool, watched []*tree.Node) error {
-	at := inside.Center()
-	if err := l.uncovered(ctx, n, at); err != nil || distance == 0 {
+// scrollByWheel scrolls a pane that publishes no scroll bars, such as a Qt table. It
+// measures how far one notch goes, and then turns the remaining notches.
+func (l *look) scrollByWheel(ctx context.Context, n *tree.Node, viewport ui.Rect, distance int, sideways bool, watched []*tree.Node) error {
+	at := viewport.Center()
+	if err := l.ensureUncovered(ctx, n, at); err != nil || distance == 0 {
 		return err
 	}
 	turn := func(notches int) (moved int, err error) {
@@ -339,7 +344,7 @@ func (l *look) wheel(ctx context.Context, n *tree.Node, inside ui.Rect, distance
 		if sideways {
 			dx, dy = notches, 0
 		}
-		l.app.sent()
+		l.app.markInputSent()
 		if err := l.app.display.Scroll(ctx, at, dx, dy); err != nil {
 			return 0, err
 		}

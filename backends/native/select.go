@@ -12,7 +12,7 @@ import (
 func (a *App) Select(ctx context.Context, control ui.Spot, option ui.Pattern) error {
 	l, n, err := a.locate(ctx, *control.Element)
 	if err != nil {
-		return a.explain(ctx, err)
+		return a.translateBusError(ctx, err)
 	}
 	if n.IsControl() && n.Role != tree.ListBox {
 		return ui.ErrOpenFirst
@@ -20,7 +20,7 @@ func (a *App) Select(ctx context.Context, control ui.Spot, option ui.Pattern) er
 	options, err := l.Options(ctx, n, option)
 	switch {
 	case err != nil:
-		return a.explain(ctx, err)
+		return a.translateBusError(ctx, err)
 	case len(options) == 0:
 		return ui.Obstructed("it has no option %s", option)
 	case len(options) > 1:

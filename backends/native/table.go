@@ -16,7 +16,7 @@ func (a *App) Table(ctx context.Context, element ui.Element, span ui.Span) ([][]
 		span.End = math.MaxInt32
 	}
 	rows, err := a.table(ctx, element, span)
-	return rows, a.explain(ctx, err)
+	return rows, a.translateBusError(ctx, err)
 }
 
 func (a *App) table(ctx context.Context, element ui.Element, span ui.Span) ([][]string, error) {
@@ -32,7 +32,7 @@ func (a *App) table(ctx context.Context, element ui.Element, span ui.Span) ([][]
 	}
 	switch {
 	case n.Interfaces.Has(tree.HasTable):
-		return l.source(n).Rows(ctx, n, span)
+		return l.snapshotOf(n).Rows(ctx, n, span)
 	case !n.Is(tree.Table, tree.TreeTable, tree.TreeView, tree.List, tree.ListBox):
 		return nil, fault.New(fault.Scenario, "%s is not a table, a list or a tree", element)
 	case n.Partial:
@@ -40,7 +40,7 @@ func (a *App) table(ctx context.Context, element ui.Element, span ui.Span) ([][]
 	case n.RawName == "GtkTreeView":
 		return nil, fault.New(fault.Scenario, "GTK 4 does not publish the rows of a GtkTreeView")
 	}
-	if list := l.recycler(n); list != nil {
+	if list := l.recyclingList(n); list != nil {
 		return l.recycledRows(ctx, n, list, span)
 	}
 	rows, err := l.Rows(ctx, n)

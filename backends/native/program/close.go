@@ -11,19 +11,19 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// closePatience is how long a program may take to leave by itself once asked.
-const closePatience = 3 * time.Second
+// closeTimeout is how long a program may take to exit after its windows are asked to close.
+const closeTimeout = 3 * time.Second
 
-// Close ends the program as a person would, by closing its windows. One that
-// stays, or asks a question, gets SIGTERM and then SIGKILL. A process that
-// another program shares only loses this one's windows.
+// Close ends the program as a user would, by closing its windows. A program that keeps
+// running, or opens a dialog, gets SIGTERM and then SIGKILL. If another program shares
+// the process, only this program's windows are closed.
 func (p *Program) Close(ctx context.Context) error {
 	p.closing.Store(true)
-	_, _, guest := p.identity()
-	shared := guest || p.host.shares(p)
-	left := p.closeWindows(ctx, shared)
-	if shared && !closed(p.ended) {
-		if !left {
+	_, _, foreign := p.identity()
+	shared := foreign || p.host.sharesProcess(p)
+	allClosed := p.closeWindows(ctx, shared)
+	if shared && !isClosed(p.ended) {
+		if !allClosed {
 			return fmt.Errorf("%s did not close its window, and its process is not ours alone to end", p.name)
 		}
 		p.finish(p.leaderStatus(), false)
@@ -33,9 +33,10 @@ func (p *Program) Close(ctx context.Context) error {
 	return nil
 }
 
-// closeWindows asks each window to close, and reports whether all went.
+// closeWindows asks each window to close, and reports whether all did. Unless
+// windowsSuffice is set, it then waits for the program to end.
 func (p *Program) closeWindows(ctx context.Context, windowsSuffice bool) bool {
-	ctx, cancel := context.WithTimeout(ctx, closePatience)
+	ctx, cancel := context.WithTimeout(ctx, closeTimeout)
 	defer cancel()
 	var asked []uint32
 	for round := 0; ; round++ {
@@ -50,12 +51,12 @@ func (p *Program) closeWindows(ctx context.Context, windowsSuffice bool) bool {
 				continue
 			}
 			if round > 0 {
-				return false // it asks whether to save
+				return false // a new window, such as a prompt to save
 			}
 			asked = append(asked, w.ID)
-			// Topmost first, and one at a time: a window under a modal dialog would not listen.
+			// Close the topmost first, one at a time: a window under a modal dialog ignores the request.
 			if p.host.display.CloseWindow(ctx, w.ID) == nil && len(windows) > 1 {
-				_ = p.host.display.Ping(ctx, w.ID) // silence is dealt with below
+				_ = p.host.display.Ping(ctx, w.ID) // the select below handles a timeout
 			}
 		}
 		select {
@@ -68,14 +69,14 @@ func (p *Program) closeWindows(ctx context.Context, windowsSuffice bool) bool {
 	}
 }
 
-// terminate ends the program's processes, and returns once it counts as ended.
+// terminate ends the program's processes, and marks the program as ended.
 func (p *Program) terminate() {
-	p.ending.Store(true)
-	_, main, guest := p.identity()
+	p.terminating.Store(true)
+	_, main, foreign := p.identity()
 	if p.leader != nil {
 		p.leader.End(proc.Grace)
 	}
-	if main != nil && !guest {
+	if main != nil && !foreign {
 		for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 			if !main.Dying() {
 				main.Signal(signal)
@@ -83,30 +84,30 @@ func (p *Program) terminate() {
 			}
 		}
 	}
-	p.awaitEnd(wrapperPatience)
+	p.awaitEnd(wrapperTimeout)
 	p.finish(p.leaderStatus(), false)
 }
 
-func (p *Program) awaitEnd(patience time.Duration) {
+func (p *Program) awaitEnd(timeout time.Duration) {
 	select {
-	case <-p.following.Done():
-	case <-time.After(patience):
+	case <-p.monitorCtx.Done():
+	case <-time.After(timeout):
 	}
 }
 
-// Release lets go at the end of a run. It ends a program that was launched, and
-// leaves an attached one as it is.
+// Release stops monitoring the program at the end of a run. It ends a launched program,
+// and leaves an attached one running.
 func (p *Program) Release(ctx context.Context) error {
 	if p.leader != nil {
 		p.closing.Store(true)
-		if _, _, guest := p.identity(); guest {
+		if _, _, foreign := p.identity(); foreign {
 			p.closeWindows(ctx, true)
 			p.finish(p.leaderStatus(), false)
 		}
 		p.terminate()
-		proc.FreeSegments(p.PID()) // it may have crashed before now
+		proc.FreeSegments(p.PID()) // an earlier crash may have left shared memory behind
 	}
-	p.host.forget(p)
-	p.letGo()
+	p.host.untrack(p)
+	p.stopMonitoring()
 	return nil
 }

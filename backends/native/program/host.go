@@ -1,5 +1,5 @@
-// Package program follows a program on an X desktop: which windows are its own,
-// and how it ended.
+// Package program launches and monitors programs on a desktop. It tracks which windows
+// belong to each program, and how the program ended.
 package program
 
 import (
@@ -19,21 +19,21 @@ type Host struct {
 	display ui.Display
 	env     []string
 
-	// mu guards held, and the fields that change of each program in it.
-	mu   sync.Mutex
-	held []*Program
+	// mu guards programs, and the mutable fields of each program in it.
+	mu       sync.Mutex
+	programs []*Program
 }
 
-// NewHost makes the host of a display, whose programs start with that environment.
+// NewHost returns the host of a display. Its programs start with the environment env.
 func NewHost(display ui.Display, env []string) *Host { return &Host{display: display, env: env} }
 
-// Spec says what to launch.
+// Spec describes a program to launch.
 type Spec struct {
 	Argv []string
 	// Env adds to the desktop's environment.
 	Env []string
 	Dir string
-	// Window is the title, as a glob, of the window to wait for. Nil takes any.
+	// Window is the title, as a glob, of the window to wait for. Nil accepts any window.
 	Window *ui.Pattern
 }
 
@@ -47,24 +47,24 @@ func (h *Host) Launch(ctx context.Context, spec Spec) (*Program, error) {
 	if err != nil {
 		return nil, fault.Down(fault.NotLaunched, "cannot launch %s: %w", strings.Join(spec.Argv[:min(1, len(spec.Argv))], ""), err)
 	}
-	p := h.newProgram(nameOf(spec.Argv))
-	p.leader, p.wanted, p.older = leader, spec.Window, windows
-	h.hold(p)
+	p := h.newProgram(commandName(spec.Argv))
+	p.leader, p.wantedTitle, p.priorWindows = leader, spec.Window, windows
+	h.track(p)
 	return p, nil
 }
 
-// Query says which running program is meant. Both conditions must hold where given.
+// Query describes a running program. Each condition that is set must hold.
 type Query struct {
 	// Window is the title, as a glob, of one of its windows.
 	Window *ui.Pattern
 	// PIDs, unless nil, lists the processes that it may be or descend from.
 	PIDs []int
-	// Wanted is how messages call the query, such as `app = "gedit"`.
+	// Wanted describes the query in messages, such as `app = "gedit"`.
 	Wanted string
 }
 
 // Attach makes one attempt to find a running program with a window. It returns
-// an Obstacle while there is none, and prefers one that is not held yet.
+// an Obstacle while there is none, and prefers one that the host does not track yet.
 func (h *Host) Attach(ctx context.Context, q Query) (*Program, error) {
 	windows, err := h.display.Windows(ctx)
 	if err != nil {
@@ -78,10 +78,11 @@ func (h *Host) Attach(ctx context.Context, q Query) (*Program, error) {
 		}
 		titles = append(titles, ui.Quote(w.Title))
 		list := &free
-		if h.holder(w) != nil {
+		if h.programOf(w) != nil {
 			list = &held
 		}
-		if q.matches(w) && !leaving(w.PID) && !slices.ContainsFunc(*list, func(other ui.DesktopWindow) bool { return sameOwner(w, other) }) {
+		hasSameOwner := func(other ui.DesktopWindow) bool { return sameOwner(w, other) }
+		if q.matches(w) && !isExiting(w.PID) && !slices.ContainsFunc(*list, hasSameOwner) {
 			*list = append(*list, w)
 		}
 	}
@@ -96,31 +97,33 @@ func (h *Host) Attach(ctx context.Context, q Query) (*Program, error) {
 	case len(matches) == 0:
 		return nil, ui.Obstructed("no match among the windows %s", strings.Join(titles, ", "))
 	case len(matches) > 1:
-		return nil, ambiguous(q, matches)
+		return nil, ambiguousError(q, matches)
 	}
-	if p := h.holder(matches[0]); p != nil {
+	if p := h.programOf(matches[0]); p != nil {
 		return p, nil
 	}
-	p := h.newProgram(nameOfWindow(matches[0]))
+	p := h.newProgram(windowProgramName(matches[0]))
 	p.adopt(matches[0])
-	h.hold(p)
+	h.track(p)
 	return p, nil
 }
 
 func (q Query) matches(w ui.DesktopWindow) bool {
 	return (q.Window == nil || q.Window.Globs(w.Title)) &&
-		(q.PIDs == nil || slices.ContainsFunc(q.PIDs, func(pid int) bool { return descends(w.PID, pid) }))
+		(q.PIDs == nil || slices.ContainsFunc(q.PIDs, func(pid int) bool { return descendsFrom(w.PID, pid) }))
 }
 
-func ambiguous(q Query, matches []ui.DesktopWindow) error {
+func ambiguousError(q Query, matches []ui.DesktopWindow) error {
 	var described []string
 	for _, w := range matches {
 		described = append(described, fmt.Sprintf("%s (pid %d)", ui.Quote(w.Title), w.PID))
 	}
-	return fault.New(fault.Scenario, "%d apps match %s: %s; say which with pid= or window=", len(matches), q.Wanted, strings.Join(described, ", "))
+	return fault.New(fault.Scenario, "%d apps match %s: %s; say which with pid= or window=",
+		len(matches), q.Wanted, strings.Join(described, ", "))
 }
 
-// sameOwner trusts process ids first: the server gives a client's numbers to the next one.
+// sameOwner reports whether two windows belong to one process. It prefers process IDs,
+// because the X server reuses a client's resource IDs for the next client.
 func sameOwner(a, b ui.DesktopWindow) bool {
 	if a.PID != 0 && b.PID != 0 {
 		return a.PID == b.PID
@@ -128,39 +131,39 @@ func sameOwner(a, b ui.DesktopWindow) bool {
 	return a.Client == b.Client
 }
 
-func (h *Host) hold(p *Program) {
+func (h *Host) track(p *Program) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.held = append(h.held, p)
-	go p.follow()
+	h.programs = append(h.programs, p)
+	go p.monitor()
 }
 
-func (h *Host) forget(p *Program) {
+func (h *Host) untrack(p *Program) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.held = slices.DeleteFunc(h.held, func(other *Program) bool { return other == p })
+	h.programs = slices.DeleteFunc(h.programs, func(other *Program) bool { return other == p })
 }
 
-// holder returns the program that a window is one of, or nil.
-func (h *Host) holder(w ui.DesktopWindow) *Program {
+// programOf returns the program that a window belongs to, or nil.
+func (h *Host) programOf(w ui.DesktopWindow) *Program {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.holderLocked(w)
+	return h.programOfLocked(w)
 }
 
-// holderLocked prefers the program that began with the window or its parent,
-// then the one whose own process made it, then one that started that process.
-func (h *Host) holderLocked(w ui.DesktopWindow) *Program {
+// programOfLocked prefers the program that adopted the window or its parent, then the
+// one whose own process created the window, then one that started that process.
+func (h *Host) programOfLocked(w ui.DesktopWindow) *Program {
 	for _, holds := range []func(*Program) bool{
 		func(p *Program) bool {
-			return p.first != nil && sameOwner(w, *p.first) && (w.ID == p.first.ID || w.TransientFor == p.first.ID)
+			return p.window != nil && sameOwner(w, *p.window) && (w.ID == p.window.ID || w.TransientFor == p.window.ID)
 		},
 		func(p *Program) bool {
-			return p.first != nil && sameOwner(w, *p.first) && !p.predates(w)
+			return p.window != nil && sameOwner(w, *p.window) && !p.predatesLaunch(w)
 		},
-		func(p *Program) bool { return !p.predates(w) && p.ownsLocked(w.PID) },
+		func(p *Program) bool { return !p.predatesLaunch(w) && p.ownsLocked(w.PID) },
 	} {
-		for _, p := range slices.Backward(h.held) {
+		for _, p := range slices.Backward(h.programs) {
 			if holds(p) {
 				return p
 			}
@@ -169,11 +172,11 @@ func (h *Host) holderLocked(w ui.DesktopWindow) *Program {
 	return nil
 }
 
-// shares reports whether another program that is held lives in the same process.
-func (h *Host) shares(p *Program) bool {
+// sharesProcess reports whether another tracked program runs in the same process as p.
+func (h *Host) sharesProcess(p *Program) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return p.first != nil && slices.ContainsFunc(h.held, func(other *Program) bool {
-		return other != p && other.first != nil && sameOwner(*p.first, *other.first)
+	return p.window != nil && slices.ContainsFunc(h.programs, func(other *Program) bool {
+		return other != p && other.window != nil && sameOwner(*p.window, *other.window)
 	})
 }

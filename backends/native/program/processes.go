@@ -11,41 +11,41 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// nameOf returns what a person would call a command: the script, not its interpreter.
-func nameOf(argv []string) string {
-	runner := regexp.MustCompile(`^(env|(ba|da|z)?sh|python[\d.]*|perl|ruby|node|gjs|wish[\d.]*|java|mono)$`)
+// commandName returns what a user would call a command: the script, not its interpreter.
+func commandName(argv []string) string {
+	interpreter := regexp.MustCompile(`^(env|(ba|da|z)?sh|python[\d.]*|perl|ruby|node|gjs|wish[\d.]*|java|mono)$`)
 	for _, word := range argv {
 		if word == "-c" || word == "-e" {
 			break
 		}
-		if name := filepath.Base(word); !runner.MatchString(name) && !strings.HasPrefix(word, "-") && !strings.Contains(word, "=") {
+		if name := filepath.Base(word); !interpreter.MatchString(name) && !strings.HasPrefix(word, "-") && !strings.Contains(word, "=") {
 			return name
 		}
 	}
 	return filepath.Base(argv[0])
 }
 
-func nameOfWindow(w ui.DesktopWindow) string {
+func windowProgramName(w ui.DesktopWindow) string {
 	argv := proc.Argv(w.PID)
 	if len(argv) == 1 {
 		// Chromium and others rewrite their command line as one string.
 		argv[0], _, _ = strings.Cut(argv[0], " -")
 	}
 	if len(argv) > 0 {
-		return nameOf(argv)
+		return commandName(argv)
 	}
 	return cmp.Or(w.Instance, w.Title)
 }
 
-// namesake reports whether a window's class or process is called as a program is.
-func namesake(w ui.DesktopWindow, name string) bool {
-	return slices.ContainsFunc([]string{w.Instance, w.Class, nameOfWindow(w)}, func(other string) bool {
+// windowHasName reports whether a window's class or process has a program's name.
+func windowHasName(w ui.DesktopWindow, name string) bool {
+	return slices.ContainsFunc([]string{w.Instance, w.Class, windowProgramName(w)}, func(other string) bool {
 		return strings.HasPrefix(strings.ToLower(other)+"-", strings.ToLower(name)+"-")
 	})
 }
 
-// descends reports whether a process is another or lies below it.
-func descends(pid, ancestor int) bool {
+// descendsFrom reports whether pid is ancestor or one of its descendants.
+func descendsFrom(pid, ancestor int) bool {
 	for pid > 0 && pid != ancestor {
 		info, _ := proc.Inspect(pid)
 		pid = info.Parent
@@ -53,22 +53,22 @@ func descends(pid, ancestor int) bool {
 	return pid > 0
 }
 
-// leaving reports whether a process is on its way out, though its window is still listed.
-func leaving(pid int) bool {
+// isExiting reports whether a process is exiting or dead. Its window may still be listed.
+func isExiting(pid int) bool {
 	info, ok := proc.Inspect(pid)
 	return ok && (info.Dead || info.Dying)
 }
 
-// owner is a process that has shown a window, as it was then.
+// owner is the process that owns a program's window, as it was when the window was adopted.
 type owner struct {
 	*proc.Watcher
 	info proc.Info
 	argv []string
-	// twins are the processes that had the same command line from the start.
-	twins []int
+	// initialCopies lists the processes that already had the same command line at that time.
+	initialCopies []int
 }
 
-// watchOwner returns nil for a process that we cannot see.
+// watchOwner starts watching a window's process. It returns nil if the process cannot be seen.
 func watchOwner(pid int) *owner {
 	info, _ := proc.Inspect(pid)
 	watcher, err := proc.Watch(pid)
@@ -76,25 +76,27 @@ func watchOwner(pid int) *owner {
 		return nil
 	}
 	o := &owner{Watcher: watcher, info: info, argv: proc.Argv(pid)}
-	o.twins = o.lookalikes()
+	o.initialCopies = o.findCopies()
 	return o
 }
 
-func (o *owner) lookalikes() []int {
+// findCopies lists the live processes that have the owner's command line and are no older than it.
+func (o *owner) findCopies() []int {
 	var pids []int
 	for _, info := range proc.All() {
-		if info.Name == o.info.Name && info.StartTime >= o.info.StartTime && !info.Dead && !info.Dying && slices.Equal(proc.Argv(info.PID), o.argv) {
+		if info.Name == o.info.Name && info.StartTime >= o.info.StartTime && !info.Dead && !info.Dying &&
+			slices.Equal(proc.Argv(info.PID), o.argv) {
 			pids = append(pids, info.PID)
 		}
 	}
 	return pids
 }
 
-// cameBack reports whether the same command now runs as a new process of the kind that counts.
-func (o *owner) cameBack(counts func(pid int) bool) bool {
-	return slices.ContainsFunc(o.lookalikes(), func(pid int) bool {
-		// An older one is a worker that it forked.
+// wasRelaunched reports whether the same command is running as a new process that accept allows.
+func (o *owner) wasRelaunched(accept func(pid int) bool) bool {
+	return slices.ContainsFunc(o.findCopies(), func(pid int) bool {
+		// An older copy is a worker that the owner forked.
 		info, _ := proc.Inspect(pid)
-		return !slices.Contains(o.twins, pid) && info.Age() < young && counts(pid)
+		return !slices.Contains(o.initialCopies, pid) && info.Age() < maxSuccessorAge && accept(pid)
 	})
 }

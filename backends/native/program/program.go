@@ -16,57 +16,57 @@ type Program struct {
 	host *Host
 	name string
 	// leader is the process that was started, or nil for an attached program.
-	leader *proc.Process
-	wanted *ui.Pattern
-	// older holds the windows that were there before the launch.
-	older []ui.DesktopWindow
+	leader      *proc.Process
+	wantedTitle *ui.Pattern
+	// priorWindows holds the windows that existed before the launch.
+	priorWindows []ui.DesktopWindow
 
 	// The host's lock guards these.
-	first *ui.DesktopWindow // the window that it was last known by
-	main  *owner            // that window's process, if we can see it
-	guest bool              // the window is in a process that we did not start
-	owned map[int]bool
+	window  *ui.DesktopWindow // the window that was adopted last
+	main    *owner            // that window's process, or nil if it cannot be seen
+	foreign bool              // the window belongs to a process that the launch did not start
+	owned   map[int]bool      // caches Owns, by process ID
 
 	adopted ui.Signal
-	// ending is set once we have begun to signal it, after which a signal is no crash.
-	ending  atomic.Bool
-	closing atomic.Bool
+	// terminating is set once terminate has begun. From then on, death by a signal is not a crash.
+	terminating atomic.Bool
+	closing     atomic.Bool
 
-	// following ends when the program has ended or has been let go of.
-	following context.Context
-	letGo     context.CancelFunc
-	ended     chan struct{}
-	endOnce   sync.Once
-	exit      ui.Exit
+	// monitorCtx is cancelled when the program has ended or has been released.
+	monitorCtx     context.Context
+	stopMonitoring context.CancelFunc
+	ended          chan struct{}
+	endOnce        sync.Once
+	exit           ui.Exit
 }
 
 func (h *Host) newProgram(name string) *Program {
 	p := &Program{host: h, name: name, owned: map[int]bool{}, ended: make(chan struct{})}
-	p.following, p.letGo = context.WithCancel(context.Background())
+	p.monitorCtx, p.stopMonitoring = context.WithCancel(context.Background())
 	return p
 }
 
-// Name returns what the program is called.
+// Name returns the program's name.
 func (p *Program) Name() string { return p.name }
 
-// PID returns the process that has its window, or until then the one that was started.
+// PID returns the process that owns the program's window. Until there is a window, it returns the process that was started.
 func (p *Program) PID() int {
-	if first, _, _ := p.identity(); first != nil && (first.PID != 0 || p.leader == nil) {
-		return first.PID
+	if window, _, _ := p.identity(); window != nil && (window.PID != 0 || p.leader == nil) {
+		return window.PID
 	}
 	return p.leader.PID()
 }
 
-func (p *Program) identity() (first *ui.DesktopWindow, main *owner, guest bool) {
+func (p *Program) identity() (window *ui.DesktopWindow, main *owner, foreign bool) {
 	p.host.mu.Lock()
 	defer p.host.mu.Unlock()
-	return p.first, p.main, p.guest
+	return p.window, p.main, p.foreign
 }
 
 // Ended returns a channel that is closed once the program is gone.
 func (p *Program) Ended() <-chan struct{} { return p.ended }
 
-// Exit says how it went. It is valid once Ended is closed.
+// Exit returns how the program ended. It is valid once Ended is closed.
 func (p *Program) Exit() ui.Exit { return p.exit }
 
 // Output returns the end of what a launched program has printed.
@@ -77,9 +77,9 @@ func (p *Program) Output() string {
 	return p.leader.Output()
 }
 
-// Gone reports whether the program has ended. A process loses its windows and
-// its bus a moment before that, so for one that is on its way out it waits.
-func (p *Program) Gone(ctx context.Context) bool {
+// HasEnded reports whether the program has ended. A process loses its windows and its bus
+// connection shortly before it exits, so HasEnded waits for a process that is exiting.
+func (p *Program) HasEnded(ctx context.Context) bool {
 	for {
 		handedOver := p.adopted.Next()
 		select {
@@ -92,8 +92,8 @@ func (p *Program) Gone(ctx context.Context) bool {
 		}
 		select {
 		case <-handedOver:
-		case <-p.following.Done():
-			return closed(p.ended)
+		case <-p.monitorCtx.Done():
+			return isClosed(p.ended)
 		case <-ctx.Done():
 			return false
 		}
@@ -111,12 +111,12 @@ func (p *Program) ownsLocked(pid int) bool {
 	if pid == 0 {
 		return false
 	}
-	if p.first != nil && pid == p.first.PID {
+	if p.window != nil && pid == p.window.PID {
 		return true
 	}
 	owned, known := p.owned[pid]
 	if !known {
-		owned = p.leader != nil && p.leader.InFamily(pid) || p.first != nil && !p.guest && descends(pid, p.first.PID)
+		owned = p.leader != nil && p.leader.InFamily(pid) || p.window != nil && !p.foreign && descendsFrom(pid, p.window.PID)
 		p.owned[pid] = owned
 	}
 	return owned
@@ -125,16 +125,16 @@ func (p *Program) ownsLocked(pid int) bool {
 // Windows lists the program's windows and pop-ups, topmost first.
 func (p *Program) Windows(ctx context.Context) ([]ui.DesktopWindow, error) {
 	windows, err := p.host.display.Windows(ctx)
-	return p.Among(windows), err
+	return p.FilterWindows(windows), err
 }
 
-// Among picks the program's out of a list of windows.
-func (p *Program) Among(windows []ui.DesktopWindow) []ui.DesktopWindow {
+// FilterWindows returns the windows in a list that belong to the program.
+func (p *Program) FilterWindows(windows []ui.DesktopWindow) []ui.DesktopWindow {
 	p.host.mu.Lock()
 	defer p.host.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(windows), func(w ui.DesktopWindow) bool {
 		// A menu does not say which window of a shared process it was opened from.
-		return p.host.holderLocked(w) != p && (!w.Popup || p.first == nil || !sameOwner(w, *p.first))
+		return p.host.programOfLocked(w) != p && (!w.Popup || p.window == nil || !sameOwner(w, *p.window))
 	})
 }
 
@@ -146,9 +146,9 @@ func (p *Program) AwaitWindow(ctx context.Context) (ui.DesktopWindow, error) {
 		if err != nil {
 			return ui.DesktopWindow{}, err
 		}
-		if first, _, _ := p.identity(); first != nil {
+		if window, _, _ := p.identity(); window != nil {
 			for _, w := range windows {
-				if w.Ordinary() && (p.leader == nil || p.awaits(w)) {
+				if w.Ordinary() && (p.leader == nil || p.isAwaited(w)) {
 					p.adopt(w)
 					return w, nil
 				}
@@ -158,28 +158,28 @@ func (p *Program) AwaitWindow(ctx context.Context) (ui.DesktopWindow, error) {
 		case <-changed:
 		case <-adopted:
 		case <-p.ended:
-			return ui.DesktopWindow{}, p.endedEarly()
+			return ui.DesktopWindow{}, p.earlyExitError()
 		case <-ctx.Done():
 		}
 	}
 }
 
-// predates reports whether a window, or the one that it is a dialog of, was there before the launch.
-func (p *Program) predates(w ui.DesktopWindow) bool {
-	return slices.ContainsFunc(p.older, func(old ui.DesktopWindow) bool {
+// predatesLaunch reports whether a window, or the one that it is a dialog of, was there before the launch.
+func (p *Program) predatesLaunch(w ui.DesktopWindow) bool {
+	return slices.ContainsFunc(p.priorWindows, func(old ui.DesktopWindow) bool {
 		return sameOwner(w, old) && (old.ID == w.ID || old.ID == w.TransientFor)
 	})
 }
 
-// awaits reports whether a window is the kind that a launch waits for.
-func (p *Program) awaits(w ui.DesktopWindow) bool {
-	if p.wanted != nil {
-		return w.Mapped && w.Ordinary() && p.wanted.Globs(w.Title)
+// isAwaited reports whether a window is one that the launch waits for.
+func (p *Program) isAwaited(w ui.DesktopWindow) bool {
+	if p.wantedTitle != nil {
+		return w.Mapped && w.Ordinary() && p.wantedTitle.Globs(w.Title)
 	}
 	return w.Mapped && w.Ordinary() && w.Type != "splash"
 }
 
-func (p *Program) endedEarly() error {
+func (p *Program) earlyExitError() error {
 	const when = "before it showed a window"
 	switch {
 	case p.exit.Crash != "":
@@ -190,24 +190,24 @@ func (p *Program) endedEarly() error {
 	return fault.Down(fault.Exited, "%s exited %s", p.name, when)
 }
 
-// adopt makes a window's process the one whose life is the program's.
+// adopt makes a window's process the program's main process, whose exit ends the program.
 func (p *Program) adopt(w ui.DesktopWindow) {
-	if first, _, _ := p.identity(); first != nil && sameOwner(w, *first) {
+	if window, _, _ := p.identity(); window != nil && sameOwner(w, *window) {
 		return
 	}
 	main := watchOwner(w.PID)
 	if main != nil {
-		context.AfterFunc(p.following, main.Close)
+		context.AfterFunc(p.monitorCtx, main.Close)
 	}
 	p.host.mu.Lock()
-	p.first, p.main = &w, main
-	p.guest = p.leader != nil && main != nil && !p.leader.InFamily(w.PID) && !main.Dying()
+	p.window, p.main = &w, main
+	p.foreign = p.leader != nil && main != nil && !p.leader.InFamily(w.PID) && !main.Dying()
 	clear(p.owned)
 	p.host.mu.Unlock()
 	p.adopted.Fire()
 }
 
-func closed(c <-chan struct{}) bool {
+func isClosed(c <-chan struct{}) bool {
 	select {
 	case <-c:
 		return true

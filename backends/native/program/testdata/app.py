@@ -1,6 +1,6 @@
 """app.py TITLE [FLAG...]: a window that ends as a key tells it to.
 
-c crashes, q quits, f fails with code 3, r restarts, and h hands over to a process whose window is "Heir".
+c crashes, q quits, f fails with code 3, r restarts, and h hands over to a process whose window is "Successor".
 --single joins a running instance, --stubborn asks before it closes, and --brittle crashes when closed.
 """
 
@@ -21,7 +21,7 @@ def on_key(_window, event):
     if key == "c":
         os.abort()
     if key in ("r", "h"):
-        subprocess.Popen([sys.executable, sys.argv[0], *(sys.argv[1:] if key == "r" else ["Heir"])], start_new_session=True)
+        subprocess.Popen([sys.executable, sys.argv[0], *(sys.argv[1:] if key == "r" else ["Successor"])], start_new_session=True)
     print("bye", flush=True)
     os._exit(3 if key == "f" else 0)
 

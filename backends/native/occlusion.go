@@ -8,15 +8,15 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// mostSiblings bounds the check for overlaps: a longer run of children is a list.
-const mostSiblings = 40
+// maxSiblings limits the overlap check. A parent with more children is taken to be a list.
+const maxSiblings = 40
 
-// follow takes in where the windows are now.
-func (l *look) follow(windows []ui.DesktopWindow) {
+// updateWindows replaces the look's windows with their current state.
+func (l *look) updateWindows(windows []ui.DesktopWindow) {
 	l.windows = windows
-	for n, host := range l.hosts {
-		if i := slices.IndexFunc(windows, func(w ui.DesktopWindow) bool { return w.ID == host.ID }); i >= 0 {
-			l.hosts[n] = windows[i]
+	for n, xWindow := range l.windowOf {
+		if i := slices.IndexFunc(windows, func(w ui.DesktopWindow) bool { return w.ID == xWindow.ID }); i >= 0 {
+			l.windowOf[n] = windows[i]
 		}
 	}
 }
@@ -29,24 +29,25 @@ func (l *look) inPopup(n *tree.Node) bool {
 	return isPopupWindow(n.Top()) || n.Role == tree.PopupMenu || n.Above((*tree.Node).IsMenu) != nil
 }
 
-func grabs(w ui.DesktopWindow) bool {
+// isMenuWindow reports whether a window is an open menu or drop-down list, which grabs input.
+func isMenuWindow(w ui.DesktopWindow) bool {
 	return w.Popup && slices.Contains([]string{"menu", "popup_menu", "dropdown_menu", "combo"}, w.Type)
 }
 
-// unblocked says if a modal window or an open menu would swallow a node's input.
-func (l *look) unblocked(n *tree.Node) error {
+// checkNotBlocked returns an obstacle if a modal window, menu or popover would take the node's input.
+func (l *look) checkNotBlocked(n *tree.Node) error {
 	if l.inPopup(n) {
 		return nil
 	}
 	top := n.Top()
 	for _, other := range l.Root.Children {
-		host := l.hosts[other]
-		if other != top && !other.Hidden && !isPopupWindow(other) && (host.Modal || other.States.Has(tree.Modal)) &&
-			l.snapshots[other] == l.snapshots[top] && !l.outranks(top, other) {
+		xWindow := l.windowOf[other]
+		if other != top && !other.Hidden && !isPopupWindow(other) && (xWindow.Modal || other.States.Has(tree.Modal)) &&
+			l.snapshots[other] == l.snapshots[top] && !l.isAboveModal(top, other) {
 			return ui.Obstructed("behind the modal %s", l.Summary(other))
 		}
 	}
-	if slices.ContainsFunc(l.windows, grabs) && n.Parent.Role != tree.MenuBar {
+	if slices.ContainsFunc(l.windows, isMenuWindow) && n.Parent.Role != tree.MenuBar {
 		return ui.Obstructed("behind an open menu")
 	}
 	for _, other := range l.Below(top) {
@@ -57,31 +58,32 @@ func (l *look) unblocked(n *tree.Node) error {
 	return nil
 }
 
-// outranks reports whether a window takes input despite a modal one: it was
-// opened from that one, or is modal itself and above it.
-func (l *look) outranks(window, modal *tree.Node) bool {
-	stacked := func(n *tree.Node) int {
-		return slices.IndexFunc(l.windows, func(w ui.DesktopWindow) bool { return w.ID == l.hosts[n].ID })
+// isAboveModal reports whether a window takes input despite a modal one. It does if it
+// was opened from the modal window, or is modal itself and stacked above it.
+func (l *look) isAboveModal(window, modal *tree.Node) bool {
+	stackIndex := func(n *tree.Node) int {
+		return slices.IndexFunc(l.windows, func(w ui.DesktopWindow) bool { return w.ID == l.windowOf[n].ID })
 	}
-	host := l.hosts[window]
-	if host.ID == 0 || l.hosts[modal].ID == 0 {
+	xWindow := l.windowOf[window]
+	if xWindow.ID == 0 || l.windowOf[modal].ID == 0 {
 		return false
 	}
-	return host.TransientFor == l.hosts[modal].ID ||
-		(host.Modal || window.States.Has(tree.Modal)) && l.hosts[modal].TransientFor != host.ID && stacked(window) < stacked(modal)
+	return xWindow.TransientFor == l.windowOf[modal].ID ||
+		(xWindow.Modal || window.States.Has(tree.Modal)) && l.windowOf[modal].TransientFor != xWindow.ID &&
+			stackIndex(window) < stackIndex(modal)
 }
 
-// uncovered raises a node's window if it must, and says what still covers a point of it.
-func (l *look) uncovered(ctx context.Context, n *tree.Node, at ui.Point) error {
+// ensureUncovered raises a node's window if necessary. It returns an obstacle if something covers the point.
+func (l *look) ensureUncovered(ctx context.Context, n *tree.Node, at ui.Point) error {
 	a, own := l.app, n.Top().Window.ID
 	cover, err := a.display.WindowAt(ctx, at)
 	if err == nil && cover != nil && cover.ID != own && !l.inPopup(n) {
 		if cover.Type == "tooltip" || cover.Type == "popover" {
-			err = a.display.Move(ctx, at) // it gives way to the pointer
+			err = a.display.Move(ctx, at) // moving the pointer dismisses it
 		} else {
 			err = a.display.Raise(ctx, own)
 		}
-		a.sent()
+		a.markInputSent()
 	}
 	switch {
 	case err != nil:
@@ -89,22 +91,22 @@ func (l *look) uncovered(ctx context.Context, n *tree.Node, at ui.Point) error {
 	case cover == nil, l.inPopup(n) && !cover.Popup:
 		return ui.Obstructed("its window is not on the screen yet")
 	case l.inPopup(n) && cover.Type != "tooltip", cover.ID == own:
-		return l.unoverlapped(ctx, n, at)
+		return l.checkNotOverlapped(ctx, n, at)
 	case cover.Title == "" || cover.Popup:
 		return ui.Obstructed("covered by a %s window of %s", cover.Type, ui.Quote(cover.Class))
 	}
 	return ui.Obstructed("covered by the window %s", ui.Quote(cover.Title))
 }
 
-// unoverlapped says if something later in the same window is drawn over a point.
-// No toolkit's hit test minds the order of painting, so this goes by geometry.
-func (l *look) unoverlapped(ctx context.Context, n *tree.Node, at ui.Point) error {
+// checkNotOverlapped returns an obstacle if a later node in the same window is drawn over the point.
+// It compares boxes, because no toolkit's hit test respects the paint order.
+func (l *look) checkNotOverlapped(ctx context.Context, n *tree.Node, at ui.Point) error {
 	var later []*tree.Node
 	for inner := n; !inner.IsWindow() && !inner.IsMenu() && !l.popovers[inner]; inner = inner.Parent {
 		if inner.States.Has(tree.Modal) {
 			break
 		}
-		if siblings := inner.Parent.Children; mayOverlap(inner.Parent) && len(siblings) <= mostSiblings {
+		if siblings := inner.Parent.Children; mayOverlap(inner.Parent) && len(siblings) <= maxSiblings {
 			later = append(later, siblings[slices.Index(siblings, inner)+1:]...)
 		}
 	}
@@ -119,7 +121,7 @@ func (l *look) unoverlapped(ctx context.Context, n *tree.Node, at ui.Point) erro
 		}
 		later = nil
 		for _, other := range over {
-			// An empty container may well let clicks through.
+			// An empty container may let clicks through.
 			if other.IsControl() || other.Is(tree.Table, tree.List, tree.ScrollPane) || other.Role == tree.Label && other.Name() != "" {
 				return ui.Obstructed("covered by %s", l.Summary(other))
 			}
@@ -129,8 +131,8 @@ func (l *look) unoverlapped(ctx context.Context, n *tree.Node, at ui.Point) erro
 	return nil
 }
 
-// mayOverlap is false for containers that lay their children side by side, and
-// inside a web page, whose order of painting is its own.
+// mayOverlap reports whether to check a node's children for overlaps. It is false for containers
+// that lay children side by side, and inside a web page, which has its own paint order.
 func mayOverlap(n *tree.Node) bool {
 	inPage := n.Role == tree.DocumentWeb || n.Above(func(a *tree.Node) bool { return a.Role == tree.DocumentWeb }) != nil
 	if inPage || n.Toolkit == tree.ATK {
