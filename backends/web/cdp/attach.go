@@ -16,7 +16,7 @@ import (
 	"kasmstar/backends/fault"
 )
 
-const largestVersionReply = 1 << 20
+const maxVersionReplyBytes = 1 << 20
 
 // Attach connects to a running browser at an http:// or ws:// address, or at a
 // bare host:port or port. Closing the Browser leaves it running.
@@ -40,6 +40,7 @@ func Attach(ctx context.Context, address string, allowRemote bool) (*Browser, er
 	return b, nil
 }
 
+// localEndpoint parses an address. It refuses one on another machine unless allowRemote is set.
 func localEndpoint(address string, allowRemote bool) (*url.URL, error) {
 	endpoint, err := parseEndpoint(address)
 	if err == nil && !allowRemote && !isLocal(endpoint.Hostname()) {
@@ -77,13 +78,13 @@ func (b *Browser) dial(ctx context.Context, endpoint *url.URL) error {
 		if err != nil {
 			return err
 		}
-		// Only the path is taken from the reply: a browser behind a forwarded port
-		// names the wrong host, and no reply may send us to another machine.
+		// Only the path is taken from the reply. A browser behind a forwarded port
+		// reports the wrong host, and a reply must not redirect us to another machine.
 		socket.Scheme, socket.Path = strings.Replace(endpoint.Scheme, "http", "ws", 1), path
 	}
 	transport, err := remote.DialContext(ctx, socket.String())
 	if err != nil {
-		// The outer errors quote the whole address.
+		// The outer errors quote the whole address, which may include a token.
 		for errors.Unwrap(err) != nil {
 			err = errors.Unwrap(err)
 		}
@@ -106,7 +107,7 @@ func socketPath(ctx context.Context, endpoint *url.URL) (string, error) {
 	var version struct {
 		Socket string `json:"webSocketDebuggerUrl"`
 	}
-	if json.NewDecoder(io.LimitReader(response.Body, largestVersionReply)).Decode(&version) != nil || version.Socket == "" {
+	if json.NewDecoder(io.LimitReader(response.Body, maxVersionReplyBytes)).Decode(&version) != nil || version.Socket == "" {
 		return "", fmt.Errorf("/json/version gave %s and no DevTools socket", response.Status)
 	}
 	socket, err := url.Parse(version.Socket)

@@ -28,29 +28,29 @@ type Browser struct {
 	product string
 	// folder holds the profile and the downloads.
 	folder string
-	// An attached browser has an endpoint. One that we started has the rest.
+	// An attached browser has an endpoint. A started browser has options, process and profile instead.
 	endpoint string
 	options  Options
 	process  *proc.Process
 	profile  string
 
-	// changed announces a change to tabs or downloads.
+	// changed fires when tabs or downloads change.
 	changed ui.Signal
 
-	// mu guards these, and all in a Tab that events change.
-	mu        sync.Mutex
-	contexts  map[string]cdp.BrowserContextID // by player
-	tabs      []*Tab
-	sessions  map[target.SessionID]*tabSession
-	workers   map[target.SessionID]worker
-	wanted    target.ID // the tab that is being attached to
-	rules     Rules
-	downloads []*download
-	recording *recording
-	closing   bool
+	// mu guards the fields below, and every field of a Tab that events change.
+	mu          sync.Mutex
+	contexts    map[string]cdp.BrowserContextID // by player
+	tabs        []*Tab
+	sessions    map[target.SessionID]*tabSession
+	workers     map[target.SessionID]worker
+	attachingTo target.ID // the tab that is being attached to
+	rules       Rules
+	downloads   []*download
+	recording   *recording
+	closing     bool
 }
 
-// tabSession is the session of a tab, or of one of its frames from another site.
+// tabSession is the DevTools session of a tab, or of one of its cross-site frames.
 type tabSession struct {
 	*wire.Session
 	tab   *Tab
@@ -73,14 +73,14 @@ func (b *Browser) connect(ctx context.Context, transport chromedp.Transport) err
 	b.root = b.conn.Session("")
 	go func() {
 		b.conn.Serve(b.handle)
-		b.lose()
+		b.endAllTabs()
 	}()
 	watched := target.Filter{{Type: "page"}}
 	if b.process != nil {
-		// In somebody else's browser they also serve tabs that are not ours.
+		// Workers are left alone in an attached browser, where they also serve other people's tabs.
 		watched = append(watched, workerTypes...)
 	}
-	// Each new tab waits for us, so that not even its first dialog or request is missed.
+	// Each new tab is paused until it is set up, so that its first dialog or request is not missed.
 	watching := wire.Send(b.root, target.SetAutoAttach, autoAttach(watched))
 	if b.process != nil {
 		b.allowDownloads("")
@@ -108,7 +108,7 @@ func (b *Browser) Endpoint() string {
 	return b.endpoint
 }
 
-// PID returns the process of a browser that was started here, else 0.
+// PID returns the process ID of a started browser, or 0 for an attached one.
 func (b *Browser) PID() int {
 	if b.process == nil {
 		return 0
@@ -116,13 +116,13 @@ func (b *Browser) PID() int {
 	return b.process.PID()
 }
 
-// Owns reports whether a process is part of a browser that was started here.
+// Owns reports whether a process is part of a started browser.
 func (b *Browser) Owns(pid int) bool { return b.process != nil && b.process.InFamily(pid) }
 
-// Connected reports whether the browser can still be spoken to.
+// Connected reports whether the connection to the browser is still open.
 func (b *Browser) Connected() bool {
 	select {
-	case <-b.conn.Lost():
+	case <-b.conn.Disconnected():
 		return false
 	default:
 		return true
@@ -136,8 +136,8 @@ func (b *Browser) handle(event wire.Event) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	from := b.sessions[event.Session]
-	wire.On(event, target.AttachedToTarget, func(e target.EventAttachedToTarget) { b.attached(from, e) })
-	wire.On(event, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) { b.detached(e.SessionID) })
+	wire.On(event, target.AttachedToTarget, func(e target.EventAttachedToTarget) { b.handleAttached(from, e) })
+	wire.On(event, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) { b.handleDetached(e.SessionID) })
 	b.handleDownload(event)
 	b.handleWorker(event)
 	if from != nil {
@@ -145,8 +145,8 @@ func (b *Browser) handle(event wire.Event) {
 	}
 }
 
-// lose ends every tab once the connection has gone.
-func (b *Browser) lose() {
+// endAllTabs ends every tab after the connection has closed.
+func (b *Browser) endAllTabs() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	exit := ui.Exit{Crash: "the browser went away"}
@@ -159,7 +159,7 @@ func (b *Browser) lose() {
 	b.changed.Fire()
 }
 
-// await returns once done, which is called under the lock, holds.
+// await waits until done returns true. It calls done under the lock, at once and each time that signal fires.
 func (b *Browser) await(ctx context.Context, signal *ui.Signal, done func() bool) error {
 	for {
 		next := signal.Next()
@@ -173,7 +173,7 @@ func (b *Browser) await(ctx context.Context, signal *ui.Signal, done func() bool
 		case <-next:
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-b.conn.Lost():
+		case <-b.conn.Disconnected():
 			return errBrowserGone
 		}
 	}
@@ -181,22 +181,22 @@ func (b *Browser) await(ctx context.Context, signal *ui.Signal, done func() bool
 
 var errBrowserGone = fault.Down(fault.Crashed, "the browser went away")
 
-// partingWait is how long an attached browser is given to close the tabs that we opened.
-const partingWait = 2 * time.Second
+// cleanupTimeout limits work that outlasts its caller's context: closing our tabs in an attached browser, and reporting
+// the last gestures of a recording.
+const cleanupTimeout = 2 * time.Second
 
-// Close ends a browser that was started here. In an attached one it closes the
-// tabs that were opened from here, and leaves the rest as they were.
+// Close kills a started browser. In an attached browser it closes only the tabs that were opened through this connection.
 func (b *Browser) Close() {
 	b.mu.Lock()
 	b.closing = true
 	tabs := slices.Clone(b.tabs)
 	b.mu.Unlock()
 	if b.process != nil {
-		// Nothing in the profile is kept, so there is nothing to shut down for.
+		// The profile is discarded, so there is no need for a clean shutdown.
 		b.process.End(0)
 		removeSocketFolder(b.profile)
 	} else if b.conn != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), partingWait)
+		ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 		defer cancel()
 		for _, tab := range tabs {
 			_ = tab.Release(ctx) // a tab that will not close is left open

@@ -8,7 +8,7 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// Clipboard returns the text on the browser's clipboard, which for a headless one is its own.
+// Clipboard returns the text on the browser's clipboard. A headless browser has a private clipboard.
 func (t *Tab) Clipboard(ctx context.Context) (text string, err error) {
 	err = t.inScratchTab(ctx, func(scratch *Tab) error {
 		const listen = `var pasted = ""; document.onpaste = event => { pasted = event.clipboardData.getData("text/plain") }; null`
@@ -33,7 +33,7 @@ func (t *Tab) SetClipboard(ctx context.Context, text string) error {
 		document.oncopy = event => { event.clipboardData.setData("text/plain", text); event.preventDefault() };
 		return document.execCommand("copy");
 	}`
-	argument, _ := json.Marshal(text) // any string can be
+	argument, _ := json.Marshal(text) // marshalling a string cannot fail
 	return t.inScratchTab(ctx, func(scratch *Tab) error {
 		copied, err := scratch.Eval(ctx, copyText, []json.RawMessage{argument})
 		if err == nil && string(copied) != "true" {
@@ -43,7 +43,7 @@ func (t *Tab) SetClipboard(ctx context.Context, text string) error {
 	})
 }
 
-// inScratchTab works in a blank tab, so that the page sees nothing and needs no permission.
+// inScratchTab runs work in a temporary blank tab, so that the page sees no events and needs no permission.
 func (t *Tab) inScratchTab(ctx context.Context, work func(*Tab) error) error {
 	if err := t.Settle(ctx); err != nil {
 		return err

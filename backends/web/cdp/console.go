@@ -30,11 +30,11 @@ type exceptionID struct {
 	number  int64
 }
 
-// A tab keeps this many messages. A longer one is dropped whole: cutting it
-// could leave part of a secret that redaction would no longer know.
+// These limit what a tab keeps of its console. A message that is too long is dropped whole, because cutting it
+// could leave part of a secret that redaction would not recognize.
 const (
-	mostConsoleLines   = 1000
-	longestConsoleLine = 64 << 10
+	maxConsoleLines     = 1000
+	maxConsoleLineBytes = 64 << 10
 )
 
 func (t *Tab) handleConsole(event wire.Event) {
@@ -43,7 +43,7 @@ func (t *Tab) handleConsole(event wire.Event) {
 		t.logLine("error", "Uncaught "+describeException(e.ExceptionDetails))
 		t.console[len(t.console)-1].exception = exceptionID{event.Session, e.ExceptionDetails.ExceptionID}
 	})
-	// A rejected promise has got its handler after all. A new process numbers afresh, so it is the latest.
+	// A rejected promise got its handler late. Each new process restarts the numbering, so the latest match is the right one.
 	wire.On(event, runtime.ExceptionRevoked, func(e runtime.EventExceptionRevoked) {
 		for i, entry := range slices.Backward(t.console) {
 			if entry.exception == (exceptionID{event.Session, e.ExceptionID}) {
@@ -53,7 +53,7 @@ func (t *Tab) handleConsole(event wire.Event) {
 		}
 	})
 	wire.On(event, cdplog.EntryAdded, func(e cdplog.EventEntryAdded) {
-		// The browser asks for this by itself, and the page is not to blame.
+		// The browser requests the favicon by itself, so a failure is not the page's error.
 		if !strings.HasSuffix(e.Entry.URL, "/favicon.ico") {
 			t.logLine(string(e.Entry.Level), strings.TrimSpace(e.Entry.Text+" "+e.Entry.URL))
 		}
@@ -70,28 +70,28 @@ func (t *Tab) logLine(level, text string) {
 	default:
 		level = "log"
 	}
-	if len(text) > longestConsoleLine {
+	if len(text) > maxConsoleLineBytes {
 		text = "(a message of over 64 KiB)"
 	}
-	if len(t.console) == mostConsoleLines {
+	if len(t.console) == maxConsoleLines {
 		t.dropLine()
 	}
 	t.console = append(t.console, consoleEntry{ConsoleLine: ConsoleLine{level, text}})
 }
 
-// dropLine drops the oldest line of the commonest level, so that chatter cannot push out an error.
+// dropLine drops the oldest line of the most frequent level, so that a flood of log lines cannot push out an error.
 func (t *Tab) dropLine() {
-	counts, commonest := map[string]int{}, ""
+	counts, mostFrequent := map[string]int{}, ""
 	for _, entry := range t.console {
-		if counts[entry.Level]++; counts[entry.Level] > counts[commonest] {
-			commonest = entry.Level
+		if counts[entry.Level]++; counts[entry.Level] > counts[mostFrequent] {
+			mostFrequent = entry.Level
 		}
 	}
-	oldest := slices.IndexFunc(t.console, func(entry consoleEntry) bool { return entry.Level == commonest })
+	oldest := slices.IndexFunc(t.console, func(entry consoleEntry) bool { return entry.Level == mostFrequent })
 	t.console = slices.Delete(t.console, oldest, oldest+1)
 }
 
-// formatConsole joins a call's arguments, filling in %s and its kind as the console does.
+// formatConsole joins the arguments of a console call, and expands %s and the other format specifiers as the console does.
 func formatConsole(args []*runtime.RemoteObject) string {
 	words := make([]string, len(args))
 	for i, arg := range args {

@@ -19,20 +19,22 @@ import (
 type Cookie struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
-	// URL stands for Domain when a cookie is set.
+	// URL can be given in place of Domain when a cookie is set.
 	URL    string `json:"url,omitempty"`
 	Domain string `json:"domain"`
 	Path   string `json:"path"`
-	// Expires is in seconds since 1970, and -1 or 0 for the session.
+	// Expires is in seconds since 1970. It is -1 or 0 for a session cookie.
 	Expires  float64 `json:"expires"`
 	HTTPOnly bool    `json:"http_only"`
 	Secure   bool    `json:"secure"`
 	SameSite string  `json:"same_site"`
 }
 
-// sameSite refuses what the browser would drop without a word.
+// sameSite parses c.SameSite. It returns an error for a value that would make the browser drop the cookie silently.
 func (c Cookie) sameSite() (network.CookieSameSite, error) {
-	for _, known := range []network.CookieSameSite{"", network.CookieSameSiteStrict, network.CookieSameSiteLax, network.CookieSameSiteNone} {
+	for _, known := range []network.CookieSameSite{
+		"", network.CookieSameSiteStrict, network.CookieSameSiteLax, network.CookieSameSiteNone,
+	} {
 		switch {
 		case !strings.EqualFold(c.SameSite, string(known)):
 		case known == network.CookieSameSiteNone && !c.Secure && !strings.HasPrefix(c.URL, "https:"):
@@ -48,7 +50,7 @@ func (c Cookie) sameSite() (network.CookieSameSite, error) {
 func (b *Browser) Cookies(ctx context.Context, player string) ([]Cookie, error) {
 	id, err := b.contextOf(ctx, player)
 	if err != nil {
-		return nil, b.explain(err)
+		return nil, b.translateError(err)
 	}
 	stored, err := wire.Call(ctx, b.root, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: id})
 	cookies := []Cookie{}
@@ -61,14 +63,14 @@ func (b *Browser) Cookies(ctx context.Context, player string) ([]Cookie, error) 
 	slices.SortFunc(cookies, func(x, y Cookie) int {
 		return cmp.Or(strings.Compare(x.Domain, y.Domain), strings.Compare(x.Name, y.Name), strings.Compare(x.Path, y.Path))
 	})
-	return cookies, b.explain(err)
+	return cookies, b.translateError(err)
 }
 
-// SetCookies adds cookies to a player's.
+// SetCookies adds cookies to those that a player has.
 func (b *Browser) SetCookies(ctx context.Context, player string, cookies []Cookie) error {
 	id, err := b.contextOf(ctx, player)
 	if err != nil {
-		return b.explain(err)
+		return b.translateError(err)
 	}
 	params := storage.SetCookiesParams{BrowserContextID: id}
 	for _, c := range cookies {
@@ -86,7 +88,7 @@ func (b *Browser) SetCookies(ctx context.Context, player string, cookies []Cooki
 	if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
 		return fault.New(fault.Scenario, "the browser refused the cookies: %s", refusal.Message)
 	}
-	return b.explain(err)
+	return b.translateError(err)
 }
 
 // ClearCookies removes all of a player's cookies.
@@ -95,5 +97,5 @@ func (b *Browser) ClearCookies(ctx context.Context, player string) error {
 	if err == nil {
 		_, err = wire.Call(ctx, b.root, storage.ClearCookies, storage.ClearCookiesParams{BrowserContextID: id})
 	}
-	return b.explain(err)
+	return b.translateError(err)
 }

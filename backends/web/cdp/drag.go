@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// dragThreshold is past the distance at which browsers and drag libraries begin a drag.
+	// dragThreshold is more pixels than browsers and drag libraries need to begin a drag.
 	dragThreshold = 12
 	dragSteps     = 6
 )
@@ -29,61 +29,61 @@ func (t *Tab) Drag(ctx context.Context, from, to ui.Spot) error {
 		return err
 	}
 	m := mouse{tab: t}
-	if err := t.delivered(ctx, m.move(from.Point, ""), m.down(from.Point, ui.Left, 1)); err != nil {
+	if err := t.awaitInput(ctx, m.move(from.Point, ""), m.down(from.Point, ui.Left, 1)); err != nil {
 		return err
 	}
-	if locked(t, func() bool { return t.missed }) {
-		return errors.Join(t.delivered(ctx, m.up(from.Point, ui.Left, 1)), guard.lower(ctx))
+	if locked(t, func() bool { return t.inputMissed }) {
+		return errors.Join(t.awaitInput(ctx, m.up(from.Point, ui.Left, 1)), guard.lower(ctx))
 	}
 	if err := guard.lower(ctx); err != nil {
-		return errors.Join(t.delivered(ctx, m.up(from.Point, ui.Left, 1)), err)
+		return errors.Join(t.awaitInput(ctx, m.up(from.Point, ui.Left, 1)), err)
 	}
-	end, err := t.carry(ctx, from.Point, to)
-	if err := errors.Join(err, t.delivered(ctx, m.up(end, ui.Left, 1))); err != nil {
+	end, err := t.dragTo(ctx, from.Point, to)
+	if err := errors.Join(err, t.awaitInput(ctx, m.up(end, ui.Left, 1))); err != nil {
 		return err
 	}
-	return t.awaitFrames(ctx)
+	return t.awaitAnimationFrames(ctx)
 }
 
-// carry moves the pointer with the button down, and returns where it is.
-func (t *Tab) carry(ctx context.Context, from ui.Point, to ui.Spot) (ui.Point, error) {
+// dragTo moves the pointer to a spot with the button held, and returns the pointer's final position.
+func (t *Tab) dragTo(ctx context.Context, from ui.Point, to ui.Spot) (ui.Point, error) {
 	if to.Element != nil {
-		// Reaching it again may scroll, and the drag must begin before the source moves away.
-		lifted := ui.Point{X: from.X + towards(from.X, to.X), Y: from.Y + towards(from.Y, to.Y)}
-		if err := t.glide(ctx, from, lifted, 2); err != nil {
+		// Reaching the destination may scroll the source away, so the drag must begin first.
+		started := ui.Point{X: from.X + stepTowards(from.X, to.X), Y: from.Y + stepTowards(from.Y, to.Y)}
+		if err := t.dragInSteps(ctx, from, started, 2); err != nil {
 			return from, err
 		}
 		again, err := t.reachAgain(ctx, to)
 		if _, obstructed := errors.AsType[*ui.Obstacle](err); obstructed {
-			// What is being dragged often covers the destination, or makes it shift.
-			again, err = t.whereNow(ctx, to)
+			// The dragged element often covers the destination, or makes it move.
+			again, err = t.currentSpot(ctx, to)
 		}
 		if err != nil {
 			return from, err
 		}
 		to = again
-		from = lifted
+		from = started
 	}
-	if err := t.glide(ctx, from, to.Point, dragSteps); err != nil {
+	if err := t.dragInSteps(ctx, from, to.Point, dragSteps); err != nil {
 		return to.Point, err
 	}
-	// An element accepts a drop in dragover, which only a second move on it fires.
-	return to.Point, t.glide(ctx, to.Point, to.Point, 1)
+	// An element accepts a drop in its dragover handler, and that event fires only on the second move over it.
+	return to.Point, t.dragInSteps(ctx, to.Point, to.Point, 1)
 }
 
-func towards(from, to int) int { return max(-dragThreshold, min(dragThreshold, to-from)) }
+func stepTowards(from, to int) int { return max(-dragThreshold, min(dragThreshold, to-from)) }
 
-func (t *Tab) glide(ctx context.Context, from, to ui.Point, steps int) error {
+func (t *Tab) dragInSteps(ctx context.Context, from, to ui.Point, steps int) error {
 	for step := 1; step <= steps; step++ {
 		at := ui.Point{X: from.X + (to.X-from.X)*step/steps, Y: from.Y + (to.Y-from.Y)*step/steps}
-		if err := t.delivered(ctx, mouse{tab: t}.move(at, ui.Left)); err != nil {
+		if err := t.awaitInput(ctx, mouse{tab: t}.move(at, ui.Left)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// reachAgain finds the same place on a spot's element, wherever that is now.
+// reachAgain reaches the same offset in a spot's element, at the element's current position.
 func (t *Tab) reachAgain(ctx context.Context, spot ui.Spot) (ui.Spot, error) {
 	if spot.Element == nil {
 		return spot, nil
@@ -91,19 +91,19 @@ func (t *Tab) reachAgain(ctx context.Context, spot ui.Spot) (ui.Spot, error) {
 	return t.Reach(ctx, *spot.Element, ui.Need{Offset: t.offsetOf(spot)})
 }
 
-// whereNow finds a spot's place on its element without asking that it be still or uncovered.
-func (t *Tab) whereNow(ctx context.Context, spot ui.Spot) (ui.Spot, error) {
+// currentSpot is like reachAgain, but does not require the element to be still or uncovered.
+func (t *Tab) currentSpot(ctx context.Context, spot ui.Spot) (ui.Spot, error) {
 	var element ui.Element
 	var inPage view
 	d, ref, err := t.resolve(ctx, *spot.Element)
 	if err == nil {
-		element, err = ask[ui.Element](ctx, d, "describe", ref)
+		element, err = callScript[ui.Element](ctx, d, "describe", ref)
 	}
 	if err == nil {
 		inPage, err = d.view(ctx)
 	}
 	if _, gone := errors.AsType[*ui.Obstacle](err); gone {
-		// The page has drawn a new one in its place.
+		// The page has replaced the element, so the old position is used.
 		return spot, nil
 	}
 	if err == nil && element.Hidden {
@@ -113,14 +113,14 @@ func (t *Tab) whereNow(ctx context.Context, spot ui.Spot) (ui.Spot, error) {
 	return spot, err
 }
 
-// aim is a spot that Reach returned, and the offset that it was asked for.
-type aim struct {
+// reachRecord is the element of a spot that Reach returned, and the offset that Reach was given.
+type reachRecord struct {
 	element *ui.Element
 	offset  *ui.Point
 }
 
 func (t *Tab) offsetOf(spot ui.Spot) *ui.Point {
-	for _, aim := range t.aims {
+	for _, aim := range t.recentReaches {
 		if aim.element == spot.Element {
 			return aim.offset
 		}

@@ -11,15 +11,15 @@ import (
 	"kasmstar/backends/web/inject"
 )
 
-// mostAnchors bounds the frames that one link enters, and the anchors carried between documents.
-const mostAnchors = 200
+// maxAnchors limits the frames that one link enters, and the anchors that are passed between documents.
+const maxAnchors = 200
 
-// finding is the script's result for a locator.
-type finding struct {
+// findResult is the injected script's result for a locator.
+type findResult struct {
 	Count    int          `json:"count"`
 	Elements []ui.Element `json:"elements"`
 	NoScope  bool         `json:"noScope"`
-	// Parsing is set when nothing matches in a document that is still arriving.
+	// Parsing is set when nothing matches and the document is still being parsed.
 	Parsing bool `json:"parsing"`
 }
 
@@ -30,33 +30,33 @@ func (t *Tab) Supports(ui.LinkKind) bool { return true }
 
 // Find implements ui.Elements. Only a ByFrame link enters a frame.
 func (t *Tab) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
-	return look(ctx, t, func(top *document) (ui.Found, error) {
-		// The browser's own error page lacks everything, which proves nothing.
-		if l := locked(t, func() loading { return t.loading }); l.unreachable {
+	return readPage(ctx, t, func(top *document) (ui.Found, error) {
+		// Nothing would match in the browser's own error page, and that must not count as absence.
+		if l := locked(t, func() loadState { return t.loading }); l.unreachable {
 			return ui.Found{}, ui.Obstructed("%s could not be loaded", l.url)
 		}
 		return top.find(ctx, target, limit)
 	})
 }
 
-// look reads the page, and reads it again if the document was replaced or
-// unfinished: neither may pass for an empty result.
-func look[T any](ctx context.Context, t *Tab, read func(top *document) (T, error)) (T, error) {
+// readPage calls read, and calls it again if the document was replaced or incomplete.
+// Neither case may be mistaken for an empty result.
+func readPage[T any](ctx context.Context, t *Tab, read func(top *document) (T, error)) (T, error) {
 	for {
 		var result T
 		changed := t.changed.Next()
-		top, err := t.top(ctx)
+		top, err := t.topDocument(ctx)
 		if err == nil {
 			result, err = read(top)
 		}
-		// A navigation that the last input asked for is announced before the reply.
-		if err == nil && locked(t, t.loading.underWay) {
+		// If the last input started a navigation, its event arrives before the reply to the read.
+		if err == nil && locked(t, t.loading.inProgress) {
 			continue
 		}
 		if !errors.Is(err, errDocumentGone) && !errors.Is(err, errStillParsing) {
 			return result, err
 		}
-		if pause(ctx, changed) != nil {
+		if waitForChange(ctx, changed) != nil {
 			return result, err
 		}
 	}
@@ -69,36 +69,36 @@ func (d *document) find(ctx context.Context, target ui.Locator, limit int) (ui.F
 		end++
 	}
 	if end == 0 || end == len(target.Links) {
-		return d.findHere(ctx, target, limit)
+		return d.findInDocument(ctx, target, limit)
 	}
 	outer, inner := target, target
 	outer.Links, inner.Links = target.Links[:end], target.Links[end:]
-	owners, err := d.findHere(ctx, outer, mostAnchors)
+	owners, err := d.findInDocument(ctx, outer, maxAnchors)
 	if err != nil || owners.Count == 0 {
 		return ui.Found{NoScope: true}, err
 	}
 	frames := make([]*document, len(owners.Elements))
 	for i, owner := range owners.Elements {
-		if frames[i], err = d.enter(ctx, localRef(owner.Ref)); err != nil {
+		if frames[i], err = d.enterFrame(ctx, localRef(owner.Ref)); err != nil {
 			return ui.Found{}, err
 		}
-		if err := frames[i].wake(ctx, owner); err != nil {
+		if err := frames[i].loadIfLazy(ctx, owner); err != nil {
 			return ui.Found{}, err
 		}
 	}
 	return findAcross(ctx, frames, inner, limit)
 }
 
-// wake scrolls to a lazy frame that is still blank, since nothing else will load it.
-func (d *document) wake(ctx context.Context, owner ui.Element) error {
+// loadIfLazy scrolls to a lazy frame that is still blank, since nothing else will load it. It then returns errStillParsing.
+func (d *document) loadIfLazy(ctx context.Context, owner ui.Element) error {
 	if source := owner.Attrs["src"]; owner.Attrs["loading"] != "lazy" || source == "" || source == blankPage {
 		return nil
 	}
-	facts, err := ask[pageFacts](ctx, d, "page")
-	if err != nil || facts.URL != blankPage {
+	info, err := callScript[pageInfo](ctx, d, "page")
+	if err != nil || info.URL != blankPage {
 		return err
 	}
-	return cmp.Or(tell(ctx, d.parent, "bringIntoView", d.owner), errStillParsing)
+	return cmp.Or(callScriptNoResult(ctx, d.parent, "bringIntoView", d.owner), errStillParsing)
 }
 
 // findAcross evaluates a locator over several frames as if they were one scope.
@@ -112,7 +112,9 @@ func findAcross(ctx context.Context, frames []*document, target ui.Locator, limi
 		if err != nil {
 			return ui.Found{}, err
 		}
-		all = ui.Found{Count: all.Count + found.Count, Elements: append(all.Elements, found.Elements...), NoScope: all.NoScope && found.NoScope}
+		all = ui.Found{
+			Count: all.Count + found.Count, Elements: append(all.Elements, found.Elements...), NoScope: all.NoScope && found.NoScope,
+		}
 	}
 	return all, nil
 }
@@ -141,43 +143,43 @@ func findNthAcross(ctx context.Context, frames []*document, target ui.Locator, a
 	return frames[len(frames)-1].find(ctx, target, limit)
 }
 
-func (d *document) findHere(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
+func (d *document) findInDocument(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
 	view, err := d.view(ctx)
 	if err != nil {
 		return ui.Found{}, err
 	}
-	locator, err := d.localize(ctx, target, view)
+	locator, err := d.translateLocator(ctx, target, view)
 	if err != nil {
 		return ui.Found{}, err
 	}
 	found, err := d.search(ctx, locator, limit)
-	if found.Parsing || d.parent != nil && found.Count == 0 && locked(d.tab, func() bool { return d.tab.awaited[d.world.frame] }) {
+	if found.Parsing || d.parent != nil && found.Count == 0 && locked(d.tab, func() bool { return d.tab.pendingFrames[d.world.frame] }) {
 		return ui.Found{}, errStillParsing
 	}
 	for i := range found.Elements {
-		d.publish(&found.Elements[i], view)
+		d.translateToPage(&found.Elements[i], view)
 	}
 	return ui.Found{Count: found.Count, Elements: found.Elements, NoScope: found.NoScope}, err
 }
 
-// publish puts an element in the page's terms.
-func (d *document) publish(element *ui.Element, view view) {
+// translateToPage converts an element's ref and rectangle from this document's to the page's.
+func (d *document) translateToPage(element *ui.Element, view view) {
 	element.Ref, element.Rect = d.ref(element.Ref), view.apply(element.Rect)
 }
 
-// localize puts a locator in a document's terms, looking up the anchors that may lie outside it.
-func (d *document) localize(ctx context.Context, target ui.Locator, view view) (inject.Locator, error) {
+// translateLocator converts a locator to this document's coordinates. It first finds any anchors that may lie outside the document.
+func (d *document) translateLocator(ctx context.Context, target ui.Locator, view view) (inject.Locator, error) {
 	locator := inject.LocatorOf(target)
 	for i, link := range target.Links {
 		local := &locator.Links[i]
-		framed := link.Other != nil && link.Other.Uses(func(kind ui.LinkKind) bool { return kind == ui.ByFrame })
-		if framed && link.Kind == ui.Filter {
+		usesFrame := link.Other != nil && link.Other.Uses(func(kind ui.LinkKind) bool { return kind == ui.ByFrame })
+		if usesFrame && link.Kind == ui.Filter {
 			return locator, fault.New(fault.Scenario, "filter(has=) cannot look into a frame")
 		}
 		local.Rects = slices.Clone(local.Rects)
-		if local.Other != nil && link.Kind != ui.Filter && (framed || d.parent != nil) {
-			outward := d.outward()
-			anchors, err := outward[len(outward)-1].find(ctx, *link.Other, mostAnchors)
+		if local.Other != nil && link.Kind != ui.Filter && (usesFrame || d.parent != nil) {
+			documents := d.withAncestors()
+			anchors, err := documents[len(documents)-1].find(ctx, *link.Other, maxAnchors)
 			if err != nil {
 				return locator, err
 			}
@@ -185,7 +187,7 @@ func (d *document) localize(ctx context.Context, target ui.Locator, view view) (
 				local.Rects = append(local.Rects, anchor.Rect)
 			}
 		}
-		if framed {
+		if usesFrame {
 			local.Other = nil
 		}
 		for j, rect := range local.Rects {

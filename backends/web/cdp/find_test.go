@@ -14,18 +14,22 @@ import (
 	"kasmstar/backends/web/inject"
 )
 
-const shop = `<title>Shop - Basket</title>
+const shopPage = `<title>Shop - Basket</title>
 <style>.required::after { content: " *" } .icon::before { content: "\e001" } .close::after { content: "×" }</style>
 <h1 id=title>Your   basket…</h1>
 <p id=intro>It’s <b id=bold>nearly</b> done<span hidden> not</span>.</p>
 <button id=save class=icon><span id=caption>Save</span></button> <button id=ghost hidden>Save</button>
-<button id=close class=close></button> <input id=send type=submit value=Send> <a id=home href=#><img alt=Home src="data:," width=9 height=9></a>
+<button id=close class=close></button> <input id=send type=submit value=Send> ` +
+	`<a id=home href=#><img alt=Home src="data:," width=9 height=9></a>
 <p><label for=name class=required>Name</label> <input id=name value=old> <input id=search placeholder=Search title="Type a word">
 <label><input id=agree type=checkbox checked> Agree</label> <span id=by>City</span> <input id=city aria-labelledby=by data-testid=town>
-<div role=tablist><button id=tab role=tab aria-selected=true>Details</button></div><div id=panel role=tabpanel aria-labelledby=tab>More</div>
-<table id=table><tr id=head><th>Item<th>Do<tr id=r1><td id=tea>Tea<td><button id=e1>Edit</button><tr id=r2><td>Cafe&#x301;<td><button id=e2 disabled>Edit</button></table>
+<div role=tablist><button id=tab role=tab aria-selected=true>Details</button></div>` +
+	`<div id=panel role=tabpanel aria-labelledby=tab>More</div>
+<table id=table><tr id=head><th>Item<th>Do<tr id=r1><td id=tea>Tea<td><button id=e1>Edit</button>` +
+	`<tr id=r2><td>Cafe&#x301;<td><button id=e2 disabled>Edit</button></table>
 <div id=host><i id=slotted>Light</i></div> <div aria-hidden=true><button id=backdrop>Behind</button></div>
-<div style="height:0;overflow:hidden"><button id=folded>Folded</button></div> <details><summary id=more>Extras</summary><p id=extra>Extra</details>
+<div style="height:0;overflow:hidden"><button id=folded>Folded</button></div> ` +
+	`<details><summary id=more>Extras</summary><p id=extra>Extra</details>
 <div role=dialog id=dialog aria-label="Save as"><button id=ok>OK</button></div>
 <div role=menubar><div role=menuitem id=bar>Open</div><div role=menuitem id=file>File</div></div>
 <div role=menu style=position:absolute;left:500px;top:0><div role=menuitem id=item>Open</div></div>
@@ -41,7 +45,7 @@ func (d driver) ids(target ui.Locator) string {
 }
 
 func TestLocators(t *testing.T) {
-	d := show(t, shop)
+	d := show(t, shopPage)
 	beside := func(kind ui.LinkKind, anchor ui.Locator) ui.Link { return ui.Link{Kind: kind, Other: &anchor} }
 	hidden := func(l ui.Locator) ui.Locator { l.IncludeHidden = true; return l }
 	secondRow := ui.Link{Kind: ui.Region, Rects: []ui.Rect{d.one(id("r2")).Rect}}
@@ -59,10 +63,13 @@ func TestLocators(t *testing.T) {
 		{by(link(ui.ByText, "nearly do")), "intro"}, {by(link(ui.ByText, "early")), "bold"}, {by(link(ui.ByText, "done not")), ""},
 		{by(link(ui.ByText, "gree")), "agree"}, {by(link(ui.ByText, "Sav")), "save"}, {by(link(ui.ByText, "attachShadow")), ""},
 		{by(link(ui.ByLabel, "Name")), "name"}, {by(link(ui.ByLabel, "Search")), "search"}, {by(link(ui.ByLabel, "City")), "city"},
-		{by(link(ui.ByLabel, "Save")), ""}, {id("town"), "city"}, {id("/^e\\d$/"), "e1 e2"}, {by(link(ui.ByDescription, "Type a word")), "search"},
+		{by(link(ui.ByLabel, "Save")), ""}, {id("town"), "city"}, {id("/^e\\d$/"), "e1 e2"},
+		{by(link(ui.ByDescription, "Type a word")), "search"},
 		{by(link(ui.ByWindow, "Save*"), role("button")), "ok"}, {by(link(ui.ByWindow, "Shop*"), role("heading")), "title"},
-		{by(css("td > button:not([disabled])")), "e1"}, {by(css("#host"), css("button")), "deep"}, {by(css("#r1"), css(":scope > #tea")), "tea"},
-		{by(ui.Link{Kind: ui.ByXPath, Source: "//td[.='Tea']"}), "tea"}, {by(css("#r2"), ui.Link{Kind: ui.ByXPath, Source: "//button"}), "e2"},
+		{by(css("td > button:not([disabled])")), "e1"}, {by(css("#host"), css("button")), "deep"},
+		{by(css("#r1"), css(":scope > #tea")), "tea"},
+		{by(ui.Link{Kind: ui.ByXPath, Source: "//td[.='Tea']"}), "tea"},
+		{by(css("#r2"), ui.Link{Kind: ui.ByXPath, Source: "//button"}), "e2"},
 		{name("Edit").Then(nth(0)), "e1"}, {name("Edit").Then(nth(-1)), "e2"}, {name("Edit").Then(nth(2)), ""},
 		{name("Tea").Then(ui.Link{Kind: ui.Parent}), "r1"},
 		{by(role("row"), ui.Link{Kind: ui.Filter, Pattern: pattern("Tea")}, role("button")), "e1"},
@@ -78,16 +85,16 @@ func TestLocators(t *testing.T) {
 			t.Errorf("%s found %q, want %q", c.target, got, c.want)
 		}
 	}
-	same(t, d.find(by(css("#table"), role("link"))).NoScope, false)
-	same(t, d.find(by(css("#none"), role("link"))).NoScope, true)
-	same(t, d.find(by(css("#none"), nth(0))).NoScope, false)
+	wantEqual(t, d.find(by(css("#table"), role("link"))).NoScope, false)
+	wantEqual(t, d.find(by(css("#none"), role("link"))).NoScope, true)
+	wantEqual(t, d.find(by(css("#none"), nth(0))).NoScope, false)
 	for _, bad := range []ui.Link{css("a[["), {Kind: ui.ByXPath, Source: "//["}} {
 		_, err := d.Find(d.ctx, by(bad), 1)
-		same(t, fault.Is(err, fault.Scenario), true)
+		wantEqual(t, fault.Is(err, fault.Scenario), true)
 	}
 }
 
-func TestLooksFollowEveryKindOfChange(t *testing.T) {
+func TestFindSeesEveryKindOfChange(t *testing.T) {
 	d := show(t, `<p id=p>One</p><div id=box><button id=b>Old</button></div><div id=late></div><x-card id=card></x-card>
 		<script>var kept = b; card.attachShadow({ mode: "open" }).innerHTML = "<button id=in><slot></slot></button>"</script>`)
 	for _, c := range []struct {
@@ -97,14 +104,15 @@ func TestLooksFollowEveryKindOfChange(t *testing.T) {
 	}{
 		{`p.firstChild.data = "Two"`, name("Two"), "p"},
 		{`b.setAttribute("aria-label", "Given")`, by(role("button", "Given")), "b"},
-		{`b.remove(); await new Promise(setTimeout); kept.removeAttribute("aria-label"); kept.textContent = "Moved"; box.append(kept)`, name("Moved"), "b"},
+		{`b.remove(); await new Promise(setTimeout); kept.removeAttribute("aria-label"); ` +
+			`kept.textContent = "Moved"; box.append(kept)`, name("Moved"), "b"},
 		{`p.role = "alert"`, by(role("alert")), "p"},
 		{`card.textContent = "Slotted"`, by(role("button", "Slotted")), "in"},
 		{`card.shadowRoot.firstChild.append(" too")`, name("Slotted too"), "in"},
 		{`for (let i = 0; i < 3000; i++) p.textContent = i`, name("2999"), "p"},
 		{`document.open(); document.write("<p id=new>Fresh</p>"); document.close()`, name("Fresh"), "new"},
 	} {
-		same(t, d.ids(c.target), "")
+		wantEqual(t, d.ids(c.target), "")
 		changed := d.Changed()
 		eval[any](d, c.change+"; null")
 		select {
@@ -112,59 +120,65 @@ func TestLooksFollowEveryKindOfChange(t *testing.T) {
 		case <-d.ctx.Done():
 			t.Fatalf("no wake-up after %s", c.change)
 		}
-		same(t, d.ids(c.target), c.want)
+		wantEqual(t, d.ids(c.target), c.want)
 	}
 	eval[any](d, `document.getElementById("new").attachShadow({ mode: "open" }).innerHTML = "<b id=shade>Shade</b>"`)
-	same(t, d.ids(name("Shade")), "shade")
+	wantEqual(t, d.ids(name("Shade")), "shade")
 }
 
 func TestThePageCannotInterfere(t *testing.T) {
 	d := show(t, `<meta http-equiv=Content-Security-Policy content="script-src 'unsafe-inline'"><form><input name=id><input name=matches>
 		<input name=children><input name=attributes><input name=style><button type=button onclick="log('go')">Go "'${x}</button></form>
 		<p id=kasmstar>Half a pair: <span id=half></span></p><img name=title><img name=documentElement>
-		<script>half.textContent = "\ud83d"; Element.prototype.getBoundingClientRect = Array.prototype.map = JSON.stringify = null</script>`)
+		<script>half.textContent = "\ud83d"; `+
+		`Element.prototype.getBoundingClientRect = Array.prototype.map = JSON.stringify = null</script>`)
 	d.click(name(`Go "'${x}`))
-	same(t, eval[int](d, "seen.length"), 1)
-	same(t, d.one(by(css("form"))).Is(ui.Enabled), true)
-	same(t, d.one(id("kasmstar")).Text, "Half a pair: \ufffd")
+	wantEqual(t, eval[int](d, "seen.length"), 1)
+	wantEqual(t, d.one(by(css("form"))).Is(ui.Enabled), true)
+	wantEqual(t, d.one(id("kasmstar")).Text, "Half a pair: \ufffd")
 }
 
-func TestWhatIsReadOfAnElement(t *testing.T) {
+func TestElementProperties(t *testing.T) {
 	d := show(t, `<input id=secret type=password value=abc aria-label=PIN><input id=n type=number value=3 readonly>
 		<select id=size><option>S<option selected>L</select><button id=bold aria-pressed=true aria-expanded=false>B</button>
 		<div id=card style="position:absolute;left:10px;top:200px;width:100px;height:90px" data-x=1><h2>Tea</h2>  <p>Hot <b>and</b>
 		sweet<br>Two</p></div><ul id=list><li>a<li hidden>b<li>c</ul>
 		<table id=prices><thead><tr><th>Item<th>Price<tbody><tr><td>Tea<td><input value=2 aria-label=Price><tr><td>Pie<td>3</table>`)
 	secret := d.one(id("secret"))
-	same(t, []any{secret.Value, secret.Text, secret.Masked, secret.Label, secret.Attrs["value"]}, []any{"•••", "•••", true, "PIN", ""})
+	wantEqual(t, []any{secret.Value, secret.Text, secret.Masked, secret.Label, secret.Attrs["value"]}, []any{"•••", "•••", true, "PIN", ""})
 	number := d.one(id("n"))
-	same(t, []any{number.Role, number.Numeric, number.States}, []any{"spinbutton", true, []ui.State{ui.Enabled}})
-	same(t, d.one(id("size")).Value, "L")
-	same(t, d.one(id("bold")).States, []ui.State{ui.Enabled, ui.Checked, ui.Collapsed})
+	wantEqual(t, []any{number.Role, number.Numeric, number.States}, []any{"spinbutton", true, []ui.State{ui.Enabled}})
+	wantEqual(t, d.one(id("size")).Value, "L")
+	wantEqual(t, d.one(id("bold")).States, []ui.State{ui.Enabled, ui.Checked, ui.Collapsed})
 	card := d.one(id("card"))
-	same(t, []any{card.Text, card.Rect, card.Attrs["data-x"]}, []any{"Tea\nHot and sweet\nTwo", ui.Rect{X: 10, Y: 200, W: 100, H: 90}, "1"})
+	wantEqual(t, []any{card.Text, card.Rect, card.Attrs["data-x"]},
+		[]any{"Tea\nHot and sweet\nTwo", ui.Rect{X: 10, Y: 200, W: 100, H: 90}, "1"})
 
 	rows := func(target string, span ui.Span) [][]string {
 		rows, err := d.Table(d.ctx, d.one(id(target)), span)
 		d.must(err)
 		return rows
 	}
-	same(t, rows("prices", ui.Span{End: 99}), [][]string{{"Item", "Price"}, {"Tea", "2"}, {"Pie", "3"}})
-	same(t, rows("prices", ui.Span{Start: 2, End: 3}), [][]string{{"Pie", "3"}})
-	same(t, rows("list", ui.Span{End: 99}), [][]string{{"a"}, {"c"}})
+	wantEqual(t, rows("prices", ui.Span{End: 99}), [][]string{{"Item", "Price"}, {"Tea", "2"}, {"Pie", "3"}})
+	wantEqual(t, rows("prices", ui.Span{Start: 2, End: 3}), [][]string{{"Pie", "3"}})
+	wantEqual(t, rows("list", ui.Span{End: 99}), [][]string{{"a"}, {"c"}})
 	_, err := d.Table(d.ctx, card, ui.Span{End: 1})
-	says(t, err, "not a table")
+	wantError(t, err, "not a table")
 
 	picture, err := d.Capture(d.ctx)
 	d.must(err)
-	same(t, ui.RectOf(picture.Rect), ui.Rect{W: DefaultWidth, H: DefaultHeight})
+	wantEqual(t, ui.RectOf(picture.Rect), ui.Rect{W: DefaultWidth, H: DefaultHeight})
 }
 
-func TestPatternsMeanInAPageWhatTheyMeanInGo(t *testing.T) {
+func TestPatternsMatchAsInGo(t *testing.T) {
 	d := show(t, `<p id=p></p>`)
-	atoms := []string{"a", "B", "é", "ſ", "😀", " ", ".", `\d`, `\W`, `\s`, `\b`, `\pL`, `[^a-c]`, `[[:upper:]]`, `\Qa.\E`, "^", "$", `\z`, "(?i)", "(?i:s)", "|", "(?P<n>a|k)"}
+	atoms := []string{
+		"a", "B", "é", "ſ", "😀", " ", ".", `\d`, `\W`, `\s`, `\b`, `\pL`, `[^a-c]`, `[[:upper:]]`,
+		`\Qa.\E`, "^", "$", `\z`, "(?i)", "(?i:s)", "|", "(?P<n>a|k)",
+	}
 	piece := rapid.Custom(func(t *rapid.T) string {
-		return rapid.SampledFrom(atoms).Draw(t, "atom") + rapid.SampledFrom([]string{"", "", "*", "+?", "?", "{2}", "{1,}"}).Draw(t, "repeat")
+		return rapid.SampledFrom(atoms).Draw(t, "atom") +
+			rapid.SampledFrom([]string{"", "", "*", "+?", "?", "{2}", "{1,}"}).Draw(t, "repeat")
 	})
 	text := rapid.StringOfN(rapid.RuneFrom([]rune("aAbBkKsSſée\u0301😀1. …’\u00a0\u0085\ufeff\n")), 1, 6, -1)
 	rapid.Check(t, func(t *rapid.T) {
@@ -183,7 +197,7 @@ func TestPatternsMeanInAPageWhatTheyMeanInGo(t *testing.T) {
 	})
 }
 
-func TestNearestMeansInAPageWhatItMeansInGo(t *testing.T) {
+func TestNearestMatchesAsInGo(t *testing.T) {
 	d := show(t, `<style>i, b { position: absolute }</style>`)
 	side := rapid.IntRange(1, 6)
 	box := rapid.Custom(func(t *rapid.T) ui.Rect {

@@ -20,13 +20,13 @@ func (t *Tab) Fill(ctx context.Context, field ui.Spot, text string) error {
 	if err != nil {
 		return err
 	}
-	locked(t, func() bool { t.missed = false; return true })
-	next, err := ask[string](ctx, d, "fill", ref, text)
+	locked(t, func() bool { t.inputMissed = false; return true })
+	next, err := callScript[string](ctx, d, "fill", ref, text)
 	if err != nil || next == "nothing" {
 		return err
 	}
-	// Sent to the field's own process, the text does not depend on the browser
-	// having heard yet that the focus is in that frame.
+	// The text is sent to the field's own process, because the browser
+	// may not know yet that the focus is in that frame.
 	if err := t.replaceSelection(ctx, d.world.session, text); err != nil {
 		return err
 	}
@@ -45,9 +45,9 @@ func (t *Tab) fillAtPoint(ctx context.Context, field ui.Spot, text string) error
 
 func (t *Tab) replaceSelection(ctx context.Context, session *tabSession, text string) error {
 	if text == "" {
-		return t.delivered(ctx, (&keyboard{tab: t}).tap("Delete")...)
+		return t.awaitInput(ctx, (&keyboard{tab: t}).tap("Delete")...)
 	}
-	return t.delivered(ctx, wire.Send(session.Session, input.InsertText, input.InsertTextParams{Text: text}))
+	return t.awaitInput(ctx, wire.Send(session.Session, input.InsertText, input.InsertTextParams{Text: text}))
 }
 
 // Select implements ui.Elements.
@@ -59,17 +59,17 @@ func (t *Tab) Select(ctx context.Context, control ui.Spot, option ui.Pattern) er
 	if err != nil {
 		return err
 	}
-	way, err := ask[struct {
+	step, err := callScript[struct {
 		Next    string `json:"next"`
 		Subject string `json:"subject"`
 	}](ctx, d, "pick", ref, inject.PatternOf(option))
-	switch way.Next {
+	switch step.Next {
 	case "open":
 		return ui.ErrOpenFirst
 	case "fill":
-		return t.Fill(ctx, control, way.Subject)
+		return t.Fill(ctx, control, step.Subject)
 	case "click":
-		spot, err := t.Reach(ctx, ui.Element{Ref: d.ref(way.Subject)}, ui.Need{Enabled: true})
+		spot, err := t.Reach(ctx, ui.Element{Ref: d.ref(step.Subject)}, ui.Need{Enabled: true})
 		if err != nil {
 			return err
 		}
@@ -89,12 +89,12 @@ func (t *Tab) SelectReadBack(control ui.Element, option ui.Pattern, opened bool)
 	return &ui.ReadBack{Wanted: option.String() + " to be selected", Check: checkSelected}
 }
 
-// checkSelected returns an obstacle if a list, tab list or radio group says that
-// an option is not selected. One that marks no option at all cannot say so.
+// checkSelected returns an obstacle if a list, tab list or radio group reports that the option is not selected.
+// A list that marks no option at all passes.
 func checkSelected(list ui.Element, findOption func() (*ui.Element, error)) error {
 	item, err := findOption()
 	if item == nil {
-		return err // it has been moved elsewhere
+		return err // the option has moved elsewhere
 	}
 	if item.Is(ui.Selected) || item.Is(ui.Checked) || !slices.Contains([]string{"option", "tab", "treeitem", "radio"}, item.Role) {
 		return nil

@@ -9,22 +9,22 @@ import (
 	"kasmstar/backends/web/cdp/wire"
 )
 
-// guard is the runner's side of inject/js/guard.js, which swallows input that
-// would begin on the wrong element.
+// guard is the Go side of inject/js/guard.js, which blocks input that would begin on the wrong element.
 type guard struct {
-	// documents are the target's and those around it. A bare position has none.
+	// documents are the target's document and its ancestors. A position without an element has none.
 	documents []*document
-	// pointer is set when an event is sure to be seen if the input arrives.
-	pointer bool
+	// expectsEvent is set for pointer input, which always fires an event if it reaches the page.
+	expectsEvent bool
 }
 
+// guardPointer arms the guard in the spot's document and its ancestors.
 func (t *Tab) guardPointer(ctx context.Context, at ui.Spot) (guard, error) {
-	locked(t, func() bool { t.missed = false; return true })
+	locked(t, func() bool { t.inputMissed = false; return true })
 	if at.Element == nil {
 		return guard{}, t.checkInView(ctx, at)
 	}
-	// The browser picks the process for an event from the last frame that it drew.
-	// Move makes sure of it, since a frame beside the target has no guard.
+	// The browser routes an event to a process by the last picture that it drew.
+	// Move checks that routing, since an iframe beside the target has no guard.
 	if t.hasRemoteFrames() {
 		if err := t.Move(ctx, at); err != nil {
 			return guard{}, err
@@ -34,9 +34,9 @@ func (t *Tab) guardPointer(ctx context.Context, at ui.Spot) (guard, error) {
 	if err != nil {
 		return guard{}, err
 	}
-	g := guard{documents: d.outward(), pointer: true}
+	g := guard{documents: d.withAncestors(), expectsEvent: true}
 	for _, each := range g.documents {
-		if err := tell(ctx, each, "guard", ref); err != nil {
+		if err := callScriptNoResult(ctx, each, "guard", ref); err != nil {
 			g.sendLower()
 			return guard{}, err
 		}
@@ -45,6 +45,7 @@ func (t *Tab) guardPointer(ctx context.Context, at ui.Spot) (guard, error) {
 	return g, nil
 }
 
+// hasRemoteFrames reports whether any of the tab's frames runs in another process.
 func (t *Tab) hasRemoteFrames() bool {
 	return locked(t, func() bool {
 		for _, session := range t.browser.sessions {
@@ -64,7 +65,7 @@ func (g guard) sendLower() []*wire.Reply {
 	return replies
 }
 
-// lower returns an obstacle only if it is certain that the page saw none of the input.
+// lower disarms the guard. It returns an obstacle only if it is certain that the page saw none of the input.
 func (g guard) lower(ctx context.Context) error {
 	for i, reply := range g.sendLower() {
 		t := g.documents[i].tab
@@ -78,7 +79,7 @@ func (g guard) lower(ctx context.Context) error {
 		case err != nil:
 			return err
 		case !answered || wire.Decode(result.Result.Value, &outcome) != nil:
-			if locked(t, func() bool { return t.missed }) {
+			if locked(t, func() bool { return t.inputMissed }) {
 				return errDocumentGone
 			}
 			return nil
@@ -88,23 +89,23 @@ func (g guard) lower(ctx context.Context) error {
 			return nil
 		}
 	}
-	if g.pointer {
+	if g.expectsEvent {
 		return ui.Obstructed("the page does not take input; the browser may be asking whether to open another app, or for a password")
 	}
 	return nil
 }
 
-// awaitUnlessNavigating waits for a reply from a document that may be on its way out.
+// awaitUnlessNavigating waits for a reply, but gives up if the tab ends or starts to load another document.
 func (t *Tab) awaitUnlessNavigating(ctx context.Context, reply *wire.Reply, result any) (answered bool, err error) {
 	for {
 		changed := t.changed.Next()
-		if locked(t, func() bool { return t.over || t.loading.towards != "" }) {
+		if locked(t, func() bool { return t.hasEnded || t.loading.pendingURL != "" }) {
 			return false, nil
 		}
 		select {
 		case <-changed:
 			continue
-		case <-reply.Orphaned():
+		case <-reply.SessionEnded():
 		case <-reply.Done():
 		case <-ctx.Done():
 			return false, ctx.Err()

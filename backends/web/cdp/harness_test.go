@@ -19,14 +19,14 @@ import (
 	"kasmstar/backends/web/cdp/wire"
 )
 
-// patience is far longer than anything takes, even on a loaded machine.
-const patience = 60 * time.Second
+// testTimeout is far longer than anything takes, even on a loaded machine.
+const testTimeout = 60 * time.Second
 
-// The tests share one browser and one server. $OTHER is the server as another site.
+// The tests share one browser and one server.
 var (
-	shared   *Browser
-	server   *httptest.Server
-	handlers sync.Map
+	sharedBrowser *Browser
+	server        *httptest.Server
+	handlers      sync.Map
 )
 
 func TestMain(m *testing.M) {
@@ -37,24 +37,24 @@ func TestMain(m *testing.M) {
 		}
 		http.NotFound(w, r)
 	}))
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), testTimeout)
 	var err error
-	if shared, err = Start(ctx, Options{}); err != nil {
+	if sharedBrowser, err = Start(ctx, Options{}); err != nil {
 		fmt.Println(err)
 		os.Exit(1)
 	}
 	cancel()
 	code := m.Run()
-	shared.Close()
+	sharedBrowser.Close()
 	os.Exit(code)
 }
 
-var served int
+var handlerCount int
 
 // serve returns the address of a new handler.
 func serve(handler http.HandlerFunc) string {
-	served++
-	path := "/" + strconv.Itoa(served)
+	handlerCount++
+	path := "/" + strconv.Itoa(handlerCount)
 	handlers.Store(path, handler)
 	return server.URL + path
 }
@@ -78,26 +78,26 @@ type driver struct {
 
 var reusedTab *Tab
 
-// show loads a page into a tab that tests take turns with.
+// show loads a page into a tab that the tests share.
 func show(t testing.TB, html string) driver {
 	t.Helper()
 	if reusedTab == nil {
-		reusedTab = openTab(t, shared, "").Tab
+		reusedTab = openTab(t, sharedBrowser, "").Tab
 	}
-	d := driver{reusedTab, t, patient(t)}
+	d := driver{reusedTab, t, testContext(t)}
 	d.load(html)
 	return d
 }
 
-func patient(t testing.TB) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+func testContext(t testing.TB) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), testTimeout)
 	t.Cleanup(cancel)
 	return ctx
 }
 
 func openTab(t testing.TB, b *Browser, player string) driver {
 	t.Helper()
-	d := driver{t: t, ctx: patient(t)}
+	d := driver{t: t, ctx: testContext(t)}
 	var err error
 	d.Tab, err = b.Open(d.ctx, player)
 	d.must(err)
@@ -130,7 +130,7 @@ func (d driver) retry(attempt func() error) {
 	for {
 		changed := d.Changed()
 		err := attempt()
-		if _, obstructed := errors.AsType[*ui.Obstacle](err); !obstructed || pause(d.ctx, changed) != nil {
+		if _, obstructed := errors.AsType[*ui.Obstacle](err); !obstructed || waitForChange(d.ctx, changed) != nil {
 			d.must(err)
 			return
 		}
@@ -188,20 +188,20 @@ func eval[T any](d driver, source string) (value T) {
 	return value
 }
 
-// logged checks what the page has logged since the last check.
-func (d driver) logged(want ...string) {
+// wantLogged checks what the page has logged since the last check.
+func (d driver) wantLogged(want ...string) {
 	d.t.Helper()
-	same(d.t, eval[[]string](d, "seen.splice(0).map(String)"), append([]string{}, want...))
+	wantEqual(d.t, eval[[]string](d, "seen.splice(0).map(String)"), append([]string{}, want...))
 }
 
-func same[T any](t testing.TB, got, want T) {
+func wantEqual[T any](t testing.TB, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %#v\nwant %#v", got, want)
 	}
 }
 
-func says(t testing.TB, err error, part string) {
+func wantError(t testing.TB, err error, part string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), part) {
 		t.Errorf("got the error %v, want one that says %q", err, part)

@@ -16,13 +16,13 @@ import (
 
 var modifierBits = map[ui.Key]int64{ui.Alt: 1, ui.Control: 2, ui.Meta: 4, ui.Shift: 8}
 
-// usLayout gives the code and legacy number of each key of a US keyboard.
+// usLayout returns the code and the legacy keyCode of each key of a US keyboard.
 var usLayout = sync.OnceValue(func() map[ui.Key]kb.Key {
 	keys := map[ui.Key]kb.Key{}
 	for _, key := range kb.Keys {
 		keys[ui.Key(key.Key)] = *key
 	}
-	// chromedp numbers these as Windows tells left from right, which pages do not expect.
+	// chromedp gives modifiers the Windows codes for the left and right keys, which pages do not expect.
 	for name, number := range map[ui.Key]int64{ui.Shift: 16, ui.Control: 17, ui.Alt: 18, ui.Meta: 91} {
 		keys[name] = kb.Key{Key: string(name), Code: string(name) + "Left", Windows: number}
 	}
@@ -51,17 +51,20 @@ func keyNamed(name ui.Key, shifted bool) kb.Key {
 	return key
 }
 
-// keyboard sends key events, and knows which modifiers it is holding.
+// keyboard sends key events, and tracks the modifiers that are held.
 type keyboard struct {
 	tab       *Tab
 	held      []ui.Key
 	modifiers int64
 }
 
+// leftSide is the KeyboardEvent.location of a left modifier key.
 const leftSide = 1
 
 func (k *keyboard) send(kind input.DispatchKeyEventType, key kb.Key) *wire.Reply {
-	params := input.DispatchKeyEventParams{Type: kind, Modifiers: k.modifiers, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows}
+	params := input.DispatchKeyEventParams{
+		Type: kind, Modifiers: k.modifiers, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows,
+	}
 	if key.Shift {
 		params.Modifiers |= modifierBits[ui.Shift]
 	}
@@ -106,12 +109,12 @@ func (t *Tab) Press(ctx context.Context, chord ui.Chord) error {
 	}
 	k := keyboard{tab: t}
 	if chord.Key.IsModifier() {
-		return t.delivered(ctx, slices.Concat(k.hold(chord.Modifiers), k.hold([]ui.Key{chord.Key}), k.release())...)
+		return t.awaitInput(ctx, slices.Concat(k.hold(chord.Modifiers), k.hold([]ui.Key{chord.Key}), k.release())...)
 	}
-	return t.delivered(ctx, slices.Concat(k.hold(chord.Modifiers), k.tap(chord.Key), k.release())...)
+	return t.awaitInput(ctx, slices.Concat(k.hold(chord.Modifiers), k.tap(chord.Key), k.release())...)
 }
 
-// Type implements ui.App. Each key waits for the last, which may have moved the focus to another process.
+// Type implements ui.App. It waits for each key to be handled, because a key may move the focus to another process.
 func (t *Tab) Type(ctx context.Context, text string) error {
 	if err := t.Settle(ctx); err != nil {
 		return err
@@ -122,7 +125,7 @@ func (t *Tab) Type(ctx context.Context, text string) error {
 		if !named {
 			key = ui.Key(r)
 		}
-		if err := t.delivered(ctx, k.tap(key)...); err != nil {
+		if err := t.awaitInput(ctx, k.tap(key)...); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,7 @@ import (
 
 const blankPage = "about:blank"
 
-// emptyErrorReply is an error status with no body, for which the browser shows a page of its own.
+// emptyErrorReply is the browser's error for an HTTP error status with no body. The browser then shows its own error page.
 const emptyErrorReply = "net::ERR_HTTP_RESPONSE_CODE_FAILURE"
 
 // Stage is how far a document has loaded.
@@ -32,49 +32,49 @@ const (
 	Loaded                 // load
 )
 
-// A page's request to navigate comes to nothing when, say, it is a mailto:
-// link, and no event says so.
-const requestPatience = 500 * time.Millisecond
+// navigationStartTimeout is how long a navigation that a page requested is expected to start. Some never do, such as
+// that of a mailto: link, and no event reports it.
+const navigationStartTimeout = 500 * time.Millisecond
 
-// loading follows the navigations of a tab's own document.
-type loading struct {
+// loadState tracks the navigations of a tab's top document.
+type loadState struct {
 	url         string
 	unreachable bool
 	stage       Stage
-	// moves counts navigations, those within a document too.
-	moves   int
-	loaders []cdp.LoaderID // the latest
-	// requested is when the page asked to navigate, until the browser begins to.
-	requested time.Time
-	// askedFor is set when the page, rather than the browser, is behind the next navigation.
-	askedFor bool
-	// towards is the address that is being fetched.
-	towards string
+	// navigations counts navigations, including those within a document.
+	navigations int
+	loaders     []cdp.LoaderID // of the most recent navigations
+	// requestedAt is when the page requested a navigation. It is zero once the browser starts that navigation.
+	requestedAt time.Time
+	// pageInitiated is set when the page requested the next navigation, and not the browser.
+	pageInitiated bool
+	// pendingURL is the address that is being fetched.
+	pendingURL string
 }
 
-func (l *loading) underWay() bool {
-	return l.towards != "" || time.Since(l.requested) < requestPatience
+func (l *loadState) inProgress() bool {
+	return l.pendingURL != "" || time.Since(l.requestedAt) < navigationStartTimeout
 }
 
-// handleFrameLoading follows the navigations of every frame, the tab's own among them.
+// handleFrameLoading tracks the navigations of every frame, including the top one.
 func (t *Tab) handleFrameLoading(event wire.Event) {
 	wire.On(event, page.FrameStartedNavigating, func(e page.EventFrameStartedNavigating) {
 		if replacesDocument(e) {
-			t.awaited[e.FrameID] = true
+			t.pendingFrames[e.FrameID] = true
 		}
 	})
 	wire.On(event, page.FrameNavigated, func(e page.EventFrameNavigated) {
-		delete(t.awaited, e.Frame.ID)
-		t.frameMoved()
+		delete(t.pendingFrames, e.Frame.ID)
+		t.countFrameNavigation()
 	})
-	wire.On(event, page.NavigatedWithinDocument, func(page.EventNavigatedWithinDocument) { t.frameMoved() })
-	wire.On(event, page.FrameStoppedLoading, func(e page.EventFrameStoppedLoading) { delete(t.awaited, e.FrameID) })
-	// This is also how a frame moves to another process.
-	wire.On(event, page.FrameDetached, func(e page.EventFrameDetached) { delete(t.awaited, e.FrameID) })
+	wire.On(event, page.NavigatedWithinDocument, func(page.EventNavigatedWithinDocument) { t.countFrameNavigation() })
+	wire.On(event, page.FrameStoppedLoading, func(e page.EventFrameStoppedLoading) { delete(t.pendingFrames, e.FrameID) })
+	// This event also fires when a frame moves to another process.
+	wire.On(event, page.FrameDetached, func(e page.EventFrameDetached) { delete(t.pendingFrames, e.FrameID) })
 }
 
-func (t *Tab) frameMoved() {
-	t.frameMoves++
+func (t *Tab) countFrameNavigation() {
+	t.frameNavigations++
 	t.changed.Fire()
 }
 
@@ -90,21 +90,21 @@ func (t *Tab) handleLoading(event wire.Event) {
 	l, main := &t.loading, t.session.frame
 	wire.On(event, page.FrameRequestedNavigation, func(e page.EventFrameRequestedNavigation) {
 		if e.FrameID == main && e.Disposition == page.ClientNavigationDispositionCurrentTab {
-			if l.askedFor = true; e.URL != l.towards {
-				l.requested = time.Now()
+			if l.pageInitiated = true; e.URL != l.pendingURL {
+				l.requestedAt = time.Now()
 			}
 		}
 	})
 	wire.On(event, page.FrameStartedNavigating, func(e page.EventFrameStartedNavigating) {
 		if e.FrameID == main && replacesDocument(e) {
-			l.requested, l.towards = time.Time{}, e.URL
+			l.requestedAt, l.pendingURL = time.Time{}, e.URL
 		}
 	})
 	wire.On(event, page.FrameNavigated, func(e page.EventFrameNavigated) {
 		if frame := e.Frame; frame.ID == main {
-			*l = loading{
+			*l = loadState{
 				url: cmp.Or(frame.UnreachableURL, frame.URL+frame.URLFragment), unreachable: frame.UnreachableURL != "",
-				moves: l.moves + 1, loaders: append(l.loaders[max(0, len(l.loaders)-20):], frame.LoaderID),
+				navigations: l.navigations + 1, loaders: append(l.loaders[max(0, len(l.loaders)-20):], frame.LoaderID),
 			}
 			if e.Type == page.NavigationTypeBackForwardCacheRestore {
 				l.stage = Loaded
@@ -113,7 +113,7 @@ func (t *Tab) handleLoading(event wire.Event) {
 	})
 	wire.On(event, page.NavigatedWithinDocument, func(e page.EventNavigatedWithinDocument) {
 		if e.FrameID == main {
-			l.url, l.moves, l.requested, l.askedFor = e.URL, l.moves+1, time.Time{}, false
+			l.url, l.navigations, l.requestedAt, l.pageInitiated = e.URL, l.navigations+1, time.Time{}, false
 		}
 	})
 	wire.On(event, page.DomContentEventFired, func(page.EventDomContentEventFired) { l.stage = max(l.stage, Parsed) })
@@ -121,26 +121,26 @@ func (t *Tab) handleLoading(event wire.Event) {
 	// This also ends a navigation that became a download, got no content or was refused.
 	wire.On(event, page.FrameStoppedLoading, func(e page.EventFrameStoppedLoading) {
 		if e.FrameID == main {
-			l.stage, l.towards = Loaded, ""
+			l.stage, l.pendingURL = Loaded, ""
 		}
 	})
 	wire.On(event, page.JavascriptDialogClosed, func(e page.EventJavascriptDialogClosed) {
 		if last := len(t.dialogs) - 1; !e.Result && last >= 0 && t.dialogs[last].Kind == string(page.DialogTypeBeforeunload) {
-			l.requested, l.towards = time.Time{}, ""
+			l.requestedAt, l.pendingURL = time.Time{}, ""
 		}
 	})
 	t.changed.Fire()
 	t.browser.changed.Fire()
 }
 
-// awaitCommit waits until no navigation is on its way to replacing the document.
+// awaitCommit waits until no navigation is about to replace the document.
 func (t *Tab) awaitCommit(ctx context.Context) error {
 	for {
 		changed := t.changed.Next()
-		if locked(t, func() bool { return t.over || !t.loading.underWay() }) {
+		if locked(t, func() bool { return t.hasEnded || !t.loading.inProgress() }) {
 			return nil
 		}
-		if err := pause(ctx, changed); err != nil {
+		if err := waitForChange(ctx, changed); err != nil {
 			return err
 		}
 	}
@@ -149,11 +149,11 @@ func (t *Tab) awaitCommit(ctx context.Context) error {
 // Navigate goes to an address, which may be relative to the current one, and
 // returns the HTTP status, or 0 if there is none.
 func (t *Tab) Navigate(ctx context.Context, address string, until Stage) (int, error) {
-	address, err := absolute(t.URL(), address)
+	address, err := absoluteURL(t.URL(), address)
 	if err != nil {
 		return 0, err
 	}
-	moves := locked(t, func() int { return t.loading.moves })
+	moves := locked(t, func() int { return t.loading.navigations })
 	result, err := wire.Call(ctx, t.session.Session, page.Navigate, page.NavigateParams{URL: address})
 	refusal, refused := errors.AsType[*wire.Refusal](err)
 	switch {
@@ -168,12 +168,12 @@ func (t *Tab) Navigate(ctx context.Context, address string, until Stage) (int, e
 	case result.ErrorText != "" && result.ErrorText != emptyErrorReply:
 		return 0, fault.Down(fault.NotLaunched, "%s could not be loaded: %s", address, result.ErrorText)
 	}
-	return t.awaitLoad(ctx, address, until, func(l *loading) bool {
-		return slices.Contains(l.loaders, result.LoaderID) || result.LoaderID == "" && (l.moves > moves || l.url == address)
+	return t.awaitLoad(ctx, address, until, func(l *loadState) bool {
+		return slices.Contains(l.loaders, result.LoaderID) || result.LoaderID == "" && (l.navigations > moves || l.url == address)
 	})
 }
 
-func absolute(current, address string) (string, error) {
+func absoluteURL(current, address string) (string, error) {
 	scheme, rest, _ := strings.Cut(address, ":")
 	port, _, _ := strings.Cut(rest, "/")
 	if port != "" && strings.Trim(port, "0123456789") == "" && !strings.ContainsAny(scheme, "/?#") {
@@ -194,11 +194,11 @@ func absolute(current, address string) (string, error) {
 func (t *Tab) AwaitFirstPage(ctx context.Context) error {
 	for {
 		changed := t.changed.Next()
-		facts, err := t.facts(ctx)
-		if err != nil || facts.Loaded && (facts.URL != blankPage || t.URL() == facts.URL) {
+		info, err := t.info(ctx)
+		if err != nil || info.Loaded && (info.URL != blankPage || t.URL() == info.URL) {
 			return err
 		}
-		if pause(ctx, changed) != nil {
+		if waitForChange(ctx, changed) != nil {
 			return fault.Down(fault.NotLaunched, "%s did not finish loading in time", t.URL())
 		}
 	}
@@ -206,7 +206,9 @@ func (t *Tab) AwaitFirstPage(ctx context.Context) error {
 
 // Reload loads the page again.
 func (t *Tab) Reload(ctx context.Context, until Stage) (int, error) {
-	return t.move(ctx, t.URL(), until, func() *wire.Reply { return wire.Send(t.session.Session, page.Reload, page.ReloadParams{}) })
+	return t.startAndAwaitLoad(ctx, t.URL(), until, func() *wire.Reply {
+		return wire.Send(t.session.Session, page.Reload, page.ReloadParams{})
+	})
 }
 
 // Go moves through the tab's history: back by -1, forward by 1.
@@ -216,7 +218,7 @@ func (t *Tab) Go(ctx context.Context, steps int, until Stage) (int, error) {
 	}
 	history, err := wire.Call(ctx, t.session.Session, page.GetNavigationHistory, cdp.Empty{})
 	if err != nil {
-		return 0, t.explain(ctx, err)
+		return 0, t.translateError(ctx, err)
 	}
 	at := int(history.CurrentIndex) + steps
 	// The blank page that a tab opens on is no part of the scenario's history.
@@ -224,24 +226,26 @@ func (t *Tab) Go(ctx context.Context, steps int, until Stage) (int, error) {
 		return 0, fault.New(fault.Failed, "the tab's history has no page in that direction")
 	}
 	entry := history.Entries[at]
-	return t.move(ctx, entry.URL, until, func() *wire.Reply {
+	return t.startAndAwaitLoad(ctx, entry.URL, until, func() *wire.Reply {
 		return wire.Send(t.session.Session, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: entry.ID})
 	})
 }
 
-func (t *Tab) move(ctx context.Context, address string, until Stage, start func() *wire.Reply) (int, error) {
+// startAndAwaitLoad calls start to reload or to step through the history, and waits for the page to load.
+func (t *Tab) startAndAwaitLoad(ctx context.Context, address string, until Stage, start func() *wire.Reply) (int, error) {
 	if err := t.awaitCommit(ctx); err != nil {
 		return 0, t.loadFailure(ctx, address, err)
 	}
-	// A step in the history may be a frame's, and the old page may rewrite its address as it leaves.
-	moves := locked(t, func() int { return t.frameMoves })
+	// Navigations of all frames count, since a history step may belong to a frame. Counting is not enough by itself,
+	// because the old page may rewrite its address as it unloads.
+	moves := locked(t, func() int { return t.frameNavigations })
 	if err := start().Wait(ctx, nil); err != nil {
 		return 0, t.loadFailure(ctx, address, err)
 	}
-	return t.awaitLoad(ctx, address, until, func(l *loading) bool { return t.frameMoves > moves && l.towards == "" })
+	return t.awaitLoad(ctx, address, until, func(l *loadState) bool { return t.frameNavigations > moves && l.pendingURL == "" })
 }
 
-func (t *Tab) awaitLoad(ctx context.Context, address string, until Stage, arrived func(*loading) bool) (int, error) {
+func (t *Tab) awaitLoad(ctx context.Context, address string, until Stage, arrived func(*loadState) bool) (int, error) {
 	var unreachable bool
 	err := t.await(ctx, func() bool {
 		unreachable = t.loading.unreachable
@@ -250,23 +254,23 @@ func (t *Tab) awaitLoad(ctx context.Context, address string, until Stage, arrive
 	if err != nil {
 		return 0, t.loadFailure(ctx, address, err)
 	}
-	facts, err := t.facts(ctx)
-	if unreachable && facts.Status < http.StatusBadRequest {
+	info, err := t.info(ctx)
+	if unreachable && info.Status < http.StatusBadRequest {
 		return 0, fault.Down(fault.NotLaunched, "%s could not be loaded", t.URL())
 	}
-	return facts.Status, t.loadFailure(ctx, address, err)
+	return info.Status, t.loadFailure(ctx, address, err)
 }
 
 func (t *Tab) loadFailure(ctx context.Context, address string, err error) error {
 	if err == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return t.explain(ctx, err)
+		return t.translateError(ctx, err)
 	}
-	l := locked(t, func() loading { return t.loading })
+	l := locked(t, func() loadState { return t.loading })
 	switch {
-	case l.towards != "":
-		// Until it is stopped, the browser holds back the screenshot of the failure too.
+	case l.pendingURL != "":
+		// Until loading is stopped, the browser also blocks the screenshot of the failure.
 		wire.Send(t.session.Session, page.StopLoading, cdp.Empty{})
-		return fault.Down(fault.NotLaunched, "%s did not answer in time", l.towards)
+		return fault.Down(fault.NotLaunched, "%s did not answer in time", l.pendingURL)
 	case l.stage == Parsed:
 		return fault.Down(fault.NotLaunched, `%s did not finish loading in time; to go on without its images and frames, `+
 			`pass wait_until = "domcontentloaded"`, address)

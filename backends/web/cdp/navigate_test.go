@@ -22,25 +22,26 @@ func TestALookAfterAClickSeesTheNextPage(t *testing.T) {
 		for _, address := range []string{next, crossSite(next)} {
 			d.load(fmt.Sprintf(way, address))
 			d.click(name("Go"))
-			same(t, d.find(by(role("heading", "Next"))).Count, 1)
-			same(t, d.URL(), address)
+			wantEqual(t, d.find(by(role("heading", "Next"))).Count, 1)
+			wantEqual(t, d.URL(), address)
 		}
 	}
 }
 
-func TestNavigationsThatComeToNothing(t *testing.T) {
+func TestNavigationsThatKeepTheDocument(t *testing.T) {
 	empty := serve(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
-	d := show(t, fmt.Sprintf(`<a href=%q>Empty</a> <a href=#part>Part</a> <a href="javascript:log('js')">Script</a> <a href=/caught>Caught</a>
+	d := show(t, fmt.Sprintf(`<a href=%q>Empty</a> <a href=#part>Part</a> <a href="javascript:log('js')">Script</a> `+
+		`<a href=/caught>Caught</a>
 		<script>navigation.onnavigate = (e) => e.destination.url.endsWith("caught") && e.intercept()</script>`, empty))
 	for _, target := range []string{"Empty", "Part", "Script", "Caught"} {
 		d.click(name(target))
-		same(t, d.find(name(target)).Count, 1)
+		wantEqual(t, d.find(name(target)).Count, 1)
 	}
-	same(t, d.URL(), server.URL+"/caught")
-	d.logged("js")
+	wantEqual(t, d.URL(), server.URL+"/caught")
+	d.wantLogged("js")
 }
 
-func TestAPageThatIsStillArrivingIsNeitherEmptyNorHung(t *testing.T) {
+func TestLoadingPageIsNeitherEmptyNorHung(t *testing.T) {
 	answer, finish := make(chan struct{}), make(chan struct{})
 	slow := serve(func(w http.ResponseWriter, _ *http.Request) {
 		<-answer
@@ -51,24 +52,24 @@ func TestAPageThatIsStillArrivingIsNeitherEmptyNorHung(t *testing.T) {
 		fmt.Fprint(w, "<p>Late</p>")
 	})
 	d := show(t, fmt.Sprintf(`<a href=%q>Go</a>`, slow))
-	briefly := func() error {
-		brief, cancel := context.WithTimeout(d.ctx, 300*time.Millisecond)
+	findWithShortTimeout := func() error {
+		shortCtx, cancel := context.WithTimeout(d.ctx, 300*time.Millisecond)
 		defer cancel()
-		_, err := d.Find(brief, name("Late"), 1)
+		_, err := d.Find(shortCtx, name("Late"), 1)
 		return err
 	}
 	d.click(name("Go"))
-	says(t, briefly(), "waiting for "+slow)
+	wantError(t, findWithShortTimeout(), "waiting for "+slow)
 	close(answer)
 	d.one(name("Early"))
-	if briefly() == nil {
+	if findWithShortTimeout() == nil {
 		t.Error("half a document passed for all of it")
 	}
 	close(finish)
-	same(t, d.find(name("Late")).Count, 1)
+	wantEqual(t, d.find(name("Late")).Count, 1)
 }
 
-func TestNothingIsAbsentFromAPageOrFrameThatHasNotCome(t *testing.T) {
+func TestUnloadedPageOrFrameIsNotAnEmptyResult(t *testing.T) {
 	answer := make(chan struct{})
 	slow := serve(func(w http.ResponseWriter, _ *http.Request) {
 		<-answer
@@ -78,25 +79,25 @@ func TestNothingIsAbsentFromAPageOrFrameThatHasNotCome(t *testing.T) {
 	closed.Close()
 	d := show(t, fmt.Sprintf(`<a href=%q>Broken</a><iframe id=slow></iframe><div style=height:20000px></div>
 		<iframe id=lazy loading=lazy src=%q></iframe>`, closed.URL, crossSite(serveHTML("<p>Woken</p>"))))
-	same(t, d.find(by(frame("#lazy"), link(ui.ByName, "Woken"))).Count, 1)
+	wantEqual(t, d.find(by(frame("#lazy"), link(ui.ByName, "Woken"))).Count, 1)
 
 	eval[any](d, fmt.Sprintf("slow.src = %q; await fetch('/'); null", crossSite(slow)))
 	late := by(frame("#slow"), link(ui.ByName, "Late"))
-	brief, cancel := context.WithTimeout(d.ctx, 300*time.Millisecond)
+	shortCtx, cancel := context.WithTimeout(d.ctx, 300*time.Millisecond)
 	defer cancel()
-	if _, err := d.Find(brief, late, 1); err == nil {
+	if _, err := d.Find(shortCtx, late, 1); err == nil {
 		t.Error("a frame that was on its way passed for an empty one")
 	}
 	close(answer)
-	same(t, d.find(late).Count, 1)
+	wantEqual(t, d.find(late).Count, 1)
 
 	d.click(name("Broken"))
 	_, err := d.Find(d.ctx, name("Anything"), 1)
-	says(t, err, "could not be loaded")
+	wantError(t, err, "could not be loaded")
 }
 
 func TestHistoryAndBadAddresses(t *testing.T) {
-	d := openTab(t, shared, "")
+	d := openTab(t, sharedBrowser, "")
 	title := func() string {
 		windows, err := d.Windows(d.ctx)
 		d.must(err)
@@ -104,9 +105,9 @@ func TestHistoryAndBadAddresses(t *testing.T) {
 	}
 	d.load("<title>One</title>")
 	_, err := d.Go(d.ctx, -1, Loaded)
-	says(t, err, "no page in that direction")
+	wantError(t, err, "no page in that direction")
 	d.load(fmt.Sprintf("<script>location.replace(%q)</script>", serveHTML("<title>Two</title>")))
-	same(t, title(), "Two")
+	wantEqual(t, title(), "Two")
 	_, err = d.Navigate(d.ctx, "#part", Loaded)
 	d.must(err)
 	for _, step := range []struct {
@@ -115,28 +116,28 @@ func TestHistoryAndBadAddresses(t *testing.T) {
 	}{{-1, "Two"}, {-1, "One"}, {1, "Two"}} {
 		_, err := d.Go(d.ctx, step.by, Loaded)
 		d.must(err)
-		same(t, title(), step.want)
+		wantEqual(t, title(), step.want)
 	}
 	eval[any](d, "document.title = 'Changed'")
 	_, err = d.Reload(d.ctx, Loaded)
 	d.must(err)
-	same(t, title(), "Two")
+	wantEqual(t, title(), "Two")
 
 	status, err := d.Navigate(d.ctx, "/missing", Loaded)
 	d.must(err)
-	same(t, status, http.StatusNotFound)
+	wantEqual(t, status, http.StatusNotFound)
 	status, err = d.Navigate(d.ctx, serve(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }), Loaded)
 	d.must(err)
-	same(t, status, http.StatusBadGateway)
+	wantEqual(t, status, http.StatusBadGateway)
 	_, err = d.Find(d.ctx, name("Anything"), 1)
-	says(t, err, "could not be loaded")
+	wantError(t, err, "could not be loaded")
 	closed := httptest.NewServer(nil)
 	closed.Close()
 	_, err = d.Navigate(d.ctx, closed.URL, Loaded)
-	same(t, fault.Of(err).Code, fault.NotLaunched)
-	says(t, err, "ERR_CONNECTION_REFUSED")
+	wantEqual(t, fault.Of(err).Code, fault.NotLaunched)
+	wantError(t, err, "ERR_CONNECTION_REFUSED")
 	_, err = d.Navigate(d.ctx, "http://", Loaded)
-	same(t, fault.Is(err, fault.Scenario), true)
+	wantEqual(t, fault.Is(err, fault.Scenario), true)
 	d.must(d.Close(d.ctx)) // while the browser's error page is still on its way
 }
 
@@ -145,7 +146,7 @@ func TestAReloadWaitsForTheNewDocument(t *testing.T) {
 	d := show(t, fmt.Sprintf(`<script>onbeforeunload = () => { history.replaceState(1, "") }</script><img src=%q>`, slow))
 	_, err := d.Reload(d.ctx, Loaded)
 	d.must(err)
-	same(t, eval[string](d, "document.readyState"), "complete")
+	wantEqual(t, eval[string](d, "document.readyState"), "complete")
 }
 
 func TestGoingBackInAFrame(t *testing.T) {
@@ -155,59 +156,61 @@ func TestGoingBackInAFrame(t *testing.T) {
 	d.one(by(frame("iframe"), link(ui.ByText, "There")))
 	_, err := d.Go(d.ctx, -1, Loaded)
 	d.must(err)
-	same(t, d.find(on).Count, 1)
+	wantEqual(t, d.find(on).Count, 1)
 }
 
 func TestDialogsAreAnswered(t *testing.T) {
-	d := show(t, fmt.Sprintf(`<script>alert("Early")</script><button onclick="log(confirm('Sure?')); log(prompt('Name?', 'usual'))">Ask</button>
+	d := show(t, fmt.Sprintf(`<script>alert("Early")</script>`+
+		`<button onclick="log(confirm('Sure?')); log(prompt('Name?', 'usual'))">Ask</button>
 		<a href=%q>Leave</a><script>onbeforeunload = (e) => e.preventDefault()</script>`, serveHTML("<h1>Gone</h1>")))
 	earlier := len(d.Dialogs()) - 1
 	d.click(name("Ask"))
-	d.logged("false", "null")
+	d.wantLogged("false", "null")
 	for text, answer := range map[string]DialogAnswer{"usual": {Accept: true}, "Ann": {true, new("Ann")}, "": {true, new("")}} {
-		d.must(shared.SetRules(d.ctx, Rules{Dialog: &answer}))
+		d.must(sharedBrowser.SetRules(d.ctx, Rules{Dialog: &answer}))
 		d.click(name("Ask"))
-		d.logged("true", text)
+		d.wantLogged("true", text)
 	}
-	d.must(shared.SetRules(d.ctx, Rules{Dialog: &DialogAnswer{}}))
+	d.must(sharedBrowser.SetRules(d.ctx, Rules{Dialog: &DialogAnswer{}}))
 	d.click(name("Leave"))
-	same(t, d.find(name("Leave")).Count, 1)
-	d.must(shared.SetRules(d.ctx, Rules{}))
+	wantEqual(t, d.find(name("Leave")).Count, 1)
+	d.must(sharedBrowser.SetRules(d.ctx, Rules{}))
 	d.click(name("Leave"))
-	same(t, d.find(name("Gone")).Count, 1)
+	wantEqual(t, d.find(name("Gone")).Count, 1)
 	dialogs := d.Dialogs()[earlier:]
-	same(t, dialogs[:2], []ui.PageDialog{{Kind: "alert", Message: "Early"}, {Kind: "confirm", Message: "Sure?"}})
-	same(t, dialogs[len(dialogs)-1], ui.PageDialog{Kind: "beforeunload", Accepted: true})
+	wantEqual(t, dialogs[:2], []ui.PageDialog{{Kind: "alert", Message: "Early"}, {Kind: "confirm", Message: "Sure?"}})
+	wantEqual(t, dialogs[len(dialogs)-1], ui.PageDialog{Kind: "beforeunload", Accepted: true})
 }
 
 func TestPopUps(t *testing.T) {
 	popUp := serveHTML(`<title>Pop</title><script>alert("Hello")</script><button onclick="window.close()">Done</button>`)
-	d := show(t, fmt.Sprintf(`<button onclick='window.open(%q, "", "width=400")'>Open</button> <a target=_blank href=%q>Link</a>`, popUp, crossSite(popUp)))
+	d := show(t, fmt.Sprintf(`<button onclick='window.open(%q, "", "width=400")'>Open</button> <a target=_blank href=%q>Link</a>`,
+		popUp, crossSite(popUp)))
 	for _, opener := range []string{"Open", "Link"} {
 		d.click(name(opener))
 		pop := d
 		d.retry(func() error {
-			tabs, err := shared.Tabs(d.ctx, "")
+			tabs, err := sharedBrowser.Tabs(d.ctx, "")
 			if err != nil || tabs[len(tabs)-1].Title != "Pop" {
 				return errors.Join(err, ui.Obstructed("the tabs are %v", tabs))
 			}
-			pop.Tab, err = shared.Drive(d.ctx, tabs[len(tabs)-1])
+			pop.Tab, err = sharedBrowser.Drive(d.ctx, tabs[len(tabs)-1])
 			return err
 		})
-		same(t, pop.Opener(), d.Tab)
+		wantEqual(t, pop.Opener(), d.Tab)
 		pop.click(name("Done"))
 		<-pop.Ended()
-		same(t, pop.Exit(), ui.Exit{Harmless: true})
-		same(t, len(pop.Dialogs()), 1)
+		wantEqual(t, pop.Exit(), ui.Exit{Harmless: true})
+		wantEqual(t, len(pop.Dialogs()), 1)
 	}
 }
 
 func TestACrashedRendererEndsItsTab(t *testing.T) {
-	d := openTab(t, shared, "crash")
+	d := openTab(t, sharedBrowser, "crash")
 	d.load("<p>Up</p>")
 	_, err := d.Call(d.ctx, "Page.crash", []byte("{}"))
-	same(t, fault.Of(err).Code, fault.Crashed)
+	wantEqual(t, fault.Of(err).Code, fault.Crashed)
 	<-d.Ended()
 	_, err = d.Find(d.ctx, name("Up"), 1)
-	says(t, err, "the renderer crashed")
+	wantError(t, err, "the renderer crashed")
 }

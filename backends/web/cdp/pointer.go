@@ -12,8 +12,8 @@ import (
 	"kasmstar/backends/web/cdp/wire"
 )
 
-// need is a ui.Need as the script reads it.
-type need struct {
+// scriptNeed is a ui.Need in the form that the injected script reads.
+type scriptNeed struct {
 	Enabled  bool      `json:"enabled"`
 	Editable bool      `json:"editable"`
 	Offset   *ui.Point `json:"offset,omitzero"`
@@ -25,21 +25,21 @@ func (t *Tab) Reach(ctx context.Context, element ui.Element, needs ui.Need) (ui.
 	if err != nil {
 		return ui.Spot{}, err
 	}
-	chain := d.outward()
+	chain := d.withAncestors()
 	frames := chain[:len(chain)-1]
 	for _, frame := range slices.Backward(frames) {
-		if err := tell(ctx, frame.parent, "bringIntoView", frame.owner); err != nil {
+		if err := callScriptNoResult(ctx, frame.parent, "bringIntoView", frame.owner); err != nil {
 			return ui.Spot{}, err
 		}
 	}
-	point, err := ask[ui.Point](ctx, d, "reach", ref, need(needs))
+	point, err := callScript[ui.Point](ctx, d, "reach", ref, scriptNeed(needs))
 	for _, frame := range frames {
 		if err == nil {
-			point, err = ask[ui.Point](ctx, frame.parent, "reachThrough", frame.owner, point)
+			point, err = callScript[ui.Point](ctx, frame.parent, "reachThrough", frame.owner, point)
 		}
 	}
-	copy(t.aims[1:], t.aims[:])
-	t.aims[0] = aim{&element, needs.Offset}
+	copy(t.recentReaches[1:], t.recentReaches[:])
+	t.recentReaches[0] = reachRecord{&element, needs.Offset}
 	return ui.Spot{Point: point, Element: &element}, err
 }
 
@@ -92,10 +92,10 @@ func (t *Tab) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
 		return err
 	}
 	keys := keyboard{tab: t}
-	if err := t.delivered(ctx, keys.hold(how.Modifiers)...); err != nil {
+	if err := t.awaitInput(ctx, keys.hold(how.Modifiers)...); err != nil {
 		return err
 	}
-	// Sent together, the events leave the page no time to change between them.
+	// The events are sent together, so that the page has no time to change between them.
 	m := mouse{t, keys.modifiers}
 	var events []*wire.Reply
 	if t.pointer == nil || *t.pointer != at.Point {
@@ -104,24 +104,23 @@ func (t *Tab) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
 	for count := 1; count <= max(how.Count, 1); count++ {
 		events = append(events, m.down(at.Point, how.Button, count), m.up(at.Point, how.Button, count))
 	}
-	if err := t.delivered(ctx, events...); err != nil {
+	if err := t.awaitInput(ctx, events...); err != nil {
 		return err
 	}
-	if err := t.delivered(ctx, keys.release()...); err != nil {
+	if err := t.awaitInput(ctx, keys.release()...); err != nil {
 		return err
 	}
 	return guard.lower(ctx)
 }
 
-// delivered waits until the page has handled some input. It never returns an
-// obstacle, for the input may have landed: if that closed the tab or set off a
-// navigation, it has done its work.
-func (t *Tab) delivered(ctx context.Context, events ...*wire.Reply) error {
+// awaitInput waits until the page has handled input events. It never returns an obstacle, because the input
+// may have landed. Input that closed the tab or started a navigation counts as handled.
+func (t *Tab) awaitInput(ctx context.Context, events ...*wire.Reply) error {
 	err := wire.WaitAll(ctx, events...)
 	if refusal, ok := errors.AsType[*wire.Refusal](err); ok && refusal.BadRequest {
-		return t.browser.explain(err)
+		return t.browser.translateError(err)
 	}
-	err = t.explain(ctx, err)
+	err = t.translateError(ctx, err)
 	if _, obstructed := errors.AsType[*ui.Obstacle](err); obstructed || err != nil && fault.Of(err).Code == fault.Exited {
 		return nil
 	}
@@ -133,24 +132,24 @@ func (t *Tab) Move(ctx context.Context, to ui.Spot) error {
 	if err := t.checkInView(ctx, to); err != nil {
 		return err
 	}
-	if err := t.delivered(ctx, mouse{tab: t}.move(to.Point, "")); err != nil || to.Element == nil || !t.hasRemoteFrames() {
+	if err := t.awaitInput(ctx, mouse{tab: t}.move(to.Point, "")); err != nil || to.Element == nil || !t.hasRemoteFrames() {
 		return err
 	}
 	d, ref, err := t.resolve(ctx, *to.Element)
 	if err != nil {
 		return err
 	}
-	return tell(ctx, d, "checkHovered", ref)
+	return callScriptNoResult(ctx, d, "checkHovered", ref)
 }
 
-// checkInView refuses a bare position outside the viewport, where input would be dropped unseen.
+// checkInView refuses a position without an element if it is outside the viewport, where input would be dropped silently.
 func (t *Tab) checkInView(ctx context.Context, at ui.Spot) error {
 	if at.Element != nil {
 		return nil
 	}
-	facts, err := t.facts(ctx)
-	if err == nil && !(ui.Rect{W: facts.Width, H: facts.Height}).Contains(at.Point) {
-		return fault.New(fault.Scenario, "(%d, %d) is outside the page, which is %dx%d", at.X, at.Y, facts.Width, facts.Height)
+	info, err := t.info(ctx)
+	if err == nil && !(ui.Rect{W: info.Width, H: info.Height}).Contains(at.Point) {
+		return fault.New(fault.Scenario, "(%d, %d) is outside the page, which is %dx%d", at.X, at.Y, info.Width, info.Height)
 	}
 	return err
 }
@@ -163,30 +162,30 @@ func (t *Tab) Scroll(ctx context.Context, at ui.Spot, dx, dy int) error {
 	if err := t.Move(ctx, at); err != nil {
 		return err
 	}
-	// The wheel is aimed by the last frame drawn, and the move may have changed the layout.
-	if err := t.awaitFrames(ctx); err != nil {
+	// The browser targets a wheel event by the last picture that it drew, and the move may have changed the layout.
+	if err := t.awaitAnimationFrames(ctx); err != nil {
 		return err
 	}
 	at, err := t.reachAgain(ctx, at)
 	if err != nil {
 		return err
 	}
-	// cdproto would leave out a delta of zero, and the browser insists on both.
+	// cdproto would omit a delta of zero, and the browser requires both.
 	wheel := struct {
 		ui.Point
 		Type   input.DispatchMouseEventType `json:"type"`
 		DeltaX int                          `json:"deltaX"`
 		DeltaY int                          `json:"deltaY"`
 	}{at.Point, input.DispatchMouseEventTypeMouseWheel, dx * notchPixels, dy * notchPixels}
-	if err := t.delivered(ctx, t.session.Send(input.CommandDispatchMouseEvent, wheel)); err != nil {
+	if err := t.awaitInput(ctx, t.session.Send(input.CommandDispatchMouseEvent, wheel)); err != nil {
 		return err
 	}
-	return t.awaitFrames(ctx)
+	return t.awaitAnimationFrames(ctx)
 }
 
-// awaitFrames gives the page two frames, by which it knows of a scroll and has drawn what input did.
-func (t *Tab) awaitFrames(ctx context.Context) error {
-	_, err := look(ctx, t, func(top *document) (struct{}, error) { return ask[struct{}](ctx, top, "frames") })
+// awaitAnimationFrames waits for two animation frames. By then the page has seen a scroll and drawn the effects of input.
+func (t *Tab) awaitAnimationFrames(ctx context.Context) error {
+	_, err := readPage(ctx, t, func(top *document) (struct{}, error) { return callScript[struct{}](ctx, top, "frames") })
 	if _, obstructed := errors.AsType[*ui.Obstacle](err); obstructed {
 		return nil
 	}

@@ -19,17 +19,18 @@ func TestClicksAreTrustedAndComplete(t *testing.T) {
 		d.act(name("Go"), func(spot ui.Spot) error { return d.Click(d.ctx, spot, how) })
 	}
 	click(ui.Click{})
-	d.logged("mousedown true 0 false false", "click true 0 false false")
+	d.wantLogged("mousedown true 0 false false", "click true 0 false false")
 	click(ui.Click{Count: 2, Modifiers: []ui.Key{ui.Control, ui.Shift}})
-	d.logged("mousedown true 0 true true", "click true 0 true true", "mousedown true 0 true true", "click true 0 true true", "dblclick true 0 true true")
+	d.wantLogged("mousedown true 0 true true", "click true 0 true true", "mousedown true 0 true true", "click true 0 true true",
+		"dblclick true 0 true true")
 	click(ui.Click{Button: ui.Middle})
-	d.logged("mousedown true 1 false false", "auxclick true 1 false false")
+	d.wantLogged("mousedown true 1 false false", "auxclick true 1 false false")
 
 	err := d.Click(d.ctx, ui.Spot{Point: ui.Point{X: 5000, Y: 1}}, ui.Click{})
-	same(t, fault.Is(err, fault.Scenario), true)
+	wantEqual(t, fault.Is(err, fault.Scenario), true)
 }
 
-func TestReachSaysWhatIsInTheWay(t *testing.T) {
+func TestReachReportsObstacles(t *testing.T) {
 	d := show(t, `<style>@keyframes slide { to { margin-left: 300px } }</style>
 		<p><button disabled>Off</button> <fieldset disabled><button>Set</button></fieldset> <a href=# aria-disabled=true>Aria</a>
 		<p><button style="pointer-events:none">Deaf</button> <span inert><button>Inert</button></span>
@@ -44,36 +45,38 @@ func TestReachSaysWhatIsInTheWay(t *testing.T) {
 		"Slow": "still moving", "Away": "out of view", "Pay": `covered by div#banner "Cookies?"`,
 	} {
 		_, err := d.reach(name(target))
-		says(t, err, want)
+		wantError(t, err, want)
 	}
 	_, err := d.reach(name("Driven"))
-	says(t, err, "still moving")
+	wantError(t, err, "still moving")
 	eval[any](d, "modal.showModal()")
 	_, err = d.reach(name("Pay"))
-	says(t, err, "behind the modal dialog#modal")
+	wantError(t, err, "behind the modal dialog#modal")
 }
 
 func TestReachScrollsPanesAndPastStickyBars(t *testing.T) {
 	d := show(t, `<style>html { scroll-behavior: smooth }</style><body onclick="log(event.target.id)">
 		<div style="position:fixed;top:0;left:0;right:0;height:450px;background:#eee"></div><div style=height:2000px></div>
 		<button id=under>Under</button>
-		<div style="height:80px;width:200px;overflow:auto"><div style="height:900px;width:900px"></div><button id=inner style=margin-left:700px>Inner</button></div>
+		<div style="height:80px;width:200px;overflow:auto"><div style="height:900px;width:900px"></div>`+
+		`<button id=inner style=margin-left:700px>Inner</button></div>
 		<p style=width:120px>some words <a id=wrapped href=#none onclick="return false">a link that wraps</a></p>
 		<label id=face><input id=box type=checkbox hidden> Styled</label>
-		<div id=tall style=height:3000px><div id=foot style="position:relative;top:2980px;height:20px"></div></div><div style=height:2000px></div>`)
+		<div id=tall style=height:3000px><div id=foot style="position:relative;top:2980px;height:20px"></div></div>`+
+		`<div style=height:2000px></div>`)
 	for _, target := range []string{"under", "inner", "wrapped", "tall"} {
 		d.click(id(target))
-		d.logged(target)
+		d.wantLogged(target)
 	}
 	d.click(by(role("checkbox", "Styled")))
-	d.logged("face", "box")
+	d.wantLogged("face", "box")
 	bottom := id("tall")
 	bottom.Offset = &ui.Point{X: 5, Y: -5}
 	d.click(bottom)
-	d.logged("foot")
+	d.wantLogged("foot")
 }
 
-func TestAControlIsNotClickedOnAnotherInsideIt(t *testing.T) {
+func TestClickAvoidsNestedControls(t *testing.T) {
 	d := show(t, `<body onclick="log(event.target.id)">
 		<ul role=tree><li role=treeitem id=src>src<ul role=group><li role=treeitem id=a>a.go<li role=treeitem id=b>b.go</ul></ul>
 		<label id=face><input id=box type=checkbox hidden>I take <a id=terms href=#>all the terms and conditions</a></label>
@@ -81,25 +84,25 @@ func TestAControlIsNotClickedOnAnotherInsideIt(t *testing.T) {
 	d.click(name("src"))
 	d.click(by(role("checkbox")))
 	d.click(by(role("menuitem")))
-	d.logged("src", "face", "box", "go")
+	d.wantLogged("src", "face", "box", "go")
 }
 
-func TestInputNeverLandsOnWhatCameBetween(t *testing.T) {
+func TestGuardBlocksInputToTheWrongElement(t *testing.T) {
 	d := show(t, `<button onclick="log('pay')">Pay</button><input id=field><input id=thief>
 		<div id=cover hidden onpointerdown="log('down')" onclick="log('cover')" style="position:fixed;inset:0"></div>`)
 	spot, err := d.reach(name("Pay"))
 	d.must(err)
 	eval[any](d, "cover.hidden = false")
-	says(t, d.Click(d.ctx, spot, ui.Click{}), "covered by div#cover")
-	d.logged()
+	wantError(t, d.Click(d.ctx, spot, ui.Click{}), "covered by div#cover")
+	d.wantLogged()
 	d.click(id("cover"))
-	d.logged("down", "cover")
+	d.wantLogged("down", "cover")
 
 	eval[any](d, "cover.hidden = true; field.onfocus = () => thief.focus()")
 	spot, err = d.reach(id("field"))
 	d.must(err)
-	says(t, d.Fill(d.ctx, spot, "x"), "the focus goes to input#thief")
-	same(t, eval[string](d, "thief.value + field.value"), "")
+	wantError(t, d.Fill(d.ctx, spot, "x"), "the focus goes to input#thief")
+	wantEqual(t, eval[string](d, "thief.value + field.value"), "")
 }
 
 func TestClicksLandOnceOnAPageThatKeepsRedrawing(t *testing.T) {
@@ -110,7 +113,7 @@ func TestClicksLandOnceOnAPageThatKeepsRedrawing(t *testing.T) {
 	for range clicks {
 		d.click(name("Add"))
 	}
-	same(t, eval[int](d, "seen.length"), clicks)
+	wantEqual(t, eval[int](d, "seen.length"), clicks)
 }
 
 func TestDragAndDrop(t *testing.T) {
@@ -118,7 +121,8 @@ func TestDragAndDrop(t *testing.T) {
 		<div id=knob onpointerdown="this.setPointerCapture(event.pointerId)" style=width:80px
 			onpointerup="log(document.elementFromPoint(event.x, event.y).id + ' ' + Math.round(event.x))">Knob</div>
 		<div id=rail style="height:30px;width:400px"></div><div style=height:2000px></div>
-		<div id=pile ondragover="event.preventDefault()" ondrop="log(event.dataTransfer.getData('text') + ' ' + event.isTrusted)">Pile</div>`)
+		<div id=pile ondragover="event.preventDefault()" `+
+		`ondrop="log(event.dataTransfer.getData('text') + ' ' + event.isTrusted)">Pile</div>`)
 	drag := func(source, destination ui.Locator) {
 		d.act(source, func(from ui.Spot) error {
 			to, err := d.reach(destination)
@@ -129,21 +133,21 @@ func TestDragAndDrop(t *testing.T) {
 		})
 	}
 	drag(id("card"), id("pile"))
-	d.logged("ace true")
+	d.wantLogged("ace true")
 	end := id("rail")
 	end.Offset = &ui.Point{X: -10, Y: 5}
 	drag(id("knob"), end)
-	d.logged("rail 398")
+	d.wantLogged("rail 398")
 }
 
 func TestHoverAndWheel(t *testing.T) {
 	d := show(t, `<style>#tip { display: none } #help:hover #tip { display: block }</style><div id=help>Help<p id=tip>Tip</p></div>
 		<div id=pane style="height:100px;overflow:auto"><div style="height:2000px;width:4000px"></div></div>`)
 	d.act(id("help"), func(spot ui.Spot) error { return d.Move(d.ctx, spot) })
-	same(t, d.find(name("Tip")).Count, 1)
+	wantEqual(t, d.find(name("Tip")).Count, 1)
 	d.act(id("pane"), func(spot ui.Spot) error { return d.Scroll(d.ctx, spot, 0, 3) })
 	d.act(id("pane"), func(spot ui.Spot) error { return d.Scroll(d.ctx, spot, 1, 0) })
-	same(t, eval[[]int](d, "[pane.scrollLeft, pane.scrollTop]"), []int{120, 360})
+	wantEqual(t, eval[[]int](d, "[pane.scrollLeft, pane.scrollTop]"), []int{120, 360})
 }
 
 func TestFramesOfEveryKind(t *testing.T) {
@@ -154,26 +158,26 @@ func TestFramesOfEveryKind(t *testing.T) {
 		<iframe id=far src=%q style="border:9px solid;padding:7px;transform:scale(.7)"></iframe><div style=height:1500px></div>
 		<iframe id=outer src=%q></iframe> <iframe id=inert sandbox srcdoc="<input type=checkbox aria-label=Tick>"></iframe>`,
 		inner, crossSite(inner), crossSite(nested)))
-	same(t, d.find(name("Inside")).Count, 0)
-	same(t, d.find(by(frame("iframe"), role("button"))).Count, 2)
-	same(t, d.find(by(frame("#none"), role("button"))).NoScope, true)
+	wantEqual(t, d.find(name("Inside")).Count, 0)
+	wantEqual(t, d.find(by(frame("iframe"), role("button"))).Count, 2)
+	wantEqual(t, d.find(by(frame("#none"), role("button"))).NoScope, true)
 	for _, scope := range []ui.Locator{by(frame("#near")), by(frame("#far")), by(frame("#outer"), frame("#deep"))} {
 		d.click(scope.Then(link(ui.ByName, "Inside")))
 		done := d.one(scope.Then(link(ui.ByName, "Done")))
 		hit, err := d.ElementAt(d.ctx, done.Rect.Center())
 		d.must(err)
-		same(t, hit.Ref, done.Ref)
+		wantEqual(t, hit.Ref, done.Ref)
 		field := scope.Then(link(ui.ByLabel, "Card"))
 		d.fill(field, "4242")
 		d.must(d.Type(d.ctx, "x"))
-		same(t, d.one(field).Value, "4242x")
+		wantEqual(t, d.one(field).Value, "4242x")
 		d.fill(field, "")
-		same(t, d.one(field).Value, "")
+		wantEqual(t, d.one(field).Value, "")
 	}
-	same(t, d.one(by(frame("iframe"), role("button"), nth(-1))).Ref, d.one(by(frame("iframe"), nth(1), role("button"))).Ref)
+	wantEqual(t, d.one(by(frame("iframe"), role("button"), nth(-1))).Ref, d.one(by(frame("iframe"), nth(1), role("button"))).Ref)
 	tick := by(frame("#inert"), role("checkbox"))
 	d.click(tick)
-	same(t, d.one(tick).Is(ui.Checked), true)
+	wantEqual(t, d.one(tick).Is(ui.Checked), true)
 
 	nodes, err := d.Tree(d.ctx)
 	d.must(err)
@@ -183,18 +187,18 @@ func TestFramesOfEveryKind(t *testing.T) {
 			paths = append(paths, fmt.Sprint(node.Frames))
 		}
 	}
-	same(t, paths, []string{"[#near]", "[#far]", "[#outer #deep]"})
+	wantEqual(t, paths, []string{"[#near]", "[#far]", "[#outer #deep]"})
 }
 
 func TestAFrozenPageIsNeverAnEmptyResult(t *testing.T) {
-	d := openTab(t, shared, "frozen")
+	d := openTab(t, sharedBrowser, "frozen")
 	d.load(`<button onclick="for (;;);">Spin</button>`)
 	spot, err := d.reach(name("Spin"))
 	d.must(err)
-	brief, cancel := context.WithTimeout(d.ctx, time.Second)
+	shortCtx, cancel := context.WithTimeout(d.ctx, time.Second)
 	defer cancel()
-	same(t, errors.Is(d.Click(brief, spot, ui.Click{}), context.DeadlineExceeded), true)
-	_, err = d.Find(brief, name("Nothing"), 1)
-	same(t, errors.Is(err, context.DeadlineExceeded), true)
+	wantEqual(t, errors.Is(d.Click(shortCtx, spot, ui.Click{}), context.DeadlineExceeded), true)
+	_, err = d.Find(shortCtx, name("Nothing"), 1)
+	wantEqual(t, errors.Is(err, context.DeadlineExceeded), true)
 	d.must(d.Close(d.ctx))
 }

@@ -15,14 +15,14 @@ import (
 	"kasmstar/backends/web/inject"
 )
 
-// recording is a person's input that has been seen and not yet reported. The browser's lock guards it.
+// recording holds a person's gestures until they are reported. The browser's lock guards it.
 type recording struct {
-	script string
-	seen   []sighting
+	script  string
+	pending []frameGesture
 }
 
-// sighting is a gesture in the terms of the frame in which it was made.
-type sighting struct {
+// frameGesture is a gesture as the frame in which it was made describes it.
+type frameGesture struct {
 	ui.Gesture
 	tab   *Tab
 	frame cdp.FrameID
@@ -42,22 +42,22 @@ func (t *Tab) Record(ctx context.Context, hotKey ui.Chord, report func(ui.Gestur
 		return err
 	}
 	report(ui.Gesture{Kind: ui.Ready})
-	teller := gestureReporter{report: report, tab: t}
+	reporter := gestureReporter{report: report, tab: t}
 	for {
-		var seen []sighting
-		over := false
+		var seen []frameGesture
+		ended := false
 		err := b.await(ctx, &b.changed, func() bool {
-			seen, r.seen, over = r.seen, nil, t.over
-			return len(seen) > 0 || over
+			seen, r.pending, ended = r.pending, nil, t.hasEnded
+			return len(seen) > 0 || ended
 		})
-		// What was seen before the end is still reported, if without waiting long for a frame.
-		telling, cancel := context.WithTimeout(context.WithoutCancel(ctx), partingWait)
+		// Gestures made before the end are still reported, with a short limit on waiting for their frames.
+		reportCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 		for _, each := range seen {
-			teller.tell(telling, each)
+			reporter.translateAndReport(reportCtx, each)
 		}
 		cancel()
-		if over || err != nil {
-			return nil // the end of the context or of the browser is how a recording ends
+		if ended || err != nil {
+			return nil // a recording normally ends when the context or the browser does
 		}
 	}
 }
@@ -89,8 +89,8 @@ func (t *Tab) handleRecording(from *tabSession, event wire.Event) {
 	if r == nil {
 		return
 	}
-	see := func(gesture ui.Gesture, frame cdp.FrameID) {
-		r.seen = append(r.seen, sighting{gesture, t, frame})
+	enqueue := func(gesture ui.Gesture, frame cdp.FrameID) {
+		r.pending = append(r.pending, frameGesture{gesture, t, frame})
 		t.browser.changed.Fire()
 	}
 	wire.On(event, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
@@ -104,27 +104,28 @@ func (t *Tab) handleRecording(from *tabSession, event wire.Event) {
 				frame = id
 			}
 		}
-		see(gesture, frame)
+		enqueue(gesture, frame)
 	})
 	wire.On(event, page.JavascriptDialogClosed, func(e page.EventJavascriptDialogClosed) {
-		see(ui.Gesture{Kind: ui.Answered, Accepted: e.Result, Text: e.UserInput}, t.session.frame)
+		enqueue(ui.Gesture{Kind: ui.Answered, Accepted: e.Result, Text: e.UserInput}, t.session.frame)
 	})
 	wire.On(event, page.FrameNavigated, func(e page.EventFrameNavigated) {
-		// A navigation that the page did not ask for came from the address bar or the browser's buttons.
-		if l := t.loading; e.Frame.ID == t.session.frame && !l.askedFor && (t.opener == nil || l.moves > 0) && !strings.HasPrefix(e.Frame.URL, "chrome") {
-			see(ui.Gesture{Kind: ui.Navigated, Text: e.Frame.URL + e.Frame.URLFragment}, t.session.frame)
+		// A navigation that the page did not request came from the address bar or the browser's buttons.
+		if l := t.loading; e.Frame.ID == t.session.frame && !l.pageInitiated && (t.opener == nil || l.navigations > 0) &&
+			!strings.HasPrefix(e.Frame.URL, "chrome") {
+			enqueue(ui.Gesture{Kind: ui.Navigated, Text: e.Frame.URL + e.Frame.URLFragment}, t.session.frame)
 		}
 	})
 }
 
-// gestureReporter puts gestures in the page's terms and reports them.
+// gestureReporter translates gestures from their frame to the page, and reports them.
 type gestureReporter struct {
 	report func(ui.Gesture)
 	tab    *Tab
-	trees  map[cdp.FrameID][]ui.Node // the last that each frame sent
+	trees  map[cdp.FrameID][]ui.Node // the latest tree that each frame sent
 }
 
-func (l *gestureReporter) tell(ctx context.Context, seen sighting) {
+func (g *gestureReporter) translateAndReport(ctx context.Context, seen frameGesture) {
 	if seen.Kind == ui.Pointed {
 		seen.frame, seen.Target = seen.tab.pointedAt(ctx)
 	}
@@ -133,25 +134,25 @@ func (l *gestureReporter) tell(ctx context.Context, seen sighting) {
 		for i := range tree {
 			tree[i].Frames = path
 		}
-		if l.trees == nil {
-			l.trees = map[cdp.FrameID][]ui.Node{}
+		if g.trees == nil {
+			g.trees = map[cdp.FrameID][]ui.Node{}
 		}
-		l.trees[seen.frame] = tree
+		g.trees[seen.frame] = tree
 	}
 	for _, aim := range []*ui.Aim{&seen.Target, &seen.To} {
 		if aim.Ref != "" {
-			aim.Tree = l.trees[seen.frame]
+			aim.Tree = g.trees[seen.frame]
 		}
 	}
-	if seen.tab != l.tab {
-		l.tab = seen.tab
-		l.report(ui.Gesture{Kind: ui.Switched, Text: l.titleAt(ctx, seen)})
+	if seen.tab != g.tab {
+		g.tab = seen.tab
+		g.report(ui.Gesture{Kind: ui.Switched, Text: g.titleAt(ctx, seen)})
 	}
-	l.report(seen.Gesture)
+	g.report(seen.Gesture)
 }
 
-// titleAt returns the title that a tab had at a gesture, which may have changed or closed it.
-func (l *gestureReporter) titleAt(ctx context.Context, seen sighting) string {
+// titleAt returns the title that a tab had at a gesture. The gesture may have changed the title or closed the tab.
+func (g *gestureReporter) titleAt(ctx context.Context, seen frameGesture) string {
 	if tree := seen.Target.Tree; len(tree) > 0 && seen.frame == seen.tab.session.frame {
 		return tree[0].Name
 	}
@@ -161,30 +162,30 @@ func (l *gestureReporter) titleAt(ctx context.Context, seen sighting) string {
 	return ""
 }
 
-// eachDocument visits the page's documents until visit returns true. It skips those that are coming or going.
+// eachDocument visits the page's documents until visit returns true. It skips those that are loading or unloading.
 func (t *Tab) eachDocument(ctx context.Context, visit func(d *document, path []string) bool) {
 	var walk func(d *document, path []string) bool
 	walk = func(d *document, path []string) bool {
 		if visit(d, path) {
 			return true
 		}
-		owners, _ := ask[[]struct {
+		owners, _ := callScript[[]struct {
 			Ref      string `json:"ref"`
 			Selector string `json:"selector"`
 		}](ctx, d, "frameOwners")
 		for _, owner := range owners {
-			if frame, err := d.enter(ctx, owner.Ref); err == nil && walk(frame, append(slices.Clone(path), owner.Selector)) {
+			if frame, err := d.enterFrame(ctx, owner.Ref); err == nil && walk(frame, append(slices.Clone(path), owner.Selector)) {
 				return true
 			}
 		}
 		return false
 	}
-	if top, err := t.top(ctx); err == nil {
+	if top, err := t.topDocument(ctx); err == nil {
 		walk(top, nil)
 	}
 }
 
-// pathTo returns the selectors of the frames that lead to one.
+// pathTo returns the selectors of the frame elements that lead to a frame.
 func (t *Tab) pathTo(ctx context.Context, frame cdp.FrameID) (found []string) {
 	if frame != t.session.frame {
 		t.eachDocument(ctx, func(d *document, path []string) bool {
@@ -197,11 +198,12 @@ func (t *Tab) pathTo(ctx context.Context, frame cdp.FrameID) (found []string) {
 	return found
 }
 
-// pointedAt asks each document, since the hot key goes to the one with the focus and the pointer may be in another.
+// pointedAt returns the element under the pointer. It queries every document, since the hot key goes to the focused one
+// and the pointer may be in another.
 func (t *Tab) pointedAt(ctx context.Context) (frame cdp.FrameID, aim ui.Aim) {
 	t.eachDocument(ctx, func(d *document, _ []string) bool {
 		frame = d.world.frame
-		aim, _ = ask[ui.Aim](ctx, d, "pointedAt")
+		aim, _ = callScript[ui.Aim](ctx, d, "pointedAt")
 		return aim.Ref != ""
 	})
 	return frame, aim

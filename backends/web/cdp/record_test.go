@@ -10,7 +10,7 @@ import (
 	"kasmstar/backends/ui"
 )
 
-func spell(g ui.Gesture) string {
+func describeGesture(g ui.Gesture) string {
 	parts := []string{string(g.Kind)}
 	for _, aim := range []ui.Aim{g.Target, g.To} {
 		if at := slices.IndexFunc(aim.Tree, func(node ui.Node) bool { return node.Ref == aim.Ref }); at >= 0 {
@@ -25,7 +25,7 @@ func spell(g ui.Gesture) string {
 
 func TestRecordReportsWhatAPersonDid(t *testing.T) {
 	next := serveHTML(`<title>Next</title><button onclick="this.remove()">Gone</button>`)
-	d := openTab(t, shared, "recorded")
+	d := openTab(t, sharedBrowser, "recorded")
 	defer d.Close(d.ctx)
 	d.load(fmt.Sprintf(`<label>Name <input></label><select aria-label=Size><option>S<option>L</select>
 		<button onclick="confirm('Sure?'); other.click()">Ask</button><button id=other onkeydown="log('key')">Other</button>
@@ -37,47 +37,47 @@ func TestRecordReportsWhatAPersonDid(t *testing.T) {
 	ctx, stop := context.WithCancel(d.ctx)
 	hotKey := ui.Chord{Key: "F8"}
 	go func() { stopped <- d.Record(ctx, hotKey, func(g ui.Gesture) { gestures <- g }) }()
-	heard := func(want ...string) {
+	wantGestures := func(want ...string) {
 		t.Helper()
 		for _, line := range want {
 			select {
 			case g := <-gestures:
-				same(t, spell(g), line)
+				wantEqual(t, describeGesture(g), line)
 			case <-d.ctx.Done():
 				t.Fatalf("never heard %s", line)
 			}
 		}
 	}
-	heard("ready")
+	wantGestures("ready")
 
 	d.click(name("Name"))
 	d.must(d.Type(d.ctx, "Ab\b\tL"))
-	heard(`clicked textbox "Name"`, `filled textbox "Name" A`, `filled textbox "Name" Ab`, `filled textbox "Name" A`,
+	wantGestures(`clicked textbox "Name"`, `filled textbox "Name" A`, `filled textbox "Name" Ab`, `filled textbox "Name" A`,
 		`pressed textbox "Name" Tab`, `chose combobox "Size" L`)
 	d.click(name("Ask"))
-	heard(`clicked button "Ask"`, "answered")
+	wantGestures(`clicked button "Ask"`, "answered")
 	d.act(name("Other"), func(at ui.Spot) error { return d.Click(d.ctx, at, ui.Click{Count: 2}) })
-	heard(`clicked button "Other"`, `clicked button "Other" 2 []`)
+	wantGestures(`clicked button "Other"`, `clicked button "Other" 2 []`)
 	d.act(by(role("status")), func(at ui.Spot) error { return d.Move(d.ctx, at) })
 	d.must(d.Press(d.ctx, hotKey))
-	heard("pointed status")
-	d.logged()
+	wantGestures("pointed status")
+	d.wantLogged()
 	d.click(by(frame("#far"), role("button")))
-	heard(`clicked #farbutton "Inside"`)
+	wantGestures(`clicked #farbutton "Inside"`)
 	d.act(name("Card"), func(from ui.Spot) error {
 		to, err := d.reach(by(role("group")))
 		d.must(err)
 		return d.Drag(d.ctx, from, to)
 	})
-	heard(`dragged img "Card" group "Pile"`)
+	wantGestures(`dragged img "Card" group "Pile"`)
 
 	d.click(name("Next"))
 	d.click(name("Gone"))
-	heard(`clicked link "Next"`, `clicked button "Gone"`)
+	wantGestures(`clicked link "Next"`, `clicked button "Gone"`)
 	_, err := d.Navigate(d.ctx, next+"?again", Loaded)
 	d.must(err)
-	heard("navigated " + next + "?again")
+	wantGestures("navigated " + next + "?again")
 	stop()
 	d.must(<-stopped)
-	same(t, len(gestures), 0)
+	wantEqual(t, len(gestures), 0)
 }

@@ -10,7 +10,7 @@ import (
 	"kasmstar/backends/web/cdp/wire"
 )
 
-func TestRolesAndNamesAgreeWithTheBrowsersOwn(t *testing.T) {
+func TestRolesAndNamesMatchTheBrowser(t *testing.T) {
 	html, err := os.ReadFile("testdata/roles.html")
 	if err != nil {
 		t.Fatal(err)
@@ -18,16 +18,16 @@ func TestRolesAndNamesAgreeWithTheBrowsersOwn(t *testing.T) {
 	d := show(t, string(html))
 	found, err := d.Find(d.ctx, by(css("[data-t]")), 1000)
 	d.must(err)
-	same(t, found.Count, eval[int](d, "document.querySelectorAll('[data-t]').length"))
+	wantEqual(t, found.Count, eval[int](d, "document.querySelectorAll('[data-t]').length"))
 	for _, element := range found.Elements {
-		wantRole, wantName := d.accessible(element)
+		wantRole, wantName := d.browserRoleAndName(element)
 		if element.Role != wantRole || element.Name != wantName {
 			t.Errorf("we see %s where the browser sees %s %q", element, wantRole, wantName)
 		}
 		if element.Name == "" {
 			continue
 		}
-		// The short cuts that a search takes must not lose what a read reports.
+		// A search takes shortcuts, and must still find what a read reports.
 		matches := d.find(by(ui.Link{Kind: ui.ByRole, Role: wantRole, Pattern: new(ui.Plain(wantName))}))
 		if matches.Count == 0 {
 			t.Errorf("%s is not found by its role and name", element)
@@ -35,10 +35,10 @@ func TestRolesAndNamesAgreeWithTheBrowsersOwn(t *testing.T) {
 	}
 }
 
-func (d driver) accessible(element ui.Element) (role, name string) {
+func (d driver) browserRoleAndName(element ui.Element) (role, name string) {
 	document, ref, err := d.resolve(d.ctx, element)
 	d.must(err)
-	object, err := document.node(d.ctx, ref)
+	object, err := document.nodeHandle(d.ctx, ref)
 	d.must(err)
 	tree, err := wire.Call(d.ctx, d.session.Session, accessibility.GetPartialAXTree,
 		accessibility.GetPartialAXTreeParams{ObjectID: object, FetchRelatives: new(false)})

@@ -18,7 +18,7 @@ import (
 
 // Rules say how every tab's dialogs and requests are answered.
 type Rules struct {
-	// Dialog is nil to dismiss dialogs and accept beforeunload.
+	// Dialog answers every dialog. If it is nil, beforeunload is accepted and the others are dismissed.
 	Dialog *DialogAnswer
 	// Routes stub requests. The last that matches wins.
 	Routes []Route
@@ -73,7 +73,7 @@ func interceptRequests(session *wire.Session, on bool) *wire.Reply {
 	if on {
 		wire.Send(session, network.Enable, network.EnableParams{})
 	}
-	// What a page has in its memory cache is never requested, so no route would see it.
+	// A page never requests what is in its memory cache, so no route would see it.
 	wire.Send(session, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: on})
 	if on {
 		return wire.Send(session, fetch.Enable, fetch.EnableParams{})
@@ -81,8 +81,8 @@ func interceptRequests(session *wire.Session, on bool) *wire.Reply {
 	return wire.Send(session, fetch.Disable, cdp.Empty{})
 }
 
-// mostDialogs bounds what a page that raises dialogs in a loop can cost.
-const mostDialogs = 10_000
+// maxDialogs limits the memory used for a page that opens dialogs in a loop.
+const maxDialogs = 10_000
 
 func (t *Tab) applyRules(from *tabSession, event wire.Event) {
 	rules := t.browser.rules
@@ -94,10 +94,10 @@ func (t *Tab) applyRules(from *tabSession, event wire.Event) {
 				answer.PromptText = *rules.Dialog.Text
 			}
 		}
-		if len(t.dialogs) < mostDialogs {
+		if len(t.dialogs) < maxDialogs {
 			t.dialogs = append(t.dialogs, ui.PageDialog{Kind: string(e.Type), Message: e.Message, Accepted: answer.Accept})
 		}
-		// A person who is being recorded answers for themselves, if there is a window to answer in.
+		// During a recording the person answers, unless the browser is headless.
 		if b := t.browser; b.recording == nil || b.process != nil && !b.options.Headed {
 			wire.Send(from.Session, page.HandleJavaScriptDialog, answer)
 		}
@@ -107,30 +107,32 @@ func (t *Tab) applyRules(from *tabSession, event wire.Event) {
 }
 
 func answerRequest(session *wire.Session, paused fetch.EventRequestPaused, routes []Route) {
-	asked := http.Header{}
+	headers := http.Header{}
 	for name, value := range paused.Request.Headers {
 		if text, ok := value.(string); ok {
-			asked.Set(name, text)
+			headers.Set(name, text)
 		}
 	}
 	method := paused.Request.Method
-	preflight := method == http.MethodOptions && asked.Get("Access-Control-Request-Method") != ""
+	preflight := method == http.MethodOptions && headers.Get("Access-Control-Request-Method") != ""
 	if preflight {
-		method = asked.Get("Access-Control-Request-Method")
+		method = headers.Get("Access-Control-Request-Method")
 	}
 	for _, route := range slices.Backward(routes) {
 		switch {
 		case !route.URL.Globs(paused.Request.URL) || route.Method != "" && !strings.EqualFold(route.Method, method):
 			continue
 		case route.Abort:
-			wire.Send(session, fetch.FailRequest, fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonConnectionFailed})
+			wire.Send(session, fetch.FailRequest, fetch.FailRequestParams{
+				RequestID: paused.RequestID, ErrorReason: network.ErrorReasonConnectionFailed,
+			})
 			return
 		case preflight:
 			route = Route{Status: http.StatusNoContent, Headers: map[string]string{
-				"Access-Control-Allow-Methods": method, "Access-Control-Allow-Headers": asked.Get("Access-Control-Request-Headers"),
+				"Access-Control-Allow-Methods": method, "Access-Control-Allow-Headers": headers.Get("Access-Control-Request-Headers"),
 			}}
 		}
-		wire.Send(session, fetch.FulfillRequest, route.reply(paused.RequestID, asked.Get("Origin")))
+		wire.Send(session, fetch.FulfillRequest, route.reply(paused.RequestID, headers.Get("Origin")))
 		return
 	}
 	wire.Send(session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID})
@@ -139,7 +141,7 @@ func answerRequest(session *wire.Session, paused fetch.EventRequestPaused, route
 func (r Route) reply(request fetch.RequestID, origin string) fetch.FulfillRequestParams {
 	headers := http.Header{"Cache-Control": {"no-store"}, "Content-Type": {http.DetectContentType(r.Body)}}
 	if origin != "" {
-		// The stub stands in for a server that lets this page call it.
+		// A stub allows cross-origin requests from the page.
 		headers.Set("Access-Control-Allow-Origin", origin)
 		headers.Set("Access-Control-Allow-Credentials", "true")
 	}
@@ -148,7 +150,7 @@ func (r Route) reply(request fetch.RequestID, origin string) fetch.FulfillReques
 	}
 	reply := fetch.FulfillRequestParams{RequestID: request, ResponseCode: int64(r.Status), Body: r.Body}
 	if http.StatusText(r.Status) == "" {
-		reply.ResponsePhrase = "Stubbed" // the browser knows no phrase of its own
+		reply.ResponsePhrase = "Stubbed" // the browser has no phrase for this status
 	}
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		reply.ResponseHeaders = append(reply.ResponseHeaders, &fetch.HeaderEntry{Name: name, Value: headers.Get(name)})

@@ -20,9 +20,9 @@ import (
 
 // Options says how to start a browser.
 type Options struct {
-	// Program is the browser to run. Empty, the usual names are looked for on PATH.
+	// Program is the browser to run. If it is empty, the usual names are looked up on PATH.
 	Program string
-	// Env is the browser's whole environment, which for a headed one names the desktop.
+	// Env is the browser's whole environment. For a headed browser it selects the desktop.
 	Env    []string
 	Headed bool
 	// Platform is the ui.Display.Platform of a headed browser's display.
@@ -40,7 +40,7 @@ const (
 
 var programNames = []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"}
 
-// quietFlags keep a browser off the network and out of the scenario's way.
+// quietFlags turn off the browser's own network traffic, prompts and background work.
 var quietFlags = []string{
 	"--no-first-run", "--no-default-browser-check", "--disable-background-networking", "--disable-component-update",
 	"--disable-sync", "--disable-default-apps", "--disable-breakpad", "--disable-client-side-phishing-detection",
@@ -48,12 +48,12 @@ var quietFlags = []string{
 	"--disable-field-trial-config", "--disable-search-engine-choice-screen", "--no-service-autorun",
 	"--metrics-recording-only", "--password-store=basic", "--disable-hang-monitor", "--disable-prompt-on-repost",
 	"--disable-popup-blocking", "--disable-dev-shm-usage", "--disable-back-forward-cache",
-	// A page keeps its pace when it is not in front, and takes input before its first paint.
+	// A page is not throttled in the background, and accepts input before its first paint.
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
 	"--disable-renderer-backgrounding", "--disable-ipc-flooding-protection", "--allow-pre-commit-input",
-	// Pictures are the same from run to run.
+	// Screenshots are the same from run to run.
 	"--force-color-profile=srgb", "--force-device-scale-factor=1", "--disable-smooth-scrolling",
-	// One process fewer to start.
+	// This saves starting one process.
 	"--enable-features=NetworkServiceInProcess2",
 	"--disable-features=" + strings.Join([]string{
 		"Translate", "MediaRouter", "DialMediaRouteProvider", "GlobalMediaControls", "OptimizationHints", "LensOverlay",
@@ -64,15 +64,16 @@ var quietFlags = []string{
 
 var headlessFlags = []string{
 	"--headless", "--hide-scrollbars", "--mute-audio", "--disable-extensions",
-	// Without this a page is told that there is no mouse, and shows its touch layout.
+	// Without this a page detects no mouse, and shows its touch layout.
 	"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 }
 
-// The password manager's bubbles would take the keyboard from a headed page, and the print preview would freeze it.
+// preferences turns off the password manager, whose bubbles would take the keyboard from a headed page, and printing,
+// whose preview would freeze the page.
 const preferences = `{"credentials_enable_service":false,"profile":{"password_manager_leak_detection":false},` +
 	`"autofill":{"profile_enabled":false,"credit_card_enabled":false},"printing":{"enabled":false}}`
 
-// Start starts a browser with a fresh profile, and speaks to it over a pipe.
+// Start starts a browser with a fresh profile, and connects to it over a pipe.
 func Start(ctx context.Context, options Options) (*Browser, error) {
 	program, err := findProgram(options.Program)
 	if err != nil {
@@ -110,8 +111,8 @@ func findProgram(given string) (string, error) {
 	return "", fault.MissingProgram("Chromium or Chrome", "chromium", "runner.browser")
 }
 
-// NeedsNoSandbox reports whether a browser must be started with --no-sandbox:
-// when the setting says so, and as root, where it refuses to run otherwise.
+// NeedsNoSandbox reports whether a browser must be started with --no-sandbox.
+// That is so if the setting is on, and for root, since Chromium otherwise refuses to run as root.
 func NeedsNoSandbox(setting bool) bool { return setting || os.Geteuid() == 0 }
 
 func (o Options) flags(profile string) []string {
@@ -125,8 +126,8 @@ func (o Options) flags(profile string) []string {
 	if !o.Headed {
 		return append(flags, headlessFlags...)
 	}
-	// --test-type leaves out the bars that warn of flags, which would move the page as they slide in.
-	// Chromium keeps GTK 3's dialogs off the accessibility bus. It falls back to that only where GTK 4 is missing.
+	// --test-type hides the bars that warn about flags, which would move the page as they slide in.
+	// Chromium keeps GTK 3 dialogs off the accessibility bus, so GTK 4 is requested. It falls back to GTK 3 if that is missing.
 	return append(flags, "--ozone-platform="+o.Platform, "--window-position=0,0", "--test-type", "--gtk-version=4")
 }
 
@@ -143,11 +144,11 @@ func (b *Browser) spawn(program string) (chromedp.Transport, error) {
 		return nil, err
 	}
 	defer commands.Close()
-	fromBrowser, answers, err := os.Pipe()
+	fromBrowser, replies, err := os.Pipe()
 	if err != nil {
 		return nil, errors.Join(err, toBrowser.Close())
 	}
-	defer answers.Close()
+	defer replies.Close()
 	transport := chromedp.NewPipeConn(fromBrowser, toBrowser)
 
 	env := b.options.Env
@@ -161,7 +162,7 @@ func (b *Browser) spawn(program string) (chromedp.Transport, error) {
 	}
 	b.process, err = proc.Start(proc.Spec{
 		Argv: append([]string{program}, b.options.flags(profile)...), Env: env,
-		Files: []*os.File{commands, answers}, Keep: 16 << 10, DieWithParent: true,
+		Files: []*os.File{commands, replies}, Keep: 16 << 10, DieWithParent: true,
 	})
 	if err != nil {
 		return nil, errors.Join(err, transport.Close())
@@ -170,31 +171,31 @@ func (b *Browser) spawn(program string) (chromedp.Transport, error) {
 	return transport, nil
 }
 
-// lastWordsWait is how long a browser that has hung up is given to finish dying.
-const lastWordsWait = time.Second
+// exitTimeout is how long a browser that failed to connect is given to exit.
+const exitTimeout = time.Second
 
 func (b *Browser) startFailure(program string, cause error) error {
 	if b.process == nil {
 		return fault.New(fault.Environment, "%s did not start: %w", program, cause)
 	}
-	ending := "did not answer in time"
+	outcome := "did not answer in time"
 	select {
 	case <-b.process.Done():
-		ending = b.process.Status().String()
-	case <-time.After(lastWordsWait):
+		outcome = b.process.Status().String()
+	case <-time.After(exitTimeout):
 	}
 	output := b.process.Output()
 	advice := "check that runner.browser names Chromium or Chrome"
 	if !NeedsNoSandbox(b.options.NoSandbox) {
 		advice = "in a container it may need runner.no_sandbox (KASM_RUNTIME_RUNNER_NO_SANDBOX=true)"
 	}
-	failure := fault.New(fault.Environment, "the browser %s %s while starting; %s", program, ending, advice)
-	failure.Seen = telling(output)
+	failure := fault.New(fault.Environment, "the browser %s %s while starting; %s", program, outcome, advice)
+	failure.Seen = failureReason(output)
 	return failure
 }
 
-// telling picks the line of a browser's output that says why it gave up.
-func telling(output string) string {
+// failureReason returns the part of a browser's output that says why it exited: the FATAL line, or else the last lines.
+func failureReason(output string) string {
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	if at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "FATAL") }); at >= 0 {
 		return ui.Normalize(lines[at])

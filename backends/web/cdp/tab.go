@@ -20,36 +20,36 @@ import (
 
 // Tab is a page being driven.
 type Tab struct {
-	browser  *Browser
-	id       target.ID
-	session  *tabSession
-	player   string
-	opener   *Tab
-	prepared *wire.Reply
-	ended    chan struct{}
-	changed  ui.Signal
-	// aims holds the latest reaches, since a drag must reach its two ends again.
-	aims [4]aim
+	browser      *Browser
+	id           target.ID
+	session      *tabSession
+	player       string
+	opener       *Tab
+	prepareReply *wire.Reply
+	ended        chan struct{}
+	changed      ui.Signal
+	// recentReaches holds the latest calls of Reach, since a drag must reach its two ends again.
+	recentReaches [4]reachRecord
 	// pointer is where the mouse was last sent.
 	pointer *ui.Point
 
 	// The browser's lock guards the rest.
-	ours    bool // opened by the scenario, and so closed at its end
-	closing bool
-	over    bool
-	exit    ui.Exit
-	worlds  map[cdp.FrameID]world
-	loading loading
-	// awaited holds the frames that are waiting for their next document.
-	awaited map[cdp.FrameID]bool
-	// frameMoves counts the navigations of all frames.
-	frameMoves int
-	dialogs    []ui.PageDialog
-	console    []consoleEntry
-	chooser    *fileChooser
-	// missed is set when a guard has swallowed input.
-	missed  bool
-	unasked unasked
+	owned    bool // opened by the scenario, and so closed at its end
+	closing  bool
+	hasEnded bool
+	exit     ui.Exit
+	worlds   map[cdp.FrameID]world
+	loading  loadState
+	// pendingFrames holds the frames that are waiting for their next document.
+	pendingFrames map[cdp.FrameID]bool
+	// frameNavigations counts the navigations of all frames.
+	frameNavigations int
+	dialogs          []ui.PageDialog
+	console          []consoleEntry
+	chooser          *fileChooser
+	// inputMissed is set when a guard has blocked input.
+	inputMissed bool
+	pushed      pushedSearch
 }
 
 var _ ui.App = (*Tab)(nil)
@@ -57,7 +57,8 @@ var _ ui.App = (*Tab)(nil)
 func newTab(b *Browser, session *tabSession, info *target.Info) *Tab {
 	session.tab = &Tab{
 		browser: b, id: info.TargetID, session: session, player: b.playerOf(info.BrowserContextID),
-		ended: make(chan struct{}), worlds: map[cdp.FrameID]world{}, awaited: map[cdp.FrameID]bool{}, loading: loading{url: info.URL},
+		ended: make(chan struct{}), worlds: map[cdp.FrameID]world{}, pendingFrames: map[cdp.FrameID]bool{},
+		loading: loadState{url: info.URL},
 	}
 	return session.tab
 }
@@ -66,8 +67,8 @@ func newTab(b *Browser, session *tabSession, info *target.Info) *Tab {
 func (t *Tab) handle(from *tabSession, event wire.Event) {
 	wire.On(event, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
 		if e.Name == inject.Binding {
-			t.missed = t.missed || e.Payload == "missed"
-			t.unasked.hear(e.Payload)
+			t.inputMissed = t.inputMissed || e.Payload == "missed"
+			t.pushed.handleMessage(e.Payload)
 			t.changed.Fire()
 		}
 	})
@@ -75,7 +76,7 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 		if from == t.session {
 			t.end(ui.Exit{Crash: "the renderer crashed"})
 		} else {
-			// What is left of the page would go on passing checks, around a hole.
+			// The rest of the page would keep passing checks with the frame missing.
 			t.end(ui.Exit{Crash: "the renderer of a frame crashed"})
 		}
 	})
@@ -91,12 +92,12 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 	t.applyRules(from, event)
 }
 
-// end needs the lock.
+// end marks the tab as ended, and fails its pending commands. The caller holds the browser's lock.
 func (t *Tab) end(exit ui.Exit) {
-	if t.over {
+	if t.hasEnded {
 		return
 	}
-	t.over, t.exit = true, exit
+	t.hasEnded, t.exit = true, exit
 	close(t.ended)
 	t.session.End()
 	for _, session := range t.browser.sessions {
@@ -108,19 +109,19 @@ func (t *Tab) end(exit ui.Exit) {
 	t.browser.changed.Fire()
 }
 
-// locked reads or changes what events change.
+// locked calls access under the browser's lock.
 func locked[T any](t *Tab, access func() T) T {
 	t.browser.mu.Lock()
 	defer t.browser.mu.Unlock()
 	return access()
 }
 
-// await returns once done, which is called under the lock, holds.
+// await waits until done returns true, or fails if the tab ends first. It calls done under the browser's lock.
 func (t *Tab) await(ctx context.Context, done func() bool) error {
 	var gone bool
 	err := t.browser.await(ctx, &t.changed, func() bool {
 		ok := done()
-		gone = !ok && t.over
+		gone = !ok && t.hasEnded
 		return ok || gone
 	})
 	if gone {
@@ -129,8 +130,21 @@ func (t *Tab) await(ctx context.Context, done func() bool) error {
 	return err
 }
 
-// explain turns the error of a command into one that a ui.App may return.
-func (t *Tab) explain(ctx context.Context, err error) error {
+// pollInterval limits a wait for an event that may never come.
+const pollInterval = 100 * time.Millisecond
+
+// waitForChange waits until changed is closed, for at most pollInterval. It returns the context's error.
+func waitForChange(ctx context.Context, changed <-chan struct{}) error {
+	select {
+	case <-changed:
+	case <-time.After(pollInterval):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
+// translateError turns the error of a command into one that a ui.App may return.
+func (t *Tab) translateError(ctx context.Context, err error) error {
 	_, refused := errors.AsType[*wire.Refusal](err)
 	if err == nil || !refused && !errors.Is(err, wire.ErrGone) && ctx.Err() == nil {
 		return err
@@ -143,18 +157,18 @@ func (t *Tab) explain(ctx context.Context, err error) error {
 	switch {
 	case t.exit.Crash != "":
 		return fault.Down(fault.Crashed, "%s", t.exit.Crash)
-	case t.over:
+	case t.hasEnded:
 		return fault.Down(fault.Exited, "the tab has closed")
-	case errors.Is(err, context.DeadlineExceeded) && t.loading.towards != "":
-		// The browser holds commands back until the server answers. That is no hang.
-		return ui.Obstructed("waiting for %s to answer", t.loading.towards)
+	case errors.Is(err, context.DeadlineExceeded) && t.loading.pendingURL != "":
+		// The browser blocks commands until the server responds, so the page is not hung.
+		return ui.Obstructed("waiting for %s to answer", t.loading.pendingURL)
 	case refused || errors.Is(err, wire.ErrGone):
 		return errDocumentGone
 	}
 	return err
 }
 
-// errDocumentGone is what a command gets when its document was replaced under it.
+// errDocumentGone is the error of a command whose document was replaced while it ran.
 var errDocumentGone = ui.Obstructed("the page is being replaced")
 
 // Browser returns the browser that the tab is in.
@@ -163,7 +177,7 @@ func (t *Tab) Browser() *Browser { return t.browser }
 // ID returns the TabInfo.ID of the tab.
 func (t *Tab) ID() string { return string(t.id) }
 
-// Player returns whose tab it is.
+// Player returns the player that the tab belongs to.
 func (t *Tab) Player() string { return t.player }
 
 // Opener returns the tab that opened a pop-up, or nil.
@@ -205,40 +219,41 @@ func (t *Tab) Dialogs() []ui.PageDialog {
 // Changed implements ui.App.
 func (t *Tab) Changed() <-chan struct{} { return t.changed.Next() }
 
-// Repainted implements ui.App. A canvas or a video repaints unannounced, and is left to the poll.
+// Repainted implements ui.App. A canvas or a video repaints without an event, so only polling sees it.
 func (t *Tab) Repainted() <-chan struct{} { return t.changed.Next() }
 
 // Raise brings the tab to the front of its window.
 func (t *Tab) Raise(ctx context.Context) error {
 	_, err := wire.Call(ctx, t.browser.root, target.ActivateTarget, target.ActivateTargetParams{TargetID: t.id})
-	return t.explain(ctx, err)
+	return t.translateError(ctx, err)
 }
 
-// unloadTime is a little longer than the browser lets a page take to unload.
-const unloadTime = 750 * time.Millisecond
+// closeRetryInterval is a little longer than the browser lets a page take to unload.
+const closeRetryInterval = 750 * time.Millisecond
 
-// Close closes the tab, without asking its beforeunload handlers.
+// Close closes the tab, without running its beforeunload handlers.
 func (t *Tab) Close(ctx context.Context) error {
 	locked(t, func() bool { t.closing = true; return true })
-	// The browser forgets the request if a navigation replaces the document that was to unload.
+	// The browser drops the request if a navigation replaces the document that was to unload.
 	for {
-		// It is refused only when the tab has gone already.
-		if _, err := wire.Call(ctx, t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id}); err != nil && ctx.Err() != nil {
+		// The browser refuses the command only if the tab has already closed.
+		_, err := wire.Call(ctx, t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id})
+		if err != nil && ctx.Err() != nil {
 			return err
 		}
 		select {
 		case <-t.ended:
 			return nil
-		case <-time.After(unloadTime):
+		case <-time.After(closeRetryInterval):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 }
 
-// Release implements ui.App. A browser that was started here takes its tabs with it.
+// Release implements ui.App. It leaves the tabs of a started browser open, since they end with the browser.
 func (t *Tab) Release(ctx context.Context) error {
-	if t.browser.process != nil || !locked(t, func() bool { return t.ours }) {
+	if t.browser.process != nil || !locked(t, func() bool { return t.owned }) {
 		return nil
 	}
 	return t.Close(ctx)

@@ -27,16 +27,16 @@ type TabInfo struct {
 	URL   string
 }
 
-// Open opens a blank tab. Each player has cookies and storage of its own, and
-// the player "" has the browser's.
+// Open opens a blank tab. Each player has its own cookies and storage.
+// The player "" uses the browser's default ones.
 func (b *Browser) Open(ctx context.Context, player string) (*Tab, error) {
 	browserContext, err := b.contextOf(ctx, player)
 	if err != nil {
-		return nil, b.explain(err)
+		return nil, b.translateError(err)
 	}
 	created, err := wire.Call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: blankPage, BrowserContextID: browserContext})
 	if err != nil {
-		return nil, b.explain(err)
+		return nil, b.translateError(err)
 	}
 	return b.drive(ctx, created.TargetID, true)
 }
@@ -59,7 +59,7 @@ func (b *Browser) contextOf(ctx context.Context, player string) (cdp.BrowserCont
 	return created.BrowserContextID, nil
 }
 
-// playerOf needs the lock.
+// playerOf returns the player that uses a browser context. The caller holds the lock.
 func (b *Browser) playerOf(browserContext cdp.BrowserContextID) string {
 	for player, id := range b.contexts {
 		if id == browserContext {
@@ -73,7 +73,7 @@ func (b *Browser) playerOf(browserContext cdp.BrowserContextID) string {
 func (b *Browser) Tabs(ctx context.Context, player string) ([]TabInfo, error) {
 	targets, err := wire.Call(ctx, b.root, target.GetTargets, target.GetTargetsParams{})
 	if err != nil {
-		return nil, b.explain(err)
+		return nil, b.translateError(err)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -82,11 +82,11 @@ func (b *Browser) Tabs(ctx context.Context, player string) ([]TabInfo, error) {
 		if !isTab(info) || b.playerOf(info.BrowserContextID) != player {
 			continue
 		}
-		if tab := b.tab(info.TargetID); tab == nil || !tab.over {
+		if tab := b.tabByID(info.TargetID); tab == nil || !tab.hasEnded {
 			tabs = append(tabs, TabInfo{ID: string(info.TargetID), Title: info.Title, URL: info.URL})
 		}
 	}
-	age := func(info TabInfo) int { return slices.Index(b.tabs, b.tab(target.ID(info.ID))) }
+	age := func(info TabInfo) int { return slices.Index(b.tabs, b.tabByID(target.ID(info.ID))) }
 	slices.SortStableFunc(tabs, func(x, y TabInfo) int { return age(x) - age(y) })
 	return tabs, nil
 }
@@ -95,63 +95,64 @@ func isTab(info *target.Info) bool {
 	return info.Type == "page" && info.Subtype == "" && !strings.HasPrefix(info.URL, "devtools://")
 }
 
-// tab needs the lock.
-func (b *Browser) tab(id target.ID) *Tab {
+// tabByID returns a tab that is being driven, or nil. The caller holds the lock.
+func (b *Browser) tabByID(id target.ID) *Tab {
 	if at := slices.IndexFunc(b.tabs, func(tab *Tab) bool { return tab.id == id }); at >= 0 {
 		return b.tabs[at]
 	}
 	return nil
 }
 
-// Drive returns a tab that Tabs listed. One that was not opened from here is left open at the end.
+// Drive attaches to a tab that Tabs listed. A tab that was not opened through this connection is left open at the end.
 func (b *Browser) Drive(ctx context.Context, info TabInfo) (*Tab, error) {
 	return b.drive(ctx, target.ID(info.ID), false)
 }
 
 func (b *Browser) drive(ctx context.Context, id target.ID, opened bool) (*Tab, error) {
 	b.mu.Lock()
-	tab := b.tab(id)
+	tab := b.tabByID(id)
 	if tab == nil {
-		b.wanted = id
+		b.attachingTo = id
 	}
 	b.mu.Unlock()
 	if tab == nil {
-		if _, err := wire.Call(ctx, b.root, target.AttachToTarget, target.AttachToTargetParams{TargetID: id, Flatten: new(true)}); err != nil {
-			return nil, b.explain(err)
+		_, err := wire.Call(ctx, b.root, target.AttachToTarget, target.AttachToTargetParams{TargetID: id, Flatten: new(true)})
+		if err != nil {
+			return nil, b.translateError(err)
 		}
 	}
 	err := b.await(ctx, &b.changed, func() bool {
-		if tab = b.tab(id); tab != nil {
-			tab.ours = tab.ours || opened
+		if tab = b.tabByID(id); tab != nil {
+			tab.owned = tab.owned || opened
 		}
 		return tab != nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return tab, tab.explain(ctx, tab.prepared.Wait(ctx, nil))
+	return tab, tab.translateError(ctx, tab.prepareReply.Wait(ctx, nil))
 }
 
-// attached takes on a new frame or tab, starts a worker, or lets go of a tab that is somebody else's.
-func (b *Browser) attached(parent *tabSession, event target.EventAttachedToTarget) {
+// handleAttached sets up a new frame, tab or worker. It resumes and detaches from a tab that is not to be driven.
+func (b *Browser) handleAttached(parent *tabSession, event target.EventAttachedToTarget) {
 	info := event.TargetInfo
 	session := &tabSession{Session: b.conn.Session(event.SessionID), frame: cdp.FrameID(info.TargetID)}
-	opener := b.tab(info.OpenerID)
+	opener := b.tabByID(info.OpenerID)
 	switch {
 	case parent != nil && info.Type == "iframe":
 		session.tab = parent.tab
 		b.prepare(session)
 	case parent != nil:
 		wire.Send(session.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
-	case isPagesWorker(info):
+	case isWebWorker(info):
 		b.prepareWorker(session.Session, info)
-	case isTab(info) && b.tab(info.TargetID) == nil &&
-		(b.process != nil || opener != nil || info.TargetID == b.wanted):
+	case isTab(info) && b.tabByID(info.TargetID) == nil &&
+		(b.process != nil || opener != nil || info.TargetID == b.attachingTo):
 		tab := newTab(b, session, info)
-		tab.ours = b.process != nil || opener != nil && event.WaitingForDebugger
+		tab.owned = b.process != nil || opener != nil && event.WaitingForDebugger
 		tab.opener = opener
 		b.tabs = append(b.tabs, tab)
-		tab.prepared = b.prepare(session)
+		tab.prepareReply = b.prepare(session)
 		b.changed.Fire()
 	default:
 		wire.Send(session.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
@@ -159,7 +160,7 @@ func (b *Browser) attached(parent *tabSession, event target.EventAttachedToTarge
 	}
 }
 
-// prepare sets a session up and lets it run. It returns the last reply to wait for.
+// prepare sets a session up and resumes its target. It returns the reply to the last command.
 func (b *Browser) prepare(session *tabSession) *wire.Reply {
 	b.sessions[session.ID] = session
 	s := session.Session
@@ -168,11 +169,13 @@ func (b *Browser) prepare(session *tabSession) *wire.Reply {
 	wire.Send(s, runtime.Enable, cdp.Empty{})
 	wire.Send(s, cdplog.Enable, cdp.Empty{})
 	wire.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: inject.Binding, ExecutionContextName: inject.World})
-	wire.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: inject.Script(), WorldName: inject.World})
-	// A worker or a worklet waits for us even if the filter leaves it out, and then nothing could start it.
+	wire.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+		Source: inject.Script(), WorldName: inject.World,
+	})
+	// A worker or a worklet starts paused even if the filter excludes it, and then nothing could resume it.
 	wire.Send(s, target.SetAutoAttach, autoAttach(target.Filter{{Type: "service_worker", Exclude: true}, {}}))
 	if session == session.tab.session {
-		// A tab behind another gets no animation frames, and has no focused element.
+		// Without this a background tab gets no animation frames, and has no focused element.
 		wire.Send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 		if o := b.options; b.process != nil && !o.Headed {
 			w, h := int64(o.Width), int64(o.Height)
@@ -190,7 +193,7 @@ func (b *Browser) prepare(session *tabSession) *wire.Reply {
 	return wire.Send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
 
-func (b *Browser) detached(id target.SessionID) {
+func (b *Browser) handleDetached(id target.SessionID) {
 	if w, known := b.workers[id]; known {
 		delete(b.workers, id)
 		w.End()
@@ -209,8 +212,8 @@ func (b *Browser) detached(id target.SessionID) {
 	tab.changed.Fire()
 }
 
-// explain gives a fault's kind to the error of a command sent to the browser itself.
-func (b *Browser) explain(err error) error {
+// translateError gives a fault kind to the error of a command that was sent to the browser itself.
+func (b *Browser) translateError(err error) error {
 	if errors.Is(err, wire.ErrGone) {
 		return errBrowserGone
 	}

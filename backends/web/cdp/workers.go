@@ -12,9 +12,9 @@ import (
 	"kasmstar/backends/web/cdp/wire"
 )
 
-// worker is a service worker or a shared worker, which belongs to no one tab.
-// It is attached to through the browser: a tab's session with it would end with
-// the tab's page, and that stalls the worker for seconds if requests are routed.
+// worker is a service worker or a shared worker, which does not belong to one tab.
+// It is attached through the browser's session. A session made through a tab would end with the tab's page,
+// and that stalls the worker for seconds if requests are routed.
 type worker struct {
 	*wire.Session
 	player string
@@ -22,7 +22,7 @@ type worker struct {
 
 var workerTypes = target.Filter{{Type: "service_worker"}, {Type: "shared_worker"}}
 
-func isPagesWorker(info *target.Info) bool {
+func isWebWorker(info *target.Info) bool {
 	return strings.HasSuffix(info.Type, "_worker") && !strings.HasPrefix(info.URL, "chrome")
 }
 
@@ -41,13 +41,13 @@ func (b *Browser) handleWorker(event wire.Event) {
 	if !known {
 		return
 	}
-	// One that was stopped waits for us each time that it starts again.
+	// A stopped worker is paused again each time that it restarts.
 	wire.On(event, inspector.TargetReloadedAfterCrash, func(inspector.EventTargetReloadedAfterCrash) {
 		wire.Send(w.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	})
 	wire.On(event, fetch.RequestPaused, func(e fetch.EventRequestPaused) { answerRequest(w.Session, e, b.rules.Routes) })
 	for _, tab := range b.tabs {
-		if tab.player == w.player && !tab.over {
+		if tab.player == w.player && !tab.hasEnded {
 			tab.handleConsole(event)
 		}
 	}

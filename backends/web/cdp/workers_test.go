@@ -10,7 +10,7 @@ import (
 	"kasmstar/backends/ui"
 )
 
-func TestAServiceWorkerIsRoutedAndHeard(t *testing.T) {
+func TestServiceWorkerRoutesAndConsole(t *testing.T) {
 	api := serve(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "real") })
 	var version atomic.Int32
 	script := serve(func(w http.ResponseWriter, _ *http.Request) {
@@ -19,8 +19,8 @@ func TestAServiceWorkerIsRoutedAndHeard(t *testing.T) {
 			onfetch = (event) => event.respondWith(fetch(event.request).then(async (r) => new Response("%d " + await r.text())))
 			onmessage = () => { throw new Error("worker broke") }`, version.Load())
 	})
-	// A player of its own keeps the worker from the other tests' pages.
-	d := openTab(t, shared, t.Name())
+	// A separate player keeps the worker away from the other tests' pages.
+	d := openTab(t, sharedBrowser, t.Name())
 	d.load("")
 	const takesOver = `new Promise((done) => { navigator.serviceWorker.oncontrollerchange = () => done(true); %s })`
 	fetched := func() string { return eval[string](d, fmt.Sprintf(`fetch(%q).then((r) => r.text())`, api)) }
@@ -33,35 +33,35 @@ func TestAServiceWorkerIsRoutedAndHeard(t *testing.T) {
 	}
 
 	eval[bool](d, fmt.Sprintf(takesOver, fmt.Sprintf("navigator.serviceWorker.register(%q)", script)))
-	same(t, fetched(), "0 real")
-	d.must(shared.SetRules(d.ctx, stub))
-	same(t, fetched(), "0 stub")
+	wantEqual(t, fetched(), "0 real")
+	d.must(sharedBrowser.SetRules(d.ctx, stub))
+	wantEqual(t, fetched(), "0 stub")
 	stop()
-	same(t, fetched(), "0 stub")
+	wantEqual(t, fetched(), "0 stub")
 
 	version.Store(1)
 	eval[bool](d, fmt.Sprintf(takesOver, "navigator.serviceWorker.ready.then((registration) => registration.update())"))
-	same(t, fetched(), "1 stub")
+	wantEqual(t, fetched(), "1 stub")
 	stop()
-	d.must(shared.SetRules(d.ctx, Rules{}))
-	same(t, fetched(), "1 real")
+	d.must(sharedBrowser.SetRules(d.ctx, Rules{}))
+	wantEqual(t, fetched(), "1 real")
 
 	eval[bool](d, `navigator.serviceWorker.controller.postMessage(0); true`)
 	d.awaitConsole("[error] Uncaught Error: worker broke")
 	d.must(d.Close(d.ctx))
 }
 
-func TestASharedWorkerIsRoutedAndHeard(t *testing.T) {
+func TestSharedWorkerRoutesAndConsole(t *testing.T) {
 	api := serve(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "real") })
 	script := serve(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/javascript")
 		fmt.Fprintf(w, `onconnect = async () => console.warn("worker got", await (await fetch(%q)).text())`, api)
 	})
 	d := show(t, "")
-	d.must(shared.SetRules(d.ctx, Rules{Routes: []Route{{URL: ui.Plain(api), Status: 200, Body: []byte("stub")}}}))
+	d.must(sharedBrowser.SetRules(d.ctx, Rules{Routes: []Route{{URL: ui.Plain(api), Status: 200, Body: []byte("stub")}}}))
 	d.load(fmt.Sprintf(`<script>var worker = new SharedWorker(%q)</script>`, script))
 	d.awaitConsole("[warning] worker got stub")
-	d.must(shared.SetRules(d.ctx, Rules{}))
+	d.must(sharedBrowser.SetRules(d.ctx, Rules{}))
 }
 
 func (d driver) awaitConsole(line string) {

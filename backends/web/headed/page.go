@@ -1,6 +1,6 @@
-// Package headed joins a tab to the desktop that it shows on. While its
-// browser has a native dialog open, such as a file chooser, that dialog is read
-// through AT-SPI and gets input through the display. When it closes, the tab takes over again.
+// Package headed combines a tab with the desktop that shows it. While the browser has a native dialog open,
+// such as a file chooser, that dialog is read through AT-SPI and gets input through the display.
+// When the dialog closes, calls go to the tab again.
 package headed
 
 import (
@@ -30,7 +30,7 @@ type Desktop struct {
 type Page struct {
 	*cdp.Tab
 	desktop Desktop
-	// native is the process of the latest dialog.
+	// native is the process of the latest dialog, as a native app.
 	native  ui.App
 	changed ui.Signal
 }
@@ -43,7 +43,7 @@ func New(tab *cdp.Tab, desktop Desktop) *Page {
 	return p
 }
 
-// relay listens again before it fires, so that no change falls between.
+// relay forwards a source's changes to p.changed. It subscribes again before it fires, so that no change is missed.
 func (p *Page) relay(next <-chan struct{}, source func() <-chan struct{}) {
 	for {
 		select {
@@ -76,7 +76,7 @@ func (p *Page) dialogs(ctx context.Context) ([]ui.DesktopWindow, error) {
 	isDialog := func(w ui.DesktopWindow) bool { return !w.Popup && (w.Modal || w.Type == "dialog") }
 	var own []ui.DesktopWindow
 	for _, w := range windows {
-		if w.Mapped && (w.Popup || isDialog(w)) && (p.desktop.Owns(w.PID) || p.servesBrowser(w.PID, windows)) {
+		if w.Mapped && (w.Popup || isDialog(w)) && (p.desktop.Owns(w.PID) || p.showsDialogForBrowser(w.PID, windows)) {
 			own = append(own, w)
 		}
 	}
@@ -86,8 +86,8 @@ func (p *Page) dialogs(ctx context.Context) ([]ui.DesktopWindow, error) {
 	return own, err
 }
 
-// servesBrowser reports whether a process shows a dialog on the browser's behalf, as a desktop portal does.
-func (p *Page) servesBrowser(pid int, windows []ui.DesktopWindow) bool {
+// showsDialogForBrowser reports whether a process shows a dialog on the browser's behalf, as a desktop portal does.
+func (p *Page) showsDialogForBrowser(pid int, windows []ui.DesktopWindow) bool {
 	return slices.ContainsFunc(windows, func(dialog ui.DesktopWindow) bool {
 		return dialog.PID == pid && dialog.TransientFor != 0 && slices.ContainsFunc(windows, func(parent ui.DesktopWindow) bool {
 			return parent.ID == dialog.TransientFor && p.desktop.Owns(parent.PID)
@@ -95,8 +95,8 @@ func (p *Page) servesBrowser(pid int, windows []ui.DesktopWindow) bool {
 	})
 }
 
-// dialog returns the topmost native dialog, or nil, and has p.native ready if there is one.
-func (p *Page) dialog(ctx context.Context) (*ui.DesktopWindow, error) {
+// topDialog returns the topmost native dialog, or nil. If there is one, it sets p.native to the dialog's process.
+func (p *Page) topDialog(ctx context.Context) (*ui.DesktopWindow, error) {
 	windows, err := p.dialogs(ctx)
 	at := slices.IndexFunc(windows, func(w ui.DesktopWindow) bool { return !w.Popup })
 	if at < 0 {
@@ -114,9 +114,9 @@ func (p *Page) dialog(ctx context.Context) (*ui.DesktopWindow, error) {
 	return &windows[at], nil
 }
 
-// front returns what a person would be dealing with.
-func (p *Page) front(ctx context.Context) (ui.App, error) {
-	dialog, err := p.dialog(ctx)
+// frontApp returns the native app if a dialog is open, and otherwise the tab.
+func (p *Page) frontApp(ctx context.Context) (ui.App, error) {
+	dialog, err := p.topDialog(ctx)
 	if dialog == nil {
 		return p.Tab, err
 	}
@@ -125,7 +125,7 @@ func (p *Page) front(ctx context.Context) (ui.App, error) {
 
 // dialogActions returns the actions of the native dialog in front of the page, or nil.
 func (p *Page) dialogActions(ctx context.Context) ui.Actions {
-	if dialog, _ := p.dialog(ctx); dialog == nil {
+	if dialog, _ := p.topDialog(ctx); dialog == nil {
 		return nil
 	}
 	return p.native.Abilities().Actions(ctx)
@@ -135,35 +135,35 @@ func (p *Page) dialogActions(ctx context.Context) ui.Actions {
 func (p *Page) Mechanisms() ui.Mechanisms {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	front, _ := p.front(ctx) // the call that follows reports the error
+	front, _ := p.frontApp(ctx) // the call that follows reports the error
 	return front.Mechanisms()
 }
 
-// Find implements ui.Elements. What a dialog lacks is looked for in the page behind it.
+// Find implements ui.Elements. If an open dialog has no match, it searches the page behind the dialog.
 func (p *Page) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
-	dialog, err := p.dialog(ctx)
+	dialog, err := p.topDialog(ctx)
 	if err != nil {
 		return ui.Found{}, err
 	}
 	if dialog == nil || target.Uses(ui.LinkKind.NeedsDOM) {
 		return p.Tab.Find(ctx, target, limit)
 	}
-	inDialog, err := p.native.Abilities().Elements.Find(ctx, within(*dialog, target), limit)
+	inDialog, err := p.native.Abilities().Elements.Find(ctx, scopeToDialog(*dialog, target), limit)
 	if inDialog.Count > 0 || ctx.Err() != nil {
 		return inDialog, err
 	}
-	unreadable := err
+	dialogErr := err
 	found, err := p.Tab.Find(ctx, target, limit)
-	if err == nil && found.Count == 0 && unreadable != nil {
-		// The dialog may be on its way out, so this is not yet the scenario's mistake.
-		return found, ui.Obstructed("the dialog %q is up, and %v", dialog.Title, unreadable)
+	if err == nil && found.Count == 0 && dialogErr != nil {
+		// The dialog may be closing, so this is an obstacle and not yet an error in the scenario.
+		return found, ui.Obstructed("the dialog %q is up, and %v", dialog.Title, dialogErr)
 	}
 	found.NoScope = found.NoScope && inDialog.NoScope
 	return found, err
 }
 
-// within keeps a search out of the browser's toolbar and of its copy of the page.
-func within(dialog ui.DesktopWindow, target ui.Locator) ui.Locator {
+// scopeToDialog keeps a search out of the browser's toolbar and out of the accessibility tree's copy of the page.
+func scopeToDialog(dialog ui.DesktopWindow, target ui.Locator) ui.Locator {
 	first := target.Links[0]
 	role, _ := ui.CanonicalRole(first.Role)
 	if first.Kind == ui.ByWindow || first.Kind == ui.Choice || role == "window" || strings.HasSuffix(role, "dialog") {
@@ -176,7 +176,7 @@ func within(dialog ui.DesktopWindow, target ui.Locator) ui.Locator {
 
 // Tree implements ui.Elements.
 func (p *Page) Tree(ctx context.Context) ([]ui.Node, error) {
-	dialog, err := p.dialog(ctx)
+	dialog, err := p.topDialog(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -190,7 +190,7 @@ func (p *Page) Tree(ctx context.Context) ([]ui.Node, error) {
 
 // Windows implements ui.App.
 func (p *Page) Windows(ctx context.Context) ([]ui.Window, error) {
-	dialog, err := p.dialog(ctx)
+	dialog, err := p.topDialog(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -203,8 +203,8 @@ func (p *Page) Windows(ctx context.Context) ([]ui.Window, error) {
 
 var backdrop = image.NewUniform(color.Gray{Y: 0x80})
 
-// Capture implements ui.App. With a dialog up it shows the screen, but only
-// the dialog on it: a secret in the page could not be found there to be painted over.
+// Capture implements ui.App. While a dialog is open, it returns the screen with everything but the dialog blanked.
+// A secret in the page could not be located on the screen, and so could not be masked.
 func (p *Page) Capture(ctx context.Context) (*image.RGBA, error) {
 	windows, err := p.dialogs(ctx)
 	if err != nil {

@@ -7,8 +7,8 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// Program is a launched Chromium or Electron app. It is driven as its page, and
-// lives and ends as its process.
+// Program is a launched Chromium or Electron app. It is driven through its page.
+// Its name, PID and exit are those of its process.
 type Program struct {
 	*Page
 	process ui.App
@@ -16,10 +16,10 @@ type Program struct {
 	exit    ui.Exit
 }
 
-// exitTime is how long after its page has gone a program may take to exit, and still be one ending.
-const exitTime = 5 * time.Second
+// exitTimeout is how long a program may take to exit after its page has closed, for the two to count as one exit.
+const exitTimeout = 5 * time.Second
 
-// Launched joins a page to the program that shows it.
+// Launched combines a page with the program that shows it.
 func Launched(page *Page, process ui.App) *Program {
 	p := &Program{Page: page, process: process, ended: make(chan struct{})}
 	go func() {
@@ -27,14 +27,14 @@ func Launched(page *Page, process ui.App) *Program {
 		select {
 		case <-process.Ended():
 		case <-page.Ended():
-			// A program that is exiting takes the connection with it, which is no crash of the page's.
+			// An exiting program closes the connection, which is not a crash of the page.
 			if p.exit = page.Exit(); p.exit.Crash != "" && page.Browser().Connected() {
 				return
 			}
 			select {
 			case <-process.Ended():
-			case <-time.After(exitTime):
-				p.exit.Harmless = p.exit.Crash == "" // it has closed one window, and goes on
+			case <-time.After(exitTimeout):
+				p.exit.Harmless = p.exit.Crash == "" // the program closed one window and is still running
 				return
 			}
 		}

@@ -6,10 +6,10 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// holder returns the surface that an element came from, if it can take input.
-// With no element it is the one in front.
-func (p *Page) holder(ctx context.Context, element *ui.Element) (ui.App, error) {
-	dialog, err := p.dialog(ctx)
+// appFor returns the app that an element came from: the dialog's or the tab. It returns an obstacle if a dialog blocks
+// the element. With no element it returns the app in front.
+func (p *Page) appFor(ctx context.Context, element *ui.Element) (ui.App, error) {
+	dialog, err := p.topDialog(ctx)
 	switch inDialog := element != nil && element.WindowID != 0; {
 	case err != nil:
 		return nil, err
@@ -21,17 +21,17 @@ func (p *Page) holder(ctx context.Context, element *ui.Element) (ui.App, error) 
 	return p.Tab, nil
 }
 
-func (p *Page) with(ctx context.Context, element *ui.Element, use func(ui.App) error) error {
-	surface, err := p.holder(ctx, element)
+func (p *Page) withApp(ctx context.Context, element *ui.Element, use func(ui.App) error) error {
+	app, err := p.appFor(ctx, element)
 	if err != nil {
 		return err
 	}
-	return use(surface)
+	return use(app)
 }
 
 // ElementAt implements ui.Elements.
 func (p *Page) ElementAt(ctx context.Context, at ui.Point) (*ui.Element, error) {
-	front, err := p.front(ctx)
+	front, err := p.frontApp(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -48,54 +48,54 @@ func (p *Page) Table(ctx context.Context, table ui.Element, rows ui.Span) ([][]s
 
 // Settle implements ui.App.
 func (p *Page) Settle(ctx context.Context) error {
-	return p.with(ctx, nil, func(s ui.App) error { return s.Settle(ctx) })
+	return p.withApp(ctx, nil, func(app ui.App) error { return app.Settle(ctx) })
 }
 
 // Reach implements ui.Elements.
 func (p *Page) Reach(ctx context.Context, element ui.Element, need ui.Need) (ui.Spot, error) {
-	surface, err := p.holder(ctx, &element)
+	app, err := p.appFor(ctx, &element)
 	if err != nil {
 		return ui.Spot{}, err
 	}
-	return surface.Abilities().Elements.Reach(ctx, element, need)
+	return app.Abilities().Elements.Reach(ctx, element, need)
 }
 
 // Click implements ui.App.
 func (p *Page) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
-	return p.with(ctx, at.Element, func(s ui.App) error { return s.Click(ctx, at, how) })
+	return p.withApp(ctx, at.Element, func(app ui.App) error { return app.Click(ctx, at, how) })
 }
 
 // Move implements ui.App.
 func (p *Page) Move(ctx context.Context, to ui.Spot) error {
-	return p.with(ctx, to.Element, func(s ui.App) error { return s.Move(ctx, to) })
+	return p.withApp(ctx, to.Element, func(app ui.App) error { return app.Move(ctx, to) })
 }
 
 // Drag implements ui.App.
 func (p *Page) Drag(ctx context.Context, from, to ui.Spot) error {
-	return p.with(ctx, from.Element, func(s ui.App) error { return s.Drag(ctx, from, to) })
+	return p.withApp(ctx, from.Element, func(app ui.App) error { return app.Drag(ctx, from, to) })
 }
 
 // Scroll implements ui.App.
 func (p *Page) Scroll(ctx context.Context, at ui.Spot, dx, dy int) error {
-	return p.with(ctx, at.Element, func(s ui.App) error { return s.Scroll(ctx, at, dx, dy) })
+	return p.withApp(ctx, at.Element, func(app ui.App) error { return app.Scroll(ctx, at, dx, dy) })
 }
 
 // Type implements ui.App.
 func (p *Page) Type(ctx context.Context, text string) error {
-	return p.with(ctx, nil, func(s ui.App) error { return s.Type(ctx, text) })
+	return p.withApp(ctx, nil, func(app ui.App) error { return app.Type(ctx, text) })
 }
 
 // Press implements ui.App.
 func (p *Page) Press(ctx context.Context, chord ui.Chord) error {
-	return p.with(ctx, nil, func(s ui.App) error { return s.Press(ctx, chord) })
+	return p.withApp(ctx, nil, func(app ui.App) error { return app.Press(ctx, chord) })
 }
 
 // Fill implements ui.App.
 func (p *Page) Fill(ctx context.Context, field ui.Spot, text string) error {
-	return p.with(ctx, field.Element, func(s ui.App) error { return s.Fill(ctx, field, text) })
+	return p.withApp(ctx, field.Element, func(app ui.App) error { return app.Fill(ctx, field, text) })
 }
 
 // Select implements ui.Elements.
 func (p *Page) Select(ctx context.Context, control ui.Spot, option ui.Pattern) error {
-	return p.with(ctx, control.Element, func(s ui.App) error { return s.Abilities().Elements.Select(ctx, control, option) })
+	return p.withApp(ctx, control.Element, func(app ui.App) error { return app.Abilities().Elements.Select(ctx, control, option) })
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// ErrGone answers a command whose target, or whose browser, is no more.
+// ErrGone is the error of a command whose target or browser has closed.
 var ErrGone = errors.New("the DevTools target has gone")
 
 // Refusal is the browser's error reply to a command.
@@ -27,7 +27,7 @@ type Refusal struct {
 	BadRequest bool
 }
 
-// JSON-RPC's codes for a request at fault.
+// JSON-RPC's error codes for a bad request.
 const (
 	unknownMethod = -32601
 	invalidParams = -32602
@@ -37,9 +37,9 @@ func (r *Refusal) Error() string { return r.Method + ": " + r.Message }
 
 // Conn is a connection to a browser.
 type Conn struct {
-	transport chromedp.Transport
-	lost      chan struct{}
-	queued    chan struct{}
+	transport    chromedp.Transport
+	disconnected chan struct{}
+	queued       chan struct{}
 
 	mu      sync.Mutex
 	lastID  int64
@@ -49,15 +49,15 @@ type Conn struct {
 
 // New returns a connection that is idle until Serve is called.
 func New(transport chromedp.Transport) *Conn {
-	return &Conn{transport: transport, lost: make(chan struct{}), queued: make(chan struct{}, 1), pending: map[int64]*Reply{}}
+	return &Conn{transport: transport, disconnected: make(chan struct{}), queued: make(chan struct{}, 1), pending: map[int64]*Reply{}}
 }
 
-// Serve reads until the connection ends. It hands over each event before it
-// delivers any later reply, so handle may send commands but must not wait for them.
+// Serve reads until the connection ends. It passes each event to handle before it delivers any later reply.
+// So handle may send commands, but must not wait for them.
 func (c *Conn) Serve(handle func(Event)) {
-	go c.write()
+	go c.writeLoop()
 	defer c.transport.Close()
-	defer close(c.lost)
+	defer close(c.disconnected)
 	for {
 		var message cdproto.Message
 		if c.transport.Read(context.Background(), &message) != nil {
@@ -78,10 +78,10 @@ func (c *Conn) Serve(handle func(Event)) {
 	}
 }
 
-func (c *Conn) write() {
+func (c *Conn) writeLoop() {
 	for {
 		select {
-		case <-c.lost:
+		case <-c.disconnected:
 			return
 		case <-c.queued:
 		}
@@ -98,8 +98,8 @@ func (c *Conn) write() {
 	}
 }
 
-// Lost returns a channel that is closed once the connection has ended.
-func (c *Conn) Lost() <-chan struct{} { return c.lost }
+// Disconnected returns a channel that is closed once the connection has ended.
+func (c *Conn) Disconnected() <-chan struct{} { return c.disconnected }
 
 // Close ends the connection.
 func (c *Conn) Close() { c.transport.Close() }
@@ -112,7 +112,7 @@ type Session struct {
 	end  sync.Once
 }
 
-// Session returns a new handle on a session. The browser's own has no id.
+// Session returns a new handle on a session. The browser's own session has an empty id.
 func (c *Conn) Session(id target.SessionID) *Session {
 	return &Session{ID: id, conn: c, gone: make(chan struct{})}
 }
@@ -120,7 +120,7 @@ func (c *Conn) Session(id target.SessionID) *Session {
 // End fails the session's commands, which a crashed or closed target leaves unanswered.
 func (s *Session) End() { s.end.Do(func() { close(s.gone) }) }
 
-// Reply is the answer to a command, which may be yet to come.
+// Reply is the answer to a command. It may not have arrived yet.
 type Reply struct {
 	method  string
 	session *Session
@@ -129,7 +129,7 @@ type Reply struct {
 	err     error
 }
 
-// Send queues a command and returns at once. Commands leave in order.
+// Send queues a command and returns at once. Commands are sent in order.
 func (s *Session) Send(method string, params any) *Reply {
 	reply := &Reply{method: method, session: s, done: make(chan struct{})}
 	encoded, err := jsonv2.Marshal(params, chromedp.DefaultMarshalOptions)
@@ -151,18 +151,18 @@ func (s *Session) Send(method string, params any) *Reply {
 	return reply
 }
 
-// Commands counts those that the whole connection has sent.
-func (s *Session) Commands() int64 {
+// CommandCount returns how many commands the whole connection has sent.
+func (s *Session) CommandCount() int64 {
 	s.conn.mu.Lock()
 	defer s.conn.mu.Unlock()
 	return s.conn.lastID
 }
 
-// Done returns a channel that is closed once the answer has come.
+// Done returns a channel that is closed once the answer has arrived.
 func (r *Reply) Done() <-chan struct{} { return r.done }
 
-// Orphaned returns a channel that is closed once the session has ended.
-func (r *Reply) Orphaned() <-chan struct{} { return r.session.gone }
+// SessionEnded returns a channel that is closed once the session has ended.
+func (r *Reply) SessionEnded() <-chan struct{} { return r.session.gone }
 
 // Wait waits for the answer, and decodes it into result unless that is nil.
 func (r *Reply) Wait(ctx context.Context, result any) error {
@@ -170,7 +170,7 @@ func (r *Reply) Wait(ctx context.Context, result any) error {
 	case <-r.done:
 	case <-ctx.Done():
 	case <-r.session.gone:
-	case <-r.session.conn.lost:
+	case <-r.session.conn.disconnected:
 	}
 	select {
 	case <-r.done:
@@ -220,7 +220,7 @@ func Decode(data []byte, into any) error {
 	return jsonv2.Unmarshal(data, into, chromedp.DefaultUnmarshalOptions)
 }
 
-// Event is something that the browser announces.
+// Event is a notification from the browser.
 type Event struct {
 	Session target.SessionID
 	Method  string

@@ -16,10 +16,11 @@ import (
 func longTable(rows int) string {
 	return fmt.Sprintf(`<button onclick="count.textContent++">Add</button> <span id=count role=status>0</span> <span>Ready</span>
 		<table><tbody id=rows></table><script>
-		rows.innerHTML = Array.from({ length: %d }, (_, i) => "<tr><td>Item " + i + "<td><button>Open " + i + "</button>").join("")</script>`, rows)
+		rows.innerHTML = Array.from({ length: %d }, (_, i) => `+
+		`"<tr><td>Item " + i + "<td><button>Open " + i + "</button>").join("")</script>`, rows)
 }
 
-// reportPageTime returns what reports the CPU time of the page's thread, which a busy machine does not inflate.
+// reportPageTime returns a function that reports the CPU time of the page's thread, which a busy machine does not inflate.
 func reportPageTime(b *testing.B, d driver) func() {
 	d.must(wire.Send(d.session.Session, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"}).Wait(d.ctx, nil))
 	seconds := func() float64 {
@@ -36,7 +37,8 @@ func BenchmarkFind(b *testing.B) {
 	for _, rows := range []int{2000, 20000} {
 		for _, target := range []ui.Locator{
 			by(role("button", "Open 1999")), by(role("status")), name("Ready"), by(link(ui.ByText, "Missing")), id("count"),
-			by(link(ui.ByLabel, "None")), by(role("button", "/^Open 1999$/")), by(role("row"), ui.Link{Kind: ui.Filter, Pattern: pattern("Item 1999")}),
+			by(link(ui.ByLabel, "None")), by(role("button", "/^Open 1999$/")),
+			by(role("row"), ui.Link{Kind: ui.Filter, Pattern: pattern("Item 1999")}),
 		} {
 			b.Run(fmt.Sprint(rows, "/", target), func(b *testing.B) {
 				d := show(b, longTable(rows))
@@ -56,6 +58,6 @@ func BenchmarkClickAndCheck(b *testing.B) {
 	defer reportPageTime(b, d)()
 	for clicks := 1; b.Loop(); clicks++ {
 		d.click(by(role("button", "Add")))
-		same(b, d.one(by(role("status"))).Text, strconv.Itoa(clicks))
+		wantEqual(b, d.one(by(role("status"))).Text, strconv.Itoa(clicks))
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-func TestASearchRepeatedByThePageIsNeverStale(t *testing.T) {
+func TestPushedResultIsNeverStale(t *testing.T) {
 	d := show(t, `<p id=state>idle</p>`)
 	textNow := func() string { return d.find(id("state")).Elements[0].Text }
 	awaitChange := func(script string) {
@@ -16,7 +16,7 @@ func TestASearchRepeatedByThePageIsNeverStale(t *testing.T) {
 		}
 	}
 	for range 10 {
-		// What a page undoes before its task ends was never there to see.
+		// A search must not see a change that the page undoes within the same task.
 		awaitChange(`state.textContent = "flash"; queueMicrotask(() => queueMicrotask(() => (state.textContent = "done")))`)
 		if got := textNow(); got == "flash" {
 			t.Fatal("a search saw the middle of the page's task")
@@ -28,19 +28,19 @@ func TestASearchRepeatedByThePageIsNeverStale(t *testing.T) {
 		d.one(name("first"))
 		textNow()
 		eval[string](d, `state.textContent = "second"`)
-		same(t, textNow(), "second")
+		wantEqual(t, textNow(), "second")
 		eval[string](d, `state.textContent = "idle"`)
-		same(t, textNow(), "idle")
+		wantEqual(t, textNow(), "idle")
 	}
 }
 
-func TestAFindingDoesNotOutliveItsDocument(t *testing.T) {
+func TestPushedResultDoesNotOutliveItsDocument(t *testing.T) {
 	d := show(t, `<p id=state>old</p>`)
 	d.find(id("state"))
-	last := locked(d.Tab, func() unasked { return d.unasked })
+	last := locked(d.Tab, func() pushedSearch { return d.pushed })
 	d.load(`<p id=state>new</p>`)
-	// As if the old page had sent it on its way out, and had navigated by itself.
-	last.finding, last.commands, last.arrived = `{"count": 0}`, d.session.Commands(), time.Now().Add(patience)
-	locked(d.Tab, func() bool { d.unasked = last; return true })
-	same(t, d.find(id("state")).Count, 1)
+	// Simulate a result that the old page pushed just before it navigated by itself.
+	last.result, last.commandCount, last.arrivedAt = `{"count": 0}`, d.session.CommandCount(), time.Now().Add(testTimeout)
+	locked(d.Tab, func() bool { d.pushed = last; return true })
+	wantEqual(t, d.find(id("state")).Count, 1)
 }

@@ -13,8 +13,8 @@ import (
 	"kasmstar/backends/web/cdp/wire"
 )
 
-// finishEval awaits or calls what an expression gave, and returns it as JSON.
-// Stringified in the page, a Date or a DOMRect comes out as its toJSON has it.
+// finishEval awaits or calls an expression's value, and returns the result as JSON.
+// It stringifies in the page, so that a Date or a DOMRect goes through its toJSON.
 const finishEval = `async function (args = []) {
 	const value = await (typeof this === "function" ? this(...args) : this);
 	return JSON.stringify(value, (_, v) => (v instanceof globalThis.Node ? v.outerHTML ?? v.textContent : v)) ?? "null";
@@ -26,7 +26,7 @@ func (t *Tab) Eval(ctx context.Context, source string, args []json.RawMessage) (
 	if err := t.Settle(ctx); err != nil {
 		return nil, err
 	}
-	// The console's mode allows a top-level await, and a let to be repeated.
+	// REPL mode allows a top-level await and a repeated let.
 	evaluated, err := wire.Call(ctx, t.session.Session, runtime.Evaluate, runtime.EvaluateParams{
 		Expression: source, ReplMode: new(true), AwaitPromise: new(true), UserGesture: new(true),
 	})
@@ -38,10 +38,12 @@ func (t *Tab) Eval(ctx context.Context, source string, args []json.RawMessage) (
 		return nil, fault.New(fault.Scenario, `arguments are for a function, such as "(a, b) => a + b"`)
 	}
 	if object.ObjectID == "" {
-		return primitive(object), nil
+		return primitiveJSON(object), nil
 	}
 	defer wire.Send(t.session.Session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: object.ObjectID})
-	params := runtime.CallFunctionOnParams{FunctionDeclaration: finishEval, ObjectID: object.ObjectID, AwaitPromise: new(true), UserGesture: new(true)}
+	params := runtime.CallFunctionOnParams{
+		FunctionDeclaration: finishEval, ObjectID: object.ObjectID, AwaitPromise: new(true), UserGesture: new(true),
+	}
 	if len(args) > 0 {
 		list, err := json.Marshal(args)
 		if err != nil {
@@ -56,7 +58,7 @@ func (t *Tab) Eval(ctx context.Context, source string, args []json.RawMessage) (
 	return json.RawMessage(describeValue(called.Result)), nil
 }
 
-func primitive(object *runtime.RemoteObject) json.RawMessage {
+func primitiveJSON(object *runtime.RemoteObject) json.RawMessage {
 	switch special := string(object.UnserializableValue); {
 	case object.Type == runtime.RemoteObjectTypeBigint:
 		return json.RawMessage(strings.TrimSuffix(special, "n"))
@@ -69,12 +71,12 @@ func primitive(object *runtime.RemoteObject) json.RawMessage {
 	}
 }
 
-// evalFailure never returns an obstacle, since the script may have run.
+// evalFailure returns the error of an evaluation, or nil. It never returns an obstacle, since the script may have run.
 func (t *Tab) evalFailure(ctx context.Context, thrown *runtime.ExceptionDetails, err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	if err = t.explain(ctx, err); errors.Is(err, errDocumentGone) {
+	if err = t.translateError(ctx, err); errors.Is(err, errDocumentGone) {
 		return fault.New(fault.Failed, "the page was replaced before the script had finished")
 	}
 	if err != nil || thrown == nil {

@@ -1,0 +1,110 @@
+package cdp
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/dom"
+
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp/wire"
+)
+
+// document is the top document of a page, or a frame's document with the path to it.
+type document struct {
+	tab   *Tab
+	world world
+	// A frame's document has a parent. owner is the ref of its frame element in that parent.
+	parent *document
+	owner  string
+}
+
+// topDocument returns the page's top document, after any navigation in progress has committed.
+func (t *Tab) topDocument(ctx context.Context) (*document, error) {
+	if err := t.awaitCommit(ctx); err != nil {
+		return nil, t.translateError(ctx, err)
+	}
+	w, err := t.worldOf(ctx, t.session.frame, t.session)
+	return &document{tab: t, world: w}, err
+}
+
+// enterFrame returns the document of a frame element.
+func (d *document) enterFrame(ctx context.Context, owner string) (*document, error) {
+	object, err := d.nodeHandle(ctx, owner)
+	if err != nil {
+		return nil, err
+	}
+	defer d.release(object)
+	described, err := wire.Call(ctx, d.world.session.Session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: object})
+	if err != nil {
+		return nil, d.tab.translateError(ctx, err)
+	}
+	w, err := d.tab.worldOf(ctx, described.Node.FrameID, d.world.session)
+	return &document{tab: d.tab, world: w, parent: d, owner: owner}, err
+}
+
+// refSeparator joins the parts of an Element.Ref: the refs of the frame elements that lead to it, and then its local ref.
+const refSeparator = "/"
+
+func (d *document) ref(local string) string {
+	if d.parent == nil {
+		return local
+	}
+	return d.parent.ref(d.owner) + refSeparator + local
+}
+
+func localRef(ref string) string { return ref[strings.LastIndex(ref, refSeparator)+1:] }
+
+// resolve returns an element's document and its local ref in that document.
+func (t *Tab) resolve(ctx context.Context, element ui.Element) (*document, string, error) {
+	path := strings.Split(element.Ref, refSeparator)
+	d, err := t.topDocument(ctx)
+	for _, owner := range path[:len(path)-1] {
+		if err == nil {
+			d, err = d.enterFrame(ctx, owner)
+		}
+	}
+	return d, path[len(path)-1], err
+}
+
+// withAncestors lists the document and its ancestors, innermost first.
+func (d *document) withAncestors() []*document {
+	if d == nil {
+		return nil
+	}
+	return slices.Concat([]*document{d}, d.parent.withAncestors())
+}
+
+// view is the position and scale of a document's viewport within another's.
+type view struct {
+	X     float64 `json:"x"`
+	Y     float64 `json:"y"`
+	Scale float64 `json:"scale"`
+}
+
+// view returns the document's position and scale within the page.
+func (d *document) view(ctx context.Context) (view, error) {
+	if d.parent == nil {
+		return view{Scale: 1}, nil
+	}
+	outer, err := d.parent.view(ctx)
+	if err != nil {
+		return view{}, err
+	}
+	inner, err := callScript[view](ctx, d.parent, "view", d.owner)
+	return view{outer.X + inner.X*outer.Scale, outer.Y + inner.Y*outer.Scale, outer.Scale * inner.Scale}, err
+}
+
+func (v view) inverse() view {
+	if v.Scale == 0 {
+		return v
+	}
+	return view{-v.X / v.Scale, -v.Y / v.Scale, 1 / v.Scale}
+}
+
+func (v view) apply(r ui.Rect) ui.Rect {
+	scaled := func(n int, from float64) int { return int(math.Round(from + float64(n)*v.Scale)) }
+	return ui.Rect{X: scaled(r.X, v.X), Y: scaled(r.Y, v.Y), W: scaled(r.W, 0), H: scaled(r.H, 0)}
+}
