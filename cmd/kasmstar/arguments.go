@@ -12,8 +12,8 @@ import (
 	"kasmstar/backends/fault"
 )
 
-// flagsFirst moves a command's flags before its other arguments, since the
-// parser stops at the first of those. Whatever follows "--" is never a flag.
+// flagsFirst moves a command's flags before its other arguments, since the parser stops at the first argument
+// that is not a flag. Nothing after "--" is a flag.
 func flagsFirst(commands []*cli.Command, args []string) ([]string, error) {
 	if len(args) == 0 {
 		return args, nil
@@ -66,19 +66,19 @@ func lookUpFlag(command *cli.Command, name string) (takesValue bool, err error) 
 			described, ok := flag.(cli.DocGenerationFlag)
 			return ok && described.TakesValue(), nil
 		}
-		known = append(known, dashed(flag.Names()[0]))
+		known = append(known, withDashes(flag.Names()[0]))
 	}
-	return false, fmt.Errorf("%s has no flag %s%s", command.Name, dashed(name), fault.DidYouMean(dashed(name), known))
+	return false, fmt.Errorf("%s has no flag %s%s", command.Name, withDashes(name), fault.DidYouMean(withDashes(name), known))
 }
 
-func dashed(name string) string {
+func withDashes(name string) string {
 	if len(name) == 1 {
 		return "-" + name
 	}
 	return "--" + name
 }
 
-func switchFlag(name, usage string) cli.Flag {
+func boolFlag(name, usage string) cli.Flag {
 	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
 }
 

@@ -23,7 +23,7 @@ func checkCommand() *cli.Command {
 		Description: "It prints each mistake as FILE:LINE:COLUMN, and exits with 1 if there are any. A folder gives\n" +
 			"every .star file below it, libraries too. With no path it checks the working folder.",
 		Flags:  []cli.Flag{configFlag()},
-		Action: contained(check),
+		Action: runInWorker(check),
 	}
 }
 
@@ -49,10 +49,10 @@ func check(c *cli.Context) error {
 		}
 	}
 	if mistakes > 0 {
-		fmt.Fprintf(c.App.ErrWriter, "%s in %s\n", counted(mistakes, "mistake"), counted(len(paths), "file"))
+		fmt.Fprintf(c.App.ErrWriter, "%s in %s\n", countNoun(mistakes, "mistake"), countNoun(len(paths), "file"))
 		return exitCode(exitFindings)
 	}
-	fmt.Fprintf(c.App.ErrWriter, "no mistakes in %s\n", counted(len(paths), "file"))
+	fmt.Fprintf(c.App.ErrWriter, "no mistakes in %s\n", countNoun(len(paths), "file"))
 	return nil
 }
 

@@ -35,7 +35,7 @@ func completionCommand() *cli.Command {
 	}
 }
 
-// bashCompletion offers commands and flags, and otherwise leaves the shell to offer files.
+// bashCompletion returns a script that completes commands and flags. The shell completes everything else as a file name.
 func bashCompletion(commands []*cli.Command) string {
 	var cases strings.Builder
 	var add func(typed string, flags []cli.Flag, commands []*cli.Command)
@@ -47,7 +47,7 @@ func bashCompletion(commands []*cli.Command) string {
 		}
 		for _, flag := range flags {
 			if name := flag.Names()[0]; name != "help" {
-				options = append(options, dashed(name))
+				options = append(options, withDashes(name))
 			}
 		}
 		fmt.Fprintf(&cases, "    %q*) commands=%q flags=%q ;;\n", typed, strings.Join(names, " "), strings.Join(options, " "))

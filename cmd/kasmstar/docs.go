@@ -15,11 +15,12 @@ import (
 
 func docsCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "docs",
-		Usage:       "print the reference of a builtin or a library function",
-		ArgsUsage:   "[NAME]",
-		Description: "A name is a function (click, atspi.press, save_as), a module (cdp) or a library (@std/forms.star).\nWith none it lists them all.",
-		Action:      printDocs,
+		Name:      "docs",
+		Usage:     "print the reference of a builtin or a library function",
+		ArgsUsage: "[NAME]",
+		Description: "A name is a function (click, atspi.press, save_as), a module (cdp) or a library (@std/forms.star).\n" +
+			"With none it lists them all.",
+		Action: printDocs,
 	}
 }
 
@@ -46,7 +47,9 @@ func pageFunctions() []page.Function {
 	var functions []page.Function
 	for _, builtin := range starlib.Library().Builtins {
 		sentence, _, _ := strings.Cut(builtin.Doc, ". ")
-		functions = append(functions, page.Function{Signature: builtin.String(), Group: builtin.Group, Doc: strings.TrimSuffix(sentence, ".") + "."})
+		functions = append(functions, page.Function{
+			Signature: builtin.String(), Group: builtin.Group, Doc: strings.TrimSuffix(sentence, ".") + ".",
+		})
 	}
 	return functions
 }

@@ -22,13 +22,13 @@ func doctorCommand() *cli.Command {
 		Description: "It starts a desktop and a browser, and asks the model one question if one is set.\n" +
 			"It exits with 1 when no scenario could run.",
 		Flags:  desktopFlags(),
-		Action: examine,
+		Action: runDoctor,
 	}
 }
 
-func examine(c *cli.Context) error {
-	loaded, _, wrong := loadSettings(c)
-	_ = proc.Subreap() // without it, a daemon is still known by its mark
+func runDoctor(c *cli.Context) error {
+	loaded, _, configErr := loadSettings(c)
+	_ = proc.Subreap() // if this fails, a daemon is still found by the mark in its environment
 	ctx, stop := context.WithCancel(c.Context)
 	defer stop()
 	worker.OnSignal(func(*worker.Stop) { stop() })
@@ -37,7 +37,7 @@ func examine(c *cli.Context) error {
 		secrets.Add(secret)
 	}
 
-	found := doctor.Examine(ctx, loaded, wrong, func(finding doctor.Finding) {
+	found := doctor.Examine(ctx, loaded, configErr, func(finding doctor.Finding) {
 		line := fmt.Sprintf("%-8s%-19s%s", finding.State, finding.Subject, strings.Join(strings.Fields(finding.Detail), " "))
 		fmt.Fprintln(c.App.Writer, format.Printable(secrets.Text(line)))
 	})

@@ -23,7 +23,7 @@ func fmtCommand() *cli.Command {
 		ArgsUsage: "[PATH...]",
 		Description: "It rewrites each file that needs it and prints its name. It takes paths as check does, and\n" +
 			"the path - formats standard input to standard output.",
-		Flags:  []cli.Flag{switchFlag("check", "change nothing, and exit with 1 if a file needs formatting")},
+		Flags:  []cli.Flag{boolFlag("check", "change nothing, and exit with 1 if a file needs formatting")},
 		Action: formatFiles,
 	}
 }
@@ -36,24 +36,24 @@ func formatFiles(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	var trouble []error
-	needsMending := false
+	var errs []error
+	hasFindings := false
 	for _, path := range paths {
 		changed, err := formatFile(path, c.Bool("check"))
 		if problems, ok := errors.AsType[script.Problems](err); ok {
 			printProblems(c.App.Writer, problems)
-			needsMending = true
+			hasFindings = true
 		} else if err != nil {
-			trouble = append(trouble, err)
+			errs = append(errs, err)
 		} else if changed {
 			fmt.Fprintln(c.App.Writer, format.Printable(path))
-			needsMending = needsMending || c.Bool("check")
+			hasFindings = hasFindings || c.Bool("check")
 		}
 	}
-	if trouble == nil && needsMending {
+	if errs == nil && hasFindings {
 		return exitCode(exitFindings)
 	}
-	return errors.Join(trouble...)
+	return errors.Join(errs...)
 }
 
 func formatStream(c *cli.Context) error {
@@ -61,7 +61,7 @@ func formatStream(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	text, err := formatted("<stdin>", data)
+	text, err := formatSource("<stdin>", data)
 	if problems, ok := errors.AsType[script.Problems](err); ok {
 		printProblems(c.App.ErrWriter, problems)
 		return exitCode(exitFindings)
@@ -74,7 +74,7 @@ func formatStream(c *cli.Context) error {
 	return err
 }
 
-func formatted(name string, data []byte) (string, error) {
+func formatSource(name string, data []byte) (string, error) {
 	text, problems := script.Decode(name, data)
 	if problems != nil {
 		return "", problems
@@ -87,7 +87,7 @@ func formatFile(path string, onlyCheck bool) (changed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	text, err := formatted(path, data)
+	text, err := formatSource(path, data)
 	if changed = err == nil && text != string(data); changed && !onlyCheck {
 		if err = replaceFile(path, text); err != nil {
 			err = fmt.Errorf("cannot rewrite %s: %w", path, err)
@@ -96,7 +96,7 @@ func formatFile(path string, onlyCheck bool) (changed bool, err error) {
 	return changed, err
 }
 
-// replaceFile writes beside the file and renames, so that a full disk loses nothing.
+// replaceFile writes a temporary file and renames it over path, so that a full disk loses nothing.
 func replaceFile(path, text string) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {

@@ -28,29 +28,32 @@ func inspectCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "inspect",
 		Usage:     "list an app's elements, each with a locator that finds only it",
-		ArgsUsage: subjectUsage,
+		ArgsUsage: appUsage,
 		Description: "It starts a command, opens a page, or attaches to a running app. With none of these it lists\n" +
 			"the desktop's windows, or under --pointer takes the app that the pointer is on.",
-		Flags: slices.Concat(subjectFlags(), []cli.Flag{
+		Flags: slices.Concat(appFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "filter", Usage: "list only the elements whose locator or text holds `TEXT`"},
 			&cli.StringFlag{Name: "role", Usage: "list only the elements of this `ROLE`"},
-			switchFlag("all", "list hidden elements and nameless boxes too"),
-			switchFlag("pointer", "list only the element under the pointer"),
+			boolFlag("all", "list hidden elements and nameless boxes too"),
+			boolFlag("pointer", "list only the element under the pointer"),
 			&cli.StringFlag{Name: "at", Usage: "list only the element at `X,Y` of a screenshot"},
 			&cli.StringSliceFlag{Name: "do", Usage: "first run this `STATEMENT`, say to open a dialog", KeepSpace: true},
-			&cli.GenericFlag{Name: "wait", Value: new(duration), DefaultText: "none", Usage: "first wait this `DURATION`, to move the pointer or open a menu by hand"},
-			switchFlag("json", "print JSON"),
+			&cli.GenericFlag{
+				Name: "wait", Value: new(duration), DefaultText: "none",
+				Usage: "first wait this `DURATION`, to move the pointer or open a menu by hand",
+			},
+			boolFlag("json", "print JSON"),
 			&cli.StringFlag{Name: "screenshot", Usage: "save a PNG `FILE` with the elements numbered"},
 		}, sessionFlags()),
-		Action: contained(inspectApp),
+		Action: runInWorker(inspectApp),
 	}
 }
 
 func inspectApp(c *cli.Context) error {
-	_, options, wrong := loadSettings(c)
-	opening, badSubject := openingStatement(c)
-	query, badQuery := inspectQuery(c)
-	if err := cmp.Or(wrong, badSubject, badQuery); err != nil {
+	_, options, configErr := loadSettings(c)
+	opening, appErr := openingStatement(c)
+	query, queryErr := inspectQuery(c)
+	if err := cmp.Or(configErr, appErr, queryErr); err != nil {
 		return err
 	}
 	if opening == "" && !c.Bool("pointer") && !c.IsSet("do") {
@@ -59,13 +62,14 @@ func inspectApp(c *cli.Context) error {
 	session := openScratchSession(c.Context, &options.Settings, "inspect")
 	defer session.Close(nil)
 
-	listing, err := look(c, session, opening, query)
+	listing, err := inspectListing(c, session, opening, query)
 	if err != nil {
 		return errors.New(repl.Explain(session, err))
 	}
 	if query.Picture {
 		var encoded bytes.Buffer
-		if err := cmp.Or(png.Encode(&encoded, listing.Numbered()), os.WriteFile(c.String("screenshot"), encoded.Bytes(), 0o666)); err != nil {
+		err := cmp.Or(png.Encode(&encoded, listing.Numbered()), os.WriteFile(c.String("screenshot"), encoded.Bytes(), 0o666))
+		if err != nil {
 			return err
 		}
 	}
@@ -93,7 +97,7 @@ func inspectQuery(c *cli.Context) (inspect.Query, error) {
 	return query, nil
 }
 
-func look(c *cli.Context, session *engine.Session, opening string, query inspect.Query) (inspect.Listing, error) {
+func inspectListing(c *cli.Context, session *engine.Session, opening string, query inspect.Query) (inspect.Listing, error) {
 	run := statementRunner(session)
 	for _, statement := range append([]string{opening}, c.StringSlice("do")...) {
 		if err := run(statement); err != nil {
@@ -121,24 +125,25 @@ func look(c *cli.Context, session *engine.Session, opening string, query inspect
 	return inspect.List(session, query)
 }
 
-// ownDesktop attaches to the desktop that the person is at.
-func ownDesktop(ctx context.Context, options desktop.Options) (*desktop.Desktop, error) {
+// attachDesktop attaches to the user's own desktop.
+func attachDesktop(ctx context.Context, options desktop.Options) (*desktop.Desktop, error) {
 	if !desktop.Available(options) {
-		return nil, errors.New("there is no X desktop to look at: name what to inspect, as in kasmstar inspect -- COMMAND, without --pointer")
+		return nil, errors.New("there is no X desktop to look at: name what to inspect, " +
+			"as in kasmstar inspect -- COMMAND, without --pointer")
 	}
 	return desktop.Open(ctx, options)
 }
 
 func underPointer(ctx context.Context, options desktop.Options) (at ui.Point, pid int, err error) {
-	own, err := ownDesktop(ctx, options)
+	attached, err := attachDesktop(ctx, options)
 	if err != nil {
 		return at, 0, err
 	}
-	defer own.Close()
-	if at, err = own.Display.PointerPosition(ctx); err != nil {
+	defer attached.Close()
+	if at, err = attached.Display.PointerPosition(ctx); err != nil {
 		return at, 0, err
 	}
-	window, err := own.Display.WindowAt(ctx, at)
+	window, err := attached.Display.WindowAt(ctx, at)
 	if err != nil || window == nil || window.PID == 0 {
 		return at, 0, cmp.Or(err, fmt.Errorf("the pointer, at %d,%d, is on no app's window", at.X, at.Y))
 	}
@@ -155,12 +160,12 @@ type listedWindow struct {
 }
 
 func listWindows(c *cli.Context, options desktop.Options) error {
-	own, err := ownDesktop(c.Context, options)
+	attached, err := attachDesktop(c.Context, options)
 	if err != nil {
 		return err
 	}
-	defer own.Close()
-	windows, err := own.VisibleWindows(c.Context)
+	defer attached.Close()
+	windows, err := attached.VisibleWindows(c.Context)
 	if err != nil {
 		return err
 	}
@@ -171,7 +176,7 @@ func listWindows(c *cli.Context, options desktop.Options) error {
 		}
 		return printJSON(c.App.Writer, all)
 	}
-	fmt.Fprintf(c.App.Writer, "# %s on the desktop\n", counted(len(windows), "window"))
+	fmt.Fprintf(c.App.Writer, "# %s on the desktop\n", countNoun(len(windows), "window"))
 	for _, w := range windows {
 		fmt.Fprintf(c.App.Writer, "kasmstar inspect --pid %d  # %q\n", w.PID, w.Title)
 	}

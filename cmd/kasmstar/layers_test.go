@@ -11,8 +11,8 @@ import (
 
 const importsFile = "testdata/imports.txt"
 
-// confined lists, for a package tree, the only folders that may import it.
-var confined = map[string][]string{
+// allowedImporters lists, for a package tree, the only folders that may import it.
+var allowedImporters = map[string][]string{
 	"kasmstar/backends/desktop/x11": {"backends/desktop"},
 	"github.com/jezek/xgb":          {"backends/desktop/x11"},
 	"github.com/chromedp":           {"backends/web/cdp"},
@@ -43,7 +43,9 @@ func listPackages(t *testing.T) []goPackage {
 	var packages []goPackage
 	for line := range strings.Lines(string(listing)) {
 		parts := strings.Split(line, ";")
-		packages = append(packages, goPackage{strings.TrimPrefix(parts[0], "kasmstar/"), strings.Fields(parts[1]), strings.Fields(parts[2])})
+		packages = append(packages, goPackage{
+			strings.TrimPrefix(parts[0], "kasmstar/"), strings.Fields(parts[1]), strings.Fields(parts[2]),
+		})
 	}
 	return packages
 }
@@ -95,7 +97,7 @@ func TestEachPackageImportsWhatIsListed(t *testing.T) {
 func TestImportsFollowTheLayers(t *testing.T) {
 	for _, p := range listPackages(t) {
 		for _, path := range p.imports {
-			for tree, users := range confined {
+			for tree, users := range allowedImporters {
 				if isWithin(path, tree) && !isWithin(p.folder, users...) {
 					t.Errorf("%s imports %s, which is only for %s", p.folder, path, strings.Join(users, ", "))
 				}

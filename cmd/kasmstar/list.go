@@ -24,12 +24,12 @@ func listCommand() *cli.Command {
 		Usage:       "name the scenarios that run would take",
 		ArgsUsage:   "[PATH...]",
 		Description: "Each line gives a scenario's name, the path that selects it, and its tags. With no path it lists the working folder.",
-		Flags:       slices.Concat([]cli.Flag{configFlag(), paramFlag(), switchFlag("json", "print a JSON array")}, choiceFlags()),
+		Flags:       slices.Concat([]cli.Flag{configFlag(), paramFlag(), boolFlag("json", "print a JSON array")}, selectionFlags()),
 		Action:      list,
 	}
 }
 
-type listed struct {
+type listedScenario struct {
 	Name  string          `json:"name"`
 	Path  string          `json:"path"`
 	File  string          `json:"file"`
@@ -41,26 +41,26 @@ type listed struct {
 }
 
 func list(c *cli.Context) error {
-	_, options, wrong := loadSettings(c)
-	ch, badChoice := readChoice(c)
-	if err := cmp.Or(wrong, badChoice); err != nil {
+	_, options, configErr := loadSettings(c)
+	sel, selectionErr := readSelection(c)
+	if err := cmp.Or(configErr, selectionErr); err != nil {
 		return err
 	}
-	if len(ch.paths) == 0 {
-		ch.paths = []string{"."}
+	if len(sel.paths) == 0 {
+		sel.paths = []string{"."}
 	}
-	if ch.remark != "" {
-		printNotes(c.App.ErrWriter, ch.remark)
+	if sel.warning != "" {
+		printNotes(c.App.ErrWriter, sel.warning)
 	}
 	r := run.New(options)
 	defer r.Close()
 	worker.OnSignal(r.Interrupt)
-	items, whyNone := ch.apply(r.Discover(selection.Files(ch.paths)))
+	items, emptyReason := sel.apply(r.Discover(selection.Files(sel.paths)))
 
-	scenarios := []listed{}
+	scenarios := []listedScenario{}
 	var problems []error
-	if whyNone != "" {
-		problems = append(problems, errors.New(whyNone))
+	if emptyReason != "" {
+		problems = append(problems, errors.New(emptyReason))
 	}
 	for _, item := range items {
 		if item.Ended != nil {
@@ -68,13 +68,13 @@ func list(c *cli.Context) error {
 			continue
 		}
 		s := item.Scenario
-		entry := listed{item.Folder, item.Path(), s.File, s.Test, s.Type, append([]string{}, s.Tags...), s.Skip, s.XFail}
+		entry := listedScenario{item.Folder, item.Path(), s.File, s.Test, s.Type, append([]string{}, s.Tags...), s.Skip, s.XFail}
 		scenarios = append(scenarios, report.Redact(entry, r.Redactor()))
 	}
 	return errors.Join(append(problems, printList(c.App.Writer, scenarios, c.Bool("json")))...)
 }
 
-func printList(w io.Writer, scenarios []listed, asJSON bool) error {
+func printList(w io.Writer, scenarios []listedScenario, asJSON bool) error {
 	if asJSON {
 		return printJSON(w, scenarios)
 	}

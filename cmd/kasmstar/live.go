@@ -21,15 +21,17 @@ func liveFlag() cli.Flag {
 // liveView is the live view of a run. With no address set, it does nothing.
 type liveView struct{ hub *liveview.Hub }
 
-// startLive serves the live view, if the settings ask for one, and has the workers join it.
+// startLive serves the live view if the settings ask for one, and tells the workers where to connect.
 func startLive(c *cli.Context, options *run.Options) (liveView, error) {
 	transport := options.Settings.Config.Transport
 	if transport.Live == "" {
 		return liveView{}, nil
 	}
-	hub, err := liveview.Start(transport.Live, transport.ListenPolicy(), liveview.Options{Input: transport.ObserveInput, Functions: pageFunctions()})
+	hub, err := liveview.Start(transport.Live, transport.ListenPolicy(), liveview.Options{
+		Input: transport.ObserveInput, Functions: pageFunctions(),
+	})
 	if err != nil {
-		return liveView{}, mistake(fmt.Errorf("cannot serve the live view: %w", err))
+		return liveView{}, configError(fmt.Errorf("cannot serve the live view: %w", err))
 	}
 	options.Settings.Live = hub.Address()
 	whenFinished(options, hub.Finished)
@@ -43,7 +45,9 @@ func (v liveView) offerStopAll(r *run.Runner, scenarios int) {
 		return
 	}
 	v.hub.OfferStopAll(func() {
-		r.Interrupt(&worker.Stop{Kind: fault.Interrupted, Message: "stopped by " + live.Operator + " from the live view", By: live.Operator})
+		r.Interrupt(&worker.Stop{
+			Kind: fault.Interrupted, Message: "stopped by " + live.Operator + " from the live view", By: live.Operator,
+		})
 	})
 }
 
@@ -53,7 +57,7 @@ func (v liveView) close() {
 	}
 }
 
-// joinLive has a worker's session join the live view.
+// joinLive makes a worker's session connect to the live view when it opens.
 func joinLive(options *engine.Options, settings *run.Settings, stop context.CancelCauseFunc) {
 	if settings.Live != "" {
 		options.Opened = func(s *engine.Session) { live.Attach(s, settings.Live, stop) }

@@ -16,21 +16,21 @@ func lspCommand() *cli.Command {
 	return &cli.Command{
 		Name:   "lsp",
 		Usage:  "serve an editor over the Language Server Protocol",
-		Flags:  []cli.Flag{switchFlag("stdio", "speak on standard input and output, as it always does")},
-		Action: serveEditor,
+		Flags:  []cli.Flag{boolFlag("stdio", "speak on standard input and output, as it always does")},
+		Action: serveLSP,
 	}
 }
 
-func serveEditor(c *cli.Context) error {
-	options := lsp.Options{Version: buildVersion(), Language: starlib.Library().Language(), Std: stdlib.Files, RootOf: projectOf}
+func serveLSP(c *cli.Context) error {
+	options := lsp.Options{Version: buildVersion(), Language: starlib.Library().Language(), Std: stdlib.Files, RootOf: projectRoot}
 	if cache, err := os.UserCacheDir(); err == nil {
 		options.StdCopies = filepath.Join(cache, "kasmstar", "std")
 	}
 	return lsp.Serve(os.Stdin, c.App.Writer, options)
 }
 
-func projectOf(folder string) string {
-	// A mistake in the settings does not move their folder.
+func projectRoot(folder string) string {
+	// An error in the settings does not affect which folder holds them.
 	if loaded, _ := config.Load(config.Sources{Dir: folder}); loaded.Config.File != "" {
 		return loaded.Root
 	}

@@ -40,20 +40,20 @@ func commands() []*cli.Command {
 
 // The exit codes agree with those of the verdicts.
 const (
-	// exitFindings is for a command that did its work, and found something wrong.
+	// exitFindings is for a command that did its work and found a problem.
 	exitFindings = 1
-	// exitTrouble is for every error.
-	exitTrouble = 2
+	// exitError is for every error.
+	exitError = 2
 )
 
-// exitCode is the error of a command that has already said all there is to say.
+// exitCode is the error of a command that has printed its own messages, and only needs to set the exit code.
 type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 func main() {
 	if len(os.Args) > 1 && os.Args[1] == worker.Command {
-		work(os.Args[2:])
+		workerMain(os.Args[2:])
 	}
 	code := execute(context.Background(), os.Args[1:])
 	proc.EndDescendants(proc.Grace)
@@ -66,13 +66,13 @@ func execute(ctx context.Context, args []string) int {
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{app.Name}, args...))
 	}
-	if code, said := errors.AsType[exitCode](err); said || err == nil {
+	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
 		return int(code)
 	}
 	if text := err.Error(); text != "" {
 		fmt.Fprintln(app.ErrWriter, "kasmstar:", format.Printable(text))
 	}
-	return exitTrouble
+	return exitError
 }
 
 func newApp() *cli.App {
@@ -82,8 +82,8 @@ func newApp() *cli.App {
 		UsageText: "kasmstar COMMAND [flags] [arguments]",
 		Description: "With no command, it runs the scenario in KASM_RUNTIME_SCENARIO.\n" +
 			"A run exits with 0 if it passed, 1 if the app failed, and 2 if it reached no verdict.",
-		// The parser's own would take -v, which people type for more output.
-		Flags:    []cli.Flag{switchFlag("version", "print the version")},
+		// The parser's built-in version flag would take -v, which people type for more output.
+		Flags:    []cli.Flag{boolFlag("version", "print the version")},
 		Commands: commands(),
 		Action:   withoutCommand,
 		Writer:   os.Stdout, ErrWriter: os.Stderr,
@@ -115,7 +115,7 @@ func withoutCommand(c *cli.Context) error {
 		return printVersion(c)
 	}
 	if !c.Args().Present() {
-		return runOne(c)
+		return runFromEnvironment(c)
 	}
 	word := c.Args().First()
 	if _, err := os.Stat(word); err == nil {

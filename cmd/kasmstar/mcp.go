@@ -44,17 +44,17 @@ func workForMCP(ctx context.Context, options engine.Options, scenario engine.Sce
 }
 
 func serveMCP(c *cli.Context) error {
-	loaded, options, wrong := loadSettings(c)
+	loaded, options, configErr := loadSettings(c)
 	catalog, err := tools.NewCatalog(starlib.Library().Language(), loaded.Config.Tools.Allow, tools.MCP)
-	view, badLive := startLive(c, &options)
+	view, liveErr := startLive(c, &options)
 	defer view.close()
-	wrong = cmp.Or(wrong, mistake(err), badLive)
+	configErr = cmp.Or(configErr, configError(err), liveErr)
 	var listener *listen.Listener
-	if c.IsSet("http") && wrong == nil {
+	if c.IsSet("http") && configErr == nil {
 		policy := loaded.Config.Transport.ListenPolicy()
 		policy.MaxBody = tools.MostArgumentBytes
 		listener, err = listen.Listen(c.String("http"), policy)
-		wrong = mistake(err)
+		configErr = configError(err)
 	}
 
 	options.Console = console.New(c.App.ErrWriter, console.Options{}) // standard output is the protocol's
@@ -63,13 +63,13 @@ func serveMCP(c *cli.Context) error {
 		return err
 	}
 	defer closeRun()
-	ours, theirs, err := worker.Pair()
+	parentEnd, workerEnd, err := worker.Pair()
 	if err != nil {
 		return err
 	}
-	record := host(r, run.Visit{Name: mcpGuest, Conn: theirs, Mistake: wrong}, loaded.Out)
-	if wrong == nil {
-		server := mcp.NewServer(catalog, buildVersion(), ours, record)
+	record := startMCPSession(r, run.Visit{Name: mcpGuest, Conn: workerEnd, Mistake: configErr}, loaded.Out)
+	if configErr == nil {
+		server := mcp.NewServer(catalog, buildVersion(), parentEnd, record)
 		if listener != nil {
 			options.Console.Say("serving MCP at " + listener.URL() + mcp.Path)
 			err = server.Serve(listener)
@@ -83,31 +83,31 @@ func serveMCP(c *cli.Context) error {
 		}
 	}
 	<-record.Done()
-	return exitAs(r, record.entry.Verdict)
+	return exitForVerdict(r, record.entry.Verdict)
 }
 
-// hosted is the record of a guest that runs in the background.
-type hosted struct {
+// mcpRecord is the record of the MCP session, which runs in the background.
+type mcpRecord struct {
 	done   chan struct{}
 	entry  report.Scenario
 	folder string
 }
 
-func host(r *run.Runner, visit run.Visit, folder string) *hosted {
-	h := &hosted{done: make(chan struct{})}
-	h.folder, _ = filepath.Abs(folder)
+func startMCPSession(r *run.Runner, visit run.Visit, folder string) *mcpRecord {
+	m := &mcpRecord{done: make(chan struct{})}
+	m.folder, _ = filepath.Abs(folder)
 	go func() {
-		defer close(h.done)
-		h.entry = r.Host(visit)
+		defer close(m.done)
+		m.entry = r.Host(visit)
 		if err := r.Err(); err != nil {
-			h.entry.Verdict, h.entry.Reasons = report.TestError, []string{withheld(err).Error()}
+			m.entry.Verdict, m.entry.Reasons = report.TestError, []string{noVerdictError(err).Error()}
 		}
 	}()
-	return h
+	return m
 }
 
-func (h *hosted) Done() <-chan struct{} { return h.done }
+func (m *mcpRecord) Done() <-chan struct{} { return m.done }
 
-func (h *hosted) Outcome() mcp.Outcome {
-	return mcp.Outcome{Verdict: string(h.entry.Verdict), Reasons: append([]string{}, h.entry.Reasons...), Folder: h.folder}
+func (m *mcpRecord) Outcome() mcp.Outcome {
+	return mcp.Outcome{Verdict: string(m.entry.Verdict), Reasons: append([]string{}, m.entry.Reasons...), Folder: m.folder}
 }

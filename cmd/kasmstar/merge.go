@@ -30,13 +30,13 @@ func merge(c *cli.Context) error {
 	if err := folder.CheckNotNested(c.Args().Slice(), c.String("out")); err != nil {
 		return err
 	}
-	// Opened first, so that a refusal leaves no DONE of an earlier merge.
+	// The folder is opened first, so that a refused merge does not leave the DONE file of an earlier one.
 	out, err := folder.Open(c.String("out"))
 	if err != nil {
 		return err
 	}
 	defer out.Close()
-	dropEarlierCopy(c)
+	removeOldJUnit(c)
 	parts, err := folder.ReadParts(c.Args().Slice())
 	if err != nil {
 		return err
@@ -45,5 +45,5 @@ func merge(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return conclude(c, console.New(c.App.Writer, console.Options{}), out, summary)
+	return finishRun(c, console.New(c.App.Writer, console.Options{}), out, summary)
 }

@@ -18,10 +18,10 @@ import (
 	"kasmstar/engine/run"
 )
 
-// subjectUsage and subjectFlags are how an authoring command is told which app to open.
-const subjectUsage = "[URL | -- COMMAND...]"
+// appUsage and appFlags are the arguments that tell an authoring command which app to open.
+const appUsage = "[URL | -- COMMAND...]"
 
-func subjectFlags() []cli.Flag {
+func appFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "app", Usage: "attach to the running app of this `NAME`"},
 		&cli.StringFlag{Name: "window", Usage: "attach to the running app with a window of this `TITLE`, a glob; under --cdp, to that tab"},
@@ -58,7 +58,7 @@ func openingStatement(c *cli.Context) (string, error) {
 	for i, word := range words {
 		quoted[i] = syntax.Quote(word, false)
 	}
-	// A lone string would be split into words, which is right unless it is a file's name.
+	// launch splits a single string into words, which is right unless the string is a file's name.
 	if info, _ := os.Stat(words[0]); len(words) == 1 && info == nil {
 		return "launch(" + quoted[0] + ")", nil
 	}
@@ -81,7 +81,7 @@ func openScratchSession(ctx context.Context, settings *run.Settings, name string
 	return engine.Open(ctx, workerRuntime().Options(settings), engine.ScenarioOf(name))
 }
 
-// statementRunner returns a function that runs statements, each with the names that those before it set.
+// statementRunner returns a function that runs statements. Each statement sees the names that earlier ones set.
 func statementRunner(session *engine.Session) func(statement string) error {
 	prompt := session.Env().Loader().Prompt(session.Thread(), session.Predeclared(), nil)
 	return func(statement string) error {

@@ -26,20 +26,20 @@ func junitFlag() cli.Flag {
 	return &cli.StringFlag{Name: "junit", Usage: "write a copy of junit.xml to `FILE`"}
 }
 
-// dropEarlierCopy removes the results that --junit would replace, which a CI
-// system would take for this run's if it never finished.
-func dropEarlierCopy(c *cli.Context) {
+// removeOldJUnit removes the results that --junit would replace. If this run never finished,
+// a CI system would mistake them for this run's.
+func removeOldJUnit(c *cli.Context) {
 	path := c.String("junit")
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return
 	}
 	if earlier, _ := os.ReadFile(path); bytes.Contains(earlier, []byte("<testsuites")) {
-		_ = os.Remove(path) // writing the new copy reports what is wrong there
+		_ = os.Remove(path) // writing the new copy reports any problem with the path
 	}
 }
 
-// openRun takes the output folder, sparing the run's own files in it, and returns
-// a runner that signals interrupt. The options have their Console already.
+// openRun opens and clears the output folder, but keeps any of the run's input files that are in it.
+// It returns a runner that is interrupted on a signal. options.Console must be set.
 func openRun(dir string, options *run.Options, files []selection.File) (r *run.Runner, closeRun func(), err error) {
 	var inputs []string
 	for _, file := range files {
@@ -65,7 +65,7 @@ func openRun(dir string, options *run.Options, files []selection.File) (r *run.R
 	}, nil
 }
 
-// whenFinished adds to what is done with each finished scenario.
+// whenFinished adds a callback for each finished scenario, after any existing one.
 func whenFinished(options *run.Options, then func(dir string, r *report.Report)) {
 	first := options.Finished
 	options.Finished = func(dir string, r *report.Report) {
@@ -76,24 +76,24 @@ func whenFinished(options *run.Options, then func(dir string, r *report.Report))
 	}
 }
 
-// conclude finishes the output folder of several scenarios, tells the person and
-// the CI system, and gives the exit code.
-func conclude(c *cli.Context, screen *console.Console, out *folder.Out, summary *report.Summary) error {
+// finishRun finishes the output folder of several scenarios, and reports to the console and the CI system.
+// It returns the exit code.
+func finishRun(c *cli.Context, screen *console.Console, out *folder.Out, summary *report.Summary) error {
 	err := out.Finish(summary, c.String("junit"))
 	screen.Close()
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		if err := tellGitHub(c.App.Writer, summary, folder.Display(out.Dir)); err != nil {
+		if err := reportToGitHub(c.App.Writer, summary, folder.Display(out.Dir)); err != nil {
 			screen.Say("cannot write the job summary: " + err.Error())
 		}
 	}
 	if err != nil {
-		return withheld(err)
+		return noVerdictError(err)
 	}
 	screen.Summary(summary, folder.Display(out.Dir))
 	return exitCode(summary.Verdict.ExitCode())
 }
 
-func tellGitHub(log io.Writer, summary *report.Summary, dir string) error {
+func reportToGitHub(log io.Writer, summary *report.Summary, dir string) error {
 	err := format.Annotations(log, summary, dir, os.Getenv("GITHUB_WORKSPACE"))
 	path := os.Getenv("GITHUB_STEP_SUMMARY")
 	if err != nil || path == "" {
@@ -106,14 +106,14 @@ func tellGitHub(log io.Writer, summary *report.Summary, dir string) error {
 	return errors.Join(format.JobSummary(file, summary, dir), file.Close())
 }
 
-// exitAs gives the exit code of a run that has one record and no summary.
-func exitAs(r *run.Runner, verdict report.Verdict) error {
+// exitForVerdict returns the exit code of a run that has one record and no summary.
+func exitForVerdict(r *run.Runner, verdict report.Verdict) error {
 	if err := r.Err(); err != nil {
-		return withheld(err)
+		return noVerdictError(err)
 	}
 	return exitCode(verdict.ExitCode())
 }
 
-func withheld(err error) error {
+func noVerdictError(err error) error {
 	return fmt.Errorf("%w\nDONE is withheld, and the run has no verdict", err)
 }

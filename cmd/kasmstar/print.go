@@ -29,7 +29,7 @@ func printProblems(w io.Writer, problems script.Problems) int {
 	return len(problems)
 }
 
-func counted(n int, noun string) string {
+func countNoun(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -28,23 +28,23 @@ func recordCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "record",
 		Usage:     "watch you use an app or a page, and write the scenario",
-		ArgsUsage: subjectUsage,
+		ArgsUsage: appUsage,
 		Description: "Press the hot key with the pointer on an element to add a check of it.\n" +
 			"To finish, close the app or press Ctrl-C here.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the scenario to `FILE`", DefaultText: "standard output"},
-			switchFlag("force", "replace the file if it exists"),
+			boolFlag("force", "replace the file if it exists"),
 			&cli.StringFlag{Name: "hot-key", Value: "F9", Usage: "add a check with this `KEY`"},
-		}, subjectFlags(), desktopFlags()),
+		}, appFlags(), desktopFlags()),
 		Action: record,
 	}
 }
 
 func record(c *cli.Context) error {
-	_, options, wrong := loadSettings(c)
-	opening, badSubject := openingStatement(c)
-	hotKey, badKey := ui.ParseChord(c.String("hot-key"))
-	if err := cmp.Or(wrong, badSubject, badKey); err != nil {
+	_, options, configErr := loadSettings(c)
+	opening, appErr := openingStatement(c)
+	hotKey, keyErr := ui.ParseChord(c.String("hot-key"))
+	if err := cmp.Or(configErr, appErr, keyErr); err != nil {
 		return err
 	}
 	settings := &options.Settings.Config
@@ -57,45 +57,46 @@ func record(c *cli.Context) error {
 		return errors.New("recording needs an X desktop that you can see: set DISPLAY, and under Wayland add --desktop attach")
 	}
 	out := destination{path: c.String("out"), fallback: c.App.Writer}
-	if err := out.claim(c.Bool("force")); err != nil {
+	if err := out.checkWritable(c.Bool("force")); err != nil {
 		return err
 	}
-	_ = proc.Subreap() // without it, a daemon is still known by its mark
+	_ = proc.Subreap() // if this fails, a daemon is still found by the mark in its environment
 
-	// A signal ends the recording, and only before that the session.
-	opened, abandon := context.WithCancel(c.Context)
-	defer abandon()
-	recording, finish := context.WithCancel(c.Context)
+	// A signal cancels the session only while the app is opening. After that it just ends the recording.
+	sessionCtx, cancelSession := context.WithCancel(c.Context)
+	defer cancelSession()
+	recordingCtx, finish := context.WithCancel(c.Context)
 	defer finish()
 	worker.OnSignal(func(*worker.Stop) { finish() })
-	keepOpen := context.AfterFunc(recording, abandon)
+	keepOpen := context.AfterFunc(recordingCtx, cancelSession)
 	settings.Timing.Scenario = 24 * time.Hour
-	session := openScratchSession(opened, &options.Settings, "record")
+	session := openScratchSession(sessionCtx, &options.Settings, "record")
 	defer session.Close(nil)
 	app, err := openToRecord(session, opening)
 	if keepOpen(); err != nil {
 		return err
 	}
 
-	scenario, echo := recorder.New(opening), echo{to: c.App.ErrWriter, clean: session.Env().Redactor().Text}
-	save := func() error { return out.save(echo.clean(scenario.Source())) }
-	err = app.Recorder.Record(recording, hotKey, func(g ui.Gesture) {
+	scenario, printer := recorder.New(opening), statementPrinter{out: c.App.ErrWriter, redact: session.Env().Redactor().Text}
+	save := func() error { return out.save(printer.redact(scenario.Source())) }
+	err = app.Recorder.Record(recordingCtx, hotKey, func(g ui.Gesture) {
 		if g.Kind == ui.Ready {
-			fmt.Fprintf(echo.to, "Recording. %s checks what is under the pointer. Close the app or press Ctrl-C to finish.\n", c.String("hot-key"))
+			fmt.Fprintf(printer.out, "Recording. %s checks what is under the pointer. Close the app or press Ctrl-C to finish.\n",
+				c.String("hot-key"))
 		}
 		scenario.Add(g)
-		echo.show(scenario.Statements(), 1)
+		printer.show(scenario.Statements(), 1)
 		_ = save() // so that a kill loses nothing; the last save reports a failure
 	})
 	if app.Program != nil && !app.Alive() {
 		if crash := app.Exit().Crash; crash != "" {
-			fmt.Fprintf(echo.to, "%s crashed (%s), and so will the scenario.\n", app.Name(), crash)
+			fmt.Fprintf(printer.out, "%s crashed (%s), and so will the scenario.\n", app.Name(), crash)
 		} else {
 			scenario.Exited()
 		}
 	}
-	echo.show(scenario.Statements(), 0)
-	return errors.Join(err, out.finish(echo.clean(scenario.Source()), echo.to))
+	printer.show(scenario.Statements(), 0)
+	return errors.Join(err, out.finish(printer.redact(scenario.Source()), printer.out))
 }
 
 func openToRecord(session *engine.Session, opening string) (*engine.App, error) {
@@ -109,17 +110,17 @@ func openToRecord(session *engine.Session, opening string) (*engine.App, error) 
 	return app, nil
 }
 
-// echo shows statements as they come.
-type echo struct {
-	to    io.Writer
-	clean func(string) string
-	shown int
+// statementPrinter prints statements as they are recorded.
+type statementPrinter struct {
+	out    io.Writer
+	redact func(string) string
+	shown  int
 }
 
-// show holds back the last few, which the next gesture may yet change.
-func (e *echo) show(statements []string, heldBack int) {
-	for e.shown = min(e.shown, len(statements)); e.shown < len(statements)-heldBack; e.shown++ {
-		fmt.Fprintln(e.to, "  "+format.Printable(e.clean(statements[e.shown])))
+// show prints the new statements except the last heldBack, which the next gesture may still change.
+func (p *statementPrinter) show(statements []string, heldBack int) {
+	for p.shown = min(p.shown, len(statements)); p.shown < len(statements)-heldBack; p.shown++ {
+		fmt.Fprintln(p.out, "  "+format.Printable(p.redact(statements[p.shown])))
 	}
 }
 
@@ -129,8 +130,8 @@ type destination struct {
 	fallback io.Writer
 }
 
-// claim finds out now, and not after the work, that the file cannot be written.
-func (d destination) claim(replace bool) error {
+// checkWritable checks that the file can be written, so that the user finds out before recording.
+func (d destination) checkWritable(replace bool) error {
 	if d.path == "" {
 		return nil
 	}
@@ -157,13 +158,13 @@ func (d destination) save(source string) error {
 	return os.WriteFile(d.path, []byte(source), 0o666)
 }
 
-// finish falls back on standard output, so that a full disk does not cost the recording.
+// finish saves the scenario. If that fails it writes to standard output, so that a full disk does not lose the recording.
 func (d destination) finish(source string, messages io.Writer) error {
 	err := d.save(source)
 	if d.path != "" && err == nil {
 		fmt.Fprintf(messages, "Wrote %s. To play it: kasmstar run %[1]s\n", d.path)
 		return nil
 	}
-	_, unwritten := io.WriteString(d.fallback, source)
-	return errors.Join(err, unwritten)
+	_, fallbackErr := io.WriteString(d.fallback, source)
+	return errors.Join(err, fallbackErr)
 }

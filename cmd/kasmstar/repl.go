@@ -23,10 +23,10 @@ func replCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "repl",
 		Usage:     "try statements on a live app, and save those that worked",
-		ArgsUsage: subjectUsage,
+		ArgsUsage: appUsage,
 		Description: "A failure leaves the app up. Type :help for the commands. With piped input it runs every\n" +
 			"entry, and exits with 1 if any failed.",
-		Flags: slices.Concat(subjectFlags(), []cli.Flag{
+		Flags: slices.Concat(appFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "save", Usage: "at the end, write the entries that worked to a new `FILE`"},
 		}, sessionFlags()),
 		Action: runREPL,
@@ -34,12 +34,12 @@ func replCommand() *cli.Command {
 }
 
 func runREPL(c *cli.Context) error {
-	_, options, wrong := loadSettings(c)
-	opening, badSubject := openingStatement(c)
-	if err := cmp.Or(wrong, badSubject); err != nil {
+	_, options, configErr := loadSettings(c)
+	opening, appErr := openingStatement(c)
+	if err := cmp.Or(configErr, appErr); err != nil {
 		return err
 	}
-	if parent, ok := c.Context.Value(inWorker{}).(*worker.Parent); ok {
+	if parent, ok := c.Context.Value(workerParentKey{}).(*worker.Parent); ok {
 		session := openScratchSession(c.Context, &options.Settings, "repl")
 		repl.Serve(c.Context, session, parent.Conn(), "")
 		_ = session.Close(nil) // it has no verdict
@@ -53,42 +53,42 @@ func runREPL(c *cli.Context) error {
 		}
 		terminal.Last = ":save " + path
 	}
-	return converse(c, &terminal, &options.Settings)
+	return runTerminal(c, &terminal, &options.Settings)
 }
 
-// converse keeps the line editor here, since a worker cannot read the terminal.
-func converse(c *cli.Context, terminal *repl.Terminal, settings *run.Settings) error {
-	ours, theirs, err := worker.Pair()
+// runTerminal starts a worker for the session, and runs the line editor in this process, since a worker cannot read the terminal.
+func runTerminal(c *cli.Context, terminal *repl.Terminal, settings *run.Settings) error {
+	parentEnd, workerEnd, err := worker.Pair()
 	if err != nil {
 		return err
 	}
-	w, err := worker.Start(worker.Spec{Args: os.Args[1:], MemoryMB: settings.Config.Runner.MemoryMB, Conn: theirs})
-	theirs.Close()
+	w, err := worker.Start(worker.Spec{Args: os.Args[1:], MemoryMB: settings.Config.Runner.MemoryMB, Conn: workerEnd})
+	workerEnd.Close()
 	if err != nil {
 		return err
 	}
 	defer w.Close()
 
 	interactive := repl.Interactive()
-	stopping := []os.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE}
+	stopSignals := []os.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE}
 	if interactive {
 		interrupts := make(chan os.Signal, 1)
 		signal.Notify(interrupts, syscall.SIGINT)
 		terminal.Interrupts = interrupts
 		fmt.Fprintf(c.App.Writer, "kasmstar %s. Type :help for help, and Ctrl+D to leave.\n", buildVersion())
 	} else {
-		stopping = append(stopping, syscall.SIGINT)
+		stopSignals = append(stopSignals, syscall.SIGINT)
 	}
-	stopped, release := signal.NotifyContext(c.Context, stopping...)
+	stopped, release := signal.NotifyContext(c.Context, stopSignals...)
 	defer release()
-	context.AfterFunc(stopped, func() { ours.Close() })
+	context.AfterFunc(stopped, func() { parentEnd.Close() })
 
-	failed, err := terminal.Talk(ours)
-	ours.Close()
+	failed, err := terminal.Talk(parentEnd)
+	parentEnd.Close()
 	if stopped.Err() != nil {
 		return context.Cause(stopped)
 	}
-	// The worker runs the deferred functions and lets go of the apps.
+	// The worker runs the deferred functions and releases the apps.
 	finished := false
 	for range w.Lines() {
 		finished = true
@@ -113,7 +113,7 @@ func historyFile() string {
 	return filepath.Join(state, "kasmstar", "history")
 }
 
-// pauseAtPrompt is the parent's half of run --pause-on-failure.
+// pauseAtPrompt is the parent's side of run --pause-on-failure.
 func pauseAtPrompt(c *cli.Context) func(conn *os.File) {
 	terminal := repl.Terminal{History: historyFile()}
 	return func(conn *os.File) {
@@ -123,7 +123,7 @@ func pauseAtPrompt(c *cli.Context) func(conn *os.File) {
 	}
 }
 
-// servePause is the worker's half.
+// servePause is the worker's side of run --pause-on-failure.
 func servePause(ctx context.Context, session *engine.Session, failure error, conn *os.File) {
 	greeting := repl.Explain(session, failure) + "\nPaused, with the apps still up. Type :help for help, and Ctrl+D to go on."
 	repl.Serve(ctx, session, conn, greeting)

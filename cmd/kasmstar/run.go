@@ -14,7 +14,7 @@ import (
 	"kasmstar/report/console"
 )
 
-const mostRepeats = 100000
+const maxRepeats = 100000
 
 func runCommand() *cli.Command {
 	return &cli.Command{
@@ -23,17 +23,21 @@ func runCommand() *cli.Command {
 		ArgsUsage: "PATH...",
 		Description: "A path is a .star file, FILE::TEST for one test of a suite, or a folder. A folder gives every\n" +
 			".star file below it, except under lib/ or an output folder and names that start with _ or a dot.",
-		Flags: slices.Concat([]cli.Flag{outFlag()}, sessionFlags(), choiceFlags(), []cli.Flag{
+		Flags: slices.Concat([]cli.Flag{outFlag()}, sessionFlags(), selectionFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "timeout", Usage: "let a scenario that sets no limit run for this `DURATION`", DefaultText: "10m"},
-			&cli.StringFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` scenarios at once, each on a private desktop", DefaultText: "1"},
+			&cli.StringFlag{
+				Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` scenarios at once, each on a private desktop", DefaultText: "1",
+			},
 			&cli.StringFlag{Name: "retries", Usage: "run a failed scenario again up to `N` times; a pass is then a concern"},
 			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "run each scenario `N` times"},
-			switchFlag("fail-fast", "start no more scenarios after one that did not pass"),
-			switchFlag("pause-on-failure", "open the REPL when a scenario fails, with its apps still up"),
-			switchFlag("strict", "allow no concern"),
-			switchFlag("video", "record video.mp4"),
-			switchFlag("update-images", "have looks_like write its reference images"),
-			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print verdicts and failures, but no steps", DisableDefaultText: true},
+			boolFlag("fail-fast", "start no more scenarios after one that did not pass"),
+			boolFlag("pause-on-failure", "open the REPL when a scenario fails, with its apps still up"),
+			boolFlag("strict", "allow no concern"),
+			boolFlag("video", "record video.mp4"),
+			boolFlag("update-images", "have looks_like write its reference images"),
+			&cli.BoolFlag{
+				Name: "quiet", Aliases: []string{"q"}, Usage: "print verdicts and failures, but no steps", DisableDefaultText: true,
+			},
 			junitFlag(),
 			liveFlag(),
 			&cli.StringFlag{Name: "store", Usage: "add each finished scenario to the store of runs in `DIR`"},
@@ -49,14 +53,14 @@ func runScenarios(c *cli.Context) error {
 	if c.NArg() == 0 {
 		return errors.New("name the files or folders to run: kasmstar run PATH")
 	}
-	loaded, options, wrong := loadSettings(c)
-	ch, badChoice := readChoice(c) // before the folder is cleared, as the durations may be there
-	closeStore, badStore := storeRuns(c, &options)
+	loaded, options, configErr := loadSettings(c)
+	sel, selectionErr := readSelection(c) // before the folder is cleared, as the durations may be there
+	closeStore, storeErr := storeRuns(c, &options)
 	defer closeStore()
-	view, badLive := startLive(c, &options)
+	view, liveErr := startLive(c, &options)
 	defer view.close()
-	wrong = cmp.Or(wrong, badChoice, badStore, badLive, checkRunFlags(c, &options))
-	files := selection.Files(ch.paths)
+	configErr = cmp.Or(configErr, selectionErr, storeErr, liveErr, checkRunFlags(c, &options))
+	files := selection.Files(sel.paths)
 
 	options.Settings.Pause, options.Paused = c.Bool("pause-on-failure"), pauseAtPrompt(c)
 	options.FailFast, options.RerunFlags = c.Bool("fail-fast"), rerunFlags(c)
@@ -66,41 +70,42 @@ func runScenarios(c *cli.Context) error {
 		return err
 	}
 	defer closeRun()
-	dropEarlierCopy(c)
-	if ch.remark != "" {
-		options.Console.Say(ch.remark)
+	removeOldJUnit(c)
+	if sel.warning != "" {
+		options.Console.Say(sel.warning)
 	}
 
 	var summary *report.Summary
-	if wrong != nil {
-		items := r.Refuse(files, wrong)
+	if configErr != nil {
+		items := r.Refuse(files, configErr)
 		if summary = r.Run(items); len(items) == 0 {
-			summary.Error = r.Redactor().Text(wrong.Error())
+			summary.Error = r.Redactor().Text(configErr.Error())
 		}
 	} else {
-		items, whyNone := ch.apply(r.Discover(files))
+		items, emptyReason := sel.apply(r.Discover(files))
 		items = r.Repeat(items, c.Int("repeat"))
 		view.offerStopAll(r, len(items))
 		summary = r.Run(items)
-		summary.Error, summary.Shard = whyNone, ch.shard
+		summary.Error, summary.Shard = emptyReason, sel.shard
 	}
-	return conclude(c, options.Console, options.Out, summary)
+	return finishRun(c, options.Console, options.Out, summary)
 }
 
 func checkRunFlags(c *cli.Context, options *run.Options) error {
-	if repeat := c.Int("repeat"); repeat < 1 || repeat > mostRepeats {
-		return mistake(fmt.Errorf("--repeat is %d, and must be from 1 to %d", repeat, mostRepeats))
+	if repeat := c.Int("repeat"); repeat < 1 || repeat > maxRepeats {
+		return configError(fmt.Errorf("--repeat is %d, and must be from 1 to %d", repeat, maxRepeats))
 	}
 	if c.Bool("pause-on-failure") && options.Settings.Config.Runner.Jobs > 1 {
-		return mistake(errors.New("several jobs cannot share the one prompt of --pause-on-failure: drop it or --jobs"))
+		return configError(errors.New("several jobs cannot share the one prompt of --pause-on-failure: drop it or --jobs"))
 	}
 	if settings := options.Settings.Config.Runner; settings.Jobs > 1 && settings.Desktop == "attach" {
-		return mistake(errors.New("several jobs cannot share the one pointer and keyboard of an attached desktop: drop --jobs or --desktop attach"))
+		return configError(errors.New("several jobs cannot share the one pointer and keyboard of an attached desktop: " +
+			"drop --jobs or --desktop attach"))
 	}
 	return nil
 }
 
-// rerunFlags returns the given flags that bear on what a scenario does.
+// rerunFlags returns the given flags that affect what a scenario does.
 func rerunFlags(c *cli.Context) []string {
 	var flags []string
 	for _, name := range []string{"config", "desktop", "screen", "cdp", "timeout"} {
@@ -117,16 +122,17 @@ func rerunFlags(c *cli.Context) []string {
 	return flags
 }
 
-// runOne is kasmstar with no command. The record goes in the output folder itself.
-func runOne(c *cli.Context) error {
-	loaded, options, wrong := loadSettings(c)
+// runFromEnvironment runs the scenario in KASM_RUNTIME_SCENARIO, for kasmstar with no command.
+// The record goes directly in the output folder.
+func runFromEnvironment(c *cli.Context) error {
+	loaded, options, configErr := loadSettings(c)
 	if loaded.Scenario == "" {
 		_ = cli.ShowAppHelp(c)
-		return exitCode(exitTrouble)
+		return exitCode(exitError)
 	}
-	view, badLive := startLive(c, &options)
+	view, liveErr := startLive(c, &options)
 	defer view.close()
-	wrong = cmp.Or(wrong, badLive)
+	configErr = cmp.Or(configErr, liveErr)
 	files := selection.Files([]string{loaded.Scenario})
 	options.Console = console.New(c.App.Writer, console.Options{})
 	r, closeRun, err := openRun(loaded.Out, &options, files)
@@ -136,16 +142,17 @@ func runOne(c *cli.Context) error {
 	defer closeRun()
 
 	var items []*run.Item
-	if wrong == nil {
+	if configErr == nil {
 		if items = r.Discover(files); len(items) != 1 {
-			wrong = mistake(fmt.Errorf("KASM_RUNTIME_SCENARIO must name one scenario, and %s holds %d: name one as FILE%sTEST, or use kasmstar run",
+			configErr = configError(fmt.Errorf("KASM_RUNTIME_SCENARIO must name one scenario, and %s holds %d: "+
+				"name one as FILE%sTEST, or use kasmstar run",
 				loaded.Scenario, len(items), selection.TestSeparator))
 		}
 	}
-	if wrong != nil {
-		items = r.Refuse([]selection.File{{Path: loaded.Scenario}}, wrong)
+	if configErr != nil {
+		items = r.Refuse([]selection.File{{Path: loaded.Scenario}}, configErr)
 	}
 	items[0].Folder = ""
 	all := r.Run(items).Scenarios
-	return exitAs(r, all[len(all)-1].Verdict) // its setups come before it
+	return exitForVerdict(r, all[len(all)-1].Verdict) // its setups come before it
 }

@@ -36,15 +36,17 @@ func runsCommand() *cli.Command {
 			},
 		}, {
 			Name: "list", Usage: "list runs, the newest first", ArgsUsage: "[ID...]", Action: listRuns,
-			Flags: slices.Concat([]cli.Flag{storeFlag(), switchFlag("json", "print an array of run objects")}, pickingFlags()),
+			Flags: slices.Concat([]cli.Flag{storeFlag(), boolFlag("json", "print an array of run objects")}, runFilterFlags()),
 		}, {
 			Name: "export", Usage: "print runs as JSON or CSV, or send their results to TestRail", ArgsUsage: "[ID...]", Action: exportRuns,
 			Flags: slices.Concat([]cli.Flag{
 				storeFlag(),
 				&cli.StringFlag{Name: "format", Value: "json", Usage: "export in this `FORMAT`: json, csv or testrail"},
-				&cli.IntFlag{Name: "testrail-run", Usage: "add the results to the TestRail run with this `NUMBER`", DefaultText: "testrail.run_id"},
+				&cli.IntFlag{
+					Name: "testrail-run", Usage: "add the results to the TestRail run with this `NUMBER`", DefaultText: "testrail.run_id",
+				},
 				configFlag(),
-			}, pickingFlags()),
+			}, runFilterFlags()),
 		}, {
 			Name: "delete", Usage: "delete runs and their files", ArgsUsage: "ID...", Action: deleteRuns,
 			Flags: []cli.Flag{storeFlag()},
@@ -55,7 +57,7 @@ func runsCommand() *cli.Command {
 				storeFlag(),
 				&cli.StringFlag{Name: "older-than", Usage: "delete runs older than an `AGE` such as 30d, or a date"},
 				&cli.IntFlag{Name: "keep", Usage: "keep the newest `N` runs of each test", DefaultText: "none"},
-				switchFlag("dry-run", "list the runs, and delete none"),
+				boolFlag("dry-run", "list the runs, and delete none"),
 			},
 		}},
 	}
@@ -69,8 +71,8 @@ func runsCommand() *cli.Command {
 	return command
 }
 
-// pickingFlags are the filters of the Runs view.
-func pickingFlags() []cli.Flag {
+// runFilterFlags returns a flag for each filter of the Runs view.
+func runFilterFlags() []cli.Flag {
 	flags := []cli.Flag{
 		&cli.IntFlag{Name: "limit", Usage: "take only the newest `N` runs", DefaultText: "all"},
 		&cli.StringFlag{Name: "search", Usage: "take runs whose name, file, id, labels or reason hold these `WORDS`"},
@@ -87,8 +89,8 @@ func pickingFlags() []cli.Flag {
 	return flags
 }
 
-// withPicked hands on the runs that the flags and the ids pick.
-func withPicked(c *cli.Context, use func(*store.Store, []*store.Entry) error) error {
+// withSelectedRuns calls use with the runs that the flags and the ids select.
+func withSelectedRuns(c *cli.Context, use func(*store.Store, []*store.Entry) error) error {
 	values := url.Values{}
 	for _, flag := range []string{"search", "since", "until"} {
 		if c.IsSet(flag) {
@@ -145,7 +147,7 @@ func importRuns(c *cli.Context) error {
 }
 
 func listRuns(c *cli.Context) error {
-	return withPicked(c, func(_ *store.Store, entries []*store.Entry) error {
+	return withSelectedRuns(c, func(_ *store.Store, entries []*store.Entry) error {
 		if !c.Bool("json") {
 			return printRuns(c.App.Writer, entries)
 		}
@@ -174,7 +176,7 @@ func printRuns(w io.Writer, entries []*store.Entry) error {
 }
 
 func exportRuns(c *cli.Context) error {
-	return withPicked(c, func(s *store.Store, entries []*store.Entry) error {
+	return withSelectedRuns(c, func(s *store.Store, entries []*store.Entry) error {
 		switch c.String("format") {
 		case "json":
 			return s.WriteJSON(c.App.Writer, entries)
@@ -212,10 +214,10 @@ func deleteRuns(c *cli.Context) error {
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(c.Args().Slice()))) {
 		ids = append(ids, report.Word(id))
 	}
-	return withStore(c, store.Open, func(s *store.Store) error { return deleteAndSay(c, s, ids) })
+	return withStore(c, store.Open, func(s *store.Store) error { return deleteAndPrintCount(c, s, ids) })
 }
 
-func deleteAndSay(c *cli.Context, s *store.Store, ids []report.Word) error {
+func deleteAndPrintCount(c *cli.Context, s *store.Store, ids []report.Word) error {
 	err := s.Delete(ids...)
 	if err == nil {
 		fmt.Fprintf(c.App.Writer, "%d deleted\n", len(ids))
@@ -241,6 +243,6 @@ func pruneRuns(c *cli.Context) (err error) {
 		case c.Bool("dry-run"):
 			return printRuns(c.App.Writer, expired)
 		}
-		return deleteAndSay(c, s, store.IDs(expired))
+		return deleteAndPrintCount(c, s, store.IDs(expired))
 	})
 }

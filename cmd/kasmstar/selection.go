@@ -16,7 +16,7 @@ import (
 	"kasmstar/report/folder"
 )
 
-func choiceFlags() []cli.Flag {
+func selectionFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Name: "tag", Usage: "take the scenarios whose tags fit `EXPR`, such as \"smoke and not slow\""},
 		&cli.StringSliceFlag{Name: "k", Usage: "take the scenarios whose name fits `EXPR`, such as \"login or cart\""},
@@ -25,69 +25,69 @@ func choiceFlags() []cli.Flag {
 	}
 }
 
-// choice is which of the scenarios in the given paths are wanted.
-type choice struct {
-	paths   []string
-	filter  selection.Filter
-	shard   *report.Shard
-	seconds map[string]float64
-	// remark is worth saying, and no reason to stop.
-	remark string
+// scenarioSelection says which of the scenarios in the given paths are wanted.
+type scenarioSelection struct {
+	paths     []string
+	filter    selection.Filter
+	shard     *report.Shard
+	durations map[string]float64
+	// warning is printed, and does not stop the command.
+	warning string
 }
 
-func readChoice(c *cli.Context) (*choice, error) {
-	ch := &choice{paths: c.Args().Slice(), seconds: map[string]float64{}}
+func readSelection(c *cli.Context) (*scenarioSelection, error) {
+	sel := &scenarioSelection{paths: c.Args().Slice(), durations: map[string]float64{}}
 	var err error
-	if ch.filter, err = selection.NewFilter(c.StringSlice("k"), c.StringSlice("tag")); err != nil {
-		return ch, mistake(err)
+	if sel.filter, err = selection.NewFilter(c.StringSlice("k"), c.StringSlice("tag")); err != nil {
+		return sel, configError(err)
 	}
 	if c.IsSet("shard") {
 		shard, err := selection.ParseShard(c.String("shard"), os.Getenv)
 		if err != nil {
-			return ch, mistake(err)
+			return sel, configError(err)
 		}
-		ch.shard = &shard
+		sel.shard = &shard
 	}
 	if path := c.String("durations"); path != "" {
 		earlier, err := folder.ReadSummary(path)
 		if errors.Is(err, fs.ErrNotExist) {
-			// A pipeline's first run has none, and merge catches shards that disagree.
-			ch.remark = fmt.Sprintf("there are no durations at %s, so the shards are balanced by count", path)
-			return ch, nil
+			// A pipeline's first run has no durations. If the shards then disagree, merge reports it.
+			sel.warning = fmt.Sprintf("there are no durations at %s, so the shards are balanced by count", path)
+			return sel, nil
 		} else if err != nil {
-			return ch, mistake(fmt.Errorf("--durations: %w", err))
+			return sel, configError(fmt.Errorf("--durations: %w", err))
 		}
 		for _, s := range earlier.Scenarios {
 			if !s.Skipped() {
-				ch.seconds[s.Name] = s.DurationS
+				sel.durations[s.Name] = s.DurationS
 			}
 		}
 	}
-	return ch, nil
+	return sel, nil
 }
 
-// apply returns the items that are wanted, or else why there are none. A file
-// that could not be read passes any filter, as it may hold what was asked for.
-func (ch *choice) apply(all []*run.Item) (items []*run.Item, whyNone string) {
+// apply returns the wanted items, or else the reason why there are none. A file
+// that could not be read passes any filter, as it may hold a wanted scenario.
+func (sel *scenarioSelection) apply(all []*run.Item) (items []*run.Item, emptyReason string) {
 	items = slices.DeleteFunc(slices.Clone(all), func(item *run.Item) bool {
-		return item.Ended == nil && !ch.filter.Matches(item.Scenario.Name, item.Scenario.Tags)
+		return item.Ended == nil && !sel.filter.Matches(item.Scenario.Name, item.Scenario.Tags)
 	})
 	var names []string
 	for _, item := range items {
 		names = append(names, item.Folder)
 	}
-	if ch.shard != nil {
+	if sel.shard != nil {
 		var shardOf map[string]int
-		shardOf, ch.shard.Plan = selection.AssignShards(names, ch.seconds, ch.shard.Count)
-		items = slices.DeleteFunc(items, func(item *run.Item) bool { return shardOf[item.Folder] != ch.shard.Index })
+		shardOf, sel.shard.Plan = selection.AssignShards(names, sel.durations, sel.shard.Count)
+		items = slices.DeleteFunc(items, func(item *run.Item) bool { return shardOf[item.Folder] != sel.shard.Index })
 	}
 	switch {
 	case len(all) == 0:
-		whyNone = "there is no scenario in " + strings.Join(ch.paths, ", ")
+		emptyReason = "there is no scenario in " + strings.Join(sel.paths, ", ")
 	case len(names) == 0:
-		whyNone = fmt.Sprintf("no scenario fits --tag and -k, of the %d found; kasmstar list shows their names and tags", len(all))
+		emptyReason = fmt.Sprintf("no scenario fits --tag and -k, of the %d found; kasmstar list shows their names and tags", len(all))
 	case len(items) == 0:
-		whyNone = fmt.Sprintf("shard %d/%d has no scenario, as there are only %d in all", ch.shard.Index, ch.shard.Count, len(names))
+		emptyReason = fmt.Sprintf("shard %d/%d has no scenario, as there are only %d in all", sel.shard.Index, sel.shard.Count, len(names))
 	}
-	return items, whyNone
+	return items, emptyReason
 }

@@ -12,8 +12,8 @@ import (
 	"kasmstar/engine/run"
 )
 
-// settingKeys names the setting that a flag stands for. Such a flag takes text,
-// so that the one parser of settings judges its value.
+// settingKeys maps a flag to the setting that it overrides. These flags are read as text,
+// so that only the settings parser validates their values.
 var settingKeys = map[string]string{
 	"desktop": "runner.desktop", "screen": "runner.screen", "cdp": "runner.cdp", "jobs": "runner.jobs", "retries": "runner.retries",
 	"strict": "runner.strict", "timeout": "timing.scenario", "video": "evidence.video", "live": "transport.live",
@@ -41,7 +41,7 @@ func desktopFlags() []cli.Flag {
 }
 
 // loadSettings reads the operator file, the environment and whichever flags the
-// command has. Beside a mistake it returns all that could be read.
+// command has. With an error it also returns everything that could be read.
 func loadSettings(c *cli.Context) (config.Loaded, run.Options, error) {
 	flags := map[string]string{}
 	for flag, key := range settingKeys {
@@ -64,11 +64,11 @@ func loadSettings(c *cli.Context) (config.Loaded, run.Options, error) {
 		}
 		options.Settings.Params[name] = value
 	}
-	return loaded, options, mistake(err)
+	return loaded, options, configError(err)
 }
 
-// mistake marks an error as one of the configuration.
-func mistake(err error) error {
+// configError marks an error as a configuration error. It returns nil for nil.
+func configError(err error) error {
 	if err == nil {
 		return nil
 	}

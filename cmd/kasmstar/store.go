@@ -17,7 +17,7 @@ func storeFlag() cli.Flag {
 	return &cli.StringFlag{Name: "store", Usage: "use the store of runs in `DIR`"}
 }
 
-// withStore opens the store that --store names, for as long as use runs.
+// withStore opens the store that --store names, calls use and closes the store.
 func withStore(c *cli.Context, open func(dir string) (*store.Store, error), use func(*store.Store) error) error {
 	if c.String("store") == "" {
 		return errors.New("name the store's folder with --store DIR")
@@ -29,21 +29,21 @@ func withStore(c *cli.Context, open func(dir string) (*store.Store, error), use 
 	return errors.Join(use(s), s.Close())
 }
 
-// storeRuns has each finished scenario added to the store that --store names, if it names one.
+// storeRuns arranges for each finished scenario to be added to the store, if --store is given.
 func storeRuns(c *cli.Context, options *run.Options) (closeStore func(), err error) {
 	if !c.IsSet("store") {
 		return func() {}, nil
 	}
 	if c.String("store") == "" {
-		return func() {}, mistake(errors.New("--store needs a folder"))
+		return func() {}, configError(errors.New("--store needs a folder"))
 	}
 	s, err := store.Create(c.String("store"))
 	if err != nil {
-		return func() {}, mistake(err)
+		return func() {}, configError(err)
 	}
 	labels := store.Labels{Job: report.Word("job-" + strings.ToLower(rand.Text()[:16]))}
 	whenFinished(options, func(dir string, r *report.Report) {
-		// The verdict and the exit code are the app's, and stay so.
+		// A failure to store a run must not change the verdict or the exit code, which describe the app.
 		if _, err := s.Add(dir, labels); err != nil {
 			options.Console.Say(fmt.Sprintf("%s is NOT in the store (%v); add it with kasmstar runs import", r.Run.Name, err))
 		}

@@ -34,7 +34,7 @@ var update = flag.Bool("update", false, "add new names to testdata/surface.txt")
 
 const surfaceFile = "testdata/surface.txt"
 
-// surface is every public name, one a line, so that a release may add lines and never lose one.
+// surface is the set of public names, one a line. A release may add lines but never remove one.
 type surface map[string]bool
 
 func (s surface) add(format string, args ...any) {
@@ -44,30 +44,30 @@ func (s surface) add(format string, args ...any) {
 func (s surface) String() string { return strings.Join(slices.Sorted(maps.Keys(s)), "\n") + "\n" }
 
 func TestSurfaceIsCurrent(t *testing.T) {
-	now := surface{}
+	current := surface{}
 	language := starlib.Library().Language()
-	now.addBuiltins(language)
-	now.addStd(t)
-	now.addCommand("kasmstar", newApp().Flags, commands())
-	now.addSettings()
-	now.addFields("report.json ", reflect.TypeFor[report.Report]())
-	now.addFields("summary.json ", reflect.TypeFor[report.Summary]())
-	now.addFields("POST /tools ", reflect.TypeFor[mcp.PlainAnswer]())
-	now.addFields("list --json ", reflect.TypeFor[[]listed]())
-	now.addFields("inspect --json ", reflect.TypeFor[inspect.Document]())
-	now.addFields("inspect --json ", reflect.TypeFor[windowList]())
-	now.addFields("runs export ", reflect.TypeFor[[]store.Entry]())
-	now.addColumns(t)
-	now.addSpeltOut(t)
-	now.addTools(t, language)
+	current.addBuiltins(language)
+	current.addStd(t)
+	current.addCommand("kasmstar", newApp().Flags, commands())
+	current.addSettings()
+	current.addFields("report.json ", reflect.TypeFor[report.Report]())
+	current.addFields("summary.json ", reflect.TypeFor[report.Summary]())
+	current.addFields("POST /tools ", reflect.TypeFor[mcp.PlainAnswer]())
+	current.addFields("list --json ", reflect.TypeFor[[]listedScenario]())
+	current.addFields("inspect --json ", reflect.TypeFor[inspect.Document]())
+	current.addFields("inspect --json ", reflect.TypeFor[windowList]())
+	current.addFields("runs export ", reflect.TypeFor[[]store.Entry]())
+	current.addColumns(t)
+	current.addFromSource(t)
+	current.addTools(t, language)
 
 	pinned, err := os.ReadFile(surfaceFile)
 	if err != nil {
 		t.Fatal(err)
 	}
-	all, added := maps.Clone(now), maps.Clone(now)
+	all, added := maps.Clone(current), maps.Clone(current)
 	for line := range strings.Lines(string(pinned)) {
-		if line = strings.TrimSpace(line); !now[line] {
+		if line = strings.TrimSpace(line); !current[line] {
 			t.Errorf("gone or changed, which breaks whoever uses it: %s", line)
 		}
 		all[line] = true // an update only adds, so that it cannot hide a break
@@ -141,7 +141,7 @@ func (s surface) addCommand(name string, flags []cli.Flag, commands []*cli.Comma
 			value = "VALUE"
 		}
 		for _, spelling := range f.Names() {
-			s.add("command %s %s %s", name, dashed(spelling), value)
+			s.add("command %s %s %s", name, withDashes(spelling), value)
 		}
 	}
 	for _, command := range commands {
@@ -192,9 +192,9 @@ func (s surface) addColumns(t *testing.T) {
 	}
 }
 
-// addSpeltOut reads from the source what no table lists: routes, the record's
+// addFromSource reads from the source what no table lists: routes, the record's
 // files and fixed words, and the types of the trace's lines.
-func (s surface) addSpeltOut(t *testing.T) {
+func (s surface) addFromSource(t *testing.T) {
 	for _, match := range sourceMatches(t, `"((?:GET|POST|PUT|PATCH|DELETE) /[^" ]*)"`, "engine/agent/*", "report/web/*") {
 		server := match[0]
 		if server == "runs" {

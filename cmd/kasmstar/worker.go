@@ -14,7 +14,7 @@ import (
 	"kasmstar/stdlib"
 )
 
-// workerRuntime hands the engine its language, and lists the guests.
+// workerRuntime returns what the engine needs in a worker: the language, the hooks and the guests.
 func workerRuntime() run.Runtime {
 	return run.Runtime{
 		Library: starlib.Library(),
@@ -25,35 +25,35 @@ func workerRuntime() run.Runtime {
 	}
 }
 
-// work is the main function of a worker, and does not return. With arguments it
-// carries out a contained command.
-func work(args []string) {
+// workerMain is the main function of a worker, and does not return. With arguments it
+// runs a command for runInWorker or the REPL.
+func workerMain(args []string) {
 	parent, err := worker.Join()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "kasmstar:", err)
-		os.Exit(exitTrouble)
+		os.Exit(exitError)
 	}
 	if len(args) == 0 {
 		run.Serve(parent, workerRuntime())
 		parent.Leave(0)
 	}
-	code := execute(context.WithValue(parent.Context(), inWorker{}, parent), args)
+	code := execute(context.WithValue(parent.Context(), workerParentKey{}, parent), args)
 	_, _ = parent.Write([]byte("finished\n"))
 	parent.Leave(code)
 }
 
-// inWorker is the key under which a worker's context holds its *worker.Parent.
-type inWorker struct{}
+// workerParentKey is the key under which a worker's context holds its *worker.Parent.
+type workerParentKey struct{}
 
-// contained has an action carried out by a worker, where no file that it parses
-// can take more than its share of memory or end in a crash. Standard input and
-// output are handed over. The action should end when its context does.
-func contained(action cli.ActionFunc) cli.ActionFunc {
+// runInWorker wraps an action so that it runs in a worker. There a file that it parses cannot exceed the memory limit
+// or crash this process. The worker inherits standard input and output. The action should end when its context does.
+func runInWorker(action cli.ActionFunc) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		if c.Context.Value(inWorker{}) != nil {
+		if c.Context.Value(workerParentKey{}) != nil {
 			return action(c)
 		}
-		loaded, _ := config.Load(config.Sources{File: c.String("config"), Environ: os.Environ()}) // the action reports mistakes
+		// The action reports any error in the settings.
+		loaded, _ := config.Load(config.Sources{File: c.String("config"), Environ: os.Environ()})
 		w, err := worker.Start(worker.Spec{Args: os.Args[1:], MemoryMB: loaded.Config.Runner.MemoryMB, Stdin: os.Stdin, Stdout: os.Stdout})
 		if err != nil {
 			return err
