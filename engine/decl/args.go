@@ -28,7 +28,7 @@ func (a Args) Value(name string) starlark.Value {
 	return starlark.None
 }
 
-// Has reports whether an argument is other than None.
+// Has reports whether an argument's value, or its default, is not None.
 func (a Args) Has(name string) bool { return a.Value(name) != starlark.None }
 
 // Given reports whether the call passed the argument, even as None.
@@ -37,7 +37,7 @@ func (a Args) Given(name string) bool { return a.given[name] != nil }
 // Text returns a string argument, or a secret's real text.
 func (a Args) Text(name string) string { return TextOf(a.Value(name)) }
 
-// Texts returns a list argument's strings, or a lone string as a list of one.
+// Texts returns a list argument's strings, or a single string as a list of one.
 func (a Args) Texts(name string) []string {
 	var texts []string
 	for _, item := range Items(a.Value(name)) {
@@ -74,12 +74,12 @@ func (a Args) Float(name string) float64 {
 	return f
 }
 
-// Duration returns a duration argument, or otherwise when it is None.
-func (a Args) Duration(name string, otherwise time.Duration) time.Duration {
+// Duration returns a duration argument, or fallback if it is None.
+func (a Args) Duration(name string, fallback time.Duration) time.Duration {
 	if d, err := DurationOf(a.Value(name)); err == nil {
 		return d
 	}
-	return otherwise
+	return fallback
 }
 
 // Function returns a function argument.
@@ -88,7 +88,7 @@ func (a Args) Function(name string) starlark.Callable {
 	return fn
 }
 
-// Revealer is a value that prints as a placeholder and is used as its real text.
+// Revealer is a secret: a value that prints as a placeholder, while Reveal returns its real text.
 type Revealer interface {
 	starlark.Value
 	Reveal() string

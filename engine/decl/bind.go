@@ -11,31 +11,31 @@ import (
 
 // Mismatch is one way in which a call does not fit its signature.
 type Mismatch struct {
-	// Argument counts the positional arguments and then the keywords from 0.
-	// It is -1 when an argument is missing.
+	// Argument is the index of the argument, counting positional ones first and then
+	// keywords. It is -1 for a missing argument.
 	Argument int
 	Message  string
 }
 
-// Match pairs a call's arguments with parameters, knowing only their number and
-// keywords, so that the static check and the call itself agree. It returns each
-// argument's parameter, nil where there is none.
+// Match pairs a call's arguments with parameters. It needs only their number and keywords,
+// so the static check and Bind can share it. It returns each argument's parameter, or nil
+// for an argument that has none.
 func (s Signature) Match(positional int, keywords []string) ([]*Param, []Mismatch) {
 	params := make([]*Param, positional+len(keywords))
 	var mismatches []Mismatch
-	wrong := func(argument int, format string, args ...any) {
+	addMismatch := func(argument int, format string, args ...any) {
 		mismatches = append(mismatches, Mismatch{argument, s.Name + ": " + fmt.Sprintf(format, args...)})
 	}
 
-	places := slices.IndexFunc(s.Params, func(p Param) bool { return p.Passing != Either })
-	if places < 0 {
-		places = len(s.Params)
+	maxPositional := slices.IndexFunc(s.Params, func(p Param) bool { return p.Passing != Either })
+	if maxPositional < 0 {
+		maxPositional = len(s.Params)
 	}
 	for i := range positional {
-		if i < places {
+		if i < maxPositional {
 			params[i] = &s.Params[i]
-		} else if params[i] = s.rest(Rest); params[i] == nil {
-			wrong(i, "got %d positional arguments, want at most %d", positional, places)
+		} else if params[i] = s.restParam(Rest); params[i] == nil {
+			addMismatch(i, "got %d positional arguments, want at most %d", positional, maxPositional)
 			break
 		}
 	}
@@ -44,25 +44,25 @@ func (s Signature) Match(positional int, keywords []string) ([]*Param, []Mismatc
 		i := slices.IndexFunc(s.Params, func(p Param) bool { return p.Name == keyword && p.Passing < Rest })
 		switch {
 		case i >= 0 && slices.Contains(params, &s.Params[i]):
-			wrong(positional+k, "%s is given twice", keyword)
+			addMismatch(positional+k, "%s is given twice", keyword)
 		case i >= 0:
 			params[positional+k] = &s.Params[i]
-		case s.rest(RestKeywords) != nil:
-			params[positional+k] = s.rest(RestKeywords)
+		case s.restParam(RestKeywords) != nil:
+			params[positional+k] = s.restParam(RestKeywords)
 		default:
-			wrong(positional+k, "unknown keyword %q%s", keyword, fault.DidYouMean(keyword, s.keywords()))
+			addMismatch(positional+k, "unknown keyword %q%s", keyword, fault.DidYouMean(keyword, s.keywords()))
 		}
 	}
 
 	for i, p := range s.Params {
 		if p.Required() && !slices.Contains(params, &s.Params[i]) {
-			wrong(-1, "missing argument %s", p.Name)
+			addMismatch(-1, "missing argument %s", p.Name)
 		}
 	}
 	return params, mismatches
 }
 
-func (s Signature) rest(passing Passing) *Param {
+func (s Signature) restParam(passing Passing) *Param {
 	if i := slices.IndexFunc(s.Params, func(p Param) bool { return p.Passing == passing }); i >= 0 {
 		return &s.Params[i]
 	}
@@ -79,7 +79,7 @@ func (s Signature) keywords() []string {
 	return names
 }
 
-// CheckArgument says why a value is not acceptable for one of the parameters.
+// CheckArgument returns an error if a value is not acceptable for the parameter.
 func (s Signature) CheckArgument(p *Param, value starlark.Value) error {
 	if value == starlark.None && p.Default == starlark.None {
 		return nil

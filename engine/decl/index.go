@@ -13,20 +13,20 @@ import (
 type Index struct {
 	Language
 
-	functions map[string]*Signature
-	methods   map[string]*Signature
-	members   map[string][]string // by module; "" has the predeclared names
-	ofType    map[string][]string
+	functions   map[string]*Signature
+	methods     map[string]*Signature
+	members     map[string][]string // by module; "" has the predeclared names
+	methodNames map[string][]string
 }
 
-// Index prepares the language for look-ups.
+// Index builds an index of the language's names.
 func (l Language) Index() *Index {
 	x := &Index{l, map[string]*Signature{}, map[string]*Signature{}, map[string][]string{}, map[string][]string{}}
 	for i, s := range l.Signatures {
 		owner, member, dotted := strings.Cut(s.Name, ".")
 		if s.Method {
 			x.methods[s.Name] = &l.Signatures[i]
-			x.ofType[owner] = append(x.ofType[owner], member)
+			x.methodNames[owner] = append(x.methodNames[owner], member)
 			continue
 		}
 		x.functions[s.Name] = &l.Signatures[i]
@@ -48,7 +48,7 @@ func (l Language) Index() *Index {
 	return x
 }
 
-// Predeclared returns, in order, the names that a file may use, apart from Starlark's own.
+// Predeclared returns the sorted names that a file may use, apart from Starlark's own.
 func (x *Index) Predeclared() []string { return x.members[""] }
 
 // IsPredeclared reports whether Predeclared has the name.
@@ -62,7 +62,7 @@ func (x *Index) IsBuiltin(name string) bool {
 	return x.IsPredeclared(name) || starlark.Universe.Has(name)
 }
 
-// Members returns, in order, the members of a module, and nil for any other name.
+// Members returns the sorted members of a module, or nil for any other name.
 func (x *Index) Members(module string) []string {
 	if module == "" {
 		return nil
@@ -77,4 +77,4 @@ func (x *Index) Function(name string) *Signature { return x.functions[name] }
 func (x *Index) Method(typeName, name string) *Signature { return x.methods[typeName+"."+name] }
 
 // Attributes returns the fields and methods of a type, or nil when they are not declared.
-func (x *Index) Attributes(t Type) []string { return slices.Concat(t.Fields, x.ofType[t.Name]) }
+func (x *Index) Attributes(t Type) []string { return slices.Concat(t.Fields, x.methodNames[t.Name]) }

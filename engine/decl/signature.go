@@ -1,4 +1,4 @@
-// Package decl describes builtins as data. One signature gives argument
+// Package decl describes builtins as data. One signature drives argument
 // binding, the static check, the reference, editor help and tool schemas.
 package decl
 
@@ -9,27 +9,27 @@ import (
 	"go.starlark.net/starlark"
 )
 
-// Effect is what a call does, which decides where it may stand and whether it is a row.
+// Effect is what a call does. It decides where the call is allowed and whether it writes a row.
 type Effect int
 
 const (
-	// Builds makes a value. It is allowed anywhere and is no row.
+	// Builds makes a value. It is allowed anywhere and writes no row.
 	Builds Effect = iota
-	// Declares describes a scenario, at the top level of a file. It is no row.
+	// Declares describes a scenario, at the top level of a file. It writes no row.
 	Declares
-	// Arranges decides when and how a function runs. It is no row.
+	// Arranges controls when and how a function runs. It writes no row.
 	Arranges
-	// Notes adds to the record, or pauses.
+	// Notes adds to the report, or pauses.
 	Notes
-	// Reads looks and returns what it saw.
+	// Reads returns some state without changing it.
 	Reads
-	// Checks looks and judges.
+	// Checks makes an assertion.
 	Checks
 	// Acts changes something. It takes timeout= and expect=.
 	Acts
 )
 
-// IsRow reports whether a call with this effect is a step row.
+// IsRow reports whether a call with this effect writes a row.
 func (e Effect) IsRow() bool { return e >= Notes }
 
 // Offer says who may call a builtin as a tool.
@@ -46,7 +46,7 @@ const (
 	Restricted
 )
 
-// Signature is everything about a builtin but its code.
+// Signature describes a builtin, apart from its implementation.
 type Signature struct {
 	// Name is "click", or "atspi.press" for a member of a module or of a type.
 	Name string
@@ -62,7 +62,7 @@ type Signature struct {
 	Offer   Offer
 	// ReadsData allows the call at the top level of a suite or a library.
 	ReadsData bool
-	// Pollable allows an action inside eventually, because it is mostly used to ask.
+	// Pollable allows an action inside eventually, because it is mostly used to read state.
 	Pollable bool
 	// MustUse makes it a mistake to drop the result.
 	MustUse bool
@@ -78,18 +78,18 @@ type Signature struct {
 
 	// The agent's tools, replay.star and the REPL read these.
 
-	// ToolModule is the module that stands for the builtin in a list of tools, if
+	// ToolModule is the module that represents the builtin in a list of tools, if
 	// that is not the first part of its name.
 	ToolModule string
 	// ReturnsPicture adds a screenshot to the tool's answer.
 	ReturnsPicture bool
 	// Prints makes the REPL show the row's result.
 	Prints bool
-	// OnlyWaits keeps a call in replay.star, though it neither acts nor checks. A
-	// method that only waits is taken to wait for an exit.
+	// OnlyWaits keeps a call in replay.star, though it neither acts nor checks. The
+	// engine assumes that a method with OnlyWaits waits for an app to exit.
 	OnlyWaits bool
-	// AwaitsCondition keeps a check in replay.star. Other checks judge values that
-	// were computed beforehand, and would check nothing there.
+	// AwaitsCondition keeps a check in replay.star. Other checks compare values that
+	// were computed beforehand, so they would check nothing there.
 	AwaitsCondition bool
 	// ReplayAs names the builtin that does the same with a locator in place of this
 	// one's coordinates or description.
@@ -110,13 +110,13 @@ type Callback struct {
 type ResultUse int
 
 const (
-	// ResultReturned goes back to the scenario.
+	// ResultReturned means that the builtin returns the result to the scenario.
 	ResultReturned ResultUse = iota
-	// ResultDropped is never looked at.
+	// ResultDropped means that the builtin ignores the result.
 	ResultDropped
-	// ResultPolled decides whether the function is called again. None counts as success.
+	// ResultPolled means that the result decides whether the function is called again. None counts as success.
 	ResultPolled
-	// ResultUnchecked decides nothing, so a bool or a condition there is a mistake.
+	// ResultUnchecked means that the result is not an assertion, so returning a bool or a condition is a mistake.
 	ResultUnchecked
 )
 
@@ -128,9 +128,9 @@ const (
 	DescribesScenario Structure = iota + 1
 	// DeclaresTest makes its file a suite. It has the parameters name and cases.
 	DeclaresTest
-	// NamesStep is a step in the record's outline. It has the parameter name.
+	// NamesStep is a step in the report's outline. It has the parameter name.
 	NamesStep
-	// NamesCheck is a check in the record's outline. It has the parameter name.
+	// NamesCheck is a check in the report's outline. It has the parameter name.
 	NamesCheck
 )
 
@@ -156,17 +156,17 @@ type Param struct {
 	// Default is nil for a required parameter. A default of None makes None acceptable.
 	Default starlark.Value
 	Passing Passing
-	// FromCaller is set for a path that starts at the calling file's folder.
+	// FromCaller is set for a path that is relative to the calling file's folder.
 	// Type.File implies it.
 	FromCaller bool
-	// ForModel is set for words that a model must interpret.
+	// ForModel is set for text that a model must interpret.
 	ForModel bool
-	// ReadsFile is set for a path whose content the call reveals, so that a tool
-	// has the parameter only if its caller may read files.
+	// ReadsFile is set for a path whose content the call reveals. A tool has the
+	// parameter only if its caller may read files.
 	ReadsFile bool
 }
 
-// IsCallerPath reports whether the argument is a path that starts at the calling file's folder.
+// IsCallerPath reports whether the argument is a path relative to the calling file's folder.
 func (p Param) IsCallerPath() bool { return p.FromCaller || p.Type.File }
 
 // Required reports whether a call must give the parameter.
@@ -184,7 +184,7 @@ func (s Signature) Param(name string) (Param, bool) {
 // ToolName returns the name under which the builtin is a tool.
 func (s Signature) ToolName() string { return strings.ReplaceAll(s.Name, ".", "_") }
 
-// String returns the signature as a definition would spell it.
+// String formats the signature like the head of a Starlark def.
 func (s Signature) String() string {
 	var params []string
 	starred := false

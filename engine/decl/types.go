@@ -16,12 +16,12 @@ import (
 	"kasmstar/backends/fault"
 )
 
-// Type is the values that a parameter takes or a builtin returns.
+// Type describes the values that a parameter accepts or a builtin returns.
 type Type struct {
-	// Name is how messages and the reference call it. Methods of a returned
-	// value are the signatures named after it.
+	// Name is the type's name in messages and in the reference. The type's methods
+	// are the signatures whose name starts with it.
 	Name string
-	// Accepts lists what type() may say of a value. Empty accepts anything.
+	// Accepts lists the accepted results of Starlark's type(). If it is empty, any value is accepted.
 	Accepts []string
 	// Choices lists the only strings that are accepted.
 	Choices []string
@@ -31,7 +31,7 @@ type Type struct {
 	Fields []string
 	// FieldTypes holds the types of those fields whose type the static check can rely on.
 	FieldTypes map[string]Type
-	// Validate looks closer at an accepted value. The static check calls it on literals too.
+	// Validate, if set, checks a value of an accepted type further. The static check also calls it on literals.
 	Validate func(starlark.Value) error
 	// File is set for the path of a file that must exist, resolved as load resolves it.
 	File bool
@@ -47,14 +47,14 @@ var (
 	Count    = IntBetween(0, math.MaxInt32)
 	Number   = Type{Name: "number", Accepts: []string{"int", "float"}}
 	Function = Type{Name: "function", Accepts: []string{"function", "builtin_function_or_method"}}
-	Duration = Type{Name: "duration", Accepts: []string{"int", "float", "string", "time.duration"}, Validate: isDuration}
+	Duration = Type{Name: "duration", Accepts: []string{"int", "float", "string", "time.duration"}, Validate: validateDuration}
 )
 
-// IntBetween is the type of the ints from least to most.
-func IntBetween(least, most int) Type {
+// IntBetween is the type of the ints from low to high, inclusive.
+func IntBetween(low, high int) Type {
 	return Type{Name: "int", Accepts: []string{"int"}, Validate: func(value starlark.Value) error {
-		if n, err := starlark.AsInt32(value); err != nil || n < least || n > most {
-			return fmt.Errorf("got %s, want an int from %d to %d", value, least, most)
+		if n, err := starlark.AsInt32(value); err != nil || n < low || n > high {
+			return fmt.Errorf("got %s, want an int from %d to %d", value, low, high)
 		}
 		return nil
 	}}
@@ -99,7 +99,7 @@ func Struct(name string, fields ...string) Type {
 	return Type{Name: name, Accepts: []string{"struct"}, Fields: fields}
 }
 
-// With returns the struct type, knowing the type of some of its fields.
+// With returns a copy of a struct type in which the given fields have the type of.
 func (t Type) With(of Type, fields ...string) Type {
 	known := map[string]Type{}
 	maps.Copy(known, t.FieldTypes)
@@ -119,7 +119,7 @@ func (t Type) New(values ...starlark.Value) starlark.Value {
 	return starlarkstruct.FromStringDict(starlarkstruct.Default, fields)
 }
 
-// Check says why a value is not of the type.
+// Check returns an error if a value is not of the type.
 func (t Type) Check(value starlark.Value) error {
 	if len(t.Accepts) > 0 && !slices.Contains(t.Accepts, value.Type()) {
 		return fmt.Errorf("got %s, want %s", value.Type(), t.Name)
@@ -139,9 +139,9 @@ func (t Type) Check(value starlark.Value) error {
 }
 
 func (t Type) unknownChoice(text string) error {
-	const mostToList = 12
+	const maxListed = 12
 	advice := fault.DidYouMean(text, t.Choices)
-	if advice == "" && len(t.Choices) <= mostToList {
+	if advice == "" && len(t.Choices) <= maxListed {
 		advice = "; use one of " + strings.Join(t.Choices, ", ")
 	}
 	return fmt.Errorf("unknown %s %q%s", t.Name, text, advice)
@@ -169,14 +169,14 @@ func (t Type) checkItems(value starlark.Value) error {
 
 func isSequence(value starlark.Value) bool { return value.Type() == "list" || value.Type() == "tuple" }
 
-func isDuration(value starlark.Value) error {
+func validateDuration(value starlark.Value) error {
 	_, err := DurationOf(value)
 	return err
 }
 
-// DurationOf reads seconds, a string such as "500ms", or a time.duration.
+// DurationOf converts a number of seconds, a string such as "500ms", or a time.duration.
 func DurationOf(value starlark.Value) (time.Duration, error) {
-	const longest = 365 * 24 * time.Hour
+	const maxDuration = 365 * 24 * time.Hour
 	seconds, ok := starlark.AsFloat(value)
 	switch v := value.(type) {
 	case starlarktime.Duration:
@@ -188,7 +188,7 @@ func DurationOf(value starlark.Value) (time.Duration, error) {
 	if !ok {
 		return 0, fmt.Errorf(`got %s, want seconds or a string such as "500ms"`, value)
 	}
-	if math.IsNaN(seconds) || seconds < 0 || seconds > longest.Seconds() {
+	if math.IsNaN(seconds) || seconds < 0 || seconds > maxDuration.Seconds() {
 		return 0, errors.New("a duration lies between zero and a year")
 	}
 	return time.Duration(math.Round(seconds * float64(time.Second))), nil
