@@ -9,20 +9,20 @@ import (
 	"kasmstar/report"
 )
 
-// Telling reports whether an element is worth a line: it is a control, or has
-// something to say, and is no mere box around others.
+// Telling reports whether an element is worth listing. Only a plain container with no
+// name, id or value is not.
 func Telling(e ui.Element) bool {
 	return e.Name != "" || e.ID != "" || e.Value != "" || e.Role != "generic" && e.Role != "group"
 }
 
-// HasOwnText reports whether node i shows a text that belongs to no node inside it.
+// HasOwnText reports whether node i is a leaf that shows unmasked text.
 func HasOwnText(tree []ui.Node, i int) bool {
 	return (i+1 == len(tree) || tree[i+1].Depth <= tree[i].Depth) && tree[i].Text != "" && !tree[i].Masked
 }
 
 // Outline lists a tree's visible elements as indented locators, each with its
-// state. Every text passes through clean before it is shortened.
-func Outline(tree []ui.Node, clean func(string) string) string {
+// state. Every text passes through redact before it is shortened.
+func Outline(tree []ui.Node, redact func(string) string) string {
 	var text strings.Builder
 	var depths []int
 	for i, locator := range Locators(tree) {
@@ -33,8 +33,8 @@ func Outline(tree []ui.Node, clean func(string) string) string {
 		if node.Hidden || !Telling(node.Element) && !HasOwnText(tree, i) {
 			continue
 		}
-		text.WriteString(strings.Repeat("  ", len(depths)) + clean(locator.String()))
-		if remarks := Remarks(node.Element, clean); remarks != "" {
+		text.WriteString(strings.Repeat("  ", len(depths)) + redact(locator.String()))
+		if remarks := Remarks(node.Element, redact); remarks != "" {
 			text.WriteString("  # " + remarks)
 		}
 		text.WriteByte('\n')
@@ -43,14 +43,14 @@ func Outline(tree []ui.Node, clean func(string) string) string {
 	return text.String()
 }
 
-// Remarks gives an element's text and the states that are not the usual ones.
-func Remarks(e ui.Element, clean func(string) string) string {
-	const longestText = 100
+// Remarks formats an element's value or text, and its states other than the usual ones.
+func Remarks(e ui.Element, redact func(string) string) string {
+	const maxTextLength = 100
 	var remarks []string
 	if e.Value != "" && !e.Masked {
-		remarks = append(remarks, fmt.Sprintf("value %q", report.Shorten(clean(e.Value), longestText)))
+		remarks = append(remarks, fmt.Sprintf("value %q", report.Shorten(redact(e.Value), maxTextLength)))
 	} else if !e.Masked && ui.Normalize(e.Text) != ui.Normalize(e.Name) && e.Text != "" {
-		remarks = append(remarks, fmt.Sprintf("text %q", report.Shorten(clean(e.Text), longestText)))
+		remarks = append(remarks, fmt.Sprintf("text %q", report.Shorten(redact(e.Text), maxTextLength)))
 	}
 	if e.Hidden {
 		remarks = append(remarks, "hidden")
@@ -63,18 +63,19 @@ func Remarks(e ui.Element, clean func(string) string) string {
 	return strings.Join(remarks, ", ")
 }
 
-// Meant returns the control that an element is the face of, else the element
-// or the nearest around it that can be told from others.
+// Meant returns the element that a click on ref was intended for. That is the enclosing
+// control, if ref is only its label, icon or wrapper. Otherwise it is the element itself if it
+// has its own text, or else the innermost of it and its ancestors that is worth listing.
 func Meant(tree []ui.Node, ref string) (ui.Node, bool) {
 	i := slices.IndexFunc(tree, func(node ui.Node) bool { return node.Ref == ref })
-	hasWords := i >= 0 && HasOwnText(tree, i)
-	var around []ui.Node // innermost first
+	hasText := i >= 0 && HasOwnText(tree, i)
+	var ancestors []ui.Node // innermost first
 	for ; i >= 0; i-- {
-		if len(around) == 0 || tree[i].Depth < around[len(around)-1].Depth {
-			around = append(around, tree[i])
+		if len(ancestors) == 0 || tree[i].Depth < ancestors[len(ancestors)-1].Depth {
+			ancestors = append(ancestors, tree[i])
 		}
 	}
-	for _, node := range around {
+	for _, node := range ancestors {
 		if ui.IsControl(node.Role) {
 			return node, true
 		}
@@ -82,11 +83,11 @@ func Meant(tree []ui.Node, ref string) (ui.Node, bool) {
 			break
 		}
 	}
-	if hasWords {
-		return around[0], true
+	if hasText {
+		return ancestors[0], true
 	}
-	if i = slices.IndexFunc(around, func(node ui.Node) bool { return Telling(node.Element) }); i < 0 {
+	if i = slices.IndexFunc(ancestors, func(node ui.Node) bool { return Telling(node.Element) }); i < 0 {
 		return ui.Node{}, false
 	}
-	return around[i], true
+	return ancestors[i], true
 }

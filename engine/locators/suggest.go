@@ -1,5 +1,5 @@
 // Package locators gives each element of a tree the shortest stable locator that
-// finds only it.
+// matches only that element.
 package locators
 
 import (
@@ -8,10 +8,10 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// index knows which nodes each key finds.
+// index maps each key to the nodes that it matches. Nodes are indexes into tree.
 type index struct {
 	tree         []ui.Node
-	parent, end  []int
+	parent, end  []int // end is the index after a node's last descendant
 	keys         [][]key
 	visible, all map[key][]int
 }
@@ -29,7 +29,7 @@ func newIndex(tree []ui.Node) *index {
 		}
 		open = append(open, i)
 		x.keys[i] = keysOf(node, HasOwnText(tree, i))
-		for _, k := range append(hiddenKeys(node), x.keys[i]...) {
+		for _, k := range append(matchOnlyKeys(node), x.keys[i]...) {
 			x.all[k] = append(x.all[k], i)
 			if !node.Hidden {
 				x.visible[k] = append(x.visible[k], i)
@@ -39,9 +39,9 @@ func newIndex(tree []ui.Node) *index {
 	return x
 }
 
-// rivals returns the nodes that a key finds below a scope (-1 for everywhere),
-// when looking for node i.
-func (x *index) rivals(k key, scope, i int) []int {
+// matches returns the nodes that a key matches inside a scope, or anywhere if scope is -1.
+// It includes hidden nodes only if the target node i is hidden.
+func (x *index) matches(k key, scope, i int) []int {
 	found := x.visible[k]
 	if x.tree[i].Hidden {
 		found = x.all[k]
@@ -54,33 +54,33 @@ func (x *index) rivals(k key, scope, i int) []int {
 	return found
 }
 
-// only returns a link that finds only node i below a scope, when looking for node target.
-func (x *index) only(i, scope, target int, keys []key) (ui.Link, bool) {
+// uniqueLink returns a link that matches only node i inside a scope. target is the node that the whole locator is for.
+func (x *index) uniqueLink(i, scope, target int, keys []key) (ui.Link, bool) {
 	for _, k := range keys {
-		if found := x.rivals(k, scope, target); len(found) == 1 && found[0] == i {
+		if found := x.matches(k, scope, target); len(found) == 1 && found[0] == i {
 			return k.link(), true
 		}
 	}
 	return ui.Link{}, false
 }
 
-// links prefers what an element is, then what it lies in, then what it stands
-// beside, and counts its place only when nothing else tells it apart.
+// links returns the links of a locator for node i. It tries the node's own keys, then a scope,
+// then its content, then a neighbour. It uses .nth() only if nothing else is unique.
 func (x *index) links(i int) []ui.Link {
 	keys := x.keys[i]
-	if link, ok := x.only(i, -1, i, keys); ok {
+	if link, ok := x.uniqueLink(i, -1, i, keys); ok {
 		return []ui.Link{link}
 	}
-	var inNameless []ui.Link
+	var inUnnamedScope []ui.Link
 	for scope := x.parent[i]; scope >= 0 && len(x.tree[scope].Frames) == len(x.tree[i].Frames); scope = x.parent[scope] {
-		inner, ok := x.only(i, scope, i, keys)
+		inner, ok := x.uniqueLink(i, scope, i, keys)
 		if !ok {
-			break // a wider scope only holds more
+			break // a wider scope can only have more matches
 		}
-		if outer, ok := x.only(scope, -1, i, x.keys[scope]); ok && outer.Pattern != nil {
+		if outer, ok := x.uniqueLink(scope, -1, i, x.keys[scope]); ok && outer.Pattern != nil {
 			return []ui.Link{outer, inner}
-		} else if ok && inNameless == nil && Telling(x.tree[scope].Element) {
-			inNameless = []ui.Link{outer, inner}
+		} else if ok && inUnnamedScope == nil && Telling(x.tree[scope].Element) {
+			inUnnamedScope = []ui.Link{outer, inner}
 		}
 		if outer, ok := x.byContent(scope, i); ok {
 			return append(outer, inner)
@@ -92,58 +92,58 @@ func (x *index) links(i int) []ui.Link {
 	if links, ok := x.byNeighbour(i); ok {
 		return links
 	}
-	if inNameless != nil {
-		return inNameless
+	if inUnnamedScope != nil {
+		return inUnnamedScope
 	}
-	place, _ := slices.BinarySearch(x.rivals(keys[0], -1, i), i)
-	return []ui.Link{keys[0].link(), {Kind: ui.Nth, Index: place}}
+	position, _ := slices.BinarySearch(x.matches(keys[0], -1, i), i)
+	return []ui.Link{keys[0].link(), {Kind: ui.Nth, Index: position}}
 }
 
-// landmark returns a locator that finds only node j by its own words.
-func (x *index) landmark(j, target int) (*ui.Locator, bool) {
+// anchor returns a locator that matches only node j, by a key other than its role alone.
+func (x *index) anchor(j, target int) (*ui.Locator, bool) {
 	keys := x.keys[j]
-	link, ok := x.only(j, -1, target, keys[:len(keys)-1])
+	link, ok := x.uniqueLink(j, -1, target, keys[:len(keys)-1])
 	return new(ui.Locator{}.Then(link)), ok && !x.tree[j].Hidden && x.tree[j].Frames == nil
 }
 
-// reach is how many nodes are tried as a landmark.
-const reach = 8
+// maxAnchorCandidates limits how many nodes are tried as an anchor in each direction.
+const maxAnchorCandidates = 8
 
-// byContent tells a row or an item from its like by something in it.
+// byContent identifies a row or an item by a unique element inside it.
 func (x *index) byContent(scope, target int) ([]ui.Link, bool) {
 	role := x.tree[scope].Role
 	if !slices.Contains([]string{"row", "listitem", "treeitem", "article", "form"}, role) {
 		return nil, false
 	}
-	for j := scope + 1; j < min(x.end[scope], scope+1+reach); j++ {
-		inside, ok := x.landmark(j, target)
-		alike := 0
-		for around := x.parent[j]; ok && around >= 0; around = x.parent[around] {
-			if x.tree[around].Role == role {
-				alike++
+	for j := scope + 1; j < min(x.end[scope], scope+1+maxAnchorCandidates); j++ {
+		inside, ok := x.anchor(j, target)
+		sameRole := 0
+		for ancestor := x.parent[j]; ok && ancestor >= 0; ancestor = x.parent[ancestor] {
+			if x.tree[ancestor].Role == role {
+				sameRole++
 			}
 		}
-		if alike == 1 {
+		if sameRole == 1 {
 			return []ui.Link{{Kind: ui.ByRole, Role: role}, {Kind: ui.Filter, Other: inside}}, true
 		}
 	}
 	return nil, false
 }
 
-// byNeighbour tells a control from its like by the words to its left.
+// byNeighbour identifies a control by the text to its left.
 func (x *index) byNeighbour(i int) ([]ui.Link, bool) {
-	const mostRivals = 200
+	const maxMatches = 200
 	node, own := x.tree[i], x.keys[i][0]
-	rivals := x.rivals(own, -1, i)
-	if !ui.IsControl(node.Role) || node.Hidden || node.Frames != nil || len(rivals) > mostRivals {
+	matches := x.matches(own, -1, i)
+	if !ui.IsControl(node.Role) || node.Hidden || node.Frames != nil || len(matches) > maxMatches {
 		return nil, false
 	}
-	boxes := make([]ui.Rect, len(rivals))
-	for n, rival := range rivals {
-		boxes[n] = x.tree[rival].Rect
+	boxes := make([]ui.Rect, len(matches))
+	for n, match := range matches {
+		boxes[n] = x.tree[match].Rect
 	}
 	// A toolkit may list a row's widgets in either order.
-	for step := range 2 * reach {
+	for step := range 2 * maxAnchorCandidates {
 		j := i - 1 - step/2
 		if step%2 == 1 {
 			j = i + 1 + step/2
@@ -151,8 +151,8 @@ func (x *index) byNeighbour(i int) ([]ui.Link, bool) {
 		if j < 0 || j >= len(x.tree) || ui.IsControl(x.tree[j].Role) || x.end[j] > j+1 || x.tree[j].WindowID != node.WindowID {
 			continue
 		}
-		if beside, ok := x.landmark(j, i); ok {
-			if nearest := ui.Nearest(ui.RightOf, boxes, []ui.Rect{x.tree[j].Rect}); len(nearest) == 1 && rivals[nearest[0]] == i {
+		if beside, ok := x.anchor(j, i); ok {
+			if nearest := ui.Nearest(ui.RightOf, boxes, []ui.Rect{x.tree[j].Rect}); len(nearest) == 1 && matches[nearest[0]] == i {
 				return []ui.Link{own.link(), {Kind: ui.RightOf, Other: beside}}, true
 			}
 		}

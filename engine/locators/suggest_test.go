@@ -11,7 +11,7 @@ func node(depth int, role, name string) ui.Node {
 	return ui.Node{Depth: depth, Element: ui.Element{Role: role, Name: name}}
 }
 
-func TestEachElementGetsTheShortestLocatorThatFindsOnlyIt(t *testing.T) {
+func TestLocatorsAreShortestAndUnique(t *testing.T) {
 	hidden, labelled, framed := node(1, "button", "Save"), node(1, "textbox", ""), node(1, "button", "Save")
 	hidden.Hidden, labelled.Label, framed.Frames = true, "Name", []string{"#pay"}
 	tree := []ui.Node{
@@ -33,7 +33,7 @@ func TestEachElementGetsTheShortestLocatorThatFindsOnlyIt(t *testing.T) {
 	}
 }
 
-func TestLocatorsAvoidWhatIsLikelyToChange(t *testing.T) {
+func TestLocatorsAvoidUnstableNamesAndIDs(t *testing.T) {
 	with := func(n ui.Node, id, text string, x, y int) ui.Node {
 		n.ID, n.Text, n.Rect = id, text, ui.Rect{X: x, Y: y, W: 40, H: 20}
 		return n

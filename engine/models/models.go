@@ -1,5 +1,5 @@
-// Package models joins a session to its model: the settings go in, and each
-// call's time and tokens go on the record.
+// Package models connects a session to its model. It builds the client from the
+// settings, and records each call's duration and tokens in the trace.
 package models
 
 import (
@@ -29,29 +29,30 @@ func (*Model) Close() error { return nil }
 // Configured reports whether the session has a model.
 func Configured(host engine.Host) bool { return host.Env().Config().Model.Endpoint != "" }
 
-// Of returns the session's model. Having none is a scenario error, which says
-// that what needed it.
-func Of(host engine.Host, what string) (*Model, error) {
+// Of returns the session's model. If none is configured, it returns a scenario error
+// which names the feature that needs one.
+func Of(host engine.Host, feature string) (*Model, error) {
 	if !Configured(host) {
-		return nil, fault.New(fault.Scenario, "%s needs a model: set model.endpoint and model.name", what)
+		return nil, fault.New(fault.Scenario, "%s needs a model: set model.endpoint and model.name", feature)
 	}
 	return modelState.Open(host, func() (*Model, error) {
-		client, err := model.New(settingsOf(host))
+		client, err := model.New(sessionSettings(host))
 		return &Model{Client: client, host: host}, err
 	})
 }
 
-// Settings says how to ask the configured model.
+// Settings returns the client settings for the configured model.
 func Settings(cfg *config.Config) model.Settings {
 	return model.Settings{
 		Name: cfg.Model.Name, Endpoint: cfg.Model.Endpoint, APIKey: cfg.Model.APIKey, Convention: cfg.Model.AnswerConvention,
-		Zoom: cfg.Model.Zoom, Timeout: cfg.Model.Timeout, Retries: cfg.Model.Retries, Schema: cfg.Model.Schema, ExtraBody: cfg.Model.ExtraBody,
-		Temperature: cfg.Sampling.Temperature, TopP: cfg.Sampling.TopP, Seed: cfg.Sampling.Seed, ReasoningEffort: cfg.Sampling.ReasoningEffort,
-		AnswerTokens: cfg.MaxTokens.Vision,
+		Zoom: cfg.Model.Zoom, Timeout: cfg.Model.Timeout, Retries: cfg.Model.Retries,
+		Schema: cfg.Model.Schema, ExtraBody: cfg.Model.ExtraBody,
+		Temperature: cfg.Sampling.Temperature, TopP: cfg.Sampling.TopP, Seed: cfg.Sampling.Seed,
+		ReasoningEffort: cfg.Sampling.ReasoningEffort, AnswerTokens: cfg.MaxTokens.Vision,
 	}
 }
 
-func settingsOf(host engine.Host) model.Settings {
+func sessionSettings(host engine.Host) model.Settings {
 	settings := Settings(host.Env().Config())
 	settings.Redact = host.Env().Redactor().Text
 	settings.OnGiveUp = func(reason string) { host.Record().Event(report.ModelGivenUp{Reason: reason}) }
@@ -65,7 +66,7 @@ func settingsOf(host engine.Host) model.Settings {
 	return settings
 }
 
-// Shown notes the size of a screen that the model is about to see.
+// Shown records the size of a screenshot that is about to be sent to the model.
 func (m *Model) Shown(screen *image.RGBA) {
 	if size := screen.Rect.Size(); size != m.screen {
 		m.screen = size
@@ -76,10 +77,10 @@ func (m *Model) Shown(screen *image.RGBA) {
 	}
 }
 
-// Geometry says how the latest screen was sent.
+// Geometry describes how the latest screenshot was sent to the model.
 func (m *Model) Geometry() report.Word { return report.Word(m.Convention().Geometry(m.screen)) }
 
-// Describe returns what the record says of the configured model, or nil for none.
+// Describe returns the report's description of the configured model, or nil if there is none.
 func Describe(cfg config.Config) *report.Vision {
 	if cfg.Model.Endpoint == "" {
 		return nil

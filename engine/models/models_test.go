@@ -8,15 +8,16 @@ import (
 	"kasmstar/engine/config"
 )
 
-func TestTheSettingAcceptsEveryConvention(t *testing.T) {
+func TestConfigAcceptsEveryConvention(t *testing.T) {
 	for _, convention := range model.Conventions() {
-		if _, err := config.Load(config.Sources{Dir: t.TempDir(), Flags: map[string]string{"model.answer_convention": convention.Name}}); err != nil {
+		flags := map[string]string{"model.answer_convention": convention.Name}
+		if _, err := config.Load(config.Sources{Dir: t.TempDir(), Flags: flags}); err != nil {
 			t.Error(err)
 		}
 	}
 }
 
-func TestTheRecordHoldsNoKey(t *testing.T) {
+func TestDescribeOmitsCredentials(t *testing.T) {
 	cfg := config.Default()
 	if Describe(cfg) != nil {
 		t.Error("a model is described where there is none")
