@@ -12,9 +12,9 @@ const (
 	utf8Advice   = "strings are UTF-8 already"
 )
 
-// foreignNames says what to write for names and members that other languages have.
-var foreignNames = map[string]string{
-	"assert":        noAssert,
+// adviceByName holds the Starlark alternative to names and members from other languages.
+var adviceByName = map[string]string{
+	"assert":        assertAdvice,
 	"true":          "write True",
 	"false":         "write False",
 	"null":          "write None",
@@ -55,15 +55,15 @@ var foreignNames = map[string]string{
 	"string.decode": utf8Advice,
 }
 
-// runTimeAdvice pairs words of the interpreter's messages with what to write instead.
-var runTimeAdvice = []struct{ symptom, advice string }{
+// runTimeAdvice pairs substrings of the interpreter's messages with what to write instead.
+var runTimeAdvice = []struct{ substring, advice string }{
 	{"unknown conversion %", formatAdvice},
 	{"format spec features not supported", formatAdvice},
 	{"string value is not iterable", charsAdvice},
 	{"got string, want iterable", charsAdvice},
 	{"unknown binary op: string + ", `turn the value into text with str(value), or write "%s" % value`},
 	{"unknown binary op: int + string", "turn the number into text with str(n), or the text into a number with int(text)"},
-	{"referenced before assignment", "give it a value first; " + noOuterNames},
+	{"referenced before assignment", "give it a value first; " + outerNameAdvice},
 	{"during iteration", "loop over a copy, as in list(items)"},
 	{"field of struct", "a struct cannot change: use a dict"},
 }
@@ -72,16 +72,16 @@ var missingAttribute = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(\w+) has no (\.\w+) field or method`)
 })
 
-// Advise returns the message of an evaluation error, with what to write instead
-// where it comes of a Python habit.
+// Advise appends advice to the message of an evaluation error that is typical of
+// Python code. It returns any other message unchanged.
 func Advise(message string) string {
 	if parts := missingAttribute().FindStringSubmatch(message); parts != nil {
-		if advice, ok := foreignNames[parts[1]+parts[2]]; ok {
+		if advice, ok := adviceByName[parts[1]+parts[2]]; ok {
 			return parts[0] + "; " + advice
 		}
 	}
 	for _, known := range runTimeAdvice {
-		if strings.Contains(message, known.symptom) {
+		if strings.Contains(message, known.substring) {
 			return message + "; " + known.advice
 		}
 	}

@@ -14,13 +14,13 @@ import (
 	"kasmstar/backends/fault"
 )
 
-// check is the static pass over one file, whose libraries have had theirs. It
-// reports only what is sure to be wrong, since a problem stops the run.
-func (f *File) check(earlier func(string) bool) {
-	// Every free name passes as predeclared here, and checkName judges it. The
-	// resolver's own suggestions know no builtins and take quadratic time.
+// check runs the static check on one file, whose libraries are already checked. It
+// reports only what is certainly wrong, because any problem stops the run.
+func (f *File) check(isPromptVariable func(string) bool) {
+	// Treat every free name as predeclared, and leave unknown names to checkName. The
+	// resolver's own suggestions leave out the builtins and take quadratic time.
 	isPredeclared := func(name string) bool { return f.loader.names.IsPredeclared(name) || !starlark.Universe.Has(name) }
-	unresolved, _ := errors.AsType[resolve.ErrorList](resolve.REPLChunk(f.Syntax, earlier, isPredeclared, starlark.Universe.Has))
+	unresolved, _ := errors.AsType[resolve.ErrorList](resolve.REPLChunk(f.Syntax, isPromptVariable, isPredeclared, starlark.Universe.Has))
 	for _, e := range unresolved {
 		f.reportf(e.Pos, "%s", e.Msg)
 	}
@@ -28,11 +28,11 @@ func (f *File) check(earlier func(string) bool) {
 	f.returnsChecked = map[*resolve.Function]bool{}
 	f.topLevelAction = sync.OnceValues(func() (action, bool) { return f.firstAction(f.Syntax.Stmts) })
 	if statements := f.Syntax.Stmts; f.isEntry && len(statements) > 0 {
-		f.shown, _ = statements[len(statements)-1].(*syntax.ExprStmt)
+		f.resultStmt, _ = statements[len(statements)-1].(*syntax.ExprStmt)
 	}
 
 	syntax.Walk(f.Syntax, func(node syntax.Node) bool {
-		if node == nil || f.isFlooded() {
+		if node == nil || f.hasTooManyProblems() {
 			return false
 		}
 		f.checkNode(node)
@@ -43,7 +43,7 @@ func (f *File) check(earlier func(string) bool) {
 	f.checkTopLevel()
 }
 
-func (f *File) isFlooded() bool { return len(f.problems) > mostProblems }
+func (f *File) hasTooManyProblems() bool { return len(f.problems) > maxProblems }
 
 func (f *File) checkNode(node syntax.Node) {
 	if tested := truthTested(node); tested != nil {
@@ -59,7 +59,7 @@ func (f *File) checkNode(node syntax.Node) {
 	case *syntax.LoadStmt:
 		f.checkLoad(n)
 	case *syntax.ExprStmt:
-		if n != f.shown {
+		if n != f.resultStmt {
 			f.checkDropped(n.X)
 		}
 	case *syntax.DefStmt:
@@ -96,11 +96,11 @@ func (f *File) checkName(name *syntax.Ident) {
 	}
 }
 
-// mostSuggestible is the most variables that a misspelt name is compared with.
-const mostSuggestible = 2000
+// maxSuggestionCandidates limits how many variables a misspelt name is compared with.
+const maxSuggestionCandidates = 2000
 
 func (f *File) suggestName(name *syntax.Ident) string {
-	if advice, ok := foreignNames[name.Name]; ok {
+	if advice, ok := adviceByName[name.Name]; ok {
 		return "; " + advice
 	}
 	for _, load := range f.loads {
@@ -109,7 +109,7 @@ func (f *File) suggestName(name *syntax.Ident) string {
 		}
 	}
 	var known []string
-	if len(f.variables) <= mostSuggestible {
+	if len(f.variables) <= maxSuggestionCandidates {
 		for _, variable := range f.VariablesAt(name.NamePos) {
 			known = append(known, variable.Name)
 		}
@@ -133,15 +133,15 @@ func (f *File) checkAttribute(dot *syntax.DotExpr) {
 		return
 	}
 	advice := fault.DidYouMean(name, attributes)
-	if foreign, ok := foreignNames[owner+"."+name]; ok {
+	if foreign, ok := adviceByName[owner+"."+name]; ok {
 		advice = "; " + foreign
 	} else if s := f.loader.names.Function(name); s != nil && owner == "locator" {
 		advice = fmt.Sprintf("; write %s(target, ...), with the locator as the target", name)
 	} else if advice == "" && len(attributes) <= 16 {
 		advice = "; it has " + strings.Join(attributes, ", ")
 	}
-	if hidden := f.hidesBuiltin(dot.X); hidden != "" && slices.Contains(f.loader.names.Members(hidden), name) {
-		f.reportHidden(unparen(dot.X).(*syntax.Ident))
+	if shadowed := f.shadowedBuiltin(dot.X); shadowed != "" && slices.Contains(f.loader.names.Members(shadowed), name) {
+		f.reportShadowing(unparen(dot.X).(*syntax.Ident))
 		return
 	}
 	f.reportf(dot.Name.NamePos, "%s has no member %q%s", owner, name, advice)
@@ -149,21 +149,22 @@ func (f *File) checkAttribute(dot *syntax.DotExpr) {
 
 func (f *File) checkLoad(load *syntax.LoadStmt) {
 	library := f.Library(load.ModuleName())
-	if library == nil || library.Syntax == nil || f.isFlooded() {
+	if library == nil || library.Syntax == nil || f.hasTooManyProblems() {
 		return
 	}
 	for _, name := range load.From {
-		if library.Global(name.Name) != nil || f.isFlooded() {
+		if library.Global(name.Name) != nil || f.hasTooManyProblems() {
 			continue
 		}
 		var public []string
-		if len(library.globals) <= mostSuggestible {
+		if len(library.globals) <= maxSuggestionCandidates {
 			public = library.PublicNames()
 		}
 		f.reportf(name.NamePos, "%s does not define %q%s", library.Path, name.Name, fault.DidYouMean(name.Name, public))
 	}
 	if action, found := library.topLevelAction(); found {
-		f.reportf(load.Module.TokenPos, "a library's top level only declares, and %s calls %s: move that into a function", action.pos, action.name)
+		f.reportf(load.Module.TokenPos, "a library's top level only declares, and %s calls %s: move that into a function",
+			action.pos, action.name)
 	}
 }
 
@@ -175,7 +176,7 @@ func (f *File) checkIterable(expr syntax.Expr) {
 	}
 }
 
-// checkPercent finds the widths and precisions that Python's % has and Starlark's lacks.
+// checkPercent reports a width or precision in a % format, which Python supports and Starlark does not.
 func (f *File) checkPercent(operation *syntax.BinaryExpr) {
 	template, ok := stringLiteral(operation.X)
 	if !ok || operation.Op != syntax.PERCENT {

@@ -16,7 +16,7 @@ func (f *File) builtinCalled(call *syntax.CallExpr) *decl.Signature {
 	return f.loader.names.Function(BuiltinName(call.Fn))
 }
 
-// structureOf returns a call's part in the layout of the scenario, or 0.
+// structureOf returns the decl.Structure of the builtin that a call names, or 0.
 func (f *File) structureOf(call *syntax.CallExpr) decl.Structure {
 	if s := f.builtinCalled(call); s != nil {
 		return s.Structure
@@ -54,7 +54,8 @@ func (f *File) checkCall(call *syntax.CallExpr) {
 
 func (f *File) checkCallable(call *syntax.CallExpr) {
 	if module, ok := call.Fn.(*syntax.Ident); ok && BuiltinName(module) != "" && f.loader.names.Members(module.Name) != nil {
-		f.reportf(module.NamePos, "%s is a module, not a function; it has %s", module.Name, strings.Join(f.loader.names.Members(module.Name), ", "))
+		members := strings.Join(f.loader.names.Members(module.Name), ", ")
+		f.reportf(module.NamePos, "%s is a module, not a function; it has %s", module.Name, members)
 		return
 	}
 	if dot, ok := call.Fn.(*syntax.DotExpr); ok {
@@ -64,37 +65,37 @@ func (f *File) checkCallable(call *syntax.CallExpr) {
 		}
 	}
 	t, ok := f.TypeOf(call.Fn)
-	if !ok || len(t.Accepts) == 0 || overlap(t.Accepts, decl.Function.Accepts) {
+	if !ok || len(t.Accepts) == 0 || overlaps(t.Accepts, decl.Function.Accepts) {
 		return
 	}
-	if f.hidesBuiltin(call.Fn) != "" {
-		f.reportHidden(unparen(call.Fn).(*syntax.Ident))
+	if f.shadowedBuiltin(call.Fn) != "" {
+		f.reportShadowing(unparen(call.Fn).(*syntax.Ident))
 	} else if _, isResult := call.Fn.(*syntax.CallExpr); !isResult {
 		f.reportf(syntax.Start(call.Fn), "a value of type %s cannot be called", t.Name)
 	}
 }
 
-func overlap(a, b []string) bool {
+func overlaps(a, b []string) bool {
 	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
 }
 
-// mostArguments is how many the resolver allows a call.
-const mostArguments = 255
+// maxArguments is the resolver's limit on the positional, and on the named, arguments of a call.
+const maxArguments = 255
 
 func (f *File) checkArguments(call *syntax.CallExpr, s *decl.Signature) {
 	var positional, named []syntax.Expr
 	var keywords []string
-	spreads := false
+	hasSpread := false
 	for _, arg := range call.Args {
-		if name, _ := keyword(arg); name != nil {
+		if name, _ := splitKeyword(arg); name != nil {
 			named, keywords = append(named, arg), append(keywords, name.Name)
-		} else if spread(arg) != syntax.ILLEGAL {
-			spreads = true
+		} else if spreadOperator(arg) != syntax.ILLEGAL {
+			hasSpread = true
 		} else {
 			positional = append(positional, arg)
 		}
 	}
-	if max(len(positional), len(named)) > mostArguments {
+	if max(len(positional), len(named)) > maxArguments {
 		return
 	}
 	args := slices.Concat(positional, named)
@@ -102,18 +103,18 @@ func (f *File) checkArguments(call *syntax.CallExpr, s *decl.Signature) {
 	for _, mismatch := range mismatches {
 		if mismatch.Argument >= 0 {
 			f.reportf(syntax.Start(args[mismatch.Argument]), "%s", mismatch.Message)
-		} else if !spreads && mismatches[0].Argument < 0 { // else a misspelt keyword was meant for it
+		} else if !hasSpread && mismatches[0].Argument < 0 { // otherwise a misspelt keyword probably explains the missing argument
 			f.reportf(calleePosition(call), "%s", mismatch.Message)
 		}
 	}
 	for i, p := range params {
-		if _, value := keyword(args[i]); p != nil {
+		if _, value := splitKeyword(args[i]); p != nil {
 			f.checkArgument(s, p, value)
 		}
 	}
 }
 
-// calleePosition is that of the last name in a chain of calls.
+// calleePosition returns the position of the last name in a chain of calls.
 func calleePosition(call *syntax.CallExpr) syntax.Position {
 	if dot, ok := call.Fn.(*syntax.DotExpr); ok && BuiltinName(dot) == "" {
 		return dot.Name.NamePos
@@ -130,7 +131,7 @@ func (f *File) checkArgument(s *decl.Signature, p *decl.Param, arg syntax.Expr) 
 		}
 		return
 	}
-	if t, ok := f.TypeOf(arg); ok && len(t.Accepts) > 0 && len(p.Type.Accepts) > 0 && !overlap(t.Accepts, p.Type.Accepts) {
+	if t, ok := f.TypeOf(arg); ok && len(t.Accepts) > 0 && len(p.Type.Accepts) > 0 && !overlaps(t.Accepts, p.Type.Accepts) {
 		f.reportf(syntax.Start(arg), "%s: %s: got %s, want %s", s.Name, p.Name, t.Name, p.Type.Name)
 		return
 	}
@@ -141,18 +142,19 @@ func (f *File) checkArgument(s *decl.Signature, p *decl.Param, arg syntax.Expr) 
 	}
 	// A call that acts and returns nothing cannot be the function that was wanted.
 	if call, ok := arg.(*syntax.CallExpr); ok && slices.Equal(p.Type.Accepts, decl.Function.Accepts) {
-		if inner := f.builtinOf(call.Fn, longestChain); inner != nil && inner.Effect.IsRow() && inner.Returns.Name == "" {
-			f.reportf(syntax.Start(arg), "%s: %s: want a function, and this calls %s at once; write lambda: %[3]s(...)", s.Name, p.Name, inner.Name)
+		if inner := f.builtinOf(call.Fn, maxInferenceDepth); inner != nil && inner.Effect.IsRow() && inner.Returns.Name == "" {
+			f.reportf(syntax.Start(arg), "%s: %s: want a function, and this calls %s at once; write lambda: %[3]s(...)",
+				s.Name, p.Name, inner.Name)
 		}
 	}
 }
 
 func (f *File) checkFile(s *decl.Signature, arg syntax.Expr, path string) {
-	// A constant from a library is the caller's to resolve, so only its own file can judge it.
+	// Skip a constant from a library: the path is relative to the file that uses it, which may be another one.
 	if origin, _ := f.origin(arg); origin != f || f.loader.FilesMayBeMissing {
 		return
 	}
-	if resolved := f.loader.Resolve(f.Path, path); !f.loader.has(resolved) {
+	if resolved := f.loader.Resolve(f.Path, path); !f.loader.exists(resolved) {
 		f.reportf(syntax.Start(arg), "%s: %s: no such file%s", s.Name, resolved, f.loader.suggestFile(f.Path, path))
 	}
 }

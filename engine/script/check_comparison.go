@@ -1,7 +1,5 @@
 package script
 
-// This file finds the mistakes that would otherwise pass silently.
-
 import (
 	"slices"
 	"strings"
@@ -11,7 +9,7 @@ import (
 	"kasmstar/engine/decl"
 )
 
-// checkComparison finds a comparison whose outcome its types alone decide.
+// checkComparison reports a comparison of types that are never equal.
 func (f *File) checkComparison(comparison *syntax.BinaryExpr) {
 	left, _ := f.TypeOf(comparison.X)
 	right, _ := f.TypeOf(comparison.Y)
@@ -21,16 +19,16 @@ func (f *File) checkComparison(comparison *syntax.BinaryExpr) {
 	case op != syntax.EQL && op != syntax.NEQ:
 		return
 	}
-	numbers := overlap(left.Accepts, decl.Number.Accepts) && overlap(right.Accepts, decl.Number.Accepts)
-	// Two constants are a switch that someone has set by hand.
+	numbers := overlaps(left.Accepts, decl.Number.Accepts) && overlaps(right.Accepts, decl.Number.Accepts)
+	// A comparison of two constants is probably a deliberate switch.
 	computed := f.isComputed(comparison.X) || f.isComputed(comparison.Y)
-	if len(left.Accepts) == 0 || len(right.Accepts) == 0 || overlap(left.Accepts, right.Accepts) || numbers || !computed {
+	if len(left.Accepts) == 0 || len(right.Accepts) == 0 || overlaps(left.Accepts, right.Accepts) || numbers || !computed {
 		return
 	}
 	advice := "convert one, as with int(text) or str(number)"
 	for _, t := range []decl.Type{left, right} {
 		switch {
-		case isInert(t):
+		case isLocatorOrCondition(t):
 			advice = "write expect(target, text = ...), or read(target) it first"
 		case isOnly(t, "secret"):
 			advice = "write expect_equal(got, want)"

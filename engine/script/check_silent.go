@@ -1,6 +1,6 @@
 package script
 
-// This file finds the mistakes that would otherwise pass silently.
+// This file checks for mistakes that would otherwise pass silently.
 
 import (
 	"slices"
@@ -10,12 +10,13 @@ import (
 	"kasmstar/engine/decl"
 )
 
-func isInert(t decl.Type) bool { return isOnly(t, "locator") || isOnly(t, "condition") }
+func isLocatorOrCondition(t decl.Type) bool { return isOnly(t, "locator") || isOnly(t, "condition") }
 
-// checkDropped looks at an expression whose value nothing uses.
+// checkDropped reports an unused expression that was probably meant to check or do something.
 func (f *File) checkDropped(expr syntax.Expr) {
-	if isPlainTruth(expr) {
-		f.reportf(syntax.Start(expr), "the result of this comparison is dropped, so it checks nothing; write expect(...) around it, or use expect_equal(got, want)")
+	if isBoolExpr(expr) {
+		f.reportf(syntax.Start(expr), "the result of this comparison is dropped, so it checks nothing; "+
+			"write expect(...) around it, or use expect_equal(got, want)")
 		return
 	}
 	t, known := f.TypeOf(expr)
@@ -37,13 +38,13 @@ func (f *File) checkDropped(expr syntax.Expr) {
 	case *syntax.Comprehension:
 		f.checkDropped(e.Body)
 	case *syntax.CallExpr:
-		if name := f.questionOf(e); name != "" {
+		if name := f.predicateName(e); name != "" {
 			f.reportf(syntax.Start(e), "the result of %s is dropped, so it checks nothing; to assert, write expect(...)", name)
 		}
 		if name := BuiltinName(e.Fn); (name == "all" || name == "any") && len(e.Args) == 1 {
 			f.checkDropped(e.Args[0])
 		}
-		if s := f.builtinOf(e.Fn, longestChain); s != nil && s.MustUse && !isInert(t) {
+		if s := f.builtinOf(e.Fn, maxInferenceDepth); s != nil && s.MustUse && !isLocatorOrCondition(t) {
 			advice := "use it, or leave the call out"
 			if isOnly(t, "bool") {
 				advice = "to assert, write expect(...)"
@@ -51,19 +52,20 @@ func (f *File) checkDropped(expr syntax.Expr) {
 			f.reportf(syntax.Start(e), "the result of %s is dropped, so it checks nothing; %s", s.Name, advice)
 		}
 	case *syntax.Ident:
-		f.checkCalled(e)
+		f.reportIfUncalled(e)
 	case *syntax.DotExpr:
-		if !f.checkCalled(e) && !isInert(t) {
-			f.reportf(e.Name.NamePos, ".%s does nothing as a statement: add parentheses to call it, or assert with expect(...)", e.Name.Name)
+		if !f.reportIfUncalled(e) && !isLocatorOrCondition(t) {
+			f.reportf(e.Name.NamePos, ".%s does nothing as a statement: add parentheses to call it, or assert with expect(...)",
+				e.Name.Name)
 		}
 	}
-	if known && isInert(t) {
+	if known && isLocatorOrCondition(t) {
 		f.reportf(syntax.Start(expr), "a %s does nothing as a statement; to assert, pass it to expect(...)", t.Accepts[0])
 	}
 }
 
-// checkCalled reports an expression that only names a function, and says whether it did.
-func (f *File) checkCalled(expr syntax.Expr) bool {
+// reportIfUncalled reports a problem, and returns true, if the expression names a function without calling it.
+func (f *File) reportIfUncalled(expr syntax.Expr) bool {
 	s := f.SignatureOf(expr)
 	if s != nil {
 		f.reportf(syntax.Start(expr), "%s is not called: add parentheses", s.Name)
@@ -71,15 +73,15 @@ func (f *File) checkCalled(expr syntax.Expr) bool {
 	return s != nil
 }
 
-// searches return None when they find nothing.
-var searches = []string{"re.search", "re.match", "re.fullmatch"}
+// searchFunctions return None when they find nothing.
+var searchFunctions = []string{"re.search", "re.match", "re.fullmatch"}
 
-// questionOf returns the name of what a call calls if that does nothing but answer yes or no, and else "".
-func (f *File) questionOf(call *syntax.CallExpr) string {
-	if fn, ok := f.FunctionOf(call.Fn); ok && fn.onlyAsks() {
+// predicateName returns the name of the called function if it only answers yes or no, or else "".
+func (f *File) predicateName(call *syntax.CallExpr) string {
+	if fn, ok := f.FunctionOf(call.Fn); ok && fn.isPurePredicate() {
 		return fn.Name
 	}
-	if name := BuiltinName(call.Fn); slices.Contains(searches, name) {
+	if name := BuiltinName(call.Fn); slices.Contains(searchFunctions, name) {
 		return name
 	}
 	if name := methodName(call); name == "startswith" || name == "endswith" {
@@ -96,28 +98,28 @@ func methodName(call *syntax.CallExpr) string {
 	return ""
 }
 
-// onlyAsks reports whether a function does nothing but look, and return a bool.
-func (fn Function) onlyAsks() bool {
-	asks, answers := true, false
+// isPurePredicate reports whether a function has no side effects and returns a computed bool.
+func (fn Function) isPurePredicate() bool {
+	isPure, hasComputedResult := true, false
 	walkScope(fn.Body, func(node syntax.Node) {
 		switch n := node.(type) {
 		case *syntax.ReturnStmt:
 			t, _ := fn.File.TypeOf(n.Result)
-			asks = asks && isOnly(t, "bool")
-			answers = answers || fn.File.literal(n.Result) == nil
+			isPure = isPure && isOnly(t, "bool")
+			hasComputedResult = hasComputedResult || fn.File.literal(n.Result) == nil
 		case *syntax.AssignStmt:
 			_, isVariable := n.LHS.(*syntax.Ident)
-			asks = asks && isVariable && n.Op == syntax.EQ
+			isPure = isPure && isVariable && n.Op == syntax.EQ
 		case *syntax.CallExpr:
-			s := fn.File.builtinOf(n.Fn, longestChain)
-			looks := s != nil && (s.Effect == decl.Builds || s.Effect == decl.Reads)
-			asks = asks && (looks || pureResults[BuiltinName(n.Fn)] != "")
+			s := fn.File.builtinOf(n.Fn, maxInferenceDepth)
+			isReadOnly := s != nil && (s.Effect == decl.Builds || s.Effect == decl.Reads)
+			isPure = isPure && (isReadOnly || pureResultTypes[BuiltinName(n.Fn)] != "")
 		}
 	})
-	return asks && answers
+	return isPure && hasComputedResult
 }
 
-// checkCallback looks for a result of a function that the builtin which calls it would misread.
+// checkCallback reports a callback whose result the calling builtin would ignore or misread.
 func (f *File) checkCallback(builtin *decl.Signature, function syntax.Expr) {
 	f.checkLambda(builtin, function)
 	if builtin.Callback.Result == decl.ResultUnchecked {
@@ -125,7 +127,7 @@ func (f *File) checkCallback(builtin *decl.Signature, function syntax.Expr) {
 	}
 }
 
-// checkLambda looks at what a lambda gives to a builtin that calls it.
+// checkLambda is the part of checkCallback that applies to the body of a lambda.
 func (f *File) checkLambda(builtin *decl.Signature, function syntax.Expr) {
 	lambda, ok := unparen(function).(*syntax.LambdaExpr)
 	if !ok {
@@ -137,32 +139,32 @@ func (f *File) checkLambda(builtin *decl.Signature, function syntax.Expr) {
 	case builtin.Callback.Result == decl.ResultDropped || builtin.Structure == decl.DeclaresTest && isOnly(t, "locator"):
 		f.checkDropped(lambda.Body)
 	case !isCall:
-		f.checkCalled(lambda.Body)
-	case builtin.Callback.Result == decl.ResultPolled && (slices.Contains(searches, BuiltinName(call.Fn)) || f.isLookUp(call)):
+		f.reportIfUncalled(lambda.Body)
+	case builtin.Callback.Result == decl.ResultPolled && (slices.Contains(searchFunctions, BuiltinName(call.Fn)) || f.isDictGet(call)):
 		f.reportf(syntax.Start(call), "this gives None when it finds nothing, which %s takes for success; "+
 			"add != None, or compare it with what you want", builtin.Name)
 	}
 }
 
-// isLookUp reports whether a call is a dict's get with no default, for all that is known.
-func (f *File) isLookUp(call *syntax.CallExpr) bool {
+// isDictGet reports whether a call appears to be dict.get with no default.
+func (f *File) isDictGet(call *syntax.CallExpr) bool {
 	return methodName(call) == "get" && len(call.Args) == 1 && f.SignatureOf(call.Fn) == nil
 }
 
-// checkTruth looks at an expression whose truth is tested.
+// checkTruth reports a locator, a condition or an uncalled builtin that is used as a truth value.
 func (f *File) checkTruth(expr syntax.Expr) {
-	if either, ok := unparen(expr).(*syntax.BinaryExpr); ok && (either.Op == syntax.AND || either.Op == syntax.OR) {
-		f.checkTruth(either.Y)
-	} else if t, ok := f.TypeOf(expr); ok && isInert(t) {
+	if logical, ok := unparen(expr).(*syntax.BinaryExpr); ok && (logical.Op == syntax.AND || logical.Op == syntax.OR) {
+		f.checkTruth(logical.Y)
+	} else if t, ok := f.TypeOf(expr); ok && isLocatorOrCondition(t) {
 		f.reportf(syntax.Start(expr), "%s", truthAdvice(t.Accepts[0]))
 	} else if dot, ok := unparen(expr).(*syntax.DotExpr); ok {
-		if s := f.builtinOf(dot, longestChain); s != nil {
+		if s := f.builtinOf(dot, maxInferenceDepth); s != nil {
 			f.reportf(syntax.Start(expr), "%s is not called, so it is always true: add parentheses", s.Name)
 		}
 	}
 }
 
-// checkReturns finds a test's or a step's function that returns what it should check.
+// checkReturns reports a test or step function that returns a bool or a condition instead of checking it.
 func (f *File) checkReturns(kind string, function syntax.Expr) {
 	fn, ok := f.FunctionOf(function)
 	if !ok || f.returnsChecked[fn.Function] {
@@ -180,7 +182,7 @@ func (f *File) checkReturns(kind string, function syntax.Expr) {
 		}
 		_, source := fn.File.origin(result.Result)
 		if call, ok := source.(*syntax.CallExpr); ok {
-			if s := fn.File.builtinOf(call.Fn, longestChain); s != nil && s.Effect == decl.Checks {
+			if s := fn.File.builtinOf(call.Fn, maxInferenceDepth); s != nil && s.Effect == decl.Checks {
 				return
 			}
 		}

@@ -11,20 +11,20 @@ import (
 	"kasmstar/engine/decl"
 )
 
-// checkTestNames looks at the tests that are declared whatever happens.
+// checkTestNames checks the file's test functions, and reports duplicate names among the unconditional ones.
 func (f *File) checkTestNames() {
-	// In a library, test_connection is a name like any other.
-	if isLibrary := len(f.loader.reading) > 0 || filepath.Base(filepath.Dir(f.Path)) == "lib"; !isLibrary {
+	// In a library, a name such as test_connection is not a test.
+	if isLibrary := len(f.loader.loadStack) > 0 || filepath.Base(filepath.Dir(f.Path)) == "lib"; !isLibrary {
 		for _, def := range f.testDefs() {
 			f.checkReturns("test", def.Name)
 		}
 		if !f.isEntry {
-			f.checkForgottenTests()
+			f.checkUnreachableTests()
 		}
 	}
 	defined, declared := map[string]int32{}, map[string]int32{}
-	note := func(lines map[string]int32, name string, pos syntax.Position) {
-		if line, twice := lines[name]; twice {
+	addName := func(lines map[string]int32, name string, pos syntax.Position) {
+		if line, duplicate := lines[name]; duplicate {
 			f.reportf(pos, "the test name %q is defined twice, first on line %d; rename one", name, line)
 		} else {
 			lines[name] = pos.Line
@@ -34,11 +34,11 @@ func (f *File) checkTestNames() {
 		switch s := statement.(type) {
 		case *syntax.DefStmt:
 			if isTestName(s.Name.Name) {
-				note(defined, s.Name.Name, s.Name.NamePos)
+				addName(defined, s.Name.Name, s.Name.NamePos)
 			}
 		case *syntax.ExprStmt:
 			if name, ok := f.declaredTestName(s.X); ok {
-				note(declared, name, syntax.Start(s))
+				addName(declared, name, syntax.Start(s))
 			}
 		}
 	}
@@ -62,14 +62,14 @@ func (f *File) declaredTestName(expr syntax.Expr) (string, bool) {
 	return "", false
 }
 
-var testLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[Tt]est[_A-Z0-9]|TEST_|[^_].*_test$)`) })
+var testLikeName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[Tt]est[_A-Z0-9]|TEST_|[^_].*_test$)`) })
 
-// checkForgottenTests finds a function that is named like a test, is none, and is never mentioned.
-func (f *File) checkForgottenTests() {
+// checkUnreachableTests reports a function that is named like a test, is not one, and is never referenced.
+func (f *File) checkUnreachableTests() {
 	mentions := map[*syntax.Ident]int{}
 	var candidates []*syntax.Ident
 	syntax.Walk(f.Syntax, func(node syntax.Node) bool {
-		if name, ok := node.(*syntax.Ident); ok && f.variables[declaration(name)] != nil && testLike().MatchString(name.Name) {
+		if name, ok := node.(*syntax.Ident); ok && f.variables[declaration(name)] != nil && testLikeName().MatchString(name.Name) {
 			if first := declaration(name); name.NamePos == first.NamePos {
 				candidates = append(candidates, first)
 			} else {
@@ -80,12 +80,13 @@ func (f *File) checkForgottenTests() {
 	})
 	tests, isSuite := f.testDefs(), len(candidates) > 0 && f.IsSuite()
 	for _, name := range candidates {
-		if _, isFunction := f.FunctionOf(name); !isFunction || mentions[name] > 0 || f.isFlooded() {
+		if _, isFunction := f.FunctionOf(name); !isFunction || mentions[name] > 0 || f.hasTooManyProblems() {
 			continue
 		}
 		switch {
 		case isTestName(name.Name) && !slices.ContainsFunc(tests, func(def *syntax.DefStmt) bool { return def.Name == name }):
-			f.reportf(name.NamePos, "%s would never run: a test is a def at the top level of its own file, or is given to test(...)", name.Name)
+			f.reportf(name.NamePos, "%s would never run: a test is a def at the top level of its own file, or is given to test(...)",
+				name.Name)
 		case !isTestName(name.Name) && isSuite:
 			f.reportf(name.NamePos, "%s would never run: a test's name starts with test_; rename it, or write test(%[1]s)", name.Name)
 		}

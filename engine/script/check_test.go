@@ -16,8 +16,8 @@ func newLoader() *script.Loader {
 	return script.NewLoader(".", stdlib.Files, starlib.Library().Language())
 }
 
-// In testdata/mistakes, "### words" marks each line that has a problem, with words of its message.
-func TestEveryMistakeIsFoundAndNothingElse(t *testing.T) {
+// In testdata/mistakes, "### text" marks each line that has a problem. The message must contain the text.
+func TestCheckReportsExactlyTheMarkedLines(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/mistakes/*.star")
 	if len(paths) == 0 {
 		t.Fatal("found no files")
@@ -30,14 +30,15 @@ func TestEveryMistakeIsFoundAndNothingElse(t *testing.T) {
 		}
 		for i, line := range strings.Split(file.Text, "\n") {
 			got := found[i+1]
-			if _, want, marked := strings.Cut(line, "### "); marked && (len(got) != 1 || !strings.Contains(got[0], want)) || !marked && got != nil {
+			_, want, marked := strings.Cut(line, "### ")
+			if marked && (len(got) != 1 || !strings.Contains(got[0], want)) || !marked && got != nil {
 				t.Errorf("%s:%d: got %q, want %q", path, i+1, got, want)
 			}
 		}
 	}
 }
 
-// problemsOf checks a.star among files, and returns its problems as check prints them.
+// problemsOf writes the files, checks a.star, and returns its problems as the check command prints them.
 func problemsOf(t *testing.T, files map[string]string) string {
 	t.Helper()
 	writeFiles(t, files)
@@ -57,7 +58,7 @@ func writeFiles(t testing.TB, files map[string]string) {
 	}
 }
 
-func TestUnreadableSourceIsPlacedAndExplained(t *testing.T) {
+func TestSyntaxErrorsHavePositionAndAdvice(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"x = 1\n#\x00\nfail()", "a.star:2:2: found a NUL byte"},
 		{"print(1)\nprint('caf\xe9')", "a.star:2:11: unknown encoding"},
@@ -125,8 +126,9 @@ func FuzzCheck(f *testing.F) {
 // BenchmarkCheck1000Scenarios must stay under a second.
 func BenchmarkCheck1000Scenarios(b *testing.B) {
 	files := map[string]string{"lib/shop.star": "def add(item, count = 1):\n    click(by.role('button', item), count = count)\n"}
+	const head = "load('lib/shop.star', 'add')\nload('@std/forms.star', 'fill_form')\nscenario(tags = ['a'])\n"
 	for i := range 1000 {
-		files[fmt.Sprintf("s%d.star", i)] = "load('lib/shop.star', 'add')\nload('@std/forms.star', 'fill_form')\nscenario(tags = ['a'])\n" + strings.Repeat(`
+		files[fmt.Sprintf("s%d.star", i)] = head + strings.Repeat(`
 add("Tea", count = 2)
 fill_form({"Name": "Zoë", "Gift": True})
 for key in ["tab", "enter"]:

@@ -7,7 +7,7 @@ import (
 	"kasmstar/engine/decl"
 )
 
-// checkTopLevel finds actions where a file may only declare.
+// checkTopLevel reports actions where only declarations are allowed.
 func (f *File) checkTopLevel() {
 	if f.isEntry {
 		return
@@ -18,7 +18,8 @@ func (f *File) checkTopLevel() {
 		}
 	} else if last := f.scenarioStatement(); last >= 0 {
 		if action, found := f.firstAction(f.Syntax.Stmts[:last]); found {
-			f.reportf(syntax.Start(f.Syntax.Stmts[last]), "scenario(...) must come before any action, and line %d calls %s", action.pos.Line, action.name)
+			f.reportf(syntax.Start(f.Syntax.Stmts[last]), "scenario(...) must come before any action, and line %d calls %s",
+				action.pos.Line, action.name)
 		}
 	}
 }
@@ -29,30 +30,30 @@ type action struct {
 	pos  syntax.Position
 }
 
-// firstAction looks through statements, and into the functions that they are sure to call.
+// firstAction returns the first action in the statements, or in the functions that they call.
 func (f *File) firstAction(statements []syntax.Stmt) (action, bool) {
 	return f.findAction(statements, map[*resolve.Function]bool{})
 }
 
-func (f *File) findAction(statements []syntax.Stmt, entered map[*resolve.Function]bool) (first action, found bool) {
+func (f *File) findAction(statements []syntax.Stmt, visited map[*resolve.Function]bool) (first action, found bool) {
 	walkScope(statements, func(node syntax.Node) {
 		call, ok := node.(*syntax.CallExpr)
 		if !ok || found {
 			return
 		}
-		if s := f.builtinOf(call.Fn, longestChain); s != nil {
+		if s := f.builtinOf(call.Fn, maxInferenceDepth); s != nil {
 			first, found = action{s.Name, syntax.Start(call)}, s.Effect >= decl.Reads && !s.ReadsData
-		} else if fn, ok := f.FunctionOf(call.Fn); ok && !entered[fn.Function] {
-			entered[fn.Function] = true
-			first, found = fn.File.findAction(unconditional(fn.Body), entered)
+		} else if fn, ok := f.FunctionOf(call.Fn); ok && !visited[fn.Function] {
+			visited[fn.Function] = true
+			first, found = fn.File.findAction(unconditionalPrefix(fn.Body), visited)
 			first.pos = syntax.Start(call)
 		}
 	})
 	return first, found
 }
 
-// unconditional returns the statements that come before a body first branches.
-func unconditional(body []syntax.Stmt) []syntax.Stmt {
+// unconditionalPrefix returns the statements before a body's first branch or loop.
+func unconditionalPrefix(body []syntax.Stmt) []syntax.Stmt {
 	for i, statement := range body {
 		switch statement.(type) {
 		case *syntax.IfStmt, *syntax.ForStmt, *syntax.WhileStmt:

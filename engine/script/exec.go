@@ -39,15 +39,15 @@ func (f *File) Exec(thread *starlark.Thread, predeclared starlark.StringDict) (s
 	return globals, err
 }
 
-// TopLevel returns the names, loaded ones too, that the thread's last Exec had
-// bound when it ended.
+// TopLevel returns the top-level names, including loaded ones, that were bound when
+// the thread's last Exec ended.
 func TopLevel(thread *starlark.Thread) starlark.StringDict {
 	names, _ := thread.Local(topLevelKey).(starlark.StringDict)
 	return names
 }
 
-// ExecHead evaluates the file as far as its scenario(...) statement, and not at
-// all without one.
+// ExecHead evaluates the file up to and including its scenario(...) statement.
+// It evaluates nothing if there is no such statement.
 func (f *File) ExecHead(thread *starlark.Thread, predeclared starlark.StringDict) (starlark.StringDict, error) {
 	last := f.scenarioStatement()
 	if last < 0 {
@@ -90,7 +90,7 @@ func newEvaluation(thread *starlark.Thread, predeclared starlark.StringDict) *ev
 
 // run evaluates a file up to and including the statement last, or all of it for -1.
 func (e *evaluation) run(f *File, last int) (starlark.StringDict, error) {
-	// The guards go into a tree of their own, so that f.Syntax stays as written.
+	// Parse again, so that adding the guards does not change f.Syntax.
 	tree, err := Dialect().Parse(f.Path, f.Text, 0)
 	if err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func (e *evaluation) run(f *File, last int) (starlark.StringDict, error) {
 	return program.Init(e.thread, e.predeclared)
 }
 
-// loadFrom points the thread's loads at a file's libraries, until undo is called.
+// loadFrom makes the thread resolve loads to a file's libraries, until undo is called.
 func (e *evaluation) loadFrom(f *File) (undo func()) {
 	outer := e.thread.Load
 	e.thread.Load = func(_ *starlark.Thread, module string) (starlark.StringDict, error) {

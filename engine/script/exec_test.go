@@ -13,28 +13,30 @@ import (
 	"kasmstar/engine/script"
 )
 
-// inert stands for a locator whose type the static pass cannot see.
-type inert struct{ starlark.Value }
+// fakeLocator is a locator whose type the static check cannot infer.
+type fakeLocator struct{ starlark.Value }
 
-func (inert) Type() string  { return "locator" }
-func (inert) Unused() error { return errors.New("a dropped locator") }
+func (fakeLocator) Type() string  { return "locator" }
+func (fakeLocator) Unused() error { return errors.New("a dropped locator") }
 
-// host predeclares a print that keeps its text, and notes whether a library called it.
-type host struct {
+// fakeHost predeclares a print that records its argument and whether a library called it.
+type fakeHost struct {
 	printed []string
 	thread  starlark.Thread
 }
 
-func (h *host) predeclared() starlark.StringDict {
+func (h *fakeHost) predeclared() starlark.StringDict {
 	names := script.Values()
-	keep := starlark.NewBuiltin("print", func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+	record := func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
 		h.printed = append(h.printed, fmt.Sprint(args[0], " ", script.InLibrary(thread)))
 		return starlark.None, nil
-	})
-	names["print"], names["scenario"] = keep, keep
-	names["param"] = starlark.NewBuiltin("param", func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
-		return starlark.NewList([]starlark.Value{inert{starlark.True}}), nil
-	})
+	}
+	param := func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
+		return starlark.NewList([]starlark.Value{fakeLocator{starlark.True}}), nil
+	}
+	names["print"] = starlark.NewBuiltin("print", record)
+	names["scenario"] = names["print"]
+	names["param"] = starlark.NewBuiltin("param", param)
 	return names
 }
 
@@ -62,8 +64,9 @@ print([b, early(), seen, set([1])])`,
 		"lib/b.star": "load('c.star', 'seen')\nseen.append('b')\nb = 1",
 		"lib/c.star": "print('c')\nseen = []",
 	})
-	var head, whole host
-	if _, err := file.ExecHead(&head.thread, head.predeclared()); err != nil || !slices.Equal(head.printed, []string{`"c" true`, `"head" false`}) {
+	var head, whole fakeHost
+	wantHead := []string{`"c" true`, `"head" false`}
+	if _, err := file.ExecHead(&head.thread, head.predeclared()); err != nil || !slices.Equal(head.printed, wantHead) {
 		t.Errorf("the head printed %q, %v", head.printed, err)
 	}
 	want := []string{`"c" true`, `"head" false`, `[1, 2, ["b"], set([1])] false`}
@@ -72,7 +75,7 @@ print([b, early(), seen, set([1])])`,
 	}
 }
 
-func TestMistakesThatOnlyRunningShows(t *testing.T) {
+func TestRunTimeErrorsHaveAdvice(t *testing.T) {
 	const prelude = "x = list(param('a'))[0]\n"
 	for text, want := range map[string]string{
 		"x":                               "a dropped locator",
@@ -90,7 +93,7 @@ func TestMistakesThatOnlyRunningShows(t *testing.T) {
 		"y = 'a' + 1":                                 "str(value)",
 		"repr(1).zfill(3)":                            "format(value, spec)",
 	} {
-		var h host
+		var h fakeHost
 		_, err := open(t, map[string]string{"a.star": prelude + text}).Exec(&h.thread, h.predeclared())
 		if err == nil || !strings.Contains(script.Advise(err.Error()), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
@@ -98,8 +101,8 @@ func TestMistakesThatOnlyRunningShows(t *testing.T) {
 	}
 }
 
-func TestGuardsLeaveValuesAndDeepRecursionAlone(t *testing.T) {
-	var h host
+func TestGuardsPreserveValuesAndAllowDeepRecursion(t *testing.T) {
+	var h fakeHost
 	_, err := open(t, map[string]string{"a.star": `
 def count(n):
     "Counts."
@@ -110,7 +113,7 @@ print([count(900), (lambda: 0)(), [] or "b", bool([]), any((0, 1))])`}).Exec(&h.
 	}
 }
 
-func TestWhatAFileDeclares(t *testing.T) {
+func TestFileListsTestsSecretsAndOutline(t *testing.T) {
 	file := open(t, map[string]string{
 		"a.star": `load("b.star", "pay")
 def test_one():
@@ -122,7 +125,8 @@ def test_two():
 	})
 	var outline []string
 	for _, planned := range file.Outline("test_one") {
-		outline = append(outline, fmt.Sprint(map[bool]string{true: "step", false: "check"}[planned.IsStep], " ", planned.Name, " ", planned.Pos))
+		kind := map[bool]string{true: "step", false: "check"}[planned.IsStep]
+		outline = append(outline, fmt.Sprint(kind, " ", planned.Name, " ", planned.Pos))
 	}
 	got := fmt.Sprint(file.IsSuite(), file.Tests(), file.Secrets(), outline, file.Outline(""))
 	if want := "true [test_one test_two] [CARD_PIN] [step open a.star:3:9 check shown a.star:3:31 step pay b.star:3:9] []"; got != want {
@@ -130,7 +134,7 @@ def test_two():
 	}
 }
 
-func TestProblemsAreTheScenariosFault(t *testing.T) {
+func TestProblemsAreScenarioFaults(t *testing.T) {
 	_, err := newLoader().Open("missing.star")
 	if !fault.Is(err, fault.Scenario) || err.Error() != "missing.star:1:1: cannot read it: no such file" {
 		t.Errorf("got %v", err)
@@ -139,7 +143,7 @@ func TestProblemsAreTheScenariosFault(t *testing.T) {
 
 func TestPromptKeepsVariablesAndSurvivesMistakes(t *testing.T) {
 	writeFiles(t, map[string]string{"b.star": "def twice(n):\n    return 2 * n"})
-	var h host
+	var h fakeHost
 	prompt := newLoader().Prompt(&h.thread, h.predeclared(), starlark.StringDict{"x": starlark.MakeInt(1)})
 	for _, c := range [][2]string{
 		{"load('b.star', 'twice')", "None"},

@@ -14,30 +14,30 @@ import (
 
 // File is a script, a suite or a library.
 type File struct {
-	// Path is the file's name in positions.
+	// Path is the file's name in source positions.
 	Path string
 	Text string
 	// Syntax has its names resolved. It is nil when the file does not parse.
 	Syntax *syntax.File
 
 	loader   *Loader
-	loads    []loaded
+	loads    []loadedModule
 	problems Problems
 	lines    []string
 	// variables is keyed by the identifier that first binds each.
 	variables map[*syntax.Ident]*variable
 	globals   map[string]*syntax.Ident
 
-	// These keep the static pass from looking at the same code at each use of it.
+	// These caches keep the static check from analysing the same code at each use.
 	returnsChecked map[*resolve.Function]bool
 	topLevelAction func() (action, bool)
 
-	// isEntry is set for text typed at a prompt, which shows its last expression.
-	isEntry bool
-	shown   *syntax.ExprStmt
+	// isEntry is set for text typed at a prompt. resultStmt is its final expression, whose value the prompt prints.
+	isEntry    bool
+	resultStmt *syntax.ExprStmt
 }
 
-type loaded struct {
+type loadedModule struct {
 	module string
 	file   *File
 }
@@ -46,7 +46,7 @@ func (f *File) reportf(pos syntax.Position, format string, args ...any) {
 	f.problems = append(f.problems, Problem{pos, fmt.Sprintf(format, args...)})
 }
 
-// Offset returns the index of a position in a text.
+// Offset returns the byte offset of a position in a text.
 func Offset(text string, pos syntax.Position) int {
 	rest := text
 	for range pos.Line - 1 {
@@ -59,9 +59,9 @@ func Offset(text string, pos syntax.Position) int {
 	return len(text) - len(rest)
 }
 
-// Library returns the file that a load statement's module stands for, or nil.
+// Library returns the file that a load statement's module refers to, or nil.
 func (f *File) Library(module string) *File {
-	if i := slices.IndexFunc(f.loads, func(l loaded) bool { return l.module == module }); i >= 0 {
+	if i := slices.IndexFunc(f.loads, func(l loadedModule) bool { return l.module == module }); i >= 0 {
 		return f.loads[i].file
 	}
 	return nil
@@ -92,9 +92,9 @@ func (f *File) Problems() Problems {
 	return all
 }
 
-// Globals returns the identifier that first binds each top-level name. Loaded
-// names are not among them.
-func (f *File) Globals() []*syntax.Ident {
+// globalIdents returns the identifier that first binds each top-level name, except
+// for loaded names.
+func (f *File) globalIdents() []*syntax.Ident {
 	if f.Syntax == nil {
 		return nil
 	}
@@ -108,7 +108,7 @@ func (f *File) Globals() []*syntax.Ident {
 // PublicNames returns the top-level names that another file may load.
 func (f *File) PublicNames() []string {
 	var names []string
-	for _, global := range f.Globals() {
+	for _, global := range f.globalIdents() {
 		if !strings.HasPrefix(global.Name, "_") {
 			names = append(names, global.Name)
 		}
@@ -142,13 +142,13 @@ func (f *File) testDefs() []*syntax.DefStmt {
 // IsSuite reports whether the file has test_ functions or declares tests with test(...).
 func (f *File) IsSuite() bool {
 	found := len(f.testDefs()) > 0
-	reach(f, f.Syntax.Stmts, func(_ *File, builtin *decl.Signature, _ *syntax.CallExpr) {
+	walkReachableCalls(f, f.Syntax.Stmts, func(_ *File, builtin *decl.Signature, _ *syntax.CallExpr) {
 		found = found || builtin.Structure == decl.DeclaresTest
 	})
 	return found
 }
 
-// Secrets returns the variables that the file and its libraries name in secret("NAME").
+// Secrets returns the environment variables that the file and its libraries name in secret("NAME").
 func (f *File) Secrets() []string {
 	var names []string
 	for _, file := range f.WithLibraries() {

@@ -17,7 +17,7 @@ type Function struct {
 	File *File
 }
 
-// FunctionOf returns the def or lambda that an expression is sure to stand for.
+// FunctionOf returns the def or lambda that an expression refers to, if that is certain.
 func (f *File) FunctionOf(expr syntax.Expr) (Function, bool) {
 	var resolved any
 	file, node := f.origin(expr)
@@ -31,20 +31,20 @@ func (f *File) FunctionOf(expr syntax.Expr) (Function, bool) {
 	return Function{fn, file}, ok
 }
 
-// Signature describes the function as a builtin is described.
+// Signature returns the function's parameters in the form that builtins use.
 func (fn Function) Signature() *decl.Signature {
 	s := &decl.Signature{Name: fn.Name}
 	passing := decl.Either
 	for _, param := range fn.Params {
 		p := decl.Param{Type: decl.Any, Passing: passing}
-		switch spread(param) {
+		switch spreadOperator(param) {
 		case syntax.STAR:
 			p.Passing, passing = decl.Rest, decl.Keyword
 		case syntax.STARSTAR:
 			p.Passing = decl.RestKeywords
 		}
-		if name, value := keyword(param); name != nil {
-			p.Default = written{starlark.None, fn.File, syntax.Start(value)}
+		if name, value := splitKeyword(param); name != nil {
+			p.Default = defaultSource{starlark.None, fn.File, syntax.Start(value)}
 		}
 		if name := parameterName(param); name != nil {
 			p.Name = name.Name
@@ -70,14 +70,14 @@ func docOf(body []syntax.Stmt) string {
 	return strings.TrimSpace(strings.ReplaceAll(doc, "\n"+indent, "\n"))
 }
 
-// written is a parameter's default, which is never evaluated and prints as it was written.
-type written struct {
+// defaultSource is a parameter's default value. It is never evaluated, and prints as its source text.
+type defaultSource struct {
 	starlark.Value
 	file  *File
 	start syntax.Position
 }
 
-func (w written) String() string {
+func (w defaultSource) String() string {
 	rest := w.file.Text[Offset(w.file.Text, w.start):]
 	depth := 0
 	for token := range lex.Tokens(rest) {

@@ -10,15 +10,15 @@ import (
 	"kasmstar/backends/fault"
 )
 
-// MustUse is a value that does nothing by itself, such as a locator. It is an
-// error as a whole statement, and as a truth value.
+// MustUse is a value that does nothing by itself, such as a locator. Using it as a
+// statement or as a truth value is an error.
 type MustUse interface {
-	// Unused is the error of a statement that only builds the value.
+	// Unused returns the error for a statement that only builds the value.
 	Unused() error
 }
 
-// The interpreter has no hook for a dropped value, a truth test or a call, so
-// calls of these builtins are put into the tree. No file can spell their names.
+// The interpreter has no hook for a dropped value, a truth test or a call, so addGuards and
+// stopAfter insert calls of these builtins. The names are not identifiers, so no script can use them.
 const (
 	guardStatement = "<statement>"
 	guardTruth     = "<truth>"
@@ -32,34 +32,35 @@ var errHeadDone = errors.New("the scenario statement has run")
 func guards() starlark.StringDict {
 	all := starlark.StringDict{}
 	add := func(name string, check func(*starlark.Thread, starlark.Value) error) {
-		all[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+		call := func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
 			if len(args) == 0 {
 				return starlark.None, check(thread, starlark.None)
 			}
 			return args[0], check(thread, args[0])
-		})
+		}
+		all[name] = starlark.NewBuiltin(name, call)
 	}
-	add(guardStatement, func(_ *starlark.Thread, value starlark.Value) error { return unused(value) })
-	add(guardTruth, func(_ *starlark.Thread, value starlark.Value) error { return noTruth(value) })
-	add(guardTruths, func(_ *starlark.Thread, value starlark.Value) error { return eachItem(value, noTruth) })
+	add(guardStatement, func(_ *starlark.Thread, value starlark.Value) error { return checkUnused(value) })
+	add(guardTruth, func(_ *starlark.Thread, value starlark.Value) error { return checkTruthValue(value) })
+	add(guardTruths, func(_ *starlark.Thread, value starlark.Value) error { return checkEachItem(value, checkTruthValue) })
 	add(guardHead, func(*starlark.Thread, starlark.Value) error { return errHeadDone })
 	add(guardDepth, func(thread *starlark.Thread, _ starlark.Value) error {
-		if thread.CallStackDepth() > MaxCallDepth {
-			return fault.New(fault.Scenario, "%s: recursion over the limit of %d calls deep", thread.CallFrame(1).Name, MaxCallDepth)
+		if thread.CallStackDepth() > maxCallDepth {
+			return fault.New(fault.Scenario, "%s: recursion over the limit of %d calls deep", thread.CallFrame(1).Name, maxCallDepth)
 		}
 		return nil
 	})
 	return all
 }
 
-func unused(value starlark.Value) error {
-	if inert, ok := value.(MustUse); ok {
-		return inert.Unused()
+func checkUnused(value starlark.Value) error {
+	if mustUse, ok := value.(MustUse); ok {
+		return mustUse.Unused()
 	}
 	return nil
 }
 
-func noTruth(value starlark.Value) error {
+func checkTruthValue(value starlark.Value) error {
 	if _, ok := value.(MustUse); ok {
 		return fault.New(fault.Scenario, "%s", truthAdvice(value.Type()))
 	}
@@ -73,7 +74,7 @@ func truthAdvice(typeName string) string {
 	return "a " + typeName + " is not a truth value: ask with exists(...), assert with expect(...), or compare it with None"
 }
 
-func eachItem(value starlark.Value, check func(starlark.Value) error) error {
+func checkEachItem(value starlark.Value, check func(starlark.Value) error) error {
 	if _, ok := value.(*starlark.List); !ok && value.Type() != "tuple" {
 		return nil
 	}
@@ -103,7 +104,7 @@ func addGuards(tree *syntax.File) {
 	})
 	wrap := func(guard string, expr *syntax.Expr) { *expr = guardCall(guard, syntax.Start(*expr), *expr) }
 	for _, node := range nodes {
-		if tested := truthTested(node); tested != nil && !isPlainTruth(*tested) {
+		if tested := truthTested(node); tested != nil && !isBoolExpr(*tested) {
 			wrap(guardTruth, tested)
 		}
 		switch n := node.(type) {
@@ -164,8 +165,8 @@ func truthGuardOf(call *syntax.CallExpr) string {
 	return ""
 }
 
-// isPlainTruth reports whether an expression is a comparison or a negation, and so a bool.
-func isPlainTruth(expr syntax.Expr) bool {
+// isBoolExpr reports whether an expression is a comparison or a negation, and so always a bool.
+func isBoolExpr(expr syntax.Expr) bool {
 	switch e := unparen(expr).(type) {
 	case *syntax.UnaryExpr:
 		return e.Op == syntax.NOT

@@ -10,21 +10,21 @@ import (
 	"kasmstar/engine/decl"
 )
 
-// longestChain bounds how far back a type is sought.
-const longestChain = 40
+// maxInferenceDepth limits how many calls and fields type inference follows.
+const maxInferenceDepth = 40
 
-// pureResults holds the types of what some functions with no signature return.
-var pureResults = map[string]string{"re.compile": "regexp", "len": "int", "int": "int", "float": "float", "str": "string"}
+// pureResultTypes holds the result types of some functions that have no signature and no side effects.
+var pureResultTypes = map[string]string{"re.compile": "regexp", "len": "int", "int": "int", "float": "float", "str": "string"}
 
 func plainType(name string) decl.Type { return decl.Type{Name: name, Accepts: []string{name}} }
 
 func isOnly(t decl.Type, name string) bool { return len(t.Accepts) == 1 && t.Accepts[0] == name }
 
-// TypeOf returns the type that an expression is sure to have.
-func (f *File) TypeOf(expr syntax.Expr) (decl.Type, bool) { return f.typeOf(expr, longestChain) }
+// TypeOf returns the type of an expression, if that is certain.
+func (f *File) TypeOf(expr syntax.Expr) (decl.Type, bool) { return f.typeOf(expr, maxInferenceDepth) }
 
-func (f *File) typeOf(expr syntax.Expr, budget int) (decl.Type, bool) {
-	if budget == 0 {
+func (f *File) typeOf(expr syntax.Expr, depthLeft int) (decl.Type, bool) {
+	if depthLeft == 0 {
 		return decl.Type{}, false
 	}
 	file, node := f.origin(expr)
@@ -43,21 +43,21 @@ func (f *File) typeOf(expr syntax.Expr, budget int) (decl.Type, bool) {
 		}
 		return plainType("list"), true
 	case *syntax.CallExpr:
-		if result, ok := pureResults[BuiltinName(n.Fn)]; ok {
+		if result, ok := pureResultTypes[BuiltinName(n.Fn)]; ok {
 			return plainType(result), true
 		}
-		if s := file.builtinOf(n.Fn, budget-1); s != nil {
+		if s := file.builtinOf(n.Fn, depthLeft-1); s != nil {
 			return s.Returns, s.Returns.Name != ""
 		}
 	case *syntax.DotExpr:
-		owner, _ := file.typeOf(n.X, budget-1)
+		owner, _ := file.typeOf(n.X, depthLeft-1)
 		field, ok := owner.FieldTypes[n.Name.Name]
 		return field, ok
 	case syntax.Expr:
-		if isPlainTruth(n) {
+		if isBoolExpr(n) {
 			return decl.Bool, true
 		}
-		// A variable that is None is a switch, and its uses are guarded.
+		// A variable set to None is usually a switch whose uses are guarded, so its type stays unknown.
 		if value := file.literal(n); value != nil && value != starlark.None {
 			return plainType(value.Type()), true
 		}
@@ -68,7 +68,7 @@ func (f *File) typeOf(expr syntax.Expr, budget int) (decl.Type, bool) {
 	return decl.Type{}, false
 }
 
-// loopType knows the variable of a loop over a range, or over literals of one type.
+// loopType returns the type of the variable of a loop over a range, or over literals of one type.
 func (f *File) loopType(name *syntax.Ident) (decl.Type, bool) {
 	v := f.variables[declaration(name)]
 	if v == nil || len(v.bindings) != 1 || v.itemType == "" {
@@ -96,30 +96,30 @@ func (f *File) itemType(iterable syntax.Expr) string {
 }
 
 // SignatureOf returns the signature of the builtin, method or function that an
-// expression is sure to stand for, or nil.
+// expression refers to, or nil if that is not certain.
 func (f *File) SignatureOf(expr syntax.Expr) *decl.Signature {
-	if fn, ok := f.FunctionOf(expr); ok && len(fn.Params) <= mostArguments {
+	if fn, ok := f.FunctionOf(expr); ok && len(fn.Params) <= maxArguments {
 		return fn.Signature()
 	}
-	return f.builtinOf(expr, longestChain)
+	return f.builtinOf(expr, maxInferenceDepth)
 }
 
-func (f *File) builtinOf(expr syntax.Expr, budget int) *decl.Signature {
+func (f *File) builtinOf(expr syntax.Expr, depthLeft int) *decl.Signature {
 	file, node := f.origin(expr)
 	callee, _ := node.(syntax.Expr)
 	if name := BuiltinName(callee); name != "" {
 		return f.loader.names.Function(name)
 	}
 	if dot, ok := callee.(*syntax.DotExpr); ok {
-		if owner, ok := file.typeOf(dot.X, budget); ok {
+		if owner, ok := file.typeOf(dot.X, depthLeft); ok {
 			return f.loader.names.Method(owner.Name, dot.Name.Name)
 		}
 	}
 	return nil
 }
 
-// AttributesOf returns all the attributes of an expression's value, and what to
-// call that value. It returns nil when they are not known.
+// AttributesOf returns the name of an expression's module or type, and all its
+// attributes. attributes is nil if they are unknown.
 func (f *File) AttributesOf(expr syntax.Expr) (owner string, attributes []string) {
 	if name, ok := expr.(*syntax.Ident); ok && BuiltinName(name) != "" {
 		return name.Name, f.loader.names.Members(name.Name)
@@ -139,12 +139,12 @@ func (f *File) AttributesOf(expr syntax.Expr) (owner string, attributes []string
 	return "", nil
 }
 
-// constant returns the value of a literal, or of a variable that only ever holds one. Else it returns nil.
+// constant returns the value of a literal, or of a variable that only ever holds one, or else nil.
 func (f *File) constant(expr syntax.Expr) starlark.Value {
 	if value := f.literal(expr); value != nil {
 		return value
 	}
-	// A list may have changed since, and an empty value is likely to guard its own use.
+	// Follow variables only to true scalars. A list may have changed, and the use of an empty value is usually guarded.
 	file, node := f.origin(expr)
 	if literal, ok := node.(*syntax.Literal); ok {
 		if value := file.literal(literal); value.Truth() {

@@ -3,6 +3,7 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -19,48 +20,48 @@ import (
 	"kasmstar/engine/decl"
 )
 
-// StdPrefix starts the name of a file of the embedded library.
+// StdPrefix starts the path of every file in the embedded library.
 const StdPrefix = "@std/"
 
-// Loader reads each file once. It is safe across goroutines.
+// Loader reads and checks each file once. It is safe for concurrent use.
 type Loader struct {
-	// FilesMayBeMissing lets a missing image pass, for a run that writes images.
+	// FilesMayBeMissing turns off the check for missing images, for a run that writes them.
 	FilesMayBeMissing bool
 
 	root  string
 	std   fs.FS
 	names *decl.Index
 
-	mu      sync.Mutex
-	files   map[string]*File // by identity
-	named   map[string]*File // by the name in their positions
-	unsaved map[string]string
-	reading []*File
+	mu        sync.Mutex
+	byPath    map[string]*File // by canonicalPath
+	byName    map[string]*File // by the name in source positions
+	overlays  map[string]string
+	loadStack []*File
 }
 
 // NewLoader returns a loader for which "//" is root and "@std/" is std.
 func NewLoader(root string, std fs.FS, language decl.Language) *Loader {
 	return &Loader{
 		root: root, std: std, names: language.Index(),
-		files: map[string]*File{}, named: map[string]*File{}, unsaved: map[string]string{},
+		byPath: map[string]*File{}, byName: map[string]*File{}, overlays: map[string]string{},
 	}
 }
 
-// Fresh returns a loader like this one that has read nothing yet.
+// Fresh returns a loader with the same root, library and language, and an empty cache.
 func (l *Loader) Fresh() *Loader { return NewLoader(l.root, l.std, l.names.Language) }
 
 // Std returns the embedded library.
 func (l *Loader) Std() fs.FS { return l.std }
 
-// Names returns what the loader's files may use without loading it.
+// Names returns the names that a file may use without a load.
 func (l *Loader) Names() *decl.Index { return l.names }
 
-// Overlay makes a text stand in for the file at a path, which need not exist.
-// It comes before the file is first read.
+// Overlay makes the loader use text as the content of a path, which need not exist.
+// Call it before the file is first read.
 func (l *Loader) Overlay(path, text string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.unsaved[identity(path)] = text
+	l.overlays[canonicalPath(path)] = text
 }
 
 // Open reads and checks a file and all that it loads. The error is Problems.
@@ -72,31 +73,31 @@ func (l *Loader) Open(path string) (*File, error) {
 	return file, nil
 }
 
-// Read is Open for tools: it returns the file whatever its problems.
+// Read is like Open, but returns the file even if it has problems.
 func (l *Loader) Read(path string) *File {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	file, err := l.read(path)
 	if err != nil {
-		return &File{Path: path, loader: l, problems: Problems{{position(path, 1, 1), "cannot read it: " + cause(err)}}}
+		return &File{Path: path, loader: l, problems: Problems{{position(path, 1, 1), "cannot read it: " + fileErrorReason(err)}}}
 	}
 	return file
 }
 
-// Resolve returns the file that a path means when the file from names it.
+// Resolve returns the path that name refers to in the file from.
 func (l *Loader) Resolve(from, name string) string {
 	switch {
 	case strings.HasPrefix(name, StdPrefix):
 		return StdPrefix + path.Clean(strings.TrimPrefix(name, StdPrefix))
 	case strings.HasPrefix(name, "//"):
-		return shortest(filepath.Join(l.root, name[2:]))
+		return relativeIfLocal(filepath.Join(l.root, name[2:]))
 	case filepath.IsAbs(name):
 		return filepath.Clean(name)
 	}
 	return filepath.Join(filepath.Dir(from), name)
 }
 
-// List returns what is in a folder that the file from names, or nothing if it cannot be read.
+// List returns the entries of a folder, resolved from the file from. It returns nil if the folder cannot be read.
 func (l *Loader) List(from, folder string) (entries []fs.DirEntry) {
 	resolved := l.Resolve(from, folder)
 	if inStd, ok := strings.CutPrefix(resolved, StdPrefix); !ok {
@@ -111,7 +112,7 @@ func (l *Loader) List(from, folder string) (entries []fs.DirEntry) {
 func (l *Loader) Line(pos syntax.Position) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	file := l.named[pos.Filename()]
+	file := l.byName[pos.Filename()]
 	if file == nil {
 		return ""
 	}
@@ -125,41 +126,42 @@ func (l *Loader) Line(pos syntax.Position) string {
 }
 
 func (l *Loader) read(name string) (*File, error) {
-	id := identity(name)
-	if file, ok := l.files[id]; ok {
+	id := canonicalPath(name)
+	if file, ok := l.byPath[id]; ok {
 		return file, nil
 	}
-	data, err := l.content(name, id)
+	data, err := l.readContent(name, id)
 	if err != nil {
 		return nil, err
 	}
 	file := &File{Path: name, loader: l}
-	l.files[id], l.named[name] = file, file
+	l.byPath[id], l.byName[name] = file, file
 	l.analyse(file, data, nil)
 	return file, nil
 }
 
-// analyse fills in a file. The names in earlier are those of a prompt's past entries.
-func (l *Loader) analyse(file *File, data []byte, earlier func(string) bool) {
+// analyse decodes, parses and checks a file, and reads its libraries. For a prompt's
+// entry, isPromptVariable reports the names that earlier entries bound.
+func (l *Loader) analyse(file *File, data []byte, isPromptVariable func(string) bool) {
 	if file.Text, file.problems = Decode(file.Path, data); file.problems != nil {
 		return
 	}
 	if file.Syntax, file.problems = Parse(file.Path, file.Text); file.problems != nil {
 		return
 	}
-	l.reading = append(l.reading, file)
+	l.loadStack = append(l.loadStack, file)
 	for _, statement := range file.Syntax.Stmts {
 		if load, ok := statement.(*syntax.LoadStmt); ok {
-			l.follow(file, load)
+			l.resolveLoad(file, load)
 		}
 	}
-	l.reading = l.reading[:len(l.reading)-1]
-	file.check(earlier)
-	file.problems = file.problems.inOrder()
+	l.loadStack = l.loadStack[:len(l.loadStack)-1]
+	file.check(isPromptVariable)
+	file.problems = file.problems.normalized()
 }
 
-func (l *Loader) content(name, id string) ([]byte, error) {
-	if text, ok := l.unsaved[id]; ok {
+func (l *Loader) readContent(name, id string) ([]byte, error) {
+	if text, ok := l.overlays[id]; ok {
 		return []byte(text), nil
 	}
 	if inStd, ok := strings.CutPrefix(name, StdPrefix); ok {
@@ -171,37 +173,37 @@ func (l *Loader) content(name, id string) ([]byte, error) {
 	return files.ReadBytes(name, MaxFileSize)
 }
 
-func (l *Loader) follow(from *File, load *syntax.LoadStmt) {
+func (l *Loader) resolveLoad(from *File, load *syntax.LoadStmt) {
 	module, pos := load.ModuleName(), load.Module.TokenPos
-	if from.isFlooded() {
+	if from.hasTooManyProblems() {
 		return
 	}
-	if len(l.reading) > maxLoadDepth {
+	if len(l.loadStack) > maxLoadDepth {
 		from.reportf(pos, "cannot load %q: loads lie over %d files deep", module, maxLoadDepth)
 		return
 	}
 	name := l.Resolve(from.Path, module)
 	library, err := l.read(name)
 	if err != nil {
-		from.reportf(pos, "cannot load %q: %s: %s%s", module, name, cause(err), l.suggestFile(from.Path, module))
+		from.reportf(pos, "cannot load %q: %s: %s%s", module, name, fileErrorReason(err), l.suggestFile(from.Path, module))
 		return
 	}
-	if start := slices.Index(l.reading, library); start >= 0 {
+	if start := slices.Index(l.loadStack, library); start >= 0 {
 		var chain []string
-		for _, file := range l.reading[start:] {
+		for _, file := range l.loadStack[start:] {
 			chain = append(chain, file.Path)
 		}
 		from.reportf(pos, "cycle of loads: %s loads %s", strings.Join(chain, " loads "), library.Path)
 		return
 	}
 	if from.Library(module) == nil {
-		from.loads = append(from.loads, loaded{module, library})
+		from.loads = append(from.loads, loadedModule{module, library})
 	}
 }
 
-// suggestFile returns the tail of a message about a path that leads nowhere.
+// suggestFile returns a "did you mean" suffix for a path that does not exist, or "".
 func (l *Loader) suggestFile(from, name string) string {
-	if fromRoot := "//" + name; !filepath.IsAbs(name) && l.has(l.Resolve(from, fromRoot)) && !l.has(l.Resolve(from, name)) {
+	if fromRoot := "//" + name; !filepath.IsAbs(name) && l.exists(l.Resolve(from, fromRoot)) && !l.exists(l.Resolve(from, name)) {
 		return fmt.Sprintf("; did you mean %q?", fromRoot)
 	}
 	folder, base := path.Split(name)
@@ -221,7 +223,7 @@ func (l *Loader) suggestFile(from, name string) string {
 	return ""
 }
 
-func (l *Loader) has(name string) bool {
+func (l *Loader) exists(name string) bool {
 	_, err := os.Stat(name)
 	if inStd, ok := strings.CutPrefix(name, StdPrefix); ok && l.std != nil {
 		_, err = fs.Stat(l.std, inStd)
@@ -229,8 +231,8 @@ func (l *Loader) has(name string) bool {
 	return err == nil
 }
 
-// identity is the same for every name of one file.
-func identity(name string) string {
+// canonicalPath returns the same path for every name of one file.
+func canonicalPath(name string) string {
 	if strings.HasPrefix(name, StdPrefix) {
 		return name
 	}
@@ -243,12 +245,23 @@ func identity(name string) string {
 	return name
 }
 
-// shortest names a file below the working folder from there.
-func shortest(path string) string {
-	if here, err := os.Getwd(); err == nil {
-		if below, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(below) {
-			return below
+// relativeIfLocal makes a path relative to the working folder, if it is inside that folder.
+func relativeIfLocal(path string) string {
+	if cwd, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(cwd, path); err == nil && filepath.IsLocal(relative) {
+			return relative
 		}
 	}
 	return path
+}
+
+// fileErrorReason returns the message of a file error without the operation and the path.
+func fileErrorReason(err error) string {
+	if errors.Is(err, fs.ErrNotExist) {
+		return "no such file"
+	}
+	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
+		return inPath.Err.Error()
+	}
+	return err.Error()
 }

@@ -9,21 +9,21 @@ import (
 	"kasmstar/engine/decl"
 )
 
-// Planned is a step or a check that a scenario may come to.
-type Planned struct {
+// OutlineItem is a step or a check that a scenario may reach.
+type OutlineItem struct {
 	// IsStep is false for a check.
 	IsStep bool
 	Name   string
-	// Within is the name of the step around it, or "".
-	Within string
-	// Pos is that of the call's frame when it runs: its opening parenthesis.
+	// Parent is the name of the enclosing step, or "".
+	Parent string
+	// Pos is the call's opening parenthesis, which is also the position of its frame at run time.
 	Pos syntax.Position
 }
 
-// Outline returns the steps and checks with a literal name that a top-level
-// function can reach, through libraries too, in source order. The function ""
-// is the top level itself.
-func (f *File) Outline(function string) []Planned {
+// Outline returns, in source order, the steps and checks with a literal name that a
+// top-level function can reach. It follows calls into libraries. If function is "", it
+// starts at the file's top level.
+func (f *File) Outline(function string) []OutlineItem {
 	file, body := f, f.Syntax.Stmts
 	if function != "" {
 		fn, ok := f.FunctionOf(f.Global(function))
@@ -32,32 +32,32 @@ func (f *File) Outline(function string) []Planned {
 		}
 		file, body = fn.File, fn.Body
 	}
-	var outline []Planned
-	within := map[*syntax.CallExpr]string{}
-	reach(file, body, func(in *File, builtin *decl.Signature, call *syntax.CallExpr) {
+	var outline []OutlineItem
+	parents := map[*syntax.CallExpr]string{}
+	walkReachableCalls(file, body, func(in *File, builtin *decl.Signature, call *syntax.CallExpr) {
 		isStep := builtin.Structure == decl.NamesStep
 		if !isStep && builtin.Structure != decl.NamesCheck {
 			return
 		}
 		name, literal := stringLiteral(argumentFor(call, builtin, "name"))
 		if literal {
-			outline = append(outline, Planned{isStep, name, within[call], call.Lparen})
+			outline = append(outline, OutlineItem{isStep, name, parents[call], call.Lparen})
 		}
 		if !isStep {
 			return
 		}
-		if work := argumentFor(call, builtin, builtin.Callback.Param); work != nil {
-			if fn, ok := in.FunctionOf(work); ok {
-				reach(fn.File, fn.Body, func(_ *File, _ *decl.Signature, inner *syntax.CallExpr) { within[inner] = name })
+		if callback := argumentFor(call, builtin, builtin.Callback.Param); callback != nil {
+			if fn, ok := in.FunctionOf(callback); ok {
+				walkReachableCalls(fn.File, fn.Body, func(_ *File, _ *decl.Signature, inner *syntax.CallExpr) { parents[inner] = name })
 			}
 		}
 	})
 	return outline
 }
 
-// reach visits the calls of builtins in a body and in each function that it mentions.
-func reach(start *File, body []syntax.Stmt, visit func(in *File, builtin *decl.Signature, call *syntax.CallExpr)) {
-	entered := map[*resolve.Function]bool{}
+// walkReachableCalls visits the calls of builtins in a body, and in each function that the body refers to.
+func walkReachableCalls(start *File, body []syntax.Stmt, visit func(in *File, builtin *decl.Signature, call *syntax.CallExpr)) {
+	visited := map[*resolve.Function]bool{}
 	var enter func(file *File, body []syntax.Stmt)
 	enter = func(file *File, body []syntax.Stmt) {
 		var defined *syntax.Ident
@@ -70,8 +70,8 @@ func reach(start *File, body []syntax.Stmt, visit func(in *File, builtin *decl.S
 					visit(file, builtin, n)
 				}
 			case *syntax.Ident, *syntax.LambdaExpr, *syntax.DotExpr:
-				if fn, ok := file.FunctionOf(n.(syntax.Expr)); ok && node != defined && !entered[fn.Function] {
-					entered[fn.Function] = true
+				if fn, ok := file.FunctionOf(n.(syntax.Expr)); ok && node != defined && !visited[fn.Function] {
+					visited[fn.Function] = true
 					enter(fn.File, fn.Body)
 				}
 			}
@@ -80,30 +80,30 @@ func reach(start *File, body []syntax.Stmt, visit func(in *File, builtin *decl.S
 	enter(start, body)
 }
 
-// Uncalled returns the name of the file's last function that would write a row
-// and that the top level cannot reach.
-func (f *File) Uncalled() (*syntax.Ident, bool) {
+// UncalledFunction returns the name of the file's last function that would write a row
+// but is not reachable from the top level.
+func (f *File) UncalledFunction() (*syntax.Ident, bool) {
 	reached := map[*syntax.CallExpr]bool{}
-	reach(f, f.Syntax.Stmts, func(_ *File, _ *decl.Signature, call *syntax.CallExpr) { reached[call] = true })
+	walkReachableCalls(f, f.Syntax.Stmts, func(_ *File, _ *decl.Signature, call *syntax.CallExpr) { reached[call] = true })
 	for _, stmt := range slices.Backward(f.Syntax.Stmts) {
 		def, ok := stmt.(*syntax.DefStmt)
 		if !ok {
 			continue
 		}
-		idle := false
-		reach(f, def.Body, func(_ *File, builtin *decl.Signature, call *syntax.CallExpr) {
-			idle = idle || builtin.Effect.IsRow() && !reached[call]
+		uncalled := false
+		walkReachableCalls(f, def.Body, func(_ *File, builtin *decl.Signature, call *syntax.CallExpr) {
+			uncalled = uncalled || builtin.Effect.IsRow() && !reached[call]
 		})
-		if idle {
+		if uncalled {
 			return def.Name, true
 		}
 	}
 	return nil, false
 }
 
-// Mentions reports whether the file or a library of its own selects a member of
-// that name from anything.
-func (f *File) Mentions(member string) bool {
+// UsesMember reports whether the file or one of its libraries contains an expression
+// of the form x.member.
+func (f *File) UsesMember(member string) bool {
 	mentioned := false
 	for _, file := range f.WithLibraries() {
 		syntax.Walk(file.Syntax, func(node syntax.Node) bool {

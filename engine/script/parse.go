@@ -3,7 +3,6 @@ package script
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 
 	"go.starlark.net/syntax"
 
@@ -13,16 +12,16 @@ import (
 
 // The limits of the language.
 const (
-	// MaxFileSize is the most bytes that a file may have.
+	// MaxFileSize is the size limit of a file, in bytes.
 	MaxFileSize = 4 << 20
-	// MaxNesting is how deep expressions and blocks may lie within each other.
-	MaxNesting = 2000
-	// MaxCallDepth is how many calls may be in progress at once.
-	MaxCallDepth = 1000
+	// maxNesting limits the nesting of expressions and blocks.
+	maxNesting = 2000
+	// maxCallDepth limits the depth of the call stack.
+	maxCallDepth = 1000
 
 	maxDigits    = 10_000
 	maxLoadDepth = 100
-	mostProblems = 200
+	maxProblems  = 200
 )
 
 // Dialect returns the options under which every file is parsed.
@@ -42,10 +41,11 @@ func Decode(name string, data []byte) (string, Problems) {
 	return text, nil
 }
 
-// Parse returns the syntax tree of decoded text, or else what to write instead.
+// Parse returns the syntax tree of decoded text, or the syntax errors with advice.
 func Parse(name, text string) (*syntax.File, Problems) {
-	if number, found := tooLongNumber(text); found {
-		return nil, Problems{{position(name, number.Line, number.Column), fmt.Sprintf("a number is over the limit of %d digits", maxDigits)}}
+	if number, found := findLongNumber(text); found {
+		message := fmt.Sprintf("a number is over the limit of %d digits", maxDigits)
+		return nil, Problems{{position(name, number.Line, number.Column), message}}
 	}
 	tree, err := Dialect().Parse(name, text, 0)
 	if err != nil {
@@ -53,16 +53,16 @@ func Parse(name, text string) (*syntax.File, Problems) {
 		if located, ok := errors.AsType[syntax.Error](err); ok {
 			problem = Problem{located.Pos, located.Msg}
 		}
-		return nil, explainSyntax(name, text, problem).inOrder()
+		return nil, explainSyntax(name, text, problem).normalized()
 	}
-	if pos, found := tooDeep(tree); found {
-		return nil, Problems{{pos, fmt.Sprintf("excessive nesting: over the limit of %d levels; split the statement", MaxNesting)}}
+	if pos, found := findDeepNesting(tree); found {
+		return nil, Problems{{pos, fmt.Sprintf("excessive nesting: over the limit of %d levels; split the statement", maxNesting)}}
 	}
 	return tree, nil
 }
 
-// tooLongNumber finds what the parser would take quadratic time to convert.
-func tooLongNumber(text string) (lex.Token, bool) {
+// findLongNumber finds a number over maxDigits, which the parser would take quadratic time to convert.
+func findLongNumber(text string) (lex.Token, bool) {
 	if len(text) > maxDigits {
 		for token := range lex.Tokens(text) {
 			if token.Kind == lex.Number && len(token.Text) > maxDigits {
@@ -73,19 +73,19 @@ func tooLongNumber(text string) (lex.Token, bool) {
 	return lex.Token{}, false
 }
 
-// tooDeep finds what the parser lets through and a recursive pass would choke
-// on: long chains such as 1+1+... and f()()...
-func tooDeep(tree *syntax.File) (pos syntax.Position, found bool) {
+// findDeepNesting finds chains over maxNesting, such as 1+1+... and f()()... The parser
+// accepts them, but they could overflow the stack of a recursive pass.
+func findDeepNesting(tree *syntax.File) (pos syntax.Position, found bool) {
 	depth := 0
 	syntax.Walk(tree, func(node syntax.Node) bool {
 		if node == nil {
 			depth--
 			return true
 		}
-		if found = found || depth == MaxNesting; found {
+		if found = found || depth == maxNesting; found {
 			return false
 		}
-		// Asking a node for its span would itself descend all the way.
+		// Do not call node.Span: it recurses through the whole chain.
 		switch n := node.(type) {
 		case *syntax.BinaryExpr:
 			pos = n.OpPos
@@ -109,15 +109,4 @@ func tooDeep(tree *syntax.File) (pos syntax.Position, found bool) {
 		pos = position(tree.Path, 1, 1)
 	}
 	return pos, found
-}
-
-// cause leaves the operation and the path out of a file error.
-func cause(err error) string {
-	if errors.Is(err, fs.ErrNotExist) {
-		return "no such file"
-	}
-	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
-		return inPath.Err.Error()
-	}
-	return err.Error()
 }

@@ -19,7 +19,7 @@ type Problem struct {
 
 func (p Problem) String() string { return fmt.Sprintf("%s: %s", p.Pos, p.Message) }
 
-// Problems is an error that lists mistakes, one a line. It is a fault of the scenario.
+// Problems is an error that lists one problem per line. Its kind is fault.Scenario.
 type Problems []Problem
 
 func (p Problems) Error() string {
@@ -30,7 +30,7 @@ func (p Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// As gives the error its kind.
+// As lets errors.As convert the problems to a *fault.Error.
 func (p Problems) As(target any) bool {
 	kind, ok := target.(**fault.Error)
 	if ok {
@@ -39,13 +39,13 @@ func (p Problems) As(target any) bool {
 	return ok
 }
 
-// inOrder sorts one file's problems, drops repeats, and cuts a flood short.
-func (p Problems) inOrder() Problems {
+// normalized sorts one file's problems, removes duplicates, and truncates the list at maxProblems.
+func (p Problems) normalized() Problems {
 	slices.SortStableFunc(p, func(a, b Problem) int { return comparePositions(a.Pos, b.Pos) })
 	p = slices.CompactFunc(p, func(a, b Problem) bool { return comparePositions(a.Pos, b.Pos) == 0 && a.Message == b.Message })
-	if len(p) > mostProblems {
-		rest := Problem{p[mostProblems].Pos, "too many mistakes; the rest of this file's are not listed"}
-		p = append(p[:mostProblems], rest)
+	if len(p) > maxProblems {
+		rest := Problem{p[maxProblems].Pos, "too many mistakes; the rest of this file's are not listed"}
+		p = append(p[:maxProblems], rest)
 	}
 	return p
 }

@@ -18,15 +18,15 @@ type Prompt struct {
 	entries    int
 }
 
-// Prompt returns a prompt that starts with some variables, which may be nil.
-// Its relative paths start at the working folder.
+// Prompt returns a prompt with the given initial variables, which may be nil.
+// It resolves relative paths from the working folder.
 func (l *Loader) Prompt(thread *starlark.Thread, predeclared, variables starlark.StringDict) *Prompt {
 	p := &Prompt{loader: l, evaluation: newEvaluation(thread, predeclared), variables: starlark.StringDict{}}
 	maps.Copy(p.variables, variables)
 	return p
 }
 
-// Variables returns what the entries so far have bound.
+// Variables returns the variables that the entries so far have bound.
 func (p *Prompt) Variables() starlark.StringDict { return p.variables }
 
 // Entry is checked text that is ready to run.
@@ -40,8 +40,8 @@ func (p *Prompt) Read(text string) (Entry, error) {
 	p.entries++
 	file := &File{Path: fmt.Sprintf("<entry %d>", p.entries), loader: p.loader, isEntry: true}
 	p.loader.mu.Lock()
-	clear(p.loader.files) // so that loading a library again picks up its edits
-	p.loader.named[file.Path] = file
+	clear(p.loader.byPath) // so that loading a library again picks up its edits
+	p.loader.byName[file.Path] = file
 	p.loader.analyse(file, []byte(text), p.variables.Has)
 	p.loader.mu.Unlock()
 	if problems := file.Problems(); len(problems) > 0 {
@@ -50,35 +50,35 @@ func (p *Prompt) Read(text string) (Entry, error) {
 	return Entry{file, p}, nil
 }
 
-// OnlyLooks reports whether the entry is one expression, there to be shown, that
-// a scenario could not hold or would gain nothing from.
+// OnlyLooks reports whether the entry is a single expression that was typed only to see its
+// value. In a scenario, such a statement would be an error or have no effect.
 func (e Entry) OnlyLooks() bool {
-	if e.shown == nil || len(e.Syntax.Stmts) > 1 {
+	if e.resultStmt == nil || len(e.Syntax.Stmts) > 1 {
 		return false
 	}
-	call, ok := unparen(e.shown.X).(*syntax.CallExpr)
+	call, ok := unparen(e.resultStmt.X).(*syntax.CallExpr)
 	if !ok {
 		return true
 	}
-	s := e.builtinOf(call.Fn, longestChain)
+	s := e.builtinOf(call.Fn, maxInferenceDepth)
 	if s == nil {
 		return BuiltinName(call.Fn) != ""
 	}
-	return s.MustUse || isInert(s.Returns) || s.Effect == decl.Builds
+	return s.MustUse || isLocatorOrCondition(s.Returns) || s.Effect == decl.Builds
 }
 
 // Run evaluates the entry. It returns the value of a final expression, or None.
 func (e Entry) Run() (starlark.Value, error) {
-	const shown = "<shown>"
+	const resultName = "<shown>"
 	options := Dialect()
 	options.LoadBindsGlobally = true
 	tree, err := options.Parse(e.Path, e.Text, 0)
 	if err != nil {
 		return nil, err
 	}
-	if last := len(tree.Stmts) - 1; e.shown != nil {
+	if last := len(tree.Stmts) - 1; e.resultStmt != nil {
 		value := tree.Stmts[last].(*syntax.ExprStmt).X
-		name := &syntax.Ident{NamePos: syntax.Start(value), Name: shown}
+		name := &syntax.Ident{NamePos: syntax.Start(value), Name: resultName}
 		tree.Stmts[last] = &syntax.AssignStmt{OpPos: name.NamePos, Op: syntax.EQ, LHS: name, RHS: value}
 	}
 	addGuards(tree)
@@ -86,7 +86,7 @@ func (e Entry) Run() (starlark.Value, error) {
 	evaluation := e.prompt.evaluation
 	globals := maps.Clone(evaluation.predeclared)
 	maps.Copy(globals, e.prompt.variables)
-	globals[shown] = starlark.None
+	globals[resultName] = starlark.None
 	defer evaluation.loadFrom(e.File)()
 	err = starlark.ExecREPLChunk(tree, evaluation.thread, globals)
 	for _, v := range e.variables {
@@ -94,5 +94,5 @@ func (e Entry) Run() (starlark.Value, error) {
 			e.prompt.variables[name] = globals[name]
 		}
 	}
-	return globals[shown], err
+	return globals[resultName], err
 }

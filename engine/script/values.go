@@ -13,7 +13,7 @@ import (
 // Regexp is the value of re.compile.
 type Regexp = re.Regexp
 
-// Values returns the predeclared names that compute and have nothing to do with an app.
+// Values returns the predeclared values that do not involve an app, such as the json module.
 func Values() starlark.StringDict {
 	return starlark.StringDict{
 		"json":   json.Module,

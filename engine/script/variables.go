@@ -7,28 +7,28 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// variable is what a file's text says about one variable.
+// variable holds what the static check knows about one variable.
 type variable struct {
-	// bindings are the identifiers that give it a value. Of these, updates are as in x += 1.
+	// bindings are the identifiers that give it a value. updates counts those of the form x += 1.
 	bindings []*syntax.Ident
 	updates  int
 	// boundAt is where the first binding takes effect, if that is an assignment or a loop.
 	boundAt syntax.Position
 
-	// These say what the last binding gives it, where that is known.
+	// These describe the value of the last binding, where it is known.
 	value    syntax.Expr
 	def      *syntax.DefStmt
-	imported *imported
+	imported *importedName
 	loop     *syntax.ForStmt
 	itemType string
 }
 
-type imported struct {
+type importedName struct {
 	library *File
 	name    string
 }
 
-// declaration returns the identifier that first binds the variable which a name stands for.
+// declaration returns the identifier that first binds the variable that a name refers to.
 func declaration(name *syntax.Ident) *syntax.Ident {
 	if binding, ok := name.Binding.(*resolve.Binding); ok {
 		return binding.First
@@ -38,7 +38,7 @@ func declaration(name *syntax.Ident) *syntax.Ident {
 
 func (f *File) collectVariables() {
 	f.variables, f.globals = map[*syntax.Ident]*variable{}, map[string]*syntax.Ident{}
-	for _, name := range f.Globals() {
+	for _, name := range f.globalIdents() {
 		f.globals[name.Name] = name
 	}
 	syntax.Walk(f.Syntax, func(node syntax.Node) bool {
@@ -61,7 +61,7 @@ func (f *File) collectVariables() {
 			f.bindParameters(n.Params)
 		case *syntax.LoadStmt:
 			for i, name := range n.To {
-				f.bind(name).imported = &imported{f.Library(n.ModuleName()), n.From[i].Name}
+				f.bind(name).imported = &importedName{f.Library(n.ModuleName()), n.From[i].Name}
 			}
 		}
 		return true
@@ -81,19 +81,19 @@ func (f *File) bind(name *syntax.Ident) *variable {
 	return v
 }
 
-// bindAll binds every name in a target. It returns the variable of a lone name, and else a blank.
+// bindAll binds every name in a target. If the target is a single name it returns that variable, or else a dummy.
 func (f *File) bindAll(target syntax.Expr, at syntax.Position) *variable {
-	lone := &variable{}
-	targets(target, func(name *syntax.Ident) {
+	single := &variable{}
+	walkTargets(target, func(name *syntax.Ident) {
 		v := f.bind(name)
 		if len(v.bindings) == 1 {
 			v.boundAt = at
 		}
 		if name == target {
-			lone = v
+			single = v
 		}
 	})
-	return lone
+	return single
 }
 
 func (f *File) bindParameters(params []syntax.Expr) {
@@ -112,13 +112,13 @@ func (f *File) Global(name string) *syntax.Ident {
 	return f.globals[name]
 }
 
-// Definition returns where the variable that a name stands for is first bound,
-// in a library if it was loaded. It returns nil for a builtin.
+// Definition returns where the variable that a name refers to is first bound. For a
+// loaded name that is in the library. For a builtin the identifier is nil.
 func (f *File) Definition(name *syntax.Ident) (*File, *syntax.Ident) {
 	first := declaration(name)
 	if v := f.variables[first]; v != nil && v.imported != nil {
-		if there := v.imported.library.Global(v.imported.name); there != nil {
-			return v.imported.library, there
+		if global := v.imported.library.Global(v.imported.name); global != nil {
+			return v.imported.library, global
 		}
 	}
 	return f, first
@@ -151,17 +151,17 @@ func (f *File) VariablesAt(pos syntax.Position) []*syntax.Ident {
 	return names
 }
 
-// longestTrail bounds a search for an origin, which a = b; b = a would never end.
-const longestTrail = 20
+// maxOriginSteps bounds origin, which would otherwise loop forever on a = b; b = a.
+const maxOriginSteps = 20
 
 // origin follows variables that are bound only once, loads and the fields of
 // struct(...), back to the expression or the def that gives expr its value.
 func (f *File) origin(expr syntax.Expr) (*File, syntax.Node) {
-	steps := longestTrail
-	return f.trace(expr, &steps)
+	steps := maxOriginSteps
+	return f.traceOrigin(expr, &steps)
 }
 
-func (f *File) trace(expr syntax.Expr, steps *int) (*File, syntax.Node) {
+func (f *File) traceOrigin(expr syntax.Expr, steps *int) (*File, syntax.Node) {
 	expr = unparen(expr)
 	if *steps--; *steps < 0 {
 		return f, expr
@@ -176,17 +176,17 @@ func (f *File) trace(expr syntax.Expr, steps *int) (*File, syntax.Node) {
 		case v.def != nil:
 			return f, v.def
 		case v.value != nil:
-			return f.trace(v.value, steps)
+			return f.traceOrigin(v.value, steps)
 		case v.imported != nil:
-			if there := v.imported.library.Global(v.imported.name); there != nil {
-				return v.imported.library.trace(there, steps)
+			if global := v.imported.library.Global(v.imported.name); global != nil {
+				return v.imported.library.traceOrigin(global, steps)
 			}
 		}
 	case *syntax.DotExpr:
-		file, owner := f.trace(e.X, steps)
+		file, owner := f.traceOrigin(e.X, steps)
 		if call, ok := owner.(*syntax.CallExpr); ok && BuiltinName(call.Fn) == "struct" {
 			if field := argument(call, -1, e.Name.Name); field != nil {
-				return file.trace(field, steps)
+				return file.traceOrigin(field, steps)
 			}
 		}
 	}

@@ -58,9 +58,11 @@ func TestBrokenSourceIsRefused(t *testing.T) {
 func expression(t *rapid.T, depth int) string {
 	forms := []string{"a", "b", "1", "2.5", "0x1F", `'x'`, `"it's"`, `r'\d'`, "'''l\n m'''", "[]", "()", `"#"`}
 	if depth > 0 {
-		forms = append(forms, "(·E·)", "(·E·,·)", "(·E·,·E·)", "[·E·,·E·]", "[·E·,·]", "{·E·:·E·}", "a(·E·,·k·=·E·)", "a(·*·E·,·**·E·)",
-			"a[·E·]", "a[·E·:·]", "a[·:·E·:·E·]", "(·E·-·-·E·)", "(·not ·E·)", "(·E ·not in ·E·)", "(·E ·if ·E ·else ·E·)", "(·E·*·~·E·)",
-			"(·lambda ·p·,·q·=·E·:·E·)", "[·E ·for ·i·,·j ·in ·E ·if ·E·]", "(·(·E·)·.·f·(·)·)", "{·E·:·E ·for i in ·E·}")
+		forms = append(forms, "(·E·)", "(·E·,·)", "(·E·,·E·)", "[·E·,·E·]", "[·E·,·]", "{·E·:·E·}",
+			"a(·E·,·k·=·E·)", "a(·*·E·,·**·E·)", "a[·E·]", "a[·E·:·]", "a[·:·E·:·E·]",
+			"(·E·-·-·E·)", "(·not ·E·)", "(·E ·not in ·E·)", "(·E ·if ·E ·else ·E·)", "(·E·*·~·E·)",
+			"(·lambda ·p·,·q·=·E·:·E·)", "[·E ·for ·i·,·j ·in ·E ·if ·E·]",
+			"(·(·E·)·.·f·(·)·)", "{·E·:·E ·for i in ·E·}")
 	}
 	form := rapid.SampledFrom(forms).Draw(t, "form")
 	return regexp.MustCompile("E").ReplaceAllStringFunc(form, func(string) string { return expression(t, depth-1) })

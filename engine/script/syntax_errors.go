@@ -11,52 +11,53 @@ import (
 )
 
 const (
-	noExceptions = "there are no exceptions: use retry(fn) to try again, step(name, fn, keep_going = True) to go on after a failure, or defer(fn) to clean up"
-	noImports    = `there is no import: write load("lib/file.star", "name"); json, math, time and re need no load`
-	noOuterNames = "a function cannot rebind an outer name: keep the value in a dict or a list, and change that"
-	noAsync      = "there is no async or await: every call waits by itself"
+	exceptionAdvice = "there are no exceptions: use retry(fn) to try again, " +
+		"step(name, fn, keep_going = True) to go on after a failure, or defer(fn) to clean up"
+	importAdvice    = `there is no import: write load("lib/file.star", "name"); json, math, time and re need no load`
+	outerNameAdvice = "a function cannot rebind an outer name: keep the value in a dict or a list, and change that"
+	asyncAdvice     = "there is no async or await: every call waits by itself"
 )
 
-// pythonWords says what to write for the words that Starlark reserves and refuses.
-var pythonWords = map[string]string{
-	"import":   noImports,
-	"from":     noImports,
-	"try":      noExceptions,
+// adviceByReservedWord holds the alternative to each Python keyword that Starlark reserves but does not support.
+var adviceByReservedWord = map[string]string{
+	"import":   importAdvice,
+	"from":     importAdvice,
+	"try":      exceptionAdvice,
 	"raise":    `there is no raise: call fail("message")`,
 	"with":     "there is no with: use defer(fn) to clean up, and files.read or files.write for a file",
 	"class":    "there are no classes: use functions, and struct(name = value) for data",
-	"global":   noOuterNames,
-	"nonlocal": noOuterNames,
+	"global":   outerNameAdvice,
+	"nonlocal": outerNameAdvice,
 	"del":      "there is no del: use pop(key) on a dict, or pop(index) on a list",
 	"yield":    "there are no generators: build a list and return it",
-	"async":    noAsync,
-	"await":    noAsync,
+	"async":    asyncAdvice,
+	"await":    asyncAdvice,
 	"is":       `there is no "is": write == or !=, as in x == None`,
 }
 
-// explainSyntax turns the parser's complaint into advice. The parser stops at
-// its first error, so the rest of the text is searched for habits too.
+// explainSyntax turns a parser error into advice. The parser stops at its first error, so
+// explainSyntax also searches the rest of the text for syntax from other languages.
 func explainSyntax(name, text string, parsed Problem) Problems {
 	var problems Problems
 	explained := false
-	for _, statement := range statements(lex.Split(text)) {
-		habits := habitsIn(name, statement)
-		problems = append(problems, habits...)
-		if len(habits) > 0 && statement[0].Line <= int(parsed.Pos.Line) {
+	for _, statement := range splitStatements(lex.Split(text)) {
+		found := statementAdvice(name, statement)
+		problems = append(problems, found...)
+		if len(found) > 0 && statement[0].Line <= int(parsed.Pos.Line) {
 			explained = true
 		}
-		if len(problems) > mostProblems {
+		if len(problems) > maxProblems {
 			break
 		}
 	}
 	if explained {
 		return problems
 	}
-	return append(problems, reword(name, text, parsed))
+	return append(problems, rewordParseError(name, text, parsed))
 }
 
-// statements groups tokens by logical line, without comments and line ends.
-func statements(tokens []lex.Token) [][]lex.Token {
+// splitStatements groups tokens by logical line, without comments and line ends.
+func splitStatements(tokens []lex.Token) [][]lex.Token {
 	var all [][]lex.Token
 	var current []lex.Token
 	depth := 0
@@ -69,7 +70,7 @@ func statements(tokens []lex.Token) [][]lex.Token {
 			}
 		default:
 			if depth += token.Nesting(); token.Open {
-				depth = 0 // it has swallowed the line's closing brackets
+				depth = 0 // an unterminated string includes the line's closing brackets
 			}
 			current = append(current, token)
 		}
@@ -80,64 +81,64 @@ func statements(tokens []lex.Token) [][]lex.Token {
 	return all
 }
 
-// habitsIn gives at most one piece of advice a line, since one slip upsets what follows it.
-func habitsIn(name string, statement []lex.Token) Problems {
+// statementAdvice reports at most one problem per line, because one mistake often causes more after it.
+func statementAdvice(name string, statement []lex.Token) Problems {
 	var problems Problems
 	var open []string
-	advised := 0
+	advisedLine := 0
 	for i, token := range statement {
 		if token.Opens() {
 			open = append(open, token.Text)
 		} else if token.Closes() && len(open) > 0 {
 			open = open[:len(open)-1]
 		}
-		if token.Line == advised {
+		if token.Line == advisedLine {
 			continue
 		}
-		at := place{statement, i, ""}
+		cursor := tokenCursor{statement, i, ""}
 		if len(open) > 0 {
-			at.bracket = open[len(open)-1]
+			cursor.bracket = open[len(open)-1]
 		}
-		if advice := at.advice(); advice != "" {
+		if advice := cursor.advice(); advice != "" {
 			problems = append(problems, Problem{position(name, token.Line, token.Column), advice})
-			advised = token.Line
+			advisedLine = token.Line
 		}
 	}
 	return problems
 }
 
-// place is one token within its statement.
-type place struct {
+// tokenCursor is the position of one token within its statement.
+type tokenCursor struct {
 	statement []lex.Token
 	index     int
 	bracket   string // the innermost one that is open
 }
 
-func (p place) token(offset int) lex.Token {
-	if i := p.index + offset; i >= 0 && i < len(p.statement) {
-		return p.statement[i]
+func (c tokenCursor) token(offset int) lex.Token {
+	if i := c.index + offset; i >= 0 && i < len(c.statement) {
+		return c.statement[i]
 	}
 	return lex.Token{}
 }
 
-func (p place) advice() string {
-	switch p.token(0).Kind {
+func (c tokenCursor) advice() string {
+	switch c.token(0).Kind {
 	case lex.Word:
-		return p.wordAdvice()
+		return c.wordAdvice()
 	case lex.String:
-		return p.stringAdvice()
+		return c.stringAdvice()
 	case lex.Operator:
-		return p.operatorAdvice()
+		return c.operatorAdvice()
 	case lex.Stray:
-		return p.strayAdvice()
+		return c.strayAdvice()
 	}
 	return ""
 }
 
-func (p place) wordAdvice() string {
-	word, next := p.token(0).Text, p.token(1)
-	if advice, ok := pythonWords[word]; ok {
-		if p.token(-1).Text == "." || next.Text == "=" {
+func (c tokenCursor) wordAdvice() string {
+	word, next := c.token(0).Text, c.token(1)
+	if advice, ok := adviceByReservedWord[word]; ok {
+		if c.token(-1).Text == "." || next.Text == "=" {
 			return fmt.Sprintf("%q is a reserved word: choose another name", word)
 		}
 		return advice
@@ -145,26 +146,26 @@ func (p place) wordAdvice() string {
 	startsValue := next.Kind == lex.String || next.Kind == lex.Number ||
 		next.Kind == lex.Word && !slices.Contains([]string{"in", "if", "and", "or"}, next.Text)
 	switch {
-	case word == "assert" && p.index == 0 && next.Text != "=":
-		return noAssert
-	case word == "print" && p.index == 0 && startsValue:
+	case word == "assert" && c.index == 0 && next.Text != "=":
+		return assertAdvice
+	case word == "print" && c.index == 0 && startsValue:
 		return "print is a function: write print(...)"
-	case word == "else" && p.index == 0 && next.Text == "if":
+	case word == "else" && c.index == 0 && next.Text == "if":
 		return `write elif for "else if"`
-	case strings.HasPrefix(word, "_") && p.token(-1).Kind == lex.Number && p.token(-1).End() == p.token(0).Offset:
+	case strings.HasPrefix(word, "_") && c.token(-1).Kind == lex.Number && c.token(-1).End() == c.token(0).Offset:
 		return "a number has no underscores: leave them out"
-	case word == "for" && p.bracket == "(":
+	case word == "for" && c.bracket == "(":
 		return "there are no generator expressions: put it in square brackets, as in any([x for x in items])"
-	case p.index == 0 && startsValue && slices.Contains([]string{"const", "let", "var"}, word):
+	case c.index == 0 && startsValue && slices.Contains([]string{"const", "let", "var"}, word):
 		return "a variable needs no " + word + ": write name = value"
 	}
 	return ""
 }
 
-const noAssert = "there is no assert: write expect(condition) or expect_equal(got, want)"
+const assertAdvice = "there is no assert: write expect(condition) or expect_equal(got, want)"
 
-func (p place) stringAdvice() string {
-	token := p.token(0)
+func (c tokenCursor) stringAdvice() string {
+	token := c.token(0)
 	prefix := token.Text[:strings.IndexAny(token.Text, `"'`)]
 	switch {
 	case strings.ContainsAny(prefix, "fF"):
@@ -173,14 +174,14 @@ func (p place) stringAdvice() string {
 		return "every string is Unicode: leave out the u"
 	case token.Open && strings.ContainsAny(token.Text, curlyQuotes):
 		return curlyAdvice
-	case p.token(-1).Kind == lex.String && !token.Open:
+	case c.token(-1).Kind == lex.String && !token.Open:
 		return "two strings stand side by side: put a comma or a + between them"
 	}
 	return ""
 }
 
-func (p place) operatorAdvice() string {
-	token, previous, next := p.token(0), p.token(-1), p.token(1)
+func (c tokenCursor) operatorAdvice() string {
+	token, previous, next := c.token(0), c.token(-1), c.token(1)
 	joined := token.Text
 	if next.Offset == token.End() {
 		joined += next.Text
@@ -195,23 +196,25 @@ func (p place) operatorAdvice() string {
 		return "write == or != to compare"
 	case joined == ":=":
 		return "there is no := operator: assign on a line of its own"
-	case joined == "->" || token.Text == ":" && p.bracket == "(" && p.statement[0].Text == "def" && p.isParameter(-1),
-		token.Text == ":" && p.index == 1 && previous.Text != "else" && pythonWords[previous.Text] == "" && next.Kind == lex.Word && p.token(2).Text == "=":
+	case joined == "->" || token.Text == ":" && c.bracket == "(" && c.statement[0].Text == "def" && c.isParameter(-1),
+		token.Text == ":" && c.index == 1 && previous.Text != "else" && adviceByReservedWord[previous.Text] == "" &&
+			next.Kind == lex.Word && c.token(2).Text == "=":
 		return "there are no type annotations: leave them out"
-	case joined == "++" && p.index+2 == len(p.statement):
+	case joined == "++" && c.index+2 == len(c.statement):
 		return "there is no ++ operator: write += 1"
-	case token.Text == "*" && p.bracket == "" && previous.Text == "," && p.statement[0].Kind == lex.Word && !slices.ContainsFunc(p.statement, isLambda):
+	case token.Text == "*" && c.bracket == "" && previous.Text == "," && c.statement[0].Kind == lex.Word &&
+		!slices.ContainsFunc(c.statement, isLambda):
 		return "there is no * in an assignment: write first, rest = items[0], items[1:]"
-	case token.Text == "//" && p.index == 0:
+	case token.Text == "//" && c.index == 0:
 		return "a comment starts with #"
 	}
 	return ""
 }
 
-func (p place) isParameter(offset int) bool {
-	before := p.token(offset - 1).Text
-	return p.token(offset).Kind == lex.Word && (before == "(" || before == ",") &&
-		!slices.ContainsFunc(p.statement[:p.index], isLambda)
+func (c tokenCursor) isParameter(offset int) bool {
+	before := c.token(offset - 1).Text
+	return c.token(offset).Kind == lex.Word && (before == "(" || before == ",") &&
+		!slices.ContainsFunc(c.statement[:c.index], isLambda)
 }
 
 func isLambda(t lex.Token) bool { return t.Text == "lambda" }
@@ -221,8 +224,8 @@ const (
 	curlyAdvice = `a curly quote, as word processors and chat programs write it: use the straight quote " or '`
 )
 
-func (p place) strayAdvice() string {
-	r, _ := utf8.DecodeRuneInString(p.token(0).Text)
+func (c tokenCursor) strayAdvice() string {
+	r, _ := utf8.DecodeRuneInString(c.token(0).Text)
 	switch {
 	case strings.ContainsRune(curlyQuotes, r):
 		return curlyAdvice
@@ -238,14 +241,14 @@ func (p place) strayAdvice() string {
 		return fmt.Sprintf("a typographic dash (%U): use the minus sign -", r)
 	case r >= '！' && r <= '～':
 		return fmt.Sprintf("a full-width character (%U): use %c", r, r-'！'+'!')
-	case r == '@' && p.index == 0:
+	case r == '@' && c.index == 0:
 		return "there are no decorators: declare a test's cases and tags with test(fn, cases = ..., tags = ...)"
 	}
 	return ""
 }
 
-// reword adds advice to the complaints that the parser alone can place.
-func reword(name, text string, parsed Problem) Problem {
+// rewordParseError adds advice to the errors that only the parser can detect.
+func rewordParseError(name, text string, parsed Problem) Problem {
 	advice := ""
 	switch message := parsed.Message; {
 	case strings.Contains(message, "excessive nesting"):
@@ -267,8 +270,9 @@ func reword(name, text string, parsed Problem) Problem {
 	case strings.Contains(message, "got ',', want ':'") || strings.Contains(message, "got '}', want ':'"):
 		advice = "braces make a dict; for a set write set([1, 2])"
 	default:
-		if bracket, ok := unclosed(text); ok && bracket.Line <= int(parsed.Pos.Line) {
-			return Problem{position(name, bracket.Line, bracket.Column), fmt.Sprintf("syntax error: this %s is never closed (line %d: %s)", bracket.Text, parsed.Pos.Line, message)}
+		if bracket, ok := unclosedBracket(text); ok && bracket.Line <= int(parsed.Pos.Line) {
+			message = fmt.Sprintf("syntax error: this %s is never closed (line %d: %s)", bracket.Text, parsed.Pos.Line, message)
+			return Problem{position(name, bracket.Line, bracket.Column), message}
 		}
 	}
 	parsed.Message = "syntax error: " + parsed.Message
@@ -278,7 +282,7 @@ func reword(name, text string, parsed Problem) Problem {
 	return parsed
 }
 
-func unclosed(text string) (lex.Token, bool) {
+func unclosedBracket(text string) (lex.Token, bool) {
 	var open []lex.Token
 	for _, token := range lex.Split(text) {
 		switch {

@@ -5,8 +5,8 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// walkScope visits what runs as part of some statements. It visits a def or a
-// lambda, and not its body. It leaves out load statements.
+// walkScope visits the nodes that run as part of the statements. It visits a def or a
+// lambda, but not its body. It skips load statements.
 func walkScope(statements []syntax.Stmt, visit func(syntax.Node)) {
 	for _, statement := range statements {
 		syntax.Walk(statement, func(node syntax.Node) bool {
@@ -37,8 +37,8 @@ func unparen(expr syntax.Expr) syntax.Expr {
 	}
 }
 
-// BuiltinName returns "click" or "atspi.press" for an expression that names a
-// builtin which no variable hides, and else "".
+// BuiltinName returns a name such as "click" or "atspi.press" if the expression refers
+// to a builtin that no variable shadows, or else "".
 func BuiltinName(expr syntax.Expr) string {
 	switch e := expr.(type) {
 	case *syntax.Ident:
@@ -53,26 +53,27 @@ func BuiltinName(expr syntax.Expr) string {
 	return ""
 }
 
-// keyword splits an argument or a parameter of the form name = value.
-func keyword(arg syntax.Expr) (name *syntax.Ident, value syntax.Expr) {
+// splitKeyword splits an argument or a parameter of the form name = value. For any other form, name is nil.
+func splitKeyword(arg syntax.Expr) (name *syntax.Ident, value syntax.Expr) {
 	if pair, ok := arg.(*syntax.BinaryExpr); ok && pair.Op == syntax.EQ {
 		return pair.X.(*syntax.Ident), pair.Y
 	}
 	return nil, arg
 }
 
-// spread returns STAR for *args, STARSTAR for **kwargs, and else ILLEGAL.
-func spread(arg syntax.Expr) syntax.Token {
+// spreadOperator returns STAR for *args, STARSTAR for **kwargs, or else ILLEGAL.
+func spreadOperator(arg syntax.Expr) syntax.Token {
 	if unary, ok := arg.(*syntax.UnaryExpr); ok && (unary.Op == syntax.STAR || unary.Op == syntax.STARSTAR) {
 		return unary.Op
 	}
 	return syntax.ILLEGAL
 }
 
-// argument returns the argument given at a place or under a name, or nil.
-func argument(call *syntax.CallExpr, place int, name string) syntax.Expr {
+// argument returns the argument passed at a positional index or by a keyword name, or nil.
+func argument(call *syntax.CallExpr, index int, name string) syntax.Expr {
 	for i, arg := range call.Args {
-		if key, value := keyword(arg); key == nil && i == place && spread(arg) == syntax.ILLEGAL || key != nil && key.Name == name {
+		key, value := splitKeyword(arg)
+		if key == nil && i == index && spreadOperator(arg) == syntax.ILLEGAL || key != nil && key.Name == name {
 			return value
 		}
 	}
@@ -96,8 +97,8 @@ func docstring(body []syntax.Stmt) (string, bool) {
 	return "", false
 }
 
-// targets visits the names that an assignment or a loop binds.
-func targets(expr syntax.Expr, visit func(*syntax.Ident)) {
+// walkTargets visits the names that an assignment or a loop binds.
+func walkTargets(expr syntax.Expr, visit func(*syntax.Ident)) {
 	var items []syntax.Expr
 	switch e := unparen(expr).(type) {
 	case *syntax.Ident:
@@ -108,7 +109,7 @@ func targets(expr syntax.Expr, visit func(*syntax.Ident)) {
 		items = e.List
 	}
 	for _, item := range items {
-		targets(item, visit)
+		walkTargets(item, visit)
 	}
 }
 
