@@ -14,19 +14,19 @@ import (
 type Action struct {
 	Target ui.Locator
 	Need   ui.Need
-	// Extra is the time that a long job needs beyond the call's own.
+	// Extra is added to the call's timeout for input that takes long to send.
 	Extra time.Duration
-	// Do sends the input. It runs again only if it returns an obstacle, which
-	// promises that nothing was sent.
+	// Do sends the input. It is retried only if it returns a ui.Obstacle, which
+	// guarantees that nothing was sent.
 	Do func(context.Context, *App, ui.Spot) error
 }
 
-// Act waits until a target can be acted on, acts once, and returns where.
+// Act waits until the target is ready, sends the input once, and returns the spot that it acted on.
 func (c *Call) Act(action Action) (ui.Spot, error) {
 	var spot ui.Spot
 	sentBefore := c.Sent
-	err := c.WaitFor(action.Target, wanted(action), func(element ui.Element, app *App) (err error) {
-		if spot, err = c.reach(app, element, action); err != nil {
+	err := c.WaitFor(action.Target, describeNeed(action), func(element ui.Element, app *App) (err error) {
+		if spot, err = c.spotFor(app, element, action); err != nil {
 			return err
 		}
 		if action.Do == nil {
@@ -41,16 +41,16 @@ func (c *Call) Act(action Action) (ui.Spot, error) {
 	return spot, err
 }
 
-// SendTo sends input to a spot, and notes in the row what sent it.
+// SendTo sends input to a spot, and records the input backend in the row.
 func (c *Call) SendTo(app *App, spot ui.Spot, extra time.Duration, send func(context.Context) error) error {
 	if c.Row.Backend != report.ViaVision {
 		c.Row.Backend = report.Backend(app.Mechanisms().Input)
 	}
-	if c.aimed != nil {
-		c.aimed(c, spot)
+	if c.beforeInput != nil {
+		c.beforeInput(c, spot)
 	}
 	err := c.Send(app, extra, send)
-	if _, obstacle := AsNotYet(err); !obstacle {
+	if _, isObstacle := AsNotYet(err); !isObstacle {
 		c.Sent = true
 		if spot.Element != nil {
 			app.ExpectWindow(spot.Element.WindowID)
@@ -59,7 +59,7 @@ func (c *Call) SendTo(app *App, spot ui.Spot, extra time.Duration, send func(con
 	return err
 }
 
-func (c *Call) reach(app *App, element ui.Element, action Action) (ui.Spot, error) {
+func (c *Call) spotFor(app *App, element ui.Element, action Action) (ui.Spot, error) {
 	if element.Ref == "" {
 		return ui.Spot{Point: element.Rect.Aim(action.Target.Offset)}, nil
 	}
@@ -72,7 +72,7 @@ func (c *Call) reach(app *App, element ui.Element, action Action) (ui.Spot, erro
 	return spot, err
 }
 
-func wanted(action Action) string {
+func describeNeed(action Action) string {
 	qualities := "visible"
 	if action.Need.Enabled {
 		qualities += ", enabled"
@@ -83,7 +83,7 @@ func wanted(action Action) string {
 	return fmt.Sprintf("one %s match for %s", qualities, action.Target)
 }
 
-// RungOf says where the coordinates of a click on a target come from.
+// RungOf returns where the coordinates of a click on the target come from.
 func RungOf(target ui.Locator) report.Rung {
 	switch link := target.Subject(); {
 	case link.Kind == ui.BySight:

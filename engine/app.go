@@ -10,14 +10,14 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// App is an app that a session holds.
+// App is a ui.App with the state that a session keeps about it.
 type App struct {
 	ui.App
-	// Abilities holds the answer of ui.App.Abilities. Elements is never nil.
+	// Abilities caches the result of ui.App.Abilities. Elements is never nil.
 	ui.Abilities
 	Player string
 
-	// closed is set once the scenario closes the app, and awaited once it waits for it.
+	// closed is set when the scenario closes the app, and awaited when it waits for the app to exit.
 	closed, awaited atomic.Bool
 	// expectedWindows holds the windows that the scenario has expected or acted in.
 	expectedWindows map[uint32]bool
@@ -26,7 +26,7 @@ type App struct {
 	secrets         secretFields
 }
 
-// NewApp wraps an app that the session uses without holding or watching it.
+// NewApp wraps an app. The session neither watches nor releases it, unlike one given to Apps.Add.
 func NewApp(app ui.App, player string) *App {
 	abilities := app.Abilities()
 	if abilities.Elements == nil {
@@ -35,29 +35,29 @@ func NewApp(app ui.App, player string) *App {
 	return &App{App: app, Abilities: abilities, Player: player, expectedWindows: map[uint32]bool{}}
 }
 
-// MarkClosed says that the scenario is about to close the app, so that no way of
-// ending counts against it.
+// MarkClosed records that the scenario is about to close the app. After that, no exit
+// is a failure, not even a crash.
 func (a *App) MarkClosed() { a.closed.Store(true) }
 
-// MarkAwaited says that the scenario has waited for the app's exit. A crash still counts.
+// MarkAwaited records that the scenario has waited for the app to exit. A crash is still a failure.
 func (a *App) MarkAwaited() { a.awaited.Store(true) }
 
-// ExpectWindow says that the scenario has expected a window or acted in it, so that
-// it may be an error dialog.
+// ExpectWindow records that the scenario has expected a window or acted in it. Such a
+// window does not fail the run, even if it is an error dialog.
 func (a *App) ExpectWindow(window uint32) { a.expectedWindows[window] = true }
 
-// Alive reports whether the app is still there.
-func (a *App) Alive() bool { return !a.gone() }
+// Alive reports whether the app is still running.
+func (a *App) Alive() bool { return !a.hasEnded() }
 
-// ExitError returns the failure that the app's end amounts to, or nil.
+// ExitError returns the failure if the app has crashed or exited unexpectedly, or else nil.
 func (a *App) ExitError() error {
-	if down := a.exitFault(); down != nil {
-		return down
+	if failure := a.exitFault(); failure != nil {
+		return failure
 	}
 	return nil
 }
 
-func (a *App) gone() bool {
+func (a *App) hasEnded() bool {
 	select {
 	case <-a.Ended():
 		return true
@@ -67,17 +67,17 @@ func (a *App) gone() bool {
 }
 
 func (a *App) exitFault() *fault.Error {
-	if !a.gone() || a.closed.Load() {
+	if !a.hasEnded() || a.closed.Load() {
 		return nil
 	}
-	down := a.judgeExit()
-	if down != nil {
-		down.Seen = OutputTail(a.Output())
+	failure := a.classifyExit()
+	if failure != nil {
+		failure.Seen = OutputTail(a.Output())
 	}
-	return down
+	return failure
 }
 
-func (a *App) judgeExit() *fault.Error {
+func (a *App) classifyExit() *fault.Error {
 	switch exit := a.Exit(); {
 	case exit.Restarted:
 		return fault.Down(fault.Restarted, "%s crashed and came back under a new process id", a.Name())
@@ -86,12 +86,13 @@ func (a *App) judgeExit() *fault.Error {
 	case exit.Harmless || a.awaited.Load():
 		return nil
 	case exit.Code != nil:
-		return fault.Down(fault.Exited, "%s exited with code %d, and the scenario neither closed it nor waited for it", a.Name(), *exit.Code)
+		return fault.Down(fault.Exited, "%s exited with code %d, and the scenario neither closed it nor waited for it",
+			a.Name(), *exit.Code)
 	}
 	return fault.Down(fault.Exited, "%s exited or crashed, and the scenario neither closed it nor waited for it", a.Name())
 }
 
-// ErrorDialogs returns the app's open error dialogs that the scenario has not excused.
+// ErrorDialogs returns the app's open error dialogs, except those that the scenario has expected.
 func (a *App) ErrorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
 	if a.Program == nil {
 		return nil, nil
@@ -100,12 +101,12 @@ func (a *App) ErrorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
 	return slices.DeleteFunc(dialogs, func(d ui.ErrorDialog) bool { return a.expectedWindows[d.ID] }), err
 }
 
-// OutputTail returns the end of an app's output, for a failure's explanation.
+// OutputTail formats the last lines of an app's output for a failure message.
 func OutputTail(output string) string {
-	const most = 5
+	const maxLines = 5
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	if lines[0] == "" {
 		return ""
 	}
-	return "its output ends: " + strings.Join(lines[max(0, len(lines)-most):], "\n")
+	return "its output ends: " + strings.Join(lines[max(0, len(lines)-maxLines):], "\n")
 }

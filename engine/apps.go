@@ -19,43 +19,43 @@ func (v Apps) Current() *App { return v.call.session.Current() }
 // All lists the apps that the scenario has opened, oldest first.
 func (v Apps) All() []*App { return v.call.session.allApps() }
 
-// BeforeClose has fn called at the end of the scenario, while the apps are still up.
+// BeforeClose registers fn to run at the end of the scenario, before the apps are released.
 func (v Apps) BeforeClose(fn func()) {
 	v.call.session.beforeClose = append(v.call.session.beforeClose, fn)
 }
 
-// Add makes an app the current one, watches it, and releases it when the session ends.
+// Add makes an app the current one, watches for its exit, and releases it when the session ends.
 func (v Apps) Add(app ui.App, player string) *App {
-	s, held := v.call.session, v.call.keep(app, player)
+	s, added := v.call.session, v.call.addApp(app, player)
 	go func() {
 		<-app.Ended()
-		if down := held.exitFault(); down != nil && (down.Code != fault.Exited || !s.watch.mayWait) {
-			s.Stop(cmp.Or(s.brokenLifeline(), down))
+		if failure := added.exitFault(); failure != nil && (failure.Code != fault.Exited || !s.stop.mayAwaitExit) {
+			s.Stop(cmp.Or(s.brokenLifeline(), failure))
 		}
 	}()
-	return held
+	return added
 }
 
-// AddFailed keeps an app that did not come up, for its output and its release.
-// The error of its launch says all there is to say of it.
+// AddFailed adds an app that failed to start, so that its output is saved and it is released.
+// Its exit is not reported, because the launch error already covers it.
 func (v Apps) AddFailed(app ui.App, player string) *App {
-	held := v.call.keep(app, player)
-	held.MarkClosed()
+	added := v.call.addApp(app, player)
+	added.MarkClosed()
 	v.call.session.launchFailed = true
-	return held
+	return added
 }
 
-func (c *Call) keep(app ui.App, player string) *App {
-	s, held := c.session, NewApp(app, player)
+func (c *Call) addApp(app ui.App, player string) *App {
+	s, added := c.session, NewApp(app, player)
 	s.mu.Lock()
-	s.apps = append(s.apps, held)
+	s.apps = append(s.apps, added)
 	s.mu.Unlock()
-	c.Apps().Use(held)
+	c.Apps().Use(added)
 	s.Record().Event(report.Subject{App: app.Name()})
-	return held
+	return added
 }
 
-// Use makes a held app the current one.
+// Use makes an added app the current one.
 func (v Apps) Use(app *App) {
 	c := v.call
 	c.session.mu.Lock()
@@ -63,7 +63,7 @@ func (v Apps) Use(app *App) {
 	c.session.current, c.app = app, app
 }
 
-// SetSubject says that the call is about an app other than the current one.
+// SetSubject makes an app the subject of the call's row, and leaves the current app unchanged.
 func (v Apps) SetSubject(app *App) { v.call.app = app }
 
 // Current returns the current app, or nil.
@@ -73,14 +73,14 @@ func (s *Session) Current() *App {
 	return s.current
 }
 
-// allApps lists the apps that the session has held, oldest first.
+// allApps returns every app that was added, oldest first.
 func (s *Session) allApps() []*App {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.apps)
 }
 
-// Require returns the current app, which must still be there.
+// Require returns the current app, or an error if there is none or it has ended.
 func (v Apps) Require() (*App, error) {
 	c := v.call
 	app := c.session.Current()
@@ -88,13 +88,13 @@ func (v Apps) Require() (*App, error) {
 		return nil, fault.New(fault.Scenario, "%s needs an app: call launch, attach or browse first", c.Builtin.Name)
 	}
 	c.app = app
-	if down := app.exitFault(); down != nil {
-		return nil, down
+	if failure := app.exitFault(); failure != nil {
+		return nil, failure
 	}
-	if app.gone() && !app.closed.Load() && !app.awaited.Load() {
+	if app.hasEnded() && !app.closed.Load() && !app.awaited.Load() {
 		return nil, fault.New(fault.Failed, "%s has closed", app.Name())
 	}
-	if app.gone() {
+	if app.hasEnded() {
 		return nil, fault.New(fault.Scenario, "%s has ended, as the scenario asked: launch or use another app first", app.Name())
 	}
 	return app, nil
@@ -104,7 +104,7 @@ func (v Apps) Require() (*App, error) {
 func (v Apps) CurrentOrScreen() (*App, error) {
 	c := v.call
 	current, screen := c.session.Current(), c.session.options.Library.Screen
-	if screen == nil || current != nil && (!current.gone() || current.exitFault() != nil) {
+	if screen == nil || current != nil && (!current.hasEnded() || current.exitFault() != nil) {
 		return v.Require()
 	}
 	if current != nil && current.OwnPicture {
@@ -117,21 +117,21 @@ func (v Apps) CurrentOrScreen() (*App, error) {
 	return app, err
 }
 
-// ExitMayBeAwaited reports whether a look failed because its app has exited, in a
-// scenario that may go on to wait for that. If it does not, the run fails at its end.
+// ExitMayBeAwaited reports whether a look failed because its app exited, and the scenario
+// may still wait for that exit. If the scenario never does, the run fails at its end.
 func (v Apps) ExitMayBeAwaited(err error) bool {
 	c := v.call
-	_, unready := AsNotYet(err)
-	return !unready && c.session.watch.mayWait && c.session.blame(fault.Of(err), c.app).Code == fault.Exited
+	_, notYet := AsNotYet(err)
+	return !notYet && c.session.stop.mayAwaitExit && c.session.rootCause(fault.Of(err), c.app).Code == fault.Exited
 }
 
-// ErrorDialogFault records an error dialog and returns the failure that it is.
+// ErrorDialogFault records an error dialog in the trace and returns the failure for it.
 func (v Apps) ErrorDialogFault(app *App, dialog ui.ErrorDialog) *fault.Error {
 	v.call.session.Record().UpdateVisual(func(v *report.Visual) { v.ErrorDialog, v.ErrorDialogTitle = true, dialog.Title })
-	shown := fault.New(fault.Failed, "%s shows an error dialog, %q", app.Name(), dialog.Title)
+	failure := fault.New(fault.Failed, "%s shows an error dialog, %q", app.Name(), dialog.Title)
 	if dialog.Text != "" {
-		shown = fault.New(fault.Failed, "%w: %s", shown.Err, dialog.Text)
+		failure = fault.New(fault.Failed, "%w: %s", failure.Err, dialog.Text)
 	}
-	shown.Code = fault.ErrorDialog
-	return shown
+	failure.Code = fault.ErrorDialog
+	return failure
 }

@@ -11,26 +11,26 @@ import (
 	"kasmstar/report"
 )
 
-// Call is one call of a builtin, as its code sees it. Its own methods concern this
-// call: the arguments, the deadline, the row, and finding and acting on targets.
+// Call is the context that a builtin's code gets for one call. Its own methods cover
+// the arguments, the deadline, the row, and finding and acting on targets.
 // Everything else is in four views: Apps, Record, Flow and Env.
 type Call struct {
 	decl.Args
 	Builtin  *Builtin
 	Receiver starlark.Value
-	// Row is the row so far. The code sets Backend and Result, or leaves them to
-	// the helpers that it uses. N is 0 for a call that is no row.
+	// Row is the row being built. The builtin sets Backend and Result, or leaves them
+	// to the helpers that it uses. N is 0 for a call that writes no row.
 	Row report.Row
-	// Sent is set once the call's input has gone to the app.
+	// Sent is set once the call has sent input to the app.
 	Sent bool
 
-	session  *Session
-	timeout  time.Duration
-	deadline time.Time
-	app      *App // the app that the call has used
-	aimed    func(*Call, ui.Spot)
-	done     []func(error)
-	mismatch *report.Mismatch
+	session     *Session
+	timeout     time.Duration
+	deadline    time.Time
+	app         *App // the app that the call has used
+	beforeInput func(*Call, ui.Spot)
+	onDone      []func(error)
+	mismatch    *report.Mismatch
 }
 
 // Apps returns the view of the scenario's apps.
@@ -45,11 +45,11 @@ func (c *Call) Flow() Flow { return c.session.Flow() }
 // Env returns the view of the settings and inputs.
 func (c *Call) Env() Env { return c.session.Env() }
 
-// SessionOf is for the agent, which makes calls of its own from inside a call.
-// A test keeps every other builtin from using it.
+// SessionOf returns the session of a call. It is only for the agent, which calls builtins
+// from inside a call. A test keeps every other builtin from using it.
 func SessionOf(c *Call) *Session { return c.session }
 
-// Context ends when the run must stop, with the reason as its cause.
+// Context returns a context that is cancelled when the run must stop, with the reason as its cause.
 func (c *Call) Context() context.Context { return c.session.Context() }
 
 // Timeout returns the call's timeout=, or its default.
@@ -58,11 +58,11 @@ func (c *Call) Timeout() time.Duration { return c.timeout }
 // Deadline returns when the call stops waiting.
 func (c *Call) Deadline() time.Time { return c.deadline }
 
-// Allow gives the call's next waits a fresh span of time.
+// Allow sets the call's timeout, and restarts its deadline from now.
 func (c *Call) Allow(timeout time.Duration) { c.timeout, c.deadline = timeout, time.Now().Add(timeout) }
 
-// OnDone runs fn after the postconditions and before the row is written.
-func (c *Call) OnDone(fn func(error)) { c.done = append(c.done, fn) }
+// OnDone registers fn to run after the postconditions and before the row is written.
+func (c *Call) OnDone(fn func(error)) { c.onDone = append(c.onDone, fn) }
 
 // ShowMismatch attaches pictures to the call's failure.
 func (c *Call) ShowMismatch(pictures report.Mismatch) { c.mismatch = &pictures }

@@ -5,38 +5,38 @@ import (
 	"time"
 )
 
-// Clock counts a scenario's time down, and can be paused.
+// Clock is a countdown timer that can be paused. It enforces a scenario's time limit.
 type Clock struct {
-	mu    sync.Mutex
-	timer *time.Timer
-	due   time.Time
-	over  bool
+	mu       sync.Mutex
+	timer    *time.Timer
+	deadline time.Time
+	stopped  bool
 }
 
-// StartClock calls expired, in a goroutine of its own, once the time is used up.
+// StartClock starts a clock that calls expired, in its own goroutine, when the limit is reached.
 func StartClock(limit time.Duration, expired func()) *Clock {
-	return &Clock{timer: time.AfterFunc(limit, expired), due: time.Now().Add(limit)}
+	return &Clock{timer: time.AfterFunc(limit, expired), deadline: time.Now().Add(limit)}
 }
 
-// Pause stops the count until resume is called.
+// Pause suspends the countdown until resume is called.
 func (c *Clock) Pause() (resume func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	left, running := time.Until(c.due), c.timer.Stop()
+	remaining, running := time.Until(c.deadline), c.timer.Stop()
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if running && !c.over {
-			c.due = time.Now().Add(left)
-			c.timer.Reset(left)
+		if running && !c.stopped {
+			c.deadline = time.Now().Add(remaining)
+			c.timer.Reset(remaining)
 		}
 	}
 }
 
-// Stop ends the count for good.
+// Stop cancels the countdown. A later resume has no effect.
 func (c *Clock) Stop() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.over = true
+	c.stopped = true
 	c.timer.Stop()
 }

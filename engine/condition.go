@@ -16,27 +16,27 @@ import (
 	"kasmstar/report"
 )
 
-// Condition is something that holds or does not.
+// Condition is a predicate that a call can check or wait for.
 type Condition struct {
-	// Kind and Arg name it in a row's post.
+	// Kind and Arg identify the condition in a row's postconditions.
 	Kind   report.Word
 	Arg    string
 	Wanted string
-	// Look returns what it saw when the condition holds, a NotYet while it does
-	// not, and an Unjudged when it cannot be told.
+	// Look evaluates the condition once. It returns what it saw if the condition holds,
+	// a NotYet if it does not hold yet, and an Unjudged if it cannot be evaluated.
 	Look func(*Call) (string, error)
-	// Pixels and Unannounced are as in Goal.
+	// These mean the same as in Goal.
 	Pixels, Unannounced bool
-	// Timeout, if set, replaces the time of the call that waits for it.
+	// Timeout, if set, overrides the timeout of the call that waits for the condition.
 	Timeout *time.Duration
 }
 
-// Unjudged is a look's answer when it needs a model and has none.
+// Unjudged is the error of a look that needs a model when none is available.
 type Unjudged struct{ Reason string }
 
 func (u *Unjudged) Error() string { return "not judged: " + u.Reason }
 
-// Conditioner is a value that stands for a condition.
+// Conditioner is a Starlark value that converts to a Condition.
 type Conditioner interface{ Condition() Condition }
 
 // ConditionType is the type of a condition, or of a target that must be present.
@@ -52,7 +52,7 @@ func ConditionOf(value starlark.Value) Condition {
 	return Present(TargetOf(value))
 }
 
-// Present holds when something matches the target.
+// Present returns a condition that holds when something matches the target.
 func Present(target ui.Locator) Condition {
 	return Condition{
 		Kind: "present", Arg: target.String(), Wanted: "a match for " + target.String(),
@@ -71,8 +71,8 @@ func Present(target ui.Locator) Condition {
 	}
 }
 
-// Saw notes an element that met a condition. Unless the call only asks, the
-// scenario has now expected its window.
+// Saw records an element that met a condition as the row's target. Its window becomes
+// an expected one, unless the builtin only reads.
 func (c *Call) Saw(app *App, element ui.Element) {
 	c.Outline(element.Rect)
 	if c.Builtin.Effect != decl.Reads {
@@ -96,8 +96,8 @@ func (c *Call) Await(condition Condition) (string, error) {
 	return seen, err
 }
 
-// checkPostconditions waits for each condition of expect=, in order. What
-// looks for them leaves the row's account of the action as it was.
+// checkPostconditions waits for each condition of expect=, in order. The row keeps the
+// backend and target of the action, and not those of the conditions.
 func (c *Call) checkPostconditions() error {
 	values := decl.Items(c.Value("expect"))
 	if len(values) == 0 {
@@ -105,17 +105,19 @@ func (c *Call) checkPostconditions() error {
 	}
 	backend, target := c.Row.Backend, c.Row.Target
 	defer func() { c.Row.Backend, c.Row.Target = backend, target }()
-	spelt := make([]string, len(values))
+	sources := make([]string, len(values))
 	for i, value := range values {
-		spelt[i] = value.String()
+		sources[i] = value.String()
 	}
-	c.Row.Expect = strings.Join(spelt, ", ")
+	c.Row.Expect = strings.Join(sources, ", ")
 
 	for _, value := range values {
-		condition, began := ConditionOf(value), time.Now()
+		condition, start := ConditionOf(value), time.Now()
 		c.Allow(c.Duration("timeout", c.Env().Config().Timing.Wait))
 		seen, err := c.Await(condition)
-		post := report.Postcondition{Kind: condition.Kind, Arg: condition.Arg, Held: err == nil, Detail: seen, MS: ceilMS(time.Since(began))}
+		post := report.Postcondition{
+			Kind: condition.Kind, Arg: condition.Arg, Held: err == nil, Detail: seen, MS: ceilMS(time.Since(start)),
+		}
 		if err != nil {
 			post.Detail = cmp.Or(fault.Of(err).Seen, err.Error())
 		}

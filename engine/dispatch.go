@@ -16,20 +16,20 @@ import (
 	"kasmstar/report"
 )
 
-// Invocation is a call's arguments, and who makes it.
+// Invocation holds the arguments of a call and identifies its caller.
 type Invocation struct {
 	Receiver starlark.Value // for a method
 	Args     starlark.Tuple
 	Kwargs   []starlark.Tuple
 	// Actor is "agent" or "mcp" for a tool call.
 	Actor report.Word
-	// Action replaces the call's usual spelling in its row.
+	// Action, if set, replaces the formatted call as the row's action.
 	Action string
-	// Aimed is told where input is about to go, before it is sent.
+	// Aimed, if set, is called with the target spot just before input is sent.
 	Aimed func(*Call, ui.Spot)
 }
 
-// Invoke calls a builtin by name for a caller that is no script, and returns its row.
+// Invoke calls a builtin by name from outside a script, and returns its row.
 func (s *Session) Invoke(name string, call Invocation) (report.Row, starlark.Value, error) {
 	b := s.builtins[name]
 	if b == nil {
@@ -50,23 +50,23 @@ func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Va
 	if err := context.Cause(s.Context()); err != nil {
 		return report.Row{}, nil, err
 	}
-	if err := s.admit(b); err != nil {
+	if err := s.checkAllowed(b); err != nil {
 		return report.Row{}, nil, err
 	}
 	args, err := b.Bind(call.Args, call.Kwargs)
 	if err != nil {
 		return report.Row{}, nil, err
 	}
-	c := &Call{Args: args, session: s, Builtin: b, Receiver: call.Receiver, aimed: call.Aimed}
-	c.Allow(c.Duration("timeout", s.usualTimeout(b)))
-	if !b.Effect.IsRow() || s.onlyDeclaring() {
+	c := &Call{Args: args, session: s, Builtin: b, Receiver: call.Receiver, beforeInput: call.Aimed}
+	c.Allow(c.Duration("timeout", s.defaultTimeout(b)))
+	if !b.Effect.IsRow() || s.isDeclaring() {
 		value, err := b.Run(c)
 		if err != nil {
 			return report.Row{}, nil, withKind(err)
 		}
 		return report.Row{}, orNone(value), nil
 	}
-	if limit := cmp.Or(s.scenario.MaxSteps, s.Env().Config().Runner.MaxSteps); limit > 0 && s.rows >= limit && !s.flow.cleaning {
+	if limit := cmp.Or(s.scenario.MaxSteps, s.Env().Config().Runner.MaxSteps); limit > 0 && s.rowCount >= limit && !s.flow.inCleanup {
 		exhausted := fault.New(fault.OutOfBudget, "the scenario used up its %d steps", limit)
 		exhausted.Code = "max-steps"
 		return report.Row{}, nil, exhausted
@@ -78,30 +78,30 @@ func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Va
 	return c.Row, value, err
 }
 
-func (s *Session) onlyDeclaring() bool { return s.declared.only || script.InLibrary(s.thread) }
+func (s *Session) isDeclaring() bool { return s.declared.declaring || script.InLibrary(s.thread) }
 
-// admit refuses a call that may not stand where it does.
-func (s *Session) admit(b *Builtin) error {
+// checkAllowed returns an error if the builtin may not be called at this point of the scenario.
+func (s *Session) checkAllowed(b *Builtin) error {
 	switch {
 	case b.Effect <= decl.Declares || b.ReadsData:
 		return nil
 	case script.InLibrary(s.thread):
 		return fault.New(fault.Scenario, "%s at the top level of a library, which only declares: move it into a function", b.Name)
-	case s.declared.only && s.declared.suite:
+	case s.declared.declaring && s.declared.isSuite:
 		return fault.New(fault.Scenario, "%s at the top level of a suite, which only declares: move it into a test or a setup", b.Name)
-	case s.declared.only:
+	case s.declared.declaring:
 		return fault.New(fault.Scenario, "%s comes before scenario(...), which must be first", b.Name)
-	case s.flow.polling > 0 && b.Effect == decl.Acts && !b.Pollable:
+	case s.flow.pollDepth > 0 && b.Effect == decl.Acts && !b.Pollable:
 		return fault.New(fault.Scenario, "%s inside eventually would act again at each try: act first, then look", b.Name)
 	}
 	return nil
 }
 
-func (s *Session) usualTimeout(b *Builtin) time.Duration {
+func (s *Session) defaultTimeout(b *Builtin) time.Duration {
 	switch {
 	case b.Timeout != nil:
 		return b.Timeout(s.Env().Config().Timing)
-	case s.flow.polling > 0:
+	case s.flow.pollDepth > 0:
 		return 0 // eventually does the waiting
 	}
 	return s.Env().Config().Timing.Wait
@@ -110,19 +110,19 @@ func (s *Session) usualTimeout(b *Builtin) time.Duration {
 var rowKinds = map[decl.Effect]report.Word{decl.Notes: "note", decl.Reads: "read", decl.Checks: "check", decl.Acts: "act"}
 
 func (c *Call) runRow(call Invocation) (starlark.Value, error) {
-	s, began := c.session, time.Now()
-	s.rows++
+	s, start := c.session, time.Now()
+	s.rowCount++
 	if c.Builtin.Effect == decl.Acts && !c.Builtin.Pollable {
-		s.lastAction = s.rows
+		s.lastActionRow = s.rowCount
 	}
 	c.Row = report.Row{
-		N: s.rows, Action: call.Action, Backend: report.ViaNone, AtMS: s.Record().ElapsedMS(),
-		Kind: rowKinds[c.Builtin.Effect], Actor: cmp.Or(call.Actor, s.flow.actor), Group: s.flow.group().Name,
+		N: s.rowCount, Action: call.Action, Backend: report.ViaNone, AtMS: s.Record().ElapsedMS(),
+		Kind: rowKinds[c.Builtin.Effect], Actor: cmp.Or(call.Actor, s.flow.actor), Group: s.flow.currentGroup().Name,
 	}
 	if c.Row.Action == "" {
-		c.Row.Action = spell(c.Builtin.Name, call.Args, call.Kwargs)
+		c.Row.Action = formatCall(c.Builtin.Name, call.Args, call.Kwargs)
 	}
-	c.Row.Source, c.Row.Code, c.Row.Stack = s.place(s.thread.CallStack())
+	c.Row.Source, c.Row.Code, c.Row.Stack = s.describeStack(s.thread.CallStack())
 	s.Record().Event(report.RowStarted(c.Row))
 
 	value, err := c.Builtin.Run(c)
@@ -133,12 +133,12 @@ func (c *Call) runRow(call Invocation) (starlark.Value, error) {
 		err = context.Cause(c.Context())
 	}
 	if err != nil {
-		err = c.explain(err)
+		err = c.rowError(err)
 	}
-	for _, fn := range c.done {
+	for _, fn := range c.onDone {
 		fn(err)
 	}
-	c.finishRow(began, err)
+	c.finishRow(start, err)
 	if err != nil {
 		return nil, err
 	}
@@ -149,17 +149,17 @@ func (c *Call) afterAction() error {
 	if err := c.checkPostconditions(); err != nil {
 		return err
 	}
-	if c.Env().Config().Evidence.Screenshots != "steps" || c.Row.Screenshot != "" || c.app == nil || c.app.gone() {
+	if c.Env().Config().Evidence.Screenshots != "steps" || c.Row.Screenshot != "" || c.app == nil || c.app.hasEnded() {
 		return nil
 	}
 	_, _, err := c.Screenshot(c.Builtin.Name)
-	if c.app.gone() {
+	if c.app.hasEnded() {
 		return nil // the action ended the app
 	}
 	return err
 }
 
-func (c *Call) finishRow(began time.Time, err error) {
+func (c *Call) finishRow(start time.Time, err error) {
 	row := &c.Row
 	if err != nil && fault.Is(err, fault.Skipped) {
 		row.Result = err.Error()
@@ -171,19 +171,19 @@ func (c *Call) finishRow(began time.Time, err error) {
 	}
 	row.Result = cmp.Or(row.Result, "ok")
 	if c.app != nil {
-		c.app.describe(row)
+		c.app.annotateRow(row)
 	}
 	if row.Actor == "mcp" {
 		row.Backend, row.Via = report.ViaRPC, row.Backend
 	}
-	row.DurationMS = ceilMS(time.Since(began))
+	row.DurationMS = ceilMS(time.Since(start))
 	c.Record().Event(*row)
 }
 
-// Observer is told of a row once it is written, with what the call gave.
+// Observer is called after each row is written, with the call's result.
 type Observer func(*Call, Invocation, starlark.Value, error)
 
-// Observe tells an observer of each row, until stop is called.
+// Observe registers an observer until stop is called.
 func (s *Session) Observe(observer Observer) (stop func()) {
 	s.flow.observers = append(s.flow.observers, &observer)
 	return func() {
@@ -191,16 +191,16 @@ func (s *Session) Observe(observer Observer) (stop func()) {
 	}
 }
 
-// As runs fn with its rows put down to another actor.
+// As runs fn and attributes its rows to the actor.
 func (s *Session) As(actor report.Word, fn func()) {
-	before := s.flow.actor
+	previous := s.flow.actor
 	s.flow.actor = actor
-	defer func() { s.flow.actor = before }()
+	defer func() { s.flow.actor = previous }()
 	fn()
 }
 
-// spell writes a call with its evaluated arguments.
-func spell(name string, args starlark.Tuple, kwargs []starlark.Tuple) string {
+// formatCall formats a call with its evaluated arguments.
+func formatCall(name string, args starlark.Tuple, kwargs []starlark.Tuple) string {
 	parts := make([]string, 0, len(args)+len(kwargs))
 	for _, arg := range args {
 		parts = append(parts, arg.String())

@@ -11,7 +11,7 @@ import (
 	"kasmstar/report/redact"
 )
 
-// Env is a builtin's view of what the run was started with.
+// Env is a builtin's view of the run's settings and inputs.
 type Env struct{ session *Session }
 
 // Config returns the settings.
@@ -29,13 +29,13 @@ func (v Env) Out() string { return v.session.options.Out }
 // UpdateImages reports whether looks_like should write its reference images.
 func (v Env) UpdateImages() bool { return v.session.options.UpdateImages }
 
-// Redactor knows the run's secrets.
+// Redactor returns the redactor for the run's secrets.
 func (v Env) Redactor() *redact.Redactor { return v.session.options.Redactor }
 
-// Loader reads the scenario's files.
+// Loader returns the loader for the scenario's files.
 func (v Env) Loader() *script.Loader { return v.session.options.Loader }
 
-// Resolve finds a path as load would, from the file whose code is running.
+// Resolve resolves a path as load does, relative to the file whose code is running.
 func (v Env) Resolve(path string) string {
 	from := v.session.scenario.File
 	if frames := scriptFrames(v.session.thread.CallStack()); len(frames) > 0 {

@@ -10,8 +10,8 @@ import (
 	"kasmstar/report"
 )
 
-// Eventually calls a function that only looks until it neither fails nor
-// returns something false, None aside. Only the last try leaves rows.
+// Eventually calls a read-only function until it succeeds and returns None or a true
+// value. Only the rows of the last attempt are recorded.
 func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
 	s := c.session
 	var value starlark.Value
@@ -19,15 +19,15 @@ func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
 	rows := 0
 	mark := s.Mark()
 	err := c.Wait(Goal{Unannounced: true, Look: func() (err error) {
-		s.forget(mark)
-		s.rows, s.flow.groups = max(mark.Rows, s.rows-rows), mark.groups
-		before := s.rows
-		events = s.holding(func() { value, err = s.Flow().CallFunction(fn) })
-		rows = s.rows - before
-		return s.judgeTry(value, err, mark)
+		s.discardSince(mark)
+		s.rowCount, s.flow.groupCount = max(mark.Rows, s.rowCount-rows), mark.groups
+		before := s.rowCount
+		events = s.runBuffered(func() { value, err = s.Flow().CallFunction(fn) })
+		rows = s.rowCount - before
+		return s.attemptError(value, err, mark)
 	}})
 	for _, event := range events {
-		// A try's failure is eventually's own, and is counted once.
+		// Skip failed checks: eventually reports that failure itself, and it must count once.
 		if check, ok := event.(report.Check); !ok || check.Outcome != report.Failed {
 			s.Record().Event(event)
 		}
@@ -35,23 +35,24 @@ func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
 	return value, err
 }
 
-// holding runs fn as a try of eventually, and returns its events unrecorded.
-func (s *Session) holding(fn func()) []report.Event {
+// runBuffered runs fn as one attempt of eventually, and returns its row events without recording them.
+func (s *Session) runBuffered(fn func()) []report.Event {
 	var events []report.Event
 	s.mu.Lock()
-	outer := s.held
-	s.held = &events
+	outer := s.buffered
+	s.buffered = &events
 	s.mu.Unlock()
-	s.flow.polling++
+	s.flow.pollDepth++
 	fn()
-	s.flow.polling--
+	s.flow.pollDepth--
 	s.mu.Lock()
-	s.held = outer
+	s.buffered = outer
 	s.mu.Unlock()
 	return events
 }
 
-func (s *Session) judgeTry(value starlark.Value, err error, mark Mark) error {
+// attemptError returns nil if an attempt of eventually succeeded, a NotYet to retry, or an error that ends the wait.
+func (s *Session) attemptError(value starlark.Value, err error, mark Mark) error {
 	switch {
 	case fault.Is(err, fault.Failed):
 		last := FailureOf(err)
@@ -71,7 +72,7 @@ func (s *Session) judgeTry(value starlark.Value, err error, mark Mark) error {
 	if uncalled, ok := value.(starlark.Callable); ok {
 		return fault.New(fault.Scenario, "eventually's function returns %s without calling it: add parentheses", uncalled.Name())
 	}
-	if _, lazy := value.(script.MustUse); lazy {
+	if _, mustUse := value.(script.MustUse); mustUse {
 		return fault.New(fault.Scenario, "eventually's function returns %s, which nothing checks: pass it to expect(...)", value)
 	}
 	return nil

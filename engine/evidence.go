@@ -16,29 +16,29 @@ import (
 )
 
 const (
-	failurePicture report.File = "screenshots/99-failure.png"
-	failureTree    report.File = "failure-tree.txt"
+	failureScreenshotFile report.File = "screenshots/99-failure.png"
+	failureTreeFile       report.File = "failure-tree.txt"
 	// maxSoftFailures keeps a check that fails in a loop from filling the disk.
 	maxSoftFailures = 20
-	// mostQueued bounds the memory of pictures that wait to be encoded.
-	mostQueued = 2
+	// maxQueuedScreenshots bounds the memory used by screenshots that wait to be encoded.
+	maxQueuedScreenshots = 2
 )
 
-// evidence is a session's pictures and files.
+// evidence tracks a session's screenshots and background file writes.
 type evidence struct {
-	shots, softFailures int
-	// softFailure is the scene of the first failure that the scenario went on from.
-	softFailure *failureSnapshot
+	screenshotCount, softFailureCount int
+	// firstSoftFailure is the snapshot of the first failure that did not end the scenario.
+	firstSoftFailure *snapshot
 
-	encoder picture.JPEG
-	queue   chan struct{}
-	writing sync.WaitGroup
-	mu      sync.Mutex
-	lost    error
+	encoder  picture.JPEG
+	queue    chan struct{}
+	writers  sync.WaitGroup
+	mu       sync.Mutex
+	writeErr error
 }
 
-// failureSnapshot is what there was to see at a failure.
-type failureSnapshot struct {
+// snapshot is the screen, and for a failure also the element tree, at one moment.
+type snapshot struct {
 	row     int
 	atMS    int64
 	player  string
@@ -46,11 +46,11 @@ type failureSnapshot struct {
 	tree    []ui.Node
 }
 
-// Screenshot photographs the screen for the row, and returns the picture with
-// its secrets painted over.
+// Screenshot takes a screenshot and attaches it to the row. It returns the file and
+// the image, in which secrets are masked.
 func (c *Call) Screenshot(label string) (report.File, *image.RGBA, error) {
 	app := c.app
-	if app == nil || app.gone() {
+	if app == nil || app.hasEnded() {
 		var err error
 		if app, err = c.Apps().CurrentOrScreen(); err != nil {
 			return "", nil, err
@@ -60,114 +60,117 @@ func (c *Call) Screenshot(label string) (report.File, *image.RGBA, error) {
 	if err != nil {
 		return "", nil, fmt.Errorf("taking a screenshot: %w", err)
 	}
-	c.Row.Screenshot = c.session.keepScreenshot(failureSnapshot{row: c.Row.N, atMS: c.Record().ElapsedMS(), player: app.Player, picture: picture}, label)
+	snap := snapshot{row: c.Row.N, atMS: c.Record().ElapsedMS(), player: app.Player, picture: picture}
+	c.Row.Screenshot = c.session.saveScreenshot(snap, label)
 	return c.Row.Screenshot, picture, nil
 }
 
-// Picture photographs the screen once the app has handled its input, with
-// secrets painted over.
+// Picture waits for the app to handle its input, and then captures the screen with
+// secrets masked.
 func (v Apps) Picture(app *App) (*image.RGBA, error) {
 	c := v.call
 	return Ask(c, app, func(ctx context.Context) (*image.RGBA, error) {
 		if err := app.Settle(ctx); err != nil {
 			return nil, err
 		}
-		c.session.trackSecrets(ctx, app)
+		c.session.updateSecretBoxes(ctx, app)
 		return c.session.Capture(ctx, app)
 	})
 }
 
-// keepScreenshot numbers a picture and has it encoded off the step's path.
-func (s *Session) keepScreenshot(at failureSnapshot, label string) report.File {
+// saveScreenshot numbers a screenshot and writes it in the background, so that the step does not wait for it.
+func (s *Session) saveScreenshot(snap snapshot, label string) report.File {
 	if s.options.Out == "" {
 		return ""
 	}
 	e := &s.evidence
-	if e.shots++; e.shots == 99 {
-		e.shots++ // 99 is the failure's
+	if e.screenshotCount++; e.screenshotCount == 99 {
+		e.screenshotCount++ // 99 is reserved for failureScreenshotFile
 	}
-	file := report.File(fmt.Sprintf("screenshots/%02d-%s.jpg", e.shots, FileLabel(s.options.Redactor.Text(label))))
-	s.recordPicture(file, label, at)
+	file := report.File(fmt.Sprintf("screenshots/%02d-%s.jpg", e.screenshotCount, fileLabel(s.options.Redactor.Text(label))))
+	s.recordScreenshot(file, label, snap)
 	if e.queue == nil {
-		e.queue = make(chan struct{}, mostQueued)
+		e.queue = make(chan struct{}, maxQueuedScreenshots)
 		e.encoder.Quality = s.Env().Config().Evidence.JPEGQuality
 	}
 	e.queue <- struct{}{}
-	e.writing.Go(func() {
+	e.writers.Go(func() {
 		defer func() { <-e.queue }()
-		encoded, err := e.encoder.Encode(at.picture)
+		encoded, err := e.encoder.Encode(snap.picture)
 		if err == nil {
 			err = s.Record().WriteFile(file, encoded)
 		}
-		e.lose(err)
+		e.setWriteError(err)
 	})
 	return file
 }
 
-func (s *Session) recordPicture(file report.File, label string, at failureSnapshot) {
-	size := at.picture.Bounds().Size()
-	s.Record().Event(report.Screenshot{File: file, Label: label, AtMS: at.atMS, Row: at.row, Player: at.player, Width: size.X, Height: size.Y})
+func (s *Session) recordScreenshot(file report.File, label string, snap snapshot) {
+	size := snap.picture.Bounds().Size()
+	s.Record().Event(report.Screenshot{
+		File: file, Label: label, AtMS: snap.atMS, Row: snap.row, Player: snap.player, Width: size.X, Height: size.Y,
+	})
 }
 
-func (e *evidence) lose(err error) {
+func (e *evidence) setWriteError(err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.lost == nil {
-		e.lost = err
+	if e.writeErr == nil {
+		e.writeErr = err
 	}
 }
 
-// flush waits for the pictures, and returns the first error in writing one.
+// flush waits for the background writes, and returns the first error in writing a screenshot.
 func (e *evidence) flush() error {
-	e.writing.Wait()
-	return e.lost
+	e.writers.Wait()
+	return e.writeErr
 }
 
-// FileLabel makes a user's text into part of a file's name.
-func FileLabel(label string) string {
-	const longest = 60
+// fileLabel converts a user's text into a safe part of a file name.
+func fileLabel(label string) string {
+	const maxLength = 60
 	words := strings.FieldsFunc(label, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 	joined := strings.Join(words, "-")
-	if joined = strings.ToValidUTF8(joined[:min(len(joined), longest)], ""); joined == "" {
+	if joined = strings.ToValidUTF8(joined[:min(len(joined), maxLength)], ""); joined == "" {
 		return "screen"
 	}
 	return joined
 }
 
-// takeSnapshot takes in the scene of a failure, as far as the app still lets it.
-func (s *Session) takeSnapshot(row int) *failureSnapshot {
+// takeSnapshot captures the screen and the element tree at a failure. It leaves out what the app can no longer provide.
+func (s *Session) takeSnapshot(row int) *snapshot {
 	app := s.Current()
 	if app == nil || s.options.Out == "" {
 		return nil
 	}
-	patience := s.Env().Config().Timing.Hang
+	timeout := s.Env().Config().Timing.Hang
 	if app.hung {
-		patience = time.Second
+		timeout = time.Second
 	}
-	at := &failureSnapshot{row: row, atMS: s.Record().ElapsedMS(), player: app.Player}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	snap := &snapshot{row: row, atMS: s.Record().ElapsedMS(), player: app.Player}
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	if !app.gone() && !app.hung {
-		at.tree, _ = app.Elements.Tree(ctx) // an app with no accessibility has none
-		s.trackSecrets(ctx, app)
+	if !app.hasEnded() && !app.hung {
+		snap.tree, _ = app.Elements.Tree(ctx) // an app with no accessibility has none
+		s.updateSecretBoxes(ctx, app)
 	}
-	ctx, cancel = context.WithTimeout(context.Background(), patience)
+	ctx, cancel = context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	var err error
-	if at.picture, err = s.Capture(ctx, app); err != nil {
+	if snap.picture, err = s.Capture(ctx, app); err != nil {
 		s.Record().Note("the screen at the failure could not be photographed: " + err.Error())
 	}
-	return at
+	return snap
 }
 
-// keepFailure keeps the scene of the failure that ends the run.
-func (s *Session) keepFailure(failure *report.Failure) {
+// saveFailure saves a snapshot for the failure that ends the run.
+func (s *Session) saveFailure(failure *report.Failure) {
 	failure.Evidence = append(failure.Evidence, s.writeSnapshot(s.takeSnapshot(failure.Row))...)
 }
 
-func (s *Session) writeSnapshot(at *failureSnapshot) []report.File {
+func (s *Session) writeSnapshot(snap *snapshot) []report.File {
 	var files []report.File
-	kept := func(file report.File, err error) bool {
+	addFile := func(file report.File, err error) bool {
 		if err != nil {
 			s.Record().Note(err.Error())
 			return false
@@ -175,39 +178,39 @@ func (s *Session) writeSnapshot(at *failureSnapshot) []report.File {
 		files = append(files, file)
 		return true
 	}
-	if at != nil && at.picture != nil && kept(failurePicture, s.Record().WritePNG(failurePicture, at.picture)) {
-		s.recordPicture(failurePicture, "failure", *at)
+	if snap != nil && snap.picture != nil && addFile(failureScreenshotFile, s.Record().WritePNG(failureScreenshotFile, snap.picture)) {
+		s.recordScreenshot(failureScreenshotFile, "failure", *snap)
 	}
-	if at != nil && len(at.tree) > 0 {
-		kept(failureTree, s.Record().WriteFile(failureTree, []byte(locators.Outline(at.tree, s.options.Redactor.Text))))
+	if snap != nil && len(snap.tree) > 0 {
+		addFile(failureTreeFile, s.Record().WriteFile(failureTreeFile, []byte(locators.Outline(snap.tree, s.options.Redactor.Text))))
 	}
 	return files
 }
 
-// keepSoftFailure photographs a failure that the scenario goes on from.
-func (s *Session) keepSoftFailure(failure *report.Failure) report.File {
+// saveSoftFailure saves a screenshot for a failure that does not end the scenario.
+func (s *Session) saveSoftFailure(failure *report.Failure) report.File {
 	e := &s.evidence
-	if s.flow.polling > 0 || e.softFailures >= maxSoftFailures {
+	if s.flow.pollDepth > 0 || e.softFailureCount >= maxSoftFailures {
 		return ""
 	}
-	at := s.takeSnapshot(failure.Row)
-	if at == nil || at.picture == nil {
+	snap := s.takeSnapshot(failure.Row)
+	if snap == nil || snap.picture == nil {
 		return ""
 	}
-	e.softFailures++
-	if e.softFailure == nil {
-		e.softFailure = at
+	e.softFailureCount++
+	if e.firstSoftFailure == nil {
+		e.firstSoftFailure = snap
 	}
-	file := s.keepScreenshot(*at, "failed")
+	file := s.saveScreenshot(*snap, "failed")
 	failure.Evidence = append(failure.Evidence, file)
 	return file
 }
 
-func (e *evidence) forgetSoftFailure(since Mark) {
-	if e.softFailure != nil && e.softFailure.row > since.Rows {
-		e.softFailure = nil
+func (e *evidence) discardSoftFailure(since Mark) {
+	if e.firstSoftFailure != nil && e.firstSoftFailure.row > since.Rows {
+		e.firstSoftFailure = nil
 	}
 }
 
-// keepFirstSoftFailure makes a failure that did not end the run the run's failure scene.
-func (s *Session) keepFirstSoftFailure() { s.writeSnapshot(s.evidence.softFailure) }
+// saveFirstSoftFailure writes the snapshot of the first soft failure as the run's failure evidence.
+func (s *Session) saveFirstSoftFailure() { s.writeSnapshot(s.evidence.firstSoftFailure) }

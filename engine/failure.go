@@ -15,17 +15,17 @@ import (
 	"kasmstar/report"
 )
 
-// located is an error that knows where in the scenario it arose.
-type located struct {
+// locatedError is a fault with its position in the scenario.
+type locatedError struct {
 	cause   *fault.Error
 	failure report.Failure
 }
 
-func (e *located) Error() string { return e.failure.Message }
-func (e *located) Unwrap() error { return e.cause }
+func (e *locatedError) Error() string { return e.failure.Message }
+func (e *locatedError) Unwrap() error { return e.cause }
 
-// withKind gives an error from a builtin's code a kind. Starlark's own errors
-// pass through as they are, to be known as the scenario's.
+// withKind makes sure that an error from a builtin's code has a fault.Kind. Starlark's
+// own errors pass through unchanged, so that Classify makes them scenario errors.
 func withKind(err error) error {
 	if _, ok := errors.AsType[*fault.Error](err); ok {
 		return err
@@ -36,32 +36,31 @@ func withKind(err error) error {
 	return fault.Of(err)
 }
 
-func (s *Session) locate(cause *fault.Error, stack starlark.CallStack) *located {
+func (s *Session) locateError(cause *fault.Error, stack starlark.CallStack) *locatedError {
 	failure := report.Failure{Message: cause.Error(), Wanted: cause.Wanted, Seen: cause.Seen, Tried: cause.Tried, Near: cause.Near}
-	_, _, failure.Stack = s.place(stack)
-	// The line to look at is the user's, and not one inside a recipe.
-	own := scriptFrames(stack)
-	for len(own) > 1 && strings.HasPrefix(own[len(own)-1].Pos.Filename(), script.StdPrefix) {
-		own, failure.Action = own[:len(own)-1], own[len(own)-1].Name+"(...)"
+	_, _, failure.Stack = s.describeStack(stack)
+	// Point at the user's line, and not at one inside an @std function.
+	userFrames := scriptFrames(stack)
+	for len(userFrames) > 1 && strings.HasPrefix(userFrames[len(userFrames)-1].Pos.Filename(), script.StdPrefix) {
+		userFrames, failure.Action = userFrames[:len(userFrames)-1], userFrames[len(userFrames)-1].Name+"(...)"
 	}
-	failure.Source, failure.Code, _ = s.place(own)
-	return &located{cause, failure}
+	failure.Source, failure.Code, _ = s.describeStack(userFrames)
+	return &locatedError{cause, failure}
 }
 
-// Classify turns whatever came out of running Starlark into an error with a
-// kind and a place.
+// Classify gives an error from evaluating Starlark a fault.Kind and a source position.
 func (s *Session) Classify(err error) error {
 	if err == nil {
 		return nil
 	}
-	if known, ok := errors.AsType[*located](err); ok {
+	if known, ok := errors.AsType[*locatedError](err); ok {
 		return known
 	}
 	if problems, ok := errors.AsType[script.Problems](err); ok {
 		return s.locateProblems(problems)
 	}
 	stack := s.thread.CallStack()
-	eval := innermostEval(err)
+	eval := innermostEvalError(err)
 	if eval != nil {
 		stack = eval.CallStack
 	}
@@ -73,21 +72,21 @@ func (s *Session) Classify(err error) error {
 	} else if !hasKind {
 		cause = fault.New(fault.Scenario, "%w", err)
 	}
-	return s.locate(cause, stack)
+	return s.locateError(cause, stack)
 }
 
-func (s *Session) locateProblems(problems script.Problems) *located {
+func (s *Session) locateProblems(problems script.Problems) *locatedError {
 	first := problems[0]
 	lines := []string{first.Message}
 	for _, other := range problems[1:] {
 		lines = append(lines, other.String())
 	}
 	cause := fault.New(fault.Scenario, "%s", strings.Join(lines, "\n"))
-	return s.locate(cause, starlark.CallStack{{Pos: first.Pos}})
+	return s.locateError(cause, starlark.CallStack{{Pos: first.Pos}})
 }
 
-// innermostEval finds the error in a loaded file behind the error of its load.
-func innermostEval(err error) *starlark.EvalError {
+// innermostEvalError unwraps the errors of load statements, down to the error in the loaded file.
+func innermostEvalError(err error) *starlark.EvalError {
 	var innermost *starlark.EvalError
 	for ; err != nil; err = errors.Unwrap(err) {
 		if eval, ok := err.(*starlark.EvalError); ok { //nolint:errorlint // walks the chain itself
@@ -97,30 +96,30 @@ func innermostEval(err error) *starlark.EvalError {
 	return innermost
 }
 
-// FailureOf returns the explanation that an error carries.
+// FailureOf returns the failure details attached to an error, or else just its message.
 func FailureOf(err error) *report.Failure {
-	if known, ok := errors.AsType[*located](err); ok {
+	if known, ok := errors.AsType[*locatedError](err); ok {
 		return &known.failure
 	}
 	return &report.Failure{Message: err.Error()}
 }
 
-// explain finds out whose fault a row's error is, and ties it to the row.
-func (c *Call) explain(err error) error {
+// rowError finds the root cause of a call's error, and attaches the row and the source position.
+func (c *Call) rowError(err error) error {
 	s := c.session
 	if _, ok := errors.AsType[*starlark.EvalError](err); ok {
 		return s.Classify(err)
 	}
-	if known, ok := errors.AsType[*located](err); ok && known.failure.Row != 0 {
+	if known, ok := errors.AsType[*locatedError](err); ok && known.failure.Row != 0 {
 		return known
 	}
-	explained := s.locate(s.blame(fault.Of(err), c.app), s.thread.CallStack())
+	explained := s.locateError(s.rootCause(fault.Of(err), c.app), s.thread.CallStack())
 	failure := &explained.failure
 	failure.Row, failure.Action, failure.Mismatch = c.Row.N, cmp.Or(failure.Action, c.Row.Action), c.mismatch
 	return explained
 }
 
-// scriptFrames leaves out the frames of builtins.
+// scriptFrames returns the stack without the frames of builtins.
 func scriptFrames(stack starlark.CallStack) starlark.CallStack {
 	frames := make(starlark.CallStack, 0, len(stack))
 	for _, frame := range stack {
@@ -131,16 +130,16 @@ func scriptFrames(stack starlark.CallStack) starlark.CallStack {
 	return frames
 }
 
-// place returns a stack's innermost position, that line's text, and the calls
-// that led there.
-func (s *Session) place(stack starlark.CallStack) (source, code string, calls []string) {
-	const mostCalls = 20
+// describeStack returns a stack's innermost position, the text of that line, and the
+// calls that led there.
+func (s *Session) describeStack(stack starlark.CallStack) (source, code string, calls []string) {
+	const maxCalls = 20
 	frames := scriptFrames(stack)
 	if len(frames) == 0 {
 		return "", "", nil
 	}
 	if len(frames) > 1 {
-		for _, frame := range frames[max(0, len(frames)-mostCalls):] {
+		for _, frame := range frames[max(0, len(frames)-maxCalls):] {
 			calls = append(calls, fmt.Sprintf("%s in %s", frame.Pos, frame.Name))
 		}
 		calls = slices.Compact(calls) // a recursion repeats one line
@@ -152,7 +151,7 @@ func (s *Session) place(stack starlark.CallStack) (source, code string, calls []
 	return at.String(), code, calls
 }
 
-var causes = map[fault.Kind]report.Cause{
+var causeByKind = map[fault.Kind]report.Cause{
 	fault.Environment: report.CauseEnvironment,
 	fault.Failed:      report.CauseFailed,
 	fault.AppDown:     report.CauseAppDown,
@@ -170,12 +169,12 @@ type StoppedBy string
 
 func (who StoppedBy) Error() string { return "stopped by " + string(who) }
 
-// Ending is the one place where an error's kind becomes a run's ending.
+// Ending returns the event that ends a run. It is the only place that maps a fault.Kind to a report.Cause.
 func Ending(err error) report.Ended {
 	if err == nil {
 		return report.Ended{Cause: report.CauseFinished}
 	}
 	cause := fault.Of(err)
 	who, _ := errors.AsType[StoppedBy](err)
-	return report.Ended{Cause: causes[cause.Kind], Code: report.Word(cause.Code), Failure: FailureOf(err), StoppedBy: string(who)}
+	return report.Ended{Cause: causeByKind[cause.Kind], Code: report.Word(cause.Code), Failure: FailureOf(err), StoppedBy: string(who)}
 }

@@ -15,64 +15,64 @@ import (
 // functions and declarations.
 type Flow struct{ session *Session }
 
-// flowState is where a session stands in its steps and checks.
+// flowState tracks a session's steps, checks and deferred functions.
 type flowState struct {
-	open   []report.Group
-	groups int
+	openGroups []report.Group
+	groupCount int
 	// outcomes holds the latest outcome of each named step.
 	outcomes map[string]report.Outcome
-	// results holds the outcome of every check and step that still counts.
+	// results holds the outcome of every check and step, except those discarded by a retry.
 	results  []report.Outcome
 	deferred []func() error
 	actor    report.Word
-	// polling counts the calls of eventually in progress.
-	polling   int
-	cleaning  bool
+	// pollDepth counts the calls of eventually in progress.
+	pollDepth int
+	inCleanup bool
 	observers []*Observer
 }
 
-func (f *flowState) group() report.Group {
-	if len(f.open) == 0 {
+func (f *flowState) currentGroup() report.Group {
+	if len(f.openGroups) == 0 {
 		return report.Group{}
 	}
-	return f.open[len(f.open)-1]
+	return f.openGroups[len(f.openGroups)-1]
 }
 
-// Polling reports whether the call in progress is a try of eventually.
-func (v Flow) Polling() bool { return v.session.flow.polling > 0 }
+// Polling reports whether the call in progress is inside eventually.
+func (v Flow) Polling() bool { return v.session.flow.pollDepth > 0 }
 
-// Mark is a point in a run that later failures can be made good back to.
+// Mark is a checkpoint in a run. Recover discards the failures that came after it.
 type Mark struct{ Rows, groups, results int }
 
-// Mark returns the present point.
-func (s *Session) Mark() Mark { return Mark{s.rows, s.flow.groups, len(s.flow.results)} }
+// Mark returns a checkpoint at the current point of the run.
+func (s *Session) Mark() Mark { return Mark{s.rowCount, s.flow.groupCount, len(s.flow.results)} }
 
 // FailedSince reports whether a check or a step has failed since a mark.
-func (s *Session) FailedSince(mark Mark) bool { return s.cameOut(mark, report.Failed) }
+func (s *Session) FailedSince(mark Mark) bool { return s.hasOutcomeSince(mark, report.Failed) }
 
-func (s *Session) cameOut(since Mark, outcome report.Outcome) bool {
+func (s *Session) hasOutcomeSince(since Mark, outcome report.Outcome) bool {
 	return slices.Contains(s.flow.results[since.results:], outcome)
 }
 
-// Recover says that the checks and steps since a mark no longer count.
+// Recover discards the outcomes of the checks and steps since a mark, and records that in the trace.
 func (s *Session) Recover(mark Mark) {
-	s.Record().Event(report.Recovered{First: mark.Rows + 1, Last: s.rows, FirstGroup: mark.groups + 1, LastGroup: s.flow.groups})
-	s.forget(mark)
+	s.Record().Event(report.Recovered{First: mark.Rows + 1, Last: s.rowCount, FirstGroup: mark.groups + 1, LastGroup: s.flow.groupCount})
+	s.discardSince(mark)
 }
 
-func (s *Session) forget(mark Mark) {
+func (s *Session) discardSince(mark Mark) {
 	s.flow.results = s.flow.results[:mark.results]
-	s.evidence.forgetSoftFailure(mark)
+	s.evidence.discardSoftFailure(mark)
 }
 
-// CallFunction calls a scenario's function. Its error has a kind and a place.
+// CallFunction calls a Starlark function, and passes its error through Classify.
 func (v Flow) CallFunction(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
 	value, err := starlark.Call(v.session.thread, fn, args, nil)
 	return value, v.session.Classify(err)
 }
 
-// CallChecking calls a test or step function, and refuses a result that was
-// meant as a check and would be dropped.
+// CallChecking calls a test or step function. It is an error if the function returns a
+// condition, or a bool that no check produced, because nothing would check that result.
 func (s *Session) CallChecking(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
 	mark := s.Mark()
 	value, err := s.Flow().CallFunction(fn, args...)
@@ -81,8 +81,8 @@ func (s *Session) CallChecking(fn starlark.Callable, args ...starlark.Value) (st
 	}
 	_, isCondition := value.(Conditioner)
 	unchecked := isCondition ||
-		value == starlark.True && !s.cameOut(mark, report.Passed) ||
-		value == starlark.False && !s.cameOut(mark, report.Failed) && !s.cameOut(mark, report.Blocked)
+		value == starlark.True && !s.hasOutcomeSince(mark, report.Passed) ||
+		value == starlark.False && !s.hasOutcomeSince(mark, report.Failed) && !s.hasOutcomeSince(mark, report.Blocked)
 	if !unchecked {
 		return value, nil
 	}
@@ -90,24 +90,25 @@ func (s *Session) CallChecking(fn starlark.Callable, args ...starlark.Value) (st
 	if defined, ok := fn.(*starlark.Function); ok {
 		stack = append(stack, starlark.CallFrame{Name: fn.Name(), Pos: defined.Position()})
 	}
-	return nil, s.locate(fault.New(fault.Scenario, "%s returns %s, which nothing checks: pass it to expect(...)", fn.Name(), value), stack)
+	cause := fault.New(fault.Scenario, "%s returns %s, which nothing checks: pass it to expect(...)", fn.Name(), value)
+	return nil, s.locateError(cause, stack)
 }
 
 // Step runs a function as a named step, unless a step that it needs did not pass.
 func (v Flow) Step(name string, fn starlark.Callable, needs []string, keepGoing bool) (starlark.Value, error) {
 	s := v.session
 	f, mark := &s.flow, s.Mark()
-	f.groups++
-	group := report.Group{ID: f.groups, Name: name, Parent: f.group().ID}
-	group.Source, _, _ = s.place(s.thread.CallStack())
+	f.groupCount++
+	group := report.Group{ID: f.groupCount, Name: name, Parent: f.currentGroup().ID}
+	group.Source, _, _ = s.describeStack(s.thread.CallStack())
 	s.Record().Event(report.GroupStarted(group))
 
 	var value starlark.Value
-	err := f.unmet(needs)
+	err := f.checkNeeds(needs)
 	if err == nil {
-		f.open = append(f.open, group)
+		f.openGroups = append(f.openGroups, group)
 		value, err = s.CallChecking(fn)
-		f.open = f.open[:len(f.open)-1]
+		f.openGroups = f.openGroups[:len(f.openGroups)-1]
 	}
 	group.Outcome = outcomeOf(err)
 	if err != nil {
@@ -121,13 +122,13 @@ func (v Flow) Step(name string, fn starlark.Callable, needs []string, keepGoing 
 	case fault.Is(err, fault.Skipped) || fault.Is(err, fault.Blocked):
 		return nil, nil
 	case fault.Is(err, fault.Failed) && keepGoing:
-		s.keepSoftFailure(FailureOf(err))
+		s.saveSoftFailure(FailureOf(err))
 		return nil, nil
 	}
 	return value, err
 }
 
-func (f *flowState) unmet(needs []string) error {
+func (f *flowState) checkNeeds(needs []string) error {
 	for _, need := range needs {
 		outcome, ran := f.outcomes[need]
 		if !ran {
@@ -153,32 +154,33 @@ func outcomeOf(err error) report.Outcome {
 	return report.Blocked
 }
 
-// Retry calls a function until it does not fail, at most so many times.
+// Retry calls a function until it does not fail, up to the given number of times.
 func (v Flow) Retry(fn starlark.Callable, times int) (starlark.Value, error) {
 	s := v.session
-	var first string
-	for try := 1; ; try++ {
+	var firstFailure string
+	for attempt := 1; ; attempt++ {
 		mark := s.Mark()
 		value, err := s.CallChecking(fn)
 		failed := fault.Is(err, fault.Failed) || err == nil && s.FailedSince(mark)
-		if !failed && (err == nil || fault.Is(err, fault.Skipped)) && try > 1 {
-			source, _, _ := s.place(s.thread.CallStack())
-			s.Record().Event(report.Concern{Text: fmt.Sprintf("%s: retry %s only at try %d of %d; at first %s", source, outcomeOf(err), try, times, first)})
+		if !failed && (err == nil || fault.Is(err, fault.Skipped)) && attempt > 1 {
+			source, _, _ := s.describeStack(s.thread.CallStack())
+			text := fmt.Sprintf("%s: retry %s only at try %d of %d; at first %s", source, outcomeOf(err), attempt, times, firstFailure)
+			s.Record().Event(report.Concern{Text: text})
 		}
-		if !failed || try >= times {
+		if !failed || attempt >= times {
 			return value, err
 		}
-		if try == 1 {
-			first = "a check failed"
+		if attempt == 1 {
+			firstFailure = "a check failed"
 			if err != nil {
-				first = FailureOf(err).Summary()
+				firstFailure = FailureOf(err).Summary()
 			}
 		}
 		s.Recover(mark)
 	}
 }
 
-// Defer has a function called when the scenario ends, however it does.
+// Defer registers a function to call when the scenario ends, whatever its outcome.
 func (v Flow) Defer(fn starlark.Callable, args starlark.Tuple) {
 	v.session.flow.deferred = append(v.session.flow.deferred, func() error {
 		_, err := v.CallFunction(fn, args...)

@@ -1,5 +1,5 @@
-// Package engine runs scenarios. One dispatcher owns the deadline, the waiting,
-// the crash watch, the evidence and the row of every call, whoever makes it.
+// Package engine runs scenarios. Every call of a builtin goes through one dispatcher, which
+// handles its deadline, waiting, crash detection, evidence and row for all callers.
 package engine
 
 import (
@@ -16,16 +16,16 @@ import (
 	"kasmstar/engine/script"
 )
 
-// Builtin is a signature and its code.
+// Builtin is a signature and its implementation.
 type Builtin struct {
 	decl.Signature
-	// Timeout gives the default of timeout=. Unset, it is timing.wait.
+	// Timeout returns the default of timeout=. If it is nil, the default is timing.wait.
 	Timeout func(config.Timing) time.Duration
-	// Run does the work. A nil value is None.
+	// Run implements the builtin. A nil result means None.
 	Run func(*Call) (starlark.Value, error)
 }
 
-// Library is the language that a session speaks.
+// Library is the set of builtins of a session, with the hooks that they need.
 type Library struct {
 	Builtins []Builtin
 	Sight    Sight
@@ -38,7 +38,7 @@ type Library struct {
 func (l Library) Language() decl.Language {
 	signatures := make([]decl.Signature, len(l.Builtins))
 	for i, b := range l.Builtins {
-		signatures[i] = b.complete().Signature
+		signatures[i] = b.withActionParams().Signature
 	}
 	return decl.Language{Signatures: signatures, Values: script.Values()}
 }
@@ -54,8 +54,8 @@ var expectParam = decl.Param{
 	Doc: "What must hold afterwards: a target, an until(...) or a list of them.",
 }
 
-// complete adds the parameters that every action has.
-func (b Builtin) complete() *Builtin {
+// withActionParams returns a copy of the builtin. For an action it adds expect= and timeout=.
+func (b Builtin) withActionParams() *Builtin {
 	if b.Effect != decl.Acts {
 		return &b
 	}
@@ -71,12 +71,12 @@ func (b Builtin) complete() *Builtin {
 	return &b
 }
 
-// bind makes the library's builtins into the session's values.
-func (s *Session) bind() {
+// bindBuiltins creates the session's predeclared Starlark values from the library.
+func (s *Session) bindBuiltins() {
 	s.builtins = map[string]*Builtin{}
 	s.predeclared = maps.Clone(script.Values())
 	for _, declared := range s.options.Library.Builtins {
-		b := declared.complete()
+		b := declared.withActionParams()
 		s.builtins[b.Name] = b
 		if b.Method {
 			continue
@@ -96,10 +96,11 @@ func (s *Session) bind() {
 }
 
 func (s *Session) callable(b *Builtin, receiver starlark.Value) *starlark.Builtin {
-	return starlark.NewBuiltin(b.Name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	call := func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		_, value, err := s.Dispatch(b, Invocation{Receiver: receiver, Args: args, Kwargs: kwargs})
 		return value, err
-	})
+	}
+	return starlark.NewBuiltin(b.Name, call)
 }
 
 // Predeclared returns the names that a scenario starts with.

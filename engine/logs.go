@@ -10,25 +10,25 @@ import (
 	"kasmstar/report"
 )
 
-// keepLogs writes the tail of each app's output, and of a Kasm container's logs.
-func (s *Session) keepLogs() {
+// saveLogs writes the tail of each app's output, and of a Kasm container's logs.
+func (s *Session) saveLogs() {
 	if s.options.Out == "" {
 		return
 	}
 	for i, app := range s.allApps() {
-		what := "output"
+		stream := "output"
 		if app.Page != nil {
-			what = "console"
+			stream = "console"
 		}
 		name := s.options.Redactor.Text(app.Name())
-		s.Record().KeepLog(name+" "+what, fmt.Sprintf("%d-%s-%s", i+1, FileLabel(name), what), app.Output())
+		s.Record().KeepLog(name+" "+stream, fmt.Sprintf("%d-%s-%s", i+1, fileLabel(name), stream), app.Output())
 	}
 	paths := []string{"/tmp/container-init-trace.jsonl"}
 	if home, err := os.UserHomeDir(); err == nil {
 		paths = append(paths, filepath.Join(home, ".xsession-errors"))
 	}
 	for _, path := range paths {
-		s.Record().KeepLog(path, strings.ReplaceAll(strings.TrimPrefix(path, "/"), "/", "_"), endOfFile(path))
+		s.Record().KeepLog(path, strings.ReplaceAll(strings.TrimPrefix(path, "/"), "/", "_"), readFileTail(path))
 	}
 }
 
@@ -47,9 +47,9 @@ func (v Record) KeepLog(name, stem, text string) {
 	v.Event(report.Log{Name: name, File: file})
 }
 
-// endOfFile returns the whole lines in the last part of a file, or "".
-func endOfFile(path string) string {
-	const most = 1 << 20
+// readFileTail returns the complete lines in the last MiB of a file, or "" if it cannot be read.
+func readFileTail(path string) string {
+	const maxBytes = 1 << 20
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return ""
@@ -59,10 +59,10 @@ func endOfFile(path string) string {
 		return ""
 	}
 	defer file.Close()
-	content, _ := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-most), most))
+	content, _ := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-maxBytes), maxBytes))
 	text := string(content)
-	if info.Size() > most {
-		_, text, _ = strings.Cut(text, "\n") // half a line could hold half a secret
+	if info.Size() > maxBytes {
+		_, text, _ = strings.Cut(text, "\n") // a cut line could hold part of a secret, which redaction would miss
 	}
 	return text
 }

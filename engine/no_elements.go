@@ -7,11 +7,11 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// noElements stands in for the Elements of an app that has none, such as a bare
-// screen. Its tree is empty, and a search is an error, never an empty result.
+// noElements implements ui.Elements for an app that has none, such as a bare screen.
+// Its tree is empty, and a search is an error, never an empty result.
 type noElements struct{}
 
-func (noElements) refusal() error {
+func (noElements) noAppError() error {
 	return fault.New(fault.Scenario, "elements are found in an app: call launch, attach or browse first")
 }
 
@@ -19,16 +19,16 @@ func (noElements) Supports(ui.LinkKind) bool                                { re
 func (noElements) Tree(context.Context) ([]ui.Node, error)                  { return nil, nil }
 func (noElements) ElementAt(context.Context, ui.Point) (*ui.Element, error) { return nil, nil }
 func (noElements) SelectReadBack(ui.Element, ui.Pattern, bool) *ui.ReadBack { return nil }
-func (n noElements) Select(context.Context, ui.Spot, ui.Pattern) error      { return n.refusal() }
+func (n noElements) Select(context.Context, ui.Spot, ui.Pattern) error      { return n.noAppError() }
 
 func (n noElements) Find(context.Context, ui.Locator, int) (ui.Found, error) {
-	return ui.Found{}, n.refusal()
+	return ui.Found{}, n.noAppError()
 }
 
 func (n noElements) Table(context.Context, ui.Element, ui.Span) ([][]string, error) {
-	return nil, n.refusal()
+	return nil, n.noAppError()
 }
 
 func (n noElements) Reach(context.Context, ui.Element, ui.Need) (ui.Spot, error) {
-	return ui.Spot{}, n.refusal()
+	return ui.Spot{}, n.noAppError()
 }

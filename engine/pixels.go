@@ -10,11 +10,11 @@ import (
 	"kasmstar/report"
 )
 
-// Sight finds things in pixels.
+// Sight evaluates the links of a locator that search the screen's pixels.
 type Sight interface {
-	// Locate looks once for an image, OCR or sight link inside some boxes, or in
-	// the link's usual place when within is nil. A NotYet as its error means
-	// that it could not tell, which is not to say that nothing is there.
+	// Locate looks once for an image, OCR or sight link inside the given boxes, or in the
+	// link's default area if within is nil. A NotYet error means that the result is
+	// unknown, and not that there is no match.
 	Locate(c *Call, app *App, link ui.Link, within []ui.Rect) (Sighted, error)
 }
 
@@ -22,12 +22,12 @@ type Sight interface {
 type Sighted struct {
 	// Matches are in reading order, and have no Ref.
 	Matches []ui.Element
-	// Miss tells what was seen instead, when there are none.
+	// Miss describes what was seen instead, when there are no matches.
 	Miss *NotYet
 }
 
 // findByPixels evaluates a locator that has pixel links. Their matches become
-// regions, which a surface can use as scopes and anchors.
+// regions, which a backend can use as scopes and anchors.
 func (c *Call) findByPixels(app *App, target ui.Locator, limit int) (Matches, error) {
 	result := Matches{App: app, Target: target}
 	links, err := c.anchorsAsRegions(app, target.Links)
@@ -58,7 +58,7 @@ func (c *Call) findByPixels(app *App, target ui.Locator, limit int) (Matches, er
 	return result, err
 }
 
-// anchorsAsRegions resolves the pixel locators that links hold.
+// anchorsAsRegions replaces each pixel locator that is nested in a link by the regions that it matches.
 func (c *Call) anchorsAsRegions(app *App, links []ui.Link) ([]ui.Link, error) {
 	links = slices.Clone(links)
 	for i, link := range links {
@@ -85,7 +85,7 @@ func (c *Call) findRegions(app *App, target ui.Locator, scope []ui.Link, link ui
 			return result, err
 		}
 	}
-	seen, err := c.locate(app, link, within)
+	seen, err := c.locateInPixels(app, link, within)
 	for i := 0; err == nil && i < len(refinements) && len(seen.Matches) > 0; i++ {
 		seen.Matches, err = c.refineRegions(seen.Matches, refinements[i])
 	}
@@ -93,7 +93,7 @@ func (c *Call) findRegions(app *App, target ui.Locator, scope []ui.Link, link ui
 	return result, err
 }
 
-func (c *Call) locate(app *App, link ui.Link, within []ui.Rect) (Sighted, error) {
+func (c *Call) locateInPixels(app *App, link ui.Link, within []ui.Rect) (Sighted, error) {
 	if link.Kind != ui.ByPoint {
 		c.Row.Backend = report.ViaVision
 		return c.session.options.Library.Sight.Locate(c, app, link, within)

@@ -14,45 +14,45 @@ type popup struct {
 	handling bool
 }
 
-// OnPopup has a function called whenever a target shows while a call waits.
+// OnPopup registers a handler to call whenever the target appears while a call waits.
 func (v Apps) OnPopup(target ui.Locator, handler starlark.Callable) {
 	v.call.session.popups = append(v.call.session.popups, &popup{target: target, handler: handler})
 }
 
-// handlePopups runs the handler of each pop-up that shows. The time that takes
-// is not the call's.
+// handlePopups runs the handler of each visible pop-up. It extends the call's deadline
+// by the time that the handlers take.
 func (c *Call) handlePopups() error {
 	s := c.session
-	if len(s.popups) == 0 || s.flow.polling > 0 {
+	if len(s.popups) == 0 || s.flow.pollDepth > 0 {
 		return nil
 	}
 	for _, p := range s.popups {
 		app := s.Current()
-		if p.handling || app == nil || app.gone() || !canFind(app, p.target) {
+		if p.handling || app == nil || app.hasEnded() || !canFind(app, p.target) {
 			continue
 		}
-		// The search is no part of the row, so it has a call of its own.
-		aside := &Call{session: s, Builtin: c.Builtin, deadline: c.deadline}
-		aside.Row.N = c.Row.N
-		matches, err := aside.Find(p.target, 1)
-		if _, unready := AsNotYet(err); unready || err == nil && matches.Count == 0 || app.gone() {
+		// The search uses a separate Call, so that it does not change the row.
+		search := &Call{session: s, Builtin: c.Builtin, deadline: c.deadline}
+		search.Row.N = c.Row.N
+		matches, err := search.Find(p.target, 1)
+		if _, notYet := AsNotYet(err); notYet || err == nil && matches.Count == 0 || app.hasEnded() {
 			continue
 		}
 		if err != nil {
 			return err
 		}
-		began := time.Now()
-		if err := aside.dismiss(p); err != nil {
+		start := time.Now()
+		if err := search.runPopupHandler(p); err != nil {
 			return err
 		}
-		c.deadline = c.deadline.Add(time.Since(began))
+		c.deadline = c.deadline.Add(time.Since(start))
 	}
 	return nil
 }
 
-// dismiss runs a handler and waits for its pop-up to go, so that one showing is
-// handled once.
-func (c *Call) dismiss(p *popup) error {
+// runPopupHandler runs a handler and waits for its pop-up to disappear, so that each
+// appearance is handled once.
+func (c *Call) runPopupHandler(p *popup) error {
 	p.handling = true
 	defer func() { p.handling = false }()
 	if _, err := c.Flow().CallFunction(p.handler); err != nil {

@@ -19,12 +19,12 @@ type Record struct{ session *Session }
 func (v Record) Event(event report.Event) {
 	s := v.session
 	s.mu.Lock()
-	held := s.held != nil && belongsToRow(event)
-	if held {
-		*s.held = append(*s.held, event)
+	buffered := s.buffered != nil && belongsToRow(event)
+	if buffered {
+		*s.buffered = append(*s.buffered, event)
 	}
 	s.mu.Unlock()
-	if !held && s.options.Emit != nil {
+	if !buffered && s.options.Emit != nil {
 		s.options.Emit(event)
 	}
 }
@@ -38,13 +38,13 @@ func belongsToRow(event report.Event) bool {
 	return false
 }
 
-// Note records a remark that leaves the verdict alone.
+// Note records a message that does not affect the verdict.
 func (v Record) Note(text string) { v.Event(report.Note{Text: text}) }
 
-// ElapsedMS returns the time on the trace's clock.
+// ElapsedMS returns the milliseconds since the trace began.
 func (v Record) ElapsedMS() int64 { return time.Since(v.session.options.Began).Milliseconds() }
 
-// UpdateVisual changes what the record says of the screen.
+// UpdateVisual changes the report's description of the screen.
 func (v Record) UpdateVisual(change func(*report.Visual)) {
 	s := v.session
 	s.visualMu.Lock()
@@ -53,13 +53,13 @@ func (v Record) UpdateVisual(change func(*report.Visual)) {
 	v.Event(s.visual)
 }
 
-// KeepSecret keeps a variable's value out of the record from now on.
+// KeepSecret redacts the value of an environment variable from all later output.
 func (v Record) KeepSecret(variable string) {
 	v.session.options.Redactor.Add(os.Getenv(variable))
 	v.Event(report.SecretNamed{Variable: report.Word(variable)})
 }
 
-// WriteFile puts a file in the output folder, if there is one.
+// WriteFile writes a file to the output folder, if there is one.
 func (v Record) WriteFile(file report.File, content []byte) error {
 	if v.session.options.Out == "" {
 		return nil
@@ -76,7 +76,7 @@ func (v Record) WriteFile(file report.File, content []byte) error {
 	return nil
 }
 
-// WritePNG puts a picture in the output folder, if there is one.
+// WritePNG writes an image to the output folder, if there is one.
 func (v Record) WritePNG(file report.File, picture image.Image) error {
 	var encoded bytes.Buffer
 	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, picture); err != nil {
@@ -85,5 +85,5 @@ func (v Record) WritePNG(file report.File, picture image.Image) error {
 	return v.WriteFile(file, encoded.Bytes())
 }
 
-// InBackground does some work for the record off the step's path, and before the run ends.
-func (v Record) InBackground(work func()) { v.session.evidence.writing.Go(work) }
+// InBackground runs work in a goroutine, so that the step does not wait for it. Session.Close waits for it.
+func (v Record) InBackground(work func()) { v.session.evidence.writers.Go(work) }

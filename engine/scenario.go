@@ -21,7 +21,7 @@ import (
 // Scenario is one thing to run: a script, a test of a suite, or a suite's setup.
 type Scenario struct {
 	File string `json:"file"`
-	// Name is as the scenario gives it, and is not yet safe as a folder's name.
+	// Name is the scenario's own name. It is not sanitized for use as a folder name.
 	Name string `json:"name"`
 	// Test is the name within a suite, and "" for a script.
 	Test string `json:"test,omitempty"`
@@ -36,7 +36,7 @@ type Scenario struct {
 	Points   map[string]ui.Point `json:"points,omitempty"`
 	NoATSPI  bool                `json:"no_atspi,omitempty"`
 
-	// Timeout, MaxSteps and Retries are unset where the settings decide.
+	// Timeout, MaxSteps and Retries override the settings, unless they are zero or nil.
 	Timeout  time.Duration `json:"timeout,omitempty"`
 	MaxSteps int           `json:"max_steps,omitempty"`
 	Retries  *int          `json:"retries,omitempty"`
@@ -45,13 +45,13 @@ type Scenario struct {
 	Skip  string `json:"skip,omitempty"`
 }
 
-// ScenarioOf describes a file before anything is known of its content.
+// ScenarioOf returns the default Scenario for a file, without reading it.
 func ScenarioOf(file string) Scenario {
 	return Scenario{File: file, Name: strings.TrimSuffix(filepath.Base(file), ".star"), Type: report.Verification}
 }
 
-// Discover lists a file's scenarios. It evaluates a suite's top level, and a
-// script only as far as scenario(...). Ending turns its error into a record's.
+// Discover lists a file's scenarios. It evaluates a suite's top level, and a script
+// only up to scenario(...). Pass its error to Ending to record it.
 func Discover(ctx context.Context, options Options, path string) ([]Scenario, error) {
 	options.Emit, options.Opened, options.Out = nil, nil, ""
 	s := Open(ctx, options, ScenarioOf(path))
@@ -61,7 +61,7 @@ func Discover(ctx context.Context, options Options, path string) ([]Scenario, er
 		return nil, s.Classify(err)
 	}
 	if !file.IsSuite() {
-		s.declared.only = true
+		s.declared.declaring = true
 		_, err := file.ExecHead(s.thread, s.predeclared)
 		return []Scenario{s.scenario}, s.Classify(err)
 	}
@@ -70,7 +70,7 @@ func Discover(ctx context.Context, options Options, path string) ([]Scenario, er
 	}
 	var scenarios []Scenario
 	for _, test := range s.declared.tests {
-		scenarios = append(scenarios, s.describe(test))
+		scenarios = append(scenarios, s.scenarioFor(test))
 	}
 	return scenarios, nil
 }
@@ -79,14 +79,14 @@ func Discover(ctx context.Context, options Options, path string) ([]Scenario, er
 // Started. For a setup that passed, it returns the function's data.
 func Run(ctx context.Context, options Options, scenario Scenario) json.RawMessage {
 	limit := cmp.Or(scenario.Timeout, options.Config.Timing.Scenario)
-	spent := fault.New(fault.OutOfBudget, "the scenario used up its %s", limit)
-	spent.Code = "timeout"
+	timedOut := fault.New(fault.OutOfBudget, "the scenario used up its %s", limit)
+	timedOut.Code = "timeout"
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	clock := StartClock(limit, func() { cancel(spent) })
+	clock := StartClock(limit, func() { cancel(timedOut) })
 	defer clock.Stop()
 	if setup := options.Setup; setup != nil {
-		// A setup has its own time. Otherwise whichever test asked first would pay for it.
+		// A setup has its own time limit. Pause the clock, or the first test to call the setup would be charged for it.
 		options.Setup = func(ctx context.Context, scenario Scenario) (json.RawMessage, error) {
 			defer clock.Pause()()
 			return setup(ctx, scenario)
@@ -109,8 +109,8 @@ func (s *Session) runScenario() (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.watch.mayWait = s.mayAwaitExit(file) || s.options.OnFailure != nil
-	s.declared.fixed = true
+	s.stop.mayAwaitExit = s.mayAwaitExit(file) || s.options.OnFailure != nil
+	s.declared.frozen = true
 	if s.scenario.Skip != "" {
 		return nil, fault.New(fault.Skipped, "%s", s.scenario.Skip)
 	}
@@ -120,8 +120,9 @@ func (s *Session) runScenario() (json.RawMessage, error) {
 		if len(file.Syntax.Stmts) == 0 {
 			s.Record().Event(report.Concern{Text: file.Path + ": the script is empty"})
 		}
-		if name, idle := file.Uncalled(); idle && err == nil && s.rows == 0 {
-			s.Record().Event(report.Concern{Text: fmt.Sprintf("%s: the script did nothing: it never calls %s; call it, or name it test_%[2]s", name.NamePos, name.Name)})
+		if name, found := file.UncalledFunction(); found && err == nil && s.rowCount == 0 {
+			text := fmt.Sprintf("%s: the script did nothing: it never calls %s; call it, or name it test_%[2]s", name.NamePos, name.Name)
+			s.Record().Event(report.Concern{Text: text})
 		}
 		return nil, err
 	}
@@ -131,11 +132,11 @@ func (s *Session) runScenario() (json.RawMessage, error) {
 	return s.runTest(file)
 }
 
-// mayAwaitExit reports whether a scenario's code names a method that waits for an exit.
+// mayAwaitExit reports whether the scenario's code mentions a method that waits for an exit.
 func (s *Session) mayAwaitExit(file *script.File) bool {
 	return slices.ContainsFunc(s.options.Library.Builtins, func(b Builtin) bool {
 		_, member, _ := strings.Cut(b.Name, ".")
-		return b.Method && b.OnlyWaits && file.Mentions(member)
+		return b.Method && b.OnlyWaits && file.UsesMember(member)
 	})
 }
 
@@ -144,7 +145,7 @@ func (s *Session) openFile() (*script.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A secret is one from the start, wherever the scenario first asks for it.
+	// Register the secrets now, so that they are redacted even before the call of secret(...).
 	for _, variable := range file.Secrets() {
 		s.Record().KeepSecret(variable)
 	}
@@ -157,11 +158,11 @@ func (s *Session) recordOutline(file *script.File, fn starlark.Callable) {
 		name = fn.Name()
 	}
 	var outline report.Outline
-	for _, mark := range file.Outline(name) {
-		if mark.IsStep {
-			outline.Groups = append(outline.Groups, report.Group{Name: mark.Name, Source: mark.Pos.String()})
+	for _, planned := range file.Outline(name) {
+		if planned.IsStep {
+			outline.Groups = append(outline.Groups, report.Group{Name: planned.Name, Source: planned.Pos.String()})
 		} else {
-			outline.Checks = append(outline.Checks, report.Check{Name: mark.Name, Group: mark.Within, Source: mark.Pos.String()})
+			outline.Checks = append(outline.Checks, report.Check{Name: planned.Name, Group: planned.Parent, Source: planned.Pos.String()})
 		}
 	}
 	if len(outline.Groups)+len(outline.Checks) > 0 {

@@ -12,44 +12,44 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// secretFields is where in an app secrets were entered.
+// secretFields tracks the elements of an app that must be masked in screenshots.
 type secretFields struct {
 	mu sync.Mutex
-	// places holds the last known box of each element that was given a secret or shows one.
-	places map[string]ui.Rect
+	// boxes holds, by Ref, the last known box of each element that was given a secret or shows one.
+	boxes map[string]ui.Rect
 }
 
-var secretPaint = image.NewUniform(color.RGBA{R: 0x20, G: 0x20, B: 0x20, A: 0xff})
+var secretMask = image.NewUniform(color.RGBA{R: 0x20, G: 0x20, B: 0x20, A: 0xff})
 
-// Conceal has a field painted over in every picture from now on. With no field,
-// only the elements whose text holds a secret are.
+// Conceal masks a field in all later screenshots, along with any element whose text
+// contains a secret. If field is nil, only those elements are masked.
 func (a *App) Conceal(field *ui.Element) {
 	a.secrets.mu.Lock()
 	defer a.secrets.mu.Unlock()
-	if a.secrets.places == nil {
-		a.secrets.places = map[string]ui.Rect{}
+	if a.secrets.boxes == nil {
+		a.secrets.boxes = map[string]ui.Rect{}
 	}
 	if field != nil && field.Ref != "" {
-		a.secrets.places[field.Ref] = field.Rect
+		a.secrets.boxes[field.Ref] = field.Rect
 	}
 }
 
-// sharing lists the live apps that show in a picture of this one.
-func (s *Session) sharing(app *App) []*App {
+// appsOnSameScreen returns the running apps that can appear in a screenshot of app.
+func (s *Session) appsOnSameScreen(app *App) []*App {
 	if app.OwnPicture {
 		return []*App{app}
 	}
 	return slices.DeleteFunc(s.allApps(), func(other *App) bool {
-		return other.OwnPicture || other.Player != app.Player || other.gone()
+		return other.OwnPicture || other.Player != app.Player || other.hasEnded()
 	})
 }
 
-// trackSecrets finds where the concealed fields are now. Where an app does not
-// answer, the last known places stand.
-func (s *Session) trackSecrets(ctx context.Context, in *App) {
-	for _, app := range s.sharing(in) {
+// updateSecretBoxes finds the current position of each masked field. If an app does
+// not answer, its last known boxes are kept.
+func (s *Session) updateSecretBoxes(ctx context.Context, subject *App) {
+	for _, app := range s.appsOnSameScreen(subject) {
 		app.secrets.mu.Lock()
-		known := maps.Clone(app.secrets.places)
+		known := maps.Clone(app.secrets.boxes)
 		app.secrets.mu.Unlock()
 		if known == nil || app.hung {
 			continue
@@ -58,31 +58,31 @@ func (s *Session) trackSecrets(ctx context.Context, in *App) {
 		if err != nil {
 			continue
 		}
-		places := map[string]ui.Rect{}
-		for _, node := range s.showingSecrets(tree, known) {
-			if places[node.Ref] = node.Rect; node.Hidden {
-				places[node.Ref] = ui.Rect{}
+		boxes := map[string]ui.Rect{}
+		for _, node := range s.nodesWithSecrets(tree, known) {
+			if boxes[node.Ref] = node.Rect; node.Hidden {
+				boxes[node.Ref] = ui.Rect{}
 			}
 		}
 		app.secrets.mu.Lock()
-		app.secrets.places = places
+		app.secrets.boxes = boxes
 		app.secrets.mu.Unlock()
 	}
 }
 
-// showingSecrets returns the known fields, and the innermost elements whose
-// text holds a secret.
-func (s *Session) showingSecrets(tree []ui.Node, known map[string]ui.Rect) []ui.Node {
+// nodesWithSecrets returns the known fields, and the innermost elements whose
+// text contains a secret.
+func (s *Session) nodesWithSecrets(tree []ui.Node, known map[string]ui.Rect) []ui.Node {
 	var nodes []ui.Node
-	// innerDepth is the depth of the last match, while its ancestors are still to come.
+	// The walk goes backwards, so ancestors come after a match. innerDepth is the depth of the last match or its last ancestor.
 	innerDepth := -1
 	for _, node := range slices.Backward(tree) {
-		ancestor := node.Depth < innerDepth
-		if ancestor {
+		isAncestor := node.Depth < innerDepth
+		if isAncestor {
 			innerDepth = node.Depth
 		}
-		_, given := known[node.Ref]
-		if given || !ancestor && (s.options.Redactor.Holds(node.Text) || s.options.Redactor.Holds(node.Value)) {
+		_, isKnown := known[node.Ref]
+		if isKnown || !isAncestor && (s.options.Redactor.Holds(node.Text) || s.options.Redactor.Holds(node.Value)) {
 			nodes = append(nodes, node)
 			innerDepth = node.Depth
 		}
@@ -91,21 +91,21 @@ func (s *Session) showingSecrets(tree []ui.Node, known map[string]ui.Rect) []ui.
 }
 
 // Capture is Session.Capture.
-func (v Apps) Capture(ctx context.Context, of *App) (*image.RGBA, error) {
-	return v.call.session.Capture(ctx, of)
+func (v Apps) Capture(ctx context.Context, subject *App) (*image.RGBA, error) {
+	return v.call.session.Capture(ctx, subject)
 }
 
-// Capture photographs an app's screen as it is, painting over the last known
-// places of secrets.
-func (s *Session) Capture(ctx context.Context, of *App) (*image.RGBA, error) {
-	picture, err := of.Capture(ctx)
+// Capture captures an app's screen without waiting, and masks the last known
+// boxes of secrets.
+func (s *Session) Capture(ctx context.Context, subject *App) (*image.RGBA, error) {
+	picture, err := subject.Capture(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, app := range s.sharing(of) {
+	for _, app := range s.appsOnSameScreen(subject) {
 		app.secrets.mu.Lock()
-		for _, place := range app.secrets.places {
-			draw.Draw(picture, place.Bounds(), secretPaint, image.Point{}, draw.Src)
+		for _, box := range app.secrets.boxes {
+			draw.Draw(picture, box.Bounds(), secretMask, image.Point{}, draw.Src)
 		}
 		app.secrets.mu.Unlock()
 	}

@@ -15,30 +15,30 @@ import (
 	"kasmstar/report/redact"
 )
 
-// Options is what a session needs from whoever starts it.
+// Options configures a Session.
 type Options struct {
 	Config  config.Config
 	Library Library
 	Loader  *script.Loader
 	Params  map[string]string
-	// UpdateImages makes looks_like write its references.
+	// UpdateImages makes looks_like write its reference images.
 	UpdateImages bool
 
-	// Out is the scenario's output folder. With none, no evidence is kept.
+	// Out is the scenario's output folder. If it is empty, no evidence is saved.
 	Out string
-	// Emit takes each event for the trace. With none, nothing is recorded.
+	// Emit receives each trace event. If it is nil, nothing is recorded.
 	Emit func(report.Event)
-	// Began is the moment that the trace counts from.
+	// Began is time zero of the trace.
 	Began    time.Time
 	Redactor *redact.Redactor
 
-	// Setup returns what a setup function gave, running it as a scenario of its
-	// own if no test of the file has asked before. An error blocks the test.
+	// Setup returns the data of a setup function. The first request from a file's tests runs
+	// the function as a scenario of its own. An error blocks the test.
 	Setup func(context.Context, Scenario) (json.RawMessage, error)
 	// Opened is called once the session exists, before anything runs in it.
 	Opened func(*Session)
-	// OnFailure is called after a failure that ends the scenario, with the apps
-	// still up and the session ready for more calls.
+	// OnFailure is called after a failure that ends the scenario. The apps are still
+	// running, and the session accepts more calls.
 	OnFailure func(*Session, error)
 }
 
@@ -53,29 +53,29 @@ type Session struct {
 	predeclared starlark.StringDict
 	thread      *starlark.Thread
 	declared    declarations
-	watch       watch
+	stop        stopState
 	state       []stateEntry
 	// beforeClose holds the functions given to Apps.BeforeClose.
 	beforeClose []func()
 	flow        flowState
 	evidence    evidence
 	popups      []*popup
-	rows        int
-	// lastAction is the row of the latest action.
-	lastAction   int
-	launchFailed bool
+	rowCount    int
+	// lastActionRow is the row number of the latest action.
+	lastActionRow int
+	launchFailed  bool
 
 	mu sync.Mutex // guards the fields below
-	// held collects the events of a try of eventually, which may be dropped.
-	held    *[]report.Event
-	apps    []*App
-	current *App
+	// buffered collects the events of an attempt of eventually, which may be dropped.
+	buffered *[]report.Event
+	apps     []*App
+	current  *App
 
 	visualMu sync.Mutex
 	visual   report.Visual
 }
 
-// Open starts a session. Cancelling ctx with a fault as the cause ends it so.
+// Open starts a session. If ctx is cancelled with a fault as its cause, the session ends with that fault.
 func Open(ctx context.Context, options Options, scenario Scenario) *Session {
 	if options.Redactor == nil {
 		options.Redactor = redact.New()
@@ -84,15 +84,15 @@ func Open(ctx context.Context, options Options, scenario Scenario) *Session {
 		options.Began = time.Now()
 	}
 	s := &Session{options: options, scenario: scenario, thread: &starlark.Thread{Name: scenario.Name}}
-	s.watch.mayWait = true
+	s.stop.mayAwaitExit = true
 	s.flow.outcomes = map[string]report.Outcome{}
 	s.visual = report.Visual{
 		Render:      "unknown",
 		Description: "no model read the screen",
 		Baseline:    report.Baseline{Assessment: "nothing was compared"},
 	}
-	s.bind()
-	s.openScope(ctx)
+	s.bindBuiltins()
+	s.resetContext(ctx)
 	if options.Opened != nil {
 		options.Opened(s)
 	}

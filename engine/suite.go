@@ -13,19 +13,19 @@ import (
 	"kasmstar/engine/script"
 )
 
-// declarations is what a file's top level has said.
+// declarations holds what a file's top level has declared.
 type declarations struct {
-	// only is set while nothing but declarations may be made.
-	only  bool
-	suite bool
-	// fixed is set once the scenario is running as it was discovered.
-	fixed     bool
-	described bool
-	// file is what scenario(...) said of every test in a suite.
-	file   Scenario
-	tests  []Test
-	setups []Test
-	names  map[string]bool
+	// declaring is set while only declarations are allowed.
+	declaring bool
+	isSuite   bool
+	// frozen is set once the scenario runs. From then on scenario(...) does not change what was discovered.
+	frozen         bool
+	scenarioCalled bool
+	// defaults holds what scenario(...) declared for every test of a suite.
+	defaults  Scenario
+	tests     []Test
+	setups    []Test
+	testNames map[string]bool
 }
 
 // Test is one scenario of a suite.
@@ -33,7 +33,7 @@ type Test struct {
 	Name string
 	Fn   starlark.Callable
 	Args starlark.Tuple
-	// Own holds what the test says of itself beyond what its file says.
+	// Own holds the test's own settings, which are merged with those of its file.
 	Own  Scenario
 	line int32
 }
@@ -44,20 +44,20 @@ func (v Flow) DeclareScenario(change func(*Scenario)) error {
 	if len(scriptFrames(s.thread.CallStack())) != 1 || script.InLibrary(s.thread) {
 		return fault.New(fault.Scenario, "scenario(...) belongs at the top level of the scenario's own file")
 	}
-	if s.declared.described {
+	if s.declared.scenarioCalled {
 		return fault.New(fault.Scenario, "scenario(...) is called twice")
 	}
-	s.declared.described = true
-	if s.declared.suite {
-		change(&s.declared.file)
-	} else if !s.declared.fixed {
+	s.declared.scenarioCalled = true
+	if s.declared.isSuite {
+		change(&s.declared.defaults)
+	} else if !s.declared.frozen {
 		change(&s.scenario)
 	}
 	return nil
 }
 
-func (s *Session) declaringSuite(builtin string) error {
-	if d := s.declared; !d.only || !d.suite || script.InLibrary(s.thread) {
+func (s *Session) requireSuiteTopLevel(builtin string) error {
+	if d := s.declared; !d.declaring || !d.isSuite || script.InLibrary(s.thread) {
 		return fault.New(fault.Scenario, "%s(...) belongs at the top level of a suite", builtin)
 	}
 	return nil
@@ -65,7 +65,7 @@ func (s *Session) declaringSuite(builtin string) error {
 
 // DeclareTest adds a test to the suite.
 func (v Flow) DeclareTest(test Test) error {
-	if err := v.session.declaringSuite("test"); err != nil {
+	if err := v.session.requireSuiteTopLevel("test"); err != nil {
 		return err
 	}
 	test.line = scriptFrames(v.session.thread.CallStack())[0].Pos.Line
@@ -73,13 +73,13 @@ func (v Flow) DeclareTest(test Test) error {
 }
 
 func (s *Session) addTest(test Test) error {
-	if s.declared.names == nil {
-		s.declared.names = map[string]bool{}
+	if s.declared.testNames == nil {
+		s.declared.testNames = map[string]bool{}
 	}
-	if s.declared.names[test.Name] {
+	if s.declared.testNames[test.Name] {
 		return fault.New(fault.Scenario, "the test %q is defined twice: give one another name", test.Name)
 	}
-	s.declared.names[test.Name] = true
+	s.declared.testNames[test.Name] = true
 	s.declared.tests = append(s.declared.tests, test)
 	return nil
 }
@@ -88,7 +88,7 @@ func (s *Session) addTest(test Test) error {
 // through which tests get its data.
 func (v Flow) DeclareSetup(fn starlark.Callable) (starlark.Value, error) {
 	s := v.session
-	if err := s.declaringSuite("setup"); err != nil {
+	if err := s.requireSuiteTopLevel("setup"); err != nil {
 		return nil, err
 	}
 	setup := Test{Name: fn.Name(), Fn: fn}
@@ -96,7 +96,7 @@ func (v Flow) DeclareSetup(fn starlark.Callable) (starlark.Value, error) {
 		setup.Name = fmt.Sprintf("setup-%d", len(s.declared.setups)+1)
 	}
 	s.declared.setups = append(s.declared.setups, setup)
-	return starlark.NewBuiltin(setup.Name, func(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	getData := func(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 0); err != nil {
 			return nil, err
 		}
@@ -105,17 +105,18 @@ func (v Flow) DeclareSetup(fn starlark.Callable) (starlark.Value, error) {
 			return nil, err
 		}
 		return script.DecodeJSON(string(data))
-	}), nil
+	}
+	return starlark.NewBuiltin(setup.Name, getData), nil
 }
 
 func (s *Session) setupData(setup Test) (json.RawMessage, error) {
 	switch {
-	case s.declared.only || s.options.Setup == nil:
+	case s.declared.declaring || s.options.Setup == nil:
 		return nil, fault.New(fault.Scenario, "the setup %s is for tests to call, and not for the top level", setup.Name)
 	case s.scenario.Setup && s.scenario.Test == setup.Name:
 		return nil, fault.New(fault.Scenario, "the setup %s asks for its own data", setup.Name)
 	}
-	scenario := s.describe(setup)
+	scenario := s.scenarioFor(setup)
 	scenario.Setup, scenario.TestRail = true, nil
 	data, err := s.options.Setup(s.Context(), scenario)
 	if stopped := context.Cause(s.Context()); stopped != nil {
@@ -131,8 +132,8 @@ func (s *Session) setupData(setup Test) (json.RawMessage, error) {
 // in which they are written.
 func (s *Session) declareSuite(file *script.File) error {
 	d := &s.declared
-	d.only, d.suite, d.file = true, true, ScenarioOf(s.scenario.File)
-	defer func() { d.only = false }()
+	d.declaring, d.isSuite, d.defaults = true, true, ScenarioOf(s.scenario.File)
+	defer func() { d.declaring = false }()
 	globals, err := file.Exec(s.thread, s.predeclared)
 	if err != nil {
 		return err
@@ -147,7 +148,7 @@ func (s *Session) declareSuite(file *script.File) error {
 			continue
 		}
 		if err := s.addDefinedTest(name, fn); err != nil {
-			return s.locate(fault.Of(err), starlark.CallStack{{Name: name, Pos: fn.Position()}})
+			return s.locateError(fault.Of(err), starlark.CallStack{{Name: name, Pos: fn.Position()}})
 		}
 	}
 	if len(d.tests) == 0 {
@@ -164,21 +165,21 @@ func (s *Session) addDefinedTest(name string, fn *starlark.Function) error {
 	return s.addTest(Test{Name: name, Fn: fn, line: fn.Position().Line})
 }
 
-// describe lays what a test says of itself over what its file says.
-func (s *Session) describe(test Test) Scenario {
-	scenario, own := s.declared.file, test.Own
+// scenarioFor merges a test's own settings with the defaults of its file.
+func (s *Session) scenarioFor(test Test) Scenario {
+	scenario, overrides := s.declared.defaults, test.Own
 	scenario.Name, scenario.Test = scenario.Name+"."+test.Name, test.Name
 	scenario.Tags = slices.Clone(scenario.Tags)
-	for _, tag := range own.Tags {
+	for _, tag := range overrides.Tags {
 		if !slices.Contains(scenario.Tags, tag) {
 			scenario.Tags = append(scenario.Tags, tag)
 		}
 	}
-	if own.TestRail != nil {
-		scenario.TestRail = own.TestRail
+	if overrides.TestRail != nil {
+		scenario.TestRail = overrides.TestRail
 	}
-	scenario.Timeout = cmp.Or(own.Timeout, scenario.Timeout)
-	scenario.Retries, scenario.XFail, scenario.Skip = own.Retries, own.XFail, own.Skip
+	scenario.Timeout = cmp.Or(overrides.Timeout, scenario.Timeout)
+	scenario.Retries, scenario.XFail, scenario.Skip = overrides.Retries, overrides.XFail, overrides.Skip
 	return scenario
 }
 
@@ -189,7 +190,8 @@ func (s *Session) runTest(file *script.File) (json.RawMessage, error) {
 	}
 	i := slices.IndexFunc(tests, func(t Test) bool { return t.Name == s.scenario.Test })
 	if i < 0 {
-		return nil, fault.New(fault.Scenario, "%s no longer declares %q: a test's name must be the same at each evaluation", s.scenario.File, s.scenario.Test)
+		return nil, fault.New(fault.Scenario, "%s no longer declares %q: a test's name must be the same at each evaluation",
+			s.scenario.File, s.scenario.Test)
 	}
 	test := tests[i]
 	s.recordOutline(file, test.Fn)

@@ -15,10 +15,10 @@ import (
 	"kasmstar/report"
 )
 
-// Targeter is a value that stands for a locator.
+// Targeter is a Starlark value that converts to a locator.
 type Targeter interface{ Locator() ui.Locator }
 
-// TargetType is the type of a locator, or of a name that stands for one.
+// TargetType is the type of a locator, or of a name used as shorthand for one.
 var TargetType = decl.Type{
 	Name: "target", Accepts: []string{"string", "locator", "regexp", "sighting"},
 	Validate: func(value starlark.Value) error {
@@ -59,17 +59,17 @@ type Matches struct {
 	ui.Found
 	App    *App
 	Target ui.Locator
-	// miss is a pixel search's own account of finding nothing.
+	// miss is set by a pixel search to explain why it found nothing.
 	miss *NotYet
 }
 
-// Find looks once for a target, and describes its first limit matches.
+// Find looks once for a target. It counts all matches, and returns details of up to limit of them.
 func (c *Call) Find(target ui.Locator, limit int) (Matches, error) {
-	surface := c.Apps().Require
+	chooseApp := c.Apps().Require
 	if target.Links[0].Kind.Pixels() && target.Subject().Kind.Pixels() {
-		surface = c.Apps().CurrentOrScreen
+		chooseApp = c.Apps().CurrentOrScreen
 	}
-	app, err := surface()
+	app, err := chooseApp()
 	if err != nil {
 		return Matches{}, err
 	}
@@ -87,13 +87,13 @@ func (c *Call) findElements(app *App, target ui.Locator, limit int) (Matches, er
 	return Matches{Found: found, App: app, Target: target}, err
 }
 
-// mostListed is how many of several matches a message names.
-const mostListed = 8
+// maxListedMatches limits how many matches a message lists.
+const maxListedMatches = 8
 
-// One looks once for a target's only match. None or several is a NotYet, and
-// several at the deadline are the scenario's fault.
+// One looks once for a target's only match. It returns a NotYet for no match or several.
+// Several matches at the deadline become a scenario error.
 func (c *Call) One(target ui.Locator) (ui.Element, *App, error) {
-	matches, err := c.Find(target, mostListed)
+	matches, err := c.Find(target, maxListedMatches)
 	switch {
 	case err != nil:
 		return ui.Element{}, nil, err
@@ -106,15 +106,15 @@ func (c *Call) One(target ui.Locator) (ui.Element, *App, error) {
 	return matches.Elements[0], matches.App, nil
 }
 
-// Outline notes where on the screen the row's target is.
+// Outline records the screen position of the row's target.
 func (c *Call) Outline(r ui.Rect) {
 	if !r.Empty() {
 		c.Row.Target = &report.Box{X: r.X, Y: r.Y, W: r.W, H: r.H}
 	}
 }
 
-// Missing is the NotYet for a target that matched nothing. At the deadline it
-// names the near misses.
+// Missing returns the NotYet for a target that matched nothing. At the deadline it
+// adds the near misses to the failure.
 func (c *Call) Missing(matches Matches) *NotYet {
 	miss := NotYet{Reason: "no match"}
 	if matches.miss != nil {
@@ -142,10 +142,10 @@ func ambiguous(matches Matches) *NotYet {
 	}}
 }
 
-// List names the first matches and their places.
+// List formats the first matches and their positions.
 func (m Matches) List() string {
 	var parts []string
-	for _, element := range m.Elements[:min(len(m.Elements), mostListed)] {
+	for _, element := range m.Elements[:min(len(m.Elements), maxListedMatches)] {
 		part := element.String()
 		if !element.Rect.Empty() {
 			part += fmt.Sprintf(" at %d,%d", element.Rect.X, element.Rect.Y)
@@ -161,7 +161,7 @@ func (m Matches) List() string {
 	return strings.Join(parts, ", ")
 }
 
-// WaitFor waits until a target has one match, and use accepts it.
+// WaitFor waits until a target has exactly one match and use returns nil for it. A NotYet from use continues the wait.
 func (c *Call) WaitFor(target ui.Locator, wanted string, use func(ui.Element, *App) error) error {
 	return c.Wait(Goal{Wanted: wanted, Pixels: target.Uses(ui.LinkKind.Pixels), Look: func() error {
 		element, app, err := c.One(target)

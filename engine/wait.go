@@ -8,28 +8,26 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 )
 
-// NotYet is a look's answer when what it wants is not so, and may be later.
+// NotYet is the error of a look whose goal is not met, but may be met later.
 type NotYet struct {
 	// Reason is a few words. Looks with the same reason are counted together.
 	Reason string
-	// Seen says more, if there is more to say.
+	// Seen is an optional, longer description of what the look found.
 	Seen string
-	// Explain completes the failure when time runs out on this answer.
+	// Explain, if set, adds details to the failure when this is the last look before the timeout.
 	Explain func(*fault.Error)
 }
 
 func (n *NotYet) Error() string { return cmp.Or(n.Seen, n.Reason) }
 
-// Unmet makes a NotYet.
+// Unmet returns a NotYet with a formatted reason.
 func Unmet(format string, args ...any) *NotYet { return &NotYet{Reason: fmt.Sprintf(format, args...)} }
 
-// AsNotYet returns err as a NotYet if it is one, or a backend's obstacle.
+// AsNotYet converts err to a NotYet if it is one or is a ui.Obstacle.
 func AsNotYet(err error) (*NotYet, bool) {
 	if obstacle, ok := errors.AsType[*ui.Obstacle](err); ok {
 		miss := &NotYet{Reason: obstacle.Reason}
@@ -43,54 +41,54 @@ func AsNotYet(err error) (*NotYet, bool) {
 
 // Goal is something to wait for.
 type Goal struct {
-	// Wanted says what, as in "one visible button named "OK"".
+	// Wanted describes the goal, as in "one visible button named "OK"".
 	Wanted string
-	// Look returns nil when the goal is met, and a NotYet or an obstacle while it may yet be.
+	// Look returns nil if the goal is met, and a NotYet or an obstacle to be retried. Any other error ends the wait.
 	Look func() error
-	// Pixels also looks again when the screen is repainted.
+	// Pixels makes a repaint of the screen trigger another look.
 	Pixels bool
-	// Unannounced is set when no event tells of the change, so that polling is brisk.
+	// Unannounced makes the wait poll more often. Set it when no event signals the change.
 	Unannounced bool
-	// Changed, if set, gives one more source of wake-ups.
+	// Changed, if set, returns one more channel that triggers another look.
 	Changed func() <-chan struct{}
 }
 
-// errTimeUp marks the failure of a wait that ran out of time.
-var errTimeUp = errors.New("timed out")
+// errTimedOut marks the failure of a wait that reached its deadline.
+var errTimedOut = errors.New("timed out")
 
-// TimeRanOut reports whether err is a wait's own failure, and nothing worse.
-func TimeRanOut(err error) bool { return errors.Is(err, errTimeUp) && fault.Is(err, fault.Failed) }
+// TimeRanOut reports whether err is a wait's timeout, and is still of the kind fault.Failed.
+func TimeRanOut(err error) bool { return errors.Is(err, errTimedOut) && fault.Is(err, fault.Failed) }
 
-// Wait looks until the goal is met or the call's time is up. The last look
-// starts no earlier than the deadline, so a stalled machine fails nothing.
+// Wait looks until the goal is met or the call's deadline passes. The last look starts
+// no earlier than the deadline, so that a stalled machine does not cause a failure.
 func (c *Call) Wait(goal Goal) error {
-	var tries attempts
-	pace := pacer{began: time.Now(), brisk: goal.Unannounced}
+	var history lookHistory
+	pace := pacer{start: time.Now(), fastPoll: goal.Unannounced}
 	for {
 		if err := c.handlePopups(); err != nil {
 			return err
 		}
 		wake := c.wakeUps(goal)
-		last := !time.Now().Before(c.deadline)
+		isLast := !time.Now().Before(c.deadline)
 		err := pace.measure(goal.Look)
-		miss, again := AsNotYet(err)
-		if !again {
-			c.Row.Tried = cmp.Or(tries.String(), c.Row.Tried)
+		miss, notYet := AsNotYet(err)
+		if !notYet {
+			c.Row.Tried = cmp.Or(history.String(), c.Row.Tried)
 			return err
 		}
-		tries.add(miss.Reason, time.Since(pace.began))
-		if last {
-			c.Row.Tried = tries.String()
-			return c.timeUp(goal, miss)
+		history.add(miss.Reason, time.Since(pace.start))
+		if isLast {
+			c.Row.Tried = history.String()
+			return c.timeoutError(goal, miss)
 		}
-		if err := c.rest(wake, &pace); err != nil {
+		if err := c.waitForChange(wake, &pace); err != nil {
 			return err
 		}
 	}
 }
 
-func (c *Call) timeUp(goal Goal, miss *NotYet) error {
-	failure := fault.New(fault.Failed, "%w after %s", errTimeUp, c.timeout)
+func (c *Call) timeoutError(goal Goal, miss *NotYet) error {
+	failure := fault.New(fault.Failed, "%w after %s", errTimedOut, c.timeout)
 	failure.Wanted, failure.Seen, failure.Tried = goal.Wanted, miss.Error(), c.Row.Tried
 	if miss.Explain != nil {
 		miss.Explain(failure)
@@ -98,6 +96,7 @@ func (c *Call) timeUp(goal Goal, miss *NotYet) error {
 	return failure
 }
 
+// wakeUps holds the channels that trigger another look. Unused ones are nil.
 type wakeUps struct{ changed, repainted, ended, other <-chan struct{} }
 
 func (c *Call) wakeUps(goal Goal) wakeUps {
@@ -105,7 +104,7 @@ func (c *Call) wakeUps(goal Goal) wakeUps {
 	if goal.Changed != nil {
 		wake.other = goal.Changed()
 	}
-	if app := cmp.Or(c.app, c.session.Current()); app != nil && !app.gone() {
+	if app := cmp.Or(c.app, c.session.Current()); app != nil && !app.hasEnded() {
 		wake.changed, wake.ended = app.Changed(), app.Ended()
 		if goal.Pixels {
 			wake.repainted = app.Repainted()
@@ -114,13 +113,13 @@ func (c *Call) wakeUps(goal Goal) wakeUps {
 	return wake
 }
 
-// rest returns when it is time to look again.
-func (c *Call) rest(wake wakeUps, pace *pacer) error {
+// waitForChange blocks until the next look is due: after an event, a poll interval or the deadline.
+func (c *Call) waitForChange(wake wakeUps, pace *pacer) error {
 	ctx := c.Context()
-	if err := ui.Sleep(ctx, min(pace.debt(), time.Until(c.deadline))); err != nil {
+	if err := ui.Sleep(ctx, min(pace.throttleDelay(), time.Until(c.deadline))); err != nil {
 		return err
 	}
-	poll := time.NewTimer(min(pace.poll(), time.Until(c.deadline)))
+	poll := time.NewTimer(min(pace.pollInterval(), time.Until(c.deadline)))
 	defer poll.Stop()
 	select {
 	case <-ctx.Done():
@@ -134,78 +133,32 @@ func (c *Call) rest(wake wakeUps, pace *pacer) error {
 	return nil
 }
 
-// pacer keeps a wait from burning a core on an app that never stops changing,
-// and lets the first looks come at once.
-type pacer struct {
-	began       time.Time
-	brisk       bool
-	looks       int
-	last, spent time.Duration
-}
+// lookHistory is the history of a wait. Consecutive looks with the same reason share an entry.
+type lookHistory []historyEntry
 
-const (
-	restPerWork = 30 // so that looking takes about 3% of a core
-	freeWork    = 40 * time.Millisecond
-	longestRest = time.Second
-)
-
-func (p *pacer) measure(look func() error) error {
-	began, before := time.Now(), cpuTime()
-	err := look()
-	p.last = min(time.Since(began), cpuTime()-before)
-	if p.looks++; p.looks > 1 {
-		p.spent += p.last
-	}
-	return err
-}
-
-// debt is how long to ignore events for.
-func (p *pacer) debt() time.Duration {
-	return min((p.spent-freeWork)*restPerWork-time.Since(p.began), p.last*restPerWork, longestRest)
-}
-
-// poll is how long to go without an event before looking anyway.
-func (p *pacer) poll() time.Duration {
-	least := 100 * time.Millisecond
-	if p.brisk {
-		least = 8 * time.Millisecond
-	}
-	// A change that sends no event most often comes soon after the action.
-	return min(max(least, p.last*restPerWork), max(10*time.Millisecond, time.Since(p.began)), longestRest)
-}
-
-func cpuTime() time.Duration {
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &now) // this clock always exists
-	return time.Duration(now.Nano())
-}
-
-// attempts folds the looks that found the same obstacle.
-type attempts []attempt
-
-type attempt struct {
+type historyEntry struct {
 	reason      string
 	count       int
 	first, last time.Duration
 }
 
-func (a *attempts) add(reason string, at time.Duration) {
-	const mostKept = 6
+func (a *lookHistory) add(reason string, at time.Duration) {
+	const maxEntries = 6
 	if n := len(*a); n > 0 && (*a)[n-1].reason == reason {
 		(*a)[n-1].count++
 		(*a)[n-1].last = at
 		return
 	}
-	if len(*a) == mostKept {
+	if len(*a) == maxEntries {
 		*a = append((*a)[:1], (*a)[2:]...)
 	}
-	*a = append(*a, attempt{reason, 1, at, at})
+	*a = append(*a, historyEntry{reason, 1, at, at})
 }
 
-func (a attempts) String() string {
+func (a lookHistory) String() string {
 	parts := make([]string, len(a))
-	for i, try := range a {
-		parts[i] = fmt.Sprintf("%d x %s (%.1fs-%.1fs)", try.count, try.reason, try.first.Seconds(), try.last.Seconds())
+	for i, entry := range a {
+		parts[i] = fmt.Sprintf("%d x %s (%.1fs-%.1fs)", entry.count, entry.reason, entry.first.Seconds(), entry.last.Seconds())
 	}
 	return strings.Join(parts, ", then ")
 }

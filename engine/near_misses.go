@@ -8,9 +8,9 @@ import (
 	"kasmstar/backends/ui"
 )
 
-const mostNearMisses = 4
+const maxNearMisses = 4
 
-// nearMisses names the elements that a target which matched nothing may have meant.
+// nearMisses describes the elements that come closest to a target that matched nothing.
 func nearMisses(tree []ui.Node, matches Matches) []string {
 	link := matches.Target.Subject()
 	if matches.NoScope {
@@ -21,7 +21,7 @@ func nearMisses(tree []ui.Node, matches Matches) []string {
 	var keys []string
 	var sameRole []ui.Element
 	for _, node := range tree {
-		if key := ui.Normalize(compared(node, link.Kind)); key != "" {
+		if key := ui.Normalize(matchedText(node, link.Kind)); key != "" {
 			if byKey[key] == nil {
 				keys = append(keys, key)
 			}
@@ -34,7 +34,7 @@ func nearMisses(tree []ui.Node, matches Matches) []string {
 
 	var near []ui.Element
 	if link.Pattern != nil && link.Pattern.Regexp == nil {
-		for _, key := range fault.Closest(ui.Normalize(link.Pattern.Text), keys, mostNearMisses) {
+		for _, key := range fault.Closest(ui.Normalize(link.Pattern.Text), keys, maxNearMisses) {
 			near = append(near, byKey[key]...)
 		}
 	}
@@ -43,15 +43,15 @@ func nearMisses(tree []ui.Node, matches Matches) []string {
 	}
 	var lines []string
 	for _, element := range near {
-		if line := nearLine(element, link.Kind); len(lines) < mostNearMisses && !slices.Contains(lines, line) {
+		if line := describeNearMiss(element, link.Kind); len(lines) < maxNearMisses && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
 	return lines
 }
 
-// compared returns the text of a node that a kind of link looks at.
-func compared(node ui.Node, kind ui.LinkKind) string {
+// matchedText returns the text of a node that a kind of link matches against.
+func matchedText(node ui.Node, kind ui.LinkKind) string {
 	switch {
 	case kind == ui.ByID:
 		return node.ID
@@ -71,9 +71,9 @@ func isWindow(role string) bool {
 	return role == "window" || role == "dialog" || role == "alertdialog" || role == "alert"
 }
 
-func nearLine(element ui.Element, kind ui.LinkKind) string {
+func describeNearMiss(element ui.Element, kind ui.LinkKind) string {
 	line := element.String()
-	if key := compared(ui.Node{Element: element}, kind); key != element.Name && key != "" {
+	if key := matchedText(ui.Node{Element: element}, kind); key != element.Name && key != "" {
 		line += fmt.Sprintf(" with %q", key)
 	}
 	switch {
