@@ -8,50 +8,50 @@ import (
 	"kasmstar/engine/agent/tools"
 )
 
-// act makes a reply's calls in order. After one fails the rest are not made,
-// since they were planned for a screen that did not come about.
-func (l *loop) act(reply model.Reply) error {
-	calls, words := reply.ToolCalls(l.offered)
-	l.say("agent", words, 0)
-	t := turn{words: words}
+// executeCalls makes a reply's calls in order. After one fails, the rest are skipped,
+// because the model planned them for a state that the app did not reach.
+func (l *loop) executeCalls(reply model.Reply) error {
+	calls, replyText := reply.ToolCalls(l.offered)
+	l.recordMessage("agent", replyText, 0)
+	t := turn{text: replyText}
 	if len(calls) == 0 {
 		l.failures++
 		l.record.CrashRetries++
-		if t.after = "That was no tool call. Call a tool, or finish if you are done."; reply.Truncated {
-			t.after = "Your answer was cut off before any tool call. Think less, and call a tool."
+		if t.reminder = "That was no tool call. Call a tool, or finish if you are done."; reply.Truncated {
+			t.reminder = "Your answer was cut off before any tool call. Think less, and call a tool."
 		}
-		l.say("tool", t.after, 0)
+		l.recordMessage("tool", t.reminder, 0)
 	}
 	halted := false
 	for _, call := range calls {
-		// Servers repeat ids or give none, and Mistral's wants nine letters or digits.
-		l.calls++
-		call.ID = fmt.Sprintf("call%05d", l.calls)
+		// Some servers repeat or omit IDs, and Mistral requires exactly nine letters or digits.
+		l.callCount++
+		call.ID = fmt.Sprintf("call%05d", l.callCount)
 		text := "Not made: an earlier call of this turn failed or ended it."
 		if !halted {
-			l.say("agent", call.Name+" "+call.Arguments, l.session.Mark().Rows+1)
-			result := l.box.Call(call.Name, []byte(call.Arguments))
-			l.say("tool", result.Text, result.Row.N)
-			if result.Trouble == tools.Fatal {
+			l.recordMessage("agent", call.Name+" "+call.Arguments, l.session.Mark().Rows+1)
+			result := l.executor.Call(call.Name, []byte(call.Arguments))
+			l.recordMessage("tool", result.Text, result.Row.N)
+			if result.Status == tools.Fatal {
 				return result.Err
 			}
-			l.count(result.Trouble)
-			text, halted = result.Text, result.Trouble != tools.None || l.outcome != nil || call.Name == "escalate"
-			if result.Trouble != tools.None {
+			l.countResult(result.Status)
+			text, halted = result.Text, result.Status != tools.OK || l.outcome != nil || call.Name == "escalate"
+			if result.Status != tools.OK {
 				text = "Failed: " + text
 			}
 		}
-		call.Name = lawfulName(call.Name)
+		call.Name = sanitizeToolName(call.Name)
 		t.calls, t.results = append(t.calls, call), append(t.results, text)
 	}
 	l.history.turns = append(l.history.turns, t)
 	return nil
 }
 
-func (l *loop) count(trouble tools.Trouble) {
-	switch trouble {
-	case tools.None:
-		// What failed just before the end stays on the record.
+func (l *loop) countResult(status tools.Status) {
+	switch status {
+	case tools.OK:
+		// A successful finish does not reset the count, so the report shows the failures just before it.
 		if l.outcome == nil {
 			l.failures = 0
 		}
@@ -64,14 +64,14 @@ func (l *loop) count(trouble tools.Trouble) {
 	l.failures++
 }
 
-// lawfulName makes whatever the model called into a name that servers accept in a history.
-func lawfulName(name string) string {
-	const longest = 64
+// sanitizeToolName turns any name that the model called into one that servers accept in a message history.
+func sanitizeToolName(name string) string {
+	const maxLength = 64
 	name = strings.Map(func(r rune) rune {
 		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
 			return r
 		}
 		return '_'
 	}, name)
-	return name[:min(len(name), longest)]
+	return name[:min(len(name), maxLength)]
 }

@@ -14,22 +14,24 @@ import (
 	"kasmstar/report"
 )
 
-// Plan calls a function of written steps. When one fails it calls fallback,
-// which hands the goal to the agent along with what went wrong.
+// Plan calls fn, a function of scripted steps. If a step fails, Plan calls fallback,
+// which gives the agent the goal and a description of the failure.
 //
-// The failure is made good, at the price of a concern, only if the agent meets
-// the goal. A failed check, an error dialog and a crash are never made good.
-func Plan(c *engine.Call, fn starlark.Callable, goal string, fallback func(goal string) (met bool, value starlark.Value, err error)) (starlark.Value, error) {
-	s, began, mark := engine.SessionOf(c), time.Now(), engine.SessionOf(c).Mark()
-	take := replay.Begin(c, goal)
-	defer take.Drop()
+// If the agent meets the goal, the failure is recorded as a concern and the scenario
+// continues. Plan never recovers from a failed check, an error dialog or a crash.
+func Plan(
+	c *engine.Call, fn starlark.Callable, goal string, fallback func(goal string) (met bool, value starlark.Value, err error),
+) (starlark.Value, error) {
+	s, start, mark := engine.SessionOf(c), time.Now(), engine.SessionOf(c).Mark()
+	segment := replay.Begin(c, goal)
+	defer segment.Drop()
 	checkFailed := false
 	stop := s.Observe(func(row *engine.Call, _ engine.Invocation, _ starlark.Value, err error) {
 		checkFailed = checkFailed || err == nil && !row.Row.OK && !s.Flow().Polling()
 	})
 	value, err := s.CallChecking(fn)
 	stop()
-	s.Record().Event(report.Timings{Plan: time.Since(began).Seconds()})
+	s.Record().Event(report.Timings{Plan: time.Since(start).Seconds()})
 
 	end := s.Mark()
 	plan := report.Plan{Steps: end.Rows - mark.Rows, Completed: end.Rows - mark.Rows}
@@ -53,9 +55,10 @@ func Plan(c *engine.Call, fn starlark.Callable, goal string, fallback func(goal 
 	plan.FailedStep, plan.Reason = failedStep, failure.Summary()
 	s.Record().Event(plan)
 	s.Record().Event(report.Concern{Text: fmt.Sprintf("the plan fell back at step %d: %s", failedStep, failure.Reason())})
-	// What failed may quote the screen, so it is marked as data.
-	met, value, fatal := fallback(fmt.Sprintf("%s\nWritten steps came first, and %d of them worked. Go on from where the app is. This one failed:\n%s",
-		goal, plan.Completed, fenced(failure.Action+": "+plan.Reason)))
+	// The failure may quote text from the screen, so it is fenced as data.
+	met, value, fatal := fallback(fmt.Sprintf(
+		"%s\nWritten steps came first, and %d of them worked. Go on from where the app is. This one failed:\n%s",
+		goal, plan.Completed, fenceData(failure.Action+": "+plan.Reason)))
 	switch {
 	case fatal != nil:
 		return nil, fatal
@@ -64,6 +67,6 @@ func Plan(c *engine.Call, fn starlark.Callable, goal string, fallback func(goal 
 		return nil, err
 	}
 	s.Recover(mark)
-	take.End(value)
+	segment.End(value)
 	return value, nil
 }

@@ -14,10 +14,10 @@ import (
 	"kasmstar/report"
 )
 
-const longestSkill = 64 << 10
+const maxSkillBytes = 64 << 10
 
-// policyOf returns a task's rules as the model gets them, and their entry in the record.
-func policyOf(task Task) (string, *report.Policy, error) {
+// loadPolicy returns the text of a task's rules for the model, and their entry in the record.
+func loadPolicy(task Task) (string, *report.Policy, error) {
 	rules, policy := strings.TrimSpace(task.Policy), report.Policy{Source: "inline"}
 	if task.Skill != "" {
 		name, body, err := readSkill(task.Skill)
@@ -33,15 +33,15 @@ func policyOf(task Task) (string, *report.Policy, error) {
 	return rules, &policy, nil
 }
 
-// readSkill reads a text file that may open with YAML between lines of ---. Its
-// name is the one given there, else the file's, or the folder's for a SKILL.md.
+// readSkill reads a text file with optional YAML front matter. The skill's name comes from
+// the front matter. It defaults to the file's name, or to the folder's name for a SKILL.md.
 func readSkill(path string) (name, body string, err error) {
-	if body, err = files.Read(path, longestSkill); err != nil {
+	if body, err = files.Read(path, maxSkillBytes); err != nil {
 		return "", "", err
 	}
 	if name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)); name == "SKILL" {
-		whole, _ := filepath.Abs(path) // it has just been read
-		name = filepath.Base(filepath.Dir(whole))
+		absolute, _ := filepath.Abs(path) // the file has just been read, so its path resolves
+		name = filepath.Base(filepath.Dir(absolute))
 	}
 	if head, rest, closed := strings.Cut(body+"\n", "\n---\n"); closed && strings.HasPrefix(head, "---\n") {
 		front := struct{ Name string }{name}

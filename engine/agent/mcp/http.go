@@ -23,12 +23,12 @@ func (s *Server) Serve(listener *listen.Listener) error {
 		<-s.record.Done()
 		cancel()
 	}()
-	// The listener's guards check Host and Origin, and bound the body.
+	// The listener already checks Host and Origin, and limits the size of the body.
 	streamable := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return s.protocol },
 		&sdk.StreamableHTTPOptions{DisableLocalhostProtection: true, MaxRequestBodyBytes: tools.MostArgumentBytes})
 
 	mux := http.NewServeMux()
-	// There is no GET, because this server never speaks first.
+	// GET is not served, because this server sends no messages of its own.
 	for _, pattern := range []string{"POST /mcp", "DELETE /mcp", "POST /{$}", "DELETE /{$}"} {
 		mux.Handle(pattern, streamable)
 	}
@@ -38,19 +38,19 @@ func (s *Server) Serve(listener *listen.Listener) error {
 }
 
 func (s *Server) listTools(w http.ResponseWriter, _ *http.Request) {
-	type listed struct {
+	type toolInfo struct {
 		Name        string          `json:"name"`
 		Description string          `json:"description"`
 		InputSchema json.RawMessage `json:"inputSchema"`
 	}
-	var list []listed
+	var list []toolInfo
 	for _, tool := range s.catalog.Tools() {
-		list = append(list, listed{tool.Name, tool.Description, tool.Schema})
+		list = append(list, toolInfo{tool.Name, tool.Description, tool.Schema})
 	}
-	writeJSON(w, http.StatusOK, map[string][]listed{"tools": list})
+	writeJSON(w, http.StatusOK, map[string][]toolInfo{"tools": list})
 }
 
-// PlainAnswer is the body of the answer to POST /tools/<name>.
+// PlainAnswer is the response body of POST /tools/<name>.
 type PlainAnswer struct {
 	OK   bool   `json:"ok"`
 	Text string `json:"text"`
@@ -62,8 +62,8 @@ type PlainAnswer struct {
 	Record *Outcome `json:"record,omitempty"`
 }
 
-var statuses = map[tools.Trouble]int{
-	tools.None:       http.StatusOK,
+var httpStatuses = map[tools.Status]int{
+	tools.OK:         http.StatusOK,
 	tools.Malformed:  http.StatusBadRequest,
 	tools.NotOffered: http.StatusNotFound,
 	tools.Unresolved: http.StatusUnprocessableEntity,
@@ -78,7 +78,7 @@ func (s *Server) postTool(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	r := s.call(request.Context(), request.PathValue("name"), arguments)
-	writeJSON(w, statuses[r.Trouble], PlainAnswer{OK: r.Trouble == tools.None, Text: r.Text, Row: r.Row, Image: r.JPEG, Record: r.outcome})
+	writeJSON(w, httpStatuses[r.Status], PlainAnswer{OK: r.Status == tools.OK, Text: r.Text, Row: r.Row, Image: r.JPEG, Record: r.outcome})
 }
 
 func writeJSON[T any](w http.ResponseWriter, status int, body T) {
@@ -86,5 +86,5 @@ func writeJSON[T any](w http.ResponseWriter, status int, body T) {
 	w.WriteHeader(status)
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(body) // the client has gone
+	_ = encoder.Encode(body) // fails only if the client has disconnected
 }

@@ -19,11 +19,11 @@ const instructions = "kasmstar drives desktop and web apps with real input, and 
 type Record interface {
 	// Done is closed once the session has ended and its record has been written.
 	Done() <-chan struct{}
-	// Outcome says how it came out and where it is. It is valid once Done is closed.
+	// Outcome returns the verdict and the record's location. It is valid once Done is closed.
 	Outcome() Outcome
 }
 
-// Outcome is what a client learns of a finished record.
+// Outcome is the summary of a finished record that a client receives.
 type Outcome struct {
 	Verdict string   `json:"verdict"`
 	Reasons []string `json:"reasons"`
@@ -34,17 +34,17 @@ type Outcome struct {
 type Server struct {
 	catalog  *tools.Catalog
 	protocol *sdk.Server
-	link     *link
+	worker   *workerClient
 	record   Record
 
 	mu sync.Mutex
-	// clients holds the HTTP sessions that have called a tool and are still there.
+	// clients holds the connected HTTP sessions that have called a tool.
 	clients map[*sdk.ServerSession]bool
 }
 
 // NewServer returns a server for the worker at the other end of conn.
 func NewServer(catalog *tools.Catalog, version string, conn io.ReadWriteCloser, record Record) *Server {
-	s := &Server{catalog: catalog, link: newLink(conn), record: record, clients: map[*sdk.ServerSession]bool{}}
+	s := &Server{catalog: catalog, worker: newWorkerClient(conn), record: record, clients: map[*sdk.ServerSession]bool{}}
 	s.protocol = sdk.NewServer(&sdk.Implementation{Name: "kasmstar", Version: version}, &sdk.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
@@ -58,48 +58,48 @@ func NewServer(catalog *tools.Catalog, version string, conn io.ReadWriteCloser, 
 	return s
 }
 
-// End ends the session, giving up any call in progress.
-func (s *Server) End() { _ = s.link.conn.Close() }
+// End ends the session and cancels any call in progress.
+func (s *Server) End() { _ = s.worker.conn.Close() }
 
-// reply is an answer, and the record's outcome if the session has ended.
-type reply struct {
-	answer
+// clientResponse is the worker's response, plus the record's outcome if the session has ended.
+type clientResponse struct {
+	response
 	outcome *Outcome
 }
 
-func (s *Server) call(ctx context.Context, tool string, arguments []byte) reply {
-	a, err := s.link.exchange(ctx, request{tool, arguments})
+func (s *Server) call(ctx context.Context, tool string, arguments []byte) clientResponse {
+	resp, err := s.worker.exchange(ctx, request{tool, arguments})
 	if err != nil && ctx.Err() != nil {
-		return reply{answer: answer{Text: "the call was given up", Trouble: tools.Failed}}
+		return clientResponse{response: response{Text: "the call was given up", Status: tools.Failed}}
 	}
 	if err != nil {
-		a = answer{Text: "The session has ended.", Trouble: tools.Fatal, Last: true}
+		resp = response{Text: "The session has ended.", Status: tools.Fatal, Last: true}
 	}
-	if !a.Last {
-		return reply{answer: a}
+	if !resp.Last {
+		return clientResponse{response: resp}
 	}
 	<-s.record.Done()
 	outcome := s.record.Outcome()
-	a.Text += "\nThe verdict is " + outcome.Verdict + ", and the record is in " + outcome.Folder + "."
+	resp.Text += "\nThe verdict is " + outcome.Verdict + ", and the record is in " + outcome.Folder + "."
 	for _, reason := range outcome.Reasons {
-		a.Text += "\n- " + reason
+		resp.Text += "\n- " + reason
 	}
-	return reply{a, &outcome}
+	return clientResponse{resp, &outcome}
 }
 
 func (s *Server) callTool(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	s.follow(request.Session)
+	s.trackClient(request.Session)
 	r := s.call(ctx, request.Params.Name, request.Params.Arguments)
-	result := &sdk.CallToolResult{IsError: r.Trouble != tools.None, Content: []sdk.Content{&sdk.TextContent{Text: r.Text}}}
+	result := &sdk.CallToolResult{IsError: r.Status != tools.OK, Content: []sdk.Content{&sdk.TextContent{Text: r.Text}}}
 	if r.JPEG != nil {
 		result.Content = append(result.Content, &sdk.ImageContent{MIMEType: "image/jpeg", Data: r.JPEG})
 	}
 	return result, nil
 }
 
-// follow ends the session when the last HTTP client that has called a tool
-// leaves. One that only looked at the list ends nothing.
-func (s *Server) follow(client *sdk.ServerSession) {
+// trackClient ends the session when the last HTTP client that has called a tool
+// disconnects. A client that only listed the tools does not count.
+func (s *Server) trackClient(client *sdk.ServerSession) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if client.ID() == "" || s.clients[client] {
@@ -107,7 +107,7 @@ func (s *Server) follow(client *sdk.ServerSession) {
 	}
 	s.clients[client] = true
 	go func() {
-		_ = client.Wait() // how it left makes no difference
+		_ = client.Wait() // any kind of disconnect counts
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if delete(s.clients, client); len(s.clients) == 0 {

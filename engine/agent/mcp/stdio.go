@@ -11,8 +11,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// ServeStream serves one client, until it closes its end or the session ends. The
-// error says what was wrong with the stream. The caller ends the session.
+// ServeStream serves one client until it closes its end or the session ends. The
+// error describes a broken stream. The caller ends the session.
 func (s *Server) ServeStream(ctx context.Context, in io.ReadCloser, out io.WriteCloser) error {
 	client, err := s.protocol.Connect(ctx, &serialConn{Transport: &sdk.IOTransport{Reader: in, Writer: out}, ended: s.record.Done()}, nil)
 	if err != nil {
@@ -21,9 +21,9 @@ func (s *Server) ServeStream(ctx context.Context, in io.ReadCloser, out io.Write
 	return client.Wait()
 }
 
-// serialConn is a connection whose tool calls are made in the order in which they
-// came, and are all answered before its end is reported. By itself the SDK runs
-// calls at once, and drops those under way when the input ends.
+// serialConn is a connection that runs tool calls one at a time, in order of arrival.
+// It reports the end of the input only after every call has been answered. Without it,
+// the SDK runs calls concurrently and drops those in progress when the input ends.
 type serialConn struct {
 	sdk.Transport
 	sdk.Connection
@@ -33,42 +33,42 @@ type serialConn struct {
 	answered chan struct{}
 	// inputErr is set before incoming is closed.
 	inputErr error
-	held     []*jsonrpc.Request
+	queued   []*jsonrpc.Request
 
 	mu sync.Mutex
-	// open holds the requests that have been passed on and not answered, and whether each calls a tool.
-	open map[jsonrpc.ID]bool
+	// inFlight holds the requests that the SDK has received and not yet answered. The value is true for a tool call.
+	inFlight map[jsonrpc.ID]bool
 }
 
-func (o *serialConn) Connect(ctx context.Context) (sdk.Connection, error) {
+func (c *serialConn) Connect(ctx context.Context) (sdk.Connection, error) {
 	var err error
-	if o.Connection, err = o.Transport.Connect(ctx); err != nil {
+	if c.Connection, err = c.Transport.Connect(ctx); err != nil {
 		return nil, err
 	}
-	o.incoming, o.answered, o.open = make(chan jsonrpc.Message), make(chan struct{}, 1), map[jsonrpc.ID]bool{}
+	c.incoming, c.answered, c.inFlight = make(chan jsonrpc.Message), make(chan struct{}, 1), map[jsonrpc.ID]bool{}
 	go func(incoming chan<- jsonrpc.Message) {
 		defer close(incoming)
 		for {
 			var message jsonrpc.Message
-			if message, o.inputErr = o.Connection.Read(ctx); o.inputErr != nil {
+			if message, c.inputErr = c.Connection.Read(ctx); c.inputErr != nil {
 				return
 			}
 			incoming <- message
 		}
-	}(o.incoming)
-	return o, nil
+	}(c.incoming)
+	return c, nil
 }
 
-func (o *serialConn) Read(ctx context.Context) (jsonrpc.Message, error) {
+func (c *serialConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	var end error
-	for ended := o.ended; ; {
-		if next := o.release(); next != nil {
+	for ended := c.ended; ; {
+		if next := c.dequeue(); next != nil {
 			return next, nil
 		}
-		if o.incoming == nil {
-			end = o.inputErr
+		if c.incoming == nil {
+			end = c.inputErr
 		}
-		if end != nil && o.idle() {
+		if end != nil && c.isIdle() {
 			return nil, end
 		}
 		select {
@@ -76,75 +76,75 @@ func (o *serialConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 			return nil, ctx.Err()
 		case <-ended:
 			ended, end = nil, io.EOF
-		case <-o.answered:
-		case message, open := <-o.incoming:
+		case <-c.answered:
+		case message, open := <-c.incoming:
 			if !open {
-				o.incoming = nil
-			} else if !o.hold(message) {
+				c.incoming = nil
+			} else if !c.enqueue(message) {
 				return message, nil
 			}
 		}
 	}
 }
 
-// hold keeps a tool call back until its turn, and notes any other request as open.
-func (o *serialConn) hold(message jsonrpc.Message) bool {
+// enqueue queues a tool call and reports whether the message was one. It marks any other call as in flight.
+func (c *serialConn) enqueue(message jsonrpc.Message) bool {
 	request, ok := message.(*jsonrpc.Request)
 	switch {
 	case !ok:
 	case request.Method == "notifications/cancelled":
 		var params sdk.CancelledParams
-		_ = json.Unmarshal(request.Params, &params) // the SDK reports what is malformed
+		_ = json.Unmarshal(request.Params, &params) // the SDK reports malformed parameters
 		id, _ := jsonrpc.MakeID(params.RequestID)
-		o.held = slices.DeleteFunc(o.held, func(waiting *jsonrpc.Request) bool { return waiting.ID == id })
+		c.queued = slices.DeleteFunc(c.queued, func(waiting *jsonrpc.Request) bool { return waiting.ID == id })
 	case request.IsCall() && request.Method == "tools/call":
-		o.held = append(o.held, request)
+		c.queued = append(c.queued, request)
 		return true
-	case request.IsCall() && request.Method != "subscriptions/listen": // which is never answered
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		if _, twice := o.open[request.ID]; !twice {
-			o.open[request.ID] = false
+	case request.IsCall() && request.Method != "subscriptions/listen": // a listen request is never answered
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if _, duplicate := c.inFlight[request.ID]; !duplicate {
+			c.inFlight[request.ID] = false
 		}
 	}
 	return false
 }
 
-// release returns the next tool call, if there is one and the last has been answered.
-func (o *serialConn) release() *jsonrpc.Request {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for _, callsTool := range o.open {
+// dequeue returns the next tool call, or nil if there is none or the previous one is still in flight.
+func (c *serialConn) dequeue() *jsonrpc.Request {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, callsTool := range c.inFlight {
 		if callsTool {
 			return nil
 		}
 	}
-	if len(o.held) == 0 {
+	if len(c.queued) == 0 {
 		return nil
 	}
-	next := o.held[0]
-	o.held, o.open[next.ID] = o.held[1:], true
+	next := c.queued[0]
+	c.queued, c.inFlight[next.ID] = c.queued[1:], true
 	return next
 }
 
-func (o *serialConn) idle() bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return len(o.open) == 0 && len(o.held) == 0
+func (c *serialConn) isIdle() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.inFlight) == 0 && len(c.queued) == 0
 }
 
-func (o *serialConn) Write(ctx context.Context, message jsonrpc.Message) error {
+func (c *serialConn) Write(ctx context.Context, message jsonrpc.Message) error {
 	response, isResponse := message.(*jsonrpc.Response)
 	if !isResponse {
-		return o.Connection.Write(ctx, message)
+		return c.Connection.Write(ctx, message)
 	}
-	// The lock spans the write, because a client may use the id again as soon as it has read the answer.
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	err := o.Connection.Write(ctx, message)
-	delete(o.open, response.ID)
+	// Hold the lock during the write, because a client may reuse the ID as soon as it has read the response.
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	err := c.Connection.Write(ctx, message)
+	delete(c.inFlight, response.ID)
 	select {
-	case o.answered <- struct{}{}:
+	case c.answered <- struct{}{}:
 	default:
 	}
 	return err

@@ -17,6 +17,7 @@ type Handles struct {
 	names  []string
 }
 
+// Lookup returns the handle with the given name, or nil.
 func (h *Handles) Lookup(name string) starlark.Value {
 	if i := slices.Index(h.names, name); i >= 0 {
 		return h.values[i]
@@ -24,8 +25,8 @@ func (h *Handles) Lookup(name string) starlark.Value {
 	return nil
 }
 
-// known returns a handle's name, or "".
-func (h *Handles) known(value starlark.Value) string {
+// existingName returns a handle's name, or "" if it has none yet.
+func (h *Handles) existingName(value starlark.Value) string {
 	for i, other := range h.values {
 		if equal, _ := starlark.Equal(value, other); equal {
 			return h.names[i]
@@ -34,8 +35,9 @@ func (h *Handles) known(value starlark.Value) string {
 	return ""
 }
 
+// NameOf returns a handle's name. It assigns the next free name on first use.
 func (h *Handles) NameOf(value starlark.Value) string {
-	if name := h.known(value); name != "" {
+	if name := h.existingName(value); name != "" {
 		return name
 	}
 	n := 1
@@ -46,12 +48,12 @@ func (h *Handles) NameOf(value starlark.Value) string {
 	return h.names[len(h.names)-1]
 }
 
-// FormatArguments writes a call's arguments for its row.
+// FormatArguments formats a call's arguments for its row.
 func (h *Handles) FormatArguments(call engine.Invocation) string {
 	if call.Receiver != nil {
 		call.Args = append(starlark.Tuple{call.Receiver}, call.Args...)
 	}
-	text, _ := spellArguments(call, func(value starlark.Value) (string, bool) {
+	text, _ := formatArguments(call, func(value starlark.Value) (string, bool) {
 		if IsHandle(value.Type()) {
 			return h.NameOf(value), true
 		}
@@ -60,12 +62,12 @@ func (h *Handles) FormatArguments(call engine.Invocation) string {
 	return text
 }
 
-func spellArguments(call engine.Invocation, spell func(starlark.Value) (string, bool)) (string, bool) {
+func formatArguments(call engine.Invocation, format func(starlark.Value) (string, bool)) (string, bool) {
 	var parts []string
-	whole := true
+	complete := true
 	add := func(prefix string, value starlark.Value) {
-		text, ok := spell(value)
-		parts, whole = append(parts, prefix+text), whole && ok
+		text, ok := format(value)
+		parts, complete = append(parts, prefix+text), complete && ok
 	}
 	for _, value := range call.Args {
 		add("", value)
@@ -73,14 +75,14 @@ func spellArguments(call engine.Invocation, spell func(starlark.Value) (string, 
 	for _, pair := range call.Kwargs {
 		add(decl.TextOf(pair[0])+" = ", pair[1])
 	}
-	return strings.Join(parts, ", "), whole
+	return strings.Join(parts, ", "), complete
 }
 
-// source returns an expression that builds a value again, if there is one.
-func (h *Handles) source(value starlark.Value, depth int) (string, bool) {
-	const deepest = 50
-	inner := func(item starlark.Value) (string, bool) { return h.source(item, depth+1) }
-	if depth > deepest {
+// sourceOf returns a Starlark expression that rebuilds a value, and reports whether there is one.
+func (h *Handles) sourceOf(value starlark.Value, depth int) (string, bool) {
+	const maxDepth = 50
+	inner := func(item starlark.Value) (string, bool) { return h.sourceOf(item, depth+1) }
+	if depth > maxDepth {
 		return "", false
 	}
 	switch v := value.(type) {
@@ -91,7 +93,7 @@ func (h *Handles) source(value starlark.Value, depth int) (string, bool) {
 	case engine.Targeter:
 		return v.Locator().String(), true
 	case *starlark.List, starlark.Tuple:
-		items, ok := spellArguments(engine.Invocation{Args: decl.Items(v)}, inner)
+		items, ok := formatArguments(engine.Invocation{Args: decl.Items(v)}, inner)
 		return "[" + items + "]", ok
 	case *starlark.Dict:
 		var entries []string
@@ -107,7 +109,7 @@ func (h *Handles) source(value starlark.Value, depth int) (string, bool) {
 	if value.Type() == "regexp" {
 		return engine.PatternOf(value).String(), true
 	}
-	name := h.known(value)
+	name := h.existingName(value)
 	return name, name != ""
 }
 

@@ -13,22 +13,23 @@ import (
 	"kasmstar/engine/locators"
 )
 
-// A position or a description holds for one screen and one model. This file
-// finds the element that was under the pointer, before the action changes it.
+// A pixel position is valid for only one screen, and a description needs a model. To replace them with
+// locators, this file finds the element under the pointer before the action changes it.
 
-// BeforeCall notes what lies at each position that a call is about to aim at.
-func (r *Builder) BeforeCall(builtin decl.Signature, call engine.Invocation) {
-	r.found, r.seen = map[string]ui.Locator{}, nil
-	if r.open == nil {
+// BeforeCall records a locator for the element at each pixel target of a call.
+func (b *Builder) BeforeCall(builtin decl.Signature, call engine.Invocation) {
+	b.pointLocators, b.modelLocator = map[string]ui.Locator{}, nil
+	if b.current == nil {
 		return
 	}
 	call, _ = withPointTarget(builtin, call)
 	for _, value := range call.Args {
 		if target, ok := value.(engine.Targeter); ok {
-			if links := target.Locator().Links; len(links) == 1 && links[0].Kind == ui.ByPoint && links[0].Source == "" && target.Locator().Offset == nil {
-				// It fails only in a stopped run, and the call that follows reports that.
-				_ = r.session.WithCall("a look", func(c *engine.Call) error {
-					r.found[value.String()] = locatorAt(c, links[0].Point)
+			links := target.Locator().Links
+			if len(links) == 1 && links[0].Kind == ui.ByPoint && links[0].Source == "" && target.Locator().Offset == nil {
+				// WithCall fails only in a stopped run, which the call that follows reports.
+				_ = b.session.WithCall("a look", func(c *engine.Call) error {
+					b.pointLocators[value.String()] = locatorAt(c, links[0].Point)
 					return nil
 				})
 			}
@@ -36,12 +37,12 @@ func (r *Builder) BeforeCall(builtin decl.Signature, call engine.Invocation) {
 	}
 }
 
-// BeforeInput notes what lies where the model has pointed.
-func (r *Builder) BeforeInput(c *engine.Call, spot ui.Spot) {
+// BeforeInput records a locator for the element that the model pointed at.
+func (b *Builder) BeforeInput(c *engine.Call, spot ui.Spot) {
 	params := c.Builtin.Params
 	described := len(params) > 0 && (params[0].ForModel || needsModel(c.Value(params[0].Name)))
-	if described && r.open != nil && r.seen == nil {
-		r.seen = new(locatorAt(c, spot.Point))
+	if described && b.current != nil && b.modelLocator == nil {
+		b.modelLocator = new(locatorAt(c, spot.Point))
 	}
 }
 
@@ -62,51 +63,53 @@ func locatorAt(c *engine.Call, at ui.Point) ui.Locator {
 		return point
 	}
 	locator, _ := locators.For(tree, node.Ref)
-	if !wholeIsOneSpot(node.Role) {
+	if !ignoresClickPosition(node.Role) {
 		locator.Offset = &ui.Point{X: max(0, at.X-node.Rect.X), Y: max(0, at.Y-node.Rect.Y)}
 	}
 	return locator
 }
 
-// wholeIsOneSpot reports whether it makes no difference where an element is hit.
-func wholeIsOneSpot(role string) bool {
+// ignoresClickPosition reports whether a click has the same effect anywhere on an element with this role.
+func ignoresClickPosition(role string) bool {
 	return ui.IsControl(role) && !slices.Contains([]string{"slider", "spinbutton", "listbox"}, role) || role == "cell" || role == "label"
 }
 
 // withPointTarget replaces a call's x and y with one target, for the builtin that ReplayAs names.
 func withPointTarget(builtin decl.Signature, call engine.Invocation) (_ engine.Invocation, replaced bool) {
 	var at ui.Point
-	if builtin.ReplayAs == "" || len(call.Args) != 2 || starlark.AsInt(call.Args[0], &at.X) != nil || starlark.AsInt(call.Args[1], &at.Y) != nil {
+	if builtin.ReplayAs == "" || len(call.Args) != 2 ||
+		starlark.AsInt(call.Args[0], &at.X) != nil || starlark.AsInt(call.Args[1], &at.Y) != nil {
 		return call, false
 	}
 	call.Args = starlark.Tuple{locatorLiteral{ui.Locator{}.Then(ui.Link{Kind: ui.ByPoint, Point: at})}}
 	return call, true
 }
 
-// withLocators returns an action with what was under the pointer as its target.
-func (r *Builder) withLocators(builtin decl.Signature, call engine.Invocation) (string, engine.Invocation) {
+// withLocators returns the builtin's name and the call to write for an action, with the recorded locators as its targets.
+func (b *Builder) withLocators(builtin decl.Signature, call engine.Invocation) (string, engine.Invocation) {
 	name := builtin.Name
-	if aimed, ok := withPointTarget(builtin, call); ok && r.found[aimed.Args[0].String()].Subject().Kind != ui.ByPoint && len(r.found) > 0 {
-		name, call = builtin.ReplayAs, aimed
+	withTarget, ok := withPointTarget(builtin, call)
+	if ok && b.pointLocators[withTarget.Args[0].String()].Subject().Kind != ui.ByPoint && len(b.pointLocators) > 0 {
+		name, call = builtin.ReplayAs, withTarget
 	}
 	call.Args = slices.Clone(call.Args)
 	for i, value := range call.Args {
-		if _, isTarget := value.(engine.Targeter); isTarget && r.found[value.String()].Links != nil {
-			call.Args[i] = locatorLiteral{r.found[value.String()]}
+		if _, isTarget := value.(engine.Targeter); isTarget && b.pointLocators[value.String()].Links != nil {
+			call.Args[i] = locatorLiteral{b.pointLocators[value.String()]}
 		}
 	}
-	if r.seen != nil && len(call.Args) > 0 {
-		call.Args[0], name = locatorLiteral{*r.seen}, cmp.Or(builtin.ReplayAs, name)
+	if b.modelLocator != nil && len(call.Args) > 0 {
+		call.Args[0], name = locatorLiteral{*b.modelLocator}, cmp.Or(builtin.ReplayAs, name)
 	}
 	return name, call
 }
 
-// locatorLiteral is a locator that is only there to be written out.
+// locatorLiteral wraps a locator as a Starlark value. It is only formatted, never evaluated.
 type locatorLiteral struct{ locator ui.Locator }
 
-func (f locatorLiteral) Locator() ui.Locator   { return f.locator }
-func (f locatorLiteral) String() string        { return f.locator.String() }
-func (f locatorLiteral) Type() string          { return "locator" }
-func (f locatorLiteral) Freeze()               {}
-func (f locatorLiteral) Truth() starlark.Bool  { return true }
-func (f locatorLiteral) Hash() (uint32, error) { return starlark.String(f.String()).Hash() }
+func (l locatorLiteral) Locator() ui.Locator   { return l.locator }
+func (l locatorLiteral) String() string        { return l.locator.String() }
+func (l locatorLiteral) Type() string          { return "locator" }
+func (l locatorLiteral) Freeze()               {}
+func (l locatorLiteral) Truth() starlark.Bool  { return true }
+func (l locatorLiteral) Hash() (uint32, error) { return starlark.String(l.String()).Hash() }

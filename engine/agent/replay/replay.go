@@ -16,16 +16,16 @@ import (
 	"kasmstar/report/redact"
 )
 
-// Builder collects what a session's agents and clients did, and writes it out when the session ends.
+// Builder collects the calls of a session's agents and MCP clients. It writes the replay when the session ends.
 type Builder struct {
 	session  *engine.Session
 	Handles  Handles
 	segments []*Segment
-	open     *Segment
-	// found maps the pixel targets of the call in progress, as they print, to what was there.
-	found map[string]ui.Locator
-	// seen is what the model's answer pointed at in the call in progress.
-	seen *ui.Locator
+	current  *Segment
+	// pointLocators maps the source text of each pixel target of the current call to the element at that point.
+	pointLocators map[string]ui.Locator
+	// modelLocator is the element that the model pointed at in the current call.
+	modelLocator *ui.Locator
 }
 
 var builderState = engine.State[*Builder]{Label: "replay.star"}
@@ -35,19 +35,19 @@ func Of(session *engine.Session) *Builder {
 	return builderState.Ensure(session, func() *Builder { return &Builder{session: session} })
 }
 
-// Segment is one call of agent.run or plan, or a whole MCP session, as statements.
+// Segment holds the statements that replace one call of agent.run or plan, or a whole MCP session.
 type Segment struct {
 	builder *Builder
-	// site is the opening parenthesis of the call, and is not valid for an MCP session.
+	// site is the position of the call's opening parenthesis. It is invalid for an MCP session.
 	site  syntax.Position
 	goal  string
 	steps []step
 	// result is the source of what the call returned, or "".
 	result string
-	// inner holds the calls whose segments joined this one.
-	inner []*engine.Call
-	stop  func()
-	// acted is set once a caller has made a call of its own.
+	// nestedCalls holds the calls whose segments were merged into this one.
+	nestedCalls   []*engine.Call
+	stopObserving func()
+	// acted is set if the agent or client took part, so that the call must be replaced.
 	acted bool
 }
 
@@ -56,14 +56,14 @@ type step struct {
 	code string
 }
 
-// Begin starts writing down what happens inside a call. Inside another segment it joins that one.
+// Begin starts recording the calls made inside c. If a segment is already open, they go into that one.
 func Begin(c *engine.Call, goal string) *Segment {
-	r := Of(engine.SessionOf(c))
-	if r.open != nil {
-		r.open.inner = append(r.open.inner, c)
+	b := Of(engine.SessionOf(c))
+	if b.current != nil {
+		b.current.nestedCalls = append(b.current.nestedCalls, c)
 		return &Segment{}
 	}
-	segment := r.begin(goal)
+	segment := b.begin(goal)
 	for _, frame := range slices.Backward(engine.SessionOf(c).Thread().CallStack()) {
 		if frame.Pos.Filename() != "<builtin>" {
 			segment.site = frame.Pos
@@ -73,45 +73,45 @@ func Begin(c *engine.Call, goal string) *Segment {
 	return segment
 }
 
-// BeginSession starts writing down all that happens in a session that has no scenario.
+// BeginSession starts recording every call of a session that has no scenario.
 func BeginSession(session *engine.Session) *Segment { return Of(session).begin("") }
 
-func (r *Builder) begin(goal string) *Segment {
-	r.open = &Segment{builder: r, goal: goal}
-	r.open.stop = r.session.Observe(r.open.observe)
-	return r.open
+func (b *Builder) begin(goal string) *Segment {
+	b.current = &Segment{builder: b, goal: goal}
+	b.current.stopObserving = b.session.Observe(b.current.observe)
+	return b.current
 }
 
-// End puts the statements in the call's place. value is what the call returns.
-func (t *Segment) End(value starlark.Value) {
-	t.close(value)
-	t.acted = true
+// End closes the segment, whose statements will replace the call. value is the call's result.
+func (s *Segment) End(value starlark.Value) {
+	s.close(value)
+	s.acted = true
 }
 
-// Expect writes out the expect= of the call that the segment replaces, so that the
-// replay checks what the scenario did.
-func (t *Segment) Expect(conditions starlark.Value) {
-	if t.stop == nil {
+// Expect adds the expect= conditions of the call that the segment replaces, so that
+// the replay makes the same checks as the scenario.
+func (s *Segment) Expect(conditions starlark.Value) {
+	if s.stopObserving == nil {
 		return
 	}
 	for _, condition := range decl.Items(conditions) {
-		if source, ok := t.source(condition); ok && !needsModel(condition) {
-			t.steps = append(t.steps, step{t.builder.session.Mark().Rows, "expect(" + source + ")"})
+		if source, ok := s.sourceOf(condition); ok && !needsModel(condition) {
+			s.steps = append(s.steps, step{s.builder.session.Mark().Rows, "expect(" + source + ")"})
 		}
 	}
 }
 
-// Drop ends a segment in which the agent had no part. Its call stays as it was
-// written, unless the agent had a part another time.
-func (t *Segment) Drop() { t.close(nil) }
+// Drop closes a segment in which the agent took no part. The call stays as written,
+// unless the agent took part in another run of the same call.
+func (s *Segment) Drop() { s.close(nil) }
 
-func (t *Segment) close(value starlark.Value) {
-	if t.stop == nil {
+func (s *Segment) close(value starlark.Value) {
+	if s.stopObserving == nil {
 		return
 	}
-	t.stop()
-	t.stop, t.builder.open = nil, nil
-	t.builder.segments = append(t.builder.segments, t)
+	s.stopObserving()
+	s.stopObserving, s.builder.current = nil, nil
+	s.builder.segments = append(s.builder.segments, s)
 	if fields, ok := value.(interface{ ToStringDict(starlark.StringDict) }); ok {
 		dict := starlark.StringDict{}
 		fields.ToStringDict(dict)
@@ -119,78 +119,79 @@ func (t *Segment) close(value starlark.Value) {
 		for _, name := range dict.Keys() {
 			call.Kwargs = append(call.Kwargs, starlark.Tuple{starlark.String(name), dict[name]})
 		}
-		if text, ok := spellArguments(call, t.source); ok {
-			t.result = "struct(" + text + ")"
+		if text, ok := formatArguments(call, s.sourceOf); ok {
+			s.result = "struct(" + text + ")"
 		}
 	} else if value != nil && value != starlark.None {
-		t.result, _ = t.source(value)
+		s.result, _ = s.sourceOf(value)
 	}
 }
 
-func (t *Segment) source(value starlark.Value) (string, bool) {
-	return t.builder.Handles.source(value, 0)
+func (s *Segment) sourceOf(value starlark.Value) (string, bool) {
+	return s.builder.Handles.sourceOf(value, 0)
 }
 
-func (t *Segment) observe(c *engine.Call, call engine.Invocation, value starlark.Value, err error) {
-	r := t.builder
-	defer func() { r.found, r.seen = nil, nil }()
-	if slices.Contains(t.inner, c) {
+func (s *Segment) observe(c *engine.Call, call engine.Invocation, value starlark.Value, err error) {
+	b := s.builder
+	defer func() { b.pointLocators, b.modelLocator = nil, nil }()
+	if slices.Contains(s.nestedCalls, c) {
 		return
 	}
-	// Rows inside this one, such as a popup handler's, will come about by themselves.
-	t.steps = slices.DeleteFunc(t.steps, func(s step) bool { return s.row > c.Row.N })
+	// Remove the rows nested in this one, such as a popup handler's. The replay will trigger them again.
+	s.steps = slices.DeleteFunc(s.steps, func(earlier step) bool { return earlier.row > c.Row.N })
 	// An action whose expect= failed has still changed the app.
-	landed := err != nil && c.Sent && len(c.Row.Post) > 0
-	if !c.Row.OK && !landed {
+	inputSent := err != nil && c.Sent && len(c.Row.Post) > 0
+	if !c.Row.OK && !inputSent {
 		return
 	}
 	call.Kwargs = slices.DeleteFunc(slices.Clone(call.Kwargs), func(pair starlark.Tuple) bool {
-		return pair[0] == starlark.String("expect") && (landed || needsModel(pair[1]))
+		return pair[0] == starlark.String("expect") && (inputSent || needsModel(pair[1]))
 	})
-	if code := t.statement(c, call, value); code != "" {
-		t.steps = append(t.steps, step{c.Row.N, code})
+	if code := s.statement(c, call, value); code != "" {
+		s.steps = append(s.steps, step{c.Row.N, code})
 	}
 }
 
-// statement returns what stands for a row in the replay, or "".
-func (t *Segment) statement(c *engine.Call, call engine.Invocation, value starlark.Value) string {
+// statement returns the replay's line for a row, or "" if it has none.
+func (s *Segment) statement(c *engine.Call, call engine.Invocation, value starlark.Value) string {
 	name := c.Builtin.Name
-	asRemark := "# not written out: " + oneLine(strings.TrimPrefix(c.Row.Action, "tool:"))
+	comment := "# not written out: " + oneLine(strings.TrimPrefix(c.Row.Action, "tool:"))
 	switch c.Builtin.Effect {
 	case decl.Checks:
-		if !looksAtTheApp(c.Builtin.Signature, call) {
-			return asRemark
+		if !isReplayableCheck(c.Builtin.Signature, call) {
+			return comment
 		}
 	case decl.Acts:
-		name, call = t.builder.withLocators(c.Builtin.Signature, call)
+		name, call = s.builder.withLocators(c.Builtin.Signature, call)
 	default:
 		if !c.Builtin.OnlyWaits {
 			return ""
 		}
 	}
-	arguments, whole := spellArguments(call, t.source)
+	arguments, complete := formatArguments(call, s.sourceOf)
 	if call.Receiver != nil {
-		receiver, known := t.source(call.Receiver)
-		name, whole = receiver+name[strings.IndexByte(name, '.'):], whole && known
+		receiver, known := s.sourceOf(call.Receiver)
+		name, complete = receiver+name[strings.IndexByte(name, '.'):], complete && known
 	}
 	code := name + "(" + arguments + ")"
-	if !whole || strings.Contains(c.Env().Redactor().Text(code), redact.Placeholder) {
+	if !complete || strings.Contains(c.Env().Redactor().Text(code), redact.Placeholder) {
 		if c.Builtin.Effect != decl.Acts {
-			return asRemark
+			return comment
 		}
-		// Going on without an action would fail later, and blame the app.
+		// If the replay skipped the action, a later step would fail and the app would be blamed.
 		return "block(" + ui.Quote("write this call by hand: "+c.Row.Action) + ")"
 	}
 	if value != nil && IsHandle(value.Type()) {
-		return t.builder.Handles.NameOf(value) + " = " + code
+		return s.builder.Handles.NameOf(value) + " = " + code
 	}
 	return code
 }
 
-// looksAtTheApp reports whether a check would check anything when it is written
-// with the values that it was given.
-func looksAtTheApp(check decl.Signature, call engine.Invocation) bool {
-	if !check.AwaitsCondition || slices.ContainsFunc(call.Args, func(v starlark.Value) bool { return v.Type() == "bool" || needsModel(v) }) {
+// isReplayableCheck reports whether a check still tests the app, without a model, when
+// its arguments are written as literals.
+func isReplayableCheck(check decl.Signature, call engine.Invocation) bool {
+	if !check.AwaitsCondition ||
+		slices.ContainsFunc(call.Args, func(v starlark.Value) bool { return v.Type() == "bool" || needsModel(v) }) {
 		return false
 	}
 	return !slices.ContainsFunc(call.Kwargs, func(pair starlark.Tuple) bool {

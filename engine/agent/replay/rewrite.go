@@ -14,49 +14,49 @@ import (
 	"kasmstar/report"
 )
 
-// File is the scenario with what an agent or a client did written out.
-const File report.File = "replay.star"
+// replayFile is a copy of the scenario in which an agent's or client's calls are plain statements.
+const replayFile report.File = "replay.star"
 
-// Close writes the replay, if a caller had any part in the run.
-func (r *Builder) Close() error {
-	if r.open != nil {
-		r.open.End(nil)
+// Close writes the replay if an agent or a client took part in the run.
+func (b *Builder) Close() error {
+	if b.current != nil {
+		b.current.End(nil)
 	}
-	if !slices.ContainsFunc(r.segments, func(t *Segment) bool { return t.acted }) {
+	if !slices.ContainsFunc(b.segments, func(s *Segment) bool { return s.acted }) {
 		return nil
 	}
-	if segment := r.segments[0]; !segment.site.IsValid() {
+	if segment := b.segments[0]; !segment.site.IsValid() {
 		if len(segment.steps) == 0 {
 			return nil
 		}
-		return r.write(File, "# What an MCP client did.\n"+strings.Join(segment.statements(), "\n")+"\n")
+		return b.write(replayFile, "# What an MCP client did.\n"+strings.Join(segment.statements(), "\n")+"\n")
 	}
-	scenario := r.session.Env().Scenario()
-	file, err := r.session.Env().Loader().Open(scenario.File)
+	scenario := b.session.Env().Scenario()
+	file, err := b.session.Env().Loader().Open(scenario.File)
 	if err != nil {
 		return err
 	}
-	w := rewriter{Builder: r, copies: map[*script.File]string{}}
+	w := rewriter{Builder: b, copies: map[*script.File]string{}}
 	heading := "# " + oneLine(scenario.File) + " with what the agent did written out.\n"
 	if scenario.Test != "" {
 		heading += "# That is so for " + oneLine(scenario.Test) + " alone: select it with -k.\n"
 	}
 	text, _ := w.rewrite(file)
-	return cmp.Or(r.write(File, heading+text), w.err)
+	return cmp.Or(b.write(replayFile, heading+text), w.err)
 }
 
-func (r *Builder) write(file report.File, text string) error {
-	return r.session.Record().WriteFile(file, []byte(r.session.Env().Redactor().Text(text)))
+func (b *Builder) write(file report.File, text string) error {
+	return b.session.Record().WriteFile(file, []byte(b.session.Env().Redactor().Text(text)))
 }
 
 // statements returns a segment as the lines of a block.
-func (t *Segment) statements() []string {
+func (s *Segment) statements() []string {
 	var lines []string
-	if t.goal != "" {
-		lines = append(lines, "# "+oneLine(t.builder.session.Env().Redactor().Text(t.goal)))
+	if s.goal != "" {
+		lines = append(lines, "# "+oneLine(s.builder.session.Env().Redactor().Text(s.goal)))
 	}
-	for _, s := range t.steps {
-		lines = append(lines, s.code)
+	for _, next := range s.steps {
+		lines = append(lines, next.code)
 	}
 	if !slices.ContainsFunc(lines, func(line string) bool { return line[0] != '#' }) {
 		lines = append(lines, "pass")
@@ -64,10 +64,10 @@ func (t *Segment) statements() []string {
 	return lines
 }
 
-// rewriter copies a scenario, and each library that has or leads to a segment.
+// rewriter copies a scenario, and each library that contains a segment or loads one that does.
 type rewriter struct {
 	*Builder
-	// copies holds the name of each library's copy, or "" where the original will do.
+	// copies holds the name of each library's copy, or "" if the library needs none.
 	copies map[*script.File]string
 	err    error
 }
@@ -78,7 +78,7 @@ type edit struct {
 	text     string
 }
 
-// rewrite returns a file as it must be in the output folder, and whether a segment is in it or behind its loads.
+// rewrite returns a file's text for the output folder, and reports whether the file or a library that it loads has a segment.
 func (w *rewriter) rewrite(file *script.File) (text string, changed bool) {
 	lines := strings.SplitAfter(file.Text, "\n")
 	statements := map[syntax.Expr]bool{}
@@ -91,23 +91,23 @@ func (w *rewriter) rewrite(file *script.File) (text string, changed bool) {
 		case *syntax.LoadStmt:
 			name := w.copyOf(file.Library(n.ModuleName()))
 			changed = changed || name != ""
-			edits = append(edits, replaced(n.Module, ui.Quote(cmp.Or(name, w.rooted(file, n.ModuleName())))))
+			edits = append(edits, replaceNode(n.Module, ui.Quote(cmp.Or(name, w.rootedPath(file, n.ModuleName())))))
 		case *syntax.CallExpr:
 			if segments := w.segmentsAt(file, n); segments != nil {
 				changed = true
-				edits = append(edits, replaced(n, inPlaceOf(n, segments, statements[n], lines, &functions)))
+				edits = append(edits, replaceNode(n, replacementFor(n, segments, statements[n], lines, &functions)))
 				return false
 			}
 			for _, path := range w.pathArguments(n) {
-				edits = append(edits, replaced(path, ui.Quote(w.rooted(file, path.Value.(string)))))
+				edits = append(edits, replaceNode(path, ui.Quote(w.rootedPath(file, path.Value.(string)))))
 			}
 		}
 		return true
 	})
-	return functions.String() + apply(lines, edits), changed
+	return functions.String() + applyEdits(lines, edits), changed
 }
 
-func replaced(node syntax.Node, text string) edit {
+func replaceNode(node syntax.Node, text string) edit {
 	from, to := node.Span()
 	return edit{from, to, text}
 }
@@ -120,27 +120,27 @@ func (w *rewriter) copyOf(library *script.File) string {
 	number := len(w.copies)
 	if text, changed := w.rewrite(library); changed {
 		w.copies[library] = fmt.Sprintf("_replay-%d.star", number)
-		heading := "# " + oneLine(library.Path) + ", for " + string(File) + ".\n"
+		heading := "# " + oneLine(library.Path) + ", for " + string(replayFile) + ".\n"
 		w.err = cmp.Or(w.err, w.write(report.File(w.copies[library]), heading+text))
 	}
 	return w.copies[library]
 }
 
-// rooted returns a path that means the same from any folder of the project.
-func (w *rewriter) rooted(file *script.File, path string) string {
+// rootedPath returns a path that names the same file from any folder of the project.
+func (w *rewriter) rootedPath(file *script.File, path string) string {
 	if strings.HasPrefix(path, script.StdPrefix) || filepath.IsAbs(path) {
 		return path
 	}
 	loader := w.session.Env().Loader()
 	root, _ := filepath.Abs(loader.Resolve(file.Path, "//"))
 	absolute, _ := filepath.Abs(loader.Resolve(file.Path, path))
-	if below, err := filepath.Rel(root, absolute); err == nil && filepath.IsLocal(below) {
-		return "//" + below
+	if relative, err := filepath.Rel(root, absolute); err == nil && filepath.IsLocal(relative) {
+		return "//" + relative
 	}
 	return absolute
 }
 
-// pathArguments returns a call's literal paths that start at its file.
+// pathArguments returns a call's string literals that are paths relative to the calling file.
 func (w *rewriter) pathArguments(call *syntax.CallExpr) []*syntax.Literal {
 	names := w.session.Env().Loader().Names()
 	name := script.BuiltinName(call.Fn)
@@ -165,23 +165,23 @@ func (w *rewriter) pathArguments(call *syntax.CallExpr) []*syntax.Literal {
 	return paths
 }
 
-// segmentsAt returns the segments of a call, in order, if the agent had a part in any.
+// segmentsAt returns a call's segments in order, or nil if the agent took part in none of them.
 func (w *rewriter) segmentsAt(file *script.File, call *syntax.CallExpr) []*Segment {
-	segments := slices.DeleteFunc(slices.Clone(w.segments), func(t *Segment) bool {
-		return t.site.Filename() != file.Path || t.site.Line != call.Lparen.Line || t.site.Col != call.Lparen.Col
+	segments := slices.DeleteFunc(slices.Clone(w.segments), func(s *Segment) bool {
+		return s.site.Filename() != file.Path || s.site.Line != call.Lparen.Line || s.site.Col != call.Lparen.Col
 	})
-	if !slices.ContainsFunc(segments, func(t *Segment) bool { return t.acted }) {
+	if !slices.ContainsFunc(segments, func(s *Segment) bool { return s.acted }) {
 		return nil
 	}
 	return segments
 }
 
-// inPlaceOf returns the text that replaces a call. One that ran once, on lines
-// of its own, becomes its statements. Any other calls the next of some functions.
-func inPlaceOf(call *syntax.CallExpr, segments []*Segment, isStatement bool, lines []string, functions *strings.Builder) string {
+// replacementFor returns the text that replaces a call. A call that ran once and has its lines to itself
+// becomes its statements. Otherwise each segment becomes a function, and each run of the call uses the next one.
+func replacementFor(call *syntax.CallExpr, segments []*Segment, isStatement bool, lines []string, functions *strings.Builder) string {
 	from, to := call.Span()
-	indent := lines[from.Line-1][:offset(lines, from)]
-	after := strings.TrimSpace(lines[to.Line-1][offset(lines, to):])
+	indent := lines[from.Line-1][:byteColumn(lines, from)]
+	after := strings.TrimSpace(lines[to.Line-1][byteColumn(lines, to):])
 	if len(segments) == 1 && isStatement && strings.TrimSpace(indent) == "" && (after == "" || after[0] == '#') {
 		return strings.Join(segments[0].statements(), "\n"+indent)
 	}
@@ -202,8 +202,8 @@ func inPlaceOf(call *syntax.CallExpr, segments []*Segment, isStatement bool, lin
 	return stem + ".pop(0)()"
 }
 
-// offset turns a position's column, which counts characters, into bytes.
-func offset(lines []string, at syntax.Position) int {
+// byteColumn converts a position's column, which counts runes, to a byte offset in its line.
+func byteColumn(lines []string, at syntax.Position) int {
 	line, column := lines[at.Line-1], int32(1)
 	for i := range line {
 		if column == at.Col {
@@ -214,16 +214,16 @@ func offset(lines []string, at syntax.Position) int {
 	return len(line)
 }
 
-func apply(lines []string, edits []edit) string {
+func applyEdits(lines []string, edits []edit) string {
 	starts := make([]int, len(lines)+1)
 	for i, line := range lines {
 		starts[i+1] = starts[i] + len(line)
 	}
-	place := func(at syntax.Position) int { return starts[at.Line-1] + offset(lines, at) }
-	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(place(b.from), place(a.from)) })
+	byteOffset := func(at syntax.Position) int { return starts[at.Line-1] + byteColumn(lines, at) }
+	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(byteOffset(b.from), byteOffset(a.from)) })
 	text := strings.Join(lines, "")
 	for _, e := range edits {
-		text = text[:place(e.from)] + e.text + text[place(e.to):]
+		text = text[:byteOffset(e.from)] + e.text + text[byteOffset(e.to):]
 	}
 	return text
 }

@@ -19,18 +19,18 @@ import (
 	"kasmstar/engine/script"
 )
 
-// MostArgumentBytes is the size of the largest arguments that a call may have.
+// MostArgumentBytes limits the size of a call's JSON arguments.
 const MostArgumentBytes = 4 << 20
 
-// invocation turns a JSON object into a call as a script would write it.
-func (b *Executor) invocation(s decl.Signature, arguments []byte) (engine.Invocation, error) {
+// invocation converts a JSON object of arguments to the call that a script would make.
+func (e *Executor) invocation(s decl.Signature, arguments []byte) (engine.Invocation, error) {
 	var call engine.Invocation
-	given, err := b.namedValues(s, arguments)
+	given, err := e.namedValues(s, arguments)
 	if err != nil {
 		return call, err
 	}
 	if s.Method {
-		call.Receiver = given[b.params(s)[0].Name]
+		call.Receiver = given[e.params(s)[0].Name]
 	}
 	hasRest := slices.ContainsFunc(s.Params, func(p decl.Param) bool { return p.Passing == decl.Rest && given[p.Name] != nil })
 	for i, p := range s.Params {
@@ -58,12 +58,12 @@ func (b *Executor) invocation(s decl.Signature, arguments []byte) (engine.Invoca
 	return call, err
 }
 
-func (b *Executor) namedValues(s decl.Signature, arguments []byte) (map[string]starlark.Value, error) {
-	fields, err := fieldsOf(arguments)
+func (e *Executor) namedValues(s decl.Signature, arguments []byte) (map[string]starlark.Value, error) {
+	fields, err := decodeFields(arguments)
 	if err != nil {
 		return nil, err
 	}
-	params := b.params(s)
+	params := e.params(s)
 	var names []string
 	for _, p := range params {
 		names = append(names, p.Name)
@@ -72,18 +72,19 @@ func (b *Executor) namedValues(s decl.Signature, arguments []byte) (map[string]s
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		i := slices.Index(names, name)
 		if i < 0 {
-			return nil, fmt.Errorf("there is no argument %q%s; it takes %s", name, strings.TrimSuffix(fault.DidYouMean(name, names), "?"), strings.Join(names, ", "))
+			hint := strings.TrimSuffix(fault.DidYouMean(name, names), "?")
+			return nil, fmt.Errorf("there is no argument %q%s; it takes %s", name, hint, strings.Join(names, ", "))
 		}
 		value, err := script.DecodeJSON(string(fields[name]))
-		// Models fill in what they mean to leave out with null, or with an empty expect.
+		// Models often pass null, or an empty expect, for an argument that they mean to omit.
 		if err == nil && !params[i].Required() && (value == starlark.None || value == starlark.String("") && name == "expect") {
 			continue
 		}
 		if err == nil {
-			given[name], err = b.convert(value, typeAsArgument(params[i]))
+			given[name], err = e.convert(value, typeAsArgument(params[i]))
 		}
 		if err == nil && name == "url" && s.Effect == decl.Acts {
-			err = b.checkAddress(given[name])
+			err = e.checkURL(given[name])
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
@@ -97,7 +98,7 @@ func (b *Executor) namedValues(s decl.Signature, arguments []byte) (map[string]s
 	return given, nil
 }
 
-func fieldsOf(arguments []byte) (map[string]json.RawMessage, error) {
+func decodeFields(arguments []byte) (map[string]json.RawMessage, error) {
 	if len(arguments) > MostArgumentBytes {
 		return nil, fmt.Errorf("the arguments are larger than %d MiB", MostArgumentBytes>>20)
 	}
@@ -114,11 +115,11 @@ func fieldsOf(arguments []byte) (map[string]json.RawMessage, error) {
 	return fields, nil
 }
 
-// checkAddress keeps a browser from showing the caller a file, such as the one that holds the environment.
-func (b *Executor) checkAddress(value starlark.Value) error {
+// checkURL stops the caller from reading a local file through a browser, such as the one that holds the environment.
+func (e *Executor) checkURL(value starlark.Value) error {
 	address, err := url.Parse(strings.TrimSpace(decl.TextOf(value)))
-	web := err == nil && slices.Contains([]string{"http", "https"}, address.Scheme)
-	if web || b.readsFiles() || decl.TextOf(value) == "about:blank" {
+	isWeb := err == nil && slices.Contains([]string{"http", "https"}, address.Scheme)
+	if isWeb || e.mayReadFiles() || decl.TextOf(value) == "about:blank" {
 		return nil
 	}
 	return errors.New("want a whole address that starts with http:// or https://")
@@ -128,99 +129,101 @@ func takesTarget(t decl.Type) bool {
 	return slices.Contains(t.Accepts, "locator") || slices.Contains(t.Accepts, "condition")
 }
 
-// convert gives a JSON value the meaning that it has for a type. What is still
-// of the wrong type is left for the signature to refuse.
-func (b *Executor) convert(value starlark.Value, t decl.Type) (starlark.Value, error) {
+// convert coerces a JSON value to a parameter's type. It returns a value that it
+// cannot coerce unchanged, and the signature then rejects it.
+func (e *Executor) convert(value starlark.Value, t decl.Type) (starlark.Value, error) {
 	switch v := value.(type) {
 	case starlark.String:
-		return b.convertText(string(v), t)
+		return e.convertText(string(v), t)
 	case starlark.Float:
-		if whole, err := starlark.NumberToInt(v); err == nil && whole.Float() == v && !slices.Contains(t.Accepts, "float") && len(t.Accepts) > 0 {
-			value = whole
+		integer, err := starlark.NumberToInt(v)
+		if err == nil && integer.Float() == v && !slices.Contains(t.Accepts, "float") && len(t.Accepts) > 0 {
+			value = integer
 		}
 	case *starlark.List:
 		for i := 0; t.Item != nil && i < v.Len(); i++ {
-			item, err := b.convert(v.Index(i), *t.Item)
+			item, err := e.convert(v.Index(i), *t.Item)
 			if err != nil {
 				return nil, err
 			}
-			_ = v.SetIndex(i, item) // the list is ours
+			_ = v.SetIndex(i, item) // cannot fail: the list was just decoded
 		}
 		return v, nil
 	case *starlark.Dict:
-		return b.convertDict(v, t)
+		return e.convertDict(v, t)
 	}
-	// The 7 of a calculator is a name.
-	if isNumber := value.Type() == "int" || value.Type() == "float"; isNumber && t.Check(value) != nil && slices.Contains(t.Accepts, "string") && !slices.Contains(t.Accepts, "int") {
+	// A number is a name where only text is accepted, such as the 7 key of a calculator.
+	isNumber := value.Type() == "int" || value.Type() == "float"
+	if isNumber && t.Check(value) != nil && slices.Contains(t.Accepts, "string") && !slices.Contains(t.Accepts, "int") {
 		return starlark.String(value.String()), nil
 	}
 	return value, nil
 }
 
-func (b *Executor) convertDict(dict *starlark.Dict, t decl.Type) (starlark.Value, error) {
+func (e *Executor) convertDict(dict *starlark.Dict, t decl.Type) (starlark.Value, error) {
 	if variable, named, _ := dict.Get(starlark.String("secret")); named && dict.Len() == 1 && slices.Contains(t.Accepts, "secret") {
-		if !b.knowsSecrets() {
+		if !e.mayUseSecrets() {
 			return nil, errors.New("secrets are not offered: the setting tools.allow does not list secret")
 		}
-		_, secret, err := b.session.Invoke(b.secret, engine.Invocation{Args: starlark.Tuple{variable}})
+		_, secret, err := e.session.Invoke(e.secretBuiltin, engine.Invocation{Args: starlark.Tuple{variable}})
 		return secret, err
 	}
 	if t.Item == nil {
 		return dict, nil
 	}
 	for _, entry := range dict.Items() {
-		item, err := b.convert(entry[1], *t.Item)
+		item, err := e.convert(entry[1], *t.Item)
 		if err != nil {
 			return nil, err
 		}
-		_ = dict.SetKey(entry[0], item) // the dict is ours
+		_ = dict.SetKey(entry[0], item) // cannot fail: the dict was just decoded
 	}
 	return dict, nil
 }
 
-func (b *Executor) convertText(text string, t decl.Type) (starlark.Value, error) {
+func (e *Executor) convertText(text string, t decl.Type) (starlark.Value, error) {
 	value := starlark.String(text)
 	if i := slices.IndexFunc(t.Accepts, replay.IsHandle); i >= 0 {
-		if handle := b.handles.Lookup(text); handle != nil && handle.Type() == t.Accepts[i] {
+		if handle := e.handles.Lookup(text); handle != nil && handle.Type() == t.Accepts[i] {
 			return handle, nil
 		}
 		return nil, fmt.Errorf("no %s is named %q", t.Accepts[i], text)
 	}
 	if takesTarget(t) && isExpression(text) {
-		return b.evaluate(text)
+		return e.evaluate(text)
 	}
 	if t.Check(value) == nil {
 		return value, nil
 	}
-	// Models quote numbers, truth values and whole lists.
+	// Models often put numbers, booleans and whole lists in quotes.
 	if text == "True" || text == "False" {
 		text = strings.ToLower(text)
 	}
 	if inner, err := script.DecodeJSON(text); err == nil && inner.Type() != "string" {
-		if converted, err := b.convert(inner, t); err == nil && t.Check(converted) == nil {
+		if converted, err := e.convert(inner, t); err == nil && t.Check(converted) == nil {
 			return converted, nil
 		}
 	}
 	if t.Item != nil && slices.Contains(t.Accepts, "list") && !slices.Contains(t.Accepts, "string") {
-		return b.convert(starlark.NewList([]starlark.Value{value}), t)
+		return e.convert(starlark.NewList([]starlark.Value{value}), t)
 	}
 	return value, nil
 }
 
-func (b *Executor) evaluate(text string) (starlark.Value, error) {
+func (e *Executor) evaluate(text string) (starlark.Value, error) {
 	var refused []string
-	if !b.readsFiles() {
-		refused = b.fileParams
+	if !e.mayReadFiles() {
+		refused = e.fileParams
 	}
 	expr, err := parseExpression(text, refused...)
 	if err != nil {
 		return nil, fmt.Errorf("%w; for an element with this very name, write by.name(...)", err)
 	}
-	all := b.session.Predeclared()
+	all := e.session.Predeclared()
 	names := starlark.StringDict{"by": all["by"], "until": all["until"], "re": all["re"]}
 	value, err := starlark.EvalExprOptions(script.Dialect(), new(starlark.Thread), expr, names)
 	if err != nil {
-		return nil, errors.New(err.Error()) // its place is in no file
+		return nil, errors.New(err.Error()) // drop the position, which is not in any file
 	}
 	return value, nil
 }

@@ -1,10 +1,11 @@
-// Package tools offers the builtins to callers that speak JSON: the agent and
-// MCP clients. Their calls go through the same dispatcher as a script's.
+// Package tools offers the builtins as JSON tools to the agent and to MCP clients.
+// Their calls go through the same dispatcher as a script's.
 package tools
 
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 	"kasmstar/report"
 )
 
-// Caller is who calls the tools, as a row's actor names them.
+// Caller identifies who calls the tools. It is recorded as a row's actor.
 type Caller report.Word
 
 // The callers.
@@ -37,25 +38,25 @@ type Tool struct {
 type Catalog struct {
 	caller Caller
 	allow  []string
-	// guarded holds the builtins that only tools.allow would open, by tool name.
-	guarded map[string]decl.Signature
-	offered map[string]decl.Signature
-	// secret names the builtin that reads a secret. It is no tool, but an argument can stand for it.
-	secret string
+	// restricted holds, by tool name, the builtins that are withheld because tools.allow does not list them.
+	restricted map[string]decl.Signature
+	offered    map[string]decl.Signature
+	// secretBuiltin names the builtin that reads a secret. It is not a tool, but an argument {"secret": NAME} calls it.
+	secretBuiltin string
 	// fileParams names the parameters that reveal a file's content.
 	fileParams []string
 }
 
-// NewCatalog works out a caller's tools from the declarations and tools.allow.
+// NewCatalog derives a caller's tools from the declarations and the setting tools.allow.
 func NewCatalog(language decl.Language, allow []string, caller Caller) (*Catalog, error) {
-	c := &Catalog{caller: caller, allow: allow, guarded: map[string]decl.Signature{}, offered: map[string]decl.Signature{}}
+	c := &Catalog{caller: caller, allow: allow, restricted: map[string]decl.Signature{}, offered: map[string]decl.Signature{}}
 	var known []string
-	for _, s := range append(slices.Clip(language.Signatures), ownSignatures(caller)...) {
+	for _, s := range append(slices.Clip(language.Signatures), extraSignatures(caller)...) {
 		if s.Offer != decl.NotOffered {
 			known = append(known, namesOf(s)...)
 		}
 		if s.ReadsSecret {
-			c.secret = s.Name
+			c.secretBuiltin = s.Name
 		}
 		for _, p := range s.Params {
 			if p.ReadsFile {
@@ -63,8 +64,8 @@ func NewCatalog(language decl.Language, allow []string, caller Caller) (*Catalog
 			}
 		}
 		if c.forbids(s) {
-			c.guarded[s.ToolName()] = s
-		} else if s.Offer != decl.NotOffered && !s.ReadsSecret && callable(s) {
+			c.restricted[s.ToolName()] = s
+		} else if s.Offer != decl.NotOffered && !s.ReadsSecret && isCallable(s) {
 			c.offered[s.ToolName()] = s
 		}
 	}
@@ -76,29 +77,29 @@ func NewCatalog(language decl.Language, allow []string, caller Caller) (*Catalog
 	return c, nil
 }
 
-// namesOf returns the names that stand for a builtin in a list: its own, its tool's and its module's.
+// namesOf returns the names that select a builtin in a list: its own, its tool's and its module's.
 func namesOf(s decl.Signature) []string {
 	module, _, _ := strings.Cut(s.Name, ".")
 	return []string{s.Name, s.ToolName(), cmp.Or(s.ToolModule, module)}
 }
 
-func listed(s decl.Signature, list []string) bool {
+func isListed(s decl.Signature, list []string) bool {
 	return slices.ContainsFunc(namesOf(s), func(name string) bool { return slices.Contains(list, name) })
 }
 
 func (c *Catalog) forbids(s decl.Signature) bool {
-	guarded := s.Offer == decl.Restricted || s.Offer == decl.StartsPrograms && c.caller == Agent
-	return guarded && !listed(s, c.allow)
+	restricted := s.Offer == decl.Restricted || s.Offer == decl.StartsPrograms && c.caller == Agent
+	return restricted && !isListed(s, c.allow)
 }
 
-// readsFiles reports whether the caller may learn what a file holds. An MCP
-// client can start any program, so nothing would be gained by refusing it.
-func (c *Catalog) readsFiles() bool { return c.caller == MCP || slices.Contains(c.allow, "files") }
+// mayReadFiles reports whether the caller may read files. An MCP client always may,
+// because it can start any program anyway.
+func (c *Catalog) mayReadFiles() bool { return c.caller == MCP || slices.Contains(c.allow, "files") }
 
-func (c *Catalog) knowsSecrets() bool { return slices.Contains(c.allow, c.secret) }
+func (c *Catalog) mayUseSecrets() bool { return slices.Contains(c.allow, c.secretBuiltin) }
 
-// narrow keeps only the listed tools.
-func (c *Catalog) narrow(only []string) error {
+// keepOnly removes the tools that are not listed.
+func (c *Catalog) keepOnly(only []string) error {
 	for _, name := range only {
 		var known []string
 		for _, s := range c.offered {
@@ -107,7 +108,7 @@ func (c *Catalog) narrow(only []string) error {
 		if slices.Contains(known, name) {
 			continue
 		}
-		for _, s := range c.guarded {
+		for _, s := range c.restricted {
 			if slices.Contains(namesOf(s), name) {
 				return fault.New(fault.Scenario, "tools: %s is offered only when the setting tools.allow lists it", name)
 			}
@@ -116,44 +117,41 @@ func (c *Catalog) narrow(only []string) error {
 		return fault.New(fault.Scenario, "tools: there is no tool or module %q%s", name, fault.DidYouMean(name, known))
 	}
 	for name, s := range c.offered {
-		if !listed(s, only) {
+		if !isListed(s, only) {
 			delete(c.offered, name)
 		}
 	}
 	return nil
 }
 
-// Tools lists the tools by name.
+// Tools returns the tools, sorted by name.
 func (c *Catalog) Tools() []Tool {
 	tools := make([]Tool, 0, len(c.offered))
 	for name, s := range c.offered {
-		tools = append(tools, Tool{Name: name, Description: s.Doc, Schema: c.schemaOf(s), ReadOnly: s.Effect == decl.Reads || s.Effect == decl.Checks})
+		readOnly := s.Effect == decl.Reads || s.Effect == decl.Checks
+		tools = append(tools, Tool{Name: name, Description: s.Doc, Schema: c.schemaOf(s), ReadOnly: readOnly})
 	}
 	slices.SortFunc(tools, func(a, b Tool) int { return cmp.Compare(a.Name, b.Name) })
 	return tools
 }
 
-// find returns a tool's signature, or why the caller has no such tool.
+// find returns a tool's signature, or an error that says why the caller has no such tool.
 func (c *Catalog) find(name string) (decl.Signature, error) {
 	name = strings.ReplaceAll(name, ".", "_")
 	if s, ok := c.offered[name]; ok {
 		return s, nil
 	}
-	if _, ok := c.guarded[name]; ok {
+	if _, ok := c.restricted[name]; ok {
 		return decl.Signature{}, fault.New(fault.Scenario, "%s is not offered: the setting tools.allow does not list it", name)
 	}
-	var known []string
-	for name := range c.offered {
-		known = append(known, name)
-	}
-	slices.Sort(known)
+	known := slices.Sorted(maps.Keys(c.offered))
 	return decl.Signature{}, fault.New(fault.Scenario, "there is no tool %q%s", name, fault.DidYouMean(name, known))
 }
 
-// params returns the parameters that the caller may give. A method's first is its receiver.
+// params returns the parameters that the caller may pass. For a method, the first is the receiver.
 func (c *Catalog) params(s decl.Signature) []decl.Param {
 	params := slices.DeleteFunc(slices.Clone(s.Params), func(p decl.Param) bool {
-		return len(jsonTypes(p.Type)) == 0 || p.ReadsFile && !c.readsFiles()
+		return len(jsonTypes(p.Type)) == 0 || p.ReadsFile && !c.mayReadFiles()
 	})
 	if owner, _, _ := strings.Cut(s.Name, "."); s.Method {
 		receiver := decl.Param{Name: owner, Type: decl.Type{Name: owner, Accepts: []string{owner}}, Doc: "Which " + owner + "."}
@@ -162,8 +160,8 @@ func (c *Catalog) params(s decl.Signature) []decl.Param {
 	return params
 }
 
-// callable reports whether JSON can hold every argument that a builtin needs.
-func callable(s decl.Signature) bool {
+// isCallable reports whether JSON can express every required argument of a builtin.
+func isCallable(s decl.Signature) bool {
 	owner, _, _ := strings.Cut(s.Name, ".")
 	return (!s.Method || replay.IsHandle(owner)) &&
 		!slices.ContainsFunc(s.Params, func(p decl.Param) bool { return p.Required() && len(jsonTypes(p.Type)) == 0 })

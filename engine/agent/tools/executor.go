@@ -19,36 +19,36 @@ import (
 	"kasmstar/report"
 )
 
-// MostResultRunes is the length of the longest text that a call returns.
-const MostResultRunes = 30_000
+// maxResultRunes limits the text that a call returns.
+const maxResultRunes = 30_000
 
-// Trouble says how a call went wrong.
-type Trouble int
+// Status says whether a call worked, or how it failed.
+type Status int
 
 const (
-	// None means that the call worked.
-	None Trouble = iota
-	// Malformed means that the arguments did not fit.
+	// OK means that the call worked.
+	OK Status = iota
+	// Malformed means that the arguments were invalid.
 	Malformed
 	// NotOffered means that the caller has no such tool.
 	NotOffered
 	// Unresolved means that a target had no match, or several.
 	Unresolved
-	// Failed means that the call was made and failed. The run goes on.
+	// Failed means that the call was made and failed. The run continues.
 	Failed
-	// Fatal means that the run cannot pass any more: an app crashed, a budget ran out, or it was stopped.
+	// Fatal means that the run can no longer pass: an app crashed, a budget ran out, or the run was stopped.
 	Fatal
 )
 
-// Result is what goes back to the caller.
+// Result is the outcome of a call.
 type Result struct {
-	// Text is the outcome or the explanation, cleared of secrets.
+	// Text is the return value or the explanation of the failure, with secrets redacted.
 	Text    string
 	Picture *image.RGBA
 	// Row is the call's row. Its N is 0 when the call was refused.
-	Row     report.Row
-	Trouble Trouble
-	Err     error
+	Row    report.Row
+	Status Status
+	Err    error
 	// Finished is set when an MCP client has called finish.
 	Finished bool
 }
@@ -56,137 +56,140 @@ type Result struct {
 // Executor makes one caller's calls in a session.
 type Executor struct {
 	*Catalog
-	session  *engine.Session
-	replay   *replay.Builder
-	handles  *replay.Handles
-	snippets int
-	// own holds the tools that are no part of the language.
-	own map[string]*engine.Builtin
+	session      *engine.Session
+	replay       *replay.Builder
+	handles      *replay.Handles
+	snippetCount int
+	// extra holds the tools that are not builtins of the language.
+	extra map[string]*engine.Builtin
 }
 
-// Open returns a caller's tools. Unless only is empty, they are just those that it names.
+// Open returns an Executor for a caller. If only is not empty, it offers just the tools that only lists.
 func Open(session *engine.Session, caller Caller, only []string) (*Executor, error) {
 	catalog, err := NewCatalog(session.Language(), session.Env().Config().Tools.Allow, caller)
 	if err == nil && len(only) > 0 {
-		err = catalog.narrow(only)
+		err = catalog.keepOnly(only)
 	}
 	if err != nil {
 		return nil, err
 	}
 	builder := replay.Of(session)
-	own := map[string]*engine.Builtin{treeBuiltin.Name: &treeBuiltin, finishBuiltin.Name: &finishBuiltin}
-	return &Executor{Catalog: catalog, session: session, replay: builder, handles: &builder.Handles, own: own}, nil
+	extra := map[string]*engine.Builtin{treeBuiltin.Name: &treeBuiltin, finishBuiltin.Name: &finishBuiltin}
+	return &Executor{Catalog: catalog, session: session, replay: builder, handles: &builder.Handles, extra: extra}, nil
 }
 
-// Add offers tools that are the caller's own and no part of the language. They
-// get schemas, checked arguments and rows as the others do.
-func (b *Executor) Add(builtins ...engine.Builtin) {
+// Add offers extra tools that are not builtins of the language. They get schemas,
+// argument checks and rows as the others do.
+func (e *Executor) Add(builtins ...engine.Builtin) {
 	for _, builtin := range builtins {
-		b.offered[builtin.ToolName()], b.own[builtin.Name] = builtin.Signature, &builtin
+		e.offered[builtin.ToolName()], e.extra[builtin.Name] = builtin.Signature, &builtin
 	}
 }
 
-// ownSignatures declares the tools that are no builtins.
-func ownSignatures(caller Caller) []decl.Signature {
+// extraSignatures returns the signatures of a caller's tools that are not builtins of the language.
+func extraSignatures(caller Caller) []decl.Signature {
 	if caller == MCP {
 		return []decl.Signature{treeBuiltin.Signature, snippetSignature, finishBuiltin.Signature}
 	}
 	return []decl.Signature{treeBuiltin.Signature}
 }
 
-// Call makes a call. A failure is the caller's to deal with and leaves the
-// verdict alone, unless it is Fatal or is a failed check of an MCP client.
-func (b *Executor) Call(name string, arguments []byte) Result {
-	signature, err := b.find(name)
+// Call calls a tool. A failure does not affect the verdict, unless it is Fatal or is
+// a failed check of an MCP client.
+func (e *Executor) Call(name string, arguments []byte) Result {
+	signature, err := e.find(name)
 	if err != nil {
-		return b.refusal(NotOffered, err)
+		return e.refusalResult(NotOffered, err)
 	}
-	call, err := b.invocation(signature, arguments)
+	call, err := e.invocation(signature, arguments)
 	if err != nil {
 		message := strings.TrimPrefix(err.Error(), signature.Name+": ")
-		return b.refusal(Malformed, fault.New(fault.Scenario, "%s: %s", signature.ToolName(), message))
+		return e.refusalResult(Malformed, fault.New(fault.Scenario, "%s: %s", signature.ToolName(), message))
 	}
 	if signature.Name == snippetSignature.Name {
 		args, _ := signature.Bind(call.Args, call.Kwargs) // invocation has checked them
-		return b.runSnippet(args)
+		return e.runSnippet(args)
 	}
 
-	call.Actor, call.Action = report.Word(b.caller), "tool:"+signature.ToolName()+"("+b.handles.FormatArguments(call)+")"
-	call.Aimed = b.replay.BeforeInput
-	builtin := cmp.Or(b.own[signature.Name], b.session.Builtin(signature.Name))
-	mark := b.session.Mark()
-	b.replay.BeforeCall(signature, call)
-	row, value, err := b.session.Dispatch(builtin, call)
+	call.Actor, call.Action = report.Word(e.caller), "tool:"+signature.ToolName()+"("+e.handles.FormatArguments(call)+")"
+	call.Aimed = e.replay.BeforeInput
+	builtin := cmp.Or(e.extra[signature.Name], e.session.Builtin(signature.Name))
+	mark := e.session.Mark()
+	e.replay.BeforeCall(signature, call)
+	row, value, err := e.session.Dispatch(builtin, call)
 	if err == nil && row.Failure != nil {
-		return b.failedCheck(row, mark)
+		return e.failedCheckResult(row, mark)
 	}
 	if err != nil {
-		return b.failure(row, err, mark, signature.Effect == decl.Checks)
+		return e.failureResult(row, err, mark, signature.Effect == decl.Checks)
 	}
-	result := Result{Row: row, Text: b.cleared(b.describe(row, value)), Finished: builtin == &finishBuiltin}
+	result := Result{Row: row, Text: e.redactAndShorten(e.describe(row, value)), Finished: builtin == &finishBuiltin}
 	if signature.ReturnsPicture {
-		result.Picture = b.picture()
+		result.Picture = e.screenshot()
 	}
 	return result
 }
 
-// errGivenUp ends one call, and not the run.
-var errGivenUp = errors.New("given up")
+// errCancelled ends one call without ending the run.
+var errCancelled = errors.New("given up")
 
-// CallWhile is Call for a caller that may give up, which it does by ending ctx.
-func (b *Executor) CallWhile(ctx context.Context, name string, arguments []byte) (result Result) {
-	b.while(ctx, "the caller cancelled it", func() { result = b.Call(name, arguments) })
+// CallContext is like Call, but cancels the call when ctx ends.
+func (e *Executor) CallContext(ctx context.Context, name string, arguments []byte) (result Result) {
+	e.runCancellable(ctx, "the caller cancelled it", func() { result = e.Call(name, arguments) })
 	return result
 }
 
-// while runs work, and cuts it short if ctx ends.
-func (b *Executor) while(ctx context.Context, why string, work func()) {
-	cut := make(chan struct{})
+// runCancellable runs work. If ctx ends first, it abandons the session's call in progress.
+func (e *Executor) runCancellable(ctx context.Context, reason string, work func()) {
+	abandoned := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
-		b.session.Abandon(fault.New(fault.Scenario, "%w: %s", errGivenUp, why))
-		close(cut)
+		e.session.Abandon(fault.New(fault.Scenario, "%w: %s", errCancelled, reason))
+		close(abandoned)
 	})
 	if work(); !stop() {
-		<-cut
-		b.session.Resume()
+		<-abandoned
+		e.session.Resume()
 	}
 }
 
-func (b *Executor) cleared(text string) string {
-	text = b.session.Env().Redactor().Text(text)
-	if short := report.Shorten(text, MostResultRunes); len(short) < len(text) {
-		return short + fmt.Sprintf("\n(cut at %d characters)", MostResultRunes)
+func (e *Executor) redactAndShorten(text string) string {
+	text = e.session.Env().Redactor().Text(text)
+	if short := report.Shorten(text, maxResultRunes); len(short) < len(text) {
+		return short + fmt.Sprintf("\n(cut at %d characters)", maxResultRunes)
 	}
 	return text
 }
 
-func (b *Executor) refusal(trouble Trouble, err error) Result {
-	return Result{Text: b.cleared(err.Error()), Trouble: trouble, Err: err}
+func (e *Executor) refusalResult(status Status, err error) Result {
+	return Result{Text: e.redactAndShorten(err.Error()), Status: status, Err: err}
 }
 
-// failedCheck answers for check(), which returns False where expect() fails.
-func (b *Executor) failedCheck(row report.Row, mark engine.Mark) Result {
-	if b.caller == Agent {
-		b.session.Recover(mark)
+// failedCheckResult is the result of a failed check(), which returns False where expect() returns an error.
+func (e *Executor) failedCheckResult(row report.Row, mark engine.Mark) Result {
+	if e.caller == Agent {
+		e.session.Recover(mark)
 	}
-	return Result{Text: b.cleared(explain(row.Failure)), Row: row, Trouble: Failed, Err: fault.New(fault.Failed, "%s", row.Failure.Message)}
+	return Result{
+		Text: e.redactAndShorten(explainFailure(row.Failure)), Row: row, Status: Failed,
+		Err: fault.New(fault.Failed, "%s", row.Failure.Message),
+	}
 }
 
-func (b *Executor) failure(row report.Row, err error, mark engine.Mark, isCheck bool) Result {
-	result := Result{Text: b.cleared(explain(engine.FailureOf(err))), Row: row, Trouble: b.troubleOf(err), Err: err}
-	counts := b.caller == MCP && isCheck && fault.Is(err, fault.Failed)
-	if result.Trouble != Fatal && !counts {
-		b.session.Recover(mark)
+func (e *Executor) failureResult(row report.Row, err error, mark engine.Mark, isCheck bool) Result {
+	result := Result{Text: e.redactAndShorten(explainFailure(engine.FailureOf(err))), Row: row, Status: e.statusOf(err), Err: err}
+	failsRun := e.caller == MCP && isCheck && fault.Is(err, fault.Failed)
+	if result.Status != Fatal && !failsRun {
+		e.session.Recover(mark)
 	}
 	return result
 }
 
-func (b *Executor) troubleOf(err error) Trouble {
+func (e *Executor) statusOf(err error) Status {
 	cause := fault.Of(err)
 	switch {
-	case errors.Is(err, errGivenUp):
+	case errors.Is(err, errCancelled):
 		return Failed
-	case context.Cause(b.session.Context()) != nil,
+	case context.Cause(e.session.Context()) != nil,
 		slices.Contains([]fault.Kind{fault.OutOfBudget, fault.Interrupted, fault.Escalated}, cause.Kind),
 		cause.Kind == fault.AppDown && cause.Code != fault.NotLaunched:
 		return Fatal
@@ -196,8 +199,8 @@ func (b *Executor) troubleOf(err error) Trouble {
 	return Failed
 }
 
-// explain leaves out what a caller knows or cannot open: the source line and the files.
-func explain(failure *report.Failure) string {
+// explainFailure formats a failure. It omits the source line, which the caller knows, and the files, which it cannot open.
+func explainFailure(failure *report.Failure) string {
 	lines := []string{failure.Message}
 	for _, detail := range [][2]string{{"wanted", failure.Wanted}, {"seen", failure.Seen}, {"near", strings.Join(failure.Near, ", ")}} {
 		if detail[1] != "" {
@@ -207,12 +210,12 @@ func explain(failure *report.Failure) string {
 	return strings.Join(lines, "\n")
 }
 
-// describe gives what a call returned, else what its row says.
-func (b *Executor) describe(row report.Row, value starlark.Value) string {
+// describe returns the text of a call's value. For None, a check or a note it returns the row's result.
+func (e *Executor) describe(row report.Row, value starlark.Value) string {
 	text, isText := value.(starlark.String)
 	switch {
 	case replay.IsHandle(value.Type()):
-		return fmt.Sprintf("%s\nIts name is %q.", row.Result, b.handles.NameOf(value))
+		return fmt.Sprintf("%s\nIts name is %q.", row.Result, e.handles.NameOf(value))
 	case value == starlark.None || row.Kind == "check" || row.Kind == "note":
 		return row.Result
 	case isText:
@@ -221,11 +224,11 @@ func (b *Executor) describe(row report.Row, value starlark.Value) string {
 	return encodeValue(value)
 }
 
-// picture photographs the screen, with secrets painted over, and writes no row.
-func (b *Executor) picture() *image.RGBA {
+// screenshot captures the screen with secrets masked. It writes no row.
+func (e *Executor) screenshot() *image.RGBA {
 	var picture *image.RGBA
-	// The row's own screenshot has just been taken, so an error here costs only the picture.
-	_ = b.session.WithCall("a look", func(c *engine.Call) error {
+	// The call has just saved its own screenshot, so an error here only leaves the result without a picture.
+	_ = e.session.WithCall("a look", func(c *engine.Call) error {
 		app, err := c.Apps().CurrentOrScreen()
 		if err == nil {
 			picture, err = c.Apps().Picture(app)
@@ -235,7 +238,7 @@ func (b *Executor) picture() *image.RGBA {
 	return picture
 }
 
-// encodeValue returns a value as JSON, or as it prints when JSON cannot hold it.
+// encodeValue returns a value as JSON, or in Starlark's notation if JSON cannot express it.
 func encodeValue(value starlark.Value) string {
 	if text, err := script.EncodeJSON(value); err == nil {
 		return text

@@ -11,21 +11,21 @@ import (
 	"kasmstar/engine/script"
 )
 
-// longestExpression also bounds how deep one can nest.
-const longestExpression = 4000
+// maxExpressionBytes limits an expression's length, and with that its depth of nesting.
+const maxExpressionBytes = 4000
 
-// isExpression reports whether a target is to be evaluated, and is no name.
+// isExpression reports whether a target is an expression to evaluate, as opposed to an element's name.
 func isExpression(text string) bool {
 	text = strings.TrimSpace(text)
 	return strings.HasPrefix(text, "by.") || strings.HasPrefix(text, "until(") || strings.HasPrefix(text, "re.compile(")
 }
 
-// parseExpression accepts only what builds a locator or a condition: calls that
-// start at by, until or re.compile, with literals and more of the same as their
-// arguments. None of that can loop, act, or reach any other name.
+// parseExpression accepts only expressions that build a locator or a condition: calls
+// that start with by, until or re.compile, whose arguments are literals or more such
+// calls. Such an expression cannot loop, act, or reach any other name.
 func parseExpression(text string, refusedKeywords ...string) (syntax.Expr, error) {
-	if len(text) > longestExpression {
-		return nil, fmt.Errorf("the expression is longer than %d bytes", longestExpression)
+	if len(text) > maxExpressionBytes {
+		return nil, fmt.Errorf("the expression is longer than %d bytes", maxExpressionBytes)
 	}
 	if strings.Contains(text, "\x00") {
 		return nil, errors.New("the expression holds a NUL") // the parser would stop there
@@ -36,38 +36,38 @@ func parseExpression(text string, refusedKeywords ...string) (syntax.Expr, error
 	} else if err != nil {
 		return nil, err
 	}
-	return expr, grammar{refusedKeywords}.call(expr)
+	return expr, grammar{refusedKeywords}.checkCall(expr)
 }
 
 type grammar struct{ refusedKeywords []string }
 
-func refuseAt(node syntax.Node, what string) error {
+func errorAt(node syntax.Node, what string) error {
 	return fmt.Errorf("column %d: %s", syntax.Start(node).Col, what)
 }
 
-func (g grammar) call(expr syntax.Expr) error {
+func (g grammar) checkCall(expr syntax.Expr) error {
 	call, ok := expr.(*syntax.CallExpr)
 	if !ok {
-		return refuseAt(expr, `want a literal, or a call such as by.role("button", "OK")`)
+		return errorAt(expr, `want a literal, or a call such as by.role("button", "OK")`)
 	}
-	if err := g.function(call.Fn); err != nil {
+	if err := g.checkFunction(call.Fn); err != nil {
 		return err
 	}
 	for _, argument := range call.Args {
 		if named, ok := argument.(*syntax.BinaryExpr); ok && named.Op == syntax.EQ {
 			if keyword := named.X.(*syntax.Ident).Name; slices.Contains(g.refusedKeywords, keyword) {
-				return refuseAt(named, keyword+"= is not offered")
+				return errorAt(named, keyword+"= is not offered")
 			}
 			argument = named.Y
 		}
-		if err := g.value(argument); err != nil {
+		if err := g.checkValue(argument); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (g grammar) function(expr syntax.Expr) error {
+func (g grammar) checkFunction(expr syntax.Expr) error {
 	if isName(expr, "until") {
 		return nil
 	}
@@ -76,9 +76,9 @@ func (g grammar) function(expr syntax.Expr) error {
 	case ok && (isName(dot.X, "by") || isName(dot.X, "re") && dot.Name.Name == "compile"):
 		return nil
 	case ok && startsAtBy(dot.X):
-		return g.call(dot.X)
+		return g.checkCall(dot.X)
 	}
-	return refuseAt(expr, "only by.*, until and re.compile can be called here")
+	return errorAt(expr, "only by.*, until and re.compile can be called here")
 }
 
 func startsAtBy(expr syntax.Expr) bool {
@@ -95,13 +95,13 @@ func isName(expr syntax.Expr, names ...string) bool {
 	return ok && slices.Contains(names, name.Name)
 }
 
-func (g grammar) value(expr syntax.Expr) error {
+func (g grammar) checkValue(expr syntax.Expr) error {
 	var items []syntax.Expr
 	switch e := expr.(type) {
 	case *syntax.Literal:
 	case *syntax.UnaryExpr:
 		if _, isLiteral := e.X.(*syntax.Literal); !isLiteral || e.Op != syntax.MINUS {
-			return refuseAt(e, "want a literal")
+			return errorAt(e, "want a literal")
 		}
 	case *syntax.ListExpr:
 		items = e.List
@@ -111,11 +111,11 @@ func (g grammar) value(expr syntax.Expr) error {
 		items = []syntax.Expr{e.Key, e.Value}
 	default:
 		if !isName(e, "True", "False", "None") {
-			return g.call(e)
+			return g.checkCall(e)
 		}
 	}
 	for _, item := range items {
-		if err := g.value(item); err != nil {
+		if err := g.checkValue(item); err != nil {
 			return err
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"kasmstar/engine/script"
 )
 
-var accepted = []string{
+var validExpressions = []string{
 	`by.role("button", "Save")`,
 	` by.window('Save*').role("button", name = re.compile("^S")).nth(-1).at(1, -2.5) `,
 	`by.role("row").filter(has = by.text("Zoë"), state = None)`,
@@ -18,7 +18,7 @@ var accepted = []string{
 }
 
 func TestExpressions(t *testing.T) {
-	for _, text := range accepted {
+	for _, text := range validExpressions {
 		if _, err := parseExpression(text, "file"); err != nil || !isExpression(text) {
 			t.Errorf("%s: %v", text, err)
 		}
@@ -45,9 +45,10 @@ func TestExpressions(t *testing.T) {
 	}
 }
 
-// Whatever is accepted names nothing but by, until and re, by the resolver's own account, and has no loop or function in it.
+// FuzzExpression checks that an accepted expression has no loop or function, and that the resolver
+// finds no names in it but by, until and re.
 func FuzzExpression(f *testing.F) {
-	for _, text := range accepted {
+	for _, text := range validExpressions {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

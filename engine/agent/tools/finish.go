@@ -11,7 +11,7 @@ import (
 	"kasmstar/report"
 )
 
-// finishBuiltin is an MCP client's last call. The agent has one of its own.
+// finishBuiltin ends an MCP session. The agent has a different finish tool.
 var finishBuiltin = engine.Builtin{
 	Signature: decl.Signature{
 		Name: "finish", Effect: decl.Notes, Offer: decl.Offered,

@@ -11,15 +11,15 @@ import (
 	"kasmstar/engine/decl"
 )
 
-// TargetHelp tells a caller how to name an element. It belongs in the caller's
-// instructions once, so that no schema need repeat it.
+// TargetHelp tells a caller how to name an element. It goes in the caller's
+// instructions, so that the schemas need not repeat it.
 const TargetHelp = `A target is an element's exact name, such as "Save", or a locator expression that starts with "by.": ` +
 	`by.role("button", "Save"), by.label("Email"), by.text("part of a text"), by.id("total"), by.point(x, y). ` +
 	`Locators chain as scopes and narrow with .nth(i), .filter(text = "...") or .near("..."): by.window("Save*").role("textbox").nth(0). ` +
 	`Each line of the tree tool starts with a locator that can be copied. An action waits for its target and needs exactly one match. ` +
 	`Its expect argument is a target that must appear afterwards, or a condition such as until(by.id("total"), text = "42").`
 
-// schema is the part of JSON Schema that every model server and MCP client reads.
+// schema is the subset of JSON Schema that every model server and MCP client supports.
 type schema struct {
 	Type        string             `json:"type,omitempty"`
 	AnyOf       []*schema          `json:"anyOf,omitempty"`
@@ -29,12 +29,12 @@ type schema struct {
 	Items       *schema            `json:"items,omitempty"`
 	Properties  map[string]*schema `json:"properties,omitzero"`
 	Required    []string           `json:"required,omitempty"`
-	// Others is the schema of an object's other keys, or false.
-	Others json.RawMessage `json:"additionalProperties,omitempty"`
+	// AdditionalProperties is the schema of an object's other keys, or false.
+	AdditionalProperties json.RawMessage `json:"additionalProperties,omitempty"`
 }
 
 func (s *schema) encode() json.RawMessage {
-	encoded, _ := json.Marshal(s) // it holds nothing that JSON cannot
+	encoded, _ := json.Marshal(s) // a schema always encodes
 	return encoded
 }
 
@@ -43,7 +43,7 @@ var jsonTypeOf = map[string]string{
 	"int": "integer", "float": "number", "bool": "boolean", "list": "array", "dict": "object",
 }
 
-// jsonTypes returns the types of JSON that can stand for a value of a type.
+// jsonTypes returns the JSON types that can express a value of type t.
 func jsonTypes(t decl.Type) []string {
 	if len(t.Accepts) == 0 {
 		return []string{"string", "number", "boolean", "array", "object"}
@@ -61,7 +61,7 @@ func jsonTypes(t decl.Type) []string {
 }
 
 func (c *Catalog) schemaOf(s decl.Signature) json.RawMessage {
-	whole := &schema{Type: "object", Properties: map[string]*schema{}, Others: json.RawMessage("false")}
+	object := &schema{Type: "object", Properties: map[string]*schema{}, AdditionalProperties: json.RawMessage("false")}
 	for _, p := range c.params(s) {
 		property := c.schemaOfType(typeAsArgument(p))
 		property.Description = p.Doc
@@ -71,14 +71,14 @@ func (c *Catalog) schemaOf(s decl.Signature) json.RawMessage {
 		if p.Default != nil && p.Default != starlark.None {
 			property.Default = json.RawMessage(encodeValue(p.Default))
 		}
-		if whole.Properties[p.Name] = property; p.Required() {
-			whole.Required = append(whole.Required, p.Name)
+		if object.Properties[p.Name] = property; p.Required() {
+			object.Required = append(object.Required, p.Name)
 		}
 	}
-	return whole.encode()
+	return object.encode()
 }
 
-// typeAsArgument gathers *rest into a list and **rest into a dict.
+// typeAsArgument returns the type of a parameter's JSON argument: a list for *args, a dict for **kwargs, else its own type.
 func typeAsArgument(p decl.Param) decl.Type {
 	switch p.Passing {
 	case decl.Rest:
@@ -103,11 +103,11 @@ func (c *Catalog) schemaOfType(t decl.Type) *schema {
 		case kind == "array":
 			choice.Items = item
 		case kind == "object" && t.Item != nil && len(t.Item.Accepts) > 0:
-			choice.Others = item.encode()
+			choice.AdditionalProperties = item.encode()
 		}
 		choices = append(choices, choice)
 	}
-	if c.knowsSecrets() && slices.Contains(t.Accepts, "secret") {
+	if c.mayUseSecrets() && slices.Contains(t.Accepts, "secret") {
 		variable := &schema{Type: "string", Description: "The environment variable that holds it."}
 		choices = append(choices, &schema{Type: "object", Properties: map[string]*schema{"secret": variable}, Required: []string{"secret"}})
 	}

@@ -24,15 +24,18 @@ var snippetSignature = decl.Signature{
 		"It stops at the first failure, and keeps no variable for the next piece.",
 	Params: []decl.Param{
 		{Name: "code", Type: decl.String, Doc: "Starlark, such as: for key in \"123\".elems(): click(key)"},
-		{Name: "timeout", Type: decl.Duration, Default: starlark.None, Passing: decl.Keyword, Doc: "How long it may run, if not timing.scenario."},
+		{
+			Name: "timeout", Type: decl.Duration, Default: starlark.None, Passing: decl.Keyword,
+			Doc: "How long it may run, if not timing.scenario.",
+		},
 	},
 }
 
-func (b *Executor) runSnippet(args decl.Args) Result {
-	s := b.session
-	file, err := b.openSnippet(args.Text("code"))
+func (e *Executor) runSnippet(args decl.Args) Result {
+	s := e.session
+	file, err := e.openSnippet(args.Text("code"))
 	if err != nil {
-		return b.refusal(Malformed, err)
+		return e.refusalResult(Malformed, err)
 	}
 
 	var lines []string
@@ -48,34 +51,34 @@ func (b *Executor) runSnippet(args decl.Args) Result {
 	limit := args.Duration("timeout", s.Env().Config().Timing.Scenario)
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	b.while(ctx, fmt.Sprintf("it ran for longer than %s", limit), func() {
-		s.As(report.Word(b.caller), func() { _, err = file.Exec(s.Thread(), b.permitted()) })
+	e.runCancellable(ctx, fmt.Sprintf("it ran for longer than %s", limit), func() {
+		s.As(report.Word(e.caller), func() { _, err = file.Exec(s.Thread(), e.permittedNames()) })
 		err = s.Classify(err)
 	})
 
 	result := Result{Text: "ok"}
 	if err != nil {
 		isCheck := last != nil && last.Row.N == engine.FailureOf(err).Row && last.Builtin.Effect == decl.Checks
-		result = b.failure(report.Row{}, err, mark, isCheck)
+		result = e.failureResult(report.Row{}, err, mark, isCheck)
 		result.Text = report.FileLine(engine.FailureOf(err).Source) + ": " + result.Text
 	} else if s.FailedSince(before) {
-		result = Result{Text: "a check or a step failed", Trouble: Failed, Err: fault.New(fault.Failed, "a check or a step failed")}
+		result = Result{Text: "a check or a step failed", Status: Failed, Err: fault.New(fault.Failed, "a check or a step failed")}
 	}
-	// The ending matters most, so a long list is cut at its start.
-	const mostLines = 200
-	if extra := len(lines) - mostLines; extra > 0 {
+	// The last calls matter most, so a long list loses its first lines.
+	const maxLines = 200
+	if extra := len(lines) - maxLines; extra > 0 {
 		lines = append([]string{fmt.Sprintf("(%d calls before these)", extra)}, lines[extra:]...)
 	}
 	if len(lines) > 0 {
-		result.Text = b.cleared(strings.Join(lines, "\n")) + "\n" + result.Text
+		result.Text = e.redactAndShorten(strings.Join(lines, "\n")) + "\n" + result.Text
 	}
 	return result
 }
 
-// openSnippet checks a snippet as a file is checked, once it is known to load nothing that it may not.
-func (b *Executor) openSnippet(code string) (*script.File, error) {
-	b.snippets++
-	name := fmt.Sprintf("<snippet %d>", b.snippets)
+// openSnippet checks that a snippet loads only what it may, and then runs the static check on it as on a file.
+func (e *Executor) openSnippet(code string) (*script.File, error) {
+	e.snippetCount++
+	name := fmt.Sprintf("<snippet %d>", e.snippetCount)
 	text, problems := script.Decode(name, []byte(code))
 	var tree *syntax.File
 	if problems == nil {
@@ -84,13 +87,13 @@ func (b *Executor) openSnippet(code string) (*script.File, error) {
 	if problems != nil {
 		return nil, problems
 	}
-	_, mayRead := b.offered["files_read"]
+	_, mayRead := e.offered["files_read"]
 	for _, statement := range tree.Stmts {
 		if load, ok := statement.(*syntax.LoadStmt); ok && !mayRead && !strings.HasPrefix(load.ModuleName(), script.StdPrefix) {
 			return nil, fault.New(fault.Scenario, "%s: only @std/ can be loaded unless the setting tools.allow lists files", load.Load)
 		}
 	}
-	loader := b.session.Env().Loader()
+	loader := e.session.Env().Loader()
 	loader.Overlay(name, text)
 	file, err := loader.Open(name)
 	if err == nil && file.IsSuite() {
@@ -99,17 +102,18 @@ func (b *Executor) openSnippet(code string) (*script.File, error) {
 	return file, err
 }
 
-// permitted returns the predeclared names, with a refusal in place of each builtin that the caller may not use.
-func (b *Executor) permitted() starlark.StringDict {
-	names := maps.Clone(b.session.Predeclared())
-	for _, s := range b.session.Language().Signatures {
-		why := b.barred(s)
-		if why == "" || s.Method {
+// permittedNames returns the predeclared names. Each builtin that the caller may not use is replaced by one that fails.
+func (e *Executor) permittedNames() starlark.StringDict {
+	names := maps.Clone(e.session.Predeclared())
+	for _, s := range e.session.Language().Signatures {
+		reason := e.refusalReason(s)
+		if reason == "" || s.Method {
 			continue
 		}
-		refusal := starlark.NewBuiltin(s.Name, func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
-			return nil, fault.New(fault.Scenario, "%s is not offered: %s", s.Name, why)
-		})
+		refuse := func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
+			return nil, fault.New(fault.Scenario, "%s is not offered: %s", s.Name, reason)
+		}
+		refusal := starlark.NewBuiltin(s.Name, refuse)
 		owner, member, dotted := strings.Cut(s.Name, ".")
 		if !dotted {
 			names[owner] = refusal
@@ -122,11 +126,11 @@ func (b *Executor) permitted() starlark.StringDict {
 	return names
 }
 
-// barred says why a snippet may not call a builtin, or "". Beyond the tools it
-// may use what only builds values, arranges calls, checks and takes notes.
-func (b *Executor) barred(s decl.Signature) string {
+// refusalReason returns why a snippet may not call a builtin, or "" if it may. Besides the tools,
+// a snippet may use the builtins that only build values, arrange calls, check or take notes.
+func (e *Executor) refusalReason(s decl.Signature) string {
 	switch {
-	case b.forbids(s):
+	case e.forbids(s):
 		return "the setting tools.allow does not list it"
 	case s.Offer == decl.NotOffered && (s.Effect == decl.Declares || s.Effect == decl.Acts):
 		return "it is for scenario files"
