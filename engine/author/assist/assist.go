@@ -1,5 +1,5 @@
-// Package assist answers an editor's or a prompt's questions about a place in
-// a file, which may be half typed. Places are byte offsets.
+// Package assist provides completion, hover text, signature help and definitions for the
+// language server and the REPL. The file may be incomplete. Positions are byte offsets.
 package assist
 
 import (
@@ -13,7 +13,7 @@ import (
 	"kasmstar/engine/script/lex"
 )
 
-// Document is a file as it is being written.
+// Document is a file that is being edited.
 type Document struct {
 	Path, Text string
 	// NewLoader returns a loader that has read nothing yet.
@@ -26,16 +26,16 @@ func (d Document) read(text string) *script.File {
 	return loader.Read(d.Path)
 }
 
-// cursor is the statement that is being typed, as far as a place.
+// cursor holds the tokens of the current statement, up to an offset.
 type cursor struct {
 	Document
 	offset int
 	tokens []lex.Token // without comments and line ends
-	// inComment is set when nothing can be offered.
+	// inComment is set when the offset is in a comment, where there are no completions.
 	inComment bool
 }
 
-func (d Document) at(offset int) cursor {
+func (d Document) cursorAt(offset int) cursor {
 	c := cursor{Document: d, offset: offset}
 	depth := 0
 	for token := range lex.Tokens(d.Text[:offset]) {
@@ -52,7 +52,9 @@ func (d Document) at(offset int) cursor {
 	return c
 }
 
-var keywords = []string{"and", "break", "continue", "def", "elif", "else", "for", "if", "in", "lambda", "load", "not", "or", "pass", "return", "while"}
+var keywords = []string{
+	"and", "break", "continue", "def", "elif", "else", "for", "if", "in", "lambda", "load", "not", "or", "pass", "return", "while",
+}
 
 func isValue(token lex.Token) bool {
 	return token.Kind == lex.String || token.Kind == lex.Word && !slices.Contains(keywords, token.Text)
@@ -63,7 +65,7 @@ func (c cursor) operand(end int) string {
 	start := end
 	for start > 0 {
 		if c.tokens[start-1].Closes() {
-			start = max(0, c.opener(start-1))
+			start = max(0, c.openBracket(start-1))
 			continue
 		}
 		if !isValue(c.tokens[start-1]) {
@@ -80,8 +82,8 @@ func (c cursor) operand(end int) string {
 	return c.Text[c.tokens[start].Offset:c.tokens[end-1].End()]
 }
 
-// opener returns the index of the innermost bracket that is open before token end, or -1.
-func (c cursor) opener(end int) int {
+// openBracket returns the index of the innermost bracket that is open before token end, or -1.
+func (c cursor) openBracket(end int) int {
 	depth := 0
 	for i := end - 1; i >= 0; i-- {
 		if c.tokens[i].Closes() {
@@ -97,8 +99,8 @@ func (c cursor) opener(end int) int {
 
 const probeName = "_probe_"
 
-// probe puts an expression in place of the unfinished statement, so that the
-// static pass can say what it is. It returns nil when even that does not parse.
+// probe replaces the unfinished statement with an expression, so that the static
+// check can infer its type. It returns nil if the result still does not parse.
 func (c cursor) probe(expression string) (*script.File, syntax.Expr) {
 	start := c.offset
 	if len(c.tokens) > 0 {
@@ -127,7 +129,7 @@ func (c cursor) probe(expression string) (*script.File, syntax.Expr) {
 	return nil, nil
 }
 
-// entryOf describes the function that an expression stands for.
+// entryOf returns the reference entry of the function that an expression refers to.
 func entryOf(file *script.File, expr syntax.Expr) (reference.Entry, bool) {
 	if file == nil {
 		return reference.Entry{}, false

@@ -13,11 +13,12 @@ import (
 
 var (
 	language = starlib.Library().Language()
-	std      = fstest.MapFS{"shop.star": {Data: []byte("'''A shop.'''\n_own = 1\nCART = by.id('cart')\ndef pay(card, tip = 0):\n    'Pays.'\npage = struct(pay = pay)\n")}}
+	std      = fstest.MapFS{"shop.star": {Data: []byte("'''A shop.'''\n_own = 1\nCART = by.id('cart')\n" +
+		"def pay(card, tip = 0):\n    'Pays.'\npage = struct(pay = pay)\n")}}
 )
 
-// typing returns the document and the place of the "|" in a text.
-func typing(text string) (assist.Document, int) {
+// documentWithCursor returns a document without the "|" in text, and the offset where it was.
+func documentWithCursor(text string) (assist.Document, int) {
 	return assist.Document{
 		Path: "a.star", Text: strings.Replace(text, "|", "", 1),
 		NewLoader: func() *script.Loader { return script.NewLoader(".", std, language) },
@@ -50,7 +51,7 @@ var completions = map[string]string{
 
 func TestCompletion(t *testing.T) {
 	for text, want := range completions {
-		d, offset := typing(text)
+		d, offset := documentWithCursor(text)
 		_, candidates := d.Complete(offset)
 		var got []string
 		for _, candidate := range candidates {
@@ -71,7 +72,7 @@ func TestTheParameterAtTheCursor(t *testing.T) {
 		"click_menu('a', 'b', |":           "click_menu path",
 		loads + "page.pay(\n    [1, 2], |": "pay tip",
 	} {
-		d, offset := typing(text)
+		d, offset := documentWithCursor(text)
 		if call, ok := d.CallAt(offset); !ok || call.Active < 0 || call.Name+" "+call.Params[call.Active].Name != want {
 			t.Errorf("%q: got %s at %d, want %s", text, call.Name, call.Active, want)
 		}
@@ -91,18 +92,18 @@ func TestHoverAndDefinition(t *testing.T) {
 		`load("@std/sh|op.star", "")`: {"A shop.", "@std/shop.star:1:1"},
 		"def f(é):\n    return é|":    {"", "a.star:1:7"},
 	} {
-		d, offset := typing(text)
-		place := ""
+		d, offset := documentWithCursor(text)
+		position := ""
 		if file, pos := d.Definition(offset); file != nil {
-			place = pos.String()
+			position = pos.String()
 		}
-		if hover := d.Hover(offset); !strings.Contains(hover, want[0]) || place != want[1] {
-			t.Errorf("%q: got %q at %q, want %q", text, hover, place, want)
+		if hover := d.Hover(offset); !strings.Contains(hover, want[0]) || position != want[1] {
+			t.Errorf("%q: got %q at %q, want %q", text, hover, position, want)
 		}
 	}
 }
 
-func FuzzAnyPlaceInAnyText(f *testing.F) {
+func FuzzAnyOffsetInAnyText(f *testing.F) {
 	for text := range completions {
 		f.Add(strings.ReplaceAll(text, "@std/", ""))
 	}
@@ -111,7 +112,7 @@ func FuzzAnyPlaceInAnyText(f *testing.F) {
 		if !strings.Contains(text, "|") || !utf8.ValidString(text) || strings.ContainsAny(text, `/\`) || strings.Contains(text, "..") {
 			return
 		}
-		d, offset := typing(text)
+		d, offset := documentWithCursor(text)
 		d.Hover(offset)
 		d.Definition(offset)
 		d.CallAt(offset)

@@ -17,16 +17,16 @@ type Call struct {
 	given []string
 }
 
-// CallAt returns the innermost call of a known function around a place.
+// CallAt returns the innermost call around an offset, if its function is known.
 func (d Document) CallAt(offset int) (Call, bool) {
-	c := d.at(offset)
+	c := d.cursorAt(offset)
 	return c.call(len(c.tokens))
 }
 
 func (c cursor) call(end int) (Call, bool) {
-	open := c.opener(end)
+	open := c.openBracket(end)
 	for open >= 0 && (c.tokens[open].Text != "(" || c.operand(open) == "") {
-		open = c.opener(open)
+		open = c.openBracket(open)
 	}
 	if open < 0 {
 		return Call{}, false

@@ -14,10 +14,10 @@ import (
 	"kasmstar/engine/script/lex"
 )
 
-// Kind is what a candidate is.
+// Kind is the category of a candidate.
 type Kind int
 
-// The kinds of candidate. A Choice stands inside a string.
+// The kinds of candidate. A Choice is a value inside a string literal.
 const (
 	Variable Kind = iota
 	Function
@@ -27,7 +27,7 @@ const (
 	Choice
 )
 
-// Candidate is something that may be typed next.
+// Candidate is one completion.
 type Candidate struct {
 	Text string
 	Kind Kind
@@ -35,22 +35,22 @@ type Candidate struct {
 	Detail, Doc string
 }
 
-// Complete returns what may replace the text from start up to a place.
+// Complete returns the candidates that may replace the text from start to offset.
 func (d Document) Complete(offset int) (start int, candidates []Candidate) {
-	c := d.at(offset)
+	c := d.cursorAt(offset)
 	start, end := offset, len(c.tokens)
-	var typing lex.Token
+	var current lex.Token
 	if end > 0 && c.tokens[end-1].End() == offset {
-		typing = c.tokens[end-1]
+		current = c.tokens[end-1]
 	}
-	if typing.Kind == lex.Word {
-		start, end = typing.Offset, end-1
+	if current.Kind == lex.Word {
+		start, end = current.Offset, end-1
 	}
 	switch {
-	case c.inComment || typing.Kind == lex.Number || typing.Kind == lex.String && !typing.Open:
-	case typing.Open:
-		start = typing.Offset + strings.IndexAny(typing.Text, `"'`) + 1
-		candidates = c.inString(d.Text[start:offset])
+	case c.inComment || current.Kind == lex.Number || current.Kind == lex.String && !current.Open:
+	case current.Open:
+		start = current.Offset + strings.IndexAny(current.Text, `"'`) + 1
+		candidates = c.stringCandidates(d.Text[start:offset])
 	case end > 0 && c.tokens[end-1].Text == ".":
 		candidates = c.members(c.operand(end - 1))
 	default:
@@ -90,7 +90,7 @@ func (c cursor) parameters(end int) []Candidate {
 		return nil
 	}
 	call, ok := c.call(end)
-	if !ok || c.tokens[c.opener(end)].Text != "(" {
+	if !ok || c.tokens[c.openBracket(end)].Text != "(" {
 		return nil
 	}
 	var candidates []Candidate
@@ -128,9 +128,9 @@ func (c cursor) names() []Candidate {
 	return candidates
 }
 
-func (c cursor) inString(typed string) []Candidate {
+func (c cursor) stringCandidates(typed string) []Candidate {
 	if c.tokens[0].Text == "load" && len(c.tokens) > 2 {
-		return c.inLoad(typed)
+		return c.loadCandidates(typed)
 	}
 	call, ok := c.call(len(c.tokens))
 	if !ok || call.Active < 0 {
@@ -150,7 +150,7 @@ func (c cursor) inString(typed string) []Candidate {
 	return candidates
 }
 
-func (c cursor) inLoad(typed string) []Candidate {
+func (c cursor) loadCandidates(typed string) []Candidate {
 	if len(c.tokens) == 3 {
 		return append(c.files(typed, ".star"), c.files(script.StdPrefix, ".star")...)
 	}
@@ -163,14 +163,14 @@ func (c cursor) inLoad(typed string) []Candidate {
 	return candidates
 }
 
-// files offers the folders, and the files with an ending, in the folder that has been typed.
-func (c cursor) files(typed, ending string) []Candidate {
+// files returns the subfolders, and the files with a suffix, of the folder in the typed path.
+func (c cursor) files(typed, suffix string) []Candidate {
 	folder, _ := path.Split(typed)
 	var candidates []Candidate
 	for _, entry := range c.NewLoader().List(c.Path, folder) {
 		if name := entry.Name(); entry.IsDir() && !strings.HasPrefix(name, ".") {
 			candidates = append(candidates, Candidate{Text: folder + name + "/", Kind: Choice})
-		} else if !entry.IsDir() && strings.HasSuffix(name, ending) {
+		} else if !entry.IsDir() && strings.HasSuffix(name, suffix) {
 			candidates = append(candidates, Candidate{Text: folder + name, Kind: Choice})
 		}
 	}

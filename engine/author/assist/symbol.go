@@ -12,7 +12,7 @@ import (
 	"kasmstar/engine/script/lex"
 )
 
-// symbol is the name at a place, and what it is part of.
+// symbol is the name at an offset.
 type symbol struct {
 	file *script.File
 	// expr is the name itself, or the whole of owner.name.
@@ -24,13 +24,13 @@ type symbol struct {
 func (d Document) symbolAt(offset int) symbol {
 	file := d.read(d.Text)
 	if file.Syntax == nil {
-		c := d.at(d.wordEnd(offset))
+		c := d.cursorAt(d.wordEnd(offset))
 		file, expr := c.probe(c.operand(len(c.tokens)))
 		return symbol{file: file, expr: expr}
 	}
 	line := int32(strings.Count(d.Text[:offset], "\n") + 1)
 	column := int32(utf8.RuneCountInString(d.Text[strings.LastIndexByte(d.Text[:offset], '\n')+1:offset]) + 1)
-	holds := func(node syntax.Node) bool {
+	containsCursor := func(node syntax.Node) bool {
 		start, end := node.Span()
 		return start.Line == line && start.Col <= column && column <= end.Col
 	}
@@ -38,21 +38,21 @@ func (d Document) symbolAt(offset int) symbol {
 	syntax.Walk(file.Syntax, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.LoadStmt:
-			if holds(n.Module) {
+			if containsCursor(n.Module) {
 				found.library = file.Library(n.ModuleName())
 			}
 			for i, name := range n.To {
-				if holds(name) || holds(n.From[i]) {
+				if containsCursor(name) || containsCursor(n.From[i]) {
 					found.expr = name
 				}
 			}
 			return false
 		case *syntax.DotExpr:
-			if holds(n.Name) {
+			if containsCursor(n.Name) {
 				found.expr = n
 			}
 		case *syntax.Ident:
-			if found.expr == nil && holds(n) {
+			if found.expr == nil && containsCursor(n) {
 				found.expr = n
 			}
 		}
@@ -65,7 +65,7 @@ func (d Document) wordEnd(offset int) int {
 	return len(d.Text) - len(strings.TrimLeftFunc(d.Text[offset:], lex.IsWordRune))
 }
 
-// Hover returns Markdown about the name at a place, or "".
+// Hover returns Markdown that describes the name at an offset, or "".
 func (d Document) Hover(offset int) string {
 	s := d.symbolAt(offset)
 	if s.library != nil && s.library.Syntax != nil {
@@ -78,7 +78,7 @@ func (d Document) Hover(offset int) string {
 		return entry.Markdown()
 	}
 	if name, ok := s.expr.(*syntax.Ident); ok && name.Binding == nil {
-		return d.aboutKeyword(offset)
+		return d.keywordArgumentDoc(offset)
 	}
 	if t, ok := s.file.TypeOf(s.expr); ok {
 		return "`" + t.Name + "`"
@@ -94,7 +94,7 @@ func (d Document) Hover(offset int) string {
 	return fmt.Sprintf("The module `%s` has `%s`.", module, strings.Join(members, "`, `"))
 }
 
-func (d Document) aboutKeyword(offset int) string {
+func (d Document) keywordArgumentDoc(offset int) string {
 	end := d.wordEnd(offset)
 	d.Text = d.Text[:end] + "="
 	call, ok := d.CallAt(end + 1)
@@ -105,7 +105,7 @@ func (d Document) aboutKeyword(offset int) string {
 	return fmt.Sprintf("`%s` (%s): %s", p, p.Type.Name, p.Doc)
 }
 
-// Definition returns where the name or the loaded file at a place is defined.
+// Definition returns where the name or the loaded file at an offset is defined.
 // The file is nil when that is not known.
 func (d Document) Definition(offset int) (*script.File, syntax.Position) {
 	s := d.symbolAt(offset)

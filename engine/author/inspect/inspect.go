@@ -1,5 +1,5 @@
 // Package inspect lists an app's elements, each with a locator that has been
-// tried on the app itself.
+// verified against the running app.
 package inspect
 
 import (
@@ -18,13 +18,13 @@ import (
 
 // Query says which elements to list.
 type Query struct {
-	// Text keeps those whose locator, name or text holds it, in any case.
+	// Text keeps the elements whose locator, name or text contains it, ignoring case.
 	Text string
-	// Role is canonical.
+	// Role keeps the elements with this canonical role.
 	Role string
-	// All adds hidden elements, and the boxes that only hold others.
+	// All adds hidden elements and plain containers.
 	All bool
-	// At keeps only the element at a point. Hovered does so for the pointer in a page.
+	// At keeps only the element at a point. Hovered keeps only the element under the pointer in a page.
 	At      *ui.Point
 	Hovered bool
 	// Picture asks for a screenshot too.
@@ -34,7 +34,7 @@ type Query struct {
 // Item is one element.
 type Item struct {
 	Number int
-	// Locator is "" for an element that the app does not let any locator find.
+	// Locator is "" if no locator finds the element.
 	Locator string
 	// Verified is set when the locator has found this element and no other.
 	Verified bool
@@ -43,14 +43,14 @@ type Item struct {
 	locator ui.Locator
 }
 
-// Listing is an app's elements in reading order, with its secrets left out.
+// Listing is an app's elements in reading order, with secrets redacted.
 type Listing struct {
 	App      string
 	Elements []Item
 	Picture  *image.RGBA
 }
 
-// List looks at the session's current app. It writes no row.
+// List lists the elements of the session's current app. It writes no row.
 func List(session *engine.Session, query Query) (Listing, error) {
 	var listing Listing
 	err := session.WithCall("listing the elements", func(c *engine.Call) (err error) {
@@ -65,7 +65,7 @@ func list(c *engine.Call, query Query) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	awaitQuiet(c.Context(), app)
+	waitUntilQuiet(c.Context(), app)
 	var tree []ui.Node
 	err = c.Wait(engine.Goal{Wanted: "the app's elements", Look: func() (err error) {
 		tree, err = engine.Ask(c, app, app.Elements.Tree)
@@ -74,12 +74,12 @@ func list(c *engine.Call, query Query) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	listing := Listing{App: app.Name(), Elements: choose(tree, query)}
+	listing := Listing{App: app.Name(), Elements: filterNodes(tree, query)}
 	if app.Page != nil {
 		listing.App = app.Page.URL()
 	}
 	if query.At != nil || query.Hovered {
-		if listing.Elements, err = pick(c, app, tree, query.At); err != nil {
+		if listing.Elements, err = itemAtPointer(c, app, tree, query.At); err != nil {
 			return Listing{}, err
 		}
 	}
@@ -88,20 +88,20 @@ func list(c *engine.Call, query Query) (Listing, error) {
 			return Listing{}, err
 		}
 	}
-	err = verify(c, app, listing.Elements)
+	err = verifyAll(c, app, listing.Elements)
 	listing.finish(c.Env().Redactor().Text)
 	return listing, err
 }
 
-// awaitQuiet lets an app that is still filling its window finish, within reason.
-func awaitQuiet(ctx context.Context, app ui.Settler) {
-	const quiet, patience = 200 * time.Millisecond, 2 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// waitUntilQuiet waits briefly for an app that is still filling its window to stop changing.
+func waitUntilQuiet(ctx context.Context, app ui.Settler) {
+	const quietPeriod, timeout = 200 * time.Millisecond, 2 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for {
 		select {
 		case <-app.Changed():
-		case <-time.After(quiet):
+		case <-time.After(quietPeriod):
 			return
 		case <-ctx.Done():
 			return
@@ -109,36 +109,37 @@ func awaitQuiet(ctx context.Context, app ui.Settler) {
 	}
 }
 
-// choose keeps the nodes that the query asks for, each one deeper than the nearest kept around it.
-func choose(tree []ui.Node, query Query) []Item {
+// filterNodes keeps the nodes that match the query. An item's depth is the number of its ancestors that were kept.
+func filterNodes(tree []ui.Node, query Query) []Item {
 	items := []Item{}
-	var around []int
+	var ancestorDepths []int
 	for i, locator := range locators.Locators(tree) {
 		node := tree[i]
-		for len(around) > 0 && around[len(around)-1] >= node.Depth {
-			around = around[:len(around)-1]
+		for len(ancestorDepths) > 0 && ancestorDepths[len(ancestorDepths)-1] >= node.Depth {
+			ancestorDepths = ancestorDepths[:len(ancestorDepths)-1]
 		}
-		words := strings.ToLower(strings.Join([]string{locator.String(), node.Name, node.Label, node.ID, node.Description}, "\n"))
+		searchText := strings.ToLower(strings.Join([]string{locator.String(), node.Name, node.Label, node.ID, node.Description}, "\n"))
 		hasOwnText := locators.HasOwnText(tree, i)
 		if hasOwnText {
-			words += "\n" + strings.ToLower(node.Text)
+			searchText += "\n" + strings.ToLower(node.Text)
 		}
 		shown := query.All || !node.Hidden && (hasOwnText || locators.Telling(node.Element))
-		if shown && (query.Role == "" || node.Role == query.Role) && strings.Contains(words, strings.ToLower(query.Text)) {
+		if shown && (query.Role == "" || node.Role == query.Role) && strings.Contains(searchText, strings.ToLower(query.Text)) {
 			item := Item{Node: node, locator: locator}
-			item.Depth, around = len(around), append(around, node.Depth)
+			item.Depth, ancestorDepths = len(ancestorDepths), append(ancestorDepths, node.Depth)
 			items = append(items, item)
 		}
 	}
 	return items
 }
 
-func pick(c *engine.Call, app *engine.App, tree []ui.Node, at *ui.Point) ([]Item, error) {
+func itemAtPointer(c *engine.Call, app *engine.App, tree []ui.Node, at *ui.Point) ([]Item, error) {
 	top, err := engine.Ask(c, app, func(ctx context.Context) (*ui.Element, error) {
 		if at != nil {
 			return app.Elements.ElementAt(ctx, *at)
 		}
-		hovered, err := app.Elements.Find(ctx, ui.Locator{}.Then(ui.Link{Kind: ui.ByCSS, Source: ":hover"}, ui.Link{Kind: ui.Nth, Index: -1}), 1)
+		innermost := ui.Locator{}.Then(ui.Link{Kind: ui.ByCSS, Source: ":hover"}, ui.Link{Kind: ui.Nth, Index: -1})
+		hovered, err := app.Elements.Find(ctx, innermost, 1)
 		if len(hovered.Elements) == 0 {
 			return nil, err
 		}
@@ -157,31 +158,31 @@ func pick(c *engine.Call, app *engine.App, tree []ui.Node, at *ui.Point) ([]Item
 	return nil, fault.New(fault.Failed, "%s has no element there", app.Name())
 }
 
-// VerifyTime bounds the trying of locators, so that a huge page is still listed soon.
-const VerifyTime = 4 * time.Second
+// verifyTimeout limits the verification of locators, so that a huge page is still listed quickly.
+const verifyTimeout = 4 * time.Second
 
-// verify tries each locator. The long tail of a list comes last, since its
-// first few items vouch for the rest.
-func verify(c *engine.Call, app *engine.App, items []Item) error {
-	const few = 3
+// verifyAll tries each item's locator on the app. It starts with a few locators of each
+// shape, because those are representative of the rest of a long list.
+func verifyAll(c *engine.Call, app *engine.App, items []Item) error {
+	const samplesPerShape = 3
 	var first, later []*Item
 	seen := map[string]int{}
 	for i := range items {
 		shape := fmt.Sprintln(items[i].Role, items[i].locator.Subject().Kind, len(items[i].locator.Links))
-		if seen[shape]++; seen[shape] <= few {
+		if seen[shape]++; seen[shape] <= samplesPerShape {
 			first = append(first, &items[i])
 		} else {
 			later = append(later, &items[i])
 		}
 	}
-	deadline := time.Now().Add(VerifyTime)
+	deadline := time.Now().Add(verifyTimeout)
 	for _, item := range append(first, later...) {
 		if time.Now().After(deadline) {
 			break
 		}
-		// A page that has begun to load cannot tell, which leaves the locator untried.
+		// A page that has started to load cannot be searched, so the locator stays unverified.
 		if err := item.verify(c, app); err != nil {
-			if _, unready := engine.AsNotYet(err); !unready {
+			if _, notReady := engine.AsNotYet(err); !notReady {
 				return err
 			}
 		}
@@ -189,23 +190,25 @@ func verify(c *engine.Call, app *engine.App, items []Item) error {
 	return nil
 }
 
-// verify falls back on the element's place among those of its role.
+// verify checks that the locator finds only this element. If not, it falls back to the element's
+// index among the locator's matches, and then among the elements with its role.
 func (item *Item) verify(c *engine.Call, app *engine.App) error {
-	const mostAlike = 500
+	const maxMatches = 500
 	find := func(locator ui.Locator, limit int) (ui.Found, int, error) {
 		found, err := engine.Ask(c, app, func(ctx context.Context) (ui.Found, error) { return app.Elements.Find(ctx, locator, limit) })
 		return found, slices.IndexFunc(found.Elements, func(e ui.Element) bool { return e.Ref == item.Ref }), err
 	}
-	found, place, err := find(item.locator, 1)
-	if item.Verified = found.Count == 1 && place == 0; item.Verified || err != nil {
+	found, index, err := find(item.locator, 1)
+	if item.Verified = found.Count == 1 && index == 0; item.Verified || err != nil {
 		return err
 	}
-	byRole := ui.Locator{IncludeHidden: item.Hidden, Links: slices.Clone(item.locator.Links[:len(item.Frames)])}.Then(ui.Link{Kind: ui.ByRole, Role: item.Role})
+	frames := ui.Locator{IncludeHidden: item.Hidden, Links: slices.Clone(item.locator.Links[:len(item.Frames)])}
+	byRole := frames.Then(ui.Link{Kind: ui.ByRole, Role: item.Role})
 	for _, wider := range []ui.Locator{item.locator, byRole} {
-		if _, place, err = find(wider, mostAlike); err != nil {
+		if _, index, err = find(wider, maxMatches); err != nil {
 			return err
-		} else if place >= 0 {
-			item.locator, item.Verified = wider.Then(ui.Link{Kind: ui.Nth, Index: place}), true
+		} else if index >= 0 {
+			item.locator, item.Verified = wider.Then(ui.Link{Kind: ui.Nth, Index: index}), true
 			return nil
 		}
 	}
@@ -213,9 +216,9 @@ func (item *Item) verify(c *engine.Call, app *engine.App) error {
 	return nil
 }
 
-// finish numbers the elements, spells their locators and clears every text.
-func (l *Listing) finish(clean func(string) string) {
-	l.App = clean(l.App)
+// finish numbers the elements, formats their locators and redacts every text.
+func (l *Listing) finish(redact func(string) string) {
+	l.App = redact(l.App)
 	for i := range l.Elements {
 		item := &l.Elements[i]
 		item.Number = i + 1
@@ -226,10 +229,10 @@ func (l *Listing) finish(clean func(string) string) {
 			item.Text, item.Value, item.Attrs = "", "", nil
 		}
 		for _, text := range []*string{&item.Locator, &item.Name, &item.Text, &item.Value, &item.Description, &item.ID, &item.Label} {
-			*text = clean(*text)
+			*text = redact(*text)
 		}
 		for name, value := range item.Attrs {
-			item.Attrs[name] = clean(value)
+			item.Attrs[name] = redact(value)
 		}
 	}
 }

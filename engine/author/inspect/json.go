@@ -2,7 +2,7 @@ package inspect
 
 import "kasmstar/backends/ui"
 
-// Document is a listing for programs. Its fields are public, as a backend's are not.
+// Document is the JSON form of a listing. It has its own types because its fields are a public format and a backend's are not.
 type Document struct {
 	App      string    `json:"app"`
 	Elements []element `json:"elements"`
@@ -26,7 +26,7 @@ type element struct {
 	Rect        ui.Rect           `json:"rect"`
 }
 
-// Document returns the listing for programs.
+// Document returns the JSON form of the listing.
 func (l Listing) Document() Document {
 	d := Document{App: l.App, Elements: make([]element, len(l.Elements))}
 	for i, item := range l.Elements {

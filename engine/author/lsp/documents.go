@@ -25,18 +25,18 @@ func pathOf(uri protocol.DocumentUri) string {
 	return url.PathEscape(uri) // a buffer that has never been saved
 }
 
-// Every kind of line end counts as one in the protocol, so positions still agree.
+// lineEnds normalizes line endings. The protocol counts each kind as one line break, so positions do not change.
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func (s *server) didOpen(_ *glsp.Context, params *protocol.DidOpenTextDocumentParams) error {
-	s.open[params.TextDocument.URI] = lineEnds.Replace(params.TextDocument.Text)
+	s.documents[params.TextDocument.URI] = lineEnds.Replace(params.TextDocument.Text)
 	return s.diagnoseAll()
 }
 
 func (s *server) didChange(_ *glsp.Context, params *protocol.DidChangeTextDocumentParams) error {
 	for _, change := range params.ContentChanges {
 		if whole, ok := change.(protocol.TextDocumentContentChangeEventWhole); ok {
-			s.open[params.TextDocument.URI] = lineEnds.Replace(whole.Text)
+			s.documents[params.TextDocument.URI] = lineEnds.Replace(whole.Text)
 		}
 	}
 	return s.diagnoseAll()
@@ -47,25 +47,25 @@ func (s *server) didSave(*glsp.Context, *protocol.DidSaveTextDocumentParams) err
 }
 
 func (s *server) didClose(_ *glsp.Context, params *protocol.DidCloseTextDocumentParams) error {
-	delete(s.open, params.TextDocument.URI)
+	delete(s.documents, params.TextDocument.URI)
 	return cmp.Or(s.publish(params.TextDocument.URI, []protocol.Diagnostic{}), s.diagnoseAll())
 }
 
 func (s *server) document(uri protocol.DocumentUri) assist.Document {
 	path := pathOf(uri)
 	root := cmp.Or(s.RootOf(filepath.Dir(path)), s.workspace)
-	return assist.Document{Path: path, Text: s.open[uri], NewLoader: func() *script.Loader {
+	return assist.Document{Path: path, Text: s.documents[uri], NewLoader: func() *script.Loader {
 		loader := script.NewLoader(root, s.Std, s.Language)
-		for uri, text := range s.open {
+		for uri, text := range s.documents {
 			loader.Overlay(pathOf(uri), text)
 		}
 		return loader
 	}}
 }
 
-// diagnoseAll looks at every open document, since any may load the one that changed.
+// diagnoseAll publishes diagnostics for every open document, because any of them may load the one that changed.
 func (s *server) diagnoseAll() error {
-	for _, uri := range slices.Sorted(maps.Keys(s.open)) {
+	for _, uri := range slices.Sorted(maps.Keys(s.documents)) {
 		d := s.document(uri)
 		diagnostics := []protocol.Diagnostic{}
 		for _, problem := range problemsIn(d.NewLoader().Read(d.Path)) {
@@ -81,7 +81,7 @@ func (s *server) diagnoseAll() error {
 	return nil
 }
 
-// problemsIn returns a file's own problems, and at each load the first of that library's.
+// problemsIn returns a file's own problems. At each load statement it adds the first problem of that library.
 func problemsIn(file *script.File) script.Problems {
 	problems := file.OwnProblems()
 	if file.Syntax == nil {
@@ -89,8 +89,8 @@ func problemsIn(file *script.File) script.Problems {
 	}
 	for _, statement := range file.Syntax.Stmts {
 		if load, ok := statement.(*syntax.LoadStmt); ok && file.Library(load.ModuleName()) != nil {
-			if there := file.Library(load.ModuleName()).Problems(); len(there) > 0 {
-				problems = append(problems, script.Problem{Pos: load.Module.TokenPos, Message: there[0].String()})
+			if inLibrary := file.Library(load.ModuleName()).Problems(); len(inLibrary) > 0 {
+				problems = append(problems, script.Problem{Pos: load.Module.TokenPos, Message: inLibrary[0].String()})
 			}
 		}
 	}
@@ -104,26 +104,26 @@ func (s *server) publish(uri protocol.DocumentUri, diagnostics []protocol.Diagno
 	})
 }
 
-// positionOf counts UTF-16 units along the line, as the protocol does.
+// positionOf converts a byte offset to a position, whose column counts UTF-16 code units.
 func positionOf(text string, offset int) protocol.Position {
 	line := text[strings.LastIndexByte(text[:offset], '\n')+1 : offset]
-	return protocol.Position{Line: uint32(strings.Count(text[:offset], "\n")), Character: units(line)}
+	return protocol.Position{Line: uint32(strings.Count(text[:offset], "\n")), Character: utf16Len(line)}
 }
 
-func units(text string) uint32 { return uint32(len(utf16.Encode([]rune(text)))) }
+func utf16Len(text string) uint32 { return uint32(len(utf16.Encode([]rune(text)))) }
 
-// offsetOf is the reverse of positionOf. A position past an end means that end.
+// offsetOf is the inverse of positionOf. It clamps a position to the end of the line or of the text.
 func offsetOf(text string, pos protocol.Position) int {
 	rest := text
 	for line := uint32(0); line < pos.Line && rest != ""; line++ {
 		_, rest, _ = strings.Cut(rest, "\n")
 	}
-	passed := uint32(0)
+	units := uint32(0)
 	for i, r := range rest {
-		if r == '\n' || passed >= pos.Character {
+		if r == '\n' || units >= pos.Character {
 			return len(text) - len(rest) + i
 		}
-		passed += uint32(utf16.RuneLen(r))
+		units += uint32(utf16.RuneLen(r))
 	}
 	return len(text)
 }

@@ -16,7 +16,7 @@ import (
 	"kasmstar/engine/script/format"
 )
 
-func (s *server) place(params protocol.TextDocumentPositionParams) (assist.Document, int) {
+func (s *server) documentAndOffset(params protocol.TextDocumentPositionParams) (assist.Document, int) {
 	d := s.document(params.TextDocument.URI)
 	return d, offsetOf(d.Text, params.Position)
 }
@@ -31,7 +31,7 @@ var completionKinds = map[assist.Kind]protocol.CompletionItemKind{
 }
 
 func (s *server) complete(_ *glsp.Context, params *protocol.CompletionParams) (any, error) {
-	d, offset := s.place(params.TextDocumentPositionParams)
+	d, offset := s.documentAndOffset(params.TextDocumentPositionParams)
 	start, candidates := d.Complete(offset)
 	typed := protocol.Range{Start: positionOf(d.Text, start), End: positionOf(d.Text, offset)}
 	items := make([]protocol.CompletionItem, len(candidates))
@@ -45,7 +45,7 @@ func (s *server) complete(_ *glsp.Context, params *protocol.CompletionParams) (a
 }
 
 func (s *server) hover(_ *glsp.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
-	d, offset := s.place(params.TextDocumentPositionParams)
+	d, offset := s.documentAndOffset(params.TextDocumentPositionParams)
 	text := d.Hover(offset)
 	if text == "" {
 		return nil, nil
@@ -54,18 +54,18 @@ func (s *server) hover(_ *glsp.Context, params *protocol.HoverParams) (*protocol
 }
 
 func (s *server) signatureHelp(_ *glsp.Context, params *protocol.SignatureHelpParams) (*protocol.SignatureHelp, error) {
-	d, offset := s.place(params.TextDocumentPositionParams)
+	d, offset := s.documentAndOffset(params.TextDocumentPositionParams)
 	call, ok := d.CallAt(offset)
 	if !ok {
 		return nil, nil
 	}
 	signature := protocol.SignatureInformation{Label: call.String(), Documentation: call.Doc}
-	// Ranges, since one parameter's name may be part of another's.
+	// Labels are given as ranges, because one parameter's name may be a substring of another's.
 	from := len(call.Name)
 	for _, p := range call.Params {
 		from += strings.Index(signature.Label[from:], p.String())
 		to := from + len(p.String())
-		span := []uint32{units(signature.Label[:from]), units(signature.Label[:to])}
+		span := []uint32{utf16Len(signature.Label[:from]), utf16Len(signature.Label[:to])}
 		signature.Parameters = append(signature.Parameters, protocol.ParameterInformation{Label: span, Documentation: p.Doc})
 		from = to
 	}
@@ -77,14 +77,14 @@ func (s *server) signatureHelp(_ *glsp.Context, params *protocol.SignatureHelpPa
 }
 
 func (s *server) definition(_ *glsp.Context, params *protocol.DefinitionParams) (any, error) {
-	d, offset := s.place(params.TextDocumentPositionParams)
+	d, offset := s.documentAndOffset(params.TextDocumentPositionParams)
 	file, pos := d.Definition(offset)
 	if file == nil {
 		return nil, nil
 	}
 	location := protocol.Location{URI: params.TextDocument.URI, Range: tokenAt(file.Text, pos)}
 	if file.Path != d.Path {
-		path, err := s.onDisk(file)
+		path, err := s.diskPath(file)
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +93,7 @@ func (s *server) definition(_ *glsp.Context, params *protocol.DefinitionParams) 
 	return location, nil
 }
 
-func (s *server) onDisk(file *script.File) (string, error) {
+func (s *server) diskPath(file *script.File) (string, error) {
 	name, embedded := strings.CutPrefix(file.Path, script.StdPrefix)
 	if !embedded {
 		return filepath.Abs(file.Path)

@@ -16,14 +16,14 @@ import (
 	"kasmstar/engine/decl"
 )
 
-// Options is what a server knows before a client speaks.
+// Options configures a server.
 type Options struct {
 	Version  string
 	Language decl.Language
 	Std      fs.FS
 	// StdCopies is the folder to which embedded files are copied, so that an editor can open them.
 	StdCopies string
-	// RootOf returns the folder of the kasmstar.yaml that governs a folder, or "".
+	// RootOf returns the folder of the kasmstar.yaml that applies to a folder, or "".
 	RootOf func(folder string) string
 }
 
@@ -32,13 +32,13 @@ type server struct {
 	out       io.Writer
 	handler   protocol.Handler
 	workspace string
-	// open holds the text of each document that the editor has open.
-	open map[protocol.DocumentUri]string
+	// documents holds the text of each document that the editor has open.
+	documents map[protocol.DocumentUri]string
 }
 
 // Serve answers one client until it exits or its input ends.
 func Serve(in io.Reader, out io.Writer, options Options) error {
-	s := &server{Options: options, out: out, workspace: ".", open: map[protocol.DocumentUri]string{}}
+	s := &server{Options: options, out: out, workspace: ".", documents: map[protocol.DocumentUri]string{}}
 	shutDown := false
 	s.handler = protocol.Handler{
 		Initialize:                s.initialize,
@@ -69,7 +69,7 @@ func Serve(in io.Reader, out io.Writer, options Options) error {
 		case r.Method == protocol.MethodExit:
 			return nil
 		default:
-			err = s.answer(r)
+			err = s.handle(r)
 		}
 		if err != nil {
 			return err
@@ -77,7 +77,7 @@ func Serve(in io.Reader, out io.Writer, options Options) error {
 	}
 }
 
-func (s *server) answer(r request) error {
+func (s *server) handle(r request) error {
 	result, knownMethod, validParams, err := s.handler.Handle(&glsp.Context{Method: r.Method, Params: r.Params})
 	response := map[string]any{"id": r.ID}
 	switch {
@@ -100,7 +100,9 @@ func (s *server) initialize(_ *glsp.Context, params *protocol.InitializeParams) 
 		s.workspace = pathOf(*params.RootURI)
 	}
 	capabilities := s.handler.CreateServerCapabilities()
-	capabilities.TextDocumentSync = protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: true}
+	capabilities.TextDocumentSync = protocol.TextDocumentSyncOptions{
+		OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: true,
+	}
 	capabilities.CompletionProvider.TriggerCharacters = []string{".", `"`, "/"}
 	capabilities.SignatureHelpProvider.TriggerCharacters = []string{"(", ","}
 	return protocol.InitializeResult{

@@ -11,8 +11,8 @@ import (
 	"kasmstar/engine/script"
 )
 
-// A message has room for the largest file with every character escaped.
-const largestMessage = 8 * script.MaxFileSize
+// maxMessageBytes leaves room for the largest file with every character escaped.
+const maxMessageBytes = 8 * script.MaxFileSize
 
 // The error codes of JSON-RPC, and LSP's for a request that failed.
 const (
@@ -39,8 +39,8 @@ func readMessage(in *bufio.Reader) ([]byte, error) {
 		return nil, err
 	}
 	size, err := strconv.Atoi(header.Get("Content-Length"))
-	if err != nil || size < 0 || size > largestMessage {
-		return nil, fmt.Errorf("got Content-Length %q, want a number up to %d", header.Get("Content-Length"), largestMessage)
+	if err != nil || size < 0 || size > maxMessageBytes {
+		return nil, fmt.Errorf("got Content-Length %q, want a number up to %d", header.Get("Content-Length"), maxMessageBytes)
 	}
 	body := make([]byte, size)
 	_, err = io.ReadFull(in, body)

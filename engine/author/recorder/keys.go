@@ -12,46 +12,47 @@ import (
 )
 
 const (
-	enter     = `press_key("Enter")`
-	tab       = `press_key("Tab")`
-	selectAll = `press_key("ctrl+a")`
+	pressEnter     = `press_key("Enter")`
+	pressTab       = `press_key("Tab")`
+	pressSelectAll = `press_key("ctrl+a")`
 )
 
-// typed makes a fill of what goes into an empty or wholly selected field, and type_text of the rest.
-func (s *Scenario) typed(t target, text string) {
-	// An Enter that the typing goes on from is a line break, unless it sent a field off.
-	if n := len(s.steps); n > 1 && s.last().String() == enter && s.steps[n-2].enters(t) &&
+// addTyping records typed text. Typing into an empty or fully selected field becomes fill, and any other becomes type_text.
+func (s *Scenario) addTyping(t target, text string) {
+	// An Enter between two runs of typing in one field is a line break, unless it submitted the field.
+	if n := len(s.steps); n > 1 && s.last().String() == pressEnter && s.steps[n-2].typesInto(t) &&
 		(s.steps[n-2].call == "type_text" || strings.Contains(t.Value, "\n")) && !s.steps[n-2].secret {
 		s.steps, text = s.steps[:n-1], "\n"+text
 	}
 	switch last := s.last(); {
-	case last.enters(t) && s.sameWindow(t):
+	case last.typesInto(t) && s.sameWindow(t):
 		last.setText(last.text + text)
-	case t.Masked || t.Is(ui.Editable) && (s.dropIf(func(last step) bool { return last.String() == selectAll }) || t.Value == ""):
-		s.fill(t, text)
+	case t.Masked || t.Is(ui.Editable) && (s.dropLastIf(func(last step) bool { return last.String() == pressSelectAll }) || t.Value == ""):
+		s.addFill(t, text)
 	default:
-		s.awaitWindow(t)
+		s.focusNewWindow(t)
 		s.add(step{call: "type_text", args: []string{""}, ref: t.Ref})
 		s.last().setText(text)
 	}
 }
 
-func (s step) enters(t target) bool {
+func (s step) typesInto(t target) bool {
 	return (s.call == "fill" || s.call == "type_text") && s.ref == t.Ref
 }
 
-// setText keeps no password, not even in memory.
+// setText sets the text that the step enters. It does not store a password, even in memory.
 func (s *step) setText(text string) {
 	if !s.secret {
 		s.text, s.args[len(s.args)-1] = text, ui.Quote(text)
 	}
 }
 
-func (s *Scenario) fill(t target, text string) {
-	if !s.last().enters(t) {
-		// fill finds its own way to the field.
-		for s.dropIf(func(last step) bool {
-			return last.String() == tab || last.ref == t.Ref && (last.call == "click" || last.call == "double_click" || last.String() == selectAll)
+func (s *Scenario) addFill(t target, text string) {
+	if !s.last().typesInto(t) {
+		// fill focuses and clears the field itself, so drop the steps that did that.
+		for s.dropLastIf(func(last step) bool {
+			return last.String() == pressTab ||
+				last.ref == t.Ref && (last.call == "click" || last.call == "double_click" || last.String() == pressSelectAll)
 		}) {
 			continue
 		}
@@ -64,13 +65,13 @@ func (s *Scenario) fill(t target, text string) {
 	s.last().setText(text)
 }
 
-// variableFor names a password's variable after its field.
+// variableFor returns the environment variable for a password, which is named after its field.
 func (s *Scenario) variableFor(t target) string {
 	if known, ok := s.secrets[t.String()]; ok {
 		return known
 	}
 	words := regexp.MustCompile(`[A-Z][A-Z0-9]*`).FindAllString(strings.ToUpper(cmp.Or(t.Name, t.Label)), -1)
-	if !slices.ContainsFunc(words, func(word string) bool { return word == "PASSWORD" }) {
+	if !slices.Contains(words, "PASSWORD") {
 		words = append(words, "PASSWORD")
 	}
 	name := strings.Join(words, "_")
@@ -81,24 +82,25 @@ func (s *Scenario) variableFor(t target) string {
 	return name
 }
 
-func (s *Scenario) pressed(t target, chord ui.Chord) {
+func (s *Scenario) addKeyPress(t target, chord ui.Chord) {
 	name := strings.Join(append(modifierNames(chord.Modifiers), strings.ReplaceAll(string(chord.Key), " ", "Space")), "+")
 	last := s.last()
 	switch {
 	case name == "alt+Tab" || name == "alt+shift+Tab":
-		// That was for the window manager.
+		// The window manager handled this key, not the app.
 	case last.secret && last.ref == t.Ref && !slices.Contains([]ui.Key{"Enter", "Tab", "Escape"}, chord.Key):
-		// However a password was edited, its variable gives the whole.
+		// Ignore edits to a password, because its variable holds the final value.
 	case t.Masked && name == "ctrl+v":
-		s.fill(t, "")
-	case name == "Backspace" && last.enters(t) && last.text != "":
+		s.addFill(t, "")
+	case name == "Backspace" && last.typesInto(t) && last.text != "":
 		_, size := utf8.DecodeLastRuneInString(last.text)
 		last.setText(last.text[:len(last.text)-size])
-		s.dropIf(func(last step) bool { return last.call == "type_text" && last.text == "" })
-	case name == "Escape" && s.dropIf(func(last step) bool { return last.open && len(last.menu) == 1 || last.opened != nil }):
-		// A menu was opened and left.
+		s.dropLastIf(func(last step) bool { return last.call == "type_text" && last.text == "" })
+	case name == "Escape" &&
+		s.dropLastIf(func(last step) bool { return last.opensSubmenu && len(last.menu) == 1 || last.openedCombo != nil }):
+		// A menu was opened and then closed without a choice.
 	default:
-		s.awaitWindow(t)
+		s.focusNewWindow(t)
 		s.add(step{call: "press_key", args: []string{ui.Quote(name)}, ref: t.Ref})
 	}
 }
@@ -107,8 +109,8 @@ func (s *Scenario) sameWindow(t target) bool {
 	return t.aim.Window == nil || s.window == 0 || t.aim.Window.ID == s.window
 }
 
-// awaitWindow holds keys back for a window that has yet to open, since they have no target to wait for.
-func (s *Scenario) awaitWindow(t target) {
+// focusNewWindow adds a step that waits for a different window and focuses it. Key presses have no target to wait for.
+func (s *Scenario) focusNewWindow(t target) {
 	if !s.sameWindow(t) && t.aim.Window.Title != "" {
 		s.add(step{call: "desktop.focus_window", args: []string{ui.Quote(t.aim.Window.Title)}})
 	}

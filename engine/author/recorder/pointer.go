@@ -10,51 +10,52 @@ import (
 
 var singleClick = ui.Click{Button: ui.Left, Count: 1}
 
-func (s *Scenario) click(t target, how ui.Click) {
-	plain := how.Button == ui.Left && len(how.Modifiers) == 0
+func (s *Scenario) addClick(t target, click ui.Click) {
+	plain := click.Button == ui.Left && len(click.Modifiers) == 0
 	checkable := slices.Contains([]string{"checkbox", "switch", "radio"}, t.Role)
-	combo, inCombo := t.within("combobox")
-	switch opened := s.last().opened; {
+	combo, inCombo := t.closest("combobox")
+	switch opened := s.last().openedCombo; {
 	case !plain:
 	case opened != nil && t.Name != "" && (t.isMenuItem() || t.Role == "option" || inCombo && slices.Contains(itemRoles, t.Role)):
 		*s.last() = step{call: "select", args: []string{opened.String(), ui.Quote(ui.Normalize(t.Name))}}
 		return
 	case inCombo && !t.Is(ui.Editable):
-		s.add(step{call: "click", args: []string{combo.String()}, ref: combo.Ref, opened: &combo})
+		s.add(step{call: "click", args: []string{combo.String()}, ref: combo.Ref, openedCombo: &combo})
 		return
 	case t.isMenuItem():
-		s.clickMenu(t)
+		s.addMenuClick(t)
 		return
 	case checkable:
-		s.check(t, how.Count)
+		s.addSetChecked(t, click.Count)
 		return
 	case t.Role == "button":
-		how.Count = 1 // pressing a button twice is two presses, however quick
+		click.Count = 1 // a double click on a button is two separate clicks
 	}
 
-	next := step{call: "click", args: []string{t.pointed()}, ref: t.Ref}
-	if how.Count > 1 {
-		s.dropIf(func(last step) bool { return strings.HasSuffix(last.call, "click") && last.ref == t.Ref })
+	next := step{call: "click", args: []string{t.pointerSource()}, ref: t.Ref}
+	if click.Count > 1 {
+		s.dropLastIf(func(last step) bool { return strings.HasSuffix(last.call, "click") && last.ref == t.Ref })
 	}
 	switch {
-	case how.Count == 1 && how.Button == ui.Right:
-		next.call, how.Button = "right_click", ui.Left
-	case how.Count == 2:
+	case click.Count == 1 && click.Button == ui.Right:
+		next.call, click.Button = "right_click", ui.Left
+	case click.Count == 2:
 		next.call = "double_click"
-	case how.Count > 2:
-		next.args = append(next.args, fmt.Sprint("count = ", how.Count))
+	case click.Count > 2:
+		next.args = append(next.args, fmt.Sprint("count = ", click.Count))
 	}
-	if how.Button != ui.Left {
-		next.args = append(next.args, "button = "+ui.Quote(string(how.Button)))
+	if click.Button != ui.Left {
+		next.args = append(next.args, "button = "+ui.Quote(string(click.Button)))
 	}
-	if len(how.Modifiers) > 0 {
-		next.args = append(next.args, "modifiers = ["+strings.Join(quoted(modifierNames(how.Modifiers)), ", ")+"]")
+	if len(click.Modifiers) > 0 {
+		next.args = append(next.args, "modifiers = ["+strings.Join(quoteAll(modifierNames(click.Modifiers)), ", ")+"]")
 	}
 	s.add(next)
 }
 
-// check says what a click on a box leaves it as. Each of several quick clicks has the state from before the first.
-func (s *Scenario) check(t target, count int) {
+// addSetChecked records the state that a click leaves a checkbox, switch or radio button in. In a
+// double or triple click, every click reports the state from before the first.
+func (s *Scenario) addSetChecked(t target, count int) {
 	args := []string{t.String()}
 	if t.Role != "radio" && t.Is(ui.Checked) == (count%2 == 1) {
 		args = append(args, "False")
@@ -62,46 +63,47 @@ func (s *Scenario) check(t target, count int) {
 	s.add(step{call: "set_checked", args: args, ref: t.Ref})
 }
 
-func (s *Scenario) clickMenu(t target) {
+func (s *Scenario) addMenuClick(t target) {
 	path, inBar := t.menuPath()
-	// Not every toolkit says that an item has a submenu, but the next path may show it.
-	if last := s.last(); last.open || len(last.menu) > 0 && len(last.menu) < len(path) && slices.Equal(last.menu, path[:len(last.menu)]) {
+	// Some toolkits do not report that an item has a submenu. The next item's path may reveal it.
+	last := s.last()
+	if last.opensSubmenu || len(last.menu) > 0 && len(last.menu) < len(path) && slices.Equal(last.menu, path[:len(last.menu)]) {
 		// Some toolkits do not nest a menu under the item that opened it.
-		if joint := slices.Index(last.menu, path[0]); joint >= 0 {
-			path = slices.Concat(last.menu[:joint], path)
+		if overlap := slices.Index(last.menu, path[0]); overlap >= 0 {
+			path = slices.Concat(last.menu[:overlap], path)
 		} else if !inBar {
 			path = slices.Concat(last.menu, path)
 		}
-		s.dropIf(func(step) bool { return true })
+		s.dropLastIf(func(step) bool { return true })
 	}
-	s.add(step{call: "click_menu", args: quoted(path), menu: path, open: t.opensMenu()})
+	s.add(step{call: "click_menu", args: quoteAll(path), menu: path, opensSubmenu: t.opensMenu()})
 }
 
-func (s *Scenario) drag(from, to target) {
-	_, fromCombo := from.within("combobox")
+func (s *Scenario) addDrag(from, to target) {
+	_, fromCombo := from.closest("combobox")
 	if (from.isMenuItem() || fromCombo) && (to.isMenuItem() || to.Role == "option") {
-		// A menu was opened, and an item picked, in one stroke.
-		if s.click(from, singleClick); from.Ref != to.Ref {
-			s.click(to, singleClick)
+		// The user pressed on a menu and released on one of its items.
+		if s.addClick(from, singleClick); from.Ref != to.Ref {
+			s.addClick(to, singleClick)
 		}
 		return
 	}
 	if from.Ref == to.Ref && from.Role == "button" {
-		s.click(from, singleClick) // the pointer slipped
+		s.addClick(from, singleClick) // the pointer moved slightly during a click
 		return
 	}
-	args := []string{from.pointed(), to.pointed()}
+	args := []string{from.pointerSource(), to.pointerSource()}
 	if from.Ref == to.Ref {
-		args = []string{from.exactly(), to.exactly()}
+		args = []string{from.pixelSource(), to.pixelSource()}
 	}
 	s.add(step{call: "drag", args: args})
 }
 
-func (s *Scenario) scroll(t target, dx, dy int) {
-	const mostNotches = 1000
+func (s *Scenario) addScroll(t target, dx, dy int) {
+	const maxNotches = 1000
 	last := s.last()
-	if last.call != "scroll" || last.dx*dx < 0 || last.dy*dy < 0 || max(last.dx, -last.dx, last.dy, -last.dy) >= mostNotches {
-		s.add(step{call: "scroll", args: []string{t.pointed()}})
+	if last.call != "scroll" || last.dx*dx < 0 || last.dy*dy < 0 || max(last.dx, -last.dx, last.dy, -last.dy) >= maxNotches {
+		s.add(step{call: "scroll", args: []string{t.pointerSource()}})
 		last = s.last()
 	}
 	last.dx, last.dy, last.args = last.dx+dx, last.dy+dy, last.args[:1]

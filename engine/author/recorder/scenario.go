@@ -10,18 +10,18 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// Scenario is the statements so far. A gesture may change the last few.
+// Scenario holds the statements recorded so far. A new gesture may change the last few.
 type Scenario struct {
 	opening string
 	steps   []step
-	// window is where the last gesture went.
+	// window is the ID of the window that got the last gesture.
 	window uint32
-	// dialogs is the answer that page dialogs get, as cdp.on_dialog's arguments.
-	dialogs string
-	// secrets gives the variable of each password field, by its locator.
-	secrets   map[string]string
-	variables []string
-	awaitExit bool
+	// dialogAnswer is the current answer to page dialogs, as the arguments of cdp.on_dialog.
+	dialogAnswer string
+	// secrets maps the locator of each password field to its environment variable.
+	secrets      map[string]string
+	variables    []string
+	waitsForExit bool
 }
 
 // step is one call.
@@ -29,56 +29,56 @@ type step struct {
 	call string
 	args []string
 
-	// What later gestures need to know of it.
+	// The remaining fields are used to merge later gestures into the step.
 	ref    string
 	text   string // of fill and type_text
 	secret bool
 	menu   []string
-	// opened is the combo box that a click opened, and open is set for a menu path that leads on.
-	opened *target
-	open   bool
-	dx, dy int
+	// openedCombo is the combo box that a click opened. opensSubmenu is set if the menu path ends at an item with a submenu.
+	openedCombo  *target
+	opensSubmenu bool
+	dx, dy       int
 }
 
 func (s step) String() string { return s.call + "(" + strings.Join(s.args, ", ") + ")" }
 
-const dismiss = "accept = False"
+const dismissDialog = "accept = False"
 
 // New starts a scenario with the statement that opens its app.
 func New(opening string) *Scenario {
-	return &Scenario{opening: opening, dialogs: dismiss, secrets: map[string]string{}}
+	return &Scenario{opening: opening, dialogAnswer: dismissDialog, secrets: map[string]string{}}
 }
 
-// Add takes in a gesture.
+// Add records a gesture.
 func (s *Scenario) Add(g ui.Gesture) {
 	t := targetOf(g.Target)
 	switch g.Kind {
 	case ui.Clicked:
-		s.click(t, g.Click)
+		s.addClick(t, g.Click)
 	case ui.Dragged:
-		s.drag(t, targetOf(g.To))
+		s.addDrag(t, targetOf(g.To))
 	case ui.Scrolled:
-		s.scroll(t, g.DX, g.DY)
+		s.addScroll(t, g.DX, g.DY)
 	case ui.Typed:
-		s.typed(t, g.Text)
+		s.addTyping(t, g.Text)
 	case ui.Pressed:
-		s.pressed(t, g.Chord)
+		s.addKeyPress(t, g.Chord)
 	case ui.Filled:
-		s.fill(t, g.Text)
+		s.addFill(t, g.Text)
 	case ui.Chose:
-		s.dropIf(func(last step) bool { return last.ref == t.Ref && (last.call == "click" || last.call == "select") })
+		s.dropLastIf(func(last step) bool { return last.ref == t.Ref && (last.call == "click" || last.call == "select") })
 		s.add(step{call: "select", args: []string{t.String(), ui.Quote(g.Text)}, ref: t.Ref})
 	case ui.Uploaded:
-		s.dropIf(func(last step) bool { return last.ref == t.Ref && last.call == "click" })
-		s.add(step{call: "cdp.upload", args: append([]string{t.String()}, quoted(g.Files)...)})
+		s.dropLastIf(func(last step) bool { return last.ref == t.Ref && last.call == "click" })
+		s.add(step{call: "cdp.upload", args: append([]string{t.String()}, quoteAll(g.Files)...)})
 	case ui.Navigated:
 		s.add(step{call: "cdp.navigate", args: []string{ui.Quote(g.Text)}})
 	case ui.Switched:
 		s.add(step{call: "cdp.switch_tab", args: []string{"title = " + ui.Quote(g.Text)}})
 	case ui.Answered:
-		s.answered(g)
+		s.addDialogAnswer(g)
 	case ui.Closed:
-		s.dropIf(func(last step) bool { return last.String() == `press_key("alt+F4")` })
+		s.dropLastIf(func(last step) bool { return last.String() == `press_key("alt+F4")` })
 		s.add(step{call: "desktop.close_window", args: []string{ui.Quote(g.Text)}})
 	case ui.Pointed:
 		s.add(expectation(t))
@@ -89,15 +89,15 @@ func (s *Scenario) Add(g ui.Gesture) {
 	}
 }
 
-// Exited says that the app has exited. Closing its window is how a person ends
-// a recording; any other way out was part of the test.
+// Exited records that the app has exited. Closing the window is how a person ends a
+// recording, so that step is dropped. Any other way of exiting is part of the test.
 func (s *Scenario) Exited() {
-	s.awaitExit = !s.dropIf(func(last step) bool { return last.call == "desktop.close_window" })
+	s.waitsForExit = !s.dropLastIf(func(last step) bool { return last.call == "desktop.close_window" })
 }
 
 func (s *Scenario) add(next step) { s.steps = append(s.steps, next) }
 
-// last returns the latest step, or a blank one.
+// last returns the latest step, or an empty step if there is none.
 func (s *Scenario) last() *step {
 	if len(s.steps) == 0 {
 		return &step{}
@@ -105,7 +105,7 @@ func (s *Scenario) last() *step {
 	return &s.steps[len(s.steps)-1]
 }
 
-func (s *Scenario) dropIf(superseded func(last step) bool) bool {
+func (s *Scenario) dropLastIf(superseded func(last step) bool) bool {
 	dropped := len(s.steps) > 0 && superseded(*s.last())
 	if dropped {
 		s.steps = s.steps[:len(s.steps)-1]
@@ -113,25 +113,26 @@ func (s *Scenario) dropIf(superseded func(last step) bool) bool {
 	return dropped
 }
 
-// answered sets the answer before the step that raised the dialog.
-func (s *Scenario) answered(g ui.Gesture) {
-	answer := dismiss
+// addDialogAnswer inserts cdp.on_dialog before the step that opened the dialog, if the answer has changed.
+func (s *Scenario) addDialogAnswer(g ui.Gesture) {
+	answer := dismissDialog
 	if g.Accepted {
 		answer = "accept = True"
 		if g.Text != "" {
 			answer += ", text = " + ui.Quote(g.Text)
 		}
 	}
-	if answer != s.dialogs {
-		s.dialogs = answer
+	if answer != s.dialogAnswer {
+		s.dialogAnswer = answer
 		s.steps = slices.Insert(s.steps, max(0, len(s.steps)-1), step{call: "cdp.on_dialog", args: []string{answer}})
 	}
 }
 
-// expectation checks what a person would most likely mean by pointing at an element.
+// expectation returns the expect step that a person most likely means by pointing at an element.
 func expectation(t target) step {
 	args := []string{t.String()}
-	switch state := slices.IndexFunc(t.States, func(s ui.State) bool { return s == ui.Checked || s == ui.Unchecked && t.Role != "button" }); {
+	state := slices.IndexFunc(t.States, func(s ui.State) bool { return s == ui.Checked || s == ui.Unchecked && t.Role != "button" })
+	switch {
 	case t.Ref == "" && t.aim.Window != nil:
 		args = []string{"window = " + ui.Quote(t.aim.Window.Title)}
 	case t.Masked || t.Ref == "":
@@ -155,7 +156,7 @@ func (s *Scenario) Statements() []string {
 	for _, step := range s.steps {
 		lines = append(lines, step.String())
 	}
-	if s.awaitExit {
+	if s.waitsForExit {
 		lines = append(lines, "app.wait()")
 		lines[0] = "app = " + s.opening
 	}
@@ -171,7 +172,7 @@ func (s *Scenario) Source() string {
 	return source
 }
 
-func quoted(texts []string) []string {
+func quoteAll(texts []string) []string {
 	literals := make([]string, len(texts))
 	for i, text := range texts {
 		literals[i] = ui.Quote(text)

@@ -13,13 +13,13 @@ type target struct {
 	ui.Element
 	aim   ui.Aim
 	index int
-	// above lists its ancestors, nearest first.
-	above []ui.Element
+	// ancestors is ordered nearest first.
+	ancestors []ui.Element
 }
 
 var itemRoles = []string{"cell", "gridcell", "columnheader", "rowheader", "listitem"}
 
-// targetOf takes a control for the label or icon inside it.
+// targetOf returns a gesture's target. If the gesture hit a label or an icon inside a control, the target is the control.
 func targetOf(aim ui.Aim) target {
 	t := target{aim: aim, index: slices.IndexFunc(aim.Tree, func(n ui.Node) bool { return n.Ref == aim.Ref && aim.Ref != "" })}
 	if t.index < 0 {
@@ -35,20 +35,20 @@ func targetOf(aim ui.Aim) target {
 		return ui.IsControl(aim.Tree[i].Role) || slices.Contains(itemRoles, aim.Tree[i].Role)
 	})
 	if operated > 0 {
-		if around := aim.Tree[path[operated]]; ui.IsControl(around.Role) && around.Rect.Contains(aim.Tree[t.index].Rect.Center()) {
+		if ancestor := aim.Tree[path[operated]]; ui.IsControl(ancestor.Role) && ancestor.Rect.Contains(aim.Tree[t.index].Rect.Center()) {
 			path = path[operated:]
 		}
 	}
 	t.index, t.Element = path[0], aim.Tree[path[0]].Element
 	for _, i := range path[1:] {
-		t.above = append(t.above, aim.Tree[i].Element)
+		t.ancestors = append(t.ancestors, aim.Tree[i].Element)
 	}
 	return t
 }
 
-// within returns the nearest element of a role among the target and its ancestors.
-func (t target) within(role string) (target, bool) {
-	for _, e := range append([]ui.Element{t.Element}, t.above...) {
+// closest returns the nearest element of a role among the target and its ancestors.
+func (t target) closest(role string) (target, bool) {
+	for _, e := range append([]ui.Element{t.Element}, t.ancestors...) {
 		if e.Role == role {
 			t.aim.Ref = e.Ref
 			return targetOf(t.aim), true
@@ -58,8 +58,8 @@ func (t target) within(role string) (target, bool) {
 }
 
 func (t target) locator() ui.Locator {
-	whole := len(t.above) == 0 && t.aim.Window != nil
-	if locator, ok := locators.For(t.aim.Tree, t.Ref); ok && t.Ref != "" && !whole {
+	isWindow := len(t.ancestors) == 0 && t.aim.Window != nil
+	if locator, ok := locators.For(t.aim.Tree, t.Ref); ok && t.Ref != "" && !isWindow {
 		return locator
 	}
 	if w := t.aim.Window; w != nil {
@@ -68,7 +68,7 @@ func (t target) locator() ui.Locator {
 	return ui.Locator{}.Then(ui.Link{Kind: ui.ByPoint, Point: t.aim.At})
 }
 
-// String spells the element.
+// String returns the Starlark source that selects the element.
 func (t target) String() string {
 	locator := t.locator()
 	if link := locator.Links[0]; len(locator.Links) == 1 && link.Kind == ui.ByName && !locator.IncludeHidden {
@@ -77,8 +77,8 @@ func (t target) String() string {
 	return locator.String()
 }
 
-// exactly spells the very pixel, as an offset in the element.
-func (t target) exactly() string {
+// pixelSource returns the source of a locator for the exact pixel, as an offset in the element.
+func (t target) pixelSource() string {
 	locator, box := t.locator(), t.Rect
 	if t.Ref == "" && t.aim.Window != nil {
 		box = t.aim.Window.Rect
@@ -89,11 +89,12 @@ func (t target) exactly() string {
 	return locator.String()
 }
 
-// pointed spells where the pointer was: the element, unless its middle would not do.
-func (t target) pointed() string {
-	placeMatters := slices.Contains([]string{"slider", "scrollbar", "canvas", "window", "dialog", "terminal", "calendar", "table", "treegrid"}, t.Role)
-	if t.Ref == "" || placeMatters || !locators.Telling(t.Element) || t.Role == "spinbutton" && t.aim.At.X > t.Rect.Center().X {
-		return t.exactly()
+// pointerSource returns the source of a pointer action's target: the element, or the exact pixel if its centre might act differently.
+func (t target) pointerSource() string {
+	positionalRoles := []string{"slider", "scrollbar", "canvas", "window", "dialog", "terminal", "calendar", "table", "treegrid"}
+	positionMatters := slices.Contains(positionalRoles, t.Role)
+	if t.Ref == "" || positionMatters || !locators.Telling(t.Element) || t.Role == "spinbutton" && t.aim.At.X > t.Rect.Center().X {
+		return t.pixelSource()
 	}
 	return t.String()
 }
@@ -105,7 +106,7 @@ func (t target) isMenuItem() bool {
 // menuPath lists the names that lead to a menu item, and reports whether they start in a menu bar.
 func (t target) menuPath() (path []string, inBar bool) {
 	path = []string{ui.Normalize(t.Name)}
-	for _, e := range t.above {
+	for _, e := range t.ancestors {
 		// A menu itself is named after the item that opens it, or in Qt after the app.
 		if name := ui.Normalize(e.Name); e.Role == "menuitem" && name != "" && name != path[0] {
 			path = slices.Insert(path, 0, name)
@@ -117,9 +118,9 @@ func (t target) menuPath() (path []string, inBar bool) {
 	return path, false
 }
 
-// opensMenu reports whether a menu item leads to more of them.
+// opensMenu reports whether a menu item has a submenu.
 func (t target) opensMenu() bool {
-	if len(t.above) > 0 && t.above[0].Role == "menubar" || t.Is(ui.Collapsed) || t.Is(ui.Expanded) {
+	if len(t.ancestors) > 0 && t.ancestors[0].Role == "menubar" || t.Is(ui.Collapsed) || t.Is(ui.Expanded) {
 		return true
 	}
 	for _, node := range t.aim.Tree[t.index+1:] {

@@ -13,7 +13,7 @@ func (e Entry) Markdown() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "```starlark\n%s\n```\n", e.String())
 	if e.Doc != "" {
-		fmt.Fprintf(&out, "\n%s\n", prose(e.Doc))
+		fmt.Fprintf(&out, "\n%s\n", escapeMarkdown(e.Doc))
 	}
 	if slices.ContainsFunc(e.Params, func(p decl.Param) bool { return p.Doc != "" }) {
 		out.WriteByte('\n')
@@ -22,11 +22,11 @@ func (e Entry) Markdown() string {
 			if p.Type.Name != decl.Any.Name {
 				fmt.Fprintf(&out, " (%s)", p.Type.Name)
 			}
-			fmt.Fprintf(&out, ": %s%s\n", prose(p.Doc), choices(p.Type, "`"))
+			fmt.Fprintf(&out, ": %s%s\n", escapeMarkdown(p.Doc), describeChoices(p.Type, "`"))
 		}
 	}
-	if result := e.result("`"); result != "" {
-		fmt.Fprintf(&out, "\nReturns: %s\n", prose(result))
+	if result := e.describeResult("`"); result != "" {
+		fmt.Fprintf(&out, "\nReturns: %s\n", escapeMarkdown(result))
 	}
 	if e.Example != "" {
 		fmt.Fprintf(&out, "\n```starlark\n%s\n```\n", e.Usage())
@@ -34,8 +34,8 @@ func (e Entry) Markdown() string {
 	return out.String()
 }
 
-// prose keeps plain text from being read as Markdown, apart from its `code`.
-func prose(text string) string {
+// escapeMarkdown escapes plain text for Markdown. It leaves `code` spans as they are.
+func escapeMarkdown(text string) string {
 	escape := strings.NewReplacer("*", `\*`, "<", "&lt;")
 	parts := strings.Split(text, "`")
 	for i := 0; i < len(parts); i += 2 {
@@ -61,7 +61,8 @@ func (m *Manual) BuiltinsPage() string {
 
 // LibraryPage returns the page of the docs that describes the embedded library.
 func (m *Manual) LibraryPage() string {
-	return page("The standard library", "These recipes are Starlark, built into kasmstar. Load one as `load(\"@std/FILE.star\", \"NAME\")`.", m.Library)
+	const intro = "These recipes are Starlark, built into kasmstar. Load one as `load(\"@std/FILE.star\", \"NAME\")`."
+	return page("The standard library", intro, m.Library)
 }
 
 func page(title, intro string, sections []Section) string {
@@ -78,7 +79,7 @@ func page(title, intro string, sections []Section) string {
 	for _, section := range sections {
 		fmt.Fprintf(&out, "\n## %s\n", section.Title)
 		if section.Doc != "" {
-			fmt.Fprintf(&out, "\n%s\n", prose(section.Doc))
+			fmt.Fprintf(&out, "\n%s\n", escapeMarkdown(section.Doc))
 		}
 		for _, entry := range section.Entries {
 			fmt.Fprintf(&out, "\n### `%s`\n\n%s", entry.Name, entry.Markdown())

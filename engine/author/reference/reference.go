@@ -16,9 +16,9 @@ import (
 // Entry describes one function.
 type Entry struct {
 	decl.Signature
-	// Module is what to load to have it, or "" for a builtin.
+	// Module is the library that defines the function, or "" for a builtin.
 	Module string
-	// Result is what a docstring says that it returns.
+	// Result is the "Returns:" section of a docstring.
 	Result string
 }
 
@@ -28,13 +28,13 @@ type Section struct {
 	Entries    []Entry
 }
 
-// Manual is everything that a scenario can call.
+// Manual describes everything that a scenario can call.
 type Manual struct {
 	Builtins, Library []Section
 	names             *decl.Index
 }
 
-// New reads the manual from a language and the embedded library.
+// New builds the manual from a language and the embedded library.
 func New(language decl.Language, std fs.FS) (*Manual, error) {
 	loader := script.NewLoader("", std, language)
 	m := &Manual{names: loader.Names()}
@@ -54,13 +54,13 @@ func New(language decl.Language, std fs.FS) (*Manual, error) {
 		if err != nil {
 			return nil, err
 		}
-		m.Library = append(m.Library, SectionOf(file))
+		m.Library = append(m.Library, sectionOf(file))
 	}
 	return m, nil
 }
 
-// SectionOf describes the public functions of a library.
-func SectionOf(file *script.File) Section {
+// sectionOf describes the public functions of a library.
+func sectionOf(file *script.File) Section {
 	section := Section{Title: file.Path, Doc: file.Doc()}
 	for _, name := range file.PublicNames() {
 		if fn, ok := file.FunctionOf(file.Global(name)); ok {
@@ -94,7 +94,7 @@ func (m *Manual) Lookup(name string) (string, error) {
 	module, _, _ := strings.Cut(name, ".")
 	switch {
 	case exact != nil:
-		return texts(exact), nil
+		return joinTexts(exact), nil
 	case owned != nil:
 		return Section{Title: name, Entries: owned}.Summary(), nil
 	case ValueDoc(module) != "":
@@ -106,7 +106,7 @@ func (m *Manual) Lookup(name string) (string, error) {
 		}
 	}
 	if members != nil {
-		return texts(members), nil
+		return joinTexts(members), nil
 	}
 	return "", fmt.Errorf("nothing is called %q%s", name, fault.DidYouMean(name, slices.Concat(known, m.names.Predeclared())))
 }

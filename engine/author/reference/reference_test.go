@@ -40,7 +40,7 @@ func TestGeneratedPagesAreCurrent(t *testing.T) {
 	}
 }
 
-func TestEveryEntryIsDescribedAndItsExampleIsSound(t *testing.T) {
+func TestEveryEntryIsDescribedAndItsExampleIsValid(t *testing.T) {
 	m := manual(t)
 	for _, section := range slices.Concat(m.Builtins, m.Library) {
 		for _, entry := range section.Entries {

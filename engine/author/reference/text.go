@@ -11,10 +11,10 @@ import (
 
 const terminalWidth = 100
 
-// Text returns the entry for a terminal.
+// Text formats the entry for a terminal.
 func (e Entry) Text() string {
 	var out strings.Builder
-	out.WriteString(fill(strings.SplitAfter(e.String(), ", "), "", "    "))
+	out.WriteString(fillLines(strings.SplitAfter(e.String(), ", "), "", "    "))
 	for paragraph := range strings.SplitSeq(e.Doc, "\n\n") {
 		out.WriteString("\n" + wrap(paragraph, "  ", "  "))
 	}
@@ -26,13 +26,13 @@ func (e Entry) Text() string {
 		if i == 0 {
 			out.WriteByte('\n')
 		}
-		doc := p.Doc + choices(p.Type, "")
+		doc := p.Doc + describeChoices(p.Type, "")
 		if p.Type.Name != decl.Any.Name {
 			doc = "(" + p.Type.Name + ") " + doc
 		}
 		out.WriteString(wrap(doc, fmt.Sprintf("  %-*s  ", width, p.Name), strings.Repeat(" ", width+4)))
 	}
-	if result := e.result(""); result != "" {
+	if result := e.describeResult(""); result != "" {
 		out.WriteString("\n" + wrap(result, "  Returns: ", "  "))
 	}
 	if usage := e.Usage(); usage != "" {
@@ -59,8 +59,8 @@ func (e Entry) Summary() string {
 	return paragraph
 }
 
-// choices lists the strings that a type takes, each between two marks.
-func choices(t decl.Type, mark string) string {
+// describeChoices lists the strings that a type accepts, each quoted with mark.
+func describeChoices(t decl.Type, mark string) string {
 	if t.Choices == nil && t.Item != nil {
 		t = *t.Item
 	}
@@ -70,7 +70,7 @@ func choices(t decl.Type, mark string) string {
 	return " One of " + mark + strings.Join(t.Choices, mark+", "+mark) + mark + "."
 }
 
-func (e Entry) result(mark string) string {
+func (e Entry) describeResult(mark string) string {
 	fields := e.Returns.Fields
 	if e.Returns.Item != nil {
 		fields = e.Returns.Item.Fields
@@ -107,7 +107,7 @@ func (m *Manual) Contents() string {
 	return strings.Join(parts, "\n") + "\nAlso predeclared: " + strings.Join(m.names.Values.Keys(), ", ") + "\n"
 }
 
-func texts(entries []Entry) string {
+func joinTexts(entries []Entry) string {
 	parts := make([]string, len(entries))
 	for i, entry := range entries {
 		parts[i] = entry.Text()
@@ -115,10 +115,10 @@ func texts(entries []Entry) string {
 	return strings.Join(parts, "\n")
 }
 
-// wrap fills lines with a text's words, after one prefix on the first line and another on the rest.
-func wrap(text, first, rest string) string { return fill(strings.Fields(text), first, rest) }
+// wrap wraps text to the terminal's width. The first line has the prefix first, and the others have rest.
+func wrap(text, first, rest string) string { return fillLines(strings.Fields(text), first, rest) }
 
-func fill(words []string, first, rest string) string {
+func fillLines(words []string, first, rest string) string {
 	var out strings.Builder
 	line, empty := first, true
 	for _, word := range words {

@@ -47,7 +47,8 @@ func (s *server) command(entry string) (string, error) {
 	if name != ":help" {
 		return "", fmt.Errorf("unknown command %s%s", name, cmp.Or(fault.DidYouMean(name, names), "; see :help"))
 	}
-	return "Type statements as in a scenario. Tab completes, Ctrl+R searches the history, and an empty line ends a block.\n" + strings.Join(help, "\n"), nil
+	const intro = "Type statements as in a scenario. Tab completes, Ctrl+R searches the history, and an empty line ends a block.\n"
+	return intro + strings.Join(help, "\n"), nil
 }
 
 func (s *server) docs(name string) (string, error) {

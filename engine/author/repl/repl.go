@@ -7,27 +7,27 @@ import (
 	"io"
 )
 
-// request is a message to the worker. It holds one thing.
+// request is a message to the worker. Exactly one field is set.
 type request struct {
 	Entry string `json:",omitempty"`
 	// Complete is the entry so far, up to the cursor.
 	Complete *string `json:",omitempty"`
-	// Interrupt ends the entry that is running, and has no answer of its own.
+	// Interrupt cancels the running entry. It gets no reply of its own.
 	Interrupt bool `json:",omitempty"`
 }
 
-// reply is a message from the worker. The greeting, and the answer to each
-// request, end with one that is Ready.
+// reply is a message from the worker. The greeting and the response to each
+// request end with a reply that has Ready set.
 type reply struct {
 	Text   string `json:",omitempty"`
 	Ready  bool   `json:",omitempty"`
 	Failed bool   `json:",omitempty"`
-	// Words may replace the last Typed bytes of what was to be completed.
+	// Words are the completions. Each may replace the last Typed bytes of request.Complete.
 	Words []string `json:",omitempty"`
 	Typed int      `json:",omitempty"`
 }
 
-// receive hands over each message of a connection, until it ends or deliver declines.
+// receive passes each message from conn to deliver, until conn ends or deliver returns false.
 func receive[T request | reply](conn io.Reader, deliver func(T) bool) {
 	for decoder := json.NewDecoder(conn); ; {
 		var message T

@@ -16,8 +16,8 @@ import (
 	"kasmstar/report"
 )
 
-// longestValue is how much of a value is shown.
-const longestValue = 20_000
+// maxValueLength limits how much of a value is printed.
+const maxValueLength = 20_000
 
 type server struct {
 	session *engine.Session
@@ -30,8 +30,8 @@ type server struct {
 	acted bool
 }
 
-// Serve evaluates a Terminal's entries until it hangs up or ctx ends. They start
-// with the top-level names of the scenario that the session has run, if any.
+// Serve evaluates a Terminal's entries until it disconnects or ctx ends. If the
+// session has run a scenario, the entries can use its top-level names.
 func Serve(ctx context.Context, session *engine.Session, conn io.ReadWriter, greeting string) {
 	thread := session.Thread()
 	s := &server{session: session, out: json.NewEncoder(conn), saved: map[string]bool{}}
@@ -39,12 +39,12 @@ func Serve(ctx context.Context, session *engine.Session, conn io.ReadWriter, gre
 	defer session.Observe(s.showRow)()
 	defer session.Resume()
 
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	interrupt := func() { session.Abandon(fault.New(fault.Interrupted, "interrupted")) }
 	requests := make(chan request)
 	go func() {
-		defer hangUp()
+		defer cancel()
 		receive(conn, func(r request) bool {
 			if r.Interrupt {
 				interrupt()
@@ -67,7 +67,7 @@ func Serve(ctx context.Context, session *engine.Session, conn io.ReadWriter, gre
 		case r := <-requests:
 			session.Resume() // after a crash or an interrupt
 			done := context.AfterFunc(ctx, interrupt)
-			answer := s.answer(r)
+			answer := s.handle(r)
 			done()
 			answer.Ready = true
 			s.send(answer)
@@ -76,18 +76,18 @@ func Serve(ctx context.Context, session *engine.Session, conn io.ReadWriter, gre
 }
 
 func (s *server) send(r reply) {
-	r.Text = s.clean(r.Text)
-	_ = s.out.Encode(r) // the reader learns of a terminal that has gone
+	r.Text = s.redact(r.Text)
+	_ = s.out.Encode(r) // the reading goroutine detects a closed connection
 }
 
-func (s *server) clean(text string) string { return s.session.Env().Redactor().Text(text) }
+func (s *server) redact(text string) string { return s.session.Env().Redactor().Text(text) }
 
-func (s *server) answer(r request) reply {
+func (s *server) handle(r request) reply {
 	if r.Complete != nil {
 		return s.complete(*r.Complete)
 	}
 	mark := s.session.Mark()
-	// What is tried here never counts for or against the session's verdict.
+	// REPL entries never affect the session's verdict.
 	defer s.session.Recover(mark)
 	run := s.evaluate
 	if strings.HasPrefix(r.Entry, ":") {
@@ -112,21 +112,22 @@ func (s *server) evaluate(text string) (string, error) {
 	case worked && (s.acted || !entry.OnlyLooks()):
 		s.kept = append(s.kept, text)
 	case !worked && s.acted:
-		s.kept = append(s.kept, "# This failed after it had acted, so what follows may depend on it:\n# "+strings.ReplaceAll(text, "\n", "\n# "))
+		const warning = "# This failed after it had acted, so what follows may depend on it:\n# "
+		s.kept = append(s.kept, warning+strings.ReplaceAll(text, "\n", "\n# "))
 	}
 	if err != nil || value == starlark.None {
 		return "", err
 	}
-	return report.Shorten(s.clean(value.String()), longestValue), nil
+	return report.Shorten(s.redact(value.String()), maxValueLength), nil
 }
 
-// showRow shows what a row has to say that its value does not.
+// showRow prints what an entry's value does not show: a failed check, or the output of a builtin that prints.
 func (s *server) showRow(c *engine.Call, _ engine.Invocation, _ starlark.Value, err error) {
 	s.acted = s.acted || c.Sent
 	switch {
 	case err != nil || s.session.Flow().Polling():
 	case c.Row.Failure != nil:
-		s.send(reply{Text: explain(s.session, c.Row.Failure)})
+		s.send(reply{Text: explainFailure(s.session, c.Row.Failure)})
 	case c.Builtin.Prints:
 		s.send(reply{Text: c.Row.Result})
 	}
@@ -134,14 +135,14 @@ func (s *server) showRow(c *engine.Call, _ engine.Invocation, _ starlark.Value, 
 
 // Explain returns a failure as a run would print it, without the evidence.
 func Explain(session *engine.Session, err error) string {
-	if problems, ok := err.(script.Problems); ok { //nolint:errorlint // a wrapped one has been given a place
+	if problems, ok := err.(script.Problems); ok { //nolint:errorlint // a wrapped error already has a source position
 		return problems.Error()
 	}
-	return explain(session, engine.FailureOf(session.Classify(err)))
+	return explainFailure(session, engine.FailureOf(session.Classify(err)))
 }
 
-func explain(session *engine.Session, whole *report.Failure) string {
-	failure := report.Redact(*whole, session.Env().Redactor())
+func explainFailure(session *engine.Session, original *report.Failure) string {
+	failure := report.Redact(*original, session.Env().Redactor())
 	failure.Evidence = nil
 	if strings.HasPrefix(failure.Source, "<") && failure.Stack == nil {
 		failure.Source, failure.Code = "", "" // the line has only just been typed
@@ -159,7 +160,7 @@ func (s *server) complete(typed string) reply {
 		}
 		return reply{Words: words, Typed: len(typed)}
 	}
-	// The entries that worked tell the types of their variables.
+	// Include the earlier entries, so that the types of their variables can be inferred.
 	text := strings.Join(append(slices.Clip(s.kept), typed), "\n")
 	start, candidates := assist.Document{Path: "<entry>", Text: text, NewLoader: s.session.Env().Loader().Fresh}.Complete(len(text))
 	var words []string

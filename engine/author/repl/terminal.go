@@ -14,102 +14,103 @@ import (
 	"kasmstar/report/format"
 )
 
-// ErrGone means that the worker ended before the person did.
+// ErrGone means that the worker exited before the user left the REPL.
 var ErrGone = errors.New("the session has ended")
 
-// Terminal is the person's end: standard input and output.
+// Terminal is the user's side of the REPL, on standard input and output.
 type Terminal struct {
 	// History is the file that keeps typed lines, or "".
 	History string
-	// Interrupts ends the entry that is running.
+	// Interrupts delivers the signals that cancel the running entry.
 	Interrupts <-chan os.Signal
-	// First and Last are entries to run before and after the person's, or "".
+	// First and Last are entries to run before and after the user's, or "".
 	First, Last string
 
-	pipe *pipe // kept between talks, since it reads ahead
+	pipe *pipeReader // reused for each connection, because it reads ahead
 }
 
-// Interactive reports whether a person is typing.
+// Interactive reports whether standard input and output are a terminal.
 func Interactive() bool {
 	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
 }
 
-type talk struct {
+// client is the state of one connection to a worker.
+type client struct {
 	*Terminal
-	out     *json.Encoder
-	replies chan reply
-	gone    chan struct{}
-	draft   draft
-	failed  bool
+	out          *json.Encoder
+	replies      chan reply
+	disconnected chan struct{}
+	draft        draft
+	failed       bool
 }
 
 // Talk passes entries to the Serve at the other end of conn until the input
 // ends, and reports whether any failed. The caller then closes conn.
 func (t *Terminal) Talk(conn io.ReadWriter) (failed bool, err error) {
-	k := &talk{Terminal: t, out: json.NewEncoder(conn), replies: make(chan reply), gone: make(chan struct{})}
-	over := make(chan struct{})
-	defer close(over)
+	c := &client{Terminal: t, out: json.NewEncoder(conn), replies: make(chan reply), disconnected: make(chan struct{})}
+	finished := make(chan struct{})
+	defer close(finished)
 	go func() {
-		defer close(k.gone)
+		defer close(c.disconnected)
 		receive(conn, func(r reply) bool {
 			select {
-			case k.replies <- r:
+			case c.replies <- r:
 				return true
-			case <-over:
+			case <-finished:
 				return false
 			}
 		})
 	}()
-	if _, err = k.await(); err == nil && t.First != "" {
+	if _, err = c.awaitReady(); err == nil && t.First != "" {
 		fmt.Println(">>>", format.Printable(t.First))
-		err = k.run(t.First)
+		err = c.run(t.First)
 	}
 	if err == nil {
-		err = k.converse()
+		err = c.readLoop()
 	}
 	if err == nil {
-		err = k.run(t.Last)
+		err = c.run(t.Last)
 	}
-	return k.failed, err
+	return c.failed, err
 }
 
-func (k *talk) converse() error {
+func (c *client) readLoop() error {
 	interactive := Interactive()
 	var lines lineSource
 	if interactive {
-		lines = newKeyboard(k.History, k.complete)
+		lines = newLineEditor(c.History, c.complete)
 	} else {
-		if k.pipe == nil {
-			k.pipe = new(newPipe(os.Stdin))
+		if c.pipe == nil {
+			c.pipe = new(newPipeReader(os.Stdin))
 		}
-		lines = k.pipe
+		lines = c.pipe
 	}
 	defer lines.close()
 
 	for {
-		line, err := k.read(lines)
+		line, err := c.read(lines)
 		switch {
 		case errors.Is(err, errDiscarded):
-			k.draft = nil
+			c.draft = nil
 			continue
 		case errors.Is(err, io.EOF):
 			if interactive {
 				fmt.Println()
 			}
-			return k.runDraft()
-		case err == nil && k.draft.endsBefore(line):
-			err = k.runDraft()
+			return c.runDraft()
+		case err == nil && c.draft.endsBefore(line):
+			err = c.runDraft()
 		}
 		if err != nil {
 			return err
 		}
-		if k.draft == nil {
+		if c.draft == nil {
 			if line = strings.TrimSpace(line); slices.Contains([]string{":quit", ":q", "exit", "exit()", "quit", "quit()"}, line) {
 				return nil
 			}
 		}
-		if k.draft = append(k.draft, line); k.draft.isWhole(interactive) {
-			if err := k.runDraft(); err != nil {
+		if c.draft = append(c.draft, line); c.draft.isComplete(interactive) {
+			if err := c.runDraft(); err != nil {
 				return err
 			}
 		}
@@ -117,9 +118,9 @@ func (k *talk) converse() error {
 }
 
 // read waits for a line, or for the worker to end.
-func (k *talk) read(lines lineSource) (string, error) {
+func (c *client) read(lines lineSource) (string, error) {
 	prompt := ">>> "
-	if k.draft != nil {
+	if c.draft != nil {
 		prompt = "... "
 	}
 	var line string
@@ -132,47 +133,47 @@ func (k *talk) read(lines lineSource) (string, error) {
 	select {
 	case err := <-done:
 		return line, err
-	case <-k.gone:
+	case <-c.disconnected:
 		return "", ErrGone
 	}
 }
 
-func (k *talk) runDraft() error {
-	entry := k.draft.String()
-	k.draft = nil
-	return k.run(entry)
+func (c *client) runDraft() error {
+	entry := c.draft.String()
+	c.draft = nil
+	return c.run(entry)
 }
 
-func (k *talk) run(entry string) error {
+func (c *client) run(entry string) error {
 	if entry == "" {
 		return nil
 	}
-	_ = k.out.Encode(request{Entry: entry}) // await learns of a worker that has gone
-	answer, err := k.await()
-	k.failed = k.failed || answer.Failed
+	_ = c.out.Encode(request{Entry: entry}) // awaitReady detects a closed connection
+	answer, err := c.awaitReady()
+	c.failed = c.failed || answer.Failed
 	return err
 }
 
-func (k *talk) complete(typed string) (words []string, replaced int) {
-	_ = k.out.Encode(request{Complete: new(strings.Join(append(slices.Clip(k.draft), typed), "\n"))})
-	answer, _ := k.await()
+func (c *client) complete(typed string) (words []string, replaced int) {
+	_ = c.out.Encode(request{Complete: new(strings.Join(append(slices.Clip(c.draft), typed), "\n"))})
+	answer, _ := c.awaitReady()
 	return answer.Words, answer.Typed
 }
 
-// await prints what the worker says until it is ready again.
-func (k *talk) await() (reply, error) {
+// awaitReady prints the worker's replies until it is ready for the next request.
+func (c *client) awaitReady() (reply, error) {
 	for {
 		select {
-		case r := <-k.replies:
+		case r := <-c.replies:
 			if r.Text != "" {
 				fmt.Println(format.Printable(strings.TrimRight(r.Text, "\n")))
 			}
 			if r.Ready {
 				return r, nil
 			}
-		case <-k.Interrupts:
-			_ = k.out.Encode(request{Interrupt: true})
-		case <-k.gone:
+		case <-c.Interrupts:
+			_ = c.out.Encode(request{Interrupt: true})
+		case <-c.disconnected:
 			return reply{}, ErrGone
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"kasmstar/engine/script/lex"
 )
 
-// draft is the lines of an entry so far.
+// draft holds the lines of the entry that is being typed.
 type draft []string
 
 func (d draft) String() string { return strings.TrimRight(strings.Join(d, "\n"), " \t\n") }
@@ -24,7 +24,7 @@ func (d draft) state() (unfinished, block bool) {
 			block = token.Text == "if" || token.Text == "for" || token.Text == "while" || token.Text == "def"
 		}
 		if last.Open {
-			return false, false // no later line can mend it
+			return false, false // an unterminated string, which no later line can fix
 		}
 		depth += token.Nesting()
 		last = token
@@ -32,9 +32,9 @@ func (d draft) state() (unfinished, block bool) {
 	return depth > 0 || last.Open || last.Kind == lex.Continuation, block
 }
 
-// isWhole reports whether the draft can run without waiting for another line.
-// At a keyboard an empty line ends a block; in a piped file it does not.
-func (d draft) isWhole(interactive bool) bool {
+// isComplete reports whether the draft can run without waiting for another line.
+// An empty line ends a block in an interactive session, but not in piped input.
+func (d draft) isComplete(interactive bool) bool {
 	unfinished, block := d.state()
 	return !unfinished && (!block || interactive && strings.TrimSpace(d[len(d)-1]) == "")
 }
