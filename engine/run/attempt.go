@@ -18,42 +18,42 @@ import (
 	"kasmstar/report/folder"
 )
 
-// stopGrace is how long a worker that was told to stop has before it is killed.
-const stopGrace = engine.CleanUpTime + 5*time.Second
+// stopTimeout is how long a worker has to stop before it is killed.
+const stopTimeout = engine.CleanUpTime + 5*time.Second
 
-// attempt is the latest try of an item.
+// attempt is the current attempt to run an item.
 type attempt struct {
 	runner  *Runner
 	item    *Item
-	shown   *console.Scenario
+	console *console.Scenario
 	dir     string
 	earlier []report.Attempt
 
-	began  time.Time
+	start  time.Time
 	report *report.Report
 	data   json.RawMessage
-	pause  pause
+	pause  pausePrompt
 }
 
-// progress is what the parent has heard of a job.
+// progress is what the parent knows about a running job.
 type progress struct {
-	// open is the row that has started last, until it ends.
-	open  report.Row
-	rows  bool
-	ended bool
+	// openRow is the row that started last, until it ends.
+	openRow report.Row
+	hasRows bool
+	ended   bool
 	// lateSecret is set when a secret was first named after rows had been written.
 	lateSecret bool
-	done       *done
+	done       *jobResult
 }
 
-// record leaves a trace that has both its start and its ending, or says why not.
-func (a *attempt) record() error {
-	a.began, a.data = time.Now(), nil
-	if err := a.write(folder.CreateTrace, a.opening()...); err != nil {
+// run runs the attempt. Unless it returns an error, the trace has both its start and its end event.
+func (a *attempt) run() error {
+	a.start, a.data = time.Now(), nil
+	if err := a.writeEvents(folder.CreateTrace, a.startEvents()...); err != nil {
 		return err
 	}
 	if a.item.Ended != nil {
-		return a.write(folder.AppendTrace, *a.item.Ended)
+		return a.writeEvents(folder.AppendTrace, *a.item.Ended)
 	}
 	trace, err := followTrace(a.dir)
 	if err != nil {
@@ -61,8 +61,8 @@ func (a *attempt) record() error {
 	}
 	defer trace.close()
 	var conn *os.File
-	if a.item.visit != nil {
-		conn = a.item.visit.Conn
+	if a.item.hosted != nil {
+		conn = a.item.hosted.Conn
 	} else if a.runner.options.Settings.Pause {
 		if a.pause.conn, conn, err = worker.Pair(); err != nil {
 			return err
@@ -71,23 +71,23 @@ func (a *attempt) record() error {
 	}
 	w, err := a.runner.startWorker(conn)
 	if err != nil {
-		return a.write(folder.AppendTrace, engine.Ending(err))
+		return a.writeEvents(folder.AppendTrace, engine.Ending(err))
 	}
 	if conn != nil {
-		conn.Close() // so that the other end learns of the worker's death
+		conn.Close() // so that the other end sees EOF when the worker dies
 	}
 
-	p, watch := a.supervise(w, trace)
+	p, dog := a.supervise(w, trace)
 	if p.done != nil && p.done.TraceErr != "" {
-		lost := errors.New(p.done.TraceErr)
-		_ = a.write(folder.AppendTrace, engine.Ending(lost)) // there may be room again
-		return lost
+		traceErr := errors.New(p.done.TraceErr)
+		_ = a.writeEvents(folder.AppendTrace, engine.Ending(traceErr)) // the disk may have space again
+		return traceErr
 	}
 	if p.done != nil {
 		a.data = p.done.Data
 	}
 	if !p.ended {
-		if err := a.write(folder.AppendTrace, a.postMortem(w, watch.death(), p.open)...); err != nil {
+		if err := a.writeEvents(folder.AppendTrace, a.crashEvents(w, dog.exitError(), p.openRow)...); err != nil {
 			return err
 		}
 	}
@@ -97,38 +97,38 @@ func (a *attempt) record() error {
 	return nil
 }
 
-func (a *attempt) write(open func(dir string) (*os.File, error), events ...report.Event) error {
+func (a *attempt) writeEvents(open func(dir string) (*os.File, error), events ...report.Event) error {
 	file, err := open(a.dir)
 	if err != nil {
 		return fmt.Errorf("cannot write the trace: %w", err)
 	}
-	trace := report.NewTrace(file, a.began, a.runner.redactor)
+	trace := report.NewTrace(file, a.start, a.runner.redactor)
 	for _, event := range events {
 		trace.Emit(event)
 	}
 	return errors.Join(trace.Err(), file.Close())
 }
 
-// supervise gives a worker its job, and follows it until it and all that it started have ended.
-func (a *attempt) supervise(w *worker.Worker, trace *follower) (*progress, *watch) {
+// supervise sends a worker its job and follows the trace, until the worker and all its descendants have exited.
+func (a *attempt) supervise(w *worker.Worker, trace *traceFollower) (*progress, *watchdog) {
 	settings := a.runner.settings()
-	j := &job{Scenario: a.item.Scenario, Began: a.began}
+	j := &job{Scenario: a.item.Scenario, Began: a.start}
 	limit := cmp.Or(j.Scenario.Timeout, settings.Config.Timing.Scenario)
-	if a.item.visit != nil {
-		j.Guest, limit = a.item.visit.Name, 0
+	if a.item.hosted != nil {
+		j.Handler, limit = a.item.hosted.Name, 0
 	} else if settings.Pause {
-		limit = 0 // a person takes their time, and the worker still keeps the scenario's
+		limit = 0 // a pause has no time limit; the worker still enforces the scenario's
 	}
-	late := &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: fmt.Sprintf("the scenario used up its %s", limit)}
-	watch := a.runner.watch(w, limit, late, stopGrace)
-	defer watch.end()
+	timeoutStop := &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: fmt.Sprintf("the scenario used up its %s", limit)}
+	dog := a.runner.startWatchdog(w, limit, timeoutStop, stopTimeout)
+	defer dog.end()
 	defer w.Close()
 
 	p := &progress{}
 	if worker.Send(w, newRequest(settings, j.Scenario.File, a.dir, j)) != nil {
-		return p, watch
+		return p, dog
 	}
-	poll := time.NewTicker(followPoll)
+	poll := time.NewTicker(followInterval)
 	defer poll.Stop()
 	for open := true; open; {
 		var line []byte
@@ -136,51 +136,52 @@ func (a *attempt) supervise(w *worker.Worker, trace *follower) (*progress, *watc
 		case line, open = <-w.Lines():
 		case <-poll.C:
 		}
-		// A reply comes after the events that led to it.
-		trace.catchUp(func(event report.Event) { a.follow(p, event) })
-		var heard reply
-		if json.Unmarshal(line, &heard) == nil {
-			p.done = cmp.Or(heard.Done, p.done)
+		// Read the trace first, because a reply comes after the events that led to it.
+		trace.readNew(func(event report.Event) { a.handleEvent(p, event) })
+		var message reply
+		if json.Unmarshal(line, &message) == nil {
+			p.done = cmp.Or(message.Done, p.done)
 		}
-		if heard.Paused {
+		if message.Paused {
 			a.pause.begin(a.runner.options)
 		}
-		if heard.NeedsSetup != nil {
-			resume := watch.clock.Pause()
-			a.runner.setupFor(a.item, *heard.NeedsSetup, func(outcome setupOutcome) {
+		if message.NeedsSetup != nil {
+			resume := dog.clock.Pause()
+			a.runner.requestSetup(a.item, *message.NeedsSetup, func(outcome setupOutcome) {
 				resume()
-				_ = worker.Send(w, request{Setup: &outcome}) // it came as JSON
+				_ = worker.Send(w, request{Setup: &outcome}) // cannot fail: the data was decoded from JSON
 			})
 		}
 	}
-	return p, watch
+	return p, dog
 }
 
-func (a *attempt) follow(p *progress, event report.Event) {
+func (a *attempt) handleEvent(p *progress, event report.Event) {
 	switch e := event.(type) {
 	case report.RowStarted:
-		p.open, p.rows = report.Row(e), true
+		p.openRow, p.hasRows = report.Row(e), true
 	case report.Row:
-		p.open, p.rows = report.Row{}, true
+		p.openRow, p.hasRows = report.Row{}, true
 	case report.SecretNamed:
-		p.lateSecret = a.runner.learnSecret(string(e.Variable)) && p.rows || p.lateSecret
+		p.lateSecret = a.runner.learnSecret(string(e.Variable)) && p.hasRows || p.lateSecret
 	case report.Ended:
 		p.ended = true
 	}
-	a.shown.Event(event)
+	a.console.Event(event)
 }
 
-// postMortem returns the events that end the trace of a worker that could not.
-func (a *attempt) postMortem(w *worker.Worker, death error, open report.Row) []report.Event {
+// crashEvents returns the events that end the trace of a worker that died before it could write them.
+func (a *attempt) crashEvents(w *worker.Worker, exitErr error, openRow report.Row) []report.Event {
 	const logFile = "logs/worker.tail"
-	ended := engine.Ending(death)
+	ended := engine.Ending(exitErr)
 	f := ended.Failure
-	f.Row, f.Action, f.Source, f.Code, f.Stack = open.N, open.Action, cmp.Or(open.Source, a.item.Scenario.File), open.Code, open.Stack
+	f.Row, f.Action, f.Code, f.Stack = openRow.N, openRow.Action, openRow.Code, openRow.Stack
+	f.Source = cmp.Or(openRow.Source, a.item.Scenario.File)
 
 	var events []report.Event
-	if said := report.Shorten(a.runner.redactor.Text(w.Stderr()), 64<<10); said != "" {
+	if stderr := report.Shorten(a.runner.redactor.Text(w.Stderr()), 64<<10); stderr != "" {
 		path := filepath.Join(a.dir, logFile)
-		if os.MkdirAll(filepath.Dir(path), 0o777) == nil && os.WriteFile(path, []byte(said), 0o666) == nil {
+		if os.MkdirAll(filepath.Dir(path), 0o777) == nil && os.WriteFile(path, []byte(stderr), 0o666) == nil {
 			events, f.Evidence = append(events, report.Log{Name: "the worker", File: logFile}), []report.File{logFile}
 		}
 	}

@@ -13,27 +13,66 @@ import (
 	"strings"
 	"time"
 
+	"kasmstar/engine"
 	"kasmstar/engine/models"
+	"kasmstar/engine/run/selection"
 	"kasmstar/report"
 	"kasmstar/report/console"
 	"kasmstar/report/folder"
 )
 
+// Item is one scenario of a run.
+type Item struct {
+	Scenario engine.Scenario
+	// Folder is the name of the item's output folder, or "" for the run's output folder itself.
+	Folder string
+	// Ended is set if the item is known in advance not to run.
+	Ended *report.Ended
+
+	hosted *Visit
+	// requester is the item that first needed this setup. setups holds the setups that this item was the first to need.
+	requester *Item
+	setups    []*Item
+	awaited   *Item
+	entry     report.Scenario
+}
+
+// Visit describes a session that a worker serves over a connection, such as an MCP session.
+type Visit struct {
+	// Name is the key in Runtime.Handlers, and the name in the session's record.
+	Name string
+	// Conn is the worker's end of a worker.Pair.
+	Conn *os.File
+	// Mistake is an error in the settings. If it is set, it is recorded and the session does not start.
+	Mistake error
+}
+
+// Path returns the command-line argument that selects the item.
+func (i *Item) Path() string {
+	if i.requester != nil {
+		return i.requester.Path()
+	}
+	if i.Scenario.Test == "" {
+		return i.Scenario.File
+	}
+	return i.Scenario.File + selection.TestSeparator + i.Scenario.Test
+}
+
 // runItem runs a scenario as often as its retries allow, and finishes its
 // folder. It returns a setup's data.
 func (r *Runner) runItem(item *Item) json.RawMessage {
 	name := cmp.Or(item.Folder, item.Scenario.Name)
-	var shown *console.Scenario
-	if unwanted := r.notStarted(item); unwanted != nil && (item.Ended == nil || unwanted.Cause != report.CauseSkipped) {
-		item.Ended = unwanted
+	var display *console.Scenario
+	if skipped := r.notStarted(item); skipped != nil && (item.Ended == nil || skipped.Cause != report.CauseSkipped) {
+		item.Ended = skipped
 	} else {
-		shown = r.options.Console.Begin(name, r.redactor.Text(item.Scenario.File))
+		display = r.options.Console.Begin(name, r.redactor.Text(item.Scenario.File))
 	}
 
-	a := &attempt{runner: r, item: item, shown: shown}
+	a := &attempt{runner: r, item: item, console: display}
 	var err error
 	if a.dir, err = r.options.Out.Scenario(item.Folder); err == nil {
-		err = a.untilSettled()
+		err = a.runWithRetries()
 	}
 	if err == nil {
 		err = folder.WriteDone(a.dir, a.report.Verdict)
@@ -41,13 +80,13 @@ func (r *Runner) runItem(item *Item) json.RawMessage {
 	if err == nil {
 		item.entry = report.Summarize(name, a.report)
 	} else {
-		item.entry = r.unrecorded(item, name, err)
+		item.entry = r.unrecordedEntry(item, name, err)
 	}
 	if !item.entry.Verdict.Passes() {
 		r.noteFailure(item, err)
 	}
-	if shown != nil {
-		shown.End(&item.entry, folder.Display(a.dir))
+	if display != nil {
+		display.End(&item.entry, folder.Display(a.dir))
 	}
 	if err == nil && r.options.Finished != nil {
 		r.options.Finished(a.dir, a.report)
@@ -55,78 +94,80 @@ func (r *Runner) runItem(item *Item) json.RawMessage {
 	return a.data
 }
 
-func (a *attempt) untilSettled() error {
+func (a *attempt) runWithRetries() error {
 	for {
-		err := a.record()
-		var viewing error
-		if a.report, viewing = folder.WriteViews(a.dir, a.viewOptions()); err != nil || viewing != nil {
-			return cmp.Or(err, viewing)
+		err := a.run()
+		var viewErr error
+		if a.report, viewErr = folder.WriteViews(a.dir, a.viewOptions()); err != nil || viewErr != nil {
+			return cmp.Or(err, viewErr)
 		}
-		if !a.deservesRetry() {
+		if !a.shouldRetry() {
 			return nil
 		}
-		shelved, err := folder.ArchiveAttempt(a.dir, a.report)
+		archived, err := folder.ArchiveAttempt(a.dir, a.report)
 		if err != nil {
-			return fmt.Errorf("cannot keep the record of attempt %d: %w", shelved.N, err)
+			return fmt.Errorf("cannot keep the record of attempt %d: %w", archived.N, err)
 		}
-		a.earlier = append(a.earlier, shelved)
-		a.shown.Retry(shelved)
+		a.earlier = append(a.earlier, archived)
+		a.console.Retry(archived)
 	}
 }
 
-func (a *attempt) deservesRetry() bool {
+func (a *attempt) shouldRetry() bool {
 	retries := *cmp.Or(a.item.Scenario.Retries, &a.runner.options.Settings.Config.Runner.Retries)
-	// With no failure it passed, was blocked, or is only held to --strict.
+	// An attempt with no Failure passed, was blocked, or failed only because of --strict.
 	failed := a.report.Failure != nil && a.report.Run.State != report.Stopped
-	ran := a.item.Ended == nil && a.item.visit == nil
-	return failed && ran && len(a.earlier) < retries && a.runner.stopped() == nil
+	ran := a.item.Ended == nil && a.item.hosted == nil
+	return failed && ran && len(a.earlier) < retries && a.runner.stopReason() == nil
 }
 
-// unrecorded is the entry of a scenario whose record could not be written.
-func (r *Runner) unrecorded(item *Item, name string, err error) report.Scenario {
-	why := r.redactor.Text(err.Error())
+// unrecordedEntry returns the summary entry of a scenario whose record could not be written.
+func (r *Runner) unrecordedEntry(item *Item, name string, err error) report.Scenario {
+	reason := r.redactor.Text(err.Error())
 	return report.Scenario{
 		Name: name, File: r.redactor.Text(item.Scenario.File), Verdict: report.TestError, Outcome: report.Word(report.TestError),
-		State: report.Errored, Error: why, Reasons: []string{why}, Attempts: 1,
+		State: report.Errored, Error: reason, Reasons: []string{reason}, Attempts: 1,
 	}
 }
 
-func (r *Runner) noteFailure(item *Item, unwritten error) {
+func (r *Runner) noteFailure(item *Item, writeErr error) {
 	if item.Folder != "" {
 		words := slices.Concat([]string{"kasmstar", "run", item.Path()}, r.options.RerunFlags)
 		for i, word := range words {
-			words[i] = shellWord(r.redactor.Text(word))
+			words[i] = shellQuote(r.redactor.Text(word))
 		}
 		item.entry.Rerun = strings.Join(words, " ")
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.firstFailure = cmp.Or(r.firstFailure, item.entry.Name)
-	if unwritten != nil {
-		r.unwritten = append(r.unwritten, errors.New(item.entry.Error))
+	if writeErr != nil {
+		r.writeErrors = append(r.writeErrors, errors.New(item.entry.Error))
 	}
 }
 
-func shellWord(word string) string {
+func shellQuote(word string) string {
 	if plain, _ := regexp.MatchString(`^[\w@%+=:,./-]+$`, word); plain {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-// opening returns the events that start an attempt's trace.
-func (a *attempt) opening() []report.Event {
+// startEvents returns the events that start an attempt's trace.
+func (a *attempt) startEvents() []report.Event {
 	o, scenario := &a.runner.options, a.item.Scenario
 	settings := &o.Settings.Config
 	model := models.Describe(*settings)
 	started := report.Started{
 		Run: report.Run{
-			ID:   report.Word(a.began.UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:8])),
+			ID:   report.Word(a.start.UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:8])),
 			Name: scenario.Name, File: scenario.File, Type: scenario.Type, Version: scenario.Version, Tags: scenario.Tags,
-			Started: a.began.UTC().Truncate(time.Millisecond), StartedBy: startedBy(), Attempts: len(a.earlier) + 1,
+			Started: a.start.UTC().Truncate(time.Millisecond), StartedBy: startedBy(), Attempts: len(a.earlier) + 1,
 			Env: cmp.Or(o.Env, "linux"), Build: o.Build, BuildURL: o.BuildURL, TestRail: scenario.TestRail,
 		},
-		Agent:  report.Agent{Version: report.Word(o.Version), DeterministicOnly: model == nil, Vision: model, OperatorConfig: settings.JSON()},
+		Agent: report.Agent{
+			Version: report.Word(o.Version), DeterministicOnly: model == nil, Vision: model, OperatorConfig: settings.JSON(),
+		},
 		Strict: settings.Runner.Strict, XFail: scenario.XFail,
 	}
 	for _, name := range o.LegacyEnv {

@@ -5,24 +5,24 @@ import (
 	"sync"
 )
 
-// pause is a person's talk with a worker whose scenario has failed.
-type pause struct {
+// pausePrompt is the interactive prompt that --pause-on-failure opens on a worker whose scenario has failed.
+type pausePrompt struct {
 	conn    *os.File
-	talking sync.WaitGroup
+	running sync.WaitGroup
 }
 
-// begin returns at once, since the worker's lines must still be read.
-func (p *pause) begin(options Options) {
+// begin runs the prompt in a goroutine, because the caller must keep reading the worker's messages.
+func (p *pausePrompt) begin(options Options) {
 	resume := options.Console.Silence()
-	p.talking.Go(func() {
+	p.running.Go(func() {
 		defer p.conn.Close()
 		defer resume()
 		options.Paused(p.conn)
 	})
 }
 
-// end waits until the terminal has been given back.
-func (p *pause) end() {
+// end closes the connection and waits until the prompt has released the terminal.
+func (p *pausePrompt) end() {
 	p.conn.Close()
-	p.talking.Wait()
+	p.running.Wait()
 }

@@ -11,10 +11,10 @@ import (
 	"kasmstar/report/redact"
 )
 
-// Settings is what every worker of a run is told.
+// Settings is the configuration that is sent to every worker of a run.
 type Settings struct {
 	Config config.Config
-	// Root is the folder where a path that starts with // starts.
+	// Root is the project's root folder, to which paths that start with // are relative.
 	Root         string
 	Params       map[string]string
 	UpdateImages bool
@@ -22,11 +22,11 @@ type Settings struct {
 	Pause bool
 	// Secrets names the variables that any file of the run asks for with secret().
 	Secrets []string
-	// Live is where a worker joins the live view, or "".
+	// Live is the address at which a worker connects to the live view, or "".
 	Live string
 }
 
-// Redactor returns one that knows every secret in the settings and the environment.
+// Redactor returns a redactor for every secret in the settings and the environment.
 func (s *Settings) Redactor() *redact.Redactor {
 	r := redact.New()
 	r.AddEnv(os.Environ(), s.Config.Transport.RedactEnvNames)
@@ -42,8 +42,8 @@ func (s *Settings) Redactor() *redact.Redactor {
 	return r
 }
 
-// request is a line to a worker. A worker lists any number of files, and then
-// carries out at most one job.
+// request is a message to a worker. A worker lists any number of files, and then
+// runs at most one job.
 type request struct {
 	Settings *Settings `json:",omitempty"`
 	Paths    paths
@@ -53,10 +53,10 @@ type request struct {
 	Setup *setupOutcome `json:",omitempty"`
 }
 
-// paths travel as bytes, since a name need not be UTF-8 and a JSON string must.
+// paths are sent as bytes, because a JSON string must be UTF-8 and a file name need not be.
 type paths struct {
 	Root, File []byte
-	// Dir holds a job's trace, which the parent has begun.
+	// Dir is the folder of a job's trace, which the parent has already created.
 	Dir []byte
 }
 
@@ -67,8 +67,8 @@ func newRequest(settings *Settings, file, dir string, j *job) request {
 type job struct {
 	Scenario engine.Scenario
 	Began    time.Time
-	// Guest names what runs in place of a scenario's file.
-	Guest string `json:",omitempty"`
+	// Handler is the key in Runtime.Handlers of what runs in place of a scenario file, or "".
+	Handler string `json:"Guest,omitempty"`
 }
 
 type setupOutcome struct {
@@ -77,12 +77,12 @@ type setupOutcome struct {
 	Problem string `json:",omitempty"`
 }
 
-// reply is a line from a worker.
+// reply is a message from a worker.
 type reply struct {
 	Listed     *listing         `json:",omitempty"`
 	NeedsSetup *engine.Scenario `json:",omitempty"`
 	Paused     bool             `json:",omitempty"`
-	Done       *done            `json:",omitempty"`
+	Done       *jobResult       `json:",omitempty"`
 }
 
 type listing struct {
@@ -92,11 +92,11 @@ type listing struct {
 	Ended *report.Ended
 }
 
-type done struct {
+type jobResult struct {
 	Data json.RawMessage `json:",omitempty"`
-	// TraceErr says why the trace is not whole.
+	// TraceErr says why the trace is incomplete.
 	TraceErr string `json:",omitempty"`
 }
 
-// listingTime bounds the evaluation of a file's declarations.
-func listingTime(c *config.Config) time.Duration { return min(c.Timing.Scenario, time.Minute) }
+// listingTimeout limits the evaluation of a file's declarations.
+func listingTimeout(c *config.Config) time.Duration { return min(c.Timing.Scenario, time.Minute) }

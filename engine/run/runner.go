@@ -1,5 +1,5 @@
-// Package run runs scenarios, each in a worker of its own, and sees to it that
-// each leaves a whole record however it ends.
+// Package run runs scenarios, each in its own worker process. It ensures that each
+// leaves a complete record, however it ends.
 package run
 
 import (
@@ -33,11 +33,11 @@ type Options struct {
 	LegacyEnv, Notes              []string
 
 	FailFast bool
-	// Paused talks to a worker under Settings.Pause. The worker goes on when it returns.
+	// Paused runs the prompt for a worker that has paused because of Settings.Pause. The worker continues when it returns.
 	Paused func(conn *os.File)
 	// RerunFlags are repeated in the command that runs a failure again.
 	RerunFlags []string
-	// Finished is called, from any goroutine, once a scenario's folder has its DONE.
+	// Finished is called, from any goroutine, once a scenario's DONE file has been written.
 	Finished func(dir string, r *report.Report)
 }
 
@@ -54,8 +54,8 @@ func OptionsFor(loaded config.Loaded, version string) Options {
 type Runner struct {
 	options  Options
 	redactor *redact.Redactor
-	began    time.Time
-	// stopping ends when the workers are asked to stop, and killing when they are not asked.
+	start    time.Time
+	// stopping ends when the workers are asked to stop, and killing ends when they are to be killed.
 	stopping, killing context.Context
 	stop              context.CancelCauseFunc
 	kill              context.CancelFunc
@@ -65,39 +65,39 @@ type Runner struct {
 	// idle is the worker that listed the run's only file, kept to run it.
 	idle   *worker.Worker
 	setups map[setupKey]*setup
-	// setupsRunning outlasts a test that gave up waiting for one.
+	// setupsRunning counts the running setups. A setup may outlive a test that stopped waiting for it.
 	setupsRunning sync.WaitGroup
 	firstFailure  string
-	unwritten     []error
+	writeErrors   []error
 }
 
 // New returns a runner. Close it afterwards.
 func New(options Options) *Runner {
-	r := &Runner{options: options, redactor: options.Settings.Redactor(), began: time.Now(), setups: map[setupKey]*setup{}}
+	r := &Runner{options: options, redactor: options.Settings.Redactor(), start: time.Now(), setups: map[setupKey]*setup{}}
 	r.stopping, r.stop = context.WithCancelCause(context.Background())
 	r.killing, r.kill = context.WithCancel(context.Background())
 	return r
 }
 
-// Redactor knows the secrets of the run so far.
+// Redactor returns the redactor for the secrets that the run has seen so far.
 func (r *Runner) Redactor() *redact.Redactor { return r.redactor }
 
-// Interrupt has the scenarios clean up and stop, and starts no more. A second
-// call does not wait for them.
-func (r *Runner) Interrupt(why *worker.Stop) {
+// Interrupt asks the running scenarios to clean up and stop, and starts no more. A
+// second call kills them.
+func (r *Runner) Interrupt(reason *worker.Stop) {
 	if r.stopping.Err() != nil {
 		r.kill()
 	}
-	r.stop(why)
+	r.stop(reason)
 }
 
-// stopped returns why the run was interrupted, or nil.
-func (r *Runner) stopped() *worker.Stop {
-	why, _ := errors.AsType[*worker.Stop](context.Cause(r.stopping))
-	return why
+// stopReason returns why the run was interrupted, or nil.
+func (r *Runner) stopReason() *worker.Stop {
+	reason, _ := errors.AsType[*worker.Stop](context.Cause(r.stopping))
+	return reason
 }
 
-// Close ends a worker that was never needed.
+// Close ends the idle worker, if there is one.
 func (r *Runner) Close() {
 	if r.idle != nil {
 		r.idle.Close()
@@ -105,11 +105,11 @@ func (r *Runner) Close() {
 	}
 }
 
-// Err returns the reasons why a scenario's DONE was withheld.
+// Err returns the first few errors that prevented a scenario's DONE file from being written.
 func (r *Runner) Err() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return errors.Join(r.unwritten[:min(len(r.unwritten), 5)]...)
+	return errors.Join(r.writeErrors[:min(len(r.writeErrors), 5)]...)
 }
 
 // Run runs the items, runner.jobs at a time, and returns their summary.
@@ -143,28 +143,28 @@ func (r *Runner) Run(items []*Item) *report.Summary {
 		add(item)
 	}
 	summary := report.NewSummary(entries)
-	summary.DurationS = time.Since(r.began).Round(time.Millisecond).Seconds()
+	summary.DurationS = time.Since(r.start).Round(time.Millisecond).Seconds()
 	return summary
 }
 
-// Host runs a guest in a worker, with no time limit, and leaves its record in the
-// output folder itself. It closes the guest's end of the connection here.
-func (r *Runner) Host(guest Visit) report.Scenario {
-	item := &Item{Scenario: engine.ScenarioOf(guest.Name), visit: &guest}
+// Host runs a hosted session in a worker, with no time limit, and writes its record directly
+// in the output folder. It closes this process's copy of session.Conn.
+func (r *Runner) Host(session Visit) report.Scenario {
+	item := &Item{Scenario: engine.ScenarioOf(session.Name), hosted: &session}
 	item.Scenario.File = ""
-	if guest.Mistake != nil {
-		item.Ended = new(engine.Ending(guest.Mistake))
+	if session.Mistake != nil {
+		item.Ended = new(engine.Ending(session.Mistake))
 	}
-	defer guest.Conn.Close()
+	defer session.Conn.Close()
 	r.runItem(item)
 	return item.entry
 }
 
-// notStarted returns the ending of an item that the run no longer wants, or nil.
+// notStarted returns the end event for an item that must not start, after an interrupt or because of --fail-fast, or nil.
 func (r *Runner) notStarted(item *Item) *report.Ended {
-	if why := r.stopped(); why != nil {
-		ended := engine.Ending(why.Fault())
-		ended.Code, ended.Failure.Message = report.NotStarted, "never started: "+why.Message
+	if reason := r.stopReason(); reason != nil {
+		ended := engine.Ending(reason.Fault())
+		ended.Code, ended.Failure.Message = report.NotStarted, "never started: "+reason.Message
 		return &ended
 	}
 	r.mu.Lock()
@@ -175,7 +175,7 @@ func (r *Runner) notStarted(item *Item) *report.Ended {
 	return nil
 }
 
-// learnSecret reports whether the variable is news.
+// learnSecret adds a variable to the run's secrets, and reports whether it is new.
 func (r *Runner) learnSecret(variable string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -197,7 +197,7 @@ func (r *Runner) settings() *Settings {
 func (r *Runner) startWorker(conn *os.File) (*worker.Worker, error) {
 	r.mu.Lock()
 	var idle *worker.Worker
-	if conn == nil { // a worker that is already running cannot be handed one
+	if conn == nil { // a connection can only be passed to a worker at its start
 		idle, r.idle = r.idle, nil
 	}
 	r.mu.Unlock()

@@ -23,15 +23,15 @@ type Runtime struct {
 	Library engine.Library
 	// Std holds the files of @std.
 	Std fs.FS
-	// Guests are the other callers of the dispatcher, by the names that Host takes.
+	// Guests holds the handlers of hosted sessions, by HostedSession.Name.
 	Guests map[string]Guest
-	// Prepare may add to a job's options, and keep stop to end the job as a signal would.
+	// Prepare may modify a job's options. It may also keep stop, which ends the job as a signal would.
 	Prepare func(options *engine.Options, settings *Settings, stop context.CancelCauseFunc)
-	// Pause serves conn from a session that has failed, under Settings.Pause.
+	// Pause serves conn from a session that has failed, if Settings.Pause is set.
 	Pause func(ctx context.Context, session *engine.Session, failure error, conn *os.File)
 }
 
-// Options returns what a session with these settings is opened with.
+// Options returns the options for opening a session with these settings.
 func (r Runtime) Options(settings *Settings) engine.Options {
 	loader := script.NewLoader(settings.Root, r.Std, r.Library.Language())
 	loader.FilesMayBeMissing = settings.UpdateImages
@@ -55,7 +55,7 @@ type server struct {
 	loader   *script.Loader
 }
 
-// Serve carries out the parent's requests, until it has done a job or the parent has gone.
+// Serve handles the parent's requests, until it has run a job or the parent has exited.
 func Serve(parent *worker.Parent, runtime Runtime) {
 	s := &server{Runtime: runtime, parent: parent}
 	for {
@@ -81,7 +81,7 @@ func (s *server) configure(settings *Settings) {
 	if s.loader == nil {
 		s.loader = s.Options(settings).Loader
 	}
-	// Garbage alone must not take the worker to the size at which it is killed.
+	// Collect garbage early, so that garbage alone never takes the worker to the size at which it is killed.
 	debug.SetMemoryLimit(int64(settings.Config.Runner.MemoryMB) << 20 * 3 / 4)
 }
 
@@ -90,8 +90,8 @@ func (s *server) reply(r reply) { _ = json.NewEncoder(s.parent).Encode(r) }
 func (s *server) options() engine.Options { return s.optionsWith(s.settings, s.loader) }
 
 func (s *server) list(path string) *listing {
-	limit := listingTime(&s.settings.Config)
-	ctx, cancel := context.WithTimeoutCause(s.parent.Context(), limit, slowListing(path, limit).Fault())
+	limit := listingTimeout(&s.settings.Config)
+	ctx, cancel := context.WithTimeoutCause(s.parent.Context(), limit, listingTimeoutStop(path, limit).Fault())
 	defer cancel()
 
 	options := s.options()
@@ -106,25 +106,26 @@ func (s *server) list(path string) *listing {
 	return found
 }
 
-func slowListing(path string, limit time.Duration) *worker.Stop {
-	return &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: "the declarations of " + path + " took more than " + limit.String()}
+func listingTimeoutStop(path string, limit time.Duration) *worker.Stop {
+	message := "the declarations of " + path + " took more than " + limit.String()
+	return &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: message}
 }
 
-func (s *server) run(j *job, dir string) *done {
+func (s *server) run(j *job, dir string) *jobResult {
 	file, err := folder.AppendTrace(dir)
 	if err != nil {
-		return &done{TraceErr: "cannot write the trace: " + err.Error()}
+		return &jobResult{TraceErr: "cannot write the trace: " + err.Error()}
 	}
 	ctx, cancel := context.WithCancelCause(s.parent.Context())
 	defer cancel(nil)
 
 	options := s.options()
-	// Counted back from now, so that it has a reading of the monotonic clock.
-	options.Out, options.Began, options.Setup = dir, time.Now().Add(-max(time.Since(j.Began), 0)), s.askForSetup
+	// Began is computed back from the current time, so that it has a monotonic clock reading.
+	options.Out, options.Began, options.Setup = dir, time.Now().Add(-max(time.Since(j.Began), 0)), s.requestSetup
 	trace := report.NewTrace(&boundedTrace{file: file, stop: cancel}, options.Began, options.Redactor)
 	options.Emit = func(event report.Event) {
 		if trace.Emit(event); trace.Err() != nil {
-			cancel(fault.Of(trace.Err())) // nothing may act unrecorded
+			cancel(fault.Of(trace.Err())) // stop, because no action may go unrecorded
 		}
 	}
 	if s.settings.Pause {
@@ -139,9 +140,9 @@ func (s *server) run(j *job, dir string) *done {
 		s.Prepare(&options, s.settings, cancel)
 	}
 
-	var d done
-	if j.Guest != "" {
-		s.Guests[j.Guest](ctx, options, j.Scenario, s.parent.Conn())
+	var d jobResult
+	if j.Handler != "" {
+		s.Guests[j.Handler](ctx, options, j.Scenario, s.parent.Conn())
 	} else {
 		d.Data = engine.Run(ctx, options, j.Scenario)
 	}
@@ -151,11 +152,11 @@ func (s *server) run(j *job, dir string) *done {
 	return &d
 }
 
-// largestTrace keeps a script that prints for ever from filling the disk, and
-// then the memory of whoever reads the trace.
-const largestTrace = 256 << 20
+// maxTraceBytes stops a script that prints forever from filling the disk, and
+// then the memory of whatever reads the trace.
+const maxTraceBytes = 256 << 20
 
-// boundedTrace stops a job whose trace passes largestTrace, and still takes its ending.
+// boundedTrace stops a job whose trace exceeds maxTraceBytes. It keeps writing, so that the end event is recorded.
 type boundedTrace struct {
 	file    *os.File
 	stop    context.CancelCauseFunc
@@ -163,14 +164,15 @@ type boundedTrace struct {
 }
 
 func (t *boundedTrace) Write(line []byte) (int, error) {
-	if t.written += len(line); t.written > largestTrace {
-		tooLong := &worker.Stop{Kind: fault.OutOfBudget, Code: "trace-too-long", Message: fmt.Sprintf("the trace grew past its limit of %d MiB", largestTrace>>20)}
+	if t.written += len(line); t.written > maxTraceBytes {
+		message := fmt.Sprintf("the trace grew past its limit of %d MiB", maxTraceBytes>>20)
+		tooLong := &worker.Stop{Kind: fault.OutOfBudget, Code: "trace-too-long", Message: message}
 		t.stop(tooLong.Fault())
 	}
 	return t.file.Write(line)
 }
 
-func (s *server) askForSetup(ctx context.Context, setup engine.Scenario) (json.RawMessage, error) {
+func (s *server) requestSetup(ctx context.Context, setup engine.Scenario) (json.RawMessage, error) {
 	s.reply(reply{NeedsSetup: &setup})
 	answered := make(chan *setupOutcome, 1)
 	go func() {

@@ -16,31 +16,31 @@ type setup struct {
 	outcome setupOutcome
 }
 
-// setupFor calls answer, from another goroutine, with what a setup gave. The
-// first to ask starts it, as a scenario of its own.
-func (r *Runner) setupFor(asker *Item, scenario engine.Scenario, answer func(setupOutcome)) {
+// requestSetup calls answer, from another goroutine, with a setup's outcome. The first
+// request starts the setup as a separate scenario.
+func (r *Runner) requestSetup(requester *Item, scenario engine.Scenario, answer func(setupOutcome)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	scenario.File = asker.Scenario.File
+	scenario.File = requester.Scenario.File
 	key := setupKey{scenario.File, scenario.Test}
 	s := r.setups[key]
 	if s == nil {
 		scenario.Name = r.redactor.Text(scenario.Name)
-		s = &setup{item: &Item{Scenario: scenario, Folder: r.names.Take(scenario.Name), asker: asker}, done: make(chan struct{})}
-		r.setups[key], asker.setups = s, append(asker.setups, s.item)
+		s = &setup{item: &Item{Scenario: scenario, Folder: r.names.Take(scenario.Name), requester: requester}, done: make(chan struct{})}
+		r.setups[key], requester.setups = s, append(requester.setups, s.item)
 		r.setupsRunning.Go(func() { r.runSetup(s) })
 	}
 	for waiting := s.item; waiting != nil; waiting = waiting.awaited {
-		if waiting == asker {
-			go answer(setupOutcome{Problem: "it waits, in a cycle, for " + asker.Scenario.Test})
+		if waiting == requester {
+			go answer(setupOutcome{Problem: "it waits, in a cycle, for " + requester.Scenario.Test})
 			return
 		}
 	}
-	asker.awaited = s.item
+	requester.awaited = s.item
 	go func() {
 		<-s.done
 		r.mu.Lock()
-		asker.awaited = nil
+		requester.awaited = nil
 		r.mu.Unlock()
 		answer(s.outcome)
 	}()

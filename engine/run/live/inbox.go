@@ -17,22 +17,23 @@ import (
 	liveview "kasmstar/report/web/live"
 )
 
-// The limits of what people may send to one scenario. Each message writes the inbox into the trace anew.
+// These limit what people may send to one scenario, because each message writes the whole inbox to the trace again.
 const (
-	mostMessages   = 200
-	mostTextBytes  = 256 << 10
-	mostUploadSize = 100 << 20
+	maxMessages    = 200
+	maxTextBytes   = 256 << 10
+	maxUploadBytes = 100 << 20
 )
 
-var errFull = fmt.Errorf("the inbox is full: it holds %d messages, %d KiB of text and %d MiB of files", mostMessages, mostTextBytes>>10, mostUploadSize>>20)
+var errInboxFull = fmt.Errorf("the inbox is full: it holds %d messages, %d KiB of text and %d MiB of files",
+	maxMessages, maxTextBytes>>10, maxUploadBytes>>20)
 
-// inbox keeps the record of what passes between a run and people.
+// inbox records the messages between a run and the people at the live view.
 type inbox struct {
 	report.Inbox
 	session *engine.Session
-	// dir is its folder within the output folder.
-	dir                         string
-	received, text, uploadBytes int
+	// dir is the inbox's folder, relative to the output folder.
+	dir                              string
+	received, textBytes, uploadBytes int
 }
 
 // journalEntry is a line of messages.jsonl.
@@ -42,38 +43,40 @@ type journalEntry struct {
 	report.Message
 }
 
-// receive keeps a person's message and its files. The row is the one that waits for it, or 0.
+// receive records a person's message and saves its files. row is the row that waits for the message, or 0.
 func (b *inbox) receive(text string, uploads []liveview.Upload, row int) (report.Message, error) {
 	message := report.Message{From: "person", Text: text, Row: row}
 	size := 0
 	for _, upload := range uploads {
 		size += len(upload.Content)
 	}
-	if b.received == mostMessages || b.text+len(text) > mostTextBytes || b.uploadBytes+size > mostUploadSize {
-		return message, errFull
+	if b.received == maxMessages || b.textBytes+len(text) > maxTextBytes || b.uploadBytes+size > maxUploadBytes {
+		return message, errInboxFull
 	}
 	for _, upload := range uploads {
-		attachment, err := b.keep(upload)
+		attachment, err := b.saveUpload(upload)
 		if err != nil {
 			return message, err
 		}
 		b.Attachments, message.Attachments = append(b.Attachments, attachment), append(message.Attachments, attachment.File)
 	}
-	b.received, b.text, b.uploadBytes = b.received+1, b.text+len(text), b.uploadBytes+size
+	b.received, b.textBytes, b.uploadBytes = b.received+1, b.textBytes+len(text), b.uploadBytes+size
 	b.addMessage("message", message)
 	return message, nil
 }
 
-func (b *inbox) keep(upload liveview.Upload) (report.Attachment, error) {
+func (b *inbox) saveUpload(upload liveview.Upload) (report.Attachment, error) {
 	redactor := b.session.Env().Redactor()
 	var content bytes.Buffer
 	if _, err := redactor.Copy(&content, bytes.NewReader(upload.Content)); err != nil {
 		return report.Attachment{}, err
 	}
-	// The number keeps two files of one name apart.
+	// The number distinguishes files with the same name.
 	file := report.File(fmt.Sprintf("%s/attachments/%02d-%s", b.dir, len(b.Attachments)+1, folder.SafeName(redactor.Text(upload.Name))))
 	sum := sha256.Sum256(content.Bytes())
-	attachment := report.Attachment{Name: upload.Name, File: file, Bytes: int64(content.Len()), SHA256: report.Word(hex.EncodeToString(sum[:]))}
+	attachment := report.Attachment{
+		Name: upload.Name, File: file, Bytes: int64(content.Len()), SHA256: report.Word(hex.EncodeToString(sum[:])),
+	}
 	return attachment, b.session.Record().WriteFile(file, content.Bytes())
 }
 
@@ -89,8 +92,8 @@ func (b *inbox) addRequest(kind report.Word, question report.Message) {
 	b.addMessage(kind, question)
 }
 
-// settleRequest completes the latest request.
-func (b *inbox) settleRequest(answer string, answered bool, waited time.Duration) {
+// completeRequest records the outcome of the latest request.
+func (b *inbox) completeRequest(answer string, answered bool, waited time.Duration) {
 	request := &b.Requests[len(b.Requests)-1]
 	request.Answer, request.Answered, request.WaitedS = answer, answered, waited.Round(time.Millisecond).Seconds()
 	b.publish()
@@ -102,7 +105,7 @@ func (b *inbox) addAction(verb liveview.Verb) {
 	b.publish(journalEntry{time.Now().UTC(), action.Action, report.Message{From: "person", AtMS: action.AtMS}})
 }
 
-// publish records the inbox as it is now, and adds to the journal.
+// publish writes the current inbox to the trace, and appends entries to the journal.
 func (b *inbox) publish(entries ...journalEntry) {
 	answered := 0
 	for _, request := range b.Requests {
@@ -110,10 +113,11 @@ func (b *inbox) publish(entries ...journalEntry) {
 			answered++
 		}
 	}
-	b.Summary = fmt.Sprintf("messages from people: %d, attachments: %d, requests answered: %d of %d", b.received, len(b.Attachments), answered, len(b.Requests))
+	b.Summary = fmt.Sprintf("messages from people: %d, attachments: %d, requests answered: %d of %d",
+		b.received, len(b.Attachments), answered, len(b.Requests))
 	b.session.Record().Event(b.Inbox)
 	if err := b.appendJournal(entries); err != nil {
-		b.session.Record().Note("the inbox journal is not whole: " + err.Error()) // the trace has it all
+		b.session.Record().Note("the inbox journal is not whole: " + err.Error()) // the trace still has every message
 	}
 }
 

@@ -18,25 +18,25 @@ import (
 	liveview "kasmstar/report/web/live"
 )
 
-// Operator is who the record says was at the live view.
+// Operator is the name that the record uses for the person at the live view.
 const Operator = "operator"
 
 const (
-	captureTime   = 2 * time.Second
-	screenQuality = 75
+	captureTimeout = 2 * time.Second
+	screenQuality  = 75
 )
 
-// liveLink is where a session meets the people who watch it.
+// liveLink is a session's connection to the live view.
 type liveLink struct {
-	session *engine.Session
-	line    *liveview.Conn
-	stop    context.CancelCauseFunc
-	hungUp  chan struct{}
-	encoder picture.JPEG
+	session      *engine.Session
+	conn         *liveview.Conn
+	stop         context.CancelCauseFunc
+	disconnected chan struct{}
+	encoder      picture.JPEG
 
 	mu    sync.Mutex
 	inbox inbox
-	// unread is what people have said that nobody has taken yet.
+	// unread holds the messages that Unread has not returned yet.
 	unread []string
 	// pause is the wait in progress, or nil.
 	pause *pause
@@ -44,111 +44,114 @@ type liveLink struct {
 
 var linkState = engine.State[*liveLink]{Label: "the live view"}
 
-// Attach connects a session to the live view at an address. If it cannot, the run
-// goes on unwatched. stop cancels the context that the session was opened with.
+// Attach connects a session to the live view at an address. If that fails, the run continues
+// without the live view. stop cancels the context that the session was opened with.
 func Attach(s *engine.Session, address string, stop context.CancelCauseFunc) {
 	_, err := linkState.Open(s, func() (*liveLink, error) {
-		line, err := liveview.Connect(address, s.Env().Out())
+		conn, err := liveview.Connect(address, s.Env().Out())
 		if err != nil {
 			return nil, err
 		}
-		d := &liveLink{session: s, line: line, stop: stop, hungUp: make(chan struct{}), inbox: inbox{session: s, dir: "inbox/" + string(line.RunID)}}
-		d.encoder.Quality = screenQuality
-		if line.Input {
-			d.inbox.publish()
+		l := &liveLink{
+			session: s, conn: conn, stop: stop, disconnected: make(chan struct{}),
+			inbox: inbox{session: s, dir: "inbox/" + string(conn.RunID)},
+		}
+		l.encoder.Quality = screenQuality
+		if conn.Input {
+			l.inbox.publish()
 		}
 		go func() {
-			defer close(d.hungUp)
-			line.Serve(d.obey)
+			defer close(l.disconnected)
+			conn.Serve(l.handleCommand)
 		}()
-		return d, nil
+		return l, nil
 	})
 	if err != nil {
 		s.Record().Note("the run was not on the live view: " + err.Error())
 	}
 }
 
-// Close waits for the command in hand, so that nothing is recorded after the ending.
-func (d *liveLink) Close() error {
-	d.line.Finish()
-	<-d.hungUp
-	return d.line.Close()
+// Close waits for the command in progress, so that nothing is recorded after the trace's end event.
+func (l *liveLink) Close() error {
+	l.conn.Finish()
+	<-l.disconnected
+	return l.conn.Close()
 }
 
-func (d *liveLink) obey(command liveview.Command) ([]byte, error) {
+func (l *liveLink) handleCommand(command liveview.Command) ([]byte, error) {
 	if command.Verb == liveview.Screen {
-		return d.screen(), nil
+		return l.screenshot(), nil
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	switch command.Verb {
 	case liveview.Say:
-		return nil, d.hear(command)
+		return nil, l.receiveMessage(command)
 	case liveview.Resume:
-		if d.pause == nil {
+		if l.pause == nil {
 			return nil, errors.New("the scenario is not waiting for anyone")
 		}
-		d.inbox.addAction(command.Verb)
-		d.endPause()
+		l.inbox.addAction(command.Verb)
+		l.endPause()
 	case liveview.Stop:
-		d.inbox.addAction(command.Verb)
+		l.inbox.addAction(command.Verb)
 		kind := fault.Interrupted
-		if d.pause != nil && d.pause.kind == escalating {
+		if l.pause != nil && l.pause.kind == pauseEscalate {
 			kind = fault.Escalated
 		}
-		d.stop(fault.New(kind, "%w from the live view", engine.StoppedBy(Operator)))
+		l.stop(fault.New(kind, "%w from the live view", engine.StoppedBy(Operator)))
 	}
 	return nil, nil
 }
 
-func (d *liveLink) hear(command liveview.Command) error {
-	message, err := d.inbox.receive(command.Text, command.Uploads, cmp.Or(d.pause, &pause{}).row)
+func (l *liveLink) receiveMessage(command liveview.Command) error {
+	message, err := l.inbox.receive(command.Text, command.Uploads, cmp.Or(l.pause, &pause{}).row)
 	if err != nil {
 		return err
 	}
-	if d.pause != nil && d.pause.kind == asking {
-		d.pause.said = []string{command.Text}
-		d.endPause()
+	if l.pause != nil && l.pause.kind == pauseAsk {
+		l.pause.reply = []string{command.Text}
+		l.endPause()
 		return nil
 	}
 	lines := []string{command.Text}
 	for _, file := range message.Attachments {
 		lines = append(lines, fmt.Sprintf("(attached: %s)", file))
 	}
-	said := strings.Join(lines, "\n")
-	if d.pause != nil {
-		d.pause.said = append(d.pause.said, said)
+	text := strings.Join(lines, "\n")
+	if l.pause != nil {
+		l.pause.reply = append(l.pause.reply, text)
 	} else {
-		d.unread = append(d.unread, said)
+		l.unread = append(l.unread, text)
 	}
 	return nil
 }
 
-// screen returns a JPEG of the current app's screen, or nil while there is none to be had.
-func (d *liveLink) screen() []byte {
-	app := d.session.Current()
+// screenshot returns a JPEG of the current app's screen, or nil if it cannot be captured.
+func (l *liveLink) screenshot() []byte {
+	app := l.session.Current()
 	if app == nil || !app.Alive() {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(d.session.Context(), captureTime)
+	ctx, cancel := context.WithTimeout(l.session.Context(), captureTimeout)
 	defer cancel()
-	shown, err := d.session.Capture(ctx, app)
+	screen, err := l.session.Capture(ctx, app)
 	if err != nil {
 		return nil
 	}
-	encoded, _ := d.encoder.Encode(shown) // nil after an error
+	encoded, _ := l.encoder.Encode(screen) // nil after an error
 	return encoded
 }
 
-// Unread returns what people have said unasked since the last call, cleared of secrets.
+// Unread returns the messages sent outside a pause since the last call, with secrets redacted.
 func Unread(s *engine.Session) []string {
-	d, ok := linkState.Get(s)
+	l, ok := linkState.Get(s)
 	if !ok {
 		return nil
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	said := report.Redact(d.unread, s.Env().Redactor())
-	d.unread = nil
-	return said
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	unread := report.Redact(l.unread, s.Env().Redactor())
+	l.unread = nil
+	return unread
 }

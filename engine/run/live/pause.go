@@ -15,51 +15,51 @@ import (
 
 // The kinds of pause.
 const (
-	asking     report.Word = "ask"
-	escalating report.Word = "escalate"
+	pauseAsk      report.Word = "ask"
+	pauseEscalate report.Word = "escalate"
 )
 
 // pause is a wait for a person.
 type pause struct {
-	kind report.Word
-	row  int
-	said []string
-	// ended is closed when a person lets the run go on.
+	kind  report.Word
+	row   int
+	reply []string
+	// ended is closed when a person answers or resumes the run.
 	ended chan struct{}
 }
 
-// noAnswerError is why no person let the run go on.
+// noAnswerError explains why nobody answered or resumed the run.
 type noAnswerError struct {
 	endedBy report.Word
-	why     string
+	reason  string
 }
 
-func (n *noAnswerError) Error() string { return n.why }
+func (n *noAnswerError) Error() string { return n.reason }
 
-// endPause lets the run go on. The caller holds the lock.
-func (d *liveLink) endPause() {
-	close(d.pause.ended)
-	d.pause = nil
+// endPause resumes the run. The caller holds the lock.
+func (l *liveLink) endPause() {
+	close(l.pause.ended)
+	l.pause = nil
 }
 
-// await puts a question to the people at the live view, and returns what they said. Its
-// error is a *nobody, or whatever ended the call.
-func await(c *engine.Call, kind, from report.Word, question string, limit time.Duration) (string, error) {
-	d, watched := linkState.Get(c)
-	if !watched {
+// waitForPerson shows a question on the live view and returns the reply. Its error is a
+// *noAnswerError, or the cause of the call's cancellation.
+func waitForPerson(c *engine.Call, kind, from report.Word, question string, limit time.Duration) (string, error) {
+	l, attached := linkState.Get(c)
+	if !attached {
 		return "", &noAnswerError{"nobody", "there is no live view (run with --live ADDR)"}
 	}
-	if !d.line.Input {
+	if !l.conn.Input {
 		return "", &noAnswerError{"nobody", "the live view takes no input (set transport.observe_input)"}
 	}
-	began := time.Now()
+	start := time.Now()
 	p := &pause{kind: kind, row: c.Row.N, ended: make(chan struct{})}
-	d.mu.Lock()
-	d.pause = p
-	d.inbox.addRequest(kind, report.Message{From: from, Text: question, Row: c.Row.N})
-	d.mu.Unlock()
-	d.line.Announce(&liveview.Pause{Kind: kind, Question: c.Env().Redactor().Text(question), Until: began.Add(limit)})
-	defer d.line.Announce(nil)
+	l.mu.Lock()
+	l.pause = p
+	l.inbox.addRequest(kind, report.Message{From: from, Text: question, Row: c.Row.N})
+	l.mu.Unlock()
+	l.conn.Announce(&liveview.Pause{Kind: kind, Question: c.Env().Redactor().Text(question), Until: start.Add(limit)})
+	defer l.conn.Announce(nil)
 
 	var err error
 	select {
@@ -68,46 +68,46 @@ func await(c *engine.Call, kind, from report.Word, question string, limit time.D
 		err = context.Cause(c.Context())
 	case <-time.After(limit):
 		err = &noAnswerError{"timeout", fmt.Sprintf("nobody answered within %s", limit)}
-	case <-d.hungUp:
+	case <-l.disconnected:
 		err = &noAnswerError{"nobody", "the live view has closed"}
 	}
 
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	answered := d.pause != p
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	answered := l.pause != p
 	if answered {
 		err = context.Cause(c.Context()) // an answer at the last moment still counts
 	}
-	d.pause = nil
-	said := strings.Join(p.said, "\n")
-	d.inbox.settleRequest(said, answered, time.Since(began))
-	return said, err
+	l.pause = nil
+	reply := strings.Join(p.reply, "\n")
+	l.inbox.completeRequest(reply, answered, time.Since(start))
+	return reply, err
 }
 
-// Ask waits for a person's answer. With none, it blocks the step or the scenario.
+// Ask waits for a person's answer. If there is none, the step or the scenario ends as blocked.
 func Ask(c *engine.Call, question string) (string, error) {
-	answer, err := await(c, asking, "scenario", question, c.Timeout())
-	if absent, ok := errors.AsType[*noAnswerError](err); ok {
-		return "", fault.New(fault.Blocked, "%q needs a person, and %w", question, absent)
+	answer, err := waitForPerson(c, pauseAsk, "scenario", question, c.Timeout())
+	if noAnswer, ok := errors.AsType[*noAnswerError](err); ok {
+		return "", fault.New(fault.Blocked, "%q needs a person, and %w", question, noAnswer)
 	}
 	return answer, err
 }
 
-// Escalate waits, for up to timing.human, until a person resumes the run, and
-// returns what they said meanwhile, cleared of secrets. Any error ends the run.
-func Escalate(c *engine.Call, reason string) (said string, err error) {
+// Escalate waits up to timing.human for a person to resume the run. It returns what
+// they wrote meanwhile, with secrets redacted. Any error ends the run.
+func Escalate(c *engine.Call, reason string) (reply string, err error) {
 	record := report.Escalation{Reason: reason, Before: presence(c)}
 	record.After = record.Before
-	c.Record().Event(record) // so that a run killed while it waits says why it did
+	c.Record().Event(record) // recorded early, in case the run is killed while it waits
 
-	began := time.Now()
-	said, err = await(c, escalating, "agent", reason, c.Env().Config().Timing.Human)
-	record.PausedS, record.After = time.Since(began).Round(time.Millisecond).Seconds(), presence(c)
-	absent, unanswered := errors.AsType[*noAnswerError](err)
+	start := time.Now()
+	reply, err = waitForPerson(c, pauseEscalate, "agent", reason, c.Env().Config().Timing.Human)
+	record.PausedS, record.After = time.Since(start).Round(time.Millisecond).Seconds(), presence(c)
+	noAnswer, unanswered := errors.AsType[*noAnswerError](err)
 	switch who, _ := errors.AsType[engine.StoppedBy](err); {
 	case unanswered:
-		record.EndedBy = absent.endedBy
-		err = fault.New(fault.Escalated, "the model asked for a person, and %w: %s", absent, reason)
+		record.EndedBy = noAnswer.endedBy
+		err = fault.New(fault.Escalated, "the model asked for a person, and %w: %s", noAnswer, reason)
 	case err == nil || who == Operator:
 		record.EndedBy = Operator
 	}
@@ -115,10 +115,10 @@ func Escalate(c *engine.Call, reason string) (said string, err error) {
 	if err == nil {
 		c.Record().Event(report.Concern{Text: "the agent needed a person's help: " + reason})
 	}
-	return c.Env().Redactor().Text(said), err
+	return c.Env().Redactor().Text(reply), err
 }
 
-// presence looks at the current app, even when the run has been stopped.
+// presence reports whether the current app has a process and a window. It works even after the run has been stopped.
 func presence(c *engine.Call) report.Presence {
 	app := c.Apps().Current()
 	if app == nil || !app.Alive() {

@@ -16,23 +16,23 @@ import (
 	"kasmstar/backends/host/proc"
 )
 
-// tempVariable names the folder that a worker is to remove. TMPDIR alone would
-// not do: run by hand, a worker would remove the user's.
+// tempVariable is the environment variable that names the folder that a worker must remove.
+// TMPDIR is not used for this, because a worker that was started by hand would remove the user's.
 const tempVariable = "KASMSTAR_WORKER_TEMP"
 
-// orphanGrace is how long a worker with no parent goes on tidying up.
-const orphanGrace = 5 * time.Second
+// orphanTimeout is how long a worker may keep cleaning up after it has lost its parent.
+const orphanTimeout = 5 * time.Second
 
-// Parent is the worker's end.
+// Parent is the worker's connection to its parent.
 type Parent struct {
 	link     *os.File
 	temp     string
 	ctx      context.Context
 	requests chan json.RawMessage
-	leaving  sync.Mutex
+	exitMu   sync.Mutex
 }
 
-// Join takes up the link of a process that Start began.
+// Join connects to the parent, in a process that Start started.
 func Join() (*Parent, error) {
 	temp := os.Getenv(tempVariable)
 	if _, err := syscall.Getsockname(linkFD); err != nil || temp == "" {
@@ -42,19 +42,19 @@ func Join() (*Parent, error) {
 	for _, fd := range []int{linkFD, lockFD, connFD} {
 		syscall.CloseOnExec(fd)
 	}
-	_ = proc.Subreap()           // without it, the parent still finds a family by its mark
-	debug.SetMaxStack(256 << 20) // the default would pass for running out of memory
+	_ = proc.Subreap()           // if this fails, the parent still finds descendants by their marker
+	debug.SetMaxStack(256 << 20) // with the default limit, a stack overflow would be reported as out of memory
 
 	ctx, cancel := context.WithCancelCause(context.Background())
 	p := &Parent{link: os.NewFile(linkFD, "parent"), temp: temp, ctx: ctx, requests: make(chan json.RawMessage, 1)}
-	go p.listen(cancel)
-	OnSignal(func(why *Stop) { cancel(why.Fault()) })
+	go p.readMessages(cancel)
+	OnSignal(func(reason *Stop) { cancel(reason.Fault()) })
 	return p, nil
 }
 
 // OnSignal calls stop for each signal that asks this process to end.
 func OnSignal(stop func(*Stop)) {
-	// A reader of our output that has gone away must not cost the record.
+	// Catch SIGPIPE, so that the record is still written if the reader of the output exits.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
@@ -69,37 +69,37 @@ func OnSignal(stop func(*Stop)) {
 	}()
 }
 
-func (p *Parent) listen(cancel context.CancelCauseFunc) {
-	for orders := json.NewDecoder(bufio.NewReader(p.link)); ; {
-		var o order
-		if orders.Decode(&o) != nil {
+func (p *Parent) readMessages(cancel context.CancelCauseFunc) {
+	for decoder := json.NewDecoder(bufio.NewReader(p.link)); ; {
+		var message parentMessage
+		if decoder.Decode(&message) != nil {
 			break
 		}
-		if o.Stop != nil {
-			cancel(o.Stop.Fault())
+		if message.Stop != nil {
+			cancel(message.Stop.Fault())
 		} else {
-			p.requests <- o.Request
+			p.requests <- message.Request
 		}
 	}
 	gone := &Stop{Kind: fault.Interrupted, Code: "runner-died", Message: "the runner died"}
 	cancel(gone.Fault())
 	close(p.requests)
-	time.Sleep(orphanGrace)
+	time.Sleep(orphanTimeout)
 	p.Leave(2)
 }
 
-// Context ends when the parent says stop or dies, and on a signal. Its cause is
+// Context ends when the parent sends a stop or dies, and on a signal. Its cause is
 // a fault that wraps a *Stop.
 func (p *Parent) Context() context.Context { return p.ctx }
 
-// Receive waits for the next request. It returns false once there can be none.
+// Receive waits for the next request. It returns false if the connection has closed or the request is invalid.
 func Receive[T any](p *Parent, request *T) bool {
 	encoded, open := <-p.requests
 	return open && json.Unmarshal(encoded, request) == nil
 }
 
-// Write sends whole lines to the parent. It never fails: the loss of the parent
-// shows in Context.
+// Write sends whole lines to the parent. It never fails: if the parent has died,
+// Context reports that.
 func (p *Parent) Write(lines []byte) (int, error) {
 	_, _ = p.link.Write(lines)
 	return len(lines), nil
@@ -113,7 +113,7 @@ func (p *Parent) Conn() *os.File {
 
 // Leave ends all that the worker started, removes its temporary folder and exits.
 func (p *Parent) Leave(code int) {
-	p.leaving.Lock()
+	p.exitMu.Lock()
 	proc.EndDescendants(proc.Grace)
 	removeAll(p.temp)
 	os.Exit(code)

@@ -1,6 +1,6 @@
 // Package worker splits kasmstar into a parent and the processes that evaluate
-// users' Starlark, which can exhaust memory or stack beyond recover. Whichever
-// end dies, the other ends what was started and removes the temporary files.
+// users' Starlark, which can exhaust memory or stack in ways that recover cannot catch.
+// If either process dies, the other ends what was started and removes the temporary files.
 package worker
 
 import (
@@ -32,8 +32,8 @@ const (
 	connFD
 )
 
-// memoryPoll is short enough that a runaway script gets little past its limit.
-const memoryPoll = 25 * time.Millisecond
+// memoryInterval is how often a worker's memory is checked. It is short, so that a runaway script barely exceeds its limit.
+const memoryInterval = 25 * time.Millisecond
 
 // Spec says how to start a worker.
 type Spec struct {
@@ -45,27 +45,27 @@ type Spec struct {
 	Lock *os.File
 	// Conn is what the worker gets from Parent.Conn.
 	Conn *os.File
-	// Stdin and Stdout are handed over. Nil gives no input and drops the output.
+	// Stdin and Stdout are passed to the worker. Nil means no input, or discarded output.
 	Stdin, Stdout *os.File
 }
 
-// Worker is the parent's end.
+// Worker is the parent's handle on a worker process.
 type Worker struct {
-	process   *proc.Process
-	link      *os.File
-	temp      string
-	lines     chan []byte
-	memoryMB  int
-	overgrown atomic.Bool
+	process         *proc.Process
+	link            *os.File
+	temp            string
+	lines           chan []byte
+	memoryMB        int
+	overMemoryLimit atomic.Bool
 }
 
-// order is a line from the parent.
-type order struct {
+// parentMessage is a message from the parent to the worker.
+type parentMessage struct {
 	Request json.RawMessage `json:"request,omitempty"`
 	Stop    *Stop           `json:"stop,omitempty"`
 }
 
-// Stop is why a worker is told to end what it is doing.
+// Stop is the reason why a worker is asked to stop.
 type Stop struct {
 	Kind    fault.Kind
 	Code    fault.Code
@@ -76,7 +76,7 @@ type Stop struct {
 
 func (s *Stop) Error() string { return s.Message }
 
-// Unwrap tells the engine who it was.
+// Unwrap returns an engine.StoppedBy, so that the engine can record who stopped the run.
 func (s *Stop) Unwrap() error {
 	if s.By == "" {
 		return nil
@@ -89,7 +89,7 @@ func (s *Stop) Fault() *fault.Error { return &fault.Error{Kind: s.Kind, Code: s.
 
 // Start starts this same binary as a worker, with a TMPDIR of its own.
 func Start(spec Spec) (*Worker, error) {
-	_ = proc.Subreap() // without it, a family is still known by its mark
+	_ = proc.Subreap() // if this fails, descendants are still found by their marker
 	temp, err := os.MkdirTemp("", "ks")
 	if err == nil {
 		temp, err = filepath.Abs(temp)
@@ -121,7 +121,7 @@ func (w *Worker) start(spec Spec) error {
 		Argv:   slices.Concat([]string{self, Command}, spec.Args),
 		Env:    proc.With(os.Environ(), "TMPDIR="+w.temp, tempVariable+"="+w.temp),
 		Stdout: spec.Stdout,
-		// No place is left empty, or the worker's runtime would take that number for itself.
+		// Fill every descriptor, or the worker's Go runtime would use the free number for a file of its own.
 		Files: []*os.File{theirs, cmp.Or(spec.Lock, theirs), cmp.Or(spec.Conn, theirs)},
 	}
 	if spec.Stdin != nil {
@@ -158,7 +158,7 @@ func (w *Worker) read() {
 }
 
 func (w *Worker) watchMemory() {
-	tick := time.NewTicker(memoryPoll)
+	tick := time.NewTicker(memoryInterval)
 	defer tick.Stop()
 	for {
 		select {
@@ -166,43 +166,43 @@ func (w *Worker) watchMemory() {
 			return
 		case <-tick.C:
 			if w.memoryMB > 0 && proc.RSS(w.process.PID()) > int64(w.memoryMB)<<20 {
-				w.overgrown.Store(true)
+				w.overMemoryLimit.Store(true)
 				w.Kill()
 			}
 		}
 	}
 }
 
-// Send passes a request to the worker's Receive. If it has died, Lines says so.
+// Send sends a request to the worker's Receive. A dead worker is not an error here: Lines is closed instead.
 func Send[T any](w *Worker, request T) error {
 	encoded, err := json.Marshal(request)
 	if err == nil {
-		w.send(order{Request: encoded})
+		w.send(parentMessage{Request: encoded})
 	}
 	return err
 }
 
-func (w *Worker) send(o order) {
+func (w *Worker) send(message parentMessage) {
 	_ = w.link.SetWriteDeadline(time.Now().Add(10 * time.Second))
-	_ = json.NewEncoder(w.link).Encode(o) // a worker that cannot hear is killed in time
+	_ = json.NewEncoder(w.link).Encode(message) // a worker that does not read this is killed after a timeout
 }
 
 // Stop cancels the worker's context.
-func (w *Worker) Stop(why *Stop) { w.send(order{Stop: why}) }
+func (w *Worker) Stop(reason *Stop) { w.send(parentMessage{Stop: reason}) }
 
 // Kill ends the worker's own process at once.
 func (w *Worker) Kill() { w.process.Signal(syscall.SIGKILL) }
 
-// Lines gives each line that the worker writes, and is closed once it has ended.
+// Lines delivers each line that the worker writes. It is closed once the worker has exited.
 func (w *Worker) Lines() <-chan []byte { return w.lines }
 
 // Status says how the worker ended. It is valid once Lines is closed.
 func (w *Worker) Status() proc.Status { return w.process.Status() }
 
-// Stderr returns the end of what the worker printed there, secrets and all.
+// Stderr returns the tail of the worker's standard error. Secrets are not redacted.
 func (w *Worker) Stderr() string { return w.process.Stderr() }
 
-// Death explains the end of a worker that did not finish its work.
+// Death explains why a worker exited before it finished its work.
 func (w *Worker) Death() *fault.Error {
 	died := func(kind fault.Kind, code fault.Code, format string, args ...any) *fault.Error {
 		err := fault.New(kind, format, args...)
@@ -216,8 +216,9 @@ func (w *Worker) Death() *fault.Error {
 		}
 	}
 	switch {
-	case w.overgrown.Load():
-		return died(fault.Scenario, "out-of-memory", "the scenario used more than %d MiB of memory, the limit in runner.memory_mb", w.memoryMB)
+	case w.overMemoryLimit.Load():
+		return died(fault.Scenario, "out-of-memory",
+			"the scenario used more than %d MiB of memory, the limit in runner.memory_mb", w.memoryMB)
 	case strings.HasPrefix(fatal, "fatal error: ") && strings.Contains(fatal, "memory"):
 		return died(fault.Scenario, "out-of-memory", "the scenario asked for more memory than the machine has")
 	case fatal == "fatal error: stack overflow":
@@ -231,20 +232,20 @@ func (w *Worker) Death() *fault.Error {
 // Close ends the worker and all that it started, and removes its temporary folder.
 func (w *Worker) Close() {
 	w.link.Close()
-	impatient := time.AfterFunc(orphanGrace+2*proc.Grace, w.Kill)
-	defer impatient.Stop()
+	killTimer := time.AfterFunc(orphanTimeout+2*proc.Grace, w.Kill)
+	defer killTimer.Stop()
 	for open := true; open; {
 		_, open = <-w.lines
 	}
-	// A worker removes the folder as its last act, once it has ended its descendants.
+	// A worker removes the folder last, after it has ended its descendants. If the folder remains, the cleanup is incomplete.
 	if _, err := os.Lstat(w.temp); err == nil || w.Status().Signal != 0 {
 		w.process.End(proc.Grace)
-		proc.EndOrphans(proc.Grace) // a living worker adopts its own, so these are a dead one's
+		proc.EndOrphans(proc.Grace) // a live worker adopts its own orphans, so these belong to a dead one
 		removeAll(w.temp)
 	}
 }
 
-// removeAll also removes what an app made read-only.
+// removeAll is like os.RemoveAll, but also removes folders that an app made read-only.
 func removeAll(dir string) {
 	if os.RemoveAll(dir) == nil {
 		return

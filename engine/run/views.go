@@ -6,12 +6,12 @@ import (
 	"kasmstar/report/page"
 )
 
-// viewOptions says how the attempt's record is shown.
+// viewOptions returns the options for writing the attempt's reports.
 func (a *attempt) viewOptions() folder.Options {
 	options := a.runner.options.Record
 	options.Indexed = a.item.Folder != ""
-	// A file that did not load may be anything, so only one that ran is copied.
-	if a.runner.options.Settings.Config.Evidence.Source && a.item.Ended == nil && a.item.visit == nil {
+	// A file that failed to load could contain anything, so only a file that ran is copied into the report.
+	if a.runner.options.Settings.Config.Evidence.Source && a.item.Ended == nil && a.item.hosted == nil {
 		if text, err := files.Read(a.item.Scenario.File, page.LongestPreview); err == nil {
 			options.Source = a.runner.redactor.Text(text)
 		}
