@@ -13,11 +13,11 @@ import (
 	"kasmstar/report"
 )
 
-// marker is a comment that says how a scenario must end on that line:
+// endingMarker matches a comment that gives the verdict with which a scenario must end on that line, and part of the reason:
 // "### app-failed: some words of the reason".
-var marker = regexp.MustCompile(`### ([a-z-]+): (.*)`)
+var endingMarker = regexp.MustCompile(`### ([a-z-]+): (.*)`)
 
-// TestScenarios runs each file of each archive. One with no marker must pass.
+// TestScenarios runs each file of each archive in testdata. A file with no marker must pass.
 func TestScenarios(t *testing.T) {
 	t.Setenv("SHOP_PASSWORD", "open sesame")
 	archives, _ := filepath.Glob("testdata/*.txtar")
@@ -31,21 +31,22 @@ func TestScenarios(t *testing.T) {
 		}
 		for _, file := range archive.Files {
 			t.Run(filepath.Base(path)+"/"+file.Name, func(t *testing.T) {
-				b := newBench(t, puppetBuiltins()...)
-				b.options.Config.Timing.Hang /= 25
-				b.options.Config.Timing.Freeze /= 50
-				b.options.Params = map[string]string{"size": "3"}
-				wantEnding(t, string(file.Data), b.run(string(file.Data))[0])
+				h := newHarness(t, fakeAppBuiltins()...)
+				h.options.Config.Timing.Hang /= 25
+				h.options.Config.Timing.Freeze /= 50
+				h.options.Params = map[string]string{"size": "3"}
+				assertEnding(t, string(file.Data), h.run(string(file.Data))[0])
 			})
 		}
 	}
 }
 
-func wantEnding(t *testing.T, source string, got *report.Report) {
+// assertEnding checks a report against the ending markers in source.
+func assertEnding(t *testing.T, source string, got *report.Report) {
 	t.Helper()
 	verdict, reasons := report.Pass, strings.Join(got.Reasons, "\n")
 	for i, line := range strings.Split(source, "\n") {
-		m := marker.FindStringSubmatch(line)
+		m := endingMarker.FindStringSubmatch(line)
 		if m == nil {
 			continue
 		}
@@ -53,9 +54,9 @@ func wantEnding(t *testing.T, source string, got *report.Report) {
 		if !strings.Contains(reasons, m[2]) {
 			t.Errorf("the reasons lack %q:\n%s", m[2], reasons)
 		}
-		// A marker on a line of its own is for an ending that has no line.
-		if place := fmt.Sprintf("case.star:%d", i+1); !strings.HasPrefix(line, "###") && !strings.Contains(reasons, place) {
-			t.Errorf("the reasons lack %s:\n%s", place, reasons)
+		// A marker on a line of its own describes an ending that has no source position.
+		if position := fmt.Sprintf("case.star:%d", i+1); !strings.HasPrefix(line, "###") && !strings.Contains(reasons, position) {
+			t.Errorf("the reasons lack %s:\n%s", position, reasons)
 		}
 	}
 	if got.Verdict != verdict {
@@ -63,27 +64,27 @@ func wantEnding(t *testing.T, source string, got *report.Report) {
 	}
 }
 
-func wantSame[T any](t *testing.T, what string, got, want T) {
+func assertEqual[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }
 
-func each[T, U any](items []T, part func(T) U) []U {
-	var parts []U
+func mapSlice[T, U any](items []T, convert func(T) U) []U {
+	var converted []U
 	for _, item := range items {
-		parts = append(parts, part(item))
+		converted = append(converted, convert(item))
 	}
-	return parts
+	return converted
 }
 
-func actions(r *report.Report) []string {
-	return each(r.Steps, func(row report.Row) string { return fmt.Sprintf("%d %s", row.N, row.Action) })
+func rowActions(r *report.Report) []string {
+	return mapSlice(r.Steps, func(row report.Row) string { return fmt.Sprintf("%d %s", row.N, row.Action) })
 }
 
-func TestEventuallyRecordsOnlyItsLastTry(t *testing.T) {
-	r := newBench(t).run(`
+func TestEventuallyRecordsOnlyLastAttempt(t *testing.T) {
+	r := newHarness(t).run(`
 tries = []
 def third():
     tries.append(1)
@@ -92,23 +93,23 @@ def third():
 eventually(third)
 print("after")
 `)[0]
-	wantSame(t, "rows", actions(r), []string{"1 eventually(<function third>)", "2 print(3)", "3 expect(True)", `4 print("after")`})
-	wantSame(t, "verdict", r.Verdict, report.Pass)
+	assertEqual(t, "rows", rowActions(r), []string{"1 eventually(<function third>)", "2 print(3)", "3 expect(True)", `4 print("after")`})
+	assertEqual(t, "verdict", r.Verdict, report.Pass)
 }
 
-func TestDeferredFunctionsRunLastFirstHoweverItEnds(t *testing.T) {
+func TestDeferredFunctionsRunInReverseOrderOnEveryEnding(t *testing.T) {
 	for ending, verdict := range map[string]report.Verdict{
 		"pass": report.Pass, `fail("x")`: report.AppFailed, "[][0]": report.TestError, `skip("x")`: report.Pass,
 		"sleep(60)": report.TestError, `puppet(on_click = "crash")` + "\nclick(\"Go\")\nsleep(60)": report.AppFailed,
 	} {
-		r := newBench(t, puppetBuiltins()...).run("scenario(timeout = 0.5)\ndefer(print, 1)\ndefer(print, 2)\n" + ending)[0]
-		wantSame(t, ending, each(r.Steps[len(r.Steps)-2:], func(row report.Row) string { return row.Result }), []string{"2", "1"})
-		wantSame(t, ending, r.Verdict, verdict)
+		r := newHarness(t, fakeAppBuiltins()...).run("scenario(timeout = 0.5)\ndefer(print, 1)\ndefer(print, 2)\n" + ending)[0]
+		assertEqual(t, ending, mapSlice(r.Steps[len(r.Steps)-2:], func(row report.Row) string { return row.Result }), []string{"2", "1"})
+		assertEqual(t, ending, r.Verdict, verdict)
 	}
 }
 
 func TestStepsHaveTheirOwnOutcomes(t *testing.T) {
-	r := newBench(t).run(`
+	r := newHarness(t).run(`
 def outer():
     step("inner", lambda: check("soft", False))
     return 7
@@ -122,15 +123,16 @@ step("last", lambda: fail("y"))
 step("unreached", lambda: check("late", True))
 `)[0]
 	late := r.Checks[len(r.Checks)-1]
-	wantSame(t, "the unreached check", fmt.Sprint(late.Name, " ", late.Outcome, " ", late.Group, " ", late.GroupID), "late never-reached unreached 9")
-	wantSame(t, "steps", each(r.Groups, func(g report.Group) string { return g.Name + " " + string(g.Outcome) }), []string{
+	assertEqual(t, "the unreached check",
+		fmt.Sprint(late.Name, " ", late.Outcome, " ", late.Group, " ", late.GroupID), "late never-reached unreached 9")
+	assertEqual(t, "steps", mapSlice(r.Groups, func(g report.Group) string { return g.Name + " " + string(g.Outcome) }), []string{
 		"outer failed", "inner failed", "needs a failed one blocked", "skipped skipped", "needs a skipped one blocked",
 		"hard failed", "fine passed", "last failed", "unreached never-reached",
 	})
 }
 
 func TestSuitesListTheirTestsInOrder(t *testing.T) {
-	reports := newBench(t).run(`
+	reports := newHarness(t).run(`
 scenario(tags = ["all"])
 shared = setup(lambda: {"n": 2})
 broken = setup(lambda: fail("no"))
@@ -145,29 +147,31 @@ def test_known():
 test(test_known, xfail = "a known bug")
 test(lambda: fail("ran"), name = "later", skip = True)
 `)
-	wantSame(t, "tests", each(reports, func(r *report.Report) string { return fmt.Sprint(r.Run.Name, " ", r.Run.Result, " ", r.Run.Tags) }), []string{
+	summary := func(r *report.Report) string { return fmt.Sprint(r.Run.Name, " ", r.Run.Result, " ", r.Run.Tags) }
+	assertEqual(t, "tests", mapSlice(reports, summary), []string{
 		"case.adds-1 passed [all sum]", "case.adds-2 failed [all sum]", "case.test_blocked blocked [all]",
 		"case.keyed-two passed [all]", "case.test_known skipped [all]", "case.later skipped [all]",
 	})
 }
 
-func TestARowPointsIntoItsLibrary(t *testing.T) {
-	b := newBench(t)
-	b.write("lib/a.star", "def hello():\n    print(\"hi\", 1)\n")
-	row := b.run("load(\"lib/a.star\", \"hello\")\nhello()\n")[0].Steps[0]
-	wantSame(t, "row", []string{filepath.Base(row.Source), row.Code, row.Action, row.Result}, []string{"a.star:2:10", `print("hi", 1)`, `print("hi", 1)`, "hi 1"})
-	wantSame(t, "stack", each(row.Stack, filepath.Base), []string{"case.star:2:6 in <toplevel>", "a.star:2:10 in hello"})
+func TestRowSourceIsInLoadedLibrary(t *testing.T) {
+	h := newHarness(t)
+	h.write("lib/a.star", "def hello():\n    print(\"hi\", 1)\n")
+	row := h.run("load(\"lib/a.star\", \"hello\")\nhello()\n")[0].Steps[0]
+	assertEqual(t, "row", []string{filepath.Base(row.Source), row.Code, row.Action, row.Result},
+		[]string{"a.star:2:10", `print("hi", 1)`, `print("hi", 1)`, "hi 1"})
+	assertEqual(t, "stack", mapSlice(row.Stack, filepath.Base), []string{"case.star:2:6 in <toplevel>", "a.star:2:10 in hello"})
 }
 
-func TestWaitAnyGivesAConditionItsOwnTime(t *testing.T) {
-	b := newBench(t)
-	b.options.Config.Timing.Wait = 0
-	wantEnding(t, "### app-failed: after 20ms", b.run(`wait_any(until(file = "no/such/file", timeout = 0.02))`)[0])
+func TestWaitAnyUsesConditionTimeout(t *testing.T) {
+	h := newHarness(t)
+	h.options.Config.Timing.Wait = 0
+	assertEnding(t, "### app-failed: after 20ms", h.run(`wait_any(until(file = "no/such/file", timeout = 0.02))`)[0])
 }
 
-func TestADefaultBesideAMisspeltParameterIsNoted(t *testing.T) {
-	b := newBench(t)
-	b.options.Params = map[string]string{"urll": "a"}
-	r := b.run(`print(param("url", "b"), param("size", 1))`)[0]
-	wantSame(t, "notes", r.Notes, []string{`param("url") took its default, though --param urll was given`})
+func TestParamNotesMisspeltNameWhenUsingDefault(t *testing.T) {
+	h := newHarness(t)
+	h.options.Params = map[string]string{"urll": "a"}
+	r := h.run(`print(param("url", "b"), param("size", 1))`)[0]
+	assertEqual(t, "notes", r.Notes, []string{`param("url") took its default, though --param urll was given`})
 }

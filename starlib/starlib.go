@@ -1,5 +1,4 @@
-// Package starlib is the scenario language: each builtin declared once, and the
-// values that scripts hold.
+// Package starlib assembles the scenario language. Its subpackages declare the builtins and the values that scripts hold.
 package starlib
 
 import (
@@ -17,10 +16,10 @@ import (
 	"kasmstar/starlib/web"
 )
 
-// Library returns the whole language. Its builtins are in the order of the reference.
+// Library returns every builtin, in the order in which the reference lists them.
 func Library() engine.Library {
 	return engine.Library{
-		Sight:  pixels.Locator{},
+		Sight:  pixels.Finder{},
 		Screen: resources.Screen,
 		Builtins: slices.Concat(
 			apps.Builtins(),

@@ -1,4 +1,4 @@
-// Package agent declares the builtins that hand a goal to the model.
+// Package agent declares the builtins that give the model a goal to work towards.
 package agent
 
 import (
@@ -14,11 +14,13 @@ import (
 
 var outcomeType = decl.Struct("outcome", "verdict", "summary")
 
-// taskParams are what agent.run and plan's fallback share.
+// taskParams are the parameters that agent.run and plan share.
 var taskParams = []decl.Param{
 	kit.OptionalKeyword("policy", decl.String, "Rules for the agent to follow."),
-	kit.OptionalKeyword("skill", decl.Type{Name: "path", Accepts: decl.String.Accepts, File: true}, "A text file of such rules, found as load finds a file."),
-	kit.OptionalKeyword("tools", decl.OneOrList(decl.String), "The only tools or modules to offer. It cannot add to what tools.allow permits."),
+	kit.OptionalKeyword("skill", decl.Type{Name: "path", Accepts: decl.String.Accepts, File: true},
+		"A text file of such rules, found as load finds a file."),
+	kit.OptionalKeyword("tools", decl.OneOrList(decl.String),
+		"The only tools or modules to offer. It cannot add to what tools.allow permits."),
 	kit.OptionalKeyword("max_steps", decl.IntBetween(1, 100_000), "The most turns that the model gets."),
 }
 
@@ -31,7 +33,7 @@ func Builtins() []engine.Builtin {
 				`Its verdict, "goal-met" or "goal-not-met", is advice: check the app afterwards.`,
 			Params:  append([]decl.Param{kit.Required("goal", kit.NonBlankString, "What to bring about.")}, taskParams...),
 			Example: `agent.run("Add two pears to the basket", max_steps = 10, expect = "Pear x 2")`,
-		}, runAgent),
+		}, agentRun),
 		kit.Define(decl.Signature{
 			Name: "plan", Effect: decl.Arranges, Returns: decl.Any,
 			Callback: &decl.Callback{Param: "fn"},
@@ -45,26 +47,27 @@ func Builtins() []engine.Builtin {
 	)
 }
 
-func runAgent(c *engine.Call) (starlark.Value, error) {
+func agentRun(c *engine.Call) (starlark.Value, error) {
 	task := agent.Task{
-		Goal: c.Text("goal"), Policy: c.Text("policy"), Tools: c.Texts("tools"), MaxSteps: c.Int("max_steps"), Limit: c.Duration("timeout", 0),
+		Goal: c.Text("goal"), Policy: c.Text("policy"), Tools: c.Texts("tools"),
+		MaxSteps: c.Int("max_steps"), Limit: c.Duration("timeout", 0),
 	}
 	if c.Has("tools") {
-		task.Tools = append(task.Tools, "bug") // the agent can always file one
+		task.Tools = append(task.Tools, "bug") // the agent may always file a bug
 	}
 	if c.Has("skill") {
 		task.Skill = c.Env().Resolve(c.Text("skill"))
 	}
-	take := replay.Begin(c, task.Goal)
+	segment := replay.Begin(c, task.Goal)
 	before := engine.SessionOf(c).Mark()
 	outcome, err := agent.Run(c, task)
 	value := outcomeType.New(starlark.String(outcome.Verdict), starlark.String(outcome.Summary))
 	if err != nil && engine.SessionOf(c).Mark() == before {
-		take.Drop()
+		segment.Drop()
 		return nil, err
 	}
-	take.Expect(c.Value("expect"))
-	take.End(value)
+	segment.Expect(c.Value("expect"))
+	segment.End(value)
 	c.Row.Backend, c.Row.Result, c.Row.Target = report.ViaVision, outcome.Verdict+": "+outcome.Summary, nil
 	return value, err
 }

@@ -15,7 +15,7 @@ import (
 	"kasmstar/starlib/kit"
 )
 
-// appHandle is the value of launch, attach and browse.
+// appHandle is the value that launch, attach and browse return.
 type appHandle struct {
 	kit.Opaque
 	env engine.Env
@@ -23,11 +23,13 @@ type appHandle struct {
 }
 
 var (
+	// HandleType is the type of the values that NewHandle returns.
 	HandleType = decl.Type{Name: "app", Accepts: []string{"app"}, Fields: []string{"pid"}}
 	exitType   = decl.Struct("exit", "code", "stdout", "stderr").With(decl.Int, "code").With(decl.String, "stdout", "stderr")
 )
 
-func Handle(c *engine.Call, app *engine.App) starlark.Value {
+// NewHandle wraps an app as a Starlark value.
+func NewHandle(c *engine.Call, app *engine.App) starlark.Value {
 	return appHandle{env: c.Env(), app: app}
 }
 
@@ -44,7 +46,7 @@ func (h appHandle) Attr(name string) (starlark.Value, error) {
 	return h.env.Method(h, name), nil
 }
 
-// appMethod declares a method of the handle, whose row is about that app.
+// appMethod declares a method of an app handle. The call's row is attributed to that app.
 func appMethod(signature decl.Signature, run func(*engine.Call, *engine.App) (starlark.Value, error)) engine.Builtin {
 	signature.Method = true
 	return kit.Define(signature, func(c *engine.Call) (starlark.Value, error) {
@@ -76,7 +78,8 @@ func appBuiltins() []engine.Builtin {
 		}),
 		appMethod(decl.Signature{
 			Name: "app.close", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Ends the app: it closes its windows, and kills an app that stays. A native app that crashes on being asked to close fails the step.",
+			Doc: "Ends the app: it closes its windows, and kills an app that stays. " +
+				"A native app that crashes on being asked to close fails the step.",
 			Example: "app = launch(\"galculator\")\napp.close()",
 		}, Close),
 		appMethod(decl.Signature{
@@ -101,8 +104,9 @@ func use(c *engine.Call) (starlark.Value, error) {
 	return nil, err
 }
 
+// Close implements app.close. It fails if the app had already crashed or hung, or if it crashes while it closes.
 func Close(c *engine.Call, app *engine.App) (starlark.Value, error) {
-	// Closing must not hide what the last input did to it.
+	// Check first, so that closing does not hide a crash or a hang that the last input caused.
 	if err := c.Apps().CheckHealth(app); err != nil {
 		return nil, err
 	}
@@ -116,7 +120,7 @@ func Close(c *engine.Call, app *engine.App) (starlark.Value, error) {
 	if err := app.Close(ctx); err != nil || app.Alive() || app.Program == nil {
 		return nil, err
 	}
-	// A signal of ours is never reported as a crash.
+	// Crash is never set for a signal that kasmstar sent.
 	if crash := app.Exit().Crash; crash != "" {
 		failure := fault.Down(fault.Crashed, "%s crashed when it was asked to close: %s", app.Name(), crash)
 		failure.Seen = engine.OutputTail(app.Output())

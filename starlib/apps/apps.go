@@ -1,5 +1,5 @@
-// Package apps declares the builtins that start and stop apps, and those that work
-// on the desktop itself: its windows, raw input and the clipboard.
+// Package apps declares the builtins that start and stop apps, and those that work on the desktop itself: windows, raw input
+// and the clipboard.
 package apps
 
 import (

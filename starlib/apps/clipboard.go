@@ -28,13 +28,13 @@ func ClipboardBuiltins() []engine.Builtin {
 				return nil, err
 			}
 			text, err := engine.Ask(c, app, clipboard.Clipboard)
-			c.Row.Result = characters(text)
+			c.Row.Result = describeLength(text)
 			return starlark.String(text), err
 		}),
 		kit.Define(decl.Signature{
 			Name: "clipboard.set", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Puts text on the clipboard, where it stays until an app copies something or the scenario ends.",
-			Params:  []decl.Param{kit.Required("text", kit.EntryType, "The text.")},
+			Params:  []decl.Param{kit.Required("text", kit.InputTextType, "The text.")},
 			Example: `clipboard.set("Grüße")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			clipboard, app, err := currentClipboard(c)
@@ -45,14 +45,15 @@ func ClipboardBuiltins() []engine.Builtin {
 			if c.Env().Redactor().Holds(text) {
 				app.Conceal(nil)
 			}
-			c.Row.Result = characters(text)
+			c.Row.Result = describeLength(text)
 			return nil, c.Send(app, 0, func(ctx context.Context) error { return clipboard.SetClipboard(ctx, text) })
 		}),
 	)
 }
 
-// characters stands for a text in the record, which a person's own clipboard has no place in.
-func characters(text string) string {
+// describeLength returns what the record holds in place of clipboard text. The clipboard may be a person's own, so its
+// content is not recorded.
+func describeLength(text string) string {
 	return fmt.Sprintf("%d characters", utf8.RuneCountInString(text))
 }
 

@@ -24,13 +24,15 @@ func launchBuiltins() []engine.Builtin {
 			Name: "launch", Effect: decl.Acts, Offer: decl.StartsPrograms, Returns: HandleType,
 			Doc: "Starts a desktop app, waits for a new window of it, and makes it the current app.",
 			Params: []decl.Param{
-				kit.Required("cmd", decl.OneOrList(host.WordType), "A list, run as it is, or a string, which is split into words."),
+				kit.Required("cmd", decl.OneOrList(host.ArgType), "A list, run as it is, or a string, which is split into words."),
 				kit.OptionalKeyword("window", kit.NameType, "A glob of the title of the window to wait for."),
 				kit.OptionalKeyword("app", kit.NameType, "Its name on the accessibility bus, if its process does not identify it."),
-				kit.OptionalKeyword("env", decl.DictOf(host.WordType), "Variables to add to its environment."),
+				kit.OptionalKeyword("env", decl.DictOf(host.ArgType), "Variables to add to its environment."),
 				kit.OptionalKeyword("cwd", decl.String, "The folder to start it in."),
-				kit.Keyword("on_missing_window", decl.OneOf("choice", "fail", "continue"), starlark.String("fail"), "What to do when no window comes."),
-				kit.Keyword("on_error_dialog", decl.OneOf("choice", "fail", "continue", "dismiss"), starlark.String("fail"), "What to do about an error dialog at the start."),
+				kit.Keyword("on_missing_window", decl.OneOf("choice", "fail", "continue"), starlark.String("fail"),
+					"What to do when no window comes."),
+				kit.Keyword("on_error_dialog", decl.OneOf("choice", "fail", "continue", "dismiss"), starlark.String("fail"),
+					"What to do about an error dialog at the start."),
 				kit.PlayerParam,
 				devToolsParam,
 			},
@@ -50,7 +52,7 @@ func launchBuiltins() []engine.Builtin {
 	)
 }
 
-// commandLine reads cmd as the words of a command.
+// commandLine returns the call's cmd as an argument list. It splits a string into words without running a shell.
 func commandLine(c *engine.Call) ([]string, error) {
 	words := c.Texts("cmd")
 	if _, isList := c.Value("cmd").(starlark.Iterable); !isList {
@@ -72,12 +74,14 @@ func launch(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	argv, asPage := withDevTools(c, argv)
+	argv, asPage := commandWithDevTools(c, argv)
 	spec := native.Launch{Argv: argv, Dir: c.Text("cwd"), Window: kit.OptionalPattern(c, "window"), App: kit.OptionalPattern(c, "app")}
-	if spec.Env, err = host.AddedEnv(c); err != nil {
+	if spec.Env, err = host.ExtraEnv(c); err != nil {
 		return nil, err
 	}
-	record := report.Launch{Cmd: argv, OnMissingWindow: report.Word(c.Text("on_missing_window")), OnErrorDialog: report.Word(c.Text("on_error_dialog"))}
+	record := report.Launch{
+		Cmd: argv, OnMissingWindow: report.Word(c.Text("on_missing_window")), OnErrorDialog: report.Word(c.Text("on_error_dialog")),
+	}
 	c.OnDone(func(error) { c.Record().Event(record) })
 	c.Row.Backend, c.Row.Player = report.ViaShell, c.Text("player")
 
@@ -85,19 +89,20 @@ func launch(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer resources.TimeLaunch(c)()
+	defer resources.StartLaunchTimer(c)()
 	started, err := desktop.Launch(c.Context(), spec)
 	if err != nil {
 		c.Record().Event(report.Subject{App: argv[0]})
 		c.Record().Event(report.Probes{Process: err.Error()})
 		return nil, err
 	}
+	c.Record().Event(report.Probes{Process: fmt.Sprintf("%s started as pid %d", started.Name(), started.PID())})
 	if asPage {
-		return driveLaunched(c, started, &record)
+		return finishPageLaunch(c, started, &record)
 	}
 	app, err := awaitWindow(c, started, &record)
 	if err == nil && app.Alive() {
-		// Dismissing its only window may well end it.
+		// Dismissing an error dialog may end the app, if that dialog is its only window.
 		if err = finishNativeLaunch(c, app, started, &record); err != nil && c.Apps().ExitMayBeAwaited(err) {
 			err = nil
 		}
@@ -105,11 +110,12 @@ func launch(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Handle(c, app), nil
+	return NewHandle(c, app), nil
 }
 
+// awaitWindow waits for a launched app's window, and adds the app to the scenario. If no window appears, it applies
+// on_missing_window=.
 func awaitWindow(c *engine.Call, started *native.App, record *report.Launch) (*engine.App, error) {
-	c.Record().Event(report.Probes{Process: fmt.Sprintf("%s started as pid %d", started.Name(), started.PID())})
 	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
 	defer cancel()
 	window, err := started.AwaitWindow(ctx)
@@ -121,7 +127,7 @@ func awaitWindow(c *engine.Call, started *native.App, record *report.Launch) (*e
 
 	timedOut := errors.Is(err, context.DeadlineExceeded) && c.Context().Err() == nil
 	if timedOut {
-		err = fault.Down(fault.NotLaunched, "%s showed no window%s in %s", started.Name(), titled(c), c.Timeout())
+		err = fault.Down(fault.NotLaunched, "%s showed no window%s in %s", started.Name(), titleSuffix(c), c.Timeout())
 	}
 	record.WindowMissed, record.MissedReason = true, err.Error()
 	c.Record().Event(report.Probes{Window: err.Error()})
@@ -142,7 +148,8 @@ func awaitWindow(c *engine.Call, started *native.App, record *report.Launch) (*e
 	return nil, failure
 }
 
-func titled(c *engine.Call) string {
+// titleSuffix returns a message suffix that names the call's window=, or "" if it has none.
+func titleSuffix(c *engine.Call) string {
 	if !c.Has("window") {
 		return ""
 	}
@@ -159,7 +166,7 @@ func attach(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer resources.TimeLaunch(c)()
+	defer resources.StartLaunchTimer(c)()
 	var found *native.App
 	err = c.Wait(engine.Goal{Wanted: "a running app", Changed: desktop.Changed, Look: func() (err error) {
 		ctx, cancel := context.WithDeadline(c.Context(), c.Deadline().Add(c.Env().Config().Timing.Hang))
@@ -182,5 +189,5 @@ func attach(c *engine.Call) (starlark.Value, error) {
 		c.Record().Event(report.Probes{Window: fmt.Sprintf("%q was there", windows[0].Title)})
 	}
 	probeAccessibility(c, app, found)
-	return Handle(c, app), resources.FinishLaunch(c, app)
+	return NewHandle(c, app), resources.FinishLaunch(c, app)
 }

@@ -13,7 +13,7 @@ import (
 
 func finishNativeLaunch(c *engine.Call, app *engine.App, started *native.App, record *report.Launch) error {
 	probeAccessibility(c, app, started)
-	if err := meetErrorDialogs(c, app, started, record); err != nil {
+	if err := handleErrorDialogs(c, app, started, record); err != nil {
 		return err
 	}
 	if !app.Alive() {
@@ -22,7 +22,8 @@ func finishNativeLaunch(c *engine.Call, app *engine.App, started *native.App, re
 	return resources.FinishLaunch(c, app)
 }
 
-func probeAccessibility(c *engine.Call, app *engine.App, of *native.App) {
+// probeAccessibility records what the app publishes on the accessibility bus.
+func probeAccessibility(c *engine.Call, app *engine.App, nativeApp *native.App) {
 	if c.Env().Scenario().NoATSPI {
 		c.Record().Event(report.ATSPI{Status: "skipped-by-scenario"})
 		return
@@ -30,25 +31,25 @@ func probeAccessibility(c *engine.Call, app *engine.App, of *native.App) {
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Hang)
 	defer cancel()
-	probe := of.Probe(ctx)
-	found := report.ATSPI{
+	probe := nativeApp.Probe(ctx)
+	event := report.ATSPI{
 		Status: report.Word(probe.Status), EnabledByAgent: probe.Enabled, AppName: probe.AppName,
 		AppNodeCount: probe.Nodes, AppsSeen: probe.AppsSeen, ElapsedMS: time.Since(began).Milliseconds(),
 	}
 	if probe.Err != nil {
-		found.Error = probe.Err.Error()
+		event.Error = probe.Err.Error()
 	}
 	for _, control := range probe.Actionable {
-		found.Actionable = append(found.Actionable, report.Actionable{Name: control.Name, Role: control.Role})
+		event.Actionable = append(event.Actionable, report.Actionable{Name: control.Name, Role: control.Role})
 	}
-	c.Record().Event(found)
+	c.Record().Event(event)
 	c.Record().Event(report.Connection{
 		Backend: report.ViaATSPI, Connected: probe.Status == "ok", Detail: probe.Status, AtMS: c.Record().ElapsedMS(), Player: app.Player,
 	})
 }
 
-// meetErrorDialogs does what on_error_dialog= says about those that are up at the start.
-func meetErrorDialogs(c *engine.Call, app *engine.App, started *native.App, record *report.Launch) error {
+// handleErrorDialogs applies on_error_dialog= to the error dialogs that are open after a launch.
+func handleErrorDialogs(c *engine.Call, app *engine.App, started *native.App, record *report.Launch) error {
 	var dismissed []uint32
 	err := c.Wait(engine.Goal{Wanted: "the error dialog to close", Look: func() error {
 		dialogs, err := engine.Ask(c, app, app.ErrorDialogs)
@@ -59,14 +60,14 @@ func meetErrorDialogs(c *engine.Call, app *engine.App, started *native.App, reco
 			return err
 		}
 		dialog := dialogs[0]
-		shown := c.Apps().ErrorDialogFault(app, dialog)
-		record.ErrorDialogSeen, record.ErrorDialogReason = true, shown.Error()
+		failure := c.Apps().ErrorDialogFault(app, dialog)
+		record.ErrorDialogSeen, record.ErrorDialogReason = true, failure.Error()
 		switch record.OnErrorDialog {
 		case "fail":
-			return shown
+			return failure
 		case "continue":
-			for _, up := range dialogs {
-				app.ExpectWindow(up.ID)
+			for _, open := range dialogs {
+				app.ExpectWindow(open.ID)
 			}
 			return nil
 		}
@@ -83,7 +84,7 @@ func meetErrorDialogs(c *engine.Call, app *engine.App, started *native.App, reco
 	}
 	record.ErrorDialogCleared = true
 	c.Row.Result += "; dismissed an error dialog"
-	// The dialog may have come before the app's real window.
+	// The dialog may have appeared before the app's main window.
 	return c.Wait(engine.Goal{Wanted: "a window after the error dialog", Look: func() error {
 		if !app.Alive() {
 			return app.ExitError()

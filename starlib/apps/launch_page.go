@@ -19,16 +19,18 @@ import (
 )
 
 var devToolsParam = kit.OptionalKeyword("cdp", decl.Bool,
-	"Whether to drive a Chromium or Electron app as a page, through DevTools. Unset, it is so when the command has --remote-debugging-port.")
+	"Whether to drive a Chromium or Electron app as a page, through DevTools. "+
+		"Unset, it is so when the command has --remote-debugging-port.")
 
-// withDevTools says whether a launch is to be driven as a page, and completes its command if so.
-func withDevTools(c *engine.Call, argv []string) ([]string, bool) {
+// commandWithDevTools returns the command to run, and reports whether to drive the app as a page. With cdp = True it adds
+// the flags that DevTools needs.
+func commandWithDevTools(c *engine.Call, argv []string) ([]string, bool) {
 	const portFlag = "--remote-debugging-port"
-	listens := slices.ContainsFunc(argv, func(word string) bool { return strings.HasPrefix(word, portFlag+"=") })
+	hasPortFlag := slices.ContainsFunc(argv, func(word string) bool { return strings.HasPrefix(word, portFlag+"=") })
 	if !c.Bool("cdp") {
-		return argv, listens && !c.Has("cdp")
+		return argv, hasPortFlag && !c.Has("cdp")
 	}
-	if !listens {
+	if !hasPortFlag {
 		argv = append(argv, portFlag+"=0")
 	}
 	if cdp.NeedsNoSandbox(c.Env().Config().Runner.NoSandbox) && !slices.Contains(argv, "--no-sandbox") {
@@ -37,11 +39,10 @@ func withDevTools(c *engine.Call, argv []string) ([]string, bool) {
 	return argv, true
 }
 
-// driveLaunched waits for a program to show a page, and holds it as that page.
-func driveLaunched(c *engine.Call, started *native.App, record *report.Launch) (starlark.Value, error) {
+// finishPageLaunch waits for a launched program to show a page, and adds that page as the current app.
+func finishPageLaunch(c *engine.Call, started *native.App, record *report.Launch) (starlark.Value, error) {
 	player := c.Text("player")
-	c.Record().Event(report.Probes{Process: fmt.Sprintf("%s started as pid %d", started.Name(), started.PID())})
-	b, tab, err := firstPage(c, started)
+	b, tab, err := awaitFirstPage(c, started)
 	if err != nil {
 		c.Apps().AddFailed(started, player)
 		failure := fault.Of(err)
@@ -53,18 +54,20 @@ func driveLaunched(c *engine.Call, started *native.App, record *report.Launch) (
 		c.Record().Event(report.Probes{Window: failure.Error()})
 		return nil, failure
 	}
-	b.RecordAddress(c, tab.URL())
+	b.RecordURL(c, tab.URL())
 	c.Row.Result = fmt.Sprintf("pid %d shows %s", started.PID(), tab.URL())
 	c.Record().Event(report.Probes{Window: c.Row.Result})
 	app := b.AddLaunched(c, tab, started)
-	return Handle(c, app), resources.FinishLaunch(c, app)
+	return NewHandle(c, app), resources.FinishLaunch(c, app)
 }
 
-func firstPage(c *engine.Call, started *native.App) (*resources.Browser, *cdp.Tab, error) {
-	announcement := regexp.MustCompile(`DevTools listening on (ws://\S+)\n`)
+// awaitFirstPage waits for a program to print its DevTools address, connects to it, and waits for a page that matches
+// window=.
+func awaitFirstPage(c *engine.Call, started *native.App) (*resources.Browser, *cdp.Tab, error) {
+	listeningLine := regexp.MustCompile(`DevTools listening on (ws://\S+)\n`)
 	var address []string
 	err := c.Wait(engine.Goal{Wanted: started.Name() + " to listen for DevTools", Unannounced: true, Look: func() error {
-		if address = announcement.FindStringSubmatch(started.Output()); address != nil {
+		if address = listeningLine.FindStringSubmatch(started.Output()); address != nil {
 			return nil
 		}
 		select {
@@ -82,7 +85,7 @@ func firstPage(c *engine.Call, started *native.App) (*resources.Browser, *cdp.Ta
 	if err != nil {
 		return nil, nil, err
 	}
-	tab, err := b.AwaitTab(c, "", "a page"+titled(c), func(info cdp.TabInfo) bool {
+	tab, err := b.AwaitTab(c, "", "a page"+titleSuffix(c), func(info cdp.TabInfo) bool {
 		return info.URL != "" && (!c.Has("window") || c.Pattern("window").Globs(info.Title))
 	}, false)
 	if err != nil {
@@ -90,5 +93,5 @@ func firstPage(c *engine.Call, started *native.App) (*resources.Browser, *cdp.Ta
 	}
 	ctx, cancel := kit.CallContext(c)
 	defer cancel()
-	return b, tab, resources.FailOnObstacle(tab.AwaitFirstPage(ctx))
+	return b, tab, resources.ObstacleToFailure(tab.AwaitFirstPage(ctx))
 }

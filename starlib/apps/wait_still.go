@@ -31,24 +31,24 @@ func waitStill(c *engine.Call) (starlark.Value, error) {
 	quiet := c.Duration("quiet", 0)
 	c.Allow(c.Timeout() + quiet)
 	var last *image.RGBA
-	var since time.Time
-	// Looking again when the quiet time is up needs a wake-up of its own.
+	var lastChange time.Time
+	// A still screen sends no event, so a timer wakes the wait when the quiet period ends.
 	quietOver := func() <-chan struct{} {
 		over := make(chan struct{})
 		if last != nil {
-			time.AfterFunc(time.Until(since.Add(quiet)), func() { close(over) })
+			time.AfterFunc(time.Until(lastChange.Add(quiet)), func() { close(over) })
 		}
 		return over
 	}
 	err := c.Wait(engine.Goal{Wanted: fmt.Sprintf("no change for %s", quiet), Pixels: true, Changed: quietOver, Look: func() error {
 		began := time.Now()
-		picture, err := watchedPixels(c)
+		picture, err := captureWatchedArea(c)
 		switch {
 		case err != nil:
 			return err
 		case last == nil || !vision.Identical(last, picture):
-			last, since = picture, time.Now()
-		case began.Sub(since) >= quiet:
+			last, lastChange = picture, time.Now()
+		case began.Sub(lastChange) >= quiet:
 			return nil
 		}
 		return engine.Unmet("still changing")
@@ -60,7 +60,7 @@ func waitStill(c *engine.Call) (starlark.Value, error) {
 	return nil, err
 }
 
-func watchedPixels(c *engine.Call) (*image.RGBA, error) {
+func captureWatchedArea(c *engine.Call) (*image.RGBA, error) {
 	app, err := c.Apps().CurrentOrScreen()
 	if err != nil {
 		return nil, err

@@ -32,7 +32,8 @@ func windowBuiltins() []engine.Builtin {
 		}, listWindows),
 		kit.Define(decl.Signature{
 			Name: "desktop.focus_window", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Raises a window and gives it the keyboard. If it belongs to an app that the scenario holds, that becomes the current app.",
+			Doc: "Raises a window and gives it the keyboard. " +
+				"If it belongs to an app that the scenario holds, that becomes the current app.",
 			Params:  []decl.Param{titleParam},
 			Example: `desktop.focus_window("*Mousepad")`,
 		}, focusWindow),
@@ -52,8 +53,12 @@ func windowBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "desktop.resize_window", Effect: decl.Acts, Offer: decl.Offered, Returns: windowType,
-			Doc:     "Resizes a window, as near as its limits allow. It returns the window as it is then.",
-			Params:  []decl.Param{titleParam, kit.Required("w", lengthType, "Its width, without the frame."), kit.Required("h", lengthType, "Its height, likewise.")},
+			Doc: "Resizes a window, as near as its limits allow. It returns the window as it is then.",
+			Params: []decl.Param{
+				titleParam,
+				kit.Required("w", lengthType, "Its width, without the frame."),
+				kit.Required("h", lengthType, "Its height, likewise."),
+			},
 			Example: `desktop.resize_window("*Mousepad", 800, 600)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			w, h := c.Int("w"), c.Int("h")
@@ -64,7 +69,8 @@ func windowBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "desktop.close_window", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Asks a window to close, as its close button does. The app may ask a question first. If it exits, follow with its .wait().",
+			Doc: "Asks a window to close, as its close button does. The app may ask a question first. " +
+				"If it exits, follow with its .wait().",
 			Params:  []decl.Param{titleParam},
 			Example: `desktop.close_window("About *")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -77,7 +83,8 @@ func windowBuiltins() []engine.Builtin {
 			})
 		}),
 		kit.Define(decl.Signature{
-			Name: "desktop.size", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.Type{Name: "(width, height)", Accepts: []string{"tuple"}}, MustUse: true,
+			Name: "desktop.size", Effect: decl.Reads, Offer: decl.Offered, MustUse: true,
+			Returns: decl.Type{Name: "(width, height)", Accepts: []string{"tuple"}},
 			Doc:     "Returns the screen's width and height in pixels, as a pair.",
 			Example: `width, height = desktop.size()`,
 		}, screenSize),
@@ -89,7 +96,7 @@ func windowValue(w ui.DesktopWindow) starlark.Value {
 	return windowType.New(starlark.String(w.Title), starlark.MakeInt(w.PID), kit.RectValue(w.Visible()), starlark.Bool(w.Active))
 }
 
-// ordinaryWindows lists the desktop's windows once the app has acted on its input.
+// ordinaryWindows lists the desktop's windows, without panels and menus, once the app has handled its input.
 func ordinaryWindows(c *engine.Call, display ui.Display, app *engine.App) ([]ui.DesktopWindow, error) {
 	return engine.Ask(c, app, func(ctx context.Context) ([]ui.DesktopWindow, error) {
 		if err := app.Settle(ctx); err != nil {
@@ -106,11 +113,11 @@ func listWindows(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	windows, err := ordinaryWindows(c, display, app)
-	c.Row.Result = titlesOf(windows)
+	c.Row.Result = describeWindows(windows)
 	return kit.ListOf(windows, windowValue), err
 }
 
-func titlesOf(windows []ui.DesktopWindow) string {
+func describeWindows(windows []ui.DesktopWindow) string {
 	if len(windows) == 0 {
 		return "no window"
 	}
@@ -126,7 +133,7 @@ func ownsProcess(app *engine.App, pid int) bool {
 	return app.Program != nil && app.Alive() && app.Program.Owns(pid)
 }
 
-// withWindow waits until title= names one window, and acts on it.
+// withWindow waits until exactly one window matches title=, and calls act on it. The current app's windows take precedence.
 func withWindow(c *engine.Call, act func(context.Context, ui.Display, ui.DesktopWindow) error) error {
 	display, app, err := resources.CurrentDisplay(c)
 	if err != nil {
@@ -139,19 +146,24 @@ func withWindow(c *engine.Call, act func(context.Context, ui.Display, ui.Desktop
 			return err
 		}
 		matches := slices.DeleteFunc(slices.Clone(windows), func(w ui.DesktopWindow) bool { return !title.Globs(w.Title) })
-		if own := slices.DeleteFunc(slices.Clone(matches), func(w ui.DesktopWindow) bool { return !ownsProcess(app, w.PID) }); len(own) > 0 {
+		own := slices.DeleteFunc(slices.Clone(matches), func(w ui.DesktopWindow) bool { return !ownsProcess(app, w.PID) })
+		if len(own) > 0 {
 			matches = own
 		}
 		switch len(matches) {
 		case 0:
-			return &engine.NotYet{Reason: "no match", Seen: titlesOf(windows), Explain: func(e *fault.Error) { e.Code = fault.NotFound }}
+			return &engine.NotYet{
+				Reason: "no match", Seen: describeWindows(windows), Explain: func(e *fault.Error) { e.Code = fault.NotFound },
+			}
 		case 1:
 			w := matches[0]
 			c.Outline(w.Visible())
 			app.ExpectWindow(w.ID)
 			return c.SendTo(app, ui.Spot{}, 0, func(ctx context.Context) error { return act(ctx, display, w) })
 		}
-		return &engine.NotYet{Reason: "several matches", Seen: titlesOf(matches), Explain: func(e *fault.Error) { e.Kind = fault.Scenario }}
+		return &engine.NotYet{
+			Reason: "several matches", Seen: describeWindows(matches), Explain: func(e *fault.Error) { e.Kind = fault.Scenario },
+		}
 	}})
 }
 
@@ -164,7 +176,7 @@ func focusWindow(c *engine.Call) (starlark.Value, error) {
 		if err := display.Activate(ctx, w.ID); err != nil {
 			return err
 		}
-		// Keys go to the current app, which would take the focus back.
+		// Make the window's app the current one. Keys go to the current app, so any other app would take the focus back.
 		if current := c.Apps().Current(); current == nil || !ownsProcess(current, w.PID) {
 			if i := slices.IndexFunc(c.Apps().All(), func(app *engine.App) bool { return ownsProcess(app, w.PID) }); i >= 0 {
 				c.Apps().Use(c.Apps().All()[i])
@@ -174,8 +186,11 @@ func focusWindow(c *engine.Call) (starlark.Value, error) {
 	})
 }
 
-// placeWindow changes a window's box. Getting near will do, and staying put will not.
-func placeWindow(c *engine.Call, did string, wanted func(ui.Rect) ui.Rect, place func(context.Context, ui.Display, uint32) (ui.DesktopWindow, error)) (starlark.Value, error) {
+// placeWindow moves or resizes a window. An inexact result is accepted. It fails only if the window did not change and is
+// not already as wanted.
+func placeWindow(
+	c *engine.Call, verb string, wanted func(ui.Rect) ui.Rect, place func(context.Context, ui.Display, uint32) (ui.DesktopWindow, error),
+) (starlark.Value, error) {
 	var after ui.DesktopWindow
 	err := withWindow(c, func(ctx context.Context, display ui.Display, before ui.DesktopWindow) (err error) {
 		if after, err = place(ctx, display, before.ID); err != nil {
@@ -184,7 +199,7 @@ func placeWindow(c *engine.Call, did string, wanted func(ui.Rect) ui.Rect, place
 		box := after.Visible()
 		c.Row.Result = fmt.Sprintf("%q is %dx%d at %d,%d", after.Title, box.W, box.H, box.X, box.Y)
 		if box == before.Visible() && box != wanted(box) {
-			return fault.New(fault.Failed, "the window could not be %s: %s", did, c.Row.Result)
+			return fault.New(fault.Failed, "the window could not be %s: %s", verb, c.Row.Result)
 		}
 		return nil
 	})
@@ -194,7 +209,7 @@ func placeWindow(c *engine.Call, did string, wanted func(ui.Rect) ui.Rect, place
 func screenSize(c *engine.Call) (starlark.Value, error) {
 	display, app, err := resources.CurrentDisplay(c)
 	if err == nil {
-		_, err = engine.Ask(c, app, display.Windows) // any news of a resize comes in first
+		_, err = engine.Ask(c, app, display.Windows) // this round trip delivers any pending resize event
 	}
 	if err != nil {
 		return nil, err

@@ -21,13 +21,15 @@ var (
 	xParam    = kit.Required("x", pixelType, "Pixels from the screen's left edge.")
 	yParam    = kit.Required("y", pixelType, "Pixels from the screen's top edge.")
 
-	heldParam = kit.Required("button_or_key", decl.Type{Name: "button or key", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
-		_, err := ui.ParseKey(decl.TextOf(value))
+	buttonOrKeyType = decl.Type{Name: "button or key", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
 		if isButton(decl.TextOf(value)) {
 			return nil
 		}
+		_, err := ui.ParseKey(decl.TextOf(value))
 		return err
-	}}, `"left", "middle" or "right" for a mouse button, or a key such as "shift", "a" or "ArrowLeft".`)
+	}}
+	buttonOrKeyParam = kit.Required("button_or_key", buttonOrKeyType,
+		`"left", "middle" or "right" for a mouse button, or a key such as "shift", "a" or "ArrowLeft".`)
 )
 
 func isButton(name string) bool {
@@ -39,11 +41,11 @@ func xtestBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "xtest.click", Effect: decl.Acts, Offer: decl.Offered, ReplayAs: "click",
 			Doc:     "Clicks a pixel of the desktop at once, whatever is there.",
-			Params:  []decl.Param{xParam, yParam, elements.ButtonParam, elements.CountParam},
+			Params:  []decl.Param{xParam, yParam, elements.ButtonParam, elements.ClickCountParam},
 			Example: `xtest.click(400, 300)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			c.Row.Rung = report.RungLiteral
-			return nil, atPixel(c, "clicked", func(ctx context.Context, display ui.Display, at ui.Point) error {
+			return nil, sendToPixel(c, "clicked", func(ctx context.Context, display ui.Display, at ui.Point) error {
 				return display.Click(ctx, at, ui.Click{Button: ui.Button(c.Text("button")), Count: c.Int("count")})
 			})
 		}),
@@ -53,46 +55,51 @@ func xtestBuiltins() []engine.Builtin {
 			Params:  []decl.Param{xParam, yParam},
 			Example: `xtest.move(400, 300)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, atPixel(c, "moved to", func(ctx context.Context, display ui.Display, at ui.Point) error { return display.Move(ctx, at) })
+			return nil, sendToPixel(c, "moved to", func(ctx context.Context, display ui.Display, at ui.Point) error {
+				return display.Move(ctx, at)
+			})
 		}),
 		kit.Define(decl.Signature{
 			Name: "xtest.down", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Presses a mouse button or a key and holds it, until xtest.up or the end of the scenario.",
-			Params:  []decl.Param{heldParam},
+			Params:  []decl.Param{buttonOrKeyParam},
 			Example: `xtest.down("shift")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, buttonOrKey(c, "held", ui.Display.ButtonDown, ui.Display.KeyDown)
+			return nil, sendButtonOrKey(c, "held", ui.Display.ButtonDown, ui.Display.KeyDown)
 		}),
 		kit.Define(decl.Signature{
 			Name: "xtest.up", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Lets go of a mouse button or a key.",
-			Params:  []decl.Param{heldParam},
+			Params:  []decl.Param{buttonOrKeyParam},
 			Example: `xtest.up("shift")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, buttonOrKey(c, "let go", ui.Display.ButtonUp, ui.Display.KeyUp)
+			return nil, sendButtonOrKey(c, "let go", ui.Display.ButtonUp, ui.Display.KeyUp)
 		}),
 	)
 }
 
-func atPixel(c *engine.Call, did string, send func(context.Context, ui.Display, ui.Point) error) error {
+func sendToPixel(c *engine.Call, verb string, send func(context.Context, ui.Display, ui.Point) error) error {
 	spot := ui.Spot{Point: ui.Point{X: c.Int("x"), Y: c.Int("y")}}
-	c.Row.Result = fmt.Sprint(did, " ", kit.DescribeSpot(spot))
+	c.Row.Result = fmt.Sprint(verb, " ", kit.DescribeSpot(spot))
 	return sendToDesktop(c, spot, func(ctx context.Context, display ui.Display) error { return send(ctx, display, spot.Point) })
 }
 
-func buttonOrKey(c *engine.Call, did string, button func(ui.Display, context.Context, ui.Button) error, key func(ui.Display, context.Context, ui.Key) error) error {
-	name := c.Text(heldParam.Name)
-	c.Row.Result = did
+func sendButtonOrKey(
+	c *engine.Call, verb string,
+	button func(ui.Display, context.Context, ui.Button) error, key func(ui.Display, context.Context, ui.Key) error,
+) error {
+	name := c.Text(buttonOrKeyParam.Name)
+	c.Row.Result = verb
 	return sendToDesktop(c, ui.Spot{}, func(ctx context.Context, display ui.Display) error {
 		if isButton(name) {
 			return button(display, ctx, ui.Button(name))
 		}
-		parsed, _ := ui.ParseKey(name) // its type has checked it
+		parsed, _ := ui.ParseKey(name) // already validated by the parameter's type
 		return key(display, ctx, parsed)
 	})
 }
 
-// sendToDesktop sends input past any app, and waits until the one with the keyboard has read it.
+// sendToDesktop sends input directly to the display, and waits until the app with the keyboard focus has read it.
 func sendToDesktop(c *engine.Call, spot ui.Spot, send func(context.Context, ui.Display) error) error {
 	display, app, err := resources.CurrentDisplay(c)
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package core declares the builtins that need no app: a suite's structure, steps,
-// notes in the record, inputs, and questions to a person.
+// Package core declares the builtins that need no app: suite structure, steps, notes in the record, inputs, and questions to
+// a person.
 package core
 
 import (
@@ -8,7 +8,7 @@ import (
 	"kasmstar/engine"
 )
 
-// Builtins declares all of them but human.*.
+// Builtins declares the package's builtins, except human.*.
 func Builtins() []engine.Builtin {
 	return slices.Concat(suiteBuiltins(), flowBuiltins(), recordBuiltins(), inputBuiltins())
 }

@@ -17,15 +17,18 @@ func flowBuiltins() []engine.Builtin {
 			Doc: "Runs a function as a named step with an outcome of its own, and returns its result.",
 			Params: []decl.Param{
 				kit.Required("name", kit.NonBlankString, "What the record calls it."), kit.Required("fn", decl.Function, "What it does."),
-				kit.Keyword("needs", decl.OneOrList(decl.String), starlark.None, "Earlier steps. Unless each passed, this one is blocked and not run."),
+				kit.Keyword("needs", decl.OneOrList(decl.String), starlark.None,
+					"Earlier steps. Unless each passed, this one is blocked and not run."),
 				kit.Keyword("keep_going", decl.Bool, starlark.False, "Lets a failure end only this step. The run still fails."),
 			},
 			Example: `step("Pay", lambda: click("Pay", expect = "Paid"), needs = ["Log in"])`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			return c.Flow().Step(c.Text("name"), c.Function("fn"), c.Texts("needs"), c.Bool("keep_going"))
 		}),
-		ending("skip", fault.Skipped, "Ends the enclosing step, or the scenario, as skipped. That never counts against a run.", `skip("no printer is set up")`),
-		ending("block", fault.Blocked, "Ends the enclosing step, or the scenario, as blocked: its outcome is unknown.", `block("the licence has run out")`),
+		defineEnding("skip", fault.Skipped, "Ends the enclosing step, or the scenario, as skipped. That never counts against a run.",
+			`skip("no printer is set up")`),
+		defineEnding("block", fault.Blocked, "Ends the enclosing step, or the scenario, as blocked: its outcome is unknown.",
+			`block("the licence has run out")`),
 		kit.Define(decl.Signature{
 			Name: "defer", Effect: decl.Arranges,
 			Callback: &decl.Callback{Param: "fn", Result: decl.ResultDropped, CaptureAdvice: "pass it as an argument: defer(fn, value)"},
@@ -39,16 +42,23 @@ func flowBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "retry", Effect: decl.Arranges, Returns: decl.Any,
 			Callback: &decl.Callback{Param: "fn"},
-			Doc:      "Calls a function again when it fails, and returns its result. A pass after a failure is a concern. A crash or a scenario error is never retried.",
-			Params:   []decl.Param{kit.Required("fn", decl.Function, "What to try."), kit.Optional("times", decl.IntBetween(1, 1000), starlark.MakeInt(3), "The most tries in all.")},
-			Example:  `retry(lambda: click("Sync", expect = "Up to date"), times = 2)`,
+			Doc: "Calls a function again when it fails, and returns its result. A pass after a failure is a concern. " +
+				"A crash or a scenario error is never retried.",
+			Params: []decl.Param{
+				kit.Required("fn", decl.Function, "What to try."),
+				kit.Optional("times", decl.IntBetween(1, 1000), starlark.MakeInt(3), "The most tries in all."),
+			},
+			Example: `retry(lambda: click("Sync", expect = "Up to date"), times = 2)`,
 		}, func(c *engine.Call) (starlark.Value, error) { return c.Flow().Retry(c.Function("fn"), c.Int("times")) }),
 		kit.Define(decl.Signature{
 			Name: "on_popup", Effect: decl.Arranges,
-			Callback: &decl.Callback{Param: "fn", Result: decl.ResultDropped, CaptureAdvice: "bind it as a default: lambda value = value: ..."},
-			Doc:      "From now on, calls a function whenever a target shows while a step is about to look or act. The function must make it go.",
-			Params:   []decl.Param{kit.TargetParam("What to watch for."), kit.Required("fn", decl.Function, "How to get rid of it.")},
-			Example:  `on_popup("Accept cookies", lambda: click("Accept cookies"))`,
+			Callback: &decl.Callback{
+				Param: "fn", Result: decl.ResultDropped, CaptureAdvice: "bind it as a default: lambda value = value: ...",
+			},
+			Doc: "From now on, calls a function whenever a target shows while a step is about to look or act. " +
+				"The function must make it go.",
+			Params:  []decl.Param{kit.TargetParam("What to watch for."), kit.Required("fn", decl.Function, "How to get rid of it.")},
+			Example: `on_popup("Accept cookies", lambda: click("Accept cookies"))`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			c.Apps().OnPopup(c.Target("target"), c.Function("fn"))
 			return nil, nil
@@ -56,8 +66,10 @@ func flowBuiltins() []engine.Builtin {
 	)
 }
 
-func ending(name string, kind fault.Kind, doc, example string) engine.Builtin {
+// defineEnding declares a builtin that ends the enclosing step or scenario with a fault of the given kind.
+func defineEnding(name string, kind fault.Kind, doc, example string) engine.Builtin {
 	return kit.Define(decl.Signature{
-		Name: name, Effect: decl.Notes, Doc: doc, Example: example, Params: []decl.Param{kit.Required("reason", kit.NonBlankString, "Why.")},
+		Name: name, Effect: decl.Notes, Doc: doc, Example: example,
+		Params: []decl.Param{kit.Required("reason", kit.NonBlankString, "Why.")},
 	}, func(c *engine.Call) (starlark.Value, error) { return nil, fault.New(kind, "%s", c.Text("reason")) })
 }

@@ -15,6 +15,7 @@ import (
 	"kasmstar/starlib/kit"
 )
 
+// formatSpec is a parsed specification in Python's format mini-language.
 type formatSpec struct {
 	fill, align, sign, grouping, verb string
 	width, precision                  int // precision is -1 when unset
@@ -25,12 +26,12 @@ var formatSpecType = decl.Type{Name: "format spec", Accepts: decl.String.Accepts
 	return err
 }}
 
-var formatSpecSyntax = sync.OnceValue(func() *regexp.Regexp {
+var formatSpecRegexp = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:(.)?([<>^=]))?([-+ ])?(0)?(\d{1,4})?([,_])?(?:\.(\d{1,3}))?([sdfegxXob%])?$`)
 })
 
 func parseFormatSpec(text string) (formatSpec, error) {
-	m := formatSpecSyntax().FindStringSubmatch(text)
+	m := formatSpecRegexp().FindStringSubmatch(text)
 	if m == nil {
 		return formatSpec{}, fmt.Errorf(`%q is no format spec: write one such as ".2f", "03d" or ">8"`, text)
 	}
@@ -54,7 +55,7 @@ func formatValue(value starlark.Value, specText string) (string, error) {
 		if spec.verb != "" && spec.verb != "s" {
 			return "", fmt.Errorf("%q is for a number, and got a %s", specText, value.Type())
 		}
-		text := []rune(kit.Printed(starlark.Tuple{value}, ""))
+		text := []rune(kit.JoinValues(starlark.Tuple{value}, ""))
 		if spec.precision >= 0 {
 			text = text[:min(len(text), spec.precision)]
 		}
@@ -65,7 +66,7 @@ func formatValue(value starlark.Value, specText string) (string, error) {
 	if rest, negative := strings.CutPrefix(digits, "-"); negative {
 		sign, digits = "-", rest
 	}
-	return spec.pad(sign, grouped(strings.TrimPrefix(digits, "+"), spec.grouping), ">"), err
+	return spec.pad(sign, groupThousands(strings.TrimPrefix(digits, "+"), spec.grouping), ">"), err
 }
 
 func (s formatSpec) digits(number starlark.Value) (string, error) {
@@ -92,8 +93,8 @@ func (s formatSpec) digits(number starlark.Value) (string, error) {
 	return fmt.Sprintf("%"+s.verb, whole.BigInt()), nil
 }
 
-// grouped puts a separator between the thousands of a number's leading digits.
-func grouped(digits, separator string) string {
+// groupThousands inserts a separator between the thousands of a number's leading digits.
+func groupThousands(digits, separator string) string {
 	end := len(digits) - len(strings.TrimLeft(digits, "0123456789"))
 	for at := end - 3; at > 0 && separator != ""; at -= 3 {
 		digits = digits[:at] + separator + digits[at:]
@@ -101,16 +102,16 @@ func grouped(digits, separator string) string {
 	return digits
 }
 
-func (s formatSpec) pad(sign, text, usualAlign string) string {
-	room := max(0, s.width-utf8.RuneCountInString(sign+text))
+func (s formatSpec) pad(sign, text, defaultAlign string) string {
+	padding := max(0, s.width-utf8.RuneCountInString(sign+text))
 	fill := func(n int) string { return strings.Repeat(cmp.Or(s.fill, " "), n) }
-	switch cmp.Or(s.align, usualAlign) {
+	switch cmp.Or(s.align, defaultAlign) {
 	case "<":
-		return sign + text + fill(room)
+		return sign + text + fill(padding)
 	case "^":
-		return fill(room/2) + sign + text + fill(room-room/2)
+		return fill(padding/2) + sign + text + fill(padding-padding/2)
 	case "=":
-		return sign + fill(room) + text
+		return sign + fill(padding) + text
 	}
-	return fill(room) + sign + text
+	return fill(padding) + sign + text
 }

@@ -18,7 +18,10 @@ func HumanBuiltins() []engine.Builtin {
 		Name: "human.ask", Effect: decl.Notes, Returns: decl.String,
 		Doc: "Asks a person at the live view, and returns the answer, which is empty if they only press Resume. " +
 			"With nobody there, or no answer in time, it ends the step or the scenario as block does.",
-		Params:  []decl.Param{kit.Required("question", kit.NonBlankString, "What to ask, or what the person should do."), engine.TimeoutParam},
+		Params: []decl.Param{
+			kit.Required("question", kit.NonBlankString, "What to ask, or what the person should do."),
+			engine.TimeoutParam,
+		},
 		Example: `code = human.ask("Which code did the phone show?", timeout = "2m")`,
 	}, func(c *engine.Call) (starlark.Value, error) {
 		answer, err := live.Ask(c, c.Text("question"))

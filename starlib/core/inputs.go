@@ -17,18 +17,19 @@ import (
 )
 
 func inputBuiltins() []engine.Builtin {
-	otherwise := kit.Optional("default", decl.Any, starlark.None, "What to return when it is not set. Without this, that is a scenario error.")
+	defaultParam := kit.Optional("default", decl.Any, starlark.None,
+		"What to return when it is not set. Without this, that is a scenario error.")
 	return kit.Group("Inputs",
 		kit.Define(decl.Signature{
 			Name: "param", Returns: decl.Any, MustUse: true,
 			Doc:     "Returns the text given with --param name=value.",
-			Params:  []decl.Param{kit.Required("name", kit.NonBlankString, "The parameter's name."), otherwise},
+			Params:  []decl.Param{kit.Required("name", kit.NonBlankString, "The parameter's name."), defaultParam},
 			Example: `url = param("url", default = "http://localhost:8000")`,
 		}, param),
 		kit.Define(decl.Signature{
 			Name: "env", Returns: decl.Any, MustUse: true, Offer: decl.Restricted,
 			Doc:     "Returns an environment variable.",
-			Params:  []decl.Param{kit.Required("name", kit.NonBlankString, "The variable's name."), otherwise},
+			Params:  []decl.Param{kit.Required("name", kit.NonBlankString, "The variable's name."), defaultParam},
 			Example: `language = env("LANG", default = "C")`,
 		}, env),
 		kit.Define(decl.Signature{
@@ -44,15 +45,16 @@ func inputBuiltins() []engine.Builtin {
 			Params:  []decl.Param{kit.Optional("prefix", decl.String, starlark.String("test"), "How it starts.")},
 			Example: `user = unique("user")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			const letters = 10
-			return starlark.String(strings.TrimPrefix(c.Text("prefix")+"-"+strings.ToLower(rand.Text()[:letters]), "-")), nil
+			const suffixLength = 10
+			return starlark.String(strings.TrimPrefix(c.Text("prefix")+"-"+strings.ToLower(rand.Text()[:suffixLength]), "-")), nil
 		}),
 		kit.Define(decl.Signature{
 			Name: "format", Returns: decl.String, MustUse: true,
 			Doc: "Pads a value or gives it decimals, as Python's format does.",
 			Params: []decl.Param{
 				kit.Required("value", decl.Any, "The value."),
-				kit.Optional("spec", formatSpecType, starlark.String(""), "[[fill]align][sign][0][width][,][.precision][type], where type is one of s d f e g x X o b %."),
+				kit.Optional("spec", formatSpecType, starlark.String(""),
+					"[[fill]align][sign][0][width][,][.precision][type], where type is one of s d f e g x X o b %."),
 			},
 			Example: `price = format(1234.5, ",.2f")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -72,7 +74,8 @@ func param(c *engine.Call) (starlark.Value, error) {
 	}
 	given := slices.Sorted(maps.Keys(params))
 	if !c.Given("default") {
-		return nil, fault.New(fault.Scenario, "the parameter %q is not set: pass --param %s=VALUE or give it a default%s", name, name, fault.DidYouMean(name, given))
+		return nil, fault.New(fault.Scenario, "the parameter %q is not set: pass --param %s=VALUE or give it a default%s",
+			name, name, fault.DidYouMean(name, given))
 	}
 	if near := fault.Closest(name, given, 1); len(near) > 0 {
 		c.Record().Note(fmt.Sprintf("param(%q) took its default, though --param %s was given", name, near[0]))

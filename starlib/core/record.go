@@ -13,17 +13,22 @@ func recordBuiltins() []engine.Builtin {
 	return kit.Group("Record",
 		kit.Define(decl.Signature{
 			Name: "screenshot", Effect: decl.Notes, Offer: decl.Offered, ReturnsPicture: true,
-			Doc:     "Keeps a picture of the screen, or of the page.",
-			Params:  []decl.Param{kit.Optional("label", decl.String, starlark.String("screen"), "What it shows. It becomes part of the file's name.")},
+			Doc: "Keeps a picture of the screen, or of the page.",
+			Params: []decl.Param{
+				kit.Optional("label", decl.String, starlark.String("screen"), "What it shows. It becomes part of the file's name."),
+			},
 			Example: `screenshot("after saving")`,
 		}, screenshot),
 		kit.Define(decl.Signature{
 			Name: "print", Effect: decl.Notes, Prints: true,
-			Doc:     "Writes values into the record and to the console.",
-			Params:  []decl.Param{kit.Rest("values", decl.Any, "What to write."), kit.Keyword("sep", decl.String, starlark.String(" "), "What to put between them.")},
+			Doc: "Writes values into the record and to the console.",
+			Params: []decl.Param{
+				kit.Rest("values", decl.Any, "What to write."),
+				kit.Keyword("sep", decl.String, starlark.String(" "), "What to put between them."),
+			},
 			Example: `print("rows:", 3)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			c.Row.Result = kit.Printed(c.Rest, c.Text("sep"))
+			c.Row.Result = kit.JoinValues(c.Rest, c.Text("sep"))
 			return nil, nil
 		}),
 		kit.Define(decl.Signature{
@@ -40,7 +45,8 @@ func recordBuiltins() []engine.Builtin {
 			Doc: "Files a finding. Bugs stand apart from the verdict: a run with bugs can pass.",
 			Params: []decl.Param{
 				kit.Required("title", kit.NonBlankString, "What is wrong, in a line."),
-				kit.Optional("severity", decl.OneOf("severity", "low", "medium", "high", "critical"), starlark.String("medium"), "How bad it is."),
+				kit.Optional("severity", decl.OneOf("severity", "low", "medium", "high", "critical"), starlark.String("medium"),
+					"How bad it is."),
 				kit.Optional("detail", decl.String, starlark.String(""), "How to see it."),
 			},
 			Example: `bug("The title has a typo", severity = "low")`,
@@ -63,16 +69,16 @@ func screenshot(c *engine.Call) (starlark.Value, error) {
 }
 
 func bug(c *engine.Call) (starlark.Value, error) {
-	found := report.Bug{
+	finding := report.Bug{
 		Title: c.Text("title"), Severity: report.Word(c.Text("severity")), Detail: c.Text("detail"), Group: c.Row.Group, Row: c.Row.N,
 	}
 	if app := c.Apps().Current(); app != nil && app.Alive() && c.Env().Config().Findings.Screenshot {
 		var err error
-		if found.Screenshot, _, err = c.Screenshot("bug"); err != nil {
+		if finding.Screenshot, _, err = c.Screenshot("bug"); err != nil {
 			c.Record().Note("a bug has no screenshot: " + err.Error())
 		}
 	}
-	c.Record().Event(found)
+	c.Record().Event(finding)
 	c.Row.Result = "filed"
 	return nil, nil
 }

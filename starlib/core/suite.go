@@ -18,25 +18,31 @@ import (
 )
 
 var (
-	tagsParam   = kit.OptionalKeyword("tags", decl.OneOrList(kit.NonBlankString), "Labels for --tag and the Runs view.")
-	budgetParam = kit.OptionalKeyword("timeout", decl.Type{Name: "duration", Accepts: decl.Duration.Accepts, Validate: func(value starlark.Value) error {
+	scenarioTimeoutType = decl.Type{Name: "duration", Accepts: decl.Duration.Accepts, Validate: func(value starlark.Value) error {
 		d, err := decl.DurationOf(value)
 		if err == nil && d == 0 {
 			err = errors.New("a scenario needs some time")
 		}
 		return err
-	}}, "How long it may run.")
-	testRailParam = kit.OptionalKeyword("testrail", decl.OneOrList(decl.Type{Name: "case id", Accepts: []string{"int", "string"}, Validate: func(value starlark.Value) error {
-		_, err := caseID(value)
-		return err
-	}}), `TestRail case ids, such as 123 or "C123".`)
-	reasonType = decl.Type{Name: "bool or reason", Accepts: []string{"bool", "string"}}
-	pointType  = decl.Type{Name: "(x, y)", Accepts: []string{"tuple", "list"}, Item: &decl.Count, Validate: func(value starlark.Value) error {
-		if len(decl.Items(value)) != 2 {
-			return fmt.Errorf("got %s, want (x, y)", value)
-		}
-		return nil
 	}}
+	caseIDType = decl.Type{Name: "case id", Accepts: []string{"int", "string"}, Validate: func(value starlark.Value) error {
+		_, err := parseCaseID(value)
+		return err
+	}}
+	reasonType = decl.Type{Name: "bool or reason", Accepts: []string{"bool", "string"}}
+	pointType  = decl.Type{
+		Name: "(x, y)", Accepts: []string{"tuple", "list"}, Item: &decl.Count,
+		Validate: func(value starlark.Value) error {
+			if len(decl.Items(value)) != 2 {
+				return fmt.Errorf("got %s, want (x, y)", value)
+			}
+			return nil
+		},
+	}
+
+	tagsParam            = kit.OptionalKeyword("tags", decl.OneOrList(kit.NonBlankString), "Labels for --tag and the Runs view.")
+	scenarioTimeoutParam = kit.OptionalKeyword("timeout", scenarioTimeoutType, "How long it may run.")
+	testRailParam        = kit.OptionalKeyword("testrail", decl.OneOrList(caseIDType), `TestRail case ids, such as 123 or "C123".`)
 )
 
 func suiteBuiltins() []engine.Builtin {
@@ -48,9 +54,11 @@ func suiteBuiltins() []engine.Builtin {
 			Params: []decl.Param{
 				kit.Optional("name", kit.NonBlankString, starlark.None, "Its name, if not the file's."),
 				kit.OptionalKeyword("app", decl.String, "The app under test, if not the first one launched."),
-				kit.Keyword("type", decl.OneOf("type", report.Verification, report.Task, report.Discovery), starlark.String(report.Verification), "What it is for."),
-				kit.OptionalKeyword("version", decl.Type{Name: "string or int", Accepts: []string{"string", "int"}}, "The version of the test itself."),
-				tagsParam, budgetParam,
+				kit.Keyword("type", decl.OneOf("type", report.Verification, report.Task, report.Discovery),
+					starlark.String(report.Verification), "What it is for."),
+				kit.OptionalKeyword("version", decl.Type{Name: "string or int", Accepts: []string{"string", "int"}},
+					"The version of the test itself."),
+				tagsParam, scenarioTimeoutParam,
 				kit.OptionalKeyword("max_steps", decl.IntBetween(1, 1<<30), "The most rows that it may write."),
 				kit.OptionalKeyword("points", decl.DictOf(pointType), "Named pixels for by.point."),
 				kit.Keyword("atspi", decl.Bool, starlark.True, "Whether a launch waits for, and probes, the app's accessibility."),
@@ -66,8 +74,9 @@ func suiteBuiltins() []engine.Builtin {
 			Params: []decl.Param{
 				kit.Required("fn", decl.Function, "The test."),
 				kit.Optional("name", kit.NonBlankString, starlark.None, "Its name, if not the function's."),
-				kit.OptionalKeyword("cases", decl.Type{Name: "list or dict", Accepts: []string{"list", "tuple", "range", "dict"}}, "Each entry is the one argument of a test of its own."),
-				tagsParam, budgetParam,
+				kit.OptionalKeyword("cases", decl.Type{Name: "list or dict", Accepts: []string{"list", "tuple", "range", "dict"}},
+					"Each entry is the one argument of a test of its own."),
+				tagsParam, scenarioTimeoutParam,
 				kit.OptionalKeyword("retries", decl.IntBetween(0, 100), "How often to run it again if it fails."),
 				kit.Keyword("xfail", reasonType, starlark.False, "Why it is expected to fail. If it passes, the run fails."),
 				kit.Keyword("skip", reasonType, starlark.False, "Why it is not run."),
@@ -80,13 +89,14 @@ func suiteBuiltins() []engine.Builtin {
 			Callback: &decl.Callback{Param: "fn"},
 			Doc: "Declares work that runs once for a suite, as a scenario of its own, when a test first calls the result. " +
 				"That call returns the work's data. If the work fails, the test is blocked.",
-			Params:  []decl.Param{kit.Required("fn", decl.Function, "The work. It returns data that JSON can hold.")},
-			Example: "account = setup(lambda: {\"user\": unique(\"user\")})\n\ndef test_has_a_user():\n    expect_contains(account(), \"user\")",
+			Params: []decl.Param{kit.Required("fn", decl.Function, "The work. It returns data that JSON can hold.")},
+			Example: "account = setup(lambda: {\"user\": unique(\"user\")})\n\ndef test_has_a_user():\n" +
+				"    expect_contains(account(), \"user\")",
 		}, func(c *engine.Call) (starlark.Value, error) { return c.Flow().DeclareSetup(c.Function("fn")) }),
 	)
 }
 
-func caseID(value starlark.Value) (int, error) {
+func parseCaseID(value starlark.Value) (int, error) {
 	id, err := strconv.Atoi(strings.TrimPrefix(strings.ToUpper(decl.TextOf(value)), "C"))
 	if err != nil || id <= 0 {
 		return 0, fmt.Errorf(`got %s, want a case id such as 123 or "C123"`, value)
@@ -94,18 +104,18 @@ func caseID(value starlark.Value) (int, error) {
 	return id, nil
 }
 
-// commonTraits reads the arguments that scenario and test share.
-func commonTraits(c *engine.Call, scenario *engine.Scenario) {
+// readSharedArgs copies the arguments that scenario and test share into scenario.
+func readSharedArgs(c *engine.Call, scenario *engine.Scenario) {
 	scenario.Tags, scenario.Timeout = c.Texts("tags"), c.Duration("timeout", 0)
 	for _, value := range decl.Items(c.Value("testrail")) {
-		id, _ := caseID(value) // its type has checked it
+		id, _ := parseCaseID(value) // already validated by the parameter's type
 		scenario.TestRail = append(scenario.TestRail, id)
 	}
 }
 
 func declareScenario(c *engine.Call) (starlark.Value, error) {
 	return nil, c.Flow().DeclareScenario(func(scenario *engine.Scenario) {
-		commonTraits(c, scenario)
+		readSharedArgs(c, scenario)
 		scenario.Name = cmp.Or(c.Text("name"), scenario.Name)
 		scenario.App, scenario.Type, scenario.Version = c.Text("app"), report.TestType(c.Text("type")), c.Text("version")
 		scenario.MaxSteps, scenario.NoATSPI = c.Int("max_steps"), !c.Bool("atspi")
@@ -125,7 +135,7 @@ func declareTest(c *engine.Call) (starlark.Value, error) {
 	if test.Name = cmp.Or(c.Text("name"), test.Fn.Name()); test.Name == "lambda" {
 		return nil, fault.New(fault.Scenario, "a lambda has no name: give the test one with name=")
 	}
-	commonTraits(c, &test.Own)
+	readSharedArgs(c, &test.Own)
 	test.Own.XFail, test.Own.Skip = reasonOf(c, "xfail"), reasonOf(c, "skip")
 	if c.Has("retries") {
 		test.Own.Retries = new(c.Int("retries"))
@@ -139,7 +149,7 @@ func declareTest(c *engine.Call) (starlark.Value, error) {
 		n++
 		one, suffix := test, strconv.Itoa(n)
 		if dict, ok := cases.(*starlark.Dict); ok {
-			suffix = kit.Printed(starlark.Tuple{entry}, "")
+			suffix = kit.JoinValues(starlark.Tuple{entry}, "")
 			entry, _, _ = dict.Get(entry)
 		}
 		one.Name, one.Args = test.Name+"-"+suffix, starlark.Tuple{entry}
@@ -153,7 +163,7 @@ func declareTest(c *engine.Call) (starlark.Value, error) {
 	return nil, nil
 }
 
-// reasonOf reads an argument of reasonType: "" when it is off.
+// reasonOf returns an argument of reasonType as text, or "" if it is False.
 func reasonOf(c *engine.Call, name string) string {
 	switch c.Value(name) {
 	case starlark.False:

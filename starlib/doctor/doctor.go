@@ -1,5 +1,5 @@
-// Package doctor tries out what scenarios need on this machine. It starts each
-// part as a run would, since a program that is there may still not work.
+// Package doctor checks that this machine has what scenarios need. It starts each component as a run would, because a
+// program that is installed may still not work.
 package doctor
 
 import (
@@ -24,149 +24,152 @@ import (
 	"kasmstar/starlib/resources"
 )
 
-// State is how a part was found.
+// State is the outcome of checking one component.
 type State string
 
-// The states.
+// The states of a Finding.
 const (
 	OK      State = "ok"
 	Problem State = "PROBLEM"
-	// Note is for what works with a limit, or is not set up and need not be.
+	// Note marks a component that works with a limitation, or an optional one that is not set up.
 	Note State = "note"
 )
 
-// Finding is one line of the examination.
+// Finding is one line of the doctor's output.
 type Finding struct {
 	Subject string
 	State   State
 	Detail  string
 }
 
-// Health says what kinds of scenario can run.
-type Health struct{ Settings, Native, Web bool }
+// Health reports whether the settings are valid, and which kinds of scenario can run.
+type Health struct{ SettingsOK, NativeOK, WebOK bool }
 
 // CanRun reports whether any scenario that drives an app could run.
-func (h Health) CanRun() bool { return h.Settings && (h.Native || h.Web) }
+func (h Health) CanRun() bool { return h.SettingsOK && (h.NativeOK || h.WebOK) }
 
-// Summary says so in a sentence.
+// Summary describes h in one sentence.
 func (h Health) Summary() string {
 	switch {
 	case !h.CanRun():
 		return "No scenario can run until the problems above are mended."
-	case h.Native && h.Web:
+	case h.NativeOK && h.WebOK:
 		return "Scenarios can drive desktop apps and web pages."
-	case h.Native:
+	case h.NativeOK:
 		return "Scenarios can drive desktop apps, and no web pages."
 	}
 	return "Scenarios can drive web pages, and no desktop apps."
 }
 
-type examination struct {
+type checker struct {
 	ctx      context.Context
 	settings *config.Config
 	report   func(Finding)
 }
 
-// Examine reports each finding as it is made. The mistake is the one in the settings, if any.
-func Examine(ctx context.Context, loaded config.Loaded, mistake error, report func(Finding)) Health {
-	e := examination{ctx, &loaded.Config, report}
-	health := Health{Settings: e.found("settings", cmp.Or(loaded.Config.File, "the defaults, with no "+config.FileName), mistake)}
+// Examine checks every component, and calls report with each finding as soon as it is known. settingsErr is the error from
+// loading the settings, if any.
+func Examine(ctx context.Context, loaded config.Loaded, settingsErr error, report func(Finding)) Health {
+	c := checker{ctx, &loaded.Config, report}
+	source := cmp.Or(loaded.Config.File, "the defaults, with no "+config.FileName)
+	health := Health{SettingsOK: c.reportResult("settings", source, settingsErr)}
 	for _, note := range loaded.Notes {
 		report(Finding{"settings", Note, note})
 	}
-	options := resources.DesktopOptions(e.settings)
-	attaches := desktop.Available(options)
-	attached := e.display(options)
-	private := e.privateDesktop(options)
-	health.Native = attaches && attached || !attaches && private
-	// A page shows on the desktop, where there is one.
-	health.Web = e.browser() && (!attaches || attached || e.settings.Runner.CDP != "")
-	e.tesseract()
-	e.ffmpeg()
-	e.model()
+	options := resources.DesktopOptions(c.settings)
+	hasDisplay := desktop.Available(options)
+	displayOK := c.checkDisplay(options)
+	privateOK := c.checkPrivateDesktop(options)
+	health.NativeOK = hasDisplay && displayOK || !hasDisplay && privateOK
+	// If there is a display, the browser opens its window there, so that display must work too.
+	health.WebOK = c.checkBrowser() && (!hasDisplay || displayOK || c.settings.Runner.CDP != "")
+	c.checkTesseract()
+	c.checkFFmpeg()
+	c.checkModel()
 	return health
 }
 
-// found reports a part as working, or its problem, and says which.
-func (e examination) found(subject, detail string, problem error) bool {
+// reportResult reports problem, or detail if problem is nil. It returns whether the component works.
+func (c checker) reportResult(subject, detail string, problem error) bool {
 	if problem != nil {
-		e.report(Finding{subject, Problem, problem.Error()})
+		c.report(Finding{subject, Problem, problem.Error()})
 	} else {
-		e.report(Finding{subject, OK, detail})
+		c.report(Finding{subject, OK, detail})
 	}
 	return problem == nil
 }
 
-func (e examination) display(options desktop.Options) bool {
-	const patience = 3 * time.Second
+func (c checker) checkDisplay(options desktop.Options) bool {
+	const maxAttachTimeout = 3 * time.Second
 	if !desktop.Available(options) {
-		why := "DISPLAY is not set"
+		reason := "DISPLAY is not set"
 		if os.Getenv("DISPLAY") != "" {
-			why = "DISPLAY is not used under Wayland, with several jobs or with --desktop private"
+			reason = "DISPLAY is not used under Wayland, with several jobs or with --desktop private"
 		}
-		e.report(Finding{"display", Note, why + ", so apps get a private desktop and pages are headless"})
+		c.report(Finding{"display", Note, reason + ", so apps get a private desktop and pages are headless"})
 		return false
 	}
-	options.Boot = min(options.Boot, patience)
-	d, err := desktop.Attach(e.ctx, options)
+	options.Boot = min(options.Boot, maxAttachTimeout)
+	d, err := desktop.Attach(c.ctx, options)
 	if err != nil {
-		return e.found("display", "", err)
+		return c.reportResult("display", "", err)
 	}
 	defer d.Close()
 	detail := d.String()
-	if manager, _ := d.Display.Manager(e.ctx); manager != nil {
+	if manager, _ := d.Display.Manager(c.ctx); manager != nil {
 		detail += ", managed by " + cmp.Or(manager.Name, "a window manager with no name")
 	}
-	_, err = d.Display.Capture(e.ctx)
-	works := e.found("display", detail, err)
+	_, err = d.Display.Capture(c.ctx)
+	works := c.reportResult("display", detail, err)
 	if d.SessionBus() != "" {
-		e.found("session bus", d.SessionBus(), nil)
+		c.reportResult("session bus", d.SessionBus(), nil)
 	}
 	if d.AccessibilityBus() != "" {
-		e.found("accessibility bus", d.AccessibilityBus(), nil)
+		c.reportResult("accessibility bus", d.AccessibilityBus(), nil)
 	}
 	for _, note := range d.Notes() {
-		e.report(Finding{"display", Note, note})
+		c.report(Finding{"display", Note, note})
 	}
 	return works
 }
 
-func (e examination) privateDesktop(options desktop.Options) bool {
+func (c checker) checkPrivateDesktop(options desktop.Options) bool {
 	complete := true
 	for _, program := range desktop.Programs(options) {
-		complete = e.found(program.Role, strings.Join(program.Command, " "), program.Missing) && complete
+		complete = c.reportResult(program.Role, strings.Join(program.Command, " "), program.Missing) && complete
 	}
 	if !complete {
 		return false
 	}
 	began := time.Now()
-	d, err := desktop.Start(e.ctx, options)
+	d, err := desktop.Start(c.ctx, options)
 	if err == nil {
 		defer d.Close()
 	}
-	return e.found("private desktop", fmt.Sprintf("up in %d ms, with its session and accessibility buses", time.Since(began).Milliseconds()), err)
+	detail := fmt.Sprintf("up in %d ms, with its session and accessibility buses", time.Since(began).Milliseconds())
+	return c.reportResult("private desktop", detail, err)
 }
 
-func (e examination) browser() bool {
-	runner := e.settings.Runner
-	ctx, cancel := context.WithTimeout(e.ctx, e.settings.Timing.Launch)
+func (c checker) checkBrowser() bool {
+	runner := c.settings.Runner
+	ctx, cancel := context.WithTimeout(c.ctx, c.settings.Timing.Launch)
 	defer cancel()
 	var browser *cdp.Browser
 	var err error
 	if runner.CDP != "" {
-		browser, err = cdp.Attach(ctx, runner.CDP, e.settings.Transport.CDPAllowRemote)
+		browser, err = cdp.Attach(ctx, runner.CDP, c.settings.Transport.CDPAllowRemote)
 	} else {
 		browser, err = cdp.Start(ctx, cdp.Options{Program: runner.Browser, NoSandbox: runner.NoSandbox})
 	}
 	if err != nil {
-		return e.found("browser", "", err)
+		return c.reportResult("browser", "", err)
 	}
 	defer browser.Close()
-	return e.found("browser", browser.Product(), nil)
+	return c.reportResult("browser", browser.Product(), nil)
 }
 
-// sample is a small picture with a mark on it.
-func sample() *image.RGBA {
+// sampleImage returns a small white picture with a few black bars.
+func sampleImage() *image.RGBA {
 	picture := image.NewRGBA(image.Rect(0, 0, 64, 64))
 	draw.Draw(picture, picture.Rect, image.White, image.Point{}, draw.Src)
 	for x := 20; x < 44; x += 6 {
@@ -175,48 +178,50 @@ func sample() *image.RGBA {
 	return picture
 }
 
-func (e examination) tesseract() {
-	runner := e.settings.Runner
+func (c checker) checkTesseract() {
+	runner := c.settings.Runner
 	path, err := proc.Find(runner.Tesseract, "tesseract-ocr", "runner.tesseract")
 	if err == nil {
-		ctx, cancel := context.WithTimeout(e.ctx, e.settings.Timing.Launch)
+		ctx, cancel := context.WithTimeout(c.ctx, c.settings.Timing.Launch)
 		defer cancel()
-		_, err = vision.NewReader(runner.Tesseract, runner.OCRLanguage).Read(ctx, sample())
+		_, err = vision.NewReader(runner.Tesseract, runner.OCRLanguage).Read(ctx, sampleImage())
 	}
-	e.found("tesseract", path+", reading "+runner.OCRLanguage, neededFor("by.ocr and vision.read_text", err))
+	c.reportResult("tesseract", path+", reading "+runner.OCRLanguage, withNeededFor("by.ocr and vision.read_text", err))
 }
 
-func (e examination) ffmpeg() {
+func (c checker) checkFFmpeg() {
 	var ffmpeg video.FFmpeg
-	path, err := video.Find(e.settings.Runner.FFmpeg)
+	path, err := video.Find(c.settings.Runner.FFmpeg)
 	if err == nil {
-		ffmpeg, err = video.Probe(e.ctx, path)
+		ffmpeg, err = video.Probe(c.ctx, path)
 	}
-	e.found("ffmpeg", path+", with "+ffmpeg.Codec, neededFor("--video", err))
+	c.reportResult("ffmpeg", path+", with "+ffmpeg.Codec, withNeededFor("--video", err))
 }
 
-func (e examination) model() {
-	chosen := e.settings.Model
+func (c checker) checkModel() {
+	chosen := c.settings.Model
 	if chosen.Endpoint == "" {
-		e.report(Finding{"model", Note, "none is set; by.sight, screen= and agent.run need model.endpoint and model.name"})
+		c.report(Finding{"model", Note, "none is set; by.sight, screen= and agent.run need model.endpoint and model.name"})
 		return
 	}
-	settings := models.Settings(e.settings)
+	settings := models.Settings(c.settings)
 	settings.Retries, settings.Redact = 0, func(text string) string { return text }
 	settings.OnCall, settings.OnGiveUp = func(time.Duration, model.Usage) {}, func(string) {}
 	client, err := model.New(settings)
 	if err == nil {
-		_, err = client.Chat(e.ctx, model.Request{MaxTokens: 16, Messages: []model.Message{
-			{Role: model.User, Text: "What colour is this picture's background? One word.", Images: []model.Image{model.NewImage(sample())}},
-		}})
+		_, err = client.Chat(c.ctx, model.Request{MaxTokens: 16, Messages: []model.Message{{
+			Role: model.User, Text: "What colour is this picture's background? One word.",
+			Images: []model.Image{model.NewImage(sampleImage())},
+		}}})
 	}
 	if err != nil {
 		err = errors.Join(err, errors.New("(see model.endpoint, model.name and model.api_key)"))
 	}
-	e.found("model", chosen.Name+" at "+config.PublicURL(chosen.Endpoint)+" answers about a picture", err)
+	c.reportResult("model", chosen.Name+" at "+config.PublicURL(chosen.Endpoint)+" answers about a picture", err)
 }
 
-func neededFor(what string, problem error) error {
+// withNeededFor adds to an optional component's error the features that need the component.
+func withNeededFor(what string, problem error) error {
 	if problem == nil {
 		return nil
 	}

@@ -14,10 +14,10 @@ import (
 	"kasmstar/starlib/kit"
 )
 
-// plainType is the type of any value but a locator or a condition, which would
-// be compared as itself and not as what it finds.
-var plainType = decl.Type{Name: "value", Validate: func(value starlark.Value) error {
-	if _, lazy := value.(script.MustUse); lazy {
+// comparableValueType accepts any value except a locator or a condition. Comparing one of those would compare the value
+// itself, not what it finds.
+var comparableValueType = decl.Type{Name: "value", Validate: func(value starlark.Value) error {
+	if _, isLazy := value.(script.MustUse); isLazy {
 		return fmt.Errorf("got a %s: use expect(...), or read(...) it first", value.Type())
 	}
 	return nil
@@ -36,7 +36,8 @@ func assertBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "check", Effect: decl.Checks, Offer: decl.Offered, Returns: decl.Bool,
 			Structure: decl.NamesCheck, AwaitsCondition: true,
-			Params:  slices.Concat([]decl.Param{kit.Required("name", kit.NonBlankString, "What the record calls this check.")}, conditionParams),
+			Params: slices.Concat(
+				[]decl.Param{kit.Required("name", kit.NonBlankString, "What the record calls this check.")}, conditionParams),
 			Doc:     "Waits as expect does, records the outcome and lets the scenario go on. A failed check still fails the run.",
 			Example: `check("the total is right", by.id("total"), text = "42")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -51,26 +52,36 @@ func assertBuiltins() []engine.Builtin {
 		}, until),
 		kit.Define(decl.Signature{
 			Name: "expect_equal", Effect: decl.Checks,
-			Doc:     "Fails the scenario unless two values are equal. It does not wait.",
-			Params:  []decl.Param{kit.Required("got", plainType, "The value at hand."), kit.Required("want", plainType, "What it should be.")},
+			Doc: "Fails the scenario unless two values are equal. It does not wait.",
+			Params: []decl.Param{
+				kit.Required("got", comparableValueType, "The value at hand."),
+				kit.Required("want", comparableValueType, "What it should be."),
+			},
 			Example: "expect_equal(6 * 7, 42)",
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, c.Assert("", "equal", expectEqual(kit.Revealed(c.Value("got")), kit.Revealed(c.Value("want"))))
+			return nil, c.Assert("", "equal", expectEqual(kit.RevealSecret(c.Value("got")), kit.RevealSecret(c.Value("want"))))
 		}),
 		kit.Define(decl.Signature{
 			Name: "expect_contains", Effect: decl.Checks,
-			Doc:     "Fails the scenario unless a string has a part, a list has an item or a dict has a key. It does not wait.",
-			Params:  []decl.Param{kit.Required("whole", plainType, "The string, list or dict."), kit.Required("part", plainType, "What should be in it.")},
+			Doc: "Fails the scenario unless a string has a part, a list has an item or a dict has a key. It does not wait.",
+			Params: []decl.Param{
+				kit.Required("whole", comparableValueType, "The string, list or dict."),
+				kit.Required("part", comparableValueType, "What should be in it."),
+			},
 			Example: `expect_contains("3 files saved", "saved")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, c.Assert("", "contained", expectContains(kit.Revealed(c.Value("whole")), kit.Revealed(c.Value("part"))))
+			return nil, c.Assert("", "contained", expectContains(kit.RevealSecret(c.Value("whole")), kit.RevealSecret(c.Value("part"))))
 		}),
 		kit.Define(decl.Signature{
 			Name: "eventually", Effect: decl.Checks, Returns: decl.Any,
 			Callback: &decl.Callback{Param: "fn", Result: decl.ResultPolled},
-			Doc: "Calls a function until it neither fails nor returns False, 0 or something empty, and returns its result. None counts as success. Only the last try is recorded. " +
+			Doc: "Calls a function until it neither fails nor returns False, 0 or something empty, and returns its result. " +
+				"None counts as success. Only the last try is recorded. " +
 				"The function may look, and may not act on an app.",
-			Params:  []decl.Param{kit.Required("fn", decl.Function, "What to try."), kit.Optional("timeout", decl.Duration, starlark.None, "How long to keep trying.")},
+			Params: []decl.Param{
+				kit.Required("fn", decl.Function, "What to try."),
+				kit.Optional("timeout", decl.Duration, starlark.None, "How long to keep trying."),
+			},
 			Example: `eventually(lambda: len(read_all(by.role("row"))) > 3)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			value, err := c.Eventually(c.Function("fn"))
@@ -78,18 +89,21 @@ func assertBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "fail", Effect: decl.Checks,
-			Doc:     "Fails the scenario, as the app's fault.",
-			Params:  []decl.Param{kit.Optional("message", decl.Any, starlark.String("the scenario called fail"), "What is wrong."), kit.Rest("more", decl.Any, "More to say, joined by spaces.")},
+			Doc: "Fails the scenario, as the app's fault.",
+			Params: []decl.Param{
+				kit.Optional("message", decl.Any, starlark.String("the scenario called fail"), "What is wrong."),
+				kit.Rest("more", decl.Any, "More to say, joined by spaces."),
+			},
 			Example: `fail("the total is negative")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, fault.New(fault.Failed, "%s", kit.Printed(slices.Concat(starlark.Tuple{c.Value("message")}, c.Rest), " "))
+			return nil, fault.New(fault.Failed, "%s", kit.JoinValues(slices.Concat(starlark.Tuple{c.Value("message")}, c.Rest), " "))
 		}),
 	)
 }
 
 func expectEqual(got, want starlark.Value) error {
-	const deepest = 100
-	equal, err := starlark.EqualDepth(got, want, deepest)
+	const maxDepth = 100
+	equal, err := starlark.EqualDepth(got, want, maxDepth)
 	if err != nil {
 		return fault.New(fault.Scenario, "expect_equal: %w", err)
 	}
@@ -101,15 +115,16 @@ func expectEqual(got, want starlark.Value) error {
 	return failure
 }
 
-// firstDifference says where two unequal values part, if that is hard to see.
+// firstDifference returns a message suffix that says where two unequal values differ. It returns "" if the difference is
+// easy to see.
 func firstDifference(got, want starlark.Value) string {
-	const easilySeen = 20
+	const minLength = 20
 	if got.Type() != want.Type() {
 		return fmt.Sprintf(": got %s, want %s", got.Type(), want.Type())
 	}
 	a, indexable := got.(starlark.Indexable)
 	b, _ := want.(starlark.Indexable)
-	if !indexable || len(got.String()) < easilySeen {
+	if !indexable || len(got.String()) < minLength {
 		return ""
 	}
 	for i := range min(a.Len(), b.Len()) {

@@ -21,10 +21,12 @@ func ATSPIBuiltins() []engine.Builtin {
 	return kit.Group("atspi",
 		kit.Define(decl.Signature{
 			Name: "atspi.press", Effect: decl.Acts, Offer: decl.Offered,
-			Doc: "Asks a native app to perform a control's action, without moving the pointer. A control that has none is clicked at its published position.",
+			Doc: "Asks a native app to perform a control's action, without moving the pointer. " +
+				"A control that has none is clicked at its published position.",
 			Params: []decl.Param{
 				kit.TargetParam("The control."),
-				kit.Keyword("action", decl.String, starlark.None, "Which of its actions, by name. With none, the one that stands for a click."),
+				kit.Keyword("action", decl.String, starlark.None,
+					"Which of its actions, by name. With none, the one that stands for a click."),
 				kit.Keyword("expect_state", kit.StateType, starlark.None, "A state that the control must then be in."),
 			},
 			Example: `atspi.press("Remember me", expect_state = "checked")`,
@@ -32,7 +34,7 @@ func ATSPIBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "atspi.set_text", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Asks a native app to replace a field's content at once, with no key events, and reads it back.",
-			Params:  []decl.Param{kit.TargetParam("The field."), kit.Required("text", kit.EntryType, "Its new content.")},
+			Params:  []decl.Param{kit.TargetParam("The field."), kit.Required("text", kit.InputTextType, "Its new content.")},
 			Example: `atspi.set_text(by.label("Name"), "Zoë")`,
 		}, atspiSetText),
 		kit.Define(decl.Signature{
@@ -50,7 +52,7 @@ func ATSPIBuiltins() []engine.Builtin {
 	)
 }
 
-func actionsOf(c *engine.Call, app *engine.App) (ui.Actions, error) {
+func nativeActionsOf(c *engine.Call, app *engine.App) (ui.Actions, error) {
 	if app.Actions != nil {
 		if actions := app.Actions(c.Context()); actions != nil {
 			return actions, nil
@@ -59,12 +61,12 @@ func actionsOf(c *engine.Call, app *engine.App) (ui.Actions, error) {
 	return nil, fault.New(fault.Scenario, "%s works only in a native app, and the current app is %s", c.Builtin.Name, app.Name())
 }
 
-// request waits for one match, has the app do something to it once, and records that.
-func request(c *engine.Call, do func(context.Context, ui.Actions, ui.Element) error) (ui.Spot, error) {
+// sendATSPIRequest waits for the call's target to have one match, and calls perform on that match once.
+func sendATSPIRequest(c *engine.Call, perform func(context.Context, ui.Actions, ui.Element) error) (ui.Spot, error) {
 	target := c.Target("target")
 	if app, err := c.Apps().Require(); err != nil {
 		return ui.Spot{}, err
-	} else if _, err := actionsOf(c, app); err != nil {
+	} else if _, err := nativeActionsOf(c, app); err != nil {
 		return ui.Spot{}, err
 	}
 	var spot ui.Spot
@@ -72,20 +74,20 @@ func request(c *engine.Call, do func(context.Context, ui.Actions, ui.Element) er
 		if element.Ref == "" {
 			return fault.New(fault.Scenario, "%s needs an element, and a match in pixels is none", c.Builtin.Name)
 		}
-		actions, err := actionsOf(c, app)
+		actions, err := nativeActionsOf(c, app)
 		if err != nil {
 			return err
 		}
 		spot = ui.Spot{Point: element.Rect.Center(), Element: &element}
-		return c.SendTo(app, spot, 0, func(ctx context.Context) error { return do(ctx, actions, element) })
+		return c.SendTo(app, spot, 0, func(ctx context.Context) error { return perform(ctx, actions, element) })
 	})
 	c.Row.Backend = report.ViaATSPI
 	return spot, err
 }
 
-// requested starts the record of an accessibility action.
-func requested(c *engine.Call, target ui.Locator, spot ui.Spot, err error) report.ATSPIAction {
-	action := report.ATSPIAction{Step: c.Row.N, Request: requestOf(target), Method: "submit-action", OK: err == nil}
+// newATSPIAction builds the record of an accessibility action. The caller completes and emits it.
+func newATSPIAction(c *engine.Call, target ui.Locator, spot ui.Spot, err error) report.ATSPIAction {
+	action := report.ATSPIAction{Step: c.Row.N, Request: requestedName(target), Method: "submit-action", OK: err == nil}
 	if spot.Element != nil {
 		action.Matched, action.Role = spot.Element.Name, spot.Element.Role
 	}
@@ -97,7 +99,7 @@ func requested(c *engine.Call, target ui.Locator, spot ui.Spot, err error) repor
 
 func atspiPress(c *engine.Call) (starlark.Value, error) {
 	target, performed := c.Target("target"), false
-	spot, err := request(c, func(ctx context.Context, actions ui.Actions, control ui.Element) (err error) {
+	spot, err := sendATSPIRequest(c, func(ctx context.Context, actions ui.Actions, control ui.Element) (err error) {
 		performed, err = actions.Perform(ctx, control, c.Text("action"))
 		return err
 	})
@@ -107,7 +109,7 @@ func atspiPress(c *engine.Call) (starlark.Value, error) {
 			Do: func(ctx context.Context, app *engine.App, at ui.Spot) error { return app.Click(ctx, at, SingleClick) }})
 		c.Row.Backend = report.ViaATSPI
 	}
-	action := requested(c, target, spot, err)
+	action := newATSPIAction(c, target, spot, err)
 	defer func() { c.Record().Event(action) }()
 	if err != nil {
 		return nil, err
@@ -121,7 +123,7 @@ func atspiPress(c *engine.Call) (starlark.Value, error) {
 		return nil, nil
 	}
 	want, seen := ui.State(c.Text("expect_state")), false
-	err = confirm(c, target, spot, "it to be "+string(want), func(control ui.Element) error {
+	err = awaitEffect(c, target, spot, "it to be "+string(want), func(control ui.Element) error {
 		if seen = control.Is(want); !seen {
 			return engine.Unmet("it is not %s", want)
 		}
@@ -139,19 +141,19 @@ func atspiPress(c *engine.Call) (starlark.Value, error) {
 
 func atspiSetText(c *engine.Call) (starlark.Value, error) {
 	text := c.Text("text")
-	spot, err := request(c, func(ctx context.Context, actions ui.Actions, field ui.Element) error {
+	spot, err := sendATSPIRequest(c, func(ctx context.Context, actions ui.Actions, field ui.Element) error {
 		if c.Env().Redactor().Holds(text) {
 			c.Apps().Current().Conceal(&field)
 		}
 		return actions.SetText(ctx, field, text)
 	})
-	c.Record().Event(requested(c, c.Target("target"), spot, err))
+	c.Record().Event(newATSPIAction(c, c.Target("target"), spot, err))
 	if err != nil {
 		return nil, err
 	}
 	c.Row.Result = "set " + spot.Element.String()
-	return nil, confirm(c, c.Target("target"), spot, fmt.Sprintf("the field to hold %q", text), func(field ui.Element) error {
-		if holdsEntry(field, text) {
+	return nil, awaitEffect(c, c.Target("target"), spot, fmt.Sprintf("the field to hold %q", text), func(field ui.Element) error {
+		if fieldHasText(field, text) {
 			return nil
 		}
 		return engine.Unmet("it holds %q", field.Value)
@@ -159,17 +161,17 @@ func atspiSetText(c *engine.Call) (starlark.Value, error) {
 }
 
 func atspiSetValue(c *engine.Call) (starlark.Value, error) {
-	number, _ := starlark.AsFloat(c.Value("n")) // its type has checked it
-	spot, err := request(c, func(ctx context.Context, actions ui.Actions, control ui.Element) error {
+	number, _ := starlark.AsFloat(c.Value("n")) // already validated by the parameter's type
+	spot, err := sendATSPIRequest(c, func(ctx context.Context, actions ui.Actions, control ui.Element) error {
 		return actions.SetValue(ctx, control, number)
 	})
-	c.Record().Event(requested(c, c.Target("target"), spot, err))
+	c.Record().Event(newATSPIAction(c, c.Target("target"), spot, err))
 	if err != nil {
 		return nil, err
 	}
 	c.Row.Result = "set " + spot.Element.String()
 	written := strconv.FormatFloat(number, 'f', -1, 64)
-	return nil, confirm(c, c.Target("target"), spot, "its value to be "+written, func(control ui.Element) error {
+	return nil, awaitEffect(c, c.Target("target"), spot, "its value to be "+written, func(control ui.Element) error {
 		// A spin button's text may be rounded, or carry a unit.
 		if sameNumber(control.Value, written) || sameNumber(control.Attrs[ui.NumberAttr], written) {
 			return nil
@@ -183,33 +185,34 @@ func atspiTree(c *engine.Call) (starlark.Value, error) {
 	err := c.Wait(engine.Goal{Wanted: "the app's elements", Look: func() error {
 		app, err := c.Apps().Require()
 		if err == nil {
-			_, err = actionsOf(c, app)
+			_, err = nativeActionsOf(c, app)
 		}
 		if err == nil {
 			nodes, err = engine.Ask(c, app, app.Elements.Tree)
 		}
 		return err
 	}})
-	c.Row.Backend, c.Row.Result = report.ViaATSPI, kit.Counted(len(nodes), "element", "elements")
+	c.Row.Backend, c.Row.Result = report.ViaATSPI, kit.Pluralize(len(nodes), "element", "elements")
 	return starlark.String(locators.Outline(nodes, c.Env().Redactor().Text)), err
 }
 
-// recordNativeClick adds a click that went by an element's published position
-// to the accessibility actions.
+// recordNativeClick records a click on a native element's published position as an accessibility action. It ignores clicks
+// in a page and on pixel matches.
 func recordNativeClick(c *engine.Call, target ui.Locator, spot ui.Spot, err error) {
 	app := c.Apps().Current()
 	if app == nil || target.Subject().Kind.Pixels() || app.Page != nil && c.Row.Backend == report.Backend(app.Page.Protocol()) {
 		return
 	}
-	action := requested(c, target, spot, err)
+	action := newATSPIAction(c, target, spot, err)
 	if err == nil {
 		action.Method, action.X, action.Y = "click-extents", &spot.X, &spot.Y
 	}
 	c.Record().Event(action)
 }
 
-// requestOf returns the name that a target asks for, or else its spelling.
-func requestOf(target ui.Locator) string {
+// requestedName returns the plain text that a one-link target searches for. For any other target it returns the locator's
+// source.
+func requestedName(target ui.Locator) string {
 	if link := target.Links[0]; len(target.Links) == 1 && link.Pattern != nil && link.Pattern.Regexp == nil {
 		return link.Pattern.Text
 	}

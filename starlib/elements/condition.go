@@ -15,20 +15,20 @@ import (
 	"kasmstar/starlib/kit"
 )
 
-// condition is the value of until(...).
-type condition struct {
+// conditionValue is the value that until returns.
+type conditionValue struct {
 	kit.Opaque
 	condition engine.Condition
-	spelling  string
+	source    string
 }
 
 var conditionType = decl.Type{Name: "condition", Accepts: []string{"condition"}}
 
-func (c *condition) Type() string                { return conditionType.Name }
-func (c *condition) String() string              { return c.spelling }
-func (c *condition) Condition() engine.Condition { return c.condition }
+func (c *conditionValue) Type() string                { return conditionType.Name }
+func (c *conditionValue) String() string              { return c.source }
+func (c *conditionValue) Condition() engine.Condition { return c.condition }
 
-func (c *condition) Unused() error {
+func (c *conditionValue) Unused() error {
 	return fault.New(fault.Scenario, "%s only describes a condition: write expect(...) to wait for it", c)
 }
 
@@ -47,22 +47,24 @@ func regexpOf(value starlark.Value) (*regexp.Regexp, error) {
 // conditionParams are the parameters that expect, check and until share.
 var conditionParams = []decl.Param{
 	kit.Optional("target", decl.Type{
-		Name: "target, condition or bool", Accepts: slices.Concat(engine.ConditionType.Accepts, decl.Bool.Accepts), Validate: engine.TargetType.Validate,
+		Name: "target, condition or bool", Accepts: slices.Concat(engine.ConditionType.Accepts, decl.Bool.Accepts),
+		Validate: engine.TargetType.Validate,
 	}, starlark.None, "What should be there, or be true."),
-	kit.OptionalKeyword("text", decl.OneOrList(engine.PatternType), "Its whole text, compared as names are. A list compares all matches in order."),
+	kit.OptionalKeyword("text", decl.OneOrList(engine.PatternType),
+		"Its whole text, compared as names are. A list compares all matches in order."),
 	kit.OptionalKeyword("contains", kit.NameType, "Part of its text, or of the file's."),
-	kit.OptionalKeyword("matches", kit.NotBlank(regexpType), "An RE2 expression to search its text, or the file's, for."),
-	kit.OptionalKeyword("value", decl.Type{Name: "string or number", Accepts: kit.EntryType.Accepts}, "Its value, exactly."),
+	kit.OptionalKeyword("matches", kit.NonBlank(regexpType), "An RE2 expression to search its text, or the file's, for."),
+	kit.OptionalKeyword("value", decl.Type{Name: "string or number", Accepts: kit.InputTextType.Accepts}, "Its value, exactly."),
 	kit.OptionalKeyword("attrs", decl.DictOf(engine.PatternType), "Attributes that it has."),
 	kit.OptionalKeyword("count", decl.Count, "How many matches there are."),
 	kit.OptionalKeyword("state", decl.OneOrList(kit.StateType), "States that it is in."),
 	kit.Keyword("absent", decl.Bool, starlark.False, "Turns a target, window=, url=, title=, dialog= or file= round."),
 	kit.OptionalKeyword("window", engine.PatternType, "A glob of a window's title."),
-	kit.OptionalKeyword("url", kit.AddressType, "A glob of the page's whole address."),
+	kit.OptionalKeyword("url", kit.URLGlobType, "A glob of the page's whole address."),
 	kit.OptionalKeyword("title", engine.PatternType, "A glob of the page's or the current window's title."),
 	kit.OptionalKeyword("dialog", engine.PatternType, "A glob of a page dialog's message."),
 	{
-		Name: "file", Type: kit.Narrowed(decl.Text, host.CheckOnePath), Default: starlark.None, Passing: decl.Keyword,
+		Name: "file", Type: kit.WithStringCheck(decl.Text, host.CheckSinglePath), Default: starlark.None, Passing: decl.Keyword,
 		ReadsFile: true, Doc: "A file that exists.",
 	},
 	{
@@ -78,8 +80,8 @@ var conditionParams = []decl.Param{
 	engine.TimeoutParam,
 }
 
-// elementClauses are about the matches of a target.
-var elementClauses = []string{"text", "contains", "matches", "value", "attrs", "count", "state"}
+// elementKeywords are the keywords that constrain a target's matches. The first three also apply to the content of file=.
+var elementKeywords = []string{"text", "contains", "matches", "value", "attrs", "count", "state"}
 
 func until(c *engine.Call) (starlark.Value, error) {
 	if _, isBool := c.Value("target").(starlark.Bool); isBool {
@@ -89,10 +91,11 @@ func until(c *engine.Call) (starlark.Value, error) {
 	if c.Has("timeout") {
 		built.Timeout = new(c.Timeout())
 	}
-	return &condition{condition: built, spelling: "until(" + spellCondition(c) + ")"}, err
+	return &conditionValue{condition: built, source: "until(" + formatConditionArgs(c) + ")"}, err
 }
 
-func spellCondition(c *engine.Call) string {
+// formatConditionArgs formats the call's arguments as Starlark source.
+func formatConditionArgs(c *engine.Call) string {
 	var parts []string
 	for i, p := range conditionParams {
 		if !c.Given(p.Name) {
@@ -105,9 +108,9 @@ func spellCondition(c *engine.Call) string {
 	return strings.Join(parts, ", ")
 }
 
-// awaitCondition waits for the condition that a call's arguments spell.
+// awaitCondition waits for the condition that the call's arguments describe, and returns what it saw.
 func awaitCondition(c *engine.Call) (string, error) {
-	if err := refuseStrayClauses(c); err != nil {
+	if err := validateConditionArgs(c); err != nil {
 		return "", err
 	}
 	if truth, isBool := c.Value("target").(starlark.Bool); isBool {
@@ -126,9 +129,9 @@ func awaitCondition(c *engine.Call) (string, error) {
 	return c.Await(built)
 }
 
-// refuseStrayClauses refuses an argument that would be ignored, since a check
-// that ignores part of itself can pass when it should not.
-func refuseStrayClauses(c *engine.Call) error {
+// validateConditionArgs rejects any argument that would be ignored, because a check that ignores an argument can pass when
+// it should fail.
+func validateConditionArgs(c *engine.Call) error {
 	var given []string
 	for _, p := range conditionParams[1 : len(conditionParams)-1] {
 		if c.Given(p.Name) && !c.Has(p.Name) && p.Name != "mask" && p.Name != "tolerance" {
@@ -142,8 +145,8 @@ func refuseStrayClauses(c *engine.Call) error {
 		}
 	}
 	for _, name := range given {
-		if why := stray(c, name); why != "" {
-			return fault.New(fault.Scenario, "%s: %s= %s", c.Builtin.Name, name, why)
+		if reason := misplacedKeywordReason(c, name); reason != "" {
+			return fault.New(fault.Scenario, "%s: %s= %s", c.Builtin.Name, name, reason)
 		}
 	}
 	if len(given) == 0 && !c.Has("target") || len(given) == 1 && given[0] == "absent" && !c.Has("target") {
@@ -152,10 +155,10 @@ func refuseStrayClauses(c *engine.Call) error {
 	return nil
 }
 
-// stray says why a keyword has no place in a call, or "".
-func stray(c *engine.Call, name string) string {
+// misplacedKeywordReason returns why a keyword cannot be used with the call's other arguments, or "" if it can.
+func misplacedKeywordReason(c *engine.Call, name string) string {
 	kind := c.Value("target").Type()
-	aboutContent := slices.Contains(elementClauses, name)
+	aboutContent := slices.Contains(elementKeywords, name)
 	switch {
 	case kind == "bool" || kind == "condition":
 		return "does not go with a " + kind
@@ -163,7 +166,7 @@ func stray(c *engine.Call, name string) string {
 		return "does not go with absent = True; to describe what must be absent, use .filter()"
 	case name == "file" && c.Has("target"):
 		return "does not go with a target"
-	case aboutContent && !c.Has("target") && (!c.Has("file") || !slices.Contains(elementClauses[:3], name)):
+	case aboutContent && !c.Has("target") && (!c.Has("file") || !slices.Contains(elementKeywords[:3], name)):
 		return "needs a target"
 	case (name == "value" || name == "state") && c.Target("target").Subject().Kind.Pixels():
 		return "needs an element, and a match in pixels is none"
@@ -175,9 +178,9 @@ func stray(c *engine.Call, name string) string {
 	return ""
 }
 
-// conditionOf builds the condition that holds when every clause of a call does.
+// conditionOf builds the condition that holds when all of the call's arguments hold.
 func conditionOf(c *engine.Call) (engine.Condition, error) {
-	if err := refuseStrayClauses(c); err != nil {
+	if err := validateConditionArgs(c); err != nil {
 		return engine.Condition{}, err
 	}
 	if given, ok := c.Value("target").(engine.Conditioner); ok {
@@ -187,7 +190,7 @@ func conditionOf(c *engine.Call) (engine.Condition, error) {
 	if c.Has("target") {
 		all = append(all, elementCondition(c))
 	}
-	for _, form := range conditionForms {
+	for _, form := range standaloneConditions {
 		if c.Has(form.keyword) {
 			all = append(all, form.build(c))
 		}
@@ -195,8 +198,8 @@ func conditionOf(c *engine.Call) (engine.Condition, error) {
 	if len(all) == 1 {
 		return all[0], nil
 	}
-	both := combine(all, " and ")
-	both.Look = func(c *engine.Call) (string, error) {
+	combined := combineConditions(all, " and ")
+	combined.Look = func(c *engine.Call) (string, error) {
 		seen := make([]string, len(all))
 		for i, one := range all {
 			var err error
@@ -206,12 +209,11 @@ func conditionOf(c *engine.Call) (engine.Condition, error) {
 		}
 		return strings.Join(seen, "; "), nil
 	}
-	return both, nil
+	return combined, nil
 }
 
-// conditionForms lists the keywords that are conditions by themselves, the
-// cheapest first.
-var conditionForms = []struct {
+// standaloneConditions lists the keywords that are conditions by themselves, cheapest first.
+var standaloneConditions = []struct {
 	keyword string
 	build   func(*engine.Call) engine.Condition
 }{
@@ -224,8 +226,8 @@ var conditionForms = []struct {
 	{"screen", screenCondition},
 }
 
-// combine describes several conditions as one, which still needs its Look.
-func combine(conditions []engine.Condition, conjunction string) engine.Condition {
+// combineConditions merges the descriptions and wake-up flags of several conditions. The caller must set the result's Look.
+func combineConditions(conditions []engine.Condition, conjunction string) engine.Condition {
 	combined := engine.Condition{Kind: conditions[len(conditions)-1].Kind}
 	var args, wanted []string
 	for _, one := range conditions {

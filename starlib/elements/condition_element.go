@@ -17,43 +17,44 @@ import (
 	"kasmstar/starlib/kit"
 )
 
-// trait is one thing that a match must agree with.
-type trait struct {
+// matcher is one requirement on an element, such as its text or a state.
+type matcher struct {
 	keyword string
 	wanted  string
-	// judge says what the element has, and whether that agrees.
-	judge func(ui.Element) (string, bool)
+	// match describes what the element has, and reports whether that meets the requirement.
+	match func(ui.Element) (string, bool)
 }
 
-// elementCondition builds the part of a condition that is about its target.
+// elementCondition builds the part of a condition that applies to its target.
 func elementCondition(c *engine.Call) engine.Condition {
-	target, traits := c.Target("target"), traitsOf(c)
+	target, matchers := c.Target("target"), matchersOf(c)
 	condition := engine.Present(target)
-	_, listed := c.Value("text").(starlark.Iterable)
+	_, hasTexts := c.Value("text").(starlark.Iterable)
 	switch {
 	case c.Bool("absent") || c.Has("count") && c.Int("count") == 0:
 		condition.Kind, condition.Wanted = "absent", "no match for "+target.String()
-		condition.Look = func(c *engine.Call) (string, error) { return lookAbsent(c, target) }
-	case listed || c.Has("count"):
-		all := allMatches{target: target, traits: traits, count: -1, listed: listed}
-		if listed {
-			all.texts = decl.Items(c.Value("text"))
+		condition.Look = func(c *engine.Call) (string, error) { return lookForAbsence(c, target) }
+	case hasTexts || c.Has("count"):
+		list := listCondition{target: target, matchers: matchers, count: -1, hasTexts: hasTexts}
+		if hasTexts {
+			list.texts = decl.Items(c.Value("text"))
 		}
 		if c.Has("count") {
-			all.count = c.Int("count")
+			list.count = c.Int("count")
 		}
-		condition.Kind, condition.Wanted, condition.Look = all.kind(), all.wanted(), all.look
-	case len(traits) > 0:
-		condition.Kind, condition.Wanted = report.Word(traits[0].keyword), "one match for "+target.String()+with(traits)
-		condition.Look = func(c *engine.Call) (string, error) { return lookOne(c, target, traits) }
+		condition.Kind, condition.Wanted, condition.Look = list.kind(), list.wanted(), list.look
+	case len(matchers) > 0:
+		condition.Kind, condition.Wanted = report.Word(matchers[0].keyword), "one match for "+target.String()+describeMatchers(matchers)
+		condition.Look = func(c *engine.Call) (string, error) { return lookForOne(c, target, matchers) }
 	}
 	return condition
 }
 
-func with(traits []trait) string {
-	wanted := make([]string, len(traits))
-	for i, t := range traits {
-		wanted[i] = t.wanted
+// describeMatchers returns a message suffix that lists what the matchers want.
+func describeMatchers(matchers []matcher) string {
+	wanted := make([]string, len(matchers))
+	for i, m := range matchers {
+		wanted[i] = m.wanted
 	}
 	if len(wanted) == 0 {
 		return ""
@@ -61,59 +62,61 @@ func with(traits []trait) string {
 	return ", " + strings.Join(wanted, ", ")
 }
 
-func traitsOf(c *engine.Call) []trait {
-	var traits []trait
-	text := func(keyword, wanted string, agrees func(string) bool) {
-		traits = append(traits, trait{keyword, wanted, func(e ui.Element) (string, bool) {
-			return fmt.Sprintf("the text %q", e.Text), agrees(e.Text)
+func matchersOf(c *engine.Call) []matcher {
+	var matchers []matcher
+	addTextMatcher := func(keyword, wanted string, accepts func(string) bool) {
+		matchers = append(matchers, matcher{keyword, wanted, func(e ui.Element) (string, bool) {
+			return fmt.Sprintf("the text %q", e.Text), accepts(e.Text)
 		}})
 	}
-	if _, listed := c.Value("text").(starlark.Iterable); c.Has("text") && !listed {
-		text("text", "with the text "+c.Pattern("text").String(), c.Pattern("text").Equals)
+	if _, hasTexts := c.Value("text").(starlark.Iterable); c.Has("text") && !hasTexts {
+		addTextMatcher("text", "with the text "+c.Pattern("text").String(), c.Pattern("text").Equals)
 	}
 	if c.Has("contains") {
-		text("contains", "whose text contains "+c.Pattern("contains").String(), c.Pattern("contains").Within)
+		addTextMatcher("contains", "whose text contains "+c.Pattern("contains").String(), c.Pattern("contains").Within)
 	}
 	if c.Has("matches") {
-		re, _ := regexpOf(c.Value("matches")) // its type has checked it
-		text("matches", fmt.Sprintf("whose text matches %q", re), func(s string) bool { return re.MatchString(s) || re.MatchString(ui.Normalize(s)) })
+		re, _ := regexpOf(c.Value("matches")) // already validated by the parameter's type
+		addTextMatcher("matches", fmt.Sprintf("whose text matches %q", re), func(s string) bool {
+			return re.MatchString(s) || re.MatchString(ui.Normalize(s))
+		})
 	}
 	if c.Has("value") {
-		traits = append(traits, valueTrait(c.Value("value")))
+		matchers = append(matchers, valueMatcher(c.Value("value")))
 	}
 	if attrs, ok := c.Value("attrs").(*starlark.Dict); ok {
 		for name, want := range attrs.Entries() {
-			traits = append(traits, attrTrait(decl.TextOf(name), engine.PatternOf(want)))
+			matchers = append(matchers, attrMatcher(decl.TextOf(name), engine.PatternOf(want)))
 		}
 	}
 	for _, state := range c.Texts("state") {
-		traits = append(traits, trait{"state", state, func(e ui.Element) (string, bool) {
+		matchers = append(matchers, matcher{"state", state, func(e ui.Element) (string, bool) {
 			return fmt.Sprintf("the states %v", e.States), e.Is(ui.State(state))
 		}})
 	}
-	return traits
+	return matchers
 }
 
 var fieldRoles = []string{"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider", "progressbar"}
 
-func valueTrait(value starlark.Value) trait {
+func valueMatcher(value starlark.Value) matcher {
 	want := decl.TextOf(value)
 	_, isNumber := starlark.AsFloat(value)
-	return trait{"value", "with the value " + value.String(), func(e ui.Element) (string, bool) {
-		// Otherwise value = "" would hold of any label, whatever it says.
+	return matcher{"value", "with the value " + value.String(), func(e ui.Element) (string, bool) {
+		// Without this check, value = "" would hold for any label, whatever its text.
 		if e.Value == "" && e.Text != "" && !e.Is(ui.Editable) && !slices.Contains(fieldRoles, e.Role) {
 			return fmt.Sprintf("no value, being no field, and the text %q", e.Text), false
 		}
-		agrees := e.Value == want || isNumber && sameNumber(e.Value, want)
+		matched := e.Value == want || isNumber && sameNumber(e.Value, want)
 		if e.Masked {
-			return fmt.Sprintf("%d masked characters, which cannot be read", utf8.RuneCountInString(e.Value)), agrees
+			return fmt.Sprintf("%d masked characters, which cannot be read", utf8.RuneCountInString(e.Value)), matched
 		}
-		return fmt.Sprintf("the value %q", e.Value), agrees
+		return fmt.Sprintf("the value %q", e.Value), matched
 	}}
 }
 
-func attrTrait(name string, want ui.Pattern) trait {
-	return trait{"attrs", fmt.Sprintf("with %s = %s", name, want), func(e ui.Element) (string, bool) {
+func attrMatcher(name string, want ui.Pattern) matcher {
+	return matcher{"attrs", fmt.Sprintf("with %s = %s", name, want), func(e ui.Element) (string, bool) {
 		got, has := e.Attrs[name]
 		if !has {
 			return "no attribute " + name, false
@@ -122,35 +125,35 @@ func attrTrait(name string, want ui.Pattern) trait {
 	}}
 }
 
-// judge returns what an element has of each trait, or a NotYet for the first
-// that disagrees.
-func judge(element ui.Element, traits []trait) (string, error) {
-	var has []string
-	for _, t := range traits {
-		seen, agrees := t.judge(element)
-		if !agrees {
-			return "", &engine.NotYet{Reason: "another " + t.keyword, Seen: fmt.Sprintf("%s has %s", element, seen)}
+// matchElement applies the matchers to an element and describes what it has. It returns an engine.NotYet for the first
+// matcher that fails.
+func matchElement(element ui.Element, matchers []matcher) (string, error) {
+	var descriptions []string
+	for _, m := range matchers {
+		seen, matched := m.match(element)
+		if !matched {
+			return "", &engine.NotYet{Reason: "another " + m.keyword, Seen: fmt.Sprintf("%s has %s", element, seen)}
 		}
-		has = append(has, seen)
+		descriptions = append(descriptions, seen)
 	}
-	return fmt.Sprintf("%s has %s", element, strings.Join(slices.Compact(has), " and ")), nil
+	return fmt.Sprintf("%s has %s", element, strings.Join(slices.Compact(descriptions), " and ")), nil
 }
 
-func lookOne(c *engine.Call, target ui.Locator, traits []trait) (string, error) {
+func lookForOne(c *engine.Call, target ui.Locator, matchers []matcher) (string, error) {
 	element, app, err := c.One(target)
 	if err != nil {
 		return "", err
 	}
-	seen, err := judge(element, traits)
+	seen, err := matchElement(element, matchers)
 	if err == nil {
 		c.Saw(app, element)
 	}
 	return seen, err
 }
 
-func lookAbsent(c *engine.Call, target ui.Locator) (string, error) {
-	const most = 4
-	matches, err := c.Find(target, most)
+func lookForAbsence(c *engine.Call, target ui.Locator) (string, error) {
+	const maxListed = 4
+	matches, err := c.Find(target, maxListed)
 	switch {
 	case err != nil && c.Apps().ExitMayBeAwaited(err):
 		return "the app has exited", nil
@@ -167,63 +170,64 @@ func lookAbsent(c *engine.Call, target ui.Locator) (string, error) {
 	return "no match", nil
 }
 
-// allMatches is a condition on every match of a target.
-type allMatches struct {
-	target ui.Locator
-	traits []trait
-	count  int // -1 for any
-	listed bool
-	texts  []starlark.Value
+// listCondition is a condition on all the matches of a target: count=, or text= with a list.
+type listCondition struct {
+	target   ui.Locator
+	matchers []matcher
+	count    int // -1 for any
+	hasTexts bool
+	texts    []starlark.Value
 }
 
-func (a allMatches) kind() report.Word {
-	if a.listed {
+func (l listCondition) kind() report.Word {
+	if l.hasTexts {
 		return "text"
 	}
 	return "count"
 }
 
-func (a allMatches) wanted() string {
-	wanted := "the matches for " + a.target.String()
-	if a.count >= 0 {
-		wanted = kit.Counted(a.count, "match", "matches") + " for " + a.target.String()
+func (l listCondition) wanted() string {
+	wanted := "the matches for " + l.target.String()
+	if l.count >= 0 {
+		wanted = kit.Pluralize(l.count, "match", "matches") + " for " + l.target.String()
 	}
-	if a.listed {
-		wanted += " with the texts " + starlark.NewList(a.texts).String()
+	if l.hasTexts {
+		wanted += " with the texts " + starlark.NewList(l.texts).String()
 	}
-	return wanted + with(a.traits)
+	return wanted + describeMatchers(l.matchers)
 }
 
-func (a allMatches) look(c *engine.Call) (string, error) {
-	if a.listed && a.count >= 0 && a.count != len(a.texts) {
-		return "", fault.New(fault.Scenario, "count = %d and %d texts can never both hold", a.count, len(a.texts))
+func (l listCondition) look(c *engine.Call) (string, error) {
+	if l.hasTexts && l.count >= 0 && l.count != len(l.texts) {
+		return "", fault.New(fault.Scenario, "count = %d and %d texts can never both hold", l.count, len(l.texts))
 	}
-	if a.listed && len(a.texts) == 0 {
-		return lookAbsent(c, a.target)
+	if l.hasTexts && len(l.texts) == 0 {
+		return lookForAbsence(c, l.target)
 	}
 	limit := 8
-	if a.listed || len(a.traits) > 0 {
+	if l.hasTexts || len(l.matchers) > 0 {
 		limit = math.MaxInt32
 	}
-	matches, err := c.Find(a.target, limit)
+	matches, err := c.Find(l.target, limit)
 	if err != nil {
 		return "", err
 	}
 	if matches.Count == 0 {
 		return "", c.Missing(matches)
 	}
-	seen := kit.Counted(matches.Count, "match", "matches")
-	if a.count >= 0 && matches.Count != a.count {
+	seen := kit.Pluralize(matches.Count, "match", "matches")
+	if l.count >= 0 && matches.Count != l.count {
 		return "", &engine.NotYet{Reason: seen, Seen: seen + ": " + matches.List()}
 	}
 	texts := make([]string, len(matches.Elements))
 	for i, element := range matches.Elements {
-		if _, err := judge(element, a.traits); err != nil {
+		if _, err := matchElement(element, l.matchers); err != nil {
 			return "", err
 		}
 		texts[i] = element.Text
 	}
-	if a.listed && !slices.EqualFunc(texts, a.texts, func(got string, want starlark.Value) bool { return engine.PatternOf(want).Equals(got) }) {
+	textEquals := func(got string, want starlark.Value) bool { return engine.PatternOf(want).Equals(got) }
+	if l.hasTexts && !slices.EqualFunc(texts, l.texts, textEquals) {
 		return "", &engine.NotYet{Reason: "other texts", Seen: seen + " with the texts " + kit.QuotedList(texts)}
 	}
 	c.Saw(matches.App, matches.Elements[0])

@@ -16,34 +16,34 @@ import (
 	"kasmstar/starlib/kit"
 )
 
-// mostFileBytes bounds the file whose content a condition reads at every look.
-const mostFileBytes = 64 << 20
+// maxFileBytes limits the size of a file whose content is checked, because the file is read at every look.
+const maxFileBytes = 64 << 20
 
 func fileCondition(c *engine.Call) engine.Condition {
-	path, absent, traits := c.Text("file"), c.Bool("absent"), traitsOf(c)
-	_, listed := c.Value("text").(starlark.Iterable)
-	wanted := fmt.Sprintf("the file %s%s", path, with(traits))
+	path, absent, matchers := c.Text("file"), c.Bool("absent"), matchersOf(c)
+	_, hasTexts := c.Value("text").(starlark.Iterable)
+	wanted := fmt.Sprintf("the file %s%s", path, describeMatchers(matchers))
 	if absent {
 		wanted = "no file " + path
 	}
 	return engine.Condition{Kind: "file", Arg: path, Wanted: wanted, Unannounced: true, Look: func(c *engine.Call) (string, error) {
-		if listed {
+		if hasTexts {
 			return "", fault.New(fault.Scenario, "a file has one text, and text= is a list")
 		}
 		if c.Row.Backend == report.ViaNone {
 			c.Row.Backend = report.ViaShell
 		}
-		// A file that the last click is about to write is not yet absent.
+		// Let the app handle its input first. The last click may be about to create the file.
 		if app := c.Apps().Current(); absent && app != nil && app.Alive() {
 			if err := c.Send(app, 0, app.Settle); err != nil && app.Alive() {
 				return "", err
 			}
 		}
-		return lookAtFile(path, absent, traits)
+		return lookAtFile(path, absent, matchers)
 	}}
 }
 
-func lookAtFile(path string, absent bool, traits []trait) (string, error) {
+func lookAtFile(path string, absent bool, matchers []matcher) (string, error) {
 	info, err := os.Stat(path)
 	switch {
 	case shell.Absent(err) && absent:
@@ -54,12 +54,12 @@ func lookAtFile(path string, absent bool, traits []trait) (string, error) {
 		return "", fault.New(fault.Environment, "%w", err)
 	case absent:
 		return "", engine.Unmet("it is there")
-	case len(traits) == 0:
+	case len(matchers) == 0:
 		return "it is there", nil
 	case !info.Mode().IsRegular():
 		return "", engine.Unmet("it is no regular file")
-	case info.Size() > mostFileBytes:
-		return "", fault.New(fault.Scenario, "%s has over %d MiB, which is too much to compare", path, mostFileBytes>>20)
+	case info.Size() > maxFileBytes:
+		return "", fault.New(fault.Scenario, "%s has over %d MiB, which is too much to compare", path, maxFileBytes>>20)
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
@@ -69,7 +69,7 @@ func lookAtFile(path string, absent bool, traits []trait) (string, error) {
 	if err != nil {
 		text = strings.ToValidUTF8(string(content), "\ufffd")
 	}
-	// The record never holds the content of a file that agrees.
-	_, err = judge(ui.Element{Role: "it", Text: text}, traits)
-	return fmt.Sprintf("it agrees, with %s", kit.Counted(len(content), "byte", "bytes")), err
+	// When the file matches, the record gets only its size, never its content.
+	_, err = matchElement(ui.Element{Role: "it", Text: text}, matchers)
+	return fmt.Sprintf("it agrees, with %s", kit.Pluralize(len(content), "byte", "bytes")), err
 }

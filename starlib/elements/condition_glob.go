@@ -12,20 +12,22 @@ import (
 	"kasmstar/starlib/resources"
 )
 
-// globSearch tells whether a glob matches, and what it was held against.
-type globSearch func(*engine.Call, ui.Pattern) (matched bool, among []string, err error)
+// globSearch reports whether a glob matches, and returns the texts that it was compared with.
+type globSearch func(*engine.Call, ui.Pattern) (matched bool, candidates []string, err error)
 
-func globCondition(c *engine.Call, keyword, what string, search globSearch) engine.Condition {
+// globCondition builds the condition for a keyword whose value is a glob. noun is what messages call the text that it
+// matches.
+func globCondition(c *engine.Call, keyword, noun string, search globSearch) engine.Condition {
 	glob, absent := c.Pattern(keyword), c.Bool("absent")
-	wanted := fmt.Sprintf("a %s that matches %s", what, glob)
+	wanted := fmt.Sprintf("a %s that matches %s", noun, glob)
 	if absent {
 		wanted = "no" + wanted[1:]
 	}
 	return engine.Condition{Kind: report.Word(keyword), Arg: glob.String(), Wanted: wanted, Look: func(c *engine.Call) (string, error) {
-		matched, among, err := search(c, glob)
+		matched, candidates, err := search(c, glob)
 		seen := "none"
-		if len(among) > 0 {
-			seen = kit.QuotedList(among)
+		if len(candidates) > 0 {
+			seen = kit.QuotedList(candidates)
 		}
 		switch {
 		case err != nil:
@@ -90,8 +92,8 @@ func titleCondition(c *engine.Call) engine.Condition {
 	})
 }
 
-// answeringPage returns the current app as a page that has handled its input.
-func answeringPage(c *engine.Call, keyword string) (*engine.App, error) {
+// settledPage returns the current app once it has handled its input. It fails if the app is not a page.
+func settledPage(c *engine.Call, keyword string) (*engine.App, error) {
 	app, err := c.Apps().Require()
 	if err != nil {
 		return nil, err
@@ -105,7 +107,7 @@ func answeringPage(c *engine.Call, keyword string) (*engine.App, error) {
 
 func urlCondition(c *engine.Call) engine.Condition {
 	return globCondition(c, "url", "page address", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
-		app, err := answeringPage(c, "url")
+		app, err := settledPage(c, "url")
 		if err != nil {
 			return false, nil, err
 		}
@@ -116,7 +118,7 @@ func urlCondition(c *engine.Call) engine.Condition {
 
 func dialogCondition(c *engine.Call) engine.Condition {
 	return globCondition(c, "dialog", "page dialog", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
-		app, err := answeringPage(c, "dialog")
+		app, err := settledPage(c, "dialog")
 		if err != nil {
 			return false, nil, err
 		}

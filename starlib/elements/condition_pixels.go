@@ -13,31 +13,32 @@ import (
 )
 
 func looksLikeCondition(c *engine.Call) engine.Condition {
-	likeness := pixels.Likeness{Path: c.Env().Resolve(c.Text("looks_like")), Tolerance: c.Env().Config().Baseline.Tolerance}
+	check := pixels.ReferenceCheck{Path: c.Env().Resolve(c.Text("looks_like")), Tolerance: c.Env().Config().Baseline.Tolerance}
 	if c.Has("target") {
-		likeness.Target = new(c.Target("target"))
+		check.Target = new(c.Target("target"))
 	}
 	if c.Has("tolerance") {
-		likeness.Tolerance = c.Float("tolerance")
+		check.Tolerance = c.Float("tolerance")
 	}
-	condition := engine.Condition{Kind: "looks_like", Arg: likeness.Path, Wanted: "the pixels of " + likeness.Path, Pixels: true}
+	condition := engine.Condition{Kind: "looks_like", Arg: check.Path, Wanted: "the pixels of " + check.Path, Pixels: true}
 	masks := decl.Items(c.Value("mask"))
 	if _, isBox := boxOf(c.Value("mask")); isBox {
 		masks = []starlark.Value{c.Value("mask")}
 	}
 	for _, mask := range masks {
 		if box, isBox := boxOf(mask); isBox {
-			likeness.Boxes = append(likeness.Boxes, box)
+			check.MaskBoxes = append(check.MaskBoxes, box)
 		} else {
-			likeness.Masks = append(likeness.Masks, engine.TargetOf(mask))
+			check.Masks = append(check.Masks, engine.TargetOf(mask))
 		}
 	}
-	condition.Look = likeness.Look
+	condition.Look = check.Look
 	return condition
 }
 
 // masksType is the type of a target or a box, or of a list of them.
-var masksType = decl.Type{Name: "target, box or list", Accepts: append([]string{"list", "tuple", "struct"}, engine.TargetType.Accepts...),
+var masksType = decl.Type{
+	Name: "target, box or list", Accepts: append([]string{"list", "tuple", "struct"}, engine.TargetType.Accepts...),
 	Validate: func(value starlark.Value) error {
 		if _, isBox := boxOf(value); isBox {
 			return nil
@@ -48,9 +49,11 @@ var masksType = decl.Type{Name: "target, box or list", Accepts: append([]string{
 			}
 		}
 		return nil
-	}}
+	},
+}
 
-// boxOf reads four ints, or a struct with x, y, w and h.
+// boxOf converts four ints, or a struct with x, y, w and h, to a rectangle. It returns false for any other value, and for a
+// box with no area.
 func boxOf(value starlark.Value) (image.Rectangle, bool) {
 	items := decl.Items(value)
 	if fields, ok := value.(starlark.HasAttrs); ok && value.Type() == "struct" {

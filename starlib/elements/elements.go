@@ -1,5 +1,5 @@
-// Package elements declares the builtins that find elements, act on them, read them
-// and assert on them. They work alike on every kind of app.
+// Package elements declares the builtins that find elements, act on them, read them and assert on them. Apart from atspi.*,
+// they work the same way on every kind of app.
 package elements
 
 import (
@@ -8,7 +8,7 @@ import (
 	"kasmstar/engine"
 )
 
-// Builtins declares all of them but atspi.*.
+// Builtins declares the package's builtins, except atspi.*.
 func Builtins() []engine.Builtin {
 	return slices.Concat(locatorBuiltins(), pointerBuiltins(), formBuiltins(), readBuiltins(), assertBuiltins())
 }

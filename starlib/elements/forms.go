@@ -24,7 +24,7 @@ func formBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "type_text", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Types into whatever has the focus, with real key events: any Unicode, on any layout.",
-			Params:  []decl.Param{kit.Required("text", kit.EntryType, "What to type. A line break is Enter and a tab is Tab.")},
+			Params:  []decl.Param{kit.Required("text", kit.InputTextType, "What to type. A line break is Enter and a tab is Tab.")},
 			Example: `type_text("Grüße\n")`,
 		}, typeText),
 		kit.Define(decl.Signature{
@@ -37,8 +37,9 @@ func formBuiltins() []engine.Builtin {
 			Name: "fill", Effect: decl.Acts, Offer: decl.Offered,
 			Doc: "Replaces a field's content and reads it back: a masked field by length, a numeric one by value.",
 			Params: []decl.Param{
-				kit.TargetParam("The field."), kit.Required("value", kit.EntryType, "Its new content."),
-				kit.Keyword("verify", decl.Bool, starlark.True, "Whether to read it back. Turn it off for a field that reformats its input."),
+				kit.TargetParam("The field."), kit.Required("value", kit.InputTextType, "Its new content."),
+				kit.Keyword("verify", decl.Bool, starlark.True,
+					"Whether to read it back. Turn it off for a field that reformats its input."),
 			},
 			Example: `fill(by.label("Name"), "Zoë")`,
 		}, fill),
@@ -50,8 +51,11 @@ func formBuiltins() []engine.Builtin {
 		}, selectOption),
 		kit.Define(decl.Signature{
 			Name: "set_checked", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Clicks a check box, switch or radio button unless it is already as wanted, and makes sure that it then is.",
-			Params:  []decl.Param{kit.TargetParam("The control."), kit.Optional("on", decl.Bool, starlark.True, "Whether it should be checked.")},
+			Doc: "Clicks a check box, switch or radio button unless it is already as wanted, and makes sure that it then is.",
+			Params: []decl.Param{
+				kit.TargetParam("The control."),
+				kit.Optional("on", decl.Bool, starlark.True, "Whether it should be checked."),
+			},
 			Example: `set_checked("Remember me")`,
 		}, setChecked),
 	)
@@ -59,12 +63,12 @@ func formBuiltins() []engine.Builtin {
 
 func fill(c *engine.Call) (starlark.Value, error) {
 	target, text := c.Target("target"), c.Text("value")
-	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true, Editable: true}, Extra: typingTime(text),
+	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true, Editable: true}, Extra: typingAllowance(text),
 		Do: func(ctx context.Context, app *engine.App, field ui.Spot) error {
 			if c.Env().Redactor().Holds(text) {
 				app.Conceal(field.Element)
 			}
-			return typed(ctx, app, app.Fill(ctx, field, text))
+			return settleAfterTyping(ctx, app, app.Fill(ctx, field, text))
 		}})
 	c.Row.Result = "filled " + kit.DescribeSpot(spot)
 	if err != nil || !c.Bool("verify") {
@@ -74,9 +78,9 @@ func fill(c *engine.Call) (starlark.Value, error) {
 		c.Row.Result += "; pixels cannot be read back"
 		return nil, nil
 	}
-	return nil, confirm(c, target, spot, fmt.Sprintf("the field to hold %q", text), func(field ui.Element) error {
+	return nil, awaitEffect(c, target, spot, fmt.Sprintf("the field to hold %q", text), func(field ui.Element) error {
 		switch {
-		case holdsEntry(field, text):
+		case fieldHasText(field, text):
 			return nil
 		case field.Masked:
 			return engine.Unmet("it holds %d masked characters", utf8.RuneCountInString(field.Value))
@@ -90,14 +94,14 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 	if c.Bool("on") {
 		want = ui.Checked
 	}
-	already := false
+	alreadySet := false
 	err := c.WaitFor(target, "one match for "+target.String(), func(control ui.Element, _ *engine.App) error {
 		// A toggle button that is off may not say that it is one.
-		already = control.Is(want) || want == ui.Unchecked && control.Role == "button" && !control.Is(ui.Checked)
+		alreadySet = control.Is(want) || want == ui.Unchecked && control.Role == "button" && !control.Is(ui.Checked)
 		switch {
 		case control.Ref == "":
 			return fault.New(fault.Scenario, "set_checked cannot tell the state of a match in pixels: use click")
-		case !already && want == ui.Unchecked && control.Role == "radio":
+		case !alreadySet && want == ui.Unchecked && control.Role == "radio":
 			return fault.New(fault.Scenario, "%s is a radio button, which is unchecked by checking another", control)
 		case !control.Is(ui.Checked) && !control.Is(ui.Unchecked) && control.Role != "checkbox" && control.Role != "button":
 			return fault.New(fault.Scenario, "%s cannot be checked", control)
@@ -105,13 +109,13 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 		return nil
 	})
 	c.Row.Result = "already " + string(want)
-	if err != nil || already {
+	if err != nil || alreadySet {
 		return nil, err
 	}
 	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true},
 		Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error {
 			if spot.Element.Is(want) {
-				return nil // it changed while it was being reached
+				return nil // the state changed since the check above
 			}
 			return app.Click(ctx, spot, SingleClick)
 		}})
@@ -120,7 +124,7 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	c.Row.Result = "now " + string(want)
-	return nil, confirm(c, target, spot, "it to be "+string(want), func(control ui.Element) error {
+	return nil, awaitEffect(c, target, spot, "it to be "+string(want), func(control ui.Element) error {
 		if !control.Is(want) {
 			return engine.Unmet("it is not %s", want)
 		}

@@ -12,17 +12,17 @@ import (
 	"kasmstar/engine"
 )
 
-// typingTime is how much longer than usual an app may take over a text.
-func typingTime(text string) time.Duration {
+// typingAllowance returns the extra time that an app may take to handle a typed text.
+func typingAllowance(text string) time.Duration {
 	allowed := time.Duration(utf8.RuneCountInString(text)) * 50 * time.Millisecond
-	// A character that the layout lacks has every program on the desktop read the keymap again.
+	// Typing a character that the keyboard layout lacks makes every program on the desktop reload the keymap.
 	if utf8.RuneCountInString(text) < len(text) {
 		allowed += 20 * time.Second
 	}
 	return allowed
 }
 
-// sendKeys sends keyboard input to the current app once it can take it.
+// sendKeys sends keyboard input to the current app once the app can accept it.
 func sendKeys(c *engine.Call, extra time.Duration, send func(context.Context, *engine.App) error) error {
 	return c.Wait(engine.Goal{Wanted: "a window that takes keys", Look: func() error {
 		app, err := c.Apps().CurrentOrScreen()
@@ -37,30 +37,30 @@ func typeText(c *engine.Call) (starlark.Value, error) {
 	text := c.Text("text")
 	c.Row.Result = "typed"
 	if c.Env().Redactor().Holds(text) {
-		concealFocused(c)
+		concealFocusedField(c)
 	}
-	return nil, sendKeys(c, typingTime(text), func(ctx context.Context, app *engine.App) error {
-		return typed(ctx, app, app.Type(ctx, text))
+	return nil, sendKeys(c, typingAllowance(text), func(ctx context.Context, app *engine.App) error {
+		return settleAfterTyping(ctx, app, app.Type(ctx, text))
 	})
 }
 
-// typed waits for an app to work through the keys that were sent, so that the
-// next step does not take it for hung.
-func typed(ctx context.Context, app *engine.App, err error) error {
+// settleAfterTyping waits for an app to handle the keys that were sent, so that the next step does not report it as hung.
+// err is the error from sending them.
+func settleAfterTyping(ctx context.Context, app *engine.App, err error) error {
 	if err != nil {
 		return err
 	}
 	if app.Settle(ctx) != nil && app.Alive() {
-		return ctx.Err() // any other trouble is the next step's to find, and to retry
+		return ctx.Err() // the next step detects any other error, and can retry
 	}
 	return nil
 }
 
-// concealFocused has the field that is about to get a secret painted over.
-func concealFocused(c *engine.Call) {
+// concealFocusedField hides the focused field in screenshots, before a secret is typed into it.
+func concealFocusedField(c *engine.Call) {
 	app, err := c.Apps().CurrentOrScreen()
 	if err != nil {
-		return // sending the keys reports it
+		return // sendKeys reports the error
 	}
 	app.Conceal(nil)
 	tree, _ := engine.Ask(c, app, app.Elements.Tree)
@@ -74,7 +74,7 @@ func concealFocused(c *engine.Call) {
 }
 
 func pressKey(c *engine.Call) (starlark.Value, error) {
-	chord, _ := ui.ParseChord(c.Text("key")) // its type has checked it
+	chord, _ := ui.ParseChord(c.Text("key")) // already validated by the parameter's type
 	c.Row.Result = "pressed"
 	return nil, sendKeys(c, 0, func(ctx context.Context, app *engine.App) error { return app.Press(ctx, chord) })
 }

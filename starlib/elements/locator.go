@@ -14,8 +14,8 @@ import (
 	"kasmstar/starlib/kit"
 )
 
-// locator is the value of by.* and of its refinements.
-type locator struct {
+// locatorValue is the value that by.* and the locator methods return.
+type locatorValue struct {
 	kit.Opaque
 	env     engine.Env
 	locator ui.Locator
@@ -23,56 +23,59 @@ type locator struct {
 
 var locatorType = decl.Type{Name: "locator", Accepts: []string{"locator"}}
 
-func (l *locator) Type() string          { return locatorType.Name }
-func (l *locator) String() string        { return l.locator.String() }
-func (l *locator) Locator() ui.Locator   { return l.locator }
-func (l *locator) AttrNames() []string   { return l.env.MethodNames(l) }
-func (l *locator) Hash() (uint32, error) { return starlark.String(l.String()).Hash() }
+func (l *locatorValue) Type() string          { return locatorType.Name }
+func (l *locatorValue) String() string        { return l.locator.String() }
+func (l *locatorValue) Locator() ui.Locator   { return l.locator }
+func (l *locatorValue) AttrNames() []string   { return l.env.MethodNames(l) }
+func (l *locatorValue) Hash() (uint32, error) { return starlark.String(l.String()).Hash() }
 
-func (l *locator) Attr(name string) (starlark.Value, error) { return l.env.Method(l, name), nil }
+func (l *locatorValue) Attr(name string) (starlark.Value, error) { return l.env.Method(l, name), nil }
 
-// CompareSameType makes locators equal when they are written alike, as dict keys need.
-func (l *locator) CompareSameType(op syntax.Token, other starlark.Value, depth int) (bool, error) {
+// CompareSameType compares locators by their source text, so that they work as dict keys.
+func (l *locatorValue) CompareSameType(op syntax.Token, other starlark.Value, depth int) (bool, error) {
 	return starlark.String(l.String()).CompareSameType(op, starlark.String(other.String()), depth)
 }
 
-func (l *locator) Unused() error {
+func (l *locatorValue) Unused() error {
 	return fault.New(fault.Scenario, "%s only describes an element: pass it to expect(...) or to an action", l)
 }
 
-// base returns the locator that a method was called on, or none for by.*.
-func base(c *engine.Call) ui.Locator {
+// receiverLocator returns the locator that a method was called on, or an empty locator for by.*.
+func receiverLocator(c *engine.Call) ui.Locator {
 	if c.Receiver == nil {
 		return ui.Locator{}
 	}
 	return engine.TargetOf(c.Receiver)
 }
 
-type linkMaker func(*engine.Call) (ui.Link, error)
+// linkFunc builds a locator link from a call's arguments.
+type linkFunc func(*engine.Call) (ui.Link, error)
 
-func linking(signature decl.Signature, link linkMaker) engine.Builtin {
+// defineLink declares a builtin that returns its receiver with one more link.
+func defineLink(signature decl.Signature, link linkFunc) engine.Builtin {
 	signature.Returns, signature.MustUse = locatorType, true
 	return kit.Define(signature, func(c *engine.Call) (starlark.Value, error) {
 		next, err := link(c)
-		return &locator{env: c.Env(), locator: base(c).Then(next)}, err
+		return &locatorValue{env: c.Env(), locator: receiverLocator(c).Then(next)}, err
 	})
 }
 
-// finder declares by.<kind>, and the method that does the same inside a scope.
-func finder(kind ui.LinkKind, doc, arguments string, link linkMaker, params ...decl.Param) []engine.Builtin {
-	kinded := func(c *engine.Call) (ui.Link, error) {
+// defineFinder declares by.<kind>, and the locator method that does the same search inside a scope. arguments is the
+// argument list for their examples.
+func defineFinder(kind ui.LinkKind, doc, arguments string, link linkFunc, params ...decl.Param) []engine.Builtin {
+	linkWithKind := func(c *engine.Call) (ui.Link, error) {
 		next, err := link(c)
 		next.Kind = kind
 		return next, err
 	}
 	call := fmt.Sprintf("%s(%s)", kind, arguments)
 	return []engine.Builtin{
-		linking(decl.Signature{Name: "by." + string(kind), Doc: doc, Params: params, Example: "expect(by." + call + ")"}, kinded),
-		linking(decl.Signature{
+		defineLink(decl.Signature{Name: "by." + string(kind), Doc: doc, Params: params, Example: "expect(by." + call + ")"}, linkWithKind),
+		defineLink(decl.Signature{
 			Name: "locator." + string(kind), Method: true, Params: params,
 			Doc:     fmt.Sprintf("Searches as by.%s does, inside this locator's matches.", kind),
 			Example: `expect(by.role("dialog").` + call + ")",
-		}, kinded),
+		}, linkWithKind),
 	}
 }
 
@@ -86,50 +89,49 @@ func sourceLink(c *engine.Call) (ui.Link, error) {
 }
 
 func locatorBuiltins() []engine.Builtin {
-	return slices.Concat(kit.Group("Locators", finders()...), kit.Group("Locators", refinements()...))
+	return slices.Concat(kit.Group("Locators", finderBuiltins()...), kit.Group("Locators", refinementBuiltins()...))
 }
 
-func finders() []engine.Builtin {
+func finderBuiltins() []engine.Builtin {
 	return slices.Concat(
-		finder(ui.ByName, "Finds by accessible name. An element's own text is tried only when no name matches.", `"Save"`,
+		defineFinder(ui.ByName, "Finds by accessible name. An element's own text is tried only when no name matches.", `"Save"`,
 			patternLink, kit.Required("name", kit.NameType, "The whole name.")),
-		finder(ui.ByRole, "Finds by ARIA role, or by AT-SPI's spelling of a role.", `"button", "Save"`,
-			roleLink, kit.Required("role", kit.RoleType, "The role."), kit.Optional("name", engine.PatternType, starlark.None, "The whole name.")),
-		finder(ui.ByText, "Finds the innermost element that contains a text.", `"Saved"`,
+		defineFinder(ui.ByRole, "Finds by ARIA role, or by AT-SPI's spelling of a role.", `"button", "Save"`,
+			roleLink, kit.Required("role", kit.RoleType, "The role."),
+			kit.Optional("name", engine.PatternType, starlark.None, "The whole name.")),
+		defineFinder(ui.ByText, "Finds the innermost element that contains a text.", `"Saved"`,
 			patternLink, kit.Required("text", kit.NameType, "Part of the text.")),
-		finder(ui.ByLabel, "Finds a field by its label or placeholder.", `"Name"`,
+		defineFinder(ui.ByLabel, "Finds a field by its label or placeholder.", `"Name"`,
 			patternLink, kit.Required("label", kit.NameType, "The whole label.")),
-		finder(ui.ByID, "Finds by data-testid, id or accessible id.", `"total"`,
+		defineFinder(ui.ByID, "Finds by data-testid, id or accessible id.", `"total"`,
 			patternLink, kit.Required("id", kit.NameType, "The id.")),
-		finder(ui.ByDescription, "Finds by accessible description or tooltip.", `"Open a file"`,
+		defineFinder(ui.ByDescription, "Finds by accessible description or tooltip.", `"Open a file"`,
 			patternLink, kit.Required("description", kit.NameType, "The whole description.")),
-		finder(ui.ByWindow, "Finds a top-level window or dialog, usually as a scope.", `"Save*"`,
+		defineFinder(ui.ByWindow, "Finds a top-level window or dialog, usually as a scope.", `"Save*"`,
 			patternLink, kit.Required("title", kit.NameType, "A glob of its title.")),
-		finder(ui.ByCSS, "Finds by CSS selector, in a page.", `"li.done"`,
+		defineFinder(ui.ByCSS, "Finds by CSS selector, in a page.", `"li.done"`,
 			sourceLink, kit.Required("selector", kit.NonBlankString, "The selector.")),
-		finder(ui.ByXPath, "Finds by XPath, in a page.", `"//h1"`,
+		defineFinder(ui.ByXPath, "Finds by XPath, in a page.", `"//h1"`,
 			sourceLink, kit.Required("path", kit.NonBlankString, "The expression.")),
-		finder(ui.ByFrame, "Enters a frame of a page, as a scope.", `"#payment"`,
+		defineFinder(ui.ByFrame, "Enters a frame of a page, as a scope.", `"#payment"`,
 			sourceLink, kit.Required("selector", kit.NonBlankString, "The frame's CSS selector.")),
-		finder(ui.ByImage, "Finds a picture on the screen, with no model.", `"play.png"`,
+		defineFinder(ui.ByImage, "Finds a picture on the screen, with no model.", `"play.png"`,
 			imageLink, kit.Required("path", kit.ImageType, "A PNG or JPEG, found as load finds a file."),
 			kit.Optional("threshold", kit.ThresholdType, starlark.None, "The least score that counts as a match.")),
-		finder(ui.ByOCR, "Finds words on the screen by reading its pixels, with no model.", `"Start"`,
+		defineFinder(ui.ByOCR, "Finds words on the screen by reading its pixels, with no model.", `"Start"`,
 			patternLink, kit.Required("text", kit.NameType, "The words, exactly.")),
-		finder(ui.BySight, "Asks the vision model where something is.", `"the red disc"`,
+		defineFinder(ui.BySight, "Asks the vision model where something is.", `"the red disc"`,
 			sourceLink, kit.Required("description", kit.NonBlankString, "What to look for.")),
-		finder(ui.ByPoint, "Aims at a pixel, or at a point that scenario(points=) names.", "40, 30",
-			pointLink, kit.Required("x", decl.Type{Name: "int or name", Accepts: []string{"int", "string"}}, "Pixels from the left, or the point's name."),
+		defineFinder(ui.ByPoint, "Aims at a pixel, or at a point that scenario(points=) names.", "40, 30",
+			pointLink,
+			kit.Required("x", decl.Type{Name: "int or name", Accepts: []string{"int", "string"}},
+				"Pixels from the left, or the point's name."),
 			kit.Optional("y", decl.Int, starlark.None, "Pixels from the top.")),
 	)
 }
 
 func roleLink(c *engine.Call) (ui.Link, error) {
-	link := ui.Link{Role: c.Text("role")}
-	if c.Has("name") {
-		link.Pattern = new(c.Pattern("name"))
-	}
-	return link, nil
+	return ui.Link{Role: c.Text("role"), Pattern: kit.OptionalPattern(c, "name")}, nil
 }
 
 func imageLink(c *engine.Call) (ui.Link, error) {

@@ -21,12 +21,16 @@ var modifierType = decl.Type{Name: "modifier", Accepts: decl.String.Accepts, Val
 }}
 
 var (
-	clickTarget    = kit.Optional("target", engine.TargetType, starlark.None, "What to click. With none, the current window's centre.")
-	ButtonParam    = kit.Keyword("button", decl.OneOf("button", ui.Left, ui.Middle, ui.Right), starlark.String(ui.Left), "Which mouse button.")
-	CountParam     = kit.Keyword("count", decl.IntBetween(1, 100), starlark.MakeInt(1), "How many clicks in a row.")
-	modifiersParam = kit.Keyword("modifiers", decl.OneOrList(modifierType), starlark.None, "Keys to hold: ctrl, shift, alt or super.")
-	notchesType    = decl.IntBetween(-1000, 1000)
-	SingleClick    = ui.Click{Button: ui.Left, Count: 1}
+	// ButtonParam is the button= of the builtins that click.
+	ButtonParam = kit.Keyword("button", decl.OneOf("button", ui.Left, ui.Middle, ui.Right), starlark.String(ui.Left), "Which mouse button.")
+	// ClickCountParam is the count= of the builtins that click.
+	ClickCountParam = kit.Keyword("count", decl.IntBetween(1, 100), starlark.MakeInt(1), "How many clicks in a row.")
+	// SingleClick is one click of the left button, with no modifiers.
+	SingleClick = ui.Click{Button: ui.Left, Count: 1}
+
+	clickTargetParam = kit.Optional("target", engine.TargetType, starlark.None, "What to click. With none, the current window's centre.")
+	modifiersParam   = kit.Keyword("modifiers", decl.OneOrList(modifierType), starlark.None, "Keys to hold: ctrl, shift, alt or super.")
+	notchesType      = decl.IntBetween(-1000, 1000)
 )
 
 func pointerBuiltins() []engine.Builtin {
@@ -34,7 +38,7 @@ func pointerBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "click", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Clicks with real input, once the target is visible, enabled, still and uncovered.",
-			Params:  []decl.Param{clickTarget, ButtonParam, CountParam, modifiersParam},
+			Params:  []decl.Param{clickTargetParam, ButtonParam, ClickCountParam, modifiersParam},
 			Example: `click("Save", expect = "Saved")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			return nil, click(c, ui.Button(c.Text("button")), c.Int("count"))
@@ -42,13 +46,13 @@ func pointerBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "double_click", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Clicks twice in quick succession.",
-			Params:  []decl.Param{clickTarget, ButtonParam, modifiersParam},
+			Params:  []decl.Param{clickTargetParam, ButtonParam, modifiersParam},
 			Example: `double_click(by.role("cell", "notes.txt"))`,
 		}, func(c *engine.Call) (starlark.Value, error) { return nil, click(c, ui.Button(c.Text("button")), 2) }),
 		kit.Define(decl.Signature{
 			Name: "right_click", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Clicks with the right button.",
-			Params:  []decl.Param{clickTarget, modifiersParam},
+			Params:  []decl.Param{clickTargetParam, modifiersParam},
 			Example: `right_click(by.role("textbox"))`,
 		}, func(c *engine.Call) (starlark.Value, error) { return nil, click(c, ui.Right, 1) }),
 		kit.Define(decl.Signature{
@@ -59,8 +63,11 @@ func pointerBuiltins() []engine.Builtin {
 		}, hover),
 		kit.Define(decl.Signature{
 			Name: "drag", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Presses on one target, moves to another and lets go.",
-			Params:  []decl.Param{kit.Required("source", engine.TargetType, "What to pick up."), kit.Required("to", engine.TargetType, "Where to drop it.")},
+			Doc: "Presses on one target, moves to another and lets go.",
+			Params: []decl.Param{
+				kit.Required("source", engine.TargetType, "What to pick up."),
+				kit.Required("to", engine.TargetType, "Where to drop it."),
+			},
 			Example: `drag("Pear", by.id("basket"))`,
 		}, drag),
 		kit.Define(decl.Signature{
@@ -83,32 +90,34 @@ func pointerBuiltins() []engine.Builtin {
 }
 
 func click(c *engine.Call, button ui.Button, count int) error {
-	how := ui.Click{Button: button, Count: count}
+	options := ui.Click{Button: button, Count: count}
 	for _, name := range c.Texts("modifiers") {
-		modifier, _ := ui.ParseModifier(name) // its type has checked it
-		how.Modifiers = append(how.Modifiers, modifier)
+		modifier, _ := ui.ParseModifier(name) // already validated by the parameter's type
+		options.Modifiers = append(options.Modifiers, modifier)
 	}
 	if c.Has("target") {
-		return ClickOn(c, c.Target("target"), how)
+		return ClickTarget(c, c.Target("target"), options)
 	}
 	c.Row.Rung = report.RungCenter
-	spot, err := atCenter(c, func(ctx context.Context, app *engine.App, spot ui.Spot) error { return app.Click(ctx, spot, how) })
+	spot, err := sendToWindowCenter(c, func(ctx context.Context, app *engine.App, spot ui.Spot) error {
+		return app.Click(ctx, spot, options)
+	})
 	c.Row.Result = "clicked " + kit.DescribeSpot(spot)
 	return err
 }
 
-// ClickOn clicks a target once it is ready.
-func ClickOn(c *engine.Call, target ui.Locator, how ui.Click) error {
+// ClickTarget clicks a target once it is ready, and describes the click in the row.
+func ClickTarget(c *engine.Call, target ui.Locator, options ui.Click) error {
 	c.Row.Rung = engine.RungOf(target)
 	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true},
-		Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error { return app.Click(ctx, spot, how) }})
+		Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error { return app.Click(ctx, spot, options) }})
 	c.Row.Result = "clicked " + kit.DescribeSpot(spot)
 	recordNativeClick(c, target, spot, err)
 	return err
 }
 
-// atCenter sends input to the middle of the current window.
-func atCenter(c *engine.Call, do func(context.Context, *engine.App, ui.Spot) error) (ui.Spot, error) {
+// sendToWindowCenter sends input to the centre of the current window.
+func sendToWindowCenter(c *engine.Call, do func(context.Context, *engine.App, ui.Spot) error) (ui.Spot, error) {
 	var spot ui.Spot
 	err := c.Wait(engine.Goal{Wanted: "a window", Look: func() error {
 		app, err := c.Apps().CurrentOrScreen()
@@ -136,20 +145,20 @@ func hover(c *engine.Call) (starlark.Value, error) {
 }
 
 func drag(c *engine.Call) (starlark.Value, error) {
-	const travelTime = 5 * time.Second
-	// Nothing is picked up until there is somewhere to drop it.
+	const dragAllowance = 5 * time.Second
+	// Wait for the drop target first, so that the button is not pressed while there is nowhere to drop.
 	to, err := c.Act(engine.Action{Target: c.Target("to")})
 	if err != nil {
 		return nil, err
 	}
-	from, err := c.Act(engine.Action{Target: c.Target("source"), Need: ui.Need{Enabled: true}, Extra: travelTime,
+	from, err := c.Act(engine.Action{Target: c.Target("source"), Need: ui.Need{Enabled: true}, Extra: dragAllowance,
 		Do: func(ctx context.Context, app *engine.App, from ui.Spot) error { return app.Drag(ctx, from, to) }})
 	c.Row.Result = fmt.Sprintf("dragged from %s to %s", kit.DescribeSpot(from), kit.DescribeSpot(to))
 	return nil, err
 }
 
 func scroll(c *engine.Call) (starlark.Value, error) {
-	const notchTime = 50 * time.Millisecond
+	const notchAllowance = 50 * time.Millisecond
 	dx, dy := c.Int("dx"), c.Int("dy")
 	if dx == 0 && dy == 0 {
 		return nil, fault.New(fault.Scenario, "scroll needs dy= or dx=")
@@ -158,9 +167,10 @@ func scroll(c *engine.Call) (starlark.Value, error) {
 	var spot ui.Spot
 	var err error
 	if c.Has("target") {
-		spot, err = c.Act(engine.Action{Target: c.Target("target"), Extra: time.Duration(max(dx, -dx)+max(dy, -dy)) * notchTime, Do: turn})
+		extra := time.Duration(max(dx, -dx)+max(dy, -dy)) * notchAllowance
+		spot, err = c.Act(engine.Action{Target: c.Target("target"), Extra: extra, Do: turn})
 	} else {
-		spot, err = atCenter(c, turn)
+		spot, err = sendToWindowCenter(c, turn)
 	}
 	c.Row.Result = "scrolled " + kit.DescribeSpot(spot)
 	return nil, err
@@ -174,11 +184,11 @@ func clickMenu(c *engine.Call) (starlark.Value, error) {
 		target := engine.TargetOf(item)
 		if _, isLocator := item.(engine.Targeter); !isLocator {
 			var err error
-			if target, err = menuItem(c, engine.PatternOf(item), i == 0); err != nil {
+			if target, err = menuItemLocator(c, engine.PatternOf(item), i == 0); err != nil {
 				return nil, err
 			}
 		}
-		if err := ClickOn(c, target, SingleClick); err != nil {
+		if err := ClickTarget(c, target, SingleClick); err != nil {
 			return nil, err
 		}
 		c.Allow(c.Timeout())
@@ -186,9 +196,9 @@ func clickMenu(c *engine.Call) (starlark.Value, error) {
 	return nil, nil
 }
 
-// menuItem returns the target that a name in a menu path stands for. The first
-// may also name a control outside any menu, such as a menu button.
-func menuItem(c *engine.Call, name ui.Pattern, first bool) (ui.Locator, error) {
+// menuItemLocator returns the locator for a name in a menu path. The first name may also be that of a control outside any
+// menu, such as a menu button.
+func menuItemLocator(c *engine.Call, name ui.Pattern, first bool) (ui.Locator, error) {
 	item, anywhere := ui.By(ui.Choice, name), ui.By(ui.ByName, name)
 	if !first {
 		return item, nil

@@ -20,17 +20,23 @@ import (
 var elementType = decl.Struct("element", "name", "role", "text", "value", "description", "states", "attrs", "rect").
 	With(decl.String, "name", "role", "text", "value", "description")
 
-var rowsType = decl.Type{Name: "count or range", Accepts: []string{"int", "range", "tuple", "list"}, Validate: func(value starlark.Value) error {
-	_, err := spanOf(value)
-	return err
-}}
+var rowsType = decl.Type{
+	Name: "count or range", Accepts: []string{"int", "range", "tuple", "list"},
+	Validate: func(value starlark.Value) error {
+		_, err := spanOf(value)
+		return err
+	},
+}
 
 func readBuiltins() []engine.Builtin {
 	return kit.Group("Ask",
 		kit.Define(decl.Signature{
 			Name: "exists", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.Bool, MustUse: true,
-			Doc:     "Tells whether something matches, without failing. An app that does not answer is an error, never False.",
-			Params:  []decl.Param{kit.TargetParam("What to look for."), kit.Optional("timeout", decl.Duration, starlark.MakeInt(0), "How long to wait for it.")},
+			Doc: "Tells whether something matches, without failing. An app that does not answer is an error, never False.",
+			Params: []decl.Param{
+				kit.TargetParam("What to look for."),
+				kit.Optional("timeout", decl.Duration, starlark.MakeInt(0), "How long to wait for it."),
+			},
 			Example: "if exists(\"Not now\"):\n    click(\"Not now\")",
 		}, exists),
 		kit.Define(decl.Signature{
@@ -47,7 +53,8 @@ func readBuiltins() []engine.Builtin {
 		}, readAll),
 		kit.Define(decl.Signature{
 			Name: "read_table", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(decl.ListOf(decl.String)),
-			Doc: "Reads a table's cells as a list of rows, the header first. Of a very large native table it reads the rows on screen, unless rows= says which.",
+			Doc: "Reads a table's cells as a list of rows, the header first. " +
+				"Of a very large native table it reads the rows on screen, unless rows= says which.",
 			Params: []decl.Param{
 				kit.TargetParam("The table."),
 				kit.Optional("rows", rowsType, starlark.None, "How many rows from the top, or which: range(start, end) or (start, end)."),
@@ -74,9 +81,9 @@ func exists(c *engine.Call) (starlark.Value, error) {
 		return err
 	}})
 	if engine.TimeRanOut(err) && !answered {
-		// The app could not be searched, which is not to say that nothing is there.
+		// The last look could not search the app. That does not mean that nothing matches, so search again.
 		var matches engine.Matches
-		matches, err = findAll(c, target, 1)
+		matches, err = findWhenSearchable(c, target, 1)
 		c.Row.Result = starlark.Bool(matches.Count > 0).String()
 		return starlark.Bool(matches.Count > 0), err
 	}
@@ -87,8 +94,8 @@ func exists(c *engine.Call) (starlark.Value, error) {
 	return found, err
 }
 
-// findAll takes one look, waiting only for as long as the app cannot be searched.
-func findAll(c *engine.Call, target ui.Locator, limit int) (matches engine.Matches, err error) {
+// findWhenSearchable returns a target's current matches. It waits only while the app cannot be searched.
+func findWhenSearchable(c *engine.Call, target ui.Locator, limit int) (matches engine.Matches, err error) {
 	c.Allow(c.Env().Config().Timing.Wait)
 	err = c.Wait(engine.Goal{Wanted: "an answer about " + target.String(), Look: func() (err error) {
 		matches, err = c.Find(target, limit)
@@ -97,6 +104,7 @@ func findAll(c *engine.Call, target ui.Locator, limit int) (matches engine.Match
 	return matches, err
 }
 
+// ElementValue converts an element to the struct that read returns.
 func ElementValue(e ui.Element) starlark.Value {
 	return elementType.New(starlark.String(e.Name), starlark.String(e.Role), starlark.String(e.Text), starlark.String(e.Value),
 		starlark.String(e.Description), kit.StringList(e.States), kit.StringDict(e.Attrs), kit.RectValue(e.Rect))
@@ -113,12 +121,12 @@ func read(c *engine.Call) (starlark.Value, error) {
 }
 
 func readAll(c *engine.Call) (starlark.Value, error) {
-	matches, err := findAll(c, c.Target("target"), math.MaxInt32)
-	c.Row.Result = kit.Counted(matches.Count, "match", "matches")
+	matches, err := findWhenSearchable(c, c.Target("target"), math.MaxInt32)
+	c.Row.Result = kit.Pluralize(matches.Count, "match", "matches")
 	return kit.ListOf(matches.Elements, ElementValue), err
 }
 
-// spanOf reads a value of rowsType.
+// spanOf converts a value of rowsType to a span of rows.
 func spanOf(value starlark.Value) (ui.Span, error) {
 	at := func(rows starlark.Indexable, i int) int {
 		n, err := starlark.AsInt32(rows.Index(i))
@@ -152,7 +160,7 @@ func readTable(c *engine.Call) (starlark.Value, error) {
 		rows, err = engine.Ask(c, app, func(ctx context.Context) ([][]string, error) { return app.Elements.Table(ctx, table, span) })
 		return err
 	})
-	c.Row.Result = kit.Counted(len(rows), "row", "rows")
+	c.Row.Result = kit.Pluralize(len(rows), "row", "rows")
 	return kit.ListOf(rows, func(cells []string) starlark.Value { return kit.StringList(cells) }), err
 }
 
@@ -168,7 +176,7 @@ func waitAny(c *engine.Call) (starlark.Value, error) {
 		}
 	}
 	held := 0
-	either := combine(conditions, " or ")
+	either := combineConditions(conditions, " or ")
 	either.Look = func(c *engine.Call) (string, error) {
 		var misses []string
 		for held = range conditions {

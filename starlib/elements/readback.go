@@ -14,9 +14,11 @@ import (
 	"kasmstar/engine"
 )
 
-func holdsEntry(field ui.Element, text string) bool {
+// fieldHasText reports whether a field holds the text that was entered. It compares a masked field by length, and a numeric
+// field by value.
+func fieldHasText(field ui.Element, text string) bool {
 	if field.Masked {
-		// Some toolkits show a character outside the basic plane as two dots.
+		// Some toolkits show a character outside the Basic Multilingual Plane as two dots.
 		shown := utf8.RuneCountInString(field.Value)
 		return shown == utf8.RuneCountInString(text) || shown == len(utf16.Encode([]rune(text)))
 	}
@@ -35,10 +37,9 @@ func sameNumber(a, b string) bool {
 	return parse(a) == parse(b)
 }
 
-// confirm waits until the element that an action used shows its effect. The
-// effect may rename the element or close its window, so it is known by its Ref
-// where the target no longer finds it.
-func confirm(c *engine.Call, target ui.Locator, spot ui.Spot, wanted string, agrees func(ui.Element) error) error {
+// awaitEffect waits until check accepts the element that an action used. The action may have renamed the element or closed
+// its window, so the element is identified by its Ref if the target no longer finds it.
+func awaitEffect(c *engine.Call, target ui.Locator, spot ui.Spot, wanted string, check func(ui.Element) error) error {
 	backend := c.Row.Backend
 	defer func() { c.Row.Backend = backend }()
 	c.Allow(max(c.Timeout(), time.Second))
@@ -47,7 +48,7 @@ func confirm(c *engine.Call, target ui.Locator, spot ui.Spot, wanted string, agr
 		if err != nil || element == nil {
 			return err
 		}
-		return agrees(*element)
+		return check(*element)
 	}})
 	if engine.TimeRanOut(err) {
 		failure := fault.Of(err)
@@ -56,11 +57,11 @@ func confirm(c *engine.Call, target ui.Locator, spot ui.Spot, wanted string, agr
 	return err
 }
 
-// findAgain returns the element that a target found before, or what has taken
-// its place. It is nil when the action has made it go away.
+// findAgain returns the element with a ref that the target found earlier, or else the element that has replaced it. It
+// returns nil if the element has gone.
 func findAgain(c *engine.Call, target ui.Locator, ref string) (*ui.Element, error) {
-	const most = 8
-	matches, err := c.Find(target, most)
+	const maxMatches = 8
+	matches, err := c.Find(target, maxMatches)
 	if err != nil {
 		return nil, err
 	}

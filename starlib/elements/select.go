@@ -30,7 +30,7 @@ func selectOption(c *engine.Call) (starlark.Value, error) {
 	if err == nil && opened {
 		outline := c.Row.Target
 		c.Allow(c.Timeout())
-		err = ClickOn(c, ui.By(ui.Choice, option), SingleClick)
+		err = ClickTarget(c, ui.By(ui.Choice, option), SingleClick)
 		c.Row.Target = outline
 	}
 	c.Row.Result = "selected " + option.String()
@@ -48,5 +48,5 @@ func selectOption(c *engine.Call) (starlark.Value, error) {
 		}
 		return &named.Elements[0], nil
 	}
-	return nil, confirm(c, target, spot, readBack.Wanted, func(control ui.Element) error { return readBack.Check(control, findOption) })
+	return nil, awaitEffect(c, target, spot, readBack.Wanted, func(control ui.Element) error { return readBack.Check(control, findOption) })
 }

@@ -63,7 +63,7 @@ func readCSV(c *engine.Call) (starlark.Value, error) {
 	}
 	table, err := files.ReadCSV(data, options)
 	if err != nil {
-		return nil, unreadable(c, c.Text("path"), err)
+		return nil, readError(c, c.Text("path"), err)
 	}
 	columns := table.Columns()
 	rows := make([]starlark.Value, len(table.Rows))
@@ -74,7 +74,7 @@ func readCSV(c *engine.Call) (starlark.Value, error) {
 		}
 		row := starlark.NewDict(len(columns))
 		for _, column := range columns {
-			_ = row.SetKey(starlark.String(table.Header[column]), starlark.String(cells[column])) // a string is always a key
+			_ = row.SetKey(starlark.String(table.Header[column]), starlark.String(cells[column])) // a string is always a valid key
 		}
 		rows[i] = row
 	}
@@ -93,7 +93,7 @@ func readJSON(c *engine.Call) (starlark.Value, error) {
 		value, err = script.DecodeJSON(text)
 	}
 	if err != nil {
-		return nil, unreadable(c, c.Text("path"), err)
+		return nil, readError(c, c.Text("path"), err)
 	}
 	c.Row.Result = fmt.Sprintf("%d bytes", len(data))
 	return value, nil

@@ -27,13 +27,17 @@ var encodingType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Valid
 var pathParam = decl.Param{Name: "path", Type: pathType, Doc: "The file. A relative path starts at the working folder."}
 
 func fileBuiltins() []engine.Builtin {
-	onePath := decl.Param{Name: pathParam.Name, Type: onePathType, Doc: pathParam.Doc}
-	inner := decl.Param{Name: "name", Type: innerType, Default: starlark.String(""), Doc: "A path inside the folder; without one, the folder itself."}
+	singlePathParam := decl.Param{Name: pathParam.Name, Type: singlePathType, Doc: pathParam.Doc}
+	localPathParam := kit.Optional("name", localPathType, starlark.String(""), "A path inside the folder; without one, the folder itself.")
 	return []engine.Builtin{{
 		Signature: decl.Signature{
 			Name: "files.read", Effect: decl.Reads, ReadsData: true, Returns: decl.String,
-			Doc:     "Returns a file's content byte for byte, up to 16 MiB.",
-			Params:  []decl.Param{pathParam, kit.Keyword("encoding", encodingType, starlark.None, `Convert from this encoding, such as "utf-16", and drop a byte order mark.`)},
+			Doc: "Returns a file's content byte for byte, up to 16 MiB.",
+			Params: []decl.Param{
+				pathParam,
+				kit.Keyword("encoding", encodingType, starlark.None,
+					`Convert from this encoding, such as "utf-16", and drop a byte order mark.`),
+			},
 			Example: "files.write(files.scratch(\"a.txt\"), \"Grüße\")\nexpect_equal(files.read(files.scratch(\"a.txt\")), \"Grüße\")",
 		},
 		Run: readText,
@@ -42,15 +46,16 @@ func fileBuiltins() []engine.Builtin {
 			Name: "files.write", Effect: decl.Acts,
 			Doc: "Writes a file, and makes its folder.",
 			Params: []decl.Param{
-				pathParam, {Name: "content", Type: decl.Type{Name: "string", Accepts: []string{"string", "secret", "bytes"}}, Doc: "What to write."},
+				pathParam,
+				{Name: "content", Type: decl.Type{Name: "string", Accepts: []string{"string", "secret", "bytes"}}, Doc: "What to write."},
 				kit.Keyword("append", decl.Bool, starlark.False, "Add to the end instead of replacing."),
 			},
 			Example: `files.write(files.scratch("settings/app.ini"), "[ui]\ntheme=dark\n")`,
 		},
-		Run: write,
+		Run: writeFile,
 	}, {
 		Signature: decl.Signature{
-			Name: "files.remove", Effect: decl.Acts, Params: []decl.Param{onePath},
+			Name: "files.remove", Effect: decl.Acts, Params: []decl.Param{singlePathParam},
 			Doc:     "Removes a file or an empty folder, if it is there.",
 			Example: `files.remove(files.scratch("export.csv"))`,
 		},
@@ -63,7 +68,8 @@ func fileBuiltins() []engine.Builtin {
 		},
 	}, {
 		Signature: decl.Signature{
-			Name: "files.exists", Effect: decl.Reads, ReadsData: true, MustUse: true, Params: []decl.Param{onePath}, Returns: decl.Bool,
+			Name: "files.exists", Effect: decl.Reads, ReadsData: true, MustUse: true, Returns: decl.Bool,
+			Params:  []decl.Param{singlePathParam},
 			Doc:     "Says whether a file or folder is there now. To wait for one, use expect(file=).",
 			Example: `expect(not files.exists(files.scratch("export.csv")))`,
 		},
@@ -84,7 +90,7 @@ func fileBuiltins() []engine.Builtin {
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			info, err := os.Stat(c.Text("path"))
 			if err != nil {
-				return nil, unreadable(c, c.Text("path"), err)
+				return nil, readError(c, c.Text("path"), err)
 			}
 			c.Row.Result = fmt.Sprintf("%d bytes", info.Size())
 			return starlark.MakeInt64(info.Size()), nil
@@ -92,12 +98,16 @@ func fileBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "files.glob", Effect: decl.Reads, ReadsData: true, Returns: decl.ListOf(decl.String),
-			Doc:     "Returns the paths that match a pattern, sorted.",
-			Params:  []decl.Param{{Name: "pattern", Type: pathType, Doc: "A path with *, ?, [a-z], {one,other}, or ** for any number of folders."}},
+			Doc: "Returns the paths that match a pattern, sorted.",
+			Params: []decl.Param{
+				{Name: "pattern", Type: pathType, Doc: "A path with *, ?, [a-z], {one,other}, or ** for any number of folders."},
+			},
 			Example: "files.write(files.scratch(\"logs/a.log\"), \"\")\nexpect_equal(len(files.glob(files.scratch() + \"/**/*.log\")), 1)",
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
-			paths, err := within(c, "still searching", func(ctx context.Context) ([]string, error) { return shell.Glob(ctx, c.Text("pattern")) })
+			paths, err := runWithDeadline(c, "still searching", func(ctx context.Context) ([]string, error) {
+				return shell.Glob(ctx, c.Text("pattern"))
+			})
 			c.Row.Result = fmt.Sprintf("%d found", len(paths))
 			return kit.StringList(paths), err
 		},
@@ -128,19 +138,19 @@ func fileBuiltins() []engine.Builtin {
 		},
 	}, {
 		Signature: decl.Signature{
-			Name: "files.scratch", Params: []decl.Param{inner}, Returns: decl.String,
+			Name: "files.scratch", Params: []decl.Param{localPathParam}, Returns: decl.String,
 			Doc:     "Returns a path in a temporary folder that is removed with the scenario. A name gives the same path each time.",
 			Example: `files.write(files.scratch("note.txt"), "hello")`,
 		},
-		Run: scratch,
+		Run: scratchPath,
 	}, {
 		Signature: decl.Signature{
-			Name: "files.home", Effect: decl.Arranges, Params: []decl.Param{inner}, Returns: decl.String,
+			Name: "files.home", Effect: decl.Arranges, Params: []decl.Param{localPathParam}, Returns: decl.String,
 			Doc:     "Returns a path in the home folder that the scenario's apps see. It starts the desktop if that has yet to happen.",
 			Example: `files.write(files.home(".config/app/settings.ini"), "[ui]\ntheme=dark\n")`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
-			if err := resources.OpenDesktop(c); err != nil {
+			if err := resources.EnsureDesktop(c); err != nil {
 				return nil, err
 			}
 			home := proc.Getenv(resources.DesktopEnviron(c), "HOME")
@@ -164,12 +174,12 @@ func readText(c *engine.Call) (starlark.Value, error) {
 func readBytes(c *engine.Call) ([]byte, error) {
 	data, err := files.ReadBytes(c.Text("path"), shell.MaxOutput)
 	if err != nil {
-		return nil, unreadable(c, c.Text("path"), err)
+		return nil, readError(c, c.Text("path"), err)
 	}
 	return data, nil
 }
 
-func write(c *engine.Call) (starlark.Value, error) {
+func writeFile(c *engine.Call) (starlark.Value, error) {
 	content := c.Text("content")
 	if raw, ok := c.Value("content").(starlark.Bytes); ok {
 		content = string(raw)
@@ -181,13 +191,14 @@ func write(c *engine.Call) (starlark.Value, error) {
 // scratchFolder is the path of a scenario's temporary folder.
 type scratchFolder string
 
-// Close leaves what an app made read-only to the worker, which removes all its temporary files.
+// Close removes the folder. It ignores errors, such as from files that an app made read-only, because the worker removes all
+// its temporary files later.
 func (f scratchFolder) Close() error {
 	_ = os.RemoveAll(string(f))
 	return nil
 }
 
-func scratch(c *engine.Call) (starlark.Value, error) {
+func scratchPath(c *engine.Call) (starlark.Value, error) {
 	folder, err := engine.State[scratchFolder]{Label: "the scratch folder"}.Open(c, func() (scratchFolder, error) {
 		path, err := os.MkdirTemp("", "scratch")
 		return scratchFolder(path), err
@@ -196,7 +207,7 @@ func scratch(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	path := filepath.Join(string(folder), c.Text("name"))
-	// Making the folders of a pattern would add to what it matches.
+	// Do not create the folders of a glob pattern, because the pattern would then match them.
 	if parent := filepath.Dir(c.Text("name")); !strings.Contains(parent, "*") {
 		err = os.MkdirAll(filepath.Join(string(folder), parent), 0o755)
 	}

@@ -9,19 +9,19 @@ import (
 	"go.starlark.net/starlark"
 )
 
-// headers is a frozen dict whose keys match in any case.
+// headers is a frozen dict of HTTP headers whose keys are case-insensitive.
 type headers struct{ dict *starlark.Dict }
 
 func headersOf(header http.Header) headers {
 	dict := starlark.NewDict(len(header))
 	for _, name := range slices.Sorted(maps.Keys(header)) {
-		_ = dict.SetKey(starlark.String(name), starlark.String(strings.Join(header[name], ", "))) // a string is always a key
+		_ = dict.SetKey(starlark.String(name), starlark.String(strings.Join(header[name], ", "))) // a string is always a valid key
 	}
 	dict.Freeze()
 	return headers{dict}
 }
 
-func canonical(key starlark.Value) starlark.Value {
+func canonicalHeaderKey(key starlark.Value) starlark.Value {
 	if name, ok := key.(starlark.String); ok {
 		return starlark.String(http.CanonicalHeaderKey(string(name)))
 	}
@@ -39,7 +39,7 @@ func (h headers) Items() []starlark.Tuple    { return h.dict.Items() }
 func (h headers) AttrNames() []string        { return []string{"get", "items", "keys", "values"} }
 
 func (h headers) Get(key starlark.Value) (starlark.Value, bool, error) {
-	return h.dict.Get(canonical(key))
+	return h.dict.Get(canonicalHeaderKey(key))
 }
 
 func (h headers) Attr(name string) (starlark.Value, error) {
@@ -47,9 +47,11 @@ func (h headers) Attr(name string) (starlark.Value, error) {
 	if name != "get" {
 		return method, err
 	}
-	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	return starlark.NewBuiltin(name, func(
+		thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple,
+	) (starlark.Value, error) {
 		if len(args) > 0 {
-			args = append(starlark.Tuple{canonical(args[0])}, args[1:]...)
+			args = append(starlark.Tuple{canonicalHeaderKey(args[0])}, args[1:]...)
 		}
 		return starlark.Call(thread, method, args, kwargs)
 	}), nil

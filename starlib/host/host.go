@@ -1,5 +1,4 @@
-// Package host declares the builtins that look past the user interface:
-// shell, files and http.
+// Package host declares the builtins that work outside the user interface: shell.*, files.* and http.*.
 package host
 
 import (
@@ -17,7 +16,7 @@ import (
 	"kasmstar/report"
 )
 
-// Builtins declares shell, files and http.
+// Builtins declares shell.*, files.* and http.*.
 func Builtins() []engine.Builtin {
 	builtins := slices.Concat(shellBuiltins(), fileBuiltins(), dataBuiltins(), transferBuiltins(), httpBuiltins())
 	for i := range builtins {
@@ -32,22 +31,23 @@ func Builtins() []engine.Builtin {
 	return builtins
 }
 
-// within runs work under the call's deadline. late says what it means for time to run out.
-func within[T any](c *engine.Call, late string, work func(context.Context) (T, error)) (T, error) {
+// runWithDeadline runs work under the call's deadline. If the deadline passes, it returns a failure that starts with
+// timeoutMessage.
+func runWithDeadline[T any](c *engine.Call, timeoutMessage string, work func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
 	defer cancel()
 	value, err := work(ctx)
-	if stopped := context.Cause(c.Context()); stopped != nil {
-		return value, stopped
+	if cause := context.Cause(c.Context()); cause != nil {
+		return value, cause
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return value, fault.New(fault.Failed, "%s after %s", late, c.Timeout())
+		return value, fault.New(fault.Failed, "%s after %s", timeoutMessage, c.Timeout())
 	}
 	return value, err
 }
 
-// excerpt returns the start of a text for a row. Secrets go before it is cut.
+// excerpt returns the start of a text, for a row. It redacts secrets before it shortens the text.
 func excerpt(c *engine.Call, text string) string {
-	const longest, margin = 300, 64 << 10 // the margin is room for a secret that the cut would halve
-	return report.Shorten(c.Env().Redactor().Text(text[:min(len(text), margin)]), longest)
+	const maxLength, margin = 300, 64 << 10 // redacting a larger prefix covers a secret that spans the cut
+	return report.Shorten(c.Env().Redactor().Text(text[:min(len(text), margin)]), maxLength)
 }

@@ -20,23 +20,27 @@ import (
 	"kasmstar/starlib/kit"
 )
 
-// asked marks a session that has sent a request.
-type asked struct{}
+// requestMarker is stored in a session once it has sent an HTTP request. hasActed checks for it.
+type requestMarker struct{}
 
-func (asked) Close() error { return nil }
+func (requestMarker) Close() error { return nil }
 
-var askedState = engine.State[asked]{Label: "the requests"}
+var requestSentState = engine.State[requestMarker]{Label: "the requests"}
 
 var (
 	scalarType = decl.Type{Name: "string", Accepts: []string{"string", "secret", "int", "float"}}
 	fieldsType = decl.DictOf(decl.OneOrList(scalarType))
-	authType   = decl.Type{Name: "token or pair", Accepts: []string{"string", "secret", "list", "tuple"}, Item: &decl.Text, Validate: func(value starlark.Value) error {
-		if pair, ok := value.(starlark.Sequence); ok && pair.Len() != 2 {
-			return errors.New("want a token, or a user and a password")
-		}
-		return nil
-	}}
-	responseType = decl.Struct("response", "status", "headers", "text", "json", "cookies", "url").With(decl.Int, "status").With(decl.String, "text", "url")
+	authType   = decl.Type{
+		Name: "token or pair", Accepts: []string{"string", "secret", "list", "tuple"}, Item: &decl.Text,
+		Validate: func(value starlark.Value) error {
+			if pair, ok := value.(starlark.Sequence); ok && pair.Len() != 2 {
+				return errors.New("want a token, or a user and a password")
+			}
+			return nil
+		},
+	}
+	responseType = decl.Struct("response", "status", "headers", "text", "json", "cookies", "url").
+			With(decl.Int, "status").With(decl.String, "text", "url")
 )
 
 func httpBuiltins() []engine.Builtin {
@@ -72,18 +76,20 @@ func httpBuiltins() []engine.Builtin {
 		if verb == "get" {
 			signature.Effect = decl.Reads
 		}
-		builtins = append(builtins, engine.Builtin{Signature: signature, Run: func(c *engine.Call) (starlark.Value, error) { return send(c, method) }})
+		builtins = append(builtins, kit.Define(signature, func(c *engine.Call) (starlark.Value, error) { return sendRequest(c, method) }))
 	}
 	return builtins
 }
 
-func send(c *engine.Call, method string) (starlark.Value, error) {
+func sendRequest(c *engine.Call, method string) (starlark.Value, error) {
 	request, err := requestOf(c, method)
 	if err != nil {
 		return nil, fault.New(fault.Scenario, "%w", err)
 	}
-	askedState.Ensure(c, func() asked { return asked{} })
-	response, err := within(c, "no whole answer", func(ctx context.Context) (shell.Response, error) { return shell.Send(ctx, request) })
+	requestSentState.Ensure(c, func() requestMarker { return requestMarker{} })
+	response, err := runWithDeadline(c, "no whole answer", func(ctx context.Context) (shell.Response, error) {
+		return shell.Send(ctx, request)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +100,7 @@ func send(c *engine.Call, method string) (starlark.Value, error) {
 		failed.Wanted, failed.Seen = "a status below 400", excerpt(c, strings.TrimSpace(response.Text))
 		return nil, failed
 	}
-	// The body stays out of the row: a login's answer holds a token that nobody has named.
+	// The row omits the body, because a login response holds a token that the redactor does not know.
 	c.Row.Result = fmt.Sprintf("%s, %d bytes", status, len(response.Text))
 	return responseValue(response), nil
 }
@@ -152,7 +158,7 @@ func responseValue(response shell.Response) starlark.Value {
 	}
 	cookies := starlark.NewDict(len(response.Cookies))
 	for _, cookie := range response.Cookies {
-		_ = cookies.SetKey(starlark.String(cookie.Name), starlark.String(cookie.Value)) // a string is always a key
+		_ = cookies.SetKey(starlark.String(cookie.Name), starlark.String(cookie.Value)) // a string is always a valid key
 	}
 	return responseType.New(starlark.MakeInt(response.Status), headersOf(response.Header), starlark.String(response.Text),
 		parsed, cookies, starlark.String(response.URL))

@@ -17,12 +17,14 @@ import (
 )
 
 var (
-	pathType    = pathWhere(checkPath)
-	onePathType = pathWhere(CheckOnePath)
+	pathType       = newPathType(checkPath)
+	singlePathType = newPathType(CheckSinglePath)
 )
 
-func pathWhere(check func(string) error) decl.Type {
-	return decl.Type{Name: "path", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error { return check(decl.TextOf(value)) }}
+func newPathType(check func(string) error) decl.Type {
+	return decl.Type{
+		Name: "path", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error { return check(decl.TextOf(value)) },
+	}
 }
 
 func checkPath(path string) error {
@@ -37,49 +39,50 @@ func checkPath(path string) error {
 	return nil
 }
 
-// CheckOnePath also refuses a pattern, for a builtin that would take it for a
-// file that is not there, and go on.
-func CheckOnePath(path string) error {
+// CheckSinglePath validates a path, and also rejects a glob pattern. It is for builtins that would treat a pattern as a
+// missing file and carry on.
+func CheckSinglePath(path string) error {
 	if strings.Contains(path, "*") {
 		return fmt.Errorf("%q is a pattern, and one path is wanted; use files.glob(...)", path)
 	}
 	return checkPath(path)
 }
 
-// innerType is a path that cannot leave the folder that it starts in.
-var innerType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
+// localPathType is the type of a relative path that stays inside its base folder.
+var localPathType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Validate: func(value starlark.Value) error {
 	if name := decl.TextOf(value); name != "" && !filepath.IsLocal(name) || strings.Contains(name, "\x00") {
 		return fmt.Errorf("%q is not a name inside the folder", name)
 	}
 	return nil
 }}
 
-// unreadable says whose fault it is that a file is missing or malformed. Until
-// the scenario has acted, the file can only be its own input. After that it is
-// taken for the app's work, and eventually may wait for it.
-func unreadable(c *engine.Call, path string, err error) error {
+// readError converts an error from reading a file to a fault of the right kind. Until the scenario has acted, a missing or
+// malformed file can only be its own input, so that is a scenario error. After that, or inside eventually, the file is taken
+// to be the app's output. The error is then a failure, which eventually can retry.
+func readError(c *engine.Call, path string, err error) error {
 	kind := fault.Scenario
-	_, malformed := errors.AsType[*files.Error](err)
+	bad, malformed := errors.AsType[*files.Error](err)
 	if (malformed || shell.Absent(err)) && (hasActed(c) || c.Flow().Polling()) {
 		kind = fault.Failed
 	}
-	if bad, ok := errors.AsType[*files.Error](err); ok {
+	if malformed {
 		return fault.New(kind, "%s:%d: %s", path, bad.Line, bad.Message)
 	}
 	if shell.Absent(err) {
-		return fault.New(kind, "there is no file %s%s", path, insteadOf(c, path))
+		return fault.New(kind, "there is no file %s%s", path, suggestFile(c, path))
 	}
 	return fault.New(kind, "%w", err)
 }
 
+// hasActed reports whether the scenario has run a command, sent an HTTP request or opened an app.
 func hasActed(c *engine.Call) bool {
 	_, ran := runnerState.Get(c)
-	_, sent := askedState.Get(c)
+	_, sent := requestSentState.Get(c)
 	return ran || sent || len(c.Apps().All()) > 0
 }
 
-// insteadOf returns the tail of a message that suggests a file that is there.
-func insteadOf(c *engine.Call, path string) string {
+// suggestFile returns a message suffix that suggests an existing file in place of a missing one.
+func suggestFile(c *engine.Call, path string) string {
 	if _, err := os.Stat(c.Env().Resolve(path)); err == nil {
 		return fmt.Sprintf("; for the project's own file, write files.path(%q)", path)
 	}

@@ -21,8 +21,8 @@ import (
 	"kasmstar/starlib/resources"
 )
 
-// WordType is the type of a command's argument, and of a variable's value.
-var WordType = decl.Type{Name: "string", Accepts: []string{"string", "secret", "int"}}
+// ArgType is the type of a command's argument, and of an environment variable's value.
+var ArgType = decl.Type{Name: "string", Accepts: []string{"string", "secret", "int"}}
 
 var (
 	resultType  = decl.Struct("result", "code", "stdout", "stderr").With(decl.Int, "code").With(decl.String, "stdout", "stderr")
@@ -31,10 +31,10 @@ var (
 
 func shellBuiltins() []engine.Builtin {
 	timeout := engine.TimeoutParam
-	timeout.Passing = decl.Either // as for an app
+	timeout.Passing = decl.Either // positional too, as in app.wait
 	command := []decl.Param{
-		{Name: "cmd", Type: decl.OneOrList(WordType), Doc: "A line for sh -c, or a list of arguments that is run as it is."},
-		kit.Keyword("env", decl.DictOf(WordType), starlark.None, "Variables to add to the environment."),
+		{Name: "cmd", Type: decl.OneOrList(ArgType), Doc: "A line for sh -c, or a list of arguments that is run as it is."},
+		kit.Keyword("env", decl.DictOf(ArgType), starlark.None, "Variables to add to the environment."),
 		kit.Keyword("cwd", decl.String, starlark.None, "The folder to run in."),
 		kit.Keyword("stdin", decl.Text, starlark.None, "The command's input."),
 	}
@@ -43,7 +43,8 @@ func shellBuiltins() []engine.Builtin {
 			Name: "shell.run", Effect: decl.Acts, Pollable: true, Returns: resultType,
 			Doc: "Runs a command to its end. It sees the scenario's desktop and home once there is one. " +
 				"A child that it leaves in the background is ended with the scenario.",
-			Params:  append(slices.Clip(command), kit.Keyword("check", decl.Bool, starlark.True, "Fail the step unless the exit code is 0.")),
+			Params: append(slices.Clip(command),
+				kit.Keyword("check", decl.Bool, starlark.True, "Fail the step unless the exit code is 0.")),
 			Example: `expect_equal(shell.run("sort", stdin = "b\na\n").stdout, "a\nb\n")`,
 		},
 		Run: runCommand,
@@ -62,8 +63,8 @@ func shellBuiltins() []engine.Builtin {
 			Example:    `expect_equal(shell.start("exit 3").wait().code, 3)`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
-			result, err := within(c, "still running", jobOf(c).Result)
-			return conclude(c, result, err, false)
+			result, err := runWithDeadline(c, "still running", jobOf(c).Result)
+			return finishCommand(c, result, err, false)
 		},
 	}, {
 		Signature: decl.Signature{
@@ -117,13 +118,13 @@ func commandOf(c *engine.Call) (shell.Command, error) {
 	if _, isList := c.Value("cmd").(starlark.Sequence); !isList {
 		command.Argv = shell.Line(command.Argv[0])
 	}
-	added, err := AddedEnv(c)
+	added, err := ExtraEnv(c)
 	command.Env = proc.With(command.Env, added...)
 	return command, err
 }
 
-// AddedEnv returns a call's env= as NAME=value entries.
-func AddedEnv(c *engine.Call) ([]string, error) {
+// ExtraEnv returns a call's env= as NAME=value entries, sorted by name.
+func ExtraEnv(c *engine.Call) ([]string, error) {
 	var entries []string
 	added := c.TextMap("env")
 	for _, name := range slices.Sorted(maps.Keys(added)) {
@@ -141,14 +142,15 @@ func runCommand(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	c.Sent = true
-	result, err := within(c, "killed: it was still running", func(ctx context.Context) (shell.Result, error) {
+	result, err := runWithDeadline(c, "killed: it was still running", func(ctx context.Context) (shell.Result, error) {
 		return runnerOf(c).Run(ctx, command)
 	})
-	return conclude(c, result, err, c.Bool("check"))
+	return finishCommand(c, result, err, c.Bool("check"))
 }
 
-// conclude describes a command's end in the row, or in its failure.
-func conclude(c *engine.Call, result shell.Result, err error, check bool) (starlark.Value, error) {
+// finishCommand describes a command's result in the row, or in the failure. If check is set, a non-zero exit code is a
+// failure.
+func finishCommand(c *engine.Call, result shell.Result, err error, check bool) (starlark.Value, error) {
 	if err == nil && check && result.Code != 0 {
 		failed := fault.New(fault.Failed, "the command %s", result.Status)
 		failed.Wanted, err = "exit code 0", failed
@@ -160,23 +162,23 @@ func conclude(c *engine.Call, result shell.Result, err error, check bool) (starl
 		return nil, err
 	}
 	c.Row.Result = result.String()
-	if said := cmp.Or(strings.TrimSpace(result.Stdout), strings.TrimSpace(result.Stderr)); said != "" {
-		c.Row.Result += ": " + excerpt(c, said)
+	if output := cmp.Or(strings.TrimSpace(result.Stdout), strings.TrimSpace(result.Stderr)); output != "" {
+		c.Row.Result += ": " + excerpt(c, output)
 	}
 	return resultType.New(starlark.MakeInt(result.Code), starlark.String(result.Stdout), starlark.String(result.Stderr)), nil
 }
 
-// lastLines returns the end of some output, which is where the cause of a failure is.
+// lastLines returns the last lines of a command's output, redacted. They usually hold the cause of a failure.
 func lastLines(c *engine.Call, output string) string {
-	const most, longest, margin = 8, 300, 64 << 10
-	cleared := c.Env().Redactor().Text(output[max(0, len(output)-margin):])
+	const maxLines, maxLineLength, margin = 8, 300, 64 << 10
+	redacted := c.Env().Redactor().Text(output[max(0, len(output)-margin):])
 	if len(output) > margin {
-		cleared = cleared[len(cleared)/2:] // the first cut may have halved a secret
+		redacted = redacted[len(redacted)/2:] // the start may be part of a secret, which the redactor cannot recognize
 	}
-	lines := strings.Split(strings.TrimSpace(cleared), "\n")
-	lines = lines[max(0, len(lines)-most):]
+	lines := strings.Split(strings.TrimSpace(redacted), "\n")
+	lines = lines[max(0, len(lines)-maxLines):]
 	for i, line := range lines {
-		lines[i] = report.Shorten(line, longest)
+		lines[i] = report.Shorten(line, maxLineLength)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -191,23 +193,23 @@ func startCommand(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	c.Sent, c.Row.Result = true, fmt.Sprintf("started as pid %d", job.PID())
-	stem := fmt.Sprintf("shell-%d", c.Row.N)
-	started := &process{job: job, env: c.Env(), record: c.Record(), action: c.Row.Action, stem: stem}
-	return engine.State[*process]{Label: stem}.Ensure(c, func() *process { return started }), nil
+	logName := fmt.Sprintf("shell-%d", c.Row.N)
+	started := &process{job: job, env: c.Env(), record: c.Record(), action: c.Row.Action, logName: logName}
+	return engine.State[*process]{Label: logName}.Ensure(c, func() *process { return started }), nil
 }
 
-// process is the value of shell.start.
+// process is the value that shell.start returns.
 type process struct {
 	job    *shell.Job
 	env    engine.Env
 	record engine.Record
-	// action and stem name its log.
-	action, stem string
+	// action and logName are the title and the file name of its log in the record.
+	action, logName string
 }
 
-// Close keeps the end of what the command printed.
+// Close saves the end of the command's output in the record.
 func (p *process) Close() error {
-	p.record.KeepLog(p.action, p.stem, p.job.Output())
+	p.record.KeepLog(p.action, p.logName, p.job.Output())
 	return nil
 }
 

@@ -30,7 +30,7 @@ func transferBuiltins() []engine.Builtin {
 			},
 			Example: `files.put("/etc/os-release", files.scratch("import/system.txt"))`,
 		},
-		Run: put,
+		Run: putFile,
 	}, {
 		Signature: decl.Signature{
 			Name: "files.get", Effect: decl.Acts, Returns: decl.String,
@@ -39,34 +39,34 @@ func transferBuiltins() []engine.Builtin {
 			Params:  []decl.Param{{Name: "src", Type: pathType, Doc: "The file to keep, of up to 1 GiB."}},
 			Example: "files.write(files.scratch(\"export.csv\"), \"a,b\\n\")\nfiles.get(files.scratch(\"export.csv\"))",
 		},
-		Run: get,
+		Run: getFile,
 	}}
 }
 
-func put(c *engine.Call) (starlark.Value, error) {
+func putFile(c *engine.Call) (starlark.Value, error) {
 	from, to := c.Text("src"), c.Text("dst")
 	if info, err := os.Stat(to); strings.HasSuffix(to, "/") || err == nil && info.IsDir() {
 		to = filepath.Join(to, filepath.Base(from))
 	}
 	RecordTransfer(c)
 	if _, err := os.Stat(from); shell.Absent(err) {
-		return nil, fault.New(fault.Scenario, "there is no file %s%s", from, insteadOf(c, from))
+		return nil, fault.New(fault.Scenario, "there is no file %s%s", from, suggestFile(c, from))
 	}
-	return transfer(c, from, to, io.Copy)
+	return copyFile(c, from, to, io.Copy)
 }
 
-func get(c *engine.Call) (starlark.Value, error) {
+func getFile(c *engine.Call) (starlark.Value, error) {
 	from, env := c.Text("src"), c.Env()
 	entry := RecordTransfer(c)
 	if env.Out() == "" {
 		return nil, fault.New(fault.Scenario, "this session keeps no record to copy the file into")
 	}
 	if _, err := os.Stat(from); err != nil {
-		return nil, unreadable(c, from, err)
+		return nil, readError(c, from, err)
 	}
 	to := unusedPath(filepath.Join(env.Out(), "files"), env.Redactor().Text(filepath.Base(from)))
 	var secrets int64
-	kept, err := transfer(c, from, to, func(w io.Writer, r io.Reader) (n int64, err error) {
+	kept, err := copyFile(c, from, to, func(w io.Writer, r io.Reader) (n int64, err error) {
 		secrets, err = env.Redactor().Copy(w, r)
 		return 0, err
 	})
@@ -79,7 +79,8 @@ func get(c *engine.Call) (starlark.Value, error) {
 	return kept, nil
 }
 
-// RecordTransfer returns the entry that the record gets when the call is done.
+// RecordTransfer arranges for a transfer entry to be recorded when the call ends. It returns the entry, so that the caller
+// can add to it.
 func RecordTransfer(c *engine.Call) *report.Transfer {
 	entry := &report.Transfer{Action: c.Row.Action}
 	c.OnDone(func(err error) {
@@ -92,8 +93,10 @@ func RecordTransfer(c *engine.Call) *report.Transfer {
 	return entry
 }
 
-func transfer(c *engine.Call, from, to string, pour func(io.Writer, io.Reader) (int64, error)) (starlark.Value, error) {
-	copied, err := within(c, "still copying", func(ctx context.Context) (shell.Copied, error) { return shell.Copy(ctx, from, to, pour) })
+func copyFile(c *engine.Call, from, to string, copyContent func(io.Writer, io.Reader) (int64, error)) (starlark.Value, error) {
+	copied, err := runWithDeadline(c, "still copying", func(ctx context.Context) (shell.Copied, error) {
+		return shell.Copy(ctx, from, to, copyContent)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +105,7 @@ func transfer(c *engine.Call, from, to string, pour func(io.Writer, io.Reader) (
 	return starlark.String(to), err
 }
 
-// unusedPath numbers a name that is taken, as in report-2.csv.
+// unusedPath returns a path in folder for a new file. If name is taken, it adds a number, as in report-2.csv.
 func unusedPath(folder, name string) string {
 	extension := path.Ext(name)
 	candidate := filepath.Join(folder, name)

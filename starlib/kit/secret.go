@@ -11,17 +11,18 @@ import (
 	"kasmstar/report/redact"
 )
 
-// secret is text that prints as a placeholder.
+// secret is a Starlark value that holds text and prints as a placeholder.
 type secret struct {
 	Opaque
 	text string
-	// source is an expression that gives it again.
+	// source is a Starlark expression that evaluates to this secret.
 	source string
 }
 
+// SecretType is the type of the values that SecretValue returns.
 var SecretType = decl.Type{Name: "secret", Accepts: []string{"secret"}}
 
-// SecretValue wraps a secret text. source is an expression that gives it again.
+// SecretValue wraps text as a secret. source is a Starlark expression that evaluates to the same secret.
 func SecretValue(text, source string) starlark.Value { return secret{text: text, source: source} }
 
 func (secret) Type() string     { return SecretType.Name }
@@ -29,16 +30,17 @@ func (secret) String() string   { return redact.Placeholder }
 func (s secret) Reveal() string { return s.text }
 func (s secret) Source() string { return s.source }
 
-// MarshalJSON gives json.encode the real text, which a request's body needs.
+// MarshalJSON encodes the real text, because json.encode is used to build request bodies.
 func (s secret) MarshalJSON() ([]byte, error) { return json.Marshal(s.text) }
 
+// Binary implements + with a string or another secret. The result is a secret.
 func (s secret) Binary(op syntax.Token, other starlark.Value, side starlark.Side) (starlark.Value, error) {
 	if op != syntax.PLUS || !slices.Contains(decl.Text.Accepts, other.Type()) {
 		return nil, nil
 	}
 	left, right := s, secret{text: decl.TextOf(other), source: other.String()}
-	if hidden, ok := other.(secret); ok {
-		right = hidden
+	if otherSecret, ok := other.(secret); ok {
+		right = otherSecret
 	}
 	if side == starlark.Right {
 		left, right = right, left
@@ -46,8 +48,8 @@ func (s secret) Binary(op syntax.Token, other starlark.Value, side starlark.Side
 	return secret{text: left.text + right.text, source: left.source + " + " + right.source}, nil
 }
 
-// Revealed returns a secret as its string, for comparing.
-func Revealed(value starlark.Value) starlark.Value {
+// RevealSecret returns a secret's text as a string, so that it can be compared. It returns any other value unchanged.
+func RevealSecret(value starlark.Value) starlark.Value {
 	if s, ok := value.(secret); ok {
 		return starlark.String(s.text)
 	}

@@ -15,22 +15,23 @@ import (
 	"kasmstar/report/redact"
 )
 
-// Narrowed returns a type whose strings must pass one more check.
-func Narrowed(of decl.Type, check func(text string) error) decl.Type {
-	wider := of
-	of.Validate = func(value starlark.Value) error {
+// WithStringCheck returns a copy of typ whose string values must also pass check.
+func WithStringCheck(typ decl.Type, check func(text string) error) decl.Type {
+	base := typ
+	typ.Validate = func(value starlark.Value) error {
 		if text, ok := value.(starlark.String); ok {
 			if err := check(string(text)); err != nil {
 				return err
 			}
 		}
-		return wider.Check(value)
+		return base.Check(value)
 	}
-	return of
+	return typ
 }
 
-func NotBlank(of decl.Type) decl.Type {
-	return Narrowed(of, func(text string) error {
+// NonBlank returns a copy of typ that rejects a string that is empty or all white space.
+func NonBlank(typ decl.Type) decl.Type {
+	return WithStringCheck(typ, func(text string) error {
 		if ui.Normalize(text) == "" {
 			return errors.New("it is empty")
 		}
@@ -38,7 +39,8 @@ func NotBlank(of decl.Type) decl.Type {
 	})
 }
 
-func numberWhere(wanted string, accepts func(float64) bool) decl.Type {
+// numberType returns the type of the numbers for which accepts is true. wanted describes them in the error message.
+func numberType(wanted string, accepts func(float64) bool) decl.Type {
 	return decl.Type{Name: "number", Accepts: decl.Number.Accepts, Validate: func(value starlark.Value) error {
 		if f, _ := starlark.AsFloat(value); !accepts(f) {
 			return fmt.Errorf("got %s, want a number %s", value, wanted)
@@ -48,33 +50,42 @@ func numberWhere(wanted string, accepts func(float64) bool) decl.Type {
 }
 
 var (
-	NameType       = NotBlank(engine.PatternType)
-	NonBlankString = NotBlank(decl.String)
-	RoleType       = decl.OneOf("role", ui.RoleNames()...)
-	StateType      = decl.OneOf("state", ui.States...)
-	ImageType      = decl.Type{Name: "image path", Accepts: decl.String.Accepts, File: true}
-
-	ThresholdType = numberWhere("from 0.1 to 1", func(f float64) bool { return f >= 0.1 && f <= 1 })
-	ToleranceType = numberWhere("from 0 to below 1, at which any picture would pass", func(f float64) bool { return f >= 0 && f < 1 })
+	// NameType is the type of a regexp or a non-blank string to match against a name or a text.
+	NameType = NonBlank(engine.PatternType)
+	// NonBlankString is the type of a string that holds more than white space.
+	NonBlankString = NonBlank(decl.String)
+	// RoleType is the type of a role's name.
+	RoleType = decl.OneOf("role", ui.RoleNames()...)
+	// StateType is the type of an element state's name.
+	StateType = decl.OneOf("state", ui.States...)
+	// ImageType is the type of the path of an image file.
+	ImageType = decl.Type{Name: "image path", Accepts: decl.String.Accepts, File: true}
+	// ThresholdType is the type of the minimum score of an image match.
+	ThresholdType = numberType("from 0.1 to 1", func(f float64) bool { return f >= 0.1 && f <= 1 })
+	// ToleranceType is the type of the difference that an image comparison allows.
+	ToleranceType = numberType("from 0 to below 1, at which any picture would pass", func(f float64) bool { return f >= 0 && f < 1 })
 )
 
-// AddressType is the type of a glob of a whole address. One that has no room
-// for a scheme would match nothing, and so always be absent.
-var AddressType = Narrowed(NameType, func(glob string) error {
-	start, _, wild := strings.Cut(strings.ReplaceAll(glob, "?", "*"), "*")
+// URLGlobType is the type of a glob that matches a whole URL. It rejects a glob that cannot match a scheme. Such a glob
+// would match no URL, so a check for its absence would always pass.
+var URLGlobType = WithStringCheck(NameType, func(glob string) error {
+	start, _, hasWildcard := strings.Cut(strings.ReplaceAll(glob, "?", "*"), "*")
 	scheme, rest, hasColon := strings.Cut(strings.TrimSpace(start), ":")
 	isScheme := !strings.ContainsAny(scheme, "/.#")
 	hasPort := strings.IndexAny(rest, "0123456789") == 0
-	if !isScheme || hasPort || !hasColon && (!wild || !slices.ContainsFunc(schemes, func(s string) bool { return strings.HasPrefix(s, scheme) })) {
+	isSchemePrefix := slices.ContainsFunc(urlSchemes, func(s string) bool { return strings.HasPrefix(s, scheme) })
+	if !isScheme || hasPort || !hasColon && (!hasWildcard || !isSchemePrefix) {
 		return fmt.Errorf("%q can match no address, since a glob is of the whole; write %q", glob, "*"+glob)
 	}
 	return nil
 })
 
-var schemes = []string{"https", "file", "data", "about", "blob", "chrome"}
+var urlSchemes = []string{"https", "file", "data", "about", "blob", "chrome"}
 
-// EntryType is the type of what can be entered into a field.
-var EntryType = decl.Type{Name: "string or number", Accepts: []string{"string", "secret", "int", "float"}, Validate: func(value starlark.Value) error {
+// InputTextType is the type of a value that can be typed into a field.
+var InputTextType = decl.Type{Name: "string or number", Accepts: []string{"string", "secret", "int", "float"}, Validate: validateInputText}
+
+func validateInputText(value starlark.Value) error {
 	text, isString := value.(starlark.String)
 	if isString && strings.Contains(string(text), redact.Placeholder) {
 		return errors.New("formatting a secret gives " + redact.Placeholder + ": join it with + instead")
@@ -83,4 +94,4 @@ var EntryType = decl.Type{Name: "string or number", Accepts: []string{"string", 
 		return errors.New("it is not valid UTF-8; a slice may have cut a character in two")
 	}
 	return nil
-}}
+}

@@ -7,11 +7,11 @@ import (
 	"kasmstar/report"
 )
 
-// Rendered reports whether anything is drawn in a target, or in the current window for nil.
-func Rendered(c *engine.Call, target *ui.Locator) (bool, error) {
+// IsRendered reports whether anything is drawn in a target. A nil target means the current window.
+func IsRendered(c *engine.Call, target *ui.Locator) (bool, error) {
 	rendered := false
 	err := c.Wait(engine.Goal{Wanted: "something to look at", Look: func() error {
-		app, box, err := placeOf(c, target)
+		app, box, err := targetRect(c, target)
 		if err != nil {
 			return err
 		}

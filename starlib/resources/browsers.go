@@ -16,60 +16,61 @@ import (
 	"kasmstar/starlib/kit"
 )
 
-// browsers is a session's browsers, and the rules that all their tabs follow.
-type browsers struct {
-	open  []*Browser
-	rules cdp.Rules
-	// tabs holds the tab of each app that is one.
+// browserSet holds a session's browsers, and the rules that apply to all their tabs.
+type browserSet struct {
+	opened []*Browser
+	rules  cdp.Rules
+	// tabs maps each app that is a page to its tab.
 	tabs map[*engine.App]*cdp.Tab
 }
 
+// Browser is a browser that the session has started or attached to.
 type Browser struct {
 	*cdp.Browser
-	// desktop is where it shows, if that is known.
+	// desktop is the desktop that shows its windows. It is nil for a headless browser, and for one attached with --cdp.
 	desktop *headed.Desktop
-	// launched is set for a program of the scenario's own, in which browse opens no tabs.
+	// launched is set for a program that the scenario started with launch. browse opens no tabs in it.
 	launched bool
-	// player is who launched it.
+	// player is the player who launched it.
 	player string
 }
 
-var browsersState = engine.State[*browsers]{Label: "the browsers"}
+var browsersState = engine.State[*browserSet]{Label: "the browsers"}
 
-func browsersOf(c *engine.Call) *browsers {
-	return browsersState.Ensure(c, func() *browsers { return &browsers{tabs: map[*engine.App]*cdp.Tab{}} })
+func browserSetOf(c *engine.Call) *browserSet {
+	return browsersState.Ensure(c, func() *browserSet { return &browserSet{tabs: map[*engine.App]*cdp.Tab{}} })
 }
 
-func (all *browsers) Close() error {
-	for _, b := range all.open {
+func (s *browserSet) Close() error {
+	for _, b := range s.opened {
 		b.Close()
 	}
 	return nil
 }
 
-// Rules returns the routes and the dialog answer that every tab follows.
-func Rules(c *engine.Call) cdp.Rules { return browsersOf(c).rules }
+// Rules returns the routes and the dialog answer that apply to every tab.
+func Rules(c *engine.Call) cdp.Rules { return browserSetOf(c).rules }
 
-// SetRules changes the rules, in open browsers and in those to come.
+// SetRules changes the rules, both in the open browsers and in any that open later.
 func SetRules(c *engine.Call, change func(*cdp.Rules)) error {
-	all := browsersOf(c)
-	change(&all.rules)
+	set := browserSetOf(c)
+	change(&set.rules)
 	c.Row.Backend = report.ViaCDP
 	ctx, cancel := kit.CallContext(c)
 	defer cancel()
-	for _, b := range all.open {
-		if err := b.SetRules(ctx, all.rules); err != nil {
+	for _, b := range set.opened {
+		if err := b.SetRules(ctx, set.rules); err != nil {
 			return fault.Down(fault.Hung, "the browser did not answer in time")
 		}
 	}
 	return nil
 }
 
-// BrowserFor returns the browser in which browse opens tabs, and starts or
-// attaches to it on first use. With headless nil, any that is open will do.
+// BrowserFor returns the browser in which browse opens tabs, and starts or attaches to it on first use. If headless is nil,
+// an open browser of either mode is reused.
 func BrowserFor(c *engine.Call, headless *bool) (*Browser, error) {
-	all, settings := browsersOf(c), c.Env().Config()
-	for _, b := range all.open {
+	set, settings := browserSetOf(c), c.Env().Config()
+	for _, b := range set.opened {
 		if !b.launched && (headless == nil || settings.Runner.CDP != "" || *headless == (b.desktop == nil)) {
 			return b, nil
 		}
@@ -94,7 +95,7 @@ func BrowserFor(c *engine.Call, headless *bool) (*Browser, error) {
 		}
 		options.Env, options.Platform = opened.Env(), opened.Display.Platform()
 		options.Width, options.Height = opened.Display.Size()
-		b.desktop = showingOn(c, opened, func(pid int) bool { return b.Owns(pid) })
+		b.desktop = newHeadedDesktop(c, opened, func(pid int) bool { return b.Owns(pid) })
 	}
 	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) { return cdp.Start(ctx, options) })
 }
@@ -105,25 +106,28 @@ func ConnectLaunched(c *engine.Call, player, address string, owns func(pid int) 
 	if err != nil {
 		return nil, err
 	}
-	b := &Browser{launched: true, player: player, desktop: showingOn(c, opened, owns)}
+	b := &Browser{launched: true, player: player, desktop: newHeadedDesktop(c, opened, owns)}
 	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) {
 		return cdp.Attach(ctx, address, c.Env().Config().Transport.CDPAllowRemote)
 	})
 }
 
-func showingOn(c *engine.Call, opened *playerDesktop, owns func(pid int) bool) *headed.Desktop {
+// newHeadedDesktop describes the desktop that shows a browser's windows. owns reports whether a process belongs to that
+// browser.
+func newHeadedDesktop(c *engine.Call, opened *playerDesktop, owns func(pid int) bool) *headed.Desktop {
 	return &headed.Desktop{Display: opened.Display, Owns: owns, Native: func(ctx context.Context, pid int) (ui.App, error) {
-		accessible, err := NativeDesktopFor(c, opened.player)
+		nativeDesktop, err := NativeDesktopFor(c, opened.player)
 		if err != nil {
 			return nil, err
 		}
-		return accessible.Attach(ctx, native.Attach{PID: pid})
+		return nativeDesktop.Attach(ctx, native.Attach{PID: pid})
 	}}
 }
 
-// connectBrowser gives a browser the time of a launch, whatever the call's own, and records how it went.
+// connectBrowser calls connect, records the outcome, and adds b to the session. It uses the launch timeout, whatever the
+// call's own timeout is.
 func connectBrowser(c *engine.Call, b *Browser, connect func(context.Context) (*cdp.Browser, error)) (*Browser, error) {
-	all := browsersOf(c)
+	set := browserSetOf(c)
 	ctx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Launch)
 	defer cancel()
 	var err error
@@ -132,8 +136,8 @@ func connectBrowser(c *engine.Call, b *Browser, connect func(context.Context) (*
 		c.Record().Event(report.Connection{Backend: report.ViaCDP, Detail: err.Error(), AtMS: c.Record().ElapsedMS()})
 		return nil, err
 	}
-	all.open = append(all.open, b)
-	b.RecordAddress(c, "")
+	set.opened = append(set.opened, b)
+	b.RecordURL(c, "")
 	c.Record().Event(report.Connection{Backend: report.ViaCDP, Connected: true, Detail: b.Product(), AtMS: c.Record().ElapsedMS()})
 	if b.PID() != 0 {
 		c.Record().Event(report.Probes{Process: fmt.Sprintf("%s started as pid %d", b.Product(), b.PID())})
@@ -141,9 +145,10 @@ func connectBrowser(c *engine.Call, b *Browser, connect func(context.Context) (*
 		c.Record().Event(report.Probes{Process: fmt.Sprintf("attached to %s at %s", b.Product(), b.Endpoint())})
 	}
 	c.Allow(c.Timeout())
-	return b, b.SetRules(ctx, all.rules)
+	return b, b.SetRules(ctx, set.rules)
 }
 
-func (b *Browser) RecordAddress(c *engine.Call, url string) {
+// RecordURL records the browser's endpoint and product, and the URL of the page that is being driven.
+func (b *Browser) RecordURL(c *engine.Call, url string) {
 	c.Record().Event(report.CDP{Enabled: true, Available: true, Endpoint: b.Endpoint(), Browser: b.Product(), TargetURL: url})
 }

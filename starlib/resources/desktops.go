@@ -14,14 +14,14 @@ import (
 	"kasmstar/report"
 )
 
-// playerDesktop is a player's desktop, as a session holds it.
+// playerDesktop is a desktop and the player who uses it. The default player's name is empty.
 type playerDesktop struct {
 	*desktop.Desktop
 	player string
 }
 
-func (s *playerDesktop) Close() error {
-	s.Desktop.Close()
+func (d *playerDesktop) Close() error {
+	d.Desktop.Close()
 	return nil
 }
 
@@ -29,7 +29,7 @@ func desktopState(player string) engine.State[*playerDesktop] {
 	return engine.State[*playerDesktop]{Label: fmt.Sprintf("the desktop of player %q", player)}
 }
 
-// DesktopOptions says which desktop the settings ask for.
+// DesktopOptions converts the settings to the options for opening a desktop.
 func DesktopOptions(settings *config.Config) desktop.Options {
 	width, height, _ := config.ParseSize(settings.Runner.Screen) // unset gives the default size
 	return desktop.Options{
@@ -38,8 +38,8 @@ func DesktopOptions(settings *config.Config) desktop.Options {
 	}
 }
 
-// desktopFor returns a player's desktop, and starts or attaches to it on first
-// use. A named player's is always private.
+// desktopFor returns a player's desktop, and starts or attaches to it on first use. A named player always gets a private
+// desktop.
 func desktopFor(c *engine.Call, player string) (*playerDesktop, error) {
 	return desktopState(player).Open(c, func() (*playerDesktop, error) {
 		options, began := DesktopOptions(c.Env().Config()), time.Now()
@@ -67,12 +67,12 @@ func desktopFor(c *engine.Call, player string) (*playerDesktop, error) {
 			c.Record().Note(note)
 		}
 		c.Apps().DependOn(opened)
-		c.Allow(c.Timeout()) // the boot has a time of its own
+		c.Allow(c.Timeout()) // the boot does not count against the call's timeout
 		return &playerDesktop{opened, player}, nil
 	})
 }
 
-// existingDesktop returns the desktop of the current app, if the scenario has one yet.
+// existingDesktop returns the current app's desktop, or else the default player's. It does not open one.
 func existingDesktop(c *engine.Call) (*playerDesktop, bool) {
 	if app := c.Apps().Current(); app != nil && !app.OwnPicture {
 		return desktopState(app.Player).Get(c)
@@ -80,7 +80,7 @@ func existingDesktop(c *engine.Call) (*playerDesktop, bool) {
 	return desktopState("").Get(c)
 }
 
-// currentDesktop returns the desktop of the current app, else the scenario's own.
+// currentDesktop returns the current app's desktop, or else the default player's, which it opens if necessary.
 func currentDesktop(c *engine.Call) (*playerDesktop, error) {
 	if opened, ok := existingDesktop(c); ok {
 		c.Row.Player = opened.player
@@ -89,14 +89,14 @@ func currentDesktop(c *engine.Call) (*playerDesktop, error) {
 	return desktopFor(c, "")
 }
 
-// OpenDesktop makes sure that the scenario has a desktop.
-func OpenDesktop(c *engine.Call) error {
+// EnsureDesktop opens a desktop for the scenario if it has none.
+func EnsureDesktop(c *engine.Call) error {
 	_, err := currentDesktop(c)
 	return err
 }
 
-// DesktopEnviron returns the environment of the current desktop's apps, or ours
-// while there is none.
+// DesktopEnviron returns the environment that apps on the current desktop get. If no desktop is open, it returns this
+// process's environment.
 func DesktopEnviron(c *engine.Call) []string {
 	if opened, ok := existingDesktop(c); ok {
 		return opened.Env()
@@ -104,6 +104,7 @@ func DesktopEnviron(c *engine.Call) []string {
 	return os.Environ()
 }
 
+// Screen returns the whole current desktop as an app. It is the library's engine.Library.Screen.
 func Screen(c *engine.Call) (*engine.App, error) {
 	opened, err := currentDesktop(c)
 	if err != nil {
@@ -112,7 +113,8 @@ func Screen(c *engine.Call) (*engine.App, error) {
 	return engine.NewApp(opened.Screen(), opened.player), nil
 }
 
-// DesktopWindows lists every window on the current desktop. A headless page is on none.
+// DesktopWindows lists the visible windows on the current desktop. It returns none for a headless page, and opens no desktop
+// for it.
 func DesktopWindows(c *engine.Call) ([]ui.Window, error) {
 	if _, opened := existingDesktop(c); !opened && c.Apps().Current() != nil {
 		return nil, nil
@@ -126,12 +128,13 @@ func DesktopWindows(c *engine.Call) ([]ui.Window, error) {
 	return opened.VisibleWindows(ctx)
 }
 
-// CurrentDisplay returns the current desktop's connection, and the app to blame if nothing answers there.
+// CurrentDisplay returns the current desktop's display, and the app to blame if a request to that display gets no answer.
 func CurrentDisplay(c *engine.Call) (ui.Display, *engine.App, error) {
 	c.Row.Backend = report.ViaXTEST
 	_, opened := existingDesktop(c)
 	if app := c.Apps().Current(); !opened && app != nil && app.Display == nil && c.Env().Config().Runner.CDP == "" {
-		return nil, nil, fault.New(fault.Scenario, "%s needs a desktop, and the page is headless: use browse(url, headless = False)", c.Builtin.Name)
+		return nil, nil, fault.New(fault.Scenario,
+			"%s needs a desktop, and the page is headless: use browse(url, headless = False)", c.Builtin.Name)
 	}
 	current, err := currentDesktop(c)
 	if err != nil {

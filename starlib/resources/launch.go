@@ -8,7 +8,7 @@ import (
 	"kasmstar/starlib/pixels"
 )
 
-// FinishLaunch keeps and examines the first sight of an app that has come up.
+// FinishLaunch runs once an app is up. It starts the player's video, takes the launch screenshot and checks that screenshot.
 func FinishLaunch(c *engine.Call, app *engine.App) error {
 	if err := startVideo(c, app.Player, nil); err != nil {
 		return err
@@ -17,12 +17,12 @@ func FinishLaunch(c *engine.Call, app *engine.App) error {
 	if err != nil {
 		return err
 	}
-	return pixels.AfterLaunch(c, app, picture)
+	return pixels.CheckLaunchScreen(c, app, picture)
 }
 
-// TimeLaunch starts the launch's own time, which a desktop's boot is no part
-// of, and returns what records it.
-func TimeLaunch(c *engine.Call) func() {
+// StartLaunchTimer restarts the call's timeout, so that an earlier desktop boot does not count against the launch. It
+// returns a function that records how long the launch took.
+func StartLaunchTimer(c *engine.Call) func() {
 	began := time.Now()
 	c.Allow(c.Timeout())
 	return func() { c.Record().Event(report.Timings{Launch: time.Since(began).Seconds()}) }

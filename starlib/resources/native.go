@@ -7,14 +7,16 @@ import (
 	"kasmstar/engine"
 )
 
+// NativeDesktop is a desktop with a connection to its accessibility bus.
 type NativeDesktop struct{ *native.Desktop }
 
+// Close restores the accessibility setting and disconnects from the bus. The session calls it when the scenario ends.
 func (d *NativeDesktop) Close() error {
 	d.Desktop.Close()
 	return nil
 }
 
-// NativeDesktopFor returns a player's desktop with its accessibility bus connected.
+// NativeDesktopFor returns a player's desktop, and connects to its accessibility bus on first use.
 func NativeDesktopFor(c *engine.Call, player string) (*NativeDesktop, error) {
 	opened, err := desktopFor(c, player)
 	if err != nil {

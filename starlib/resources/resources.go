@@ -1,3 +1,3 @@
-// Package resources opens a scenario's desktops, browsers and videos on first use.
-// It declares no builtin.
+// Package resources opens a scenario's desktops, browsers and video recordings on first use, and keeps them for the rest of
+// the session. It declares no builtins.
 package resources

@@ -16,14 +16,14 @@ import (
 	"kasmstar/starlib/kit"
 )
 
-// TabOf returns the tab behind an app, or nil.
-func TabOf(c *engine.Call, app *engine.App) *cdp.Tab { return browsersOf(c).tabs[app] }
+// TabOf returns an app's tab, or nil if the app is not a page.
+func TabOf(c *engine.Call, app *engine.App) *cdp.Tab { return browserSetOf(c).tabs[app] }
 
-// CurrentTab returns the current app, which must be a page. With no app yet,
-// under --cdp it is the tab that the browser already shows.
+// CurrentTab returns the current app and its tab. It fails if the app is not a page. Under --cdp, if the scenario has no tab
+// yet, it first switches to a tab that the browser already has open.
 func CurrentTab(c *engine.Call) (*engine.App, *cdp.Tab, error) {
 	c.Row.Backend = report.ViaCDP
-	if c.Env().Config().Runner.CDP != "" && len(browsersOf(c).tabs) == 0 {
+	if c.Env().Config().Runner.CDP != "" && len(browserSetOf(c).tabs) == 0 {
 		if _, err := SwitchTab(c, "an open tab", func(cdp.TabInfo) bool { return true }, false); err != nil {
 			return nil, nil, err
 		}
@@ -33,18 +33,19 @@ func CurrentTab(c *engine.Call) (*engine.App, *cdp.Tab, error) {
 		return nil, nil, err
 	}
 	if TabOf(c, app) == nil {
-		return nil, nil, fault.New(fault.Scenario, "%s is for a page, and %s is a native app: call browse or use first", c.Builtin.Name, app.Name())
+		return nil, nil, fault.New(fault.Scenario,
+			"%s is for a page, and %s is a native app: call browse or use first", c.Builtin.Name, app.Name())
 	}
 	return app, TabOf(c, app), nil
 }
 
-// CurrentBrowser returns the browser and player of the current page, even one
-// that has closed, else those of the latest page, else the scenario's own.
+// CurrentBrowser returns the browser and player of the current page, even if that page has closed. If the current app is not
+// a page, it uses the most recent page. With no page at all, it returns the browser that browse would use.
 func CurrentBrowser(c *engine.Call) (*Browser, string, error) {
 	c.Row.Backend = report.ViaCDP
 	for _, app := range slices.Backward(append(c.Apps().All(), c.Apps().Current())) {
 		tab := TabOf(c, app)
-		for _, b := range browsersOf(c).open {
+		for _, b := range browserSetOf(c).opened {
 			if tab != nil && b.Browser == tab.Browser() {
 				c.Row.Player = app.Player
 				return b, tab.Player(), nil
@@ -55,7 +56,7 @@ func CurrentBrowser(c *engine.Call) (*Browser, string, error) {
 	return b, "", err
 }
 
-// UseTab makes a tab the current app, and holds it if it is new.
+// UseTab makes a tab the current app. It adds the tab to the scenario's apps if it is new.
 func (b *Browser) UseTab(c *engine.Call, tab *cdp.Tab) *engine.App {
 	for _, app := range c.Apps().All() {
 		if TabOf(c, app) == tab {
@@ -67,25 +68,25 @@ func (b *Browser) UseTab(c *engine.Call, tab *cdp.Tab) *engine.App {
 	if b.desktop != nil {
 		page = headed.New(tab, *b.desktop)
 	}
-	return rememberTab(c, c.Apps().Add(page, cmp.Or(b.player, tab.Player())), tab)
+	return registerTab(c, c.Apps().Add(page, cmp.Or(b.player, tab.Player())), tab)
 }
 
 // AddLaunched adds a launched program as an app that is driven through its tab.
 func (b *Browser) AddLaunched(c *engine.Call, tab *cdp.Tab, process ui.App) *engine.App {
-	return rememberTab(c, c.Apps().Add(headed.Launched(headed.New(tab, *b.desktop), process), b.player), tab)
+	return registerTab(c, c.Apps().Add(headed.Launched(headed.New(tab, *b.desktop), process), b.player), tab)
 }
 
-// AddFailedTab keeps a tab whose page did not load, for its console and its release.
+// AddFailedTab adds a tab whose page did not load, so that its console is recorded and the tab is released at the end.
 func AddFailedTab(c *engine.Call, tab *cdp.Tab, player string) {
-	rememberTab(c, c.Apps().AddFailed(tab, player), tab)
+	registerTab(c, c.Apps().AddFailed(tab, player), tab)
 }
 
-func rememberTab(c *engine.Call, app *engine.App, tab *cdp.Tab) *engine.App {
-	browsersOf(c).tabs[app] = tab
+func registerTab(c *engine.Call, app *engine.App, tab *cdp.Tab) *engine.App {
+	browserSetOf(c).tabs[app] = tab
 	return app
 }
 
-// SwitchTab waits for a tab that matches. Unless it is strict, it takes the first of several.
+// SwitchTab waits for a matching tab as AwaitTab does, makes it the current app and raises it.
 func SwitchTab(c *engine.Call, wanted string, matches func(cdp.TabInfo) bool, strict bool) (*engine.App, error) {
 	b, player, err := CurrentBrowser(c)
 	if err != nil {
@@ -95,14 +96,16 @@ func SwitchTab(c *engine.Call, wanted string, matches func(cdp.TabInfo) bool, st
 	if err != nil {
 		return nil, err
 	}
-	b.RecordAddress(c, tab.URL())
+	b.RecordURL(c, tab.URL())
 	c.Row.Result = "switched to " + tab.URL()
 	app := b.UseTab(c, tab)
 	return app, c.Send(app, 0, tab.Raise)
 }
 
+// AwaitTab waits for a matching tab of a player, and connects to it. wanted describes the tab in a failure. If several
+// match, the current tab is left out. If several remain, AwaitTab takes the first, or keeps waiting if strict is set.
 func (b *Browser) AwaitTab(c *engine.Call, player, wanted string, matches func(cdp.TabInfo) bool, strict bool) (tab *cdp.Tab, err error) {
-	// A new title is not announced.
+	// No event announces a change of title.
 	err = c.Wait(engine.Goal{Wanted: wanted, Changed: b.Changed, Unannounced: true, Look: func() error {
 		ctx, cancel := kit.CallContext(c)
 		defer cancel()
@@ -118,7 +121,9 @@ func (b *Browser) AwaitTab(c *engine.Call, player, wanted string, matches func(c
 		case len(found) == 0:
 			return &engine.NotYet{Reason: "no match", Seen: DescribeTabs(all)}
 		case len(found) > 1 && strict:
-			return &engine.NotYet{Reason: "several matches", Seen: DescribeTabs(found), Explain: func(f *fault.Error) { f.Kind = fault.Scenario }}
+			return &engine.NotYet{
+				Reason: "several matches", Seen: DescribeTabs(found), Explain: func(f *fault.Error) { f.Kind = fault.Scenario },
+			}
 		}
 		tab, err = b.Drive(ctx, found[0])
 		return err
@@ -126,11 +131,13 @@ func (b *Browser) AwaitTab(c *engine.Call, player, wanted string, matches func(c
 	return tab, err
 }
 
+// IsCurrentTab reports whether a tab is the current app.
 func IsCurrentTab(c *engine.Call, info cdp.TabInfo) bool {
 	tab := TabOf(c, c.Apps().Current())
 	return tab != nil && tab.ID() == info.ID
 }
 
+// DescribeTabs lists the tabs' titles and URLs for a message.
 func DescribeTabs(tabs []cdp.TabInfo) string {
 	entries := make([]string, len(tabs))
 	for i, info := range tabs {
@@ -139,8 +146,9 @@ func DescribeTabs(tabs []cdp.TabInfo) string {
 	return cmp.Or(strings.Join(entries, ", "), "no tabs")
 }
 
-// FailOnObstacle makes a failure of an obstacle that outlasted a call with only one attempt.
-func FailOnObstacle(err error) error {
+// ObstacleToFailure converts an obstacle to a timeout failure, for a call that makes only one attempt. It returns any other
+// error unchanged.
+func ObstacleToFailure(err error) error {
 	if obstacle, ok := errors.AsType[*ui.Obstacle](err); ok {
 		return fault.New(fault.Failed, "timed out: %s", obstacle.Reason)
 	}

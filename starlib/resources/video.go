@@ -15,41 +15,41 @@ import (
 )
 
 const (
-	// frameGap gives at most ten frames a second.
-	frameGap = 100 * time.Millisecond
-	// poll catches a change of the current app, and what a page repaints unannounced.
-	poll = 400 * time.Millisecond
-	// capturePatience is how long a frozen page may hold the film up.
-	capturePatience = 2 * time.Second
-	// mostQueued bounds the memory of frames that wait for ffmpeg.
-	mostQueued = 2
+	// minFrameInterval limits a video to ten frames a second.
+	minFrameInterval = 100 * time.Millisecond
+	// videoPollInterval is how often to check for a change of the current app, and for page repaints that send no event.
+	videoPollInterval = 400 * time.Millisecond
+	// captureTimeout limits how long a frozen page can delay the video.
+	captureTimeout = 2 * time.Second
+	// maxQueuedFrames limits the memory used by frames that wait for ffmpeg.
+	maxQueuedFrames = 2
 )
 
-// videoSet is a session's films.
+// videoSet holds a session's video recordings, one for each player.
 type videoSet struct {
-	apps    engine.Apps
-	record  engine.Record
-	out     string
-	ffmpeg  func() (video.FFmpeg, error)
-	films   map[string]*playerVideo
-	files   atomic.Int32
-	rolling context.Context
-	cut     context.CancelFunc
-	filming sync.WaitGroup
+	apps      engine.Apps
+	record    engine.Record
+	outDir    string
+	ffmpeg    func() (video.FFmpeg, error)
+	byPlayer  map[string]*playerVideo
+	fileCount atomic.Int32
+	ctx       context.Context
+	cancel    context.CancelFunc
+	workers   sync.WaitGroup
 }
 
-// playerVideo follows one player: their current page, else their desktop. Those are
-// the pixels in which a row gives its target.
+// playerVideo records one player's current page, or else their desktop. A row gives its target in the coordinates of that
+// same picture.
 type playerVideo struct {
 	*videoSet
-	player  string
-	desktop atomic.Pointer[engine.App]
-	page    *engine.App
-	frames  chan frame
-	last    *image.RGBA
+	player      string
+	desktop     atomic.Pointer[engine.App]
+	page        *engine.App
+	frames      chan frame
+	lastPicture *image.RGBA
 }
 
-// frame is a picture and its moment in the trace. With no picture it is the end.
+// frame is a picture and its time in the trace. A frame with no picture marks the end of the video.
 type frame struct {
 	picture *image.RGBA
 	atMS    int64
@@ -57,104 +57,109 @@ type frame struct {
 
 var videosState = engine.State[*videoSet]{Label: "the video"}
 
-// startVideo films a player from now on, if the settings ask for video. The desktop is nil for a page.
+// startVideo starts recording a player, if video is enabled and the player is not being recorded yet. desktop is the
+// player's screen, or nil if the caller has none to add.
 func startVideo(c *engine.Call, player string, desktop *engine.App) error {
 	if !c.Env().Config().Evidence.Video || c.Env().Out() == "" {
 		return nil
 	}
-	st, err := videosState.Open(c, func() (*videoSet, error) {
+	set, err := videosState.Open(c, func() (*videoSet, error) {
 		path, err := video.Find(c.Env().Config().Runner.FFmpeg)
 		if err != nil {
 			return nil, err
 		}
-		st := &videoSet{apps: c.Apps(), record: c.Record(), out: c.Env().Out(), films: map[string]*playerVideo{}}
-		st.ffmpeg = sync.OnceValues(func() (video.FFmpeg, error) { return video.Probe(context.Background(), path) })
-		st.rolling, st.cut = context.WithCancel(context.Background())
-		c.Apps().BeforeClose(st.finish)
-		return st, nil
+		set := &videoSet{apps: c.Apps(), record: c.Record(), outDir: c.Env().Out(), byPlayer: map[string]*playerVideo{}}
+		set.ffmpeg = sync.OnceValues(func() (video.FFmpeg, error) { return video.Probe(context.Background(), path) })
+		set.ctx, set.cancel = context.WithCancel(context.Background())
+		c.Apps().BeforeClose(set.finish)
+		return set, nil
 	})
 	if err != nil {
 		return fmt.Errorf("evidence.video is on, and %w", err)
 	}
-	f, running := st.films[player]
+	v, running := set.byPlayer[player]
 	if !running {
-		f = &playerVideo{videoSet: st, player: player, frames: make(chan frame, mostQueued)}
-		st.films[player] = f
+		v = &playerVideo{videoSet: set, player: player, frames: make(chan frame, maxQueuedFrames)}
+		set.byPlayer[player] = v
 	}
 	if desktop != nil {
-		f.desktop.Store(desktop)
+		v.desktop.Store(desktop)
 	}
 	if !running {
-		f.follow()
-		st.filming.Go(f.shoot)
-		st.filming.Go(f.develop)
+		v.updateSource()
+		set.workers.Go(v.captureLoop)
+		set.workers.Go(v.encodeLoop)
 	}
 	return nil
 }
 
-// finish ends the films on what the scenario left on the screen, before its apps close.
-func (st *videoSet) finish() {
-	st.cut()
-	st.filming.Wait()
+// finish stops the recordings and waits for them. It runs before the apps close, so that each video ends on what the
+// scenario left on the screen.
+func (set *videoSet) finish() {
+	set.cancel()
+	set.workers.Wait()
 }
 
-// Close has nothing left to do after finish.
-func (st *videoSet) Close() error {
-	st.finish()
+// Close calls finish, which has normally run already.
+func (set *videoSet) Close() error {
+	set.finish()
 	return nil
 }
 
-// follow returns what the player now looks at, or nil.
-func (f *playerVideo) follow() *engine.App {
-	if current := f.apps.Current(); current != nil && current.Player == f.player {
+// updateSource notes a change of the player's current app. It returns the page or desktop to record, or nil if there is
+// none.
+func (v *playerVideo) updateSource() *engine.App {
+	if current := v.apps.Current(); current != nil && current.Player == v.player {
 		if current.OwnPicture {
-			f.page = current
+			v.page = current
 		} else {
-			f.page = nil
+			v.page = nil
 		}
 	}
-	if f.page != nil && f.page.Alive() {
-		return f.page
+	if v.page != nil && v.page.Alive() {
+		return v.page
 	}
-	return f.desktop.Load()
+	return v.desktop.Load()
 }
 
-func (f *playerVideo) shoot() {
-	defer close(f.frames)
+// captureLoop captures a frame after each change, until the recording is stopped. It then captures a last frame.
+func (v *playerVideo) captureLoop() {
+	defer close(v.frames)
 	for {
-		subject, began, last := f.follow(), time.Now(), f.rolling.Err() != nil
+		source, began, isLast := v.updateSource(), time.Now(), v.ctx.Err() != nil
 		var repainted <-chan struct{}
-		if subject != nil {
-			repainted = subject.Repainted()
-			f.photograph(subject)
+		if source != nil {
+			repainted = source.Repainted()
+			v.captureFrame(source)
 		}
-		if last {
-			f.frames <- frame{atMS: f.record.ElapsedMS()}
+		if isLast {
+			v.frames <- frame{atMS: v.record.ElapsedMS()}
 			return
 		}
-		// Filming takes no more than a third of the time.
-		took := time.Since(began)
-		_ = ui.Sleep(f.rolling, max(frameGap-took, 2*took))
+		// Pause for at least twice the capture time, so that capturing takes at most a third of the time.
+		elapsed := time.Since(began)
+		_ = ui.Sleep(v.ctx, max(minFrameInterval-elapsed, 2*elapsed))
 		for waiting := true; waiting; {
 			select {
-			case <-time.After(poll):
-				waiting = f.follow() == subject && subject != f.page
+			case <-time.After(videoPollInterval):
+				waiting = v.updateSource() == source && source != v.page
 			case <-repainted:
 				waiting = false
-			case <-f.rolling.Done():
+			case <-v.ctx.Done():
 				waiting = false
 			}
 		}
 	}
 }
 
-func (f *playerVideo) photograph(subject *engine.App) {
-	ctx, cancel := context.WithTimeout(context.Background(), capturePatience)
+// captureFrame queues a picture of source, unless it is identical to the last one.
+func (v *playerVideo) captureFrame(source *engine.App) {
+	ctx, cancel := context.WithTimeout(context.Background(), captureTimeout)
 	defer cancel()
-	atMS := f.record.ElapsedMS()
-	// What cannot be photographed stays as it was last seen, and the run says why.
-	if picture, err := f.apps.Capture(ctx, subject); err == nil && (f.last == nil || !vision.Identical(f.last, picture)) {
-		f.last = picture
-		f.frames <- frame{picture, atMS}
+	atMS := v.record.ElapsedMS()
+	// If the capture fails, the video keeps showing the last frame. The run itself reports the cause.
+	if picture, err := v.apps.Capture(ctx, source); err == nil && (v.lastPicture == nil || !vision.Identical(v.lastPicture, picture)) {
+		v.lastPicture = picture
+		v.frames <- frame{picture, atMS}
 	}
 }

@@ -18,10 +18,11 @@ import (
 )
 
 var (
-	sightingType = decl.Type{Name: "sighting", Accepts: []string{"sighting"}, Fields: []string{"found", "x", "y", "note"}}
-	auditType    = decl.Struct("audit", "attempted", "found", "in_bbox", "median_px", "systematic")
-	describeType = decl.Type{
-		Name: "style or function", Accepts: append([]string{"string"}, decl.Function.Accepts...), Choices: []string{"role", "name", "description"},
+	findResultType = decl.Type{Name: "sighting", Accepts: []string{"sighting"}, Fields: []string{"found", "x", "y", "note"}}
+	auditType      = decl.Struct("audit", "attempted", "found", "in_bbox", "median_px", "systematic")
+	describeType   = decl.Type{
+		Name: "style or function", Accepts: append([]string{"string"}, decl.Function.Accepts...),
+		Choices: []string{"role", "name", "description"},
 	}
 	descriptionParam = decl.Param{Name: "description", Type: kit.NonBlankString, ForModel: true, Doc: "What to look for, in words."}
 	sentenceParam    = decl.Param{Name: "sentence", Type: kit.NonBlankString, ForModel: true, Doc: "What should be true of the screen."}
@@ -31,7 +32,7 @@ var (
 func Builtins() []engine.Builtin {
 	return kit.Group("vision",
 		kit.Define(decl.Signature{
-			Name: "vision.find", Effect: decl.Reads, Offer: decl.Offered, Returns: sightingType, Params: []decl.Param{descriptionParam},
+			Name: "vision.find", Effect: decl.Reads, Offer: decl.Offered, Returns: findResultType, Params: []decl.Param{descriptionParam},
 			Doc:     "Asks the model once where something is. The result has found, x, y and note, and can be used as a target.",
 			Example: "disc = vision.find(\"the red disc\")\nif disc.found:\n    click(disc)",
 		}, visionFind),
@@ -40,18 +41,21 @@ func Builtins() []engine.Builtin {
 			Doc:     "Clicks where the model sees something. An answer that is absent, unreadable or off the screen is never clicked.",
 			Example: `vision.click("the red disc", expect = by.ocr("Hit"))`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, elements.ClickOn(c, ui.Locator{}.Then(ui.Link{Kind: ui.BySight, Source: c.Text("description")}), elements.SingleClick)
+			target := ui.Locator{}.Then(ui.Link{Kind: ui.BySight, Source: c.Text("description")})
+			return nil, elements.ClickTarget(c, target, elements.SingleClick)
 		}),
 		kit.Define(decl.Signature{
 			Name: "vision.judge", Effect: decl.Reads, Returns: decl.Any, MustUse: true, Params: []decl.Param{sentenceParam},
-			Doc:     "Asks the model once whether a sentence is true of the screen. It returns True, False, or None when it is not judged, which is a concern.",
+			Doc: "Asks the model once whether a sentence is true of the screen. " +
+				"It returns True, False, or None when it is not judged, which is a concern.",
 			Example: "if vision.judge(\"a tutorial covers the map\"):\n    press_key(\"escape\")",
 		}, visionJudge),
 		kit.Define(decl.Signature{
 			Name: "vision.read_text", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.String,
 			Doc: "Reads the words in a target's pixels, a line for each row of text. It needs tesseract and no model.",
 			Params: []decl.Param{
-				kit.Optional("target", engine.TargetType, starlark.None, "What to read. With none, the current window."), engine.TimeoutParam,
+				kit.Optional("target", engine.TargetType, starlark.None, "What to read. With none, the current window."),
+				engine.TimeoutParam,
 			},
 			Example: `expect_contains(vision.read_text(), "Score")`,
 		}, visionReadText),
@@ -59,20 +63,23 @@ func Builtins() []engine.Builtin {
 			Name: "vision.rendered", Effect: decl.Reads, Returns: decl.Bool, MustUse: true,
 			Doc: "Tells whether anything is drawn in a target, which is otherwise of one colour. It needs no model.",
 			Params: []decl.Param{
-				kit.Optional("target", engine.TargetType, starlark.None, "What to look at. With none, the current window."), engine.TimeoutParam,
+				kit.Optional("target", engine.TargetType, starlark.None, "What to look at. With none, the current window."),
+				engine.TimeoutParam,
 			},
 			Example: "eventually(vision.rendered)",
 		}, func(c *engine.Call) (starlark.Value, error) {
-			rendered, err := pixels.Rendered(c, optionalTarget(c))
+			rendered, err := pixels.IsRendered(c, optionalTarget(c))
 			c.Row.Result = starlark.Bool(rendered).String()
 			return starlark.Bool(rendered), err
 		}),
 		kit.Define(decl.Signature{
 			Name: "vision.audit", Effect: decl.Reads, Returns: auditType,
-			Doc: "Measures how well the model finds the current app's controls, against the boxes that the app publishes. It clicks nothing.",
+			Doc: "Measures how well the model finds the current app's controls, against the boxes that the app publishes. " +
+				"It clicks nothing.",
 			Params: []decl.Param{
 				kit.Optional("describe", describeType, starlark.String("role"),
-					"How a control is worded: by its role and name, by its name, by its description, or by a function of what read returns."),
+					"How a control is worded: by its role and name, by its name, by its description, "+
+						"or by a function of what read returns."),
 				kit.Keyword("limit", decl.IntBetween(1, 1000), starlark.MakeInt(25), "The most controls to ask about."),
 			},
 			Example: "print(vision.audit().systematic)",
@@ -89,22 +96,22 @@ func Builtins() []engine.Builtin {
 	)
 }
 
-// sighting is the value of vision.find.
-type sighting struct {
+// findResult is the value that vision.find returns. It can be used as a target.
+type findResult struct {
 	kit.Opaque
 	answer report.Grounding
 }
 
-func (s *sighting) Type() string         { return sightingType.Name }
-func (s *sighting) String() string       { return s.Locator().String() }
-func (s *sighting) Truth() starlark.Bool { return starlark.Bool(s.answer.Found) }
-func (s *sighting) AttrNames() []string  { return append([]string(nil), sightingType.Fields...) }
+func (s *findResult) Type() string         { return findResultType.Name }
+func (s *findResult) String() string       { return s.Locator().String() }
+func (s *findResult) Truth() starlark.Bool { return starlark.Bool(s.answer.Found) }
+func (s *findResult) AttrNames() []string  { return append([]string(nil), findResultType.Fields...) }
 
-func (s *sighting) Locator() ui.Locator {
+func (s *findResult) Locator() ui.Locator {
 	return ui.Locator{}.Then(ui.Link{Kind: ui.BySight, Source: s.answer.Description, Index: s.answer.ID})
 }
 
-func (s *sighting) Attr(name string) (starlark.Value, error) {
+func (s *findResult) Attr(name string) (starlark.Value, error) {
 	coordinate := func(n *int) starlark.Value {
 		if n == nil {
 			return starlark.None
@@ -121,7 +128,7 @@ func visionFind(c *engine.Call) (starlark.Value, error) {
 	if c.Row.Result = "not found: " + answer.Note; answer.Found {
 		c.Row.Result = fmt.Sprintf("found at %d,%d", *answer.X, *answer.Y)
 	}
-	return &sighting{answer: answer}, err
+	return &findResult{answer: answer}, err
 }
 
 func visionJudge(c *engine.Call) (starlark.Value, error) {
@@ -129,7 +136,7 @@ func visionJudge(c *engine.Call) (starlark.Value, error) {
 	if _, unjudged := errors.AsType[*engine.Unjudged](err); unjudged {
 		return nil, c.Assert(c.Text("sentence"), "", err)
 	}
-	if fault.Is(err, fault.Failed) && fault.Of(err).Code == pixels.Denied {
+	if fault.Is(err, fault.Failed) && fault.Of(err).Code == pixels.CodeDenied {
 		c.Row.Result = err.Error()
 		return starlark.False, nil
 	}
@@ -151,28 +158,29 @@ func visionReadText(c *engine.Call) (starlark.Value, error) {
 }
 
 func visionAudit(c *engine.Call) (starlark.Value, error) {
-	survey := pixels.Survey{Style: c.Text("describe"), Limit: c.Int("limit")}
-	survey.Describe = func(control ui.Element) (string, error) {
+	options := pixels.AuditOptions{Style: c.Text("describe"), Limit: c.Int("limit")}
+	options.Describe = func(control ui.Element) (string, error) {
 		switch {
-		case survey.Style == "description":
+		case options.Style == "description":
 			return control.Description, nil
-		case survey.Style == "name" || control.Name == "":
+		case options.Style == "name" || control.Name == "":
 			return control.Name, nil
 		}
 		return "the " + control.String(), nil
 	}
 	if fn := c.Function("describe"); fn != nil {
-		survey.Style = "function"
-		survey.Describe = func(control ui.Element) (string, error) {
-			words, err := c.Flow().CallFunction(fn, elements.ElementValue(control))
+		options.Style = "function"
+		options.Describe = func(control ui.Element) (string, error) {
+			description, err := c.Flow().CallFunction(fn, elements.ElementValue(control))
 			if err != nil {
 				return "", err
 			}
-			return decl.TextOf(words), nil
+			return decl.TextOf(description), nil
 		}
 	}
-	audit, err := pixels.Audit(c, survey)
-	c.Row.Result = fmt.Sprintf("%d of %d controls hit, %d found, a median of %g pixels from the centre", audit.InBBox, audit.Attempted, audit.Found, audit.MedianPx)
+	audit, err := pixels.Audit(c, options)
+	c.Row.Result = fmt.Sprintf("%d of %d controls hit, %d found, a median of %g pixels from the centre",
+		audit.InBBox, audit.Attempted, audit.Found, audit.MedianPx)
 	if audit.Systematic != "" {
 		c.Row.Result += "; " + audit.Systematic
 	}

@@ -26,63 +26,67 @@ var (
 	tabType = decl.Struct("tab", "title", "url", "current")
 )
 
-const twoPages = "browse(\"data:text/html,<title>One</title>\")\nbrowse(\"data:text/html,<title>Two</title>\")\n"
+const twoTabsExample = "browse(\"data:text/html,<title>One</title>\")\nbrowse(\"data:text/html,<title>Two</title>\")\n"
 
 func browseBuiltins() []engine.Builtin {
-	loads := func(signature decl.Signature, run func(*engine.Call) (starlark.Value, error)) engine.Builtin {
+	defineLoader := func(signature decl.Signature, run func(*engine.Call) (starlark.Value, error)) engine.Builtin {
 		signature.Effect, signature.Offer, signature.Params = decl.Acts, decl.Offered, append(signature.Params, waitUntilParam)
 		return engine.Builtin{Signature: signature, Timeout: kit.LaunchTimeout, Run: run}
 	}
-	const visitTwo = "browse(\"data:text/html,One\")\ncdp.navigate(\"data:text/html,Two\")\n"
-	opening := loads(decl.Signature{
+	const historyExample = "browse(\"data:text/html,One\")\ncdp.navigate(\"data:text/html,Two\")\n"
+	browseBuiltin := defineLoader(decl.Signature{
 		Name: "browse", Returns: apps.HandleType,
 		Doc: "Opens an address in a new tab, waits for it to load, and makes it the current app. The first call starts the browser.",
 		Params: []decl.Param{
 			kit.Required("url", decl.Text, "The address."),
-			kit.OptionalKeyword("headless", decl.Bool, "Whether to show no window. Unset, the browser is headless when there is no desktop to show it on."),
+			kit.OptionalKeyword("headless", decl.Bool,
+				"Whether to show no window. Unset, the browser is headless when there is no desktop to show it on."),
 			kit.PlayerParam,
 		},
 		Example: "browse(\"data:text/html,<h1>Hello</h1>\")\nexpect(\"Hello\")",
 	}, browse)
-	opening.Offer = decl.StartsPrograms
-	return slices.Concat(kit.Group("Apps", opening), kit.Group("cdp",
-		loads(decl.Signature{
+	browseBuiltin.Offer = decl.StartsPrograms
+	return slices.Concat(kit.Group("Apps", browseBuiltin), kit.Group("cdp",
+		defineLoader(decl.Signature{
 			Name: "cdp.navigate", Doc: "Loads another address in the current tab.",
 			Params:  []decl.Param{kit.Required("url", decl.Text, "The address, which may be relative to the current one.")},
-			Example: visitTwo + `expect("Two")`,
-		}, navigation(func(ctx context.Context, c *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
+			Example: historyExample + `expect("Two")`,
+		}, navigateWith(func(ctx context.Context, c *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
 			return tab.Navigate(ctx, c.Text("url"), until)
 		})),
-		loads(decl.Signature{
+		defineLoader(decl.Signature{
 			Name: "cdp.back", Doc: "Goes back one page in the tab's history.",
-			Example: visitTwo + `cdp.back(expect = "One")`,
-		}, history(-1)),
-		loads(decl.Signature{
+			Example: historyExample + `cdp.back(expect = "One")`,
+		}, moveInHistory(-1)),
+		defineLoader(decl.Signature{
 			Name: "cdp.forward", Doc: "Goes forward one page in the tab's history.",
-			Example: visitTwo + "cdp.back()\ncdp.forward(expect = \"Two\")",
-		}, history(1)),
-		loads(decl.Signature{
+			Example: historyExample + "cdp.back()\ncdp.forward(expect = \"Two\")",
+		}, moveInHistory(1)),
+		defineLoader(decl.Signature{
 			Name: "cdp.reload", Doc: "Loads the current page again.",
 			Example: "browse(\"data:text/html,Hello\")\ncdp.reload(expect = \"Hello\")",
-		}, navigation(func(ctx context.Context, _ *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
+		}, navigateWith(func(ctx context.Context, _ *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
 			return tab.Reload(ctx, until)
 		})),
 		kit.Define(decl.Signature{
 			Name: "cdp.tabs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(tabType), MustUse: true,
 			Doc:     "Lists the current player's tabs and pop-ups, oldest first. It does not wait.",
-			Example: twoPages + `expect_equal([tab.title for tab in cdp.tabs()], ["One", "Two"])`,
+			Example: twoTabsExample + `expect_equal([tab.title for tab in cdp.tabs()], ["One", "Two"])`,
 		}, listTabs),
 		kit.Define(decl.Signature{
 			Name: "cdp.switch_tab", Effect: decl.Acts, Offer: decl.Offered, Returns: apps.HandleType,
 			Doc: "Waits for a tab or pop-up of the current player, and makes it the current app. " +
 				"Another tab is preferred to the current one, and several others that match are a mistake.",
-			Params:  []decl.Param{kit.OptionalKeyword("title", kit.NameType, "A glob of its title."), kit.OptionalKeyword("url", kit.AddressType, "A glob of its whole address.")},
-			Example: twoPages + `cdp.switch_tab(title = "One")`,
+			Params: []decl.Param{
+				kit.OptionalKeyword("title", kit.NameType, "A glob of its title."),
+				kit.OptionalKeyword("url", kit.URLGlobType, "A glob of its whole address."),
+			},
+			Example: twoTabsExample + `cdp.switch_tab(title = "One")`,
 		}, switchTabByGlob),
 		kit.Define(decl.Signature{
 			Name: "cdp.close_tab", Effect: decl.Acts, Offer: decl.Offered,
 			Doc:     "Closes the current tab, and returns to the one that opened it, else to the player's latest.",
-			Example: twoPages + `cdp.close_tab(expect = until(title = "One"))`,
+			Example: twoTabsExample + `cdp.close_tab(expect = until(title = "One"))`,
 		}, closeTab),
 	))
 }
@@ -94,14 +98,14 @@ func browse(c *engine.Call) (starlark.Value, error) {
 	if c.Has("headless") {
 		headless = new(c.Bool("headless"))
 	}
-	defer resources.TimeLaunch(c)()
+	defer resources.StartLaunchTimer(c)()
 	b, err := resources.BrowserFor(c, headless)
 	if err != nil {
 		return nil, err
 	}
-	opening, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Launch)
+	openCtx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Launch)
 	defer cancel()
-	tab, err := b.Open(opening, player)
+	tab, err := b.Open(openCtx, player)
 	if err != nil {
 		return nil, fmt.Errorf("opening a tab: %w", err)
 	}
@@ -109,26 +113,27 @@ func browse(c *engine.Call) (starlark.Value, error) {
 	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
 	defer cancel()
 	status, err := tab.Navigate(ctx, c.Text("url"), loadStages[c.Text("wait_until")])
-	b.RecordAddress(c, tab.URL())
+	b.RecordURL(c, tab.URL())
 	if err != nil {
 		resources.AddFailedTab(c, tab, player)
 		c.Record().Event(report.Probes{Window: err.Error()})
 		return nil, err
 	}
 	app := b.UseTab(c, tab)
-	c.Sent, c.Row.Result = true, loaded(tab, status)
+	c.Sent, c.Row.Result = true, describeLoad(tab, status)
 	c.Record().Event(report.Probes{Window: c.Row.Result})
-	return apps.Handle(c, app), resources.FinishLaunch(c, app)
+	return apps.NewHandle(c, app), resources.FinishLaunch(c, app)
 }
 
-func loaded(tab *cdp.Tab, status int) string {
+func describeLoad(tab *cdp.Tab, status int) string {
 	if status == 0 {
 		return "loaded"
 	}
 	return fmt.Sprintf("loaded %s, status %d", tab.URL(), status)
 }
 
-func navigation(load func(context.Context, *engine.Call, *cdp.Tab, cdp.Stage) (int, error)) func(*engine.Call) (starlark.Value, error) {
+// navigateWith returns a builtin's implementation that calls load on the current tab. load returns the HTTP status.
+func navigateWith(load func(context.Context, *engine.Call, *cdp.Tab, cdp.Stage) (int, error)) func(*engine.Call) (starlark.Value, error) {
 	return func(c *engine.Call) (starlark.Value, error) {
 		app, tab, err := resources.CurrentTab(c)
 		if err != nil {
@@ -138,14 +143,15 @@ func navigation(load func(context.Context, *engine.Call, *cdp.Tab, cdp.Stage) (i
 			ctx, cancel := context.WithDeadline(ctx, c.Deadline())
 			defer cancel()
 			status, err := load(ctx, c, tab, loadStages[c.Text("wait_until")])
-			c.Row.Result = loaded(tab, status)
-			return resources.FailOnObstacle(err)
+			c.Row.Result = describeLoad(tab, status)
+			return resources.ObstacleToFailure(err)
 		})
 	}
 }
 
-func history(steps int) func(*engine.Call) (starlark.Value, error) {
-	return navigation(func(ctx context.Context, _ *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
+// moveInHistory returns a builtin's implementation that goes forward in the tab's history, or back if steps is negative.
+func moveInHistory(steps int) func(*engine.Call) (starlark.Value, error) {
+	return navigateWith(func(ctx context.Context, _ *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
 		return tab.Go(ctx, steps, until)
 	})
 }
@@ -180,7 +186,7 @@ func switchTabByGlob(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return apps.Handle(c, app), nil
+	return apps.NewHandle(c, app), nil
 }
 
 func closeTab(c *engine.Call) (starlark.Value, error) {

@@ -36,14 +36,15 @@ func pageTransferBuiltins() []engine.Builtin {
 			Name: "cdp.download", Effect: decl.Acts, Offer: decl.Offered, Returns: decl.String,
 			Doc: "Clicks a target, waits for the download that it starts, and returns the file's path. " +
 				"The file has the name that the page gave it, and lasts until the scenario ends: files.get keeps it.",
-			Params:  []decl.Param{kit.TargetParam("The link or button.")},
-			Example: "browse(\"data:text/html,<a download=a.txt href='data:,hello'>Get</a>\")\nexpect(file = cdp.download(\"Get\"), contains = \"hello\")",
+			Params: []decl.Param{kit.TargetParam("The link or button.")},
+			Example: "browse(\"data:text/html,<a download=a.txt href='data:,hello'>Get</a>\")\n" +
+				"expect(file = cdp.download(\"Get\"), contains = \"hello\")",
 		}},
 	}
 }
 
-// digestOf describes a file as the record does, without its content.
-func digestOf(path string) (string, error) {
+// describeFile returns a file's size and digest, which the record holds in place of its content.
+func describeFile(path string) (string, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return "", fault.New(fault.Scenario, "there is no file %s", path)
 	}
@@ -57,10 +58,10 @@ func digestOf(path string) (string, error) {
 	return shell.Copied{Bytes: size, SHA256: digest.Sum(nil)}.String(), err
 }
 
-// transferring records the call as a transfer, which has happened only once done is called.
-func transferring(c *engine.Call) (done func(result string)) {
+// startTransfer records the call as a file transfer. The transfer counts as successful only if the caller calls done.
+func startTransfer(c *engine.Call) (done func(result string)) {
 	finished := false
-	// The click that sets a transfer off is not the transfer.
+	// The click that starts a transfer sets Sent, but the transfer may still fail.
 	c.OnDone(func(error) { c.Sent = finished })
 	host.RecordTransfer(c)
 	return func(result string) { finished, c.Row.Result = true, result }
@@ -70,11 +71,11 @@ func upload(c *engine.Call) (starlark.Value, error) {
 	if len(c.Rest) == 0 {
 		return nil, fault.New(fault.Scenario, "cdp.upload needs the path of at least one file")
 	}
-	done := transferring(c)
+	done := startTransfer(c)
 	var paths, digests []string
 	for _, given := range c.Rest {
-		path, _ := filepath.Abs(decl.TextOf(given)) // without a working folder, the file is reported missing
-		digest, err := digestOf(path)
+		path, _ := filepath.Abs(decl.TextOf(given)) // if this fails, describeFile reports the file as missing
+		digest, err := describeFile(path)
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +89,7 @@ func upload(c *engine.Call) (starlark.Value, error) {
 	err = c.Wait(engine.Goal{Wanted: "one match for " + target.String(), Look: func() error {
 		element, _, err := c.One(target)
 		if _, missing := engine.AsNotYet(err); missing {
-			element, err = hiddenFileInput(c, target, err)
+			element, err = findHiddenFileInput(c, target, err)
 		}
 		if err != nil || element.Ref == "" {
 			return err
@@ -101,7 +102,8 @@ func upload(c *engine.Call) (starlark.Value, error) {
 	if err == nil && !isInput {
 		ctx, cancel := kit.CallContext(c)
 		defer cancel()
-		err = resources.FailOnObstacle(tab.ChooseFiles(ctx, paths, func() error { return elements.ClickOn(c, target, elements.SingleClick) }))
+		openDialog := func() error { return elements.ClickTarget(c, target, elements.SingleClick) }
+		err = resources.ObstacleToFailure(tab.ChooseFiles(ctx, paths, openDialog))
 	}
 	if err == nil {
 		done(strings.Join(digests, "; "))
@@ -109,8 +111,9 @@ func upload(c *engine.Call) (starlark.Value, error) {
 	return nil, err
 }
 
-// hiddenFileInput looks for what a target misses only because it is hidden, as most styled file inputs are.
-func hiddenFileInput(c *engine.Call, target ui.Locator, miss error) (ui.Element, error) {
+// findHiddenFileInput repeats a search with hidden elements included, because most styled file inputs are hidden. It returns
+// miss unless the only match is a file input.
+func findHiddenFileInput(c *engine.Call, target ui.Locator, miss error) (ui.Element, error) {
 	if target.Uses(ui.LinkKind.Pixels) {
 		return ui.Element{}, miss
 	}
@@ -123,18 +126,18 @@ func hiddenFileInput(c *engine.Call, target ui.Locator, miss error) (ui.Element,
 }
 
 func download(c *engine.Call) (starlark.Value, error) {
-	done := transferring(c)
+	done := startTransfer(c)
 	_, tab, err := resources.CurrentTab(c)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
 	defer cancel()
-	path, err := tab.Download(ctx, func() error { return elements.ClickOn(c, c.Target("target"), elements.SingleClick) })
+	path, err := tab.Download(ctx, func() error { return elements.ClickTarget(c, c.Target("target"), elements.SingleClick) })
 	if err != nil {
 		return nil, err
 	}
-	digest, err := digestOf(path)
+	digest, err := describeFile(path)
 	if err == nil {
 		done(digest)
 	}

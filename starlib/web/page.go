@@ -20,16 +20,16 @@ import (
 )
 
 var (
-	dialogType  = decl.Struct("dialog", "type", "message", "accepted")
-	messageType = decl.Struct("message", "level", "text")
+	dialogType         = decl.Struct("dialog", "type", "message", "accepted")
+	consoleMessageType = decl.Struct("message", "level", "text")
 )
 
 const (
-	confirmPage = "browse(\"data:text/html,<button onclick='document.title = confirm(`Sure?`)'>Delete</button>\")\n"
-	helloPage   = "browse(\"data:text/html,<title>Hello</title>\")\n"
+	confirmPageExample = "browse(\"data:text/html,<button onclick='document.title = confirm(`Sure?`)'>Delete</button>\")\n"
+	helloPageExample   = "browse(\"data:text/html,<title>Hello</title>\")\n"
 )
 
-// pageBuiltins are the members of cdp that work inside a tab.
+// pageBuiltins declares the cdp.* builtins that work inside a tab.
 func pageBuiltins() []engine.Builtin {
 	return kit.Group("cdp", slices.Concat([]engine.Builtin{
 		kit.Define(decl.Signature{
@@ -39,7 +39,7 @@ func pageBuiltins() []engine.Builtin {
 				kit.Required("js", decl.Text, "An expression, statements, or a function."),
 				kit.Rest("args", decl.Any, "The function's arguments. They stay data, whatever text they hold."),
 			},
-			Example: helloPage + `expect_equal(cdp.eval("(mark) => document.title + mark", "!"), "Hello!")`,
+			Example: helloPageExample + `expect_equal(cdp.eval("(mark) => document.title + mark", "!"), "Hello!")`,
 		}, evalScript),
 		kit.Define(decl.Signature{
 			Name: "cdp.call", Effect: decl.Acts, Pollable: true, Offer: decl.Restricted, Returns: decl.Any,
@@ -48,7 +48,7 @@ func pageBuiltins() []engine.Builtin {
 				kit.Required("method", decl.String, `Such as "Emulation.setTimezoneOverride".`),
 				{Name: "params", Type: decl.Any, Passing: decl.RestKeywords, Doc: "Its parameters, as the protocol spells them."},
 			},
-			Example: helloPage + `cdp.call("Emulation.setTimezoneOverride", timezoneId = "Asia/Tokyo")`,
+			Example: helloPageExample + `cdp.call("Emulation.setTimezoneOverride", timezoneId = "Asia/Tokyo")`,
 		}, callMethod),
 		kit.Define(decl.Signature{
 			Name: "cdp.on_dialog", Effect: decl.Acts, Offer: decl.Offered,
@@ -57,23 +57,26 @@ func pageBuiltins() []engine.Builtin {
 				kit.Optional("accept", decl.Bool, starlark.True, "Whether to press OK rather than Cancel."),
 				kit.OptionalKeyword("text", decl.Text, "What to enter into a prompt, if not its default."),
 			},
-			Example: confirmPage + "cdp.on_dialog(accept = True)\nclick(\"Delete\", expect = until(title = \"true\"))",
+			Example: confirmPageExample + "cdp.on_dialog(accept = True)\nclick(\"Delete\", expect = until(title = \"true\"))",
 		}, onDialog),
 		kit.Define(decl.Signature{
 			Name: "cdp.dialogs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(dialogType), MustUse: true,
 			Doc:     "Lists the dialogs that the current tab has raised, oldest first.",
-			Example: confirmPage + "click(\"Delete\")\nexpect_equal(cdp.dialogs()[0].message, \"Sure?\")",
+			Example: confirmPageExample + "click(\"Delete\")\nexpect_equal(cdp.dialogs()[0].message, \"Sure?\")",
 		}, listDialogs),
 		kit.Define(decl.Signature{
-			Name: "cdp.console", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(messageType), MustUse: true,
-			Doc:     "Lists the current tab's latest 1,000 console messages, uncaught errors and failed requests among them.",
-			Params:  []decl.Param{kit.Optional("level", decl.OneOf("level", "debug", "log", "info", "warning", "error"), starlark.None, "Only those of one level.")},
-			Example: helloPage + `expect_equal(cdp.console("error"), [])`,
+			Name: "cdp.console", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(consoleMessageType), MustUse: true,
+			Doc: "Lists the current tab's latest 1,000 console messages, uncaught errors and failed requests among them.",
+			Params: []decl.Param{
+				kit.Optional("level", decl.OneOf("level", "debug", "log", "info", "warning", "error"), starlark.None,
+					"Only those of one level."),
+			},
+			Example: helloPageExample + `expect_equal(cdp.console("error"), [])`,
 		}, listConsole),
-	}, pageTransferBuiltins(), pageNetworkBuiltins())...)
+	}, pageTransferBuiltins(), routeBuiltins(), cookieBuiltins())...)
 }
 
-// runInPage sends a script or a command once, and returns its JSON result as a value.
+// runInPage sends a script or a command to the current tab once, and decodes its JSON result.
 func runInPage(c *engine.Call, send func(context.Context, *cdp.Tab) (json.RawMessage, error)) (starlark.Value, error) {
 	app, tab, err := resources.CurrentTab(c)
 	if err != nil {
@@ -82,7 +85,7 @@ func runInPage(c *engine.Call, send func(context.Context, *cdp.Tab) (json.RawMes
 	var result json.RawMessage
 	err = c.SendTo(app, ui.Spot{}, 0, func(ctx context.Context) (err error) {
 		result, err = send(ctx, tab)
-		return resources.FailOnObstacle(err)
+		return resources.ObstacleToFailure(err)
 	})
 	if err != nil {
 		return nil, err
@@ -95,7 +98,7 @@ func runInPage(c *engine.Call, send func(context.Context, *cdp.Tab) (json.RawMes
 	return value, nil
 }
 
-func jsonOf(value starlark.Value) (json.RawMessage, error) {
+func encodeJSON(value starlark.Value) (json.RawMessage, error) {
 	encoded, err := script.EncodeJSON(value)
 	if err != nil {
 		return nil, fault.New(fault.Scenario, "only what JSON can hold goes into a page: %w", err)
@@ -107,7 +110,7 @@ func evalScript(c *engine.Call) (starlark.Value, error) {
 	args := make([]json.RawMessage, len(c.Rest))
 	for i, arg := range c.Rest {
 		var err error
-		if args[i], err = jsonOf(arg); err != nil {
+		if args[i], err = encodeJSON(arg); err != nil {
 			return nil, err
 		}
 	}
@@ -116,9 +119,10 @@ func evalScript(c *engine.Call) (starlark.Value, error) {
 		if !errors.Is(err, context.DeadlineExceeded) {
 			return result, err
 		}
-		ping, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Hang/10)
+		// If the page still responds, the timeout came from the script's promise and not from a hang.
+		pingCtx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Hang/10)
 		defer cancel()
-		if tab.Settle(ping) == nil {
+		if tab.Settle(pingCtx) == nil {
 			return nil, fault.New(fault.Failed, "the script's promise did not settle in time")
 		}
 		return nil, err
@@ -128,9 +132,9 @@ func evalScript(c *engine.Call) (starlark.Value, error) {
 func callMethod(c *engine.Call) (starlark.Value, error) {
 	params := starlark.NewDict(len(c.RestKeywords))
 	for _, pair := range c.RestKeywords {
-		_ = params.SetKey(pair[0], pair[1]) // a keyword is a string
+		_ = params.SetKey(pair[0], pair[1]) // a string is always a valid key
 	}
-	encoded, err := jsonOf(params)
+	encoded, err := encodeJSON(params)
 	if err != nil {
 		return nil, err
 	}
@@ -150,13 +154,13 @@ func onDialog(c *engine.Call) (starlark.Value, error) {
 	return nil, resources.SetRules(c, func(rules *cdp.Rules) { rules.Dialog = answer })
 }
 
-// settledTab returns the current tab once it has handled its input, and so has announced what came of it.
+// settledTab returns the current tab once it has handled its input, and has therefore sent the events that the input caused.
 func settledTab(c *engine.Call) (*cdp.Tab, error) {
 	app, tab, err := resources.CurrentTab(c)
 	if err != nil {
 		return nil, err
 	}
-	return tab, resources.FailOnObstacle(c.Send(app, 0, tab.Settle))
+	return tab, resources.ObstacleToFailure(c.Send(app, 0, tab.Settle))
 }
 
 func listDialogs(c *engine.Call) (starlark.Value, error) {
@@ -179,6 +183,6 @@ func listConsole(c *engine.Call) (starlark.Value, error) {
 	lines := slices.DeleteFunc(tab.Console(), func(line cdp.ConsoleLine) bool { return c.Has("level") && line.Level != c.Text("level") })
 	c.Row.Result = fmt.Sprintf("%d so far", len(lines))
 	return kit.ListOf(lines, func(line cdp.ConsoleLine) starlark.Value {
-		return messageType.New(starlark.String(line.Level), starlark.String(line.Text))
+		return consoleMessageType.New(starlark.String(line.Level), starlark.String(line.Text))
 	}), nil
 }

@@ -8,8 +8,8 @@ import (
 	"kasmstar/engine"
 )
 
-// currentWindow returns the box of an app's current window.
-func currentWindow(c *engine.Call, app *engine.App) (ui.Rect, error) {
+// currentWindowRect returns the rectangle of an app's current window.
+func currentWindowRect(c *engine.Call, app *engine.App) (ui.Rect, error) {
 	windows, err := engine.Ask(c, app, app.Windows)
 	if err != nil {
 		return ui.Rect{}, err
@@ -20,9 +20,9 @@ func currentWindow(c *engine.Call, app *engine.App) (ui.Rect, error) {
 	return windows[0].Rect, nil
 }
 
-// inView returns the current window, grown to take in the app's open menus.
-func inView(c *engine.Call, app *engine.App) ([]ui.Rect, error) {
-	window, err := currentWindow(c, app)
+// windowAndPopupRects returns the rectangles of an app's open menus and its current window.
+func windowAndPopupRects(c *engine.Call, app *engine.App) ([]ui.Rect, error) {
+	window, err := currentWindowRect(c, app)
 	if err != nil || app.Program == nil {
 		return []ui.Rect{window}, err
 	}
@@ -30,15 +30,14 @@ func inView(c *engine.Call, app *engine.App) ([]ui.Rect, error) {
 	return append(popups, window), err
 }
 
-// placeOf returns where a target is once it has been scrolled into view, or the
-// current window for nil.
-func placeOf(c *engine.Call, target *ui.Locator) (*engine.App, ui.Rect, error) {
+// targetRect scrolls a target into view and returns its rectangle. For a nil target it returns the current window's.
+func targetRect(c *engine.Call, target *ui.Locator) (*engine.App, ui.Rect, error) {
 	if target == nil {
 		app, err := c.Apps().CurrentOrScreen()
 		if err != nil {
 			return nil, ui.Rect{}, err
 		}
-		window, err := currentWindow(c, app)
+		window, err := currentWindowRect(c, app)
 		return app, window, err
 	}
 	element, app, err := c.One(*target)
@@ -47,7 +46,7 @@ func placeOf(c *engine.Call, target *ui.Locator) (*engine.App, ui.Rect, error) {
 	}
 	spot, err := engine.Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Elements.Reach(ctx, element, ui.Need{}) })
 	if _, unreachable := engine.AsNotYet(err); unreachable {
-		// What cannot be clicked can still be looked at, though the try may have scrolled it.
+		// An element that cannot be clicked can still be captured. Find it again, because the attempt may have scrolled it.
 		element, app, err = c.One(*target)
 	} else if spot.Element != nil {
 		element = *spot.Element
@@ -56,9 +55,9 @@ func placeOf(c *engine.Call, target *ui.Locator) (*engine.App, ui.Rect, error) {
 	return app, element.Rect, err
 }
 
-// boxesOf returns the parts of a screen that lie in some scopes, leaving out a
-// scope inside another. With none it is the whole screen.
-func boxesOf(screen *image.RGBA, within []ui.Rect) []image.Rectangle {
+// searchBoxes clips the scopes to the screen, and drops any scope that lies inside another. If within is nil, it returns the
+// whole screen.
+func searchBoxes(screen *image.RGBA, within []ui.Rect) []image.Rectangle {
 	if within == nil {
 		return []image.Rectangle{screen.Rect}
 	}
@@ -77,6 +76,6 @@ next:
 	return boxes
 }
 
-// offScreen is the answer for a scope of which no pixel shows. It is no miss:
-// what is scrolled away is not absent.
-func offScreen() error { return engine.Unmet("its scope is off the screen") }
+// offScreenError is the error for a scope that is entirely off the screen. It is not reported as "no match", because
+// something that is scrolled out of view is not absent.
+func offScreenError() error { return engine.Unmet("its scope is off the screen") }

@@ -13,30 +13,31 @@ import (
 	"kasmstar/report"
 )
 
-// textIn reads some scopes, or what is in view when there are none.
-func textIn(c *engine.Call, app *engine.App, screen *image.RGBA, within []ui.Rect) (text vision.Text, err error) {
+// recognizeText runs OCR on the scopes. If within is nil, it reads the current window and its open menus.
+func recognizeText(c *engine.Call, app *engine.App, screen *image.RGBA, within []ui.Rect) (text vision.Text, err error) {
 	if within == nil {
-		if within, err = inView(c, app); err != nil {
+		if within, err = windowAndPopupRects(c, app); err != nil {
 			return nil, err
 		}
 	}
-	boxes := boxesOf(screen, within)
+	boxes := searchBoxes(screen, within)
 	if len(boxes) == 0 {
-		return nil, offScreen()
+		return nil, offScreenError()
 	}
 	for i, box := range boxes {
-		lines, err := eyesOf(c).reader.Read(c.Context(), vision.Crop(screen, box))
+		lines, err := visionCacheOf(c).ocr.Read(c.Context(), vision.Crop(screen, box))
 		if err != nil {
-			return nil, stopped(c, err)
+			return nil, stopCauseOr(c, err)
 		}
 		text = append(text, lines.Outside(boxes[:i])...)
 	}
 	return text, nil
 }
 
+// findText evaluates an OCR link.
 func findText(c *engine.Call, app *engine.App, screen *image.RGBA, link ui.Link, within []ui.Rect) (engine.Sighted, error) {
 	var seen engine.Sighted
-	text, err := textIn(c, app, screen, within)
+	text, err := recognizeText(c, app, screen, within)
 	if err != nil {
 		return seen, err
 	}
@@ -47,22 +48,22 @@ func findText(c *engine.Call, app *engine.App, screen *image.RGBA, link ui.Link,
 		return seen, nil
 	}
 	seen.Miss = &engine.NotYet{Reason: "no match", Explain: func(failure *fault.Error) {
-		const mostNear, mostShown = 3, 300
+		const maxNearMisses, maxTextLength = 3, 300
 		read := c.Env().Redactor().Text(ui.Normalize(text.String()))
-		failure.Seen = fmt.Sprintf("no match in the text that was read: %q", report.Shorten(read, mostShown))
-		for _, near := range fault.Closest(link.Pattern.Text, slices.Compact(text.Phrases()), mostNear) {
+		failure.Seen = fmt.Sprintf("no match in the text that was read: %q", report.Shorten(read, maxTextLength))
+		for _, near := range fault.Closest(link.Pattern.Text, slices.Compact(text.Phrases()), maxNearMisses) {
 			failure.Near = append(failure.Near, "by.ocr("+strconv.Quote(near)+")")
 		}
 	}}
 	return seen, nil
 }
 
-// ReadText returns the text in a target, or in the current window for nil.
+// ReadText returns the text that OCR finds in a target. A nil target means the current window.
 func ReadText(c *engine.Call, target *ui.Locator) (string, error) {
 	var text vision.Text
 	err := c.Wait(engine.Goal{Wanted: "something to read", Pixels: true, Look: func() error {
 		var within []ui.Rect
-		app, box, err := placeOf(c, target)
+		app, box, err := targetRect(c, target)
 		if err != nil {
 			return err
 		}
@@ -71,7 +72,7 @@ func ReadText(c *engine.Call, target *ui.Locator) (string, error) {
 		}
 		screen, err := c.Apps().Picture(app)
 		if err == nil {
-			text, err = textIn(c, app, screen, within)
+			text, err = recognizeText(c, app, screen, within)
 		}
 		return err
 	}})

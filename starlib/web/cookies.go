@@ -1,0 +1,104 @@
+package web
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/web/cdp"
+	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/engine/script"
+	"kasmstar/starlib/kit"
+	"kasmstar/starlib/resources"
+)
+
+func cookieBuiltins() []engine.Builtin {
+	return []engine.Builtin{
+		kit.Define(decl.Signature{
+			Name: "cdp.cookies", Effect: decl.Reads, Offer: decl.Restricted, Returns: decl.ListOf(decl.DictOf(decl.Any)), MustUse: true,
+			Doc: "Lists the current player's cookies as dicts of name, value, domain, path, expires, http_only, secure and same_site.",
+			Example: stubbedSiteExample + "cdp.eval(\"document.cookie = 'theme=dark'\")\n" +
+				"expect_equal(cdp.cookies()[0][\"value\"], \"dark\")",
+		}, listCookies),
+		kit.Define(decl.Signature{
+			Name: "cdp.set_cookies", Effect: decl.Acts, Offer: decl.Restricted,
+			Doc: "Adds cookies to the current player's. It may come before browse.",
+			Params: []decl.Param{kit.Required("cookies", decl.ListOf(decl.DictOf(decl.Any)),
+				"Dicts as cdp.cookies returns them. One with neither domain nor url is for the current page's site.")},
+			Example: stubbedSiteExample + `cdp.set_cookies([{"name": "theme", "value": "dark"}])`,
+		}, setCookies),
+		kit.Define(decl.Signature{
+			Name: "cdp.clear_cookies", Effect: decl.Acts, Offer: decl.Restricted,
+			Doc:     "Removes all of the current player's cookies.",
+			Example: stubbedSiteExample + "cdp.clear_cookies()\nexpect_equal(cdp.cookies(), [])",
+		}, clearCookies),
+	}
+}
+
+func listCookies(c *engine.Call) (starlark.Value, error) {
+	b, player, err := resources.CurrentBrowser(c)
+	if err != nil {
+		return nil, err
+	}
+	// Let the page handle its input first. A cookie that the last input set reaches the browser only then.
+	if app := c.Apps().Current(); resources.TabOf(c, app) != nil && app.Alive() {
+		if _, err := settledTab(c); err != nil {
+			return nil, err
+		}
+	}
+	ctx, cancel := kit.CallContext(c)
+	defer cancel()
+	cookies, err := b.Cookies(ctx, player)
+	if err != nil {
+		return nil, err
+	}
+	c.Row.Result = fmt.Sprintf("%d in all", len(cookies)) // the values are credentials, so they stay out of the record
+	encoded, err := json.Marshal(cookies)
+	if err != nil {
+		return nil, err
+	}
+	return script.DecodeJSON(string(encoded))
+}
+
+func setCookies(c *engine.Call) (starlark.Value, error) {
+	encoded, err := encodeJSON(c.Value("cookies"))
+	if err != nil {
+		return nil, err
+	}
+	var cookies []cdp.Cookie
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&cookies); err != nil {
+		return nil, fault.New(fault.Scenario, "a cookie has the strings name, value, url, domain, path and same_site, "+
+			"the bools http_only and secure, and the number expires: %s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	b, player, err := resources.CurrentBrowser(c)
+	if err != nil {
+		return nil, err
+	}
+	for i, cookie := range cookies {
+		if tab := resources.TabOf(c, c.Apps().Current()); tab != nil && cookie.URL == "" && cookie.Domain == "" {
+			cookies[i].URL = tab.URL()
+		}
+	}
+	ctx, cancel := kit.CallContext(c)
+	defer cancel()
+	c.Row.Result = fmt.Sprintf("set %d", len(cookies))
+	return nil, b.SetCookies(ctx, player, cookies)
+}
+
+func clearCookies(c *engine.Call) (starlark.Value, error) {
+	b, player, err := resources.CurrentBrowser(c)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := kit.CallContext(c)
+	defer cancel()
+	c.Row.Result = "cleared"
+	return nil, b.ClearCookies(ctx, player)
+}
