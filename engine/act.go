@@ -13,9 +13,9 @@ import (
 // Action is input to send to a target once it is ready.
 type Action struct {
 	Target ui.Locator
-	Need   ui.Need
-	// Extra is added to the call's timeout for input that takes long to send.
-	Extra time.Duration
+	Need   ui.Requirements
+	// ExtraTime is added to the call's timeout for input that takes long to send.
+	ExtraTime time.Duration
 	// Do sends the input. It is retried only if it returns a ui.Obstacle, which
 	// guarantees that nothing was sent.
 	Do func(context.Context, *App, ui.Spot) error
@@ -32,9 +32,9 @@ func (c *Call) Act(action Action) (ui.Spot, error) {
 		if action.Do == nil {
 			return nil
 		}
-		return c.SendTo(app, spot, action.Extra, func(ctx context.Context) error { return action.Do(ctx, app, spot) })
+		return c.SendTo(app, spot, action.ExtraTime, func(ctx context.Context) error { return action.Do(ctx, app, spot) })
 	})
-	if TimeRanOut(err) && !sentBefore {
+	if IsTimeout(err) && !sentBefore {
 		failure := fault.Of(err)
 		failure.Err = fmt.Errorf("%w; nothing was sent to the app", failure.Err)
 	}
@@ -61,13 +61,13 @@ func (c *Call) SendTo(app *App, spot ui.Spot, extra time.Duration, send func(con
 
 func (c *Call) spotFor(app *App, element ui.Element, action Action) (ui.Spot, error) {
 	if element.Ref == "" {
-		return ui.Spot{Point: element.Rect.Aim(action.Target.Offset)}, nil
+		return ui.Spot{Point: element.Rect.PointAt(action.Target.Offset)}, nil
 	}
 	need := action.Need
 	need.Offset = action.Target.Offset
 	spot, err := Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Elements.Reach(ctx, element, need) })
 	if err == nil && spot.Element != nil {
-		c.Outline(spot.Element.Rect) // scrolling may have moved it
+		c.SetTargetBox(spot.Element.Rect) // scrolling may have moved it
 	}
 	return spot, err
 }

@@ -83,7 +83,7 @@ func (a *App) classifyExit() *fault.Error {
 		return fault.Down(fault.Restarted, "%s crashed and came back under a new process id", a.Name())
 	case exit.Crash != "":
 		return fault.Down(fault.Crashed, "%s crashed: %s", a.Name(), exit.Crash)
-	case exit.Harmless || a.awaited.Load():
+	case exit.Normal || a.awaited.Load():
 		return nil
 	case exit.Code != nil:
 		return fault.Down(fault.Exited, "%s exited with code %d, and the scenario neither closed it nor waited for it",

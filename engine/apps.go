@@ -107,7 +107,7 @@ func (v Apps) CurrentOrScreen() (*App, error) {
 	if screen == nil || current != nil && (!current.hasEnded() || current.exitFault() != nil) {
 		return v.Require()
 	}
-	if current != nil && current.OwnPicture {
+	if current != nil && current.CapturesAppOnly {
 		return v.Require()
 	}
 	app, err := screen(c)

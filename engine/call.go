@@ -58,8 +58,10 @@ func (c *Call) Timeout() time.Duration { return c.timeout }
 // Deadline returns when the call stops waiting.
 func (c *Call) Deadline() time.Time { return c.deadline }
 
-// Allow sets the call's timeout, and restarts its deadline from now.
-func (c *Call) Allow(timeout time.Duration) { c.timeout, c.deadline = timeout, time.Now().Add(timeout) }
+// ResetTimeout sets the call's timeout, and restarts its deadline from now.
+func (c *Call) ResetTimeout(timeout time.Duration) {
+	c.timeout, c.deadline = timeout, time.Now().Add(timeout)
+}
 
 // OnDone registers fn to run after the postconditions and before the row is written.
 func (c *Call) OnDone(fn func(error)) { c.onDone = append(c.onDone, fn) }

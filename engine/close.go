@@ -11,9 +11,9 @@ import (
 	"kasmstar/report"
 )
 
-// CleanUpTime limits how long deferred functions may run after a run has been
+// CleanupTimeout limits how long deferred functions may run after a run has been
 // stopped or has timed out.
-const CleanUpTime = 10 * time.Second
+const CleanupTimeout = 10 * time.Second
 
 // Close ends the session. err is the result of the scenario's code. Close checks the
 // health of the apps, saves the evidence, runs the deferred functions and releases all
@@ -76,8 +76,8 @@ func (s *Session) runDeferred(err error) error {
 	ctx := s.stop.parent
 	if ctx.Err() != nil || s.stopReason() != nil {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(context.WithoutCancel(ctx), CleanUpTime,
-			fault.New(fault.OutOfBudget, "the deferred functions used up their %s", CleanUpTime))
+		ctx, cancel = context.WithTimeoutCause(context.WithoutCancel(ctx), CleanupTimeout,
+			fault.New(fault.OutOfBudget, "the deferred functions used up their %s", CleanupTimeout))
 		defer cancel()
 	}
 	s.flow.inCleanup = true

@@ -26,7 +26,7 @@ type Condition struct {
 	// a NotYet if it does not hold yet, and an Unjudged if it cannot be evaluated.
 	Look func(*Call) (string, error)
 	// These mean the same as in Goal.
-	Pixels, Unannounced bool
+	Pixels, FastPoll bool
 	// Timeout, if set, overrides the timeout of the call that waits for the condition.
 	Timeout *time.Duration
 }
@@ -56,25 +56,25 @@ func ConditionOf(value starlark.Value) Condition {
 func Present(target ui.Locator) Condition {
 	return Condition{
 		Kind: "present", Arg: target.String(), Wanted: "a match for " + target.String(),
-		Pixels: target.Uses(ui.LinkKind.Pixels),
+		Pixels: target.Uses(ui.LinkKind.IsPixelLink),
 		Look: func(c *Call) (string, error) {
 			matches, err := c.Find(target, 1)
 			if err != nil {
 				return "", err
 			}
 			if matches.Count == 0 {
-				return "", c.Missing(matches)
+				return "", c.NoMatch(matches)
 			}
-			c.Saw(matches.App, matches.Elements[0])
+			c.NoteMatch(matches.App, matches.Elements[0])
 			return "found " + matches.Elements[0].String(), nil
 		},
 	}
 }
 
-// Saw records an element that met a condition as the row's target. Its window becomes
+// NoteMatch records an element that met a condition as the row's target. Its window becomes
 // an expected one, unless the builtin only reads.
-func (c *Call) Saw(app *App, element ui.Element) {
-	c.Outline(element.Rect)
+func (c *Call) NoteMatch(app *App, element ui.Element) {
+	c.SetTargetBox(element.Rect)
 	if c.Builtin.Effect != decl.Reads {
 		app.ExpectWindow(element.WindowID)
 	}
@@ -83,11 +83,11 @@ func (c *Call) Saw(app *App, element ui.Element) {
 // Await waits until a condition holds, and returns what was seen.
 func (c *Call) Await(condition Condition) (string, error) {
 	if condition.Timeout != nil {
-		c.Allow(*condition.Timeout)
+		c.ResetTimeout(*condition.Timeout)
 	}
 	var seen string
 	err := c.Wait(Goal{
-		Wanted: condition.Wanted, Pixels: condition.Pixels, Unannounced: condition.Unannounced,
+		Wanted: condition.Wanted, Pixels: condition.Pixels, FastPoll: condition.FastPoll,
 		Look: func() (err error) {
 			seen, err = condition.Look(c)
 			return err
@@ -113,7 +113,7 @@ func (c *Call) checkPostconditions() error {
 
 	for _, value := range values {
 		condition, start := ConditionOf(value), time.Now()
-		c.Allow(c.Duration("timeout", c.Env().Config().Timing.Wait))
+		c.ResetTimeout(c.Duration("timeout", c.Env().Config().Timing.Wait))
 		seen, err := c.Await(condition)
 		post := report.Postcondition{
 			Kind: condition.Kind, Arg: condition.Arg, Held: err == nil, Detail: seen, MS: ceilMS(time.Since(start)),
@@ -124,7 +124,7 @@ func (c *Call) checkPostconditions() error {
 		c.Row.Post = append(c.Row.Post, post)
 		if _, unjudged := errors.AsType[*Unjudged](err); unjudged {
 			c.recordCheck(report.Check{Name: condition.Arg, Outcome: report.Blocked, Detail: post.Detail, Unjudged: true})
-		} else if TimeRanOut(err) {
+		} else if IsTimeout(err) {
 			failure := fault.Of(err)
 			failure.Code, failure.Err = "postcondition", fmt.Errorf("acted once, and its expect= %w", failure.Err)
 			return err

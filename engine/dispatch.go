@@ -25,8 +25,8 @@ type Invocation struct {
 	Actor report.Word
 	// Action, if set, replaces the formatted call as the row's action.
 	Action string
-	// Aimed, if set, is called with the target spot just before input is sent.
-	Aimed func(*Call, ui.Spot)
+	// BeforeInput, if set, is called with the target spot just before input is sent.
+	BeforeInput func(*Call, ui.Spot)
 }
 
 // Invoke calls a builtin by name from outside a script, and returns its row.
@@ -57,8 +57,8 @@ func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Va
 	if err != nil {
 		return report.Row{}, nil, err
 	}
-	c := &Call{Args: args, session: s, Builtin: b, Receiver: call.Receiver, beforeInput: call.Aimed}
-	c.Allow(c.Duration("timeout", s.defaultTimeout(b)))
+	c := &Call{Args: args, session: s, Builtin: b, Receiver: call.Receiver, beforeInput: call.BeforeInput}
+	c.ResetTimeout(c.Duration("timeout", s.defaultTimeout(b)))
 	if !b.Effect.IsRow() || s.isDeclaring() {
 		value, err := b.Run(c)
 		if err != nil {
@@ -191,8 +191,8 @@ func (s *Session) Observe(observer Observer) (stop func()) {
 	}
 }
 
-// As runs fn and attributes its rows to the actor.
-func (s *Session) As(actor report.Word, fn func()) {
+// WithActor runs fn and attributes its rows to the actor.
+func (s *Session) WithActor(actor report.Word, fn func()) {
 	previous := s.flow.actor
 	s.flow.actor = actor
 	defer func() { s.flow.actor = previous }()

@@ -18,7 +18,7 @@ func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
 	var events []report.Event
 	rows := 0
 	mark := s.Mark()
-	err := c.Wait(Goal{Unannounced: true, Look: func() (err error) {
+	err := c.Wait(Goal{FastPoll: true, Look: func() (err error) {
 		s.discardSince(mark)
 		s.rowCount, s.flow.groupCount = max(mark.Rows, s.rowCount-rows), mark.groups
 		before := s.rowCount

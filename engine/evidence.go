@@ -56,7 +56,7 @@ func (c *Call) Screenshot(label string) (report.File, *image.RGBA, error) {
 			return "", nil, err
 		}
 	}
-	picture, err := c.Apps().Picture(app)
+	picture, err := c.Apps().CaptureSettled(app)
 	if err != nil {
 		return "", nil, fmt.Errorf("taking a screenshot: %w", err)
 	}
@@ -65,9 +65,9 @@ func (c *Call) Screenshot(label string) (report.File, *image.RGBA, error) {
 	return c.Row.Screenshot, picture, nil
 }
 
-// Picture waits for the app to handle its input, and then captures the screen with
+// CaptureSettled waits for the app to handle its input, and then captures the screen with
 // secrets masked.
-func (v Apps) Picture(app *App) (*image.RGBA, error) {
+func (v Apps) CaptureSettled(app *App) (*image.RGBA, error) {
 	c := v.call
 	return Ask(c, app, func(ctx context.Context) (*image.RGBA, error) {
 		if err := app.Settle(ctx); err != nil {

@@ -71,9 +71,9 @@ func (v Flow) CallFunction(fn starlark.Callable, args ...starlark.Value) (starla
 	return value, v.session.Classify(err)
 }
 
-// CallChecking calls a test or step function. It is an error if the function returns a
+// CallTestFunction calls a test or step function. It is an error if the function returns a
 // condition, or a bool that no check produced, because nothing would check that result.
-func (s *Session) CallChecking(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
+func (s *Session) CallTestFunction(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
 	mark := s.Mark()
 	value, err := s.Flow().CallFunction(fn, args...)
 	if err != nil {
@@ -107,7 +107,7 @@ func (v Flow) Step(name string, fn starlark.Callable, needs []string, keepGoing 
 	err := f.checkNeeds(needs)
 	if err == nil {
 		f.openGroups = append(f.openGroups, group)
-		value, err = s.CallChecking(fn)
+		value, err = s.CallTestFunction(fn)
 		f.openGroups = f.openGroups[:len(f.openGroups)-1]
 	}
 	group.Outcome = outcomeOf(err)
@@ -160,7 +160,7 @@ func (v Flow) Retry(fn starlark.Callable, times int) (starlark.Value, error) {
 	var firstFailure string
 	for attempt := 1; ; attempt++ {
 		mark := s.Mark()
-		value, err := s.CallChecking(fn)
+		value, err := s.CallTestFunction(fn)
 		failed := fault.Is(err, fault.Failed) || err == nil && s.FailedSince(mark)
 		if !failed && (err == nil || fault.Is(err, fault.Skipped)) && attempt > 1 {
 			source, _, _ := s.describeStack(s.thread.CallStack())

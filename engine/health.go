@@ -11,7 +11,7 @@ import (
 // internalCall returns a Call for the engine's own queries. It writes no row.
 func (s *Session) internalCall() *Call {
 	c := &Call{session: s, Builtin: &Builtin{Signature: decl.Signature{Name: "the last look", Effect: decl.Reads}}}
-	c.Allow(0)
+	c.ResetTimeout(0)
 	return c
 }
 

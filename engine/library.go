@@ -27,8 +27,8 @@ type Builtin struct {
 
 // Library is the set of builtins of a session, with the hooks that they need.
 type Library struct {
-	Builtins []Builtin
-	Sight    Sight
+	Builtins     []Builtin
+	PixelLocator PixelLocator
 	// Screen returns the desktop itself as an app, for a call that needs only
 	// pixels and input when no app has been launched.
 	Screen func(*Call) (*App, error)

@@ -21,19 +21,19 @@ func (s *Session) saveLogs() {
 			stream = "console"
 		}
 		name := s.options.Redactor.Text(app.Name())
-		s.Record().KeepLog(name+" "+stream, fmt.Sprintf("%d-%s-%s", i+1, fileLabel(name), stream), app.Output())
+		s.Record().SaveLog(name+" "+stream, fmt.Sprintf("%d-%s-%s", i+1, fileLabel(name), stream), app.Output())
 	}
 	paths := []string{"/tmp/container-init-trace.jsonl"}
 	if home, err := os.UserHomeDir(); err == nil {
 		paths = append(paths, filepath.Join(home, ".xsession-errors"))
 	}
 	for _, path := range paths {
-		s.Record().KeepLog(path, strings.ReplaceAll(strings.TrimPrefix(path, "/"), "/", "_"), readFileTail(path))
+		s.Record().SaveLog(path, strings.ReplaceAll(strings.TrimPrefix(path, "/"), "/", "_"), readFileTail(path))
 	}
 }
 
-// KeepLog writes the last lines of a log, if it has any, as logs/<stem>.tail.
-func (v Record) KeepLog(name, stem, text string) {
+// SaveLog writes the last lines of a log, if it has any, as logs/<stem>.tail.
+func (v Record) SaveLog(name, stem, text string) {
 	lines := strings.SplitAfter(strings.TrimRight(v.session.options.Redactor.Text(text), "\n"), "\n")
 	tail := strings.Join(lines[max(0, len(lines)-v.session.Env().Config().Evidence.LogTailLines):], "")
 	if tail == "" {

@@ -29,6 +29,6 @@ func (n noElements) Table(context.Context, ui.Element, ui.Span) ([][]string, err
 	return nil, n.noAppError()
 }
 
-func (n noElements) Reach(context.Context, ui.Element, ui.Need) (ui.Spot, error) {
+func (n noElements) Reach(context.Context, ui.Element, ui.Requirements) (ui.Spot, error) {
 	return ui.Spot{}, n.noAppError()
 }

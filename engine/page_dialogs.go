@@ -44,7 +44,7 @@ func (v Apps) MatchDialog(app *App, glob ui.Pattern) (matched bool, messages []s
 		if after, expected := app.dialogs.matchedAfter[i]; expected && after != v.call.session.lastActionRow {
 			continue
 		}
-		if glob.Globs(dialog.Message) {
+		if glob.MatchesGlob(dialog.Message) {
 			app.dialogs.matchedAfter[i] = v.call.session.lastActionRow
 			return true, []string{dialog.Message}
 		}

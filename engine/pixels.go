@@ -10,16 +10,16 @@ import (
 	"kasmstar/report"
 )
 
-// Sight evaluates the links of a locator that search the screen's pixels.
-type Sight interface {
+// PixelLocator evaluates the links of a locator that search the screen's pixels.
+type PixelLocator interface {
 	// Locate looks once for an image, OCR or sight link inside the given boxes, or in the
 	// link's default area if within is nil. A NotYet error means that the result is
 	// unknown, and not that there is no match.
-	Locate(c *Call, app *App, link ui.Link, within []ui.Rect) (Sighted, error)
+	Locate(c *Call, app *App, link ui.Link, within []ui.Rect) (PixelMatches, error)
 }
 
-// Sighted is the result of one look at pixels.
-type Sighted struct {
+// PixelMatches is the result of one look at pixels.
+type PixelMatches struct {
 	// Matches are in reading order, and have no Ref.
 	Matches []ui.Element
 	// Miss describes what was seen instead, when there are no matches.
@@ -36,7 +36,7 @@ func (c *Call) findByPixels(app *App, target ui.Locator, limit int) (Matches, er
 	}
 	last := -1
 	for i, link := range links {
-		if link.Kind.Pixels() {
+		if link.Kind.IsPixelLink() {
 			last = i
 		}
 	}
@@ -62,7 +62,7 @@ func (c *Call) findByPixels(app *App, target ui.Locator, limit int) (Matches, er
 func (c *Call) anchorsAsRegions(app *App, links []ui.Link) ([]ui.Link, error) {
 	links = slices.Clone(links)
 	for i, link := range links {
-		if link.Other == nil || !link.Other.Uses(ui.LinkKind.Pixels) {
+		if link.Other == nil || !link.Other.Uses(ui.LinkKind.IsPixelLink) {
 			continue
 		}
 		anchors, err := c.findByPixels(app, *link.Other, math.MaxInt32)
@@ -93,13 +93,13 @@ func (c *Call) findRegions(app *App, target ui.Locator, scope []ui.Link, link ui
 	return result, err
 }
 
-func (c *Call) locateInPixels(app *App, link ui.Link, within []ui.Rect) (Sighted, error) {
+func (c *Call) locateInPixels(app *App, link ui.Link, within []ui.Rect) (PixelMatches, error) {
 	if link.Kind != ui.ByPoint {
 		c.Row.Backend = report.ViaVision
-		return c.session.options.Library.Sight.Locate(c, app, link, within)
+		return c.session.options.Library.PixelLocator.Locate(c, app, link, within)
 	}
 	rects, err := c.locatePoint(app, link, within)
-	var seen Sighted
+	var seen PixelMatches
 	for _, rect := range rects {
 		seen.Matches = append(seen.Matches, ui.Element{Role: "point", Rect: rect})
 	}
@@ -117,7 +117,7 @@ func (c *Call) locatePoint(app *App, link ui.Link, within []ui.Rect) ([]ui.Rect,
 	}
 	var rects []ui.Rect
 	for _, scope := range within {
-		inside := scope.Aim(&at)
+		inside := scope.PointAt(&at)
 		rects = append(rects, ui.Rect{X: inside.X, Y: inside.Y, W: 1, H: 1})
 	}
 	if within != nil {

@@ -58,7 +58,7 @@ func (c *Call) runPopupHandler(p *popup) error {
 	if _, err := c.Flow().CallFunction(p.handler); err != nil {
 		return err
 	}
-	c.Allow(c.Env().Config().Timing.Wait)
+	c.ResetTimeout(c.Env().Config().Timing.Wait)
 	return c.Wait(Goal{Wanted: p.target.String() + " to go after its on_popup function ran", Look: func() error {
 		matches, err := c.Find(p.target, 1)
 		if err == nil && matches.Count > 0 {
@@ -69,5 +69,5 @@ func (c *Call) runPopupHandler(p *popup) error {
 }
 
 func canFind(app *App, target ui.Locator) bool {
-	return !target.Uses(func(kind ui.LinkKind) bool { return !kind.Pixels() && !app.Elements.Supports(kind) })
+	return !target.Uses(func(kind ui.LinkKind) bool { return !kind.IsPixelLink() && !app.Elements.Supports(kind) })
 }

@@ -42,7 +42,7 @@ func belongsToRow(event report.Event) bool {
 func (v Record) Note(text string) { v.Event(report.Note{Text: text}) }
 
 // ElapsedMS returns the milliseconds since the trace began.
-func (v Record) ElapsedMS() int64 { return time.Since(v.session.options.Began).Milliseconds() }
+func (v Record) ElapsedMS() int64 { return time.Since(v.session.options.StartTime).Milliseconds() }
 
 // UpdateVisual changes the report's description of the screen.
 func (v Record) UpdateVisual(change func(*report.Visual)) {
@@ -53,8 +53,8 @@ func (v Record) UpdateVisual(change func(*report.Visual)) {
 	v.Event(s.visual)
 }
 
-// KeepSecret redacts the value of an environment variable from all later output.
-func (v Record) KeepSecret(variable string) {
+// AddSecret redacts the value of an environment variable from all later output.
+func (v Record) AddSecret(variable string) {
 	v.session.options.Redactor.Add(os.Getenv(variable))
 	v.Event(report.SecretNamed{Variable: report.Word(variable)})
 }

@@ -10,7 +10,7 @@ import (
 
 // DependOn stops the run as soon as the lifeline is lost. The lifeline is also checked
 // before an error is attributed to an app.
-func (v Apps) DependOn(lifeline ui.Lifeline) {
+func (v Apps) DependOn(lifeline ui.Dependency) {
 	s := v.call.session
 	s.stop.mu.Lock()
 	s.stop.lifelines = append(s.stop.lifelines, lifeline)

@@ -53,7 +53,7 @@ func ScenarioOf(file string) Scenario {
 // Discover lists a file's scenarios. It evaluates a suite's top level, and a script
 // only up to scenario(...). Pass its error to Ending to record it.
 func Discover(ctx context.Context, options Options, path string) ([]Scenario, error) {
-	options.Emit, options.Opened, options.Out = nil, nil, ""
+	options.Emit, options.OnOpen, options.Out = nil, nil, ""
 	s := Open(ctx, options, ScenarioOf(path))
 	defer s.release()
 	file, err := s.openFile()
@@ -147,7 +147,7 @@ func (s *Session) openFile() (*script.File, error) {
 	}
 	// Register the secrets now, so that they are redacted even before the call of secret(...).
 	for _, variable := range file.Secrets() {
-		s.Record().KeepSecret(variable)
+		s.Record().AddSecret(variable)
 	}
 	return file, nil
 }

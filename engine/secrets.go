@@ -21,9 +21,9 @@ type secretFields struct {
 
 var secretMask = image.NewUniform(color.RGBA{R: 0x20, G: 0x20, B: 0x20, A: 0xff})
 
-// Conceal masks a field in all later screenshots, along with any element whose text
+// MaskSecrets masks a field in all later screenshots, along with any element whose text
 // contains a secret. If field is nil, only those elements are masked.
-func (a *App) Conceal(field *ui.Element) {
+func (a *App) MaskSecrets(field *ui.Element) {
 	a.secrets.mu.Lock()
 	defer a.secrets.mu.Unlock()
 	if a.secrets.boxes == nil {
@@ -36,11 +36,11 @@ func (a *App) Conceal(field *ui.Element) {
 
 // appsOnSameScreen returns the running apps that can appear in a screenshot of app.
 func (s *Session) appsOnSameScreen(app *App) []*App {
-	if app.OwnPicture {
+	if app.CapturesAppOnly {
 		return []*App{app}
 	}
 	return slices.DeleteFunc(s.allApps(), func(other *App) bool {
-		return other.OwnPicture || other.Player != app.Player || other.hasEnded()
+		return other.CapturesAppOnly || other.Player != app.Player || other.hasEnded()
 	})
 }
 

@@ -28,15 +28,15 @@ type Options struct {
 	Out string
 	// Emit receives each trace event. If it is nil, nothing is recorded.
 	Emit func(report.Event)
-	// Began is time zero of the trace.
-	Began    time.Time
-	Redactor *redact.Redactor
+	// StartTime is time zero of the trace.
+	StartTime time.Time
+	Redactor  *redact.Redactor
 
 	// Setup returns the data of a setup function. The first request from a file's tests runs
 	// the function as a scenario of its own. An error blocks the test.
 	Setup func(context.Context, Scenario) (json.RawMessage, error)
-	// Opened is called once the session exists, before anything runs in it.
-	Opened func(*Session)
+	// OnOpen is called once the session exists, before anything runs in it.
+	OnOpen func(*Session)
 	// OnFailure is called after a failure that ends the scenario. The apps are still
 	// running, and the session accepts more calls.
 	OnFailure func(*Session, error)
@@ -80,8 +80,8 @@ func Open(ctx context.Context, options Options, scenario Scenario) *Session {
 	if options.Redactor == nil {
 		options.Redactor = redact.New()
 	}
-	if options.Began.IsZero() {
-		options.Began = time.Now()
+	if options.StartTime.IsZero() {
+		options.StartTime = time.Now()
 	}
 	s := &Session{options: options, scenario: scenario, thread: &starlark.Thread{Name: scenario.Name}}
 	s.stop.mayAwaitExit = true
@@ -93,8 +93,8 @@ func Open(ctx context.Context, options Options, scenario Scenario) *Session {
 	}
 	s.bindBuiltins()
 	s.resetContext(ctx)
-	if options.Opened != nil {
-		options.Opened(s)
+	if options.OnOpen != nil {
+		options.OnOpen(s)
 	}
 	return s
 }

@@ -20,7 +20,7 @@ type stopState struct {
 	// reason is the first one given to Stop. Resume does not clear it.
 	reason    error
 	closing   bool
-	lifelines []ui.Lifeline
+	lifelines []ui.Dependency
 	// mayAwaitExit is set when the scenario's code may still wait for an app that has
 	// exited. The exit then does not fail the run immediately.
 	mayAwaitExit bool
@@ -69,8 +69,8 @@ func (s *Session) Stop(reason error) {
 	s.thread.Cancel("the run was stopped")
 }
 
-// Abandon cancels the call in progress without affecting the verdict. Call Resume afterwards.
-func (s *Session) Abandon(reason error) {
+// CancelCall cancels the call in progress without affecting the verdict. Call Resume afterwards.
+func (s *Session) CancelCall(reason error) {
 	s.stop.mu.Lock()
 	defer s.stop.mu.Unlock()
 	s.stop.cancel(reason)

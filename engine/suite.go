@@ -33,9 +33,9 @@ type Test struct {
 	Name string
 	Fn   starlark.Callable
 	Args starlark.Tuple
-	// Own holds the test's own settings, which are merged with those of its file.
-	Own  Scenario
-	line int32
+	// Overrides holds the test's own settings, which are merged with those of its file.
+	Overrides Scenario
+	line      int32
 }
 
 // DeclareScenario applies a call of scenario(...).
@@ -167,7 +167,7 @@ func (s *Session) addDefinedTest(name string, fn *starlark.Function) error {
 
 // scenarioFor merges a test's own settings with the defaults of its file.
 func (s *Session) scenarioFor(test Test) Scenario {
-	scenario, overrides := s.declared.defaults, test.Own
+	scenario, overrides := s.declared.defaults, test.Overrides
 	scenario.Name, scenario.Test = scenario.Name+"."+test.Name, test.Name
 	scenario.Tags = slices.Clone(scenario.Tags)
 	for _, tag := range overrides.Tags {
@@ -196,7 +196,7 @@ func (s *Session) runTest(file *script.File) (json.RawMessage, error) {
 	test := tests[i]
 	s.recordOutline(file, test.Fn)
 	if !s.scenario.Setup {
-		_, err := s.CallChecking(test.Fn, test.Args...)
+		_, err := s.CallTestFunction(test.Fn, test.Args...)
 		return nil, err
 	}
 	value, err := s.Flow().CallFunction(test.Fn)

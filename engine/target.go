@@ -66,7 +66,7 @@ type Matches struct {
 // Find looks once for a target. It counts all matches, and returns details of up to limit of them.
 func (c *Call) Find(target ui.Locator, limit int) (Matches, error) {
 	chooseApp := c.Apps().Require
-	if target.Links[0].Kind.Pixels() && target.Subject().Kind.Pixels() {
+	if target.Links[0].Kind.IsPixelLink() && target.Subject().Kind.IsPixelLink() {
 		chooseApp = c.Apps().CurrentOrScreen
 	}
 	app, err := chooseApp()
@@ -76,7 +76,7 @@ func (c *Call) Find(target ui.Locator, limit int) (Matches, error) {
 	if c.Row.Backend == report.ViaNone {
 		c.Row.Backend = report.Backend(app.Mechanisms().Read)
 	}
-	if target.Uses(ui.LinkKind.Pixels) {
+	if target.Uses(ui.LinkKind.IsPixelLink) {
 		return c.findByPixels(app, target, limit)
 	}
 	return c.findElements(app, target, limit)
@@ -90,32 +90,32 @@ func (c *Call) findElements(app *App, target ui.Locator, limit int) (Matches, er
 // maxListedMatches limits how many matches a message lists.
 const maxListedMatches = 8
 
-// One looks once for a target's only match. It returns a NotYet for no match or several.
+// FindOne looks once for a target's only match. It returns a NotYet for no match or several.
 // Several matches at the deadline become a scenario error.
-func (c *Call) One(target ui.Locator) (ui.Element, *App, error) {
+func (c *Call) FindOne(target ui.Locator) (ui.Element, *App, error) {
 	matches, err := c.Find(target, maxListedMatches)
 	switch {
 	case err != nil:
 		return ui.Element{}, nil, err
 	case matches.Count == 0:
-		return ui.Element{}, nil, c.Missing(matches)
+		return ui.Element{}, nil, c.NoMatch(matches)
 	case matches.Count > 1:
 		return ui.Element{}, nil, ambiguous(matches)
 	}
-	c.Outline(matches.Elements[0].Rect)
+	c.SetTargetBox(matches.Elements[0].Rect)
 	return matches.Elements[0], matches.App, nil
 }
 
-// Outline records the screen position of the row's target.
-func (c *Call) Outline(r ui.Rect) {
+// SetTargetBox records the screen position of the row's target.
+func (c *Call) SetTargetBox(r ui.Rect) {
 	if !r.Empty() {
 		c.Row.Target = &report.Box{X: r.X, Y: r.Y, W: r.W, H: r.H}
 	}
 }
 
-// Missing returns the NotYet for a target that matched nothing. At the deadline it
+// NoMatch returns the NotYet for a target that matched nothing. At the deadline it
 // adds the near misses to the failure.
-func (c *Call) Missing(matches Matches) *NotYet {
+func (c *Call) NoMatch(matches Matches) *NotYet {
 	miss := NotYet{Reason: "no match"}
 	if matches.miss != nil {
 		miss = *matches.miss
@@ -163,8 +163,8 @@ func (m Matches) List() string {
 
 // WaitFor waits until a target has exactly one match and use returns nil for it. A NotYet from use continues the wait.
 func (c *Call) WaitFor(target ui.Locator, wanted string, use func(ui.Element, *App) error) error {
-	return c.Wait(Goal{Wanted: wanted, Pixels: target.Uses(ui.LinkKind.Pixels), Look: func() error {
-		element, app, err := c.One(target)
+	return c.Wait(Goal{Wanted: wanted, Pixels: target.Uses(ui.LinkKind.IsPixelLink), Look: func() error {
+		element, app, err := c.FindOne(target)
 		if err != nil {
 			return err
 		}

@@ -47,8 +47,8 @@ type Goal struct {
 	Look func() error
 	// Pixels makes a repaint of the screen trigger another look.
 	Pixels bool
-	// Unannounced makes the wait poll more often. Set it when no event signals the change.
-	Unannounced bool
+	// FastPoll makes the wait poll more often. Set it when no event signals the change.
+	FastPoll bool
 	// Changed, if set, returns one more channel that triggers another look.
 	Changed func() <-chan struct{}
 }
@@ -56,14 +56,14 @@ type Goal struct {
 // errTimedOut marks the failure of a wait that reached its deadline.
 var errTimedOut = errors.New("timed out")
 
-// TimeRanOut reports whether err is a wait's timeout, and is still of the kind fault.Failed.
-func TimeRanOut(err error) bool { return errors.Is(err, errTimedOut) && fault.Is(err, fault.Failed) }
+// IsTimeout reports whether err is a wait's timeout, and is still of the kind fault.Failed.
+func IsTimeout(err error) bool { return errors.Is(err, errTimedOut) && fault.Is(err, fault.Failed) }
 
 // Wait looks until the goal is met or the call's deadline passes. The last look starts
 // no earlier than the deadline, so that a stalled machine does not cause a failure.
 func (c *Call) Wait(goal Goal) error {
 	var history lookHistory
-	pace := pacer{start: time.Now(), fastPoll: goal.Unannounced}
+	pace := pacer{start: time.Now(), fastPoll: goal.FastPoll}
 	for {
 		if err := c.handlePopups(); err != nil {
 			return err

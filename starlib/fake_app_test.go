@@ -105,7 +105,7 @@ func (a *fakeApp) Tree(ctx context.Context) ([]ui.Node, error) {
 	return []ui.Node{{Element: a.button()}}, a.Settle(ctx)
 }
 
-func (a *fakeApp) Reach(_ context.Context, element ui.Element, _ ui.Need) (ui.Spot, error) {
+func (a *fakeApp) Reach(_ context.Context, element ui.Element, _ ui.Requirements) (ui.Spot, error) {
 	return ui.Spot{Element: &element}, nil
 }
 

@@ -74,8 +74,8 @@ func (h *harness) runOne(ctx context.Context, scenario engine.Scenario) (r *repo
 func (h *harness) record(scenario engine.Scenario, work func(engine.Options)) *report.Report {
 	var lines bytes.Buffer
 	options := h.options
-	options.Out, options.Began, options.Redactor = filepath.Join(h.dir, "out"), time.Now(), redact.New()
-	trace := report.NewTrace(&lines, options.Began, options.Redactor)
+	options.Out, options.StartTime, options.Redactor = filepath.Join(h.dir, "out"), time.Now(), redact.New()
+	trace := report.NewTrace(&lines, options.StartTime, options.Redactor)
 	options.Emit = trace.Emit
 	trace.Emit(report.Started{Run: report.Run{Name: scenario.Name, Type: scenario.Type, Tags: scenario.Tags}, XFail: scenario.XFail})
 	work(options)

@@ -19,8 +19,8 @@ import (
 // Library returns every builtin, in the order in which the reference lists them.
 func Library() engine.Library {
 	return engine.Library{
-		Sight:  pixels.Finder{},
-		Screen: resources.Screen,
+		PixelLocator: pixels.Finder{},
+		Screen:       resources.Screen,
 		Builtins: slices.Concat(
 			apps.Builtins(),
 			elements.Builtins(),

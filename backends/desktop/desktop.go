@@ -42,8 +42,8 @@ type Options struct {
 	Xvfb, WindowManager string
 	// Environ is the caller's environment.
 	Environ []string
-	// Boot is how long the desktop may take to start.
-	Boot time.Duration
+	// BootTimeout is how long the desktop may take to start.
+	BootTimeout time.Duration
 }
 
 func (o Options) environ() []string {
@@ -53,8 +53,8 @@ func (o Options) environ() []string {
 	return o.Environ
 }
 
-// Available reports whether Open would attach to a running desktop rather than start one.
-func Available(o Options) bool {
+// WouldAttach reports whether Open would attach to a running desktop rather than start one.
+func WouldAttach(o Options) bool {
 	if o.Mode == ModeAttach || o.Mode == ModePrivate {
 		return o.Mode == ModeAttach
 	}
@@ -66,7 +66,7 @@ func Available(o Options) bool {
 
 // Open attaches to a desktop or starts one, as the options say.
 func Open(ctx context.Context, o Options) (*Desktop, error) {
-	if Available(o) {
+	if WouldAttach(o) {
 		return Attach(ctx, o)
 	}
 	return Start(ctx, o)
@@ -95,8 +95,8 @@ type Desktop struct {
 
 // boot runs bringUp within the boot timeout, and cleans up if it fails.
 func boot(ctx context.Context, o Options, bringUp func(*Desktop, context.Context, Options) error) (*Desktop, error) {
-	o.Boot = cmp.Or(o.Boot, defaultBootTimeout)
-	booting, cancel := context.WithTimeoutCause(ctx, o.Boot, fmt.Errorf("it was not ready after %s (timing.boot)", o.Boot))
+	o.BootTimeout = cmp.Or(o.BootTimeout, defaultBootTimeout)
+	booting, cancel := context.WithTimeoutCause(ctx, o.BootTimeout, fmt.Errorf("it was not ready after %s (timing.boot)", o.BootTimeout))
 	defer cancel()
 	d := &Desktop{lost: make(chan struct{})}
 	if err := bringUp(d, booting, o); err != nil {
@@ -126,8 +126,8 @@ func (d *Desktop) watch() {
 // Env returns the environment for a program that is to run on the desktop.
 func (d *Desktop) Env() []string { return slices.Clone(d.env) }
 
-// Private reports whether the desktop was started for this run.
-func (d *Desktop) Private() bool { return d.private }
+// IsPrivate reports whether the desktop was started for this run.
+func (d *Desktop) IsPrivate() bool { return d.private }
 
 // SessionBus returns the session bus's address, or "" if only the accessibility bus of an attached desktop was found.
 func (d *Desktop) SessionBus() string { return d.sessionBus }

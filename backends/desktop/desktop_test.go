@@ -72,7 +72,7 @@ func TestManyPrivateDesktopsAtOnce(t *testing.T) {
 
 	for i, d := range desktops {
 		published, _ := d.x().AccessibilityBus(t.Context())
-		if width, _ := d.x().Size(); width != 300+i || !d.Private() || d.Check(t.Context()) != nil || published != d.AccessibilityBus() {
+		if width, _ := d.x().Size(); width != 300+i || !d.IsPrivate() || d.Check(t.Context()) != nil || published != d.AccessibilityBus() {
 			t.Errorf("desktop %d is %s, with the bus %q", i, d, published)
 		}
 		get := func(name string) string { return proc.Getenv(d.Env(), name) }
@@ -111,7 +111,7 @@ func TestFailedStartReportsCauseAndCleansUp(t *testing.T) {
 		"apt-get install xvfb":            {Xvfb: "no-such-server"},
 		"runner.window_manager":           {WindowManager: "no-such-manager"},
 		"exited with code 3: no screens":  {Xvfb: script("echo no screens; exit 3")},
-		"not ready after 50ms":            {Xvfb: script("sleep 600"), Boot: 50 * time.Millisecond},
+		"not ready after 50ms":            {Xvfb: script("sleep 600"), BootTimeout: 50 * time.Millisecond},
 		"exited with code 4: no frames":   {WindowManager: script("echo no frames; exit 4")},
 		"no desktop to attach to":         {Mode: ModeAttach},
 		"which is not a display such as ": {Environ: []string{"DISPLAY=nonsense"}},
@@ -140,7 +140,7 @@ func TestChoiceOfDesktop(t *testing.T) {
 		{Options{Environ: []string{"DISPLAY=:7", "WAYLAND_DISPLAY=wayland-0"}, Mode: ModeAuto}, false},
 		{Options{Environ: display, Parallel: true, Mode: ModeAttach}, true},
 	} {
-		if Available(c.o) != c.attaches {
+		if WouldAttach(c.o) != c.attaches {
 			t.Errorf("case %d: want attaching to be %v", i, c.attaches)
 		}
 	}
@@ -149,7 +149,7 @@ func TestChoiceOfDesktop(t *testing.T) {
 func TestAttachWithOnlyDisplay(t *testing.T) {
 	host := mustOpen(t, Options{Mode: ModePrivate, Width: 300, Height: 200})
 	d := mustOpen(t, Options{Environ: bareEnviron("DISPLAY=" + host.x().Display().Name + ".0")})
-	if d.Private() || d.SessionBus() != host.SessionBus() || d.AccessibilityBus() != host.AccessibilityBus() || len(d.Notes()) > 0 {
+	if d.IsPrivate() || d.SessionBus() != host.SessionBus() || d.AccessibilityBus() != host.AccessibilityBus() || len(d.Notes()) > 0 {
 		t.Errorf("got %s with %q, %q and the notes %q", d, d.SessionBus(), d.AccessibilityBus(), d.Notes())
 	}
 	for _, name := range []string{"XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"} {
@@ -225,7 +225,7 @@ func TestAttachWaitsForEachPart(t *testing.T) {
 
 func TestAttachStartsABusForABareServer(t *testing.T) {
 	host, startX := newUnstartedDesktop(t)
-	_, err := Attach(t.Context(), Options{Environ: displayOnly(host), Boot: time.Millisecond})
+	_, err := Attach(t.Context(), Options{Environ: displayOnly(host), BootTimeout: time.Millisecond})
 	if err == nil || !strings.Contains(err.Error(), "--desktop private") {
 		t.Errorf("with no server, got %v", err)
 	}

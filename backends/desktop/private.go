@@ -37,8 +37,8 @@ type Program struct {
 	// Role says what it is for, such as "X server".
 	Role    string
 	Command []string
-	// Missing is set when the program was not found. The error names the package to install.
-	Missing error
+	// Err is set when the program was not found. The error names the package to install.
+	Err error
 }
 
 // Programs looks for the programs that a private desktop needs.
@@ -69,7 +69,7 @@ func Start(ctx context.Context, o Options) (*Desktop, error) {
 func (d *Desktop) start(ctx context.Context, o Options) (err error) {
 	d.private = true
 	server, bus, manager := findPrograms(o)
-	if err := cmp.Or(server.Missing, bus.Missing, manager.Missing); err != nil {
+	if err := cmp.Or(server.Err, bus.Err, manager.Err); err != nil {
 		return err
 	}
 	if d.folder, err = newFolder(o.environ()); err != nil {

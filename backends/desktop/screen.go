@@ -16,8 +16,8 @@ func (d *Desktop) VisibleWindows(ctx context.Context) ([]ui.Window, error) {
 	all, err := d.Display.Windows(ctx)
 	var windows []ui.Window
 	for _, window := range all {
-		if window.Ordinary() && window.Mapped {
-			window.Rect = window.Visible()
+		if window.IsOrdinary() && window.Mapped {
+			window.Rect = window.VisibleRect()
 			windows = append(windows, window.Window)
 		}
 	}

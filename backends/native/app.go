@@ -176,7 +176,7 @@ func (a *App) Windows(ctx context.Context) ([]ui.Window, error) {
 	var list []ui.Window
 	first := currentWindow(windows)
 	for _, w := range windows {
-		w.Rect = w.Visible()
+		w.Rect = w.VisibleRect()
 		switch {
 		case w.Popup:
 		case w.ID == first.ID:
@@ -194,7 +194,7 @@ func (a *App) Popups(ctx context.Context) ([]ui.Rect, error) {
 	var boxes []ui.Rect
 	for _, w := range windows {
 		if w.Popup {
-			boxes = append(boxes, w.Visible())
+			boxes = append(boxes, w.VisibleRect())
 		}
 	}
 	return boxes, err

@@ -178,7 +178,7 @@ func (d *Desktop) processesNamed(ctx context.Context, name ui.Pattern, only int)
 		return nil, err
 	}
 	for _, window := range windows {
-		if window.Ordinary() {
+		if window.IsOrdinary() {
 			consider(window.PID, window.Instance)
 			consider(window.PID, window.Class)
 		}
@@ -195,9 +195,9 @@ func (d *Desktop) processesNamed(ctx context.Context, name ui.Pattern, only int)
 // matchesAppName reports whether a name matches. A glob ignores case: featherpad is FeatherPad on the bus.
 func matchesAppName(want ui.Pattern, name string) bool {
 	if want.Regexp != nil || name == "" {
-		return name != "" && want.Globs(name)
+		return name != "" && want.MatchesGlob(name)
 	}
-	return ui.Plain(strings.ToLower(want.Text)).Globs(strings.ToLower(filepath.Base(name)))
+	return ui.Plain(strings.ToLower(want.Text)).MatchesGlob(strings.ToLower(filepath.Base(name)))
 }
 
 func (d *Desktop) namedPeers(ctx context.Context) ([]atspi.Peer, []string, error) {

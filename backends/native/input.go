@@ -48,7 +48,7 @@ func (a *App) avoidDoubleClick(ctx context.Context, at ui.Point, anywhere bool) 
 			return err
 		}
 	}
-	wait := a.display.DoubleClickWindow(at)
+	wait := a.display.DoubleClickTimeLeft(at)
 	if anywhere || max(abs(at.X-a.lastClickPoint.X), abs(at.Y-a.lastClickPoint.Y)) <= ui.DoubleClickDistance {
 		wait = max(wait, ui.DoubleClickTime-time.Since(a.lastClick.handledAt))
 	}
@@ -110,7 +110,7 @@ func (a *App) dropPoint(ctx context.Context, to ui.Spot) (ui.Point, error) {
 			break
 		}
 		var at ui.Point
-		if at, err = l.scrollIntoView(ctx, n, ui.Need{Offset: &offset}); !errors.Is(err, errScrolling) {
+		if at, err = l.scrollIntoView(ctx, n, ui.Requirements{Offset: &offset}); !errors.Is(err, errScrolling) {
 			return at, a.failAfterInput(ctx, err, "the drop target")
 		}
 	}

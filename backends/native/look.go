@@ -84,7 +84,7 @@ func (l *look) bareWindows() []*tree.Node {
 		}
 		n := &tree.Node{
 			Ref: tree.Ref{Bus: "window:", Path: "/" + strconv.Itoa(int(w.ID))}, Role: tree.Frame, RawName: w.Title,
-			States: tree.Enabled | tree.Showing, Window: w.Window, Rect: w.Visible(), Known: tree.Everything,
+			States: tree.Enabled | tree.Showing, Window: w.Window, Rect: w.VisibleRect(), Known: tree.Everything,
 			IsDialog: isDialog(w),
 		}
 		l.windowOf[n] = w

@@ -22,7 +22,7 @@ var pressActions = []string{"click", "press", "toggle", "activate", "jump", "sho
 // Perform runs an element's named action, or with "" the action that stands for a
 // click. It reports false when the element has no such default.
 func (a *App) Perform(ctx context.Context, element ui.Element, action string) (performed bool, err error) {
-	err = a.withUsableNode(ctx, element, ui.Need{Enabled: true}, func(l *look, n *tree.Node) error {
+	err = a.withUsableNode(ctx, element, ui.Requirements{Enabled: true}, func(l *look, n *tree.Node) error {
 		var offered []string
 		for _, part := range tree.Keep(n.Parts(), func(part *tree.Node) bool { return part == n || part.Role != tree.Label }) {
 			names, err := l.snapshotOf(n).Actions(ctx, part)
@@ -99,7 +99,7 @@ func (a *App) SetText(ctx context.Context, element ui.Element, text string) erro
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return fault.New(fault.Scenario, "the text holds a NUL or is not valid UTF-8")
 	}
-	return a.withUsableNode(ctx, element, ui.Need{Enabled: true, Editable: true}, func(l *look, n *tree.Node) error {
+	return a.withUsableNode(ctx, element, ui.Requirements{Enabled: true, Editable: true}, func(l *look, n *tree.Node) error {
 		n = l.Field(n)
 		if err := l.Load(ctx, []*tree.Node{n}, tree.Abilities); err != nil {
 			return err
@@ -113,7 +113,7 @@ func (a *App) SetText(ctx context.Context, element ui.Element, text string) erro
 
 // SetValue asks the app to move a slider, a spin button or a scroll bar.
 func (a *App) SetValue(ctx context.Context, element ui.Element, number float64) error {
-	return a.withUsableNode(ctx, element, ui.Need{Enabled: true}, func(l *look, n *tree.Node) error {
+	return a.withUsableNode(ctx, element, ui.Requirements{Enabled: true}, func(l *look, n *tree.Node) error {
 		if err := l.Load(ctx, []*tree.Node{n}, tree.Abilities); err != nil {
 			return err
 		}
@@ -132,7 +132,7 @@ func (a *App) SetValue(ctx context.Context, element ui.Element, number float64) 
 }
 
 // withUsableNode calls do with an element's node, if a user could operate the element now.
-func (a *App) withUsableNode(ctx context.Context, element ui.Element, need ui.Need, do func(*look, *tree.Node) error) error {
+func (a *App) withUsableNode(ctx context.Context, element ui.Element, need ui.Requirements, do func(*look, *tree.Node) error) error {
 	l, n, err := a.locate(ctx, element)
 	if err == nil {
 		err = l.checkUsable(ctx, n, need)

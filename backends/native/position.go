@@ -85,7 +85,7 @@ func scaleOf(n *tree.Node, w ui.DesktopWindow) (scale float64, fits bool) {
 	outlines, step, tolerance := []ui.Rect{w.Frame, w.Rect}, 1.0, 2.0
 	switch n.Toolkit {
 	case tree.GTK4:
-		outlines, tolerance = []ui.Rect{w.Visible()}, 12
+		outlines, tolerance = []ui.Rect{w.VisibleRect()}, 12
 	case tree.Qt:
 		outlines, step = []ui.Rect{w.Rect}, 0.05
 	}
@@ -145,7 +145,7 @@ func (l *look) computeRects(ctx context.Context, snapshot *atspi.Snapshot, nodes
 		xWindow, paired := l.windowOf[n]
 		switch {
 		case paired:
-			n.Rect = xWindow.Visible()
+			n.Rect = xWindow.VisibleRect()
 		case n.Hidden || n.Box == (ui.Rect{}) || n.Toolkit == tree.GTK4 && n.OutOfView:
 			n.Rect = ui.Rect{}
 		case n.Toolkit == tree.GTK4:
@@ -237,7 +237,7 @@ func (l *look) gtk4ScreenRect(ctx context.Context, n *tree.Node, scale float64) 
 		return ui.Rect{}, nil
 	}
 	box, err := l.boxInWindow(ctx, n, surface)
-	drawn, at := xWindow.Visible(), scaled(box, scale)
+	drawn, at := xWindow.VisibleRect(), scaled(box, scale)
 	at.X += drawn.X + (drawn.W-outline.W)/2 - outline.X
 	at.Y += drawn.Y + (drawn.H-outline.H)/2 - outline.Y
 	return at, err

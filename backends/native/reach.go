@@ -13,12 +13,12 @@ const autoReleaseTimeout = 250 * time.Millisecond
 
 // Reach scrolls an element into view if necessary. It returns where to send input, or
 // an obstacle if something is in the way.
-func (a *App) Reach(ctx context.Context, element ui.Element, need ui.Need) (ui.Spot, error) {
+func (a *App) Reach(ctx context.Context, element ui.Element, need ui.Requirements) (ui.Spot, error) {
 	spot, err := a.reach(ctx, element, need)
 	return spot, a.translateBusError(ctx, err)
 }
 
-func (a *App) reach(ctx context.Context, element ui.Element, need ui.Need) (ui.Spot, error) {
+func (a *App) reach(ctx context.Context, element ui.Element, need ui.Requirements) (ui.Spot, error) {
 	l, n, err := a.locate(ctx, element)
 	if err != nil {
 		return ui.Spot{}, err
@@ -44,7 +44,7 @@ func (a *App) reach(ctx context.Context, element ui.Element, need ui.Need) (ui.S
 }
 
 // checkUsable returns an obstacle if the node cannot take input, regardless of its position.
-func (l *look) checkUsable(ctx context.Context, n *tree.Node, need ui.Need) error {
+func (l *look) checkUsable(ctx context.Context, n *tree.Node, need ui.Requirements) error {
 	if err := l.Load(ctx, []*tree.Node{n}, tree.Visibility|tree.Position); err != nil {
 		return err
 	}
@@ -89,10 +89,10 @@ func (l *look) ensureMapped(ctx context.Context, n *tree.Node) error {
 }
 
 // clickArea returns the part of a node that responds to a click.
-func (l *look) clickArea(n *tree.Node, need ui.Need) ui.Rect {
+func (l *look) clickArea(n *tree.Node, need ui.Requirements) ui.Rect {
 	box := n.Rect
 	if need.Offset != nil {
-		at := box.Aim(need.Offset)
+		at := box.PointAt(need.Offset)
 		return ui.Rect{X: at.X, Y: at.Y, W: 1, H: 1}
 	}
 	lineHeight := 20 * max(1, int(l.app.scales[n.Top().Window.ID]))

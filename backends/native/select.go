@@ -26,7 +26,7 @@ func (a *App) Select(ctx context.Context, control ui.Spot, option ui.Pattern) er
 	case len(options) > 1:
 		return fault.New(fault.Scenario, "%s has %d options named %s", control.Element, len(options), option)
 	}
-	spot, err := a.Reach(ctx, l.Summary(options[0]), ui.Need{Enabled: true})
+	spot, err := a.Reach(ctx, l.Summary(options[0]), ui.Requirements{Enabled: true})
 	if err != nil {
 		return err
 	}

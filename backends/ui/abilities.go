@@ -16,9 +16,9 @@ type Abilities struct {
 	Display Display
 	// Clipboard is the app's private clipboard. Without one it uses its display's.
 	Clipboard Clipboard
-	// OwnPicture is set when Capture shows only this app, and not the screen that
+	// CapturesAppOnly is set when Capture shows only this app, and not the screen that
 	// it shares with other apps.
-	OwnPicture bool
+	CapturesAppOnly bool
 }
 
 // Elements reads an app's element tree. A read begins only once the app has
@@ -39,7 +39,7 @@ type Elements interface {
 	// Reach scrolls an element into view if necessary. It returns where to send input
 	// once the element is visible, stable, uncovered and not behind a modal window,
 	// and meets need.
-	Reach(ctx context.Context, element Element, need Need) (Spot, error)
+	Reach(ctx context.Context, element Element, need Requirements) (Spot, error)
 	// Select picks an option of the control at a spot, or returns ErrOpenFirst.
 	Select(ctx context.Context, control Spot, option Pattern) error
 	// SelectReadBack says how to confirm a Select, or returns nil if the control
@@ -56,8 +56,8 @@ type Found struct {
 	NoScope bool
 }
 
-// Need is what an action requires of its target.
-type Need struct {
+// Requirements is what an action requires of its target.
+type Requirements struct {
 	Enabled  bool
 	Editable bool
 	Offset   *Point // from the top left; negative from the far edge

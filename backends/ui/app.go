@@ -16,7 +16,7 @@ import (
 // time, and a *fault.Error otherwise. One goroutine uses an app at a time, except
 // for Capture, Changed and Repainted.
 type App interface {
-	Life
+	Lifecycle
 	Input
 	Pixels
 	Windows
@@ -30,8 +30,8 @@ type App interface {
 // Mechanisms holds backend names as the run's record spells them.
 type Mechanisms struct{ Read, Input string }
 
-// Life identifies an app, reports when it ends, and ends it.
-type Life interface {
+// Lifecycle identifies an app, reports when it ends, and ends it.
+type Lifecycle interface {
 	Name() string
 	PID() int
 	// Ended returns a channel that is closed once the app is gone.
@@ -53,9 +53,9 @@ type Exit struct {
 	Crash string
 	// Restarted is set when the app came back under another process id.
 	Restarted bool
-	// Harmless is set for an end that is normal even if the scenario did not ask
+	// Normal is set for an end that is normal even if the scenario did not ask
 	// for it, such as a pop-up closing itself.
-	Harmless bool
+	Normal bool
 	// Code is nil when it cannot be known, as for an attached app.
 	Code           *int
 	Stdout, Stderr string
@@ -92,9 +92,9 @@ type Settler interface {
 	Changed() <-chan struct{}
 }
 
-// Lifeline is a service that apps cannot outlive, such as a display or a bus. The
+// Dependency is a service that apps cannot outlive, such as a display or a bus. The
 // engine checks it before it reports that an app has failed.
-type Lifeline interface {
+type Dependency interface {
 	// Lost returns a channel that is closed once the connection has gone.
 	Lost() <-chan struct{}
 	// Check makes a round trip. Its error names the part that has died.

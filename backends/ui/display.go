@@ -9,7 +9,7 @@ import (
 // Display is a connection to a display server, such as an X server. It is safe
 // for concurrent use. Every position is in the pixels that Capture returns.
 type Display interface {
-	Lifeline
+	Dependency
 	Pixels
 	Pointer
 	Keyboard
@@ -43,9 +43,9 @@ type Pointer interface {
 	ButtonDown(ctx context.Context, button Button) error
 	ButtonUp(ctx context.Context, button Button) error
 	PointerPosition(ctx context.Context) (Point, error)
-	// DoubleClickWindow returns for how much longer a click at a point would make a
+	// DoubleClickTimeLeft returns for how much longer a click at a point would make a
 	// double click with the previous one.
-	DoubleClickWindow(at Point) time.Duration
+	DoubleClickTimeLeft(at Point) time.Duration
 }
 
 // Two clicks within these limits are a double click. They cover GTK's and Qt's
@@ -148,14 +148,14 @@ func (w DesktopWindow) Blocks(other DesktopWindow) bool {
 	return w.Modal && (w.TransientFor == other.ID || w.Parentless && w.Client == other.Client && !other.Modal)
 }
 
-// Visible returns Rect without the shadow.
-func (w DesktopWindow) Visible() Rect {
+// VisibleRect returns Rect without the shadow.
+func (w DesktopWindow) VisibleRect() Rect {
 	r, s := w.Rect, w.Shadow
 	return Rect{X: r.X + s.Left, Y: r.Y + s.Top, W: r.W - s.Left - s.Right, H: r.H - s.Top - s.Bottom}
 }
 
-// Ordinary reports whether w is one of an app's windows: not a pop-up, and not a
+// IsOrdinary reports whether w is one of an app's windows: not a pop-up, and not a
 // part of the desktop such as a panel.
-func (w DesktopWindow) Ordinary() bool {
+func (w DesktopWindow) IsOrdinary() bool {
 	return !w.Popup && !slices.Contains([]string{"desktop", "dock", "tooltip", "notification", "dnd"}, w.Type)
 }

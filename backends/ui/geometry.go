@@ -39,9 +39,9 @@ func (r Rect) Contains(p Point) bool {
 // Intersect returns the part of the box that lies in the other.
 func (r Rect) Intersect(other Rect) Rect { return RectOf(r.Bounds().Intersect(other.Bounds())) }
 
-// Aim returns the centre, or the point at an offset from the top left, where a
+// PointAt returns the centre, or the point at an offset from the top left, where a
 // negative number counts from the far edge.
-func (r Rect) Aim(offset *Point) Point {
+func (r Rect) PointAt(offset *Point) Point {
 	if offset == nil {
 		return r.Center()
 	}

@@ -29,7 +29,7 @@ const (
 // Gesture is one thing that a person did.
 type Gesture struct {
 	Kind       GestureKind
-	Target, To Aim
+	Target, To GestureTarget
 	Click      Click
 	Chord      Chord
 	Text       string
@@ -38,8 +38,8 @@ type Gesture struct {
 	Accepted   bool
 }
 
-// Aim is the target of a gesture.
-type Aim struct {
+// GestureTarget is the target of a gesture.
+type GestureTarget struct {
 	// Tree holds the app's elements from before the gesture took effect, and Ref is
 	// the innermost one that received it. Both are empty if the app has no elements.
 	Tree []Node

@@ -75,8 +75,10 @@ func (k LinkKind) Refines() bool {
 	return k == Nth || k == Parent || k == Filter || k == Near || k == RightOf || k == Below
 }
 
-// Pixels reports whether the link is resolved without an element tree.
-func (k LinkKind) Pixels() bool { return k == ByImage || k == ByOCR || k == BySight || k == ByPoint }
+// IsPixelLink reports whether the link is resolved without an element tree.
+func (k LinkKind) IsPixelLink() bool {
+	return k == ByImage || k == ByOCR || k == BySight || k == ByPoint
+}
 
 // NeedsDOM reports whether the link can be evaluated only in a web page.
 func (k LinkKind) NeedsDOM() bool { return k == ByCSS || k == ByXPath || k == ByFrame }

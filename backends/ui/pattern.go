@@ -47,16 +47,16 @@ func (p Pattern) Equals(text string) bool {
 	return Normalize(text) == Normalize(p.Text)
 }
 
-// Within reports whether some part of the text matches.
-func (p Pattern) Within(text string) bool {
+// OccursIn reports whether some part of the text matches.
+func (p Pattern) OccursIn(text string) bool {
 	if p.Regexp != nil {
 		return p.Equals(text)
 	}
 	return strings.Contains(Normalize(text), Normalize(p.Text))
 }
 
-// Globs reports whether the whole text matches the pattern read as a glob.
-func (p Pattern) Globs(text string) bool { return p.Glob().MatchString(Normalize(text)) }
+// MatchesGlob reports whether the whole text matches the pattern read as a glob.
+func (p Pattern) MatchesGlob(text string) bool { return p.Glob().MatchString(Normalize(text)) }
 
 // Glob compiles the pattern as a glob, in which * is any run of characters and ? is
 // any one. Every other character is literal, because titles and URLs often contain

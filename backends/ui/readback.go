@@ -20,7 +20,7 @@ func ComboBoxReadBack(before Element, option Pattern) *ReadBack {
 	return &ReadBack{Wanted: "the control to show " + option.String(), Check: func(control Element, _ func() (*Element, error)) error {
 		// A custom control may show more than the option, such as an arrow.
 		changed := control.Value != before.Value
-		if option.Equals(control.Value) || changed && option.Within(control.Value) || control.Value == "" {
+		if option.Equals(control.Value) || changed && option.OccursIn(control.Value) || control.Value == "" {
 			return nil
 		}
 		return Obstructed("it shows %q", control.Value)

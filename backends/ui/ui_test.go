@@ -53,12 +53,12 @@ func TestGlobs(t *testing.T) {
 		{`C:\*`, `C:\temp`, true},
 		{"?", "中", true},
 	} {
-		if got := Plain(c.glob).Globs(c.text); got != c.matches {
+		if got := Plain(c.glob).MatchesGlob(c.text); got != c.matches {
 			t.Errorf("%q globs %q: got %t", c.glob, c.text, got)
 		}
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		if text := rapid.String().Draw(t, "text"); !Plain(text).Globs(text) {
+		if text := rapid.String().Draw(t, "text"); !Plain(text).MatchesGlob(text) {
 			t.Fatalf("%q does not glob itself", text)
 		}
 	})
@@ -122,7 +122,7 @@ func TestNearest(t *testing.T) {
 }
 
 func TestAimCountsNegativeOffsetsFromTheFarEdge(t *testing.T) {
-	if got := (Rect{10, 20, 100, 50}).Aim(&Point{-1, 5}); got != (Point{109, 25}) {
+	if got := (Rect{10, 20, 100, 50}).PointAt(&Point{-1, 5}); got != (Point{109, 25}) {
 		t.Errorf("got %v", got)
 	}
 }

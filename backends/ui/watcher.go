@@ -11,9 +11,9 @@ type InputWatcher interface {
 	// holds each ButtonDown back until the reader calls Pass. The channel is closed
 	// when the context ends or the display is lost.
 	Watch(ctx context.Context, hotKey Chord) (<-chan InputEvent, error)
-	// Holds reports whether a ButtonDown is being held back from its app. grabbed is set if
+	// PressState reports whether a ButtonDown is being held back from its app. grabbed is set if
 	// it could not be held because something, such as a menu, had grabbed the pointer.
-	Holds(ctx context.Context, press InputEvent) (held, grabbed bool)
+	PressState(ctx context.Context, press InputEvent) (held, grabbed bool)
 	// Pass lets a ButtonDown through to its app.
 	Pass(press InputEvent)
 }

@@ -37,7 +37,7 @@ func runDoctor(c *cli.Context) error {
 		secrets.Add(secret)
 	}
 
-	found := doctor.Examine(ctx, loaded, configErr, func(finding doctor.Finding) {
+	found := doctor.Check(ctx, loaded, configErr, func(finding doctor.Finding) {
 		line := fmt.Sprintf("%-8s%-19s%s", finding.State, finding.Subject, strings.Join(strings.Fields(finding.Detail), " "))
 		fmt.Fprintln(c.App.Writer, format.Printable(secrets.Text(line)))
 	})

@@ -68,7 +68,7 @@ func inspectApp(c *cli.Context) error {
 	}
 	if query.Picture {
 		var encoded bytes.Buffer
-		err := cmp.Or(png.Encode(&encoded, listing.Numbered()), os.WriteFile(c.String("screenshot"), encoded.Bytes(), 0o666))
+		err := cmp.Or(png.Encode(&encoded, listing.AnnotatedPicture()), os.WriteFile(c.String("screenshot"), encoded.Bytes(), 0o666))
 		if err != nil {
 			return err
 		}
@@ -127,7 +127,7 @@ func inspectListing(c *cli.Context, session *engine.Session, opening string, que
 
 // attachDesktop attaches to the user's own desktop.
 func attachDesktop(ctx context.Context, options desktop.Options) (*desktop.Desktop, error) {
-	if !desktop.Available(options) {
+	if !desktop.WouldAttach(options) {
 		return nil, errors.New("there is no X desktop to look at: name what to inspect, " +
 			"as in kasmstar inspect -- COMMAND, without --pointer")
 	}

@@ -60,6 +60,6 @@ func (v liveView) close() {
 // joinLive makes a worker's session connect to the live view when it opens.
 func joinLive(options *engine.Options, settings *run.Settings, stop context.CancelCauseFunc) {
 	if settings.Live != "" {
-		options.Opened = func(s *engine.Session) { live.Attach(s, settings.Live, stop) }
+		options.OnOpen = func(s *engine.Session) { live.Attach(s, settings.Live, stop) }
 	}
 }

@@ -40,7 +40,7 @@ func mcpCommand() *cli.Command {
 }
 
 func workForMCP(ctx context.Context, options engine.Options, scenario engine.Scenario, conn *os.File) {
-	mcp.Work(ctx, options, scenario, conn)
+	mcp.ServeWorker(ctx, options, scenario, conn)
 }
 
 func serveMCP(c *cli.Context) error {
@@ -52,7 +52,7 @@ func serveMCP(c *cli.Context) error {
 	var listener *listen.Listener
 	if c.IsSet("http") && configErr == nil {
 		policy := loaded.Config.Transport.ListenPolicy()
-		policy.MaxBody = tools.MostArgumentBytes
+		policy.MaxBody = tools.MaxArgumentBytes
 		listener, err = listen.Listen(c.String("http"), policy)
 		configErr = configError(err)
 	}
@@ -67,7 +67,7 @@ func serveMCP(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	record := startMCPSession(r, run.Visit{Name: mcpGuest, Conn: workerEnd, Mistake: configErr}, loaded.Out)
+	record := startMCPSession(r, run.HostedSession{Name: mcpGuest, Conn: workerEnd, SettingsErr: configErr}, loaded.Out)
 	if configErr == nil {
 		server := mcp.NewServer(catalog, buildVersion(), parentEnd, record)
 		if listener != nil {
@@ -93,12 +93,12 @@ type mcpRecord struct {
 	folder string
 }
 
-func startMCPSession(r *run.Runner, visit run.Visit, folder string) *mcpRecord {
+func startMCPSession(r *run.Runner, visit run.HostedSession, folder string) *mcpRecord {
 	m := &mcpRecord{done: make(chan struct{})}
 	m.folder, _ = filepath.Abs(folder)
 	go func() {
 		defer close(m.done)
-		m.entry = r.Host(visit)
+		m.entry = r.RunHosted(visit)
 		if err := r.Err(); err != nil {
 			m.entry.Verdict, m.entry.Reasons = report.TestError, []string{noVerdictError(err).Error()}
 		}

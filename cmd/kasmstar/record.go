@@ -53,7 +53,7 @@ func record(c *cli.Context) error {
 		return errors.New("name what to record, as in kasmstar record -- COMMAND, or kasmstar record URL")
 	case hotKey.Key.IsModifier() || character && !slices.ContainsFunc(hotKey.Modifiers, func(key ui.Key) bool { return key != ui.Shift }):
 		return errors.New("the hot key must be one that types nothing, such as F9 or ctrl+alt+e")
-	case !desktop.Available(resources.DesktopOptions(settings)) && settings.Runner.CDP == "":
+	case !desktop.WouldAttach(resources.DesktopOptions(settings)) && settings.Runner.CDP == "":
 		return errors.New("recording needs an X desktop that you can see: set DISPLAY, and under Wayland add --desktop attach")
 	}
 	out := destination{path: c.String("out"), fallback: c.App.Writer}

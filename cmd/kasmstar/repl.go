@@ -83,7 +83,7 @@ func runTerminal(c *cli.Context, terminal *repl.Terminal, settings *run.Settings
 	defer release()
 	context.AfterFunc(stopped, func() { parentEnd.Close() })
 
-	failed, err := terminal.Talk(parentEnd)
+	failed, err := terminal.Run(parentEnd)
 	parentEnd.Close()
 	if stopped.Err() != nil {
 		return context.Cause(stopped)
@@ -95,7 +95,7 @@ func runTerminal(c *cli.Context, terminal *repl.Terminal, settings *run.Settings
 	}
 	switch {
 	case !finished:
-		return w.Death()
+		return w.ExitError()
 	case err == nil && failed && !interactive:
 		return exitCode(exitFindings)
 	}
@@ -117,7 +117,7 @@ func historyFile() string {
 func pauseAtPrompt(c *cli.Context) func(conn *os.File) {
 	terminal := repl.Terminal{History: historyFile()}
 	return func(conn *os.File) {
-		if _, err := terminal.Talk(conn); err != nil && !errors.Is(err, repl.ErrGone) {
+		if _, err := terminal.Run(conn); err != nil && !errors.Is(err, repl.ErrWorkerExited) {
 			fmt.Fprintln(c.App.ErrWriter, "kasmstar:", err)
 		}
 	}

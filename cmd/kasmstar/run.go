@@ -77,7 +77,7 @@ func runScenarios(c *cli.Context) error {
 
 	var summary *report.Summary
 	if configErr != nil {
-		items := r.Refuse(files, configErr)
+		items := r.Reject(files, configErr)
 		if summary = r.Run(items); len(items) == 0 {
 			summary.Error = r.Redactor().Text(configErr.Error())
 		}
@@ -150,7 +150,7 @@ func runFromEnvironment(c *cli.Context) error {
 		}
 	}
 	if configErr != nil {
-		items = r.Refuse([]selection.File{{Path: loaded.Scenario}}, configErr)
+		items = r.Reject([]selection.File{{Path: loaded.Scenario}}, configErr)
 	}
 	items[0].Folder = ""
 	all := r.Run(items).Scenarios

@@ -52,7 +52,7 @@ func TestSurfaceIsCurrent(t *testing.T) {
 	current.addSettings()
 	current.addFields("report.json ", reflect.TypeFor[report.Report]())
 	current.addFields("summary.json ", reflect.TypeFor[report.Summary]())
-	current.addFields("POST /tools ", reflect.TypeFor[mcp.PlainAnswer]())
+	current.addFields("POST /tools ", reflect.TypeFor[mcp.ToolResponse]())
 	current.addFields("list --json ", reflect.TypeFor[[]listedScenario]())
 	current.addFields("inspect --json ", reflect.TypeFor[inspect.Document]())
 	current.addFields("inspect --json ", reflect.TypeFor[windowList]())

@@ -17,29 +17,29 @@ import (
 // workerRuntime returns what the engine needs in a worker: the language, the hooks and the guests.
 func workerRuntime() run.Runtime {
 	return run.Runtime{
-		Library: starlib.Library(),
-		Pause:   servePause,
-		Prepare: joinLive,
-		Std:     stdlib.Files,
-		Guests:  map[string]run.Guest{mcpGuest: workForMCP},
+		Library:  starlib.Library(),
+		Pause:    servePause,
+		Prepare:  joinLive,
+		Std:      stdlib.Files,
+		Handlers: map[string]run.SessionHandler{mcpGuest: workForMCP},
 	}
 }
 
 // workerMain is the main function of a worker, and does not return. With arguments it
 // runs a command for runInWorker or the REPL.
 func workerMain(args []string) {
-	parent, err := worker.Join()
+	parent, err := worker.Connect()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "kasmstar:", err)
 		os.Exit(exitError)
 	}
 	if len(args) == 0 {
 		run.Serve(parent, workerRuntime())
-		parent.Leave(0)
+		parent.Exit(0)
 	}
 	code := execute(context.WithValue(parent.Context(), workerParentKey{}, parent), args)
 	_, _ = parent.Write([]byte("finished\n"))
-	parent.Leave(code)
+	parent.Exit(code)
 }
 
 // workerParentKey is the key under which a worker's context holds its *worker.Parent.
@@ -73,7 +73,7 @@ func runInWorker(action cli.ActionFunc) cli.ActionFunc {
 					fmt.Fprint(c.App.ErrWriter, w.Stderr())
 					return exitCode(w.Status().Code)
 				default:
-					return w.Death()
+					return w.ExitError()
 				}
 			}
 		}

@@ -38,8 +38,8 @@ type Task struct {
 	Tools []string
 	// MaxSteps limits the model's turns. Zero uses the configured limit.
 	MaxSteps int
-	// Limit bounds the total time. Zero means no limit.
-	Limit time.Duration
+	// Timeout bounds the total time. Zero means no limit.
+	Timeout time.Duration
 }
 
 // Outcome is the result that the agent reports for a task.
@@ -90,8 +90,8 @@ func Run(c *engine.Call, task Task) (Outcome, error) {
 			l.giveUp("%d calls in a row failed", l.failures)
 		case step == maxSteps:
 			l.giveUp("it used up its %d turns", maxSteps)
-		case task.Limit > 0 && time.Since(start) > task.Limit:
-			l.giveUp("it used up its %s", task.Limit)
+		case task.Timeout > 0 && time.Since(start) > task.Timeout:
+			l.giveUp("it used up its %s", task.Timeout)
 		default:
 			if err := l.runTurn(maxSteps - step); err != nil {
 				return Outcome{}, err

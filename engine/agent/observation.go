@@ -22,15 +22,15 @@ type observation struct {
 func (l *loop) observe(turnsLeft int) (observation, error) {
 	l.history.operatorMessages = append(l.history.operatorMessages, live.Unread(l.session)...)
 	c := l.call
-	c.Allow(c.Env().Config().Timing.Wait)
+	c.ResetTimeout(c.Env().Config().Timing.Wait)
 	current := observation{elements: tools.Tree(c), status: fmt.Sprintf("%sTurns left, with this one: %d.", l.todo, turnsLeft)}
 	if app := l.session.Current(); app != nil && app.Alive() && !l.textOnly {
-		screen, err := c.Apps().Picture(app)
+		screen, err := c.Apps().CaptureSettled(app)
 		if _, notReady := engine.AsNotYet(err); err != nil && !notReady && app.Alive() && !fault.Is(err, fault.Failed) {
 			return current, err
 		}
 		if err == nil {
-			l.model.Shown(screen)
+			l.model.NoteScreenSize(screen)
 			current.screen = new(l.model.Convention().Image(screen))
 		}
 	}

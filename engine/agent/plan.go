@@ -29,7 +29,7 @@ func Plan(
 	stop := s.Observe(func(row *engine.Call, _ engine.Invocation, _ starlark.Value, err error) {
 		checkFailed = checkFailed || err == nil && !row.Row.OK && !s.Flow().Polling()
 	})
-	value, err := s.CallChecking(fn)
+	value, err := s.CallTestFunction(fn)
 	stop()
 	s.Record().Event(report.Timings{Plan: time.Since(start).Seconds()})
 

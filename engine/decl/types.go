@@ -99,8 +99,8 @@ func Struct(name string, fields ...string) Type {
 	return Type{Name: name, Accepts: []string{"struct"}, Fields: fields}
 }
 
-// With returns a copy of a struct type in which the given fields have the type of.
-func (t Type) With(of Type, fields ...string) Type {
+// WithFieldType returns a copy of a struct type in which the given fields have the type of.
+func (t Type) WithFieldType(of Type, fields ...string) Type {
 	known := map[string]Type{}
 	maps.Copy(known, t.FieldTypes)
 	for _, field := range fields {

@@ -9,9 +9,9 @@ import (
 	"kasmstar/report"
 )
 
-// Telling reports whether an element is worth listing. Only a plain container with no
+// IsInformative reports whether an element is worth listing. Only a plain container with no
 // name, id or value is not.
-func Telling(e ui.Element) bool {
+func IsInformative(e ui.Element) bool {
 	return e.Name != "" || e.ID != "" || e.Value != "" || e.Role != "generic" && e.Role != "group"
 }
 
@@ -30,11 +30,11 @@ func Outline(tree []ui.Node, redact func(string) string) string {
 		for len(depths) > 0 && depths[len(depths)-1] >= node.Depth {
 			depths = depths[:len(depths)-1]
 		}
-		if node.Hidden || !Telling(node.Element) && !HasOwnText(tree, i) {
+		if node.Hidden || !IsInformative(node.Element) && !HasOwnText(tree, i) {
 			continue
 		}
 		text.WriteString(strings.Repeat("  ", len(depths)) + redact(locator.String()))
-		if remarks := Remarks(node.Element, redact); remarks != "" {
+		if remarks := FormatState(node.Element, redact); remarks != "" {
 			text.WriteString("  # " + remarks)
 		}
 		text.WriteByte('\n')
@@ -43,8 +43,8 @@ func Outline(tree []ui.Node, redact func(string) string) string {
 	return text.String()
 }
 
-// Remarks formats an element's value or text, and its states other than the usual ones.
-func Remarks(e ui.Element, redact func(string) string) string {
+// FormatState formats an element's value or text, and its states other than the usual ones.
+func FormatState(e ui.Element, redact func(string) string) string {
 	const maxTextLength = 100
 	var remarks []string
 	if e.Value != "" && !e.Masked {
@@ -63,10 +63,10 @@ func Remarks(e ui.Element, redact func(string) string) string {
 	return strings.Join(remarks, ", ")
 }
 
-// Meant returns the element that a click on ref was intended for. That is the enclosing
+// IntendedTarget returns the element that a click on ref was intended for. That is the enclosing
 // control, if ref is only its label, icon or wrapper. Otherwise it is the element itself if it
 // has its own text, or else the innermost of it and its ancestors that is worth listing.
-func Meant(tree []ui.Node, ref string) (ui.Node, bool) {
+func IntendedTarget(tree []ui.Node, ref string) (ui.Node, bool) {
 	i := slices.IndexFunc(tree, func(node ui.Node) bool { return node.Ref == ref })
 	hasText := i >= 0 && HasOwnText(tree, i)
 	var ancestors []ui.Node // innermost first
@@ -86,7 +86,7 @@ func Meant(tree []ui.Node, ref string) (ui.Node, bool) {
 	if hasText {
 		return ancestors[0], true
 	}
-	if i = slices.IndexFunc(ancestors, func(node ui.Node) bool { return Telling(node.Element) }); i < 0 {
+	if i = slices.IndexFunc(ancestors, func(node ui.Node) bool { return IsInformative(node.Element) }); i < 0 {
 		return ui.Node{}, false
 	}
 	return ancestors[i], true

@@ -79,7 +79,7 @@ func (x *index) links(i int) []ui.Link {
 		}
 		if outer, ok := x.uniqueLink(scope, -1, i, x.keys[scope]); ok && outer.Pattern != nil {
 			return []ui.Link{outer, inner}
-		} else if ok && inUnnamedScope == nil && Telling(x.tree[scope].Element) {
+		} else if ok && inUnnamedScope == nil && IsInformative(x.tree[scope].Element) {
 			inUnnamedScope = []ui.Link{outer, inner}
 		}
 		if outer, ok := x.byContent(scope, i); ok {

@@ -66,8 +66,8 @@ func sessionSettings(host engine.Host) model.Settings {
 	return settings
 }
 
-// Shown records the size of a screenshot that is about to be sent to the model.
-func (m *Model) Shown(screen *image.RGBA) {
+// NoteScreenSize records the size of a screenshot that is about to be sent to the model.
+func (m *Model) NoteScreenSize(screen *image.RGBA) {
 	if size := screen.Rect.Size(); size != m.screen {
 		m.screen = size
 		vision := Describe(*m.host.Env().Config())

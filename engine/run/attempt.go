@@ -19,7 +19,7 @@ import (
 )
 
 // stopTimeout is how long a worker has to stop before it is killed.
-const stopTimeout = engine.CleanUpTime + 5*time.Second
+const stopTimeout = engine.CleanupTimeout + 5*time.Second
 
 // attempt is the current attempt to run an item.
 type attempt struct {

@@ -15,8 +15,8 @@ import (
 	"kasmstar/report/folder"
 )
 
-// Refuse returns an item for each file. Each item records cause and does not run.
-func (r *Runner) Refuse(files []selection.File, cause error) []*Item {
+// Reject returns an item for each file. Each item records cause and does not run.
+func (r *Runner) Reject(files []selection.File, cause error) []*Item {
 	var items []*Item
 	for _, file := range files {
 		items = append(items, unrunnableItem(file.Path, engine.Ending(cause)))

@@ -29,7 +29,7 @@ type Item struct {
 	// Ended is set if the item is known in advance not to run.
 	Ended *report.Ended
 
-	hosted *Visit
+	hosted *HostedSession
 	// requester is the item that first needed this setup. setups holds the setups that this item was the first to need.
 	requester *Item
 	setups    []*Item
@@ -37,14 +37,14 @@ type Item struct {
 	entry     report.Scenario
 }
 
-// Visit describes a session that a worker serves over a connection, such as an MCP session.
-type Visit struct {
+// HostedSession describes a session that a worker serves over a connection, such as an MCP session.
+type HostedSession struct {
 	// Name is the key in Runtime.Handlers, and the name in the session's record.
 	Name string
 	// Conn is the worker's end of a worker.Pair.
 	Conn *os.File
-	// Mistake is an error in the settings. If it is set, it is recorded and the session does not start.
-	Mistake error
+	// SettingsErr is an error in the settings. If it is set, it is recorded and the session does not start.
+	SettingsErr error
 }
 
 // Path returns the command-line argument that selects the item.

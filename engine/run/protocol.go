@@ -68,7 +68,7 @@ type job struct {
 	Scenario engine.Scenario
 	Began    time.Time
 	// Handler is the key in Runtime.Handlers of what runs in place of a scenario file, or "".
-	Handler string `json:"Guest,omitempty"`
+	Handler string `json:",omitempty"`
 }
 
 type setupOutcome struct {

@@ -147,13 +147,13 @@ func (r *Runner) Run(items []*Item) *report.Summary {
 	return summary
 }
 
-// Host runs a hosted session in a worker, with no time limit, and writes its record directly
+// RunHosted runs a hosted session in a worker, with no time limit, and writes its record directly
 // in the output folder. It closes this process's copy of session.Conn.
-func (r *Runner) Host(session Visit) report.Scenario {
+func (r *Runner) RunHosted(session HostedSession) report.Scenario {
 	item := &Item{Scenario: engine.ScenarioOf(session.Name), hosted: &session}
 	item.Scenario.File = ""
-	if session.Mistake != nil {
-		item.Ended = new(engine.Ending(session.Mistake))
+	if session.SettingsErr != nil {
+		item.Ended = new(engine.Ending(session.SettingsErr))
 	}
 	defer session.Conn.Close()
 	r.runItem(item)

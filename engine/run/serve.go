@@ -23,8 +23,8 @@ type Runtime struct {
 	Library engine.Library
 	// Std holds the files of @std.
 	Std fs.FS
-	// Guests holds the handlers of hosted sessions, by HostedSession.Name.
-	Guests map[string]Guest
+	// Handlers holds the handlers of hosted sessions, by HostedSession.Name.
+	Handlers map[string]SessionHandler
 	// Prepare may modify a job's options. It may also keep stop, which ends the job as a signal would.
 	Prepare func(options *engine.Options, settings *Settings, stop context.CancelCauseFunc)
 	// Pause serves conn from a session that has failed, if Settings.Pause is set.
@@ -45,8 +45,8 @@ func (r Runtime) optionsWith(settings *Settings, loader *script.Loader) engine.O
 	}
 }
 
-// Guest opens a session, serves conn from it and closes it, which ends the trace.
-type Guest func(ctx context.Context, options engine.Options, scenario engine.Scenario, conn *os.File)
+// SessionHandler opens a session, serves conn from it and closes it, which ends the trace.
+type SessionHandler func(ctx context.Context, options engine.Options, scenario engine.Scenario, conn *os.File)
 
 type server struct {
 	Runtime
@@ -121,8 +121,8 @@ func (s *server) run(j *job, dir string) *jobResult {
 
 	options := s.options()
 	// Began is computed back from the current time, so that it has a monotonic clock reading.
-	options.Out, options.Began, options.Setup = dir, time.Now().Add(-max(time.Since(j.Began), 0)), s.requestSetup
-	trace := report.NewTrace(&boundedTrace{file: file, stop: cancel}, options.Began, options.Redactor)
+	options.Out, options.StartTime, options.Setup = dir, time.Now().Add(-max(time.Since(j.Began), 0)), s.requestSetup
+	trace := report.NewTrace(&boundedTrace{file: file, stop: cancel}, options.StartTime, options.Redactor)
 	options.Emit = func(event report.Event) {
 		if trace.Emit(event); trace.Err() != nil {
 			cancel(fault.Of(trace.Err())) // stop, because no action may go unrecorded
@@ -142,7 +142,7 @@ func (s *server) run(j *job, dir string) *jobResult {
 
 	var d jobResult
 	if j.Handler != "" {
-		s.Guests[j.Handler](ctx, options, j.Scenario, s.parent.Conn())
+		s.Handlers[j.Handler](ctx, options, j.Scenario, s.parent.Conn())
 	} else {
 		d.Data = engine.Run(ctx, options, j.Scenario)
 	}

@@ -69,5 +69,5 @@ func (d *watchdog) exitError() error {
 	if d.reason != nil {
 		return d.reason.Fault()
 	}
-	return d.worker.Death()
+	return d.worker.ExitError()
 }

@@ -50,9 +50,9 @@ func (p *Prompt) Read(text string) (Entry, error) {
 	return Entry{file, p}, nil
 }
 
-// OnlyLooks reports whether the entry is a single expression that was typed only to see its
+// IsDisplayOnly reports whether the entry is a single expression that was typed only to see its
 // value. In a scenario, such a statement would be an error or have no effect.
-func (e Entry) OnlyLooks() bool {
+func (e Entry) IsDisplayOnly() bool {
 	if e.resultStmt == nil || len(e.Syntax.Stmts) > 1 {
 		return false
 	}

@@ -50,7 +50,7 @@ func Builtins() []engine.Builtin {
 func agentRun(c *engine.Call) (starlark.Value, error) {
 	task := agent.Task{
 		Goal: c.Text("goal"), Policy: c.Text("policy"), Tools: c.Texts("tools"),
-		MaxSteps: c.Int("max_steps"), Limit: c.Duration("timeout", 0),
+		MaxSteps: c.Int("max_steps"), Timeout: c.Duration("timeout", 0),
 	}
 	if c.Has("tools") {
 		task.Tools = append(task.Tools, "bug") // the agent may always file a bug

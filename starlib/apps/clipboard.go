@@ -43,7 +43,7 @@ func ClipboardBuiltins() []engine.Builtin {
 			}
 			text := c.Text("text")
 			if c.Env().Redactor().Holds(text) {
-				app.Conceal(nil)
+				app.MaskSecrets(nil)
 			}
 			c.Row.Result = describeLength(text)
 			return nil, c.Send(app, 0, func(ctx context.Context) error { return clipboard.SetClipboard(ctx, text) })

@@ -174,7 +174,7 @@ func attach(c *engine.Call) (starlark.Value, error) {
 		found, err = desktop.Attach(ctx, query)
 		return err
 	}})
-	if engine.TimeRanOut(err) {
+	if engine.IsTimeout(err) {
 		missed := fault.Of(err)
 		missed.Kind, missed.Code = fault.AppDown, fault.NotLaunched
 		c.Record().Event(report.Probes{Process: "no app was found to attach to", Window: missed.Seen})

@@ -46,7 +46,7 @@ func finishPageLaunch(c *engine.Call, started *native.App, record *report.Launch
 	if err != nil {
 		c.Apps().AddFailed(started, player)
 		failure := fault.Of(err)
-		if engine.TimeRanOut(err) {
+		if engine.IsTimeout(err) {
 			failure.Kind, failure.Code = fault.AppDown, fault.NotLaunched
 		}
 		failure.Seen = strings.TrimSpace(failure.Seen + "\n" + engine.OutputTail(started.Output()))
@@ -66,7 +66,7 @@ func finishPageLaunch(c *engine.Call, started *native.App, record *report.Launch
 func awaitFirstPage(c *engine.Call, started *native.App) (*resources.Browser, *cdp.Tab, error) {
 	listeningLine := regexp.MustCompile(`DevTools listening on (ws://\S+)\n`)
 	var address []string
-	err := c.Wait(engine.Goal{Wanted: started.Name() + " to listen for DevTools", Unannounced: true, Look: func() error {
+	err := c.Wait(engine.Goal{Wanted: started.Name() + " to listen for DevTools", FastPoll: true, Look: func() error {
 		if address = listeningLine.FindStringSubmatch(started.Output()); address != nil {
 			return nil
 		}
@@ -86,7 +86,7 @@ func awaitFirstPage(c *engine.Call, started *native.App) (*resources.Browser, *c
 		return nil, nil, err
 	}
 	tab, err := b.AwaitTab(c, "", "a page"+titleSuffix(c), func(info cdp.TabInfo) bool {
-		return info.URL != "" && (!c.Has("window") || c.Pattern("window").Globs(info.Title))
+		return info.URL != "" && (!c.Has("window") || c.Pattern("window").MatchesGlob(info.Title))
 	}, false)
 	if err != nil {
 		return nil, nil, err

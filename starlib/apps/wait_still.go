@@ -29,7 +29,7 @@ func waitStillBuiltin() engine.Builtin {
 
 func waitStill(c *engine.Call) (starlark.Value, error) {
 	quiet := c.Duration("quiet", 0)
-	c.Allow(c.Timeout() + quiet)
+	c.ResetTimeout(c.Timeout() + quiet)
 	var last *image.RGBA
 	var lastChange time.Time
 	// A still screen sends no event, so a timer wakes the wait when the quiet period ends.
@@ -66,13 +66,13 @@ func captureWatchedArea(c *engine.Call) (*image.RGBA, error) {
 		return nil, err
 	}
 	if !c.Has("target") {
-		return c.Apps().Picture(app)
+		return c.Apps().CaptureSettled(app)
 	}
-	element, app, err := c.One(c.Target("target"))
+	element, app, err := c.FindOne(c.Target("target"))
 	if err != nil {
 		return nil, err
 	}
-	picture, err := c.Apps().Picture(app)
+	picture, err := c.Apps().CaptureSettled(app)
 	if err != nil {
 		return nil, err
 	}

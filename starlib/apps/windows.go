@@ -93,7 +93,7 @@ func windowBuiltins() []engine.Builtin {
 }
 
 func windowValue(w ui.DesktopWindow) starlark.Value {
-	return windowType.New(starlark.String(w.Title), starlark.MakeInt(w.PID), kit.RectValue(w.Visible()), starlark.Bool(w.Active))
+	return windowType.New(starlark.String(w.Title), starlark.MakeInt(w.PID), kit.RectValue(w.VisibleRect()), starlark.Bool(w.Active))
 }
 
 // ordinaryWindows lists the desktop's windows, without panels and menus, once the app has handled its input.
@@ -103,7 +103,7 @@ func ordinaryWindows(c *engine.Call, display ui.Display, app *engine.App) ([]ui.
 			return nil, err
 		}
 		windows, err := display.Windows(ctx)
-		return slices.DeleteFunc(windows, func(w ui.DesktopWindow) bool { return !w.Ordinary() }), err
+		return slices.DeleteFunc(windows, func(w ui.DesktopWindow) bool { return !w.IsOrdinary() }), err
 	})
 }
 
@@ -145,7 +145,7 @@ func withWindow(c *engine.Call, act func(context.Context, ui.Display, ui.Desktop
 		if err != nil {
 			return err
 		}
-		matches := slices.DeleteFunc(slices.Clone(windows), func(w ui.DesktopWindow) bool { return !title.Globs(w.Title) })
+		matches := slices.DeleteFunc(slices.Clone(windows), func(w ui.DesktopWindow) bool { return !title.MatchesGlob(w.Title) })
 		own := slices.DeleteFunc(slices.Clone(matches), func(w ui.DesktopWindow) bool { return !ownsProcess(app, w.PID) })
 		if len(own) > 0 {
 			matches = own
@@ -157,7 +157,7 @@ func withWindow(c *engine.Call, act func(context.Context, ui.Display, ui.Desktop
 			}
 		case 1:
 			w := matches[0]
-			c.Outline(w.Visible())
+			c.SetTargetBox(w.VisibleRect())
 			app.ExpectWindow(w.ID)
 			return c.SendTo(app, ui.Spot{}, 0, func(ctx context.Context) error { return act(ctx, display, w) })
 		}
@@ -196,9 +196,9 @@ func placeWindow(
 		if after, err = place(ctx, display, before.ID); err != nil {
 			return err
 		}
-		box := after.Visible()
+		box := after.VisibleRect()
 		c.Row.Result = fmt.Sprintf("%q is %dx%d at %d,%d", after.Title, box.W, box.H, box.X, box.Y)
-		if box == before.Visible() && box != wanted(box) {
+		if box == before.VisibleRect() && box != wanted(box) {
 			return fault.New(fault.Failed, "the window could not be %s: %s", verb, c.Row.Result)
 		}
 		return nil

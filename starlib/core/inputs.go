@@ -99,6 +99,6 @@ func newSecret(c *engine.Call) (starlark.Value, error) {
 	if text == "" {
 		return nil, fault.New(fault.Scenario, "the secret %s is not set, or is empty: set that environment variable", variable)
 	}
-	c.Record().KeepSecret(variable)
+	c.Record().AddSecret(variable)
 	return kit.SecretValue(text, "secret("+c.Value("env_name").String()+")"), nil
 }

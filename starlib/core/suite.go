@@ -135,10 +135,10 @@ func declareTest(c *engine.Call) (starlark.Value, error) {
 	if test.Name = cmp.Or(c.Text("name"), test.Fn.Name()); test.Name == "lambda" {
 		return nil, fault.New(fault.Scenario, "a lambda has no name: give the test one with name=")
 	}
-	readSharedArgs(c, &test.Own)
-	test.Own.XFail, test.Own.Skip = reasonOf(c, "xfail"), reasonOf(c, "skip")
+	readSharedArgs(c, &test.Overrides)
+	test.Overrides.XFail, test.Overrides.Skip = reasonOf(c, "xfail"), reasonOf(c, "skip")
 	if c.Has("retries") {
-		test.Own.Retries = new(c.Int("retries"))
+		test.Overrides.Retries = new(c.Int("retries"))
 	}
 	cases, hasCases := c.Value("cases").(starlark.Iterable)
 	if !hasCases {

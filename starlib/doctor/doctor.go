@@ -67,9 +67,9 @@ type checker struct {
 	report   func(Finding)
 }
 
-// Examine checks every component, and calls report with each finding as soon as it is known. settingsErr is the error from
+// Check checks every component, and calls report with each finding as soon as it is known. settingsErr is the error from
 // loading the settings, if any.
-func Examine(ctx context.Context, loaded config.Loaded, settingsErr error, report func(Finding)) Health {
+func Check(ctx context.Context, loaded config.Loaded, settingsErr error, report func(Finding)) Health {
 	c := checker{ctx, &loaded.Config, report}
 	source := cmp.Or(loaded.Config.File, "the defaults, with no "+config.FileName)
 	health := Health{SettingsOK: c.reportResult("settings", source, settingsErr)}
@@ -77,7 +77,7 @@ func Examine(ctx context.Context, loaded config.Loaded, settingsErr error, repor
 		report(Finding{"settings", Note, note})
 	}
 	options := resources.DesktopOptions(c.settings)
-	hasDisplay := desktop.Available(options)
+	hasDisplay := desktop.WouldAttach(options)
 	displayOK := c.checkDisplay(options)
 	privateOK := c.checkPrivateDesktop(options)
 	health.NativeOK = hasDisplay && displayOK || !hasDisplay && privateOK
@@ -101,7 +101,7 @@ func (c checker) reportResult(subject, detail string, problem error) bool {
 
 func (c checker) checkDisplay(options desktop.Options) bool {
 	const maxAttachTimeout = 3 * time.Second
-	if !desktop.Available(options) {
+	if !desktop.WouldAttach(options) {
 		reason := "DISPLAY is not set"
 		if os.Getenv("DISPLAY") != "" {
 			reason = "DISPLAY is not used under Wayland, with several jobs or with --desktop private"
@@ -109,7 +109,7 @@ func (c checker) checkDisplay(options desktop.Options) bool {
 		c.report(Finding{"display", Note, reason + ", so apps get a private desktop and pages are headless"})
 		return false
 	}
-	options.Boot = min(options.Boot, maxAttachTimeout)
+	options.BootTimeout = min(options.BootTimeout, maxAttachTimeout)
 	d, err := desktop.Attach(c.ctx, options)
 	if err != nil {
 		return c.reportResult("display", "", err)
@@ -136,7 +136,7 @@ func (c checker) checkDisplay(options desktop.Options) bool {
 func (c checker) checkPrivateDesktop(options desktop.Options) bool {
 	complete := true
 	for _, program := range desktop.Programs(options) {
-		complete = c.reportResult(program.Role, strings.Join(program.Command, " "), program.Missing) && complete
+		complete = c.reportResult(program.Role, strings.Join(program.Command, " "), program.Err) && complete
 	}
 	if !complete {
 		return false

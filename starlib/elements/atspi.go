@@ -105,7 +105,7 @@ func atspiPress(c *engine.Call) (starlark.Value, error) {
 	})
 	clicked := err == nil && !performed
 	if clicked {
-		spot, err = c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true},
+		spot, err = c.Act(engine.Action{Target: target, Need: ui.Requirements{Enabled: true},
 			Do: func(ctx context.Context, app *engine.App, at ui.Spot) error { return app.Click(ctx, at, SingleClick) }})
 		c.Row.Backend = report.ViaATSPI
 	}
@@ -143,7 +143,7 @@ func atspiSetText(c *engine.Call) (starlark.Value, error) {
 	text := c.Text("text")
 	spot, err := sendATSPIRequest(c, func(ctx context.Context, actions ui.Actions, field ui.Element) error {
 		if c.Env().Redactor().Holds(text) {
-			c.Apps().Current().Conceal(&field)
+			c.Apps().Current().MaskSecrets(&field)
 		}
 		return actions.SetText(ctx, field, text)
 	})
@@ -200,7 +200,7 @@ func atspiTree(c *engine.Call) (starlark.Value, error) {
 // in a page and on pixel matches.
 func recordNativeClick(c *engine.Call, target ui.Locator, spot ui.Spot, err error) {
 	app := c.Apps().Current()
-	if app == nil || target.Subject().Kind.Pixels() || app.Page != nil && c.Row.Backend == report.Backend(app.Page.Protocol()) {
+	if app == nil || target.Subject().Kind.IsPixelLink() || app.Page != nil && c.Row.Backend == report.Backend(app.Page.Protocol()) {
 		return
 	}
 	action := newATSPIAction(c, target, spot, err)

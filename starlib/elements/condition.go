@@ -168,7 +168,7 @@ func misplacedKeywordReason(c *engine.Call, name string) string {
 		return "does not go with a target"
 	case aboutContent && !c.Has("target") && (!c.Has("file") || !slices.Contains(elementKeywords[:3], name)):
 		return "needs a target"
-	case (name == "value" || name == "state") && c.Target("target").Subject().Kind.Pixels():
+	case (name == "value" || name == "state") && c.Target("target").Subject().Kind.IsPixelLink():
 		return "needs an element, and a match in pixels is none"
 	case aboutContent && name != "count" && c.Has("count") && c.Int("count") == 0:
 		return "does not go with count = 0; to describe what must be absent, use .filter()"
@@ -233,7 +233,7 @@ func combineConditions(conditions []engine.Condition, conjunction string) engine
 	for _, one := range conditions {
 		args, wanted = append(args, one.Arg), append(wanted, one.Wanted)
 		combined.Pixels = combined.Pixels || one.Pixels
-		combined.Unannounced = combined.Unannounced || one.Unannounced
+		combined.FastPoll = combined.FastPoll || one.FastPoll
 	}
 	combined.Arg, combined.Wanted = strings.Join(args, conjunction), strings.Join(wanted, conjunction)
 	return combined

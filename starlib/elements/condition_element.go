@@ -73,7 +73,7 @@ func matchersOf(c *engine.Call) []matcher {
 		addTextMatcher("text", "with the text "+c.Pattern("text").String(), c.Pattern("text").Equals)
 	}
 	if c.Has("contains") {
-		addTextMatcher("contains", "whose text contains "+c.Pattern("contains").String(), c.Pattern("contains").Within)
+		addTextMatcher("contains", "whose text contains "+c.Pattern("contains").String(), c.Pattern("contains").OccursIn)
 	}
 	if c.Has("matches") {
 		re, _ := regexpOf(c.Value("matches")) // already validated by the parameter's type
@@ -140,13 +140,13 @@ func matchElement(element ui.Element, matchers []matcher) (string, error) {
 }
 
 func lookForOne(c *engine.Call, target ui.Locator, matchers []matcher) (string, error) {
-	element, app, err := c.One(target)
+	element, app, err := c.FindOne(target)
 	if err != nil {
 		return "", err
 	}
 	seen, err := matchElement(element, matchers)
 	if err == nil {
-		c.Saw(app, element)
+		c.NoteMatch(app, element)
 	}
 	return seen, err
 }
@@ -160,10 +160,10 @@ func lookForAbsence(c *engine.Call, target ui.Locator) (string, error) {
 	case err != nil:
 		return "", err
 	case matches.Count > 0:
-		c.Outline(matches.Elements[0].Rect)
+		c.SetTargetBox(matches.Elements[0].Rect)
 		return "", &engine.NotYet{Reason: "still there", Seen: "still there: " + matches.List()}
 	case matches.NoScope:
-		miss := c.Missing(matches)
+		miss := c.NoMatch(matches)
 		miss.Seen = "its scope has no match, so that nothing can be said of what is in it"
 		return "", miss
 	}
@@ -213,7 +213,7 @@ func (l listCondition) look(c *engine.Call) (string, error) {
 		return "", err
 	}
 	if matches.Count == 0 {
-		return "", c.Missing(matches)
+		return "", c.NoMatch(matches)
 	}
 	seen := kit.Pluralize(matches.Count, "match", "matches")
 	if l.count >= 0 && matches.Count != l.count {
@@ -230,6 +230,6 @@ func (l listCondition) look(c *engine.Call) (string, error) {
 	if l.hasTexts && !slices.EqualFunc(texts, l.texts, textEquals) {
 		return "", &engine.NotYet{Reason: "other texts", Seen: seen + " with the texts " + kit.QuotedList(texts)}
 	}
-	c.Saw(matches.App, matches.Elements[0])
+	c.NoteMatch(matches.App, matches.Elements[0])
 	return seen, nil
 }

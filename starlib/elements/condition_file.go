@@ -26,7 +26,7 @@ func fileCondition(c *engine.Call) engine.Condition {
 	if absent {
 		wanted = "no file " + path
 	}
-	return engine.Condition{Kind: "file", Arg: path, Wanted: wanted, Unannounced: true, Look: func(c *engine.Call) (string, error) {
+	return engine.Condition{Kind: "file", Arg: path, Wanted: wanted, FastPoll: true, Look: func(c *engine.Call) (string, error) {
 		if hasTexts {
 			return "", fault.New(fault.Scenario, "a file has one text, and text= is a list")
 		}

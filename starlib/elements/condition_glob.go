@@ -47,9 +47,9 @@ func windowCondition(c *engine.Call) engine.Condition {
 		windows, err := visibleWindows(c)
 		var titles []string
 		for _, window := range windows {
-			if glob.Globs(window.Title) {
+			if glob.MatchesGlob(window.Title) {
 				if app := c.Apps().Current(); app != nil && !absent {
-					c.Saw(app, ui.Element{WindowID: window.ID, Rect: window.Rect})
+					c.NoteMatch(app, ui.Element{WindowID: window.ID, Rect: window.Rect})
 				}
 				return true, []string{window.Title}, nil
 			}
@@ -88,7 +88,7 @@ func titleCondition(c *engine.Call) engine.Condition {
 		if len(windows) == 0 {
 			return false, nil, err
 		}
-		return glob.Globs(windows[0].Title), []string{windows[0].Title}, err
+		return glob.MatchesGlob(windows[0].Title), []string{windows[0].Title}, err
 	})
 }
 
@@ -112,7 +112,7 @@ func urlCondition(c *engine.Call) engine.Condition {
 			return false, nil, err
 		}
 		url := app.Page.URL()
-		return glob.Globs(url), []string{url}, nil
+		return glob.MatchesGlob(url), []string{url}, nil
 	})
 }
 

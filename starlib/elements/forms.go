@@ -63,10 +63,10 @@ func formBuiltins() []engine.Builtin {
 
 func fill(c *engine.Call) (starlark.Value, error) {
 	target, text := c.Target("target"), c.Text("value")
-	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true, Editable: true}, Extra: typingAllowance(text),
+	spot, err := c.Act(engine.Action{Target: target, Need: ui.Requirements{Enabled: true, Editable: true}, ExtraTime: typingAllowance(text),
 		Do: func(ctx context.Context, app *engine.App, field ui.Spot) error {
 			if c.Env().Redactor().Holds(text) {
-				app.Conceal(field.Element)
+				app.MaskSecrets(field.Element)
 			}
 			return settleAfterTyping(ctx, app, app.Fill(ctx, field, text))
 		}})
@@ -112,7 +112,7 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 	if err != nil || alreadySet {
 		return nil, err
 	}
-	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true},
+	spot, err := c.Act(engine.Action{Target: target, Need: ui.Requirements{Enabled: true},
 		Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error {
 			if spot.Element.Is(want) {
 				return nil // the state changed since the check above

@@ -62,11 +62,11 @@ func concealFocusedField(c *engine.Call) {
 	if err != nil {
 		return // sendKeys reports the error
 	}
-	app.Conceal(nil)
+	app.MaskSecrets(nil)
 	tree, _ := engine.Ask(c, app, app.Elements.Tree)
 	for _, node := range tree {
 		if node.Is(ui.Focused) && !node.Hidden && (node.Is(ui.Editable) || node.Role == "terminal") {
-			app.Conceal(&node.Element)
+			app.MaskSecrets(&node.Element)
 			return
 		}
 	}

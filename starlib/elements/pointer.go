@@ -109,7 +109,7 @@ func click(c *engine.Call, button ui.Button, count int) error {
 // ClickTarget clicks a target once it is ready, and describes the click in the row.
 func ClickTarget(c *engine.Call, target ui.Locator, options ui.Click) error {
 	c.Row.Rung = engine.RungOf(target)
-	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true},
+	spot, err := c.Act(engine.Action{Target: target, Need: ui.Requirements{Enabled: true},
 		Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error { return app.Click(ctx, spot, options) }})
 	c.Row.Result = "clicked " + kit.DescribeSpot(spot)
 	recordNativeClick(c, target, spot, err)
@@ -151,7 +151,7 @@ func drag(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	from, err := c.Act(engine.Action{Target: c.Target("source"), Need: ui.Need{Enabled: true}, Extra: dragAllowance,
+	from, err := c.Act(engine.Action{Target: c.Target("source"), Need: ui.Requirements{Enabled: true}, ExtraTime: dragAllowance,
 		Do: func(ctx context.Context, app *engine.App, from ui.Spot) error { return app.Drag(ctx, from, to) }})
 	c.Row.Result = fmt.Sprintf("dragged from %s to %s", kit.DescribeSpot(from), kit.DescribeSpot(to))
 	return nil, err
@@ -168,7 +168,7 @@ func scroll(c *engine.Call) (starlark.Value, error) {
 	var err error
 	if c.Has("target") {
 		extra := time.Duration(max(dx, -dx)+max(dy, -dy)) * notchAllowance
-		spot, err = c.Act(engine.Action{Target: c.Target("target"), Extra: extra, Do: turn})
+		spot, err = c.Act(engine.Action{Target: c.Target("target"), ExtraTime: extra, Do: turn})
 	} else {
 		spot, err = sendToWindowCenter(c, turn)
 	}
@@ -191,7 +191,7 @@ func clickMenu(c *engine.Call) (starlark.Value, error) {
 		if err := ClickTarget(c, target, SingleClick); err != nil {
 			return nil, err
 		}
-		c.Allow(c.Timeout())
+		c.ResetTimeout(c.Timeout())
 	}
 	return nil, nil
 }
@@ -212,7 +212,7 @@ func menuItemLocator(c *engine.Call, name ui.Pattern, first bool) (ui.Locator, e
 				return err
 			}
 		}
-		return c.Missing(matches)
+		return c.NoMatch(matches)
 	}})
 	return target, err
 }

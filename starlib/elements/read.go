@@ -18,7 +18,7 @@ import (
 )
 
 var elementType = decl.Struct("element", "name", "role", "text", "value", "description", "states", "attrs", "rect").
-	With(decl.String, "name", "role", "text", "value", "description")
+	WithFieldType(decl.String, "name", "role", "text", "value", "description")
 
 var rowsType = decl.Type{
 	Name: "count or range", Accepts: []string{"int", "range", "tuple", "list"},
@@ -73,14 +73,14 @@ func readBuiltins() []engine.Builtin {
 
 func exists(c *engine.Call) (starlark.Value, error) {
 	target, answered := c.Target("target"), false
-	err := c.Wait(engine.Goal{Wanted: "an answer about " + target.String(), Pixels: target.Uses(ui.LinkKind.Pixels), Look: func() error {
+	err := c.Wait(engine.Goal{Wanted: "an answer about " + target.String(), Pixels: target.Uses(ui.LinkKind.IsPixelLink), Look: func() error {
 		matches, err := c.Find(target, 1)
 		if answered = err == nil; answered && matches.Count == 0 {
 			return engine.Unmet("no match")
 		}
 		return err
 	}})
-	if engine.TimeRanOut(err) && !answered {
+	if engine.IsTimeout(err) && !answered {
 		// The last look could not search the app. That does not mean that nothing matches, so search again.
 		var matches engine.Matches
 		matches, err = findWhenSearchable(c, target, 1)
@@ -88,7 +88,7 @@ func exists(c *engine.Call) (starlark.Value, error) {
 		return starlark.Bool(matches.Count > 0), err
 	}
 	found := starlark.Bool(err == nil)
-	if c.Row.Result = found.String(); engine.TimeRanOut(err) {
+	if c.Row.Result = found.String(); engine.IsTimeout(err) {
 		err = nil
 	}
 	return found, err
@@ -96,7 +96,7 @@ func exists(c *engine.Call) (starlark.Value, error) {
 
 // findWhenSearchable returns a target's current matches. It waits only while the app cannot be searched.
 func findWhenSearchable(c *engine.Call, target ui.Locator, limit int) (matches engine.Matches, err error) {
-	c.Allow(c.Env().Config().Timing.Wait)
+	c.ResetTimeout(c.Env().Config().Timing.Wait)
 	err = c.Wait(engine.Goal{Wanted: "an answer about " + target.String(), Look: func() (err error) {
 		matches, err = c.Find(target, limit)
 		return err
@@ -172,7 +172,7 @@ func waitAny(c *engine.Call) (starlark.Value, error) {
 	for i, value := range c.Rest {
 		conditions[i] = engine.ConditionOf(value)
 		if own := conditions[i].Timeout; own != nil && *own > c.Timeout() && !c.Has("timeout") {
-			c.Allow(*own)
+			c.ResetTimeout(*own)
 		}
 	}
 	held := 0

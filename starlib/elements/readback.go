@@ -42,7 +42,7 @@ func sameNumber(a, b string) bool {
 func awaitEffect(c *engine.Call, target ui.Locator, spot ui.Spot, wanted string, check func(ui.Element) error) error {
 	backend := c.Row.Backend
 	defer func() { c.Row.Backend = backend }()
-	c.Allow(max(c.Timeout(), time.Second))
+	c.ResetTimeout(max(c.Timeout(), time.Second))
 	err := c.Wait(engine.Goal{Wanted: wanted, Look: func() error {
 		element, err := findAgain(c, target, spot.Element.Ref)
 		if err != nil || element == nil {
@@ -50,7 +50,7 @@ func awaitEffect(c *engine.Call, target ui.Locator, spot ui.Spot, wanted string,
 		}
 		return check(*element)
 	}})
-	if engine.TimeRanOut(err) {
+	if engine.IsTimeout(err) {
 		failure := fault.Of(err)
 		failure.Err = fmt.Errorf("the input was sent once, and did not take: %w", failure.Err)
 	}

@@ -14,7 +14,7 @@ func selectOption(c *engine.Call) (starlark.Value, error) {
 	target, option := c.Target("target"), c.Pattern("option")
 	var elements ui.Elements
 	opened := false
-	spot, err := c.Act(engine.Action{Target: target, Need: ui.Need{Enabled: true},
+	spot, err := c.Act(engine.Action{Target: target, Need: ui.Requirements{Enabled: true},
 		Do: func(ctx context.Context, app *engine.App, control ui.Spot) error {
 			elements = app.Elements
 			err := ui.ErrOpenFirst
@@ -29,7 +29,7 @@ func selectOption(c *engine.Call) (starlark.Value, error) {
 		}})
 	if err == nil && opened {
 		outline := c.Row.Target
-		c.Allow(c.Timeout())
+		c.ResetTimeout(c.Timeout())
 		err = ClickTarget(c, ui.By(ui.Choice, option), SingleClick)
 		c.Row.Target = outline
 	}

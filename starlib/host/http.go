@@ -40,7 +40,7 @@ var (
 		},
 	}
 	responseType = decl.Struct("response", "status", "headers", "text", "json", "cookies", "url").
-			With(decl.Int, "status").With(decl.String, "text", "url")
+			WithFieldType(decl.Int, "status").WithFieldType(decl.String, "text", "url")
 )
 
 func httpBuiltins() []engine.Builtin {

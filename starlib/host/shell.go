@@ -25,7 +25,7 @@ import (
 var ArgType = decl.Type{Name: "string", Accepts: []string{"string", "secret", "int"}}
 
 var (
-	resultType  = decl.Struct("result", "code", "stdout", "stderr").With(decl.Int, "code").With(decl.String, "stdout", "stderr")
+	resultType  = decl.Struct("result", "code", "stdout", "stderr").WithFieldType(decl.Int, "code").WithFieldType(decl.String, "stdout", "stderr")
 	processType = decl.Type{Name: "process", Accepts: []string{"process"}, Fields: []string{"pid"}}
 )
 
@@ -209,7 +209,7 @@ type process struct {
 
 // Close saves the end of the command's output in the record.
 func (p *process) Close() error {
-	p.record.KeepLog(p.action, p.logName, p.job.Output())
+	p.record.SaveLog(p.action, p.logName, p.job.Output())
 	return nil
 }
 

@@ -60,7 +60,7 @@ func Audit(c *engine.Call, options AuditOptions) (report.GroundingAudit, error) 
 		return audit, fault.New(fault.Scenario,
 			"vision.audit needs controls that are on the screen and that a description tells apart, and %s has none", app.Name())
 	}
-	m.Shown(screen)
+	m.NoteScreenSize(screen)
 	settings := c.Env().Config().Model
 	audit.Model, audit.Endpoint = settings.Name, config.PublicURL(settings.Endpoint)
 	audit.App, audit.Describe = app.Name(), report.Word(options.Style)

@@ -12,9 +12,9 @@ import (
 // captureScreen returns a picture of the screen. Unless stableInterval is 0, it waits for the screen to be stable.
 func captureScreen(c *engine.Call, app *engine.App, stableInterval time.Duration) (*image.RGBA, error) {
 	if stableInterval == 0 {
-		return c.Apps().Picture(app)
+		return c.Apps().CaptureSettled(app)
 	}
-	return captureStable(c, stableInterval, func() (*image.RGBA, error) { return c.Apps().Picture(app) })
+	return captureStable(c, stableInterval, func() (*image.RGBA, error) { return c.Apps().CaptureSettled(app) })
 }
 
 // captureStable captures a picture every interval until two in a row are identical. If that does not happen, it returns the

@@ -15,7 +15,7 @@ import (
 type Finder struct{}
 
 // Locate implements engine.Sight.
-func (Finder) Locate(c *engine.Call, app *engine.App, link ui.Link, within []ui.Rect) (engine.Sighted, error) {
+func (Finder) Locate(c *engine.Call, app *engine.App, link ui.Link, within []ui.Rect) (engine.PixelMatches, error) {
 	find := findImage
 	switch link.Kind {
 	case ui.BySight:
@@ -24,9 +24,9 @@ func (Finder) Locate(c *engine.Call, app *engine.App, link ui.Link, within []ui.
 		find = findText
 	}
 	repainted := app.Repainted()
-	screen, err := c.Apps().Picture(app)
+	screen, err := c.Apps().CaptureSettled(app)
 	if err != nil {
-		return engine.Sighted{}, err
+		return engine.PixelMatches{}, err
 	}
 	taken := time.Now()
 	seen, err := find(c, app, screen, link, within)
@@ -40,7 +40,7 @@ func (Finder) Locate(c *engine.Call, app *engine.App, link ui.Link, within []ui.
 	if err := waitForRepaint(c, repainted, twoFrames-time.Since(taken)); err != nil {
 		return seen, err
 	}
-	latest, err := c.Apps().Picture(app)
+	latest, err := c.Apps().CaptureSettled(app)
 	if err != nil || matchesUnchanged(screen, latest, seen.Matches) {
 		return seen, err
 	}

@@ -44,8 +44,8 @@ func Find(c *engine.Call, description string) (report.Grounding, error) {
 }
 
 // findBySight evaluates a sight link. A link with an Index reuses an answer from Find and does not ask the model.
-func findBySight(c *engine.Call, app *engine.App, link ui.Link, within []ui.Rect) (engine.Sighted, error) {
-	var seen engine.Sighted
+func findBySight(c *engine.Call, app *engine.App, link ui.Link, within []ui.Rect) (engine.PixelMatches, error) {
+	var seen engine.PixelMatches
 	m, err := models.Of(c, "by.sight")
 	if err != nil {
 		return seen, err
@@ -84,7 +84,7 @@ func findBySight(c *engine.Call, app *engine.App, link ui.Link, within []ui.Rect
 // request.
 func groundWithRecheck(c *engine.Call, m *models.Model, app *engine.App, description string) (groundingAnswer, error) {
 	const radius, tolerance = 24, 0.3
-	screen, err := c.Apps().Picture(app)
+	screen, err := c.Apps().CaptureSettled(app)
 	if err != nil {
 		return groundingAnswer{}, err
 	}
@@ -92,7 +92,7 @@ func groundWithRecheck(c *engine.Call, m *models.Model, app *engine.App, descrip
 	if err != nil || !answer.Found {
 		return answer, err
 	}
-	latest, err := c.Apps().Picture(app)
+	latest, err := c.Apps().CaptureSettled(app)
 	if err != nil {
 		return groundingAnswer{}, err
 	}
@@ -111,7 +111,7 @@ func ground(c *engine.Call, m *models.Model, screen *image.RGBA, description str
 	if answer, known := answers.groundings[key]; known {
 		return answer, nil
 	}
-	m.Shown(screen)
+	m.NoteScreenSize(screen)
 	location, err := m.Locate(c.Context(), screen, description)
 	entry := &report.Grounding{
 		ID: len(cache.groundings) + 1, Step: c.Row.N, Description: description,

@@ -55,7 +55,7 @@ func judge(c *engine.Call, sentence string, stableInterval time.Duration) (strin
 	key := answers.key(sentence, screen)
 	judgement, known := answers.judgements[key]
 	if !known {
-		m.Shown(screen)
+		m.NoteScreenSize(screen)
 		if judgement, err = m.Judge(c.Context(), screen, sentence); err != nil {
 			return "", stopCauseOr(c, answers.errorAfterModelFailure(sentence, err))
 		}

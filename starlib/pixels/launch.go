@@ -31,7 +31,7 @@ func CheckLaunchScreen(c *engine.Call, app *engine.App, screen *image.RGBA) erro
 	}
 	const stableInterval = 150 * time.Millisecond
 	// If the app exits or navigates meanwhile, the first picture is used.
-	if settled, err := captureStable(c, stableInterval, func() (*image.RGBA, error) { return c.Apps().Picture(app) }); err == nil {
+	if settled, err := captureStable(c, stableInterval, func() (*image.RGBA, error) { return c.Apps().CaptureSettled(app) }); err == nil {
 		screen = settled
 	}
 	summary := vision.Summarize(screen)
@@ -120,7 +120,7 @@ func describeLaunchWithModel(c *engine.Call, screen *image.RGBA) error {
 	if err != nil {
 		return err
 	}
-	m.Shown(screen)
+	m.NoteScreenSize(screen)
 	reading, err := m.Describe(c.Context(), screen)
 	if err != nil {
 		c.Record().UpdateVisual(func(v *report.Visual) { v.Description = "not judged: " + err.Error() })

@@ -35,8 +35,8 @@ func recognizeText(c *engine.Call, app *engine.App, screen *image.RGBA, within [
 }
 
 // findText evaluates an OCR link.
-func findText(c *engine.Call, app *engine.App, screen *image.RGBA, link ui.Link, within []ui.Rect) (engine.Sighted, error) {
-	var seen engine.Sighted
+func findText(c *engine.Call, app *engine.App, screen *image.RGBA, link ui.Link, within []ui.Rect) (engine.PixelMatches, error) {
+	var seen engine.PixelMatches
 	text, err := recognizeText(c, app, screen, within)
 	if err != nil {
 		return seen, err
@@ -70,7 +70,7 @@ func ReadText(c *engine.Call, target *ui.Locator) (string, error) {
 		if target != nil {
 			within = []ui.Rect{box}
 		}
-		screen, err := c.Apps().Picture(app)
+		screen, err := c.Apps().CaptureSettled(app)
 		if err == nil {
 			text, err = recognizeText(c, app, screen, within)
 		}

@@ -86,8 +86,8 @@ func (r ReferenceCheck) capture(c *engine.Call) (*image.RGBA, []image.Rectangle,
 		}
 	}
 	c.Row.Backend = report.ViaVision
-	c.Outline(rect)
-	screen, err := c.Apps().Picture(app)
+	c.SetTargetBox(rect)
+	screen, err := c.Apps().CaptureSettled(app)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -40,17 +40,17 @@ func targetRect(c *engine.Call, target *ui.Locator) (*engine.App, ui.Rect, error
 		window, err := currentWindowRect(c, app)
 		return app, window, err
 	}
-	element, app, err := c.One(*target)
+	element, app, err := c.FindOne(*target)
 	if err != nil || element.Ref == "" {
 		return app, element.Rect, err
 	}
-	spot, err := engine.Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Elements.Reach(ctx, element, ui.Need{}) })
+	spot, err := engine.Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Elements.Reach(ctx, element, ui.Requirements{}) })
 	if _, unreachable := engine.AsNotYet(err); unreachable {
 		// An element that cannot be clicked can still be captured. Find it again, because the attempt may have scrolled it.
-		element, app, err = c.One(*target)
+		element, app, err = c.FindOne(*target)
 	} else if spot.Element != nil {
 		element = *spot.Element
-		c.Outline(element.Rect)
+		c.SetTargetBox(element.Rect)
 	}
 	return app, element.Rect, err
 }

@@ -15,7 +15,7 @@ func IsRendered(c *engine.Call, target *ui.Locator) (bool, error) {
 		if err != nil {
 			return err
 		}
-		screen, err := c.Apps().Picture(app)
+		screen, err := c.Apps().CaptureSettled(app)
 		if err != nil {
 			return err
 		}

@@ -46,8 +46,8 @@ func (cache *visionCache) template(path string, screen image.Point) (*vision.Tem
 }
 
 // findImage evaluates an image link.
-func findImage(c *engine.Call, _ *engine.App, screen *image.RGBA, link ui.Link, within []ui.Rect) (engine.Sighted, error) {
-	var seen engine.Sighted
+func findImage(c *engine.Call, _ *engine.App, screen *image.RGBA, link ui.Link, within []ui.Rect) (engine.PixelMatches, error) {
+	var seen engine.PixelMatches
 	template, err := visionCacheOf(c).template(link.Source, screen.Rect.Size())
 	if err != nil {
 		return seen, err
@@ -96,7 +96,7 @@ func explainMiss(c *engine.Call, template *vision.Template, screen *image.RGBA, 
 	}
 	candidate := vision.Crop(screen, best.Box)
 	hint := saveMismatch(c, template.Picture(), candidate, vision.Compare(candidate, template.Picture(), nil, 1-threshold).Picture())
-	c.Outline(ui.RectOf(best.Box))
+	c.SetTargetBox(ui.RectOf(best.Box))
 	return fmt.Sprintf("no match: the best candidate, at %d,%d, scores %s, and %g is needed%s",
 		best.Box.Min.X, best.Box.Min.Y, formatScore(best), threshold, hint)
 }

@@ -83,7 +83,7 @@ func BrowserFor(c *engine.Call, headless *bool) (*Browser, error) {
 	options := cdp.Options{Program: settings.Runner.Browser, NoSandbox: settings.Runner.NoSandbox}
 	options.Width, options.Height, _ = config.ParseSize(settings.Runner.Screen) // unset gives the default size
 	if _, opened := desktopState("").Get(c); headless == nil {
-		options.Headed = opened || desktop.Available(DesktopOptions(settings))
+		options.Headed = opened || desktop.WouldAttach(DesktopOptions(settings))
 	} else {
 		options.Headed = !*headless
 	}
@@ -144,7 +144,7 @@ func connectBrowser(c *engine.Call, b *Browser, connect func(context.Context) (*
 	} else if !b.launched {
 		c.Record().Event(report.Probes{Process: fmt.Sprintf("attached to %s at %s", b.Product(), b.Endpoint())})
 	}
-	c.Allow(c.Timeout())
+	c.ResetTimeout(c.Timeout())
 	return b, b.SetRules(ctx, set.rules)
 }
 

@@ -34,7 +34,7 @@ func DesktopOptions(settings *config.Config) desktop.Options {
 	width, height, _ := config.ParseSize(settings.Runner.Screen) // unset gives the default size
 	return desktop.Options{
 		Mode: settings.Runner.Desktop, Parallel: settings.Runner.Jobs > 1, Width: width, Height: height,
-		Xvfb: settings.Runner.Xvfb, WindowManager: settings.Runner.WindowManager, Boot: settings.Timing.Boot,
+		Xvfb: settings.Runner.Xvfb, WindowManager: settings.Runner.WindowManager, BootTimeout: settings.Timing.Boot,
 	}
 }
 
@@ -67,14 +67,14 @@ func desktopFor(c *engine.Call, player string) (*playerDesktop, error) {
 			c.Record().Note(note)
 		}
 		c.Apps().DependOn(opened)
-		c.Allow(c.Timeout()) // the boot does not count against the call's timeout
+		c.ResetTimeout(c.Timeout()) // the boot does not count against the call's timeout
 		return &playerDesktop{opened, player}, nil
 	})
 }
 
 // existingDesktop returns the current app's desktop, or else the default player's. It does not open one.
 func existingDesktop(c *engine.Call) (*playerDesktop, bool) {
-	if app := c.Apps().Current(); app != nil && !app.OwnPicture {
+	if app := c.Apps().Current(); app != nil && !app.CapturesAppOnly {
 		return desktopState(app.Player).Get(c)
 	}
 	return desktopState("").Get(c)
@@ -141,7 +141,7 @@ func CurrentDisplay(c *engine.Call) (ui.Display, *engine.App, error) {
 		return nil, nil, err
 	}
 	find := c.Apps().CurrentOrScreen
-	if app := c.Apps().Current(); app != nil && app.OwnPicture {
+	if app := c.Apps().Current(); app != nil && app.CapturesAppOnly {
 		find = func() (*engine.App, error) { return Screen(c) }
 	}
 	app, err := find()

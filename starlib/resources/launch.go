@@ -24,6 +24,6 @@ func FinishLaunch(c *engine.Call, app *engine.App) error {
 // returns a function that records how long the launch took.
 func StartLaunchTimer(c *engine.Call) func() {
 	began := time.Now()
-	c.Allow(c.Timeout())
+	c.ResetTimeout(c.Timeout())
 	return func() { c.Record().Event(report.Timings{Launch: time.Since(began).Seconds()}) }
 }

@@ -73,7 +73,7 @@ func (b *Browser) UseTab(c *engine.Call, tab *cdp.Tab) *engine.App {
 
 // AddLaunched adds a launched program as an app that is driven through its tab.
 func (b *Browser) AddLaunched(c *engine.Call, tab *cdp.Tab, process ui.App) *engine.App {
-	return registerTab(c, c.Apps().Add(headed.Launched(headed.New(tab, *b.desktop), process), b.player), tab)
+	return registerTab(c, c.Apps().Add(headed.NewProgram(headed.New(tab, *b.desktop), process), b.player), tab)
 }
 
 // AddFailedTab adds a tab whose page did not load, so that its console is recorded and the tab is released at the end.
@@ -106,7 +106,7 @@ func SwitchTab(c *engine.Call, wanted string, matches func(cdp.TabInfo) bool, st
 // match, the current tab is left out. If several remain, AwaitTab takes the first, or keeps waiting if strict is set.
 func (b *Browser) AwaitTab(c *engine.Call, player, wanted string, matches func(cdp.TabInfo) bool, strict bool) (tab *cdp.Tab, err error) {
 	// No event announces a change of title.
-	err = c.Wait(engine.Goal{Wanted: wanted, Changed: b.Changed, Unannounced: true, Look: func() error {
+	err = c.Wait(engine.Goal{Wanted: wanted, Changed: b.Changed, FastPoll: true, Look: func() error {
 		ctx, cancel := kit.CallContext(c)
 		defer cancel()
 		all, err := b.Tabs(ctx, player)

@@ -110,7 +110,7 @@ func (set *videoSet) Close() error {
 // none.
 func (v *playerVideo) updateSource() *engine.App {
 	if current := v.apps.Current(); current != nil && current.Player == v.player {
-		if current.OwnPicture {
+		if current.CapturesAppOnly {
 			v.page = current
 		} else {
 			v.page = nil

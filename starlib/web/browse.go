@@ -109,7 +109,7 @@ func browse(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening a tab: %w", err)
 	}
-	c.Allow(c.Timeout())
+	c.ResetTimeout(c.Timeout())
 	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
 	defer cancel()
 	status, err := tab.Navigate(ctx, c.Text("url"), loadStages[c.Text("wait_until")])
@@ -152,7 +152,7 @@ func navigateWith(load func(context.Context, *engine.Call, *cdp.Tab, cdp.Stage) 
 // moveInHistory returns a builtin's implementation that goes forward in the tab's history, or back if steps is negative.
 func moveInHistory(steps int) func(*engine.Call) (starlark.Value, error) {
 	return navigateWith(func(ctx context.Context, _ *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
-		return tab.Go(ctx, steps, until)
+		return tab.NavigateHistory(ctx, steps, until)
 	})
 }
 
@@ -181,7 +181,7 @@ func switchTabByGlob(c *engine.Call) (starlark.Value, error) {
 		}
 	}
 	app, err := resources.SwitchTab(c, strings.Join(wanted, " "), func(info cdp.TabInfo) bool {
-		return (!c.Has("title") || c.Pattern("title").Globs(info.Title)) && (!c.Has("url") || c.Pattern("url").Globs(info.URL))
+		return (!c.Has("title") || c.Pattern("title").MatchesGlob(info.Title)) && (!c.Has("url") || c.Pattern("url").MatchesGlob(info.URL))
 	}, true)
 	if err != nil {
 		return nil, err

@@ -87,7 +87,7 @@ func upload(c *engine.Call) (starlark.Value, error) {
 	}
 	target, isInput := c.Target("target"), false
 	err = c.Wait(engine.Goal{Wanted: "one match for " + target.String(), Look: func() error {
-		element, _, err := c.One(target)
+		element, _, err := c.FindOne(target)
 		if _, missing := engine.AsNotYet(err); missing {
 			element, err = findHiddenFileInput(c, target, err)
 		}
@@ -114,7 +114,7 @@ func upload(c *engine.Call) (starlark.Value, error) {
 // findHiddenFileInput repeats a search with hidden elements included, because most styled file inputs are hidden. It returns
 // miss unless the only match is a file input.
 func findHiddenFileInput(c *engine.Call, target ui.Locator, miss error) (ui.Element, error) {
-	if target.Uses(ui.LinkKind.Pixels) {
+	if target.Uses(ui.LinkKind.IsPixelLink) {
 		return ui.Element{}, miss
 	}
 	target.IncludeHidden = true

@@ -112,4 +112,4 @@ func (w *fixture) takeText() (text string) {
 	return text
 }
 
-func (w *fixture) padPoint() ui.Point { return w.window.Rect.Aim(&ui.Point{X: 50, Y: -50}) }
+func (w *fixture) padPoint() ui.Point { return w.window.Rect.PointAt(&ui.Point{X: 50, Y: -50}) }

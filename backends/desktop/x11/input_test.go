@@ -87,7 +87,7 @@ func TestPointer(t *testing.T) {
 		w.must(w.x.Click(w.ctx, at, ui.Click{Button: button, Modifiers: []ui.Key{ui.Control}}))
 		w.expectOutput(events(fmt.Sprint("button-press <Primary>", 1+i%2*2), fmt.Sprint("button-release <Primary>", 1+i%2*2))...)
 	}
-	if w.x.DoubleClickWindow(ui.Point{X: at.X + 30, Y: at.Y}) != 0 {
+	if w.x.DoubleClickTimeLeft(ui.Point{X: at.X + 30, Y: at.Y}) != 0 {
 		t.Error("a click elsewhere is said to make a double click")
 	}
 	w.must(w.x.Click(w.ctx, at, ui.Click{Button: ui.Middle, Count: 2}))
@@ -99,7 +99,7 @@ func TestPointer(t *testing.T) {
 	w.must(w.x.Drag(w.ctx, at, func() (ui.Point, error) { return to, nil }))
 	w.expectOutput(events("button-press 1")[0], fmt.Sprintf("button-release 1 %d %d", to.X, to.Y))
 	gone := errors.New("the target has gone")
-	time.Sleep(w.x.DoubleClickWindow(at))
+	time.Sleep(w.x.DoubleClickTimeLeft(at))
 	err := w.x.Drag(w.ctx, to, func() (ui.Point, error) { return at, gone })
 	if !errors.Is(err, gone) || !strings.Contains(w.newOutput(), "button-release") {
 		t.Errorf("a drag that fails must let go; got %v", err)

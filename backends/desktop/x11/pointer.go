@@ -154,8 +154,8 @@ func (c *Conn) awaitRelease(ctx context.Context, button byte) error {
 	}
 }
 
-// DoubleClickWindow returns for how much longer a click at a point would make a double click with the last one.
-func (c *Conn) DoubleClickWindow(at ui.Point) time.Duration {
+// DoubleClickTimeLeft returns for how much longer a click at a point would make a double click with the last one.
+func (c *Conn) DoubleClickTimeLeft(at ui.Point) time.Duration {
 	const margin = 20 * time.Millisecond
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()

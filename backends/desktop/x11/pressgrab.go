@@ -94,9 +94,9 @@ func (c *Conn) passPress(until xproto.Timestamp) {
 	}
 }
 
-// Holds reports whether a ButtonDown is being held back from its app. grabbed is set if
+// PressState reports whether a ButtonDown is being held back from its app. grabbed is set if
 // it went directly to a client that had grabbed the pointer.
-func (c *Conn) Holds(ctx context.Context, press ui.InputEvent) (held, grabbed bool) {
+func (c *Conn) PressState(ctx context.Context, press ui.InputEvent) (held, grabbed bool) {
 	err := c.exchange(ctx, func() error {
 		_, err := c.syncEvents()
 		return err

@@ -55,7 +55,7 @@ func TestWindows(t *testing.T) {
 	w.must(w.x.Move(w.ctx, own.Rect.Center()))
 	w.press("F10")
 	menu := w.awaitWindow("the menu", func(window ui.DesktopWindow) bool { return window.Popup && window.Type == "popup_menu" })
-	if menu.Ordinary() || menu.PID != own.PID || topAt(menu.Rect.Center()) != menu.ID {
+	if menu.IsOrdinary() || menu.PID != own.PID || topAt(menu.Rect.Center()) != menu.ID {
 		t.Errorf("got the menu %+v", menu)
 	}
 	w.press("Escape", "F11")

@@ -42,7 +42,7 @@ func (p *Program) closeWindows(ctx context.Context, windowsSuffice bool) bool {
 	for round := 0; ; round++ {
 		changed := p.host.display.WindowsChanged()
 		windows, err := p.Windows(ctx)
-		windows = slices.DeleteFunc(windows, func(w ui.DesktopWindow) bool { return !w.Ordinary() })
+		windows = slices.DeleteFunc(windows, func(w ui.DesktopWindow) bool { return !w.IsOrdinary() })
 		if err != nil || len(windows) == 0 && (windowsSuffice || round == 0) {
 			return err == nil
 		}

@@ -105,7 +105,7 @@ func (p *Program) adoptOtherProcess(exited *owner) bool {
 	windows, _ := p.Windows(p.monitorCtx) // the display reports its own loss
 	i := slices.IndexFunc(windows, func(w ui.DesktopWindow) bool {
 		_, alive := proc.Inspect(w.PID)
-		return w.Ordinary() && w.Mapped && w.PID != exited.PID() && alive
+		return w.IsOrdinary() && w.Mapped && w.PID != exited.PID() && alive
 	})
 	if i >= 0 {
 		p.adopt(windows[i])

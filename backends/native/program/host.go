@@ -73,7 +73,7 @@ func (h *Host) Attach(ctx context.Context, q Query) (*Program, error) {
 	var free, held []ui.DesktopWindow
 	var titles []string
 	for _, w := range windows {
-		if !w.Ordinary() || w.Type == "splash" {
+		if !w.IsOrdinary() || w.Type == "splash" {
 			continue
 		}
 		titles = append(titles, ui.Quote(w.Title))
@@ -109,7 +109,7 @@ func (h *Host) Attach(ctx context.Context, q Query) (*Program, error) {
 }
 
 func (q Query) matches(w ui.DesktopWindow) bool {
-	return (q.Window == nil || q.Window.Globs(w.Title)) &&
+	return (q.Window == nil || q.Window.MatchesGlob(w.Title)) &&
 		(q.PIDs == nil || slices.ContainsFunc(q.PIDs, func(pid int) bool { return descendsFrom(w.PID, pid) }))
 }
 

@@ -68,7 +68,7 @@ func (p *Program) monitorLaunch() bool {
 func (p *Program) adoptNewWindow(handedOver bool) bool {
 	windows, _ := p.host.display.Windows(p.monitorCtx) // the display reports its own loss
 	windows = slices.DeleteFunc(windows, func(w ui.DesktopWindow) bool {
-		return !w.Mapped || !w.Ordinary() || p.predatesLaunch(w) || w.Type == "splash" && !p.isAwaited(w)
+		return !w.Mapped || !w.IsOrdinary() || p.predatesLaunch(w) || w.Type == "splash" && !p.isAwaited(w)
 	})
 	for _, accept := range []func(ui.DesktopWindow) bool{
 		func(w ui.DesktopWindow) bool { return p.Owns(w.PID) },
@@ -180,7 +180,7 @@ func (p *Program) monitorOwner() bool {
 
 func (p *Program) windowsGone() bool {
 	windows, err := p.Windows(p.monitorCtx)
-	return err == nil && !slices.ContainsFunc(windows, ui.DesktopWindow.Ordinary)
+	return err == nil && !slices.ContainsFunc(windows, ui.DesktopWindow.IsOrdinary)
 }
 
 // leaderStatus returns how the process that was started ended, or nil.

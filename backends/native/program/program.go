@@ -148,7 +148,7 @@ func (p *Program) AwaitWindow(ctx context.Context) (ui.DesktopWindow, error) {
 		}
 		if window, _, _ := p.identity(); window != nil {
 			for _, w := range windows {
-				if w.Ordinary() && (p.leader == nil || p.isAwaited(w)) {
+				if w.IsOrdinary() && (p.leader == nil || p.isAwaited(w)) {
 					p.adopt(w)
 					return w, nil
 				}
@@ -174,9 +174,9 @@ func (p *Program) predatesLaunch(w ui.DesktopWindow) bool {
 // isAwaited reports whether a window is one that the launch waits for.
 func (p *Program) isAwaited(w ui.DesktopWindow) bool {
 	if p.wantedTitle != nil {
-		return w.Mapped && w.Ordinary() && p.wantedTitle.Globs(w.Title)
+		return w.Mapped && w.IsOrdinary() && p.wantedTitle.MatchesGlob(w.Title)
 	}
-	return w.Mapped && w.Ordinary() && w.Type != "splash"
+	return w.Mapped && w.IsOrdinary() && w.Type != "splash"
 }
 
 func (p *Program) earlyExitError() error {

@@ -38,7 +38,7 @@ func keepsFocus(input ui.InputEvent) bool {
 }
 
 // lateFocus finds the focused element for keys that arrived before a look could be taken.
-func (o *observer) lateFocus(seen *snapshot, window ui.DesktopWindow) ui.Aim {
+func (o *observer) lateFocus(seen *snapshot, window ui.DesktopWindow) ui.GestureTarget {
 	late := o.snapshotAfter(o.focusMovedAt, window)
 	for len(o.inputs) > 0 {
 		o.queue = append(o.queue, <-o.inputs)
@@ -52,7 +52,7 @@ func (o *observer) lateFocus(seen *snapshot, window ui.DesktopWindow) ui.Aim {
 
 // guessFocus guesses the focused element. The guess decides whether the keys are treated
 // as a password, so when in doubt it picks a password field.
-func (o *observer) guessFocus(window ui.DesktopWindow, snapshots ...*snapshot) ui.Aim {
+func (o *observer) guessFocus(window ui.DesktopWindow, snapshots ...*snapshot) ui.GestureTarget {
 	target := snapshots[0].windowTarget(window)
 	if o.clickedField != "" {
 		target.Ref = o.clickedField
@@ -67,7 +67,7 @@ func (o *observer) guessFocus(window ui.DesktopWindow, snapshots ...*snapshot) u
 }
 
 // editableRef returns the Ref of a click's target if that is editable, or else "".
-func editableRef(target ui.Aim) string {
+func editableRef(target ui.GestureTarget) string {
 	if slices.ContainsFunc(target.Tree, func(n ui.Node) bool { return n.Ref == target.Ref && n.Is(ui.Editable) }) {
 		return target.Ref
 	}

@@ -49,7 +49,7 @@ type observer struct {
 // press is a mouse button press on the app.
 type press struct {
 	ui.InputEvent
-	target ui.Aim
+	target ui.GestureTarget
 	count  int
 }
 
@@ -186,17 +186,17 @@ func (p *press) isDoubleClickWith(next ui.InputEvent) bool {
 }
 
 // pressTarget returns the target of a press, and whether it belongs to the app.
-func (o *observer) pressTarget(input ui.InputEvent) (ui.Aim, bool) {
+func (o *observer) pressTarget(input ui.InputEvent) (ui.GestureTarget, bool) {
 	window := windowAt(input.Windows, input.At)
 	ours := window != nil && o.program.Owns(window.PID)
-	switch held, grabbed := o.watcher.Holds(o.ctx, input); {
+	switch held, grabbed := o.watcher.PressState(o.ctx, input); {
 	case ours && o.lastClick.isDoubleClickWith(input) &&
 		o.lastClick.target.Window != nil && o.lastClick.target.Window.ID == window.ID && !grabbed:
 		return o.lastClick.target, true // a pause here would break the double click
 	case held && ours:
 		return o.currentSnapshot().target(input.At, o.program)
 	case held:
-		return ui.Aim{}, false
+		return ui.GestureTarget{}, false
 	case grabbed && o.lastClick != nil && o.lastClick.isDoubleClickWith(input) &&
 		!slices.ContainsFunc(o.snapshotBefore(input).windows, isPopup):
 		return o.lastClick.target, true // this press arrived while the first was held
@@ -210,7 +210,7 @@ func isPopup(w ui.DesktopWindow) bool { return w.Popup && w.Type != "tooltip" &&
 
 // popupTarget returns the target of a click while a menu is open. If no look has seen a
 // pop-up there, it returns a bare position, which is better than the element underneath.
-func (o *observer) popupTarget(input ui.InputEvent, ours bool) (ui.Aim, bool) {
+func (o *observer) popupTarget(input ui.InputEvent, ours bool) (ui.GestureTarget, bool) {
 	before := o.snapshotBefore(input)
 	for _, s := range o.snapshots[slices.Index(o.snapshots, before):] {
 		if window := windowAt(s.windows, input.At); window != nil && window.Popup {
@@ -228,6 +228,6 @@ func (o *observer) popupTarget(input ui.InputEvent, ours bool) (ui.Aim, bool) {
 }
 
 // pointerTarget returns what was under the pointer when an input arrived, and whether it belongs to the app.
-func (o *observer) pointerTarget(input ui.InputEvent) (ui.Aim, bool) {
+func (o *observer) pointerTarget(input ui.InputEvent) (ui.GestureTarget, bool) {
 	return o.snapshotBefore(input).target(input.At, o.program)
 }

@@ -118,17 +118,17 @@ func windowAt(windows []ui.DesktopWindow, at ui.Point) *ui.DesktopWindow {
 	return nil
 }
 
-func (s *snapshot) windowTarget(window ui.DesktopWindow) ui.Aim {
-	target := ui.Aim{Tree: s.tree}
+func (s *snapshot) windowTarget(window ui.DesktopWindow) ui.GestureTarget {
+	target := ui.GestureTarget{Tree: s.tree}
 	if !window.Popup {
-		window.Rect = window.Visible()
+		window.Rect = window.VisibleRect()
 		target.Window = &window.Window
 	}
 	return target
 }
 
 // focusTarget returns the innermost focused element of a window.
-func (s *snapshot) focusTarget(window ui.DesktopWindow) ui.Aim {
+func (s *snapshot) focusTarget(window ui.DesktopWindow) ui.GestureTarget {
 	target := s.windowTarget(window)
 	inField := false
 	for _, node := range s.tree {
@@ -142,10 +142,10 @@ func (s *snapshot) focusTarget(window ui.DesktopWindow) ui.Aim {
 }
 
 // targetAt returns what was at a point, and whether it belongs to the app. A window's frame does not.
-func (s *snapshot) target(at ui.Point, app ui.Program) (ui.Aim, bool) {
+func (s *snapshot) target(at ui.Point, app ui.Program) (ui.GestureTarget, bool) {
 	window := windowAt(s.windows, at)
 	if window == nil || !app.Owns(window.PID) || !window.Rect.Contains(at) {
-		return ui.Aim{}, false
+		return ui.GestureTarget{}, false
 	}
 	target := s.windowTarget(*window)
 	target.At = at

@@ -151,7 +151,7 @@ func (b *Browser) endAllTabs() {
 	defer b.mu.Unlock()
 	exit := ui.Exit{Crash: "the browser went away"}
 	if b.closing {
-		exit = ui.Exit{Harmless: true}
+		exit = ui.Exit{Normal: true}
 	}
 	for _, tab := range b.tabs {
 		tab.end(exit)

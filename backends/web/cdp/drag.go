@@ -88,7 +88,7 @@ func (t *Tab) reachAgain(ctx context.Context, spot ui.Spot) (ui.Spot, error) {
 	if spot.Element == nil {
 		return spot, nil
 	}
-	return t.Reach(ctx, *spot.Element, ui.Need{Offset: t.offsetOf(spot)})
+	return t.Reach(ctx, *spot.Element, ui.Requirements{Offset: t.offsetOf(spot)})
 }
 
 // currentSpot is like reachAgain, but does not require the element to be still or uncovered.
@@ -109,7 +109,7 @@ func (t *Tab) currentSpot(ctx context.Context, spot ui.Spot) (ui.Spot, error) {
 	if err == nil && element.Hidden {
 		err = fault.New(fault.Failed, "the drag began, and then its destination was hidden")
 	}
-	spot.Point = inPage.apply(element.Rect).Aim(t.offsetOf(spot))
+	spot.Point = inPage.apply(element.Rect).PointAt(t.offsetOf(spot))
 	return spot, err
 }
 

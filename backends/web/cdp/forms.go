@@ -69,7 +69,7 @@ func (t *Tab) Select(ctx context.Context, control ui.Spot, option ui.Pattern) er
 	case "fill":
 		return t.Fill(ctx, control, step.Subject)
 	case "click":
-		spot, err := t.Reach(ctx, ui.Element{Ref: d.ref(step.Subject)}, ui.Need{Enabled: true})
+		spot, err := t.Reach(ctx, ui.Element{Ref: d.ref(step.Subject)}, ui.Requirements{Enabled: true})
 		if err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ func TestFillReplacesEveryKindOfField(t *testing.T) {
 		wantEqual(t, fault.Is(d.Fill(d.ctx, spot, "soon"), fault.Scenario), true)
 		wantEqual(t, d.one(id(field)).Value, text)
 	}
-	_, err := d.Reach(d.ctx, d.one(id("fixed")), ui.Need{Editable: true})
+	_, err := d.Reach(d.ctx, d.one(id("fixed")), ui.Requirements{Editable: true})
 	wantError(t, err, "not editable")
 }
 

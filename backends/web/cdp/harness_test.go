@@ -156,7 +156,7 @@ func (d driver) reach(target ui.Locator) (ui.Spot, error) {
 	if err != nil {
 		return ui.Spot{}, err
 	}
-	return d.Reach(d.ctx, element, ui.Need{Enabled: true, Offset: target.Offset})
+	return d.Reach(d.ctx, element, ui.Requirements{Enabled: true, Offset: target.Offset})
 }
 
 func (d driver) act(target ui.Locator, action func(ui.Spot) error) {

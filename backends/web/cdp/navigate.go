@@ -211,8 +211,8 @@ func (t *Tab) Reload(ctx context.Context, until Stage) (int, error) {
 	})
 }
 
-// Go moves through the tab's history: back by -1, forward by 1.
-func (t *Tab) Go(ctx context.Context, steps int, until Stage) (int, error) {
+// NavigateHistory moves through the tab's history: back by -1, forward by 1.
+func (t *Tab) NavigateHistory(ctx context.Context, steps int, until Stage) (int, error) {
 	if err := t.Settle(ctx); err != nil {
 		return 0, err
 	}

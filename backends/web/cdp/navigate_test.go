@@ -104,7 +104,7 @@ func TestHistoryAndBadAddresses(t *testing.T) {
 		return windows[0].Title
 	}
 	d.load("<title>One</title>")
-	_, err := d.Go(d.ctx, -1, Loaded)
+	_, err := d.NavigateHistory(d.ctx, -1, Loaded)
 	wantError(t, err, "no page in that direction")
 	d.load(fmt.Sprintf("<script>location.replace(%q)</script>", serveHTML("<title>Two</title>")))
 	wantEqual(t, title(), "Two")
@@ -114,7 +114,7 @@ func TestHistoryAndBadAddresses(t *testing.T) {
 		by   int
 		want string
 	}{{-1, "Two"}, {-1, "One"}, {1, "Two"}} {
-		_, err := d.Go(d.ctx, step.by, Loaded)
+		_, err := d.NavigateHistory(d.ctx, step.by, Loaded)
 		d.must(err)
 		wantEqual(t, title(), step.want)
 	}
@@ -154,7 +154,7 @@ func TestGoingBackInAFrame(t *testing.T) {
 	on := by(frame("iframe"), link(ui.ByName, "On"))
 	d.click(on)
 	d.one(by(frame("iframe"), link(ui.ByText, "There")))
-	_, err := d.Go(d.ctx, -1, Loaded)
+	_, err := d.NavigateHistory(d.ctx, -1, Loaded)
 	d.must(err)
 	wantEqual(t, d.find(on).Count, 1)
 }
@@ -200,7 +200,7 @@ func TestPopUps(t *testing.T) {
 		wantEqual(t, pop.Opener(), d.Tab)
 		pop.click(name("Done"))
 		<-pop.Ended()
-		wantEqual(t, pop.Exit(), ui.Exit{Harmless: true})
+		wantEqual(t, pop.Exit(), ui.Exit{Normal: true})
 		wantEqual(t, len(pop.Dialogs()), 1)
 	}
 }

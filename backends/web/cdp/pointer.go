@@ -20,7 +20,7 @@ type scriptNeed struct {
 }
 
 // Reach implements ui.Elements.
-func (t *Tab) Reach(ctx context.Context, element ui.Element, needs ui.Need) (ui.Spot, error) {
+func (t *Tab) Reach(ctx context.Context, element ui.Element, needs ui.Requirements) (ui.Spot, error) {
 	d, ref, err := t.resolve(ctx, element)
 	if err != nil {
 		return ui.Spot{}, err

@@ -139,7 +139,7 @@ func (g *gestureReporter) translateAndReport(ctx context.Context, seen frameGest
 		}
 		g.trees[seen.frame] = tree
 	}
-	for _, aim := range []*ui.Aim{&seen.Target, &seen.To} {
+	for _, aim := range []*ui.GestureTarget{&seen.Target, &seen.To} {
 		if aim.Ref != "" {
 			aim.Tree = g.trees[seen.frame]
 		}
@@ -200,10 +200,10 @@ func (t *Tab) pathTo(ctx context.Context, frame cdp.FrameID) (found []string) {
 
 // pointedAt returns the element under the pointer. It queries every document, since the hot key goes to the focused one
 // and the pointer may be in another.
-func (t *Tab) pointedAt(ctx context.Context) (frame cdp.FrameID, aim ui.Aim) {
+func (t *Tab) pointedAt(ctx context.Context) (frame cdp.FrameID, aim ui.GestureTarget) {
 	t.eachDocument(ctx, func(d *document, _ []string) bool {
 		frame = d.world.frame
-		aim, _ = callScript[ui.Aim](ctx, d, "pointedAt")
+		aim, _ = callScript[ui.GestureTarget](ctx, d, "pointedAt")
 		return aim.Ref != ""
 	})
 	return frame, aim

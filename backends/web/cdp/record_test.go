@@ -12,7 +12,7 @@ import (
 
 func describeGesture(g ui.Gesture) string {
 	parts := []string{string(g.Kind)}
-	for _, aim := range []ui.Aim{g.Target, g.To} {
+	for _, aim := range []ui.GestureTarget{g.Target, g.To} {
 		if at := slices.IndexFunc(aim.Tree, func(node ui.Node) bool { return node.Ref == aim.Ref }); at >= 0 {
 			parts = append(parts, strings.Join(aim.Tree[at].Frames, "")+aim.Tree[at].String())
 		}

@@ -120,7 +120,7 @@ func answerRequest(session *wire.Session, paused fetch.EventRequestPaused, route
 	}
 	for _, route := range slices.Backward(routes) {
 		switch {
-		case !route.URL.Globs(paused.Request.URL) || route.Method != "" && !strings.EqualFold(route.Method, method):
+		case !route.URL.MatchesGlob(paused.Request.URL) || route.Method != "" && !strings.EqualFold(route.Method, method):
 			continue
 		case route.Abort:
 			wire.Send(session, fetch.FailRequest, fetch.FailRequestParams{

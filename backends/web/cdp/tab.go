@@ -191,7 +191,7 @@ func (t *Tab) PID() int { return t.browser.PID() }
 
 // Abilities implements ui.App. A tab alone is headless; package headed adds a display.
 func (t *Tab) Abilities() ui.Abilities {
-	return ui.Abilities{Elements: t, Page: t, Recorder: t, Clipboard: t, OwnPicture: true}
+	return ui.Abilities{Elements: t, Page: t, Recorder: t, Clipboard: t, CapturesAppOnly: true}
 }
 
 // Protocol implements ui.Page.

@@ -205,7 +205,7 @@ func (b *Browser) handleDetached(id target.SessionID) {
 	delete(b.sessions, id)
 	tab := session.tab
 	if session == tab.session {
-		tab.end(ui.Exit{Harmless: tab.closing || tab.opener != nil})
+		tab.end(ui.Exit{Normal: tab.closing || tab.opener != nil})
 	}
 	session.End()
 	tab.forgetWorlds(func(w world) bool { return w.session == session })

@@ -220,7 +220,7 @@ func (p *Page) Capture(ctx context.Context) (*image.RGBA, error) {
 	picture := image.NewRGBA(screen.Rect)
 	draw.Draw(picture, picture.Rect, backdrop, image.Point{}, draw.Src)
 	for _, w := range windows {
-		box := w.Visible().Bounds()
+		box := w.VisibleRect().Bounds()
 		draw.Draw(picture, box, screen, box.Min, draw.Src)
 	}
 	return picture, nil

@@ -19,8 +19,8 @@ type Program struct {
 // exitTimeout is how long a program may take to exit after its page has closed, for the two to count as one exit.
 const exitTimeout = 5 * time.Second
 
-// Launched combines a page with the program that shows it.
-func Launched(page *Page, process ui.App) *Program {
+// NewProgram combines a page with the program that shows it.
+func NewProgram(page *Page, process ui.App) *Program {
 	p := &Program{Page: page, process: process, ended: make(chan struct{})}
 	go func() {
 		defer close(p.ended)
@@ -34,7 +34,7 @@ func Launched(page *Page, process ui.App) *Program {
 			select {
 			case <-process.Ended():
 			case <-time.After(exitTimeout):
-				p.exit.Harmless = p.exit.Crash == "" // the program closed one window and is still running
+				p.exit.Normal = p.exit.Crash == "" // the program closed one window and is still running
 				return
 			}
 		}

@@ -52,7 +52,7 @@ func (p *Page) Settle(ctx context.Context) error {
 }
 
 // Reach implements ui.Elements.
-func (p *Page) Reach(ctx context.Context, element ui.Element, need ui.Need) (ui.Spot, error) {
+func (p *Page) Reach(ctx context.Context, element ui.Element, need ui.Requirements) (ui.Spot, error) {
 	app, err := p.appFor(ctx, &element)
 	if err != nil {
 		return ui.Spot{}, err

@@ -25,7 +25,7 @@ func (s *Server) Serve(listener *listen.Listener) error {
 	}()
 	// The listener already checks Host and Origin, and limits the size of the body.
 	streamable := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return s.protocol },
-		&sdk.StreamableHTTPOptions{DisableLocalhostProtection: true, MaxRequestBodyBytes: tools.MostArgumentBytes})
+		&sdk.StreamableHTTPOptions{DisableLocalhostProtection: true, MaxRequestBodyBytes: tools.MaxArgumentBytes})
 
 	mux := http.NewServeMux()
 	// GET is not served, because this server sends no messages of its own.
@@ -50,8 +50,8 @@ func (s *Server) listTools(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, http.StatusOK, map[string][]toolInfo{"tools": list})
 }
 
-// PlainAnswer is the response body of POST /tools/<name>.
-type PlainAnswer struct {
+// ToolResponse is the response body of POST /tools/<name>.
+type ToolResponse struct {
 	OK   bool   `json:"ok"`
 	Text string `json:"text"`
 	// Row is the call's number in the record.
@@ -74,11 +74,11 @@ var httpStatuses = map[tools.Status]int{
 func (s *Server) postTool(w http.ResponseWriter, request *http.Request) {
 	arguments, err := io.ReadAll(request.Body)
 	if err != nil {
-		writeJSON(w, http.StatusRequestEntityTooLarge, PlainAnswer{Text: err.Error()})
+		writeJSON(w, http.StatusRequestEntityTooLarge, ToolResponse{Text: err.Error()})
 		return
 	}
 	r := s.call(request.Context(), request.PathValue("name"), arguments)
-	writeJSON(w, httpStatuses[r.Status], PlainAnswer{OK: r.Status == tools.OK, Text: r.Text, Row: r.Row, Image: r.JPEG, Record: r.outcome})
+	writeJSON(w, httpStatuses[r.Status], ToolResponse{OK: r.Status == tools.OK, Text: r.Text, Row: r.Row, Image: r.JPEG, Record: r.outcome})
 }
 
 func writeJSON[T any](w http.ResponseWriter, status int, body T) {

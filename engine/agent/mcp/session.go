@@ -28,7 +28,7 @@ type response struct {
 	Text   string
 	JPEG   []byte
 	Row    int
-	Status tools.Status `json:"Trouble"`
+	Status tools.Status
 	// Last is set when the session ends with this call.
 	Last bool
 }
@@ -39,9 +39,9 @@ type pendingCall struct {
 	ctx context.Context
 }
 
-// Work is the worker's side. It makes the calls that come over conn in a new
+// ServeWorker is the worker's side. It makes the calls that come over conn in a new
 // session, until the parent closes conn, a call ends the session, or ctx ends.
-func Work(ctx context.Context, options engine.Options, scenario engine.Scenario, conn io.ReadWriter) {
+func ServeWorker(ctx context.Context, options engine.Options, scenario engine.Scenario, conn io.ReadWriter) {
 	session := engine.Open(ctx, options, scenario)
 	executor, err := tools.Open(session, tools.MCP, nil)
 	if err == nil {

@@ -58,7 +58,7 @@ func locatorAt(c *engine.Call, at ui.Point) ui.Locator {
 		return point
 	}
 	tree, _ := engine.Ask(c, app, app.Elements.Tree)
-	node, ok := locators.Meant(tree, top.Ref)
+	node, ok := locators.IntendedTarget(tree, top.Ref)
 	if !ok || node.Rect.Empty() {
 		return point
 	}

@@ -19,8 +19,8 @@ import (
 	"kasmstar/engine/script"
 )
 
-// MostArgumentBytes limits the size of a call's JSON arguments.
-const MostArgumentBytes = 4 << 20
+// MaxArgumentBytes limits the size of a call's JSON arguments.
+const MaxArgumentBytes = 4 << 20
 
 // invocation converts a JSON object of arguments to the call that a script would make.
 func (e *Executor) invocation(s decl.Signature, arguments []byte) (engine.Invocation, error) {
@@ -99,8 +99,8 @@ func (e *Executor) namedValues(s decl.Signature, arguments []byte) (map[string]s
 }
 
 func decodeFields(arguments []byte) (map[string]json.RawMessage, error) {
-	if len(arguments) > MostArgumentBytes {
-		return nil, fmt.Errorf("the arguments are larger than %d MiB", MostArgumentBytes>>20)
+	if len(arguments) > MaxArgumentBytes {
+		return nil, fmt.Errorf("the arguments are larger than %d MiB", MaxArgumentBytes>>20)
 	}
 	var fields map[string]json.RawMessage
 	if len(bytes.TrimSpace(arguments)) == 0 {

@@ -112,7 +112,7 @@ func (e *Executor) Call(name string, arguments []byte) Result {
 	}
 
 	call.Actor, call.Action = report.Word(e.caller), "tool:"+signature.ToolName()+"("+e.handles.FormatArguments(call)+")"
-	call.Aimed = e.replay.BeforeInput
+	call.BeforeInput = e.replay.BeforeInput
 	builtin := cmp.Or(e.extra[signature.Name], e.session.Builtin(signature.Name))
 	mark := e.session.Mark()
 	e.replay.BeforeCall(signature, call)
@@ -143,7 +143,7 @@ func (e *Executor) CallContext(ctx context.Context, name string, arguments []byt
 func (e *Executor) runCancellable(ctx context.Context, reason string, work func()) {
 	abandoned := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
-		e.session.Abandon(fault.New(fault.Scenario, "%w: %s", errCancelled, reason))
+		e.session.CancelCall(fault.New(fault.Scenario, "%w: %s", errCancelled, reason))
 		close(abandoned)
 	})
 	if work(); !stop() {
@@ -231,7 +231,7 @@ func (e *Executor) screenshot() *image.RGBA {
 	_ = e.session.WithCall("a look", func(c *engine.Call) error {
 		app, err := c.Apps().CurrentOrScreen()
 		if err == nil {
-			picture, err = c.Apps().Picture(app)
+			picture, err = c.Apps().CaptureSettled(app)
 		}
 		return err
 	})

@@ -52,7 +52,7 @@ func (e *Executor) runSnippet(args decl.Args) Result {
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	e.runCancellable(ctx, fmt.Sprintf("it ran for longer than %s", limit), func() {
-		s.As(report.Word(e.caller), func() { _, err = file.Exec(s.Thread(), e.permittedNames()) })
+		s.WithActor(report.Word(e.caller), func() { _, err = file.Exec(s.Thread(), e.permittedNames()) })
 		err = s.Classify(err)
 	})
 

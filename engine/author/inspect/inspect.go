@@ -84,7 +84,7 @@ func list(c *engine.Call, query Query) (Listing, error) {
 		}
 	}
 	if query.Picture {
-		if listing.Picture, err = c.Apps().Picture(app); err != nil {
+		if listing.Picture, err = c.Apps().CaptureSettled(app); err != nil {
 			return Listing{}, err
 		}
 	}
@@ -123,7 +123,7 @@ func filterNodes(tree []ui.Node, query Query) []Item {
 		if hasOwnText {
 			searchText += "\n" + strings.ToLower(node.Text)
 		}
-		shown := query.All || !node.Hidden && (hasOwnText || locators.Telling(node.Element))
+		shown := query.All || !node.Hidden && (hasOwnText || locators.IsInformative(node.Element))
 		if shown && (query.Role == "" || node.Role == query.Role) && strings.Contains(searchText, strings.ToLower(query.Text)) {
 			item := Item{Node: node, locator: locator}
 			item.Depth, ancestorDepths = len(ancestorDepths), append(ancestorDepths, node.Depth)
@@ -149,7 +149,7 @@ func itemAtPointer(c *engine.Call, app *engine.App, tree []ui.Node, at *ui.Point
 		return nil, err
 	}
 	if top != nil {
-		if node, ok := locators.Meant(tree, top.Ref); ok {
+		if node, ok := locators.IntendedTarget(tree, top.Ref); ok {
 			locator, _ := locators.For(tree, node.Ref)
 			node.Depth = 0
 			return []Item{{Node: node, locator: locator}}, nil

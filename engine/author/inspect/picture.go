@@ -15,8 +15,8 @@ import (
 // palette has colours that are dark enough for white digits and easy to tell apart.
 var palette = []color.RGBA{{200, 30, 30, 255}, {20, 90, 200, 255}, {10, 120, 60, 255}, {150, 40, 170, 255}, {170, 85, 0, 255}}
 
-// Numbered returns the picture with a box and a number on each visible element.
-func (l Listing) Numbered() *image.RGBA {
+// AnnotatedPicture returns the picture with a box and a number on each visible element.
+func (l Listing) AnnotatedPicture() *image.RGBA {
 	picture := image.NewRGBA(l.Picture.Bounds())
 	draw.Draw(picture, picture.Bounds(), l.Picture, picture.Bounds().Min, draw.Src)
 	paint := func(item Item, area image.Rectangle) {

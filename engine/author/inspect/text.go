@@ -46,7 +46,7 @@ func (item Item) comment() string {
 	if strings.Contains(item.Locator, strconv.Quote(item.Text)) {
 		item.Text = ""
 	}
-	remarks := locators.Remarks(item.Element, strings.Clone) // the texts are already redacted
+	remarks := locators.FormatState(item.Element, strings.Clone) // the texts are already redacted
 	if item.Role == "generic" || item.locator.Subject().Kind == ui.ByRole {
 		return remarks
 	}

@@ -30,8 +30,8 @@ var form = func() []ui.Node {
 	return tree
 }()
 
-func aimAt(ref string) ui.Aim {
-	return ui.Aim{Tree: form, Ref: ref, At: ui.Point{X: 40, Y: 15}, Window: &ui.Window{ID: 1, Title: "Main"}}
+func aimAt(ref string) ui.GestureTarget {
+	return ui.GestureTarget{Tree: form, Ref: ref, At: ui.Point{X: 40, Y: 15}, Window: &ui.Window{ID: 1, Title: "Main"}}
 }
 
 func clicked(ref string, count int) ui.Gesture {

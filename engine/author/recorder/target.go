@@ -11,7 +11,7 @@ import (
 // target is the element that a gesture was meant for. Its Ref is empty when there is none.
 type target struct {
 	ui.Element
-	aim   ui.Aim
+	aim   ui.GestureTarget
 	index int
 	// ancestors is ordered nearest first.
 	ancestors []ui.Element
@@ -20,7 +20,7 @@ type target struct {
 var itemRoles = []string{"cell", "gridcell", "columnheader", "rowheader", "listitem"}
 
 // targetOf returns a gesture's target. If the gesture hit a label or an icon inside a control, the target is the control.
-func targetOf(aim ui.Aim) target {
+func targetOf(aim ui.GestureTarget) target {
 	t := target{aim: aim, index: slices.IndexFunc(aim.Tree, func(n ui.Node) bool { return n.Ref == aim.Ref && aim.Ref != "" })}
 	if t.index < 0 {
 		return t
@@ -93,7 +93,7 @@ func (t target) pixelSource() string {
 func (t target) pointerSource() string {
 	positionalRoles := []string{"slider", "scrollbar", "canvas", "window", "dialog", "terminal", "calendar", "table", "treegrid"}
 	positionMatters := slices.Contains(positionalRoles, t.Role)
-	if t.Ref == "" || positionMatters || !locators.Telling(t.Element) || t.Role == "spinbutton" && t.aim.At.X > t.Rect.Center().X {
+	if t.Ref == "" || positionMatters || !locators.IsInformative(t.Element) || t.Role == "spinbutton" && t.aim.At.X > t.Rect.Center().X {
 		return t.pixelSource()
 	}
 	return t.String()

@@ -41,7 +41,7 @@ func Serve(ctx context.Context, session *engine.Session, conn io.ReadWriter, gre
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	interrupt := func() { session.Abandon(fault.New(fault.Interrupted, "interrupted")) }
+	interrupt := func() { session.CancelCall(fault.New(fault.Interrupted, "interrupted")) }
 	requests := make(chan request)
 	go func() {
 		defer cancel()
@@ -109,7 +109,7 @@ func (s *server) evaluate(text string) (string, error) {
 	mark := s.session.Mark()
 	value, err := entry.Run()
 	switch worked := err == nil && !s.session.FailedSince(mark); {
-	case worked && (s.acted || !entry.OnlyLooks()):
+	case worked && (s.acted || !entry.IsDisplayOnly()):
 		s.kept = append(s.kept, text)
 	case !worked && s.acted:
 		const warning = "# This failed after it had acted, so what follows may depend on it:\n# "

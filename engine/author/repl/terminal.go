@@ -14,8 +14,8 @@ import (
 	"kasmstar/report/format"
 )
 
-// ErrGone means that the worker exited before the user left the REPL.
-var ErrGone = errors.New("the session has ended")
+// ErrWorkerExited means that the worker exited before the user left the REPL.
+var ErrWorkerExited = errors.New("the session has ended")
 
 // Terminal is the user's side of the REPL, on standard input and output.
 type Terminal struct {
@@ -44,9 +44,9 @@ type client struct {
 	failed       bool
 }
 
-// Talk passes entries to the Serve at the other end of conn until the input
+// Run passes entries to the Serve at the other end of conn until the input
 // ends, and reports whether any failed. The caller then closes conn.
-func (t *Terminal) Talk(conn io.ReadWriter) (failed bool, err error) {
+func (t *Terminal) Run(conn io.ReadWriter) (failed bool, err error) {
 	c := &client{Terminal: t, out: json.NewEncoder(conn), replies: make(chan reply), disconnected: make(chan struct{})}
 	finished := make(chan struct{})
 	defer close(finished)
@@ -134,7 +134,7 @@ func (c *client) read(lines lineSource) (string, error) {
 	case err := <-done:
 		return line, err
 	case <-c.disconnected:
-		return "", ErrGone
+		return "", ErrWorkerExited
 	}
 }
 
@@ -174,7 +174,7 @@ func (c *client) awaitReady() (reply, error) {
 		case <-c.Interrupts:
 			_ = c.out.Encode(request{Interrupt: true})
 		case <-c.disconnected:
-			return reply{}, ErrGone
+			return reply{}, ErrWorkerExited
 		}
 	}
 }

@@ -32,8 +32,8 @@ type Parent struct {
 	exitMu   sync.Mutex
 }
 
-// Join connects to the parent, in a process that Start started.
-func Join() (*Parent, error) {
+// Connect connects to the parent, in a process that Start started.
+func Connect() (*Parent, error) {
 	temp := os.Getenv(tempVariable)
 	if _, err := syscall.Getsockname(linkFD); err != nil || temp == "" {
 		return nil, errors.New("a worker is started by kasmstar itself")
@@ -85,7 +85,7 @@ func (p *Parent) readMessages(cancel context.CancelCauseFunc) {
 	cancel(gone.Fault())
 	close(p.requests)
 	time.Sleep(orphanTimeout)
-	p.Leave(2)
+	p.Exit(2)
 }
 
 // Context ends when the parent sends a stop or dies, and on a signal. Its cause is
@@ -111,8 +111,8 @@ func (p *Parent) Conn() *os.File {
 	return os.NewFile(connFD, "conn")
 }
 
-// Leave ends all that the worker started, removes its temporary folder and exits.
-func (p *Parent) Leave(code int) {
+// Exit ends all that the worker started, removes its temporary folder and exits.
+func (p *Parent) Exit(code int) {
 	p.exitMu.Lock()
 	proc.EndDescendants(proc.Grace)
 	removeAll(p.temp)

@@ -202,8 +202,8 @@ func (w *Worker) Status() proc.Status { return w.process.Status() }
 // Stderr returns the tail of the worker's standard error. Secrets are not redacted.
 func (w *Worker) Stderr() string { return w.process.Stderr() }
 
-// Death explains why a worker exited before it finished its work.
-func (w *Worker) Death() *fault.Error {
+// ExitError explains why a worker exited before it finished its work.
+func (w *Worker) ExitError() *fault.Error {
 	died := func(kind fault.Kind, code fault.Code, format string, args ...any) *fault.Error {
 		err := fault.New(kind, format, args...)
 		err.Code = code

@@ -110,7 +110,7 @@ func (s *search) find(pool []*Node, link ui.Link) []*Node {
 	case ui.ByRole:
 		return s.byRole(pool, link)
 	case ui.ByText:
-		return s.elements(innermost(s.visible(s.withText(pool, link.Pattern.Within))), pool)
+		return s.elements(innermost(s.visible(s.withText(pool, link.Pattern.OccursIn))), pool)
 	case ui.ByLabel:
 		return s.byLabel(pool, equalTo(link.Pattern))
 	case ui.ByID:
@@ -128,7 +128,7 @@ func (s *search) find(pool []*Node, link ui.Link) []*Node {
 
 // titled reports whether a window's title or accessible name matches a glob.
 func (n *Node) titled(glob ui.Pattern) bool {
-	return glob.Globs(n.Window.Title) || n.RawName != "" && glob.Globs(n.RawName)
+	return glob.MatchesGlob(n.Window.Title) || n.RawName != "" && glob.MatchesGlob(n.RawName)
 }
 
 func (s *search) elementsNamed(pool []*Node, name matcher) []*Node {

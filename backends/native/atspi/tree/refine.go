@@ -45,7 +45,7 @@ func (s *search) filter(matches []*Node, link ui.Link) []*Node {
 	}
 	if link.Pattern != nil {
 		s.load(Keep(append(s.candidates(matches), matches...), showsText), Content)
-		matches = Keep(matches, func(n *Node) bool { return link.Pattern.Within(s.allText(n)) })
+		matches = Keep(matches, func(n *Node) bool { return link.Pattern.OccursIn(s.allText(n)) })
 	}
 	if link.Other != nil {
 		matches = Keep(matches, func(n *Node) bool { return len(s.evaluate(n, *link.Other).Nodes) > 0 })
@@ -65,7 +65,7 @@ func (s *search) anchors(target ui.Locator) []ui.Rect {
 		anchors = slices.Clone(anchors)
 		for i, n := range anchors {
 			for _, ref := range n.Labelling {
-				if label := s.Lookup(ref); label != nil && label.isLabel() && label.owner == nil && subject.Pattern.Within(label.name) {
+				if label := s.Lookup(ref); label != nil && label.isLabel() && label.owner == nil && subject.Pattern.OccursIn(label.name) {
 					anchors[i] = label
 				}
 			}
