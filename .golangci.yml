@@ -13,6 +13,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -25,11 +26,19 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 140
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A setting's line of the reference is in its struct tag, which Go cannot split.
+      - linters: [lll]
+        path: ^engine/config/
+        source: ' doc:"'
 
 formatters:
   enable: [gofmt, goimports]

@@ -25,7 +25,8 @@ type appHandle struct {
 var (
 	// HandleType is the type of the values that NewHandle returns.
 	HandleType = decl.Type{Name: "app", Accepts: []string{"app"}, Fields: []string{"pid"}}
-	exitType   = decl.Struct("exit", "code", "stdout", "stderr").WithFieldType(decl.Int, "code").WithFieldType(decl.String, "stdout", "stderr")
+	exitType   = decl.Struct("exit", "code", "stdout", "stderr").
+			WithFieldType(decl.Int, "code").WithFieldType(decl.String, "stdout", "stderr")
 )
 
 // NewHandle wraps an app as a Starlark value.

@@ -73,7 +73,8 @@ func readBuiltins() []engine.Builtin {
 
 func exists(c *engine.Call) (starlark.Value, error) {
 	target, answered := c.Target("target"), false
-	err := c.Wait(engine.Goal{Wanted: "an answer about " + target.String(), Pixels: target.Uses(ui.LinkKind.IsPixelLink), Look: func() error {
+	usesPixels := target.Uses(ui.LinkKind.IsPixelLink)
+	err := c.Wait(engine.Goal{Wanted: "an answer about " + target.String(), Pixels: usesPixels, Look: func() error {
 		matches, err := c.Find(target, 1)
 		if answered = err == nil; answered && matches.Count == 0 {
 			return engine.Unmet("no match")

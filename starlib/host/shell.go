@@ -25,7 +25,8 @@ import (
 var ArgType = decl.Type{Name: "string", Accepts: []string{"string", "secret", "int"}}
 
 var (
-	resultType  = decl.Struct("result", "code", "stdout", "stderr").WithFieldType(decl.Int, "code").WithFieldType(decl.String, "stdout", "stderr")
+	resultType = decl.Struct("result", "code", "stdout", "stderr").
+			WithFieldType(decl.Int, "code").WithFieldType(decl.String, "stdout", "stderr")
 	processType = decl.Type{Name: "process", Accepts: []string{"process"}, Fields: []string{"pid"}}
 )
 

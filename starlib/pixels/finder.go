@@ -14,7 +14,7 @@ import (
 // Finder evaluates the pixel links of locators: by.image, by.ocr and by.sight.
 type Finder struct{}
 
-// Locate implements engine.Sight.
+// Locate implements engine.PixelLocator.
 func (Finder) Locate(c *engine.Call, app *engine.App, link ui.Link, within []ui.Rect) (engine.PixelMatches, error) {
 	find := findImage
 	switch link.Kind {

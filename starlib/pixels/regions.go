@@ -44,7 +44,9 @@ func targetRect(c *engine.Call, target *ui.Locator) (*engine.App, ui.Rect, error
 	if err != nil || element.Ref == "" {
 		return app, element.Rect, err
 	}
-	spot, err := engine.Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Elements.Reach(ctx, element, ui.Requirements{}) })
+	spot, err := engine.Ask(c, app, func(ctx context.Context) (ui.Spot, error) {
+		return app.Elements.Reach(ctx, element, ui.Requirements{})
+	})
 	if _, unreachable := engine.AsNotYet(err); unreachable {
 		// An element that cannot be clicked can still be captured. Find it again, because the attempt may have scrolled it.
 		element, app, err = c.FindOne(*target)

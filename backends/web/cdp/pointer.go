@@ -12,8 +12,8 @@ import (
 	"kasmstar/backends/web/cdp/wire"
 )
 
-// scriptNeed is a ui.Need in the form that the injected script reads.
-type scriptNeed struct {
+// scriptRequirements is a ui.Requirements in the form that the injected script reads.
+type scriptRequirements struct {
 	Enabled  bool      `json:"enabled"`
 	Editable bool      `json:"editable"`
 	Offset   *ui.Point `json:"offset,omitzero"`
@@ -32,7 +32,7 @@ func (t *Tab) Reach(ctx context.Context, element ui.Element, needs ui.Requiremen
 			return ui.Spot{}, err
 		}
 	}
-	point, err := callScript[ui.Point](ctx, d, "reach", ref, scriptNeed(needs))
+	point, err := callScript[ui.Point](ctx, d, "reach", ref, scriptRequirements(needs))
 	for _, frame := range frames {
 		if err == nil {
 			point, err = callScript[ui.Point](ctx, frame.parent, "reachThrough", frame.owner, point)

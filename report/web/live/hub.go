@@ -1,5 +1,5 @@
 // Package live serves the live view of a run. The run's parent process holds the Hub, and each scenario's
-// worker connects to it with Join.
+// worker connects to it with Connect.
 package live
 
 import (
@@ -75,7 +75,7 @@ func Start(address string, policy listen.Policy, options Options) (*Hub, error) 
 // Listener returns where the page is served.
 func (h *Hub) Listener() *listen.Listener { return h.listener }
 
-// Address returns what workers give to Join.
+// Address returns what workers give to Connect.
 func (h *Hub) Address() string { return h.workers.Addr().String() }
 
 // OfferStopAll gives the page a button that stops the whole run.
