@@ -7,7 +7,7 @@ import (
 	"kasmstar/backends/host/proc"
 )
 
-// Start starts a private desktop that ends with the test.
+// Start starts a private desktop, and closes it when the test ends.
 func Start(tb testing.TB) *desktop.Desktop {
 	tb.Helper()
 	d, err := desktop.Start(tb.Context(), desktop.Options{})
@@ -18,7 +18,7 @@ func Start(tb testing.TB) *desktop.Desktop {
 	return d
 }
 
-// Spawn starts a program on a desktop. It ends with the test.
+// Spawn starts a program on a desktop, and stops it when the test ends.
 func Spawn(tb testing.TB, d *desktop.Desktop, argv ...string) *proc.Process {
 	tb.Helper()
 	p, err := proc.Start(proc.Spec{Argv: argv, Env: d.Env()})
@@ -29,7 +29,7 @@ func Spawn(tb testing.TB, d *desktop.Desktop, argv ...string) *proc.Process {
 	return p
 }
 
-// Run runs a program on a desktop, which must succeed, and returns what it printed.
+// Run runs a program on a desktop and returns its standard output. The test fails if the program does.
 func Run(tb testing.TB, d *desktop.Desktop, argv ...string) string {
 	tb.Helper()
 	p := Spawn(tb, d, argv...)

@@ -1,7 +1,6 @@
-// Package apptest gives tests a private desktop, and Shop, the app that the tests drive, in GTK 3, GTK 4 and
-// Qt 5. Each has the same controls under the same names, appends what it really
-// received to a log, and misbehaves on request. shop/common.py lists the
-// controls, the log's lines and the flags.
+// Package apptest gives tests a private desktop, and Shop, the fixture app that they drive. Shop exists in GTK 3, GTK 4,
+// Qt 5 and Qt 6, with the same controls under the same names. It appends the input that it received to a log, and has
+// flags that seed defects. shop/common.py lists the controls and the log's lines, and shop/options.py lists the flags.
 package apptest
 
 import (
@@ -9,12 +8,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 //go:embed shop/*.py
 var sources embed.FS
 
-// Toolkit names one build of the app.
+// Toolkit names one build of Shop.
 type Toolkit string
 
 // The toolkits.
@@ -22,13 +22,26 @@ const (
 	GTK3 Toolkit = "gtk3"
 	GTK4 Toolkit = "gtk4"
 	Qt5  Toolkit = "qt5"
+	Qt6  Toolkit = "qt6"
 )
 
-// Toolkits lists every build.
+// Toolkits lists the builds that a test runs on when it runs on each toolkit. Qt6 is left out to keep those tests fast:
+// kasmstar has the same code for both versions of Qt, and the contract suite runs on both.
 var Toolkits = []Toolkit{GTK3, GTK4, Qt5}
 
-// OtherGTK4 returns the interpreter that `make test-gtk4` has named, for a GTK 4
-// that is newer than the distribution's, or "".
+// entryPoints holds each build's script, and the flags that select the build.
+var entryPoints = map[Toolkit]struct {
+	script string
+	flags  []string
+}{
+	GTK3: {script: "shop_gtk3.py"},
+	GTK4: {script: "shop_gtk4.py"},
+	Qt5:  {script: "shop_qt.py", flags: []string{"--qt=5"}},
+	Qt6:  {script: "shop_qt.py", flags: []string{"--qt=6"}},
+}
+
+// OtherGTK4 returns the Python interpreter of a GTK 4 that is newer than the distribution's, or "".
+// `make test-gtk4` sets it.
 func OtherGTK4() string { return os.Getenv("KASMSTAR_GTK4_PYTHON") }
 
 // Python returns the interpreter that has a toolkit's bindings.
@@ -39,14 +52,18 @@ func Python(toolkit Toolkit) string {
 	return "/usr/bin/python3"
 }
 
-// Shop writes the app into a folder, unless it is there, and returns the command
-// that runs it.
+// Shop writes the app's sources into dir, unless they are there, and returns the command that runs it.
+// The command ends with log and flags.
 func Shop(dir string, toolkit Toolkit, log string, flags ...string) ([]string, error) {
-	script := filepath.Join(dir, "shop", "shop_"+string(toolkit)+".py")
+	entry, known := entryPoints[toolkit]
+	if !known {
+		return nil, fmt.Errorf("the fixture app has no build for %q", toolkit)
+	}
+	script := filepath.Join(dir, "shop", entry.script)
 	if _, err := os.Stat(script); err != nil {
 		if err := os.CopyFS(dir, sources); err != nil {
 			return nil, fmt.Errorf("writing the fixture app: %w", err)
 		}
 	}
-	return append([]string{Python(toolkit), "-B", script, log}, flags...), nil
+	return slices.Concat([]string{Python(toolkit), "-B", script}, entry.flags, []string{log}, flags), nil
 }

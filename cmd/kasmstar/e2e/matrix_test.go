@@ -113,7 +113,7 @@ func runCell(t *testing.T, app apptest.Toolkit, kind builtinKind, fault matrixFa
 
 func (c *cell) launchLine(app apptest.Toolkit, fault matrixFault) string {
 	argv := c.w.nameShop(app)
-	argv = slices.Insert(argv, len(argv)-2, c.w.Write("exit_on_signal.py", exitOnSignal))
+	argv = slices.Insert(argv, slices.Index(argv, "-B")+1, c.w.Write("exit_on_signal.py", exitOnSignal))
 	if fault.name == "app-restarts" {
 		argv = append([]string{"sh", "-c", `while :; do "$@"; done`, "sh"}, argv...)
 	}
