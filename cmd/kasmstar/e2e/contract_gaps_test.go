@@ -1,0 +1,138 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+// contractGap is one reason for which some surfaces do not meet the contract.
+type contractGap struct {
+	surfaces []string
+	// reason starts with "toolkit: " if the toolkit does not report what the case needs, and with "kasmstar: " if it does.
+	// It says "false pass" if a call succeeds that should have failed, or that did not have its effect.
+	reason string
+	// symptoms holds the cases that fail, each with a part of the test's account of the failure.
+	// The test fails if such a case meets the contract, or fails in another way.
+	symptoms map[string]string
+}
+
+// contractGaps lists every known gap of GTK 3.24, GTK 4.8, Qt 5.15, Qt 6.4 and Chromium.
+var contractGaps = []contractGap{
+	{
+		surfaces: []string{"gtk3", "qt5", "qt6"},
+		reason:   "toolkit: a button that has an accessible name does not report the text that it shows",
+		symptoms: map[string]string{"name_falls_back_on_text": "seen: no match", "read_text_apart_from_name": `seen: "Close"`},
+	},
+	{
+		surfaces: []string{"gtk3", "qt5", "qt6"},
+		reason:   "toolkit: a table has no rows, and its cells are its children",
+		symptoms: map[string]string{"role_row": "seen: no match"},
+	},
+	{
+		surfaces: []string{"gtk4", "qt5", "qt6"},
+		reason:   "toolkit: no widget reports an accessible id",
+		symptoms: map[string]string{"id_matches": "seen: no match", "id_regexp": "seen: no match", "chain_id": "seen: no match"},
+	},
+	{
+		surfaces: []string{"gtk4"},
+		reason:   "toolkit: a radio button is reported as a check box",
+		symptoms: map[string]string{
+			"read_role_of_a_radio_button":       `seen: "checkbox"`,
+			"role_radio_skips_check_boxes":      `seen: ["Agree", "Post", "Pickup", "Gift", "Stuck", "Locked"]`,
+			"role_checkbox_skips_radio_buttons": `still there: checkbox "Post"`,
+			"set_checked_off_on_a_radio_button": "the input was sent once, and did not take",
+		},
+	},
+	{
+		surfaces: []string{"gtk4"},
+		reason:   "toolkit: a toggle button that has never been on is reported as a plain button",
+		symptoms: map[string]string{"expect_state_unchecked_toggle_button": `button "Bold" has the states [enabled]`},
+	},
+	{
+		surfaces: []string{"gtk4"},
+		reason:   "toolkit: a widget that is set invisible, such as a closed menu, is left out of the tree",
+		symptoms: map[string]string{"include_hidden_control": "seen: no match", "include_hidden_menu_item": "seen: no match"},
+	},
+	{
+		surfaces: []string{"gtk4"},
+		reason:   "kasmstar: the text of a button is its accessible name, though the label inside reports the text that it shows",
+		symptoms: map[string]string{"read_text_apart_from_name": `seen: "Close"`},
+	},
+	{
+		surfaces: []string{"gtk4"},
+		reason:   "kasmstar: the role listbox also finds the list that holds the rows of a column view",
+		symptoms: map[string]string{"role_listbox_skips_a_table": "seen: 2 matches: list at"},
+	},
+	{
+		surfaces: []string{"gtk4"},
+		reason:   "kasmstar: the role button also finds the button inside a drop-down",
+		symptoms: map[string]string{"role_button_skips_a_combo_box": `2 matches with the texts ["Off", "Chile"]`},
+	},
+	{
+		surfaces: []string{"gtk4"},
+		reason:   "kasmstar: false pass: a row under the headers of a column view counts as in view, so the click lands on a header",
+		symptoms: map[string]string{"click_scrolls_a_table": `the app logged ["Restock" "Add"], want`},
+	},
+	{
+		surfaces: []string{"gtk4"},
+		reason:   "kasmstar: false pass: a click aims at the centre of a collapsed expander, and only the title at its top takes clicks",
+		symptoms: map[string]string{"click_an_expander": `the app logged ["More" "Add"], want`},
+	},
+	{
+		surfaces: []string{"qt5", "qt6"},
+		reason:   "toolkit: a toggle button is reported as a check box",
+		symptoms: map[string]string{"role_button_finds_a_toggle_button": "seen: no match"},
+	},
+	{
+		surfaces: []string{"qt5", "qt6"},
+		reason:   "toolkit: the current tab is reported as focused, and not as selected",
+		symptoms: map[string]string{"expect_state_selected_tab": `tab "First" has the states [enabled focused]`},
+	},
+	{
+		surfaces: []string{"qt5", "qt6"},
+		reason:   "toolkit: false pass: a disabled item of a list is reported as enabled, so select clicks it and selects nothing",
+		symptoms: map[string]string{"select_disabled_option": "got pass, want app-failed"},
+	},
+	{
+		surfaces: []string{"qt5"},
+		reason:   "toolkit: false pass: a hidden table or tree is reported as showing, so expect finds it",
+		symptoms: map[string]string{"role_skips_a_hidden_table": `, tree in "Shop"`},
+	},
+}
+
+// findContractGap returns the gap that lists a case for a surface, or nil.
+func findContractGap(surface, name string) *contractGap {
+	for i, gap := range contractGaps {
+		if _, listed := gap.symptoms[name]; listed && slices.Contains(gap.surfaces, surface) {
+			return &contractGaps[i]
+		}
+	}
+	return nil
+}
+
+func TestContractGapsAreValid(t *testing.T) {
+	cases := readContractCases(t)
+	for i, gap := range contractGaps {
+		if !strings.HasPrefix(gap.reason, "toolkit: ") && !strings.HasPrefix(gap.reason, "kasmstar: ") {
+			t.Errorf(`%q must start with "toolkit: " or "kasmstar: "`, gap.reason)
+		}
+		if len(gap.surfaces) == 0 || len(gap.symptoms) == 0 {
+			t.Errorf("%q needs a surface and a case", gap.reason)
+		}
+		for _, surface := range gap.surfaces {
+			for name, symptom := range gap.symptoms {
+				switch {
+				case !slices.ContainsFunc(contractSurfaces, func(s contractSurface) bool { return s.name == surface }):
+					t.Errorf("%s/%s: there is no such surface", surface, name)
+				case !slices.ContainsFunc(cases, func(c contractCase) bool { return c.name == name }):
+					t.Errorf("%s/%s: there is no such case", surface, name)
+				case symptom == "":
+					t.Errorf("%s/%s has no symptom", surface, name)
+				case findContractGap(surface, name) != &contractGaps[i]:
+					t.Errorf("%s/%s is listed twice", surface, name)
+				}
+			}
+		}
+	}
+}
