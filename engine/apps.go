@@ -30,7 +30,7 @@ func (v Apps) Add(app ui.App, player string) *App {
 	go func() {
 		<-app.Ended()
 		if failure := added.exitFault(); failure != nil && (failure.Code != fault.Exited || !s.stop.mayAwaitExit) {
-			s.Stop(cmp.Or(s.brokenLifeline(), failure))
+			s.Stop(cmp.Or(s.brokenDependency(), failure))
 		}
 	}()
 	return added

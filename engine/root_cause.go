@@ -8,32 +8,32 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// DependOn stops the run as soon as the lifeline is lost. The lifeline is also checked
+// DependOn stops the run as soon as the dependency is lost. The dependency is also checked
 // before an error is attributed to an app.
-func (v Apps) DependOn(lifeline ui.Dependency) {
+func (v Apps) DependOn(dependency ui.Dependency) {
 	s := v.call.session
 	s.stop.mu.Lock()
-	s.stop.lifelines = append(s.stop.lifelines, lifeline)
+	s.stop.dependencies = append(s.stop.dependencies, dependency)
 	s.stop.mu.Unlock()
 	go func() {
-		<-lifeline.Lost()
-		if err := s.brokenLifeline(); err != nil {
+		<-dependency.Lost()
+		if err := s.brokenDependency(); err != nil {
 			s.Stop(err)
 		}
 	}()
 }
 
-func (s *Session) brokenLifeline() *fault.Error {
+func (s *Session) brokenDependency() *fault.Error {
 	s.stop.mu.Lock()
-	lifelines, closing := s.stop.lifelines, s.stop.closing
+	dependencies, closing := s.stop.dependencies, s.stop.closing
 	s.stop.mu.Unlock()
 	if closing {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), s.Env().Config().Timing.Hang)
 	defer cancel()
-	for _, lifeline := range lifelines {
-		if err := lifeline.Check(ctx); err != nil {
+	for _, dependency := range dependencies {
+		if err := dependency.Check(ctx); err != nil {
 			return fault.Of(err)
 		}
 	}
@@ -58,7 +58,7 @@ func (s *Session) rootCause(err *fault.Error, app *App) *fault.Error {
 	if err.Kind != fault.Environment && err.Kind != fault.AppDown && err.Kind != fault.Failed {
 		return err
 	}
-	if broken := s.brokenLifeline(); broken != nil {
+	if broken := s.brokenDependency(); broken != nil {
 		return broken
 	}
 	if app != nil {

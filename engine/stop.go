@@ -18,9 +18,9 @@ type stopState struct {
 	// unregister undoes the context.AfterFunc on ctx.
 	unregister func() bool
 	// reason is the first one given to Stop. Resume does not clear it.
-	reason    error
-	closing   bool
-	lifelines []ui.Dependency
+	reason       error
+	closing      bool
+	dependencies []ui.Dependency
 	// mayAwaitExit is set when the scenario's code may still wait for an app that has
 	// exited. The exit then does not fail the run immediately.
 	mayAwaitExit bool
