@@ -152,7 +152,7 @@ func (d *document) findInDocument(ctx context.Context, target ui.Locator, limit 
 	if err != nil {
 		return ui.Found{}, err
 	}
-	found, err := d.search(ctx, locator, limit)
+	found, err := callScript[findResult](ctx, d, "find", locator, limit)
 	if found.Parsing || d.parent != nil && found.Count == 0 && locked(d.tab, func() bool { return d.tab.pendingFrames[d.world.frame] }) {
 		return ui.Found{}, errStillParsing
 	}

@@ -49,7 +49,6 @@ type Tab struct {
 	chooser          *fileChooser
 	// inputMissed is set when a guard has blocked input.
 	inputMissed bool
-	pushed      pushedSearch
 }
 
 var _ ui.App = (*Tab)(nil)
@@ -68,7 +67,6 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 	wire.On(event, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
 		if e.Name == inject.Binding {
 			t.inputMissed = t.inputMissed || e.Payload == "missed"
-			t.pushed.handleMessage(e.Payload)
 			t.changed.Fire()
 		}
 	})

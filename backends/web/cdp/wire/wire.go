@@ -151,13 +151,6 @@ func (s *Session) Send(method string, params any) *Reply {
 	return reply
 }
 
-// CommandCount returns how many commands the whole connection has sent.
-func (s *Session) CommandCount() int64 {
-	s.conn.mu.Lock()
-	defer s.conn.mu.Unlock()
-	return s.conn.lastID
-}
-
 // Done returns a channel that is closed once the answer has arrived.
 func (r *Reply) Done() <-chan struct{} { return r.done }
 

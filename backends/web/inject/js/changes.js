@@ -5,8 +5,6 @@ const CHANGE_EVENTS = ["input", "change", "focusin", "focusout", "scroll", "resi
   "DOMContentLoaded", "transitionend", "animationend"];
 
 let awaited = false;
-/** The search to repeat at the next change. @type {(() => unknown) | null} */
-let search = null;
 
 /**
  * Sends a message through the binding that the runner put in this world.
@@ -20,29 +18,7 @@ export function tell(message) {
 export function changed() {
   if (!awaited) return;
   awaited = false;
-  if (!search) return tell("changed");
-  // In a task of its own: ahead of the next frame, but never amid the page's own work.
-  const { port1, port2 } = new MessageChannel();
-  port1.onmessage = () => {
-    port1.close();
-    tell(outcomeOfSearch());
-  };
-  port2.postMessage(null);
-}
-
-function outcomeOfSearch() {
-  const repeat = search;
-  search = null;
-  try {
-    return repeat ? `found ${JSON.stringify(repeat())}` : "changed";
-  } catch {
-    return "changed"; // the runner's own request will meet the error
-  }
-}
-
-/** @param {(() => unknown) | null} repeat */
-export function searchAtChange(repeat) {
-  search = repeat;
+  tell("changed");
 }
 
 export function awaitChange() {

@@ -3,7 +3,6 @@
 /** @import { Point } from "./geometry.js" */
 /** @import { Locator } from "./locate.js" */
 /** @import { PatternData } from "./text.js" */
-import { searchAtChange } from "./changes.js";
 import { describe, listTree, listWindows, readRows, selectorOf } from "./describe.js";
 import { pickOption, prepareFill } from "./forms.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
@@ -25,15 +24,7 @@ function find(locator, limit) {
 }
 
 const requests = {
-  /** @type {(locator: Locator, limit: number, againAtChange: boolean) => unknown} */
-  find(locator, limit, againAtChange) {
-    const again = () => {
-      beginLook();
-      return find(locator, limit);
-    };
-    if (againAtChange) searchAtChange(again);
-    return find(locator, limit);
-  },
+  find,
   /** @param {string} ref */
   describe: (ref) => describe(resolve(ref)),
   tree: listTree,
@@ -86,7 +77,6 @@ const requests = {
 /** @type {(name: string, args: unknown[]) => Promise<unknown>} */
 async function answer(name, args) {
   try {
-    searchAtChange(null);
     beginLook();
     return { value: await Reflect.get(requests, name)(...args) };
   } catch (error) {
