@@ -113,7 +113,6 @@ func (d *Desktop) Launch(ctx context.Context, spec Launch) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	go d.base.Display.PrepareCapture(ctx) // while the program loads
 	return newApp(d, started, spec.App), nil
 }
 

@@ -66,9 +66,5 @@ func (a *App) probe(ctx context.Context, probe *Probe) error {
 	for _, n := range controls {
 		probe.Actionable = append(probe.Actionable, l.Summary(n))
 	}
-	if err != nil || len(controls) == 0 {
-		return err
-	}
-	// With the positions recorded, the first action need not wait to see that its target is stable.
-	return l.recordPositions(ctx, controls[0])
+	return err
 }

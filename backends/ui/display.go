@@ -22,8 +22,6 @@ type Display interface {
 	Platform() string
 	// Size returns the screen's size, which a remote viewer may change at any time.
 	Size() (width, height int)
-	// PrepareCapture does the slow part of the first Capture ahead of time.
-	PrepareCapture(ctx context.Context)
 	// Watcher returns nil if the display cannot report a person's input.
 	Watcher() InputWatcher
 	// Close releases any held key or button, and disconnects.

@@ -20,7 +20,6 @@ type captureBuffer struct {
 	segment         shm.Seg
 	memory          []byte
 	sharingDisabled bool // sharing has failed, so pixels come through the socket
-	spare           *image.RGBA
 	used            bool // a screenshot has been taken
 }
 
@@ -41,7 +40,7 @@ func (c *Conn) Capture(ctx context.Context) (*image.RGBA, error) {
 			}
 			width, height := c.Size()
 			if bounds := image.Rect(0, 0, width, height); picture == nil || picture.Rect != bounds {
-				picture = c.captureBuffer.newImage(bounds)
+				picture = newImage(bounds)
 			}
 			err = c.readPixels(picture, format)
 			if _, shrunk := errors.AsType[xproto.MatchError](err); !shrunk {
@@ -60,7 +59,8 @@ func (c *Conn) readPixels(picture *image.RGBA, format pixelFormat) error {
 	width, height := picture.Rect.Dx(), picture.Rect.Dy()
 	screen, stride := xproto.Drawable(c.root), format.stride(width)
 	if c.ensureSharedMemory(stride * height) {
-		err := c.copyToSharedMemory(width, height)
+		_, err := shm.GetImage(c.x, screen, 0, 0, uint16(width), uint16(height),
+			math.MaxUint32, xproto.ImageFormatZPixmap, c.captureBuffer.segment, 0).Reply()
 		if err == nil {
 			c.captureBuffer.convertInto(picture, format)
 		}
@@ -77,39 +77,11 @@ func (c *Conn) readPixels(picture *image.RGBA, format pixelFormat) error {
 	return nil
 }
 
-// copyToSharedMemory has the server copy the screen into the shared memory.
-func (c *Conn) copyToSharedMemory(width, height int) error {
-	_, err := shm.GetImage(c.x, xproto.Drawable(c.root), 0, 0, uint16(width), uint16(height),
-		math.MaxUint32, xproto.ImageFormatZPixmap, c.captureBuffer.segment, 0).Reply()
-	return err
-}
-
-// newImage returns an image whose pages are already faulted in. It uses the spare image if that fits.
-func (buf *captureBuffer) newImage(bounds image.Rectangle) *image.RGBA {
-	picture := buf.spare
-	if buf.spare = nil; picture == nil || picture.Rect != bounds {
-		picture = image.NewRGBA(bounds)
-		_ = unix.Madvise(picture.Pix, unix.MADV_POPULATE_WRITE) // on failure each page faults separately, which is slower
-	}
+// newImage returns an image whose pages are already faulted in.
+func newImage(bounds image.Rectangle) *image.RGBA {
+	picture := image.NewRGBA(bounds)
+	_ = unix.Madvise(picture.Pix, unix.MADV_POPULATE_WRITE) // on failure each page faults separately, which is slower
 	return picture
-}
-
-// PrepareCapture does the slow part of the first Capture ahead of time, which is the
-// first touch of each page of memory.
-func (c *Conn) PrepareCapture(ctx context.Context) {
-	format, err := c.pixelFormat()
-	c.captureBuffer.mu.Lock()
-	defer c.captureBuffer.mu.Unlock()
-	if err != nil || c.captureBuffer.memory != nil {
-		return
-	}
-	_ = c.exchange(ctx, func() error { // Capture reports any error
-		if width, height := c.Size(); c.ensureSharedMemory(format.stride(width) * height) {
-			c.captureBuffer.spare = c.captureBuffer.newImage(image.Rect(0, 0, width, height))
-			return c.copyToSharedMemory(width, height)
-		}
-		return nil
-	})
 }
 
 // convertInto converts the shared memory into picture. Most runs take only one screenshot,
