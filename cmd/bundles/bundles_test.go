@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,7 +82,7 @@ func build(t *testing.T, entry string, plugins ...api.Plugin) string {
 		Bundle: true, Format: api.FormatESModule, Target: api.ES2023,
 		MinifyWhitespace: true, MinifyIdentifiers: true, MinifySyntax: true,
 	})
-	if problems := append(result.Errors, result.Warnings...); len(problems) > 0 {
+	if problems := slices.Concat(result.Errors, result.Warnings); len(problems) > 0 {
 		t.Fatal(strings.Join(api.FormatMessages(problems, api.FormatMessagesOptions{}), ""))
 	}
 	return string(result.OutputFiles[0].Contents)
