@@ -159,7 +159,14 @@ func (p *Process) PID() int { return p.pid }
 func (p *Process) Done() <-chan struct{} { return p.done }
 
 // Alive reports whether the process is still running.
-func (p *Process) Alive() bool { return !isClosed(p.done) }
+func (p *Process) Alive() bool {
+	select {
+	case <-p.done:
+		return false
+	default:
+		return true
+	}
+}
 
 // Status says how the process ended. It is valid once Done is closed.
 func (p *Process) Status() Status { return p.status }
@@ -196,12 +203,3 @@ func (p *Process) Output() string {
 
 // Truncated reports whether the start of either stream has been dropped.
 func (p *Process) Truncated() bool { return p.stdout.own.truncated() || p.stderr.own.truncated() }
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
