@@ -98,7 +98,7 @@ func (a *App) ErrorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
 		return nil, nil
 	}
 	dialogs, err := a.Program.ErrorDialogs(ctx)
-	return slices.DeleteFunc(dialogs, func(d ui.ErrorDialog) bool { return a.expectedWindows[d.ID] }), err
+	return slices.DeleteFunc(dialogs, func(d ui.ErrorDialog) bool { return d.Suspected || a.expectedWindows[d.ID] }), err
 }
 
 // OutputTail formats the last lines of an app's output for a failure message.

@@ -39,13 +39,19 @@ func withKind(err error) error {
 func (s *Session) locateError(cause *fault.Error, stack starlark.CallStack) *locatedError {
 	failure := report.Failure{Message: cause.Error(), Wanted: cause.Wanted, Seen: cause.Seen, Tried: cause.Tried, Near: cause.Near}
 	_, _, failure.Stack = s.describeStack(stack)
-	// Point at the user's line, and not at one inside an @std function.
-	userFrames := scriptFrames(stack)
-	for len(userFrames) > 1 && strings.HasPrefix(userFrames[len(userFrames)-1].Pos.Filename(), script.StdPrefix) {
-		userFrames, failure.Action = userFrames[:len(userFrames)-1], userFrames[len(userFrames)-1].Name+"(...)"
-	}
-	failure.Source, failure.Code, _ = s.describeStack(userFrames)
+	frames, stdCall := userFrames(stack)
+	failure.Action = stdCall
+	failure.Source, failure.Code, _ = s.describeStack(frames)
 	return &locatedError{cause, failure}
+}
+
+// userFrames returns the stack up to the user's innermost line, and the call of an @std function that this line makes, if any.
+func userFrames(stack starlark.CallStack) (frames starlark.CallStack, stdCall string) {
+	frames = scriptFrames(stack)
+	for len(frames) > 1 && strings.HasPrefix(frames[len(frames)-1].Pos.Filename(), script.StdPrefix) {
+		frames, stdCall = frames[:len(frames)-1], frames[len(frames)-1].Name+"(...)"
+	}
+	return frames, stdCall
 }
 
 // Classify gives an error from evaluating Starlark a fault.Kind and a source position.

@@ -149,6 +149,8 @@ func (r *Report) extend(event Event) {
 		r.Transcript = append(r.Transcript, e)
 	case Attempt:
 		r.Earlier = append(r.Earlier, e)
+	case Warning:
+		r.Warnings = append(r.Warnings, e)
 	case Note:
 		if !slices.Contains(r.Notes, e.Text) {
 			r.Notes = append(r.Notes, e.Text)

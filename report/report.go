@@ -39,7 +39,9 @@ type Report struct {
 	Reasons []string `json:"reasons"`
 	// Failure explains what ended the run, or else its first failed check.
 	Failure *Failure `json:"failure,omitempty"`
-	Run     Run      `json:"run"`
+	// Warnings lists the steps whose pass may prove nothing.
+	Warnings []Warning `json:"warnings,omitempty"`
+	Run      Run       `json:"run"`
 	// Earlier lists the attempts that failed before this one.
 	Earlier []Attempt `json:"earlier_attempts,omitempty"`
 

@@ -54,6 +54,9 @@ type Found struct {
 	Elements []Element // the first matches, in reading order
 	// NoScope is set when a link before the last finding link matched nothing.
 	NoScope bool
+	// Partial says why a match may have been missed, such as `list "Files" draws 205 of its 600 rows`.
+	// It is "" when the search covered everything that the locator can match.
+	Partial string
 }
 
 // Requirements is what an action requires of its target.
@@ -102,6 +105,9 @@ type Program interface {
 type ErrorDialog struct {
 	Window
 	Text string
+	// Suspected is set when only the window's icon or message says that it reports an error.
+	// Such a window gives a warning, and fails nothing.
+	Suspected bool
 }
 
 // Actions changes elements through the accessibility API, with no input events.
