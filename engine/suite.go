@@ -122,6 +122,9 @@ func (s *Session) setupData(setup Test) (json.RawMessage, error) {
 	if stopped := context.Cause(s.Context()); stopped != nil {
 		return nil, stopped
 	}
+	if fault.Is(err, fault.Skipped) {
+		return nil, fault.New(fault.Skipped, "the setup %s was skipped: %s", setup.Name, err.Error())
+	}
 	if err != nil {
 		return nil, fault.New(fault.Blocked, "the setup %s did not pass: %s", setup.Name, err.Error())
 	}

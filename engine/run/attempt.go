@@ -28,9 +28,12 @@ type attempt struct {
 	console *console.Scenario
 	dir     string
 	earlier []report.Attempt
+	// previous is nil in the first attempt.
+	previous *failedAttempt
 
 	start  time.Time
 	report *report.Report
+	ending report.Ended
 	data   json.RawMessage
 	pause  pausePrompt
 }
@@ -48,7 +51,7 @@ type progress struct {
 
 // run runs the attempt. Unless it returns an error, the trace has both its start and its end event.
 func (a *attempt) run() error {
-	a.start, a.data = time.Now(), nil
+	a.start, a.data, a.ending = time.Now(), nil, report.Ended{}
 	if err := a.writeEvents(folder.CreateTrace, a.startEvents()...); err != nil {
 		return err
 	}
@@ -105,6 +108,9 @@ func (a *attempt) writeEvents(open func(dir string) (*os.File, error), events ..
 	trace := report.NewTrace(file, a.start, a.runner.redactor)
 	for _, event := range events {
 		trace.Emit(event)
+		if ended, ok := event.(report.Ended); ok {
+			a.ending = ended
+		}
 	}
 	return errors.Join(trace.Err(), file.Close())
 }
@@ -165,7 +171,7 @@ func (a *attempt) handleEvent(p *progress, event report.Event) {
 	case report.SecretNamed:
 		p.lateSecret = a.runner.learnSecret(string(e.Variable)) && p.hasRows || p.lateSecret
 	case report.Ended:
-		p.ended = true
+		p.ended, a.ending = true, e
 	}
 	a.console.Event(event)
 }

@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -59,8 +58,8 @@ func (i *Item) Path() string {
 }
 
 // runItem runs a scenario as often as its retries allow, and finishes its
-// folder. It returns a setup's data.
-func (r *Runner) runItem(item *Item) json.RawMessage {
+// folder. It returns the last attempt.
+func (r *Runner) runItem(item *Item) *attempt {
 	name := cmp.Or(item.Folder, item.Scenario.Name)
 	var display *console.Scenario
 	if skipped := r.notStarted(item); skipped != nil && (item.Ended == nil || skipped.Cause != report.CauseSkipped) {
@@ -91,7 +90,7 @@ func (r *Runner) runItem(item *Item) json.RawMessage {
 	if err == nil && r.options.Finished != nil {
 		r.options.Finished(a.dir, a.report)
 	}
-	return a.data
+	return a
 }
 
 func (a *attempt) runWithRetries() error {
@@ -101,6 +100,9 @@ func (a *attempt) runWithRetries() error {
 		if a.report, viewErr = folder.WriteViews(a.dir, a.viewOptions()); err != nil || viewErr != nil {
 			return cmp.Or(err, viewErr)
 		}
+		if ending := a.standingFailure(); ending != nil {
+			return a.endWith(*ending)
+		}
 		if !a.shouldRetry() {
 			return nil
 		}
@@ -108,9 +110,19 @@ func (a *attempt) runWithRetries() error {
 		if err != nil {
 			return fmt.Errorf("cannot keep the record of attempt %d: %w", archived.N, err)
 		}
-		a.earlier = append(a.earlier, archived)
+		a.earlier, a.previous = append(a.earlier, archived), &failedAttempt{a.report, a.ending}
 		a.console.Retry(archived)
 	}
+}
+
+// endWith gives a finished attempt another ending.
+func (a *attempt) endWith(ending report.Ended) (err error) {
+	if err := folder.ReplaceEnding(a.dir, ending); err != nil {
+		return err
+	}
+	a.ending = ending
+	a.report, err = folder.WriteViews(a.dir, a.viewOptions())
+	return err
 }
 
 func (a *attempt) shouldRetry() bool {

@@ -73,8 +73,11 @@ type job struct {
 
 type setupOutcome struct {
 	Data json.RawMessage `json:",omitempty"`
-	// Problem says why there is no data.
+	// Secrets names the secret variables that the run knows of by now, because Data may hold their values.
+	Secrets []string `json:",omitempty"`
+	// Problem says why there is no data. If Skipped is set, it is the reason for the skip.
 	Problem string `json:",omitempty"`
+	Skipped bool   `json:",omitempty"`
 }
 
 // reply is a message from a worker.

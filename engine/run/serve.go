@@ -16,6 +16,7 @@ import (
 	"kasmstar/engine/script"
 	"kasmstar/report"
 	"kasmstar/report/folder"
+	"kasmstar/report/redact"
 )
 
 // Runtime is what a worker runs scenarios with.
@@ -121,7 +122,10 @@ func (s *server) run(j *job, dir string) *jobResult {
 
 	options := s.options()
 	// Began is computed back from the current time, so that it has a monotonic clock reading.
-	options.Out, options.StartTime, options.Setup = dir, time.Now().Add(-max(time.Since(j.Began), 0)), s.requestSetup
+	options.Out, options.StartTime = dir, time.Now().Add(-max(time.Since(j.Began), 0))
+	options.Setup = func(ctx context.Context, setup engine.Scenario) (json.RawMessage, error) {
+		return s.requestSetup(ctx, setup, options.Redactor)
+	}
 	trace := report.NewTrace(&boundedTrace{file: file, stop: cancel}, options.StartTime, options.Redactor)
 	options.Emit = func(event report.Event) {
 		if trace.Emit(event); trace.Err() != nil {
@@ -172,7 +176,7 @@ func (t *boundedTrace) Write(line []byte) (int, error) {
 	return t.file.Write(line)
 }
 
-func (s *server) requestSetup(ctx context.Context, setup engine.Scenario) (json.RawMessage, error) {
+func (s *server) requestSetup(ctx context.Context, setup engine.Scenario, redactor *redact.Redactor) (json.RawMessage, error) {
 	s.reply(reply{NeedsSetup: &setup})
 	answered := make(chan *setupOutcome, 1)
 	go func() {
@@ -185,6 +189,10 @@ func (s *server) requestSetup(ctx context.Context, setup engine.Scenario) (json.
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	case outcome := <-answered:
+		redactor.AddEnv(os.Environ(), outcome.Secrets)
+		if outcome.Skipped {
+			return nil, fault.New(fault.Skipped, "%s", outcome.Problem)
+		}
 		if outcome.Problem != "" {
 			return nil, errors.New(outcome.Problem)
 		}

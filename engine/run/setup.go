@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"kasmstar/engine"
+	"kasmstar/report"
 )
 
 type setupKey struct{ file, name string }
@@ -49,8 +50,13 @@ func (r *Runner) requestSetup(requester *Item, scenario engine.Scenario, answer 
 func (r *Runner) runSetup(s *setup) {
 	defer close(s.done)
 	r.options.Console.Expect(1)
-	s.outcome.Data = r.runItem(s.item)
-	if entry := &s.item.entry; s.outcome.Data == nil || !entry.Verdict.Passes() {
+	last, entry := r.runItem(s.item), &s.item.entry
+	switch {
+	case entry.Verdict.Passes() && last.ending.Cause == report.CauseSkipped:
+		s.outcome = setupOutcome{Skipped: true, Problem: last.ending.Failure.Message}
+	case entry.Verdict.Passes() && last.data != nil:
+		s.outcome = setupOutcome{Data: last.data, Secrets: r.settings().Secrets}
+	default:
 		s.outcome = setupOutcome{Problem: cmp.Or(strings.Join(entry.Reasons, "; "), "it gave no data")}
 	}
 }

@@ -56,6 +56,20 @@ func dropPartialLine(file *os.File) error {
 
 // RedactTrace redacts the trace in dir again, for secrets that were added after some of it was written.
 func RedactTrace(dir string, redactor *redact.Redactor) error {
+	return rewriteTrace(dir, func(entry report.Entry) report.Entry { return report.Redact(entry, redactor) })
+}
+
+// ReplaceEnding replaces the end event of the trace in dir. The new one must already be redacted.
+func ReplaceEnding(dir string, ending report.Ended) error {
+	return rewriteTrace(dir, func(entry report.Entry) report.Entry {
+		if _, ok := entry.Event.(report.Ended); ok {
+			entry.Event = ending
+		}
+		return entry
+	})
+}
+
+func rewriteTrace(dir string, change func(report.Entry) report.Entry) error {
 	trace, err := os.Open(filepath.Join(dir, TraceFile))
 	if err != nil {
 		return err
@@ -67,7 +81,7 @@ func RedactTrace(dir string, redactor *redact.Redactor) error {
 		var writeErr error
 		readErr := report.ReadTrace(trace, func(entry report.Entry) {
 			if writeErr == nil {
-				writeErr = encoder.Encode(report.Redact(entry, redactor))
+				writeErr = encoder.Encode(change(entry))
 			}
 		})
 		return errors.Join(readErr, writeErr)

@@ -88,7 +88,7 @@ func suiteBuiltins() []engine.Builtin {
 			Name: "setup", Effect: decl.Declares, Returns: decl.Function, MustUse: true,
 			Callback: &decl.Callback{Param: "fn"},
 			Doc: "Declares work that runs once for a suite, as a scenario of its own, when a test first calls the result. " +
-				"That call returns the work's data. If the work fails, the test is blocked.",
+				"That call returns the work's data. If the work fails, the test is blocked, and if it skips, so does the test.",
 			Params: []decl.Param{kit.Required("fn", decl.Function, "The work. It returns data that JSON can hold.")},
 			Example: "account = setup(lambda: {\"user\": unique(\"user\")})\n\ndef test_has_a_user():\n" +
 				"    expect_contains(account(), \"user\")",
