@@ -62,9 +62,14 @@ func main() {
 
 func execute(ctx context.Context, args []string) int {
 	app := newApp()
-	args, err := flagsFirst(app.Commands, args)
+	ordered, err := flagsFirst(app.Commands, args)
 	if err == nil {
-		err = app.RunContext(ctx, append([]string{app.Name}, args...))
+		err = app.RunContext(ctx, append([]string{app.Name}, ordered...))
+	} else {
+		err = commandLineError{err}
+	}
+	if errors.As(err, new(commandLineError)) {
+		removeStaleResults(app.Commands, args)
 	}
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
 		return int(code)
@@ -107,7 +112,7 @@ func eachCommand(commands []*cli.Command, visit func(*cli.Command)) {
 }
 
 func usageError(c *cli.Context, err error, _ bool) error {
-	return fmt.Errorf("%w; see %s --help", err, c.Command.HelpName)
+	return commandLineError{fmt.Errorf("%w; see %s --help", err, c.Command.HelpName)}
 }
 
 func withoutCommand(c *cli.Context) error {
@@ -117,7 +122,10 @@ func withoutCommand(c *cli.Context) error {
 	if !c.Args().Present() {
 		return runFromEnvironment(c)
 	}
-	word := c.Args().First()
+	return commandLineError{unknownCommand(c, c.Args().First())}
+}
+
+func unknownCommand(c *cli.Context, word string) error {
 	if _, err := os.Stat(word); err == nil {
 		return fmt.Errorf("%q is not a command; to run it, write: kasmstar run %s", word, word)
 	}

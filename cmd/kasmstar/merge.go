@@ -14,7 +14,7 @@ func mergeCommand() *cli.Command {
 		Name:        "merge",
 		Usage:       "join the output folders of shards into one",
 		ArgsUsage:   "DIR...",
-		Description: "It refuses a shard that is missing, repeated or unfinished, and exits as the whole run would have.",
+		Description: "It refuses a shard that is missing, repeated, unfinished or of another build, and exits as the whole run would have.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the joined record to `DIR`"},
 			junitFlag(),
@@ -25,18 +25,18 @@ func mergeCommand() *cli.Command {
 
 func merge(c *cli.Context) error {
 	if c.NArg() == 0 || c.String("out") == "" {
-		return errors.New("write: kasmstar merge DIR... --out DIR")
+		return commandLineError{errors.New("write: kasmstar merge DIR... --out DIR")}
 	}
 	if err := folder.CheckNotNested(c.Args().Slice(), c.String("out")); err != nil {
-		return err
+		return commandLineError{err}
 	}
+	removeOldJUnit(c.String("junit"))
 	// The folder is opened first, so that a refused merge does not leave the DONE file of an earlier one.
 	out, err := folder.Open(c.String("out"))
 	if err != nil {
 		return err
 	}
 	defer out.Close()
-	removeOldJUnit(c)
 	parts, err := folder.ReadParts(c.Args().Slice())
 	if err != nil {
 		return err

@@ -28,8 +28,7 @@ func junitFlag() cli.Flag {
 
 // removeOldJUnit removes the results that --junit would replace. If this run never finished,
 // a CI system would mistake them for this run's.
-func removeOldJUnit(c *cli.Context) {
-	path := c.String("junit")
+func removeOldJUnit(path string) {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return
 	}
@@ -41,11 +40,7 @@ func removeOldJUnit(c *cli.Context) {
 // openRun opens and clears the output folder, but keeps any of the run's input files that are in it.
 // It returns a runner that is interrupted on a signal. options.Console must be set.
 func openRun(dir string, options *run.Options, files []selection.File) (r *run.Runner, closeRun func(), err error) {
-	var inputs []string
-	for _, file := range files {
-		inputs = append(inputs, file.Path)
-	}
-	if options.Out, err = folder.Open(dir, inputs...); err != nil {
+	if options.Out, err = folder.Open(dir, pathsOf(files)...); err != nil {
 		options.Console.Close()
 		return nil, nil, err
 	}
@@ -63,6 +58,14 @@ func openRun(dir string, options *run.Options, files []selection.File) (r *run.R
 		options.Console.Close()
 		options.Out.Close()
 	}, nil
+}
+
+func pathsOf(files []selection.File) []string {
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	return paths
 }
 
 // whenFinished adds a callback for each finished scenario, after any existing one.

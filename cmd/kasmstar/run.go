@@ -12,6 +12,7 @@ import (
 	"kasmstar/engine/run/selection"
 	"kasmstar/report"
 	"kasmstar/report/console"
+	"kasmstar/report/folder"
 )
 
 const maxRepeats = 100000
@@ -51,16 +52,19 @@ func runCommand() *cli.Command {
 
 func runScenarios(c *cli.Context) error {
 	if c.NArg() == 0 {
-		return errors.New("name the files or folders to run: kasmstar run PATH")
+		return commandLineError{errors.New("name the files or folders to run: kasmstar run PATH")}
 	}
 	loaded, options, configErr := loadSettings(c)
 	sel, selectionErr := readSelection(c) // before the folder is cleared, as the durations may be there
+	files := selection.Files(sel.paths)
+	// The store may keep the run waiting, and a run that is killed meanwhile must leave no earlier result.
+	removeOldJUnit(c.String("junit"))
+	folder.Clear(loaded.Out, pathsOf(files)...)
 	closeStore, storeErr := storeRuns(c, &options)
 	defer closeStore()
 	view, liveErr := startLive(c, &options)
 	defer view.close()
 	configErr = cmp.Or(configErr, selectionErr, storeErr, liveErr, checkRunFlags(c, &options))
-	files := selection.Files(sel.paths)
 
 	options.Settings.Pause, options.Paused = c.Bool("pause-on-failure"), pauseAtPrompt(c)
 	options.FailFast, options.RerunFlags = c.Bool("fail-fast"), rerunFlags(c)
@@ -70,7 +74,6 @@ func runScenarios(c *cli.Context) error {
 		return err
 	}
 	defer closeRun()
-	removeOldJUnit(c)
 	if sel.warning != "" {
 		options.Console.Say(sel.warning)
 	}

@@ -41,7 +41,10 @@ func ReadParts(dirs []string) ([]Part, error) {
 		}
 		parts = append(parts, Part{dir, summary})
 	}
-	return parts, checkShards(parts)
+	if err := checkShards(parts); err != nil {
+		return nil, err
+	}
+	return parts, checkSameSubject(parts)
 }
 
 // CheckNotNested refuses an output folder that is, or lies within, one of the inputs.
@@ -56,6 +59,43 @@ func CheckNotNested(dirs []string, out string) error {
 		}
 	}
 	return err
+}
+
+// MayReplace reports whether a merge of dirs may remove what is in out: it is not an input, nor a part of an input's record.
+func MayReplace(dirs []string, out string) bool {
+	if CheckNotNested(dirs, out) == nil {
+		return true
+	}
+	here, err := os.Stat(out)
+	return err == nil && hasSummary(out) && !slices.ContainsFunc(dirs, func(dir string) bool {
+		input, err := os.Stat(dir)
+		return err == nil && os.SameFile(here, input)
+	})
+}
+
+// checkSameSubject refuses shards that tested different builds or environments, because no one of those ran every
+// scenario. A shard that names none agrees with any. Whole runs may differ, as the cells of a matrix do.
+func checkSameSubject(parts []Part) error {
+	type label struct{ dir, value string }
+	first := map[string]label{}
+	for _, p := range parts {
+		if p.Summary.Shard == nil || len(p.Summary.Scenarios) == 0 {
+			continue
+		}
+		r, err := Read(filepath.Join(p.Dir, SafeName(p.Summary.Scenarios[0].Name)))
+		if err != nil {
+			continue // copying the scenario reports it
+		}
+		for _, field := range []struct{ noun, flag, value string }{{"build", "--build", r.Run.Build}, {"environment", "--env", r.Run.Env}} {
+			if known := first[field.flag]; known.value == "" {
+				first[field.flag] = label{p.Dir, field.value}
+			} else if field.value != "" && field.value != known.value {
+				return fmt.Errorf("%s tested the %s %q and %s the %[2]s %[5]q; merge only the shards of one run, which share one %s",
+					known.dir, field.noun, known.value, p.Dir, field.value, field.flag)
+			}
+		}
+	}
+	return nil
 }
 
 func checkShards(parts []Part) error {

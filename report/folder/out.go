@@ -54,6 +54,28 @@ func Open(dir string, inputs ...string) (*Out, error) {
 	return o, nil
 }
 
+// Clear removes what an earlier run wrote to a folder, as Open does. It creates no folder, and leaves alone one
+// that no run wrote or that a run is writing.
+func Clear(dir string, inputs ...string) {
+	if IsOutput(dir) {
+		if o, err := open(dir, inputs); err == nil {
+			o.Close()
+		}
+	} else if done := filepath.Join(dir, DoneFile); holdsVerdict(done) {
+		_ = os.Remove(done)
+	}
+}
+
+func holdsVerdict(path string) bool {
+	const maxBytes = 32
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes {
+		return false
+	}
+	text, _ := os.ReadFile(path)
+	verdicts := []report.Verdict{report.Pass, report.PassWithConcerns, report.AppFailed, report.TestError}
+	return slices.Contains(verdicts, report.Verdict(strings.TrimSpace(string(text))))
+}
+
 func open(dir string, inputs []string) (*Out, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
