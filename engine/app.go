@@ -24,6 +24,7 @@ type App struct {
 	dialogs         pageDialogs
 	hung            bool
 	secrets         secretFields
+	typed           *typedFields
 }
 
 // NewApp wraps an app. The session neither watches nor releases it, unlike one given to Apps.Add.
@@ -32,7 +33,9 @@ func NewApp(app ui.App, player string) *App {
 	if abilities.Elements == nil {
 		abilities.Elements = noElements{}
 	}
-	return &App{App: app, Abilities: abilities, Player: player, expectedWindows: map[uint32]bool{}}
+	typed := new(typedFields)
+	abilities.Elements = watchedElements{abilities.Elements, typed}
+	return &App{App: app, Abilities: abilities, Player: player, typed: typed, expectedWindows: map[uint32]bool{}}
 }
 
 // MarkClosed records that the scenario is about to close the app. After that, no exit

@@ -60,6 +60,9 @@ func (c *Call) Screenshot(label string) (report.File, *image.RGBA, error) {
 	if err != nil {
 		return "", nil, fmt.Errorf("taking a screenshot: %w", err)
 	}
+	if c.session.namedSecret.Load() {
+		c.session.maskShownSecrets(picture, app)
+	}
 	snap := snapshot{row: c.Row.N, atMS: c.Record().ElapsedMS(), player: app.Player, picture: picture}
 	c.Row.Screenshot = c.session.saveScreenshot(snap, label)
 	return c.Row.Screenshot, picture, nil
@@ -159,6 +162,8 @@ func (s *Session) takeSnapshot(row int) *snapshot {
 	var err error
 	if snap.picture, err = s.Capture(ctx, app); err != nil {
 		s.Record().Note("the screen at the failure could not be photographed: " + err.Error())
+	} else if s.namedSecret.Load() || s.showsAnySecret(snap.tree) {
+		s.maskShownSecrets(snap.picture, app)
 	}
 	return snap
 }

@@ -56,6 +56,7 @@ func (v Record) UpdateVisual(change func(*report.Visual)) {
 // AddSecret redacts the value of an environment variable from all later output.
 func (v Record) AddSecret(variable string) {
 	v.session.options.Redactor.Add(os.Getenv(variable))
+	v.session.namedSecret.Store(true)
 	v.Event(report.SecretNamed{Variable: report.Word(variable)})
 }
 

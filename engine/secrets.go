@@ -21,9 +21,9 @@ type secretFields struct {
 
 var secretMask = image.NewUniform(color.RGBA{R: 0x20, G: 0x20, B: 0x20, A: 0xff})
 
-// MaskSecrets masks a field in all later screenshots, along with any element whose text
+// maskSecrets masks a field in all later screenshots, along with any element whose text
 // contains a secret. If field is nil, only those elements are masked.
-func (a *App) MaskSecrets(field *ui.Element) {
+func (a *App) maskSecrets(field *ui.Element) {
 	a.secrets.mu.Lock()
 	defer a.secrets.mu.Unlock()
 	if a.secrets.boxes == nil {
@@ -34,13 +34,29 @@ func (a *App) MaskSecrets(field *ui.Element) {
 	}
 }
 
+func (a *App) wasGivenSecret() bool {
+	a.secrets.mu.Lock()
+	defer a.secrets.mu.Unlock()
+	return a.secrets.boxes != nil
+}
+
+// showsSecret reports whether a masked element was visible when the app was last read.
+func (a *App) showsSecret() bool {
+	a.secrets.mu.Lock()
+	defer a.secrets.mu.Unlock()
+	return slices.ContainsFunc(slices.Collect(maps.Values(a.secrets.boxes)), func(box ui.Rect) bool { return box != ui.Rect{} })
+}
+
 // appsOnSameScreen returns the running apps that can appear in a screenshot of app.
 func (s *Session) appsOnSameScreen(app *App) []*App {
 	if app.CapturesAppOnly {
 		return []*App{app}
 	}
 	return slices.DeleteFunc(s.allApps(), func(other *App) bool {
-		return other.CapturesAppOnly || other.Player != app.Player || other.hasEnded()
+		if other.CapturesAppOnly {
+			return other.Display == nil || other.Display != app.Display || other.hasEnded()
+		}
+		return other.Player != app.Player || other.hasEnded()
 	})
 }
 
@@ -90,6 +106,35 @@ func (s *Session) nodesWithSecrets(tree []ui.Node, known map[string]ui.Rect) []u
 	return nodes
 }
 
+func (s *Session) showsAnySecret(tree []ui.Node) bool { return len(s.nodesWithSecrets(tree, nil)) > 0 }
+
+// maskShownSecrets masks the secrets that apps show without having been typed into, as after a login by URL or a variable.
+// It is only for a picture that is saved: it reads each app, and a search in pixels may be looking for that very text.
+func (s *Session) maskShownSecrets(picture *image.RGBA, subject *App) {
+	ctx, cancel := context.WithTimeout(context.Background(), s.Env().Config().Timing.Hang)
+	defer cancel()
+	var pages []*App
+	for _, app := range s.appsOnSameScreen(subject) {
+		if app.wasGivenSecret() || app.hung || app.hasEnded() {
+			continue
+		}
+		tree, _ := app.Elements.Tree(ctx) // an app with no accessibility has none
+		for _, node := range s.nodesWithSecrets(tree, nil) {
+			if node.Hidden || isWindow(node.Role) {
+				continue
+			}
+			if app.CapturesAppOnly && app != subject {
+				pages = append(pages, app)
+				break
+			}
+			draw.Draw(picture, node.Rect.Bounds(), secretMask, image.Point{}, draw.Src)
+		}
+	}
+	if len(pages) > 0 {
+		_ = s.maskSecretWindows(ctx, picture, subject.Display, pages...) // the same display has just given the picture
+	}
+}
+
 // Capture is Session.Capture.
 func (v Apps) Capture(ctx context.Context, subject *App) (*image.RGBA, error) {
 	return v.call.session.Capture(ctx, subject)
@@ -102,7 +147,15 @@ func (s *Session) Capture(ctx context.Context, subject *App) (*image.RGBA, error
 	if err != nil {
 		return nil, err
 	}
+	if !subject.CapturesAppOnly && subject.Display != nil {
+		if err := s.maskSecretWindows(ctx, picture, subject.Display); err != nil {
+			return nil, err
+		}
+	}
 	for _, app := range s.appsOnSameScreen(subject) {
+		if app.CapturesAppOnly && app != subject {
+			continue // its boxes are not in the screen's coordinates
+		}
 		app.secrets.mu.Lock()
 		for _, box := range app.secrets.boxes {
 			draw.Draw(picture, box.Bounds(), secretMask, image.Point{}, draw.Src)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.starlark.net/starlark"
@@ -70,6 +71,9 @@ type Session struct {
 	buffered *[]report.Event
 	apps     []*App
 	current  *App
+
+	// namedSecret is set once the scenario has named a secret, which it may then give to an app in any way.
+	namedSecret atomic.Bool
 
 	visualMu sync.Mutex
 	visual   report.Visual

@@ -19,6 +19,8 @@ type Abilities struct {
 	// CapturesAppOnly is set when Capture shows only this app, and not the screen that
 	// it shares with other apps.
 	CapturesAppOnly bool
+	// ShownBy reports whether a process draws the windows of such an app on its Display.
+	ShownBy func(pid int) bool
 }
 
 // Elements reads an app's element tree. A read begins only once the app has

@@ -11,7 +11,6 @@ import (
 	"kasmstar/backends/host/proc"
 	"kasmstar/engine/run/worker"
 	"kasmstar/report/format"
-	"kasmstar/report/redact"
 	"kasmstar/starlib/doctor"
 )
 
@@ -27,15 +26,12 @@ func doctorCommand() *cli.Command {
 }
 
 func runDoctor(c *cli.Context) error {
-	loaded, _, configErr := loadSettings(c)
+	loaded, options, configErr := loadSettings(c)
 	_ = proc.Subreap() // if this fails, a daemon is still found by the mark in its environment
 	ctx, stop := context.WithCancel(c.Context)
 	defer stop()
 	worker.OnSignal(func(*worker.Stop) { stop() })
-	secrets := redact.New()
-	for _, secret := range loaded.Config.Secrets() {
-		secrets.Add(secret)
-	}
+	secrets := options.Settings.Redactor()
 
 	found := doctor.Check(ctx, loaded, configErr, func(finding doctor.Finding) {
 		line := fmt.Sprintf("%-8s%-19s%s", finding.State, finding.Subject, strings.Join(strings.Fields(finding.Detail), " "))

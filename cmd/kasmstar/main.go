@@ -13,6 +13,7 @@ import (
 	"kasmstar/backends/host/proc"
 	"kasmstar/engine/run/worker"
 	"kasmstar/report/format"
+	"kasmstar/report/redact"
 )
 
 // commands lists every command, in the order of the help.
@@ -75,7 +76,9 @@ func execute(ctx context.Context, args []string) int {
 		return int(code)
 	}
 	if text := err.Error(); text != "" {
-		fmt.Fprintln(app.ErrWriter, "kasmstar:", format.Printable(text))
+		secrets := redact.New() // the message may quote an argument
+		secrets.AddEnv(os.Environ(), nil)
+		fmt.Fprintln(app.ErrWriter, "kasmstar:", format.Printable(secrets.Text(text)))
 	}
 	return exitError
 }

@@ -82,7 +82,7 @@ type Transport struct {
 	MCPLocalhostProtection bool     `json:"mcp_localhost_protection" default:"true" doc:"Refuse requests to a loopback listener whose Host is not local."`
 	CDPAllowRemote         bool     `json:"cdp_allow_remote" doc:"Allow a DevTools address that is not on this machine."`
 	ConfigStrict           bool     `json:"config_strict" doc:"Make an unknown key an error instead of a note."`
-	RedactEnvNames         []string `json:"redact_env_names" doc:"More variables whose values are secrets."`
+	RedactEnvNames         []string `json:"redact_env_names" form:"variable" doc:"More variables whose values are secrets."`
 }
 
 // ListenPolicy returns the access policy for a listener.

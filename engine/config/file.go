@@ -118,6 +118,8 @@ func (f *operatorFile) readBlock(block string, node *yaml.Node) {
 			// With no space after the colon, the key includes its value, which may be a secret.
 			name, _, _ = strings.Cut(name, ":")
 			f.unknown = append(f.unknown, f.at(e.key.Line)+": "+name+" needs a space after its colon")
+		case holdsSecretNames(e.value):
+			f.addMistake(f.at(e.key.Line), "%s", unknownKey(name))
 		default:
 			f.unknown = append(f.unknown, f.at(e.key.Line)+": "+unknownKey(name))
 		}
@@ -178,6 +180,8 @@ func (f *operatorFile) setFromNode(key Key, value *yaml.Node) error {
 	switch {
 	case value.Tag == "!!null":
 		return nil
+	case value.Tag == "!!bool" && key.tag.Get("form") == "variable":
+		return errors.New("want a list of the names of variables, not true or false")
 	case value.Kind == yaml.ScalarNode:
 		return key.set(&f.Config, value.Value, dir)
 	case key.kind == listType && value.Decode(&items) == nil:

@@ -4,8 +4,9 @@ import (
 	"encoding/json"
 	"net/url"
 	"reflect"
-	"strings"
 	"time"
+
+	"kasmstar/report/redact"
 )
 
 // JSON returns every block as a report shows it: with durations as text, without secret keys, and without the password
@@ -55,19 +56,16 @@ func PublicURL(text string) string {
 	return u.String()
 }
 
-// Secrets returns the values that a redactor must be given: those of the secret
-// keys, and the passwords in URLs.
-func (c Config) Secrets() []string {
-	var secrets []string
+// AddSecrets gives a redactor the values of the secret keys, and the passwords inside the other values.
+func (c Config) AddSecrets(redactor *redact.Redactor) {
 	for _, key := range keys() {
-		text, _ := reflect.TypeAssert[string](key.field(&c))
-		if key.secret() && text != "" {
-			secrets = append(secrets, text)
-		} else if u, err := url.Parse(text); err == nil && strings.Contains(text, "@") {
-			if password, ok := u.User.Password(); ok {
-				secrets = append(secrets, password)
-			}
+		switch text, _ := reflect.TypeAssert[string](key.field(&c)); {
+		case key.secret():
+			redactor.Add(text)
+		case key.Name == "runner.cdp" || key.tag.Get("form") == "url":
+			redactor.AddVariable("URL", text)
+		default:
+			redactor.AddVariable("", text)
 		}
 	}
-	return secrets
 }

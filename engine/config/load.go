@@ -116,7 +116,7 @@ func (l *loader) finish(env *environment) (Loaded, error) {
 	l.Scenario, _ = env.get(envPrefix + "SCENARIO")
 
 	for _, text := range slices.Concat(l.unknown, env.unknown()) {
-		if l.Config.Transport.ConfigStrict {
+		if l.Config.Transport.ConfigStrict || meansSecretNames(text) {
 			l.mistakes = append(l.mistakes, errors.New(text))
 		} else {
 			l.Notes = append(l.Notes, text)

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"kasmstar/backends/fault"
+	"kasmstar/report/redact"
 )
 
 func write(t *testing.T, path, content string) {
@@ -182,7 +183,9 @@ func TestTheRecordHoldsEveryBlockAndNoSecret(t *testing.T) {
 	got, err := loadText(t,
 		"model: {api_key: sk-hidden, endpoint: 'https://me:pw-hidden@llm.example/v1?key=hidden'}\ntransport: {token: tok-hidden}")
 	wantEqual(t, "error", err, nil)
-	wantEqual(t, "secrets", slices.Sorted(slices.Values(got.Config.Secrets())), []string{"pw-hidden", "sk-hidden", "tok-hidden"})
+	redactor := redact.New()
+	got.Config.AddSecrets(redactor)
+	wantEqual(t, "secrets", redactor.Text("pw-hidden sk-hidden tok-hidden"), "[redacted] [redacted] [redacted]")
 	record := string(got.Config.JSON())
 	for _, part := range []string{`"endpoint":"https://llm.example/v1"`, `"wait":"5s"`, `"redact_env_names":[]`, `"jpeg_quality":85`} {
 		if !strings.Contains(record, part) || strings.Contains(record, "hidden") {
@@ -205,4 +208,30 @@ func FuzzOperatorFile(f *testing.F) {
 			t.Errorf("%q gave %+v", text, c)
 		}
 	})
+}
+
+func TestMalformedSecretNamesAreMistakes(t *testing.T) {
+	for text, want := range map[string]string{
+		"transport:\n  redact_env_names: PIN CODE":          "kasmstar.yaml:2: transport.redact_env_names: item 1 has a space",
+		"transport:\n  redact_env_names:\n    -PIN":         "kasmstar.yaml:2: transport.redact_env_names: item 1 starts with a dash",
+		"transport:\n  redact_env_names: [A, $PIN]":         "kasmstar.yaml:2: transport.redact_env_names: item 2 has a $",
+		"transport:\n  redact_env_names: [PIN=hunter2]":     "item 1 has a value",
+		"transport:\n  redact_env_names: [MY_*]":            "item 1 is a pattern",
+		"transport:\n  redact_env_names: true":              "want a list of the names of variables",
+		"transport:\n  redact_env_names: {PIN: hunter2}":    "kasmstar.yaml:2: transport.redact_env_names: want a list",
+		"transport:\n  redact_env_name: [PIN]":              `kasmstar.yaml:2: unknown key "transport.redact_env_name"; did you mean`,
+		"redact_env_names: [PIN]":                           `kasmstar.yaml:1: unknown key "redact_env_names"; did you mean`,
+		"transprot:\n  redact_env_names: [PIN]":             `kasmstar.yaml:1: unknown key "transprot"`,
+		"transport: {redact_env_names:PIN, live: \"8080\"}": "kasmstar.yaml:1: transport.redact_env_names needs a space",
+	} {
+		if _, err := loadText(t, text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+	if _, err := loadText(t, "", "KASM_RUNTIME_TRANSPORT_REDACT_ENV_NAMES=A;B"); err == nil {
+		t.Error("a variable with a malformed list was accepted")
+	}
+	got, err := loadText(t, "transport: {redact_env_names: [PIN, app.pin, _x-1]}")
+	wantEqual(t, "error", err, nil)
+	wantEqual(t, "names", got.Config.Transport.RedactEnvNames, []string{"PIN", "app.pin", "_x-1"})
 }

@@ -42,9 +42,14 @@ func (k Key) set(c *Config, text, dir string) error {
 
 func (k Key) setList(c *Config, items []string, dir string) error {
 	var list []string
-	for _, item := range items {
+	for i, item := range items {
 		if item = strings.TrimSpace(item); item == "" {
 			continue
+		}
+		if k.tag.Get("form") == "variable" {
+			if err := checkVariableName(item); err != nil {
+				return fmt.Errorf("item %d %w", i+1, err)
+			}
 		}
 		item, err := k.parseString(item, dir)
 		if err != nil {

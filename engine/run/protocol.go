@@ -3,6 +3,7 @@ package run
 import (
 	"encoding/json"
 	"os"
+	"slices"
 	"time"
 
 	"kasmstar/engine"
@@ -29,15 +30,10 @@ type Settings struct {
 // Redactor returns a redactor for every secret in the settings and the environment.
 func (s *Settings) Redactor() *redact.Redactor {
 	r := redact.New()
-	r.AddEnv(os.Environ(), s.Config.Transport.RedactEnvNames)
-	r.AddEnv(os.Environ(), s.Secrets)
-	for _, value := range s.Config.Secrets() {
-		r.Add(value)
-	}
+	r.AddEnv(os.Environ(), slices.Concat(s.Config.Transport.RedactEnvNames, s.Secrets))
+	s.Config.AddSecrets(r)
 	for name, value := range s.Params {
-		if redact.LooksSecret(name, value) {
-			r.Add(value)
-		}
+		r.AddVariable(name, value)
 	}
 	return r
 }

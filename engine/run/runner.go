@@ -74,6 +74,7 @@ type Runner struct {
 // New returns a runner. Close it afterwards.
 func New(options Options) *Runner {
 	r := &Runner{options: options, redactor: options.Settings.Redactor(), start: time.Now(), setups: map[setupKey]*setup{}}
+	r.redactor.AddVariable("build URL", options.BuildURL)
 	r.stopping, r.stop = context.WithCancelCause(context.Background())
 	r.killing, r.kill = context.WithCancel(context.Background())
 	return r

@@ -21,6 +21,10 @@ type needle struct {
 	// sharedBefore and sharedAfter are set when the neighbouring base64
 	// character holds some of the secret's bits.
 	sharedBefore, sharedAfter bool
+	// margin is how many bytes at each end of text are only the secret's surroundings, and stay.
+	margin int
+	// alone is set if text must be all that is searched.
+	alone bool
 }
 
 func needlesOf(value string) []needle {
@@ -82,6 +86,9 @@ func base64Needles(value string) []needle {
 // findAll yields each match of the needle in text, including overlapping ones.
 func (n needle) findAll(text string) iter.Seq[span] {
 	return func(yield func(span) bool) {
+		if n.alone && text != n.text {
+			return
+		}
 		for at := 0; len(text)-at >= len(n.text); at++ {
 			skip := n.firstByteIn(text[at:])
 			if skip < 0 {
@@ -129,7 +136,7 @@ func (n needle) matchAt(text string, start int) (span, bool) {
 			end++
 		}
 	}
-	return span{start, end}, true
+	return span{start + n.margin, end - n.margin}, true
 }
 
 func skipSpace(text string, at int) int {

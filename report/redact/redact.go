@@ -1,13 +1,13 @@
 // Package redact removes secrets from text, in the forms in which programs write them: plain, in base64,
-// escaped for a URL, JSON, XML, Go or Starlark, and with their white space collapsed.
+// escaped for a URL, JSON, XML, Go or Starlark, with their white space collapsed, and reformatted or cut.
 package redact
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 )
 
 // Placeholder replaces a secret.
@@ -15,8 +15,17 @@ const Placeholder = "[redacted]"
 
 // Redactor holds a run's secrets. It is safe for concurrent use. A nil Redactor has no secrets.
 type Redactor struct {
-	mu      sync.RWMutex
+	mu    sync.RWMutex
+	known known
+}
+
+// known is what a Redactor searches for. Its fields are only appended to or replaced, so a copy can be read without a lock.
+type known struct {
 	needles []needle
+	// letters holds the letters and digits of each secret that has enough of them.
+	letters []string
+	// typedParts holds each run of minPartBytes in the letters and digits of a typed secret.
+	typedParts map[string]bool
 }
 
 // New returns a Redactor with no secrets.
@@ -24,46 +33,34 @@ func New() *Redactor { return &Redactor{} }
 
 // Add makes a value a secret, however short it is. White space alone is ignored.
 func (r *Redactor) Add(value string) {
+	if !r.addNeedles(needlesOf(value)...) {
+		return
+	}
+	if letters := lettersOf(value); isDistinctive(letters) {
+		r.mu.Lock()
+		r.known.letters = append(r.known.letters, letters)
+		r.mu.Unlock()
+	}
+	r.addEmbedded(value)
+}
+
+// addNeedles reports whether any of the needles is new.
+func (r *Redactor) addNeedles(needles ...needle) (added bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, n := range needlesOf(value) {
-		if !slices.Contains(r.needles, n) {
-			r.needles = append(r.needles, n)
+	for _, n := range needles {
+		if !slices.Contains(r.known.needles, n) {
+			r.known.needles, added = append(r.known.needles, n), true
 		}
 	}
-}
-
-// AddEnv adds the values of the variables that are in names, or are named like a secret.
-func (r *Redactor) AddEnv(environ, names []string) {
-	for _, entry := range environ {
-		name, value, _ := strings.Cut(entry, "=")
-		if slices.Contains(names, name) || LooksSecret(name, value) {
-			r.Add(value)
-		}
-	}
-}
-
-// LooksSecret reports whether a variable is named like a secret, and its value
-// is too long to be a flag or a count.
-func LooksSecret(name, value string) bool {
-	const minLength = 6
-	if utf8.RuneCountInString(value) < minLength {
-		return false
-	}
-	for part := range strings.SplitSeq(strings.ToUpper(name), "_") {
-		switch part {
-		case "TOKEN", "KEY", "SECRET", "PASSWORD", "PW", "JWT":
-			return true
-		}
-	}
-	return false
+	return added
 }
 
 // Holds reports whether text contains a secret in any form.
 func (r *Redactor) Holds(text string) bool { return len(r.find(text, maxEscapeDepth)) > 0 }
 
 // Text returns text with a Placeholder for each secret. Call it before
-// shortening a text, because half of a secret is not recognised.
+// shortening a text, because half of a secret may not be recognised.
 func (r *Redactor) Text(text string) string { return replace(text, r.find(text, maxEscapeDepth)) }
 
 func replace(text string, found []span) string {
@@ -92,20 +89,25 @@ func (r *Redactor) find(text string, depth int) []span {
 		return nil
 	}
 	r.mu.RLock()
-	needles := r.needles
+	k := r.known
 	r.mu.RUnlock()
-	if len(needles) == 0 {
+	if len(k.needles) == 0 {
 		return nil
 	}
 	var found []span
 	for v := range views(text, depth) {
-		for _, n := range needles {
-			for s := range n.findAll(v.text) {
+		collect := func(matches iter.Seq[span]) {
+			for s := range matches {
 				if s = v.original(s); !insidePlaceholder(text, s) {
 					found = append(found, s)
 				}
 			}
 		}
+		for _, n := range k.needles {
+			collect(n.findAll(v.text))
+		}
+		collect(k.findReformatted(v.text))
+		collect(k.findElided(v.text))
 	}
 	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return found

@@ -9,7 +9,7 @@ import (
 // Copy copies a stream of any length with a Placeholder for each secret, and returns the number of matches.
 // It finds a secret whose form in the stream is up to 64 KiB long.
 func (r *Redactor) Copy(to io.Writer, from io.Reader) (replaced int64, err error) {
-	const window, overlap = 1 << 20, 64 << 10
+	const window, overlap = 1 << 20, maxFormBytes
 	buffer := make([]byte, window)
 	for kept := 0; ; {
 		n, err := io.ReadFull(from, buffer[kept:])

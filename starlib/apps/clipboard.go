@@ -42,9 +42,7 @@ func ClipboardBuiltins() []engine.Builtin {
 				return nil, err
 			}
 			text := c.Text("text")
-			if c.Env().Redactor().Holds(text) {
-				app.MaskSecrets(nil)
-			}
+			c.ConcealInput(app, nil, text)
 			c.Row.Result = describeLength(text)
 			return nil, c.Send(app, 0, func(ctx context.Context) error { return clipboard.SetClipboard(ctx, text) })
 		}),

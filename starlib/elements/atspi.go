@@ -142,9 +142,7 @@ func atspiPress(c *engine.Call) (starlark.Value, error) {
 func atspiSetText(c *engine.Call) (starlark.Value, error) {
 	text := c.Text("text")
 	spot, err := sendATSPIRequest(c, func(ctx context.Context, actions ui.Actions, field ui.Element) error {
-		if c.Env().Redactor().Holds(text) {
-			c.Apps().Current().MaskSecrets(&field)
-		}
+		c.ConcealInput(c.Apps().Current(), &field, text)
 		return actions.SetText(ctx, field, text)
 	})
 	c.Record().Event(newATSPIAction(c, c.Target("target"), spot, err))

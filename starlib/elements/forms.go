@@ -65,9 +65,7 @@ func fill(c *engine.Call) (starlark.Value, error) {
 	target, text := c.Target("target"), c.Text("value")
 	spot, err := c.Act(engine.Action{Target: target, Need: ui.Requirements{Enabled: true, Editable: true}, ExtraTime: typingAllowance(text),
 		Do: func(ctx context.Context, app *engine.App, field ui.Spot) error {
-			if c.Env().Redactor().Holds(text) {
-				app.MaskSecrets(field.Element)
-			}
+			c.ConcealInput(app, field.Element, text)
 			return settleAfterTyping(ctx, app, app.Fill(ctx, field, text))
 		}})
 	c.Row.Result = "filled " + kit.DescribeSpot(spot)

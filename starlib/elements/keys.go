@@ -37,7 +37,7 @@ func typeText(c *engine.Call) (starlark.Value, error) {
 	text := c.Text("text")
 	c.Row.Result = "typed"
 	if c.Env().Redactor().Holds(text) {
-		concealFocusedField(c)
+		concealFocusedField(c, text)
 	}
 	return nil, sendKeys(c, typingAllowance(text), func(ctx context.Context, app *engine.App) error {
 		return settleAfterTyping(ctx, app, app.Type(ctx, text))
@@ -57,16 +57,16 @@ func settleAfterTyping(ctx context.Context, app *engine.App, err error) error {
 }
 
 // concealFocusedField hides the focused field in screenshots, before a secret is typed into it.
-func concealFocusedField(c *engine.Call) {
+func concealFocusedField(c *engine.Call, text string) {
 	app, err := c.Apps().CurrentOrScreen()
 	if err != nil {
 		return // sendKeys reports the error
 	}
-	app.MaskSecrets(nil)
+	c.ConcealInput(app, nil, text)
 	tree, _ := engine.Ask(c, app, app.Elements.Tree)
 	for _, node := range tree {
 		if node.Is(ui.Focused) && !node.Hidden && (node.Is(ui.Editable) || node.Role == "terminal") {
-			app.MaskSecrets(&node.Element)
+			c.ConcealInput(app, &node.Element, text)
 			return
 		}
 	}

@@ -48,6 +48,6 @@ func runWithDeadline[T any](c *engine.Call, timeoutMessage string, work func(con
 
 // excerpt returns the start of a text, for a row. It redacts secrets before it shortens the text.
 func excerpt(c *engine.Call, text string) string {
-	const maxLength, margin = 300, 64 << 10 // redacting a larger prefix covers a secret that spans the cut
-	return report.Shorten(c.Env().Redactor().Text(text[:min(len(text), margin)]), maxLength)
+	const maxLength, maxRead = 300, 64 << 10
+	return report.Shorten(c.Env().Redactor().Head(text, maxRead), maxLength)
 }

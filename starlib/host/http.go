@@ -110,6 +110,10 @@ func requestOf(c *engine.Call, method string) (shell.Request, error) {
 		Method: method, URL: c.Text("url"), Query: fieldsOf(c.Value("params")), Header: http.Header{},
 		SkipVerify: !c.Bool("verify"), NoRedirects: !c.Bool("follow_redirects"),
 	}
+	// The parser takes a part of a password for the host if the password has an unescaped / or #.
+	if parsed, err := url.Parse(strings.TrimSpace(request.URL)); err == nil {
+		request.HideHost = !strings.Contains(c.Env().Redactor().Text(request.URL), parsed.Host)
+	}
 	bodies := slices.DeleteFunc([]string{"json", "form", "body"}, func(name string) bool { return !c.Has(name) })
 	switch {
 	case len(bodies) > 1:

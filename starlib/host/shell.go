@@ -171,12 +171,8 @@ func finishCommand(c *engine.Call, result shell.Result, err error, check bool) (
 
 // lastLines returns the last lines of a command's output, redacted. They usually hold the cause of a failure.
 func lastLines(c *engine.Call, output string) string {
-	const maxLines, maxLineLength, margin = 8, 300, 64 << 10
-	redacted := c.Env().Redactor().Text(output[max(0, len(output)-margin):])
-	if len(output) > margin {
-		redacted = redacted[len(redacted)/2:] // the start may be part of a secret, which the redactor cannot recognize
-	}
-	lines := strings.Split(strings.TrimSpace(redacted), "\n")
+	const maxLines, maxLineLength, maxRead = 8, 300, 32 << 10
+	lines := strings.Split(strings.TrimSpace(c.Env().Redactor().Tail(output, maxRead)), "\n")
 	lines = lines[max(0, len(lines)-maxLines):]
 	for i, line := range lines {
 		lines[i] = report.Shorten(line, maxLineLength)

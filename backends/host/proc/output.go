@@ -36,7 +36,7 @@ func (t *tail) truncated() bool {
 }
 
 // String returns the kept text. Truncated text starts at a line boundary where possible, because redaction would miss
-// half of a secret. Otherwise it starts at a character boundary.
+// half of a secret. Otherwise it starts with an ellipsis, after which redaction looks for the end of one.
 func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -50,7 +50,7 @@ func (t *tail) String() string {
 	for skipped := 0; skipped < utf8.UTFMax-1 && len(kept) > 0 && !utf8.RuneStart(kept[0]); skipped++ {
 		kept = kept[1:]
 	}
-	return string(kept)
+	return "…" + string(kept)
 }
 
 // stream copies a pipe into two tails until every writer has closed the pipe.

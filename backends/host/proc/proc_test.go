@@ -190,6 +190,12 @@ func TestTailIsAWholeCharacterSuffix(t *testing.T) {
 			kept.add([]byte(chunk))
 		}
 		whole, got := strings.Join(chunks, ""), kept.String()
+		if kept.truncated() && !strings.HasSuffix(whole, "\n"+got) {
+			var marked bool
+			if got, marked = strings.CutPrefix(got, "…"); !marked {
+				t.Fatalf("%q starts within a line of %q, and does not say so", got, whole)
+			}
+		}
 		if !strings.HasSuffix(whole, got) || !utf8.ValidString(got) || len(got) > kept.keep || kept.truncated() == (got == whole) {
 			t.Fatalf("got %q of %q", got, whole)
 		}

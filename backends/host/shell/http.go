@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"mime"
+	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -29,6 +30,8 @@ type Request struct {
 	SkipVerify bool
 	// NoRedirects returns a redirect instead of following it.
 	NoRedirects bool
+	// HideHost keeps the URL's host and port out of errors.
+	HideHost bool
 }
 
 // Response is a complete HTTP response.
@@ -66,12 +69,12 @@ func Send(ctx context.Context, request Request) (Response, error) {
 	}
 	response, err := client.Do(outgoing)
 	if err != nil {
-		return Response{}, transportError(ctx, outgoing.URL.Host, err)
+		return Response{}, request.transportError(ctx, outgoing.URL, err)
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxOutput+1))
 	if err != nil {
-		return Response{}, transportError(ctx, outgoing.URL.Host, err)
+		return Response{}, request.transportError(ctx, outgoing.URL, err)
 	}
 	if len(body) > MaxOutput {
 		return Response{}, fault.New(fault.Scenario,
@@ -87,7 +90,7 @@ func Send(ctx context.Context, request Request) (Response, error) {
 func (r Request) build(ctx context.Context) (*http.Request, error) {
 	outgoing, err := http.NewRequestWithContext(ctx, r.Method, strings.TrimSpace(r.URL), bytes.NewReader(r.Body))
 	if err != nil {
-		return nil, fmt.Errorf("the URL is malformed: %w", withoutURL(err))
+		return nil, malformedURL(r.URL, err)
 	}
 	address := outgoing.URL
 	if address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
@@ -114,6 +117,18 @@ func (r Request) build(ctx context.Context) (*http.Request, error) {
 	return outgoing, nil
 }
 
+// malformedURL explains a parse error. The parser quotes the part that it refuses, which may be a part of a password.
+func malformedURL(address string, err error) error {
+	problem := withoutURL(err).Error()
+	if first, last := strings.IndexByte(problem, '"'), strings.LastIndexByte(problem, '"'); first < last {
+		problem = strings.TrimSpace(problem[:first]) + problem[last+1:]
+	}
+	if strings.Contains(address, "@") {
+		problem += "; give the user and password in auth=, or percent-encode them"
+	}
+	return errors.New("the URL is malformed: " + problem)
+}
+
 func notInToken(r rune) bool {
 	return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
 }
@@ -126,7 +141,7 @@ func withoutURL(err error) error {
 	return err
 }
 
-func transportError(ctx context.Context, host string, err error) error {
+func (r Request) transportError(ctx context.Context, address *url.URL, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -134,7 +149,27 @@ func transportError(ctx context.Context, host string, err error) error {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		advice = "; to accept this certificate, name it in SSL_CERT_FILE or pass verify = False"
 	}
-	return fault.New(fault.Failed, "no whole answer from %s: %w%s", host, withoutURL(err), advice)
+	if r.HideHost {
+		return fault.New(fault.Failed, "no whole answer from the server: %s%s", withoutHost(err), advice)
+	}
+	return fault.New(fault.Failed, "no whole answer from %s: %w%s", address.Host, withoutURL(err), advice)
+}
+
+// withoutHost returns the innermost cause of an error, since the outer ones name the host.
+func withoutHost(err error) string {
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return lookup.Err
+	}
+	if address, ok := errors.AsType[*net.AddrError](err); ok {
+		return address.Err
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "its certificate cannot be verified"
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err.Error()
 }
 
 func decodeBody(body []byte, contentType string) string {

@@ -61,6 +61,7 @@ func (p *Page) Abilities() ui.Abilities {
 	abilities := p.Tab.Abilities()
 	abilities.Elements, abilities.Actions = p, p.dialogActions
 	abilities.Display, abilities.Clipboard = p.desktop.Display, nil
+	abilities.ShownBy = p.desktop.Owns
 	return abilities
 }
 

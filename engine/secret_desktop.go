@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"context"
+	"image"
+	"image/draw"
+	"slices"
+
+	"kasmstar/backends/ui"
+)
+
+// maskSecretWindows masks, in a picture of a whole screen, what no element accounts for: a title bar that holds a secret, and
+// the windows of a browser whose page shows one. A page's elements have no known position on the screen.
+// showing lists pages that are already known to show one.
+func (s *Session) maskSecretWindows(ctx context.Context, picture *image.RGBA, display ui.Display, showing ...*App) error {
+	apps := s.allApps()
+	if len(showing) == 0 && !s.namedSecret.Load() && !slices.ContainsFunc(apps, (*App).wasGivenSecret) {
+		return nil
+	}
+	windows, err := display.Windows(ctx)
+	if err != nil {
+		return err
+	}
+	redactor := s.options.Redactor
+	pages := slices.DeleteFunc(apps, func(app *App) bool {
+		return app.Display != display || app.ShownBy == nil || app.hasEnded() ||
+			!slices.Contains(showing, app) && !app.showsSecret() && (app.Page == nil || !redactor.Holds(app.Page.URL()))
+	})
+	var mask *image.Alpha
+	for _, window := range slices.Backward(windows) { // from the bottom, so that a window uncovers what it lies on
+		showsPage := slices.ContainsFunc(pages, func(page *App) bool { return page.ShownBy(window.PID) })
+		hidden := showsPage || redactor.Holds(window.Title)
+		if !window.Mapped || !hidden && (mask == nil || !window.IsOrdinary()) {
+			continue
+		}
+		if mask == nil {
+			mask = image.NewAlpha(picture.Rect)
+		}
+		if hidden {
+			draw.Draw(mask, window.Frame.Bounds(), image.Opaque, image.Point{}, draw.Src)
+		}
+		if !showsPage {
+			draw.Draw(mask, window.VisibleRect().Bounds(), image.Transparent, image.Point{}, draw.Src)
+		}
+	}
+	if mask != nil {
+		draw.DrawMask(picture, picture.Rect, secretMask, image.Point{}, mask, picture.Rect.Min, draw.Over)
+	}
+	return nil
+}
