@@ -27,7 +27,8 @@ type Call struct {
 	session     *Session
 	timeout     time.Duration
 	deadline    time.Time
-	app         *App // the app that the call has used
+	searchedFor time.Time // the deadline for which FindAwaited has made an exhaustive search
+	app         *App      // the app that the call has used
 	beforeInput func(*Call, ui.Spot)
 	onDone      []func(error)
 	mismatch    *report.Mismatch

@@ -58,7 +58,7 @@ func Present(target ui.Locator) Condition {
 		Kind: "present", Arg: target.String(), Wanted: "a match for " + target.String(),
 		Pixels: target.Uses(ui.LinkKind.IsPixelLink),
 		Look: func(c *Call) (string, error) {
-			matches, err := c.Find(target, 1)
+			matches, err := c.FindAwaited(target, 1)
 			if err != nil {
 				return "", err
 			}

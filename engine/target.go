@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"go.starlark.net/starlark"
 
@@ -82,6 +83,16 @@ func (c *Call) Find(target ui.Locator, limit int) (Matches, error) {
 	return c.findElements(app, target, limit)
 }
 
+// FindAwaited is Find for each look of a wait for a target to appear. Only two of the looks search the rows that a large
+// table has off screen: the one halfway to the deadline, and the last.
+func (c *Call) FindAwaited(target ui.Locator, limit int) (Matches, error) {
+	left := time.Until(c.deadline)
+	if !c.Flow().Polling() && (left <= 0 || left < c.timeout/2 && c.searchedFor != c.deadline) {
+		target.Exhaustive, c.searchedFor = true, c.deadline
+	}
+	return c.Find(target, limit)
+}
+
 func (c *Call) findElements(app *App, target ui.Locator, limit int) (Matches, error) {
 	found, err := Ask(c, app, func(ctx context.Context) (ui.Found, error) { return app.Elements.Find(ctx, target, limit) })
 	return Matches{Found: found, App: app, Target: target}, err
@@ -93,7 +104,7 @@ const maxListedMatches = 8
 // FindOne looks once for a target's only match. It returns a NotYet for no match or several.
 // Several matches at the deadline become a scenario error.
 func (c *Call) FindOne(target ui.Locator) (ui.Element, *App, error) {
-	matches, err := c.Find(target, maxListedMatches)
+	matches, err := c.FindAwaited(target, maxListedMatches)
 	switch {
 	case err != nil:
 		return ui.Element{}, nil, err

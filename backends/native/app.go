@@ -39,6 +39,7 @@ type App struct {
 	lastPositions        map[tree.Ref]lastPosition
 	noKeypad             bool                 // set once a look finds no keypad, so that later typing skips the check
 	toggledAt            map[string]time.Time // when each toggle button was last switched on
+	offScreen            offScreenRows
 }
 
 func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {

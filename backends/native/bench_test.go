@@ -8,7 +8,7 @@ import (
 	"kasmstar/backends/ui"
 )
 
-func launchApp(b *testing.B, argv ...string) *App {
+func launchApp(b testing.TB, argv ...string) *App {
 	b.Helper()
 	desktop, err := New(b.Context(), apptest.Start(b))
 	if err != nil {

@@ -40,9 +40,19 @@ func (a *App) find(ctx context.Context, target ui.Locator, limit int, scope atsp
 		scope.Thorough = true
 		return a.find(ctx, target, limit, scope)
 	}
-	elements, err := l.Describe(ctx, result.Nodes[:min(max(0, limit), len(result.Nodes))])
+	var searched map[*tree.Node]int
+	if len(result.Nodes) == 0 {
+		if result, searched, err = l.findInAllRows(ctx, target, result); err != nil {
+			return ui.Found{}, err
+		}
+	}
+	found := ui.Found{Count: len(result.Nodes), NoScope: result.NoScope}
+	if found.Partial, err = l.describeUnread(ctx, target, result.Unread, searched); err != nil {
+		return ui.Found{}, err
+	}
+	found.Elements, err = l.Describe(ctx, result.Nodes[:min(max(0, limit), len(result.Nodes))])
 	a.lastLook, l.ended = l, time.Now()
-	return ui.Found{Count: len(result.Nodes), Elements: elements, NoScope: result.NoScope}, err
+	return found, err
 }
 
 // verifyMatches reports whether a look's matches hold without a thorough read. A snapshot

@@ -151,6 +151,11 @@ func (a *App) locate(ctx context.Context, element ui.Element) (*look, *tree.Node
 		if l, err = a.takeLook(ctx, atspi.Scope{Hidden: element.Hidden}); err != nil {
 			return nil, nil, err
 		}
+		if l.Lookup(tree.ParseRef(element.Ref)) == nil {
+			if err := l.addRememberedRows(ctx); err != nil {
+				return nil, nil, err
+			}
+		}
 		a.lastLook = l
 	}
 	n := l.Lookup(tree.ParseRef(element.Ref))

@@ -13,6 +13,9 @@ type Locator struct {
 	Links         []Link
 	IncludeHidden bool
 	Offset        *Point // where in the match to send input
+	// Exhaustive says that finding nothing will count as an answer. A backend then also searches the rows that a large
+	// table has off screen, which is too slow for each look of a wait, or says in Found.Partial that it could not.
+	Exhaustive bool
 }
 
 // LinkKind is what a link does, spelt as the method that adds it.
@@ -91,6 +94,12 @@ func By(kind LinkKind, name Pattern) Locator {
 // Then returns the locator with more links.
 func (l Locator) Then(links ...Link) Locator {
 	l.Links = slices.Concat(l.Links, links)
+	return l
+}
+
+// Exhaustively returns the locator with Exhaustive set.
+func (l Locator) Exhaustively() Locator {
+	l.Exhaustive = true
 	return l
 }
 

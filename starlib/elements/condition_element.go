@@ -153,7 +153,7 @@ func lookForOne(c *engine.Call, target ui.Locator, matchers []matcher) (string, 
 
 func lookForAbsence(c *engine.Call, target ui.Locator) (string, error) {
 	const maxListed = 4
-	matches, err := c.Find(target, maxListed)
+	matches, err := c.Find(target.Exhaustively(), maxListed)
 	switch {
 	case err != nil && c.Apps().ExitMayBeAwaited(err):
 		return "the app has exited", nil
@@ -208,7 +208,7 @@ func (l listCondition) look(c *engine.Call) (string, error) {
 	if l.hasTexts || len(l.matchers) > 0 {
 		limit = math.MaxInt32
 	}
-	matches, err := c.Find(l.target, limit)
+	matches, err := c.FindAwaited(l.target, limit)
 	if err != nil {
 		return "", err
 	}

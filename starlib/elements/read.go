@@ -73,9 +73,10 @@ func readBuiltins() []engine.Builtin {
 
 func exists(c *engine.Call) (starlark.Value, error) {
 	target, answered := c.Target("target"), false
+	target.Exhaustive = c.Flow().Polling() // each try's answer may be the last
 	usesPixels := target.Uses(ui.LinkKind.IsPixelLink)
 	err := c.Wait(engine.Goal{Wanted: "an answer about " + target.String(), Pixels: usesPixels, Look: func() error {
-		matches, err := c.Find(target, 1)
+		matches, err := c.FindAwaited(target, 1)
 		if answered = err == nil; answered && matches.Count == 0 {
 			return engine.Unmet("no match")
 		}
@@ -99,7 +100,7 @@ func exists(c *engine.Call) (starlark.Value, error) {
 func findWhenSearchable(c *engine.Call, target ui.Locator, limit int) (matches engine.Matches, err error) {
 	c.ResetTimeout(c.Env().Config().Timing.Wait)
 	err = c.Wait(engine.Goal{Wanted: "an answer about " + target.String(), Look: func() (err error) {
-		matches, err = c.Find(target, limit)
+		matches, err = c.Find(target.Exhaustively(), limit)
 		return err
 	}})
 	return matches, err

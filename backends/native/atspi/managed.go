@@ -103,7 +103,8 @@ func (s *Snapshot) columnHeaders(ctx context.Context, n *tree.Node, limit int) (
 	if !n.Interfaces.Has(tree.HasTable) || n.Is(tree.List, tree.ListBox) {
 		return nil, nil
 	}
-	_, columns, err := s.tableSize(ctx, n)
+	rows, columns, err := s.tableSize(ctx, n)
+	s.sizes[n] = gridSize{rows, columns}
 	headers := make([]tree.Ref, min(columns, limit))
 	calls := make([]wire.Call, len(headers))
 	for i := range headers {

@@ -51,11 +51,14 @@ type Snapshot struct {
 	recent recentRead
 	seen   map[tree.Ref]bool
 	counts map[*tree.Node]int
+	sizes  map[*tree.Node]gridSize // of the Partial tables
 }
+
+type gridSize struct{ rows, columns int }
 
 // Snapshot reads the app: in bulk where it can, and a level at a time elsewhere.
 func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
-	s := &Snapshot{app: a, scope: scope, counts: map[*tree.Node]int{}}
+	s := &Snapshot{app: a, scope: scope, counts: map[*tree.Node]int{}, sizes: map[*tree.Node]gridSize{}}
 	s.Root = &tree.Node{Ref: root(a.Peer), Role: tree.Application, RawName: a.Name, Known: tree.Everything}
 	var events eventLog
 	if !scope.Shallow {

@@ -12,6 +12,8 @@ import (
 type Result struct {
 	Nodes   []*Node // in reading order
 	NoScope bool
+	// Unread holds the visible containers in which a row that was not read could change the result, if they have such rows.
+	Unread []*Node
 }
 
 // search is one evaluation of a locator. The first error from the Source ends it.
@@ -20,12 +22,16 @@ type search struct {
 	ctx    context.Context
 	hidden bool
 	err    error
+	// containers holds the nodes that may have unread rows, and unread those of them that the locator reaches.
+	containers, unread []*Node
 }
 
 // Find evaluates a locator.
 func (t *Tree) Find(ctx context.Context, target ui.Locator) (Result, error) {
 	s := &search{Tree: t, ctx: ctx, hidden: target.IncludeHidden}
+	s.containers = Keep(t.Nodes, (*Node).MayHaveUnreadRows)
 	result := s.evaluate(t.Root, target)
+	result.Unread = s.visible(inOrder(s.unread))
 	return result, s.err
 }
 
@@ -36,12 +42,16 @@ func (s *search) evaluate(from *Node, target ui.Locator) Result {
 
 	matches := []*Node{from}
 	var region *ui.Link
+	var lastScopes []*Node
 	for i, link := range target.Links {
+		scopes := matches
 		switch {
 		case s.err != nil:
 			return Result{}
 		case link.Kind.Refines():
-			matches = s.refine(matches, link)
+			if matches = s.refine(matches, link); link.Kind == ui.Filter && link.Pattern != nil {
+				s.noteFilteredOut(scopes, link, matches)
+			}
 		case len(matches) == 0 || region != nil && len(region.Rects) == 0:
 			return Result{NoScope: true}
 		case link.Kind == ui.Region && i < len(target.Links)-1:
@@ -51,11 +61,17 @@ func (s *search) evaluate(from *Node, target ui.Locator) Result {
 		case region != nil:
 			matches, region = s.find(s.centredIn(s.candidates(matches), region.Rects), link), nil
 		default:
-			matches = s.find(s.candidates(matches), link)
+			matches, lastScopes = s.find(s.candidates(matches), link), scopes
+			s.noteUnread(scopes, link, matches)
 		}
+	}
+	if len(matches) == 0 && !target.Uses(isRegion) {
+		s.noteUnread(lastScopes, target.Subject(), nil) // a row could pass the refinements that every match failed
 	}
 	return Result{Nodes: matches}
 }
+
+func isRegion(kind ui.LinkKind) bool { return kind == ui.Region }
 
 func isWhole(n *Node) bool { return n.owner == nil }
 
