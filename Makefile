@@ -90,11 +90,13 @@ test-gtk4: deps $(GTK4_VERSIONS:%=.cache/gtk-%/bin/python) ## Run the GTK 4 test
 	@for version in $(GTK4_VERSIONS); do \
 		echo "GTK $$version"; export KASMSTAR_GTK4_PYTHON='$(CURDIR)'/.cache/gtk-$$version/bin/python; \
 		go test -count 1 -run 'TestNativeGTK4|TestNative(Input|Scrolls|Huge|Refuses|ErrorDialog)/gtk4' ./cmd/kasmstar/e2e || exit; \
+		go test -count 1 -run 'TestGTK4|TestWhichBoxes/gtk4' ./backends/native || exit; \
 	done
 
 .cache/gtk-%/bin/python:
 	@command -v micromamba >/dev/null || { echo 'make test-gtk4 needs micromamba on PATH, to install GTK $* from conda-forge' >&2; exit 1; }
-	micromamba create --quiet --yes --prefix '$(CURDIR)/.cache/gtk-$*' --override-channels --channel conda-forge gtk4=$* pygobject python
+	micromamba create --quiet --yes --prefix '$(CURDIR)/.cache/gtk-$*' --override-channels --channel conda-forge gtk4=$* pygobject python \
+		$(if $(filter 4.22,$*),libadwaita)
 
 test-llama: deps ## Run the model client and the agent against llama.cpp's llama-server (on PATH, or LLAMA_SERVER=)
 	go test -tags llama ./backends/model ./cmd/kasmstar/e2e -count 1 -run Llama

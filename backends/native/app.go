@@ -40,6 +40,7 @@ type App struct {
 	noKeypad             bool                 // set once a look finds no keypad, so that later typing skips the check
 	toggledAt            map[string]time.Time // when each toggle button was last switched on
 	offScreen            offScreenRows
+	matchedDialog        tree.Ref // the latest dialog inside a window in which a locator matched
 }
 
 func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {

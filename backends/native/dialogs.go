@@ -38,7 +38,7 @@ func (l *look) errorWindows() []*tree.Node {
 }
 
 // ErrorDialogs lists the open windows whose title or accessible name says that
-// they report an error.
+// they report an error, and then the suspected error boxes.
 func (a *App) ErrorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
 	dialogs, err := a.errorDialogs(ctx)
 	return dialogs, a.translateBusError(ctx, err)
@@ -46,8 +46,12 @@ func (a *App) ErrorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
 
 func (a *App) errorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
 	l, err := a.lookWhenMapped(ctx)
-	if err != nil || len(l.errorWindows()) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	suspected, err := l.suspectedErrors(ctx)
+	if err != nil || len(l.errorWindows()) == 0 {
+		return suspected, err
 	}
 	if l, err = a.takeLook(ctx, atspi.Scope{}); err != nil {
 		return nil, err
@@ -63,7 +67,7 @@ func (a *App) errorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
 		}
 		dialogs = append(dialogs, dialog)
 	}
-	return dialogs, nil
+	return append(dialogs, suspected...), nil
 }
 
 // lookWhenMapped takes a shallow look. It first gives a dialog that the app has just

@@ -46,6 +46,7 @@ func (a *App) find(ctx context.Context, target ui.Locator, limit int, scope atsp
 			return ui.Found{}, err
 		}
 	}
+	a.noteMatchedDialogs(result.Nodes)
 	found := ui.Found{Count: len(result.Nodes), NoScope: result.NoScope}
 	if found.Partial, err = l.describeUnread(ctx, target, result.Unread, searched); err != nil {
 		return ui.Found{}, err

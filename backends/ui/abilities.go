@@ -99,7 +99,7 @@ type Program interface {
 	// Popups returns the boxes of the open menus and lists, topmost first.
 	Popups(ctx context.Context) ([]Rect, error)
 	// ErrorDialogs lists the open windows whose title or accessible name says
-	// that they report an error.
+	// that they report an error, and then the suspected error boxes.
 	ErrorDialogs(ctx context.Context) ([]ErrorDialog, error)
 }
 

@@ -70,7 +70,7 @@ func (s *Snapshot) searchChildren(
 	return added, searched, nil
 }
 
-// AddChildren adds children to a Partial container, unless it has them or they have gone. It returns the added nodes.
+// AddChildren adds children to a node, unless it has them or they have gone. It returns the added nodes.
 func (s *Snapshot) AddChildren(ctx context.Context, n *tree.Node, refs []tree.Ref) ([]*tree.Node, error) {
 	before := len(n.Children)
 	children := s.newChildren(n, refs)
