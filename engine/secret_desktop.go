@@ -30,7 +30,8 @@ func (s *Session) maskSecretWindows(ctx context.Context, picture *image.RGBA, di
 	for _, window := range slices.Backward(windows) { // from the bottom, so that a window uncovers what it lies on
 		showsPage := slices.ContainsFunc(pages, func(page *App) bool { return page.ShownBy(window.PID) })
 		hidden := showsPage || redactor.Holds(window.Title)
-		if !window.Mapped || !hidden && (mask == nil || !window.IsOrdinary()) {
+		opaque := window.IsOrdinary() || window.Popup && window.Type != "dnd"
+		if !window.Mapped || !hidden && (mask == nil || !opaque) {
 			continue
 		}
 		if mask == nil {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"kasmstar/backends/fault"
@@ -21,11 +22,12 @@ func (c *Call) ConcealInput(app *App, field *ui.Element, text string) {
 		return
 	}
 	app.maskSecrets(field)
-	secrets := redactor.AddTyped(text)
+	typed := typedField{secrets: redactor.AddTyped(text), plain: redactor.Text(text), redactor: redactor}
 	if field == nil {
 		return
 	}
-	app.typed.add(typedField{*field, secrets, redactor})
+	typed.before = *field
+	app.typed.add(typed)
 	if field.Masked {
 		return
 	}
@@ -34,16 +36,57 @@ func (c *Call) ConcealInput(app *App, field *ui.Element, text string) {
 		if app.Alive() && !app.hung && !fault.Is(err, fault.AppDown) {
 			ctx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Hang)
 			defer cancel()
-			_, _ = app.Elements.Tree(ctx) // the next step reports an app that does not answer
+			tree, _ := app.Elements.Tree(ctx) // the next step reports an app that does not answer
+			app.concealOverflow(tree, typed, text)
 		}
 	})
 }
 
+// ConcealClipboard is ConcealInput for a text that may later be pasted into any field of an app.
+func (c *Call) ConcealClipboard(app *App, text string) {
+	if redactor := c.Env().Redactor(); redactor.Holds(text) {
+		app.maskSecrets(nil)
+		app.typed.mu.Lock()
+		defer app.typed.mu.Unlock()
+		app.typed.pastable = typedField{secrets: redactor.AddTyped(text), redactor: redactor}
+	}
+}
+
+// concealOverflow conceals the later fields into which typing went on, after a Tab or as in the boxes of a one-time code.
+func (a *App) concealOverflow(tree []ui.Node, first typedField, text string) {
+	var reached []ui.Element
+	rest := redact.Letters(text)
+	for _, node := range tree {
+		if !node.Is(ui.Editable) || node.Hidden || reached == nil && !first.is(node.Element) {
+			continue
+		}
+		held := redact.Letters(node.Value)
+		if held == "" || !strings.HasPrefix(rest, held) {
+			break
+		}
+		reached, rest = append(reached, node.Element), rest[len(held):]
+	}
+	for _, field := range reached {
+		isPart := func(secret string) bool { return strings.Contains(redact.Letters(secret), redact.Letters(field.Value)) }
+		if len(reached) > 1 && !first.wasTypedPlainly(field.Value) && slices.ContainsFunc(first.secrets, isPart) {
+			a.maskSecrets(&field)
+			first.redactor.AddPart(field.Value)
+		}
+	}
+}
+
 // typedField is a field as it was before it was given secrets.
 type typedField struct {
-	before   ui.Element
-	secrets  []string
+	before  ui.Element
+	secrets []string
+	// plain is the text that it was given, redacted.
+	plain    string
 	redactor *redact.Redactor
+}
+
+// wasTypedPlainly keeps a user name from becoming a secret only because the password contains it.
+func (f typedField) wasTypedPlainly(content string) bool {
+	return strings.Contains(strings.ReplaceAll(f.plain, redact.Placeholder, "\n"), content)
 }
 
 // is also accepts an element that a page has drawn in the field's place.
@@ -55,6 +98,8 @@ func (f typedField) is(e ui.Element) bool {
 type typedFields struct {
 	mu     sync.Mutex
 	fields []typedField
+	// pastable holds the secrets that were last put on the clipboard. It has no element.
+	pastable typedField
 }
 
 func (t *typedFields) add(field typedField) {
@@ -72,10 +117,20 @@ func (t *typedFields) forget(e ui.Element) {
 
 // notice passes an element's content to the redactor, if the element is one of the fields.
 func (t *typedFields) notice(e *ui.Element) {
+	const minPastedBytes = 4
+	if e == nil || e.Masked {
+		return
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	for _, secret := range t.pastable.secrets {
+		held := redact.Letters(e.Value)
+		if e.Is(ui.Editable) && len(held) >= minPastedBytes && strings.HasPrefix(redact.Letters(secret), held) {
+			t.pastable.redactor.AddPart(e.Value)
+		}
+	}
 	for _, field := range t.fields {
-		if e == nil || e.Masked || !field.is(*e) {
+		if !field.is(*e) || e.Value != "" && field.wasTypedPlainly(e.Value) {
 			continue
 		}
 		for _, secret := range field.secrets {

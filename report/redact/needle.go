@@ -25,6 +25,8 @@ type needle struct {
 	margin int
 	// alone is set if text must be all that is searched.
 	alone bool
+	// endsWord is set if no letter or digit may follow.
+	endsWord bool
 }
 
 func needlesOf(value string) []needle {
@@ -126,6 +128,9 @@ func (n needle) matchAt(text string, start int) (span, bool) {
 			return span{}, false
 		}
 		end++
+	}
+	if next, _ := utf8.DecodeRuneInString(text[end:]); n.endsWord && isSignificant(next) {
+		return span{}, false
 	}
 	if n.sharedBefore && start > 0 && isBase64Digit(text[start-1]) {
 		start--

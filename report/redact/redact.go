@@ -4,6 +4,7 @@ package redact
 
 import (
 	"cmp"
+	"encoding/hex"
 	"iter"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ type Redactor struct {
 // known is what a Redactor searches for. Its fields are only appended to or replaced, so a copy can be read without a lock.
 type known struct {
 	needles []needle
-	// letters holds the letters and digits of each secret that has enough of them.
+	// letters holds the letters and digits of each secret that has enough of them, and its bytes in hex.
 	letters []string
 	// typedParts holds each run of minPartBytes in the letters and digits of a typed secret.
 	typedParts map[string]bool
@@ -36,11 +37,14 @@ func (r *Redactor) Add(value string) {
 	if !r.addNeedles(needlesOf(value)...) {
 		return
 	}
-	if letters := lettersOf(value); isDistinctive(letters) {
-		r.mu.Lock()
+	r.mu.Lock()
+	if letters := Letters(value); isDistinctive(letters) {
 		r.known.letters = append(r.known.letters, letters)
-		r.mu.Unlock()
 	}
+	if trimmed := strings.TrimSpace(value); len(trimmed) >= minPartBytes {
+		r.known.letters = append(r.known.letters, hex.EncodeToString([]byte(trimmed)))
+	}
+	r.mu.Unlock()
 	r.addEmbedded(value)
 }
 

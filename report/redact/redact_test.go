@@ -39,6 +39,8 @@ func TestFormsThatOtherProgramsWrite(t *testing.T) {
 		"Python quote":    `s3%22cr%20%26t/%C3%A9%F0%9F%98%80`,
 		"lower-case form": `s3%22cr+%26t%2f%c3%a9%f0%9f%98%80`,
 		"named entities":  `s3&quot;cr&nbsp;&amp;t&sol;&eacute;&#x1F600;`,
+		"highlighted":     "it's\x1b[01;31m\x1b[K-mi\x1b[mne",
+		"hex":             "69 74 27 73 2D 6D 69 6E 65",
 		"CSV":             `s3""cr &t/é😀`,
 		"shell trace":     `it'\''s-mine`,
 		"base64":          `czMiY3IgJnQvw6nwn5iA`,

@@ -2,8 +2,11 @@ package redact
 
 import (
 	"iter"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -25,8 +28,8 @@ func isDistinctive(part string) bool {
 	return len(part) >= minWordBytes || len(part) >= minPartBytes && strings.ContainsFunc(part, unicode.IsDigit)
 }
 
-// lettersOf returns the letters and digits of a value, in one case.
-func lettersOf(value string) string {
+// Letters returns the letters and digits of a value, in one case. They are what a reformatted text has in common with it.
+func Letters(value string) string {
 	return strings.Map(func(r rune) rune {
 		if !isSignificant(r) {
 			return -1
@@ -37,19 +40,24 @@ func lettersOf(value string) string {
 
 func fold(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }
 
-// scanLetters is lettersOf for a text that is searched. It puts a line break where letters are too far apart to belong together.
-// If sources is not nil, it gets the span in text of each byte of the result.
-func scanLetters(text string, sources *[]span) string {
+// scanLetters is Letters for a text that is searched. It puts a line break where letters are too far apart to belong together.
+// Each key of sources is an index into the result, and gets the span in text that the byte came from.
+func scanLetters(text string, sources map[int]span) string {
 	letters := make([]byte, 0, len(text))
 	separators := 0
 	for at, r := range text {
-		if isSignificant(r) {
+		from := len(letters)
+		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' { // the common case, without the tables
+			letters, separators = append(letters, byte(r)), 0
+		} else if r != ' ' && isSignificant(r) {
 			letters, separators = utf8.AppendRune(letters, fold(r)), 0
 		} else if separators++; separators == maxSeparators+1 {
 			letters = append(letters, '\n')
 		}
-		for sources != nil && len(*sources) < len(letters) {
-			*sources = append(*sources, span{at, at + utf8.RuneLen(r)})
+		for i := from; sources != nil && i < len(letters); i++ {
+			if _, wanted := sources[i]; wanted {
+				sources[i] = span{at, at + utf8.RuneLen(r)}
+			}
 		}
 	}
 	return string(letters)
@@ -64,15 +72,23 @@ func (k known) findReformatted(text string) iter.Seq[span] {
 		letters := scanLetters(text, nil)
 		found := k.findTypedParts(letters)
 		for _, secret := range k.letters {
-			for s := range (needle{text: secret}).findAll(letters) {
-				found = append(found, s)
+			for at := 0; ; at++ {
+				skip := strings.Index(letters[at:], secret)
+				if skip < 0 {
+					break
+				}
+				at += skip
+				found = append(found, span{at, at + len(secret)})
 			}
 		}
 		if len(found) == 0 {
 			return
 		}
-		var sources []span
-		scanLetters(text, &sources)
+		sources := map[int]span{}
+		for _, s := range found {
+			sources[s.start], sources[s.end-1] = span{}, span{}
+		}
+		scanLetters(text, sources)
 		for _, s := range found {
 			if !yield(span{sources[s.start].start, min(sources[s.end-1].end, len(text))}) {
 				return
@@ -105,14 +121,15 @@ func (r *Redactor) AddTyped(text string) (secrets []string) {
 	if secrets == nil {
 		return nil
 	}
+	for _, secret := range secrets {
+		r.addNeedles(keystrokeNeedles(secret)...)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	parts := map[string]bool{} // a copy, because a search reads the old one without the lock
-	for part := range r.known.typedParts {
-		parts[part] = true
-	}
+	maps.Copy(parts, r.known.typedParts)
 	for _, secret := range secrets {
-		for letters := lettersOf(secret); len(letters) >= minPartBytes; letters = letters[1:] {
+		for letters := Letters(secret); len(letters) >= minPartBytes; letters = letters[1:] {
 			parts[letters[:minPartBytes]] = true
 		}
 	}
@@ -120,16 +137,36 @@ func (r *Redactor) AddTyped(text string) (secrets []string) {
 	return secrets
 }
 
+// wordLike matches a start of a secret that could as well be a name or a number, such as "User1" or "2024".
+var wordLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\pL\p{Ll}*|\p{Lu}*)[\pP ]?\d{0,5}\pP?$`) })
+
+// keystrokeNeedles returns what a field holds after each of the first keys of a secret, unless it is ordinary text.
+func keystrokeNeedles(secret string) []needle {
+	const minBytes = 4
+	var needles []needle
+	for size := range secret {
+		if start := secret[:size]; minBytes <= size && size < minWordBytes && !wordLike().MatchString(start) {
+			needles = append(needles, needle{text: strings.Join(strings.Fields(start), " "), endsWord: true})
+		}
+	}
+	return needles
+}
+
 // AddShown makes a field's content a secret, if it is what the field has made of a secret that was typed into it.
 func (r *Redactor) AddShown(content, secret string) {
-	const maxContentBytes, minAnywhereLength = 4 << 10, 4
+	const maxContentBytes = 4 << 10
 	content = strings.TrimSpace(content)
-	if len(content) > maxContentBytes || strings.Contains(content, secret) || !derivesFrom(content, secret) {
-		return
+	if len(content) <= maxContentBytes && !strings.Contains(content, secret) && derivesFrom(content, secret) {
+		r.AddPart(content)
 	}
+}
+
+// AddPart makes a secret of a field's content that is known to be a part of one.
+func (r *Redactor) AddPart(content string) {
+	const minAnywhereLength = 4
 	if utf8.RuneCountInString(content) >= minAnywhereLength {
 		r.addNeedles(needlesOf(content)...)
-	} else {
+	} else if content != "" {
 		// So short a text occurs everywhere by chance.
 		r.addNeedles(needle{text: content, alone: true}, needle{text: `"` + content + `"`, margin: 1})
 	}
@@ -141,7 +178,7 @@ func derivesFrom(content, secret string) bool {
 	if len(content) > 1 && strings.Contains(secret, content) {
 		return true
 	}
-	shown, typed := []rune(lettersOf(content)), []rune(lettersOf(secret))
+	shown, typed := []rune(Letters(content)), []rune(Letters(secret))
 	if !slices.Contains(typed, 'x') {
 		shown = slices.DeleteFunc(shown, func(r rune) bool { return r == 'x' })
 	}

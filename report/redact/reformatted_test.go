@@ -18,7 +18,8 @@ func holdsSecretCharacter(text string) bool {
 
 // reformat groups a text and changes its case, as a field may.
 func reformat(t *rapid.T, text string) string {
-	width, separator := rapid.IntRange(1, 6).Draw(t, "width"), rapid.SampledFrom([]string{"", " ", "-", " / ", "\u00a0"}).Draw(t, "separator")
+	width := rapid.IntRange(1, 6).Draw(t, "width")
+	separator := rapid.SampledFrom([]string{"", " ", "-", " / ", "\u00a0"}).Draw(t, "separator")
 	var groups []string
 	for ; text != ""; text = text[min(width, len(text)):] {
 		groups = append(groups, text[:min(width, len(text))])
@@ -140,5 +141,13 @@ func TestPasswordsInsideAValue(t *testing.T) {
 	r := newRedactor("postgres://" + url.UserPassword("u", "hunter/22").String() + "@db")
 	if got := r.Text("bad password hunter/22"); got != "bad password "+Placeholder {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestALogOfKeystrokesKeepsOnlyWhatCouldBeOrdinaryText(t *testing.T) {
+	r := newRedactor("Zq7kMabc", "user1234")
+	r.AddTyped("Zq7kMabc user1234")
+	if got, want := r.Text("Zq7 Zq7k Zq7kM user1 user12"), "Zq7 [redacted] [redacted] user1 user12"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -23,7 +23,7 @@ type scheme struct {
 	read func(text string) (string, int)
 }
 
-var schemes = []scheme{{`\`, readBackslash}, {"%", readPercent}, {"%+", readForm}, {"&", readEntity}}
+var schemes = []scheme{{`\`, readBackslash}, {"%", readPercent}, {"%+", readForm}, {"&", readEntity}, {"\x1b", readColour}}
 
 // view is a text with some layers of escaping taken off.
 type view struct {
@@ -157,6 +157,15 @@ func readForm(text string) (string, int) {
 		return " ", 1
 	}
 	return readPercent(text)
+}
+
+// readColour reads a terminal's control sequence, which stands for no text. A program may highlight a part of a secret.
+func readColour(text string) (string, int) {
+	rest, isSequence := strings.CutPrefix(text, "\x1b[")
+	if rest = strings.TrimLeft(rest, "0123456789;:"); !isSequence || rest == "" || rest[0] < '@' || rest[0] > '~' {
+		return "", 0
+	}
+	return "", len(text) - len(rest) + 1
 }
 
 func readEntity(text string) (string, int) {

@@ -42,7 +42,7 @@ func ClipboardBuiltins() []engine.Builtin {
 				return nil, err
 			}
 			text := c.Text("text")
-			c.ConcealInput(app, nil, text)
+			c.ConcealClipboard(app, text)
 			c.Row.Result = describeLength(text)
 			return nil, c.Send(app, 0, func(ctx context.Context) error { return clipboard.SetClipboard(ctx, text) })
 		}),

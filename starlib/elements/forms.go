@@ -82,6 +82,9 @@ func fill(c *engine.Call) (starlark.Value, error) {
 			return nil
 		case field.Masked:
 			return engine.Unmet("it holds %d masked characters", utf8.RuneCountInString(field.Value))
+		case field.Value != "" && c.Env().Redactor().Holds(text):
+			return engine.Unmet("it holds %d characters that differ from the secret; if it reformats its input, pass verify = False",
+				utf8.RuneCountInString(field.Value))
 		}
 		return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %q", field.Value)}
 	})

@@ -35,6 +35,30 @@ func TestWhatAFieldMakesOfASecretIsRedacted(t *testing.T) {
 	`)
 	r.NowhereHolds("4929 1733", "5501 8846", "zebraf", "ZEBRAF", "kqvj")
 	has(t, r.File("failure-tree.txt"), "Annabel")
+	has(t, r.Why(), "it holds 19 characters that differ from the secret")
+}
+
+func TestASecretIsFollowedIntoOtherFields(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Env["CODE"], w.Env["WORD"], w.Env["OTHER"] = "739", "annabel-zebra", "quokkafish"
+	w.Pages(map[string]string{"form": `<body oninput="if (event.target.maxLength == 1) event.target.nextElementSibling.focus()">
+		<input aria-label=Code maxlength=1><input maxlength=1><input maxlength=1>
+		<input aria-label=User><input maxlength=11><input aria-label=Pasted maxlength=6>`})
+	r := w.Run(report.AppFailed, `
+		browse("$URL/form")
+		click("Code")
+		type_text(secret("CODE"))
+		click("User")
+		type_text("annabel\t" + secret("WORD"))
+		clipboard.set(secret("OTHER"))
+		click("Pasted")
+		press_key("ctrl+v")
+		fail("at the end")
+	`)
+	r.NowhereHolds("annabel-zeb", "quokka")
+	lacks(t, r.File("failure-tree.txt"), `"7"`, `"3"`, `"9"`)
+	has(t, r.File("failure-tree.txt"), `value "annabel"`)
 }
 
 func (r *result) picture(file report.File) image.Image {
