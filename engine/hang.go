@@ -37,10 +37,12 @@ func (c *Call) Send(app *App, extra time.Duration, send func(context.Context) er
 }
 
 // withHangTimeout calls do with a timeout. If that expires, it pings the app to tell a slow app from a hung one.
+// It blames neither on the app if the time was lost to the machine's load.
 func (s *Session) withHangTimeout(app *App, timeout time.Duration, do func(context.Context) error) error {
-	const pingTimeout = 500 * time.Millisecond
 	ctx, cancel := context.WithTimeout(s.Context(), timeout)
 	defer cancel()
+	stalls := s.watchStalls(app, timeout)
+	defer stalls.Stop()
 	err := do(ctx)
 	if stopped := context.Cause(s.Context()); err != nil && stopped != nil {
 		return stopped
@@ -52,9 +54,14 @@ func (s *Session) withHangTimeout(app *App, timeout time.Duration, do func(conte
 		return err
 	}
 	timeout = timeout.Round(100 * time.Millisecond)
-	ping, cancel := context.WithTimeout(s.Context(), pingTimeout)
-	defer cancel()
-	if app.Settle(ping) == nil {
+	answered := s.ping(app, stalls)
+	if overload := stalls.Overload(app, answered); overload != nil {
+		if answered {
+			overload.Err = slowError{overload.Err}
+		}
+		return overload
+	}
+	if answered {
 		return fault.Down(fault.Hung, "%s %w: it took over %s to answer", app.Name(), errSlow, timeout)
 	}
 	app.hung = true
@@ -63,6 +70,30 @@ func (s *Session) withHangTimeout(app *App, timeout time.Duration, do func(conte
 		advice = ", the limit that timing.freeze sets"
 	}
 	return fault.Down(fault.Hung, "%s has hung: it did not answer for %s%s", app.Name(), timeout, advice)
+}
+
+// slowError is an errSlow with a message of its own.
+type slowError struct{ error }
+
+func (slowError) Is(target error) bool { return target == errSlow }
+
+// ping reports whether an app that has missed its timeout answers at all. On a loaded machine it waits longer, until the app has
+// had a fair chance to answer.
+func (s *Session) ping(app *App, stalls *StallWatch) bool {
+	const pingTimeout, maxWaitFactor = 500 * time.Millisecond, 3
+	ctx, cancel := context.WithTimeout(s.Context(), pingTimeout+maxWaitFactor*s.Env().Config().Timing.Hang)
+	defer cancel()
+	usable, _ := stalls.usableTime()
+	enough := max(usable+pingTimeout, stalls.timeout/2)
+	go func() {
+		defer cancel()
+		for pause := pingTimeout; ui.Sleep(ctx, pause) == nil; pause = stallInterval / 2 {
+			if usable, undecided := stalls.usableTime(); usable >= enough || !undecided {
+				return
+			}
+		}
+	}()
+	return app.Settle(ctx) == nil
 }
 
 // Pause sleeps for d. A pause longer than timing.freeze also pings the apps, and fails if one has hung.

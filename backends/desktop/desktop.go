@@ -159,7 +159,7 @@ func (d *Desktop) Check(ctx context.Context) error {
 	}
 	if d.session != nil {
 		if err := d.session.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetId", 0).Err; err != nil {
-			return fault.New(fault.Environment, "the session bus has gone: %w", err)
+			return fault.New(fault.Environment, "the session bus has gone or does not answer: %w", err)
 		}
 	}
 	if d.manager != nil && !d.manager.Alive() {

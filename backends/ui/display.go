@@ -133,6 +133,8 @@ type DesktopWindow struct {
 	// Mapped is false for a window that is minimised or on another workspace.
 	Mapped bool
 	Active bool
+	// Closable is set if the app handles a request to close the window. Otherwise the request disconnects the app.
+	Closable bool
 	// Client is the same for all the windows of one connection to the display.
 	Client uint32
 }

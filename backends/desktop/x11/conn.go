@@ -14,6 +14,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"kasmstar/backends/fault"
+	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
 )
 
@@ -186,8 +187,18 @@ func (c *Conn) Display() Display { return c.display }
 // Lost returns a channel that is closed once the connection has gone.
 func (c *Conn) Lost() <-chan struct{} { return c.lost }
 
-// Check makes a round trip, and returns an error if the server has died.
+// Check makes a round trip to the server and to the window manager, and returns an error if one does not answer.
 func (c *Conn) Check(ctx context.Context) error {
+	if err := c.checkServer(ctx); err != nil {
+		return err
+	}
+	return c.checkManager(ctx)
+}
+
+func (c *Conn) checkServer(ctx context.Context) error {
+	if proc.IsStopped(c.ServerPID()) {
+		return fault.New(fault.Environment, "the X server on %s has been stopped by a signal", c.display.Name)
+	}
 	answered := make(chan error, 1)
 	go func() { answered <- c.exchange(context.WithoutCancel(ctx), c.roundTrip) }()
 	select {

@@ -10,6 +10,8 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
+	"kasmstar/backends/fault"
+	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
 )
 
@@ -61,6 +63,22 @@ func (c *Conn) AwaitManager(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// checkManager returns an error if a window manager runs and does not handle requests. No window can then appear or get the
+// focus, and a click stays frozen in the manager's grab.
+func (c *Conn) checkManager(ctx context.Context) error {
+	manager, err := c.Manager(ctx)
+	if manager == nil {
+		return err
+	}
+	if proc.IsStopped(manager.PID) {
+		return fault.New(fault.Environment, "the window manager on %s has been stopped by a signal", c.display.Name)
+	}
+	if err = c.syncManager(ctx); err != nil && ctx.Err() != nil {
+		return fault.New(fault.Environment, "the window manager on %s does not answer", c.display.Name)
+	}
+	return err
 }
 
 // syncManager returns once the window manager has handled all earlier requests. It moves the
@@ -235,7 +253,7 @@ func (c *Conn) setGeometry(
 func (c *Conn) CloseWindow(ctx context.Context, id uint32) error {
 	return c.sendWindowRequest(ctx, id, func(w clientWindow, _ bool, now uint32) {
 		window := xproto.Window(id)
-		if w.supportsDelete {
+		if w.Closable {
 			xproto.SendEvent(c.x, false, window, 0, c.clientMessage(window, "WM_PROTOCOLS", uint32(c.atoms["WM_DELETE_WINDOW"]), now))
 		} else {
 			c.sendToManager(window, "_NET_CLOSE_WINDOW", now, fromPager)

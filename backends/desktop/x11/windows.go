@@ -17,9 +17,9 @@ import (
 // clientWindow is a window with the facts that only this package needs.
 type clientWindow struct {
 	ui.DesktopWindow
-	top                          xproto.Window // the child of the root that holds it
-	supportsPing, supportsDelete bool          // it supports _NET_WM_PING, WM_DELETE_WINDOW
-	maximised                    bool
+	top          xproto.Window // the child of the root that holds it
+	supportsPing bool          // it supports _NET_WM_PING
+	maximised    bool
 }
 
 func desktopWindows(windows []clientWindow) []ui.DesktopWindow {
@@ -324,7 +324,7 @@ func (w *clientWindow) applyAtom(atom string) {
 	case "_NET_WM_PING":
 		w.supportsPing = true
 	case "WM_DELETE_WINDOW":
-		w.supportsDelete = true
+		w.Closable = true
 	default:
 		if kind, ok := strings.CutPrefix(atom, typePrefix); ok {
 			w.Type = strings.ToLower(kind)

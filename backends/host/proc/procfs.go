@@ -31,6 +31,7 @@ type Info struct {
 	// Dying is set from the moment that the process starts to exit or to dump core.
 	Dying bool
 
+	state            string
 	wait             syscall.WaitStatus
 	firstThreadEnded bool // its first thread has ended, and others have not
 	loading          bool // it is inside exec, and the new program is not in memory yet
@@ -121,6 +122,7 @@ func parseStat(pid int, line []byte) (Info, bool) {
 		CPU:   time.Duration(number(userTime)+number(systemTime)) * tick,
 		Dead:  zombie && singleThreaded,
 		Dying: number(flags)&(dumpingCore|signalled) != 0 || number(flags)&exiting != 0 && (singleThreaded || !zombie),
+		state: fields[0],
 		wait:  syscall.WaitStatus(number(exitCode)),
 
 		firstThreadEnded: zombie && !singleThreaded,

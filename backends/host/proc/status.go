@@ -33,6 +33,13 @@ func (s Status) String() string {
 	return fmt.Sprintf("exited with code %d", s.Code)
 }
 
+// AskedToEnd reports whether the process ended on a signal that only asks for that. It accepts the exit code that a shell or
+// the process's own handler gives for the signal.
+func (s Status) AskedToEnd() bool {
+	signal := syscall.Signal(s.Code - SignalledBase)
+	return signal == syscall.SIGTERM || signal == syscall.SIGINT || signal == syscall.SIGHUP
+}
+
 // SignalName returns a name such as "SIGSEGV".
 func SignalName(signal syscall.Signal) string {
 	if name := unix.SignalName(signal); name != "" {

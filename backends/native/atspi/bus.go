@@ -128,10 +128,15 @@ func (b *Bus) Changed() <-chan struct{} { return b.changed.Next() }
 // Lost returns a channel that is closed once the bus has gone.
 func (b *Bus) Lost() <-chan struct{} { return b.conn.Context().Done() }
 
-// Check makes a round trip to the bus.
+// Check makes a round trip to the bus and to its registry of apps.
 func (b *Bus) Check(ctx context.Context) error {
 	if err := b.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetId", 0).Err; err != nil {
 		return fault.New(fault.Environment, "the accessibility bus has died or does not answer: %w", err)
+	}
+	// A registry that has exited is started again on demand, so only silence counts.
+	ping := b.conn.Object(registryName, rootPath).CallWithContext(ctx, "org.freedesktop.DBus.Peer.Ping", dbus.FlagNoAutoStart)
+	if ping.Err != nil && ctx.Err() != nil {
+		return fault.New(fault.Environment, "the accessibility registry does not answer")
 	}
 	return nil
 }
