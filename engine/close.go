@@ -19,7 +19,7 @@ const CleanupTimeout = 10 * time.Second
 // health of the apps, saves the evidence, runs the deferred functions and releases all
 // resources. It records the final error in the trace and returns it.
 func (s *Session) Close(err error) error {
-	err = s.finalError(s.Classify(err))
+	err = s.blameSuspects(s.finalError(s.Classify(err)))
 	if isFailure(err) {
 		s.saveFailure(FailureOf(err))
 	}

@@ -19,6 +19,8 @@ import (
 type locatedError struct {
 	cause   *fault.Error
 	failure report.Failure
+	// app is the app that the failed row used, or nil.
+	app *App
 }
 
 func (e *locatedError) Error() string { return e.failure.Message }
@@ -42,7 +44,7 @@ func (s *Session) locateError(cause *fault.Error, stack starlark.CallStack) *loc
 	frames, stdCall := userFrames(stack)
 	failure.Action = stdCall
 	failure.Source, failure.Code, _ = s.describeStack(frames)
-	return &locatedError{cause, failure}
+	return &locatedError{cause: cause, failure: failure}
 }
 
 // userFrames returns the stack up to the user's innermost line, and the call of an @std function that this line makes, if any.
@@ -120,6 +122,7 @@ func (c *Call) rowError(err error) error {
 		return known
 	}
 	explained := s.locateError(s.rootCause(fault.Of(err), c.app), s.thread.CallStack())
+	explained.app = c.app
 	failure := &explained.failure
 	failure.Row, failure.Action, failure.Mismatch = c.Row.N, cmp.Or(failure.Action, c.Row.Action), c.mismatch
 	return explained

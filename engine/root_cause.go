@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"kasmstar/backends/fault"
@@ -45,7 +46,7 @@ func (s *Session) brokenDependency() *fault.Error {
 func (s *Session) rootCause(err *fault.Error, app *App) *fault.Error {
 	// A dying app drops its connections a moment before its end is reported.
 	const exitReportTimeout = 500 * time.Millisecond
-	if err.Kind == fault.Environment && app != nil {
+	if (err.Kind == fault.Environment || err.Code == fault.Crashed || err.Code == fault.Exited) && app != nil {
 		select {
 		case <-app.Ended():
 		case <-s.Context().Done():
@@ -64,6 +65,49 @@ func (s *Session) rootCause(err *fault.Error, app *App) *fault.Error {
 	if app != nil {
 		if failure := app.exitFault(); failure != nil {
 			return failure
+		}
+	}
+	return err
+}
+
+// Blamed describes a failure that is about to end a scenario as the app's.
+type Blamed struct {
+	Kind fault.Kind
+	Code fault.Code
+	// Row is the row that failed, or 0, and App is the app that it used, or nil.
+	Row int
+	App *App
+}
+
+// suspect is a function given to Apps.Suspect.
+type suspect struct {
+	explain func(Blamed) error
+	// failedBefore is set if a check had already failed when it was registered.
+	failedBefore bool
+}
+
+// Suspect registers a possible mistake of the scenario that fails nothing by itself. If the scenario later fails, explain
+// returns the mistake if it accounts for that failure, or else nil. The scenario is then blamed, and not the app.
+func (v Apps) Suspect(explain func(Blamed) error) {
+	s := v.call.session
+	s.suspects = append(s.suspects, suspect{explain, s.FailedSince(Mark{})})
+}
+
+// blameSuspects returns the error that ends a scenario, given the one that it would end with.
+func (s *Session) blameSuspects(err error) error {
+	located, _ := errors.AsType[*locatedError](err)
+	for _, suspect := range s.suspects {
+		switch {
+		case located != nil && (located.cause.Kind == fault.Failed || located.cause.Kind == fault.AppDown):
+			if mistake := suspect.explain(Blamed{located.cause.Kind, located.cause.Code, located.failure.Row, located.app}); mistake != nil {
+				cause := fault.New(fault.Scenario, "%s; the app is not blamed, because %w", located.failure.Message, mistake)
+				located.cause, located.failure.Message = cause, cause.Error()
+				return located
+			}
+		case err == nil && !suspect.failedBefore && s.FailedSince(Mark{}):
+			if mistake := suspect.explain(Blamed{Kind: fault.Failed}); mistake != nil {
+				return s.Classify(fault.New(fault.Scenario, "a check failed; the app is not blamed, because %w", mistake))
+			}
 		}
 	}
 	return err

@@ -58,6 +58,7 @@ type Session struct {
 	state       []stateEntry
 	// beforeClose holds the functions given to Apps.BeforeClose.
 	beforeClose []func()
+	suspects    []suspect
 	flow        flowState
 	evidence    evidence
 	popups      []*popup

@@ -52,7 +52,8 @@ func shellBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "shell.start", Effect: decl.Acts, Params: command, Returns: processType,
-			Doc:     "Starts a command in the background, such as a server. It is ended with the scenario, and its own end fails nothing.",
+			Doc: "Starts a command in the background, such as a server. It is ended with the scenario, and its own end fails nothing. " +
+				"A crash or an exit code other than 0 that nothing looked at gives a warning.",
 			Example: "server = shell.start(\"echo listening; sleep 60\")\neventually(lambda: \"listening\" in server.output())",
 		},
 		Run: startCommand,
@@ -65,6 +66,9 @@ func shellBuiltins() []engine.Builtin {
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			result, err := runWithDeadline(c, "still running", jobOf(c).Result)
+			if err == nil {
+				processOf(c).awaited = true
+			}
 			return finishCommand(c, result, err, false)
 		},
 	}, {
@@ -76,6 +80,9 @@ func shellBuiltins() []engine.Builtin {
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			alive := starlark.Bool(jobOf(c).Alive())
+			if !alive {
+				processOf(c).endExpected = true
+			}
 			c.Row.Result = alive.String()
 			return alive, nil
 		},
@@ -88,7 +95,7 @@ func shellBuiltins() []engine.Builtin {
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			output := jobOf(c).Output()
-			c.Row.Result = lastLines(c, output)
+			c.Row.Result = lastLines(c.Env(), output)
 			return starlark.String(output), nil
 		},
 	}, {
@@ -99,6 +106,7 @@ func shellBuiltins() []engine.Builtin {
 			Example:    "job = shell.start(\"sleep 60\")\njob.close()\nexpect(not job.alive())",
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
+			processOf(c).expectEnd()
 			jobOf(c).End(proc.Grace)
 			return nil, nil
 		},
@@ -143,6 +151,7 @@ func runCommand(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	c.Sent = true
+	expectKills(c, command)
 	result, err := runWithDeadline(c, "killed: it was still running", func(ctx context.Context) (shell.Result, error) {
 		return runnerOf(c).Run(ctx, command)
 	})
@@ -152,12 +161,18 @@ func runCommand(c *engine.Call) (starlark.Value, error) {
 // finishCommand describes a command's result in the row, or in the failure. If check is set, a non-zero exit code is a
 // failure.
 func finishCommand(c *engine.Call, result shell.Result, err error, check bool) (starlark.Value, error) {
+	if result.NotStarted != "" && check {
+		return nil, notStartedError(c, result.NotStarted, lastLines(c.Env(), result.Stderr))
+	}
+	if result.NotStarted != "" {
+		suspectUncheckedCommand(c, result.NotStarted, result.Stderr)
+	}
 	if err == nil && check && result.Code != 0 {
 		failed := fault.New(fault.Failed, "the command %s", result.Status)
 		failed.Wanted, err = "exit code 0", failed
 	}
 	if failed, ok := errors.AsType[*fault.Error](err); ok && failed.Kind == fault.Failed && c.Context().Err() == nil {
-		failed.Seen = cmp.Or(lastLines(c, result.Stderr), lastLines(c, result.Stdout), "no output")
+		failed.Seen = cmp.Or(lastLines(c.Env(), result.Stderr), lastLines(c.Env(), result.Stdout), "no output")
 	}
 	if err != nil {
 		return nil, err
@@ -170,9 +185,9 @@ func finishCommand(c *engine.Call, result shell.Result, err error, check bool) (
 }
 
 // lastLines returns the last lines of a command's output, redacted. They usually hold the cause of a failure.
-func lastLines(c *engine.Call, output string) string {
+func lastLines(env engine.Env, output string) string {
 	const maxLines, maxLineLength, maxRead = 8, 300, 32 << 10
-	lines := strings.Split(strings.TrimSpace(c.Env().Redactor().Tail(output, maxRead)), "\n")
+	lines := strings.Split(strings.TrimSpace(env.Redactor().Tail(output, maxRead)), "\n")
 	lines = lines[max(0, len(lines)-maxLines):]
 	for i, line := range lines {
 		lines[i] = report.Shorten(line, maxLineLength)
@@ -180,11 +195,18 @@ func lastLines(c *engine.Call, output string) string {
 	return strings.Join(lines, "\n")
 }
 
+// lastLine returns the last of lastLines, or says that there is none.
+func lastLine(env engine.Env, output string) string {
+	lines := lastLines(env, output)
+	return cmp.Or(lines[strings.LastIndexByte(lines, '\n')+1:], "it printed no error")
+}
+
 func startCommand(c *engine.Call) (starlark.Value, error) {
 	command, err := commandOf(c)
 	if err != nil {
 		return nil, err
 	}
+	expectKills(c, command)
 	job, err := runnerOf(c).Start(command)
 	if err != nil {
 		return nil, err
@@ -192,6 +214,7 @@ func startCommand(c *engine.Call) (starlark.Value, error) {
 	c.Sent, c.Row.Result = true, fmt.Sprintf("started as pid %d", job.PID())
 	logName := fmt.Sprintf("shell-%d", c.Row.N)
 	started := &process{job: job, env: c.Env(), record: c.Record(), action: c.Row.Action, logName: logName}
+	watchEnd(c, started)
 	return engine.State[*process]{Label: logName}.Ensure(c, func() *process { return started }), nil
 }
 
@@ -202,6 +225,8 @@ type process struct {
 	record engine.Record
 	// action and logName are the title and the file name of its log in the record.
 	action, logName string
+	// awaited is set once the scenario has read its exit code, and endExpected if the scenario ended it or saw that it had ended.
+	awaited, endExpected bool
 }
 
 // Close saves the end of the command's output in the record.
@@ -210,7 +235,8 @@ func (p *process) Close() error {
 	return nil
 }
 
-func jobOf(c *engine.Call) *shell.Job { return c.Receiver.(*process).job }
+func processOf(c *engine.Call) *process { return c.Receiver.(*process) }
+func jobOf(c *engine.Call) *shell.Job   { return processOf(c).job }
 
 func (p *process) String() string        { return fmt.Sprintf("<process %d>", p.job.PID()) }
 func (p *process) Type() string          { return processType.Name }

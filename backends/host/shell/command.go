@@ -34,6 +34,8 @@ func Line(line string) []string { return []string{"/bin/sh", "-c", line} }
 type Result struct {
 	proc.Status
 	Stdout, Stderr string
+	// NotStarted is what the function of that name says about the command.
+	NotStarted string
 }
 
 // Runner starts a scenario's commands. Closing it ends those that are still running.
@@ -42,7 +44,10 @@ type Runner struct {
 }
 
 // Job is a command that was started.
-type Job struct{ *proc.Process }
+type Job struct {
+	*proc.Process
+	argv []string
+}
 
 // Start starts a command in the background.
 func (r *Runner) Start(command Command) (*Job, error) {
@@ -54,7 +59,7 @@ func (r *Runner) Start(command Command) (*Job, error) {
 	if err != nil {
 		return nil, fault.New(fault.Scenario, "cannot start the command: %w%s", err, startAdvice(command, err))
 	}
-	job := &Job{process}
+	job := &Job{process, command.Argv}
 	r.jobs = append(r.jobs, job)
 	return job, nil
 }
@@ -121,7 +126,21 @@ func (j *Job) Result(ctx context.Context) (Result, error) {
 		return Result{}, fault.New(fault.Scenario,
 			"the command printed more than %s: send its output to a file, or through a filter", mebibytes(MaxOutput))
 	}
-	return Result{j.Status(), j.Stdout(), j.Stderr()}, nil
+	return Result{j.Status(), j.Stdout(), j.Stderr(), j.NotStarted()}, nil
+}
+
+// NotStarted is the function of that name, for a job that has ended.
+func (j *Job) NotStarted() string { return NotStarted(j.argv, j.Status().Code, j.Stderr()) }
+
+// HasEnded reports whether the job has ended. It waits a moment for one that is exiting or dumping core.
+func (j *Job) HasEnded() bool {
+	if info, found := proc.Inspect(j.PID()); j.Alive() && (!found || info.Dead || info.Dying) {
+		select {
+		case <-j.Done():
+		case <-time.After(proc.Grace):
+		}
+	}
+	return !j.Alive()
 }
 
 func mebibytes(n int64) string { return fmt.Sprintf("%d MiB", n>>20) }
