@@ -45,6 +45,9 @@ func (a *App) MarkClosed() { a.closed.Store(true) }
 // MarkAwaited records that the scenario has waited for the app to exit. A crash is still a failure.
 func (a *App) MarkAwaited() { a.awaited.Store(true) }
 
+// Awaited reports whether the scenario has waited for the app to exit, and so has seen how it ended.
+func (a *App) Awaited() bool { return a.awaited.Load() }
+
 // ExpectWindow records that the scenario has expected a window or acted in it. Such a
 // window does not fail the run, even if it is an error dialog.
 func (a *App) ExpectWindow(window uint32) { a.expectedWindows[window] = true }

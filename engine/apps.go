@@ -25,7 +25,14 @@ func (v Apps) BeforeClose(fn func()) {
 }
 
 // Add makes an app the current one, watches for its exit, and releases it when the session ends.
+// An app that the scenario already holds is not added twice, so that all its handles agree on how it may end.
 func (v Apps) Add(app ui.App, player string) *App {
+	for _, held := range v.All() {
+		if held.App == app && !held.closed.Load() {
+			v.Use(held)
+			return held
+		}
+	}
 	s, added := v.call.session, v.call.addApp(app, player)
 	go func() {
 		<-app.Ended()

@@ -24,6 +24,7 @@ type Desktop struct {
 	host    *program.Host
 	bus     *atspi.Bus // nil when there is none
 	busErr  error
+	apps    map[*program.Program]*App
 	changed ui.Signal
 	lost    chan struct{}
 	stop    context.CancelFunc
@@ -32,7 +33,7 @@ type Desktop struct {
 // New connects to a desktop's accessibility bus. Without a bus, apps can still be
 // launched, typed into and clicked. The caller keeps ownership of base.
 func New(ctx context.Context, base *desktop.Desktop) (*Desktop, error) {
-	d := &Desktop{base: base, host: program.NewHost(base.Display, base.Env()), lost: make(chan struct{})}
+	d := &Desktop{base: base, host: program.NewHost(base.Display, base.Env()), apps: map[*program.Program]*App{}, lost: make(chan struct{})}
 	d.bus, d.busErr = atspi.Connect(ctx, atspi.Addresses{Session: base.SessionBus(), Direct: base.AccessibilityBus()})
 	if d.busErr != nil && ctx.Err() != nil {
 		return nil, fmt.Errorf("connecting to the accessibility bus: %w", context.Cause(ctx))
@@ -113,7 +114,8 @@ func (d *Desktop) Launch(ctx context.Context, spec Launch) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newApp(d, started, spec.App), nil
+	d.apps[started] = newApp(d, started, spec.App)
+	return d.apps[started], nil
 }
 
 // Attach describes a running app. Every field that is set must match.
@@ -123,7 +125,7 @@ type Attach struct {
 	PID    int
 }
 
-// Attach makes one attempt to find a running app.
+// Attach makes one attempt to find a running app. For a program that already has an App, it returns that App.
 func (d *Desktop) Attach(ctx context.Context, want Attach) (*App, error) {
 	query := program.Query{Window: want.Window, Wanted: want.String()}
 	if want.App != nil {
@@ -138,7 +140,10 @@ func (d *Desktop) Attach(ctx context.Context, want Attach) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newApp(d, found, nil), nil
+	if d.apps[found] == nil {
+		d.apps[found] = newApp(d, found, nil)
+	}
+	return d.apps[found], nil
 }
 
 func (a Attach) String() string {

@@ -56,6 +56,8 @@ type Exit struct {
 	// Normal is set for an end that is normal even if the scenario did not ask
 	// for it, such as a pop-up closing itself.
 	Normal bool
+	// Unclean says how an app that was asked to close ended badly without a crash, such as "exited with code 3".
+	Unclean string
 	// Code is nil when it cannot be known, as for an attached app.
 	Code           *int
 	Stdout, Stderr string

@@ -13,6 +13,7 @@ import (
 	"kasmstar/engine/decl"
 	"kasmstar/report"
 	"kasmstar/starlib/kit"
+	"kasmstar/starlib/resources"
 )
 
 // appHandle is the value that launch, attach and browse return.
@@ -111,23 +112,42 @@ func Close(c *engine.Call, app *engine.App) (starlark.Value, error) {
 	if err := c.Apps().CheckHealth(app); err != nil {
 		return nil, err
 	}
-	app.MarkClosed()
+	for _, closing := range resources.EndingWith(c, app) {
+		closing.MarkClosed()
+	}
 	if c.Row.Result = "closed"; !app.Alive() {
 		c.Row.Result = "it had already ended"
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), c.Timeout()+c.Env().Config().Timing.Hang)
 	defer cancel()
-	if err := app.Close(ctx); err != nil || app.Alive() || app.Program == nil {
+	if err := app.Close(ctx); err != nil || app.Alive() {
 		return nil, err
 	}
 	// Crash is never set for a signal that kasmstar sent.
-	if crash := app.Exit().Crash; crash != "" {
-		failure := fault.Down(fault.Crashed, "%s crashed when it was asked to close: %s", app.Name(), crash)
+	switch exit := app.Exit(); {
+	case exit.Crash != "" && app.Program != nil:
+		failure := fault.Down(fault.Crashed, "%s crashed when it was asked to close: %s", app.Name(), exit.Crash)
 		failure.Seen = engine.OutputTail(app.Output())
 		return nil, failure
+	case exit.Crash != "":
+		warnOfUncleanClose(c, app, "crashed ("+exit.Crash+")")
+	case exit.Unclean != "":
+		warnOfUncleanClose(c, app, exit.Unclean)
 	}
 	return nil, nil
+}
+
+// warnOfUncleanClose warns at the end of the scenario, unless a later app.wait has looked at the exit.
+func warnOfUncleanClose(c *engine.Call, app *engine.App, how string) {
+	c.Row.Result = "closed: it " + how
+	origin, record := c.Origin(), c.Record()
+	c.Apps().BeforeClose(func() {
+		if !app.Awaited() {
+			record.Warn(origin, report.UncleanExit, fmt.Sprintf("%s %s when it was asked to close", app.Name(), how),
+				"expect_equal(app.wait().code, 0) after app.close(), or the code that the app is meant to give")
+		}
+	})
 }
 
 func waitForExit(c *engine.Call, app *engine.App) (starlark.Value, error) {
@@ -141,7 +161,9 @@ func waitForExit(c *engine.Call, app *engine.App) (starlark.Value, error) {
 	if app.Alive() {
 		return nil, fault.New(fault.Failed, "%s is still running after %s", app.Name(), c.Timeout())
 	}
-	app.MarkAwaited()
+	for _, ended := range resources.EndingWith(c, app) {
+		ended.MarkAwaited()
+	}
 	exit := app.Exit()
 	var code starlark.Value = starlark.None
 	if exit.Code != nil {

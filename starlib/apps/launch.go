@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/mattn/go-shellwords"
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
+	"kasmstar/backends/host/shell"
 	"kasmstar/backends/native"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
@@ -40,7 +42,8 @@ func launchBuiltins() []engine.Builtin {
 		}},
 		engine.Builtin{Timeout: kit.LaunchTimeout, Run: attach, Signature: decl.Signature{
 			Name: "attach", Effect: decl.Acts, Offer: decl.Offered, Returns: HandleType,
-			Doc: "Waits for an app that is already running, and makes it the current app. It is left running at the end.",
+			Doc: "Waits for an app that is already running, and makes it the current app. It is left running at the end, " +
+				"unless the scenario launched it.",
 			Params: []decl.Param{
 				kit.Optional("app", kit.NameType, starlark.None, "Its name on the accessibility bus."),
 				kit.OptionalKeyword("window", kit.NameType, "A glob of a window's title."),
@@ -118,34 +121,74 @@ func launch(c *engine.Call) (starlark.Value, error) {
 func awaitWindow(c *engine.Call, started *native.App, record *report.Launch) (*engine.App, error) {
 	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
 	defer cancel()
+	stalls := c.Apps().WatchStalls(started, c.Timeout())
+	defer stalls.Stop()
 	window, err := started.AwaitWindow(ctx)
 	if err == nil {
 		c.Row.Result = fmt.Sprintf("pid %d shows %q", started.PID(), window.Title)
 		c.Record().Event(report.Probes{Window: fmt.Sprintf("%q appeared, %dx%d", window.Title, window.Rect.W, window.Rect.H)})
 		return c.Apps().Add(started, c.Text("player")), nil
 	}
-
-	timedOut := errors.Is(err, context.DeadlineExceeded) && c.Context().Err() == nil
-	if timedOut {
+	if errors.Is(err, context.DeadlineExceeded) && c.Context().Err() == nil {
 		err = fault.Down(fault.NotLaunched, "%s showed no window%s in %s", started.Name(), titleSuffix(c), c.Timeout())
-	}
-	record.WindowMissed, record.MissedReason = true, err.Error()
-	c.Record().Event(report.Probes{Window: err.Error()})
-	if c.Text("on_missing_window") == "continue" && fault.Is(err, fault.AppDown) {
-		c.Row.Result = "going on: " + err.Error()
-		return c.Apps().Add(started, c.Text("player")), nil
-	}
-	c.Apps().AddFailed(started, c.Text("player"))
-	failure := fault.Of(err)
-	if failure.Seen = engine.OutputTail(started.Output()); timedOut {
 		others, _ := resources.DesktopWindows(c)
 		for _, other := range others {
-			failure.Near = append(failure.Near, fmt.Sprintf("window %q", other.Title))
+			fault.Of(err).Near = append(fault.Of(err).Near, fmt.Sprintf("window %q", other.Title))
 		}
-	} else {
+	} else if c.Text("on_missing_window") != "continue" {
 		c.Record().Event(report.Probes{Process: err.Error()})
 	}
+	return handleMissingWindow(c, started, record, stalls, fault.Of(err))
+}
+
+// handleMissingWindow applies on_missing_window= to a launch that has failed to show its window or its page.
+func handleMissingWindow(
+	c *engine.Call, started *native.App, record *report.Launch, stalls *engine.StallWatch, failure *fault.Error,
+) (*engine.App, error) {
+	record.WindowMissed, record.MissedReason = true, failure.Error()
+	c.Record().Event(report.Probes{Window: failure.Error()})
+	if c.Text("on_missing_window") == "continue" && failure.Kind == fault.AppDown {
+		c.Row.Result = "going on: " + failure.Error()
+		app, argv := c.Apps().Add(started, c.Text("player")), record.Cmd
+		c.Apps().Suspect(func(blamed engine.Blamed) error {
+			if blamed.Code != fault.Exited || app.Awaited() {
+				return nil
+			}
+			return missingCommand(argv, started)
+		})
+		return app, nil
+	}
+	c.Apps().AddFailed(started, c.Text("player"))
+	if missing := missingCommand(record.Cmd, started); missing != nil {
+		failure = fault.New(fault.Scenario, "%w", missing)
+	} else if overload := stalls.Overload(started, false); overload != nil && failure.Kind == fault.AppDown && !hasEnded(started) {
+		failure = fault.New(fault.Environment, "%w, but %w", failure.Err, overload.Err)
+	}
+	if output := engine.OutputTail(started.Output()); failure.Seen != output {
+		failure.Seen = strings.TrimSpace(failure.Seen + "\n" + output)
+	}
 	return nil, failure
+}
+
+// missingCommand returns an error if the launch ran a shell that could not start its command. An app's own start script is
+// part of the app, and does not count.
+func missingCommand(argv []string, started *native.App) error {
+	if !shell.IsShell(argv) || !hasEnded(started) || started.Exit().Code == nil {
+		return nil
+	}
+	if why := shell.NotStarted(argv, *started.Exit().Code, started.Exit().Stderr); why != "" {
+		return fmt.Errorf("the command that %s was to launch %s", argv[0], why)
+	}
+	return nil
+}
+
+func hasEnded(started *native.App) bool {
+	select {
+	case <-started.Ended():
+		return true
+	default:
+		return false
+	}
 }
 
 // titleSuffix returns a message suffix that names the call's window=, or "" if it has none.
@@ -183,6 +226,7 @@ func attach(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	app := c.Apps().Add(found, c.Text("player"))
+	host.LeaveEndToApp(c, app.PID())
 	c.Row.Result = fmt.Sprintf("attached to %s, pid %d", app.Name(), app.PID())
 	c.Record().Event(report.Probes{Process: c.Row.Result})
 	if windows, _ := engine.Ask(c, app, app.Windows); len(windows) > 0 {

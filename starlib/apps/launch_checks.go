@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"kasmstar/backends/native"
-	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/report"
 	"kasmstar/starlib/resources"
@@ -50,6 +49,28 @@ func probeAccessibility(c *engine.Call, app *engine.App, nativeApp *native.App) 
 
 // handleErrorDialogs applies on_error_dialog= to the error dialogs that are open after a launch.
 func handleErrorDialogs(c *engine.Call, app *engine.App, started *native.App, record *report.Launch) error {
+	dismissed, err := answerErrorDialogs(c, app, started, record, func(uint32) {})
+	if !dismissed {
+		return err
+	}
+	c.Row.Result += dismissedNote
+	// The dialog may have appeared before the app's main window.
+	return c.Wait(engine.Goal{Wanted: "a window after the error dialog", Look: func() error {
+		if !app.Alive() {
+			return app.ExitError()
+		}
+		windows, err := engine.Ask(c, app, app.Windows)
+		if err == nil && len(windows) == 0 {
+			return engine.Unmet("no window")
+		}
+		return err
+	}})
+}
+
+const dismissedNote = "; dismissed an error dialog"
+
+// answerErrorDialogs fails on the open error dialogs, dismisses them, or passes them to keep. It reports whether it dismissed any.
+func answerErrorDialogs(c *engine.Call, app *engine.App, started *native.App, record *report.Launch, keep func(window uint32)) (bool, error) {
 	var dismissed []uint32
 	err := c.Wait(engine.Goal{Wanted: "the error dialog to close", Look: func() error {
 		dialogs, err := engine.Ask(c, app, app.ErrorDialogs)
@@ -68,6 +89,7 @@ func handleErrorDialogs(c *engine.Call, app *engine.App, started *native.App, re
 		case "continue":
 			for _, open := range dialogs {
 				app.ExpectWindow(open.ID)
+				keep(open.ID)
 			}
 			return nil
 		}
@@ -80,19 +102,8 @@ func handleErrorDialogs(c *engine.Call, app *engine.App, started *native.App, re
 		return engine.Unmet("%q is still up", dialog.Title)
 	}})
 	if err != nil || len(dismissed) == 0 {
-		return err
+		return false, err
 	}
 	record.ErrorDialogCleared = true
-	c.Row.Result += "; dismissed an error dialog"
-	// The dialog may have appeared before the app's main window.
-	return c.Wait(engine.Goal{Wanted: "a window after the error dialog", Look: func() error {
-		if !app.Alive() {
-			return app.ExitError()
-		}
-		var windows []ui.Window
-		if windows, err = engine.Ask(c, app, app.Windows); err == nil && len(windows) == 0 {
-			return engine.Unmet("no window")
-		}
-		return err
-	}})
+	return true, nil
 }

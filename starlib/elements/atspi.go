@@ -198,7 +198,7 @@ func atspiTree(c *engine.Call) (starlark.Value, error) {
 // in a page and on pixel matches.
 func recordNativeClick(c *engine.Call, target ui.Locator, spot ui.Spot, err error) {
 	app := c.Apps().Current()
-	if app == nil || target.Subject().Kind.IsPixelLink() || app.Page != nil && c.Row.Backend == report.Backend(app.Page.Protocol()) {
+	if app == nil || target.Subject().Kind.IsPixelLink() || app.Page != nil && !inNativeDialog(app, spot) {
 		return
 	}
 	action := newATSPIAction(c, target, spot, err)
@@ -206,6 +206,14 @@ func recordNativeClick(c *engine.Call, target ui.Locator, spot ui.Spot, err erro
 		action.Method, action.X, action.Y = "click-extents", &spot.X, &spot.Y
 	}
 	c.Record().Event(action)
+}
+
+// inNativeDialog reports whether a click for a page was meant for a native dialog of its browser.
+func inNativeDialog(app *engine.App, spot ui.Spot) bool {
+	if spot.Element != nil {
+		return spot.Element.WindowID != 0
+	}
+	return app.Mechanisms().Read != app.Page.Protocol()
 }
 
 // requestedName returns the plain text that a one-link target searches for. For any other target it returns the locator's

@@ -29,8 +29,10 @@ type Browser struct {
 	*cdp.Browser
 	// desktop is the desktop that shows its windows. It is nil for a headless browser, and for one attached with --cdp.
 	desktop *headed.Desktop
-	// launched is set for a program that the scenario started with launch. browse opens no tabs in it.
-	launched bool
+	// launched is the program, if the scenario started it with launch. browse opens no tabs in it.
+	launched ui.App
+	// handle is the app that launch returned for it.
+	handle *engine.App
 	// player is the player who launched it.
 	player string
 }
@@ -71,7 +73,7 @@ func SetRules(c *engine.Call, change func(*cdp.Rules)) error {
 func BrowserFor(c *engine.Call, headless *bool) (*Browser, error) {
 	set, settings := browserSetOf(c), c.Env().Config()
 	for _, b := range set.opened {
-		if !b.launched && (headless == nil || settings.Runner.CDP != "" || *headless == (b.desktop == nil)) {
+		if b.launched == nil && b.Connected() && (headless == nil || settings.Runner.CDP != "" || *headless == (b.desktop == nil)) {
 			return b, nil
 		}
 	}
@@ -101,12 +103,12 @@ func BrowserFor(c *engine.Call, headless *bool) (*Browser, error) {
 }
 
 // ConnectLaunched connects to the DevTools address of a program that a player launched.
-func ConnectLaunched(c *engine.Call, player, address string, owns func(pid int) bool) (*Browser, error) {
+func ConnectLaunched(c *engine.Call, player, address string, program *native.App) (*Browser, error) {
 	opened, err := desktopFor(c, player)
 	if err != nil {
 		return nil, err
 	}
-	b := &Browser{launched: true, player: player, desktop: newHeadedDesktop(c, opened, owns)}
+	b := &Browser{launched: program, player: player, desktop: newHeadedDesktop(c, opened, program.Owns)}
 	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) {
 		return cdp.Attach(ctx, address, c.Env().Config().Transport.CDPAllowRemote)
 	})
@@ -141,7 +143,7 @@ func connectBrowser(c *engine.Call, b *Browser, connect func(context.Context) (*
 	c.Record().Event(report.Connection{Backend: report.ViaCDP, Connected: true, Detail: b.Product(), AtMS: c.Record().ElapsedMS()})
 	if b.PID() != 0 {
 		c.Record().Event(report.Probes{Process: fmt.Sprintf("%s started as pid %d", b.Product(), b.PID())})
-	} else if !b.launched {
+	} else if b.launched == nil {
 		c.Record().Event(report.Probes{Process: fmt.Sprintf("attached to %s at %s", b.Product(), b.Endpoint())})
 	}
 	c.ResetTimeout(c.Timeout())

@@ -74,8 +74,11 @@ func desktopFor(c *engine.Call, player string) (*playerDesktop, error) {
 
 // existingDesktop returns the current app's desktop, or else the default player's. It does not open one.
 func existingDesktop(c *engine.Call) (*playerDesktop, bool) {
-	if app := c.Apps().Current(); app != nil && !app.CapturesAppOnly {
-		return desktopState(app.Player).Get(c)
+	if app := c.Apps().Current(); app != nil {
+		// A player's page is on that player's desktop only if launch started it. browse shows every page on the default one.
+		if opened, ok := desktopState(app.Player).Get(c); ok && opened.Display == app.Display {
+			return opened, true
+		}
 	}
 	return desktopState("").Get(c)
 }

@@ -50,6 +50,10 @@ func CurrentBrowser(c *engine.Call) (*Browser, string, error) {
 				c.Row.Player = app.Player
 				return b, tab.Player(), nil
 			}
+			if app != nil && app.App == b.launched { // it had no page when launch returned
+				c.Row.Player = app.Player
+				return b, "", nil
+			}
 		}
 	}
 	b, err := BrowserFor(c, nil)
@@ -65,15 +69,35 @@ func (b *Browser) UseTab(c *engine.Call, tab *cdp.Tab) *engine.App {
 		}
 	}
 	var page ui.App = tab
-	if b.desktop != nil {
+	if b.launched != nil {
+		page = headed.NewProgramTab(headed.New(tab, *b.desktop), b.launched)
+	} else if b.desktop != nil {
 		page = headed.New(tab, *b.desktop)
 	}
 	return registerTab(c, c.Apps().Add(page, cmp.Or(b.player, tab.Player())), tab)
 }
 
 // AddLaunched adds a launched program as an app that is driven through its tab.
-func (b *Browser) AddLaunched(c *engine.Call, tab *cdp.Tab, process ui.App) *engine.App {
-	return registerTab(c, c.Apps().Add(headed.NewProgram(headed.New(tab, *b.desktop), process), b.player), tab)
+func (b *Browser) AddLaunched(c *engine.Call, tab *cdp.Tab) *engine.App {
+	b.handle = c.Apps().Add(headed.NewProgram(headed.New(tab, *b.desktop), b.launched), b.player)
+	return registerTab(c, b.handle, tab)
+}
+
+// EndingWith lists an app and the others that end when it does. If the app is a whole browser, those are the browser's
+// pages, and the same browser as a native app.
+func EndingWith(c *engine.Call, app *engine.App) []*engine.App {
+	apps := []*engine.App{app}
+	isLaunched := slices.ContainsFunc(browserSetOf(c).opened, func(b *Browser) bool { return b.handle == app })
+	if app.Program == nil && !isLaunched || app.PID() == 0 {
+		return apps
+	}
+	for _, other := range c.Apps().All() {
+		// Two native apps may share a process, and then each ends with its own windows.
+		if other != app && other.PID() == app.PID() && (app.Page != nil || other.Page != nil) {
+			apps = append(apps, other)
+		}
+	}
+	return apps
 }
 
 // AddFailedTab adds a tab whose page did not load, so that its console is recorded and the tab is released at the end.
@@ -104,9 +128,23 @@ func SwitchTab(c *engine.Call, wanted string, matches func(cdp.TabInfo) bool, st
 
 // AwaitTab waits for a matching tab of a player, and connects to it. wanted describes the tab in a failure. If several
 // match, the current tab is left out. If several remain, AwaitTab takes the first, or keeps waiting if strict is set.
-func (b *Browser) AwaitTab(c *engine.Call, player, wanted string, matches func(cdp.TabInfo) bool, strict bool) (tab *cdp.Tab, err error) {
+func (b *Browser) AwaitTab(c *engine.Call, player, wanted string, matches func(cdp.TabInfo) bool, strict bool) (*cdp.Tab, error) {
+	return b.awaitTab(c, player, wanted, func() error { return nil }, matches, strict)
+}
+
+// AwaitFirstTab is AwaitTab for a launched program. It calls before ahead of each look, and stops on its error.
+func (b *Browser) AwaitFirstTab(c *engine.Call, wanted string, before func() error, matches func(cdp.TabInfo) bool) (*cdp.Tab, error) {
+	return b.awaitTab(c, "", wanted, before, matches, false)
+}
+
+func (b *Browser) awaitTab(
+	c *engine.Call, player, wanted string, before func() error, matches func(cdp.TabInfo) bool, strict bool,
+) (tab *cdp.Tab, err error) {
 	// No event announces a change of title.
 	err = c.Wait(engine.Goal{Wanted: wanted, Changed: b.Changed, FastPoll: true, Look: func() error {
+		if err := before(); err != nil {
+			return err
+		}
 		ctx, cancel := kit.CallContext(c)
 		defer cancel()
 		all, err := b.Tabs(ctx, player)

@@ -17,10 +17,14 @@ const closeTimeout = 3 * time.Second
 // Close ends the program as a user would, by closing its windows. A program that keeps
 // running, or opens a dialog, gets SIGTERM and then SIGKILL. If another program shares
 // the process, only this program's windows are closed.
-func (p *Program) Close(ctx context.Context) error {
+//
+// A program that keeps running may be asking a question, or be meant to run without a window.
+// Its Exit is unclean only if isHung, which may be nil, says so.
+func (p *Program) Close(ctx context.Context, isHung func(context.Context) bool) error {
 	p.closing.Store(true)
 	_, _, foreign := p.identity()
 	shared := foreign || p.host.sharesProcess(p)
+	began := time.Now()
 	allClosed := p.closeWindows(ctx, shared)
 	if shared && !isClosed(p.ended) {
 		if !allClosed {
@@ -29,6 +33,7 @@ func (p *Program) Close(ctx context.Context) error {
 		p.finish(p.leaderStatus(), false)
 		return nil
 	}
+	p.hung.Store(!allClosed && time.Since(began) >= closeTimeout && isHung != nil && isHung(ctx))
 	p.terminate()
 	return nil
 }
@@ -54,6 +59,9 @@ func (p *Program) closeWindows(ctx context.Context, windowsSuffice bool) bool {
 				return false // a new window, such as a prompt to save
 			}
 			asked = append(asked, w.ID)
+			if !w.Closable {
+				p.disconnected.Store(true)
+			}
 			// Close the topmost first, one at a time: a window under a modal dialog ignores the request.
 			if p.host.display.CloseWindow(ctx, w.ID) == nil && len(windows) > 1 {
 				_ = p.host.display.Ping(ctx, w.ID) // the select below handles a timeout
@@ -67,6 +75,25 @@ func (p *Program) closeWindows(ctx context.Context, windowsSuffice bool) bool {
 			return false
 		}
 	}
+}
+
+// describeUncleanClose returns ui.Exit.Unclean for a program that has ended with a status, which may be nil.
+func (p *Program) describeUncleanClose(status *proc.Status) string {
+	switch {
+	case p.hung.Load():
+		return fmt.Sprintf("hung for %s and had to be killed", closeTimeout)
+	case status == nil || !p.closing.Load() || p.terminating.Load() || p.disconnected.Load():
+		return ""
+	case status.Code == 0 || status.AskedToEnd() || p.isCancelledDialog(*status):
+		return ""
+	}
+	return status.String()
+}
+
+// isCancelledDialog reports whether an exit is the answer of a program that is only a dialog, such as zenity or kdialog.
+func (p *Program) isCancelledDialog(status proc.Status) bool {
+	window, _, _ := p.identity()
+	return status.Code == 1 && window != nil && window.Type == "dialog"
 }
 
 // terminate ends the program's processes, and marks the program as ended.

@@ -79,7 +79,9 @@ func (p *Program) awaitSuccessor(main *owner, status *proc.Status, leaderCounts 
 		if status != nil && status.Code != 0 && outcome.Code == 0 {
 			outcome = status // the wrapper hid the failure
 		}
-		clean := cmp.Or(outcome, &proc.Status{}).Code == 0 && !p.closing.Load()
+		// A start script may show a dialog with a tool such as zenity, and then go on to the app.
+		scriptGoesOn := leaderStatus == nil && status != nil && p.isCancelledDialog(*status)
+		clean := (cmp.Or(outcome, &proc.Status{}).Code == 0 || scriptGoesOn) && !p.closing.Load()
 		if main.wasRelaunched(p.leader.InFamily) {
 			p.finish(outcome, true)
 			return false
@@ -88,10 +90,10 @@ func (p *Program) awaitSuccessor(main *owner, status *proc.Status, leaderCounts 
 			return true
 		}
 
-		successor := clean && waited < handOverTimeout && slices.ContainsFunc(p.leader.Family(), func(pid int) bool {
+		successor := clean && waited < handOverTimeout && (scriptGoesOn || slices.ContainsFunc(p.leader.Family(), func(pid int) bool {
 			info, ok := proc.Inspect(pid)
 			return ok && info.StartTime > main.info.StartTime && info.Age()-waited < maxSuccessorAge
-		})
+		}))
 		wrapper := leaderCounts && leaderStatus == nil && waited < wrapperTimeout
 		if !successor && !wrapper || !p.awaitNextPoll() {
 			p.finish(outcome, false)

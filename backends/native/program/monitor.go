@@ -194,7 +194,7 @@ func (p *Program) leaderStatus() *proc.Status {
 // finish records how the program ended. The status is nil when it is unknown.
 func (p *Program) finish(status *proc.Status, restarted bool) {
 	p.endOnce.Do(func() {
-		exit := ui.Exit{Restarted: restarted && !p.closing.Load()}
+		exit := ui.Exit{Restarted: restarted && !p.closing.Load(), Unclean: p.describeUncleanClose(status)}
 		if status != nil && status.Signal != 0 && !p.terminating.Load() {
 			exit.Crash = proc.SignalName(status.Signal)
 		}

@@ -31,6 +31,8 @@ type Program struct {
 	// terminating is set once terminate has begun. From then on, death by a signal is not a crash.
 	terminating atomic.Bool
 	closing     atomic.Bool
+	// hung is set if it stopped answering when it was asked to close, and disconnected if that request cut it off the display.
+	hung, disconnected atomic.Bool
 
 	// monitorCtx is cancelled when the program has ended or has been released.
 	monitorCtx     context.Context

@@ -171,7 +171,7 @@ func TestLaunch(t *testing.T) {
 		if f.titles(first) != "One" || f.titles(second) != "Two" || first.PID() != second.PID() || second.HasEnded(f.ctx) {
 			t.Errorf("got the windows %q and %q", f.titles(first), f.titles(second))
 		}
-		f.must(second.Close(f.ctx))
+		f.must(second.Close(f.ctx, nil))
 		if f.awaitExit(second) != "code 0" || first.HasEnded(f.ctx) || f.titles(first) != "One" {
 			t.Errorf("the second ended with %q, and the first has %q", f.awaitExit(second), f.titles(first))
 		}
@@ -193,7 +193,7 @@ func TestClose(t *testing.T) {
 		f := newFixture(t, d)
 		p := f.start("exec " + app + " A " + flag)
 		f.awaitWindow(p)
-		f.must(p.Close(f.ctx))
+		f.must(p.Close(f.ctx, nil))
 		if got := f.awaitExit(p); got != want {
 			t.Errorf("with %q got %q, want %q", flag, got, want)
 		}
@@ -230,7 +230,7 @@ func TestAttach(t *testing.T) {
 	if got := f.awaitExit(second); got != "code none restarted" {
 		t.Errorf("under a supervisor, got %q", got)
 	}
-	f.must(first.Close(f.ctx))
+	f.must(first.Close(f.ctx, nil))
 	if status, _ := plain.Wait(f.ctx); f.awaitExit(first) != "code none" || status.Code != 0 {
 		t.Errorf("once closed it %v, and we say %q", status, f.awaitExit(first))
 	}

@@ -31,13 +31,16 @@ type Page struct {
 	*cdp.Tab
 	desktop Desktop
 	// native is the process of the latest dialog, as a native app.
-	native  ui.App
+	native ui.App
+	// natives holds the app of every dialog so far, by process ID. None is released before the page is, because it may be
+	// the launched program itself.
+	natives map[int]ui.App
 	changed ui.Signal
 }
 
 // New returns the page of a tab that shows on a desktop.
 func New(tab *cdp.Tab, desktop Desktop) *Page {
-	p := &Page{Tab: tab, desktop: desktop}
+	p := &Page{Tab: tab, desktop: desktop, natives: map[int]ui.App{}}
 	go p.relay(tab.Changed(), tab.Changed)
 	go p.relay(desktop.Display.WindowsChanged(), desktop.Display.WindowsChanged)
 	return p
@@ -103,15 +106,16 @@ func (p *Page) topDialog(ctx context.Context) (*ui.DesktopWindow, error) {
 	if at < 0 {
 		return nil, err
 	}
-	if p.native == nil || p.native.PID() != windows[at].PID {
-		p.releaseNative(ctx)
-		native, err := p.desktop.Native(ctx, windows[at].PID)
+	pid := windows[at].PID
+	if p.natives[pid] == nil {
+		native, err := p.desktop.Native(ctx, pid)
 		if err != nil {
 			return nil, err
 		}
-		p.native = native
+		p.natives[pid] = native
 		go p.relay(native.Changed(), native.Changed)
 	}
+	p.native = p.natives[pid]
 	return &windows[at], nil
 }
 
@@ -234,7 +238,7 @@ func (p *Page) Release(ctx context.Context) error {
 }
 
 func (p *Page) releaseNative(ctx context.Context) {
-	if p.native != nil {
-		_ = p.native.Release(ctx) // it only stops watching
+	for _, native := range p.natives {
+		_ = native.Release(ctx) // a native app's Release never fails
 	}
 }

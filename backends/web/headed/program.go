@@ -2,6 +2,7 @@ package headed
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"kasmstar/backends/ui"
@@ -12,6 +13,8 @@ import (
 type Program struct {
 	*Page
 	process ui.App
+	// closing is set once Close has begun. A program that is shutting down may kill its renderers, which is no crash.
+	closing atomic.Bool
 	ended   chan struct{}
 	exit    ui.Exit
 }
@@ -23,24 +26,38 @@ const exitTimeout = 5 * time.Second
 func NewProgram(page *Page, process ui.App) *Program {
 	p := &Program{Page: page, process: process, ended: make(chan struct{})}
 	go func() {
-		defer close(p.ended)
-		select {
-		case <-process.Ended():
-		case <-page.Ended():
-			// An exiting program closes the connection, which is not a crash of the page.
-			if p.exit = page.Exit(); p.exit.Crash != "" && page.Browser().Connected() {
-				return
-			}
-			select {
-			case <-process.Ended():
-			case <-time.After(exitTimeout):
-				p.exit.Normal = p.exit.Crash == "" // the program closed one window and is still running
-				return
-			}
-		}
-		p.exit = process.Exit()
+		p.exit = p.awaitExit()
+		close(p.ended)
 	}()
 	return p
+}
+
+func (p *Program) awaitExit() ui.Exit {
+	select {
+	case <-p.process.Ended():
+		return p.process.Exit()
+	case <-p.Page.Ended():
+	}
+	exit := p.Page.Exit()
+	// An exiting program closes the connection, which is not a crash of the page.
+	if exit.Crash != "" && p.Browser().Connected() && !p.closing.Load() {
+		return exit
+	}
+	if !endsSoon(p.process) && !p.closing.Load() {
+		exit.Normal = exit.Crash == "" // the program closed one window and is still running
+		return exit
+	}
+	<-p.process.Ended()
+	return p.process.Exit()
+}
+
+func endsSoon(process ui.App) bool {
+	select {
+	case <-process.Ended():
+		return true
+	case <-time.After(exitTimeout):
+		return false
+	}
 }
 
 // Name implements ui.App.
@@ -60,6 +77,7 @@ func (p *Program) Output() string { return p.process.Output() + p.Page.Output() 
 
 // Close ends the whole program.
 func (p *Program) Close(ctx context.Context) error {
+	p.closing.Store(true)
 	if err := p.process.Close(ctx); err != nil {
 		return err
 	}
