@@ -99,7 +99,8 @@ func (s *Session) blameSuspects(err error) error {
 	for _, suspect := range s.suspects {
 		switch {
 		case located != nil && (located.cause.Kind == fault.Failed || located.cause.Kind == fault.AppDown):
-			if mistake := suspect.explain(Blamed{located.cause.Kind, located.cause.Code, located.failure.Row, located.app}); mistake != nil {
+			blamed := Blamed{Kind: located.cause.Kind, Code: located.cause.Code, Row: located.failure.Row, App: located.app}
+			if mistake := suspect.explain(blamed); mistake != nil {
 				cause := fault.New(fault.Scenario, "%s; the app is not blamed, because %w", located.failure.Message, mistake)
 				located.cause, located.failure.Message = cause, cause.Error()
 				return located

@@ -129,16 +129,21 @@ func awaitWindow(c *engine.Call, started *native.App, record *report.Launch) (*e
 		c.Record().Event(report.Probes{Window: fmt.Sprintf("%q appeared, %dx%d", window.Title, window.Rect.W, window.Rect.H)})
 		return c.Apps().Add(started, c.Text("player")), nil
 	}
-	if errors.Is(err, context.DeadlineExceeded) && c.Context().Err() == nil {
+	timedOut := errors.Is(err, context.DeadlineExceeded) && c.Context().Err() == nil
+	if timedOut {
 		err = fault.Down(fault.NotLaunched, "%s showed no window%s in %s", started.Name(), titleSuffix(c), c.Timeout())
-		others, _ := resources.DesktopWindows(c)
-		for _, other := range others {
-			fault.Of(err).Near = append(fault.Of(err).Near, fmt.Sprintf("window %q", other.Title))
-		}
 	} else if c.Text("on_missing_window") != "continue" {
 		c.Record().Event(report.Probes{Process: err.Error()})
 	}
-	return handleMissingWindow(c, started, record, stalls, fault.Of(err))
+	app, err := handleMissingWindow(c, started, record, stalls, fault.Of(err))
+	if err != nil && timedOut {
+		failure := fault.Of(err)
+		others, _ := resources.DesktopWindows(c)
+		for _, other := range others {
+			failure.Near = append(failure.Near, fmt.Sprintf("window %q", other.Title))
+		}
+	}
+	return app, err
 }
 
 // handleMissingWindow applies on_missing_window= to a launch that has failed to show its window or its page.

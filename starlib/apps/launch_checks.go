@@ -70,7 +70,9 @@ func handleErrorDialogs(c *engine.Call, app *engine.App, started *native.App, re
 const dismissedNote = "; dismissed an error dialog"
 
 // answerErrorDialogs fails on the open error dialogs, dismisses them, or passes them to keep. It reports whether it dismissed any.
-func answerErrorDialogs(c *engine.Call, app *engine.App, started *native.App, record *report.Launch, keep func(window uint32)) (bool, error) {
+func answerErrorDialogs(
+	c *engine.Call, app *engine.App, started *native.App, record *report.Launch, keep func(window uint32),
+) (bool, error) {
 	var dismissed []uint32
 	err := c.Wait(engine.Goal{Wanted: "the error dialog to close", Look: func() error {
 		dialogs, err := engine.Ask(c, app, app.ErrorDialogs)

@@ -17,8 +17,10 @@ type startedProcesses struct{ all []*process }
 
 func (*startedProcesses) Close() error { return nil }
 
+var startedState = engine.State[*startedProcesses]{Label: "the started commands"}
+
 func startedOf(c *engine.Call) *startedProcesses {
-	return engine.State[*startedProcesses]{Label: "the started commands"}.Ensure(c, func() *startedProcesses { return new(startedProcesses) })
+	return startedState.Ensure(c, func() *startedProcesses { return new(startedProcesses) })
 }
 
 // watchEnd makes a process that ends badly by itself a warning. If its command could not be started, it also takes the
@@ -33,7 +35,7 @@ func watchEnd(c *engine.Call, p *process) {
 			return nil
 		}
 		if why := p.job.NotStarted(); why != "" {
-			return fmt.Errorf("the command of %s %s: %s", p.action, why, lastLine(p.env, p.job.Stderr()))
+			return fmt.Errorf("%s %s: %s", nameCommand(p.env, p.action), why, lastLine(p.env, p.job.Stderr()))
 		}
 		return nil
 	})
@@ -51,7 +53,7 @@ func (p *process) warnOfBadEnd(origin engine.Origin) {
 	if why := p.job.NotStarted(); why != "" {
 		how = why
 	}
-	message := fmt.Sprintf("the command of %s %s, and nothing looked at it: %s", p.action, how, lastLine(p.env, p.job.Stderr()))
+	message := fmt.Sprintf("%s %s, and nothing looked at it: %s", nameCommand(p.env, p.action), how, lastLine(p.env, p.job.Stderr()))
 	p.record.Warn(origin, report.UncleanExit, message,
 		"expect(job.alive()) where it must still run, or expect_equal(job.wait().code, 0) where it must have ended")
 }
@@ -94,11 +96,17 @@ func notStartedError(c *engine.Call, why, seen string) error {
 // suspectUncheckedCommand blames a command that could not be started if the very next step fails without having used an app, as
 // a comparison of the command's result does.
 func suspectUncheckedCommand(c *engine.Call, why, stderr string) {
-	row, action, seen := c.Row.N, c.Row.Action, lastLine(c.Env(), stderr)
+	row, command, seen := c.Row.N, nameCommand(c.Env(), c.Row.Action), lastLine(c.Env(), stderr)
 	c.Apps().Suspect(func(failure engine.Blamed) error {
 		if failure.Row != row+1 || failure.App != nil {
 			return nil
 		}
-		return fmt.Errorf("the command of %s %s: %s", action, why, seen)
+		return fmt.Errorf("%s %s: %s", command, why, seen)
 	})
+}
+
+// nameCommand names a command in a message, by the row that ran it.
+func nameCommand(env engine.Env, action string) string {
+	const maxLength = 120
+	return "the command of " + report.Shorten(env.Redactor().Text(action), maxLength)
 }
