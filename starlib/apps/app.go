@@ -144,7 +144,7 @@ func warnOfUncleanClose(c *engine.Call, app *engine.App, how string) {
 	origin, record := c.Origin(), c.Record()
 	c.Apps().BeforeClose(func() {
 		if !app.Awaited() {
-			record.Warn(origin, report.UncleanExit, fmt.Sprintf("%s %s when it was asked to close", app.Name(), how),
+			record.Warn(origin, report.UncleanExit, fmt.Sprintf("%s was asked to close, and %s", app.Name(), how),
 				"expect_equal(app.wait().code, 0) after app.close(), or the code that the app is meant to give")
 		}
 	})

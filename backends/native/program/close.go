@@ -81,7 +81,7 @@ func (p *Program) closeWindows(ctx context.Context, windowsSuffice bool) bool {
 func (p *Program) describeUncleanClose(status *proc.Status) string {
 	switch {
 	case p.hung.Load():
-		return fmt.Sprintf("hung for %s and had to be killed", closeTimeout)
+		return fmt.Sprintf("hung: it had to be killed after %s", closeTimeout)
 	case status == nil || !p.closing.Load() || p.terminating.Load() || p.disconnected.Load():
 		return ""
 	case status.Code == 0 || status.AskedToEnd() || p.isCancelledDialog(*status):

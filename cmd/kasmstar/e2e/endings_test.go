@@ -35,9 +35,9 @@ func TestABadEndOnCloseWarns(t *testing.T) {
 		launch([$CLOSER, "Gtk.main_quit()", "--hang-at-exit"]).close()
 	`)
 	same(t, "warnings", uncleanExits(r), []string{
-		"1: closer.py exited with code 3 when it was asked to close",
-		"2: closer.py hung for 3s and had to be killed when it was asked to close",
-		"3: closer.py hung for 3s and had to be killed when it was asked to close",
+		"1: closer.py was asked to close, and exited with code 3",
+		"2: closer.py was asked to close, and hung: it had to be killed after 3s",
+		"3: closer.py was asked to close, and hung: it had to be killed after 3s",
 	})
 }
 
