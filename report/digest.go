@@ -14,6 +14,8 @@ type Digest struct {
 	Checks     map[Outcome]int `json:"checks"`
 	Bugs       int             `json:"bugs"`
 	BugsByStep []StepBugs      `json:"bugs_by_step,omitempty"`
+	// Warnings holds the code of each warning.
+	Warnings []WarningCode `json:"warnings,omitempty"`
 }
 
 // StepBugs counts the bugs of one step. Step is "" for bugs outside any step.
@@ -34,6 +36,9 @@ func (r *Report) Digest() Digest {
 	}
 	for _, check := range r.Checks {
 		d.Checks[check.Outcome]++
+	}
+	for _, warning := range r.Warnings {
+		d.Warnings = append(d.Warnings, warning.Code)
 	}
 	for _, bug := range r.Bugs {
 		i := slices.IndexFunc(d.BugsByStep, func(s StepBugs) bool { return s.Step == bug.Group })

@@ -3,8 +3,8 @@ package report
 // Event is one line of the trace. Besides the types in this file, these parts of a report are events. Probes,
 // Launch, ATSPI, CDP, Visual, Vision, GroundingAudit, Agentic, Plan, Escalation and Inbox replace the
 // previous value. Timings is added to it. Row, Group and Grounding replace the entry that has the same
-// number. Check, Bug, Transfer, ATSPIAction, Screenshot, Log, Video, Connection, Message and Attempt are
-// appended.
+// number. Check, Bug, Transfer, ATSPIAction, Screenshot, Log, Video, Connection, Message, Attempt and
+// Warning are appended.
 type Event interface{ eventType() Word }
 
 // Started is the first event of a trace.
@@ -12,6 +12,8 @@ type Started struct {
 	Run    Run   `json:"run"`
 	Agent  Agent `json:"agent"`
 	Strict bool  `json:"strict,omitempty"`
+	// WarningsAreConcerns is set by "runner.warnings: concern".
+	WarningsAreConcerns bool `json:"warnings_are_concerns,omitempty"`
 	// XFail is why the test is expected to fail, or "".
 	XFail string `json:"xfail,omitempty"`
 }
@@ -35,8 +37,8 @@ type RowStarted Row
 type GroupStarted Group
 
 // Recovered says that the failures in rows First to Last were handled: by retry, by a plan's fallback, or by
-// a caller that may try again. The report leaves out those rows' checks, and the steps from FirstGroup to
-// LastGroup.
+// a caller that may try again. The report leaves out those rows' checks and warnings, and the steps from
+// FirstGroup to LastGroup.
 type Recovered struct {
 	First      int `json:"first"`
 	Last       int `json:"last"`
@@ -44,7 +46,7 @@ type Recovered struct {
 	LastGroup  int `json:"last_group,omitempty"`
 }
 
-// Concern is a warning. It turns a pass into a pass with concerns.
+// Concern turns a pass into a pass with concerns.
 type Concern struct {
 	Text string `json:"text"`
 }

@@ -13,12 +13,14 @@ type findings struct {
 	unjudged     []string
 	skipReasons  []string
 	concerns     []string
+	// warnings holds the warnings that count as concerns.
+	warnings []Warning
 	// passed is set if a check or a step passed, or if there was nothing to evaluate.
 	passed bool
 	// endedByFailure is set if the last of the failures ended the run.
 	endedByFailure bool
-	// endedBySkip is set if the last skip ended the run.
-	endedBySkip bool
+	// endedBySkip and endedByBlock are set if the last of the skip or block reasons ended the run.
+	endedBySkip, endedByBlock bool
 }
 
 // outcome returns the most severe outcome of the whole run.
@@ -80,6 +82,7 @@ func (r *Report) collectFindings(ended Ended) findings {
 		f.failures, f.endedByFailure = append(f.failures, ending), true
 	case CauseBlocked:
 		f.blockReasons = append(f.blockReasons, joinText(": ", FileLine(ended.Failure.Source), "blocked", ended.Failure.Message))
+		f.endedByBlock = true
 	case CauseSkipped:
 		f.skipReasons, f.endedBySkip = append(f.skipReasons, "skipped: "+ended.Failure.Message), true
 	}

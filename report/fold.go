@@ -193,6 +193,7 @@ func (b *Builder) Report() *Report {
 		unreached = b.outline.unreachedPart(r.Groups, r.Checks)
 	}
 	r.dropRecovered(b.recovered)
+	slices.SortStableFunc(r.Warnings, func(a, b Warning) int { return cmp.Compare(a.Row, b.Row) })
 	r.fillDefaults()
 	r.judge(started, ended, slices.Clone(b.concerns))
 	r.Groups = append(r.Groups, unreached.Groups...)
@@ -209,6 +210,7 @@ func (r *Report) dropRecovered(spans []Recovered) {
 	}
 	r.Groups = slices.DeleteFunc(r.Groups, func(g Group) bool { return inGroups(g.ID) })
 	r.Checks = slices.DeleteFunc(slices.Clone(r.Checks), func(c Check) bool { return inRows(c.Row) || inGroups(c.GroupID) })
+	r.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), func(w Warning) bool { return inRows(w.Row) })
 }
 
 // fillDefaults sets each field that readers of report.json expect to have a value.

@@ -41,13 +41,14 @@ type Scenario struct {
 	Verdict Verdict `json:"verdict"`
 	Outcome Word    `json:"outcome"`
 	// Error says why it never ran.
-	Error     string   `json:"error,omitempty"`
-	State     State    `json:"state"`
-	Result    Result   `json:"result,omitempty"`
-	DurationS float64  `json:"duration_s"`
-	Attempts  int      `json:"attempts"`
-	Bugs      int      `json:"bugs,omitempty"`
-	Reasons   []string `json:"reasons,omitempty"`
+	Error     string    `json:"error,omitempty"`
+	State     State     `json:"state"`
+	Result    Result    `json:"result,omitempty"`
+	DurationS float64   `json:"duration_s"`
+	Attempts  int       `json:"attempts"`
+	Bugs      int       `json:"bugs,omitempty"`
+	Reasons   []string  `json:"reasons,omitempty"`
+	Warnings  []Warning `json:"warnings,omitempty"`
 	// Rerun is the command that runs it again, if it did not pass.
 	Rerun string `json:"rerun,omitempty"`
 
@@ -66,7 +67,7 @@ func Summarize(folder string, r *Report) Scenario {
 	const maxSummaryReasons = 10
 	s := Scenario{
 		Name: folder, File: r.Run.File, Verdict: r.Verdict, Outcome: r.Outcome, State: r.Run.State, Result: r.Run.Result,
-		DurationS: r.Timings.Total, Attempts: r.Run.Attempts, Bugs: len(r.Bugs),
+		DurationS: r.Timings.Total, Attempts: r.Run.Attempts, Bugs: len(r.Bugs), Warnings: r.Warnings,
 		Digest: r.Digest(), Failure: r.Failure, Earlier: r.Earlier, TestRail: r.Run.TestRail, Code: r.Run.StateCode,
 	}
 	for _, reason := range r.Reasons[:min(len(r.Reasons), maxSummaryReasons)] {
@@ -91,13 +92,16 @@ func Summarize(folder string, r *Report) Scenario {
 	return s
 }
 
-// OtherReasons returns the reasons other than the one that Failure explains.
+// OtherReasons returns the reasons other than those that Failure and Warnings explain.
 func (s *Scenario) OtherReasons() []string {
-	if s.Failure == nil {
-		return s.Reasons
+	var explained []string
+	if s.Failure != nil {
+		explained = append(explained, Shorten(s.Failure.Reason(), maxSummaryReasonBytes))
 	}
-	explained := Shorten(s.Failure.Reason(), maxSummaryReasonBytes)
-	return slices.DeleteFunc(slices.Clone(s.Reasons), func(reason string) bool { return reason == explained })
+	for _, warning := range s.Warnings {
+		explained = append(explained, Shorten(warning.Headline(), maxSummaryReasonBytes))
+	}
+	return slices.DeleteFunc(slices.Clone(s.Reasons), func(reason string) bool { return slices.Contains(explained, reason) })
 }
 
 // Skipped reports whether the scenario has a passing verdict and the result "skipped".
@@ -115,6 +119,21 @@ func NewSummary(scenarios []Scenario) *Summary {
 		s.Counts.Add(&scenarios[i])
 	}
 	return s
+}
+
+// Tally returns the counts of the scenarios, and of their warnings if there are any.
+func (s *Summary) Tally() string {
+	warnings := 0
+	for i := range s.Scenarios {
+		warnings += len(s.Scenarios[i].Warnings)
+	}
+	switch warnings {
+	case 0:
+		return s.Counts.String()
+	case 1:
+		return s.Counts.String() + ", with 1 warning,"
+	}
+	return fmt.Sprintf("%s, with %d warnings,", s.Counts, warnings)
 }
 
 // Counts counts scenarios by result. Each is counted once.

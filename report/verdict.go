@@ -93,6 +93,9 @@ func (r *Report) judgeEndedEarly(f findings, ended Ended) {
 }
 
 func (r *Report) judgeCompleted(f findings, started Started) {
+	if started.WarningsAreConcerns && f.outcome() != Failed {
+		f.warnings = r.Warnings
+	}
 	switch {
 	case started.XFail != "":
 		r.expectFailure(&f, started.XFail)
@@ -102,6 +105,9 @@ func (r *Report) judgeCompleted(f findings, started Started) {
 	outcome := f.outcome()
 	if outcome != Failed {
 		f.concerns = append(f.concerns, r.impliedConcerns(len(f.concerns) > 0)...)
+		for _, w := range f.warnings {
+			f.concerns = append(f.concerns, w.Headline())
+		}
 	}
 	r.Reasons = slices.Concat(reasons(f.failures), f.blockReasons, f.unjudged, f.concerns)
 
@@ -141,7 +147,11 @@ func (r *Report) expectFailure(f *findings, why string) {
 		}
 		f.failures = []*Failure{{Source: r.Run.File, Message: "the test passed, but is marked xfail: " + why}}
 	case Failed:
-		*f = findings{concerns: f.concerns, skipReasons: append([]string{"failed as expected: " + why}, reasons(f.failures)...)}
+		excused := findings{concerns: f.concerns, skipReasons: append([]string{"failed as expected: " + why}, reasons(f.failures)...)}
+		if f.endedByBlock { // xfail covers the app's mistakes, and not a test that could not run
+			excused.blockReasons = f.blockReasons[len(f.blockReasons)-1:]
+		}
+		*f = excused
 		// A run that passes holds no failed or blocked check.
 		for i, c := range r.Checks {
 			if WorstOutcome(c.Outcome, Passed) != Passed {

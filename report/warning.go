@@ -30,6 +30,15 @@ var WarningCodes = []WarningCode{
 	CannotFail, UnusedResult, EmptyTest, EmptyLoop, UnusedRoute, SkipString,
 }
 
+// WarningCodeNames returns WarningCodes as plain strings.
+func WarningCodeNames() []string {
+	names := make([]string, len(WarningCodes))
+	for i, code := range WarningCodes {
+		names[i] = string(code)
+	}
+	return names
+}
+
 // Warning says that a pass may prove nothing. It changes the verdict only if runner.warnings asks for that.
 type Warning struct {
 	Code    WarningCode `json:"code"`
@@ -44,9 +53,15 @@ type Warning struct {
 
 func (Warning) eventType() Word { return "warning" }
 
+// Source returns "file:line".
+func (w Warning) Source() string { return fmt.Sprintf("%s:%d", w.File, w.Line) }
+
 // Headline returns the code, the position and the message.
 func (w Warning) Headline() string {
-	return fmt.Sprintf("warning[%s] %s:%d: %s", w.Code, w.File, w.Line, w.Message)
+	if w.Line == 0 { // a tool call has no position
+		return fmt.Sprintf("warning[%s]: %s", w.Code, w.Message)
+	}
+	return fmt.Sprintf("warning[%s] %s: %s", w.Code, w.Source(), w.Message)
 }
 
 // Explain returns the headline and the advice as lines of plain text.

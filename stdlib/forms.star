@@ -51,6 +51,8 @@ def expect_form(fields, within = None):
       fields: A dict from labels, or locators, to values, as fill_form takes.
       within: A locator of the form or dialog.
     """
+    if not fields:
+        _warn("expect_form was given no fields, so it checks nothing", 'name the fields and their values, as in {"Name": "Ann"}')
     for label, value in fields.items():
         if type(value) == "bool":
             expect(_field(label, within), state = "checked" if value else "unchecked")

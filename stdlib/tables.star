@@ -68,6 +68,9 @@ def expect_row(table, cells, timeout = None):
     Returns:
       The first row that agrees.
     """
+    if not cells:
+        _warn("expect_row was given no cells, so any row agrees", 'name the cells that the row must have, as in {"Name": "Ann"}')
+
     def look():
         found = find_rows(table, cells)
         if not found:

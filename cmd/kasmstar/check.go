@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"kasmstar/engine/config"
 	"kasmstar/engine/run/selection"
 	"kasmstar/engine/script"
+	"kasmstar/report/format"
 	"kasmstar/starlib"
 	"kasmstar/stdlib"
 )
@@ -20,8 +23,9 @@ func checkCommand() *cli.Command {
 		Name:      "check",
 		Usage:     "find the mistakes in scenario files, without running them",
 		ArgsUsage: "[PATH...]",
-		Description: "It prints each mistake as FILE:LINE:COLUMN, and exits with 1 if there are any. A folder gives\n" +
-			"every .star file below it, libraries too. With no path it checks the working folder.",
+		Description: "It prints each mistake as FILE:LINE:COLUMN, and exits with 1 if there are any. It also prints\n" +
+			"the warnings that need no run, which do not change the exit code. A folder gives every .star\n" +
+			"file below it, libraries too. With no path it checks the working folder.",
 		Flags:  []cli.Flag{configFlag()},
 		Action: runInWorker(check),
 	}
@@ -39,21 +43,39 @@ func check(c *cli.Context) error {
 	printNotes(c.App.ErrWriter, loaded.Notes...)
 	loader := script.NewLoader(loaded.Root, stdlib.Files, starlib.Library().Language())
 	checked := map[*script.File]bool{}
-	mistakes := 0
+	mistakes, warnings := 0, 0
 	for _, path := range paths {
 		for _, file := range loader.Read(path).WithLibraries() {
 			if !checked[file] {
 				checked[file] = true
 				mistakes += printProblems(c.App.Writer, file.OwnProblems())
+				warnings += printWarnings(c.App.Writer, file.Warnings(), loaded.Config.Runner)
 			}
 		}
 	}
+	found := "no mistakes"
 	if mistakes > 0 {
-		fmt.Fprintf(c.App.ErrWriter, "%s in %s\n", countNoun(mistakes, "mistake"), countNoun(len(paths), "file"))
+		found = countNoun(mistakes, "mistake")
+	}
+	if warnings > 0 {
+		found += " and " + countNoun(warnings, "warning")
+	}
+	fmt.Fprintf(c.App.ErrWriter, "%s in %s\n", found, countNoun(len(paths), "file"))
+	if mistakes > 0 {
 		return exitCode(exitFindings)
 	}
-	fmt.Fprintf(c.App.ErrWriter, "no mistakes in %s\n", countNoun(len(paths), "file"))
 	return nil
+}
+
+// printWarnings prints the warnings that the settings do not ignore, and returns their number.
+func printWarnings(w io.Writer, warnings []script.Warning, settings config.Runner) (printed int) {
+	for _, warning := range warnings {
+		if !settings.Ignores(warning.Code) {
+			fmt.Fprintln(w, format.Printable(warning.Report().Explain()))
+			printed++
+		}
+	}
+	return printed
 }
 
 // sourceFiles expands a command's paths. Finding nothing is an error, so that a

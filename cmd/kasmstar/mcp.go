@@ -109,5 +109,7 @@ func startMCPSession(r *run.Runner, visit run.HostedSession, folder string) *mcp
 func (m *mcpRecord) Done() <-chan struct{} { return m.done }
 
 func (m *mcpRecord) Outcome() mcp.Outcome {
-	return mcp.Outcome{Verdict: string(m.entry.Verdict), Reasons: append([]string{}, m.entry.Reasons...), Folder: m.folder}
+	return mcp.Outcome{
+		Verdict: string(m.entry.Verdict), Reasons: append([]string{}, m.entry.Reasons...), Warnings: m.entry.Warnings, Folder: m.folder,
+	}
 }

@@ -6,8 +6,10 @@
 package config
 
 import (
+	"slices"
 	"time"
 
+	"kasmstar/report"
 	"kasmstar/report/web/listen"
 )
 
@@ -33,21 +35,28 @@ type Config struct {
 
 // Runner says where and how scenarios run.
 type Runner struct {
-	Desktop       string `json:"desktop" default:"auto" oneof:"auto private attach" doc:"Which desktop native apps run on."`
-	Screen        string `json:"screen" form:"size" doc:"The size of a private desktop or a headless page, as WxH with each side from 100 to 8192. Unset, a desktop is 1600x1200 and a page 1280x720."`
-	Jobs          int    `json:"jobs" default:"1" min:"1" doc:"How many scenarios run at once."`
-	Retries       int    `json:"retries" min:"0" doc:"How often a failed scenario is run again."`
-	MaxSteps      int    `json:"max_steps" min:"0" doc:"The most rows a scenario may write; 0 is no limit."`
-	MemoryMB      int    `json:"memory_mb" default:"2048" min:"64" doc:"The most memory that a scenario's own process may use, in MiB."`
-	Strict        bool   `json:"strict" doc:"Allow no concern."`
-	CDP           string `json:"cdp" doc:"The DevTools address of a running browser to attach to."`
-	NoSandbox     bool   `json:"no_sandbox" doc:"Start the browser without its sandbox, as some containers need."`
-	Browser       string `json:"browser" form:"program" doc:"The browser's program. Unset, Chromium or Chrome is looked for on PATH."`
-	Xvfb          string `json:"xvfb" form:"program" default:"Xvfb" doc:"The X server of a private desktop."`
-	WindowManager string `json:"window_manager" form:"program" doc:"The window manager of a private desktop. Unset, the first known one on PATH."`
-	Tesseract     string `json:"tesseract" form:"program" default:"tesseract" doc:"The OCR program."`
-	OCRLanguage   string `json:"ocr_language" default:"eng" doc:"The languages that OCR reads, as tesseract names them, such as eng+deu."`
-	FFmpeg        string `json:"ffmpeg" form:"program" default:"ffmpeg" doc:"The program that encodes video."`
+	Desktop        string   `json:"desktop" default:"auto" oneof:"auto private attach" doc:"Which desktop native apps run on."`
+	Screen         string   `json:"screen" form:"size" doc:"The size of a private desktop or a headless page, as WxH with each side from 100 to 8192. Unset, a desktop is 1600x1200 and a page 1280x720."`
+	Jobs           int      `json:"jobs" default:"1" min:"1" doc:"How many scenarios run at once."`
+	Retries        int      `json:"retries" min:"0" doc:"How often a failed scenario is run again."`
+	MaxSteps       int      `json:"max_steps" min:"0" doc:"The most rows a scenario may write; 0 is no limit."`
+	MemoryMB       int      `json:"memory_mb" default:"2048" min:"64" doc:"The most memory that a scenario's own process may use, in MiB."`
+	Strict         bool     `json:"strict" doc:"Allow no concern."`
+	Warnings       string   `json:"warnings" default:"report" oneof:"report concern" doc:"Whether a warning is also a concern."`
+	IgnoreWarnings []string `json:"ignore_warnings" form:"warning" doc:"The codes of the warnings that are not given."`
+	CDP            string   `json:"cdp" doc:"The DevTools address of a running browser to attach to."`
+	NoSandbox      bool     `json:"no_sandbox" doc:"Start the browser without its sandbox, as some containers need."`
+	Browser        string   `json:"browser" form:"program" doc:"The browser's program. Unset, Chromium or Chrome is looked for on PATH."`
+	Xvfb           string   `json:"xvfb" form:"program" default:"Xvfb" doc:"The X server of a private desktop."`
+	WindowManager  string   `json:"window_manager" form:"program" doc:"The window manager of a private desktop. Unset, the first known one on PATH."`
+	Tesseract      string   `json:"tesseract" form:"program" default:"tesseract" doc:"The OCR program."`
+	OCRLanguage    string   `json:"ocr_language" default:"eng" doc:"The languages that OCR reads, as tesseract names them, such as eng+deu."`
+	FFmpeg         string   `json:"ffmpeg" form:"program" default:"ffmpeg" doc:"The program that encodes video."`
+}
+
+// Ignores reports whether a warning is silenced for the whole project.
+func (r Runner) Ignores(code report.WarningCode) bool {
+	return slices.Contains(r.IgnoreWarnings, string(code))
 }
 
 // Timing holds the time limits.
@@ -58,6 +67,7 @@ type Timing struct {
 	Boot     time.Duration `json:"boot" default:"30s" min:"1ms" doc:"How long to wait for a desktop to come up."`
 	Hang     time.Duration `json:"hang" default:"5s" min:"1ms" doc:"How long an app may stay silent before it counts as hung, when the step's own time is up."`
 	Freeze   time.Duration `json:"freeze" default:"15s" min:"1ms" doc:"How long an app may stay silent even in a longer wait or sleep. Raise it for an app that blocks on long jobs."`
+	Grace    time.Duration `json:"grace" default:"200ms" doc:"How long the apps are watched after a scenario's last action."`
 	Command  time.Duration `json:"command" default:"60s" min:"1ms" doc:"How long shell.run and an HTTP request may take, unless they have timeout=."`
 	Human    time.Duration `json:"human" default:"5m" doc:"How long human.ask and an escalation wait for a person."`
 }

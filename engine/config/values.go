@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"kasmstar/backends/fault"
+	"kasmstar/report"
 )
 
 var (
@@ -122,6 +123,10 @@ func (k Key) parseString(text, dir string) (string, error) {
 		}
 	case "path":
 		return absolute(text, dir), nil
+	case "warning":
+		if !slices.Contains(report.WarningCodes, report.WarningCode(text)) {
+			return "", fmt.Errorf("%q is no warning's code%s", text, fault.DidYouMean(text, report.WarningCodeNames()))
+		}
 	case "size":
 		width, height, err := ParseSize(text)
 		return fmt.Sprintf("%dx%d", width, height), err

@@ -75,6 +75,10 @@ type Signature struct {
 	Structure Structure
 	// ReadsSecret is set when the first argument names a variable that holds a secret.
 	ReadsSecret bool
+	// AlwaysFails is set for a check that never passes.
+	AlwaysFails bool
+	// ListsEvents is set when an empty result is normal, so that a loop over it may check nothing.
+	ListsEvents bool
 
 	// The agent's tools, replay.star and the REPL read these.
 
@@ -164,6 +168,8 @@ type Param struct {
 	// ReadsFile is set for a path whose content the call reveals. A tool has the
 	// parameter only if its caller may read files.
 	ReadsFile bool
+	// Suspect returns the warning about a value that is valid and probably not what was meant, or nil.
+	Suspect func(starlark.Value) *Warning
 }
 
 // IsCallerPath reports whether the argument is a path relative to the calling file's folder.

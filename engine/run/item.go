@@ -180,7 +180,7 @@ func (a *attempt) startEvents() []report.Event {
 		Agent: report.Agent{
 			Version: report.Word(o.Version), DeterministicOnly: model == nil, Vision: model, OperatorConfig: settings.JSON(),
 		},
-		Strict: settings.Runner.Strict, XFail: scenario.XFail,
+		Strict: settings.Runner.Strict, WarningsAreConcerns: settings.Runner.Warnings == "concern", XFail: scenario.XFail,
 	}
 	for _, name := range o.LegacyEnv {
 		started.Agent.LegacyEnv = append(started.Agent.LegacyEnv, report.Word(name))

@@ -25,7 +25,8 @@ func (f *File) check(isPromptVariable func(string) bool) {
 		f.reportf(e.Pos, "%s", e.Msg)
 	}
 	f.collectVariables()
-	f.returnsChecked = map[*resolve.Function]bool{}
+	f.readIgnoreComments()
+	f.returnsChecked, f.functionEffects = map[*resolve.Function]bool{}, map[*resolve.Function]effects{}
 	f.topLevelAction = sync.OnceValues(func() (action, bool) { return f.firstAction(f.Syntax.Stmts) })
 	if statements := f.Syntax.Stmts; f.isEntry && len(statements) > 0 {
 		f.resultStmt, _ = statements[len(statements)-1].(*syntax.ExprStmt)
@@ -86,7 +87,7 @@ func (f *File) checkNode(node syntax.Node) {
 }
 
 func (f *File) checkName(name *syntax.Ident) {
-	if BuiltinName(name) == "" || f.loader.names.IsBuiltin(name.Name) {
+	if BuiltinName(name) == "" || f.loader.names.IsBuiltin(name.Name) || name.Name == stdWarn && f.isStd() {
 		return
 	}
 	if later := f.Global(name.Name); later != nil {

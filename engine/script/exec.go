@@ -26,7 +26,7 @@ func InLibrary(thread *starlark.Thread) bool {
 // Exec evaluates the file and, once each, the files that it loads. It sets the
 // thread's Load. Nothing is frozen, since no two scenarios share a process.
 func (f *File) Exec(thread *starlark.Thread, predeclared starlark.StringDict) (starlark.StringDict, error) {
-	e := newEvaluation(thread, predeclared)
+	e := f.loader.newEvaluation(thread, predeclared)
 	globals, err := e.run(f, -1)
 	topLevel := starlark.StringDict{}
 	for name, v := range f.variables {
@@ -53,7 +53,7 @@ func (f *File) ExecHead(thread *starlark.Thread, predeclared starlark.StringDict
 	if last < 0 {
 		return starlark.StringDict{}, nil
 	}
-	globals, err := newEvaluation(thread, predeclared).run(f, last)
+	globals, err := f.loader.newEvaluation(thread, predeclared).run(f, last)
 	if errors.Is(err, errHeadDone) {
 		err = nil
 	}
@@ -81,8 +81,9 @@ type evaluation struct {
 	loading     int
 }
 
-func newEvaluation(thread *starlark.Thread, predeclared starlark.StringDict) *evaluation {
+func (l *Loader) newEvaluation(thread *starlark.Thread, predeclared starlark.StringDict) *evaluation {
 	e := &evaluation{thread: thread, predeclared: guards(), libraries: map[*File]starlark.StringDict{}}
+	maps.Copy(e.predeclared, l.watchGuards())
 	maps.Copy(e.predeclared, predeclared)
 	thread.SetLocal(loadingKey, &e.loading)
 	return e
@@ -95,6 +96,7 @@ func (e *evaluation) run(f *File, last int) (starlark.StringDict, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.addWatchGuards(tree)
 	if last >= 0 {
 		stopAfter(tree, last)
 	}

@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"kasmstar/engine/decl"
+	"kasmstar/report"
 )
 
 // File is a script, a suite or a library.
@@ -29,8 +30,14 @@ type File struct {
 	globals   map[string]*syntax.Ident
 
 	// These caches keep the static check from analysing the same code at each use.
-	returnsChecked map[*resolve.Function]bool
-	topLevelAction func() (action, bool)
+	returnsChecked  map[*resolve.Function]bool
+	topLevelAction  func() (action, bool)
+	functionEffects map[*resolve.Function]effects
+	functions       map[lineAndColumn]*resolve.Function
+	watched         map[lineAndColumn]watchedExpr
+
+	// ignored holds, by line, the codes of the warnings that a comment silences.
+	ignored map[int32][]report.WarningCode
 
 	// isEntry is set for text typed at a prompt. resultStmt is its final expression, whose value the prompt prints.
 	isEntry    bool

@@ -19,16 +19,9 @@ type Function struct {
 
 // FunctionOf returns the def or lambda that an expression refers to, if that is certain.
 func (f *File) FunctionOf(expr syntax.Expr) (Function, bool) {
-	var resolved any
 	file, node := f.origin(expr)
-	switch n := node.(type) {
-	case *syntax.DefStmt:
-		resolved = n.Function
-	case *syntax.LambdaExpr:
-		resolved = n.Function
-	}
-	fn, ok := resolved.(*resolve.Function)
-	return Function{fn, file}, ok
+	fn := resolvedFunction(node)
+	return Function{fn, file}, fn != nil
 }
 
 // Signature returns the function's parameters in the form that builtins use.

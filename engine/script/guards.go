@@ -95,15 +95,19 @@ func stopAfter(tree *syntax.File, statement int) {
 	tree.Stmts = slices.Insert(tree.Stmts, statement+1, syntax.Stmt(stop))
 }
 
-// addGuards rewrites a tree whose names are not yet resolved.
-func addGuards(tree *syntax.File) {
-	var nodes []syntax.Node
+// allNodes lists a tree's nodes, so that a rewrite does not visit the nodes that it adds.
+func allNodes(tree *syntax.File) (nodes []syntax.Node) {
 	syntax.Walk(tree, func(node syntax.Node) bool {
 		nodes = append(nodes, node)
 		return true
 	})
+	return nodes
+}
+
+// addGuards rewrites a tree whose names are not yet resolved.
+func addGuards(tree *syntax.File) {
 	wrap := func(guard string, expr *syntax.Expr) { *expr = guardCall(guard, syntax.Start(*expr), *expr) }
-	for _, node := range nodes {
+	for _, node := range allNodes(tree) {
 		if tested := truthTested(node); tested != nil && !isBoolExpr(*tested) {
 			wrap(guardTruth, tested)
 		}

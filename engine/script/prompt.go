@@ -21,7 +21,7 @@ type Prompt struct {
 // Prompt returns a prompt with the given initial variables, which may be nil.
 // It resolves relative paths from the working folder.
 func (l *Loader) Prompt(thread *starlark.Thread, predeclared, variables starlark.StringDict) *Prompt {
-	p := &Prompt{loader: l, evaluation: newEvaluation(thread, predeclared), variables: starlark.StringDict{}}
+	p := &Prompt{loader: l, evaluation: l.newEvaluation(thread, predeclared), variables: starlark.StringDict{}}
 	maps.Copy(p.variables, variables)
 	return p
 }

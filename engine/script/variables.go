@@ -14,6 +14,8 @@ type variable struct {
 	updates  int
 	// boundAt is where the first binding takes effect, if that is an assignment or a loop.
 	boundAt syntax.Position
+	// isOptional is set for a parameter that a call may leave out.
+	isOptional bool
 
 	// These describe the value of the last binding, where it is known.
 	value    syntax.Expr
@@ -99,7 +101,7 @@ func (f *File) bindAll(target syntax.Expr, at syntax.Position) *variable {
 func (f *File) bindParameters(params []syntax.Expr) {
 	for _, param := range params {
 		if name := parameterName(param); name != nil {
-			f.bind(name)
+			f.bind(name).isOptional = syntax.Expr(name) != param
 		}
 	}
 }
@@ -129,17 +131,11 @@ func (f *File) VariablesAt(pos syntax.Position) []*syntax.Ident {
 	module := f.Syntax.Module.(*resolve.Module)
 	bindings := slices.Concat(module.Locals, module.Globals)
 	syntax.Walk(f.Syntax, func(node syntax.Node) bool {
-		var resolved any
-		switch n := node.(type) {
-		case *syntax.DefStmt:
-			resolved = n.Function
-		case *syntax.LambdaExpr:
-			resolved = n.Function
-		case syntax.Stmt:
+		fn := resolvedFunction(node)
+		if n, ok := node.(syntax.Stmt); ok && fn == nil {
 			return syntax.Start(n).Line <= pos.Line && pos.Line <= syntax.End(n).Line
 		}
-		fn, ok := resolved.(*resolve.Function)
-		if ok && fn.Pos.Line <= pos.Line && pos.Line <= syntax.End(node).Line {
+		if fn != nil && fn.Pos.Line <= pos.Line && pos.Line <= syntax.End(node).Line {
 			bindings = slices.Concat(fn.Locals, bindings)
 		}
 		return true

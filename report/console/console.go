@@ -184,6 +184,10 @@ func (s *Scenario) End(entry *report.Scenario, dir string) {
 	for _, reason := range entry.OtherReasons() {
 		text += "\n" + c.screen.styled(plain, "  - "+strings.ReplaceAll(reason, "\n", "\n    "))
 	}
+	for _, warning := range entry.Warnings {
+		headline, rest, _ := strings.Cut(warning.Explain(), "\n")
+		text += "\n" + c.screen.styled(yellow, headline) + "\n" + c.screen.styled(plain, rest)
+	}
 	if !entry.Verdict.Passes() {
 		text += "\n"
 	}
@@ -236,7 +240,7 @@ func (c *Console) Summary(summary *report.Summary, record string) {
 	}
 	colour := map[report.Verdict]style{report.Pass: green, report.PassWithConcerns: yellow}[summary.Verdict]
 	c.screen.print(text + c.screen.styled(cmp.Or(colour, red), string(summary.Verdict)) +
-		c.screen.styled(plain, fmt.Sprintf(": %s in %s", summary.Counts, format.Seconds(summary.DurationS))) +
+		c.screen.styled(plain, fmt.Sprintf(": %s in %s", summary.Tally(), format.Seconds(summary.DurationS))) +
 		c.screen.styled(dim, "  "+path.Clean(record)))
 }
 

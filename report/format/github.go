@@ -11,16 +11,12 @@ import (
 )
 
 // Annotations writes the workflow commands that make GitHub Actions mark each
-// failure at its line. dir is the output folder and workspace the checkout.
+// failure and warning at its line. dir is the output folder and workspace the checkout.
 func Annotations(w io.Writer, summary *report.Summary, dir, workspace string) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	var text strings.Builder
-	annotate := func(s *report.Scenario, source, message string) {
-		level := "error"
-		if s.Verdict.Passes() {
-			level = "warning"
-		}
+	annotate := func(level, title, source, message string) {
 		file, line, column := report.SplitSource(source)
 		fmt.Fprintf(&text, "::%s file=%s", level, property.Replace(Printable(inWorkspace(file, workspace))))
 		if line > 0 {
@@ -29,22 +25,29 @@ func Annotations(w io.Writer, summary *report.Summary, dir, workspace string) er
 		if column > 0 {
 			fmt.Fprintf(&text, ",col=%d", column)
 		}
-		fmt.Fprintf(&text, ",title=%s::%s\n", property.Replace(Printable(s.Name+": "+string(s.Outcome))), data.Replace(Printable(message)))
+		fmt.Fprintf(&text, ",title=%s::%s\n", property.Replace(Printable(title)), data.Replace(Printable(message)))
 	}
 	for i := range summary.Scenarios {
 		s := &summary.Scenarios[i]
+		for _, warning := range s.Warnings {
+			annotate("warning", s.Name+": "+string(warning.Code), warning.Source(), warning.Message+"\ntry: "+warning.Try)
+		}
 		if s.Verdict == report.Pass || s.Code == report.NotStarted {
 			continue
 		}
+		level, title := "error", s.Name+": "+string(s.Outcome)
+		if s.Verdict.Passes() {
+			level = "warning"
+		}
 		if s.Failure != nil {
-			annotate(s, userSource(s), s.Failure.Explain(path.Join(dir, s.Name)))
+			annotate(level, title, userSource(s), s.Failure.Explain(path.Join(dir, s.Name)))
 		}
 		for _, reason := range s.OtherReasons() {
 			source, _, _ := strings.Cut(reason, ": ")
 			if file, line, _ := report.SplitSource(source); line == 0 || strings.HasPrefix(file, "@") {
 				source = s.File
 			}
-			annotate(s, source, reason)
+			annotate(level, title, source, reason)
 		}
 	}
 	_, err := io.WriteString(w, text.String())
@@ -84,7 +87,7 @@ func JobSummary(w io.Writer, summary *report.Summary, dir string) error {
 		title += " (shard " + number(shard.Index) + "/" + number(shard.Count) + ")"
 	}
 	d.section(title)
-	d.paragraph(escape(summary.Counts.String() + " in " + Seconds(summary.DurationS)))
+	d.paragraph(escape(summary.Tally() + " in " + Seconds(summary.DurationS)))
 	d.paragraph(escape(summary.Error))
 
 	var listed []report.Scenario
@@ -108,6 +111,11 @@ func JobSummary(w io.Writer, summary *report.Summary, dir string) error {
 			d.block(strings.TrimSpace(report.Shorten(explanation(&s, path.Join(dir, s.Name)), maxExplanationBytes) + "\n\n" + s.Rerun))
 		}
 	}
+	var warnings []report.Warning
+	for _, s := range listed {
+		warnings = append(warnings, s.Warnings...)
+	}
+	d.warnings(warnings[:min(len(warnings), maxListed)])
 	_, err := io.WriteString(w, d.String())
 	return err
 }

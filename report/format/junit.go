@@ -94,13 +94,29 @@ func JUnit(w io.Writer, summary *report.Summary, dir string) error {
 }
 
 func totals(scenarios []report.Scenario) (t junitTotals, skipped int) {
-	var counts report.Counts
+	counts := map[string]int{}
 	var seconds float64
 	for i := range scenarios {
-		counts.Add(&scenarios[i])
+		counts[resultElement(&scenarios[i])]++
 		seconds += scenarios[i].DurationS
 	}
-	return junitTotals{counts.Total(), counts.Failed, counts.Errors, fmt.Sprintf("%.3f", seconds)}, counts.Skipped
+	return junitTotals{len(scenarios), counts["failure"], counts["error"], fmt.Sprintf("%.3f", seconds)}, counts["skipped"]
+}
+
+// resultElement returns the name of the element that holds a scenario's result, or "" for a pass. A passing verdict is
+// not enough for a pass: a task may have missed its goal, and a check may have gone unjudged.
+func resultElement(s *report.Scenario) string {
+	switch {
+	case s.Verdict == report.AppFailed:
+		return "failure"
+	case !s.Verdict.Passes():
+		return "error"
+	case s.Result == report.NoSuccess:
+		return "failure"
+	case s.Skipped() || s.Result == report.Result(report.Blocked):
+		return "skipped"
+	}
+	return ""
 }
 
 // attachmentMark names a file for Jenkins and GitLab to show. Jenkins copies any
@@ -112,16 +128,20 @@ func testCase(s *report.Scenario, dir string) junitCase {
 	c := junitCase{Name: Printable(s.Name), Class: Printable(cmp.Or(class, "kasmstar")), Time: fmt.Sprintf("%.3f", s.DurationS)}
 	final := junitResult{Type: string(s.Outcome), Message: headline(s.Reasons), Text: Printable(explanation(s, dir))}
 	retryPrefix := "rerun"
-	switch {
-	case s.Skipped():
-		final = junitResult{XMLName: xml.Name{Local: "skipped"}, Message: final.Message}
-	case s.Verdict.Passes():
-		retryPrefix, c.Output = "flaky", strings.ReplaceAll(final.Text, attachmentMark, "[[ATTACHMENT |")
-	case s.Verdict == report.AppFailed:
-		final.XMLName.Local = "failure"
-	default:
-		final.XMLName.Local = "error"
+	var output []string
+	switch final.XMLName.Local = resultElement(s); final.XMLName.Local {
+	case "skipped":
+		final.Type, final.Text = "", ""
+	case "":
+		retryPrefix, output = "flaky", []string{final.Text}
 	}
+	if s.Result == report.NoSuccess && s.Verdict.Passes() {
+		final.Type = string(s.Result)
+	}
+	for _, warning := range s.Warnings {
+		output = append(output, Printable(warning.Explain()))
+	}
+	c.Output = strings.ReplaceAll(strings.TrimSpace(strings.Join(output, "\n")), attachmentMark, "[[ATTACHMENT |")
 	if final.XMLName.Local != "" {
 		c.Results = append(c.Results, final)
 	}
@@ -136,7 +156,8 @@ func testCase(s *report.Scenario, dir string) junitCase {
 		})
 	}
 	if s.Screenshot != "" {
-		c.Output += Printable(attachmentMark + path.Join(dir, string(s.Screenshot)) + "]]")
+		// Jenkins reads the mark only on a line of its own.
+		c.Output = strings.TrimSpace(c.Output + "\n" + Printable(attachmentMark+path.Join(dir, string(s.Screenshot))+"]]"))
 	}
 	c.Properties = testRailProperties(s, dir)
 	return c
@@ -176,7 +197,7 @@ func headline(reasons []string) string {
 // explanation gives the failure in full, and then the other reasons.
 func explanation(s *report.Scenario, dir string) string {
 	if s.Failure == nil {
-		return strings.Join(s.Reasons, "\n")
+		return strings.Join(s.OtherReasons(), "\n")
 	}
 	return strings.Join(append([]string{s.Failure.Explain(dir)}, s.OtherReasons()...), "\n")
 }

@@ -19,6 +19,7 @@ type Excerpt struct {
 func Markdown(w io.Writer, r *report.Report, excerpts []Excerpt) error {
 	var d document
 	d.verdict(r)
+	d.warnings(r.Warnings)
 	d.findings(r)
 	d.probes(r)
 	d.accessibility(r)
@@ -56,6 +57,20 @@ func (d *document) verdict(r *report.Report) {
 		fact{"Environment", escape(r.Run.Env)}, fact{"Build", escape(r.Run.Build + " " + r.Run.BuildURL)})
 	table(d, []markup{"Earlier attempt", "Verdict", "Reasons"}, r.Earlier, func(a report.Attempt) []markup {
 		return []markup{link(a.Folder + "/report.md"), escape(a.Verdict), escape(strings.Join(a.Reasons, "\n"))}
+	})
+}
+
+func (d *document) warnings(warnings []report.Warning) {
+	const maxBytes = 500
+	if len(warnings) > 0 {
+		d.section("Warnings")
+	}
+	table(d, []markup{"Code", "Where", "Warning", "Try"}, warnings, func(w report.Warning) []markup {
+		where := escape(w.Source())
+		if w.Line == 0 {
+			where = "row " + number(w.Row)
+		}
+		return []markup{code(w.Code), where, escape(report.Shorten(w.Message, maxBytes)), escape(report.Shorten(w.Try, maxBytes))}
 	})
 }
 

@@ -88,7 +88,7 @@ func assertBuiltins() []engine.Builtin {
 			return value, c.Assert("", "passed", err)
 		}),
 		kit.Define(decl.Signature{
-			Name: "fail", Effect: decl.Checks,
+			Name: "fail", Effect: decl.Checks, AlwaysFails: true,
 			Doc: "Fails the scenario, as the app's fault.",
 			Params: []decl.Param{
 				kit.Optional("message", decl.Any, starlark.String("the scenario called fail"), "What is wrong."),

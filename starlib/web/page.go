@@ -60,13 +60,14 @@ func pageBuiltins() []engine.Builtin {
 			Example: confirmPageExample + "cdp.on_dialog(accept = True)\nclick(\"Delete\", expect = until(title = \"true\"))",
 		}, onDialog),
 		kit.Define(decl.Signature{
-			Name: "cdp.dialogs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(dialogType), MustUse: true,
+			Name: "cdp.dialogs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(dialogType), MustUse: true, ListsEvents: true,
 			Doc:     "Lists the dialogs that the current tab has raised, oldest first.",
 			Example: confirmPageExample + "click(\"Delete\")\nexpect_equal(cdp.dialogs()[0].message, \"Sure?\")",
 		}, listDialogs),
 		kit.Define(decl.Signature{
 			Name: "cdp.console", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(consoleMessageType), MustUse: true,
-			Doc: "Lists the current tab's latest 1,000 console messages, uncaught errors and failed requests among them.",
+			ListsEvents: true,
+			Doc:         "Lists the current tab's latest 1,000 console messages, uncaught errors and failed requests among them.",
 			Params: []decl.Param{
 				kit.Optional("level", decl.OneOf("level", "debug", "log", "info", "warning", "error"), starlark.None,
 					"Only those of one level."),

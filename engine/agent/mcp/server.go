@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"kasmstar/engine/agent/tools"
+	"kasmstar/report"
 )
 
 const instructions = "kasmstar drives desktop and web apps with real input, and records every call. " +
@@ -25,9 +26,10 @@ type Record interface {
 
 // Outcome is the summary of a finished record that a client receives.
 type Outcome struct {
-	Verdict string   `json:"verdict"`
-	Reasons []string `json:"reasons"`
-	Folder  string   `json:"folder"`
+	Verdict  string           `json:"verdict"`
+	Reasons  []string         `json:"reasons"`
+	Warnings []report.Warning `json:"warnings,omitempty"`
+	Folder   string           `json:"folder"`
 }
 
 // Server passes clients' calls to one session.
@@ -83,6 +85,9 @@ func (s *Server) call(ctx context.Context, tool string, arguments []byte) client
 	resp.Text += "\nThe verdict is " + outcome.Verdict + ", and the record is in " + outcome.Folder + "."
 	for _, reason := range outcome.Reasons {
 		resp.Text += "\n- " + reason
+	}
+	for _, warning := range outcome.Warnings {
+		resp.Text += "\n" + warning.Explain()
 	}
 	return clientResponse{resp, &outcome}
 }

@@ -69,6 +69,11 @@ func serveCalls(ctx context.Context, session *engine.Session, executor *tools.Ex
 				session.Resume()
 				result.Text += "\nThis fails the run."
 			}
+			if !last { // the last answer lists every warning
+				for _, warning := range session.NewWarnings() {
+					result.Text += "\n" + session.Env().Redactor().Text(warning.Explain())
+				}
+			}
 			quality := session.Env().Config().Evidence.JPEGQuality
 			_ = responses.Encode(responseOf(result, last, quality)) // the next read detects a broken connection
 			if last {

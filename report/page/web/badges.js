@@ -88,7 +88,7 @@ export function checkLegend(tally) {
 }
 
 /**
- * Badges for a completed run's result, and for any run's bugs.
+ * Badges for a completed run's result, and for any run's warnings and bugs.
  * @param {Digest} digest
  */
 export function resultBadges(digest) {
@@ -101,7 +101,15 @@ export function resultBadges(digest) {
       checkBar(digest.checks), h('span', { class: 'muted figure' }, `${digest.checks.passed ?? 0}/${counted}`)],
     concern && withTooltip(
       h('span', { class: 'outcome warn' }, icon(attempts > 1 ? 'retry' : 'warning', 'Has concerns')), digest.reason ?? ''),
+    digest.warnings && warningBadge(digest.warnings),
     digest.bugs > 0 && bugBadge(digest));
+}
+
+/** @param {string[]} codes */
+function warningBadge(codes) {
+  const label = plural(codes.length, 'warning');
+  const badge = h('span', { class: 'pill warn', role: 'img', 'aria-label': label }, icon('warning'), codes.length);
+  return withTooltip(badge, [`${label}:`, ...new Set(codes)].join('\n'));
 }
 
 /** @param {Digest} digest */

@@ -3,7 +3,7 @@
 import {
   buildLink, checkBar, checkLegend, resultBadges, stateBadge, tagList, tallyChecks, testName, timeStamp, verdictBadge, verdictStyles,
 } from './badges.js';
-import { truncatedList, fileURL, h, mount, pageData, svg } from './dom.js';
+import { definitionList, truncatedList, fileURL, h, mount, pageData, svg } from './dom.js';
 import { failureDetails, mismatchImages, imageFigure, targetOutline } from './failure.js';
 import { formatDuration, plural } from './format.js';
 import { icon } from './icons.js';
@@ -22,7 +22,7 @@ function reportHeading({ report, digest, base }) {
     h('h1', {}, report.verdict && verdictBadge(report.verdict), testName(run), tagList(run.tags)),
     h('div', { class: 'meta' },
       stateBadge(run),
-      digest && (run.result || digest.bugs > 0) && resultBadges({ ...digest, checks: {} }),
+      digest && (run.result || digest.bugs > 0 || digest.warnings) && resultBadges({ ...digest, checks: {} }),
       h('span', {}, icon('clock', 'Duration'), formatDuration(report.timings.total_s * 1000)),
       h('span', {}, timeStamp(run.started), run.started_by && ` by ${run.started_by}`),
       run.attempts > 1 && h('span', {}, icon('retry'), plural(run.attempts, 'attempt')),
@@ -35,7 +35,9 @@ function reportHeading({ report, digest, base }) {
 
 /** @param {Scenario} scenario */
 function reasonsCard(scenario) {
-  const { verdict = 'pass', reasons, failure } = scenario.report;
+  const { verdict = 'pass', failure, warnings = [] } = scenario.report;
+  // A warning that counts as a concern is shown once, on its own card.
+  const reasons = scenario.report.reasons?.filter((reason) => !warnings.some(({ code }) => reason.startsWith(`warning[${code}]`)));
   if (!reasons?.length && !failure) return null;
   // The failure's reason ends with its wanted and seen text, which is shown separately below it.
   const trimmed = (/** @type {string} */ reason) =>
@@ -74,6 +76,16 @@ function explanation(scenario, failure) {
   ];
 }
 
+/** @param {Scenario} scenario */
+function warningsCard(scenario) {
+  const { warnings } = scenario.report;
+  return warnings && h('section', { class: 'card reasons warn', 'aria-label': 'Warnings' },
+    h('div', { class: 'words' }, truncatedList(warnings, () => false, (warning) => h('div', { class: 'warning' },
+      h('p', { class: 'reason' }, h('span', { class: 'pill warn' }, icon('warning'), warning.code), ' ', warning.message),
+      definitionList([['Try', warning.try], ['Row', warning.row && h('a', { href: rowFragment(warning.row) }, warning.row)]]),
+      warning.line > 0 && excerpt(scenario, { source: `${warning.file}:${warning.line}` })))));
+}
+
 /**
  * @param {Report} report
  * @param {string} base
@@ -95,7 +107,8 @@ function showReport(scenario) {
   const player = recording(scenario, { onChoose: ({ row }) => history.replaceState(null, '', row ? rowFragment(row.n) : '#recording') });
   mount(
     topBar(back?.map(({ label, url }) => h('a', { href: url }, label))),
-    h('main', {}, reportHeading(scenario), reasonsCard(scenario), checksCard(report, scenario.base), player.element));
+    h('main', {}, reportHeading(scenario), reasonsCard(scenario), warningsCard(scenario),
+      checksCard(report, scenario.base), player.element));
 
   /** @param {string} fragment */
   const follow = (fragment) => {

@@ -36,7 +36,11 @@ export interface Digest {
   checks: Tally;
   bugs: number;
   bugs_by_step?: { step: string; bugs: number }[];
+  /** The code of each warning. */
+  warnings?: string[];
 }
+
+export interface Warning { code: string; message: string; file: string; line: number; try: string; row?: number }
 
 export interface Box { x: number; y: number; w: number; h: number }
 export interface Post { kind: string; arg: string; held: boolean; detail?: string; ms: number }
@@ -113,6 +117,7 @@ export interface Report {
   outcome?: string;
   reasons?: string[];
   failure?: Failure;
+  warnings?: Warning[];
   run: Run;
   earlier_attempts?: { n: number; verdict: Verdict; folder: string }[];
   probes?: { boot: string; process: string; window: string };
