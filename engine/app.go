@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -21,10 +20,15 @@ type App struct {
 	closed, awaited atomic.Bool
 	// expectedWindows holds the windows that the scenario has expected or acted in.
 	expectedWindows map[uint32]bool
-	dialogs         pageDialogs
-	hung            bool
-	secrets         secretFields
-	typed           *typedFields
+	// checkedDocuments holds a page's documents in which a check has found something.
+	checkedDocuments map[string]bool
+	// mayQuit is set after the scenario's end, when an exit with code 0 is no longer a failure.
+	mayQuit atomic.Bool
+	trouble appTrouble
+	dialogs pageDialogs
+	hung    bool
+	secrets secretFields
+	typed   *typedFields
 }
 
 // NewApp wraps an app. The session neither watches nor releases it, unlike one given to Apps.Add.
@@ -35,7 +39,9 @@ func NewApp(app ui.App, player string) *App {
 	}
 	typed := new(typedFields)
 	abilities.Elements = watchedElements{abilities.Elements, typed}
-	return &App{App: app, Abilities: abilities, Player: player, typed: typed, expectedWindows: map[uint32]bool{}}
+	return &App{
+		App: app, Abilities: abilities, Player: player, typed: typed, expectedWindows: map[uint32]bool{}, checkedDocuments: map[string]bool{},
+	}
 }
 
 // MarkClosed records that the scenario is about to close the app. After that, no exit
@@ -91,6 +97,8 @@ func (a *App) classifyExit() *fault.Error {
 		return fault.Down(fault.Crashed, "%s crashed: %s", a.Name(), exit.Crash)
 	case exit.Normal || a.awaited.Load():
 		return nil
+	case exit.Code != nil && *exit.Code == 0 && a.mayQuit.Load():
+		return nil
 	case exit.Code != nil:
 		return fault.Down(fault.Exited, "%s exited with code %d, and the scenario neither closed it nor waited for it",
 			a.Name(), *exit.Code)
@@ -100,11 +108,8 @@ func (a *App) classifyExit() *fault.Error {
 
 // ErrorDialogs returns the app's open error dialogs, except those that the scenario has expected.
 func (a *App) ErrorDialogs(ctx context.Context) ([]ui.ErrorDialog, error) {
-	if a.Program == nil {
-		return nil, nil
-	}
-	dialogs, err := a.Program.ErrorDialogs(ctx)
-	return slices.DeleteFunc(dialogs, func(d ui.ErrorDialog) bool { return d.Suspected || a.expectedWindows[d.ID] }), err
+	boxes, err := a.errorBoxes(ctx)
+	return boxes.certain, err
 }
 
 // OutputTail formats the last lines of an app's output for a failure message.

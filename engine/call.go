@@ -32,6 +32,12 @@ type Call struct {
 	beforeInput func(*Call, ui.Spot)
 	onDone      []func(error)
 	mismatch    *report.Mismatch
+	// isGlance is set for a look that the scenario did not ask for.
+	isGlance bool
+	// looks counts the looks of the latest Await. evidence and matches are from the latest look.
+	looks    int
+	evidence []string
+	matches  Matches
 }
 
 // Apps returns the view of the scenario's apps.

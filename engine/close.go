@@ -22,6 +22,8 @@ func (s *Session) Close(err error) error {
 	err = s.blameSuspects(s.finalError(s.Classify(err)))
 	if isFailure(err) {
 		s.saveFailure(FailureOf(err))
+	} else {
+		s.endAbsenceWatch()
 	}
 	if s.options.OnFailure != nil && isFailure(err) && s.stop.parent.Err() == nil {
 		s.resetContext(context.WithoutCancel(s.stop.parent))
@@ -31,6 +33,8 @@ func (s *Session) Close(err error) error {
 	if !isFailure(err) {
 		s.saveFirstSoftFailure()
 	}
+	s.warnAtEnd(err == nil && !s.FailedSince(Mark{}))
+	s.warnAboutXFail(err)
 	s.recordProcessStatus()
 	s.release()
 	if writeErr := s.evidence.flush(); writeErr != nil && !isFailure(err) {
@@ -56,12 +60,12 @@ func (s *Session) finalError(err error) error {
 		return err
 	}
 	if fault.Is(err, fault.Failed) {
-		return s.withErrorDialog(err)
+		return s.withLikelyCause(err)
 	}
 	if isFailure(err) {
 		return err
 	}
-	if healthErr := s.checkApps(); healthErr != nil {
+	if healthErr := s.checkAppsAtEnd(); healthErr != nil {
 		return s.Classify(healthErr)
 	}
 	return err
@@ -91,7 +95,10 @@ func (s *Session) runDeferred(err error) error {
 		if deferErr == nil || fault.Is(deferErr, fault.Skipped) {
 			continue
 		}
-		if isFailure(err) {
+		// xfail would excuse the first failure, and must not excuse a broken clean-up with it.
+		if isExcused := s.scenario.XFail != "" && fault.Is(err, fault.Failed); isExcused && !fault.Is(deferErr, fault.Failed) {
+			s.Record().Note("the test failed as expected: " + FailureOf(err).Reason())
+		} else if isFailure(err) {
 			s.Record().Note("a deferred function failed too: " + FailureOf(deferErr).Reason())
 			continue
 		}

@@ -1,16 +1,12 @@
 package engine
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"go.starlark.net/starlark"
 
-	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
@@ -29,6 +25,12 @@ type Condition struct {
 	Pixels, FastPoll bool
 	// Timeout, if set, overrides the timeout of the call that waits for the condition.
 	Timeout *time.Duration
+	// Hold is how long the condition must stay true once it is met.
+	Hold time.Duration
+	// Absent is set for a condition that holds when something is not there.
+	Absent bool
+	// Contains, if set, reports whether an element is inside the thing that must be absent.
+	Contains func(ui.Element) bool
 }
 
 // Unjudged is the error of a look that needs a model when none is available.
@@ -75,8 +77,13 @@ func Present(target ui.Locator) Condition {
 // an expected one, unless the builtin only reads.
 func (c *Call) NoteMatch(app *App, element ui.Element) {
 	c.SetTargetBox(element.Rect)
-	if c.Builtin.Effect != decl.Reads {
-		app.ExpectWindow(element.WindowID)
+	c.NoteEvidence(fmt.Sprintf("%s in %d", element.Ref, element.WindowID))
+	if c.Builtin.Effect == decl.Reads {
+		return
+	}
+	app.ExpectWindow(element.WindowID)
+	if app.Page != nil {
+		app.checkedDocuments[app.Page.Document()] = true
 	}
 }
 
@@ -86,51 +93,30 @@ func (c *Call) Await(condition Condition) (string, error) {
 		c.ResetTimeout(*condition.Timeout)
 	}
 	var seen string
+	var changed <-chan struct{}
+	c.looks = 0
 	err := c.Wait(Goal{
 		Wanted: condition.Wanted, Pixels: condition.Pixels, FastPoll: condition.FastPoll,
 		Look: func() (err error) {
+			if app := c.session.Current(); app != nil && condition.Absent {
+				changed = app.Changed()
+			}
+			c.looks, c.evidence, c.matches = c.looks+1, nil, Matches{}
 			seen, err = condition.Look(c)
 			return err
 		},
 	})
-	return seen, err
-}
-
-// checkPostconditions waits for each condition of expect=, in order. The row keeps the
-// backend and target of the action, and not those of the conditions.
-func (c *Call) checkPostconditions() error {
-	values := decl.Items(c.Value("expect"))
-	if len(values) == 0 {
-		return nil
+	if err == nil && condition.Hold > 0 {
+		seen, err = fmt.Sprintf("%s, for %s", seen, condition.Hold), c.Hold(condition)
 	}
-	backend, target := c.Row.Backend, c.Row.Target
-	defer func() { c.Row.Backend, c.Row.Target = backend, target }()
-	sources := make([]string, len(values))
-	for i, value := range values {
-		sources[i] = value.String()
+	if err != nil {
+		return "", err
 	}
-	c.Row.Expect = strings.Join(sources, ", ")
-
-	for _, value := range values {
-		condition, start := ConditionOf(value), time.Now()
-		c.ResetTimeout(c.Duration("timeout", c.Env().Config().Timing.Wait))
-		seen, err := c.Await(condition)
-		post := report.Postcondition{
-			Kind: condition.Kind, Arg: condition.Arg, Held: err == nil, Detail: seen, MS: ceilMS(time.Since(start)),
-		}
-		if err != nil {
-			post.Detail = cmp.Or(fault.Of(err).Seen, err.Error())
-		}
-		c.Row.Post = append(c.Row.Post, post)
-		if _, unjudged := errors.AsType[*Unjudged](err); unjudged {
-			c.recordCheck(report.Check{Name: condition.Arg, Outcome: report.Blocked, Detail: post.Detail, Unjudged: true})
-		} else if IsTimeout(err) {
-			failure := fault.Of(err)
-			failure.Code, failure.Err = "postcondition", fmt.Errorf("acted once, and its expect= %w", failure.Err)
-			return err
-		} else if err != nil {
-			return err
-		}
+	if !condition.Absent {
+		c.session.absences.noteHeld(condition)
+		c.session.flow.lastPass = time.Now()
+	} else if c.Builtin.Effect != decl.Reads && !condition.Pixels {
+		c.noteAbsence(condition, changed)
 	}
-	return nil
+	return seen, nil
 }

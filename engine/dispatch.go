@@ -64,6 +64,9 @@ func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Va
 		if err != nil {
 			return report.Row{}, nil, withKind(err)
 		}
+		if !s.isDeclaring() {
+			c.warnAboutArguments()
+		}
 		return report.Row{}, orNone(value), nil
 	}
 	if limit := cmp.Or(s.scenario.MaxSteps, s.Env().Config().Runner.MaxSteps); limit > 0 && s.rowCount >= limit && !s.flow.inCleanup {
@@ -125,9 +128,13 @@ func (c *Call) runRow(call Invocation) (starlark.Value, error) {
 	c.Row.Source, c.Row.Code, c.Row.Stack = s.describeStack(s.thread.CallStack())
 	s.Record().Event(report.RowStarted(c.Row))
 
-	value, err := c.Builtin.Run(c)
-	if err == nil && c.Builtin.Effect == decl.Acts {
-		err = c.afterAction()
+	run := c.Builtin.Run
+	if c.Builtin.Effect == decl.Acts {
+		run = (*Call).runAction
+	}
+	value, err := run(c)
+	if err == nil {
+		c.warnAboutArguments()
 	}
 	if err == nil {
 		err = context.Cause(c.Context())
@@ -145,10 +152,33 @@ func (c *Call) runRow(call Invocation) (starlark.Value, error) {
 	return orNone(value), nil
 }
 
-func (c *Call) afterAction() error {
-	if err := c.checkPostconditions(); err != nil {
-		return err
+// runAction runs a builtin that acts, and then its postconditions.
+func (c *Call) runAction() (starlark.Value, error) {
+	s := c.session
+	s.endAbsenceWatch()
+	s.searchOutputs()
+	before := c.lookBeforeAction()
+	c.ResetTimeout(c.timeout)
+
+	start, at := time.Now(), len(s.actions)
+	isRecorded := s.flow.pollDepth == 0
+	if isRecorded {
+		s.actions = append(s.actions, action{origin: c.Origin(), start: start})
 	}
+	value, err := c.Builtin.Run(c)
+	if isRecorded {
+		s.actions[at].end = time.Now()
+	}
+	if err == nil {
+		err = c.checkPostconditions(before)
+	}
+	if err == nil {
+		err = c.screenshotStep()
+	}
+	return value, err
+}
+
+func (c *Call) screenshotStep() error {
 	if c.Env().Config().Evidence.Screenshots != "steps" || c.Row.Screenshot != "" || c.app == nil || c.app.hasEnded() {
 		return nil
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"go.starlark.net/starlark"
 
@@ -10,45 +11,92 @@ import (
 	"kasmstar/report"
 )
 
+// tryRecord is what one try of eventually has recorded. It reaches the trace only if that try is the last.
+type tryRecord struct {
+	events []report.Event
+	// deferred holds the work of whenKept.
+	deferred []func()
+	// start and end hold the session's counters before and after the try.
+	start, end counters
+	outcomes   []report.Outcome
+}
+
+type counters struct{ rows, groups, screenshots int }
+
+func (s *Session) counters() counters {
+	return counters{s.rowCount, s.flow.groupCount, s.evidence.screenshotCount}
+}
+
+func (s *Session) setCounters(n counters) {
+	s.rowCount, s.flow.groupCount, s.evidence.screenshotCount = n.rows, n.groups, n.screenshots
+}
+
+// whenKept runs fn at once, or inside eventually only if the current try turns out to be the last.
+func (s *Session) whenKept(fn func()) {
+	if s.try == nil {
+		fn()
+		return
+	}
+	s.try.deferred = append(s.try.deferred, fn)
+}
+
 // Eventually calls a read-only function until it succeeds and returns None or a true
-// value. Only the rows of the last attempt are recorded.
+// value. Only the last try is recorded.
 func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
 	s := c.session
 	var value starlark.Value
-	var events []report.Event
-	rows := 0
-	mark := s.Mark()
+	var last *tryRecord
 	err := c.Wait(Goal{FastPoll: true, Look: func() (err error) {
+		mark := s.Mark()
+		last = s.runTry(func() { value, err = s.Flow().CallFunction(fn) })
+		err = s.attemptError(value, err, mark)
+		// Undo the try now, because a pop-up's handler may write rows before the next one.
+		last.outcomes = slices.Clone(s.flow.results[mark.results:])
 		s.discardSince(mark)
-		s.rowCount, s.flow.groupCount = max(mark.Rows, s.rowCount-rows), mark.groups
-		before := s.rowCount
-		events = s.runBuffered(func() { value, err = s.Flow().CallFunction(fn) })
-		rows = s.rowCount - before
-		return s.attemptError(value, err, mark)
+		s.setCounters(last.start)
+		return err
 	}})
-	for _, event := range events {
-		// Skip failed checks: eventually reports that failure itself, and it must count once.
-		if check, ok := event.(report.Check); !ok || check.Outcome != report.Failed {
-			s.Record().Event(event)
+	if last == nil || last.start != s.counters() { // a handler ended the wait
+		return value, err
+	}
+	s.keep(last)
+	if err == nil && !slices.Contains(last.outcomes, report.Passed) {
+		if warning := s.options.Loader.PollWarning(fn, value); warning != nil {
+			s.warnIfKept(c.Origin(), *warning)
 		}
 	}
 	return value, err
 }
 
-// runBuffered runs fn as one attempt of eventually, and returns its row events without recording them.
-func (s *Session) runBuffered(fn func()) []report.Event {
-	var events []report.Event
+func (s *Session) runTry(fn func()) *tryRecord {
+	try := &tryRecord{start: s.counters()}
 	s.mu.Lock()
-	outer := s.buffered
-	s.buffered = &events
+	outer := s.try
+	s.try = try
 	s.mu.Unlock()
 	s.flow.pollDepth++
 	fn()
 	s.flow.pollDepth--
 	s.mu.Lock()
-	s.buffered = outer
+	s.try = outer
 	s.mu.Unlock()
-	return events
+	try.end = s.counters()
+	return try
+}
+
+// keep records a try that was undone.
+func (s *Session) keep(try *tryRecord) {
+	s.setCounters(try.end)
+	s.flow.results = append(s.flow.results, try.outcomes...)
+	for _, event := range try.events {
+		// Skip failed checks: eventually reports that failure itself, and it must count once.
+		if check, ok := event.(report.Check); !ok || check.Outcome != report.Failed {
+			s.Record().Event(event)
+		}
+	}
+	for _, fn := range try.deferred {
+		s.whenKept(fn)
+	}
 }
 
 // attemptError returns nil if an attempt of eventually succeeded, a NotYet to retry, or an error that ends the wait.

@@ -91,6 +91,12 @@ func (s *Session) saveScreenshot(snap snapshot, label string) report.File {
 		e.screenshotCount++ // 99 is reserved for failureScreenshotFile
 	}
 	file := report.File(fmt.Sprintf("screenshots/%02d-%s.jpg", e.screenshotCount, fileLabel(s.options.Redactor.Text(label))))
+	s.whenKept(func() { s.writeScreenshot(file, label, snap) })
+	return file
+}
+
+func (s *Session) writeScreenshot(file report.File, label string, snap snapshot) {
+	e := &s.evidence
 	s.recordScreenshot(file, label, snap)
 	if e.queue == nil {
 		e.queue = make(chan struct{}, maxQueuedScreenshots)
@@ -105,7 +111,6 @@ func (s *Session) saveScreenshot(snap snapshot, label string) report.File {
 		}
 		e.setWriteError(err)
 	})
-	return file
 }
 
 func (s *Session) recordScreenshot(file report.File, label string, snap snapshot) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"go.starlark.net/starlark"
 
@@ -27,6 +28,9 @@ type flowState struct {
 	actor    report.Word
 	// pollDepth counts the calls of eventually in progress.
 	pollDepth int
+	// lastPass is when a check last found something to be there.
+	lastPass  time.Time
+	onPass    []func()
 	inCleanup bool
 	observers []*Observer
 }
@@ -58,6 +62,7 @@ func (s *Session) hasOutcomeSince(since Mark, outcome report.Outcome) bool {
 func (s *Session) Recover(mark Mark) {
 	s.Record().Event(report.Recovered{First: mark.Rows + 1, Last: s.rowCount, FirstGroup: mark.groups + 1, LastGroup: s.flow.groupCount})
 	s.discardSince(mark)
+	s.forgetWarnings(mark)
 }
 
 func (s *Session) discardSince(mark Mark) {
@@ -78,6 +83,9 @@ func (s *Session) CallTestFunction(fn starlark.Callable, args ...starlark.Value)
 	value, err := s.Flow().CallFunction(fn, args...)
 	if err != nil {
 		return nil, err
+	}
+	if warning := s.options.Loader.EmptyWarning(fn); warning != nil {
+		s.warnAt(*warning)
 	}
 	_, isCondition := value.(Conditioner)
 	unchecked := isCondition ||
@@ -162,9 +170,13 @@ func (v Flow) Retry(fn starlark.Callable, times int) (starlark.Value, error) {
 		mark := s.Mark()
 		value, err := s.CallTestFunction(fn)
 		failed := fault.Is(err, fault.Failed) || err == nil && s.FailedSince(mark)
-		if !failed && (err == nil || fault.Is(err, fault.Skipped)) && attempt > 1 {
+		if fault.Is(err, fault.Skipped) && attempt > 1 {
+			return nil, s.Classify(fault.New(fault.Failed, "retry never passed: try %d was skipped (%s), and at first %s",
+				attempt, FailureOf(err).Message, firstFailure))
+		}
+		if !failed && err == nil && attempt > 1 {
 			source, _, _ := s.describeStack(s.thread.CallStack())
-			text := fmt.Sprintf("%s: retry %s only at try %d of %d; at first %s", source, outcomeOf(err), attempt, times, firstFailure)
+			text := fmt.Sprintf("%s: retry passed only at try %d of %d; at first %s", source, attempt, times, firstFailure)
 			s.Record().Event(report.Concern{Text: text})
 		}
 		if !failed || attempt >= times {

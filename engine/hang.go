@@ -19,6 +19,10 @@ func Ask[T any](c *Call, app *App, query func(context.Context) (T, error)) (T, e
 		answer, err = query(ctx)
 		return err
 	}
+	if c.isGlance {
+		err := c.sendGlance(ask)
+		return answer, err
+	}
 	timing := c.Env().Config().Timing
 	err := c.session.withHangTimeout(app, max(timing.Hang, min(time.Until(c.deadline), timing.Freeze)), ask)
 	if errors.Is(err, errSlow) {
@@ -32,6 +36,9 @@ var errSlow = errors.New("is too slow")
 // Send sends input to an app once, and reports a hang if the app does not respond.
 // extra is added to the timeout for input that takes long to send.
 func (c *Call) Send(app *App, extra time.Duration, send func(context.Context) error) error {
+	if c.isGlance {
+		return c.sendGlance(send)
+	}
 	timeout := max(time.Until(c.deadline), c.Env().Config().Timing.Hang) + extra
 	return c.session.withHangTimeout(app, timeout, send)
 }

@@ -1,11 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 	"kasmstar/engine/decl"
+	"kasmstar/report"
 )
 
 // internalCall returns a Call for the engine's own queries. It writes no row.
@@ -15,8 +19,39 @@ func (s *Session) internalCall() *Call {
 	return c
 }
 
-// checkApps checks the health of every app after the last input. A scenario that ends
-// on a click must not pass if that click causes a crash, a hang or an error dialog.
+// checkAppsAtEnd checks the health of every app after the last action, and again once timing.grace has passed since
+// that action. A scenario that ends on a click must not pass if that click causes a crash, a hang or an error dialog.
+func (s *Session) checkAppsAtEnd() error {
+	end := s.graceEnd()
+	if err := s.checkApps(); err != nil || end.IsZero() {
+		return err
+	}
+	running := slices.DeleteFunc(s.allApps(), (*App).hasEnded)
+	for _, app := range running {
+		app.mayQuit.Store(true)
+	}
+	_ = ui.Sleep(s.Context(), time.Until(end)) // checkApps reports a stop
+	if err := s.checkApps(); err != nil {
+		return err
+	}
+	for _, app := range running {
+		if app.hasEnded() && !app.closed.Load() && !app.Exit().Normal {
+			s.Record().Warn(s.lastAction().origin, report.UncleanExit, app.Name()+" exited after this action, and nothing waited for that",
+				"if it should exit, end with app.wait()")
+		}
+	}
+	return nil
+}
+
+// graceEnd returns when the grace after the last action ends. It returns the zero time if that is past, or no app is running.
+func (s *Session) graceEnd() time.Time {
+	end := s.lastAction().end.Add(s.Env().Config().Timing.Grace)
+	if end.Before(time.Now()) || !slices.ContainsFunc(s.allApps(), (*App).Alive) {
+		return time.Time{}
+	}
+	return end
+}
+
 func (s *Session) checkApps() error {
 	c := s.internalCall()
 	if err := c.handlePopups(); err != nil {
@@ -35,13 +70,13 @@ func (s *Session) checkApps() error {
 func (v Apps) CheckHealth(app *App) error {
 	c := v.call
 	s := c.session
-	var dialogs []ui.ErrorDialog
+	var boxes errorBoxes
 	var err error
 	if !app.hasEnded() {
 		err = c.Send(app, 0, app.Settle)
 	}
 	if !app.hasEnded() && err == nil {
-		dialogs, err = Ask(c, app, app.ErrorDialogs)
+		boxes, err = Ask(c, app, app.errorBoxes)
 	}
 	if _, notYet := AsNotYet(err); err != nil && !notYet {
 		// If the app ended meanwhile, its exit decides the result below.
@@ -52,23 +87,39 @@ func (v Apps) CheckHealth(app *App) error {
 	if failure := app.exitFault(); failure != nil {
 		return s.rootCause(failure, app)
 	}
-	if len(dialogs) > 0 {
-		return v.ErrorDialogFault(app, dialogs[0])
+	if len(boxes.certain) > 0 {
+		return v.ErrorDialogFault(app, boxes.certain[0])
 	}
+	s.warnAboutErrorBoxes(app, boxes.suspected)
 	return nil
 }
 
-// withErrorDialog appends an open error dialog to a failure's message, because it is the likely cause.
-func (s *Session) withErrorDialog(err error) error {
+// withLikelyCause looks at the apps after a failed step. A hang or a crash replaces the failure's kind, so that neither
+// xfail nor a discovery test can excuse it. An open error dialog is added to the message.
+func (s *Session) withLikelyCause(err error) error {
 	if fault.Of(err).Code == fault.ErrorDialog {
 		return err
 	}
+	if s.scenario.XFail != "" {
+		_ = ui.Sleep(s.Context(), time.Until(s.graceEnd())) // a stop is reported below
+	}
+	c := s.internalCall()
 	for _, app := range s.allApps() {
-		if app.hasEnded() {
-			continue
+		var boxes errorBoxes
+		var appErr error
+		if app.Alive() {
+			appErr = c.Send(app, 0, app.Settle)
 		}
-		if dialogs, _ := Ask(s.internalCall(), app, app.ErrorDialogs); len(dialogs) > 0 {
-			FailureOf(err).Message += "; " + s.internalCall().Apps().ErrorDialogFault(app, dialogs[0]).Error()
+		if app.Alive() && appErr == nil {
+			boxes, _ = Ask(c, app, app.errorBoxes)
+		}
+		if appErr = cmp.Or(app.ExitError(), appErr); fault.Is(appErr, fault.AppDown) {
+			cause, failure := s.rootCause(fault.Of(appErr), app), *FailureOf(err)
+			failure.Message += "; " + cause.Error()
+			return &locatedError{cause, failure}
+		}
+		if dialogs := slices.Concat(boxes.certain, boxes.suspected); len(dialogs) > 0 {
+			FailureOf(err).Message += "; " + c.Apps().ErrorDialogFault(app, dialogs[0]).Error()
 			break
 		}
 	}

@@ -45,7 +45,10 @@ func (v Apps) MatchDialog(app *App, glob ui.Pattern) (matched bool, messages []s
 			continue
 		}
 		if glob.MatchesGlob(dialog.Message) {
-			app.dialogs.matchedAfter[i] = v.call.session.lastActionRow
+			if !v.call.isGlance {
+				app.dialogs.matchedAfter[i] = v.call.session.lastActionRow
+			}
+			v.call.NoteEvidence(fmt.Sprintf("%d dialogs", len(app.Page.Dialogs())))
 			return true, []string{dialog.Message}
 		}
 		messages = append(messages, dialog.Message)

@@ -19,9 +19,9 @@ type Record struct{ session *Session }
 func (v Record) Event(event report.Event) {
 	s := v.session
 	s.mu.Lock()
-	buffered := s.buffered != nil && belongsToRow(event)
+	buffered := s.try != nil && belongsToRow(event)
 	if buffered {
-		*s.buffered = append(*s.buffered, event)
+		s.try.events = append(s.try.events, event)
 	}
 	s.mu.Unlock()
 	if !buffered && s.options.Emit != nil {

@@ -111,9 +111,7 @@ func (s *Session) runScenario() (json.RawMessage, error) {
 	}
 	s.stop.mayAwaitExit = s.mayAwaitExit(file) || s.options.OnFailure != nil
 	s.declared.frozen = true
-	if s.scenario.Skip != "" {
-		return nil, fault.New(fault.Skipped, "%s", s.scenario.Skip)
-	}
+	s.readsOutput = file.UsesMember("stdout") || file.UsesMember("stderr")
 	if !file.IsSuite() {
 		s.recordOutline(file, nil)
 		_, err := file.Exec(s.thread, s.predeclared)

@@ -66,10 +66,16 @@ type Session struct {
 	// lastActionRow is the row number of the latest action.
 	lastActionRow int
 	launchFailed  bool
+	actions       []action
+	absences      absences
+	watcher       *script.Watcher
+	// readsOutput is set when the scenario's code may read what an app that it waited for has printed.
+	readsOutput bool
 
 	mu sync.Mutex // guards the fields below
-	// buffered collects the events of an attempt of eventually, which may be dropped.
-	buffered *[]report.Event
+	// try collects what the current try of eventually records, which may be dropped.
+	try      *tryRecord
+	warnings warnings
 	apps     []*App
 	current  *App
 
@@ -96,6 +102,7 @@ func Open(ctx context.Context, options Options, scenario Scenario) *Session {
 		Description: "no model read the screen",
 		Baseline:    report.Baseline{Assessment: "nothing was compared"},
 	}
+	s.watcher = script.Watch(s.thread, func(warning decl.Warning) { s.warnIfKept(s.here(), warning) })
 	s.bindBuiltins()
 	s.resetContext(ctx)
 	if options.OnOpen != nil {

@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
+	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
 )
 
@@ -35,7 +36,10 @@ type Test struct {
 	Args starlark.Tuple
 	// Overrides holds the test's own settings, which are merged with those of its file.
 	Overrides Scenario
-	line      int32
+	// Warnings holds the warnings about the declaration. They are given when the test runs.
+	Warnings []decl.Warning
+	origin   Origin
+	line     int32
 }
 
 // DeclareScenario applies a call of scenario(...).
@@ -69,6 +73,7 @@ func (v Flow) DeclareTest(test Test) error {
 		return err
 	}
 	test.line = scriptFrames(v.session.thread.CallStack())[0].Pos.Line
+	test.origin = v.session.here()
 	return v.session.addTest(test)
 }
 
@@ -197,6 +202,12 @@ func (s *Session) runTest(file *script.File) (json.RawMessage, error) {
 			s.scenario.File, s.scenario.Test)
 	}
 	test := tests[i]
+	for _, warning := range test.Warnings {
+		s.warn(test.origin, warning)
+	}
+	if s.scenario.Skip != "" {
+		return nil, fault.New(fault.Skipped, "%s", s.scenario.Skip)
+	}
 	s.recordOutline(file, test.Fn)
 	if !s.scenario.Setup {
 		_, err := s.CallTestFunction(test.Fn, test.Args...)

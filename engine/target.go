@@ -95,7 +95,11 @@ func (c *Call) FindAwaited(target ui.Locator, limit int) (Matches, error) {
 
 func (c *Call) findElements(app *App, target ui.Locator, limit int) (Matches, error) {
 	found, err := Ask(c, app, func(ctx context.Context) (ui.Found, error) { return app.Elements.Find(ctx, target, limit) })
-	return Matches{Found: found, App: app, Target: target}, err
+	matches := Matches{Found: found, App: app, Target: target}
+	if err == nil {
+		c.noteFound(matches)
+	}
+	return matches, err
 }
 
 // maxListedMatches limits how many matches a message lists.

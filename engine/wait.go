@@ -81,6 +81,7 @@ func (c *Call) Wait(goal Goal) error {
 			c.Row.Tried = history.String()
 			return c.timeoutError(goal, miss)
 		}
+		c.session.reviewAbsences(absenceLookInterval)
 		if err := c.waitForChange(wake, &pace); err != nil {
 			return err
 		}

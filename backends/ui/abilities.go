@@ -72,25 +72,6 @@ type Requirements struct {
 // they appear in the whole table, with a header as the first row.
 type Span struct{ Start, End int }
 
-// Page is the ability of a browser tab.
-type Page interface {
-	// Protocol names the protocol that drives the page, as the run's record spells it.
-	Protocol() string
-	// URL returns the last known address, without asking the page.
-	URL() string
-	// Dialogs lists the page dialogs answered so far, oldest first.
-	Dialogs() []PageDialog
-	// Raise brings the tab to the front of its window.
-	Raise(ctx context.Context) error
-}
-
-// PageDialog is an alert, confirm, prompt or beforeunload, and its answer.
-type PageDialog struct {
-	Kind     string
-	Message  string
-	Accepted bool
-}
-
 // Program is the ability of an app that is a group of processes with windows.
 // Its Exit is that of a process.
 type Program interface {

@@ -113,6 +113,15 @@ func (l Locator) Subject() Link {
 	return Link{}
 }
 
+// SubjectIndex returns the index of Subject in Links.
+func (l Locator) SubjectIndex() int {
+	at := len(l.Links) - 1
+	for at > 0 && l.Links[at].Kind.Refines() {
+		at--
+	}
+	return at
+}
+
 // Uses reports whether a link of the locator, or of one inside it, satisfies test.
 func (l Locator) Uses(test func(LinkKind) bool) bool {
 	return slices.ContainsFunc(l.Links, func(link Link) bool {

@@ -22,17 +22,17 @@ func lspCommand() *cli.Command {
 }
 
 func serveLSP(c *cli.Context) error {
-	options := lsp.Options{Version: buildVersion(), Language: starlib.Library().Language(), Std: stdlib.Files, RootOf: projectRoot}
+	options := lsp.Options{Version: buildVersion(), Language: starlib.Library().Language(), Std: stdlib.Files, ProjectOf: projectOf}
 	if cache, err := os.UserCacheDir(); err == nil {
 		options.StdCopies = filepath.Join(cache, "kasmstar", "std")
 	}
 	return lsp.Serve(os.Stdin, c.App.Writer, options)
 }
 
-func projectRoot(folder string) string {
+func projectOf(folder string) lsp.Project {
 	// An error in the settings does not affect which folder holds them.
 	if loaded, _ := config.Load(config.Sources{Dir: folder}); loaded.Config.File != "" {
-		return loaded.Root
+		return lsp.Project{Root: loaded.Root, IgnoredWarnings: loaded.Config.Runner.IgnoreWarnings}
 	}
-	return ""
+	return lsp.Project{}
 }

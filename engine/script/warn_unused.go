@@ -71,7 +71,10 @@ func (f *File) watchUnreadVariables(watched map[lineAndColumn]watchedExpr) {
 		if mentions[name] > 1 || v.value == nil || strings.HasPrefix(name.Name, "_") {
 			continue
 		}
-		if does := f.effectsOfExpr(v.value); !does.has(observes) || does.has(asserts|acts|callsUnknown) || f.onlyReadsData(v.value) {
+		if does := f.effectsOfExpr(v.value); !does.has(observes) || does.has(asserts|acts|callsUnknown) {
+			continue
+		}
+		if f.globals[name.Name] == name && f.onlyReadsData(v.value) {
 			continue
 		}
 		watched[keyOf(syntax.Start(v.value))] = watchedExpr{certain: f.isBool(v.value), warning: decl.Warning{

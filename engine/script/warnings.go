@@ -72,16 +72,16 @@ func (f *File) reviewCall(call *syntax.CallExpr, add func(syntax.Position, *decl
 			continue
 		}
 		if value := f.likelyValue(argumentFor(call, s, p.Name)); value != nil {
-			add(call.Lparen, p.Suspect(value))
+			add(calleePosition(call), p.Suspect(value))
 		}
 	}
-	add(call.Lparen, f.selectorWarning(call, s))
+	add(calleePosition(call), f.selectorWarning(call, s))
 	if s.Callback == nil {
 		return
 	}
 	switch fn, ok := f.FunctionOf(argumentFor(call, s, s.Callback.Param)); {
 	case ok && s.Callback.Result == decl.ResultPolled:
-		add(call.Lparen, fn.staticPollWarning())
+		add(calleePosition(call), fn.staticPollWarning())
 	case ok && s.Callback.Result == decl.ResultUnchecked && fn.File == f:
 		add(fn.Pos, fn.emptyWarning())
 	}

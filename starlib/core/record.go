@@ -57,7 +57,7 @@ func recordBuiltins() []engine.Builtin {
 			Params:  []decl.Param{kit.Required("duration", decl.Duration, `Seconds, or a string such as "500ms".`)},
 			Example: `sleep("200ms")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, c.Pause(c.Duration("duration", 0))
+			return nil, c.Sleep(c.Duration("duration", 0))
 		}),
 	)
 }

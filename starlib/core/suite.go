@@ -78,8 +78,8 @@ func suiteBuiltins() []engine.Builtin {
 					"Each entry is the one argument of a test of its own."),
 				tagsParam, scenarioTimeoutParam,
 				kit.OptionalKeyword("retries", decl.IntBetween(0, 100), "How often to run it again if it fails."),
-				kit.Keyword("xfail", reasonType, starlark.False, "Why it is expected to fail. If it passes, the run fails."),
-				kit.Keyword("skip", reasonType, starlark.False, "Why it is not run."),
+				reasonParam("xfail", "Why it is expected to fail. If it passes, the run fails."),
+				reasonParam("skip", "Why it is not run."),
 				testRailParam,
 			},
 			Example: "def adds(case):\n    expect_equal(case[0] + case[1], case[2])\n\ntest(adds, cases = [(1, 1, 2), (2, 3, 5)])",
@@ -131,7 +131,7 @@ func declareScenario(c *engine.Call) (starlark.Value, error) {
 }
 
 func declareTest(c *engine.Call) (starlark.Value, error) {
-	test := engine.Test{Fn: c.Function("fn")}
+	test := engine.Test{Fn: c.Function("fn"), Warnings: c.SuspectArguments()}
 	if test.Name = cmp.Or(c.Text("name"), test.Fn.Name()); test.Name == "lambda" {
 		return nil, fault.New(fault.Scenario, "a lambda has no name: give the test one with name=")
 	}
@@ -161,6 +161,20 @@ func declareTest(c *engine.Call) (starlark.Value, error) {
 		return nil, fault.New(fault.Scenario, "the test %s has no cases, so it would pass without running", test.Name)
 	}
 	return nil, nil
+}
+
+func reasonParam(name, doc string) decl.Param {
+	p := kit.Keyword(name, reasonType, starlark.False, doc)
+	p.Suspect = func(value starlark.Value) *decl.Warning {
+		if text, ok := value.(starlark.String); !ok || !decl.IsFalseWord(string(text)) {
+			return nil
+		}
+		return &decl.Warning{
+			Code: report.SkipString, Message: fmt.Sprintf("%s = %s is a string, which is taken as the reason, so %[1]s is on", name, value),
+			Try: fmt.Sprintf(`pass a bool, as in %s = env("NAME", default = "false") == "true"`, name),
+		}
+	}
+	return p
 }
 
 // reasonOf returns an argument of reasonType as text, or "" if it is False.

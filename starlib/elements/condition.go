@@ -1,6 +1,7 @@
 package elements
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
+	"kasmstar/report"
 	"kasmstar/starlib/host"
 	"kasmstar/starlib/kit"
 )
@@ -53,7 +55,10 @@ var conditionParams = []decl.Param{
 	kit.OptionalKeyword("text", decl.OneOrList(engine.PatternType),
 		"Its whole text, compared as names are. A list compares all matches in order."),
 	kit.OptionalKeyword("contains", kit.NameType, "Part of its text, or of the file's."),
-	kit.OptionalKeyword("matches", kit.NonBlank(regexpType), "An RE2 expression to search its text, or the file's, for."),
+	{
+		Name: "matches", Type: kit.NonBlank(regexpType), Default: starlark.None, Passing: decl.Keyword,
+		Suspect: suspectRegexp, Doc: "An RE2 expression to search its text, or the file's, for.",
+	},
 	kit.OptionalKeyword("value", decl.Type{Name: "string or number", Accepts: kit.InputTextType.Accepts}, "Its value, exactly."),
 	kit.OptionalKeyword("attrs", decl.DictOf(engine.PatternType), "Attributes that it has."),
 	kit.OptionalKeyword("count", decl.Count, "How many matches there are."),
@@ -78,6 +83,19 @@ var conditionParams = []decl.Param{
 		ForModel: true, Doc: "A sentence for the model to judge.",
 	},
 	engine.TimeoutParam,
+	kit.OptionalKeyword("hold", decl.Duration, "How long the condition must then stay true. It fails as soon as it does not."),
+}
+
+// suspectRegexp warns about an expression that is found in every text, because it can match nothing at all.
+func suspectRegexp(value starlark.Value) *decl.Warning {
+	re, err := regexpOf(value)
+	if err != nil || !re.MatchString("") || !re.MatchString("\ufffd") || !re.MatchString("a 0\n.") {
+		return nil
+	}
+	return &decl.Warning{
+		Code: report.CannotFail, Message: fmt.Sprintf("matches = %s is found in every text, even an empty one", value),
+		Try: "write + in place of *, or anchor the expression with ^ and $",
+	}
 }
 
 // elementKeywords are the keywords that constrain a target's matches. The first three also apply to the content of file=.
@@ -133,7 +151,13 @@ func awaitCondition(c *engine.Call) (string, error) {
 // it should fail.
 func validateConditionArgs(c *engine.Call) error {
 	var given []string
-	for _, p := range conditionParams[1 : len(conditionParams)-1] {
+	if c.Has("hold") && c.Value("target").Type() == "bool" {
+		return fault.New(fault.Scenario, "%s: hold= does not go with a bool, which cannot change", c.Builtin.Name)
+	}
+	for _, p := range conditionParams[1:] {
+		if p.Name == "timeout" || p.Name == "hold" {
+			continue
+		}
 		if c.Given(p.Name) && !c.Has(p.Name) && p.Name != "mask" && p.Name != "tolerance" {
 			return fault.New(fault.Scenario, "%s: %s= is None, so it would check nothing", c.Builtin.Name, p.Name)
 		}
@@ -183,8 +207,14 @@ func conditionOf(c *engine.Call) (engine.Condition, error) {
 	if err := validateConditionArgs(c); err != nil {
 		return engine.Condition{}, err
 	}
+	condition := combineArguments(c)
+	condition.Hold = c.Duration("hold", condition.Hold)
+	return condition, nil
+}
+
+func combineArguments(c *engine.Call) engine.Condition {
 	if given, ok := c.Value("target").(engine.Conditioner); ok {
-		return given.Condition(), nil
+		return given.Condition()
 	}
 	var all []engine.Condition
 	if c.Has("target") {
@@ -196,9 +226,10 @@ func conditionOf(c *engine.Call) (engine.Condition, error) {
 		}
 	}
 	if len(all) == 1 {
-		return all[0], nil
+		return all[0]
 	}
 	combined := combineConditions(all, " and ")
+	combined.Absent = c.Bool("absent")
 	combined.Look = func(c *engine.Call) (string, error) {
 		seen := make([]string, len(all))
 		for i, one := range all {
@@ -209,7 +240,7 @@ func conditionOf(c *engine.Call) (engine.Condition, error) {
 		}
 		return strings.Join(seen, "; "), nil
 	}
-	return combined, nil
+	return combined
 }
 
 // standaloneConditions lists the keywords that are conditions by themselves, cheapest first.

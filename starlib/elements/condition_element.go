@@ -32,7 +32,7 @@ func elementCondition(c *engine.Call) engine.Condition {
 	_, hasTexts := c.Value("text").(starlark.Iterable)
 	switch {
 	case c.Bool("absent") || c.Has("count") && c.Int("count") == 0:
-		condition.Kind, condition.Wanted = "absent", "no match for "+target.String()
+		condition.Kind, condition.Wanted, condition.Absent = "absent", "no match for "+target.String(), true
 		condition.Look = func(c *engine.Call) (string, error) { return lookForAbsence(c, target) }
 	case hasTexts || c.Has("count"):
 		list := listCondition{target: target, matchers: matchers, count: -1, hasTexts: hasTexts}
@@ -43,6 +43,7 @@ func elementCondition(c *engine.Call) engine.Condition {
 			list.count = c.Int("count")
 		}
 		condition.Kind, condition.Wanted, condition.Look = list.kind(), list.wanted(), list.look
+		condition.Absent = hasTexts && len(list.texts) == 0
 	case len(matchers) > 0:
 		condition.Kind, condition.Wanted = report.Word(matchers[0].keyword), "one match for "+target.String()+describeMatchers(matchers)
 		condition.Look = func(c *engine.Call) (string, error) { return lookForOne(c, target, matchers) }
@@ -166,6 +167,8 @@ func lookForAbsence(c *engine.Call, target ui.Locator) (string, error) {
 		miss := c.NoMatch(matches)
 		miss.Seen = "its scope has no match, so that nothing can be said of what is in it"
 		return "", miss
+	case matches.Partial != "":
+		return "no match in a partial search: " + matches.Partial, nil
 	}
 	return "no match", nil
 }

@@ -26,7 +26,8 @@ func fileCondition(c *engine.Call) engine.Condition {
 	if absent {
 		wanted = "no file " + path
 	}
-	return engine.Condition{Kind: "file", Arg: path, Wanted: wanted, FastPoll: true, Look: func(c *engine.Call) (string, error) {
+	condition := engine.Condition{Kind: "file", Arg: path, Wanted: wanted, FastPoll: true, Absent: absent}
+	condition.Look = func(c *engine.Call) (string, error) {
 		if hasTexts {
 			return "", fault.New(fault.Scenario, "a file has one text, and text= is a list")
 		}
@@ -39,8 +40,12 @@ func fileCondition(c *engine.Call) engine.Condition {
 				return "", err
 			}
 		}
+		if info, err := os.Stat(path); err == nil {
+			c.NoteEvidence(fmt.Sprint(info.ModTime(), info.Size()))
+		}
 		return lookAtFile(path, absent, matchers)
-	}}
+	}
+	return condition
 }
 
 func lookAtFile(path string, absent bool, matchers []matcher) (string, error) {

@@ -23,7 +23,8 @@ func globCondition(c *engine.Call, keyword, noun string, search globSearch) engi
 	if absent {
 		wanted = "no" + wanted[1:]
 	}
-	return engine.Condition{Kind: report.Word(keyword), Arg: glob.String(), Wanted: wanted, Look: func(c *engine.Call) (string, error) {
+	condition := engine.Condition{Kind: report.Word(keyword), Arg: glob.String(), Wanted: wanted, Absent: absent}
+	condition.Look = func(c *engine.Call) (string, error) {
 		matched, candidates, err := search(c, glob)
 		seen := "none"
 		if len(candidates) > 0 {
@@ -38,12 +39,13 @@ func globCondition(c *engine.Call, keyword, noun string, search globSearch) engi
 			return "", &engine.NotYet{Reason: "no match", Seen: seen}
 		}
 		return "saw " + seen, nil
-	}}
+	}
+	return condition
 }
 
 func windowCondition(c *engine.Call) engine.Condition {
 	absent := c.Bool("absent")
-	return globCondition(c, "window", "window title", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
+	condition := globCondition(c, "window", "window title", func(c *engine.Call, glob ui.Pattern) (bool, []string, error) {
 		windows, err := visibleWindows(c)
 		var titles []string
 		for _, window := range windows {
@@ -59,6 +61,9 @@ func windowCondition(c *engine.Call) engine.Condition {
 		}
 		return false, titles, err
 	})
+	title := c.Pattern("window")
+	condition.Contains = func(element ui.Element) bool { return title.MatchesGlob(element.Window) }
+	return condition
 }
 
 // visibleWindows lists the current app's windows, then the others on its desktop.

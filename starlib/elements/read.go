@@ -186,6 +186,12 @@ func waitAny(c *engine.Call) (starlark.Value, error) {
 			if _, unjudged := errors.AsType[*engine.Unjudged](err); unjudged {
 				return "", fault.New(fault.Scenario, "wait_any cannot tell without a model, which model.endpoint sets: %s", err.Error())
 			}
+			if err == nil {
+				err = c.Hold(conditions[held])
+			}
+			if engine.DidNotHold(err) {
+				err = engine.Unmet("%v", err)
+			}
 			miss, notYet := engine.AsNotYet(err)
 			if !notYet {
 				return seen, err

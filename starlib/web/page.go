@@ -181,6 +181,9 @@ func listConsole(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !c.Has("level") || c.Text("level") == "error" {
+		c.Apps().Current().NoteErrorsRead()
+	}
 	lines := slices.DeleteFunc(tab.Console(), func(line cdp.ConsoleLine) bool { return c.Has("level") && line.Level != c.Text("level") })
 	c.Row.Result = fmt.Sprintf("%d so far", len(lines))
 	return kit.ListOf(lines, func(line cdp.ConsoleLine) starlark.Value {

@@ -1,8 +1,10 @@
 package web
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"go.starlark.net/starlark"
 
@@ -10,6 +12,7 @@ import (
 	"kasmstar/backends/web/cdp"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
+	"kasmstar/report"
 	"kasmstar/starlib/kit"
 	"kasmstar/starlib/resources"
 )
@@ -67,7 +70,14 @@ func addRoute(c *engine.Call) (starlark.Value, error) {
 		}
 		route.Headers[strings.ToLower(name)] = value
 	}
-	c.Row.Result = "routed"
+	c.Row.Result, route.Matched = "routed", new(atomic.Bool)
+	origin := c.Origin()
+	c.Flow().OnPass(func() {
+		if !route.Matched.Load() {
+			c.Record().Warn(origin, report.UnusedRoute, fmt.Sprintf("the route %s answered no request", route.URL),
+				`check the glob against the whole address, which may end with a query, as in "*/api/items*"; add the route before the request`)
+		}
+	})
 	return nil, resources.SetRules(c, func(rules *cdp.Rules) { rules.Routes = append(slices.Clone(rules.Routes), route) })
 }
 

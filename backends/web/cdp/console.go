@@ -42,9 +42,11 @@ func (t *Tab) handleConsole(event wire.Event) {
 	wire.On(event, runtime.ExceptionThrown, func(e runtime.EventExceptionThrown) {
 		t.logLine("error", "Uncaught "+describeException(e.ExceptionDetails))
 		t.console[len(t.console)-1].exception = exceptionID{event.Session, e.ExceptionDetails.ExceptionID}
+		t.noteException(t.console[len(t.console)-1], e)
 	})
 	// A rejected promise got its handler late. Each new process restarts the numbering, so the latest match is the right one.
 	wire.On(event, runtime.ExceptionRevoked, func(e runtime.EventExceptionRevoked) {
+		t.forgetException(exceptionID{event.Session, e.ExceptionID})
 		for i, entry := range slices.Backward(t.console) {
 			if entry.exception == (exceptionID{event.Session, e.ExceptionID}) {
 				t.console = slices.Delete(t.console, i, i+1)

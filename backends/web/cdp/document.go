@@ -45,6 +45,16 @@ func (d *document) enterFrame(ctx context.Context, owner string) (*document, err
 	return &document{tab: d.tab, world: w, parent: d, owner: owner}, err
 }
 
+// frameOwner is a frame element: its local ref, and a selector that finds it.
+type frameOwner struct {
+	Ref      string `json:"ref"`
+	Selector string `json:"selector"`
+}
+
+func (d *document) frameOwners(ctx context.Context) ([]frameOwner, error) {
+	return callScript[[]frameOwner](ctx, d, "frameOwners")
+}
+
 // refSeparator joins the parts of an Element.Ref: the refs of the frame elements that lead to it, and then its local ref.
 const refSeparator = "/"
 

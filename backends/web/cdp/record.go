@@ -169,10 +169,7 @@ func (t *Tab) eachDocument(ctx context.Context, visit func(d *document, path []s
 		if visit(d, path) {
 			return true
 		}
-		owners, _ := callScript[[]struct {
-			Ref      string `json:"ref"`
-			Selector string `json:"selector"`
-		}](ctx, d, "frameOwners")
+		owners, _ := d.frameOwners(ctx)
 		for _, owner := range owners {
 			if frame, err := d.enterFrame(ctx, owner.Ref); err == nil && walk(frame, append(slices.Clone(path), owner.Selector)) {
 				return true

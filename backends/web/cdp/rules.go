@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
@@ -40,6 +41,8 @@ type Route struct {
 	Body    []byte
 	// Abort fails the request as a lost connection would.
 	Abort bool
+	// Matched is set once the route has answered a request. It may be nil.
+	Matched *atomic.Bool
 }
 
 // SetRules replaces the rules, and returns once they are in force.
@@ -71,7 +74,7 @@ func awaitEach(ctx context.Context, replies []*wire.Reply) error {
 
 func interceptRequests(session *wire.Session, on bool) *wire.Reply {
 	if on {
-		wire.Send(session, network.Enable, network.EnableParams{})
+		enableNetwork(session)
 	}
 	// A page never requests what is in its memory cache, so no route would see it.
 	wire.Send(session, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: on})
@@ -119,9 +122,13 @@ func answerRequest(session *wire.Session, paused fetch.EventRequestPaused, route
 		method = headers.Get("Access-Control-Request-Method")
 	}
 	for _, route := range slices.Backward(routes) {
-		switch {
-		case !route.URL.MatchesGlob(paused.Request.URL) || route.Method != "" && !strings.EqualFold(route.Method, method):
+		if !route.matches(method, paused.Request.URL) {
 			continue
+		}
+		if route.Matched != nil {
+			route.Matched.Store(true)
+		}
+		switch {
 		case route.Abort:
 			wire.Send(session, fetch.FailRequest, fetch.FailRequestParams{
 				RequestID: paused.RequestID, ErrorReason: network.ErrorReasonConnectionFailed,
@@ -136,6 +143,10 @@ func answerRequest(session *wire.Session, paused fetch.EventRequestPaused, route
 		return
 	}
 	wire.Send(session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID})
+}
+
+func (r Route) matches(method, url string) bool {
+	return r.URL.MatchesGlob(url) && (r.Method == "" || strings.EqualFold(r.Method, method))
 }
 
 func (r Route) reply(request fetch.RequestID, origin string) fetch.FulfillRequestParams {

@@ -46,6 +46,8 @@ type Tab struct {
 	frameNavigations int
 	dialogs          []ui.PageDialog
 	console          []consoleEntry
+	requests         []ui.Request
+	troubles         []trouble
 	chooser          *fileChooser
 	// inputMissed is set when a guard has blocked input.
 	inputMissed bool
@@ -87,6 +89,7 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 	t.handleLoading(event)
 	t.handleFrameLoading(event)
 	t.handleConsole(event)
+	t.handleNetwork(event)
 	t.applyRules(from, event)
 }
 

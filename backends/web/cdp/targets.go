@@ -168,6 +168,7 @@ func (b *Browser) prepare(session *tabSession) *wire.Reply {
 	wire.Send(s, inspector.Enable, cdp.Empty{})
 	wire.Send(s, runtime.Enable, cdp.Empty{})
 	wire.Send(s, cdplog.Enable, cdp.Empty{})
+	enableNetwork(s)
 	wire.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: inject.Binding, ExecutionContextName: inject.World})
 	wire.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: inject.Script(), WorldName: inject.World,

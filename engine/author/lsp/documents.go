@@ -53,7 +53,7 @@ func (s *server) didClose(_ *glsp.Context, params *protocol.DidCloseTextDocument
 
 func (s *server) document(uri protocol.DocumentUri) assist.Document {
 	path := pathOf(uri)
-	root := cmp.Or(s.RootOf(filepath.Dir(path)), s.workspace)
+	root := cmp.Or(s.ProjectOf(filepath.Dir(path)).Root, s.workspace)
 	return assist.Document{Path: path, Text: s.documents[uri], NewLoader: func() *script.Loader {
 		loader := script.NewLoader(root, s.Std, s.Language)
 		for uri, text := range s.documents {
@@ -68,11 +68,21 @@ func (s *server) diagnoseAll() error {
 	for _, uri := range slices.Sorted(maps.Keys(s.documents)) {
 		d := s.document(uri)
 		diagnostics := []protocol.Diagnostic{}
-		for _, problem := range problemsIn(d.NewLoader().Read(d.Path)) {
+		file := d.NewLoader().Read(d.Path)
+		for _, problem := range problemsIn(file) {
 			diagnostics = append(diagnostics, protocol.Diagnostic{
 				Range: tokenAt(d.Text, problem.Pos), Message: problem.Message,
 				Severity: new(protocol.DiagnosticSeverityError), Source: new("kasmstar"),
 			})
+		}
+		ignored := s.ProjectOf(filepath.Dir(d.Path)).IgnoredWarnings
+		for _, warning := range file.Warnings() {
+			if code := string(warning.Code); !slices.Contains(ignored, code) {
+				diagnostics = append(diagnostics, protocol.Diagnostic{
+					Range: tokenAt(d.Text, warning.Pos), Message: warning.Message + "\ntry: " + warning.Try,
+					Code: &protocol.IntegerOrString{Value: code}, Severity: new(protocol.DiagnosticSeverityWarning), Source: new("kasmstar"),
+				})
+			}
 		}
 		if err := s.publish(uri, diagnostics); err != nil {
 			return err

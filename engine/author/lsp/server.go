@@ -23,8 +23,16 @@ type Options struct {
 	Std      fs.FS
 	// StdCopies is the folder to which embedded files are copied, so that an editor can open them.
 	StdCopies string
-	// RootOf returns the folder of the kasmstar.yaml that applies to a folder, or "".
-	RootOf func(folder string) string
+	// ProjectOf returns the project that a folder belongs to.
+	ProjectOf func(folder string) Project
+}
+
+// Project is what the server needs from a kasmstar.yaml.
+type Project struct {
+	// Root is the folder of the file, or "" if there is none.
+	Root string
+	// IgnoredWarnings holds the codes of the warnings that are not shown.
+	IgnoredWarnings []string
 }
 
 type server struct {

@@ -3,6 +3,7 @@
 /** @import { Point } from "./geometry.js" */
 /** @import { Locator } from "./locate.js" */
 /** @import { PatternData } from "./text.js" */
+import { isBlank, status } from "./content.js";
 import { describe, listTree, listWindows, readRows, selectorOf } from "./describe.js";
 import { pickOption, prepareFill } from "./forms.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
@@ -38,11 +39,8 @@ const requests = {
   },
   /** @type {(ref: string, start: number, end: number) => unknown} */
   rows: (ref, start, end) => readRows(resolve(ref), start, end),
-  page() {
-    const [timing] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-    return { width: innerWidth, height: innerHeight, status: timing?.responseStatus ?? 0,
-      url: location.href, loaded: document.readyState === "complete" };
-  },
+  page: () => ({ width: innerWidth, height: innerHeight, status: status(), url: location.href, loaded: document.readyState === "complete" }),
+  content: () => ({ status: status(), blank: isBlank() }),
   /** @param {string} ref */
   view: (ref) => viewOf(resolve(ref)),
   /** @param {string} ref */

@@ -1,0 +1,68 @@
+package cdp
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/runtime"
+
+	"kasmstar/backends/ui"
+)
+
+// maxTroubles limits what a tab keeps of a page that fails in a loop. The latest are kept, since the scenario may have read the others.
+const maxTroubles = 200
+
+type trouble struct {
+	ui.Trouble
+	exception exceptionID
+}
+
+func (t *Tab) addTrouble(added trouble) {
+	if len(t.troubles) == maxTroubles {
+		t.troubles = slices.Delete(t.troubles, maxTroubles/2, maxTroubles/2+1)
+	}
+	t.troubles = append(t.troubles, added)
+}
+
+func (t *Tab) noteException(entry consoleEntry, e runtime.EventExceptionThrown) {
+	// The browser repeats a tab's earlier errors to whoever attaches to it, so an old one keeps its own time.
+	at := time.Now()
+	if thrown := time.UnixMilli(int64(e.Timestamp)); !t.owned && thrown.Before(at) {
+		at = thrown
+	}
+	text, stack, _ := strings.Cut(strings.TrimPrefix(entry.Text, "Uncaught "), "\n    at ")
+	if where, _, _ := strings.Cut(stack, "\n"); where != "" && !strings.Contains(where, "data:") {
+		text += ", at " + where
+	}
+	t.addTrouble(trouble{ui.Trouble{At: at, Text: text}, entry.exception})
+}
+
+func (t *Tab) forgetException(id exceptionID) {
+	for i, known := range slices.Backward(t.troubles) {
+		if known.exception == id {
+			t.troubles = slices.Delete(t.troubles, i, i+1)
+			return
+		}
+	}
+}
+
+func (t *Tab) noteServerError(e networkEvent) {
+	status, text := e.Response.Status, e.Response.URL
+	if request := t.request(e.RequestID); request != nil {
+		text = request.Method + " " + text
+	}
+	isStub := slices.ContainsFunc(t.browser.rules.Routes, func(r Route) bool { return r.Status == status && r.URL.MatchesGlob(e.Response.URL) })
+	isOurNavigation := e.Type == "Document" && e.FrameID == string(t.session.frame) && !t.loading.pageInitiated
+	t.addTrouble(trouble{Trouble: ui.Trouble{At: time.Now(), Status: status, Text: text, Provoked: isStub || isOurNavigation}})
+}
+
+// Troubles implements ui.Page.
+func (t *Tab) Troubles() []ui.Trouble {
+	return locked(t, func() (all []ui.Trouble) {
+		for _, known := range t.troubles {
+			all = append(all, known.Trouble)
+		}
+		return all
+	})
+}
