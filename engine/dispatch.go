@@ -165,7 +165,13 @@ func (c *Call) runAction() (starlark.Value, error) {
 	if isRecorded {
 		s.actions = append(s.actions, action{origin: c.Origin(), start: start})
 	}
-	value, err := c.Builtin.Run(c)
+	var value starlark.Value
+	var err error
+	if c.isLeftOut() {
+		c.Row.Result = "left out by kasmstar mutate"
+	} else {
+		value, err = c.Builtin.Run(c)
+	}
 	if isRecorded {
 		s.actions[at].end = time.Now()
 	}

@@ -24,6 +24,8 @@ type Options struct {
 	Params  map[string]string
 	// UpdateImages makes looks_like write its reference images.
 	UpdateImages bool
+	// Mutation is set for a run of kasmstar mutate.
+	Mutation *Mutation
 
 	// Out is the scenario's output folder. If it is empty, no evidence is saved.
 	Out string

@@ -64,10 +64,15 @@ func (s *Session) warnAt(warning script.Warning) {
 	s.warn(Origin{frames: starlark.CallStack{{Pos: warning.Pos}}}, warning.Warning)
 }
 
-// warn records a warning, unless it is silenced or repeats an earlier one. A comment at any line of the stack silences it.
+// isSilenced reports whether the settings, or a comment at any line of the stack, silence a code.
+func (s *Session) isSilenced(origin Origin, code report.WarningCode) bool {
+	hasComment := func(frame starlark.CallFrame) bool { return s.options.Loader.Silences(frame.Pos, code) }
+	return s.Env().Config().Runner.Ignores(code) || slices.ContainsFunc(origin.frames, hasComment)
+}
+
+// warn records a warning, unless it is silenced or repeats an earlier one.
 func (s *Session) warn(origin Origin, w decl.Warning) {
-	isSilenced := func(frame starlark.CallFrame) bool { return s.options.Loader.Silences(frame.Pos, w.Code) }
-	if s.Env().Config().Runner.Ignores(w.Code) || slices.ContainsFunc(origin.frames, isSilenced) {
+	if s.isSilenced(origin, w.Code) {
 		return
 	}
 	warning := report.Warning{Code: w.Code, Message: w.Message, Try: w.Try, Row: origin.Row}

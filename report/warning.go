@@ -22,12 +22,13 @@ const (
 	EmptyLoop       WarningCode = "empty-loop"
 	UnusedRoute     WarningCode = "unused-route"
 	SkipString      WarningCode = "skip-string"
+	UncheckedAction WarningCode = "unchecked-action"
 )
 
 // WarningCodes lists every code.
 var WarningCodes = []WarningCode{
 	AbsenceTooEarly, AbsenceUnsure, AlreadyHeld, NotReadBack, PageError, ServerError, ErrorBox, Traceback, UncleanExit,
-	CannotFail, UnusedResult, EmptyTest, EmptyLoop, UnusedRoute, SkipString,
+	CannotFail, UnusedResult, EmptyTest, EmptyLoop, UnusedRoute, SkipString, UncheckedAction,
 }
 
 // WarningCodeNames returns WarningCodes as plain strings.

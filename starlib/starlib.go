@@ -30,9 +30,17 @@ func Library() engine.Library {
 			vision.Builtins(),
 			agent.Builtins(),
 			web.Builtins(),
-			host.Builtins(),
+			neverLeftOut(host.Builtins()),
 			apps.ClipboardBuiltins(),
 			core.HumanBuiltins(),
 		),
 	}
+}
+
+// neverLeftOut marks builtins that prepare or inspect the machine, and send nothing to an app.
+func neverLeftOut(builtins []engine.Builtin) []engine.Builtin {
+	for i := range builtins {
+		builtins[i].NeverLeftOut = true
+	}
+	return builtins
 }

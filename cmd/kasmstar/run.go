@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"kasmstar/engine/config"
 	"kasmstar/engine/run"
 	"kasmstar/engine/run/selection"
 	"kasmstar/report"
@@ -25,10 +26,8 @@ func runCommand() *cli.Command {
 		Description: "A path is a .star file, FILE::TEST for one test of a suite, or a folder. A folder gives every\n" +
 			".star file below it, except under lib/ or an output folder and names that start with _ or a dot.",
 		Flags: slices.Concat([]cli.Flag{outFlag()}, sessionFlags(), selectionFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "timeout", Usage: "let a scenario that sets no limit run for this `DURATION`", DefaultText: "10m"},
-			&cli.StringFlag{
-				Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` scenarios at once, each on a private desktop", DefaultText: "1",
-			},
+			timeoutFlag(),
+			jobsFlag(),
 			&cli.StringFlag{Name: "retries", Usage: "run a failed scenario again up to `N` times; a pass is then a concern"},
 			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "run each scenario `N` times"},
 			boolFlag("fail-fast", "start no more scenarios after one that did not pass"),
@@ -47,6 +46,16 @@ func runCommand() *cli.Command {
 			&cli.StringFlag{Name: "env", Usage: "record the `NAME` of the environment", DefaultText: "linux"},
 		}),
 		Action: runScenarios,
+	}
+}
+
+func timeoutFlag() cli.Flag {
+	return &cli.StringFlag{Name: "timeout", Usage: "let a scenario that sets no limit run for this `DURATION`", DefaultText: "10m"}
+}
+
+func jobsFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` scenarios at once, each on a private desktop", DefaultText: "1",
 	}
 }
 
@@ -101,7 +110,11 @@ func checkRunFlags(c *cli.Context, options *run.Options) error {
 	if c.Bool("pause-on-failure") && options.Settings.Config.Runner.Jobs > 1 {
 		return configError(errors.New("several jobs cannot share the one prompt of --pause-on-failure: drop it or --jobs"))
 	}
-	if settings := options.Settings.Config.Runner; settings.Jobs > 1 && settings.Desktop == "attach" {
+	return checkJobs(options.Settings.Config.Runner)
+}
+
+func checkJobs(settings config.Runner) error {
+	if settings.Jobs > 1 && settings.Desktop == "attach" {
 		return configError(errors.New("several jobs cannot share the one pointer and keyboard of an attached desktop: " +
 			"drop --jobs or --desktop attach"))
 	}

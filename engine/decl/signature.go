@@ -64,6 +64,8 @@ type Signature struct {
 	ReadsData bool
 	// Pollable allows an action inside eventually, because it is mostly used to read state.
 	Pollable bool
+	// NeverLeftOut keeps an action in every run of kasmstar mutate, because it sets the scenario up or tears it down.
+	NeverLeftOut bool
 	// MustUse makes it a mistake to drop the result.
 	MustUse bool
 

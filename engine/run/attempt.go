@@ -87,7 +87,7 @@ func (a *attempt) run() error {
 		return traceErr
 	}
 	if p.done != nil {
-		a.data = p.done.Data
+		a.data, a.item.mutation = p.done.Data, p.done.Mutation
 	}
 	if !p.ended {
 		if err := a.writeEvents(folder.AppendTrace, a.crashEvents(w, dog.exitError(), p.openRow)...); err != nil {
@@ -118,7 +118,7 @@ func (a *attempt) writeEvents(open func(dir string) (*os.File, error), events ..
 // supervise sends a worker its job and follows the trace, until the worker and all its descendants have exited.
 func (a *attempt) supervise(w *worker.Worker, trace *traceFollower) (*progress, *watchdog) {
 	settings := a.runner.settings()
-	j := &job{Scenario: a.item.Scenario, Began: a.start}
+	j := &job{Scenario: a.item.Scenario, Began: a.start, Mutation: a.item.mutation}
 	limit := cmp.Or(j.Scenario.Timeout, settings.Config.Timing.Scenario)
 	if a.item.hosted != nil {
 		j.Handler, limit = a.item.hosted.Name, 0

@@ -34,6 +34,11 @@ type Item struct {
 	setups    []*Item
 	awaited   *Item
 	entry     report.Scenario
+
+	// mutation is set under Mutate. mutant is set if an action is left out, and otherwise actionTexts holds the actions by row.
+	mutation    *engine.Mutation
+	mutant      *Mutant
+	actionTexts map[int]string
 }
 
 // HostedSession describes a session that a worker serves over a connection, such as an MCP session.
@@ -84,7 +89,12 @@ func (r *Runner) runItem(item *Item) *attempt {
 	if !item.entry.Verdict.Passes() {
 		r.noteFailure(item, err)
 	}
-	if display != nil {
+	if err == nil && item.mutation != nil {
+		a.noteMutation()
+	}
+	if display != nil && item.mutant != nil {
+		display.EndSilently(item.mutant.Noticed)
+	} else if display != nil {
 		display.End(&item.entry, folder.Display(a.dir))
 	}
 	if err == nil && r.options.Finished != nil {

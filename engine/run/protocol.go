@@ -64,7 +64,8 @@ type job struct {
 	Scenario engine.Scenario
 	Began    time.Time
 	// Handler is the key in Runtime.Handlers of what runs in place of a scenario file, or "".
-	Handler string `json:",omitempty"`
+	Handler  string           `json:",omitempty"`
+	Mutation *engine.Mutation `json:",omitempty"`
 }
 
 type setupOutcome struct {
@@ -92,7 +93,8 @@ type listing struct {
 }
 
 type jobResult struct {
-	Data json.RawMessage `json:",omitempty"`
+	Data     json.RawMessage  `json:",omitempty"`
+	Mutation *engine.Mutation `json:",omitempty"`
 	// TraceErr says why the trace is incomplete.
 	TraceErr string `json:",omitempty"`
 }

@@ -144,7 +144,8 @@ func (s *server) run(j *job, dir string) *jobResult {
 		s.Prepare(&options, s.settings, cancel)
 	}
 
-	var d jobResult
+	options.Mutation = j.Mutation
+	d := jobResult{Mutation: j.Mutation}
 	if j.Handler != "" {
 		s.Handlers[j.Handler](ctx, options, j.Scenario, s.parent.Conn())
 	} else {

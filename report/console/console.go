@@ -194,6 +194,19 @@ func (s *Scenario) End(entry *report.Scenario, dir string) {
 	c.screen.print(text)
 }
 
+// EndSilently counts the scenario in the progress line as passed or failed, and prints nothing.
+func (s *Scenario) EndSilently(passed bool) {
+	c := s.console
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.running = slices.DeleteFunc(c.running, func(other *Scenario) bool { return other == s })
+	if passed {
+		c.counts.Passed++
+	} else {
+		c.counts.Failed++
+	}
+}
+
 func (c *Console) badge(entry *report.Scenario) styledText {
 	colour, word := red, "ERROR"
 	switch {

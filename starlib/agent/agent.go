@@ -28,7 +28,7 @@ var taskParams = []decl.Param{
 func Builtins() []engine.Builtin {
 	return kit.Group("Agent",
 		kit.Define(decl.Signature{
-			Name: "agent.run", Effect: decl.Acts, Returns: outcomeType,
+			Name: "agent.run", Effect: decl.Acts, NeverLeftOut: true, Returns: outcomeType,
 			Doc: "Has the model work towards a goal with the builtins as its tools, and writes what it did to replay.star. " +
 				`Its verdict, "goal-met" or "goal-not-met", is advice: check the app afterwards.`,
 			Params:  append([]decl.Param{kit.Required("goal", kit.NonBlankString, "What to bring about.")}, taskParams...),

@@ -64,7 +64,7 @@ func appMethod(signature decl.Signature, run func(*engine.Call, *engine.App) (st
 func appBuiltins() []engine.Builtin {
 	return kit.Group("Apps",
 		kit.Define(decl.Signature{
-			Name: "use", Effect: decl.Acts, Offer: decl.Offered,
+			Name: "use", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
 			Doc:     "Makes an app the current one, in which targets are found.",
 			Params:  []decl.Param{kit.Required("app", HandleType, "What launch, attach or browse returned.")},
 			Example: "calculator = launch(\"galculator\")\nlaunch(\"mousepad\")\nuse(calculator)",
@@ -79,7 +79,7 @@ func appBuiltins() []engine.Builtin {
 			return alive, nil
 		}),
 		appMethod(decl.Signature{
-			Name: "app.close", Effect: decl.Acts, Offer: decl.Offered,
+			Name: "app.close", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
 			Doc: "Ends the app: it closes its windows, and kills an app that stays. " +
 				"A native app that crashes on being asked to close fails the step.",
 			Example: "app = launch(\"galculator\")\napp.close()",

@@ -23,7 +23,7 @@ import (
 func launchBuiltins() []engine.Builtin {
 	return kit.Group("Apps",
 		engine.Builtin{Timeout: kit.LaunchTimeout, Run: launch, Signature: decl.Signature{
-			Name: "launch", Effect: decl.Acts, Offer: decl.StartsPrograms, Returns: HandleType,
+			Name: "launch", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.StartsPrograms, Returns: HandleType,
 			Doc: "Starts a desktop app, waits for a new window of it, and makes it the current app.",
 			Params: []decl.Param{
 				kit.Required("cmd", decl.OneOrList(host.ArgType), "A list, run as it is, or a string, which is split into words."),
@@ -41,7 +41,7 @@ func launchBuiltins() []engine.Builtin {
 			Example: `launch(["mousepad", "--disable-server"], window = "*Mousepad")`,
 		}},
 		engine.Builtin{Timeout: kit.LaunchTimeout, Run: attach, Signature: decl.Signature{
-			Name: "attach", Effect: decl.Acts, Offer: decl.Offered, Returns: HandleType,
+			Name: "attach", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered, Returns: HandleType,
 			Doc: "Waits for an app that is already running, and makes it the current app. It is left running at the end, " +
 				"unless the scenario launched it.",
 			Params: []decl.Param{

@@ -35,7 +35,7 @@ func browseBuiltins() []engine.Builtin {
 	}
 	const historyExample = "browse(\"data:text/html,One\")\ncdp.navigate(\"data:text/html,Two\")\n"
 	browseBuiltin := defineLoader(decl.Signature{
-		Name: "browse", Returns: apps.HandleType,
+		Name: "browse", NeverLeftOut: true, Returns: apps.HandleType,
 		Doc: "Opens an address in a new tab, waits for it to load, and makes it the current app. The first call starts the browser.",
 		Params: []decl.Param{
 			kit.Required("url", decl.Text, "The address."),
@@ -74,7 +74,7 @@ func browseBuiltins() []engine.Builtin {
 			Example: twoTabsExample + `expect_equal([tab.title for tab in cdp.tabs()], ["One", "Two"])`,
 		}, listTabs),
 		kit.Define(decl.Signature{
-			Name: "cdp.switch_tab", Effect: decl.Acts, Offer: decl.Offered, Returns: apps.HandleType,
+			Name: "cdp.switch_tab", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered, Returns: apps.HandleType,
 			Doc: "Waits for a tab or pop-up of the current player, and makes it the current app. " +
 				"Another tab is preferred to the current one, and several others that match are a mistake.",
 			Params: []decl.Param{
@@ -84,7 +84,7 @@ func browseBuiltins() []engine.Builtin {
 			Example: twoTabsExample + `cdp.switch_tab(title = "One")`,
 		}, switchTabByGlob),
 		kit.Define(decl.Signature{
-			Name: "cdp.close_tab", Effect: decl.Acts, Offer: decl.Offered,
+			Name: "cdp.close_tab", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
 			Doc:     "Closes the current tab, and returns to the one that opened it, else to the player's latest.",
 			Example: twoTabsExample + `cdp.close_tab(expect = until(title = "One"))`,
 		}, closeTab),

@@ -25,7 +25,7 @@ func routeBuiltins() []engine.Builtin {
 	globParam := kit.Required("glob", kit.URLGlobType, `A glob of the whole address, such as "*/api/items*".`)
 	return []engine.Builtin{
 		kit.Define(decl.Signature{
-			Name: "cdp.route", Effect: decl.Acts, Offer: decl.Restricted,
+			Name: "cdp.route", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Restricted,
 			Doc: "Answers the requests that match in place of the server, in every tab, from now on. The latest route that matches wins.",
 			Params: []decl.Param{
 				globParam,
@@ -39,7 +39,7 @@ func routeBuiltins() []engine.Builtin {
 			Example: stubbedSiteExample + `expect("Stub")`,
 		}, addRoute),
 		kit.Define(decl.Signature{
-			Name: "cdp.unroute", Effect: decl.Acts, Offer: decl.Restricted,
+			Name: "cdp.unroute", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Restricted,
 			Doc:     "Removes the routes that were added with a glob.",
 			Params:  []decl.Param{globParam},
 			Example: stubbedSiteExample + `cdp.unroute("http://localhost/*")`,
