@@ -46,6 +46,9 @@ func (c *Call) SendTo(app *App, spot ui.Spot, extra time.Duration, send func(con
 	if c.Row.Backend != report.ViaVision {
 		c.Row.Backend = report.Backend(app.Mechanisms().Input)
 	}
+	if !c.Sent { // the look for the target has let the app finish with the action before
+		c.session.searchOutputs()
+	}
 	if c.beforeInput != nil {
 		c.beforeInput(c, spot)
 	}

@@ -52,8 +52,12 @@ func (s *Session) actionBefore(at time.Time) action {
 // NoteErrorsRead records that the scenario has read a page's errors so far, and so answers for them.
 func (a *App) NoteErrorsRead() { a.trouble.consoleRead = time.Now() }
 
-// searchOutputs attributes the new tracebacks in the apps' output to the last action.
+// searchOutputs attributes the new tracebacks in the apps' output to the last action that has ended.
 func (s *Session) searchOutputs() {
+	cause := s.lastAction()
+	if n := len(s.actions); n > 1 && cause.end.IsZero() {
+		cause = s.actions[n-2]
+	}
 	for _, app := range s.allApps() {
 		if app.Program == nil {
 			continue
@@ -65,7 +69,7 @@ func (s *Session) searchOutputs() {
 		t.output = output
 		for _, summary := range findTracebacks(output) {
 			if len(t.tracebacks) < maxWarnings && !slices.ContainsFunc(t.tracebacks, func(k traceback) bool { return k.summary == summary }) {
-				t.tracebacks = append(t.tracebacks, traceback{summary, s.lastAction().origin})
+				t.tracebacks = append(t.tracebacks, traceback{summary, cause.origin})
 			}
 		}
 	}

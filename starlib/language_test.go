@@ -5,11 +5,13 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"kasmstar/engine/script"
 	"kasmstar/report"
 )
 
@@ -35,7 +37,11 @@ func TestScenarios(t *testing.T) {
 				h.options.Config.Timing.Hang /= 25
 				h.options.Config.Timing.Freeze /= 50
 				h.options.Params = map[string]string{"size": "3"}
-				assertEnding(t, string(file.Data), h.run(string(file.Data))[0])
+				got := h.run(string(file.Data))[0]
+				assertEnding(t, string(file.Data), got)
+				assertWarnings(t, string(file.Data), "warns|lints", got.Warnings)
+				static := h.options.Loader.Read(filepath.Join(h.dir, "case.star")).Warnings()
+				assertWarnings(t, string(file.Data), "lints", mapSlice(static, script.Warning.Report))
 			})
 		}
 	}
@@ -61,6 +67,30 @@ func assertEnding(t *testing.T, source string, got *report.Report) {
 	}
 	if got.Verdict != verdict {
 		t.Errorf("got %s, want %s:\n%s", got.Verdict, verdict, reasons)
+	}
+}
+
+// assertWarnings checks warnings against the markers in source that start with one of the verbs, as in
+// "### warns empty-loop: some words of the message".
+func assertWarnings(t *testing.T, source, verbs string, got []report.Warning) {
+	t.Helper()
+	marker := regexp.MustCompile(`### (?:` + verbs + `) ([a-z-]+):(.*)`)
+	for i, line := range strings.Split(source, "\n") {
+		m := marker.FindStringSubmatch(line)
+		if m == nil {
+			continue
+		}
+		at := slices.IndexFunc(got, func(w report.Warning) bool {
+			return w.Line == i+1 && string(w.Code) == m[1] && strings.Contains(w.Message, strings.TrimSpace(m[2])) && w.Try != ""
+		})
+		if at < 0 {
+			t.Errorf("line %d has no warning for %s", i+1, m[0])
+			continue
+		}
+		got = slices.Delete(slices.Clone(got), at, at+1)
+	}
+	for _, extra := range got {
+		t.Errorf("no line is marked %s for %s", verbs, extra.Headline())
 	}
 }
 

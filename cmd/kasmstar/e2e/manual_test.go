@@ -49,7 +49,7 @@ func TestEveryCodeBlockOfTheManualWorks(t *testing.T) {
 			}
 			checkLintAndFormat(t, w, ".")
 			if runnable != nil {
-				w.RunPaths(report.Pass, runnable...)
+				lacks(t, w.RunPaths(report.Pass, runnable...).Console, "warning[")
 			}
 		})
 	}
@@ -66,7 +66,7 @@ func refuseAddresses(t *testing.T, name, code string) {
 func checkLintAndFormat(t *testing.T, w *world, paths ...string) {
 	t.Helper()
 	for _, command := range [][]string{{"check"}, {"fmt", "--check"}} {
-		if code, output := w.CLI(append(command, paths...)...); code != 0 {
+		if code, output := w.CLI(append(command, paths...)...); code != 0 || strings.Contains(output, "warning[") {
 			t.Errorf("kasmstar %s exited with %d:\n%s", strings.Join(command, " "), code, output)
 		}
 	}
@@ -88,7 +88,8 @@ func TestEveryExamplePasses(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
 			must(t, os.CopyFS(w.Dir, examples))
-			w.RunPaths(report.Pass, path)
+			checkLintAndFormat(t, w, path)
+			lacks(t, w.RunPaths(report.Pass, path).Console, "warning[")
 		})
 		return nil
 	}))
