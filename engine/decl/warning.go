@@ -34,7 +34,7 @@ var (
 			`(?:` + combinator + `(?:` + cssTag + `|` + cssCompound + `))*)$`)
 	})
 	xpathSelector = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:xpath=.+|\(?\.?//(?:\*|[a-z][a-z0-9]*)(?:[\[/].*)?)$`)
+		return regexp.MustCompile(`^(?:xpath=.+|\(?\.?//(?:\*|[a-z][a-z0-9]*)(?:[\[/)].*)?)$`)
 	})
 	// fileName matches what would otherwise pass for a tag with a class, such as table.csv.
 	fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+\.(?:\w{1,3}|docx|html|jpeg|json|xlsx|yaml)$`) })

@@ -128,3 +128,21 @@ func TestAnnotationsPointAtTheUsersOwnLine(t *testing.T) {
 		t.Errorf("got %q, %v", out.String(), err)
 	}
 }
+
+func TestJUnitShowsOnlyAPassAsAPass(t *testing.T) {
+	for result, want := range map[report.Result]string{
+		report.NoSuccess:              `failures="1"`,
+		report.Result(report.Blocked): `skipped="1"`,
+		report.Success:                `failures="0" errors="0" time="0.000" skipped="0"`,
+	} {
+		var xml strings.Builder
+		scenario := report.Scenario{Name: "a", Verdict: report.PassWithConcerns, Result: result, Reasons: []string{"why"}}
+		if err := JUnit(&xml, report.NewSummary([]report.Scenario{scenario}), "out"); err != nil {
+			t.Fatal(err)
+		}
+		hasResult := strings.Contains(xml.String(), "<failure") || strings.Contains(xml.String(), "<skipped")
+		if !strings.Contains(xml.String(), want) || hasResult != (result != report.Success) {
+			t.Errorf("%s: want %s in\n%s", result, want, &xml)
+		}
+	}
+}
