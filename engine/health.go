@@ -116,7 +116,7 @@ func (s *Session) withLikelyCause(err error) error {
 		if appErr = cmp.Or(app.ExitError(), appErr); fault.Is(appErr, fault.AppDown) {
 			cause, failure := s.rootCause(fault.Of(appErr), app), *FailureOf(err)
 			failure.Message += "; " + cause.Error()
-			return &locatedError{cause, failure}
+			return &locatedError{cause: cause, failure: failure, app: app}
 		}
 		if dialogs := slices.Concat(boxes.certain, boxes.suspected); len(dialogs) > 0 {
 			FailureOf(err).Message += "; " + c.Apps().ErrorDialogFault(app, dialogs[0]).Error()
