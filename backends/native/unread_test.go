@@ -2,6 +2,7 @@ package native
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,11 @@ func wantFound(t *testing.T, app *App, target ui.Locator, count int, partial str
 var outsideRows = []ui.Locator{
 	withRole("button", "Undo"), withRole("dialog"), withRole("textbox"), ui.By(ui.ByWindow, ui.Plain("Other")),
 	ui.By(ui.ByLabel, ui.Plain("Email")), ui.By(ui.Choice, ui.Plain("Open")), named("Ready").Then(named("file 1100").Links...),
+}
+
+// aboutOneRow are locators that match nothing, and ask only about a row that is on screen.
+var aboutOneRow = []ui.Locator{
+	named("file 2").Then(named("file 1100").Links...), named("Invalid").Then(ui.Link{Kind: ui.Near, Other: new(named("file 2"))}),
 }
 
 func TestRowsOffScreenAreSearched(t *testing.T) {
@@ -44,7 +50,7 @@ func TestRowsOffScreenAreSearched(t *testing.T) {
 			wantFound(t, app, named("file 1199"), 0, onScreen)
 			wantFound(t, app, named("file 0").Exhaustively(), 1, onScreen)
 			wantFound(t, app, named("Ready").Exhaustively(), 1, "")
-			for _, target := range outsideRows {
+			for _, target := range slices.Concat(outsideRows, aboutOneRow) {
 				wantFound(t, app, target, 0, "")
 			}
 			for _, target := range []ui.Locator{
@@ -116,6 +122,9 @@ func TestGTK4SaysWhichListsArePartlyDrawn(t *testing.T) {
 			wantFound(t, app, named("file 1100").Exhaustively(), 0, partial)
 			for _, target := range outsideRows {
 				wantFound(t, app, target.Exhaustively(), 0, "")
+			}
+			if args == "table 600" {
+				wantFound(t, app, aboutOneRow[0].Exhaustively(), 0, "")
 			}
 		})
 	}

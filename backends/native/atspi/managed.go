@@ -52,7 +52,28 @@ func (s *Snapshot) childrenOnScreen(ctx context.Context, n *tree.Node) ([]tree.R
 		}
 	}
 	cells, err := s.childrenAt(ctx, n, grid)
+	if err == nil && n.Is(tree.List, tree.ListBox) && len(columns) > 1 {
+		cells, err = s.childrenAmong(ctx, n, cells)
+	}
 	return append(headers, cells...), err
+}
+
+// childrenAmong returns some children and those between them. The items of an icon view need not line up in columns, so hit
+// testing misses some.
+func (s *Snapshot) childrenAmong(ctx context.Context, n *tree.Node, some []tree.Ref) ([]tree.Ref, error) {
+	if len(some) < 2 {
+		return some, nil
+	}
+	indexOf := func(ref tree.Ref, into *int) wire.Call {
+		return method(ref, accessible, "GetIndexInParent", "i", func(r *wire.Reader) { *into = r.Int() })
+	}
+	first, last := -1, -1
+	err := s.app.callAll(ctx, indexOf(some[0], &first), indexOf(some[len(some)-1], &last))
+	if err != nil || first < 0 || last < first || last-first > maxManaged {
+		return some, err
+	}
+	all, err := s.childrenFrom(ctx, n, first, last-first+1)
+	return append(all, some...), err // the caller drops the repeats
 }
 
 // lineCentres returns one coordinate for each row or column that the points hit.

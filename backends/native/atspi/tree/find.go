@@ -43,8 +43,12 @@ func (s *search) evaluate(from *Node, target ui.Locator) Result {
 	matches := []*Node{from}
 	var region *ui.Link
 	var lastScopes []*Node
+	noted := len(s.unread)
 	for i, link := range target.Links {
 		scopes := matches
+		if i > 0 && rulesOutUnread(target.Links[i-1], link, matches) {
+			s.unread, lastScopes = s.unread[:noted], nil
+		}
 		switch {
 		case s.err != nil:
 			return Result{}

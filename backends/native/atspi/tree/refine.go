@@ -28,10 +28,14 @@ func (s *search) refine(matches []*Node, link ui.Link) []*Node {
 	case ui.Filter:
 		return s.filter(matches, link)
 	}
-	if len(matches) == 0 {
+	if len(matches) == 0 && len(s.containers) == 0 {
 		return nil
 	}
+	noted := len(s.unread)
 	anchors := s.anchors(*link.Other)
+	if len(anchors) > 0 {
+		s.unread = s.unread[:noted] // only a missing anchor may be in a row that was not read
+	}
 	var nearest []*Node
 	for _, i := range ui.Nearest(link.Kind, s.rects(matches), anchors) {
 		nearest = append(nearest, matches[i])

@@ -39,6 +39,15 @@ func (s *search) noteUnread(scopes []*Node, link ui.Link, matches []*Node) {
 	}
 }
 
+// rulesOutUnread reports whether, from a link on, it no longer matters which rows the earlier links missed. Either they have
+// picked out the scope that is meant, or the link measures a distance, which a row that is off screen does not have.
+func rulesOutUnread(previous, link ui.Link, matches []*Node) bool {
+	if link.Kind.Refines() {
+		return link.Kind == ui.Near || link.Kind == ui.RightOf || link.Kind == ui.Below
+	}
+	return len(matches) > 0 && (previous.Pattern != nil || previous.Kind.Refines())
+}
+
 // noteFilteredOut records the containers in the nodes that a filter dropped for their text, to which an unread row may add.
 func (s *search) noteFilteredOut(before []*Node, link ui.Link, after []*Node) {
 	for _, n := range s.containers {
