@@ -19,6 +19,7 @@ type findResult struct {
 	Count    int          `json:"count"`
 	Elements []ui.Element `json:"elements"`
 	NoScope  bool         `json:"noScope"`
+	Partial  string       `json:"partial"`
 	// Parsing is set when nothing matches and the document is still being parsed.
 	Parsing bool `json:"parsing"`
 }
@@ -114,7 +115,11 @@ func findAcross(ctx context.Context, frames []*document, target ui.Locator, limi
 		}
 		all = ui.Found{
 			Count: all.Count + found.Count, Elements: append(all.Elements, found.Elements...), NoScope: all.NoScope && found.NoScope,
+			Partial: cmp.Or(all.Partial, found.Partial),
 		}
+	}
+	if all.Count > 0 {
+		all.Partial = ""
 	}
 	return all, nil
 }
@@ -152,14 +157,14 @@ func (d *document) findInDocument(ctx context.Context, target ui.Locator, limit 
 	if err != nil {
 		return ui.Found{}, err
 	}
-	found, err := callScript[findResult](ctx, d, "find", locator, limit)
+	found, err := callScript[findResult](ctx, d, "find", locator, limit, target.Exhaustive)
 	if found.Parsing || d.parent != nil && found.Count == 0 && locked(d.tab, func() bool { return d.tab.pendingFrames[d.world.frame] }) {
 		return ui.Found{}, errStillParsing
 	}
 	for i := range found.Elements {
 		d.translateToPage(&found.Elements[i], view)
 	}
-	return ui.Found{Count: found.Count, Elements: found.Elements, NoScope: found.NoScope}, err
+	return ui.Found{Count: found.Count, Elements: found.Elements, NoScope: found.NoScope, Partial: found.Partial}, err
 }
 
 // translateToPage converts an element's ref and rectangle from this document's to the page's.

@@ -164,6 +164,9 @@ func (p *Page) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found
 		return found, ui.Obstructed("the dialog %q is up, and %v", dialog.Title, dialogErr)
 	}
 	found.NoScope = found.NoScope && inDialog.NoScope
+	if found.Count == 0 && found.Partial == "" {
+		found.Partial = inDialog.Partial
+	}
 	return found, err
 }
 

@@ -27,7 +27,7 @@ import { Pattern } from "./text.js";
  */
 /** @typedef {{links: Link[], hidden?: boolean}} Locator */
 
-const REFINING = new Set(["nth", "parent", "filter", "near", "right_of", "below"]);
+export const REFINING = new Set(["nth", "parent", "filter", "near", "right_of", "below"]);
 
 /**
  * @param {Locator} locator

@@ -9,6 +9,7 @@ import { pickOption, prepareFill } from "./forms.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
 import { isFrame, locate } from "./locate.js";
 import { allEntries, beginLook } from "./outline.js";
+import { whyPartial } from "./partial.js";
 import { bringIntoView, entryAt, isParsing, reach, reachThrough, viewOf } from "./reach.js";
 import { pointedAt, setRecording } from "./record.js";
 import { entryByRef, refOf, resolve } from "./refs.js";
@@ -17,11 +18,12 @@ import { isDisabled } from "./states.js";
 import { nextFrame } from "./stability.js";
 import { Pattern } from "./text.js";
 
-/** @type {(locator: Locator, limit: number) => unknown} */
-function find(locator, limit) {
+/** @type {(locator: Locator, limit: number, exhaustive: boolean) => unknown} */
+function find(locator, limit, exhaustive) {
   const { matches, noScope } = locate(locator);
   const elements = matches.slice(0, limit).map((entry) => describe(entry));
-  return { count: matches.length, elements, noScope, parsing: matches.length === 0 && isParsing() };
+  const partial = exhaustive && matches.length === 0 ? whyPartial(locator) : "";
+  return { count: matches.length, elements, noScope, partial, parsing: matches.length === 0 && isParsing() };
 }
 
 const requests = {
