@@ -86,11 +86,19 @@ func (c *Call) Find(target ui.Locator, limit int) (Matches, error) {
 // FindAwaited is Find for each look of a wait for a target to appear. Only two of the looks search the rows that a large
 // table has off screen: the one halfway to the deadline, and the last.
 func (c *Call) FindAwaited(target ui.Locator, limit int) (Matches, error) {
-	left := time.Until(c.deadline)
-	if !c.Flow().Polling() && (left <= 0 || left < c.timeout/2 && c.searchedFor != c.deadline) {
-		target.Exhaustive, c.searchedFor = true, c.deadline
+	left, polling := time.Until(c.deadline), c.Flow().Polling()
+	if left <= 0 && !polling {
+		return c.Find(target.Exhaustively(), limit)
 	}
-	return c.Find(target, limit)
+	matches, err := c.Find(target, limit)
+	if err != nil || matches.Count > 0 || matches.Partial == "" || polling || left > c.timeout/2 || c.searchedFor == c.deadline {
+		return matches, err
+	}
+	if matches, err = c.Find(target.Exhaustively(), limit); matches.Count > 0 {
+		c.ResetTimeout(c.timeout) // the row was there all along, and an action has yet to scroll to it
+	}
+	c.searchedFor = c.deadline
+	return matches, err
 }
 
 func (c *Call) findElements(app *App, target ui.Locator, limit int) (Matches, error) {

@@ -19,10 +19,11 @@ func TestARowOffScreenIsNotAbsent(t *testing.T) {
 				expect("Item 580", timeout = 0)
 				expect(exists("Item 590"))
 				click("Item 590", timeout = 30)
+				click("Item 100", timeout = 6)
 				expect("Item 300", absent = True, timeout = 0)
 			`)
 			has(t, r.Why(), "still there", "Item 300")
-			same(t, "what the app received", w.Events(), []string{"select Item 590"})
+			same(t, "what the app received", w.Events(), []string{"select Item 590", "select Item 100"})
 		})
 	}
 }
