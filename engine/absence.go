@@ -37,6 +37,7 @@ type absence struct {
 	// target is nil unless the absent thing is an element.
 	target             *ui.Locator
 	wasSeenBefore      bool
+	partial            string
 	accepted, lookedAt time.Time
 	actionStart        time.Time
 	changed            <-chan struct{}
@@ -63,6 +64,7 @@ func (c *Call) noteAbsence(condition Condition, changed <-chan struct{}) {
 	}
 	if matches := c.matches; matches.App != nil && matches.App.Alive() {
 		a.target, a.wasSeenBefore = &matches.Target, s.absences.proven[matches.Target.String()]
+		a.partial = matches.Partial
 		if !a.wasSeenBefore {
 			a.locatorDoubt = s.doubtLocator(matches)
 		}
@@ -137,6 +139,7 @@ func (s *Session) lookAgain(a *absence) {
 		}
 		a.expected = a.expected || slices.ContainsFunc(a.found, a.isSameThing)
 	} else if err == nil && a.target != nil && glance.matches.App != nil {
+		glance.matches.Partial = a.partial // a glance searches fewer rows than the check did
 		s.doubtState(a, glance.matches)
 	}
 }

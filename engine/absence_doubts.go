@@ -26,11 +26,21 @@ type stateDoubt struct {
 	errorDocument string
 }
 
+const shortenTheList = "filter the list in the app until it is short, or check its total instead"
+
+// WarnIfPartial warns if a call takes some matches for all that there are, although the search left rows out.
+func (c *Call) WarnIfPartial(matches Matches) {
+	if matches.Partial != "" && !c.isGlance {
+		message := fmt.Sprintf("%s may have more matches than were found: %s", matches.Target, matches.Partial)
+		c.Warn(report.AbsenceUnsure, message, shortenTheList)
+	}
+}
+
 // doubtState records why a look that matched nothing may have come too early, or seen too little.
 func (s *Session) doubtState(a *absence, matches Matches) {
 	a.stateDoubt, a.pending = nil, nil
 	if matches.Partial != "" {
-		a.stateDoubt = &stateDoubt{Warning: *unsure("filter the list in the app until it is short, or check its total instead",
+		a.stateDoubt = &stateDoubt{Warning: *unsure(shortenTheList,
 			"%s was accepted as absent after a partial search: %s", matches.Target, matches.Partial)}
 	}
 	page := matches.App.Page

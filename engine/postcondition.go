@@ -39,7 +39,7 @@ func (c *Call) lookBeforeAction() (proofs []proof) {
 		if condition.Pixels || condition.Hold > 0 {
 			return nil
 		}
-		if _, err := condition.Look(glance); err != nil {
+		if _, err := condition.Look(glance); err != nil || condition.Absent && glance.matches.Partial != "" {
 			return nil
 		}
 		proofs = append(proofs, glance.proof())

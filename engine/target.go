@@ -91,7 +91,7 @@ func (c *Call) FindAwaited(target ui.Locator, limit int) (Matches, error) {
 		return c.Find(target.Exhaustively(), limit)
 	}
 	matches, err := c.Find(target, limit)
-	if err != nil || matches.Count > 0 || matches.Partial == "" || polling || left > c.timeout/2 || c.searchedFor == c.deadline {
+	if err != nil || matches.Count > 0 || matches.Partial == "" || polling || left > c.timeout/2 || c.searchedFor.Equal(c.deadline) {
 		return matches, err
 	}
 	if matches, err = c.Find(target.Exhaustively(), limit); matches.Count > 0 {
@@ -102,6 +102,7 @@ func (c *Call) FindAwaited(target ui.Locator, limit int) (Matches, error) {
 }
 
 func (c *Call) findElements(app *App, target ui.Locator, limit int) (Matches, error) {
+	target.Exhaustive = target.Exhaustive && !c.isGlance // a look that can only give a warning must be quick
 	found, err := Ask(c, app, func(ctx context.Context) (ui.Found, error) { return app.Elements.Find(ctx, target, limit) })
 	matches := Matches{Found: found, App: app, Target: target}
 	if err == nil {

@@ -44,7 +44,7 @@ var (
 		`|\b(could not|couldn't|unable to|failed|crashed|went wrong|denied|refused|timed out|not permitted|no such file|no space left)\b` +
 		`|\b(cannot|can't) be (opened|saved|read|written|loaded|found|created|reached|started)\b` +
 		`|\b(not found|does not exist|doesn't exist|is (corrupt(ed)?|damaged|invalid|not (a )?valid)|disk (is )?full|out of memory)\b` +
-		`|\b(fehler|fehlgeschlagen|erreur|impossible d[e']|errore|impossibile|no se pudo|erro|fout)\b|ошибка|не удалось|错误|錯誤|失败|エラー|失敗|오류`)
+		`|\b(fehler|fehlgeschlagen|erreur|impossible d[e']|errore|no se pudo|erro|fout)\b|ошибка|не удалось|错误|錯誤|失败|エラー|失敗|오류`)
 	// noFailures matches what only denies a failure, or supposes one.
 	noFailures = regexp.MustCompile(`(?i)\b(no|0|zero|none|nothing|without( any| an)?|keine?|aucune|sans)( \w+){0,2}? ` +
 		`(errors?|failed|failures?|fehler|erreurs?)\b|\b(errors?|failed|failures?): 0\b|\b(if|in case|whenever)\b[^.,\n]*`)

@@ -234,5 +234,6 @@ func (l listCondition) look(c *engine.Call) (string, error) {
 		return "", &engine.NotYet{Reason: "other texts", Seen: seen + " with the texts " + kit.QuotedList(texts)}
 	}
 	c.NoteMatch(matches.App, matches.Elements[0])
+	c.WarnIfPartial(matches)
 	return seen, nil
 }

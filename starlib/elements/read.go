@@ -125,6 +125,7 @@ func read(c *engine.Call) (starlark.Value, error) {
 func readAll(c *engine.Call) (starlark.Value, error) {
 	matches, err := findWhenSearchable(c, c.Target("target"), math.MaxInt32)
 	c.Row.Result = kit.Pluralize(matches.Count, "match", "matches")
+	c.WarnIfPartial(matches)
 	return kit.ListOf(matches.Elements, ElementValue), err
 }
 

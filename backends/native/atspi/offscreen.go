@@ -111,7 +111,8 @@ func (s *Snapshot) childrenFrom(ctx context.Context, n *tree.Node, first, count 
 	refs := make([]tree.Ref, count)
 	calls := make([]wire.Call, count)
 	for i := range refs {
-		calls[i] = method(n.Ref, accessible, "GetChildAtIndex", "(so)", func(r *wire.Reader) { refs[i] = s.app.readRef(r) }, wire.Int(first+i))
+		calls[i] = method(n.Ref, accessible, "GetChildAtIndex", "(so)", func(r *wire.Reader) { refs[i] = s.app.readRef(r) },
+			wire.Int(first+i))
 	}
 	return refs, s.app.callAll(ctx, calls...)
 }

@@ -34,7 +34,7 @@ func TestWhichListsArePartlyDrawn(t *testing.T) {
 		{"at the end", scroller + rowsOf(580, 20, placedRow) + `</div><script>files.scrollTop = 1e6</script>`, `.* 20 of about 600 rows`},
 		{"nearly whole", scroller + `<div style="height: 500px">` + rowsOf(0, 20, placedRow), `.* 20 of about 25 rows`},
 		{"padded", scroller + `<div style="padding-bottom: 11600px">` + rowsOf(0, 20, plainRow), `.* 20 of about 600 rows`},
-		{"spacer row", scroller + `<table><thead><th>Name<tbody>` + rowsOf(0, 20, tableRow) + `<tr height=9000>`, `.* 20 of about \d+ rows`},
+		{"spacer row", scroller + `<table><thead><th>A<tbody>` + rowsOf(0, 20, tableRow) + `<tr height=9000>`, `.* 20 of about \d+ rows`},
 		{"window", `<h1>Files</h1><div style="position: relative; height: 12000px">` + rowsOf(0, 60, placedRow), `.* 60 of about 600 rows`},
 
 		{"whole", `<table aria-rowcount=20>` + rowsOf(0, 20, tableRow), ""},
