@@ -59,7 +59,7 @@ func (s *Session) doubtState(a *absence, matches Matches) {
 			*unsure(try, "%s was accepted as absent from an error page: %s answered %d", matches.Target, page.URL(), content.Status),
 			page.Document(),
 		}
-	case content.Blank:
+	case content.Blank && s.lastAction().target != matches.Target.String(): // a page's only button may remove itself
 		a.stateDoubt = &stateDoubt{Warning: *unsure(try, "%s was accepted as absent from a blank page", matches.Target)}
 	}
 }

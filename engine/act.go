@@ -25,6 +25,9 @@ type Action struct {
 func (c *Call) Act(action Action) (ui.Spot, error) {
 	var spot ui.Spot
 	sentBefore := c.Sent
+	if actions := c.session.actions; len(actions) > 0 && actions[len(actions)-1].origin.Row == c.Row.N {
+		actions[len(actions)-1].target = action.Target.String()
+	}
 	err := c.WaitFor(action.Target, describeNeed(action), func(element ui.Element, app *App) (err error) {
 		if spot, err = c.spotFor(app, element, action); err != nil {
 			return err

@@ -21,6 +21,8 @@ const maxTroubleBytes = 400
 type action struct {
 	origin     Origin
 	start, end time.Time
+	// target is the locator that it was aimed at, or "".
+	target string
 }
 
 // appTrouble tracks what has been seen of an app's trouble.

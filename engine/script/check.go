@@ -87,7 +87,7 @@ func (f *File) checkNode(node syntax.Node) {
 }
 
 func (f *File) checkName(name *syntax.Ident) {
-	if BuiltinName(name) == "" || f.loader.names.IsBuiltin(name.Name) || name.Name == stdWarn && f.isStd() {
+	if BuiltinName(name) == "" || f.loader.names.IsBuiltin(name.Name) || name.Name == stdWarn {
 		return
 	}
 	if later := f.Global(name.Name); later != nil {

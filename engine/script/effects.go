@@ -97,6 +97,11 @@ func (fn Function) results() (results []syntax.Expr) {
 	return results
 }
 
+// returnsLiteral reports whether a function has a return statement with None, True or False.
+func (fn Function) returnsLiteral(want starlark.Value) bool {
+	return slices.ContainsFunc(fn.results(), func(result syntax.Expr) bool { return BuiltinName(result) == want.String() })
+}
+
 // lineAndColumn is a position within one file. Unlike a syntax.Position, it is equal for two parses of that file.
 type lineAndColumn struct{ line, column int32 }
 

@@ -95,8 +95,12 @@ func (f *File) wrapsBool(expr syntax.Expr) bool {
 	})
 }
 
-// returnsAnswer reports whether a function says yes by returning a value. One that only returns False says yes with None.
+// returnsAnswer reports whether a function says yes by returning a value. One that only returns False says yes with None,
+// and so does one that says no by failing and has "return None".
 func (fn Function) returnsAnswer(depthLeft int) bool {
+	if fn.effects().has(fails) && fn.returnsLiteral(starlark.None) {
+		return false
+	}
 	return depthLeft > 0 && slices.ContainsFunc(fn.results(), func(result syntax.Expr) bool {
 		if value := fn.File.literal(result); value != nil {
 			return bool(value.Truth())

@@ -20,14 +20,11 @@ func (fn Function) onlyAnswers() bool {
 	if len(results) == 0 || does.has(asserts|fails|callsUnknown) {
 		return false
 	}
-	returns := func(want starlark.Value) bool {
-		return slices.ContainsFunc(results, func(e syntax.Expr) bool { return fn.File.literal(e) == want })
-	}
 	// A function that acts only when it needs to, and returns whether it did, has done its job.
 	return slices.ContainsFunc(results, func(result syntax.Expr) bool {
 		_, isVariable := result.(*syntax.Ident)
 		return fn.File.literal(result) == nil && (!isVariable || !does.has(acts))
-	}) || returns(starlark.True) && returns(starlark.False) && does.has(observes) && !does.has(acts)
+	}) || fn.returnsLiteral(starlark.True) && fn.returnsLiteral(starlark.False) && does.has(observes) && !does.has(acts)
 }
 
 func (fn Function) droppedWarning() *decl.Warning {

@@ -3,6 +3,7 @@ package script
 // This file holds the guards for the warnings that depend on a value at run time.
 
 import (
+	"fmt"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -15,7 +16,7 @@ import (
 const (
 	guardWatched = "<watched>"
 	guardCallee  = "<callee>"
-	// stdWarn is the function through which @std gives a warning. No other file can name it.
+	// stdWarn is the function through which @std gives a warning. It is not in the reference, but a copy of an @std file may use it.
 	stdWarn = "_warn"
 
 	watcherKey = "kasmstar.script.watcher"
@@ -103,8 +104,11 @@ func (f *File) addWatchGuards(tree *syntax.File) {
 
 func (l *Loader) watchGuards() starlark.StringDict {
 	all := starlark.StringDict{}
-	add := func(name string, guard func(*starlark.Thread, *Watcher, starlark.Tuple) starlark.Value) {
+	add := func(name string, arity int, guard func(*starlark.Thread, *Watcher, starlark.Tuple) starlark.Value) {
 		call := func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+			if len(args) != arity {
+				return nil, fmt.Errorf("%s: got %d arguments, want %d", name, len(args), arity)
+			}
 			if w, ok := thread.Local(watcherKey).(*Watcher); ok {
 				return guard(thread, w, args), nil
 			}
@@ -112,9 +116,9 @@ func (l *Loader) watchGuards() starlark.StringDict {
 		}
 		all[name] = starlark.NewBuiltin(name, call)
 	}
-	add(guardWatched, l.judgeWatched)
-	add(guardCallee, l.watchResult)
-	add(stdWarn, func(_ *starlark.Thread, w *Watcher, args starlark.Tuple) starlark.Value {
+	add(guardWatched, 1, l.judgeWatched)
+	add(guardCallee, 1, l.watchResult)
+	add(stdWarn, 2, func(_ *starlark.Thread, w *Watcher, args starlark.Tuple) starlark.Value {
 		w.warn(decl.Warning{Code: report.CannotFail, Message: decl.TextOf(args[0]), Try: decl.TextOf(args[1])})
 		return starlark.None
 	})
