@@ -55,6 +55,16 @@ type absence struct {
 	expected bool
 }
 
+// NoteNoMatch is for a builtin that only asks. If the scenario asserts that the answer is no, the absence is watched like any other.
+func (c *Call) NoteNoMatch(absent Condition) {
+	frames := scriptFrames(c.session.thread.CallStack())
+	if len(frames) > 0 && !absent.Pixels && c.Env().Loader().AssertsNone(frames[len(frames)-1].Pos) {
+		changed := make(chan struct{})
+		close(changed) // the app may have changed since the look
+		c.noteAbsence(absent, changed)
+	}
+}
+
 // noteAbsence starts to watch an absence that the call has just accepted.
 func (c *Call) noteAbsence(condition Condition, changed <-chan struct{}) {
 	s, now := c.session, time.Now()

@@ -45,6 +45,7 @@ func (s *Session) doubtState(a *absence, matches Matches) {
 	}
 	page := matches.App.Page
 	if page == nil {
+		s.doubtWindows(a, matches)
 		return
 	}
 	// Once the thing has been seen to go, only a request that changes something can bring it back.
@@ -61,6 +62,17 @@ func (s *Session) doubtState(a *absence, matches Matches) {
 		}
 	case content.Blank && s.lastAction().target != matches.Target.String(): // a page's only button may remove itself
 		a.stateDoubt = &stateDoubt{Warning: *unsure(try, "%s was accepted as absent from a blank page", matches.Target)}
+	}
+}
+
+// doubtWindows doubts the absence of something that was never seen from an app that shows nothing at all.
+func (s *Session) doubtWindows(a *absence, matches Matches) {
+	if role, _ := ui.CanonicalRole(matches.Target.Subject().Role); a.wasSeenBefore || isWindow(role) || matches.Target.Subject().Kind == ui.ByWindow {
+		return
+	}
+	if windows, err := Ask(s.glance(), matches.App, matches.App.Windows); err == nil && len(windows) == 0 {
+		a.stateDoubt = &stateDoubt{Warning: *unsure("first expect something that shows that the right window is open",
+			"%s was accepted as absent while %s had no window", matches.Target, matches.App.Name())}
 	}
 }
 

@@ -19,19 +19,11 @@ func (s *Session) internalCall() *Call {
 	return c
 }
 
-// checkAppsAtEnd checks the health of every app after the last action, and again once timing.grace has passed since
-// that action. A scenario that ends on a click must not pass if that click causes a crash, a hang or an error dialog.
+// checkAppsAtEnd checks the health of every app after the last action. A scenario that ends on a click must not pass if
+// that click causes a crash, a hang or an error dialog.
 func (s *Session) checkAppsAtEnd() error {
-	end := s.graceEnd()
-	if err := s.checkApps(); err != nil || end.IsZero() {
-		return err
-	}
 	running := slices.DeleteFunc(s.allApps(), (*App).hasEnded)
-	for _, app := range running {
-		app.mayQuit.Store(true)
-	}
-	_ = ui.Sleep(s.Context(), time.Until(end)) // checkApps reports a stop
-	if err := s.checkApps(); err != nil {
+	if err := s.checkAroundGrace(running, s.checkApps); err != nil {
 		return err
 	}
 	for _, app := range running {
@@ -43,13 +35,29 @@ func (s *Session) checkAppsAtEnd() error {
 	return nil
 }
 
-// graceEnd returns when the grace after the last action ends. It returns the zero time if that is past, or no app is running.
-func (s *Session) graceEnd() time.Time {
-	end := s.lastAction().end.Add(s.Env().Config().Timing.Grace)
-	if end.Before(time.Now()) || !slices.ContainsFunc(s.allApps(), (*App).Alive) {
-		return time.Time{}
+// CheckBeforeClose checks an app's health as the end of a scenario does, so that closing it hides no crash or hang.
+func (v Apps) CheckBeforeClose(app *App) error {
+	s := v.call.session
+	return s.checkAroundGrace([]*App{app}, func() error { return cmp.Or(v.checkHealth(app), context.Cause(s.Context())) })
+}
+
+// checkAroundGrace calls check at once, and again when timing.grace has passed since the last action. An app that exits with
+// code 0 in between may only be slow to quit, so that is no failure.
+func (s *Session) checkAroundGrace(apps []*App, check func() error) error {
+	end := s.graceEnd()
+	isOver := time.Now().After(end)
+	if err := check(); err != nil || isOver || !slices.ContainsFunc(apps, (*App).Alive) {
+		return err
 	}
-	return end
+	for _, app := range apps {
+		app.mayQuit.Store(true)
+	}
+	_ = ui.Sleep(s.Context(), time.Until(end)) // check reports a stop
+	return check()
+}
+
+func (s *Session) graceEnd() time.Time {
+	return s.lastEndedAction().end.Add(s.Env().Config().Timing.Grace)
 }
 
 func (s *Session) checkApps() error {
@@ -58,16 +66,16 @@ func (s *Session) checkApps() error {
 		return err
 	}
 	for _, app := range s.allApps() {
-		if err := c.Apps().CheckHealth(app); err != nil {
+		if err := c.Apps().checkHealth(app); err != nil {
 			return err
 		}
 	}
 	return context.Cause(s.Context())
 }
 
-// CheckHealth waits for an app to handle its input. It returns an error if the app has
+// checkHealth waits for an app to handle its input. It returns an error if the app has
 // then crashed, exited unexpectedly or hung, or shows an error dialog.
-func (v Apps) CheckHealth(app *App) error {
+func (v Apps) checkHealth(app *App) error {
 	c := v.call
 	s := c.session
 	var boxes errorBoxes
@@ -100,7 +108,7 @@ func (s *Session) withLikelyCause(err error) error {
 	if fault.Of(err).Code == fault.ErrorDialog {
 		return err
 	}
-	if s.scenario.XFail != "" {
+	if s.scenario.XFail != "" && slices.ContainsFunc(s.allApps(), (*App).Alive) {
 		_ = ui.Sleep(s.Context(), time.Until(s.graceEnd())) // a stop is reported below
 	}
 	c := s.internalCall()

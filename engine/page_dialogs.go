@@ -11,9 +11,14 @@ import (
 type pageDialogs struct {
 	// reported counts the dialogs that a row has already mentioned.
 	reported int
+	// read counts the dialogs that the scenario has listed.
+	read int
 	// matchedAfter maps the index of a dialog that met a condition to the row of the last action before that match.
 	matchedAfter map[int]int
 }
+
+// NoteDialogsRead records that the scenario has listed a page's dialogs so far.
+func (a *App) NoteDialogsRead() { a.dialogs.read = len(a.Page.Dialogs()) }
 
 // annotateRow adds the app's player to a row, and for a page also its URL and any new dialogs.
 func (a *App) annotateRow(row *report.Row) {

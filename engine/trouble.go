@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -41,6 +42,15 @@ type traceback struct {
 
 func (s *Session) lastAction() action { return s.actionBefore(time.Now()) }
 
+func (s *Session) lastEndedAction() action {
+	for _, a := range slices.Backward(s.actions) {
+		if !a.end.IsZero() {
+			return a
+		}
+	}
+	return action{}
+}
+
 // actionBefore returns the last action that started no later than a time, or the zero action.
 func (s *Session) actionBefore(at time.Time) action {
 	for _, a := range slices.Backward(s.actions) {
@@ -56,10 +66,7 @@ func (a *App) NoteErrorsRead() { a.trouble.consoleRead = time.Now() }
 
 // searchOutputs attributes the new tracebacks in the apps' output to the last action that has ended.
 func (s *Session) searchOutputs() {
-	cause := s.lastAction()
-	if n := len(s.actions); n > 1 && cause.end.IsZero() {
-		cause = s.actions[n-2]
-	}
+	cause := s.lastEndedAction()
 	for _, app := range s.allApps() {
 		if app.Program == nil {
 			continue
@@ -82,6 +89,7 @@ func (s *Session) warnAboutTrouble() {
 	for _, app := range s.allApps() {
 		if app.Page != nil {
 			s.warnAboutPage(app)
+			s.warnAboutAlerts(app)
 		}
 		// A crash's failure already quotes the output.
 		if app.exitFault() != nil || app.awaited.Load() && s.readsOutput {
@@ -99,13 +107,16 @@ func (s *Session) warnAboutTrouble() {
 func (s *Session) warnAboutPage(app *App) {
 	for _, trouble := range app.Page.Troubles() {
 		cause := s.actionBefore(trouble.At)
-		wasChecked := trouble.Provoked && s.flow.lastPass.After(trouble.At)
+		wasChecked := trouble.MayBeMeant && s.flow.lastPass.After(trouble.At)
 		if cause.start.IsZero() || !trouble.At.After(app.trouble.consoleRead) || wasChecked {
 			continue
 		}
-		code, message := report.PageError, "the page threw an error that nothing caught: "
-		if trouble.Status != 0 {
-			code, message = report.ServerError, fmt.Sprintf("the server answered %d to ", trouble.Status)
+		code, message := report.ServerError, fmt.Sprintf("the server answered %d to ", trouble.Status)
+		switch trouble.Kind {
+		case ui.UncaughtError:
+			code, message = report.PageError, "the page threw an error that nothing caught: "
+		case ui.NoAnswer:
+			message = "the server gave no answer to "
 		}
 		s.warn(cause.origin, decl.Warning{
 			Code: code, Message: message + s.quoteTrouble(trouble.Text),
@@ -114,10 +125,25 @@ func (s *Session) warnAboutPage(app *App) {
 	}
 }
 
+var errorMessage = regexp.MustCompile(`(?i)^\W*(\w*error|fatal|exception)\b|\b(could not|couldn't|unable to|failed|went wrong|an error)\b`)
+
+// warnAboutAlerts warns about the alerts that report an error. kasmstar closes an alert by itself, so nothing else would show it.
+func (s *Session) warnAboutAlerts(app *App) {
+	for i, dialog := range app.Page.Dialogs() {
+		_, matched := app.dialogs.matchedAfter[i]
+		if dialog.Kind == "alert" && !matched && i >= app.dialogs.read && errorMessage.MatchString(ui.Normalize(dialog.Message)) {
+			s.warn(s.actionBefore(dialog.At).origin, decl.Warning{
+				Code: report.ErrorBox, Message: "the page showed an alert that no step looked at: " + s.quoteTrouble(dialog.Message),
+				Try: `to fail on it, expect(dialog = "*", absent = True); if it is intended, expect(dialog = ...) with its message`,
+			})
+		}
+	}
+}
+
 // warnAboutErrorBoxes warns about the open windows that seem to report an error, though no title says so.
 func (s *Session) warnAboutErrorBoxes(app *App, dialogs []ui.ErrorDialog) {
 	for _, dialog := range dialogs {
-		s.warn(s.lastAction().origin, decl.Warning{
+		s.warn(s.lastEndedAction().origin, decl.Warning{
 			Code:    report.ErrorBox,
 			Message: fmt.Sprintf("%s shows an error box that no step looked at: %s", app.Name(), s.quoteTrouble(cmp.Or(dialog.Text, dialog.Title))),
 			Try:     `to fail on it, expect(by.role("dialog"), absent = True); if it is intended, expect its message`,

@@ -24,7 +24,7 @@ type Page interface {
 	FindInFrames(ctx context.Context, target Locator) (*Locator, error)
 	// Requests lists the latest requests for data that started after a time, oldest first.
 	Requests(since time.Time) []Request
-	// Troubles lists the uncaught errors and the server errors so far, oldest first.
+	// Troubles lists the trouble so far, oldest first.
 	Troubles() []Trouble
 }
 
@@ -33,6 +33,7 @@ type PageDialog struct {
 	Kind     string
 	Message  string
 	Accepted bool
+	At       time.Time
 }
 
 // PageContent describes a whole document.
@@ -52,13 +53,25 @@ type Request struct {
 	Failed bool
 }
 
-// Trouble is an error that no script of a page caught, or a reply with a 5xx status.
+// TroubleKind is what went wrong in a page.
+type TroubleKind int
+
+const (
+	// UncaughtError is an error that no script caught.
+	UncaughtError TroubleKind = iota
+	// ErrorStatus is a reply with a 5xx status, or with any error status for one of the site's own scripts.
+	ErrorStatus
+	// NoAnswer is a request for data whose connection to the page's own site failed.
+	NoAnswer
+)
+
+// Trouble is a sign of a fault that a page gave by itself.
 type Trouble struct {
-	At time.Time
-	// Status is 0 for a script's error.
+	Kind   TroubleKind
+	At     time.Time
 	Status int
 	// Text is the error's message, or the request's method and address.
 	Text string
-	// Provoked is set when the scenario asked for the reply, with a route or by going to its address.
-	Provoked bool
+	// MayBeMeant is set for trouble that a scenario may cause on purpose, as with a route, or that a page may do without.
+	MayBeMeant bool
 }

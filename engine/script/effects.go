@@ -87,6 +87,18 @@ func (f *File) effectsOfCall(call *syntax.CallExpr) effects {
 	return all
 }
 
+// failsAlways reports whether one of a block's own statements is a call that always fails.
+func (f *File) failsAlways(body []syntax.Stmt) bool {
+	return slices.ContainsFunc(body, func(statement syntax.Stmt) bool {
+		expr, ok := statement.(*syntax.ExprStmt)
+		if !ok {
+			return false
+		}
+		call, ok := expr.X.(*syntax.CallExpr)
+		return ok && f.effectsOfCall(call).has(fails)
+	})
+}
+
 // results returns the expression of each return statement of a function that has one.
 func (fn Function) results() (results []syntax.Expr) {
 	walkScope(fn.Body, func(node syntax.Node) {

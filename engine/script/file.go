@@ -34,6 +34,7 @@ type File struct {
 	topLevelAction  func() (action, bool)
 	functionEffects map[*resolve.Function]effects
 	functions       map[lineAndColumn]*resolve.Function
+	assertedEmpty   map[lineAndColumn]bool
 	watched         map[lineAndColumn]watchedExpr
 
 	// ignored holds, by line, the codes of the warnings that a comment silences.

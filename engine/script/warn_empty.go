@@ -3,8 +3,6 @@ package script
 // This file finds the tests and loops that run no check because they are empty.
 
 import (
-	"slices"
-
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
@@ -92,15 +90,7 @@ func (f *File) watchLoops(watched map[lineAndColumn]watchedExpr) {
 // checksEachItem reports whether a loop's body makes a check. A body that fails for every item asserts that there is none,
 // and one that acts with no separate check, such as a clean-up, is not there to check.
 func (f *File) checksEachItem(body []syntax.Stmt) bool {
-	failsAlways := slices.ContainsFunc(body, func(statement syntax.Stmt) bool {
-		expr, ok := statement.(*syntax.ExprStmt)
-		if !ok {
-			return false
-		}
-		call, ok := expr.X.(*syntax.CallExpr)
-		return ok && f.effectsOfCall(call).has(fails)
-	})
-	if failsAlways {
+	if f.failsAlways(body) {
 		return false
 	}
 	checks := false

@@ -139,11 +139,14 @@ func mayFallThrough(fn Function) bool {
 	return reachesEnd(fn.Body)
 }
 
-// meansNo reports whether a value that counts as true holds a no: as a word, among its items, or as a failed request or command.
+// meansNo reports whether a value that counts as true holds a no: as a word or an index, among its items, or as a failed request or command.
 func meansNo(value starlark.Value) bool {
 	switch v := value.(type) {
 	case starlark.String:
 		return decl.IsFalseWord(string(v))
+	case starlark.Int:
+		n, _ := v.Int64()
+		return n == -1 // what find gives for no match
 	case *starlark.List, starlark.Tuple:
 		items := decl.Items(v)
 		allBools := !slices.ContainsFunc(items, func(item starlark.Value) bool { return item.Type() != "bool" })

@@ -108,8 +108,7 @@ func use(c *engine.Call) (starlark.Value, error) {
 
 // Close implements app.close. It fails if the app had already crashed or hung, or if it crashes while it closes.
 func Close(c *engine.Call, app *engine.App) (starlark.Value, error) {
-	// Check first, so that closing does not hide a crash or a hang that the last input caused.
-	if err := c.Apps().CheckHealth(app); err != nil {
+	if err := c.Apps().CheckBeforeClose(app); err != nil {
 		return nil, err
 	}
 	for _, closing := range resources.EndingWith(c, app) {

@@ -32,8 +32,7 @@ func elementCondition(c *engine.Call) engine.Condition {
 	_, hasTexts := c.Value("text").(starlark.Iterable)
 	switch {
 	case c.Bool("absent") || c.Has("count") && c.Int("count") == 0:
-		condition.Kind, condition.Wanted, condition.Absent = "absent", "no match for "+target.String(), true
-		condition.Look = func(c *engine.Call) (string, error) { return lookForAbsence(c, target) }
+		return absentCondition(target)
 	case hasTexts || c.Has("count"):
 		list := listCondition{target: target, matchers: matchers, count: -1, hasTexts: hasTexts}
 		if hasTexts {
@@ -48,6 +47,13 @@ func elementCondition(c *engine.Call) engine.Condition {
 		condition.Kind, condition.Wanted = report.Word(matchers[0].keyword), "one match for "+target.String()+describeMatchers(matchers)
 		condition.Look = func(c *engine.Call) (string, error) { return lookForOne(c, target, matchers) }
 	}
+	return condition
+}
+
+func absentCondition(target ui.Locator) engine.Condition {
+	condition := engine.Present(target)
+	condition.Kind, condition.Wanted, condition.Absent = "absent", "no match for "+target.String(), true
+	condition.Look = func(c *engine.Call) (string, error) { return lookForAbsence(c, target) }
 	return condition
 }
 

@@ -92,6 +92,9 @@ func exists(c *engine.Call) (starlark.Value, error) {
 	found := starlark.Bool(err == nil)
 	if c.Row.Result = found.String(); engine.IsTimeout(err) {
 		err = nil
+		if c.Timeout() == 0 { // a timeout says how long the absence must last
+			c.NoteNoMatch(absentCondition(target))
+		}
 	}
 	return found, err
 }
@@ -124,7 +127,9 @@ func read(c *engine.Call) (starlark.Value, error) {
 
 func readAll(c *engine.Call) (starlark.Value, error) {
 	matches, err := findWhenSearchable(c, c.Target("target"), math.MaxInt32)
-	c.Row.Result = kit.Pluralize(matches.Count, "match", "matches")
+	if c.Row.Result = kit.Pluralize(matches.Count, "match", "matches"); err == nil && matches.Count == 0 {
+		c.NoteNoMatch(absentCondition(matches.Target))
+	}
 	c.WarnIfPartial(matches)
 	return kit.ListOf(matches.Elements, ElementValue), err
 }

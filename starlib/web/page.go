@@ -169,6 +169,7 @@ func listDialogs(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.Apps().Current().NoteDialogsRead()
 	dialogs := tab.Dialogs()
 	c.Row.Result = fmt.Sprintf("%d so far", len(dialogs))
 	return kit.ListOf(dialogs, func(d ui.PageDialog) starlark.Value {

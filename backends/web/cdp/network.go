@@ -3,7 +3,6 @@ package cdp
 import (
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -58,13 +57,18 @@ func (t *Tab) handleNetwork(event wire.Event) {
 	})
 	// The headers count as the answer, because the browser never reports the end of a stream, or of a body that nothing reads.
 	wire.On(event, responseReceived, func(e networkEvent) {
-		t.answer(t.request(e.RequestID), e.Response.Status >= http.StatusBadRequest)
-		// The browser requests the favicon by itself, and nothing waits for a beacon.
-		if e.Response.Status >= http.StatusInternalServerError && e.Type != "Ping" && !strings.HasSuffix(e.Response.URL, "/favicon.ico") {
-			t.noteServerError(e)
+		failed := e.Response.Status >= http.StatusBadRequest
+		if t.answer(t.request(e.RequestID), failed); failed {
+			t.noteErrorStatus(e)
 		}
 	})
-	wire.On(event, loadingFailed, func(e networkEvent) { t.answer(t.request(e.RequestID), !e.Canceled) })
+	wire.On(event, loadingFailed, func(e networkEvent) {
+		request := t.request(e.RequestID)
+		if request != nil && request.Answered.IsZero() && !e.Canceled {
+			t.noteNoAnswer(request)
+		}
+		t.answer(request, !e.Canceled)
+	})
 	// No event ends the requests of a document that is replaced.
 	wire.On(event, page.FrameNavigated, func(e page.EventFrameNavigated) {
 		if e.Frame.ID == t.session.frame {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
@@ -98,7 +99,7 @@ func (t *Tab) applyRules(from *tabSession, event wire.Event) {
 			}
 		}
 		if len(t.dialogs) < maxDialogs {
-			t.dialogs = append(t.dialogs, ui.PageDialog{Kind: string(e.Type), Message: e.Message, Accepted: answer.Accept})
+			t.dialogs = append(t.dialogs, ui.PageDialog{Kind: string(e.Type), Message: e.Message, Accepted: answer.Accept, At: time.Now()})
 		}
 		// During a recording the person answers, unless the browser is headless.
 		if b := t.browser; b.recording == nil || b.process != nil && !b.options.Headed {

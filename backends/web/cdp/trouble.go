@@ -1,6 +1,8 @@
 package cdp
 
 import (
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -35,7 +37,7 @@ func (t *Tab) noteException(entry consoleEntry, e runtime.EventExceptionThrown) 
 	if where, _, _ := strings.Cut(stack, "\n"); where != "" && !strings.Contains(where, "data:") {
 		text += ", at " + where
 	}
-	t.addTrouble(trouble{ui.Trouble{At: at, Text: text}, entry.exception})
+	t.addTrouble(trouble{ui.Trouble{Kind: ui.UncaughtError, At: at, Text: text}, entry.exception})
 }
 
 func (t *Tab) forgetException(id exceptionID) {
@@ -47,14 +49,35 @@ func (t *Tab) forgetException(id exceptionID) {
 	}
 }
 
-func (t *Tab) noteServerError(e networkEvent) {
-	status, text := e.Response.Status, e.Response.URL
-	if request := t.request(e.RequestID); request != nil {
-		text = request.Method + " " + text
+func (t *Tab) noteErrorStatus(e networkEvent) {
+	status, address := e.Response.Status, e.Response.URL
+	isMissingScript := status < http.StatusInternalServerError && e.Type == "Script" && t.isOwnSite(address)
+	// The browser requests the favicon by itself, and nothing waits for a beacon.
+	if status < http.StatusInternalServerError && !isMissingScript || e.Type == "Ping" || strings.HasSuffix(address, "/favicon.ico") {
+		return
 	}
-	isStub := slices.ContainsFunc(t.browser.rules.Routes, func(r Route) bool { return r.Status == status && r.URL.MatchesGlob(e.Response.URL) })
+	added := ui.Trouble{Kind: ui.ErrorStatus, At: time.Now(), Status: status, Text: address}
+	if request := t.request(e.RequestID); request != nil {
+		added.Text = request.Method + " " + address
+	}
+	isStub := slices.ContainsFunc(t.browser.rules.Routes, func(r Route) bool { return r.Status == status && r.URL.MatchesGlob(address) })
 	isOurNavigation := e.Type == "Document" && e.FrameID == string(t.session.frame) && !t.loading.pageInitiated
-	t.addTrouble(trouble{Trouble: ui.Trouble{At: time.Now(), Status: status, Text: text, Provoked: isStub || isOurNavigation}})
+	added.MayBeMeant = isStub || isOurNavigation || isMissingScript
+	t.addTrouble(trouble{Trouble: added})
+}
+
+// noteNoAnswer ignores other sites, which a test machine often cannot reach, and the requests that a route fails.
+func (t *Tab) noteNoAnswer(request *ui.Request) {
+	isAborted := func(r Route) bool { return r.Abort && r.matches(request.Method, request.URL) }
+	if t.isOwnSite(request.URL) && !slices.ContainsFunc(t.browser.rules.Routes, isAborted) {
+		t.addTrouble(trouble{Trouble: ui.Trouble{Kind: ui.NoAnswer, At: time.Now(), Text: request.Method + " " + request.URL, MayBeMeant: true}})
+	}
+}
+
+func (t *Tab) isOwnSite(address string) bool {
+	own, ownErr := url.Parse(t.loading.url)
+	other, otherErr := url.Parse(address)
+	return ownErr == nil && otherErr == nil && own.Hostname() == other.Hostname()
 }
 
 // Troubles implements ui.Page.

@@ -35,7 +35,7 @@ Gtk.main()
 `
 
 var (
-	warningMarker = regexp.MustCompile(`### warns ([a-z-]+):(.*)`)
+	warningMarker = regexp.MustCompile(`### warns ([a-z-]+):([^#]*)`)
 	verdictMarker = regexp.MustCompile(`### (app-failed): (.*)`)
 )
 
@@ -76,6 +76,7 @@ func newWarningsWorld(t *testing.T) *world {
 		}
 	})
 	mux.HandleFunc("/slow", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	mux.HandleFunc("/drop", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	mux.HandleFunc("/status/{status}", func(out http.ResponseWriter, r *http.Request) {
 		status, _ := strconv.Atoi(r.PathValue("status"))
 		http.Error(out, http.StatusText(status), status)
@@ -90,18 +91,16 @@ func newWarningsWorld(t *testing.T) *world {
 func checkWarnings(t *testing.T, source string, got []report.Warning) {
 	t.Helper()
 	for i, line := range strings.Split(source, "\n") {
-		m := warningMarker.FindStringSubmatch(line)
-		if m == nil {
-			continue
+		for _, m := range warningMarker.FindAllStringSubmatch(line, -1) {
+			at := slices.IndexFunc(got, func(w report.Warning) bool {
+				return w.File == "case.star" && w.Line == i+1 && string(w.Code) == m[1] && strings.Contains(w.Message, strings.TrimSpace(m[2]))
+			})
+			if at < 0 {
+				t.Errorf("line %d has no warning for %s", i+1, m[0])
+				continue
+			}
+			got = slices.Delete(got, at, at+1)
 		}
-		at := slices.IndexFunc(got, func(w report.Warning) bool {
-			return w.File == "case.star" && w.Line == i+1 && string(w.Code) == m[1] && strings.Contains(w.Message, strings.TrimSpace(m[2]))
-		})
-		if at < 0 {
-			t.Errorf("line %d has no warning for %s", i+1, m[0])
-			continue
-		}
-		got = slices.Delete(got, at, at+1)
 	}
 	for _, extra := range got {
 		t.Errorf("no line is marked for %s", extra.Headline())
