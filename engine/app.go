@@ -40,7 +40,8 @@ func NewApp(app ui.App, player string) *App {
 	typed := new(typedFields)
 	abilities.Elements = watchedElements{abilities.Elements, typed}
 	return &App{
-		App: app, Abilities: abilities, Player: player, typed: typed, expectedWindows: map[uint32]bool{}, checkedDocuments: map[string]bool{},
+		App: app, Abilities: abilities, Player: player, typed: typed,
+		expectedWindows: map[uint32]bool{}, checkedDocuments: map[string]bool{},
 	}
 }
 

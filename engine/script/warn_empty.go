@@ -58,7 +58,8 @@ func (f *File) watchLoops(watched map[lineAndColumn]watchedExpr) {
 			return
 		}
 		value := f.literal(sequence)
-		watched[keyOf(syntax.Start(sequence))] = watchedExpr{isLoop: true, certain: value != nil && starlark.Len(value) == 0, warning: decl.Warning{
+		isEmpty := value != nil && starlark.Len(value) == 0
+		watched[keyOf(syntax.Start(sequence))] = watchedExpr{isLoop: true, certain: isEmpty, warning: decl.Warning{
 			Code: report.EmptyLoop, Message: "this loop has nothing to loop over, so it checks nothing",
 			Try: "assert how many items there are first, as in expect(target, count = 3) or expect(len(items) > 0)",
 		}}

@@ -46,7 +46,8 @@ func (fn Function) staticPollWarning() *decl.Warning {
 
 func (fn Function) alwaysAcceptedWarning() *decl.Warning {
 	results, does := fn.results(), fn.effects()
-	if does.has(asserts|fails|callsUnknown) || slices.ContainsFunc(results, func(e syntax.Expr) bool { return !fn.File.isAlwaysAccepted(e) }) {
+	maySayNo := func(result syntax.Expr) bool { return !fn.File.isAlwaysAccepted(result) }
+	if does.has(asserts|fails|callsUnknown) || slices.ContainsFunc(results, maySayNo) {
 		return nil
 	}
 	// A read that can fail is a test by itself, unless the function goes on to compute an answer and loses it.
@@ -139,7 +140,8 @@ func mayFallThrough(fn Function) bool {
 	return reachesEnd(fn.Body)
 }
 
-// meansNo reports whether a value that counts as true holds a no: as a word or an index, among its items, or as a failed request or command.
+// meansNo reports whether a value that counts as true holds a no: as a word or an index, among its items, or as a
+// failed request or command.
 func meansNo(value starlark.Value) bool {
 	switch v := value.(type) {
 	case starlark.String:

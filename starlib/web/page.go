@@ -60,9 +60,10 @@ func pageBuiltins() []engine.Builtin {
 			Example: confirmPageExample + "cdp.on_dialog(accept = True)\nclick(\"Delete\", expect = until(title = \"true\"))",
 		}, onDialog),
 		kit.Define(decl.Signature{
-			Name: "cdp.dialogs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(dialogType), MustUse: true, ListsEvents: true,
-			Doc:     "Lists the dialogs that the current tab has raised, oldest first.",
-			Example: confirmPageExample + "click(\"Delete\")\nexpect_equal(cdp.dialogs()[0].message, \"Sure?\")",
+			Name: "cdp.dialogs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(dialogType), MustUse: true,
+			ListsEvents: true,
+			Doc:         "Lists the dialogs that the current tab has raised, oldest first.",
+			Example:     confirmPageExample + "click(\"Delete\")\nexpect_equal(cdp.dialogs()[0].message, \"Sure?\")",
 		}, listDialogs),
 		kit.Define(decl.Signature{
 			Name: "cdp.console", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(consoleMessageType), MustUse: true,

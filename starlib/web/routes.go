@@ -75,7 +75,7 @@ func addRoute(c *engine.Call) (starlark.Value, error) {
 	c.Flow().OnPass(func() {
 		if !route.Matched.Load() {
 			c.Record().Warn(origin, report.UnusedRoute, fmt.Sprintf("the route %s answered no request", route.URL),
-				`check the glob against the whole address, which may end with a query, as in "*/api/items*"; add the route before the request`)
+				`check the glob against the whole address, as in "*/api/items*", and add the route before the request`)
 		}
 	})
 	return nil, resources.SetRules(c, func(rules *cdp.Rules) { rules.Routes = append(slices.Clone(rules.Routes), route) })

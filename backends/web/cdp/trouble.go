@@ -70,7 +70,8 @@ func (t *Tab) noteErrorStatus(e networkEvent) {
 func (t *Tab) noteNoAnswer(request *ui.Request) {
 	isAborted := func(r Route) bool { return r.Abort && r.matches(request.Method, request.URL) }
 	if t.isOwnSite(request.URL) && !slices.ContainsFunc(t.browser.rules.Routes, isAborted) {
-		t.addTrouble(trouble{Trouble: ui.Trouble{Kind: ui.NoAnswer, At: time.Now(), Text: request.Method + " " + request.URL, MayBeMeant: true}})
+		text := request.Method + " " + request.URL
+		t.addTrouble(trouble{Trouble: ui.Trouble{Kind: ui.NoAnswer, At: time.Now(), Text: text, MayBeMeant: true}})
 	}
 }
 

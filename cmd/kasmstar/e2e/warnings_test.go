@@ -60,7 +60,7 @@ func TestWarnings(t *testing.T) {
 				if ending != nil {
 					has(t, r.Why(), ending[2])
 				}
-				checkWarnings(t, source, r.Report.Warnings)
+				checkWarnings(t, source, r.Warnings)
 			})
 		}
 	}
@@ -93,7 +93,8 @@ func checkWarnings(t *testing.T, source string, got []report.Warning) {
 	for i, line := range strings.Split(source, "\n") {
 		for _, m := range warningMarker.FindAllStringSubmatch(line, -1) {
 			at := slices.IndexFunc(got, func(w report.Warning) bool {
-				return w.File == "case.star" && w.Line == i+1 && string(w.Code) == m[1] && strings.Contains(w.Message, strings.TrimSpace(m[2]))
+				return w.File == "case.star" && w.Line == i+1 &&
+					string(w.Code) == m[1] && strings.Contains(w.Message, strings.TrimSpace(m[2]))
 			})
 			if at < 0 {
 				t.Errorf("line %d has no warning for %s", i+1, m[0])
@@ -128,7 +129,7 @@ func TestEventuallyKeepsAHandlersRowsAndOneTrysScreenshots(t *testing.T) {
 	`)
 	same(t, "what the page saw", w.Events(), []string{"accepted"})
 	var rows []string
-	for i, row := range r.Report.Steps {
+	for i, row := range r.Steps {
 		name, _, _ := strings.Cut(row.Action, "(")
 		rows = append(rows, name)
 		same(t, "row number", row.N, i+1)

@@ -80,7 +80,8 @@ func (s *server) diagnoseAll() error {
 			if code := string(warning.Code); !slices.Contains(ignored, code) {
 				diagnostics = append(diagnostics, protocol.Diagnostic{
 					Range: tokenAt(d.Text, warning.Pos), Message: warning.Message + "\ntry: " + warning.Try,
-					Code: &protocol.IntegerOrString{Value: code}, Severity: new(protocol.DiagnosticSeverityWarning), Source: new("kasmstar"),
+					Code:     &protocol.IntegerOrString{Value: code},
+					Severity: new(protocol.DiagnosticSeverityWarning), Source: new("kasmstar"),
 				})
 			}
 		}
