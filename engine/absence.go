@@ -145,7 +145,7 @@ func (s *Session) lookAgain(a *absence) {
 	if miss, isThere := errors.AsType[*NotYet](err); isThere && !glance.matches.NoScope {
 		a.appeared, a.elements = miss.Error(), glance.matches.Elements
 		if len(a.elements) > 0 {
-			a.appeared = a.elements[0].String()
+			a.appeared = s.quoteApp(describeWithText(a.elements[0]))
 		}
 		a.expected = a.expected || slices.ContainsFunc(a.found, a.isSameThing)
 	} else if err == nil && a.target != nil && glance.matches.App != nil {

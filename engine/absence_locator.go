@@ -35,7 +35,7 @@ func (s *Session) doubtLocator(matches Matches) *decl.Warning {
 		found, _ := s.glanceFor(app, other.locator)
 		if i := slices.IndexFunc(found.Elements, other.accepts); i >= 0 {
 			return unsure(fmt.Sprintf("if that is the one, write %s", other.advice),
-				"%s matches nothing, but %s is there", target, describeWithText(found.Elements[i]))
+				"%s matches nothing, but %s is there", target, s.quoteApp(describeWithText(found.Elements[i])))
 		}
 	}
 	if app.Page == nil || target.Uses(func(kind ui.LinkKind) bool { return kind == ui.ByFrame || kind == ui.ByWindow }) {

@@ -66,7 +66,7 @@ func (s *Session) warnAboutTrouble() {
 		}
 		for _, found := range app.trouble.tracebacks {
 			s.warn(found.after, decl.Warning{
-				Code: report.Traceback, Message: fmt.Sprintf("%s printed a traceback: %s", app.Name(), s.quoteTrouble(found.summary)),
+				Code: report.Traceback, Message: fmt.Sprintf("%s printed a traceback: %s", app.Name(), s.quoteApp(found.summary)),
 				Try: "read the app's output in the record's logs folder; " + ifIntended(report.Traceback),
 			})
 		}
@@ -88,13 +88,14 @@ func (s *Session) warnAboutPage(app *App) {
 			message = "the server gave no answer to "
 		}
 		s.warn(cause.origin, decl.Warning{
-			Code: code, Message: message + s.quoteTrouble(trouble.Text),
+			Code: code, Message: message + s.quoteApp(trouble.Text),
 			Try: `to fail on it, end with expect_equal(cdp.console("error"), []); ` + ifIntended(code),
 		})
 	}
 }
 
-func (s *Session) quoteTrouble(text string) string {
+// quoteApp returns a text of the app as one short line.
+func (s *Session) quoteApp(text string) string {
 	return report.Shorten(ui.Normalize(s.options.Redactor.Text(text)), maxTroubleBytes)
 }
 
