@@ -1,4 +1,4 @@
-// Converts elements, trees and tables to the data that the runner reads.
+// Converts elements and trees to the data that the runner reads.
 
 /** @import { Entry } from "./outline.js" */
 import { rectOf } from "./geometry.js";
@@ -6,14 +6,10 @@ import { isFrame } from "./locate.js";
 import { descriptionOf, isAriaHidden, isVisible, labelOf, nameOf, placeholderOf } from "./names.js";
 import { TEXTLESS, allEntries, childNodesOf } from "./outline.js";
 import { refOf } from "./refs.js";
-import { BadRequest } from "./errors.js";
-import { CELLS, RANGES, isControl, roleOf } from "./roles.js";
+import { RANGES, isControl, roleOf } from "./roles.js";
 import { readableText } from "./visibility.js";
 import { isTextField, isMasked, statesOf, valueOf } from "./states.js";
 import { normalize } from "./text.js";
-
-const ROWS = new Set(["row", "listitem", "option", "treeitem"]);
-const COLLECTIONS = new Set(["table", "grid", "treegrid", "list", "listbox", "tree", "combobox"]);
 
 /**
  * @param {Entry} entry
@@ -111,28 +107,4 @@ export function shortDescription(entry) {
   // Long text is omitted, not truncated, because redaction would not recognise part of a secret.
   const text = entry.rawText.length <= 60 ? normalize(readableText(entry)) : "";
   return `${tag}${mark}${text ? ` ${JSON.stringify(text)}` : ""}`;
-}
-
-/**
- * The cells of some rows of a table, or the items of a list or tree.
- * @type {(table: Entry, start: number, end: number) => string[][]}
- */
-export function readRows(table, start, end) {
-  if (!COLLECTIONS.has(roleOf(table)) && !table.descendants.some((entry) => ROWS.has(roleOf(entry)))) {
-    throw new BadRequest(`${shortDescription(table)} is not a table, a list or a tree`);
-  }
-  const rows = [];
-  let skipTo = 0;
-  for (const entry of table.descendants) {
-    if (rows.length >= end) break;
-    if (entry.index < skipTo || !ROWS.has(roleOf(entry)) || !(table.tag === "select" || isVisible(entry))) continue;
-    rows.push(entry);
-    if (roleOf(entry) !== "treeitem") skipTo = entry.end;
-  }
-  return rows.slice(start).map((row) => {
-    if (roleOf(row) !== "row") return [roleOf(row) === "listitem" ? readableText(row) : nameOf(row, false)];
-    const cells = row.descendants.filter((cell) =>
-      CELLS.has(roleOf(cell)) && cell.closest((outer) => roleOf(outer) === "row") === row && cell.element.checkVisibility());
-    return cells.map((cell) => readableText(cell) || nameOf(cell, false));
-  });
 }

@@ -4,7 +4,7 @@
 /** @import { Locator } from "./locate.js" */
 /** @import { PatternData } from "./text.js" */
 import { isBlank, status } from "./content.js";
-import { describe, listTree, listWindows, readRows, selectorOf } from "./describe.js";
+import { describe, listTree, listWindows, selectorOf } from "./describe.js";
 import { pickOption, prepareFill } from "./forms.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
 import { isFrame, locate } from "./locate.js";
@@ -16,6 +16,7 @@ import { entryByRef, refOf, resolve } from "./refs.js";
 import { BadRequest, Obstacle } from "./errors.js";
 import { isDisabled } from "./states.js";
 import { nextFrame } from "./stability.js";
+import { readRows } from "./table.js";
 import { Pattern } from "./text.js";
 
 /** @type {(locator: Locator, limit: number, exhaustive: boolean) => unknown} */
