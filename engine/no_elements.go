@@ -18,8 +18,14 @@ func (noElements) noAppError() error {
 func (noElements) Supports(ui.LinkKind) bool                                { return false }
 func (noElements) Tree(context.Context) ([]ui.Node, error)                  { return nil, nil }
 func (noElements) ElementAt(context.Context, ui.Point) (*ui.Element, error) { return nil, nil }
-func (noElements) SelectReadBack(ui.Element, ui.Pattern, bool) *ui.ReadBack { return nil }
-func (n noElements) Select(context.Context, ui.Spot, ui.Pattern) error      { return n.noAppError() }
+
+func (n noElements) Select(context.Context, ui.Spot, ui.Pattern) (ui.ReadBack, error) {
+	return nil, n.noAppError()
+}
+
+func (n noElements) Choose(context.Context, ui.Element, ui.Spot, ui.Pattern) (ui.ReadBack, error) {
+	return nil, n.noAppError()
+}
 
 func (n noElements) Find(context.Context, ui.Locator, int) (ui.Found, error) {
 	return ui.Found{}, n.noAppError()

@@ -53,6 +53,7 @@ func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {
 // Abilities implements ui.App.
 func (a *App) Abilities() ui.Abilities {
 	abilities := ui.Abilities{Elements: a, Program: a, Display: a.display, Actions: func(context.Context) ui.Actions { return a }}
+	abilities.ClosedMenuItem = a.closedMenuItem
 	if a.display.Watcher() != nil {
 		abilities.Recorder = record.New(a)
 	}

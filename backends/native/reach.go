@@ -111,6 +111,8 @@ func (l *look) clickArea(n *tree.Node, need ui.Requirements) ui.Rect {
 		n.Is(tree.ToggleButton, tree.PushButton) && n.States.Has(tree.Expanded) && box.H > 3*lineHeight:
 		// An expander's box includes its content, and in GTK 3 also space after its label that ignores clicks.
 		box.W, box.H = min(box.W, lineHeight), min(box.H, lineHeight)
+	case n.Toolkit == tree.GTK4 && n.Role == tree.PushButton && n.States.Has(tree.Expandable|tree.Collapsed|tree.Expanded):
+		box.H = min(box.H, lineHeight) // only the title at the top of an expander takes clicks
 	}
 	return box
 }

@@ -140,6 +140,10 @@ func (l *look) viewport(ctx context.Context, pane, n *tree.Node) (ui.Rect, error
 			edges = append(edges, table.Children[i])
 		}
 	}
+	// A GTK 4 column view draws its row of headers inside the pane, over the rows that have scrolled away.
+	if list := n.Above((*tree.Node).Recycles); list != nil && list.Parent.Role == tree.TreeTable && list.Parent.Parent == pane {
+		edges = tree.Keep(list.Parent.Children, func(c *tree.Node) bool { return c.Role == tree.TableRow })
+	}
 	err := l.Load(ctx, edges, tree.Position)
 	for _, edge := range edges {
 		switch box := edge.Rect; {

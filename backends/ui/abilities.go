@@ -12,6 +12,9 @@ type Abilities struct {
 	// A page has them only while its browser shows a native dialog.
 	Actions  func(context.Context) Actions
 	Recorder Recorder
+	// ClosedMenuItem reads whether an item is checked after its menu has closed and left the tree.
+	// It returns the item as a hidden element, or nil if the item no longer exists.
+	ClosedMenuItem func(ctx context.Context, item Element) (*Element, error)
 	// Display is where the app shows. A headless page has none.
 	Display Display
 	// Clipboard is the app's private clipboard. Without one it uses its display's.
@@ -43,11 +46,9 @@ type Elements interface {
 	// and meets need.
 	Reach(ctx context.Context, element Element, need Requirements) (Spot, error)
 	// Select picks an option of the control at a spot, or returns ErrOpenFirst.
-	Select(ctx context.Context, control Spot, option Pattern) error
-	// SelectReadBack says how to confirm a Select, or returns nil if the control
-	// cannot show its choice. control is as it was before, and opened is set if
-	// Select returned ErrOpenFirst.
-	SelectReadBack(control Element, option Pattern, opened bool) *ReadBack
+	Select(ctx context.Context, control Spot, option Pattern) (ReadBack, error)
+	// Choose picks item, which is the option in the list that control has opened.
+	Choose(ctx context.Context, control Element, item Spot, option Pattern) (ReadBack, error)
 }
 
 // Found is the result of one look for a locator.

@@ -29,6 +29,8 @@ type Element struct {
 	// Numeric is set for a field that may reformat the number it is given.
 	Numeric bool `json:"numeric,omitempty"`
 	Hidden  bool `json:"hidden,omitempty"`
+	// MayToggle is set for a button or menu item whose toolkit can report a toggle that is off as a plain one.
+	MayToggle bool `json:"-"`
 	// Window is the title of the window that holds a native element, and
 	// WindowID is that window's Window.ID.
 	Window   string `json:"window,omitempty"`

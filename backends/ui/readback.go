@@ -1,28 +1,36 @@
 package ui
 
-import "errors"
+import (
+	"context"
+	"errors"
+)
 
 // ErrOpenFirst is what Select returns for a control that must be clicked to show
-// its options. A Choice link then finds the option.
+// its options. A Choice link then finds the option, and Choose picks it.
 var ErrOpenFirst = errors.New("the control must be opened first")
 
-// ReadBack confirms that selecting an option took effect.
-type ReadBack struct {
-	// Wanted says what is waited for, such as `the control to show "Large"`.
-	Wanted string
-	// Check returns an Obstacle while the control disagrees. findOption returns
-	// the one element in the control that has the option's name, or nil.
-	Check func(control Element, findOption func() (*Element, error)) error
+// ReadBack looks once at whether an action set its state. control is the action's target as it is now.
+// It returns nil if the state was seen, an Obstacle if another was, and an *Unconfirmed if the control shows neither.
+type ReadBack func(ctx context.Context, control Element) error
+
+// Unconfirmed is the result of a read-back that saw neither the wanted state nor another.
+type Unconfirmed struct {
+	Evidence Evidence
+	// Reason says what was seen, as in "the menu closed".
+	Reason string
 }
 
-// ComboBoxReadBack confirms an option by the value that a combo box shows.
-func ComboBoxReadBack(before Element, option Pattern) *ReadBack {
-	return &ReadBack{Wanted: "the control to show " + option.String(), Check: func(control Element, _ func() (*Element, error)) error {
-		// A custom control may show more than the option, such as an arrow.
-		changed := control.Value != before.Value
-		if option.Equals(control.Value) || changed && option.OccursIn(control.Value) || control.Value == "" {
-			return nil
-		}
-		return Obstructed("it shows %q", control.Value)
-	}}
-}
+func (u *Unconfirmed) Error() string { return u.Reason }
+
+// Evidence is what an Unconfirmed read-back saw in place of the state.
+type Evidence int
+
+const (
+	// NoReaction means that nothing shows whether the app took the input.
+	NoReaction Evidence = iota
+	// Reacted means that the app took the input, and has no state left to read.
+	Reacted
+	// Cleared means that the control can show a choice, and shows none. It is dead, or it acted and then reset itself.
+	// Only a postcondition can tell which.
+	Cleared
+)

@@ -2,7 +2,6 @@ package elements
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 
 	"go.starlark.net/starlark"
@@ -123,12 +122,12 @@ func atspiPress(c *engine.Call) (starlark.Value, error) {
 		return nil, nil
 	}
 	want, seen := ui.State(c.Text("expect_state")), false
-	err = awaitEffect(c, target, spot, "it to be "+string(want), func(control ui.Element) error {
+	err = awaitEffect(c, target, spot, effect{wanted: "it to be " + string(want), check: func(control ui.Element) error {
 		if seen = control.Is(want); !seen {
 			return engine.Unmet("it is not %s", want)
 		}
 		return nil
-	})
+	}})
 	if err == nil && !seen {
 		err = fault.New(fault.Failed, "%s went away before it was seen to be %s", spot.Element, want)
 	}
@@ -150,12 +149,7 @@ func atspiSetText(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	c.Row.Result = "set " + spot.Element.String()
-	return nil, awaitEffect(c, c.Target("target"), spot, fmt.Sprintf("the field to hold %q", text), func(field ui.Element) error {
-		if fieldHasText(field, text) {
-			return nil
-		}
-		return engine.Unmet("it holds %q", field.Value)
-	})
+	return nil, awaitEffect(c, c.Target("target"), spot, fieldHolds(c, text))
 }
 
 func atspiSetValue(c *engine.Call) (starlark.Value, error) {
@@ -169,13 +163,14 @@ func atspiSetValue(c *engine.Call) (starlark.Value, error) {
 	}
 	c.Row.Result = "set " + spot.Element.String()
 	written := strconv.FormatFloat(number, 'f', -1, 64)
-	return nil, awaitEffect(c, c.Target("target"), spot, "its value to be "+written, func(control ui.Element) error {
+	hasNumber := func(control ui.Element) error {
 		// A spin button's text may be rounded, or carry a unit.
 		if sameNumber(control.Value, written) || sameNumber(control.Attrs[ui.NumberAttr], written) {
 			return nil
 		}
 		return engine.Unmet("it is %s", control.Value)
-	})
+	}
+	return nil, awaitEffect(c, c.Target("target"), spot, effect{wanted: "its value to be " + written, check: hasNumber})
 }
 
 func atspiTree(c *engine.Call) (starlark.Value, error) {

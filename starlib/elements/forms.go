@@ -2,8 +2,6 @@ package elements
 
 import (
 	"context"
-	"fmt"
-	"unicode/utf8"
 
 	"go.starlark.net/starlark"
 
@@ -45,7 +43,7 @@ func formBuiltins() []engine.Builtin {
 		}, fill),
 		kit.Define(decl.Signature{
 			Name: "select", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Picks an option of a combo box or list.",
+			Doc:     "Picks an option of a combo box, list, tab list or radio group, and reads it back.",
 			Params:  []decl.Param{kit.TargetParam("The control."), kit.Required("option", engine.PatternType, "The option's text.")},
 			Example: `select(by.label("Size"), "Large")`,
 		}, selectOption),
@@ -69,25 +67,16 @@ func fill(c *engine.Call) (starlark.Value, error) {
 			return settleAfterTyping(ctx, app, app.Fill(ctx, field, text))
 		}})
 	c.Row.Result = "filled " + kit.DescribeSpot(spot)
-	if err != nil || !c.Bool("verify") {
-		return nil, err
+	switch {
+	case err != nil:
+	case !c.Bool("verify"):
+		c.Row.Result += "; not read back: verify = False"
+	case spot.Element == nil:
+		noteUnconfirmed(c, inPixels)
+	default:
+		err = awaitEffect(c, target, spot, fieldHolds(c, text))
 	}
-	if spot.Element == nil {
-		c.Row.Result += "; pixels cannot be read back"
-		return nil, nil
-	}
-	return nil, awaitEffect(c, target, spot, fmt.Sprintf("the field to hold %q", text), func(field ui.Element) error {
-		switch {
-		case fieldHasText(field, text):
-			return nil
-		case field.Masked:
-			return engine.Unmet("it holds %d masked characters", utf8.RuneCountInString(field.Value))
-		case field.Value != "" && c.Env().Redactor().Holds(text):
-			return engine.Unmet("it holds %d characters that differ from the secret; if it reformats its input, pass verify = False",
-				utf8.RuneCountInString(field.Value))
-		}
-		return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %q", field.Value)}
-	})
+	return nil, err
 }
 
 func setChecked(c *engine.Call) (starlark.Value, error) {
@@ -96,20 +85,30 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 		want = ui.Checked
 	}
 	alreadySet := false
+	var found ui.Element
 	err := c.WaitFor(target, "one match for "+target.String(), func(control ui.Element, _ *engine.App) error {
+		found = control
 		// A toggle button that is off may not say that it is one.
-		alreadySet = control.Is(want) || want == ui.Unchecked && control.Role == "button" && !control.Is(ui.Checked)
+		mayToggle := control.Role == "button" || control.MayToggle
+		alreadySet = control.Is(want) || want == ui.Unchecked && mayToggle && !control.Is(ui.Checked)
 		switch {
 		case control.Ref == "":
 			return fault.New(fault.Scenario, "set_checked cannot tell the state of a match in pixels: use click")
 		case !alreadySet && want == ui.Unchecked && control.Role == "radio":
 			return fault.New(fault.Scenario, "%s is a radio button, which is unchecked by checking another", control)
-		case !control.Is(ui.Checked) && !control.Is(ui.Unchecked) && control.Role != "checkbox" && control.Role != "button":
+		case !control.Is(ui.Checked) && !control.Is(ui.Unchecked) && control.Role != "checkbox" && !mayToggle:
 			return fault.New(fault.Scenario, "%s cannot be checked", control)
 		}
 		return nil
 	})
 	c.Row.Result = "already " + string(want)
+	if err == nil && alreadySet && !found.Is(want) {
+		unconfirmed := &ui.Unconfirmed{Reason: found.String() + " has no checked state"}
+		if found.MayToggle {
+			unconfirmed = &ui.Unconfirmed{Evidence: ui.Reacted, Reason: "its toolkit may not say that a toggle is off"}
+		}
+		noteUnconfirmed(c, unconfirmed)
+	}
 	if err != nil || alreadySet {
 		return nil, err
 	}
@@ -125,10 +124,18 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	c.Row.Result = "now " + string(want)
-	return nil, awaitEffect(c, target, spot, "it to be "+string(want), func(control ui.Element) error {
+	check := func(control ui.Element) error {
 		if !control.Is(want) {
 			return engine.Unmet("it is not %s", want)
 		}
 		return nil
-	})
+	}
+	// Some apps update the items of a menu only when it opens, so a closed menu cannot fail the step.
+	checkHidden := func(control ui.Element) error {
+		if !control.Is(want) {
+			return &ui.Unconfirmed{Reason: "it is now hidden, and is not " + string(want)}
+		}
+		return nil
+	}
+	return nil, awaitEffect(c, target, spot, effect{wanted: "it to be " + string(want), check: check, checkHidden: checkHidden})
 }

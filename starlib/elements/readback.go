@@ -1,8 +1,11 @@
 package elements
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +15,8 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
+	"kasmstar/engine/decl"
+	"kasmstar/report"
 )
 
 // fieldHasText reports whether a field holds the text that was entered. It compares a masked field by length, and a numeric
@@ -26,6 +31,25 @@ func fieldHasText(field ui.Element, text string) bool {
 	return lines.Replace(field.Value) == lines.Replace(text) || field.Numeric && sameNumber(field.Value, text)
 }
 
+// fieldHolds is the effect of entering a text.
+func fieldHolds(c *engine.Call, text string) effect {
+	return effect{wanted: fmt.Sprintf("the field to hold %q", text), check: func(field ui.Element) error {
+		switch has := fieldHasText(field, text); {
+		case has && field.Masked:
+			c.Row.Result += "; it is masked, so only its length was read back"
+			return nil
+		case has:
+			return nil
+		case field.Masked:
+			return engine.Unmet("it holds %d masked characters", utf8.RuneCountInString(field.Value))
+		case field.Value != "" && c.Env().Redactor().Holds(text):
+			return engine.Unmet("it holds %d characters that differ from the secret; if it reformats its input, pass verify = False",
+				utf8.RuneCountInString(field.Value))
+		}
+		return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %q", field.Value)}
+	}}
+}
+
 func sameNumber(a, b string) bool {
 	parse := func(text string) float64 {
 		n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
@@ -37,18 +61,69 @@ func sameNumber(a, b string) bool {
 	return parse(a) == parse(b)
 }
 
-// awaitEffect waits until check accepts the element that an action used. The action may have renamed the element or closed
+// reactionGrace is how long a control that shows no state gets to show one, before its action gives a warning.
+const reactionGrace = 300 * time.Millisecond
+
+var (
+	inPixels = &ui.Unconfirmed{Reason: "the target is a match in pixels"}
+	wentAway = &ui.Unconfirmed{Evidence: ui.Reacted, Reason: "it went away"}
+)
+
+// effect is the state that an action should have given an element.
+type effect struct {
+	wanted string
+	// check returns what a ui.ReadBack does.
+	check func(ui.Element) error
+	// checkHidden, if set, is check for an element that the action has hidden, whose state may be out of date.
+	checkHidden func(ui.Element) error
+}
+
+// awaitEffect waits until the element that an action used shows an effect. The action may have renamed the element or closed
 // its window, so the element is identified by its Ref if the target no longer finds it.
-func awaitEffect(c *engine.Call, target ui.Locator, spot ui.Spot, wanted string, check func(ui.Element) error) error {
-	backend := c.Row.Backend
+func awaitEffect(c *engine.Call, target ui.Locator, spot ui.Spot, want effect) error {
+	return AwaitReadBack(c, want.wanted, func() error {
+		element, err := findAgain(c, target, spot.Element.Ref)
+		if app := c.Apps().Current(); err == nil && element == nil && app.ClosedMenuItem != nil && isMenuItem(*spot.Element) {
+			element, err = engine.Ask(c, app, func(ctx context.Context) (*ui.Element, error) {
+				return app.ClosedMenuItem(ctx, *spot.Element)
+			})
+		}
+		switch {
+		case err != nil:
+			return err
+		case element != nil && !element.Hidden:
+			return want.check(*element)
+		case element != nil && want.checkHidden != nil:
+			return want.checkHidden(*element)
+		}
+		return wentAway
+	})
+}
+
+func isMenuItem(element ui.Element) bool { return strings.HasPrefix(element.Role, "menuitem") }
+
+// AwaitReadBack waits until look, which returns what a ui.ReadBack does, confirms the call's action.
+// If the state cannot be read, it records that and returns nil.
+func AwaitReadBack(c *engine.Call, wanted string, look func() error) error {
+	app, backend := c.Apps().Current(), c.Row.Backend
 	defer func() { c.Row.Backend = backend }()
 	c.ResetTimeout(max(c.Timeout(), time.Second))
+	graceEnd := time.Now().Add(reactionGrace)
 	err := c.Wait(engine.Goal{Wanted: wanted, Look: func() error {
-		element, err := findAgain(c, target, spot.Element.Ref)
-		if err != nil || element == nil {
+		inGrace := time.Now().Before(graceEnd) && time.Now().Before(c.Deadline())
+		err := look()
+		if err != nil && !app.Alive() && app.Exit().Crash == "" {
+			err = wentAway // the engine judges the exit, as it does after a click
+		}
+		unconfirmed, is := errors.AsType[*ui.Unconfirmed](err)
+		if !is {
 			return err
 		}
-		return check(*element)
+		if !hasPostcondition(c) && (unconfirmed.Evidence == ui.Cleared || unconfirmed.Evidence == ui.NoReaction && inGrace) {
+			return engine.Unmet("%s", unconfirmed.Reason)
+		}
+		noteUnconfirmed(c, unconfirmed)
+		return nil
 	}})
 	if engine.IsTimeout(err) {
 		failure := fault.Of(err)
@@ -57,8 +132,25 @@ func awaitEffect(c *engine.Call, target ui.Locator, spot ui.Spot, wanted string,
 	return err
 }
 
-// findAgain returns the element with a ref that the target found earlier, or else the element that has replaced it. It
-// returns nil if the element has gone.
+// AskReadBack runs one look of a read-back in an app.
+func AskReadBack(c *engine.Call, app *engine.App, look func(context.Context) error) error {
+	_, err := engine.Ask(c, app, func(ctx context.Context) (struct{}, error) { return struct{}{}, look(ctx) })
+	return err
+}
+
+func hasPostcondition(c *engine.Call) bool { return len(decl.Items(c.Value("expect"))) > 0 }
+
+// noteUnconfirmed says in the row that a state was not read back. It warns too, if nothing else shows that the action worked.
+func noteUnconfirmed(c *engine.Call, unconfirmed *ui.Unconfirmed) {
+	c.Row.Result += "; not read back: " + unconfirmed.Reason
+	if unconfirmed.Evidence != ui.Reacted && !hasPostcondition(c) {
+		c.Warn(report.NotReadBack, fmt.Sprintf("nothing shows that %s had an effect: %s", c.Row.Action, unconfirmed.Reason),
+			"add expect = with something that only this action makes true")
+	}
+}
+
+// findAgain returns the element with a ref that the target found earlier, or else the element that has replaced it. Failing
+// that, it returns the element if it is hidden, and nil if it has gone.
 func findAgain(c *engine.Call, target ui.Locator, ref string) (*ui.Element, error) {
 	const maxMatches = 8
 	matches, err := c.Find(target, maxMatches)
@@ -71,14 +163,12 @@ func findAgain(c *engine.Call, target ui.Locator, ref string) (*ui.Element, erro
 		}
 	}
 	tree, err := engine.Ask(c, matches.App, matches.App.Elements.Tree)
-	for i := range tree {
-		if tree[i].Ref == ref && !tree[i].Hidden {
-			return &tree[i].Element, nil
-		}
+	var same *ui.Element
+	if i := slices.IndexFunc(tree, func(node ui.Node) bool { return node.Ref == ref }); i >= 0 {
+		same = &tree[i].Element
 	}
-	if matches.Count == 1 {
+	if matches.Count == 1 && (same == nil || same.Hidden) {
 		return &matches.Elements[0], nil
 	}
-	c.Row.Result += "; it went away before it could be read back"
-	return nil, err
+	return same, err
 }

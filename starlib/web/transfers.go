@@ -13,6 +13,7 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/shell"
 	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/starlib/elements"
@@ -85,9 +86,11 @@ func upload(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	target, isInput := c.Target("target"), false
-	err = c.Wait(engine.Goal{Wanted: "one match for " + target.String(), Look: func() error {
-		element, _, err := c.FindOne(target)
+	target := c.Target("target")
+	var element ui.Element
+	var check cdp.UploadCheck
+	err = c.Wait(engine.Goal{Wanted: "one match for " + target.String(), Look: func() (err error) {
+		element, _, err = c.FindOne(target)
 		if _, missing := engine.AsNotYet(err); missing {
 			element, err = findHiddenFileInput(c, target, err)
 		}
@@ -95,20 +98,21 @@ func upload(c *engine.Call) (starlark.Value, error) {
 			return err
 		}
 		return c.Send(app, 0, func(ctx context.Context) (err error) {
-			isInput, err = tab.SetFiles(ctx, element, paths)
+			check, err = tab.SetFiles(ctx, element, paths)
 			return err
 		})
 	}})
-	if err == nil && !isInput {
+	if err == nil && check == nil {
 		ctx, cancel := kit.CallContext(c)
 		defer cancel()
 		openDialog := func() error { return elements.ClickTarget(c, target, elements.SingleClick) }
-		err = resources.ObstacleToFailure(tab.ChooseFiles(ctx, paths, openDialog))
+		check, err = tab.ChooseFiles(ctx, element, paths, openDialog)
 	}
-	if err == nil {
-		done(strings.Join(digests, "; "))
+	if err != nil {
+		return nil, resources.ObstacleToFailure(err)
 	}
-	return nil, err
+	done(strings.Join(digests, "; "))
+	return nil, elements.AwaitReadBack(c, "the input to hold the files", func() error { return elements.AskReadBack(c, app, check) })
 }
 
 // findHiddenFileInput repeats a search with hidden elements included, because most styled file inputs are hidden. It returns

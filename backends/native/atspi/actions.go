@@ -83,6 +83,20 @@ func (s *Snapshot) closeCommandConns() {
 	s.app.commandConns = nil
 }
 
+// Selection returns how many children a node with the Selection interface has selected, and the name of the first.
+func (s *Snapshot) Selection(ctx context.Context, n *tree.Node) (count int, name string, err error) {
+	child := &tree.Node{}
+	err = s.app.callAll(ctx, property(n.Ref, selection, "NSelectedChildren", "i", func(r *wire.Reader) { count = r.Int() }))
+	if err == nil && count > 0 {
+		err = s.app.callAll(ctx,
+			method(n.Ref, selection, "GetSelectedChild", "(so)", func(r *wire.Reader) { child.Ref = s.app.readRef(r) }, wire.Int(0)))
+	}
+	if err == nil && child.Ref != (tree.Ref{}) {
+		err = s.app.callAll(ctx, readName(child))
+	}
+	return count, child.RawName, err
+}
+
 // Range is the state of a slider, a spin button or a scroll bar.
 type Range struct{ Min, Max, Now float64 }
 

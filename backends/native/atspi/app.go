@@ -17,6 +17,7 @@ const (
 	application  = "org.a11y.atspi.Application"
 	component    = "org.a11y.atspi.Component"
 	editableText = "org.a11y.atspi.EditableText"
+	selection    = "org.a11y.atspi.Selection"
 	table        = "org.a11y.atspi.Table"
 	text         = "org.a11y.atspi.Text"
 	value        = "org.a11y.atspi.Value"
@@ -179,7 +180,7 @@ func readStates(r *wire.Reader) (states tree.States) {
 
 var interfacesByName = map[string]tree.Interfaces{
 	action: tree.HasAction, component: tree.HasComponent, editableText: tree.HasEditableText,
-	"org.a11y.atspi.Image": tree.HasImage, table: tree.HasTable, text: tree.HasText, value: tree.HasValue,
+	"org.a11y.atspi.Image": tree.HasImage, selection: tree.HasSelection, table: tree.HasTable, text: tree.HasText, value: tree.HasValue,
 }
 
 func readInterfaces(r *wire.Reader) (interfaces tree.Interfaces) {

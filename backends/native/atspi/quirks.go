@@ -2,13 +2,14 @@ package atspi
 
 import (
 	"context"
+	"slices"
 
 	"kasmstar/backends/native/atspi/tree"
 )
 
 // applyQuirks corrects what each toolkit is known to report wrongly about some nodes.
 func (s *Snapshot) applyQuirks(ctx context.Context, nodes []*tree.Node) error {
-	var mayBeEmpty, nameless []*tree.Node
+	var mayBeEmpty, views, nameless []*tree.Node
 	for _, n := range nodes {
 		parent := n.Parent
 		switch {
@@ -25,11 +26,15 @@ func (s *Snapshot) applyQuirks(ctx context.Context, nodes []*tree.Node) error {
 			nameless = append(nameless, n)
 		case n.Toolkit == tree.Qt && n.Role == tree.PageTabList:
 			n.RawName = "" // Qt reports the current tab's name
+		case n.Toolkit == tree.Qt && n.Role == tree.PageTab && n.States.Has(tree.Focused) && !n.States.Has(tree.Selectable|tree.Checkable):
+			n.States |= tree.Selected // a tab bar reports its current tab as focused, wherever the keyboard focus is
 		case n.Toolkit == tree.Qt && parent.Role == tree.ComboBox && n.IsMenu():
 			// A closed list reports that it is showing, but has no size.
 			if mayBeEmpty = append(mayBeEmpty, n); !s.scope.Popups {
 				n.Known |= tree.Extents
 			}
+		case n.Toolkit == tree.Qt && n.States.Has(tree.ManagesDescendants) && !n.States.Has(tree.Focusable):
+			views = append(views, n) // a Qt 5 table, list or tree reports no states of its own, but a hidden one has no size
 		case n.Role == tree.MenuBar && parent.Role == tree.RootPane:
 			mayBeEmpty = append(mayBeEmpty, n) // LibreOffice has a second menu bar, with no height
 		}
@@ -37,7 +42,8 @@ func (s *Snapshot) applyQuirks(ctx context.Context, nodes []*tree.Node) error {
 	if err := s.nameAfterLabels(ctx, nameless); err != nil {
 		return err
 	}
-	err := s.Load(ctx, mayBeEmpty, tree.Extents)
+	err := s.Load(ctx, slices.Concat(mayBeEmpty, views), tree.Extents)
+	mayBeEmpty = append(mayBeEmpty, tree.Keep(views, func(n *tree.Node) bool { return n.Interfaces.Has(tree.HasTable) })...)
 	for _, n := range mayBeEmpty {
 		if n.Box.Empty() {
 			n.States &^= tree.Showing | tree.Visible

@@ -142,7 +142,8 @@ func TestDownloadAndUpload(t *testing.T) {
 	wantError(t, err, "takes one file")
 	_, err = d.SetFiles(d.ctx, d.one(id("one")), []string{path})
 	d.must(err)
-	d.must(d.ChooseFiles(d.ctx, []string{path, path}, clicking("Attach")))
+	_, err = d.ChooseFiles(d.ctx, ui.Element{}, []string{path, path}, clicking("Attach"))
+	d.must(err)
 	wantEqual(t, eval[[]any](d, "[await one.files[0].text(), many.files.length]"), []any{"a,b", 2.0})
 }
 

@@ -2,13 +2,11 @@ package cdp
 
 import (
 	"context"
-	"slices"
 
 	"github.com/chromedp/cdproto/input"
 
 	"kasmstar/backends/ui"
 	"kasmstar/backends/web/cdp/wire"
-	"kasmstar/backends/web/inject"
 )
 
 // Fill implements ui.App.
@@ -48,62 +46,4 @@ func (t *Tab) replaceSelection(ctx context.Context, session *tabSession, text st
 		return t.awaitInput(ctx, (&keyboard{tab: t}).tap("Delete")...)
 	}
 	return t.awaitInput(ctx, wire.Send(session.Session, input.InsertText, input.InsertTextParams{Text: text}))
-}
-
-// Select implements ui.Elements.
-func (t *Tab) Select(ctx context.Context, control ui.Spot, option ui.Pattern) error {
-	if control.Element == nil {
-		return ui.ErrOpenFirst
-	}
-	d, ref, err := t.resolve(ctx, *control.Element)
-	if err != nil {
-		return err
-	}
-	step, err := callScript[struct {
-		Next    string `json:"next"`
-		Subject string `json:"subject"`
-	}](ctx, d, "pick", ref, inject.PatternOf(option))
-	switch step.Next {
-	case "open":
-		return ui.ErrOpenFirst
-	case "fill":
-		return t.Fill(ctx, control, step.Subject)
-	case "click":
-		spot, err := t.Reach(ctx, ui.Element{Ref: d.ref(step.Subject)}, ui.Requirements{Enabled: true})
-		if err != nil {
-			return err
-		}
-		return t.Click(ctx, spot, ui.Click{})
-	}
-	return err
-}
-
-// SelectReadBack implements ui.Elements.
-func (t *Tab) SelectReadBack(control ui.Element, option ui.Pattern, opened bool) *ui.ReadBack {
-	switch {
-	case control.Role == "combobox":
-		return ui.ComboBoxReadBack(control, option)
-	case opened:
-		return nil // the options have closed again
-	}
-	return &ui.ReadBack{Wanted: option.String() + " to be selected", Check: checkSelected}
-}
-
-// checkSelected returns an obstacle if a list, tab list or radio group reports that the option is not selected.
-// A list that marks no option at all passes.
-func checkSelected(list ui.Element, findOption func() (*ui.Element, error)) error {
-	item, err := findOption()
-	if item == nil {
-		return err // the option has moved elsewhere
-	}
-	if item.Is(ui.Selected) || item.Is(ui.Checked) || !slices.Contains([]string{"option", "tab", "treeitem", "radio"}, item.Role) {
-		return nil
-	}
-	switch {
-	case list.Value != "":
-		return ui.Obstructed("%q is selected", list.Value)
-	case item.Attrs["aria-selected"] == "false" || item.Is(ui.Unchecked):
-		return ui.Obstructed("it is not selected")
-	}
-	return nil
 }

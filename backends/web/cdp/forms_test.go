@@ -69,7 +69,8 @@ func TestSelect(t *testing.T) {
 	pick := func(control, option string) error {
 		spot, err := d.reach(id(control))
 		d.must(err)
-		return d.Select(d.ctx, spot, *pattern(option))
+		_, err = d.Select(d.ctx, spot, *pattern(option))
+		return err
 	}
 	d.must(pick("size", "Large"))
 	d.must(pick("size", "Large"))
@@ -87,7 +88,10 @@ func TestSelectSkipsAnAlreadySelectedOption(t *testing.T) {
 	d := show(t, `<ul id=list role=listbox aria-multiselectable=true onclick="log(event.target.textContent)">
 		<li role=option aria-selected=true>Red<li role=option aria-selected=false>Blue</ul>`)
 	for _, option := range []string{"Red", "Blue"} {
-		d.act(id("list"), func(spot ui.Spot) error { return d.Select(d.ctx, spot, *pattern(option)) })
+		d.act(id("list"), func(spot ui.Spot) error {
+			_, err := d.Select(d.ctx, spot, *pattern(option))
+			return err
+		})
 	}
 	d.wantLogged("Blue")
 }

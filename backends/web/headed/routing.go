@@ -96,6 +96,19 @@ func (p *Page) Fill(ctx context.Context, field ui.Spot, text string) error {
 }
 
 // Select implements ui.Elements.
-func (p *Page) Select(ctx context.Context, control ui.Spot, option ui.Pattern) error {
-	return p.withApp(ctx, control.Element, func(app ui.App) error { return app.Abilities().Elements.Select(ctx, control, option) })
+func (p *Page) Select(ctx context.Context, control ui.Spot, option ui.Pattern) (ui.ReadBack, error) {
+	app, err := p.appFor(ctx, control.Element)
+	if err != nil {
+		return nil, err
+	}
+	return app.Abilities().Elements.Select(ctx, control, option)
+}
+
+// Choose implements ui.Elements.
+func (p *Page) Choose(ctx context.Context, control ui.Element, item ui.Spot, option ui.Pattern) (ui.ReadBack, error) {
+	app, err := p.appFor(ctx, item.Element)
+	if err != nil {
+		return nil, err
+	}
+	return app.Abilities().Elements.Choose(ctx, control, item, option)
 }

@@ -236,7 +236,7 @@ func TestSelectChecksTheSelectionWhereAListReportsIt(t *testing.T) {
 	r := w.RunPaths(report.AppFailed, "lists.star")
 	same(t, "the working lists", r.Reports["lists.test_working"].Verdict, report.Pass)
 	for name, seen := range map[string]string{
-		"dead": "it is not selected", "stuck": `"Red" is selected`, "resets": `"Red" is selected`, "radios": "it is not selected",
+		"dead": "it is not selected", "stuck": `"Red" is selected`, "resets": `it shows "Red"`, "radios": "it is not selected",
 	} {
 		has(t, strings.Join(r.Reports["lists.test_"+name].Reasons, "\n"), seen)
 	}

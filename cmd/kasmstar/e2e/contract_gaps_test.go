@@ -70,34 +70,14 @@ var contractGaps = []contractGap{
 		symptoms: map[string]string{"role_button_skips_a_combo_box": `2 matches with the texts ["Off", "Chile"]`},
 	},
 	{
-		surfaces: []string{"gtk4"},
-		reason:   "kasmstar: false pass: a row under the headers of a column view counts as in view, so the click lands on a header",
-		symptoms: map[string]string{"click_scrolls_a_table": `the app logged ["Restock" "Add"], want`},
-	},
-	{
-		surfaces: []string{"gtk4"},
-		reason:   "kasmstar: false pass: a click aims at the centre of a collapsed expander, and only the title at its top takes clicks",
-		symptoms: map[string]string{"click_an_expander": `the app logged ["More" "Add"], want`},
-	},
-	{
 		surfaces: []string{"qt5", "qt6"},
 		reason:   "toolkit: a toggle button is reported as a check box",
 		symptoms: map[string]string{"role_button_finds_a_toggle_button": "seen: no match"},
 	},
 	{
 		surfaces: []string{"qt5", "qt6"},
-		reason:   "toolkit: the current tab is reported as focused, and not as selected",
-		symptoms: map[string]string{"expect_state_selected_tab": `tab "First" has the states [enabled focused]`},
-	},
-	{
-		surfaces: []string{"qt5", "qt6"},
-		reason:   "toolkit: false pass: a disabled item of a list is reported as enabled, so select clicks it and selects nothing",
-		symptoms: map[string]string{"select_disabled_option": "got pass, want app-failed"},
-	},
-	{
-		surfaces: []string{"qt5"},
-		reason:   "toolkit: false pass: a hidden table or tree is reported as showing, so expect finds it",
-		symptoms: map[string]string{"role_skips_a_hidden_table": `, tree in "Shop"`},
+		reason:   "toolkit: a disabled item of a list is reported as enabled, so select clicks it before it fails",
+		symptoms: map[string]string{"select_disabled_option": "the app received a press"},
 	},
 }
 

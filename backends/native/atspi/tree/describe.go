@@ -92,7 +92,7 @@ func (t *Tree) Summary(n *Node) ui.Element {
 		Ref: n.Ref.String(), Role: n.Kind(), Name: n.Name(), Text: n.ownText(), Value: t.value(n),
 		Description: n.Description, ID: n.identifier(), States: t.states(n), Attrs: n.Attrs, Rect: n.Rect,
 		Masked: n.Role == PasswordText, Numeric: n.Role == SpinButton, Hidden: n.Hidden,
-		Window: n.Top().Window.Title, WindowID: n.Top().Window.ID,
+		Window: n.Top().Window.Title, WindowID: n.Top().Window.ID, MayToggle: n.Toolkit == GTK4 && n.Is(PushButton, MenuItem),
 	}
 	if n.Interfaces.Has(HasValue) && n.Known&Content != 0 {
 		e.Attrs = map[string]string{ui.NumberAttr: formatNumber(n.Number)}

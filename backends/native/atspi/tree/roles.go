@@ -156,7 +156,7 @@ func (t *Tree) states(n *Node) []ui.State {
 	}
 	checkable := n.States.Has(Checkable) || n.Is(CheckBox, RadioButton, CheckMenuItem, RadioMenuItem, ToggleButton) ||
 		n.Kind() == "switch" || n.mayBeCheckable()
-	add(ui.Checked, checked)
+	add(ui.Checked, checked && !n.States.Has(Indeterminate))
 	add(ui.Unchecked, checkable && !checked && !n.States.Has(Indeterminate))
 	add(ui.Focused, t.IsFocused(n))
 	add(ui.Selected, n.States.Has(Selected))

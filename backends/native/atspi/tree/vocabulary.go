@@ -96,10 +96,13 @@ const (
 	Enabled            States = 1 << 8
 	Expandable         States = 1 << 9
 	Expanded           States = 1 << 10
+	Focusable          States = 1 << 11
 	Focused            States = 1 << 12
 	Horizontal         States = 1 << 14
 	Modal              States = 1 << 16
+	Multiselectable    States = 1 << 18
 	Pressed            States = 1 << 20
+	Selectable         States = 1 << 22
 	Selected           States = 1 << 23
 	Sensitive          States = 1 << 24
 	Showing            States = 1 << 25
@@ -123,6 +126,7 @@ const (
 	HasComponent
 	HasEditableText
 	HasImage
+	HasSelection
 	HasTable
 	HasText
 	HasValue

@@ -154,6 +154,6 @@ export function byChoice(search, pattern) {
 }
 
 /** @param {Entry} entry */
-function isFloating(entry) {
+export function isFloating(entry) {
   return styleOf(entry).position === "absolute" || entry.matches(":popover-open");
 }

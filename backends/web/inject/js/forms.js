@@ -1,14 +1,16 @@
 // Filling fields and picking options.
 
+/** @import { Choice } from "./choice.js" */
 /** @import { Entry } from "./outline.js" */
 /** @import { Pattern } from "./text.js" */
+import { readChoice, showsItsOptions } from "./choice.js";
 import { shortDescription } from "./describe.js";
 import { byChoice, byName } from "./finders.js";
 import { armGuard } from "./guard.js";
 import { allEntries, entryOf } from "./outline.js";
 import { refOf } from "./refs.js";
 import { BadRequest, Obstacle } from "./errors.js";
-import { isEditingHost, roleOf } from "./roles.js";
+import { isEditingHost } from "./roles.js";
 import { focusedElement } from "./states.js";
 
 // The pickers of these input types differ by locale, so their value is set directly. Each maps to an example value.
@@ -16,7 +18,6 @@ const SET_DIRECTLY = new Map(Object.entries({
   date: "2031-12-25", time: "13:45", "datetime-local": "2031-12-25T13:45", month: "2031-12", week: "2031-W52",
   color: "#3366ff", range: "5",
 }));
-const SHOWS_ITS_OPTIONS = new Set(["listbox", "list", "radiogroup", "tablist", "tree", "group", "menu", "table", "grid", "treegrid"]);
 const MAX_LISTED = 20;
 
 /** @param {Element} element */
@@ -63,35 +64,33 @@ function setValue(input, text) {
 }
 
 /**
- * Picks an option of a select element. For any other element, returns what the runner must do next.
- * @type {(entry: Entry, pattern: Pattern) => {next: "nothing" | "open" | "click" | "fill", subject?: string}}
+ * Picks an option of a select element, and returns the choice as it was before. For any other element, returns what the
+ * runner must do next: subject is the text to fill in, or the ref of the option to click.
+ * @type {(entry: Entry, pattern: Pattern) => {next: "nothing" | "open" | "click" | "fill", subject?: string, before?: Choice}}
  */
 export function pickOption(entry, pattern) {
   const { element } = entry;
   if (element instanceof HTMLSelectElement) {
     const option = optionOf([...element.options], pattern);
+    const before = { ...readChoice(entry, null, null), label: option.label || option.value };
     element.focus({ preventScroll: true });
     // Picking the option that is already selected fires no event, as for a real user.
     if (!option.selected || element.selectedOptions.length > 1) {
       element.selectedIndex = option.index;
       dispatchEditEvents(element);
     }
-    return { next: "nothing" };
+    return { next: "nothing", before };
   }
   if (element instanceof HTMLInputElement && element.list) {
     return { next: "fill", subject: optionOf([...element.list.options], pattern).value };
   }
-  const shown = SHOWS_ITS_OPTIONS.has(roleOf(entry));
+  const shown = showsItsOptions(entry);
   if (!shown && element.getAttribute("aria-expanded") !== "true") return { next: "open" };
   const options = shown
     ? byName({ among: entry.descendants, hidden: false }, pattern)
     : byChoice({ among: allEntries(), hidden: false }, pattern);
   if (options.length !== 1) throw new Obstacle(options.length === 0 ? "no such option" : `${options.length} options match`);
-  // In a multi-select list, a second click would deselect the option.
-  const [option] = options;
-  const toggles = option.closest((outer) => outer.element.ariaMultiSelectable === "true");
-  if (shown && toggles && option.element.ariaSelected === "true") return { next: "nothing" };
-  return { next: "click", subject: refOf(option) };
+  return { next: "click", subject: refOf(options[0]) };
 }
 
 /** @type {(options: HTMLOptionElement[], pattern: Pattern) => HTMLOptionElement} */

@@ -3,12 +3,13 @@
 /** @import { Point } from "./geometry.js" */
 /** @import { Locator } from "./locate.js" */
 /** @import { PatternData } from "./text.js" */
+import { readChoice, rereadChoice } from "./choice.js";
 import { isBlank, status } from "./content.js";
 import { describe, listTree, listWindows, selectorOf } from "./describe.js";
 import { pickOption, prepareFill } from "./forms.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
 import { isFrame, locate } from "./locate.js";
-import { allEntries, beginLook } from "./outline.js";
+import { allEntries, beginLook, mutationCount } from "./outline.js";
 import { whyPartial } from "./partial.js";
 import { bringIntoView, entryAt, isParsing, reach, reachThrough, viewOf } from "./reach.js";
 import { pointedAt, setRecording } from "./record.js";
@@ -62,6 +63,12 @@ const requests = {
   fill: (ref, text) => prepareFill(resolve(ref), text),
   /** @type {(ref: string, option: PatternData) => unknown} */
   pick: (ref, option) => pickOption(resolve(ref), new Pattern(option)),
+  /** @type {(control: string, item: string) => unknown} */
+  choice: (control, item) => readChoice(entryByRef(control) ?? null, resolve(item), null),
+  /** @type {(control: string, item: string, list: string, option: PatternData) => unknown} */
+  choiceAgain: (control, item, list, option) =>
+    rereadChoice(resolve(control), entryByRef(item) ?? null, entryByRef(list) ?? null, new Pattern(option)),
+  mutations: () => mutationCount,
   /** @param {string} ref */
   fileInput(ref) {
     const entry = resolve(ref);

@@ -106,6 +106,8 @@ let hosts = [];
 /** @type {MutationRecord[]} */
 let mutations = [];
 let needsRebuild = true;
+/** How many mutations the document has had since the first look. */
+export let mutationCount = 0;
 /** @type {Map<unknown, unknown>[]} */
 const memos = [];
 
@@ -116,6 +118,7 @@ const observer = new MutationObserver((records) => {
 
 /** @param {MutationRecord[]} records */
 function queueMutations(records) {
+  mutationCount += records.length;
   needsRebuild ||= mutations.length + records.length > MAX_MUTATIONS;
   if (needsRebuild) mutations = [];
   else mutations.push(...records);
