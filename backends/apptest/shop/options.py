@@ -14,6 +14,7 @@ parser.add_argument("--rows", type=int, default=0, help="more rows for the table
 parser.add_argument("--nodes", type=int, default=0, help="more labels, in a scrolled pane: Node 0, Node 1...")
 parser.add_argument("--defect", choices=DEFECTS, help="double-submit is a defect of Submit, and the others are defects of Add")
 parser.add_argument("--contract", action="store_true", help="add what the contract suite needs: see contract.py")
+parser.add_argument("--controls", choices=("live", "dead", "wrong"), help="show the controls of controls.py instead")
 options = parser.parse_args()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from common import COLUMNS, SIZES, Action, Handler, Shop
+from controls import MIXED, State
 from options import log, options
 
 if options.qt == 5:
@@ -135,9 +136,12 @@ class QtShop(Shop):
         widget.addItems(choices)
         return widget
 
+    def password_field(self) -> QtWidgets.QWidget:
+        return QtWidgets.QLineEdit(echoMode=QtWidgets.QLineEdit.EchoMode.Password)
+
     def form(self):
         self.name = QtWidgets.QLineEdit("nobody", placeholderText="Your name")
-        self.password = QtWidgets.QLineEdit(echoMode=QtWidgets.QLineEdit.EchoMode.Password)
+        self.password = self.password_field()
         self.quantity, self.volume = QtWidgets.QSpinBox(maximum=999), QtWidgets.QSlider(Qt.Orientation.Horizontal, maximum=100)
         self.agree, self.pickup = QtWidgets.QCheckBox("Agree", toolTip="The terms"), QtWidgets.QRadioButton("Pickup")
         self.size = self.combo(SIZES)
@@ -169,7 +173,7 @@ class QtShop(Shop):
                 continue
             action = shell.addAction(name)
             action.setEnabled(entry != "disabled")
-            action.triggered.connect(lambda _, name=name: log(name))
+            action.triggered.connect(lambda _, name=name: self.menu_item_chosen(name))
         return shell
 
     def label_with_menu(self, text: str, item: str) -> QtWidgets.QWidget:
@@ -195,7 +199,7 @@ class QtShop(Shop):
     def present(self) -> None:
         self.window.show()
 
-    # Only contract.py uses the methods below.
+    # Only contract.py and controls.py use the methods below.
 
     def pointer_area(self, text: str, size: tuple[int, int], press: Handler | None = None, double: Action | None = None,
                      wheel: Handler | None = None, enter: Action | None = None) -> QtWidgets.QWidget:
@@ -314,6 +318,73 @@ class QtShop(Shop):
             self.window.repaint()
             then()
         self.after(0, paint)
+
+    # Only controls.py uses the methods below.
+
+    def set_name(self, widget: QtWidgets.QWidget, name: str) -> None:
+        widget.setAccessibleName(name)
+
+    def combo_state(self, choices: Sequence[str]) -> State:
+        combo = self.combo(choices)
+        return State(combo, combo.currentIndex, combo.setCurrentIndex, combo.currentIndexChanged.connect)
+
+    def check_item_state(self, name: str) -> State:
+        menu = QtWidgets.QMenu(self.window)
+        item = menu.addAction(name)
+        item.setCheckable(True)
+        return State(menu, item.isChecked, item.setChecked, item.toggled.connect)
+
+    def menu_button(self, name: str, menu: QtWidgets.QMenu) -> QtWidgets.QWidget:
+        button = QtWidgets.QPushButton(name)
+        button.setMenu(menu)
+        return button
+
+    def radios_state(self, choices: Sequence[str]) -> State:
+        buttons = [QtWidgets.QRadioButton(choice) for choice in choices]
+        return State(self.row(buttons), lambda: [button.isChecked() for button in buttons].index(True),
+                     lambda i: buttons[i].setChecked(True), lambda changed: [button.toggled.connect(changed) for button in buttons])
+
+    def list_state(self, choices: Sequence[str]) -> State:
+        view = QtWidgets.QListWidget()
+        view.addItems(choices)
+        view.setFixedSize(120, 120)
+        return self.selection_state(view)
+
+    def table_state(self, choices: Sequence[str]) -> State:
+        view = QtWidgets.QTreeWidget()
+        view.addTopLevelItems([QtWidgets.QTreeWidgetItem([choice]) for choice in choices])
+        view.setFixedSize(140, 120)
+        return self.selection_state(view)
+
+    def selection_state(self, view: QtWidgets.QAbstractItemView) -> State:
+        selection = view.selectionModel()
+        return State(view, lambda: next((index.row() for index in selection.selectedIndexes()), -1),
+                     lambda i: selection.select(view.model().index(i, 0), selection.SelectionFlag.ClearAndSelect),
+                     selection.selectionChanged.connect)
+
+    def tabs_state(self, choices: Sequence[str]) -> State:
+        tabs = self.tabs({choice: self.label("A page") for choice in choices})
+        return State(tabs, tabs.currentIndex, tabs.setCurrentIndex, tabs.currentChanged.connect)
+
+    def check_state(self, box: QtWidgets.QCheckBox) -> State:
+        states = {False: Qt.CheckState.Unchecked, True: Qt.CheckState.Checked, MIXED: Qt.CheckState.PartiallyChecked}
+        return State(box, lambda: next(value for value, state in states.items() if state == box.checkState()),
+                     lambda value: box.setCheckState(states[value]), box.toggled.connect)
+
+    def toggle_state(self, button: QtWidgets.QWidget) -> State:
+        return State(button, button.isChecked, button.setChecked, button.toggled.connect)
+
+    def text_state(self, field: QtWidgets.QWidget) -> State:
+        write = field.setPlainText if isinstance(field, QtWidgets.QPlainTextEdit) else field.setText
+        return State(field, lambda: self.field_text(field), write, field.textChanged.connect)
+
+    def spin_state(self) -> State:
+        spin = QtWidgets.QSpinBox(maximum=100)
+        return State(spin, spin.value, spin.setValue, spin.valueChanged.connect)
+
+    def slider_state(self) -> State:
+        slider = QtWidgets.QSlider(Qt.Orientation.Horizontal, maximum=100)
+        return State(slider, slider.value, slider.setValue, slider.valueChanged.connect)
 
 
 QtShop().run()

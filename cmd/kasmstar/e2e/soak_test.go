@@ -38,6 +38,17 @@ func TestMatrixOfFaults(t *testing.T) {
 	}
 }
 
+func TestMatrixOfControls(t *testing.T) {
+	for _, surface := range controlSurfaces {
+		for _, behaviour := range []controlBehaviour{liveControl, deadControl, wrongControl} {
+			t.Run(string(surface)+"/"+string(behaviour), func(t *testing.T) {
+				t.Parallel()
+				checkControls(t, surface, behaviour, controlCellsOf(surface))
+			})
+		}
+	}
+}
+
 func TestMatrixOfDefects(t *testing.T) {
 	for _, app := range allApps {
 		t.Run("none/"+string(app), func(t *testing.T) {
