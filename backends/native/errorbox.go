@@ -144,14 +144,14 @@ func (l *look) readSmallDialogs(ctx context.Context) ([]*tree.Node, error) {
 
 // severityOf returns what a message box's name or icon says. GTK 4 shows neither.
 func (l *look) severityOf(ctx context.Context, dialog, icon *tree.Node) (severity, error) {
-	if level := severityByName[strings.ToLower(dialog.RawName)]; level != unstated && dialog.Toolkit == tree.ATK {
+	if level := severityByName[strings.ToLower(dialog.RawName)]; level != unstated && dialog.Has(tree.BoxesAreNamedByType) {
 		return level, nil
 	}
 	if icon == nil {
 		return unstated, nil
 	}
 	level := severityByName[strings.TrimSuffix(strings.ToLower(icon.RawName), "-symbolic")]
-	if level == unstated && dialog.Toolkit == tree.Qt && dialog.Role == tree.Alert {
+	if level == unstated && dialog.Has(tree.BoxesHideTheirIcon) && dialog.Role == tree.Alert {
 		return l.severityOnScreen(ctx, icon) // a QMessageBox does not publish which icon it has
 	}
 	return level, nil
@@ -161,7 +161,7 @@ func (l *look) severityOf(ctx context.Context, dialog, icon *tree.Node) (severit
 // expected a dialog only by its window, which such a dialog shares with the rest of the app.
 func (a *App) noteMatchedDialogs(matches []*tree.Node) {
 	for _, n := range matches {
-		for ; n != nil && n.Toolkit == tree.GTK4 && !n.IsWindow(); n = n.Parent {
+		for ; n != nil && n.Has(tree.DialogsMayBeInside) && !n.IsWindow(); n = n.Parent {
 			if n.Is(tree.Alert, tree.Dialog) {
 				a.matchedDialog = n.Ref
 			}

@@ -17,7 +17,7 @@ const maxKeypadText = 200
 // findKeypad returns the toggle buttons that typing a text may press, by character. Such a
 // key, as on a calculator, stays down for a moment, and a press during that time is lost.
 func (a *App) findKeypad(ctx context.Context, text string) (*look, map[rune]*tree.Node, error) {
-	if len(text) > maxKeypadText || len(a.readers) != 1 || a.readers[0].Toolkit != tree.ATK || a.noKeypad {
+	if len(text) > maxKeypadText || len(a.readers) != 1 || !a.readers[0].Toolkit.Has(tree.HasToggleKeypads) || a.noKeypad {
 		return nil, nil, nil
 	}
 	l, err := a.takeLook(ctx, atspi.Scope{NoCells: true})

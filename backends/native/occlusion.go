@@ -23,7 +23,7 @@ func (l *look) updateWindows(windows []ui.DesktopWindow) {
 
 // inPopup reports whether a node is drawn in a menu or the like, over its window.
 func (l *look) inPopup(n *tree.Node) bool {
-	if n.Toolkit == tree.GTK4 {
+	if n.Has(tree.PopoversHaveWindows) {
 		return l.popover(n) != nil
 	}
 	return isPopupWindow(n.Top()) || n.Role == tree.PopupMenu || n.Above((*tree.Node).IsMenu) != nil
@@ -51,7 +51,8 @@ func (l *look) checkNotBlocked(n *tree.Node) error {
 		return ui.Obstructed("behind an open menu")
 	}
 	for _, other := range l.Below(top) {
-		if other.Toolkit == tree.ATK && other.Role == tree.Panel && other.States.Has(tree.Modal) && !other.Hidden && !other.Contains(n) {
+		if other.Has(tree.PopoversAreModalPanels) && other.Role == tree.Panel && other.States.Has(tree.Modal) &&
+			!other.Hidden && !other.Contains(n) {
 			return ui.Obstructed("behind an open popover")
 		}
 	}
@@ -135,7 +136,7 @@ func (l *look) checkNotOverlapped(ctx context.Context, n *tree.Node, at ui.Point
 // that lay children side by side, and inside a web page, which has its own paint order.
 func mayOverlap(n *tree.Node) bool {
 	inPage := n.Role == tree.DocumentWeb || n.Above(func(a *tree.Node) bool { return a.Role == tree.DocumentWeb }) != nil
-	if inPage || n.Toolkit == tree.ATK {
+	if inPage || n.Has(tree.OnlyPanelsOverlap) {
 		return !inPage && (n.Role == tree.Panel || n.IsWindow())
 	}
 	return n.Is(tree.Filler, tree.Panel, tree.LayeredPane) || n.IsWindow()

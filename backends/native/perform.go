@@ -68,9 +68,9 @@ func (l *look) runAction(ctx context.Context, n *tree.Node, index int, element u
 		return err
 	}
 	switch {
-	case n.Toolkit == tree.GTK4 && n.Is(tree.PushButton, tree.MenuItem):
+	case n.Has(tree.ActsAfterDelay) && n.Is(tree.PushButton, tree.MenuItem):
 		return ui.Sleep(ctx, gtk4ActivationDelay)
-	case n.Toolkit == tree.Qt && n.Is(tree.PushButton, tree.CheckBox, tree.RadioButton):
+	case n.Has(tree.AnimatesClicks) && n.Is(tree.PushButton, tree.CheckBox, tree.RadioButton):
 		return l.awaitRelease(ctx, n)
 	}
 	return nil

@@ -62,7 +62,7 @@ func matchScore(n *tree.Node, w ui.DesktopWindow) int {
 	if scale, fits := scaleOf(n, w); fits {
 		at := scaled(n.Box, scale)
 		add(2, true)
-		add(4, n.Toolkit != tree.GTK4 && (near(at, w.Rect) || near(at, w.Frame)))
+		add(4, !n.Has(tree.KnowsNoScreenPosition) && (near(at, w.Rect) || near(at, w.Frame)))
 	}
 	return score
 }
@@ -83,10 +83,10 @@ func scaleOf(n *tree.Node, w ui.DesktopWindow) (scale float64, fits bool) {
 	}
 	// GTK 3 includes the window manager's frame in the box, and GTK 4 excludes its own.
 	outlines, step, tolerance := []ui.Rect{w.Frame, w.Rect}, 1.0, 2.0
-	switch n.Toolkit {
-	case tree.GTK4:
+	switch {
+	case n.Has(tree.KnowsNoScreenPosition):
 		outlines, tolerance = []ui.Rect{w.VisibleRect()}, 12
-	case tree.Qt:
+	case n.Has(tree.ScalesByFractions):
 		outlines, step = []ui.Rect{w.Rect}, 0.05
 	}
 	for _, outline := range outlines {
@@ -146,9 +146,9 @@ func (l *look) computeRects(ctx context.Context, snapshot *atspi.Snapshot, nodes
 		switch {
 		case paired:
 			n.Rect = xWindow.VisibleRect()
-		case n.Hidden || n.Box == (ui.Rect{}) || n.Toolkit == tree.GTK4 && n.OutOfView:
+		case n.Hidden || n.Box == (ui.Rect{}) || n.Has(tree.RecyclesRows) && n.OutOfView:
 			n.Rect = ui.Rect{}
-		case n.Toolkit == tree.GTK4:
+		case n.Has(tree.KnowsNoScreenPosition):
 			if n.Rect, err = l.gtk4ScreenRect(ctx, n, scale); err != nil {
 				return err
 			}
@@ -163,7 +163,7 @@ func (l *look) computeRects(ctx context.Context, snapshot *atspi.Snapshot, nodes
 // omit the height of the GTK menu bar. The error shows as the offset between the root pane
 // and the widget that it fills.
 func (l *look) correctCanvasOffset(ctx context.Context, nodes []*tree.Node) error {
-	isCanvas := func(n *tree.Node) bool { return n.Role == tree.RootPane && n.Toolkit == tree.ATK && !n.IsWindow() }
+	isCanvas := func(n *tree.Node) bool { return n.Role == tree.RootPane && n.Has(tree.CanvasIsOffset) && !n.IsWindow() }
 	nodes = tree.Keep(nodes, func(n *tree.Node) bool { return !n.Rect.Empty() && n.Above(isCanvas) != nil })
 	// A cell is drawn by whatever draws its table.
 	drawnBy := func(n *tree.Node) *tree.Node {
@@ -193,7 +193,7 @@ func (l *look) correctCanvasOffset(ctx context.Context, nodes []*tree.Node) erro
 
 // findPopovers records which ancestors of some GTK 4 nodes have a window of their own.
 func (l *look) findPopovers(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tree.Node) error {
-	if len(nodes) == 0 || nodes[0].Toolkit != tree.GTK4 || !l.hasPopup() {
+	if len(nodes) == 0 || !nodes[0].Has(tree.PopoversHaveWindows) || !l.hasPopup() {
 		return nil
 	}
 	var unknown []*tree.Node

@@ -102,16 +102,16 @@ func (l *look) clickArea(n *tree.Node, need ui.Requirements) ui.Rect {
 		box.W = max(min(box.W, lineHeight), box.W-2*box.H) // clear of its arrows, and of any padding or icon before its text
 	case n.Role == tree.ComboBox && l.Field(n) != n:
 		box.X, box.W = box.X+box.W-min(box.W, lineHeight), min(box.W, lineHeight)
-	case n.Toolkit == tree.Qt && n.Is(tree.CheckBox, tree.RadioButton):
+	case n.Has(tree.OnlyIndicatorTakesClicks) && n.Is(tree.CheckBox, tree.RadioButton):
 		box.W = min(box.W, lineHeight) // the space after its text ignores clicks
 		if len(n.Children) > 0 {
 			box.H = min(box.H, lineHeight)
 		}
-	case n.Toolkit == tree.ATK && n.Role == tree.ToggleButton && n.States.Has(tree.Expandable),
+	case n.Has(tree.ExpandersAreToggles) && n.Role == tree.ToggleButton && n.States.Has(tree.Expandable),
 		n.Is(tree.ToggleButton, tree.PushButton) && n.States.Has(tree.Expanded) && box.H > 3*lineHeight:
 		// An expander's box includes its content, and in GTK 3 also space after its label that ignores clicks.
 		box.W, box.H = min(box.W, lineHeight), min(box.H, lineHeight)
-	case n.Toolkit == tree.GTK4 && n.Role == tree.PushButton && n.States.Has(tree.Expandable|tree.Collapsed|tree.Expanded):
+	case n.Has(tree.ExpandersAreButtons) && n.Role == tree.PushButton && n.States.Has(tree.Expandable|tree.Collapsed|tree.Expanded):
 		box.H = min(box.H, lineHeight) // only the title at the top of an expander takes clicks
 	}
 	return box

@@ -24,7 +24,7 @@ const (
 // recyclingList returns the GTK 4 list of a table if some of its rows have no widgets, or else nil.
 func (l *look) recyclingList(table *tree.Node) *tree.Node {
 	for _, n := range append([]*tree.Node{table}, table.Children...) {
-		if n.Recycles() && (len(n.Children) >= maxRowWidgets || l.snapshotOf(n).ListsOnlyMapped() && l.hasVerticalScrollBar(n)) {
+		if n.Recycles() && (len(n.Children) >= maxRowWidgets || n.Has(tree.OmitsUndrawn) && l.hasVerticalScrollBar(n)) {
 			return n
 		}
 	}

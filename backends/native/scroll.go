@@ -53,7 +53,7 @@ func (l *look) scrollIntoView(ctx context.Context, n *tree.Node, need ui.Require
 			}
 			return ui.Point{}, err
 		}
-		if n.Toolkit == tree.GTK4 || n.Above(func(a *tree.Node) bool { return a.Partial }) != nil {
+		if n.Has(tree.RecyclesRows) || n.Above(func(a *tree.Node) bool { return a.Partial }) != nil {
 			// Recycled rows may have been given other content.
 			l.app.desktop.changed.Fire()
 			return ui.Point{}, errScrolling
@@ -83,10 +83,10 @@ func (l *look) scrollPanes(n *tree.Node) []*tree.Node {
 	for ; !n.IsWindow() && !l.popovers[n] && !n.Is(tree.PopupMenu) &&
 		(!n.IsMenu() || len(panes) == 0 && n.Role == tree.Menu); n = n.Parent {
 		parent := n.Parent
-		if parent.Role == tree.Menu && n.Toolkit == tree.ATK {
+		if parent.Role == tree.Menu && n.Has(tree.SubmenuIsItsItem) {
 			break // its box is that of the item that opened it
 		}
-		inView := parent.Toolkit == tree.Qt && (parent.States.Has(tree.ManagesDescendants) || len(scrollBars(parent)) > 0)
+		inView := parent.Has(tree.HasNoScrollPanes) && (parent.States.Has(tree.ManagesDescendants) || len(scrollBars(parent)) > 0)
 		if inView || parent.Is(tree.ScrollPane, tree.DocumentWeb) {
 			panes = append(panes, parent)
 		}
@@ -97,7 +97,7 @@ func (l *look) scrollPanes(n *tree.Node) []*tree.Node {
 // scrollBars returns a pane's own bars. Qt wraps each in a container.
 func scrollBars(pane *tree.Node) (bars []*tree.Node) {
 	for _, child := range pane.Children {
-		if child.Role == tree.Filler && len(child.Children) == 1 && child.Toolkit == tree.Qt {
+		if child.Role == tree.Filler && len(child.Children) == 1 && child.Has(tree.HasNoScrollPanes) {
 			child = child.Children[0]
 		}
 		if child.Role == tree.ScrollBar {
@@ -130,7 +130,7 @@ func (l *look) visiblePart(ctx context.Context, n *tree.Node, panes []*tree.Node
 func (l *look) viewport(ctx context.Context, pane, n *tree.Node) (ui.Rect, error) {
 	area := pane.Rect.Bounds()
 	var edges []*tree.Node
-	if pane.Toolkit == tree.Qt {
+	if pane.Has(tree.HasNoScrollPanes) {
 		edges = tree.Keep(scrollBars(pane), func(bar *tree.Node) bool { return !bar.Hidden && bar != n })
 	}
 	table := n.Above(func(a *tree.Node) bool { return a.States.Has(tree.ManagesDescendants) })
@@ -163,7 +163,7 @@ func (l *look) viewport(ctx context.Context, pane, n *tree.Node) (ui.Rect, error
 func (l *look) scroll(ctx context.Context, n, pane *tree.Node, panes []*tree.Node, goal ui.Rect) error {
 	watched := append(slices.Clone(panes), n)
 	before := n.Rect
-	if n.Toolkit == tree.ATK {
+	if n.Has(tree.ScrollsOnRequest) {
 		if accepted, err := l.snapshotOf(n).ScrollTo(ctx, n); err != nil {
 			return err
 		} else if accepted && l.awaitMove(ctx, n, before, watched) == nil {
@@ -174,7 +174,7 @@ func (l *look) scroll(ctx context.Context, n, pane *tree.Node, panes []*tree.Nod
 	switch {
 	case err != nil:
 		return err
-	case n.Rect.Empty() && n.Toolkit == tree.ATK:
+	case n.Rect.Empty() && n.Has(tree.NoBoxOutOfView):
 		return l.scrollUntilVisible(ctx, n, vertical, horizontal, pane, watched)
 	case n.Rect.Empty():
 		return l.scrollTowardRow(ctx, n, vertical, pane)

@@ -87,7 +87,7 @@ func (l *look) checkSelected(ctx context.Context, list, clicked *tree.Node, opti
 		return &ui.Unconfirmed{Reason: "the list has no selection"}
 	case other != "":
 		return ui.Obstructed("%q is selected", other)
-	case item.Toolkit == tree.GTK4 && item.Above((*tree.Node).Recycles) == nil && l.differsFrom(before):
+	case item.Has(tree.RowsLookSelectable) && item.Above((*tree.Node).Recycles) == nil && l.differsFrom(before):
 		// A GTK 4 list box reports its rows as selectable even if it only activates them.
 		return &ui.Unconfirmed{Reason: "nothing is selected, though the app changed"}
 	}
@@ -129,8 +129,8 @@ func (l *look) checkComboBox(ctx context.Context, box *tree.Node, before ui.Elem
 	}
 	was, shown, isBlank := []string{before.Value}, []string{described[0].Value}, described[0].Value == ""
 	switch {
-	case l.Field(box) != box, box.Toolkit == tree.Qt:
-	case box.Toolkit == tree.GTK4:
+	case l.Field(box) != box, box.Has(tree.ComboNameIsCurrent):
+	case box.Has(tree.ComboValueIsLabel):
 		shown, isBlank = l.ShownLabels(box), false
 	case box.Interfaces.Has(tree.HasSelection):
 		// GTK 3 names a combo box after its first text column, which may not be drawn, unless the app has named it.

@@ -23,7 +23,7 @@ const (
 // has. Without measure, it does not work out the length of a list that has all the widgets that it may have.
 func (l *look) undrawnRows(ctx context.Context, list *tree.Node, measure bool) (string, error) {
 	rows := tree.Keep(list.Children, func(n *tree.Node) bool { return n.Is(tree.ListItem, tree.TableRow, tree.TableCell) })
-	onlyMapped := l.snapshotOf(list).ListsOnlyMapped()
+	onlyMapped := list.Has(tree.OmitsUndrawn)
 	if len(rows) == 0 || !onlyMapped && !mayBeFull(list, len(rows)) {
 		return "", nil
 	}

@@ -3,7 +3,6 @@ package atspi
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"kasmstar/backends/native/atspi/tree"
@@ -31,8 +30,6 @@ type App struct {
 	Peer
 	Name    string
 	Toolkit tree.Toolkit
-	// listsOnlyMapped is set from GTK 4.12, which omits the widgets that it does not draw.
-	listsOnlyMapped bool
 
 	bus          *Bus
 	viaBus       *wire.Conn
@@ -54,16 +51,9 @@ func (b *Bus) Open(ctx context.Context, peer Peer) (*App, error) {
 		property(root(peer), accessible, "Name", "s", func(r *wire.Reader) { a.Name = r.Text() }),
 		property(root(peer), application, "ToolkitName", "s", func(r *wire.Reader) { toolkit = r.Text() }),
 		property(root(peer), application, "Version", "s", func(r *wire.Reader) { version = r.Text() }))
-	switch {
-	case toolkit == "Qt":
-		a.Toolkit = tree.Qt
-	case toolkit == "GTK" && !strings.HasPrefix(version, "3."):
-		a.Toolkit, a.readsInBulk = tree.GTK4, true
-		var major, minor int
-		_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor) // a version that does not parse counts as an early one
-		a.listsOnlyMapped = major > 4 || minor >= 11
-	case err == nil:
-		a.readsInBulk = true
+	a.Toolkit = tree.DetectToolkit(toolkit, version)
+	a.readsInBulk = a.Toolkit.Has(tree.ReadsInBulk)
+	if err == nil && a.Toolkit.Has(tree.AcceptsPeers) {
 		err = a.connectDirectly(ctx)
 	}
 	if err != nil {

@@ -66,7 +66,7 @@ func (a *App) index(list []item) items {
 // isStackPage reports whether an item is one of GTK 4's placeholders for a page of a stack. GTK 4 reports the
 // placeholder as the page's parent, but omits it from every list of children.
 func (a *App) isStackPage(it *item) bool {
-	return a.Toolkit == tree.GTK4 && it.node.Role == tree.Panel && !it.node.Interfaces.Has(tree.HasComponent)
+	return a.Toolkit.Has(tree.HasStackPages) && it.node.Role == tree.Panel && !it.node.Interfaces.Has(tree.HasComponent)
 }
 
 // childRefs returns an item's children, if the bulk read includes all of them.

@@ -31,8 +31,7 @@ func (s *Snapshot) ReadSmall(ctx context.Context, n *tree.Node, limit int) (bool
 // DialogsInside adds to a window of a shallow snapshot the dialogs that libadwaita draws inside it, and returns them. The
 // window's only child holds the content, and then the dialogs.
 func (s *Snapshot) DialogsInside(ctx context.Context, window *tree.Node) ([]*tree.Node, error) {
-	// libadwaita has such dialogs from 1.5, which needs GTK 4.14.
-	if !s.app.listsOnlyMapped || s.counts[window] != 1 {
+	if !window.Has(tree.DialogsMayBeInside) || s.counts[window] != 1 {
 		return nil, nil
 	}
 	host := &tree.Node{}

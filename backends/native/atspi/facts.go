@@ -92,7 +92,7 @@ func (s *Snapshot) textEnds(ctx context.Context, nodes []*tree.Node, facts tree.
 	ends := map[*tree.Node]int{}
 	var calls []wire.Call
 	for _, n := range nodes {
-		if n.Toolkit == tree.GTK4 && facts&^n.Known&tree.Content != 0 && n.Interfaces.Has(tree.HasText) {
+		if n.Has(tree.NeedsTextEnd) && facts&^n.Known&tree.Content != 0 && n.Interfaces.Has(tree.HasText) {
 			calls = append(calls, property(n.Ref, text, "CharacterCount", "i", func(r *wire.Reader) { ends[n] = r.Int() }))
 		}
 	}
@@ -137,7 +137,7 @@ func readAttributes(r *wire.Reader) map[string]string {
 
 // coordinates returns the coordinate system of every Box. GTK 4 does not know screen coordinates.
 func (s *Snapshot) coordinates() wire.Arg {
-	if s.app.Toolkit == tree.GTK4 {
+	if s.app.Toolkit.Has(tree.KnowsNoScreenPosition) {
 		return wire.Uint(windowCoordinates)
 	}
 	return wire.Uint(screenCoordinates)

@@ -31,7 +31,7 @@ func (s *Snapshot) SearchOffScreen(
 	}
 	switch {
 	case s.isSpreadsheet(n):
-	case s.app.Toolkit == tree.ATK && s.counts[n] > quietSearch && s.app.bus.syncEvents(s.app.Peer)(ctx):
+	case s.app.Toolkit.Has(tree.AnnouncesNewCells) && s.counts[n] > quietSearch && s.app.bus.syncEvents(s.app.Peer)(ctx):
 		err = s.app.bus.WithoutEvents(ctx, search)
 	default:
 		err = search()
@@ -140,7 +140,7 @@ func (s *Snapshot) cellsWithText(ctx context.Context, refs []tree.Ref, wanted fu
 	parts := make([][]tree.Ref, len(cells))
 	calls = nil
 	for i, cell := range cells {
-		if cell.RawName == "" && s.app.Toolkit != tree.Qt {
+		if cell.RawName == "" && s.app.Toolkit.Has(tree.CellsHaveParts) {
 			calls = append(calls, s.app.readChildren(cell.Ref, func(children []tree.Ref) { parts[i] = children }))
 		}
 	}

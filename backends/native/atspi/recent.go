@@ -36,14 +36,14 @@ func (r *recentRead) exists() bool { return !r.at.IsZero() }
 // bulkItems returns the app's items. If the scope allows it and only single objects have changed, it updates the cached
 // bulk read instead of making another, and sets updated.
 func (a *App) bulkItems(ctx context.Context, scope Scope) (all items, updated bool, err error) {
-	if scope.Recent && !scope.Thorough && a.Toolkit == tree.ATK && time.Since(a.recent.at) < recentMaxAge {
+	if scope.Recent && !scope.Thorough && a.Toolkit.Has(tree.AnnouncesChanges) && time.Since(a.recent.at) < recentMaxAge {
 		if updated, err = a.updateRecent(ctx, scope); err != nil || updated {
 			return a.index(slices.Clone(a.recent.list)), updated, err
 		}
 	}
 	a.bus.takeTouched(a.BusName) // reset the log first, because the read may miss any later change
 	list, err := a.readItems(ctx)
-	if a.recent = (recentRead{}); err == nil && a.Toolkit == tree.ATK {
+	if a.recent = (recentRead{}); err == nil && a.Toolkit.Has(tree.AnnouncesChanges) {
 		a.recent = recentRead{
 			list: slices.Clone(list), at: time.Now(), children: map[tree.Ref][]tree.Ref{}, counts: map[tree.Ref]int{},
 			basics: map[tree.Ref]basicFacts{}, labelling: map[tree.Ref][]tree.Ref{},

@@ -75,8 +75,8 @@ func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 	s.seen[s.Root.Ref] = true
 	// GTK 4's bulk read keeps hidden widgets and omits those that no client has asked for. A hidden child can therefore
 	// take the place of a missing one in the count.
-	s.scope.Thorough = a.Toolkit == tree.GTK4 && (scope.Thorough || events.childrenChanged)
-	s.MayBeIncomplete = a.Toolkit == tree.GTK4 && !s.scope.Thorough || s.fromCache
+	s.scope.Thorough = a.Toolkit.Has(tree.BulkReadIsLazy) && (scope.Thorough || events.childrenChanged)
+	s.MayBeIncomplete = a.Toolkit.Has(tree.BulkReadIsLazy) && !s.scope.Thorough || s.fromCache
 	if err := s.descend(ctx, []*tree.Node{s.Root}); err != nil {
 		return nil, err
 	}
@@ -211,7 +211,7 @@ func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
 	const bulkAdvantage = 10
 	unknown := tree.Keep(nodes, func(n *tree.Node) bool { return n.Known == 0 })
 	var fresh items
-	if s.app.Toolkit == tree.GTK4 && s.items != nil && len(unknown)*bulkAdvantage > len(s.items) {
+	if s.app.Toolkit.Has(tree.BulkReadIsLazy) && s.items != nil && len(unknown)*bulkAdvantage > len(s.items) {
 		// Listing these nodes as children has added them to GTK 4's bulk read.
 		list, err := s.app.readItems(ctx)
 		if err != nil {
@@ -254,7 +254,7 @@ func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
 // staysALeaf reports whether a childless node is of a kind that never gets children. A Qt button counts, because its
 // menu is found through events.
 func staysALeaf(n *tree.Node) bool {
-	if n.Toolkit == tree.Qt && n.Is(tree.PushButton, tree.Label, tree.RadioButton, tree.Separator, tree.PageTab) {
+	if n.Has(tree.LeavesStayLeaves) && n.Is(tree.PushButton, tree.Label, tree.RadioButton, tree.Separator, tree.PageTab) {
 		return true
 	}
 	return n.Is(tree.TableCell, tree.ListItem, tree.TableColumnHeader, tree.TableRowHeader) &&

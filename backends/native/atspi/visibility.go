@@ -15,11 +15,11 @@ func (s *Snapshot) estimateVisibility(n *tree.Node) {
 	switch showing := n.States.Has(tree.Showing); {
 	case parent.Hidden:
 		n.Hidden = true
-	case s.app.Toolkit == tree.GTK4:
+	case s.app.Toolkit.Has(tree.OmitsInvisible):
 		// GTK 4 lists no invisible widget, and does not set Showing on visible ones.
 	case showing:
 		n.OutOfView = parent.OutOfView
-	case s.app.Toolkit == tree.Qt:
+	case s.app.Toolkit.Has(tree.OnlyItemsScrollAway):
 		n.OutOfView = parent.States.Has(tree.ManagesDescendants)
 		n.Hidden = !n.OutOfView
 	default:
@@ -47,7 +47,7 @@ func scrolls(n *tree.Node) bool {
 // confirmVisibility makes the extra calls that decide whether nodes are hidden.
 func (s *Snapshot) confirmVisibility(ctx context.Context, nodes []*tree.Node) error {
 	nodes = tree.Keep(nodes, func(n *tree.Node) bool { return !n.Hidden })
-	if s.app.Toolkit == tree.GTK4 {
+	if s.app.Toolkit.Has(tree.OmitsInvisible) {
 		return s.confirmMapped(ctx, nodes)
 	}
 	outOfView := tree.Keep(nodes, func(n *tree.Node) bool { return n.OutOfView })
@@ -61,7 +61,7 @@ func (s *Snapshot) confirmVisibility(ctx context.Context, nodes []*tree.Node) er
 		return err
 	}
 	for _, n := range outOfView {
-		if s.app.Toolkit == tree.Qt {
+		if s.app.Toolkit.Has(tree.OnlyItemsScrollAway) {
 			n.Hidden = n.Box.Empty() // a hidden row or column
 		} else if outer, container, pane := scrollAncestors(n); pane != nil && pane.Role == tree.ScrollPane {
 			n.Hidden = !overflowsPane(outer, container, pane)
@@ -100,9 +100,6 @@ func overflowsPane(child, container, pane *tree.Node) bool {
 	return before || after
 }
 
-// ListsOnlyMapped reports whether the app leaves out the rows that a list has scrolled away.
-func (s *Snapshot) ListsOnlyMapped() bool { return s.app.listsOnlyMapped }
-
 // confirmMapped asks each widget whether it contains its own centre. That is the only call that GTK 4 answers
 // differently for a widget on a hidden page.
 func (s *Snapshot) confirmMapped(ctx context.Context, nodes []*tree.Node) error {
@@ -110,7 +107,7 @@ func (s *Snapshot) confirmMapped(ctx context.Context, nodes []*tree.Node) error 
 	if err := s.Load(ctx, nodes, tree.Extents); err != nil {
 		return err
 	}
-	if s.ListsOnlyMapped() {
+	if s.app.Toolkit.Has(tree.OmitsUndrawn) {
 		// From GTK 4.14, Contains gives the wrong answer for nearly every widget.
 		for _, n := range nodes {
 			n.Hidden = n.IsStackPage() && len(n.Children) == 0 || n.Box.Empty() && n.Role != tree.Label

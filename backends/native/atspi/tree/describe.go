@@ -92,7 +92,7 @@ func (t *Tree) Summary(n *Node) ui.Element {
 		Ref: n.Ref.String(), Role: n.Kind(), Name: n.Name(), Text: n.ownText(), Value: t.value(n),
 		Description: n.Description, ID: n.identifier(), States: t.states(n), Attrs: n.Attrs, Rect: n.Rect,
 		Masked: n.Role == PasswordText, Numeric: n.Role == SpinButton, Hidden: n.Hidden,
-		Window: n.Top().Window.Title, WindowID: n.Top().Window.ID, MayToggle: n.Toolkit == GTK4 && n.Is(PushButton, MenuItem),
+		Window: n.Top().Window.Title, WindowID: n.Top().Window.ID, MayToggle: n.Has(TogglesLookPlain) && n.Is(PushButton, MenuItem),
 	}
 	if n.Interfaces.Has(HasValue) && n.Known&Content != 0 {
 		e.Attrs = map[string]string{ui.NumberAttr: formatNumber(n.Number)}
@@ -143,7 +143,7 @@ func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64)
 
 // selectedOption returns the option that a combo box shows.
 func (t *Tree) selectedOption(n *Node) string {
-	if n.Toolkit == GTK4 {
+	if n.Has(ComboValueIsLabel) {
 		for _, part := range n.parts {
 			if part.isLabel() && !part.Hidden {
 				return part.name

@@ -187,7 +187,7 @@ func (s *search) byLabel(pool []*Node, label matcher) []*Node {
 	hinted := s.visible(Keep(fields, func(n *Node) bool { return n.placeholder() != "" && label(n.placeholder()) }))
 	// A combo box is named after its value, which is not its label.
 	named := Keep(pool, func(n *Node) bool {
-		return n.named(label) && (n.Toolkit == GTK4 && n.Role == ComboBox || n.whole().Role != ComboBox)
+		return n.named(label) && (n.Has(ComboValueIsLabel) && n.Role == ComboBox || n.whole().Role != ComboBox)
 	})
 	return inOrder(append(hinted, Keep(s.elements(named, pool), takesLabel)...))
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAControlAndItsLabelAreOneElement(t *testing.T) {
-	for _, toolkit := range []Toolkit{ATK, GTK4, Qt} {
+	for _, toolkit := range []Toolkit{gtk3, gtk4Early, qtWidgets} {
 		t.Run(fmt.Sprint("toolkit ", toolkit), func(t *testing.T) {
 			label, name := node(Label, "Name:").at(0, 0), field("Ada").at(60, 0)
 			relate(toolkit, label, name)
@@ -29,7 +29,7 @@ func TestAControlAndItsLabelAreOneElement(t *testing.T) {
 }
 
 func TestNamesComeBeforeTextAndControlsBeforeWindows(t *testing.T) {
-	tree := buildTree(ATK, false, node(Dialog, "Open", field("7"), node(ToggleButton, "7"), node(PushButton, "Open"),
+	tree := buildTree(gtk3, false, node(Dialog, "Open", field("7"), node(ToggleButton, "7"), node(PushButton, "Open"),
 		node(MenuItem, " Save  As…  "), node(PushButton, "8").hidden(), field("8")))
 	wantMatches(t, tree, by(link(ui.ByName, "7")), `button "7"`)
 	wantMatches(t, tree, by(link(ui.ByName, "8")), "textbox")
@@ -40,7 +40,7 @@ func TestNamesComeBeforeTextAndControlsBeforeWindows(t *testing.T) {
 }
 
 func TestGTK4NamesAreTidied(t *testing.T) {
-	tree := buildTree(GTK4, false, node(Frame, "Sums",
+	tree := buildTree(gtk4Early, false, node(Frame, "Sums",
 		node(PushButton, "7 7", node(Label, "7")), node(PushButton, "_Yes Yes", node(Label, "Yes")), node(Text, "GtkSourceView"),
 		node(PushButton, "GtkMenuButton", node(PushButton, "GtkToggleButton", node(Label, "Mode"))), node(Label, "ha ha")))
 	wantMatches(t, tree, by(role("button")), `button "7"`, `button "Yes"`, `button "Mode"`)
@@ -51,7 +51,7 @@ func TestGTK4NamesAreTidied(t *testing.T) {
 }
 
 func TestRoles(t *testing.T) {
-	tree := buildTree(ATK, false,
+	tree := buildTree(gtk3, false,
 		node(Frame, "Main", node(PushButton, "Push"), node(ToggleButton, "Toggle"), node(MenuBar, "", node(Menu, "File"))),
 		node(Alert, "Question"), node(FileChooser, "Save", node(FileChooser, "Widget")))
 	wantMatches(t, tree, by(role("button")), `button "Push"`, `button "Toggle"`)
@@ -66,7 +66,7 @@ func TestScopesAndRefinements(t *testing.T) {
 	row := func(fruit string, y int) *Node {
 		return node(ListItem, "", node(Label, fruit).at(0, y), node(PushButton, "Buy "+fruit).at(60, y))
 	}
-	tree := buildTree(ATK, false, node(Frame, "Shop [1]", node(ListBox, "", row("Apple", 0), row("Pear", 30), row("Plum", 60).hidden())))
+	tree := buildTree(gtk3, false, node(Frame, "Shop [1]", node(ListBox, "", row("Apple", 0), row("Pear", 30), row("Plum", 60).hidden())))
 	pear := link(ui.Filter, "Pear")
 	wantMatches(t, tree, by(link(ui.ByWindow, "Shop [?]"), role("listitem"), pear, role("button")), `button "Buy Pear"`)
 	wantMatches(t, tree, by(role("listitem"), other(ui.Filter, link(ui.ByName, "Apple")), role("button")), `button "Buy Apple"`)
@@ -87,7 +87,7 @@ func TestAChoiceIsInTheTopmostOpenMenu(t *testing.T) {
 		inner := node(MenuItem, "Print")
 		export, outer := node(Menu, "Export", inner), node(CheckMenuItem, "Print")
 		inner.Hidden, export.Hidden, outer.Hidden = open < 2, open < 1, open < 1
-		return buildTree(ATK, false, node(Frame, "Main", node(MenuBar, "", node(Menu, "File", export, outer)), node(PushButton, "Print")))
+		return buildTree(gtk3, false, node(Frame, "Main", node(MenuBar, "", node(Menu, "File", export, outer)), node(PushButton, "Print")))
 	}
 	wantMatches(t, menus(0), by(link(ui.Choice, "File")), `menuitem "File"`)
 	wantMatches(t, menus(0), by(link(ui.Choice, "Print")))

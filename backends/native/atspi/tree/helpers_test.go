@@ -62,7 +62,7 @@ func field(content string) *Node {
 func relate(toolkit Toolkit, label, control *Node) {
 	label.Ref, control.Ref = Ref{Path: "/label " + label.RawName}, Ref{Path: "/control " + label.RawName}
 	control.Labelling = []Ref{label.Ref}
-	if toolkit == GTK4 {
+	if toolkit == gtk4Early {
 		control.RawName = label.RawName
 	} else {
 		label.Labelling = []Ref{control.Ref}

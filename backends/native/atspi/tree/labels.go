@@ -16,7 +16,7 @@ var className = regexp.MustCompile(`^((Gtk|Adw|Gjs_|gtkmm__)[A-Z]\w+|\w+\+[A-Z]\
 // control and its label supply it.
 func (n *Node) tidyName() string {
 	name := n.RawName
-	if n.Toolkit != GTK4 || n.isLabel() || n.IsWindow() {
+	if !n.Has(NamesNeedTidying) || n.isLabel() || n.IsWindow() {
 		return name
 	}
 	if half := len(name) / 2; len(name)%2 == 1 && name[half] == ' ' && name[:half] == name[half+1:] {
@@ -46,7 +46,7 @@ func (t *Tree) assignOwner(n *Node) {
 		return
 	}
 	n.owner = around.whole()
-	if plain := strings.Replace(n.owner.name, "_", "", 1); n.Toolkit == GTK4 && (plain == n.name || plain == n.name+" "+n.name) {
+	if plain := strings.Replace(n.owner.name, "_", "", 1); n.Has(NamesNeedTidying) && (plain == n.name || plain == n.name+" "+n.name) {
 		n.owner.name = n.name // not doubled, and without the mnemonic's underscore
 	}
 	n.owner.parts = append(n.owner.parts, n)
@@ -55,12 +55,12 @@ func (t *Tree) assignOwner(n *Node) {
 func (t *Tree) isPartOf(n, around *Node) bool {
 	switch {
 	case n.Is(PushButton, ToggleButton):
-		return around.Role == ComboBox || n.Toolkit == GTK4 && around.Role == PushButton && n.Parent == around
+		return around.Role == ComboBox || n.Has(ListsInnerWidgets) && around.Role == PushButton && n.Parent == around
 	case isItem(around):
 		// An item with several texts is a small container, and each text is an element of its own.
 		others := Keep(t.Below(around), func(o *Node) bool { return o != n && (o.name != "" || o.IsControl()) })
 		return n.name != "" && (len(others) == 0 || n.name == around.name)
-	case n.Toolkit == GTK4:
+	case n.Has(ListsInnerWidgets):
 		return true
 	case around.Role == PageTab:
 		return false // its children are the page
@@ -100,8 +100,8 @@ func (t *Tree) controlsByLabel(ctx context.Context, nodes []*Node) (map[*Node][]
 		return nil, nil
 	}
 	// In GTK 4 only the control has the relation, and the control's name always includes the label's.
-	asked := append(Keep(labels, func(n *Node) bool { return n.Toolkit != GTK4 }), Keep(t.Nodes, func(n *Node) bool {
-		return n.Toolkit == GTK4 && !n.isLabel() && n.name != "" &&
+	asked := append(Keep(labels, func(n *Node) bool { return !n.Has(OnlyControlsKnowLabels) }), Keep(t.Nodes, func(n *Node) bool {
+		return n.Has(OnlyControlsKnowLabels) && !n.isLabel() && n.name != "" &&
 			slices.ContainsFunc(labels, func(label *Node) bool { return strings.Contains(n.RawName, label.name) })
 	})...)
 	if err := t.Source.Load(ctx, asked, Relations); err != nil {
@@ -111,7 +111,7 @@ func (t *Tree) controlsByLabel(ctx context.Context, nodes []*Node) (map[*Node][]
 	for _, n := range asked {
 		for _, ref := range n.Labelling {
 			label, control := n, t.Lookup(ref)
-			if n.Toolkit == GTK4 {
+			if n.Has(OnlyControlsKnowLabels) {
 				label, control = control, label
 			}
 			if label != nil && control != nil && !control.isLabel() && !control.IsWindow() && !control.Hidden {
@@ -150,7 +150,7 @@ func (t *Tree) label(n *Node) (text string, placeholder bool) {
 }
 
 func (n *Node) placeholder() string {
-	if n.Toolkit == Qt && n.IsField() {
+	if n.Has(PlaceholderIsDescription) && n.IsField() {
 		return n.Description
 	}
 	if text := n.Attrs["placeholder-text"]; text != "" {

@@ -58,6 +58,6 @@ func (t *Tree) MessageBox(ctx context.Context, dialog *Node) (*MessageBox, error
 
 // isErrorMessage recognises a QErrorMessage by its parts. It has no role of its own, and the icon of an information box.
 func isErrorMessage(dialog *Node) bool {
-	return dialog.Toolkit == Qt && slices.EqualFunc(dialog.Children, []string{"img", "textbox", "checkbox", "button"},
+	return dialog.Has(BoxesHideTheirIcon) && slices.EqualFunc(dialog.Children, []string{"img", "textbox", "checkbox", "button"},
 		func(n *Node, kind string) bool { return n.Kind() == kind })
 }

@@ -10,16 +10,6 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// Toolkit is the family of an app's accessibility bridge.
-type Toolkit int
-
-// The toolkits. ATK covers GTK 2 and 3, Firefox, LibreOffice and any other that is not known to differ.
-const (
-	ATK Toolkit = iota
-	GTK4
-	Qt
-)
-
 // Ref is the address of an accessible object.
 type Ref struct{ Bus, Path string }
 

@@ -52,7 +52,7 @@ func anyLocator(t *rapid.T) ui.Locator {
 	return target
 }
 
-var anyToolkit = rapid.SampledFrom([]Toolkit{ATK, GTK4, Qt})
+var anyToolkit = rapid.SampledFrom([]Toolkit{gtk3, gtk4Early, qtWidgets})
 
 func orders(t *rapid.T, tree *Tree, target ui.Locator) []int {
 	result, err := tree.Find(t.Context(), target)

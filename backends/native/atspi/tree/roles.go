@@ -51,7 +51,7 @@ func (n *Node) matchesRole(role string) bool {
 	case "searchbox":
 		return n.Role == Entry
 	case "radio":
-		return n.Toolkit == GTK4 && n.Role == CheckBox // early GTK 4 reports a radio button as a check box
+		return n.Has(RadiosAreCheckBoxes) && n.Role == CheckBox // early GTK 4 reports a radio button as a check box
 	case "switch":
 		return n.Is(ToggleButton, CheckBox)
 	case "table", "grid":
@@ -86,12 +86,12 @@ func (n *Node) IsMenu() bool {
 // Recycles reports whether the node is a GTK 4 list that has widgets for only some of its rows, and reuses them as it scrolls.
 func (n *Node) Recycles() bool {
 	// A list box has a widget for every row, and its parent is a viewport.
-	return n.Toolkit == GTK4 && n.Is(List, Table) && n.Parent.Is(ScrollPane, TreeTable) && n.RawName != "GtkTreeView"
+	return n.Has(RecyclesRows) && n.Is(List, Table) && n.Parent.Is(ScrollPane, TreeTable) && n.RawName != "GtkTreeView"
 }
 
 // IsStackPage reports whether the node is GTK 4's placeholder for a page of a stack. It is not a widget, so it has no actions.
 func (n *Node) IsStackPage() bool {
-	return n.Toolkit == GTK4 && n.Role == Panel && n.Known&Abilities != 0 && !n.Interfaces.Has(HasAction)
+	return n.Has(HasStackPages) && n.Role == Panel && n.Known&Abilities != 0 && !n.Interfaces.Has(HasAction)
 }
 
 func (n *Node) isLabel() bool { return n.Is(Label, AcceleratorLabel, Static) }
@@ -100,7 +100,7 @@ func (n *Node) isLabel() bool { return n.Is(Label, AcceleratorLabel, Static) }
 func (n *Node) IsEnabled() bool {
 	insensitive := func(n *Node) bool { return n.Parent != nil && !n.States.Has(Sensitive|Enabled) }
 	// GTK 4 widgets, and the cells and list items of other toolkits, do not report an ancestor's disabled state.
-	inherits := n.Toolkit == GTK4 || n.Is(TableCell, ListItem)
+	inherits := n.Has(IgnoresDisabledAncestors) || n.Is(TableCell, ListItem)
 	return !insensitive(n) && (!inherits || n.Above(insensitive) == nil)
 }
 
@@ -109,7 +109,7 @@ func (t *Tree) IsEditable(n *Node) bool {
 	if n.Is(ComboBox, SpinButton) && t.Field(n) != n {
 		n = t.Field(n)
 	}
-	return (n.States.Has(Editable) || n.Toolkit == Qt && n.Role == SpinButton) && !n.States.Has(ReadOnly)
+	return (n.States.Has(Editable) || n.Has(SpinButtonsLookReadOnly) && n.Role == SpinButton) && !n.States.Has(ReadOnly)
 }
 
 // Field returns the text field inside a combo box or a spin button, else the node.
@@ -136,7 +136,7 @@ func (t *Tree) IsFocused(n *Node) bool {
 
 // IsChecked reports whether a check box, a toggle or a radio button is on.
 func (n *Node) IsChecked() bool {
-	return n.States.Has(Checked) || n.Toolkit != Qt && n.Is(ToggleButton, PushButton) && n.States.Has(Pressed)
+	return n.States.Has(Checked) || !n.Has(PressedMeansDown) && n.Is(ToggleButton, PushButton) && n.States.Has(Pressed)
 }
 
 // states lists a node's states as scenarios name them.
@@ -169,10 +169,10 @@ func (t *Tree) states(n *Node) []ui.State {
 // mayBeCheckable reports whether the toolkit omits the Checkable state for this kind of node. An unchecked one then
 // looks the same as one that cannot be checked.
 func (n *Node) mayBeCheckable() bool {
-	switch n.Toolkit {
-	case Qt:
+	switch {
+	case n.Has(ItemsLookPlain):
 		return n.Is(MenuItem, ListItem, TableCell)
-	case GTK4:
+	case n.Has(TogglesLookPlain):
 		return n.RawName == "GtkToggleButton"
 	default:
 		return n.Role == TableCell && n.RawName == "" && len(n.Children) == 0 && !n.Interfaces.Has(HasText|HasImage|HasValue)

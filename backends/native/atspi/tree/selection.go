@@ -32,12 +32,13 @@ func (n *Node) CanBeChosen(list *Node) bool {
 
 // MayBeDisabled reports whether the node is an item of a Qt view that is not selectable. Qt reports a disabled item only so.
 func (n *Node) MayBeDisabled() bool {
-	return n.Toolkit == Qt && n.Parent.Interfaces.Has(HasTable) && n.Is(ListItem, TableCell, TreeItem) && !n.States.Has(Selectable)
+	return n.Has(DisabledItemsLookEnabled) && n.Parent.Interfaces.Has(HasTable) &&
+		n.Is(ListItem, TableCell, TreeItem) && !n.States.Has(Selectable)
 }
 
 // ClickWouldDeselect reports whether an option is chosen, in a list where each click toggles one.
 func (n *Node) ClickWouldDeselect(list *Node) bool {
-	return n.IsChosen(list) && (n.Role == CheckBox || n.Toolkit == Qt && n.States.Has(Multiselectable))
+	return n.IsChosen(list) && (n.Role == CheckBox || n.Has(ClicksToggleItems) && n.States.Has(Multiselectable))
 }
 
 // ChosenBeside returns the text of another option of a list that is chosen, or "".

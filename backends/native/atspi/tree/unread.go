@@ -12,7 +12,7 @@ func (n *Node) MayHaveUnreadRows() bool { return n.Partial || n.ScrollsItsRows()
 // ScrollsItsRows reports whether the node is a GTK 4 list, grid or list box that is all the content of a scroll pane.
 // Unlike Recycles it allows a wrapper between the two, such as libadwaita's clamp.
 func (n *Node) ScrollsItsRows() bool {
-	if n.Toolkit != GTK4 || !n.Is(List, Table) {
+	if !n.Has(RecyclesRows) || !n.Is(List, Table) {
 		return false
 	}
 	return n.Recycles() || !n.IsWindow() && len(n.Parent.Children) == 1 && n.Parent.Parent.Role == ScrollPane
@@ -20,7 +20,7 @@ func (n *Node) ScrollsItsRows() bool {
 
 // HidesItsRows reports whether the node is GTK 4's GtkTreeView, which publishes only the buttons of its header.
 func (n *Node) HidesItsRows() bool {
-	if n.Toolkit != GTK4 || !n.Is(Filler, Panel) {
+	if !n.Has(TreeViewsHideRows) || !n.Is(Filler, Panel) {
 		return false
 	}
 	startsWithBox := func(n *Node) bool { return len(n.Children) > 0 && n.Children[0].Is(Filler, Panel) }
@@ -89,7 +89,7 @@ func (s *search) mayMatchRow(container *Node, link ui.Link) bool {
 
 // identifiesRow reports whether a node has an id that another row need not share. The ids of GTK 4 and Qt name a template's
 // widget or a class, and so are the same in each row.
-func (n *Node) identifiesRow() bool { return n.Toolkit == ATK && n.identifier() != "" }
+func (n *Node) identifiesRow() bool { return n.Has(IDsArePerObject) && n.identifier() != "" }
 
 // rowKinds returns a node of each role that a container makes on demand, even if none is on screen.
 func (n *Node) rowKinds() []*Node {
@@ -101,7 +101,7 @@ func (n *Node) rowKinds() []*Node {
 		return nil
 	case n.Is(List, ListBox):
 		roles = []Role{ListItem}
-	case n.Toolkit == Qt && n.Role == Table:
+	case n.Has(MakesRowHeaders) && n.Role == Table:
 		roles = []Role{TableCell, TableRowHeader}
 	}
 	kinds := make([]*Node, len(roles))

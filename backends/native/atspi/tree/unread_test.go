@@ -22,7 +22,7 @@ func tableWindow(toolkit Toolkit, texts []string, keep func(i int) bool) (tree *
 
 func TestAMissedRowIsReportedAndPassesTheRowFilter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		toolkit := rapid.SampledFrom([]Toolkit{ATK, Qt}).Draw(t, "toolkit")
+		toolkit := rapid.SampledFrom([]Toolkit{gtk3, qtWidgets}).Draw(t, "toolkit")
 		texts := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "a b", "c"}), 2, 6).Draw(t, "cells")
 		target := anyLocator(t)
 		if target.Uses(func(kind ui.LinkKind) bool { return kind == ui.Near || kind == ui.Nth }) {

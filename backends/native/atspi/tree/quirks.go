@@ -1,0 +1,198 @@
+package tree
+
+// This file is the one place that names toolkits. Other code asks whether a node has a quirk.
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Toolkit is an accessibility bridge.
+type Toolkit uint16
+
+const (
+	// gtk3 also stands for any bridge that is built on ATK and is not known to differ, such as Firefox's.
+	gtk3 Toolkit = 1 << iota
+	// gtk4Early is GTK 4 up to 4.10, and gtk4Late from 4.12.
+	gtk4Early
+	gtk4Late
+	qtWidgets
+
+	atk  = gtk3
+	gtk4 = gtk4Early | gtk4Late
+	qt   = qtWidgets
+)
+
+// DetectToolkit returns the toolkit of an app, from the name and the version that its bridge reports.
+func DetectToolkit(name, version string) Toolkit {
+	var major, minor int
+	_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor) // a version that does not parse counts as an early one
+	switch {
+	case name == "Qt":
+		return qtWidgets
+	case name != "GTK" || strings.HasPrefix(version, "3."):
+		return gtk3
+	case major > 4 || minor >= 11:
+		return gtk4Late
+	}
+	return gtk4Early
+}
+
+// Quirk is a way in which some toolkits' accessibility differs from the rest, or from the screen. Its value is those toolkits.
+type Quirk Toolkit
+
+// Has reports whether a toolkit has a quirk.
+func (t Toolkit) Has(quirk Quirk) bool { return t&Toolkit(quirk) != 0 }
+
+// Has reports whether the node's toolkit has a quirk.
+func (n *Node) Has(quirk Quirk) bool { return n.Toolkit.Has(quirk) }
+
+// Reading an app.
+const (
+	// ReadsInBulk means that Cache.GetItems lists the app's objects. Qt's list is empty.
+	ReadsInBulk = Quirk(atk | gtk4)
+	// AcceptsPeers means that the app takes peer-to-peer connections.
+	AcceptsPeers = Quirk(atk)
+	// BulkReadIsLazy means that the bulk read keeps hidden widgets, and omits those that no client has asked for.
+	BulkReadIsLazy = Quirk(gtk4)
+	// AnnouncesChanges means that an event names each object that changes, so a recent read can be brought up to date.
+	AnnouncesChanges = Quirk(atk)
+	// AnnouncesNewCells means that each cell that a search makes costs an event, which takes longer than making it.
+	AnnouncesNewCells = Quirk(atk)
+	// LeavesStayLeaves means that a button, a label or a tab never gets children. A button's menu is found through events.
+	LeavesStayLeaves = Quirk(qt)
+	// NeedsTextEnd means that GetText takes an end of -1 for 0.
+	NeedsTextEnd = Quirk(gtk4)
+)
+
+// Names and labels.
+const (
+	// NamesNeedTidying means that an unnamed widget reports its class, and that a label inside doubles a control's name.
+	NamesNeedTidying = Quirk(gtk4)
+	// ListsInnerWidgets means that the labels and the button inside a control are listed as its descendants.
+	ListsInnerWidgets = Quirk(gtk4)
+	// OnlyControlsKnowLabels means that a label has no relation to its control. The control's name includes the label's.
+	OnlyControlsKnowLabels = Quirk(gtk4)
+	// PlaceholderIsDescription means that a field reports its placeholder as its description.
+	PlaceholderIsDescription = Quirk(qt)
+	// ComboValueIsLabel means that a combo box shows its value in a label. In other toolkits the value is its name.
+	ComboValueIsLabel = Quirk(gtk4)
+	// ComboNameIsCurrent means that a combo box's name always follows its value. GTK 3 keeps the name of one that is emptied.
+	ComboNameIsCurrent = Quirk(qt)
+	// TabsAreNamedTab means that every tab has the name "Tab", and its label has the real one.
+	TabsAreNamedTab = Quirk(gtk4)
+	// TabListIsNamedAfterTab means that a tab list reports its current tab's name.
+	TabListIsNamedAfterTab = Quirk(qt)
+	// MenuItemsLackNames means that from GTK 4.14 an item's text is only in a label that is outside the tree.
+	MenuItemsLackNames = Quirk(gtk4)
+	// IDsArePerObject means that an id names one object. Elsewhere it names a class or a template's widget, and so repeats in each row.
+	IDsArePerObject = Quirk(atk)
+)
+
+// Roles and states.
+const (
+	// RadiosAreCheckBoxes means that an early version reports a radio button as a check box.
+	RadiosAreCheckBoxes = Quirk(gtk4)
+	// TogglesLookPlain means that a toggle or a checkable menu item that is off has no state that says what it is.
+	TogglesLookPlain = Quirk(gtk4)
+	// ItemsLookPlain means the same of an unchecked menu item, list item or cell.
+	ItemsLookPlain = Quirk(qt)
+	// PressedMeansDown means that a button is pressed only while it is held. Elsewhere that is the state of a toggle that is on.
+	PressedMeansDown = Quirk(qt)
+	// IgnoresDisabledAncestors means that a widget inside a disabled one reports that it is enabled.
+	IgnoresDisabledAncestors = Quirk(gtk4)
+	// DisabledItemsLookEnabled means that a view's disabled item only lacks the state Selectable.
+	DisabledItemsLookEnabled = Quirk(qt)
+	// SpinButtonsLookReadOnly means that a spin button never has the state Editable.
+	SpinButtonsLookReadOnly = Quirk(qt)
+	// CurrentTabIsFocused means that a tab bar reports its current tab as focused, wherever the keyboard focus is.
+	CurrentTabIsFocused = Quirk(qt)
+	// ClicksToggleItems means that in a view whose items are Multiselectable, a click deselects a selected one.
+	ClicksToggleItems = Quirk(qt)
+	// RowsLookSelectable means that a list box reports its rows as selectable even if it only activates them.
+	RowsLookSelectable = Quirk(gtk4)
+)
+
+// What is visible.
+const (
+	// OmitsInvisible means that an invisible widget is left out, and that a visible one lacks the state Showing.
+	OmitsInvisible = Quirk(gtk4)
+	// OmitsUndrawn means that the rows that a list has scrolled away, and the widgets of a hidden page, are left out too.
+	OmitsUndrawn = Quirk(gtk4Late)
+	// OnlyItemsScrollAway means that a widget stays Showing when it is scrolled away, and only a view's item loses that state.
+	OnlyItemsScrollAway = Quirk(qt)
+	// ViewportsHideWhenScrolled means that a viewport tests its own visibility against its scroll offset.
+	ViewportsHideWhenScrolled = Quirk(atk)
+	// ClosedListsShow means that a combo box's closed list reports that it is showing, but has no size.
+	ClosedListsShow = Quirk(qt)
+	// HiddenViewsShow means that a Qt 5 table, list or tree reports no states of its own, but a hidden one has no size.
+	HiddenViewsShow = Quirk(qt)
+	// HasSecondMenuBar means that LibreOffice lists a second menu bar, which has no height.
+	HasSecondMenuBar = Quirk(atk)
+	// HasStackPages means that each page of a stack is wrapped in an object that is no widget.
+	HasStackPages = Quirk(gtk4)
+)
+
+// Tables and lists.
+const (
+	// RecyclesRows means that a list has widgets for only some of its rows, and reuses them as it scrolls.
+	RecyclesRows = Quirk(gtk4)
+	// TreeViewsHideRows means that a GtkTreeView publishes only the buttons of its header.
+	TreeViewsHideRows = Quirk(gtk4)
+	// HeadersAreFillers means that a column view's headers have no role of their own.
+	HeadersAreFillers = Quirk(gtk4)
+	// MakesRowHeaders means that a table makes its row headers on demand, as it does its cells.
+	MakesRowHeaders = Quirk(qt)
+	// CellsHaveParts means that a cell with several renderers has no name, and a child for each.
+	CellsHaveParts = Quirk(atk | gtk4)
+)
+
+// Positions and scrolling.
+const (
+	// KnowsNoScreenPosition means that a box is relative to its window or popover, and that a window's box leaves out its shadow.
+	KnowsNoScreenPosition = Quirk(gtk4)
+	// ScalesByFractions means that the scale need not be whole. A window's box then leaves out the frame, which GTK 3 includes.
+	ScalesByFractions = Quirk(qt)
+	// CanvasIsOffset means that the widgets that LibreOffice draws itself omit the height of its GTK menu bar.
+	CanvasIsOffset = Quirk(atk)
+	// OnlyPanelsOverlap means that a box, which lays its children side by side, has a role apart from the containers that may not.
+	OnlyPanelsOverlap = Quirk(atk)
+	// ScrollsOnRequest means that some widgets implement ScrollTo.
+	ScrollsOnRequest = Quirk(atk)
+	// NoBoxOutOfView means that a widget that is scrolled away has no position.
+	NoBoxOutOfView = Quirk(atk)
+	// HasNoScrollPanes means that a scroll area has no role of its own. Its box includes its bars, each of which is in a container.
+	HasNoScrollPanes = Quirk(qt)
+)
+
+// Menus and dialogs.
+const (
+	// SubmenuIsItsItem means that one object stands for a submenu and the item that opens it, and has the item's box.
+	SubmenuIsItsItem = Quirk(atk)
+	// PopoversAreModalPanels means that a popover is a modal panel that is drawn inside its window.
+	PopoversAreModalPanels = Quirk(atk)
+	// PopoversHaveWindows means that a popover is listed inside its window, but is drawn in a window of its own.
+	PopoversHaveWindows = Quirk(gtk4)
+	// DialogsMayBeInside means that libadwaita, from 1.5, draws a dialog inside its window.
+	DialogsMayBeInside = Quirk(gtk4Late)
+	// BoxesAreNamedByType means that a message dialog's name is "Error", "Warning", "Question" or "Information".
+	BoxesAreNamedByType = Quirk(atk)
+	// BoxesHideTheirIcon means that a message box does not publish which icon it has, and a QErrorMessage has no role of its own.
+	BoxesHideTheirIcon = Quirk(qt)
+)
+
+// Input.
+const (
+	// OnlyIndicatorTakesClicks means that the space after the text of a check box or a radio button ignores clicks.
+	OnlyIndicatorTakesClicks = Quirk(qt)
+	// ExpandersAreToggles means that an expander is a toggle button, and that the space after its label ignores clicks.
+	ExpandersAreToggles = Quirk(atk)
+	// ExpandersAreButtons means that an expander is a button, of which only the title at the top takes clicks.
+	ExpandersAreButtons = Quirk(gtk4)
+	// HasToggleKeypads means that a calculator's keys may be toggle buttons that stay down for a moment.
+	HasToggleKeypads = Quirk(atk)
+	// ActsAfterDelay means that a button or a menu item acts about 250 ms after it has answered a request to.
+	ActsAfterDelay = Quirk(gtk4)
+	// AnimatesClicks means that a request to press a button holds it down for a moment, and that another request restarts this.
+	AnimatesClicks = Quirk(qt)
+)
