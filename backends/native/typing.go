@@ -1,0 +1,147 @@
+package native
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"kasmstar/backends/native/atspi/tree"
+	"kasmstar/backends/ui"
+)
+
+// Type sends key events to the app's focused window.
+func (a *App) Type(ctx context.Context, text string) error {
+	if err := a.ensureKeyboardFocus(ctx); err != nil {
+		return err
+	}
+	l, keys, err := a.findKeypad(ctx, text)
+	if err != nil {
+		return a.translateBusError(ctx, err)
+	}
+	defer a.markInputSent()
+	if len(keys) > 0 {
+		return a.typeOnKeypad(ctx, l, keys, text)
+	}
+	return a.typeText(ctx, text)
+}
+
+// typeText types text. After a long text it waits for the app to catch up, which
+// would otherwise use up the next step's timeout.
+func (a *App) typeText(ctx context.Context, text string) error {
+	const maxShortText = 200
+	if len(text) <= maxShortText {
+		return a.display.Type(ctx, text)
+	}
+	typeAll := func() error {
+		if err := a.display.Type(ctx, text); err != nil {
+			return err
+		}
+		return a.Settle(ctx)
+	}
+	if a.desktop.bus == nil {
+		return typeAll()
+	}
+	return a.desktop.bus.WithoutEvents(ctx, typeAll)
+}
+
+// Press presses a key in the app's focused window.
+func (a *App) Press(ctx context.Context, chord ui.Chord) error {
+	if err := a.ensureKeyboardFocus(ctx); err != nil {
+		return err
+	}
+	a.markInputSent()
+	return a.display.Press(ctx, chord)
+}
+
+// ensureKeyboardFocus makes sure that keys will go to this app. If earlier input opened
+// a modal dialog, they go to that dialog.
+func (a *App) ensureKeyboardFocus(ctx context.Context) error {
+	l, err := a.lookWhenMapped(ctx)
+	if err != nil {
+		return a.translateBusError(ctx, err)
+	}
+	if slices.ContainsFunc(l.windows, isMenuWindow) {
+		return nil
+	}
+	target := currentWindow(l.windows)
+	for _, top := range l.Root.Children {
+		if xWindow, paired := l.windowOf[top]; paired && target != nil && xWindow.Mapped && xWindow.Blocks(*target) {
+			target = &xWindow
+		}
+	}
+	if target == nil {
+		return ui.Obstructed("%s has no window", a.Name())
+	}
+	return a.activate(ctx, *target)
+}
+
+func (a *App) activate(ctx context.Context, window ui.DesktopWindow) error {
+	if window.Active && window.Mapped {
+		return nil
+	}
+	if err := a.display.Activate(ctx, window.ID); err != nil {
+		return err
+	}
+	return a.display.Ping(ctx, window.ID)
+}
+
+// Fill replaces the content of a field, by selecting it all and typing.
+func (a *App) Fill(ctx context.Context, field ui.Spot, text string) error {
+	if err := a.focusField(ctx, field); err != nil {
+		return err
+	}
+	a.markInputSent()
+	if err := a.display.Press(ctx, ui.Chord{Modifiers: []ui.Key{ui.Control}, Key: "a"}); err != nil {
+		return err
+	}
+	if text == "" {
+		return a.display.Press(ctx, ui.Chord{Key: "Backspace"})
+	}
+	return a.typeText(ctx, text)
+}
+
+// focusField clicks a field unless it has the keyboard focus, and waits until it does.
+func (a *App) focusField(ctx context.Context, field ui.Spot) error {
+	if field.Element == nil {
+		if err := a.Click(ctx, field, ui.Click{Button: ui.Left, Count: 1}); err != nil {
+			return err
+		}
+		return a.failAfterInput(ctx, a.ensureKeyboardFocus(ctx), "the field")
+	}
+	l, n, err := a.locate(ctx, *field.Element)
+	if err != nil {
+		return a.translateBusError(ctx, err)
+	}
+	if l.IsFocused(n) && l.windowOf[n.Top()].Active {
+		return nil
+	}
+	if err := a.Click(ctx, field, ui.Click{Button: ui.Left, Count: 1}); err != nil {
+		return err
+	}
+	return a.failAfterInput(ctx, a.awaitFocus(ctx, l, n), "the field was clicked")
+}
+
+func (a *App) awaitFocus(ctx context.Context, l *look, n *tree.Node) error {
+	// Allow most of the step's time: a browser on a busy machine moves its focus late.
+	timeout := focusTimeout
+	if end, limited := ctx.Deadline(); limited {
+		timeout = max(timeout, time.Until(end)*3/4)
+	}
+	for deadline := time.Now().Add(timeout); ; {
+		if err := a.display.Activate(ctx, n.Top().Window.ID); err != nil {
+			return err
+		}
+		if err := a.Settle(ctx); err != nil {
+			return err
+		}
+		if err := l.refresh(ctx, n, l.Field(n)); err != nil || l.IsFocused(n) {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return ui.Obstructed("it did not take the keyboard focus, so nothing was typed")
+		}
+		if err := ui.Sleep(ctx, layoutPollInterval); err != nil {
+			return err
+		}
+	}
+}
