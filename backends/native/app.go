@@ -133,6 +133,13 @@ func (a *App) settledWindows(ctx context.Context) ([]ui.DesktopWindow, error) {
 			err = nil
 		}
 	}
+	for _, reader := range a.readers {
+		if err == nil {
+			if err = reader.AwaitEventThread(ctx); errors.Is(err, atspi.ErrGone) {
+				err = nil
+			}
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -6,11 +6,14 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"kasmstar/backends/desktop"
+	"kasmstar/backends/host/proc"
 	"kasmstar/backends/native/atspi"
+	"kasmstar/backends/native/bridge"
 	"kasmstar/backends/native/program"
 	"kasmstar/backends/ui"
 )
@@ -110,7 +113,10 @@ type Launch struct {
 
 // Launch starts a program, and does not wait for its window.
 func (d *Desktop) Launch(ctx context.Context, spec Launch) (*App, error) {
-	started, err := d.host.Launch(ctx, program.Spec{Argv: spec.Argv, Env: spec.Env, Dir: spec.Dir, Window: spec.Window})
+	setup := bridge.For(bridge.Command{Argv: spec.Argv, Env: proc.With(d.base.Env(), spec.Env...), Dir: spec.Dir})
+	started, err := d.host.Launch(ctx, program.Spec{
+		Argv: spec.Argv, Env: slices.Concat(spec.Env, setup.Env), Dir: spec.Dir, Window: spec.Window, Rewrite: setup.Rewrite,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -128,8 +128,12 @@ func (c *Conn) awaitIdle(ctx context.Context, pid int) error {
 		if info, _ := proc.Inspect(pid); !exists || quiet == quietSamples || info.CPU-initial.CPU > maxBusyCPU {
 			return nil
 		}
-		before = now
-		if err := c.sleep(ctx, max(sampleInterval, min(time.Since(began)/8, fallbackDelay))); err != nil {
+		// Only a running process is sampled less and less often. With long pauses, one with a timer would never be seen quiet.
+		pause := sampleInterval
+		if before = now; now.Running || now.Stopped {
+			pause = max(pause, min(time.Since(began)/8, fallbackDelay))
+		}
+		if err := c.sleep(ctx, pause); err != nil {
 			return err
 		}
 	}

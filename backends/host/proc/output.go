@@ -56,6 +56,7 @@ func (t *tail) String() string {
 // stream copies a pipe into two tails until every writer has closed the pipe.
 type stream struct {
 	own, combined *tail
+	rewrite       func([]byte) []byte // may be nil
 
 	mu     sync.Mutex // keeps chunks in order
 	pipe   syscall.RawConn
@@ -88,8 +89,12 @@ func (s *stream) readOnce(fd uintptr) (int, error) {
 	defer s.mu.Unlock()
 	n, err := unix.Read(int(fd), s.buffer)
 	if n > 0 {
-		s.own.add(s.buffer[:n])
-		s.combined.add(s.buffer[:n])
+		chunk := s.buffer[:n]
+		if s.rewrite != nil {
+			chunk = s.rewrite(chunk)
+		}
+		s.own.add(chunk)
+		s.combined.add(chunk)
 	}
 	return n, err
 }

@@ -31,6 +31,8 @@ type Spec struct {
 	Files []*os.File
 	// Keep is how many of each stream's last bytes are kept; 0 is DefaultKeep.
 	Keep int
+	// Rewrite, unless nil, edits each piece of output before it is kept.
+	Rewrite func([]byte) []byte
 	// DieWithParent makes the kernel send the child SIGTERM if the calling process dies first.
 	DieWithParent bool
 }
@@ -96,7 +98,7 @@ func Start(spec Spec) (*Process, error) {
 // still holds. It returns the files to close once the command has started.
 func (p *Process) connectStreams(cmd *exec.Cmd, spec Spec) (childEnds []*os.File, err error) {
 	output := func(given *os.File) (*stream, *os.File) {
-		s := &stream{own: &tail{keep: p.combined.keep}, combined: p.combined}
+		s := &stream{own: &tail{keep: p.combined.keep}, combined: p.combined, rewrite: spec.Rewrite}
 		if given != nil || err != nil {
 			return s, given
 		}

@@ -94,6 +94,23 @@ func (a *App) Ping(ctx context.Context) error {
 	return a.callAll(ctx, method(root(a.Peer), accessible, "GetRole", "u", nil))
 }
 
+// AwaitEventThread returns once an app that handles input in a thread of its own has handled all that it has read.
+func (a *App) AwaitEventThread(ctx context.Context) error {
+	if !a.Toolkit.Has(tree.HasEventThread) {
+		return nil
+	}
+	var calls []wire.Call
+	err := a.callAll(ctx, a.readChildren(root(a.Peer), func(windows []tree.Ref) {
+		for _, window := range windows {
+			calls = append(calls, method(window, accessible, "GetState", "au", nil))
+		}
+	}))
+	if err != nil {
+		return err
+	}
+	return a.callAll(ctx, calls...)
+}
+
 // callAll makes calls in one batch. An error reply, such as one for an object that has gone, only skips that call's
 // Reply function. If the app itself has gone, callAll returns ErrGone.
 func (a *App) callAll(ctx context.Context, calls ...wire.Call) error {

@@ -35,6 +35,8 @@ type Spec struct {
 	Dir string
 	// Window is the title, as a glob, of the window to wait for. Nil accepts any window.
 	Window *ui.Pattern
+	// Rewrite, unless nil, edits what the program prints.
+	Rewrite func([]byte) []byte
 }
 
 // Launch starts a program, and does not wait for its window.
@@ -43,7 +45,7 @@ func (h *Host) Launch(ctx context.Context, spec Spec) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	leader, err := proc.Start(proc.Spec{Argv: spec.Argv, Env: proc.With(h.env, spec.Env...), Dir: spec.Dir})
+	leader, err := proc.Start(proc.Spec{Argv: spec.Argv, Env: proc.With(h.env, spec.Env...), Dir: spec.Dir, Rewrite: spec.Rewrite})
 	if err != nil {
 		return nil, fault.Down(fault.NotLaunched, "cannot launch %s: %w", strings.Join(spec.Argv[:min(1, len(spec.Argv))], ""), err)
 	}

@@ -17,8 +17,12 @@ const (
 	gtk4Early
 	gtk4Late
 	qtWidgets
+	// gtk2 is GTK 2 with its module gail.
+	gtk2
+	// swing is Swing and AWT, through the Java ATK wrapper.
+	swing
 
-	atk  = gtk3
+	atk  = gtk2 | gtk3
 	gtk4 = gtk4Early | gtk4Late
 	qt   = qtWidgets
 )
@@ -30,6 +34,10 @@ func DetectToolkit(name, version string) Toolkit {
 	switch {
 	case name == "Qt":
 		return qtWidgets
+	case name == "J2SE-access-bridge":
+		return swing
+	case name == "GAIL" && major == 2:
+		return gtk2
 	case name != "GTK" || strings.HasPrefix(version, "3."):
 		return gtk3
 	case major > 4 || minor >= 11:
@@ -53,6 +61,8 @@ const (
 	ReadsInBulk = Quirk(atk | gtk4)
 	// AcceptsPeers means that the app takes peer-to-peer connections.
 	AcceptsPeers = Quirk(atk)
+	// HasEventThread means that the thread that reads input is not the one that handles it. Only a call to a widget waits for that one.
+	HasEventThread = Quirk(swing)
 	// BulkReadIsLazy means that the bulk read keeps hidden widgets, and omits those that no client has asked for.
 	BulkReadIsLazy = Quirk(gtk4)
 	// AnnouncesChanges means that an event names each object that changes, so a recent read can be brought up to date.
