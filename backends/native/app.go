@@ -36,6 +36,7 @@ type App struct {
 	lastClickPoint       ui.Point
 	lastClickedRef       string             // the clicked element, if the latest input was a click on one
 	scales               map[uint32]float64 // pixels per toolkit unit, by window ID
+	scaledAt             map[uint32]ui.Rect // where each window was then, because each monitor may have its own scale
 	lastPositions        map[tree.Ref]lastPosition
 	noKeypad             bool                 // set once a look finds no keypad, so that later typing skips the check
 	toggledAt            map[string]time.Time // when each toggle button was last switched on
@@ -45,7 +46,7 @@ type App struct {
 
 func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {
 	return &App{
-		Program: p, desktop: d, display: d.base.Display, busName: busName,
+		Program: p, desktop: d, display: d.base.Display, busName: busName, scaledAt: map[uint32]ui.Rect{},
 		scales: map[uint32]float64{}, lastPositions: map[tree.Ref]lastPosition{}, toggledAt: map[string]time.Time{},
 	}
 }

@@ -116,13 +116,15 @@ func (l *look) scale(ctx context.Context, n *tree.Node) (float64, error) {
 		}
 		return 1, nil
 	}
-	if scale, known := l.app.scales[xWindow.ID]; known {
+	if scale, known := l.app.scales[xWindow.ID]; known && l.app.scaledAt[xWindow.ID] == xWindow.Rect {
 		return scale, nil
 	}
 	err := l.Load(ctx, []*tree.Node{top}, tree.Extents)
 	scale, fits := scaleOf(top, xWindow)
 	if fits {
-		l.app.scales[xWindow.ID] = scale
+		l.app.scales[xWindow.ID], l.app.scaledAt[xWindow.ID] = scale, xWindow.Rect
+	} else if before, known := l.app.scales[xWindow.ID]; known {
+		scale = before // the window is being resized
 	}
 	return scale, err
 }
@@ -152,11 +154,28 @@ func (l *look) computeRects(ctx context.Context, snapshot *atspi.Snapshot, nodes
 			if n.Rect, err = l.gtk4ScreenRect(ctx, n, scale); err != nil {
 				return err
 			}
+		case n.Has(tree.ScalesFromMonitor) && scale != 1:
+			if n.Rect, err = l.scaledFromWindow(ctx, n, scale); err != nil {
+				return err
+			}
 		default:
 			n.Rect = scaled(n.Box, scale)
 		}
 	}
 	return l.correctCanvasOffset(ctx, nodes)
+}
+
+// scaledFromWindow returns a node's screen position from its offset in its window, which is the same on every monitor.
+func (l *look) scaledFromWindow(ctx context.Context, n *tree.Node, scale float64) (ui.Rect, error) {
+	top := n.Top()
+	xWindow, paired := l.windowOf[top]
+	if !paired {
+		return scaled(n.Box, scale), nil
+	}
+	err := l.Load(ctx, []*tree.Node{top}, tree.Extents)
+	at := scaled(ui.Rect{X: n.Box.X - top.Box.X, Y: n.Box.Y - top.Box.Y, W: n.Box.W, H: n.Box.H}, scale)
+	at.X, at.Y = at.X+xWindow.Rect.X, at.Y+xWindow.Rect.Y
+	return at, err
 }
 
 // correctCanvasOffset corrects the positions of widgets that LibreOffice draws itself. They

@@ -39,6 +39,9 @@ func (a *App) reach(ctx context.Context, element ui.Element, need ui.Requirement
 	if err := l.ensureUncovered(ctx, n, at); err != nil {
 		return ui.Spot{}, err
 	}
+	if at, err = l.followDirection(ctx, n, need, at); err != nil {
+		return ui.Spot{}, err
+	}
 	element.Rect, element.States = n.Rect, l.Summary(n).States
 	return ui.Spot{Point: at, Element: &element}, nil
 }
@@ -107,6 +110,8 @@ func (l *look) clickArea(n *tree.Node, need ui.Requirements) ui.Rect {
 		if len(n.Children) > 0 {
 			box.H = min(box.H, lineHeight)
 		}
+	case n.Has(tree.ItemsHaveIndicators) && need.Toggle && n.Is(tree.ListItem, tree.TableCell, tree.TreeItem):
+		box.W = min(box.W, lineHeight)
 	case n.Has(tree.ExpandersAreToggles) && n.Role == tree.ToggleButton && n.States.Has(tree.Expandable),
 		n.Is(tree.ToggleButton, tree.PushButton) && n.States.Has(tree.Expanded) && box.H > 3*lineHeight:
 		// An expander's box includes its content, and in GTK 3 also space after its label that ignores clicks.

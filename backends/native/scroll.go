@@ -150,6 +150,8 @@ func (l *look) viewport(ctx context.Context, pane, n *tree.Node) (ui.Rect, error
 		case box.Empty():
 		case edge.Role != tree.ScrollBar:
 			area.Min.Y = max(area.Min.Y, box.Y+box.H)
+		case box.H > box.W && box.Center().X < pane.Rect.Center().X:
+			area.Min.X = max(area.Min.X, box.X+box.W) // a right-to-left layout
 		case box.H > box.W:
 			area.Max.X = min(area.Max.X, box.X)
 		default:
@@ -190,6 +192,9 @@ func (l *look) scroll(ctx context.Context, n, pane *tree.Node, panes []*tree.Nod
 	}
 	if bar == nil {
 		return l.scrollByWheel(ctx, n, viewport, distance, sideways, watched)
+	}
+	if sideways && n.Has(tree.MirrorsScrollValues) {
+		return l.scrollEitherWay(ctx, n, bar, distance, watched)
 	}
 	to := min(max(bar.Now+float64(distance)/l.pixelsPerUnit(n), bar.Min), bar.Max)
 	if err := l.snapshotOf(n).MoveScrollBar(ctx, bar.node, math.Round(to)); err != nil {

@@ -66,6 +66,7 @@ type Found struct {
 type Requirements struct {
 	Enabled  bool
 	Editable bool
+	Toggle   bool   // the click is to check or uncheck it
 	Offset   *Point // from the top left; negative from the far edge
 }
 

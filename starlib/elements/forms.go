@@ -112,7 +112,7 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 	if err != nil || alreadySet {
 		return nil, err
 	}
-	spot, err := c.Act(engine.Action{Target: target, Need: ui.Requirements{Enabled: true},
+	spot, err := c.Act(engine.Action{Target: target, Need: ui.Requirements{Enabled: true, Toggle: true},
 		Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error {
 			if spot.Element.Is(want) {
 				return nil // the state changed since the check above

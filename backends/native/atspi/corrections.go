@@ -36,6 +36,8 @@ func (s *Snapshot) applyQuirks(ctx context.Context, nodes []*tree.Node) error {
 			}
 		case n.Has(tree.HiddenViewsShow) && n.States.Has(tree.ManagesDescendants) && !n.States.Has(tree.Focusable):
 			views = append(views, n)
+		case n.Has(tree.DockedDialogsKeepRole) && n.Role == tree.Dialog && parent.Role == tree.Frame && !parent.IsWindow():
+			n.Role = tree.Panel
 		case n.Has(tree.HasSecondMenuBar) && n.Role == tree.MenuBar && parent.Role == tree.RootPane:
 			mayBeEmpty = append(mayBeEmpty, n)
 		}

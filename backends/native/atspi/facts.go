@@ -162,7 +162,11 @@ func (s *Snapshot) Refresh(ctx context.Context, nodes ...*tree.Node) error {
 	var calls []wire.Call
 	for _, n := range nodes {
 		n.Known = n.Known&^tree.Position | tree.Extents
-		calls = s.appendReads(append(calls, readState(n)), n, tree.Extents)
+		if n.Placed {
+			calls = append(calls, readPlacedState(n))
+		} else {
+			calls = s.appendReads(append(calls, readState(n)), n, tree.Extents)
+		}
 	}
 	return s.app.callAll(ctx, calls...)
 }

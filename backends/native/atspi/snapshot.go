@@ -107,6 +107,12 @@ func (s *Snapshot) descend(ctx context.Context, level []*tree.Node) error {
 		if err := s.applyQuirks(ctx, children); err != nil {
 			return err
 		}
+		if err := s.placeSharedItems(ctx, children); err != nil {
+			return err
+		}
+		if err := s.hideParkedDocks(ctx, children); err != nil {
+			return err
+		}
 		level = s.attach(children)
 	}
 	return nil
@@ -188,7 +194,7 @@ func (s *Snapshot) countChildren(n *tree.Node) wire.Call {
 func (s *Snapshot) newChildren(parent *tree.Node, refs []tree.Ref) []*tree.Node {
 	children := make([]*tree.Node, 0, len(refs))
 	for _, ref := range refs {
-		if ref == (tree.Ref{}) || s.seen[ref] {
+		if ref == (tree.Ref{}) || s.seen[ref] && !sharesItems(parent) {
 			continue
 		}
 		s.seen[ref] = true

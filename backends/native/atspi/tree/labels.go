@@ -16,6 +16,9 @@ var className = regexp.MustCompile(`^((Gtk|Adw|Gjs_|gtkmm__)[A-Z]\w+|\w+\+[A-Z]\
 // control and its label supply it.
 func (n *Node) tidyName() string {
 	name := n.RawName
+	if n.Has(NamesHoldShortcuts) && n.Is(MenuItem, CheckMenuItem, RadioMenuItem) {
+		name, _, _ = strings.Cut(name, "\t")
+	}
 	if !n.Has(NamesNeedTidying) || n.isLabel() || n.IsWindow() {
 		return name
 	}

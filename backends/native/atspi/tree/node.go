@@ -57,6 +57,8 @@ type Node struct {
 	OutOfView bool
 	// Partial is set for a container whose Children are only those on screen.
 	Partial bool
+	// Placed is set for a node whose Box and visibility were worked out, because the toolkit's are wrong.
+	Placed bool
 	// Window is the X window of a top-level node.
 	Window ui.Window
 	// IsDialog is set for a top-level node that X knows to be a dialog.
@@ -113,7 +115,9 @@ func (t *Tree) Lookup(ref Ref) *Node {
 	if t.byRef == nil {
 		t.byRef = make(map[Ref]*Node, len(t.Nodes))
 		for _, n := range t.Nodes {
-			t.byRef[n.Ref] = n
+			if t.byRef[n.Ref] == nil || !n.Hidden { // several menus may share an item
+				t.byRef[n.Ref] = n
+			}
 		}
 	}
 	return t.byRef[ref]

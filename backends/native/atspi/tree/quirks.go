@@ -95,6 +95,8 @@ const (
 	TabListIsNamedAfterTab = Quirk(qt)
 	// MenuItemsLackNames means that from GTK 4.14 an item's text is only in a label that is outside the tree.
 	MenuItemsLackNames = Quirk(gtk4)
+	// NamesHoldShortcuts means that the name of a menu item includes a shortcut that the app wrote after a tab.
+	NamesHoldShortcuts = Quirk(qt)
 	// IDsArePerObject means that an id names one object. Elsewhere it names a class or a template's widget, and so repeats in each row.
 	IDsArePerObject = Quirk(atk)
 )
@@ -137,6 +139,8 @@ const (
 	ClosedListsShow = Quirk(qt)
 	// HiddenViewsShow means that a Qt 5 table, list or tree reports no states of its own, but a hidden one has no size.
 	HiddenViewsShow = Quirk(qt)
+	// ParksCoveredDocks means that a dock behind another's tab stays Showing, and is moved above and left of its window.
+	ParksCoveredDocks = Quirk(qtWidgets)
 	// HasSecondMenuBar means that LibreOffice lists a second menu bar, which has no height.
 	HasSecondMenuBar = Quirk(atk)
 	// HasStackPages means that each page of a stack is wrapped in an object that is no widget.
@@ -145,6 +149,8 @@ const (
 
 // Tables and lists.
 const (
+	// ItemsHaveIndicators means that a checkable list item or cell is checked only by a click on the box at its start.
+	ItemsHaveIndicators = Quirk(qtWidgets)
 	// RecyclesRows means that a list has widgets for only some of its rows, and reuses them as it scrolls.
 	RecyclesRows = Quirk(gtk4)
 	// TreeViewsHideRows means that a GtkTreeView publishes only the buttons of its header.
@@ -163,6 +169,10 @@ const (
 	KnowsNoScreenPosition = Quirk(gtk4)
 	// ScalesByFractions means that the scale need not be whole. A window's box then leaves out the frame, which GTK 3 includes.
 	ScalesByFractions = Quirk(qt)
+	// ScalesFromMonitor means that a position is scaled from the corner of its monitor, and not from that of the screen.
+	ScalesFromMonitor = Quirk(qt)
+	// MirrorsScrollValues means that in a right-to-left layout, a horizontal scroll bar has its minimum at the right.
+	MirrorsScrollValues = Quirk(qt)
 	// CanvasIsOffset means that the widgets that LibreOffice draws itself omit the height of its GTK menu bar.
 	CanvasIsOffset = Quirk(atk)
 	// OnlyPanelsOverlap means that a box, which lays its children side by side, has a role apart from the containers that may not.
@@ -179,6 +189,10 @@ const (
 const (
 	// SubmenuIsItsItem means that one object stands for a submenu and the item that opens it, and has the item's box.
 	SubmenuIsItsItem = Quirk(atk)
+	// MenusShareItems means that an action is one object in all its menus, with the box and visibility that it has in the first.
+	MenusShareItems = Quirk(qtWidgets)
+	// DockedDialogsKeepRole means that a QDialog that is the content of a dock still has the role of a dialog.
+	DockedDialogsKeepRole = Quirk(qtWidgets)
 	// PopoversAreModalPanels means that a popover is a modal panel that is drawn inside its window.
 	PopoversAreModalPanels = Quirk(atk)
 	// PopoversHaveWindows means that a popover is listed inside its window, but is drawn in a window of its own.
@@ -199,6 +213,8 @@ const (
 	ExpandersAreToggles = Quirk(atk)
 	// ExpandersAreButtons means that an expander is a button, of which only the title at the top takes clicks.
 	ExpandersAreButtons = Quirk(gtk4)
+	// SpinButtonsHideLayout means that a spin button reports neither its two buttons nor where its text is.
+	SpinButtonsHideLayout = Quirk(gtk4)
 	// HasToggleKeypads means that a calculator's keys may be toggle buttons that stay down for a moment.
 	HasToggleKeypads = Quirk(atk)
 	// ActsAfterDelay means that a button or a menu item acts about 250 ms after it has answered a request to.
