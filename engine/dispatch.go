@@ -119,7 +119,7 @@ func (c *Call) runRow(call Invocation) (starlark.Value, error) {
 		s.lastActionRow = s.rowCount
 	}
 	c.Row = report.Row{
-		N: s.rowCount, Action: call.Action, Backend: report.ViaNone, AtMS: s.Record().ElapsedMS(),
+		N: cmp.Or(s.flow.goalRow, s.rowCount), Action: call.Action, Backend: report.ViaNone, AtMS: s.Record().ElapsedMS(),
 		Kind: rowKinds[c.Builtin.Effect], Actor: cmp.Or(call.Actor, s.flow.actor), Group: s.flow.currentGroup().Name,
 	}
 	if c.Row.Action == "" {
@@ -235,8 +235,13 @@ func (s *Session) WithActor(actor report.Word, fn func()) {
 	fn()
 }
 
-// formatCall formats a call with its evaluated arguments.
+// formatCall formats a call with its evaluated arguments. A recipe's wait is shown as the call of the recipe.
 func formatCall(name string, args starlark.Tuple, kwargs []starlark.Tuple) string {
+	if len(args) > 0 {
+		if goal, ok := args[0].(*script.Goal); ok {
+			return goal.Action
+		}
+	}
 	parts := make([]string, 0, len(args)+len(kwargs))
 	for _, arg := range args {
 		parts = append(parts, arg.String())

@@ -41,14 +41,22 @@ func (s *Session) whenKept(fn func()) {
 }
 
 // Eventually calls a read-only function until it succeeds and returns None or a true
-// value. Only the last try is recorded.
+// value. Only the last try is recorded, and of a script.Goal not even that.
 func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
 	s := c.session
 	var value starlark.Value
 	var last *tryRecord
-	err := c.Wait(Goal{FastPoll: true, Look: func() (err error) {
+	var wanted string
+	outerRow, goalRow := s.flow.goalRow, s.flow.goalRow
+	goal, isGoal := fn.(*script.Goal)
+	if isGoal {
+		wanted, goalRow = goal.Wanted, c.Row.N
+	}
+	err := c.Wait(Goal{Wanted: wanted, FastPoll: true, Look: func() (err error) {
 		mark := s.Mark()
+		s.flow.goalRow = goalRow
 		last = s.runTry(func() { value, err = s.Flow().CallFunction(fn) })
+		s.flow.goalRow = outerRow
 		err = s.attemptError(value, err, mark)
 		// Undo the try now, because a pop-up's handler may write rows before the next one.
 		last.outcomes = slices.Clone(s.flow.results[mark.results:])
@@ -57,6 +65,10 @@ func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
 		return err
 	}})
 	if last == nil || last.start != s.counters() { // a handler ended the wait
+		return value, err
+	}
+	if isGoal {
+		s.keep(&tryRecord{end: last.start, deferred: last.deferred}) // only its warnings
 		return value, err
 	}
 	s.keep(last)

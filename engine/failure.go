@@ -40,10 +40,8 @@ func withKind(err error) error {
 
 func (s *Session) locateError(cause *fault.Error, stack starlark.CallStack) *locatedError {
 	failure := report.Failure{Message: cause.Error(), Wanted: cause.Wanted, Seen: cause.Seen, Tried: cause.Tried, Near: cause.Near}
-	_, _, failure.Stack = s.describeStack(stack)
-	frames, stdCall := userFrames(stack)
-	failure.Action = stdCall
-	failure.Source, failure.Code, _ = s.describeStack(frames)
+	failure.Source, failure.Code, failure.Stack = s.describeStack(stack)
+	_, failure.Action = userFrames(stack)
 	return &locatedError{cause: cause, failure: failure}
 }
 
@@ -139,11 +137,11 @@ func scriptFrames(stack starlark.CallStack) starlark.CallStack {
 	return frames
 }
 
-// describeStack returns a stack's innermost position, the text of that line, and the
+// describeStack returns the position of the user's innermost line in a stack, the text of that line, and the
 // calls that led there.
 func (s *Session) describeStack(stack starlark.CallStack) (source, code string, calls []string) {
 	const maxCalls = 20
-	frames := scriptFrames(stack)
+	frames, _ := userFrames(stack)
 	if len(frames) == 0 {
 		return "", "", nil
 	}

@@ -28,6 +28,8 @@ type flowState struct {
 	actor    report.Word
 	// pollDepth counts the calls of eventually in progress.
 	pollDepth int
+	// goalRow is the row of the recipe's wait whose function is running, or 0. That function's calls count as this row.
+	goalRow int
 	// lastPass is when a check last found something to be there.
 	lastPass  time.Time
 	onPass    []func()

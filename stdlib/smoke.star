@@ -17,7 +17,7 @@ def smoke(cmd, stay = 2, **options):
         if not vision.rendered():
             fail("its window is blank")
 
-    eventually(renders)
+    eventually(_goal("smoke(%r): wait for it to draw" % (cmd,), "a window that shows something", renders))
 
     # A crash ends the sleep. An error dialog or a hang fails the run when it ends.
     sleep(stay)

@@ -77,7 +77,7 @@ def expect_row(table, cells, timeout = None):
             fail("no row has %r among %r" % (cells, read_records(table)[:10]))
         return found[0]
 
-    return eventually(look, timeout = timeout)
+    return eventually(_goal("expect_row(%r, %r)" % (table, cells), "a row with %r" % cells, look), timeout = timeout)
 
 def expect_table(table, want, timeout = None):
     """Waits until a table's cells are exactly as given, or fails the scenario.
@@ -87,4 +87,8 @@ def expect_table(table, want, timeout = None):
       want: A list of rows, each a list of texts, the header first.
       timeout: How long to wait, if not the usual time.
     """
-    eventually(lambda: expect_equal(read_table(table), [list(row) for row in want]), timeout = timeout)
+
+    def look():
+        expect_equal(read_table(table), [list(row) for row in want])
+
+    eventually(_goal("expect_table(%r, %r)" % (table, want), "those cells", look), timeout = timeout)
