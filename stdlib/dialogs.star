@@ -1,28 +1,94 @@
-"""Works the standard dialogs of GTK 3, GTK 4 and Qt apps, and dialogs in pages."""
+"""Works the message boxes and file dialogs of GTK, Qt, KDE, Swing, LibreOffice and GIMP, and dialogs in pages."""
 
 _YES = ["Yes", "OK", "Ok", "Continue", "Confirm", "Accept", "Apply", "Save", "Replace", "Overwrite", "Delete", "Remove"]
 _NO = ["Cancel", "No", "Close", "Dismiss", "Not now", "OK", "Ok"]
+_SAVE = ["Save", "Save As", "Export", "OK"]
+_OPEN = ["Open", "Select", "Choose", "Import", "OK"]
+_REPLACE = ["Replace", "Overwrite", "Yes"]
 _DIALOG_ROLES = ["alert", "alertdialog", "dialog"]
+_DIALOGS = by.role("dialog")
 
-def _dialog_with(names):
-    """Waits for a dialog that has a button with one of the names, and returns a locator of such dialogs and that name."""
+_NAME_LABEL = re.compile("(?i)^(file ?)?name:?$")
+_ASKS_TO_REPLACE = re.compile(r"(?i)\b(exists|replace|overwrite)\b")
 
-    any_name = re.compile("^(%s)$" % "|".join([re.escape(name) for name in names]))
+# What a file dialog has, and an app's own dialog with a Save button does not.
+_FILE_DIALOG_PARTS = [
+    by.role("file chooser"),  # GTK 3 and Swing
+    by.role("button", re.compile("^(Parent Directory|Parent Folder|Create Folder|Create New Folder)$")),  # Qt, KDE and LibreOffice
+    by.role("table", "Places"),  # GTK 2
+    by.name("GtkFileChooserWidget"),  # GTK 4
+]
+
+# The seconds that a file dialog gets to open before any other dialog with the right button is taken for it.
+_OPENING_TIME = 2
+
+# The seconds that an app gets to ask about an existing file once its file dialog has closed.
+_ASKING_TIME = 0.5
+
+def _wait(call, wanted, look):
+    return eventually(_goal("%s: wait for %s" % (call, wanted), wanted, look))
+
+def _seconds_since(start):
+    return (time.now() - start) / time.second
+
+def _buttons(names):
+    return by.role("button", _one_of(names))
+
+def _one_of(names):
+    return re.compile("^(%s)$" % "|".join([re.escape(name) for name in names]))
+
+def _first_button(dialog, names):
+    """Returns the first of the names that a button of the dialog has, or None."""
+    shown = [button.name for button in read_all(dialog.role("button", _one_of(names)))]
+    if not shown:
+        return None
+    return ([name for name in names if name in shown] + (names if len(names) == 1 else shown))[0]
+
+def _in_front(dialogs):
+    """Narrows a locator of several dialogs to the one that has the keyboard."""
+    if len(read_all(dialogs)) < 2:
+        return dialogs
+    for role in ["button", "textbox", "label"]:
+        focused = dialogs.filter(has = by.role(role).filter(state = "focused"))
+        if exists(focused):
+            return focused.last()
+    return dialogs.last()
+
+def _shortest(dialog, role = "dialog"):
+    """Returns a plainer locator of one dialog, if there is one, for the rows of the actions in it."""
+    for found in read_all(dialog):
+        if found.name.strip() and len(read_all(by.role(role, found.name))) == 1:
+            return by.role(role, found.name)
+    return dialog
+
+def _describe_dialogs():
+    if not exists(_DIALOGS):
+        return "no dialog is open"
+    dialog = _in_front(_DIALOGS)
+    buttons = [button.name for button in read_all(dialog.role("button")) if button.name]
+    labels = [label.text for label in read_all(dialog.role("label")) if label.text]
+    return "the dialog %r%s has %s" % (
+        "".join([found.name for found in read_all(dialog)]),
+        " says %r and" % " ".join(labels) if 0 < len(labels) and len(labels) < 4 else "",
+        "the buttons " + ", ".join(buttons) if buttons else "no button",
+    )
+
+def _answer(recipe, button, usual):
+    names = [button] if button else usual
 
     def look():
         for role in _DIALOG_ROLES:
-            if exists(by.role(role).role("button", any_name)):
-                for name in names:
-                    if exists(by.role(role).role("button", name)):
-                        return role, name
-        fail("no dialog shows a button named", " or ".join(names))
+            dialog = by.role(role)
+            name = _first_button(dialog, names)
+            if name and len(read_all(dialog)) > 1:
+                dialog = _shortest(_in_front(dialog.filter(has = _buttons(names))), role)
+                name = _first_button(dialog, names)
+            if name:
+                return dialog, name
+        fail("no dialog shows a button named %s; %s" % (" or ".join(names), _describe_dialogs()))
 
-    role, name = eventually(look)
-    return by.role(role).filter(has = by.role("button", name)), name
-
-def _answer(names):
-    dialogs, name = _dialog_with(names)
-    click(dialogs.last().role("button", name))
+    dialog, name = _wait("%s(%s)" % (recipe, repr(button) if button else ""), "a dialog to answer", look)
+    click(dialog.role("button", name))
     return name
 
 def confirm(button = None):
@@ -35,7 +101,7 @@ def confirm(button = None):
     Returns:
       The name of the button that was clicked.
     """
-    return _answer([button] if button else _YES)
+    return _answer("confirm", button, _YES)
 
 def dismiss(button = None):
     """Waits for a dialog and declines it, or closes one that only informs.
@@ -46,65 +112,150 @@ def dismiss(button = None):
     Returns:
       The name of the button that was clicked.
     """
-    return _answer([button] if button else _NO)
+    return _answer("dismiss", button, _NO)
 
-def _choose(path, buttons):
-    """Enters a path in a file dialog and accepts it. Returns the locator of the dialog's accepting button."""
-    path = files.absolute(path)
-    dialogs, name = _dialog_with(buttons)
-    accept = dialogs.role("button", name)
-    field = dialogs.role("textbox").filter(state = "focused")
-    if not exists(field):
-        # GTK keeps the field of an Open dialog hidden until this key.
-        press_key("ctrl+l")
-
-    # Typing would race with the field's completion of each partial name.
-    atspi.set_text(field, path)
-    expect(accept, state = "enabled")
-    if name == "Open" and exists(by.role("document")):
-        # In the dialog that a page opens, Chromium makes Enter cancel.
-        atspi.press(accept)
-    else:
-        press_key("enter")
-    return accept
-
-def _await_closing(accept):
-    """Waits until a file dialog has closed or has asked something. Returns the question's button, if any."""
-    questions = [by.role(role).role("button", re.compile("^(Replace|Overwrite|Yes)$")) for role in _DIALOG_ROLES]
-
-    def settled():
-        for question in questions:
-            if exists(question):
-                return [question]
-        if exists(accept):
-            fail("the file dialog is still open")
+def _way_to_focus(dialog, focused):
+    """Returns a function that puts the keyboard in a file dialog's field for the name, or None if it is there."""
+    named = dialog.label(_NAME_LABEL).filter(state = "editable")
+    if len(read_all(named)) == 1:
+        return None if exists(named.filter(state = "focused")) else lambda: click(named)
+    if exists(focused):
         return None
 
-    asked = eventually(settled)
-    return asked[0] if asked else None
+    # GTK hides the field of an Open dialog until a key asks for it. GTK 2 ignores that while it lists recent files.
+    root = dialog.role("table", "Places").role("cell", "File System").first()
+
+    def show_in_gtk2():
+        click(root)
+        press_key("/")
+
+    return show_in_gtk2 if exists(root) else lambda: press_key("ctrl+l")
+
+def _await_file_dialog(call, path, verbs):
+    """Waits for a file dialog, and describes it."""
+    start = time.now()
+
+    def telling_part():
+        if not exists(_DIALOGS):
+            return None
+        for part in _FILE_DIALOG_PARTS + ([_buttons(verbs)] if _seconds_since(start) > _OPENING_TIME else []):
+            if exists(_DIALOGS.filter(has = part)):
+                return part
+        return None
+
+    def look():
+        part = telling_part()
+        if part == None:
+            fail(_describe_dialogs())
+        dialog = _shortest(_in_front(_DIALOGS.filter(has = part)))
+        title = read(dialog).name.strip()
+        field = dialog.role("textbox").filter(state = "focused")
+        verb = _first_button(dialog, verbs)
+        return struct(
+            # The question that a file dialog asks may have its title.
+            locator = (by.role("dialog", title) if title else _DIALOGS).filter(has = part),
+            file_existed = files.exists(path),
+            dialog_count = len(read_all(_DIALOGS)),
+            field = field,
+            focus = _way_to_focus(dialog, field),
+            accept = dialog.role("button", verb) if verb else None,
+            # In the dialog that a page opens, Chromium makes Enter cancel.
+            takes_enter = verb != "Open" or not exists(by.role("document")),
+        )
+
+    return _wait(call, "a file dialog", look)
+
+def _choose(call, path, verbs):
+    """Enters a path in a file dialog and accepts it. Returns the dialog's description."""
+    dialog = _await_file_dialog(call, path, verbs)
+    if dialog.focus != None:
+        dialog.focus()
+
+    # Typing would race with the field's completion of each partial name.
+    atspi.set_text(dialog.field, path)
+
+    # GTK ignores Enter until it has looked at the new name.
+    if dialog.accept != None:
+        expect(dialog.accept, state = "enabled")
+    else:
+        expect(dialog.field, value = path, hold = 0.4)
+    if dialog.takes_enter:
+        press_key("enter")
+    else:
+        atspi.press(dialog.accept)
+    return dialog
+
+def _is_done(dialog, path):
+    """Tells whether a file dialog has given its path to the app."""
+    if not exists(dialog.locator):
+        return True
+    fields = read_all(dialog.locator.role("textbox"))
+    if len(read_all(_DIALOGS)) > dialog.dialog_count:
+        # GIMP leaves its file dialog on the screen, disabled, while it asks for a format's options.
+        return len(fields) > 0 and all(["disabled" in field.states for field in fields])
+
+    # The app may have opened the same dialog again, for another file. Entering a folder empties the field too.
+    name = path.split("/")[-1]
+    return not files.exists(path + "/.") and not any([name in field.value for field in fields])
+
+def _replace_button(is_done):
+    """Returns the button that agrees to replace a file, if a dialog asks that."""
+    asking = _DIALOGS.filter(has = _buttons(_REPLACE))
+    if is_done:
+        # Any other question is the app's next step, which the scenario answers.
+        asking = asking.filter(has = by.role("label", _ASKS_TO_REPLACE))
+    if not exists(asking):
+        return None
+    dialog = _shortest(_in_front(asking))
+    name = _first_button(dialog, _REPLACE)
+
+    # An editor's Find and Replace dialog may be open too.
+    return dialog.role("button", name) if name and not exists(dialog.role("textbox")) else None
+
+def _await_closing(call, dialog, path, may_ask = False):
+    """Waits until a file dialog has closed, or there is a question about replacing the file. Returns the button that agrees."""
+    done_at = []
+
+    def look():
+        is_done = _is_done(dialog, path)
+        replace = _replace_button(is_done) if may_ask else None
+        if replace != None:
+            return [replace]
+        if not is_done:
+            asks = len(read_all(_DIALOGS)) > dialog.dialog_count
+            fail("it is still open" + (", and " + _describe_dialogs() if asks else ""))
+        done_at.append(time.now())
+        if may_ask and dialog.file_existed and _seconds_since(done_at[0]) < _ASKING_TIME:
+            fail("it has only just closed, and the app may yet ask about the file")
+        return [None]
+
+    return _wait(call, "the file dialog to close", look)[0]
 
 def save_as(path, overwrite = True):
-    """Waits for a Save dialog, and saves under a path.
+    """Waits for a Save or Export dialog, and saves under a path.
 
-    The dialog has closed when it returns. The app may still be writing: follow it with expect(file = path).
+    The dialog has closed when it returns. A dialog that the app opens next, such as one for a format's options, is left
+    for the scenario. The app may still be writing: follow it with expect(file = path).
 
     Args:
       path: Where to save. A relative path starts at the working folder.
       overwrite: Whether to agree when the dialog asks to replace a file. If not, that question fails the scenario.
     """
-    accept = _choose(path, ["Save", "Save As", "Export", "OK"])
-    replace = _await_closing(accept)
+    call, target = "save_as(%r)" % path, files.absolute(path)
+    dialog = _choose(call, target, _SAVE)
+    replace = _await_closing(call, dialog, target, may_ask = True)
     if replace != None:
         if not overwrite:
             fail("%s exists, and overwrite is False" % path)
         click(replace)
-        _await_closing(accept)
+        _await_closing(call, dialog, target)
 
 def open_file(path):
-    """Waits for an Open dialog, and opens a file. The dialog has closed when it returns.
+    """Waits for an Open or Import dialog, and opens a file. The dialog has closed when it returns.
 
     Args:
       path: The file, which must exist. A relative path starts at the working folder.
     """
+    call, target = "open_file(%r)" % path, files.absolute(path)
     expect(file = path, timeout = 0)
-    _await_closing(_choose(path, ["Open", "Select", "Choose", "Import", "OK"]))
+    _await_closing(call, _choose(call, target, _OPEN), target)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -9,33 +10,78 @@ import (
 	"kasmstar/report"
 )
 
+// checkDialogRecipes uses the dialog recipes on chooser.py, or on a program like it. launch is the statement that starts it.
+func checkDialogRecipes(t *testing.T, launch string) {
+	t.Helper()
+	w := newWorld(t)
+	w.Names["CHOOSER"], w.Names["SWING"] = testdataPath("chooser.py"), testdataPath("Chooser.java")
+	w.Write("my nöte.txt.old", "a longer name, which completion would offer")
+	r := w.Run(report.Pass, `
+		load("@std/dialogs.star", "confirm", "dismiss", "open_file", "save_as")
+		`+launch+`
+		click("Write")
+		save_as("my nöte.txt")
+		click("Write")
+		save_as("my nöte.txt.old")
+		click("Read")
+		open_file("$DIR/my nöte.txt.old")
+		click("Ask")
+		expect_equal(confirm(), "Yes")
+		click("Export")
+		save_as("図 100% #1.txt")
+		expect_equal(dismiss(), "No")
+		expect(by.role("dialog"), absent = True)
+	`)
+	same(t, "answers", w.Events(), []string{
+		"write " + w.Path("my nöte.txt"), "write " + w.Path("my nöte.txt.old"), "read " + w.Path("my nöte.txt.old"),
+		"ask True", "write " + w.Path("図 100% #1.txt"), "ask False",
+	})
+	same(t, "warnings", len(r.Warnings), 0)
+}
+
+func launchChooser(toolkit, env string) string {
+	return `launch(["/usr/bin/python3", "$CHOOSER", "` + toolkit + `", "$LOG"], cwd = "/", env = {` + env + `})`
+}
+
 func TestDialogRecipesWorkInEachToolkit(t *testing.T) {
-	for _, toolkit := range []string{"gtk3", "gtk4", "qt5"} {
+	for _, toolkit := range []string{"gtk3", "gtk4", "qt5", "qt6"} {
 		t.Run(toolkit, func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t)
-			w.Names["CHOOSER"], w.Names["TOOLKIT"] = testdataPath("chooser.py"), toolkit
-			w.Write("my nöte.txt.old", "a longer name, which completion would offer")
-			w.Run(report.Pass, `
-				load("@std/dialogs.star", "confirm", "dismiss", "open_file", "save_as")
-				launch(["/usr/bin/python3", "$CHOOSER", "$TOOLKIT", "$LOG"], cwd = "/")
-				click("Write")
-				save_as("my nöte.txt")
-				click("Write")
-				save_as("my nöte.txt.old")
-				click("Read")
-				open_file("$DIR/my nöte.txt.old")
-				click("Ask")
-				expect_equal(confirm(), "Yes")
-				click("Ask")
-				expect_equal(dismiss(), "No")
-			`)
-			same(t, "answers", w.Events(), []string{
-				"write " + w.Path("my nöte.txt"), "write " + w.Path("my nöte.txt.old"), "read " + w.Path("my nöte.txt.old"),
-				"ask True", "ask False",
-			})
+			checkDialogRecipes(t, launchChooser(toolkit, ""))
 		})
 	}
+}
+
+func TestARecipeRecordsItsOwnStepsAtTheUsersLine(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Names["CHOOSER"] = testdataPath("chooser.py")
+	r := w.Run(report.AppFailed, `
+		load("@std/dialogs.star", "save_as")
+		def save(name):
+		    click("Write")
+		    save_as(name)
+		`+launchChooser("gtk3", "")+`
+		save("a.txt")
+		save("no such folder/b.txt")
+	`)
+	var calls []string
+	for i, row := range r.Steps {
+		same(t, "the row's number", row.N, i+1)
+		if strings.Contains(row.Source+strings.Join(row.Stack, ""), "@std") {
+			t.Errorf("%s is at %s, called from %q", row.Action, row.Source, row.Stack)
+		}
+		if name, _, _ := strings.Cut(row.Action, "("); row.Code == "save_as(name)" {
+			calls = append(calls, name)
+		}
+	}
+	once := []string{"save_as", "atspi.set_text", "expect", "press_key", "save_as"}
+	same(t, "the rows of save_as", calls, slices.Concat(once, once))
+	same(t, "the failure's row", r.Failure.Row, len(r.Steps))
+	same(t, "the failure's stack", len(r.Failure.Stack), 2)
+	same(t, "wanted", r.Failure.Wanted, "the file dialog to close")
+	has(t, r.Failure.Source, "case.star:4:")
+	has(t, r.Failure.Seen, "it is still open")
 }
 
 // recipes uses the form, table and accessibility recipes on the shop that is already open.
