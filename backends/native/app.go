@@ -33,6 +33,7 @@ type App struct {
 	lastLook             *look              // cleared by any input
 	lastWindows          []ui.DesktopWindow // as of the latest look that was not shallow
 	lastInput, lastClick inputStatus
+	keysPending          bool // set until the app has handled the latest keys
 	lastClickPoint       ui.Point
 	lastClickedRef       string             // the clicked element, if the latest input was a click on one
 	scales               map[uint32]float64 // pixels per toolkit unit, by window ID
@@ -126,6 +127,9 @@ func (a *App) Settle(ctx context.Context) error {
 
 // settledWindows is Settle, and lists the windows that the app then has.
 func (a *App) settledWindows(ctx context.Context) ([]ui.DesktopWindow, error) {
+	if err := a.awaitQueuedKeys(ctx); err != nil {
+		return nil, err
+	}
 	windows, answered, err := a.display.PingChosen(ctx, func(all []ui.DesktopWindow) *ui.DesktopWindow {
 		return currentWindow(a.FilterWindows(all))
 	})

@@ -2,9 +2,11 @@ package native
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
+	"kasmstar/backends/native/atspi"
 	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
 )
@@ -18,7 +20,7 @@ func (a *App) Type(ctx context.Context, text string) error {
 	if err != nil {
 		return a.translateBusError(ctx, err)
 	}
-	defer a.markInputSent()
+	defer a.markKeysSent()
 	if len(keys) > 0 {
 		return a.typeOnKeypad(ctx, l, keys, text)
 	}
@@ -38,10 +40,37 @@ func (a *App) typeText(ctx context.Context, text string) error {
 		}
 		return a.Settle(ctx)
 	}
-	if a.desktop.bus == nil {
+	if len(a.readers) == 0 || slices.ContainsFunc(a.readers, queuesKeys) {
 		return typeAll()
 	}
 	return a.desktop.bus.WithoutEvents(ctx, typeAll)
+}
+
+func queuesKeys(reader *atspi.App) bool { return reader.Toolkit.Has(tree.QueuesKeys) }
+
+// markKeysSent is markInputSent for keys.
+func (a *App) markKeysSent() {
+	a.markInputSent()
+	a.keysPending = true
+}
+
+// awaitQueuedKeys waits for the keys that the app has read from the display, but has not handled yet.
+func (a *App) awaitQueuedKeys(ctx context.Context) error {
+	for _, reader := range a.readers {
+		if !a.keysPending || !queuesKeys(reader) {
+			continue
+		}
+		if _, _, err := a.display.PingChosen(ctx, func(all []ui.DesktopWindow) *ui.DesktopWindow {
+			return currentWindow(a.FilterWindows(all))
+		}); err != nil {
+			return err
+		}
+		if err := reader.AwaitQueuedKeys(ctx); err != nil && !errors.Is(err, atspi.ErrGone) {
+			return err
+		}
+	}
+	a.keysPending = false
+	return nil
 }
 
 // Press presses a key in the app's focused window.
@@ -49,7 +78,7 @@ func (a *App) Press(ctx context.Context, chord ui.Chord) error {
 	if err := a.ensureKeyboardFocus(ctx); err != nil {
 		return err
 	}
-	a.markInputSent()
+	a.markKeysSent()
 	return a.display.Press(ctx, chord)
 }
 
@@ -90,7 +119,7 @@ func (a *App) Fill(ctx context.Context, field ui.Spot, text string) error {
 	if err := a.focusField(ctx, field); err != nil {
 		return err
 	}
-	a.markInputSent()
+	defer a.markKeysSent()
 	if err := a.display.Press(ctx, ui.Chord{Modifiers: []ui.Key{ui.Control}, Key: "a"}); err != nil {
 		return err
 	}

@@ -215,6 +215,9 @@ const (
 	ExpandersAreButtons = Quirk(gtk4)
 	// SpinButtonsHideLayout means that a spin button reports neither its two buttons nor where its text is.
 	SpinButtonsHideLayout = Quirk(gtk4)
+	// QueuesKeys means that while anyone listens for events, the app holds each key back until the registry has seen it.
+	// A ping or a click overtakes those keys, and so do later keys if the last listener leaves.
+	QueuesKeys = Quirk(qt)
 	// HasToggleKeypads means that a calculator's keys may be toggle buttons that stay down for a moment.
 	HasToggleKeypads = Quirk(atk)
 	// ActsAfterDelay means that a button or a menu item acts about 250 ms after it has answered a request to.
