@@ -10,13 +10,18 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/native/atspi"
 	"kasmstar/backends/native/atspi/tree"
+	"kasmstar/backends/native/bridge"
 	"kasmstar/backends/native/program"
 	"kasmstar/backends/native/record"
 	"kasmstar/backends/ui"
 )
 
-// busJoinTimeout is how long after its first window a program may still join the accessibility bus.
-const busJoinTimeout = 30 * time.Second
+const (
+	// busJoinTimeout is how long after its first window a program may still join the accessibility bus.
+	busJoinTimeout = 30 * time.Second
+	// knownCauseTimeout replaces it for a program that is known not to join. It leaves time for another program to take over.
+	knownCauseTimeout = 3 * time.Second
+)
 
 // App is a native program. It implements ui.App.
 type App struct {
@@ -275,15 +280,22 @@ func (a *App) translateBusError(ctx context.Context, err error) error {
 // noElementsError explains why the app publishes no elements. That never counts as an element being absent.
 func (a *App) noElementsError(l *look) error {
 	const instead = "use by.window, by.point, by.image, by.ocr or the keyboard"
-	absent := fault.New(fault.Scenario,
-		"%s publishes no elements on the accessibility bus, so none can be found or shown to be absent; %s", a.Name(), instead)
+	window := currentWindow(l.windows)
 	switch {
 	case a.desktop.busErr != nil:
 		return fault.New(fault.Environment, "elements cannot be found: %w; %s", a.desktop.busErr, instead)
-	case currentWindow(l.windows) == nil:
+	case window == nil:
 		return ui.Obstructed("%s has no window", a.Name())
-	case time.Since(a.shownAt) < busJoinTimeout:
-		return &ui.Obstacle{Reason: a.Name() + " publishes no elements on the accessibility bus", Final: absent}
 	}
-	return absent
+	cause, advice := bridge.Explain(window.PID), instead
+	if cause.Text != "" {
+		advice = cause.Text + "; without elements, " + instead
+	}
+	absent := fault.New(fault.Scenario,
+		"%s publishes no elements on the accessibility bus, so none can be found or shown to be absent; %s", a.Name(), advice)
+	waited := min(time.Since(a.shownAt), time.Since(a.lastInput.handledAt))
+	if time.Since(a.shownAt) >= busJoinTimeout || cause.Lasting && window.Type != "splash" && waited >= knownCauseTimeout {
+		return absent
+	}
+	return &ui.Obstacle{Reason: a.Name() + " publishes no elements on the accessibility bus", Final: absent}
 }

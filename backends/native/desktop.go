@@ -27,6 +27,7 @@ type Desktop struct {
 	host    *program.Host
 	bus     *atspi.Bus // nil when there is none
 	busErr  error
+	bridges bridge.Launcher
 	apps    map[*program.Program]*App
 	changed ui.Signal
 	lost    chan struct{}
@@ -94,6 +95,7 @@ func (d *Desktop) Check(ctx context.Context) error {
 // Close restores the accessibility setting and disconnects from the bus.
 func (d *Desktop) Close() {
 	d.stop()
+	d.bridges.Close()
 	if d.bus != nil {
 		d.bus.Close()
 	}
@@ -113,7 +115,10 @@ type Launch struct {
 
 // Launch starts a program, and does not wait for its window.
 func (d *Desktop) Launch(ctx context.Context, spec Launch) (*App, error) {
-	setup := bridge.For(bridge.Command{Argv: spec.Argv, Env: proc.With(d.base.Env(), spec.Env...), Dir: spec.Dir})
+	setup, err := d.bridges.Prepare(bridge.Command{Argv: spec.Argv, Env: proc.With(d.base.Env(), spec.Env...), Dir: spec.Dir})
+	if err != nil {
+		return nil, err
+	}
 	started, err := d.host.Launch(ctx, program.Spec{
 		Argv: spec.Argv, Env: slices.Concat(spec.Env, setup.Env), Dir: spec.Dir, Window: spec.Window, Rewrite: setup.Rewrite,
 	})

@@ -16,6 +16,7 @@ import (
 	"kasmstar/backends/desktop"
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/model"
+	"kasmstar/backends/native/bridge"
 	"kasmstar/backends/video"
 	"kasmstar/backends/vision"
 	"kasmstar/backends/web/cdp"
@@ -83,6 +84,7 @@ func Check(ctx context.Context, loaded config.Loaded, settingsErr error, report 
 	health.NativeOK = hasDisplay && displayOK || !hasDisplay && privateOK
 	// If there is a display, the browser opens its window there, so that display must work too.
 	health.WebOK = c.checkBrowser() && (!hasDisplay || displayOK || c.settings.Runner.CDP != "")
+	c.checkBridges()
 	c.checkTesseract()
 	c.checkFFmpeg()
 	c.checkModel()
@@ -148,6 +150,16 @@ func (c checker) checkPrivateDesktop(options desktop.Options) bool {
 	}
 	detail := fmt.Sprintf("up in %d ms, with its session and accessibility buses", time.Since(began).Milliseconds())
 	return c.reportResult("private desktop", detail, err)
+}
+
+func (c checker) checkBridges() {
+	for _, b := range bridge.All() {
+		if files := b.Find(); files != nil {
+			c.report(Finding{b.Apps + " bridge", OK, strings.Join(files, ", ")})
+		} else {
+			c.report(Finding{b.Apps + " bridge", Note, fmt.Sprintf("install %s (needed only for %s)", b.Packages, b.Apps)})
+		}
+	}
 }
 
 func (c checker) checkBrowser() bool {

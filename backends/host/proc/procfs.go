@@ -202,6 +202,12 @@ func OwnedByCurrentUser(pid int) bool {
 // Environ returns the environment that a process started with, or nil if it may not be read.
 func Environ(pid int) []string { return readNulSeparated(pid, "environ") }
 
+// Maps returns a process's memory map, which names the libraries that it has loaded, or "".
+func Maps(pid int) string {
+	maps, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/maps") // another user's process cannot be read
+	return string(maps)
+}
+
 // Argv returns a process's command line, or nil.
 func Argv(pid int) []string { return readNulSeparated(pid, "cmdline") }
 

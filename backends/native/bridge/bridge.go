@@ -3,6 +3,9 @@
 package bridge
 
 import (
+	"bytes"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -69,21 +72,45 @@ type Command struct {
 // Setup is what a launch adds to a command.
 type Setup struct {
 	Env []string
-	// Rewrite, unless nil, removes from the program's output what Env makes it print.
-	Rewrite func([]byte) []byte
+	// notices holds the lines that Env makes a program print, each with what it would print otherwise.
+	notices [][2]string
 }
 
-// For switches on the installed bridges for a command. It keeps every choice that the command or its environment has made.
-func For(command Command) Setup {
-	setup := javaSetup(command)
+// Rewrite removes from a piece of the program's output what the setup has made it print. Each such line comes in one write.
+func (s Setup) Rewrite(output []byte) []byte {
+	for _, notice := range s.notices {
+		output = bytes.ReplaceAll(output, []byte(notice[0]), []byte(notice[1]))
+	}
+	return output
+}
+
+// Launcher prepares the launches of one desktop. Its zero value is ready for use.
+type Launcher struct {
+	folder string // holds the files that the launched programs need, or is ""
+}
+
+// Close removes the launcher's files.
+func (l *Launcher) Close() {
+	if l.folder != "" {
+		_ = os.RemoveAll(l.folder) // it is a temporary folder
+	}
+}
+
+// Prepare switches on the installed bridges for a command. It keeps every choice that the command or its environment has made.
+func (l *Launcher) Prepare(command Command) (Setup, error) {
+	setup, err := l.javaSetup(command)
+	if err != nil {
+		return Setup{}, fmt.Errorf("preparing Java's accessibility bridge: %w", err)
+	}
 	// GTK 3 reads GTK_MODULES too, and would complain about these modules.
 	if !isSet(command.Env, "GTK2_MODULES") && gtk2.Find() != nil {
 		setup.Env = append(setup.Env, "GTK2_MODULES=gail:atk-bridge")
+		setup.notices = append(setup.notices, [2]string{"GTK Accessibility Module initialized\n", ""})
 	}
 	if !isSet(command.Env, "SAL_USE_VCLPLUGIN") && office.Find() != nil {
 		setup.Env = append(setup.Env, "SAL_USE_VCLPLUGIN=gtk3")
 	}
-	return setup
+	return setup, nil
 }
 
 func isSet(env []string, name string) bool {

@@ -37,7 +37,7 @@ func (c Command) trace() (text string, programs []string) {
 				continue
 			}
 			if named {
-				programs = append(programs, path)
+				programs, text = append(programs, path), text+"\n"+filepath.Base(path) // a link may lead to a jar
 			}
 			if script := readShellScript(path); script != "" {
 				scripts, text = append(scripts, path), text+"\n"+script
