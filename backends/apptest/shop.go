@@ -11,7 +11,7 @@ import (
 	"slices"
 )
 
-//go:embed shop/*.py
+//go:embed shop/*.py shop/*.java
 var sources embed.FS
 
 // Toolkit names one build of Shop.
@@ -23,6 +23,9 @@ const (
 	GTK4 Toolkit = "gtk4"
 	Qt5  Toolkit = "qt5"
 	Qt6  Toolkit = "qt6"
+	// GTK2 and Swing are only for the contract suite. Their packages are those of `make test-apps`.
+	GTK2  Toolkit = "gtk2"
+	Swing Toolkit = "swing"
 )
 
 // Toolkits lists the builds that a test runs on when it runs on each toolkit. Qt6 is left out to keep those tests fast:
@@ -34,10 +37,12 @@ var entryPoints = map[Toolkit]struct {
 	script string
 	flags  []string
 }{
-	GTK3: {script: "shop_gtk3.py"},
-	GTK4: {script: "shop_gtk4.py"},
-	Qt5:  {script: "shop_qt.py", flags: []string{"--qt=5"}},
-	Qt6:  {script: "shop_qt.py", flags: []string{"--qt=6"}},
+	GTK2:  {script: "shop_gtk2.py"},
+	Swing: {script: "Shop.java"},
+	GTK3:  {script: "shop_gtk3.py"},
+	GTK4:  {script: "shop_gtk4.py"},
+	Qt5:   {script: "shop_qt.py", flags: []string{"--qt=5"}},
+	Qt6:   {script: "shop_qt.py", flags: []string{"--qt=6"}},
 }
 
 // OtherGTK4 returns the Python interpreter of a GTK 4 that is newer than the distribution's, or "".
@@ -65,5 +70,9 @@ func Shop(dir string, toolkit Toolkit, log string, flags ...string) ([]string, e
 			return nil, fmt.Errorf("writing the fixture app: %w", err)
 		}
 	}
-	return slices.Concat([]string{Python(toolkit), "-B", script}, entry.flags, []string{log}, flags), nil
+	command := []string{Python(toolkit), "-B", script}
+	if toolkit == Swing {
+		command = []string{"java", "-Dfile.encoding=UTF-8", script}
+	}
+	return slices.Concat(command, entry.flags, []string{log}, flags), nil
 }

@@ -50,7 +50,7 @@ func (a *App) avoidDoubleClick(ctx context.Context, at ui.Point, anywhere bool) 
 	}
 	wait := a.display.DoubleClickTimeLeft(at)
 	if anywhere || max(abs(at.X-a.lastClickPoint.X), abs(at.Y-a.lastClickPoint.Y)) <= ui.DoubleClickDistance {
-		wait = max(wait, ui.DoubleClickTime-time.Since(a.lastClick.handledAt))
+		wait = max(wait, a.doubleClickTime()-time.Since(a.lastClick.handledAt))
 	}
 	if wait <= 0 {
 		return nil
@@ -81,7 +81,7 @@ func (a *App) Move(ctx context.Context, to ui.Spot) error {
 // Scroll turns the wheel by notches.
 func (a *App) Scroll(ctx context.Context, at ui.Spot, dx, dy int) error {
 	a.markInputSent()
-	return a.display.Scroll(ctx, at.Point, dx, dy)
+	return a.turnWheel(ctx, at.Point, dx, dy)
 }
 
 // Drag presses at one spot and releases at the other, which it locates again during the drag.

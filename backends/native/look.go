@@ -51,6 +51,11 @@ func (a *App) takeLook(ctx context.Context, scope atspi.Scope) (*look, error) {
 		a.lastWindows = windows
 	}
 	scope.Popups = !scope.Shallow && l.hasPopup()
+	for _, w := range windows {
+		if w.Popup {
+			scope.PopupBoxes = append(scope.PopupBoxes, w.Rect)
+		}
+	}
 	root := &tree.Node{Role: tree.Application, Known: tree.Everything}
 	for _, reader := range a.readers {
 		snapshot, err := reader.Snapshot(ctx, scope)

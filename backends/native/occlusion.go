@@ -47,7 +47,7 @@ func (l *look) checkNotBlocked(n *tree.Node) error {
 			return ui.Obstructed("behind the modal %s", l.Summary(other))
 		}
 	}
-	if slices.ContainsFunc(l.windows, isMenuWindow) && n.Parent.Role != tree.MenuBar {
+	if (slices.ContainsFunc(l.windows, isMenuWindow) || l.hasMenuInside(top)) && n.Parent.Role != tree.MenuBar {
 		return ui.Obstructed("behind an open menu")
 	}
 	for _, other := range l.Below(top) {
@@ -89,7 +89,7 @@ func (l *look) ensureUncovered(ctx context.Context, n *tree.Node, at ui.Point) e
 	switch {
 	case err != nil:
 		return err
-	case cover == nil, l.inPopup(n) && !cover.Popup:
+	case cover == nil, l.inPopup(n) && !cover.Popup && (!n.Has(tree.PopupsMayBeInside) || cover.ID != own):
 		return ui.Obstructed("its window is not on the screen yet")
 	case l.inPopup(n) && cover.Type != "tooltip", cover.ID == own:
 		return l.checkNotOverlapped(ctx, n, at)
@@ -108,7 +108,11 @@ func (l *look) checkNotOverlapped(ctx context.Context, n *tree.Node, at ui.Point
 			break
 		}
 		if siblings := inner.Parent.Children; mayOverlap(inner.Parent) && len(siblings) <= maxSiblings {
-			later = append(later, siblings[slices.Index(siblings, inner)+1:]...)
+			if at := slices.Index(siblings, inner); inner.Has(tree.FirstChildIsOnTop) {
+				later = append(later, siblings[:at]...)
+			} else {
+				later = append(later, siblings[at+1:]...)
+			}
 		}
 	}
 	for len(later) > 0 {
@@ -123,7 +127,8 @@ func (l *look) checkNotOverlapped(ctx context.Context, n *tree.Node, at ui.Point
 		later = nil
 		for _, other := range over {
 			// An empty container may let clicks through.
-			if other.IsControl() || other.Is(tree.Table, tree.List, tree.ScrollPane) || other.Role == tree.Label && other.Name() != "" {
+			if other.IsControl() || other.Is(tree.Table, tree.List, tree.ScrollPane, tree.InternalFrame) ||
+				other.Role == tree.Label && other.Name() != "" {
 				return ui.Obstructed("covered by %s", l.Summary(other))
 			}
 			later = append(later, other.Children...)

@@ -81,7 +81,7 @@ func (l *look) pointIn(n *tree.Node, part ui.Rect) (ui.Point, error) {
 func (l *look) scrollPanes(n *tree.Node) []*tree.Node {
 	var panes []*tree.Node
 	for ; !n.IsWindow() && !l.popovers[n] && !n.Is(tree.PopupMenu) &&
-		(!n.IsMenu() || len(panes) == 0 && n.Role == tree.Menu); n = n.Parent {
+		(!n.IsMenu() || n.Has(tree.ItemsAreTransient) && n.Role == tree.List || len(panes) == 0 && n.Role == tree.Menu); n = n.Parent {
 		parent := n.Parent
 		if parent.Role == tree.Menu && n.Has(tree.SubmenuIsItsItem) {
 			break // its box is that of the item that opened it
@@ -176,6 +176,8 @@ func (l *look) scroll(ctx context.Context, n, pane *tree.Node, panes []*tree.Nod
 	switch {
 	case err != nil:
 		return err
+	case n.Rect.Empty() && n.Has(tree.ItemsAreTransient):
+		return l.wheelTowardItem(ctx, n, pane)
 	case n.Rect.Empty() && n.Has(tree.NoBoxOutOfView):
 		return l.scrollUntilVisible(ctx, n, vertical, horizontal, pane, watched)
 	case n.Rect.Empty():
@@ -191,7 +193,7 @@ func (l *look) scroll(ctx context.Context, n, pane *tree.Node, panes []*tree.Nod
 		bar, distance = horizontal, goal.Center().X-viewport.Center().X
 	}
 	if bar == nil {
-		return l.scrollByWheel(ctx, n, viewport, distance, sideways, watched)
+		return l.scrollByWheel(ctx, n, pane, viewport, distance, sideways, watched)
 	}
 	if sideways && n.Has(tree.MirrorsScrollValues) {
 		return l.scrollEitherWay(ctx, n, bar, distance, watched)
@@ -218,7 +220,7 @@ func (l *look) readScrollBars(ctx context.Context, pane *tree.Node) (vertical, h
 		if err := l.Load(ctx, settable, tree.Abilities|tree.Extents); err != nil {
 			return nil, nil, err
 		}
-		settable = tree.Keep(settable, func(n *tree.Node) bool { return n.Interfaces.Has(tree.HasValue) })
+		settable = tree.Keep(settable, func(n *tree.Node) bool { return n.Interfaces.Has(tree.HasValue) && !n.Has(tree.ValuesCannotBeSet) })
 		if len(settable) == 0 {
 			continue
 		}
@@ -343,9 +345,11 @@ func (l *look) scrollTowardRow(ctx context.Context, n *tree.Node, bar *scrollBar
 
 // scrollByWheel scrolls a pane that publishes no scroll bars, such as a Qt table. It
 // measures how far one notch goes, and then turns the remaining notches.
-func (l *look) scrollByWheel(ctx context.Context, n *tree.Node, viewport ui.Rect, distance int, sideways bool, watched []*tree.Node) error {
+func (l *look) scrollByWheel(
+	ctx context.Context, n, pane *tree.Node, viewport ui.Rect, distance int, sideways bool, watched []*tree.Node,
+) error {
 	at := viewport.Center()
-	if err := l.ensureUncovered(ctx, n, at); err != nil || distance == 0 {
+	if err := l.ensureUncovered(ctx, pane, at); err != nil || distance == 0 {
 		return err
 	}
 	turn := func(notches int) (moved int, err error) {
@@ -354,7 +358,7 @@ func (l *look) scrollByWheel(ctx context.Context, n *tree.Node, viewport ui.Rect
 			dx, dy = notches, 0
 		}
 		l.app.markInputSent()
-		if err := l.app.display.Scroll(ctx, at, dx, dy); err != nil {
+		if err := l.app.turnWheel(ctx, at, dx, dy); err != nil {
 			return 0, err
 		}
 		err = l.awaitMove(ctx, n, before, watched)

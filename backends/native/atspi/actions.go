@@ -36,6 +36,9 @@ func (s *Snapshot) SetText(ctx context.Context, n *tree.Node, content string) er
 
 // SetValue sets the value of a slider or another range.
 func (s *Snapshot) SetValue(ctx context.Context, n *tree.Node, number float64) error {
+	if n.Has(tree.ValuesCannotBeSet) {
+		return s.stepToValue(ctx, n, number)
+	}
 	return s.command(ctx, setValue(n, number))
 }
 
@@ -48,6 +51,14 @@ func setValue(n *tree.Node, number float64) wire.Call {
 // connection, each command gets a connection of its own.
 func (s *Snapshot) command(ctx context.Context, call wire.Call) error {
 	a := s.app
+	if isToItem(call) {
+		clear(a.itemObjects)
+		batch, _, err := a.addressItems(ctx, []wire.Call{call})
+		if err != nil || len(batch) == 0 {
+			return err
+		}
+		call = batch[0]
+	}
 	if a.direct == nil || call.Destination != a.BusName {
 		if err := a.viaBus.Send(ctx, call); err != nil {
 			return a.bus.wrapError(ctx, err)

@@ -3,6 +3,7 @@ package atspi
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"kasmstar/backends/native/atspi/tree"
@@ -40,11 +41,13 @@ type App struct {
 	leaves       map[tree.Ref]tree.Role // the roles of objects that never change role or get children
 	commandConns []*wire.Conn
 	recent       recentRead
+	itemObjects  map[string]tree.Ref // the latest object of each transient item, by the item's path
 }
 
 // Open connects to a program and detects its toolkit.
 func (b *Bus) Open(ctx context.Context, peer Peer) (*App, error) {
 	a := &App{Peer: peer, bus: b, viaBus: wire.ToBus(b.address), toggles: map[tree.Ref]bool{}, leaves: map[tree.Ref]tree.Role{}}
+	a.itemObjects = map[string]tree.Ref{}
 	b.takeTreeEvents(peer.BusName)
 	var toolkit, version string
 	err := a.callAll(ctx,
@@ -116,6 +119,9 @@ func (a *App) AwaitEventThread(ctx context.Context) error {
 func (a *App) callAll(ctx context.Context, calls ...wire.Call) error {
 	if len(calls) == 0 {
 		return nil
+	}
+	if a.Toolkit.Has(tree.ItemsAreTransient) && slices.ContainsFunc(calls, isToItem) {
+		return a.callItems(ctx, calls)
 	}
 	var direct, viaBus []wire.Call
 	gone := false

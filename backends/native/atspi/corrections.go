@@ -9,6 +9,9 @@ import (
 
 // applyQuirks corrects what each toolkit is known to report wrongly about some nodes.
 func (s *Snapshot) applyQuirks(ctx context.Context, nodes []*tree.Node) error {
+	if err := s.correctWidgets(ctx, nodes); err != nil {
+		return err
+	}
 	var mayBeEmpty, views, nameless []*tree.Node
 	for _, n := range nodes {
 		parent := n.Parent

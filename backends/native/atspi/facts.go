@@ -14,6 +14,7 @@ import (
 const (
 	screenCoordinates = 0
 	windowCoordinates = 1
+	parentCoordinates = 2
 
 	relationLabelFor   = 1
 	relationLabelledBy = 2
@@ -24,7 +25,14 @@ const (
 
 // Load reads the facts that the nodes lack, apart from their Position.
 func (s *Snapshot) Load(ctx context.Context, nodes []*tree.Node, facts tree.Facts) error {
-	return s.loadWith(ctx, nodes, facts)
+	var unlabelled []*tree.Node
+	if facts&tree.Relations != 0 && s.app.Toolkit.Has(tree.OnlyLabelsKnowControls) {
+		unlabelled = tree.Keep(nodes, func(n *tree.Node) bool { return n.Known&tree.Relations == 0 && n.Role != tree.Label })
+	}
+	if err := s.loadWith(ctx, nodes, facts); err != nil || len(unlabelled) == 0 {
+		return err
+	}
+	return s.linkToLabels(ctx, unlabelled)
 }
 
 // loadWith is Load with extra calls in the same round trip.
@@ -145,13 +153,21 @@ func (s *Snapshot) coordinates() wire.Arg {
 
 func (s *Snapshot) readExtents(of tree.Ref, into *ui.Rect) wire.Call {
 	*into = ui.Rect{}
+	coordinates := s.coordinates()
+	origin, misplaced := s.origins[of]
+	if misplaced {
+		coordinates = wire.Uint(parentCoordinates)
+	}
 	return method(of, component, "GetExtents", "(iiii)", func(r *wire.Reader) {
 		r.Struct()
-		box := ui.Rect{X: r.Int(), Y: r.Int(), W: r.Int(), H: r.Int()}
+		box := ui.Rect{X: origin.X + r.Int(), Y: origin.Y + r.Int(), W: r.Int(), H: r.Int()}
+		if panel, _, isItem := splitItemPath(of.Path); isItem && box.H == 0 {
+			box.H = s.headerHeights[panel]
+		}
 		if box.X > minCoordinate && box.Y > minCoordinate && box.W >= 0 && box.H >= 0 {
 			*into = box
 		}
-	}, s.coordinates())
+	}, coordinates)
 }
 
 // Refresh reads the states and boxes of some nodes again. A node that has gone becomes defunct.
@@ -168,5 +184,11 @@ func (s *Snapshot) Refresh(ctx context.Context, nodes ...*tree.Node) error {
 			calls = s.appendReads(append(calls, readState(n)), n, tree.Extents)
 		}
 	}
-	return s.app.callAll(ctx, calls...)
+	err := s.app.callAll(ctx, calls...)
+	for _, n := range nodes {
+		if n.Has(tree.MenuItemsNeverShow) && n.Parent.Role == tree.Menu && !n.Hidden {
+			n.States |= tree.Showing
+		}
+	}
+	return err
 }

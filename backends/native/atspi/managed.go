@@ -126,6 +126,12 @@ func (s *Snapshot) columnHeaders(ctx context.Context, n *tree.Node, limit int) (
 	}
 	rows, columns, err := s.tableSize(ctx, n)
 	s.sizes[n] = gridSize{rows, columns}
+	if n.Has(tree.ItemsAreTransient) {
+		if panel := s.headerPanel(n); panel != nil {
+			return itemRefs(panel.Ref, 0, min(columns, limit)), err
+		}
+		return nil, err
+	}
 	headers := make([]tree.Ref, min(columns, limit))
 	calls := make([]wire.Call, len(headers))
 	for i := range headers {

@@ -108,6 +108,9 @@ func (s *Snapshot) isSpreadsheet(n *tree.Node) bool {
 }
 
 func (s *Snapshot) childrenFrom(ctx context.Context, n *tree.Node, first, count int) ([]tree.Ref, error) {
+	if n.Has(tree.ItemsAreTransient) {
+		return itemRefs(n.Ref, first, first+count), nil
+	}
 	refs := make([]tree.Ref, count)
 	calls := make([]wire.Call, count)
 	for i := range refs {

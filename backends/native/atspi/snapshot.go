@@ -6,6 +6,7 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/native/atspi/wire"
+	"kasmstar/backends/ui"
 )
 
 const (
@@ -26,6 +27,8 @@ type Scope struct {
 	Thorough bool
 	// Popups looks for open menus that are not children of any node.
 	Popups bool
+	// PopupBoxes holds the boxes of the app's pop-up windows.
+	PopupBoxes []ui.Rect
 	// NoCells leaves out the cells of tables that make them on demand.
 	NoCells bool
 	// Recent allows reusing a recent bulk read. The caller must then have the snapshot verify its matches, and must
@@ -52,6 +55,13 @@ type Snapshot struct {
 	seen   map[tree.Ref]bool
 	counts map[*tree.Node]int
 	sizes  map[*tree.Node]gridSize // of the Partial tables
+	// headerHeights holds the height of each panel of column headers, by its path. A transient header reports none.
+	headerHeights map[string]int
+	// origins holds the corner of the widget that holds each node whose own box is misplaced.
+	origins map[tree.Ref]ui.Point
+	// postponed holds the pop-ups that are read after the rest, and ownersRead is set once the rest has been read.
+	postponed  []tree.Node
+	ownersRead bool
 }
 
 type gridSize struct{ rows, columns int }
@@ -60,6 +70,8 @@ type gridSize struct{ rows, columns int }
 func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 	s := &Snapshot{app: a, scope: scope, counts: map[*tree.Node]int{}, sizes: map[*tree.Node]gridSize{}}
 	s.Root = &tree.Node{Ref: root(a.Peer), Role: tree.Application, RawName: a.Name, Known: tree.Everything}
+	s.headerHeights, s.origins = map[string]int{}, map[tree.Ref]ui.Point{}
+	clear(a.itemObjects)
 	var events eventLog
 	if !scope.Shallow {
 		var err error
@@ -80,7 +92,10 @@ func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 	if err := s.descend(ctx, []*tree.Node{s.Root}); err != nil {
 		return nil, err
 	}
-	if scope.Popups {
+	if err := s.addPostponedPopups(ctx); err != nil {
+		return nil, err
+	}
+	if scope.Popups && !a.Toolkit.Has(tree.PopupsAreListedTwice) {
 		return s, s.addDetachedMenus(ctx, events.shown)
 	}
 	return s, nil
@@ -140,6 +155,11 @@ func (s *Snapshot) listChildren(ctx context.Context, level []*tree.Node) ([][]tr
 	malformed := false
 	refs := make([][]tree.Ref, len(level))
 	for i, n := range level {
+		if items, handled, err := s.listRenderedItems(ctx, n); err != nil {
+			return nil, err
+		} else if refs[i] = items; handled {
+			continue
+		}
 		count, counted := s.counts[n]
 		if count > maxChildren || n.States.Has(tree.ManagesDescendants) && (count > maxManaged || count < 0) {
 			var err error
@@ -250,7 +270,7 @@ func (s *Snapshot) identify(ctx context.Context, nodes []*tree.Node) error {
 		if s.recent.exists() {
 			s.recent.basics[n.Ref] = basicFacts{n.Role, n.RawName, n.States}
 		}
-		if s.counts[n] == 0 && staysALeaf(n) {
+		if s.counts[n] == 0 && !isItemRef(n.Ref) && staysALeaf(n) {
 			s.app.leaves[n.Ref] = n.Role
 		}
 	}

@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -57,6 +58,11 @@ func (s *Snapshot) Rows(ctx context.Context, n *tree.Node, span ui.Span) ([][]st
 }
 
 func (s *Snapshot) cellAt(n *tree.Node, row, column int, into *tree.Ref) wire.Call {
+	if n.Has(tree.ItemsAreTransient) {
+		index := row*s.sizes[n].columns + column
+		item := itemRefs(n.Ref, index, index+1)[0]
+		return method(item, accessible, "GetRole", "u", func(*wire.Reader) { *into = item })
+	}
 	return method(n.Ref, table, "GetAccessibleAt", "(so)", func(r *wire.Reader) { *into = s.app.readRef(r) },
 		wire.Int(row), wire.Int(column))
 }
@@ -147,7 +153,9 @@ func (s *Snapshot) cellTexts(ctx context.Context, refs []tree.Ref) ([]string, er
 		if texts[i] = n.Text; !n.Interfaces.Has(tree.HasText) {
 			texts[i] = n.RawName
 		}
-		if texts[i] == "" && !n.Interfaces.Has(tree.HasText) && n.Ref != (tree.Ref{}) || strings.Contains(n.Text, tree.Embedded) {
+		if s.app.Toolkit.Has(tree.NamesMayBeHTML) {
+			texts[i] = withoutMarkup(cmp.Or(n.RawName, n.Text))
+		} else if texts[i] == "" && !n.Interfaces.Has(tree.HasText) && n.Ref != (tree.Ref{}) || strings.Contains(n.Text, tree.Embedded) {
 			calls = append(calls, s.app.readChildren(n.Ref, func(children []tree.Ref) { parts[i] = children }))
 		}
 	}

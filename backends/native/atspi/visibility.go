@@ -19,6 +19,9 @@ func (s *Snapshot) estimateVisibility(n *tree.Node) {
 		// GTK 4 lists no invisible widget, and does not set Showing on visible ones.
 	case showing:
 		n.OutOfView = parent.OutOfView
+	case n.Has(tree.ItemsAreTransient):
+		n.OutOfView = n.Is(tree.TableCell, tree.ListItem, tree.TreeItem, tree.TableColumnHeader)
+		n.Hidden = !n.OutOfView
 	case s.app.Toolkit.Has(tree.OnlyItemsScrollAway):
 		n.OutOfView = parent.States.Has(tree.ManagesDescendants)
 		n.Hidden = !n.OutOfView
@@ -50,7 +53,7 @@ func (s *Snapshot) confirmVisibility(ctx context.Context, nodes []*tree.Node) er
 	if s.app.Toolkit.Has(tree.OmitsInvisible) {
 		return s.confirmMapped(ctx, nodes)
 	}
-	outOfView := tree.Keep(nodes, func(n *tree.Node) bool { return n.OutOfView })
+	outOfView := tree.Keep(nodes, func(n *tree.Node) bool { return n.OutOfView && !n.Has(tree.ItemsAreTransient) })
 	asked := slices.Clone(outOfView)
 	for _, n := range outOfView {
 		if _, container, pane := scrollAncestors(n); pane != nil {

@@ -60,17 +60,17 @@ const (
 	// ReadsInBulk means that Cache.GetItems lists the app's objects. Qt's list is empty.
 	ReadsInBulk = Quirk(atk | gtk4)
 	// AcceptsPeers means that the app takes peer-to-peer connections.
-	AcceptsPeers = Quirk(atk)
+	AcceptsPeers = Quirk(swing | atk)
 	// HasEventThread means that the thread that reads input is not the one that handles it. Only a call to a widget waits for that one.
 	HasEventThread = Quirk(swing)
 	// BulkReadIsLazy means that the bulk read keeps hidden widgets, and omits those that no client has asked for.
 	BulkReadIsLazy = Quirk(gtk4)
 	// AnnouncesChanges means that an event names each object that changes, so a recent read can be brought up to date.
-	AnnouncesChanges = Quirk(atk)
+	AnnouncesChanges = Quirk(gtk3)
 	// AnnouncesNewCells means that each cell that a search makes costs an event, which takes longer than making it.
 	AnnouncesNewCells = Quirk(atk)
 	// LeavesStayLeaves means that a button, a label or a tab never gets children. A button's menu is found through events.
-	LeavesStayLeaves = Quirk(qt)
+	LeavesStayLeaves = Quirk(swing | qt)
 	// NeedsTextEnd means that GetText takes an end of -1 for 0.
 	NeedsTextEnd = Quirk(gtk4)
 )
@@ -83,20 +83,24 @@ const (
 	ListsInnerWidgets = Quirk(gtk4)
 	// OnlyControlsKnowLabels means that a label has no relation to its control. The control's name includes the label's.
 	OnlyControlsKnowLabels = Quirk(gtk4)
+	// OnlyLabelsKnowControls means that a control has no relation to its label. It has the label's name, unless it is a combo box.
+	OnlyLabelsKnowControls = Quirk(swing)
 	// PlaceholderIsDescription means that a field reports its placeholder as its description.
 	PlaceholderIsDescription = Quirk(qt)
 	// ComboValueIsLabel means that a combo box shows its value in a label. In other toolkits the value is its name.
 	ComboValueIsLabel = Quirk(gtk4)
 	// ComboNameIsCurrent means that a combo box's name always follows its value. GTK 3 keeps the name of one that is emptied.
-	ComboNameIsCurrent = Quirk(qt)
+	ComboNameIsCurrent = Quirk(swing | qt)
 	// TabsAreNamedTab means that every tab has the name "Tab", and its label has the real one.
 	TabsAreNamedTab = Quirk(gtk4)
 	// TabListIsNamedAfterTab means that a tab list reports its current tab's name.
-	TabListIsNamedAfterTab = Quirk(qt)
+	TabListIsNamedAfterTab = Quirk(swing | qt)
 	// MenuItemsLackNames means that from GTK 4.14 an item's text is only in a label that is outside the tree.
 	MenuItemsLackNames = Quirk(gtk4)
 	// NamesHoldShortcuts means that the name of a menu item includes a shortcut that the app wrote after a tab.
 	NamesHoldShortcuts = Quirk(qt)
+	// NamesMayBeHTML means that a widget whose text is HTML reports the markup as its name.
+	NamesMayBeHTML = Quirk(swing)
 	// IDsArePerObject means that an id names one object. Elsewhere it names a class or a template's widget, and so repeats in each row.
 	IDsArePerObject = Quirk(atk)
 )
@@ -121,6 +125,10 @@ const (
 	CurrentTabIsFocused = Quirk(qt)
 	// ClicksToggleItems means that in a view whose items are Multiselectable, a click deselects a selected one.
 	ClicksToggleItems = Quirk(qt)
+	// OnlyParentsKnowSelection means that a tab, a menu or a list's item never has the state Selected, which gail expects ATK to add.
+	OnlyParentsKnowSelection = Quirk(gtk2)
+	// ButtonsHaveValues means that a check box, a radio button or a tab reports a value of 0 or 1.
+	ButtonsHaveValues = Quirk(swing)
 	// RowsLookSelectable means that a list box reports its rows as selectable even if it only activates them.
 	RowsLookSelectable = Quirk(gtk4)
 )
@@ -143,6 +151,8 @@ const (
 	ParksCoveredDocks = Quirk(qtWidgets)
 	// HasSecondMenuBar means that LibreOffice lists a second menu bar, which has no height.
 	HasSecondMenuBar = Quirk(atk)
+	// MenuItemsNeverShow means that an item is Showing only if its menu has the state Selected. It keeps its box when the menu closes.
+	MenuItemsNeverShow = Quirk(gtk2)
 	// HasStackPages means that each page of a stack is wrapped in an object that is no widget.
 	HasStackPages = Quirk(gtk4)
 )
@@ -157,6 +167,9 @@ const (
 	TreeViewsHideRows = Quirk(gtk4)
 	// HeadersAreFillers means that a column view's headers have no role of their own.
 	HeadersAreFillers = Quirk(gtk4)
+	// ItemsAreTransient means that each request for a cell, a header or an item makes a new object, which lasts until the next
+	// garbage collection. It has the role of the widget that draws it, and is not Showing while it is scrolled away.
+	ItemsAreTransient = Quirk(swing)
 	// MakesRowHeaders means that a table makes its row headers on demand, as it does its cells.
 	MakesRowHeaders = Quirk(qt)
 	// CellsHaveParts means that a cell with several renderers has no name, and a child for each.
@@ -177,6 +190,15 @@ const (
 	CanvasIsOffset = Quirk(atk)
 	// OnlyPanelsOverlap means that a box, which lays its children side by side, has a role apart from the containers that may not.
 	OnlyPanelsOverlap = Quirk(atk)
+	// BoxesFollowOwners means that a box is measured from the node's parent even where another widget holds the node. That
+	// misplaces the items of a menu and the page of a tab.
+	BoxesFollowOwners = Quirk(swing)
+	// WindowsHaveNoBox means that a frame reports no position. Its root pane fills it.
+	WindowsHaveNoBox = Quirk(swing)
+	// FirstChildIsOnTop means that a container paints its children from the last to the first.
+	FirstChildIsOnTop = Quirk(swing)
+	// ScrollBarsHaveButtons means that a scroll bar lists its arrows as buttons.
+	ScrollBarsHaveButtons = Quirk(swing)
 	// ScrollsOnRequest means that some widgets implement ScrollTo.
 	ScrollsOnRequest = Quirk(atk)
 	// NoBoxOutOfView means that a widget that is scrolled away has no position.
@@ -188,13 +210,17 @@ const (
 // Menus and dialogs.
 const (
 	// SubmenuIsItsItem means that one object stands for a submenu and the item that opens it, and has the item's box.
-	SubmenuIsItsItem = Quirk(atk)
+	SubmenuIsItsItem = Quirk(swing | atk)
 	// MenusShareItems means that an action is one object in all its menus, with the box and visibility that it has in the first.
 	MenusShareItems = Quirk(qtWidgets)
 	// DockedDialogsKeepRole means that a QDialog that is the content of a dock still has the role of a dialog.
 	DockedDialogsKeepRole = Quirk(qtWidgets)
 	// PopoversAreModalPanels means that a popover is a modal panel that is drawn inside its window.
 	PopoversAreModalPanels = Quirk(atk)
+	// PopupsMayBeInside means that a menu or a drop-down list that fits in its window is drawn there, and has no window of its own.
+	PopupsMayBeInside = Quirk(swing)
+	// PopupsAreListedTwice means that an open menu or drop-down list is listed where it is drawn, as well as under its owner.
+	PopupsAreListedTwice = Quirk(swing)
 	// PopoversHaveWindows means that a popover is listed inside its window, but is drawn in a window of its own.
 	PopoversHaveWindows = Quirk(gtk4)
 	// DialogsMayBeInside means that libadwaita, from 1.5, draws a dialog inside its window.
@@ -222,6 +248,12 @@ const (
 	HasToggleKeypads = Quirk(atk)
 	// ActsAfterDelay means that a button or a menu item acts about 250 ms after it has answered a request to.
 	ActsAfterDelay = Quirk(gtk4)
+	// DoubleClicksAreSlow means that two clicks make a double click up to 500 ms apart.
+	DoubleClicksAreSlow = Quirk(swing)
+	// ShiftScrollsSideways means that a sideways turn of the wheel is ignored. A plain turn with Shift held takes its place.
+	ShiftScrollsSideways = Quirk(swing)
+	// ValuesCannotBeSet means that the bridge ignores a new value. A slider or a spin button has actions that move it by a step.
+	ValuesCannotBeSet = Quirk(swing)
 	// AnimatesClicks means that a request to press a button holds it down for a moment, and that another request restarts this.
 	AnimatesClicks = Quirk(qt)
 )

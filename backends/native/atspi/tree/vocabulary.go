@@ -20,6 +20,7 @@ const (
 	FontChooser       Role = 22
 	Frame             Role = 23
 	Icon              Role = 26
+	InternalFrame     Role = 28
 	Label             Role = 29
 	LayeredPane       Role = 30
 	List              Role = 31

@@ -1,0 +1,49 @@
+//go:build apps
+
+package e2e
+
+import "kasmstar/backends/apptest"
+
+// These surfaces need packages that `make test` does not install.
+func init() {
+	contractSurfaces = append(contractSurfaces,
+		contractSurface{name: "gtk2", open: launchContractShop(apptest.GTK2)},
+		contractSurface{name: "swing", open: launchContractShop(apptest.Swing)})
+	contractGaps = append(contractGaps, gapsOfGTK2AndSwing...)
+}
+
+// gapsOfGTK2AndSwing lists every known gap of GTK 2.24, and of OpenJDK 17 with the Java ATK wrapper 0.40.
+var gapsOfGTK2AndSwing = []contractGap{
+	{
+		surfaces: []string{"gtk2", "swing"},
+		reason:   "toolkit: a table has no rows, and its cells are its children",
+		symptoms: map[string]string{"role_row": "seen: no match"},
+	},
+	{
+		surfaces: []string{"gtk2", "swing"},
+		reason:   "toolkit: a field has no placeholder",
+		symptoms: map[string]string{"label_matches_a_placeholder": "seen: no match"},
+	},
+	{
+		surfaces: []string{"swing"},
+		reason:   "toolkit: a button that has an accessible name does not report the text that it shows",
+		symptoms: map[string]string{"name_falls_back_on_text": "seen: no match", "read_text_apart_from_name": `seen: "Close"`},
+	},
+	{
+		surfaces: []string{"swing"},
+		reason:   "toolkit: no widget reports an accessible id",
+		symptoms: map[string]string{"id_matches": "seen: no match", "id_regexp": "seen: no match", "chain_id": "seen: no match"},
+	},
+	{
+		surfaces: []string{"swing"},
+		reason:   "toolkit: there is no expander",
+		symptoms: map[string]string{
+			"click_an_expander": "seen: no match", "expect_state_collapsed": "seen: no match", "expect_state_expanded": "seen: no match",
+		},
+	},
+	{
+		surfaces: []string{"swing"},
+		reason:   "toolkit: AWT keeps only 16 bits of a key's character, so an emoji arrives as another one; in type_text that is a false pass",
+		symptoms: map[string]string{"fill_replaces": "did not take", "type_text_unicode": "the app's state changed to"},
+	},
+}
