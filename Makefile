@@ -84,7 +84,9 @@ bench: deps ## Time kasmstar beside dogtail, xdotool and Playwright (BENCH=patte
 test-apps: deps ## Drive LibreOffice, Firefox and qt6ct, run on TigerVNC, and record GTK 4 and Qt
 	@.ci/install libreoffice-calc libreoffice-gtk3 firefox-esr qt6ct tigervnc-standalone-server xfwm4
 	@.ci/install libreoffice-writer plasma-integration gimp libgail-common libatk-adaptor default-jdk libatk-wrapper-java-jni
+	@.ci/install gir1.2-gtk-2.0 logisim jxplorer
 	go test -tags apps -count 1 -timeout 30m -v -run 'TestApps|Kasm|RecordingOther' ./cmd/kasmstar/e2e
+	go test -tags apps -count 1 -timeout 30m -run 'TestContract/gtk2|TestContract/swing' ./cmd/kasmstar/e2e
 
 GTK4_VERSIONS ?= 4.14 4.22
 test-gtk4: deps $(GTK4_VERSIONS:%=.cache/gtk-%/bin/python) ## Run the GTK 4 tests on newer GTK4_VERSIONS, from conda-forge (needs micromamba)

@@ -144,5 +144,5 @@ func mayOverlap(n *tree.Node) bool {
 	if inPage || n.Has(tree.OnlyPanelsOverlap) {
 		return !inPage && (n.Role == tree.Panel || n.IsWindow())
 	}
-	return n.Is(tree.Filler, tree.Panel, tree.LayeredPane) || n.IsWindow()
+	return n.Is(tree.Filler, tree.Panel, tree.LayeredPane, tree.DesktopFrame, tree.RootPane) || n.IsWindow()
 }

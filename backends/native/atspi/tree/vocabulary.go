@@ -14,6 +14,7 @@ const (
 	ColorChooser      Role = 9
 	ColumnHeader      Role = 10
 	ComboBox          Role = 11
+	DesktopFrame      Role = 14
 	Dialog            Role = 16
 	FileChooser       Role = 19
 	Filler            Role = 20
