@@ -80,6 +80,9 @@ func (d *Desktop) start(ctx context.Context, o Options) (err error) {
 		Width: cmp.Or(o.Width, defaultWidth), Height: cmp.Or(o.Height, defaultHeight),
 	})
 	d.env = withAccessibility(d.server.Environ(privateEnvironment(o.environ(), d.folder)))
+	if d.env, err = d.folder.withPasswdEntry(ctx, d.env); err != nil {
+		return err
+	}
 	if err := cmp.Or(d.folder.write(privateFiles()), d.folder.write(d.server.Files())); err != nil {
 		return err
 	}
