@@ -85,6 +85,7 @@ test-apps: deps ## Drive LibreOffice, Firefox and qt6ct, run on TigerVNC, and re
 	@.ci/install libreoffice-calc libreoffice-gtk3 firefox-esr qt6ct tigervnc-standalone-server xfwm4
 	@.ci/install libreoffice-writer plasma-integration gimp libgail-common libatk-adaptor default-jdk libatk-wrapper-java-jni
 	@.ci/install gir1.2-gtk-2.0 logisim jxplorer
+	@.ci/install ibus ibus-gtk3 ibus-hangul libnss-wrapper
 	go test -tags apps -count 1 -timeout 30m -v -run 'TestApps|Kasm|RecordingOther' ./cmd/kasmstar/e2e
 	go test -tags apps -count 1 -timeout 30m -run 'TestContract/gtk2|TestContract/swing' ./cmd/kasmstar/e2e
 

@@ -22,13 +22,14 @@ const (
 	EmptyLoop       WarningCode = "empty-loop"
 	UnusedRoute     WarningCode = "unused-route"
 	SkipString      WarningCode = "skip-string"
+	InputMethod     WarningCode = "input-method"
 	UncheckedAction WarningCode = "unchecked-action"
 )
 
 // WarningCodes lists every code.
 var WarningCodes = []WarningCode{
 	AbsenceTooEarly, AbsenceUnsure, AlreadyHeld, NotReadBack, PageError, ServerError, ErrorBox, Traceback, UncleanExit,
-	CannotFail, UnusedResult, EmptyTest, EmptyLoop, UnusedRoute, SkipString, UncheckedAction,
+	CannotFail, UnusedResult, EmptyTest, EmptyLoop, UnusedRoute, SkipString, UncheckedAction, InputMethod,
 }
 
 // WarningCodeNames returns WarningCodes as plain strings.

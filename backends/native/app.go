@@ -39,6 +39,8 @@ type App struct {
 	lastWindows          []ui.DesktopWindow // as of the latest look that was not shallow
 	lastInput, lastClick inputStatus
 	keysPending          bool // set until the app has handled the latest keys
+	mayShowCompletions   bool // set while the latest input is a fill that may have opened a list
+	choseInputMethod     bool // set if the app was launched with variables that choose an input method
 	lastClickPoint       ui.Point
 	lastClickedRef       string             // the clicked element, if the latest input was a click on one
 	scales               map[uint32]float64 // pixels per toolkit unit, by window ID
@@ -46,6 +48,7 @@ type App struct {
 	lastPositions        map[tree.Ref]lastPosition
 	noKeypad             bool                 // set once a look finds no keypad, so that later typing skips the check
 	toggledAt            map[string]time.Time // when each toggle button was last switched on
+	notations            map[tree.Ref]tree.Notation
 	offScreen            offScreenRows
 	matchedDialog        tree.Ref // the latest dialog inside a window in which a locator matched
 }
@@ -54,6 +57,7 @@ func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {
 	return &App{
 		Program: p, desktop: d, display: d.base.Display, busName: busName, scaledAt: map[uint32]ui.Rect{},
 		scales: map[uint32]float64{}, lastPositions: map[tree.Ref]lastPosition{}, toggledAt: map[string]time.Time{},
+		notations: map[tree.Ref]tree.Notation{},
 	}
 }
 
@@ -61,6 +65,7 @@ func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {
 func (a *App) Abilities() ui.Abilities {
 	abilities := ui.Abilities{Elements: a, Program: a, Display: a.display, Actions: func(context.Context) ui.Actions { return a }}
 	abilities.ClosedMenuItem = a.closedMenuItem
+	abilities.FillValue, abilities.CheckBoxOf, abilities.InputMethod = a.fillValue, a.checkBoxOf, a.inputMethod
 	if a.display.Watcher() != nil {
 		abilities.Recorder = record.New(a)
 	}
@@ -164,6 +169,7 @@ func (a *App) settledWindows(ctx context.Context) ([]ui.DesktopWindow, error) {
 
 // markInputSent records that the app was sent input, which invalidates the last look.
 func (a *App) markInputSent() {
+	a.mayShowCompletions = false
 	a.lastLook, a.lastInput, a.lastClickedRef = nil, inputStatus{pending: true}, ""
 }
 

@@ -115,6 +115,8 @@ type Launch struct {
 
 // Launch starts a program, and does not wait for its window.
 func (d *Desktop) Launch(ctx context.Context, spec Launch) (*App, error) {
+	choseInputMethod := desktop.SetsInputMethod(spec.Env)
+	spec.Env = slices.Concat(d.base.BypassInputMethod(spec.Env), spec.Env)
 	setup, err := d.bridges.Prepare(bridge.Command{Argv: spec.Argv, Env: proc.With(d.base.Env(), spec.Env...), Dir: spec.Dir})
 	if err != nil {
 		return nil, err
@@ -126,6 +128,7 @@ func (d *Desktop) Launch(ctx context.Context, spec Launch) (*App, error) {
 		return nil, err
 	}
 	d.apps[started] = newApp(d, started, spec.App)
+	d.apps[started].choseInputMethod = choseInputMethod
 	return d.apps[started], nil
 }
 

@@ -77,6 +77,7 @@ func (a *App) takeLook(ctx context.Context, scope atspi.Scope) (*look, error) {
 	bare := l.bareWindows()
 	root.Children, a.hasBareWindow = append(root.Children, bare...), len(bare) > 0
 	l.Tree, l.ended = tree.New(root, l), time.Now()
+	l.Notations = a.notations
 	return l, nil
 }
 
@@ -134,6 +135,9 @@ func (l *look) Load(ctx context.Context, nodes []*tree.Node, facts tree.Facts) e
 				return err
 			}
 		}
+	}
+	if facts == tree.Everything {
+		return l.readPaintedChecks(ctx, nodes)
 	}
 	return nil
 }

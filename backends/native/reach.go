@@ -23,6 +23,9 @@ func (a *App) reach(ctx context.Context, element ui.Element, need ui.Requirement
 	if err != nil {
 		return ui.Spot{}, err
 	}
+	if err := l.closeCompletions(ctx, n); err != nil {
+		return ui.Spot{}, err
+	}
 	if err := l.checkUsable(ctx, n, need); err != nil {
 		return ui.Spot{}, err
 	}
@@ -56,7 +59,7 @@ func (l *look) checkUsable(ctx context.Context, n *tree.Node, need ui.Requiremen
 		return ui.Obstructed("hidden")
 	case need.Enabled && !n.IsEnabled():
 		return ui.Obstructed("disabled")
-	case need.Editable && !l.IsEditable(n):
+	case need.Editable && !l.IsEditable(n) && n.Role != tree.Slider:
 		return ui.Obstructed("not editable")
 	case n.IsChecked() && l.app.mayAutoRelease(n, l.began):
 		// Another click now would only release the key.

@@ -23,6 +23,9 @@ func (a *App) Select(ctx context.Context, control ui.Spot, option ui.Pattern) (u
 	if err != nil {
 		return nil, a.translateBusError(ctx, err)
 	}
+	if n.Role == tree.ComboBox && n.Has(tree.ComboOptionsLackNames) && l.Field(n) != n {
+		return a.stepToOption(ctx, l, n, option)
+	}
 	if n.IsControl() && n.Role != tree.ListBox {
 		return nil, ui.ErrOpenFirst
 	}
@@ -45,6 +48,42 @@ func (a *App) Select(ctx context.Context, control ui.Spot, option ui.Pattern) (u
 	return a.readBack(func(ctx context.Context, now *look, list *tree.Node) error {
 		return now.checkSelected(ctx, list, options[0], option, l)
 	}), err
+}
+
+// stepToOption goes through the options of an editable combo box with the keyboard, until its entry shows the wanted one.
+func (a *App) stepToOption(ctx context.Context, l *look, box *tree.Node, option ui.Pattern) (ui.ReadBack, error) {
+	const maxOptions, maxRepeats = 1000, 3
+	entry := l.Field(box)
+	spot, err := a.Reach(ctx, l.Summary(entry), ui.Requirements{Enabled: true})
+	if err == nil {
+		err = a.focusField(ctx, spot)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var seen []string
+	// The last option stays when Down is pressed again, but so does the text of two options with the same name.
+	for key, repeats := ui.Key("PageUp"), 0; repeats < maxRepeats && len(seen) < maxOptions; key = "ArrowDown" {
+		if err = a.pressKeys(ctx, key); err == nil {
+			err = l.readTextAgain(ctx, entry)
+		}
+		switch {
+		case err != nil:
+			return nil, a.failAfterInput(ctx, err, "the combo box")
+		case option.Equals(entry.Text):
+			return func(_ context.Context, now ui.Element) error {
+				if !option.Equals(now.Value) {
+					return ui.Obstructed("it shows %q", now.Value)
+				}
+				return nil
+			}, nil
+		case len(seen) > 0 && seen[len(seen)-1] == entry.Text:
+			repeats++
+		default:
+			seen, repeats = append(seen, entry.Text), 0
+		}
+	}
+	return nil, fault.New(fault.Failed, "%s has no option %s among %q", l.Summary(box), option, seen[:min(len(seen), 20)])
 }
 
 // readBack makes a ui.ReadBack of a function that judges the control's node.

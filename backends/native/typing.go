@@ -54,6 +54,22 @@ func (a *App) markKeysSent() {
 	a.keysPending = true
 }
 
+// pressKeys presses some keys in turn, in the window that has the focus.
+func (a *App) pressKeys(ctx context.Context, keys ...ui.Key) error {
+	a.markKeysSent()
+	for _, key := range keys {
+		if err := a.display.Press(ctx, ui.Chord{Key: key}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inputMethod implements ui.Abilities.InputMethod.
+func (a *App) inputMethod(ctx context.Context) ui.InputMethod {
+	return ui.InputMethod{Name: a.desktop.base.InputMethodOf(ctx, a.PID()), Chosen: a.choseInputMethod}
+}
+
 // awaitQueuedKeys waits for the keys that the app has read from the display, but has not handled yet.
 func (a *App) awaitQueuedKeys(ctx context.Context) error {
 	for _, reader := range a.readers {

@@ -15,6 +15,12 @@ type Abilities struct {
 	// ClosedMenuItem reads whether an item is checked after its menu has closed and left the tree.
 	// It returns the item as a hidden element, or nil if the item no longer exists.
 	ClosedMenuItem func(ctx context.Context, item Element) (*Element, error)
+	// FillValue is Fill for an app whose controls have notations and rules of their own. The spot has an element.
+	FillValue func(ctx context.Context, field Spot, value FieldValue) (FillResult, error)
+	// CheckBoxOf returns the check box that stands for a row or a cell, or a check box read with more care. Else it returns nil.
+	CheckBoxOf func(ctx context.Context, item Element) (*Element, error)
+	// InputMethod says which input method composes the app's keys now.
+	InputMethod func(ctx context.Context) InputMethod
 	// Display is where the app shows. A headless page has none.
 	Display Display
 	// Clipboard is the app's private clipboard. Without one it uses its display's.

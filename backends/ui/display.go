@@ -130,6 +130,8 @@ type DesktopWindow struct {
 	Modal      bool
 	// Popup is set for a window that bypasses the window manager, such as a menu.
 	Popup bool
+	// Grabs is set for a pop-up of the type "normal" that holds the pointer, as Qt's list of completions does.
+	Grabs bool
 	// Mapped is false for a window that is minimised or on another workspace.
 	Mapped bool
 	Active bool

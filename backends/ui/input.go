@@ -18,6 +18,31 @@ type Input interface {
 	Fill(ctx context.Context, field Spot, text string) error
 }
 
+// FieldValue is what to fill into a control.
+type FieldValue struct {
+	Text string
+	// IsNumber is set when Text stands for a number, which the control may write in another way.
+	IsNumber bool
+}
+
+// FillResult is the result of filling a control.
+type FillResult struct {
+	// ReadBack is nil if the control's value should now equal the text.
+	ReadBack ReadBack
+	// DropCompletion, if set, deletes the end of the control's text if that is only a suggestion.
+	DropCompletion func(ctx context.Context, control Element) error
+	// Note says what was done, if that was not to type the text.
+	Note string
+}
+
+// InputMethod is a program that turns keys into other text, as for Korean or Chinese.
+type InputMethod struct {
+	// Name is "" if there is none.
+	Name string
+	// Chosen is set if the scenario asked for it.
+	Chosen bool
+}
+
 // Spot is where to send input.
 type Spot struct {
 	Point

@@ -114,7 +114,7 @@ func valueMatcher(value starlark.Value) matcher {
 		if e.Value == "" && e.Text != "" && !e.Is(ui.Editable) && !slices.Contains(fieldRoles, e.Role) {
 			return fmt.Sprintf("no value, being no field, and the text %q", e.Text), false
 		}
-		matched := e.Value == want || isNumber && sameNumber(e.Value, want)
+		matched := e.Value == want || isNumber && hasNumber(e, want) || !isNumber && e.Role == "spinbutton" && e.Text == want && want != ""
 		if e.Masked {
 			return fmt.Sprintf("%d masked characters, which cannot be read", utf8.RuneCountInString(e.Value)), matched
 		}

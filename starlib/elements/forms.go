@@ -2,6 +2,7 @@ package elements
 
 import (
 	"context"
+	"slices"
 
 	"go.starlark.net/starlark"
 
@@ -33,9 +34,10 @@ func formBuiltins() []engine.Builtin {
 		}, pressKey),
 		kit.Define(decl.Signature{
 			Name: "fill", Effect: decl.Acts, Offer: decl.Offered,
-			Doc: "Replaces a field's content and reads it back: a masked field by length, a numeric one by value.",
+			Doc: "Replaces a field's content, or moves a slider, and reads it back: a masked field by length, a numeric one by value.",
 			Params: []decl.Param{
-				kit.TargetParam("The field."), kit.Required("value", kit.InputTextType, "Its new content."),
+				kit.TargetParam("The field."),
+				kit.Required("value", kit.InputTextType, "Its new content. A spin button gets a number in its own notation, such as 12,5."),
 				kit.Keyword("verify", decl.Bool, starlark.True,
 					"Whether to read it back. Turn it off for a field that reformats its input."),
 			},
@@ -61,12 +63,21 @@ func formBuiltins() []engine.Builtin {
 
 func fill(c *engine.Call) (starlark.Value, error) {
 	target, text := c.Target("target"), c.Text("value")
+	_, isNumber := starlark.AsFloat(c.Value("value"))
+	var filled ui.FillResult
 	spot, err := c.Act(engine.Action{Target: target, Need: ui.Requirements{Enabled: true, Editable: true}, ExtraTime: typingAllowance(text),
-		Do: func(ctx context.Context, app *engine.App, field ui.Spot) error {
+		Do: func(ctx context.Context, app *engine.App, field ui.Spot) (err error) {
 			c.ConcealInput(app, field.Element, text)
-			return settleAfterTyping(ctx, app, app.Fill(ctx, field, text))
+			if app.FillValue == nil || field.Element == nil {
+				return settleAfterTyping(ctx, app, app.Fill(ctx, field, text))
+			}
+			filled, err = app.FillValue(ctx, field, ui.FieldValue{Text: text, IsNumber: isNumber})
+			return settleAfterTyping(ctx, app, err)
 		}})
 	c.Row.Result = "filled " + kit.DescribeSpot(spot)
+	if filled.Note != "" {
+		c.Row.Result += "; " + filled.Note
+	}
 	switch {
 	case err != nil:
 	case !c.Bool("verify"):
@@ -74,9 +85,9 @@ func fill(c *engine.Call) (starlark.Value, error) {
 	case spot.Element == nil:
 		noteUnconfirmed(c, inPixels)
 	default:
-		err = awaitEffect(c, target, spot, fieldHolds(c, text))
+		err = awaitEffect(c, target, spot, fieldTook(c, text, filled))
 	}
-	return nil, err
+	return nil, noteInputMethod(c, c.Bool("verify") && spot.Element != nil, err)
 }
 
 func setChecked(c *engine.Call) (starlark.Value, error) {
@@ -87,6 +98,10 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 	alreadySet := false
 	var found ui.Element
 	err := c.WaitFor(target, "one match for "+target.String(), func(control ui.Element, _ *engine.App) error {
+		control, err := askCheckBox(c, control)
+		if err != nil {
+			return err
+		}
 		found = control
 		// A toggle button that is off may not say that it is one.
 		mayToggle := control.Role == "button" || control.MayToggle
@@ -114,8 +129,14 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 	}
 	spot, err := c.Act(engine.Action{Target: target, Need: ui.Requirements{Enabled: true, Toggle: true},
 		Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error {
-			if spot.Element.Is(want) {
-				return nil // the state changed since the check above
+			box, err := checkBoxOf(ctx, app, *spot.Element)
+			if err != nil || box.Is(want) {
+				return err // the state may have changed since the check above
+			}
+			if box.Ref != spot.Element.Ref {
+				if spot, err = app.Elements.Reach(ctx, box, ui.Requirements{Enabled: true}); err != nil {
+					return err
+				}
 			}
 			return app.Click(ctx, spot, SingleClick)
 		}})
@@ -125,10 +146,11 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 	}
 	c.Row.Result = "now " + string(want)
 	check := func(control ui.Element) error {
-		if !control.Is(want) {
+		box, err := askCheckBox(c, control)
+		if err == nil && !box.Is(want) {
 			return engine.Unmet("it is not %s", want)
 		}
-		return nil
+		return err
 	}
 	// Some apps update the items of a menu only when it opens, so a closed menu cannot fail the step.
 	checkHidden := func(control ui.Element) error {
@@ -138,4 +160,28 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 		return nil
 	}
 	return nil, awaitEffect(c, target, spot, effect{wanted: "it to be " + string(want), check: check, checkHidden: checkHidden})
+}
+
+// checkBoxOf returns the check box of a row or a cell, and any other control itself.
+func checkBoxOf(ctx context.Context, app *engine.App, control ui.Element) (ui.Element, error) {
+	if app.CheckBoxOf == nil || !isItem(control) {
+		return control, nil
+	}
+	box, err := app.CheckBoxOf(ctx, control)
+	if err != nil || box == nil {
+		return control, err
+	}
+	return *box, nil
+}
+
+func askCheckBox(c *engine.Call, control ui.Element) (ui.Element, error) {
+	app := c.Apps().Current()
+	if app.CheckBoxOf == nil || !isItem(control) {
+		return control, nil
+	}
+	return engine.Ask(c, app, func(ctx context.Context) (ui.Element, error) { return checkBoxOf(ctx, app, control) })
+}
+
+func isItem(control ui.Element) bool {
+	return slices.Contains([]string{"cell", "row", "listitem", "checkbox", "radio"}, control.Role)
 }

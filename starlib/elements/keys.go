@@ -39,9 +39,10 @@ func typeText(c *engine.Call) (starlark.Value, error) {
 	if c.Env().Redactor().Holds(text) {
 		concealFocusedField(c, text)
 	}
-	return nil, sendKeys(c, typingAllowance(text), func(ctx context.Context, app *engine.App) error {
+	err := sendKeys(c, typingAllowance(text), func(ctx context.Context, app *engine.App) error {
 		return settleAfterTyping(ctx, app, app.Type(ctx, text))
 	})
+	return nil, noteInputMethod(c, false, err)
 }
 
 // settleAfterTyping waits for an app to handle the keys that were sent, so that the next step does not report it as hung.

@@ -28,7 +28,7 @@ func fieldHasText(field ui.Element, text string) bool {
 		return shown == utf8.RuneCountInString(text) || shown == len(utf16.Encode([]rune(text)))
 	}
 	lines := strings.NewReplacer("\r\n", "\n", "\u2029", "\n", "\u00a0", " ")
-	return lines.Replace(field.Value) == lines.Replace(text) || field.Numeric && sameNumber(field.Value, text)
+	return lines.Replace(field.Value) == lines.Replace(text) || field.Numeric && hasNumber(field, text)
 }
 
 // fieldHolds is the effect of entering a text.
@@ -50,15 +50,39 @@ func fieldHolds(c *engine.Call, text string) effect {
 	}}
 }
 
-func sameNumber(a, b string) bool {
-	parse := func(text string) float64 {
-		n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		if err != nil {
-			return math.NaN()
+// fieldTook is fieldHolds, unless the app has a read-back of its own.
+func fieldTook(c *engine.Call, text string, filled ui.FillResult) effect {
+	holds := fieldHolds(c, text)
+	return effect{wanted: holds.wanted, check: func(field ui.Element) error {
+		ask := func(look ui.ReadBack) error {
+			return AskReadBack(c, c.Apps().Current(), func(ctx context.Context) error { return look(ctx, field) })
 		}
-		return n
+		switch {
+		case filled.ReadBack != nil && !c.Env().Redactor().Holds(text): // its messages could quote a part of a secret
+			return ask(filled.ReadBack)
+		case filled.DropCompletion != nil && text != "" && len(field.Value) > len(text) && strings.HasPrefix(field.Value, text):
+			if err := ask(filled.DropCompletion); err != nil {
+				return err
+			}
+		}
+		return holds.check(field)
+	}}
+}
+
+// hasNumber reports whether an element's value is the number that a text writes.
+func hasNumber(e ui.Element, text string) bool {
+	return sameNumber(e.Value, text) || e.Role == "slider" && ui.SameStep(parseNumber(e.Value), parseNumber(text))
+}
+
+func sameNumber(a, b string) bool { return parseNumber(a) == parseNumber(b) }
+
+// parseNumber returns NaN for a text that is no number.
+func parseNumber(text string) float64 {
+	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil {
+		return math.NaN()
 	}
-	return parse(a) == parse(b)
+	return n
 }
 
 // reactionGrace is how long a control that shows no state gets to show one, before its action gives a warning.

@@ -99,13 +99,15 @@ func (c *Conn) cachedWindowState(ctx context.Context) (list []clientWindow, mana
 // pop-up the type "menu", but only a real menu grabs the pointer.
 func (c *Conn) markPopovers(windows []clientWindow) {
 	hasMenuType := func(w clientWindow) bool { return w.Popup && w.Type == "menu" }
-	if !slices.ContainsFunc(windows, hasMenuType) {
+	hasNormalType := func(w clientWindow) bool { return w.Popup && w.Type == "normal" }
+	if !slices.ContainsFunc(windows, hasMenuType) && !slices.ContainsFunc(windows, hasNormalType) {
 		return
 	}
 	// The helper window is unmapped, so this grab always fails. Its status shows whether another client has a grab.
 	reply, err := xproto.GrabPointer(c.x, false, c.helperWindow, 0,
 		xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).Reply()
 	for i, w := range windows {
+		windows[i].Grabs = hasNormalType(w) && err == nil && reply.Status == xproto.GrabStatusAlreadyGrabbed
 		if hasMenuType(w) && err == nil && reply.Status == xproto.GrabStatusNotViewable {
 			windows[i].Type = "popover"
 		}

@@ -109,12 +109,13 @@ func (s *Snapshot) Selection(ctx context.Context, n *tree.Node) (count int, name
 }
 
 // Range is the state of a slider, a spin button or a scroll bar.
-type Range struct{ Min, Max, Now float64 }
+type Range struct{ Min, Max, Now, Step float64 }
 
 // Range reads a node that has the Value interface.
 func (s *Snapshot) Range(ctx context.Context, n *tree.Node) (r Range, err error) {
 	err = s.app.callAll(ctx,
-		readNumber(n, "MinimumValue", &r.Min), readNumber(n, "MaximumValue", &r.Max), readNumber(n, "CurrentValue", &r.Now))
+		readNumber(n, "MinimumValue", &r.Min), readNumber(n, "MaximumValue", &r.Max), readNumber(n, "CurrentValue", &r.Now),
+		readNumber(n, "MinimumIncrement", &r.Step))
 	return r, err
 }
 

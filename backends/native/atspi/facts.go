@@ -47,19 +47,22 @@ func (s *Snapshot) loadWith(ctx context.Context, nodes []*tree.Node, facts tree.
 	if err != nil {
 		return err
 	}
-	var unconfirmed []*tree.Node
+	var unconfirmed, withText []*tree.Node
 	for _, n := range nodes {
 		lacking := facts &^ n.Known &^ tree.Position
 		n.Known |= lacking
 		calls = s.appendReads(calls, n, lacking)
 		if lacking&tree.Content != 0 && n.Interfaces.Has(tree.HasText) {
-			calls = append(calls, readText(n, cmp.Or(ends[n], -1)))
+			calls, withText = append(calls, readText(n, cmp.Or(ends[n], -1))), append(withText, n)
 		}
 		if lacking&tree.Visibility != 0 {
 			unconfirmed = append(unconfirmed, n)
 		}
 	}
-	if err := s.app.callAll(ctx, calls...); err != nil || len(unconfirmed) == 0 {
+	if err := s.app.callAll(ctx, calls...); err != nil {
+		return err
+	}
+	if err := s.markDateFields(ctx, withText); err != nil || len(unconfirmed) == 0 {
 		return err
 	}
 	return s.confirmVisibility(ctx, unconfirmed)

@@ -23,6 +23,9 @@ func (t *Tab) Fill(ctx context.Context, field ui.Spot, text string) error {
 	if err != nil || next == "nothing" {
 		return err
 	}
+	if next == "slide" {
+		return t.moveSlider(ctx, d, ref, text)
+	}
 	// The text is sent to the field's own process, because the browser
 	// may not know yet that the focus is in that frame.
 	if err := t.replaceSelection(ctx, d.world.session, text); err != nil {

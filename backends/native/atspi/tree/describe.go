@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"strconv"
 	"strings"
 
 	"kasmstar/backends/ui"
@@ -70,6 +69,9 @@ func (t *Tree) Describe(ctx context.Context, nodes []*Node) ([]ui.Element, error
 		if n.name == "" || n.Role == ComboBox {
 			s.load(n.parts, Visibility)
 		}
+		if n.Role == TableCell && n.Has(ChecksAreCells) {
+			s.load(Keep(n.Children, func(part *Node) bool { return part.RawName == "" }), Abilities)
+		}
 		if field := t.Field(n); field != n {
 			asked = append(asked, field)
 		}
@@ -91,11 +93,11 @@ func (t *Tree) Summary(n *Node) ui.Element {
 	e := ui.Element{
 		Ref: n.Ref.String(), Role: n.Kind(), Name: n.Name(), Text: n.ownText(), Value: t.value(n),
 		Description: n.Description, ID: n.identifier(), States: t.states(n), Attrs: n.Attrs, Rect: n.Rect,
-		Masked: n.Role == PasswordText, Numeric: n.Role == SpinButton, Hidden: n.Hidden,
+		Masked: n.Role == PasswordText, Numeric: n.Is(SpinButton, Slider), Hidden: n.Hidden,
 		Window: n.Top().Window.Title, WindowID: n.Top().Window.ID, MayToggle: n.Has(TogglesLookPlain) && n.Is(PushButton, MenuItem),
 	}
 	if n.Interfaces.Has(HasValue) && n.Known&Content != 0 {
-		e.Attrs = map[string]string{ui.NumberAttr: formatNumber(n.Number)}
+		e.Attrs = map[string]string{ui.NumberAttr: FormatNumber(n.Number)}
 		maps.Copy(e.Attrs, n.Attrs)
 	}
 	label, placeholder := t.label(n)
@@ -119,17 +121,16 @@ func (t *Tree) Summary(n *Node) ui.Element {
 
 func (t *Tree) value(n *Node) string {
 	field := t.Field(n)
-	_, notNumber := strconv.ParseFloat(strings.TrimSpace(field.Text), 64)
 	switch {
-	case n.Role == SpinButton && n.Interfaces.Has(HasValue) && field.Text != "" && notNumber != nil:
-		return formatNumber(n.Number) // its text has a unit, or a decimal comma
+	case n.Role == SpinButton && n.Interfaces.Has(HasValue) && field.Text != "" && n.Known&Content != 0:
+		return t.spinValue(n, field.Text)
 	case field.IsField() && field.Interfaces.Has(HasText):
 		return field.Text
 	case n.Role == ComboBox:
 		return t.selectedOption(n)
 	case n.Has(ButtonsHaveValues) && n.Is(CheckBox, RadioButton, PageTab):
 	case n.Interfaces.Has(HasValue) && !n.Is(PushButton, ToggleButton, Menu, MenuItem, Panel, Separator):
-		return formatNumber(n.Number)
+		return FormatNumber(n.Number)
 	case n.Is(List, ListBox, PageTabList):
 		for _, item := range n.Children {
 			if item.States.Has(Selected) {
@@ -139,8 +140,6 @@ func (t *Tree) value(n *Node) string {
 	}
 	return ""
 }
-
-func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 
 // selectedOption returns the option that a combo box shows.
 func (t *Tree) selectedOption(n *Node) string {

@@ -87,7 +87,9 @@ type Tree struct {
 	Root   *Node
 	Nodes  []*Node // in reading order, the root first
 	Source Source
-	byRef  map[Ref]*Node
+	// Notations is what earlier trees of the app have learned about its spin buttons. It may be nil.
+	Notations map[Ref]Notation
+	byRef     map[Ref]*Node
 }
 
 // New indexes the nodes below a root.

@@ -241,6 +241,17 @@ const (
 	ExpandersAreButtons = Quirk(gtk4)
 	// SpinButtonsHideLayout means that a spin button reports neither its two buttons nor where its text is.
 	SpinButtonsHideLayout = Quirk(gtk4)
+	// SpinButtonsParseLate means that a spin button takes its text only when it loses the focus, and then clamps and rounds it.
+	// It reads a decimal point in any locale, and no group separator.
+	SpinButtonsParseLate = Quirk(atk | gtk4)
+	// DatesAreSpinButtons means that a date or time field is a spin button whose number and range are always 0.
+	DatesAreSpinButtons = Quirk(qt)
+	// ComboOptionsLackNames means that the options of a GtkComboBox have no names. Only one with an entry shows its choice.
+	ComboOptionsLackNames = Quirk(gtk4)
+	// PopoverItemsHideChecks means that a check or radio item of a popover's menu is never reported as checked.
+	PopoverItemsHideChecks = Quirk(gtk3)
+	// ChecksAreCells means that a tree view's check box is a cell with no name, text or image.
+	ChecksAreCells = Quirk(atk)
 	// QueuesKeys means that while anyone listens for events, the app holds each key back until the registry has seen it.
 	// A ping or a click overtakes those keys, and so do later keys if the last listener leaves.
 	QueuesKeys = Quirk(qt)

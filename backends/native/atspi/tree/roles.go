@@ -150,12 +150,12 @@ func (t *Tree) states(n *Node) []ui.State {
 			states = append(states, state)
 		}
 	}
-	checked := n.IsChecked()
+	checked := n.toggleInside().IsChecked()
 	for _, part := range n.parts {
 		checked = checked || part.IsChecked()
 	}
 	checkable := n.States.Has(Checkable) || n.Is(CheckBox, RadioButton, CheckMenuItem, RadioMenuItem, ToggleButton) ||
-		n.Kind() == "switch" || n.mayBeCheckable()
+		n.Kind() == "switch" || n.toggleInside().mayBeCheckable()
 	add(ui.Checked, checked && !n.States.Has(Indeterminate))
 	add(ui.Unchecked, checkable && !checked && !n.States.Has(Indeterminate))
 	add(ui.Focused, t.IsFocused(n))

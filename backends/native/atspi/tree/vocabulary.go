@@ -41,6 +41,7 @@ const (
 	ScrollBar         Role = 48
 	ScrollPane        Role = 49
 	Separator         Role = 50
+	Slider            Role = 51
 	SpinButton        Role = 52
 	Table             Role = 55
 	TableCell         Role = 56

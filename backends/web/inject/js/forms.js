@@ -11,7 +11,7 @@ import { allEntries, entryOf } from "./outline.js";
 import { refOf } from "./refs.js";
 import { BadRequest, Obstacle } from "./errors.js";
 import { isEditingHost } from "./roles.js";
-import { focusedElement } from "./states.js";
+import { focusedElement, isAriaSlider } from "./states.js";
 
 // The pickers of these input types differ by locale, so their value is set directly. Each maps to an example value.
 const SET_DIRECTLY = new Map(Object.entries({
@@ -19,6 +19,8 @@ const SET_DIRECTLY = new Map(Object.entries({
   color: "#3366ff", range: "5",
 }));
 const MAX_LISTED = 20;
+// A hidden page draws no frames.
+const FRAME_TIMEOUT_MS = 100;
 
 /** @param {Element} element */
 function dispatchEditEvents(element) {
@@ -28,9 +30,10 @@ function dispatchEditEvents(element) {
 
 /**
  * Focuses a field and selects its content. Returns the input that the runner must send next.
- * @type {(entry: Entry, text: string) => "text" | "delete" | "nothing"}
+ * @type {(entry: Entry, text: string) => "text" | "delete" | "slide" | "nothing"}
  */
 export function prepareFill(entry, text) {
+  if (isAriaSlider(entry)) return prepareSlide(entry, text);
   const host = entry.closest(({ element }) => isEditingHost(element));
   const { element } = entry;
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
@@ -51,6 +54,32 @@ export function prepareFill(entry, text) {
   if (text === "" && isField && element.value === "" && !element.validity.badInput) return "nothing";
   armGuard([focusable], "text");
   return text === "" ? "delete" : "text";
+}
+
+/** @type {(entry: Entry, text: string) => "slide"} */
+function prepareSlide(entry, text) {
+  const { element } = entry;
+  if (!/^-?\d*\.?\d+(e[-+]?\d+)?$/i.test(text.trim())) throw new BadRequest(`${shortDescription(entry)} takes a number`);
+  const [min, max] = ["aria-valuemin", "aria-valuemax"].map((name) => element.getAttribute(name));
+  if (Number(text) < Number(min ?? -Infinity) || Number(text) > Number(max ?? Infinity)) {
+    throw new Obstacle(`it goes from ${min ?? 0} to ${max ?? 100}`);
+  }
+  if (!element.hasAttribute("aria-valuenow")) throw new Obstacle("it does not report its number in aria-valuenow");
+  if (element instanceof HTMLElement || element instanceof SVGElement) element.focus({ preventScroll: true });
+  if (focusedElement() !== element) throw new Obstacle("it does not take the focus");
+  return "slide";
+}
+
+/**
+ * Reads an ARIA slider's number after the next frame, in which a framework may first write it.
+ * @param {Entry} entry
+ */
+export async function sliderNumber({ element }) {
+  await new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, FRAME_TIMEOUT_MS);
+  });
+  return Number(element.getAttribute("aria-valuenow"));
 }
 
 /** @type {(input: HTMLInputElement, text: string) => void} */

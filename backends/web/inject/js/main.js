@@ -6,7 +6,7 @@
 import { readChoice, rereadChoice } from "./choice.js";
 import { isBlank, status } from "./content.js";
 import { describe, listTree, listWindows, selectorOf } from "./describe.js";
-import { pickOption, prepareFill } from "./forms.js";
+import { pickOption, prepareFill, sliderNumber } from "./forms.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
 import { isFrame, locate } from "./locate.js";
 import { allEntries, beginLook, mutationCount } from "./outline.js";
@@ -61,6 +61,8 @@ const requests = {
   guard: (ref) => armGuard(ref ? hitTargetsOf(resolve(ref)) : [], "pointer"),
   /** @type {(ref: string, text: string) => unknown} */
   fill: (ref, text) => prepareFill(resolve(ref), text),
+  /** @param {string} ref */
+  sliderNumber: (ref) => sliderNumber(resolve(ref)),
   /** @type {(ref: string, option: PatternData) => unknown} */
   pick: (ref, option) => pickOption(resolve(ref), new Pattern(option)),
   /** @type {(control: string, item: string) => unknown} */

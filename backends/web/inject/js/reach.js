@@ -11,7 +11,7 @@ import { resolve } from "./refs.js";
 import { Obstacle } from "./errors.js";
 import { isControl } from "./roles.js";
 import { boxOf, isDrawn, styleOf } from "./visibility.js";
-import { isDisabled, isEditable } from "./states.js";
+import { isAriaSlider, isDisabled, isEditable } from "./states.js";
 import { waitUntilStable } from "./stability.js";
 
 /** @typedef {{enabled?: boolean, editable?: boolean, offset?: Point}} Need */
@@ -44,7 +44,7 @@ function requireActionable(ref, need) {
   const entry = resolve(ref);
   if (!isVisible(entry)) throw new Obstacle("hidden");
   if ((need.enabled || need.editable) && isDisabled(entry)) throw new Obstacle("disabled");
-  if (need.editable && !isEditable(entry)) throw new Obstacle("not editable");
+  if (need.editable && !isEditable(entry) && !isAriaSlider(entry)) throw new Obstacle("not editable");
   return entry;
 }
 

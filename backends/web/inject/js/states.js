@@ -21,6 +21,12 @@ export function isTextField({ element }) {
 }
 
 /** @param {Entry} entry */
+export function isAriaSlider(entry) {
+  const { element } = entry;
+  return roleOf(entry) === "slider" && !(element instanceof HTMLInputElement) && element.getAttribute("aria-readonly") !== "true";
+}
+
+/** @param {Entry} entry */
 export function isEditable(entry) {
   const { element } = entry;
   if (element.getAttribute("aria-readonly") === "true") return false;

@@ -1,0 +1,54 @@
+package native
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"kasmstar/backends/native/atspi/tree"
+	"kasmstar/backends/ui"
+)
+
+func grabsInput(w ui.DesktopWindow) bool { return isMenuWindow(w) || w.Grabs }
+
+// mayOpenCompletions reports whether a pop-up that follows a typed text can only be a list of completions.
+func mayOpenCompletions(before *look, typed string) bool {
+	return !slices.ContainsFunc(before.windows, grabsInput) && !strings.ContainsFunc(typed, unicode.IsControl)
+}
+
+// dropCompletion deletes the rest of a word that a field has suggested after the typed text, and has selected.
+func (l *look) dropCompletion(ctx context.Context, field *tree.Node, typed string) error {
+	start, end, err := l.snapshotOf(field).TextSelection(ctx, field)
+	afterTyped := start == utf8.RuneCountInString(typed) || start == len(utf16.Encode([]rune(typed)))
+	if err != nil || end <= start || !afterTyped || !l.IsFocused(field) {
+		return err
+	}
+	mayShow := l.app.mayShowCompletions
+	err = l.app.pressKeys(ctx, "Delete")
+	l.app.mayShowCompletions = mayShow
+	return err
+}
+
+// showsCompletions reports whether a pop-up holds the input, or the focused field has a list below it in the tree.
+func (l *look) showsCompletions() bool {
+	return slices.ContainsFunc(l.windows, grabsInput) || l.hasPopup() && slices.ContainsFunc(l.Nodes, func(n *tree.Node) bool {
+		return n.Has(tree.PopoversHaveWindows) && n.Role == tree.ScrollPane && !n.Hidden &&
+			n.Above(func(a *tree.Node) bool { return a.IsField() && l.IsFocused(a) }) != nil
+	})
+}
+
+// closeCompletions closes the list that the latest input, a typed text, has opened, unless the node is in it.
+// The list would take a click that is meant for the node.
+func (l *look) closeCompletions(ctx context.Context, n *tree.Node) error {
+	xWindow, paired := l.windowOf[n.Top()]
+	if !l.app.mayShowCompletions || !paired || xWindow.Popup || !l.showsCompletions() || l.inPopup(n) {
+		return nil
+	}
+	if err := l.app.pressKeys(ctx, "Escape"); err != nil {
+		return err
+	}
+	return ui.Obstructed("behind a list of completions")
+}
