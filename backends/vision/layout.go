@@ -24,6 +24,8 @@ type region struct {
 	letters int
 	// isEqualsSign is set for two bars of the same width, one above the other. Tesseract cannot read that sign alone.
 	isEqualsSign bool
+	// isSquare is set for a shape with four straight sides, such as a check box.
+	isSquare bool
 }
 
 // findRegions finds the lines of text of any size.
@@ -45,7 +47,7 @@ func findRegions(grey *image.Gray) []region {
 			regions = append(regions, r)
 		}
 	}
-	return regions
+	return withFaces(grey, regions)
 }
 
 // partOf reports whether a region is some or all of a line that was already found.
@@ -71,7 +73,7 @@ func regionsAtRadius(grey *image.Gray, radius int) []region {
 		case c.box.Dy() < minLetterHeight:
 			specks = append(specks, region{box: c.box})
 		case !c.isFrame(components[i+1:]):
-			letters = append(letters, region{box: c.box, letters: 1})
+			letters = append(letters, region{box: c.box, letters: 1, isSquare: c.isSquare(grey)})
 		}
 	}
 	for _, c := range fragments {
@@ -82,8 +84,10 @@ func regionsAtRadius(grey *image.Gray, radius int) []region {
 	lines := slices.DeleteFunc(joinRegions(letters), func(line region) bool { return line.letters == 0 })
 	slices.SortFunc(specks, leftFirst)
 	specks = slices.DeleteFunc(specks, func(speck region) bool { return attachSpeck(lines, speck.box) })
-	// A vertical bar by itself is far more often a tick mark or a caret than a letter.
-	lines = slices.DeleteFunc(joinRegions(append(lines, stackedSigns(specks)...)), func(line region) bool { return line.box.Dx() <= 2 })
+	// A vertical bar by itself is far more often a tick mark or a caret than a letter, and an empty square is a check box.
+	lines = slices.DeleteFunc(joinRegions(append(lines, stackedSigns(specks)...)), func(line region) bool {
+		return line.box.Dx() <= 2 || line.isSquare && isBlank(grey, line.box.Inset(3))
+	})
 	return append(lines, badges...)
 }
 
@@ -135,6 +139,7 @@ func (r region) continues(line region) bool {
 	gap, size := r.box.Min.X-line.box.Max.X, line.box.Size()
 	// A check box or an icon joined to the label after it would make tesseract misread both.
 	isIcon := line.letters == 1 && size.Y >= 13 && abs(size.X-size.Y) <= 1 && 4*r.box.Dy() <= 3*size.Y && 4*gap >= size.Y
+	isIcon = isIcon || line.isSquare && r.box.Min.Y > line.box.Min.Y && gap >= 2
 	return !isIcon && 10*shared >= 6*shorter && 2*taller <= 5*shorter && gap <= min(taller+2, 2*shorter+1)
 }
 

@@ -26,6 +26,34 @@ func (c component) isCorner(grey *image.Gray) bool {
 	return high-low >= minContrast
 }
 
+// isSquare reports whether a component is a square of a check box's size. Each of its sides differs from the background
+// along its length, apart from rounded corners.
+func (c component) isSquare(grey *image.Gray) bool {
+	size := c.box.Size()
+	if size.Y < 12 || abs(size.X-size.Y) > 1 {
+		return false
+	}
+	edge := edgeLevels(grey, c.box.Inset(-1).Intersect(grey.Rect))
+	isDrawn := func(x, y int) bool { return abs(int(grey.GrayAt(x, y).Y)-int(edge[len(edge)/2])) >= minContrast }
+	low, high := c.box.Min, c.box.Max.Sub(image.Pt(1, 1))
+	for i := 2; i < min(size.X, size.Y)-2; i++ {
+		if !isDrawn(low.X+i, low.Y) || !isDrawn(low.X+i, high.Y) || !isDrawn(low.X, low.Y+i) || !isDrawn(high.X, low.Y+i) {
+			return false
+		}
+	}
+	return true
+}
+
+// isBlank reports whether nothing is drawn in a box.
+func isBlank(grey *image.Gray, box image.Rectangle) bool {
+	darkest, lightest := uint8(0xff), uint8(0)
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		line := greyRow(grey, y)[box.Min.X:box.Max.X]
+		darkest, lightest = min(darkest, slices.Min(line)), max(lightest, slices.Max(line))
+	}
+	return lightest-darkest < minContrast
+}
+
 // isVerticalBorder reports whether a fragment is a piece of a vertical border.
 func (c component) isVerticalBorder() bool { return c.box.Dx() <= 2 && c.box.Dy() >= 14 }
 
