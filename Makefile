@@ -86,8 +86,9 @@ test-apps: deps ## Drive LibreOffice, Firefox and qt6ct, run on TigerVNC, and re
 	@.ci/install libreoffice-writer plasma-integration gimp libgail-common libatk-adaptor default-jdk libatk-wrapper-java-jni
 	@.ci/install gir1.2-gtk-2.0 logisim jxplorer
 	@.ci/install ibus ibus-gtk3 ibus-hangul libnss-wrapper
+	@.ci/install kontrast python3-pyqt5.qtquick qml-module-qtquick-controls2 qml-module-org-kde-qqc2desktopstyle qml6-module-qtquick-layouts
 	go test -tags apps -count 1 -timeout 30m -v -run 'TestApps|Kasm|RecordingOther' ./cmd/kasmstar/e2e
-	go test -tags apps -count 1 -timeout 30m -run 'TestContract/gtk2|TestContract/swing' ./cmd/kasmstar/e2e
+	go test -tags apps -count 1 -timeout 30m -run 'TestContract/gtk2|TestContract/swing|TestContract/qtquick' ./cmd/kasmstar/e2e
 
 GTK4_VERSIONS ?= 4.14 4.22
 test-gtk4: deps $(GTK4_VERSIONS:%=.cache/gtk-%/bin/python) ## Run the GTK 4 tests on newer GTK4_VERSIONS, from conda-forge (needs micromamba)

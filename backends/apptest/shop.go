@@ -26,6 +26,8 @@ const (
 	// GTK2 and Swing are only for the contract suite. Their packages are those of `make test-apps`.
 	GTK2  Toolkit = "gtk2"
 	Swing Toolkit = "swing"
+	// QtQuick has the controls of the contract suite, but not those of --controls.
+	QtQuick Toolkit = "qtquick"
 )
 
 // Toolkits lists the builds that a test runs on when it runs on each toolkit. Qt6 is left out to keep those tests fast:
@@ -37,12 +39,13 @@ var entryPoints = map[Toolkit]struct {
 	script string
 	flags  []string
 }{
-	GTK2:  {script: "shop_gtk2.py"},
-	Swing: {script: "Shop.java"},
-	GTK3:  {script: "shop_gtk3.py"},
-	GTK4:  {script: "shop_gtk4.py"},
-	Qt5:   {script: "shop_qt.py", flags: []string{"--qt=5"}},
-	Qt6:   {script: "shop_qt.py", flags: []string{"--qt=6"}},
+	GTK2:    {script: "shop_gtk2.py"},
+	Swing:   {script: "Shop.java"},
+	GTK3:    {script: "shop_gtk3.py"},
+	GTK4:    {script: "shop_gtk4.py"},
+	Qt5:     {script: "shop_qt.py", flags: []string{"--qt=5"}},
+	Qt6:     {script: "shop_qt.py", flags: []string{"--qt=6"}},
+	QtQuick: {script: "shop_quick.py"},
 }
 
 // OtherGTK4 returns the Python interpreter of a GTK 4 that is newer than the distribution's, or "".

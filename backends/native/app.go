@@ -49,6 +49,9 @@ type App struct {
 	noKeypad             bool                 // set once a look finds no keypad, so that later typing skips the check
 	toggledAt            map[string]time.Time // when each toggle button was last switched on
 	notations            map[tree.Ref]tree.Notation
+	reached              reachedNode // the latest target of Reach
+	reportsPresses       bool        // set once a control of a scene has been seen pressed
+	dimming              dimming
 	offScreen            offScreenRows
 	matchedDialog        tree.Ref // the latest dialog inside a window in which a locator matched
 }

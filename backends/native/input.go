@@ -19,7 +19,8 @@ var singleClickRoles = []string{"button", "checkbox", "radio", "switch", "menuit
 
 // Click clicks with the real pointer.
 func (a *App) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
-	if at.Element == nil || how.Count > 1 || !slices.Contains(singleClickRoles, at.Element.Role) {
+	unsure := a.reached.mayIgnoreClick(at) // such a control also drops the second click of a double click
+	if at.Element == nil || how.Count > 1 || unsure || !slices.Contains(singleClickRoles, at.Element.Role) {
 		if err := a.avoidDoubleClick(ctx, at.Point, how.Count > 1); err != nil {
 			return err
 		}
@@ -35,6 +36,9 @@ func (a *App) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
 	a.lastClick, a.lastClickPoint = a.lastInput, at.Point
 	if at.Element != nil {
 		a.lastClickedRef = at.Element.Ref
+	}
+	if unsure && how.Button == ui.Left && how.Count <= 1 && len(how.Modifiers) == 0 {
+		return a.reached.clickAndConfirm(ctx, at.Point)
 	}
 	return a.display.Click(ctx, at.Point, how)
 }

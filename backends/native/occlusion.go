@@ -23,6 +23,9 @@ func (l *look) updateWindows(windows []ui.DesktopWindow) {
 
 // inPopup reports whether a node is drawn in a menu or the like, over its window.
 func (l *look) inPopup(n *tree.Node) bool {
+	if n.Has(tree.PopupsAreInside) {
+		return false // no pop-up has a window
+	}
 	if n.Has(tree.PopoversHaveWindows) {
 		return l.popover(n) != nil
 	}
@@ -102,6 +105,9 @@ func (l *look) ensureUncovered(ctx context.Context, n *tree.Node, at ui.Point) e
 // checkNotOverlapped returns an obstacle if a later node in the same window is drawn over the point.
 // It compares boxes, because no toolkit's hit test respects the paint order.
 func (l *look) checkNotOverlapped(ctx context.Context, n *tree.Node, at ui.Point) error {
+	if n.Has(tree.IsInScene) {
+		return l.checkUncoveredInScene(ctx, n, at)
+	}
 	var later []*tree.Node
 	for inner := n; !inner.IsWindow() && !inner.IsMenu() && !l.popovers[inner]; inner = inner.Parent {
 		if inner.States.Has(tree.Modal) {

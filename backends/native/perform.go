@@ -124,7 +124,8 @@ func (a *App) SetValue(ctx context.Context, element ui.Element, number float64) 
 		if err != nil {
 			return err
 		}
-		if !(number >= limits.Min && number <= limits.Max) {
+		unknown := n.Has(tree.RangesLackLimits) && limits.Min == limits.Max
+		if !unknown && !(number >= limits.Min && number <= limits.Max) {
 			return ui.Obstructed("it goes from %g to %g", limits.Min, limits.Max)
 		}
 		return l.snapshotOf(n).SetValue(ctx, n, number)

@@ -45,6 +45,7 @@ func (a *App) reach(ctx context.Context, element ui.Element, need ui.Requirement
 	if at, err = l.followDirection(ctx, n, need, at); err != nil {
 		return ui.Spot{}, err
 	}
+	a.reached = reachedNode{l, n}
 	element.Rect, element.States = n.Rect, l.Summary(n).States
 	return ui.Spot{Point: at, Element: &element}, nil
 }
@@ -65,7 +66,10 @@ func (l *look) checkUsable(ctx context.Context, n *tree.Node, need ui.Requiremen
 		// Another click now would only release the key.
 		return ui.Obstructed("still down from the last click")
 	}
-	return l.checkNotBlocked(n)
+	if err := l.checkNotBlocked(n); err != nil || !n.Has(tree.PopupsAreInside) {
+		return err
+	}
+	return l.checkNotDimmed(ctx, n)
 }
 
 // mayAutoRelease reports whether a toggle that was just switched on may still come up by itself.
@@ -103,7 +107,7 @@ func (l *look) clickArea(n *tree.Node, need ui.Requirements) ui.Rect {
 	}
 	lineHeight := 20 * max(1, int(l.app.scales[n.Top().Window.ID]))
 	switch {
-	case n.Role == tree.SpinButton && n.States.Has(tree.Vertical):
+	case n.Role == tree.SpinButton && (n.States.Has(tree.Vertical) || n.Has(tree.SpinButtonsHideText)):
 	case n.Role == tree.SpinButton, n.Role == tree.ComboBox && need.Editable:
 		box.W = max(min(box.W, lineHeight), box.W-2*box.H) // clear of its arrows, and of any padding or icon before its text
 	case n.Role == tree.ComboBox && l.Field(n) != n:

@@ -29,6 +29,9 @@ var (
 
 // scrollIntoView scrolls until a node is visible, and returns the point to send input to.
 func (l *look) scrollIntoView(ctx context.Context, n *tree.Node, need ui.Requirements) (ui.Point, error) {
+	if n.Has(tree.IsInScene) && n.Scene() != n {
+		return l.scrollInScene(ctx, n, need)
+	}
 	panes := l.scrollPanes(n)
 	for round := 0; ; round++ {
 		if err := l.Load(ctx, append(slices.Clone(panes), n), tree.Position); err != nil {

@@ -142,7 +142,10 @@ func (a *App) Fill(ctx context.Context, field ui.Spot, text string) error {
 	if text == "" {
 		return a.display.Press(ctx, ui.Chord{Key: "Backspace"})
 	}
-	return a.typeText(ctx, text)
+	if err := a.typeText(ctx, text); err != nil || !a.reached.needsEnter(field) {
+		return err
+	}
+	return a.display.Press(ctx, ui.Chord{Key: "Enter"})
 }
 
 // focusField clicks a field unless it has the keyboard focus, and waits until it does.

@@ -93,6 +93,8 @@ func (l *look) describeUnread(
 		switch {
 		case n.Partial:
 			shortfall = l.snapshotOf(n).Shortfall(n, searched[n])
+		case n.Has(tree.MakesRowsOnDemand):
+			shortfall, err = l.unmadeRows(ctx, n)
 		case n.HidesItsRows():
 			element.Role, shortfall = "tree", "is a GtkTreeView, whose rows GTK 4 does not publish"
 		default:

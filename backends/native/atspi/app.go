@@ -39,6 +39,7 @@ type App struct {
 	readsInBulk  bool                   // whether to call Cache.GetItems
 	toggles      map[tree.Ref]bool      // GTK 4 buttons that have been seen pressed, and so are toggles
 	leaves       map[tree.Ref]tree.Role // the roles of objects that never change role or get children
+	disowned     map[tree.Ref]bool      // whether each widget that has been asked has a child that reports another parent
 	commandConns []*wire.Conn
 	recent       recentRead
 	itemObjects  map[string]tree.Ref // the latest object of each transient item, by the item's path
@@ -48,6 +49,7 @@ type App struct {
 func (b *Bus) Open(ctx context.Context, peer Peer) (*App, error) {
 	a := &App{Peer: peer, bus: b, viaBus: wire.ToBus(b.address), toggles: map[tree.Ref]bool{}, leaves: map[tree.Ref]tree.Role{}}
 	a.itemObjects = map[string]tree.Ref{}
+	a.disowned = map[tree.Ref]bool{}
 	b.takeTreeEvents(peer.BusName)
 	var toolkit, version string
 	err := a.callAll(ctx,

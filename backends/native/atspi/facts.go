@@ -93,7 +93,7 @@ func (s *Snapshot) appendReads(calls []wire.Call, n *tree.Node, facts tree.Facts
 			method(n.Ref, accessible, "GetAttributes", "a{ss}", func(r *wire.Reader) { n.Attrs = readAttributes(r) }))
 	}
 	if facts&tree.Extents != 0 && n.Interfaces.Has(tree.HasComponent) {
-		calls = append(calls, s.readExtents(n.Ref, &n.Box))
+		calls = append(calls, s.readBox(n))
 	}
 	return calls
 }
@@ -181,6 +181,9 @@ func (s *Snapshot) Refresh(ctx context.Context, nodes ...*tree.Node) error {
 	var calls []wire.Call
 	for _, n := range nodes {
 		n.Known = n.Known&^tree.Position | tree.Extents
+		if n.Implied {
+			continue
+		}
 		if n.Placed {
 			calls = append(calls, readPlacedState(n))
 		} else {

@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
 
 	"kasmstar/backends/fault"
@@ -54,6 +55,7 @@ type Snapshot struct {
 	recent recentRead
 	seen   map[tree.Ref]bool
 	counts map[*tree.Node]int
+	shifts map[*tree.Node]ui.Point // from the boxes that a scene's items report to their real ones
 	sizes  map[*tree.Node]gridSize // of the Partial tables
 	// headerHeights holds the height of each panel of column headers, by its path. A transient header reports none.
 	headerHeights map[string]int
@@ -69,6 +71,7 @@ type gridSize struct{ rows, columns int }
 // Snapshot reads the app: in bulk where it can, and a level at a time elsewhere.
 func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 	s := &Snapshot{app: a, scope: scope, counts: map[*tree.Node]int{}, sizes: map[*tree.Node]gridSize{}}
+	s.shifts = map[*tree.Node]ui.Point{}
 	s.Root = &tree.Node{Ref: root(a.Peer), Role: tree.Application, RawName: a.Name, Known: tree.Everything}
 	s.headerHeights, s.origins = map[string]int{}, map[tree.Ref]ui.Point{}
 	clear(a.itemObjects)
@@ -92,6 +95,11 @@ func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 	if err := s.descend(ctx, []*tree.Node{s.Root}); err != nil {
 		return nil, err
 	}
+	if a.Toolkit.Has(tree.MayHoldScenes) {
+		if err := s.findComboLists(ctx, s.Root); err != nil {
+			return nil, err
+		}
+	}
 	if err := s.addPostponedPopups(ctx); err != nil {
 		return nil, err
 	}
@@ -112,6 +120,9 @@ func (s *Snapshot) descend(ctx context.Context, level []*tree.Node) error {
 		if err != nil {
 			return err
 		}
+		if err := s.findScenes(ctx, level, refs); err != nil {
+			return err
+		}
 		var children []*tree.Node
 		for i, parent := range level {
 			children = append(children, s.newChildren(parent, refs[i])...)
@@ -126,6 +137,9 @@ func (s *Snapshot) descend(ctx context.Context, level []*tree.Node) error {
 			return err
 		}
 		if err := s.hideParkedDocks(ctx, children); err != nil {
+			return err
+		}
+		if children, err = s.correctScenes(ctx, children); err != nil {
 			return err
 		}
 		level = s.attach(children)
@@ -225,7 +239,7 @@ func (s *Snapshot) newChildren(parent *tree.Node, refs []tree.Ref) []*tree.Node 
 		} else {
 			n = &tree.Node{Ref: ref, States: tree.Defunct}
 		}
-		n.Parent, n.Toolkit = parent, s.app.Toolkit
+		n.Parent, n.Toolkit = parent, cmp.Or(parent.Toolkit, s.app.Toolkit)
 		children = append(children, n)
 	}
 	return children

@@ -22,6 +22,9 @@ func (s *Snapshot) estimateVisibility(n *tree.Node) {
 	case n.Has(tree.ItemsAreTransient):
 		n.OutOfView = n.Is(tree.TableCell, tree.ListItem, tree.TreeItem, tree.TableColumnHeader)
 		n.Hidden = !n.OutOfView
+	case n.Has(tree.IsInScene):
+		n.OutOfView = n.States.Has(tree.Visible)
+		n.Hidden = !n.OutOfView
 	case s.app.Toolkit.Has(tree.OnlyItemsScrollAway):
 		n.OutOfView = parent.States.Has(tree.ManagesDescendants)
 		n.Hidden = !n.OutOfView

@@ -143,7 +143,7 @@ func (t *Tree) value(n *Node) string {
 
 // selectedOption returns the option that a combo box shows.
 func (t *Tree) selectedOption(n *Node) string {
-	if n.Has(ComboValueIsLabel) {
+	if n.Has(ComboValueIsLabel) || n.Has(CombosHoldFields) && len(n.parts) > 0 {
 		for _, part := range n.parts {
 			if part.isLabel() && !part.Hidden {
 				return part.name

@@ -138,7 +138,7 @@ func (s *search) find(pool []*Node, link ui.Link) []*Node {
 	case ui.ByDescription:
 		return s.byFact(pool, Description, link, func(n *Node) string { return n.Description })
 	case ui.ByWindow:
-		return s.visible(Keep(pool, func(n *Node) bool { return n.IsWindow() && n.titled(*link.Pattern) }))
+		return s.visible(Keep(pool, func(n *Node) bool { return n.hasTitle() && n.titled(*link.Pattern) }))
 	case ui.Choice:
 		return s.byChoice(pool, equalTo(link.Pattern))
 	}
@@ -187,7 +187,7 @@ func (s *search) byLabel(pool []*Node, label matcher) []*Node {
 	hinted := s.visible(Keep(fields, func(n *Node) bool { return n.placeholder() != "" && label(n.placeholder()) }))
 	// A combo box is named after its value, which is not its label.
 	named := Keep(pool, func(n *Node) bool {
-		return n.named(label) && (n.Has(ComboValueIsLabel) && n.Role == ComboBox || n.whole().Role != ComboBox)
+		return n.named(label) && (n.namesItsLabel() || n.whole().Role != ComboBox)
 	})
 	return inOrder(append(hinted, Keep(s.elements(named, pool), takesLabel)...))
 }

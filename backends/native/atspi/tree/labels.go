@@ -19,6 +19,9 @@ func (n *Node) tidyName() string {
 	if n.Has(NamesHoldShortcuts) && n.Is(MenuItem, CheckMenuItem, RadioMenuItem) {
 		name, _, _ = strings.Cut(name, "\t")
 	}
+	if n.Has(NamesHoldMnemonics) && !n.isLabel() && !n.IsWindow() && !n.Is(ListItem, ComboBox) {
+		name = withoutMnemonic(name)
+	}
 	if !n.Has(NamesNeedTidying) || n.isLabel() || n.IsWindow() {
 		return name
 	}

@@ -59,6 +59,8 @@ type Node struct {
 	Partial bool
 	// Placed is set for a node whose Box and visibility were worked out, because the toolkit's are wrong.
 	Placed bool
+	// Implied is set for a list that the toolkit leaves out, and that was made from its rows. The app has no object at its Ref.
+	Implied bool
 	// Window is the X window of a top-level node.
 	Window ui.Window
 	// IsDialog is set for a top-level node that X knows to be a dialog.

@@ -17,6 +17,8 @@ const (
 	gtk4Early
 	gtk4Late
 	qtWidgets
+	// qtQuick is the toolkit of a part of a Qt app: a QML window, or a widget that shows QML.
+	qtQuick
 	// gtk2 is GTK 2 with its module gail.
 	gtk2
 	// swing is Swing and AWT, through the Java ATK wrapper.
@@ -24,7 +26,7 @@ const (
 
 	atk  = gtk2 | gtk3
 	gtk4 = gtk4Early | gtk4Late
-	qt   = qtWidgets
+	qt   = qtWidgets | qtQuick
 )
 
 // DetectToolkit returns the toolkit of an app, from the name and the version that its bridge reports.
@@ -45,6 +47,9 @@ func DetectToolkit(name, version string) Toolkit {
 	}
 	return gtk4Early
 }
+
+// EnterScene gives a node the toolkit of the scenes that its app can hold. Its descendants inherit that.
+func (n *Node) EnterScene() { n.Toolkit = qtQuick }
 
 // Quirk is a way in which some toolkits' accessibility differs from the rest, or from the screen. Its value is those toolkits.
 type Quirk Toolkit
@@ -70,7 +75,7 @@ const (
 	// AnnouncesNewCells means that each cell that a search makes costs an event, which takes longer than making it.
 	AnnouncesNewCells = Quirk(atk)
 	// LeavesStayLeaves means that a button, a label or a tab never gets children. A button's menu is found through events.
-	LeavesStayLeaves = Quirk(swing | qt)
+	LeavesStayLeaves = Quirk(swing | qtWidgets)
 	// NeedsTextEnd means that GetText takes an end of -1 for 0.
 	NeedsTextEnd = Quirk(gtk4)
 )
@@ -94,7 +99,7 @@ const (
 	// TabsAreNamedTab means that every tab has the name "Tab", and its label has the real one.
 	TabsAreNamedTab = Quirk(gtk4)
 	// TabListIsNamedAfterTab means that a tab list reports its current tab's name.
-	TabListIsNamedAfterTab = Quirk(swing | qt)
+	TabListIsNamedAfterTab = Quirk(swing | qtWidgets)
 	// MenuItemsLackNames means that from GTK 4.14 an item's text is only in a label that is outside the tree.
 	MenuItemsLackNames = Quirk(gtk4)
 	// NamesHoldShortcuts means that the name of a menu item includes a shortcut that the app wrote after a tab.
@@ -118,13 +123,13 @@ const (
 	// IgnoresDisabledAncestors means that a widget inside a disabled one reports that it is enabled.
 	IgnoresDisabledAncestors = Quirk(gtk4)
 	// DisabledItemsLookEnabled means that a view's disabled item only lacks the state Selectable.
-	DisabledItemsLookEnabled = Quirk(qt)
+	DisabledItemsLookEnabled = Quirk(qtWidgets)
 	// SpinButtonsLookReadOnly means that a spin button never has the state Editable.
-	SpinButtonsLookReadOnly = Quirk(qt)
+	SpinButtonsLookReadOnly = Quirk(qtWidgets)
 	// CurrentTabIsFocused means that a tab bar reports its current tab as focused, wherever the keyboard focus is.
-	CurrentTabIsFocused = Quirk(qt)
+	CurrentTabIsFocused = Quirk(qtWidgets)
 	// ClicksToggleItems means that in a view whose items are Multiselectable, a click deselects a selected one.
-	ClicksToggleItems = Quirk(qt)
+	ClicksToggleItems = Quirk(qtWidgets)
 	// OnlyParentsKnowSelection means that a tab, a menu or a list's item never has the state Selected, which gail expects ATK to add.
 	OnlyParentsKnowSelection = Quirk(gtk2)
 	// ButtonsHaveValues means that a check box, a radio button or a tab reports a value of 0 or 1.
@@ -140,13 +145,13 @@ const (
 	// OmitsUndrawn means that the rows that a list has scrolled away, and the widgets of a hidden page, are left out too.
 	OmitsUndrawn = Quirk(gtk4Late)
 	// OnlyItemsScrollAway means that a widget stays Showing when it is scrolled away, and only a view's item loses that state.
-	OnlyItemsScrollAway = Quirk(qt)
+	OnlyItemsScrollAway = Quirk(qtWidgets)
 	// ViewportsHideWhenScrolled means that a viewport tests its own visibility against its scroll offset.
 	ViewportsHideWhenScrolled = Quirk(atk)
 	// ClosedListsShow means that a combo box's closed list reports that it is showing, but has no size.
-	ClosedListsShow = Quirk(qt)
+	ClosedListsShow = Quirk(qtWidgets)
 	// HiddenViewsShow means that a Qt 5 table, list or tree reports no states of its own, but a hidden one has no size.
-	HiddenViewsShow = Quirk(qt)
+	HiddenViewsShow = Quirk(qtWidgets)
 	// ParksCoveredDocks means that a dock behind another's tab stays Showing, and is moved above and left of its window.
 	ParksCoveredDocks = Quirk(qtWidgets)
 	// HasSecondMenuBar means that LibreOffice lists a second menu bar, which has no height.
@@ -171,7 +176,7 @@ const (
 	// garbage collection. It has the role of the widget that draws it, and is not Showing while it is scrolled away.
 	ItemsAreTransient = Quirk(swing)
 	// MakesRowHeaders means that a table makes its row headers on demand, as it does its cells.
-	MakesRowHeaders = Quirk(qt)
+	MakesRowHeaders = Quirk(qtWidgets)
 	// CellsHaveParts means that a cell with several renderers has no name, and a child for each.
 	CellsHaveParts = Quirk(atk | gtk4)
 )
@@ -185,7 +190,7 @@ const (
 	// ScalesFromMonitor means that a position is scaled from the corner of its monitor, and not from that of the screen.
 	ScalesFromMonitor = Quirk(qt)
 	// MirrorsScrollValues means that in a right-to-left layout, a horizontal scroll bar has its minimum at the right.
-	MirrorsScrollValues = Quirk(qt)
+	MirrorsScrollValues = Quirk(qtWidgets)
 	// CanvasIsOffset means that the widgets that LibreOffice draws itself omit the height of its GTK menu bar.
 	CanvasIsOffset = Quirk(atk)
 	// OnlyPanelsOverlap means that a box, which lays its children side by side, has a role apart from the containers that may not.
@@ -204,7 +209,7 @@ const (
 	// NoBoxOutOfView means that a widget that is scrolled away has no position.
 	NoBoxOutOfView = Quirk(atk)
 	// HasNoScrollPanes means that a scroll area has no role of its own. Its box includes its bars, each of which is in a container.
-	HasNoScrollPanes = Quirk(qt)
+	HasNoScrollPanes = Quirk(qtWidgets)
 )
 
 // Menus and dialogs.
@@ -234,7 +239,7 @@ const (
 // Input.
 const (
 	// OnlyIndicatorTakesClicks means that the space after the text of a check box or a radio button ignores clicks.
-	OnlyIndicatorTakesClicks = Quirk(qt)
+	OnlyIndicatorTakesClicks = Quirk(qtWidgets)
 	// ExpandersAreToggles means that an expander is a toggle button, and that the space after its label ignores clicks.
 	ExpandersAreToggles = Quirk(atk)
 	// ExpandersAreButtons means that an expander is a button, of which only the title at the top takes clicks.
@@ -266,5 +271,37 @@ const (
 	// ValuesCannotBeSet means that the bridge ignores a new value. A slider or a spin button has actions that move it by a step.
 	ValuesCannotBeSet = Quirk(swing)
 	// AnimatesClicks means that a request to press a button holds it down for a moment, and that another request restarts this.
-	AnimatesClicks = Quirk(qt)
+	AnimatesClicks = Quirk(qtWidgets)
+)
+
+// Scenes. A scene is a window or a widget that draws all its items itself.
+const (
+	// MayHoldScenes means that the bridge reports one toolkit for widgets and scenes. Unlike a widget, a scene's window has no actions.
+	MayHoldScenes = Quirk(qtWidgets)
+	// IsInScene means that the tree has only the controls, and omits the layouts and the views that clip and scroll them.
+	// An item that is clipped stays Showing until it leaves the window.
+	IsInScene = Quirk(qtQuick)
+	// BorrowsRoles means that a menu bar's item is a menu bar, a page is a tab, and a row of buttons or of pages is a tab list.
+	BorrowsRoles = Quirk(qtQuick)
+	// CurrentTabIsChecked means that the current tab is Checked, and not Selected.
+	CurrentTabIsChecked = Quirk(qtQuick)
+	// NamesHoldMnemonics means that a name has an ampersand before the letter that is underlined.
+	NamesHoldMnemonics = Quirk(qtQuick)
+	// LabelsAreUntied means that no label has a relation to its control.
+	LabelsAreUntied = Quirk(qtQuick)
+	// CombosHoldFields means that a combo box shows its value in a field, which is Editable even if the box is not.
+	CombosHoldFields = Quirk(qtQuick)
+	// PopupsAreInside means that a dialog, a drawer, a menu or a combo box's list is drawn in its window, as one of its last children.
+	// None is ever Modal, and all but a menu have the role of a dialog.
+	PopupsAreInside = Quirk(qtQuick)
+	// MakesRowsOnDemand means that a list has items only for the rows in view, and for those within 320 units of them.
+	MakesRowsOnDemand = Quirk(qtQuick)
+	// RangesLackLimits means that a slider, a spin button or a scroll bar reports 0 for both of its limits.
+	RangesLackLimits = Quirk(qtQuick)
+	// SpinButtonsHideText means that a spin button has no text, and takes what was typed as its value only on Enter or when left.
+	// Its text is in the middle, and some styles put a button at each end.
+	SpinButtonsHideText = Quirk(qtQuick)
+	// MayIgnoreClicks means that nothing tells in advance whether a control will get a click. Before Qt 6.5 none reports that
+	// it is disabled. A standard control is Pressed while it is held, and an app's own is not.
+	MayIgnoreClicks = Quirk(qtQuick)
 )

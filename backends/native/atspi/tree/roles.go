@@ -25,6 +25,8 @@ func (n *Node) Kind() string {
 		return "menuitem" // GTK 3 makes one object of a submenu and the item that opens it
 	case n.Is(MenuItem, ListItem, TableCell) && n.Above(isComboBox) != nil:
 		return "option"
+	case n.Role == ListItem && n.Has(PopupsAreInside) && n.Layer().Role == PopupMenu:
+		return "option"
 	case n.IsWindow() && n.Is(Filler, Panel):
 		return "window" // in Qt any widget can be a window
 	case int(n.Role) < len(canonicalRoles):
@@ -171,7 +173,7 @@ func (t *Tree) states(n *Node) []ui.State {
 func (n *Node) mayBeCheckable() bool {
 	switch {
 	case n.Has(ItemsLookPlain):
-		return n.Is(MenuItem, ListItem, TableCell)
+		return n.Role == MenuItem || n.Has(ItemsHaveIndicators) && n.Is(ListItem, TableCell)
 	case n.Has(TogglesLookPlain):
 		return n.RawName == "GtkToggleButton"
 	default:

@@ -7,7 +7,9 @@ import (
 )
 
 // MayHaveUnreadRows reports whether the node is a container whose Children may be only some of its rows.
-func (n *Node) MayHaveUnreadRows() bool { return n.Partial || n.ScrollsItsRows() || n.HidesItsRows() }
+func (n *Node) MayHaveUnreadRows() bool {
+	return n.Partial || n.ScrollsItsRows() || n.HidesItsRows() || n.Has(MakesRowsOnDemand) && n.Role == List
+}
 
 // ScrollsItsRows reports whether the node is a GTK 4 list, grid or list box that is all the content of a scroll pane.
 // Unlike Recycles it allows a wrapper between the two, such as libadwaita's clamp.

@@ -34,6 +34,7 @@ const (
 	Panel             Role = 39
 	PasswordText      Role = 40
 	PopupMenu         Role = 41
+	ProgressBar       Role = 42
 	PushButton        Role = 43
 	RadioButton       Role = 44
 	RadioMenuItem     Role = 45
@@ -49,9 +50,11 @@ const (
 	TableRowHeader    Role = 58
 	Text              Role = 61
 	ToggleButton      Role = 62
+	ToolBar           Role = 63
 	ToolTip           Role = 64
 	TreeView          Role = 65
 	TreeTable         Role = 66
+	Unknown           Role = 67
 	Viewport          Role = 68
 	Window            Role = 69
 	Application       Role = 75
