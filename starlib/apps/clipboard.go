@@ -27,6 +27,10 @@ func ClipboardBuiltins() []engine.Builtin {
 			if err != nil {
 				return nil, err
 			}
+			// The app may not have handled a Copy yet.
+			if err := c.Send(app, 0, app.Settle); err != nil && app.Alive() {
+				return nil, err
+			}
 			text, err := engine.Ask(c, app, clipboard.Clipboard)
 			c.Row.Result = describeLength(text)
 			return starlark.String(text), err

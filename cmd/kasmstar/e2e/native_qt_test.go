@@ -40,9 +40,11 @@ func TestQtDocksAndSharedMenuItems(t *testing.T) {
 			right_click("Area")
 			expect("Wrap", state = "checked")
 			click_menu("More", "Deep")
+			click_menu("Edit", "Copy")
+			expect_equal(clipboard.get(), "copied")
 			click_menu("Edit", "Paste")
 		`)
-		same(t, "what the app received", w.Events(), []string{"In Plot", "Cut", "Paste", "Wrap True", "Deep", "Paste"})
+		same(t, "what the app received", w.Events(), []string{"In Plot", "Cut", "Paste", "Wrap True", "Deep", "Copy", "Paste"})
 	})
 }
 

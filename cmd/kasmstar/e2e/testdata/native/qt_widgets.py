@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+import time
 
 QtCore, W = (importlib.import_module(f"PyQt{sys.argv[1]}.{name}") for name in ("QtCore", "QtWidgets"))
 Qt = QtCore.Qt
@@ -40,6 +41,7 @@ form = W.QVBoxLayout(page)
 
 edit = window.menuBar().addMenu("Edit")
 cut, copy, paste = (action(edit, text) for text in ("Cut\tCtrl+X", "Copy", "Paste"))
+copy.triggered.connect(lambda: (time.sleep(0.3), app.clipboard().setText("copied")))
 wrap = edit.addAction("Wrap")
 wrap.setCheckable(True)
 wrap.toggled.connect(lambda on: log(f"Wrap {on}"))
