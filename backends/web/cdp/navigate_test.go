@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"testing"
 	"time"
 
@@ -177,7 +178,11 @@ func TestDialogsAreAnswered(t *testing.T) {
 	d.must(sharedBrowser.SetRules(d.ctx, Rules{}))
 	d.click(name("Leave"))
 	wantEqual(t, d.find(name("Gone")).Count, 1)
-	dialogs := d.Dialogs()[earlier:]
+	dialogs := slices.Clone(d.Dialogs()[earlier:])
+	for i := range dialogs {
+		wantEqual(t, dialogs[i].At.IsZero(), false)
+		dialogs[i].At = time.Time{}
+	}
 	wantEqual(t, dialogs[:2], []ui.PageDialog{{Kind: "alert", Message: "Early"}, {Kind: "confirm", Message: "Sure?"}})
 	wantEqual(t, dialogs[len(dialogs)-1], ui.PageDialog{Kind: "beforeunload", Accepted: true})
 }

@@ -43,7 +43,13 @@ const requests = {
   },
   /** @type {(ref: string, start: number, end: number) => unknown} */
   rows: (ref, start, end) => readRows(resolve(ref), start, end),
-  page: () => ({ width: innerWidth, height: innerHeight, status: status(), url: location.href, loaded: document.readyState === "complete" }),
+  page: () => ({
+    width: innerWidth,
+    height: innerHeight,
+    status: status(),
+    url: location.href,
+    loaded: document.readyState === "complete",
+  }),
   content: () => ({ status: status(), blank: isBlank() }),
   /** @param {string} ref */
   view: (ref) => viewOf(resolve(ref)),
