@@ -39,7 +39,7 @@ type App struct {
 	lastWindows          []ui.DesktopWindow // as of the latest look that was not shallow
 	lastInput, lastClick inputStatus
 	keysPending          bool // set until the app has handled the latest keys
-	mayShowCompletions   bool // set while the latest input is a fill that may have opened a list
+	mayShowCompletions   bool // set while the latest input is a typed text that may have opened a list
 	choseInputMethod     bool // set if the app was launched with variables that choose an input method
 	lastClickPoint       ui.Point
 	lastClickedRef       string             // the clicked element, if the latest input was a click on one

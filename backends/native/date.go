@@ -3,6 +3,8 @@ package native
 import (
 	"context"
 	"regexp"
+	"slices"
+	"strings"
 	"unicode/utf16"
 
 	"kasmstar/backends/native/atspi/tree"
@@ -28,6 +30,17 @@ func (a *App) fillDate(ctx context.Context, l *look, n *tree.Node, field ui.Spot
 		}
 	}
 	return nil
+}
+
+// showsDate reads back a date or time field, which may add or drop leading zeros and change the case of a name.
+func showsDate(text string) ui.ReadBack {
+	sameSection := func(a, b string) bool { return strings.EqualFold(strings.TrimLeft(a, "0"), strings.TrimLeft(b, "0")) }
+	return func(_ context.Context, field ui.Element) error {
+		if !slices.EqualFunc(dateSection.FindAllString(field.Value, -1), dateSection.FindAllString(text, -1), sameSection) {
+			return ui.Obstructed("it holds %q", field.Value)
+		}
+		return nil
+	}
 }
 
 // typeSection replaces one section, unless it is as wanted, and reads the node's text again.

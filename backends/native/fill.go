@@ -17,18 +17,18 @@ import (
 // fillValue implements ui.Abilities.FillValue.
 func (a *App) fillValue(ctx context.Context, field ui.Spot, value ui.FieldValue) (ui.FillResult, error) {
 	l, n, err := a.locate(ctx, *field.Element)
-	if err == nil && n.Is(tree.SpinButton, tree.Slider) {
+	if err == nil && n.Is(tree.SpinButton, tree.Slider, tree.Dial) {
 		_, err = l.Describe(ctx, []*tree.Node{n})
 	}
 	switch {
 	case err != nil:
 		return ui.FillResult{}, a.translateBusError(ctx, err)
-	case n.Role == tree.Slider && n.Interfaces.Has(tree.HasValue):
+	case n.Is(tree.Slider, tree.Dial) && n.Interfaces.Has(tree.HasValue):
 		return a.fillSlider(ctx, l, n, field, value.Text)
 	case n.Role == tree.SpinButton && n.Interfaces.Has(tree.HasValue):
 		return a.fillSpinButton(ctx, l, n, field, value)
 	case n.Role == tree.SpinButton && n.Has(tree.DatesAreSpinButtons):
-		return ui.FillResult{}, a.fillDate(ctx, l, n, field, value.Text)
+		return ui.FillResult{ReadBack: showsDate(value.Text)}, a.fillDate(ctx, l, n, field, value.Text)
 	}
 	err = a.Fill(ctx, field, value.Text)
 	a.mayShowCompletions = mayOpenCompletions(l, value.Text)
@@ -50,11 +50,13 @@ func (a *App) fillSpinButton(ctx context.Context, l *look, n *tree.Node, field u
 	filled := ui.FillResult{ReadBack: a.readBack(func(ctx context.Context, now *look, spin *tree.Node) error {
 		return now.checkSpinButton(ctx, spin, notation, text)
 	})}
-	if value.IsNumber && strings.Contains(text, ",") {
+	if value.IsNumber && strings.ContainsFunc(text, isLocalSign) {
 		filled.Note = "typed as " + ui.Quote(text)
 	}
 	return filled, a.Fill(ctx, field, text)
 }
+
+func isLocalSign(r rune) bool { return r == ',' || r > unicode.MaxASCII }
 
 // pointOfOtherSpinButtons returns the decimal separator that any of the app's spin buttons shows, or "".
 func (l *look) pointOfOtherSpinButtons(ctx context.Context) string {

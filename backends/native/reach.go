@@ -60,7 +60,7 @@ func (l *look) checkUsable(ctx context.Context, n *tree.Node, need ui.Requiremen
 		return ui.Obstructed("hidden")
 	case need.Enabled && !n.IsEnabled():
 		return ui.Obstructed("disabled")
-	case need.Editable && !l.IsEditable(n) && n.Role != tree.Slider:
+	case need.Editable && !l.IsEditable(n) && !n.Is(tree.Slider, tree.Dial):
 		return ui.Obstructed("not editable")
 	case n.IsChecked() && l.app.mayAutoRelease(n, l.began):
 		// Another click now would only release the key.

@@ -13,14 +13,21 @@ import (
 
 // Type sends key events to the app's focused window.
 func (a *App) Type(ctx context.Context, text string) error {
-	if err := a.ensureKeyboardFocus(ctx); err != nil {
+	before, err := a.lookWhenMapped(ctx)
+	if err != nil {
+		return a.translateBusError(ctx, err)
+	}
+	if err := a.focusWindow(ctx, before); err != nil {
 		return err
 	}
 	l, keys, err := a.findKeypad(ctx, text)
 	if err != nil {
 		return a.translateBusError(ctx, err)
 	}
-	defer a.markKeysSent()
+	defer func() {
+		a.markKeysSent()
+		a.mayShowCompletions = mayOpenCompletions(before, text)
+	}()
 	if len(keys) > 0 {
 		return a.typeOnKeypad(ctx, l, keys, text)
 	}
@@ -105,6 +112,10 @@ func (a *App) ensureKeyboardFocus(ctx context.Context) error {
 	if err != nil {
 		return a.translateBusError(ctx, err)
 	}
+	return a.focusWindow(ctx, l)
+}
+
+func (a *App) focusWindow(ctx context.Context, l *look) error {
 	if slices.ContainsFunc(l.windows, isMenuWindow) {
 		return nil
 	}

@@ -23,19 +23,19 @@ import (
 var themeLabels = strings.Fields(`Submit Cancel Delete Export Import Search Apply Print Reset Upload Login Next Back Finish Help
 	Rename Refresh Continue Download Settings Quit Open Close Undo Paste Copy Filter Browse Retry Send Edit View Save Install Update Play`)
 
-// pageThemes holds style sheets. The first of each pair keeps the browser's own controls, which have little padding.
+// pageThemes holds style sheets. A plain one keeps the browser's own controls, which have little padding.
 var pageThemes = map[string]string{
 	"light/plain":   ``,
 	"dark/plain":    `:root {color-scheme: dark}`,
-	"light/filled":  `button, input, select {background: #0d6efd; color: #fff; border: 0; border-radius: 6px; padding: 4px 8px; font-size: 14px}`,
-	"dark/filled":   `body {background: #0d1117; color: #eee} button, input, select {background: #238636; color: #fff; border: 0; padding: 3px 6px}`,
-	"dark/outlined": `body {background: #121212; color: #ddd} button, input, select {background: #333; color: #ddd; border: 1px solid #888}`,
+	"light/filled":  `.c {background: #0d6efd; color: #fff; border: 0; border-radius: 6px; padding: 4px 8px; font-size: 14px}`,
+	"dark/filled":   `body {background: #0d1117; color: #eee} .c {background: #238636; color: #fff; border: 0; padding: 3px 6px}`,
+	"dark/outlined": `body {background: #121212; color: #ddd} .c {background: #333; color: #ddd; border: 1px solid #888}`,
 	"dark/unstyled": `body {background: #222; color: #eee}`,
 }
 
 func pageOfControls(b *testing.B, style string) *image.RGBA {
-	kinds := []string{"<button>%s</button>", "<input type=submit value=%s>", "<select><option>%s</select>", "<span>%s</span>",
-		"<label><input type=checkbox>%s</label>", "<input size=10 value=%s>"}
+	kinds := []string{"<button class=c>%s</button>", "<input class=c type=submit value=%s>", "<select class=c><option>%s</select>",
+		"<span>%s</span>", "<label><input class=c type=checkbox>%s</label>", "<input class=c size=10 value=%s>"}
 	page := "<!doctype html><style>body {font: 14px sans-serif} td {padding: 8px 14px}" + style + "</style><table>"
 	for i, label := range themeLabels {
 		if i%len(kinds) == 0 {
@@ -62,7 +62,8 @@ func windowOfControls(b *testing.B, toolkit, theme string) *image.RGBA {
 	host, err := native.New(ctx, private)
 	check(b, err)
 	defer host.Close()
-	app, err := host.Launch(ctx, native.Launch{Argv: append([]string{"/usr/bin/python3", "testdata/controls.py", toolkit, theme}, themeLabels...)})
+	argv := append([]string{"/usr/bin/python3", "testdata/controls.py", toolkit, theme}, themeLabels...)
+	app, err := host.Launch(ctx, native.Launch{Argv: argv})
 	check(b, err)
 	defer func() { check(b, app.Release(ctx)) }()
 	window, err := app.AwaitWindow(ctx)

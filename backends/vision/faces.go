@@ -99,8 +99,9 @@ func floodFill(grey *image.Gray, seen []bool, start image.Point, runs []pixelRun
 		runs = append(runs, run)
 	}
 	add(start.X, start.Y)
-	for done := 0; done < len(runs); done++ {
+	for done := 0; done < len(runs); {
 		run := runs[done]
+		done++
 		for _, y := range []int{run.y - 1, run.y + 1} {
 			if y < 0 || y == grey.Rect.Dy() {
 				continue

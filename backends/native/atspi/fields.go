@@ -15,7 +15,8 @@ func (s *Snapshot) TextSelection(ctx context.Context, n *tree.Node) (start, end 
 	count := 0
 	err = s.app.callAll(ctx, method(n.Ref, text, "GetNSelections", "i", func(r *wire.Reader) { count = r.Int() }))
 	if err == nil && count > 0 {
-		err = s.app.callAll(ctx, method(n.Ref, text, "GetSelection", "ii", func(r *wire.Reader) { start, end = r.Int(), r.Int() }, wire.Int(0)))
+		err = s.app.callAll(ctx,
+			method(n.Ref, text, "GetSelection", "ii", func(r *wire.Reader) { start, end = r.Int(), r.Int() }, wire.Int(0)))
 	}
 	return min(start, end), max(start, end), err
 }

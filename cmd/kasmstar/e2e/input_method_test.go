@@ -58,8 +58,11 @@ func TestAppsRunAsAUserWithNoName(t *testing.T) {
 	must(t, err)
 	must(t, os.Chmod(w.WriteBytes("kasmstar", binary), 0o755))
 	w.nameShop(apptest.GTK3)
-	cmd := w.Command(w.Path("kasmstar"), "run", w.Write("case.star", "launch($SHOP)\nclick(\"Add\", expect = \"Items: 1\")"), "--out", w.Out)
-	must(t, filepath.WalkDir(filepath.Dir(w.Dir), func(path string, _ fs.DirEntry, _ error) error { return os.Lchown(path, stranger, stranger) }))
+	scenario := w.Write("case.star", "launch($SHOP)\nclick(\"Add\", expect = \"Items: 1\")")
+	cmd := w.Command(w.Path("kasmstar"), "run", scenario, "--out", w.Out)
+	must(t, filepath.WalkDir(filepath.Dir(w.Dir), func(path string, _ fs.DirEntry, _ error) error {
+		return os.Lchown(path, stranger, stranger)
+	}))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: &syscall.Credential{Uid: stranger, Gid: stranger}}
 	run := w.Spawn(cmd)
 	run.Out = w.Out

@@ -22,7 +22,8 @@ func launchValues(w *world, toolkit apptest.Toolkit, german bool) string {
 	}
 	if !isQt(toolkit) {
 		must(w.t, os.MkdirAll(w.Path("locales"), 0o755))
-		if out, err := exec.Command("localedef", "-i", "de_DE", "-f", "ISO-8859-1", w.Path("locales/de_DE")).CombinedOutput(); err != nil {
+		out, err := exec.Command("localedef", "-i", "de_DE", "-f", "ISO-8859-1", w.Path("locales/de_DE")).CombinedOutput()
+		if err != nil {
 			w.t.Fatalf("localedef: %v: %s", err, out)
 		}
 	}
@@ -80,7 +81,8 @@ func TestNumbersArriveInTheFieldsNotation(t *testing.T) {
 			rounded = `fails: it holds "ca. 1,2 m2"`
 		}
 		checkReadBacks(w, launchValues(w, toolkit, true), []readBackCase{
-			{`fill("Price", 12.5); expect("Price", value = 12.5); click("Save"); expect("Price", value = "12,50")`, `typed as "12,5"`, false},
+			{`fill("Price", 12.5); expect("Price", value = 12.5); click("Save")`, `typed as "12,5"`, false},
+			{`expect("Price", value = "12,50")`, "", false},
 			{`fill("Price", 1); fill("Price", -1.25); expect("Price", value = -1.25); click("Save")`, "", false},
 			{`fill("Price", "1234,5"); click("Save"); expect("Price", value = 1234.5)`, "", false},
 			{`fill("Count", 1250.0); click("Save"); expect("Count", value = 1250)`, "", false},
@@ -112,7 +114,9 @@ func TestCombosSlidersAndCheckableItems(t *testing.T) {
 		}
 		if isQt(toolkit) {
 			add(`expect("Due", value = "31.01.2020"); fill("Due", "25.12.2031"); expect("Due", value = "25.12.2031")`, "Due=2031-12-25")
-			add(`fill("Short", "2/3/2031")`, "Short=2031-02-03")
+			add(`fill("Snack", ""); type_text("Pe"); sleep(0.3)`, "Snack=Pe")
+			add(`fill("Weight", 12.5); expect("Weight", value = 12.5)`, "Weight=12.5")
+			add(`fill("Short", "02/03/2031")`, "Short=2031-02-03")
 			add(`fill("Long", "5 March 2031")`, "Long=2031-03-05")
 			add(`fill("Alarm", "1:45 PM")`, "Alarm=13:45")
 			add(`fill("Start", "2031-12-25 13:45")`, "Start=2031-12-25 13:45")
@@ -123,7 +127,8 @@ func TestCombosSlidersAndCheckableItems(t *testing.T) {
 		}
 		if toolkit == apptest.GTK3 {
 			add(`click("View"); expect("Ruler", state = "unchecked"); set_checked("Ruler")`, "Ruler=True")
-			add(`click("Options"); set_checked("Wrap"); press_key("Escape"); click("Options"); set_checked("Wrap"); press_key("Escape")`, "Wrap=True")
+			add(`click("Options"); set_checked("Wrap"); press_key("Escape")`, "Wrap=True")
+			add(`click("Options"); set_checked("Wrap"); press_key("Escape")`)
 			add(`set_checked("Milk"); set_checked("Milk")`, "Milk=True")
 			add(`expect("Tea", state = "unchecked"); set_checked("Tea"); expect("Tea", state = "checked")`, "Tea=True")
 		}

@@ -93,7 +93,7 @@ func (t *Tree) Summary(n *Node) ui.Element {
 	e := ui.Element{
 		Ref: n.Ref.String(), Role: n.Kind(), Name: n.Name(), Text: n.ownText(), Value: t.value(n),
 		Description: n.Description, ID: n.identifier(), States: t.states(n), Attrs: n.Attrs, Rect: n.Rect,
-		Masked: n.Role == PasswordText, Numeric: n.Is(SpinButton, Slider), Hidden: n.Hidden,
+		Masked: n.Role == PasswordText, Numeric: n.Is(SpinButton, Slider, Dial), Hidden: n.Hidden,
 		Window: n.Top().Window.Title, WindowID: n.Top().Window.ID, MayToggle: n.Has(TogglesLookPlain) && n.Is(PushButton, MenuItem),
 	}
 	if n.Interfaces.Has(HasValue) && n.Known&Content != 0 {

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"strconv"
@@ -17,11 +18,13 @@ type Numeral struct {
 	Grouped  bool
 }
 
+const arabicPoint = "\u066b"
+
 var (
 	digitRun      = regexp.MustCompile(`(?:-|\B)[.,]\d+|-?\d(?:[.,']?\d| \d{3}\b)*`)
 	groupedDigits = regexp.MustCompile(`^-?[1-9]\d{0,2}(?:[.,' ]\d{2,3})*[.,' ]\d{3}$`)
 	separators    = strings.NewReplacer(".", "", ",", "", "'", "", " ", "")
-	localSigns    = strings.NewReplacer("\u2212", "-", "\u00a0", " ", "\u202f", " ", "\u2019", "'", "\u066b", ",", "\u066c", "'",
+	localSigns    = strings.NewReplacer("\u2212", "-", "\u00a0", " ", "\u202f", " ", "\u2019", "'", arabicPoint, ",", "\u066c", "'",
 		"\u200e", "", "\u200f", "", "\u061c", "")
 )
 
@@ -70,14 +73,17 @@ type Notation struct {
 	Numeral
 	// taken is the number that the spin button had then.
 	taken float64
+	// hasArabicPoint is set if the decimal separator, which is read as a comma, is the Arabic one.
+	hasArabicPoint bool
 }
 
 // Write returns a number with the notation's decimal separator.
 func (n Notation) Write(number float64) string {
-	if n.Point == "" {
-		return FormatNumber(number)
+	point := cmp.Or(n.Point, ".")
+	if n.hasArabicPoint {
+		point = arabicPoint
 	}
-	return strings.Replace(FormatNumber(number), ".", n.Point, 1)
+	return strings.Replace(FormatNumber(number), ".", point, 1)
 }
 
 // Read returns the first number in a text that is well formed in the notation. If that is unknown, it prefers no groups.
@@ -115,7 +121,7 @@ func (t *Tree) learnNotation(n *Node, text string) (Numeral, bool) {
 			continue
 		}
 		if known.Point == "" {
-			known.Point = numeral.Point
+			known.Point, known.hasArabicPoint = numeral.Point, strings.Contains(text, arabicPoint)
 		}
 		known.Decimals, known.Grouped, known.taken = max(known.Decimals, numeral.Decimals), known.Grouped || numeral.Grouped, n.Number
 		if t.Notations != nil {

@@ -17,8 +17,8 @@ func TestSpinButtonsNumberIsReadInAnyNotation(t *testing.T) {
 		plain := strconv.FormatFloat((random.Float64()-0.3)*float64(random.IntN(3_000_000)+1)/100, 'f', decimals, 64)
 		number, _ := strconv.ParseFloat(plain, 64)
 		whole, fraction, _ := strings.Cut(plain, ".")
-		text := []string{"", "€ ", "No. "}[random.IntN(3)] + lastGroup.ReplaceAllString(whole, "${1}"+signs[1]+"${2}") + signs[0] + fraction +
-			[]string{"", " m2", "%"}[random.IntN(3)]
+		text := []string{"", "€ ", "No. "}[random.IntN(3)] + lastGroup.ReplaceAllString(whole, "${1}"+signs[1]+"${2}") +
+			signs[0] + fraction + []string{"", " m2", "%"}[random.IntN(3)]
 		spin, tree := &Node{Number: number}, &Tree{Notations: map[Ref]Notation{}}
 		got, err := strconv.ParseFloat(tree.spinValue(spin, text), 64)
 		notation, _ := tree.NotationOf(spin)

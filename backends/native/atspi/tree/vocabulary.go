@@ -15,6 +15,7 @@ const (
 	ColumnHeader      Role = 10
 	ComboBox          Role = 11
 	DesktopFrame      Role = 14
+	Dial              Role = 15
 	Dialog            Role = 16
 	FileChooser       Role = 19
 	Filler            Role = 20

@@ -39,6 +39,7 @@ def run_qt():
     add("Price", widgets.QDoubleSpinBox(minimum=-50, maximum=9999, showGroupSeparator=True), lambda w: w.value())
     add("Count", widgets.QSpinBox(minimum=10, maximum=5000, showGroupSeparator=True), lambda w: w.value())
     add("Area", widgets.QDoubleSpinBox(prefix="ca. ", suffix=" m2", decimals=1, keyboardTracking=False), lambda w: w.value())
+    add("Weight", widgets.QDoubleSpinBox(locale=core.QLocale("ar_EG")), lambda w: w.value())
     day = core.QDate(2020, 1, 31)
     add("Due", widgets.QDateEdit(day, displayFormat="dd.MM.yyyy", calendarPopup=True), lambda w: w.date().toString("yyyy-MM-dd"))
     add("Short", widgets.QDateEdit(day, displayFormat="M/d/yyyy", minimumDate=day), lambda w: w.date().toString("yyyy-MM-dd"))
