@@ -1,5 +1,6 @@
-"""Shop in GTK 2, through introspection, which lacks some of GTK 2's constructors and event types."""
+"""Shop in GTK 2, through introspection, which lacks some of GTK 2's functions and event types."""
 
+import ctypes
 import warnings
 from collections.abc import Callable, Sequence
 
@@ -105,7 +106,8 @@ class Gtk2Shop(GtkShop):
     def label_with_menu(self, text: str, item: str) -> Gtk.Widget:
         def pressed(_, event):
             if event.button == 3:
-                menu.popup(None, None, None, None, 3, event.time)
+                # The hash of a widget is its address.
+                ctypes.CDLL("libgtk-x11-2.0.so.0").gtk_menu_popup(ctypes.c_void_p(hash(menu)), None, None, None, None, 3, event.time)
         area, menu = holding(Gtk.EventBox(), self.label(text)), self.menu(Gtk.Menu(), {item: None})
         area.connect("button-press-event", pressed)
         return area
@@ -136,7 +138,7 @@ class Gtk2Shop(GtkShop):
         def pressed(_, event):
             if event.type == Gdk.EventType.BUTTON_PRESS:
                 press(held_keys(event.state, event.button), event.x, event.y)
-            elif event.type.value_nick == "2button-press" and double:
+            elif event.type == Gdk.EventType.BUTTON_PRESS + 1 and double:  # GDK_2BUTTON_PRESS
                 double()
         area = holding(Gtk.EventBox(), Gtk.Label(label=text, width_request=size[0], height_request=size[1]))
         notches = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}

@@ -42,6 +42,9 @@ func (s *Snapshot) correctWidgets(ctx context.Context, nodes []*tree.Node) error
 		switch {
 		case n.Has(tree.ItemsAreTransient) && isItemRef(n.Ref):
 			correctRenderedItem(n)
+		case n.Has(tree.EditorsShareNames) && n.Role == tree.Text && !n.IsWindow() &&
+			(parent.Role == tree.ComboBox || parent.Parent.Role == tree.SpinButton):
+			n.RawName = ""
 		case n.Has(tree.ScrollBarsHaveButtons) && parent.Role == tree.ScrollBar:
 			n.States |= tree.Defunct
 		case n.Has(tree.BoxesFollowOwners) && parent.Role == tree.PageTab && n.States.Has(tree.Showing):

@@ -239,7 +239,7 @@ func TestAttach(t *testing.T) {
 func TestCommandName(t *testing.T) {
 	for command, want := range map[string]string{
 		"/usr/bin/mousepad a.txt": "mousepad", "env A=b python3.11 -u /x/lab.py log": "lab.py",
-		"sh -c app": "sh", "java -jar x/app.jar": "app.jar",
+		"sh -c app": "sh", "java -jar x/app.jar": "app.jar", "java -cp lib Main": "Main",
 	} {
 		if got := commandName(strings.Fields(command)); got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)

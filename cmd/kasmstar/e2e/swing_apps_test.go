@@ -13,7 +13,8 @@ import (
 func newStockWorld(t *testing.T) *world {
 	w := newWorld(t)
 	w.Env["KASM_RUNTIME_TIMING_WAIT"] = "30s"
-	script := w.WriteBytes("stock", []byte("#!/bin/sh\nexec java '"+testdataPath("native", "Stock.java")+"'\n"))
+	w.Env["KASM_RUNTIME_TIMING_LAUNCH"] = "2m" // it compiles the app first
+	script := w.WriteBytes("stock", []byte("#!/bin/sh\nexec java -XX:+UseSerialGC '"+testdataPath("native", "Stock.java")+"'\n"))
 	must(t, os.Chmod(script, 0o755))
 	return w
 }

@@ -104,6 +104,8 @@ const (
 	MenuItemsLackNames = Quirk(gtk4)
 	// NamesHoldShortcuts means that the name of a menu item includes a shortcut that the app wrote after a tab.
 	NamesHoldShortcuts = Quirk(qt)
+	// EditorsShareNames means that the field inside a combo box or a spin button repeats that control's name.
+	EditorsShareNames = Quirk(swing)
 	// NamesMayBeHTML means that a widget whose text is HTML reports the markup as its name.
 	NamesMayBeHTML = Quirk(swing)
 	// IDsArePerObject means that an id names one object. Elsewhere it names a class or a template's widget, and so repeats in each row.

@@ -66,7 +66,8 @@ public class Stock {
         frame.getJMenuBar().add(view);
         frame.setBounds(100, 100, 420, 260);
         frame.setVisible(true);
-        new Timer(250, e -> System.gc()).start(); // discards the objects that stand for cells and items
+        Timer collector = new Timer(400, e -> System.gc()); // discards the objects that stand for cells and items
+        tabs.addChangeListener(e -> collector.start());
     }
 
     static JButton button(String text, Runnable then) {

@@ -34,7 +34,7 @@ PAGE = """<title>Order</title><p>Hello <b>there</b> <a href="#end">skip</a> worl
 profile, page = files.scratch("profile"), files.scratch("order.html")
 files.write(profile + "/user.js", "".join(["user_pref(%s, %s);\n" % (json.encode(k), json.encode(v)) for k, v in PREFERENCES.items()]))
 files.write(page, PAGE)
-launch(["firefox-esr", "--offline", "--no-remote", "--profile", profile, page], env = {"GNOME_ACCESSIBILITY": "1"}, window = "Order*", timeout = 120)
+launch(["firefox-esr", "--offline", "--no-remote", "--profile", profile, page], window = "Order*", timeout = 120)
 
 document = by.role("document", "Order")
 fill(document.label("Name"), "Zoë", timeout = 60)

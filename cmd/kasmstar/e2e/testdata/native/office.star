@@ -1,6 +1,6 @@
 """LibreOffice Calc, whose sheet claims over a billion cells."""
 
-launch(["soffice", "--calc", "--norestore", "--nologo"], env = {"SAL_USE_VCLPLUGIN": "gtk3"}, window = "*Calc", timeout = 120)
+launch(["soffice", "--calc", "--norestore", "--nologo"], window = "*Calc", timeout = 120)
 on_popup(by.window("Tip of the Day*"), lambda: click(by.role("dialog").role("button", "OK")))
 click(by.role("cell", "B2"), timeout = 60)
 type_text("6\n7\n=B2*B3\n")
