@@ -334,7 +334,8 @@ public class Shop {
     Map<String, String> values() {
         Map<String, String> values = formValues();
         Map.of("bold", bold, "gift", gift, "locked", locked).forEach((key, toggle) -> values.put(key, "" + toggle.isSelected()));
-        Map.of("code", code, "serial", serial, "coupon", coupon, "notes", notes).forEach((key, text) -> values.put(key, quote(text.getText())));
+        Map.of("code", code, "serial", serial, "coupon", coupon, "notes", notes)
+            .forEach((key, text) -> values.put(key, quote(text.getText())));
         values.put("colour", quote(Objects.toString(colour.getSelectedValue(), "")));
         values.put("tab", "" + tabs.getSelectedIndex());
         values.put("wheel", "" + List.of(wheelX, wheelY));

@@ -3,6 +3,7 @@ package atspi
 // This file holds the corrections that need more than one node's own facts, for Swing and for GTK 2.
 
 import (
+	"cmp"
 	"context"
 	"html"
 	"regexp"
@@ -18,6 +19,8 @@ var (
 	lineBreakTag = regexp.MustCompile(`(?i)<(br|/?p|/?div|li|tr|td|/?h\d)\b[^>]*>`)
 	otherMarkup  = regexp.MustCompile(`(?is)<style.*?</style>|<[^>]*>`)
 )
+
+var menuItemRoles = map[tree.Role]tree.Role{tree.CheckBox: tree.CheckMenuItem, tree.RadioButton: tree.RadioMenuItem}
 
 // withoutMarkup returns the text that a name in HTML shows. It returns any other name as it is.
 func withoutMarkup(name string) string {
@@ -39,6 +42,13 @@ func (s *Snapshot) correctWidgets(ctx context.Context, nodes []*tree.Node) error
 		if n.Has(tree.NamesMayBeHTML) {
 			n.RawName = withoutMarkup(n.RawName)
 		}
+		if n.Has(tree.BoxesFollowOwners) && parent.Role == tree.Menu {
+			// The item has no box until its pop-up is found, which the app may list later than the item.
+			s.origins[n.Ref] = ui.Point{X: 2 * minCoordinate}
+		}
+		if n.Has(tree.MenuItemsLookLikeButtons) && parent.Is(tree.Menu, tree.PopupMenu) {
+			n.Role = cmp.Or(menuItemRoles[n.Role], n.Role)
+		}
 		switch {
 		case n.Has(tree.ItemsAreTransient) && isItemRef(n.Ref):
 			correctRenderedItem(n)
@@ -55,11 +65,13 @@ func (s *Snapshot) correctWidgets(ctx context.Context, nodes []*tree.Node) error
 			s.postponed = append(s.postponed, tree.Node{Ref: n.Ref, Parent: parent})
 			n.States |= tree.Defunct
 			delete(s.seen, n.Ref)
-		case n.Has(tree.MenuItemsNeverShow) && parent.Role == tree.Menu && parent.States.Has(tree.Selected) && n.States.Has(tree.Visible):
+		case n.Has(tree.MenuItemsNeverShow) && parent.Role == tree.Menu && parent.States.Has(tree.Selected) &&
+			n.States.Has(tree.Visible):
 			menuItems = append(menuItems, n)
 		}
 		isSubmenu := n.Role == tree.Menu && parent.Is(tree.MenuBar, tree.Menu) && s.scope.Popups && !parent.Hidden
-		if n.Has(tree.OnlyParentsKnowSelection) && (isSubmenu || n.Is(tree.PageTab, tree.ListItem) && parent.Is(tree.PageTabList, tree.List)) {
+		isChoice := n.Is(tree.PageTab, tree.ListItem) && parent.Is(tree.PageTabList, tree.List)
+		if n.Has(tree.OnlyParentsKnowSelection) && (isSubmenu || isChoice) {
 			calls = append(calls, method(parent.Ref, selection, "IsChildSelected", "b", func(r *wire.Reader) {
 				if n.States |= tree.Selectable; r.Bool() {
 					n.States |= tree.Selected

@@ -9,6 +9,7 @@ import java.lang.reflect.Field;
 public class KasmstarBridge {
     public KasmstarBridge() {
         try {
+            Class.forName("java.lang.management.ManagementFactory"); // the wrapper would miss it only after it has loaded its library
             Class<?> wrapper = Class.forName("org.GNOME.Accessibility.AtkWrapper");
             reportFromEventThread(wrapper);
             wrapper.getConstructor().newInstance();

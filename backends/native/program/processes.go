@@ -14,9 +14,9 @@ import (
 // commandName returns what a user would call a command: the script, not its interpreter.
 func commandName(argv []string) string {
 	interpreter := regexp.MustCompile(`^(env|(ba|da|z)?sh|python[\d.]*|perl|ruby|node|gjs|wish[\d.]*|java|mono)$`)
-	takesPath := regexp.MustCompile(`^(-cp|-classpath|--class-path|--module-path)$`)
+	takesValue := regexp.MustCompile(`^(-cp|-classpath|--class-path|--module-path|--(add|limit)-modules|--add-(opens|exports))$`)
 	for i, word := range argv {
-		if i > 0 && takesPath.MatchString(argv[i-1]) {
+		if i > 0 && takesValue.MatchString(argv[i-1]) {
 			continue
 		}
 		if word == "-c" || word == "-e" {

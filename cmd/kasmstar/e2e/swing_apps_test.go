@@ -80,3 +80,13 @@ func TestAppsInSwingAndGTK2(t *testing.T) {
 		})
 	}
 }
+
+func TestAppsSwingStartsOnARuntimeThatCannotLoadTheBridge(t *testing.T) {
+	t.Parallel()
+	r := newStockWorld(t).Run(report.TestError, `
+		shell.run(["javac", "-d", ".", "`+testdataPath("native", "Stock.java")+`"], timeout = "2m")
+		launch("java --limit-modules java.desktop -cp . Stock", window = "Stock")
+		click("Parts")
+	`)
+	has(t, r.Why(), "Stock publishes no elements", "java.management")
+}

@@ -128,7 +128,7 @@ func (t *Tree) value(n *Node) string {
 		return field.Text
 	case n.Role == ComboBox:
 		return t.selectedOption(n)
-	case n.Has(ButtonsHaveValues) && n.Is(CheckBox, RadioButton, PageTab):
+	case n.Has(ButtonsHaveValues) && n.Is(CheckBox, RadioButton, CheckMenuItem, RadioMenuItem, PageTab):
 	case n.Interfaces.Has(HasValue) && !n.Is(PushButton, ToggleButton, Menu, MenuItem, Panel, Separator):
 		return FormatNumber(n.Number)
 	case n.Is(List, ListBox, PageTabList):

@@ -134,6 +134,8 @@ const (
 	ClicksToggleItems = Quirk(qtWidgets)
 	// OnlyParentsKnowSelection means that a tab, a menu or a list's item never has the state Selected, which gail expects ATK to add.
 	OnlyParentsKnowSelection = Quirk(gtk2)
+	// MenuItemsLookLikeButtons means that a menu's checkable item is a check box or a radio button.
+	MenuItemsLookLikeButtons = Quirk(swing)
 	// ButtonsHaveValues means that a check box, a radio button or a tab reports a value of 0 or 1.
 	ButtonsHaveValues = Quirk(swing)
 	// RowsLookSelectable means that a list box reports its rows as selectable even if it only activates them.
