@@ -56,8 +56,8 @@ func (b *Bus) Open(ctx context.Context, peer Peer) (*App, error) {
 		property(root(peer), accessible, "Name", "s", func(r *wire.Reader) { a.Name = r.Text() }),
 		property(root(peer), application, "ToolkitName", "s", func(r *wire.Reader) { toolkit = r.Text() }),
 		property(root(peer), application, "Version", "s", func(r *wire.Reader) { version = r.Text() }))
-	a.Toolkit = tree.DetectToolkit(toolkit, version)
-	a.readsInBulk = a.Toolkit.Has(tree.ReadsInBulk)
+	a.Toolkit = tree.DetectToolkit(toolkit, version).ForApp(a.Name)
+	a.readsInBulk = a.Toolkit.Has(tree.ReadsInBulk) && !a.Toolkit.Has(tree.BulkReadIsUnsafe)
 	if err == nil && a.Toolkit.Has(tree.AcceptsPeers) {
 		err = a.connectDirectly(ctx)
 	}

@@ -136,6 +136,9 @@ func (s *Snapshot) descend(ctx context.Context, level []*tree.Node) error {
 		if err := s.placeSharedItems(ctx, children); err != nil {
 			return err
 		}
+		if err := s.correctOffice(ctx, children); err != nil {
+			return err
+		}
 		if err := s.hideParkedDocks(ctx, children); err != nil {
 			return err
 		}
@@ -323,7 +326,7 @@ func (s *Snapshot) attach(nodes []*tree.Node) (open []*tree.Node) {
 		n.Parent.Children = append(n.Parent.Children, n)
 		s.estimateVisibility(n)
 		skipCells := s.scope.NoCells && n.States.Has(tree.ManagesDescendants) && n.Interfaces.Has(tree.HasTable) && n.Role == tree.Table
-		if !s.scope.Shallow && !skipCells && (s.scope.Hidden || !n.Hidden) {
+		if !s.scope.Shallow && !skipCells && (s.scope.Hidden || !n.Hidden && !isClosedMenu(n)) {
 			open = append(open, n)
 		}
 	}

@@ -133,7 +133,7 @@ func (s *Snapshot) cellTexts(ctx context.Context, refs []tree.Ref) ([]string, er
 	nodes := make([]*tree.Node, len(refs))
 	var calls []wire.Call
 	for i, ref := range refs {
-		if nodes[i] = (&tree.Node{Ref: ref}); ref == (tree.Ref{}) {
+		if nodes[i] = (&tree.Node{Ref: ref, Toolkit: s.app.Toolkit}); ref == (tree.Ref{}) {
 			nodes[i].Known = tree.Everything
 		} else {
 			calls = append(calls, readName(nodes[i]))
@@ -150,7 +150,7 @@ func (s *Snapshot) cellTexts(ctx context.Context, refs []tree.Ref) ([]string, er
 	calls = nil
 	for i, n := range nodes {
 		// A spreadsheet names a cell after its address, so an empty text must not fall back to the name.
-		if texts[i] = n.Text; !n.Interfaces.Has(tree.HasText) {
+		if texts[i] = n.Text; !n.Interfaces.Has(tree.HasText) && !n.HoldsParagraphs() {
 			texts[i] = n.RawName
 		}
 		if s.app.Toolkit.Has(tree.NamesMayBeHTML) {

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAppsThatOthersWrote(t *testing.T) {
-	for _, name := range []string{"factories", "qt6ct", "office", "firefox"} {
+	for _, name := range []string{"factories", "qt6ct", "office", "writer", "firefox"} {
 		t.Run(name, func(t *testing.T) {
 			newWorld(t).RunPaths(report.Pass, testdataPath("native", name+".star"))
 		})

@@ -13,7 +13,12 @@ func offersChoices(n *Node) bool {
 	if n.Role == Menu && n.Parent.Role == ComboBox && n.Above(isDocument) != nil {
 		return false // a browser shows a copy of a page's options
 	}
-	return n.IsMenu() || n.Role == MenuBar || n.States.Has(Modal) && !n.IsWindow() && n.Role == Panel
+	return n.IsMenu() || n.IsComboList() || n.Role == MenuBar || n.States.Has(Modal) && !n.IsWindow() && n.Role == Panel
+}
+
+// IsComboList reports whether a node is the list of a combo box, in a window that is not below that box.
+func (n *Node) IsComboList() bool {
+	return n.Has(CombosAreBoxes) && n.Is(Table, TreeTable) && n.Top().Role == Window
 }
 
 func isChoice(n *Node) bool {

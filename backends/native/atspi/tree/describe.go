@@ -21,7 +21,7 @@ func (n *Node) ownText() string {
 	if strings.Contains(text, Embedded) {
 		text = strings.TrimSpace(strings.ReplaceAll(text, Embedded, ""))
 	}
-	if text != "" || n.holdsContent() {
+	if text != "" || n.holdsContent() || n.Role == TableCell && n.HoldsParagraphs() {
 		return text
 	}
 	return n.name
@@ -31,6 +31,11 @@ func (n *Node) ownText() string {
 // spreadsheet cell, for example, is its address.
 func (n *Node) holdsContent() bool {
 	return n.IsField() || n.Role == TableCell && n.Interfaces.Has(HasText) && len(n.Children) == 0
+}
+
+// HoldsParagraphs reports whether a table's cell is one in a text document, whose name is only its address.
+func (n *Node) HoldsParagraphs() bool {
+	return n.Has(CellsHoldParagraphs) && n.Interfaces.Has(HasSelection) && !n.Interfaces.Has(HasText)
 }
 
 func (n *Node) identifier() string {
@@ -113,7 +118,7 @@ func (t *Tree) Summary(n *Node) ui.Element {
 		e.Text = e.Value
 	case n.Role == SpinButton:
 		e.Text = cmp.Or(t.Field(n).Text, e.Value)
-	case e.Text == "" && !n.holdsContent():
+	case e.Text == "" && !n.holdsContent() && (n.Role != TableCell || !n.HoldsParagraphs()):
 		e.Text = e.Name
 	}
 	return e

@@ -23,8 +23,10 @@ const (
 	gtk2
 	// swing is Swing and AWT, through the Java ATK wrapper.
 	swing
+	// office is LibreOffice on GTK 3. Its dialogs are GTK's, and it has a bridge of its own for the rest.
+	office
 
-	atk  = gtk2 | gtk3
+	atk  = gtk2 | gtk3 | office
 	gtk4 = gtk4Early | gtk4Late
 	qt   = qtWidgets | qtQuick
 )
@@ -51,6 +53,14 @@ func DetectToolkit(name, version string) Toolkit {
 // EnterScene gives a node the toolkit of the scenes that its app can hold. Its descendants inherit that.
 func (n *Node) EnterScene() { n.Toolkit = qtQuick }
 
+// ForApp returns the toolkit of an app that has a name. LibreOffice reports GTK as its toolkit, so only the name tells it.
+func (t Toolkit) ForApp(name string) Toolkit {
+	if name = strings.ToLower(name); t == gtk3 && (strings.HasPrefix(name, "soffice") || strings.HasPrefix(name, "libreoffice")) {
+		return office
+	}
+	return t
+}
+
 // Quirk is a way in which some toolkits' accessibility differs from the rest, or from the screen. Its value is those toolkits.
 type Quirk Toolkit
 
@@ -64,6 +74,9 @@ func (n *Node) Has(quirk Quirk) bool { return n.Toolkit.Has(quirk) }
 const (
 	// ReadsInBulk means that Cache.GetItems lists the app's objects. Qt's list is empty.
 	ReadsInBulk = Quirk(atk | gtk4)
+	// BulkReadIsUnsafe means that the bulk read lists objects that the app has freed, which can crash it. It also lists thousands
+	// of hidden ones, so a walk that leaves out closed menus is faster.
+	BulkReadIsUnsafe = Quirk(office)
 	// AcceptsPeers means that the app takes peer-to-peer connections.
 	AcceptsPeers = Quirk(swing | atk)
 	// HasEventThread means that the thread that reads input is not the one that handles it. Only a call to a widget waits for that one.
@@ -116,6 +129,9 @@ const (
 const (
 	// RadiosAreCheckBoxes means that an early version reports a radio button as a check box.
 	RadiosAreCheckBoxes = Quirk(gtk4)
+	// CombosAreBoxes means that a combo box is a plain box that holds a field, a hidden GTK combo box and a button. Its list
+	// is a table in a pop-up window.
+	CombosAreBoxes = Quirk(office)
 	// TogglesLookPlain means that a toggle or a checkable menu item that is off has no state that says what it is.
 	TogglesLookPlain = Quirk(gtk4)
 	// ItemsLookPlain means the same of an unchecked menu item, list item or cell.
@@ -159,7 +175,7 @@ const (
 	// ParksCoveredDocks means that a dock behind another's tab stays Showing, and is moved above and left of its window.
 	ParksCoveredDocks = Quirk(qtWidgets)
 	// HasSecondMenuBar means that LibreOffice lists a second menu bar, which has no height.
-	HasSecondMenuBar = Quirk(atk)
+	HasSecondMenuBar = Quirk(office)
 	// MenuItemsNeverShow means that an item is Showing only if its menu has the state Selected. It keeps its box when the menu closes.
 	MenuItemsNeverShow = Quirk(gtk2)
 	// HasStackPages means that each page of a stack is wrapped in an object that is no widget.
@@ -181,6 +197,8 @@ const (
 	ItemsAreTransient = Quirk(swing)
 	// MakesRowHeaders means that a table makes its row headers on demand, as it does its cells.
 	MakesRowHeaders = Quirk(qtWidgets)
+	// CellsHoldParagraphs means that a cell in a text document is named after its address, and that its children have its text.
+	CellsHoldParagraphs = Quirk(office)
 	// CellsHaveParts means that a cell with several renderers has no name, and a child for each.
 	CellsHaveParts = Quirk(atk | gtk4)
 )
@@ -196,7 +214,7 @@ const (
 	// MirrorsScrollValues means that in a right-to-left layout, a horizontal scroll bar has its minimum at the right.
 	MirrorsScrollValues = Quirk(qtWidgets)
 	// CanvasIsOffset means that the widgets that LibreOffice draws itself omit the height of its GTK menu bar.
-	CanvasIsOffset = Quirk(atk)
+	CanvasIsOffset = Quirk(office)
 	// OnlyPanelsOverlap means that a box, which lays its children side by side, has a role apart from the containers that may not.
 	OnlyPanelsOverlap = Quirk(atk)
 	// BoxesFollowOwners means that a box is measured from the node's parent even where another widget holds the node. That
