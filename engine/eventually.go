@@ -19,6 +19,8 @@ type tryRecord struct {
 	// start and end hold the session's counters before and after the try.
 	start, end counters
 	outcomes   []report.Outcome
+	// output describes the output of a program that the try has read last, or is "".
+	output string
 }
 
 type counters struct{ rows, groups, screenshots int }
@@ -66,6 +68,9 @@ func (c *Call) Eventually(fn starlark.Callable) (starlark.Value, error) {
 	}})
 	if last == nil || last.start != s.counters() { // a handler ended the wait
 		return value, err
+	}
+	if IsTimeout(err) && last.output != "" {
+		fault.Of(err).Seen += "; " + last.output
 	}
 	if isGoal {
 		s.keep(&tryRecord{end: last.start, deferred: last.deferred}) // only its warnings

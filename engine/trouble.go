@@ -19,6 +19,8 @@ const maxTroubleBytes = 400
 type appTrouble struct {
 	// consoleRead is when the scenario last read the page's errors.
 	consoleRead time.Time
+	// outputRead is the app's output as the scenario last read it.
+	outputRead string
 	// output is the app's output as of the last search for tracebacks.
 	output     string
 	tracebacks []traceback
@@ -64,7 +66,11 @@ func (s *Session) warnAboutTrouble() {
 		if app.exitFault() != nil || app.awaited.Load() && s.readsOutput {
 			continue
 		}
+		read := findTracebacks(app.trouble.outputRead)
 		for _, found := range app.trouble.tracebacks {
+			if slices.Contains(read, found.summary) {
+				continue
+			}
 			s.warn(found.after, decl.Warning{
 				Code: report.Traceback, Message: fmt.Sprintf("%s printed a traceback: %s", app.Name(), s.quoteApp(found.summary)),
 				Try: "read the app's output in the record's logs folder; " + ifIntended(report.Traceback),

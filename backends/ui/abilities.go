@@ -85,6 +85,8 @@ type Span struct{ Start, End int }
 type Program interface {
 	// Owns reports whether a process is part of the app.
 	Owns(pid int) bool
+	// IsAttached reports whether the app was running already, so that its output goes elsewhere.
+	IsAttached() bool
 	// Popups returns the boxes of the open menus and lists, topmost first.
 	Popups(ctx context.Context) ([]Rect, error)
 	// ErrorDialogs lists the open windows whose title or accessible name says

@@ -79,6 +79,12 @@ func appBuiltins() []engine.Builtin {
 			return alive, nil
 		}),
 		appMethod(decl.Signature{
+			Name: "app.output", Effect: decl.Reads, Returns: decl.String,
+			Doc: "Returns the end of what a launched app has printed so far, on both streams. For a page it is the console. " +
+				"An attached app has no output, and the call is an error.",
+			Example: "app = launch([\"sh\", \"-c\", \"echo ready; exec galculator\"])\neventually(lambda: \"ready\" in app.output())",
+		}, readOutput),
+		appMethod(decl.Signature{
 			Name: "app.close", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
 			Doc: "Ends the app: it closes its windows, and kills an app that stays. " +
 				"A native app that crashes on being asked to close fails the step.",
@@ -104,6 +110,17 @@ func use(c *engine.Call) (starlark.Value, error) {
 		err = c.Send(app, 0, app.Page.Raise)
 	}
 	return nil, err
+}
+
+func readOutput(c *engine.Call, app *engine.App) (starlark.Value, error) {
+	if app.Program != nil && app.Program.IsAttached() {
+		return nil, fault.New(fault.Scenario, "%s was attached to, so kasmstar does not get its output: "+
+			"start it with launch, or read its log with files.read", app.Name())
+	}
+	output := app.Output()
+	app.NoteOutputRead(output)
+	c.ShowOutput(output)
+	return starlark.String(output), nil
 }
 
 // Close implements app.close. It fails if the app had already crashed or hung, or if it crashes while it closes.

@@ -16,7 +16,6 @@ import (
 	"kasmstar/backends/host/shell"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
-	"kasmstar/report"
 	"kasmstar/starlib/kit"
 	"kasmstar/starlib/resources"
 )
@@ -95,7 +94,7 @@ func shellBuiltins() []engine.Builtin {
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			output := jobOf(c).Output()
-			c.Row.Result = lastLines(c.Env(), output)
+			c.ShowOutput(output)
 			return starlark.String(output), nil
 		},
 	}, {
@@ -162,7 +161,7 @@ func runCommand(c *engine.Call) (starlark.Value, error) {
 // failure.
 func finishCommand(c *engine.Call, result shell.Result, err error, check bool) (starlark.Value, error) {
 	if result.NotStarted != "" && check {
-		return nil, notStartedError(c, result.NotStarted, lastLines(c.Env(), result.Stderr))
+		return nil, notStartedError(c, result.NotStarted, c.Env().LastLines(result.Stderr))
 	}
 	if result.NotStarted != "" {
 		suspectUncheckedCommand(c, result.NotStarted, result.Stderr)
@@ -172,7 +171,7 @@ func finishCommand(c *engine.Call, result shell.Result, err error, check bool) (
 		failed.Wanted, err = "exit code 0", failed
 	}
 	if failed, ok := errors.AsType[*fault.Error](err); ok && failed.Kind == fault.Failed && c.Context().Err() == nil {
-		failed.Seen = cmp.Or(lastLines(c.Env(), result.Stderr), lastLines(c.Env(), result.Stdout), "no output")
+		failed.Seen = cmp.Or(c.Env().LastLines(result.Stderr), c.Env().LastLines(result.Stdout), "no output")
 	}
 	if err != nil {
 		return nil, err
@@ -184,20 +183,9 @@ func finishCommand(c *engine.Call, result shell.Result, err error, check bool) (
 	return resultType.New(starlark.MakeInt(result.Code), starlark.String(result.Stdout), starlark.String(result.Stderr)), nil
 }
 
-// lastLines returns the last lines of a command's output, redacted. They usually hold the cause of a failure.
-func lastLines(env engine.Env, output string) string {
-	const maxLines, maxLineLength, maxRead = 8, 300, 32 << 10
-	lines := strings.Split(strings.TrimSpace(env.Redactor().Tail(output, maxRead)), "\n")
-	lines = lines[max(0, len(lines)-maxLines):]
-	for i, line := range lines {
-		lines[i] = report.Shorten(line, maxLineLength)
-	}
-	return strings.Join(lines, "\n")
-}
-
-// lastLine returns the last of lastLines, or says that there is none.
+// lastLine returns the last of Env.LastLines, or says that there is none.
 func lastLine(env engine.Env, output string) string {
-	lines := lastLines(env, output)
+	lines := env.LastLines(output)
 	return cmp.Or(lines[strings.LastIndexByte(lines, '\n')+1:], "it printed no error")
 }
 

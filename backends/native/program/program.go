@@ -71,6 +71,9 @@ func (p *Program) Ended() <-chan struct{} { return p.ended }
 // Exit returns how the program ended. It is valid once Ended is closed.
 func (p *Program) Exit() ui.Exit { return p.exit }
 
+// IsAttached reports whether the program was found running, and not launched.
+func (p *Program) IsAttached() bool { return p.leader == nil }
+
 // Output returns the end of what a launched program has printed.
 func (p *Program) Output() string {
 	if p.leader == nil {
