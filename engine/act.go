@@ -24,6 +24,11 @@ type Action struct {
 // Act waits until the target is ready, sends the input once, and returns the spot that it acted on.
 func (c *Call) Act(action Action) (ui.Spot, error) {
 	var spot ui.Spot
+	if c.pauseIsDue {
+		if err := c.pauseAfterAction(); err != nil {
+			return spot, err
+		}
+	}
 	sentBefore := c.Sent
 	if actions := c.session.actions; len(actions) > 0 && actions[len(actions)-1].origin.Row == c.Row.N {
 		actions[len(actions)-1].target = action.Target.String()
@@ -57,7 +62,7 @@ func (c *Call) SendTo(app *App, spot ui.Spot, extra time.Duration, send func(con
 	}
 	err := c.Send(app, extra, send)
 	if _, isObstacle := AsNotYet(err); !isObstacle {
-		c.Sent = true
+		c.Sent, c.pauseIsDue = true, true
 		if spot.Element != nil {
 			app.ExpectWindow(spot.Element.WindowID)
 		}

@@ -32,6 +32,8 @@ type Call struct {
 	beforeInput func(*Call, ui.Spot)
 	onDone      []func(error)
 	mismatch    *report.Mismatch
+	// pauseIsDue is set when the call has sent input to a spot since its last pause for timing.pace.
+	pauseIsDue bool
 	// isGlance is set for a look that the scenario did not ask for.
 	isGlance bool
 	// looks counts the looks of the latest Await. evidence and matches are from the latest look.

@@ -78,6 +78,9 @@ func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Va
 	for _, observer := range s.flow.observers {
 		(*observer)(c, call, value, err)
 	}
+	if err == nil && b.Effect == decl.Acts {
+		err = c.pauseAfterAction()
+	}
 	return c.Row, value, err
 }
 

@@ -94,6 +94,7 @@ func Run(ctx context.Context, options Options, scenario Scenario) json.RawMessag
 	}
 
 	s := Open(ctx, options, scenario)
+	s.clock = clock
 	data, err := s.runScenario()
 	if s.Close(err) != nil || s.FailedSince(Mark{}) {
 		return nil

@@ -71,6 +71,8 @@ type Session struct {
 	actions       []action
 	absences      absences
 	watcher       *script.Watcher
+	// clock enforces the scenario's time limit. It is nil if there is none.
+	clock *Clock
 	// readsOutput is set when the scenario's code may read what an app that it waited for has printed.
 	readsOutput bool
 

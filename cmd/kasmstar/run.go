@@ -32,6 +32,7 @@ func runCommand() *cli.Command {
 			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "run each scenario `N` times"},
 			boolFlag("fail-fast", "start no more scenarios after one that did not pass"),
 			boolFlag("pause-on-failure", "open the REPL when a scenario fails, with its apps still up"),
+			&cli.StringFlag{Name: "pace", Usage: "pause for this `DURATION` after each action, to watch a run or to confirm a race"},
 			boolFlag("strict", "allow no concern"),
 			boolFlag("video", "record video.mp4"),
 			boolFlag("update-images", "have looks_like write its reference images"),
@@ -86,6 +87,9 @@ func runScenarios(c *cli.Context) error {
 	if sel.warning != "" {
 		options.Console.Say(sel.warning)
 	}
+	if note := loaded.Config.Timing.PaceNote(); note != "" && c.Bool("quiet") { // otherwise each scenario prints it
+		options.Console.Say(note)
+	}
 
 	var summary *report.Summary
 	if configErr != nil {
@@ -124,7 +128,7 @@ func checkJobs(settings config.Runner) error {
 // rerunFlags returns the given flags that affect what a scenario does.
 func rerunFlags(c *cli.Context) []string {
 	var flags []string
-	for _, name := range []string{"config", "desktop", "screen", "cdp", "timeout"} {
+	for _, name := range []string{"config", "desktop", "screen", "cdp", "timeout", "pace"} {
 		if c.IsSet(name) {
 			flags = append(flags, "--"+name, c.String(name))
 		}

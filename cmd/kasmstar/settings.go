@@ -17,6 +17,7 @@ import (
 var settingKeys = map[string]string{
 	"desktop": "runner.desktop", "screen": "runner.screen", "cdp": "runner.cdp", "jobs": "runner.jobs", "retries": "runner.retries",
 	"strict": "runner.strict", "timeout": "timing.scenario", "video": "evidence.video", "live": "transport.live",
+	"pace": "timing.pace",
 }
 
 func configFlag() cli.Flag {

@@ -68,8 +68,17 @@ type Timing struct {
 	Hang     time.Duration `json:"hang" default:"5s" min:"1ms" doc:"How long an app may stay silent before it counts as hung, when the step's own time is up."`
 	Freeze   time.Duration `json:"freeze" default:"15s" min:"1ms" doc:"How long an app may stay silent even in a longer wait or sleep. Raise it for an app that blocks on long jobs."`
 	Grace    time.Duration `json:"grace" default:"200ms" doc:"How long the apps are watched after a scenario's last action."`
+	Pace     time.Duration `json:"pace" default:"0s" doc:"How long to pause after each action, to watch a run or to confirm a race."`
 	Command  time.Duration `json:"command" default:"60s" min:"1ms" doc:"How long shell.run and an HTTP request may take, unless they have timeout=."`
 	Human    time.Duration `json:"human" default:"5m" doc:"How long human.ask and an escalation wait for a person."`
+}
+
+// PaceNote returns the note that sets a paced run apart from a normal one, or "".
+func (t Timing) PaceNote() string {
+	if t.Pace == 0 {
+		return ""
+	}
+	return "this run is paced: it pauses for " + t.Pace.String() + " after each action (timing.pace), which can hide a race"
 }
 
 // Evidence says what a run's output keeps.

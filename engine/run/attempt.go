@@ -122,7 +122,7 @@ func (a *attempt) supervise(w *worker.Worker, trace *traceFollower) (*progress, 
 	limit := cmp.Or(j.Scenario.Timeout, settings.Config.Timing.Scenario)
 	if a.item.hosted != nil {
 		j.Handler, limit = a.item.hosted.Name, 0
-	} else if settings.Pause {
+	} else if settings.Pause || settings.Config.Timing.Pace > 0 {
 		limit = 0 // a pause has no time limit; the worker still enforces the scenario's
 	}
 	timeoutStop := &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: fmt.Sprintf("the scenario used up its %s", limit)}

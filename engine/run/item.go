@@ -199,6 +199,9 @@ func (a *attempt) startEvents() []report.Event {
 	for _, note := range o.Notes {
 		events = append(events, report.Note{Text: note})
 	}
+	if note := settings.Timing.PaceNote(); note != "" {
+		events = append(events, report.Note{Text: note})
+	}
 	for _, earlier := range a.earlier {
 		events = append(events, earlier)
 	}
