@@ -57,8 +57,11 @@ func (r reachedNode) confirmClick(ctx context.Context, at ui.Point) error {
 	// Asking for the focus may disturb the app. It is done at once only if the app is known to use standard controls, and the
 	// focus can be put back. Otherwise it is done only if the click seems to have had no effect.
 	askAtOnce, pressed, disabled := r.app.reportsPresses && r.focusedNode() != nil, false, false
+	rivals := tree.Keep(r.shownIn(r.node.Scene()), func(o *tree.Node) bool {
+		return o.Rect.Contains(at) && !o.Contains(r.node) && !r.node.Contains(o)
+	})
 	err = r.clickWhile(ctx, at, func() (err error) {
-		if err = r.snapshotOf(r.node).Refresh(ctx, r.node); err != nil {
+		if err = r.snapshotOf(r.node).Refresh(ctx, append(slices.Clone(rivals), r.node)...); err != nil {
 			return err
 		}
 		if pressed = r.node.States.Has(tree.Pressed | tree.Defunct); !pressed && askAtOnce {
@@ -69,6 +72,9 @@ func (r reachedNode) confirmClick(ctx context.Context, at ui.Point) error {
 	if err != nil || pressed {
 		r.app.reportsPresses = r.app.reportsPresses || r.node.States.Has(tree.Pressed)
 		return err
+	}
+	if i := slices.IndexFunc(rivals, func(o *tree.Node) bool { return o.States.Has(tree.Pressed) }); i >= 0 {
+		return fault.New(fault.Failed, "the click did not reach %s, but %s, which is drawn there", r.Summary(r.node), r.Summary(rivals[i]))
 	}
 	reacted, err := r.awaitReaction(ctx, before)
 	if err == nil && !reacted && !askAtOnce {
@@ -92,17 +98,11 @@ func (r reachedNode) checkNoPopupTookClick(ctx context.Context, reacted bool) er
 		if err := r.refresh(ctx, popup); err != nil {
 			return err
 		}
-		if !popup.States.Has(tree.Showing) || !reacted && !r.isSidebar(popup) {
+		if !popup.IsOpenPopup() || !reacted && !isSidebar(popup) {
 			return fault.New(fault.Failed, "the click did not reach %s, which was behind the %s", r.Summary(r.node), r.Summary(popup))
 		}
 	}
 	return nil
-}
-
-// isSidebar reports whether a pop-up may be a drawer that stays open beside the content.
-func (r reachedNode) isSidebar(popup *tree.Node) bool {
-	scene := r.node.Scene().Rect
-	return popup.Name() == "" && (popup.Rect.X == scene.X || popup.Rect.X+popup.Rect.W == scene.X+scene.W)
 }
 
 // clickWhile clicks, and calls held once the app has handled the press.

@@ -5,28 +5,37 @@ import (
 	"image"
 	"maps"
 	"slices"
+	"time"
 
 	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
 )
 
-// minDimming is the least loss of brightness that shows a modal pop-up. The lightest style takes 17 from its background.
-const minDimming = 8
+const (
+	// minDimming is the least loss of brightness that shows a modal pop-up. The lightest style takes 17 from its background.
+	minDimming = 8
+	// fadeTimeout is how long after some input a pop-up may still be fading in or out.
+	fadeTimeout = 700 * time.Millisecond
+)
 
 // dimming is what has been seen of the pop-ups of an app's scenes. A modal one shows only in that it dims what is behind it.
 type dimming struct {
 	undimmed map[tree.Ref]int  // the brightest pixel that each scene has had outside its pop-ups
 	modal    map[tree.Ref]bool // the open pop-ups that have dimmed their scene. They block input until they have faded out.
+	lasting  map[tree.Ref]bool // the sidebars that have stayed open after input
 }
 
 // checkNotDimmed returns an obstacle if a modal pop-up of its scene would take a node's input.
 func (l *look) checkNotDimmed(ctx context.Context, n *tree.Node) error {
 	d, scene := &l.app.dimming, n.Scene()
 	if d.modal == nil {
-		*d = dimming{map[tree.Ref]int{}, map[tree.Ref]bool{}}
+		*d = dimming{map[tree.Ref]int{}, map[tree.Ref]bool{}, map[tree.Ref]bool{}}
 	}
 	popups := tree.Keep(scene.Children, func(p *tree.Node) bool { return p.IsScenePopup() && !p.Hidden })
-	maps.DeleteFunc(d.modal, func(ref tree.Ref, _ bool) bool { return l.Lookup(ref) == nil || l.Lookup(ref).Hidden })
+	maps.DeleteFunc(d.modal, func(ref tree.Ref, _ bool) bool { return l.Lookup(ref) == nil || !l.Lookup(ref).IsOpenPopup() })
+	if err := l.Load(ctx, append(slices.Clone(popups), scene), tree.Position); err != nil {
+		return err
+	}
 	if l.windowOf[n.Top()].Active { // otherwise the pixels may be another window's
 		if err := l.noteDimming(ctx, scene, popups); err != nil {
 			return err
@@ -39,14 +48,43 @@ func (l *look) checkNotDimmed(ctx context.Context, n *tree.Node) error {
 			return ui.Obstructed("behind the modal %s", l.Summary(popup))
 		}
 	}
-	return nil
+	return l.awaitFade(ctx, n)
+}
+
+// awaitFade gives the pop-ups over a node time to close after the last input. It returns an obstacle if one has closed.
+func (l *look) awaitFade(ctx context.Context, n *tree.Node) error {
+	d, end := &l.app.dimming, l.app.lastInput.handledAt.Add(fadeTimeout)
+	popups := tree.Keep(n.PopupsOver(), func(p *tree.Node) bool { return !d.lasting[p.Ref] })
+	if len(popups) == 0 || time.Now().After(end) {
+		return nil
+	}
+	for time.Now().Before(end) {
+		if err := ui.Sleep(ctx, stableDelay); err != nil {
+			return err
+		}
+		if err := l.refresh(ctx, popups...); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(popups, func(p *tree.Node) bool { return !p.IsOpenPopup() }) {
+			l.app.lastLook = nil
+			l.app.desktop.changed.Fire()
+			return ui.Obstructed("behind a pop-up that is closing")
+		}
+	}
+	for _, popup := range popups {
+		d.lasting[popup.Ref] = isSidebar(popup)
+	}
+	return l.checkNotDimmed(ctx, n) // one may have faded in
+}
+
+// isSidebar reports whether a pop-up may be a drawer that stays open beside the content.
+func isSidebar(popup *tree.Node) bool {
+	scene := popup.Scene().Rect
+	return popup.Hidden || popup.Name() == "" && !popup.IsMenu() && (popup.Rect.X == scene.X || popup.Rect.X+popup.Rect.W == scene.X+scene.W)
 }
 
 func (l *look) noteDimming(ctx context.Context, scene *tree.Node, popups []*tree.Node) error {
 	d := &l.app.dimming
-	if err := l.Load(ctx, append(slices.Clone(popups), scene), tree.Position); err != nil {
-		return err
-	}
 	screen, err := l.app.display.Capture(ctx)
 	if err != nil {
 		return err

@@ -94,7 +94,7 @@ func (l *look) certainView(n *tree.Node) ui.Rect {
 		for _, bar := range outer.Children {
 			box := bar.Rect
 			switch {
-			case bar.Hidden || !bar.Is(tree.ToolBar, tree.MenuBar) || box.W < outer.Rect.W || box.H > outer.Rect.H/3:
+			case bar.Hidden || !isBar(bar) || box.W < outer.Rect.W || box.H > outer.Rect.H/3:
 			case box.Center().Y < outer.Rect.Y+outer.Rect.H/4 && box.Y <= area.Min.Y+box.H:
 				area.Min.Y = max(area.Min.Y, box.Y+box.H)
 			case box.Y+box.H == outer.Rect.Y+outer.Rect.H:

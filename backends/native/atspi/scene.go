@@ -102,6 +102,7 @@ func (s *Snapshot) correctScenes(ctx context.Context, level []*tree.Node) ([]*tr
 			outside, asked = append(outside, n), append(asked, n, n.Scene())
 		}
 	}
+	unplaced := unplacedPages(nodes)
 	for parent, has := range hasTabs {
 		if parent.Has(tree.BorrowsRoles) && parent.Role == tree.PageTabList && !has {
 			parent.Role = tree.Panel
@@ -122,6 +123,9 @@ func (s *Snapshot) correctScenes(ctx context.Context, level []*tree.Node) ([]*tr
 			n.States |= tree.Visible
 		}
 	}
+	for _, n := range unplaced {
+		n.States &^= tree.Showing | tree.Visible
+	}
 	err := s.tieLabels(ctx, nodes)
 	return s.addLists(level), err
 }
@@ -138,6 +142,21 @@ func correctRole(n *tree.Node) {
 	case n.Has(tree.CurrentTabIsChecked) && n.Role == tree.PageTab && n.States.Has(tree.Checked):
 		n.States = n.States&^tree.Checked | tree.Selected
 	}
+}
+
+// unplacedPages returns the pages of a row of pages that have not been given their place yet, and so report that of the first.
+func unplacedPages(nodes []*tree.Node) []*tree.Node {
+	first := map[*tree.Node]ui.Rect{}
+	return tree.Keep(nodes, func(n *tree.Node) bool {
+		if n.Role != tree.Panel || n.Parent.Role != tree.PageTabList || n.Box.Empty() {
+			return false
+		}
+		box, known := first[n.Parent]
+		if !known {
+			first[n.Parent] = n.Box
+		}
+		return box == n.Box
+	})
 }
 
 // hasSlidAway reports whether a node that is outside its scene is a page or a panel that is not in use, and not just scrolled away.

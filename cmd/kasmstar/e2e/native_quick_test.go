@@ -24,12 +24,14 @@ func driveQuick(t *testing.T, w *world, _ apptest.Toolkit) {
 		fill("Count", 4)
 		atspi.set_value(by.role("slider"), 7)
 		click("Custom")
+		click("Last", timeout = 20)
 		click_menu("View", "Zoom", "In")
 		click_menu("View")
 		set_checked("Wrap")
 	`)
-	same(t, "what the app received", w.Events(),
-		[]string{"Delete all", "Item 0", "Item 10", "Item 18", "Option 6", "Size 12", "Count 4", "Level 7", "Custom", "In", "Wrap true"})
+	same(t, "what the app received", w.Events(), []string{
+		"Delete all", "Item 0", "Item 10", "Item 18", "Option 6", "Size 12", "Count 4", "Level 7", "Custom", "Last", "In", "Wrap true",
+	})
 	same(t, "warnings", len(r.Warnings), 1)
 	has(t, r.Warnings[0].Message, "makes its rows as it scrolls")
 }

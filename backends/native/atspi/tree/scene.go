@@ -20,6 +20,9 @@ func (n *Node) hasTitle() bool {
 	return n.IsWindow() || n.RawName != "" && n.IsScenePopup() && !n.IsMenu()
 }
 
+// IsOpenPopup reports whether the node is a pop-up that has not finished closing. A drawer leaves its window before that.
+func (n *Node) IsOpenPopup() bool { return n.IsScenePopup() && (n.States.Has(Showing) || !n.Box.Empty()) }
+
 // Layer returns the pop-up that is or holds a node, or else its scene.
 func (n *Node) Layer() *Node {
 	scene := n.Scene()
@@ -29,11 +32,11 @@ func (n *Node) Layer() *Node {
 	return n
 }
 
-// PopupsOver returns the open pop-ups that are drawn later than a node, the topmost last.
+// PopupsOver returns the open pop-ups that may be over a node: those opened later, and any menu that is still closing.
 func (n *Node) PopupsOver() []*Node {
 	layer := n.Layer()
 	return Keep(n.Scene().Children, func(p *Node) bool {
-		return n != n.Scene() && p.IsScenePopup() && !p.Hidden && !p.OutOfView && p.order > layer.order
+		return n != n.Scene() && p.IsOpenPopup() && (p.order > layer.order || p.IsMenu() && !layer.IsMenu())
 	})
 }
 

@@ -14,7 +14,13 @@ Page {
             Menu { title: "Zoom"; Action { text: "In"; onTriggered: root.log("In") } }
         }
     }
+    footer: TabBar { TabButton { text: "Home"; onClicked: root.log(text) } }
 
+    // The button is scrolled under the footer.
+    Flickable {
+        x: 520; width: 120; height: parent.height; contentHeight: height + 40
+        Logging { text: "Last"; y: parent.height - 40; height: 20 }
+    }
     // The list has no scroll bar. Its rows reach over the button above it, and into the empty space below it.
     Logging { text: "Delete all"; width: 200; height: 100 }
     ListView {
@@ -48,5 +54,8 @@ Page {
             }
         }
     }
-    Dialog { id: dialog; title: "Sure?"; x: 210; y: 280; closePolicy: Popup.NoAutoClose; standardButtons: Dialog.Ok }
+    Dialog {
+        id: dialog; title: "Sure?"; x: 210; y: 280; closePolicy: Popup.NoAutoClose; standardButtons: Dialog.Ok
+        exit: Transition { PauseAnimation { duration: 200 } }
+    }
 }
