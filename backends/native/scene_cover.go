@@ -80,7 +80,8 @@ func (l *look) awaitFade(ctx context.Context, n *tree.Node) error {
 // isSidebar reports whether a pop-up may be a drawer that stays open beside the content.
 func isSidebar(popup *tree.Node) bool {
 	scene := popup.Scene().Rect
-	return popup.Hidden || popup.Name() == "" && !popup.IsMenu() && (popup.Rect.X == scene.X || popup.Rect.X+popup.Rect.W == scene.X+scene.W)
+	atSide := popup.Rect.X == scene.X || popup.Rect.X+popup.Rect.W == scene.X+scene.W
+	return popup.Hidden || popup.Name() == "" && !popup.IsMenu() && atSide
 }
 
 func (l *look) noteDimming(ctx context.Context, scene *tree.Node, popups []*tree.Node) error {

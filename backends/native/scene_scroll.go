@@ -82,7 +82,7 @@ func (l *look) scrollStep(ctx context.Context, n *tree.Node, view ui.Rect, dista
 			return func(int) error { return l.snapshotOf(bar).Do(ctx, bar, index) }, err
 		}
 	}
-	at, dx, dy := l.wheelPoint(n, view), 0, max(-1, min(distance, 1))
+	at, dx, dy := l.wheelPoint(n, view, sideways), 0, max(-1, min(distance, 1))
 	if sideways {
 		dx, dy = dy, dx
 	}
@@ -113,16 +113,19 @@ func (l *look) fineBar(n *tree.Node, view ui.Rect, sideways bool) *tree.Node {
 	return nil
 }
 
-// wheelPoint returns a point in a view at which the wheel changes no value, and scrolls no other view.
-func (l *look) wheelPoint(n *tree.Node, view ui.Rect) ui.Point {
+// wheelPoint returns a point in a view at which the wheel changes no value, and scrolls no other view. It prefers one in line
+// with the node, because what scrolls may be narrower than the view seems.
+func (l *look) wheelPoint(n *tree.Node, view ui.Rect, sideways bool) ui.Point {
 	takesWheel := tree.Keep(l.shownIn(n.Layer()), func(o *tree.Node) bool {
 		return o.Is(tree.ComboBox, tree.SpinButton, tree.Slider) || clipsContent(o) && !o.Contains(n)
 	})
 	const steps = 8
-	for i := range steps * steps {
-		at := ui.Point{X: view.X + (i/steps+steps/2)%steps*view.W/steps + 1, Y: view.Y + (i+steps/2)%steps*view.H/steps + 1}
-		if !slices.ContainsFunc(takesWheel, func(o *tree.Node) bool { return o.Rect.Contains(at) }) {
-			return at
+	for _, area := range []ui.Rect{withSpanOf(n.Rect, view, sideways).Intersect(view), view} {
+		for i := 0; i < steps*steps && !area.Empty(); i++ {
+			at := ui.Point{X: area.X + (i/steps+steps/2)%steps*area.W/steps + 1, Y: area.Y + (i+steps/2)%steps*area.H/steps + 1}
+			if !slices.ContainsFunc(takesWheel, func(o *tree.Node) bool { return o.Rect.Contains(at) }) {
+				return at
+			}
 		}
 	}
 	return view.Center()

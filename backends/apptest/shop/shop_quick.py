@@ -113,7 +113,8 @@ class QuickShop(Shop):
 
     def scrolled(self, item, height=150):
         return self.make("""ScrollView { width: 240; clip: true; property Item slot: content
-            Item { id: content; implicitWidth: childrenRect.width; implicitHeight: childrenRect.height } }""", children=[item], height=height)
+            Item { id: content; implicitWidth: childrenRect.width; implicitHeight: childrenRect.height } }""",
+                         children=[item], height=height)
 
     def overlay(self, under, over):
         return self.make("Item { width: 80; height: 24 }", children=[under, over])
@@ -161,7 +162,8 @@ class QuickShop(Shop):
                         Item { width: 100; height: 24; Accessible.role: line.number ? Accessible.Cell : Accessible.ColumnHeader
                             Accessible.name: modelData; Text { text: modelData }
                             MouseArea { anchors.fill: parent; onDoubleClicked: self.act("open " + line.cells[0])
-                                onClicked: if (self.current != line.number) { self.current = line.number; self.act("select " + line.cells[0]) }
+                                onClicked: if (self.current != line.number) {
+                                    self.current = line.number; self.act("select " + line.cells[0]) }
             } } } } } }""", log, of=[list(row) for row in [COLUMNS, *rows]]))
 
     def label_with_menu(self, text: str, item: str) -> Item:
@@ -259,7 +261,8 @@ class QuickShop(Shop):
 
     def expander(self, name: str, text: str) -> Item:
         """Qt Quick has no expander, so this is a button that shows a label."""
-        return self.make("""Column { Button { text: self.of[0]; onClicked: { inside.visible = !inside.visible; self.act("toggle " + text) } }
+        return self.make("""Column {
+            Button { text: self.of[0]; onClicked: { inside.visible = !inside.visible; self.act("toggle " + text) } }
             Label { id: inside; text: self.of[1]; visible: false } }""", log, of=[name, text])
 
     def current_tab(self, tabs: Item) -> int:
@@ -270,7 +273,8 @@ class QuickShop(Shop):
         return view.property("contentX") + view.property("contentY") > 0
 
     def shortcut(self, keys: str, then: Action) -> None:
-        self.make("Item { Shortcut { sequence: self.of; onActivated: self.act() } }", then, of=keys).setParentItem(self.window.contentItem())
+        item = self.make("Item { Shortcut { sequence: self.of; onActivated: self.act() } }", then, of=keys)
+        item.setParentItem(self.window.contentItem())
         self.made.pop()
 
     def on_any_press(self, then: Action) -> None:

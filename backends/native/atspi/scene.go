@@ -58,7 +58,8 @@ func (s *Snapshot) enterWidgetScene(ctx context.Context, widget *tree.Node, chil
 	item := &tree.Node{Ref: child}
 	err := s.Load(ctx, append(slices.Clone(windows), widget, item), tree.Extents)
 	for _, window := range tree.Keep(windows, isSceneWindow) {
-		if box := window.Box; box.W == widget.Box.W && box.H == widget.Box.H && (!widget.Has(tree.IsInScene) || box.Contains(item.Box.Center())) {
+		box := window.Box
+		if box.W == widget.Box.W && box.H == widget.Box.H && (!widget.Has(tree.IsInScene) || box.Contains(item.Box.Center())) {
 			widget.EnterScene()
 			s.shifts[widget] = ui.Point{X: widget.Box.X - box.X, Y: widget.Box.Y - box.Y}
 		}

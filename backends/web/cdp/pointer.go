@@ -32,7 +32,8 @@ func (t *Tab) Reach(ctx context.Context, element ui.Element, needs ui.Requiremen
 			return ui.Spot{}, err
 		}
 	}
-	point, err := callScript[ui.Point](ctx, d, "reach", ref, scriptRequirements{Enabled: needs.Enabled, Editable: needs.Editable, Offset: needs.Offset})
+	required := scriptRequirements{Enabled: needs.Enabled, Editable: needs.Editable, Offset: needs.Offset}
+	point, err := callScript[ui.Point](ctx, d, "reach", ref, required)
 	for _, frame := range frames {
 		if err == nil {
 			point, err = callScript[ui.Point](ctx, frame.parent, "reachThrough", frame.owner, point)

@@ -21,7 +21,9 @@ func (n *Node) hasTitle() bool {
 }
 
 // IsOpenPopup reports whether the node is a pop-up that has not finished closing. A drawer leaves its window before that.
-func (n *Node) IsOpenPopup() bool { return n.IsScenePopup() && (n.States.Has(Showing) || !n.Box.Empty()) }
+func (n *Node) IsOpenPopup() bool {
+	return n.IsScenePopup() && (n.States.Has(Showing) || !n.Box.Empty())
+}
 
 // Layer returns the pop-up that is or holds a node, or else its scene.
 func (n *Node) Layer() *Node {
