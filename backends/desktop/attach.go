@@ -37,6 +37,15 @@ func (d *Desktop) attach(ctx context.Context, o Options) error {
 	if err := d.awaitSession(ctx, x); err != nil {
 		return err
 	}
+	if o.FreshHome {
+		if d.folder, err = newFolder(d.env); err != nil {
+			return err
+		}
+		if err := d.folder.write(privateFiles()); err != nil {
+			return err
+		}
+		d.env = freshHomeEnvironment(d.env, d.folder)
+	}
 	return d.findAccessibilityBus(ctx, x)
 }
 
@@ -169,8 +178,10 @@ func (d *Desktop) startTemporaryBus(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if d.folder, err = newFolder(d.env); err != nil {
-		return err
+	if d.folder == nil {
+		if d.folder, err = newFolder(d.env); err != nil {
+			return err
+		}
 	}
 	daemon, err := d.startBus(program, d.env)
 	if err != nil {

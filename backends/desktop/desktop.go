@@ -40,6 +40,8 @@ type Options struct {
 	// Width, Height, Xvfb and WindowManager are for a private desktop.
 	Width, Height       int
 	Xvfb, WindowManager string
+	// FreshHome gives the apps on an attached desktop a new home, like that of a private one.
+	FreshHome bool
 	// Environ is the caller's environment.
 	Environ []string
 	// BootTimeout is how long the desktop may take to start.

@@ -36,6 +36,23 @@ func privateEnvironment(env []string, f *folder) []string {
 	return env
 }
 
+// freshHomeEnvironment is privateEnvironment for an attached desktop, whose buses and sockets the apps must still reach.
+// XAUTHORITY is set by then, so the display's cookie is not looked for in the new home.
+func freshHomeEnvironment(env []string, f *folder) []string {
+	// dconf would write through the session bus to the user's own settings.
+	if proc.Getenv(env, "GSETTINGS_BACKEND") == "dconf" {
+		env = proc.Without(env, "GSETTINGS_BACKEND")
+	}
+	fresh := privateEnvironment(env, f)
+	for _, name := range []string{"DBUS_SESSION_BUS_ADDRESS", "AT_SPI_BUS_ADDRESS", "XDG_RUNTIME_DIR"} {
+		fresh = proc.Without(fresh, name)
+		if value := proc.Getenv(env, name); value != "" {
+			fresh = proc.With(fresh, name+"="+value)
+		}
+	}
+	return fresh
+}
+
 // privateFiles returns the settings files of a new home. They turn off animations and cursor
 // blinking, which slow every wait for a stable screen.
 func privateFiles() map[string]string {

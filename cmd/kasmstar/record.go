@@ -30,7 +30,8 @@ func recordCommand() *cli.Command {
 		Usage:     "watch you use an app or a page, and write the scenario",
 		ArgsUsage: appUsage,
 		Description: "Press the hot key with the pointer on an element to add a check of it.\n" +
-			"To finish, close the app or press Ctrl-C here.",
+			"To finish, close the app or press Ctrl-C here.\n" +
+			"An app that it starts gets a fresh home, as on a private desktop. --desktop attach keeps your own.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the scenario to `FILE`", DefaultText: "standard output"},
 			boolFlag("force", "replace the file if it exists"),
@@ -48,17 +49,25 @@ func record(c *cli.Context) error {
 		return err
 	}
 	settings := &options.Settings.Config
+	if settings.Runner.Desktop != desktop.ModeAttach && settings.Runner.CDP == "" && os.Getenv("DISPLAY") != "" {
+		// A person cannot see a private desktop, so the app gets only its home.
+		settings.Runner.Desktop, settings.FreshHome = desktop.ModeAttach, c.NArg() > 0
+	}
 	switch _, character := hotKey.Key.Rune(); {
 	case opening == "":
 		return errors.New("name what to record, as in kasmstar record -- COMMAND, or kasmstar record URL")
 	case hotKey.Key.IsModifier() || character && !slices.ContainsFunc(hotKey.Modifiers, func(key ui.Key) bool { return key != ui.Shift }):
 		return errors.New("the hot key must be one that types nothing, such as F9 or ctrl+alt+e")
 	case !desktop.WouldAttach(resources.DesktopOptions(settings)) && settings.Runner.CDP == "":
-		return errors.New("recording needs an X desktop that you can see: set DISPLAY, and under Wayland add --desktop attach")
+		return errors.New("recording needs an X desktop that you can see: set DISPLAY")
 	}
-	out := destination{path: c.String("out"), fallback: c.App.Writer}
+	out := destination{path: c.String("out"), fallback: c.App.Writer, playCommand: "kasmstar run"}
 	if err := out.checkWritable(c.Bool("force")); err != nil {
 		return err
+	}
+	if settings.FreshHome {
+		out.playCommand += " --desktop private"
+		fmt.Fprintln(c.App.ErrWriter, "The app starts with a fresh home. To use your own, add --desktop attach.")
 	}
 	_ = proc.Subreap() // if this fails, a daemon is still found by the mark in its environment
 
@@ -128,6 +137,8 @@ func (p *statementPrinter) show(statements []string, heldBack int) {
 type destination struct {
 	path     string
 	fallback io.Writer
+	// playCommand is the command that plays the file under the conditions of the recording.
+	playCommand string
 }
 
 // checkWritable checks that the file can be written, so that the user finds out before recording.
@@ -162,7 +173,7 @@ func (d destination) save(source string) error {
 func (d destination) finish(source string, messages io.Writer) error {
 	err := d.save(source)
 	if d.path != "" && err == nil {
-		fmt.Fprintf(messages, "Wrote %s. To play it: kasmstar run %[1]s\n", d.path)
+		fmt.Fprintf(messages, "Wrote %s. To play it: %s %[1]s\n", d.path, d.playCommand)
 		return nil
 	}
 	_, fallbackErr := io.WriteString(d.fallback, source)
