@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"kasmstar/backends/fault"
+	"kasmstar/engine/script"
 	"kasmstar/report"
 )
 
@@ -19,7 +20,11 @@ const CleanupTimeout = 10 * time.Second
 // health of the apps, saves the evidence, runs the deferred functions and releases all
 // resources. It records the final error in the trace and returns it.
 func (s *Session) Close(err error) error {
-	err = s.blameSuspects(s.finalError(s.Classify(err)))
+	err = s.Classify(err)
+	if located, ok := errors.AsType[*locatedError](err); ok && isFailure(err) {
+		s.failedScope = located.scope
+	}
+	err = s.blameSuspects(s.finalError(err))
 	if isFailure(err) {
 		s.saveFailure(FailureOf(err))
 	} else {
@@ -43,6 +48,9 @@ func (s *Session) Close(err error) error {
 	s.Record().Event(Ending(err))
 	return err
 }
+
+// FailedScope returns the variables of the function whose failure ended the scenario. It is for Options.OnFailure.
+func (s *Session) FailedScope() script.Scope { return s.failedScope }
 
 func isFailure(err error) bool {
 	return err != nil && !fault.Is(err, fault.Skipped) && !fault.Is(err, fault.Blocked)

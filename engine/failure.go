@@ -21,6 +21,8 @@ type locatedError struct {
 	failure report.Failure
 	// app is the app that the failed row used, or nil.
 	app *App
+	// scope holds the variables of the function that failed, if the run pauses on a failure.
+	scope script.Scope
 }
 
 func (e *locatedError) Error() string { return e.failure.Message }
@@ -42,7 +44,7 @@ func (s *Session) locateError(cause *fault.Error, stack starlark.CallStack) *loc
 	failure := report.Failure{Message: cause.Error(), Wanted: cause.Wanted, Seen: cause.Seen, Tried: cause.Tried, Near: cause.Near}
 	failure.Source, failure.Code, failure.Stack = s.describeStack(stack)
 	_, failure.Action = userFrames(stack)
-	return &locatedError{cause: cause, failure: failure}
+	return &locatedError{cause: cause, failure: failure, scope: script.ScopeOf(s.thread, stack)}
 }
 
 // userFrames returns the stack up to the user's innermost line, and the call of an @std function that this line makes, if any.

@@ -71,6 +71,7 @@ type Session struct {
 	actions       []action
 	absences      absences
 	watcher       *script.Watcher
+	failedScope   script.Scope
 	// clock enforces the scenario's time limit. It is nil if there is none.
 	clock *Clock
 	// readsOutput is set when the scenario's code may read what an app that it waited for has printed.
@@ -107,6 +108,9 @@ func Open(ctx context.Context, options Options, scenario Scenario) *Session {
 		Baseline:    report.Baseline{Assessment: "nothing was compared"},
 	}
 	s.watcher = script.Watch(s.thread, func(warning decl.Warning) { s.warnIfKept(s.here(), warning) })
+	if options.OnFailure != nil {
+		script.KeepScopes(s.thread)
+	}
 	s.bindBuiltins()
 	s.resetContext(ctx)
 	if options.OnOpen != nil {

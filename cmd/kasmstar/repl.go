@@ -125,6 +125,10 @@ func pauseAtPrompt(c *cli.Context) func(conn *os.File) {
 
 // servePause is the worker's side of run --pause-on-failure.
 func servePause(ctx context.Context, session *engine.Session, failure error, conn *os.File) {
-	greeting := repl.Explain(session, failure) + "\nPaused, with the apps still up. Type :help for help, and Ctrl+D to go on."
+	where := ""
+	if name := session.FailedScope().Function; name != "" {
+		where = " in " + name
+	}
+	greeting := repl.Explain(session, failure) + "\nPaused" + where + ", with the apps still up. Type :help for help, and Ctrl+D to go on."
 	repl.Serve(ctx, session, conn, greeting)
 }

@@ -85,6 +85,7 @@ func (l *Loader) newEvaluation(thread *starlark.Thread, predeclared starlark.Str
 	e := &evaluation{thread: thread, predeclared: guards(), libraries: map[*File]starlark.StringDict{}}
 	maps.Copy(e.predeclared, l.watchGuards())
 	maps.Copy(e.predeclared, predeclared)
+	e.predeclared[guardScope] = starlark.NewBuiltin(guardScope, enterScope)
 	thread.SetLocal(loadingKey, &e.loading)
 	return e
 }
@@ -101,6 +102,9 @@ func (e *evaluation) run(f *File, last int) (starlark.StringDict, error) {
 		stopAfter(tree, last)
 	}
 	addGuards(tree)
+	if e.thread.Local(scopesKey) != nil && !f.isStd() {
+		addScopeGuards(tree)
+	}
 	program, err := starlark.FileProgram(tree, e.predeclared.Has)
 	if err != nil {
 		return nil, err

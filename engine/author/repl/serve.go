@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,11 +32,12 @@ type server struct {
 }
 
 // Serve evaluates a Terminal's entries until it disconnects or ctx ends. If the
-// session has run a scenario, the entries can use its top-level names.
+// session has run a scenario, the entries can use its top-level names, and those of the function that failed.
 func Serve(ctx context.Context, session *engine.Session, conn io.ReadWriter, greeting string) {
 	thread := session.Thread()
 	s := &server{session: session, out: json.NewEncoder(conn), saved: map[string]bool{}}
 	s.prompt = session.Env().Loader().Prompt(thread, session.Predeclared(), script.TopLevel(thread))
+	maps.Copy(s.prompt.Variables(), session.FailedScope().Names())
 	defer session.Observe(s.showRow)()
 	defer session.Resume()
 
