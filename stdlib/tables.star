@@ -1,4 +1,7 @@
-"""Reads tables by their column headers, in a native app or a page."""
+"""Reads and edits tables by their column headers, and expands trees, in a native app or a page."""
+
+# The seconds that a page gets to show a cell's editor. GTK 3 and Qt never list theirs.
+_EDITOR_TIME = 0.3
 
 def _read_with(table, names):
     """Returns the records of a table that must have some columns."""
@@ -92,3 +95,154 @@ def expect_table(table, want, timeout = None):
         expect_equal(read_table(table), [list(row) for row in want])
 
     eventually(_goal("expect_table(%r, %r)" % (table, want), "those cells", look), timeout = timeout)
+
+def _as_locator(target):
+    return target if type(target) == "locator" else by.name(target)
+
+def _seconds_since(start):
+    return (time.now() - start) / time.second
+
+def _count_windows():
+    return len(read_all(by.role("window"))) + len(read_all(by.role("dialog")))
+
+def _field_in(cell, value):
+    """Returns the role and a locator of the control in a cell, or two Nones."""
+    for role in ["checkbox", "switch"] if type(value) == "bool" else ["combobox", "spinbutton", "textbox"]:
+        if exists(cell.role(role)):
+            return role, cell.role(role)
+    return None, None
+
+def _shows(text, value):
+    """Compares numbers by value, as a cell may show 7 as 7.00."""
+    number = re.compile(r"^-?\d+(\.\d+)?$")
+    if type(value) in ["int", "float"] and number.search(text) != None:
+        return float(text) == value
+    return text.split() == str(value).split()
+
+def _type_in_editor(call, cell, value, window_count):
+    double_click(cell)
+    start = time.now()
+
+    def look():
+        editors = [by.role(role).filter(state = "focused").filter(state = "editable") for role in ["textbox", "spinbutton"]]
+        if _count_windows() > window_count:
+            fail("the double click opened a dialog or a window, and no editor in the cell")
+        for editor in editors:
+            if exists(editor):
+                return [editor]
+        if _seconds_since(start) < _EDITOR_TIME:
+            fail("it has only just been double-clicked")
+        return [None]
+
+    editor = eventually(_goal(call + ": wait for its editor", "an editor in the cell", look))[0]
+    text = str(value)
+    if editor != None:
+        fill(editor, value, verify = False)
+    else:
+        # If no editor has opened, Delete would act on the rows that ctrl+a selects.
+        press_key("ctrl+a")
+        type_text(text or " ")
+        if not text:
+            press_key("BackSpace")
+    press_key("enter")
+
+def edit_cell(table, row, column, value, verify = True, timeout = None):
+    """Gives a cell a new value, and waits until the cell shows it.
+
+    It uses the field, combo box or check box in the cell, if there is one. Otherwise it double-clicks the cell, types the
+    value and presses Enter.
+
+    Args:
+      table: The table, as a target.
+      row: The row, as locator.cell takes it. In a table that sorts itself, give a cell's text and not an index.
+      column: The column's index or header.
+      value: The new text or number, or a bool for a check box.
+      verify: Whether to read it back. Turn it off for a cell that reformats its input.
+      timeout: How long to wait for the cell, and then for its new value, if not the usual time.
+    """
+    call = "edit_cell(%r, %r, %r, %r)" % (table, row, column, value)
+    table = _as_locator(table)
+    cell = table.cell(row, column)
+
+    def look():
+        if not exists(cell):
+            read(table)
+            if not exists(table.cell(0, column)):
+                fail("the table has no column %r; its first row is %r" % (column, read_table(table, rows = 1)[:1]))
+            fail("no row %r was found" % (row,))
+        return read(cell), _field_in(cell, value), _count_windows()
+
+    before, (role, field), window_count = eventually(_goal(call + ": wait for the cell", "the cell %s" % cell, look), timeout = timeout)
+    if type(value) == "bool":
+        set_checked(field or cell, value)
+        return
+    if role == "combobox":
+        select(field, str(value))
+        return
+    if field != None or "contenteditable" in before.attrs:
+        fill(field or cell, value, verify = verify)
+        press_key("tab")  # Enter could submit a form
+        return
+    _type_in_editor(call, cell, value, window_count)
+
+    # The row may have been given by the text that has just been replaced.
+    is_path = type(row) in ["list", "tuple"]
+    if type(row) != "int" and _agrees(before.text, row[-1] if is_path else row):
+        cell = table.cell(list(row[:-1]) + [str(value)] if is_path else str(value), column).first()
+
+    def check_cell():
+        if not exists(cell):
+            fail("the table has no cell %s" % cell)
+        text = read(cell).text
+        if not _shows(text, value):
+            fail("it shows %r" % text + (", as it did before, so it may not be editable" if text == before.text else ""))
+
+    if verify:
+        eventually(_goal(call + ": read it back", "the cell to show %r" % value, check_cell), timeout = timeout)
+
+def expand(tree, *path, timeout = None):
+    """Expands a tree down to an item, and that item too if it has children. It clicks each item that it expands.
+
+    To act on an item afterwards, find it by its path, as in click(tree.cell(["src", "main.c"])).
+
+    Args:
+      tree: The tree, as a target.
+      *path: The texts of the items from the top level down, each a string or a regular expression.
+      timeout: How long to wait for each item, if not the usual time.
+    """
+    call = "expand(%s)" % ", ".join([repr(argument) for argument in (tree,) + path])
+    tree = _as_locator(tree)
+    if not path:
+        _warn("expand was given no path, so it does nothing", 'name the items from the top, as in expand(tree, "src", "docs")')
+    for depth in range(1, len(path) + 1):
+        _expand_item(call, tree, path[:depth], timeout)
+
+def _expand_item(call, tree, path, timeout):
+    item = tree.cell(path)
+
+    def describe():
+        if not exists(item):
+            read(tree)
+            fail("there is no %r %s" % (path[-1], "below %r" % path[-2] if len(path) > 1 else "at the top level"))
+        found = read(item)
+
+        # In a page's tree table, the row has the state. In GTK, Right moves to the next column.
+        if found.role != "treeitem" and "collapsed" not in found.states and exists(item.parent().filter(state = "collapsed")):
+            return struct(is_collapsed = True, key = "Right")
+        return struct(is_collapsed = "collapsed" in found.states, key = "Right" if found.role == "treeitem" else "+")
+
+    def wait(stage, wanted, look):
+        return eventually(_goal("%s: %s %r" % (call, stage, path[-1]), wanted, look), timeout = timeout)
+
+    def is_open():
+        if describe().is_collapsed:
+            fail("it is still collapsed")
+
+    found = wait("wait for", "the item %s" % item, describe)
+    if not found.is_collapsed:
+        return
+    click(item)
+
+    # The key does nothing to an item that the click has expanded, apart from moving to its first child.
+    press_key(found.key)
+    wait("wait for the children of", "it to be expanded", is_open)

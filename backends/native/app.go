@@ -53,6 +53,7 @@ type App struct {
 	reportsPresses       bool        // set once a control of a scene has been seen pressed
 	dimming              dimming
 	offScreen            offScreenRows
+	listProgress         listProgress
 	matchedDialog        tree.Ref // the latest dialog inside a window in which a locator matched
 }
 
@@ -173,6 +174,7 @@ func (a *App) settledWindows(ctx context.Context) ([]ui.DesktopWindow, error) {
 // markInputSent records that the app was sent input, which invalidates the last look.
 func (a *App) markInputSent() {
 	a.mayShowCompletions = false
+	a.listProgress = listProgress{}
 	a.lastLook, a.lastInput, a.lastClickedRef = nil, inputStatus{pending: true}, ""
 }
 

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -16,6 +17,7 @@ func (a *App) Supports(kind ui.LinkKind) bool { return !kind.NeedsDOM() }
 // Find evaluates a locator, and describes the first limit matches.
 func (a *App) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
 	scope := atspi.Scope{Hidden: wantsHidden(target), NoCells: !mayBeInTable(target), Recent: !dependsOnOrder(target)}
+	scope.Recent = scope.Recent && !target.Uses(isCell)
 	found, err := a.find(ctx, target, limit, scope)
 	return found, a.translateBusError(ctx, err)
 }
@@ -27,6 +29,12 @@ func (a *App) find(ctx context.Context, target ui.Locator, limit int, scope atsp
 	}
 	if !l.readable && needsElements(target) {
 		return ui.Found{}, a.noElementsError(l)
+	}
+	var shortfall string
+	if target.Uses(isCell) {
+		if l, target, shortfall, err = l.resolveCells(ctx, target); err != nil {
+			return ui.Found{}, err
+		}
 	}
 	result, err := l.Find(ctx, target)
 	if err != nil {
@@ -51,6 +59,7 @@ func (a *App) find(ctx context.Context, target ui.Locator, limit int, scope atsp
 	if found.Partial, err = l.describeUnread(ctx, target, result.Unread, searched); err != nil {
 		return ui.Found{}, err
 	}
+	found.Partial = cmp.Or(found.Partial, shortfall)
 	found.Elements, err = l.Describe(ctx, result.Nodes[:min(max(0, limit), len(result.Nodes))])
 	a.lastLook, l.ended = l, time.Now()
 	return found, err

@@ -2,6 +2,7 @@ package native
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"time"
@@ -20,6 +21,8 @@ const (
 	// maxRecycledRows limits the rows that one read scrolls through.
 	maxRecycledRows = 5000
 )
+
+var errFewRows = ui.Obstructed("too few of its rows are on view to count them")
 
 // recyclingList returns the GTK 4 list of a table if some of its rows have no widgets, or else nil.
 func (l *look) recyclingList(table *tree.Node) *tree.Node {
@@ -67,7 +70,7 @@ func (a *App) readListView(ctx context.Context, ref tree.Ref) (*listView, error)
 	}
 	shown := tree.Keep(list.Children, func(row *tree.Node) bool { return !row.Hidden && !row.OutOfView })
 	if v.bar == nil || len(shown) < 2 {
-		return nil, ui.Obstructed("too few of its rows are on view to count them")
+		return nil, errFewRows
 	}
 	v.rowHeight = float64(shown[1].Box.Y - shown[0].Box.Y)
 	for i, row := range shown {
@@ -145,8 +148,15 @@ func (v *listView) scrollTo(ctx context.Context, list tree.Ref, row int) (*listV
 	if err := v.setScrollValue(ctx, float64(row)*v.rowHeight); err != nil {
 		return nil, err
 	}
-	for {
+	for nudged := false; ; {
 		after, err := v.app.readListView(ctx, list)
+		if errors.Is(err, errFewRows) && !nudged {
+			// After a long jump the list may draw nothing until it scrolls again.
+			nudged, err = true, v.setScrollValue(ctx, min(float64(row)*v.rowHeight, v.bar.Max)-1)
+			if err == nil {
+				continue
+			}
+		}
 		if err != nil {
 			return nil, err
 		}

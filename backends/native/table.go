@@ -24,25 +24,34 @@ func (a *App) table(ctx context.Context, element ui.Element, span ui.Span) ([][]
 	if err != nil {
 		return nil, err
 	}
-	if n.Role == tree.ScrollPane && len(n.Children) > 0 {
-		n = n.Children[0]
-	}
-	if err := l.Load(ctx, []*tree.Node{n}, tree.Abilities); err != nil {
+	if n, err = l.readableTable(ctx, n); err != nil {
 		return nil, err
 	}
-	switch {
-	case n.Interfaces.Has(tree.HasTable):
+	if n.Interfaces.Has(tree.HasTable) {
 		return l.snapshotOf(n).Rows(ctx, n, span)
-	case !n.Is(tree.Table, tree.TreeTable, tree.TreeView, tree.List, tree.ListBox):
-		return nil, fault.New(fault.Scenario, "%s is not a table, a list or a tree", element)
-	case n.Partial:
-		return nil, fault.New(fault.Scenario, "%s has too many items to walk, and no rows to ask for", element)
-	case n.RawName == "GtkTreeView":
-		return nil, fault.New(fault.Scenario, "GTK 4 does not publish the rows of a GtkTreeView")
 	}
 	if list := l.recyclingList(n); list != nil {
 		return l.recycledRows(ctx, n, list, span)
 	}
 	rows, err := l.Rows(ctx, n)
 	return rows[min(span.Start, len(rows)):min(max(span.Start, span.End), len(rows))], err
+}
+
+// readableTable returns the table, list or tree that a node stands for, or an error if it has no rows to read.
+func (l *look) readableTable(ctx context.Context, n *tree.Node) (*tree.Node, error) {
+	element := l.Summary(n)
+	if n.Role == tree.ScrollPane && len(n.Children) > 0 {
+		n = n.Children[0]
+	}
+	err := l.Load(ctx, []*tree.Node{n}, tree.Abilities)
+	switch {
+	case err != nil || n.Interfaces.Has(tree.HasTable):
+	case !n.Is(tree.Table, tree.TreeTable, tree.TreeView, tree.List, tree.ListBox):
+		err = fault.New(fault.Scenario, "%s is not a table, a list or a tree", element)
+	case n.Partial:
+		err = fault.New(fault.Scenario, "%s has too many items to walk, and no rows to ask for", element)
+	case n.RawName == "GtkTreeView":
+		err = fault.New(fault.Scenario, "GTK 4 does not publish the rows of a GtkTreeView")
+	}
+	return n, err
 }

@@ -36,6 +36,8 @@ const (
 	// Choice finds an item named by Pattern in the topmost open menu or list of
 	// options, else in the menu bar.
 	Choice LinkKind = "choice"
+	// Cell finds the cell at an address in each match so far.
+	Cell LinkKind = "cell"
 	// Region stands for pixel matches, in Rects. Below it are the elements
 	// whose centre lies inside; as an anchor it is the boxes themselves.
 	Region LinkKind = "region"
@@ -71,6 +73,8 @@ type Link struct {
 	Point     Point
 	Threshold float64 // 0 for the default
 	Rects     []Rect
+	Cell      *CellAddress
+	Refs      []string // the cells at that address, for a backend that finds them first
 }
 
 // Refines reports whether the link narrows matches instead of finding them.
@@ -165,6 +169,8 @@ func (l Link) arguments() []string {
 	switch {
 	case l.Kind == ByRole:
 		args = append(args, Quote(l.Role))
+	case l.Kind == Cell:
+		return l.Cell.arguments()
 	case l.Kind == Nth:
 		args = append(args, strconv.Itoa(l.Index))
 	case l.Source != "":

@@ -45,6 +45,7 @@ func refinementBuiltins() []engine.Builtin {
 			kit.Keyword("text", kit.NameType, starlark.None, "Text that it contains."),
 			kit.Keyword("has", engine.TargetType, starlark.None, "Something inside it."),
 			kit.Keyword("state", kit.StateType, starlark.None, "A state that it is in.")), filterLink),
+		cellBuiltin(),
 		defineRelation(ui.Near, "Keeps the match nearest to another target."),
 		defineRelation(ui.RightOf, "Keeps the nearest match to the right of another target, in its row."),
 		defineRelation(ui.Below, "Keeps the nearest match below another target, in its column."),

@@ -43,6 +43,7 @@ type App struct {
 	commandConns []*wire.Conn
 	recent       recentRead
 	itemObjects  map[string]tree.Ref // the latest object of each transient item, by the item's path
+	foundRows    foundRows
 }
 
 // Open connects to a program and detects its toolkit.

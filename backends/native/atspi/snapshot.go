@@ -3,6 +3,7 @@ package atspi
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/native/atspi/tree"
@@ -75,6 +76,9 @@ func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 	s.Root = &tree.Node{Ref: root(a.Peer), Role: tree.Application, RawName: a.Name, Known: tree.Everything}
 	s.headerHeights, s.origins = map[string]int{}, map[tree.Ref]ui.Point{}
 	clear(a.itemObjects)
+	if scope.AfterInput {
+		a.foundRows.at = time.Time{}
+	}
 	var events eventLog
 	if !scope.Shallow {
 		var err error

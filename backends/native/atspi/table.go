@@ -31,23 +31,12 @@ func (s *Snapshot) Rows(ctx context.Context, n *tree.Node, span ui.Span) ([][]st
 	if columns > maxColumns {
 		return s.sheetRows(ctx, n, ui.Span{Start: span.Start, End: min(span.End, rows)}, columns)
 	}
-	refs, err := s.columnHeaders(ctx, n, columns)
+	_, header, err := s.headerRow(ctx, n, rows, columns)
 	if err != nil {
 		return nil, err
-	}
-	header, err := s.cellTexts(ctx, refs)
-	if err != nil {
-		return nil, err
-	}
-	var corner tree.Ref
-	if rows > 0 && len(refs) > 0 {
-		if err := s.app.callAll(ctx, s.cellAt(n, 0, 0, &corner)); err != nil {
-			return nil, err
-		}
 	}
 	var result [][]string
-	// In a web page the headers are a row of the table already.
-	if slices.ContainsFunc(header, notEmpty) && corner != refs[0] {
+	if header != nil {
 		if span.Start == 0 && span.End > 0 {
 			result = append(result, header)
 		}
@@ -55,6 +44,27 @@ func (s *Snapshot) Rows(ctx context.Context, n *tree.Node, span ui.Span) ([][]st
 	}
 	body, err := s.readCells(ctx, n, ui.Span{Start: span.Start, End: min(span.End, rows)}, ui.Span{End: columns})
 	return append(result, body...), err
+}
+
+// headerRow returns a table's column headers and their texts, if they make a row above its cells.
+func (s *Snapshot) headerRow(ctx context.Context, n *tree.Node, rows, columns int) ([]tree.Ref, []string, error) {
+	if columns > maxColumns {
+		return nil, nil, nil
+	}
+	refs, err := s.columnHeaders(ctx, n, columns)
+	if err != nil {
+		return nil, nil, err
+	}
+	texts, err := s.cellTexts(ctx, refs)
+	var corner tree.Ref
+	if err == nil && rows > 0 && len(refs) > 0 {
+		err = s.app.callAll(ctx, s.cellAt(n, 0, 0, &corner))
+	}
+	// In a web page the headers are a row of the table already.
+	if err != nil || !slices.ContainsFunc(texts, notEmpty) || corner == refs[0] {
+		return nil, nil, err
+	}
+	return refs, texts, nil
 }
 
 func (s *Snapshot) cellAt(n *tree.Node, row, column int, into *tree.Ref) wire.Call {
@@ -111,12 +121,8 @@ func (s *Snapshot) readCells(ctx context.Context, n *tree.Node, rows, columns ui
 	}
 	var result [][]string
 	for start, batch := rows.Start, max(1, maxManaged/width); start < rows.End; start += batch {
-		refs := make([]tree.Ref, min(batch, rows.End-start)*width)
-		calls := make([]wire.Call, len(refs))
-		for i := range refs {
-			calls[i] = s.cellAt(n, start+i/width, columns.Start+i%width, &refs[i])
-		}
-		if err := s.app.callAll(ctx, calls...); err != nil {
+		refs, err := s.cellRefs(ctx, n, ui.Span{Start: start, End: min(start+batch, rows.End)}, columns)
+		if err != nil {
 			return nil, err
 		}
 		texts, err := s.cellTexts(ctx, refs)
@@ -126,6 +132,17 @@ func (s *Snapshot) readCells(ctx context.Context, n *tree.Node, rows, columns ui
 		result = slices.AppendSeq(result, slices.Chunk(texts, width))
 	}
 	return result, nil
+}
+
+// cellRefs returns the addresses of a rectangle of cells, row by row.
+func (s *Snapshot) cellRefs(ctx context.Context, n *tree.Node, rows, columns ui.Span) ([]tree.Ref, error) {
+	width := columns.End - columns.Start
+	refs := make([]tree.Ref, (rows.End-rows.Start)*width)
+	calls := make([]wire.Call, len(refs))
+	for i := range refs {
+		calls[i] = s.cellAt(n, rows.Start+i/width, columns.Start+i%width, &refs[i])
+	}
+	return refs, s.app.callAll(ctx, calls...)
 }
 
 // cellTexts returns the text of each cell, or of the cell's children.

@@ -19,6 +19,30 @@ type Link struct {
 	State   ui.State    `json:"state,omitzero"`
 	Other   *Locator    `json:"other,omitzero"`
 	Rects   []ui.Rect   `json:"rects,omitzero"`
+	Cell    *Cell       `json:"cell,omitzero"`
+}
+
+// Cell is a ui.CellAddress as the script reads it.
+type Cell struct {
+	Row     int        `json:"row"`
+	RowText *Pattern   `json:"rowText,omitzero"`
+	RowPath []*Pattern `json:"rowPath,omitzero"`
+	Column  int        `json:"column"`
+	Header  *Pattern   `json:"header,omitzero"`
+}
+
+func cellOf(at ui.CellAddress) *Cell {
+	cell := &Cell{Row: at.Row, Column: at.Column}
+	if at.RowText != nil {
+		cell.RowText = PatternOf(*at.RowText)
+	}
+	for _, step := range at.RowPath {
+		cell.RowPath = append(cell.RowPath, PatternOf(step))
+	}
+	if at.Header != nil {
+		cell.Header = PatternOf(*at.Header)
+	}
+	return cell
 }
 
 // Pattern is normalized text, or the source of a JavaScript regular expression.
@@ -48,6 +72,8 @@ func linkOf(link ui.Link) Link {
 	converted := Link{Kind: link.Kind, Source: link.Source, Index: link.Index, State: link.State, Rects: link.Rects}
 	converted.Role, _ = ui.CanonicalRole(link.Role)
 	switch {
+	case link.Cell != nil:
+		converted.Cell = cellOf(*link.Cell)
 	case link.Pattern != nil && link.Kind == ui.ByWindow:
 		converted.Pattern = PatternOf(ui.Pattern{Regexp: link.Pattern.Glob()})
 	case link.Pattern != nil:

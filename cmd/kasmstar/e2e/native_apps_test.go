@@ -15,3 +15,7 @@ func TestAppsThatOthersWrote(t *testing.T) {
 		})
 	}
 }
+
+func TestAppsWithSwingsTableAndTree(t *testing.T) {
+	checkCells(t, `launch(["java", "$SWING", "$LOG", "400"], timeout = 60)`)
+}

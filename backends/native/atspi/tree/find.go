@@ -139,6 +139,8 @@ func (s *search) find(pool []*Node, link ui.Link) []*Node {
 		return s.byFact(pool, Description, link, func(n *Node) string { return n.Description })
 	case ui.ByWindow:
 		return s.visible(Keep(pool, func(n *Node) bool { return n.hasTitle() && n.titled(*link.Pattern) }))
+	case ui.Cell:
+		return s.visible(Keep(pool, func(n *Node) bool { return slices.Contains(link.Refs, n.Ref.String()) }))
 	case ui.Choice:
 		return s.byChoice(pool, equalTo(link.Pattern))
 	}

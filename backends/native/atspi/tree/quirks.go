@@ -190,6 +190,10 @@ const (
 	RecyclesRows = Quirk(gtk4)
 	// TreeViewsHideRows means that a GtkTreeView publishes only the buttons of its header.
 	TreeViewsHideRows = Quirk(gtk4)
+	// TreesOnlyIndent means that the rows of a tree are a flat list, and that only a row's position shows its level.
+	TreesOnlyIndent = Quirk(qt | gtk4)
+	// LeavesLookCollapsed means that an item of a tree has the state Collapsed even if it cannot be expanded.
+	LeavesLookCollapsed = Quirk(swing)
 	// HeadersAreFillers means that a column view's headers have no role of their own.
 	HeadersAreFillers = Quirk(gtk4)
 	// ItemsAreTransient means that each request for a cell, a header or an item makes a new object, which lasts until the next

@@ -163,7 +163,8 @@ func (t *Tree) states(n *Node) []ui.State {
 	add(ui.Focused, t.IsFocused(n))
 	add(ui.Selected, n.States.Has(Selected))
 	add(ui.Expanded, n.States.Has(Expanded))
-	add(ui.Collapsed, n.States.Has(Expandable|Collapsed) && !n.States.Has(Expanded))
+	isLeaf := n.Has(LeavesLookCollapsed) && n.Role == TreeItem && !n.States.Has(Expandable)
+	add(ui.Collapsed, n.States.Has(Expandable|Collapsed) && !n.States.Has(Expanded) && !isLeaf)
 	add(ui.Editable, t.IsEditable(n))
 	return states
 }

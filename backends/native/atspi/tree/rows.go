@@ -22,11 +22,7 @@ func (t *Tree) Cells(ctx context.Context, rows []*Node) ([][]string, error) {
 	s.load(Keep(s.candidates(rows), showsText), Content|Visibility)
 	texts := make([][]string, len(rows))
 	for i, row := range rows {
-		cells := []*Node{row}
-		if row.Role == TableRow && len(row.Children) > 0 {
-			cells = Keep(row.Children, func(n *Node) bool { return !n.Hidden })
-		}
-		for _, cell := range cells {
+		for _, cell := range cellsOf(row) {
 			texts[i] = append(texts[i], s.allText(cell))
 		}
 	}

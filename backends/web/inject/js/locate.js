@@ -1,9 +1,11 @@
 // Evaluating a locator, which arrives as data.
 
+/** @import { CellAddress } from "./cell.js" */
 /** @import { Search } from "./finders.js" */
 /** @import { Rect } from "./geometry.js" */
 /** @import { Entry } from "./outline.js" */
 /** @import { PatternData } from "./text.js" */
+import { cellsAt } from "./cell.js";
 import { byChoice, byLabel, byName, byRole, byText, isIncluded, hasNameOrTitle } from "./finders.js";
 import { centerOf, nearest, rectContains, rectOf, textRectOf } from "./geometry.js";
 import { descriptionOf, labelledBy, labelsOf } from "./names.js";
@@ -23,6 +25,7 @@ import { Pattern } from "./text.js";
  * @property {number} [index]
  * @property {string} [state]
  * @property {Locator} [other]
+ * @property {CellAddress} [cell]
  * @property {Rect[]} [rects] a region, or anchors outside this document
  */
 /** @typedef {{links: Link[], hidden?: boolean}} Locator */
@@ -83,6 +86,9 @@ function findLink(link, search, scopes) {
       return byLabel(search, pattern);
     case "choice":
       return byChoice(search, pattern);
+    case "cell":
+      return inOrder((scopes ?? []).flatMap((table) => (link.cell ? cellsAt(table, link.cell) : [])))
+        .filter((entry) => isIncluded(search, entry));
     case "id":
       return where(({ element }) => matchesText(element.getAttribute("data-testid")) || matchesText(element.getAttribute("id")));
     case "description":

@@ -60,6 +60,7 @@ function mayMatchRow(link, list) {
   switch (link.kind) {
     case "name":
     case "text":
+    case "cell":
       return true;
     case "role":
       return matchesIn(list, { kind: "role", role: link.role });

@@ -20,6 +20,22 @@ const MAX_COLSPAN = 1000;
  * @type {(table: Entry, start: number, end: number) => string[][]}
  */
 export function readRows(table, start, end) {
+  const { rows, cellsIn } = gridOf(table, end);
+  return rows.slice(start, end).map((row) => cellsIn(row).map(cellText));
+}
+
+/** @param {Entry | undefined} cell a cell, or a row that has no cells */
+export function cellText(cell) {
+  if (!cell) return "";
+  if (roleOf(cell) === "listitem") return readableText(cell);
+  return (CELLS.has(roleOf(cell)) && readableText(cell)) || nameOf(cell, false);
+}
+
+/**
+ * The rows of a table, a list or a tree, at least up to an index, and the cell in each column of a row.
+ * @type {(table: Entry, end: number) => {rows: Entry[], cellsIn: (row: Entry) => (Entry | undefined)[]}}
+ */
+export function gridOf(table, end) {
   const { descendants } = table;
   if (!COLLECTIONS.has(roleOf(table)) && !descendants.some((entry) => ROWS.has(roleOf(entry)))) {
     throw new BadRequest(`${shortDescription(table)} is not a table, a list or a tree`);
@@ -40,10 +56,7 @@ export function readRows(table, start, end) {
     if (roleOf(entry) !== "treeitem") skipTo = entry.end;
   }
   const slots = slotsOf(laidOut);
-  return rows.slice(start, end).map((row) => {
-    if (roleOf(row) !== "row") return [roleOf(row) === "listitem" ? readableText(row) : nameOf(row, false)];
-    return (slots.get(row) ?? cellsOf(row)).map((cell) => (cell ? readableText(cell) || nameOf(cell, false) : ""));
-  });
+  return { rows, cellsIn: (row) => (roleOf(row) === "row" ? (slots.get(row) ?? cellsOf(row)) : [row]) };
 }
 
 /** @param {Entry} row */
