@@ -48,10 +48,10 @@ func record(c *cli.Context) error {
 	if err := cmp.Or(configErr, appErr, keyErr); err != nil {
 		return err
 	}
-	settings := &options.Settings.Config
+	settings, freshHome := &options.Settings.Config, false
 	if settings.Runner.Desktop != desktop.ModeAttach && settings.Runner.CDP == "" && os.Getenv("DISPLAY") != "" {
 		// A person cannot see a private desktop, so the app gets only its home.
-		settings.Runner.Desktop, settings.FreshHome = desktop.ModeAttach, c.NArg() > 0
+		settings.Runner.Desktop, freshHome = desktop.ModeAttach, c.NArg() > 0
 	}
 	switch _, character := hotKey.Key.Rune(); {
 	case opening == "":
@@ -65,10 +65,6 @@ func record(c *cli.Context) error {
 	if err := out.checkWritable(c.Bool("force")); err != nil {
 		return err
 	}
-	if settings.FreshHome {
-		out.playCommand += " --desktop private"
-		fmt.Fprintln(c.App.ErrWriter, "The app starts with a fresh home. To use your own, add --desktop attach.")
-	}
 	_ = proc.Subreap() // if this fails, a daemon is still found by the mark in its environment
 
 	// A signal cancels the session only while the app is opening. After that it just ends the recording.
@@ -81,6 +77,11 @@ func record(c *cli.Context) error {
 	settings.Timing.Scenario = 24 * time.Hour
 	session := openScratchSession(sessionCtx, &options.Settings, "record")
 	defer session.Close(nil)
+	if freshHome {
+		resources.UseFreshHome(session)
+		out.playCommand += " --desktop private"
+		fmt.Fprintln(c.App.ErrWriter, "The app starts with a fresh home. To use your own, add --desktop attach.")
+	}
 	app, err := openToRecord(session, opening)
 	if keepOpen(); err != nil {
 		return err

@@ -17,8 +17,6 @@ import (
 type Config struct {
 	// File is the operator file's path, or "".
 	File string `json:"config_file"`
-	// FreshHome gives the apps on an attached desktop a new home. It is no setting: kasmstar record sets it.
-	FreshHome bool `json:"-"`
 
 	Runner          Runner          `json:"runner"`
 	Timing          Timing          `json:"timing"`

@@ -35,8 +35,19 @@ func DesktopOptions(settings *config.Config) desktop.Options {
 	return desktop.Options{
 		Mode: settings.Runner.Desktop, Parallel: settings.Runner.Jobs > 1, Width: width, Height: height,
 		Xvfb: settings.Runner.Xvfb, WindowManager: settings.Runner.WindowManager, BootTimeout: settings.Timing.Boot,
-		FreshHome: settings.FreshHome,
 	}
+}
+
+// freshHome marks a session whose apps get a new home even on an attached desktop.
+type freshHome struct{}
+
+func (freshHome) Close() error { return nil }
+
+var freshHomeState = engine.State[freshHome]{Label: "the fresh home"}
+
+// UseFreshHome gives a session's apps a new home even on an attached desktop. Call it before the desktop opens.
+func UseFreshHome(session engine.Host) {
+	freshHomeState.Ensure(session, func() freshHome { return freshHome{} })
 }
 
 // desktopFor returns a player's desktop, and starts or attaches to it on first use. A named player always gets a private
@@ -47,6 +58,7 @@ func desktopFor(c *engine.Call, player string) (*playerDesktop, error) {
 		if player != "" {
 			options.Mode = desktop.ModePrivate
 		}
+		_, options.FreshHome = freshHomeState.Get(c)
 		opened, err := desktop.Open(c.Context(), options)
 		c.Record().Event(report.Timings{Boot: time.Since(began).Seconds()})
 		connection := report.Connection{Backend: report.ViaXTEST, Connected: err == nil, AtMS: c.Record().ElapsedMS(), Player: player}
