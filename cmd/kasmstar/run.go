@@ -87,9 +87,6 @@ func runScenarios(c *cli.Context) error {
 	if sel.warning != "" {
 		options.Console.Say(sel.warning)
 	}
-	if note := loaded.Config.Timing.PaceNote(); note != "" && c.Bool("quiet") { // otherwise each scenario prints it
-		options.Console.Say(note)
-	}
 
 	var summary *report.Summary
 	if configErr != nil {

@@ -73,14 +73,6 @@ type Timing struct {
 	Human    time.Duration `json:"human" default:"5m" doc:"How long human.ask and an escalation wait for a person."`
 }
 
-// PaceNote returns the note that sets a paced run apart from a normal one, or "".
-func (t Timing) PaceNote() string {
-	if t.Pace == 0 {
-		return ""
-	}
-	return "this run is paced: it pauses for " + t.Pace.String() + " after each action (timing.pace), which can hide a race"
-}
-
 // Evidence says what a run's output keeps.
 type Evidence struct {
 	Screenshots    string `json:"screenshots" default:"key" oneof:"key steps" doc:"With key, after launch, on screenshot() and at a failure; with steps, after every action too."`

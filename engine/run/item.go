@@ -199,9 +199,6 @@ func (a *attempt) startEvents() []report.Event {
 	for _, note := range o.Notes {
 		events = append(events, report.Note{Text: note})
 	}
-	if note := settings.Timing.PaceNote(); note != "" {
-		events = append(events, report.Note{Text: note})
-	}
 	for _, earlier := range a.earlier {
 		events = append(events, earlier)
 	}

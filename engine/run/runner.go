@@ -43,6 +43,10 @@ type Options struct {
 
 // OptionsFor returns the options that follow from the loaded settings alone.
 func OptionsFor(loaded config.Loaded, version string) Options {
+	if pace := loaded.Config.Timing.Pace; pace > 0 {
+		loaded.Notes = append(loaded.Notes,
+			"this run is paced: it pauses for "+pace.String()+" after each action (timing.pace), which can hide a race")
+	}
 	return Options{
 		Settings: Settings{Config: loaded.Config, Root: loaded.Root},
 		Record:   folder.Options{LogLines: loaded.Config.Evidence.ReportLogLines},

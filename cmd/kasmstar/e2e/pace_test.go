@@ -20,9 +20,9 @@ func TestPacePausesAfterEachClickAndUsesUpNoTimeout(t *testing.T) {
 	r := w.Run(report.Pass, `
 		browse("$URL/menu")
 		click_menu("File", "Save", timeout = 1)
-	`, "--pace", "1500ms", "--quiet")
+	`, "--pace", "1500ms")
 	same(t, "what the page saw", w.Events(), []string{"file", "after file", "save", "after save"})
-	has(t, r.Console, "paced", "1.5s")
+	has(t, r.Console, "note: this run is paced", "1.5s")
 	has(t, r.File("report.json"), `"pace": "1.5s"`, "this run is paced")
 }
 
