@@ -2,6 +2,7 @@ package native
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -106,15 +107,15 @@ func (l *look) checkSpinButton(ctx context.Context, n *tree.Node, notation tree.
 		return nil // it converts units, or shows its number on another scale
 	}
 	limits, err := l.snapshotOf(n).Range(ctx, n)
-	const untested = "pass verify = False to test that"
+	// A scenario may mean to test the limits, so neither of these fails it.
 	switch scale := math.Pow10(notation.Decimals); {
 	case err != nil:
 		return err
 	case limits.Min < limits.Max && (want.Value < limits.Min || want.Value > limits.Max):
-		return ui.Obstructed("it goes from %s to %s, so it will not keep %s; %s",
-			tree.FormatNumber(limits.Min), tree.FormatNumber(limits.Max), typed, untested)
+		return &ui.Unconfirmed{Reason: fmt.Sprintf("it goes from %s to %s, so it will not keep %s",
+			tree.FormatNumber(limits.Min), tree.FormatNumber(limits.Max), typed)}
 	case !ui.SameStep(math.Round(want.Value*scale)/scale, want.Value) && (limits.Step == 0 || limits.Step*scale >= 0.999):
-		return ui.Obstructed("it will round %s to %.*f; %s", typed, notation.Decimals, want.Value, untested)
+		return &ui.Unconfirmed{Reason: fmt.Sprintf("it will round %s to %.*f", typed, notation.Decimals, want.Value)}
 	}
 	return nil
 }

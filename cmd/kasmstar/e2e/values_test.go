@@ -76,7 +76,7 @@ func TestSlowQtEntryHasNotHung(t *testing.T) {
 
 func TestNumbersArriveInTheFieldsNotation(t *testing.T) {
 	onEachToolkit(t, func(w *world, toolkit apptest.Toolkit) {
-		outOfRange, rounded := "fails: it goes from 10 to 5000", "fails: it will round 1,26 to 1.3"
+		outOfRange, rounded := "not read back: it goes from 10 to 5000", "not read back: it will round 1,26 to 1.3"
 		if isQt(toolkit) {
 			rounded = `fails: it holds "ca. 1,2 m2"`
 		}
@@ -88,8 +88,8 @@ func TestNumbersArriveInTheFieldsNotation(t *testing.T) {
 			{`fill("Count", 1250.0); click("Save"); expect("Count", value = 1250)`, "", false},
 			{`fill("Area", 7.5); expect("Area", value = 7.5); click("Save")`, "", false},
 			{`expect("Count", value = 1.25, timeout = 0.1)`, `fails: the value "1250"`, false},
-			{`fill("Count", 5, timeout = 0.1)`, outOfRange, false},
-			{`fill("Area", 1.26, timeout = 0.1)`, rounded, false},
+			{`fill("Count", 5, timeout = 0.1)`, outOfRange, true},
+			{`fill("Area", 1.26, timeout = 0.1)`, rounded, !isQt(toolkit)},
 			{`fill("Price", "12.50,1", timeout = 0.1)`, "fails: did not take", false},
 		})
 		same(w.t, "what the app received", w.Events(), []string{"Price=12.5", "Price=-1.25", "Price=1234.5", "Count=1250", "Area=7.5"})
