@@ -54,6 +54,11 @@ func (a *App) find(ctx context.Context, target ui.Locator, limit int, scope atsp
 			return ui.Found{}, err
 		}
 	}
+	if limit > 0 {
+		if result.Nodes, err = l.InReadingOrder(ctx, result.Nodes); err != nil {
+			return ui.Found{}, err
+		}
+	}
 	a.noteMatchedDialogs(result.Nodes)
 	found := ui.Found{Count: len(result.Nodes), NoScope: result.NoScope}
 	if found.Partial, err = l.describeUnread(ctx, target, result.Unread, searched); err != nil {
@@ -124,7 +129,7 @@ func needsElements(target ui.Locator) bool {
 	return false
 }
 
-// Tree lists the elements in reading order, hidden ones too.
+// Tree lists the elements in tree order, hidden ones too.
 func (a *App) Tree(ctx context.Context) ([]ui.Node, error) {
 	l, err := a.takeLook(ctx, atspi.Scope{Hidden: true})
 	if err != nil {

@@ -93,14 +93,26 @@ func (a *App) Drag(ctx context.Context, from, to ui.Spot) error {
 	if err := a.avoidDoubleClick(ctx, from.Point, false); err != nil {
 		return err
 	}
+	at, known := to.Point, to.Element == nil || a.isStillAt(ctx, *to.Element)
 	defer a.markInputSent()
 	return a.display.Drag(ctx, from.Point, func() (ui.Point, error) {
 		if to.Element == nil {
-			return to.Point, nil
+			return at, nil
 		}
 		a.markInputSent()
-		return a.dropPoint(ctx, to)
+		now, err := a.dropPoint(ctx, to)
+		if err == nil {
+			at, known = now, true
+		} else if known && errors.Is(err, errGone) {
+			err = nil // a view may make new items as soon as one is dragged
+		}
+		return at, a.failAfterInput(ctx, err, "the drop target")
 	})
+}
+
+func (a *App) isStillAt(ctx context.Context, element ui.Element) bool {
+	l, n, err := a.locate(ctx, element)
+	return err == nil && l.refresh(ctx, n) == nil && n.Rect == element.Rect
 }
 
 // dropPoint locates a drop target again, because scrolling to the source may have moved it.
@@ -115,10 +127,10 @@ func (a *App) dropPoint(ctx context.Context, to ui.Spot) (ui.Point, error) {
 		}
 		var at ui.Point
 		if at, err = l.scrollIntoView(ctx, n, ui.Requirements{Offset: &offset}); !errors.Is(err, errScrolling) {
-			return at, a.failAfterInput(ctx, err, "the drop target")
+			return at, err
 		}
 	}
-	return ui.Point{}, a.failAfterInput(ctx, err, "the drop target")
+	return ui.Point{}, err
 }
 
 // failAfterInput turns an obstacle into a failure. Input may have reached the app, so a retry is unsafe.

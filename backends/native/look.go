@@ -14,6 +14,8 @@ import (
 // maxLookAge is how long an action may reuse the look that found its target.
 const maxLookAge = 50 * time.Millisecond
 
+var errGone = ui.Obstructed("gone")
+
 // look is the state of an app at one moment: its elements, matched to its X windows.
 type look struct {
 	*tree.Tree
@@ -169,7 +171,7 @@ func (a *App) locate(ctx context.Context, element ui.Element) (*look, *tree.Node
 	}
 	n := l.Lookup(tree.ParseRef(element.Ref))
 	if n == nil {
-		return nil, nil, ui.Obstructed("gone")
+		return nil, nil, errGone
 	}
 	return l, n, nil
 }

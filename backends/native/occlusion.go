@@ -29,7 +29,7 @@ func (l *look) inPopup(n *tree.Node) bool {
 	if n.Has(tree.PopoversHaveWindows) {
 		return l.popover(n) != nil
 	}
-	return isPopupWindow(n.Top()) || n.Role == tree.PopupMenu || n.Above((*tree.Node).IsMenu) != nil
+	return isPopupWindow(n.Top()) || n.Role == tree.PopupMenu || n.InButtonMenu() || n.Above((*tree.Node).IsMenu) != nil
 }
 
 // isMenuWindow reports whether a window is an open menu or drop-down list, which grabs input.
@@ -110,7 +110,7 @@ func (l *look) checkNotOverlapped(ctx context.Context, n *tree.Node, at ui.Point
 	}
 	var later []*tree.Node
 	for inner := n; !inner.IsWindow() && !inner.IsMenu() && !l.popovers[inner]; inner = inner.Parent {
-		if inner.States.Has(tree.Modal) {
+		if inner.States.Has(tree.Modal) || inner.InButtonMenu() {
 			break
 		}
 		if siblings := inner.Parent.Children; mayOverlap(inner.Parent) && len(siblings) <= maxSiblings {
@@ -122,7 +122,9 @@ func (l *look) checkNotOverlapped(ctx context.Context, n *tree.Node, at ui.Point
 		}
 	}
 	for len(later) > 0 {
-		later = tree.Keep(later, func(o *tree.Node) bool { return !o.Hidden && !o.OutOfView && !o.IsMenu() && o.Role != tree.ScrollBar })
+		later = tree.Keep(later, func(o *tree.Node) bool {
+			return !o.Hidden && !o.OutOfView && !o.IsMenu() && !o.Is(tree.ScrollBar, tree.ToolTip)
+		})
 		if err := l.Load(ctx, later, tree.Position); err != nil {
 			return err
 		}

@@ -41,7 +41,7 @@ type Elements interface {
 	// Find evaluates a locator that has no pixel link, and describes the first
 	// limit matches.
 	Find(ctx context.Context, target Locator, limit int) (Found, error)
-	// Tree lists the elements in reading order, hidden ones too.
+	// Tree lists the elements in tree order, hidden ones too.
 	Tree(ctx context.Context) ([]Node, error)
 	// ElementAt returns the innermost element at a point, or nil.
 	ElementAt(ctx context.Context, at Point) (*Element, error)

@@ -31,6 +31,8 @@ type Element struct {
 	Hidden  bool `json:"hidden,omitempty"`
 	// MayToggle is set for a button or menu item whose toolkit can report a toggle that is off as a plain one.
 	MayToggle bool `json:"-"`
+	// OpensMenu is set for a menu item that is known to have a submenu.
+	OpensMenu bool `json:"-"`
 	// Window is the title of the window that holds a native element, and
 	// WindowID is that window's Window.ID.
 	Window   string `json:"window,omitempty"`

@@ -21,6 +21,8 @@ func (s *Snapshot) applyQuirks(ctx context.Context, nodes []*tree.Node) error {
 			n.States |= tree.Showing
 		case n.Has(tree.HeadersAreFillers) && n.Role == tree.Filler && parent.Role == tree.TableRow && parent.Parent.Role == tree.TreeTable:
 			n.Role = tree.TableColumnHeader
+		case n.Has(tree.TooltipsLackRole) && n.RawName == "GtkTooltipWindow":
+			n.Role = tree.ToolTip
 		case n.Has(tree.TabsAreNamedTab) && n.Role == tree.PageTab && n.RawName == "Tab":
 			n.RawName = ""
 		case n.Has(tree.TogglesLookPlain) && n.Role == tree.PushButton && (n.States.Has(tree.Pressed) || s.app.toggles[n.Ref]):

@@ -24,7 +24,9 @@ const maxTrackedPaths = 16
 type eventLog struct {
 	// shown holds the paths of objects that recently reported that they are showing. Qt's context menus and the menus
 	// of GTK 3's buttons are not children of any object, so only events reveal them.
-	shown           []string
+	shown []string
+	// givenRoles holds the paths of objects that changed their role. That is the only event that reveals a GTK 3 tooltip.
+	givenRoles      []string
 	childrenChanged bool
 	// touched holds the objects whose own name or state has changed. needsFullRead is set when more than that has changed.
 	touched       []string
@@ -110,6 +112,9 @@ func (log *eventLog) record(e event) {
 		log.touched = append(log.touched, e.path)
 	}
 	log.childrenChanged = log.childrenChanged || e.member == "ChildrenChanged"
+	if e.detail == "accessible-role" && !slices.Contains(log.givenRoles, e.path) {
+		log.givenRoles = append(log.givenRoles[max(0, len(log.givenRoles)-maxTrackedPaths+1):], e.path)
+	}
 	if e.member != "StateChanged" || e.detail != "showing" {
 		return
 	}
@@ -129,7 +134,7 @@ func (b *Bus) takeTreeEvents(busName string) eventLog {
 		log = &eventLog{}
 		b.eventLogs[busName] = log
 	}
-	events := eventLog{shown: slices.Clone(log.shown), childrenChanged: log.childrenChanged}
+	events := eventLog{shown: slices.Concat(log.shown, log.givenRoles), childrenChanged: log.childrenChanged}
 	log.childrenChanged = false
 	return events
 }

@@ -337,7 +337,7 @@ func (s *Snapshot) attach(nodes []*tree.Node) (open []*tree.Node) {
 	return open
 }
 
-// addDetachedMenus adds, as windows, the open menus that are known only from events.
+// addDetachedMenus adds, as windows, the open menus and tooltips that are known only from events.
 func (s *Snapshot) addDetachedMenus(ctx context.Context, paths []string) error {
 	refs := make([]tree.Ref, len(paths))
 	for i, path := range paths {
@@ -352,7 +352,7 @@ func (s *Snapshot) addDetachedMenus(ctx context.Context, paths []string) error {
 	}
 	// Add one menu at a time, so that a submenu that is found below its parent is not added twice.
 	for _, n := range menus {
-		if n.Is(tree.Menu, tree.PopupMenu) && n.States.Has(tree.Showing) && !s.seen[n.Ref] {
+		if n.Is(tree.Menu, tree.PopupMenu, tree.ToolTip) && n.States.Has(tree.Showing) && !s.seen[n.Ref] {
 			s.seen[n.Ref] = true
 			if err := s.descend(ctx, s.attach([]*tree.Node{n})); err != nil {
 				return err

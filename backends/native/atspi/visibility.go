@@ -37,7 +37,7 @@ func (s *Snapshot) estimateVisibility(n *tree.Node) {
 func mayBeScrolledAway(n *tree.Node) bool {
 	parent := n.Parent
 	switch {
-	case n.Is(tree.Menu, tree.PopupMenu), parent.Is(tree.Menu, tree.PopupMenu),
+	case n.Is(tree.Menu, tree.PopupMenu), parent.Is(tree.Menu, tree.PopupMenu), n.InButtonMenu(),
 		parent.Role == tree.PageTab && !parent.States.Has(tree.Selected),
 		parent.Role == tree.ToggleButton && parent.States.Has(tree.Expandable) && !parent.States.Has(tree.Expanded):
 		return false

@@ -13,6 +13,9 @@ func offersChoices(n *Node) bool {
 	if n.Role == Menu && n.Parent.Role == ComboBox && n.Above(isDocument) != nil {
 		return false // a browser shows a copy of a page's options
 	}
+	if n.Role == ToggleButton {
+		return slices.ContainsFunc(n.Children, (*Node).InButtonMenu)
+	}
 	return n.IsMenu() || n.IsComboList() || n.Role == MenuBar || n.States.Has(Modal) && !n.IsWindow() && n.Role == Panel
 }
 
@@ -30,7 +33,7 @@ func (s *search) byChoice(pool []*Node, name matcher) []*Node {
 	items := s.visible(Keep(pool, func(n *Node) bool { return isChoice(n) && n.Above(offersChoices) != nil }))
 	offered := Keep(items, func(n *Node) bool { return n.Above(offersChoices).Role != MenuBar })
 	if len(offered) > 0 {
-		// A submenu comes after its parent in reading order.
+		// A submenu comes after its parent in tree order.
 		topmost := slices.MaxFunc(offered, func(a, b *Node) int {
 			return a.Above(offersChoices).order - b.Above(offersChoices).order
 		}).Above(offersChoices)

@@ -101,6 +101,7 @@ func (t *Tree) Summary(n *Node) ui.Element {
 		Masked: n.Role == PasswordText, Numeric: n.Is(SpinButton, Slider, Dial), Hidden: n.Hidden,
 		Window: n.Top().Window.Title, WindowID: n.Top().Window.ID, MayToggle: n.Has(TogglesLookPlain) && n.Is(PushButton, MenuItem),
 	}
+	e.OpensMenu = n.Role == Menu || n.Role == MenuItem && (n.States.Has(HasPopup) || len(Keep(n.Children, (*Node).IsMenu)) > 0)
 	if n.Interfaces.Has(HasValue) && n.Known&Content != 0 {
 		e.Attrs = map[string]string{ui.NumberAttr: FormatNumber(n.Number)}
 		maps.Copy(e.Attrs, n.Attrs)
@@ -195,7 +196,7 @@ func (t *Tree) At(ctx context.Context, window *Node, at ui.Point) (*Node, error)
 		return nil, s.err
 	}
 	// An icon or a box inside a button counts as the button.
-	n := under[len(under)-1]
+	n := under[len(under)-1].whole()
 	if around := n.Above((*Node).IsControl); around != nil && !n.IsControl() && !isItem(n) &&
 		around.Rect.Contains(at) && !around.States.Has(Expandable) {
 		n = around

@@ -10,7 +10,7 @@ import (
 
 // Result is what a locator matched.
 type Result struct {
-	Nodes   []*Node // in reading order
+	Nodes   []*Node // in tree order
 	NoScope bool
 	// Unread holds the visible containers in which a row that was not read could change the result, if they have such rows.
 	Unread []*Node
@@ -24,6 +24,7 @@ type search struct {
 	err    error
 	// containers holds the nodes that may have unread rows, and unread those of them that the locator reaches.
 	containers, unread []*Node
+	mirrored           map[*Node]bool // by window
 }
 
 // Find evaluates a locator.
@@ -218,7 +219,7 @@ func (s *search) withText(nodes []*Node, test matcher) []*Node {
 
 // showsText is false for a node whose name is not drawn as text.
 func showsText(n *Node) bool {
-	return !n.IsWindow() && !n.Is(PasswordText, Filler, ScrollBar, ScrollPane, Viewport) &&
+	return (!n.IsWindow() || n.Role == ToolTip && len(n.Children) == 0) && !n.Is(PasswordText, Filler, ScrollBar, ScrollPane, Viewport) &&
 		(n.Role == Icon && n.RawName == "" || n.Kind() != "img")
 }
 

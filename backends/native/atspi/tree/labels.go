@@ -52,14 +52,24 @@ func (t *Tree) assignOwner(n *Node) {
 		return
 	}
 	n.owner = around.whole()
+	if n.fillsWrapper() && n.name != "" {
+		n.owner.name = n.name
+	}
 	if plain := strings.Replace(n.owner.name, "_", "", 1); n.Has(NamesNeedTidying) && (plain == n.name || plain == n.name+" "+n.name) {
 		n.owner.name = n.name // not doubled, and without the mnemonic's underscore
 	}
 	n.owner.parts = append(n.owner.parts, n)
 }
 
+// fillsWrapper reports whether a node is the app's own cell, inside the one that its grid has made.
+func (n *Node) fillsWrapper() bool {
+	return n.Has(OnlyWrappersAreSelected) && n.Role == TableCell && n.Parent.Role == TableCell && len(n.Parent.Children) == 1
+}
+
 func (t *Tree) isPartOf(n, around *Node) bool {
 	switch {
+	case n.fillsWrapper():
+		return true
 	case n.Is(PushButton, ToggleButton):
 		return around.Role == ComboBox || n.Has(ListsInnerWidgets) && around.Role == PushButton && n.Parent == around
 	case isItem(around):

@@ -87,7 +87,7 @@ type Node struct {
 // children are the windows.
 type Tree struct {
 	Root   *Node
-	Nodes  []*Node // in reading order, the root first
+	Nodes  []*Node // in tree order, the root first
 	Source Source
 	// Notations is what earlier trees of the app have learned about its spin buttons. It may be nil.
 	Notations map[Ref]Notation
@@ -127,7 +127,7 @@ func (t *Tree) Lookup(ref Ref) *Node {
 	return t.byRef[ref]
 }
 
-// Below returns a node's descendants in reading order.
+// Below returns a node's descendants in tree order.
 func (t *Tree) Below(n *Node) []*Node { return t.Nodes[n.order+1 : n.end] }
 
 // Visible returns the nodes that a person could see, after scrolling if necessary.
@@ -174,7 +174,7 @@ func Keep(nodes []*Node, test func(*Node) bool) []*Node {
 	return kept
 }
 
-// inOrder sorts nodes into reading order, and removes duplicates.
+// inOrder sorts nodes into tree order, and removes duplicates.
 func inOrder(nodes []*Node) []*Node {
 	slices.SortFunc(nodes, func(a, b *Node) int { return a.order - b.order })
 	return slices.Compact(nodes)

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"context"
 	"slices"
 	"testing"
 
@@ -107,8 +108,15 @@ func TestScopedMatchesLieBelowTheirScope(t *testing.T) {
 func TestNthPicksFromTheMatches(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		tree, target := buildTree(anyToolkit.Draw(t, "toolkit"), false, anyWindow(t)), anyLocator(t)
-		var picked []int
-		all := orders(t, tree, target)
+		var picked, all []int
+		found, _ := tree.Find(context.Background(), target)
+		sorted, err := tree.InReadingOrder(context.Background(), found.Nodes)
+		if err != nil || len(sorted) != len(found.Nodes) {
+			t.Fatalf("%d of %d matches were sorted: %v", len(sorted), len(found.Nodes), err)
+		}
+		for _, n := range sorted {
+			all = append(all, n.order)
+		}
 		for i := range len(all) + 1 {
 			picked = append(picked, orders(t, tree, target.Then(ui.Link{Kind: ui.Nth, Index: i}))...)
 		}

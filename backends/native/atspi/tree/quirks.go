@@ -194,6 +194,8 @@ const (
 	TreesOnlyIndent = Quirk(qt | gtk4)
 	// LeavesLookCollapsed means that an item of a tree has the state Collapsed even if it cannot be expanded.
 	LeavesLookCollapsed = Quirk(swing)
+	// OnlyWrappersAreSelected means that a list puts each of the app's items in a cell or a row of its own, which alone is Selected.
+	OnlyWrappersAreSelected = Quirk(gtk4)
 	// HeadersAreFillers means that a column view's headers have no role of their own.
 	HeadersAreFillers = Quirk(gtk4)
 	// ItemsAreTransient means that each request for a cell, a header or an item makes a new object, which lasts until the next
@@ -230,6 +232,10 @@ const (
 	FirstChildIsOnTop = Quirk(swing)
 	// ScrollBarsHaveButtons means that a scroll bar lists its arrows as buttons.
 	ScrollBarsHaveButtons = Quirk(swing)
+	// BoxesListInOrder means that a box lists its children from its start to its end, whichever end they were added at.
+	BoxesListInOrder = Quirk(atk | gtk4)
+	// BoxesArePanels means that a box has the same role as a grid, whose children are in any order.
+	BoxesArePanels = Quirk(gtk4)
 	// ScrollsOnRequest means that some widgets implement ScrollTo.
 	ScrollsOnRequest = Quirk(atk)
 	// NoBoxOutOfView means that a widget that is scrolled away has no position.
@@ -246,6 +252,10 @@ const (
 	MenusShareItems = Quirk(qtWidgets)
 	// DockedDialogsKeepRole means that a QDialog that is the content of a dock still has the role of a dialog.
 	DockedDialogsKeepRole = Quirk(qtWidgets)
+	// MenuButtonsHoldItems means that a menu button lists the items of its menu as its own children, with no menu between.
+	MenuButtonsHoldItems = Quirk(gtk3)
+	// TooltipsLackRole means that a tooltip is a plain child of its window, which is named after its class.
+	TooltipsLackRole = Quirk(gtk4)
 	// PopoversAreModalPanels means that a popover is a modal panel that is drawn inside its window.
 	PopoversAreModalPanels = Quirk(atk)
 	// PopupsMayBeInside means that a menu or a drop-down list that fits in its window is drawn there, and has no window of its own.

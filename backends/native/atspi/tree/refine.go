@@ -16,7 +16,7 @@ func (s *search) refine(matches []*Node, link ui.Link) []*Node {
 		if index < 0 || index >= len(matches) {
 			return nil
 		}
-		return matches[index : index+1]
+		return s.inReadingOrder(matches)[index : index+1]
 	case ui.Parent:
 		var parents []*Node
 		for _, n := range matches {

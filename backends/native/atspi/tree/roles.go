@@ -21,7 +21,7 @@ func (n *Node) Kind() string {
 		return "dialog"
 	case n.Is(FileChooser, ColorChooser, FontChooser, Frame) && !n.IsWindow():
 		return "group" // the widget inside the dialog, or a border
-	case n.Role == Menu && n.Parent != nil && n.Parent.Is(MenuBar, Menu):
+	case n.Role == Menu && n.Parent != nil && n.Parent.Is(MenuBar, Menu), n.Role == Menu && n.InButtonMenu():
 		return "menuitem" // GTK 3 makes one object of a submenu and the item that opens it
 	case n.Is(MenuItem, ListItem, TableCell) && n.Above(isComboBox) != nil:
 		return "option"
@@ -83,6 +83,11 @@ func (n *Node) IsField() bool { return n.Is(Text, Entry, PasswordText, SpinButto
 // IsMenu reports whether the node is a list of items that pops up.
 func (n *Node) IsMenu() bool {
 	return n.Is(Menu, PopupMenu) || n.Is(List, ListBox, Table, TreeView) && n.Above(isComboBox) != nil
+}
+
+// InButtonMenu reports whether the node is an item that a menu button lists as its own child.
+func (n *Node) InButtonMenu() bool {
+	return n.Has(MenuButtonsHoldItems) && n.Is(Menu, MenuItem, CheckMenuItem, RadioMenuItem) && n.Parent.Role == ToggleButton
 }
 
 // Recycles reports whether the node is a GTK 4 list that has widgets for only some of its rows, and reuses them as it scrolls.
@@ -161,7 +166,7 @@ func (t *Tree) states(n *Node) []ui.State {
 	add(ui.Checked, checked && !n.States.Has(Indeterminate))
 	add(ui.Unchecked, checkable && !checked && !n.States.Has(Indeterminate))
 	add(ui.Focused, t.IsFocused(n))
-	add(ui.Selected, n.States.Has(Selected))
+	add(ui.Selected, n.isSelected())
 	add(ui.Expanded, n.States.Has(Expanded))
 	isLeaf := n.Has(LeavesLookCollapsed) && n.Role == TreeItem && !n.States.Has(Expandable)
 	add(ui.Collapsed, n.States.Has(Expandable|Collapsed) && !n.States.Has(Expanded) && !isLeaf)

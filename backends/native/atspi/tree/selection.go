@@ -17,6 +17,14 @@ func (n *Node) holders(list *Node) []*Node {
 	return holders
 }
 
+// isSelected reports whether a node is selected, or is a cell or a text of a selected item.
+func (n *Node) isSelected() bool {
+	if n.States.Has(Selected) || !n.Has(OnlyWrappersAreSelected) || !n.Is(TableCell, ListItem) && !n.isLabel() {
+		return n.States.Has(Selected)
+	}
+	return slices.ContainsFunc(n.holders(nil), func(h *Node) bool { return h.States.Has(Selected) })
+}
+
 // IsChosen reports whether an option of a list is selected or checked.
 func (n *Node) IsChosen(list *Node) bool {
 	return slices.ContainsFunc(n.holders(list), func(h *Node) bool { return h.States.Has(Selected) || h.IsChecked() })

@@ -118,6 +118,7 @@ const (
 	ManagesDescendants States = 1 << 31
 	Indeterminate      States = 1 << 32
 	Checkable          States = 1 << 41
+	HasPopup           States = 1 << 42
 	ReadOnly           States = 1 << 43
 )
 
