@@ -34,6 +34,7 @@ func (c *Call) Act(action Action) (ui.Spot, error) {
 		actions[len(actions)-1].target = action.Target.String()
 	}
 	err := c.WaitFor(action.Target, describeNeed(action), func(element ui.Element, app *App) (err error) {
+		c.session.checkClickedBefore(action.Target)
 		if spot, err = c.spotFor(app, element, action); err != nil {
 			return err
 		}
@@ -57,6 +58,7 @@ func (c *Call) SendTo(app *App, spot ui.Spot, extra time.Duration, send func(con
 	if !c.Sent { // the look for the target has let the app finish with the action before
 		c.session.searchOutputs()
 	}
+	c.session.checkClicked()
 	if c.beforeInput != nil {
 		c.beforeInput(c, spot)
 	}

@@ -177,6 +177,9 @@ func (c *Call) runAction() (starlark.Value, error) {
 	}
 	if isRecorded {
 		s.actions[at].end = time.Now()
+		if s.clicked != nil && s.clicked.origin.Row != c.Row.N && err == nil {
+			s.clicked = nil // this action, which sent no input, may have moved it
+		}
 	}
 	if err == nil {
 		err = c.checkPostconditions(before)

@@ -123,6 +123,7 @@ func (c *Call) rowError(err error) error {
 	}
 	explained := s.locateError(s.rootCause(fault.Of(err), c.app), s.thread.CallStack())
 	explained.app = c.app
+	s.mentionShifts(explained)
 	failure := &explained.failure
 	failure.Row, failure.Action, failure.Mismatch = c.Row.N, cmp.Or(failure.Action, c.Row.Action), c.mismatch
 	return explained

@@ -69,6 +69,8 @@ type Session struct {
 	lastActionRow int
 	launchFailed  bool
 	actions       []action
+	clicked       *clicked
+	shifts        []string // the clicks whose targets left their places
 	absences      absences
 	watcher       *script.Watcher
 	failedScope   script.Scope

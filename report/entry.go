@@ -34,7 +34,7 @@ var decoders = sync.OnceValue(func() map[Word]decoder {
 		addDecoder[Launch], addDecoder[ATSPI], addDecoder[CDP], addDecoder[Visual], addDecoder[Timings],
 		addDecoder[Vision], addDecoder[ModelCalled], addDecoder[ModelGivenUp], addDecoder[Grounding], addDecoder[GroundingAudit],
 		addDecoder[Agentic], addDecoder[Message], addDecoder[Plan], addDecoder[Escalation], addDecoder[Inbox],
-		addDecoder[Attempt], addDecoder[Warning], addDecoder[FileWritten], addDecoder[Ended],
+		addDecoder[Attempt], addDecoder[RowNoted], addDecoder[Warning], addDecoder[FileWritten], addDecoder[Ended],
 	} {
 		add(all)
 	}

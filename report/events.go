@@ -33,6 +33,12 @@ type Subject struct {
 // RowStarted is written before a row acts, with what is known by then.
 type RowStarted Row
 
+// RowNoted adds to the result of a row what was noticed after its end.
+type RowNoted struct {
+	Row  int    `json:"row"`
+	Text string `json:"text"`
+}
+
 // GroupStarted is written when a step begins.
 type GroupStarted Group
 
@@ -118,6 +124,7 @@ func (Outline) eventType() Word        { return "outline" }
 func (Subject) eventType() Word        { return "subject" }
 func (RowStarted) eventType() Word     { return "step_started" }
 func (Row) eventType() Word            { return "step" }
+func (RowNoted) eventType() Word       { return "step_noted" }
 func (GroupStarted) eventType() Word   { return "group_started" }
 func (Group) eventType() Word          { return "group" }
 func (Recovered) eventType() Word      { return "recovered" }

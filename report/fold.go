@@ -61,6 +61,8 @@ func (b *Builder) Add(entry Entry) {
 		b.rows.put(e.N, Row(e), false)
 	case Row:
 		b.rows.put(e.N, e, true)
+	case RowNoted:
+		b.rows.edit(e.Row, func(row *Row) { row.Result += "; " + e.Text })
 	case GroupStarted:
 		b.groups.put(e.ID, Group(e), false)
 	case Group:
@@ -276,6 +278,12 @@ func (l *numbered[T]) put(n int, value T, ended bool) {
 		l.entries[i] = entry
 	} else {
 		l.entries = slices.Insert(l.entries, i, entry)
+	}
+}
+
+func (l *numbered[T]) edit(n int, change func(*T)) {
+	if i, found := slices.BinarySearchFunc(l.entries, n, func(e numberedEntry[T], n int) int { return cmp.Compare(e.n, n) }); found {
+		change(&l.entries[i].value)
 	}
 }
 

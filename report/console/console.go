@@ -114,6 +114,8 @@ func (s *Scenario) Event(event report.Event) {
 		if e.Outcome != report.Passed {
 			s.printLine(yellow, "step", c.screen.styled(plain, oneLine(fmt.Sprintf("%s %s: %s", e.Name, e.Outcome, e.Reason))))
 		}
+	case report.RowNoted:
+		s.printLine(yellow, "note", c.screen.styled(plain, strings.ReplaceAll(fmt.Sprintf("row %d: %s", e.Row, e.Text), "\n", " ")))
 	case report.Note:
 		s.printLine(yellow, "note", c.screen.styled(plain, strings.ReplaceAll(e.Text, "\n", " ")))
 	}

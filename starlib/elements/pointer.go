@@ -113,6 +113,9 @@ func ClickTarget(c *engine.Call, target ui.Locator, options ui.Click) error {
 		Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error { return app.Click(ctx, spot, options) }})
 	c.Row.Result = "clicked " + kit.DescribeSpot(spot)
 	recordNativeClick(c, target, spot, err)
+	if err == nil {
+		c.WatchClicked(target, spot, options)
+	}
 	return err
 }
 
@@ -174,45 +177,4 @@ func scroll(c *engine.Call) (starlark.Value, error) {
 	}
 	c.Row.Result = "scrolled " + kit.DescribeSpot(spot)
 	return nil, err
-}
-
-func clickMenu(c *engine.Call) (starlark.Value, error) {
-	if len(c.Rest) == 0 {
-		return nil, fault.New(fault.Scenario, "click_menu needs at least one item")
-	}
-	for i, item := range c.Rest {
-		target := engine.TargetOf(item)
-		if _, isLocator := item.(engine.Targeter); !isLocator {
-			var err error
-			if target, err = menuItemLocator(c, engine.PatternOf(item), i == 0); err != nil {
-				return nil, err
-			}
-		}
-		if err := ClickTarget(c, target, SingleClick); err != nil {
-			return nil, err
-		}
-		c.ResetTimeout(c.Timeout())
-	}
-	return nil, nil
-}
-
-// menuItemLocator returns the locator for a name in a menu path. The first name may also be that of a control outside any
-// menu, such as a menu button.
-func menuItemLocator(c *engine.Call, name ui.Pattern, first bool) (ui.Locator, error) {
-	item, anywhere := ui.By(ui.Choice, name), ui.By(ui.ByName, name)
-	if !first {
-		return item, nil
-	}
-	var target ui.Locator
-	err := c.Wait(engine.Goal{Wanted: "a menu, or something that opens one, named " + name.String(), Look: func() error {
-		var matches engine.Matches
-		for _, target = range []ui.Locator{item, anywhere} {
-			var err error
-			if matches, err = c.Find(target, 1); err != nil || matches.Count > 0 {
-				return err
-			}
-		}
-		return c.NoMatch(matches)
-	}})
-	return target, err
 }

@@ -1,0 +1,40 @@
+"""A Qt window whose widgets are not made in reading order. Arguments: Qt version, log file, and "rtl" to mirror it."""
+
+import importlib
+import sys
+
+widgets = importlib.import_module(f"PyQt{sys.argv[1]}.QtWidgets")
+
+
+def log(text):
+    with open(sys.argv[2], "a") as file:
+        print(text, file=file)
+
+
+def button(name):
+    made = widgets.QPushButton(name)
+    made.clicked.connect(lambda: log(name))
+    return made
+
+
+def close_once():
+    """Closes the submenu the first time that it opens, as an app does that rebuilds it."""
+    more.aboutToShow.disconnect()
+    importlib.import_module(f"PyQt{sys.argv[1]}.QtCore").QTimer.singleShot(0, more.hide)
+
+
+app = widgets.QApplication(["layouts"] + ["-reverse"] * ("rtl" in sys.argv))
+window = widgets.QWidget(windowTitle="Layouts")
+grid, bar = widgets.QGridLayout(window), widgets.QMenuBar()
+grid.setMenuBar(bar)
+more = bar.addMenu("File")
+more.addAction("Deep", lambda: log("Deep"))
+more.aboutToShow.connect(close_once)
+bar.addMenu("Edit")
+for name, column, row in (("Key 3", 0, 1), ("Key 2", 1, 0), ("Key 4", 1, 1), ("Key 1", 0, 0)):
+    grid.addWidget(button(name), row, column)
+hint = button("Help")
+hint.setToolTip("Opens the manual")
+grid.addWidget(hint, 2, 0)
+window.show()
+app.exec()
