@@ -98,28 +98,34 @@ func (w *listWalk) search(at ui.CellAddress) (*tree.Node, error) {
 		if err != nil || row == nil {
 			return nil, err
 		}
-		if at.RowPath == nil {
-			if search.MayBeMeant(texts) {
-				return row, nil
+		if row, err = w.matchRow(&search, index, row, texts); err != nil || row != nil {
+			if row != nil && at.RowPath != nil {
+				remember(index)
 			}
-			continue
+			return row, err
 		}
-		// Only the rows that can be on the path are brought into view to be measured.
+	}
+}
+
+// matchRow returns a row if it is the one that is meant. Only a row that can be on a path is brought into view to be measured.
+func (w *listWalk) matchRow(search *ui.RowSearch, index int, row *tree.Node, texts []string) (*tree.Node, error) {
+	indent := 0
+	if search.Address.RowPath != nil {
 		if expander := w.view.Expander(row); !search.MayBeMeant(texts) && (expander == nil || !expander.States.Has(tree.Expanded)) {
-			continue
+			return nil, nil
 		}
+		var err error
 		if row, err = w.rowAt(index, true); err != nil || row == nil {
 			return nil, err
 		}
-		indent, err := w.view.Indent(w.ctx, row)
-		if err != nil {
+		if indent, err = w.view.Indent(w.ctx, row); err != nil {
 			return nil, err
 		}
-		if search.Next(texts, indent) {
-			remember(index)
-			return row, nil
-		}
 	}
+	if !search.Next(texts, indent) {
+		return nil, nil
+	}
+	return row, nil
 }
 
 func (w *listWalk) readRow(index int) (*tree.Node, []string, error) {
