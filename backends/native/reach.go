@@ -23,6 +23,14 @@ func (a *App) reach(ctx context.Context, element ui.Element, need ui.Requirement
 	if err != nil {
 		return ui.Spot{}, err
 	}
+	if need.Editable && l.WrappedField(n) != nil {
+		field := l.WrappedField(n)
+		described, err := l.Describe(ctx, []*tree.Node{field})
+		if err != nil {
+			return ui.Spot{}, err
+		}
+		n, element = field, described[0]
+	}
 	if err := l.closeCompletions(ctx, n); err != nil {
 		return ui.Spot{}, err
 	}

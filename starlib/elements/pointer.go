@@ -82,8 +82,10 @@ func pointerBuiltins() []engine.Builtin {
 		}, scroll),
 		kit.Define(decl.Signature{
 			Name: "click_menu", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Clicks along a path of menu items. It starts in the open menu, else in the menu bar.",
-			Params:  []decl.Param{kit.Rest("path", engine.TargetType, "The items' names. The first may be any target.")},
+			Doc: "Clicks along a path of menu items. It starts in the open menu, else in the menu bar.",
+			Params: []decl.Param{
+				kit.Rest("path", engine.TargetType, "The items' names. In a native app, their dots are optional. The first may be any target."),
+			},
 			Example: `click_menu("File", "Save As...")`,
 		}, clickMenu),
 	)

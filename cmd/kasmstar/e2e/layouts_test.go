@@ -74,3 +74,19 @@ func TestATargetThatMovesAfterItsClickIsReported(t *testing.T) {
 		lacks(t, r.Row(`click("todo"`).Result+r.Row(`click("New"`).Result, "moved")
 	})
 }
+
+func TestUntiedLabelsWrappedFieldsAndDots(t *testing.T) {
+	inToolkits(t, bothQts, "layouts_qt.py", func(t *testing.T, w *world, _ apptest.Toolkit) {
+		w.Run(report.Pass, `
+			for direction in ["ltr", "rtl"]:
+			    app = launch($APP + [direction])
+			    fill(by.label("Town"), "Oslo")
+			    fill(by.label("Street"), "Kai 1")
+			    fill("Wrapped", "x")
+			    expect_equal(exists(by.label("Optional")), False)
+			    click_menu("Form", "Send")
+			    app.close()
+		`)
+		same(t, "what the app received", w.Events(), []string{"Oslo,Kai 1,x", "Oslo,Kai 1,x"})
+	})
+}

@@ -3,6 +3,7 @@ package tree
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"kasmstar/backends/ui"
 )
@@ -41,8 +42,16 @@ func (s *search) byChoice(pool []*Node, name matcher) []*Node {
 	} else if offered = Keep(items, func(n *Node) bool { return n.Top().States.Has(Active) }); len(offered) == 0 {
 		offered = items
 	}
-	return Keep(offered, func(n *Node) bool {
+	exact := Keep(offered, func(n *Node) bool {
 		return n.named(name) || slices.ContainsFunc(n.parts, func(part *Node) bool { return part.named(name) })
+	})
+	if len(exact) > 0 {
+		return exact
+	}
+	// Manuals leave out an item's dots, and apps add and drop them between versions.
+	return Keep(offered, func(n *Node) bool {
+		bare := strings.TrimRight(n.Name(), ".… ")
+		return n.Kind() != "option" && bare != "" && (name(bare) || name(bare+"..."))
 	})
 }
 

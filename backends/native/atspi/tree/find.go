@@ -133,7 +133,13 @@ func (s *search) find(pool []*Node, link ui.Link) []*Node {
 	case ui.ByText:
 		return s.elements(innermost(s.visible(s.withText(pool, link.Pattern.OccursIn))), pool)
 	case ui.ByLabel:
-		return s.byLabel(pool, equalTo(link.Pattern))
+		if tied := s.byLabel(pool, equalTo(link.Pattern)); len(tied) > 0 {
+			return tied
+		}
+		if tied := s.byLabel(pool, withColon(equalTo(link.Pattern))); len(tied) > 0 {
+			return tied
+		}
+		return s.besideLabels(pool, withColon(equalTo(link.Pattern)))
 	case ui.ByID:
 		return s.byFact(pool, Identity, link, func(n *Node) string { return n.identifier() })
 	case ui.ByDescription:

@@ -36,5 +36,12 @@ for name, column, row in (("Key 3", 0, 1), ("Key 2", 1, 0), ("Key 4", 1, 1), ("K
 hint = button("Help")
 hint.setToolTip("Opens the manual")
 grid.addWidget(hint, 2, 0)
+
+fields, wrapper = [widgets.QLineEdit() for _ in range(3)], widgets.QWidget(accessibleName="Wrapped")
+widgets.QHBoxLayout(wrapper).addWidget(fields[2])
+for widget, row, column in ((widgets.QLabel("Town:"), 3, 0), (fields[0], 3, 1), (widgets.QLabel("Street"), 4, 0), (fields[1], 5, 0),
+                            (widgets.QLabel("Optional"), 6, 0), (button("Skip"), 6, 1), (wrapper, 8, 1)):
+    grid.addWidget(widget, row, column)
+bar.addMenu("Form").addAction("Send...", lambda: log(",".join(field.text() for field in fields)))
 window.show()
 app.exec()
