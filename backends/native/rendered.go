@@ -23,15 +23,19 @@ func (l *look) hasMenuInside(top *tree.Node) bool {
 // wheelTowardItem scrolls a list toward an item that has no position, by the number of rows between it and those in view.
 func (l *look) wheelTowardItem(ctx context.Context, n, pane *tree.Node) error {
 	const rowsPerNotch = 3
-	if err := l.refresh(ctx, n.Parent.Children...); err != nil {
+	items := n.Parent.Children
+	if n.Role == tree.TreeItem {
+		items = l.Below(n.Above(func(a *tree.Node) bool { return a.Role != tree.TreeItem }))
+	}
+	if err := l.refresh(ctx, items...); err != nil {
 		return err
 	}
-	shown := tree.Keep(n.Parent.Children, func(item *tree.Node) bool { return !item.Rect.Intersect(pane.Rect).Empty() })
+	shown := tree.Keep(items, func(item *tree.Node) bool { return !item.Rect.Intersect(pane.Rect).Empty() })
 	if len(shown) == 0 {
 		return errOutOfView
 	}
 	middle, at := shown[len(shown)/2], pane.Rect.Center()
-	rows := atspi.ItemIndex(n) - atspi.ItemIndex(middle)
+	rows := l.snapshotOf(n).ItemRow(n) - l.snapshotOf(n).ItemRow(middle)
 	if err := l.ensureUncovered(ctx, pane, at); err != nil || rows == 0 {
 		return err
 	}

@@ -44,6 +44,35 @@ func ItemIndex(n *tree.Node) int {
 	return index
 }
 
+// ItemRow is ItemIndex, but for an item of a tree it counts every row above it.
+func (s *Snapshot) ItemRow(n *tree.Node) int {
+	row := ItemIndex(n)
+	if n.Role != tree.TreeItem {
+		return row
+	}
+	for _, sibling := range n.Parent.Children {
+		if ItemIndex(sibling) < ItemIndex(n) {
+			row += s.rowsBelow(sibling)
+		}
+	}
+	if n.Parent.Role == tree.TreeItem {
+		row += s.ItemRow(n.Parent) + 1
+	}
+	return row
+}
+
+// rowsBelow counts the rows that an item of a tree shows below itself.
+func (s *Snapshot) rowsBelow(n *tree.Node) int {
+	if !n.States.Has(tree.Expanded) {
+		return 0
+	}
+	rows := s.counts[n]
+	for _, child := range n.Children {
+		rows += s.rowsBelow(child)
+	}
+	return rows
+}
+
 func isItemRef(ref tree.Ref) bool { return strings.Contains(ref.Path, indexMark) }
 
 func isToItem(call wire.Call) bool { return strings.Contains(call.Path, indexMark) }
