@@ -83,10 +83,11 @@ func TestUntiedLabelsWrappedFieldsAndDots(t *testing.T) {
 			    fill(by.label("Town"), "Oslo")
 			    fill(by.label("Street"), "Kai 1")
 			    fill("Wrapped", "x")
+			    fill(by.label("Card"), "7")
 			    expect_equal(exists(by.label("Optional")), False)
 			    click_menu("Form", "Send")
 			    app.close()
 		`)
-		same(t, "what the app received", w.Events(), []string{"Oslo,Kai 1,x", "Oslo,Kai 1,x"})
+		same(t, "what the app received", w.Events(), []string{"Oslo,Kai 1,x,7", "Oslo,Kai 1,x,7"})
 	})
 }

@@ -130,6 +130,9 @@ func (t *Tree) controlsByLabel(ctx context.Context, nodes []*Node) (map[*Node][]
 			if n.Has(OnlyControlsKnowLabels) {
 				label, control = control, label
 			}
+			if n.Has(GroupsLabelTheirContent) && control != nil && control.Contains(label) {
+				continue
+			}
 			if label != nil && control != nil && !control.isLabel() && !control.IsWindow() && !control.Hidden {
 				controls[label] = append(controls[label], control.whole())
 			}

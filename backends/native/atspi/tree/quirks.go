@@ -103,6 +103,8 @@ const (
 	OnlyControlsKnowLabels = Quirk(gtk4)
 	// OnlyLabelsKnowControls means that a control has no relation to its label. It has the label's name, unless it is a combo box.
 	OnlyLabelsKnowControls = Quirk(swing)
+	// GroupsLabelTheirContent means that a group box has a label's relation to each widget inside it, labels too.
+	GroupsLabelTheirContent = Quirk(qtWidgets)
 	// PlaceholderIsDescription means that a field reports its placeholder as its description.
 	PlaceholderIsDescription = Quirk(qt)
 	// ComboValueIsLabel means that a combo box shows its value in a label. In other toolkits the value is its name.

@@ -42,6 +42,10 @@ widgets.QHBoxLayout(wrapper).addWidget(fields[2])
 for widget, row, column in ((widgets.QLabel("Town:"), 3, 0), (fields[0], 3, 1), (widgets.QLabel("Street"), 4, 0), (fields[1], 5, 0),
                             (widgets.QLabel("Optional"), 6, 0), (button("Skip"), 6, 1), (wrapper, 8, 1)):
     grid.addWidget(widget, row, column)
+group = widgets.QGroupBox("Payment")
+fields.append(widgets.QLineEdit())
+widgets.QFormLayout(group).addRow("Card:", fields[3])
+grid.addWidget(group, 9, 0, 1, 2)
 bar.addMenu("Form").addAction("Send...", lambda: log(",".join(field.text() for field in fields)))
 window.show()
 app.exec()
