@@ -81,7 +81,7 @@ bench: deps ## Time kasmstar beside dogtail, xdotool and Playwright (BENCH=patte
 	npm ci --ignore-scripts --no-audit --no-fund --prefix cmd/kasmstar/e2e/testdata/bench
 	go test -tags bench ./cmd/kasmstar/e2e -count 1 -timeout 2h -v -run 'TestBench$(BENCH)' -runs $(or $(RUNS),3)
 
-test-apps: deps ## Drive LibreOffice, Firefox and qt6ct, run on TigerVNC, and record GTK 4 and Qt
+test-apps: deps ## Drive larger apps, Swing, GTK 2 and Qt Quick, run on TigerVNC, and record GTK 4 and Qt
 	@.ci/install libreoffice-calc libreoffice-gtk3 firefox-esr qt6ct tigervnc-standalone-server xfwm4
 	@.ci/install libreoffice-writer plasma-integration gimp libgail-common libatk-adaptor default-jdk libatk-wrapper-java-jni
 	@.ci/install gir1.2-gtk-2.0 logisim jxplorer

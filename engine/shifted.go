@@ -39,7 +39,8 @@ func (c *Call) WatchClicked(target ui.Locator, spot ui.Spot, how ui.Click) {
 
 // checkClickedBefore is checkClicked before an action on a target. Clicks on one button in a row need no check.
 func (s *Session) checkClickedBefore(target ui.Locator) {
-	if click := s.clicked; click != nil && !slices.Contains(itemRoles, click.spot.Element.Role) && click.target.String() == target.String() {
+	click := s.clicked
+	if click != nil && !slices.Contains(itemRoles, click.spot.Element.Role) && click.target.String() == target.String() {
 		s.clicked = nil
 	}
 	s.checkClicked()

@@ -3,9 +3,12 @@ package native
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
+	"kasmstar/backends/fault"
 	"kasmstar/backends/native/atspi"
 	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/ui"
@@ -16,6 +19,9 @@ func (a *App) Type(ctx context.Context, text string) error {
 	before, err := a.lookWhenMapped(ctx)
 	if err != nil {
 		return a.translateBusError(ctx, err)
+	}
+	if err := a.checkTypable(text); err != nil {
+		return err
 	}
 	if err := a.focusWindow(ctx, before); err != nil {
 		return err
@@ -32,6 +38,14 @@ func (a *App) Type(ctx context.Context, text string) error {
 		return a.typeOnKeypad(ctx, l, keys, text)
 	}
 	return a.typeText(ctx, text)
+}
+
+func (a *App) checkTypable(text string) error {
+	if a.has(tree.KeysHave16Bits) && strings.ContainsFunc(text, func(r rune) bool { return r > math.MaxUint16 }) {
+		return fault.New(fault.Scenario, "%s cannot take an emoji, or another character beyond U+FFFF, from the keyboard: "+
+			`use clipboard.set and press_key("ctrl+v")`, a.Name())
+	}
+	return nil
 }
 
 // typeText types text. After a long text it waits for the app to catch up, which
@@ -143,6 +157,9 @@ func (a *App) activate(ctx context.Context, window ui.DesktopWindow) error {
 
 // Fill replaces the content of a field, by selecting it all and typing.
 func (a *App) Fill(ctx context.Context, field ui.Spot, text string) error {
+	if err := a.checkTypable(text); err != nil {
+		return err
+	}
 	if err := a.focusField(ctx, field); err != nil {
 		return err
 	}

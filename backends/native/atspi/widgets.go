@@ -39,16 +39,7 @@ func (s *Snapshot) correctWidgets(ctx context.Context, nodes []*tree.Node) error
 	indexes := map[*tree.Node]int{}
 	for _, n := range nodes {
 		parent := n.Parent
-		if n.Has(tree.NamesMayBeHTML) {
-			n.RawName = withoutMarkup(n.RawName)
-		}
-		if n.Has(tree.BoxesFollowOwners) && parent.Role == tree.Menu {
-			// The item has no box until its pop-up is found, which the app may list later than the item.
-			s.origins[n.Ref] = ui.Point{X: 2 * minCoordinate}
-		}
-		if n.Has(tree.MenuItemsLookLikeButtons) && parent.Is(tree.Menu, tree.PopupMenu) {
-			n.Role = cmp.Or(menuItemRoles[n.Role], n.Role)
-		}
+		s.correctNameAndMenuItem(n)
 		switch {
 		case n.Has(tree.ItemsAreTransient) && isItemRef(n.Ref):
 			correctRenderedItem(n)
@@ -97,6 +88,19 @@ func (s *Snapshot) correctWidgets(ctx context.Context, nodes []*tree.Node) error
 		}
 	}
 	return err
+}
+
+func (s *Snapshot) correctNameAndMenuItem(n *tree.Node) {
+	if n.Has(tree.NamesMayBeHTML) {
+		n.RawName = withoutMarkup(n.RawName)
+	}
+	if n.Has(tree.BoxesFollowOwners) && n.Parent.Role == tree.Menu {
+		// The item has no box until its pop-up is found, which the app may list later than the item.
+		s.origins[n.Ref] = ui.Point{X: 2 * minCoordinate}
+	}
+	if n.Has(tree.MenuItemsLookLikeButtons) && n.Parent.Is(tree.Menu, tree.PopupMenu) {
+		n.Role = cmp.Or(menuItemRoles[n.Role], n.Role)
+	}
 }
 
 // spans reports whether a box lies within a pop-up from side to side. A long menu may have scrolled it above or below.

@@ -43,7 +43,7 @@ var gapsOfGTK2AndSwing = []contractGap{
 	},
 	{
 		surfaces: []string{"swing"},
-		reason:   "toolkit: AWT keeps only 16 bits of a key's character, so an emoji arrives as another one; in type_text that is a false pass",
-		symptoms: map[string]string{"fill_replaces": "did not take", "type_text_unicode": "the app's state changed to"},
+		reason:   "toolkit: AWT keeps only 16 bits of a key's character, so an emoji is refused",
+		symptoms: map[string]string{"fill_replaces": "beyond U+FFFF", "type_text_unicode": "beyond U+FFFF"},
 	},
 }

@@ -27,7 +27,8 @@ func launchValues(w *world, toolkit apptest.Toolkit, german bool) string {
 			w.t.Fatalf("localedef: %v: %s", err, out)
 		}
 	}
-	return fmt.Sprintf("launch(%s, env = {\"LOCPATH\": %q, \"LC_NUMERIC\": \"de_DE\"})\n", starlarkList(append(argv, "de")), w.Path("locales"))
+	return fmt.Sprintf("launch(%s, env = {\"LOCPATH\": %q, \"LC_NUMERIC\": \"de_DE\"})\n",
+		starlarkList(append(argv, "de")), w.Path("locales"))
 }
 
 func isQt(toolkit apptest.Toolkit) bool { return toolkit == apptest.Qt5 || toolkit == apptest.Qt6 }
