@@ -220,6 +220,9 @@ def _await_closing(call, dialog, path, may_ask = False):
         is_done = _is_done(dialog, path)
         replace = _replace_button(is_done) if may_ask else None
         if replace != None:
+            # The file dialog may have closed since it was looked at, and then the question may be the app's next step.
+            if not is_done and _is_done(dialog, path):
+                fail("it has only just closed")
             return [replace]
         if not is_done:
             asks = len(read_all(_DIALOGS)) > dialog.dialog_count
