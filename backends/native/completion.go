@@ -19,15 +19,20 @@ func mayOpenCompletions(before *look, typed string) bool {
 	return !slices.ContainsFunc(before.windows, grabsInput) && !strings.ContainsFunc(typed, unicode.IsControl)
 }
 
-// dropCompletion deletes the rest of a word that a field has suggested after the typed text, and has selected.
+// dropCompletion deletes the rest of a word that a field has suggested after the typed text. It is selected, but when keys
+// come fast GTK 4 can lose the selection, and then only the open list shows that it is a suggestion.
 func (l *look) dropCompletion(ctx context.Context, field *tree.Node, typed string) error {
 	start, end, err := l.snapshotOf(field).TextSelection(ctx, field)
 	afterTyped := start == utf8.RuneCountInString(typed) || start == len(utf16.Encode([]rune(typed)))
-	if err != nil || end <= start || !afterTyped || !l.IsFocused(field) {
+	if err != nil || end == start && !l.showsCompletions() || !afterTyped || !l.IsFocused(field) {
 		return err
 	}
 	mayShow := l.app.mayShowCompletions
-	err = l.app.pressKeys(ctx, "Delete")
+	keys := []ui.Key{"Delete"}
+	if end == start {
+		keys = slices.Repeat(keys, max(0, utf8.RuneCountInString(field.Text)-utf8.RuneCountInString(typed)))
+	}
+	err = l.app.pressKeys(ctx, keys...)
 	l.app.mayShowCompletions = mayShow
 	return err
 }

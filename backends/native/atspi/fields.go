@@ -7,13 +7,15 @@ import (
 	"kasmstar/backends/native/atspi/wire"
 )
 
-// TextSelection returns the offsets of the selected part of a node's text. They are equal if there is none.
+// TextSelection returns the offsets of the selected part of a node's text. If there is none, both are the caret's.
 func (s *Snapshot) TextSelection(ctx context.Context, n *tree.Node) (start, end int, err error) {
 	if err := s.Load(ctx, []*tree.Node{n}, tree.Abilities); err != nil || !n.Interfaces.Has(tree.HasText) {
 		return 0, 0, err
 	}
 	count := 0
-	err = s.app.callAll(ctx, method(n.Ref, text, "GetNSelections", "i", func(r *wire.Reader) { count = r.Int() }))
+	err = s.app.callAll(ctx, method(n.Ref, text, "GetNSelections", "i", func(r *wire.Reader) { count = r.Int() }),
+		property(n.Ref, text, "CaretOffset", "i", func(r *wire.Reader) { start = r.Int() }))
+	end = start
 	if err == nil && count > 0 {
 		err = s.app.callAll(ctx,
 			method(n.Ref, text, "GetSelection", "ii", func(r *wire.Reader) { start, end = r.Int(), r.Int() }, wire.Int(0)))
