@@ -11,6 +11,9 @@ import (
 	"kasmstar/backends/ui"
 )
 
+// maxSampledMatches is the most matches that a caller asks for only to list some in a message, where their order is no result.
+const maxSampledMatches = 20
+
 // Supports implements ui.Elements.
 func (a *App) Supports(kind ui.LinkKind) bool { return !kind.NeedsDOM() }
 
@@ -18,6 +21,11 @@ func (a *App) Supports(kind ui.LinkKind) bool { return !kind.NeedsDOM() }
 func (a *App) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
 	scope := atspi.Scope{Hidden: wantsHidden(target), NoCells: !mayBeInTable(target), Recent: !dependsOnOrder(target)}
 	scope.Recent = scope.Recent && !target.Uses(isCell)
+	if dependsOnOrder(target) || limit > maxSampledMatches {
+		if err := a.awaitLayout(ctx); err != nil {
+			return ui.Found{}, a.translateBusError(ctx, err)
+		}
+	}
 	found, err := a.find(ctx, target, limit, scope)
 	return found, a.translateBusError(ctx, err)
 }

@@ -55,6 +55,16 @@ func (l *look) awaitStable(ctx context.Context, n *tree.Node) error {
 	return nil
 }
 
+// awaitLayout waits for the layout that the latest input has caused, because reading order comes from positions.
+func (a *App) awaitLayout(ctx context.Context) error {
+	if a.lastInput.pending {
+		if err := a.Settle(ctx); err != nil {
+			return err
+		}
+	}
+	return ui.Sleep(ctx, stableDelay-time.Since(a.lastInput.handledAt))
+}
+
 // checkUnchangedAt waits until due, and returns an obstacle if the node has moved or changed state.
 func (l *look) checkUnchangedAt(ctx context.Context, n *tree.Node, due time.Time) error {
 	a, rect, states := l.app, n.Rect, n.States

@@ -66,10 +66,10 @@ func (s *search) readThrough(nodes []*Node) []*Node {
 	return sorted
 }
 
-// listsInOrder reports whether a container's children come from a model, whose order holds for those that are scrolled away too.
+// listsInOrder reports whether a container lists its children in reading order, even those that are scrolled away.
 func listsInOrder(n *Node) bool {
 	return n.Is(Table, TreeTable, TreeView, TreeItem, TableRow, TableCell, List, ListBox, Menu, PopupMenu, MenuBar, PageTabList) ||
-		n.States.Has(ManagesDescendants)
+		n.States.Has(ManagesDescendants) || n.Role == Filler && n.Has(BoxesListInOrder) && !n.Has(BoxesArePanels)
 }
 
 func (s *search) byPlace(branches []branch) []branch {
