@@ -82,6 +82,9 @@ func (l *look) scrollStep(ctx context.Context, n *tree.Node, view ui.Rect, dista
 			return func(int) error { return l.snapshotOf(bar).Do(ctx, bar, index) }, err
 		}
 	}
+	if err := l.awaitSlowNotch(ctx); err != nil {
+		return nil, err
+	}
 	at, dx, dy := l.wheelPoint(n, view, sideways), 0, max(-1, min(distance, 1))
 	if sideways {
 		dx, dy = dy, dx
@@ -95,6 +98,15 @@ func (l *look) scrollStep(ctx context.Context, n *tree.Node, view ui.Rect, dista
 		}
 		return ui.Sleep(ctx, slowNotch)
 	}, l.ensureUncovered(ctx, n.Layer(), at)
+}
+
+// awaitSlowNotch waits until a notch would go the least distance. A view that is moving times a notch from the latest press as
+// well, and it still moves, too little to be seen, at the end of a rebound. A notch just after a click would flick it at full speed.
+func (l *look) awaitSlowNotch(ctx context.Context) error {
+	if l.app.lastInput.pending {
+		return ui.Sleep(ctx, slowNotch)
+	}
+	return ui.Sleep(ctx, slowNotch-time.Since(l.app.lastInput.handledAt))
 }
 
 // fineBar returns the scroll bar of the view around a node, if that view hides it and one step of the bar cannot skip it.
