@@ -36,9 +36,15 @@ func fill(picture *image.RGBA, box image.Rectangle, paint color.Color) {
 
 // write draws text from the left end of its baseline.
 func write(picture *image.RGBA, x, y int, size float64, textColor color.Color, text string) {
+	(&font.Drawer{Dst: picture, Src: image.NewUniform(textColor), Face: fontOf(size), Dot: fixed.P(x, y)}).DrawString(text)
+}
+
+func widthOf(size float64, text string) int { return font.MeasureString(fontOf(size), text).Ceil() }
+
+func fontOf(size float64) font.Face {
 	typeface, _ := opentype.Parse(goregular.TTF)
 	face, _ := opentype.NewFace(typeface, &opentype.FaceOptions{Size: size, DPI: 72, Hinting: font.HintingFull})
-	(&font.Drawer{Dst: picture, Src: image.NewUniform(textColor), Face: face, Dot: fixed.P(x, y)}).DrawString(text)
+	return face
 }
 
 func (t theme) button(picture *image.RGBA, x, y int, textColor color.Color, label string) image.Rectangle {

@@ -14,6 +14,7 @@ const (
 	minFaceHeight, maxFaceHeight = 12, 64
 	// maxFaceGradient is how much two neighbouring pixels of a face may differ.
 	maxFaceGradient = 3
+	maxFaceBorder   = 3
 )
 
 // face is a rectangle of one colour, such as the inside of a button.
@@ -25,22 +26,98 @@ type face struct {
 }
 
 // withFaces corrects the regions that were found on faces.
-func withFaces(grey *image.Gray, regions []region) []region {
+func withFaces(grey *image.Gray, regions []region, blurs []image.Rectangle) []region {
+	var labelled []face
 	for _, f := range findFaces(grey) {
-		for _, line := range f.lines(grey) {
-			if line.letters < 2 {
-				continue
-			}
+		// Letters that touch count as one, so a wide shape may be a word too.
+		lines := slices.DeleteFunc(f.lines(grey), func(line region) bool { return line.letters < 2 && line.box.Dx() < 2*line.box.Dy() })
+		if len(lines) == 0 {
+			continue
+		}
+		labelled = append(labelled, f)
+		var crossing []image.Rectangle
+		for _, line := range lines {
 			regions = slices.DeleteFunc(regions, func(r region) bool {
-				isFragment := r.box.In(line.box) && r.box != line.box
-				return isFragment || r.box.Overlaps(line.box) && !r.box.In(f.box.Inset(1))
+				crosses := r.box.Overlaps(line.box) && !r.box.In(f.box.Inset(1))
+				if crosses {
+					crossing = append(crossing, r.box)
+				}
+				return crosses || r.box.In(line.box) && r.box != line.box
 			})
 			if !slices.ContainsFunc(regions, func(r region) bool { return r.box == line.box }) {
 				regions = append(regions, line)
 			}
 		}
+		// What seemed the blur of a button is large text if it goes on past the button.
+		for _, box := range blurs {
+			if box.Overlaps(f.box) && (box.Min.X < f.box.Min.X-box.Dy()/2 || box.Max.X > f.box.Max.X+box.Dy()/2) {
+				crossing = append(crossing, box)
+			}
+		}
+		// A line that crossed the face's edge may also have held the text next to the button.
+		for _, box := range crossing {
+			for _, r := range regionsBeside(grey, box, labelled) {
+				if !slices.ContainsFunc(regions, r.partOf) {
+					regions = append(regions, r)
+				}
+			}
+		}
 	}
 	return regions
+}
+
+// regionsBeside finds the text in a box again, with the faces that reach into the box painted out.
+func regionsBeside(grey *image.Gray, box image.Rectangle, faces []face) []region {
+	area := box.Inset(-max(backgroundRadius, box.Dy())).Intersect(grey.Rect)
+	for _, f := range faces {
+		if box.In(f.box.Inset(1)) {
+			area = area.Intersect(f.box) // what is around a toolbar is no background for the text on it
+		}
+	}
+	rest := image.NewGray(area.Sub(area.Min))
+	draw.Draw(rest, rest.Rect, grey, area.Min, draw.Src)
+	// Each side of a face is searched alone, or large words would join across a narrow button.
+	cuts := []int{0, area.Dx()}
+	for _, f := range faces {
+		if f.box.Overlaps(area) && !box.In(f.box.Inset(1)) {
+			outline, window := f.outline(grey)
+			if box.In(outline) {
+				return nil
+			}
+			draw.Draw(rest, outline.Sub(area.Min), image.NewUniform(color.Gray{Y: window}), image.Point{}, draw.Src)
+			if middle := (f.box.Min.X + f.box.Max.X) / 2; f.box.Overlaps(box) && middle > area.Min.X && middle < area.Max.X {
+				cuts = append(cuts, middle-area.Min.X)
+			}
+		}
+	}
+	slices.Sort(cuts)
+	cuts = slices.Compact(cuts)
+	var regions []region
+	for i, left := range cuts[:len(cuts)-1] {
+		side := image.NewGray(image.Rect(0, 0, cuts[i+1]-left, area.Dy()))
+		draw.Draw(side, side.Rect, rest, image.Pt(left, 0), draw.Src)
+		found, _ := regionsOfAnySize(side)
+		for _, r := range found {
+			r.box = r.box.Add(area.Min).Add(image.Pt(left, 0))
+			regions = append(regions, r)
+		}
+	}
+	return slices.DeleteFunc(regions, func(r region) bool { return !r.box.Overlaps(box) })
+}
+
+// outline returns the box of a face with its border, and the brightness of the window around that.
+func (f face) outline(grey *image.Gray) (box image.Rectangle, window uint8) {
+	window, border := f.levelAround(grey, maxFaceBorder+1), maxFaceBorder
+	for border > 0 && abs(int(f.levelAround(grey, border))-int(window)) < minContrast/2 {
+		border--
+	}
+	return f.box.Inset(-border), window
+}
+
+// levelAround returns the median brightness at a distance from a face.
+func (f face) levelAround(grey *image.Gray, distance int) uint8 {
+	around := edgeLevels(grey, f.box.Inset(-distance).Intersect(grey.Rect))
+	return around[len(around)/2]
 }
 
 // lines finds the text on a face, with the face's colour painted over all that is around it.
@@ -138,9 +215,6 @@ func faceOf(grey *image.Gray, runs []pixelRun) (f face, is bool) {
 	}
 	middle := f.box.Min.Y + size.Y/2
 	f.level = greyRow(grey, middle)[f.spans[size.Y/2][0]]
-	standsOut := func(distance int) bool {
-		around := edgeLevels(grey, f.box.Inset(-distance).Intersect(grey.Rect))
-		return abs(int(around[len(around)/2])-int(f.level)) >= minContrast
-	}
+	standsOut := func(distance int) bool { return abs(int(f.levelAround(grey, distance))-int(f.level)) >= minContrast }
 	return f, 100*enclosed >= 85*size.X*size.Y && 5*filled >= 2*enclosed && (standsOut(1) || standsOut(3))
 }

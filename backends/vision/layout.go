@@ -28,16 +28,24 @@ type region struct {
 	isSquare bool
 }
 
-// findRegions finds the lines of text of any size.
+// findRegions finds the lines of text, on buttons and off them.
 func findRegions(grey *image.Gray) []region {
-	regions := regionsAtRadius(grey, backgroundRadius)
+	regions, blurs := regionsOfAnySize(grey)
+	return withFaces(grey, regions, blurs)
+}
+
+// regionsOfAnySize also returns the boxes of the large lines that it took for blurs of smaller ones.
+func regionsOfAnySize(grey *image.Gray) (regions []region, blurs []image.Rectangle) {
+	regions = regionsAtRadius(grey, backgroundRadius)
 	small := grey
 	for factor := shrinkFactor; factor <= shrinkFactor*shrinkFactor; factor *= shrinkFactor {
 		small = shrink(small, shrinkFactor)
 		for _, r := range regionsAtRadius(small, backgroundRadius) {
 			tall := r.box.Dy() >= minLargeLetterHeight
 			r.box = image.Rectangle{r.box.Min.Mul(factor), r.box.Max.Mul(factor)}.Inset(-factor / 2).Intersect(grey.Rect)
-			if tall && !slices.ContainsFunc(regions, r.isBlurOf) {
+			if tall && slices.ContainsFunc(regions, r.isBlurOf) {
+				blurs = append(blurs, r.box)
+			} else if tall {
 				regions = append(regions, r)
 			}
 		}
@@ -47,7 +55,7 @@ func findRegions(grey *image.Gray) []region {
 			regions = append(regions, r)
 		}
 	}
-	return withFaces(grey, regions)
+	return regions, blurs
 }
 
 // partOf reports whether a region is some or all of a line that was already found.
@@ -63,6 +71,9 @@ func (r region) isBlurOf(finer region) bool {
 }
 
 func regionsAtRadius(grey *image.Gray, radius int) []region {
+	if grey.Rect.Empty() {
+		return nil // a narrow image shrinks to nothing
+	}
 	components, fragments := componentsOf(grey, radius)
 	var letters, specks, badges []region
 	for i, c := range components {
