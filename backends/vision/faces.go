@@ -28,6 +28,7 @@ type face struct {
 // withFaces corrects the regions that were found on faces.
 func withFaces(grey *image.Gray, regions []region, blurs []image.Rectangle) []region {
 	var labelled []face
+	var crossing []image.Rectangle
 	for _, f := range findFaces(grey) {
 		// Letters that touch count as one, so a wide shape may be a word too.
 		lines := slices.DeleteFunc(f.lines(grey), func(line region) bool { return line.letters < 2 && line.box.Dx() < 2*line.box.Dy() })
@@ -35,7 +36,6 @@ func withFaces(grey *image.Gray, regions []region, blurs []image.Rectangle) []re
 			continue
 		}
 		labelled = append(labelled, f)
-		var crossing []image.Rectangle
 		for _, line := range lines {
 			regions = slices.DeleteFunc(regions, func(r region) bool {
 				crosses := r.box.Overlaps(line.box) && !r.box.In(f.box.Inset(1))
@@ -48,18 +48,20 @@ func withFaces(grey *image.Gray, regions []region, blurs []image.Rectangle) []re
 				regions = append(regions, line)
 			}
 		}
-		// What seemed the blur of a button is large text if it goes on past the button.
-		for _, box := range blurs {
-			if box.Overlaps(f.box) && (box.Min.X < f.box.Min.X-box.Dy()/2 || box.Max.X > f.box.Max.X+box.Dy()/2) {
-				crossing = append(crossing, box)
-			}
+	}
+	// What seemed the blur of a button is large text if it goes on past the button.
+	for _, box := range blurs {
+		if slices.ContainsFunc(labelled, func(f face) bool {
+			return box.Overlaps(f.box) && (box.Min.X < f.box.Min.X-box.Dy()/2 || box.Max.X > f.box.Max.X+box.Dy()/2)
+		}) {
+			crossing = append(crossing, box)
 		}
-		// A line that crossed the face's edge may also have held the text next to the button.
-		for _, box := range crossing {
-			for _, r := range regionsBeside(grey, box, labelled) {
-				if !slices.ContainsFunc(regions, r.partOf) {
-					regions = append(regions, r)
-				}
+	}
+	// A line that crossed a face's edge may also have held the text next to the button.
+	for _, box := range crossing {
+		for _, r := range regionsBeside(grey, box, labelled) {
+			if !slices.ContainsFunc(regions, r.partOf) {
+				regions = append(regions, r)
 			}
 		}
 	}
@@ -102,7 +104,12 @@ func regionsBeside(grey *image.Gray, box image.Rectangle, faces []face) []region
 			regions = append(regions, r)
 		}
 	}
-	return slices.DeleteFunc(regions, func(r region) bool { return !r.box.Overlaps(box) })
+	return slices.DeleteFunc(regions, func(r region) bool {
+		// What is left of a thick border could be read as a sign, and hide the face's own text.
+		return !r.box.Overlaps(box) || slices.ContainsFunc(faces, func(f face) bool {
+			return !box.In(f.box.Inset(1)) && 2*r.box.Intersect(f.box).Dx() > r.box.Dx()
+		})
+	})
 }
 
 // outline returns the box of a face with its border, and the brightness of the window around that.
