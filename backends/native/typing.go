@@ -52,6 +52,15 @@ func (a *App) checkTypable(text string) error {
 // would otherwise use up the next step's timeout.
 func (a *App) typeText(ctx context.Context, text string) error {
 	const maxShortText = 200
+	if end := strings.IndexAny(text, "\t\n") + 1; a.has(tree.MovesFocusLate) && end > 0 && end < len(text) {
+		if err := a.typeText(ctx, text[:end]); err != nil {
+			return err
+		}
+		if err := a.Settle(ctx); err != nil {
+			return err
+		}
+		return a.typeText(ctx, text[end:])
+	}
 	if len(text) <= maxShortText {
 		return a.display.Type(ctx, text)
 	}

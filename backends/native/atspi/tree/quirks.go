@@ -302,6 +302,8 @@ const (
 	HasToggleKeypads = Quirk(atk)
 	// ActsAfterDelay means that a button or a menu item acts about 250 ms after it has answered a request to.
 	ActsAfterDelay = Quirk(gtk4)
+	// MovesFocusLate means that keys that follow a Tab or an Enter at once can still go to the field that had the focus.
+	MovesFocusLate = Quirk(swing)
 	// KeysHave16Bits means that a character beyond U+FFFF arrives as another one.
 	KeysHave16Bits = Quirk(swing)
 	// DoubleClicksAreSlow means that two clicks make a double click up to 500 ms apart.
