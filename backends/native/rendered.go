@@ -47,7 +47,7 @@ func (l *look) wheelTowardItem(ctx context.Context, n, pane *tree.Node) error {
 }
 
 // has reports whether any of the app's processes has a quirk.
-func (a *App) has(quirk tree.Quirk) bool {
+func (a *App) has(quirk tree.Quirk) bool { //nolint:unparam // different quirks of one toolkit have the same value
 	return slices.ContainsFunc(a.readers, func(reader *atspi.App) bool { return reader.Toolkit.Has(quirk) })
 }
 

@@ -47,6 +47,39 @@ func TestCheckBoxIsNoPartOfItsLabel(t *testing.T) {
 	}
 }
 
+// drawWordsAndButtons draws a row of the words for each size and gap, and returns the number of rows.
+func drawWordsAndButtons(words []string, th theme, onToolbar bool) (*image.RGBA, int) {
+	screen, ink, rows := canvas(720, 820, th.background), grey(255-th.background.R), 0
+	if onToolbar {
+		fill(screen, screen.Rect, grey(128))
+	}
+	for _, size := range []float64{14, 20, 32, 44, 60} {
+		if onToolbar && size > 44 {
+			continue // too tall for a toolbar
+		}
+		for _, gap := range []int{4, 9} {
+			x, y := 20, 60+80*rows
+			if onToolbar {
+				fill(screen, image.Rect(8, y-int(size)-8, 712, y+12), th.background)
+			}
+			for i, word := range words {
+				if i%2 == 0 {
+					write(screen, x, y, size, ink, word)
+					x += widthOf(size, word) + gap
+					continue
+				}
+				box := image.Rect(x, y-15, x+widthOf(13, word)+16, y+6)
+				fill(screen, box, th.border)
+				fill(screen, box.Inset(1), th.face)
+				write(screen, x+8, y, 13, th.text, word)
+				x = box.Max.X + gap
+			}
+			rows++
+		}
+	}
+	return screen, rows
+}
+
 func TestTextBesideAButtonIsRead(t *testing.T) {
 	words := []string{"Coffee", "Add", "Bread", "Undo", "Soda"} // every second one is on a button
 	for name, th := range map[string]theme{
@@ -56,34 +89,7 @@ func TestTextBesideAButtonIsRead(t *testing.T) {
 	} {
 		for _, onToolbar := range []bool{false, true} {
 			t.Run(fmt.Sprintf("%s, toolbar %t", name, onToolbar), func(t *testing.T) {
-				screen, ink, rows := canvas(720, 820, th.background), grey(255-th.background.R), 0
-				if onToolbar {
-					fill(screen, screen.Rect, grey(128))
-				}
-				for _, size := range []float64{14, 20, 32, 44, 60} {
-					if onToolbar && size > 44 {
-						continue // too tall for a toolbar
-					}
-					for _, gap := range []int{4, 9} {
-						x, y := 20, 60+80*rows
-						if onToolbar {
-							fill(screen, image.Rect(8, y-int(size)-8, 712, y+12), th.background)
-						}
-						for i, word := range words {
-							if i%2 == 0 {
-								write(screen, x, y, size, ink, word)
-								x += widthOf(size, word) + gap
-								continue
-							}
-							box := image.Rect(x, y-15, x+widthOf(13, word)+16, y+6)
-							fill(screen, box, th.border)
-							fill(screen, box.Inset(1), th.face)
-							write(screen, x+8, y, 13, th.text, word)
-							x = box.Max.X + gap
-						}
-						rows++
-					}
-				}
+				screen, rows := drawWordsAndButtons(words, th, onToolbar)
 				text, err := NewReader("tesseract", "eng").Read(t.Context(), screen)
 				for _, word := range words {
 					if found := strings.Count(text.String(), word); err != nil || found != rows {

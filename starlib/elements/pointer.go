@@ -84,7 +84,7 @@ func pointerBuiltins() []engine.Builtin {
 			Name: "click_menu", Effect: decl.Acts, Offer: decl.Offered,
 			Doc: "Clicks along a path of menu items. It starts in the open menu, else in the menu bar.",
 			Params: []decl.Param{
-				kit.Rest("path", engine.TargetType, "The items' names; in a native app, with or without dots. The first may be any target."),
+				kit.Rest("path", engine.TargetType, "The items' names; in a native app, dots are optional. The first may be any target."),
 			},
 			Example: `click_menu("File", "Save As...")`,
 		}, clickMenu),
