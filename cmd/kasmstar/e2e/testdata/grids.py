@@ -77,6 +77,9 @@ def gtk3_views(Gtk):
 
 
 def gtk4_views(Gtk):
+    # GTK 4.8 crashes if an editable label is freed within 100 ms of losing the focus.
+    kept_labels = []
+
     def factory(make, bind):
         made = Gtk.SignalListItemFactory()
         made.connect("setup", lambda _, item: item.set_child(make(item)))
@@ -94,6 +97,7 @@ def gtk4_views(Gtk):
             return Gtk.Label()
         label = Gtk.EditableLabel()
         label.connect("notify::editing", edited)
+        kept_labels.append(label)
         return label
 
     table = Gtk.ColumnView(model=Gtk.SingleSelection(model=Gtk.StringList.new([""] * ROWS)))

@@ -36,7 +36,7 @@ def read_role_of_a_radio_button():
     expect_equal(read("Post").role, "radio")
 
 def read_value_of_a_combo_box():
-    expect_equal(read(by.role("combobox").first()).value, "Small")
+    expect_equal(read("Size").value, "Small")
 
 def read_value_of_a_spin_button():
     expect_equal(read(by.role("spinbutton")).value, "0")
