@@ -36,11 +36,26 @@ type Library struct {
 
 // Language returns the library's declarations.
 func (l Library) Language() decl.Language {
-	signatures := make([]decl.Signature, len(l.Builtins))
-	for i, b := range l.Builtins {
-		signatures[i] = b.withActionParams().Signature
+	var signatures []decl.Signature
+	for _, b := range l.underEveryName() {
+		signatures = append(signatures, b.Signature)
 	}
 	return decl.Language{Signatures: signatures, Values: script.Values()}
+}
+
+// underEveryName returns the builtins with all their parameters. One that has an alias is followed by a copy of that name.
+func (l Library) underEveryName() []*Builtin {
+	var all []*Builtin
+	for _, declared := range l.Builtins {
+		b := declared.withActionParams()
+		all = append(all, b)
+		if b.Alias != "" {
+			older := *b
+			older.Name, older.Alias, older.IsAlias = b.Alias, b.Name, true
+			all = append(all, &older)
+		}
+	}
+	return all
 }
 
 // TimeoutParam is the timeout= of a builtin that waits.
@@ -75,8 +90,7 @@ func (b Builtin) withActionParams() *Builtin {
 func (s *Session) bindBuiltins() {
 	s.builtins = map[string]*Builtin{}
 	s.predeclared = maps.Clone(script.Values())
-	for _, declared := range s.options.Library.Builtins {
-		b := declared.withActionParams()
+	for _, b := range s.options.Library.underEveryName() {
 		s.builtins[b.Name] = b
 		if b.Method {
 			continue

@@ -95,7 +95,7 @@ func (s *Session) warnAboutPage(app *App) {
 		}
 		s.warn(cause.origin, decl.Warning{
 			Code: code, Message: message + s.quoteApp(trouble.Text),
-			Try: `to fail on it, end with expect_equal(cdp.console("error"), []); ` + ifIntended(code),
+			Try: `to fail on it, end with expect_equal(web.console("error"), []); ` + ifIntended(code),
 		})
 	}
 }

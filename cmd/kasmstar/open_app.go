@@ -45,7 +45,7 @@ func openingStatement(c *cli.Context) (string, error) {
 	case attach != nil && len(words) > 0:
 		return "", errors.New("name a running app, or one to start, but not both")
 	case len(attach) == 1 && c.IsSet("window") && c.IsSet("cdp"):
-		return "cdp.switch_tab(title = " + syntax.Quote(c.String("window"), false) + ")", nil
+		return "web.switch_tab(title = " + syntax.Quote(c.String("window"), false) + ")", nil
 	case attach != nil:
 		return "attach(" + strings.Join(attach, ", ") + ")", nil
 	case len(words) == 0:

@@ -50,6 +50,10 @@ const (
 type Signature struct {
 	// Name is "click", or "atspi.press" for a member of a module or of a type.
 	Name string
+	// Alias is an older name that the builtin also answers to.
+	Alias string
+	// IsAlias marks the copy of a signature that has the older name. Its Alias is the current name.
+	IsAlias bool
 	// Method is set when the name's first part is a type ("locator.nth").
 	Method bool
 	// Group is the heading under which the reference lists it.

@@ -18,7 +18,7 @@ def open_operation(summary):
     return operation
 
 def test_list_pets():
-    cdp.route("*/pets?limit=2&kind=dog", body = [{"name": "Rex"}, {"name": "Zoë"}])
+    web.route("*/pets?limit=2&kind=dog", body = [{"name": "Rex"}, {"name": "Zoë"}])
     operation = open_operation("List pets")
     click("Execute", expect = by.text("Required field is not provided"))
 
@@ -26,10 +26,10 @@ def test_list_pets():
     select(operation.role("row").filter(text = "kind").role("combobox"), "dog")
     click("Execute")
     expect(operation.css(".live-responses-table"), contains = '"name": "Zoë"')
-    expect(file = cdp.download("Download"), contains = "Rex")
+    expect(file = web.download("Download"), contains = "Rex")
 
 def test_add_a_pet_with_a_key():
-    cdp.route("*/pets", method = "POST", status = 409, body = {"error": "Tom lives here already"})
+    web.route("*/pets", method = "POST", status = 409, body = {"error": "Tom lives here already"})
     operation = open_operation("Add a pet")
 
     click(by.role("button", "Authorize"))

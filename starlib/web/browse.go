@@ -46,47 +46,48 @@ func browseBuiltins() []engine.Builtin {
 		Example: "browse(\"data:text/html,<h1>Hello</h1>\")\nexpect(\"Hello\")",
 	}, browse)
 	browseBuiltin.Offer = decl.StartsPrograms
-	return slices.Concat(kit.Group("Apps", browseBuiltin), kit.Group("cdp",
+	return slices.Concat(kit.Group("Apps", browseBuiltin), kit.Group("web",
 		defineLoader(decl.Signature{
-			Name: "cdp.navigate", Doc: "Loads another address in the current tab.",
+			Name: "web.navigate", Alias: "cdp.navigate", Doc: "Loads another address in the current tab.",
 			Params:  []decl.Param{kit.Required("url", decl.Text, "The address, which may be relative to the current one.")},
 			Example: historyExample + `expect("Two")`,
 		}, navigateWith(func(ctx context.Context, c *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
 			return tab.Navigate(ctx, c.Text("url"), until)
 		})),
 		defineLoader(decl.Signature{
-			Name: "cdp.back", Doc: "Goes back one page in the tab's history.",
-			Example: historyExample + `cdp.back(expect = "One")`,
+			Name: "web.back", Alias: "cdp.back", Doc: "Goes back one page in the tab's history.",
+			Example: historyExample + `web.back(expect = "One")`,
 		}, moveInHistory(-1)),
 		defineLoader(decl.Signature{
-			Name: "cdp.forward", Doc: "Goes forward one page in the tab's history.",
-			Example: historyExample + "cdp.back()\ncdp.forward(expect = \"Two\")",
+			Name: "web.forward", Alias: "cdp.forward", Doc: "Goes forward one page in the tab's history.",
+			Example: historyExample + "web.back()\ncdp.forward(expect = \"Two\")",
 		}, moveInHistory(1)),
 		defineLoader(decl.Signature{
-			Name: "cdp.reload", Doc: "Loads the current page again.",
+			Name: "web.reload", Alias: "cdp.reload", Doc: "Loads the current page again.",
 			Example: "browse(\"data:text/html,Hello\")\ncdp.reload(expect = \"Hello\")",
 		}, navigateWith(func(ctx context.Context, _ *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
 			return tab.Reload(ctx, until)
 		})),
 		kit.Define(decl.Signature{
-			Name: "cdp.tabs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(tabType), MustUse: true,
+			Name: "web.tabs", Alias: "cdp.tabs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(tabType), MustUse: true,
 			Doc:     "Lists the current player's tabs and pop-ups, oldest first. It does not wait.",
-			Example: twoTabsExample + `expect_equal([tab.title for tab in cdp.tabs()], ["One", "Two"])`,
+			Example: twoTabsExample + `expect_equal([tab.title for tab in web.tabs()], ["One", "Two"])`,
 		}, listTabs),
 		kit.Define(decl.Signature{
-			Name: "cdp.switch_tab", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered, Returns: apps.HandleType,
+			Name: "web.switch_tab", Alias: "cdp.switch_tab", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
+			Returns: apps.HandleType,
 			Doc: "Waits for a tab or pop-up of the current player, and makes it the current app. " +
 				"Another tab is preferred to the current one, and several others that match are a mistake.",
 			Params: []decl.Param{
 				kit.OptionalKeyword("title", kit.NameType, "A glob of its title."),
 				kit.OptionalKeyword("url", kit.URLGlobType, "A glob of its whole address."),
 			},
-			Example: twoTabsExample + `cdp.switch_tab(title = "One")`,
+			Example: twoTabsExample + `web.switch_tab(title = "One")`,
 		}, switchTabByGlob),
 		kit.Define(decl.Signature{
-			Name: "cdp.close_tab", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
+			Name: "web.close_tab", Alias: "cdp.close_tab", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
 			Doc:     "Closes the current tab, and returns to the one that opened it, else to the player's latest.",
-			Example: twoTabsExample + `cdp.close_tab(expect = until(title = "One"))`,
+			Example: twoTabsExample + `web.close_tab(expect = until(title = "One"))`,
 		}, closeTab),
 	))
 }
@@ -172,7 +173,7 @@ func listTabs(c *engine.Call) (starlark.Value, error) {
 
 func switchTabByGlob(c *engine.Call) (starlark.Value, error) {
 	if !c.Has("title") && !c.Has("url") {
-		return nil, fault.New(fault.Scenario, "cdp.switch_tab needs title= or url=")
+		return nil, fault.New(fault.Scenario, "web.switch_tab needs title= or url=")
 	}
 	wanted := []string{"one tab"}
 	for _, key := range []string{"title", "url"} {

@@ -20,22 +20,23 @@ import (
 func cookieBuiltins() []engine.Builtin {
 	return []engine.Builtin{
 		kit.Define(decl.Signature{
-			Name: "cdp.cookies", Effect: decl.Reads, Offer: decl.Restricted, Returns: decl.ListOf(decl.DictOf(decl.Any)), MustUse: true,
+			Name: "web.cookies", Alias: "cdp.cookies", Effect: decl.Reads, Offer: decl.Restricted,
+			Returns: decl.ListOf(decl.DictOf(decl.Any)), MustUse: true,
 			Doc: "Lists the current player's cookies as dicts of name, value, domain, path, expires, http_only, secure and same_site.",
-			Example: stubbedSiteExample + "cdp.eval(\"document.cookie = 'theme=dark'\")\n" +
-				"expect_equal(cdp.cookies()[0][\"value\"], \"dark\")",
+			Example: stubbedSiteExample + "web.eval(\"document.cookie = 'theme=dark'\")\n" +
+				"expect_equal(web.cookies()[0][\"value\"], \"dark\")",
 		}, listCookies),
 		kit.Define(decl.Signature{
-			Name: "cdp.set_cookies", Effect: decl.Acts, Offer: decl.Restricted,
+			Name: "web.set_cookies", Alias: "cdp.set_cookies", Effect: decl.Acts, Offer: decl.Restricted,
 			Doc: "Adds cookies to the current player's. It may come before browse.",
 			Params: []decl.Param{kit.Required("cookies", decl.ListOf(decl.DictOf(decl.Any)),
-				"Dicts as cdp.cookies returns them. One with neither domain nor url is for the current page's site.")},
-			Example: stubbedSiteExample + `cdp.set_cookies([{"name": "theme", "value": "dark"}])`,
+				"Dicts as web.cookies returns them. One with neither domain nor url is for the current page's site.")},
+			Example: stubbedSiteExample + `web.set_cookies([{"name": "theme", "value": "dark"}])`,
 		}, setCookies),
 		kit.Define(decl.Signature{
-			Name: "cdp.clear_cookies", Effect: decl.Acts, Offer: decl.Restricted,
+			Name: "web.clear_cookies", Alias: "cdp.clear_cookies", Effect: decl.Acts, Offer: decl.Restricted,
 			Doc:     "Removes all of the current player's cookies.",
-			Example: stubbedSiteExample + "cdp.clear_cookies()\nexpect_equal(cdp.cookies(), [])",
+			Example: stubbedSiteExample + "web.clear_cookies()\nexpect_equal(web.cookies(), [])",
 		}, clearCookies),
 	}
 }

@@ -29,51 +29,42 @@ const (
 	helloPageExample   = "browse(\"data:text/html,<title>Hello</title>\")\n"
 )
 
-// pageBuiltins declares the cdp.* builtins that work inside a tab.
+// pageBuiltins declares the web.* builtins that work inside a tab.
 func pageBuiltins() []engine.Builtin {
-	return kit.Group("cdp", slices.Concat([]engine.Builtin{
+	return kit.Group("web", slices.Concat([]engine.Builtin{
 		kit.Define(decl.Signature{
-			Name: "cdp.eval", Effect: decl.Acts, Pollable: true, Offer: decl.Restricted, Returns: decl.Any,
+			Name: "web.eval", Alias: "cdp.eval", Effect: decl.Acts, Pollable: true, Offer: decl.Restricted, Returns: decl.Any,
 			Doc: "Runs JavaScript in the page and returns its value, as JSON can hold it. A promise is awaited, and a function is called.",
 			Params: []decl.Param{
 				kit.Required("js", decl.Text, "An expression, statements, or a function."),
 				kit.Rest("args", decl.Any, "The function's arguments. They stay data, whatever text they hold."),
 			},
-			Example: helloPageExample + `expect_equal(cdp.eval("(mark) => document.title + mark", "!"), "Hello!")`,
+			Example: helloPageExample + `expect_equal(web.eval("(mark) => document.title + mark", "!"), "Hello!")`,
 		}, evalScript),
 		kit.Define(decl.Signature{
-			Name: "cdp.call", Effect: decl.Acts, Pollable: true, Offer: decl.Restricted, Returns: decl.Any,
-			Doc: "Sends any DevTools command to the current tab, and returns its result as a dict.",
-			Params: []decl.Param{
-				kit.Required("method", decl.String, `Such as "Emulation.setTimezoneOverride".`),
-				{Name: "params", Type: decl.Any, Passing: decl.RestKeywords, Doc: "Its parameters, as the protocol spells them."},
-			},
-			Example: helloPageExample + `cdp.call("Emulation.setTimezoneOverride", timezoneId = "Asia/Tokyo")`,
-		}, callMethod),
-		kit.Define(decl.Signature{
-			Name: "cdp.on_dialog", Effect: decl.Acts, Offer: decl.Offered,
+			Name: "web.on_dialog", Alias: "cdp.on_dialog", Effect: decl.Acts, Offer: decl.Offered,
 			Doc: "Says how every later alert, confirm, prompt and beforeunload is answered, in every tab.",
 			Params: []decl.Param{
 				kit.Optional("accept", decl.Bool, starlark.True, "Whether to press OK rather than Cancel."),
 				kit.OptionalKeyword("text", decl.Text, "What to enter into a prompt, if not its default."),
 			},
-			Example: confirmPageExample + "cdp.on_dialog(accept = True)\nclick(\"Delete\", expect = until(title = \"true\"))",
+			Example: confirmPageExample + "web.on_dialog(accept = True)\nclick(\"Delete\", expect = until(title = \"true\"))",
 		}, onDialog),
 		kit.Define(decl.Signature{
-			Name: "cdp.dialogs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(dialogType), MustUse: true,
-			ListsEvents: true,
-			Doc:         "Lists the dialogs that the current tab has raised, oldest first.",
-			Example:     confirmPageExample + "click(\"Delete\")\nexpect_equal(cdp.dialogs()[0].message, \"Sure?\")",
+			Name: "web.dialogs", Alias: "cdp.dialogs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(dialogType),
+			MustUse: true, ListsEvents: true,
+			Doc:     "Lists the dialogs that the current tab has raised, oldest first.",
+			Example: confirmPageExample + "click(\"Delete\")\nexpect_equal(web.dialogs()[0].message, \"Sure?\")",
 		}, listDialogs),
 		kit.Define(decl.Signature{
-			Name: "cdp.console", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(consoleMessageType), MustUse: true,
-			ListsEvents: true,
-			Doc:         "Lists the current tab's latest 1,000 console messages, uncaught errors and failed requests among them.",
+			Name: "web.console", Alias: "cdp.console", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(consoleMessageType),
+			MustUse: true, ListsEvents: true,
+			Doc: "Lists the current tab's latest 1,000 console messages, uncaught errors and failed requests among them.",
 			Params: []decl.Param{
 				kit.Optional("level", decl.OneOf("level", "debug", "log", "info", "warning", "error"), starlark.None,
 					"Only those of one level."),
 			},
-			Example: helloPageExample + `expect_equal(cdp.console("error"), [])`,
+			Example: helloPageExample + `expect_equal(web.console("error"), [])`,
 		}, listConsole),
 	}, pageTransferBuiltins(), routeBuiltins(), cookieBuiltins())...)
 }
@@ -128,20 +119,6 @@ func evalScript(c *engine.Call) (starlark.Value, error) {
 			return nil, fault.New(fault.Failed, "the script's promise did not settle in time")
 		}
 		return nil, err
-	})
-}
-
-func callMethod(c *engine.Call) (starlark.Value, error) {
-	params := starlark.NewDict(len(c.RestKeywords))
-	for _, pair := range c.RestKeywords {
-		_ = params.SetKey(pair[0], pair[1]) // a string is always a valid key
-	}
-	encoded, err := encodeJSON(params)
-	if err != nil {
-		return nil, err
-	}
-	return runInPage(c, func(ctx context.Context, tab *cdp.Tab) (json.RawMessage, error) {
-		return tab.Call(ctx, c.Text("method"), encoded)
 	})
 }
 

@@ -19,13 +19,13 @@ import (
 
 var bodyType = decl.Type{Name: "string, bytes, dict or list", Accepts: []string{"string", "secret", "bytes", "dict", "list", "tuple"}}
 
-const stubbedSiteExample = "cdp.route(\"http://localhost/*\", body = \"<h1>Stub</h1>\")\nbrowse(\"http://localhost/\")\n"
+const stubbedSiteExample = "web.route(\"http://localhost/*\", body = \"<h1>Stub</h1>\")\nbrowse(\"http://localhost/\")\n"
 
 func routeBuiltins() []engine.Builtin {
 	globParam := kit.Required("glob", kit.URLGlobType, `A glob of the whole address, such as "*/api/items*".`)
 	return []engine.Builtin{
 		kit.Define(decl.Signature{
-			Name: "cdp.route", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Restricted,
+			Name: "web.route", Alias: "cdp.route", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Restricted,
 			Doc: "Answers the requests that match in place of the server, in every tab, from now on. The latest route that matches wins.",
 			Params: []decl.Param{
 				globParam,
@@ -39,10 +39,10 @@ func routeBuiltins() []engine.Builtin {
 			Example: stubbedSiteExample + `expect("Stub")`,
 		}, addRoute),
 		kit.Define(decl.Signature{
-			Name: "cdp.unroute", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Restricted,
+			Name: "web.unroute", Alias: "cdp.unroute", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Restricted,
 			Doc:     "Removes the routes that were added with a glob.",
 			Params:  []decl.Param{globParam},
-			Example: stubbedSiteExample + `cdp.unroute("http://localhost/*")`,
+			Example: stubbedSiteExample + `web.unroute("http://localhost/*")`,
 		}, removeRoute),
 	}
 }

@@ -25,21 +25,21 @@ import (
 func pageTransferBuiltins() []engine.Builtin {
 	return []engine.Builtin{
 		kit.Define(decl.Signature{
-			Name: "cdp.upload", Effect: decl.Acts, Offer: decl.Restricted,
+			Name: "web.upload", Alias: "cdp.upload", Effect: decl.Acts, Offer: decl.Restricted,
 			Doc: "Gives files to a file input, even a hidden one, or clicks any other target and answers the file dialog that it asks for.",
 			Params: []decl.Param{
 				kit.TargetParam("The input, or what opens the dialog."), kit.Rest("paths", decl.String, "The files."),
 			},
 			Example: "browse(\"data:text/html,<input type=file aria-label=Photo>\")\nfiles.write(files.scratch(\"a.txt\"), \"hi\")\n" +
-				`cdp.upload(by.label("Photo"), files.scratch("a.txt"))`,
+				`web.upload(by.label("Photo"), files.scratch("a.txt"))`,
 		}, upload),
 		{Timeout: kit.LaunchTimeout, Run: download, Signature: decl.Signature{
-			Name: "cdp.download", Effect: decl.Acts, Offer: decl.Offered, Returns: decl.String,
+			Name: "web.download", Alias: "cdp.download", Effect: decl.Acts, Offer: decl.Offered, Returns: decl.String,
 			Doc: "Clicks a target, waits for the download that it starts, and returns the file's path. " +
 				"The file has the name that the page gave it, and lasts until the scenario ends: files.get keeps it.",
 			Params: []decl.Param{kit.TargetParam("The link or button.")},
 			Example: "browse(\"data:text/html,<a download=a.txt href='data:,hello'>Get</a>\")\n" +
-				"expect(file = cdp.download(\"Get\"), contains = \"hello\")",
+				"expect(file = web.download(\"Get\"), contains = \"hello\")",
 		}},
 	}
 }
@@ -70,7 +70,7 @@ func startTransfer(c *engine.Call) (done func(result string)) {
 
 func upload(c *engine.Call) (starlark.Value, error) {
 	if len(c.Rest) == 0 {
-		return nil, fault.New(fault.Scenario, "cdp.upload needs the path of at least one file")
+		return nil, fault.New(fault.Scenario, "web.upload needs the path of at least one file")
 	}
 	done := startTransfer(c)
 	var paths, digests []string

@@ -7,7 +7,7 @@ import (
 	"kasmstar/engine"
 )
 
-// Builtins declares browse and cdp.*.
+// Builtins declares browse, web.* and cdp.*.
 func Builtins() []engine.Builtin {
-	return slices.Concat(browseBuiltins(), pageBuiltins())
+	return slices.Concat(browseBuiltins(), pageBuiltins(), devToolsBuiltins())
 }

@@ -75,9 +75,9 @@ func TestBenchLongReportPage(t *testing.T) {
 	w.Run(report.Pass, "for i in range(10000):\n    check('number %d' % i, True)")
 	w.Write("open.star", `
 		browse("data:text/html,")
-		cdp.navigate("file://$DIR/out/case/report.html#recording")
+		web.navigate("file://$DIR/out/case/report.html#recording")
 		expect(by.role("option").filter(text = "number 9999"))
-		print(cdp.eval("new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"))
+		print(web.eval("new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"))
 	`)
 	w.Out = w.Path("opened")
 	expectUnder(t, "a report of 10,000 rows is open and drawn", medians(func() float64 {

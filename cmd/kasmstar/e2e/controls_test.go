@@ -58,7 +58,7 @@ var controlCells = []controlCell{
 	{control: "Notes", code: `fill(by.label("Notes"), "new")`, value: "new"},
 	{control: "Spin", code: `fill(by.label("Spin"), 7)`, value: "7"},
 	{control: "Range", code: `fill(by.label("Range"), 7)`, value: "7", surfaces: pageSurface},
-	{control: "Photo", code: `cdp.upload("Photo", "case.star")`, value: "case.star", surfaces: pageSurface, warns: true},
+	{control: "Photo", code: `web.upload("Photo", "case.star")`, value: "case.star", surfaces: pageSurface, warns: true},
 	{control: "Text", code: `atspi.set_text(by.label("Text"), "new")`, value: "new", surfaces: nativeSurfaces},
 	{control: "Stepper", code: `atspi.set_value(by.label("Stepper"), 7)`, value: "7", surfaces: nativeSurfaces},
 	{control: "Slider", code: `atspi.set_value(by.role("slider"), 7)`, value: "7", surfaces: nativeSurfaces},
@@ -83,16 +83,16 @@ var controlCells = []controlCell{
 // actionsWithoutAControl says why each of the other action builtins is not in controlCells.
 var actionsWithoutAControl = map[string][]string{
 	"it starts, ends or switches an app or a tab": {
-		"launch", "attach", "browse", "use", "app.close", "cdp.switch_tab", "cdp.close_tab",
+		"launch", "attach", "browse", "use", "app.close", "web.switch_tab", "web.close_tab",
 	},
 	"the window manager or the display carries it out": {
 		"desktop.focus_window", "desktop.move_window", "desktop.resize_window", "desktop.close_window", "clipboard.set",
 	},
 	"the browser carries it out": {
-		"cdp.set_cookies", "cdp.clear_cookies", "cdp.eval", "cdp.call", "cdp.on_dialog", "cdp.route", "cdp.unroute",
-		"cdp.navigate", "cdp.back", "cdp.forward", "cdp.reload",
+		"web.set_cookies", "web.clear_cookies", "web.eval", "cdp.call", "web.on_dialog", "web.route", "web.unroute",
+		"web.navigate", "web.back", "web.forward", "web.reload",
 	},
-	"it returns the file that it waited for, or fails":                                   {"cdp.download"},
+	"it returns the file that it waited for, or fails":                                   {"web.download"},
 	"a model chooses the input, which is then sent as the actions in the matrix send it": {"agent.run", "vision.click"},
 	"it does not touch the user interface": {
 		"files.put", "files.get", "files.write", "files.remove", "shell.run", "shell.start", "process.close",

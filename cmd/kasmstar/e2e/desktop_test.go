@@ -138,7 +138,7 @@ func TestVideoIsInSyncWithTheRows(t *testing.T) {
 		press_key("ctrl+a")
 		press_key("ctrl+c")
 		expect_equal(clipboard.get(), "é中!")
-		expect_equal(len(cdp.tabs()), 1)
+		expect_equal(len(web.tabs()), 1)
 	`, "--video", "--screen", "641x480")
 	if len(r.Videos) != 2 || r.Videos[0].File != "video.mp4" || r.Videos[1].Player != "bo" {
 		t.Fatalf("got the videos %+v", r.Videos)
@@ -153,7 +153,7 @@ func TestVideoIsInSyncWithTheRows(t *testing.T) {
 	w.Run(report.Pass, `
 		browse("file://$VIDEO")
 		is_ready = "v => v.videoWidth == 642 && v.duration > $SECONDS && v.readyState > 1"
-		eventually(lambda: cdp.eval("(%s)(document.querySelector('video'))" % is_ready))
+		eventually(lambda: web.eval("(%s)(document.querySelector('video'))" % is_ready))
 	`)
 	w.Env["KASM_RUNTIME_RUNNER_FFMPEG"] = "no-such-encoder"
 	has(t, w.Run(report.TestError, "print(desktop.size())", "--video").Why(), "apt-get install ffmpeg")

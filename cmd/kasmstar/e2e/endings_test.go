@@ -137,7 +137,7 @@ func TestALaunchedPageThatEndsCleanlyHasNotCrashed(t *testing.T) {
 		def start(*flags):
 		    app = launch([$CHROMIUM, "--app=$URL/first"] + list(flags), cdp = True)
 		    click("More")
-		    cdp.switch_tab(title = "Second")
+		    web.switch_tab(title = "Second")
 		    return app
 		start().close()
 		app = start()

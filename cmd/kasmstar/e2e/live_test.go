@@ -69,7 +69,7 @@ func TestLiveViewInABrowser(t *testing.T) {
 
 	drivePage(t, url+"?token=the-live-token", `
 		def middle_of_the_screen():
-		    return cdp.eval("""(() => {
+		    return web.eval("""(() => {
 		        const img = document.querySelector('img[alt="The screen now"]'), pen = new OffscreenCanvas(1, 1).getContext('2d');
 		        if (img?.naturalWidth) pen.drawImage(img, -img.naturalWidth / 2, -img.naturalHeight / 2);
 		        return [...pen.getImageData(0, 0, 1, 1).data].map((part) => Math.round(part / 64)).join();
@@ -81,13 +81,13 @@ func TestLiveViewInABrowser(t *testing.T) {
 		expect(by.role("option").filter(text = "human.ask"), contains = "running")
 		eventually(lambda: middle_of_the_screen() == "0,2,0,4")
 		files.write(files.scratch("note.txt"), "from the phone")
-		cdp.upload(by.label("Attachments"), files.scratch("note.txt"))
+		web.upload(by.label("Attachments"), files.scratch("note.txt"))
 		fill(by.role("textbox", "Message"), "4711")
 		press_key("Enter")
 		expect(by.role("log").role("link", "01-note.txt"))
 		expect(by.role("alert"), contains = "Plug the reader in")
 		screenshot("live")
-		cdp.reload()
+		web.reload()
 		expect(by.role("log"), contains = "4711")
 		click("Resume")
 		expect(by.role("option").filter(text = "sleep("))

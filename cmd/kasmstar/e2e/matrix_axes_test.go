@@ -47,7 +47,7 @@ var builtinKinds = []builtinKind{
 	{name: "atspi", on: onDesktop, call: `atspi.press("Add")`},
 	{name: "xtest", on: onDesktop, call: `xtest.move(5, 5); xtest.move(9, 9)`},
 	{name: "desktop", on: onDesktop, call: `clipboard.set("x"); x = [desktop.windows(), clipboard.get()]`},
-	{name: "cdp", on: inBrowser, call: `cdp.eval("1")`},
+	{name: "cdp", on: inBrowser, call: `web.eval("1")`},
 	{name: "outside", on: onEither, call: `shell.run("true"); http.get("$URL/shop"); files.write(files.scratch("a"), "a")`},
 	{name: "sight", on: onEither, call: `x = vision.find("the button")`, withoutModel: "test-error error"},
 	{name: "judge", on: onEither, call: `expect(screen = "a shop")`, withoutModel: "pass-with-concerns completed"},

@@ -68,8 +68,8 @@ func TestReadBackInAPage(t *testing.T) {
 		{`set_checked("Plain", False)`, `not read back: button "Plain" has no checked state`, true},
 		{`set_checked("Wrap")`, "now checked\n", false},
 		{`set_checked("Ruler")`, "not read back: it is now hidden, and is not checked", true},
-		{`cdp.upload(by.id("photo"), "case.star")`, "the input is empty again, but the page changed", false},
-		{`cdp.upload("Attach", "case.star")`, "sha256", false},
+		{`web.upload(by.id("photo"), "case.star")`, "the input is empty again, but the page changed", false},
+		{`web.upload("Attach", "case.star")`, "sha256", false},
 		{`select(by.id("jump"), "Next")`, "not read back", false},
 	})
 }

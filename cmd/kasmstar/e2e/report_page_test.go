@@ -39,7 +39,7 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 		expect(by.role("heading", re.compile("app-failed ?3 scenarios")))
 		click(by.role("button", "pass 1"))
 		expect(by.role("listitem"), count = 1)
-		cdp.reload()
+		web.reload()
 		expect(by.role("listitem"), contains = "good")
 		click(by.role("button", "All 3"))
 		fill(by.role("searchbox"), "SMOKE")
@@ -50,7 +50,7 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 		expect(reasons, contains = "shop.star:9")
 		for picture in ["Reference", "Actual", "Difference"]:
 		    expect(reasons.role("img", picture))
-		eventually(lambda: cdp.eval("[...document.querySelectorAll('.reasons img')].every((img) => img.naturalWidth > 0)"))
+		eventually(lambda: web.eval("[...document.querySelectorAll('.reasons img')].every((img) => img.naturalWidth > 0)"))
 		expect(by.role("img", "Checks: 1 passed, 1 failed, 1 never reached"))
 		steps = by.role("region", "Steps and checks")
 		expect(steps, contains = "$MARKUP")
@@ -70,7 +70,7 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 		expect(url = "*#row=2")
 		click_end = `+strconv.FormatInt(clickEnd, 10)+`
 		is_at_click = "v => v.videoWidth > 0 && Math.abs(v.currentTime - Math.min(v.duration, %d / 1000)) < 0.01" % click_end
-		eventually(lambda: cdp.eval("(%s)(document.querySelector('video'))" % is_at_click))
+		eventually(lambda: web.eval("(%s)(document.querySelector('video'))" % is_at_click))
 		screenshot("recording")
 		press_key("Down")
 		expect_contains(read(timeline).attrs["aria-valuetext"], "scenario: check(")
@@ -88,7 +88,7 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 		click(by.role("button", "Play"))
 		expect(timeline, attrs = {"aria-valuetext": "buyer: End: app-failed"})
 
-		background = lambda: cdp.eval("getComputedStyle(document.body).backgroundColor")
+		background = lambda: web.eval("getComputedStyle(document.body).backgroundColor")
 		light = background()
 		click(by.role("button", "Switch between light and dark"))
 		expect(background() != light)

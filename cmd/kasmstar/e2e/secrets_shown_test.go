@@ -25,7 +25,7 @@ func TestWhatAFieldMakesOfASecretIsRedacted(t *testing.T) {
 	r := w.Run(report.AppFailed, `
 		browse("$URL/form")
 		fill("Short", secret("WORD"), verify = False)
-		print(cdp.eval("document.querySelector('[maxlength]').value"))
+		print(web.eval("document.querySelector('[maxlength]').value"))
 		fill("Late", secret("OTHER"))
 		click("Upper")
 		type_text(secret("WORD"))

@@ -77,10 +77,14 @@ func NewCatalog(language decl.Language, allow []string, caller Caller) (*Catalog
 	return c, nil
 }
 
-// namesOf returns the names that select a builtin in a list: its own, its tool's and its module's.
+// namesOf returns the names that select a builtin in a list: its own, its tool's and its module's, and the same for its alias.
 func namesOf(s decl.Signature) []string {
 	module, _, _ := strings.Cut(s.Name, ".")
-	return []string{s.Name, s.ToolName(), cmp.Or(s.ToolModule, module)}
+	names := []string{s.Name, s.ToolName(), cmp.Or(s.ToolModule, module)}
+	if s.Alias != "" {
+		names = append(names, namesOf(decl.Signature{Name: s.Alias})...)
+	}
+	return names
 }
 
 func isListed(s decl.Signature, list []string) bool {
@@ -129,6 +133,9 @@ func (c *Catalog) Tools() []Tool {
 	tools := make([]Tool, 0, len(c.offered))
 	for name, s := range c.offered {
 		readOnly := s.Effect == decl.Reads || s.Effect == decl.Checks
+		if s.IsAlias {
+			s.Doc = "An older name of " + decl.Signature{Name: s.Alias}.ToolName() + "."
+		}
 		tools = append(tools, Tool{Name: name, Description: s.Doc, Schema: c.schemaOf(s), ReadOnly: readOnly})
 	}
 	slices.SortFunc(tools, func(a, b Tool) int { return cmp.Compare(a.Name, b.Name) })

@@ -16,7 +16,7 @@ type Scenario struct {
 	steps   []step
 	// window is the ID of the window that got the last gesture.
 	window uint32
-	// dialogAnswer is the current answer to page dialogs, as the arguments of cdp.on_dialog.
+	// dialogAnswer is the current answer to page dialogs, as the arguments of web.on_dialog.
 	dialogAnswer string
 	// secrets maps the locator of each password field to its environment variable.
 	secrets      map[string]string
@@ -70,11 +70,11 @@ func (s *Scenario) Add(g ui.Gesture) {
 		s.add(step{call: "select", args: []string{t.String(), ui.Quote(g.Text)}, ref: t.Ref})
 	case ui.Uploaded:
 		s.dropLastIf(func(last step) bool { return last.ref == t.Ref && last.call == "click" })
-		s.add(step{call: "cdp.upload", args: append([]string{t.String()}, quoteAll(g.Files)...)})
+		s.add(step{call: "web.upload", args: append([]string{t.String()}, quoteAll(g.Files)...)})
 	case ui.Navigated:
-		s.add(step{call: "cdp.navigate", args: []string{ui.Quote(g.Text)}})
+		s.add(step{call: "web.navigate", args: []string{ui.Quote(g.Text)}})
 	case ui.Switched:
-		s.add(step{call: "cdp.switch_tab", args: []string{"title = " + ui.Quote(g.Text)}})
+		s.add(step{call: "web.switch_tab", args: []string{"title = " + ui.Quote(g.Text)}})
 	case ui.Answered:
 		s.addDialogAnswer(g)
 	case ui.Closed:
@@ -113,7 +113,7 @@ func (s *Scenario) dropLastIf(superseded func(last step) bool) bool {
 	return dropped
 }
 
-// addDialogAnswer inserts cdp.on_dialog before the step that opened the dialog, if the answer has changed.
+// addDialogAnswer inserts web.on_dialog before the step that opened the dialog, if the answer has changed.
 func (s *Scenario) addDialogAnswer(g ui.Gesture) {
 	answer := dismissDialog
 	if g.Accepted {
@@ -124,7 +124,7 @@ func (s *Scenario) addDialogAnswer(g ui.Gesture) {
 	}
 	if answer != s.dialogAnswer {
 		s.dialogAnswer = answer
-		s.steps = slices.Insert(s.steps, max(0, len(s.steps)-1), step{call: "cdp.on_dialog", args: []string{answer}})
+		s.steps = slices.Insert(s.steps, max(0, len(s.steps)-1), step{call: "web.on_dialog", args: []string{answer}})
 	}
 }
 

@@ -88,7 +88,7 @@ func TestGesturesBecomeStatements(t *testing.T) {
 			{Kind: ui.Pointed, Target: aimAt("Full")}, {Kind: ui.Pointed, Target: aimAt("PIN code")},
 		},
 		`desktop.close_window("Find")`:                            {pressed("", "alt+F4"), {Kind: ui.Closed, Text: "Find"}},
-		`cdp.on_dialog(accept = True); click(OK)`:                 {clicked("OK", 1), {Kind: ui.Answered, Accepted: true}},
+		`web.on_dialog(accept = True); click(OK)`:                 {clicked("OK", 1), {Kind: ui.Answered, Accepted: true}},
 		`click(OK); desktop.focus_window("Find"); type_text("x")`: {clicked("OK", 1), inDialog},
 	} {
 		got := strings.Join(record(gestures...).Statements()[1:], "; ")

@@ -15,6 +15,9 @@ func (e Entry) Markdown() string {
 	if e.Doc != "" {
 		fmt.Fprintf(&out, "\n%s\n", escapeMarkdown(e.Doc))
 	}
+	if e.Alias != "" {
+		fmt.Fprintf(&out, "\nAlso called `%s`.\n", e.Alias)
+	}
 	if slices.ContainsFunc(e.Params, func(p decl.Param) bool { return p.Doc != "" }) {
 		out.WriteByte('\n')
 		for _, p := range e.Params {

@@ -39,6 +39,9 @@ func New(language decl.Language, std fs.FS) (*Manual, error) {
 	loader := script.NewLoader("", std, language)
 	m := &Manual{names: loader.Names()}
 	for _, s := range language.Signatures {
+		if s.IsAlias {
+			continue
+		}
 		i := slices.IndexFunc(m.Builtins, func(section Section) bool { return section.Title == s.Group })
 		if i < 0 {
 			i, m.Builtins = len(m.Builtins), append(m.Builtins, Section{Title: s.Group})
@@ -82,11 +85,11 @@ func (m *Manual) Lookup(name string) (string, error) {
 		for _, entry := range section.Entries {
 			known = append(known, entry.Name)
 			switch {
-			case entry.Name == name:
+			case entry.Name == name || entry.Alias != "" && entry.Alias == name:
 				exact = append(exact, entry)
 			case strings.HasSuffix(entry.Name, "."+name):
 				members = append(members, entry)
-			case strings.HasPrefix(entry.Name, name+"."):
+			case strings.HasPrefix(entry.Name, name+".") || strings.HasPrefix(entry.Alias, name+"."):
 				owned = append(owned, entry)
 			}
 		}

@@ -18,6 +18,9 @@ func (e Entry) Text() string {
 	for paragraph := range strings.SplitSeq(e.Doc, "\n\n") {
 		out.WriteString("\n" + wrap(paragraph, "  ", "  "))
 	}
+	if e.Alias != "" {
+		out.WriteString("\n  Also called " + e.Alias + ".\n")
+	}
 	width := 0
 	for _, p := range e.Params {
 		width = max(width, len(p.Name))
