@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"kasmstar/backends/host/proc"
 )
@@ -29,13 +28,12 @@ func newFolder(env []string) (*folder, error) {
 		return nil, fmt.Errorf("cannot make the desktop's folder: %w", err)
 	}
 	f := &folder{path: path, shortPath: path}
-	// A socket's path is limited to 107 bytes, of which apps use about 50. A bus address allows only a few punctuation characters.
-	if !regexp.MustCompile(`^[-\w/.]{1,54}$`).MatchString(path) {
+	if !proc.SuitsSockets(path) {
 		if f.handle, err = os.Open(path); err != nil {
 			f.remove()
 			return nil, err
 		}
-		f.shortPath = fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), f.handle.Fd())
+		f.shortPath = proc.ShortPath(f.handle)
 	}
 	return f, nil
 }

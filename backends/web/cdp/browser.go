@@ -28,6 +28,8 @@ type Browser struct {
 	product string
 	// folder holds the profile and the downloads.
 	folder string
+	// openFolder gives the folder a short path, if the browser needs one.
+	openFolder *os.File
 	// An attached browser has an endpoint. A started browser has options, process and profile instead.
 	endpoint string
 	options  Options
@@ -204,6 +206,9 @@ func (b *Browser) Close() {
 	}
 	if b.conn != nil {
 		b.conn.Close()
+	}
+	if b.openFolder != nil {
+		b.openFolder.Close()
 	}
 	os.RemoveAll(b.folder)
 }

@@ -139,6 +139,10 @@ func (b *Browser) spawn(program string) (chromedp.Transport, error) {
 	if err := os.WriteFile(filepath.Join(profile, "Default", "Preferences"), []byte(preferences), 0o600); err != nil {
 		return nil, err
 	}
+	env, err := b.environment()
+	if err != nil {
+		return nil, err
+	}
 	commands, toBrowser, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -151,15 +155,6 @@ func (b *Browser) spawn(program string) (chromedp.Transport, error) {
 	defer replies.Close()
 	transport := chromedp.NewPipeConn(fromBrowser, toBrowser)
 
-	env := b.options.Env
-	if env == nil {
-		env = os.Environ()
-	}
-	// Crash reports go under the configuration folder, whatever the profile is.
-	env = proc.With(env, "CHROME_CONFIG_HOME="+b.folder)
-	if !b.options.Headed {
-		env = proc.Without(env, "DISPLAY", "WAYLAND_DISPLAY")
-	}
 	b.process, err = proc.Start(proc.Spec{
 		Argv: append([]string{program}, b.options.flags(profile)...), Env: env,
 		Files: []*os.File{commands, replies}, Keep: 16 << 10, DieWithParent: true,
@@ -169,6 +164,27 @@ func (b *Browser) spawn(program string) (chromedp.Transport, error) {
 	}
 	b.profile = profile
 	return transport, nil
+}
+
+func (b *Browser) environment() ([]string, error) {
+	env := b.options.Env
+	if env == nil {
+		env = os.Environ()
+	}
+	// Crash reports go under the configuration folder, whatever the profile is.
+	env = proc.With(env, "CHROME_CONFIG_HOME="+b.folder)
+	if !b.options.Headed {
+		env = proc.Without(env, "DISPLAY", "WAYLAND_DISPLAY")
+	}
+	// The browser makes a socket in its temporary folder, and exits if the path is too long.
+	if temp := proc.Getenv(env, "TMPDIR"); temp != "" && !proc.SuitsSockets(temp) {
+		var err error
+		if b.openFolder, err = os.Open(b.folder); err != nil {
+			return nil, err
+		}
+		env = proc.With(env, "TMPDIR="+proc.ShortPath(b.openFolder))
+	}
+	return env, nil
 }
 
 // exitTimeout is how long a browser that failed to connect is given to exit.
