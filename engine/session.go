@@ -22,6 +22,8 @@ type Options struct {
 	Library Library
 	Loader  *script.Loader
 	Params  map[string]string
+	// Variant is the name of the run's variant, or "".
+	Variant string
 	// UpdateImages makes looks_like write its reference images.
 	UpdateImages bool
 	// Mutation is set for a run of kasmstar mutate.

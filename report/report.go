@@ -105,6 +105,7 @@ type Run struct {
 	ID          Word      `json:"id"`
 	Name        string    `json:"name"`
 	File        string    `json:"file"`
+	Variant     string    `json:"variant,omitempty"`
 	Type        TestType  `json:"type"`
 	Version     string    `json:"version,omitempty"`
 	State       State     `json:"state,omitempty"`

@@ -38,6 +38,7 @@ type Scenario struct {
 	// Name is the name of its folder.
 	Name    string  `json:"name"`
 	File    string  `json:"file"`
+	Variant string  `json:"variant,omitempty"`
 	Verdict Verdict `json:"verdict"`
 	Outcome Word    `json:"outcome"`
 	// Error says why it never ran.
@@ -67,7 +68,7 @@ func Summarize(folder string, r *Report) Scenario {
 	const maxSummaryReasons = 10
 	s := Scenario{
 		Name: folder, File: r.Run.File, Verdict: r.Verdict, Outcome: r.Outcome, State: r.Run.State, Result: r.Run.Result,
-		DurationS: r.Timings.Total, Attempts: r.Run.Attempts, Bugs: len(r.Bugs), Warnings: r.Warnings,
+		DurationS: r.Timings.Total, Attempts: r.Run.Attempts, Bugs: len(r.Bugs), Warnings: r.Warnings, Variant: r.Run.Variant,
 		Digest: r.Digest(), Failure: r.Failure, Earlier: r.Earlier, TestRail: r.Run.TestRail, Code: r.Run.StateCode,
 	}
 	for _, reason := range r.Reasons[:min(len(r.Reasons), maxSummaryReasons)] {

@@ -30,20 +30,21 @@ func listCommand() *cli.Command {
 }
 
 type listedScenario struct {
-	Name  string          `json:"name"`
-	Path  string          `json:"path"`
-	File  string          `json:"file"`
-	Test  string          `json:"test,omitempty"`
-	Type  report.TestType `json:"type"`
-	Tags  []string        `json:"tags"`
-	Skip  string          `json:"skip,omitempty"`
-	XFail string          `json:"xfail,omitempty"`
+	Name    string          `json:"name"`
+	Path    string          `json:"path"`
+	File    string          `json:"file"`
+	Test    string          `json:"test,omitempty"`
+	Variant string          `json:"variant,omitempty"`
+	Type    report.TestType `json:"type"`
+	Tags    []string        `json:"tags"`
+	Skip    string          `json:"skip,omitempty"`
+	XFail   string          `json:"xfail,omitempty"`
 }
 
 func list(c *cli.Context) error {
-	_, options, configErr := loadSettings(c)
+	loaded, options, configErr := loadSettings(c)
 	sel, selectionErr := readSelection(c)
-	if err := cmp.Or(configErr, selectionErr); err != nil {
+	if err := cmp.Or(configErr, selectionErr, chooseVariants(c, loaded.Variants, &options)); err != nil {
 		return err
 	}
 	if len(sel.paths) == 0 {
@@ -68,7 +69,7 @@ func list(c *cli.Context) error {
 			continue
 		}
 		s := item.Scenario
-		entry := listedScenario{item.Folder, item.Path(), s.File, s.Test, s.Type, append([]string{}, s.Tags...), s.Skip, s.XFail}
+		entry := listedScenario{item.Folder, item.Path(), s.File, s.Test, item.Variant, s.Type, append([]string{}, s.Tags...), s.Skip, s.XFail}
 		scenarios = append(scenarios, report.Redact(entry, r.Redactor()))
 	}
 	return errors.Join(append(problems, printList(c.App.Writer, scenarios, c.Bool("json")))...)

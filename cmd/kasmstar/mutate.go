@@ -38,11 +38,15 @@ func mutate(c *cli.Context) error {
 	}
 	loaded, options, configErr := loadSettings(c)
 	sel, selectionErr := readSelection(c)
-	if err := cmp.Or(configErr, selectionErr, checkJobs(options.Settings.Config.Runner)); err != nil {
+	variantsErr := chooseVariants(c, loaded.Variants, &options)
+	if err := cmp.Or(configErr, selectionErr, variantsErr, checkJobs(options.Settings.Config.Runner)); err != nil {
 		return err
 	}
 	// Only a check may notice that an action is missing, and not a warning about it.
 	options.Settings.Config.Runner.Strict, options.Settings.Config.Runner.Warnings = false, "report"
+	for i := range options.Variants {
+		options.Variants[i].Config.Runner.Strict, options.Variants[i].Config.Runner.Warnings = false, "report"
+	}
 	options.Console = console.New(c.App.Writer, console.Options{Quiet: true})
 	files := selection.Files(sel.paths)
 	r, closeRun, err := openRun(loaded.Out, &options, files)

@@ -75,6 +75,7 @@ func runScenarios(c *cli.Context) error {
 	view, liveErr := startLive(c, &options)
 	defer view.close()
 	configErr = cmp.Or(configErr, selectionErr, storeErr, liveErr, checkRunFlags(c, &options))
+	configErr = cmp.Or(configErr, chooseVariants(c, loaded.Variants, &options))
 
 	options.Settings.Pause, options.Paused = c.Bool("pause-on-failure"), pauseAtPrompt(c)
 	options.FailFast, options.RerunFlags = c.Bool("fail-fast"), rerunFlags(c)

@@ -20,6 +20,7 @@ func selectionFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Name: "tag", Usage: "take the scenarios whose tags fit `EXPR`, such as \"smoke and not slow\""},
 		&cli.StringSliceFlag{Name: "k", Usage: "take the scenarios whose name fits `EXPR`, such as \"login or cart\""},
+		variantFlag(),
 		&cli.StringFlag{Name: "shard", Usage: "take part `i/n` of the scenarios; k8s/n and gitlab read that system's variables"},
 		&cli.StringFlag{Name: "durations", Usage: "balance the shards by an earlier run's summary.json, or the `PATH` of its folder"},
 	}
@@ -70,7 +71,7 @@ func readSelection(c *cli.Context) (*scenarioSelection, error) {
 // that could not be read passes any filter, as it may hold a wanted scenario.
 func (sel *scenarioSelection) apply(all []*run.Item) (items []*run.Item, emptyReason string) {
 	items = slices.DeleteFunc(slices.Clone(all), func(item *run.Item) bool {
-		return item.Ended == nil && !sel.filter.Matches(item.Scenario.Name, item.Scenario.Tags)
+		return item.Ended == nil && !sel.filter.Matches(item.Scenario.Name, item.Variant, item.Scenario.Tags)
 	})
 	var names []string
 	for _, item := range items {

@@ -40,6 +40,8 @@ type Loaded struct {
 	Out string
 	// Scenario is the file for a run with no arguments, or "".
 	Scenario string
+	// Variants are in the order of the file.
+	Variants []Variant
 }
 
 // Load resolves the settings. Its error is a fault.Scenario that lists every mistake. Even then, Loaded holds
@@ -64,6 +66,7 @@ func Load(sources Sources) (Loaded, error) {
 			l.addMistake("the command line", "%s: %w", name, err)
 		}
 	}
+	l.readVariants(sources.Flags)
 	return l.finish(env)
 }
 
@@ -72,7 +75,8 @@ type loader struct {
 	dir      string
 	mistakes []error
 	// unknown holds messages about unknown keys. They become notes, or mistakes under transport.config_strict.
-	unknown []string
+	unknown         []string
+	variantsSources []variantsSource
 }
 
 func (l *loader) addMistake(where, format string, args ...any) {
@@ -156,7 +160,7 @@ func unknownKey(name string) string {
 	near := elsewhere
 	if sibling := fault.Closest(leaf, siblings, 1); len(sibling) > 0 {
 		near = append(near, block+"."+sibling[0])
-	} else if other := fault.Closest(block, blockNames(), 1); len(siblings) == 0 && len(other) > 0 {
+	} else if other := fault.Closest(block, append(blockNames(), variantsBlock), 1); len(siblings) == 0 && len(other) > 0 {
 		near = append([]string{other[0] + strings.TrimPrefix(name, block)}, near...)
 	}
 	if len(near) == 0 {

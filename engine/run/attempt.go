@@ -117,7 +117,7 @@ func (a *attempt) writeEvents(open func(dir string) (*os.File, error), events ..
 
 // supervise sends a worker its job and follows the trace, until the worker and all its descendants have exited.
 func (a *attempt) supervise(w *worker.Worker, trace *traceFollower) (*progress, *watchdog) {
-	settings := a.runner.settings()
+	settings := a.runner.settingsFor(a.item.Variant)
 	j := &job{Scenario: a.item.Scenario, Began: a.start, Mutation: a.item.mutation}
 	limit := cmp.Or(j.Scenario.Timeout, settings.Config.Timing.Scenario)
 	if a.item.hosted != nil {

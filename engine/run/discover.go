@@ -29,12 +29,27 @@ func unrunnableItem(path string, ended report.Ended) *Item {
 	return &Item{Scenario: engine.ScenarioOf(path), Ended: &ended}
 }
 
-// Discover lists the scenarios of the files. A file that cannot be listed becomes one
-// item that records the error.
+// Discover lists the scenarios of the files, once for each variant, whose parameters may change what a file declares.
+// A file that cannot be listed becomes one item that records the error.
 func (r *Runner) Discover(files []selection.File) []*Item {
 	var items []*Item
+	variants := r.options.variantNames()
+	for _, variant := range variants {
+		for _, item := range r.discoverIn(variant, files) {
+			item.Variant, items = variant, append(items, item)
+		}
+		// The worker has every file in memory, which would count against a scenario's limit, and the variant's environment.
+		if len(files) > 1 || len(variants) > 1 {
+			r.Close()
+		}
+	}
+	r.assignFolders(items)
+	return items
+}
+
+func (r *Runner) discoverIn(variant string, files []selection.File) (items []*Item) {
 	for _, file := range files {
-		found := r.list(file)
+		found := r.list(file, variant)
 		for _, variable := range found.Secrets {
 			r.learnSecret(variable)
 		}
@@ -44,14 +59,10 @@ func (r *Runner) Discover(files []selection.File) []*Item {
 			items = append(items, selectTests(file, found.Scenarios)...)
 		}
 	}
-	if len(files) > 1 {
-		r.Close() // the worker has every file in memory, which would count against a scenario's limit
-	}
-	r.assignFolders(items)
 	return items
 }
 
-func (r *Runner) list(file selection.File) *listing {
+func (r *Runner) list(file selection.File, variant string) *listing {
 	failed := func(err error) *listing { return &listing{Ended: new(engine.Ending(err))} }
 	if file.Err != nil {
 		return failed(file.Err)
@@ -63,7 +74,7 @@ func (r *Runner) list(file selection.File) *listing {
 	if err != nil {
 		return failed(err)
 	}
-	settings := r.settings()
+	settings := r.settingsFor(variant)
 	limit := listingTimeout(&settings.Config)
 	dog := r.startWatchdog(w, limit, listingTimeoutStop(file.Path, limit), 2*time.Second)
 	defer dog.end()
@@ -86,11 +97,12 @@ func (r *Runner) list(file selection.File) *listing {
 func selectTests(file selection.File, scenarios []engine.Scenario) []*Item {
 	var items []*Item
 	var tests []string
+	isTest := map[string]bool{}
 	for _, s := range scenarios {
-		tests = append(tests, s.Test)
+		tests, isTest[s.Test] = append(tests, s.Test), true
 	}
 	covers := func(name, test string) bool {
-		return test == name || strings.HasPrefix(test, name+"-") && !slices.Contains(tests, name)
+		return test == name || strings.HasPrefix(test, name+"-") && !isTest[name]
 	}
 	for _, s := range scenarios {
 		s.File = file.Path
@@ -126,6 +138,7 @@ func (r *Runner) assignFolders(items []*Item) {
 		}
 	}
 	for _, item := range items {
+		item.Scenario.Name = withVariant(item.Scenario.Name, r.redactor.Text(item.Variant))
 		item.Folder = r.names.Take(item.Scenario.Name)
 	}
 }
@@ -153,7 +166,7 @@ func (r *Runner) Repeat(items []*Item, times int) []*Item {
 	for range times - 1 {
 		for _, item := range items {
 			if item.Ended == nil {
-				all = append(all, &Item{Scenario: item.Scenario, Folder: r.names.Take(item.Folder)})
+				all = append(all, &Item{Scenario: item.Scenario, Variant: item.Variant, Folder: r.names.Take(item.Folder)})
 			}
 		}
 	}

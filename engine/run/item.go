@@ -23,6 +23,8 @@ import (
 // Item is one scenario of a run.
 type Item struct {
 	Scenario engine.Scenario
+	// Variant is the name of the variant that it runs in, or "". Scenario.Name ends with it.
+	Variant string
 	// Folder is the name of the item's output folder, or "" for the run's output folder itself.
 	Folder string
 	// Ended is set if the item is known in advance not to run.
@@ -136,7 +138,7 @@ func (a *attempt) endWith(ending report.Ended) (err error) {
 }
 
 func (a *attempt) shouldRetry() bool {
-	retries := *cmp.Or(a.item.Scenario.Retries, &a.runner.options.Settings.Config.Runner.Retries)
+	retries := *cmp.Or(a.item.Scenario.Retries, &a.runner.settingsFor(a.item.Variant).Config.Runner.Retries)
 	// An attempt with no Failure passed, was blocked, or failed only because of --strict.
 	failed := a.report.Failure != nil && a.report.Run.State != report.Stopped
 	ran := a.item.Ended == nil && a.item.hosted == nil
@@ -148,13 +150,16 @@ func (r *Runner) unrecordedEntry(item *Item, name string, err error) report.Scen
 	reason := r.redactor.Text(err.Error())
 	return report.Scenario{
 		Name: name, File: r.redactor.Text(item.Scenario.File), Verdict: report.TestError, Outcome: report.Word(report.TestError),
-		State: report.Errored, Error: reason, Reasons: []string{reason}, Attempts: 1,
+		State: report.Errored, Error: reason, Reasons: []string{reason}, Attempts: 1, Variant: item.Variant,
 	}
 }
 
 func (r *Runner) noteFailure(item *Item, writeErr error) {
 	if item.Folder != "" {
 		words := slices.Concat([]string{"kasmstar", "run", item.Path()}, r.options.RerunFlags)
+		if item.Variant != "" {
+			words = append(words, "--variant", item.Variant)
+		}
 		for i, word := range words {
 			words[i] = shellQuote(r.redactor.Text(word))
 		}
@@ -178,14 +183,14 @@ func shellQuote(word string) string {
 // startEvents returns the events that start an attempt's trace.
 func (a *attempt) startEvents() []report.Event {
 	o, scenario := &a.runner.options, a.item.Scenario
-	settings := &o.Settings.Config
+	settings := &a.runner.settingsFor(a.item.Variant).Config
 	model := models.Describe(*settings)
 	started := report.Started{
 		Run: report.Run{
 			ID:   report.Word(a.start.UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:8])),
 			Name: scenario.Name, File: scenario.File, Type: scenario.Type, Version: scenario.Version, Tags: scenario.Tags,
 			Started: a.start.UTC().Truncate(time.Millisecond), StartedBy: startedBy(), Attempts: len(a.earlier) + 1,
-			Env: cmp.Or(o.Env, "linux"), Build: o.Build, BuildURL: o.BuildURL, TestRail: scenario.TestRail,
+			Env: cmp.Or(o.Env, "linux"), Build: o.Build, BuildURL: o.BuildURL, TestRail: scenario.TestRail, Variant: a.item.Variant,
 		},
 		Agent: report.Agent{
 			Version: report.Word(o.Version), DeterministicOnly: model == nil, Vision: model, OperatorConfig: settings.JSON(),

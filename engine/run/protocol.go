@@ -19,6 +19,9 @@ type Settings struct {
 	Root         string
 	Params       map[string]string
 	UpdateImages bool
+	// Variant is the name of the variant that these settings are for, or "". Env holds its environment variables.
+	Variant string
+	Env     map[string]string
 	// Pause hands a scenario that has failed to Runtime.Pause and Options.Paused.
 	Pause bool
 	// Secrets names the variables that any file of the run asks for with secret().
@@ -31,11 +34,16 @@ type Settings struct {
 func (s *Settings) Redactor() *redact.Redactor {
 	r := redact.New()
 	r.AddEnv(os.Environ(), slices.Concat(s.Config.Transport.RedactEnvNames, s.Secrets))
+	s.addOwnSecrets(r)
+	return r
+}
+
+func (s *Settings) addOwnSecrets(r *redact.Redactor) {
+	r.AddEnv(s.Environ(), slices.Concat(s.Config.Transport.RedactEnvNames, s.Secrets))
 	s.Config.AddSecrets(r)
 	for name, value := range s.Params {
 		r.AddVariable(name, value)
 	}
-	return r
 }
 
 // request is a message to a worker. A worker lists any number of files, and then

@@ -23,6 +23,8 @@ import (
 // Options describes a run.
 type Options struct {
 	Settings Settings
+	// Variants are those in which each scenario runs. With none, it runs once with Settings.
+	Variants []config.Variant
 	// Out is nil for a runner that only lists.
 	Out     *folder.Out
 	Console *console.Console
@@ -49,7 +51,6 @@ func OptionsFor(loaded config.Loaded, version string) Options {
 	}
 	return Options{
 		Settings: Settings{Config: loaded.Config, Root: loaded.Root},
-		Record:   folder.Options{LogLines: loaded.Config.Evidence.ReportLogLines},
 		Version:  version, LegacyEnv: loaded.LegacyEnv, Notes: loaded.Notes,
 	}
 }
@@ -79,6 +80,7 @@ type Runner struct {
 func New(options Options) *Runner {
 	r := &Runner{options: options, redactor: options.Settings.Redactor(), start: time.Now(), setups: map[setupKey]*setup{}}
 	r.redactor.AddVariable("build URL", options.BuildURL)
+	r.addVariantSecrets()
 	r.stopping, r.stop = context.WithCancelCause(context.Background())
 	r.killing, r.kill = context.WithCancel(context.Background())
 	return r
@@ -190,6 +192,9 @@ func (r *Runner) learnSecret(variable string) bool {
 	}
 	settings.Secrets = append(slices.Clip(settings.Secrets), variable)
 	r.redactor.Add(os.Getenv(variable))
+	for _, v := range r.options.Variants {
+		r.redactor.Add(v.Env[variable])
+	}
 	return true
 }
 

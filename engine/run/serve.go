@@ -41,7 +41,7 @@ func (r Runtime) Options(settings *Settings) engine.Options {
 
 func (r Runtime) optionsWith(settings *Settings, loader *script.Loader) engine.Options {
 	return engine.Options{
-		Config: settings.Config, Library: r.Library, Loader: loader, Params: settings.Params,
+		Config: settings.Config, Library: r.Library, Loader: loader, Params: settings.Params, Variant: settings.Variant,
 		UpdateImages: settings.UpdateImages, Redactor: settings.Redactor(),
 	}
 }
@@ -79,6 +79,7 @@ func Serve(parent *worker.Parent, runtime Runtime) {
 
 func (s *server) configure(settings *Settings) {
 	s.settings = settings
+	settings.applyEnv()
 	if s.loader == nil {
 		s.loader = s.Options(settings).Loader
 	}

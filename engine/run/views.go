@@ -8,10 +8,11 @@ import (
 
 // viewOptions returns the options for writing the attempt's reports.
 func (a *attempt) viewOptions() folder.Options {
-	options := a.runner.options.Record
+	options, evidence := a.runner.options.Record, a.runner.settingsFor(a.item.Variant).Config.Evidence
+	options.LogLines = evidence.ReportLogLines
 	options.Indexed = a.item.Folder != ""
 	// A file that failed to load could contain anything, so only a file that ran is copied into the report.
-	if a.runner.options.Settings.Config.Evidence.Source && a.item.Ended == nil && a.item.hosted == nil {
+	if evidence.Source && a.item.Ended == nil && a.item.hosted == nil {
 		if text, err := files.Read(a.item.Scenario.File, page.LongestPreview); err == nil {
 			options.Source = a.runner.redactor.Text(text)
 		}

@@ -13,7 +13,8 @@ import (
 )
 
 func looksLikeCondition(c *engine.Call) engine.Condition {
-	check := pixels.ReferenceCheck{Path: c.Env().Resolve(c.Text("looks_like")), Tolerance: c.Env().Config().Baseline.Tolerance}
+	path := c.Env().VariantPath(c.Env().Resolve(c.Text("looks_like")))
+	check := pixels.ReferenceCheck{Path: path, Tolerance: c.Env().Config().Baseline.Tolerance}
 	if c.Has("target") {
 		check.Target = new(c.Target("target"))
 	}

@@ -2,6 +2,7 @@ package elements
 
 import (
 	"fmt"
+	"os"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -135,7 +136,11 @@ func roleLink(c *engine.Call) (ui.Link, error) {
 }
 
 func imageLink(c *engine.Call) (ui.Link, error) {
-	return ui.Link{Source: c.Env().Resolve(c.Text("path")), Threshold: c.Float("threshold")}, nil
+	path := c.Env().Resolve(c.Text("path"))
+	if _, err := os.Stat(c.Env().VariantPath(path)); err == nil {
+		path = c.Env().VariantPath(path)
+	}
+	return ui.Link{Source: path, Threshold: c.Float("threshold")}, nil
 }
 
 func pointLink(c *engine.Call) (ui.Link, error) {

@@ -25,9 +25,13 @@ func NewFilter(names, tags []string) (f Filter, err error) {
 }
 
 // Matches reports whether a scenario passes the filter. A word matches any part of a name, or a whole tag. A word with *
-// or ? is a glob for the whole name or tag.
-func (f Filter) Matches(name string, tags []string) bool {
+// or ? is a glob for the whole name or tag. Only a word with an @ sees the variant at the end of a name.
+func (f Filter) Matches(fullName, variant string, tags []string) bool {
 	inName := func(word string) bool {
+		name := fullName
+		if variant != "" && !strings.Contains(word, "@") {
+			name = strings.TrimSuffix(name, "@"+variant)
+		}
 		return strings.Contains(strings.ToLower(name), strings.ToLower(word)) || matchesGlob(word, name)
 	}
 	isTag := func(word string) bool {

@@ -37,14 +37,14 @@ func TestFilter(t *testing.T) {
 		"add item": true, "item add": false, "cart and not pay": true, "not cart or pay": false, "pay,cart": true,
 		"not (pay or cart)": false, "cart.*": true, "add*": false, `"(2)"`: true, "": true,
 	} {
-		if f, err := NewFilter([]string{text}, nil); err != nil || f.Matches(name, tags) != want {
+		if f, err := NewFilter([]string{text}, nil); err != nil || f.Matches(name, "", tags) != want {
 			t.Errorf("-k %q: want %v, got the error %v", text, want, err)
 		}
 	}
 	for text, want := range map[string]bool{
 		"smoke": true, "smo": false, "web-*": true, "!smoke": false, "smoke and slow": false, "slow or smoke and web-ui": true,
 	} {
-		if f, err := NewFilter(nil, []string{text}); err != nil || f.Matches(name, tags) != want {
+		if f, err := NewFilter(nil, []string{text}); err != nil || f.Matches(name, "", tags) != want {
 			t.Errorf("--tag %q: want %v, got the error %v", text, want, err)
 		}
 	}
@@ -63,7 +63,7 @@ func FuzzFilter(f *testing.F) {
 			return
 		}
 		negated, err := NewFilter([]string{"not ( " + text + " )"}, nil)
-		if err == nil && plain.Matches("a b", nil) == negated.Matches("a b", nil) {
+		if err == nil && plain.Matches("a b", "", nil) == negated.Matches("a b", "", nil) {
 			t.Errorf("%q and its negation agree", text)
 		}
 	})
