@@ -60,8 +60,9 @@ const requests = {
   /** Checks that the pointer is in an element's document, and in no frame beside it. @param {string} ref */
   checkHovered(ref) {
     const target = entryByRef(ref);
-    const strayed = allEntries().some((entry) => isFrame(entry) && entry !== target && !target?.contains(entry) && entry.matches(":hover"));
-    if (strayed || !document.documentElement.matches(":hover")) throw new Obstacle("the pointer does not reach it");
+    // Without a doctype, a bare :hover matches only links.
+    const others = allEntries().filter((entry) => isFrame(entry) && entry !== target && !target?.contains(entry));
+    if (others.some((entry) => entry.matches(":is(:hover)")) || !document.documentElement.matches(":root:hover")) throw new Obstacle("the pointer does not reach it");
   },
   /** Arms the pointer guard for an element. Without a ref, any pointer input to this document is a miss. @param {string} ref */
   guard: (ref) => armGuard(ref ? hitTargetsOf(resolve(ref)) : [], "pointer"),

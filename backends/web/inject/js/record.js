@@ -162,7 +162,7 @@ function onPointerMove({ x, y }) {
 
 /** What the pointer is on, if it is in this document and not in a frame of it. */
 export function pointedAt() {
-  const entry = document.documentElement.matches(":hover") ? entryAt(pointer) : null;
+  const entry = document.documentElement.matches(":root:hover") ? entryAt(pointer) : null;
   return entry && entry.tag !== "iframe" ? aimOf(entry) : null;
 }
 
