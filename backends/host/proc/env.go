@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"os"
 	"slices"
 	"strings"
 )
@@ -30,4 +31,10 @@ func With(env []string, entries ...string) []string {
 		names[i], _, _ = strings.Cut(entry, "=")
 	}
 	return append(Without(env, names...), entries...)
+}
+
+// Adopt returns another process's environment as this one would pass it on: with this process's temporary folder, and with
+// its place among the processes that are ended together.
+func Adopt(env []string) []string {
+	return With(env, "TMPDIR="+os.TempDir(), markVariable+"="+os.Getenv(markVariable))
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
 	"kasmstar/backends/web/cdp/wire"
 )
@@ -26,15 +25,14 @@ type Browser struct {
 	conn    *wire.Conn
 	root    *wire.Session
 	product string
-	// folder holds the profile and the downloads.
+	// folder holds the downloads.
 	folder string
-	// openFolder gives the folder a short path, if the browser needs one.
-	openFolder *os.File
-	// An attached browser has an endpoint. A started browser has options, process and profile instead.
+	// An attached browser has an endpoint. A started or borrowed browser has options and a process instead.
 	endpoint string
 	options  Options
-	process  *proc.Process
-	profile  string
+	process  browserProcess
+	// loan is the process, if the browser is borrowed from a pool.
+	loan *loan
 
 	// changed fires when tabs or downloads change.
 	changed ui.Signal
@@ -50,6 +48,15 @@ type Browser struct {
 	downloads   []*download
 	recording   *recording
 	closing     bool
+	// altered is set once the scenario may have changed more than its own browser contexts.
+	altered bool
+}
+
+// browserProcess is the process of a browser that runs for this scenario alone.
+type browserProcess interface {
+	PID() int
+	InFamily(pid int) bool
+	end()
 }
 
 // tabSession is the DevTools session of a tab, or of one of its cross-site frames.
@@ -77,6 +84,11 @@ func (b *Browser) connect(ctx context.Context, transport chromedp.Transport) err
 		b.conn.Serve(b.handle)
 		b.endAllTabs()
 	}()
+	if b.loan != nil {
+		if err := b.openOwnSession(ctx); err != nil {
+			return err
+		}
+	}
 	watched := target.Filter{{Type: "page"}}
 	if b.process != nil {
 		// Workers are left alone in an attached browser, where they also serve other people's tabs.
@@ -84,7 +96,7 @@ func (b *Browser) connect(ctx context.Context, transport chromedp.Transport) err
 	}
 	// Each new tab is paused until it is set up, so that its first dialog or request is not missed.
 	watching := wire.Send(b.root, target.SetAutoAttach, autoAttach(watched))
-	if b.process != nil {
+	if b.process != nil && b.loan == nil {
 		b.allowDownloads("")
 	}
 	version, err := wire.Call(ctx, b.root, browser.GetVersion, cdp.Empty{})
@@ -187,16 +199,19 @@ var errBrowserGone = fault.Down(fault.Crashed, "the browser went away")
 // the last gestures of a recording.
 const cleanupTimeout = 2 * time.Second
 
-// Close kills a started browser. In an attached browser it closes only the tabs that were opened through this connection.
+// Close kills a started browser, and gives a borrowed one back. In an attached browser it closes only the tabs that were
+// opened through this connection.
 func (b *Browser) Close() {
 	b.mu.Lock()
 	b.closing = true
 	tabs := slices.Clone(b.tabs)
 	b.mu.Unlock()
+	if b.loan != nil {
+		b.loan.isClean = b.removeTraces() == nil
+		b.conn.Close() // the next borrower must be the only reader of the pipe
+	}
 	if b.process != nil {
-		// The profile is discarded, so there is no need for a clean shutdown.
-		b.process.End(0)
-		removeSocketFolder(b.profile)
+		b.process.end()
 	} else if b.conn != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 		defer cancel()
@@ -206,9 +221,6 @@ func (b *Browser) Close() {
 	}
 	if b.conn != nil {
 		b.conn.Close()
-	}
-	if b.openFolder != nil {
-		b.openFolder.Close()
 	}
 	os.RemoveAll(b.folder)
 }

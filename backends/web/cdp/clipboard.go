@@ -29,18 +29,21 @@ func (t *Tab) Clipboard(ctx context.Context) (text string, err error) {
 
 // SetClipboard puts text on the browser's clipboard.
 func (t *Tab) SetClipboard(ctx context.Context, text string) error {
+	return t.inScratchTab(ctx, func(scratch *Tab) error { return scratch.copyText(ctx, text) })
+}
+
+// copyText puts text on the clipboard through the tab's page, which must be blank.
+func (t *Tab) copyText(ctx context.Context, text string) error {
 	const copyText = `text => {
 		document.oncopy = event => { event.clipboardData.setData("text/plain", text); event.preventDefault() };
 		return document.execCommand("copy");
 	}`
 	argument, _ := json.Marshal(text) // marshalling a string cannot fail
-	return t.inScratchTab(ctx, func(scratch *Tab) error {
-		copied, err := scratch.Eval(ctx, copyText, []json.RawMessage{argument})
-		if err == nil && string(copied) != "true" {
-			return errors.New("the browser refused to copy")
-		}
-		return err
-	})
+	copied, err := t.Eval(ctx, copyText, []json.RawMessage{argument})
+	if err == nil && string(copied) != "true" {
+		return errors.New("the browser refused to copy")
+	}
+	return err
 }
 
 // inScratchTab runs work in a temporary blank tab, so that the page sees no events and needs no permission.

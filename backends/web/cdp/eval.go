@@ -92,6 +92,7 @@ func (t *Tab) evalFailure(ctx context.Context, thrown *runtime.ExceptionDetails,
 
 // Call sends any DevTools command to the tab, and returns its result as JSON.
 func (t *Tab) Call(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
+	locked(t, func() bool { t.browser.altered = true; return true })
 	var result jsonv2.Value
 	err := t.session.Send(method, jsonv2.Value(params)).Wait(ctx, &result)
 	if refusal, ok := errors.AsType[*wire.Refusal](err); ok {

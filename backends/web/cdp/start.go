@@ -2,20 +2,16 @@ package cdp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
-	"kasmstar/backends/ui"
 )
 
 // Options says how to start a browser.
@@ -75,28 +71,30 @@ const preferences = `{"credentials_enable_service":false,"profile":{"password_ma
 
 // Start starts a browser with a fresh profile, and connects to it over a pipe.
 func Start(ctx context.Context, options Options) (*Browser, error) {
-	program, err := findProgram(options.Program)
+	options = options.withSize()
+	started, err := spawn(options)
 	if err != nil {
 		return nil, err
-	}
-	if options.Width == 0 {
-		options.Width, options.Height = DefaultWidth, DefaultHeight
 	}
 	b, err := newBrowser()
 	if err != nil {
+		started.end()
 		return nil, err
 	}
-	b.options = options
-	transport, err := b.spawn(program)
-	if err == nil {
-		err = b.connect(ctx, transport)
-	}
-	if err != nil {
-		err = b.startFailure(program, err)
+	b.options, b.process = options, started
+	if err := b.connect(ctx, chromedp.NewPipeConn(started.replies, started.commands)); err != nil {
+		err = started.startFailure(options)
 		b.Close()
 		return nil, err
 	}
 	return b, nil
+}
+
+func (o Options) withSize() Options {
+	if o.Width == 0 {
+		o.Width, o.Height = DefaultWidth, DefaultHeight
+	}
+	return o
 }
 
 func findProgram(given string) (string, error) {
@@ -129,102 +127,4 @@ func (o Options) flags(profile string) []string {
 	// --test-type hides the bars that warn about flags, which would move the page as they slide in.
 	// Chromium keeps GTK 3 dialogs off the accessibility bus, so GTK 4 is requested. It falls back to GTK 3 if that is missing.
 	return append(flags, "--ozone-platform="+o.Platform, "--window-position=0,0", "--test-type", "--gtk-version=4")
-}
-
-func (b *Browser) spawn(program string) (chromedp.Transport, error) {
-	profile := filepath.Join(b.folder, "profile")
-	if err := os.MkdirAll(filepath.Join(profile, "Default"), 0o700); err != nil {
-		return nil, err
-	}
-	if err := os.WriteFile(filepath.Join(profile, "Default", "Preferences"), []byte(preferences), 0o600); err != nil {
-		return nil, err
-	}
-	env, err := b.environment()
-	if err != nil {
-		return nil, err
-	}
-	commands, toBrowser, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer commands.Close()
-	fromBrowser, replies, err := os.Pipe()
-	if err != nil {
-		return nil, errors.Join(err, toBrowser.Close())
-	}
-	defer replies.Close()
-	transport := chromedp.NewPipeConn(fromBrowser, toBrowser)
-
-	b.process, err = proc.Start(proc.Spec{
-		Argv: append([]string{program}, b.options.flags(profile)...), Env: env,
-		Files: []*os.File{commands, replies}, Keep: 16 << 10, DieWithParent: true,
-	})
-	if err != nil {
-		return nil, errors.Join(err, transport.Close())
-	}
-	b.profile = profile
-	return transport, nil
-}
-
-func (b *Browser) environment() ([]string, error) {
-	env := b.options.Env
-	if env == nil {
-		env = os.Environ()
-	}
-	// Crash reports go under the configuration folder, whatever the profile is.
-	env = proc.With(env, "CHROME_CONFIG_HOME="+b.folder)
-	if !b.options.Headed {
-		env = proc.Without(env, "DISPLAY", "WAYLAND_DISPLAY")
-	}
-	// The browser makes a socket in its temporary folder, and exits if the path is too long.
-	if temp := proc.Getenv(env, "TMPDIR"); temp != "" && !proc.SuitsSockets(temp) {
-		var err error
-		if b.openFolder, err = os.Open(b.folder); err != nil {
-			return nil, err
-		}
-		env = proc.With(env, "TMPDIR="+proc.ShortPath(b.openFolder))
-	}
-	return env, nil
-}
-
-// exitTimeout is how long a browser that failed to connect is given to exit.
-const exitTimeout = time.Second
-
-func (b *Browser) startFailure(program string, cause error) error {
-	if b.process == nil {
-		return fault.New(fault.Environment, "%s did not start: %w", program, cause)
-	}
-	outcome := "did not answer in time"
-	select {
-	case <-b.process.Done():
-		outcome = b.process.Status().String()
-	case <-time.After(exitTimeout):
-	}
-	output := b.process.Output()
-	advice := "check that runner.browser names Chromium or Chrome"
-	if !NeedsNoSandbox(b.options.NoSandbox) {
-		advice = "in a container it may need runner.no_sandbox (KASM_RUNTIME_RUNNER_NO_SANDBOX=true)"
-	}
-	failure := fault.New(fault.Environment, "the browser %s %s while starting; %s", program, outcome, advice)
-	failure.Seen = failureReason(output)
-	return failure
-}
-
-// failureReason returns the part of a browser's output that says why it exited: the FATAL line, or else the last lines.
-func failureReason(output string) string {
-	lines := strings.Split(strings.TrimSpace(output), "\n")
-	if at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "FATAL") }); at >= 0 {
-		return ui.Normalize(lines[at])
-	}
-	return ui.Normalize(strings.Join(lines[max(0, len(lines)-3):], " "))
-}
-
-// removeSocketFolder removes what a killed browser leaves in the temporary folder.
-func removeSocketFolder(profile string) {
-	if socket, err := os.Readlink(filepath.Join(profile, "SingletonSocket")); err == nil {
-		folder := filepath.Dir(socket)
-		for _, path := range []string{socket, filepath.Join(folder, "SingletonCookie"), folder} {
-			os.Remove(path)
-		}
-	}
 }

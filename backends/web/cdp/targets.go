@@ -38,7 +38,11 @@ func (b *Browser) Open(ctx context.Context, player string) (*Tab, error) {
 	if err != nil {
 		return nil, b.translateError(err)
 	}
-	return b.drive(ctx, created.TargetID, true)
+	tab, err := b.drive(ctx, created.TargetID, true)
+	if err != nil {
+		return tab, err
+	}
+	return tab, tab.emptyOldClipboard(ctx)
 }
 
 func (b *Browser) contextOf(ctx context.Context, player string) (cdp.BrowserContextID, error) {
@@ -53,6 +57,9 @@ func (b *Browser) contextOf(ctx context.Context, player string) (cdp.BrowserCont
 		return "", err
 	}
 	b.allowDownloads(created.BrowserContextID)
+	if player == "" {
+		b.likeFreshProfile(created.BrowserContextID)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.contexts[player] = created.BrowserContextID
