@@ -107,10 +107,24 @@ func (s *Session) CallTestFunction(fn starlark.Callable, args ...starlark.Value)
 // Step runs a function as a named step, unless a step that it needs did not pass.
 func (v Flow) Step(name string, fn starlark.Callable, needs []string, keepGoing bool) (starlark.Value, error) {
 	s := v.session
+	group := report.Group{Name: name}
+	group.Source, _, _ = s.describeStack(s.thread.CallStack())
+	value, err := s.runStep(group, fn, needs)
+	switch {
+	case fault.Is(err, fault.Skipped) || fault.Is(err, fault.Blocked):
+		return nil, nil
+	case fault.Is(err, fault.Failed) && keepGoing:
+		s.saveSoftFailure(FailureOf(err))
+		return nil, nil
+	}
+	return value, err
+}
+
+// runStep calls a function and records it as a step. group has the step's name and source.
+func (s *Session) runStep(group report.Group, fn starlark.Callable, needs []string) (starlark.Value, error) {
 	f, mark := &s.flow, s.Mark()
 	f.groupCount++
-	group := report.Group{ID: f.groupCount, Name: name, Parent: f.currentGroup().ID}
-	group.Source, _, _ = s.describeStack(s.thread.CallStack())
+	group.ID, group.Parent = f.groupCount, f.currentGroup().ID
 	s.Record().Event(report.GroupStarted(group))
 
 	var value starlark.Value
@@ -125,16 +139,8 @@ func (v Flow) Step(name string, fn starlark.Callable, needs []string, keepGoing 
 		group.Reason, group.Row = FailureOf(err).Summary(), FailureOf(err).Row
 	}
 	f.results = append(f.results, group.Outcome)
-	f.outcomes[name] = report.WorstOutcome(f.results[mark.results:]...)
+	f.outcomes[group.Name] = report.WorstOutcome(f.results[mark.results:]...)
 	s.Record().Event(group)
-
-	switch {
-	case fault.Is(err, fault.Skipped) || fault.Is(err, fault.Blocked):
-		return nil, nil
-	case fault.Is(err, fault.Failed) && keepGoing:
-		s.saveSoftFailure(FailureOf(err))
-		return nil, nil
-	}
 	return value, err
 }
 

@@ -27,6 +27,11 @@ type Scenario struct {
 	Test string `json:"test,omitempty"`
 	// Setup is set when Test names a setup function.
 	Setup bool `json:"setup,omitempty"`
+	// SharedAs is set for a setup that the whole run shares. It is the script.FileID of the file that declares it.
+	SharedAs string `json:"shared_as,omitempty"`
+	// HasTeardown is set for a setup that has one. With Teardown, the scenario is that teardown.
+	HasTeardown bool `json:"has_teardown,omitempty"`
+	Teardown    bool `json:"teardown,omitempty"`
 
 	App      string              `json:"app,omitempty"`
 	Type     report.TestType     `json:"type"`
@@ -113,6 +118,9 @@ func (s *Session) runScenario() (json.RawMessage, error) {
 	s.stop.mayAwaitExit = s.mayAwaitExit(file) || s.options.OnFailure != nil
 	s.declared.frozen = true
 	s.readsOutput = file.UsesMember("stdout") || file.UsesMember("stderr")
+	if s.scenario.Setup {
+		return s.runSetup(file)
+	}
 	if !file.IsSuite() {
 		s.recordOutline(file, nil)
 		_, err := file.Exec(s.thread, s.predeclared)
@@ -128,7 +136,7 @@ func (s *Session) runScenario() (json.RawMessage, error) {
 	if err := s.declareSuite(file); err != nil {
 		return nil, err
 	}
-	return s.runTest(file)
+	return nil, s.runTest(file)
 }
 
 // mayAwaitExit reports whether the scenario's code mentions a method that waits for an exit.

@@ -2,9 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -25,8 +22,10 @@ type declarations struct {
 	// defaults holds what scenario(...) declared for every test of a suite.
 	defaults  Scenario
 	tests     []Test
-	setups    []Test
+	setups    []Setup
 	testNames map[string]bool
+
+	beforeEach, afterEach []hook
 }
 
 // Test is one scenario of a suite.
@@ -89,53 +88,6 @@ func (s *Session) addTest(test Test) error {
 	return nil
 }
 
-// DeclareSetup adds work that runs once for the suite, and returns the function
-// through which tests get its data.
-func (v Flow) DeclareSetup(fn starlark.Callable) (starlark.Value, error) {
-	s := v.session
-	if err := s.requireSuiteTopLevel("setup"); err != nil {
-		return nil, err
-	}
-	setup := Test{Name: fn.Name(), Fn: fn}
-	if setup.Name == "lambda" || slices.ContainsFunc(s.declared.setups, func(t Test) bool { return t.Name == setup.Name }) {
-		setup.Name = fmt.Sprintf("setup-%d", len(s.declared.setups)+1)
-	}
-	s.declared.setups = append(s.declared.setups, setup)
-	getData := func(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 0); err != nil {
-			return nil, err
-		}
-		data, err := s.setupData(setup)
-		if err != nil {
-			return nil, err
-		}
-		return script.DecodeJSON(string(data))
-	}
-	return starlark.NewBuiltin(setup.Name, getData), nil
-}
-
-func (s *Session) setupData(setup Test) (json.RawMessage, error) {
-	switch {
-	case s.declared.declaring || s.options.Setup == nil:
-		return nil, fault.New(fault.Scenario, "the setup %s is for tests to call, and not for the top level", setup.Name)
-	case s.scenario.Setup && s.scenario.Test == setup.Name:
-		return nil, fault.New(fault.Scenario, "the setup %s asks for its own data", setup.Name)
-	}
-	scenario := s.scenarioFor(setup)
-	scenario.Setup, scenario.TestRail = true, nil
-	data, err := s.options.Setup(s.Context(), scenario)
-	if stopped := context.Cause(s.Context()); stopped != nil {
-		return nil, stopped
-	}
-	if fault.Is(err, fault.Skipped) {
-		return nil, fault.New(fault.Skipped, "the setup %s was skipped: %s", setup.Name, err.Error())
-	}
-	if err != nil {
-		return nil, fault.New(fault.Blocked, "the setup %s did not pass: %s", setup.Name, err.Error())
-	}
-	return data, nil
-}
-
 // declareSuite evaluates a suite's top level and lists its tests in the order
 // in which they are written.
 func (s *Session) declareSuite(file *script.File) error {
@@ -148,11 +100,10 @@ func (s *Session) declareSuite(file *script.File) error {
 	}
 	for _, name := range file.Tests() {
 		fn, ok := globals[name].(*starlark.Function)
-		isFn := func(t Test) bool { return t.Fn == starlark.Callable(fn) }
 		if !ok {
 			return fault.New(fault.Scenario, "%s is defined as a test, and is then bound to something else or never reached", name)
 		}
-		if slices.ContainsFunc(d.tests, isFn) || slices.ContainsFunc(d.setups, isFn) {
+		if d.uses(fn) {
 			continue
 		}
 		if err := s.addDefinedTest(name, fn); err != nil {
@@ -164,6 +115,12 @@ func (s *Session) declareSuite(file *script.File) error {
 	}
 	slices.SortStableFunc(d.tests, func(a, b Test) int { return cmp.Compare(a.line, b.line) })
 	return nil
+}
+
+// uses reports whether a declaration was given the function.
+func (d *declarations) uses(fn starlark.Callable) bool {
+	return slices.ContainsFunc(d.tests, func(t Test) bool { return t.Fn == fn }) ||
+		slices.ContainsFunc(d.setups, func(s Setup) bool { return s.Fn == fn || s.Teardown == fn })
 }
 
 func (s *Session) addDefinedTest(name string, fn *starlark.Function) error {
@@ -191,35 +148,23 @@ func (s *Session) scenarioFor(test Test) Scenario {
 	return scenario
 }
 
-func (s *Session) runTest(file *script.File) (json.RawMessage, error) {
-	tests := s.declared.tests
-	if s.scenario.Setup {
-		tests = s.declared.setups
-	}
-	i := slices.IndexFunc(tests, func(t Test) bool { return t.Name == s.scenario.Test })
+func (s *Session) runTest(file *script.File) error {
+	i := slices.IndexFunc(s.declared.tests, func(t Test) bool { return t.Name == s.scenario.Test })
 	if i < 0 {
-		return nil, fault.New(fault.Scenario, "%s no longer declares %q: a test's name must be the same at each evaluation",
-			s.scenario.File, s.scenario.Test)
+		return s.noLongerDeclared(file)
 	}
-	test := tests[i]
+	test := s.declared.tests[i]
 	for _, warning := range test.Warnings {
 		s.warn(test.origin, warning)
 	}
 	if s.scenario.Skip != "" {
-		return nil, fault.New(fault.Skipped, "%s", s.scenario.Skip)
+		return fault.New(fault.Skipped, "%s", s.scenario.Skip)
 	}
 	s.recordOutline(file, test.Fn)
-	if !s.scenario.Setup {
-		_, err := s.CallTestFunction(test.Fn, test.Args...)
-		return nil, err
-	}
-	value, err := s.Flow().CallFunction(test.Fn)
-	if err != nil {
-		return nil, err
-	}
-	encoded, err := script.EncodeJSON(value)
-	if err != nil {
-		return nil, fault.New(fault.Scenario, "the setup %s must return data that JSON can hold: %s", test.Name, err.Error())
-	}
-	return json.RawMessage(encoded), nil
+	return s.callWithHooks(test)
+}
+
+func (s *Session) noLongerDeclared(file *script.File) error {
+	return fault.New(fault.Scenario, "%s no longer declares %q: a test's name must be the same at each evaluation",
+		file.Path, s.scenario.Test)
 }

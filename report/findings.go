@@ -47,9 +47,7 @@ func (r *Report) collectFindings(ended Ended) findings {
 	for _, c := range r.Checks {
 		where := FileLine(c.Source)
 		switch {
-		case c.Outcome == Passed:
-			f.passed = true
-		case c.Outcome == Skipped || c.Outcome == NeverReached:
+		case c.Outcome == Passed || c.Outcome == Skipped || c.Outcome == NeverReached:
 		case c.Outcome == Blocked && c.Unjudged:
 			f.unjudged = append(f.unjudged, joinText(": ", where, "not judged", c.Name, c.Detail))
 		case c.Outcome == Blocked:
@@ -60,9 +58,7 @@ func (r *Report) collectFindings(ended Ended) findings {
 	}
 	for _, g := range r.Groups {
 		switch g.Outcome {
-		case Passed:
-			f.passed = true
-		case NeverReached:
+		case Passed, NeverReached:
 		case Skipped:
 			f.skipReasons = append(f.skipReasons, joinText(": ", fmt.Sprintf("step %q is skipped", g.Name), g.Reason))
 		case Blocked:
@@ -75,9 +71,11 @@ func (r *Report) collectFindings(ended Ended) findings {
 	}
 	slices.SortStableFunc(f.failures, func(a, b *Failure) int { return cmp.Compare(a.Row, b.Row) })
 
+	evaluated, passed := r.ownOutcomes()
+	f.passed = passed
 	switch ended.Cause {
 	case CauseFinished:
-		f.passed = f.passed || len(r.Groups)+len(r.Checks) == 0
+		f.passed = passed || !evaluated
 	case CauseFailed:
 		f.failures, f.endedByFailure = append(f.failures, ending), true
 	case CauseBlocked:
@@ -87,6 +85,15 @@ func (r *Report) collectFindings(ended Ended) findings {
 		f.skipReasons, f.endedBySkip = append(f.skipReasons, "skipped: "+ended.Failure.Message), true
 	}
 	return f
+}
+
+// inOrder returns the failures in the order in which they happened. Those of a clean-up come after the one that ended the run.
+func (f *findings) inOrder() []*Failure {
+	last := len(f.failures) - 1
+	if !f.endedByFailure || last < 0 || f.failures[last].Row == 0 {
+		return f.failures
+	}
+	return slices.SortedStableFunc(slices.Values(f.failures), func(a, b *Failure) int { return cmp.Compare(a.Row, b.Row) })
 }
 
 // explains reports whether a failure is the one that ended a step.

@@ -122,6 +122,8 @@ type Group struct {
 	Row    int    `json:"row,omitempty"`
 	Parent int    `json:"parent,omitempty"`
 	Source string `json:"source,omitempty"`
+	// Hook is set for before_each and after_each.
+	Hook bool `json:"hook,omitempty"`
 }
 
 // Check is one expect or check.

@@ -109,7 +109,7 @@ func (r *Report) judgeCompleted(f findings, started Started) {
 			f.concerns = append(f.concerns, w.Headline())
 		}
 	}
-	r.Reasons = slices.Concat(reasons(f.failures), f.blockReasons, f.unjudged, f.concerns)
+	r.Reasons = slices.Concat(reasons(f.inOrder()), f.blockReasons, f.unjudged, f.concerns)
 
 	switch {
 	case outcome == Failed:

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strconv"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -21,6 +23,28 @@ const (
 func InLibrary(thread *starlark.Thread) bool {
 	depth, _ := thread.Local(loadingKey).(*int)
 	return depth != nil && *depth > 0
+}
+
+// LoadingFile returns the path of the innermost file whose top level is running.
+func LoadingFile(thread *starlark.Thread) string {
+	for _, frame := range slices.Backward(thread.CallStack()) {
+		if frame.Name == "<toplevel>" {
+			return frame.Pos.Filename()
+		}
+	}
+	return ""
+}
+
+// FileID returns the same text for every path of one file. It is valid UTF-8, which a path need not be.
+func FileID(path string) string { return strconv.Quote(canonicalPath(path)) }
+
+// ExecAsLibrary evaluates the file as a load statement would.
+func (f *File) ExecAsLibrary(thread *starlark.Thread, predeclared starlark.StringDict) error {
+	e := f.loader.newEvaluation(thread, predeclared)
+	e.loading++
+	defer func() { e.loading-- }()
+	_, err := e.run(f, -1)
+	return err
 }
 
 // Exec evaluates the file and, once each, the files that it loads. It sets the

@@ -87,13 +87,42 @@ func suiteBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "setup", Effect: decl.Declares, Returns: decl.Function, MustUse: true,
 			Callback: &decl.Callback{Param: "fn"},
-			Doc: "Declares work that runs once for a suite, as a scenario of its own, when a test first calls the result. " +
+			Doc: "Declares work that runs once, as a scenario of its own, when a test first calls the result. " +
 				"That call returns the work's data. If the work fails, the test is blocked, and if it skips, so does the test.",
-			Params: []decl.Param{kit.Required("fn", decl.Function, "The work. It returns data that JSON can hold.")},
+			Params: []decl.Param{
+				kit.Required("fn", decl.Function, "The work. It returns data that JSON can hold."),
+				kit.Keyword("scope", decl.OneOf("scope", "file", "run"), starlark.String("file"),
+					`Which tests share it. With "run", a library may declare it for every file that loads the library.`),
+				kit.OptionalKeyword("teardown", decl.Function,
+					"Is given the data, once, after the last test that could use it. It also runs after a failure or an interrupt."),
+			},
 			Example: "account = setup(lambda: {\"user\": unique(\"user\")})\n\ndef test_has_a_user():\n" +
 				"    expect_contains(account(), \"user\")",
-		}, func(c *engine.Call) (starlark.Value, error) { return c.Flow().DeclareSetup(c.Function("fn")) }),
+		}, declareSetup),
+		defineHook("before_each", "Has a function called before each test of the suite, as a step of that test. "+
+			"If it fails or skips, so does the test.", engine.Flow.DeclareBeforeEach),
+		defineHook("after_each", "Has a function called after each test of the suite, as a step of that test. "+
+			"It also runs after a failure, and before the apps close.", engine.Flow.DeclareAfterEach),
 	)
+}
+
+func declareSetup(c *engine.Call) (starlark.Value, error) {
+	setup := engine.Setup{Fn: c.Function("fn"), WholeRun: c.Text("scope") == "run"}
+	if c.Has("teardown") {
+		setup.Teardown = c.Function("teardown")
+	}
+	return c.Flow().DeclareSetup(setup)
+}
+
+func defineHook(name, doc string, declare func(engine.Flow, starlark.Callable) error) engine.Builtin {
+	return kit.Define(decl.Signature{
+		Name: name, Effect: decl.Declares, Doc: doc,
+		Callback: &decl.Callback{
+			Param: "fn", Result: decl.ResultUnchecked, CaptureAdvice: "bind it as a default: lambda value = value: ...",
+		},
+		Params:  []decl.Param{kit.Required("fn", decl.Function, "What to call. It takes no argument.")},
+		Example: name + "(lambda: print(\"" + name + "\"))\n\ndef test_adds():\n    expect_equal(1 + 1, 2)",
+	}, func(c *engine.Call) (starlark.Value, error) { return nil, declare(c.Flow(), c.Function("fn")) })
 }
 
 func parseCaseID(value starlark.Value) (int, error) {
