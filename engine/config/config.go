@@ -20,6 +20,7 @@ type Config struct {
 
 	Runner          Runner          `json:"runner"`
 	Timing          Timing          `json:"timing"`
+	Web             Web             `json:"web"`
 	Evidence        Evidence        `json:"evidence"`
 	Baseline        Baseline        `json:"baseline"`
 	Model           Model           `json:"model"`

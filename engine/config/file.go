@@ -186,6 +186,8 @@ func (f *operatorFile) setFromNode(key Key, value *yaml.Node) error {
 		return errors.New("want a list of the names of variables, not true or false")
 	case value.Kind == yaml.ScalarNode:
 		return key.set(&f.Config, value.Value, dir)
+	case key.kind == headersType:
+		return key.setHeaders(&f.Config, func(into *map[string]string) error { return value.Decode(into) })
 	case key.kind == listType && value.Decode(&items) == nil:
 		return key.setList(&f.Config, items, dir)
 	case key.kind == listType:

@@ -39,6 +39,13 @@ func publicValue(field reflect.Value) any {
 		return value.String()
 	case []string:
 		return append([]string{}, value...)
+	case map[string]string:
+		// Any header may be a credential, whatever its name.
+		names := map[string]string{}
+		for name := range value {
+			names[name] = redact.Placeholder
+		}
+		return names
 	case string:
 		return PublicURL(value)
 	default:
@@ -60,6 +67,12 @@ func PublicURL(text string) string {
 func (c Config) AddSecrets(redactor *redact.Redactor) {
 	for _, key := range keys() {
 		switch text, _ := reflect.TypeAssert[string](key.field(&c)); {
+		case key.kind == headersType:
+			for name, value := range c.Web.Headers {
+				redactor.AddHeader(name, value)
+			}
+		case key.tag.Get("form") == "credentials":
+			redactor.AddCredentials(text)
 		case key.secret():
 			redactor.Add(text)
 		case key.Name == "runner.cdp" || key.tag.Get("form") == "url":

@@ -21,10 +21,10 @@ const (
 //	default   its value when nothing sets it
 //	oneof     the only words that it may be
 //	min, max  the bounds of a number or a duration
-//	form      what a string must be: path, program, size, url, variable or warning
+//	form      what a string must be: path, program, size, url, variable, warning, or one of parseWebForm
 //	secret    "true" keeps the value out of the record and of messages
 //
-// A field is a string, bool, int, float64, time.Duration or []string, or a
+// A field is a string, bool, int, float64, time.Duration, []string or map of headers, or a
 // pointer to one where unset differs from zero.
 type Key struct {
 	// Name is "block.key".

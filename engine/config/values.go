@@ -20,6 +20,7 @@ import (
 var (
 	durationType = reflect.TypeFor[time.Duration]()
 	listType     = reflect.TypeFor[[]string]()
+	headersType  = reflect.TypeFor[map[string]string]()
 )
 
 // set parses text and stores it as the key's value. A relative path is resolved against dir. On an error the key keeps
@@ -27,6 +28,9 @@ var (
 func (k Key) set(c *Config, text, dir string) error {
 	if k.kind == listType {
 		return k.setList(c, strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '\n' }), dir)
+	}
+	if k.kind == headersType {
+		return k.setHeadersFromJSON(c, text)
 	}
 	value, err := k.parse(strings.TrimSpace(text), dir)
 	if err != nil {
@@ -136,7 +140,7 @@ func (k Key) parseString(text, dir string) (string, error) {
 			return "", errors.New("want a URL that starts with http:// or https://")
 		}
 	}
-	return text, nil
+	return parseWebForm(k.tag.Get("form"), text)
 }
 
 // ParseSize reads the size of a screen, such as "1280x720".
@@ -179,6 +183,8 @@ func (k Key) Accepts() string {
 	switch choices := k.choices(); {
 	case k.kind == listType:
 		return "a list"
+	case k.kind == headersType:
+		return "a block of names and values"
 	case len(choices) > 1:
 		return strings.Join(choices[:len(choices)-1], ", ") + " or " + choices[len(choices)-1]
 	case k.kind == durationType:
@@ -190,7 +196,10 @@ func (k Key) Accepts() string {
 	case k.kind.Kind() != reflect.String:
 		noun = "a whole number"
 	default:
-		return map[string]string{"": "text", "path": "a path", "program": "a program", "size": "WxH", "url": "a URL"}[k.tag.Get("form")]
+		return map[string]string{
+			"": "text", "path": "a path", "program": "a program", "size": "WxH", "url": "a URL",
+			"locale": "a language tag", "timezone": "an IANA name", "credentials": "user:password",
+		}[k.tag.Get("form")]
 	}
 	if low := k.tag.Get("min"); low != "" {
 		noun += " from " + low
