@@ -45,7 +45,10 @@ type Browser struct {
 	workers     map[target.SessionID]worker
 	attachingTo target.ID // the tab that is being attached to
 	rules       Rules
+	delayed     int                 // counts the requests that routes are holding
+	traffic     map[string]*traffic // by player
 	downloads   []*download
+	awaited     *awaitedDownload
 	recording   *recording
 	closing     bool
 	// altered is set once the scenario may have changed more than its own browser contexts.
@@ -73,7 +76,7 @@ func newBrowser() (*Browser, error) {
 	}
 	return &Browser{
 		folder: folder, contexts: map[string]cdp.BrowserContextID{"": ""},
-		sessions: map[target.SessionID]*tabSession{}, workers: map[target.SessionID]worker{},
+		sessions: map[target.SessionID]*tabSession{}, workers: map[target.SessionID]worker{}, traffic: map[string]*traffic{},
 	}, nil
 }
 

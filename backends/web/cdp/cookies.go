@@ -46,15 +46,20 @@ func (c Cookie) sameSite() (network.CookieSameSite, error) {
 	return "", fault.New(fault.Scenario, `the cookie %q has same_site %q, which is not "Strict", "Lax" or "None"`, c.Name, c.SameSite)
 }
 
-// Cookies lists a player's cookies for every site.
-func (b *Browser) Cookies(ctx context.Context, player string) ([]Cookie, error) {
+func (b *Browser) storedCookies(ctx context.Context, player string) ([]*network.Cookie, error) {
 	id, err := b.contextOf(ctx, player)
 	if err != nil {
 		return nil, b.translateError(err)
 	}
 	stored, err := wire.Call(ctx, b.root, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: id})
+	return stored.Cookies, b.translateError(err)
+}
+
+// Cookies lists a player's cookies for every site.
+func (b *Browser) Cookies(ctx context.Context, player string) ([]Cookie, error) {
+	stored, err := b.storedCookies(ctx, player)
 	cookies := []Cookie{}
-	for _, c := range stored.Cookies {
+	for _, c := range stored {
 		cookies = append(cookies, Cookie{
 			Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Expires: c.Expires,
 			HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: string(c.SameSite),
@@ -63,28 +68,31 @@ func (b *Browser) Cookies(ctx context.Context, player string) ([]Cookie, error) 
 	slices.SortFunc(cookies, func(x, y Cookie) int {
 		return cmp.Or(strings.Compare(x.Domain, y.Domain), strings.Compare(x.Name, y.Name), strings.Compare(x.Path, y.Path))
 	})
-	return cookies, b.translateError(err)
+	return cookies, err
 }
 
 // SetCookies adds cookies to those that a player has.
 func (b *Browser) SetCookies(ctx context.Context, player string, cookies []Cookie) error {
-	id, err := b.contextOf(ctx, player)
-	if err != nil {
-		return b.translateError(err)
-	}
-	params := storage.SetCookiesParams{BrowserContextID: id}
+	var params []*network.CookieParam
 	for _, c := range cookies {
 		c.Path = cmp.Or(c.Path, "/")
 		sameSite, err := c.sameSite()
 		if err != nil {
 			return err
 		}
-		params.Cookies = append(params.Cookies, &network.CookieParam{
+		params = append(params, &network.CookieParam{
 			Name: c.Name, Value: c.Value, URL: c.URL, Domain: c.Domain, Path: c.Path, Expires: cdp.TimeSinceEpoch(max(c.Expires, 0)),
 			HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: sameSite,
 		})
 	}
-	_, err = wire.Call(ctx, b.root, storage.SetCookies, params)
+	return b.storeCookies(ctx, player, params)
+}
+
+func (b *Browser) storeCookies(ctx context.Context, player string, cookies []*network.CookieParam) error {
+	id, err := b.contextOf(ctx, player)
+	if err == nil && len(cookies) > 0 {
+		_, err = wire.Call(ctx, b.root, storage.SetCookies, storage.SetCookiesParams{BrowserContextID: id, Cookies: cookies})
+	}
 	if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
 		return fault.New(fault.Scenario, "the browser refused the cookies: %s", refusal.Message)
 	}

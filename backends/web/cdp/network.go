@@ -38,12 +38,6 @@ var (
 	loadingFailed    = cdp.Event[networkEvent]{Method: network.LoadingFailed.Method}
 )
 
-func enableNetwork(session *wire.Session) {
-	// Without limits, each event would carry its request's body, and the browser would keep every reply.
-	none := new(int64(1))
-	wire.Send(session, network.Enable, network.EnableParams{MaxPostDataSize: none, MaxTotalBufferSize: none, MaxResourceBufferSize: none})
-}
-
 func (t *Tab) handleNetwork(event wire.Event) {
 	wire.On(event, requestSent, func(e networkEvent) {
 		// A redirect repeats the event, with the same id.

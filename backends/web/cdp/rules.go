@@ -1,8 +1,8 @@
 package cdp
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -24,6 +24,8 @@ type Rules struct {
 	Dialog *DialogAnswer
 	// Routes stub requests. The last that matches wins.
 	Routes []Route
+	// KeepContent keeps the bodies and cookies of requests, which takes time and memory.
+	KeepContent bool
 }
 
 // DialogAnswer is how to answer alert, confirm, prompt and beforeunload.
@@ -42,6 +44,10 @@ type Route struct {
 	Body    []byte
 	// Abort fails the request as a lost connection would.
 	Abort bool
+	// Forward, if set, passes the request on to the server.
+	Forward *Forward
+	// Delay is how long the request is held first.
+	Delay time.Duration
 	// Matched is set once the route has answered a request. It may be nil.
 	Matched *atomic.Bool
 }
@@ -50,17 +56,36 @@ type Route struct {
 func (b *Browser) SetRules(ctx context.Context, rules Rules) error {
 	var replies []*wire.Reply
 	b.mu.Lock()
-	if on := len(rules.Routes) > 0; on != (len(b.rules.Routes) > 0) {
+	before, wasRouting := b.rules, b.isRouting()
+	b.rules = rules
+	if rules.KeepContent != before.KeepContent {
 		for _, session := range b.sessions {
-			replies = append(replies, interceptRequests(session.Session, on))
+			replies = append(replies, b.enableNetwork(session.Session))
 		}
 		for _, w := range b.workers {
-			replies = append(replies, interceptRequests(w.Session, on))
+			b.enableNetwork(w.Session) // a stopped worker does not answer
 		}
 	}
-	b.rules = rules
+	if b.isRouting() != wasRouting {
+		replies = append(replies, b.interceptEverywhere()...)
+	}
 	b.mu.Unlock()
 	return awaitEach(ctx, replies)
+}
+
+// isRouting stays true while a request is delayed, because the browser would send it to the server once interception ended.
+func (b *Browser) isRouting() bool { return len(b.rules.Routes) > 0 || b.delayed > 0 }
+
+func (b *Browser) interceptEverywhere() (replies []*wire.Reply) {
+	for _, session := range b.sessions {
+		replies = append(replies, b.intercept(session.Session, session.tab))
+	}
+	for _, w := range b.workers {
+		if !w.dedicated {
+			replies = append(replies, b.intercept(w.Session, nil))
+		}
+	}
+	return replies
 }
 
 // awaitEach waits for a command that was sent to several tabs or frames, some of which may have gone.
@@ -73,14 +98,25 @@ func awaitEach(ctx context.Context, replies []*wire.Reply) error {
 	return nil
 }
 
-func interceptRequests(session *wire.Session, on bool) *wire.Reply {
-	if on {
-		enableNetwork(session)
+// pausedRequests returns the patterns of what must pause in a tab, or in a worker if tab is nil. The caller holds the lock.
+func (b *Browser) pausedRequests(tab *Tab) (patterns []*fetch.RequestPattern) {
+	if b.isRouting() || tab != nil && tab.visitsStorage {
+		patterns = append(patterns, &fetch.RequestPattern{URLPattern: "*"})
 	}
+	if tab != nil && b.awaited.covers(tab) {
+		patterns = append(patterns, &fetch.RequestPattern{
+			ResourceType: network.ResourceTypeDocument, RequestStage: fetch.RequestStageResponse,
+		})
+	}
+	return patterns
+}
+
+// intercept puts pausedRequests in force in a session. The caller holds the lock.
+func (b *Browser) intercept(session *wire.Session, tab *Tab) *wire.Reply {
 	// A page never requests what is in its memory cache, so no route would see it.
-	wire.Send(session, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: on})
-	if on {
-		return wire.Send(session, fetch.Enable, fetch.EnableParams{})
+	wire.Send(session, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: b.isRouting()})
+	if patterns := b.pausedRequests(tab); patterns != nil {
+		return wire.Send(session, fetch.Enable, fetch.EnableParams{Patterns: patterns})
 	}
 	return wire.Send(session, fetch.Disable, cdp.Empty{})
 }
@@ -107,43 +143,97 @@ func (t *Tab) applyRules(from *tabSession, event wire.Event) {
 		}
 		t.changed.Fire()
 	})
-	wire.On(event, fetch.RequestPaused, func(e fetch.EventRequestPaused) { answerRequest(from.Session, e, rules.Routes) })
+	wire.On(event, fetch.RequestPaused, func(e fetch.EventRequestPaused) { t.browser.answerRequest(from.Session, t, e) })
 }
 
-func answerRequest(session *wire.Session, paused fetch.EventRequestPaused, routes []Route) {
-	headers := http.Header{}
+// answerRequest decides what becomes of a paused request. tab is nil for a worker's.
+func (b *Browser) answerRequest(session *wire.Session, tab *Tab, paused fetch.EventRequestPaused) {
+	switch {
+	case paused.ResponseStatusCode != 0 || paused.ResponseErrorReason != "":
+		tab.continueResponse(session, paused)
+		return
+	case tab != nil && tab.visitsStorage:
+		wire.Send(session, fetch.FulfillRequest, storagePage.reply(paused.RequestID, ""))
+		return
+	}
+	request := pausedRequest{EventRequestPaused: paused, session: session, tab: tab, headers: http.Header{}}
 	for name, value := range paused.Request.Headers {
 		if text, ok := value.(string); ok {
-			headers.Set(name, text)
+			request.headers.Set(name, text)
 		}
 	}
-	method := paused.Request.Method
-	preflight := method == http.MethodOptions && headers.Get("Access-Control-Request-Method") != ""
-	if preflight {
-		method = headers.Get("Access-Control-Request-Method")
-	}
-	for _, route := range slices.Backward(routes) {
-		if !route.matches(method, paused.Request.URL) {
+	for _, route := range slices.Backward(b.rules.Routes) {
+		if !route.matches(cmp.Or(request.preflightFor(), paused.Request.Method), paused.Request.URL) {
 			continue
 		}
 		if route.Matched != nil {
 			route.Matched.Store(true)
 		}
-		switch {
-		case route.Abort:
-			wire.Send(session, fetch.FailRequest, fetch.FailRequestParams{
-				RequestID: paused.RequestID, ErrorReason: network.ErrorReasonConnectionFailed,
-			})
-			return
-		case preflight:
-			route = Route{Status: http.StatusNoContent, Headers: map[string]string{
-				"Access-Control-Allow-Methods": method, "Access-Control-Allow-Headers": headers.Get("Access-Control-Request-Headers"),
-			}}
+		if route.Delay > 0 && request.preflightFor() == "" {
+			b.delay(request, route)
+		} else {
+			request.follow(route)
 		}
-		wire.Send(session, fetch.FulfillRequest, route.reply(paused.RequestID, headers.Get("Origin")))
 		return
 	}
-	wire.Send(session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID})
+	request.follow(Route{Forward: &Forward{}})
+}
+
+// pausedRequest is a request that waits for a route's answer.
+type pausedRequest struct {
+	fetch.EventRequestPaused
+	session *wire.Session
+	tab     *Tab
+	headers http.Header
+}
+
+// preflightFor returns the method that a CORS preflight asks leave for, or "" for any other request.
+func (p pausedRequest) preflightFor() string {
+	if p.Request.Method != http.MethodOptions {
+		return ""
+	}
+	return p.headers.Get("Access-Control-Request-Method")
+}
+
+func (b *Browser) delay(request pausedRequest, route Route) {
+	b.delayed++
+	go func() {
+		select {
+		case <-time.After(route.Delay):
+		case <-b.conn.Disconnected():
+			return
+		}
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		request.follow(route)
+		if b.delayed--; !b.isRouting() {
+			b.interceptEverywhere()
+		}
+	}()
+}
+
+// follow does what a route says. The caller holds the lock.
+func (p pausedRequest) follow(route Route) {
+	method := p.preflightFor()
+	switch {
+	case route.Abort:
+		wire.Send(p.session, fetch.FailRequest, fetch.FailRequestParams{
+			RequestID: p.RequestID, ErrorReason: network.ErrorReasonConnectionFailed,
+		})
+		return
+	case route.Forward != nil:
+		p.session.Send(fetch.ContinueRequest.Method, route.Forward.apply(p.EventRequestPaused, p.headers, method != ""))
+		return
+	case method != "":
+		route = Route{Status: http.StatusNoContent, Headers: map[string]string{
+			"Access-Control-Allow-Methods": method, "Access-Control-Allow-Headers": p.headers.Get("Access-Control-Request-Headers"),
+		}}
+	}
+	reply := route.reply(p.RequestID, p.headers.Get("Origin"))
+	if headers := p.tab.saveHeaders(p.EventRequestPaused, route.Status, reply.ResponseHeaders); headers != nil {
+		reply.ResponseHeaders = headers
+	}
+	wire.Send(p.session, fetch.FulfillRequest, reply)
 }
 
 func (r Route) matches(method, url string) bool {
@@ -164,8 +254,6 @@ func (r Route) reply(request fetch.RequestID, origin string) fetch.FulfillReques
 	if http.StatusText(r.Status) == "" {
 		reply.ResponsePhrase = "Stubbed" // the browser has no phrase for this status
 	}
-	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		reply.ResponseHeaders = append(reply.ResponseHeaders, &fetch.HeaderEntry{Name: name, Value: headers.Get(name)})
-	}
+	reply.ResponseHeaders = headerEntries(headers)
 	return reply
 }

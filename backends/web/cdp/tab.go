@@ -51,6 +51,10 @@ type Tab struct {
 	chooser          *fileChooser
 	// inputMissed is set when a guard has blocked input.
 	inputMissed bool
+	// origins lists those of the documents that it has loaded.
+	origins []string
+	// visitsStorage is set while it loads empty pages of its own, to reach the storage of their origins.
+	visitsStorage bool
 }
 
 var _ ui.App = (*Tab)(nil)
@@ -90,6 +94,11 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 	t.handleFrameLoading(event)
 	t.handleConsole(event)
 	t.handleNetwork(event)
+	if !t.visitsStorage {
+		t.browser.logTraffic(t.player, from.Session, event)
+		t.noteOrigin(event)
+	}
+	t.handleShownFiles(event)
 	t.applyRules(from, event)
 }
 

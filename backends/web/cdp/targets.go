@@ -149,6 +149,8 @@ func (b *Browser) handleAttached(parent *tabSession, event target.EventAttachedT
 	case parent != nil && info.Type == "iframe":
 		session.tab = parent.tab
 		b.prepare(session)
+	case info.Type == "worker":
+		b.prepareDedicatedWorker(session.Session, info)
 	case parent != nil:
 		wire.Send(session.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	case isWebWorker(info):
@@ -175,7 +177,7 @@ func (b *Browser) prepare(session *tabSession) *wire.Reply {
 	wire.Send(s, inspector.Enable, cdp.Empty{})
 	wire.Send(s, runtime.Enable, cdp.Empty{})
 	wire.Send(s, cdplog.Enable, cdp.Empty{})
-	enableNetwork(s)
+	b.enableNetwork(s)
 	wire.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: inject.Binding, ExecutionContextName: inject.World})
 	wire.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: inject.Script(), WorldName: inject.World,
@@ -195,8 +197,8 @@ func (b *Browser) prepare(session *tabSession) *wire.Reply {
 	if b.recording != nil {
 		runInEveryDocument(s, b.recording.script)
 	}
-	if len(b.rules.Routes) > 0 {
-		interceptRequests(s, true)
+	if b.pausedRequests(session.tab) != nil {
+		b.intercept(s, session.tab)
 	}
 	return wire.Send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }

@@ -18,6 +18,8 @@ import (
 type worker struct {
 	*wire.Session
 	player string
+	// dedicated is set for a worker of one page instead. It is attached through that page, which also routes its requests.
+	dedicated bool
 }
 
 var workerTypes = target.Filter{{Type: "service_worker"}, {Type: "shared_worker"}}
@@ -27,15 +29,29 @@ func isWebWorker(info *target.Info) bool {
 }
 
 func (b *Browser) prepareWorker(session *wire.Session, info *target.Info) {
-	b.workers[session.ID] = worker{session, b.playerOf(info.BrowserContextID)}
+	b.workers[session.ID] = worker{Session: session, player: b.playerOf(info.BrowserContextID)}
 	wire.Send(session, runtime.Enable, cdp.Empty{})
-	if len(b.rules.Routes) > 0 {
-		interceptRequests(session, true)
+	b.enableNetwork(session)
+	if b.pausedRequests(nil) != nil {
+		b.intercept(session, nil)
 	}
 	wire.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
 
-// handleWorker routes a worker's requests, and copies its console to its player's tabs.
+// prepareDedicatedWorker has a worker report its requests, which its page does not.
+func (b *Browser) prepareDedicatedWorker(session *wire.Session, info *target.Info) {
+	b.workers[session.ID] = worker{Session: session, player: b.playerOf(info.BrowserContextID), dedicated: true}
+	b.enableNetwork(session)
+	attachToChildren(session)
+	wire.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+}
+
+// attachToChildren attaches to the workers that a worker starts.
+func attachToChildren(session *wire.Session) {
+	wire.Send(session, target.SetAutoAttach, autoAttach(target.Filter{{Type: "worker"}}))
+}
+
+// handleWorker routes and logs a worker's requests, and copies its console to its player's tabs.
 func (b *Browser) handleWorker(event wire.Event) {
 	w, known := b.workers[event.Session]
 	if !known {
@@ -45,7 +61,8 @@ func (b *Browser) handleWorker(event wire.Event) {
 	wire.On(event, inspector.TargetReloadedAfterCrash, func(inspector.EventTargetReloadedAfterCrash) {
 		wire.Send(w.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	})
-	wire.On(event, fetch.RequestPaused, func(e fetch.EventRequestPaused) { answerRequest(w.Session, e, b.rules.Routes) })
+	wire.On(event, fetch.RequestPaused, func(e fetch.EventRequestPaused) { b.answerRequest(w.Session, nil, e) })
+	b.logTraffic(w.player, w.Session, event)
 	for _, tab := range b.tabs {
 		if tab.player == w.player && !tab.hasEnded {
 			tab.handleConsole(event)

@@ -15,8 +15,10 @@ import { bringIntoView, entryAt, isParsing, reach, reachThrough, viewOf } from "
 import { pointedAt, setRecording } from "./record.js";
 import { entryByRef, refOf, resolve } from "./refs.js";
 import { BadRequest, Obstacle } from "./errors.js";
+import { saveBlobs, saveDocument } from "./save.js";
 import { isDisabled } from "./states.js";
 import { nextFrame } from "./stability.js";
+import { readStorage, writeStorage } from "./storage.js";
 import { readRows } from "./table.js";
 import { Pattern } from "./text.js";
 
@@ -77,6 +79,10 @@ const requests = {
   /** @type {(control: string, item: string, list: string, option: PatternData) => unknown} */
   choiceAgain: (control, item, list, option) =>
     rereadChoice(resolve(control), entryByRef(item) ?? null, entryByRef(list) ?? null, new Pattern(option)),
+  readStorage,
+  writeStorage,
+  saveBlobs,
+  saveDocument,
   mutations: () => mutationCount,
   /** @param {string} ref */
   fileInput(ref) {

@@ -1,0 +1,162 @@
+package cdp
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/network"
+
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp/wire"
+)
+
+// These limit one body, and all the bodies of a player. The oldest are dropped first.
+const (
+	MaxBodyBytes = 16 << 20
+	maxKeptBytes = 128 << 20
+)
+
+// body is the body of a request or a response.
+type body struct {
+	data  []byte
+	known bool
+	// fetching is set while the browser is being asked for it.
+	fetching bool
+	// dropped is set if it was over a limit.
+	dropped bool
+}
+
+// enableNetwork switches on a session's network events. The caller holds the lock.
+func (b *Browser) enableNetwork(session *wire.Session) *wire.Reply {
+	// Without limits, each event would carry its request's body, and the browser would keep every reply.
+	one, all := new(int64(1)), new(int64(1))
+	if b.rules.KeepContent {
+		one, all = new(int64(MaxBodyBytes)), new(int64(maxKeptBytes))
+		// This keeps a body whose page is replaced before it can be fetched. An older browser refuses the command.
+		wire.Send(session, network.ConfigureDurableMessages, network.ConfigureDurableMessagesParams{
+			MaxTotalBufferSize: all, MaxResourceBufferSize: one,
+		})
+	}
+	return wire.Send(session, network.Enable, network.EnableParams{
+		MaxPostDataSize: one, MaxTotalBufferSize: all, MaxResourceBufferSize: one,
+	})
+}
+
+func (l *traffic) store(into *body, data []byte) {
+	if into.known || into.dropped {
+		return
+	}
+	if into.dropped = len(data) > MaxBodyBytes; into.dropped {
+		return
+	}
+	for i := 0; i < len(l.exchanges) && l.bodyBytes+len(data) > maxKeptBytes; i++ {
+		if old := l.exchanges[i]; into != &old.requestBody && into != &old.responseBody {
+			l.dropBodies(old)
+		}
+	}
+	into.data, into.known = data, true
+	l.bodyBytes += len(data)
+}
+
+func (l *traffic) dropBodies(x *exchange) {
+	for _, kept := range []*body{&x.requestBody, &x.responseBody} {
+		if len(kept.data) > 0 {
+			l.bodyBytes -= len(kept.data)
+			*kept = body{dropped: true}
+		}
+	}
+}
+
+func (b *Browser) keepRequestBody(log *traffic, x *exchange, e trafficEvent) {
+	parts := e.Request.PostDataEntries
+	isBlob := func(part *network.PostDataEntry) bool { return len(part.Bytes) == 0 }
+	switch {
+	case !e.Request.HasPostData:
+		log.store(&x.requestBody, nil)
+	case !b.rules.KeepContent:
+	case len(parts) == 0 || slices.ContainsFunc(parts, isBlob):
+		reply := wire.Send(x.session, network.GetRequestPostData, network.GetRequestPostDataParams{RequestID: network.RequestID(x.id)})
+		fetchBody(b, log, &x.requestBody, reply, func(result network.GetRequestPostDataResult) []byte { return result.PostData })
+	default:
+		var data []byte
+		for _, part := range parts {
+			data = append(data, part.Bytes...)
+		}
+		log.store(&x.requestBody, data)
+	}
+}
+
+// keepResponseBody fetches the body of a document or of a script's request at once, since the browser forgets it with the tab.
+// The others, such as pictures, are many and seldom wanted, so they are fetched on request.
+func (b *Browser) keepResponseBody(log *traffic, x *exchange) {
+	if b.rules.KeepContent && slices.Contains([]string{"Document", "XHR", "Fetch", "Ping"}, x.kind) {
+		b.fetchResponseBody(log, x)
+	}
+}
+
+func (b *Browser) fetchResponseBody(log *traffic, x *exchange) {
+	if kept := x.responseBody; kept.known || kept.fetching || kept.dropped || x.status == 0 {
+		return
+	}
+	if x.status == http.StatusNoContent || x.method == http.MethodHead {
+		log.store(&x.responseBody, nil)
+		return
+	}
+	reply := wire.Send(x.session, network.GetResponseBody, network.GetResponseBodyParams{RequestID: network.RequestID(x.id)})
+	fetchBody(b, log, &x.responseBody, reply, func(result network.GetResponseBodyResult) []byte { return result.Body })
+}
+
+// fetchBody stores the body in a reply when that comes. The caller holds the lock.
+func fetchBody[R any](b *Browser, log *traffic, into *body, reply *wire.Reply, dataOf func(R) []byte) {
+	into.fetching = true
+	go func() {
+		var result R
+		err := reply.Wait(context.Background(), &result)
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if into.fetching = false; err == nil {
+			log.store(into, dataOf(result))
+		}
+		log.fetched.Fire()
+	}()
+}
+
+// isArriving reports whether a response has begun, and can be expected to end.
+func (x *exchange) isArriving() bool {
+	return x.status != 0 && x.finished == 0 && !x.responseBody.known && x.kind != "Media" &&
+		!strings.HasPrefix(decodeHeaders(x.responseHeaders).Get("Content-Type"), "text/event-stream")
+}
+
+// ExchangesInFull is Exchanges with the headers and bodies, which need Rules.KeepContent. It also reports whether the body of a
+// response is still arriving.
+func (b *Browser) ExchangesInFull(ctx context.Context, player string, glob ui.Pattern) (all []ui.Exchange, arriving bool, err error) {
+	b.mu.Lock()
+	log := b.trafficOf(player)
+	log.watched = true
+	found := log.matching(glob)
+	for _, x := range found {
+		b.fetchResponseBody(log, x)
+	}
+	b.mu.Unlock()
+	err = b.await(ctx, &log.fetched, func() bool {
+		return !slices.ContainsFunc(found, func(x *exchange) bool { return x.requestBody.fetching || x.responseBody.fetching })
+	})
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, x := range found {
+		full := log.summary(x)
+		full.RequestHeaders, full.ResponseHeaders = log.headersOf(x)
+		full.RequestBody, full.ResponseBody = x.requestBody.content(), x.responseBody.content()
+		all, arriving = append(all, full), arriving || x.isArriving()
+	}
+	return all, arriving, err
+}
+
+func (b body) content() *string {
+	if !b.known {
+		return nil
+	}
+	return new(string(b.data))
+}

@@ -1,0 +1,194 @@
+package cdp
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"kasmstar/backends/ui"
+)
+
+// ownPlayer opens a page for a new player, with rules that last until the test ends.
+func ownPlayer(t *testing.T, rules Rules) driver {
+	t.Helper()
+	d := openTab(t, sharedBrowser, t.Name()+time.Now().String())
+	d.must(sharedBrowser.SetRules(d.ctx, rules))
+	t.Cleanup(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), testTimeout)
+		defer cancel()
+		d.must(sharedBrowser.SetRules(ctx, Rules{}))
+		d.must(d.Close(ctx))
+	})
+	d.load("")
+	return d
+}
+
+func serveAs(contentType, content string) string {
+	return serve(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", contentType)
+		fmt.Fprint(w, content)
+	})
+}
+
+// serveEcho answers with the request's method, its X-A and X-B headers, and its body.
+func serveEcho() string {
+	return serve(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		w.Header().Set("Access-Control-Allow-Headers", "*")
+		w.Header().Set("Cache-Control", "no-store")
+		fmt.Fprintf(w, "%s|%s|%s|%s", r.Method, r.Header.Get("X-A"), r.Header.Get("X-B"), body)
+	})
+}
+
+// awaitExchanges waits until count requests match, and each has its response.
+func (d driver) awaitExchanges(glob string, count int) (all []ui.Exchange) {
+	d.t.Helper()
+	d.retry(func() error {
+		var arriving bool
+		var err error
+		all, arriving, err = d.browser.ExchangesInFull(d.ctx, d.player, ui.Plain(glob))
+		waits := func(e ui.Exchange) bool { return e.Status == 0 && e.Failure == "" }
+		if err == nil && (arriving || len(all) < count || slices.ContainsFunc(all, waits)) {
+			return ui.Obstructed("the log has %+v", all)
+		}
+		return err
+	})
+	return all
+}
+
+func outline(all []ui.Exchange) (lines []string) {
+	text := func(body *string) string {
+		if body == nil {
+			return "?"
+		}
+		return *body
+	}
+	for _, e := range all {
+		lines = append(lines, fmt.Sprintf("%s %s: %d %s", e.Method, text(e.RequestBody), e.Status, text(e.ResponseBody)))
+	}
+	return lines
+}
+
+func TestTrafficOfEverySource(t *testing.T) {
+	d := ownPlayer(t, Rules{KeepContent: true})
+	worker := func(source string) string { return serveAs("text/javascript", source) }
+	for name, start := range map[string]func(post string) string{
+		"unread": func(post string) string { return post },
+		"frame": func(post string) string {
+			address := crossSite(serveHTML("<script>" + post + "</script>"))
+			return fmt.Sprintf(`document.body.appendChild(document.createElement("iframe")).src = %q`, address)
+		},
+		"pop-up": func(post string) string {
+			return fmt.Sprintf(`open(%q)`, serveHTML("<script>"+post+".then(() => close())</script>"))
+		},
+		"worker": func(post string) string { return fmt.Sprintf(`window.a = new Worker(%q)`, worker(post)) },
+		"nested worker": func(post string) string {
+			return fmt.Sprintf(`window.b = new Worker(%q)`, worker(fmt.Sprintf(`self.inner = new Worker(%q)`, worker(post))))
+		},
+		"shared worker": func(post string) string { return fmt.Sprintf(`window.c = new SharedWorker(%q)`, worker(post)) },
+	} {
+		api := serveEcho()
+		post := fmt.Sprintf(`fetch(%q, {method: "POST", body: %q, headers: {"X-A": "a"}})`, api, name)
+		if name != "unread" {
+			post += ".then((r) => r.text())"
+		}
+		eval[int](d, start(post)+"; 0")
+		t.Log(name)
+		wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"POST " + name + ": 200 POST|a||" + name})
+		wantEqual(t, len(sharedBrowser.Exchanges("", ui.Plain(api))), 0)
+	}
+}
+
+func TestTrafficPassedOnByServiceWorkerIsListedOnce(t *testing.T) {
+	d, api := ownPlayer(t, Rules{KeepContent: true}), serveEcho()
+	script := serveAs("text/javascript", `onactivate = (e) => e.waitUntil(clients.claim())
+		onfetch = (e) => e.respondWith(fetch(e.request))`)
+	eval[bool](d, fmt.Sprintf(`new Promise((done) => {
+		navigator.serviceWorker.oncontrollerchange = () => done(true); navigator.serviceWorker.register(%q) })`, script))
+	eval[string](d, fmt.Sprintf(`fetch(%q, {method: "PUT", body: "x"}).then((r) => r.text())`, api))
+	wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"PUT x: 200 PUT|||x"})
+}
+
+func TestTrafficOutlastsItsPage(t *testing.T) {
+	d, api, next := ownPlayer(t, Rules{KeepContent: true}), serveEcho(), crossSite(serveHTML(""))
+	eval[int](d, fmt.Sprintf(`fetch(%q, {method: "POST", body: new Blob(["Zoë"])})
+		.then((r) => r.text()).then(() => location = %q); 0`, api, next))
+	d.awaitExchanges(next, 1)
+	d.load("")
+	wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"POST Zoë: 200 POST|||Zoë"})
+}
+
+func TestTrafficOfRedirect(t *testing.T) {
+	d, end := ownPlayer(t, Rules{KeepContent: true}), serveEcho()
+	login := serve(func(w http.ResponseWriter, r *http.Request) {
+		w.Header()["Set-Cookie"] = []string{"a=1", "b=2"}
+		http.Redirect(w, r, end, http.StatusSeeOther)
+	})
+	began := time.Now()
+	d.load(fmt.Sprintf(`<form method=post action=%q><input name=user value=ann><button>Go</button></form>`, login))
+	d.click(name("Go"))
+	last, first := d.awaitExchanges(end, 1)[0], d.awaitExchanges(login, 1)[0]
+	wantEqual(t, outline([]ui.Exchange{first, last}), []string{"POST user=ann: 303 ", "GET : 200 GET|||"})
+	wantEqual(t, first.ResponseHeaders["Set-Cookie"], []string{"a=1", "b=2"})
+	wantEqual(t, []string{first.RequestHeaders.Get("Cookie"), last.RequestHeaders.Get("Cookie")}, []string{"", "a=1; b=2"})
+	wantEqual(t, first.Succeeded(), true)
+	times := []time.Time{began, first.Started, first.Answered, last.Started, last.Answered, time.Now()}
+	wantEqual(t, slices.IsSortedFunc(times, time.Time.Compare), true)
+}
+
+func TestTrafficWithoutContent(t *testing.T) {
+	d, api := ownPlayer(t, Rules{}), serveEcho()
+	eval[string](d, fmt.Sprintf(`fetch(%q, {method: "POST", body: "sent"}).then((r) => r.text())`, api))
+	wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"POST ?: 200 ?"})
+}
+
+func TestTrafficLimits(t *testing.T) {
+	log, large := &traffic{chains: map[string]*requestChain{}}, make([]byte, MaxBodyBytes)
+	for i := range MaxExchanges + 5 {
+		x := log.begin(trafficEvent{RequestID: fmt.Sprint(i)})
+		if i%500 == 0 {
+			log.store(&x.responseBody, large)
+		}
+	}
+	wantEqual(t, []int{len(log.exchanges), len(log.chains), log.bodyBytes}, []int{MaxExchanges, MaxExchanges, maxKeptBytes})
+	wantEqual(t, []bool{log.latest("500").responseBody.known, log.latest("10000").responseBody.known}, []bool{false, true})
+}
+
+func TestForward(t *testing.T) {
+	api, other := serveEcho(), serveEcho()
+	d := ownPlayer(t, Rules{})
+	path := &url.URL{Path: strings.TrimPrefix(other, server.URL)}
+	for want, forward := range map[string]Forward{
+		"POST|a|b|own": {},
+		"PUT|new||Zoë": {Method: "PUT", Headers: map[string]*string{"x-a": new("new"), "X-B": nil}, Body: new([]byte("Zoë"))},
+		"POST|a|b|":    {Body: &[]byte{}},
+		"PUT|a|b|own":  {URL: path, Method: "PUT"},
+	} {
+		address := api
+		if forward.URL != nil {
+			address = server.URL + "/missing"
+		}
+		stub := Route{URL: ui.Plain("*"), Status: 200}
+		d.must(sharedBrowser.SetRules(d.ctx, Rules{Routes: []Route{stub, {URL: ui.Plain(address), Forward: &forward}}}))
+		const post = `fetch(%q, {method: "POST", body: "own", headers: {"X-A": "a", "X-B": "b"}}).then((r) => r.text())`
+		wantEqual(t, eval[string](d, fmt.Sprintf(post, address)), want)
+	}
+}
+
+func TestDelayHoldsOnlyItsOwnRequest(t *testing.T) {
+	slow, fast := serveEcho(), serveEcho()
+	d := ownPlayer(t, Rules{Routes: []Route{{URL: ui.Plain(slow), Status: 200, Body: []byte("stub"), Delay: 300 * time.Millisecond}}})
+	eval[int](d, fmt.Sprintf(`window.held = fetch(%q).then((r) => r.text()); fetch(%q).then(() => 0)`, slow, fast))
+	// The request keeps its route.
+	d.must(sharedBrowser.SetRules(d.ctx, Rules{}))
+	wantEqual(t, eval[string](d, "held"), "stub")
+	held := d.awaitExchanges(slow, 1)[0]
+	wantEqual(t, held.Answered.Sub(held.Started) >= 300*time.Millisecond, true)
+}
