@@ -48,6 +48,10 @@ type Scenario struct {
 	// XFail and Skip hold the reason, or "".
 	XFail string `json:"xfail,omitempty"`
 	Skip  string `json:"skip,omitempty"`
+	// Locks is sorted. No two scenarios that share a lock run at the same time.
+	Locks []string `json:"locks,omitempty"`
+	// Excerpt is the part of a large suite that the test needs.
+	Excerpt *script.Excerpt `json:"excerpt,omitempty"`
 }
 
 // ScenarioOf returns the default Scenario for a file, without reading it.
@@ -74,8 +78,13 @@ func Discover(ctx context.Context, options Options, path string) ([]Scenario, er
 		return nil, s.Classify(err)
 	}
 	var scenarios []Scenario
+	excerpter := file.Excerpter(len(s.declared.tests))
 	for _, test := range s.declared.tests {
-		scenarios = append(scenarios, s.scenarioFor(test))
+		scenario := s.scenarioFor(test)
+		if excerpter != nil {
+			scenario.Excerpt = excerpter.For(test.line, test.Case)
+		}
+		scenarios = append(scenarios, scenario)
 	}
 	return scenarios, nil
 }
@@ -148,7 +157,11 @@ func (s *Session) mayAwaitExit(file *script.File) bool {
 }
 
 func (s *Session) openFile() (*script.File, error) {
-	file, err := s.options.Loader.Open(s.scenario.File)
+	excerpt := s.scenario.Excerpt
+	if s.options.OnFailure != nil {
+		excerpt = nil // the prompt offers every function of the file
+	}
+	file, err := s.options.Loader.OpenExcerpt(s.scenario.File, excerpt)
 	if err != nil {
 		return nil, err
 	}

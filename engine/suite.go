@@ -24,6 +24,9 @@ type declarations struct {
 	tests     []Test
 	setups    []Setup
 	testNames map[string]bool
+	testFns   map[*starlark.Function]bool
+	// cutAt is the line of the declaration that holds only the running test's case, or 0.
+	cutAt int32
 
 	beforeEach, afterEach []hook
 }
@@ -33,6 +36,8 @@ type Test struct {
 	Name string
 	Fn   starlark.Callable
 	Args starlark.Tuple
+	// Case counts a test's cases from 1. It is 0 for a test with none.
+	Case int
 	// Overrides holds the test's own settings, which are merged with those of its file.
 	Overrides Scenario
 	// Warnings holds the warnings about the declaration. They are given when the test runs.
@@ -71,19 +76,41 @@ func (v Flow) DeclareTest(test Test) error {
 	if err := v.session.requireSuiteTopLevel("test"); err != nil {
 		return err
 	}
-	test.line = scriptFrames(v.session.thread.CallStack())[0].Pos.Line
-	test.origin = v.session.here()
+	if v.session.isAnotherTest(test.Name) {
+		return nil
+	}
+	test.line, test.origin = v.session.topLevelLine(), v.session.here()
 	return v.session.addTest(test)
+}
+
+func (s *Session) topLevelLine() int32 { return scriptFrames(s.thread.CallStack())[0].Pos.Line }
+
+// isAnotherTest reports whether the session runs something other than the named test, and so need not declare it.
+func (s *Session) isAnotherTest(name string) bool {
+	return s.declared.frozen && name != s.scenario.Test
+}
+
+// RunningTest returns the name of the only test that needs declaring, or "" if all do. onlyCase is set if the
+// declaration in progress has been given only that test's case.
+func (v Flow) RunningTest() (name string, onlyCase bool) {
+	s := v.session
+	if !s.declared.frozen || !s.declared.declaring || script.InLibrary(s.thread) {
+		return "", false
+	}
+	return s.scenario.Test, s.declared.cutAt == s.topLevelLine()
 }
 
 func (s *Session) addTest(test Test) error {
 	if s.declared.testNames == nil {
-		s.declared.testNames = map[string]bool{}
+		s.declared.testNames, s.declared.testFns = map[string]bool{}, map[*starlark.Function]bool{}
 	}
 	if s.declared.testNames[test.Name] {
 		return fault.New(fault.Scenario, "the test %q is defined twice: give one another name", test.Name)
 	}
 	s.declared.testNames[test.Name] = true
+	if fn, ok := test.Fn.(*starlark.Function); ok {
+		s.declared.testFns[fn] = true
+	}
 	s.declared.tests = append(s.declared.tests, test)
 	return nil
 }
@@ -94,6 +121,9 @@ func (s *Session) declareSuite(file *script.File) error {
 	d := &s.declared
 	d.declaring, d.isSuite, d.defaults = true, true, ScenarioOf(s.scenario.File)
 	defer func() { d.declaring = false }()
+	if file.IsExcerpt() {
+		d.cutAt = s.scenario.Excerpt.CutAt
+	}
 	globals, err := file.Exec(s.thread, s.predeclared)
 	if err != nil {
 		return err
@@ -103,14 +133,14 @@ func (s *Session) declareSuite(file *script.File) error {
 		if !ok {
 			return fault.New(fault.Scenario, "%s is defined as a test, and is then bound to something else or never reached", name)
 		}
-		if d.uses(fn) {
+		if s.isAnotherTest(name) || d.uses(fn) {
 			continue
 		}
 		if err := s.addDefinedTest(name, fn); err != nil {
 			return s.locateError(fault.Of(err), starlark.CallStack{{Name: name, Pos: fn.Position()}})
 		}
 	}
-	if len(d.tests) == 0 {
+	if len(d.tests) == 0 && !d.frozen {
 		return fault.New(fault.Scenario, "%s is a suite, and declares no test", s.scenario.File)
 	}
 	slices.SortStableFunc(d.tests, func(a, b Test) int { return cmp.Compare(a.line, b.line) })
@@ -118,9 +148,8 @@ func (s *Session) declareSuite(file *script.File) error {
 }
 
 // uses reports whether a declaration was given the function.
-func (d *declarations) uses(fn starlark.Callable) bool {
-	return slices.ContainsFunc(d.tests, func(t Test) bool { return t.Fn == fn }) ||
-		slices.ContainsFunc(d.setups, func(s Setup) bool { return s.Fn == fn || s.Teardown == fn })
+func (d *declarations) uses(fn *starlark.Function) bool {
+	return d.testFns[fn] || slices.ContainsFunc(d.setups, func(s Setup) bool { return s.Fn == fn || s.Teardown == fn })
 }
 
 func (s *Session) addDefinedTest(name string, fn *starlark.Function) error {
@@ -140,6 +169,7 @@ func (s *Session) scenarioFor(test Test) Scenario {
 			scenario.Tags = append(scenario.Tags, tag)
 		}
 	}
+	scenario.Locks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(scenario.Locks, overrides.Locks))))
 	if overrides.TestRail != nil {
 		scenario.TestRail = overrides.TestRail
 	}

@@ -96,11 +96,11 @@ func (r *Runner) mutantOf(original *Item, action engine.MutableAction) *Item {
 	const slowdown, margin = 3, time.Minute
 	scenario := original.Scenario
 	took := time.Duration(original.entry.DurationS * float64(time.Second))
-	limit := cmp.Or(scenario.Timeout, r.options.Settings.Config.Timing.Scenario)
+	limit := cmp.Or(scenario.Timeout, r.settingsFor(original.Variant).Config.Timing.Scenario)
 	scenario.Timeout = min(limit, (slowdown*took + margin).Round(time.Second))
 	folder := r.names.Take(fmt.Sprintf("%s.without-row-%d", original.Folder, action.Row))
 	return &Item{
-		Scenario: scenario, Folder: folder, mutation: &engine.Mutation{LeaveOut: &action.ID},
+		Scenario: scenario, Variant: original.Variant, Folder: folder, mutation: &engine.Mutation{LeaveOut: &action.ID},
 		mutant: &Mutant{
 			Scenario: original.Folder, Folder: folder, File: r.redactor.Text(action.File), Line: action.Line,
 			Action: original.actionTexts[action.Row], original: original,

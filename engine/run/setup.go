@@ -8,7 +8,7 @@ import (
 	"kasmstar/report"
 )
 
-type setupKey struct{ file, name string }
+type setupKey struct{ file, name, variant string }
 
 // setup is work that the tests of one file share.
 type setup struct {
@@ -23,11 +23,12 @@ func (r *Runner) requestSetup(requester *Item, scenario engine.Scenario, answer 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	scenario.File = requester.Scenario.File
-	key := setupKey{scenario.File, scenario.Test}
+	key := setupKey{scenario.File, scenario.Test, requester.Variant}
 	s := r.setups[key]
 	if s == nil {
-		scenario.Name = r.redactor.Text(scenario.Name)
-		s = &setup{item: &Item{Scenario: scenario, Folder: r.names.Take(scenario.Name), requester: requester}, done: make(chan struct{})}
+		scenario.Name = r.redactor.Text(withVariant(scenario.Name, requester.Variant))
+		item := &Item{Scenario: scenario, Variant: requester.Variant, Folder: r.names.Take(scenario.Name), requester: requester}
+		s = &setup{item: item, done: make(chan struct{})}
 		r.setups[key], requester.setups = s, append(requester.setups, s.item)
 		r.setupsRunning.Go(func() { r.runSetup(s) })
 	}

@@ -25,6 +25,9 @@ type File struct {
 	loads    []loadedModule
 	problems Problems
 	lines    []string
+	// excerpt is set if Text is only an excerpt of wholeText.
+	excerpt   *Excerpt
+	wholeText string
 	// variables is keyed by the identifier that first binds each.
 	variables map[*syntax.Ident]*variable
 	globals   map[string]*syntax.Ident
@@ -127,9 +130,10 @@ func (f *File) PublicNames() []string {
 // Tests returns the names of the top-level test_ functions, in order.
 func (f *File) Tests() []string {
 	var names []string
+	seen := map[string]bool{}
 	for _, def := range f.testDefs() {
-		if !slices.Contains(names, def.Name.Name) {
-			names = append(names, def.Name.Name)
+		if name := def.Name.Name; !seen[name] {
+			names, seen[name] = append(names, name), true
 		}
 	}
 	return names
@@ -159,6 +163,9 @@ func (f *File) IsSuite() bool {
 // Secrets returns the environment variables that the file and its libraries name in secret("NAME").
 func (f *File) Secrets() []string {
 	var names []string
+	if f.excerpt != nil {
+		names = slices.Clone(f.excerpt.Secrets)
+	}
 	for _, file := range f.WithLibraries() {
 		syntax.Walk(file.Syntax, func(node syntax.Node) bool {
 			call, ok := node.(*syntax.CallExpr)

@@ -3,6 +3,7 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -117,7 +118,7 @@ func (l *Loader) Line(pos syntax.Position) string {
 		return ""
 	}
 	if file.lines == nil {
-		file.lines = strings.Split(file.Text, "\n")
+		file.lines = strings.Split(cmp.Or(file.wholeText, file.Text), "\n")
 	}
 	if pos.Line < 1 || int(pos.Line) > len(file.lines) {
 		return ""

@@ -104,7 +104,7 @@ func (f *File) UncalledFunction() (*syntax.Ident, bool) {
 // UsesMember reports whether the file or one of its libraries contains an expression
 // of the form x.member.
 func (f *File) UsesMember(member string) bool {
-	mentioned := false
+	mentioned := f.excerpt != nil && slices.Contains(f.excerpt.Members, member)
 	for _, file := range f.WithLibraries() {
 		syntax.Walk(file.Syntax, func(node syntax.Node) bool {
 			if dot, ok := node.(*syntax.DotExpr); ok && dot.Name.Name == member {

@@ -29,6 +29,8 @@ func SafeName(name string) string {
 type Names struct {
 	// taken is keyed in lower case, because the folder may be unpacked on a case-insensitive file system.
 	taken map[string]bool
+	// last holds the latest number that was added to each name.
+	last map[string]int
 }
 
 // Take returns a safe name like the one wanted, which it never returns again.
@@ -36,8 +38,9 @@ func (n *Names) Take(wanted string) string {
 	n.reserve(DoneFile, SummaryFile, JUnitFile, PageFile, TraceFile, ReportFile)
 	name := SafeName(wanted)
 	stem := strings.ToValidUTF8(name[:min(len(name), maxNameBytes-10)], "")
-	for i := 2; n.taken[strings.ToLower(name)]; i++ {
-		name = fmt.Sprintf("%s~%d", stem, i)
+	for n.taken[strings.ToLower(name)] {
+		n.last[stem] = max(n.last[stem], 1) + 1
+		name = fmt.Sprintf("%s~%d", stem, n.last[stem])
 	}
 	n.reserve(name)
 	return name
@@ -45,7 +48,7 @@ func (n *Names) Take(wanted string) string {
 
 func (n *Names) reserve(names ...string) {
 	if n.taken == nil {
-		n.taken = map[string]bool{}
+		n.taken, n.last = map[string]bool{}, map[string]int{}
 	}
 	for _, name := range names {
 		n.taken[strings.ToLower(name)] = true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,6 +44,8 @@ var (
 	tagsParam            = kit.OptionalKeyword("tags", decl.OneOrList(kit.NonBlankString), "Labels for --tag and the Runs view.")
 	scenarioTimeoutParam = kit.OptionalKeyword("timeout", scenarioTimeoutType, "How long it may run.")
 	testRailParam        = kit.OptionalKeyword("testrail", decl.OneOrList(caseIDType), `TestRail case ids, such as 123 or "C123".`)
+	lockParam            = kit.OptionalKeyword("lock", decl.OneOrList(kit.NonBlankString),
+		"Names of things that it needs to itself. Tests that share a name never run at the same time.")
 )
 
 func suiteBuiltins() []engine.Builtin {
@@ -62,7 +65,7 @@ func suiteBuiltins() []engine.Builtin {
 				kit.OptionalKeyword("max_steps", decl.IntBetween(1, 1<<30), "The most rows that it may write."),
 				kit.OptionalKeyword("points", decl.DictOf(pointType), "Named pixels for by.point."),
 				kit.Keyword("atspi", decl.Bool, starlark.True, "Whether a launch waits for, and probes, the app's accessibility."),
-				testRailParam,
+				testRailParam, lockParam,
 			},
 			Example: `scenario(name = "checkout", tags = ["smoke"], timeout = "2m")`,
 		}, declareScenario),
@@ -80,7 +83,7 @@ func suiteBuiltins() []engine.Builtin {
 				kit.OptionalKeyword("retries", decl.IntBetween(0, 100), "How often to run it again if it fails."),
 				reasonParam("xfail", "Why it is expected to fail. If it passes, the run fails."),
 				reasonParam("skip", "Why it is not run."),
-				testRailParam,
+				testRailParam, lockParam,
 			},
 			Example: "def adds(case):\n    expect_equal(case[0] + case[1], case[2])\n\ntest(adds, cases = [(1, 1, 2), (2, 3, 5)])",
 		}, declareTest),
@@ -136,6 +139,7 @@ func parseCaseID(value starlark.Value) (int, error) {
 // readSharedArgs copies the arguments that scenario and test share into scenario.
 func readSharedArgs(c *engine.Call, scenario *engine.Scenario) {
 	scenario.Tags, scenario.Timeout = c.Texts("tags"), c.Duration("timeout", 0)
+	scenario.Locks = slices.Compact(slices.Sorted(slices.Values(c.Texts("lock"))))
 	for _, value := range decl.Items(c.Value("testrail")) {
 		id, _ := parseCaseID(value) // already validated by the parameter's type
 		scenario.TestRail = append(scenario.TestRail, id)
@@ -173,23 +177,56 @@ func declareTest(c *engine.Call) (starlark.Value, error) {
 	if !hasCases {
 		return nil, c.Flow().DeclareTest(test)
 	}
-	n := 0
+	if running, onlyCase := c.Flow().RunningTest(); running != "" {
+		return nil, declareRunningCase(c, test, cases, running, onlyCase)
+	}
 	for entry := range starlark.Elements(cases) {
-		n++
-		one, suffix := test, strconv.Itoa(n)
-		if dict, ok := cases.(*starlark.Dict); ok {
-			suffix = kit.JoinValues(starlark.Tuple{entry}, "")
-			entry, _, _ = dict.Get(entry)
-		}
-		one.Name, one.Args = test.Name+"-"+suffix, starlark.Tuple{entry}
-		if err := c.Flow().DeclareTest(one); err != nil {
+		test.Case++
+		if err := c.Flow().DeclareTest(withCase(test, cases, entry)); err != nil {
 			return nil, err
 		}
 	}
-	if n == 0 {
+	if test.Case == 0 {
 		return nil, fault.New(fault.Scenario, "the test %s has no cases, so it would pass without running", test.Name)
 	}
 	return nil, nil
+}
+
+// withCase gives a test the name and the argument of its case. For a dict, entry is the key.
+func withCase(test engine.Test, cases starlark.Iterable, entry starlark.Value) engine.Test {
+	suffix := strconv.Itoa(test.Case)
+	if dict, ok := cases.(*starlark.Dict); ok {
+		suffix = kit.JoinValues(starlark.Tuple{entry}, "")
+		entry, _, _ = dict.Get(entry)
+	}
+	test.Name, test.Args = test.Name+"-"+suffix, starlark.Tuple{entry}
+	return test
+}
+
+// declareRunningCase declares the one case that is to run, if it is among cases. Going through all of them for each test
+// would take quadratic time.
+func declareRunningCase(c *engine.Call, test engine.Test, cases starlark.Iterable, running string, onlyCase bool) error {
+	suffix, isCase := strings.CutPrefix(running, test.Name+"-")
+	if !isCase {
+		return nil
+	}
+	if list, ok := cases.(starlark.Indexable); ok {
+		test.Case, _ = strconv.Atoi(suffix)
+		index := test.Case - 1
+		if onlyCase {
+			index = 0
+		}
+		if index < 0 || index >= list.Len() {
+			return nil
+		}
+		return c.Flow().DeclareTest(withCase(test, cases, list.Index(index)))
+	}
+	for key := range starlark.Elements(cases) {
+		if one := withCase(test, cases, key); one.Name == running {
+			return c.Flow().DeclareTest(one)
+		}
+	}
+	return nil
 }
 
 func reasonParam(name, doc string) decl.Param {

@@ -41,7 +41,7 @@ func (b *Builder) Close() error {
 	if scenario.Test != "" {
 		heading += "# That is so for " + oneLine(scenario.Test) + " alone: select it with -k.\n"
 	}
-	text, _ := w.rewrite(file)
+	text, _ := w.rewrite(file.Whole())
 	return cmp.Or(b.write(replayFile, heading+text), w.err)
 }
 
