@@ -18,7 +18,7 @@ import (
 func recordFiles(root fs.FS) []string {
 	var files []string
 	for _, pattern := range []string{
-		DoneFile, ReportFile, MarkdownFile, PageFile, "failure-tree.txt", page.TestCaseFile,
+		DoneFile, ReportFile, MarkdownFile, PageFile, "failure-tree.txt", page.TestCaseFile, page.CodeScript, page.SourceScript,
 		"screenshots/[0-9][0-9]*-*.jpg", "screenshots/99-failure.png", "logs/*.tail",
 		"baseline-candidate/candidate-*.png", "inbox/*/messages.jsonl", "inbox/*/attachments/*", ".*" + tempSuffix,
 	} {

@@ -27,8 +27,8 @@ type Options struct {
 	Functions []page.Function
 	// Source is the scenario's redacted source, or "" to keep no copy.
 	Source string
-	// Indexed is set when the folder above has a run's index.
-	Indexed bool
+	// Within is the output folder above, which has the run's index. It is nil for a record that stands alone.
+	Within *Out
 }
 
 // WriteViews writes report.json, report.md and report.html from the trace in dir. If it fails, it still

@@ -189,7 +189,7 @@ func (o *Out) copyScenario(from string, listed report.Scenario, name string) (re
 	}
 	to, err := o.Scenario(name)
 	if err == nil {
-		err = copyRecord(to, os.DirFS(from))
+		err = o.copyRecord(to, os.DirFS(from))
 	}
 	if err != nil {
 		return listed, err
@@ -200,7 +200,7 @@ func (o *Out) copyScenario(from string, listed report.Scenario, name string) (re
 }
 
 // copyRecord copies a record. It skips DONE, which must be written last, and symbolic links, which could point anywhere.
-func copyRecord(to string, from fs.FS) error {
+func (o *Out) copyRecord(to string, from fs.FS) error {
 	return fs.WalkDir(from, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -209,6 +209,12 @@ func copyRecord(to string, from fs.FS) error {
 			return os.MkdirAll(filepath.Join(to, name), 0o777)
 		case name == DoneFile || !entry.Type().IsRegular():
 			return nil
+		case isShared(name):
+			text, err := fs.ReadFile(from, name)
+			if err != nil {
+				return err
+			}
+			return o.shared.write(filepath.Join(to, name), string(text))
 		}
 		source, err := from.Open(name)
 		if err != nil {

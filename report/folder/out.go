@@ -42,6 +42,10 @@ type Out struct {
 	inputs   []fs.FileInfo
 	mu       sync.Mutex
 	manifest *os.File
+
+	shared       sharedFiles
+	splitterOnce sync.Once
+	splitter     *page.Splitter
 }
 
 // Open creates and locks a folder, and removes what an earlier run wrote there, DONE first. It never removes

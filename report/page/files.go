@@ -34,7 +34,8 @@ func ListFiles(dir string) []File {
 		if len(files) == maxFiles {
 			return fs.SkipAll
 		}
-		if err != nil || !entry.Type().IsRegular() || name == FileName || strings.HasPrefix(entry.Name(), ".") {
+		isPage := name == FileName || name == CodeScript || name == SourceScript
+		if err != nil || !entry.Type().IsRegular() || isPage || strings.HasPrefix(entry.Name(), ".") {
 			return nil //nolint:nilerr // what cannot be read is left off the list
 		}
 		file := File{Path: name}

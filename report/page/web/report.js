@@ -8,7 +8,7 @@ import { failureDetails, mismatchImages, imageFigure, targetOutline } from './fa
 import { formatDuration, plural } from './format.js';
 import { icon } from './icons.js';
 import { recording } from './recording.js';
-import { excerpt } from './source.js';
+import { excerpt, testCaseFile } from './source.js';
 import { stepTree } from './steps.js';
 import { topBar } from './widgets.js';
 
@@ -128,4 +128,16 @@ function showReport(scenario) {
   document.addEventListener('keydown', player.onKey);
 }
 
-showReport(pageData());
+/**
+ * Adds what a split page has in the scripts beside it.
+ * @param {Scenario} scenario
+ * @returns {Scenario}
+ */
+function withSharedParts(scenario) {
+  /** @type {{ functions?: Scenario['functions'], source?: string }} */
+  const { functions, source } = Reflect.get(globalThis, 'kasmstarShared') ?? {};
+  const files = scenario.files?.map((file) => (file.path === testCaseFile && source ? { ...file, text: source } : file));
+  return { ...scenario, files, functions: functions ?? scenario.functions };
+}
+
+showReport(withSharedParts(pageData()));
