@@ -41,10 +41,12 @@ func (d *Desktop) attach(ctx context.Context, o Options) error {
 		if d.folder, err = newFolder(d.env); err != nil {
 			return err
 		}
-		if err := d.folder.write(privateFiles()); err != nil {
+		if err := d.folder.makeHome(ctx, o.HomeTemplate); err != nil {
 			return err
 		}
 		d.env = freshHomeEnvironment(d.env, d.folder)
+	} else if o.HomeTemplate != "" {
+		d.notes = append(d.notes, "runner.home_template is not used: apps on an attached desktop keep your own home")
 	}
 	return d.findAccessibilityBus(ctx, x)
 }

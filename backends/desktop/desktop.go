@@ -42,6 +42,8 @@ type Options struct {
 	Xvfb, WindowManager string
 	// FreshHome gives the apps on an attached desktop a new home, like that of a private one.
 	FreshHome bool
+	// HomeTemplate is a folder that is copied into a new home, or "".
+	HomeTemplate string
 	// Environ is the caller's environment.
 	Environ []string
 	// BootTimeout is how long the desktop may take to start.

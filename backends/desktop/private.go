@@ -83,7 +83,7 @@ func (d *Desktop) start(ctx context.Context, o Options) (err error) {
 	if d.env, err = d.folder.withPasswdEntry(ctx, d.env); err != nil {
 		return err
 	}
-	if err := cmp.Or(d.folder.write(privateFiles()), d.folder.write(d.server.Files())); err != nil {
+	if err := cmp.Or(d.folder.makeHome(ctx, o.HomeTemplate), d.folder.write(d.server.Files())); err != nil {
 		return err
 	}
 	return d.startServices(ctx, bus.Command[0])
