@@ -57,7 +57,7 @@ func (f *Failure) Details(dir string) []Detail {
 	if len(f.Stack) > 1 {
 		all = append(all, Detail{"stack", strings.Join(slices.Compact(slices.Clone(f.Stack)), "\n")})
 	}
-	all = append(all, Detail{"evidence", strings.Join(evidence, ", ")})
+	all = append(all, Detail{"services", f.Services}, Detail{"evidence", strings.Join(evidence, ", ")})
 	var details []Detail
 	for _, d := range all {
 		if d.Text != "" {

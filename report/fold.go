@@ -41,6 +41,7 @@ type Builder struct {
 	outline   Outline
 	recovered []Recovered
 	concerns  []string
+	services  []Service
 	usage     *Usage
 	noModel   bool
 }
@@ -73,6 +74,8 @@ func (b *Builder) Add(entry Entry) {
 		b.recovered = append(b.recovered, e)
 	case Concern:
 		b.concerns = append(b.concerns, e.Text)
+	case Service:
+		b.services = append(b.services, e)
 	case ModelCalled:
 		b.addModelCall(e)
 	case ModelGivenUp:
@@ -198,6 +201,7 @@ func (b *Builder) Report() *Report {
 	slices.SortStableFunc(r.Warnings, func(a, b Warning) int { return cmp.Compare(a.Row, b.Row) })
 	r.fillDefaults()
 	r.judge(started, ended, slices.Clone(b.concerns))
+	r.explainWith(b.services)
 	r.Groups = append(r.Groups, unreached.Groups...)
 	r.Checks = append(r.Checks, unreached.Checks...)
 	return &r

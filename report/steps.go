@@ -90,6 +90,8 @@ type Failure struct {
 	Near     []string  `json:"near,omitempty"`
 	Evidence []File    `json:"evidence,omitempty"`
 	Mismatch *Mismatch `json:"mismatch,omitempty"`
+	// Services holds the last lines that the run's services wrote during the scenario.
+	Services string `json:"services,omitempty"`
 }
 
 // Mismatch holds the images of a failed image comparison or search.

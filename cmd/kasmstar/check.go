@@ -32,7 +32,7 @@ func checkCommand() *cli.Command {
 }
 
 func check(c *cli.Context) error {
-	loaded, _, err := loadSettings(c)
+	loaded, _, err := loadSettings(c, c.Args().Slice()...)
 	if err != nil {
 		return err
 	}

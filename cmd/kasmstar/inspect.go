@@ -59,6 +59,13 @@ func inspectApp(c *cli.Context) error {
 	if opening == "" && !c.Bool("pointer") && !c.IsSet("do") {
 		return listWindows(c, resources.DesktopOptions(&options.Settings.Config))
 	}
+	if c.NArg() > 0 || c.IsSet("do") { // an app that is already running needs none
+		stopServices, err := startServicesToAuthor(c.Context, c.App.ErrWriter, &options.Settings)
+		if err != nil {
+			return err
+		}
+		defer stopServices()
+	}
 	session := openScratchSession(c.Context, &options.Settings, "inspect")
 	defer session.Close(nil)
 

@@ -42,7 +42,7 @@ type listedScenario struct {
 }
 
 func list(c *cli.Context) error {
-	loaded, options, configErr := loadSettings(c)
+	loaded, options, configErr := loadSettings(c, c.Args().Slice()...)
 	sel, selectionErr := readSelection(c)
 	if err := cmp.Or(configErr, selectionErr, chooseVariants(c, loaded.Variants, &options)); err != nil {
 		return err

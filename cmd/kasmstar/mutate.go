@@ -36,7 +36,7 @@ func mutate(c *cli.Context) error {
 	if c.NArg() == 0 {
 		return commandLineError{errors.New("name the files or folders to mutate: kasmstar mutate PATH")}
 	}
-	loaded, options, configErr := loadSettings(c)
+	loaded, options, configErr := loadSettings(c, c.Args().Slice()...)
 	sel, selectionErr := readSelection(c)
 	variantsErr := chooseVariants(c, loaded.Variants, &options)
 	if err := cmp.Or(configErr, selectionErr, variantsErr, checkJobs(options.Settings.Config.Runner)); err != nil {

@@ -75,6 +75,11 @@ func record(c *cli.Context) error {
 	worker.OnSignal(func(*worker.Stop) { finish() })
 	keepOpen := context.AfterFunc(recordingCtx, cancelSession)
 	settings.Timing.Scenario = 24 * time.Hour
+	stopServices, err := startServicesToAuthor(sessionCtx, c.App.ErrWriter, &options.Settings)
+	if err != nil {
+		return err
+	}
+	defer stopServices()
 	session := openScratchSession(sessionCtx, &options.Settings, "record")
 	defer session.Close(nil)
 	if freshHome {

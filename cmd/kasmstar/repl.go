@@ -53,6 +53,11 @@ func runREPL(c *cli.Context) error {
 		}
 		terminal.Last = ":save " + path
 	}
+	stopServices, err := startServicesToAuthor(c.Context, c.App.ErrWriter, &options.Settings)
+	if err != nil {
+		return err
+	}
+	defer stopServices()
 	return runTerminal(c, &terminal, &options.Settings)
 }
 

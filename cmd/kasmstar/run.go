@@ -64,7 +64,7 @@ func runScenarios(c *cli.Context) error {
 	if c.NArg() == 0 {
 		return commandLineError{errors.New("name the files or folders to run: kasmstar run PATH")}
 	}
-	loaded, options, configErr := loadSettings(c)
+	loaded, options, configErr := loadSettings(c, c.Args().Slice()...)
 	sel, selectionErr := readSelection(c) // before the folder is cleared, as the durations may be there
 	files := selection.Files(sel.paths)
 	// The store may keep the run waiting, and a run that is killed meanwhile must leave no earlier result.
@@ -148,6 +148,9 @@ func runFromEnvironment(c *cli.Context) error {
 		_ = cli.ShowAppHelp(c)
 		return exitCode(exitError)
 	}
+	if loaded.Config.File == "" {
+		loaded, options, configErr = loadSettings(c, loaded.Scenario)
+	}
 	view, liveErr := startLive(c, &options)
 	defer view.close()
 	configErr = cmp.Or(configErr, liveErr)
@@ -172,5 +175,6 @@ func runFromEnvironment(c *cli.Context) error {
 	}
 	items[0].Folder = ""
 	all := r.Run(items).Scenarios
-	return exitForVerdict(r, all[len(all)-1].Verdict) // its setups come before it
+	own := slices.IndexFunc(all, func(s report.Scenario) bool { return s.Name == items[0].Scenario.Name })
+	return exitForVerdict(r, report.NewSummary(all[max(own, 0):]).Verdict) // its setups come before it, and its teardowns after
 }

@@ -43,14 +43,15 @@ func desktopFlags() []cli.Flag {
 
 // loadSettings reads the operator file, the environment and whichever flags the
 // command has. With an error it also returns everything that could be read.
-func loadSettings(c *cli.Context) (config.Loaded, run.Options, error) {
+// paths are the scenarios' files and folders.
+func loadSettings(c *cli.Context, paths ...string) (config.Loaded, run.Options, error) {
 	flags := map[string]string{}
 	for flag, key := range settingKeys {
 		if c.IsSet(flag) {
 			flags[key] = c.String(flag)
 		}
 	}
-	loaded, err := config.Load(config.Sources{File: c.String("config"), Environ: os.Environ(), Flags: flags})
+	loaded, err := config.Load(config.Sources{File: c.String("config"), Environ: os.Environ(), Paths: paths, Flags: flags})
 	if c.String("out") != "" {
 		loaded.Out = c.String("out")
 	}

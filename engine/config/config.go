@@ -32,6 +32,9 @@ type Config struct {
 	Tools           Tools           `json:"tools"`
 	Transport       Transport       `json:"transport"`
 	TestRail        TestRail        `json:"testrail"`
+
+	// Services are in the order of the file. They have no keys, so only the file sets them.
+	Services []Service `json:"services"`
 }
 
 // Runner says where and how scenarios run.
@@ -50,6 +53,7 @@ type Runner struct {
 	Browser        string   `json:"browser" form:"program" doc:"The browser's program. Unset, Chromium or Chrome is looked for on PATH."`
 	Xvfb           string   `json:"xvfb" form:"program" default:"Xvfb" doc:"The X server of a private desktop."`
 	WindowManager  string   `json:"window_manager" form:"program" doc:"The window manager of a private desktop. Unset, the first known one on PATH."`
+	HomeTemplate   string   `json:"home_template" form:"folder" doc:"A folder that is copied into the home folder of each private desktop."`
 	Tesseract      string   `json:"tesseract" form:"program" default:"tesseract" doc:"The OCR program."`
 	OCRLanguage    string   `json:"ocr_language" default:"eng" doc:"The languages that OCR reads, as tesseract names them, such as eng+deu."`
 	FFmpeg         string   `json:"ffmpeg" form:"program" default:"ffmpeg" doc:"The program that encodes video."`

@@ -110,6 +110,8 @@ func (f *operatorFile) readBlock(block string, node *yaml.Node) {
 		switch {
 		case known:
 			f.readValue(key, e)
+		case name == servicesBlock:
+			f.readServices(e.value)
 		case name == variantsBlock:
 			f.variantsSources = append(f.variantsSources, variantsSource{f.displayPath, e.value})
 		case block == "" && slices.Contains(blockNames(), name):

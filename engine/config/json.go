@@ -13,7 +13,7 @@ import (
 // or query of a URL.
 func (c Config) JSON() json.RawMessage {
 	file, _ := json.Marshal(c.File)
-	whole := map[string]json.RawMessage{"config_file": file}
+	whole := map[string]json.RawMessage{"config_file": file, servicesBlock: servicesJSON(c.Services)}
 	for _, block := range blockNames() {
 		whole[block] = c.BlockJSON(block)
 	}
@@ -65,6 +65,9 @@ func PublicURL(text string) string {
 
 // AddSecrets gives a redactor the values of the secret keys, and the passwords inside the other values.
 func (c Config) AddSecrets(redactor *redact.Redactor) {
+	for _, service := range c.Services {
+		service.addSecrets(redactor, c.Transport.RedactEnvNames)
+	}
 	for _, key := range keys() {
 		switch text, _ := reflect.TypeAssert[string](key.field(&c)); {
 		case key.kind == headersType:

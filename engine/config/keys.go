@@ -21,7 +21,7 @@ const (
 //	default   its value when nothing sets it
 //	oneof     the only words that it may be
 //	min, max  the bounds of a number or a duration
-//	form      what a string must be: path, program, size, url, variable, warning, or one of parseWebForm
+//	form      what a string must be: path, folder, program, size, url, variable, warning, or one of parseWebForm
 //	secret    "true" keeps the value out of the record and of messages
 //
 // A field is a string, bool, int, float64, time.Duration, []string or map of headers, or a

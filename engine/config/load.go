@@ -23,6 +23,8 @@ type Sources struct {
 	Environ []string
 	// Dir is the working folder; "" is this process's.
 	Dir string
+	// Paths are the scenarios' files and folders. The operator file is looked for from them if Dir leads to none.
+	Paths []string
 	// Flags holds the flags that were given, by "block.key".
 	Flags map[string]string
 }
@@ -54,7 +56,7 @@ func Load(sources Sources) (Loaded, error) {
 	}
 	env := readEnvironment(sources.Environ)
 
-	l.chooseFile(sources.File, env)
+	l.chooseFile(sources.File, sources.Paths, env)
 	if l.Config.File != "" {
 		l.readFile(l.Config.File)
 	}
@@ -83,11 +85,17 @@ func (l *loader) addMistake(where, format string, args ...any) {
 	l.mistakes = append(l.mistakes, fmt.Errorf("%s: %w", where, fmt.Errorf(format, args...)))
 }
 
-func (l *loader) chooseFile(named string, env *environment) {
+func (l *loader) chooseFile(named string, paths []string, env *environment) {
 	if named == "" {
 		named, _ = env.get(envPrefix + "CONFIG")
 	}
 	project := nearestFile(l.dir)
+	if project == "" {
+		var err error
+		if project, err = fileForPaths(l.dir, paths); err != nil && named == "" {
+			l.addMistake("the command line", "%w", err)
+		}
+	}
 	l.Config.File = project
 	if named != "" {
 		l.Config.File = absolute(named, l.dir)
@@ -160,8 +168,10 @@ func unknownKey(name string) string {
 	near := elsewhere
 	if sibling := fault.Closest(leaf, siblings, 1); len(sibling) > 0 {
 		near = append(near, block+"."+sibling[0])
-	} else if other := fault.Closest(block, append(blockNames(), variantsBlock), 1); len(siblings) == 0 && len(other) > 0 {
-		near = append([]string{other[0] + strings.TrimPrefix(name, block)}, near...)
+	} else if other := fault.Closest(block, append(blockNames(), variantsBlock, servicesBlock), 1); len(siblings) == 0 && len(other) > 0 {
+		if dotted || len(near) == 0 { // a key outside its block is more likely than a misspelt block
+			near = append([]string{other[0] + strings.TrimPrefix(name, block)}, near...)
+		}
 	}
 	if len(near) == 0 {
 		return fmt.Sprintf("unknown key %q", name)

@@ -127,6 +127,11 @@ func (k Key) parseString(text, dir string) (string, error) {
 		}
 	case "path":
 		return absolute(text, dir), nil
+	case "folder":
+		if info, err := os.Stat(absolute(text, dir)); err != nil || !info.IsDir() {
+			return "", fmt.Errorf("there is no folder %s", absolute(text, dir))
+		}
+		return absolute(text, dir), nil
 	case "warning":
 		if !slices.Contains(report.WarningCodes, report.WarningCode(text)) {
 			return "", fmt.Errorf("%q is no warning's code%s", text, fault.DidYouMean(text, report.WarningCodeNames()))
@@ -197,7 +202,7 @@ func (k Key) Accepts() string {
 		noun = "a whole number"
 	default:
 		return map[string]string{
-			"": "text", "path": "a path", "program": "a program", "size": "WxH", "url": "a URL",
+			"": "text", "path": "a path", "folder": "a folder", "program": "a program", "size": "WxH", "url": "a URL",
 			"locale": "a language tag", "timezone": "an IANA name", "credentials": "user:password",
 		}[k.tag.Get("form")]
 	}

@@ -152,6 +152,9 @@ func (o *Out) Merge(parts []Part) (*report.Summary, error) {
 			}
 			all = append(all, entry)
 		}
+		if err := o.copyServiceLogs(part.Dir); err != nil {
+			return nil, fmt.Errorf("%s: %w", part.Dir, err)
+		}
 	}
 	slices.SortStableFunc(all, func(a, b report.Scenario) int { return strings.Compare(a.File, b.File) })
 	summary := report.NewSummary(all)

@@ -146,6 +146,9 @@ func (o *Out) removeEarlierRun() error {
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		dir := filepath.Join(o.Dir, name)
+		if _, isLog := serviceOfLog(o.Dir, name); isLog {
+			_ = os.Remove(dir) // if it stays, the new log gets another name
+		}
 		if name != SafeName(name) || !isDir(dir) {
 			continue
 		}

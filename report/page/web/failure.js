@@ -41,6 +41,7 @@ export function failureDetails(scenario, failure) {
     ['Tried', failure.tried],
     ['Near', failure.near?.join('\n')],
     ['Called from', callers(failure.stack)],
+    ['Services', failure.services && h('code', {}, failure.services)],
     ['Evidence', links],
   ]);
 }

@@ -59,6 +59,7 @@ export interface Failure {
   near?: string[];
   evidence?: string[];
   mismatch?: Mismatch;
+  services?: string;
 }
 
 export interface Row {
