@@ -58,6 +58,9 @@ func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Va
 		return report.Row{}, nil, err
 	}
 	c := &Call{Args: args, session: s, Builtin: b, Receiver: call.Receiver, beforeInput: call.BeforeInput}
+	if err := c.admitArguments(); err != nil {
+		return report.Row{}, nil, err
+	}
 	c.ResetTimeout(c.Duration("timeout", s.defaultTimeout(b)))
 	if !b.Effect.IsRow() || s.isDeclaring() {
 		value, err := b.Run(c)

@@ -21,6 +21,7 @@ const (
 	EmptyTest       WarningCode = "empty-test"
 	EmptyLoop       WarningCode = "empty-loop"
 	UnusedRoute     WarningCode = "unused-route"
+	ClockSetLate    WarningCode = "clock-set-late"
 	SkipString      WarningCode = "skip-string"
 	InputMethod     WarningCode = "input-method"
 	UncheckedAction WarningCode = "unchecked-action"
@@ -29,7 +30,7 @@ const (
 // WarningCodes lists every code.
 var WarningCodes = []WarningCode{
 	AbsenceTooEarly, AbsenceUnsure, AlreadyHeld, NotReadBack, PageError, ServerError, ErrorBox, Traceback, UncleanExit,
-	CannotFail, UnusedResult, EmptyTest, EmptyLoop, UnusedRoute, SkipString, UncheckedAction, InputMethod,
+	CannotFail, UnusedResult, EmptyTest, EmptyLoop, UnusedRoute, SkipString, UncheckedAction, InputMethod, ClockSetLate,
 }
 
 // WarningCodeNames returns WarningCodes as plain strings.

@@ -59,6 +59,14 @@ func TestInjectedScriptIsCurrent(t *testing.T) {
 	checkOrUpdate(t, dir+"generated/script.js", header+"\n"+notice+"\n"+script+"\n")
 }
 
+func TestPageWorldScriptsAreCurrent(t *testing.T) {
+	const dir = "backends/web/inject/"
+	for name, entry := range map[string]string{"clock": "js/clock/main.js", "options": "js/options.js"} {
+		script := "void (Symbol.for('kasmstar." + name + "') in globalThis || (() => { 'use strict';\n" + build(t, dir+entry) + "})())"
+		checkOrUpdate(t, dir+"generated/"+name+".js", header+"\n"+script+"\n")
+	}
+}
+
 // nativePolyfills stands in for the polyfills of dom-accessibility-api, which third_party leaves out.
 var nativePolyfills = api.Plugin{Name: "native-polyfills", Setup: func(build api.PluginBuild) {
 	natives := map[string]string{"array.from.mjs": "Array.from", "SetLike.mjs": "Set"}

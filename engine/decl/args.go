@@ -125,3 +125,6 @@ func Items(value starlark.Value) []starlark.Value {
 	}
 	return []starlark.Value{value}
 }
+
+// Replace changes the value of an argument.
+func (a Args) Replace(name string, value starlark.Value) { a.given[name] = value }

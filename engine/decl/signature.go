@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.starlark.net/starlark"
+
+	"kasmstar/report/redact"
 )
 
 // Effect is what a call does. It decides where the call is allowed and whether it writes a row.
@@ -176,6 +178,8 @@ type Param struct {
 	ReadsFile bool
 	// Suspect returns the warning about a value that is valid and probably not what was meant, or nil.
 	Suspect func(starlark.Value) *Warning
+	// AddSecrets gives the redactor the credentials in a value, before the call is recorded.
+	AddSecrets func(starlark.Value, *redact.Redactor)
 }
 
 // IsCallerPath reports whether the argument is a path relative to the calling file's folder.

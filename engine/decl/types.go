@@ -35,6 +35,8 @@ type Type struct {
 	Validate func(starlark.Value) error
 	// File is set for the path of a file that must exist, resolved as load resolves it.
 	File bool
+	// URLGlob is set for a glob of addresses. One that starts with a slash is given the origin of web.base_url.
+	URLGlob bool
 }
 
 // The types that most parameters have.

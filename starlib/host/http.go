@@ -15,6 +15,7 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/shell"
 	"kasmstar/engine"
+	"kasmstar/engine/config"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
 	"kasmstar/starlib/kit"
@@ -45,7 +46,7 @@ var (
 
 func httpBuiltins() []engine.Builtin {
 	params := []decl.Param{
-		{Name: "url", Type: decl.Text, Doc: "An http:// or https:// address."},
+		{Name: "url", Type: decl.Text, Doc: "An http:// or https:// address, or a path such as /api at the site of web.base_url."},
 		kit.Keyword("params", fieldsType, starlark.None, "Fields to add to the query."),
 		kit.Keyword("headers", decl.DictOf(scalarType), starlark.None, "Headers to send."),
 		kit.Keyword("json", decl.Any, starlark.None, "A value to send as JSON."),
@@ -109,6 +110,12 @@ func requestOf(c *engine.Call, method string) (shell.Request, error) {
 	request := shell.Request{
 		Method: method, URL: c.Text("url"), Query: fieldsOf(c.Value("params")), Header: http.Header{},
 		SkipVerify: !c.Bool("verify"), NoRedirects: !c.Bool("follow_redirects"),
+	}
+	if config.IsPath(request.URL) {
+		var err error
+		if request.URL, err = c.Env().Config().Web.Resolve(request.URL); err != nil {
+			return request, err
+		}
 	}
 	// The parser takes a part of a password for the host if the password has an unescaped / or #.
 	if parsed, err := url.Parse(strings.TrimSpace(request.URL)); err == nil {

@@ -11,6 +11,7 @@ import (
 
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
+	"kasmstar/engine/config"
 	"kasmstar/engine/decl"
 	"kasmstar/report/redact"
 )
@@ -68,7 +69,16 @@ var (
 
 // URLGlobType is the type of a glob that matches a whole URL. It rejects a glob that cannot match a scheme. Such a glob
 // would match no URL, so a check for its absence would always pass.
-var URLGlobType = WithStringCheck(NameType, func(glob string) error {
+var URLGlobType = func() decl.Type {
+	typ := WithStringCheck(NameType, checkURLGlob)
+	typ.URLGlob = true
+	return typ
+}()
+
+func checkURLGlob(glob string) error {
+	if config.IsPath(strings.TrimSpace(glob)) {
+		return nil // the dispatcher knows whether there is a base URL
+	}
 	start, _, hasWildcard := strings.Cut(strings.ReplaceAll(glob, "?", "*"), "*")
 	scheme, rest, hasColon := strings.Cut(strings.TrimSpace(start), ":")
 	isScheme := !strings.ContainsAny(scheme, "/.#")
@@ -78,7 +88,7 @@ var URLGlobType = WithStringCheck(NameType, func(glob string) error {
 		return fmt.Errorf("%q can match no address, since a glob is of the whole; write %q", glob, "*"+glob)
 	}
 	return nil
-})
+}
 
 var urlSchemes = []string{"https", "file", "data", "about", "blob", "chrome"}
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -37,12 +38,12 @@ func browseBuiltins() []engine.Builtin {
 	browseBuiltin := defineLoader(decl.Signature{
 		Name: "browse", NeverLeftOut: true, Returns: apps.HandleType,
 		Doc: "Opens an address in a new tab, waits for it to load, and makes it the current app. The first call starts the browser.",
-		Params: []decl.Param{
-			kit.Required("url", decl.Text, "The address."),
+		Params: append([]decl.Param{
+			kit.Required("url", decl.Text, "The address, which may be relative to web.base_url."),
 			kit.OptionalKeyword("headless", decl.Bool,
 				"Whether to show no window. Unset, the browser is headless when there is no desktop to show it on."),
 			kit.PlayerParam,
-		},
+		}, optionParams()...),
 		Example: "browse(\"data:text/html,<h1>Hello</h1>\")\nexpect(\"Hello\")",
 	}, browse)
 	browseBuiltin.Offer = decl.StartsPrograms
@@ -51,9 +52,7 @@ func browseBuiltins() []engine.Builtin {
 			Name: "web.navigate", Alias: "cdp.navigate", Doc: "Loads another address in the current tab.",
 			Params:  []decl.Param{kit.Required("url", decl.Text, "The address, which may be relative to the current one.")},
 			Example: historyExample + `expect("Two")`,
-		}, navigateWith(func(ctx context.Context, c *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
-			return tab.Navigate(ctx, c.Text("url"), until)
-		})),
+		}, navigate),
 		defineLoader(decl.Signature{
 			Name: "web.back", Alias: "cdp.back", Doc: "Goes back one page in the tab's history.",
 			Example: historyExample + `web.back(expect = "One")`,
@@ -89,7 +88,7 @@ func browseBuiltins() []engine.Builtin {
 			Doc:     "Closes the current tab, and returns to the one that opened it, else to the player's latest.",
 			Example: twoTabsExample + `web.close_tab(expect = until(title = "One"))`,
 		}, closeTab),
-	))
+	), clockBuiltins())
 }
 
 func browse(c *engine.Call) (starlark.Value, error) {
@@ -99,6 +98,10 @@ func browse(c *engine.Call) (starlark.Value, error) {
 	if c.Has("headless") {
 		headless = new(c.Bool("headless"))
 	}
+	address, err := wholeAddress(c, "")
+	if err != nil {
+		return nil, err
+	}
 	defer resources.StartLaunchTimer(c)()
 	b, err := resources.BrowserFor(c, headless)
 	if err != nil {
@@ -106,14 +109,20 @@ func browse(c *engine.Call) (starlark.Value, error) {
 	}
 	openCtx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Launch)
 	defer cancel()
+	if err := applyChoices(openCtx, c, b, player, address); err != nil {
+		return nil, err
+	}
 	tab, err := b.Open(openCtx, player)
 	if err != nil {
 		return nil, fmt.Errorf("opening a tab: %w", err)
 	}
+	if err := tab.CheckTimezone(openCtx); err != nil {
+		return nil, err
+	}
 	c.ResetTimeout(c.Timeout())
 	ctx, cancel := context.WithDeadline(c.Context(), c.Deadline())
 	defer cancel()
-	status, err := tab.Navigate(ctx, c.Text("url"), loadStages[c.Text("wait_until")])
+	status, err := tab.Navigate(ctx, address, loadStages[c.Text("wait_until")])
 	b.RecordURL(c, tab.URL())
 	if err != nil {
 		resources.AddFailedTab(c, tab, player)
@@ -123,6 +132,9 @@ func browse(c *engine.Call) (starlark.Value, error) {
 	app := b.UseTab(c, tab)
 	c.Sent, c.Row.Result = true, describeLoad(tab, status)
 	c.Record().Event(report.Probes{Window: c.Row.Result})
+	if err := tab.CheckSignedIn(status); err != nil {
+		return nil, err
+	}
 	return apps.NewHandle(c, app), resources.FinishLaunch(c, app)
 }
 
@@ -145,7 +157,7 @@ func navigateWith(load func(context.Context, *engine.Call, *cdp.Tab, cdp.Stage) 
 			defer cancel()
 			status, err := load(ctx, c, tab, loadStages[c.Text("wait_until")])
 			c.Row.Result = describeLoad(tab, status)
-			return resources.ObstacleToFailure(err)
+			return cmp.Or(resources.ObstacleToFailure(err), tab.CheckSignedIn(status))
 		})
 	}
 }

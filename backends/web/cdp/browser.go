@@ -43,6 +43,7 @@ type Browser struct {
 	tabs        []*Tab
 	sessions    map[target.SessionID]*tabSession
 	workers     map[target.SessionID]worker
+	players     map[string]*playerState
 	attachingTo target.ID // the tab that is being attached to
 	rules       Rules
 	delayed     int                 // counts the requests that routes are holding
@@ -65,8 +66,9 @@ type browserProcess interface {
 // tabSession is the DevTools session of a tab, or of one of its cross-site frames.
 type tabSession struct {
 	*wire.Session
-	tab   *Tab
-	frame cdp.FrameID
+	tab     *Tab
+	frame   cdp.FrameID
+	scripts pageScripts
 }
 
 func newBrowser() (*Browser, error) {
@@ -153,10 +155,12 @@ func (b *Browser) handle(event wire.Event) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	from := b.sessions[event.Session]
+	b.keepProcessOptions(event)
 	wire.On(event, target.AttachedToTarget, func(e target.EventAttachedToTarget) { b.handleAttached(from, e) })
 	wire.On(event, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) { b.handleDetached(e.SessionID) })
 	b.handleDownload(event)
 	b.handleWorker(event)
+	b.handleChallenge(event)
 	if from != nil {
 		from.tab.handle(from, event)
 	}

@@ -191,7 +191,7 @@ func FuzzAddresses(f *testing.F) {
 		if endpoint, err := localEndpoint(address, false); err == nil && !isLocal(endpoint.Hostname()) {
 			t.Errorf("%q passed for local", address)
 		}
-		if whole, err := absoluteURL("http://localhost/a/b", address); err == nil && !strings.Contains(whole, ":") {
+		if whole, err := AbsoluteURL("http://localhost/a/b", address); err == nil && !strings.Contains(whole, ":") {
 			t.Errorf("%q became %q", address, whole)
 		}
 	})

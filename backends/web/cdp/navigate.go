@@ -149,7 +149,7 @@ func (t *Tab) awaitCommit(ctx context.Context) error {
 // Navigate goes to an address, which may be relative to the current one, and
 // returns the HTTP status, or 0 if there is none.
 func (t *Tab) Navigate(ctx context.Context, address string, until Stage) (int, error) {
-	address, err := absoluteURL(t.URL(), address)
+	address, err := AbsoluteURL(t.URL(), address)
 	if err != nil {
 		return 0, err
 	}
@@ -173,7 +173,8 @@ func (t *Tab) Navigate(ctx context.Context, address string, until Stage) (int, e
 	})
 }
 
-func absoluteURL(current, address string) (string, error) {
+// AbsoluteURL resolves an address against the current one, if it is not whole.
+func AbsoluteURL(current, address string) (string, error) {
 	scheme, rest, _ := strings.Cut(address, ":")
 	port, _, _ := strings.Cut(rest, "/")
 	if port != "" && strings.Trim(port, "0123456789") == "" && !strings.ContainsAny(scheme, "/?#") {
@@ -187,7 +188,8 @@ func absoluteURL(current, address string) (string, error) {
 			return resolved.String(), nil
 		}
 	}
-	return "", fault.New(fault.Scenario, "%q is not a whole address: begin it with http://, https:// or file://", address)
+	return "", fault.New(fault.Scenario,
+		"%q is not a whole address: begin it with http://, https:// or file://, or set web.base_url", address)
 }
 
 // AwaitFirstPage waits until a tab that a program has just opened has left its blank page and loaded.

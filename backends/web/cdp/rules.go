@@ -99,8 +99,8 @@ func awaitEach(ctx context.Context, replies []*wire.Reply) error {
 }
 
 // pausedRequests returns the patterns of what must pause in a tab, or in a worker if tab is nil. The caller holds the lock.
-func (b *Browser) pausedRequests(tab *Tab) (patterns []*fetch.RequestPattern) {
-	if b.isRouting() || tab != nil && tab.visitsStorage {
+func (b *Browser) pausedRequests(session *wire.Session, tab *Tab) (patterns []*fetch.RequestPattern) {
+	if b.isRouting() || b.answersChallenges(session.ID) || tab != nil && tab.visitsStorage {
 		patterns = append(patterns, &fetch.RequestPattern{URLPattern: "*"})
 	}
 	if tab != nil && b.awaited.covers(tab) {
@@ -115,8 +115,10 @@ func (b *Browser) pausedRequests(tab *Tab) (patterns []*fetch.RequestPattern) {
 func (b *Browser) intercept(session *wire.Session, tab *Tab) *wire.Reply {
 	// A page never requests what is in its memory cache, so no route would see it.
 	wire.Send(session, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: b.isRouting()})
-	if patterns := b.pausedRequests(tab); patterns != nil {
-		return wire.Send(session, fetch.Enable, fetch.EnableParams{Patterns: patterns})
+	if patterns := b.pausedRequests(session, tab); patterns != nil {
+		return wire.Send(session, fetch.Enable, fetch.EnableParams{
+			Patterns: patterns, HandleAuthRequests: new(b.answersChallenges(session.ID)),
+		})
 	}
 	return wire.Send(session, fetch.Disable, cdp.Empty{})
 }

@@ -90,6 +90,7 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 	})
 	t.handleRecording(from, event)
 	t.handleWorlds(from, event)
+	from.scripts.handle(event)
 	t.handleLoading(event)
 	t.handleFrameLoading(event)
 	t.handleConsole(event)

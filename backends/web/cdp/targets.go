@@ -187,17 +187,12 @@ func (b *Browser) prepare(session *tabSession) *wire.Reply {
 	if session == session.tab.session {
 		// Without this a background tab gets no animation frames, and has no focused element.
 		wire.Send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-		if o := b.options; b.process != nil && !o.Headed {
-			w, h := int64(o.Width), int64(o.Height)
-			wire.Send(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
-				Width: w, Height: h, ScreenWidth: w, ScreenHeight: h, DeviceScaleFactor: 1,
-			})
-		}
 	}
+	b.preparePlayer(session)
 	if b.recording != nil {
 		runInEveryDocument(s, b.recording.script)
 	}
-	if b.pausedRequests(session.tab) != nil {
+	if b.pausedRequests(s, session.tab) != nil {
 		b.intercept(s, session.tab)
 	}
 	return wire.Send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})

@@ -32,7 +32,8 @@ func (b *Browser) prepareWorker(session *wire.Session, info *target.Info) {
 	b.workers[session.ID] = worker{Session: session, player: b.playerOf(info.BrowserContextID)}
 	wire.Send(session, runtime.Enable, cdp.Empty{})
 	b.enableNetwork(session)
-	if b.pausedRequests(nil) != nil {
+	b.prepareWorkerOptions(session)
+	if b.pausedRequests(session, nil) != nil {
 		b.intercept(session, nil)
 	}
 	wire.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
@@ -42,6 +43,7 @@ func (b *Browser) prepareWorker(session *wire.Session, info *target.Info) {
 func (b *Browser) prepareDedicatedWorker(session *wire.Session, info *target.Info) {
 	b.workers[session.ID] = worker{Session: session, player: b.playerOf(info.BrowserContextID), dedicated: true}
 	b.enableNetwork(session)
+	b.prepareWorkerOptions(session)
 	attachToChildren(session)
 	wire.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
