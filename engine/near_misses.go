@@ -10,17 +10,16 @@ import (
 
 const maxNearMisses = 4
 
-// nearMisses describes the elements that come closest to a target that matched nothing.
-func nearMisses(tree []ui.Node, matches Matches) []string {
-	link := matches.Target.Subject()
-	if matches.NoScope {
-		link = matches.Target.Links[0]
-	}
+// nearMisses describes the nodes that come closest to a link that matched none of them.
+func nearMisses(link ui.Link, tree []ui.Node) []string {
 	role, _ := ui.CanonicalRole(link.Role)
 	byKey := map[string][]ui.Element{}
 	var keys []string
 	var sameRole []ui.Element
-	for _, node := range tree {
+	isInert := func(node ui.Node) bool { return node.Inert != "" }
+	live := slices.DeleteFunc(slices.Clone(tree), isInert)
+	inert := slices.DeleteFunc(slices.Clone(tree), func(node ui.Node) bool { return !isInert(node) })
+	for _, node := range slices.Concat(live, inert) {
 		if key := ui.Normalize(matchedText(node, link.Kind)); key != "" {
 			if byKey[key] == nil {
 				keys = append(keys, key)
@@ -82,5 +81,5 @@ func describeNearMiss(element ui.Element, kind ui.LinkKind) string {
 	case element.Is(ui.Disabled):
 		return line + " (disabled)"
 	}
-	return line
+	return line + element.InertNote()
 }

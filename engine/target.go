@@ -107,6 +107,7 @@ func (c *Call) findElements(app *App, target ui.Locator, limit int) (Matches, er
 	matches := Matches{Found: found, App: app, Target: target}
 	if err == nil {
 		c.noteFound(matches)
+		c.warnIfUnproven(matches)
 	}
 	return matches, err
 }
@@ -152,7 +153,7 @@ func (c *Call) NoMatch(matches Matches) *NotYet {
 		if explain != nil {
 			explain(failure)
 		} else if tree, err := Ask(c, matches.App, matches.App.Elements.Tree); err == nil {
-			failure.Near = nearMisses(tree, matches)
+			failure.Near = nearMisses(c.missedLink(tree, matches))
 		}
 	}
 	return &miss
@@ -177,7 +178,7 @@ func (m Matches) List() string {
 		if element.Window != "" {
 			part += fmt.Sprintf(" in %q", element.Window)
 		}
-		parts = append(parts, part)
+		parts = append(parts, part+element.InertNote())
 	}
 	if more := m.Count - len(parts); more > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more", more))

@@ -82,7 +82,7 @@ func (s *cellSearch) cellsAt(n *tree.Node, at ui.CellAddress) ([]tree.Ref, error
 	}
 	_, err = s.snapshotOf(n).AddChildren(s.ctx, n, cells)
 	s.app.offScreen = offScreenRows{rows: map[tree.Ref][]tree.Ref{n.Ref: cells}}
-	s.Tree = tree.New(s.Root, s.look)
+	s.index(s.Root)
 	return cells, err
 }
 
@@ -146,7 +146,7 @@ func (s *cellSearch) addItemsOnPath(parent *tree.Node, path []ui.Pattern) error 
 		for _, item := range added {
 			s.app.offScreen.rows[parent.Ref] = append(s.app.offScreen.rows[parent.Ref], item.Ref)
 		}
-		if s.Tree = tree.New(s.Root, s.look); len(added) == 0 {
+		if s.index(s.Root); len(added) == 0 {
 			s.noteShortfall(parent, s.snapshotOf(parent).Shortfall(parent, searched))
 		}
 	}

@@ -85,7 +85,7 @@ func (l *look) suspectedErrors(ctx context.Context) ([]ui.ErrorDialog, error) {
 	if err != nil || len(dialogs) == 0 {
 		return nil, err
 	}
-	l.Tree = tree.New(l.Root, l)
+	l.index(l.Root)
 	var suspected []ui.ErrorDialog
 	for _, n := range dialogs {
 		box, err := l.MessageBox(ctx, n)

@@ -20,7 +20,7 @@ func (a *App) Supports(kind ui.LinkKind) bool { return !kind.NeedsDOM() }
 // Find evaluates a locator, and describes the first limit matches.
 func (a *App) Find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
 	scope := atspi.Scope{Hidden: wantsHidden(target), NoCells: !mayBeInTable(target), Recent: !dependsOnOrder(target)}
-	scope.Recent = scope.Recent && !target.Uses(isCell)
+	scope.Recent = scope.Recent && !target.Uses(isCell) && !target.Negates()
 	if dependsOnOrder(target) || limit > maxSampledMatches {
 		if err := a.awaitLayout(ctx); err != nil {
 			return ui.Found{}, a.translateBusError(ctx, err)
@@ -62,13 +62,19 @@ func (a *App) find(ctx context.Context, target ui.Locator, limit int, scope atsp
 			return ui.Found{}, err
 		}
 	}
+	var unproven string
+	if len(result.Nodes) > 0 && len(result.Unproven) > 0 {
+		if result, unproven, err = l.proveNegation(ctx, target, result); err != nil {
+			return ui.Found{}, err
+		}
+	}
 	if limit > 0 {
 		if result.Nodes, err = l.InReadingOrder(ctx, result.Nodes); err != nil {
 			return ui.Found{}, err
 		}
 	}
 	a.noteMatchedDialogs(result.Nodes)
-	found := ui.Found{Count: len(result.Nodes), NoScope: result.NoScope}
+	found := ui.Found{Count: len(result.Nodes), NoScope: result.NoScope, Unproven: unproven}
 	if found.Partial, err = l.describeUnread(ctx, target, result.Unread, searched); err != nil {
 		return ui.Found{}, err
 	}

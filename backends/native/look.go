@@ -78,9 +78,15 @@ func (a *App) takeLook(ctx context.Context, scope atspi.Scope) (*look, error) {
 	l.readable = l.readable || len(a.readers) > 0 && currentWindow(windows) == nil
 	bare := l.bareWindows()
 	root.Children, a.hasBareWindow = append(root.Children, bare...), len(bare) > 0
-	l.Tree, l.ended = tree.New(root, l), time.Now()
-	l.Notations = a.notations
+	l.index(root)
+	l.ended = time.Now()
 	return l, nil
+}
+
+// index makes the look's tree. It is called again when nodes have been added.
+func (l *look) index(root *tree.Node) {
+	l.Tree = tree.New(root, l)
+	l.Notations = l.app.notations
 }
 
 // bareWindows creates a node for each X window that has none on the bus.

@@ -43,6 +43,21 @@ func (l *look) findInAllRows(ctx context.Context, target ui.Locator, miss tree.R
 	return result, searched, err
 }
 
+// proveNegation evaluates a locator again after adding the rows off screen that could make a negated filter drop a match. It
+// also says which rows it could not search.
+func (l *look) proveNegation(ctx context.Context, target ui.Locator, first tree.Result) (tree.Result, string, error) {
+	searched, err := l.searchOffScreen(ctx, target, tree.Keep(first.Unproven, func(n *tree.Node) bool { return n.Partial }))
+	if err != nil {
+		return first, "", err
+	}
+	result, err := l.Find(ctx, target)
+	if err != nil || len(result.Nodes) == 0 {
+		return result, "", err
+	}
+	shortfall, err := l.describeUnread(ctx, target.Exhaustively(), result.Unproven, searched)
+	return result, shortfall, err
+}
+
 func (l *look) searchOffScreen(ctx context.Context, target ui.Locator, containers []*tree.Node) (map[*tree.Node]int, error) {
 	// Stop well before the caller's deadline, at which the app would count as hung.
 	allowed := maxSearchTime
@@ -66,7 +81,7 @@ func (l *look) searchOffScreen(ctx context.Context, target ui.Locator, container
 	if l.app.offScreen = found; total > maxRememberedRows {
 		l.app.offScreen = offScreenRows{}
 	}
-	l.Tree = tree.New(l.Root, l)
+	l.index(l.Root)
 	return searched, nil
 }
 
@@ -78,7 +93,7 @@ func (l *look) addRememberedRows(ctx context.Context) error {
 			}
 		}
 	}
-	l.Tree = tree.New(l.Root, l)
+	l.index(l.Root)
 	return nil
 }
 

@@ -66,6 +66,12 @@ type Found struct {
 	// Partial says why a match may have been missed, such as `list "Files" draws 205 of its 600 rows`.
 	// It is "" when the search covered everything that the locator can match.
 	Partial string
+	// Unproven says, as Partial does, why a match may have passed a Filter with Not only because a part of it was not read.
+	Unproven string
+	// Loading is set when a document that was searched is still being parsed.
+	Loading bool
+	// SkippedInert is set when inert elements were left out. They match only when nothing else does.
+	SkippedInert bool
 }
 
 // Requirements is what an action requires of its target.

@@ -13,9 +13,10 @@ type Element struct {
 	Role string `json:"role"` // as CanonicalRole spells it
 	// Name is the accessible name, else the text of the control's own label.
 	Name string `json:"name"`
-	// Text is the element's text, else its name. A field's text is its content,
-	// even when that is empty.
+	// Text is the text that the element shows. A control that shows none has its name instead, unless it is a field.
 	Text string `json:"text"`
+	// TextUnread is set when the element may show more than Text, as a canvas does.
+	TextUnread bool `json:"textUnread,omitempty"`
 	// Value is a field's content, a list's chosen option or a range's number.
 	Value       string            `json:"value"`
 	Description string            `json:"description"`
@@ -29,6 +30,8 @@ type Element struct {
 	// Numeric is set for a field that may reformat the number it is given.
 	Numeric bool `json:"numeric,omitempty"`
 	Hidden  bool `json:"hidden,omitempty"`
+	// Inert says why an element of a page shows but takes no input: "inert", or the modal dialog that it is behind.
+	Inert string `json:"inert,omitempty"`
 	// MayToggle is set for a button or menu item whose toolkit can report a toggle that is off as a plain one.
 	MayToggle bool `json:"-"`
 	// OpensMenu is set for a menu item that is known to have a submenu.
@@ -51,6 +54,14 @@ func (e Element) String() string {
 		return e.Role
 	}
 	return fmt.Sprintf("%s %q", e.Role, e.Name)
+}
+
+// InertNote returns what a message adds after an element that is inert, or "".
+func (e Element) InertNote() string {
+	if e.Inert == "" {
+		return ""
+	}
+	return " (" + e.Inert + ")"
 }
 
 // Node is an element's place in a tree that is listed in reading order.

@@ -70,6 +70,7 @@ type Link struct {
 	Index     int
 	State     State
 	Other     *Locator
+	Not       bool // a Filter keeps the matches that have neither Pattern nor Other
 	Point     Point
 	Threshold float64 // 0 for the default
 	Rects     []Rect
@@ -133,6 +134,11 @@ func (l Locator) Uses(test func(LinkKind) bool) bool {
 	})
 }
 
+// Negates reports whether the locator, or one inside it, has a Filter with Not.
+func (l Locator) Negates() bool {
+	return slices.ContainsFunc(l.Links, func(link Link) bool { return link.Not || link.Other != nil && link.Other.Negates() })
+}
+
 func (l Locator) String() string {
 	var text strings.Builder
 	text.WriteString("by")
@@ -178,11 +184,15 @@ func (l Link) arguments() []string {
 	case l.Kind == ByPoint:
 		args = append(args, strconv.Itoa(l.Point.X), strconv.Itoa(l.Point.Y))
 	}
+	text, has := "text", "has"
+	if l.Not {
+		text, has = "not_text", "has_not"
+	}
 	if l.Pattern != nil {
-		add("text", l.Pattern.String())
+		add(text, l.Pattern.String())
 	}
 	if l.Other != nil {
-		add("has", l.Other.String())
+		add(has, l.Other.String())
 	}
 	if l.State != "" {
 		add("state", Quote(string(l.State)))

@@ -42,6 +42,12 @@ type PageContent struct {
 	Status int `json:"status"`
 	// Blank is set when it shows no text, picture or control.
 	Blank bool `json:"blank"`
+	// Loading is set while it is still being parsed.
+	Loading bool `json:"loading"`
+	// Unreachable is set for the browser's own error page.
+	Unreachable bool `json:"-"`
+	// Document is what Page.Document returned when the rest was read.
+	Document string `json:"-"`
 }
 
 // Request is a request that a page's script has sent.

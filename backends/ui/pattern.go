@@ -20,11 +20,15 @@ func Plain(text string) Pattern { return Pattern{Text: text} }
 var typography = strings.NewReplacer("…", "...", "’", "'")
 
 // Normalize returns text as it is compared: in NFC, trimmed, with white space
-// folded, and with typographic ellipses and apostrophes made plain.
+// folded, without invisible characters, and with typographic ellipses and apostrophes made plain.
 func Normalize(text string) string {
 	if isNormalizedASCII(text) {
 		return text
 	}
+	return fold(WithoutInvisible(text))
+}
+
+func fold(text string) string {
 	return strings.Join(strings.Fields(typography.Replace(norm.NFC.String(text))), " ")
 }
 
@@ -42,7 +46,8 @@ func isNormalizedASCII(text string) bool {
 // Equals reports whether the whole text matches.
 func (p Pattern) Equals(text string) bool {
 	if p.Regexp != nil {
-		return p.Regexp.MatchString(Normalize(text))
+		// The expression may spell out the invisible characters.
+		return p.Regexp.MatchString(Normalize(text)) || strings.ContainsFunc(text, MayBeInvisible) && p.Regexp.MatchString(fold(text))
 	}
 	return Normalize(text) == Normalize(p.Text)
 }

@@ -54,6 +54,8 @@ func FormatState(e ui.Element, redact func(string) string) string {
 	}
 	if e.Hidden {
 		remarks = append(remarks, "hidden")
+	} else if e.Inert != "" {
+		remarks = append(remarks, "inert")
 	}
 	for _, state := range e.States {
 		if !slices.Contains([]ui.State{ui.Enabled, ui.Editable}, state) {

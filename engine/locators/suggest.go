@@ -10,14 +10,18 @@ import (
 
 // index maps each key to the nodes that it matches. Nodes are indexes into tree.
 type index struct {
-	tree         []ui.Node
-	parent, end  []int // end is the index after a node's last descendant
-	keys         [][]key
-	visible, all map[key][]int
+	tree        []ui.Node
+	parent, end []int // end is the index after a node's last descendant
+	keys        [][]key
+	// live leaves out the inert nodes, which a locator finds only when nothing else matches.
+	live, visible, all map[key][]int
 }
 
 func newIndex(tree []ui.Node) *index {
-	x := &index{tree, make([]int, len(tree)), make([]int, len(tree)), make([][]key, len(tree)), map[key][]int{}, map[key][]int{}}
+	x := &index{
+		tree: tree, parent: make([]int, len(tree)), end: make([]int, len(tree)), keys: make([][]key, len(tree)),
+		live: map[key][]int{}, visible: map[key][]int{}, all: map[key][]int{},
+	}
 	var open []int
 	for i, node := range tree {
 		for len(open) > 0 && tree[open[len(open)-1]].Depth >= node.Depth {
@@ -34,17 +38,22 @@ func newIndex(tree []ui.Node) *index {
 			if !node.Hidden {
 				x.visible[k] = append(x.visible[k], i)
 			}
+			if !node.Hidden && node.Inert == "" {
+				x.live[k] = append(x.live[k], i)
+			}
 		}
 	}
 	return x
 }
 
 // matches returns the nodes that a key matches inside a scope, or anywhere if scope is -1.
-// It includes hidden nodes only if the target node i is hidden.
+// It includes hidden and inert nodes only if the target node i needs that.
 func (x *index) matches(k key, scope, i int) []int {
 	found := x.visible[k]
-	if x.tree[i].Hidden {
+	if x.needsHidden(i) {
 		found = x.all[k]
+	} else if x.tree[i].Inert == "" {
+		found = x.live[k]
 	}
 	if scope >= 0 {
 		from, _ := slices.BinarySearch(found, scope+1)
@@ -52,6 +61,15 @@ func (x *index) matches(k key, scope, i int) []int {
 		found = found[from:to]
 	}
 	return found
+}
+
+// needsHidden reports whether only include_hidden is sure to find a node: a hidden one, or an inert one with a live twin.
+func (x *index) needsHidden(i int) bool {
+	node := x.tree[i]
+	if node.Hidden || node.Inert == "" {
+		return node.Hidden
+	}
+	return len(x.live[x.keys[i][0]]) > 0
 }
 
 // uniqueLink returns a link that matches only node i inside a scope. target is the node that the whole locator is for.
@@ -103,7 +121,7 @@ func (x *index) links(i int) []ui.Link {
 func (x *index) anchor(j, target int) (*ui.Locator, bool) {
 	keys := x.keys[j]
 	link, ok := x.uniqueLink(j, -1, target, keys[:len(keys)-1])
-	return new(ui.Locator{}.Then(link)), ok && !x.tree[j].Hidden && x.tree[j].Frames == nil
+	return new(ui.Locator{}.Then(link)), ok && !x.tree[j].Hidden && x.tree[j].Inert == x.tree[target].Inert && x.tree[j].Frames == nil
 }
 
 // maxAnchorCandidates limits how many nodes are tried as an anchor in each direction.
@@ -180,7 +198,7 @@ func For(tree []ui.Node, ref string) (ui.Locator, bool) {
 }
 
 func (x *index) locator(i int) ui.Locator {
-	locator := ui.Locator{IncludeHidden: x.tree[i].Hidden}
+	locator := ui.Locator{IncludeHidden: x.needsHidden(i)}
 	for _, frame := range x.tree[i].Frames {
 		locator = locator.Then(ui.Link{Kind: ui.ByFrame, Source: frame})
 	}

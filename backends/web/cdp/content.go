@@ -19,7 +19,12 @@ func (t *Tab) Document() string {
 
 // Content implements ui.Page.
 func (t *Tab) Content(ctx context.Context) (ui.PageContent, error) {
-	return readPage(ctx, t, func(top *document) (ui.PageContent, error) { return callScript[ui.PageContent](ctx, top, "content") })
+	return readPage(ctx, t, func(top *document) (ui.PageContent, error) {
+		current := t.Document()
+		content, err := callScript[ui.PageContent](ctx, top, "content")
+		content.Document, content.Unreachable = current, locked(t, func() bool { return t.loading.unreachable })
+		return content, err
+	})
 }
 
 // FindInFrames implements ui.Page.

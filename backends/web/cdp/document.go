@@ -2,7 +2,6 @@ package cdp
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strings"
 
@@ -85,36 +84,4 @@ func (d *document) withAncestors() []*document {
 		return nil
 	}
 	return slices.Concat([]*document{d}, d.parent.withAncestors())
-}
-
-// view is the position and scale of a document's viewport within another's.
-type view struct {
-	X     float64 `json:"x"`
-	Y     float64 `json:"y"`
-	Scale float64 `json:"scale"`
-}
-
-// view returns the document's position and scale within the page.
-func (d *document) view(ctx context.Context) (view, error) {
-	if d.parent == nil {
-		return view{Scale: 1}, nil
-	}
-	outer, err := d.parent.view(ctx)
-	if err != nil {
-		return view{}, err
-	}
-	inner, err := callScript[view](ctx, d.parent, "view", d.owner)
-	return view{outer.X + inner.X*outer.Scale, outer.Y + inner.Y*outer.Scale, outer.Scale * inner.Scale}, err
-}
-
-func (v view) inverse() view {
-	if v.Scale == 0 {
-		return v
-	}
-	return view{-v.X / v.Scale, -v.Y / v.Scale, 1 / v.Scale}
-}
-
-func (v view) apply(r ui.Rect) ui.Rect {
-	scaled := func(n int, from float64) int { return int(math.Round(from + float64(n)*v.Scale)) }
-	return ui.Rect{X: scaled(r.X, v.X), Y: scaled(r.Y, v.Y), W: scaled(r.W, 0), H: scaled(r.H, 0)}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
@@ -16,11 +17,13 @@ const maxAnchors = 200
 
 // findResult is the injected script's result for a locator.
 type findResult struct {
-	Count    int          `json:"count"`
-	Elements []ui.Element `json:"elements"`
-	NoScope  bool         `json:"noScope"`
-	Partial  string       `json:"partial"`
-	// Parsing is set when nothing matches and the document is still being parsed.
+	Count        int          `json:"count"`
+	Elements     []ui.Element `json:"elements"`
+	NoScope      bool         `json:"noScope"`
+	Partial      string       `json:"partial"`
+	Unproven     string       `json:"unproven"`
+	SkippedInert bool         `json:"skippedInert"`
+	// Parsing is set when the document is still being parsed.
 	Parsing bool `json:"parsing"`
 }
 
@@ -63,18 +66,41 @@ func readPage[T any](ctx context.Context, t *Tab, read func(top *document) (T, e
 	}
 }
 
+// find leaves inert elements out, unless nothing else matches. They still show, so they are not absent.
 func (d *document) find(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
+	l := &lookup{inert: inject.SkipInert}
+	found, err := l.find(ctx, d, target, limit)
+	if err == nil && found.Count == 0 && l.skippedInert {
+		l = &lookup{inert: inject.KeepInert}
+		found, err = l.find(ctx, d, target, limit)
+	}
+	found.SkippedInert, found.Loading = l.skippedInert, l.loading
+	return found, err
+}
+
+// findInDocument enters no frame, and finds inert elements too.
+func (d *document) findInDocument(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
+	return (&lookup{inert: inject.KeepInert}).findInDocument(ctx, d, target, limit)
+}
+
+// lookup is one evaluation of a locator, in all the documents that it enters.
+type lookup struct {
+	inert                 inject.InertRule
+	skippedInert, loading bool
+}
+
+func (l *lookup) find(ctx context.Context, d *document, target ui.Locator, limit int) (ui.Found, error) {
 	// Refinements that follow a frame link choose among the frames.
 	end := slices.IndexFunc(target.Links, func(link ui.Link) bool { return link.Kind == ui.ByFrame }) + 1
 	for end > 0 && end < len(target.Links) && target.Links[end].Kind.Refines() {
 		end++
 	}
 	if end == 0 || end == len(target.Links) {
-		return d.findInDocument(ctx, target, limit)
+		return l.findInDocument(ctx, d, target, limit)
 	}
 	outer, inner := target, target
 	outer.Links, inner.Links = target.Links[:end], target.Links[end:]
-	owners, err := d.findInDocument(ctx, outer, maxAnchors)
+	owners, err := l.findInDocument(ctx, d, outer, maxAnchors)
 	if err != nil || owners.Count == 0 {
 		return ui.Found{NoScope: true}, err
 	}
@@ -87,7 +113,15 @@ func (d *document) find(ctx context.Context, target ui.Locator, limit int) (ui.F
 			return ui.Found{}, err
 		}
 	}
-	return findAcross(ctx, frames, inner, limit)
+	found, err := l.findAcross(ctx, frames, inner, limit)
+	for _, owner := range owners.Elements {
+		for i, element := range found.Elements {
+			if owner.Inert != "" && strings.HasPrefix(element.Ref, owner.Ref+refSeparator) {
+				found.Elements[i].Inert = owner.Inert
+			}
+		}
+	}
+	return found, err
 }
 
 // loadIfLazy scrolls to a lazy frame that is still blank, since nothing else will load it. It then returns errStillParsing.
@@ -103,19 +137,19 @@ func (d *document) loadIfLazy(ctx context.Context, owner ui.Element) error {
 }
 
 // findAcross evaluates a locator over several frames as if they were one scope.
-func findAcross(ctx context.Context, frames []*document, target ui.Locator, limit int) (ui.Found, error) {
+func (l *lookup) findAcross(ctx context.Context, frames []*document, target ui.Locator, limit int) (ui.Found, error) {
 	if at := slices.IndexFunc(target.Links, func(link ui.Link) bool { return link.Kind == ui.Nth }); at >= 0 && len(frames) > 1 {
-		return findNthAcross(ctx, frames, target, at, limit)
+		return l.findNthAcross(ctx, frames, target, at, limit)
 	}
 	all := ui.Found{NoScope: true}
 	for _, frame := range frames {
-		found, err := frame.find(ctx, target, limit-len(all.Elements))
+		found, err := l.find(ctx, frame, target, limit-len(all.Elements))
 		if err != nil {
 			return ui.Found{}, err
 		}
 		all = ui.Found{
 			Count: all.Count + found.Count, Elements: append(all.Elements, found.Elements...), NoScope: all.NoScope && found.NoScope,
-			Partial: cmp.Or(all.Partial, found.Partial),
+			Partial: cmp.Or(all.Partial, found.Partial), Unproven: cmp.Or(all.Unproven, found.Unproven),
 		}
 	}
 	if all.Count > 0 {
@@ -124,7 +158,7 @@ func findAcross(ctx context.Context, frames []*document, target ui.Locator, limi
 	return all, nil
 }
 
-func findNthAcross(ctx context.Context, frames []*document, target ui.Locator, at, limit int) (ui.Found, error) {
+func (l *lookup) findNthAcross(ctx context.Context, frames []*document, target ui.Locator, at, limit int) (ui.Found, error) {
 	before := target
 	before.Links = target.Links[:at]
 	target.Links = slices.Clone(target.Links)
@@ -133,22 +167,22 @@ func findNthAcross(ctx context.Context, frames []*document, target ui.Locator, a
 		slices.Reverse(frames)
 	}
 	for _, frame := range frames[:len(frames)-1] {
-		found, err := frame.find(ctx, before, 0)
+		found, err := l.find(ctx, frame, before, 0)
 		switch {
 		case err != nil:
 			return ui.Found{}, err
 		case -found.Count <= *index && *index < found.Count:
-			return frame.find(ctx, target, limit)
+			return l.find(ctx, frame, target, limit)
 		case *index < 0:
 			*index += found.Count
 		default:
 			*index -= found.Count
 		}
 	}
-	return frames[len(frames)-1].find(ctx, target, limit)
+	return l.find(ctx, frames[len(frames)-1], target, limit)
 }
 
-func (d *document) findInDocument(ctx context.Context, target ui.Locator, limit int) (ui.Found, error) {
+func (l *lookup) findInDocument(ctx context.Context, d *document, target ui.Locator, limit int) (ui.Found, error) {
 	view, err := d.view(ctx)
 	if err != nil {
 		return ui.Found{}, err
@@ -157,14 +191,18 @@ func (d *document) findInDocument(ctx context.Context, target ui.Locator, limit 
 	if err != nil {
 		return ui.Found{}, err
 	}
+	locator.Inert = l.inert
 	found, err := callScript[findResult](ctx, d, "find", locator, limit, target.Exhaustive)
-	if found.Parsing || d.parent != nil && found.Count == 0 && locked(d.tab, func() bool { return d.tab.pendingFrames[d.world.frame] }) {
+	l.skippedInert = l.skippedInert || found.SkippedInert
+	l.loading = l.loading || found.Parsing
+	isPending := func() bool { return d.tab.pendingFrames[d.world.frame] }
+	if found.Count == 0 && (found.Parsing || d.parent != nil && locked(d.tab, isPending)) {
 		return ui.Found{}, errStillParsing
 	}
 	for i := range found.Elements {
 		d.translateToPage(&found.Elements[i], view)
 	}
-	return ui.Found{Count: found.Count, Elements: found.Elements, NoScope: found.NoScope, Partial: found.Partial}, err
+	return ui.Found{Count: found.Count, Elements: found.Elements, NoScope: found.NoScope, Partial: found.Partial, Unproven: found.Unproven}, err
 }
 
 // translateToPage converts an element's ref and rectangle from this document's to the page's.
@@ -179,7 +217,11 @@ func (d *document) translateLocator(ctx context.Context, target ui.Locator, view
 		local := &locator.Links[i]
 		usesFrame := link.Other != nil && link.Other.Uses(func(kind ui.LinkKind) bool { return kind == ui.ByFrame })
 		if usesFrame && link.Kind == ui.Filter {
-			return locator, fault.New(fault.Scenario, "filter(has=) cannot look into a frame")
+			keyword := "has"
+			if link.Not {
+				keyword = "has_not"
+			}
+			return locator, fault.New(fault.Scenario, "filter(%s=) cannot look into a frame", keyword)
 		}
 		local.Rects = slices.Clone(local.Rects)
 		if local.Other != nil && link.Kind != ui.Filter && (usesFrame || d.parent != nil) {

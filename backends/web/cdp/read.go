@@ -1,6 +1,7 @@
 package cdp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -38,6 +39,9 @@ func (d *document) tree(ctx context.Context, frames []string, depth int) ([]ui.N
 		// A frame that is loading or unloading is listed as empty.
 		if frame, err := d.enterFrame(ctx, each.Ref); err == nil {
 			inside, _ := frame.tree(ctx, append(slices.Clone(frames), each.Selector), node.Depth+1)
+			for i := range inside {
+				inside[i].Inert = cmp.Or(node.Inert, inside[i].Inert)
+			}
 			nodes = append(nodes, inside...)
 		}
 	}

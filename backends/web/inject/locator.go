@@ -7,7 +7,18 @@ import "kasmstar/backends/ui"
 type Locator struct {
 	Links  []Link `json:"links"`
 	Hidden bool   `json:"hidden,omitzero"`
+	// Inert is empty if inert elements count only when nothing else matches.
+	Inert InertRule `json:"inert,omitzero"`
 }
+
+// InertRule says whether inert elements count.
+type InertRule string
+
+// The rules.
+const (
+	SkipInert InertRule = "skip"
+	KeepInert InertRule = "keep"
+)
 
 // Link is a ui.Link as the script reads it.
 type Link struct {
@@ -18,6 +29,7 @@ type Link struct {
 	Index   int         `json:"index,omitzero"`
 	State   ui.State    `json:"state,omitzero"`
 	Other   *Locator    `json:"other,omitzero"`
+	Not     bool        `json:"not,omitzero"`
 	Rects   []ui.Rect   `json:"rects,omitzero"`
 	Cell    *Cell       `json:"cell,omitzero"`
 }
@@ -69,7 +81,7 @@ func LocatorOf(locator ui.Locator) Locator {
 }
 
 func linkOf(link ui.Link) Link {
-	converted := Link{Kind: link.Kind, Source: link.Source, Index: link.Index, State: link.State, Rects: link.Rects}
+	converted := Link{Kind: link.Kind, Source: link.Source, Index: link.Index, State: link.State, Rects: link.Rects, Not: link.Not}
 	converted.Role, _ = ui.CanonicalRole(link.Role)
 	switch {
 	case link.Cell != nil:

@@ -6,6 +6,8 @@ import (
 	"regexp/syntax"
 	"strings"
 	"unicode"
+
+	"kasmstar/backends/ui"
 )
 
 // Regexp translates a Go regular expression into an equivalent JavaScript one, for the u flag. The two
@@ -75,6 +77,10 @@ func literal(runes []rune, anyCase bool) string {
 			text.WriteString(escape(other))
 		}
 		text.WriteString("]")
+		// The script compares text that has lost its invisible characters.
+		if len(runes) > 1 && ui.MayBeInvisible(r) && !strings.ContainsRune(ui.WithoutInvisible(string(runes)), r) {
+			text.WriteString("?")
+		}
 	}
 	return text.String()
 }

@@ -15,13 +15,13 @@ const Embedded = "\ufffc"
 // maxTextNodes limits how many nodes are read to build a container's text.
 const maxTextNodes = 200
 
-// ownText returns the node's text, else its name. A field's is its content.
+// ownText returns the node's text, else its name if that is drawn. A field's is its content.
 func (n *Node) ownText() string {
 	text := n.Text
 	if strings.Contains(text, Embedded) {
 		text = strings.TrimSpace(strings.ReplaceAll(text, Embedded, ""))
 	}
-	if text != "" || n.holdsContent() || n.Role == TableCell && n.HoldsParagraphs() {
+	if text != "" || n.holdsContent() || n.Role == TableCell && n.HoldsParagraphs() || n.hidesName() {
 		return text
 	}
 	return n.name
@@ -86,9 +86,15 @@ func (t *Tree) Describe(ctx context.Context, nodes []*Node) ([]ui.Element, error
 	for i, n := range nodes {
 		elements[i] = t.Summary(n)
 		unnamed := elements[i].Text == "" && !n.holdsContent() && n.Role != ComboBox
-		if (unnamed || strings.Contains(n.Text, Embedded)) && len(nodes) <= maxTextNodes && n.end-n.order <= maxTextNodes {
+		isJoined := unnamed || strings.Contains(n.Text, Embedded)
+		if isJoined && n.end > n.order+1 && (len(nodes) > maxTextNodes || n.end-n.order > maxTextNodes) {
+			elements[i].TextUnread = true
+			continue
+		}
+		if isJoined {
 			elements[i].Text = s.allText(n)
 		}
+		elements[i].TextUnread = t.showsMoreThanText(n, isJoined)
 	}
 	return elements, s.err
 }
@@ -119,7 +125,7 @@ func (t *Tree) Summary(n *Node) ui.Element {
 		e.Text = e.Value
 	case n.Role == SpinButton:
 		e.Text = cmp.Or(t.Field(n).Text, e.Value)
-	case e.Text == "" && !n.holdsContent() && (n.Role != TableCell || !n.HoldsParagraphs()):
+	case e.Text == "" && !n.holdsContent() && !n.hidesName() && (n.Role != TableCell || !n.HoldsParagraphs()):
 		e.Text = e.Name
 	}
 	return e

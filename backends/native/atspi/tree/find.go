@@ -14,6 +14,8 @@ type Result struct {
 	NoScope bool
 	// Unread holds the visible containers in which a row that was not read could change the result, if they have such rows.
 	Unread []*Node
+	// Unproven holds those whose unread rows could make a negated filter drop a match.
+	Unproven []*Node
 }
 
 // search is one evaluation of a locator. The first error from the Source ends it.
@@ -24,6 +26,7 @@ type search struct {
 	err    error
 	// containers holds the nodes that may have unread rows, and unread those of them that the locator reaches.
 	containers, unread []*Node
+	unproven           []*Node
 	mirrored           map[*Node]bool // by window
 }
 
@@ -33,6 +36,7 @@ func (t *Tree) Find(ctx context.Context, target ui.Locator) (Result, error) {
 	s.containers = Keep(t.Nodes, (*Node).MayHaveUnreadRows)
 	result := s.evaluate(t.Root, target)
 	result.Unread = s.visible(inOrder(s.unread))
+	result.Unproven = s.visible(inOrder(s.unproven))
 	return result, s.err
 }
 
@@ -54,7 +58,7 @@ func (s *search) evaluate(from *Node, target ui.Locator) Result {
 		case s.err != nil:
 			return Result{}
 		case link.Kind.Refines():
-			if matches = s.refine(matches, link); link.Kind == ui.Filter && link.Pattern != nil {
+			if matches = s.refine(matches, link); link.Kind == ui.Filter && link.Pattern != nil && !link.Not {
 				s.noteFilteredOut(scopes, link, matches)
 			}
 		case len(matches) == 0 || region != nil && len(region.Rects) == 0:

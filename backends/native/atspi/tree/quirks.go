@@ -97,6 +97,10 @@ const (
 const (
 	// NamesNeedTidying means that an unnamed widget reports its class, and that a label inside doubles a control's name.
 	NamesNeedTidying = Quirk(gtk4)
+	// LabelsHaveText means that a label reports its text apart from its name. Elsewhere an app's name for it replaces the text.
+	LabelsHaveText = Quirk(atk | gtk4)
+	// PanelsDrawNames means that a group box's title is its name. GTK draws the title in a label.
+	PanelsDrawNames = Quirk(qt | swing)
 	// ListsInnerWidgets means that the labels and the button inside a control are listed as its descendants.
 	ListsInnerWidgets = Quirk(gtk4)
 	// OnlyControlsKnowLabels means that a label has no relation to its control. The control's name includes the label's.

@@ -26,6 +26,9 @@ func (s *search) refine(matches []*Node, link ui.Link) []*Node {
 		}
 		return inOrder(parents)
 	case ui.Filter:
+		if link.Not {
+			return s.filterOut(matches, link)
+		}
 		return s.filter(matches, link)
 	}
 	if len(matches) == 0 && len(s.containers) == 0 {
@@ -55,6 +58,37 @@ func (s *search) filter(matches []*Node, link ui.Link) []*Node {
 		matches = Keep(matches, func(n *Node) bool { return len(s.evaluate(n, *link.Other).Nodes) > 0 })
 	}
 	return matches
+}
+
+// filterOut keeps the matches that have neither a link's text nor its other locator. It notes the containers in them whose
+// unread rows could have either.
+func (s *search) filterOut(matches []*Node, link ui.Link) []*Node {
+	noted := len(s.unread)
+	if link.Pattern != nil {
+		matches = without(matches, s.filter(matches, ui.Link{Pattern: link.Pattern}))
+	}
+	if link.Other != nil {
+		matches = without(matches, s.filter(matches, ui.Link{Other: link.Other}))
+	}
+	doubted := s.unread[noted:]
+	if link.Pattern != nil {
+		doubted = s.containers
+	}
+	s.unproven = append(s.unproven, Keep(doubted, func(n *Node) bool { return n.isIn(matches) })...)
+	s.unread = s.unread[:noted]
+	return matches
+}
+
+// without returns the nodes that are not among some of them, which are in the same order.
+func without(nodes, dropped []*Node) (kept []*Node) {
+	for _, n := range nodes {
+		if len(dropped) > 0 && dropped[0] == n {
+			dropped = dropped[1:]
+		} else {
+			kept = append(kept, n)
+		}
+	}
+	return kept
 }
 
 // anchors returns the boxes that a near, right_of or below link measures from.

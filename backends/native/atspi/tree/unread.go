@@ -142,7 +142,8 @@ func (t *Tree) rowPatterns(container *Node, target ui.Locator) (patterns []ui.Pa
 			return nil, false
 		case link.Pattern != nil:
 			patterns = append(patterns, *link.Pattern)
-		case link.Kind == ui.ByRole && (next.Kind != ui.Filter || next.Pattern == nil) && (&search{Tree: t}).mayMatchRow(container, link):
+		case link.Kind == ui.ByRole && (next.Kind != ui.Filter || next.Pattern == nil || next.Not) &&
+			(&search{Tree: t}).mayMatchRow(container, link):
 			return nil, false
 		}
 		if link.Other != nil {

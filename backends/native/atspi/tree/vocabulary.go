@@ -17,6 +17,7 @@ const (
 	DesktopFrame      Role = 14
 	Dial              Role = 15
 	Dialog            Role = 16
+	DrawingArea       Role = 18
 	FileChooser       Role = 19
 	Filler            Role = 20
 	FontChooser       Role = 22

@@ -2,11 +2,12 @@
 
 /** @import { Entry } from "./outline.js" */
 import { rectOf } from "./geometry.js";
+import { whyInert } from "./inert.js";
 import { isFrame } from "./locate.js";
-import { descriptionOf, isAriaHidden, isVisible, labelOf, nameOf, placeholderOf } from "./names.js";
+import { descriptionOf, isAriaHidden, isVisible, labelOf, nameOf, otherShownContent, placeholderOf } from "./names.js";
 import { TEXTLESS, allEntries, childNodesOf } from "./outline.js";
 import { refOf } from "./refs.js";
-import { RANGES, isControl, roleOf } from "./roles.js";
+import { NAMED_BY_CONTENT, RANGES, isControl, roleOf } from "./roles.js";
 import { readableText } from "./visibility.js";
 import { isTextField, isMasked, statesOf, valueOf } from "./states.js";
 import { normalize } from "./text.js";
@@ -26,7 +27,8 @@ export function describe(entry, brief = false) {
     ref: refOf(entry),
     role,
     name,
-    text: isTextField(entry) ? value : (brief && !hasOwnText(entry) ? "" : readableText(entry)) || name,
+    text: isTextField(entry) ? value : textOf(entry, name, brief),
+    textUnread: isFrame(entry) || ["canvas", "embed", "object"].includes(entry.tag),
     value,
     description: descriptionOf(entry),
     id: element.getAttribute("data-testid") ?? element.getAttribute("id") ?? "",
@@ -37,7 +39,21 @@ export function describe(entry, brief = false) {
     masked,
     numeric: RANGES.has(role),
     hidden: !isVisible(entry),
+    inert: whyInert(entry),
   };
+}
+
+/**
+ * A control with no text, such as an icon button, goes by its name. Anything else has only the text that it shows.
+ * @type {(entry: Entry, name: string, brief: boolean) => string}
+ */
+function textOf(entry, name, brief) {
+  const role = roleOf(entry);
+  const goesByName = isControl(entry) && (NAMED_BY_CONTENT.has(role) || role === "slider");
+  const isShort = !goesByName && NAMED_BY_CONTENT.has(role);
+  const text = brief && !isShort && !hasOwnText(entry) ? "" : readableText(entry);
+  if (goesByName) return text || name;
+  return text || (isShort && !brief ? normalize(otherShownContent(entry)) : "");
 }
 
 export function listWindows() {

@@ -2,6 +2,7 @@
 
 /** @import { Entry } from "./outline.js" */
 /** @import { Pattern } from "./text.js" */
+import { isInert } from "./inert.js";
 import { hasName, controlOf, explicitName, isAriaHidden, isVisible, labelOf, labelledBy, labelsOf, placeholderOf } from "./names.js";
 import { allEntries, entryOf, inOrder } from "./outline.js";
 import { isControl, roleOf } from "./roles.js";
@@ -14,6 +15,7 @@ import { normalize } from "./text.js";
  * @typedef {object} Search
  * @property {Entry[]} among the elements in scope, in reading order
  * @property {boolean} hidden whether hidden elements count
+ * @property {{skipped: boolean}} [inert] given if inert elements do not count, and notes that one was left out
  */
 
 // Native toolkits do not distinguish these roles. If a role matches nothing, its more specific roles are tried.
@@ -25,12 +27,19 @@ const ITEMS = new Set(["menuitem", "menuitemcheckbox", "menuitemradio", "option"
 
 /** @type {(search: Search, entry: Entry) => boolean} */
 export function isIncluded(search, entry) {
-  return search.hidden || isVisible(entry);
+  return search.hidden || (isVisible(entry) && !skipsAsInert(search, entry));
+}
+
+/** @type {(search: Search, entry: Entry) => boolean} */
+function skipsAsInert({ inert }, entry) {
+  if (!inert || !isInert(entry)) return false;
+  inert.skipped = true;
+  return true;
 }
 
 /** @type {(search: Search, entry: Entry) => boolean} */
 function isExposed(search, entry) {
-  return search.hidden || (isVisible(entry) && !isAriaHidden(entry));
+  return search.hidden || (!isAriaHidden(entry) && isIncluded(search, entry));
 }
 
 /** @type {(search: Search, role: string, pattern: Pattern | null) => Entry[]} */
@@ -124,9 +133,10 @@ function innermost(search, pattern, test) {
   // In reverse order, an element comes after all of its descendants.
   for (const entry of candidates.reverse()) {
     if (last && entry.contains(last)) continue;
-    if (isIncluded(search, entry) && test(shownText(entry))) found.push((last = entry));
+    if ((search.hidden || isVisible(entry)) && test(shownText(entry))) found.push((last = entry));
   }
-  return inOrder(found.map((entry) => ownerOf(search, entry)));
+  // An inert match is left out only now, so that what is around it does not match in its place.
+  return inOrder(found.filter((entry) => isIncluded(search, entry)).map((entry) => ownerOf(search, entry)));
 }
 
 /**
@@ -146,7 +156,8 @@ export function byChoice(search, pattern) {
   };
   lists.sort((a, b) => priority(b) - priority(a) || b.index - a.index);
   for (const list of lists) {
-    const items = list.descendants.filter((entry) => ITEMS.has(roleOf(entry)) && hasName(entry, pattern) && isVisible(entry));
+    const items = list.descendants.filter((entry) => ITEMS.has(roleOf(entry)) && hasName(entry, pattern) && isVisible(entry))
+      .filter((entry) => !skipsAsInert(search, entry));
     if (items.length > 0) return items;
   }
   // Many drop-downs have no ARIA roles, so fall back to matches inside an absolutely positioned element or a popover.

@@ -25,19 +25,33 @@ import { Pattern } from "./text.js";
  * @property {number} [index]
  * @property {string} [state]
  * @property {Locator} [other]
+ * @property {boolean} [not] turns a filter's pattern and other round
  * @property {CellAddress} [cell]
  * @property {Rect[]} [rects] a region, or anchors outside this document
  */
-/** @typedef {{links: Link[], hidden?: boolean}} Locator */
+/**
+ * @typedef {object} Locator
+ * @property {Link[]} links
+ * @property {boolean} [hidden]
+ * @property {"skip" | "keep"} [inert] without it, inert elements count only if nothing else matches
+ */
+/** @typedef {{matches: Entry[], noScope: boolean, skippedInert: boolean}} Located */
 
 export const REFINING = new Set(["nth", "parent", "filter", "near", "right_of", "below"]);
 
 /**
  * @param {Locator} locator
  * @param {Entry[] | null} scopes null for the whole document
- * @returns {{matches: Entry[], noScope: boolean}}
+ * @returns {Located}
  */
-export function locate({ links, hidden = false }, scopes = null) {
+export function locate(locator, scopes = null) {
+  const found = locateOnce(locator, scopes);
+  return !locator.inert && found.skippedInert && found.matches.length === 0 ? locateOnce({ ...locator, inert: "keep" }, scopes) : found;
+}
+
+/** @type {(locator: Locator, scopes: Entry[] | null) => Located} */
+function locateOnce({ links, hidden = false, inert: rule }, scopes) {
+  const inert = rule === "keep" ? undefined : { skipped: false };
   let matches = scopes;
   /** @type {Entry[] | null} */
   let region = null;
@@ -50,12 +64,12 @@ export function locate({ links, hidden = false }, scopes = null) {
     }
     noScope ||= matches?.length === 0 && !region;
     /** @type {Search} */
-    const search = { among: region ?? (matches ? descendantsOf(matches) : allEntries()), hidden };
+    const search = { among: region ?? (matches ? descendantsOf(matches) : allEntries()), hidden, inert };
     matches = findLink(link, search, region ? null : matches);
     region = link.kind === "region" ? matches : null;
     noScope ||= link.kind === "region" && !link.rects?.length && link !== links.at(-1);
   }
-  return { matches: matches ?? [], noScope };
+  return { matches: matches ?? [], noScope, skippedInert: inert?.skipped ?? false };
 }
 
 /** @param {Entry[]} scopes */
@@ -147,10 +161,11 @@ function refine(link, matches) {
       return inOrder(matches.map((entry) => entry.parent?.closest((outer) => outer.tag !== "slot") ?? null));
     case "filter": {
       const pattern = link.pattern && new Pattern(link.pattern);
+      const wanted = !link.not;
       return matches.filter((entry) =>
-        (!pattern || (pattern.mayBeIn(entry.rawText) && pattern.within(shownText(entry)))) &&
+        (!pattern || (pattern.mayBeIn(entry.rawText) && pattern.within(shownText(entry))) === wanted) &&
         (!state || statesOf(entry).includes(state)) &&
-        (!other || locate(other, [entry]).matches.length > 0));
+        (!other || (locate({ ...other, inert: "keep" }, [entry]).matches.length > 0) === wanted));
     }
     default: {
       const here = other ? anchorsOf(other) : [];

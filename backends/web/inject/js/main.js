@@ -9,9 +9,10 @@ import { describe, listTree, listWindows, selectorOf } from "./describe.js";
 import { pickOption, prepareFill, sliderNumber } from "./forms.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
 import { isFrame, locate } from "./locate.js";
+import { whyUnproven } from "./negation.js";
 import { allEntries, beginLook, mutationCount } from "./outline.js";
 import { whyPartial } from "./partial.js";
-import { bringIntoView, entryAt, isParsing, reach, reachThrough, viewOf } from "./reach.js";
+import { bringIntoView, entryAt, isParsing, reach, reachThrough } from "./reach.js";
 import { pointedAt, setRecording } from "./record.js";
 import { entryByRef, refOf, resolve } from "./refs.js";
 import { BadRequest, Obstacle } from "./errors.js";
@@ -21,13 +22,15 @@ import { nextFrame } from "./stability.js";
 import { readStorage, writeStorage } from "./storage.js";
 import { readRows } from "./table.js";
 import { Pattern } from "./text.js";
+import { viewOf } from "./view.js";
 
 /** @type {(locator: Locator, limit: number, exhaustive: boolean) => unknown} */
 function find(locator, limit, exhaustive) {
-  const { matches, noScope } = locate(locator);
+  const { matches, noScope, skippedInert } = locate(locator);
   const elements = matches.slice(0, limit).map((entry) => describe(entry));
   const partial = exhaustive && matches.length === 0 ? whyPartial(locator) : "";
-  return { count: matches.length, elements, noScope, partial, parsing: matches.length === 0 && isParsing() };
+  const unproven = matches.length > 0 ? whyUnproven(locator) : "";
+  return { count: matches.length, elements, noScope, partial, unproven, skippedInert, parsing: isParsing() };
 }
 
 const requests = {
@@ -52,7 +55,7 @@ const requests = {
     url: location.href,
     loaded: document.readyState === "complete",
   }),
-  content: () => ({ status: status(), blank: isBlank() }),
+  content: () => ({ status: status(), blank: isBlank(), loading: isParsing() }),
   /** @param {string} ref */
   view: (ref) => viewOf(resolve(ref)),
   /** @param {string} ref */

@@ -204,6 +204,17 @@ function isField(entry) {
 }
 
 /**
+ * What an element shows besides its text: generated text, and the values of the fields in it.
+ * @param {Entry} entry
+ * @returns {string}
+ */
+export function otherShownContent(entry) {
+  if (isField(entry)) return ` ${valueOf(entry)} `;
+  const inner = entry.children.filter(isRendered).map(otherShownContent).join("");
+  return generatedText(entry, "::before") + inner + generatedText(entry, "::after");
+}
+
+/**
  * The strings of a pseudo-element, or their alternative after a slash. Icon
  * fonts' private characters are no part of a name.
  * @param {Entry} entry

@@ -34,6 +34,7 @@ function reaches({ links, hidden }, list, from = null) {
   return links.some((link, i) => {
     const scopes = locate({ links: links.slice(0, i), hidden }, from).matches;
     if ((i > 0 || from) && !scopes.some(holdsList)) return false;
+    if (link.not) return false; // more rows cannot make it keep what it has dropped
     if (link.kind === "filter") return Boolean(link.pattern ?? (link.other && reaches(link.other, list, scopes.filter(holdsList))));
     return !REFINING.has(link.kind) && mayMatchRow(link, list) && !choosesScope(links, i, hidden, from);
   });

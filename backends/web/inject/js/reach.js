@@ -5,18 +5,21 @@
 import { shortDescription } from "./describe.js";
 import { centerOf, rectContains, rectOf } from "./geometry.js";
 import { listenersRun, hitTargetsOf } from "./guard.js";
+import { whyInert } from "./inert.js";
 import { visiblePartOf, isVisible } from "./names.js";
 import { childNodesOf, entryOf } from "./outline.js";
 import { resolve } from "./refs.js";
 import { Obstacle } from "./errors.js";
 import { isControl } from "./roles.js";
-import { boxOf, isDrawn, styleOf } from "./visibility.js";
+import { isInDrawing, pointOnShape } from "./shapes.js";
+import { viewOf } from "./view.js";
+import { boxOf, contentBoxesOf, isDrawn, styleOf } from "./visibility.js";
 import { isAriaSlider, isDisabled, isEditable } from "./states.js";
 import { waitUntilStable } from "./stability.js";
 
 /** @typedef {{enabled?: boolean, editable?: boolean, offset?: Point}} Need */
-/** Where a frame's viewport lies in its parent's. @typedef {{x: number, y: number, scale: number}} View */
 
+const MAX_BOXES_TRIED = 20;
 // A sticky header or footer may cover the element at one alignment and not at another.
 /** @type {ScrollLogicalPosition[]} */
 const ALIGNMENTS = ["center", "end", "start"];
@@ -43,6 +46,7 @@ export async function reach(ref, need) {
 function requireActionable(ref, need) {
   const entry = resolve(ref);
   if (!isVisible(entry)) throw new Obstacle("hidden");
+  if (whyInert(entry)) throw new Obstacle(whyInert(entry));
   if ((need.enabled || need.editable) && isDisabled(entry)) throw new Obstacle("disabled");
   if (need.editable && !isEditable(entry) && !isAriaSlider(entry)) throw new Obstacle("not editable");
   return entry;
@@ -65,7 +69,11 @@ function scrollUntilHit(entry, aim, scroll) {
 
 /** @type {(entry: Entry, offset: Point | undefined, block: ScrollLogicalPosition) => void} */
 function scrollTo(entry, offset, block) {
-  visiblePartOf(entry).element.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
+  const part = visiblePartOf(entry);
+  const hasBox = (/** @type {Entry} */ each) => styleOf(each).display !== "contents";
+  const boxed = hasBox(part) ? part : part.descendants.find((inner) => hasBox(inner) && isDrawn(inner));
+  boxed?.element.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
+  if (!boxed) revealPoint(part, () => centerOf(rectOf(part)), block);
   const point = offset && aimAt(entry, offset);
   if (point) revealPoint(entry, () => aimAt(entry, offset) ?? point, block);
 }
@@ -96,19 +104,27 @@ function aimAt(entry, offset) {
   }
   if (!entry.parent) return centerOf(rectOf(entry));
   const visiblePart = visiblePartOf(entry);
+  // The middle of an element with no box of its own may be in a gap between its children.
+  const pieces = styleOf(visiblePart).display === "contents" ? contentBoxesOf(visiblePart).slice(0, MAX_BOXES_TRIED) : [];
+  const inView = (/** @type {DOMRect} */ box) => partInView(visiblePart, box);
+  const hits = (/** @type {Point} */ point) => isHitAt(entry, point);
+  const ownText = ownTextRectsOf(entry, visiblePart);
+  const onPiece = ownText.length === 0 && pieces.map(inView).filter((part) => part !== null).map(centerOf).find(hits);
+  if (onPiece) return onPiece;
   // The middle of a link that wraps is on neither of its lines.
   const boxes = [
-    ...ownTextRectsOf(entry, visiblePart), ...visiblePart.element.getClientRects(), boxOf(visiblePart),
-    ...visiblePart.descendants.slice(0, 20).filter(isDrawn).map(boxOf),
+    ...ownText, ...visiblePart.element.getClientRects(), boxOf(visiblePart),
+    ...visiblePart.descendants.slice(0, MAX_BOXES_TRIED).filter(isDrawn).map(boxOf),
   ];
   for (const box of boxes) {
-    const part = partInView(visiblePart, box);
+    const part = inView(box);
     if (!part) continue;
     const center = centerOf(part);
+    if (isInDrawing(entry) && !hits(center)) return pointOnShape(entry, inView, hits) ?? center;
     if (box.height <= innerHeight) return center;
     // If the element fills the viewport, scrolling cannot move its centre out from under a fixed bar. Try other heights.
     const heights = [0.5, 0.85, 0.15].map((share) => ({ x: center.x, y: part.y + Math.trunc(part.h * share) }));
-    return heights.find((point) => !obstacleAt(entry, point)) ?? center;
+    return heights.find(hits) ?? center;
   }
   return null;
 }
@@ -162,17 +178,27 @@ export function entryAt({ x, y }) {
   return entryOf(element);
 }
 
+/** @param {Point | null} point */
+function entryInViewAt(point) {
+  return point && rectContains({ x: 0, y: 0, w: innerWidth, h: innerHeight }, point) ? entryAt(point) : null;
+}
+
+/** Whether input at a point would reach an element. @type {(entry: Entry, point: Point | null) => boolean} */
+function isHitAt(entry, point) {
+  const hit = entryInViewAt(point);
+  if (!hit) return false;
+  const targets = hitTargetsOf(entry);
+  if (targets.some((own) => own === hit || own.contains(hit))) return true;
+  // Slotted text is hit as its host, although the slot's ancestors get the event.
+  const containsSlot = (/** @type {Entry} */ own) => [own, ...own.descendants].some((inner) => inner.tag === "slot");
+  return hit.shadow !== null && targets.some((own) => hit.contains(own) && containsSlot(own));
+}
+
 /** Returns why input at a point would not reach an element, or "". @type {(entry: Entry, point: Point | null) => string} */
 function obstacleAt(entry, point) {
-  const inView = point && rectContains({ x: 0, y: 0, w: innerWidth, h: innerHeight }, point);
-  const hit = inView ? entryAt(point) : null;
-  if (hit && hitTargetsOf(entry).some((own) => own === hit || own.contains(hit))) return "";
-  // Slotted text is hit as its host, although the slot's ancestors get the event.
-  const containsSlot = (/** @type {Entry} */ own) => own.descendants.some((inner) => inner.tag === "slot");
-  if (hit?.shadow && hitTargetsOf(entry).some((own) => hit.contains(own) && containsSlot(own))) return "";
-  const modal = entryOf([...document.querySelectorAll(":modal")].at(-1));
-  if (modal && modal !== entry && !modal.contains(entry)) return `behind the modal ${shortDescription(modal)}`;
-  if (entry.closest(({ element }) => element.hasAttribute("inert"))) return "inert";
+  if (isHitAt(entry, point)) return "";
+  if (whyInert(entry)) return whyInert(entry);
+  const hit = entryInViewAt(point);
   if (!hit) return "out of view, and scrolling does not reveal it";
   if (hit.contains(entry) && styleOf(entry).pointerEvents === "none") return "deaf to the pointer (pointer-events: none)";
   return `covered by ${shortDescription(hit)}`;
@@ -185,29 +211,17 @@ function requireHit(entry, point) {
   return point;
 }
 
-/** @param {Entry} frame @returns {View} */
-export function viewOf(frame) {
-  const element = /** @type {HTMLElement} */ (frame.element);
-  const box = element.getBoundingClientRect();
-  const style = styleOf(frame);
-  const scale = element.offsetWidth > 0 && Math.abs(box.width - element.offsetWidth) >= 1 ? box.width / element.offsetWidth : 1;
-  return {
-    x: box.left + (element.clientLeft + parseFloat(style.paddingLeft)) * scale,
-    y: box.top + (element.clientTop + parseFloat(style.paddingTop)) * scale,
-    scale,
-  };
-}
-
 /**
  * Scrolls a point inside a frame into view, and returns it in this document's coordinates.
  * @type {(ref: string, inner: Point) => Promise<Point>}
  */
 export async function reachThrough(ref, inner) {
   const aim = () => {
-    const { x, y, scale } = viewOf(resolve(ref));
-    return { x: Math.round(x + inner.x * scale), y: Math.round(y + inner.y * scale) };
+    const { x, y } = new DOMPoint(inner.x, inner.y).matrixTransform(viewOf(resolve(ref)));
+    return { x: Math.round(x), y: Math.round(y) };
   };
   const frame = resolve(ref);
+  if (whyInert(frame)) throw new Obstacle(whyInert(frame));
   scrollUntilHit(frame, aim, (block) => revealPoint(frame, aim, block));
   await waitUntilStable(frame, listenersRun());
   return requireHit(resolve(ref), aim());

@@ -3,10 +3,19 @@
 /** @typedef {{text?: string, regexp?: string}} PatternData */
 
 const NOT_PLAIN = /[^ -~]|^ | $| {2}/;
+// These follow ui.WithoutInvisible.
+const INVISIBLE = /\u034f|[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202d\u2060-\u206f\ufeff]/g;
+const JOINS = "[^\\0-\\u058f\\u1e00-\\u218f\\u2e80-\\ua4cf\\uac00-\\ud7ff\\uff00-\\uffef]";
+const IDLE_JOINER = new RegExp(`(?<!${JOINS})\\u200d(?!${JOINS})|(?<!${JOINS})\\u200c|\\u200c(?!${JOINS})`, "g");
 
 /** @param {string} text */
 export function normalize(text) {
   if (!NOT_PLAIN.test(text)) return text;
+  return fold(text.replace(INVISIBLE, "").replace(IDLE_JOINER, ""));
+}
+
+/** @param {string} text */
+function fold(text) {
   return text
     .normalize("NFC")
     .replaceAll("…", "...")
@@ -16,11 +25,11 @@ export function normalize(text) {
 }
 
 /**
- * Text without its spaces, which depend on layout.
+ * Text without its spaces, which depend on layout, and its joiners, which depend on their neighbours.
  * @param {string} text
  */
 export function removeSpaces(text) {
-  return normalize(text).replaceAll(" ", "");
+  return normalize(text).replace(/ |\u200c|\u200d/g, "");
 }
 
 /**
@@ -48,7 +57,10 @@ export class Pattern {
 
   /** @param {string} text */
   equals(text) {
-    return this.regexp ? this.regexp.test(normalize(text)) : normalize(text) === this.text;
+    const normal = normalize(text);
+    if (!this.regexp) return normal === this.text;
+    // The expression may spell out the invisible characters.
+    return this.regexp.test(normal) || (normal !== text && this.regexp.test(fold(text)));
   }
 
   /** @param {string} text */

@@ -33,13 +33,58 @@ const clipsAll = memoizePerLook((/** @type {Entry} */ entry) => {
   return (box.height === 0 && style.overflowY !== "visible") || (box.width === 0 && style.overflowX !== "visible");
 });
 
-/** @param {Entry} entry */
+/** @param {Entry} entry @returns {DOMRect} */
 export function boxOf(entry) {
   const box = entry.element.getBoundingClientRect();
-  if (box.width > 0 || styleOf(entry).display !== "contents") return box;
-  const contents = document.createRange();
-  contents.selectNodeContents(entry.shadow ?? entry.element);
-  return contents.getBoundingClientRect();
+  if (box.width > 0 && box.height > 0) return box;
+  if (styleOf(entry).display === "contents") return around(contentBoxesOf(entry)) ?? box;
+  if (entry.element instanceof SVGGeometryElement || entry.tag === "use") return withStroke(entry, box);
+  const isGroup = entry.element instanceof SVGGElement || entry.element instanceof SVGAElement;
+  return (isGroup ? around(entry.children.filter(isRendered).map(boxOf)) : null) ?? box;
+}
+
+/** The boxes of the children of an element that has none of its own. @param {Entry} entry @returns {DOMRect[]} */
+export function contentBoxesOf(entry) {
+  return childNodesOf(entry.element).flatMap((node) => {
+    const child = entryOf(node);
+    if (child) return styleOf(child).display === "contents" ? contentBoxesOf(child) : [...child.element.getClientRects()];
+    const range = document.createRange();
+    range.selectNodeContents(node);
+    return [...range.getClientRects()];
+  });
+}
+
+/** The box around those that have an area. @param {DOMRect[]} boxes */
+function around(boxes) {
+  const solid = boxes.filter(({ width, height }) => width > 0 && height > 0);
+  return solid.length === 0 ? null : solid.reduce((a, b) => {
+    const [left, top] = [Math.min(a.left, b.left), Math.min(a.top, b.top)];
+    return new DOMRect(left, top, Math.max(a.right, b.right) - left, Math.max(a.bottom, b.bottom) - top);
+  });
+}
+
+/**
+ * The box of an SVG shape leaves out its stroke, which is all that a level or upright line has.
+ * @type {(entry: Entry, box: DOMRect) => DOMRect}
+ */
+function withStroke(entry, box) {
+  const { stroke, strokeWidth, strokeLinecap, vectorEffect } = styleOf(entry);
+  const matrix = /** @type {SVGGraphicsElement} */ (entry.element).getScreenCTM();
+  // A rectangle or an ellipse with no area is not drawn at all, and a line with no length only by its caps.
+  const isLine = !["rect", "circle", "ellipse"].includes(entry.tag);
+  const isDot = box.width === 0 && box.height === 0;
+  if (!matrix || !isLine || stroke === "none" || (isDot && (strokeLinecap === "butt" || !hasPoints(entry)))) return box;
+  const scale = vectorEffect === "non-scaling-stroke" ? 1 : Math.sqrt(Math.abs(matrix.a * matrix.d - matrix.b * matrix.c));
+  const drawn = parseFloat(strokeWidth) * scale;
+  if (!(drawn > 0)) return box;
+  const thickness = Math.max(drawn, 1);
+  const [width, height] = [box.width || thickness, box.height || thickness];
+  return new DOMRect(box.x - (width - box.width) / 2, box.y - (height - box.height) / 2, width, height);
+}
+
+/** Whether a shape's data draws anything, which a path that only moves does not. @param {Entry} entry */
+function hasPoints({ element, tag }) {
+  return tag === "line" || /[achlqstvz]/i.test(element.getAttribute("d") ?? "");
 }
 
 /** The text that it shows, with a line for each block. @type {(entry: Entry) => string} */
