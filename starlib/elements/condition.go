@@ -46,27 +46,29 @@ func regexpOf(value starlark.Value) (*regexp.Regexp, error) {
 	return regexp.Compile(decl.TextOf(value))
 }
 
+var valueType = decl.Type{Name: "string or number", Accepts: slices.Concat(kit.InputTextType.Accepts, []string{"regexp"})}
+
 // conditionParams are the parameters that expect, check and until share.
 var conditionParams = []decl.Param{
 	kit.Optional("target", decl.Type{
 		Name: "target, condition or bool", Accepts: slices.Concat(engine.ConditionType.Accepts, decl.Bool.Accepts),
 		Validate: engine.TargetType.Validate,
 	}, starlark.None, "What should be there, or be true."),
-	kit.OptionalKeyword("text", decl.OneOrList(engine.PatternType),
+	kit.OptionalKeyword("text", negatable(decl.OneOrList(negatable(engine.PatternType))),
 		"Its whole text, compared as names are. A list compares all matches in order."),
-	kit.OptionalKeyword("contains", kit.NameType, "Part of its text, or of the file's."),
+	kit.OptionalKeyword("contains", negatable(kit.NameType), "Part of its text, or of the file's."),
 	{
-		Name: "matches", Type: kit.NonBlank(regexpType), Default: starlark.None, Passing: decl.Keyword,
+		Name: "matches", Type: negatable(kit.NonBlank(regexpType)), Default: starlark.None, Passing: decl.Keyword,
 		Suspect: suspectRegexp, Doc: "An RE2 expression to search its text, or the file's, for.",
 	},
-	kit.OptionalKeyword("value", decl.Type{Name: "string or number", Accepts: kit.InputTextType.Accepts}, "Its value, exactly."),
-	kit.OptionalKeyword("attrs", decl.DictOf(engine.PatternType), "Attributes that it has."),
-	kit.OptionalKeyword("count", decl.Count, "How many matches there are."),
+	kit.OptionalKeyword("value", negatable(valueType), "Its value, exactly, or a regexp to search it for."),
+	kit.OptionalKeyword("attrs", decl.DictOf(negatable(engine.PatternType)), "Attributes that it has."),
+	kit.OptionalKeyword("count", negatable(decl.Count), "How many matches there are."),
 	kit.OptionalKeyword("state", decl.OneOrList(kit.StateType), "States that it is in."),
 	kit.Keyword("absent", decl.Bool, starlark.False, "Turns a target, window=, url=, title=, dialog= or file= round."),
 	kit.OptionalKeyword("window", engine.PatternType, "A glob of a window's title."),
-	kit.OptionalKeyword("url", kit.URLGlobType, "A glob of the page's whole address."),
-	kit.OptionalKeyword("title", engine.PatternType, "A glob of the page's or the current window's title."),
+	kit.OptionalKeyword("url", negatable(kit.URLGlobType), "A glob of the page's whole address."),
+	kit.OptionalKeyword("title", negatable(engine.PatternType), "A glob of the page's or the current window's title."),
 	kit.OptionalKeyword("dialog", engine.PatternType, "A glob of a page dialog's message."),
 	{
 		Name: "file", Type: kit.WithStringCheck(decl.Text, host.CheckSinglePath), Default: starlark.None, Passing: decl.Keyword,
@@ -89,7 +91,7 @@ var conditionParams = []decl.Param{
 // suspectRegexp warns about an expression that is found in every text, because it can match nothing at all.
 func suspectRegexp(value starlark.Value) *decl.Warning {
 	re, err := regexpOf(value)
-	if err != nil || !re.MatchString("") || !re.MatchString("\ufffd") || !re.MatchString("a 0\n.") {
+	if err != nil || isNegated(value) || !re.MatchString("") || !re.MatchString("\ufffd") || !re.MatchString("a 0\n.") {
 		return nil
 	}
 	return &decl.Warning{
@@ -186,6 +188,8 @@ func misplacedKeywordReason(c *engine.Call, name string) string {
 	switch {
 	case kind == "bool" || kind == "condition":
 		return "does not go with a " + kind
+	case c.Bool("absent") && isNegated(c.Value(name)):
+		return "has other_than, which does not go with absent = True"
 	case c.Bool("absent") && (aboutContent || name == "looks_like" || name == "screen"):
 		return "does not go with absent = True; to describe what must be absent, use .filter()"
 	case name == "file" && c.Has("target"):
@@ -194,7 +198,7 @@ func misplacedKeywordReason(c *engine.Call, name string) string {
 		return "needs a target"
 	case (name == "value" || name == "state") && c.Target("target").Subject().Kind.IsPixelLink():
 		return "needs an element, and a match in pixels is none"
-	case aboutContent && name != "count" && c.Has("count") && c.Int("count") == 0:
+	case aboutContent && name != "count" && wantsNoMatch(c):
 		return "does not go with count = 0; to describe what must be absent, use .filter()"
 	case (name == "mask" || name == "tolerance") && !c.Has("looks_like"):
 		return "needs looks_like="
@@ -208,6 +212,9 @@ func conditionOf(c *engine.Call) (engine.Condition, error) {
 		return engine.Condition{}, err
 	}
 	condition := combineArguments(c)
+	if !c.Has("file") && slices.ContainsFunc(conditionParams, func(p decl.Param) bool { return isNegated(c.Value(p.Name)) }) {
+		condition = onceLoaded(condition)
+	}
 	condition.Hold = c.Duration("hold", condition.Hold)
 	return condition, nil
 }

@@ -21,33 +21,55 @@ import (
 type matcher struct {
 	keyword string
 	wanted  string
+	negated bool
 	// match describes what the element has, and reports whether that meets the requirement.
 	match func(ui.Element) (string, bool)
+}
+
+// reason names a mismatch in the list of tries.
+func (m matcher) reason() string {
+	if m.negated {
+		return "no other " + m.keyword
+	}
+	return "another " + m.keyword
 }
 
 // elementCondition builds the part of a condition that applies to its target.
 func elementCondition(c *engine.Call) engine.Condition {
 	target, matchers := c.Target("target"), matchersOf(c)
 	condition := engine.Present(target)
-	_, hasTexts := c.Value("text").(starlark.Iterable)
+	hasTexts := hasTextList(c)
 	switch {
-	case c.Bool("absent") || c.Has("count") && c.Int("count") == 0:
+	case c.Bool("absent") || wantsNoMatch(c):
 		return absentCondition(target)
 	case hasTexts || c.Has("count"):
 		list := listCondition{target: target, matchers: matchers, count: -1, hasTexts: hasTexts}
-		if hasTexts {
-			list.texts = decl.Items(c.Value("text"))
+		if texts, negated := unwrap(c.Value("text")); hasTexts {
+			list.texts, list.otherTexts = decl.Items(texts), negated
 		}
-		if c.Has("count") {
-			list.count = c.Int("count")
+		if count, negated := unwrap(c.Value("count")); c.Has("count") {
+			list.count, _ = starlark.AsInt32(count) // already validated by the parameter's type
+			list.otherCount = negated
 		}
 		condition.Kind, condition.Wanted, condition.Look = list.kind(), list.wanted(), list.look
-		condition.Absent = hasTexts && len(list.texts) == 0
+		condition.Absent = list.wantsNone()
 	case len(matchers) > 0:
 		condition.Kind, condition.Wanted = report.Word(matchers[0].keyword), "one match for "+target.String()+describeMatchers(matchers)
 		condition.Look = func(c *engine.Call) (string, error) { return lookForOne(c, target, matchers) }
 	}
 	return condition
+}
+
+// hasTextList reports whether text= is a list, or other_than of one.
+func hasTextList(c *engine.Call) bool {
+	text, _ := unwrap(c.Value("text"))
+	_, isList := text.(starlark.Iterable)
+	return isList
+}
+
+// wantsNoMatch reports whether the call has count = 0.
+func wantsNoMatch(c *engine.Call) bool {
+	return c.Value("count").Type() == "int" && c.Int("count") == 0
 }
 
 func absentCondition(target ui.Locator) engine.Condition {
@@ -69,35 +91,53 @@ func describeMatchers(matchers []matcher) string {
 	return ", " + strings.Join(wanted, ", ")
 }
 
+// textMatcher compares an element's text with a value, which may be an other_than. is and isNot start its description.
+func textMatcher(keyword string, value starlark.Value, is, isNot string, accepts func(starlark.Value, string) bool) matcher {
+	inner, negated := unwrap(value)
+	if negated {
+		is = isNot
+	}
+	return matcher{keyword, is + " " + engine.PatternOf(inner).String(), negated, func(e ui.Element) (string, bool) {
+		if why := whyTextIsUnread(e); negated && why != "" {
+			return why, false
+		}
+		return fmt.Sprintf("the text %q", e.Text), accepts(inner, e.Text) != negated
+	}}
+}
+
+func wholeTextMatcher(value starlark.Value) matcher {
+	return textMatcher("text", value, "with the text", "with a text other than", func(want starlark.Value, text string) bool {
+		return engine.PatternOf(want).Equals(text)
+	})
+}
+
 func matchersOf(c *engine.Call) []matcher {
 	var matchers []matcher
-	addTextMatcher := func(keyword, wanted string, accepts func(string) bool) {
-		matchers = append(matchers, matcher{keyword, wanted, func(e ui.Element) (string, bool) {
-			return fmt.Sprintf("the text %q", e.Text), accepts(e.Text)
-		}})
-	}
-	if _, hasTexts := c.Value("text").(starlark.Iterable); c.Has("text") && !hasTexts {
-		addTextMatcher("text", "with the text "+c.Pattern("text").String(), c.Pattern("text").Equals)
+	if c.Has("text") && !hasTextList(c) {
+		matchers = append(matchers, wholeTextMatcher(c.Value("text")))
 	}
 	if c.Has("contains") {
-		addTextMatcher("contains", "whose text contains "+c.Pattern("contains").String(), c.Pattern("contains").OccursIn)
+		matchers = append(matchers, textMatcher("contains", c.Value("contains"), "whose text contains", "whose text does not contain",
+			func(want starlark.Value, text string) bool { return engine.PatternOf(want).OccursIn(text) }))
 	}
 	if c.Has("matches") {
-		re, _ := regexpOf(c.Value("matches")) // already validated by the parameter's type
-		addTextMatcher("matches", fmt.Sprintf("whose text matches %q", re), func(s string) bool {
-			return re.MatchString(s) || re.MatchString(ui.Normalize(s))
-		})
+		source, _ := unwrap(c.Value("matches"))
+		re, _ := regexpOf(source) // already validated by the parameter's type
+		matchers = append(matchers, textMatcher("matches", c.Value("matches"), "whose text matches", "whose text does not match",
+			func(_ starlark.Value, text string) bool {
+				return re.MatchString(text) || ui.Pattern{Regexp: re}.Equals(text)
+			}))
 	}
 	if c.Has("value") {
 		matchers = append(matchers, valueMatcher(c.Value("value")))
 	}
 	if attrs, ok := c.Value("attrs").(*starlark.Dict); ok {
 		for name, want := range attrs.Entries() {
-			matchers = append(matchers, attrMatcher(decl.TextOf(name), engine.PatternOf(want)))
+			matchers = append(matchers, attrMatcher(decl.TextOf(name), want))
 		}
 	}
 	for _, state := range c.Texts("state") {
-		matchers = append(matchers, matcher{"state", state, func(e ui.Element) (string, bool) {
+		matchers = append(matchers, matcher{"state", state, false, func(e ui.Element) (string, bool) {
 			return fmt.Sprintf("the states %v", e.States), e.Is(ui.State(state))
 		}})
 	}
@@ -107,28 +147,54 @@ func matchersOf(c *engine.Call) []matcher {
 var fieldRoles = []string{"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider", "progressbar"}
 
 func valueMatcher(value starlark.Value) matcher {
-	want := decl.TextOf(value)
-	_, isNumber := starlark.AsFloat(value)
-	return matcher{"value", "with the value " + value.String(), func(e ui.Element) (string, bool) {
+	want, negated := unwrap(value)
+	wanted := "with the value "
+	if negated {
+		wanted = "with a value other than "
+	}
+	return matcher{"value", wanted + want.String(), negated, func(e ui.Element) (string, bool) {
 		// Without this check, value = "" would hold for any label, whatever its text.
-		if e.Value == "" && e.Text != "" && !e.Is(ui.Editable) && !slices.Contains(fieldRoles, e.Role) {
+		if e.Value == "" && (e.Text != "" || negated) && !e.Is(ui.Editable) && !slices.Contains(fieldRoles, e.Role) {
 			return fmt.Sprintf("no value, being no field, and the text %q", e.Text), false
 		}
-		matched := e.Value == want || isNumber && hasNumber(e, want) || !isNumber && e.Role == "spinbutton" && e.Text == want && want != ""
+		matched := hasValue(e, want) != negated
 		if e.Masked {
-			return fmt.Sprintf("%d masked characters, which cannot be read", utf8.RuneCountInString(e.Value)), matched
+			// Only whether it is empty can be told from the mask.
+			isKnown := !negated || e.Value == "" || want == starlark.String("")
+			return fmt.Sprintf("%d masked characters, which cannot be read", utf8.RuneCountInString(e.Value)), matched && isKnown
+		}
+		if negated && e.Value == "" && (e.Role == "slider" || e.Role == "progressbar") {
+			return "no number that can be read", false
 		}
 		return fmt.Sprintf("the value %q", e.Value), matched
 	}}
 }
 
-func attrMatcher(name string, want ui.Pattern) matcher {
-	return matcher{"attrs", fmt.Sprintf("with %s = %s", name, want), func(e ui.Element) (string, bool) {
+func hasValue(e ui.Element, value starlark.Value) bool {
+	want := decl.TextOf(value)
+	if re := engine.PatternOf(value).Regexp; re != nil {
+		return re.MatchString(e.Value)
+	}
+	if _, isNumber := starlark.AsFloat(value); isNumber {
+		return e.Value == want || hasNumber(e, want)
+	}
+	isOption := (e.Role == "combobox" || e.Role == "listbox") && !e.Is(ui.Editable)
+	return e.Value == want || e.Role == "spinbutton" && e.Text == want && want != "" ||
+		isOption && ui.WithoutInvisible(e.Value) == ui.WithoutInvisible(want)
+}
+
+func attrMatcher(name string, value starlark.Value) matcher {
+	inner, negated := unwrap(value)
+	want, relation := engine.PatternOf(inner), "="
+	if negated {
+		relation = "other than"
+	}
+	return matcher{"attrs", fmt.Sprintf("with %s %s %s", name, relation, want), negated, func(e ui.Element) (string, bool) {
 		got, has := e.Attrs[name]
 		if !has {
 			return "no attribute " + name, false
 		}
-		return fmt.Sprintf("%s = %q", name, got), want.Equals(got)
+		return fmt.Sprintf("%s = %q", name, got), want.Equals(got) != negated
 	}}
 }
 
@@ -139,11 +205,11 @@ func matchElement(element ui.Element, matchers []matcher) (string, error) {
 	for _, m := range matchers {
 		seen, matched := m.match(element)
 		if !matched {
-			return "", &engine.NotYet{Reason: "another " + m.keyword, Seen: fmt.Sprintf("%s has %s", element, seen)}
+			return "", &engine.NotYet{Reason: m.reason(), Seen: fmt.Sprintf("%s%s has %s", element, element.InertNote(), seen)}
 		}
 		descriptions = append(descriptions, seen)
 	}
-	return fmt.Sprintf("%s has %s", element, strings.Join(slices.Compact(descriptions), " and ")), nil
+	return fmt.Sprintf("%s%s has %s", element, element.InertNote(), strings.Join(slices.Compact(descriptions), " and ")), nil
 }
 
 func lookForOne(c *engine.Call, target ui.Locator, matchers []matcher) (string, error) {
@@ -186,7 +252,11 @@ type listCondition struct {
 	count    int // -1 for any
 	hasTexts bool
 	texts    []starlark.Value
+	// These are set when the count, or the whole list, was given to other_than.
+	otherCount, otherTexts bool
 }
+
+func (l listCondition) wantsNone() bool { return l.hasTexts && len(l.texts) == 0 && !l.otherTexts }
 
 func (l listCondition) kind() report.Word {
 	if l.hasTexts {
@@ -200,17 +270,22 @@ func (l listCondition) wanted() string {
 	if l.count >= 0 {
 		wanted = kit.Pluralize(l.count, "match", "matches") + " for " + l.target.String()
 	}
-	if l.hasTexts {
+	if l.otherCount {
+		wanted = fmt.Sprintf("some matches for %s, but not %d", l.target, l.count)
+	}
+	if l.otherTexts {
+		wanted += " with texts other than " + starlark.NewList(l.texts).String()
+	} else if l.hasTexts {
 		wanted += " with the texts " + starlark.NewList(l.texts).String()
 	}
 	return wanted + describeMatchers(l.matchers)
 }
 
 func (l listCondition) look(c *engine.Call) (string, error) {
-	if l.hasTexts && l.count >= 0 && l.count != len(l.texts) {
+	if l.hasTexts && l.count >= 0 && l.count != len(l.texts) && !l.otherCount && !l.otherTexts {
 		return "", fault.New(fault.Scenario, "count = %d and %d texts can never both hold", l.count, len(l.texts))
 	}
-	if l.hasTexts && len(l.texts) == 0 {
+	if l.wantsNone() {
 		return lookForAbsence(c, l.target)
 	}
 	limit := 8
@@ -225,21 +300,53 @@ func (l listCondition) look(c *engine.Call) (string, error) {
 		return "", c.NoMatch(matches)
 	}
 	seen := kit.Pluralize(matches.Count, "match", "matches")
-	if l.count >= 0 && matches.Count != l.count {
-		return "", &engine.NotYet{Reason: seen, Seen: seen + ": " + matches.List()}
+	if l.count >= 0 && (matches.Count == l.count) == l.otherCount {
+		return "", &engine.NotYet{Reason: seen, Seen: seen + ": " + matches.List() + inertLeftOut(matches)}
 	}
-	texts := make([]string, len(matches.Elements))
-	for i, element := range matches.Elements {
+	for _, element := range matches.Elements {
 		if _, err := matchElement(element, l.matchers); err != nil {
 			return "", err
 		}
-		texts[i] = element.Text
 	}
-	textEquals := func(got string, want starlark.Value) bool { return engine.PatternOf(want).Equals(got) }
-	if l.hasTexts && !slices.EqualFunc(texts, l.texts, textEquals) {
-		return "", &engine.NotYet{Reason: "other texts", Seen: seen + " with the texts " + kit.QuotedList(texts)}
+	if miss := l.compareTexts(matches.Elements); miss != nil {
+		miss.Seen = seen + miss.Seen + inertLeftOut(matches)
+		return "", miss
 	}
 	c.NoteMatch(matches.App, matches.Elements[0])
 	c.WarnIfPartial(matches)
 	return seen, nil
+}
+
+// compareTexts returns nil if the elements agree with the list of texts, or there is no list.
+func (l listCondition) compareTexts(elements []ui.Element) *engine.NotYet {
+	if !l.hasTexts {
+		return nil
+	}
+	texts := make([]string, len(elements))
+	for i, element := range elements {
+		if why := whyTextIsUnread(element); l.otherTexts && why != "" {
+			return &engine.NotYet{Reason: "unread texts", Seen: fmt.Sprintf(", and %s has %s", element, why)}
+		}
+		texts[i] = element.Text
+	}
+	equal := slices.EqualFunc(elements, l.texts, func(element ui.Element, want starlark.Value) bool {
+		_, matched := wholeTextMatcher(want).match(element)
+		return matched
+	})
+	if equal != l.otherTexts {
+		return nil
+	}
+	miss := &engine.NotYet{Reason: "other texts", Seen: " with the texts " + kit.QuotedList(texts)}
+	if l.otherTexts {
+		miss.Reason = "the same texts"
+	}
+	return miss
+}
+
+// inertLeftOut returns a message suffix for matches that do not include the inert ones.
+func inertLeftOut(matches engine.Matches) string {
+	if !matches.SkippedInert {
+		return ""
+	}
+	return "; what is inert or behind a modal dialog is left out, unless the locator has .include_hidden()"
 }

@@ -5,8 +5,6 @@ import (
 	"os"
 	"strings"
 
-	"go.starlark.net/starlark"
-
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/files"
 	"kasmstar/backends/host/shell"
@@ -21,7 +19,7 @@ const maxFileBytes = 64 << 20
 
 func fileCondition(c *engine.Call) engine.Condition {
 	path, absent, matchers := c.Text("file"), c.Bool("absent"), matchersOf(c)
-	_, hasTexts := c.Value("text").(starlark.Iterable)
+	hasTexts := hasTextList(c)
 	wanted := fmt.Sprintf("the file %s%s", path, describeMatchers(matchers))
 	if absent {
 		wanted = "no file " + path

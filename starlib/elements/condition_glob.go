@@ -18,12 +18,16 @@ type globSearch func(*engine.Call, ui.Pattern) (matched bool, candidates []strin
 // globCondition builds the condition for a keyword whose value is a glob. noun is what messages call the text that it
 // matches.
 func globCondition(c *engine.Call, keyword, noun string, search globSearch) engine.Condition {
-	glob, absent := c.Pattern(keyword), c.Bool("absent")
+	value, negated := unwrap(c.Value(keyword))
+	glob, absent := engine.PatternOf(value), c.Bool("absent")
 	wanted := fmt.Sprintf("a %s that matches %s", noun, glob)
 	if absent {
 		wanted = "no" + wanted[1:]
 	}
 	condition := engine.Condition{Kind: report.Word(keyword), Arg: glob.String(), Wanted: wanted, Absent: absent}
+	if negated {
+		condition.Arg, condition.Wanted = "other_than("+glob.String()+")", fmt.Sprintf("a %s that does not match %s", noun, glob)
+	}
 	condition.Look = func(c *engine.Call) (string, error) {
 		matched, candidates, err := search(c, glob)
 		seen := "none"
@@ -33,9 +37,11 @@ func globCondition(c *engine.Call, keyword, noun string, search globSearch) engi
 		switch {
 		case err != nil:
 			return "", err
-		case matched && absent:
+		case negated && len(candidates) == 0:
+			return "", &engine.NotYet{Reason: "no " + noun, Seen: seen}
+		case matched && (absent || negated):
 			return "", &engine.NotYet{Reason: "still there", Seen: seen}
-		case !matched && !absent:
+		case !matched && !absent && !negated:
 			return "", &engine.NotYet{Reason: "no match", Seen: seen}
 		}
 		return "saw " + seen, nil

@@ -10,5 +10,5 @@ import (
 
 // Builtins declares the package's builtins, except atspi.*.
 func Builtins() []engine.Builtin {
-	return slices.Concat(locatorBuiltins(), pointerBuiltins(), formBuiltins(), readBuiltins(), assertBuiltins())
+	return slices.Concat(locatorBuiltins(), pointerBuiltins(), formBuiltins(), readBuiltins(), assertBuiltins(), otherThanBuiltins())
 }

@@ -1,6 +1,8 @@
 package elements
 
 import (
+	"slices"
+
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
@@ -40,11 +42,16 @@ func refinementBuiltins() []engine.Builtin {
 			fixedLink(ui.Link{Kind: ui.Nth, Index: -1})),
 		defineLink(refinementSignature("parent", "Goes to each match's parent.", `click(by.text("Pear").parent().role("button"))`),
 			fixedLink(ui.Link{Kind: ui.Parent})),
-		defineLink(refinementSignature("filter", "Keeps the matches that agree with every argument.",
+		kit.Define(refinementSignature("filter", "Keeps the matches that agree with every argument.",
 			`click(by.role("row").filter(text = "Pear"))`,
 			kit.Keyword("text", kit.NameType, starlark.None, "Text that it contains."),
 			kit.Keyword("has", engine.TargetType, starlark.None, "Something inside it."),
-			kit.Keyword("state", kit.StateType, starlark.None, "A state that it is in.")), filterLink),
+			kit.Keyword("state", kit.StateType, starlark.None, "A state that it is in."),
+			kit.Keyword("not_text", kit.NameType, starlark.None, "Text that it does not contain."),
+			decl.Param{
+				Name: "has_not", Type: engine.TargetType, Default: starlark.None, Passing: decl.Keyword,
+				Suspect: suspectSelector, Doc: "Something that is not inside it.",
+			}), filter),
 		cellBuiltin(),
 		defineRelation(ui.Near, "Keeps the match nearest to another target."),
 		defineRelation(ui.RightOf, "Keeps the nearest match to the right of another target, in its row."),
@@ -68,13 +75,26 @@ func refinementBuiltins() []engine.Builtin {
 	}
 }
 
-func filterLink(c *engine.Call) (ui.Link, error) {
-	link := ui.Link{Kind: ui.Filter, State: ui.State(c.Text("state")), Pattern: kit.OptionalPattern(c, "text")}
+func filter(c *engine.Call) (starlark.Value, error) {
+	with := ui.Link{Kind: ui.Filter, State: ui.State(c.Text("state")), Pattern: kit.OptionalPattern(c, "text")}
 	if c.Has("has") {
-		link.Other = new(c.Target("has"))
+		with.Other = new(c.Target("has"))
 	}
-	if link.Pattern == nil && link.Other == nil && link.State == "" {
-		return link, fault.New(fault.Scenario, "filter needs text=, has= or state=")
+	without := ui.Link{Kind: ui.Filter, Not: true, Pattern: kit.OptionalPattern(c, "not_text")}
+	if c.Has("has_not") {
+		without.Other = new(c.Target("has_not"))
 	}
-	return link, nil
+	links := slices.DeleteFunc([]ui.Link{with, without}, func(l ui.Link) bool { return l.Pattern == nil && l.Other == nil && l.State == "" })
+	if len(links) == 0 {
+		return nil, fault.New(fault.Scenario, "filter needs text=, has= or state=, or else not_text= or has_not=")
+	}
+	return &locatorValue{env: c.Env(), locator: receiverLocator(c).Then(links...)}, nil
+}
+
+// suspectSelector warns about a name that looks like a selector. Nothing has it, so every element would pass has_not.
+func suspectSelector(value starlark.Value) *decl.Warning {
+	if name, ok := value.(starlark.String); ok {
+		return decl.SelectorWarning(string(name))
+	}
+	return nil
 }

@@ -189,7 +189,7 @@ func (e *Executor) convertText(text string, t decl.Type) (starlark.Value, error)
 		}
 		return nil, fmt.Errorf("no %s is named %q", t.Accepts[i], text)
 	}
-	if takesTarget(t) && isExpression(text) {
+	if takesTarget(t) && isExpression(text) || slices.Contains(t.Accepts, otherThan) && isOtherThan(text) {
 		return e.evaluate(text)
 	}
 	if t.Check(value) == nil {
@@ -220,7 +220,7 @@ func (e *Executor) evaluate(text string) (starlark.Value, error) {
 		return nil, fmt.Errorf("%w; for an element with this very name, write by.name(...)", err)
 	}
 	all := e.session.Predeclared()
-	names := starlark.StringDict{"by": all["by"], "until": all["until"], "re": all["re"]}
+	names := starlark.StringDict{"by": all["by"], "until": all["until"], "re": all["re"], otherThan: all[otherThan]}
 	value, err := starlark.EvalExprOptions(script.Dialect(), new(starlark.Thread), expr, names)
 	if err != nil {
 		return nil, errors.New(err.Error()) // drop the position, which is not in any file

@@ -20,9 +20,15 @@ func isExpression(text string) bool {
 	return strings.HasPrefix(text, "by.") || strings.HasPrefix(text, "until(") || strings.HasPrefix(text, "re.compile(")
 }
 
+// otherThan is the name of the builtin that turns a comparison round, and of the type of its value.
+const otherThan = "other_than"
+
+// isOtherThan reports whether a value to compare with is a call of other_than, as opposed to a text.
+func isOtherThan(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), otherThan+"(") }
+
 // parseExpression accepts only expressions that build a locator or a condition: calls
-// that start with by, until or re.compile, whose arguments are literals or more such
-// calls. Such an expression cannot loop, act, or reach any other name.
+// that start with by, until, other_than or re.compile, whose arguments are literals or more
+// such calls. Such an expression cannot loop, act, or reach any other name.
 func parseExpression(text string, refusedKeywords ...string) (syntax.Expr, error) {
 	if len(text) > maxExpressionBytes {
 		return nil, fmt.Errorf("the expression is longer than %d bytes", maxExpressionBytes)
@@ -68,7 +74,7 @@ func (g grammar) checkCall(expr syntax.Expr) error {
 }
 
 func (g grammar) checkFunction(expr syntax.Expr) error {
-	if isName(expr, "until") {
+	if isName(expr, "until", otherThan) {
 		return nil
 	}
 	dot, ok := expr.(*syntax.DotExpr)
@@ -78,7 +84,7 @@ func (g grammar) checkFunction(expr syntax.Expr) error {
 	case ok && startsAtBy(dot.X):
 		return g.checkCall(dot.X)
 	}
-	return errorAt(expr, "only by.*, until and re.compile can be called here")
+	return errorAt(expr, "only by.*, until, other_than and re.compile can be called here")
 }
 
 func startsAtBy(expr syntax.Expr) bool {

@@ -17,7 +17,8 @@ const TargetHelp = `A target is an element's exact name, such as "Save", or a lo
 	`by.role("button", "Save"), by.label("Email"), by.text("part of a text"), by.id("total"), by.point(x, y). ` +
 	`Locators chain as scopes and narrow with .nth(i), .filter(text = "...") or .near("..."): by.window("Save*").role("textbox").nth(0). ` +
 	`Each line of the tree tool starts with a locator that can be copied. An action waits for its target and needs exactly one match. ` +
-	`Its expect argument is a target that must appear afterwards, or a condition such as until(by.id("total"), text = "42").`
+	`Its expect argument is a target that must appear afterwards, or a condition such as until(by.id("total"), text = "42"). ` +
+	`To check that a text, value, count, url or title is anything but X, give the string other_than(X), such as other_than("Loading").`
 
 // schema is the subset of JSON Schema that every model server and MCP client supports.
 type schema struct {
@@ -39,7 +40,7 @@ func (s *schema) encode() json.RawMessage {
 }
 
 var jsonTypeOf = map[string]string{
-	"string": "string", "locator": "string", "condition": "string", "app": "string", "process": "string",
+	"string": "string", "locator": "string", "condition": "string", "app": "string", "process": "string", otherThan: "string",
 	"int": "integer", "float": "number", "bool": "boolean", "list": "array", "dict": "object",
 }
 
