@@ -35,6 +35,9 @@ func (c *Call) Act(action Action) (ui.Spot, error) {
 	}
 	err := c.WaitFor(action.Target, describeNeed(action), func(element ui.Element, app *App) (err error) {
 		c.session.checkClickedBefore(action.Target)
+		if action.Need.Enabled || action.Need.Editable { // for a hover or a scroll, reaching the target is the work itself
+			c.noteTargetReady()
+		}
 		if spot, err = c.spotFor(app, element, action); err != nil {
 			return err
 		}

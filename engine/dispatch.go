@@ -129,7 +129,7 @@ func (c *Call) runRow(call Invocation) (starlark.Value, error) {
 		Kind: rowKinds[c.Builtin.Effect], Actor: cmp.Or(call.Actor, s.flow.actor), Group: s.flow.currentGroup().Name,
 	}
 	if c.Row.Action == "" {
-		c.Row.Action = formatCall(c.Builtin.Name, call.Args, call.Kwargs)
+		c.Row.Action = c.formatOwnCall(call)
 	}
 	c.Row.Source, c.Row.Code, c.Row.Stack = s.describeStack(s.thread.CallStack())
 	s.Record().Event(report.RowStarted(c.Row))
@@ -169,7 +169,7 @@ func (c *Call) runAction() (starlark.Value, error) {
 	start, at := time.Now(), len(s.actions)
 	isRecorded := s.flow.pollDepth == 0
 	if isRecorded {
-		s.actions = append(s.actions, action{origin: c.Origin(), start: start})
+		s.actions = append(s.actions, action{origin: c.Origin(), start: start, passive: c.Builtin.Passive})
 	}
 	var value starlark.Value
 	var err error

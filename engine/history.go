@@ -11,6 +11,9 @@ type action struct {
 	start, end time.Time
 	// target is the locator that it was aimed at, or "".
 	target string
+	// ready is when it last tried to send its first input to that target, if it did.
+	ready   time.Time
+	passive bool
 }
 
 func (s *Session) lastAction() action { return s.actionBefore(time.Now()) }

@@ -10,6 +10,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine/script"
+	"kasmstar/report/redact"
 )
 
 // Setup is work that tests share.
@@ -139,7 +140,19 @@ func (s *Session) setupData(setup Setup) (starlark.Value, error) {
 	if err != nil {
 		return nil, fault.New(fault.Blocked, "the setup %s did not pass: %s", setup.name, err.Error())
 	}
-	return script.DecodeJSON(string(data))
+	var result setupResult
+	if err := json.Unmarshal(data, &result); err != nil {
+		return nil, err
+	}
+	s.options.Redactor.AddLearned(result.Secrets)
+	return script.DecodeJSON(string(result.Value))
+}
+
+// setupResult is what passes from a setup's process to those of its tests. It is never written to the record.
+type setupResult struct {
+	Value json.RawMessage
+	// Secrets include the cookies and tokens that the setup has met, which Value may hold.
+	Secrets []redact.Learned
 }
 
 // declareSetups evaluates the file that declares the scenario's setup, and returns it. For a setup of a library that is
@@ -184,5 +197,5 @@ func (s *Session) runSetup(file *script.File) (json.RawMessage, error) {
 	if err != nil {
 		return nil, fault.New(fault.Scenario, "the setup %s must return data that JSON can hold: %s", setup.name, err.Error())
 	}
-	return json.RawMessage(encoded), nil
+	return json.Marshal(setupResult{Value: json.RawMessage(encoded), Secrets: s.options.Redactor.Learned()})
 }

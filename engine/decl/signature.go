@@ -72,6 +72,8 @@ type Signature struct {
 	Pollable bool
 	// NeverLeftOut keeps an action in every run of kasmstar mutate, because it sets the scenario up or tears it down.
 	NeverLeftOut bool
+	// Passive marks an action that gives an app nothing to do. What an app does after it is put down to the action before.
+	Passive bool
 	// MustUse makes it a mistake to drop the result.
 	MustUse bool
 
@@ -180,6 +182,8 @@ type Param struct {
 	Suspect func(starlark.Value) *Warning
 	// AddSecrets gives the redactor the credentials in a value, before the call is recorded.
 	AddSecrets func(starlark.Value, *redact.Redactor)
+	// Shown returns what a row shows in place of a value that holds credentials.
+	Shown func(starlark.Value) starlark.Value
 }
 
 // IsCallerPath reports whether the argument is a path relative to the calling file's folder.

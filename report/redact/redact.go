@@ -18,6 +18,7 @@ const Placeholder = "[redacted]"
 type Redactor struct {
 	mu    sync.RWMutex
 	known known
+	added map[Learned]bool
 }
 
 // known is what a Redactor searches for. Its fields are only appended to or replaced, so a copy can be read without a lock.
@@ -34,7 +35,7 @@ func New() *Redactor { return &Redactor{} }
 
 // Add makes a value a secret, however short it is. White space alone is ignored.
 func (r *Redactor) Add(value string) {
-	if !r.addNeedles(needlesOf(value)...) {
+	if !r.remember(Learned{Text: value}) || !r.addNeedles(needlesOf(value)...) {
 		return
 	}
 	r.mu.Lock()

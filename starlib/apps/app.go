@@ -64,7 +64,7 @@ func appMethod(signature decl.Signature, run func(*engine.Call, *engine.App) (st
 func appBuiltins() []engine.Builtin {
 	return kit.Group("Apps",
 		kit.Define(decl.Signature{
-			Name: "use", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
+			Name: "use", Effect: decl.Acts, Passive: true, NeverLeftOut: true, Offer: decl.Offered,
 			Doc:     "Makes an app the current one, in which targets are found.",
 			Params:  []decl.Param{kit.Required("app", HandleType, "What launch, attach or browse returned.")},
 			Example: "calculator = launch(\"galculator\")\nlaunch(\"mousepad\")\nuse(calculator)",

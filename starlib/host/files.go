@@ -168,7 +168,9 @@ func readText(c *engine.Call) (starlark.Value, error) {
 		data, err = files.Recode(data, c.Text("encoding"))
 	}
 	c.Row.Result = fmt.Sprintf("%d bytes", len(data))
-	return starlark.String(data), err
+	text := string(data)
+	c.Env().Redactor().AddState(text) // the file may hold what web.state returned in another run
+	return starlark.String(text), err
 }
 
 func readBytes(c *engine.Call) ([]byte, error) {

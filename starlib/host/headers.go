@@ -12,6 +12,9 @@ import (
 // headers is a frozen dict of HTTP headers whose keys are case-insensitive.
 type headers struct{ dict *starlark.Dict }
 
+// HeadersValue converts HTTP headers to a dict whose keys ignore case.
+func HeadersValue(header http.Header) starlark.Value { return headersOf(header) }
+
 func headersOf(header http.Header) headers {
 	dict := starlark.NewDict(len(header))
 	for _, name := range slices.Sorted(maps.Keys(header)) {

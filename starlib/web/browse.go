@@ -43,6 +43,7 @@ func browseBuiltins() []engine.Builtin {
 			kit.OptionalKeyword("headless", decl.Bool,
 				"Whether to show no window. Unset, the browser is headless when there is no desktop to show it on."),
 			kit.PlayerParam,
+			stateParam,
 		}, optionParams()...),
 		Example: "browse(\"data:text/html,<h1>Hello</h1>\")\nexpect(\"Hello\")",
 	}, browse)
@@ -74,7 +75,7 @@ func browseBuiltins() []engine.Builtin {
 		}, listTabs),
 		kit.Define(decl.Signature{
 			Name: "web.switch_tab", Alias: "cdp.switch_tab", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
-			Returns: apps.HandleType,
+			Passive: true, Returns: apps.HandleType,
 			Doc: "Waits for a tab or pop-up of the current player, and makes it the current app. " +
 				"Another tab is preferred to the current one, and several others that match are a mistake.",
 			Params: []decl.Param{
@@ -117,6 +118,9 @@ func browse(c *engine.Call) (starlark.Value, error) {
 		return nil, fmt.Errorf("opening a tab: %w", err)
 	}
 	if err := tab.CheckTimezone(openCtx); err != nil {
+		return nil, err
+	}
+	if err := restoreState(c, tab); err != nil {
 		return nil, err
 	}
 	c.ResetTimeout(c.Timeout())

@@ -29,8 +29,10 @@ func cookieBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "web.set_cookies", Alias: "cdp.set_cookies", Effect: decl.Acts, Offer: decl.Restricted,
 			Doc: "Adds cookies to the current player's. It may come before browse.",
-			Params: []decl.Param{kit.Required("cookies", decl.ListOf(decl.DictOf(decl.Any)),
-				"Dicts as web.cookies returns them. One with neither domain nor url is for the current page's site.")},
+			Params: []decl.Param{{
+				Name: "cookies", Type: decl.ListOf(decl.DictOf(decl.Any)), AddSecrets: addCookieSecrets, Shown: showCookies,
+				Doc: "Dicts as web.cookies returns them. One with neither domain nor url is for the current page's site.",
+			}},
 			Example: stubbedSiteExample + `web.set_cookies([{"name": "theme", "value": "dark"}])`,
 		}, setCookies),
 		kit.Define(decl.Signature{
@@ -42,21 +44,18 @@ func cookieBuiltins() []engine.Builtin {
 }
 
 func listCookies(c *engine.Call) (starlark.Value, error) {
-	b, player, err := resources.CurrentBrowser(c)
+	b, player, err := settledPlayer(c)
 	if err != nil {
 		return nil, err
-	}
-	// Let the page handle its input first. A cookie that the last input set reaches the browser only then.
-	if app := c.Apps().Current(); resources.TabOf(c, app) != nil && app.Alive() {
-		if _, err := settledTab(c); err != nil {
-			return nil, err
-		}
 	}
 	ctx, cancel := kit.CallContext(c)
 	defer cancel()
 	cookies, err := b.Cookies(ctx, player)
 	if err != nil {
 		return nil, err
+	}
+	for _, cookie := range cookies {
+		c.Env().Redactor().AddCookie(cookie.Name, cookie.Value, cookie.HTTPOnly)
 	}
 	c.Row.Result = fmt.Sprintf("%d in all", len(cookies)) // the values are credentials, so they stay out of the record
 	encoded, err := json.Marshal(cookies)

@@ -42,7 +42,7 @@ func pageBuiltins() []engine.Builtin {
 			Example: helloPageExample + `expect_equal(web.eval("(mark) => document.title + mark", "!"), "Hello!")`,
 		}, evalScript),
 		kit.Define(decl.Signature{
-			Name: "web.on_dialog", Alias: "cdp.on_dialog", Effect: decl.Acts, Offer: decl.Offered,
+			Name: "web.on_dialog", Alias: "cdp.on_dialog", Effect: decl.Acts, Passive: true, Offer: decl.Offered,
 			Doc: "Says how every later alert, confirm, prompt and beforeunload is answered, in every tab.",
 			Params: []decl.Param{
 				kit.Optional("accept", decl.Bool, starlark.True, "Whether to press OK rather than Cancel."),
@@ -66,7 +66,7 @@ func pageBuiltins() []engine.Builtin {
 			},
 			Example: helloPageExample + `expect_equal(web.console("error"), [])`,
 		}, listConsole),
-	}, pageTransferBuiltins(), routeBuiltins(), cookieBuiltins())...)
+	}, pageTransferBuiltins(), routeBuiltins(), requestBuiltins(), cookieBuiltins(), stateBuiltins())...)
 }
 
 // runInPage sends a script or a command to the current tab once, and decodes its JSON result.

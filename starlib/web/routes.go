@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,21 +27,28 @@ func routeBuiltins() []engine.Builtin {
 	globParam := kit.Required("glob", kit.URLGlobType, `A glob of the whole address, such as "*/api/items*".`)
 	return []engine.Builtin{
 		kit.Define(decl.Signature{
-			Name: "web.route", Alias: "cdp.route", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Restricted,
-			Doc: "Answers the requests that match in place of the server, in every tab, from now on. The latest route that matches wins.",
+			Name: "web.route", Alias: "cdp.route", Effect: decl.Acts, Passive: true, NeverLeftOut: true, Offer: decl.Restricted,
+			Doc: "Answers the requests that match in place of the server, or passes them on to it, in every tab, from now on. " +
+				"The latest route that matches wins.",
 			Params: []decl.Param{
 				globParam,
 				kit.Keyword("status", decl.IntBetween(200, 599), starlark.MakeInt(200), "The HTTP status."),
 				kit.Keyword("body", bodyType, starlark.String(""), "The body. A dict or list is sent as JSON."),
-				kit.OptionalKeyword("headers", decl.DictOf(decl.Text),
-					"Headers of the reply. The content type is guessed if it is not among them."),
+				{
+					Name: "headers", Type: decl.DictOf(decl.Text), Default: starlark.None, Passing: decl.Keyword,
+					Doc:        "Headers of the reply. The content type is guessed if it is not among them.",
+					AddSecrets: addHeaderSecrets, Shown: showHeaders,
+				},
 				kit.OptionalKeyword("method", decl.String, `Only requests of this method, such as "POST".`),
 				kit.Keyword("abort", decl.Bool, starlark.False, "Fail the request as a lost connection would."),
+				kit.OptionalKeyword("delay", decl.Duration,
+					"How long to hold each request first. To slow the real server, add forward = True."),
+				forwardParam,
 			},
 			Example: stubbedSiteExample + `expect("Stub")`,
 		}, addRoute),
 		kit.Define(decl.Signature{
-			Name: "web.unroute", Alias: "cdp.unroute", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Restricted,
+			Name: "web.unroute", Alias: "cdp.unroute", Effect: decl.Acts, Passive: true, NeverLeftOut: true, Offer: decl.Restricted,
 			Doc:     "Removes the routes that were added with a glob.",
 			Params:  []decl.Param{globParam},
 			Example: stubbedSiteExample + `web.unroute("http://localhost/*")`,
@@ -47,28 +56,43 @@ func routeBuiltins() []engine.Builtin {
 	}
 }
 
-func addRoute(c *engine.Call) (starlark.Value, error) {
-	route := cdp.Route{
-		URL: c.Pattern("glob"), Method: c.Text("method"), Status: c.Int("status"), Abort: c.Bool("abort"), Headers: map[string]string{},
-	}
-	switch body := c.Value("body").(type) {
+// bodyOf converts a value of bodyType.
+func bodyOf(value starlark.Value) (body []byte, isJSON bool, err error) {
+	switch value := value.(type) {
 	case starlark.Bytes:
-		route.Body = []byte(body)
+		return []byte(value), false, nil
 	case *starlark.Dict, *starlark.List, starlark.Tuple:
-		encoded, err := encodeJSON(body)
-		if err != nil {
-			return nil, err
+		body, err = encodeJSON(value)
+		return body, true, err
+	}
+	return []byte(decl.TextOf(value)), false, nil
+}
+
+func routeOf(c *engine.Call) (route cdp.Route, err error) {
+	route = cdp.Route{URL: c.Pattern("glob"), Method: c.Text("method"), Abort: c.Bool("abort"), Delay: c.Duration("delay", 0)}
+	if route.Forward, err = forwardOf(c.Value("forward")); route.Forward != nil {
+		if route.Abort || c.Given("status") || c.Given("body") || c.Has("headers") {
+			err = errors.New("forward= leaves the reply to the server, so it does not go with status=, body=, headers= or abort=; " +
+				`to change the request, write forward = {"headers": ..., "body": ...}`)
 		}
-		route.Body, route.Headers["content-type"] = encoded, "application/json"
-	default:
-		route.Body = []byte(decl.TextOf(body))
+		return route, err
+	}
+	var isJSON bool
+	route.Status, route.Headers = c.Int("status"), map[string]string{}
+	if route.Body, isJSON, err = bodyOf(c.Value("body")); isJSON {
+		route.Headers["content-type"] = "application/json"
 	}
 	for name, value := range c.TextMap("headers") {
-		// The browser would reject a reply with such a header, and leave the request hanging.
-		if name == "" || strings.ContainsAny(name, " :\t\r\n\x00") || strings.ContainsAny(value, "\r\n\x00") {
-			return nil, fault.New(fault.Scenario, "the header %q has a character that HTTP does not allow", name)
-		}
+		err = cmp.Or(err, checkHeader(name, value))
 		route.Headers[strings.ToLower(name)] = value
+	}
+	return route, err
+}
+
+func addRoute(c *engine.Call) (starlark.Value, error) {
+	route, err := routeOf(c)
+	if err != nil {
+		return nil, fault.New(fault.Scenario, "%w", err)
 	}
 	c.Row.Result, route.Matched = "routed", new(atomic.Bool)
 	origin := c.Origin()

@@ -36,6 +36,7 @@ func pageTransferBuiltins() []engine.Builtin {
 		{Timeout: kit.LaunchTimeout, Run: download, Signature: decl.Signature{
 			Name: "web.download", Alias: "cdp.download", Effect: decl.Acts, Offer: decl.Offered, Returns: decl.String,
 			Doc: "Clicks a target, waits for the download that it starts, and returns the file's path. " +
+				"A file that the browser would show, such as a PDF, is downloaded too. " +
 				"The file has the name that the page gave it, and lasts until the scenario ends: files.get keeps it.",
 			Params: []decl.Param{kit.TargetParam("The link or button.")},
 			Example: "browse(\"data:text/html,<a download=a.txt href='data:,hello'>Get</a>\")\n" +

@@ -22,8 +22,8 @@ const (
 type body struct {
 	data  []byte
 	known bool
-	// fetching is set while the browser is being asked for it.
-	fetching bool
+	// fetching counts the unanswered requests for it. One that was sent before the response ended is refused.
+	fetching int
 	// dropped is set if it was over a limit.
 	dropped bool
 }
@@ -64,7 +64,7 @@ func (l *traffic) dropBodies(x *exchange) {
 	for _, kept := range []*body{&x.requestBody, &x.responseBody} {
 		if len(kept.data) > 0 {
 			l.bodyBytes -= len(kept.data)
-			*kept = body{dropped: true}
+			kept.data, kept.known, kept.dropped = nil, false, true
 		}
 	}
 }
@@ -97,7 +97,7 @@ func (b *Browser) keepResponseBody(log *traffic, x *exchange) {
 }
 
 func (b *Browser) fetchResponseBody(log *traffic, x *exchange) {
-	if kept := x.responseBody; kept.known || kept.fetching || kept.dropped || x.status == 0 {
+	if kept := x.responseBody; kept.known || kept.dropped || x.status == 0 {
 		return
 	}
 	if x.status == http.StatusNoContent || x.method == http.MethodHead {
@@ -110,22 +110,22 @@ func (b *Browser) fetchResponseBody(log *traffic, x *exchange) {
 
 // fetchBody stores the body in a reply when that comes. The caller holds the lock.
 func fetchBody[R any](b *Browser, log *traffic, into *body, reply *wire.Reply, dataOf func(R) []byte) {
-	into.fetching = true
+	into.fetching++
 	go func() {
 		var result R
 		err := reply.Wait(context.Background(), &result)
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		if into.fetching = false; err == nil {
+		if into.fetching--; err == nil {
 			log.store(into, dataOf(result))
 		}
 		log.fetched.Fire()
 	}()
 }
 
-// isArriving reports whether a response has begun, and can be expected to end.
+// isArriving reports whether a response that had not ended has begun, and its body can be expected.
 func (x *exchange) isArriving() bool {
-	return x.status != 0 && x.finished == 0 && !x.responseBody.known && x.kind != "Media" &&
+	return x.status != 0 && !x.responseBody.known && x.kind != "Media" &&
 		!strings.HasPrefix(decodeHeaders(x.responseHeaders).Get("Content-Type"), "text/event-stream")
 }
 
@@ -136,12 +136,15 @@ func (b *Browser) ExchangesInFull(ctx context.Context, player string, glob ui.Pa
 	log := b.trafficOf(player)
 	log.watched = true
 	found := log.matching(glob)
+	var unfinished []*exchange
 	for _, x := range found {
-		b.fetchResponseBody(log, x)
+		if b.fetchResponseBody(log, x); x.finished == 0 {
+			unfinished = append(unfinished, x)
+		}
 	}
 	b.mu.Unlock()
 	err = b.await(ctx, &log.fetched, func() bool {
-		return !slices.ContainsFunc(found, func(x *exchange) bool { return x.requestBody.fetching || x.responseBody.fetching })
+		return !slices.ContainsFunc(found, func(x *exchange) bool { return x.requestBody.fetching+x.responseBody.fetching > 0 })
 	})
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -149,9 +152,9 @@ func (b *Browser) ExchangesInFull(ctx context.Context, player string, glob ui.Pa
 		full := log.summary(x)
 		full.RequestHeaders, full.ResponseHeaders = log.headersOf(x)
 		full.RequestBody, full.ResponseBody = x.requestBody.content(), x.responseBody.content()
-		all, arriving = append(all, full), arriving || x.isArriving()
+		all = append(all, full)
 	}
-	return all, arriving, err
+	return all, slices.ContainsFunc(unfinished, (*exchange).isArriving), err
 }
 
 func (b body) content() *string {

@@ -86,7 +86,7 @@ func TestTrafficOfEverySource(t *testing.T) {
 			return fmt.Sprintf(`document.body.appendChild(document.createElement("iframe")).src = %q`, address)
 		},
 		"pop-up": func(post string) string {
-			return fmt.Sprintf(`open(%q)`, serveHTML("<script>"+post+".then(() => close())</script>"))
+			return fmt.Sprintf(`window.popup = open(%q)`, serveHTML("<script>"+post+"</script>"))
 		},
 		"worker": func(post string) string { return fmt.Sprintf(`window.a = new Worker(%q)`, worker(post)) },
 		"nested worker": func(post string) string {
@@ -104,6 +104,7 @@ func TestTrafficOfEverySource(t *testing.T) {
 		wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"POST " + name + ": 200 POST|a||" + name})
 		wantEqual(t, len(sharedBrowser.Exchanges("", ui.Plain(api))), 0)
 	}
+	eval[int](d, "popup.close(); 0")
 }
 
 func TestTrafficPassedOnByServiceWorkerIsListedOnce(t *testing.T) {
@@ -141,6 +142,23 @@ func TestTrafficOfRedirect(t *testing.T) {
 	wantEqual(t, first.Succeeded(), true)
 	times := []time.Time{began, first.Started, first.Answered, last.Started, last.Answered, time.Now()}
 	wantEqual(t, slices.IsSortedFunc(times, time.Time.Compare), true)
+}
+
+func TestTrafficNeverHasPartOfABody(t *testing.T) {
+	d, release := ownPlayer(t, Rules{KeepContent: true}), make(chan struct{})
+	api := serve(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, "[1,")
+		_ = http.NewResponseController(w).Flush()
+		<-release
+		fmt.Fprint(w, "2]")
+	})
+	eval[int](d, fmt.Sprintf(`var reader = (await fetch(%q)).body.getReader(); await reader.read(); 0`, api))
+	all, arriving, err := sharedBrowser.ExchangesInFull(d.ctx, d.player, ui.Plain(api))
+	close(release)
+	d.must(err)
+	wantEqual(t, []any{outline(all), arriving}, []any{[]string{"GET : 200 ?"}, true})
+	wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"GET : 200 [1,2]"})
 }
 
 func TestTrafficWithoutContent(t *testing.T) {

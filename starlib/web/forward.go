@@ -1,0 +1,130 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"kasmstar/backends/web/cdp"
+	"kasmstar/engine/decl"
+	"kasmstar/report/redact"
+)
+
+var forwardParam = decl.Param{
+	Name: "forward", Default: starlark.False, Passing: decl.Keyword,
+	Type: decl.Type{Name: "bool or dict", Accepts: []string{"bool", "dict"}, Validate: func(value starlark.Value) error {
+		_, err := forwardOf(value)
+		return err
+	}},
+	Doc: `Pass the request on to the server. A dict changes its "url", "method", "headers" or "body" first. ` +
+		"The headers are set among the request's own, and None removes one.",
+	AddSecrets: func(value starlark.Value, r *redact.Redactor) { addHeaderSecrets(entryOf(value, "headers"), r) },
+	Shown: func(value starlark.Value) starlark.Value {
+		return mapEntries(value, func(key string, entry starlark.Value) starlark.Value {
+			if key == "headers" {
+				return showHeaders(entry)
+			}
+			return entry
+		})
+	},
+}
+
+// forwardOf converts forward=. It returns nil for False.
+func forwardOf(value starlark.Value) (*cdp.Forward, error) {
+	if value == starlark.False {
+		return nil, nil
+	}
+	forward := &cdp.Forward{Headers: map[string]*string{}}
+	changes, _ := value.(*starlark.Dict)
+	if changes == nil {
+		return forward, nil
+	}
+	for key, change := range changes.Entries() {
+		if err := decl.OneOf("key", "url", "method", "headers", "body").Check(key); err != nil {
+			return nil, err
+		}
+		if err := addChange(forward, decl.TextOf(key), change); err != nil {
+			return nil, fmt.Errorf("under %s: %w", key, err)
+		}
+	}
+	return forward, nil
+}
+
+func addChange(forward *cdp.Forward, key string, change starlark.Value) error {
+	switch key {
+	case "headers":
+		return addHeaderChanges(forward, change)
+	case "body":
+		if err := bodyType.Check(change); err != nil {
+			return err
+		}
+		body, isJSON, err := bodyOf(change)
+		if _, given := forward.Headers["Content-Type"]; isJSON && !given {
+			forward.Headers["Content-Type"] = new("application/json")
+		}
+		forward.Body = new(append([]byte{}, body...))
+		return err
+	}
+	if err := decl.Text.Check(change); err != nil {
+		return err
+	}
+	text := decl.TextOf(change)
+	if key == "method" {
+		if forward.Method = strings.ToUpper(text); !isToken(text) {
+			return fmt.Errorf(`got %s, want a method such as "POST"`, change)
+		}
+		return nil
+	}
+	address, err := url.Parse(text)
+	if err != nil || !strings.HasPrefix(text, "/") && (address.Scheme != "http" && address.Scheme != "https" || address.Host == "") {
+		return fmt.Errorf("got %s, want an address that starts with http://, https:// or /", change)
+	}
+	forward.URL = address
+	return nil
+}
+
+func addHeaderChanges(forward *cdp.Forward, change starlark.Value) error {
+	if err := decl.DictOf(decl.Type{Name: "string or None", Accepts: []string{"string", "secret", "NoneType"}}).Check(change); err != nil {
+		return err
+	}
+	for key, value := range change.(*starlark.Dict).Entries() {
+		name := http.CanonicalHeaderKey(decl.TextOf(key))
+		if err := checkHeader(name, decl.TextOf(value)); err != nil {
+			return err
+		}
+		if name == "Cookie" {
+			return errors.New("the browser sets Cookie itself: use web.set_cookies")
+		}
+		if browsersHeaders[name] || strings.HasPrefix(name, "Proxy-") {
+			return fmt.Errorf("the browser sets %s itself", name)
+		}
+		if forward.Headers[name] = nil; value != starlark.None {
+			forward.Headers[name] = new(decl.TextOf(value))
+		}
+	}
+	return nil
+}
+
+// browsersHeaders are those with which the browser would refuse to send a request.
+var browsersHeaders = map[string]bool{
+	"Host": true, "Content-Length": true, "Connection": true, "Keep-Alive": true, "Te": true, "Trailer": true,
+	"Transfer-Encoding": true, "Upgrade": true, "Cookie2": true, "Set-Cookie": true,
+}
+
+// isToken reports whether HTTP allows a text as a method or as a header's name.
+func isToken(text string) bool {
+	isForbidden := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) }
+	return text != "" && !strings.ContainsFunc(text, isForbidden)
+}
+
+// checkHeader refuses what the browser would, which would leave the request hanging.
+func checkHeader(name, value string) error {
+	if !isToken(name) || strings.ContainsAny(value, "\r\n\x00") {
+		return fmt.Errorf("the header %q has a character that HTTP does not allow", name)
+	}
+	return nil
+}
