@@ -26,7 +26,10 @@ func (d *Desktop) VisibleWindows(ctx context.Context) ([]ui.Window, error) {
 
 type screen struct{ desktop *Desktop }
 
-func (s screen) Abilities() ui.Abilities { return ui.Abilities{Display: s.desktop.Display} }
+func (s screen) Abilities() ui.Abilities {
+	return ui.Abilities{Display: s.desktop.Display, HoldKeys: s.desktop.Display.HoldKeys}
+}
+
 func (screen) Mechanisms() ui.Mechanisms { return ui.Mechanisms{Read: "xtest", Input: "xtest"} }
 
 func (screen) Name() string                  { return "the desktop" }

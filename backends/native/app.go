@@ -41,6 +41,7 @@ type App struct {
 	keysPending          bool // set until the app has handled the latest keys
 	mayShowCompletions   bool // set while the latest input is a typed text that may have opened a list
 	choseInputMethod     bool // set if the app was launched with variables that choose an input method
+	heldKeys             []ui.Key
 	lastClickPoint       ui.Point
 	lastClickedRef       string             // the clicked element, if the latest input was a click on one
 	scales               map[uint32]float64 // pixels per toolkit unit, by window ID
@@ -70,6 +71,7 @@ func (a *App) Abilities() ui.Abilities {
 	abilities := ui.Abilities{Elements: a, Program: a, Display: a.display, Actions: func(context.Context) ui.Actions { return a }}
 	abilities.ClosedMenuItem = a.closedMenuItem
 	abilities.FillValue, abilities.CheckBoxOf, abilities.InputMethod = a.fillValue, a.checkBoxOf, a.inputMethod
+	abilities.Focus, abilities.HoldKeys, abilities.Subtree = a.focus, a.holdKeys, a.subtree
 	if a.display.Watcher() != nil {
 		abilities.Recorder = record.New(a)
 	}

@@ -40,7 +40,7 @@ func (l *look) wheelTowardItem(ctx context.Context, n, pane *tree.Node) error {
 		return err
 	}
 	l.app.markInputSent()
-	if err := l.app.display.Scroll(ctx, at, 0, rows/abs(rows)*max(1, abs(rows)/rowsPerNotch)); err != nil {
+	if err := l.app.scrollToTarget(ctx, at, 0, rows/abs(rows)*max(1, abs(rows)/rowsPerNotch)); err != nil {
 		return err
 	}
 	return l.awaitMove(ctx, middle, middle.Rect, []*tree.Node{middle, n})
@@ -57,6 +57,11 @@ func (a *App) doubleClickTime() time.Duration {
 		return 510 * time.Millisecond
 	}
 	return ui.DoubleClickTime
+}
+
+// scrollToTarget is turnWheel for bringing a target into view.
+func (a *App) scrollToTarget(ctx context.Context, at ui.Point, dx, dy int) error {
+	return a.withoutHeldKeys(ctx, func() error { return a.turnWheel(ctx, at, dx, dy) })
 }
 
 // turnWheel turns the wheel by notches, in the way that the app understands.

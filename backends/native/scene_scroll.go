@@ -90,7 +90,7 @@ func (l *look) scrollStep(ctx context.Context, n *tree.Node, view ui.Rect, dista
 		dx, dy = dy, dx
 	}
 	return func(left int) error {
-		if err := l.app.display.Scroll(ctx, at, dx, dy); err != nil {
+		if err := l.app.scrollToTarget(ctx, at, dx, dy); err != nil {
 			return err
 		}
 		if float64(left) > fastDistance*l.pixelsPerUnit(n) {

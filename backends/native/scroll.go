@@ -361,7 +361,7 @@ func (l *look) scrollByWheel(
 			dx, dy = notches, 0
 		}
 		l.app.markInputSent()
-		if err := l.app.turnWheel(ctx, at, dx, dy); err != nil {
+		if err := l.app.scrollToTarget(ctx, at, dx, dy); err != nil {
 			return 0, err
 		}
 		err = l.awaitMove(ctx, n, before, watched)

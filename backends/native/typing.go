@@ -87,12 +87,14 @@ func (a *App) markKeysSent() {
 // pressKeys presses some keys in turn, in the window that has the focus.
 func (a *App) pressKeys(ctx context.Context, keys ...ui.Key) error {
 	a.markKeysSent()
-	for _, key := range keys {
-		if err := a.display.Press(ctx, ui.Chord{Key: key}); err != nil {
-			return err
+	return a.withoutHeldKeys(ctx, func() error {
+		for _, key := range keys {
+			if err := a.display.Press(ctx, ui.Chord{Key: key}); err != nil {
+				return err
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // inputMethod implements ui.Abilities.InputMethod.

@@ -19,6 +19,13 @@ type Abilities struct {
 	FillValue func(ctx context.Context, field Spot, value FieldValue) (FillResult, error)
 	// CheckBoxOf returns the check box that stands for a row or a cell, or a check box read with more care. Else it returns nil.
 	CheckBoxOf func(ctx context.Context, item Element) (*Element, error)
+	// Focus gives an element the keyboard focus, with no click.
+	Focus func(ctx context.Context, element Element) (FocusResult, error)
+	// HoldKeys presses and releases keys, so that exactly these are down during later input. It sends a release even if the
+	// app has ended or the context is done.
+	HoldKeys func(ctx context.Context, keys []Key) error
+	// Subtree reads an element, or with nil the current window, and what is inside it.
+	Subtree func(ctx context.Context, root *Element) (Subtree, error)
 	// InputMethod says which input method composes the app's keys now.
 	InputMethod func(ctx context.Context) InputMethod
 	// Display is where the app shows. A headless page has none.
@@ -30,6 +37,13 @@ type Abilities struct {
 	CapturesAppOnly bool
 	// ShownBy reports whether a process draws the windows of such an app on its Display.
 	ShownBy func(pid int) bool
+}
+
+// FocusResult is the result of moving the focus.
+type FocusResult struct {
+	ReadBack ReadBack
+	// Note says what was done, if that was not to ask for the focus.
+	Note string
 }
 
 // Elements reads an app's element tree. A read begins only once the app has

@@ -60,6 +60,8 @@ type Keyboard interface {
 	Press(ctx context.Context, chord Chord) error
 	KeyDown(ctx context.Context, key Key) error
 	KeyUp(ctx context.Context, key Key) error
+	// HoldKeys presses these keys, and releases any other that it has pressed. They do not repeat. A release cannot be cancelled.
+	HoldKeys(ctx context.Context, keys []Key) error
 }
 
 // Clipboard holds text for copy and paste.

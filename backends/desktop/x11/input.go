@@ -17,6 +17,7 @@ import (
 type inputState struct {
 	mu       sync.Mutex
 	held     []heldInput
+	kept     []keptKey
 	borrowed map[xproto.Keycode]keysym // spare keys that are temporarily bound to a keysym
 	// initialLocks is nil until this connection has used the keyboard.
 	initialLocks *byte
@@ -96,6 +97,7 @@ func (c *Conn) restoreInput() {
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
 	// Errors are ignored: nothing can be restored on a server that is lost.
+	_ = c.releaseKeptKeys(nil)
 	_ = c.releaseSince(0)
 	if len(c.input.borrowed) == 0 && c.input.toggledLocks == 0 {
 		return

@@ -80,7 +80,9 @@ func (c *Conn) tap(l *layout, s stroke) {
 	if s.shifted {
 		defer c.press(xproto.KeyPress, byte(l.strokes[keysymOfKey(ui.Shift)].code))()
 	}
-	c.release(c.pressAgain(xproto.KeyPress, byte(s.code)))
+	if pressed := c.pressAgain(xproto.KeyPress, byte(s.code)); !c.input.isKept(pressed.detail) {
+		c.release(pressed)
+	}
 }
 
 // pressAgain presses a key or button. If that is already down, it releases it first.
@@ -123,9 +125,13 @@ func (c *Conn) KeyDown(ctx context.Context, key ui.Key) error {
 	return c.withKey(ctx, key, func(code byte) { c.press(xproto.KeyPress, code) })
 }
 
-// KeyUp releases a key.
+// KeyUp releases a key, unless HoldKeys holds it.
 func (c *Conn) KeyUp(ctx context.Context, key ui.Key) error {
-	return c.withKey(ctx, key, func(code byte) { c.release(heldInput{xproto.KeyRelease, code}) })
+	return c.withKey(ctx, key, func(code byte) {
+		if !c.input.isKept(code) {
+			c.release(heldInput{xproto.KeyRelease, code})
+		}
+	})
 }
 
 func (c *Conn) withKey(ctx context.Context, key ui.Key, queue func(code byte)) error {

@@ -28,6 +28,8 @@ type eventLog struct {
 	// givenRoles holds the paths of objects that changed their role. That is the only event that reveals a GTK 3 tooltip.
 	givenRoles      []string
 	childrenChanged bool
+	// focused is the path of the object that last gained the focus.
+	focused string
 	// touched holds the objects whose own name or state has changed. needsFullRead is set when more than that has changed.
 	touched       []string
 	needsFullRead bool
@@ -115,6 +117,9 @@ func (log *eventLog) record(e event) {
 	if e.detail == "accessible-role" && !slices.Contains(log.givenRoles, e.path) {
 		log.givenRoles = append(log.givenRoles[max(0, len(log.givenRoles)-maxTrackedPaths+1):], e.path)
 	}
+	if e.detail == "focused" && e.on {
+		log.focused = e.path
+	}
 	if e.member != "StateChanged" || e.detail != "showing" {
 		return
 	}
@@ -124,7 +129,7 @@ func (log *eventLog) record(e event) {
 	}
 }
 
-// takeTreeEvents returns an app's shown and childrenChanged, and resets childrenChanged. The first call for an app
+// takeTreeEvents returns an app's shown, focused and childrenChanged, and resets childrenChanged. The first call for an app
 // starts its eventLog.
 func (b *Bus) takeTreeEvents(busName string) eventLog {
 	b.mu.Lock()
@@ -134,7 +139,7 @@ func (b *Bus) takeTreeEvents(busName string) eventLog {
 		log = &eventLog{}
 		b.eventLogs[busName] = log
 	}
-	events := eventLog{shown: slices.Concat(log.shown, log.givenRoles), childrenChanged: log.childrenChanged}
+	events := eventLog{shown: slices.Concat(log.shown, log.givenRoles), childrenChanged: log.childrenChanged, focused: log.focused}
 	log.childrenChanged = false
 	return events
 }

@@ -104,7 +104,7 @@ func (a *App) Snapshot(ctx context.Context, scope Scope) (*Snapshot, error) {
 			return nil, err
 		}
 	}
-	if err := s.addPostponedPopups(ctx); err != nil {
+	if err := cmp.Or(s.addPostponedPopups(ctx), s.markFocusedCombo(ctx, events.focused)); err != nil {
 		return nil, err
 	}
 	if scope.Popups && !a.Toolkit.Has(tree.PopupsAreListedTwice) {

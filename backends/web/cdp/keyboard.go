@@ -62,8 +62,9 @@ type keyboard struct {
 const leftSide = 1
 
 func (k *keyboard) send(kind input.DispatchKeyEventType, key kb.Key) *wire.Reply {
+	modifiers := k.modifiers | k.tab.heldModifiers()
 	params := input.DispatchKeyEventParams{
-		Type: kind, Modifiers: k.modifiers, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows,
+		Type: kind, Modifiers: modifiers, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows,
 	}
 	if key.Shift {
 		params.Modifiers |= modifierBits[ui.Shift]
@@ -72,7 +73,7 @@ func (k *keyboard) send(kind input.DispatchKeyEventType, key kb.Key) *wire.Reply
 		params.Location = leftSide
 	}
 	// A key types its text only under Shift or no modifier.
-	if kind == kb.KeyRawDown && key.Text != "" && k.modifiers&^modifierBits[ui.Shift] == 0 {
+	if kind == kb.KeyRawDown && key.Text != "" && modifiers&^modifierBits[ui.Shift] == 0 {
 		params.Type, params.Text, params.UnmodifiedText = kb.KeyDown, key.Text, key.Text
 	}
 	return wire.Send(k.tab.session.Session, input.DispatchKeyEvent, params)
@@ -81,6 +82,9 @@ func (k *keyboard) send(kind input.DispatchKeyEventType, key kb.Key) *wire.Reply
 func (k *keyboard) hold(modifiers []ui.Key) []*wire.Reply {
 	var events []*wire.Reply
 	for _, modifier := range modifiers {
+		if slices.Contains(k.tab.heldKeys, modifier) {
+			continue
+		}
 		k.held, k.modifiers = append(k.held, modifier), k.modifiers|modifierBits[modifier]
 		events = append(events, k.send(kb.KeyRawDown, keyNamed(modifier, false)))
 	}
@@ -98,8 +102,51 @@ func (k *keyboard) release() []*wire.Reply {
 }
 
 func (k *keyboard) tap(name ui.Key) []*wire.Reply {
-	key := keyNamed(name, slices.Contains(k.held, ui.Shift))
+	key := k.named(name)
+	if slices.Contains(k.tab.heldKeys, name) { // it must come up before it can go down again
+		return []*wire.Reply{k.lift(name), k.keep(name)}
+	}
 	return []*wire.Reply{k.send(kb.KeyRawDown, key), k.send(kb.KeyUp, key)}
+}
+
+func (k *keyboard) named(name ui.Key) kb.Key {
+	return keyNamed(name, (k.modifiers|k.tab.heldModifiers())&modifierBits[ui.Shift] != 0)
+}
+
+// keep presses a key that stays down between actions, and lift releases it.
+func (k *keyboard) keep(name ui.Key) *wire.Reply {
+	k.tab.heldKeys = append(k.tab.heldKeys, name)
+	return k.send(kb.KeyRawDown, k.named(name))
+}
+
+func (k *keyboard) lift(name ui.Key) *wire.Reply {
+	k.tab.heldKeys = slices.DeleteFunc(k.tab.heldKeys, func(held ui.Key) bool { return held == name })
+	return k.send(kb.KeyUp, k.named(name))
+}
+
+func (t *Tab) heldModifiers() (bits int64) {
+	for _, key := range t.heldKeys {
+		bits |= modifierBits[key]
+	}
+	return bits
+}
+
+// holdKeys implements ui.Abilities.HoldKeys.
+func (t *Tab) holdKeys(ctx context.Context, keys []ui.Key) error {
+	k := keyboard{tab: t}
+	var events []*wire.Reply
+	_ = t.awaitCommit(ctx) // a page that is being replaced would drop the keys; the next step reports one that does not load
+	for _, key := range slices.Backward(slices.Clone(t.heldKeys)) {
+		if !slices.Contains(keys, key) {
+			events = append(events, k.lift(key))
+		}
+	}
+	for _, key := range keys {
+		if !slices.Contains(t.heldKeys, key) {
+			events = append(events, k.keep(key))
+		}
+	}
+	return t.awaitInput(ctx, events...)
 }
 
 // Press implements ui.App.
@@ -108,7 +155,7 @@ func (t *Tab) Press(ctx context.Context, chord ui.Chord) error {
 		return err
 	}
 	k := keyboard{tab: t}
-	if chord.Key.IsModifier() {
+	if chord.Key.IsModifier() && !slices.Contains(t.heldKeys, chord.Key) {
 		return t.awaitInput(ctx, slices.Concat(k.hold(chord.Modifiers), k.hold([]ui.Key{chord.Key}), k.release())...)
 	}
 	return t.awaitInput(ctx, slices.Concat(k.hold(chord.Modifiers), k.tap(chord.Key), k.release())...)

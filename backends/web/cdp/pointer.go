@@ -55,7 +55,7 @@ type mouse struct {
 
 func (m mouse) send(params input.DispatchMouseEventParams, at ui.Point) *wire.Reply {
 	m.tab.pointer = &at
-	params.X, params.Y, params.Modifiers = float64(at.X), float64(at.Y), m.modifiers
+	params.X, params.Y, params.Modifiers = float64(at.X), float64(at.Y), m.modifiers|m.tab.heldModifiers()
 	return wire.Send(m.tab.session.Session, input.DispatchMouseEvent, params)
 }
 
@@ -174,10 +174,11 @@ func (t *Tab) Scroll(ctx context.Context, at ui.Spot, dx, dy int) error {
 	// cdproto would omit a delta of zero, and the browser requires both.
 	wheel := struct {
 		ui.Point
-		Type   input.DispatchMouseEventType `json:"type"`
-		DeltaX int                          `json:"deltaX"`
-		DeltaY int                          `json:"deltaY"`
-	}{at.Point, input.DispatchMouseEventTypeMouseWheel, dx * notchPixels, dy * notchPixels}
+		Type      input.DispatchMouseEventType `json:"type"`
+		DeltaX    int                          `json:"deltaX"`
+		DeltaY    int                          `json:"deltaY"`
+		Modifiers int64                        `json:"modifiers"`
+	}{at.Point, input.DispatchMouseEventTypeMouseWheel, dx * notchPixels, dy * notchPixels, t.heldModifiers()}
 	if err := t.awaitInput(ctx, t.session.Send(input.CommandDispatchMouseEvent, wheel)); err != nil {
 		return err
 	}

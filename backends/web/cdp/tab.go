@@ -32,6 +32,8 @@ type Tab struct {
 	recentReaches [4]reachRecord
 	// pointer is where the mouse was last sent.
 	pointer *ui.Point
+	// heldKeys are the keys that stay down between actions.
+	heldKeys []ui.Key
 
 	// The browser's lock guards the rest.
 	owned    bool // opened by the scenario, and so closed at its end
@@ -202,7 +204,10 @@ func (t *Tab) PID() int { return t.browser.PID() }
 
 // Abilities implements ui.App. A tab alone is headless; package headed adds a display.
 func (t *Tab) Abilities() ui.Abilities {
-	return ui.Abilities{Elements: t, Page: t, Recorder: t, Clipboard: t, CapturesAppOnly: true}
+	return ui.Abilities{
+		Elements: t, Page: t, Recorder: t, Clipboard: t, CapturesAppOnly: true,
+		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree,
+	}
 }
 
 // Protocol implements ui.Page.

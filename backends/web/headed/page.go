@@ -36,6 +36,8 @@ type Page struct {
 	// the launched program itself.
 	natives map[int]ui.App
 	changed ui.Signal
+	// keyHolder is the tab or the native app in which keys are held down, or nil.
+	keyHolder ui.App
 }
 
 // New returns the page of a tab that shows on a desktop.
@@ -65,6 +67,7 @@ func (p *Page) Abilities() ui.Abilities {
 	abilities.Elements, abilities.Actions = p, p.dialogActions
 	abilities.Display, abilities.Clipboard = p.desktop.Display, nil
 	abilities.ShownBy = p.desktop.Owns
+	abilities.Focus, abilities.HoldKeys, abilities.Subtree = p.focus, p.holdKeys, p.subtree
 	return abilities
 }
 

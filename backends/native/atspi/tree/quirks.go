@@ -306,6 +306,10 @@ const (
 	HasToggleKeypads = Quirk(atk)
 	// ActsAfterDelay means that a button or a menu item acts about 250 ms after it has answered a request to.
 	ActsAfterDelay = Quirk(gtk4)
+	// ControlTabMovesFocus means that Control+Tab moves the focus on, even from an editor or a table.
+	ControlTabMovesFocus = Quirk(atk | gtk4 | swing)
+	// CombosHideFocus means that the focus of a combo box is on a button that only an event reveals.
+	CombosHideFocus = Quirk(gtk3)
 	// MovesFocusLate means that keys that follow a Tab or an Enter at once can still go to the field that had the focus.
 	MovesFocusLate = Quirk(swing)
 	// KeysHave16Bits means that a character beyond U+FFFF arrives as another one.

@@ -105,6 +105,7 @@ const (
 	Expandable         States = 1 << 9
 	Expanded           States = 1 << 10
 	Focusable          States = 1 << 11
+	MultiLine          States = 1 << 17
 	Focused            States = 1 << 12
 	Horizontal         States = 1 << 14
 	Modal              States = 1 << 16

@@ -17,8 +17,11 @@ const MEASURING = new Set(["near", "right_of", "below"]);
  */
 export function whyPartial(locator) {
   const found = virtualLists().find(({ list }) => reaches(locator, list));
-  if (!found) return "";
-  const { list, drawn, total } = found;
+  return found ? describeVirtualList(found) : "";
+}
+
+/** @param {import("./virtual.js").VirtualList} virtual */
+export function describeVirtualList({ list, drawn, total }) {
   const name = nameOf(list);
   const subject = name && roleOf(list) !== "generic" ? `${roleOf(list)} ${JSON.stringify(name)}` : `the list ${shortDescription(list)}`;
   return total ? `${subject} draws ${drawn} of ${total} rows` : `${subject} draws ${drawn} rows, and has an unknown number`;
