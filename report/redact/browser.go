@@ -63,8 +63,9 @@ func IsCredentialHeader(name string) bool {
 	return name == "cookie" || name == "set-cookie" || looksSecret(name, strings.Repeat("x", minGuessedLength))
 }
 
-// AddHTTPHeader adds the cookies or the credential in a header of a request or a response.
-func (r *Redactor) AddHTTPHeader(name, value string) {
+// AddTrafficHeader adds the cookies or the credential in a header of a request or a response. It takes fewer
+// values for secrets than AddHeader does, since most headers of real traffic are not.
+func (r *Redactor) AddTrafficHeader(name, value string) {
 	pairs := strings.Split(value, ";")
 	switch name = strings.ToLower(name); name {
 	case "set-cookie":
@@ -83,7 +84,7 @@ func (r *Redactor) AddHTTPHeader(name, value string) {
 		_, token, hasScheme := strings.Cut(value, " ")
 		if hasScheme && isCredential(token, true) {
 			r.addDecoded(token)
-		} else if hasScheme || isCredential(value, true) {
+		} else if hasScheme && strings.HasSuffix(name, "authorization") || isCredential(value, true) {
 			r.Add(value)
 		}
 	}

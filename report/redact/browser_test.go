@@ -31,9 +31,9 @@ func TestRandomTokensAreRedacted(t *testing.T) {
 		token := encodings[i%len(encodings)](raw)
 		for source, add := range map[string]func(*Redactor){
 			"cookie":     func(r *Redactor) { r.AddCookie("c", token, false) },
-			"Cookie":     func(r *Redactor) { r.AddHTTPHeader("Cookie", "a=1; c="+token) },
-			"Set-Cookie": func(r *Redactor) { r.AddHTTPHeader("Set-Cookie", "c="+token+"; Path=/") },
-			"Bearer":     func(r *Redactor) { r.AddHTTPHeader("Authorization", "Bearer "+token) },
+			"Cookie":     func(r *Redactor) { r.AddTrafficHeader("Cookie", "a=1; c="+token) },
+			"Set-Cookie": func(r *Redactor) { r.AddTrafficHeader("Set-Cookie", "c="+token+"; Path=/") },
+			"Bearer":     func(r *Redactor) { r.AddTrafficHeader("Authorization", "Bearer "+token) },
 			"storage": func(r *Redactor) {
 				item := strconv.Quote(`{"list":["` + token + `"]}`)
 				r.AddState(fmt.Sprintf(`{"cookies":[],"origins":[{"localStorage":[{"name":"a","value":%s}]}]}`, item))

@@ -59,6 +59,7 @@ func (w wantedResponse) look(c *engine.Call) (string, error) {
 	case at >= 0 && w.absent:
 		return "", &engine.NotYet{Reason: "it came", Seen: describeExchange(own[at])}
 	case at >= 0:
+		tab.Browser().NoteExpected(tab.Player(), own[at])
 		c.NoteEvidence(fmt.Sprint("request ", own[at].Number))
 		return "saw " + describeExchange(own[at]), nil
 	case w.absent && w.status != 0 && slices.ContainsFunc(own, isWaiting):

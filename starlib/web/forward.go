@@ -1,7 +1,6 @@
 package web
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -10,6 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/web/cdp"
+	"kasmstar/engine/config"
 	"kasmstar/engine/decl"
 	"kasmstar/report/redact"
 )
@@ -91,28 +91,14 @@ func addHeaderChanges(forward *cdp.Forward, change starlark.Value) error {
 	if err := decl.DictOf(decl.Type{Name: "string or None", Accepts: []string{"string", "secret", "NoneType"}}).Check(change); err != nil {
 		return err
 	}
+	valid, err := config.ParseHeaders(textsOf(change))
 	for key, value := range change.(*starlark.Dict).Entries() {
 		name := http.CanonicalHeaderKey(decl.TextOf(key))
-		if err := checkHeader(name, decl.TextOf(value)); err != nil {
-			return err
-		}
-		if name == "Cookie" {
-			return errors.New("the browser sets Cookie itself: use web.set_cookies")
-		}
-		if browsersHeaders[name] || strings.HasPrefix(name, "Proxy-") {
-			return fmt.Errorf("the browser sets %s itself", name)
-		}
 		if forward.Headers[name] = nil; value != starlark.None {
-			forward.Headers[name] = new(decl.TextOf(value))
+			forward.Headers[name] = new(valid[name])
 		}
 	}
-	return nil
-}
-
-// browsersHeaders are those with which the browser would refuse to send a request.
-var browsersHeaders = map[string]bool{
-	"Host": true, "Content-Length": true, "Connection": true, "Keep-Alive": true, "Te": true, "Trailer": true,
-	"Transfer-Encoding": true, "Upgrade": true, "Cookie2": true, "Set-Cookie": true,
+	return err
 }
 
 // isToken reports whether HTTP allows a text as a method or as a header's name.

@@ -39,7 +39,7 @@ func mapEntries(value starlark.Value, change func(string, starlark.Value) starla
 func addHeaderSecrets(headers starlark.Value, r *redact.Redactor) {
 	if dict, ok := headers.(*starlark.Dict); ok {
 		for name, value := range dict.Entries() {
-			r.AddHTTPHeader(decl.TextOf(name), decl.TextOf(value))
+			r.AddTrafficHeader(decl.TextOf(name), decl.TextOf(value))
 		}
 	}
 }

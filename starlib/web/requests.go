@@ -76,7 +76,7 @@ func requestValue(c *engine.Call, e ui.Exchange) starlark.Value {
 	headers := func(all http.Header) starlark.Value {
 		for name, values := range all {
 			for _, value := range values {
-				c.Env().Redactor().AddHTTPHeader(name, value)
+				c.Env().Redactor().AddTrafficHeader(name, value)
 			}
 		}
 		return host.HeadersValue(all)

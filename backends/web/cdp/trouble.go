@@ -75,6 +75,18 @@ func (t *Tab) noteNoAnswer(request *ui.Request) {
 	}
 }
 
+// NoteExpected withdraws the trouble of a response whose error status the scenario has asked for.
+func (b *Browser) NoteExpected(player string, response ui.Exchange) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, t := range b.tabs {
+		t.troubles = slices.DeleteFunc(t.troubles, func(known trouble) bool {
+			return t.player == player && known.Kind == ui.ErrorStatus && known.Status == response.Status &&
+				strings.HasSuffix(known.Text, response.URL) && !known.At.Before(response.Started)
+		})
+	}
+}
+
 func (t *Tab) isOwnSite(address string) bool {
 	own, ownErr := url.Parse(t.loading.url)
 	other, otherErr := url.Parse(address)
