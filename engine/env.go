@@ -29,6 +29,12 @@ func (v Env) Out() string { return v.session.options.Out }
 // UpdateImages reports whether looks_like should write its reference images.
 func (v Env) UpdateImages() bool { return v.session.options.UpdateImages }
 
+// BrowserPool returns the address at which the run's browsers can be borrowed, or "".
+func (v Env) BrowserPool() string { return v.session.options.BrowserPool }
+
+// File returns the scenario's file.
+func (v Env) File() *script.File { return v.Loader().Read(v.Scenario().File) }
+
 // Redactor returns the redactor for the run's secrets.
 func (v Env) Redactor() *redact.Redactor { return v.session.options.Redactor }
 

@@ -26,6 +26,8 @@ type Options struct {
 	Variant string
 	// UpdateImages makes looks_like write its reference images.
 	UpdateImages bool
+	// BrowserPool is the address at which the run's browsers can be borrowed, or "".
+	BrowserPool string
 	// Mutation is set for a run of kasmstar mutate.
 	Mutation *Mutation
 

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
 
 	"kasmstar/backends/fault"
-	"kasmstar/engine"
 	"kasmstar/engine/run"
 	"kasmstar/engine/run/live"
 	"kasmstar/engine/run/worker"
@@ -54,12 +52,5 @@ func (v liveView) offerStopAll(r *run.Runner, scenarios int) {
 func (v liveView) close() {
 	if v.hub != nil {
 		v.hub.Close()
-	}
-}
-
-// joinLive makes a worker's session connect to the live view when it opens.
-func joinLive(options *engine.Options, settings *run.Settings, stop context.CancelCauseFunc) {
-	if settings.Live != "" {
-		options.OnOpen = func(s *engine.Session) { live.Attach(s, settings.Live, stop) }
 	}
 }

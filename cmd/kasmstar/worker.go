@@ -7,10 +7,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"kasmstar/engine"
 	"kasmstar/engine/config"
 	"kasmstar/engine/run"
+	"kasmstar/engine/run/live"
 	"kasmstar/engine/run/worker"
 	"kasmstar/starlib"
+	"kasmstar/starlib/resources"
 	"kasmstar/stdlib"
 )
 
@@ -19,7 +22,6 @@ func workerRuntime() run.Runtime {
 	return run.Runtime{
 		Library:  starlib.Library(),
 		Pause:    servePause,
-		Prepare:  joinLive,
 		Std:      stdlib.Files,
 		Handlers: map[string]run.SessionHandler{mcpGuest: workForMCP},
 	}
@@ -34,12 +36,29 @@ func workerMain(args []string) {
 		os.Exit(exitError)
 	}
 	if len(args) == 0 {
-		run.Serve(parent, workerRuntime())
+		serveRunner(parent)
 		parent.Exit(0)
 	}
 	code := execute(context.WithValue(parent.Context(), workerParentKey{}, parent), args)
 	_, _ = parent.Write([]byte("finished\n"))
 	parent.Exit(code)
+}
+
+// serveRunner does the work of a run's worker.
+func serveRunner(parent *worker.Parent) {
+	var spare resources.SpareDesktop
+	defer spare.Close()
+	runtime := workerRuntime()
+	runtime.KeepBrowsers, runtime.StartDesktop = resources.KeepBrowsers, spare.Start
+	runtime.Prepare = func(options *engine.Options, settings *run.Settings, stop context.CancelCauseFunc) {
+		options.OnOpen = func(s *engine.Session) {
+			spare.OfferTo(s)
+			if settings.Live != "" {
+				live.Attach(s, settings.Live, stop)
+			}
+		}
+	}
+	run.Serve(parent, runtime)
 }
 
 // workerParentKey is the key under which a worker's context holds its *worker.Parent.

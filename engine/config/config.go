@@ -51,6 +51,7 @@ type Runner struct {
 	CDP            string   `json:"cdp" doc:"The DevTools address of a running browser to attach to."`
 	NoSandbox      bool     `json:"no_sandbox" doc:"Start the browser without its sandbox, as some containers need."`
 	Browser        string   `json:"browser" form:"program" doc:"The browser's program. Unset, Chromium or Chrome is looked for on PATH."`
+	ReuseBrowser   bool     `json:"reuse_browser" default:"true" doc:"Keep headless browsers between scenarios, and give each scenario a new browser context."`
 	Xvfb           string   `json:"xvfb" form:"program" default:"Xvfb" doc:"The X server of a private desktop."`
 	WindowManager  string   `json:"window_manager" form:"program" doc:"The window manager of a private desktop. Unset, the first known one on PATH."`
 	HomeTemplate   string   `json:"home_template" form:"folder" doc:"A folder that is copied into the home folder of each private desktop."`

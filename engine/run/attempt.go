@@ -72,9 +72,11 @@ func (a *attempt) run() error {
 		}
 		defer a.pause.end()
 	}
-	w, err := a.runner.startWorker(conn)
-	if err != nil {
-		return a.writeEvents(folder.AppendTrace, engine.Ending(err))
+	w := a.runner.spares.take(a.item.Variant)
+	if w == nil {
+		if w, err = a.runner.startWorker(conn); err != nil {
+			return a.writeEvents(folder.AppendTrace, engine.Ending(err))
+		}
 	}
 	if conn != nil {
 		conn.Close() // so that the other end sees EOF when the worker dies
@@ -170,6 +172,10 @@ func (a *attempt) handleEvent(p *progress, event report.Event) {
 		p.openRow, p.hasRows = report.Row{}, true
 	case report.SecretNamed:
 		p.lateSecret = a.runner.learnSecret(string(e.Variable)) && p.hasRows || p.lateSecret
+	case report.Connection:
+		if e.Backend == report.ViaXTEST && e.Connected {
+			a.runner.prepareDesktop(a.item.Variant)
+		}
 	case report.Ended:
 		p.ended, a.ending = true, e
 	}

@@ -28,6 +28,8 @@ type Settings struct {
 	Secrets []string
 	// Live is the address at which a worker connects to the live view, or "".
 	Live string
+	// BrowserPool is the address at which a worker borrows a browser, or "".
+	BrowserPool string
 }
 
 // Redactor returns a redactor for every secret in the settings and the environment.
@@ -53,6 +55,10 @@ type request struct {
 	Paths    paths
 	// Job is nil in a request to list the file.
 	Job *job `json:",omitempty"`
+	// KeepBrowsers makes the worker the run's browser pool, which runs no job.
+	KeepBrowsers bool `json:",omitempty"`
+	// StartDesktop makes the worker start a desktop for the job that it will get.
+	StartDesktop bool `json:",omitempty"`
 	// Setup answers a reply's NeedsSetup.
 	Setup *setupOutcome `json:",omitempty"`
 }

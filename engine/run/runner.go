@@ -65,6 +65,8 @@ type Runner struct {
 	stop              context.CancelCauseFunc
 	kill              context.CancelFunc
 
+	spares spareWorkers
+
 	mu    sync.Mutex
 	names folder.Names
 	// idle is the worker that listed the run's only file, kept to run it.
@@ -122,6 +124,8 @@ func (r *Runner) Err() error {
 // Run runs the items, runner.jobs at a time, and returns their summary.
 func (r *Runner) Run(items []*Item) *report.Summary {
 	r.options.Console.Expect(len(items))
+	defer r.keepBrowsers(len(items))()
+	defer r.spares.expect(len(items))()
 	queue := make(chan *Item)
 	var slots sync.WaitGroup
 	for range min(r.options.Settings.Config.Runner.Jobs, len(items)) {

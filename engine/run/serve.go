@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"runtime/debug"
 	"time"
 
 	"kasmstar/backends/fault"
 	"kasmstar/engine"
+	"kasmstar/engine/config"
 	"kasmstar/engine/run/worker"
 	"kasmstar/engine/script"
 	"kasmstar/report"
@@ -28,6 +30,10 @@ type Runtime struct {
 	Handlers map[string]SessionHandler
 	// Prepare may modify a job's options. It may also keep stop, which ends the job as a signal would.
 	Prepare func(options *engine.Options, settings *Settings, stop context.CancelCauseFunc)
+	// KeepBrowsers lends browsers to the workers that connect, until the listener closes. It keeps up to size unused ones.
+	KeepBrowsers func(listener *net.UnixListener, size int)
+	// StartDesktop starts a private desktop in the background, for the job that the worker will get.
+	StartDesktop func(settings *config.Config)
 	// Pause serves conn from a session that has failed, if Settings.Pause is set.
 	Pause func(ctx context.Context, session *engine.Session, failure error, conn *os.File)
 }
@@ -42,7 +48,7 @@ func (r Runtime) Options(settings *Settings) engine.Options {
 func (r Runtime) optionsWith(settings *Settings, loader *script.Loader) engine.Options {
 	return engine.Options{
 		Config: settings.Config, Library: r.Library, Loader: loader, Params: settings.Params, Variant: settings.Variant,
-		UpdateImages: settings.UpdateImages, Redactor: settings.Redactor(),
+		UpdateImages: settings.UpdateImages, BrowserPool: settings.BrowserPool, Redactor: settings.Redactor(),
 	}
 }
 
@@ -68,12 +74,19 @@ func Serve(parent *worker.Parent, runtime Runtime) {
 			next.Settings.Root = string(next.Paths.Root)
 			s.configure(next.Settings)
 		}
-		if next.Job != nil {
+		switch {
+		case next.KeepBrowsers:
+			s.keepBrowsers()
+			return
+		case next.StartDesktop:
+			s.StartDesktop(&s.settings.Config)
+		case next.Job != nil:
 			next.Job.Scenario.File = string(next.Paths.File)
 			s.reply(reply{Done: s.run(next.Job, string(next.Paths.Dir))})
 			return
+		default:
+			s.reply(reply{Listed: s.list(string(next.Paths.File))})
 		}
-		s.reply(reply{Listed: s.list(string(next.Paths.File))})
 	}
 }
 

@@ -101,6 +101,18 @@ func (f *File) UncalledFunction() (*syntax.Ident, bool) {
 	return nil, false
 }
 
+// HasString reports whether the file or one of its libraries contains a string literal with that value.
+func (f *File) HasString(value string) (found bool) {
+	for _, file := range f.WithLibraries() {
+		syntax.Walk(file.Syntax, func(node syntax.Node) bool {
+			literal, isLiteral := node.(*syntax.Literal)
+			found = found || isLiteral && literal.Value == value
+			return !found
+		})
+	}
+	return found
+}
+
 // UsesMember reports whether the file or one of its libraries contains an expression
 // of the form x.member.
 func (f *File) UsesMember(member string) bool {

@@ -3,6 +3,7 @@ package resources
 import (
 	"context"
 	"fmt"
+	"net"
 
 	"kasmstar/backends/desktop"
 	"kasmstar/backends/fault"
@@ -99,7 +100,25 @@ func BrowserFor(c *engine.Call, headless *bool) (*Browser, error) {
 		options.Width, options.Height = opened.Display.Size()
 		b.desktop = newHeadedDesktop(c, opened, func(pid int) bool { return b.Owns(pid) })
 	}
-	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) { return cdp.Start(ctx, options) })
+	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) {
+		if !options.Headed && mayBorrow(c) {
+			return cdp.Borrow(ctx, c.Env().BrowserPool(), options)
+		}
+		return cdp.Start(ctx, options)
+	})
+}
+
+// KeepBrowsers serves the address in Env.BrowserPool. It is the run.Runtime.KeepBrowsers.
+func KeepBrowsers(listener *net.UnixListener, size int) { cdp.ServePool(listener, size) }
+
+// mayBorrow reports whether the scenario can do with a browser that others have used. With cdp.call it could tell.
+// So it could with the middle button, which pastes what was last selected in any browser context.
+func mayBorrow(c *engine.Call) bool {
+	if c.Env().BrowserPool() == "" || !c.Env().Config().Runner.ReuseBrowser {
+		return false
+	}
+	file := c.Env().File()
+	return !file.UsesMember("call") && !file.HasString("middle")
 }
 
 // ConnectLaunched connects to the DevTools address of a program that a player launched.
@@ -140,7 +159,11 @@ func connectBrowser(c *engine.Call, b *Browser, connect func(context.Context) (*
 	}
 	set.opened = append(set.opened, b)
 	b.RecordURL(c, "")
-	c.Record().Event(report.Connection{Backend: report.ViaCDP, Connected: true, Detail: b.Product(), AtMS: c.Record().ElapsedMS()})
+	detail := b.Product()
+	if earlier := b.EarlierScenarios(); earlier > 0 {
+		detail += fmt.Sprintf(", kept: this is its scenario number %d", earlier+1)
+	}
+	c.Record().Event(report.Connection{Backend: report.ViaCDP, Connected: true, Detail: detail, AtMS: c.Record().ElapsedMS()})
 	if b.PID() != 0 {
 		c.Record().Event(report.Probes{Process: fmt.Sprintf("%s started as pid %d", b.Product(), b.PID())})
 	} else if b.launched == nil {

@@ -59,7 +59,7 @@ func desktopFor(c *engine.Call, player string) (*playerDesktop, error) {
 			options.Mode = desktop.ModePrivate
 		}
 		_, options.FreshHome = freshHomeState.Get(c)
-		opened, err := desktop.Open(c.Context(), options)
+		opened, err := openDesktop(c, options)
 		c.Record().Event(report.Timings{Boot: time.Since(began).Seconds()})
 		connection := report.Connection{Backend: report.ViaXTEST, Connected: err == nil, AtMS: c.Record().ElapsedMS(), Player: player}
 		if err != nil {

@@ -156,7 +156,11 @@ func (b *Browser) handle(event wire.Event) {
 	defer b.mu.Unlock()
 	from := b.sessions[event.Session]
 	b.keepProcessOptions(event)
-	wire.On(event, target.AttachedToTarget, func(e target.EventAttachedToTarget) { b.handleAttached(from, e) })
+	wire.On(event, target.AttachedToTarget, func(e target.EventAttachedToTarget) {
+		if e.TargetInfo.Type != "browser" { // that one is from openOwnSession
+			b.handleAttached(from, e)
+		}
+	})
 	wire.On(event, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) { b.handleDetached(e.SessionID) })
 	b.handleDownload(event)
 	b.handleWorker(event)

@@ -190,6 +190,9 @@ func (w *Worker) send(message parentMessage) {
 // Stop cancels the worker's context.
 func (w *Worker) Stop(reason *Stop) { w.send(parentMessage{Stop: reason}) }
 
+// Alive reports whether the worker's process is running.
+func (w *Worker) Alive() bool { return w.process.Alive() }
+
 // Kill ends the worker's own process at once.
 func (w *Worker) Kill() { w.process.Signal(syscall.SIGKILL) }
 
