@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [llama, soak, bench, apps]
+  build-tags: [llama, soak, bench, apps, gtk4]
 
 linters:
   default: standard

@@ -95,7 +95,8 @@ test-gtk4: deps $(GTK4_VERSIONS:%=.cache/gtk-%/bin/python) ## Run the GTK 4 test
 	@for version in $(GTK4_VERSIONS); do \
 		echo "GTK $$version"; export KASMSTAR_GTK4_PYTHON='$(CURDIR)'/.cache/gtk-$$version/bin/python; \
 		go test -count 1 -run 'TestNativeGTK4|TestNative(Input|Scrolls|Huge|Refuses|ErrorDialog)/gtk4' ./cmd/kasmstar/e2e || exit; \
-		go test -count 1 -run 'TestGTK4|TestWhichBoxes/gtk4' ./backends/native || exit; \
+		go test -tags gtk4 -count 1 -run 'TestGTK4|TestWhichBoxes/gtk4' \
+			$$([ $$version = 4.22 ] || echo -skip TestGTK4AlertDialogs/Adw) ./backends/native || exit; \
 	done
 
 .cache/gtk-%/bin/python:

@@ -1,10 +1,8 @@
 package desktop
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,11 +68,11 @@ func inputModule(pid int, env []string) string {
 	if all := gtk + qt + xim; !strings.Contains(all, "ibus") && !strings.Contains(all, "fcitx") {
 		return ""
 	}
-	libraries, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
+	libraries := proc.Maps(pid)
 	switch {
-	case bytes.Contains(libraries, []byte("XcbQpa.so")):
+	case strings.Contains(libraries, "XcbQpa.so"):
 		return qt
-	case !bytes.Contains(libraries, []byte("/libgtk-")), gtk == "xim":
+	case !strings.Contains(libraries, "/libgtk-"), gtk == "xim":
 		return xim
 	}
 	return cmp.Or(gtk, xim)

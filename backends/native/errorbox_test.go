@@ -3,7 +3,6 @@ package native
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -130,28 +129,5 @@ func TestWhichMessagesStateAFailure(t *testing.T) {
 		if statesFailure(text) {
 			t.Errorf("%q states a failure", text)
 		}
-	}
-}
-
-func TestGTK4AlertDialogs(t *testing.T) {
-	for toolkit, library := range map[apptest.Toolkit]string{apptest.GTK4: "Gtk", adwaita: "Adw"} {
-		t.Run(library, func(t *testing.T) {
-			check := "import gi; gi.require_version('Gtk', '4.0'); from gi.repository import " + library + " as L; L.AlertDialog"
-			if exec.CommandContext(t.Context(), apptest.Python(apptest.GTK4), "-c", check).Run() != nil {
-				t.Skip("this version has no AlertDialog; `make test-gtk4` runs a newer one")
-			}
-			app := newBoxShower(t, toolkit)
-			if dialogs := app.show(boxCase{kind: "alert", text: "Report this error?", button: "No,Yes"}); len(dialogs) > 0 {
-				t.Errorf("%s: a question gave %v", toolkit, dialogs)
-			}
-			app.show(boxCase{kind: "alert", text: "Saving failed", button: "OK"})
-			await(t, "the error box", func() bool {
-				dialogs := app.errors()
-				return len(dialogs) == 1 && dialogs[0].Suspected && dialogs[0].Text == "Saving failed"
-			})
-			if find(t, app.App, named("OK")); toolkit == adwaita && len(app.errors()) > 0 {
-				t.Error("a dialog inside the window is listed after a locator matched in it")
-			}
-		})
 	}
 }
