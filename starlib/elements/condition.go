@@ -65,11 +65,13 @@ var conditionParams = []decl.Param{
 	kit.OptionalKeyword("attrs", decl.DictOf(negatable(engine.PatternType)), "Attributes that it has."),
 	kit.OptionalKeyword("count", negatable(decl.Count), "How many matches there are."),
 	kit.OptionalKeyword("state", decl.OneOrList(kit.StateType), "States that it is in."),
-	kit.Keyword("absent", decl.Bool, starlark.False, "Turns a target, window=, url=, title=, dialog= or file= round."),
+	kit.Keyword("absent", decl.Bool, starlark.False, "Turns a target, window=, url=, title=, dialog=, response= or file= round."),
 	kit.OptionalKeyword("window", engine.PatternType, "A glob of a window's title."),
 	kit.OptionalKeyword("url", negatable(kit.URLGlobType), "A glob of the page's whole address."),
 	kit.OptionalKeyword("title", negatable(engine.PatternType), "A glob of the page's or the current window's title."),
 	kit.OptionalKeyword("dialog", engine.PatternType, "A glob of a page dialog's message."),
+	kit.OptionalKeyword("response", kit.URLGlobType, "A glob of the whole address of a request that the latest action led to."),
+	kit.OptionalKeyword("status", decl.IntBetween(100, 599), "The HTTP status of that response. Without it, the request must succeed."),
 	{
 		Name: "file", Type: kit.WithStringCheck(decl.Text, host.CheckSinglePath), Default: starlark.None, Passing: decl.Keyword,
 		ReadsFile: true, Doc: "A file that exists.",
@@ -192,6 +194,8 @@ func misplacedKeywordReason(c *engine.Call, name string) string {
 		return "has other_than, which does not go with absent = True"
 	case c.Bool("absent") && (aboutContent || name == "looks_like" || name == "screen"):
 		return "does not go with absent = True; to describe what must be absent, use .filter()"
+	case name == "status" && !c.Has("response"):
+		return "needs response="
 	case name == "file" && c.Has("target"):
 		return "does not go with a target"
 	case aboutContent && !c.Has("target") && (!c.Has("file") || !slices.Contains(elementKeywords[:3], name)):
@@ -259,6 +263,7 @@ var standaloneConditions = []struct {
 	{"url", urlCondition},
 	{"title", titleCondition},
 	{"dialog", dialogCondition},
+	{"response", responseCondition},
 	{"file", fileCondition},
 	{"looks_like", looksLikeCondition},
 	{"screen", screenCondition},
