@@ -41,7 +41,9 @@ type Browser struct {
 var browsersState = engine.State[*browserSet]{Label: "the browsers"}
 
 func browserSetOf(c *engine.Call) *browserSet {
-	return browsersState.Ensure(c, func() *browserSet { return &browserSet{tabs: map[*engine.App]*cdp.Tab{}} })
+	return browsersState.Ensure(c, func() *browserSet {
+		return &browserSet{tabs: map[*engine.App]*cdp.Tab{}, rules: cdp.Rules{KeepContent: c.Env().MayUse("requests")}}
+	})
 }
 
 func (s *browserSet) Close() error {
