@@ -8,6 +8,7 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 	"kasmstar/engine/config"
+	"kasmstar/engine/decl"
 )
 
 // admitArguments learns the secrets in a call's arguments, and gives a glob such as "/cart" the origin of web.base_url.
@@ -19,7 +20,11 @@ func (c *Call) admitArguments() error {
 		if !p.Type.URLGlob {
 			continue
 		}
-		glob, _ := starlark.AsString(c.Value(p.Name))
+		value, rewrap := c.Value(p.Name), func(inner starlark.Value) starlark.Value { return inner }
+		if wrapped, ok := value.(decl.Wrapped); ok {
+			value, rewrap = wrapped.Inner(), wrapped.Around
+		}
+		glob, _ := starlark.AsString(value)
 		if glob = strings.TrimSpace(glob); !config.IsPath(glob) {
 			continue
 		}
@@ -28,7 +33,7 @@ func (c *Call) admitArguments() error {
 			return fault.New(fault.Scenario, "%s: %s: %q can match no address, since a glob is of the whole; write %q, or set web.base_url",
 				c.Builtin.Name, p.Name, glob, "*"+glob)
 		}
-		c.Replace(p.Name, starlark.String(origin+glob))
+		c.Replace(p.Name, rewrap(starlark.String(origin+glob)))
 	}
 	return nil
 }

@@ -16,7 +16,8 @@ func TestANameThatIsNotDrawnIsNoText(t *testing.T) {
 			app := launchFixture(t, "texts.py", toolkit)
 			await(t, "a button with soft hyphens", func() bool { return find(t, app, named("Einstellungen")).Count == 1 })
 			texts := map[string]string{
-				"Empty box": "", "Full box": "Inside", "Empty list": "", "Picture": "", "Progress": "", "Title": "Title", "Message": "Message",
+				"Empty box": "", "Full box": "Inside", "Empty list": "", "Picture": "", "Progress": "",
+				"Title": "Title", "Message": "Message",
 			}
 			if toolkit != apptest.Qt6 { // Qt gives a label's name in place of its text
 				texts["Empty label"] = ""

@@ -94,6 +94,15 @@ type Revealer interface {
 	Reveal() string
 }
 
+// Wrapped is the value of the builtin that a Type's Wrapper names. Its Type is that builtin's name.
+type Wrapped interface {
+	starlark.Value
+	// Inner returns the builtin's argument.
+	Inner() starlark.Value
+	// Around returns the builtin's value for another argument.
+	Around(inner starlark.Value) starlark.Value
+}
+
 // TextOf returns a string's or a secret's text, "" for None, and any other
 // value as it prints.
 func TextOf(value starlark.Value) string {

@@ -33,6 +33,8 @@ type Type struct {
 	FieldTypes map[string]Type
 	// Validate, if set, checks a value of an accepted type further. The static check also calls it on literals.
 	Validate func(starlark.Value) error
+	// Wrapper names a builtin whose call is accepted if its one argument would be. The static check looks inside such a call.
+	Wrapper string
 	// File is set for the path of a file that must exist, resolved as load resolves it.
 	File bool
 	// URLGlob is set for a glob of addresses. One that starts with a slash is given the origin of web.base_url.

@@ -135,6 +135,10 @@ func (f *File) checkArgument(s *decl.Signature, p *decl.Param, arg syntax.Expr) 
 		f.reportf(syntax.Start(arg), "%s: %s: got %s, want %s", s.Name, p.Name, t.Name, p.Type.Name)
 		return
 	}
+	if call, ok := arg.(*syntax.CallExpr); ok && p.Type.Wrapper != "" && BuiltinName(call.Fn) == p.Type.Wrapper && len(call.Args) == 1 {
+		_, wrapped := splitKeyword(call.Args[0])
+		f.checkArgument(s, &decl.Param{Name: p.Name, Type: p.Type}, wrapped)
+	}
 	if list, ok := arg.(*syntax.ListExpr); ok && p.Type.Item != nil {
 		for _, item := range list.List {
 			f.checkArgument(s, &decl.Param{Name: p.Name, Type: *p.Type.Item}, item)

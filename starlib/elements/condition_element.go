@@ -57,6 +57,12 @@ func elementCondition(c *engine.Call) engine.Condition {
 		condition.Kind, condition.Wanted = report.Word(matchers[0].keyword), "one match for "+target.String()+describeMatchers(matchers)
 		condition.Look = func(c *engine.Call) (string, error) { return lookForOne(c, target, matchers) }
 	}
+	if part, negated := unwrap(c.Value("contains")); negated {
+		condition.Look = warningIfPartlyDrawn(condition.Look, target, engine.PatternOf(part))
+	} else if source, negated := unwrap(c.Value("matches")); negated {
+		re, _ := regexpOf(source) // already validated by the parameter's type
+		condition.Look = warningIfPartlyDrawn(condition.Look, target, ui.Pattern{Regexp: re})
+	}
 	return condition
 }
 

@@ -24,8 +24,11 @@ var otherThanType = decl.Type{Name: "other_than", Accepts: []string{"other_than"
 func (o *otherThanValue) Type() string   { return otherThanType.Name }
 func (o *otherThanValue) String() string { return "other_than(" + o.unwanted.String() + ")" }
 
-// Call returns the builtin and the argument that make the value.
-func (o *otherThanValue) Call() (string, starlark.Value) { return otherThanType.Name, o.unwanted }
+func (o *otherThanValue) Inner() starlark.Value { return o.unwanted }
+
+func (o *otherThanValue) Around(inner starlark.Value) starlark.Value {
+	return &otherThanValue{unwanted: inner}
+}
 
 func (o *otherThanValue) Unused() error {
 	return fault.New(fault.Scenario, "%s only describes a value: write expect(target, text = %[1]s)", o)
@@ -54,7 +57,7 @@ func otherThanBuiltins() []engine.Builtin {
 // negatable returns a type that also accepts other_than of one of its values.
 func negatable(base decl.Type) decl.Type {
 	either := base
-	either.Accepts = slices.Concat(base.Accepts, otherThanType.Accepts)
+	either.Accepts, either.Wrapper = slices.Concat(base.Accepts, otherThanType.Accepts), otherThanType.Name
 	either.Validate = func(value starlark.Value) error {
 		inner, negated := unwrap(value)
 		err := base.Check(inner)
@@ -96,6 +99,18 @@ func whyTextIsUnread(e ui.Element) string {
 		return "no text, being a match in pixels"
 	}
 	return ""
+}
+
+// warningIfPartlyDrawn returns a look that also warns if the text that a target must not contain may be in rows that a page has
+// not drawn. A search with not_text gives that warning.
+func warningIfPartlyDrawn(look func(*engine.Call) (string, error), target ui.Locator, part ui.Pattern) func(*engine.Call) (string, error) {
+	return func(c *engine.Call) (string, error) {
+		seen, err := look(c)
+		if err == nil && !target.Uses(ui.LinkKind.IsPixelLink) && c.Apps().Current().Page != nil {
+			_, err = c.Find(target.Then(ui.Link{Kind: ui.Filter, Not: true, Pattern: &part}), 0)
+		}
+		return seen, err
+	}
 }
 
 // onceLoaded returns a condition that also needs the current page, if there is one, to have arrived. Until then, everything

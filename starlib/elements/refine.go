@@ -2,6 +2,7 @@ package elements
 
 import (
 	"slices"
+	"strings"
 
 	"go.starlark.net/starlark"
 
@@ -84,7 +85,8 @@ func filter(c *engine.Call) (starlark.Value, error) {
 	if c.Has("has_not") {
 		without.Other = new(c.Target("has_not"))
 	}
-	links := slices.DeleteFunc([]ui.Link{with, without}, func(l ui.Link) bool { return l.Pattern == nil && l.Other == nil && l.State == "" })
+	isEmpty := func(l ui.Link) bool { return l.Pattern == nil && l.Other == nil && l.State == "" }
+	links := slices.DeleteFunc([]ui.Link{with, without}, isEmpty)
 	if len(links) == 0 {
 		return nil, fault.New(fault.Scenario, "filter needs text=, has= or state=, or else not_text= or has_not=")
 	}
@@ -93,7 +95,8 @@ func filter(c *engine.Call) (starlark.Value, error) {
 
 // suspectSelector warns about a name that looks like a selector. Nothing has it, so every element would pass has_not.
 func suspectSelector(value starlark.Value) *decl.Warning {
-	if name, ok := value.(starlark.String); ok {
+	// On a desktop, a name that starts with a dot is a hidden file's.
+	if name, ok := value.(starlark.String); ok && !strings.HasPrefix(string(name), ".") {
 		return decl.SelectorWarning(string(name))
 	}
 	return nil

@@ -202,7 +202,9 @@ func (l *lookup) findInDocument(ctx context.Context, d *document, target ui.Loca
 	for i := range found.Elements {
 		d.translateToPage(&found.Elements[i], view)
 	}
-	return ui.Found{Count: found.Count, Elements: found.Elements, NoScope: found.NoScope, Partial: found.Partial, Unproven: found.Unproven}, err
+	return ui.Found{
+		Count: found.Count, Elements: found.Elements, NoScope: found.NoScope, Partial: found.Partial, Unproven: found.Unproven,
+	}, err
 }
 
 // translateToPage converts an element's ref and rectangle from this document's to the page's.

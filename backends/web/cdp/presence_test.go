@@ -59,7 +59,7 @@ func TestTheLastModalDialogToOpenBlocksTheRest(t *testing.T) {
 		<main inert><div id=host><template shadowrootmode=open><dialog id=top><slot></slot></dialog></template>
 			<button id=inner onclick="log(id)">OK</button></div></main>
 		<dialog id=lower><button id=outer>OK</button></dialog>
-		<script>lower.showModal()</script>`)
+		<script>lower.showModal()</script> <iframe src="`+crossSite(serveHTML("Advert"))+`"></iframe>`)
 	wantEqual(t, d.inertNotes(name("OK")), "outer")
 	eval[any](d, "host.shadowRoot.firstChild.showModal(), inner.blur()")
 	wantEqual(t, d.inertNotes(name("OK")), "inner")
@@ -75,7 +75,8 @@ func TestShapesAreClickedWhereTheyAreDrawn(t *testing.T) {
 		<line id=level x1=10 y1=10 x2=90 y2=10 stroke-width=4 /> <path id=upright d="M100 10v80" stroke-width=.5 />
 		<g id=group><line x1=10 y1=30 x2=90 y2=30 /></g> <path id=arc d="M120 90a40 40 0 0 1 80 0" />
 		<circle id=ring cx=260 cy=50 r=35 stroke-width=10 /> <circle id=slice cx=260 cy=50 r=20 stroke-width=8 stroke-dasharray="9 200" />
-		<path id=corner d="M320 10h60v8h-52v52h-8z" fill=blue stroke=none /> <line id=dot x1=9 y1=99 x2=9 y2=99 stroke-linecap=round stroke-width=6 />
+		<path id=corner d="M320 10h60v8h-52v52h-8z" fill=blue stroke=none />
+		<line id=dot x1=9 y1=99 x2=9 y2=99 stroke-linecap=round stroke-width=6 />
 		<g id=pair fill=blue><rect x=20 y=120 width=9 height=9 /><rect x=99 y=180 width=9 height=9 /></g>
 		<line id=unpainted x1=10 y1=50 x2=90 y2=50 stroke=none /> <rect id=flat x=10 y=60 width=50 height=0 /> <path id=empty /></svg>`)
 	for _, shape := range []string{"level", "upright", "group", "arc", "ring", "slice", "corner", "dot", "pair"} {
@@ -113,7 +114,8 @@ func TestTransformedFramesAreClicked(t *testing.T) {
 				c.around, frameStyle+c.own, html.EscapeString(address))
 		}
 		const listen = `<script>onmessage = (event) => log(event.data)</script>`
-		nested := `<iframe style="width: 900px; height: 600px; scale: .8; rotate: -10deg" src="` + serveHTML(framed(crossSite(inner))) + `"></iframe>`
+		nested := `<iframe style="width: 900px; height: 600px; scale: .8; rotate: -10deg" src="` +
+			serveHTML(framed(crossSite(inner))) + `"></iframe>`
 		for page, path := range map[string][]ui.Link{framed(inner): {frame("iframe")}, nested: {frame("iframe"), frame("iframe")}} {
 			d := show(t, listen+page)
 			target := by(path...).Then(link(ui.ByID, "target"))

@@ -88,12 +88,9 @@ func (h *Handles) sourceOf(value starlark.Value, depth int) (string, bool) {
 	switch v := value.(type) {
 	case interface{ Source() string }:
 		return v.Source(), true
-	case interface {
-		Call() (string, starlark.Value)
-	}:
-		builtin, argument := v.Call()
-		text, ok := inner(argument)
-		return builtin + "(" + text + ")", ok
+	case decl.Wrapped:
+		text, ok := inner(v.Inner())
+		return v.Type() + "(" + text + ")", ok
 	case starlark.NoneType, starlark.Bool, starlark.Int, starlark.Float, starlark.String, starlark.Bytes, engine.Conditioner:
 		return v.String(), true
 	case engine.Targeter:

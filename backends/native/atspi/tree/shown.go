@@ -19,7 +19,8 @@ func (n *Node) hidesName() bool {
 }
 
 var kindsWithHiddenNames = []string{
-	"img", "list", "listbox", "table", "tree", "treegrid", "toolbar", "menubar", "tablist", "progressbar", "meter", "scrollbar", "separator",
+	"img", "list", "listbox", "table", "tree", "treegrid", "toolbar", "menubar", "tablist", "progressbar",
+	"meter", "scrollbar", "separator",
 }
 
 // showsMoreThanText reports whether a node may show words that are not in its description's text. joined says that the text

@@ -2,6 +2,7 @@
 
 /** @import { Point } from "./geometry.js" */
 /** @import { Locator } from "./locate.js" */
+/** @import { Entry } from "./outline.js" */
 /** @import { PatternData } from "./text.js" */
 import { readChoice, rereadChoice } from "./choice.js";
 import { isBlank, status } from "./content.js";
@@ -67,7 +68,9 @@ const requests = {
     const target = entryByRef(ref);
     // Without a doctype, a bare :hover matches only links.
     const others = allEntries().filter((entry) => isFrame(entry) && entry !== target && !target?.contains(entry));
-    if (others.some((entry) => entry.matches(":is(:hover)")) || !document.documentElement.matches(":root:hover")) throw new Obstacle("the pointer does not reach it");
+    const isHovered = (/** @type {Entry} */ entry) => entry.matches(":is(:hover)");
+    // The ancestors of a modal dialog or a popover are not hovered with it.
+    if (others.some(isHovered) || !allEntries().some(isHovered)) throw new Obstacle("the pointer does not reach it");
   },
   /** Arms the pointer guard for an element. Without a ref, any pointer input to this document is a miss. @param {string} ref */
   guard: (ref) => armGuard(ref ? hitTargetsOf(resolve(ref)) : [], "pointer"),
