@@ -57,6 +57,7 @@ func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Va
 	if err != nil {
 		return report.Row{}, nil, err
 	}
+	s.noteArguments(call)
 	c := &Call{Args: args, session: s, Builtin: b, Receiver: call.Receiver, beforeInput: call.BeforeInput}
 	if err := c.admitArguments(); err != nil {
 		return report.Row{}, nil, err

@@ -47,7 +47,7 @@ func (v Env) Resolve(path string) string {
 	if frames := scriptFrames(v.session.thread.CallStack()); len(frames) > 0 {
 		from = frames[len(frames)-1].Pos.Filename()
 	}
-	return v.Loader().Resolve(from, path)
+	return v.session.notePath(v.Loader().Resolve(from, path))
 }
 
 // Method returns a declared method bound to its receiver, or nil.

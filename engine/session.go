@@ -42,6 +42,8 @@ type Options struct {
 	// Setup returns the data of a setup function. The first request from a file's tests runs
 	// the function as a scenario of its own. An error blocks the test.
 	Setup func(context.Context, Scenario) (json.RawMessage, error)
+	// OnInput, if set, is given each path that the scenario resolves and, with isPath false, each string that it passes to a builtin.
+	OnInput func(text string, isPath bool)
 	// OnOpen is called once the session exists, before anything runs in it.
 	OnOpen func(*Session)
 	// OnFailure is called after a failure that ends the scenario. The apps are still

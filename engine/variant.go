@@ -15,5 +15,5 @@ func (v Env) VariantPath(path string) string {
 	if variant == "" {
 		return path
 	}
-	return strings.TrimSuffix(path, extension) + VariantSeparator + variant + extension
+	return v.session.notePath(strings.TrimSuffix(path, extension) + VariantSeparator + variant + extension)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 
 	"github.com/urfave/cli/v2"
 
@@ -46,14 +47,23 @@ func openRun(dir string, options *run.Options, files []selection.File) (r *run.R
 	}
 	options.Record.Functions = pageFunctions()
 	r = run.New(*options)
-	worker.OnSignal(func(why *worker.Stop) {
+	interrupt := func(why *worker.Stop) {
 		r.Interrupt(why)
 		go options.Console.Say(why.By + ": stopping; another ends the scenarios without their clean-up")
+	}
+	// A handler cannot be removed, and under --watch another run follows this one.
+	var handler atomic.Pointer[func(*worker.Stop)]
+	handler.Store(&interrupt)
+	worker.OnSignal(func(why *worker.Stop) {
+		if interrupt := handler.Load(); interrupt != nil {
+			(*interrupt)(why)
+		}
 	})
 	for _, note := range options.Notes {
 		options.Console.Say("note: " + r.Redactor().Text(note))
 	}
 	return r, func() {
+		handler.Store(nil)
 		r.Close()
 		options.Console.Close()
 		options.Out.Close()

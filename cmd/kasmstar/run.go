@@ -31,6 +31,8 @@ func runCommand() *cli.Command {
 			&cli.StringFlag{Name: "retries", Usage: "run a failed scenario again up to `N` times; a pass is then a concern"},
 			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "run each scenario `N` times"},
 			boolFlag("fail-fast", "start no more scenarios after one that did not pass"),
+			boolFlag("last-failed", "take the scenarios that did not pass when they last ran in the output folder"),
+			boolFlag("watch", "after the run, run again what a saved file affects, until Ctrl-C"),
 			boolFlag("pause-on-failure", "open the REPL when a scenario fails, with its apps still up"),
 			&cli.StringFlag{Name: "pace", Usage: "pause for this `DURATION` after each action, to watch a run or to confirm a race"},
 			boolFlag("strict", "allow no concern"),
@@ -61,12 +63,22 @@ func jobsFlag() cli.Flag {
 }
 
 func runScenarios(c *cli.Context) error {
-	if c.NArg() == 0 {
-		return commandLineError{errors.New("name the files or folders to run: kasmstar run PATH")}
+	paths, err := pathsToRun(c)
+	if err != nil {
+		return err
 	}
-	loaded, options, configErr := loadSettings(c, c.Args().Slice()...)
+	if c.Bool("watch") {
+		return watchScenarios(c, paths)
+	}
+	return runOnce(c, paths, nil)
+}
+
+// runOnce makes one run. w is nil without --watch.
+func runOnce(c *cli.Context, paths []string, w *watcher) error {
+	loaded, options, configErr := loadSettings(c, paths...)
 	sel, selectionErr := readSelection(c) // before the folder is cleared, as the durations may be there
-	files := selection.Files(sel.paths)
+	sel.paths, options.Settings.Watch = paths, w != nil
+	files := selection.Files(paths)
 	// The store may keep the run waiting, and a run that is killed meanwhile must leave no earlier result.
 	removeOldJUnit(c.String("junit"))
 	folder.Clear(loaded.Out, pathsOf(files)...)
@@ -85,6 +97,10 @@ func runScenarios(c *cli.Context) error {
 		return err
 	}
 	defer closeRun()
+	if w != nil {
+		w.LearnSettings(loaded)
+		w.passOnStop(r)
+	}
 	if sel.warning != "" {
 		options.Console.Say(sel.warning)
 	}
@@ -96,18 +112,25 @@ func runScenarios(c *cli.Context) error {
 			summary.Error = r.Redactor().Text(configErr.Error())
 		}
 	} else {
-		items, emptyReason := sel.apply(r.Discover(files))
-		items = r.Repeat(items, c.Int("repeat"))
-		view.offerStopAll(r, len(items))
-		summary = r.Run(items)
-		summary.Error, summary.Shard = emptyReason, sel.shard
+		summary = selectedRun{r, options.Console, view, loaded, w}.run(c, sel, r.Discover(files))
 	}
 	return finishRun(c, options.Console, options.Out, summary)
 }
 
-func checkRunFlags(c *cli.Context, options *run.Options) error {
+// checkCommandLine finds the mistakes that do not depend on the settings.
+func checkCommandLine(c *cli.Context) error {
 	if repeat := c.Int("repeat"); repeat < 1 || repeat > maxRepeats {
 		return configError(fmt.Errorf("--repeat is %d, and must be from 1 to %d", repeat, maxRepeats))
+	}
+	if c.Bool("watch") && c.IsSet("shard") {
+		return configError(errors.New("--watch follows files from run to run, and --shard may take others each time: drop one"))
+	}
+	return nil
+}
+
+func checkRunFlags(c *cli.Context, options *run.Options) error {
+	if err := checkCommandLine(c); err != nil {
+		return err
 	}
 	if c.Bool("pause-on-failure") && options.Settings.Config.Runner.Jobs > 1 {
 		return configError(errors.New("several jobs cannot share the one prompt of --pause-on-failure: drop it or --jobs"))

@@ -90,6 +90,7 @@ func (a *attempt) run() error {
 	}
 	if p.done != nil {
 		a.data, a.item.mutation = p.done.Data, p.done.Mutation
+		a.item.inputs = append(a.item.inputs, p.done.Inputs...)
 	}
 	if !p.ended {
 		if err := a.writeEvents(folder.AppendTrace, a.crashEvents(w, dog.exitError(), p.openRow)...); err != nil {

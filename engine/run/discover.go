@@ -53,10 +53,14 @@ func (r *Runner) discoverIn(variant string, files []selection.File) (items []*It
 		for _, variable := range found.Secrets {
 			r.learnSecret(variable)
 		}
+		first := len(items)
 		if found.Ended != nil {
 			items = append(items, unrunnableItem(file.Path, *found.Ended))
 		} else {
 			items = append(items, selectTests(file, found.Scenarios)...)
+		}
+		for _, item := range items[first:] {
+			item.listing = found
 		}
 	}
 	return items
@@ -166,7 +170,7 @@ func (r *Runner) Repeat(items []*Item, times int) []*Item {
 	for range times - 1 {
 		for _, item := range items {
 			if item.Ended == nil {
-				all = append(all, &Item{Scenario: item.Scenario, Variant: item.Variant, Folder: r.names.Take(item.Folder)})
+				all = append(all, &Item{Scenario: item.Scenario, Variant: item.Variant, listing: item.listing, Folder: r.names.Take(item.Folder)})
 			}
 		}
 	}

@@ -30,6 +30,10 @@ type Item struct {
 	// Ended is set if the item is known in advance not to run.
 	Ended *report.Ended
 
+	// listing is that of the item's file, if Discover made the item. inputs holds the files that it used, under Settings.Watch.
+	listing *listing
+	inputs  [][]byte
+
 	hosted *HostedSession
 	// requester is the item that first needed this setup. setups holds the setups that this item was the first to need.
 	requester *Item

@@ -24,6 +24,8 @@ type Settings struct {
 	Env     map[string]string
 	// Pause hands a scenario that has failed to Runtime.Pause and Options.Paused.
 	Pause bool
+	// Watch makes a worker report the files that a listing or a scenario depends on.
+	Watch bool
 	// Secrets names the variables that any file of the run asks for with secret().
 	Secrets []string
 	// Live is the address at which a worker connects to the live view, or "".
@@ -102,6 +104,7 @@ type reply struct {
 type listing struct {
 	Scenarios []engine.Scenario
 	Secrets   []string
+	Inputs    [][]byte `json:",omitempty"`
 	// Ended says why the file has no scenarios.
 	Ended *report.Ended
 }
@@ -109,6 +112,7 @@ type listing struct {
 type jobResult struct {
 	Data     json.RawMessage  `json:",omitempty"`
 	Mutation *engine.Mutation `json:",omitempty"`
+	Inputs   [][]byte         `json:",omitempty"`
 	// TraceErr says why the trace is incomplete.
 	TraceErr string `json:",omitempty"`
 }

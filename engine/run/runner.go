@@ -126,19 +126,15 @@ func (r *Runner) Run(items []*Item) *report.Summary {
 	r.options.Console.Expect(len(items))
 	defer r.keepBrowsers(len(items))()
 	defer r.spares.expect(len(items))()
-	queue := make(chan *Item)
+	queue := newQueue(items)
 	var slots sync.WaitGroup
 	for range min(r.options.Settings.Config.Runner.Jobs, len(items)) {
 		slots.Go(func() {
-			for item := range queue {
+			for item := range queue.all {
 				r.runItem(item)
 			}
 		})
 	}
-	for _, item := range items {
-		queue <- item
-	}
-	close(queue)
 	slots.Wait()
 	r.setupsRunning.Wait()
 

@@ -110,8 +110,14 @@ func (s *server) list(path string) *listing {
 	defer cancel()
 
 	options := s.options()
+	used := s.collectInputs(&options)
 	scenarios, err := engine.Discover(ctx, options, path)
-	found := &listing{Scenarios: scenarios}
+	if options.OnInput != nil {
+		for _, source := range s.loader.Read(path).Sources() {
+			options.OnInput(source, true)
+		}
+	}
+	found := &listing{Scenarios: scenarios, Inputs: used()}
 	if file, err := s.loader.Open(path); err == nil {
 		found.Secrets = file.Secrets()
 	}
@@ -159,12 +165,14 @@ func (s *server) run(j *job, dir string) *jobResult {
 	}
 
 	options.Mutation = j.Mutation
+	used := s.collectInputs(&options)
 	d := jobResult{Mutation: j.Mutation}
 	if j.Handler != "" {
 		s.Handlers[j.Handler](ctx, options, j.Scenario, s.parent.Conn())
 	} else {
 		d.Data = engine.Run(ctx, options, j.Scenario)
 	}
+	d.Inputs = used()
 	if err := errors.Join(trace.Err(), file.Close()); err != nil {
 		d.TraceErr = err.Error()
 	}

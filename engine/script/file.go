@@ -21,8 +21,10 @@ type File struct {
 	// Syntax has its names resolved. It is nil when the file does not parse.
 	Syntax *syntax.File
 
-	loader   *Loader
-	loads    []loadedModule
+	loader *Loader
+	loads  []loadedModule
+	// missing holds the paths that the file names and that could not be read.
+	missing  []string
 	problems Problems
 	lines    []string
 	// excerpt is set if Text is only an excerpt of wholeText.
@@ -89,6 +91,16 @@ func (f *File) WithLibraries() []*File {
 		}
 	}
 	return files
+}
+
+// Sources returns the paths on which the file's check depends: its own, its libraries', and those that they name in vain.
+func (f *File) Sources() (paths []string) {
+	for _, file := range f.WithLibraries() {
+		if !file.isStd() {
+			paths = append(append(paths, file.Path), file.missing...)
+		}
+	}
+	return paths
 }
 
 // OwnProblems returns the mistakes in this file alone.

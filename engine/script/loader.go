@@ -186,6 +186,7 @@ func (l *Loader) resolveLoad(from *File, load *syntax.LoadStmt) {
 	name := l.Resolve(from.Path, module)
 	library, err := l.read(name)
 	if err != nil {
+		from.missing = append(from.missing, name)
 		from.reportf(pos, "cannot load %q: %s: %s%s", module, name, fileErrorReason(err), l.suggestFile(from.Path, module))
 		return
 	}

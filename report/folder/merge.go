@@ -162,7 +162,7 @@ func (o *Out) Merge(parts []Part) (*report.Summary, error) {
 	if len(all) == 0 && len(parts) > 0 {
 		summary.Error = parts[0].Summary.Error
 	}
-	return summary, nil
+	return summary, o.mergeFailed(parts)
 }
 
 // reserve handles an input inside the output folder. It reserves that subfolder's name, so that no scenario

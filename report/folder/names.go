@@ -35,7 +35,7 @@ type Names struct {
 
 // Take returns a safe name like the one wanted, which it never returns again.
 func (n *Names) Take(wanted string) string {
-	n.reserve(DoneFile, SummaryFile, JUnitFile, PageFile, TraceFile, ReportFile)
+	n.reserve(DoneFile, SummaryFile, JUnitFile, PageFile, TraceFile, ReportFile, FailedFile)
 	name := SafeName(wanted)
 	stem := strings.ToValidUTF8(name[:min(len(name), maxNameBytes-10)], "")
 	for n.taken[strings.ToLower(name)] {

@@ -36,7 +36,7 @@ func TestPagesShareTheirCodeAndOpenWhenCopiedAlone(t *testing.T) {
 	w.WriteBytes("passed.html", []byte(readText(t, filepath.Join(merged, "s.n-2", "report.html"))))
 	must(t, os.RemoveAll(merged))
 	drivePage(t, "file://"+w.Path("copy/report.html"), `
-		expect(by.role("heading", re.compile("pass ?s.n-2")))
+		expect(by.role("heading", re.compile("pass .*s.n-2")))
 		expect_equal(web.eval("getComputedStyle(document.querySelector('.meta')).display"), "flex")
 		click(by.role("tab", "Task"))
 		expect(by.role("tabpanel"), contains = "# $MARKUP é")
