@@ -171,6 +171,9 @@ func (b *Browser) answerRequest(session *wire.Session, tab *Tab, paused fetch.Ev
 		if route.Matched != nil {
 			route.Matched.Store(true)
 		}
+		if !route.Abort && route.Forward == nil {
+			b.noteStub(request, route)
+		}
 		if route.Delay > 0 && request.preflightFor() == "" {
 			b.delay(request, route)
 		} else {

@@ -40,6 +40,8 @@ type requestChain struct {
 	hops []*exchange
 	// sent and received hold the headers of each hop that used the network. They may come before the hop's own events.
 	sent, received []jsonv2.Value
+	// stub is the body with which a route has answered the last hop.
+	stub *[]byte
 }
 
 // traffic is the log of one player's requests. The browser's lock guards it.
@@ -128,7 +130,12 @@ func (b *Browser) logTraffic(player string, from *wire.Session, event wire.Event
 			b.announceTraffic(player)
 		}
 	})
-	update(network.ResponseReceived.Method, func(x *exchange, e trafficEvent) { x.answer(e.Response, e.Timestamp, e.HasExtraInfo) })
+	update(network.ResponseReceived.Method, func(x *exchange, e trafficEvent) {
+		x.answer(e.Response, e.Timestamp, e.HasExtraInfo)
+		if stub := log.chain(x.id).stub; stub != nil {
+			log.store(&x.responseBody, *stub)
+		}
+	})
 	update(network.LoadingFinished.Method, func(x *exchange, e trafficEvent) {
 		x.finished = e.Timestamp
 		b.keepResponseBody(log, x)

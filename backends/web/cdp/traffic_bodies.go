@@ -34,13 +34,12 @@ func (b *Browser) enableNetwork(session *wire.Session) *wire.Reply {
 	one, all := new(int64(1)), new(int64(1))
 	if b.rules.KeepContent {
 		one, all = new(int64(MaxBodyBytes)), new(int64(maxKeptBytes))
-		// This keeps a body whose page is replaced before it can be fetched. An older browser refuses the command.
-		wire.Send(session, network.ConfigureDurableMessages, network.ConfigureDurableMessagesParams{
-			MaxTotalBufferSize: all, MaxResourceBufferSize: one,
-		})
 	}
 	return wire.Send(session, network.Enable, network.EnableParams{
 		MaxPostDataSize: one, MaxTotalBufferSize: all, MaxResourceBufferSize: one,
+		// This keeps a body that the page does not read, or is replaced too soon to give. The command configureDurableMessages
+		// would do so too, but loses the bodies that service workers make.
+		EnableDurableMessages: new(b.rules.KeepContent),
 	})
 }
 
@@ -67,6 +66,19 @@ func (l *traffic) dropBodies(x *exchange) {
 			kept.data, kept.known, kept.dropped = nil, false, true
 		}
 	}
+}
+
+// noteStub keeps the body with which a route answers a request, which the browser has only if the page reads it.
+func (b *Browser) noteStub(request pausedRequest, route Route) {
+	isRedirect := route.Status/100 == http.StatusFound/100
+	if !b.rules.KeepContent || isRedirect || request.preflightFor() != "" || request.Request.Method == http.MethodHead {
+		return
+	}
+	player := b.workers[request.session.ID].player
+	if request.tab != nil {
+		player = request.tab.player
+	}
+	b.trafficOf(player).chain(string(request.NetworkID)).stub = &route.Body
 }
 
 func (b *Browser) keepRequestBody(log *traffic, x *exchange, e trafficEvent) {

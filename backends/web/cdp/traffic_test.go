@@ -107,14 +107,28 @@ func TestTrafficOfEverySource(t *testing.T) {
 	eval[int](d, "popup.close(); 0")
 }
 
-func TestTrafficPassedOnByServiceWorkerIsListedOnce(t *testing.T) {
-	d, api := ownPlayer(t, Rules{KeepContent: true}), serveEcho()
-	script := serveAs("text/javascript", `onactivate = (e) => e.waitUntil(clients.claim())
-		onfetch = (e) => e.respondWith(fetch(e.request))`)
+// registerWorker starts a service worker, and waits until it controls the page.
+func (d driver) registerWorker(source string) {
+	d.t.Helper()
+	script := serveAs("text/javascript", "onactivate = (e) => e.waitUntil(clients.claim());"+source)
 	eval[bool](d, fmt.Sprintf(`new Promise((done) => {
 		navigator.serviceWorker.oncontrollerchange = () => done(true); navigator.serviceWorker.register(%q) })`, script))
+}
+
+func TestTrafficPassedOnByServiceWorkerIsListedOnce(t *testing.T) {
+	d, api := ownPlayer(t, Rules{KeepContent: true}), serveEcho()
+	d.registerWorker(`onfetch = (e) => e.respondWith(fetch(e.request))`)
 	eval[string](d, fmt.Sprintf(`fetch(%q, {method: "PUT", body: "x"}).then((r) => r.text())`, api))
 	wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"PUT x: 200 PUT|||x"})
+}
+
+func TestTrafficThatNeverReachesTheNetwork(t *testing.T) {
+	d := ownPlayer(t, Rules{KeepContent: true, Routes: []Route{{URL: ui.Plain("*/stubbed"), Status: 200, Body: []byte("stub")}}})
+	eval[int](d, `fetch("/stubbed").then(() => 0)`)
+	wantEqual(t, outline(d.awaitExchanges("*/stubbed", 1)), []string{"GET : 200 stub"})
+	d.registerWorker(`onfetch = (e) => e.respondWith(new Response("made"))`)
+	eval[string](d, `fetch("/made").then((r) => r.text())`)
+	wantEqual(t, outline(d.awaitExchanges("*/made", 1)), []string{"GET : 200 made"})
 }
 
 func TestTrafficOutlastsItsPage(t *testing.T) {
