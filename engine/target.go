@@ -104,6 +104,9 @@ func (c *Call) FindAwaited(target ui.Locator, limit int) (Matches, error) {
 func (c *Call) findElements(app *App, target ui.Locator, limit int) (Matches, error) {
 	target.Exhaustive = target.Exhaustive && !c.isGlance // a look that can only give a warning must be quick
 	found, err := Ask(c, app, func(ctx context.Context) (ui.Found, error) { return app.Elements.Find(ctx, target, limit) })
+	if partly, ok := errors.AsType[*ui.PartlyRead](err); ok {
+		found, err = c.findByScrolling(app, target, limit, partly)
+	}
 	matches := Matches{Found: found, App: app, Target: target}
 	if err == nil {
 		c.noteFound(matches)

@@ -47,7 +47,10 @@ func (s *Session) here() Origin {
 
 // Warn records that the call's pass may prove nothing. try says what to write instead.
 func (c *Call) Warn(code report.WarningCode, message, try string) {
-	c.session.warnIfKept(c.Origin(), decl.Warning{Code: code, Message: message, Try: try})
+	// An origin leaves out the lines of @std, which may have a comment too.
+	if !c.session.isSilenced(Origin{frames: scriptFrames(c.session.thread.CallStack())}, code) {
+		c.session.warnIfKept(c.Origin(), decl.Warning{Code: code, Message: message, Try: try})
+	}
 }
 
 // Warn records a warning about an earlier call.

@@ -1,7 +1,7 @@
 """Reads and edits tables by their column headers, and expands trees, in a native app or a page."""
 
-# The seconds that a page gets to show a cell's editor. GTK 3 and Qt never list theirs.
-_EDITOR_TIME = 0.3
+# The time that a page gets to show a cell's editor. GTK 3 and Qt never list theirs.
+_EDITOR_TIME = 300 * time.millisecond
 
 def _read_with(table, names):
     """Returns the records of a table that must have some columns."""
@@ -16,6 +16,9 @@ def _agrees(text, want):
     if text == None:
         return False
     return want.search(text) != None if type(want) == "regexp" else text == str(want)
+
+def _has_cells(row, cells):
+    return all([_agrees(row.get(name), want) for name, want in cells.items()])
 
 def read_records(table, rows = None):
     """Reads a table whose first row names its columns.
@@ -58,7 +61,7 @@ def find_rows(table, cells):
     Returns:
       The rows that agree, as read_records gives them.
     """
-    return [row for row in _read_with(table, cells) if all([_agrees(row.get(name), want) for name, want in cells.items()])]
+    return [row for row in _read_with(table, cells) if _has_cells(row, cells)]
 
 def expect_row(table, cells, timeout = None):
     """Waits until a row has some cells, or fails the scenario.
@@ -75,10 +78,17 @@ def expect_row(table, cells, timeout = None):
         _warn("expect_row was given no cells, so any row agrees", 'name the cells that the row must have, as in {"Name": "Ann"}')
 
     def look():
-        found = find_rows(table, cells)
-        if not found:
-            fail("no row has %r among %r" % (cells, read_records(table)[:10]))
-        return found[0]
+        # A row that is drawn is proof enough, so a grid is scrolled through only if there is none.
+        drawn = read_table(table, timeout = 0)  # kasmstar: ignore absence-unsure
+        if drawn and all([len([other for other in drawn[0] if other == name]) == 1 for name in cells]):
+            for row in [dict(zip(drawn[0], row)) for row in drawn[1:]]:
+                if _has_cells(row, cells):
+                    return row
+        rows = _read_with(table, cells)
+        for row in rows:
+            if _has_cells(row, cells):
+                return row
+        fail("no row has %r among %r" % (cells, rows[:10]))
 
     return eventually(_goal("expect_row(%r, %r)" % (table, cells), "a row with %r" % cells, look), timeout = timeout)
 
@@ -98,9 +108,6 @@ def expect_table(table, want, timeout = None):
 
 def _as_locator(target):
     return target if type(target) == "locator" else by.name(target)
-
-def _seconds_since(start):
-    return (time.now() - start) / time.second
 
 def _count_windows():
     return len(read_all(by.role("window"))) + len(read_all(by.role("dialog")))
@@ -130,7 +137,7 @@ def _type_in_editor(call, cell, value, window_count):
         for editor in editors:
             if exists(editor):
                 return [editor]
-        if _seconds_since(start) < _EDITOR_TIME:
+        if time.now() - start < _EDITOR_TIME:
             fail("it has only just been double-clicked")
         return [None]
 

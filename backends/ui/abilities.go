@@ -28,6 +28,8 @@ type Abilities struct {
 	Subtree func(ctx context.Context, root *Element) (Subtree, error)
 	// InputMethod says which input method composes the app's keys now.
 	InputMethod func(ctx context.Context) InputMethod
+	// Canvas returns what takes one picture beyond the viewport.
+	Canvas func() Canvas
 	// Display is where the app shows. A headless page has none.
 	Display Display
 	// Clipboard is the app's private clipboard. Without one it uses its display's.

@@ -3,6 +3,7 @@ package core
 import (
 	"go.starlark.net/starlark"
 
+	"kasmstar/backends/fault"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
@@ -13,9 +14,13 @@ func recordBuiltins() []engine.Builtin {
 	return kit.Group("Record",
 		kit.Define(decl.Signature{
 			Name: "screenshot", Effect: decl.Notes, Offer: decl.Offered, ReturnsPicture: true,
-			Doc: "Keeps a picture of the screen, or of the page.",
+			Doc: "Keeps a picture of the screen, of the page or of one element. " +
+				"A picture is cut at 16,000 pixels across, 60,000 down or 80 million in all.",
 			Params: []decl.Param{
 				kit.Optional("label", decl.String, starlark.String("screen"), "What it shows. It becomes part of the file's name."),
+				kit.Keyword("target", engine.TargetType, starlark.None,
+					"The element to show, in a page even if it is larger than the viewport."),
+				kit.Keyword("full_page", decl.Bool, starlark.False, "Whether to show all that the page scrolls through."),
 			},
 			Example: `screenshot("after saving")`,
 		}, screenshot),
@@ -63,7 +68,18 @@ func recordBuiltins() []engine.Builtin {
 }
 
 func screenshot(c *engine.Call) (starlark.Value, error) {
-	file, _, err := c.Screenshot(c.Text("label"))
+	var file report.File
+	var err error
+	switch label := c.Text("label"); {
+	case c.Has("target") && c.Bool("full_page"):
+		err = fault.New(fault.Scenario, "screenshot takes target = or full_page = True, not both")
+	case c.Has("target"):
+		file, err = c.ScreenshotOf(label, c.Target("target"))
+	case c.Bool("full_page"):
+		file, err = c.ScreenshotOfPage(label)
+	default:
+		file, _, err = c.Screenshot(label)
+	}
 	c.Row.Result = string(file)
 	return nil, err
 }

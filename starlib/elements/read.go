@@ -14,6 +14,7 @@ import (
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
+	"kasmstar/report"
 	"kasmstar/starlib/kit"
 )
 
@@ -54,6 +55,7 @@ func readBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "read_table", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(decl.ListOf(decl.String)),
 			Doc: "Reads a table's cells as a list of rows, the header first. " +
+				"It scrolls through a page's grid that draws only some rows or columns, unless timeout= is 0, and then scrolls back. " +
 				"Of a very large native table it reads the rows on screen, unless rows= says which.",
 			Params: []decl.Param{
 				kit.TargetParam("The table."),
@@ -166,10 +168,27 @@ func readTable(c *engine.Call) (starlark.Value, error) {
 			return fault.New(fault.Scenario, "read_table needs an element, and a match in pixels is none")
 		}
 		rows, err = engine.Ask(c, app, func(ctx context.Context) ([][]string, error) { return app.Elements.Table(ctx, table, span) })
+		if partly, ok := errors.AsType[*ui.PartlyRead](err); ok {
+			rows, err = readUndrawnRows(c, app, rows, partly)
+		}
 		return err
 	})
 	c.Row.Result = kit.Pluralize(len(rows), "row", "rows")
 	return kit.ListOf(rows, func(cells []string) starlark.Value { return kit.StringList(cells) }), err
+}
+
+// readUndrawnRows scrolls through a table, unless the call has no time for that, and warns if rows are still missing.
+func readUndrawnRows(c *engine.Call, app *engine.App, rows [][]string, partly *ui.PartlyRead) ([][]string, error) {
+	missing := partly.Reason
+	if partly.Continue != nil && (c.Timeout() > 0 || !c.Has("timeout")) {
+		var err error
+		if rows, missing, err = c.ScrollThrough(app, partly); err != nil || missing == "" {
+			return rows, err
+		}
+	}
+	c.Warn(report.AbsenceUnsure, fmt.Sprintf("%s was read only in part: %s", c.Target("target"), missing),
+		"filter the table in the app until it is short, or say which rows to read with rows =")
+	return rows, nil
 }
 
 func waitAny(c *engine.Call) (starlark.Value, error) {

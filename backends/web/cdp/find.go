@@ -193,6 +193,9 @@ func (l *lookup) findInDocument(ctx context.Context, d *document, target ui.Loca
 	}
 	locator.Inert = l.inert
 	found, err := callScript[findResult](ctx, d, "find", locator, limit, target.Exhaustive)
+	if found.Partial != "" && target.Exhaustive && target.Uses(func(kind ui.LinkKind) bool { return kind == ui.Cell }) {
+		err = d.seekCell(ctx, locator)
+	}
 	l.skippedInert = l.skippedInert || found.SkippedInert
 	l.loading = l.loading || found.Parsing
 	isPending := func() bool { return d.tab.pendingFrames[d.world.frame] }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"kasmstar/backends/ui"
@@ -76,18 +75,6 @@ func (d *document) elementAt(ctx context.Context, at ui.Point) (*ui.Element, err
 	}
 	d.translateToPage(&hit.Element, view)
 	return &hit.Element, nil
-}
-
-// Table implements ui.Elements.
-func (t *Tab) Table(ctx context.Context, table ui.Element, rows ui.Span) ([][]string, error) {
-	d, ref, err := t.resolve(ctx, table)
-	if err != nil {
-		return nil, err
-	}
-	if rows == (ui.Span{}) {
-		rows.End = math.MaxInt32
-	}
-	return callScript[[][]string](ctx, d, "rows", ref, rows.Start, rows.End)
 }
 
 // pageInfo is the injected script's description of a whole page.

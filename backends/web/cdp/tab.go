@@ -205,7 +205,7 @@ func (t *Tab) PID() int { return t.browser.PID() }
 // Abilities implements ui.App. A tab alone is headless; package headed adds a display.
 func (t *Tab) Abilities() ui.Abilities {
 	return ui.Abilities{
-		Elements: t, Page: t, Recorder: t, Clipboard: t, CapturesAppOnly: true,
+		Elements: t, Page: t, Recorder: t, Clipboard: t, Canvas: t.Canvas, CapturesAppOnly: true,
 		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree,
 	}
 }

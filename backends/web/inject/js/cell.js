@@ -2,7 +2,11 @@
 
 /** @import { Entry } from "./outline.js" */
 /** @import { PatternData } from "./text.js" */
+/** @import { Grid } from "./table.js" */
+import { columnAt, rowAt } from "./extent.js";
+import { entryOf } from "./outline.js";
 import { roleOf } from "./roles.js";
+import { rowIndexOf } from "./rows.js";
 import { cellText, gridOf } from "./table.js";
 import { Pattern } from "./text.js";
 
@@ -10,14 +14,42 @@ import { Pattern } from "./text.js";
 
 /** @type {(table: Entry, at: CellAddress) => Entry[]} */
 export function cellsAt(table, at) {
-  const { rows, cellsIn } = gridOf(table, at.rowText || at.rowPath ? Infinity : at.row + 1);
+  const grid = gridOf(table, at.rowText || at.rowPath ? Infinity : at.row + 2);
+  const cells = drawnCellsAt(table, grid, at);
+  if (cells.length > 0 || revealed?.address !== JSON.stringify(at)) return cells;
+  const cell = entryOf(revealed.cell.deref());
+  return cell && table.contains(cell) && fingerprintOf(cell) === revealed.fingerprint ? [cell] : [];
+}
+
+/**
+ * The cell that was last found by scrolling. What is drawn around it may not say that it has that address.
+ * @type {{address: string, cell: WeakRef<Element>, fingerprint: string} | null}
+ */
+let revealed = null;
+
+/** @type {(at: CellAddress, cell: Entry) => void} */
+export function noteRevealed(at, cell) {
+  revealed = { address: JSON.stringify(at), cell: new WeakRef(cell.element), fingerprint: fingerprintOf(cell) };
+}
+
+/** A text that changes when a grid reuses a cell's element, or moves its row. @param {Entry} cell */
+function fingerprintOf(cell) {
+  const row = cell.closest((outer) => roleOf(outer) === "row") ?? cell;
+  return `${rowIndexOf(row) || row.element.getAttribute("style")} ${cell.element.getAttribute("aria-colindex")} ${row.rawText}`;
+}
+
+/** @type {(table: Entry, grid: Grid, at: CellAddress) => Entry[]} */
+function drawnCellsAt(table, grid, at) {
+  const { rows, cellsIn } = grid;
   if (rows.length === 0) return [];
   /** @type {(row: Entry, pattern: Pattern) => boolean} */
   const has = (row, pattern) => cellsIn(row).some((cell) => cell && roleOf(cell) !== "columnheader" && pattern.equals(cellText(cell)));
   const header = at.header && new Pattern(at.header);
-  const columns = header ? cellsIn(rows[0]).flatMap((cell, i) => (header.equals(cellText(cell)) ? [i] : [])) : [at.column];
+  const columns = header
+    ? cellsIn(rows[0]).flatMap((cell, i) => (header.equals(cellText(cell)) ? [i] : []))
+    : columnAt(table, grid, at.column);
   const text = at.rowText && new Pattern(at.rowText);
-  let found = rows.slice(at.row, at.row + 1);
+  let found = text || at.rowPath ? [] : rowAt(table, grid, at.row);
   if (text) found = rows.filter((row) => has(row, text));
   if (at.rowPath) found = rowsAtPath(rows, at.rowPath.map((step) => new Pattern(step)), has);
   return found.flatMap((row) => columns.flatMap((column) => cellsIn(row)[column] ?? []));

@@ -7,12 +7,14 @@
 import { readChoice, rereadChoice } from "./choice.js";
 import { isBlank, status } from "./content.js";
 import { describe, listTree, listWindows, selectorOf } from "./describe.js";
+import { aimDrag, endDrag, pauseDrag, watchDrag } from "./dragging.js";
 import { pickOption, prepareFill, sliderNumber } from "./forms.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
 import { isFrame, locate } from "./locate.js";
 import { whyUnproven } from "./negation.js";
 import { allEntries, beginLook, mutationCount } from "./outline.js";
 import { whyPartial } from "./partial.js";
+import { scrollBack, showPart, viewport } from "./picture.js";
 import { bringIntoView, entryAt, isParsing, reach, reachThrough } from "./reach.js";
 import { pointedAt, setRecording } from "./record.js";
 import { entryByRef, refOf, resolve } from "./refs.js";
@@ -21,15 +23,15 @@ import { saveBlobs, saveDocument } from "./save.js";
 import { isDisabled } from "./states.js";
 import { nextFrame } from "./stability.js";
 import { readStorage, writeStorage } from "./storage.js";
-import { readRows } from "./table.js";
 import { Pattern } from "./text.js";
+import { readRows, scanTable, seekCell, undrawnCellOf } from "./undrawn.js";
 import { viewOf } from "./view.js";
 
 /** @type {(locator: Locator, limit: number, exhaustive: boolean) => unknown} */
 function find(locator, limit, exhaustive) {
   const { matches, noScope, skippedInert } = locate(locator);
   const elements = matches.slice(0, limit).map((entry) => describe(entry));
-  const partial = exhaustive && matches.length === 0 ? whyPartial(locator) : "";
+  const partial = matches.length > 0 ? "" : (undrawnCellOf(locator)?.missing ?? (exhaustive ? whyPartial(locator) : ""));
   const unproven = matches.length > 0 ? whyUnproven(locator) : "";
   return { count: matches.length, elements, noScope, partial, unproven, skippedInert, parsing: isParsing() };
 }
@@ -49,6 +51,15 @@ const requests = {
   },
   /** @type {(ref: string, start: number, end: number) => unknown} */
   rows: (ref, start, end) => readRows(resolve(ref), start, end),
+  scanTable,
+  seekCell,
+  watchDrag,
+  aimDrag,
+  pauseDrag,
+  endDrag,
+  viewport,
+  showPart,
+  scrollBack,
   page: () => ({
     width: innerWidth,
     height: innerHeight,

@@ -4,25 +4,26 @@
 import { shortDescription } from "./describe.js";
 import { BadRequest } from "./errors.js";
 import { isVisible, nameOf } from "./names.js";
+import { entryOf, inOrder } from "./outline.js";
 import { CELLS, roleOf } from "./roles.js";
-import { isRendered, readableText } from "./visibility.js";
+import { TABLES, arrangeRows, isSplit } from "./rows.js";
+import { boxOf, isRendered, readableText } from "./visibility.js";
 
 const ROWS = new Set(["row", "listitem", "option", "treeitem"]);
 const COLLECTIONS = new Set(["table", "grid", "treegrid", "list", "listbox", "tree", "combobox"]);
-const PLACING_ATTRIBUTES = ["rowspan", "colspan", "aria-rowspan", "aria-colspan", "aria-colindex"];
+const PLACING_ATTRIBUTES = ["rowspan", "colspan", "aria-rowspan", "aria-colspan", "aria-colindex", "aria-rowindex"];
 // HTML's limit on colspan.
 const MAX_COLSPAN = 1000;
+const MAX_SCROLL_BAR_WIDTH = 24;
 
 /** @typedef {{cell: Entry, column: number, width: number, rowsLeft: number}} PlacedCell */
-
 /**
- * The cells of some rows of a table, or the items of a list or tree.
- * @type {(table: Entry, start: number, end: number) => string[][]}
+ * @typedef {object} Grid
+ * @property {Entry[]} rows of a row that is split, its first part
+ * @property {(row: Entry) => Entry[]} partsOf
+ * @property {(row: Entry) => (Entry | undefined)[]} cellsIn the cell in each column
+ * @property {number[]} columns the number of each column in the whole table, from 0. It is empty if no cell spans or skips.
  */
-export function readRows(table, start, end) {
-  const { rows, cellsIn } = gridOf(table, end);
-  return rows.slice(start, end).map((row) => cellsIn(row).map(cellText));
-}
 
 /** @param {Entry | undefined} cell a cell, or a row that has no cells */
 export function cellText(cell) {
@@ -32,31 +33,70 @@ export function cellText(cell) {
 }
 
 /**
- * The rows of a table, a list or a tree, at least up to an index, and the cell in each column of a row.
- * @type {(table: Entry, end: number) => {rows: Entry[], cellsIn: (row: Entry) => (Entry | undefined)[]}}
+ * The rows of a table, a list or a tree that are in the document, at least up to an index.
+ * @type {(table: Entry, end: number) => Grid}
  */
 export function gridOf(table, end) {
-  const { descendants } = table;
-  if (!COLLECTIONS.has(roleOf(table)) && !descendants.some((entry) => ROWS.has(roleOf(entry)))) {
+  const descendants = [table, ...ownedBy(table)].flatMap((part) => (part === table ? part.descendants : [part, ...part.descendants]));
+  const candidates = descendants.filter((entry) => ROWS.has(roleOf(entry)));
+  if (!COLLECTIONS.has(roleOf(table)) && candidates.length === 0) {
     throw new BadRequest(`${shortDescription(table)} is not a table, a list or a tree`);
   }
   // If any cell spans or skips, a row's columns depend on every other row.
-  const isIrregular = descendants.some(({ element }) =>
+  const isIrregular = isSplit(candidates) || descendants.some(({ element }) =>
     element.hasAttributes() && PLACING_ATTRIBUTES.some((name) => element.hasAttribute(name)));
-  const rows = [];
-  const laidOut = [];
-  let skipTo = 0;
-  for (const entry of descendants) {
-    if (rows.length >= end && !isIrregular) break;
-    if (entry.index < skipTo || !ROWS.has(roleOf(entry))) continue;
-    // A row with no height is not read, but counts towards a rowspan.
-    if (isIrregular && roleOf(entry) === "row" && isRendered(entry)) laidOut.push(entry);
-    if (table.tag !== "select" && !isVisible(entry)) continue;
-    rows.push(entry);
-    if (roleOf(entry) !== "treeitem") skipTo = entry.end;
+  /** @type {Entry[]} */
+  const found = [];
+  /** @type {Set<Entry>} */
+  const unread = new Set();
+  /** @type {Entry | null} */
+  let outer = null;
+  for (const entry of candidates) {
+    if (found.length >= end && !isIrregular) break;
+    if (outer?.contains(entry)) continue;
+    if (table.tag === "select" || (isVisible(entry) && !isSpacer(entry))) {
+      found.push(entry);
+      if (roleOf(entry) !== "treeitem") outer = entry;
+    } else if (isIrregular && roleOf(entry) === "row" && isRendered(entry)) {
+      // A row with no height is not read, but counts towards a rowspan.
+      found.push(entry);
+      unread.add(entry);
+    }
   }
-  const slots = slotsOf(laidOut);
-  return { rows, cellsIn: (row) => (roleOf(row) === "row" ? (slots.get(row) ?? cellsOf(row)) : [row]) };
+  const parts = isIrregular ? arrangeRows(table, found) : new Map(found.map((row) => [row, [row]]));
+  const rows = [...parts.keys()].filter((row) => !unread.has(row));
+  const partsOf = (/** @type {Entry} */ row) => parts.get(row) ?? [row];
+  const gutter = gutterOf(rows, partsOf);
+  const ownCells = (/** @type {Entry} */ row) => partsOf(row).flatMap(cellsOf).filter((cell) => cell !== gutter);
+  const { slots, columns } = slotsOf(isIrregular ? [...parts.keys()].filter((row) => roleOf(row) === "row") : [], ownCells);
+  return { rows, partsOf, columns, cellsIn: (row) => (roleOf(row) === "row" ? (slots.get(row) ?? ownCells(row)) : [row]) };
+}
+
+/** The elements elsewhere in the document that aria-owns makes part of a table. @param {Entry} table */
+function ownedBy(table) {
+  if (!TABLES.has(roleOf(table))) return [];
+  const root = /** @type {Document | ShadowRoot} */ (table.element.getRootNode());
+  const ids = table.element.getAttribute("aria-owns")?.split(/\s+/) ?? [];
+  return inOrder(ids.map((id) => entryOf(root.getElementById(id))))
+    .filter((owned) => owned !== table && !table.contains(owned) && !owned.contains(table));
+}
+
+/** Whether a row only takes up space or measures the columns. @param {Entry} row */
+function isSpacer(row) {
+  return row.element.getAttribute("aria-hidden") === "true" && (row.rawText === "" || boxOf(row).height <= 1);
+}
+
+/**
+ * The empty cell with which a separate header table ends, above the scroll bar of the table that has the body.
+ * @type {(rows: Entry[], partsOf: (row: Entry) => Entry[]) => Entry | undefined}
+ */
+function gutterOf(rows, partsOf) {
+  const last = rows.length > 0 ? partsOf(rows[0]).flatMap(cellsOf).at(-1) : undefined;
+  if (!last || last.rawText !== "" || last.descendants.length > 0 || boxOf(last).width > MAX_SCROLL_BAR_WIDTH) return undefined;
+  const tableOf = (/** @type {Entry} */ entry) => entry.closest((outer) => outer.tag === "table");
+  const body = rows.find((row) => tableOf(row) !== tableOf(rows[0]));
+  const widthOf = (/** @type {Entry} */ row) => partsOf(row).flatMap(cellsOf).reduce((sum, cell) => sum + spanOf(cell, "colspan"), 0);
+  return body && widthOf(body) < widthOf(rows[0]) ? last : undefined;
 }
 
 /** @param {Entry} row */
@@ -69,15 +109,17 @@ function cellsOf(row) {
  * The cell that covers each column of each row. A column in which no cell starts is left out, and a row ends where its
  * last cell starts, because neither moves a cell to another column.
  * @param {Entry[]} rows
- * @returns {Map<Entry, (Entry | undefined)[]>}
+ * @param {(row: Entry) => Entry[]} ownCells
+ * @returns {{slots: Map<Entry, (Entry | undefined)[]>, columns: number[]}}
  */
-function slotsOf(rows) {
-  const placed = placeCells(rows);
+function slotsOf(rows, ownCells) {
+  const placed = placeCells(rows, rows.map(ownCells));
   const columns = [...new Set(placed.flat().map(({ column }) => column))].sort((a, b) => a - b);
-  return new Map(rows.map((row, i) => {
+  const slots = new Map(rows.map((row, i) => {
     const last = Math.max(...placed[i].map(({ column }) => column));
     return [row, columns.filter((column) => column <= last).map((column) => cellAt(placed[i], column))];
   }));
+  return { slots, columns };
 }
 
 /** @type {(cells: PlacedCell[], at: number) => Entry | undefined} */
@@ -87,10 +129,9 @@ function cellAt(cells, at) {
 
 /**
  * Lists the cells that cover each row, by HTML's algorithm for forming a table.
- * @type {(rows: Entry[]) => PlacedCell[][]}
+ * @type {(rows: Entry[], cells: Entry[][]) => PlacedCell[][]}
  */
-function placeCells(rows) {
-  const cells = rows.map(cellsOf);
+function placeCells(rows, cells) {
   const indexes = columnIndexes(rows, cells);
   /** @type {PlacedCell[]} */
   let covering = [];
@@ -132,5 +173,5 @@ function columnIndexes(rows, cells) {
   const numbered = indexes.filter((row) => row.some(Boolean));
   const linesUp = numbered.length < rows.length && numbered.every((row) => String(row) === String(numbered[0])) &&
     indexes.every((row) => row.length === indexes[0].length);
-  return linesUp ? [] : indexes;
+  return linesUp ? indexes.map(() => numbered[0] ?? []) : indexes;
 }

@@ -48,7 +48,7 @@ function declaredLists() {
 }
 
 /** Whether a list has buttons or links to other pages, in it or in the component around it. @param {Entry} list */
-function hasPager(list) {
+export function hasPager(list) {
   const maxLevels = 5;
   let around = list.parent ?? list;
   for (let level = 1; level < maxLevels && around.parent && around.parent.tag !== "html"; level++) around = around.parent;
@@ -56,7 +56,10 @@ function hasPager(list) {
     if (!PAGER_ROLES.has(roleOf(entry))) return false;
     const name = entry.element.getAttribute("aria-label") ?? entry.element.getAttribute("title") ?? entry.element.textContent ?? "";
     const isRow = (/** @type {Entry} */ outer) => list.contains(outer) && ITEMS.has(roleOf(outer));
-    return PAGER_NAME.test(name.replace(/[«»‹›<>←→]/g, "").trim()) && !entry.closest(isRow) && isVisible(entry);
+    // The number of the current page and a link's rel are the same in every language.
+    const turnsPages = PAGER_NAME.test(name.replace(/[«»‹›<>←→]/g, "").trim()) || entry.matches("[rel~=next], [rel~=prev]") ||
+      (entry.matches("[aria-current=page], [aria-current=true]") && /^\d+$/.test(entry.rawText));
+    return turnsPages && !entry.closest(isRow) && isVisible(entry);
   });
 }
 
@@ -65,7 +68,7 @@ function hasPager(list) {
  * @param {Entry} group
  * @returns {VirtualList | null}
  */
-function measuredList(group) {
+export function measuredList(group) {
   if (group.end - group.index <= MIN_ROWS || group.tag === "tr" || group.tag === "body" || group.rawText === "") return null;
   const scroller = scrollerOf(group);
   const viewHeight = scroller?.element.clientHeight ?? innerHeight;
