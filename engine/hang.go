@@ -11,7 +11,8 @@ import (
 
 // Ask runs a read-only query on an app. The app has hung if it does not answer within both
 // the call's deadline and timing.hang, or within timing.freeze. If it still answers a ping
-// it is only slow, and the query is retried once with a longer timeout.
+// it is only slow, and the query is retried once with a longer timeout. For a query of many calls, the time counts from the
+// latest answer.
 func Ask[T any](c *Call, app *App, query func(context.Context) (T, error)) (T, error) {
 	const slowRetryFactor = 4
 	var answer T
@@ -24,7 +25,10 @@ func Ask[T any](c *Call, app *App, query func(context.Context) (T, error)) (T, e
 		return answer, err
 	}
 	timing := c.Env().Config().Timing
-	err := c.session.withHangTimeout(app, max(timing.Hang, min(time.Until(c.deadline), timing.Freeze)), ask)
+	limit := max(timing.Hang, min(time.Until(c.deadline), timing.Freeze))
+	ctx, cancel := ui.WithSilenceLimit(c.session.Context(), limit)
+	defer cancel()
+	err := c.session.watchForHang(ctx, app, limit, ask)
 	if errors.Is(err, errSlow) {
 		err = c.Send(app, slowRetryFactor*timing.Hang, ask)
 	}
@@ -48,6 +52,11 @@ func (c *Call) Send(app *App, extra time.Duration, send func(context.Context) er
 func (s *Session) withHangTimeout(app *App, timeout time.Duration, do func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(s.Context(), timeout)
 	defer cancel()
+	return s.watchForHang(ctx, app, timeout, do)
+}
+
+// watchForHang is withHangTimeout with a context that ends after the timeout.
+func (s *Session) watchForHang(ctx context.Context, app *App, timeout time.Duration, do func(context.Context) error) error {
 	stalls := s.watchStalls(app, timeout)
 	defer stalls.Stop()
 	err := do(ctx)

@@ -272,12 +272,16 @@ func (l *look) scrollUntilVisible(
 		}
 		return snapshot.MoveScrollBar(ctx, bar.node, to)
 	}
+	across, down := horizontal.clone(), vertical.clone()
+	if err := l.jumpToward(ctx, n, pane, down, across); err != nil {
+		return err
+	}
 	pages := 0
-	for _, x := range horizontal.positions(pane.Box.W) {
+	for _, x := range across.positions(pane.Box.W) {
 		if err := setValue(horizontal, x); err != nil {
 			return err
 		}
-		for _, y := range vertical.positions(pane.Box.H) {
+		for _, y := range down.positions(pane.Box.H) {
 			if pages++; pages > maxPages {
 				break
 			}
@@ -302,7 +306,14 @@ func (l *look) scrollUntilVisible(
 	return errOutOfView
 }
 
-// pagePositions lists scroll values that together show all the content: forward from
+func (s *scrollBar) clone() *scrollBar {
+	if s == nil {
+		return nil
+	}
+	return new(*s)
+}
+
+// positions lists scroll values that together show all the content: forward from
 // the current value, and then backward.
 func (s *scrollBar) positions(page int) []float64 {
 	if s == nil {

@@ -42,7 +42,17 @@ func (s *Snapshot) Rows(ctx context.Context, n *tree.Node, span ui.Span) ([][]st
 		}
 		span = ui.Span{Start: max(0, span.Start-1), End: span.End - 1}
 	}
-	body, err := s.readCells(ctx, n, ui.Span{Start: span.Start, End: min(span.End, rows)}, ui.Span{End: columns})
+	span.End = min(span.End, rows)
+	var body [][]string
+	read := func() (err error) {
+		body, err = s.readCells(ctx, n, span, ui.Span{End: columns})
+		return err
+	}
+	if s.app.Toolkit.Has(tree.AnnouncesNewCells) && (span.End-span.Start)*columns > quietSearch && s.app.bus.syncEvents(s.app.Peer)(ctx) {
+		err = s.app.bus.WithoutEvents(ctx, read)
+	} else {
+		err = read()
+	}
 	return append(result, body...), err
 }
 

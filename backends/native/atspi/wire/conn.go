@@ -16,6 +16,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"kasmstar/backends/ui"
 )
 
 // maxInFlight keeps the unanswered calls within a socket's buffer, so that the two sides never both block in a write.
@@ -66,7 +68,7 @@ func (c *Conn) Exchange(ctx context.Context, calls []Call) error {
 	if len(calls) == 0 {
 		return nil
 	}
-	return c.use(ctx, func() error { return c.exchange(calls) })
+	return c.use(ctx, func() error { return c.exchange(calls, func() { ui.NoteAnswer(ctx) }) })
 }
 
 // Send makes a call and does not wait for its reply.
@@ -144,7 +146,7 @@ func (c *Conn) authenticate() error {
 		return err
 	}
 	const daemon = "org.freedesktop.DBus"
-	return c.exchange([]Call{{Destination: daemon, Path: "/org/freedesktop/DBus", Interface: daemon, Member: "Hello"}})
+	return c.exchange([]Call{{Destination: daemon, Path: "/org/freedesktop/DBus", Interface: daemon, Member: "Hello"}}, func() {})
 }
 
 func (c *Conn) write(calls []Call) error {
@@ -157,7 +159,8 @@ func (c *Conn) write(calls []Call) error {
 	return err
 }
 
-func (c *Conn) exchange(calls []Call) error {
+// exchange calls noteAnswer after each reply.
+func (c *Conn) exchange(calls []Call, noteAnswer func()) error {
 	first := c.serial + 1
 	for sent, answered := 0, 0; answered < len(calls); {
 		if sent < len(calls) && sent-answered <= maxInFlight/2 {
@@ -173,6 +176,7 @@ func (c *Conn) exchange(calls []Call) error {
 		}
 		if index := m.replySerial - first; (m.kind == typeReturn || m.kind == typeError) && index < uint32(sent) {
 			answered++
+			noteAnswer()
 			if err := calls[index].deliver(&m); err != nil {
 				return err
 			}
