@@ -159,6 +159,7 @@ func (f *File) checkFile(s *decl.Signature, arg syntax.Expr, path string) {
 		return
 	}
 	if resolved := f.loader.Resolve(f.Path, path); !f.loader.exists(resolved) {
+		f.missing = append(f.missing, resolved)
 		f.reportf(syntax.Start(arg), "%s: %s: no such file%s", s.Name, resolved, f.loader.suggestFile(f.Path, path))
 	}
 }

@@ -41,7 +41,7 @@ func TestPagesShareTheirCodeAndOpenWhenCopiedAlone(t *testing.T) {
 		click(by.role("tab", "Task"))
 		expect(by.role("tabpanel"), contains = "# $MARKUP é")
 		click(by.role("tab", "Functions"))
-		expect(by.role("tabpanel"), contains = "expect_equal(")
+		expect(by.role("tabpanel"), contains = "Locators")
 		web.navigate("file://`+w.Path("failed.html")+`")
 		expect(by.role("region", "Reasons"), contains = "s.star:402")
 	`)

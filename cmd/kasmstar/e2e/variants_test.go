@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"kasmstar/report"
@@ -36,4 +37,17 @@ func TestAVariantsVariablesReachANativeApp(t *testing.T) {
 	w.Write("kasmstar.yaml", "variants:\n  dark: {env: {GTK_THEME: 'Adwaita:dark', LANGUAGE: de}}\n  plain:\n")
 	w.Run(report.Pass, `launch(["sh", "-c", "echo \"[$GTK_THEME $LANGUAGE]\" >> seen; exec galculator"])`, "--desktop", "private")
 	same(t, "what the app saw", w.Read("seen"), "[Adwaita:dark de]\n[ ]\n")
+}
+
+func TestTheManualsVariantsReachThePage(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	_, example, _ := strings.Cut(readText(t, checkout("docs", "selecting-tests.md")), "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	w.Write("kasmstar.yaml", example+"  tokyo: {env: {TZ: Asia/Tokyo}}\n")
+	w.Env["TZ"] = "UTC"
+	w.Pages(map[string]string{"who": `<script>log([innerWidth, navigator.language.startsWith("de"),
+		matchMedia("(prefers-color-scheme: dark)").matches, new Date().getTimezoneOffset()].join())</script>`})
+	w.Run(report.Pass, `browse("$URL/who")`)
+	same(t, "what the page saw", w.Events(), []string{"1280,false,false,0", "390,false,false,0", "1280,true,true,0", "1280,false,false,-540"})
 }
