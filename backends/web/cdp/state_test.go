@@ -32,6 +32,9 @@ func TestStateGoesToAnotherPlayer(t *testing.T) {
 	from := ownPlayer(t, Rules{})
 	visit(from, crossSite(home))
 	eval[string](from, `localStorage.token = "other site"`)
+	// Reading that origin's storage must not run the site's own code.
+	from.registerWorker(`onfetch = (e) => e.respondWith(
+		new Response("<script>localStorage.clear()</script>", {headers: {"Content-Type": "text/html"}}))`)
 	visit(from, home)
 	from.must(sharedBrowser.SetCookies(from.ctx, from.player, []Cookie{{Name: "sid", Value: "7", URL: home, HTTPOnly: true}}))
 	eval[int](from, storageHelpers+`localStorage.token = "own"; localStorage.odd = "\ud800"; sessionStorage.tab = "one";

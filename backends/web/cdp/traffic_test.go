@@ -112,7 +112,8 @@ func (d driver) registerWorker(source string) {
 	d.t.Helper()
 	script := serveAs("text/javascript", "onactivate = (e) => e.waitUntil(clients.claim());"+source)
 	eval[bool](d, fmt.Sprintf(`new Promise((done) => {
-		navigator.serviceWorker.oncontrollerchange = () => done(true); navigator.serviceWorker.register(%q) })`, script))
+		navigator.serviceWorker.oncontrollerchange = () => done(true); navigator.serviceWorker.register(%q) })`,
+		strings.TrimPrefix(script, server.URL)))
 }
 
 func TestTrafficPassedOnByServiceWorkerIsListedOnce(t *testing.T) {
