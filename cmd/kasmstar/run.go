@@ -198,6 +198,5 @@ func runFromEnvironment(c *cli.Context) error {
 	}
 	items[0].Folder = ""
 	all := r.Run(items).Scenarios
-	own := slices.IndexFunc(all, func(s report.Scenario) bool { return s.Name == items[0].Scenario.Name })
-	return exitForVerdict(r, report.NewSummary(all[max(own, 0):]).Verdict) // its setups come before it, and its teardowns after
+	return exitForVerdict(r, all[len(all)-1].Verdict) // its setups come before it
 }

@@ -11,6 +11,7 @@ import (
 	"kasmstar/engine/config"
 	"kasmstar/engine/run"
 	"kasmstar/engine/run/live"
+	"kasmstar/engine/run/service"
 	"kasmstar/engine/run/worker"
 	"kasmstar/starlib"
 	"kasmstar/starlib/resources"
@@ -37,6 +38,10 @@ func workerMain(args []string) {
 	}
 	if len(args) == 0 {
 		serveRunner(parent)
+		parent.Exit(0)
+	}
+	if args[0] == service.KeeperCommand {
+		service.Keep(parent)
 		parent.Exit(0)
 	}
 	code := execute(context.WithValue(parent.Context(), workerParentKey{}, parent), args)

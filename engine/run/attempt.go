@@ -16,6 +16,7 @@ import (
 	"kasmstar/report"
 	"kasmstar/report/console"
 	"kasmstar/report/folder"
+	"kasmstar/report/redact"
 )
 
 // stopTimeout is how long a worker has to stop before it is killed.
@@ -36,6 +37,10 @@ type attempt struct {
 	ending report.Ended
 	data   json.RawMessage
 	pause  pausePrompt
+	// secrets holds those that the worker knew at its end, if the run has services.
+	secrets []redact.Learned
+	// serviceProblem says how a service died, if one has.
+	serviceProblem string
 }
 
 // progress is what the parent knows about a running job.
@@ -89,7 +94,7 @@ func (a *attempt) run() error {
 		return traceErr
 	}
 	if p.done != nil {
-		a.data, a.item.mutation = p.done.Data, p.done.Mutation
+		a.data, a.item.mutation, a.secrets = p.done.Data, p.done.Mutation, p.done.Secrets
 		a.item.inputs = append(a.item.inputs, p.done.Inputs...)
 	}
 	if !p.ended {
@@ -129,7 +134,7 @@ func (a *attempt) supervise(w *worker.Worker, trace *traceFollower) (*progress, 
 		limit = 0 // a pause has no time limit; the worker still enforces the scenario's
 	}
 	timeoutStop := &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: fmt.Sprintf("the scenario used up its %s", limit)}
-	dog := a.runner.startWatchdog(w, limit, timeoutStop, stopTimeout)
+	dog := a.runner.startWatchdog(a.runner.stoppingFor(a.item), w, limit, timeoutStop, stopTimeout)
 	defer dog.end()
 	defer w.Close()
 

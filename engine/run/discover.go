@@ -80,7 +80,7 @@ func (r *Runner) list(file selection.File, variant string) *listing {
 	}
 	settings := r.settingsFor(variant)
 	limit := listingTimeout(&settings.Config)
-	dog := r.startWatchdog(w, limit, listingTimeoutStop(file.Path, limit), 2*time.Second)
+	dog := r.startWatchdog(r.stopping, w, limit, listingTimeoutStop(file.Path, limit), 2*time.Second)
 	defer dog.end()
 
 	var answer reply

@@ -84,6 +84,9 @@ func (r *Runner) runItem(item *Item) *attempt {
 	if a.dir, err = r.options.Out.Scenario(item.Folder); err == nil {
 		err = a.runWithRetries()
 	}
+	if err == nil && item.Folder == "" {
+		err = a.endOnlyRecord()
+	}
 	if err == nil {
 		err = folder.WriteDone(a.dir, a.report.Verdict)
 	}
@@ -115,6 +118,9 @@ func (a *attempt) runWithRetries() error {
 		var viewErr error
 		if a.report, viewErr = folder.WriteViews(a.dir, a.viewOptions()); err != nil || viewErr != nil {
 			return cmp.Or(err, viewErr)
+		}
+		if err := a.addServiceEvidence(); err != nil {
+			return err
 		}
 		if ending := a.standingFailure(); ending != nil {
 			return a.endWith(*ending)

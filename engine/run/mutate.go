@@ -52,6 +52,7 @@ func (r *Runner) Mutate(items []*Item) Mutations {
 	for _, item := range items {
 		item.mutation, item.Scenario.Retries = &engine.Mutation{}, new(0)
 	}
+	r.shared.held = true
 	result := Mutations{Summary: r.Run(items)}
 	var runs []*Item
 	for _, item := range items {
@@ -66,6 +67,8 @@ func (r *Runner) Mutate(items []*Item) Mutations {
 		}
 	}
 	r.Run(runs)
+	r.shared.held = false
+	result.Summary = report.NewSummary(append(result.Summary.Scenarios, r.endShared()...))
 	return result
 }
 
@@ -122,6 +125,8 @@ func (a *attempt) noteMutation() {
 	}
 	m, was, now := item.mutant, &item.mutant.original.entry, &item.entry
 	switch cause := a.ending.Cause; {
+	case a.serviceProblem != "" && !now.Verdict.Passes():
+		m.Unclear = a.serviceProblem
 	case cause == report.CauseEnvironment || cause == report.CauseInterrupted || !item.mutation.WasLeftOut && !now.Verdict.Passes():
 		m.Unclear = cmp.Or(append(slices.Clone(now.Reasons), "the run did not finish")...)
 	case !item.mutation.WasLeftOut:

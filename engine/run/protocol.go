@@ -113,6 +113,8 @@ type jobResult struct {
 	Data     json.RawMessage  `json:",omitempty"`
 	Mutation *engine.Mutation `json:",omitempty"`
 	Inputs   [][]byte         `json:",omitempty"`
+	// Secrets is set if the run has services, whose logs may show them.
+	Secrets []redact.Learned `json:",omitempty"`
 	// TraceErr says why the trace is incomplete.
 	TraceErr string `json:",omitempty"`
 }

@@ -70,17 +70,15 @@ type Runner struct {
 	mu    sync.Mutex
 	names folder.Names
 	// idle is the worker that listed the run's only file, kept to run it.
-	idle   *worker.Worker
-	setups map[setupKey]*setup
-	// setupsRunning counts the running setups. A setup may outlive a test that stopped waiting for it.
-	setupsRunning sync.WaitGroup
-	firstFailure  string
-	writeErrors   []error
+	idle         *worker.Worker
+	shared       shared
+	firstFailure string
+	writeErrors  []error
 }
 
 // New returns a runner. Close it afterwards.
 func New(options Options) *Runner {
-	r := &Runner{options: options, redactor: options.Settings.Redactor(), start: time.Now(), setups: map[setupKey]*setup{}}
+	r := &Runner{options: options, redactor: options.Settings.Redactor(), start: time.Now()}
 	r.redactor.AddVariable("build URL", options.BuildURL)
 	r.addVariantSecrets()
 	r.stopping, r.stop = context.WithCancelCause(context.Background())
@@ -123,6 +121,8 @@ func (r *Runner) Err() error {
 
 // Run runs the items, runner.jobs at a time, and returns their summary.
 func (r *Runner) Run(items []*Item) *report.Summary {
+	r.startServices(items)
+	r.expectTests(items)
 	r.options.Console.Expect(len(items))
 	defer r.keepBrowsers(len(items))()
 	defer r.spares.expect(len(items))()
@@ -132,24 +132,13 @@ func (r *Runner) Run(items []*Item) *report.Summary {
 		slots.Go(func() {
 			for item := range queue.all {
 				r.runItem(item)
+				r.testEnded(item)
 			}
 		})
 	}
 	slots.Wait()
-	r.setupsRunning.Wait()
-
-	var entries []report.Scenario
-	var add func(item *Item)
-	add = func(item *Item) {
-		for _, setup := range item.setups {
-			add(setup)
-		}
-		entries = append(entries, item.entry)
-	}
-	for _, item := range items {
-		add(item)
-	}
-	summary := report.NewSummary(entries)
+	r.awaitSetups(everySetup)
+	summary := report.NewSummary(append(entriesOf(items), r.endShared()...))
 	summary.DurationS = time.Since(r.start).Round(time.Millisecond).Seconds()
 	return summary
 }
@@ -163,13 +152,16 @@ func (r *Runner) RunHosted(session HostedSession) report.Scenario {
 		item.Ended = new(engine.Ending(session.SettingsErr))
 	}
 	defer session.Conn.Close()
+	r.startServices([]*Item{item})
+	defer r.stopServices()
 	r.runItem(item)
 	return item.entry
 }
 
 // notStarted returns the end event for an item that must not start, after an interrupt or because of --fail-fast, or nil.
 func (r *Runner) notStarted(item *Item) *report.Ended {
-	if reason := r.stopReason(); reason != nil {
+	if r.stoppingFor(item).Err() != nil {
+		reason := r.stopReason()
 		ended := engine.Ending(reason.Fault())
 		ended.Code, ended.Failure.Message = report.NotStarted, "never started: "+reason.Message
 		return &ended

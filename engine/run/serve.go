@@ -173,6 +173,9 @@ func (s *server) run(j *job, dir string) *jobResult {
 		d.Data = engine.Run(ctx, options, j.Scenario)
 	}
 	d.Inputs = used()
+	if len(s.settings.Config.Services) > 0 {
+		d.Secrets = options.Redactor.Learned()
+	}
 	if err := errors.Join(trace.Err(), file.Close()); err != nil {
 		d.TraceErr = err.Error()
 	}

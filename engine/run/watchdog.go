@@ -23,13 +23,23 @@ type watchdog struct {
 	ended    bool
 }
 
-// startWatchdog starts a watchdog for a worker. A limit of 0 means no time limit.
-func (r *Runner) startWatchdog(w *worker.Worker, limit time.Duration, timeoutStop *worker.Stop, killDelay time.Duration) *watchdog {
+// stoppingFor returns the context at whose end an item must stop. A teardown goes on after the first interrupt.
+func (r *Runner) stoppingFor(item *Item) context.Context {
+	if item.Scenario.Teardown {
+		return r.killing
+	}
+	return r.stopping
+}
+
+// startWatchdog starts a watchdog for a worker, which also stops it when stopping ends. A limit of 0 means no time limit.
+func (r *Runner) startWatchdog(
+	stopping context.Context, w *worker.Worker, limit time.Duration, timeoutStop *worker.Stop, killDelay time.Duration,
+) *watchdog {
 	d := &watchdog{worker: w, killDelay: killDelay}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.cleanups = []func() bool{
-		context.AfterFunc(r.stopping, func() { d.stop(r.stopReason()) }),
+		context.AfterFunc(stopping, func() { d.stop(r.stopReason()) }),
 		context.AfterFunc(r.killing, w.Kill),
 	}
 	// The worker enforces the same limit, but starts its clock slightly later. The extra second lets it report the timeout first.
