@@ -170,6 +170,9 @@ func TestGridSaysWhatCouldNotBeRead(t *testing.T) {
 		{fixed("aria-rowcount=90") + "<a href=/1 aria-current=page>1</a> <a href=/2>Weiter</a>", "", 2},
 		{virtualGrid{rows: 90, columns: 1, height: 20, count: 91, stuckAt: 20}.html(),
 			"it draws 19 of its 91 rows, and scrolling did not draw row 20", 20},
+		{virtualGrid{rows: 90, columns: 1, height: 20, count: 91}.html() +
+			"<script>t.onscroll = null; body.lastChild.ariaRowIndex = 2</script>",
+			"it draws 19 of its 91 rows, and several of its rows have the same aria-rowindex", 19},
 		{virtualGrid{rows: 50_000, columns: 1, height: 20, count: 50_001}.html(),
 			"it draws 19 of its 50001 rows, and one read scrolls through at most 20000", 19},
 	} {

@@ -130,15 +130,12 @@ export function rowAt(table, grid, position) {
   const drawn = rows.slice(position, position + 1);
   if (position < headers || headers === rows.length) return drawn;
   const indexes = rows.slice(0, position + 1).map(rowIndexOf);
-  if (indexes[headers] > 0 && indexes.every((index, i) => index === i + 1) && drawn.length > 0) return drawn;
-  if (indexes[headers] === 0 && !hasSpaceAbove(table, grid, headers)) return drawn;
+  const isUnbroken = indexes.slice(headers).every((index, i) => index === 0 || index === indexes[headers] + i);
+  if (isUnbroken && (indexes[headers] === headers + 1 || !hasSpaceAbove(table, grid, headers))) return drawn;
   const { down, paged } = extentOf(table, grid);
   if (!down) return drawn;
-  if (!paged && indexes[headers] > 0 && (headers === 0 || indexes[headers - 1] === headers)) {
-    return rows.filter((row) => rowIndexOf(row) === position + 1);
-  }
-  const isUnbroken = indexes.slice(headers).every((index, i) => index === 0 || index === indexes[headers] + i);
-  return isUnbroken && !hasSpaceAbove(table, grid, headers) ? drawn : [];
+  const countsFromTop = !paged && indexes[headers] > 0 && (headers === 0 || indexes[headers - 1] === headers);
+  return countsFromTop ? rows.filter((row) => rowIndexOf(row) === position + 1) : [];
 }
 
 /** Whether there is room for an undrawn row above the first of the body. @type {(table: Entry, grid: Grid, headers: number) => boolean} */

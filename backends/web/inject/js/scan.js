@@ -161,7 +161,11 @@ export class Scan {
       this.acceptsBlanks = true;
       if (this.isBusy()) this.shortfall = "some of its rows were still loading";
     }
-    for (const row of this.drawn.filter(({ number }) => number > 0)) {
+    // A row that is fading out may still have the index of the one that replaces it.
+    const numbered = () => this.drawn.filter(({ number }) => number > 0);
+    const areDistinct = () => new Set(numbered().map(({ number }) => number)).size === numbered().length;
+    if (!(yield* this.until(areDistinct))) this.shortfall = "several of its rows have the same aria-rowindex";
+    for (const row of numbered()) {
       const seen = this.body.get(row.number) ?? new Map();
       this.body.set(row.number, seen);
       this.keep(row, seen);
