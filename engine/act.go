@@ -65,7 +65,12 @@ func (c *Call) SendTo(app *App, spot ui.Spot, extra time.Duration, send func(con
 	if c.beforeInput != nil {
 		c.beforeInput(c, spot)
 	}
-	err := c.Send(app, extra, send)
+	err := c.Send(app, extra, func(ctx context.Context) error {
+		if err := c.heldKeys().follow(ctx, app); err != nil {
+			return err
+		}
+		return send(ctx)
+	})
 	if _, isObstacle := AsNotYet(err); !isObstacle {
 		c.Sent, c.pauseIsDue = true, true
 		if spot.Element != nil {

@@ -37,7 +37,7 @@ func runCommand() *cli.Command {
 			&cli.StringFlag{Name: "pace", Usage: "pause for this `DURATION` after each action, to watch a run or to confirm a race"},
 			boolFlag("strict", "allow no concern"),
 			boolFlag("video", "record video.mp4"),
-			boolFlag("update-images", "have looks_like write its reference images"),
+			boolFlag("update-images", "have looks_like and tree write their references"),
 			&cli.BoolFlag{
 				Name: "quiet", Aliases: []string{"q"}, Usage: "print verdicts and failures, but no steps", DisableDefaultText: true,
 			},

@@ -83,6 +83,10 @@ var conditionParams = []decl.Param{
 	kit.OptionalKeyword("mask", masksType, "Targets, or (x, y, w, h) boxes of the picture, that looks_like leaves out."),
 	kit.OptionalKeyword("tolerance", kit.ToleranceType, "How much the worst spot of the picture may differ, from 0 to below 1."),
 	{
+		Name: "tree", Type: kit.NonBlankString, Default: starlark.None, Passing: decl.Keyword, FromCaller: true, ReadsFile: true,
+		Doc: "A reference text of the roles, names, states and values in the target, or in the current window.",
+	},
+	{
 		Name: "screen", Type: kit.NonBlankString, Default: starlark.None, Passing: decl.Keyword,
 		ForModel: true, Doc: "A sentence for the model to judge.",
 	},
@@ -192,7 +196,7 @@ func misplacedKeywordReason(c *engine.Call, name string) string {
 		return "does not go with a " + kind
 	case c.Bool("absent") && isNegated(c.Value(name)):
 		return "has other_than, which does not go with absent = True"
-	case c.Bool("absent") && (aboutContent || name == "looks_like" || name == "screen"):
+	case c.Bool("absent") && (aboutContent || name == "tree" || name == "looks_like" || name == "screen"):
 		return "does not go with absent = True; to describe what must be absent, use .filter()"
 	case name == "status" && !c.Has("response"):
 		return "needs response="
@@ -204,6 +208,8 @@ func misplacedKeywordReason(c *engine.Call, name string) string {
 		return "needs an element, and a match in pixels is none"
 	case aboutContent && name != "count" && wantsNoMatch(c):
 		return "does not go with count = 0; to describe what must be absent, use .filter()"
+	case name == "tree" && c.Has("target") && c.Target("target").Subject().Kind.IsPixelLink():
+		return "needs an element, and a match in pixels is none"
 	case (name == "mask" || name == "tolerance") && !c.Has("looks_like"):
 		return "needs looks_like="
 	}
@@ -265,6 +271,7 @@ var standaloneConditions = []struct {
 	{"dialog", dialogCondition},
 	{"response", responseCondition},
 	{"file", fileCondition},
+	{"tree", treeCondition},
 	{"looks_like", looksLikeCondition},
 	{"screen", screenCondition},
 }

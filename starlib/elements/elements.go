@@ -6,9 +6,13 @@ import (
 	"slices"
 
 	"kasmstar/engine"
+	"kasmstar/starlib/kit"
 )
 
 // Builtins declares the package's builtins, except atspi.*.
 func Builtins() []engine.Builtin {
-	return slices.Concat(locatorBuiltins(), pointerBuiltins(), formBuiltins(), readBuiltins(), assertBuiltins(), otherThanBuiltins())
+	return slices.Concat(
+		locatorBuiltins(), pointerBuiltins(), formBuiltins(), kit.Group("Keys and forms", holdKeyBuiltin(), focusBuiltin()),
+		readBuiltins(), assertBuiltins(), otherThanBuiltins(),
+	)
 }

@@ -74,6 +74,8 @@ var controlCells = []controlCell{
 	{control: "Print", code: `click_menu("File", "Print", expect = "Got Print")`, value: "used"},
 	{control: "Keys", code: `click(by.label("Keys")); type_text("k", expect = "Got Keys")`, value: "used"},
 	{control: "F5", code: `press_key("F5", expect = "Got F5")`, value: "used"},
+	{control: "Keys", code: `focus(by.label("Keys")); type_text("k", expect = "Got Keys")`, value: "used"},
+	{control: "F5", code: `hold_key("F5", lambda: hover("Token"), expect = "Got F5")`, value: "used"},
 	{control: "Point", code: `x, y = centre("Point"); xtest.click(x, y, expect = "Got Point")`, value: "used", surfaces: nativeSurfaces},
 	{control: "Move", code: `x, y = centre("Move"); xtest.move(x, y, expect = "Got Move")`, value: "used", surfaces: nativeSurfaces},
 	{control: "Held", code: `hover("Held"); xtest.down("left"); xtest.up("left", expect = "Got Held")`, value: "used",

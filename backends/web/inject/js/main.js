@@ -23,6 +23,8 @@ import { saveBlobs, saveDocument } from "./save.js";
 import { isDisabled } from "./states.js";
 import { nextFrame } from "./stability.js";
 import { readStorage, writeStorage } from "./storage.js";
+import { listSubtree } from "./subtree.js";
+import { checkFocus, giveFocus } from "./focus.js";
 import { Pattern } from "./text.js";
 import { readRows, scanTable, seekCell, undrawnCellOf } from "./undrawn.js";
 import { viewOf } from "./view.js";
@@ -41,6 +43,12 @@ const requests = {
   /** @param {string} ref */
   describe: (ref) => describe(resolve(ref)),
   tree: listTree,
+  /** @type {(ref: string, limit: number) => unknown} */
+  subtree: (ref, limit) => listSubtree(ref ? resolve(ref) : null, limit),
+  /** @param {string} ref */
+  focus: (ref) => giveFocus(resolve(ref)),
+  /** @param {string} ref */
+  checkFocus: (ref) => checkFocus(resolve(ref)),
   windows: listWindows,
   frameOwners: () => allEntries().filter(isFrame).map((entry) => ({ ref: refOf(entry), selector: selectorOf(entry) })),
   pointedAt,
