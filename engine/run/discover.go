@@ -54,6 +54,7 @@ func (r *Runner) discoverIn(variant string, files []selection.File) (items []*It
 			r.learnSecret(variable)
 		}
 		first := len(items)
+		r.redactor.AddLearned(found.Written)
 		if found.Ended != nil {
 			items = append(items, unrunnableItem(file.Path, *found.Ended))
 		} else {

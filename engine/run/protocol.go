@@ -104,7 +104,9 @@ type reply struct {
 type listing struct {
 	Scenarios []engine.Scenario
 	Secrets   []string
-	Inputs    [][]byte `json:",omitempty"`
+	// Written holds the secrets that the file spells out.
+	Written []redact.Learned
+	Inputs  [][]byte `json:",omitempty"`
 	// Ended says why the file has no scenarios.
 	Ended *report.Ended
 }

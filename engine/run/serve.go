@@ -119,7 +119,7 @@ func (s *server) list(path string) *listing {
 	}
 	found := &listing{Scenarios: scenarios, Inputs: used()}
 	if file, err := s.loader.Open(path); err == nil {
-		found.Secrets = file.Secrets()
+		found.Secrets, found.Written = file.Secrets(), file.WrittenSecrets()
 	}
 	if err != nil {
 		found.Ended = new(report.Redact(engine.Ending(err), options.Redactor))
