@@ -64,7 +64,7 @@ func TestTheCDPModuleAndItsRecord(t *testing.T) {
 	same(t, "what the page saw", w.Events(), []string{"false", "true", "up.txt", "list.txt"})
 	has(t, r.Row(`click("Delete", `).Result, `dismissed confirm "Sure?"`)
 	same(t, "a row's address", r.Row(`click("More"`).URL, w.Names["URL"]+"/help")
-	same(t, "a row's player", r.Row("web.set_cookies([{\"name\": \"session\", \"value\": \"s1\", \"domain").Player, "bo")
+	same(t, "a row's player", r.Row("web.set_cookies([{\"name\": \"session\", \"value\": [redacted], \"domain").Player, "bo")
 	has(t, r.CDP.Browser, "Chrom")
 	has(t, r.File("logs/1-browser-console.tail"), "[warning] careful")
 	var sizes []string
