@@ -17,6 +17,8 @@ type Abilities struct {
 	ClosedMenuItem func(ctx context.Context, item Element) (*Element, error)
 	// FillValue is Fill for an app whose controls have notations and rules of their own. The spot has an element.
 	FillValue func(ctx context.Context, field Spot, value FieldValue) (FillResult, error)
+	// FollowList begins to follow the list or menu of a control. Without it, a Choice link finds the items.
+	FollowList func(ctx context.Context, control Element) (List, error)
 	// CheckBoxOf returns the check box that stands for a row or a cell, or a check box read with more care. Else it returns nil.
 	CheckBoxOf func(ctx context.Context, item Element) (*Element, error)
 	// Focus gives an element the keyboard focus, with no click.

@@ -29,6 +29,8 @@ type FieldValue struct {
 type FillResult struct {
 	// ReadBack is nil if the control's value should now equal the text.
 	ReadBack ReadBack
+	// Content, if set, reads an editor, whose value may be only a part of its text.
+	Content func(ctx context.Context, editor Element) (Content, error)
 	// DropCompletion, if set, deletes the end of the control's text if that is only a suggestion.
 	DropCompletion func(ctx context.Context, control Element) error
 	// Note says what was done, if that was not to type the text.

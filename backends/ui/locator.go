@@ -140,9 +140,18 @@ func (l Locator) Negates() bool {
 }
 
 func (l Locator) String() string {
+	// No builtin makes a Choice link, which is always a whole locator.
+	if len(l.Links) == 1 && l.Links[0].Kind == Choice {
+		return l.Links[0].Pattern.String() + " in the open menu or list"
+	}
 	var text strings.Builder
-	text.WriteString("by")
-	for _, link := range l.Links {
+	links, start := l.Links, "by"
+	// Nor does one make a Region link, which the engine puts in place of the links that end in a search by pixels.
+	if len(links) > 0 && links[0].Kind == Region {
+		links, start = links[1:], "(a match in pixels)"
+	}
+	text.WriteString(start)
+	for _, link := range links {
 		text.WriteString("." + link.String())
 	}
 	if l.IncludeHidden {

@@ -185,7 +185,9 @@ func hasValue(e ui.Element, value starlark.Value) bool {
 		return e.Value == want || hasNumber(e, want)
 	}
 	isOption := (e.Role == "combobox" || e.Role == "listbox") && !e.Is(ui.Editable)
-	return e.Value == want || e.Role == "spinbutton" && e.Text == want && want != "" ||
+	// The text of a drop-down may have more than its choice, such as an arrow.
+	showsValue := e.Role == "spinbutton" || e.Role == "combobox" && e.Text != e.Name
+	return e.Value == want || showsValue && e.Text == want && want != "" ||
 		isOption && ui.WithoutInvisible(e.Value) == ui.WithoutInvisible(want)
 }
 

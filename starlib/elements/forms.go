@@ -45,8 +45,11 @@ func formBuiltins() []engine.Builtin {
 		}, fill),
 		kit.Define(decl.Signature{
 			Name: "select", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Picks an option of a combo box, list, tab list or radio group, and reads it back.",
-			Params:  []decl.Param{kit.TargetParam("The control."), kit.Required("option", engine.PatternType, "The option's text.")},
+			Doc: "Picks an option of a combo box, list, tab list or radio group, and reads it back.",
+			Params: []decl.Param{
+				kit.TargetParam("The control."),
+				kit.Required("option", optionsType, "The option's text. In a page, a list adds each of its options to those that are chosen."),
+			},
 			Example: `select(by.label("Size"), "Large")`,
 		}, selectOption),
 		kit.Define(decl.Signature{

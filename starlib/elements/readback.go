@@ -27,9 +27,12 @@ func fieldHasText(field ui.Element, text string) bool {
 		shown := utf8.RuneCountInString(field.Value)
 		return shown == utf8.RuneCountInString(text) || shown == len(utf16.Encode([]rune(text)))
 	}
-	lines := strings.NewReplacer("\r\n", "\n", "\u2029", "\n", "\u00a0", " ")
-	return lines.Replace(field.Value) == lines.Replace(text) || field.Numeric && hasNumber(field, text)
+	// The value of a combo box whose input is empty is the choice that it shows beside it.
+	isEmptied := text == "" && field.Text == "" && field.Role == "combobox"
+	return plainLines.Replace(field.Value) == plainLines.Replace(text) || isEmptied || field.Numeric && hasNumber(field, text)
 }
+
+var plainLines = strings.NewReplacer("\r\n", "\n", "\u2029", "\n", "\u00a0", " ")
 
 // fieldHolds is the effect of entering a text.
 func fieldHolds(c *engine.Call, text string) effect {
@@ -58,6 +61,13 @@ func fieldTook(c *engine.Call, text string, filled ui.FillResult) effect {
 			return AskReadBack(c, c.Apps().Current(), func(ctx context.Context) error { return look(ctx, field) })
 		}
 		switch {
+		case filled.Content != nil && !field.Numeric:
+			content, err := engine.Ask(c, c.Apps().Current(), func(ctx context.Context) (ui.Content, error) { return filled.Content(ctx, field) })
+			if err != nil {
+				return err
+			}
+			field.Value = content.Text
+			return editorHolds(content, text, c.Env().Redactor().Holds(text), holds.check(field))
 		case filled.ReadBack != nil && !c.Env().Redactor().Holds(text): // its messages could quote a part of a secret
 			return ask(filled.ReadBack)
 		case filled.DropCompletion != nil && text != "" && len(field.Value) > len(text) && strings.HasPrefix(field.Value, text):
@@ -67,6 +77,29 @@ func fieldTook(c *engine.Call, text string, filled ui.FillResult) effect {
 		}
 		return holds.check(field)
 	}}
+}
+
+// editorHolds judges an editor's content. differs is the result of comparing it as a plain field's.
+func editorHolds(content ui.Content, text string, isSecret bool, differs error) error {
+	got, want := plainLines.Replace(content.Text), plainLines.Replace(text)
+	gotLines, wantLines := strings.Split(got, "\n"), strings.Split(want, "\n")
+	switch {
+	// With nothing to select, an editor copies the empty line that has the caret, or only shows that line's number.
+	case differs == nil, content.Copied && want == "" && got == "\n", content.Partial && want == "" && got == "1":
+		return nil
+	case content.Partial && got != "" && strings.Contains("\n"+want+"\n", "\n"+got+"\n"):
+		return &ui.Unconfirmed{Reason: fmt.Sprintf("the editor shows only %d of the %d lines", len(gotLines), len(wantLines))}
+	case content.Partial && (got == "" || want == ""):
+		return &ui.Unconfirmed{Reason: "the editor does not give its text"}
+	case isSecret || content.Partial || len(gotLines) == 1 && len(wantLines) == 1:
+		return differs
+	}
+	for i := range min(len(gotLines), len(wantLines)) {
+		if gotLines[i] != wantLines[i] {
+			return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("its line %d is %q, not %q", i+1, gotLines[i], wantLines[i])}
+		}
+	}
+	return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %d lines, not %d", len(gotLines), len(wantLines))}
 }
 
 // hasNumber reports whether an element's value is the number that a text writes.

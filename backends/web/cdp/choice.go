@@ -17,6 +17,10 @@ type choice struct {
 	Shown  []string `json:"shown"`
 	Around []string `json:"around"`
 	Page   []string `json:"page"`
+	// Chosen is the caption or the chips of a drop-down, without the text of its input.
+	Chosen []string `json:"chosen"`
+	// typed is the text that was typed to narrow the list.
+	typed string
 
 	// List is the ref of the element that holds the options.
 	List   string   `json:"list"`
@@ -32,6 +36,12 @@ type choice struct {
 	Mark     string `json:"mark"`
 	Multiple bool   `json:"multiple"`
 	Visible  bool   `json:"visible"`
+	// Active is set if the keyboard is on the option.
+	Active bool `json:"active"`
+	// marksPointer is set for a list that marks the option under the pointer, and not those that are chosen.
+	marksPointer bool
+	// Pressed is set for a toggle button that is on.
+	Pressed bool `json:"pressed"`
 	// Look holds its attributes.
 	Look string `json:"look"`
 }
@@ -41,6 +51,28 @@ const (
 	markedNotChosen = "false"
 )
 
+// isChosen reports whether the option is chosen already, so that a click might take it out. The mark of a single-choice list may
+// only follow the pointer, so the control must show the option too. Its input counts only if it held it while the list was closed.
+func (c choice) isChosen(option ui.Pattern, wasClosed bool) bool {
+	if c.Kind == "select" {
+		return slices.Contains(c.Shown, c.Label)
+	}
+	if c.Kind == "list" && slices.Contains([]string{"radio", "button", "switch"}, c.Role) {
+		return c.Mark == markedChosen && c.Role != "button" || c.Pressed
+	}
+	if c.Multiple && c.Mark != "" || c.Kind == "list" || strings.HasPrefix(c.Role, "menuitem") {
+		return c.Multiple && c.Mark == markedChosen
+	}
+	isOption := func(text string) bool { return ui.Normalize(text) == ui.Normalize(c.Label) || option.Regexp == nil && option.Equals(text) }
+	if c.Mark != markedChosen {
+		// The mark of an option that has a chip may follow the pointer as well. A caption's option can be clicked again.
+		return c.Kind == "combobox" && slices.ContainsFunc(c.Chosen, isOption) && (c.Mark == "" || len(c.Chosen) > 1)
+	}
+	pick := ui.NewPick(option, c.Label, c.Others)
+	return pick.IsIn(c.Chosen) && (c.Kind == "combobox" || c.Role == "option") ||
+		wasClosed && c.typed == "" && c.Kind == "combobox" && slices.ContainsFunc(c.Shown, isOption)
+}
+
 // choiceChange is a choice before and after a pick.
 type choiceChange struct {
 	before, now choice
@@ -48,6 +80,9 @@ type choiceChange struct {
 }
 
 func newChoiceChange(before, now choice, option ui.Pattern) choiceChange {
+	if now.marksPointer = before.marksPointer; now.marksPointer {
+		now.Mark = ""
+	}
 	others := before.Others
 	if now.Kind == "select" && slices.Contains(now.Others, before.Label) {
 		others = slices.Concat(others, now.Others) // a new name is then another option's, and not this one's
@@ -66,6 +101,23 @@ func (c choiceChange) judge() error {
 		return c.judgeComboBox()
 	}
 	return c.judgeButton()
+}
+
+// stillHolds judges a choice that was confirmed when it was as in c.before.
+func (c choiceChange) stillHolds() error {
+	wasShown := c.pick.IsIn(slices.Concat(c.before.Shown, c.before.Chosen))
+	shown := slices.Concat(c.now.Shown, c.now.Chosen)
+	// A control with several choices may show some of them, and a count such as "+2".
+	abridges := slices.ContainsFunc(shown, func(text string) bool {
+		return strings.ContainsAny(text, "0123456789") && c.pick.OtherIn([]string{text}) == "" || strings.Contains(text, "+")
+	})
+	switch {
+	case c.pick.IsIn(shown), c.now.Mark == markedChosen && (c.now.Visible || !wasShown), c.navigated():
+		return nil
+	case wasShown && !abridges, c.before.Mark == markedChosen && c.now.Mark != markedChosen && c.now.Label != "" && c.now.Visible:
+		return ui.Obstructed("it was selected and is no longer: the control may take only one option")
+	}
+	return nil
 }
 
 func (c choiceChange) judgeSelect() error {
@@ -100,11 +152,18 @@ func (c choiceChange) judgeList() error {
 }
 
 func (c choiceChange) judgeComboBox() error {
+	// What was typed to narrow the list is no choice, unless it is the option and the pick has closed the list.
+	if typed := c.before.typed; typed != "" && (c.now.Visible || !c.pick.IsIn([]string{typed})) {
+		c.before, c.now = c.before.without(typed), c.now.without(typed)
+		if !c.pick.IsIn(c.now.Around) && c.now.Mark != markedChosen && !c.pageChanged() && len(c.now.Shown) == 0 && !c.navigated() {
+			return &ui.Unconfirmed{Evidence: ui.Cleared, Reason: "it shows only what was typed to find the option"}
+		}
+	}
 	shown, other := strings.Join(c.now.Shown, " "), c.pick.OtherIn(c.now.Around)
 	// While a single-choice list is open, its mark may only follow the pointer.
 	marked := c.now.Mark == markedChosen && (c.now.Multiple || !c.now.Visible && other == "")
 	switch {
-	case c.pick.IsShown(c.before.Shown, c.now.Shown), marked:
+	case c.pick.IsShown(c.before.Shown, c.now.Shown), marked, !c.pick.IsIn(c.before.Chosen) && c.pick.IsIn(c.now.Chosen):
 		return nil
 	case c.pick.OtherIn(c.now.Shown) == "" && c.pick.IsShown(c.before.Around, c.now.Around) && (shown == "" || c.pickAppeared()):
 		return nil
@@ -118,6 +177,16 @@ func (c choiceChange) judgeComboBox() error {
 		return &ui.Unconfirmed{Evidence: ui.Cleared, Reason: "it shows no option"}
 	}
 	return c.reaction("the control shows no option", false)
+}
+
+// without leaves the text of a search field out of what the page shows.
+func (c choice) without(typed string) choice {
+	for _, texts := range []*[]string{&c.Shown, &c.Around, &c.Page} {
+		if at := slices.Index(*texts, typed); at >= 0 {
+			*texts = slices.Delete(slices.Clone(*texts), at, at+1)
+		}
+	}
+	return c
 }
 
 // judgeButton judges a control that opens a list. That may be a drop-down, or a menu of commands, which has no state.

@@ -75,7 +75,7 @@ func TestSelect(t *testing.T) {
 	d.must(pick("size", "Large"))
 	d.must(pick("size", "Large"))
 	d.must(pick("size", "/^Sm/"))
-	d.must(pick("list", "Blue"))
+	d.pick(id("list"), *pattern("Blue"))
 	d.wantLogged("l", "Small", "Blue")
 	d.must(pick("town", "Ayr"))
 	wantEqual(t, d.one(id("town")).Value, "Ayr")
@@ -88,10 +88,7 @@ func TestSelectSkipsAnAlreadySelectedOption(t *testing.T) {
 	d := show(t, `<ul id=list role=listbox aria-multiselectable=true onclick="log(event.target.textContent)">
 		<li role=option aria-selected=true>Red<li role=option aria-selected=false>Blue</ul>`)
 	for _, option := range []string{"Red", "Blue"} {
-		d.act(id("list"), func(spot ui.Spot) error {
-			_, err := d.Select(d.ctx, spot, *pattern(option))
-			return err
-		})
+		d.pick(id("list"), *pattern(option))
 	}
 	d.wantLogged("Blue")
 }

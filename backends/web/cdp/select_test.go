@@ -8,25 +8,38 @@ import (
 	"kasmstar/backends/ui"
 )
 
+// pick takes the steps that select does for an option that needs no searching.
+func (d driver) pick(target ui.Locator, option ui.Pattern) (readBack ui.ReadBack) {
+	list, err := d.FollowList(d.ctx, d.one(target))
+	d.must(err)
+	switch list.Kind() {
+	case ui.OwnOptions:
+		d.act(target, func(spot ui.Spot) (err error) { readBack, err = d.Select(d.ctx, spot, option); return err })
+		return readBack
+	case ui.ClosedList:
+		d.act(target, func(spot ui.Spot) error { return list.Open(d.ctx, spot, option) })
+	case ui.OpenList, ui.ShownList:
+	}
+	d.retry(func() error {
+		view, err := list.Look(d.ctx, option, false)
+		if err != nil || len(view.Items) != 1 {
+			return errors.Join(err, ui.Obstructed("%d options match", len(view.Items)))
+		}
+		spot, err := d.Reach(d.ctx, view.Items[0], ui.Requirements{Enabled: true})
+		if err != nil {
+			return err
+		}
+		chosen, err := list.Choose(d.ctx, spot, option, false)
+		readBack = chosen.ReadBack
+		return err
+	})
+	return readBack
+}
+
 // selectAndReadBack picks "Large" in the control with the id "c", and names the result of one look at it.
 func (d driver) selectAndReadBack() string {
 	option := *pattern("Large")
-	var readBack ui.ReadBack
-	opened := false
-	control := d.one(id("c"))
-	d.act(id("c"), func(spot ui.Spot) (err error) {
-		if readBack, err = d.Select(d.ctx, spot, option); errors.Is(err, ui.ErrOpenFirst) {
-			opened = true
-			return d.Click(d.ctx, spot, ui.Click{})
-		}
-		return err
-	})
-	if opened {
-		d.act(ui.By(ui.Choice, option), func(item ui.Spot) (err error) {
-			readBack, err = d.Choose(d.ctx, control, item, option)
-			return err
-		})
-	}
+	readBack := d.pick(id("c"), option)
 	err := readBack(d.ctx, d.one(id("c")))
 	if unconfirmed, is := errors.AsType[*ui.Unconfirmed](err); is {
 		return map[ui.Evidence]string{ui.NoReaction: "no reaction", ui.Reacted: "reacted", ui.Cleared: "cleared"}[unconfirmed.Evidence]

@@ -66,6 +66,7 @@ func (p *Page) Abilities() ui.Abilities {
 	abilities := p.Tab.Abilities()
 	abilities.Elements, abilities.Actions = p, p.dialogActions
 	abilities.Display, abilities.Clipboard = p.desktop.Display, nil
+	abilities.FillValue = p.FillValue
 	abilities.ShownBy = p.desktop.Owns
 	abilities.Focus, abilities.HoldKeys, abilities.Subtree = p.focus, p.holdKeys, p.subtree
 	return abilities

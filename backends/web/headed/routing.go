@@ -95,6 +95,18 @@ func (p *Page) Fill(ctx context.Context, field ui.Spot, text string) error {
 	return p.withApp(ctx, field.Element, func(app ui.App) error { return app.Fill(ctx, field, text) })
 }
 
+// FillValue implements the ability of that name. A field of a native dialog is only typed into.
+func (p *Page) FillValue(ctx context.Context, field ui.Spot, value ui.FieldValue) (ui.FillResult, error) {
+	app, err := p.appFor(ctx, field.Element)
+	switch {
+	case err != nil:
+		return ui.FillResult{}, err
+	case field.Element.WindowID != 0:
+		return ui.FillResult{}, app.Fill(ctx, field, value.Text)
+	}
+	return p.Tab.FillValue(ctx, field, value)
+}
+
 // Select implements ui.Elements.
 func (p *Page) Select(ctx context.Context, control ui.Spot, option ui.Pattern) (ui.ReadBack, error) {
 	app, err := p.appFor(ctx, control.Element)

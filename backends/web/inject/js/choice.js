@@ -7,7 +7,8 @@ import { isVisible, nameOf } from "./names.js";
 import { TEXTLESS, allEntries, childNodesOf, entryOf } from "./outline.js";
 import { refOf } from "./refs.js";
 import { roleOf } from "./roles.js";
-import { isTextField, statesOf, valueOf } from "./states.js";
+import { chosenTexts } from "./shown.js";
+import { focusedElement, isTextField, statesOf, valueOf } from "./states.js";
 import { isRendered, styleOf } from "./visibility.js";
 
 const SHOWS_ITS_OPTIONS = new Set(["listbox", "list", "radiogroup", "tablist", "tree", "group", "menu", "table", "grid", "treegrid"]);
@@ -21,12 +22,19 @@ const MAX_BOX_LEVELS = 4;
  * The fields are described in cdp/choice.go.
  * @typedef {{kind: string, url: string, shown: string[], others: string[], page?: string[], around?: string[], label?: string,
  *   list?: string, role?: string, mark?: string, marked?: string[], selected?: string[], multiple?: boolean,
- *   visible?: boolean, look?: string}} Choice
+ *   visible?: boolean, active?: boolean, pressed?: boolean, look?: string, chosen?: string[]}} Choice
  */
 
 /** @param {Entry} control */
 export function showsItsOptions(control) {
-  return SHOWS_ITS_OPTIONS.has(roleOf(control));
+  const { ariaExpanded, ariaHasPopup } = control.element;
+  const dropsDown = roleOf(control) === "listbox" && (ariaExpanded === "false" || (ariaExpanded !== null && ariaHasPopup !== null));
+  return SHOWS_ITS_OPTIONS.has(roleOf(control)) && !dropsDown;
+}
+
+/** @param {Entry} entry */
+export function isMultiple({ element }) {
+  return element.ariaMultiSelectable === "true";
 }
 
 /**
@@ -36,7 +44,9 @@ export function showsItsOptions(control) {
 export function rereadChoice(control, item, list, pattern) {
   const scope = showsItsOptions(control) ? control : list;
   const named = scope && control.tag !== "select" ? byName({ among: scope.descendants, hidden: false }, pattern) : [];
-  return readChoice(control, named.length === 1 ? named[0] : item, list);
+  // A virtual list may have given the option's element to another option.
+  const isReused = item !== null && named.length === 0 && isVisible(item) && item.rawText !== "" && !pattern.within(labelOf(item));
+  return readChoice(control, named.length === 1 ? named[0] : isReused ? null : item, list);
 }
 
 /**
@@ -51,14 +61,17 @@ export function readChoice(control, item, knownList) {
     const labelsOf = (/** @type {Iterable<HTMLOptionElement>} */ options) => [...options].map((option) => option.label || option.value);
     const { selectedOptions, options } = control.element;
     const isBlank = [...selectedOptions].every((option) => option.label === "");
-    return { kind: "select", url, shown: labelsOf(selectedOptions), others: labelsOf(options), page: isBlank ? pageTexts(control) : [] };
+    const page = isBlank ? pageTexts(control) : [];
+    return { kind: "select", url, shown: labelsOf(selectedOptions), others: labelsOf(options), page, label: item ? labelOf(item) : "" };
   }
   const isList = control !== null && showsItsOptions(control);
   const list = isList ? control : (knownList ?? (item && popupOf(item, control)));
-  const kind = isList ? "list" : control && (roleOf(control) === "combobox" || isTextField(control)) ? "combobox" : "button";
+  const kind = isList ? "list" : control && (["combobox", "listbox"].includes(roleOf(control)) || isTextField(control)) ? "combobox" : "button";
   /** @type {Choice} */
   const choice = { kind, url, shown: [], others: [], page: pageTexts(list) };
-  if (control && !isList) Object.assign(choice, { shown: textsIn(control, list), around: textsIn(boxAround(control, list), list) });
+  if (control && !isList) {
+    Object.assign(choice, { shown: textsIn(control, list), around: textsIn(boxAround(control, list), list), chosen: chosenTexts(control) });
+  }
   if (!list) return choice;
   const parts = item && list.contains(item) ? partsOf(item, list) : [];
   const own = parts.at(-1) ?? null;
@@ -75,8 +88,11 @@ export function readChoice(control, item, knownList) {
     label: labelOf(item),
     role: roleOf(own),
     mark: marks.includes("true") ? "true" : marks.includes("false") ? "false" : "",
-    multiple: roleOf(item).endsWith("checkbox") || item.closest((outer) => outer.element.ariaMultiSelectable === "true") !== null,
+    multiple: roleOf(item).endsWith("checkbox") || roleOf(own).endsWith("checkbox") || inner.some((box) => roleOf(box) === "checkbox") ||
+      item.closest(isMultiple) !== null,
     visible: isVisible(item),
+    active: own.element.id !== "" && focusedElement()?.getAttribute("aria-activedescendant") === own.element.id,
+    pressed: own.element.ariaPressed === "true",
     look: parts.flatMap(({ element }) => [...element.attributes].map(({ name, value }) => `${name}=${value}`)).join(" "),
   });
 }

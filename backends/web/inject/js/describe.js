@@ -9,6 +9,7 @@ import { TEXTLESS, allEntries, childNodesOf } from "./outline.js";
 import { refOf } from "./refs.js";
 import { NAMED_BY_CONTENT, RANGES, isControl, roleOf } from "./roles.js";
 import { readableText } from "./visibility.js";
+import { shownValueOf } from "./shown.js";
 import { isTextField, isMasked, statesOf, valueOf } from "./states.js";
 import { normalize } from "./text.js";
 
@@ -29,7 +30,7 @@ export function describe(entry, brief = false) {
     name,
     text: isTextField(entry) ? value : textOf(entry, name, brief),
     textUnread: isFrame(entry) || ["canvas", "embed", "object"].includes(entry.tag),
-    value,
+    value: shownValueOf(entry),
     description: descriptionOf(entry),
     id: element.getAttribute("data-testid") ?? element.getAttribute("id") ?? "",
     label: isControl(entry) ? labelOf(entry, false) || placeholderOf(entry) : "",

@@ -3,7 +3,9 @@
 /** @import { Entry } from "./outline.js" */
 /** @import { Pattern } from "./text.js" */
 import { isInert } from "./inert.js";
-import { hasName, controlOf, explicitName, isAriaHidden, isVisible, labelOf, labelledBy, labelsOf, placeholderOf } from "./names.js";
+import {
+  hasLabelBesideChoice, hasName, controlOf, explicitName, isAriaHidden, isVisible, labelOf, labelledBy, labelsOf, placeholderOf,
+} from "./names.js";
 import { allEntries, entryOf, inOrder } from "./outline.js";
 import { isControl, roleOf } from "./roles.js";
 import { shownText, styleOf } from "./visibility.js";
@@ -76,7 +78,7 @@ export function byLabel(search, pattern) {
     const ownLabels = labelsOf(entry).length > 0;
     const matchesText = (/** @type {string} */ text) => text !== "" && pattern.equals(text);
     const matches = matchesText(labelOf(entry, false)) || matchesText(placeholderOf(entry)) || (ownLabels && hasName(entry, pattern));
-    return matches && isIncluded(search, entry);
+    return (matches || hasLabelBesideChoice(entry, pattern)) && isIncluded(search, entry);
   });
   // A form or a panel often shares its label with a field in it.
   return labelled.some(isControl) ? labelled.filter(isControl) : labelled;
@@ -152,7 +154,7 @@ export function byChoice(search, pattern) {
     if (roleOf(list) === "menubar") return 0;
     const active = controlled.includes(list.element.getAttribute("id") ?? "") ||
       (focused !== null && (list === focused || list.contains(focused)));
-    return list.closest(isFloating) || roleOf(list) === "menu" ? 3 : active ? 2 : 1;
+    return list.closest(isFloating) ? 5 : styleOf(list).position === "fixed" ? 4 : roleOf(list) === "menu" ? 3 : active ? 2 : 1;
   };
   lists.sort((a, b) => priority(b) - priority(a) || b.index - a.index);
   for (const list of lists) {

@@ -8,10 +8,11 @@ import { readChoice, rereadChoice } from "./choice.js";
 import { isBlank, status } from "./content.js";
 import { describe, listTree, listWindows, selectorOf } from "./describe.js";
 import { aimDrag, endDrag, pauseDrag, watchDrag } from "./dragging.js";
-import { pickOption, prepareFill, sliderNumber } from "./forms.js";
+import { formRequests, pickOption, prepareFill, sliderNumber } from "./forms.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
 import { isFrame, locate } from "./locate.js";
 import { whyUnproven } from "./negation.js";
+import { listRequests } from "./opening.js";
 import { allEntries, beginLook, mutationCount } from "./outline.js";
 import { whyPartial } from "./partial.js";
 import { scrollBack, showPart, viewport } from "./picture.js";
@@ -39,6 +40,8 @@ function find(locator, limit, exhaustive) {
 }
 
 const requests = {
+  ...formRequests,
+  ...listRequests,
   find,
   /** @param {string} ref */
   describe: (ref) => describe(resolve(ref)),

@@ -5,9 +5,11 @@
 /** @import { Pattern } from "./text.js" */
 import { computeAccessibleDescription } from "../third_party/dom-accessibility-api/accessible-description.mjs";
 import { computeTextAlternative } from "../third_party/dom-accessibility-api/accessible-name-and-description.mjs";
+import { surfaceOf } from "./editor.js";
 import { TEXTLESS, allEntries, childNodesOf, entryOf, memoizePerLook } from "./outline.js";
 import { NAMED_BY_CONTENT, RANGES, isControl, roleOf } from "./roles.js";
 import { isDrawn, isRendered, styleOf } from "./visibility.js";
+import { isDropDown, standInOf, switchOf } from "./shown.js";
 import { valueOf } from "./states.js";
 import { isSubsequence, normalize } from "./text.js";
 
@@ -49,23 +51,25 @@ export function labelledBy({ element }) {
 
 /**
  * Returns the element that the user sees and clicks for this one. A styled checkbox is often hidden and its
- * label is shown. A slider or drop-down often hides its input inside a visible parent.
+ * label is shown. A slider or drop-down often hides its input inside a visible parent, and a code editor under its lines.
  * @param {Entry} entry
  */
 export function visiblePartOf(entry) {
   const { element } = entry;
-  if (!(element instanceof HTMLInputElement)) return entry;
+  if (!(element instanceof HTMLInputElement)) return surfaceOf(entry) ?? standInOf(entry) ?? entry;
   if (element.type === "range" || element.role === "combobox") return isVisuallyHidden(entry) ? (entry.parent ?? entry) : entry;
   if (!["checkbox", "radio", "file"].includes(element.type)) return entry;
   const box = element.getBoundingClientRect();
   const usable = isDrawn(entry) && box.width > 1 && box.right + scrollX > 0 && styleOf(entry).pointerEvents !== "none";
-  return usable ? entry : (labelsOf(entry).find(isDrawn) ?? entry);
+  const label = labelsOf(entry).find(isDrawn);
+  return (label || element.type === "file" ? null : switchOf(entry)) ?? (usable ? entry : (label ?? entry));
 }
 
-/** Whether it is shrunk or clipped so that only the keyboard and screen readers can reach it. @param {Entry} entry */
+/** Whether it is shrunk, clipped or put behind its box, so that only the keyboard and screen readers can reach it. @param {Entry} entry */
 function isVisuallyHidden(entry) {
   return isDrawn(entry) &&
-    (entry.element.getBoundingClientRect().width <= 1 || styleOf(entry).getPropertyValue("clip") === "rect(0px, 0px, 0px, 0px)");
+    (entry.element.getBoundingClientRect().width <= 1 || styleOf(entry).getPropertyValue("clip") === "rect(0px, 0px, 0px, 0px)" ||
+      (styleOf(entry).opacity === "0" && Number(styleOf(entry).zIndex) < 0));
 }
 
 /** @param {Entry} entry */
@@ -107,8 +111,19 @@ export function hasName(entry, pattern) {
   const hint = placeholderOf(entry);
   if (hint && labels.length === 0 && pattern.equals(hint)) return true;
   if (pattern.equals(name) || labels.some((label) => pattern.equals(contentOf(label, false, entry)))) return true;
+  if (hasLabelBesideChoice(entry, pattern)) return true;
   const mayGrow = pattern.regexp ? name === "" : isSubsequence(name, pattern.text);
   return mayGrow && pattern.equals(nameOf(entry));
+}
+
+/**
+ * A drop-down is often labelled by its label and by itself, so that its name changes with its choice. It answers to the label alone.
+ * @type {(entry: Entry, pattern: Pattern) => boolean}
+ */
+export function hasLabelBesideChoice(entry, pattern) {
+  if (!entry.element.hasAttribute("aria-labelledby") || !isDropDown(entry)) return false;
+  const labels = labelledBy(entry).filter((label) => label !== entry && !entry.contains(label));
+  return labels.length > 0 && pattern.equals(labels.map((label) => contentOf(label, false, entry)).join(" "));
 }
 
 /**

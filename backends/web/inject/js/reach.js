@@ -3,6 +3,7 @@
 /** @import { Point, Rect } from "./geometry.js" */
 /** @import { Entry } from "./outline.js" */
 import { shortDescription } from "./describe.js";
+import { fieldOf } from "./forms.js";
 import { centerOf, rectContains, rectOf } from "./geometry.js";
 import { listenersRun, hitTargetsOf } from "./guard.js";
 import { whyInert } from "./inert.js";
@@ -48,7 +49,7 @@ function requireActionable(ref, need) {
   if (!isVisible(entry)) throw new Obstacle("hidden");
   if (whyInert(entry)) throw new Obstacle(whyInert(entry));
   if ((need.enabled || need.editable) && isDisabled(entry)) throw new Obstacle("disabled");
-  if (need.editable && !isEditable(entry) && !isAriaSlider(entry)) throw new Obstacle("not editable");
+  if (need.editable && !isEditable(fieldOf(entry)) && !isAriaSlider(entry)) throw new Obstacle("not editable");
   return entry;
 }
 

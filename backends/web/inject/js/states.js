@@ -15,15 +15,20 @@ export function isDisabled(entry) {
 }
 
 /** Whether it is a text field or an editor. @param {Entry} entry */
-export function isTextField({ element }) {
+export function isTextField(entry) {
+  const { element } = entry;
   if (element instanceof HTMLInputElement) return !NOT_TYPED_INTO.has(element.type);
-  return element instanceof HTMLTextAreaElement || isEditingHost(element);
+  return element instanceof HTMLTextAreaElement || isEditingHost(element) || hasEditContext(entry);
 }
 
-/** @param {Entry} entry */
+/** Whether a script takes its text input, through the EditContext API. @param {Entry} entry */
+export function hasEditContext({ element }) {
+  return Boolean(Reflect.get(element, "editContext"));
+}
+
+/** Whether it is a slider or a spin button that only its keys can change. @param {Entry} entry */
 export function isAriaSlider(entry) {
-  const { element } = entry;
-  return roleOf(entry) === "slider" && !(element instanceof HTMLInputElement) && element.getAttribute("aria-readonly") !== "true";
+  return ["slider", "spinbutton"].includes(roleOf(entry)) && !isTextField(entry) && entry.element.getAttribute("aria-readonly") !== "true";
 }
 
 /** @param {Entry} entry */
@@ -31,7 +36,7 @@ export function isEditable(entry) {
   const { element } = entry;
   if (element.getAttribute("aria-readonly") === "true") return false;
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return isTextField(entry) && !element.readOnly;
-  return element instanceof HTMLElement && element.isContentEditable;
+  return (element instanceof HTMLElement && element.isContentEditable) || hasEditContext(entry);
 }
 
 /** @param {Entry} entry */
@@ -69,7 +74,16 @@ function checkedOf(entry) {
   if (element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio")) {
     return element.indeterminate ? "mixed" : String(element.checked);
   }
+  if (element.ariaChecked === "true" && roleOf(entry) === "radio" && isBelowRating(entry)) return "false";
   return element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed") ?? (CHECKABLE.has(roleOf(entry)) ? "false" : "");
+}
+
+/** A rating may check every star up to the chosen one. Only the last of those is its choice. @param {Entry} radio */
+function isBelowRating(radio) {
+  const group = radio.closest((outer) => ["radiogroup", "list"].includes(roleOf(outer)));
+  const stars = group?.descendants.filter((entry) => roleOf(entry) === "radio") ?? [];
+  const next = stars.indexOf(radio) + 1;
+  return next > 0 && next < stars.length && stars.slice(0, next + 1).every(({ element }) => element.ariaChecked === "true");
 }
 
 /** A field's content, a list's chosen options or a range's number. @param {Entry} entry @returns {string} */
@@ -84,6 +98,7 @@ export function valueOf(entry) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
   if (element instanceof HTMLElement && isEditingHost(element)) return editedText(element);
+  if (hasEditContext(entry)) return Reflect.get(element, "editContext").text;
   const role = roleOf(entry);
   if (RANGES.has(role)) return element.getAttribute("aria-valuenow") ?? "";
   if (role === "listbox") {

@@ -1,0 +1,86 @@
+// Code editors keep their text in a model of their own and draw only a part of it, so the page does not hold it. They also
+// indent and complete what is typed. Their paste and copy events carry the whole text, unchanged.
+
+/** @import { Entry } from "./outline.js" */
+import { isEditingHost } from "./roles.js";
+import { focusedElement, hasEditContext, valueOf } from "./states.js";
+import { boxOf, isDrawn, isRendered, readableText, styleOf } from "./visibility.js";
+
+// An editor's own input is no larger than a caret, or cannot be seen.
+const MAX_CARET_PX = 12;
+const MAX_SURFACE_LEVELS = 3;
+
+/**
+ * The editor that draws the text of a hidden text area or an EditContext, or null.
+ * @param {Entry} entry
+ */
+export function surfaceOf(entry) {
+  if ((entry.tag !== "textarea" && !hasEditContext(entry)) || !isRendered(entry) || styleOf(entry).visibility !== "visible") return null;
+  const isSmall = (/** @type {Entry} */ part) => boxOf(part).width <= MAX_CARET_PX;
+  const { opacity, color, zIndex } = styleOf(entry);
+  const isClipped = entry.parent !== null && isSmall(entry.parent) && styleOf(entry.parent).overflow === "hidden";
+  const isUnseen = opacity === "0" || (color === "rgba(0, 0, 0, 0)" && Number(zIndex) < 0) || (hasEditContext(entry) && entry.rawText === "");
+  if (!isSmall(entry) && !isClipped && !isUnseen) return null;
+  let branch = entry;
+  for (let level = 0; level < MAX_SURFACE_LEVELS && branch.parent && !["body", "form"].includes(branch.parent.tag); level++) {
+    const own = branch;
+    const surface = branch.parent;
+    const isWide = (/** @type {Entry} */ part) => isDrawn(part) && boxOf(part).width >= boxOf(surface).width / 2;
+    if (!isSmall(surface) && surface.children.some((child) => child !== own && child.tag !== "label" && isWide(child))) return surface;
+    branch = surface;
+  }
+  return null;
+}
+
+/** Whether a field is a code editor's. @param {Entry} field */
+export function isCodeEditor(field) {
+  if (hasEditContext(field) || surfaceOf(field)) return true;
+  if (!isEditingHost(field.element)) return false;
+  const { fontFamily, whiteSpaceCollapse } = styleOf(field);
+  return (/mono/i.test(fontFamily) && whiteSpaceCollapse !== "collapse") || hasUndrawnLines(field);
+}
+
+/** Whether empty blocks stand in for lines that an editor has not drawn. @param {Entry} field */
+function hasUndrawnLines(field) {
+  return field.children.some((child) => child.element.getAttribute("contenteditable") === "false" && child.isLeaf &&
+    child.rawText === "" && child.tag === "div" && boxOf(child).height > 0);
+}
+
+/**
+ * Sends a clipboard event to a field, and returns whether the page has handled it. The real clipboard stays as it is.
+ * @type {(field: Entry, type: "paste" | "copy", clipboardData: DataTransfer) => boolean}
+ */
+function sendClipboardEvent(field, type, clipboardData) {
+  return !field.element.dispatchEvent(new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }));
+}
+
+/** @type {(field: Entry, text: string) => boolean} */
+export function pasteInto(field, text) {
+  const data = new DataTransfer();
+  data.setData("text/plain", text);
+  return sendClipboardEvent(field, "paste", data);
+}
+
+/** Whether a field's text must be read by copying it, and can be. @param {Entry} field */
+export function needsCopying(field) {
+  return field.element === focusedElement() && isCodeEditor(field);
+}
+
+/**
+ * Reads an editor. The fields are those of ui.Content.
+ * @param {Entry} field
+ * @param {boolean} selected whether all of its text is selected
+ */
+export function editorContent(field, selected) {
+  const data = new DataTransfer();
+  if (selected) sendClipboardEvent(field, "copy", data);
+  if (data.types.includes("text/plain")) return { text: data.getData("text/plain"), copied: true };
+  const [surface, text] = [surfaceOf(field), valueOf(field)];
+  const isBlank = surface && text.trim() === "";
+  return isBlank ? { text: drawnText(surface), partial: true } : { text, partial: hasUndrawnLines(field) };
+}
+
+/** An editor keeps an empty line open with a space that has no width. @param {Entry} surface */
+function drawnText(surface) {
+  return readableText(surface).replaceAll("\u200b", "");
+}
