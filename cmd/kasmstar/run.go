@@ -77,7 +77,9 @@ func runScenarios(c *cli.Context) error {
 func runOnce(c *cli.Context, paths []string, w *watcher) error {
 	loaded, options, configErr := loadSettings(c, paths...)
 	sel, selectionErr := readSelection(c) // before the folder is cleared, as the durations may be there
-	sel.paths, options.Settings.Watch = paths, w != nil
+	if sel.paths = paths; w != nil {
+		options.Settings.Watch, options.KeptServices = true, &w.services
+	}
 	files := selection.Files(paths)
 	// The store may keep the run waiting, and a run that is killed meanwhile must leave no earlier result.
 	removeOldJUnit(c.String("junit"))

@@ -19,6 +19,7 @@ import (
 // watcher is what --watch keeps from one run to the next.
 type watcher struct {
 	*run.Watch
+	services run.KeptServices
 	// stopped ends at the first signal.
 	stopped context.Context
 	// runs counts the runs that have ended.
@@ -36,6 +37,7 @@ func watchScenarios(c *cli.Context, paths []string) error {
 	defer stop(nil)
 	worker.OnSignal(func(why *worker.Stop) { stop(why) })
 	w := &watcher{Watch: run.NewWatch(paths), stopped: stopped}
+	defer w.services.Close()
 	for {
 		result := runOnce(c, paths, w)
 		if !errors.As(result, new(exitCode)) || !w.awaitWork(c, paths) {

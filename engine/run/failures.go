@@ -168,10 +168,18 @@ func (f *Failures) CountOutside(items []*Item) int {
 	return len(others)
 }
 
-// passedWithSetups is false too if a setup that the item started did not pass, as only a test can start that again.
+// started returns the setups that the item was the first to need and, for a setup, its teardown.
+func (i *Item) started() []*Item {
+	if i.teardown == nil {
+		return i.setups
+	}
+	return append(slices.Clone(i.setups), i.teardown)
+}
+
+// passedWithSetups is false too if something that the item started did not pass, as only a test can start that again.
 func (i *Item) passedWithSetups() bool {
 	return i.entry.Verdict.Passes() && i.entry.Result != report.NoSuccess &&
-		!slices.ContainsFunc(i.setups, func(setup *Item) bool { return !setup.passedWithSetups() })
+		!slices.ContainsFunc(i.started(), func(setup *Item) bool { return !setup.passedWithSetups() })
 }
 
 func (f *Failures) add(to map[testID]string, item *Item) {

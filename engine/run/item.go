@@ -39,6 +39,7 @@ type Item struct {
 	requester *Item
 	setups    []*Item
 	awaited   *Item
+	teardown  *Item
 	entry     report.Scenario
 
 	// mutation is set under Mutate. mutant is set if an action is left out, and otherwise actionTexts holds the actions by row.

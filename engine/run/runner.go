@@ -35,6 +35,8 @@ type Options struct {
 	LegacyEnv, Notes              []string
 
 	FailFast bool
+	// KeptServices, if set, keeps the services up from one runner to the next.
+	KeptServices *KeptServices
 	// Paused runs the prompt for a worker that has paused because of Settings.Pause. The worker continues when it returns.
 	Paused func(conn *os.File)
 	// RerunFlags are repeated in the command that runs a failure again.

@@ -18,7 +18,7 @@ import (
 // ends each item that would have run.
 func (r *Runner) startServices(items []*Item) {
 	willRun := func(item *Item) bool { return item.Ended == nil && item.Scenario.Skip == "" }
-	if r.shared.services != nil || r.stopReason() != nil || !slices.ContainsFunc(items, willRun) {
+	if r.shared.services != nil || r.stopReason() != nil || !slices.ContainsFunc(items, willRun) || r.takeKeptServices() {
 		return
 	}
 	r.shared.logSecrets = r.settings().Redactor()
@@ -59,9 +59,11 @@ func (a *attempt) keepLoggedSecrets(s *service.Service) {
 	a.runner.shared.logSecrets.AddLearned(a.secrets)
 }
 
-// stopServices ends the services, and writes their logs. Only now are all the run's secrets known.
+// stopServices ends the services unless they are kept, and writes their logs. Only now are all the run's secrets known.
 func (r *Runner) stopServices() {
-	r.shared.services.Stop(r.killing)
+	if !r.keepServices() {
+		r.shared.services.Stop(r.killing)
+	}
 	for _, s := range r.shared.services {
 		if s.Reused() {
 			continue

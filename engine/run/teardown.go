@@ -107,7 +107,7 @@ func (r *Runner) nextTeardown(wanted func(*setup) bool) *Item {
 		r.shared.toTearDown = slices.Delete(r.shared.toTearDown, i, i+1)
 		item := r.itemFor(s.item.requester, s.declared, ".teardown")
 		item.Scenario.Teardown, item.Scenario.Retries = true, new(0)
-		r.shared.teardowns = append(r.shared.teardowns, item)
+		r.shared.teardowns, s.item.teardown = append(r.shared.teardowns, item), item
 		return item
 	}
 	return nil

@@ -107,7 +107,7 @@ func (w *Watch) Learn(items []*Item, out string) {
 	var addUsed func(item *Item, user testID)
 	addUsed = func(item *Item, user testID) {
 		add(item.inputs, user)
-		for _, setup := range item.setups {
+		for _, setup := range item.started() {
 			addUsed(setup, testID{path: user.path})
 		}
 	}

@@ -111,3 +111,27 @@ func TestLastFailedSurvivesAKilledRun(t *testing.T) {
 	reports := w.RunPaths(report.AppFailed, ".", "--last-failed").Reports
 	same(t, "a and b ran, and c did not", reports["a"] != nil && reports["b"] != nil && reports["c"] == nil, true)
 }
+
+func TestWatchKeepsServicesUpUntilTheyChangeOrDie(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	const settings = "services:\n  db:\n    command: [sh, -c, 'echo NAME >> starts; echo up; until test -e die; do sleep 0.05; done; rm die']\n" +
+		"    ready: {output: up}\n"
+	first := strings.ReplaceAll(settings, "NAME", "first")
+	w.Write("kasmstar.yaml", first)
+	w.Write("case.star", "expect(True)")
+	c := &watching{child: w.Start("run", "case.star", "--watch", "--out", w.Out)}
+	c.next()
+	c.save("case.star", "expect(", "case=test-error")
+	c.save("case.star", "expect(1 < 2)", "case=pass")
+	c.save("kasmstar.yaml", "runner: {retries: 1}\n"+first, "case=pass")
+	same(t, "the starts", w.Read("starts"), "first\n")
+
+	c.save("kasmstar.yaml", strings.ReplaceAll(settings, "NAME", "second"), "case=pass")
+	w.Write("die", "")
+	w.Await("the service's end", func() bool { return len(c.Processes(">> starts")) == 0 })
+	c.save("case.star", "expect(2 < 3)", "case=pass")
+	same(t, "the starts", w.Read("starts"), "first\nsecond\nsecond\n")
+	c.Signal(syscall.SIGINT)
+	c.Finish(report.Pass)
+}
