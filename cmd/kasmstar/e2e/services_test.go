@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"syscall"
 	"testing"
 
 	"kasmstar/report"
@@ -73,6 +74,26 @@ func TestAServerThatIsAlreadyUpIsUsedOnlyWithReuse(t *testing.T) {
 	server.Close()
 	has(t, w.Run(report.TestError, scenario).Why(), "it exited with code 0; its command must keep running")
 	same(t, "what was started", w.Events(), []string{"started"})
+}
+
+func TestASecondInterruptEndsATeardownAndAServiceThatIgnoresSignals(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Write("kasmstar.yaml", `services: {web: {command: "trap '' TERM; echo up; sleep 600", ready: up}}`)
+	c := w.StartRun(`
+		def wait(what):
+		    shell.run("echo %s >> $LOG" % what)
+		    sleep(600)
+		data = setup(lambda: "teardown", teardown = wait)
+		def test_waits():
+		    data()
+		    wait("test")
+	`)
+	for _, event := range []string{"test", "teardown"} {
+		w.AwaitEvent(event)
+		c.Signal(syscall.SIGINT)
+	}
+	same(t, "the teardown's outcome", c.Finish(report.TestError).Reports["case.setup-1.teardown"].Outcome, "interrupted")
 }
 
 func TestAServicesLogHoldsNoCookieThatATestHasSaved(t *testing.T) {

@@ -132,13 +132,13 @@ func TestSoak(t *testing.T) {
 		}
 		has(t, form, `"aAb  Zoë ß中@€ 1100"`, "true", `"Large"`)
 	}
-	examples := soak(w, checkout("examples"), *soakRuns-shops)
+	examples := soak(w, checkout("examples"), *soakRuns-shops, "--config", checkout("examples", "notes", "kasmstar.yaml"))
 	t.Logf("%d runs judged by the app's log and %d of the examples", shops, examples)
 }
 
 // soak runs a folder's scenarios repeatedly, for at least the given number of runs,
 // and returns how many there were. The record stays in .cache/soak, for debugging.
-func soak(w *world, dir string, runs int) int {
+func soak(w *world, dir string, runs int, flags ...string) int {
 	code, listed := w.CLI("list", dir)
 	if code != 0 {
 		w.t.Fatal(listed)
@@ -147,6 +147,7 @@ func soak(w *world, dir string, runs int) int {
 	out := checkout(".cache", "soak", filepath.Base(dir))
 	cmd := w.Command(w.Binary, "run", dir, "--out", out, "--quiet",
 		"--jobs", strconv.Itoa(max(runtime.NumCPU(), 2)), "--repeat", strconv.Itoa(max((runs+perRound-1)/perRound, 1)))
+	cmd.Args = append(cmd.Args, flags...)
 	cmd.Dir = checkout() // where the examples find node_modules
 	c := w.Spawn(cmd)
 	<-c.ended
