@@ -42,7 +42,7 @@ func formBuiltins() []engine.Builtin {
 					"Whether to read it back. Turn it off for a field that reformats its input."),
 			},
 			Example: `fill(by.label("Name"), "Zoë")`,
-		}, fill),
+		}, withoutHeldKeys(fill)),
 		kit.Define(decl.Signature{
 			Name: "select", Effect: decl.Acts, Offer: decl.Offered,
 			Doc: "Picks an option of a combo box, list, tab list or radio group, and reads it back.",
