@@ -29,8 +29,10 @@ type openedList struct {
 	c       *engine.Call
 	app     *engine.App
 	control ui.Element
-	// click clicks the control. It calls open for that.
+	// click clicks the control, with the action that opening returns.
 	click func(item ui.Pattern) error
+	// refollow, if set, finds the control anew. A page may replace a list as it loads.
+	refollow func() error
 	// clicked is set once the control has been clicked, so that the list is this call's to close.
 	clicked bool
 	// searched is the search field as it was before it was typed into.
@@ -73,6 +75,8 @@ type itemSearch struct {
 	start    time.Time
 	changed  time.Time
 	reopened bool
+	// isGone is set if the last look found no list.
+	isGone bool
 }
 
 // find waits for an item, and calls use with it until that meets no obstacle. It does not call use for an option that is
@@ -112,6 +116,11 @@ func queriesFor(option string, isSecret bool) []string {
 // look looks once. If it has not used the item, it returns the step that may reveal it, or else what is in the way.
 func (s *itemSearch) look(use func(ui.Element) error) (next func() error, err error) {
 	c := s.c
+	if s.Kind() == ui.ShownList && s.isGone && s.refollow != nil {
+		if err := s.refollow(); err != nil {
+			return nil, err
+		}
+	}
 	guess := time.Since(s.start) >= min(c.Timeout()/2, maxGuessDelay)
 	view, err := engine.Ask(c, s.app, func(ctx context.Context) (ui.ListView, error) { return s.Look(ctx, s.item, guess) })
 	switch {
@@ -132,6 +141,7 @@ func (s *itemSearch) look(use func(ui.Element) error) (next func() error, err er
 		s.reopened = true
 		return func() error { return s.click(s.item) }, nil
 	}
+	s.isGone = !view.Open
 	s.note(view)
 	if !time.Now().Before(c.Deadline()) {
 		return nil, s.missing(view)

@@ -90,7 +90,9 @@ func clickAndFollow(c *engine.Call, target ui.Locator, names []ui.Pattern) (foll
 	last := names[len(names)-1]
 	return len(names), menu.find("item", last, func(item ui.Element) error {
 		spot, err := c.ActOn(menu.app, item, engine.Action{Need: ui.Requirements{Enabled: true},
-			Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error { return app.Click(ctx, spot, SingleClick) }})
+			Do: func(ctx context.Context, app *engine.App, spot ui.Spot) error {
+				return app.Click(ctx, spot, SingleClick)
+			}})
 		if err == nil {
 			c.Row.Result = "clicked " + kit.DescribeSpot(spot)
 			c.WatchClicked(ui.By(ui.Choice, last), spot, SingleClick)

@@ -15,6 +15,17 @@ func (s *selection) selectFromList(list *openedList) error {
 		s.spot, err = c.Act(list.opening(s.target, option))
 		return err
 	}
+	list.refollow = func() error {
+		control, app, err := c.FindOne(s.target)
+		if err != nil {
+			return err
+		}
+		now, err := followList(c, app, control)
+		if now != nil {
+			list.List, list.control = now.List, control
+		}
+		return err
+	}
 	s.spot = ui.Spot{Element: &list.control}
 	var chosen []ui.Chosen
 	for i, option := range s.options {
@@ -46,17 +57,6 @@ func (s *selection) selectFromList(list *openedList) error {
 // showList clicks the control, unless its list is showing.
 func (s *selection) showList(list *openedList, option ui.Pattern, first bool) error {
 	switch {
-	case list.Kind() == ui.ShownList && first:
-		return s.c.WaitFor(s.target, "one visible, enabled match for "+s.target.String(), func(control ui.Element, app *engine.App) error {
-			if control.Is(ui.Disabled) {
-				return engine.Unmet("disabled")
-			}
-			now, err := followList(s.c, app, control)
-			if now != nil {
-				list.List, list.control = now.List, control
-			}
-			return err
-		})
 	case list.Kind() == ui.ShownList, list.Kind() == ui.OpenList && first:
 		return nil
 	case !first:

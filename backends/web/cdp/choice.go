@@ -63,7 +63,9 @@ func (c choice) isChosen(option ui.Pattern, wasClosed bool) bool {
 	if c.Multiple && c.Mark != "" || c.Kind == "list" || strings.HasPrefix(c.Role, "menuitem") {
 		return c.Multiple && c.Mark == markedChosen
 	}
-	isOption := func(text string) bool { return ui.Normalize(text) == ui.Normalize(c.Label) || option.Regexp == nil && option.Equals(text) }
+	isOption := func(text string) bool {
+		return ui.Normalize(text) == ui.Normalize(c.Label) || option.Regexp == nil && option.Equals(text)
+	}
 	if c.Mark != markedChosen {
 		// The mark of an option that has a chip may follow the pointer as well. A caption's option can be clicked again.
 		return c.Kind == "combobox" && slices.ContainsFunc(c.Chosen, isOption) && (c.Mark == "" || len(c.Chosen) > 1)

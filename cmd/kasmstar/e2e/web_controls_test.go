@@ -75,7 +75,8 @@ func TestSelectSearchesLongLists(t *testing.T) {
 		{`long select("Rows", "Row 90"), select("Rows", "Row 2") => Row 90, Row 2`, `selected "Row 2"`, false},
 		{`long select("Feed", "Row 35") => Row 35`, "selected", false},
 		{`long select("Town", "Town 412"), expect("Town", value = "Town 412") => Town 412`, "selected", false},
-		{`long select("Broken", "Town 412", timeout = 2)`, "fails: it shows only what was typed", false},
+		{`long web.eval("finish()"), select("Late", "Done") => true`, `selected "Done"`, false},
+		{`long select("Broken", "Town 412", timeout = 3)`, "fails: it shows only what was typed", false},
 		{`long select("Grey", "Gold")`, `tried to select "Gold"; not read back`, true},
 	})
 }
@@ -90,6 +91,7 @@ func TestEditorsSpinButtonsAndStyledToggles(t *testing.T) {
 		{`editors fill("Window", LONG)`, "not read back: the editor shows only 2 of the 80 lines", true},
 		{`editors web.eval("veil.hidden = false"), fill("Area", "x", timeout = 0.5)`, "fails: covered by div#veil", false},
 		{`toggles set_checked("Dark"), set_checked("2 stars"), set_checked("2 stars") => true, 2 stars`, "now checked", false},
+		{`editors expect("Notes", absent = True)`, "", false},
 		{`editors fill("Hour", 9), expect("Minute", value = 30)`, "filled", false},
 	})
 }

@@ -7,8 +7,8 @@ import { focusedElement, hasEditContext, valueOf } from "./states.js";
 import { boxOf, isDrawn, isRendered, readableText, styleOf } from "./visibility.js";
 
 // An editor's own input is no larger than a caret, or cannot be seen.
-const MAX_CARET_PX = 12;
-const MAX_SURFACE_LEVELS = 3;
+const MAX_CARET_WIDTH_PX = 12;
+const MAX_CARET_HEIGHT_PX = 40;
 
 /**
  * The editor that draws the text of a hidden text area or an EditContext, or null.
@@ -16,20 +16,16 @@ const MAX_SURFACE_LEVELS = 3;
  */
 export function surfaceOf(entry) {
   if ((entry.tag !== "textarea" && !hasEditContext(entry)) || !isRendered(entry) || styleOf(entry).visibility !== "visible") return null;
-  const isSmall = (/** @type {Entry} */ part) => boxOf(part).width <= MAX_CARET_PX;
+  const isSmall = (/** @type {Entry} */ part) => boxOf(part).width <= MAX_CARET_WIDTH_PX && boxOf(part).height <= MAX_CARET_HEIGHT_PX;
   const { opacity, color, zIndex } = styleOf(entry);
   const isClipped = entry.parent !== null && isSmall(entry.parent) && styleOf(entry.parent).overflow === "hidden";
-  const isUnseen = opacity === "0" || (color === "rgba(0, 0, 0, 0)" && Number(zIndex) < 0) || (hasEditContext(entry) && entry.rawText === "");
-  if (!isSmall(entry) && !isClipped && !isUnseen) return null;
-  let branch = entry;
-  for (let level = 0; level < MAX_SURFACE_LEVELS && branch.parent && !["body", "form"].includes(branch.parent.tag); level++) {
-    const own = branch;
-    const surface = branch.parent;
-    const isWide = (/** @type {Entry} */ part) => isDrawn(part) && boxOf(part).width >= boxOf(surface).width / 2;
-    if (!isSmall(surface) && surface.children.some((child) => child !== own && child.tag !== "label" && isWide(child))) return surface;
-    branch = surface;
-  }
-  return null;
+  const isBehind = color === "rgba(0, 0, 0, 0)" && Number(zIndex) < 0;
+  if (!isSmall(entry) && !isClipped && !isBehind && opacity !== "0" && !(hasEditContext(entry) && entry.rawText === "")) return null;
+  const surface = entry.parent?.closest((outer) => !isSmall(outer));
+  if (!surface || ["html", "body", "form"].includes(surface.tag)) return null;
+  const isLines = (/** @type {Entry} */ part) =>
+    part !== entry && !part.contains(entry) && part.tag !== "label" && isDrawn(part) && boxOf(part).width >= boxOf(surface).width / 2;
+  return surface.children.some(isLines) ? surface : null;
 }
 
 /** Whether a field is a code editor's. @param {Entry} field */

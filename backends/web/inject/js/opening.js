@@ -66,7 +66,7 @@ class Opening {
     const known = entryOf(this.list);
     if (known && contentOf(known).length > 0) yield known;
     if (control) yield* declaredLists(control);
-    if (before) yield* newLists(control, before);
+    if (before) yield* newLists(control, before, guess);
     if (control) yield* sectionLists(control);
     if (control && (this.wasExpanded || (guess && this.element.ariaExpanded !== "false"))) yield* nearbyLists(control);
   }
@@ -80,11 +80,14 @@ class Opening {
   /** The field that narrows the list: one in the list's pop-up, or the control itself. @param {Entry | null} list */
   searchField(list) {
     const { control } = this;
-    const layer = list && this.layerOf(list);
+    if (control && showsItsOptions(control)) return null;
     const isField = (/** @type {Entry} */ entry) => entry.tag === "input" && isTextField(entry) && isEditable(entry);
-    const inLayer = layer && layer !== control ? contentOf(layer).filter(isField) : [];
-    if (inLayer.length === 1) return inLayer[0];
     const focused = entryOf(focusedElement());
+    const content = list ? contentOf(this.layerOf(list)) : [];
+    const [field, ...others] = content.filter(isField);
+    // Any other field in a pop-up takes a value, such as the name of a new option.
+    const searches = field && (["searchbox", "combobox"].includes(roleOf(field)) || field === content.find((entry) => !isList(entry)));
+    if (searches && others.length === 0) return field;
     if (!control || !focused || !isField(focused) || focused.element.ariaAutoComplete === "none") return null;
     return holds(control, focused) && (list || roleOf(control) === "combobox" || roleOf(focused) === "combobox") ? focused : null;
   }

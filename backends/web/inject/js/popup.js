@@ -101,9 +101,11 @@ function namedBy({ element }) {
 
 /**
  * The lists that have appeared since a snapshot, pop-ups first.
- * @type {(control: Entry | null, before: Snapshot) => Entry[]}
+ * @param {Entry | null} control
+ * @param {Snapshot} before
+ * @param {boolean} guess whether a list elsewhere in the page counts for a control that has promised a pop-up
  */
-export function newLists(control, before) {
+export function newLists(control, before, guess) {
   /** @type {Set<Entry>} */
   const old = new Set();
   const markOld = (/** @type {Entry | null} */ entry) => {
@@ -117,7 +119,10 @@ export function newLists(control, before) {
   }
   const tops = new Set(content.filter((entry) => !old.has(entry)).map((entry) => entry.closest((e) => !e.parent || old.has(e.parent))));
   const ranked = [...tops].flatMap((top) => (top ? separateLayers(top) : [])).map((list) => ({ list, rank: rankOf(list, control, old) }));
-  return ranked.filter(({ rank }) => rank > 0).sort((a, b) => b.rank - a.rank || b.list.index - a.list.index).map(({ list }) => list);
+  const hasPopup = control !== null && (roleOf(control) === "combobox" || (control.element.ariaHasPopup ?? "false") !== "false");
+  const least = hasPopup && !guess ? 2 : 1;
+  return ranked.filter(({ rank }) => rank >= least)
+    .sort((a, b) => b.rank - a.rank || b.list.index - a.list.index).map(({ list }) => list);
 }
 
 /** Leaves out the wrappers around a pop-up, which may stay when it closes. @type {(entry: Entry) => Entry[]} */
@@ -215,7 +220,8 @@ export function itemsNamed(list, name) {
   const among = withDescendants(list);
   const items = among.filter((entry) => isItem(entry) && hasName(entry, name) && isVisible(entry));
   const matches = items.length > 0 ? items : byName({ among, hidden: false }, name);
-  const offered = matches.filter((entry) => !isTextField(entry) && !isList(entry) && !isTransparent(entry.parent ?? entry));
+  const isWhole = (/** @type {Entry} */ entry) => isList(entry) || (entry === list && list.descendants.some(isControl));
+  const offered = matches.filter((entry) => !isTextField(entry) && !isWhole(entry) && !isTransparent(entry.parent ?? entry));
   // The items of an open submenu come after the list's own.
   const depthOf = (/** @type {Entry} */ entry) => among.filter((outer) => roleOf(outer) === "menu" && outer.contains(entry)).length;
   const least = Math.min(...offered.map(depthOf));
