@@ -3,10 +3,15 @@
 # The time that a page gets to show a cell's editor. GTK 3 and Qt never list theirs.
 _EDITOR_TIME = 300 * time.millisecond
 
+def _header(row, names):
+    """Returns a table's first row, with the caller's spelling of each name that differs only in invisible characters."""
+    spellings = {_shown(name): name for name in names}
+    return [text if text in names else spellings.get(_shown(text), text) for text in row]
+
 def _read_with(table, names):
     """Returns the records of a table that must have some columns."""
     cells = read_table(table)
-    header = cells[0] if cells else []
+    header = _header(cells[0], names) if cells else []
     for name in names:
         if len([other for other in header if other == name]) != 1:
             fail("the table has %s column %r; its header is %r" % ("more than one" if name in header else "no", name, header))
@@ -15,7 +20,12 @@ def _read_with(table, names):
 def _agrees(text, want):
     if text == None:
         return False
-    return want.search(text) != None if type(want) == "regexp" else text == str(want)
+    if type(want) == "regexp":
+        return want.search(text) != None or want.search(_shown(text)) != None
+    return _shown(text) == _shown(str(want))
+
+def _shown_cells(rows):
+    return [[_shown(text) for text in row] for row in rows]
 
 def _has_cells(row, cells):
     return all([_agrees(row.get(name), want) for name, want in cells.items()])
@@ -80,8 +90,9 @@ def expect_row(table, cells, timeout = None):
     def look():
         # A row that is drawn is proof enough, so a grid is scrolled through only if there is none.
         drawn = read_table(table, timeout = 0)  # kasmstar: ignore absence-unsure
-        if drawn and all([len([other for other in drawn[0] if other == name]) == 1 for name in cells]):
-            for row in [dict(zip(drawn[0], row)) for row in drawn[1:]]:
+        header = _header(drawn[0], cells) if drawn else []
+        if drawn and all([len([other for other in header if other == name]) == 1 for name in cells]):
+            for row in [dict(zip(header, row)) for row in drawn[1:]]:
                 if _has_cells(row, cells):
                     return row
         rows = _read_with(table, cells)
@@ -102,7 +113,7 @@ def expect_table(table, want, timeout = None):
     """
 
     def look():
-        expect_equal(read_table(table), [list(row) for row in want])
+        expect_equal(_shown_cells(read_table(table)), _shown_cells(want))
 
     eventually(_goal("expect_table(%r, %r)" % (table, want), "those cells", look), timeout = timeout)
 
@@ -124,7 +135,7 @@ def _shows(text, value):
     number = re.compile(r"^-?\d+(\.\d+)?$")
     if type(value) in ["int", "float"] and number.search(text) != None:
         return float(text) == value
-    return text.split() == str(value).split()
+    return _shown(text).split() == _shown(str(value)).split()
 
 def _type_in_editor(call, cell, value, window_count):
     double_click(cell)

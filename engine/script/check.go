@@ -87,7 +87,7 @@ func (f *File) checkNode(node syntax.Node) {
 }
 
 func (f *File) checkName(name *syntax.Ident) {
-	if BuiltinName(name) == "" || f.loader.names.IsBuiltin(name.Name) || name.Name == stdWarn || name.Name == stdGoal {
+	if BuiltinName(name) == "" || f.loader.names.IsBuiltin(name.Name) || slices.Contains([]string{stdWarn, stdGoal, stdShown}, name.Name) {
 		return
 	}
 	if later := f.Global(name.Name); later != nil {

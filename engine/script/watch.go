@@ -103,7 +103,7 @@ func (f *File) addWatchGuards(tree *syntax.File) {
 }
 
 func (l *Loader) watchGuards() starlark.StringDict {
-	all := starlark.StringDict{stdGoal: starlark.NewBuiltin(stdGoal, newGoal)}
+	all := starlark.StringDict{stdGoal: starlark.NewBuiltin(stdGoal, newGoal), stdShown: starlark.NewBuiltin(stdShown, withoutInvisible)}
 	add := func(name string, arity int, guard func(*starlark.Thread, *Watcher, starlark.Tuple) starlark.Value) {
 		call := func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
 			if len(args) != arity {
