@@ -74,8 +74,11 @@ func (t *Tab) captureViewport(ctx context.Context) (*image.RGBA, error) {
 	return picture, nil
 }
 
-// averaging shrinks a picture without aliasing, and without spreading a colour beyond the pixel that it lies in.
-var averaging = &draw.Kernel{Support: 0.5001, At: func(float64) float64 { return 1 }}
+// averaging shrinks a picture by a factor. Each pixel counts by the area that it covers, so that no colour spreads beyond its box.
+func averaging(factor float64) *draw.Kernel {
+	support := 0.5 + 0.5/factor
+	return &draw.Kernel{Support: support, At: func(distance float64) float64 { return min(support-distance, 1/factor) }}
+}
 
 // drawScaled fills an area of a picture with the whole of another.
 func drawScaled(picture *image.RGBA, area image.Rectangle, source image.Image) {
@@ -83,7 +86,7 @@ func drawScaled(picture *image.RGBA, area image.Rectangle, source image.Image) {
 	case size == area.Size():
 		draw.Draw(picture, area, source, source.Bounds().Min, draw.Src)
 	case size.X > area.Dx():
-		averaging.Scale(picture, area, source, source.Bounds(), draw.Src, nil)
+		averaging(float64(size.X)/float64(area.Dx())).Scale(picture, area, source, source.Bounds(), draw.Src, nil)
 	default:
 		draw.ApproxBiLinear.Scale(picture, area, source, source.Bounds(), draw.Src, nil)
 	}

@@ -30,7 +30,12 @@ let current = null;
  * @type {(table: Entry, start: number, end: number) => Reply}
  */
 export function readRows(table, start, end) {
-  const grid = gridOf(table, Infinity);
+  const top = gridOf(table, end + 1);
+  const hasTop = end < top.rows.length && rowAt(table, top, end - 1)[0] === top.rows[end - 1];
+  if (hasTop && declaredCount(table, "aria-colcount") === 0) {
+    return { rows: top.rows.slice(start, end).map((row) => top.cellsIn(row).map(cellText)), missing: "", more: false };
+  }
+  const grid = end < top.rows.length ? gridOf(table, Infinity) : top;
   const textsOf = (/** @type {Entry} */ row) => grid.cellsIn(row).map(cellText);
   const rows = grid.rows.slice(start, end).map(textsOf);
   const extent = extentOf(table, grid);
