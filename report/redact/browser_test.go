@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -45,6 +46,16 @@ func TestRandomTokensAreRedacted(t *testing.T) {
 				t.Errorf("%s from %s is not redacted", token, source)
 			}
 		}
+	}
+}
+
+func TestLongStateIsRedacted(t *testing.T) {
+	value := strconv.Quote(strings.Repeat(`a "b" %20 `, minLongBytes))
+	state := `{"cookies":[],"origins":[{"localStorage":[{"name":"a","value":` + value + `}]}]}`
+	r := New()
+	r.AddState(state)
+	if got := r.Text(state + " " + strconv.Quote(state)); got != Placeholder+` "`+Placeholder+`"` {
+		t.Errorf("got %.80s", got)
 	}
 }
 

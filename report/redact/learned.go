@@ -3,6 +3,7 @@ package redact
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -25,10 +26,34 @@ func (r *Redactor) remember(secret Learned) bool {
 	return isNew
 }
 
+// minLongBytes is the size from which searching a secret's own text for all the others takes noticeable time.
+const minLongBytes = 4 << 10
+
 func (r *Redactor) addExact(text string) {
-	if r.remember(Learned{Text: text, Exact: true}) {
-		r.addNeedles(needle{text: strings.Join(strings.Fields(text), " "), endsWord: true})
+	if !r.remember(Learned{Text: text, Exact: true}) {
+		return
 	}
+	r.addNeedles(needle{text: strings.Join(strings.Fields(text), " "), endsWord: true})
+	if len(text) >= minLongBytes {
+		quoted := strconv.Quote(text)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.known.long = append(r.known.long, text, quoted[1:len(quoted)-1])
+	}
+}
+
+// withoutLongSecrets replaces the usual forms of the long secrets, which leaves little for the full search.
+func (r *Redactor) withoutLongSecrets(text string) string {
+	if r == nil || len(text) < minLongBytes {
+		return text
+	}
+	r.mu.RLock()
+	long := r.known.long
+	r.mu.RUnlock()
+	for _, secret := range long {
+		text = strings.ReplaceAll(text, secret, Placeholder)
+	}
+	return text
 }
 
 // Learned lists the secrets that have been added.

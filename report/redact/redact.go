@@ -28,6 +28,8 @@ type known struct {
 	letters []string
 	// typedParts holds each run of minPartBytes in the letters and digits of a typed secret.
 	typedParts map[string]bool
+	// long holds each very long secret, plain and quoted.
+	long []string
 }
 
 // New returns a Redactor with no secrets.
@@ -66,7 +68,10 @@ func (r *Redactor) Holds(text string) bool { return len(r.find(text, maxEscapeDe
 
 // Text returns text with a Placeholder for each secret. Call it before
 // shortening a text, because half of a secret may not be recognised.
-func (r *Redactor) Text(text string) string { return replace(text, r.find(text, maxEscapeDepth)) }
+func (r *Redactor) Text(text string) string {
+	text = r.withoutLongSecrets(text)
+	return replace(text, r.find(text, maxEscapeDepth))
+}
 
 func replace(text string, found []span) string {
 	if len(found) == 0 {

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 
+	"kasmstar/backends/ui"
 	"kasmstar/backends/web/cdp/wire"
 )
 
@@ -52,24 +52,15 @@ func ParseState(text string) (State, error) {
 		return state, errors.New("want what web.state() returned; for a file that holds it, pass files.read(path)")
 	}
 	for i, stored := range state.Origins {
-		if originOf(stored.Origin) != stored.Origin || stored.Origin == "" {
+		if ui.Origin(stored.Origin) != stored.Origin || stored.Origin == "" {
 			return state, fmt.Errorf(`origin %d of the state is not like "https://example.com"`, i+1)
 		}
 	}
 	return state, nil
 }
 
-// originOf returns the origin of a web address, or "" for any other.
-func originOf(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
-		return ""
-	}
-	return parsed.Scheme + "://" + parsed.Host
-}
-
 func (t *Tab) noteOrigin(event wire.Event) {
-	wire.On(event, page.FrameNavigated, func(e page.EventFrameNavigated) { t.addOrigin(originOf(e.Frame.URL)) })
+	wire.On(event, page.FrameNavigated, func(e page.EventFrameNavigated) { t.addOrigin(ui.Origin(e.Frame.URL)) })
 }
 
 func (t *Tab) addOrigin(origin string) {
@@ -175,7 +166,7 @@ func (t *Tab) ownOrigin() string {
 	if t.loading.unreachable {
 		return ""
 	}
-	return originOf(t.loading.url)
+	return ui.Origin(t.loading.url)
 }
 
 func (t *Tab) playersOrigins() (origins []string) {
