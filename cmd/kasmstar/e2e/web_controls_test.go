@@ -6,10 +6,10 @@ import (
 	"testing"
 )
 
-// checkWebControls runs each call in the section of testdata/controls.html that its first word names. The rest of a call's
+// checkWebControls runs each call in the section of testdata/web_controls.html that its first word names. The rest of its
 // line, after "=>", is what the page must have received.
 func checkWebControls(t *testing.T, cases []readBackCase) {
-	page, err := os.ReadFile("testdata/controls.html")
+	page, err := os.ReadFile("testdata/web_controls.html")
 	if err != nil {
 		t.Fatal(err)
 	}
