@@ -120,7 +120,8 @@ func TestAnExcerptDoesNotGrowWithItsSuite(t *testing.T) {
 
 		// A file that is saved during the run is read afresh.
 		discoverSuite(t, "# new\n"+text+c.tail)
-		if events, file = runForEvents(t, suiteOptions(), scenario); file.IsExcerpt() || !strings.Contains(fmt.Sprint(events), "wanted 70") {
+		events, file = runForEvents(t, suiteOptions(), scenario)
+		if file.IsExcerpt() || !strings.Contains(fmt.Sprint(events), "wanted 70") {
 			t.Errorf("after a change, %s gave %v", scenario.Name, events)
 		}
 	}

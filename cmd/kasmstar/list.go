@@ -69,7 +69,9 @@ func list(c *cli.Context) error {
 			continue
 		}
 		s := item.Scenario
-		entry := listedScenario{item.Folder, item.Path(), s.File, s.Test, item.Variant, s.Type, append([]string{}, s.Tags...), s.Skip, s.XFail}
+		entry := listedScenario{
+			item.Folder, item.Path(), s.File, s.Test, item.Variant, s.Type, append([]string{}, s.Tags...), s.Skip, s.XFail,
+		}
 		scenarios = append(scenarios, report.Redact(entry, r.Redactor()))
 	}
 	return errors.Join(append(problems, printList(c.App.Writer, scenarios, c.Bool("json")))...)

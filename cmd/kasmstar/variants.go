@@ -28,7 +28,8 @@ func chooseVariants(c *cli.Context, all []config.Variant, options *run.Options) 
 		case len(known) == 0:
 			return configError(fmt.Errorf("--variant %s: the settings have no variants", name))
 		case !slices.Contains(known, name):
-			return configError(fmt.Errorf("--variant %s: the variants are %s%s", name, strings.Join(known, ", "), fault.DidYouMean(name, known)))
+			advice := fault.DidYouMean(name, known)
+			return configError(fmt.Errorf("--variant %s: the variants are %s%s", name, strings.Join(known, ", "), advice))
 		default:
 			wanted = append(wanted, name)
 		}

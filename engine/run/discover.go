@@ -171,7 +171,8 @@ func (r *Runner) Repeat(items []*Item, times int) []*Item {
 	for range times - 1 {
 		for _, item := range items {
 			if item.Ended == nil {
-				all = append(all, &Item{Scenario: item.Scenario, Variant: item.Variant, listing: item.listing, Folder: r.names.Take(item.Folder)})
+				name := r.names.Take(item.Folder)
+				all = append(all, &Item{Scenario: item.Scenario, Variant: item.Variant, Folder: name, listing: item.listing})
 			}
 		}
 	}

@@ -40,6 +40,7 @@ type Failures struct {
 // RecallFailures reads the output folder's list. discovered is all that Discover returned, and variants are all that the
 // settings define.
 func (r *Runner) RecallFailures(discovered []*Item, variants []config.Variant) *Failures {
+	const isGone = " did not pass, and no longer exists"
 	f := &Failures{runner: r, failed: map[testID]string{}}
 	var stored []folder.Failed
 	stored, f.readErr = folder.ReadFailed(r.options.Out.Dir)
@@ -48,7 +49,7 @@ func (r *Runner) RecallFailures(discovered []*Item, variants []config.Variant) *
 	for _, old := range stored {
 		path, exists := f.locate(old, isFound)
 		if !exists {
-			f.Gone = append(f.Gone, old.File+" did not pass, and no longer exists")
+			f.Gone = append(f.Gone, old.File+isGone)
 			continue
 		}
 		inVariants := defined // so that renaming a variant forgets nothing
@@ -64,7 +65,7 @@ func (r *Runner) RecallFailures(discovered []*Item, variants []config.Variant) *
 					f.failed[testID{path, test, variant}] = old.File
 				}
 			default:
-				f.Gone = append(f.Gone, withVariant(old.File+selection.TestSeparator+old.Test, variant)+" did not pass, and no longer exists")
+				f.Gone = append(f.Gone, withVariant(old.File+selection.TestSeparator+old.Test, variant)+isGone)
 			}
 		}
 	}
@@ -194,7 +195,9 @@ func (f *Failures) write(failed map[testID]string) error {
 	var list []folder.Failed
 	for id, file := range failed {
 		// The run may have learnt of a secret since the name was read.
-		list = append(list, folder.Failed{Path: f.storable(id.path), File: f.storable(file), Test: f.storable(id.test), Variant: id.variant})
+		list = append(list, folder.Failed{
+			Path: f.storable(id.path), File: f.storable(file), Test: f.storable(id.test), Variant: id.variant,
+		})
 	}
 	return f.runner.options.Out.WriteFailed(list)
 }

@@ -39,7 +39,8 @@ func TestQueueGivesEachItemOnceAndNeverSharesALock(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var items []*Item
 		for range 200 {
-			items = append(items, itemWithLocks(slices.DeleteFunc([]string{"a", "b", "c"}, func(string) bool { return random.IntN(3) > 0 })...))
+			locks := slices.DeleteFunc([]string{"a", "b", "c"}, func(string) bool { return random.IntN(3) > 0 })
+			items = append(items, itemWithLocks(locks...))
 		}
 		var held, taken sync.Map
 		var jobs sync.WaitGroup

@@ -81,7 +81,9 @@ func (w *Watch) AffectedFiles(files []selection.File) []selection.File {
 			isAffected[user.path] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(files), func(file selection.File) bool { return w.changed != nil && !isAffected[absolute(file.Path)] })
+	return slices.DeleteFunc(slices.Clone(files), func(file selection.File) bool {
+		return w.changed != nil && !isAffected[absolute(file.Path)]
+	})
 }
 
 // LearnSettings watches the operator file, and the place where a new one would be found first.
@@ -98,7 +100,7 @@ func (w *Watch) Learn(items []*Item, out string) {
 	isData, seen := map[string]bool{}, map[*listing]bool{}
 	add := func(paths [][]byte, user testID) {
 		for _, path := range paths {
-			if !isBelow(out, string(path)) || isBelow(out, user.path) {
+			if !isBelow(absolute(out), string(path)) || isBelow(absolute(out), user.path) {
 				w.file(string(path)).users[user] = true
 				isData[string(path)] = !strings.EqualFold(filepath.Ext(string(path)), ".star")
 			}

@@ -232,7 +232,8 @@ func (x *Excerpter) For(line int32, number int) *Excerpt {
 		if cases == own || !needed[cases] && !x.common[cases] {
 			excerpt.CutAt = line
 			delete(needed, cases)
-			spans = append(spans, Span{cases.From, cases.entries[0].From}, wanted.Span, Span{cases.entries[len(cases.entries)-1].To, cases.To})
+			first, last := cases.entries[0], cases.entries[len(cases.entries)-1]
+			spans = append(spans, Span{cases.From, first.From}, wanted.Span, Span{last.To, cases.To})
 		}
 	}
 	if excerpt.CutAt == 0 {

@@ -42,7 +42,8 @@ func TestBenchScaleOfSuites(t *testing.T) {
 		largeMS, largeKB := measure(large)
 		what := fmt.Sprintf("%s: CPU time of a test, %.1f ms among %d and %.1f ms among %d", shape.name, smallMS, small, largeMS, large)
 		expectUnder(t, what, largeMS/smallMS, 1.5, "x")
-		expectUnder(t, fmt.Sprintf("%s: disk space of a test among %d (%.0f KB among %d)", shape.name, large, smallKB, small), largeKB, 45, " KB")
+		what = fmt.Sprintf("%s: disk space of a test among %d (%.0f KB among %d)", shape.name, large, smallKB, small)
+		expectUnder(t, what, largeKB, 45, " KB")
 	}
 }
 

@@ -13,7 +13,8 @@ func TestPagesShareTheirCodeAndOpenWhenCopiedAlone(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Names["MARKUP"] = markup
-	w.Write("s.star", "# $MARKUP é\n"+strings.Repeat("# a long file\n", 400)+"test(lambda n: expect(n < 3), name = 'n', cases = [1, 2, 3])\n")
+	w.Write("s.star", "# $MARKUP é\n"+strings.Repeat("# a long file\n", 400)+
+		"test(lambda n: expect(n < 3), name = 'n', cases = [1, 2, 3])\n")
 	w.RunPaths(report.AppFailed, "s.star")
 	merged := w.Path("merged")
 	code, _ := w.CLI("merge", w.Out, "--out", merged)

@@ -49,5 +49,6 @@ func TestTheManualsVariantsReachThePage(t *testing.T) {
 	w.Pages(map[string]string{"who": `<script>log([innerWidth, navigator.language.startsWith("de"),
 		matchMedia("(prefers-color-scheme: dark)").matches, new Date().getTimezoneOffset()].join())</script>`})
 	w.Run(report.Pass, `browse("$URL/who")`)
-	same(t, "what the page saw", w.Events(), []string{"1280,false,false,0", "390,false,false,0", "1280,true,true,0", "1280,false,false,-540"})
+	same(t, "what the page saw", w.Events(),
+		[]string{"1280,false,false,0", "390,false,false,0", "1280,true,true,0", "1280,false,false,-540"})
 }

@@ -115,8 +115,8 @@ func TestLastFailedSurvivesAKilledRun(t *testing.T) {
 func TestWatchKeepsServicesUpUntilTheyChangeOrDie(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	const settings = "services:\n  db:\n    command: [sh, -c, 'echo NAME >> starts; echo up; until test -e die; do sleep 0.05; done; rm die']\n" +
-		"    ready: {output: up}\n"
+	const settings = "services:\n  db:\n    ready: up\n" +
+		"    command: [sh, -c, 'echo NAME >> starts; echo up; until test -e die; do sleep 0.05; done; rm die']\n"
 	first := strings.ReplaceAll(settings, "NAME", "first")
 	w.Write("kasmstar.yaml", first)
 	w.Write("case.star", "expect(True)")
