@@ -34,3 +34,19 @@ func TestAFarButtonIsReachedInAFewScrolls(t *testing.T) {
 		})
 	}
 }
+
+// The table has more cells than one read may have.
+func TestExpectRowReadsALargeTableOnlyAsFarAsTheRow(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Pages(map[string]string{"long": `<table id=long></table><script>
+		long.innerHTML = "<tr><th>Name" + Array.from({ length: 799 }, (_, n) => "<tr><td>Item " + n).join("")</script>`})
+	r := w.Run(report.AppFailed, "load(\"@std/tables.star\", \"expect_row\")\n"+launchLarge("table", 130_000)+dedent(`
+		expect_equal(expect_row(by.role("table"), {"Name": "Item 900"})["Stock"], "4")
+		browse("$URL/long")
+		for n in [198, 199, 398, 399, 798]:
+		    expect_row(by.role("table"), {"Name": "Item %d" % n})
+		expect_row(by.role("table"), {"Name": "Item 799"}, timeout = 0)
+	`))
+	has(t, r.Why(), `none of 799 rows has {"Name": "Item 799"}`)
+}
