@@ -48,7 +48,7 @@ func formBuiltins() []engine.Builtin {
 			Doc: "Picks an option of a combo box, list, tab list or radio group, and reads it back.",
 			Params: []decl.Param{
 				kit.TargetParam("The control."),
-				kit.Required("option", optionsType, "The option's text. In a page, a list adds each of its options to those that are chosen."),
+				kit.Required("option", optionsType, "The option's text. In a page, a list adds its options to those that are chosen."),
 			},
 			Example: `select(by.label("Size"), "Large")`,
 		}, selectOption),

@@ -62,7 +62,8 @@ func fieldTook(c *engine.Call, text string, filled ui.FillResult) effect {
 		}
 		switch {
 		case filled.Content != nil && !field.Numeric:
-			content, err := engine.Ask(c, c.Apps().Current(), func(ctx context.Context) (ui.Content, error) { return filled.Content(ctx, field) })
+			read := func(ctx context.Context) (ui.Content, error) { return filled.Content(ctx, field) }
+			content, err := engine.Ask(c, c.Apps().Current(), read)
 			if err != nil {
 				return err
 			}

@@ -64,7 +64,8 @@ func (l *list) Choose(ctx context.Context, item ui.Spot, option ui.Pattern, add 
 	}
 	if before.isChosen(option, l.kind == ui.ClosedList) {
 		confirmed := func(context.Context, ui.Element) error { return nil }
-		return ui.Chosen{WasChosen: true, ReadBack: confirmed, StillHolds: t.choiceReadBack(before, ref, option, choiceChange.stillHolds)}, nil
+		stillHolds := t.choiceReadBack(before, ref, option, choiceChange.stillHolds)
+		return ui.Chosen{WasChosen: true, ReadBack: confirmed, StillHolds: stillHolds}, nil
 	}
 	var click ui.Click
 	if add {

@@ -70,7 +70,8 @@ export function readChoice(control, item, knownList) {
   /** @type {Choice} */
   const choice = { kind, url, shown: [], others: [], page: pageTexts(list) };
   if (control && !isList) {
-    Object.assign(choice, { shown: textsIn(control, list), around: textsIn(boxAround(control, list), list), chosen: chosenTexts(control) });
+    Object.assign(choice, { shown: textsIn(control, list), around: textsIn(boxAround(control, list), list) });
+    choice.chosen = chosenTexts(control);
   }
   if (!list) return choice;
   const parts = item && list.contains(item) ? partsOf(item, list) : [];

@@ -124,7 +124,8 @@ function frameOf(input) {
   let box = input;
   for (let level = 0; box === input || !hasFrame(box); level++) {
     const { parent } = box;
-    if (level === MAX_FRAME_LEVELS || !parent || ["body", "form"].includes(parent.tag) || parent.descendants.some(isOtherField)) return null;
+    if (level === MAX_FRAME_LEVELS || !parent || ["body", "form"].includes(parent.tag)) return null;
+    if (parent.descendants.some(isOtherField)) return null;
     box = parent;
   }
   return boxOf(box).bottom - boxOf(input).bottom <= MAX_PADDING_PX ? box : null;
