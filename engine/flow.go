@@ -86,7 +86,8 @@ func (s *Session) CallTestFunction(fn starlark.Callable, args ...starlark.Value)
 	if err != nil {
 		return nil, err
 	}
-	if warning := s.options.Loader.EmptyWarning(fn); warning != nil {
+	// A hook or a teardown is no test, so it may do nothing.
+	if warning := s.options.Loader.EmptyWarning(fn); warning != nil && !s.flow.currentGroup().Hook && !s.scenario.Teardown {
 		s.warnAt(*warning)
 	}
 	_, isCondition := value.(Conditioner)

@@ -37,7 +37,8 @@ services:
 	}
 	want := []Service{
 		{
-			Name: "zebra", Source: "kasmstar.yaml:3", Argv: []string{"serve", "80"}, Env: []string{"DB_PASSWORD=hunter22", "EMPTY=", "N=010"},
+			Name: "zebra", Source: "kasmstar.yaml:3", Argv: []string{"serve", "80"},
+			Env: []string{"DB_PASSWORD=hunter22", "EMPTY=", "N=010"},
 			Dir: filepath.Join(loaded.Root, "api"), Ready: Ready{Port: "80"}, Timeout: 2 * time.Minute, Reuse: true,
 		},
 		{
@@ -48,7 +49,8 @@ services:
 	if !reflect.DeepEqual(loaded.Config.Services, want) {
 		t.Errorf("got %+v, want %+v", loaded.Config.Services, want)
 	}
-	if note := `kasmstar.yaml:10: unknown key "services.ant.timout"; did you mean "timeout"?`; !reflect.DeepEqual(loaded.Notes, []string{note}) {
+	const note = `kasmstar.yaml:10: unknown key "services.ant.timout"; did you mean "timeout"?`
+	if !reflect.DeepEqual(loaded.Notes, []string{note}) {
 		t.Errorf("got the notes %q", loaded.Notes)
 	}
 	redactor := redact.New()
@@ -97,7 +99,8 @@ func TestAMistakeInAServiceNamesItsLine(t *testing.T) {
 		start + "    env: [A=hunter22]\n":        ":4: services.a.env: want `NAME: value` lines",
 		start + "    env: {A=hunter22}\n":        ":4: services.a.env: want `NAME: value`, with the name",
 	} {
-		if _, err := loadServices(t, text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter22") {
+		_, err := loadServices(t, text)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter22") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}

@@ -146,6 +146,8 @@ const (
 	NamesStep
 	// NamesCheck is a check in the report's outline. It has the parameter name.
 	NamesCheck
+	// DeclaresHook is given a function that runs around each test, and that need not check anything.
+	DeclaresHook
 )
 
 // Passing is how an argument may be passed.

@@ -82,7 +82,7 @@ func (f *File) reviewCall(call *syntax.CallExpr, add func(syntax.Position, *decl
 	switch fn, ok := f.FunctionOf(argumentFor(call, s, s.Callback.Param)); {
 	case ok && s.Callback.Result == decl.ResultPolled:
 		add(calleePosition(call), fn.staticPollWarning())
-	case ok && s.Callback.Result == decl.ResultUnchecked && fn.File == f:
+	case ok && s.Callback.Result == decl.ResultUnchecked && s.Structure != decl.DeclaresHook && fn.File == f:
 		add(fn.Pos, fn.emptyWarning())
 	}
 }

@@ -119,7 +119,7 @@ func declareSetup(c *engine.Call) (starlark.Value, error) {
 
 func defineHook(name, doc string, declare func(engine.Flow, starlark.Callable) error) engine.Builtin {
 	return kit.Define(decl.Signature{
-		Name: name, Effect: decl.Declares, Doc: doc,
+		Name: name, Effect: decl.Declares, Structure: decl.DeclaresHook, Doc: doc,
 		Callback: &decl.Callback{
 			Param: "fn", Result: decl.ResultUnchecked, CaptureAdvice: "bind it as a default: lambda value = value: ...",
 		},

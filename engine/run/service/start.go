@@ -81,7 +81,8 @@ func (g Group) isAlreadyUp(parent context.Context, s config.Service) (bool, erro
 		return false, context.Cause(parent)
 	}
 	if !s.Reuse {
-		return false, fmt.Errorf("something already answers at %s, and the tests would run against it; stop it, or set reuse: true", s.Ready)
+		return false, fmt.Errorf("something already answers at %s, and the tests would run against it; stop it, or set reuse: true",
+			s.Ready)
 	}
 	return true, nil
 }
