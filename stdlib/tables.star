@@ -3,18 +3,26 @@
 # The time that a page gets to show a cell's editor. GTK 3 and Qt never list theirs.
 _EDITOR_TIME = 300 * time.millisecond
 
+# expect_row reads this many rows first, and then as many again each time, within read_table's limits.
+_FIRST_ROWS = 200
+_MAX_ROWS = 5000
+_MAX_CELLS = 200000
+
 def _header(row, names):
     """Returns a table's first row, with the caller's spelling of each name that differs only in invisible characters."""
     spellings = {_shown(name): name for name in names}
     return [text if text in names else spellings.get(_shown(text), text) for text in row]
 
+def _check_columns(header, names):
+    for name in names:
+        if len([other for other in header if other == name]) != 1:
+            fail("the table has %s column %r; its header is %r" % ("more than one" if name in header else "no", name, header))
+
 def _read_with(table, names):
     """Returns the records of a table that must have some columns."""
     cells = read_table(table)
     header = _header(cells[0], names) if cells else []
-    for name in names:
-        if len([other for other in header if other == name]) != 1:
-            fail("the table has %s column %r; its header is %r" % ("more than one" if name in header else "no", name, header))
+    _check_columns(header, names)
     return [dict(zip(header, row)) for row in cells[1:]]
 
 def _agrees(text, want):
@@ -29,6 +37,27 @@ def _shown_cells(rows):
 
 def _has_cells(row, cells):
     return all([_agrees(row.get(name), want) for name, want in cells.items()])
+
+def _first_match(header, rows, cells):
+    """Returns the first of some rows that has some cells, as a record, or None."""
+    if all([len([other for other in header if other == name]) == 1 for name in cells]):
+        for row in rows:
+            record = dict(zip(header, row))
+            if _has_cells(record, cells):
+                return record
+    return None
+
+def _search_on(table, header, start, cells):
+    """Returns the first row from start on that has some cells, or None, and how many rows were read."""
+    while True:
+        count = min(start, _MAX_ROWS, _MAX_CELLS // max(1, len(header)))
+        rows = read_table(table, rows = (start, start + count))
+        found = _first_match(header, rows, cells)
+        start += len(rows)
+
+        # Beyond its data, a spreadsheet has rows with no cells.
+        if found != None or len(rows) < count or not any(rows):
+            return found, start
 
 def read_records(table, rows = None):
     """Reads a table whose first row names its columns.
@@ -74,7 +103,7 @@ def find_rows(table, cells):
     return [row for row in _read_with(table, cells) if _has_cells(row, cells)]
 
 def expect_row(table, cells, timeout = None):
-    """Waits until a row has some cells, or fails the scenario.
+    """Waits until a row has some cells, or fails the scenario. It reads a large table only as far as that row.
 
     Args:
       table: The table, as a target.
@@ -89,12 +118,19 @@ def expect_row(table, cells, timeout = None):
 
     def look():
         # A row that is drawn is proof enough, so a grid is scrolled through only if there is none.
-        drawn = read_table(table, timeout = 0)  # kasmstar: ignore absence-unsure
-        header = _header(drawn[0], cells) if drawn else []
-        if drawn and all([len([other for other in header if other == name]) == 1 for name in cells]):
-            for row in [dict(zip(header, row)) for row in drawn[1:]]:
-                if _has_cells(row, cells):
-                    return row
+        top = read_table(table, rows = _FIRST_ROWS, timeout = 0)  # kasmstar: ignore absence-unsure
+        header = _header(top[0], cells) if top else []
+        found = _first_match(header, top[1:], cells)
+        if found == None and len(top) == _FIRST_ROWS:
+            _check_columns(header, cells)
+            found, count = _search_on(table, header, len(top), cells)
+            if found == None:
+                fail("none of %d rows has %r; they begin with %r" % (count - 1, cells, [dict(zip(header, row)) for row in top[1:11]]))
+        if found == None:
+            drawn = read_table(table, timeout = 0)  # kasmstar: ignore absence-unsure
+            found = _first_match(_header(drawn[0], cells), drawn[1:], cells) if drawn else None
+        if found != None:
+            return found
         rows = _read_with(table, cells)
         for row in rows:
             if _has_cells(row, cells):
