@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/native/atspi/tree"
@@ -72,8 +73,9 @@ func (l *look) tabTo(ctx context.Context, n *tree.Node, element ui.Element) (not
 	a, before := l.app, l
 	backward, err := l.startTabbing(ctx, n)
 	visited := map[tree.Ref]bool{}
+	var left tree.Ref
 	for presses := 0; err == nil && presses <= maxTabPresses; presses++ {
-		if l, n, err = a.lookAfterEvents(ctx, element); err != nil {
+		if l, n, err = a.lookAfterMove(ctx, element, left); err != nil {
 			return "", err
 		}
 		if l.hasFocus(n) {
@@ -88,7 +90,7 @@ func (l *look) tabTo(ctx context.Context, n *tree.Node, element ui.Element) (not
 			if visited[from.Ref] || l.keepsTab(from) && !from.Has(tree.ControlTabMovesFocus) {
 				return "", fault.New(fault.Failed, "%s cannot take the focus: Tab does not reach it", element)
 			}
-			if visited[from.Ref] = true; l.keepsTab(from) {
+			if visited[from.Ref], left = true, from.Ref; l.keepsTab(from) {
 				chord.Modifiers = append(chord.Modifiers, ui.Control)
 			}
 		}
@@ -99,15 +101,28 @@ func (l *look) tabTo(ctx context.Context, n *tree.Node, element ui.Element) (not
 		fault.New(fault.Failed, "%s is more than %d presses of Tab away, which is the limit", element, maxTabPresses))
 }
 
-// lookAfterEvents is lookAt for a caller that will not look again, and so needs the events that say where the focus is.
-func (a *App) lookAfterEvents(ctx context.Context, element ui.Element) (*look, *tree.Node, error) {
-	if err := a.Settle(ctx); err != nil {
-		return nil, nil, err
+// lookAfterMove is lookAt once the app has said where the focus has gone from a node. Another Tab before that could pass the
+// target, or be typed into an editor. The wait has a limit, because the focus may be on a widget that is not listed.
+func (a *App) lookAfterMove(ctx context.Context, element ui.Element, left tree.Ref) (*look, *tree.Node, error) {
+	for deadline := time.Now().Add(focusTimeout); ; {
+		isLast := time.Now().After(deadline)
+		if err := a.Settle(ctx); err != nil {
+			return nil, nil, err
+		}
+		for _, reader := range a.readers {
+			reader.AwaitEvents(ctx)
+		}
+		l, n, err := a.lookAt(ctx, element)
+		if err != nil || isLast || !n.Has(tree.ReportsFocusLate) {
+			return l, n, err
+		}
+		if now := l.focusedNode(n.Top()); now != nil && now.Ref != left {
+			return l, n, nil
+		}
+		if err := ui.Sleep(ctx, stableDelay); err != nil {
+			return nil, nil, err
+		}
 	}
-	for _, reader := range a.readers {
-		reader.AwaitEvents(ctx)
-	}
-	return a.lookAt(ctx, element)
 }
 
 // describeNewSelection returns a message suffix that names a row, apart from the target, that was not selected in an earlier look.

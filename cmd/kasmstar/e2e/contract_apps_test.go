@@ -36,6 +36,11 @@ var gapsOfGTK2AndSwing = []contractGap{
 	},
 	{
 		surfaces: []string{"swing"},
+		reason:   "toolkit: a label takes the focus when it is asked to",
+		symptoms: map[string]string{"focus_a_label": "got pass"},
+	},
+	{
+		surfaces: []string{"swing"},
 		reason:   "toolkit: there is no expander",
 		symptoms: map[string]string{
 			"click_an_expander": "seen: no match", "expect_state_collapsed": "seen: no match", "expect_state_expanded": "seen: no match",

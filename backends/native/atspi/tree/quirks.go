@@ -308,6 +308,8 @@ const (
 	ActsAfterDelay = Quirk(gtk4)
 	// ControlTabMovesFocus means that Control+Tab moves the focus on, even from an editor or a table.
 	ControlTabMovesFocus = Quirk(atk | gtk4 | swing)
+	// ReportsFocusLate means that a widget is reported as focused only once the app has been idle. Until then none may be.
+	ReportsFocusLate = Quirk(atk | swing)
 	// CombosHideFocus means that the focus of a combo box is on a button that only an event reveals.
 	CombosHideFocus = Quirk(gtk3)
 	// MovesFocusLate means that keys that follow a Tab or an Enter at once can still go to the field that had the focus.

@@ -28,9 +28,10 @@ def focus_a_combo_box_and_a_spin_button():
     focus(by.label("Size"))
     expect(by.label("Size"), state = "focused")
     focus(by.label("Quantity"))
-    press_key("up")
+    press_key("ctrl+a")
+    type_text("7\t")
 
-    # state: {"quantity": 1}
+    # state: {"quantity": 7}
 
 def focus_a_button_that_is_scrolled_away():
     click("Col 0")
