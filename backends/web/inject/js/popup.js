@@ -13,10 +13,12 @@ const LISTS = new Set(["listbox", "menu", "menubar", "tree"]);
 const ITEMS = new Set(["menuitem", "menuitemcheckbox", "menuitemradio", "option", "treeitem"]);
 // How far a pop-up may be from the control that it hangs on.
 const MAX_GAP_PX = 24;
+// Of an element with more children, such as a long table, only those near the viewport are compared.
+const MAX_COMPARED_ROWS = 50;
 
 /**
  * The texts that a page showed: by their element, and by their place, since a page may draw the same text anew.
- * @typedef {{texts: Map<Element, string>, places: Set<string>}} Snapshot
+ * @typedef {{texts: Map<Element, string>, places: Set<string>, distant: Set<Element>}} Snapshot
  */
 
 /** @param {Entry} entry */
@@ -48,17 +50,33 @@ export function hasOwnText(entry) {
 }
 
 /** The elements in one that show a text, an item or a control. @type {(root: Entry) => Entry[]} */
-export const contentOf = memoizePerLook((root) => {
+export const contentOf = memoizePerLook((root) => contentExcept(root, () => false));
+
+/** The page's content, and the rows far from the viewport that it leaves out. */
+const pageContent = memoizePerLook((/** @type {Entry} */ root) => {
+  /** @type {Entry[]} */
+  const distant = [];
+  const isLong = memoizeIn(new Map(), ({ element }) => element.childElementCount > MAX_COMPARED_ROWS);
+  const content = contentExcept(root, (entry) => {
+    if (!entry.parent || !isLong(entry.parent)) return false;
+    const { top, bottom, height } = entry.element.getBoundingClientRect();
+    return height > 0 && (bottom < -innerHeight || top > 2 * innerHeight) && distant.push(entry) > 0;
+  });
+  return { content, distant };
+});
+
+/** @type {(root: Entry, isLeftOut: (entry: Entry) => boolean) => Entry[]} */
+function contentExcept(root, isLeftOut) {
   const all = allEntries();
   const content = [];
   for (let at = root.index; at < root.end;) {
     const entry = all[at];
-    const rendered = isRendered(entry);
+    const rendered = !isLeftOut(entry) && isRendered(entry);
     if (rendered && (hasOwnText(entry) || isControl(entry)) && isShown(entry)) content.push(entry);
     at = rendered ? at + 1 : entry.end;
   }
   return content;
-});
+}
 
 /** @param {Entry} entry */
 function placeOf(entry) {
@@ -68,8 +86,12 @@ function placeOf(entry) {
 
 /** @returns {Snapshot} */
 export function takeSnapshot() {
-  const content = contentOf(allEntries()[0]);
-  return { texts: new Map(content.map((entry) => [entry.element, entry.rawText])), places: new Set(content.map(placeOf)) };
+  const { content, distant } = pageContent(allEntries()[0]);
+  return {
+    texts: new Map(content.map((entry) => [entry.element, entry.rawText])),
+    places: new Set(content.map(placeOf)),
+    distant: new Set(distant.map((entry) => entry.element)),
+  };
 }
 
 /**
@@ -111,11 +133,12 @@ export function newLists(control, before, guess) {
   const markOld = (/** @type {Entry | null} */ entry) => {
     for (; entry && !old.has(entry); entry = entry.parent) old.add(entry);
   };
-  const content = contentOf(allEntries()[0]);
+  const { content } = pageContent(allEntries()[0]);
+  const wasDistant = (/** @type {Entry} */ entry) => before.distant.has(entry.element);
   markOld(control);
   markOld(entryOf(document.body));
   for (const entry of content) {
-    if (before.texts.get(entry.element) === entry.rawText || before.places.has(placeOf(entry))) markOld(entry);
+    if (before.texts.get(entry.element) === entry.rawText || before.places.has(placeOf(entry)) || entry.closest(wasDistant)) markOld(entry);
   }
   const tops = new Set(content.filter((entry) => !old.has(entry)).map((entry) => entry.closest((e) => !e.parent || old.has(e.parent))));
   const ranked = [...tops].flatMap((top) => (top ? separateLayers(top) : [])).map((list) => ({ list, rank: rankOf(list, control, old) }));
@@ -189,7 +212,7 @@ export function sectionLists(control) {
 export function nearbyLists(control) {
   const isApart = (/** @type {Entry} */ entry) => floats(entry) && !holds(entry, control);
   const hangs = memoizeIn(new Map(), (entry) => isApart(entry) && (hangsOn(entry, control) || isBeside(entry, control)));
-  const content = contentOf(allEntries()[0]);
+  const { content } = pageContent(allEntries()[0]);
   const lists = new Set(content.map((entry) => entry.closest(hangs)));
   const next = content.find((entry) => entry.index >= control.end && hasOwnText(entry))?.closest((outer) => roleOf(outer) === "listbox");
   const hasOwnName = next && ["aria-label", "aria-labelledby"].some((name) => next.element.hasAttribute(name));
