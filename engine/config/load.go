@@ -93,7 +93,7 @@ func (l *loader) chooseFile(named string, paths []string, env *environment) {
 	if project == "" {
 		var err error
 		if project, err = fileForPaths(l.dir, paths); err != nil && named == "" {
-			l.addMistake("the command line", "%w", err)
+			l.Notes = append(l.Notes, err.Error())
 		}
 	}
 	l.Config.File = project

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 )
 
-// fileForPaths returns the operator file at or above the given paths, or "". Paths that lead to different files are a
-// mistake, because a run has one set of settings.
+// fileForPaths returns the operator file at or above the given paths, or "". If the paths lead to different files it
+// returns none, because a run has one set of settings, and an error that says so.
 func fileForPaths(workDir string, paths []string) (string, error) {
 	var file, from string
 	var fileInfo os.FileInfo
@@ -23,7 +23,8 @@ func fileForPaths(workDir string, paths []string) (string, error) {
 		case file == "":
 			file, from, fileInfo = found, path, info
 		case !os.SameFile(info, fileInfo):
-			return "", fmt.Errorf("%s has the settings in %s, and %s those in %s: run them apart, or choose one with --config",
+			return "", fmt.Errorf("%s has the settings in %s, and %s those in %s, so neither is read: "+
+				"run them apart, or choose one with --config",
 				from, file, path, found)
 		}
 	}

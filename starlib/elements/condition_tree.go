@@ -24,7 +24,7 @@ type treeCheck struct {
 }
 
 func treeCondition(c *engine.Call) engine.Condition {
-	check := treeCheck{path: c.Env().Resolve(c.Text("tree"))}
+	check := treeCheck{path: c.Env().VariantPath(c.Env().Resolve(c.Text("tree")))}
 	if c.Has("target") {
 		check.target = new(c.Target("target"))
 	}
