@@ -50,3 +50,11 @@ func TestExpectRowReadsALargeTableOnlyAsFarAsTheRow(t *testing.T) {
 	`))
 	has(t, r.Why(), `none of 799 rows has {"Name": "Item 799"}`)
 }
+
+// The read takes several times timing.hang, and no answer takes long.
+func TestAnAppThatKeepsAnsweringHasNotHung(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Env["KASM_RUNTIME_TIMING_HANG"] = "1s"
+	w.Run(report.Pass, launchLarge("slow", 700)+`expect_equal(len(read_table(by.role("table"), timeout = 0)), 701)`)
+}

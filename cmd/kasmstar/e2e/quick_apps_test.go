@@ -32,8 +32,13 @@ var gapsOfQtQuick = []contractGap{
 		symptoms: map[string]string{
 			"expect_state_disabled": "has the states [enabled]", "wait_any_returns_the_index": "has the states [enabled]",
 			"read_states_of_a_button": "the values differ", "wait_any_of_none": "got pass", "filter_state_disabled": "seen: no match",
-			"role_button_skips_a_combo_box": "seen: no match",
+			"role_button_skips_a_combo_box": "seen: no match", "focus_a_disabled_button": "did not take",
 		},
+	},
+	{
+		surfaces: []string{"qtquick"},
+		reason:   "toolkit: a label takes the focus when it is asked to",
+		symptoms: map[string]string{"focus_a_label": "got pass"},
 	},
 	{
 		surfaces: []string{"qtquick"},

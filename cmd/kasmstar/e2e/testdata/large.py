@@ -1,9 +1,10 @@
 """large.py LAYOUT COUNT [LOG]: a GTK 3 window with so many buttons in a pane, or with a table of so many rows.
 
-LAYOUT is rows, grid, uneven, reversed or table. The log gets a line for each click and each scroll.
+LAYOUT is rows, grid, uneven, reversed, table, or slow for a table whose cells take time. The log gets a line for each click and each scroll.
 """
 
 import sys
+import time
 
 import gi
 
@@ -65,14 +66,17 @@ def table() -> Gtk.Widget:
         store.insert_with_valuesv(-1, [0, 1], [f"Item {n}", str(n % 7)])
     view = Gtk.TreeView(model=store, fixed_height_mode=True)
     for index, title in enumerate(("Name", "Stock")):
-        header = Gtk.TreeViewColumn(title, Gtk.CellRendererText(), text=index)
+        renderer = Gtk.CellRendererText()
+        header = Gtk.TreeViewColumn(title, renderer, text=index)
+        if layout == "slow":
+            header.set_cell_data_func(renderer, lambda *_: time.sleep(0.002))
         header.set_sizing(Gtk.TreeViewColumnSizing.FIXED)
         header.set_fixed_width(150)
         view.append_column(header)
     return view
 
 
-pane = Gtk.ScrolledWindow(child={"rows": rows, "grid": grid, "table": table}.get(layout, column)())
+pane = Gtk.ScrolledWindow(child={"rows": rows, "grid": grid, "table": table, "slow": table}.get(layout, column)())
 for adjustment in pane.get_hadjustment(), pane.get_vadjustment():
     adjustment.connect("value-changed", lambda _: log("scroll"))
 content = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
