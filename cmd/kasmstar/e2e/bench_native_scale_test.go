@@ -23,7 +23,8 @@ func TestBenchScaleOfNativeSteps(t *testing.T) {
 	} {
 		measure := func(size int) func() float64 {
 			return func() float64 {
-				r := w.Run(report.Pass, "load(\"@std/tables.star\", \"expect_row\")\n"+launchLarge(c.layout, size)+fmt.Sprintf(c.call, size-1))
+				start := "load(\"@std/tables.star\", \"expect_row\")\n" + launchLarge(c.layout, size)
+				r := w.Run(report.Pass, start+fmt.Sprintf(c.call, size-1))
 				return float64(r.Steps[1].DurationMS) / 1000
 			}
 		}

@@ -10,7 +10,8 @@ import (
 
 const orderPage = `<title>Order</title><main>
 	<h2>Order <span id=number></span></h2><p>Ships <strong>today</strong>, <a href=#>terms</a></p>
-	<div hidden>Gone</div><div aria-hidden=true>★</div><div style="visibility: hidden">Unseen <b style="visibility: visible">Seen</b></div>
+	<div hidden>Gone</div><div aria-hidden=true>★</div>
+	<div style="visibility: hidden">Unseen <b style="visibility: visible">Seen</b></div>
 	<label>Token <input></label><input type=password aria-label=Pin value=1234>
 	<label><input type=checkbox id=all> All</label><select aria-label=Size><option>S<option selected>M</select>
 	<table><tr><th>Item<td><button disabled>Remove</button></table><details><summary>More</summary>Closed</details>
@@ -75,7 +76,10 @@ func TestATreeThatCannotBeComparedIsAnError(t *testing.T) {
 			w := newWorld(t)
 			w.Pages(map[string]string{"page": c.page})
 			w.Write("it.txt", c.stored)
-			r := w.Run(report.TestError, "browse(\"$URL/page\")\nexpect(by.id(\"it\"), tree = \"it.txt\", timeout = 0)", "--update-images")
+			r := w.Run(report.TestError, `
+				browse("$URL/page")
+				expect(by.id("it"), tree = "it.txt", timeout = 0)
+			`, "--update-images")
 			has(t, r.Why(), c.want)
 		})
 	}

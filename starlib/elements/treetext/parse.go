@@ -89,7 +89,7 @@ func parseLine(rest string) (line Line, err error) {
 		}
 	}
 	if err == nil && rest != "" {
-		err = fmt.Errorf(`unexpected %q: a line is - role "name" [state]: "value", with "text" or /regexp/ for the name and the value`, rest)
+		err = fmt.Errorf(`unexpected %q: a line is - role "name" [state]: "value", with /regexp/ allowed for either text`, rest)
 	}
 	return line, err
 }
