@@ -30,7 +30,7 @@ func (c *Call) noteTargetReady() {
 // MayUse reports whether the scenario may come to use a member of a module, such as "requests" of web. It is true for a session
 // whose calls are not all in a file.
 func (v Env) MayUse(member string) bool {
-	file := v.Loader().Read(v.session.scenario.File)
+	file := v.File()
 	return v.session.options.OnFailure != nil || file.Syntax == nil || len(file.Problems()) > 0 || file.UsesMember(member)
 }
 

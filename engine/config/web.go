@@ -97,7 +97,8 @@ var headerName = regexp.MustCompile("^[-!#$%&'*+.^_`|~0-9A-Za-z]+$")
 
 // browserHeaders are the headers that a browser refuses or replaces.
 var browserHeaders = []string{
-	"Connection", "Content-Length", "Cookie", "Cookie2", "Host", "Keep-Alive", "Set-Cookie", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
+	"Connection", "Content-Length", "Cookie", "Cookie2", "Host", "Keep-Alive", "Set-Cookie",
+	"Te", "Trailer", "Transfer-Encoding", "Upgrade",
 }
 
 // ParseHeaders returns extra request headers without the white space around their values. Its error quotes no value.

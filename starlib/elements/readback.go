@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf16"
@@ -48,6 +46,8 @@ func fieldHolds(c *engine.Call, text string) effect {
 		case field.Value != "" && c.Env().Redactor().Holds(text):
 			return engine.Unmet("it holds %d characters that differ from the secret; if it reformats its input, pass verify = False",
 				utf8.RuneCountInString(field.Value))
+		case isFormattedNumber(field.Value, text):
+			return &ui.Unconfirmed{Reason: fmt.Sprintf("it holds %q, which may be that number, formatted", field.Value)}
 		}
 		return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %q", field.Value)}
 	}}
@@ -101,22 +101,6 @@ func editorHolds(content ui.Content, text string, isSecret bool, differs error) 
 		}
 	}
 	return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %d lines, not %d", len(gotLines), len(wantLines))}
-}
-
-// hasNumber reports whether an element's value is the number that a text writes.
-func hasNumber(e ui.Element, text string) bool {
-	return sameNumber(e.Value, text) || e.Role == "slider" && ui.SameStep(parseNumber(e.Value), parseNumber(text))
-}
-
-func sameNumber(a, b string) bool { return parseNumber(a) == parseNumber(b) }
-
-// parseNumber returns NaN for a text that is no number.
-func parseNumber(text string) float64 {
-	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return n
 }
 
 // reactionGrace is how long a control that shows no state gets to show one, before its action gives a warning.

@@ -23,6 +23,7 @@ func TestRowsAreOrderedAndJoined(t *testing.T) {
 		"repeated index":  {"<div id=t role=grid><div><r n=1><H>A</c></r></div><div><r n=1><c>a</c></r></div>", "A;a"},
 		"two tables": {"<div id=t><div role=table><r n=1><c>a</c></r><r n=2><c>b</c></r></div>" +
 			"<div role=table><r n=1><c>c</c></r></div>", "a;b;c"},
+		"a pager": {"<div id=t><table><tr><th colspan=1>A<tr><td>a</table><ul><li>Next</ul>", "A;a;Next"},
 		"pinned": {fmt.Sprintf(sides, "<r n=1><c c=2>b</c></r><r n=2><c c=2>d</c></r>", "<r n=1><c c=1>a</c></r><r n=2><c c=1>c</c></r>"),
 			"a,b;c,d"},
 		"pinned, no index": {fmt.Sprintf(sides, "<r><c>a</c></r><r><c>c</c></r>", "<r><c>b</c></r><r><c>d</c></r>"), "a,b;c,d"},

@@ -1,6 +1,7 @@
 package cdp
 
 import (
+	"maps"
 	"math"
 	"net/http"
 	"slices"
@@ -309,9 +310,7 @@ func (l *traffic) headersOf(x *exchange) (request, response http.Header) {
 	response = decodeHeaders(received)
 	if x.usedNetwork && at < len(chain.received) {
 		// These are added and do not replace the others, because a 304 repeats only some of the headers in the cache.
-		for name, values := range decodeHeaders(chain.received[at]) {
-			response[name] = values
-		}
+		maps.Copy(response, decodeHeaders(chain.received[at]))
 	}
 	return decodeHeaders(sent), response
 }

@@ -47,15 +47,15 @@ func serveEcho() string {
 	})
 }
 
-// awaitExchanges waits until count requests match, and each has its response.
-func (d driver) awaitExchanges(glob string, count int) (all []ui.Exchange) {
+// awaitExchanges waits until a request matches, and each that does has its response.
+func (d driver) awaitExchanges(glob string) (all []ui.Exchange) {
 	d.t.Helper()
 	d.retry(func() error {
 		var arriving bool
 		var err error
 		all, arriving, err = d.browser.ExchangesInFull(d.ctx, d.player, ui.Plain(glob))
 		waits := func(e ui.Exchange) bool { return e.Status == 0 && e.Failure == "" }
-		if err == nil && (arriving || len(all) < count || slices.ContainsFunc(all, waits)) {
+		if err == nil && (arriving || len(all) == 0 || slices.ContainsFunc(all, waits)) {
 			return ui.Obstructed("the log has %+v", all)
 		}
 		return err
@@ -101,7 +101,7 @@ func TestTrafficOfEverySource(t *testing.T) {
 		}
 		eval[int](d, start(post)+"; 0")
 		t.Log(name)
-		wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"POST " + name + ": 200 POST|a||" + name})
+		wantEqual(t, outline(d.awaitExchanges(api)), []string{"POST " + name + ": 200 POST|a||" + name})
 		wantEqual(t, len(sharedBrowser.Exchanges("", ui.Plain(api))), 0)
 	}
 	eval[int](d, "popup.close(); 0")
@@ -120,25 +120,25 @@ func TestTrafficPassedOnByServiceWorkerIsListedOnce(t *testing.T) {
 	d, api := ownPlayer(t, Rules{KeepContent: true}), serveEcho()
 	d.registerWorker(`onfetch = (e) => e.respondWith(fetch(e.request))`)
 	eval[string](d, fmt.Sprintf(`fetch(%q, {method: "PUT", body: "x"}).then((r) => r.text())`, api))
-	wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"PUT x: 200 PUT|||x"})
+	wantEqual(t, outline(d.awaitExchanges(api)), []string{"PUT x: 200 PUT|||x"})
 }
 
 func TestTrafficThatNeverReachesTheNetwork(t *testing.T) {
 	d := ownPlayer(t, Rules{KeepContent: true, Routes: []Route{{URL: ui.Plain("*/stubbed"), Status: 200, Body: []byte("stub")}}})
 	eval[int](d, `fetch("/stubbed").then(() => 0)`)
-	wantEqual(t, outline(d.awaitExchanges("*/stubbed", 1)), []string{"GET : 200 stub"})
+	wantEqual(t, outline(d.awaitExchanges("*/stubbed")), []string{"GET : 200 stub"})
 	d.registerWorker(`onfetch = (e) => e.respondWith(new Response("made"))`)
 	eval[string](d, `fetch("/made").then((r) => r.text())`)
-	wantEqual(t, outline(d.awaitExchanges("*/made", 1)), []string{"GET : 200 made"})
+	wantEqual(t, outline(d.awaitExchanges("*/made")), []string{"GET : 200 made"})
 }
 
 func TestTrafficOutlastsItsPage(t *testing.T) {
 	d, api, next := ownPlayer(t, Rules{KeepContent: true}), serveEcho(), crossSite(serveHTML(""))
 	eval[int](d, fmt.Sprintf(`fetch(%q, {method: "POST", body: new Blob(["Zoë"])})
 		.then((r) => r.text()).then(() => location = %q); 0`, api, next))
-	d.awaitExchanges(next, 1)
+	d.awaitExchanges(next)
 	d.load("")
-	wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"POST Zoë: 200 POST|||Zoë"})
+	wantEqual(t, outline(d.awaitExchanges(api)), []string{"POST Zoë: 200 POST|||Zoë"})
 }
 
 func TestTrafficOfRedirect(t *testing.T) {
@@ -150,7 +150,7 @@ func TestTrafficOfRedirect(t *testing.T) {
 	began := time.Now()
 	d.load(fmt.Sprintf(`<form method=post action=%q><input name=user value=ann><button>Go</button></form>`, login))
 	d.click(name("Go"))
-	last, first := d.awaitExchanges(end, 1)[0], d.awaitExchanges(login, 1)[0]
+	last, first := d.awaitExchanges(end)[0], d.awaitExchanges(login)[0]
 	wantEqual(t, outline([]ui.Exchange{first, last}), []string{"POST user=ann: 303 ", "GET : 200 GET|||"})
 	wantEqual(t, first.ResponseHeaders["Set-Cookie"], []string{"a=1", "b=2"})
 	wantEqual(t, []string{first.RequestHeaders.Get("Cookie"), last.RequestHeaders.Get("Cookie")}, []string{"", "a=1; b=2"})
@@ -173,13 +173,13 @@ func TestTrafficNeverHasPartOfABody(t *testing.T) {
 	close(release)
 	d.must(err)
 	wantEqual(t, []any{outline(all), arriving}, []any{[]string{"GET : 200 ?"}, true})
-	wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"GET : 200 [1,2]"})
+	wantEqual(t, outline(d.awaitExchanges(api)), []string{"GET : 200 [1,2]"})
 }
 
 func TestTrafficWithoutContent(t *testing.T) {
 	d, api := ownPlayer(t, Rules{}), serveEcho()
 	eval[string](d, fmt.Sprintf(`fetch(%q, {method: "POST", body: "sent"}).then((r) => r.text())`, api))
-	wantEqual(t, outline(d.awaitExchanges(api, 1)), []string{"POST ?: 200 ?"})
+	wantEqual(t, outline(d.awaitExchanges(api)), []string{"POST ?: 200 ?"})
 }
 
 func TestTrafficLimits(t *testing.T) {
@@ -222,6 +222,6 @@ func TestDelayHoldsOnlyItsOwnRequest(t *testing.T) {
 	// The request keeps its route.
 	d.must(sharedBrowser.SetRules(d.ctx, Rules{}))
 	wantEqual(t, eval[string](d, "held"), "stub")
-	held := d.awaitExchanges(slow, 1)[0]
+	held := d.awaitExchanges(slow)[0]
 	wantEqual(t, held.Answered.Sub(held.Started) >= 300*time.Millisecond, true)
 }

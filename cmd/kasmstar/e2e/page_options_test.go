@@ -32,7 +32,8 @@ func TestOptionsComeFromSettingsAndKeywords(t *testing.T) {
 				browse("$URL/second", timezone = "Africa/Lagos", color_scheme = "light")
 			`, headless))
 			same(t, "what the pages saw", w.Events(), []string{
-				"de-DE 9 2000 1500 1.5 true granted true", "fr-FR 9 700 500 1 true granted true", "de-DE 1 2000 1500 1.5 false granted true",
+				"de-DE 9 2000 1500 1.5 true granted true", "fr-FR 9 700 500 1 true granted true",
+				"de-DE 1 2000 1500 1.5 false granted true",
 			})
 		})
 	}

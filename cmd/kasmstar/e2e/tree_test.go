@@ -70,7 +70,7 @@ func TestATreeThatCannotBeComparedIsAnError(t *testing.T) {
 	for name, c := range map[string]struct{ page, stored, want string }{
 		"malformed": {`<ul id=it><li>A</ul>`, "- list\n  listitem", "it.txt: line 2: want a dash"},
 		"virtual":   {`<ul id=it><li aria-setsize=90>A</ul>`, "- list\n  - listitem: \"A\"", "draws 1 of its 90 rows"},
-		"huge":      {`<div id=it></div><script>it.innerHTML = "<div>a</div>".repeat(20000)</script>`, "- generic", "more than 20000 elements"},
+		"huge":      {`<div id=it>` + strings.Repeat("<p>a", 20000), "- generic", "more than 20000 elements"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

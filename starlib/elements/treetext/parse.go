@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
@@ -35,7 +36,7 @@ func Parse(text string) ([]Line, error) {
 		}
 		line, err := parseLine(content)
 		if err == nil {
-			indents, err = nest(indents, source[:strings.Index(source, content)])
+			indents, err = nest(indents, strings.TrimSuffix(source, strings.TrimLeftFunc(source, unicode.IsSpace)))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)

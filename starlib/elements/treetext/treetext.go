@@ -45,8 +45,8 @@ func (l Line) String() string {
 	if l.Name != (ui.Pattern{}) {
 		text += " " + formatPattern(l.Name)
 	}
-	for _, state := range l.States {
-		text += " [" + state + "]"
+	if len(l.States) > 0 {
+		text += " [" + strings.Join(l.States, "] [") + "]"
 	}
 	if l.Value != (ui.Pattern{}) {
 		text += ": " + formatPattern(l.Value)

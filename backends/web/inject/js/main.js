@@ -21,6 +21,7 @@ import { pointedAt, setRecording } from "./record.js";
 import { entryByRef, refOf, resolve } from "./refs.js";
 import { BadRequest, Obstacle } from "./errors.js";
 import { saveBlobs, saveDocument } from "./save.js";
+import { clickableFramesOf } from "./shown.js";
 import { isDisabled } from "./states.js";
 import { nextFrame } from "./stability.js";
 import { readStorage, writeStorage } from "./storage.js";
@@ -95,7 +96,7 @@ const requests = {
     if (others.some(isHovered) || !allEntries().some(isHovered)) throw new Obstacle("the pointer does not reach it");
   },
   /** Arms the pointer guard for an element. Without a ref, any pointer input to this document is a miss. @param {string} ref */
-  guard: (ref) => armGuard(ref ? hitTargetsOf(resolve(ref)) : [], "pointer"),
+  guard: (ref) => armGuard(ref ? [...hitTargetsOf(resolve(ref)), ...clickableFramesOf(resolve(ref))] : [], "pointer"),
   /** @type {(ref: string, text: string) => unknown} */
   fill: (ref, text) => prepareFill(resolve(ref), text),
   /** @param {string} ref */

@@ -9,7 +9,7 @@ import { surfaceOf } from "./editor.js";
 import { TEXTLESS, allEntries, childNodesOf, entryOf, memoizePerLook } from "./outline.js";
 import { NAMED_BY_CONTENT, RANGES, isControl, roleOf } from "./roles.js";
 import { isDrawn, isRendered, styleOf } from "./visibility.js";
-import { isDropDown, standInOf, switchOf } from "./shown.js";
+import { clickableSwitchOf, isDropDown, standInOf, switchOf } from "./shown.js";
 import { valueOf } from "./states.js";
 import { isSubsequence, normalize } from "./text.js";
 
@@ -62,7 +62,7 @@ export function visiblePartOf(entry) {
   const box = element.getBoundingClientRect();
   const usable = isDrawn(entry) && box.width > 1 && box.right + scrollX > 0 && styleOf(entry).pointerEvents !== "none";
   const label = labelsOf(entry).find(isDrawn);
-  return (label || element.type === "file" ? null : switchOf(entry)) ?? (usable ? entry : (label ?? entry));
+  return (label || element.type === "file" ? clickableSwitchOf(entry) : switchOf(entry)) ?? (usable ? entry : (label ?? entry));
 }
 
 /** Whether it is shrunk, clipped or put behind its box, so that only the keyboard and screen readers can reach it. @param {Entry} entry */

@@ -58,6 +58,7 @@ class Opening {
   /**
    * Yields the control's lists, the surest first.
    * @param {boolean} guess whether to add those that only their place ties to it
+   * @returns {Generator<Entry, void, void>}
    */
   * lists(guess) {
     const { control, before } = this;
@@ -88,7 +89,9 @@ class Opening {
     // Any other field in a pop-up takes a value, such as the name of a new option.
     const searches = field && (["searchbox", "combobox"].includes(roleOf(field)) || field === content.find((entry) => !isList(entry)));
     if (searches && others.length === 0) return field;
-    if (!control || !focused || !isField(focused) || focused.element.ariaAutoComplete === "none") return null;
+    if (!control || !focused || !isField(focused)) return null;
+    // A field may say that it does not search, and yet offer nothing until it is typed into.
+    if (focused.element.ariaAutoComplete === "none" && content.some(isItem)) return null;
     return holds(control, focused) && (list || roleOf(control) === "combobox" || roleOf(focused) === "combobox") ? focused : null;
   }
 
@@ -231,6 +234,7 @@ function listState(ref) {
   const list = entryOf(opening.list) ?? opening.lists(false).next().value ?? control;
   const isRunning = (/** @type {Animation} */ { playState, effect }) =>
     playState === "running" && effect?.getComputedTiming().endTime !== Infinity;
+  const takesTyping = isTextField(control) && styleOf(control).cursor !== "pointer" && styleOf(control).pointerEvents !== "none";
   return {
     open: true,
     stays: opening.staysOpen,
@@ -238,7 +242,7 @@ function listState(ref) {
     moving: list.closest(({ element }) => element.getAnimations().some(isRunning)) !== null,
     enclosed: enclosureOf(control) !== null,
     backdrop: backdropPoint(control, list),
-    toggles: !isTextField(control) && !control.descendants.some((inner) => isControl(inner) && !holds(list, inner) && !isTextField(inner)),
+    toggles: !takesTyping && !control.descendants.some((inner) => isControl(inner) && !holds(list, inner) && !isTextField(inner)),
   };
 }
 

@@ -241,7 +241,10 @@ function isNamedByAnother(list, control) {
 /** The items of a list that have a name. Many lists have no ARIA roles. @type {(list: Entry, name: Pattern) => Entry[]} */
 export function itemsNamed(list, name) {
   const among = withDescendants(list);
-  const items = among.filter((entry) => isItem(entry) && hasName(entry, name) && isVisible(entry));
+  const named = among.filter((entry) => isItem(entry) && hasName(entry, name) && isVisible(entry));
+  // A row of a tree may wrap an option of the same name. They are one item.
+  const wraps = (/** @type {Entry} */ outer) => named.some((inner) => roleOf(inner) !== roleOf(outer) && outer.contains(inner));
+  const items = named.filter((entry) => !wraps(entry));
   const matches = items.length > 0 ? items : byName({ among, hidden: false }, name);
   const isWhole = (/** @type {Entry} */ entry) => isList(entry) || (entry === list && list.descendants.some(isControl));
   const offered = matches.filter((entry) => !isTextField(entry) && !isWhole(entry) && !isTransparent(entry.parent ?? entry));

@@ -13,6 +13,7 @@ import { resolve } from "./refs.js";
 import { Obstacle } from "./errors.js";
 import { isControl } from "./roles.js";
 import { isInDrawing, pointOnShape } from "./shapes.js";
+import { clickableFramesOf } from "./shown.js";
 import { viewOf } from "./view.js";
 import { boxOf, contentBoxesOf, isDrawn, styleOf } from "./visibility.js";
 import { isAriaSlider, isDisabled, isEditable } from "./states.js";
@@ -21,6 +22,7 @@ import { waitUntilStable } from "./stability.js";
 /** @typedef {{enabled?: boolean, editable?: boolean, offset?: Point}} Need */
 
 const MAX_BOXES_TRIED = 20;
+const FRAME_EDGE_PX = 3;
 // A sticky header or footer may cover the element at one alignment and not at another.
 /** @type {ScrollLogicalPosition[]} */
 const ALIGNMENTS = ["center", "end", "start"];
@@ -122,12 +124,25 @@ function aimAt(entry, offset) {
     if (!part) continue;
     const center = centerOf(part);
     if (isInDrawing(entry) && !hits(center)) return pointOnShape(entry, inView, hits) ?? center;
-    if (box.height <= innerHeight) return center;
+    if (box.height <= innerHeight) return pointOnFrame(entry, center) ?? center;
     // If the element fills the viewport, scrolling cannot move its centre out from under a fixed bar. Try other heights.
     const heights = [0.5, 0.85, 0.15].map((share) => ({ x: center.x, y: part.y + Math.trunc(part.h * share) }));
     return heights.find(hits) ?? center;
   }
   return null;
+}
+
+/**
+ * A bare point of a drop-down's frame, if its input cannot be hit. A click on a chip could remove the chip.
+ * @type {(entry: Entry, center: Point) => Point | null}
+ */
+function pointOnFrame(entry, center) {
+  const frame = clickableFramesOf(entry).at(-1);
+  const box = frame && !isHitAt(entry, center) && partInView(frame, boxOf(frame));
+  if (!box) return null;
+  // The far end may have a button that clears the field, and that appears under the pointer.
+  const offsets = [...[0.75, 0.5, 0.25].map((share) => Math.round(box.w * share)), FRAME_EDGE_PX];
+  return offsets.map((offset) => ({ x: box.x + offset, y: centerOf(box).y })).find((point) => isHitAt(entry, point)) ?? null;
 }
 
 /**
@@ -189,7 +204,7 @@ function isHitAt(entry, point) {
   const hit = entryInViewAt(point);
   if (!hit) return false;
   const targets = hitTargetsOf(entry);
-  if (targets.some((own) => own === hit || own.contains(hit))) return true;
+  if (targets.some((own) => own === hit || own.contains(hit)) || clickableFramesOf(entry).includes(hit)) return true;
   // Slotted text is hit as its host, although the slot's ancestors get the event.
   const containsSlot = (/** @type {Entry} */ own) => [own, ...own.descendants].some((inner) => inner.tag === "slot");
   return hit.shadow !== null && targets.some((own) => hit.contains(own) && containsSlot(own));

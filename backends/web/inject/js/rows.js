@@ -73,7 +73,8 @@ function areParts(a, b, numbered) {
 /** The outermost table around a row, within the one that is read. Each numbers its own rows. @type {(table: Entry, row: Entry) => Entry} */
 function ownerOf(table, row) {
   if (TABLES.has(roleOf(table))) return table;
-  let owner = table;
+  // An item of a list beside a table, such as its pager, keeps its place.
+  let owner = roleOf(row) === "row" ? table : row;
   for (let outer = row.parent; outer && outer !== table; outer = outer.parent) {
     if (TABLES.has(roleOf(outer))) owner = outer;
   }

@@ -34,11 +34,34 @@ function isTuckedAway(entry) {
  * @param {Entry} input
  */
 export function switchOf(input) {
-  const { parent } = input;
-  if (!parent || !isRendered(input) || !isTuckedAway(input) || isControl(parent)) return null;
-  const parts = parent.descendants.filter((part) => part !== input);
+  const hidden = input.parent?.children.length === 1 && isTuckedAway(input.parent) ? input.parent : input;
+  const { parent } = hidden;
+  if (!parent || !isRendered(input) || !isTuckedAway(hidden) || isControl(parent)) return null;
+  const parts = parent.descendants.filter((part) => !holds(hidden, part));
   const { width, height } = boxOf(parent);
   return parts.some(isDrawn) && !parts.some(isControl) && Math.max(width, height) <= MAX_SWITCH_PX ? parent : null;
+}
+
+/**
+ * The box of switchOf, if it takes clicks itself. Its label may then be one that only names a row of a form.
+ * @param {Entry} input
+ */
+export function clickableSwitchOf(input) {
+  const box = switchOf(input);
+  const isApart = (/** @type {Entry} */ label) => box && !holds(label, box) && !holds(box, label);
+  const invitesClick = (/** @type {Entry} */ part) => part !== input && isDrawn(part) && styleOf(part).cursor === "pointer";
+  return box && roleOf(input) === "switch" && labelsOf(input).every(isApart) && box.descendants.some(invitesClick) ? box : null;
+}
+
+/**
+ * The boxes between a drop-down's input and its frame that take the clicks in its place. The frame is last.
+ * @param {Entry} input
+ */
+export function clickableFramesOf(input) {
+  const frame = input.tag === "input" && isDropDown(input) ? frameOf(input) : null;
+  const boxes = [];
+  for (let box = input.parent; frame && box && holds(frame, box); box = box.parent) boxes.push(box);
+  return boxes.filter((box) => ["pointer", "text"].includes(styleOf(box).cursor));
 }
 
 /**
@@ -74,9 +97,10 @@ export function chosenTexts(control) {
   const isNoChoice = (part) => part !== box && box.contains(part) && !holds(part, control) && (
     labels.includes(part) || ["label", "legend"].includes(part.tag) || part.element.ariaHidden === "true" ||
     part.element.hasAttribute("aria-live") || hints.includes(part.element.id) || (floats(part) && isPopup(part, box)));
-  const isInField = (/** @type {Entry} */ part) => (frame ? boxOf(part).top < boxOf(control).bottom : overlaps(part, control));
+  const isInField = (/** @type {Entry} */ part) => (frame ? boxOf(part).top < bottomOf(control) : overlaps(part, control));
+  const isChip = (/** @type {Entry} */ part) => !holds(part.closest(hasFrame) ?? box, control);
   const texts = contentOf(box).filter((part) => hasOwnText(part) && !part.closest(isNoChoice) && !isButtonOf(part, box) &&
-    (!isInput || (isInField(part) && (isDisabled(control) || !isPale(part)))));
+    (!isInput || (isInField(part) && (isDisabled(control) || !isPale(part) || isChip(part)))));
   return piecesOf(texts);
 }
 
@@ -128,7 +152,15 @@ function frameOf(input) {
     if (parent.descendants.some(isOtherField)) return null;
     box = parent;
   }
-  return boxOf(box).bottom - boxOf(input).bottom <= MAX_PADDING_PX ? box : null;
+  return boxOf(box).bottom - bottomOf(input) <= MAX_PADDING_PX ? box : null;
+}
+
+/** Where the last line of a field ends. An input that is out of the flow is on no line. @param {Entry} input */
+function bottomOf(input) {
+  if (!input.parent || !floats(input) || !isTuckedAway(input)) return boxOf(input).bottom;
+  // A field with no chips has an empty line.
+  const { top, bottom } = boxOf(input.parent);
+  return Math.max(bottom, top + parseFloat(styleOf(input).fontSize));
 }
 
 /** @param {CSSStyleDeclaration} style */
