@@ -51,6 +51,9 @@ func (s *Session) checkAroundGrace(apps []*App, check func() error) error {
 	}
 	for _, app := range apps {
 		app.mayQuit.Store(true)
+		if app.UseIdleTime != nil {
+			app.UseIdleTime()
+		}
 	}
 	_ = ui.Sleep(s.Context(), time.Until(end)) // check reports a stop
 	return check()

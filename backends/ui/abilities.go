@@ -32,6 +32,8 @@ type Abilities struct {
 	InputMethod func(ctx context.Context) InputMethod
 	// Canvas returns what takes one picture beyond the viewport.
 	Canvas func() Canvas
+	// UseIdleTime begins work for later scenarios, while this one only watches the app.
+	UseIdleTime func()
 	// Display is where the app shows. A headless page has none.
 	Display Display
 	// Clipboard is the app's private clipboard. Without one it uses its display's.

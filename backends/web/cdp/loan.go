@@ -2,8 +2,8 @@ package cdp
 
 import (
 	"context"
-	"encoding/binary"
 	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"io"
 	"maps"
@@ -31,9 +31,11 @@ type loan struct {
 	// hasOldClipboard is set until the clipboard, which belongs to no browser context, has been emptied.
 	hasOldClipboard bool
 	isClean         bool
+	// spareOpened gets the result of opening the next borrower's tab, if that has begun.
+	spareOpened chan error
 }
 
-func (l *loan) PID() int { return int(l.terms.PID) }
+func (l *loan) PID() int { return l.terms.PID }
 
 // InFamily is asked only about windows, and a borrowed browser has none.
 func (l *loan) InFamily(pid int) bool { return pid == l.PID() }
@@ -42,9 +44,13 @@ func (l *loan) InFamily(pid int) bool { return pid == l.PID() }
 const returnTimeout = 5 * time.Second
 
 func (l *loan) end() {
+	var back receipt
+	if l.isClean {
+		back = receipt{IsClean: true, Spare: l.Spare}
+	}
 	defer l.pool.Close()
 	_ = l.pool.SetDeadline(time.Now().Add(returnTimeout))
-	if l.messages.Encode(l.isClean) == nil {
+	if l.messages.Encode(back) == nil {
 		_, _ = io.Copy(io.Discard, l.pool)
 	}
 }
@@ -112,7 +118,7 @@ func (l *loan) begin(ctx context.Context, options Options) (chromedp.Transport, 
 	if err != nil {
 		return nil, err
 	}
-	if _, err := binary.Decode(message[:length], binary.NativeEndian, &l.terms); err != nil || len(fds) != 2 {
+	if err := json.Unmarshal(message[:length], &l.terms); err != nil || len(fds) != 2 {
 		return nil, errors.New("the pool's answer is incomplete")
 	}
 	l.hasOldClipboard = l.Uses > 0
@@ -127,7 +133,7 @@ func (b *Browser) EarlierScenarios() int {
 	if b.loan == nil {
 		return 0
 	}
-	return int(b.loan.Uses)
+	return b.loan.Uses
 }
 
 // openOwnSession sends all later commands through a session of their own. What they switch on ends when it is detached.
@@ -181,13 +187,17 @@ func (b *Browser) removeTraces() error {
 			return err
 		}
 	}
+	if err := b.loan.awaitSpareTab(ctx); err != nil {
+		return err
+	}
 	pipe := b.conn.Session("")
 	if _, err := wire.Call(ctx, pipe, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: b.root.ID}); err != nil {
 		return err
 	}
 	// The browser sends nothing after this reply, so the next borrower starts at the beginning of a message.
 	left, err := wire.Call(ctx, pipe, target.GetTargets, target.GetTargetsParams{})
-	if err == nil && slices.ContainsFunc(left.TargetInfos, isTab) {
+	isLeft := func(info *target.Info) bool { return isTab(info) && info.TargetID != b.loan.Spare.Target }
+	if err == nil && slices.ContainsFunc(left.TargetInfos, isLeft) {
 		return errNotReusable
 	}
 	return err

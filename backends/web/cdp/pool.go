@@ -1,8 +1,8 @@
 package cdp
 
 import (
-	"encoding/binary"
 	"encoding/gob"
+	"encoding/json"
 	"net"
 	"os"
 	"reflect"
@@ -15,14 +15,22 @@ import (
 )
 
 // A loan takes three messages. The borrower sends its Options. The pool answers with the terms, and the two ends of the
-// browser's pipes. The borrower ends with true if it has left nothing behind. After anything else, the pool kills the browser.
+// browser's pipes. The borrower ends with a receipt. Unless that says that it is clean, the pool kills the browser.
 // The pool then closes the connection.
 
 // terms describes a browser to its borrower.
 type terms struct {
-	PID int32
+	PID int
 	// Uses is how many scenarios have had it before.
-	Uses int32
+	Uses  int
+	Spare spareTab
+}
+
+// receipt is what a borrower says of the browser that it gives back.
+type receipt struct {
+	// IsClean is set if it has left nothing behind but the spare tab.
+	IsClean bool
+	Spare   spareTab
 }
 
 // maxUses replaces a browser now and then, because its memory only grows.
@@ -31,7 +39,8 @@ const maxUses = 200
 type pooled struct {
 	*process
 	options Options
-	uses    int32
+	uses    int
+	spare   spareTab
 }
 
 type pool struct {
@@ -90,11 +99,12 @@ func (p *pool) lend(borrower *net.UnixConn) {
 		}
 		browser = &pooled{process: started, options: options}
 	}
-	encoded, _ := binary.Append(nil, binary.NativeEndian, terms{PID: int32(browser.PID()), Uses: browser.uses}) // it has a fixed size
+	encoded, _ := json.Marshal(terms{PID: browser.PID(), Uses: browser.uses, Spare: browser.spare}) // it is plain data
 	_, _, err := borrower.WriteMsgUnix(encoded, unix.UnixRights(int(browser.replies.Fd()), int(browser.commands.Fd())), nil)
 	browser.uses++
-	var isClean bool
-	if err == nil && messages.Decode(&isClean) == nil && isClean && browser.uses < maxUses {
+	var back receipt
+	if err == nil && messages.Decode(&back) == nil && back.IsClean && browser.uses < maxUses {
+		browser.spare = back.Spare
 		browser = p.keep(browser)
 	}
 	if browser != nil {

@@ -207,7 +207,7 @@ func (t *Tab) Abilities() ui.Abilities {
 	return ui.Abilities{
 		Elements: t, Page: t, Recorder: t, Clipboard: t, Canvas: t.Canvas, CapturesAppOnly: true,
 		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree,
-		FillValue: t.FillValue, FollowList: t.FollowList,
+		FillValue: t.FillValue, FollowList: t.FollowList, UseIdleTime: t.browser.openSpareTab,
 	}
 }
 

@@ -30,6 +30,9 @@ type TabInfo struct {
 // Open opens a blank tab. Each player has its own cookies and storage.
 // The player "" uses the browser's default ones.
 func (b *Browser) Open(ctx context.Context, player string) (*Tab, error) {
+	if tab := b.takeSpareTab(ctx, player); tab != nil {
+		return tab, tab.emptyOldClipboard(ctx)
+	}
 	browserContext, err := b.contextOf(ctx, player)
 	if err != nil {
 		return nil, b.translateError(err)
@@ -56,14 +59,18 @@ func (b *Browser) contextOf(ctx context.Context, player string) (cdp.BrowserCont
 	if err != nil {
 		return "", err
 	}
-	b.allowDownloads(created.BrowserContextID)
+	b.addContext(player, created.BrowserContextID)
+	return created.BrowserContextID, nil
+}
+
+func (b *Browser) addContext(player string, id cdp.BrowserContextID) {
+	b.allowDownloads(id)
 	if player == "" {
-		b.likeFreshProfile(created.BrowserContextID)
+		b.likeFreshProfile(id)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.contexts[player] = created.BrowserContextID
-	return created.BrowserContextID, nil
+	b.contexts[player] = id
 }
 
 // playerOf returns the player that uses a browser context. The caller holds the lock.
@@ -86,7 +93,7 @@ func (b *Browser) Tabs(ctx context.Context, player string) ([]TabInfo, error) {
 	defer b.mu.Unlock()
 	var tabs []TabInfo
 	for _, info := range targets.TargetInfos {
-		if !isTab(info) || b.playerOf(info.BrowserContextID) != player {
+		if !isTab(info) || b.isSpare(info) || b.playerOf(info.BrowserContextID) != player {
 			continue
 		}
 		if tab := b.tabByID(info.TargetID); tab == nil || !tab.hasEnded {
@@ -155,7 +162,7 @@ func (b *Browser) handleAttached(parent *tabSession, event target.EventAttachedT
 		wire.Send(session.Session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	case isWebWorker(info):
 		b.prepareWorker(session.Session, info)
-	case isTab(info) && b.tabByID(info.TargetID) == nil &&
+	case isTab(info) && !b.isSpare(info) && b.tabByID(info.TargetID) == nil &&
 		(b.process != nil || opener != nil || info.TargetID == b.attachingTo):
 		tab := newTab(b, session, info)
 		tab.owned = b.process != nil || opener != nil && event.WaitingForDebugger

@@ -131,6 +131,29 @@ func TestABrowserThatDiesBetweenTestsFailsNone(t *testing.T) {
 	same(t, "what the page saw", w.Events(), []string{"shown", "shown"})
 }
 
+func TestTheNextTestsTabIsUnseenAndMayDie(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Pages(map[string]string{"p": `<script>log("shown")</script>Hello`})
+	w.Env["KASM_RUNTIME_TIMING_GRACE"] = "1s"
+	w.Run(report.Pass, `
+		def test_first():
+			files.write("pid", str(browse("$URL/p").pid))
+			defer(lambda: expect_equal(len(web.tabs()), 1))
+
+		def test_second():
+			# The renderers are the grandchildren of the browser.
+			shell.run("pkill -9 -f type=renderer -P $(pgrep -d, -P %s)" % files.read("pid"))
+			browse("$URL/p", expect = "Hello")
+
+		def test_third():
+			browse("$URL/p", player = "ann", expect = "Hello")
+			browse("$URL/p", expect = "Hello")
+			expect_equal(len(web.tabs()), 1)
+	`)
+	same(t, "what the page saw", w.Events(), slices.Repeat([]string{"shown"}, 4))
+}
+
 func TestAScenarioThatCouldTellGetsItsOwnBrowser(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

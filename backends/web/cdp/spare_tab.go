@@ -1,0 +1,92 @@
+package cdp
+
+import (
+	"context"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
+
+	"kasmstar/backends/web/cdp/wire"
+)
+
+// spareTab is a blank tab in a new browser context, which one borrower opens for the next. Nobody drives it until then.
+// Opening it takes the browser longer than loading most pages.
+type spareTab struct {
+	Context cdp.BrowserContextID
+	Target  target.ID
+}
+
+// isSpare reports whether a target is the spare tab. The caller holds the lock.
+func (b *Browser) isSpare(info *target.Info) bool {
+	return b.loan != nil && b.loan.Spare.Context != "" && info.BrowserContextID == b.loan.Spare.Context
+}
+
+// openSpareTab begins to open the spare tab of a borrowed browser that has none.
+func (b *Browser) openSpareTab() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	l := b.loan
+	if l == nil || b.closing || l.Spare.Context != "" || l.spareOpened != nil {
+		return
+	}
+	opened := make(chan error, 1)
+	l.spareOpened = opened
+	go func() { opened <- b.createSpareTab() }()
+}
+
+// createSpareTab ends when the browser answers or the connection closes.
+func (b *Browser) createSpareTab() error {
+	ctx := context.Background()
+	created, err := wire.Call(ctx, b.root, target.CreateBrowserContext, target.CreateBrowserContextParams{})
+	if err != nil {
+		return err
+	}
+	spare := spareTab{Context: created.BrowserContextID}
+	b.setSpareTab(spare)
+	tab, err := wire.Call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: blankPage, BrowserContextID: spare.Context})
+	if err == nil {
+		spare.Target = tab.TargetID
+		b.setSpareTab(spare)
+	}
+	return err
+}
+
+func (b *Browser) setSpareTab(spare spareTab) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.loan.Spare = spare
+}
+
+// awaitSpareTab waits until a spare tab that is being opened is there.
+func (l *loan) awaitSpareTab(ctx context.Context) error {
+	if l.spareOpened == nil {
+		return nil
+	}
+	select {
+	case err := <-l.spareOpened:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// takeSpareTab gives the tab that an earlier borrower opened to a player that has no browser context yet. It returns nil if
+// there is none, or if that tab has died since.
+func (b *Browser) takeSpareTab(ctx context.Context, player string) *Tab {
+	b.mu.Lock()
+	_, hasContext := b.contexts[player]
+	if hasContext || b.loan == nil || b.loan.spareOpened != nil || b.loan.Spare.Target == "" {
+		b.mu.Unlock()
+		return nil
+	}
+	spare := b.loan.Spare
+	b.loan.Spare = spareTab{}
+	b.mu.Unlock()
+	b.addContext(player, spare.Context)
+	tab, err := b.drive(ctx, spare.Target, true)
+	if err != nil {
+		wire.Send(b.root, target.CloseTarget, target.CloseTargetParams{TargetID: spare.Target})
+		return nil
+	}
+	return tab
+}
