@@ -4,8 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+
+	"github.com/chromedp/cdproto/runtime"
 
 	"kasmstar/backends/ui"
+	"kasmstar/backends/web/cdp/wire"
 )
 
 // Clipboard returns the text on the browser's clipboard. A headless browser has a private clipboard.
@@ -39,11 +43,14 @@ func (t *Tab) copyText(ctx context.Context, text string) error {
 		return document.execCommand("copy");
 	}`
 	argument, _ := json.Marshal(text) // marshalling a string cannot fail
-	copied, err := t.Eval(ctx, copyText, []json.RawMessage{argument})
-	if err == nil && string(copied) != "true" {
+	// Eval would first load the page script, which takes ten times as long.
+	copied, err := wire.Call(ctx, t.session.Session, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: fmt.Sprintf("(%s)(%s)", copyText, argument), UserGesture: new(true),
+	})
+	if err == nil && string(copied.Result.Value) != "true" {
 		return errors.New("the browser refused to copy")
 	}
-	return err
+	return t.translateError(ctx, err)
 }
 
 // inScratchTab runs work in a temporary blank tab, so that the page sees no events and needs no permission.

@@ -31,6 +31,8 @@ type loan struct {
 	// hasOldClipboard is set until the clipboard, which belongs to no browser context, has been emptied.
 	hasOldClipboard bool
 	isClean         bool
+	// firstTab is the earlier borrower's spare tab, once a player has its context and until it is driven.
+	firstTab spareTab
 	// spareOpened gets the result of opening the next borrower's tab, if that has begun.
 	spareOpened chan error
 }

@@ -16,9 +16,10 @@ type spareTab struct {
 	Target  target.ID
 }
 
-// isSpare reports whether a target is the spare tab. The caller holds the lock.
+// isSpare reports whether a target is a spare tab. The caller holds the lock.
 func (b *Browser) isSpare(info *target.Info) bool {
-	return b.loan != nil && b.loan.Spare.Context != "" && info.BrowserContextID == b.loan.Spare.Context
+	l := b.loan
+	return l != nil && (l.Spare.Context != "" && info.BrowserContextID == l.Spare.Context || info.TargetID == l.firstTab.Target)
 }
 
 // openSpareTab begins to open the spare tab of a borrowed browser that has none.
@@ -70,19 +71,29 @@ func (l *loan) awaitSpareTab(ctx context.Context) error {
 	}
 }
 
-// takeSpareTab gives the tab that an earlier borrower opened to a player that has no browser context yet. It returns nil if
-// there is none, or if that tab has died since.
-func (b *Browser) takeSpareTab(ctx context.Context, player string) *Tab {
+// takeSpareContext returns the browser context that an earlier borrower made, or "".
+func (b *Browser) takeSpareContext() cdp.BrowserContextID {
 	b.mu.Lock()
-	_, hasContext := b.contexts[player]
-	if hasContext || b.loan == nil || b.loan.spareOpened != nil || b.loan.Spare.Target == "" {
-		b.mu.Unlock()
+	defer b.mu.Unlock()
+	l := b.loan
+	if l == nil || l.spareOpened != nil || l.Spare.Target == "" {
+		return ""
+	}
+	l.firstTab, l.Spare = l.Spare, spareTab{}
+	return l.firstTab.Context
+}
+
+// driveSpareTab returns the tab that came with a browser context. It returns nil if there is none, or if it has died since.
+func (b *Browser) driveSpareTab(ctx context.Context, browserContext cdp.BrowserContextID) *Tab {
+	var spare spareTab
+	b.mu.Lock()
+	if l := b.loan; l != nil && l.firstTab.Context == browserContext {
+		spare, l.firstTab = l.firstTab, spareTab{}
+	}
+	b.mu.Unlock()
+	if spare.Target == "" {
 		return nil
 	}
-	spare := b.loan.Spare
-	b.loan.Spare = spareTab{}
-	b.mu.Unlock()
-	b.addContext(player, spare.Context)
 	tab, err := b.drive(ctx, spare.Target, true)
 	if err != nil {
 		wire.Send(b.root, target.CloseTarget, target.CloseTargetParams{TargetID: spare.Target})

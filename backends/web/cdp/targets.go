@@ -30,12 +30,12 @@ type TabInfo struct {
 // Open opens a blank tab. Each player has its own cookies and storage.
 // The player "" uses the browser's default ones.
 func (b *Browser) Open(ctx context.Context, player string) (*Tab, error) {
-	if tab := b.takeSpareTab(ctx, player); tab != nil {
-		return tab, tab.emptyOldClipboard(ctx)
-	}
 	browserContext, err := b.contextOf(ctx, player)
 	if err != nil {
 		return nil, b.translateError(err)
+	}
+	if tab := b.driveSpareTab(ctx, browserContext); tab != nil {
+		return tab, tab.emptyOldClipboard(ctx)
 	}
 	created, err := wire.Call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: blankPage, BrowserContextID: browserContext})
 	if err != nil {
@@ -55,15 +55,13 @@ func (b *Browser) contextOf(ctx context.Context, player string) (cdp.BrowserCont
 	if known {
 		return id, nil
 	}
-	created, err := wire.Call(ctx, b.root, target.CreateBrowserContext, target.CreateBrowserContextParams{DisposeOnDetach: new(true)})
-	if err != nil {
-		return "", err
+	if id = b.takeSpareContext(); id == "" {
+		created, err := wire.Call(ctx, b.root, target.CreateBrowserContext, target.CreateBrowserContextParams{DisposeOnDetach: new(true)})
+		if err != nil {
+			return "", err
+		}
+		id = created.BrowserContextID
 	}
-	b.addContext(player, created.BrowserContextID)
-	return created.BrowserContextID, nil
-}
-
-func (b *Browser) addContext(player string, id cdp.BrowserContextID) {
 	b.allowDownloads(id)
 	if player == "" {
 		b.likeFreshProfile(id)
@@ -71,6 +69,7 @@ func (b *Browser) addContext(player string, id cdp.BrowserContextID) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.contexts[player] = id
+	return id, nil
 }
 
 // playerOf returns the player that uses a browser context. The caller holds the lock.
