@@ -163,7 +163,28 @@ func (p peer) command(w *world, name string) []string {
 	}
 	browser, err := exec.LookPath("chromium")
 	must(w.t, err)
+	if p.name == "Playwright Test" {
+		return []string{
+			"env", "MODE=" + p.mode, "SHOP_URL=" + w.Names["URL"], "BROWSER=" + browser, "RESULTS=" + w.Out,
+			benchFile("node_modules/.bin/playwright"), "test", "--config", benchFile("playwright.config.mjs"),
+		}
+	}
 	return []string{"node", benchFile("playwright_peer.mjs"), p.mode, name, w.Names["URL"] + "/orders", browser}
+}
+
+// TestBenchSuite runs 40 short tests of a page, two at a time.
+func TestBenchSuite(t *testing.T) {
+	w := benchWorld(t, false)
+	peers := []peer{{"Playwright Test", "untraced", 1.5}, {"Playwright Test", "traced", 2.5}}
+	measures := []func() float64{func() float64 { return timeCommand(w, workloadCommand(w, "suite", "--jobs", "2")...) }}
+	for _, p := range peers {
+		measures = append(measures, func() float64 { return timeCommand(w, p.command(w, "suite")...) })
+	}
+	seconds := medians(measures...)
+	for i, p := range peers {
+		what := fmt.Sprintf("suite: kasmstar %.2f s, %s %s %.2f s", seconds[0], p.name, p.mode, seconds[i+1])
+		expectAtLeast(t, what, seconds[i+1]/seconds[0], p.minRatio)
+	}
 }
 
 func TestBenchPeers(t *testing.T) {

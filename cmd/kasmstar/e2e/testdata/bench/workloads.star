@@ -52,6 +52,14 @@ def test_table():
         click(by.role("button", "Ship 1998"))
     expect(by.id("shipped"), text = "Order 1998 shipped 10 times")
 
+def ship(order):
+    browse(param("url") + "?rows=40")
+    for n in range(1, 5):
+        click(by.role("button", "Ship %d" % order))
+        expect(by.id("shipped"), text = "Order %d shipped %d times" % (order, n))
+
+test(ship, name = "test_suite", cases = range(40))
+
 # The rest have no peer.
 
 def report_lags(stamp):
