@@ -32,8 +32,9 @@ packages:
 $(NODE_MODULES): package-lock.json | packages
 	npm ci --ignore-scripts --no-audit --no-fund
 
+# The tests spend much of their time waiting, so more run at once than a small machine has cores.
 test: deps ## Run the tests, on real apps and a real browser
-	go test -timeout 20m ./...
+	go test -timeout 20m -parallel 4 ./...
 
 linter: $(filter .cache/%,$(LINT))
 

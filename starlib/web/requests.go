@@ -19,13 +19,13 @@ import (
 )
 
 var requestType = decl.Struct("request", "method", "url", "status", "error",
-	"request_headers", "request_body", "response_headers", "response_body").WithFieldType(decl.String, "method", "url")
+	"request_headers", "request_body", "response_headers", "response_body").WithFieldType(decl.String, "method", "url", "error")
 
 func requestBuiltins() []engine.Builtin {
 	return []engine.Builtin{kit.Define(decl.Signature{
 		Name: "web.requests", Effect: decl.Reads, Offer: decl.Restricted, Returns: decl.ListOf(requestType), MustUse: true,
 		Doc: "Lists the requests that the current player's pages have made, oldest first. It waits only for a body that has begun " +
-			"to arrive. status is None until there is a response, error is None unless the request failed, and a body is None " +
+			"to arrive. status is None until there is a response, error is empty unless the request failed, and a body is None " +
 			"if it is not known. Header names ignore case.",
 		Params: []decl.Param{
 			kit.Optional("glob", kit.URLGlobType, starlark.String("*"), `A glob of the whole address, such as "*/api/items*".`),
@@ -87,13 +87,11 @@ func requestValue(c *engine.Call, e ui.Exchange) starlark.Value {
 		}
 		return starlark.String(*text)
 	}
-	var status, failure starlark.Value = starlark.None, starlark.None
+	var status starlark.Value = starlark.None
 	if e.Status != 0 {
 		status = starlark.MakeInt(e.Status)
 	}
-	if e.Failure != "" {
-		failure = starlark.String(e.Failure)
-	}
-	return requestType.New(starlark.String(e.Method), starlark.String(e.URL), status, failure,
+	// The error is never None, which eventually would take for success.
+	return requestType.New(starlark.String(e.Method), starlark.String(e.URL), status, starlark.String(e.Failure),
 		headers(e.RequestHeaders), body(e.RequestBody), headers(e.ResponseHeaders), body(e.ResponseBody))
 }

@@ -24,6 +24,7 @@ const recordedPage = `<title>Order</title><style>body { margin: 0 }
 	<script>addEventListener("pointermove", (e) => log("top " + (e.screenY - e.y)), { once: true })</script>`
 
 func TestRecordingAPageReplays(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Desktop()
 	w.Pages(map[string]string{

@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheCDPModuleAndItsRecord(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Write("up.txt", "sent up")
 	w.Pages(map[string]string{
@@ -77,6 +78,7 @@ func TestTheCDPModuleAndItsRecord(t *testing.T) {
 }
 
 func TestPageAndBrowserFailures(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Names["MUTE"] = w.Serve(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	w.Env["KASM_RUNTIME_TIMING_HANG"] = "3s"
@@ -114,6 +116,7 @@ const browserFlags = "--no-sandbox --no-first-run --disable-background-networkin
 	"--disable-component-update --disable-sync --password-store=basic"
 
 func TestAnAttachedBrowserIsLeftAsItWasFound(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Pages(map[string]string{
 		"mine": `<title>Mine</title><button onclick="log('mine')">Go</button>`,
@@ -159,6 +162,7 @@ func TestAnAttachedBrowserIsLeftAsItWasFound(t *testing.T) {
 }
 
 func TestAHeadedBrowsersNativeDialogsAndLaunchWithCDP(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Write("up.txt", "sent up")
 	w.Names["FLAGS"] = browserFlags
@@ -190,6 +194,7 @@ func TestAHeadedBrowsersNativeDialogsAndLaunchWithCDP(t *testing.T) {
 }
 
 func TestTheSwaggerUIExample(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	r := w.RunPaths(report.Pass, checkout("examples", "swagger"), "--param", "dist="+checkout("node_modules", "swagger-ui-dist"))
 	same(t, "scenarios", len(r.Reports), 2)
@@ -200,6 +205,7 @@ func TestTheSwaggerUIExample(t *testing.T) {
 }
 
 func TestSelectChecksTheSelectionWhereAListReportsIt(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.Pages(map[string]string{"lists": `
 		<ul id=live role=listbox onclick="setTimeout(() => event.target.ariaSelected = true, 50)"><li role=option

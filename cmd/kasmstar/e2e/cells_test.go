@@ -92,6 +92,7 @@ func checkCells(t *testing.T, open string) {
 }
 
 func TestCellsAreFoundAndEditedAndTreesExpanded(t *testing.T) {
+	t.Parallel()
 	for _, surface := range []string{"gtk3", "gtk4", "qt5", "qt6", "page"} {
 		t.Run(surface, func(t *testing.T) {
 			t.Parallel()

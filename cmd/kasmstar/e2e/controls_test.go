@@ -92,7 +92,7 @@ var actionsWithoutAControl = map[string][]string{
 	},
 	"the browser carries it out": {
 		"web.set_cookies", "web.clear_cookies", "web.eval", "cdp.call", "web.on_dialog", "web.route", "web.unroute",
-		"web.navigate", "web.back", "web.forward", "web.reload",
+		"web.navigate", "web.back", "web.forward", "web.reload", "web.set_clock", "web.advance_clock",
 	},
 	"it returns the file that it waited for, or fails":                                   {"web.download"},
 	"a model chooses the input, which is then sent as the actions in the matrix send it": {"agent.run", "vision.click"},

@@ -23,6 +23,7 @@ var (
 )
 
 func TestEveryCodeBlockOfTheManualWorks(t *testing.T) {
+	t.Parallel()
 	pages, _ := filepath.Glob(checkout("docs", "*.md"))
 	// The generated pages' examples are checked where they are declared.
 	pages = slices.DeleteFunc(pages, func(page string) bool { return strings.HasPrefix(readText(t, page), "<!-- Generated") })
@@ -73,6 +74,7 @@ func checkLintAndFormat(t *testing.T, w *world, paths ...string) {
 }
 
 func TestEveryExamplePasses(t *testing.T) {
+	t.Parallel()
 	examples := os.DirFS(checkout("examples"))
 	found := 0
 	must(t, fs.WalkDir(examples, ".", func(path string, entry fs.DirEntry, err error) error {

@@ -48,6 +48,7 @@ const requestsPage = `<script>
 	<button id=late disabled>Late</button>`
 
 func TestResponseConditions(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	serveAPI(w)
 	w.Pages(map[string]string{"p": requestsPage})
@@ -104,6 +105,7 @@ func TestResponseConditions(t *testing.T) {
 }
 
 func TestRequestLogAndRoutes(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	serveAPI(w)
 	w.Pages(map[string]string{"p": requestsPage})
@@ -112,7 +114,7 @@ func TestRequestLogAndRoutes(t *testing.T) {
 		click("Echo", expect = until(response = "*/echo"))
 		web.navigate("$OTHER/p")
 		[sent] = web.requests("*/echo")
-		expect_equal([sent.method, sent.url, sent.status, sent.error], ["POST", "$API/echo", 200, None])
+		expect_equal([sent.method, sent.url, sent.status, sent.error], ["POST", "$API/echo", 200, ""])
 		expect_equal([sent.request_headers["x-role"], sent.request_body], ["guest", "tea"])
 		expect_equal([sent.response_headers["x-served-by"], sent.response_body], ["echo", "POST guest tea"])
 
@@ -132,6 +134,7 @@ func TestRequestLogAndRoutes(t *testing.T) {
 }
 
 func TestNetworkMistakes(t *testing.T) {
+	t.Parallel()
 	for call, want := range map[string]string{
 		`expect(status = 200)`:                                   "status= needs response=",
 		`expect(response = "*/pay", status = 42)`:                "want an int from 100 to 599",
@@ -146,6 +149,7 @@ func TestNetworkMistakes(t *testing.T) {
 }
 
 func TestSignInIsSharedAndHidden(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	cookie, stored, token := "q7Rk2mZx9PbT", "eyJh.b0dy-5ecret.s1gn", "t0k3n-in-4-header"
 	w.Pages(map[string]string{
@@ -194,6 +198,7 @@ func TestSignInIsSharedAndHidden(t *testing.T) {
 }
 
 func TestCookieValuesStayOutOfTheRecord(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	r := w.Run(report.AppFailed, `
 		web.route("http://localhost/*", body = "Hi", headers = {"Set-Cookie": "id=r0uted-c00kie; HttpOnly"})

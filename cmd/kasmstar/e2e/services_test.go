@@ -20,6 +20,7 @@ func nameFreePort(w *world) {
 }
 
 func TestTestsWaitForAServicesAddress(t *testing.T) {
+	t.Parallel()
 	for name, ready := range map[string]string{"port": "$PORT", "URL": "http://127.0.0.1:$PORT/up"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

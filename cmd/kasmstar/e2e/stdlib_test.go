@@ -44,6 +44,7 @@ func launchChooser(toolkit, env string) string {
 }
 
 func TestDialogRecipesWorkInEachToolkit(t *testing.T) {
+	t.Parallel()
 	for _, toolkit := range []string{"gtk3", "gtk4", "qt5", "qt6"} {
 		t.Run(toolkit, func(t *testing.T) {
 			t.Parallel()
@@ -109,6 +110,7 @@ expect_row(table, {"Fruit": "Plum"}, timeout = 0)
 `
 
 func TestRecipesWorkInAnAppAndInAPage(t *testing.T) {
+	t.Parallel()
 	for name, opening := range map[string]string{"app": "launch($SHOP)", "page": `browse("$URL/shop")`} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -42,6 +42,7 @@ var (
 // TestWarnings runs each scenario in testdata/warnings. "### warns CODE: words" marks a line that must give a warning, and
 // no other line may. "### app-failed: words" gives the verdict, which is otherwise a pass.
 func TestWarnings(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"pages", "apps", "clock"} {
 		archive, err := txtar.ParseFile(testdataPath("warnings", name+".txtar"))
 		must(t, err)
