@@ -74,7 +74,7 @@ func checkCells(t *testing.T, open string) {
 	w := newWorld(t)
 	w.Names["GRIDS"], w.Names["SWING"] = testdataPath("grids.py"), testdataPath("Grids.java")
 	w.Pages(map[string]string{"grids": gridsPage})
-	w.Env["KASM_RUNTIME_TIMING_WAIT"] = "30s" // GTK 4 scrolls through its rows
+	w.Env["KASM_RUNTIME_TIMING_WAIT"] = "2m" // GTK 4 scrolls through its rows, slowly on a busy machine
 	r := w.Run(report.AppFailed, open+cellSteps)
 	has(t, r.Why(), "case.star:22: edit_cell(", `it shows "c2", as it did before`)
 	with := func(prefixes ...string) (lines []string) {
