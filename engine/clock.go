@@ -40,3 +40,14 @@ func (c *Clock) Stop() {
 	c.stopped = true
 	c.timer.Stop()
 }
+
+// ScenarioDeadline returns when the scenario, or its clean-up after a stop, runs out of time. It reports false if there is no limit.
+func (c *Call) ScenarioDeadline() (time.Time, bool) {
+	clock := c.session.clock
+	if deadline, ok := c.Context().Deadline(); ok || clock == nil {
+		return deadline, ok
+	}
+	clock.mu.Lock()
+	defer clock.mu.Unlock()
+	return clock.deadline, time.Now().Before(clock.deadline) // a prompt on a failure outlasts the limit
+}

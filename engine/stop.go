@@ -69,6 +69,13 @@ func (s *Session) Stop(reason error) {
 	s.thread.Cancel("the run was stopped")
 }
 
+// Closing reports whether the session is releasing its apps. It is then too late to stop it.
+func (s *Session) Closing() bool {
+	s.stop.mu.Lock()
+	defer s.stop.mu.Unlock()
+	return s.stop.closing
+}
+
 // CancelCall cancels the call in progress without affecting the verdict. Call Resume afterwards.
 func (s *Session) CancelCall(reason error) {
 	s.stop.mu.Lock()

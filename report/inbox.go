@@ -1,5 +1,7 @@
 package report
 
+import "slices"
+
 // Message is one turn of the agent's transcript or of the chat with a person.
 type Message struct {
 	From        Word   `json:"from"` // scenario, agent, tool or person
@@ -33,6 +35,11 @@ type Inbox struct {
 	Attachments []Attachment `json:"attachments"`
 }
 
+// HasStop reports whether a person pressed Stop. A scenario that had already failed does not end as stopped. The inbox may be nil.
+func (b *Inbox) HasStop() bool {
+	return b != nil && slices.ContainsFunc(b.Actions, func(a Action) bool { return a.Action == "stop" })
+}
+
 // Request is a question that the run asked a person.
 type Request struct {
 	Kind     Word    `json:"kind"` // ask or escalate
@@ -45,7 +52,7 @@ type Request struct {
 
 // Action is a button that a person pressed on the live page.
 type Action struct {
-	Action Word  `json:"action"` // stop or resume
+	Action Word  `json:"action"` // stop, stop-all or resume
 	AtMS   int64 `json:"at_ms"`
 }
 

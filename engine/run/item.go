@@ -151,7 +151,7 @@ func (a *attempt) endWith(ending report.Ended) (err error) {
 func (a *attempt) shouldRetry() bool {
 	retries := *cmp.Or(a.item.Scenario.Retries, &a.runner.settingsFor(a.item.Variant).Config.Runner.Retries)
 	// An attempt with no Failure passed, was blocked, or failed only because of --strict.
-	failed := a.report.Failure != nil && a.report.Run.State != report.Stopped
+	failed := a.report.Failure != nil && a.report.Run.State != report.Stopped && !a.report.Inbox.HasStop()
 	ran := a.item.Ended == nil && a.item.hosted == nil
 	return failed && ran && len(a.earlier) < retries && a.runner.stopReason() == nil
 }

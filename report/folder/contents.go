@@ -80,11 +80,14 @@ func removeEmptyParents(root *os.Root, name string) {
 	}
 }
 
+// AttemptFolder returns where ArchiveAttempt puts an attempt, relative to the scenario's folder.
+func AttemptFolder(n int) report.File { return report.File(fmt.Sprintf("attempts/%d", n)) }
+
 // ArchiveAttempt moves the record in dir to attempts/N, so that the scenario can be retried. The record has no DONE
 // yet, because an orchestrator would treat DONE as the final result.
 func ArchiveAttempt(dir string, r *report.Report) (report.Attempt, error) {
 	attempt := report.Attempt{N: r.Run.Attempts, Verdict: r.Verdict, Reasons: r.Reasons[:min(len(r.Reasons), 5)],
-		Folder: report.File(fmt.Sprintf("attempts/%d", r.Run.Attempts))}
+		Folder: AttemptFolder(r.Run.Attempts)}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return attempt, err

@@ -21,9 +21,10 @@ func drivePage(t *testing.T, page, script string) {
 	viewer := newWorld(t)
 	viewer.Names["PAGE"], viewer.Names["MARKUP"] = page, markup
 	viewer.Env["KASM_RUNTIME_TIMING_WAIT"], viewer.Env["KASM_RUNTIME_TIMING_LAUNCH"] = "30s", "2m"
-	// A live view's server stops when its run ends, which can fail the page's request for the screen.
+	// A live view's server stops when its run ends, which can fail the page's requests. It refuses a late command with 409.
 	const loggedNothing = `expect_equal([line for line in web.console() ` +
-		`if not ("net::ERR_" in line.text and "/scenarios/" in line.text)], [])`
+		`if not ("net::ERR_" in line.text and ("/scenarios/" in line.text or "/events?" in line.text) or ` +
+		`"409" in line.text and "?question=" in line.text)], [])`
 	viewer.Run(report.Pass, "browse('$PAGE')\n"+dedent(script)+"\n"+loggedNothing, "--screen", "1440x900")
 	if keep := os.Getenv("E2E_KEEP"); keep != "" {
 		_ = os.CopyFS(keep+"/"+t.Name(), os.DirFS(viewer.Out))

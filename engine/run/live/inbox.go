@@ -39,7 +39,7 @@ type inbox struct {
 // journalEntry is a line of messages.jsonl.
 type journalEntry struct {
 	At   time.Time   `json:"at"`
-	Kind report.Word `json:"kind"` // message, ask, escalate, stop or resume
+	Kind report.Word `json:"kind"` // message, ask, escalate, stop, stop-all or resume
 	report.Message
 }
 
@@ -99,10 +99,11 @@ func (b *inbox) completeRequest(answer string, answered bool, waited time.Durati
 	b.publish()
 }
 
-func (b *inbox) addAction(verb liveview.Verb) {
+// addAction records a button. row is the row that was waiting for a person, or 0.
+func (b *inbox) addAction(verb liveview.Verb, row int) {
 	action := report.Action{Action: report.Word(verb), AtMS: b.session.Record().ElapsedMS()}
 	b.Actions = append(b.Actions, action)
-	b.publish(journalEntry{time.Now().UTC(), action.Action, report.Message{From: "person", AtMS: action.AtMS}})
+	b.publish(journalEntry{time.Now().UTC(), action.Action, report.Message{From: "person", AtMS: action.AtMS, Row: row}})
 }
 
 // publish writes the current inbox to the trace, and appends entries to the journal.

@@ -3,7 +3,6 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +39,8 @@ type liveLink struct {
 	unread []string
 	// pause is the wait in progress, or nil.
 	pause *pause
+	// stopping is set once a person has stopped the scenario.
+	stopping bool
 }
 
 var linkState = engine.State[*liveLink]{Label: "the live view"}
@@ -59,6 +60,9 @@ func Attach(s *engine.Session, address string, stop context.CancelCauseFunc) {
 		l.encoder.Quality = screenQuality
 		if conn.Input {
 			l.inbox.publish()
+		}
+		if conn.StoppedAll && !s.Env().Scenario().Teardown {
+			l.noteStopAll()
 		}
 		go func() {
 			defer close(l.disconnected)
@@ -84,33 +88,92 @@ func (l *liveLink) handleCommand(command liveview.Command) ([]byte, error) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	p, err := l.pauseFor(command)
+	if err != nil {
+		return nil, err
+	}
 	switch command.Verb {
 	case liveview.Say:
-		return nil, l.receiveMessage(command)
+		err = l.receiveMessage(command, p)
 	case liveview.Resume:
-		if l.pause == nil {
-			return nil, errors.New("the scenario is not waiting for anyone")
-		}
-		l.inbox.addAction(command.Verb)
-		l.endPause()
+		err = l.resume(p)
 	case liveview.Stop:
-		l.inbox.addAction(command.Verb)
-		kind := fault.Interrupted
-		if l.pause != nil && l.pause.kind == pauseEscalate {
-			kind = fault.Escalated
-		}
-		l.stop(fault.New(kind, "%w from the live view", engine.StoppedBy(Operator)))
+		err = l.stopScenario()
+	case liveview.StopAll:
+		l.noteStopAll()
 	}
-	return nil, nil
+	return nil, err
 }
 
-func (l *liveLink) receiveMessage(command liveview.Command) error {
-	message, err := l.inbox.receive(command.Text, command.Uploads, cmp.Or(l.pause, &pause{}).row)
+// pauseFor returns the wait that a command is meant for, or nil for none. It fails if that wait is over.
+// The caller holds the lock until the command has taken effect.
+func (l *liveLink) pauseFor(command liveview.Command) (*pause, error) {
+	open := l.openPause()
+	switch {
+	case command.Question == nil || open != nil && open.ID == *command.Question:
+		return open, nil
+	case *command.Question == 0:
+		return nil, nil
+	case *command.Question > len(l.inbox.Requests):
+		return nil, fmt.Errorf("the scenario has not asked a question %d", *command.Question)
+	}
+	gone := report.Redact(l.inbox.Requests[*command.Question-1], l.session.Env().Redactor())
+	if gone.Answered {
+		return nil, fmt.Errorf("%q has already been answered", gone.Question)
+	}
+	return nil, fmt.Errorf("the scenario no longer waits for an answer to %q", gone.Question)
+}
+
+func (l *liveLink) resume(p *pause) error {
+	if p == nil {
+		return errors.New("the scenario is not waiting for anyone")
+	}
+	l.inbox.addAction(liveview.Resume, p.rowNumber())
+	l.endPause()
+	return nil
+}
+
+func (l *liveLink) stopScenario() error {
+	if l.session.Closing() {
+		return liveview.ErrEnded
+	}
+	if l.stopping {
+		return nil
+	}
+	p, kind := l.openPause(), fault.Interrupted
+	if p != nil && p.Kind == pauseEscalate {
+		kind = fault.Escalated
+	}
+	l.inbox.addAction(liveview.Stop, p.rowNumber())
+	l.stop(fault.New(kind, "%w from the live view", engine.StoppedBy(Operator)))
+	l.stopping = true
+	l.announce()
+	return nil
+}
+
+func (l *liveLink) noteStopAll() {
+	l.inbox.addAction(liveview.StopAll, l.openPause().rowNumber())
+	l.stopping = l.stopping || !l.session.Env().Scenario().Teardown // a teardown goes on
+	l.announce()
+}
+
+// announce sends the state to the page. The caller holds the lock, so that the states arrive in order.
+func (l *liveLink) announce() {
+	state := liveview.State{Stopping: l.stopping}
+	if p := l.openPause(); p != nil {
+		state.Pause = &p.Pause
+	}
+	l.conn.Announce(state)
+}
+
+// receiveMessage takes a message for the wait p. With a nil p it is a note, which answers nothing.
+func (l *liveLink) receiveMessage(command liveview.Command, p *pause) error {
+	message, err := l.inbox.receive(command.Text, command.Uploads, p.rowNumber())
 	if err != nil {
 		return err
 	}
-	if l.pause != nil && l.pause.kind == pauseAsk {
-		l.pause.reply = []string{command.Text}
+	if p != nil && p.Kind == pauseAsk {
+		p.reply = []string{command.Text}
 		l.endPause()
 		return nil
 	}
@@ -119,8 +182,8 @@ func (l *liveLink) receiveMessage(command liveview.Command) error {
 		lines = append(lines, fmt.Sprintf("(attached: %s)", file))
 	}
 	text := strings.Join(lines, "\n")
-	if l.pause != nil {
-		l.pause.reply = append(l.pause.reply, text)
+	if p != nil {
+		p.reply = append(p.reply, text)
 	} else {
 		l.unread = append(l.unread, text)
 	}

@@ -21,11 +21,21 @@ const (
 
 // pause is a wait for a person.
 type pause struct {
-	kind  report.Word
+	liveview.Pause
+	// ctx is that of the call that waits.
+	ctx   context.Context
 	row   int
 	reply []string
 	// ended is closed when a person answers or resumes the run.
 	ended chan struct{}
+}
+
+// rowNumber returns the row that waits, or 0 for a nil pause.
+func (p *pause) rowNumber() int {
+	if p == nil {
+		return 0
+	}
+	return p.row
 }
 
 // noAnswerError explains why nobody answered or resumed the run.
@@ -36,8 +46,33 @@ type noAnswerError struct {
 
 func (n *noAnswerError) Error() string { return n.reason }
 
+// openPause returns the wait that can still be answered, or nil. The caller holds the lock.
+func (l *liveLink) openPause() *pause {
+	if l.pause == nil || l.pause.ctx.Err() != nil {
+		return nil
+	}
+	return l.pause
+}
+
+// beginPause shows a question on the live view.
+func (l *liveLink) beginPause(c *engine.Call, kind, from report.Word, question string, until time.Time) *pause {
+	p := &pause{ctx: c.Context(), row: c.Row.N, ended: make(chan struct{})}
+	p.Pause = report.Redact(liveview.Pause{Kind: kind, Question: question}, c.Env().Redactor())
+	p.Until = until
+	if deadline, ok := c.ScenarioDeadline(); ok && deadline.Before(until) {
+		p.Until, p.CutShort = deadline, true
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p.ID, l.pause = len(l.inbox.Requests)+1, p
+	l.announce()
+	l.inbox.addRequest(kind, report.Message{From: from, Text: question, Row: p.row})
+	return p
+}
+
 // endPause resumes the run. The caller holds the lock.
 func (l *liveLink) endPause() {
+	l.inbox.Requests[l.pause.ID-1].Answered = true // at once, for the refusal of a second answer
 	close(l.pause.ended)
 	l.pause = nil
 }
@@ -53,13 +88,7 @@ func waitForPerson(c *engine.Call, kind, from report.Word, question string, limi
 		return "", &noAnswerError{"nobody", "the live view takes no input (set transport.observe_input)"}
 	}
 	start := time.Now()
-	p := &pause{kind: kind, row: c.Row.N, ended: make(chan struct{})}
-	l.mu.Lock()
-	l.pause = p
-	l.inbox.addRequest(kind, report.Message{From: from, Text: question, Row: c.Row.N})
-	l.mu.Unlock()
-	l.conn.Announce(&liveview.Pause{Kind: kind, Question: c.Env().Redactor().Text(question), Until: start.Add(limit)})
-	defer l.conn.Announce(nil)
+	p := l.beginPause(c, kind, from, question, start.Add(limit))
 
 	var err error
 	select {
@@ -79,6 +108,7 @@ func waitForPerson(c *engine.Call, kind, from report.Word, question string, limi
 		err = context.Cause(c.Context()) // an answer at the last moment still counts
 	}
 	l.pause = nil
+	l.announce()
 	reply := strings.Join(p.reply, "\n")
 	l.inbox.completeRequest(reply, answered, time.Since(start))
 	return reply, err

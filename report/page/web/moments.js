@@ -1,5 +1,6 @@
 // Converts a report to moments: the events of the recording, in time order.
 /** @import { Message, Moment, MomentType, Report, Row, Screenshot } from './types.js' */
+import { conversationOf } from './conversation.js';
 
 /** @type {Record<MomentType, string>} */
 export const momentNames = {
@@ -34,7 +35,7 @@ export function momentsOf(report) {
   for (const shot of shots) {
     if (!shown.has(shot)) moments.push({ ...instant('screenshot', `Screenshot: ${shot.label}`, shot), shot });
   }
-  for (const message of report.transcript ?? []) {
+  for (const message of conversationOf(report)) {
     if (message.from === 'tool') continue; // a tool's message duplicates its row
     moments.push({ ...instant('chat', `${message.from}: ${message.text}`, message), lane: messageLane(message, defaultLane), message });
   }

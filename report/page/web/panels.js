@@ -1,6 +1,7 @@
 // The panels beside the recording.
 /** @import { Builtin, Child, Message, Moment, Report, Row, RunFile, Scenario } from './types.js' */
 import { buildLink, outcomeIcon, tagList, testName, timeStamp } from './badges.js';
+import { conversationOf } from './conversation.js';
 import { truncatedList, empty, definitionList, fileURL, h } from './dom.js';
 import { callers, failureDetails, mismatchImages } from './failure.js';
 import { formatBytes, formatDuration } from './format.js';
@@ -154,8 +155,9 @@ export function chatMessage(base, message) {
 
 /** @param {Scenario} scenario */
 export function chatPanel({ report, base }) {
-  if (!report.transcript?.length) return empty('No agent or person said anything.');
-  return truncatedList(report.transcript, () => false, (message) => chatMessage(base, message));
+  const messages = conversationOf(report);
+  if (messages.length === 0) return empty('No agent or person said anything.');
+  return truncatedList(messages, () => false, (message) => chatMessage(base, message));
 }
 
 /**

@@ -24,7 +24,14 @@ export function momentList(onChoose) {
   const filter = h('input', { type: 'search', placeholder: 'Filter rows', 'aria-label': 'Filter rows', oninput: refilter });
   /** @type {Map<number, HTMLElement>} */
   let drawn = new Map();
-  new ResizeObserver(reveal).observe(box);
+  let height = Infinity;
+  // A resize keeps the chosen row in view, unless a person has scrolled away from it.
+  new ResizeObserver(() => {
+    const top = shown.indexOf(selected) * rowHeight - box.scrollTop;
+    if (top > -rowHeight && top < height) reveal();
+    else draw();
+    height = box.clientHeight || Infinity;
+  }).observe(box);
 
   function refilter() {
     const wanted = filter.value.toLowerCase();

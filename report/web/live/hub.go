@@ -3,25 +3,26 @@
 package live
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"net"
-	"os"
-	"path/filepath"
 	"slices"
+	"strconv"
 	"sync"
+	"time"
 
 	"kasmstar/report"
-	"kasmstar/report/folder"
 	"kasmstar/report/page"
 	"kasmstar/report/web/listen"
 )
 
 // maxFinished is how many finished scenarios stay on the page. Each holds a file open.
 const maxFinished = 50
+
+// stopAllTimeout is how long Stop all waits for a worker to record it. A worker that hangs must not keep the run going.
+const stopAllTimeout = 3 * time.Second
 
 // Options says what the live view offers.
 type Options struct {
@@ -32,6 +33,8 @@ type Options struct {
 
 // Hub follows the scenarios of a run, and serves their page.
 type Hub struct {
+	// id tells this run from another that was served at the same address.
+	id       string
 	options  Options
 	listener *listen.Listener
 	workers  *net.UnixListener
@@ -40,10 +43,11 @@ type Hub struct {
 	cancel context.CancelFunc
 	served sync.WaitGroup
 
-	mu        sync.Mutex
-	scenarios []*scenario
-	lastID    int
-	stopAll   func()
+	mu         sync.Mutex
+	scenarios  []*scenario
+	lastID     int
+	stopAll    func()
+	stoppedAll bool
 }
 
 // Start serves the live view on an address until Close.
@@ -57,7 +61,7 @@ func Start(address string, policy listen.Policy, options Options) (*Hub, error) 
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	h := &Hub{options: options, listener: listener, workers: workers}
+	h := &Hub{id: rand.Text(), options: options, listener: listener, workers: workers}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.served.Go(func() { _ = listener.Serve(h.ctx, h.routes()) }) // the run does not depend on being watched
 	h.served.Go(func() {
@@ -90,7 +94,7 @@ func (h *Hub) Finished(dir string, r *report.Report) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, s := range h.scenarios {
-		if s.dir == dir && s.runID == r.Run.ID {
+		if s.dir == dir && s.status.RunID == r.Run.ID {
 			s.status.Verdict = r.Verdict
 		}
 	}
@@ -108,30 +112,6 @@ func (h *Hub) Close() {
 	}
 }
 
-// scenario is one attempt that has joined.
-type scenario struct {
-	dir   string
-	runID report.Word
-	// trace stays open, because a retry moves the file.
-	trace *os.File
-	conn  net.Conn
-	// commandLock is held from sending a command until its reply. replies is closed when the worker disconnects.
-	commandLock chan struct{}
-	replies     chan reply
-
-	status status // guarded by the hub's lock
-}
-
-// status is a scenario as the page lists it.
-type status struct {
-	ID      int            `json:"id"`
-	Name    string         `json:"name"`
-	Attempt int            `json:"attempt"`
-	Running bool           `json:"running"`
-	Verdict report.Verdict `json:"verdict,omitempty"`
-	Pause   *Pause         `json:"pause,omitempty"`
-}
-
 func (h *Hub) serveWorker(conn *net.UnixConn) {
 	defer conn.Close()
 	messages := json.NewDecoder(conn)
@@ -139,18 +119,12 @@ func (h *Hub) serveWorker(conn *net.UnixConn) {
 	if !isOwnUser(conn) || messages.Decode(&greeting) != nil {
 		return
 	}
-	trace, run, err := openTrace(greeting.Dir)
+	s, err := openScenario(greeting.Dir, conn)
 	if err != nil {
 		return
 	}
-	s := &scenario{
-		dir: greeting.Dir, runID: run.ID, trace: trace, conn: conn,
-		commandLock: make(chan struct{}, 1), replies: make(chan reply, 1),
-	}
-	s.status = status{Name: run.Name, Attempt: run.Attempts, Running: true}
 	s.commandLock <- struct{}{} // no command may be sent before the Welcome
-	h.addScenario(s)
-	err = json.NewEncoder(conn).Encode(Welcome{RunID: run.ID, Input: h.options.Input})
+	err = json.NewEncoder(conn).Encode(h.addScenario(s))
 	<-s.commandLock
 	for err == nil {
 		var n workerMessage
@@ -159,29 +133,25 @@ func (h *Hub) serveWorker(conn *net.UnixConn) {
 			continue
 		}
 		h.mu.Lock()
-		s.status.Pause, s.status.Running = n.Pause, err == nil
+		s.status.State = n.State
 		h.mu.Unlock()
 	}
+	h.mu.Lock()
+	s.status.Running = false
+	h.mu.Unlock()
 	close(s.replies)
 }
 
-func openTrace(dir string) (*os.File, report.Run, error) {
-	trace, err := os.Open(filepath.Join(dir, folder.TraceFile))
-	if err != nil {
-		return nil, report.Run{}, err
-	}
-	line, _ := bufio.NewReader(trace).ReadBytes('\n') // a line cut short does not parse
-	entry, _ := report.ParseEntry(line)
-	started, ok := entry.Event.(report.Started)
-	if !ok {
-		return nil, report.Run{}, errors.Join(report.ErrNoTrace, trace.Close())
-	}
-	return trace, started.Run, nil
-}
-
-func (h *Hub) addScenario(s *scenario) {
+func (h *Hub) addScenario(s *scenario) Welcome {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	for _, earlier := range s.earlier {
+		for _, old := range h.scenarios {
+			if old.dir == s.dir && old.status.Attempt == earlier.N {
+				old.status.Verdict = earlier.Verdict
+			}
+		}
+	}
 	h.lastID++
 	s.status.ID = h.lastID
 	h.scenarios = append(h.scenarios, s)
@@ -193,40 +163,46 @@ func (h *Hub) addScenario(s *scenario) {
 		if finished > maxFinished {
 			old.trace.Close()
 			h.scenarios = slices.Delete(h.scenarios, i, i+1)
-			return
+			break
 		}
 	}
+	return Welcome{RunID: s.status.RunID, Input: h.options.Input, StoppedAll: h.stoppedAll}
 }
 
-func (h *Hub) find(id int) *scenario {
+// find returns the attempt that has an id, or nil. The id is its run id or its number in the list.
+// The page uses run ids, because a later run on the same port uses the same numbers again.
+func (h *Hub) find(id string) *scenario {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if i := slices.IndexFunc(h.scenarios, func(s *scenario) bool { return s.status.ID == id }); i >= 0 {
-		return h.scenarios[i]
+	number, _ := strconv.Atoi(id) // no scenario has the number 0
+	for _, s := range h.scenarios {
+		if s.status.ID == number || string(s.status.RunID) == id {
+			return s
+		}
 	}
 	return nil
 }
 
-var errEnded = errors.New("the scenario has ended")
-
-// sendCommand sends a command to the worker, and returns the screenshot in its reply, if any.
-func (s *scenario) sendCommand(ctx context.Context, c Command) ([]byte, error) {
-	select {
-	case s.commandLock <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
+// stopRun has each running scenario record the press of Stop all, and then stops the run. It reports whether there was a run to stop.
+func (h *Hub) stopRun() bool {
+	h.mu.Lock()
+	stop, scenarios := h.stopAll, slices.Clone(h.scenarios)
+	h.stopAll = nil // a second stop would cut the clean-up short
+	h.stoppedAll = h.stoppedAll || stop != nil
+	h.mu.Unlock()
+	if stop == nil {
+		return false
 	}
-	defer func() { <-s.commandLock }()
-	if json.NewEncoder(s.conn).Encode(c) != nil {
-		return nil, errEnded
-	}
-	// Wait for the reply even if the browser has disconnected. Otherwise the next command would receive it.
-	a, alive := <-s.replies
-	switch {
-	case !alive:
-		return nil, errEnded
-	case a.Error != "":
-		return nil, errors.New(a.Error)
-	}
-	return a.Screenshot, nil
+	ctx, recorded := context.WithTimeout(h.ctx, stopAllTimeout)
+	go func() {
+		defer recorded()
+		var commands sync.WaitGroup
+		for _, s := range scenarios {
+			commands.Go(func() { _, _ = s.sendCommand(ctx, Command{Verb: StopAll}) }) // one that has ended has nothing to record
+		}
+		commands.Wait()
+	}()
+	<-ctx.Done()
+	stop()
+	return true
 }

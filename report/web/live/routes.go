@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"kasmstar/report/folder"
 	"kasmstar/report/page"
 )
 
@@ -36,15 +37,15 @@ func (h *Hub) routes() http.Handler {
 	mux.HandleFunc("GET /events", h.serveEvents)
 	mux.HandleFunc("GET /scenarios/{id}/screen", h.withScenario(relayHandler(Screen)))
 	mux.HandleFunc("GET /scenarios/{id}/files", h.withScenario(func(w http.ResponseWriter, _ *http.Request, s *scenario) {
-		page.ReplyJSON(w, page.ListFiles(s.dir))
+		page.ReplyJSON(w, page.ListFiles(s.dirOf(folder.TraceFile)))
 	}))
 	mux.HandleFunc("GET /scenarios/{id}/files/{path...}", h.withScenario(func(w http.ResponseWriter, r *http.Request, s *scenario) {
-		page.ServeFile(w, r, s.dir, r.PathValue("path"))
+		page.ServeFile(w, r, s.dirOf(r.PathValue("path")), r.PathValue("path"))
 	}))
 	mux.HandleFunc("POST /scenarios/{id}/say", h.requireInput(h.withScenario(postMessage)))
 	mux.HandleFunc("POST /scenarios/{id}/stop", h.requireInput(h.withScenario(relayHandler(Stop))))
 	mux.HandleFunc("POST /scenarios/{id}/resume", h.requireInput(h.withScenario(relayHandler(Resume))))
-	mux.HandleFunc("POST /stop", h.requireInput(h.stopRun))
+	mux.HandleFunc("POST /stop", h.requireInput(h.postStopAll))
 	return mux
 }
 
@@ -70,26 +71,23 @@ type scenarioHandler func(http.ResponseWriter, *http.Request, *scenario)
 
 func (h *Hub) withScenario(next scenarioHandler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		id, _ := strconv.Atoi(r.PathValue("id")) // no scenario has the id 0
-		if s := h.find(id); s != nil {
+		if s := h.find(r.PathValue("id")); s != nil {
 			next(w, r, s)
 		} else {
-			http.Error(w, "there is no such scenario", http.StatusNotFound)
+			http.Error(w, "there is no such scenario in this run", http.StatusNotFound)
 		}
 	}
 }
 
-func (h *Hub) stopRun(w http.ResponseWriter, _ *http.Request) {
-	h.mu.Lock()
-	stop := h.stopAll
-	h.stopAll = nil // a second stop would cut the clean-up short
-	h.mu.Unlock()
-	if stop == nil {
+func (h *Hub) postStopAll(w http.ResponseWriter, r *http.Request) {
+	switch query := r.URL.Query(); {
+	case query.Has("run") && query.Get("run") != h.id:
+		http.Error(w, "that run is over, and this is another", http.StatusConflict)
+	case !h.stopRun():
 		http.Error(w, "there is nothing more to stop", http.StatusConflict)
-		return
+	default:
+		w.WriteHeader(http.StatusNoContent)
 	}
-	stop()
-	w.WriteHeader(http.StatusNoContent)
 }
 
 func relayHandler(verb Verb) scenarioHandler {
@@ -97,6 +95,14 @@ func relayHandler(verb Verb) scenarioHandler {
 }
 
 func relay(w http.ResponseWriter, r *http.Request, s *scenario, c Command) {
+	if query := r.URL.Query(); query.Has("question") {
+		id, err := strconv.Atoi(query.Get("question"))
+		if err != nil || id < 0 {
+			http.Error(w, "question must be the number of a question, or 0 for none", http.StatusBadRequest)
+			return
+		}
+		c.Question = &id
+	}
 	screenshot, err := s.sendCommand(r.Context(), c)
 	switch {
 	case err != nil && c.Verb != Screen: // an ended scenario merely has no screen

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"net/http"
-	"strconv"
 	"time"
 
 	"kasmstar/report"
@@ -16,10 +15,13 @@ import (
 // pollInterval is how often an open page is updated. It also batches a burst of rows into one event.
 const pollInterval = 50 * time.Millisecond
 
+// pingInterval is the longest silence on a stream. It lets the page notice a connection that was lost without being closed.
+const pingInterval = 2 * time.Second
+
 const maxReadBytes = 256 << 10
 
 // eventStream sends server-sent events to one open page: "scenarios" when their list changes, "trace" with
-// new lines of the followed scenario, "report" when that scenario ends, and "over" when the run ends.
+// new lines of the followed scenario, "report" when that scenario ends, "over" when the run ends, and else "ping".
 type eventStream struct {
 	out      io.Writer
 	followed *scenario
@@ -27,11 +29,11 @@ type eventStream struct {
 	// partialLine is the start of a line whose end has not been read.
 	partialLine []byte
 	lastList    []byte
+	lastSent    time.Time
 }
 
 func (h *Hub) serveEvents(w http.ResponseWriter, r *http.Request) {
-	id, _ := strconv.Atoi(r.URL.Query().Get("scenario")) // without an id, the page gets only the list
-	stream := &eventStream{out: w, followed: h.find(id)}
+	stream := &eventStream{out: w, followed: h.find(r.URL.Query().Get("scenario"))} // without one, the page gets only the list
 	w.Header().Set("Content-Type", "text/event-stream")
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
@@ -39,6 +41,9 @@ func (h *Hub) serveEvents(w http.ResponseWriter, r *http.Request) {
 		over := h.ctx.Err() != nil
 		stream.sendTrace()
 		stream.sendList(h.list())
+		if time.Since(stream.lastSent) >= pingInterval {
+			stream.send("ping", []byte("{}"))
+		}
 		if over {
 			stream.send("over", []byte("{}"))
 		}
@@ -58,9 +63,10 @@ func (h *Hub) list() []byte {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	list := struct {
+		Run       string   `json:"run"`
 		Scenarios []status `json:"scenarios"`
 		StopAll   bool     `json:"stop_all"`
-	}{[]status{}, h.stopAll != nil}
+	}{h.id, []status{}, h.stopAll != nil}
 	for _, s := range h.scenarios {
 		list.Scenarios = append(list.Scenarios, s.status)
 	}
@@ -69,6 +75,7 @@ func (h *Hub) list() []byte {
 }
 
 func (w *eventStream) send(event string, lines []byte) {
+	w.lastSent = time.Now()
 	fmt.Fprintf(w.out, "event: %s\ndata: %s\n\n", event, bytes.ReplaceAll(lines, []byte("\n"), []byte("\ndata: ")))
 }
 

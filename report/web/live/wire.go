@@ -16,7 +16,7 @@ import (
 
 // A worker and the hub exchange lines of JSON over a Unix socket. The worker sends a hello, and the hub
 // replies with a Welcome. The hub then sends one Command at a time, and the worker sends a workerMessage for
-// each reply and for each change of its pause.
+// each reply and for each change of its State. A connection belongs to one attempt, so no command can reach another.
 
 const handshakeTimeout = 10 * time.Second
 
@@ -30,6 +30,8 @@ type Welcome struct {
 	RunID report.Word
 	// Input says whether people can answer, or only watch.
 	Input bool
+	// StoppedAll is set if a person pressed Stop all before this scenario joined.
+	StoppedAll bool
 }
 
 // Verb is what a Command asks for.
@@ -41,13 +43,18 @@ const (
 	Say    Verb = "say"
 	Stop   Verb = "stop"
 	Resume Verb = "resume"
+	// StopAll only records the press. The runner does the stopping.
+	StopAll Verb = "stop-all"
 )
 
 // Command is a request from the live page to a worker.
 type Command struct {
-	Verb    Verb
-	Text    string   `json:",omitempty"`
-	Uploads []Upload `json:",omitempty"`
+	Verb Verb
+	// Question is the ID of the Pause that the command is meant for, or 0 for none. If it is nil, the command
+	// goes to whichever is open.
+	Question *int     `json:",omitempty"`
+	Text     string   `json:",omitempty"`
+	Uploads  []Upload `json:",omitempty"`
 }
 
 // Upload is a file that a person sent. Its name is untrusted, and is not safe to use as a path.
@@ -56,17 +63,31 @@ type Upload struct {
 	Content []byte
 }
 
+// ErrEnded refuses a command for an attempt that is over.
+var ErrEnded = errors.New("the scenario has ended")
+
+// State is what a running scenario is doing, as far as its trace does not say.
+type State struct {
+	Pause *Pause `json:"pause,omitempty"`
+	// Stopping is set while a scenario that a person has stopped cleans up.
+	Stopping bool `json:"stopping,omitempty"`
+}
+
 // Pause says why a scenario waits for a person.
 type Pause struct {
+	// ID numbers the attempt's questions from 1.
+	ID       int         `json:"id"`
 	Kind     report.Word `json:"kind"` // ask or escalate
 	Question string      `json:"question"`
 	Until    time.Time   `json:"until"`
+	// CutShort is set if Until is the end of the scenario's time, which comes before the end of the wait.
+	CutShort bool `json:"cut_short,omitempty"`
 }
 
 type workerMessage struct {
-	// Reply is nil in a message about a pause. A nil Pause then means that the pause has ended.
+	// Reply is nil in a message about the State.
 	Reply *reply `json:",omitempty"`
-	Pause *Pause `json:",omitempty"`
+	State State  `json:",omitzero"`
 }
 
 type reply struct {
@@ -117,8 +138,8 @@ func (l *Conn) Serve(handle func(Command) ([]byte, error)) {
 	}
 }
 
-// Announce tells the page that the scenario is paused, or with nil that it has resumed.
-func (l *Conn) Announce(pause *Pause) { l.send(workerMessage{Pause: pause}) }
+// Announce tells the page the scenario's new state.
+func (l *Conn) Announce(state State) { l.send(workerMessage{State: state}) }
 
 func (l *Conn) send(n workerMessage) {
 	l.sending.Lock()

@@ -1,101 +1,172 @@
-// The live view: follows the run's scenarios through a stream of events.
-/** @import { LiveOptions, ScenarioList, Status } from './types.js' */
-import { fetchJSON, runWithErrorToast } from '../../../page/web/api.js';
+// The live view: the list of the run's scenarios, and which of them is shown.
+/** @import { Connection, LiveOptions, Page, ScenarioList, Status } from './types.js' */
+import { fetchJSON } from '../../../page/web/api.js';
 import { empty, fill, h, mount, pageData } from '../../../page/web/dom.js';
+import { icon } from '../../../page/web/icons.js';
 import { topBar } from '../../../page/web/widgets.js';
-import { addEntry, beginReport } from './trace.js';
+import { commandButton } from './commands.js';
+import { draftOf } from './drafts.js';
+import { nameOf, scenarioToFollow, stateOf } from './status.js';
+import { eventStream } from './stream.js';
+import { beginReport } from './trace.js';
 import { watchScenario } from './watch.js';
 
-/** @param {Status} status */
-function statusLabel({ name, attempt: number, running, verdict, pause }) {
-  const state = running ? (pause ? 'waiting for you' : 'running') : verdict ?? 'ended';
-  return `${name}${number > 1 ? `, attempt ${number}` : ''}: ${state}`;
-}
+// A person counts as typing for this long after a key, which covers the gap between two messages.
+const typingMS = 1500;
 
-/**
- * Picks the scenario to follow: a paused one, else the current one while it runs, else another running one.
- * @param {Status[]} scenarios
- * @param {number} current
- */
-function scenarioToFollow(scenarios, current) {
-  const shown = scenarios.find((each) => each.id === current);
-  if (shown?.pause) return shown;
-  return scenarios.find((each) => each.pause) ?? (shown?.running ? shown : scenarios.find((each) => each.running)) ??
-    shown ?? scenarios.at(-1);
-}
+/** @type {Record<Connection, string>} */
+const connectionTexts = {
+  open: '', lost: 'The run does not answer. It may be over.', over: 'The run is over. Its record is in the output folder.',
+};
 
 /** @param {LiveOptions} options */
 function showLive(options) {
-  /** @type {EventSource | undefined} */
-  let events;
+  /** @type {ScenarioList} */
+  let list = { run: '', scenarios: [], stop_all: false };
+  /** @type {Connection} */
+  let connection = 'open';
   /** @type {ReturnType<typeof watchScenario> | undefined} */
   let watch;
-  /** @type {Status[]} */
-  let scenarios = [];
-  let current = 0;
+  // These are run ids: of the attempt that was picked from the list, and of one that a person asked for and that is on its way.
+  let pinned = '';
+  let requested = '';
+  /** @type {number | undefined} */
+  let typingTimer;
+  let lastListKey = '';
 
-  const picker = h('select', { 'aria-label': 'Scenario', hidden: true, onchange: choose });
-  const stopAll = h('button', { hidden: true, onclick: () => runWithErrorToast(() => fetchJSON('stop', { method: 'POST' })) }, 'Stop all');
-  const connection = h('span', { class: 'muted', role: 'status', 'aria-label': 'Connection' });
+  const picker = h('select', { 'aria-label': 'Scenario', hidden: true, onchange: pick });
+  const stopAll = commandButton('', 'Stop all', () => fetchJSON(`stop?run=${list.run}`, { method: 'POST' }));
+  const connectionText = h('span', { class: 'muted connection', role: 'status', 'aria-label': 'Connection' });
   const main = h('main', {}, empty('Waiting for a scenario to start.'));
+  /** @type {Page} */
+  const page = {
+    options,
+    backToLive: h('button', { onclick: backToLive }, icon('recording'), 'Back to live'),
+    otherQuestions: h('div', { class: 'banner', role: 'status', 'aria-label': 'Other questions' }),
+    connection: () => connection,
+    isTyping: () => typingTimer !== undefined,
+    update,
+  };
+  const stream = eventStream({
+    list(now) {
+      list = now;
+      connection = 'open';
+      update();
+    },
+    connection(now) {
+      connection = now;
+      update();
+    },
+    trace: showTrace,
+    report: (report) => watch?.finish(report),
+  });
 
-  function choose() {
-    const wanted = Number(picker.value) || (watch?.isFollowing() === false ? current : scenarioToFollow(scenarios, current)?.id ?? 0);
-    if (wanted !== current) connect(wanted);
+  const statusOf = (/** @type {string | undefined} */ attempt) => list.scenarios.find((each) => each.run_id === attempt);
+  const isBusy = () => watch !== undefined && (page.isTyping() || watch.hasDraft() || watch.isBrowsing());
+  const liveScenario = () => scenarioToFollow(list.scenarios, statusOf(watch?.attempt));
+
+  /** Returns the run id of the attempt to show. The page moves by itself only while nobody types or reads earlier rows. */
+  function wanted() {
+    const chosen = statusOf(requested) ?? statusOf(pinned);
+    if (chosen) return chosen.run_id;
+    if (watch && isBusy()) return watch.attempt;
+    const withDraft = watch ? undefined : list.scenarios.find((each) => each.running && draftOf(each.key)); // after a reload
+    return (withDraft ?? liveScenario())?.run_id ?? stream.attempt();
   }
 
-  /** @param {ScenarioList} list */
-  function showScenarioList(list) {
-    scenarios = list.scenarios;
-    const chosen = picker.value;
-    fill(picker, h('option', { value: '' }, 'Follow the run'),
-      scenarios.map((each) => h('option', { value: each.id, selected: String(each.id) === chosen }, statusLabel(each))));
-    picker.hidden = scenarios.length < 2;
-    stopAll.hidden = !list.stop_all || !options.input;
-    document.title = `${scenarios.some((each) => each.pause) ? 'Waiting for you' : 'Live'} · kasmstar`;
-    watch?.setStatus(scenarios.find((each) => each.id === current));
-    choose();
+  function update() {
+    if (!statusOf(pinned)) pinned = '';
+    if (connection !== 'over') stream.follow(wanted());
+    const isElsewhere = (pinned !== '' || isBusy()) && liveScenario()?.run_id !== watch?.attempt;
+    page.backToLive.hidden = connection !== 'open' || !(watch?.isBrowsing() || isElsewhere);
+    stopAll.element.hidden = !list.stop_all || !options.input || connection === 'over';
+    stopAll.setSubject(list.stop_all && connection === 'open' ? list.run : '');
+    drawList();
+    watch?.setStatus(statusOf(watch.attempt));
   }
 
-  /** @param {string} lines */
-  function showTrace(lines) {
-    for (const entry of lines.split('\n').map((line) => JSON.parse(line))) {
-      // A stream that reconnects starts again from the first line.
-      if (entry.type === 'started') {
-        watch?.close();
-        watch = watchScenario(current, beginReport(entry.data), options);
-        fill(main, watch.element);
-        watch.setStatus(scenarios.find((each) => each.id === current));
-      }
-      if (watch) addEntry(watch.report, entry);
+  // Redrawing would disturb an open menu, a click and a screen reader, so it is done only after a change.
+  function drawList() {
+    const listKey = JSON.stringify([list, connection, pinned, watch?.attempt]);
+    if (listKey === lastListKey) return;
+    lastListKey = listKey;
+    fill(picker, h('option', { value: '' }, 'Follow the run'), list.scenarios.map((each) =>
+      h('option', { value: each.id, selected: each.run_id === pinned }, `${nameOf(each)}: ${stateOf(each, connection).word}`)));
+    picker.hidden = list.scenarios.length < 2;
+    picker.disabled = connection !== 'open';
+    connectionText.textContent = connectionTexts[connection];
+    const waiting = connection === 'open' ? list.scenarios.filter((each) => each.pause) : [];
+    document.title = `${waiting.length > 0 ? 'Waiting for you' : 'Live'} · kasmstar`;
+    fill(page.otherQuestions, waiting.filter((each) => each.run_id !== watch?.attempt).map((each) =>
+      h('p', { class: 'callout warn notice' }, h('span', {}, h('strong', {}, `${nameOf(each)} is waiting: `), each.pause?.question),
+        h('button', { onclick: () => goTo(each, false) }, 'Go to the question'))));
+  }
+
+  /**
+   * Shows a scenario that a person asked for.
+   * @param {Status | undefined} status
+   * @param {boolean} pin whether the page stays there
+   */
+  function goTo(status, pin) {
+    const attempt = status?.run_id ?? '';
+    pinned = pin ? attempt : '';
+    requested = attempt === watch?.attempt ? '' : attempt;
+    if (!requested) watch?.backToLive();
+    update();
+  }
+
+  function pick() {
+    const picked = list.scenarios.find((each) => String(each.id) === picker.value);
+    goTo(picked ?? liveScenario(), picked !== undefined);
+  }
+
+  function backToLive() {
+    const picked = statusOf(pinned);
+    if (picked?.running && watch?.isBrowsing()) goTo(picked, true);
+    else goTo(liveScenario(), false);
+  }
+
+  /**
+   * @param {string[]} lines
+   * @param {number} first
+   */
+  function showTrace(lines, first) {
+    const status = statusOf(stream.attempt());
+    if (!status) return;
+    const isNew = watch?.attempt !== status.run_id;
+    if (isNew) {
+      // Keys that were meant for the scenario before must not become an answer to this one.
+      const takesFocus = requested === status.run_id || !watch?.hasCursor();
+      if (requested) stopTyping();
+      requested = '';
+      watch?.close();
+      watch = watchScenario(status, beginReport(JSON.parse(lines[0]).data), page, takesFocus);
+      fill(main, watch.element);
     }
-    watch?.refresh();
+    watch?.addLines(lines, first);
+    if (isNew) update();
   }
 
-  /** @param {string} why */
-  function finish(why) {
-    events?.close();
-    watch?.close();
-    picker.disabled = stopAll.hidden = true;
-    connection.textContent = why;
+  function stopTyping() {
+    clearTimeout(typingTimer);
+    typingTimer = undefined;
   }
 
-  /** @param {number} id */
-  function connect(id) {
-    current = id;
-    events?.close();
-    events = new EventSource(`events?scenario=${id}`);
-    events.addEventListener('open', () => (connection.textContent = ''));
-    events.addEventListener('error', () => (connection.textContent = 'The run does not answer. It may be over.'));
-    events.addEventListener('scenarios', ({ data }) => showScenarioList(JSON.parse(data)));
-    events.addEventListener('trace', ({ data }) => showTrace(data));
-    events.addEventListener('report', ({ data }) => watch?.refresh(JSON.parse(data)));
-    events.addEventListener('over', () => finish('The run is over. Its record is in the output folder.'));
+  /** @param {Event} event */
+  function noteTyping({ target }) {
+    if (!(target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement)) return;
+    stopTyping();
+    typingTimer = window.setTimeout(() => {
+      stopTyping();
+      update();
+    }, typingMS);
+    if (connection !== 'over') stream.follow(wanted()); // calls off a move that has begun
   }
 
-  mount(topBar(h('span', { class: 'muted' }, 'Live'), picker, stopAll, connection), main);
+  mount(topBar(h('span', { class: 'muted' }, 'Live'), picker, stopAll.element, connectionText), main);
+  for (const type of ['keydown', 'input']) document.addEventListener(type, noteTyping, true);
   document.addEventListener('keydown', (event) => watch?.onKey(event));
-  connect(0);
+  update();
 }
 
 showLive(pageData());

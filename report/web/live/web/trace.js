@@ -24,6 +24,7 @@ export function addEntry(report, { type, at_ms: at, data }) {
     case 'screenshot': (report.screenshots ??= []).push(data); break;
     case 'connection': (report.backends ??= []).push(data); break;
     case 'message': (report.transcript ??= []).push(data); break;
+    case 'inbox': report.inbox = data; break;
     case 'subject': report.app ||= data.app; break;
     case 'agentic': report.agentic = data; break;
   }
