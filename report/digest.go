@@ -1,7 +1,5 @@
 package report
 
-import "slices"
-
 // Digest is a short summary of a run, with what one row of a table needs.
 type Digest struct {
 	Run     Run     `json:"run"`
@@ -40,10 +38,17 @@ func (r *Report) Digest() Digest {
 	for _, warning := range r.Warnings {
 		d.Warnings = append(d.Warnings, warning.Code)
 	}
+	type step struct {
+		name        string
+		id, attempt int
+	}
+	index := map[step]int{}
 	for _, bug := range r.Bugs {
-		i := slices.IndexFunc(d.BugsByStep, func(s StepBugs) bool { return s.Step == bug.Group })
-		if i < 0 {
-			i, d.BugsByStep = len(d.BugsByStep), append(d.BugsByStep, StepBugs{Step: bug.Group})
+		key := step{bug.Group, bug.GroupID, bug.Attempt}
+		i, known := index[key]
+		if !known {
+			i, index[key] = len(index), len(index)
+			d.BugsByStep = append(d.BugsByStep, StepBugs{Step: bug.Group})
 		}
 		d.BugsByStep[i].Bugs++
 	}

@@ -74,7 +74,8 @@ type Attempt struct {
 	Verdict Verdict  `json:"verdict"`
 	Reasons []string `json:"reasons"`
 	// Folder holds that attempt's record.
-	Folder File `json:"folder"`
+	Folder File  `json:"folder"`
+	Bugs   []Bug `json:"bugs,omitempty"`
 }
 
 // FileWritten names a file that the run wrote, so that a rerun knows to remove it.

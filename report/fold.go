@@ -38,6 +38,7 @@ type Builder struct {
 	rows      numbered[Row]
 	groups    numbered[Group]
 	grounding numbered[Grounding]
+	rowSteps  rowSteps
 	outline   Outline
 	recovered []Recovered
 	concerns  []string
@@ -49,6 +50,7 @@ type Builder struct {
 // Add applies the next entry.
 func (b *Builder) Add(entry Entry) {
 	b.lastMS = max(b.lastMS, entry.AtMS)
+	b.rowSteps.follow(entry.Event)
 	switch e := entry.Event.(type) {
 	case Started:
 		b.started = &e
@@ -201,6 +203,8 @@ func (b *Builder) Report() *Report {
 	slices.SortStableFunc(r.Warnings, func(a, b Warning) int { return cmp.Compare(a.Row, b.Row) })
 	r.fillDefaults()
 	r.judge(started, ended, slices.Clone(b.concerns))
+	b.rowSteps.assign(r.Bugs)
+	r.AddEarlierBugs()
 	r.explainWith(b.services)
 	r.Groups = append(r.Groups, unreached.Groups...)
 	r.Checks = append(r.Checks, unreached.Checks...)

@@ -103,6 +103,7 @@ type Result string
 // Run says which run this is and how it ended.
 type Run struct {
 	ID          Word      `json:"id"`
+	TestID      string    `json:"test_id,omitempty"` // the same in every run of one test
 	Name        string    `json:"name"`
 	File        string    `json:"file"`
 	Variant     string    `json:"variant,omitempty"`

@@ -148,8 +148,11 @@ type Bug struct {
 	Severity   Word   `json:"severity"`
 	Detail     string `json:"detail,omitempty"`
 	Group      string `json:"group,omitempty"`
+	GroupID    int    `json:"group_id,omitempty"` // assigned by Builder
 	Row        int    `json:"row,omitempty"`
 	Screenshot File   `json:"screenshot,omitempty"`
+	// Attempt is set if only that earlier attempt filed the bug.
+	Attempt int `json:"attempt,omitempty"`
 }
 
 // Transfer is a file that went into or came out of the session.

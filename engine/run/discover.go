@@ -2,7 +2,6 @@ package run
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"kasmstar/engine/run/worker"
 	"kasmstar/report"
 	"kasmstar/report/folder"
+	"kasmstar/report/testid"
 )
 
 // Reject returns an item for each file. Each item records cause and does not run.
@@ -139,7 +139,7 @@ func (r *Runner) assignFolders(items []*Item) {
 			depth++
 		}
 		for _, item := range group {
-			item.Scenario.Name = r.redactor.Text(folderPrefix(item.Scenario.File, depth)) + item.Scenario.Name
+			item.Scenario.Name = r.redactor.Text(testid.FolderPrefix(item.Scenario.File, depth)) + item.Scenario.Name
 		}
 	}
 	for _, item := range items {
@@ -153,16 +153,9 @@ const maxFolderDepth = 64
 func distinctPrefixes(items []*Item, depth int) map[string]bool {
 	prefixes := map[string]bool{}
 	for _, item := range items {
-		prefixes[folderPrefix(item.Scenario.File, depth)] = true
+		prefixes[testid.FolderPrefix(item.Scenario.File, depth)] = true
 	}
 	return prefixes
-}
-
-// folderPrefix returns "a.b." for a/b/c.star, at a depth of two or more.
-func folderPrefix(file string, depth int) string {
-	folders := strings.FieldsFunc(filepath.Dir(file), func(r rune) bool { return r == '/' || r == '.' })
-	folders = folders[max(len(folders)-depth, 0):]
-	return strings.Join(append(folders, ""), ".")
 }
 
 // Repeat returns the items repeated the given number of times. Each repetition has its own folders.

@@ -97,7 +97,11 @@ func (d *document) findings(r *report.Report) {
 		d.section("Bugs")
 	}
 	table(d, []markup{"#", "Severity", "Title", "Detail"}, r.Bugs, func(b report.Bug) []markup {
-		return []markup{number(b.ID), escape(b.Severity), escape(b.Title), escape(b.Detail)}
+		title := escape(b.Title)
+		if b.Attempt > 0 {
+			title += " (in attempt " + number(b.Attempt) + ")"
+		}
+		return []markup{number(b.ID), escape(b.Severity), title, escape(b.Detail)}
 	})
 }
 

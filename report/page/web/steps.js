@@ -49,12 +49,15 @@ function nestSteps({ groups = [], checks = [], bugs = [] }) {
   for (const group of groups) {
     const step = { group, items: [], row: Infinity };
     ((group.parent && steps.get(group.parent)) || root).items.push(step);
-    steps.set(group.id, step).set(group.name, step);
+    // A name that is used twice points to neither step.
+    steps.set(group.id, step).set(group.name, steps.has(group.name) ? root : step);
   }
   for (const check of checks) {
     (steps.get(check.group_id ?? check.group) ?? root).items.push({ check, items: [], row: check.row ?? Infinity });
   }
-  for (const bug of bugs) (steps.get(bug.group) ?? root).items.push({ bug, items: [], row: bug.row ?? Infinity });
+  for (const bug of bugs) {
+    ((!bug.attempt && steps.get(bug.group_id ?? bug.group)) || root).items.push({ bug, items: [], row: bug.row ?? Infinity });
+  }
   sortByRow(root);
   return root.items;
 }
@@ -128,7 +131,9 @@ function checkLine(check, links) {
 function bugLine(bug, links) {
   return h('div', { class: 'step-line' },
     h('span', { class: 'outcome bug' }, icon('bug', 'bug')),
-    h('span', { class: 'what' }, bug.title, ' ', bug.severity && h('span', { class: 'tag' }, bug.severity), remark(bug.detail, 'failed')),
+    h('span', { class: 'what' }, bug.title, ' ', bug.severity && h('span', { class: 'tag' }, bug.severity),
+      bug.attempt && h('span', { class: 'muted' }, ` · in attempt ${bug.attempt}`, bug.group && `, step ${bug.group}`),
+      remark(bug.detail, 'failed')),
     links.review?.(bug),
     bug.screenshot && h('a', { href: fileURL(links.base, bug.screenshot), target: '_blank' }, 'screenshot'),
     rowLink(bug.row, links));

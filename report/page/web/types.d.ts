@@ -6,6 +6,7 @@ export type Tally = Partial<Record<Outcome, number>>;
 
 export interface Run {
   id: string;
+  test_id?: string;
   name: string;
   file: string;
   type: string;
@@ -92,7 +93,10 @@ export interface Row {
 
 export interface Group { id: number; name: string; outcome: Outcome; reason?: string; parent?: number; source?: string }
 export interface Check { name: string; outcome: Outcome; group?: string; group_id?: number; row?: number; detail?: string; source?: string }
-export interface Bug { id: number; title: string; severity: string; detail?: string; group?: string; row?: number; screenshot?: string }
+export interface Bug {
+  id: number; title: string; severity: string; detail?: string; group?: string; group_id?: number; row?: number; screenshot?: string;
+  attempt?: number;
+}
 export interface Screenshot { file: string; label: string; at_ms: number; row?: number; player?: string; width: number; height: number }
 export interface Video { file: string; at_ms: number; player?: string }
 export interface Connection { backend: string; connected: boolean; detail?: string; at_ms: number; player?: string }
