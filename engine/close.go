@@ -38,6 +38,7 @@ func (s *Session) Close(err error) error {
 	if !isFailure(err) {
 		s.saveFirstSoftFailure()
 	}
+	s.saveDiagnostics(err)
 	s.warnAtEnd(err == nil && !s.FailedSince(Mark{}))
 	s.warnAboutXFail(err)
 	s.recordProcessStatus()

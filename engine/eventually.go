@@ -124,7 +124,7 @@ func (s *Session) attemptError(value starlark.Value, err error, mark Mark) error
 		return &NotYet{Reason: "failed", Seen: last.Summary(), Explain: func(failure *fault.Error) {
 			if last.Wanted != "" {
 				failure.Err = fmt.Errorf("%w; at the last try %s", failure.Err, last.Message)
-				failure.Wanted, failure.Seen, failure.Near = last.Wanted, last.Seen, last.Near
+				failure.Wanted, failure.Seen, failure.Diff, failure.Near = last.Wanted, last.Seen, last.Diff, last.Near
 			}
 		}}
 	case err != nil:

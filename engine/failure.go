@@ -42,6 +42,7 @@ func withKind(err error) error {
 
 func (s *Session) locateError(cause *fault.Error, stack starlark.CallStack) *locatedError {
 	failure := report.Failure{Message: cause.Error(), Wanted: cause.Wanted, Seen: cause.Seen, Tried: cause.Tried, Near: cause.Near}
+	failure.Diff = cause.Diff
 	failure.Source, failure.Code, failure.Stack = s.describeStack(stack)
 	_, failure.Action = userFrames(stack)
 	return &locatedError{cause: cause, failure: failure, scope: script.ScopeOf(s.thread, stack)}

@@ -30,7 +30,7 @@ func (c *Call) Hold(condition Condition) error {
 		}
 		failure := fault.New(fault.Failed, "%w for %s: it was true for %s", errDidNotHold, condition.Hold,
 			time.Since(start).Round(10*time.Millisecond))
-		failure.Wanted, failure.Seen = fmt.Sprintf("%s, for %s", condition.Wanted, condition.Hold), miss.Error()
+		failure.Wanted, failure.Seen, failure.Diff = fmt.Sprintf("%s, for %s", condition.Wanted, condition.Hold), miss.Error(), miss.diff()
 		return failure
 	}
 	goal := Goal{Wanted: condition.Wanted, Pixels: condition.Pixels, FastPoll: condition.FastPoll}

@@ -66,11 +66,13 @@ type Session struct {
 	state       []stateEntry
 	// beforeClose holds the functions given to Apps.BeforeClose.
 	beforeClose []func()
-	suspects    []suspect
-	flow        flowState
-	evidence    evidence
-	popups      []*popup
-	rowCount    int
+	// atFailure holds the functions given to Record.AtFailure.
+	atFailure []func() report.File
+	suspects  []suspect
+	flow      flowState
+	evidence  evidence
+	popups    []*popup
+	rowCount  int
 	// lastActionRow is the row number of the latest action.
 	lastActionRow int
 	launchFailed  bool

@@ -18,11 +18,20 @@ type NotYet struct {
 	Reason string
 	// Seen is an optional, longer description of what the look found.
 	Seen string
+	// Diff, if set, compares what was wanted with what the look found. It is called only for a failure.
+	Diff func() string
 	// Explain, if set, adds details to the failure when this is the last look before the timeout.
 	Explain func(*fault.Error)
 }
 
 func (n *NotYet) Error() string { return cmp.Or(n.Seen, n.Reason) }
+
+func (n *NotYet) diff() string {
+	if n.Diff == nil {
+		return ""
+	}
+	return n.Diff()
+}
 
 // Unmet returns a NotYet with a formatted reason.
 func Unmet(format string, args ...any) *NotYet { return &NotYet{Reason: fmt.Sprintf(format, args...)} }
@@ -90,7 +99,7 @@ func (c *Call) Wait(goal Goal) error {
 
 func (c *Call) timeoutError(goal Goal, miss *NotYet) error {
 	failure := fault.New(fault.Failed, "%w after %s", errTimedOut, c.timeout)
-	failure.Wanted, failure.Seen, failure.Tried = goal.Wanted, miss.Error(), c.Row.Tried
+	failure.Wanted, failure.Seen, failure.Diff, failure.Tried = goal.Wanted, miss.Error(), miss.diff(), c.Row.Tried
 	if miss.Explain != nil {
 		miss.Explain(failure)
 	}

@@ -53,7 +53,15 @@ func (f *Failure) Details(dir string) []Detail {
 	for _, file := range f.Evidence {
 		evidence = append(evidence, joinText("/", dir, string(file)))
 	}
-	all := []Detail{{"wanted", f.Wanted}, {"seen", f.Seen}, {"tried", f.Tried}, {"near", strings.Join(f.Near, ", ")}}
+	wanted, seen := f.Wanted, f.Seen
+	if f.Diff != "" {
+		const maxBytesBesideDiff = 300
+		wanted, seen = Shorten(wanted, maxBytesBesideDiff), Shorten(seen, maxBytesBesideDiff)
+	}
+	all := []Detail{
+		{"wanted", wanted}, {"seen", seen}, {"diff", f.Diff}, {"tried", f.Tried}, {"near", strings.Join(f.Near, ", ")},
+		{"crash", f.Backtrace},
+	}
 	if len(f.Stack) > 1 {
 		all = append(all, Detail{"stack", strings.Join(slices.Compact(slices.Clone(f.Stack)), "\n")})
 	}
@@ -65,6 +73,23 @@ func (f *Failure) Details(dir string) []Detail {
 		}
 	}
 	return details
+}
+
+// OtherDiffs returns the failures among the reasons that have a diff, apart from the report's own Failure.
+func (r *Report) OtherDiffs() []*Failure {
+	var others []*Failure
+	for _, row := range r.Steps {
+		f := row.Failure
+		if f == nil || f.Diff == "" || r.Failure != nil && r.Failure.Row == f.Row {
+			continue
+		}
+		// A failure inside a recipe or a step is also that of the rows around it.
+		isKnown := slices.ContainsFunc(others, func(other *Failure) bool { return other.Row == f.Row })
+		if len(others) < maxReasons && !isKnown && slices.Contains(r.Reasons, f.Reason()) {
+			others = append(others, f)
+		}
+	}
+	return others
 }
 
 // Explain returns the whole explanation as lines of plain text.

@@ -54,13 +54,14 @@ type Scenario struct {
 	Rerun string `json:"rerun,omitempty"`
 
 	// These are for the other views of a summary.
-	Digest     Digest    `json:"-"`
-	Failure    *Failure  `json:"-"`
-	Earlier    []Attempt `json:"-"`
-	TestRail   []int     `json:"-"`
-	Steps      []Group   `json:"-"` // only with TestRail
-	Screenshot File      `json:"-"` // of the failure
-	Code       Word      `json:"-"`
+	Digest     Digest     `json:"-"`
+	Failure    *Failure   `json:"-"`
+	OtherDiffs []*Failure `json:"-"`
+	Earlier    []Attempt  `json:"-"`
+	TestRail   []int      `json:"-"`
+	Steps      []Group    `json:"-"` // only with TestRail
+	Screenshot File       `json:"-"` // of the failure
+	Code       Word       `json:"-"`
 }
 
 // Summarize returns a report's summary entry. The entry does not keep the report's rows in memory.
@@ -71,6 +72,7 @@ func Summarize(folder string, r *Report) Scenario {
 		DurationS: r.Timings.Total, Attempts: r.Run.Attempts, Bugs: len(r.Bugs), Warnings: r.Warnings, Variant: r.Run.Variant,
 		Digest: r.Digest(), Failure: r.Failure, Earlier: r.Earlier, TestRail: r.Run.TestRail, Code: r.Run.StateCode,
 	}
+	s.OtherDiffs = r.OtherDiffs()
 	for _, reason := range r.Reasons[:min(len(r.Reasons), maxSummaryReasons)] {
 		s.Reasons = append(s.Reasons, Shorten(reason, maxSummaryReasonBytes))
 	}
@@ -93,7 +95,7 @@ func Summarize(folder string, r *Report) Scenario {
 	return s
 }
 
-// OtherReasons returns the reasons other than those that Failure and Warnings explain.
+// OtherReasons returns the reasons other than those that Failure and Warnings explain. One that has a diff is given with it.
 func (s *Scenario) OtherReasons() []string {
 	var explained []string
 	if s.Failure != nil {
@@ -102,7 +104,14 @@ func (s *Scenario) OtherReasons() []string {
 	for _, warning := range s.Warnings {
 		explained = append(explained, Shorten(warning.Headline(), maxSummaryReasonBytes))
 	}
-	return slices.DeleteFunc(slices.Clone(s.Reasons), func(reason string) bool { return slices.Contains(explained, reason) })
+	others := slices.DeleteFunc(slices.Clone(s.Reasons), func(reason string) bool { return slices.Contains(explained, reason) })
+	for _, f := range s.OtherDiffs {
+		if i := slices.Index(others, Shorten(f.Reason(), maxSummaryReasonBytes)); i >= 0 {
+			brief := Failure{Message: f.Message, Action: f.Action, Source: f.Source, Wanted: f.Wanted, Seen: f.Seen, Diff: f.Diff}
+			others[i] = brief.Explain("")
+		}
+	}
+	return others
 }
 
 // Skipped reports whether the scenario has a passing verdict and the result "skipped".

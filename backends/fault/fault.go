@@ -57,6 +57,7 @@ type Error struct {
 
 	Wanted string
 	Seen   string
+	Diff   string
 	Tried  string
 	Near   []string
 }

@@ -32,6 +32,9 @@ type Abilities struct {
 	InputMethod func(ctx context.Context) InputMethod
 	// Canvas returns what takes one picture beyond the viewport.
 	Canvas func() Canvas
+	// Backtrace returns the backtraces of the app's processes that have crashed, or "" if none has. The first paragraph is about
+	// the thread that crashed last. Its error says why a crash has no backtrace, and how to get one.
+	Backtrace func(ctx context.Context) (string, error)
 	// UseIdleTime begins work for later scenarios, while this one only watches the app.
 	UseIdleTime func()
 	// Display is where the app shows. A headless page has none.

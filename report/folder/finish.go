@@ -41,12 +41,15 @@ func WriteViews(dir string, options Options) (*report.Report, error) {
 	if err := writeFile(filepath.Join(dir, ReportFile), asJSON(r)); err != nil {
 		return r, err
 	}
-	excerpts := logExcerpts(dir, r.Logs, options.LogLines)
-	err = writeFile(filepath.Join(dir, MarkdownFile), func(w io.Writer) error { return format.Markdown(w, r, excerpts) })
-	if err != nil {
+	if err := writeMarkdown(dir, r, options); err != nil {
 		return r, err
 	}
 	return r, writePage(dir, r, options)
+}
+
+func writeMarkdown(dir string, r *report.Report, options Options) error {
+	excerpts := logExcerpts(dir, r.Logs, options.LogLines)
+	return writeFile(filepath.Join(dir, MarkdownFile), func(w io.Writer) error { return format.Markdown(w, r, excerpts) })
 }
 
 // WriteDone marks the record in dir as complete.

@@ -79,7 +79,7 @@ func TestARerunRemovesWhatARunWroteAndNothingElse(t *testing.T) {
 	touch(t, one, "files/got.txt", "screenshots/01-launch.jpg", "screenshots/99-failure.png", "logs/app.tail", "replay.star")
 	r, err := WriteViews(one, Options{})
 	must(t, err)
-	_, err = ArchiveAttempt(one, r)
+	_, err = ArchiveAttempt(one, r, Options{})
 	must(t, err)
 	if !exists(filepath.Join(one, "attempts/1/files/got.txt")) || exists(filepath.Join(one, "screenshots")) ||
 		!exists(filepath.Join(one, "replay.star")) {

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	_ "embed" // for go:embed
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -45,6 +46,8 @@ type Extras struct {
 	Base string `json:"base"`
 	// Back links to the pages that list this one.
 	Back []Link `json:"back,omitempty"`
+	// Retried is set for an attempt that another followed. Its page is two folders below the scenario's.
+	Retried bool `json:"retried,omitempty"`
 }
 
 // WriteReport writes the page of the scenario whose folder is dir. The page lists the files that exist at that time.
@@ -62,6 +65,9 @@ func reportDocument(files []File, r *report.Report, extras Extras) Document {
 		Title:         string(r.Verdict) + " · " + r.Run.Name,
 		FallbackText:  r.Reasons,
 		FallbackLinks: []Link{{"report.md", extras.Base + "report.md"}},
+	}
+	if extras.Retried || r.Run.Attempts > 1 {
+		doc.Title += fmt.Sprintf(" · attempt %d", r.Run.Attempts)
 	}
 	doc.Data = struct {
 		Extras

@@ -1,5 +1,6 @@
 // Components that explain a failure.
 /** @import { Box, Child, Failure, Mismatch, Scenario } from './types.js' */
+import { besideDiff, diffBlock } from './diff.js';
 import { definitionList, fileURL, h, svg } from './dom.js';
 
 /** @param {Box} target */
@@ -36,8 +37,10 @@ export function mismatchImages(base, mismatch) {
 export function failureDetails(scenario, failure) {
   const links = failure.evidence?.map((file) => h('a', { href: fileURL(scenario.base, file), target: '_blank', class: 'evidence' }, file));
   return definitionList([
-    ['Wanted', failure.wanted],
-    ['Seen', failure.seen],
+    ['Wanted', besideDiff(failure.wanted, failure.diff)],
+    ['Seen', failure.seen?.includes('\n') ? h('code', {}, failure.seen) : besideDiff(failure.seen, failure.diff)],
+    ['Diff', failure.diff && diffBlock(failure.diff)],
+    ['Crash', failure.backtrace && h('code', {}, failure.backtrace)],
     ['Tried', failure.tried],
     ['Near', failure.near?.join('\n')],
     ['Called from', callers(failure.stack)],

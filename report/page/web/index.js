@@ -1,5 +1,5 @@
 // The page that lists the scenarios of one run.
-/** @import { Digest, Verdict } from './types.js' */
+/** @import { Digest, Run, Verdict } from './types.js' */
 import { buildLink, checkBar, resultBadges, stateBadge, tagList, testName, timeStamp, verdictBadge, verdictStyles } from './badges.js';
 import { empty, fileURL, fill, h, mount, pageData } from './dom.js';
 import { formatDuration, plural } from './format.js';
@@ -18,15 +18,17 @@ function standing(scenario) {
 
 /**
  * @param {Listed} scenario
- * @param {(tag: string) => string} tagURL
+ * @param {(run: Run) => string} subjectOf
  */
-function scenarioLine(scenario, tagURL) {
+function scenarioLine(scenario, subjectOf) {
   const { run, verdict } = scenario;
   const style = standing(scenario) === 'skipped' ? { tone: 'plain', icon: 'skipped' } : verdictStyles[verdict];
   return h('li', { class: 'scenario' },
     h('span', { class: `outcome ${style.tone}` }, icon(style.icon, standing(scenario))),
     h('div', { class: 'what' },
-      testName(run, fileURL('', `${scenario.folder}/report.html`)), ' ', tagList(run.tags, tagURL),
+      testName(run, fileURL('', `${scenario.folder}/report.html`)), ' ',
+      subjectOf(run) && h('span', { class: 'muted' }, `${subjectOf(run)} `),
+      tagList(run.tags, (tag) => `#${new URLSearchParams({ q: tag })}`),
       scenario.reason && h('span', { class: 'remark' }, scenario.reason)),
     scenario.rerun &&
       iconButton('terminal', `Copy the command that runs ${run.name} again`, () => copyText(scenario.rerun ?? '', 'command')),
@@ -38,8 +40,9 @@ function scenarioLine(scenario, tagURL) {
 /**
  * One card for each suite, and one for each folder's scripts. Cards with the worst verdicts come first.
  * @param {Listed[]} scenarios
+ * @param {(run: Run) => string} subjectOf
  */
-function fileCards(scenarios) {
+function fileCards(scenarios, subjectOf) {
   /** @type {Map<string, Listed[]>} */
   const files = new Map();
   for (const scenario of scenarios.toSorted((a, b) => worstFirst.indexOf(a.verdict) - worstFirst.indexOf(b.verdict))) {
@@ -50,12 +53,40 @@ function fileCards(scenarios) {
   }
   return [...files].map(([file, members]) => h('section', { class: 'card', 'aria-label': file },
     h('header', {}, h('h2', {}, file), h('span', { class: 'muted' }, plural(members.length, 'scenario'))),
-    h('ul', {}, members.map((scenario) => scenarioLine(scenario, (tag) => `#${new URLSearchParams({ q: tag })}`)))));
+    h('ul', {}, members.map((scenario) => scenarioLine(scenario, subjectOf)))));
+}
+
+/**
+ * Lists the values that a field has among some runs, of which a merge may have several.
+ * @param {Run[]} runs
+ * @param {'env' | 'build' | 'started_by'} field
+ */
+function valuesOf(runs, field) {
+  return [...new Set(runs.map((run) => run[field] ?? ''))];
+}
+
+/** @param {Listed[]} scenarios */
+function recordedRuns(scenarios) {
+  return scenarios.map(({ run }) => run).filter((run) => run.id);
+}
+
+/**
+ * Returns a function that names a run's build and environment, where they are not the same for all.
+ * @param {Run[]} runs
+ * @returns {(run: Run) => string}
+ */
+function subjectNamer(runs) {
+  const buildsDiffer = valuesOf(runs, 'build').length > 1;
+  const envsDiffer = valuesOf(runs, 'env').length > 1;
+  return ({ build, env }) => [buildsDiffer && build && `build ${build}`, envsDiffer && env && `on ${env}`].filter(Boolean).join(' ');
 }
 
 /** @param {Summary} summary */
 function indexHeading({ verdict, scenarios, duration_s: seconds }) {
-  const first = scenarios.find(({ run }) => run.id)?.run;
+  const runs = recordedRuns(scenarios);
+  const [first] = runs.toSorted((a, b) => Date.parse(a.started) - Date.parse(b.started));
+  const people = valuesOf(runs, 'started_by').filter(Boolean);
+  const envs = valuesOf(runs, 'env').sort((a, b) => Number(!a) - Number(!b));
   /** @param {string[]} wanted */
   const count = (...wanted) => scenarios.filter((each) => wanted.includes(standing(each))).length;
   return h('div', { class: 'heading' },
@@ -65,14 +96,16 @@ function indexHeading({ verdict, scenarios, duration_s: seconds }) {
         passed: count('pass', 'pass-with-concerns'), failed: count('app-failed'), blocked: count('test-error'), skipped: count('skipped'),
       }, 'Scenarios'),
       h('span', {}, icon('clock', 'Duration'), formatDuration(seconds * 1000)),
-      h('span', {}, timeStamp(first.started), first.started_by && ` by ${first.started_by}`),
-      first.build && h('span', {}, `build ${first.build}`, buildLink(first.build_url, 'Open the build')),
-      first.env && h('span', {}, `on ${first.env}`)));
+      h('span', {}, timeStamp(first.started), people.length > 0 && ` by ${people.join(', ')}`),
+      valuesOf(runs, 'build').map((build) =>
+        build && h('span', {}, `build ${build}`, buildLink(runs.find((run) => run.build === build)?.build_url, 'Open the build'))),
+      envs[0] && h('span', {}, `on ${envs.map((env) => env || 'an unnamed environment').join(', ')}`)));
 }
 
 /** @param {Summary} summary */
 function showIndex(summary) {
   const { scenarios } = summary;
+  const subjectOf = subjectNamer(recordedRuns(scenarios));
   const chosen = () => new URLSearchParams(location.hash.slice(1));
   /**
    * @param {string} key
@@ -103,10 +136,10 @@ function showIndex(summary) {
     const words = search.value.toLowerCase().split(/\s+/);
     for (const button of choices) button.setAttribute('aria-pressed', String(button.value === only));
     const shown = scenarios.filter((each) => {
-      const text = [each.run.name, each.run.file, each.reason, ...(each.run.tags ?? [])].join('\n').toLowerCase();
+      const text = [each.run.name, each.run.file, each.reason, subjectOf(each.run), ...(each.run.tags ?? [])].join('\n').toLowerCase();
       return (!only || standing(each) === only) && words.every((word) => text.includes(word));
     });
-    fill(cards, shown.length > 0 ? fileCards(shown) : empty(summary.error ?? 'No scenario matches.'));
+    fill(cards, shown.length > 0 ? fileCards(shown, subjectOf) : empty(summary.error ?? 'No scenario matches.'));
   }
 
   mount(topBar(), h('main', { class: 'narrow' }, indexHeading(summary),

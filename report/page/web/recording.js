@@ -9,6 +9,7 @@ import { chatPanel, detailsPanel, filesPanel, functionsPanel, momentPanel, taskP
 import { momentList } from './rows.js';
 import { screenPane } from './screen.js';
 import { lanesOf, timeline } from './timeline.js';
+import { trafficTabs } from './traffic.js';
 import { iconButton, tabs } from './widgets.js';
 
 const slideIntervalMS = 600;
@@ -32,10 +33,13 @@ export function recording(scenario, { onChoose, chat }) {
   const screen = screenPane();
   /** @type {Tab} */
   const rowTab = { name: 'Row', icon: 'code', render: () => momentPanel(scenario, moments[selected]) };
+  /** The tabs that show the chosen moment. */
+  const following = [rowTab, ...trafficTabs(scenario, () => moments[selected])];
+  const openFollowing = () => following.find((tab) => panels.isOpen(tab.name));
   /** @type {Tab[]} */
   const allTabs = [
     ...(chat ? [chat] : []),
-    rowTab,
+    ...following,
     { name: 'Task', icon: scenario.report.run.type, render: () => taskPanel(scenario) },
     { name: 'To-do', icon: 'todo', render: () => todoPanel(scenario.report) },
     { name: 'Files', icon: 'folder', render: () => filesPanel(scenario) },
@@ -55,7 +59,8 @@ export function recording(scenario, { onChoose, chat }) {
     list.select(index);
     line.select(index);
     screen.show(scenario, moments[index], seek);
-    if (panels.isOpen(rowTab.name)) panels.choose(allTabs.indexOf(rowTab));
+    const open = openFollowing();
+    if (open) panels.choose(allTabs.indexOf(open));
   }
 
   /** @param {number} index */
@@ -63,14 +68,14 @@ export function recording(scenario, { onChoose, chat }) {
     if (!moments[index]) return;
     pause();
     select(index);
-    panels.choose(allTabs.indexOf(rowTab));
+    if (!openFollowing()) panels.choose(allTabs.indexOf(rowTab));
     onChoose(moments[index]);
   }
 
   /** @param {number} step */
   function changeLane(step) {
     const lane = lanesOf(moments)[lanesOf(moments).indexOf(moments[selected]?.lane) + step];
-    const inLane = moments.flatMap((moment, i) => (moment.lane === lane ? i : []));
+    const inLane = list.shown().filter((i) => moments[i].lane === lane);
     const distance = (/** @type {number} */ i) => Math.abs(i - selected);
     if (inLane.length > 0) choose(inLane.reduce((best, i) => (distance(i) < distance(best) ? i : best)));
   }
@@ -115,11 +120,11 @@ export function recording(scenario, { onChoose, chat }) {
     if (target.closest('input, textarea, select, pre, dialog')) return;
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = {
-      ArrowLeft: () => choose(selected - 1),
-      ArrowRight: () => choose(selected + 1),
+      ArrowLeft: () => list.move(-1),
+      ArrowRight: () => list.move(1),
       ...(target === line.element && {
         ArrowUp: () => changeLane(-1), ArrowDown: () => changeLane(1),
-        Home: () => choose(0), End: () => choose(moments.length - 1), ' ': togglePlay,
+        Home: () => list.move(-Infinity), End: () => list.move(Infinity), ' ': togglePlay,
       }),
     };
     if (!actions[event.key]) return;
@@ -136,8 +141,8 @@ export function recording(scenario, { onChoose, chat }) {
 
   refresh();
   const controls = h('div', { class: 'pane-bar controls' },
-    iconButton('left', 'Previous event', () => choose(selected - 1)), playButton,
-    iconButton('right', 'Next event', () => choose(selected + 1)),
+    iconButton('left', 'Previous event', () => list.move(-1)), playButton,
+    iconButton('right', 'Next event', () => list.move(1)),
     h('span', { class: 'muted keys' }, h('kbd', {}, '←'), h('kbd', {}, '→'), ' events ', h('kbd', {}, '↑'), h('kbd', {}, '↓'), ' lanes'),
     h('span', { class: 'legend' }, Object.entries(momentNames).map(([type, name]) => h('span', { class: type }, icon(type), name))));
   return {

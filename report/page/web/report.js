@@ -5,7 +5,7 @@ import {
 } from './badges.js';
 import { definitionList, truncatedList, fileURL, h, mount, pageData, svg } from './dom.js';
 import { failureDetails, mismatchImages, imageFigure, targetOutline } from './failure.js';
-import { formatDuration, plural } from './format.js';
+import { formatDuration } from './format.js';
 import { icon } from './icons.js';
 import { recording } from './recording.js';
 import { excerpt, testCaseFile } from './source.js';
@@ -16,18 +16,20 @@ import { topBar } from './widgets.js';
 const rowFragment = (row) => `#row=${row}`;
 
 /** @param {Scenario} scenario */
-function reportHeading({ report, digest, base }) {
+function reportHeading({ report, digest, base, retried }) {
   const { run } = report;
+  const attempt = retried ? `attempt ${run.attempts}, retried` : run.attempts > 1 && `attempt ${run.attempts} of ${run.attempts}`;
+  /** @param {string} folder */
+  const attemptURL = (folder) => fileURL(retried ? '../../' : base, `${folder}/${base ? 'report.md' : 'report.html'}`);
   return h('div', { class: 'heading' },
-    h('h1', {}, report.verdict && verdictBadge(report.verdict), testName(run), tagList(run.tags)),
+    h('h1', {}, report.verdict && verdictBadge(report.verdict), testName(run),
+      attempt && h('span', { class: 'pill plain' }, icon('retry'), attempt), tagList(run.tags)),
     h('div', { class: 'meta' },
       stateBadge(run),
       digest && (run.result || digest.bugs > 0 || digest.warnings) && resultBadges({ ...digest, checks: {} }),
       h('span', {}, icon('clock', 'Duration'), formatDuration(report.timings.total_s * 1000)),
       h('span', {}, timeStamp(run.started), run.started_by && ` by ${run.started_by}`),
-      run.attempts > 1 && h('span', {}, icon('retry'), plural(run.attempts, 'attempt')),
-      report.earlier_attempts?.map(({ n, verdict, folder }) =>
-        h('a', { href: fileURL(base, `${folder}/${base ? 'report.md' : 'report.html'}`) }, `attempt ${n}: ${verdict}`)),
+      report.earlier_attempts?.map(({ n, verdict, folder }) => h('a', { href: attemptURL(folder) }, `attempt ${n}: ${verdict}`)),
       run.build && h('span', {}, `build ${run.build}`, buildLink(run.build_url, 'Open the build')),
       run.env && h('span', {}, `on ${run.env}`),
       run.file && h('code', {}, run.file)));
@@ -101,12 +103,9 @@ function checksCard(report, base) {
 /** @param {Scenario} scenario */
 function showReport(scenario) {
   const { report } = scenario;
-  // A retry moves the page of the attempt before it two folders down.
-  const isEarlierAttempt = location.pathname.endsWith(`/attempts/${report.run.attempts}/report.html`);
-  const back = isEarlierAttempt ? [{ label: 'Last attempt', url: '../../report.html' }] : scenario.back;
   const player = recording(scenario, { onChoose: ({ row }) => history.replaceState(null, '', row ? rowFragment(row.n) : '#recording') });
   mount(
-    topBar(back?.map(({ label, url }) => h('a', { href: url }, label))),
+    topBar(scenario.back?.map(({ label, url }) => h('a', { href: url }, label))),
     h('main', {}, reportHeading(scenario), reasonsCard(scenario), warningsCard(scenario),
       checksCard(report, scenario.base), player.element));
 

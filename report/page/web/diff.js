@@ -1,0 +1,21 @@
+// Shows the difference between what was wanted and what was seen.
+import { h } from './dom.js';
+
+const maxBesideDiff = 300;
+
+/** @param {string} diff */
+export function diffBlock(diff) {
+  return h('pre', { class: 'diff', tabindex: 0 }, diff.split('\n').map((line, i) =>
+    h('span', { class: (i > 0 && { '-': 'wanted', '+': 'seen' }[line[0]]) || 'muted' }, `${line}\n`)));
+}
+
+/**
+ * Folds a long value away, where a diff says what matters in it.
+ * @param {string | undefined} text
+ * @param {string | undefined} diff
+ */
+export function besideDiff(text, diff) {
+  if (!diff || !text || text.length <= maxBesideDiff) return text;
+  return h('details', { class: 'folded' },
+    h('summary', {}, h('span', {}, `${text.slice(0, maxBesideDiff)}… `), h('span', { class: 'toggle' }, 'Whole text')), text);
+}
