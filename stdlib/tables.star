@@ -23,7 +23,7 @@ def _read_with(table, names):
     cells = read_table(table)
     header = _header(cells[0], names) if cells else []
     _check_columns(header, names)
-    return [dict(zip(header, row)) for row in cells[1:]]
+    return _records(header, cells[1:])
 
 def _agrees(text, want):
     if text == None:
@@ -47,17 +47,35 @@ def _first_match(header, rows, cells):
                 return record
     return None
 
+def _records(header, rows):
+    return [dict(zip(header, row)) for row in rows]
+
+def _closest(records, cells):
+    """Returns a list of the first record that has the most of some cells, or an empty list if none has any."""
+    counts = [len([name for name, want in cells.items() if _agrees(record.get(name), want)]) for record in records]
+    return [records[counts.index(max(counts))]] if any(counts) else []
+
+def _describe_closest(records, cells):
+    """Returns a message suffix that says how the closest record differs from some cells."""
+    for record in _closest(records, cells):
+        differences = ["%r is %r" % (name, record.get(name)) for name, want in cells.items() if not _agrees(record.get(name), want)]
+        return "; the closest is %r, where %s" % (record, " and ".join(differences))
+    return ""
+
 def _search_on(table, header, start, cells):
-    """Returns the first row from start on that has some cells, or None, and how many rows were read."""
+    """Returns the first row from start on that has some cells, or None, how many rows were read, and the closest of them."""
+    closest = []
     while True:
         count = min(start, _MAX_ROWS, _MAX_CELLS // max(1, len(header)))
         rows = read_table(table, rows = (start, start + count))
         found = _first_match(header, rows, cells)
         start += len(rows)
+        if found == None and len(cells) > 1:
+            closest = _closest(closest + _records(header, rows), cells)
 
         # Beyond its data, a spreadsheet has rows with no cells.
         if found != None or len(rows) < count or not any(rows):
-            return found, start
+            return found, start, closest
 
 def read_records(table, rows = None):
     """Reads a table whose first row names its columns.
@@ -76,7 +94,7 @@ def read_records(table, rows = None):
         header = read_table(table, rows = 1)[0]
         starts_at_header = type(rows) == "int" or rows[0] == 0
         body = read_table(table, rows = rows)[1 if starts_at_header else 0:]
-    return [dict(zip(header, row)) for row in body]
+    return _records(header, body)
 
 def column(table, name):
     """Reads one column of a table.
@@ -123,9 +141,11 @@ def expect_row(table, cells, timeout = None):
         found = _first_match(header, top[1:], cells)
         if found == None and len(top) == _FIRST_ROWS:
             _check_columns(header, cells)
-            found, count = _search_on(table, header, len(top), cells)
+            found, count, closest = _search_on(table, header, len(top), cells)
             if found == None:
-                fail("none of %d rows has %r; they begin with %r" % (count - 1, cells, [dict(zip(header, row)) for row in top[1:11]]))
+                records = _records(header, top[1:])
+                hint = _describe_closest(records + closest, cells)
+                fail("none of %d rows has %r; they begin with %r%s" % (count - 1, cells, records[:10], hint))
         if found == None:
             drawn = read_table(table, timeout = 0)  # kasmstar: ignore absence-unsure
             found = _first_match(_header(drawn[0], cells), drawn[1:], cells) if drawn else None
@@ -135,7 +155,8 @@ def expect_row(table, cells, timeout = None):
         for row in rows:
             if _has_cells(row, cells):
                 return row
-        fail("no row has %r among %r" % (cells, rows[:10]))
+        rest = " and %d more" % (len(rows) - 10) if len(rows) > 10 else ""
+        fail("no row has %r among %r%s%s" % (cells, rows[:10], rest, _describe_closest(rows, cells)))
 
     return eventually(_goal("expect_row(%r, %r)" % (table, cells), "a row with %r" % cells, look), timeout = timeout)
 

@@ -11,6 +11,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
+	"kasmstar/starlib/elements/diff"
 	"kasmstar/starlib/kit"
 )
 
@@ -59,7 +60,7 @@ func assertBuiltins() []engine.Builtin {
 			},
 			Example: "expect_equal(6 * 7, 42)",
 		}, func(c *engine.Call) (starlark.Value, error) {
-			return nil, c.Assert("", "equal", expectEqual(kit.RevealSecret(c.Value("got")), kit.RevealSecret(c.Value("want"))))
+			return nil, c.Assert("", "equal", expectEqual(c, kit.RevealSecret(c.Value("got")), kit.RevealSecret(c.Value("want"))))
 		}),
 		kit.Define(decl.Signature{
 			Name: "expect_contains", Effect: decl.Checks,
@@ -101,7 +102,7 @@ func assertBuiltins() []engine.Builtin {
 	)
 }
 
-func expectEqual(got, want starlark.Value) error {
+func expectEqual(c *engine.Call, got, want starlark.Value) error {
 	const maxDepth = 100
 	equal, err := starlark.EqualDepth(got, want, maxDepth)
 	if err != nil {
@@ -111,7 +112,7 @@ func expectEqual(got, want starlark.Value) error {
 		return nil
 	}
 	failure := fault.New(fault.Failed, "the values differ%s", firstDifference(got, want))
-	failure.Wanted, failure.Seen = want.String(), got.String()
+	failure.Wanted, failure.Seen, failure.Diff = want.String(), got.String(), diff.Values(want, got, c.Env().Redactor().Text)
 	return failure
 }
 

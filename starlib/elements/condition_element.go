@@ -24,6 +24,8 @@ type matcher struct {
 	negated bool
 	// match describes what the element has, and reports whether that meets the requirement.
 	match func(ui.Element) (string, bool)
+	// diff, if set, shows how an element that does not match differs.
+	diff func(ui.Element) string
 }
 
 // reason names a mismatch in the list of tries.
@@ -108,7 +110,7 @@ func textMatcher(keyword string, value starlark.Value, is, isNot string, accepts
 			return why, false
 		}
 		return fmt.Sprintf("the text %q", e.Text), accepts(inner, e.Text) != negated
-	}}
+	}, nil}
 }
 
 func wholeTextMatcher(value starlark.Value) matcher {
@@ -120,7 +122,9 @@ func wholeTextMatcher(value starlark.Value) matcher {
 func matchersOf(c *engine.Call) []matcher {
 	var matchers []matcher
 	if c.Has("text") && !hasTextList(c) {
-		matchers = append(matchers, wholeTextMatcher(c.Value("text")))
+		m := wholeTextMatcher(c.Value("text"))
+		m.diff = foldedDiff(c, c.Value("text"), func(e ui.Element) string { return e.Text })
+		matchers = append(matchers, m)
 	}
 	if c.Has("contains") {
 		matchers = append(matchers, textMatcher("contains", c.Value("contains"), "whose text contains", "whose text does not contain",
@@ -135,17 +139,21 @@ func matchersOf(c *engine.Call) []matcher {
 			}))
 	}
 	if c.Has("value") {
-		matchers = append(matchers, valueMatcher(c.Value("value")))
+		m := valueMatcher(c.Value("value"))
+		m.diff = valueDiff(c, c.Value("value"))
+		matchers = append(matchers, m)
 	}
 	if attrs, ok := c.Value("attrs").(*starlark.Dict); ok {
 		for name, want := range attrs.Entries() {
-			matchers = append(matchers, attrMatcher(decl.TextOf(name), want))
+			m := attrMatcher(decl.TextOf(name), want)
+			m.diff = foldedDiff(c, want, func(e ui.Element) string { return e.Attrs[decl.TextOf(name)] })
+			matchers = append(matchers, m)
 		}
 	}
 	for _, state := range c.Texts("state") {
 		matchers = append(matchers, matcher{"state", state, false, func(e ui.Element) (string, bool) {
 			return fmt.Sprintf("the states %v", e.States), e.Is(ui.State(state))
-		}})
+		}, nil})
 	}
 	return matchers
 }
@@ -173,7 +181,7 @@ func valueMatcher(value starlark.Value) matcher {
 			return "no number that can be read", false
 		}
 		return fmt.Sprintf("the value %q", e.Value), matched
-	}}
+	}, nil}
 }
 
 func hasValue(e ui.Element, value starlark.Value) bool {
@@ -203,7 +211,7 @@ func attrMatcher(name string, value starlark.Value) matcher {
 			return "no attribute " + name, false
 		}
 		return fmt.Sprintf("%s = %q", name, got), want.Equals(got) != negated
-	}}
+	}, nil}
 }
 
 // matchElement applies the matchers to an element and describes what it has. It returns an engine.NotYet for the first
@@ -213,7 +221,11 @@ func matchElement(element ui.Element, matchers []matcher) (string, error) {
 	for _, m := range matchers {
 		seen, matched := m.match(element)
 		if !matched {
-			return "", &engine.NotYet{Reason: m.reason(), Seen: fmt.Sprintf("%s%s has %s", element, element.InertNote(), seen)}
+			miss := &engine.NotYet{Reason: m.reason(), Seen: fmt.Sprintf("%s%s has %s", element, element.InertNote(), seen)}
+			if m.diff != nil {
+				miss.Diff = func() string { return m.diff(element) }
+			}
+			return "", miss
 		}
 		descriptions = append(descriptions, seen)
 	}
@@ -309,14 +321,18 @@ func (l listCondition) look(c *engine.Call) (string, error) {
 	}
 	seen := kit.Pluralize(matches.Count, "match", "matches")
 	if l.count >= 0 && (matches.Count == l.count) == l.otherCount {
-		return "", &engine.NotYet{Reason: seen, Seen: seen + ": " + matches.List() + inertLeftOut(matches)}
+		miss := &engine.NotYet{Reason: seen, Seen: seen + ": " + matches.List() + inertLeftOut(matches)}
+		if other := l.compareTexts(c, matches.Elements); other != nil {
+			miss.Diff = other.Diff
+		}
+		return "", miss
 	}
 	for _, element := range matches.Elements {
 		if _, err := matchElement(element, l.matchers); err != nil {
 			return "", err
 		}
 	}
-	if miss := l.compareTexts(matches.Elements); miss != nil {
+	if miss := l.compareTexts(c, matches.Elements); miss != nil {
 		miss.Seen = seen + miss.Seen + inertLeftOut(matches)
 		return "", miss
 	}
@@ -326,7 +342,7 @@ func (l listCondition) look(c *engine.Call) (string, error) {
 }
 
 // compareTexts returns nil if the elements agree with the list of texts, or there is no list.
-func (l listCondition) compareTexts(elements []ui.Element) *engine.NotYet {
+func (l listCondition) compareTexts(c *engine.Call, elements []ui.Element) *engine.NotYet {
 	if !l.hasTexts {
 		return nil
 	}
@@ -347,6 +363,8 @@ func (l listCondition) compareTexts(elements []ui.Element) *engine.NotYet {
 	miss := &engine.NotYet{Reason: "other texts", Seen: " with the texts " + kit.QuotedList(texts)}
 	if l.otherTexts {
 		miss.Reason = "the same texts"
+	} else {
+		miss.Seen, miss.Diff = miss.Seen+hiddenDifference(l.texts, texts), listDiff(c, l.texts, texts)
 	}
 	return miss
 }

@@ -56,7 +56,8 @@ func (t treeCheck) look(c *engine.Call) (string, error) {
 		return "it has the tree in " + t.path, nil
 	}
 	return "", &engine.NotYet{Reason: "another tree", Seen: mismatch, Explain: func(failure *fault.Error) {
-		failure.Seen = "another tree (- stored, + actual)" + saveActualTree(c, actual) + "\n" + treetext.Diff(stored, actual)
+		changes := treetext.Diff(stored, actual, c.Env().Redactor().Text)
+		failure.Seen = "another tree (- stored, + actual)" + saveActualTree(c, actual) + "\n" + changes
 	}}
 }
 

@@ -15,6 +15,7 @@ import (
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
+	"kasmstar/starlib/elements/diff"
 )
 
 // fieldHasText reports whether a field holds the text that was entered. It compares a masked field by length, and a numeric
@@ -49,7 +50,9 @@ func fieldHolds(c *engine.Call, text string) effect {
 		case isFormattedNumber(field.Value, text):
 			return &ui.Unconfirmed{Reason: fmt.Sprintf("it holds %q, which may be that number, formatted", field.Value)}
 		}
-		return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %q", field.Value)}
+		return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %q", field.Value), Diff: func() string {
+			return diff.Texts(plainLines.Replace(text), plainLines.Replace(field.Value), c.Env().Redactor().Text)
+		}}
 	}}
 }
 
@@ -95,12 +98,17 @@ func editorHolds(content ui.Content, text string, isSecret bool, differs error) 
 	case isSecret || content.Partial || len(gotLines) == 1 && len(wantLines) == 1:
 		return differs
 	}
+	miss := &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %d lines, not %d", len(gotLines), len(wantLines))}
+	if asField, ok := engine.AsNotYet(differs); ok {
+		miss.Diff = asField.Diff
+	}
 	for i := range min(len(gotLines), len(wantLines)) {
 		if gotLines[i] != wantLines[i] {
-			return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("its line %d is %q, not %q", i+1, gotLines[i], wantLines[i])}
+			miss.Seen = fmt.Sprintf("its line %d is %q, not %q", i+1, gotLines[i], wantLines[i])
+			break
 		}
 	}
-	return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %d lines, not %d", len(gotLines), len(wantLines))}
+	return miss
 }
 
 // reactionGrace is how long a control that shows no state gets to show one, before its action gives a warning.

@@ -30,15 +30,17 @@ func Pluralize(n int, singular, plural string) string {
 	return strconv.Itoa(n) + " " + plural
 }
 
-// QuotedList formats texts as a list of quoted strings. It shows the first 20 and counts the rest.
+// MaxListed is how many texts QuotedList shows.
+const MaxListed = 20
+
+// QuotedList formats texts as a list of quoted strings. It shows the first few and counts the rest.
 func QuotedList(texts []string) string {
-	const maxItems = 20
-	quoted := make([]string, 0, maxItems+1)
-	for _, text := range texts[:min(len(texts), maxItems)] {
+	quoted := make([]string, 0, MaxListed+1)
+	for _, text := range texts[:min(len(texts), MaxListed)] {
 		quoted = append(quoted, fmt.Sprintf("%q", text))
 	}
-	if len(texts) > maxItems {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(texts)-maxItems))
+	if len(texts) > MaxListed {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(texts)-MaxListed))
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
 }

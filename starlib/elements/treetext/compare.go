@@ -1,16 +1,18 @@
 package treetext
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"kasmstar/starlib/elements/diff"
 )
 
 const (
-	// maxAlignedPairs limits the work of aligning. Beyond it, all lines between the first and the last difference count as changed.
-	maxAlignedPairs = 1_000_000
-	maxDiffLines    = 40
-	diffContext     = 2
+	maxLineBytes = 200
+	maxDiffLines = 40
+	diffContext  = 2
 )
 
 // Mismatch describes the first difference between a stored text and an actual one, or returns "" if they agree.
@@ -40,65 +42,32 @@ type edit struct {
 	line Line
 }
 
-func appendEdits(edits []edit, mark byte, lines ...Line) []edit {
-	for _, line := range lines {
-		edits = append(edits, edit{mark, line})
+func align(stored, actual []Line) []edit {
+	var edits []edit
+	for _, e := range diff.Align(len(stored), len(actual), func(i, j int) bool { return stored[i].accepts(actual[j]) }) {
+		if e.Mark == diff.Seen {
+			edits = append(edits, edit{e.Mark, actual[e.Got]})
+		} else {
+			edits = append(edits, edit{e.Mark, stored[e.Want]})
+		}
 	}
 	return edits
 }
 
-// align finds the longest run of matches. A diff library would not do, because a match is not equality.
-func align(stored, actual []Line) []edit {
-	start, end := commonStart(stored, actual), 0
-	edits := appendEdits(nil, ' ', stored[:start]...)
-	stored, actual = stored[start:], actual[start:]
-	for end < min(len(stored), len(actual)) && stored[len(stored)-1-end].accepts(actual[len(actual)-1-end]) {
-		end++
-	}
-	stored, actual, tail := stored[:len(stored)-end], actual[:len(actual)-end], stored[len(stored)-end:]
-	i, j := 0, 0
-	if len(stored)*len(actual) <= maxAlignedPairs {
-		for most := countMatches(stored, actual); i < len(stored) && j < len(actual); {
-			switch {
-			case stored[i].accepts(actual[j]):
-				edits, i, j = appendEdits(edits, ' ', stored[i]), i+1, j+1
-			case most[i+1][j] >= most[i][j+1]:
-				edits, i = appendEdits(edits, '-', stored[i]), i+1
-			default:
-				edits, j = appendEdits(edits, '+', actual[j]), j+1
-			}
-		}
-	}
-	return appendEdits(appendEdits(appendEdits(edits, '-', stored[i:]...), '+', actual[j:]...), ' ', tail...)
-}
-
-// countMatches returns, for each i and j, the most lines of stored[i:] that match lines of actual[j:] in order.
-func countMatches(stored, actual []Line) [][]int32 {
-	most := make([][]int32, len(stored)+1)
-	most[len(stored)] = make([]int32, len(actual)+1)
-	for i := range slices.Backward(stored) {
-		most[i] = make([]int32, len(actual)+1)
-		for j := range slices.Backward(actual) {
-			if most[i][j] = max(most[i+1][j], most[i][j+1]); stored[i].accepts(actual[j]) {
-				most[i][j] = most[i+1][j+1] + 1
-			}
-		}
-	}
-	return most
-}
-
 // Diff shows the lines that differ, with a few around them. A stored line starts with its number.
-func Diff(stored, actual []Line) string {
+func Diff(stored, actual []Line, redact diff.Redact) string {
 	edits := align(stored, actual)
+	isChange := func(e edit) bool { return e.mark != diff.Same }
 	var shown []string
 	last := -1
 	for i, e := range edits {
-		around := edits[max(0, i-diffContext):min(len(edits), i+diffContext+1)]
-		if !slices.ContainsFunc(around, func(near edit) bool { return near.mark != ' ' }) {
+		if !slices.ContainsFunc(edits[max(0, i-diffContext):min(len(edits), i+diffContext+1)], isChange) {
 			continue
 		}
 		if len(shown) >= maxDiffLines {
-			shown = append(shown, "and more")
+			if rest := slices.DeleteFunc(edits[i:], func(e edit) bool { return !isChange(e) }); len(rest) > 0 {
+				shown = append(shown, fmt.Sprintf("and %d more lines that differ", len(rest)))
+			}
 			break
 		}
 		if last >= 0 && last < i-1 {
@@ -108,9 +77,41 @@ func Diff(stored, actual []Line) string {
 		if e.line.Number > 0 {
 			number = fmt.Sprint(e.line.Number)
 		}
-		last, shown = i, append(shown, fmt.Sprintf("%c %3s | %s", e.mark, number, e.line))
+		last, shown = i, append(shown, fmt.Sprintf("%c %3s | %s", e.mark, number, shownText(edits, i, redact)))
 	}
 	return strings.Join(shown, "\n")
+}
+
+// shownText returns the text of an edit. Of a long line that has changed, that is the parts that differ.
+func shownText(edits []edit, i int, redact diff.Redact) string {
+	text := redact(edits[i].line.String())
+	other := counterpart(edits, i)
+	if len(text) <= maxLineBytes || other == nil {
+		return diff.Head(text, maxLineBytes)
+	}
+	var parts []string
+	for _, e := range diff.Excerpts(text, redact(other.String()), func(text string) string { return text }) {
+		parts = append(parts, e.Want)
+	}
+	return cmp.Or(strings.Join(parts, " "), diff.Head(text, maxLineBytes))
+}
+
+// counterpart returns the line that has the same place on the other side of a run of changes, or nil.
+func counterpart(edits []edit, i int) *Line {
+	start, place := i, 0
+	for ; start > 0 && edits[start].mark != diff.Same && edits[start-1].mark != diff.Same; start-- {
+		if edits[start-1].mark == edits[i].mark {
+			place++
+		}
+	}
+	for at := start; at < len(edits) && edits[at].mark != diff.Same; at++ {
+		if edits[at].mark != edits[i].mark {
+			if place--; place < 0 {
+				return &edits[at].line
+			}
+		}
+	}
+	return nil
 }
 
 // Update returns the lines to store for an actual subtree. It keeps the comments, and each stored line that still matches.

@@ -36,8 +36,8 @@ func drawLines(t *rapid.T) []Line {
 func TestAnUpdatedTextMatchesItsTree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		stored, actual := mustParse(t, Format(drawLines(t))), drawLines(t)
-		if (Mismatch(stored, actual) == "") != (Diff(stored, actual) == "") {
-			t.Fatalf("the mismatch is %q, and the diff %q", Mismatch(stored, actual), Diff(stored, actual))
+		if (Mismatch(stored, actual) == "") != (Diff(stored, actual, strings.Clone) == "") {
+			t.Fatalf("the mismatch is %q, and the diff %q", Mismatch(stored, actual), Diff(stored, actual, strings.Clone))
 		}
 		if mismatch := Mismatch(mustParse(t, Format(Update(stored, actual))), actual); mismatch != "" {
 			t.Fatal(mismatch)
