@@ -90,6 +90,10 @@ type Failure struct {
 	Near     []string  `json:"near,omitempty"`
 	Evidence []File    `json:"evidence,omitempty"`
 	Mismatch *Mismatch `json:"mismatch,omitempty"`
+	// Diff shows where Wanted and Seen differ, if that is not easy to see.
+	Diff string `json:"diff,omitempty"`
+	// Backtrace is the start of a native crash's backtrace, or else says why there is none.
+	Backtrace string `json:"backtrace,omitempty"`
 	// Services holds the last lines that the run's services wrote during the scenario.
 	Services string `json:"services,omitempty"`
 }

@@ -129,7 +129,7 @@ func (a *attempt) runWithRetries() error {
 		if !a.shouldRetry() {
 			return nil
 		}
-		archived, err := folder.ArchiveAttempt(a.dir, a.report)
+		archived, err := folder.ArchiveAttempt(a.dir, a.report, a.viewOptions())
 		if err != nil {
 			return fmt.Errorf("cannot keep the record of attempt %d: %w", archived.N, err)
 		}

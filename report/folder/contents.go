@@ -85,7 +85,7 @@ func AttemptFolder(n int) report.File { return report.File(fmt.Sprintf("attempts
 
 // ArchiveAttempt moves the record in dir to attempts/N, so that the scenario can be retried. The record has no DONE
 // yet, because an orchestrator would treat DONE as the final result.
-func ArchiveAttempt(dir string, r *report.Report) (report.Attempt, error) {
+func ArchiveAttempt(dir string, r *report.Report, options Options) (report.Attempt, error) {
 	attempt := report.Attempt{N: r.Run.Attempts, Verdict: r.Verdict, Reasons: r.Reasons[:min(len(r.Reasons), 5)],
 		Folder: AttemptFolder(r.Run.Attempts)}
 	root, err := os.OpenRoot(dir)
@@ -103,5 +103,5 @@ func ArchiveAttempt(dir string, r *report.Report) (report.Attempt, error) {
 		}
 		removeEmptyParents(root, name)
 	}
-	return attempt, nil
+	return attempt, relink(filepath.Join(dir, string(attempt.Folder)), *r, options)
 }

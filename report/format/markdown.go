@@ -51,6 +51,9 @@ func (d *document) verdict(r *report.Report) {
 	d.paragraph(verdict)
 	d.list(r.Reasons)
 	d.section("Run")
+	if r.Run.Attempts > 1 {
+		d.paragraph("This is attempt " + number(r.Run.Attempts) + ".")
+	}
 	d.facts(fact{"Scenario", escape(r.Run.Name)}, fact{"File", escape(r.Run.File)}, fact{"Type", escape(r.Run.Type)},
 		fact{"State", escape(r.Run.State)}, fact{"Result", escape(r.Run.Result)}, fact{"Stopped by", escape(r.Run.StoppedBy)},
 		fact{"Started", escape(r.Run.Started.Format(time.RFC3339))}, fact{"Tags", escape(strings.Join(r.Run.Tags, ", "))},
@@ -225,14 +228,19 @@ func (d *document) steps(r *report.Report) {
 }
 
 func (d *document) diagnosis(r *report.Report) {
-	if r.Failure == nil {
-		return
+	failures := r.OtherDiffs()
+	if r.Failure != nil {
+		failures = append([]*report.Failure{r.Failure}, failures...)
 	}
-	d.section("Diagnosis")
-	d.block(r.Failure.Explain(""))
-	for _, file := range r.Failure.Evidence {
-		if strings.HasSuffix(string(file), ".png") || strings.HasSuffix(string(file), ".jpg") {
-			d.paragraph("!" + link(file))
+	if len(failures) > 0 {
+		d.section("Diagnosis")
+	}
+	for _, failure := range failures {
+		d.block(failure.Explain(""))
+		for _, file := range failure.Evidence {
+			if strings.HasSuffix(string(file), ".png") || strings.HasSuffix(string(file), ".jpg") {
+				d.paragraph("!" + link(file))
+			}
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/model"
 	"kasmstar/backends/native/bridge"
+	"kasmstar/backends/native/crash"
 	"kasmstar/backends/video"
 	"kasmstar/backends/vision"
 	"kasmstar/backends/web/cdp"
@@ -85,6 +86,7 @@ func Check(ctx context.Context, loaded config.Loaded, settingsErr error, report 
 	// If there is a display, the browser opens its window there, so that display must work too.
 	health.WebOK = c.checkBrowser() && (!hasDisplay || displayOK || c.settings.Runner.CDP != "")
 	c.checkBridges()
+	c.checkDebugger()
 	c.checkTesseract()
 	c.checkFFmpeg()
 	c.checkModel()
@@ -159,6 +161,14 @@ func (c checker) checkBridges() {
 		} else {
 			c.report(Finding{b.Apps + " bridge", Note, fmt.Sprintf("install %s (needed only for %s)", b.Packages, b.Apps)})
 		}
+	}
+}
+
+func (c checker) checkDebugger() {
+	if path, err := crash.Check(); err != nil {
+		c.report(Finding{"debugger", Note, withNeededFor("the backtrace of a crash", err).Error()})
+	} else {
+		c.report(Finding{"debugger", OK, path + ", for the backtrace of a crash"})
 	}
 }
 

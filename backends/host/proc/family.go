@@ -21,6 +21,9 @@ func addMark(env []string) (withMark []string, mark string) {
 	return With(env, markVariable+"="+strings.TrimSpace(Getenv(env, markVariable)+" "+mark)), mark
 }
 
+// Mark returns a random word that is in the environment of this process and of its descendants.
+func (p *Process) Mark() string { return p.mark }
+
 // Family lists the running processes among this one and all its descendants, daemons included.
 func (p *Process) Family() []int { return runningTrees(All(), p.isFamilyRoot) }
 

@@ -35,6 +35,8 @@ type Spec struct {
 	Rewrite func([]byte) []byte
 	// DieWithParent makes the kernel send the child SIGTERM if the calling process dies first.
 	DieWithParent bool
+	// CoreLimit, unless 0, is the size of the largest core file that the process and its descendants may write.
+	CoreLimit uint64
 }
 
 // Process is a child in a process group of its own.
@@ -87,7 +89,7 @@ func Start(spec Spec) (*Process, error) {
 	}
 
 	started := make(chan error)
-	go p.run(cmd, started)
+	go p.run(cmd, spec.CoreLimit, started)
 	if err := <-started; err != nil {
 		return nil, err
 	}
@@ -127,12 +129,12 @@ func (p *Process) connectStreams(cmd *exec.Cmd, spec Spec) (childEnds []*os.File
 	return append(childEnds, r), nil
 }
 
-func (p *Process) run(cmd *exec.Cmd, started chan<- error) {
+func (p *Process) run(cmd *exec.Cmd, coreLimit uint64, started chan<- error) {
 	// The kernel sends Pdeathsig when the thread that started the child ends, so this thread must stay.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	err := awaited.start(cmd)
+	err := awaited.start(cmd, coreLimit)
 	if err != nil {
 		started <- err
 		return

@@ -20,9 +20,14 @@ type children struct {
 	pids map[int]bool
 }
 
-func (c *children) start(cmd *exec.Cmd) error {
+func (c *children) start(cmd *exec.Cmd, coreLimit uint64) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	// The child inherits the limit. Setting it on the child would be too late for one that crashes or forks at once.
+	if own := new(unix.Rlimit); coreLimit > 0 && unix.Getrlimit(unix.RLIMIT_CORE, own) == nil {
+		_ = unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{Cur: coreLimit, Max: own.Max}) // at worst there is no core file
+		defer func() { _ = unix.Setrlimit(unix.RLIMIT_CORE, own) }()
+	}
 	if err := cmd.Start(); err != nil {
 		return err
 	}

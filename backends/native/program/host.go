@@ -11,6 +11,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
+	"kasmstar/backends/native/crash"
 	"kasmstar/backends/ui"
 )
 
@@ -45,12 +46,12 @@ func (h *Host) Launch(ctx context.Context, spec Spec) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	leader, err := proc.Start(proc.Spec{Argv: spec.Argv, Env: proc.With(h.env, spec.Env...), Dir: spec.Dir, Rewrite: spec.Rewrite})
+	leader, cores, err := crash.Start(proc.Spec{Argv: spec.Argv, Env: proc.With(h.env, spec.Env...), Dir: spec.Dir, Rewrite: spec.Rewrite})
 	if err != nil {
 		return nil, fault.Down(fault.NotLaunched, "cannot launch %s: %w", strings.Join(spec.Argv[:min(1, len(spec.Argv))], ""), err)
 	}
 	p := h.newProgram(commandName(spec.Argv))
-	p.leader, p.wantedTitle, p.priorWindows = leader, spec.Window, windows
+	p.leader, p.cores, p.wantedTitle, p.priorWindows = leader, cores, spec.Window, windows
 	h.track(p)
 	return p, nil
 }

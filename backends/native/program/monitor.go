@@ -196,9 +196,10 @@ func (p *Program) finish(status *proc.Status, restarted bool) {
 	p.endOnce.Do(func() {
 		exit := ui.Exit{Restarted: restarted && !p.closing.Load(), Unclean: p.describeUncleanClose(status)}
 		if status != nil && status.Signal != 0 && !p.terminating.Load() {
-			exit.Crash = proc.SignalName(status.Signal)
+			exit.Crash, p.crashSignal = proc.SignalName(status.Signal), status.Signal
 		}
 		if p.leader != nil {
+			p.cores.Sweep() // at once, since another app's crash in the same folder would replace the file
 			exit.Stdout, exit.Stderr = p.leader.Stdout(), p.leader.Stderr()
 			if status != nil {
 				exit.Code = new(status.Code)

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
+	"kasmstar/backends/native/crash"
 	"kasmstar/backends/ui"
 )
 
@@ -16,7 +18,9 @@ type Program struct {
 	host *Host
 	name string
 	// leader is the process that was started, or nil for an attached program.
-	leader      *proc.Process
+	leader *proc.Process
+	// cores watches for the core files of the leader and its descendants.
+	cores       *crash.Watch
 	wantedTitle *ui.Pattern
 	// priorWindows holds the windows that existed before the launch.
 	priorWindows []ui.DesktopWindow
@@ -40,6 +44,8 @@ type Program struct {
 	ended          chan struct{}
 	endOnce        sync.Once
 	exit           ui.Exit
+	// crashSignal is the signal that exit.Crash names.
+	crashSignal syscall.Signal
 }
 
 func (h *Host) newProgram(name string) *Program {
@@ -208,7 +214,11 @@ func (p *Program) adopt(w ui.DesktopWindow) {
 	p.window, p.main = &w, main
 	p.foreign = p.leader != nil && main != nil && !p.leader.InFamily(w.PID) && !main.Dying()
 	clear(p.owned)
+	isLaunched := p.leader != nil && !p.foreign
 	p.host.mu.Unlock()
+	if isLaunched {
+		p.cores.Sample(w.PID)
+	}
 	p.adopted.Fire()
 }
 

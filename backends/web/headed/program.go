@@ -94,3 +94,10 @@ func (p *Program) Release(ctx context.Context) error {
 	p.releaseNative(ctx)
 	return p.process.Release(ctx)
 }
+
+// Abilities implements ui.App.
+func (p *Program) Abilities() ui.Abilities {
+	abilities := p.Page.Abilities()
+	abilities.Backtrace = p.process.Abilities().Backtrace
+	return abilities
+}

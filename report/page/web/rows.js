@@ -81,9 +81,19 @@ export function momentList(onChoose) {
   function onkeydown(event) {
     const page = Math.floor(box.clientHeight / rowHeight);
     const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[event.key];
-    if (!step || shown.length === 0) return;
+    if (!step) return;
     event.preventDefault();
-    onChoose(shown[Math.max(0, Math.min(shown.length - 1, shown.indexOf(selected) + step))]);
+    move(step);
+  }
+
+  /**
+   * Chooses the moment that is some places away among those that pass the filter. The chosen one need not pass it.
+   * @param {number} step
+   */
+  function move(step) {
+    const ahead = step > 0 ? shown.filter((index) => index > selected) : shown.filter((index) => index < selected).reverse();
+    const index = (Number.isFinite(step) ? ahead[Math.abs(step) - 1] : undefined) ?? shown.at(step > 0 ? -1 : 0);
+    if (index !== undefined) onChoose(index);
   }
 
   function reveal() {
@@ -94,6 +104,8 @@ export function momentList(onChoose) {
 
   return {
     element: h('div', { class: 'moments' }, h('div', { class: 'pane-bar' }, filter), box),
+    move,
+    shown: () => shown,
     /** @param {Moment[]} all */
     show(all) {
       moments = all;

@@ -56,6 +56,8 @@ export interface Failure {
   stack?: string[];
   wanted?: string;
   seen?: string;
+  diff?: string;
+  backtrace?: string;
   tried?: string;
   near?: string[];
   evidence?: string[];
@@ -150,12 +152,37 @@ export interface Report {
 export interface RunFile { path: string; bytes: number; text?: string }
 export interface Builtin { signature: string; group: string; doc: string }
 
+export interface Header { name: string; value: string }
+export interface ConsoleLine { at_ms: number; player?: string; level: string; text: string }
+
+export interface PageRequest {
+  at_ms: number;
+  duration_ms: number;
+  player?: string;
+  method: string;
+  url: string;
+  type?: string;
+  status: number;
+  error?: string;
+  pending?: boolean;
+  request_headers?: Header[];
+  response_headers?: Header[];
+  request_body?: string;
+  response_body?: string;
+}
+
+/** What the pages of a failed scenario requested and logged. */
+export interface Traffic { file: string; requests: PageRequest[]; left_out?: number; console: ConsoleLine[] }
+
 /** Everything that the page of one scenario shows. */
 export interface Scenario {
   report: Report;
   digest?: Digest;
   files?: RunFile[];
   functions?: Builtin[];
+  traffic?: Traffic;
+  /** Set for an attempt that another followed. Its page is two folders below the scenario's. */
+  retried?: boolean;
   /** The URL prefix of the run's files. */
   base: string;
   back?: { label: string; url: string }[];
