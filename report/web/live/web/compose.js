@@ -96,6 +96,7 @@ export function messageForm(key, page, shown, onSent) {
     const limit = page.options.largest_uploads;
     if (sentFiles.reduce((sum, file) => sum + file.size, 0) > limit) throw new Error(`the files may be ${formatBytes(limit)} together`);
     await sendCommand('say', target, new FormData(form));
+    document.querySelector('.toast')?.remove(); // an earlier refusal would seem to be about this message
     // What was typed or attached meanwhile stays.
     if (draftOf(key)?.target === target && text.value.startsWith(sentText)) text.setRangeText('', 0, sentText.length);
     if (files.files?.[0] === sentFiles[0]) files.value = '';
