@@ -164,6 +164,9 @@ func (d *document) people(r *report.Report) {
 		table(d, []markup{"Question", "Answer", "Waited"}, r.Inbox.Requests, func(q report.Request) []markup {
 			return []markup{escape(q.Question), escape(q.Answer), escape(Seconds(q.WaitedS))}
 		})
+		table(d, []markup{"Button", "At"}, r.Inbox.Actions, func(a report.Action) []markup {
+			return []markup{escape(a.Action), escape(Millis(a.AtMS))}
+		})
 	}
 }
 

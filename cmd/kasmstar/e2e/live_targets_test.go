@@ -113,6 +113,7 @@ func TestLiveCommandsReachOnlyWhatTheyWereMeantFor(t *testing.T) {
 	same(t, "the answers", answersOf(a), []string{"First? ", "Second? two", "User name? alice", "PIN? 1234"})
 	same(t, "the buttons", [][]string{buttonsOf(a), buttonsOf(b)}, [][]string{{"resume", "stop"}, {"stop-all"}})
 	has(t, w.Read("out/case.test_b/inbox/"+string(b.Run.ID)+"/messages.jsonl"), `"kind":"stop-all"`)
+	has(t, w.Read("out/case.test_a/report.md"), "| resume |")
 	same(t, "the third scenario", r.Reports["case.test_c"].Run.StateCode, report.NotStarted)
 }
 
