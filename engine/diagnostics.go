@@ -24,6 +24,9 @@ func (v Record) AtFailure(save func() report.File) {
 	v.session.atFailure = append(v.session.atFailure, save)
 }
 
+// Began returns the zero of the trace's clock.
+func (v Record) Began() time.Time { return v.session.options.StartTime }
+
 // saveDiagnostics saves the evidence that only a failed scenario keeps. err is the error that ends the scenario.
 func (s *Session) saveDiagnostics(err error) {
 	if s.options.Out == "" || !isFailure(err) && !s.FailedSince(Mark{}) {

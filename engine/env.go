@@ -17,6 +17,9 @@ type Env struct{ session *Session }
 // Config returns the settings.
 func (v Env) Config() *config.Config { return &v.session.options.Config }
 
+// Version returns kasmstar's version.
+func (v Env) Version() string { return v.session.options.Version }
+
 // Scenario describes what the session runs.
 func (v Env) Scenario() Scenario { return v.session.scenario }
 

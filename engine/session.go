@@ -22,6 +22,8 @@ type Options struct {
 	Library Library
 	Loader  *script.Loader
 	Params  map[string]string
+	// Version is kasmstar's.
+	Version string
 	// Variant is the name of the run's variant, or "".
 	Variant string
 	// UpdateImages makes looks_like write its reference images.

@@ -12,6 +12,8 @@ type Exchange struct {
 	Method, URL string
 	// Kind is what it was for, such as "document", "fetch" or "image".
 	Kind string
+	// Protocol is the response's, such as "http/1.1" or "h2".
+	Protocol string
 	// Status is 0 until a response has come.
 	Status int
 	// Failure is the browser's reason why there was no response, or only part of one.

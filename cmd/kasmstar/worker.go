@@ -21,6 +21,7 @@ import (
 // workerRuntime returns what the engine needs in a worker: the language, the hooks and the guests.
 func workerRuntime() run.Runtime {
 	return run.Runtime{
+		Version:  buildVersion(),
 		Library:  starlib.Library(),
 		Pause:    servePause,
 		Std:      stdlib.Files,

@@ -23,6 +23,7 @@ import (
 
 // Runtime is what a worker runs scenarios with.
 type Runtime struct {
+	Version string
 	Library engine.Library
 	// Std holds the files of @std.
 	Std fs.FS
@@ -48,7 +49,7 @@ func (r Runtime) Options(settings *Settings) engine.Options {
 func (r Runtime) optionsWith(settings *Settings, loader *script.Loader) engine.Options {
 	return engine.Options{
 		Config: settings.Config, Library: r.Library, Loader: loader, Params: settings.Params, Variant: settings.Variant,
-		UpdateImages: settings.UpdateImages, BrowserPool: settings.BrowserPool, Redactor: settings.Redactor(),
+		UpdateImages: settings.UpdateImages, BrowserPool: settings.BrowserPool, Redactor: settings.Redactor(), Version: r.Version,
 	}
 }
 

@@ -56,7 +56,7 @@ func ListFiles(dir string) []File {
 // isPreviewed reports whether kasmstar itself wrote the file. Only those files are known to be redacted.
 func isPreviewed(name string) bool {
 	isLog := path.Dir(name) == "logs" && path.Ext(name) == ".tail"
-	return isLog || name == TestCaseFile || name == "failure-tree.txt" || name == "replay.star"
+	return isLog || name == TestCaseFile || name == "failure-tree.txt" || name == "replay.star" || name == "backtrace.txt"
 }
 
 // inertTypes are the types that a browser shows and never runs.

@@ -42,7 +42,9 @@ var browsersState = engine.State[*browserSet]{Label: "the browsers"}
 
 func browserSetOf(c *engine.Call) *browserSet {
 	return browsersState.Ensure(c, func() *browserSet {
-		return &browserSet{tabs: map[*engine.App]*cdp.Tab{}, rules: cdp.Rules{KeepContent: c.Env().MayUse("requests")}}
+		set := &browserSet{tabs: map[*engine.App]*cdp.Tab{}, rules: cdp.Rules{KeepContent: c.Env().MayUse("requests")}}
+		c.Record().AtFailure(func() report.File { return set.saveTraffic(c.Env(), c.Record()) })
+		return set
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	cdplog "github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
@@ -22,6 +23,7 @@ type ConsoleLine struct {
 // consoleEntry is a line, and the exception that it reports, if any.
 type consoleEntry struct {
 	ConsoleLine
+	at        time.Time
 	exception exceptionID
 }
 
@@ -38,9 +40,11 @@ const (
 )
 
 func (t *Tab) handleConsole(event wire.Event) {
-	wire.On(event, runtime.ConsoleAPICalled, func(e runtime.EventConsoleAPICalled) { t.logLine(string(e.Type), formatConsole(e.Args)) })
+	wire.On(event, runtime.ConsoleAPICalled, func(e runtime.EventConsoleAPICalled) {
+		t.logLine(string(e.Type), formatConsole(e.Args), float64(e.Timestamp))
+	})
 	wire.On(event, runtime.ExceptionThrown, func(e runtime.EventExceptionThrown) {
-		t.logLine("error", "Uncaught "+describeException(e.ExceptionDetails))
+		t.logLine("error", "Uncaught "+describeException(e.ExceptionDetails), float64(e.Timestamp))
 		t.console[len(t.console)-1].exception = exceptionID{event.Session, e.ExceptionDetails.ExceptionID}
 		t.noteException(t.console[len(t.console)-1], e)
 	})
@@ -57,12 +61,23 @@ func (t *Tab) handleConsole(event wire.Event) {
 	wire.On(event, cdplog.EntryAdded, func(e cdplog.EventEntryAdded) {
 		// The browser requests the favicon by itself, so a failure is not the page's error.
 		if !strings.HasSuffix(e.Entry.URL, "/favicon.ico") {
-			t.logLine(string(e.Entry.Level), strings.TrimSpace(e.Entry.Text+" "+e.Entry.URL))
+			t.logLine(string(e.Entry.Level), strings.TrimSpace(e.Entry.Text+" "+e.Entry.URL), float64(e.Entry.Timestamp))
 		}
 	})
 }
 
-func (t *Tab) logLine(level, text string) {
+// loggedAt converts a message's time in milliseconds. Its arrival would not do, because that may be after the next action has
+// begun. It stands in only if the browser's clock is far from this machine's.
+func (t *Tab) loggedAt(epochMS float64) time.Time {
+	const maxDelay = 2 * time.Second
+	now, at := time.Now(), time.UnixMicro(int64(epochMS*1000))
+	if at.After(now) || t.owned && now.Sub(at) > maxDelay {
+		return now
+	}
+	return at
+}
+
+func (t *Tab) logLine(level, text string, epochMS float64) {
 	switch level {
 	case "info", "debug", "warning", "error":
 	case "assert":
@@ -78,7 +93,7 @@ func (t *Tab) logLine(level, text string) {
 	if len(t.console) == maxConsoleLines {
 		t.dropLine()
 	}
-	t.console = append(t.console, consoleEntry{ConsoleLine: ConsoleLine{level, text}})
+	t.console = append(t.console, consoleEntry{ConsoleLine: ConsoleLine{level, text}, at: t.loggedAt(epochMS)})
 }
 
 // dropLine drops the oldest line of the most frequent level, so that a flood of log lines cannot push out an error.

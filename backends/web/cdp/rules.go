@@ -24,7 +24,7 @@ type Rules struct {
 	Dialog *DialogAnswer
 	// Routes stub requests. The last that matches wins.
 	Routes []Route
-	// KeepContent keeps the bodies and cookies of requests, which takes time and memory.
+	// KeepContent keeps the bodies of all requests and responses, which takes time and memory.
 	KeepContent bool
 }
 

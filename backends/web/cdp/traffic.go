@@ -22,6 +22,7 @@ const MaxExchanges = 10_000
 // exchange is an entry of the log. Its times are on the browser's clock, in seconds, and its headers are decoded only on request.
 type exchange struct {
 	id, method, url, kind, failure  string
+	protocol                        string
 	number, status                  int
 	started, answered, finished     float64
 	requestHeaders, responseHeaders jsonv2.Value
@@ -66,6 +67,7 @@ var clockStart = time.Now()
 type responseEvent struct {
 	Status            int          `json:"status"`
 	Headers           jsonv2.Value `json:"headers"`
+	Protocol          string       `json:"protocol"`
 	FromServiceWorker bool         `json:"fromServiceWorker"`
 }
 
@@ -142,14 +144,12 @@ func (b *Browser) logTraffic(player string, from *wire.Session, event wire.Event
 		b.keepResponseBody(log, x)
 	})
 	update(network.LoadingFailed.Method, (*exchange).fail)
-	if b.rules.KeepContent {
-		onTraffic(event, network.RequestWillBeSentExtraInfo.Method, func(e trafficEvent) {
-			log.chain(e.RequestID).sent = append(log.chain(e.RequestID).sent, e.Headers)
-		})
-		onTraffic(event, network.ResponseReceivedExtraInfo.Method, func(e trafficEvent) {
-			log.chain(e.RequestID).received = append(log.chain(e.RequestID).received, e.Headers)
-		})
-	}
+	onTraffic(event, network.RequestWillBeSentExtraInfo.Method, func(e trafficEvent) {
+		log.chain(e.RequestID).sent = append(log.chain(e.RequestID).sent, e.Headers)
+	})
+	onTraffic(event, network.ResponseReceivedExtraInfo.Method, func(e trafficEvent) {
+		log.chain(e.RequestID).received = append(log.chain(e.RequestID).received, e.Headers)
+	})
 }
 
 func (b *Browser) announceTraffic(player string) {
@@ -228,7 +228,7 @@ func (l *traffic) dropOldest() {
 
 func (x *exchange) answer(response responseEvent, at float64, usedNetwork bool) {
 	x.status, x.responseHeaders, x.viaWorker = response.Status, response.Headers, response.FromServiceWorker
-	x.answered, x.usedNetwork = at, usedNetwork
+	x.answered, x.usedNetwork, x.protocol = at, usedNetwork, response.Protocol
 }
 
 func (x *exchange) fail(e trafficEvent) {
@@ -274,7 +274,7 @@ func (l *traffic) matching(glob ui.Pattern) []*exchange {
 func (l *traffic) summary(x *exchange) ui.Exchange {
 	summary := ui.Exchange{
 		Number: x.number, Method: x.method, URL: x.url, Kind: strings.ToLower(x.kind), Status: x.status, Failure: x.failure,
-		Started: l.timeOf(x.started), Answered: l.timeOf(x.answered), Finished: l.timeOf(x.finished),
+		Protocol: x.protocol, Started: l.timeOf(x.started), Answered: l.timeOf(x.answered), Finished: l.timeOf(x.finished),
 	}
 	if x.next != nil {
 		summary.Next = new(l.summary(x.next))

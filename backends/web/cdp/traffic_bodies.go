@@ -18,6 +18,12 @@ const (
 	maxKeptBytes = 128 << 20
 )
 
+// Without Rules.KeepContent the browser holds only short bodies, for the record of a failure.
+const (
+	maxShortBodyBytes = 128 << 10
+	maxShortKeptBytes = 8 << 20
+)
+
 // body is the body of a request or a response.
 type body struct {
 	data  []byte
@@ -31,7 +37,7 @@ type body struct {
 // enableNetwork switches on a session's network events. The caller holds the lock.
 func (b *Browser) enableNetwork(session *wire.Session) *wire.Reply {
 	// Without limits, each event would carry its request's body, and the browser would keep every reply.
-	one, all := new(int64(1)), new(int64(1))
+	one, all := new(int64(maxShortBodyBytes)), new(int64(maxShortKeptBytes))
 	if b.rules.KeepContent {
 		one, all = new(int64(MaxBodyBytes)), new(int64(maxKeptBytes))
 	}
@@ -71,7 +77,8 @@ func (l *traffic) dropBodies(x *exchange) {
 // noteStub keeps the body with which a route answers a request, which the browser has only if the page reads it.
 func (b *Browser) noteStub(request pausedRequest, route Route) {
 	isRedirect := route.Status/100 == http.StatusFound/100
-	if !b.rules.KeepContent || isRedirect || request.preflightFor() != "" || request.Request.Method == http.MethodHead {
+	isTooLong := !b.rules.KeepContent && len(route.Body) > maxShortBodyBytes
+	if isTooLong || isRedirect || request.preflightFor() != "" || request.Request.Method == http.MethodHead {
 		return
 	}
 	player := b.workers[request.session.ID].player
@@ -87,8 +94,10 @@ func (b *Browser) keepRequestBody(log *traffic, x *exchange, e trafficEvent) {
 	switch {
 	case !e.Request.HasPostData:
 		log.store(&x.requestBody, nil)
-	case !b.rules.KeepContent:
 	case len(parts) == 0 || slices.ContainsFunc(parts, isBlob):
+		if !b.rules.KeepContent {
+			return
+		}
 		reply := wire.Send(x.session, network.GetRequestPostData, network.GetRequestPostDataParams{RequestID: network.RequestID(x.id)})
 		fetchBody(b, log, &x.requestBody, reply, func(result network.GetRequestPostDataResult) []byte { return result.PostData })
 	default:
@@ -101,9 +110,10 @@ func (b *Browser) keepRequestBody(log *traffic, x *exchange, e trafficEvent) {
 }
 
 // keepResponseBody fetches the body of a document or of a script's request at once, since the browser forgets it with the tab.
-// The others, such as pictures, are many and seldom wanted, so they are fetched on request.
+// The others, such as pictures, are many and seldom wanted, so they are fetched on request. An error's body is always fetched.
 func (b *Browser) keepResponseBody(log *traffic, x *exchange) {
-	if b.rules.KeepContent && slices.Contains([]string{"Document", "XHR", "Fetch", "Ping"}, x.kind) {
+	if b.rules.KeepContent && slices.Contains([]string{"Document", "XHR", "Fetch", "Ping"}, x.kind) ||
+		x.status >= http.StatusBadRequest && x.hasTellingBody() {
 		b.fetchResponseBody(log, x)
 	}
 }
@@ -161,12 +171,16 @@ func (b *Browser) ExchangesInFull(ctx context.Context, player string, glob ui.Pa
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, x := range found {
-		full := log.summary(x)
-		full.RequestHeaders, full.ResponseHeaders = log.headersOf(x)
-		full.RequestBody, full.ResponseBody = x.requestBody.content(), x.responseBody.content()
-		all = append(all, full)
+		all = append(all, log.inFull(x))
 	}
 	return all, slices.ContainsFunc(unfinished, (*exchange).isArriving), err
+}
+
+func (l *traffic) inFull(x *exchange) ui.Exchange {
+	full := l.summary(x)
+	full.RequestHeaders, full.ResponseHeaders = l.headersOf(x)
+	full.RequestBody, full.ResponseBody = x.requestBody.content(), x.responseBody.content()
+	return full
 }
 
 func (b body) content() *string {
