@@ -16,11 +16,13 @@ type Status struct {
 	Code int
 	// Signal is what killed the process, or 0.
 	Signal syscall.Signal
+	// DumpedCore is set if it wrote a core file.
+	DumpedCore bool
 }
 
 func statusOf(wait syscall.WaitStatus) Status {
 	if wait.Signaled() {
-		return Status{Code: SignalledBase + int(wait.Signal()), Signal: wait.Signal()}
+		return Status{Code: SignalledBase + int(wait.Signal()), Signal: wait.Signal(), DumpedCore: wait.CoreDump()}
 	}
 	return Status{Code: wait.ExitStatus()}
 }

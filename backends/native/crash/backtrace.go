@@ -23,7 +23,7 @@ const (
 
 // Backtrace implements ui.Abilities.Backtrace. crashed says that the program is known to have crashed.
 func (w *Watch) Backtrace(ctx context.Context, crashed bool) (string, error) {
-	w.collect(crashed)
+	w.collect()
 	if crashed && w.obstacle == nil && w.policy.coredumpctl != "" {
 		w.fetchFromSystemd(ctx)
 	}
@@ -59,7 +59,7 @@ func (w *Watch) whyNoCore() error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return fmt.Errorf("the folder %s has the name of its core file: give launch another cwd=, or %s", path, underDebugger)
 	}
-	return fmt.Errorf("no core file was found at %q: the app may forbid one, its folder may be read-only, "+
+	return fmt.Errorf("no core file was found at %q: the app may forbid one (RLIMIT_CORE), its folder may be read-only, "+
 		"or another crash may have replaced it; %s", w.policy.pattern, underDebugger)
 }
 

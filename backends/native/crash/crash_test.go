@@ -31,7 +31,7 @@ func crashIn(t *testing.T, p policy, dir string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer w.Close(true)
+	defer w.Close()
 	<-leader.Done()
 	text, err := w.Backtrace(t.Context(), true)
 	if err != nil {
@@ -76,7 +76,7 @@ func TestSystemdGivesTheCore(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer w.Close(true)
+	defer w.Close()
 	<-leader.Done()
 	if text, err := w.Backtrace(t.Context(), true); !strings.Contains(text, "kill") {
 		t.Errorf("the backtrace is %q: %v\n%s", text, err, leader.Output())

@@ -1,7 +1,10 @@
 package crash
 
 import (
+	"debug/elf"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -41,9 +44,10 @@ type Watch struct {
 	// folders holds places and the working folders that were sampled. The kernel puts a core file in the working folder.
 	folders map[string]bool
 	// pids holds the processes that were sampled, each with the time when it was first seen dying.
-	pids     map[int]time.Time
-	cores    []*core
-	searched bool
+	pids  map[int]time.Time
+	cores []*core
+	// dumped is set once the program is known to have written a core file.
+	dumped, searched bool
 }
 
 // Start starts a process so that it may write a core file, if a backtrace can be made from one. Close the Watch once the
@@ -106,16 +110,18 @@ func (w *Watch) endangeredFile() error {
 	return nil
 }
 
-// isFreshCore reports whether a file is a core that another scenario is about to remove.
+// isFreshCore reports whether a file is a core that another scenario is about to remove. It may be unfinished, or gone by now.
 func isFreshCore(path string, info fs.FileInfo) bool {
-	if time.Since(info.ModTime()) > maxDumpTime {
+	if !info.Mode().IsRegular() || info.Mode().Perm()&^0o600 != 0 || time.Since(info.ModTime()) > maxDumpTime {
 		return false
 	}
-	c := openCore(path)
-	if c != nil {
-		c.file.Close()
+	file, err := os.Open(path)
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist)
 	}
-	return c != nil || info.Size() == 0
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(elf.ELFMAG))))
+	return strings.HasPrefix(elf.ELFMAG, string(start))
 }
 
 func openCore(path string) *core {
@@ -140,7 +146,7 @@ func (w *Watch) follow(stopped <-chan struct{}) {
 		for _, pid := range w.leader.Family() {
 			w.Sample(pid)
 		}
-		w.Sweep()
+		w.sweep()
 	}
 }
 
@@ -165,8 +171,16 @@ func (w *Watch) Sample(pid int) {
 	}
 }
 
-// Sweep takes the program's core files from the folders that are known.
-func (w *Watch) Sweep() {
+// NoteEnd takes the core file of a program that has just ended, before another app's crash in the same folder can replace it.
+func (w *Watch) NoteEnd(dumpedCore bool) {
+	w.sweep()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.dumped = dumpedCore
+}
+
+// sweep takes the program's core files from the folders that are known.
+func (w *Watch) sweep() {
 	if w.obstacle != nil || !w.policy.writesFiles() {
 		return
 	}
@@ -218,16 +232,16 @@ func (w *Watch) keep(c *core) bool {
 	return true
 }
 
-// collect sweeps. If the program has crashed and that finds nothing, it searches below the likely folders, nearest first.
-func (w *Watch) collect(crashed bool) {
-	w.Sweep()
+// collect sweeps. If there should be a core file and that finds none, it searches below the likely folders, nearest first.
+func (w *Watch) collect() {
+	w.sweep()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.obstacle != nil || !w.policy.writesFiles() || filepath.IsAbs(w.policy.pattern) || w.searched {
 		return
 	}
 	// A shell says so when its child dumps core, whatever it then exits with.
-	if w.searched = crashed || strings.Contains(w.leader.Stderr(), "(core dumped)"); !w.searched {
+	if w.searched = w.dumped || strings.Contains(w.leader.Stderr(), "(core dumped)"); !w.searched {
 		return
 	}
 	queue, seen := append(slices.Clone(w.places), "/"), map[string]bool{"/proc": true, "/sys": true, "/dev": true}
@@ -246,10 +260,10 @@ func (w *Watch) collect(crashed bool) {
 	}
 }
 
-// Close removes the core files that are left, and frees their space. crashed says that there should be one.
-func (w *Watch) Close(crashed bool) {
+// Close removes the core files that are left, and frees their space.
+func (w *Watch) Close() {
 	w.stop()
-	w.collect(crashed)
+	w.collect()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, c := range w.cores {

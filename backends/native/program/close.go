@@ -132,7 +132,7 @@ func (p *Program) Release(ctx context.Context) error {
 			p.finish(p.leaderStatus(), false)
 		}
 		p.terminate()
-		p.cores.Close(p.mayHaveCore())
+		p.cores.Close()
 		proc.FreeSegments(p.PID()) // an earlier crash may have left shared memory behind
 	}
 	p.host.untrack(p)

@@ -20,7 +20,7 @@ func isCrashSignal(signal syscall.Signal) bool {
 // decodeShellStatus converts a shell's exit code for a killed child into that child's signal.
 func decodeShellStatus(status proc.Status) *proc.Status {
 	if signal := syscall.Signal(status.Code - proc.SignalledBase); isCrashSignal(signal) || signal == syscall.SIGKILL {
-		status.Signal = signal
+		status.Signal, status.DumpedCore = signal, isCrashSignal(signal) // the code does not say, so one is looked for
 	}
 	return &status
 }

@@ -199,7 +199,7 @@ func (p *Program) finish(status *proc.Status, restarted bool) {
 			exit.Crash, p.crashSignal = proc.SignalName(status.Signal), status.Signal
 		}
 		if p.leader != nil {
-			p.cores.Sweep() // at once, since another app's crash in the same folder would replace the file
+			p.cores.NoteEnd(status != nil && status.DumpedCore)
 			exit.Stdout, exit.Stderr = p.leader.Stdout(), p.leader.Stderr()
 			if status != nil {
 				exit.Code = new(status.Code)

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"kasmstar/backends/apptest"
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/native/crash"
 	"kasmstar/report"
@@ -17,7 +16,6 @@ func TestACrashHasABacktrace(t *testing.T) {
 	_, err := proc.Find("gdb", "gdb", "")
 	must(t, err)
 	w := newWorld(t)
-	w.nameShop(apptest.GTK3)
 	w.Env["LEDGER_TOKEN"] = "a-secret-folder-name"
 	shell, err := os.ReadFile("/bin/sh")
 	must(t, err)
@@ -28,7 +26,18 @@ func TestACrashHasABacktrace(t *testing.T) {
 		exit 3
 	`)
 	w.Write("wrapped.star", `launch(["sh", "start.sh"])`)
-	w.Write("last.star", "launch($SHOP)\nclick('Crash')")
+	w.Write("ledger.py", `
+		import ctypes, gi, threading
+		threading.Thread(target=threading.Event().wait, daemon=True).start()
+		gi.require_version("Gtk", "3.0")
+		from gi.repository import Gtk
+		window, button = Gtk.Window(), Gtk.Button(label="Save")
+		button.connect("clicked", lambda _: ctypes.string_at(0))
+		window.add(button)
+		window.show_all()
+		Gtk.main()
+	`)
+	w.Write("last.star", `launch(["/usr/bin/python3", "ledger.py"]); click("Save")`)
 	w.Write("killed.star", `launch(["sh", "-c", "kill -KILL $$"])`)
 	w.Write("kept/core", "the user's own")
 	w.Write("kept.star", `launch(["sh", "-c", "kill -SEGV $$"], cwd = "kept")`)
@@ -45,7 +54,7 @@ func TestACrashHasABacktrace(t *testing.T) {
 		has(t, r.Reports["last"].Failure.Backtrace, "has no backtrace: "+obstacle.Error()) // this machine's kernel gives no core files
 		return
 	}
-	has(t, r.Reports["last"].Failure.Backtrace, "got SIGSEGV", "#0 ", "kill")
+	has(t, r.Reports["last"].Failure.Backtrace, "got SIGSEGV", "#0 ", "ffi_call")
 	has(t, w.Read("out/last/backtrace.txt"), "g_signal_emit", "Thread 2")
 	for _, text := range []string{r.Console, w.Read("out/wrapped/report.md"), w.Read("out/junit.xml"), w.Read("out/wrapped/report.html")} {
 		has(t, text, "[redacted]/ledger got SIGABRT")
