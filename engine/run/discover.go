@@ -127,6 +127,7 @@ func selectTests(file selection.File, scenarios []engine.Scenario) []*Item {
 // assignFolders gives each item an output folder. If scenarios from different folders have the
 // same name, each name is prefixed with as many parent folders as are needed to tell them apart.
 func (r *Runner) assignFolders(items []*Item) {
+	identify(items)
 	byName := map[string][]*Item{}
 	for _, item := range items {
 		item.Scenario.Name = r.redactor.Text(item.Scenario.Name)
@@ -165,7 +166,9 @@ func (r *Runner) Repeat(items []*Item, times int) []*Item {
 		for _, item := range items {
 			if item.Ended == nil {
 				name := r.names.Take(item.Folder)
-				all = append(all, &Item{Scenario: item.Scenario, Variant: item.Variant, Folder: name, listing: item.listing})
+				all = append(all, &Item{
+					Scenario: item.Scenario, Variant: item.Variant, Folder: name, identity: item.identity, listing: item.listing,
+				})
 			}
 		}
 	}

@@ -30,6 +30,8 @@ type Item struct {
 	// Ended is set if the item is known in advance not to run.
 	Ended *report.Ended
 
+	identity identity
+
 	// listing is that of the item's file, if Discover made the item. inputs holds the files that it used, under Settings.Watch.
 	listing *listing
 	inputs  [][]byte
@@ -200,6 +202,7 @@ func (a *attempt) startEvents() []report.Event {
 		Run: report.Run{
 			ID:   report.Word(a.start.UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:8])),
 			Name: scenario.Name, File: scenario.File, Type: scenario.Type, Version: scenario.Version, Tags: scenario.Tags,
+			TestID:  a.item.testID(),
 			Started: a.start.UTC().Truncate(time.Millisecond), StartedBy: startedBy(), Attempts: len(a.earlier) + 1,
 			Env: cmp.Or(o.Env, "linux"), Build: o.Build, BuildURL: o.BuildURL, TestRail: scenario.TestRail, Variant: a.item.Variant,
 		},

@@ -104,6 +104,7 @@ func (r *Runner) mutantOf(original *Item, action engine.MutableAction) *Item {
 	folder := r.names.Take(fmt.Sprintf("%s.without-row-%d", original.Folder, action.Row))
 	return &Item{
 		Scenario: scenario, Variant: original.Variant, Folder: folder, mutation: &engine.Mutation{LeaveOut: &action.ID},
+		identity: original.identity.withoutRow(action.Row),
 		mutant: &Mutant{
 			Scenario: original.Folder, Folder: folder, File: r.redactor.Text(action.File), Line: action.Line,
 			Action: original.actionTexts[action.Row], original: original,

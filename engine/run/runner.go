@@ -148,7 +148,7 @@ func (r *Runner) Run(items []*Item) *report.Summary {
 // RunHosted runs a hosted session in a worker, with no time limit, and writes its record directly
 // in the output folder. It closes this process's copy of session.Conn.
 func (r *Runner) RunHosted(session HostedSession) report.Scenario {
-	item := &Item{Scenario: engine.ScenarioOf(session.Name), hosted: &session}
+	item := &Item{Scenario: engine.ScenarioOf(session.Name), identity: identity{name: session.Name}, hosted: &session}
 	item.Scenario.File = ""
 	if session.SettingsErr != nil {
 		item.Ended = new(engine.Ending(session.SettingsErr))

@@ -62,8 +62,9 @@ type setup struct {
 
 // itemFor returns an item for a setup or its teardown, whose name ends in suffix. The caller holds r.mu.
 func (r *Runner) itemFor(requester *Item, scenario engine.Scenario, suffix string) *Item {
+	id := setupIdentity(requester, scenario, suffix)
 	scenario.File, scenario.Name = requester.Scenario.File, r.redactor.Text(withVariant(scenario.Name+suffix, requester.Variant))
-	return &Item{Scenario: scenario, Variant: requester.Variant, Folder: r.names.Take(scenario.Name), requester: requester}
+	return &Item{Scenario: scenario, Variant: requester.Variant, Folder: r.names.Take(scenario.Name), identity: id, requester: requester}
 }
 
 // requestSetup calls answer, from another goroutine, with a setup's outcome. The first

@@ -87,7 +87,7 @@ func AttemptFolder(n int) report.File { return report.File(fmt.Sprintf("attempts
 // yet, because an orchestrator would treat DONE as the final result.
 func ArchiveAttempt(dir string, r *report.Report, options Options) (report.Attempt, error) {
 	attempt := report.Attempt{N: r.Run.Attempts, Verdict: r.Verdict, Reasons: r.Reasons[:min(len(r.Reasons), 5)],
-		Folder: AttemptFolder(r.Run.Attempts)}
+		Folder: AttemptFolder(r.Run.Attempts), Bugs: r.OwnBugs()}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return attempt, err
