@@ -107,6 +107,7 @@ func withSelectedRuns(c *cli.Context, use func(*store.Store, []*store.Entry) err
 		}
 	}
 	values["q"] = values["search"]
+	values.Del("search")
 	values["id"] = append(values["id"], c.Args().Slice()...)
 	filter, err := store.ParseFilter(values, time.Now())
 	if err != nil {
@@ -179,7 +180,7 @@ func exportRuns(c *cli.Context) error {
 	return withSelectedRuns(c, func(s *store.Store, entries []*store.Entry) error {
 		switch c.String("format") {
 		case "json":
-			return s.WriteJSON(c.App.Writer, entries)
+			return exportJSON(c, s, entries)
 		case "csv":
 			return store.WriteCSV(c.App.Writer, entries)
 		case "testrail":
@@ -187,6 +188,17 @@ func exportRuns(c *cli.Context) error {
 		}
 		return fmt.Errorf("--format is json, csv or testrail, not %q", c.String("format"))
 	})
+}
+
+func exportJSON(c *cli.Context, s *store.Store, entries []*store.Entry) error {
+	unread, err := s.WriteJSON(c.App.Writer, entries)
+	for _, problem := range unread {
+		fmt.Fprintln(c.App.ErrWriter, "exported without its report:", format.Printable(problem.Error()))
+	}
+	if err == nil && len(unread) > 0 {
+		return exitCode(exitFindings)
+	}
+	return err
 }
 
 func sendToTestRail(c *cli.Context, s *store.Store, entries []*store.Entry) error {

@@ -70,7 +70,7 @@ func (s *Store) add(dir string, known report.Run, labels Labels) (added bool, er
 			r.Run.Tags = append(r.Run.Tags, tag)
 		}
 	}
-	e := &Entry{Digest: r.Digest(), Job: cmp.Or(labels.Job, "job-"+r.Run.ID), Partial: partial}
+	e := &Entry{Digest: r.Digest(), Job: cmp.Or(labels.Job, "job-"+r.Run.ID), Partial: partial, PassedOnRetry: passedOnRetry(r)}
 	if _, wanted, err := shouldStore(s.db, e); !wanted {
 		return false, err
 	}

@@ -2,11 +2,9 @@ package store
 
 import (
 	"cmp"
-	"maps"
 	"slices"
+	"strings"
 	"time"
-
-	"kasmstar/report"
 )
 
 // Build summarizes the runs of one build.
@@ -53,92 +51,22 @@ func (v *View) summarizeBuilds() []Build {
 	return builds
 }
 
-// Difference compares the results of one test, in one environment, in two builds.
-type Difference struct {
-	// Kind is broke, blocked, fixed, failing, skipped, added, removed, slower, faster or same.
-	Kind report.Word `json:"kind"`
-	Base *Entry      `json:"base,omitempty"`
-	Head *Entry      `json:"head,omitempty"`
-}
-
-// Compare compares each test's latest run in one build with its latest run in another.
-func (v *View) Compare(base, head string) []Difference {
-	type subject struct{ test, file, env string }
-	runs := slices.DeleteFunc(slices.Clone(v.sorted["started"]), func(e *Entry) bool { return e.Run.Build != base && e.Run.Build != head })
-	shared := sharedNames(runs)
-	pairs := map[subject]Difference{}
-	for _, e := range runs {
-		key := subject{test: e.Run.Name, env: e.Run.Env}
-		if shared[e.Run.Name] { // else a file may have moved between the builds
-			key.file = e.Run.File
+// buildOrder returns a key that sorts build names with each run of digits as a number, so that 10 follows 9.
+func buildOrder(name string) string {
+	const digits = "0123456789"
+	var key strings.Builder
+	for rest := name; rest != ""; {
+		number := rest[:len(rest)-len(strings.TrimLeft(rest, digits))]
+		if number == "" {
+			key.WriteByte(rest[0])
+			rest = rest[1:]
+			continue
 		}
-		pair := pairs[key]
-		if e.Run.Build == base {
-			pair.Base = representativeRun(pair.Base, e)
-		}
-		if e.Run.Build == head {
-			pair.Head = representativeRun(pair.Head, e)
-		}
-		pairs[key] = pair
+		rest, number = rest[len(number):], strings.TrimLeft(number, "0")
+		key.Write([]byte{'0', byte(min(len(number), 255))}) // a longer number is a larger one
+		key.WriteString(number)
 	}
-	differences := []Difference{}
-	for _, key := range slices.SortedFunc(maps.Keys(pairs), func(a, b subject) int {
-		return cmp.Or(cmp.Compare(a.test, b.test), cmp.Compare(a.file, b.file), cmp.Compare(a.env, b.env))
-	}) {
-		d := pairs[key]
-		d.Kind = differenceKind(d.Base, d.Head)
-		differences = append(differences, d)
-	}
-	return differences
-}
-
-// sharedNames returns the names that tests of different files have within one build.
-func sharedNames(runs []*Entry) map[string]bool {
-	shared, files := map[string]bool{}, map[[2]string]string{}
-	for _, e := range runs {
-		key := [2]string{e.Run.Build, e.Run.Name}
-		if file, seen := files[key]; seen && file != e.Run.File {
-			shared[e.Run.Name] = true
-		}
-		files[key] = e.Run.File
-	}
-	return shared
-}
-
-// representativeRun picks the later of two runs of a test, unless both are from one job and the earlier was worse.
-func representativeRun(earlier, later *Entry) *Entry {
-	if earlier != nil && earlier.Job == later.Job && report.WorstOutcome(earlier.Standing, later.Standing) != later.Standing {
-		return earlier
-	}
-	return later
-}
-
-func differenceKind(base, head *Entry) report.Word {
-	// A duration counts as changed when it differs by over 50% and by over a second.
-	const ratio, minSeconds = 1.5, 1
-	switch {
-	case head == nil:
-		return "removed"
-	case head.Standing == report.Failed && (base == nil || base.Standing != report.Failed):
-		return "broke"
-	case head.Standing == report.Blocked && (base == nil || base.Standing != report.Blocked):
-		return "blocked"
-	case base == nil:
-		return "added"
-	case head.Standing == report.Failed || head.Standing == report.Blocked:
-		return "failing"
-	case head.Standing == report.Skipped && base.Standing != report.Skipped:
-		return "skipped"
-	case base.Standing == report.Failed || base.Standing == report.Blocked:
-		return "fixed"
-	case base.Standing != head.Standing:
-		return "added"
-	case head.DurationS > max(base.DurationS*ratio, base.DurationS+minSeconds):
-		return "slower"
-	case base.DurationS > max(head.DurationS*ratio, head.DurationS+minSeconds):
-		return "faster"
-	}
-	return "same"
+	return key.String() + "\x00\x00" + name // the name tells 07 from 7
 }
 
 const maxFacets = 200

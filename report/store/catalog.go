@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -54,16 +55,27 @@ func by[K cmp.Ordered](key func(*Entry) K) ordering {
 	}
 }
 
+func nameOf(e *Entry) string       { return e.Run.Name }
+func testIDOf(e *Entry) string     { return e.Run.TestID }
+func buildOrderOf(e *Entry) string { return e.buildOrder }
+
+// runsWith returns the runs that have a value, from a list that is sorted by its key.
+func runsWith(sorted []*Entry, value string, key func(*Entry) string) []*Entry {
+	sorted = sorted[sort.Search(len(sorted), func(i int) bool { return key(sorted[i]) >= value }):]
+	return sorted[:sort.Search(len(sorted), func(i int) bool { return key(sorted[i]) > value })]
+}
+
 var severities = []report.Outcome{report.Skipped, report.Passed, report.Blocked, report.Failed}
 
 var orderings = map[string]ordering{
 	"started":  byStart,
-	"test":     by(func(e *Entry) string { return e.Run.Name }),
+	"test":     by(nameOf),
+	"test_id":  by(testIDOf),
 	"review":   by(func(e *Entry) int { return e.Bugs - len(e.Reviewed) }),
 	"state":    by(func(e *Entry) report.State { return e.Run.State }),
 	"result":   by(func(e *Entry) int { return slices.Index(severities, e.Standing) }),
 	"env":      by(func(e *Entry) string { return e.Run.Env }),
-	"build":    by(func(e *Entry) string { return e.Run.Build }),
+	"build":    by(buildOrderOf),
 	"by":       by(func(e *Entry) string { return e.Run.StartedBy }),
 	"duration": by(func(e *Entry) float64 { return e.DurationS }),
 }

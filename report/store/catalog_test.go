@@ -22,7 +22,7 @@ func viewOf(t *testing.T, reports ...*report.Report) *View {
 	s := newStore(t)
 	must(t, s.write(func(tx *sql.Tx) error {
 		for _, r := range reports {
-			must(t, put(tx, &Entry{Digest: r.Digest(), Job: report.Word(r.App)}))
+			must(t, put(tx, &Entry{Digest: r.Digest(), Job: report.Word(r.App), PassedOnRetry: passedOnRetry(r)}))
 		}
 		return nil
 	}))
@@ -97,7 +97,11 @@ func TestFiltersOrdersAndPages(t *testing.T) {
 		"sort=-result":                "[pay-2 pay-3 Login-1]",
 		"state=timeout":               "[pay-3]",
 		"result=failed&result=passed": "[pay-2 Login-1]",
-		"test=pay&build=2&env=":       "[pay-2]",
+		"test=pay&build=2":            "[pay-2]",
+		"test=pay.star":               "[pay-3 pay-2]",
+		"since=30s&since=90s":         "[pay-3 pay-2]",
+		"build=2&build=":              "the filter build is empty",
+		"status=failed":               `there is no filter "status"`,
 		"tag=smoke":                   "[Login-1]",
 		"tag=smo":                     "[]",
 		"bugs=unreviewed":             "[pay-2]",
@@ -111,10 +115,12 @@ func TestFiltersOrdersAndPages(t *testing.T) {
 		"sort=colour":                 "sort is one of",
 	} {
 		values, _ := url.ParseQuery(query)
+		order := values.Get("sort")
+		values.Del("sort")
 		filter, err := ParseFilter(values, c.Run.Started)
 		var page Page
 		if err == nil {
-			page, err = view.Page(Query{Filter: filter, Sort: values.Get("sort")})
+			page, err = view.Page(Query{Filter: filter, Sort: order})
 		}
 		got := fmt.Sprint(IDs(page.Runs))
 		if err != nil {
@@ -163,21 +169,54 @@ func TestCompareNamesEachKindOfChange(t *testing.T) {
 	checkEqual(t, "the second build", fmt.Sprint(second.Name, second.Previous, second.Standings), "21{6 5 1 1}")
 }
 
-func TestCompareSeparatesSameNamedTestsAndFollowsAMovedFile(t *testing.T) {
-	in := func(file string, r *report.Report) *report.Report {
-		r.Run.File = file
-		return r
+func TestComparePairsRunsOfOneTest(t *testing.T) {
+	const p, f, s = report.Passed, report.Failed, report.Skipped
+	type run struct {
+		build, env string
+		outcome    report.Outcome
+		change     func(*report.Report)
 	}
-	const p = report.Passed
-	view := viewOf(t,
-		in("a/login", inBuild("1", "login", 0, p, 2)), in("a/login", inBuild("2", "login", 10, report.Failed, 2)),
-		in("b/login", inBuild("1", "login", 1, p, 2)), in("b/login", inBuild("2", "login", 20, p, 2)),
-		in("old/pay", inBuild("1", "pay", 0, p, 2)), in("new/pay", inBuild("2", "pay", 10, p, 2)))
-	var kinds []report.Word
-	for _, d := range view.Compare("1", "2") {
-		kinds = append(kinds, d.Kind)
+	bugs := func(r *report.Report) { r.Bugs = make([]report.Bug, 3) }
+	stopped := func(r *report.Report) { r.Run.State = report.Stopped }
+	otherFile := func(r *report.Report) { r.Run.File = "shop/a.star" }
+	for want, runs := range map[string][]run{
+		"more-bugs":       {{"1", "", p, nil}, {"2", "", p, bugs}},
+		"fewer-bugs":      {{"1", "", p, bugs}, {"2", "", p, nil}},
+		"broke":           {{"1", "", p, nil}, {"2", "", f, nil}, {"2", "", s, nil}, {"2", "", report.Blocked, stopped}},
+		"failing":         {{"1", "old", f, nil}, {"2", "new", f, nil}},
+		"same failing":    {{"1", "a", f, nil}, {"1", "b", p, nil}, {"2", "c", p, nil}, {"2", "d", f, nil}},
+		"same broke":      {{"1", "a", p, nil}, {"2", "a", p, nil}, {"2", "b", f, nil}},
+		"removed added":   {{"1", "", f, nil}, {"2", "", p, otherFile}},
+		"fixed removed":   {{"1", "a", f, nil}, {"1", "b", f, nil}, {"2", "a", p, nil}},
+		"skipped removed": {{"1", "", p, nil}, {"1", "", p, otherFile}, {"2", "", s, nil}},
+	} {
+		var reports []*report.Report
+		for i, each := range runs {
+			r := inBuild(each.build, "a", i*10, each.outcome, 2)
+			if r.Run.Env = each.env; each.change != nil {
+				each.change(r)
+			}
+			reports = append(reports, r)
+		}
+		var kinds []string
+		for _, d := range viewOf(t, reports...).Compare("1", "2") {
+			kinds = append(kinds, string(d.Kind))
+		}
+		checkEqual(t, "changes", strings.Join(kinds, " "), want)
 	}
-	checkEqual(t, "changes", kinds, []report.Word{"broke", "same", "same"})
+}
+
+func TestBuildsSortByTheirNumbers(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		numbers := rapid.SliceOfN(rapid.IntRange(0, 1200), 1, 3)
+		a, b := numbers.Draw(t, "a"), numbers.Draw(t, "b")
+		key := func(parts []int) string {
+			return buildOrder("v" + strings.ReplaceAll(strings.Trim(fmt.Sprint(parts), "[]"), " ", "."))
+		}
+		if got, want := strings.Compare(key(a), key(b)), slices.Compare(a, b); got != want {
+			t.Fatalf("got %d, want %d", got, want)
+		}
+	})
 }
 
 func TestFlakinessIsAChangeWithNoChangeOfBuild(t *testing.T) {
@@ -187,7 +226,7 @@ func TestFlakinessIsAChangeWithNoChangeOfBuild(t *testing.T) {
 	view := viewOf(t,
 		inBuild("1", "a", 0, p, 2), inBuild("2", "a", 1, f, 9), inBuild("2", "a", 2, report.Blocked, 9), inBuild("2", "a", 3, p, 2),
 		inBuild("3", "a", 4, p, 3), retried, inBuild("1", "b", 0, f, 1))
-	test, _ := view.Test("a")
+	test, _ := view.Test("a.star")
 	var flaky []report.Word
 	for _, point := range test.Recent {
 		if point.Flaky {

@@ -31,18 +31,21 @@ func (s *Store) Review(id report.Word, bugs []int, reviewed bool) (*Entry, error
 	})
 }
 
-// MarkSent notes the TestRail run that the results of some runs went to.
+// MarkSent notes the TestRail run that has all the results of some runs.
 func (s *Store) MarkSent(ids []report.Word, testRailRun int) error {
-	for _, id := range ids {
-		_, err := s.update(id, func(e *Entry) error {
-			e.TestRailRun = testRailRun
-			return nil
-		})
-		if err != nil && !errors.Is(err, ErrNoRun) {
-			return err
+	return s.write(func(tx *sql.Tx) error {
+		for _, id := range ids {
+			e, err := get(tx, id)
+			if err == nil && e.TestRailRun != testRailRun {
+				e.TestRailRun = testRailRun
+				err = put(tx, e)
+			}
+			if err != nil && !errors.Is(err, ErrNoRun) {
+				return err
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (s *Store) update(id report.Word, change func(*Entry) error) (e *Entry, err error) {
@@ -63,6 +66,9 @@ func (s *Store) Delete(ids ...report.Word) error {
 	err := s.write(func(tx *sql.Tx) error {
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 			if err := remove(tx, id); err != nil {
+				return err
+			}
+			if _, err := tx.Exec(`DELETE FROM deliveries WHERE id = ?`, string(id)); err != nil {
 				return err
 			}
 		}
@@ -90,11 +96,10 @@ func remove(tx *sql.Tx, id report.Word) error {
 // matches every run.
 func (s *Store) Expired(before time.Time, keep int) ([]*Entry, error) {
 	all, err := s.List(Filter{}, 0)
-	seen := map[[2]string]int{}
+	seen := map[string]int{}
 	return slices.DeleteFunc(all, func(e *Entry) bool {
-		test := [2]string{e.Run.File, e.Run.Name}
-		seen[test]++
-		return seen[test] <= keep || !before.IsZero() && !e.Run.Started.Before(before)
+		seen[e.Run.TestID]++
+		return seen[e.Run.TestID] <= keep || !before.IsZero() && !e.Run.Started.Before(before)
 	}), err
 }
 

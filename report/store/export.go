@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bufio"
 	"encoding/csv"
 	"encoding/json"
 	"io"
@@ -12,31 +13,32 @@ import (
 	"kasmstar/report"
 )
 
-// WriteJSON writes an array of runs, each with its whole report.
-func (s *Store) WriteJSON(w io.Writer, entries []*Entry) error {
-	encoder := json.NewEncoder(w)
+// WriteJSON writes an array of runs, each with its whole report. A run whose report cannot be read has an error in
+// its place, which is also among those returned as unread.
+func (s *Store) WriteJSON(w io.Writer, entries []*Entry) (unread []error, err error) {
+	out := bufio.NewWriter(w) // it keeps its first error for Encode and Flush to return
+	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	if _, err := io.WriteString(w, "["); err != nil {
-		return err
-	}
+	_ = out.WriteByte('[')
 	for i, e := range entries {
-		r, err := s.Report(e)
-		if err == nil && i > 0 {
-			_, err = io.WriteString(w, ",")
+		item := struct {
+			*Entry
+			Report *report.Report `json:"report"`
+			Error  string         `json:"error,omitempty"`
+		}{Entry: e}
+		if item.Report, err = s.Report(e); err != nil {
+			item.Error, unread = err.Error(), append(unread, err)
 		}
-		if err == nil {
-			err = encoder.Encode(struct {
-				*Entry
-				Report *report.Report `json:"report"`
-			}{e, r})
+		if i > 0 {
+			_ = out.WriteByte(',')
 		}
-		if err != nil {
-			return err
+		if err := encoder.Encode(item); err != nil {
+			return unread, err
 		}
 	}
-	_, err := io.WriteString(w, "]\n")
-	return err
+	_, _ = out.WriteString("]\n")
+	return unread, out.Flush()
 }
 
 type column struct {
@@ -72,7 +74,7 @@ func csvColumns() []column {
 		name := "checks_" + strings.ReplaceAll(string(outcome), "-", "_")
 		columns = append(columns, column{name, func(e *Entry) string { return strconv.Itoa(e.Checks[outcome]) }})
 	}
-	return columns
+	return append(columns, column{"test_id", func(e *Entry) string { return e.Run.TestID }})
 }
 
 // WriteCSV writes a heading, and a line for each run.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -47,7 +48,7 @@ func Criteria() []Criterion {
 			func(e *Entry, v string) bool { return string(e.Run.Type) == v }},
 		{"bugs", "the bugs that it found", []string{"any", "unreviewed"},
 			func(e *Entry, v string) bool { return e.Bugs > 0 && (v == "any" || len(e.Reviewed) < e.Bugs) }},
-		{"test", "its test's name", nil, func(e *Entry, v string) bool { return e.Run.Name == v }},
+		{"test", "its test's name or test_id", nil, func(e *Entry, v string) bool { return e.Run.Name == v || e.Run.TestID == v }},
 		{"build", "its build", nil, func(e *Entry, v string) bool { return e.Run.Build == v }},
 		{"env", "its environment", nil, func(e *Entry, v string) bool { return e.Run.Env == v }},
 		{"tag", "one of its tags", nil, func(e *Entry, v string) bool { return slices.Contains(e.Run.Tags, v) }},
@@ -57,42 +58,65 @@ func Criteria() []Criterion {
 	}
 }
 
-// ParseFilter reads the Criteria, a search q, and the times since and until. A
-// run must meet every criterion, by any one of its values.
+// FilterKeys returns every key that ParseFilter reads.
+func FilterKeys() []string {
+	keys := []string{"q", "since", "until"}
+	for _, criterion := range Criteria() {
+		keys = append(keys, criterion.Name)
+	}
+	return keys
+}
+
+// ParseFilter reads the Criteria, a search q, and the times since and until. A run must meet every criterion, by any
+// one of its values. An unknown key or an empty value is an error, because ignoring it would select more runs.
 func ParseFilter(values url.Values, now time.Time) (Filter, error) {
 	var f Filter
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if keys := FilterKeys(); !slices.Contains(keys, key) {
+			return f, fmt.Errorf("there is no filter %q; the filters are %s", report.Shorten(key, 80), strings.Join(keys, ", "))
+		}
+		if key != "q" && slices.Contains(values[key], "") {
+			return f, fmt.Errorf("the filter %s is empty", key)
+		}
+	}
 	for _, criterion := range Criteria() {
-		wanted := slices.DeleteFunc(slices.Clone(values[criterion.Name]), func(v string) bool { return v == "" })
+		wanted := values[criterion.Name]
 		for _, value := range wanted {
 			if criterion.Choices != nil && !slices.Contains(criterion.Choices, value) {
 				return f, fmt.Errorf("%s is one of %s, not %q", criterion.Name, strings.Join(criterion.Choices, ", "), value)
 			}
 		}
-		if len(wanted) > 0 {
-			f.predicates = append(f.predicates, func(e *Entry) bool {
-				return slices.ContainsFunc(wanted, func(value string) bool { return criterion.matches(e, value) })
-			})
-		}
+		requireAny(&f, wanted, criterion.matches)
 	}
 	for _, name := range []string{"since", "until"} {
-		if values.Get(name) == "" {
-			continue
+		var limits []time.Time
+		for _, value := range values[name] {
+			limit, err := ParseTime(value, now)
+			if err != nil {
+				return f, fmt.Errorf("%s: %w", name, err)
+			}
+			limits = append(limits, limit)
 		}
-		limit, err := ParseTime(values.Get(name), now)
-		if err != nil {
-			return f, fmt.Errorf("%s: %w", name, err)
-		}
-		f.predicates = append(f.predicates, func(e *Entry) bool { return e.Run.Started.Before(limit) == (name == "until") })
+		requireAny(&f, limits, func(e *Entry, limit time.Time) bool { return e.Run.Started.Before(limit) == (name == "until") })
 	}
-	for word := range strings.FieldsSeq(strings.ToLower(values.Get("q"))) {
+	for word := range strings.FieldsSeq(strings.ToLower(strings.Join(values["q"], " "))) {
 		f.predicates = append(f.predicates, func(e *Entry) bool { return strings.Contains(e.searchText, word) })
 	}
 	return f, nil
 }
 
+// requireAny makes a filter pass only the runs that match one of the values, if there are any.
+func requireAny[T any](f *Filter, values []T, matches func(*Entry, T) bool) {
+	if len(values) > 0 {
+		f.predicates = append(f.predicates, func(e *Entry) bool {
+			return slices.ContainsFunc(values, func(value T) bool { return matches(e, value) })
+		})
+	}
+}
+
 func searchTextOf(e *Entry) string {
 	run := &e.Run
-	fields := []string{run.Name, run.File, string(run.ID), string(e.Job), run.Build, run.Env, run.StartedBy, e.Reason}
+	fields := []string{run.Name, run.File, run.TestID, string(run.ID), string(e.Job), run.Build, run.Env, run.StartedBy, e.Reason}
 	return strings.ToLower(strings.Join(append(fields, run.Tags...), "\n"))
 }
 

@@ -34,51 +34,64 @@ type Point struct {
 	DurationS float64        `json:"duration_s"`
 	Build     string         `json:"build,omitempty"`
 	// Flaky means that it passed only on a retry, or that it passed where the last
-	// run of the same version, build and environment failed, or the reverse.
+	// run of the same version, build and environment did not, or the reverse.
 	Flaky bool `json:"flaky,omitempty"`
 }
 
 // Tests returns every test, by name.
 func (v *View) Tests() []Test { return v.tests() }
 
-// Test returns the test with a name.
-func (v *View) Test(name string) (Test, bool) {
-	sorted := v.sorted["test"]
-	first, found := slices.BinarySearchFunc(sorted, name, func(e *Entry, name string) int { return cmp.Compare(e.Run.Name, name) })
-	if !found {
+// Test returns the test with an id.
+func (v *View) Test(id string) (Test, bool) {
+	runs := runsWith(v.sorted["test_id"], id, testIDOf)
+	if len(runs) == 0 {
 		return Test{}, false
 	}
-	return summarizeTest(firstTest(sorted[first:])), true
+	return summarizeTest(runs), true
+}
+
+// TestsNamed returns the id of each test that has run under a name, the one that did so last first.
+func (v *View) TestsNamed(name string) []string {
+	var ids firstValues
+	for _, e := range slices.Backward(runsWith(v.sorted["test"], name, nameOf)) {
+		ids.add(e.Run.TestID)
+	}
+	return ids.inOrder
 }
 
 func (v *View) summarizeTests() []Test {
 	tests := []Test{}
-	for rest := v.sorted["test"]; len(rest) > 0; {
-		runs := firstTest(rest)
+	for rest := v.sorted["test_id"]; len(rest) > 0; {
+		runs := runsWith(rest, rest[0].Run.TestID, testIDOf)
 		tests, rest = append(tests, summarizeTest(runs)), rest[len(runs):]
 	}
+	slices.SortStableFunc(tests, func(a, b Test) int { return cmp.Compare(a.Latest.Run.Name, b.Latest.Run.Name) })
 	return tests
 }
 
-// firstTest returns the leading runs that share a name.
-func firstTest(sorted []*Entry) []*Entry {
-	if end := slices.IndexFunc(sorted, func(e *Entry) bool { return e.Run.Name != sorted[0].Run.Name }); end >= 0 {
-		return sorted[:end]
+// attemptOutcome returns Passed or Failed for a run that counts towards flakiness, and "" for any other.
+// A timeout or an error is a way of not passing. A block and a wrong setting say that the test could not be tried.
+func attemptOutcome(e *Entry) report.Outcome {
+	switch {
+	case e.Standing == report.Passed || e.PassedOnRetry:
+		return report.Passed
+	case e.Standing == report.Failed || e.Tried() && e.Run.State != report.Completed && e.Run.StateCode != "configuration":
+		return report.Failed
 	}
-	return sorted
+	return ""
 }
 
 func summarizeTest(runs []*Entry) Test {
-	type conditions struct{ file, version, build, env string }
+	type conditions struct{ version, build, env string }
 	t := Test{Latest: runs[len(runs)-1], Runs: len(runs)}
 	last := map[conditions]report.Outcome{}
 	var durations []float64
 	for _, e := range runs[max(len(runs)-maxRecentRuns, 0):] {
 		point := Point{ID: e.Run.ID, Standing: e.Standing, Started: e.Run.Started, DurationS: e.DurationS, Build: e.Run.Build}
-		if e.Standing == report.Passed || e.Standing == report.Failed {
-			same := conditions{e.Run.File, e.Run.Version, e.Run.Build, e.Run.Env}
-			point.Flaky = cmp.Or(last[same], e.Standing) != e.Standing || e.Standing == report.Passed && e.Run.Attempts > 1
-			last[same] = e.Standing
+		if outcome := attemptOutcome(e); outcome != "" {
+			same := conditions{e.Run.Version, e.Run.Build, e.Run.Env}
+			point.Flaky = cmp.Or(last[same], outcome) != outcome || outcome == report.Passed && e.Run.Attempts > 1
+			last[same] = outcome
 		}
 		if point.Flaky {
 			t.Flaky++

@@ -31,18 +31,11 @@ var validID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 // record lacks. partial is set if the folder has a trace and no report.
 func readRecord(dir string, known report.Run) (r *report.Report, partial bool, err error) {
 	main := filepath.Join(dir, folder.ReportFile)
-	info, err := os.Stat(main)
+	data, written, err := readRegular(main)
 	if partial = errors.Is(err, fs.ErrNotExist); partial {
 		main = filepath.Join(dir, folder.TraceFile)
-		info, err = os.Stat(main)
+		data, written, err = readRegular(main)
 	}
-	switch {
-	case err != nil:
-		return nil, false, err
-	case !info.Mode().IsRegular() || info.Size() > maxReportBytes:
-		return nil, false, fmt.Errorf("%s is not a file of at most %d MiB", main, maxReportBytes>>20)
-	}
-	data, err := os.ReadFile(main)
 	if err != nil {
 		return nil, false, err
 	}
@@ -51,11 +44,26 @@ func readRecord(dir string, known report.Run) (r *report.Report, partial bool, e
 	} else if r, err = parseReport(data); err != nil {
 		return nil, false, fmt.Errorf("%s: %w", main, err)
 	}
-	completeRun(r, dir, known, info.ModTime())
+	completeRun(r, dir, known, written)
+	completeTestID(&r.Run, settingsFileOf(r))
+	completeBugs(r, dir)
 	if len(r.Screenshots) == 0 {
 		findScreenshots(r, dir)
 	}
 	return r, partial, nil
+}
+
+// readRegular returns a file's content and the time of its last change.
+func readRegular(path string) ([]byte, time.Time, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxReportBytes {
+		return nil, time.Time{}, fmt.Errorf("%s is not a file of at most %d MiB", path, maxReportBytes>>20)
+	}
+	data, err := os.ReadFile(path)
+	return data, info.ModTime(), err
 }
 
 // fromTrace builds a report from the readable part of a trace. The run always ends in an error, because it

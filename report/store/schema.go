@@ -24,7 +24,23 @@ var migrations = []string{`
 	CREATE TRIGGER run_added AFTER INSERT ON runs BEGIN REPLACE INTO changes (id) VALUES (new.id); END;
 	CREATE TRIGGER run_changed AFTER UPDATE ON runs BEGIN REPLACE INTO changes (id) VALUES (new.id); END;
 	CREATE TRIGGER run_removed AFTER DELETE ON runs BEGIN REPLACE INTO changes (id) VALUES (old.id); END;
+`, `
+	-- Each result that has gone to TestRail. It is written before the request, so that a kill cannot hide one.
+	CREATE TABLE deliveries (
+		url          TEXT NOT NULL,
+		testrail_run INTEGER NOT NULL,
+		id           TEXT NOT NULL,
+		case_id      INTEGER NOT NULL,
+		status       INTEGER NOT NULL,
+		sent_ms      INTEGER NOT NULL,
+		arrived      INTEGER NOT NULL,
+		PRIMARY KEY (url, testrail_run, id, case_id, status)
+	) STRICT, WITHOUT ROWID;
+	CREATE INDEX deliveries_by_run ON deliveries (id);
 `}
+
+// entriesVersion is the schema version since which the rows hold all that an Entry has.
+const entriesVersion = 2
 
 // migrate applies the steps that the database has not had, all or none. The caller holds the folder's lock.
 func (s *Store) migrate(steps []string) error {
@@ -39,6 +55,11 @@ func (s *Store) migrate(steps []string) error {
 		for i, step := range steps[version:] {
 			if _, err := tx.Exec(step); err != nil {
 				return fmt.Errorf("moving to schema version %d: %w", version+i+1, err)
+			}
+		}
+		if version < entriesVersion {
+			if err := s.upgradeEntries(tx); err != nil {
+				return fmt.Errorf("moving to schema version %d: %w", entriesVersion, err)
 			}
 		}
 		_, err := tx.Exec(fmt.Sprintf(`PRAGMA user_version = %d`, len(steps)))

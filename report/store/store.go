@@ -39,7 +39,9 @@ type Entry struct {
 	Job report.Word `json:"job"`
 	// Reviewed lists the ids of the bugs that have been reviewed.
 	Reviewed []int `json:"reviewed,omitempty"`
-	// TestRailRun is the TestRail run that the result was last sent to.
+	// PassedOnRetry is set even if --strict made that a failure.
+	PassedOnRetry bool `json:"passed_on_retry,omitempty"`
+	// TestRailRun is the TestRail run that last received all of its results.
 	TestRailRun int `json:"testrail_run,omitempty"`
 	// Partial marks a run that had only a trace. Its finished record may replace it.
 	Partial bool `json:"partial,omitempty"`
@@ -47,6 +49,16 @@ type Entry struct {
 	folder string
 	// searchText is the text that a search looks in, in lower case.
 	searchText string
+	buildOrder string
+}
+
+// Tried reports whether the run says anything about its test. One that was skipped or stopped does not.
+func (e *Entry) Tried() bool { return e.Standing != report.Skipped && e.Run.State != report.Stopped }
+
+func passedOnRetry(r *report.Report) bool {
+	// A run that failed with no Failure did so only because of --strict.
+	strict := r.Verdict == report.AppFailed && r.Failure == nil && len(r.Earlier) > 0
+	return r.Run.Attempts > 1 && (strict || r.Digest().Standing == report.Passed)
 }
 
 // Store is an open store. It is safe for concurrent use, also by several processes on one machine.
@@ -121,8 +133,11 @@ func (s *Store) Dir(e *Entry) string { return s.folderPath(e.folder) }
 // Report returns the whole report of a run.
 func (s *Store) Report(e *Entry) (*report.Report, error) {
 	r, _, err := readRecord(s.Dir(e), e.Run)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("its record is missing from %s", s.Dir(e))
+	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("run %s of %s: %w", e.Run.ID, e.Run.Name, err)
 	}
 	r.Run = e.Run
 	return r, nil
@@ -152,7 +167,8 @@ func decodeEntry(folder string, data []byte) (*Entry, error) {
 	if err := json.Unmarshal(data, e); err != nil {
 		return nil, fmt.Errorf("the store's row for the folder %s is damaged: %w", folder, err)
 	}
-	e.searchText = searchTextOf(e)
+	completeTestID(&e.Run, "") // an older kasmstar may have had the store open since before its upgrade
+	e.searchText, e.buildOrder = searchTextOf(e), buildOrder(e.Run.Build)
 	return e, nil
 }
 

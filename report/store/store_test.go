@@ -2,6 +2,7 @@ package store
 
 import (
 	"bufio"
+	"database/sql"
 	"fmt"
 	"os"
 	"os/exec"
@@ -157,6 +158,43 @@ func TestMigrationsApplyOnceAndWhole(t *testing.T) {
 	if _, err := Open(s.dir); err == nil || !strings.Contains(err.Error(), "use a newer one") {
 		t.Errorf("opening a store from the future gave %v", err)
 	}
+}
+
+func TestAnOldStoreIsUpgradedOnceByManyOpeners(t *testing.T) {
+	s := newStore(t)
+	r, first := storetest.Run("admin.login", 1, report.Failed), storetest.Run("admin.login", 0, report.Failed)
+	r.Run.File, r.Agent.OperatorConfig = "/ci/7/gui/admin/login.star", []byte(`{"config_file": "/ci/7/kasmstar.yaml"}`)
+	r.Run.Attempts, r.Earlier = 2, []report.Attempt{{N: 1, Folder: "attempts/1"}}
+	r.Bugs, first.Bugs = []report.Bug{{Title: "both"}}, []report.Bug{{Title: "first", Screenshot: "a.png"}, {Title: "both"}}
+	for name, old := range map[string]*report.Report{"kept": r, "lost": storetest.Run("pay", 2, report.Passed)} {
+		must(t, s.write(func(tx *sql.Tx) error {
+			return put(tx, &Entry{Digest: old.Digest(), Job: report.Word(name), Reviewed: []int{1}, folder: name})
+		}))
+	}
+	storetest.Write(t, s.folderPath("kept"), storetest.Files(r))
+	storetest.Write(t, s.folderPath("kept")+"/attempts/1", storetest.Files(first))
+	_, err := s.db.Exec(`DROP TABLE deliveries; PRAGMA user_version = 1`)
+	must(t, err)
+
+	var all sync.WaitGroup
+	for range 4 {
+		all.Go(func() {
+			if opened, err := Open(s.dir); err != nil {
+				t.Error(err)
+			} else {
+				opened.Close()
+			}
+		})
+	}
+	all.Wait()
+	entries, err := s.List(Filter{}, 0)
+	must(t, err)
+	lost, kept := entries[0], entries[1]
+	checkEqual(t, "the rows", fmt.Sprintln(lost.Run.TestID, kept.Run.TestID, kept.Bugs, kept.Reviewed, kept.PassedOnRetry),
+		"pay.star gui/admin/login.star 2 [1] true\n")
+	whole, err := s.Report(kept)
+	must(t, err)
+	checkEqual(t, "bugs", whole.Bugs, []report.Bug{{ID: 1, Title: "both"}, {ID: 2, Title: "first", Screenshot: "attempts/1/a.png", Attempt: 1}})
 }
 
 func TestOpenSaysWhatIsWrong(t *testing.T) {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"os"
@@ -28,6 +29,7 @@ func TestWhatEarlierReleasesWroteStillOpens(t *testing.T) {
 			must(t, os.CopyFS(w.Dir, os.DirFS(release)))
 			runs := checkReportsRoundTrip(w)
 			checkStore(w, runs)
+			checkHistoryGoesOn(w)
 
 			must(t, os.RemoveAll(w.Path("store")))
 			importRuns(w, "out", len(runs))
@@ -41,6 +43,13 @@ func TestWhatEarlierReleasesWroteStillOpens(t *testing.T) {
 			same(t, "the exit code of check: "+output, code, 0)
 		})
 	}
+}
+
+// checkHistoryGoesOn checks that a new run of a test joins the one that the release stored.
+func checkHistoryGoesOn(w *world) {
+	code, output := w.CLI("run", w.Path("shop.star::coupon"), "--store", "store", "--out", "again")
+	same(w.t, "the exit code of a new run: "+output, code, 0)
+	same(w.t, "runs of the test", len(storedRuns(w, "--test", storedRuns(w)[0].TestID)), 2)
 }
 
 // checkReportsRoundTrip checks that reading a report loses no field, and that folding its trace gives the same report.
@@ -97,12 +106,16 @@ func checkStore(w *world, reports []*report.Report) {
 	server := w.Start("serve", "--store", "store", "--addr", "0")
 	url := announcedURL(w, server)
 	for _, r := range reports {
-		if !slices.ContainsFunc(stored, func(run report.Run) bool { return reflect.DeepEqual(run, r.Run) }) {
+		want := r.Run
+		want.TestID = cmp.Or(want.TestID, "shop.star::"+strings.TrimPrefix(want.Name, "shop.")) // the first release wrote none
+		if !slices.ContainsFunc(stored, func(run report.Run) bool { return reflect.DeepEqual(run, want) }) {
 			t.Errorf("the store lacks %+v", r.Run)
 		}
 		page := url + "runs/" + string(r.Run.ID) + "/"
 		_, _, text := send(t, http.MethodGet, page, nil)
 		has(t, text, r.Run.Name)
+		_, _, text = send(t, http.MethodGet, url+"api/test?name="+r.Run.Name, nil)
+		has(t, text, string(r.Run.ID))
 		for _, shot := range r.Screenshots {
 			status, _, _ := send(t, http.MethodGet, page+"files/"+string(shot.File), nil)
 			same(t, string(shot.File), status, http.StatusOK)
