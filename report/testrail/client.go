@@ -3,6 +3,7 @@ package testrail
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,11 +11,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
-	"kasmstar/report"
+	"kasmstar/report/store"
 	"kasmstar/report/web/listen"
 )
 
@@ -34,7 +34,10 @@ type Client struct {
 
 // New returns a client of the instance at an address. The key is an API key, or the user's password.
 func New(address, user, key string) (*Client, error) {
-	if address == "" || user == "" || key == "" {
+	if address != "" && user != "" && key == "" {
+		return nil, errors.New("there is no key for TestRail: set KASM_RUNTIME_TESTRAIL_API_KEY, or the setting testrail.api_key")
+	}
+	if address == "" || user == "" {
 		return nil, errors.New("an export to TestRail needs the settings testrail.url, testrail.user and testrail.api_key")
 	}
 	parsed, err := url.Parse(address)
@@ -57,96 +60,116 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// call sends a GET, or a POST if there is a body. It retries after status 429 or 5xx.
-func (c *Client) call(ctx context.Context, method string, body []byte) ([]byte, error) {
-	for attempt := 1; ; attempt++ {
-		status, header, reply, err := c.send(ctx, method, body)
-		if err != nil {
-			return nil, fmt.Errorf("cannot reach TestRail: %w", err)
-		}
-		if status == http.StatusOK {
-			return reply, nil
-		}
-		wait := time.Second << (attempt - 1)
-		if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil && seconds >= 0 {
-			wait = time.Duration(min(seconds, 1e6) * float64(time.Second))
-		}
-		if status != http.StatusTooManyRequests && status < 500 || attempt == maxAttempts || wait > maxRetryDelay {
-			return nil, c.statusError(method, status, reply)
-		}
-		if err := c.sleep(ctx, wait); err != nil {
-			return nil, err
-		}
-	}
-}
-
-func (c *Client) send(ctx context.Context, method string, body []byte) (int, http.Header, []byte, error) {
+// send makes one request: a GET, or a POST if there is a body.
+func (c *Client) send(ctx context.Context, method string, body []byte) ([]byte, error) {
 	verb := http.MethodGet
 	if body != nil {
 		verb = http.MethodPost
 	}
 	request, err := http.NewRequestWithContext(ctx, verb, c.base+"/index.php?/api/v2/"+method, bytes.NewReader(body))
 	if err != nil {
-		return 0, nil, nil, err
+		return nil, err
 	}
 	request.SetBasicAuth(c.user, c.key)
 	request.Header.Set("Content-Type", "application/json") // TestRail wants it on a GET too
 	response, err := c.http.Do(request)
 	if err != nil {
-		return 0, nil, nil, err
+		return nil, fmt.Errorf("no answer from TestRail: %w", err)
 	}
 	defer response.Body.Close()
 	reply, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))
-	return response.StatusCode, response.Header, reply, err
+	switch {
+	case response.StatusCode != http.StatusOK:
+		return nil, c.newStatusError(method, response, reply)
+	case err != nil:
+		return nil, fmt.Errorf("TestRail's answer was cut off: %w", err)
+	}
+	return reply, nil
 }
 
-func (c *Client) statusError(method string, status int, reply []byte) error {
-	var decoded struct {
-		Error string `json:"error"`
-	}
-	if json.Unmarshal(reply, &decoded) != nil || decoded.Error == "" {
-		decoded.Error = http.StatusText(status)
-	}
-	advice := ""
-	if status == http.StatusUnauthorized {
-		advice = " (check testrail.user and testrail.api_key)"
-	}
-	message := report.Shorten(strings.ReplaceAll(decoded.Error, c.key, "[redacted]"), 500)
-	return fmt.Errorf("TestRail answered %s with %d: %s%s", method, status, message, advice)
-}
-
-// casesOf returns the ids of the cases that a TestRail run holds.
-func (c *Client) casesOf(ctx context.Context, run int) (map[int]bool, error) {
-	type test struct {
-		CaseID int `json:"case_id"`
-	}
-	const maxPages = 4000
-	cases := map[int]bool{}
-	offset := 0
-	for range maxPages {
-		reply, err := c.call(ctx, fmt.Sprintf("get_tests/%d&offset=%d", run, offset), nil)
-		if err != nil {
+// get sends a GET, which is safe to repeat.
+func (c *Client) get(ctx context.Context, method string) ([]byte, error) {
+	for attempt := 1; ; attempt++ {
+		reply, err := c.send(ctx, method, nil)
+		if err == nil {
+			return reply, nil
+		}
+		if err := c.pauseToRetry(ctx, err, attempt); err != nil {
 			return nil, err
 		}
-		var page struct {
-			Tests []test `json:"tests"`
-			Links struct {
-				Next string `json:"next"`
-			} `json:"_links"`
+	}
+}
+
+// eachListed calls use with each item of a run's list, which the answers to method hold in the field key.
+func eachListed[T any](ctx context.Context, c *Client, method string, run int, key string, use func(T)) error {
+	const maxPages = 4000
+	offset := 0
+	for range maxPages {
+		reply, err := c.get(ctx, fmt.Sprintf("%s/%d&offset=%d", method, run, offset))
+		if err != nil {
+			return err
+		}
+		var fields map[string]json.RawMessage
+		var links struct {
+			Next string `json:"next"`
 		}
 		// Before TestRail 6.7, the reply is the whole list, without pages.
-		if json.Unmarshal(reply, &page) != nil {
-			_ = json.Unmarshal(reply, &page.Tests) // they stay nil if it is neither
+		if json.Unmarshal(reply, &fields) == nil {
+			_ = json.Unmarshal(fields["_links"], &links) // without links there is no next page
+			reply = fields[key]
 		}
-		if page.Tests == nil {
-			return nil, errors.New("the answer to get_tests is not TestRail's: check testrail.url")
+		var items []T
+		if json.Unmarshal(reply, &items) != nil || items == nil {
+			return fmt.Errorf("the answer to %s %w", method, errNotTestRail)
 		}
-		for _, t := range page.Tests {
-			cases[t.CaseID] = true
+		for _, item := range items {
+			use(item)
 		}
-		if offset += len(page.Tests); page.Links.Next == "" || len(page.Tests) == 0 {
-			return cases, nil
+		if offset += len(items); links.Next == "" || len(items) == 0 {
+			return nil
 		}
 	}
-	return nil, fmt.Errorf("TestRail run %d has more than %d pages of tests", run, maxPages)
+	return fmt.Errorf("TestRail run %d has more than %d pages of %s", run, maxPages, key)
+}
+
+// testsOf returns the case of each test of a TestRail run, by the test's id.
+func (c *Client) testsOf(ctx context.Context, run int) (map[int]int, error) {
+	type test struct {
+		ID     int `json:"id"`
+		CaseID int `json:"case_id"`
+	}
+	caseOf := map[int]int{}
+	return caseOf, eachListed(ctx, c, "get_tests", run, "tests", func(t test) {
+		caseOf[cmp.Or(t.ID, -t.CaseID)] = t.CaseID // a test with no id must not replace another
+	})
+}
+
+// resultsIn returns the results of a TestRail run that kasmstar added.
+func (c *Client) resultsIn(ctx context.Context, run int, caseOf map[int]int) (map[store.Delivery]bool, error) {
+	type stored struct {
+		TestID   int    `json:"test_id"`
+		StatusID int    `json:"status_id"`
+		Comment  string `json:"comment"`
+	}
+	found := map[store.Delivery]bool{}
+	return found, eachListed(ctx, c, "get_results_for_run", run, "results", func(r stored) {
+		found[store.Delivery{Run: runNamedIn(r.Comment), Case: caseOf[r.TestID], Status: r.StatusID}] = true
+	})
+}
+
+// addResults makes one attempt, because a repeated request would add its results again.
+func (c *Client) addResults(ctx context.Context, run int, results []result) error {
+	body, err := json.Marshal(map[string][]result{"results": results})
+	if err != nil {
+		return err
+	}
+	reply, err := c.send(ctx, fmt.Sprintf("add_results_for_cases/%d", run), body)
+	if err != nil {
+		return err
+	}
+	var added []json.RawMessage
+	if json.Unmarshal(reply, &added) != nil || len(added) != len(results) {
+		return fmt.Errorf("TestRail confirmed %d of %d results", len(added), len(results))
+	}
+	return nil
 }

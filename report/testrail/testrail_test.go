@@ -2,108 +2,26 @@ package testrail
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"net/http"
 	"net/http/httptest"
 	"reflect"
-	"regexp"
-	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"kasmstar/report"
 	"kasmstar/report/store"
 	"kasmstar/report/store/storetest"
+	"kasmstar/report/testrail/testrailtest"
 )
 
-// mock implements TestRail's API for one run, number 7, with the cases 1 to 600.
-type mock struct {
-	// forcedStatuses are the statuses of the first replies, whatever the request.
-	forcedStatuses []int
-	unpaged        bool
-	added          []result
-}
-
-const mockCases, mockPage = 600, 250
-
-func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	status, answer := m.answer(r)
-	if status == http.StatusTooManyRequests {
-		w.Header().Set("Retry-After", "9")
-	}
-	w.Header().Set("Location", "/elsewhere")
-	w.WriteHeader(status)
-	if text, refused := answer.(string); refused {
-		answer = map[string]string{"error": text}
-	}
-	_ = json.NewEncoder(w).Encode(answer)
-}
-
-func (m *mock) answer(r *http.Request) (int, any) {
-	method, offset, _ := strings.Cut(r.URL.RawQuery, "&offset=")
-	user, key, _ := r.BasicAuth()
-	switch {
-	case len(m.forcedStatuses) > 0:
-		status := m.forcedStatuses[0]
-		m.forcedStatuses = m.forcedStatuses[1:]
-		return status, "not now"
-	case r.URL.Path != "/testrail/index.php":
-		return 404, "unknown path"
-	case user != "qa@example.com" || key != "the-key":
-		return 401, "Authentication failed for " + key
-	case r.Header.Get("Content-Type") != "application/json":
-		return 400, "Content-Type header invalid"
-	case r.Method == "GET" && method == "/api/v2/get_tests/7":
-		first, _ := strconv.Atoi(offset)
-		return 200, m.tests(first)
-	case r.Method == "POST" && method == "/api/v2/add_results_for_cases/7":
-		return m.add(r)
-	}
-	return 400, "Field :run_id is not a valid test run."
-}
-
-func (m *mock) tests(first int) any {
-	var tests []map[string]int
-	for i := first; i < mockCases && (m.unpaged || len(tests) < mockPage); i++ {
-		tests = append(tests, map[string]int{"id": 9000 + i, "case_id": i + 1})
-	}
-	if m.unpaged {
-		return tests
-	}
-	links := map[string]any{"next": nil}
-	if first+mockPage < mockCases {
-		links["next"] = fmt.Sprintf("/api/v2/get_tests/7&limit=250&offset=%d", first+mockPage)
-	}
-	return map[string]any{"offset": first, "_links": links, "tests": tests}
-}
-
-func (m *mock) add(r *http.Request) (int, any) {
-	var body struct{ Results []result }
-	decoder := json.NewDecoder(r.Body)
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&body); err != nil || len(body.Results) == 0 {
-		return 400, "Field :results cannot be empty"
-	}
-	for _, each := range body.Results {
-		switch {
-		case each.CaseID < 1 || each.CaseID > mockCases:
-			return 400, fmt.Sprintf("case C%d unknown or not part of the test run", each.CaseID)
-		case each.StatusID < 1 || each.StatusID > 5 || each.StatusID == 3:
-			return 400, "Field :results.status_id is not a valid status"
-		case !regexp.MustCompile(`^[1-9]\d*s$`).MatchString(each.Elapsed):
-			return 400, "Field :results.elapsed is not in a valid time span format"
-		case len(each.Version) > 250:
-			return 400, "Field :results.version is too long"
-		}
-	}
-	m.added = append(m.added, body.Results...)
-	return 200, body.Results
-}
+type fault = testrailtest.Fault
 
 type fixture struct {
-	mock
+	testrailtest.Server
 	client *Client
 	store  *store.Store
 	pauses []time.Duration
@@ -111,10 +29,10 @@ type fixture struct {
 
 func newFixture(t *testing.T, key string) *fixture {
 	b := &fixture{}
-	server := httptest.NewServer(&b.mock)
+	server := httptest.NewServer(&b.Server)
 	t.Cleanup(server.Close)
 	var err error
-	if b.client, err = New(server.URL+"/testrail/", "qa@example.com", key); err != nil {
+	if b.client, err = New(server.URL+"/testrail/", testrailtest.User, key); err != nil {
 		t.Fatal(err)
 	}
 	b.client.sleep = func(_ context.Context, d time.Duration) error {
@@ -130,14 +48,14 @@ func newFixture(t *testing.T, key string) *fixture {
 
 func entry(name string, minute int, outcome report.Outcome, cases ...int) *store.Entry {
 	r := storetest.Run(name, minute, outcome)
-	r.Run.TestRail = cases
+	r.Run.TestRail, r.Run.TestID = cases, name
 	return &store.Entry{Digest: r.Digest(), Job: report.Word(fmt.Sprint(minute / 10))}
 }
 
 func TestExportGivesEachCaseItsTrueStatus(t *testing.T) {
 	for _, unpaged := range []bool{false, true} {
-		b := newFixture(t, "the-key")
-		b.unpaged, b.forcedStatuses = unpaged, []int{429, 503}
+		b := newFixture(t, testrailtest.Key)
+		b.Unpaged, b.Statuses = unpaged, []int{429, 409}
 		crashed, quick := entry("crashed", 0, report.Blocked, 3), entry("quick", 0, report.Passed, 600, 601)
 		crashed.Run.State, crashed.Reason = report.TimedOut, "![x](y)\n# big"
 		quick.DurationS, quick.Run.Build = 0.01, strings.Repeat("b", 300)
@@ -154,8 +72,8 @@ func TestExportGivesEachCaseItsTrueStatus(t *testing.T) {
 		if want := (Receipt{Results: 157, Unknown: []int{601}, LeftOut: 2}); err != nil || !reflect.DeepEqual(receipt, want) {
 			t.Fatalf("got %+v and %v, want %+v", receipt, err, want)
 		}
-		last := map[int]result{}
-		for _, each := range b.added {
+		last := map[int]testrailtest.Result{}
+		for _, each := range b.Results() {
 			last[each.CaseID] = each
 		}
 		for id, want := range map[int]int{1: 5, 2: 2, 3: 4, 4: 1, 5: 0, 249: 1, 600: 1} {
@@ -180,19 +98,119 @@ func TestExportSaysWhyItFailed(t *testing.T) {
 		want     string
 	}{
 		{"wrong-key", 7, nil, "401: Authentication failed for [redacted] (check testrail.user"},
-		{"the-key", 8, nil, "not a valid test run"},
-		{"the-key", 0, nil, "testrail.run_id"},
-		{"the-key", 7, []int{429, 429, 429, 429, 429}, "with 429"},
-		{"the-key", 7, []int{302}, "with 302"},
-		{"the-key", 7, []int{200}, "check testrail.url"},
+		{testrailtest.Key, 8, nil, "not a valid test run"},
+		{testrailtest.Key, 0, nil, "testrail.run_id"},
+		{testrailtest.Key, 7, []int{429, 429, 429, 429, 429}, "with 429"},
+		{testrailtest.Key, 7, []int{302}, "with 302"},
+		{testrailtest.Key, 7, []int{200}, "check testrail.url"},
 	} {
 		b := newFixture(t, c.key)
-		b.forcedStatuses = c.setbacks
+		b.Statuses = c.setbacks
 		receipt, err := b.client.Export(t.Context(), b.store, []*store.Entry{entry("a", 0, report.Passed, 1)}, c.run)
-		if err == nil || !strings.Contains(err.Error(), c.want) || receipt.Results+len(b.added) > 0 {
+		if err == nil || !strings.Contains(err.Error(), c.want) || receipt.Results+len(b.Results()) > 0 {
 			t.Errorf("%+v: got %+v and %v", c, receipt, err)
 		}
 	}
+}
+
+// storedRun stores a passed run that names the cases from 1 to count.
+func (b *fixture) storedRun(t *testing.T, count int) *store.Entry {
+	r := storetest.Run("many", 0, report.Passed)
+	for id := range count {
+		r.Run.TestRail = append(r.Run.TestRail, id+1)
+	}
+	if _, err := b.store.Add(storetest.Folder(t, r), store.Labels{}); err != nil {
+		t.Fatal(err)
+	}
+	e, _ := b.store.Get(r.Run.ID)
+	return e
+}
+
+// onceEach reports whether TestRail has exactly one result for each case from 1 to count.
+func (b *fixture) onceEach(count int) bool {
+	cases := map[int]bool{}
+	for _, r := range b.Results() {
+		cases[r.CaseID] = true
+	}
+	return len(cases) == count && len(b.Results()) == count
+}
+
+func TestAFailedExportSaysWhatArrivedAndTheNextSendsTheRest(t *testing.T) {
+	whole := fault{Stores: 100, Status: 200}
+	for _, c := range []struct {
+		faults  []fault
+		listing int
+		want    string
+	}{
+		{[]fault{{Stores: 100, Status: 504}}, 0, "results sent: 150"},
+		{[]fault{{Stores: 100, Status: 504, Late: true}}, 0, "results sent: 150"},
+		{[]fault{{Stores: 100}}, 0, "results sent: 150"},
+		{[]fault{{Stores: 40, Status: 500}, {Status: 429}, {Status: 409}}, 0, "results sent: 150"},
+		{[]fault{whole, {Stores: 10, Status: 400}}, 0, "results sent: 110; did not arrive: 40 (C111 to C150). Export"},
+		{[]fault{{Stores: 98, Status: 502}}, 0, "results sent: 98; not known to have arrived: 2 (C99, C100); did not arrive: 50 (C101 to"},
+		{[]fault{whole, {Stores: 50, Status: 504}}, 403, "results sent: 100; not known to have arrived: 50 (C101 to C150). Export"},
+		{[]fault{whole, {Stores: 5, Status: 500}}, 403, "results sent: 100; not known to have arrived: 50 (C101 to C150). Export"},
+	} {
+		b := newFixture(t, testrailtest.Key)
+		e := b.storedRun(t, 150)
+		b.Fail(c.faults...)
+		b.RefuseListing(c.listing)
+		receipt, err := b.client.Export(t.Context(), b.store, []*store.Entry{e}, 7)
+		e, _ = b.store.Get(e.Run.ID)
+		if complete := receipt.Results == 150; !strings.HasPrefix(receipt.String(), c.want) || complete != (err == nil) ||
+			complete != (e.TestRailRun == 7) {
+			t.Errorf("%+v: got %q and %v, and the run is marked with %d", c, receipt, err, e.TestRailRun)
+		}
+		arrived := len(b.Results())
+		if c.listing != 0 {
+			if _, err := b.client.Export(t.Context(), b.store, []*store.Entry{e}, 7); err == nil || len(b.Results()) != arrived {
+				t.Errorf("%+v: results in doubt were sent again (%v)", c, err)
+			}
+		}
+		b.RefuseListing(0)
+		receipt, err = b.client.Export(t.Context(), b.store, []*store.Entry{e}, 7)
+		if want := (Receipt{Results: 150 - arrived, Already: arrived}); err != nil || !reflect.DeepEqual(receipt, want) || !b.onceEach(150) {
+			t.Errorf("%+v, again: got %q and %v, and TestRail has %d", c, receipt, err, len(b.Results()))
+		}
+	}
+}
+
+func TestNoSeriesOfFaultsDuplicatesAResult(t *testing.T) {
+	faults := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) fault {
+		f := fault{Stores: rapid.IntRange(0, 4).Draw(t, "stores")}
+		f.Status = rapid.SampledFrom([]int{0, 200, 400, 500, 502, 503, 504}).Draw(t, "status")
+		f.Late = (f.Status == 0 || f.Status == 504) && rapid.Bool().Draw(t, "late")
+		return f
+	}), 1, 6)
+	for seed := range 15 {
+		b, series := newFixture(t, testrailtest.Key), faults.Example(seed)
+		b.Fail(series...)
+		for range len(series) + 1 {
+			receipt, _ := b.client.Export(t.Context(), b.store, []*store.Entry{entry("a", 0, report.Passed, 1, 2, 2, 3, 4)}, 7)
+			if known, have := receipt.Results+receipt.Already, len(b.Results()); have < known || have > known+len(receipt.InDoubt) {
+				t.Errorf("%+v: TestRail has %d, and the receipt is %q", series, have, receipt)
+			}
+		}
+		if !b.onceEach(4) {
+			t.Errorf("%+v: TestRail has %+v", series, b.Results())
+		}
+	}
+}
+
+func TestExportsAtOnceAndFromAnotherStoreSendOnce(t *testing.T) {
+	b := newFixture(t, testrailtest.Key)
+	entries := []*store.Entry{b.storedRun(t, 300)}
+	export := func(from *store.Store) {
+		if receipt, err := b.client.Export(t.Context(), from, entries, 7); err != nil || !b.onceEach(300) {
+			t.Errorf("got %q and %v, and TestRail has %d", receipt, err, len(b.Results()))
+		}
+	}
+	var all sync.WaitGroup
+	for range 3 {
+		all.Go(func() { export(b.store) })
+	}
+	all.Wait()
+	export(newFixture(t, testrailtest.Key).store)
 }
 
 func TestTheKeyIsNeverSentInTheClear(t *testing.T) {
