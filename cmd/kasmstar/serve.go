@@ -35,12 +35,12 @@ func serve(c *cli.Context) error {
 		return err
 	}
 	options := runs.Options{Functions: pageFunctions(), TestRailRun: settings.TestRail.RunID}
-	if settings.TestRail.URL != "" {
-		if options.TestRail, err = testRailClient(settings); err != nil {
-			return err
-		}
+	if options.TestRail, options.NoTestRail = testRailClient(settings); options.NoTestRail != nil && settings.TestRail.URL != "" {
+		fmt.Fprintln(c.App.ErrWriter, "The export to TestRail is disabled:", options.NoTestRail)
 	}
-	listener, err := listen.Listen(c.String("addr"), settings.Transport.ListenPolicy())
+	policy := settings.Transport.ListenPolicy()
+	policy.MaxBody = runs.MaxBody
+	listener, err := listen.Listen(c.String("addr"), policy)
 	if err != nil {
 		return err
 	}

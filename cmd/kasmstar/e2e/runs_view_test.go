@@ -3,15 +3,14 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
-	"sync/atomic"
 	"syscall"
 	"testing"
 
 	"kasmstar/report"
 	"kasmstar/report/store/storetest"
+	"kasmstar/report/testrail/testrailtest"
 )
 
 func storedRuns(w *world, flags ...string) []report.Run {
@@ -28,6 +27,13 @@ func importRuns(w *world, folder string, want int) {
 	code, output := w.CLI("runs", "import", folder, "--store", "store")
 	same(w.t, "the exit code of runs import", code, 0)
 	has(w.t, output, fmt.Sprint(want, " imported"))
+}
+
+func serveTestRail(w *world) *testrailtest.Server {
+	testRail := &testrailtest.Server{}
+	w.Env["KASM_RUNTIME_TESTRAIL_URL"] = strings.TrimSuffix(w.Serve(testRail), "/") + "/testrail"
+	w.Env["KASM_RUNTIME_TESTRAIL_USER"], w.Env["KASM_RUNTIME_TESTRAIL_API_KEY"] = testrailtest.User, testrailtest.Key
+	return testRail
 }
 
 // fillStore stores 30 old passes, and then two builds in which every state and type occurs.
@@ -68,13 +74,7 @@ func TestRunsViewInABrowser(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	fillStore(w)
-	var sent atomic.Value
-	w.Env["KASM_RUNTIME_TESTRAIL_URL"] = w.Serve(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		sent.Store(r.URL.RawQuery + " " + string(body))
-		_, _ = io.WriteString(out, `[{"case_id": 5}]`)
-	}))
-	w.Env["KASM_RUNTIME_TESTRAIL_USER"], w.Env["KASM_RUNTIME_TESTRAIL_API_KEY"] = "qa", "the-api-key"
+	testRail := serveTestRail(w)
 	server := w.Start("serve", "--store", "store", "--addr", "0")
 	url := announcedURL(w, server)
 
@@ -136,7 +136,7 @@ func TestRunsViewInABrowser(t *testing.T) {
 		click(row("pay").role("button", "Export"))
 		expect_contains(files.read(web.download(by.role("menuitem", "Export as CSV"))), "pay-50,")
 		act("pay", "Export to TestRail…")
-		fill(by.role("textbox", "TestRail run"), "R9")
+		fill(by.role("textbox", "TestRail run"), "R7")
 		click("Send", expect = "results sent: 1")
 		click("Close")
 		act("halted", "Delete…")
@@ -167,7 +167,8 @@ func TestRunsViewInABrowser(t *testing.T) {
 		expect(by.role("table", "Newly failing"), contains = "pay")
 		expect(by.role("table", "No longer run"), contains = "login")
 	`)
-	has(t, sent.Load().(string), "/api/v2/add_results_for_cases/9 ", `"case_id":5,"status_id":5`)
+	sent := testRail.Results()
+	same(t, "what TestRail got", []int{len(sent), sent[0].CaseID, sent[0].StatusID}, []int{1, 5, 5})
 	same(t, "runs left, and with bugs to review", []int{len(storedRuns(w)), len(storedRuns(w, "--bugs", "unreviewed"))}, []int{35, 0})
 
 	status, _, _ := send(t, "DELETE", url+"api/runs/pay-50", nil, "Origin", "http://elsewhere.example")

@@ -79,7 +79,7 @@ func (v *server) export(w http.ResponseWriter, r *http.Request, view *store.View
 		err = store.WriteCSV(w, found.Runs)
 	} else {
 		w.Header().Set("Content-Type", "application/json")
-		err = v.store.WriteJSON(w, found.Runs)
+		_, err = v.store.WriteJSON(w, found.Runs) // the file names each run that could not be read
 	}
 	if err != nil {
 		panic(http.ErrAbortHandler) // the only way left to tell the browser that the file is incomplete
@@ -89,10 +89,12 @@ func (v *server) export(w http.ResponseWriter, r *http.Request, view *store.View
 
 func (v *server) sendToTestRail(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	if v.TestRail == nil {
-		return httpError{http.StatusConflict, errors.New("no TestRail is configured: set testrail.url, testrail.user and testrail.api_key")}
+		return httpError{http.StatusConflict, v.NoTestRail}
 	}
 	var body struct {
 		Run int `json:"run_id"`
+		// IDs, if given, narrows the selection to the runs that a dialog has counted.
+		IDs []report.Word `json:"ids"`
 	}
 	if err := readBody(r, &body); err != nil {
 		return err
@@ -101,13 +103,37 @@ func (v *server) sendToTestRail(w http.ResponseWriter, r *http.Request, view *st
 	if err != nil {
 		return err
 	}
+	if body.IDs != nil {
+		if found.Runs, err = exactly(body.IDs, found.Runs); err != nil {
+			return err
+		}
+	}
 	receipt, err := v.TestRail.Export(r.Context(), v.store, found.Runs, body.Run)
 	if err != nil {
-		return httpError{http.StatusBadGateway, fmt.Errorf("%w (%s)", err, receipt)}
+		return httpError{http.StatusBadGateway, fmt.Errorf("%w\n%s", err, receipt)}
 	}
 	page.ReplyJSON(w, struct {
 		Text    string `json:"text"`
 		Unknown []int  `json:"unknown,omitempty"`
 	}{receipt.String(), receipt.Unknown})
 	return nil
+}
+
+// exactly returns the runs that have the ids, or an error if one is not among them.
+func exactly(ids []report.Word, runs []*store.Entry) ([]*store.Entry, error) {
+	missing := map[report.Word]bool{}
+	for _, id := range ids {
+		missing[id] = true
+	}
+	var found []*store.Entry
+	for _, e := range runs {
+		if missing[e.Run.ID] {
+			found = append(found, e)
+			delete(missing, e.Run.ID)
+		}
+	}
+	if i := slices.IndexFunc(ids, func(id report.Word) bool { return missing[id] }); i >= 0 {
+		return nil, httpError{http.StatusConflict, fmt.Errorf("run %s has been deleted, so nothing was sent: start the export again", ids[i])}
+	}
+	return found, nil
 }

@@ -52,12 +52,19 @@ func (p paging) clamp(total int) paging {
 
 // query returns the runs that a request's query string selects. A limit of 0 returns all of them.
 func query(r *http.Request, view *store.View, offset, limit int) (store.Page, error) {
-	values := r.URL.Query()
+	values, err := url.ParseQuery(r.URL.RawQuery) // r.URL.Query would drop a filter that it cannot read
+	if err != nil {
+		return store.Page{}, badRequest(fmt.Errorf("cannot read the address: %w", err))
+	}
+	order := values.Get("sort")
+	for _, key := range []string{"sort", "page", "size", "token"} {
+		values.Del(key)
+	}
 	filter, err := store.ParseFilter(values, time.Now())
 	if err != nil {
 		return store.Page{}, badRequest(err)
 	}
-	found, err := view.Page(store.Query{Filter: filter, Sort: values.Get("sort"), Offset: offset, Limit: limit})
+	found, err := view.Page(store.Query{Filter: filter, Sort: order, Offset: offset, Limit: limit})
 	if err != nil {
 		return found, badRequest(err)
 	}
@@ -85,6 +92,14 @@ func listRuns(w http.ResponseWriter, r *http.Request, view *store.View) error {
 		Facets    store.Facets   `json:"facets"`
 	}{at, found.Runs, found.Total, found.Standings, view.Facets()})
 	return nil
+}
+
+func listIDs(w http.ResponseWriter, r *http.Request, view *store.View) error {
+	found, err := query(r, view, 0, 0)
+	if err == nil {
+		page.ReplyJSON(w, store.IDs(found.Runs))
+	}
+	return err
 }
 
 // replyWithList serves one page of the items whose names contain the search text.
@@ -170,15 +185,25 @@ func listTests(w http.ResponseWriter, r *http.Request, view *store.View) error {
 		}
 		return cmp.Compare(key(a), key(b))
 	})
-	return replyWithList(w, r, tests, func(t store.Test) string { return t.Latest.Run.Name })
+	return replyWithList(w, r, tests, func(t store.Test) string { return t.Latest.Run.Name + "\n" + t.Latest.Run.TestID })
 }
 
+// getTest finds a test by its id, or else by its name. Of several with one name it takes the one that ran last.
 func getTest(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	name := r.URL.Query().Get("name")
-	test, found := view.Test(name)
-	if !found {
-		return httpError{http.StatusNotFound, fmt.Errorf("no run has the test %q", name)}
+	answer := struct {
+		store.Test
+		Namesakes []string `json:"namesakes,omitempty"`
+	}{}
+	var found bool
+	if answer.Test, found = view.Test(name); !found {
+		ids := view.TestsNamed(name)
+		if len(ids) == 0 {
+			return httpError{http.StatusNotFound, fmt.Errorf("no run has the test %q", name)}
+		}
+		answer.Test, _ = view.Test(ids[0])
+		answer.Namesakes = ids[1:]
 	}
-	page.ReplyJSON(w, test)
+	page.ReplyJSON(w, answer)
 	return nil
 }

@@ -2,10 +2,12 @@
 package runs
 
 import (
+	"cmp"
 	_ "embed" // for go:embed
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"kasmstar/report"
 	"kasmstar/report/page"
@@ -20,11 +22,15 @@ var (
 	pageStyle string
 )
 
+// MaxBody is the largest request that the view takes. It has room for the ids of a million runs to export.
+const MaxBody = 32 << 20
+
 // Options is what the view needs beside its store.
 type Options struct {
 	Functions []page.Function
-	// TestRail is nil when no instance is configured.
-	TestRail *testrail.Client
+	// TestRail is nil if NoTestRail says why there can be no export.
+	TestRail   *testrail.Client
+	NoTestRail error
 	// TestRailRun is the run that an export offers first, or 0.
 	TestRailRun int
 }
@@ -38,6 +44,7 @@ type server struct {
 
 // New reads the store and returns the view's handler, which must be served through a listen.Listener.
 func New(s *store.Store, options Options) (http.Handler, error) {
+	options.NoTestRail = cmp.Or(options.NoTestRail, errors.New("no TestRail is configured"))
 	v := &server{Options: options, store: s, catalog: store.NewCatalog(s), app: page.NewApp(pageScript, pageStyle)}
 	if _, err := v.catalog.View(); err != nil {
 		return nil, err
@@ -54,6 +61,7 @@ func New(s *store.Store, options Options) (http.Handler, error) {
 		"GET /api/runs/{id}":             v.withRun(v.serveOutline),
 		"POST /api/runs/{id}/review":     v.withRun(v.review),
 		"DELETE /api/runs/{id}":          v.withRun(v.delete),
+		"GET /api/ids":                   v.withView(listIDs),
 		"POST /api/testrail":             v.withView(v.sendToTestRail),
 		"GET /api/builds":                v.withView(listBuilds),
 		"GET /api/build":                 v.withView(getBuild),
@@ -61,7 +69,7 @@ func New(s *store.Store, options Options) (http.Handler, error) {
 		"GET /api/tests":                 v.withView(listTests),
 		"GET /api/test":                  v.withView(getTest),
 	} {
-		mux.Handle(pattern, handle)
+		mux.Handle(pattern, v.showingErrors(handle))
 	}
 	return mux, nil
 }
@@ -77,18 +85,39 @@ type httpError struct {
 
 func badRequest(err error) error { return httpError{http.StatusBadRequest, err} }
 
-func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	err := h(w, r)
-	if err == nil {
-		return
+// showingErrors answers an error with its text, or with a page that leads back if a person opened the address.
+func (v *server) showingErrors(handle handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		err := handle(w, r)
+		if err == nil {
+			return
+		}
+		status := http.StatusInternalServerError
+		if httpErr, ok := errors.AsType[httpError](err); ok {
+			status = httpErr.status
+		} else if errors.Is(err, store.ErrNoRun) || errors.Is(err, store.ErrNoBug) {
+			status = http.StatusNotFound
+		}
+		if !strings.Contains(r.Header.Get("Accept"), "text/html") {
+			http.Error(w, err.Error(), status)
+			return
+		}
+		v.app.Serve(&withStatus{w, status}, v.document(err.Error()))
 	}
-	status := http.StatusInternalServerError
-	if httpErr, ok := errors.AsType[httpError](err); ok {
-		status = httpErr.status
-	} else if errors.Is(err, store.ErrNoRun) || errors.Is(err, store.ErrNoBug) {
-		status = http.StatusNotFound
+}
+
+// withStatus gives a response a status, after its writer has set the headers.
+type withStatus struct {
+	http.ResponseWriter
+	status int
+}
+
+func (w *withStatus) Write(data []byte) (int, error) {
+	if w.status != 0 {
+		w.WriteHeader(w.status)
+		w.status = 0
 	}
-	http.Error(w, err.Error(), status)
+	return w.ResponseWriter.Write(data)
 }
 
 func (v *server) withRun(handle func(http.ResponseWriter, *http.Request, *store.Entry) error) handler {
@@ -111,16 +140,24 @@ func (v *server) withView(handle func(http.ResponseWriter, *http.Request, *store
 	}
 }
 
-func (v *server) servePage(w http.ResponseWriter, _ *http.Request) {
-	choices := map[string][]string{}
-	for _, criterion := range store.Criteria() {
-		choices[criterion.Name] = criterion.Choices
-	}
-	v.app.Serve(w, page.Document{Title: "Runs · kasmstar", Data: struct {
-		TestRail    bool                `json:"testrail"`
+func (v *server) servePage(w http.ResponseWriter, _ *http.Request) { v.app.Serve(w, v.document("")) }
+
+// document returns the page, which shows the view for its address, or else a problem.
+func (v *server) document(problem string) page.Document {
+	data := struct {
+		NoTestRail  string              `json:"no_testrail,omitempty"`
 		TestRailRun int                 `json:"testrail_run"`
+		Filters     []string            `json:"filters"`
 		Choices     map[string][]string `json:"choices"`
-	}{v.TestRail != nil, v.TestRailRun, choices}})
+		Problem     string              `json:"problem,omitempty"`
+	}{TestRailRun: v.TestRailRun, Filters: store.FilterKeys(), Choices: map[string][]string{}, Problem: problem}
+	if v.TestRail == nil {
+		data.NoTestRail = v.NoTestRail.Error()
+	}
+	for _, criterion := range store.Criteria() {
+		data.Choices[criterion.Name] = criterion.Choices
+	}
+	return page.Document{Title: "Runs · kasmstar", Data: data}
 }
 
 // serveReport renders the page from the report. The stored report.html is served only as a download, like any
@@ -130,7 +167,7 @@ func (v *server) serveReport(w http.ResponseWriter, _ *http.Request, e *store.En
 	if err != nil {
 		return err
 	}
-	history := page.Link{Label: "History of this test", URL: "/test?" + url.Values{"name": {e.Run.Name}}.Encode()}
+	history := page.Link{Label: "History of this test", URL: "/test?" + url.Values{"name": {e.Run.TestID}}.Encode()}
 	back := []page.Link{{Label: "Runs", URL: "/"}, history}
 	page.ServeReport(w, v.store.Dir(e), r, page.Extras{Functions: v.Functions, Base: "files/", Back: back})
 	return nil

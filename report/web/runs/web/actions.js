@@ -8,7 +8,7 @@ import { formatDuration, formatTime, plural } from '../../../page/web/format.js'
 import { icon } from '../../../page/web/icons.js';
 import { detailsPanel } from '../../../page/web/panels.js';
 import { copyText, iconButton, openDialog, toast } from '../../../page/web/widgets.js';
-import { link, runURL, settings } from './address.js';
+import { historyURL, link, runURL, settings } from './address.js';
 import { menuButton } from './menu.js';
 import { errorCallout } from './table.js';
 
@@ -50,12 +50,12 @@ export function runActions(entry, reload) {
         { label: 'Copy run id', run: () => copyText(id, 'run id') },
         { label: 'Copy job id', run: () => copyText(entry.job, 'job id') },
         { label: 'Show the runs of this job', href: link('/', { job: entry.job }) },
-        { label: 'Show the history of this test', href: link('/test', { name: entry.run.name }) },
+        { label: 'Show the history of this test', href: historyURL(entry.run) },
         entry.bugs > 0 && {
           label: allReviewed ? 'Mark bugs not reviewed' : 'Mark bugs reviewed',
           run: () => runWithErrorToast(() => saveReview(entry, [], !allReviewed).then(reload)),
         },
-        ...exportItems(new URLSearchParams({ id }), 1, reload),
+        ...exportItems(new URLSearchParams({ id }), reload),
         { label: 'Delete…', danger: true, run: () => confirmDelete(entry, reload) },
       ];
     }));
@@ -63,18 +63,18 @@ export function runActions(entry, reload) {
 
 /**
  * @param {URLSearchParams} filter
- * @param {number} count how many runs it picks
  * @param {() => unknown} reload
  * @returns {MenuItem[]}
  */
-export function exportItems(filter, count, reload) {
+export function exportItems(filter, reload) {
   return [
     { label: 'Export as JSON', href: `/export/json?${filter}` },
     { label: 'Export as CSV', href: `/export/csv?${filter}` },
     {
       label: 'Export to TestRail…',
-      unavailable: !settings.testrail && 'Set testrail.url, testrail.user and testrail.api_key',
-      run: () => askForTestRailRun(filter, count, reload),
+      unavailable: settings.no_testrail,
+      // The runs are fixed now, so that one that is stored while the dialog is open is not sent uncounted.
+      run: () => runWithErrorToast(async () => askForTestRailRun(await fetchJSON(`/api/ids?${filter}`), reload)),
     },
   ];
 }
@@ -110,7 +110,7 @@ function summaryText({ run, verdict, checks, duration_s: seconds }, report, rows
     ...section('Reasons', report.reasons),
     ...section('Steps', report.groups?.map((step) => `${step.name}: ${step.outcome}`)),
     ...section('Rows that failed', report.steps?.map((row) => `${row.n}. ${row.action}: ${row.result}`)),
-    ...section('Bugs', report.bugs?.map((bug) => `${bug.title} (${bug.severity})`)),
+    ...section('Bugs', report.bugs?.map((bug) => `${bug.title} (${bug.severity}${bug.attempt ? `, in attempt ${bug.attempt}` : ''})`)),
     ...section('The agent', report.agentic.model_summary ? [report.agentic.model_summary] : []),
   ].join('\n');
 }
@@ -119,7 +119,7 @@ function summaryText({ run, verdict, checks, duration_s: seconds }, report, rows
 async function showDetails(entry) {
   const { report } = await loadOutline(entry);
   openDialog('Details', detailsPanel(report, [
-    ['Job id', h('code', {}, entry.job)], ['Test', entry.run.name],
+    ['Job id', h('code', {}, entry.job)], ['Test', entry.run.name], ['Test id', h('code', {}, entry.run.test_id)],
     ['Sent to TestRail', entry.testrail_run && `run R${entry.testrail_run}`]]));
 }
 
@@ -128,25 +128,35 @@ async function showDetails(entry) {
  * @param {() => unknown} reload
  */
 function confirmDelete(entry, reload) {
-  const remove = async () => {
-    await fetchJSON(runAPI(entry), { method: 'DELETE' });
+  const confirm = h('button', { class: 'solid bad' }, 'Delete');
+  confirm.addEventListener('click', async () => {
+    confirm.disabled = true;
+    ignoreSecondClick();
+    await runWithErrorToast(() => fetchJSON(runAPI(entry), { method: 'DELETE' }).then(() => toast('Deleted the run')));
     dialog.close();
-    toast('Deleted the run');
     reload();
-  };
+  });
   /** @type {HTMLDialogElement} */
   const dialog = openDialog('Delete this run?',
     h('p', {}, h('strong', {}, entry.run.name), ` of ${formatTime(entry.run.started)} and all its files will be gone for good.`),
-    h('footer', {}, h('button', { onclick: () => dialog.close() }, 'Cancel'),
-      h('button', { class: 'solid bad', onclick: () => runWithErrorToast(remove) }, 'Delete')));
+    h('footer', {}, h('button', { onclick: () => dialog.close() }, 'Cancel'), confirm));
+}
+
+/** Keeps the second half of a double click from acting again, or on what a closed dialog has uncovered. */
+function ignoreSecondClick() {
+  addEventListener('click', (event) => {
+    if (event.detail < 2) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, { capture: true, once: true });
 }
 
 /**
- * @param {URLSearchParams} filter
- * @param {number} count
+ * @param {string[]} ids
  * @param {() => unknown} reload
  */
-function askForTestRailRun(filter, count, reload) {
+function askForTestRailRun(ids, reload) {
+  const count = ids.length;
   const field = h('input', { required: true, pattern: '[Rr]?[0-9]{1,9}', placeholder: 'R42', value: settings.testrail_run || '' });
   const send = h('button', { class: 'solid active' }, 'Send');
   const outcome = h('div', { role: 'status' });
@@ -154,9 +164,10 @@ function askForTestRailRun(filter, count, reload) {
   const onsubmit = async (event) => {
     event.preventDefault();
     send.disabled = true;
+    ignoreSecondClick();
     fill(outcome, 'Sending…');
     try {
-      const receipt = await post(`/api/testrail?${filter}`, { run_id: Number(field.value.replace(/^r/i, '')) });
+      const receipt = await post('/api/testrail', { run_id: Number(field.value.replace(/^r/i, '')), ids });
       fill(outcome, h('p', { class: `callout ${receipt.unknown ? 'warn' : 'good'}` }, receipt.text));
     } catch (error) {
       fill(outcome, errorCallout(error));

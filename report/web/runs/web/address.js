@@ -37,3 +37,8 @@ export function link(path, params) {
 export function runURL(id) {
   return `/runs/${encodeURIComponent(id)}/`;
 }
+
+/** @param {{ test_id: string }} run */
+export function historyURL(run) {
+  return link('/test', { name: run.test_id });
+}

@@ -1,12 +1,11 @@
 // The list of builds, one build, and what changed between two.
 /** @import { Build, Column, Comparison, Difference, Entry, Paged } from './types.js' */
-import { fetchJSON } from '../../../page/web/api.js';
 import { buildLink, checkBar, resultBadges, stateBadge, tagList, timeStamp } from '../../../page/web/badges.js';
 import { empty, h } from '../../../page/web/dom.js';
 import { formatDuration, plural } from '../../../page/web/format.js';
 import { icon } from '../../../page/web/icons.js';
 import { currentParams, link, navigate, runURL } from './address.js';
-import { runsTable, testCell } from './runs.js';
+import { runsBelow, testCell, testIDRemark } from './runs.js';
 import { cells, figureRow, renderFromURL, pager, searchBox, table, tableHead } from './table.js';
 
 /** @param {Build} build */
@@ -43,9 +42,13 @@ export function buildsView() {
   return [h('div', { class: 'toolbar' }, searchBox('Search builds')), card];
 }
 
-export async function buildView() {
-  /** @type {Build} */
-  const build = await fetchJSON(link('/api/build', { name: currentParams().get('name') ?? '' }));
+export function buildView() {
+  const name = currentParams().get('name') ?? '';
+  return runsBelow(() => link('/api/build', { name }), buildTotals, (build) => ({ build: build.name }));
+}
+
+/** @param {Build} build */
+function buildTotals(build) {
   const { passed = 0, failed = 0, blocked = 0 } = build.standings;
   return [
     h('div', { class: 'heading' }, h('h1', {}, `Build ${build.name}`, buildLink(build.url, `Open build ${build.name}`)),
@@ -54,13 +57,12 @@ export async function buildView() {
       ['Passed', String(passed), passed > 0 ? 'good' : ''], ['Failed', String(failed), failed > 0 ? 'bad' : ''],
       ['Inconclusive', String(blocked), blocked > 0 ? 'warn' : ''],
       build.bugs > 0 && ['Bugs reviewed', `${build.reviewed}/${build.bugs}`], ['Test time', formatDuration(build.duration_s * 1000)]]),
-    runsTable({ build: build.name }),
   ];
 }
 
 const differenceKinds = [
-  ['broke', 'Newly failing', 'bad'], ['blocked', 'Newly inconclusive', 'warn'], ['fixed', 'Fixed', 'good'],
-  ['failing', 'Still not passing', 'bad'],
+  ['broke', 'Newly failing', 'bad'], ['blocked', 'Newly inconclusive', 'warn'], ['more-bugs', 'More bugs', 'bug'],
+  ['fixed', 'Fixed', 'good'], ['fewer-bugs', 'Fewer bugs', 'good'], ['failing', 'Still not passing', 'bad'],
   ['slower', 'Slower', 'warn'], ['faster', 'Faster', 'good'], ['added', 'New', 'active'], ['skipped', 'Now skipped', 'plain'],
   ['removed', 'No longer run', 'plain'], ['same', 'Unchanged', 'plain'],
 ];
@@ -90,6 +92,12 @@ export function compareView() {
   return holder;
 }
 
+/** @param {Difference} difference */
+function envOf({ base, head }) {
+  const text = [...new Set([base?.run.env, head?.run.env])].filter(Boolean).join(' → ');
+  return h('span', { title: text }, text);
+}
+
 /**
  * @param {string} title
  * @param {Difference[]} differences
@@ -106,8 +114,8 @@ function differenceTable(title, differences, base, head) {
   const either = (difference) => /** @type {Entry} */ (difference.head ?? difference.base);
   /** @type {Column<Difference>[]} */
   const columns = [
-    { name: 'Test', class: 'test', cell: (each) => testCell(either(each)) },
-    { name: 'Env', class: 'tenth', cell: (each) => either(each).run.env },
+    { name: 'Test', class: 'test', cell: (each) => [testCell(either(each)), testIDRemark(either(each).run)] },
+    { name: 'Env', class: 'tenth short', cell: envOf },
     { name: base, class: 'quarter', cell: (each) => side(each.base) },
     { name: head, class: 'quarter', cell: (each) => side(each.head) },
   ];

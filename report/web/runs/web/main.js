@@ -2,10 +2,10 @@
 /** @import { Child } from '../../../page/web/types.js' */
 import { fill, h, mount } from '../../../page/web/dom.js';
 import { topBar } from '../../../page/web/widgets.js';
-import { currentParams } from './address.js';
+import { currentParams, settings } from './address.js';
 import { buildView, buildsView, compareView } from './builds.js';
 import { runsTable } from './runs.js';
-import { errorCallout } from './table.js';
+import { errorView } from './table.js';
 import { testView, testsView } from './tests.js';
 
 /** @type {Record<string, [section: string, view: () => Child | Promise<Child>]>} */
@@ -19,7 +19,7 @@ const routes = {
 };
 
 async function showRoute() {
-  const [section, view] = routes[location.pathname];
+  const [section, view] = settings.problem ? ['Runs', () => errorView(settings.problem)] : routes[location.pathname];
   const main = h('main');
   document.title = `${currentParams().get('name') ?? section} · kasmstar`;
   mount(topBar(h('nav', { class: 'sections', 'aria-label': 'Sections' }, ['/', '/builds', '/tests', '/compare'].map((path) =>
@@ -27,8 +27,10 @@ async function showRoute() {
   try {
     fill(main, await view());
   } catch (error) {
-    fill(main, errorCallout(error));
+    fill(main, errorView(error));
   }
 }
 
 showRoute();
+// Back may restore a page as it was before a review or a delete.
+addEventListener('pageshow', (event) => event.persisted && dispatchEvent(new PopStateEvent('popstate')));

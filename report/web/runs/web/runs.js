@@ -1,5 +1,5 @@
 // The table of runs.
-/** @import { Bug, Outcome } from '../../../page/web/types.js' */
+/** @import { Bug, Child, Outcome } from '../../../page/web/types.js' */
 /** @import { Column, Entry, RunsPage } from './types.js' */
 import { runWithErrorToast } from '../../../page/web/api.js';
 import { buildLink, checkBar, resultBadges, stateBadge, tagList, testName, timeStamp, toneOf } from '../../../page/web/badges.js';
@@ -11,13 +11,16 @@ import { exportItems, loadOutline, runActions, saveReview } from './actions.js';
 import { currentParams, link, navigate, runURL } from './address.js';
 import { filterControls } from './filters.js';
 import { menuButton } from './menu.js';
-import { cells, renderFromURL, pager, errorCallout, refill, searchBox, table, tableHead } from './table.js';
+import { cells, renderFromURL, pager, errorCallout, errorView, refill, searchBox, table, tableHead } from './table.js';
 
-/** @param {Record<string, string>} fixed a filter that the view always applies */
-export function runsTable(fixed = {}) {
+/**
+ * @param {Record<string, string>} fixed a filter that the view always applies
+ * @param {() => unknown} reloadTotals redraws what the view shows above the table, after a run has changed
+ */
+export function runsTable(fixed = {}, reloadTotals = () => {}) {
   const filter = () => {
     const params = currentParams();
-    params.delete('name');
+    if (Object.keys(fixed).length > 0) params.delete('name');
     for (const [key, value] of Object.entries(fixed)) params.set(key, value);
     return params;
   };
@@ -26,8 +29,13 @@ export function runsTable(fixed = {}) {
   const filters = h('div', { class: 'contents' });
   const card = h('section', { class: 'card' });
 
+  const reload = () => Promise.all([reloadTable(), reloadTotals()]);
+  // The table is redrawn only if it would list other runs, so that the next box stays under the pointer.
+  const reviewed = (/** @type {Entry} */ entry) =>
+    (filter().getAll('bugs').includes('unreviewed') && entry.reviewed?.length === entry.bugs ? reload() : reloadTotals());
+
   /** @type {() => Promise<void>} */
-  const reload = renderFromURL(card, () => `/api/runs?${filter()}`, (/** @type {RunsPage} */ page) => {
+  const reloadTable = renderFromURL(card, () => `/api/runs?${filter()}`, (/** @type {RunsPage} */ page) => {
     refill(filters, () => filterControls(page.facets, fixed));
     if (page.total === 0) {
       return empty(filter().size > 0
@@ -38,23 +46,50 @@ export function runsTable(fixed = {}) {
     return [
       h('header', {}, h('h2', {}, plural(page.total, 'run')), checkBar(page.standings, 'Runs'), standingButtons(page),
         menuButton({ class: 'push-right', 'data-key': 'export' }, [icon('download'), 'Export all'],
-          () => exportItems(filter(), page.total, reload))),
+          () => exportItems(filter(), reload))),
       table('Runs', tableHead([{ name: 'Steps', class: 'tight unlabelled', cell: () => null }, ...columns], '-started'),
-        page.items.map((entry) => runRows(entry, columns, expanded))),
+        page.items.map((entry) => runRows(entry, columns, expanded, reviewed))),
       pager(page),
     ];
+  }, (error) => {
+    refill(filters, () => filterControls({}, fixed));
+    return errorView(error);
   });
   return [h('div', { class: 'toolbar' }, searchBox('Search tests, reasons, tags, ids'), filters), card];
 }
 
+/**
+ * The table of one build's or test's runs, below totals that follow each change to them.
+ * @template T
+ * @param {() => string} url of the totals
+ * @param {(totals: T) => Child} render
+ * @param {(totals: T) => Record<string, string>} filterOf
+ */
+export function runsBelow(url, render, filterOf) {
+  const [top, runs] = [h('div', { class: 'contents' }), h('div', { class: 'contents' })];
+  /** @type {() => Promise<void>} */
+  const reloadTotals = renderFromURL(top, url, (/** @type {T} */ totals) => {
+    if (!runs.hasChildNodes()) fill(runs, runsTable(filterOf(totals), reloadTotals));
+    runs.hidden = false;
+    return render(totals);
+  }, (error) => {
+    runs.hidden = true;
+    return errorView(error);
+  });
+  return [top, runs];
+}
+
 /** @param {RunsPage} page */
 function standingButtons({ standings }) {
-  const only = currentParams().get('standing');
+  const chosen = currentParams().getAll('standing');
   const names = { passed: 'passed', failed: 'failed', blocked: 'inconclusive', skipped: 'skipped' };
   return h('span', { class: 'legend' }, Object.entries(names).map(([standing, name]) => {
     const count = standings[/** @type {Outcome} */ (standing)];
     return count && h('button',
-      { 'aria-pressed': only === standing, 'data-key': standing, onclick: () => navigate({ standing: only === standing ? '' : standing }) },
+      {
+        'aria-pressed': chosen.includes(standing), 'data-key': standing,
+        onclick: () => navigate({ standing: chosen.join() === standing ? '' : standing }),
+      },
       h('i', { class: `share ${standing}` }), `${count.toLocaleString('en')} ${name}`);
   }));
 }
@@ -72,23 +107,34 @@ function runColumns({ facets }, reload) {
     facets.bugs && { name: 'Review', sort: '-review', class: 'review', cell: reviewCount },
     { name: 'State', sort: 'state', cell: ({ run }) => stateBadge(run) },
     { name: 'Result', sort: '-result', cell: resultBadges },
-    { name: 'Started', sort: '-started', class: 'muted', cell: ({ run }) => timeStamp(run.started) },
-    { name: 'Env', sort: 'env', class: 'short', cell: ({ run }) => run.env },
+    { name: 'Started', sort: '-started', class: 'muted started', cell: ({ run }) => timeStamp(run.started) },
+    { name: 'Env', sort: 'env', class: 'short', cell: ({ run }) => h('span', { title: run.env }, run.env) },
     {
       name: 'Build', sort: '-build', class: 'short',
       cell: ({ run }) => run.build && [h('a', { href: link('/build', { name: run.build }), title: run.build }, run.build), ' ',
         buildLink(run.build_url, `Open build ${run.build}`)],
     },
-    { name: 'Started by', sort: 'by', class: 'short', cell: ({ run }) => run.started_by },
+    { name: 'Started by', sort: 'by', class: 'short', cell: ({ run }) => h('span', { title: run.started_by }, run.started_by) },
     { name: 'Duration', sort: '-duration', class: 'number', cell: (entry) => formatDuration(entry.duration_s * 1000) },
-    { name: 'Tags', cell: ({ run }) => tagList(run.tags, (tag) => link('/', { tag })) },
     {
-      name: 'Export', class: 'tight',
+      name: 'Tags', class: 'tag-cell',
+      cell: ({ run }) => h('span', { title: run.tags?.join(', ') }, tagList(run.tags, (tag) => link('/', { tag }))),
+    },
+    {
+      name: 'Export', class: 'tight pinned',
       cell: ({ run: { id } }) => menuButton({ class: 'icon-button', 'aria-label': 'Export', title: 'Export' }, icon('download'),
-        () => exportItems(new URLSearchParams({ id }), 1, reload)),
+        () => exportItems(new URLSearchParams({ id }), reload)),
     },
   ];
   return columns.flatMap((column) => column || []);
+}
+
+/**
+ * The test's id, where its name leaves a doubt about which file it is in.
+ * @param {Entry['run']} run
+ */
+export function testIDRemark(run) {
+  return run.test_id.includes('/') && h('span', { class: 'remark', title: run.test_id }, run.test_id);
 }
 
 /** @param {Entry} entry */
@@ -109,14 +155,15 @@ function reviewCount({ bugs, reviewed = [] }) {
  * @param {Entry} entry
  * @param {Column<Entry>[]} columns
  * @param {Set<string>} expanded
+ * @param {(entry: Entry) => unknown} reviewed
  */
-function runRows(entry, columns, expanded) {
+function runRows(entry, columns, expanded, reviewed) {
   const { id } = entry.run;
   const toggle = h('button',
     { class: 'icon-button expander', 'aria-label': `Steps of ${entry.run.name}`, 'aria-expanded': false }, icon('right'));
   const row = h('tr', {}, h('td', { class: 'tight' }, toggle), cells(columns, entry));
-  const steps = h('td', { colspan: columns.length + 1 });
-  const stepsRow = h('tr', { class: 'expansion' }, steps);
+  const steps = h('div');
+  const stepsRow = h('tr', { class: 'expansion' }, h('td', { colspan: columns.length + 1 }, steps));
 
   /** @param {Bug} bug */
   const review = (bug) => {
@@ -125,6 +172,7 @@ function runRows(entry, columns, expanded) {
     box.addEventListener('change', () => runWithErrorToast(async () => {
       try {
         entry.reviewed = (await saveReview(entry, [bug.id], box.checked)).reviewed;
+        reviewed(entry);
       } finally {
         box.checked = entry.reviewed?.includes(bug.id) ?? false;
         fill(/** @type {Element} */ (row.querySelector('.review')), reviewCount(entry));

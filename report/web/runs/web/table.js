@@ -4,7 +4,7 @@
 import { fetchJSON, errorText } from '../../../page/web/api.js';
 import { fill, h } from '../../../page/web/dom.js';
 import { icon } from '../../../page/web/icons.js';
-import { currentParams, navigate } from './address.js';
+import { currentParams, link, navigate, settings } from './address.js';
 
 /**
  * Fetches and renders data whenever the URL changes. Returns a function that reloads it.
@@ -12,13 +12,14 @@ import { currentParams, navigate } from './address.js';
  * @param {HTMLElement} holder
  * @param {() => string} url
  * @param {(answer: T) => Child} render
+ * @param {(error: unknown) => Child} renderError
  */
-export function renderFromURL(holder, url, render) {
+export function renderFromURL(holder, url, render, renderError = errorView) {
   let latest = 0;
   const load = async () => {
     const requestID = ++latest;
     holder.ariaBusy = 'true';
-    const draw = await fetchJSON(url()).then((answer) => () => render(answer), (error) => () => errorCallout(error));
+    const draw = await fetchJSON(url()).then((answer) => () => render(answer), (error) => () => renderError(error));
     if (requestID !== latest) return; // a newer request is under way
     refill(holder, draw);
     holder.ariaBusy = 'false';
@@ -42,6 +43,19 @@ export function refill(holder, draw) {
 /** @param {unknown} error */
 export function errorCallout(error) {
   return h('p', { class: 'callout bad', role: 'alert' }, errorText(error));
+}
+
+/**
+ * An error in place of a view, with the ways out of it.
+ * @param {unknown} error
+ */
+export function errorView(error) {
+  const name = currentParams().get('name');
+  const plain = name === null ? location.pathname : link(location.pathname, { name });
+  const narrowed = !settings.problem && location.pathname !== '/' && currentParams().size > (name === null ? 0 : 1);
+  return h('div', { class: 'problem' }, errorCallout(error),
+    h('p', { class: 'toolbar' }, narrowed && h('a', { class: 'button', href: plain }, 'Reset this view'),
+      h('a', { class: 'button', href: '/' }, 'Show all runs')));
 }
 
 /**
@@ -103,11 +117,20 @@ export function pager({ page, size, total }) {
 /** @param {string} placeholder */
 export function searchBox(placeholder) {
   const box = h('input', { type: 'search', placeholder, 'aria-label': 'Search' });
-  const follow = () => (box.value = currentParams().get('q') ?? '');
-  // A search is one step in the history, not one for each letter.
-  box.addEventListener('input', () => navigate({ q: box.value }, currentParams().has('q')));
-  addEventListener('popstate', () => box.value === (currentParams().get('q') ?? '') || follow());
-  follow();
+  const searched = () => currentParams().getAll('q').join(' ');
+  /** @type {string | undefined} the address that the letters typed so far have led to */
+  let typed;
+  // A search is one step in the history, not one for each letter. It ends when the box is left or emptied, or the view changes.
+  box.addEventListener('input', () => {
+    navigate({ q: box.value }, typed === location.search && box.value !== '');
+    typed = box.value ? location.search : undefined;
+  });
+  box.addEventListener('change', () => (typed = undefined));
+  addEventListener('popstate', () => {
+    typed = undefined;
+    if (box.value !== searched()) box.value = searched();
+  });
+  box.value = searched();
   return box;
 }
 

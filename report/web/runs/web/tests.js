@@ -1,11 +1,10 @@
 // The list of tests, and the history of one.
 /** @import { Column, Paged, Point, Test } from './types.js' */
-import { fetchJSON } from '../../../page/web/api.js';
 import { checkLegend, tagList, testName, timeStamp } from '../../../page/web/badges.js';
 import { empty, h, styled } from '../../../page/web/dom.js';
 import { formatDuration, formatTime, plural } from '../../../page/web/format.js';
-import { currentParams, link, runURL } from './address.js';
-import { runsTable } from './runs.js';
+import { currentParams, historyURL, link, runURL } from './address.js';
+import { runsBelow, testIDRemark } from './runs.js';
 import { cells, figureRow, renderFromURL, pager, searchBox, table, tableHead } from './table.js';
 
 /**
@@ -44,7 +43,7 @@ function durationBars(points, linked) {
 export function testsView() {
   /** @type {Column<Test>[]} */
   const columns = [
-    { name: 'Test', sort: 'test', class: 'test', cell: ({ latest }) => testName(latest.run, link('/test', { name: latest.run.name })) },
+    { name: 'Test', sort: 'test', class: 'test', cell: ({ latest: { run } }) => [testName(run, historyURL(run)), testIDRemark(run)] },
     { name: 'Recent runs', cell: (test) => durationBars(test.recent, false) },
     {
       name: 'Flaky', sort: '-flaky', class: 'number',
@@ -70,14 +69,30 @@ export function testsView() {
   return [h('div', { class: 'toolbar' }, searchBox('Search tests')), card];
 }
 
-export async function testView() {
-  /** @type {Test} */
-  const test = await fetchJSON(link('/api/test', { name: currentParams().get('name') ?? '' }));
+export function testView() {
+  let name = currentParams().get('name') ?? '';
+  /** @type {string[] | undefined} */
+  let namesakes;
+  return runsBelow(() => link('/api/test', { name }), (/** @type {Test} */ test) => {
+    // From here on the view keeps to this test, even if another one with its name runs later.
+    name = test.latest.run.test_id;
+    namesakes ??= test.namesakes;
+    return testTotals(test, namesakes);
+  }, (test) => ({ test: test.latest.run.test_id }));
+}
+
+/**
+ * @param {Test} test
+ * @param {string[] | undefined} namesakes the other tests that have the name in the address
+ */
+function testTotals(test, namesakes) {
   const { run } = test.latest;
   const { passed = 0, failed = 0 } = test.standings;
   const longest = Math.max(...test.recent.map((point) => point.duration_s));
   return [
-    h('div', { class: 'heading' }, h('h1', {}, testName(run), tagList(run.tags)), h('div', { class: 'meta' }, h('code', {}, run.file))),
+    h('div', { class: 'heading' }, h('h1', {}, testName(run), tagList(run.tags)), h('div', { class: 'meta' }, h('code', {}, run.test_id))),
+    namesakes && h('p', { class: 'callout warn' }, 'Other tests have run under this name too: ',
+      namesakes.map((id, i) => [i > 0 && ', ', h('a', { href: historyURL({ test_id: id }) }, id)])),
     figureRow([
       ['Passed', shareOf(passed, test)], ['Failed', shareOf(failed, test), failed > 0 ? 'bad' : ''],
       ['Flaky', shareOf(test.flaky, test), test.flaky > 0 ? 'warn' : ''],
@@ -89,6 +104,5 @@ export async function testView() {
       h('div', { class: 'chart' },
         h('div', { class: 'axis muted figure' }, [1, 0.5, 0].map((part) => h('span', {}, formatDuration(longest * part * 1000)))),
         durationBars(test.recent, true))),
-    runsTable({ test: run.name }),
   ];
 }

@@ -1,7 +1,7 @@
 // The JSON of the Runs view. Package store defines each field.
-import type { Digest, Outcome, Tally } from '../../../page/web/types.js';
+import type { Digest, Outcome, Run, Tally } from '../../../page/web/types.js';
 
-export interface Entry extends Digest { job: string; reviewed?: number[]; testrail_run?: number }
+export interface Entry extends Digest { run: Run & { test_id: string }; job: string; reviewed?: number[]; testrail_run?: number }
 export interface Paged<T> { items: T[]; total: number; page: number; size: number }
 export interface Facets { build?: string[]; env?: string[]; tag?: string[]; by?: string[]; bugs: boolean }
 export interface RunsPage extends Paged<Entry> { standings: Tally; facets: Facets }
@@ -20,10 +20,19 @@ export interface Build {
 }
 
 export interface Point { id: string; standing: Outcome; started: string; duration_s: number; build?: string; flaky?: boolean }
-export interface Test { latest: Entry; runs: number; recent: Point[]; standings: Tally; flaky: number; median_s: number; trend?: number }
+export interface Test {
+  latest: Entry;
+  runs: number;
+  recent: Point[];
+  standings: Tally;
+  flaky: number;
+  median_s: number;
+  trend?: number;
+  namesakes?: string[];
+}
 export interface Difference { kind: string; base?: Entry; head?: Entry }
 export interface Comparison { base: string; head: string; builds?: string[]; differences?: Difference[] }
-export interface Settings { testrail: boolean; testrail_run: number; choices: Record<string, string[]> }
+export interface Settings { no_testrail?: string; testrail_run: number; filters: string[]; choices: Record<string, string[]>; problem?: string }
 
 export interface Column<T> {
   name: string;
