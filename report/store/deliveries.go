@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -54,7 +55,8 @@ func (s *Store) LockExports(ctx context.Context) (*os.File, error) {
 
 // Deliveries returns the state of each result that was sent to a destination.
 func (s *Store) Deliveries(to Destination) (map[Delivery]DeliveryState, error) {
-	rows, err := s.db.Query(`SELECT id, case_id, status, sent_ms, arrived FROM deliveries WHERE url = ? AND testrail_run = ?`, to.URL, to.Run)
+	const query = `SELECT id, case_id, status, sent_ms, arrived FROM deliveries WHERE url = ? AND testrail_run = ?`
+	rows, err := s.db.Query(query, to.URL, to.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +85,8 @@ func (s *Store) SetDeliveries(to Destination, deliveries []Delivery, state Deliv
 			if state == (DeliveryState{}) {
 				_, err = tx.Exec(`DELETE FROM deliveries WHERE (url, testrail_run, id, case_id, status) = (?, ?, ?, ?, ?)`, key...)
 			} else {
-				_, err = tx.Exec(`REPLACE INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?)`, append(key, state.SentAt.UnixMilli(), state.Arrived)...)
+				row := slices.Concat(key, []any{state.SentAt.UnixMilli(), state.Arrived})
+				_, err = tx.Exec(`REPLACE INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?)`, row...)
 			}
 			if err != nil {
 				return err

@@ -194,7 +194,8 @@ func TestAnOldStoreIsUpgradedOnceByManyOpeners(t *testing.T) {
 		"pay.star gui/admin/login.star 2 [1] true\n")
 	whole, err := s.Report(kept)
 	must(t, err)
-	checkEqual(t, "bugs", whole.Bugs, []report.Bug{{ID: 1, Title: "both"}, {ID: 2, Title: "first", Screenshot: "attempts/1/a.png", Attempt: 1}})
+	checkEqual(t, "bugs", whole.Bugs,
+		[]report.Bug{{ID: 1, Title: "both"}, {ID: 2, Title: "first", Screenshot: "attempts/1/a.png", Attempt: 1}})
 }
 
 func TestOpenSaysWhatIsWrong(t *testing.T) {

@@ -42,7 +42,8 @@ func markedRoot(dir string) string {
 }
 
 func aboveSuiteFolder(file string) string {
-	if suite := nearest(filepath.Dir(file), func(dir string) bool { return slices.Contains(suiteFolders, filepath.Base(dir)) }); suite != "" {
+	isSuite := func(dir string) bool { return slices.Contains(suiteFolders, filepath.Base(dir)) }
+	if suite := nearest(filepath.Dir(file), isSuite); suite != "" {
 		return filepath.Dir(suite)
 	}
 	return ""

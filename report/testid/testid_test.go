@@ -34,7 +34,8 @@ func TestAFileHasOnePathHoweverItIsReached(t *testing.T) {
 		top := tree(t, "one/"+marker, "one/"+file, "two/"+marker, "two/"+file, "link -> one/tests/admin", "one/alias.star -> "+file)
 		for _, way := range [][2]string{
 			{"one", file}, {"two", "./" + file}, {"one/tests/admin", "login.star"}, {"one/tests", "../" + file}, {"", "two/" + file},
-			{"one", top + "/one/" + file}, {"link", "login.star"}, {"link", "../admin/login.star"}, {"", "link/login.star"}, {"one", "alias.star"},
+			{"one", top + "/one/" + file}, {"link", "login.star"}, {"link", "../admin/login.star"},
+			{"", "link/login.star"}, {"one", "alias.star"},
 		} {
 			if got, _ := Locate(way[1], filepath.Join(top, way[0])); got != file {
 				t.Errorf("with %s, %q is %s", marker, way, got)
@@ -44,7 +45,8 @@ func TestAFileHasOnePathHoweverItIsReached(t *testing.T) {
 }
 
 func TestDifferentFilesHaveDifferentPaths(t *testing.T) {
-	top := tree(t, "repo/.git", "repo/a/kasmstar.yaml", "repo/a/x.star", "repo/b/kasmstar.yaml", "repo/b/x.star", "other/tests/x.star", "x.star")
+	top := tree(t, "repo/.git", "repo/a/kasmstar.yaml", "repo/a/x.star", "repo/b/kasmstar.yaml", "repo/b/x.star",
+		"other/tests/x.star", "x.star")
 	for way, want := range map[[2]string]string{
 		{"repo/a", "x.star"}: "a/x.star", {"repo/b", "x.star"}: "b/x.star", {"repo", "gone/x.star"}: "gone/x.star",
 		{"repo", "../other/tests/x.star"}: top + "/other/tests/x.star", {"", "x.star"}: "x.star", {"other", "../x.star"}: top + "/x.star",

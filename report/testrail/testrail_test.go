@@ -169,7 +169,8 @@ func TestAFailedExportSaysWhatArrivedAndTheNextSendsTheRest(t *testing.T) {
 		}
 		b.RefuseListing(0)
 		receipt, err = b.client.Export(t.Context(), b.store, []*store.Entry{e}, 7)
-		if want := (Receipt{Results: 150 - arrived, Already: arrived}); err != nil || !reflect.DeepEqual(receipt, want) || !b.onceEach(150) {
+		want := Receipt{Results: 150 - arrived, Already: arrived}
+		if err != nil || !reflect.DeepEqual(receipt, want) || !b.onceEach(150) {
 			t.Errorf("%+v, again: got %q and %v, and TestRail has %d", c, receipt, err, len(b.Results()))
 		}
 	}

@@ -106,7 +106,8 @@ func TestHistoryAgreesWithTheRuns(t *testing.T) {
 		expect(figure("Bugs reviewed"), text = "2/2")
 		click("Export all")
 		exported = json.decode(files.read(web.download(by.role("menuitem", "Export as JSON"))))
-		expect_equal([(b["title"], b.get("attempt")) for b in exported[0]["report"]["bugs"]], [("In the first step", None), ("Seen once", 1)])
+		bugs = [(b["title"], b.get("attempt")) for b in exported[0]["report"]["bugs"]]
+		expect_equal(bugs, [("In the first step", None), ("Seen once", 1)])
 
 		go("build?name=9")
 		expect(figure("Failed"), text = "1")

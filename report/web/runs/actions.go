@@ -133,7 +133,8 @@ func exactly(ids []report.Word, runs []*store.Entry) ([]*store.Entry, error) {
 		}
 	}
 	if i := slices.IndexFunc(ids, func(id report.Word) bool { return missing[id] }); i >= 0 {
-		return nil, httpError{http.StatusConflict, fmt.Errorf("run %s has been deleted, so nothing was sent: start the export again", ids[i])}
+		err := fmt.Errorf("run %s has been deleted, so nothing was sent: start the export again", ids[i])
+		return nil, httpError{http.StatusConflict, err}
 	}
 	return found, nil
 }
