@@ -23,6 +23,9 @@ var credentialWords = []string{
 	"COOKIE", "ASSERTION", "VERIFIER", "SAMLRESPONSE", "BEARER", "TOKENS", "PASSWORDS", "SECRETS",
 }
 
+// vagueNames are those of fields that hold or name a credential only in some places.
+var vagueNames = []string{"code", "ticket", "key", "name", "type", "value", "content"}
+
 // namesSecretField reports whether a field or a header with this name holds a credential.
 func namesSecretField(name string) bool {
 	return IsCredentialHeader(name) || looksSecret(name, strings.Repeat("x", minGuessedLength)) ||
@@ -41,7 +44,8 @@ func isNameByte(c byte) bool {
 }
 
 // fieldAt reads the field whose separator is at a place: the "=" or ":" after a name, or the ">" of an opening tag.
-func fieldAt(text string, at int) (field, bool) {
+// It skips a field whose name has nothing to do with credentials.
+func (names fieldFinder) fieldAt(text string, at int) (field, bool) {
 	before := strings.TrimRight(text[max(0, at-maxNameBytes):at], " ")
 	unquoted := strings.TrimRight(before, `"'`)
 	start := len(unquoted)
@@ -49,8 +53,11 @@ func fieldAt(text string, at int) (field, bool) {
 		start--
 	}
 	f, lead := field{name: unquoted[start:]}, unquoted[:start]
+	if !names.isSecretName(f.name) && !slices.Contains(vagueNames, strings.ToLower(f.name)) {
+		return f, false
+	}
 	from := len(text) - len(strings.TrimLeft(text[at+1:], " \t\r\n"))
-	if f.name == "" || from == len(text) {
+	if from == len(text) {
 		return f, false
 	}
 	until := func(from int, ends string) span {
@@ -146,7 +153,7 @@ func (names fieldFinder) find(text string) []span {
 		if c := text[at]; c != '=' && c != ':' && c != '>' {
 			continue
 		}
-		f, isField := fieldAt(text, at)
+		f, isField := names.fieldAt(text, at)
 		if !isField {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 
 const (
 	// maxLearned limits the values that a Traffic searches for, since each makes all later redaction slower.
-	maxLearned = 200
+	maxLearned = 64
 	// minSharedBytes is the length from which a credential is redacted in the rest of the record too.
 	minSharedBytes = 12
 	maxTokenBytes  = 8 << 10

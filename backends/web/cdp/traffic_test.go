@@ -176,10 +176,12 @@ func TestTrafficNeverHasPartOfABody(t *testing.T) {
 	wantEqual(t, outline(d.awaitExchanges(api)), []string{"GET : 200 [1,2]"})
 }
 
-func TestTrafficWithoutContent(t *testing.T) {
+func TestTrafficWithoutContentHasOnlyShortBodies(t *testing.T) {
 	d, api := ownPlayer(t, Rules{}), serveEcho()
-	eval[string](d, fmt.Sprintf(`fetch(%q, {method: "POST", body: "sent"}).then((r) => r.text())`, api))
-	wantEqual(t, outline(d.awaitExchanges(api)), []string{"POST ?: 200 ?"})
+	for _, body := range []string{`"sent"`, fmt.Sprintf(`"x".repeat(%d)`, maxShortBodyBytes+1)} {
+		eval[int](d, fmt.Sprintf(`fetch(%q, {method: "POST", body: %s}).then((r) => r.text()).then(() => 0)`, api, body))
+	}
+	wantEqual(t, outline(d.awaitExchanges(api)), []string{"POST sent: 200 POST|||sent", "POST ?: 200 ?"})
 }
 
 func TestTrafficLimits(t *testing.T) {

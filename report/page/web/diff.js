@@ -1,7 +1,7 @@
 // Shows the difference between what was wanted and what was seen.
 import { h } from './dom.js';
 
-const maxBesideDiff = 300;
+const maxUnfolded = 300;
 
 /** @param {string} diff */
 export function diffBlock(diff) {
@@ -15,7 +15,15 @@ export function diffBlock(diff) {
  * @param {string | undefined} diff
  */
 export function besideDiff(text, diff) {
-  if (!diff || !text || text.length <= maxBesideDiff) return text;
+  return diff ? folded(text) : text;
+}
+
+/**
+ * Shows the start of a long text, and the whole on a click.
+ * @param {string | undefined} text
+ */
+export function folded(text) {
+  if (!text || text.length <= maxUnfolded) return text;
   return h('details', { class: 'folded' },
-    h('summary', {}, h('span', {}, `${text.slice(0, maxBesideDiff)}… `), h('span', { class: 'toggle' }, 'Whole text')), text);
+    h('summary', {}, h('span', {}, `${text.slice(0, maxUnfolded)}… `), h('span', { class: 'toggle' }, 'Whole text')), text);
 }

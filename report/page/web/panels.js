@@ -2,6 +2,7 @@
 /** @import { Builtin, Child, Message, Moment, Report, Row, RunFile, Scenario } from './types.js' */
 import { buildLink, outcomeIcon, tagList, testName, timeStamp } from './badges.js';
 import { conversationOf } from './conversation.js';
+import { besideDiff } from './diff.js';
 import { truncatedList, empty, definitionList, fileURL, h } from './dom.js';
 import { callers, failureDetails, mismatchImages } from './failure.js';
 import { formatBytes, formatDuration } from './format.js';
@@ -35,8 +36,9 @@ export function momentPanel(scenario, moment) {
  */
 function rowPanel(scenario, row) {
   const { failure, post } = row;
+  const call = besideDiff(row.action, failure?.diff);
   return [
-    h('h3', { class: 'call' }, highlight(row.action)),
+    h('h3', { class: 'call' }, call === row.action ? highlight(call) : call),
     !row.ok && !row.running && h('p', { class: 'callout bad' }, failure?.message ?? row.result),
     failure && failureDetails(scenario, { ...failure, tried: undefined, stack: undefined }),
     failure?.mismatch && mismatchImages(scenario.base, failure.mismatch),

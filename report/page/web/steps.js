@@ -1,6 +1,7 @@
 // A run's steps, each with its checks and bugs.
 /** @import { Bug, Check, Child, Group, Outcome, Report } from './types.js' */
 import { checkBar, outcomeIcon, tallyChecks } from './badges.js';
+import { folded } from './diff.js';
 import { truncatedList, empty, fileURL, h } from './dom.js';
 import { plural } from './format.js';
 import { icon } from './icons.js';
@@ -111,7 +112,7 @@ function stepSection(group, items, open, list) {
  */
 function remark(text, outcome) {
   if (outcome === 'never-reached') return h('span', { class: 'muted', 'aria-hidden': true }, ' · never reached');
-  return text && outcome !== 'passed' && h('span', { class: 'remark' }, text);
+  return text && outcome !== 'passed' && h('span', { class: 'remark' }, folded(text));
 }
 
 /**
@@ -120,7 +121,7 @@ function remark(text, outcome) {
  */
 function checkLine(check, links) {
   return h('div', { class: 'step-line' },
-    outcomeIcon(check.outcome), h('span', { class: 'what' }, check.name, remark(check.detail, check.outcome)),
+    outcomeIcon(check.outcome), h('span', { class: 'what' }, folded(check.name), remark(check.detail, check.outcome)),
     h('span', { class: 'muted source' }, check.source?.replace(/^.*\/|:\d+$/g, '')), rowLink(check.row, links));
 }
 
