@@ -69,7 +69,7 @@ func (names fieldFinder) fieldAt(text string, at int) (field, bool) {
 	switch separator, first := text[at], text[from]; {
 	case separator == '>':
 		f.value = until(from, "<")
-		return f, strings.HasSuffix(lead, "<") || strings.HasSuffix(lead, ":") && !strings.HasSuffix(strings.TrimRightFunc(lead, isWord), "/")
+		return f, strings.HasSuffix(strings.TrimRightFunc(lead, isInPrefix), "<")
 	case first == '"' || first == '\'':
 		f.value = span{from + 1, closingQuote(text, from)}
 	case separator == '=':
@@ -84,7 +84,8 @@ func (names fieldFinder) fieldAt(text string, at int) (field, bool) {
 	return f, true
 }
 
-func isWord(r rune) bool { return r == ':' || isSignificant(r) }
+// isInPrefix reports whether a character can be in an XML name's prefix, such as "ws:".
+func isInPrefix(r rune) bool { return r == ':' || isSignificant(r) }
 
 func closingQuote(text string, opening int) int {
 	for i := opening + 1; i < len(text); i++ {
