@@ -65,6 +65,8 @@ func (c *Call) SendTo(app *App, spot ui.Spot, extra time.Duration, send func(con
 	if c.beforeInput != nil {
 		c.beforeInput(c, spot)
 	}
+	c.snapshotBeforeInput(app)
+	sent := time.Now()
 	err := c.Send(app, extra, func(ctx context.Context) error {
 		if err := c.heldKeys().follow(ctx, app); err != nil {
 			return err
@@ -73,6 +75,7 @@ func (c *Call) SendTo(app *App, spot ui.Spot, extra time.Duration, send func(con
 	})
 	if _, isObstacle := AsNotYet(err); !isObstacle {
 		c.Sent, c.pauseIsDue = true, true
+		c.session.evidence.noteInput(sent)
 		if spot.Element != nil {
 			app.ExpectWindow(spot.Element.WindowID)
 		}
@@ -86,11 +89,22 @@ func (c *Call) spotFor(app *App, element ui.Element, action Action) (ui.Spot, er
 	}
 	need := action.Need
 	need.Offset = action.Target.Offset
-	spot, err := Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Elements.Reach(ctx, element, need) })
-	if err == nil && spot.Element != nil {
-		c.SetTargetBox(spot.Element.Rect) // scrolling may have moved it
+	if len(action.Target.Links) > 0 {
+		c.reached = reachedTarget{action.Target, element.Ref}
 	}
-	return spot, err
+	rect := element.Rect
+	return c.reachForInput(app, rect, func() (ui.Spot, error) {
+		spot, err := Ask(c, app, func(ctx context.Context) (ui.Spot, error) { return app.Elements.Reach(ctx, element, need) })
+		if err != nil || spot.Element == nil {
+			return spot, err
+		}
+		if spot.Element.Ref == element.Ref && spot.Element.Rect != rect {
+			app.noteScrolled()
+		}
+		rect = spot.Element.Rect
+		c.SetTargetBox(rect)
+		return spot, nil
+	})
 }
 
 func describeNeed(action Action) string {

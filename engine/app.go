@@ -29,6 +29,7 @@ type App struct {
 	hung    bool
 	secrets secretFields
 	typed   *typedFields
+	screen  appScreen
 }
 
 // NewApp wraps an app. The session neither watches nor releases it, unlike one given to Apps.Add.

@@ -55,6 +55,7 @@ func (v Apps) AddFailed(app ui.App, player string) *App {
 func (c *Call) addApp(app ui.App, player string) *App {
 	s, added := c.session, NewApp(app, player)
 	s.mu.Lock()
+	added.screen.surface = len(s.apps) + 1
 	s.apps = append(s.apps, added)
 	s.mu.Unlock()
 	c.Apps().Use(added)

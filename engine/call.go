@@ -40,6 +40,10 @@ type Call struct {
 	looks    int
 	evidence []string
 	matches  Matches
+	// boxes holds the latest box that was measured after each input.
+	boxes    []measuredBox
+	reached  reachedTarget
+	snapshot *pendingSnapshot
 }
 
 // Apps returns the view of the scenario's apps.

@@ -167,7 +167,7 @@ func (c *Call) runAction() (starlark.Value, error) {
 	before := c.lookBeforeAction()
 	c.ResetTimeout(c.timeout)
 
-	start, at := time.Now(), len(s.actions)
+	start, at, inputs := time.Now(), len(s.actions), s.evidence.inputs
 	isRecorded := s.flow.pollDepth == 0
 	if isRecorded {
 		s.actions = append(s.actions, action{origin: c.Origin(), start: start, passive: c.Builtin.Passive})
@@ -178,6 +178,9 @@ func (c *Call) runAction() (starlark.Value, error) {
 		c.Row.Result = "left out by kasmstar mutate"
 	} else {
 		value, err = c.Builtin.Run(c)
+	}
+	if err == nil && s.evidence.inputs == inputs && c.Row.Screenshot == "" { // it has acted in some other way
+		s.evidence.noteInput(start)
 	}
 	if isRecorded {
 		s.actions[at].end = time.Now()
@@ -202,6 +205,9 @@ func (c *Call) screenshotStep() error {
 	if c.app.hasEnded() {
 		return nil // the action ended the app
 	}
+	if err == nil {
+		c.confirmTargetInScreenshot()
+	}
 	return err
 }
 
@@ -219,6 +225,7 @@ func (c *Call) finishRow(start time.Time, err error) {
 	if c.app != nil {
 		c.app.annotateRow(row)
 	}
+	c.placeRow()
 	if row.Actor == "mcp" {
 		row.Backend, row.Via = report.ViaRPC, row.Backend
 	}

@@ -27,8 +27,16 @@ const (
 // evidence tracks a session's screenshots and background file writes.
 type evidence struct {
 	screenshotCount, softFailureCount int
-	// firstSoftFailure is the snapshot of the first failure that did not end the scenario.
-	firstSoftFailure *snapshot
+	// firstSoftFailure is the screen at the first failure that did not end the scenario.
+	firstSoftFailure *screenCapture
+
+	// inputs counts what may have changed the apps' screens, and layouts their layouts.
+	inputs, layouts int
+	lastInput       time.Time
+	// recent holds the latest snapshots, and kept those that came before a failure.
+	recent, kept snapshotList
+	budget       snapshotBudget
+	filmInput    func(*App) int64
 
 	encoder  picture.JPEG
 	queue    chan struct{}
@@ -37,11 +45,13 @@ type evidence struct {
 	writeErr error
 }
 
-// snapshot is the screen, and for a failure also the element tree, at one moment.
-type snapshot struct {
-	row     int
-	atMS    int64
-	player  string
+// screenCapture is the screen, and for a failure also the element tree, at one moment.
+type screenCapture struct {
+	scene
+	row  int
+	atMS int64
+	// isPart is set for a picture of an element or of a whole page, which is not in the screen's coordinates.
+	isPart  bool
 	picture *image.RGBA
 	tree    []ui.Node
 }
@@ -56,15 +66,19 @@ func (c *Call) Screenshot(label string) (report.File, *image.RGBA, error) {
 			return "", nil, err
 		}
 	}
-	picture, err := c.Apps().CaptureSettled(app)
+	var changed <-chan struct{}
+	if app.Snapshots != nil {
+		changed = app.Snapshots.Outdated()
+	}
+	picture, err := c.captureMasked(app)
 	if err != nil {
 		return "", nil, fmt.Errorf("taking a screenshot: %w", err)
 	}
-	if c.session.namedSecret.Load() {
-		c.session.maskShownSecrets(picture, app)
-	}
-	snap := snapshot{row: c.Row.N, atMS: c.Record().ElapsedMS(), player: app.Player, picture: picture}
+	snap := screenCapture{scene: c.session.sceneOf(app), row: c.Row.N, atMS: c.Record().ElapsedMS(), picture: picture}
 	c.Row.Screenshot = c.session.saveScreenshot(snap, label)
+	if c.session.flow.pollDepth == 0 {
+		app.screen.screenshot = savedScreenshot{snap.scene, c.Row.Screenshot, picture.Rect.Size(), changed}
+	}
 	return c.Row.Screenshot, picture, nil
 }
 
@@ -82,7 +96,7 @@ func (v Apps) CaptureSettled(app *App) (*image.RGBA, error) {
 }
 
 // saveScreenshot numbers a screenshot and writes it in the background, so that the step does not wait for it.
-func (s *Session) saveScreenshot(snap snapshot, label string) report.File {
+func (s *Session) saveScreenshot(snap screenCapture, label string) report.File {
 	if s.options.Out == "" {
 		return ""
 	}
@@ -95,7 +109,7 @@ func (s *Session) saveScreenshot(snap snapshot, label string) report.File {
 	return file
 }
 
-func (s *Session) writeScreenshot(file report.File, label string, snap snapshot) {
+func (s *Session) writeScreenshot(file report.File, label string, snap screenCapture) {
 	e := &s.evidence
 	s.recordScreenshot(file, label, snap)
 	if e.queue == nil {
@@ -113,10 +127,11 @@ func (s *Session) writeScreenshot(file report.File, label string, snap snapshot)
 	})
 }
 
-func (s *Session) recordScreenshot(file report.File, label string, snap snapshot) {
+func (s *Session) recordScreenshot(file report.File, label string, snap screenCapture) {
 	size := snap.picture.Bounds().Size()
 	s.Record().Event(report.Screenshot{
-		File: file, Label: label, AtMS: snap.atMS, Row: snap.row, Player: snap.player, Width: size.X, Height: size.Y,
+		File: file, Label: label, AtMS: snap.atMS, Row: snap.row, Player: snap.app.Player, Width: size.X, Height: size.Y,
+		Surface: snap.app.Surface(), Layout: snap.layout, Part: snap.isPart,
 	})
 }
 
@@ -145,8 +160,8 @@ func fileLabel(label string) string {
 	return joined
 }
 
-// takeSnapshot captures the screen and the element tree at a failure. It leaves out what the app can no longer provide.
-func (s *Session) takeSnapshot(row int) *snapshot {
+// captureFailure captures the screen and the element tree at a failure. It leaves out what the app can no longer provide.
+func (s *Session) captureFailure(row int) *screenCapture {
 	app := s.Current()
 	if app == nil || s.options.Out == "" {
 		return nil
@@ -155,7 +170,7 @@ func (s *Session) takeSnapshot(row int) *snapshot {
 	if app.hung {
 		timeout = time.Second
 	}
-	snap := &snapshot{row: row, atMS: s.Record().ElapsedMS(), player: app.Player}
+	snap := &screenCapture{row: row, atMS: s.Record().ElapsedMS()}
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	if !app.hasEnded() && !app.hung {
@@ -170,15 +185,32 @@ func (s *Session) takeSnapshot(row int) *snapshot {
 	} else if s.namedSecret.Load() || s.showsAnySecret(snap.tree) {
 		s.maskShownSecrets(snap.picture, app)
 	}
+	snap.scene = s.sceneOf(app)
 	return snap
 }
 
-// saveFailure saves a snapshot for the failure that ends the run.
-func (s *Session) saveFailure(failure *report.Failure) {
-	failure.Evidence = append(failure.Evidence, s.writeSnapshot(s.takeSnapshot(failure.Row))...)
+// asSnapshot returns the snapshot of a failure, whose picture has been saved as file. It returns nil for nil.
+func (snap *screenCapture) asSnapshot(file report.File) *snapshot {
+	if snap == nil {
+		return nil
+	}
+	failure := &snapshot{
+		scene: snap.scene, row: snap.row, isFailure: true, at: time.Now(), tree: ui.TreeOf(snap.tree), secretFields: snap.app.secretBoxes(),
+	}
+	if snap.picture != nil {
+		failure.file, failure.savedSize = file, snap.picture.Rect.Size()
+	}
+	return failure
 }
 
-func (s *Session) writeSnapshot(snap *snapshot) []report.File {
+// saveFailure saves the screen for the failure that ends the run.
+func (s *Session) saveFailure(failure *report.Failure) {
+	snap := s.captureFailure(failure.Row)
+	s.evidence.keepSnapshots(snap.asSnapshot(failureScreenshotFile))
+	failure.Evidence = append(failure.Evidence, s.writeFailure(snap)...)
+}
+
+func (s *Session) writeFailure(snap *screenCapture) []report.File {
 	var files []report.File
 	addFile := func(file report.File, err error) bool {
 		if err != nil {
@@ -203,7 +235,7 @@ func (s *Session) saveSoftFailure(failure *report.Failure) report.File {
 	if s.flow.pollDepth > 0 || e.softFailureCount >= maxSoftFailures {
 		return ""
 	}
-	snap := s.takeSnapshot(failure.Row)
+	snap := s.captureFailure(failure.Row)
 	if snap == nil || snap.picture == nil {
 		return ""
 	}
@@ -212,6 +244,9 @@ func (s *Session) saveSoftFailure(failure *report.Failure) report.File {
 		e.firstSoftFailure = snap
 	}
 	file := s.saveScreenshot(*snap, "failed")
+	if e.failuresWithSnapshots() < maxFailuresWithSnapshots {
+		e.keepSnapshots(snap.asSnapshot(file))
+	}
 	failure.Evidence = append(failure.Evidence, file)
 	return file
 }
@@ -220,7 +255,8 @@ func (e *evidence) discardSoftFailure(since Mark) {
 	if e.firstSoftFailure != nil && e.firstSoftFailure.row > since.Rows {
 		e.firstSoftFailure = nil
 	}
+	e.unkeepSnapshots(since)
 }
 
-// saveFirstSoftFailure writes the snapshot of the first soft failure as the run's failure evidence.
-func (s *Session) saveFirstSoftFailure() { s.writeSnapshot(s.evidence.firstSoftFailure) }
+// saveFirstSoftFailure writes the screen at the first soft failure as the run's failure evidence.
+func (s *Session) saveFirstSoftFailure() { s.writeFailure(s.evidence.firstSoftFailure) }

@@ -115,7 +115,9 @@ func (v Flow) Step(name string, fn starlark.Callable, needs []string, keepGoing 
 	case fault.Is(err, fault.Skipped) || fault.Is(err, fault.Blocked):
 		return nil, nil
 	case fault.Is(err, fault.Failed) && keepGoing:
-		s.saveSoftFailure(FailureOf(err))
+		if file := s.saveSoftFailure(FailureOf(err)); file != "" {
+			s.Record().Event(report.RowPictured{Row: FailureOf(err).Row, Screenshot: file})
+		}
 		return nil, nil
 	}
 	return value, err

@@ -62,7 +62,7 @@ func (c *Call) keepPicture(app *App, label string, picture *image.RGBA, size ima
 	picture.Rect = picture.Rect.Sub(picture.Rect.Min)
 	c.Row.Target = nil // a report would draw that box on this picture, in the screen's coordinates
 	c.Row.Screenshot = c.session.saveScreenshot(
-		snapshot{row: c.Row.N, atMS: c.Record().ElapsedMS(), player: app.Player, picture: picture}, label)
+		screenCapture{scene: scene{app: app}, row: c.Row.N, atMS: c.Record().ElapsedMS(), isPart: true, picture: picture}, label)
 	return c.Row.Screenshot
 }
 

@@ -26,10 +26,18 @@ func (s *Session) maskSecretWindows(ctx context.Context, picture *image.RGBA, di
 		return app.Display != display || app.ShownBy == nil || app.hasEnded() ||
 			!slices.Contains(showing, app) && !app.showsSecret() && (app.Page == nil || !redactor.Holds(app.Page.URL()))
 	})
+	s.maskWindows(picture, windows, func(window ui.DesktopWindow) bool {
+		return slices.ContainsFunc(pages, func(page *App) bool { return page.ShownBy(window.PID) })
+	})
+	return nil
+}
+
+// maskWindows masks each title bar that holds a secret, and all of the windows that hides selects.
+func (s *Session) maskWindows(picture *image.RGBA, windows []ui.DesktopWindow, hides func(ui.DesktopWindow) bool) {
 	var mask *image.Alpha
 	for _, window := range slices.Backward(windows) { // from the bottom, so that a window uncovers what it lies on
-		showsPage := slices.ContainsFunc(pages, func(page *App) bool { return page.ShownBy(window.PID) })
-		hidden := showsPage || redactor.Holds(window.Title)
+		whole := hides(window)
+		hidden := whole || s.options.Redactor.Holds(window.Title)
 		opaque := window.IsOrdinary() || window.Popup && window.Type != "dnd"
 		if !window.Mapped || !hidden && (mask == nil || !opaque) {
 			continue
@@ -40,12 +48,11 @@ func (s *Session) maskSecretWindows(ctx context.Context, picture *image.RGBA, di
 		if hidden {
 			draw.Draw(mask, window.Frame.Bounds(), image.Opaque, image.Point{}, draw.Src)
 		}
-		if !showsPage {
+		if !whole {
 			draw.Draw(mask, window.VisibleRect().Bounds(), image.Transparent, image.Point{}, draw.Src)
 		}
 	}
 	if mask != nil {
 		draw.DrawMask(picture, picture.Rect, secretMask, image.Point{}, mask, picture.Rect.Min, draw.Over)
 	}
-	return nil
 }

@@ -34,6 +34,13 @@ func (a *App) maskSecrets(field *ui.Element) {
 	}
 }
 
+// secretBoxes returns a copy of the masked elements' boxes, which is nil unless the app was given a secret.
+func (a *App) secretBoxes() map[string]ui.Rect {
+	a.secrets.mu.Lock()
+	defer a.secrets.mu.Unlock()
+	return maps.Clone(a.secrets.boxes)
+}
+
 func (a *App) wasGivenSecret() bool {
 	a.secrets.mu.Lock()
 	defer a.secrets.mu.Unlock()
@@ -64,9 +71,7 @@ func (s *Session) appsOnSameScreen(app *App) []*App {
 // not answer, its last known boxes are kept.
 func (s *Session) updateSecretBoxes(ctx context.Context, subject *App) {
 	for _, app := range s.appsOnSameScreen(subject) {
-		app.secrets.mu.Lock()
-		known := maps.Clone(app.secrets.boxes)
-		app.secrets.mu.Unlock()
+		known := app.secretBoxes()
 		if known == nil || app.hung {
 			continue
 		}

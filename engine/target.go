@@ -134,13 +134,6 @@ func (c *Call) FindOne(target ui.Locator) (ui.Element, *App, error) {
 	return matches.Elements[0], matches.App, nil
 }
 
-// SetTargetBox records the screen position of the row's target.
-func (c *Call) SetTargetBox(r ui.Rect) {
-	if !r.Empty() {
-		c.Row.Target = &report.Box{X: r.X, Y: r.Y, W: r.W, H: r.H}
-	}
-}
-
 // NoMatch returns the NotYet for a target that matched nothing. At the deadline it
 // adds the near misses to the failure.
 func (c *Call) NoMatch(matches Matches) *NotYet {

@@ -35,7 +35,7 @@ var decoders = sync.OnceValue(func() map[Word]decoder {
 		addDecoder[Vision], addDecoder[ModelCalled], addDecoder[ModelGivenUp], addDecoder[Grounding], addDecoder[GroundingAudit],
 		addDecoder[Agentic], addDecoder[Message], addDecoder[Plan], addDecoder[Escalation], addDecoder[Inbox],
 		addDecoder[Attempt], addDecoder[RowNoted], addDecoder[Warning], addDecoder[FileWritten], addDecoder[Ended],
-		addDecoder[Service],
+		addDecoder[Service], addDecoder[Snapshot], addDecoder[Frame], addDecoder[RowPictured],
 	} {
 		add(all)
 	}

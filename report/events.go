@@ -3,8 +3,8 @@ package report
 // Event is one line of the trace. Besides the types in this file, these parts of a report are events. Probes,
 // Launch, ATSPI, CDP, Visual, Vision, GroundingAudit, Agentic, Plan, Escalation and Inbox replace the
 // previous value. Timings is added to it. Row, Group and Grounding replace the entry that has the same
-// number. Check, Bug, Transfer, ATSPIAction, Screenshot, Log, Video, Connection, Message, Attempt and
-// Warning are appended.
+// number. Check, Bug, Transfer, ATSPIAction, Screenshot, Snapshot, Log, Video, Frame, Connection, Message,
+// Attempt and Warning are appended.
 type Event interface{ eventType() Word }
 
 // Started is the first event of a trace.

@@ -66,6 +66,8 @@ func (b *Builder) Add(entry Entry) {
 		b.rows.put(e.N, e, true)
 	case RowNoted:
 		b.rows.edit(e.Row, func(row *Row) { row.Result += "; " + e.Text })
+	case RowPictured:
+		b.rows.edit(e.Row, e.addTo)
 	case GroupStarted:
 		b.groups.put(e.ID, Group(e), false)
 	case Group:
@@ -146,6 +148,10 @@ func (r *Report) extend(event Event) {
 		r.ATSPIActions = append(r.ATSPIActions, e)
 	case Screenshot:
 		r.Screenshots = append(r.Screenshots, e)
+	case Snapshot:
+		r.Snapshots = append(r.Snapshots, e)
+	case Frame:
+		r.Frames = append(r.Frames, e)
 	case Log:
 		r.Logs = append(r.Logs, e)
 	case Video:

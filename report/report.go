@@ -58,8 +58,10 @@ type Report struct {
 	Transfers    []Transfer    `json:"transfers,omitempty"`
 	ATSPIActions []ATSPIAction `json:"atspi_actions,omitempty"`
 	Screenshots  []Screenshot  `json:"screenshots,omitempty"`
+	Snapshots    []Snapshot    `json:"snapshots,omitempty"`
 	Logs         []Log         `json:"logs,omitempty"`
 	Videos       []Video       `json:"videos,omitempty"`
+	Frames       []Frame       `json:"frames,omitempty"`
 	Backends     []Connection  `json:"backends,omitempty"`
 
 	Grounding      []Grounding     `json:"grounding,omitempty"`

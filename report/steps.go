@@ -54,6 +54,11 @@ type Row struct {
 	Player     string   `json:"player,omitempty"`
 	Screenshot File     `json:"screenshot,omitempty"`
 	Target     *Box     `json:"target,omitempty"`
+	// Surface is the tab or app that the row was about. Layout is the one in which Target was measured, and TargetIn is a
+	// picture that has the element exactly there.
+	Surface  int  `json:"surface,omitempty"`
+	Layout   int  `json:"layout,omitempty"`
+	TargetIn File `json:"target_in,omitempty"`
 	// Tried summarizes the looks that found an obstacle.
 	Tried   string   `json:"tried,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`
@@ -194,6 +199,11 @@ type Screenshot struct {
 	Player string `json:"player,omitempty"`
 	Width  int    `json:"width"`
 	Height int    `json:"height"`
+	// Surface numbers the scenario's tabs and apps from 1. Layout is another number after a new document, size, window or scroll.
+	Surface int `json:"surface,omitempty"`
+	Layout  int `json:"layout,omitempty"`
+	// Part is set for a picture of an element or of a whole page, which is not in the screen's coordinates.
+	Part bool `json:"part,omitempty"`
 }
 
 // Log is the tail of a log in the output folder.

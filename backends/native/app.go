@@ -37,6 +37,8 @@ type App struct {
 	shownAt              time.Time          // when the app was first seen to have a window
 	lastLook             *look              // cleared by any input
 	lastWindows          []ui.DesktopWindow // as of the latest look that was not shallow
+	settled              []ui.DesktopWindow // as of the latest Settle
+	isTreeLarge          bool               // set while QuickTree declines to read the app
 	lastInput, lastClick inputStatus
 	keysPending          bool // set until the app has handled the latest keys
 	mayShowCompletions   bool // set while the latest input is a typed text that may have opened a list
@@ -69,7 +71,7 @@ func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {
 // Abilities implements ui.App.
 func (a *App) Abilities() ui.Abilities {
 	abilities := ui.Abilities{Elements: a, Program: a, Display: a.display, Actions: func(context.Context) ui.Actions { return a }}
-	abilities.ClosedMenuItem = a.closedMenuItem
+	abilities.ClosedMenuItem, abilities.Snapshots = a.closedMenuItem, a
 	abilities.FillValue, abilities.CheckBoxOf, abilities.InputMethod = a.fillValue, a.checkBoxOf, a.inputMethod
 	abilities.Focus, abilities.HoldKeys, abilities.Subtree = a.focus, a.holdKeys, a.subtree
 	if a.display.Watcher() != nil {
@@ -164,6 +166,7 @@ func (a *App) settledWindows(ctx context.Context) ([]ui.DesktopWindow, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.settled = windows
 	a.lastInput.markHandled()
 	a.lastClick.markHandled()
 	if !answered {

@@ -35,6 +35,9 @@ type Abilities struct {
 	// Backtrace returns the backtraces of the app's processes that have crashed, or "" if none has. The first paragraph is about
 	// the thread that crashed last. Its error says why a crash has no backtrace, and how to get one.
 	Backtrace func(ctx context.Context) (string, error)
+	// Snapshots and Screencast keep what the app showed before each action.
+	Snapshots  Snapshots
+	Screencast Screencast
 	// UseIdleTime begins work for later scenarios, while this one only watches the app.
 	UseIdleTime func()
 	// Display is where the app shows. A headless page has none.

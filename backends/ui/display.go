@@ -22,6 +22,8 @@ type Display interface {
 	Platform() string
 	// Size returns the screen's size, which a remote viewer may change at any time.
 	Size() (width, height int)
+	// QuickCapture is Capture for a picture that will probably never be looked at.
+	QuickCapture(ctx context.Context) (DeferredPicture, error)
 	// Watcher returns nil if the display cannot report a person's input.
 	Watcher() InputWatcher
 	// Close releases any held key or button, and disconnects.

@@ -36,7 +36,7 @@ func TestAnyTextStaysText(t *testing.T) {
 			Verdict: report.AppFailed, Reasons: []string{text}, Run: report.Run{Name: text}, Steps: []report.Row{{Action: text}},
 		}
 		var page strings.Builder
-		if err := reportApp().Write(&page, reportDocument(ListFiles(dir), r, Extras{})); err != nil {
+		if err := reportApp().Write(&page, reportDocument(t.TempDir(), ListFiles(dir), r, Extras{})); err != nil {
 			t.Fatal(err)
 		}
 		return page.String()

@@ -52,15 +52,15 @@ type Extras struct {
 
 // WriteReport writes the page of the scenario whose folder is dir. The page lists the files that exist at that time.
 func WriteReport(w io.Writer, dir string, r *report.Report, extras Extras) error {
-	return reportApp().Write(w, reportDocument(ListFiles(dir), r, extras))
+	return reportApp().Write(w, reportDocument(dir, ListFiles(dir), r, extras))
 }
 
 // ServeReport serves the page of the scenario whose folder is dir.
 func ServeReport(w http.ResponseWriter, dir string, r *report.Report, extras Extras) {
-	reportApp().Serve(w, reportDocument(ListFiles(dir), r, extras))
+	reportApp().Serve(w, reportDocument(dir, ListFiles(dir), r, extras))
 }
 
-func reportDocument(files []File, r *report.Report, extras Extras) Document {
+func reportDocument(dir string, files []File, r *report.Report, extras Extras) Document {
 	doc := Document{
 		Title:         string(r.Verdict) + " · " + r.Run.Name,
 		FallbackText:  r.Reasons,
@@ -71,10 +71,11 @@ func reportDocument(files []File, r *report.Report, extras Extras) Document {
 	}
 	doc.Data = struct {
 		Extras
-		Report *report.Report `json:"report"`
-		Digest report.Digest  `json:"digest"`
-		Files  []File         `json:"files"`
-	}{extras, r, r.Digest(), files}
+		Report   *report.Report                     `json:"report"`
+		Digest   report.Digest                      `json:"digest"`
+		Files    []File                             `json:"files"`
+		Elements map[report.File]report.ElementList `json:"elements,omitempty"`
+	}{extras, r, r.Digest(), files, readElements(dir, r)}
 	return doc
 }
 

@@ -53,5 +53,5 @@ func (s *Splitter) WriteReport(w io.Writer, dir string, r *report.Report, extras
 		scripts, files[i].Text = append(scripts, Script{SourceScript, shareAs("source", files[i].Text)}), ""
 	}
 	scripts, extras.Functions = append(scripts, s.code()), nil
-	return scripts, reportApp().loading(scripts).Write(w, reportDocument(files, r, extras))
+	return scripts, reportApp().loading(scripts).Write(w, reportDocument(dir, files, r, extras))
 }

@@ -12,6 +12,7 @@ import (
 	"kasmstar/backends/video"
 	"kasmstar/backends/vision"
 	"kasmstar/engine"
+	"kasmstar/report"
 )
 
 const (
@@ -42,11 +43,17 @@ type videoSet struct {
 // same picture.
 type playerVideo struct {
 	*videoSet
-	player      string
-	desktop     atomic.Pointer[engine.App]
-	page        *engine.App
-	frames      chan frame
-	lastPicture *image.RGBA
+	player  string
+	desktop atomic.Pointer[engine.App]
+	frames  chan frame
+
+	// mu is held while a frame is chosen and captured, which an action may do too. It guards the fields below.
+	mu   sync.Mutex
+	page *engine.App
+	// surface is that of the player's current app. lastSurface is that of the last frame.
+	surface, lastSurface int
+	lastPicture          *image.RGBA
+	lastMS               int64
 }
 
 // frame is a picture and its time in the trace. A frame with no picture marks the end of the video.
@@ -72,6 +79,7 @@ func startVideo(c *engine.Call, player string, desktop *engine.App) error {
 		set.ffmpeg = sync.OnceValues(func() (video.FFmpeg, error) { return video.Probe(context.Background(), path) })
 		set.ctx, set.cancel = context.WithCancel(context.Background())
 		c.Apps().BeforeClose(set.finish)
+		c.Apps().FilmInput(set.captureBeforeInput)
 		return set, nil
 	})
 	if err != nil {
@@ -109,7 +117,14 @@ func (set *videoSet) Close() error {
 // updateSource notes a change of the player's current app. It returns the page or desktop to record, or nil if there is
 // none.
 func (v *playerVideo) updateSource() *engine.App {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.source()
+}
+
+func (v *playerVideo) source() *engine.App {
 	if current := v.apps.Current(); current != nil && current.Player == v.player {
+		v.surface = current.Surface()
 		if current.CapturesAppOnly {
 			v.page = current
 		} else {
@@ -118,6 +133,8 @@ func (v *playerVideo) updateSource() *engine.App {
 	}
 	if v.page != nil && v.page.Alive() {
 		return v.page
+	} else if v.page != nil {
+		v.surface = 0
 	}
 	return v.desktop.Load()
 }
@@ -130,7 +147,7 @@ func (v *playerVideo) captureLoop() {
 		var repainted <-chan struct{}
 		if source != nil {
 			repainted = source.Repainted()
-			v.captureFrame(source)
+			v.captureFrame(isLast)
 		}
 		if isLast {
 			v.frames <- frame{atMS: v.record.ElapsedMS()}
@@ -142,7 +159,7 @@ func (v *playerVideo) captureLoop() {
 		for waiting := true; waiting; {
 			select {
 			case <-time.After(videoPollInterval):
-				waiting = v.updateSource() == source && source != v.page
+				waiting = v.updateSource() == source && (source == nil || !source.CapturesAppOnly)
 			case <-repainted:
 				waiting = false
 			case <-v.ctx.Done():
@@ -152,14 +169,46 @@ func (v *playerVideo) captureLoop() {
 	}
 }
 
-// captureFrame queues a picture of source, unless it is identical to the last one.
-func (v *playerVideo) captureFrame(source *engine.App) {
+// captureFrame adds a frame, and records it if it shows something new or is the last.
+func (v *playerVideo) captureFrame(isLast bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	lastSurface := v.lastSurface
+	if atMS, isNew := v.capture(); atMS > 0 && (isNew || isLast || v.surface != lastSurface) {
+		v.record.Event(report.Frame{AtMS: atMS, Player: v.player, Surface: v.surface})
+	}
+}
+
+// captureBeforeInput adds a frame of an app that is about to get input, since actions may come faster than frames.
+func (set *videoSet) captureBeforeInput(app *engine.App) int64 {
+	v := set.byPlayer[app.Player]
+	if v == nil || set.ctx.Err() != nil {
+		return 0
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	atMS, _ := v.capture()
+	return atMS
+}
+
+// capture queues a picture of the source, unless it is identical to the last one. It returns the picture's time, or 0 if there
+// is none. The video then keeps showing the last frame, and the run itself reports the cause. The caller holds mu.
+func (v *playerVideo) capture() (atMS int64, isNew bool) {
+	source := v.source()
+	if source == nil {
+		return 0, false
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), captureTimeout)
 	defer cancel()
-	atMS := v.record.ElapsedMS()
-	// If the capture fails, the video keeps showing the last frame. The run itself reports the cause.
-	if picture, err := v.apps.Capture(ctx, source); err == nil && (v.lastPicture == nil || !vision.Identical(v.lastPicture, picture)) {
-		v.lastPicture = picture
-		v.frames <- frame{picture, atMS}
+	picture, err := v.apps.Capture(ctx, source)
+	if err != nil {
+		return 0, false
 	}
+	// The picture is dated by its end, so that it shows no input that came later. No two have the same time.
+	v.lastMS, v.lastSurface = max(v.record.ElapsedMS(), v.lastMS+2), v.surface
+	if isNew = v.lastPicture == nil || !vision.Identical(v.lastPicture, picture); isNew {
+		v.lastPicture = picture
+		v.frames <- frame{picture, v.lastMS}
+	}
+	return v.lastMS, isNew
 }

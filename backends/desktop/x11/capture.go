@@ -8,10 +8,13 @@ import (
 	"math"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/jezek/xgb/shm"
 	"github.com/jezek/xgb/xproto"
 	"golang.org/x/sys/unix"
+
+	"kasmstar/backends/ui"
 )
 
 // captureBuffer holds the memory that the server copies the screen into.
@@ -21,28 +24,58 @@ type captureBuffer struct {
 	memory          []byte
 	sharingDisabled bool // sharing has failed, so pixels come through the socket
 	used            bool // a screenshot has been taken
+	// tiles is the latest picture of QuickCapture.
+	tiles *ui.Tiles
 }
 
 // Capture takes a screenshot, without the pointer.
-func (c *Conn) Capture(ctx context.Context) (*image.RGBA, error) {
+func (c *Conn) Capture(ctx context.Context) (picture *image.RGBA, err error) {
+	err = c.readScreen(ctx, func(screen rawScreen) {
+		picture = newImage(image.Rectangle{Max: screen.size})
+		if screen.isShared {
+			c.captureBuffer.convertInto(picture, screen.format)
+		} else {
+			screen.format.convert(picture, screen.pixels)
+		}
+	})
+	return picture, err
+}
+
+// QuickCapture implements ui.Display.
+func (c *Conn) QuickCapture(ctx context.Context) (picture ui.DeferredPicture, err error) {
+	err = c.readScreen(ctx, func(screen rawScreen) {
+		buf := &c.captureBuffer
+		buf.tiles = ui.Tiled(screen.pixels, screen.format.stride(screen.size.X), screen.size, buf.tiles)
+		picture = buf.tiles.Deferred(time.Now(), screen.format.convert)
+	})
+	return picture, err
+}
+
+// rawScreen is the screen as the server lays it out.
+type rawScreen struct {
+	size     image.Point
+	format   pixelFormat
+	pixels   []byte
+	isShared bool
+}
+
+// readScreen calls use with the screen, which is valid only during that call.
+func (c *Conn) readScreen(ctx context.Context, use func(rawScreen)) error {
 	const maxAttempts = 5
 	format, err := c.pixelFormat()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	c.captureBuffer.mu.Lock()
 	defer c.captureBuffer.mu.Unlock()
-	var picture *image.RGBA
+	screen := rawScreen{format: format}
 	err = c.exchange(ctx, func() (err error) {
 		for range maxAttempts {
 			if err := c.refreshSize(); err != nil {
 				return err
 			}
-			width, height := c.Size()
-			if bounds := image.Rect(0, 0, width, height); picture == nil || picture.Rect != bounds {
-				picture = newImage(bounds)
-			}
-			err = c.readPixels(picture, format)
+			screen.size = image.Pt(c.Size())
+			err = c.readPixels(&screen)
 			if _, shrunk := errors.AsType[xproto.MatchError](err); !shrunk {
 				break
 			}
@@ -50,30 +83,27 @@ func (c *Conn) Capture(ctx context.Context) (*image.RGBA, error) {
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot capture the screen: %w", err)
+		return fmt.Errorf("cannot capture the screen: %w", err)
 	}
-	return picture, nil
+	use(screen)
+	return nil
 }
 
-func (c *Conn) readPixels(picture *image.RGBA, format pixelFormat) error {
-	width, height := picture.Rect.Dx(), picture.Rect.Dy()
-	screen, stride := xproto.Drawable(c.root), format.stride(width)
-	if c.ensureSharedMemory(stride * height) {
-		_, err := shm.GetImage(c.x, screen, 0, 0, uint16(width), uint16(height),
-			math.MaxUint32, xproto.ImageFormatZPixmap, c.captureBuffer.segment, 0).Reply()
-		if err == nil {
-			c.captureBuffer.convertInto(picture, format)
-		}
+func (c *Conn) readPixels(screen *rawScreen) error {
+	width, height := uint16(screen.size.X), uint16(screen.size.Y)
+	root, length := xproto.Drawable(c.root), screen.format.stride(screen.size.X)*screen.size.Y
+	if screen.isShared = c.ensureSharedMemory(length); screen.isShared {
+		screen.pixels = c.captureBuffer.memory
+		_, err := shm.GetImage(c.x, root, 0, 0, width, height, math.MaxUint32, xproto.ImageFormatZPixmap, c.captureBuffer.segment, 0).Reply()
 		return err
 	}
-	reply, err := xproto.GetImage(c.x, xproto.ImageFormatZPixmap, screen, 0, 0, uint16(width), uint16(height), math.MaxUint32).Reply()
+	reply, err := xproto.GetImage(c.x, xproto.ImageFormatZPixmap, root, 0, 0, width, height, math.MaxUint32).Reply()
 	if err != nil {
 		return err
 	}
-	if len(reply.Data) < stride*height {
+	if screen.pixels = reply.Data; len(reply.Data) < length {
 		return errors.New("the X server sent too few pixels")
 	}
-	format.convert(picture, reply.Data)
 	return nil
 }
 

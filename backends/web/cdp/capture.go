@@ -57,6 +57,11 @@ func (t *Tab) captureViewport(ctx context.Context) (*image.RGBA, error) {
 	if err != nil {
 		return nil, err
 	}
+	return view.inCSSPixels(shot), nil
+}
+
+// inCSSPixels converts a screenshot of the viewport from device pixels.
+func (view viewport) inCSSPixels(shot image.Image) *image.RGBA {
 	whole := image.Rect(0, 0, view.Width, view.Height)
 	if whole.Empty() {
 		whole = shot.Bounds()
@@ -67,11 +72,11 @@ func (t *Tab) captureViewport(ctx context.Context) (*image.RGBA, error) {
 		shown = ui.Rect{X: view.Offset.X, Y: view.Offset.Y, W: inCSS(shot.Bounds().Dx()), H: inCSS(shot.Bounds().Dy())}.Bounds()
 	}
 	if picture, ok := shot.(*image.RGBA); ok && shown == whole && whole == picture.Rect {
-		return picture, nil
+		return picture
 	}
 	picture := image.NewRGBA(whole)
 	drawScaled(picture, shown, shot)
-	return picture, nil
+	return picture
 }
 
 // averaging shrinks a picture by a factor. Each pixel counts by the area that it covers, so that no colour spreads beyond its box.

@@ -33,11 +33,20 @@ func (t *Tab) Reach(ctx context.Context, element ui.Element, needs ui.Requiremen
 		}
 	}
 	required := scriptRequirements{Enabled: needs.Enabled, Editable: needs.Editable, Offset: needs.Offset}
-	point, err := callScript[ui.Point](ctx, d, "reach", ref, required)
+	reached, err := callScript[struct {
+		ui.Point
+		Rect ui.Rect `json:"rect"`
+	}](ctx, d, "reach", ref, required)
+	point := reached.Point
 	for _, frame := range frames {
 		if err == nil {
 			point, err = callScript[ui.Point](ctx, frame.parent, "reachThrough", frame.owner, point)
 		}
+	}
+	if err == nil { // scrolling may have moved it
+		var inPage view
+		inPage, err = d.view(ctx)
+		element.Rect = inPage.apply(reached.Rect)
 	}
 	copy(t.recentReaches[1:], t.recentReaches[:])
 	t.recentReaches[0] = reachRecord{&element, needs.Offset}

@@ -17,15 +17,26 @@ func (t *Tab) Tree(ctx context.Context) ([]ui.Node, error) {
 	return readPage(ctx, t, func(top *document) ([]ui.Node, error) { return top.tree(ctx, nil, 0) })
 }
 
+// listedNode is a node as the injected script lists it.
+type listedNode struct {
+	ui.Node
+	Selector string `json:"selector"` // of a frame
+}
+
 func (d *document) tree(ctx context.Context, frames []string, depth int) ([]ui.Node, error) {
+	listed, err := callScript[[]listedNode](ctx, d, "tree", maxTreeNodes)
+	if err != nil {
+		return nil, errors.Join(err, ctx.Err())
+	}
+	return d.withFrames(ctx, listed, frames, depth)
+}
+
+// withFrames converts a document's nodes to the page's, and adds those of its visible frames.
+func (d *document) withFrames(ctx context.Context, listed []listedNode, frames []string, depth int) ([]ui.Node, error) {
 	view, err := d.view(ctx)
 	if err != nil {
 		return nil, err
 	}
-	listed, err := callScript[[]struct {
-		ui.Node
-		Selector string `json:"selector"` // of a frame
-	}](ctx, d, "tree", maxTreeNodes)
 	var nodes []ui.Node
 	for _, each := range listed {
 		node := each.Node
@@ -44,7 +55,7 @@ func (d *document) tree(ctx context.Context, frames []string, depth int) ([]ui.N
 			nodes = append(nodes, inside...)
 		}
 	}
-	return nodes, errors.Join(err, ctx.Err())
+	return nodes, ctx.Err()
 }
 
 // ElementAt implements ui.Elements.

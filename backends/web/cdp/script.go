@@ -19,6 +19,7 @@ type scriptReply[T any] struct {
 	Value      T      `json:"value"`
 	Obstacle   string `json:"obstacle"`
 	BadRequest string `json:"mistake"`
+	Layout     string `json:"layout"`
 }
 
 // callScript makes one of the requests that inject/js/main.js lists.
@@ -28,6 +29,9 @@ func callScript[T any](ctx context.Context, d *document, request string, args ..
 		append([]any{request}, args...)...)
 	if err == nil {
 		err = wire.Decode(object.Value, &reply)
+	}
+	if d.parent == nil && reply.Layout != "" {
+		locked(d.tab, func() bool { d.tab.layout = reply.Layout; return true })
 	}
 	switch {
 	case reply.Obstacle != "":

@@ -28,12 +28,15 @@ type Tab struct {
 	prepareReply *wire.Reply
 	ended        chan struct{}
 	changed      ui.Signal
+	// documentChanged fires for the changes that the injected script reports.
+	documentChanged ui.Signal
 	// recentReaches holds the latest calls of Reach, since a drag must reach its two ends again.
 	recentReaches [4]reachRecord
 	// pointer is where the mouse was last sent.
 	pointer *ui.Point
 	// heldKeys are the keys that stay down between actions.
-	heldKeys []ui.Key
+	heldKeys   []ui.Key
+	screencast screencast
 
 	// The browser's lock guards the rest.
 	owned    bool // opened by the scenario, and so closed at its end
@@ -51,6 +54,8 @@ type Tab struct {
 	requests         []ui.Request
 	troubles         []trouble
 	chooser          *fileChooser
+	// layout is what the top document last said of its size and its scrolling.
+	layout string
 	// inputMissed is set when a guard has blocked input.
 	inputMissed bool
 	// origins lists those of the documents that it has loaded.
@@ -65,7 +70,7 @@ func newTab(b *Browser, session *tabSession, info *target.Info) *Tab {
 	session.tab = &Tab{
 		browser: b, id: info.TargetID, session: session, player: b.playerOf(info.BrowserContextID),
 		ended: make(chan struct{}), worlds: map[cdp.FrameID]world{}, pendingFrames: map[cdp.FrameID]bool{},
-		loading: loadState{url: info.URL},
+		loading: loadState{url: info.URL}, screencast: screencast{session: session.Session},
 	}
 	return session.tab
 }
@@ -75,6 +80,7 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 	wire.On(event, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
 		if e.Name == inject.Binding {
 			t.inputMissed = t.inputMissed || e.Payload == "missed"
+			t.documentChanged.Fire()
 			t.changed.Fire()
 		}
 	})
@@ -90,6 +96,7 @@ func (t *Tab) handle(from *tabSession, event wire.Event) {
 		t.chooser = &fileChooser{session: from, node: e.BackendNodeID, multiple: e.Mode == page.FileChooserOpenedModeSelectMultiple}
 		t.changed.Fire()
 	})
+	wire.On(event, frameEvent, t.screencast.receive)
 	t.handleRecording(from, event)
 	t.handleWorlds(from, event)
 	from.scripts.handle(event)
@@ -206,7 +213,7 @@ func (t *Tab) PID() int { return t.browser.PID() }
 func (t *Tab) Abilities() ui.Abilities {
 	return ui.Abilities{
 		Elements: t, Page: t, Recorder: t, Clipboard: t, Canvas: t.Canvas, CapturesAppOnly: true,
-		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree,
+		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree, Snapshots: t, Screencast: &t.screencast,
 		FillValue: t.FillValue, FollowList: t.FollowList, UseIdleTime: t.browser.openSpareTab,
 	}
 }

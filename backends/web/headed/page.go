@@ -69,6 +69,7 @@ func (p *Page) Abilities() ui.Abilities {
 	abilities.FillValue = p.FillValue
 	abilities.ShownBy = p.desktop.Owns
 	abilities.Focus, abilities.HoldKeys, abilities.Subtree = p.focus, p.holdKeys, p.subtree
+	abilities.Snapshots, abilities.Screencast = p, nil // a frame is dated by a rate that only a headless browser is known to have
 	return abilities
 }
 

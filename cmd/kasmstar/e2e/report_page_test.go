@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"image"
 	"image/png"
-	"strconv"
 	"testing"
 
 	"kasmstar/report"
@@ -32,8 +31,7 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 	`)
 	w.Write("long #1?.star", "for i in range(3000):\n    check('number %d' % i, i != 2500)")
 	w.Write("good.star", `expect(True)`)
-	shop := w.RunPaths(report.AppFailed, ".", "--video", "--build", "7", "--build-url", "javascript:console.log(1)").Reports["shop"]
-	clickEnd := shop.Steps[1].AtMS + shop.Steps[1].DurationMS - shop.Videos[0].AtMS
+	w.RunPaths(report.AppFailed, ".", "--video", "--build", "7", "--build-url", "javascript:console.log(1)")
 
 	drivePage(t, "file://"+w.Out+"/report.html", `
 		expect(by.role("heading", re.compile("app-failed ?3 scenarios")))
@@ -68,9 +66,6 @@ func TestReportPageExplainsARunOffline(t *testing.T) {
 		expect(panel.css(".marked"), contains = 'click("Pay"')
 		expect(panel, contains = "Postconditions")
 		expect(url = "*#row=2")
-		click_end = `+strconv.FormatInt(clickEnd, 10)+`
-		is_at_click = "v => v.videoWidth > 0 && Math.abs(v.currentTime - Math.min(v.duration, %d / 1000)) < 0.01" % click_end
-		eventually(lambda: web.eval("(%s)(document.querySelector('video'))" % is_at_click))
 		screenshot("recording")
 		press_key("Down")
 		expect_contains(read(timeline).attrs["aria-valuetext"], "scenario: check(")

@@ -1,12 +1,7 @@
 // Components that explain a failure.
-/** @import { Box, Child, Failure, Mismatch, Scenario } from './types.js' */
+/** @import { Child, Failure, Mismatch, Scenario } from './types.js' */
 import { besideDiff, diffBlock } from './diff.js';
-import { definitionList, fileURL, h, svg } from './dom.js';
-
-/** @param {Box} target */
-export function targetOutline({ x, y, w, h: height }) {
-  return svg('rect', { role: 'img', 'aria-label': `Target at ${x}, ${y}`, rx: 3, x: x - 3, y: y - 3, width: w + 6, height: height + 6 });
-}
+import { definitionList, fileURL, h } from './dom.js';
 
 /**
  * An image that links to its full size.

@@ -33,7 +33,7 @@ export function momentsOf(report) {
     moments.push({ ...instant('connected', title, connection), connection });
   }
   for (const shot of shots) {
-    if (!shown.has(shot)) moments.push({ ...instant('screenshot', `Screenshot: ${shot.label}`, shot), shot });
+    if (!shown.has(shot)) moments.push({ ...instant('screenshot', `Screenshot: ${shot.label}`, shot), shot, surface: shot.surface });
   }
   for (const message of conversationOf(report)) {
     if (message.from === 'tool') continue; // a tool's message duplicates its row
@@ -45,8 +45,9 @@ export function momentsOf(report) {
   if (report.verdict) {
     const at = moments.reduce((latest, each) => Math.max(latest, each.at + each.duration), report.timings.total_s * 1000);
     const failed = report.verdict === 'app-failed' || report.verdict === 'test-error';
-    moments.push({ ...instant('end', `End: ${report.verdict}`, { at_ms: at }), player: rows.at(-1)?.player ?? '', failed });
+    moments.push({ ...instant('end', `End: ${report.verdict}`, { at_ms: at }), failed });
   }
+  inheritSurfaces(moments);
   return moments;
 }
 
@@ -63,6 +64,7 @@ function rowMoment(row, shot) {
     duration: row.duration_ms,
     lane: [row.player, actor].filter(Boolean).join(' · ') || 'scenario',
     player: row.player ?? '',
+    surface: row.surface,
     title: row.action,
     failed: !row.ok && !row.running,
     row,
@@ -76,7 +78,12 @@ function rowMoment(row, shot) {
  */
 function rowType(row) {
   if (/^(tool:)?screenshot\(/.test(row.action)) return 'screenshot';
-  return row.kind === 'act' && (row.via ?? row.backend) !== 'shell' ? 'interaction' : 'code';
+  return isInteraction(row) ? 'interaction' : 'code';
+}
+
+/** @param {Row} row */
+export function isInteraction(row) {
+  return row.kind === 'act' && (row.via ?? row.backend) !== 'shell';
 }
 
 /**
@@ -88,22 +95,16 @@ function messageLane(message, defaultLane) {
 }
 
 /**
- * Returns the screenshot that best shows a moment: its own, else its player's latest before it.
- * @param {Report} report
- * @param {Moment} moment
+ * Gives each moment that used no app the tab or app of the moment before, which was still the current one.
+ * @param {Moment[]} moments
  */
-export function shotAt(report, moment) {
-  if (moment.shot) return moment.shot;
-  return latestFor(moment, report.screenshots);
-}
-
-/**
- * Returns the latest screenshot or video of a moment's player that started by the moment's end. If the moment
- * has no player, any player matches.
- * @template {{ at_ms: number, player?: string }} T
- * @param {Moment} moment
- * @param {T[]} all
- */
-export function latestFor(moment, all = []) {
-  return all.findLast((each) => (!moment.player || each.player === moment.player) && each.at_ms <= moment.at + moment.duration);
+function inheritSurfaces(moments) {
+  /** @type {Moment | undefined} */
+  let last;
+  for (const moment of moments) {
+    const { row, shot } = moment;
+    const usedApp = moment.surface || moment.player || shot || ['xtest', 'atspi', 'cdp', 'vision'].includes(row?.via ?? row?.backend ?? '');
+    if (usedApp && (row || shot)) last = moment;
+    else if (last && (!moment.player || moment.player === last.player)) [moment.surface, moment.player] = [last.surface, last.player];
+  }
 }

@@ -30,11 +30,13 @@ export function recording(scenario, { onChoose, chat }) {
 
   const list = momentList(choose);
   const line = timeline(choose);
-  const screen = screenPane();
+  const screen = screenPane(showElements);
   /** @type {Tab} */
   const rowTab = { name: 'Row', icon: 'code', render: () => momentPanel(scenario, moments[selected]) };
+  /** @type {Tab} */
+  const elementsTab = { name: 'Elements', icon: 'zoom', render: () => screen.inspector };
   /** The tabs that show the chosen moment. */
-  const following = [rowTab, ...trafficTabs(scenario, () => moments[selected])];
+  const following = [rowTab, ...(scenario.elements ? [elementsTab] : []), ...trafficTabs(scenario, () => moments[selected])];
   const openFollowing = () => following.find((tab) => panels.isOpen(tab.name));
   /** @type {Tab[]} */
   const allTabs = [
@@ -60,7 +62,7 @@ export function recording(scenario, { onChoose, chat }) {
     line.select(index);
     screen.show(scenario, moments[index], seek);
     const open = openFollowing();
-    if (open) panels.choose(allTabs.indexOf(open));
+    if (open && open !== elementsTab) panels.choose(allTabs.indexOf(open));
   }
 
   /** @param {number} index */
@@ -70,6 +72,10 @@ export function recording(scenario, { onChoose, chat }) {
     select(index);
     if (!openFollowing()) panels.choose(allTabs.indexOf(rowTab));
     onChoose(moments[index]);
+  }
+
+  function showElements() {
+    if (!panels.isOpen(elementsTab.name)) panels.choose(allTabs.indexOf(elementsTab));
   }
 
   /** @param {number} step */

@@ -1,19 +1,16 @@
 // The page of one scenario.
-/** @import { Failure, Report, Scenario } from './types.js' */
+/** @import { Report, Scenario } from './types.js' */
 import {
-  buildLink, checkBar, checkLegend, resultBadges, stateBadge, tagList, tallyChecks, testName, timeStamp, verdictBadge, verdictStyles,
+  buildLink, checkBar, checkLegend, resultBadges, stateBadge, tagList, tallyChecks, testName, timeStamp, verdictBadge,
 } from './badges.js';
-import { definitionList, truncatedList, fileURL, h, mount, pageData, svg } from './dom.js';
-import { failureDetails, mismatchImages, imageFigure, targetOutline } from './failure.js';
+import { definitionList, truncatedList, fileURL, h, mount, pageData } from './dom.js';
 import { formatDuration } from './format.js';
 import { icon } from './icons.js';
+import { reasonsCard, rowFragment } from './reasons.js';
 import { recording } from './recording.js';
 import { excerpt, testCaseFile } from './source.js';
 import { stepTree } from './steps.js';
 import { topBar } from './widgets.js';
-
-/** @param {number} row */
-const rowFragment = (row) => `#row=${row}`;
 
 /** @param {Scenario} scenario */
 function reportHeading({ report, digest, base, retried }) {
@@ -33,49 +30,6 @@ function reportHeading({ report, digest, base, retried }) {
       run.build && h('span', {}, `build ${run.build}`, buildLink(run.build_url, 'Open the build')),
       run.env && h('span', {}, `on ${run.env}`),
       run.file && h('code', {}, run.file)));
-}
-
-/** @param {Scenario} scenario */
-function reasonsCard(scenario) {
-  const { verdict = 'pass', failure, warnings = [] } = scenario.report;
-  // A warning that counts as a concern is shown once, on its own card.
-  const reasons = scenario.report.reasons?.filter((reason) => !warnings.some(({ code }) => reason.startsWith(`warning[${code}]`)));
-  if (!reasons?.length && !failure) return null;
-  // The failure's reason ends with its wanted and seen text, which is shown separately below it.
-  const trimmed = (/** @type {string} */ reason) =>
-    (failure?.wanted && reason.includes(failure.message) ? reason.split(`; wanted: ${failure.wanted}`)[0] : reason);
-  return h('section', { class: `card reasons ${verdictStyles[verdict].tone}`, 'aria-label': 'Reasons' },
-    h('div', { class: 'words' },
-      truncatedList(reasons ?? [], () => false, (reason) => h('p', { class: 'reason' }, trimmed(reason))),
-      failure && explanation(scenario, failure)),
-    failure && !failure.mismatch && failureScreenshot(scenario, failure));
-}
-
-/**
- * @param {Scenario} scenario
- * @param {Failure} failure
- */
-function failureScreenshot({ report, base }, failure) {
-  const file = failure.evidence?.find((each) => each.startsWith('screenshots/'));
-  const shot = report.screenshots?.find((each) => each.file === file);
-  const target = report.steps?.find((row) => row.n === failure.row)?.target;
-  return file && imageFigure(fileURL(base, file), 'The screen at the failure',
-    shot && target && svg('svg', { class: 'overlay', viewBox: `0 0 ${shot.width} ${shot.height}` }, targetOutline(target)));
-}
-
-/**
- * @param {Scenario} scenario
- * @param {Failure} failure
- */
-function explanation(scenario, failure) {
-  const alreadyShown = scenario.report.reasons?.some((reason) => reason.includes(failure.message));
-  return [
-    !alreadyShown && h('p', { class: 'reason' }, failure.message),
-    failureDetails(scenario, failure),
-    excerpt(scenario, failure),
-    failure.mismatch && mismatchImages(scenario.base, failure.mismatch),
-    failure.row && h('a', { class: 'button', href: rowFragment(failure.row) }, icon('recording'), 'Show in the recording'),
-  ];
 }
 
 /** @param {Scenario} scenario */

@@ -87,19 +87,51 @@ export interface Row {
   player?: string;
   screenshot?: string;
   target?: Box;
+  surface?: number;
+  layout?: number;
+  target_in?: string;
   tried?: string;
   failure?: Failure;
   /** Set by the live view on a row that has begun and not ended. */
   running?: boolean;
 }
 
-export interface Group { id: number; name: string; outcome: Outcome; reason?: string; parent?: number; source?: string }
+export interface Group { id: number; name: string; outcome: Outcome; reason?: string; row?: number; parent?: number; source?: string }
 export interface Check { name: string; outcome: Outcome; group?: string; group_id?: number; row?: number; detail?: string; source?: string }
 export interface Bug {
   id: number; title: string; severity: string; detail?: string; group?: string; group_id?: number; row?: number; screenshot?: string;
   attempt?: number;
 }
-export interface Screenshot { file: string; label: string; at_ms: number; row?: number; player?: string; width: number; height: number }
+
+/** When a picture was taken, and of what. */
+interface Picture { at_ms: number; row?: number; player?: string; surface?: number; layout?: number }
+export interface Screenshot extends Picture { file: string; label: string; width: number; height: number; part?: boolean }
+export interface Snapshot extends Picture { file?: string; elements?: string; before?: boolean; may_lag?: boolean }
+export interface Frame extends Picture { target?: Box }
+/** A screenshot, or a snapshot that has a picture. */
+export interface Still extends Snapshot { file: string; label: string }
+
+export interface ElementList { elements: ListedElement[]; partial?: boolean }
+export interface ListedElement {
+  depth: number; role: string; name?: string; state?: string; box: Box; locator?: string; may_be_ambiguous?: boolean;
+}
+
+/** What the screen pane shows. */
+export interface View {
+  file: string;
+  /** Set with at, the time in the run, if file is a video. */
+  video?: Video;
+  at?: number;
+  caption: string;
+  /** Set unless the picture is older than the moment. */
+  isOwn: boolean;
+  box?: Box;
+  outline?: 'solid' | 'dashed' | 'moved';
+  /** The file of its elements, and whether their boxes are right for the picture. */
+  elements?: string;
+  elementsFit?: boolean;
+}
+
 export interface Video { file: string; at_ms: number; player?: string }
 export interface Connection { backend: string; connected: boolean; detail?: string; at_ms: number; player?: string }
 export interface Message { from: string; text: string; at_ms: number; row?: number; attachments?: string[] }
@@ -137,7 +169,9 @@ export interface Report {
   bugs?: Bug[];
   transfers?: { action: string; ok: boolean; result: string }[];
   screenshots?: Screenshot[];
+  snapshots?: Snapshot[];
   videos?: Video[];
+  frames?: Frame[];
   backends?: Connection[];
   agentic: Agentic;
   transcript?: Message[];
@@ -181,6 +215,8 @@ export interface Scenario {
   files?: RunFile[];
   functions?: Builtin[];
   traffic?: Traffic;
+  /** The element lists of the snapshots, by file. */
+  elements?: Record<string, ElementList>;
   /** Set for an attempt that another followed. Its page is two folders below the scenario's. */
   retried?: boolean;
   /** The URL prefix of the run's files. */
@@ -197,6 +233,7 @@ export interface Moment {
   duration: number;
   lane: string;
   player: string;
+  surface?: number;
   title: string;
   failed: boolean;
   row?: Row;

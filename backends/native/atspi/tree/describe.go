@@ -175,7 +175,15 @@ func isDocument(n *Node) bool { return n.Role == DocumentWeb }
 
 // List describes the nodes in reading order, with each control and its label as one.
 func (t *Tree) List(ctx context.Context) ([]ui.Node, error) {
-	nodes := Keep(t.Nodes[1:], isWhole)
+	return t.list(ctx, Keep(t.Nodes[1:], isWhole))
+}
+
+// ListVisible is List without the nodes that are known to be hidden.
+func (t *Tree) ListVisible(ctx context.Context) ([]ui.Node, error) {
+	return t.list(ctx, Keep(t.Nodes[1:], func(n *Node) bool { return isWhole(n) && !n.Hidden }))
+}
+
+func (t *Tree) list(ctx context.Context, nodes []*Node) ([]ui.Node, error) {
 	if err := t.Source.Load(ctx, nodes, Everything); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,16 @@ const CHANGE_EVENTS = ["input", "change", "focusin", "focusout", "scroll", "resi
   "DOMContentLoaded", "transitionend", "animationend"];
 
 let awaited = false;
+let scrolls = 0;
+
+function countScroll() {
+  scrolls++;
+}
+
+/** A text that changes when the viewport does, or anything in it scrolls. */
+export function layout() {
+  return ` ${innerWidth}x${innerHeight} ${scrolls}`;
+}
 
 /**
  * Sends a message through the binding that the runner put in this world.
@@ -26,4 +36,5 @@ export function awaitChange() {
   awaited = true;
   // Added each time, since document.open() removes listeners.
   for (const type of CHANGE_EVENTS) addEventListener(type, changed, { capture: true, passive: true });
+  addEventListener("scroll", countScroll, { capture: true, passive: true });
 }

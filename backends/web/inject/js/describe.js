@@ -73,8 +73,9 @@ function hasOwnText({ element }) {
 /**
  * Lists the meaningful elements. Containers that exist only for layout are left out.
  * @param {number} limit
+ * @param {(entry: Entry) => boolean} isWanted
  */
-export function listTree(limit) {
+export function listTree(limit, isWanted = () => true) {
   const nodes = [];
   /** @type {Entry[]} */
   const open = [];
@@ -83,7 +84,7 @@ export function listTree(limit) {
     if (nodes.length === limit) break;
     if (entry.index < skipTo) continue;
     if (TEXTLESS.has(entry.tag) || entry.tag === "svg") skipTo = entry.end;
-    if (!isListed(entry)) continue;
+    if (!isWanted(entry) || !isListed(entry)) continue;
     while (open.length > 0 && !open[open.length - 1].contains(entry)) open.pop();
     // No search by role or name finds these.
     const unnamed = isAriaHidden(entry) ? { role: "generic", name: "" } : {};
@@ -91,6 +92,22 @@ export function listTree(limit) {
     open.push(entry);
   }
   return nodes;
+}
+
+/**
+ * The tree as JSON. Of a document with more elements than maxWhole, it has only those in view.
+ * @type {(limit: number, maxWhole: number) => {json: string, partial: boolean, hasFrames: boolean}}
+ */
+export function quickTree(limit, maxWhole) {
+  const partial = allEntries().length > maxWhole;
+  const [width, height] = [innerWidth, innerHeight];
+  const isInView = (/** @type {Entry} */ entry) => {
+    const box = Element.prototype.getBoundingClientRect.call(entry.element);
+    if (box.width === 0 || box.height === 0) return isVisible(entry);
+    return !entry.parent || (box.bottom > 0 && box.right > 0 && box.top < height && box.left < width);
+  };
+  const nodes = listTree(limit, partial ? isInView : undefined);
+  return { json: JSON.stringify(nodes), partial, hasFrames: nodes.some((node) => node.selector !== "" && !node.hidden) };
 }
 
 /** @param {Entry} entry */

@@ -1,14 +1,17 @@
-// The requests that the runner can make. Every reply is {value}, {obstacle} or {mistake}.
+// The requests that the runner can make. Every reply is {value, layout}, {obstacle} or {mistake}.
 
 /** @import { Point } from "./geometry.js" */
 /** @import { Locator } from "./locate.js" */
 /** @import { Entry } from "./outline.js" */
+/** @import { Need } from "./reach.js" */
 /** @import { PatternData } from "./text.js" */
+import { layout } from "./changes.js";
 import { readChoice, rereadChoice } from "./choice.js";
 import { isBlank, status } from "./content.js";
-import { describe, listTree, listWindows, selectorOf } from "./describe.js";
+import { describe, listTree, listWindows, quickTree, selectorOf } from "./describe.js";
 import { aimDrag, endDrag, pauseDrag, watchDrag } from "./dragging.js";
 import { formRequests, pickOption, prepareFill, sliderNumber } from "./forms.js";
+import { rectOf } from "./geometry.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
 import { isFrame, locate } from "./locate.js";
 import { whyUnproven } from "./negation.js";
@@ -47,6 +50,7 @@ const requests = {
   /** @param {string} ref */
   describe: (ref) => describe(resolve(ref)),
   tree: listTree,
+  quickTree,
   /** @type {(ref: string, limit: number) => unknown} */
   subtree: (ref, limit) => listSubtree(ref ? resolve(ref) : null, limit),
   /** @param {string} ref */
@@ -84,7 +88,8 @@ const requests = {
   view: (ref) => viewOf(resolve(ref)),
   /** @param {string} ref */
   bringIntoView: (ref) => bringIntoView(resolve(ref)),
-  reach,
+  /** @type {(ref: string, need: Need) => unknown} */
+  reach: async (ref, need) => ({ ...(await reach(ref, need)), rect: rectOf(resolve(ref)) }),
   reachThrough,
   /** Checks that the pointer is in an element's document, and in no frame beside it. @param {string} ref */
   checkHovered(ref) {
@@ -130,7 +135,7 @@ const requests = {
 async function answer(name, args) {
   try {
     beginLook();
-    return { value: await Reflect.get(requests, name)(...args) };
+    return { value: await Reflect.get(requests, name)(...args), layout: layout() };
   } catch (error) {
     if (error instanceof Obstacle) return { obstacle: error.message };
     if (error instanceof BadRequest) return { mistake: error.message };

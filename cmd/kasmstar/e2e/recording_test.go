@@ -1,0 +1,224 @@
+package e2e
+
+import (
+	"fmt"
+	"image"
+	"net/http"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"kasmstar/backends/apptest"
+	"kasmstar/report"
+)
+
+// pixelColour names the colour of a pixel by its three channels, each 0 or f.
+func pixelColour(picture image.Image, x, y int) (name string) {
+	red, green, blue, _ := picture.At(x, y).RGBA()
+	for _, channel := range []uint32{red, green, blue} {
+		name += strconv.FormatUint(uint64(channel>>15*15), 16)
+	}
+	return name
+}
+
+// before returns the snapshot from before a row's input.
+func (r *result) before(row report.Row) (report.Snapshot, report.ElementList) {
+	r.t.Helper()
+	for _, snapshot := range r.Snapshots {
+		if snapshot.Before && snapshot.Row == row.N {
+			var list report.ElementList
+			readJSON(r.t, filepath.Join(r.Folder, string(snapshot.Elements)), &list)
+			return snapshot, list
+		}
+	}
+	r.t.Fatalf("%s has no snapshot among %v", row.Action, r.Snapshots)
+	return report.Snapshot{}, report.ElementList{}
+}
+
+// findEach returns statements that check that each locator of a list finds only its own element.
+func findEach(list report.ElementList) (script string) {
+	for _, e := range list.Elements {
+		script += fmt.Sprintf("expect(%s, count = 1)\nexpect_equal(read(%[1]s).role, %q)\n", e.Locator, e.Role)
+	}
+	return script
+}
+
+// chooseRow defines choose(text), and the parts of the recording, for a script of drivePage.
+const chooseRow = `
+		screen, panel = by.css(".screen"), by.role("tabpanel")
+		caption, picture = screen.css(".caption"), screen.css("img")
+		solid, dashed = screen.role("img", re.compile("^Target at")), screen.role("img", re.compile("^Target perhaps"))
+		def choose(text):
+		    click(by.role("listbox", "Rows").role("option").filter(text = text).last())
+`
+
+func TestTheRecordingOutlinesATargetOnlyOnItsOwnPicture(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	const style = `<style>button, a { display: block; width: 200px; height: 40px; border: 0; background: white }</style>`
+	w.Pages(map[string]string{
+		"list": style + `<a href=next style="position:fixed;right:0;top:0;background:blue">Next</a><script>
+			for (let i = 1; i <= 60; i++) document.write("<button>Item " + i + "</button>")
+			document.querySelectorAll("button")[39].style.background = "red"</script>`,
+		"next": style + `<p id=one>One</p><p id=two>Two</p><ul><li>Pear <button>Drop</button><li>Plum <button>Drop</button></ul>
+			<button style="background:lime;margin:auto">Save</button>`,
+		"other": `<body style="background:yellow">Other`,
+	})
+	r := w.Run(report.AppFailed, `
+		first = browse("$URL/list", pixel_ratio = 2)
+		browse("$URL/other", player = "bo")
+		use(first)
+		click("Item 40")
+		click("Next", expect = "Save")
+		cdp.call("Emulation.setDeviceMetricsOverride", width = 600, height = 500, deviceScaleFactor = 2, mobile = False)
+		click("Save")
+		check("first", by.id("one"), text = "Ten", timeout = 0)
+		step("Going on", lambda: click("Missing", timeout = 0), keep_going = True)
+		expect(by.id("two"), text = "Ten", timeout = 0)
+	`)
+	for action, colour := range map[string]string{`click("Item 40"`: "f00", `click("Next"`: "00f", `click("Save"`: "0f0"} {
+		row := r.Row(action)
+		snapshot, _ := r.before(row)
+		same(t, "the picture of "+action, row.TargetIn, snapshot.File)
+		picture, box := r.picture(snapshot.File), row.Target
+		same(t, action+": its top left", pixelColour(picture, box.X+4, box.Y+4), colour)
+		same(t, action+": its bottom right", pixelColour(picture, box.X+box.W-5, box.Y+box.H-5), colour)
+	}
+	if evidence := r.Row(`click("Missing"`).Failure.Evidence; len(evidence) != 1 {
+		t.Errorf("the step that kept going has the evidence %v", evidence)
+	}
+	_, list := r.before(r.Row(`click("Save"`))
+	has(t, findEach(list), `by.id("one")`, "Drop")
+
+	w.Names["LAUNCH"] = string(r.Steps[0].Screenshot)
+	save := r.Row(`click("Save"`).Target
+	drivePage(t, w.Serve(http.FileServer(http.Dir(r.Folder)))+"/report.html", w.expand(chooseRow+`
+		for n, seen in [(0, '"One"'), (1, "no match"), (2, '"Two"')]:
+		    finding = by.role("region", "Reasons").role("group").nth(n)
+		    expect(finding.css(".reason"), contains = "case.star:%d" % (8 + n))
+		    expect(finding.css(".facts"), contains = seen)
+		    file = read(finding.css(".evidence").first()).text
+		    expect(finding.css("img"), attrs = {"src": file})
+
+		choose("use(")
+		expect(picture, attrs = {"src": re.compile("$LAUNCH|before-row-4")})
+		choose('click("Next"')
+		expect(solid)
+		expect(caption, contains = "Before the action")
+		click(screen.role("button", "After"))
+		expect(picture, attrs = {"src": re.compile("before-row-[67]")})
+		expect(screen.role("note"), contains = "No outline")
+		expect(screen.css("rect"), absent = True)
+
+		choose('click("Save"')
+		expect(screen.role("img", "Target at `+fmt.Sprintf("%d, %d", save.X, save.Y)+`"))
+		expect(screen.css(".overlay"), attrs = {"viewBox": "0 0 600 500"})
+		box = read(solid).rect
+		click(by.point(box.x + box.w // 2, box.y + box.h // 2))
+		expect(panel.role("treeitem").filter(state = "selected"), contains = "Save")
+		expect(panel.css(".locator code"), text = 'by.role("button", "Save")')
+		hover(panel.role("treeitem").filter(text = "Drop").last())
+		eventually(lambda: read(screen.role("img", re.compile("^Element at"))).rect.y < box.y)
+		fill("Filter elements", "drop")
+		click(panel.role("treeitem").last())
+		click("Copy locator", expect = "Copied the locator")
+		copied = clipboard.get()
+		expect_equal(copied, read(panel.css(".locator code")).text)
+		expect_contains(copied, "Drop")
+		screenshot("inspector")
+		choose('click("Next"')
+		expect(panel.role("treeitem").filter(state = "selected"), contains = "Next")
+		fill("Filter elements", "Item 40")
+		expect(panel.role("treeitem"), count = 1)
+
+		browse("$URL/next")
+	`)+strings.ReplaceAll("\n"+findEach(list), "\n", "\n\t\t"))
+}
+
+func TestTheVideoShowsEachRowsOwnScreen(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Pages(map[string]string{"paint": `<body onclick="this.style.background = out.textContent = event.target.id" style="background:white">
+		<button id=red>Red</button><button id=lime>Lime</button><button id=blue>Blue</button><p id=out>`})
+	r := w.Run(report.Pass, `
+		browse("$URL/paint")
+		click("Red")
+		click("Lime")
+		expect(by.id("out"), text = "lime")
+		click("Blue")
+		expect(by.id("out"), text = "blue")
+	`, "--video")
+	same(t, "the snapshots of a pass", len(r.Snapshots), 0)
+	drivePage(t, w.Serve(http.FileServer(http.Dir(r.Folder)))+"/report.html", chooseRow+`
+		def shows(colour):
+		    eventually(lambda: expect_equal(colour, web.eval("""(() => {
+		        const video = document.querySelector("video"), pen = new OffscreenCanvas(1, 1).getContext("2d");
+		        pen.drawImage(video, -600, -400);
+		        return video.seeking || [...pen.getImageData(0, 0, 1, 1).data].map((n) => n > 127 ? "f" : "0").join("");
+		    })()""")))
+		choose('click("Lime"')
+		shows("f00f")
+		expect(solid)
+		click(screen.role("button", "After"))
+		shows("0f0f")
+		expect(solid, absent = True)
+		choose('text = "blue"')
+		shows("00ff")
+		expect(dashed)
+		choose('text = "lime"')
+		shows("0f0f")
+		choose('click("Red"')
+		shows("ffff")
+	`)
+}
+
+func TestANativeAppsLastActionsHaveSnapshots(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.nameShop(apptest.GTK3)
+	w.Env["KASM_RUNTIME_EVIDENCE_SCREENSHOTS"] = "steps"
+	r := w.Run(report.AppFailed, `
+		launch($SHOP)
+		for i in range(1, 13):
+		    click("Add", expect = "Items: %d" % i)
+		fail("at the end")
+	`)
+	same(t, "snapshots, with that of the failure", len(r.Snapshots), 11)
+	last := r.Rows("click(")[11]
+	snapshot, list := r.before(last)
+	same(t, "the picture of the last click", last.TargetIn, snapshot.File)
+	same(t, "the picture's width", r.picture(snapshot.File).Bounds().Dx(), snapshot.Width)
+	has(t, findEach(list), "Add")
+	has(t, r.File(string(snapshot.Elements)), "Items: 11")
+	w.Run(report.Pass, "launch($SHOP)\nfor _ in range(11):\n    click('Add')\nexpect('Items: 11')\n"+findEach(list))
+}
+
+func TestSnapshotsHideASecretThatIsNamedLater(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Env["WORD"] = "zebrafish"
+	w.Pages(map[string]string{
+		"start":   `<a href=account>Account</a>`,
+		"account": `<button style="background:lime">Key zebrafish</button><button>Copy</button><a href=start>Leave</a>`,
+	})
+	r := w.Run(report.AppFailed, `
+		browse("$URL/start")
+		click("Account")
+		click("Copy")
+		click("Leave", expect = "Account")
+		word = secret("WO" + "RD")
+		fail("at the end")
+	`)
+	r.NowhereHolds("zebrafish")
+	snapshot, list := r.before(r.Row(`click("Copy"`))
+	lacks(t, findEach(list), "redacted")
+	if snapshot.File == "" {
+		t.Error("the picture whose secret has a known box was not kept")
+	}
+	for _, snapshot := range r.Snapshots {
+		if snapshot.File != "" {
+			same(t, "pixels of the secret in "+string(snapshot.File), greenPixels(r.picture(snapshot.File)), 0)
+		}
+	}
+}
