@@ -71,7 +71,7 @@ func newApp(d *Desktop, p *program.Program, busName *ui.Pattern) *App {
 // Abilities implements ui.App.
 func (a *App) Abilities() ui.Abilities {
 	abilities := ui.Abilities{Elements: a, Program: a, Display: a.display, Actions: func(context.Context) ui.Actions { return a }}
-	abilities.ClosedMenuItem, abilities.Snapshots = a.closedMenuItem, a
+	abilities.ClosedMenuItem, abilities.Snapshots, abilities.Backtrace = a.closedMenuItem, a, a.Backtrace
 	abilities.FillValue, abilities.CheckBoxOf, abilities.InputMethod = a.fillValue, a.checkBoxOf, a.inputMethod
 	abilities.Focus, abilities.HoldKeys, abilities.Subtree = a.focus, a.holdKeys, a.subtree
 	if a.display.Watcher() != nil {

@@ -75,7 +75,8 @@ func reportDocument(dir string, files []File, r *report.Report, extras Extras) D
 		Digest   report.Digest                      `json:"digest"`
 		Files    []File                             `json:"files"`
 		Elements map[report.File]report.ElementList `json:"elements,omitempty"`
-	}{extras, r, r.Digest(), files, readElements(dir, r)}
+		Traffic  *traffic                           `json:"traffic,omitempty"`
+	}{extras, r, r.Digest(), files, readElements(dir, r), readTraffic(dir)}
 	return doc
 }
 

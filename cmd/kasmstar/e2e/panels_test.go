@@ -20,7 +20,8 @@ const trafficPage = `<!doctype html><meta charset=utf-8><link rel=icon href=data
 const say = (text) => document.getElementById('said').textContent = text;
 async function signIn() {
   console.log('signing in');
-  const headers = {Authorization: 'Bearer short-bearer', 'Content-Type': 'application/json', 'X-Note': btoa('named ' + location.hash.slice(1))};
+  const note = btoa('named ' + location.hash.slice(1));
+  const headers = {Authorization: 'Bearer short-bearer', 'Content-Type': 'application/json', 'X-Note': note};
   await (await fetch('/moved?api_key=query-key', {method: 'POST', headers, body: '{"user":"ann","password":"body pass"}'})).text();
   say('Signed in');
 }
