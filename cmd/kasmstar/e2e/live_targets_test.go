@@ -98,7 +98,8 @@ func TestLiveCommandsReachOnlyWhatTheyWereMeantFor(t *testing.T) {
 		allow("clean-up")
 		expect(banner, contains = "when the scenario's time runs out")
 		check("the wait ends within the scenario's ten minutes", web.eval("""(text) => Array.from({ length: 601 })
-		    .some((_, s) => text.includes(new Date(Date.now() + s * 1000).toLocaleTimeString().replace(/\\s/g, ' ')))""", read(banner).text))
+		    .some((_, s) => text.includes(new Date(Date.now() + s * 1000).toLocaleTimeString().replace(/\\s/g, ' ')))""",
+		    read(banner).text))
 		double_click("Stop all")
 		expect(by.role("status", "Connection"), contains = "The run is over")
 
