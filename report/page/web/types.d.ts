@@ -177,7 +177,7 @@ export interface Report {
   transcript?: Message[];
   plan?: { steps: number; completed: number; failed_step?: number; reason?: string };
   escalation?: { reason: string; paused_s: number; ended_by?: string };
-  inbox?: { summary: string };
+  inbox?: { summary: string; actions?: { action: string; at_ms: number }[] };
   timings: Record<string, number>;
   agent?: { version: string; vision?: { model: string } };
   notes?: string[];
