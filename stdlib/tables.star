@@ -52,8 +52,14 @@ def _records(header, rows):
 
 def _closest(records, cells):
     """Returns a list of the first record that has the most of some cells, or an empty list if none has any."""
-    counts = [len([name for name, want in cells.items() if _agrees(record.get(name), want)]) for record in records]
-    return [records[counts.index(max(counts))]] if any(counts) else []
+
+    def score(record):
+        # In a tie the cells that are named first count, since they usually identify the row.
+        agreeing = [_agrees(record.get(name), want) for name, want in cells.items()]
+        return len([one for one in agreeing if one]), agreeing
+
+    best = max(records, key = score) if records else None
+    return [best] if best and score(best)[0] > 0 else []
 
 def _describe_closest(records, cells):
     """Returns a message suffix that says how the closest record differs from some cells."""

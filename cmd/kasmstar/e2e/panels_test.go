@@ -89,6 +89,7 @@ func TestAFailedPageKeepsItsTrafficAndItsDiffs(t *testing.T) {
 	w.Env["SHOP_TOKEN"] = "a-named-secret"
 	w.Write("good.star", `browse("$URL/shop")`)
 	w.Write("shop.star", `
+		load("@std/tables.star", "expect_row")
 		browse("$URL/shop", player = "bo")
 		browse("$URL/shop#a-named-secret", player = "ann")
 		click("Sign in", expect = "Signed in")
@@ -97,10 +98,13 @@ func TestAFailedPageKeepsItsTrafficAndItsDiffs(t *testing.T) {
 		items = ["Item %d" % i for i in range(60)]
 		check("the list", by.role("listitem"), text = items[:45] + ["Item 4S"] + items[46:], timeout = 0)
 		check("the text", by.id("said"), text = "Refus\u0435d", timeout = 0)
+		web.eval("document.body.insertAdjacentHTML('beforeend', '<table><tr><td>Name<td>Price<tr><td>Fig<td>7<tr><td>Plum<td>3')")
+		step("the row", lambda: expect_row(by.css("table"), {"Name": "Plum", "Price": "7"}, timeout = 0), keep_going = True)
 		eventually(lambda: expect_equal("\n".join(items + ["a b"]), "\n".join(items + ["a\u00a0b"])), timeout = 0)
 	`)
 	r := w.RunPaths(report.AppFailed, ".", "--store", "store")
 
+	has(t, r.Why(), `where "Price" is "3"`, `the first that differs is "Item 45"`)
 	same(t, "a pass has an archive", w.Exists("out/good/network.har"), false)
 	checkHAR(t, w.Path("out/shop/network.har"))
 	var requests []string
@@ -116,13 +120,13 @@ func TestAFailedPageKeepsItsTrafficAndItsDiffs(t *testing.T) {
 	r.NowhereHolds("short-bearer", "query-key", "body pass", "form-cvv", "cookie-0123456789", "reply-token", "a-named-secret",
 		"YS1uYW1lZC1zZWNyZXQ")
 	for _, text := range []string{r.Console, w.Read("out/shop/report.md"), strings.ReplaceAll(w.Read("out/junit.xml"), "&#34;", `"`)} {
-		has(t, text, `- [45] | "Item 4S"`, `+ [45] | "Item 45"`, "(wanted U+0435, seen ", `- 61 | "a\u00a0b"`)
+		has(t, text, `- [45] | "Item 4S"`, `+ [45] | "Item 45"`, "(wanted U+0435, seen ", `- 61 | "a\u00a0b"`, "the closest is")
 	}
 
 	must(t, os.CopyFS(w.Path("copy"), os.DirFS(w.Path("out/shop"))))
 	w.Names["RUN"] = announcedURL(w, w.Start("serve", "--store", "store", "--addr", "0")) + "runs/" + string(r.Reports["shop"].Run.ID)
 	drivePage(t, "file://"+w.Path("copy/report.html"), w.expand(`
-		expect(by.role("region", "Reasons").css(".diff"), contains = '- 61 | "a\\u00a0b"')
+		expect(by.role("region", "Reasons").css(".diff .wanted"), text = [re.compile(part) for part in ["Item 4S", "Refus", "u00a0"]])
 		row = lambda text: click(by.role("option").filter(text = text))
 		during, earlier = lambda n: by.role("region", "During row %d" % n), by.role("region", "Earlier, latest first")
 		row('click("Sign in"')
