@@ -29,6 +29,7 @@ export function watchScenario(status, report, page, takesFocus) {
   const scenario = { report, base: `${url}/files/`, functions: page.options.functions };
   let linesRead = 0;
   let rowChosen = false;
+  let lastRowShown = false;
   let closed = false;
   /** @type {string | undefined} the URL of the latest screenshot */
   let frame;
@@ -91,7 +92,8 @@ export function watchScenario(status, report, page, takesFocus) {
   function showLatest(mayScroll) {
     if (rowChosen) return;
     const failed = scenario.report.failure?.row;
-    if (mayScroll) player.showLast((moment) => !failed || moment.row?.n === failed);
+    if (mayScroll && !lastRowShown) player.showLast((moment) => !failed || moment.row?.n === failed);
+    lastRowShown = mayScroll;
     showFrame();
   }
 
@@ -138,6 +140,7 @@ export function watchScenario(status, report, page, takesFocus) {
   }
 
   function refresh() {
+    lastRowShown = false;
     scrolling.change(player.refresh);
     chat.refresh();
     draw();
@@ -159,7 +162,7 @@ export function watchScenario(status, report, page, takesFocus) {
     /** Reports whether a person who starts to type would be writing to this scenario. */
     hasCursor: () => !ended() && form.hasFocus(),
     backToLive() {
-      rowChosen = false;
+      rowChosen = lastRowShown = false;
       scrolling.reset();
       openChat(target().pause !== undefined);
     },
