@@ -20,7 +20,9 @@ const CleanupTimeout = 10 * time.Second
 // health of the apps, saves the evidence, runs the deferred functions and releases all
 // resources. It records the final error in the trace and returns it.
 func (s *Session) Close(err error) error {
-	s.stopScreencasts()
+	if err == nil {
+		s.cancelScreencasts()
+	}
 	err = s.Classify(err)
 	if located, ok := errors.AsType[*locatedError](err); ok && isFailure(err) {
 		s.failedScope = located.scope
@@ -40,6 +42,7 @@ func (s *Session) Close(err error) error {
 		s.saveFirstSoftFailure()
 	}
 	s.saveDiagnostics(err)
+	s.cancelScreencasts()
 	s.saveSnapshots()
 	s.warnAtEnd(err == nil && !s.FailedSince(Mark{}))
 	s.warnAboutXFail(err)

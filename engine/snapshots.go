@@ -70,7 +70,11 @@ func (l *snapshotList) addBox(box measuredBox) {
 // pendingSnapshot is the snapshot of the action in progress. Its snapshot is nil if the action gets none.
 type pendingSnapshot struct {
 	*snapshot
-	isFree, isRepeat, isCasting, isStale, hasPicture, isDone bool
+	isFree, isRepeat bool
+	// wantsFrames is set if the screencast is to run for the next action. isCasting is set if it has run since the last.
+	wantsFrames, isCasting bool
+	// isStale is set if the tree must be read again.
+	isStale, hasPicture, isDone bool
 	// videoMS is the time of the video frame that was taken for it, or 0.
 	videoMS int64
 }
@@ -114,9 +118,10 @@ func (c *Call) beginSnapshot(app *App, idle time.Duration) *pendingSnapshot {
 	budget.unlimited, budget.start = c.Env().Config().Evidence.Screenshots == "steps", s.options.StartTime
 	p.isRepeat = budget.isRepeat(c, now.layout)
 	admitted, isFree := budget.admit(c, p.isRepeat)
-	if app.Screencast != nil && admitted && (isFree || !p.isRepeat) {
+	switch p.wantsFrames = app.Screencast != nil && admitted && (isFree || !p.isRepeat); {
+	case p.wantsFrames && !app.screen.screenshot.isCurrent(now): // else its first frame would only repeat the screenshot
 		p.isCasting = app.Screencast.Start()
-	} else if app.Screencast != nil && !c.Builtin.Pollable {
+	case !p.wantsFrames && app.Screencast != nil && !c.Builtin.Pollable:
 		app.Screencast.Stop()
 	}
 	if !admitted {
@@ -223,6 +228,9 @@ func (c *Call) snapshotBeforeInput(app *App) {
 	if app.Screencast != nil && p.file == "" && p.picture == nil {
 		p.picture, p.isFrame = app.Screencast.Frame(), true
 	}
+	if p.wantsFrames {
+		app.Screencast.Start()
+	}
 	if p.videoMS > 0 {
 		s.Record().Event(report.Frame{AtMS: p.videoMS, Player: app.Player, Surface: app.Surface(), Row: p.row, Target: p.target})
 	}
@@ -262,11 +270,11 @@ func (e *evidence) unkeepSnapshots(since Mark) {
 	e.kept.snapshots, e.recent.snapshots = slices.Delete(kept, end, len(kept)), actions[max(0, len(actions)-maxRecentSnapshots):]
 }
 
-// stopScreencasts spares the apps the frames that no action would use.
-func (s *Session) stopScreencasts() {
+// cancelScreencasts spares the apps the frames that nothing would use.
+func (s *Session) cancelScreencasts() {
 	for _, app := range s.allApps() {
 		if app.Screencast != nil {
-			app.Screencast.Stop()
+			app.Screencast.Cancel()
 		}
 	}
 }

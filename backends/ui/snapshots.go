@@ -32,8 +32,9 @@ func TreeOf(nodes []Node) DeferredTree { return func() ([]Node, bool) { return n
 type Screencast interface {
 	// Start asks for the next few pictures. It reports whether the screen as it is now has been received, or soon will be.
 	Start() (wasRunning bool)
-	// Stop ends it, once the pictures that Frame has promised have arrived.
+	// Stop ends it, once the pictures that Frame has promised have arrived. Cancel does not wait for them.
 	Stop()
+	Cancel()
 	// Frame returns the last picture that is drawn before now. On a busy machine that may lag behind the elements.
 	Frame() DeferredPicture
 }

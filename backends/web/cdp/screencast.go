@@ -37,12 +37,12 @@ type screencast struct {
 	running bool
 	// framesLeft counts down the frames that are drawn after the latest promise.
 	framesLeft int
-	latest     *frame
+	latest     *castFrame
 	promises   []*promise
 }
 
-// frame is one picture of a screencast.
-type frame struct {
+// castFrame is one picture of a screencast.
+type castFrame struct {
 	Data      []byte `json:"data"`
 	SessionID int64  `json:"sessionId"`
 	Metadata  struct {
@@ -57,11 +57,11 @@ type frame struct {
 // promise holds the last frame that was drawn before a time, of those that have arrived.
 type promise struct {
 	before time.Time
-	frame  *frame
+	frame  *castFrame
 }
 
 // cdproto would convert the timestamp by an estimate of the boot time, which is too coarse.
-var frameEvent = cdp.Event[frame]{Method: page.ScreencastFrame.Method}
+var frameEvent = cdp.Event[castFrame]{Method: page.ScreencastFrame.Method}
 
 // Start implements ui.Screencast.
 func (s *screencast) Start() bool {
@@ -85,6 +85,13 @@ func (s *screencast) Stop() {
 	s.framesLeft = 0
 }
 
+// Cancel implements ui.Screencast.
+func (s *screencast) Cancel() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.end()
+}
+
 // Frame implements ui.Screencast.
 func (s *screencast) Frame() ui.DeferredPicture {
 	s.mu.Lock()
@@ -103,7 +110,7 @@ func (s *screencast) Frame() ui.DeferredPicture {
 }
 
 // receive takes a frame. Frames may arrive out of order.
-func (s *screencast) receive(f frame) {
+func (s *screencast) receive(f castFrame) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.running {
@@ -124,6 +131,13 @@ func (s *screencast) receive(f frame) {
 		return
 	}
 	if s.framesLeft--; s.framesLeft < 0 {
+		s.end()
+	}
+}
+
+// end stops the browser's frames. The caller holds the lock.
+func (s *screencast) end() {
+	if s.running {
 		s.running, s.latest = false, nil
 		wire.Send(s.session, page.StopScreencast, cdp.Empty{})
 	}
@@ -131,7 +145,7 @@ func (s *screencast) receive(f frame) {
 
 // whenDrawn falls back to the time of arrival for a browser that gives no timestamp, or runs by another machine's clock.
 // That is later, so the frame is never taken for one from before an input that it shows.
-func (f *frame) whenDrawn() time.Time {
+func (f *castFrame) whenDrawn() time.Time {
 	var clock unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &clock) // every Linux has this clock
 	now := time.Now()
@@ -144,7 +158,7 @@ func (f *frame) whenDrawn() time.Time {
 
 // decode enlarges the frame to one pixel for each CSS pixel. It returns nil for a zoomed page, and for a frame that was
 // drawn as the viewport changed size.
-func (f *frame) decode() *image.RGBA {
+func (f *castFrame) decode() *image.RGBA {
 	const maxSkewPixels = 2
 	small, err := jpeg.Decode(bytes.NewReader(f.Data))
 	width, height := f.Metadata.Width, f.Metadata.Height
