@@ -70,14 +70,16 @@ func (c *Call) Screenshot(label string) (report.File, *image.RGBA, error) {
 	if app.Snapshots != nil {
 		changed = app.Snapshots.Outdated()
 	}
+	awaitTree := c.readFirstTree(app)
 	picture, err := c.captureMasked(app)
+	tree := awaitTree()
 	if err != nil {
 		return "", nil, fmt.Errorf("taking a screenshot: %w", err)
 	}
 	snap := screenCapture{scene: c.session.sceneOf(app), row: c.Row.N, atMS: c.Record().ElapsedMS(), picture: picture}
 	c.Row.Screenshot = c.session.saveScreenshot(snap, label)
 	if c.session.flow.pollDepth == 0 {
-		app.screen.screenshot = savedScreenshot{snap.scene, c.Row.Screenshot, picture.Rect.Size(), changed}
+		app.screen.screenshot = savedScreenshot{snap.scene, c.Row.Screenshot, picture.Rect.Size(), changed, tree}
 	}
 	return c.Row.Screenshot, picture, nil
 }

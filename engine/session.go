@@ -113,6 +113,7 @@ func Open(ctx context.Context, options Options, scenario Scenario) *Session {
 	}
 	s := &Session{options: options, scenario: scenario, thread: &starlark.Thread{Name: scenario.Name}}
 	s.stop.mayAwaitExit = true
+	s.evidence.budget = newSnapshotBudget(options)
 	s.flow.outcomes = map[string]report.Outcome{}
 	s.visual = report.Visual{
 		Render:      "unknown",

@@ -3,6 +3,7 @@ package engine
 // This file decides which actions get a snapshot, so that a scenario that passes pays little for them.
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -13,12 +14,14 @@ const (
 	freeSnapshots = 4
 	// freeScreenshots is how many of a page's scrolls and navigations get a screenshot whatever it costs.
 	freeScreenshots = 3
-	// After those, the trees may take one part in budgetShare of the scenario's time, and so may the pictures.
-	budgetShare = 25
+	// With those, the trees may take one part in budgetShare of the scenario's time, and so may the pictures.
+	budgetShare = 30
 	// idleTime is how much of a tree's time is not counted if it is read while the action waits for its target to be still.
 	idleTime = 10 * time.Millisecond
-	// repeatInterval is the least time between the snapshots of a loop.
-	repeatInterval = 250 * time.Millisecond
+	// repeatInterval is the least time between the snapshots of a long loop. They tell less, so they get a smaller share too.
+	repeatInterval, loopWeight = 250 * time.Millisecond, 4
+	// A screencast's first and last frames are wasted. Without an idle core, it starts only at this snapshot.
+	crowdedScreencastFrom = 3
 	// An action is part of a loop if one of the last repeatWindow was the same, or its line has run maxLineRuns times.
 	repeatWindow, maxLineRuns = 4, 10
 )
@@ -27,10 +30,13 @@ const (
 type snapshotBudget struct {
 	// unlimited is set by "evidence.screenshots: steps".
 	unlimited bool
+	// isCrowded is set if the run has a job for each core, so that work in the background delays it too.
+	isCrowded bool
 	start     time.Time
 
 	trees, pictures        time.Duration
 	snapshots, screenshots int
+	screenshotRow          int
 	lastSnapshot           time.Time
 	lastActions            []actionKey
 	lineRuns               map[string]int
@@ -39,6 +45,13 @@ type snapshotBudget struct {
 type actionKey struct {
 	builtin, target string
 	layout          int
+}
+
+func newSnapshotBudget(options Options) snapshotBudget {
+	return snapshotBudget{
+		unlimited: options.Config.Evidence.Screenshots == "steps", start: options.StartTime,
+		isCrowded: options.Config.Runner.Jobs >= runtime.GOMAXPROCS(0),
+	}
 }
 
 // isRepeat records an action, and reports whether it is part of a loop.
@@ -59,21 +72,49 @@ func (b *snapshotBudget) isRepeat(c *Call, layout int) bool {
 	return isRepeat
 }
 
-// admit reports whether an action gets a snapshot, and whether it is a free one.
-func (b *snapshotBudget) admit(c *Call, isRepeat bool) (admitted, free bool) {
-	free = b.unlimited || b.snapshots < freeSnapshots && !c.Builtin.Pollable
-	if !free && isRepeat && time.Since(b.lastSnapshot) < repeatInterval {
-		return false, false
+// noteInputLayout corrects the layout of the latest action, which may have scrolled to its target.
+func (b *snapshotBudget) noteInputLayout(layout int) {
+	if len(b.lastActions) > 0 {
+		b.lastActions[len(b.lastActions)-1].layout = layout
 	}
-	if b.lastSnapshot = time.Now(); free {
-		b.snapshots++
-	}
-	return true, free
 }
 
-// takeFreeScreenshot reports whether there was one left.
-func (b *snapshotBudget) takeFreeScreenshot() bool {
-	b.screenshots++
+// allowance is what an action's snapshot may cost. The zero value is for an action that gets none.
+type allowance struct {
+	isAdmitted bool
+	// isFree is set if the budget does not limit it. wantsFrames is set if the screencast is to run for the next action.
+	isFree, wantsFrames bool
+	// weight is how many times its cost counts.
+	weight time.Duration
+}
+
+// admit decides what an action's snapshot may cost. A picture of an app that has a screencast takes as long as a click.
+func (b *snapshotBudget) admit(c *Call, hasScreencast, isRepeat bool) allowance {
+	allowed, reads := allowance{isAdmitted: true, wantsFrames: hasScreencast, weight: 1}, c.Builtin.Pollable
+	isShortLoop := !reads && b.snapshots <= freeSnapshots && !b.isCrowded && b.covers((b.trees+b.pictures)/2)
+	switch {
+	case b.unlimited, !reads && b.snapshots < freeSnapshots && (!isRepeat || !hasScreencast):
+		allowed.isFree = true
+	case !isRepeat || isShortLoop:
+	case time.Since(b.lastSnapshot) >= repeatInterval:
+		allowed.wantsFrames, allowed.weight = false, loopWeight
+	default:
+		return allowance{}
+	}
+	if b.lastSnapshot = time.Now(); !reads {
+		b.snapshots++
+	}
+	if b.isCrowded && !b.unlimited && b.snapshots < crowdedScreencastFrom {
+		allowed.wantsFrames = false
+	}
+	return allowed
+}
+
+// takeFreeScreenshot reports whether there was one left for a row. A row that takes it again counts once.
+func (b *snapshotBudget) takeFreeScreenshot(row int) bool {
+	if row != b.screenshotRow {
+		b.screenshots, b.screenshotRow = b.screenshots+1, row
+	}
 	return b.screenshots <= freeScreenshots
 }
 

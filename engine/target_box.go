@@ -36,6 +36,8 @@ type savedScreenshot struct {
 	size image.Point
 	// changed is closed once the screenshot may be out of date. It is nil if that cannot be known.
 	changed <-chan struct{}
+	// tree was read along with it, or is nil.
+	tree ui.DeferredTree
 }
 
 // Surface returns the number by which the record tells the app's pictures from those of other apps.
@@ -53,6 +55,11 @@ func (s *Session) sceneOf(app *App) scene {
 		app.screen.layout = s.evidence.layouts
 	}
 	return scene{app, app.screen.layout, s.evidence.inputs}
+}
+
+// mustScrollTo reports whether a box is outside the screen, as far as its size is known.
+func (s *appScreen) mustScrollTo(box ui.Rect) bool {
+	return s.screenshot.file != "" && !box.Bounds().Overlaps(image.Rectangle{Max: s.screenshot.size})
 }
 
 // noteScrolled starts a new layout.

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// The browser's work for a frame grows with its area.
-	maxFrameSide = 800
+	// maxFrameSide keeps the default viewport at its own size. A smaller frame costs the browser no less.
+	maxFrameSide = 1280
 	frameQuality = 75
 	// framesAfterInput is how many frames are received before a page counts as animated, and its screencast stops.
 	framesAfterInput = 6
