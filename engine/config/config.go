@@ -81,7 +81,7 @@ type Timing struct {
 
 // Evidence says what a run's output keeps.
 type Evidence struct {
-	Screenshots    string `json:"screenshots" default:"key" oneof:"key steps" doc:"With key, after launch, on screenshot() and at a failure; with steps, after every action too."`
+	Screenshots    string `json:"screenshots" default:"key" oneof:"key steps" doc:"With key, after launch, on screenshot() and at a failure; with steps, after every action too, and a failure's snapshots have no time budget."`
 	JPEGQuality    int    `json:"jpeg_quality" default:"85" min:"1" max:"100" doc:"The quality of screenshots."`
 	LogTailLines   int    `json:"log_tail_lines" default:"200" min:"0" doc:"How many lines of each log are kept."`
 	ReportLogLines int    `json:"report_log_lines" default:"40" min:"0" doc:"How many lines of each log report.md shows."`

@@ -69,7 +69,8 @@ function sortByRow(parent) {
   let next = Infinity;
   for (const step of parent.items.filter((item) => item.group).reverse()) {
     sortByRow(step);
-    next = step.row = Math.min(step.items[0]?.row ?? Infinity, next);
+    const precedesTest = step.group?.hook && step.group.name === 'before_each';
+    next = step.row = Math.min(step.items[0]?.row ?? (precedesTest ? 0 : Infinity), next);
   }
   parent.items.sort((a, b) => (a.row === b.row ? 0 : a.row - b.row));
 }

@@ -96,7 +96,9 @@ export interface Row {
   running?: boolean;
 }
 
-export interface Group { id: number; name: string; outcome: Outcome; reason?: string; row?: number; parent?: number; source?: string }
+export interface Group {
+  id: number; name: string; outcome: Outcome; reason?: string; row?: number; parent?: number; source?: string; hook?: boolean;
+}
 export interface Check { name: string; outcome: Outcome; group?: string; group_id?: number; row?: number; detail?: string; source?: string }
 export interface Bug {
   id: number; title: string; severity: string; detail?: string; group?: string; group_id?: number; row?: number; screenshot?: string;
