@@ -84,10 +84,12 @@ func TestUntiedLabelsWrappedFieldsAndDots(t *testing.T) {
 			    fill(by.label("Street"), "Kai 1")
 			    fill("Wrapped", "x")
 			    fill(by.label("Card"), "7")
+			    fill(by.label("Door"), "B")
+			    fill(by.label("Floor"), "2")
 			    expect_equal(exists(by.label("Optional")), False)
 			    click_menu("Form", "Send")
 			    app.close()
 		`)
-		same(t, "what the app received", w.Events(), []string{"Oslo,Kai 1,x,7", "Oslo,Kai 1,x,7"})
+		same(t, "what the app received", w.Events(), []string{"Oslo,Kai 1,x,7,2,B", "Oslo,Kai 1,x,7,2,B"})
 	})
 }

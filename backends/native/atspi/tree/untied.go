@@ -41,33 +41,17 @@ func needsLabel(n *Node) bool {
 
 // after returns the next text or control in a label's row. If the label ends its row, it returns the one just below it.
 func (s *search) after(label *Node) *Node {
-	isShown := func(n *Node) bool {
-		inControl := n.Above(func(a *Node) bool { return a.IsField() || a.Role == ComboBox }) != nil
-		return n != label && n.owner == nil && !n.Hidden && !inControl && (n.IsControl() || n.isLabel() && n.name != "")
-	}
-	var around []*Node
-	for container := label.Parent; len(around) == 0 && !container.IsWindow(); container = container.Parent {
-		around = Keep(s.Below(container), isShown)
-	}
-	if len(around) == 0 {
-		around = Keep(s.Below(label.Top()), isShown)
-	}
-	if len(around) > maxNeighbours {
-		return nil
-	}
-	around = s.visible(around)
-	rects, box := s.rects(around), s.rects([]*Node{label})[0]
+	around, container := s.neighbours(label, label.Parent, func(*Node) bool { return true })
+	rects, box := s.inReadingDirection(label, around)
 	if box.Empty() {
 		return nil
 	}
-	if s.isMirrored(label.Top()) {
-		box.X = -box.X - box.W
-		for i, rect := range rects {
-			rects[i].X = -rect.X - rect.W
-		}
-	}
-	if next := ui.Nearest(ui.RightOf, rects, []ui.Rect{box}); len(next) == 1 && needsLabel(around[next[0]]) {
+	next := ui.Nearest(ui.RightOf, rects, []ui.Rect{box})
+	if len(next) == 1 && needsLabel(around[next[0]]) {
 		return around[next[0]]
+	}
+	if len(next) == 0 && len(around) > 0 && !slices.ContainsFunc(around, (*Node).IsControl) {
+		return s.inNextColumn(label, container)
 	}
 	if next := ui.Nearest(ui.Below, rects, []ui.Rect{box}); len(next) == 1 {
 		const maxIndent = 12
@@ -76,6 +60,45 @@ func (s *search) after(label *Node) *Node {
 		}
 	}
 	return nil
+}
+
+// inNextColumn returns the next text or control in the row of a label that is in a column of labels.
+func (s *search) inNextColumn(label, column *Node) *Node {
+	around, _ := s.neighbours(label, column, (*Node).IsControl)
+	rects, box := s.inReadingDirection(label, around)
+	if next := ui.Nearest(ui.RightOf, rects, []ui.Rect{box}); len(next) == 1 {
+		return around[next[0]]
+	}
+	return nil
+}
+
+// neighbours returns the other texts and controls in the smallest container around a label that has a wanted one, and that container.
+func (s *search) neighbours(label, container *Node, isWanted func(*Node) bool) ([]*Node, *Node) {
+	isShown := func(n *Node) bool {
+		inControl := n.Above(func(a *Node) bool { return a.IsField() || a.Role == ComboBox }) != nil
+		return n != label && n.owner == nil && !n.Hidden && !inControl && (n.IsControl() || n.isLabel() && n.name != "")
+	}
+	around := Keep(s.Below(container), isShown)
+	for !slices.ContainsFunc(around, isWanted) && !container.IsWindow() && container.Parent != nil {
+		container = container.Parent
+		around = Keep(s.Below(container), isShown)
+	}
+	if len(around) > maxNeighbours {
+		return nil, container
+	}
+	return s.visible(around), container
+}
+
+// inReadingDirection returns the boxes of a label's neighbours and its own, mirrored in a window that reads from right to left.
+func (s *search) inReadingDirection(label *Node, around []*Node) ([]ui.Rect, ui.Rect) {
+	rects, box := s.rects(around), s.rects([]*Node{label})[0]
+	if s.isMirrored(label.Top()) {
+		box.X = -box.X - box.W
+		for i, rect := range rects {
+			rects[i].X = -rect.X - rect.W
+		}
+	}
+	return rects, box
 }
 
 // WrappedField returns the only field inside a node that is just a container, or nil. Apps name such a widget after its field.
