@@ -85,7 +85,7 @@ type allowance struct {
 	// isFree is set if the budget does not limit it. wantsFrames is set if the screencast is to run for the next action.
 	isFree, wantsFrames bool
 	// weight is how many times its cost counts.
-	weight time.Duration
+	weight int
 }
 
 // admit decides what an action's snapshot may cost. A picture of an app that has a screencast takes as long as a click.

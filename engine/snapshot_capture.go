@@ -108,7 +108,7 @@ func (c *Call) readSnapshotTree(p *pendingSnapshot, idle time.Duration) {
 		return err
 	})
 	p.scene = c.session.sceneOf(app)
-	budget.trees += max(0, spent-idle) * p.weight
+	budget.trees += max(0, spent-idle) * time.Duration(p.weight)
 }
 
 // readFirstTree reads a page's tree for its first action while the browser takes its first screenshot, when the page is idle.
@@ -191,7 +191,7 @@ func (c *Call) startPicture(p *pendingSnapshot) (wait func()) {
 		_ = c.sendGlance(p.capture) // as in timed
 	}()
 	await := func(until <-chan time.Time) {
-		budget.pictures += p.weight * c.timed(func(context.Context) error {
+		budget.pictures += time.Duration(p.weight) * c.timed(func(context.Context) error {
 			select {
 			case <-done:
 			case <-until:

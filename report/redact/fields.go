@@ -89,9 +89,10 @@ func isInPrefix(r rune) bool { return r == ':' || isSignificant(r) }
 
 func closingQuote(text string, opening int) int {
 	for i := opening + 1; i < len(text); i++ {
-		if text[i] == text[opening] {
+		switch text[i] {
+		case text[opening]:
 			return i
-		} else if text[i] == '\\' {
+		case '\\':
 			i++
 		}
 	}

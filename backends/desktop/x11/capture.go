@@ -94,7 +94,8 @@ func (c *Conn) readPixels(screen *rawScreen) error {
 	root, length := xproto.Drawable(c.root), screen.format.stride(screen.size.X)*screen.size.Y
 	if screen.isShared = c.ensureSharedMemory(length); screen.isShared {
 		screen.pixels = c.captureBuffer.memory
-		_, err := shm.GetImage(c.x, root, 0, 0, width, height, math.MaxUint32, xproto.ImageFormatZPixmap, c.captureBuffer.segment, 0).Reply()
+		segment := c.captureBuffer.segment
+		_, err := shm.GetImage(c.x, root, 0, 0, width, height, math.MaxUint32, xproto.ImageFormatZPixmap, segment, 0).Reply()
 		return err
 	}
 	reply, err := xproto.GetImage(c.x, xproto.ImageFormatZPixmap, root, 0, 0, width, height, math.MaxUint32).Reply()

@@ -121,7 +121,7 @@ func isFreshCore(path string, info fs.FileInfo) bool {
 	}
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, int64(len(elf.ELFMAG))))
-	return strings.HasPrefix(elf.ELFMAG, string(start))
+	return string(start) == elf.ELFMAG[:len(start)]
 }
 
 func openCore(path string) *core {

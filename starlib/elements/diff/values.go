@@ -41,10 +41,12 @@ func Items(want, got []string, match func(want, got int) bool, redact Redact) st
 		seen[i] = line{fmt.Sprintf("[%d]", i), strconv.Quote(text)}
 	}
 	for _, e := range Align(len(want), len(got), match) {
-		if e.Mark == Same {
+		switch e.Mark {
+		case Same:
 			wanted[e.Want] = seen[e.Got]
-		} else if e.Mark == Wanted {
+		case Wanted:
 			wanted[e.Want] = line{fmt.Sprintf("[%d]", e.Want), want[e.Want]}
+		case Seen:
 		}
 	}
 	return renderItems(wanted, seen, redact)

@@ -88,7 +88,7 @@ const requests = {
   view: (ref) => viewOf(resolve(ref)),
   /** @param {string} ref */
   bringIntoView: (ref) => bringIntoView(resolve(ref)),
-  /** @type {(ref: string, need: Need) => unknown} */
+  /** @type {(ref: string, need: Need) => Promise<unknown>} */
   reach: async (ref, need) => ({ ...(await reach(ref, need)), rect: rectOf(resolve(ref)) }),
   reachThrough,
   /** Checks that the pointer is in an element's document, and in no frame beside it. @param {string} ref */
