@@ -66,6 +66,14 @@ func (c *Call) Screenshot(label string) (report.File, *image.RGBA, error) {
 			return "", nil, err
 		}
 	}
+	if err := c.Send(app, 0, app.awaitPaint); err != nil {
+		return "", nil, fmt.Errorf("taking a screenshot: %w", err)
+	}
+	return c.ScreenshotAtOnce(app, label)
+}
+
+// ScreenshotAtOnce is Screenshot for an app that has had no input, and so has nothing left to draw.
+func (c *Call) ScreenshotAtOnce(app *App, label string) (report.File, *image.RGBA, error) {
 	var changed <-chan struct{}
 	if app.Snapshots != nil {
 		changed = app.Snapshots.Outdated()
@@ -95,6 +103,22 @@ func (v Apps) CaptureSettled(app *App) (*image.RGBA, error) {
 		c.session.updateSecretBoxes(ctx, app)
 		return c.session.Capture(ctx, app)
 	})
+}
+
+// awaitPaint gives an app on a desktop the time to draw what its elements already say. A toolkit handles input and answers
+// reads before it draws, which it does at its next frame. A page draws a frame for each screenshot.
+func (a *App) awaitPaint(ctx context.Context) error {
+	if a.Screencast != nil {
+		return nil
+	}
+	if err := a.Settle(ctx); err != nil {
+		return err
+	}
+	select {
+	case <-a.Repainted():
+	case <-time.After(2 * frameTime):
+	}
+	return a.Settle(ctx) // it may be in the middle of that frame
 }
 
 // saveScreenshot numbers a screenshot and writes it in the background, so that the step does not wait for it.
@@ -177,6 +201,7 @@ func (s *Session) captureFailure(row int) *screenCapture {
 	defer cancel()
 	if !app.hasEnded() && !app.hung {
 		snap.tree, _ = app.Elements.Tree(ctx) // an app with no accessibility has none
+		_ = app.awaitPaint(ctx)               // the screen is kept as it is
 		s.updateSecretBoxes(ctx, app)
 	}
 	ctx, cancel = context.WithTimeout(context.Background(), timeout)

@@ -82,6 +82,9 @@ func (c *Call) captureElement(app *App, element ui.Element, target ui.Locator) (
 			return nil, image.Point{}, err
 		}
 	}
+	if err := c.Send(app, 0, app.awaitPaint); err != nil {
+		return nil, image.Point{}, err
+	}
 	screen, err := c.captureMasked(app)
 	if err != nil {
 		return nil, image.Point{}, err

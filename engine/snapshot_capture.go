@@ -143,6 +143,9 @@ func (a *App) noticeTyped(tree ui.DeferredTree) ui.DeferredTree {
 // completeSnapshot takes what the snapshot still lacks, or all of it again if the app has changed since.
 func (c *Call) completeSnapshot(p *pendingSnapshot) {
 	s, app := c.session, p.app
+	if s.evidence.filmInput != nil {
+		c.timed(app.awaitPaint)
+	}
 	if now := s.sceneOf(app); p.isStale || now != p.scene || p.file != "" && !app.screen.screenshot.isCurrent(now) {
 		c.readSnapshot(p, 0)
 	}
@@ -168,7 +171,7 @@ func (c *Call) readSnapshot(p *pendingSnapshot, idle time.Duration) {
 // startPicture begins a picture, unless a screenshot or the screencast has it already. It returns a function that waits for it.
 func (c *Call) startPicture(p *pendingSnapshot) (wait func()) {
 	app, budget := p.app, &c.session.evidence.budget
-	p.file, p.picture = "", nil
+	p.file, p.picture, p.isEarly = "", nil, false
 	if shot := app.screen.screenshot; shot.isCurrent(p.scene) {
 		p.file, p.savedSize = shot.file, shot.size
 		return func() {}
@@ -184,6 +187,7 @@ func (c *Call) startPicture(p *pendingSnapshot) (wait func()) {
 	if !isFree && !budget.covers(budget.pictures) {
 		return func() {}
 	}
+	p.isEarly = app.Snapshots.IsDrawing()
 	p.isShared = !app.CapturesAppOnly && len(c.session.appsOnSameScreen(app)) > 1
 	done := make(chan struct{})
 	go func() {

@@ -97,7 +97,7 @@ func (s *Session) savePicture(snap *decodedSnapshot, file report.File, encoder *
 		return snap.at
 	}
 	isCurrent := drawn.After(snap.treeAt.Add(-frameTime)) || snap.at.Sub(drawn) > restTime
-	snap.mayLag = snap.isFrame && (!isCurrent || drawn.Before(snap.afterInput))
+	snap.mayLag = snap.isEarly || snap.isFrame && (!isCurrent || drawn.Before(snap.afterInput))
 	if snap.mayLag && snap.previous != nil && snap.nodes != nil && slices.EqualFunc(snap.nodes, snap.previous.nodes, looksTheSame) {
 		snap.mayLag = snap.previous.mayLag // there was nothing to draw
 	}

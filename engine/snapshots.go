@@ -35,8 +35,8 @@ type snapshot struct {
 	file      report.File
 	savedSize image.Point
 	picture   ui.DeferredPicture
-	// isFrame is set for a picture from a screencast.
-	isFrame bool
+	// isFrame is set for a picture from a screencast, and isEarly for a capture of an app that may still have been drawing.
+	isFrame, isEarly bool
 	// target is the box of the action's element, if that was the same before and after the picture was taken.
 	target *report.Box
 

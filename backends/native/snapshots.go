@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"kasmstar/backends/native/atspi"
 	"kasmstar/backends/native/atspi/tree"
@@ -26,6 +27,11 @@ func (a *App) Layout() string {
 
 // Outdated implements ui.Snapshots. An app may draw long after it has announced a change.
 func (a *App) Outdated() <-chan struct{} { return nil }
+
+// IsDrawing implements ui.Snapshots. A toolkit draws in the frame in which it lays its widgets out.
+func (a *App) IsDrawing() bool {
+	return a.lastInput.pending || time.Since(a.lastInput.handledAt) < layoutDelay
+}
 
 // QuickTree implements ui.Snapshots. It takes a look of its own, so that the action decides by the same facts as without it.
 func (a *App) QuickTree(ctx context.Context) (ui.DeferredTree, error) {

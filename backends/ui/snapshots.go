@@ -13,6 +13,8 @@ type Snapshots interface {
 	Layout() string
 	// Outdated returns a channel that is closed once a picture taken now may be out of date. It is nil if the app cannot tell.
 	Outdated() <-chan struct{}
+	// IsDrawing reports whether a capture may not yet show what the latest input did. It does not ask the app.
+	IsDrawing() bool
 	// QuickTree reads at least the elements that are on the screen.
 	QuickTree(ctx context.Context) (DeferredTree, error)
 	// QuickCapture is Capture, but need not keep the exact colours.

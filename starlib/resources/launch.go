@@ -13,7 +13,7 @@ func FinishLaunch(c *engine.Call, app *engine.App) error {
 	if err := startVideo(c, app.Player, nil); err != nil {
 		return err
 	}
-	_, picture, err := c.Screenshot("launch")
+	_, picture, err := c.ScreenshotAtOnce(app, "launch")
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,9 @@ func (t *Tab) Layout() string { return t.Document() + locked(t, func() string { 
 // Outdated implements ui.Snapshots. Unlike Changed, it ignores requests and messages.
 func (t *Tab) Outdated() <-chan struct{} { return t.documentChanged.Next() }
 
+// IsDrawing implements ui.Snapshots. The browser draws a frame for each capture.
+func (t *Tab) IsDrawing() bool { return false }
+
 // QuickTree implements ui.Snapshots. It does not wait for a navigation.
 func (t *Tab) QuickTree(ctx context.Context) (ui.DeferredTree, error) {
 	if locked(t, func() bool { return t.loading.inProgress() }) {

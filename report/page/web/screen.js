@@ -18,7 +18,10 @@ const zoomFactor = 2.5;
 /** @param {() => void} onInspect called when a person picks an element on the picture */
 export function screenPane(onInspect) {
   const image = h('img', { onload: drawOutline });
-  const video = h('video', { preload: 'auto', 'aria-label': 'Video of the run', onloadedmetadata: drawOutline, onerror: dropVideo });
+  const video = h('video', {
+    preload: 'auto', 'aria-label': 'Video of the run',
+    onloadedmetadata: drawOutline, onseeked: () => video.classList.remove('seeking'), onerror: dropVideo,
+  });
   video.muted = true;
   const [targetLayer, pointedLayer] = [svg('g'), svg('g', { class: 'pointed' })];
   const overlay = svg('svg', { class: 'overlay' }, targetLayer, pointedLayer);
@@ -125,8 +128,11 @@ export function screenPane(onInspect) {
    */
   function showView(scenario, next, seek) {
     present(next, fileURL(scenario.base, next?.file ?? ''), scenario.elements?.[next?.elements ?? '']);
-    // The extra millisecond keeps a rounded time from showing the frame before.
-    if (next?.video && seek !== 'none') video.currentTime = ((next.at ?? 0) - next.video.at_ms + 1) / 1000;
+    if (next?.video && seek !== 'none') {
+      video.classList.add('seeking'); // until then it shows another moment
+      // The extra millisecond keeps a rounded time from showing the frame before.
+      video.currentTime = ((next.at ?? 0) - next.video.at_ms + 1) / 1000;
+    }
     if (next) return;
     const hasAny = scenario.report.screenshots?.length;
     fill(frame, empty(hasAny ? 'No screenshot of this tab or app had been taken yet.' : 'This run has no screenshots.'));
