@@ -20,7 +20,7 @@ export function screenPane(onInspect) {
   const image = h('img', { onload: drawOutline });
   const video = h('video', {
     preload: 'auto', 'aria-label': 'Video of the run',
-    onloadedmetadata: drawOutline, onseeked: () => video.classList.remove('seeking'), onerror: dropVideo,
+    onloadedmetadata: drawOutline, onseeked: () => { video.classList.remove('seeking'); }, onerror: dropVideo,
   });
   video.muted = true;
   const [targetLayer, pointedLayer] = [svg('g'), svg('g', { class: 'pointed' })];
