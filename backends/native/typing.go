@@ -199,7 +199,7 @@ func (a *App) focusField(ctx context.Context, field ui.Spot) error {
 	if err != nil {
 		return a.translateBusError(ctx, err)
 	}
-	if l.IsFocused(n) && l.windowOf[n.Top()].Active {
+	if l.TakesText(n) && l.windowOf[n.Top()].Active {
 		return nil
 	}
 	if err := a.Click(ctx, field, ui.Click{Button: ui.Left, Count: 1}); err != nil {
@@ -221,7 +221,7 @@ func (a *App) awaitFocus(ctx context.Context, l *look, n *tree.Node) error {
 		if err := a.Settle(ctx); err != nil {
 			return err
 		}
-		if err := l.refresh(ctx, n, l.Field(n)); err != nil || l.IsFocused(n) {
+		if err := l.refresh(ctx, n, l.Field(n)); err != nil || l.TakesText(n) {
 			return err
 		}
 		if time.Now().After(deadline) {

@@ -102,6 +102,9 @@ func TestCombosSlidersAndCheckableItems(t *testing.T) {
 		cases := []readBackCase{
 			{`fill("Fruit", "App"); expect("Fruit", value = "App"); click("Save")`, "", false},
 			{`select("Fruit", "Pear"); expect("Fruit", value = "Pear"); click("Save")`, "", false},
+			// In GTK these leave the focus on the combo box's arrow.
+			{`select(by.role("combobox").first(), "Apple"); fill(by.role("combobox").first(), "Fig"); click("Save")`, "", false},
+			{`focus("Fruit"); press_key("Tab"); fill("Fruit", "Plum"); click("Save")`, "", false},
 			{`fill("Snack", "App"); expect("Snack", value = "App"); sleep(0.3); click("Save")`, "", false},
 			{`fill("Snack", "Apple"); sleep(0.3); select("Snack", "Apple pie"); click("Save")`, "", false},
 			{`fill("Volume", 637); expect("Volume", value = 637); click("Save")`, "", false},
@@ -109,7 +112,9 @@ func TestCombosSlidersAndCheckableItems(t *testing.T) {
 			{`fill("Depth", 33); click("Save")`, "set through accessibility", false},
 			{`fill("Depth", 101, timeout = 0.1)`, "fails: it goes from 0 to 100", false},
 		}
-		want := []string{"Fruit=App", "Fruit=Pear", "Snack=App", "Snack=Apple pie", "Volume=637", "Depth=35", "Depth=33"}
+		want := []string{
+			"Fruit=App", "Fruit=Pear", "Fruit=Fig", "Fruit=Plum", "Snack=App", "Snack=Apple pie", "Volume=637", "Depth=35", "Depth=33",
+		}
 		add := func(code string, events ...string) {
 			cases, want = append(cases, readBackCase{code: code + `; click("Save")`}), append(want, events...)
 		}

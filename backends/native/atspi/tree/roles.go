@@ -141,6 +141,15 @@ func (t *Tree) IsFocused(n *Node) bool {
 	return n.States.Has(Focused) || t.Field(n).States.Has(Focused)
 }
 
+// TakesText reports whether typing goes into a node's text. It does not while the arrow of a combo box has the focus.
+func (t *Tree) TakesText(n *Node) bool {
+	field := t.Field(n)
+	if n.Role != ComboBox || field == n {
+		return t.IsFocused(n)
+	}
+	return t.IsFocused(field) || n.States.Has(Focused) && !n.Has(CombosHideFocus)
+}
+
 // IsChecked reports whether a check box, a toggle or a radio button is on.
 func (n *Node) IsChecked() bool {
 	return n.States.Has(Checked) || !n.Has(PressedMeansDown) && n.Is(ToggleButton, PushButton) && n.States.Has(Pressed)
