@@ -132,7 +132,8 @@ func (l *look) recycledRows(ctx context.Context, table, list *tree.Node, span ui
 		if v, err = v.scrollTo(ctx, list.Ref, next); err != nil {
 			return nil, err
 		}
-		if next >= v.first+len(v.rows) && len(v.rows) < reliableRows {
+		isNearEnd := float64(v.total-next-1)*v.rowHeight <= float64(v.Lookup(list.Ref).Box.H)
+		if isNearEnd && next >= v.first+len(v.rows) && len(v.rows) < reliableRows {
 			break // the row count derived from the scroll bar can be a page too high
 		}
 		if next < v.first || next >= v.first+len(v.rows) {
