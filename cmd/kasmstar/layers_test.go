@@ -15,7 +15,8 @@ const importsFile = "testdata/imports.txt"
 var allowedImporters = map[string][]string{
 	"kasmstar/backends/desktop/x11": {"backends/desktop"},
 	"github.com/jezek/xgb":          {"backends/desktop/x11"},
-	"github.com/chromedp":           {"backends/web/cdp"},
+	"github.com/chromedp":           {"backends/web/cdp", "backends/web/wire"},
+	"kasmstar/backends/web/cdp":     {"backends/web"},
 	"github.com/godbus":             {"backends"},
 	"go.starlark.net":               {"engine", "starlib", "cmd"},
 	"kasmstar/backends":             {"backends", "engine", "starlib", "cmd"},

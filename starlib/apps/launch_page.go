@@ -12,7 +12,7 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/native"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
@@ -35,7 +35,7 @@ func commandWithDevTools(c *engine.Call, argv []string) ([]string, bool) {
 	if !hasPortFlag {
 		argv = append(argv, portFlag+"=0")
 	}
-	if cdp.NeedsNoSandbox(c.Env().Config().Runner.NoSandbox) && !slices.Contains(argv, "--no-sandbox") {
+	if web.NeedsNoSandbox(c.Env().Config().Runner.NoSandbox) && !slices.Contains(argv, "--no-sandbox") {
 		argv = append(argv, "--no-sandbox")
 	}
 	return argv, true
@@ -80,7 +80,7 @@ func finishPageLaunch(c *engine.Call, started *native.App, record *report.Launch
 
 // awaitFirstPage waits for a program to print its DevTools address, connects to it, and waits for a page that matches
 // window=. It calls before ahead of each look, and stops on its error.
-func awaitFirstPage(c *engine.Call, started *native.App, before func() error) (*resources.Browser, *cdp.Tab, error) {
+func awaitFirstPage(c *engine.Call, started *native.App, before func() error) (*resources.Browser, *web.Tab, error) {
 	listeningLine := regexp.MustCompile(`DevTools listening on (ws://\S+)\n`)
 	var address []string
 	err := c.Wait(engine.Goal{Wanted: started.Name() + " to listen for DevTools", FastPoll: true, Look: func() error {
@@ -100,7 +100,7 @@ func awaitFirstPage(c *engine.Call, started *native.App, before func() error) (*
 	if err != nil {
 		return nil, nil, err
 	}
-	tab, err := b.AwaitFirstTab(c, "a page"+titleSuffix(c), before, func(info cdp.TabInfo) bool {
+	tab, err := b.AwaitFirstTab(c, "a page"+titleSuffix(c), before, func(info web.TabInfo) bool {
 		return info.URL != "" && (!c.Has("window") || c.Pattern("window").MatchesGlob(info.Title))
 	})
 	if err != nil {

@@ -20,7 +20,7 @@ import (
 	"kasmstar/backends/native/crash"
 	"kasmstar/backends/video"
 	"kasmstar/backends/vision"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine/config"
 	"kasmstar/engine/models"
 	"kasmstar/starlib/resources"
@@ -176,12 +176,12 @@ func (c checker) checkBrowser() bool {
 	runner := c.settings.Runner
 	ctx, cancel := context.WithTimeout(c.ctx, c.settings.Timing.Launch)
 	defer cancel()
-	var browser *cdp.Browser
+	var browser *web.Browser
 	var err error
 	if runner.CDP != "" {
-		browser, err = cdp.Attach(ctx, runner.CDP, c.settings.Transport.CDPAllowRemote)
+		browser, err = web.Attach(ctx, runner.CDP, c.settings.Transport.CDPAllowRemote)
 	} else {
-		browser, err = cdp.Start(ctx, cdp.Options{Program: runner.Browser, NoSandbox: runner.NoSandbox})
+		browser, err = web.Start(ctx, web.Options{Program: runner.Browser, NoSandbox: runner.NoSandbox})
 	}
 	if err != nil {
 		return c.reportResult("browser", "", err)

@@ -9,7 +9,7 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/native"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/backends/web/headed"
 	"kasmstar/engine"
 	"kasmstar/engine/config"
@@ -20,14 +20,14 @@ import (
 // browserSet holds a session's browsers, and the rules that apply to all their tabs.
 type browserSet struct {
 	opened []*Browser
-	rules  cdp.Rules
+	rules  web.Rules
 	// tabs maps each app that is a page to its tab.
-	tabs map[*engine.App]*cdp.Tab
+	tabs map[*engine.App]*web.Tab
 }
 
 // Browser is a browser that the session has started or attached to.
 type Browser struct {
-	*cdp.Browser
+	*web.Browser
 	// desktop is the desktop that shows its windows. It is nil for a headless browser, and for one attached with --cdp.
 	desktop *headed.Desktop
 	// launched is the program, if the scenario started it with launch. browse opens no tabs in it.
@@ -42,7 +42,7 @@ var browsersState = engine.State[*browserSet]{Label: "the browsers"}
 
 func browserSetOf(c *engine.Call) *browserSet {
 	return browsersState.Ensure(c, func() *browserSet {
-		set := &browserSet{tabs: map[*engine.App]*cdp.Tab{}, rules: cdp.Rules{KeepContent: c.Env().MayUse("requests")}}
+		set := &browserSet{tabs: map[*engine.App]*web.Tab{}, rules: web.Rules{KeepContent: c.Env().MayUse("requests")}}
 		c.Record().AtFailure(func() report.File { return set.saveTraffic(c.Env(), c.Record()) })
 		return set
 	})
@@ -56,10 +56,10 @@ func (s *browserSet) Close() error {
 }
 
 // Rules returns the routes and the dialog answer that apply to every tab.
-func Rules(c *engine.Call) cdp.Rules { return browserSetOf(c).rules }
+func Rules(c *engine.Call) web.Rules { return browserSetOf(c).rules }
 
 // SetRules changes the rules, both in the open browsers and in any that open later.
-func SetRules(c *engine.Call, change func(*cdp.Rules)) error {
+func SetRules(c *engine.Call, change func(*web.Rules)) error {
 	set := browserSetOf(c)
 	change(&set.rules)
 	c.Row.Backend = report.ViaCDP
@@ -83,11 +83,11 @@ func BrowserFor(c *engine.Call, headless *bool) (*Browser, error) {
 		}
 	}
 	if settings.Runner.CDP != "" {
-		return connectBrowser(c, &Browser{}, func(ctx context.Context) (*cdp.Browser, error) {
-			return cdp.Attach(ctx, settings.Runner.CDP, settings.Transport.CDPAllowRemote)
+		return connectBrowser(c, &Browser{}, func(ctx context.Context) (*web.Browser, error) {
+			return web.Attach(ctx, settings.Runner.CDP, settings.Transport.CDPAllowRemote)
 		})
 	}
-	options := cdp.Options{Program: settings.Runner.Browser, NoSandbox: settings.Runner.NoSandbox}
+	options := web.Options{Program: settings.Runner.Browser, NoSandbox: settings.Runner.NoSandbox}
 	options.Width, options.Height, _ = config.ParseSize(settings.Runner.Screen) // unset gives the default size
 	if _, opened := desktopState("").Get(c); headless == nil {
 		options.Headed = opened || desktop.WouldAttach(DesktopOptions(settings))
@@ -104,16 +104,16 @@ func BrowserFor(c *engine.Call, headless *bool) (*Browser, error) {
 		options.Width, options.Height = opened.Display.Size()
 		b.desktop = newHeadedDesktop(c, opened, func(pid int) bool { return b.Owns(pid) })
 	}
-	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) {
+	return connectBrowser(c, b, func(ctx context.Context) (*web.Browser, error) {
 		if !options.Headed && mayBorrow(c) {
-			return cdp.Borrow(ctx, c.Env().BrowserPool(), options)
+			return web.Borrow(ctx, c.Env().BrowserPool(), options)
 		}
-		return cdp.Start(ctx, options)
+		return web.Start(ctx, options)
 	})
 }
 
 // KeepBrowsers serves the address in Env.BrowserPool. It is the run.Runtime.KeepBrowsers.
-func KeepBrowsers(listener *net.UnixListener, size int) { cdp.ServePool(listener, size) }
+func KeepBrowsers(listener *net.UnixListener, size int) { web.ServePool(listener, size) }
 
 // mayBorrow reports whether the scenario can do with a browser that others have used. With cdp.call it could tell.
 // So it could with the middle button, which pastes what was last selected in any browser context.
@@ -132,8 +132,8 @@ func ConnectLaunched(c *engine.Call, player, address string, program *native.App
 		return nil, err
 	}
 	b := &Browser{launched: program, player: player, desktop: newHeadedDesktop(c, opened, program.Owns)}
-	return connectBrowser(c, b, func(ctx context.Context) (*cdp.Browser, error) {
-		return cdp.Attach(ctx, address, c.Env().Config().Transport.CDPAllowRemote)
+	return connectBrowser(c, b, func(ctx context.Context) (*web.Browser, error) {
+		return web.Attach(ctx, address, c.Env().Config().Transport.CDPAllowRemote)
 	})
 }
 
@@ -151,7 +151,7 @@ func newHeadedDesktop(c *engine.Call, opened *playerDesktop, owns func(pid int) 
 
 // connectBrowser calls connect, records the outcome, and adds b to the session. It uses the launch timeout, whatever the
 // call's own timeout is.
-func connectBrowser(c *engine.Call, b *Browser, connect func(context.Context) (*cdp.Browser, error)) (*Browser, error) {
+func connectBrowser(c *engine.Call, b *Browser, connect func(context.Context) (*web.Browser, error)) (*Browser, error) {
 	set := browserSetOf(c)
 	ctx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Launch)
 	defer cancel()

@@ -9,7 +9,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/backends/web/headed"
 	"kasmstar/engine"
 	"kasmstar/report"
@@ -17,14 +17,14 @@ import (
 )
 
 // TabOf returns an app's tab, or nil if the app is not a page.
-func TabOf(c *engine.Call, app *engine.App) *cdp.Tab { return browserSetOf(c).tabs[app] }
+func TabOf(c *engine.Call, app *engine.App) *web.Tab { return browserSetOf(c).tabs[app] }
 
 // CurrentTab returns the current app and its tab. It fails if the app is not a page. Under --cdp, if the scenario has no tab
 // yet, it first switches to a tab that the browser already has open.
-func CurrentTab(c *engine.Call) (*engine.App, *cdp.Tab, error) {
+func CurrentTab(c *engine.Call) (*engine.App, *web.Tab, error) {
 	c.Row.Backend = report.ViaCDP
 	if c.Env().Config().Runner.CDP != "" && len(browserSetOf(c).tabs) == 0 {
-		if _, err := SwitchTab(c, "an open tab", func(cdp.TabInfo) bool { return true }, false); err != nil {
+		if _, err := SwitchTab(c, "an open tab", func(web.TabInfo) bool { return true }, false); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -61,7 +61,7 @@ func CurrentBrowser(c *engine.Call) (*Browser, string, error) {
 }
 
 // UseTab makes a tab the current app. It adds the tab to the scenario's apps if it is new.
-func (b *Browser) UseTab(c *engine.Call, tab *cdp.Tab) *engine.App {
+func (b *Browser) UseTab(c *engine.Call, tab *web.Tab) *engine.App {
 	for _, app := range c.Apps().All() {
 		if TabOf(c, app) == tab {
 			c.Apps().Use(app)
@@ -78,7 +78,7 @@ func (b *Browser) UseTab(c *engine.Call, tab *cdp.Tab) *engine.App {
 }
 
 // AddLaunched adds a launched program as an app that is driven through its tab.
-func (b *Browser) AddLaunched(c *engine.Call, tab *cdp.Tab) *engine.App {
+func (b *Browser) AddLaunched(c *engine.Call, tab *web.Tab) *engine.App {
 	b.handle = c.Apps().Add(headed.NewProgram(headed.New(tab, *b.desktop), b.launched), b.player)
 	return registerTab(c, b.handle, tab)
 }
@@ -101,17 +101,17 @@ func EndingWith(c *engine.Call, app *engine.App) []*engine.App {
 }
 
 // AddFailedTab adds a tab whose page did not load, so that its console is recorded and the tab is released at the end.
-func AddFailedTab(c *engine.Call, tab *cdp.Tab, player string) {
+func AddFailedTab(c *engine.Call, tab *web.Tab, player string) {
 	registerTab(c, c.Apps().AddFailed(tab, player), tab)
 }
 
-func registerTab(c *engine.Call, app *engine.App, tab *cdp.Tab) *engine.App {
+func registerTab(c *engine.Call, app *engine.App, tab *web.Tab) *engine.App {
 	browserSetOf(c).tabs[app] = tab
 	return app
 }
 
 // SwitchTab waits for a matching tab as AwaitTab does, makes it the current app and raises it.
-func SwitchTab(c *engine.Call, wanted string, matches func(cdp.TabInfo) bool, strict bool) (*engine.App, error) {
+func SwitchTab(c *engine.Call, wanted string, matches func(web.TabInfo) bool, strict bool) (*engine.App, error) {
 	b, player, err := CurrentBrowser(c)
 	if err != nil {
 		return nil, err
@@ -128,18 +128,18 @@ func SwitchTab(c *engine.Call, wanted string, matches func(cdp.TabInfo) bool, st
 
 // AwaitTab waits for a matching tab of a player, and connects to it. wanted describes the tab in a failure. If several
 // match, the current tab is left out. If several remain, AwaitTab takes the first, or keeps waiting if strict is set.
-func (b *Browser) AwaitTab(c *engine.Call, player, wanted string, matches func(cdp.TabInfo) bool, strict bool) (*cdp.Tab, error) {
+func (b *Browser) AwaitTab(c *engine.Call, player, wanted string, matches func(web.TabInfo) bool, strict bool) (*web.Tab, error) {
 	return b.awaitTab(c, player, wanted, func() error { return nil }, matches, strict)
 }
 
 // AwaitFirstTab is AwaitTab for a launched program. It calls before ahead of each look, and stops on its error.
-func (b *Browser) AwaitFirstTab(c *engine.Call, wanted string, before func() error, matches func(cdp.TabInfo) bool) (*cdp.Tab, error) {
+func (b *Browser) AwaitFirstTab(c *engine.Call, wanted string, before func() error, matches func(web.TabInfo) bool) (*web.Tab, error) {
 	return b.awaitTab(c, "", wanted, before, matches, false)
 }
 
 func (b *Browser) awaitTab(
-	c *engine.Call, player, wanted string, before func() error, matches func(cdp.TabInfo) bool, strict bool,
-) (tab *cdp.Tab, err error) {
+	c *engine.Call, player, wanted string, before func() error, matches func(web.TabInfo) bool, strict bool,
+) (tab *web.Tab, err error) {
 	// No event announces a change of title.
 	err = c.Wait(engine.Goal{Wanted: wanted, Changed: b.Changed, FastPoll: true, Look: func() error {
 		if err := before(); err != nil {
@@ -151,9 +151,9 @@ func (b *Browser) awaitTab(
 		if err != nil {
 			return err
 		}
-		found := slices.DeleteFunc(slices.Clone(all), func(info cdp.TabInfo) bool { return !matches(info) })
+		found := slices.DeleteFunc(slices.Clone(all), func(info web.TabInfo) bool { return !matches(info) })
 		if len(found) > 1 {
-			found = slices.DeleteFunc(found, func(info cdp.TabInfo) bool { return IsCurrentTab(c, info) })
+			found = slices.DeleteFunc(found, func(info web.TabInfo) bool { return IsCurrentTab(c, info) })
 		}
 		switch {
 		case len(found) == 0:
@@ -170,13 +170,13 @@ func (b *Browser) awaitTab(
 }
 
 // IsCurrentTab reports whether a tab is the current app.
-func IsCurrentTab(c *engine.Call, info cdp.TabInfo) bool {
+func IsCurrentTab(c *engine.Call, info web.TabInfo) bool {
 	tab := TabOf(c, c.Apps().Current())
 	return tab != nil && tab.ID() == info.ID
 }
 
 // DescribeTabs lists the tabs' titles and URLs for a message.
-func DescribeTabs(tabs []cdp.TabInfo) string {
+func DescribeTabs(tabs []web.TabInfo) string {
 	entries := make([]string, len(tabs))
 	for i, info := range tabs {
 		entries[i] = fmt.Sprintf("%q at %s", info.Title, info.URL)

@@ -5,7 +5,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine"
 	"kasmstar/engine/config"
 )
@@ -13,13 +13,13 @@ import (
 // wholeAddress resolves the argument url against the address of the current page, or else against web.base_url.
 func wholeAddress(c *engine.Call, current string) (string, error) {
 	address, settings := c.Text("url"), c.Env().Config().Web
-	if whole, err := cdp.AbsoluteURL(current, address); err == nil {
+	if whole, err := web.AbsoluteURL(current, address); err == nil {
 		return whole, nil
 	}
 	if config.IsPath(address) {
 		return settings.Resolve(address)
 	}
-	return cdp.AbsoluteURL(settings.BaseURL, address)
+	return web.AbsoluteURL(settings.BaseURL, address)
 }
 
 // navigate loads an address in the current tab. With a base URL, and before any page, it opens the first tab.
@@ -33,7 +33,7 @@ func navigate(c *engine.Call) (starlark.Value, error) {
 			return nil, err
 		}
 	}
-	return navigateWith(func(ctx context.Context, c *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
+	return navigateWith(func(ctx context.Context, c *engine.Call, tab *web.Tab, until web.Stage) (int, error) {
 		address, err := wholeAddress(c, tab.URL())
 		if err != nil {
 			return 0, err

@@ -11,7 +11,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	loadStages     = map[string]cdp.Stage{"commit": cdp.Committed, "domcontentloaded": cdp.Parsed, "load": cdp.Loaded}
+	loadStages     = map[string]web.Stage{"commit": web.Committed, "domcontentloaded": web.Parsed, "load": web.Loaded}
 	waitUntilParam = kit.Keyword("wait_until", decl.OneOf("stage", "load", "domcontentloaded", "commit"), starlark.String("load"),
 		"How far the page must have loaded.")
 	tabType = decl.Struct("tab", "title", "url", "current")
@@ -65,7 +65,7 @@ func browseBuiltins() []engine.Builtin {
 		defineLoader(decl.Signature{
 			Name: "web.reload", Alias: "cdp.reload", Doc: "Loads the current page again.",
 			Example: "browse(\"data:text/html,Hello\")\ncdp.reload(expect = \"Hello\")",
-		}, navigateWith(func(ctx context.Context, _ *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
+		}, navigateWith(func(ctx context.Context, _ *engine.Call, tab *web.Tab, until web.Stage) (int, error) {
 			return tab.Reload(ctx, until)
 		})),
 		kit.Define(decl.Signature{
@@ -142,7 +142,7 @@ func browse(c *engine.Call) (starlark.Value, error) {
 	return apps.NewHandle(c, app), resources.FinishLaunch(c, app)
 }
 
-func describeLoad(tab *cdp.Tab, status int) string {
+func describeLoad(tab *web.Tab, status int) string {
 	if status == 0 {
 		return "loaded"
 	}
@@ -150,7 +150,7 @@ func describeLoad(tab *cdp.Tab, status int) string {
 }
 
 // navigateWith returns a builtin's implementation that calls load on the current tab. load returns the HTTP status.
-func navigateWith(load func(context.Context, *engine.Call, *cdp.Tab, cdp.Stage) (int, error)) func(*engine.Call) (starlark.Value, error) {
+func navigateWith(load func(context.Context, *engine.Call, *web.Tab, web.Stage) (int, error)) func(*engine.Call) (starlark.Value, error) {
 	return func(c *engine.Call) (starlark.Value, error) {
 		app, tab, err := resources.CurrentTab(c)
 		if err != nil {
@@ -168,7 +168,7 @@ func navigateWith(load func(context.Context, *engine.Call, *cdp.Tab, cdp.Stage) 
 
 // moveInHistory returns a builtin's implementation that goes forward in the tab's history, or back if steps is negative.
 func moveInHistory(steps int) func(*engine.Call) (starlark.Value, error) {
-	return navigateWith(func(ctx context.Context, _ *engine.Call, tab *cdp.Tab, until cdp.Stage) (int, error) {
+	return navigateWith(func(ctx context.Context, _ *engine.Call, tab *web.Tab, until web.Stage) (int, error) {
 		return tab.NavigateHistory(ctx, steps, until)
 	})
 }
@@ -182,7 +182,7 @@ func listTabs(c *engine.Call) (starlark.Value, error) {
 	defer cancel()
 	tabs, err := b.Tabs(ctx, player)
 	c.Row.Result = resources.DescribeTabs(tabs)
-	return kit.ListOf(tabs, func(info cdp.TabInfo) starlark.Value {
+	return kit.ListOf(tabs, func(info web.TabInfo) starlark.Value {
 		return tabType.New(starlark.String(info.Title), starlark.String(info.URL), starlark.Bool(resources.IsCurrentTab(c, info)))
 	}), err
 }
@@ -197,7 +197,7 @@ func switchTabByGlob(c *engine.Call) (starlark.Value, error) {
 			wanted = append(wanted, fmt.Sprintf("with the %s %s", key, c.Pattern(key)))
 		}
 	}
-	app, err := resources.SwitchTab(c, strings.Join(wanted, " "), func(info cdp.TabInfo) bool {
+	app, err := resources.SwitchTab(c, strings.Join(wanted, " "), func(info web.TabInfo) bool {
 		return (!c.Has("title") || c.Pattern("title").MatchesGlob(info.Title)) && (!c.Has("url") || c.Pattern("url").MatchesGlob(info.URL))
 	}, true)
 	if err != nil {

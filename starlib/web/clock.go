@@ -12,7 +12,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/backends/web/inject"
 	"kasmstar/engine"
 	"kasmstar/engine/config"
@@ -88,7 +88,7 @@ func (p *playerChoices) describeClock() string {
 
 // playerInBrowser is a player under the name that one browser knows it by.
 type playerInBrowser struct {
-	browser *cdp.Browser
+	browser *web.Browser
 	player  string
 }
 

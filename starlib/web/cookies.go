@@ -9,7 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
@@ -70,7 +70,7 @@ func setCookies(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	var cookies []cdp.Cookie
+	var cookies []web.Cookie
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&cookies); err != nil {

@@ -6,7 +6,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/starlib/kit"
@@ -34,7 +34,7 @@ func callMethod(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return runInPage(c, func(ctx context.Context, tab *cdp.Tab) (json.RawMessage, error) {
+	return runInPage(c, func(ctx context.Context, tab *web.Tab) (json.RawMessage, error) {
 		return tab.Call(ctx, c.Text("method"), encoded)
 	})
 }

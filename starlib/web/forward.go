@@ -8,7 +8,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine/config"
 	"kasmstar/engine/decl"
 	"kasmstar/report/redact"
@@ -34,11 +34,11 @@ var forwardParam = decl.Param{
 }
 
 // forwardOf converts forward=. It returns nil for False.
-func forwardOf(value starlark.Value) (*cdp.Forward, error) {
+func forwardOf(value starlark.Value) (*web.Forward, error) {
 	if value == starlark.False {
 		return nil, nil
 	}
-	forward := &cdp.Forward{Headers: map[string]*string{}}
+	forward := &web.Forward{Headers: map[string]*string{}}
 	changes, _ := value.(*starlark.Dict)
 	if changes == nil {
 		return forward, nil
@@ -54,7 +54,7 @@ func forwardOf(value starlark.Value) (*cdp.Forward, error) {
 	return forward, nil
 }
 
-func addChange(forward *cdp.Forward, key string, change starlark.Value) error {
+func addChange(forward *web.Forward, key string, change starlark.Value) error {
 	switch key {
 	case "headers":
 		return addHeaderChanges(forward, change)
@@ -87,7 +87,7 @@ func addChange(forward *cdp.Forward, key string, change starlark.Value) error {
 	return nil
 }
 
-func addHeaderChanges(forward *cdp.Forward, change starlark.Value) error {
+func addHeaderChanges(forward *web.Forward, change starlark.Value) error {
 	if err := decl.DictOf(decl.Type{Name: "string or None", Accepts: []string{"string", "secret", "NoneType"}}).Check(change); err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/ui"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/backends/web/inject"
 	"kasmstar/engine"
 	"kasmstar/engine/config"
@@ -97,7 +97,7 @@ func optionParams() []decl.Param {
 type playerChoices struct {
 	options config.Web
 	// credentials holds them for each origin that has been browsed.
-	credentials map[string]cdp.Credentials
+	credentials map[string]web.Credentials
 	clock       inject.Clock
 }
 
@@ -119,7 +119,7 @@ func choicesOf(c *engine.Call) *choices {
 func choicesOfPlayer(c *engine.Call, player string) *playerChoices {
 	all := choicesOf(c)
 	if all.players[player] == nil {
-		all.players[player] = &playerChoices{options: c.Env().Config().Web, credentials: map[string]cdp.Credentials{}}
+		all.players[player] = &playerChoices{options: c.Env().Config().Web, credentials: map[string]web.Credentials{}}
 	}
 	return all.players[player]
 }
@@ -160,11 +160,11 @@ func applyChoices(ctx context.Context, c *engine.Call, b *resources.Browser, pla
 		browsed := ui.Origin(address)
 		for _, origin := range []string{browsed, ui.Origin(o.BaseURL)} {
 			if _, has := credentials[origin]; origin != "" && (!has || origin == browsed && c.Has("credentials")) {
-				credentials[origin] = cdp.Credentials{User: user, Password: password}
+				credentials[origin] = web.Credentials{User: user, Password: password}
 			}
 		}
 	}
-	options := cdp.PageOptions{
+	options := web.PageOptions{
 		Locale: o.Locale, Timezone: o.Timezone, ColorScheme: o.ColorScheme, Permissions: o.Permissions,
 		Credentials: credentials, Headers: o.Headers, IgnoreCertificateErrors: o.IgnoreCertificateErrors,
 	}

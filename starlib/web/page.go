@@ -11,7 +11,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/engine/script"
@@ -70,7 +70,7 @@ func pageBuiltins() []engine.Builtin {
 }
 
 // runInPage sends a script or a command to the current tab once, and decodes its JSON result.
-func runInPage(c *engine.Call, send func(context.Context, *cdp.Tab) (json.RawMessage, error)) (starlark.Value, error) {
+func runInPage(c *engine.Call, send func(context.Context, *web.Tab) (json.RawMessage, error)) (starlark.Value, error) {
 	app, tab, err := resources.CurrentTab(c)
 	if err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func evalScript(c *engine.Call) (starlark.Value, error) {
 			return nil, err
 		}
 	}
-	return runInPage(c, func(ctx context.Context, tab *cdp.Tab) (json.RawMessage, error) {
+	return runInPage(c, func(ctx context.Context, tab *web.Tab) (json.RawMessage, error) {
 		result, err := tab.Eval(ctx, c.Text("js"), args)
 		if !errors.Is(err, context.DeadlineExceeded) {
 			return result, err
@@ -123,18 +123,18 @@ func evalScript(c *engine.Call) (starlark.Value, error) {
 }
 
 func onDialog(c *engine.Call) (starlark.Value, error) {
-	answer := &cdp.DialogAnswer{Accept: c.Bool("accept")}
+	answer := &web.DialogAnswer{Accept: c.Bool("accept")}
 	if c.Has("text") {
 		answer.Text = new(c.Text("text"))
 	}
 	if c.Row.Result = "dialogs will be dismissed"; answer.Accept {
 		c.Row.Result = "dialogs will be accepted"
 	}
-	return nil, resources.SetRules(c, func(rules *cdp.Rules) { rules.Dialog = answer })
+	return nil, resources.SetRules(c, func(rules *web.Rules) { rules.Dialog = answer })
 }
 
 // settledTab returns the current tab once it has handled its input, and has therefore sent the events that the input caused.
-func settledTab(c *engine.Call) (*cdp.Tab, error) {
+func settledTab(c *engine.Call) (*web.Tab, error) {
 	app, tab, err := resources.CurrentTab(c)
 	if err != nil {
 		return nil, err
@@ -163,9 +163,9 @@ func listConsole(c *engine.Call) (starlark.Value, error) {
 	if !c.Has("level") || c.Text("level") == "error" {
 		c.Apps().Current().NoteErrorsRead()
 	}
-	lines := slices.DeleteFunc(tab.Console(), func(line cdp.ConsoleLine) bool { return c.Has("level") && line.Level != c.Text("level") })
+	lines := slices.DeleteFunc(tab.Console(), func(line web.ConsoleLine) bool { return c.Has("level") && line.Level != c.Text("level") })
 	c.Row.Result = fmt.Sprintf("%d so far", len(lines))
-	return kit.ListOf(lines, func(line cdp.ConsoleLine) starlark.Value {
+	return kit.ListOf(lines, func(line web.ConsoleLine) starlark.Value {
 		return consoleMessageType.New(starlark.String(line.Level), starlark.String(line.Text))
 	}), nil
 }

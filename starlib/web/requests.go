@@ -10,7 +10,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/ui"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/starlib/host"
@@ -48,7 +48,7 @@ func settledPlayer(c *engine.Call) (*resources.Browser, string, error) {
 func listRequests(c *engine.Call) (starlark.Value, error) {
 	b, player, err := settledPlayer(c)
 	if err == nil && !resources.Rules(c).KeepContent {
-		err = resources.SetRules(c, func(rules *cdp.Rules) { rules.KeepContent = true })
+		err = resources.SetRules(c, func(rules *web.Rules) { rules.KeepContent = true })
 	}
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report"
@@ -68,8 +68,8 @@ func bodyOf(value starlark.Value) (body []byte, isJSON bool, err error) {
 	return []byte(decl.TextOf(value)), false, nil
 }
 
-func routeOf(c *engine.Call) (route cdp.Route, err error) {
-	route = cdp.Route{URL: c.Pattern("glob"), Method: c.Text("method"), Abort: c.Bool("abort"), Delay: c.Duration("delay", 0)}
+func routeOf(c *engine.Call) (route web.Route, err error) {
+	route = web.Route{URL: c.Pattern("glob"), Method: c.Text("method"), Abort: c.Bool("abort"), Delay: c.Duration("delay", 0)}
 	if route.Forward, err = forwardOf(c.Value("forward")); route.Forward != nil {
 		if route.Abort || c.Given("status") || c.Given("body") || c.Has("headers") {
 			err = errors.New("forward= leaves the reply to the server, so it does not go with status=, body=, headers= or abort=; " +
@@ -102,14 +102,14 @@ func addRoute(c *engine.Call) (starlark.Value, error) {
 				`check the glob against the whole address, as in "*/api/items*", and add the route before the request`)
 		}
 	})
-	return nil, resources.SetRules(c, func(rules *cdp.Rules) { rules.Routes = append(slices.Clone(rules.Routes), route) })
+	return nil, resources.SetRules(c, func(rules *web.Rules) { rules.Routes = append(slices.Clone(rules.Routes), route) })
 }
 
 func removeRoute(c *engine.Call) (starlark.Value, error) {
-	hasGlob := func(route cdp.Route) bool { return route.URL.String() == c.Pattern("glob").String() }
+	hasGlob := func(route web.Route) bool { return route.URL.String() == c.Pattern("glob").String() }
 	if !slices.ContainsFunc(resources.Rules(c).Routes, hasGlob) {
 		return nil, fault.New(fault.Scenario, "no route was added with %s", c.Pattern("glob"))
 	}
 	c.Row.Result = "removed"
-	return nil, resources.SetRules(c, func(rules *cdp.Rules) { rules.Routes = slices.DeleteFunc(slices.Clone(rules.Routes), hasGlob) })
+	return nil, resources.SetRules(c, func(rules *web.Rules) { rules.Routes = slices.DeleteFunc(slices.Clone(rules.Routes), hasGlob) })
 }

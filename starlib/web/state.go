@@ -10,7 +10,7 @@ import (
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/shell"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/report/redact"
@@ -21,7 +21,7 @@ import (
 var stateParam = decl.Param{
 	Name: "state", Default: starlark.None, Passing: decl.Keyword,
 	Type: decl.Type{Name: "secret or string", Accepts: decl.Text.Accepts, Validate: func(value starlark.Value) error {
-		_, err := cdp.ParseState(decl.TextOf(value))
+		_, err := web.ParseState(decl.TextOf(value))
 		return err
 	}},
 	Doc:        "What web.state returned. The player gets its cookies and storage before the page loads.",
@@ -46,7 +46,7 @@ func readState(c *engine.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	var state cdp.State
+	var state web.State
 	var leftOut []string
 	err = c.Wait(engine.Goal{Wanted: "the player's cookies and storage", Look: func() (err error) {
 		ctx, cancel := kit.CallContext(c)
@@ -76,11 +76,11 @@ func readState(c *engine.Call) (starlark.Value, error) {
 }
 
 // restoreState gives browse's state=, if it has one, to the player of a blank tab.
-func restoreState(c *engine.Call, tab *cdp.Tab) error {
+func restoreState(c *engine.Call, tab *web.Tab) error {
 	if !c.Has("state") {
 		return nil
 	}
-	state, err := cdp.ParseState(c.Text("state"))
+	state, err := web.ParseState(c.Text("state"))
 	if err != nil {
 		return err
 	}

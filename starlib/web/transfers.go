@@ -13,7 +13,7 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/shell"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 	"kasmstar/engine"
 	"kasmstar/engine/decl"
 	"kasmstar/starlib/elements"
@@ -89,7 +89,7 @@ func upload(c *engine.Call) (starlark.Value, error) {
 	}
 	target := c.Target("target")
 	var element ui.Element
-	var check cdp.UploadCheck
+	var check web.UploadCheck
 	err = c.Wait(engine.Goal{Wanted: "one match for " + target.String(), Look: func() (err error) {
 		element, _, err = c.FindOne(target)
 		if _, missing := engine.AsNotYet(err); missing {

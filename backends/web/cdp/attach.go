@@ -14,30 +14,25 @@ import (
 	"github.com/chromedp/chromedp/remote"
 
 	"kasmstar/backends/fault"
+	"kasmstar/backends/web/driver"
 )
 
 const maxVersionReplyBytes = 1 << 20
 
-// Attach connects to a running browser at an http:// or ws:// address, or at a
-// bare host:port or port. Closing the Browser leaves it running.
-func Attach(ctx context.Context, address string, allowRemote bool) (*Browser, error) {
+// Attach connects to a running browser at an http:// or ws:// address, or at a bare host:port or port. It also returns where
+// the browser listens, without the token that a hosted browser's address carries in its path or query.
+func Attach(ctx context.Context, address string, allowRemote bool, client driver.Client) (driver.Browser, string, error) {
 	endpoint, err := localEndpoint(address, allowRemote)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	// A hosted browser's address carries its token in the path or query.
 	public := endpoint.Scheme + "://" + endpoint.Host
-	b, err := newBrowser()
+	b, err := dial(ctx, endpoint, public, client)
 	if err != nil {
-		return nil, err
-	}
-	b.endpoint = public
-	if err := b.dial(ctx, endpoint); err != nil {
-		b.Close()
-		return nil, fault.New(fault.Environment, "no browser answers at %s (%w); start one with --remote-debugging-port "+
+		return nil, "", fault.New(fault.Environment, "no browser answers at %s (%w); start one with --remote-debugging-port "+
 			"and a --user-data-dir of its own, or leave out --cdp", public, err)
 	}
-	return b, nil
+	return b, public, nil
 }
 
 // localEndpoint parses an address. It refuses one on another machine unless allowRemote is set.
@@ -71,26 +66,26 @@ func isLocal(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }
 
-func (b *Browser) dial(ctx context.Context, endpoint *url.URL) error {
+func dial(ctx context.Context, endpoint *url.URL, public string, client driver.Client) (driver.Browser, error) {
 	socket := *endpoint
 	if strings.HasPrefix(endpoint.Scheme, "http") {
 		path, err := socketPath(ctx, endpoint)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		// Only the path is taken from the reply. A browser behind a forwarded port
 		// reports the wrong host, and a reply must not redirect us to another machine.
 		socket.Scheme, socket.Path = strings.Replace(endpoint.Scheme, "http", "ws", 1), path
 	}
-	transport, err := remote.DialContext(ctx, socket.String())
+	connection, err := remote.DialContext(ctx, socket.String())
 	if err != nil {
 		// The outer errors quote the whole address, which may include a token.
 		for errors.Unwrap(err) != nil {
 			err = errors.Unwrap(err)
 		}
-		return errors.New(strings.ReplaceAll(err.Error(), socket.String(), b.endpoint))
+		return nil, errors.New(strings.ReplaceAll(err.Error(), socket.String(), public))
 	}
-	return b.connect(ctx, transport)
+	return connect(ctx, connection, nil, client)
 }
 
 func socketPath(ctx context.Context, endpoint *url.URL) (string, error) {

@@ -14,7 +14,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"kasmstar/backends/ui"
-	"kasmstar/backends/web/cdp/wire"
+	"kasmstar/backends/web/driver"
+	"kasmstar/backends/web/wire"
 )
 
 const (
@@ -72,7 +73,7 @@ func (s *screencast) Start() bool {
 		return true
 	}
 	s.running, s.latest = true, nil
-	wire.Send(s.session, page.StartScreencast, page.StartScreencastParams{
+	send(s.session, page.StartScreencast, page.StartScreencastParams{
 		Format: page.StartScreencastFormatJpeg, Quality: new(int64(frameQuality)), MaxWidth: maxFrameSide, MaxHeight: maxFrameSide,
 	})
 	return false
@@ -126,7 +127,7 @@ func (s *screencast) receive(f castFrame) {
 	if s.latest == nil || s.latest.drawn.Before(f.drawn) {
 		s.latest = &f
 	}
-	wire.Send(s.session, page.ScreencastFrameAck, page.ScreencastFrameAckParams{SessionID: f.SessionID})
+	send(s.session, page.ScreencastFrameAck, page.ScreencastFrameAckParams{SessionID: f.SessionID})
 	if isAwaited {
 		return
 	}
@@ -139,7 +140,7 @@ func (s *screencast) receive(f castFrame) {
 func (s *screencast) end() {
 	if s.running {
 		s.running, s.latest = false, nil
-		wire.Send(s.session, page.StopScreencast, cdp.Empty{})
+		send(s.session, page.StopScreencast, cdp.Empty{})
 	}
 }
 
@@ -169,6 +170,6 @@ func (f *castFrame) decode() *image.RGBA {
 		return nil
 	}
 	picture := image.NewRGBA(image.Rect(0, 0, int(math.Round(width)), int(math.Round(height))))
-	drawScaled(picture, picture.Rect, small)
+	driver.DrawScaled(picture, picture.Rect, small)
 	return picture
 }

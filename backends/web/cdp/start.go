@@ -4,37 +4,22 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/chromedp/chromedp"
 
-	"kasmstar/backends/fault"
-	"kasmstar/backends/host/proc"
+	"kasmstar/backends/web/driver"
 )
 
-// Options says how to start a browser.
-type Options struct {
-	// Program is the browser to run. If it is empty, the usual names are looked up on PATH.
-	Program string
-	// Env is the browser's whole environment. For a headed browser it selects the desktop.
-	Env    []string
-	Headed bool
-	// Platform is the ui.Display.Platform of a headed browser's display.
-	Platform  string
-	NoSandbox bool
-	// Width and Height are the viewport of a headless browser, or the window of a headed one.
-	Width, Height int
+// Family describes Chromium and the browsers that are built on it.
+var Family = driver.Family{
+	Protocol: "cdp", UsesPipes: true, Prepare: prepareProfile, RemoveLeftovers: removeSocket, Advice: advice,
+	Connect: func(ctx context.Context, link driver.Link, client driver.Client) (driver.Browser, error) {
+		return connect(ctx, chromedp.NewPipeConn(link.Replies, link.Commands), &link, client)
+	},
 }
-
-// The size of a page when Options gives none.
-const (
-	DefaultWidth  = 1280
-	DefaultHeight = 720
-)
-
-var programNames = []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"}
 
 // quietFlags turn off the browser's own network traffic, prompts and background work.
 var quietFlags = []string{
@@ -69,51 +54,11 @@ var headlessFlags = []string{
 const preferences = `{"credentials_enable_service":false,"profile":{"password_manager_leak_detection":false},` +
 	`"autofill":{"profile_enabled":false,"credit_card_enabled":false},"printing":{"enabled":false}}`
 
-// Start starts a browser with a fresh profile, and connects to it over a pipe.
-func Start(ctx context.Context, options Options) (*Browser, error) {
-	options = options.withSize()
-	started, err := spawn(options)
-	if err != nil {
-		return nil, err
-	}
-	b, err := newBrowser()
-	if err != nil {
-		started.end()
-		return nil, err
-	}
-	b.options, b.process = options, started
-	if err := b.connect(ctx, chromedp.NewPipeConn(started.replies, started.commands)); err != nil {
-		err = started.startFailure(options)
-		b.Close()
-		return nil, err
-	}
-	return b, nil
-}
-
-func (o Options) withSize() Options {
-	if o.Width == 0 {
-		o.Width, o.Height = DefaultWidth, DefaultHeight
-	}
-	return o
-}
-
-func findProgram(given string) (string, error) {
-	if given != "" {
-		return proc.Find(given, "chromium", "runner.browser")
-	}
-	for _, name := range programNames {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
-		}
-	}
-	return "", fault.MissingProgram("Chromium or Chrome", "chromium", "runner.browser")
-}
-
 // NeedsNoSandbox reports whether a browser must be started with --no-sandbox.
 // That is so if the setting is on, and for root, since Chromium otherwise refuses to run as root.
 func NeedsNoSandbox(setting bool) bool { return setting || os.Geteuid() == 0 }
 
-func (o Options) flags(profile string) []string {
+func flagsOf(o driver.Options, profile string) []string {
 	flags := slices.Concat(quietFlags, []string{
 		"--remote-debugging-pipe", "--no-startup-window", "--user-data-dir=" + profile,
 		fmt.Sprintf("--window-size=%d,%d", o.Width, o.Height),
@@ -127,4 +72,32 @@ func (o Options) flags(profile string) []string {
 	// --test-type hides the bars that warn about flags, which would move the page as they slide in.
 	// Chromium keeps GTK 3 dialogs off the accessibility bus, so GTK 4 is requested. It falls back to GTK 3 if that is missing.
 	return append(flags, "--ozone-platform="+o.Platform, "--window-position=0,0", "--test-type", "--gtk-version=4")
+}
+
+func profileIn(folder string) string { return filepath.Join(folder, "profile") }
+
+func prepareProfile(folder string, options driver.Options) (args, env []string, err error) {
+	user := filepath.Join(profileIn(folder), "Default")
+	if err := os.MkdirAll(user, 0o700); err != nil {
+		return nil, nil, err
+	}
+	// Crash reports go under the configuration folder, whatever the profile is.
+	env = []string{"CHROME_CONFIG_HOME=" + folder}
+	return flagsOf(options, profileIn(folder)), env, os.WriteFile(filepath.Join(user, "Preferences"), []byte(preferences), 0o600)
+}
+
+func removeSocket(folder string) {
+	if socket, err := os.Readlink(filepath.Join(profileIn(folder), "SingletonSocket")); err == nil {
+		parent := filepath.Dir(socket)
+		for _, path := range []string{socket, filepath.Join(parent, "SingletonCookie"), parent} {
+			os.Remove(path)
+		}
+	}
+}
+
+func advice(options driver.Options) string {
+	if NeedsNoSandbox(options.NoSandbox) {
+		return "check that runner.browser names Chromium, Chrome or Firefox"
+	}
+	return "in a container it may need runner.no_sandbox (KASM_RUNTIME_RUNNER_NO_SANDBOX=true)"
 }

@@ -2,9 +2,7 @@ package cdp
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/inspector"
@@ -12,273 +10,126 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
-	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
-	"kasmstar/backends/web/cdp/wire"
+	"kasmstar/backends/web/driver"
 	"kasmstar/backends/web/inject"
+	"kasmstar/backends/web/wire"
 )
 
-// Tab is a page being driven.
-type Tab struct {
-	browser      *Browser
-	id           target.ID
-	session      *tabSession
-	player       string
-	opener       *Tab
-	prepareReply *wire.Reply
-	ended        chan struct{}
-	changed      ui.Signal
-	// documentChanged fires for the changes that the injected script reports.
-	documentChanged ui.Signal
-	// recentReaches holds the latest calls of Reach, since a drag must reach its two ends again.
-	recentReaches [4]reachRecord
-	// pointer is where the mouse was last sent.
-	pointer *ui.Point
-	// heldKeys are the keys that stay down between actions.
-	heldKeys   []ui.Key
+// tab implements driver.Tab.
+type tab struct {
+	browser    *chromium
+	context    driver.ContextID
+	session    *tabSession
+	prepared   *wire.Reply
 	screencast screencast
 
 	// The browser's lock guards the rest.
-	owned    bool // opened by the scenario, and so closed at its end
-	closing  bool
-	hasEnded bool
-	exit     ui.Exit
-	worlds   map[cdp.FrameID]world
-	loading  loadState
-	// pendingFrames holds the frames that are waiting for their next document.
-	pendingFrames map[cdp.FrameID]bool
-	// frameNavigations counts the navigations of all frames.
-	frameNavigations int
-	dialogs          []ui.PageDialog
-	console          []consoleEntry
-	requests         []ui.Request
-	troubles         []trouble
-	chooser          *fileChooser
-	// layout is what the top document last said of its size and its scrolling.
-	layout string
-	// inputMissed is set when a guard has blocked input.
-	inputMissed bool
-	// origins lists those of the documents that it has loaded.
-	origins []string
-	// visitsStorage is set while it loads empty pages of its own, to reach the storage of their origins.
-	visitsStorage bool
+	worlds                              map[driver.FrameID]*world
+	hasEnded, pausesAll, awaitsDownload bool
 }
 
-var _ ui.App = (*Tab)(nil)
+// tabSession is the DevTools session of a tab, or of one of its cross-site frames.
+type tabSession struct {
+	*wire.Session
+	tab     *tab
+	frame   driver.FrameID
+	scripts pageScripts
+}
 
-func newTab(b *Browser, session *tabSession, info *target.Info) *Tab {
-	session.tab = &Tab{
-		browser: b, id: info.TargetID, session: session, player: b.playerOf(info.BrowserContextID),
-		ended: make(chan struct{}), worlds: map[cdp.FrameID]world{}, pendingFrames: map[cdp.FrameID]bool{},
-		loading: loadState{url: info.URL}, screencast: screencast{session: session.Session},
+func newTab(b *chromium, session *tabSession, in driver.ContextID) *tab {
+	session.tab = &tab{
+		browser: b, context: in, session: session, screencast: screencast{session: session.Session},
+		worlds: map[driver.FrameID]*world{}, awaitsDownload: b.contexts[in].awaitsDownload,
 	}
 	return session.tab
 }
 
-// handle runs under the browser's lock.
-func (t *Tab) handle(from *tabSession, event wire.Event) {
-	wire.On(event, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
-		if e.Name == inject.Binding {
-			t.inputMissed = t.inputMissed || e.Payload == "missed"
-			t.documentChanged.Fire()
-			t.changed.Fire()
-		}
-	})
-	wire.On(event, inspector.TargetCrashed, func(inspector.EventTargetCrashed) {
-		if from == t.session {
-			t.end(ui.Exit{Crash: "the renderer crashed"})
-		} else {
-			// The rest of the page would keep passing checks with the frame missing.
-			t.end(ui.Exit{Crash: "the renderer of a frame crashed"})
-		}
-	})
-	wire.On(event, page.FileChooserOpened, func(e page.EventFileChooserOpened) {
-		t.chooser = &fileChooser{session: from, node: e.BackendNodeID, multiple: e.Mode == page.FileChooserOpenedModeSelectMultiple}
-		t.changed.Fire()
-	})
-	wire.On(event, frameEvent, t.screencast.receive)
-	t.handleRecording(from, event)
-	t.handleWorlds(from, event)
-	from.scripts.handle(event)
-	t.handleLoading(event)
-	t.handleFrameLoading(event)
-	t.handleConsole(event)
-	t.handleNetwork(event)
-	if !t.visitsStorage {
-		t.browser.logTraffic(t.player, from.Session, event)
-		t.noteOrigin(event)
-	}
-	t.handleShownFiles(event)
-	t.applyRules(from, event)
+func (s *tabSession) from() driver.From { return s.tab.from(cdp.FrameID(s.frame)) }
+
+func (t *tab) from(frame cdp.FrameID) driver.From {
+	return driver.From{Context: t.context, Tab: t.session.frame, Frame: driver.FrameID(frame)}
 }
 
-// end marks the tab as ended, and fails its pending commands. The caller holds the browser's lock.
-func (t *Tab) end(exit ui.Exit) {
-	if t.hasEnded {
-		return
-	}
-	t.hasEnded, t.exit = true, exit
-	close(t.ended)
-	t.session.End()
+// handle runs under the browser's lock.
+func (s *tabSession) handle(event wire.Message) {
+	t, b := s.tab, s.tab.browser
+	on(event, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
+		if e.Name != inject.Binding {
+			return
+		}
+		told := driver.Told{From: s.from(), Text: e.Payload}
+		for frame, w := range t.worlds {
+			if w.session == s && w.number == e.ExecutionContextID {
+				told.Frame = frame
+			}
+		}
+		b.emit(told)
+	})
+	on(event, inspector.TargetCrashed, func(inspector.EventTargetCrashed) { b.emit(driver.Crashed{From: s.from()}) })
+	on(event, page.JavascriptDialogOpening, func(e page.EventJavascriptDialogOpening) {
+		answer := func(accept bool, text string) {
+			send(s.Session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept, PromptText: text})
+		}
+		b.emit(driver.DialogOpened{From: s.from(), Kind: string(e.Type), Message: e.Message, Default: e.DefaultPrompt, Answer: answer})
+	})
+	on(event, page.JavascriptDialogClosed, func(e page.EventJavascriptDialogClosed) {
+		b.emit(driver.DialogClosed{From: s.from(), Accepted: e.Result, Text: e.UserInput})
+	})
+	on(event, frameEvent, t.screencast.receive)
+	s.handleChooser(event)
+	s.handleWorlds(event)
+	s.scripts.handle(event)
+	s.handleLoading(event)
+	b.handleConsole(s.from(), event)
+	b.handleNetwork(s.Session, s.from(), event)
+	b.handleInterception(s.Session, s.from(), event)
+}
+
+// sessions lists those of the tab and its frames. The caller holds the browser's lock.
+func (t *tab) sessions() (own []*tabSession) {
 	for _, session := range t.browser.sessions {
 		if session.tab == t {
-			session.End()
+			own = append(own, session)
 		}
 	}
-	t.changed.Fire()
-	t.browser.changed.Fire()
+	return own
 }
 
-// locked calls access under the browser's lock.
-func locked[T any](t *Tab, access func() T) T {
+func (t *tab) Ready(ctx context.Context) error { return t.prepared.Wait(ctx, nil) }
+func (t *tab) Screencast() ui.Screencast       { return &t.screencast }
+
+func (t *tab) End() {
 	t.browser.mu.Lock()
 	defer t.browser.mu.Unlock()
-	return access()
+	t.hasEnded = true
+	t.session.End()
+	for _, session := range t.sessions() {
+		session.End()
+	}
 }
 
-// await waits until done returns true, or fails if the tab ends first. It calls done under the browser's lock.
-func (t *Tab) await(ctx context.Context, done func() bool) error {
-	var gone bool
-	err := t.browser.await(ctx, &t.changed, func() bool {
-		ok := done()
-		gone = !ok && t.hasEnded
-		return ok || gone
-	})
-	if gone {
-		return wire.ErrGone
-	}
+func (t *tab) HasRemoteFrames() bool {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	return slices.ContainsFunc(t.sessions(), func(s *tabSession) bool { return s != t.session })
+}
+
+func (t *tab) Raise(ctx context.Context) error {
+	_, err := call(ctx, t.browser.root, target.ActivateTarget, target.ActivateTargetParams{TargetID: target.ID(t.session.frame)})
 	return err
 }
 
-// pollInterval limits a wait for an event that may never come.
-const pollInterval = 100 * time.Millisecond
-
-// waitForChange waits until changed is closed, for at most pollInterval. It returns the context's error.
-func waitForChange(ctx context.Context, changed <-chan struct{}) error {
-	select {
-	case <-changed:
-	case <-time.After(pollInterval):
-	case <-ctx.Done():
+func (t *tab) Screenshot(ctx context.Context, quality int) ([]byte, error) {
+	params := page.CaptureScreenshotParams{OptimizeForSpeed: new(true)}
+	if quality > 0 {
+		params = page.CaptureScreenshotParams{Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(quality))}
 	}
-	return ctx.Err()
+	shot, err := call(ctx, t.session.Session, page.CaptureScreenshot, params)
+	return shot.Data, err
 }
 
-// translateError turns the error of a command into one that a ui.App may return.
-func (t *Tab) translateError(ctx context.Context, err error) error {
-	_, refused := errors.AsType[*wire.Refusal](err)
-	if err == nil || !refused && !errors.Is(err, wire.ErrGone) && ctx.Err() == nil {
-		return err
-	}
-	if !t.browser.Connected() {
-		<-t.ended
-	}
-	t.browser.mu.Lock()
-	defer t.browser.mu.Unlock()
-	switch {
-	case t.exit.Crash != "":
-		return fault.Down(fault.Crashed, "%s", t.exit.Crash)
-	case t.hasEnded:
-		return fault.Down(fault.Exited, "the tab has closed")
-	case errors.Is(err, context.DeadlineExceeded) && t.loading.pendingURL != "":
-		// The browser blocks commands until the server responds, so the page is not hung.
-		return ui.Obstructed("waiting for %s to answer", t.loading.pendingURL)
-	case refused || errors.Is(err, wire.ErrGone):
-		return errDocumentGone
-	}
-	return err
-}
-
-// errDocumentGone is the error of a command whose document was replaced while it ran.
-var errDocumentGone = ui.Obstructed("the page is being replaced")
-
-// Browser returns the browser that the tab is in.
-func (t *Tab) Browser() *Browser { return t.browser }
-
-// ID returns the TabInfo.ID of the tab.
-func (t *Tab) ID() string { return string(t.id) }
-
-// Player returns the player that the tab belongs to.
-func (t *Tab) Player() string { return t.player }
-
-// Opener returns the tab that opened a pop-up, or nil.
-func (t *Tab) Opener() *Tab { return t.opener }
-
-// Name implements ui.App.
-func (t *Tab) Name() string { return "browser" }
-
-// PID implements ui.App.
-func (t *Tab) PID() int { return t.browser.PID() }
-
-// Abilities implements ui.App. A tab alone is headless; package headed adds a display.
-func (t *Tab) Abilities() ui.Abilities {
-	return ui.Abilities{
-		Elements: t, Page: t, Recorder: t, Clipboard: t, Canvas: t.Canvas, CapturesAppOnly: true,
-		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree, Snapshots: t, Screencast: &t.screencast,
-		FillValue: t.FillValue, FollowList: t.FollowList, UseIdleTime: t.browser.openSpareTab,
-	}
-}
-
-// Protocol implements ui.Page.
-func (t *Tab) Protocol() string { return "cdp" }
-
-// Mechanisms implements ui.App.
-func (t *Tab) Mechanisms() ui.Mechanisms {
-	return ui.Mechanisms{Read: t.Protocol(), Input: t.Protocol()}
-}
-
-// Ended implements ui.App.
-func (t *Tab) Ended() <-chan struct{} { return t.ended }
-
-// Exit implements ui.App.
-func (t *Tab) Exit() ui.Exit { return locked(t, func() ui.Exit { return t.exit }) }
-
-// URL implements ui.Page.
-func (t *Tab) URL() string { return locked(t, func() string { return t.loading.url }) }
-
-// Dialogs implements ui.Page.
-func (t *Tab) Dialogs() []ui.PageDialog {
-	return locked(t, func() []ui.PageDialog { return slices.Clone(t.dialogs) })
-}
-
-// Changed implements ui.App.
-func (t *Tab) Changed() <-chan struct{} { return t.changed.Next() }
-
-// Repainted implements ui.App. A canvas or a video repaints without an event, so only polling sees it.
-func (t *Tab) Repainted() <-chan struct{} { return t.changed.Next() }
-
-// Raise brings the tab to the front of its window.
-func (t *Tab) Raise(ctx context.Context) error {
-	_, err := wire.Call(ctx, t.browser.root, target.ActivateTarget, target.ActivateTargetParams{TargetID: t.id})
-	return t.translateError(ctx, err)
-}
-
-// closeRetryInterval is a little longer than the browser lets a page take to unload.
-const closeRetryInterval = 750 * time.Millisecond
-
-// Close closes the tab, without running its beforeunload handlers.
-func (t *Tab) Close(ctx context.Context) error {
-	locked(t, func() bool { t.closing = true; return true })
-	// The browser drops the request if a navigation replaces the document that was to unload.
-	for {
-		// The browser refuses the command only if the tab has already closed.
-		_, err := wire.Call(ctx, t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id})
-		if err != nil && ctx.Err() != nil {
-			return err
-		}
-		select {
-		case <-t.ended:
-			return nil
-		case <-time.After(closeRetryInterval):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-// Release implements ui.App. It leaves the tabs of a started browser open, since they end with the browser.
-func (t *Tab) Release(ctx context.Context) error {
-	if t.browser.process != nil || !locked(t, func() bool { return t.owned }) {
-		return nil
-	}
-	return t.Close(ctx)
+func (t *tab) Call(ctx context.Context, method string, params wire.JSON) (result wire.JSON, err error) {
+	err = t.session.Send(method, params).Wait(ctx, &result)
+	return result, err
 }

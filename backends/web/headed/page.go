@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"kasmstar/backends/ui"
-	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web"
 )
 
 // Desktop is where a browser shows its windows.
@@ -28,7 +28,7 @@ type Desktop struct {
 
 // Page is a tab, or the native dialog in front of it.
 type Page struct {
-	*cdp.Tab
+	*web.Tab
 	desktop Desktop
 	// native is the process of the latest dialog, as a native app.
 	native ui.App
@@ -41,7 +41,7 @@ type Page struct {
 }
 
 // New returns the page of a tab that shows on a desktop.
-func New(tab *cdp.Tab, desktop Desktop) *Page {
+func New(tab *web.Tab, desktop Desktop) *Page {
 	p := &Page{Tab: tab, desktop: desktop, natives: map[int]ui.App{}}
 	go p.relay(tab.Changed(), tab.Changed)
 	go p.relay(desktop.Display.WindowsChanged(), desktop.Display.WindowsChanged)

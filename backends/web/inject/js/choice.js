@@ -19,7 +19,7 @@ const FIELD_ROLES = new Set(["combobox", "textbox", "searchbox", "listbox", "spi
 const MAX_BOX_LEVELS = 4;
 
 /**
- * The fields are described in cdp/choice.go.
+ * The fields are described in web/choice.go.
  * @typedef {{kind: string, url: string, shown: string[], others: string[], page?: string[], around?: string[], label?: string,
  *   list?: string, role?: string, mark?: string, marked?: string[], selected?: string[], multiple?: boolean,
  *   visible?: boolean, active?: boolean, pressed?: boolean, look?: string, chosen?: string[]}} Choice

@@ -222,7 +222,7 @@ function drawnHeight(pane) {
 }
 
 /**
- * Says how the list may be closed. The fields are described in cdp/list.go.
+ * Says how the list may be closed. The fields are described in web/list.go.
  * @param {string} ref
  * @returns {{open: boolean, stays?: boolean, sure?: boolean, moving?: boolean, enclosed?: boolean, backdrop?: Point | null,
  *   toggles?: boolean}}

@@ -1,0 +1,82 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"image"
+	"image/jpeg"
+	"time"
+
+	"kasmstar/backends/ui"
+	"kasmstar/backends/web/wire"
+)
+
+const (
+	// maxWholeTree is the most elements of a document of which QuickTree lists more than those in view.
+	maxWholeTree = 500
+	quickQuality = 85
+)
+
+// Layout implements ui.Snapshots.
+func (t *Tab) Layout() string { return t.Document() + locked(t, func() string { return t.layout }) }
+
+// Outdated implements ui.Snapshots. Unlike Changed, it ignores requests and messages.
+func (t *Tab) Outdated() <-chan struct{} { return t.documentChanged.Next() }
+
+// IsDrawing implements ui.Snapshots. The browser draws a frame for each capture.
+func (t *Tab) IsDrawing() bool { return false }
+
+// QuickTree implements ui.Snapshots. It does not wait for a navigation.
+func (t *Tab) QuickTree(ctx context.Context) (ui.DeferredTree, error) {
+	if locked(t, func() bool { return t.loading.inProgress() }) {
+		return nil, errStillParsing
+	}
+	top, err := t.topDocument(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The browser passes on a text several times faster than the objects in it.
+	tree, err := callScript[struct {
+		JSON      string `json:"json"`
+		Partial   bool   `json:"partial"`
+		HasFrames bool   `json:"hasFrames"`
+	}](ctx, top, "quickTree", maxTreeNodes, maxWholeTree)
+	if err != nil {
+		return nil, err
+	}
+	decode := func(ctx context.Context) (nodes []ui.Node, err error) {
+		var listed []listedNode
+		if err := wire.Decode([]byte(tree.JSON), &listed); err != nil {
+			return nil, err
+		}
+		return top.withFrames(ctx, listed, nil, 0)
+	}
+	if tree.HasFrames {
+		nodes, err := decode(ctx)
+		return func() ([]ui.Node, bool) { return nodes, tree.Partial }, err
+	}
+	return func() ([]ui.Node, bool) {
+		nodes, _ := decode(context.Background()) // the script's own JSON, and no frame to ask
+		return nodes, tree.Partial
+	}, nil
+}
+
+// QuickCapture implements ui.Snapshots.
+func (t *Tab) QuickCapture(ctx context.Context) (ui.DeferredPicture, error) {
+	shot, err := t.driver.Screenshot(ctx, quickQuality)
+	if err != nil {
+		return nil, t.translateError(ctx, err)
+	}
+	taken := time.Now()
+	view, err := t.viewport(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return func() (*image.RGBA, time.Time) {
+		decoded, err := jpeg.Decode(bytes.NewReader(shot))
+		if err != nil {
+			return nil, taken
+		}
+		return view.inCSSPixels(decoded), taken
+	}, nil
+}

@@ -1,0 +1,86 @@
+package web
+
+import (
+	"context"
+	"os/exec"
+
+	"kasmstar/backends/fault"
+	"kasmstar/backends/host/proc"
+	"kasmstar/backends/web/cdp"
+	"kasmstar/backends/web/driver"
+)
+
+// Options says how to start a browser.
+type Options = driver.Options
+
+// The size of a page when Options gives none.
+const (
+	DefaultWidth  = 1280
+	DefaultHeight = 720
+)
+
+// NeedsNoSandbox reports whether Chromium, or an app that is built on it, must be started with --no-sandbox.
+func NeedsNoSandbox(setting bool) bool { return cdp.NeedsNoSandbox(setting) }
+
+// Start starts a browser with a fresh profile, and connects to it.
+func Start(ctx context.Context, options Options) (*Browser, error) {
+	options = complete(options)
+	started, err := spawn(options)
+	if err != nil {
+		return nil, err
+	}
+	b, err := newBrowser(started.family)
+	if err != nil {
+		started.end()
+		return nil, err
+	}
+	b.options, b.process, b.contexts[""] = options, started, ""
+	link := driver.Link{Folder: started.folder, Commands: started.commands, Replies: started.replies, Options: options}
+	if b.driver, err = started.family.Connect(ctx, link, b.client()); err != nil {
+		err = started.startFailure(options)
+		b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// Attach connects to a running browser at the address of its DevTools. Closing the Browser leaves it running.
+func Attach(ctx context.Context, address string, allowRemote bool) (*Browser, error) {
+	b, err := newBrowser(cdp.Family)
+	if err != nil {
+		return nil, err
+	}
+	b.contexts[""] = ""
+	if b.driver, b.endpoint, err = cdp.Attach(ctx, address, allowRemote, b.client()); err != nil {
+		b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// complete fills in the default size, and drops what the browser does not need, so that more scenarios can share one.
+func complete(o Options) Options {
+	if o.Width == 0 {
+		o.Width, o.Height = DefaultWidth, DefaultHeight
+	}
+	if !familyOf(o.Program).FixesColorScheme {
+		o.ColorScheme = ""
+	}
+	return o
+}
+
+func familyOf(string) driver.Family { return cdp.Family }
+
+var programNames = []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"}
+
+func findProgram(given string) (string, error) {
+	if given != "" {
+		return proc.Find(given, "chromium", "runner.browser")
+	}
+	for _, name := range programNames {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", fault.MissingProgram("Chromium or Chrome", "chromium", "runner.browser")
+}
