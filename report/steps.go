@@ -8,6 +8,7 @@ type Backend string
 // The backends.
 const (
 	ViaCDP    Backend = "cdp"
+	ViaBiDi   Backend = "bidi"
 	ViaATSPI  Backend = "atspi"
 	ViaXTEST  Backend = "xtest"
 	ViaVision Backend = "vision"

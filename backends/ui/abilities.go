@@ -21,6 +21,8 @@ type Abilities struct {
 	FollowList func(ctx context.Context, control Element) (List, error)
 	// CheckBoxOf returns the check box that stands for a row or a cell, or a check box read with more care. Else it returns nil.
 	CheckBoxOf func(ctx context.Context, item Element) (*Element, error)
+	// DragNote says how the last drag differed from a person's, or returns "".
+	DragNote func() string
 	// Focus gives an element the keyboard focus, with no click.
 	Focus func(ctx context.Context, element Element) (FocusResult, error)
 	// HoldKeys presses and releases keys, so that exactly these are down during later input. It sends a release even if the

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,8 +18,8 @@ import (
 
 // Browser is a connection to one browser, and the tabs that are being driven in it.
 type Browser struct {
-	driver   driver.Browser
-	protocol string
+	driver driver.Browser
+	family driver.Family
 	// folder holds the downloads.
 	folder string
 	// An attached browser has an endpoint. A started or borrowed browser has options and a process instead.
@@ -59,9 +60,8 @@ func newBrowser(family driver.Family) (*Browser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making the browser's folder: %w", err)
 	}
-	return &Browser{
-		protocol: family.Protocol, folder: folder, contexts: map[string]driver.ContextID{}, traffic: map[string]*traffic{},
-	}, nil
+	b := &Browser{family: family, folder: folder, contexts: map[string]driver.ContextID{}, traffic: map[string]*traffic{}}
+	return b, os.Mkdir(b.downloadFolder(), 0o700)
 }
 
 func (b *Browser) client() driver.Client {
@@ -69,17 +69,26 @@ func (b *Browser) client() driver.Client {
 }
 
 // Protocol names the protocol that drives the browser, as the run's record spells it.
-func (b *Browser) Protocol() string { return b.protocol }
+func (b *Browser) Protocol() string { return b.family.Protocol }
 
 // Product returns the browser's name and version.
 func (b *Browser) Product() string { return b.driver.Product() }
 
-// Endpoint returns where an attached browser listens, without any token, or "pipe".
+// name returns the browser's name without its version.
+func (b *Browser) name() string {
+	name, _, _ := strings.Cut(b.Product(), "/")
+	return name
+}
+
+// Endpoint returns where an attached browser listens, without any token. For any other it is "pipe" or "socket".
 func (b *Browser) Endpoint() string {
-	if b.endpoint == "" {
+	switch {
+	case b.endpoint != "":
+		return b.endpoint
+	case b.family.UsesPipes:
 		return "pipe"
 	}
-	return b.endpoint
+	return "socket"
 }
 
 // PID returns the process ID of a started browser, or 0 for an attached one.
@@ -116,6 +125,8 @@ func (b *Browser) handle(event driver.Event) {
 		b.addTab(e)
 	case driver.Challenged:
 		b.answerChallenge(e)
+	case driver.RequestsHidden:
+		b.trafficOf(b.playerOf(e.Context)).hidden = e.Reason
 	}
 	b.handleDownload(event)
 	from := event.Source()

@@ -23,6 +23,9 @@ func (t *Tab) topDocument(ctx context.Context) (*document, error) {
 	if err := t.awaitCommit(ctx); err != nil {
 		return nil, t.translateError(ctx, err)
 	}
+	if err := t.checkRoutes(); err != nil {
+		return nil, err
+	}
 	w, err := t.driver.Document(ctx)
 	return &document{tab: t, world: w}, t.translateError(ctx, err)
 }

@@ -112,9 +112,6 @@ func (a *awaitedDownload) describeLoads() string {
 
 // moveToSuggestedName moves the file into a folder of its own, under the page's name for it.
 func (d download) moveToSuggestedName(downloads string) (string, error) {
-	if err := os.MkdirAll(downloads, 0o700); err != nil {
-		return "", err
-	}
 	folder, err := os.MkdirTemp(downloads, "")
 	if err != nil {
 		return "", err

@@ -32,6 +32,10 @@ func (t *Tab) Drag(ctx context.Context, from, to ui.Spot) error {
 		return err
 	}
 	defer watch.end()
+	scripted, err := t.watchDrop(ctx, from, to)
+	if err != nil {
+		return err
+	}
 	guard, err := t.guardPointer(ctx, from)
 	if err != nil {
 		return err
@@ -47,7 +51,11 @@ func (t *Tab) Drag(ctx context.Context, from, to ui.Spot) error {
 		return errors.Join(t.awaitInput(ctx, m.up(from.Point, ui.Left, 1)), err)
 	}
 	end, err := t.dragTo(ctx, from.Point, to, watch)
-	if err := errors.Join(err, t.awaitInput(ctx, m.up(end, ui.Left, 1))); err != nil {
+	if err == nil {
+		err = scripted.drop(ctx, end)
+	}
+	err = errors.Join(err, t.awaitInput(ctx, m.up(end, ui.Left, 1)))
+	if scripted.end(); err != nil {
 		return err
 	}
 	return t.awaitAnimationFrames(ctx)

@@ -47,6 +47,13 @@ func (t *Tab) fillAtPoint(ctx context.Context, field ui.Spot, text string) error
 	if err := t.Press(ctx, ui.Chord{Modifiers: []ui.Key{ui.Control}, Key: "a"}); err != nil {
 		return err
 	}
+	if t.browser.driver.Gaps().InsertText {
+		focused, err := t.focusedDocument(ctx)
+		if err != nil {
+			return t.inputError(ctx, err)
+		}
+		return t.replaceSelection(ctx, focused, text)
+	}
 	top, err := t.driver.Document(ctx)
 	if err != nil {
 		return t.inputError(ctx, err)
@@ -57,6 +64,9 @@ func (t *Tab) fillAtPoint(ctx context.Context, field ui.Spot, text string) error
 func (t *Tab) replaceSelection(ctx context.Context, d *document, text string) error {
 	if text == "" {
 		return t.awaitInput(ctx, (&keyboard{tab: t}).tap("Delete")...)
+	}
+	if t.browser.driver.Gaps().InsertText {
+		return t.inputError(ctx, callScriptNoResult(ctx, d, "insertText", text))
 	}
 	return t.inputError(ctx, d.world.InsertText(ctx, text))
 }

@@ -24,7 +24,7 @@ func (t *Tab) guardPointer(ctx context.Context, at ui.Spot) (guard, error) {
 	}
 	// The browser routes an event to a process by the last picture that it drew.
 	// Move checks that routing, since an iframe beside the target has no guard.
-	if t.driver.HasRemoteFrames() {
+	if t.routesByPicture() {
 		if err := t.Move(ctx, at); err != nil {
 			return guard{}, err
 		}
@@ -42,6 +42,11 @@ func (t *Tab) guardPointer(ctx context.Context, at ui.Spot) (guard, error) {
 		ref = ""
 	}
 	return g, nil
+}
+
+// routesByPicture reports whether the browser has several processes to choose from for the pointer's events.
+func (t *Tab) routesByPicture() bool {
+	return !t.browser.driver.Gaps().FrameInput && t.driver.HasRemoteFrames()
 }
 
 func (g guard) sendLower() []driver.Call {

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -20,7 +21,7 @@ import (
 )
 
 // testTimeout is far longer than anything takes, even on a loaded machine.
-const testTimeout = 60 * time.Second
+const testTimeout = 8 * time.Second
 
 // The tests share one browser and one server.
 var (
@@ -29,7 +30,10 @@ var (
 	handlers      sync.Map
 )
 
+var program = flag.String("browser", "", "the browser to test, in place of Chromium")
+
 func TestMain(m *testing.M) {
+	flag.Parse()
 	server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if handler, ok := handlers.Load(r.URL.Path); ok {
 			handler.(http.HandlerFunc)(w, r)
@@ -39,7 +43,7 @@ func TestMain(m *testing.M) {
 	}))
 	ctx, cancel := context.WithTimeout(context.Background(), testTimeout)
 	var err error
-	if sharedBrowser, err = Start(ctx, Options{}); err != nil {
+	if sharedBrowser, err = Start(ctx, Options{Program: *program}); err != nil {
 		fmt.Println(err)
 		os.Exit(1)
 	}

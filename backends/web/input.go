@@ -15,7 +15,14 @@ func (t *Tab) awaitInput(ctx context.Context, events ...driver.Input) error {
 	if len(events) == 0 {
 		return nil
 	}
-	return t.inputError(ctx, t.driver.Input(ctx, t.id, events))
+	frame, events, err := t.route(ctx, events)
+	if obstacle, is := errors.AsType[*ui.Obstacle](err); is { // earlier input of the same action may have landed
+		return fault.New(fault.Failed, "timed out before all of the input was sent: %s", obstacle.Reason)
+	}
+	if err == nil {
+		err = t.driver.Input(ctx, frame, events)
+	}
+	return t.inputError(ctx, err)
 }
 
 // inputError never returns an obstacle, because the input may have landed. Input that closed the tab or started a navigation

@@ -109,7 +109,7 @@ func (l *loan) begin(ctx context.Context, options Options, usesPipes bool) (link
 		return link, errors.New("the pool has no browser")
 	}
 	l.hasOldClipboard = l.Uses > 0
-	link = driver.Link{Folder: l.Folder, Options: options, IsBorrowed: true}
+	link = driver.Link{PID: l.PID(), Folder: l.Folder, Options: options, IsBorrowed: true}
 	if usesPipes {
 		link.Replies, link.Commands, err = receivePipes(control[:controlLength])
 	}

@@ -210,7 +210,7 @@ func TestCredentialsAnswerOnlyTheirOrigin(t *testing.T) {
 		fmt.Fprint(w, "page")
 	})
 	with := func(password string) PageOptions {
-		return PageOptions{Credentials: map[string]Credentials{ui.Origin(address): {"ann", password}}}
+		return PageOptions{Credentials: map[string]Credentials{ui.Origin(address): {User: "ann", Password: password}}}
 	}
 	visit := func(d testTab, address string, wantSent ...string) error {
 		d.t.Helper()

@@ -110,7 +110,7 @@ func (t *Tab) Move(ctx context.Context, to ui.Spot) error {
 	if err := t.checkInView(ctx, to); err != nil {
 		return err
 	}
-	if err := t.awaitInput(ctx, mouse{tab: t}.move(to.Point, "")); err != nil || to.Element == nil || !t.driver.HasRemoteFrames() {
+	if err := t.awaitInput(ctx, mouse{tab: t}.move(to.Point, "")); err != nil || to.Element == nil || !t.routesByPicture() {
 		return err
 	}
 	d, ref, err := t.resolve(ctx, *to.Element)

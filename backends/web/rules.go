@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 	"kasmstar/backends/web/driver"
 )
@@ -64,6 +65,16 @@ func (b *Browser) network() driver.Network {
 		wanted.MaxBodyBytes, wanted.MaxKeptBytes, wanted.KeepUnread = MaxBodyBytes, maxKeptBytes, true
 	}
 	return wanted
+}
+
+// checkRoutes fails if requests may have gone to the server in spite of a route. No verdict could then be trusted.
+func (t *Tab) checkRoutes() error {
+	return locked(t, func() error {
+		if hidden := t.browser.trafficOf(t.player).hidden; hidden != "" && len(t.browser.rules.Routes) > 0 {
+			return fault.New(fault.Scenario, "web.route cannot work here: %s; serve the app without its service worker", hidden)
+		}
+		return nil
+	})
 }
 
 // maxDialogs limits the memory used for a page that opens dialogs in a loop.

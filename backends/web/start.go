@@ -2,10 +2,12 @@ package web
 
 import (
 	"context"
+	"errors"
 	"os/exec"
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
+	"kasmstar/backends/web/bidi"
 	"kasmstar/backends/web/cdp"
 	"kasmstar/backends/web/driver"
 )
@@ -35,9 +37,11 @@ func Start(ctx context.Context, options Options) (*Browser, error) {
 		return nil, err
 	}
 	b.options, b.process, b.contexts[""] = options, started, ""
-	link := driver.Link{Folder: started.folder, Commands: started.commands, Replies: started.replies, Options: options}
+	link := driver.Link{PID: started.PID(), Folder: started.folder, Commands: started.commands, Replies: started.replies, Options: options}
 	if b.driver, err = started.family.Connect(ctx, link, b.client()); err != nil {
-		err = started.startFailure(options)
+		if _, isExplained := errors.AsType[*fault.Error](err); !isExplained {
+			err = started.startFailure(options)
+		}
 		b.Close()
 		return nil, err
 	}
@@ -69,13 +73,21 @@ func complete(o Options) Options {
 	return o
 }
 
-func familyOf(string) driver.Family { return cdp.Family }
+func familyOf(program string) driver.Family {
+	if bidi.IsFirefox(program) {
+		return bidi.Family
+	}
+	return cdp.Family
+}
+
+// ProtocolOf names the protocol that would drive an Options.Program.
+func ProtocolOf(program string) string { return familyOf(program).Protocol }
 
 var programNames = []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"}
 
 func findProgram(given string) (string, error) {
 	if given != "" {
-		return proc.Find(given, "chromium", "runner.browser")
+		return proc.Find(given, familyOf(given).Package, "runner.browser")
 	}
 	for _, name := range programNames {
 		if path, err := exec.LookPath(name); err == nil {

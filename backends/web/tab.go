@@ -27,6 +27,10 @@ type Tab struct {
 	recentReaches [4]reachRecord
 	// pointer is where the mouse was last sent.
 	pointer *ui.Point
+	// pointerFrames is what framesAt last gave for the pointer, in a browser that needs it.
+	pointerFrames []inputFrame
+	// dragNote says how the last drag differed from a person's.
+	dragNote string
 	// heldKeys are the keys that stay down between actions.
 	heldKeys []ui.Key
 
@@ -190,11 +194,12 @@ func (t *Tab) Abilities() ui.Abilities {
 		Elements: t, Page: t, Recorder: t, Clipboard: t, Canvas: t.Canvas, CapturesAppOnly: true,
 		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree, Snapshots: t, Screencast: t.driver.Screencast(),
 		FillValue: t.FillValue, FollowList: t.FollowList, UseIdleTime: t.browser.openSpareTab,
+		DragNote: func() string { return t.dragNote },
 	}
 }
 
 // Protocol implements ui.Page.
-func (t *Tab) Protocol() string { return t.browser.protocol }
+func (t *Tab) Protocol() string { return t.browser.Protocol() }
 
 // Mechanisms implements ui.App.
 func (t *Tab) Mechanisms() ui.Mechanisms {

@@ -52,6 +52,8 @@ type traffic struct {
 	bodyBytes int
 	// watched is set once the log has been read. Until then a response wakes no wait.
 	watched bool
+	// hidden says why the log may lack requests, or is "".
+	hidden string
 	// fetched fires when the browser has answered a request for a body.
 	fetched ui.Signal
 }
@@ -241,6 +243,13 @@ func (b *Browser) Exchanges(player string, glob ui.Pattern) []ui.Exchange {
 		summaries = append(summaries, log.summary(x))
 	}
 	return summaries
+}
+
+// HiddenRequests says why a player may have made requests that are not logged and that no route sees. Otherwise it returns "".
+func (b *Browser) HiddenRequests(player string) string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.trafficOf(player).hidden
 }
 
 // headersOf returns an exchange's headers. Those that went over the network are preferred, since only they have the cookies.

@@ -70,7 +70,7 @@ func (b *Browser) noteStub(request pausedRequest, route Route) {
 func (b *Browser) keepRequestBody(log *traffic, x *exchange, e driver.RequestSent) {
 	if e.ReadBody == nil {
 		log.store(&x.requestBody, e.Body)
-	} else if b.rules.KeepContent {
+	} else if b.rules.KeepContent || e.BodySize > 0 && e.BodySize <= maxShortBodyBytes {
 		b.fetchBody(log, &x.requestBody, e.ReadBody)
 	}
 }

@@ -46,6 +46,11 @@ func (v view) inverse() view {
 
 func (v view) point(x, y float64) (float64, float64) { return v.A*x + v.C*y + v.E, v.B*x + v.D*y + v.F }
 
+func (v view) applyToPoint(p ui.Point) ui.Point {
+	moved := v.apply(ui.Rect{X: p.X, Y: p.Y})
+	return ui.Point{X: moved.X, Y: moved.Y}
+}
+
 // apply returns the upright box around a rectangle.
 func (v view) apply(r ui.Rect) ui.Rect {
 	w, h := float64(r.W), float64(r.H)

@@ -59,9 +59,9 @@ func TestInjectedScriptIsCurrent(t *testing.T) {
 	checkOrUpdate(t, dir+"generated/script.js", header+"\n"+notice+"\n"+script+"\n")
 }
 
-func TestPageWorldScriptsAreCurrent(t *testing.T) {
+func TestOtherPageScriptsAreCurrent(t *testing.T) {
 	const dir = "backends/web/inject/"
-	for name, entry := range map[string]string{"clock": "js/clock/main.js", "options": "js/options.js"} {
+	for name, entry := range map[string]string{"clock": "js/clock/main.js", "options": "js/options.js", "reports": "js/reports.js"} {
 		script := "void (Symbol.for('kasmstar." + name + "') in globalThis || (() => { 'use strict';\n" + build(t, dir+entry) + "})())"
 		checkOrUpdate(t, dir+"generated/"+name+".js", header+"\n"+script+"\n")
 	}

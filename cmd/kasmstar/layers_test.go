@@ -17,6 +17,7 @@ var allowedImporters = map[string][]string{
 	"github.com/jezek/xgb":          {"backends/desktop/x11"},
 	"github.com/chromedp":           {"backends/web/cdp", "backends/web/wire"},
 	"kasmstar/backends/web/cdp":     {"backends/web"},
+	"kasmstar/backends/web/bidi":    {"backends/web"},
 	"github.com/godbus":             {"backends"},
 	"go.starlark.net":               {"engine", "starlib", "cmd"},
 	"kasmstar/backends":             {"backends", "engine", "starlib", "cmd"},

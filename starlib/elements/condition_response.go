@@ -10,7 +10,6 @@ import (
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 	"kasmstar/engine"
-	"kasmstar/report"
 	"kasmstar/starlib/resources"
 )
 
@@ -47,7 +46,7 @@ func (w wantedResponse) look(c *engine.Call) (string, error) {
 			return "", err
 		}
 	}
-	c.Row.Backend = report.ViaCDP
+	c.Row.Backend = resources.WebBackend(c)
 	tab, start := resources.TabOf(c, app), c.ActionStart()
 	if tab == nil {
 		return "", fault.New(fault.Scenario, "response= is about a page, and %s has none", app.Name())
@@ -55,6 +54,7 @@ func (w wantedResponse) look(c *engine.Call) (string, error) {
 	list := func(glob ui.Pattern) []ui.Exchange { return tab.Browser().Exchanges(tab.Player(), glob) }
 	earlier, own := splitAt(list(w.glob), start)
 	at := slices.IndexFunc(own, func(e ui.Exchange) bool { return w.isMetBy(e, own) })
+	hidden := tab.Browser().HiddenRequests(tab.Player())
 	switch {
 	case at >= 0 && w.absent:
 		return "", &engine.NotYet{Reason: "it came", Seen: describeExchange(own[at])}
@@ -62,6 +62,8 @@ func (w wantedResponse) look(c *engine.Call) (string, error) {
 		tab.Browser().NoteExpected(tab.Player(), own[at])
 		c.NoteEvidence(fmt.Sprint("request ", own[at].Number))
 		return "saw " + describeExchange(own[at]), nil
+	case w.absent && hidden != "":
+		return "", fault.New(fault.Scenario, "it cannot be shown that no such request was made: %s", hidden)
 	case w.absent && w.status != 0 && slices.ContainsFunc(own, isWaiting):
 		return "", &engine.NotYet{Reason: "no response yet", Seen: describeExchanges(own)}
 	case w.absent:
@@ -72,6 +74,10 @@ func (w wantedResponse) look(c *engine.Call) (string, error) {
 		return "", &engine.NotYet{Reason: "another outcome", Seen: describeExchanges(own)}
 	}
 	return "", &engine.NotYet{Reason: "no such request", Explain: func(failure *fault.Error) {
+		if hidden != "" {
+			failure.Kind, failure.Seen = fault.Scenario, hidden
+			return
+		}
 		_, others := splitAt(list(ui.Plain("*")), start)
 		failure.Seen = describeOtherRequests(others, earlier)
 	}}

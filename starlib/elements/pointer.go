@@ -159,6 +159,9 @@ func drag(c *engine.Call) (starlark.Value, error) {
 	from, err := c.Act(engine.Action{Target: c.Target("source"), Need: ui.Requirements{Enabled: true}, ExtraTime: dragAllowance,
 		Do: func(ctx context.Context, app *engine.App, from ui.Spot) error { return app.Drag(ctx, from, to) }})
 	c.Row.Result = fmt.Sprintf("dragged from %s to %s", kit.DescribeSpot(from), kit.DescribeSpot(to))
+	if app := c.Apps().Current(); err == nil && app.DragNote != nil && app.DragNote() != "" {
+		c.Row.Result += "; " + app.DragNote()
+	}
 	return nil, err
 }
 

@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -20,7 +21,9 @@ import (
 // browserSet holds a session's browsers, and the rules that apply to all their tabs.
 type browserSet struct {
 	opened []*Browser
-	rules  web.Rules
+	// backend is the protocol of the browser that browse uses.
+	backend report.Backend
+	rules   web.Rules
 	// tabs maps each app that is a page to its tab.
 	tabs map[*engine.App]*web.Tab
 }
@@ -43,6 +46,9 @@ var browsersState = engine.State[*browserSet]{Label: "the browsers"}
 func browserSetOf(c *engine.Call) *browserSet {
 	return browsersState.Ensure(c, func() *browserSet {
 		set := &browserSet{tabs: map[*engine.App]*web.Tab{}, rules: web.Rules{KeepContent: c.Env().MayUse("requests")}}
+		if set.backend = report.ViaCDP; c.Env().Config().Runner.CDP == "" {
+			set.backend = report.Backend(web.ProtocolOf(c.Env().Config().Runner.Browser))
+		}
 		c.Record().AtFailure(func() report.File { return set.saveTraffic(c.Env(), c.Record()) })
 		return set
 	})
@@ -55,6 +61,14 @@ func (s *browserSet) Close() error {
 	return nil
 }
 
+// WebBackend names the protocol of the current page, or else that of the browser which browse would use.
+func WebBackend(c *engine.Call) report.Backend {
+	if tab := TabOf(c, c.Apps().Current()); tab != nil {
+		return report.Backend(tab.Protocol())
+	}
+	return browserSetOf(c).backend
+}
+
 // Rules returns the routes and the dialog answer that apply to every tab.
 func Rules(c *engine.Call) web.Rules { return browserSetOf(c).rules }
 
@@ -62,7 +76,7 @@ func Rules(c *engine.Call) web.Rules { return browserSetOf(c).rules }
 func SetRules(c *engine.Call, change func(*web.Rules)) error {
 	set := browserSetOf(c)
 	change(&set.rules)
-	c.Row.Backend = report.ViaCDP
+	c.Row.Backend = WebBackend(c)
 	ctx, cancel := kit.CallContext(c)
 	defer cancel()
 	for _, b := range set.opened {
@@ -74,8 +88,8 @@ func SetRules(c *engine.Call, change func(*web.Rules)) error {
 }
 
 // BrowserFor returns the browser in which browse opens tabs, and starts or attaches to it on first use. If headless is nil,
-// an open browser of either mode is reused.
-func BrowserFor(c *engine.Call, headless *bool) (*Browser, error) {
+// an open browser of either mode is reused. colorScheme is that of the first page, if it is not the one in the settings.
+func BrowserFor(c *engine.Call, headless *bool, colorScheme string) (*Browser, error) {
 	set, settings := browserSetOf(c), c.Env().Config()
 	for _, b := range set.opened {
 		if b.launched == nil && b.Connected() && (headless == nil || settings.Runner.CDP != "" || *headless == (b.desktop == nil)) {
@@ -88,6 +102,7 @@ func BrowserFor(c *engine.Call, headless *bool) (*Browser, error) {
 		})
 	}
 	options := web.Options{Program: settings.Runner.Browser, NoSandbox: settings.Runner.NoSandbox}
+	options.ColorScheme = cmp.Or(colorScheme, settings.Web.ColorScheme)
 	options.Width, options.Height, _ = config.ParseSize(settings.Runner.Screen) // unset gives the default size
 	if _, opened := desktopState("").Get(c); headless == nil {
 		options.Headed = opened || desktop.WouldAttach(DesktopOptions(settings))
@@ -155,10 +170,14 @@ func connectBrowser(c *engine.Call, b *Browser, connect func(context.Context) (*
 	set := browserSetOf(c)
 	ctx, cancel := context.WithTimeout(c.Context(), c.Env().Config().Timing.Launch)
 	defer cancel()
+	backend := set.backend
+	if b.launched != nil {
+		backend = report.ViaCDP
+	}
 	var err error
 	if b.Browser, err = connect(ctx); err != nil {
 		c.Record().Event(report.CDP{Enabled: true, Error: err.Error()})
-		c.Record().Event(report.Connection{Backend: report.ViaCDP, Detail: err.Error(), AtMS: c.Record().ElapsedMS()})
+		c.Record().Event(report.Connection{Backend: backend, Detail: err.Error(), AtMS: c.Record().ElapsedMS()})
 		return nil, err
 	}
 	set.opened = append(set.opened, b)
@@ -167,7 +186,7 @@ func connectBrowser(c *engine.Call, b *Browser, connect func(context.Context) (*
 	if earlier := b.EarlierScenarios(); earlier > 0 {
 		detail += fmt.Sprintf(", kept: this is its scenario number %d", earlier+1)
 	}
-	c.Record().Event(report.Connection{Backend: report.ViaCDP, Connected: true, Detail: detail, AtMS: c.Record().ElapsedMS()})
+	c.Record().Event(report.Connection{Backend: backend, Connected: true, Detail: detail, AtMS: c.Record().ElapsedMS()})
 	if b.PID() != 0 {
 		c.Record().Event(report.Probes{Process: fmt.Sprintf("%s started as pid %d", b.Product(), b.PID())})
 	} else if b.launched == nil {

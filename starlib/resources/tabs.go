@@ -12,7 +12,6 @@ import (
 	"kasmstar/backends/web"
 	"kasmstar/backends/web/headed"
 	"kasmstar/engine"
-	"kasmstar/report"
 	"kasmstar/starlib/kit"
 )
 
@@ -22,7 +21,7 @@ func TabOf(c *engine.Call, app *engine.App) *web.Tab { return browserSetOf(c).ta
 // CurrentTab returns the current app and its tab. It fails if the app is not a page. Under --cdp, if the scenario has no tab
 // yet, it first switches to a tab that the browser already has open.
 func CurrentTab(c *engine.Call) (*engine.App, *web.Tab, error) {
-	c.Row.Backend = report.ViaCDP
+	c.Row.Backend = WebBackend(c)
 	if c.Env().Config().Runner.CDP != "" && len(browserSetOf(c).tabs) == 0 {
 		if _, err := SwitchTab(c, "an open tab", func(web.TabInfo) bool { return true }, false); err != nil {
 			return nil, nil, err
@@ -42,7 +41,7 @@ func CurrentTab(c *engine.Call) (*engine.App, *web.Tab, error) {
 // CurrentBrowser returns the browser and player of the current page, even if that page has closed. If the current app is not
 // a page, it uses the most recent page. With no page at all, it returns the browser that browse would use.
 func CurrentBrowser(c *engine.Call) (*Browser, string, error) {
-	c.Row.Backend = report.ViaCDP
+	c.Row.Backend = WebBackend(c)
 	for _, app := range slices.Backward(append(c.Apps().All(), c.Apps().Current())) {
 		tab := TabOf(c, app)
 		for _, b := range browserSetOf(c).opened {
@@ -56,7 +55,7 @@ func CurrentBrowser(c *engine.Call) (*Browser, string, error) {
 			}
 		}
 	}
-	b, err := BrowserFor(c, nil)
+	b, err := BrowserFor(c, nil, "")
 	return b, "", err
 }
 

@@ -94,7 +94,7 @@ func browseBuiltins() []engine.Builtin {
 
 func browse(c *engine.Call) (starlark.Value, error) {
 	player := c.Text("player")
-	c.Row.Backend, c.Row.Player = report.ViaCDP, player
+	c.Row.Backend, c.Row.Player = resources.WebBackend(c), player
 	var headless *bool
 	if c.Has("headless") {
 		headless = new(c.Bool("headless"))
@@ -104,7 +104,7 @@ func browse(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	defer resources.StartLaunchTimer(c)()
-	b, err := resources.BrowserFor(c, headless)
+	b, err := resources.BrowserFor(c, headless, c.Text("color_scheme"))
 	if err != nil {
 		return nil, err
 	}

@@ -95,7 +95,7 @@ type playerInBrowser struct {
 // clockOwner returns the choices of the player of the current or latest page, and the browsers in which that player has pages.
 // It returns nil if there has been no page.
 func clockOwner(c *engine.Call) (owner *playerChoices, places []playerInBrowser) {
-	c.Row.Backend = report.ViaCDP
+	c.Row.Backend = resources.WebBackend(c)
 	for _, app := range slices.Backward(append(c.Apps().All(), c.Apps().Current())) {
 		tab := resources.TabOf(c, app)
 		if tab == nil || owner != nil && app.Player != c.Row.Player {

@@ -69,6 +69,9 @@ func listRequests(c *engine.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	c.Row.Result = fmt.Sprintf("%d so far", len(all)) // headers and bodies hold credentials, so they stay out of the record
+	if hidden := b.HiddenRequests(player); hidden != "" {
+		c.Row.Result += "; " + hidden
+	}
 	return kit.ListOf(all, func(e ui.Exchange) starlark.Value { return requestValue(c, e) }), nil
 }
 

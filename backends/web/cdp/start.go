@@ -15,7 +15,7 @@ import (
 
 // Family describes Chromium and the browsers that are built on it.
 var Family = driver.Family{
-	Protocol: "cdp", UsesPipes: true, Prepare: prepareProfile, RemoveLeftovers: removeSocket, Advice: advice,
+	Protocol: "cdp", Package: "chromium", UsesPipes: true, Prepare: prepareProfile, RemoveLeftovers: removeSocket, Advice: advice,
 	Connect: func(ctx context.Context, link driver.Link, client driver.Client) (driver.Browser, error) {
 		return connect(ctx, chromedp.NewPipeConn(link.Replies, link.Commands), &link, client)
 	},

@@ -120,6 +120,12 @@ type (
 		ID string
 	}
 
+	// RequestsHidden says that a context makes requests which the browser neither reports nor pauses.
+	RequestsHidden struct {
+		From
+		Reason string
+	}
+
 	// DownloadBegan gives the name that the page suggests for a file.
 	DownloadBegan struct {
 		From

@@ -65,6 +65,8 @@ type (
 		// Body is the whole body, unless ReadBody is set.
 		Body     []byte
 		ReadBody BodyReader
+		// BodySize is that of the body which ReadBody gives, or 0 if it is not known.
+		BodySize int
 	}
 	// ResponseStarted says that a response's headers have come.
 	ResponseStarted struct {

@@ -41,6 +41,8 @@ type Credentials struct{ User, Password string }
 type Family struct {
 	// Protocol names the protocol, as the run's record spells it.
 	Protocol string
+	// Package is the Debian package that has such a browser.
+	Package string
 	// UsesPipes is set if the browser reads commands from descriptor 3, and replies on 4.
 	UsesPipes bool
 	// FixesColorScheme is set if it needs Options.ColorScheme.
@@ -57,6 +59,7 @@ type Family struct {
 
 // Link leads to a browser that was started. The connection closes the pipes.
 type Link struct {
+	PID               int
 	Folder            string
 	Commands, Replies *os.File
 	Options           Options

@@ -51,17 +51,26 @@ function captionsOf(entry) {
 function filterEvent(event) {
   if (!guard || guard.landed || !event.isTrusted || !guard.types.includes(event.type)) return;
   if (performance.now() - guard.since > GUARD_TIMEOUT_MS) return;
-  const path = event.composedPath();
-  if (!guard.missed) {
-    guard.landed = guard.wanted.some((element) => path.includes(element));
-    if (guard.landed) return;
-    beginLook();
-    const hit = entryOf(path.find((target) => target instanceof Element));
-    guard.missed = hit ? shortDescription(hit) : "another element";
-    tell("missed");
-  }
+  if (admits(guard, event.composedPath())) return;
   event.preventDefault();
   event.stopImmediatePropagation();
+}
+
+/** Decides about input that would go along a path. @type {(armed: Guard, path: EventTarget[]) => boolean} */
+function admits(armed, path) {
+  if (armed.missed) return false;
+  armed.landed = armed.wanted.some((element) => path.includes(element));
+  if (armed.landed) return true;
+  beginLook();
+  const hit = entryOf(path.find((target) => target instanceof Element));
+  armed.missed = hit ? shortDescription(hit) : "another element";
+  tell("missed");
+  return false;
+}
+
+/** Whether a script may insert text into the focused field. @param {Element} field */
+export function guardText(field) {
+  return !guard || guard.landed || !guard.types.includes("beforeinput") || admits(guard, [field]);
 }
 
 /** Adds the guard's listeners before the page's own. It is called again later, because document.open() removes listeners. */

@@ -10,9 +10,11 @@ import { readChoice, rereadChoice } from "./choice.js";
 import { isBlank, status } from "./content.js";
 import { describe, listTree, listWindows, quickTree, selectorOf } from "./describe.js";
 import { aimDrag, endDrag, pauseDrag, watchDrag } from "./dragging.js";
+import { dropRequests } from "./dropping.js";
 import { formRequests, pickOption, prepareFill, sliderNumber } from "./forms.js";
 import { rectOf } from "./geometry.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
+import { insertText } from "./inserting.js";
 import { isFrame, locate } from "./locate.js";
 import { whyUnproven } from "./negation.js";
 import { listRequests } from "./opening.js";
@@ -23,6 +25,7 @@ import { bringIntoView, entryAt, isParsing, reach, reachThrough } from "./reach.
 import { pointedAt, setRecording } from "./record.js";
 import { entryByRef, refOf, resolve } from "./refs.js";
 import { BadRequest, Obstacle } from "./errors.js";
+import { routingRequests } from "./routing.js";
 import { saveBlobs, saveDocument } from "./save.js";
 import { clickableFramesOf } from "./shown.js";
 import { isDisabled } from "./states.js";
@@ -46,6 +49,9 @@ function find(locator, limit, exhaustive) {
 const requests = {
   ...formRequests,
   ...listRequests,
+  ...routingRequests,
+  ...dropRequests,
+  insertText,
   find,
   /** @param {string} ref */
   describe: (ref) => describe(resolve(ref)),
@@ -143,7 +149,7 @@ async function answer(name, args) {
   }
 }
 
-/** The element itself, for the DevTools commands that take a node. @param {string} ref */
+/** The element itself, for the commands that take a node. @param {string} ref */
 function nodeOf(ref) {
   beginLook();
   return entryByRef(ref)?.element ?? null;

@@ -1,0 +1,225 @@
+package bidi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"kasmstar/backends/web/driver"
+	"kasmstar/backends/web/inject"
+	"kasmstar/backends/web/wire"
+)
+
+// navigation is a frame's move to another document. The browser's lock guards it.
+type navigation struct {
+	id, url string
+	// request fetches the document.
+	request, contentType string
+	isDownload           bool
+}
+
+type navigationEvent struct {
+	inFrame
+	Navigation string `json:"navigation"`
+	URL        string `json:"url"`
+}
+
+func (b *firefox) handleNavigation(event wire.Message) {
+	if !strings.HasPrefix(event.Method, "browsingContext.") {
+		return
+	}
+	onFrame(b, event, "browsingContext.navigationStarted", func(f *frame, e navigationEvent) {
+		// One that begins with a beforeunload dialog has no address.
+		f.pending = &navigation{id: e.Navigation, url: cmp.Or(e.URL, "the next page")}
+		f.tab.context.hasLoaded = true
+		b.grantPermissions(f.tab.context, e.URL)
+		if f.tab.ownNavigations == 0 && !b.options.Headed {
+			// Only the page can have done this, though not every document can report it.
+			b.emit(driver.NavigationRequested{From: f.from(), URL: e.URL, InOwnTab: true})
+		}
+		b.emit(driver.NavigationStarted{From: f.from(), URL: f.pending.url})
+	})
+	onFrame(b, event, "browsingContext.navigationCommitted", b.commit)
+	onFrame(b, event, "browsingContext.navigationFailed", func(f *frame, e navigationEvent) { b.abandon(f, e.Navigation) })
+	onFrame(b, event, "browsingContext.fragmentNavigated", func(f *frame, e navigationEvent) { b.changeAddress(f, e.URL) })
+	onFrame(b, event, "browsingContext.historyUpdated", func(f *frame, e navigationEvent) { b.changeAddress(f, e.URL) })
+	onFrame(b, event, "browsingContext.domContentLoaded", func(f *frame, _ inFrame) { b.emit(driver.Parsed{From: f.from()}) })
+	onFrame(b, event, "browsingContext.load", func(f *frame, _ inFrame) { b.emit(driver.Loaded{From: f.from()}) })
+}
+
+func (b *firefox) changeAddress(f *frame, address string) {
+	f.url = address
+	b.emit(driver.AddressChanged{From: f.from(), URL: address})
+}
+
+var (
+	crashPage = regexp.MustCompile(`^about:(tabcrashed|framecrashed|restartrequired)`)
+	errorPage = regexp.MustCompile(`^about:(neterror|certerror|blocked|httpsonlyerror)`)
+)
+
+func (b *firefox) commit(f *frame, e navigationEvent) {
+	// No event reports a crash. The tab goes blank without a navigation, and shows a page about it only once it is in front.
+	wentBlank := e.URL == driver.BlankPage && f.parent == nil && f.url != driver.BlankPage
+	if crashPage.MatchString(e.URL) || wentBlank && e.Navigation == f.committed {
+		b.emit(driver.Crashed{From: f.from()})
+		return
+	}
+	done := f.pending
+	if done == nil || done.id != e.Navigation {
+		done = &navigation{id: e.Navigation}
+	}
+	f.documents, f.committed, f.url = f.documents+1, e.Navigation, e.URL
+	f.input.forgetDocument()
+	committed := driver.Committed{
+		From: f.from(), Document: e.Navigation, Request: done.request, ContentType: done.contentType, URL: e.URL,
+		IsInternal: strings.HasPrefix(e.URL, "about:") && e.URL != driver.BlankPage,
+	}
+	if errorPage.MatchString(e.URL) {
+		// It has the address in its query, and no load event.
+		_, query, _ := strings.Cut(e.URL, "?")
+		values, _ := url.ParseQuery(query) // the other values do not matter
+		committed.URL, committed.Unreachable, committed.Restored = cmp.Or(values.Get("u"), done.url), true, true
+	}
+	b.grantPermissions(f.tab.context, e.URL)
+	b.removeChildren(f)
+	b.emit(committed)
+	f.endNavigation(done)
+}
+
+func (f *frame) endNavigation(done *navigation) {
+	f.pending, f.ended = nil, done
+	f.tab.navigated.Fire()
+}
+
+// abandon ends a navigation that will not commit.
+func (b *firefox) abandon(f *frame, id string) {
+	if f.pending != nil && f.pending.id == id {
+		f.endNavigation(f.pending)
+		b.emit(driver.LoadingStopped{From: f.from()})
+	}
+}
+
+// errorPageTimeout is how long an error page may take to replace a document whose successor could not be fetched.
+const errorPageTimeout = 2 * time.Second
+
+// failNavigation handles a document's failed request, which no event of the navigation follows.
+func (b *firefox) failNavigation(f *frame, id string, isCalledOff bool) {
+	if isCalledOff {
+		b.abandon(f, id)
+		return
+	}
+	time.AfterFunc(errorPageTimeout, func() { b.update(func() { b.abandon(f, id) }) })
+}
+
+// navigate sends a command that starts a navigation.
+func (t *tab) navigate(ctx context.Context, method string, params any) (navigationEvent, error) {
+	count := func(change int) bool {
+		return locked(t.browser, func() bool {
+			t.ownNavigations, t.hasLoaded = t.ownNavigations+change, t.hasLoaded || !t.pausesAll
+			return true
+		})
+	}
+	count(1)
+	defer count(-1)
+	t.comeToFront(ctx)
+	return call[navigationEvent](ctx, t.session, method, params)
+}
+
+func (t *tab) Navigate(ctx context.Context, address string) (driver.Navigation, error) {
+	granted := locked(t.browser, func() []*wire.Reply { return t.browser.grantPermissions(t.context, address) })
+	if err := wire.WaitAll(ctx, granted...); err != nil {
+		return driver.Navigation{}, err
+	}
+	started, err := t.navigate(ctx, "browsingContext.navigate", struct {
+		inFrame
+		URL string `json:"url"`
+	}{inFrame{t.top.id}, address})
+	refusal, refused := errors.AsType[*wire.Refusal](err)
+	switch {
+	case isRefusal(err, invalidArgument):
+		return driver.Navigation{}, driver.ErrBadAddress
+	case isRefusal(err, unsupported):
+		return driver.Navigation{}, cannot("be sent to %s", address)
+	case refused && refusal.Code == unknownError:
+		reason := strings.TrimPrefix(refusal.Message, "Error: ")
+		return driver.Navigation{CalledOff: reason == bindingAborted || strings.Contains(reason, "Beforeunload"), Failure: reason}, nil
+	case err != nil:
+		return driver.Navigation{}, err
+	}
+	return t.outcomeOf(ctx, started.Navigation)
+}
+
+// outcomeOf waits for the end of a navigation, since the browser gives the same reply for a download as for a document.
+func (t *tab) outcomeOf(ctx context.Context, id string) (driver.Navigation, error) {
+	for {
+		next, f := t.navigated.Next(), t.top
+		t.browser.mu.Lock()
+		isPending, ended, committed := f.pending != nil && f.pending.id == id && !t.hasEnded, f.ended, f.committed
+		t.browser.mu.Unlock()
+		switch {
+		case committed == id:
+			return driver.Navigation{Document: id}, nil
+		case ended != nil && ended.id == id:
+			return driver.Navigation{IsDownload: ended.isDownload, CalledOff: true}, nil
+		case !isPending: // it stayed within the document, or its document has been replaced already
+			return driver.Navigation{}, nil
+		}
+		select {
+		case <-next:
+		case <-ctx.Done():
+			return driver.Navigation{}, ctx.Err()
+		}
+	}
+}
+
+func (t *tab) Reload(ctx context.Context) error {
+	_, err := t.navigate(ctx, "browsingContext.reload", inFrame{t.top.id})
+	if isRefusal(err, unknownError) {
+		return nil // the error page says that it failed
+	}
+	return err
+}
+
+func (t *tab) HistoryStep(_ context.Context, steps int) (string, driver.Pending, error) {
+	return "", func(ctx context.Context) error {
+		err := t.traverse(ctx, steps)
+		if err != nil || steps > 0 || !locked(t.browser, func() bool { return t.startsBlank }) {
+			return err
+		}
+		// Only the move itself shows where it leads.
+		if all, _ := t.browser.topContexts(ctx); slices.ContainsFunc(all, func(info contextInfo) bool {
+			return info.Context == t.top.id && info.URL == driver.BlankPage
+		}) {
+			return cmp.Or(t.traverse(ctx, -steps), driver.ErrNoHistory)
+		}
+		return nil
+	}, nil
+}
+
+func (t *tab) traverse(ctx context.Context, steps int) error {
+	_, err := t.navigate(ctx, "browsingContext.traverseHistory", struct {
+		inFrame
+		Delta int `json:"delta"`
+	}{inFrame{t.top.id}, steps})
+	switch {
+	case isRefusal(err, noSuchHistory):
+		return driver.ErrNoHistory
+	case isRefusal(err, "timeout"):
+		return nil // the browser waits only a second for the page
+	}
+	return err
+}
+
+func (t *tab) ForgetHistory(context.Context) error {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	t.startsBlank = true
+	return nil
+}
+
+func (t *tab) StopLoading() { evaluate(t.session, target{t.top.id, inject.World}, "window.stop()") }
