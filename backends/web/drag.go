@@ -32,8 +32,7 @@ func (t *Tab) Drag(ctx context.Context, from, to ui.Spot) error {
 		return err
 	}
 	defer watch.end()
-	scripted, err := t.watchDrop(ctx, from, to)
-	if err != nil {
+	if err := t.watchDragStart(ctx, from.Point); err != nil {
 		return err
 	}
 	guard, err := t.guardPointer(ctx, from)
@@ -51,11 +50,7 @@ func (t *Tab) Drag(ctx context.Context, from, to ui.Spot) error {
 		return errors.Join(t.awaitInput(ctx, m.up(from.Point, ui.Left, 1)), err)
 	}
 	end, err := t.dragTo(ctx, from.Point, to, watch)
-	if err == nil {
-		err = scripted.drop(ctx, end)
-	}
-	err = errors.Join(err, t.awaitInput(ctx, m.up(end, ui.Left, 1)))
-	if scripted.end(); err != nil {
+	if err := errors.Join(err, t.release(ctx, end, err == nil)); err != nil {
 		return err
 	}
 	return t.awaitAnimationFrames(ctx)
@@ -134,7 +129,7 @@ func stepTowards(from, to int) int { return max(-dragThreshold, min(dragThreshol
 func (t *Tab) dragInSteps(ctx context.Context, from, to ui.Point, steps int) error {
 	for step := 1; step <= steps; step++ {
 		at := ui.Point{X: from.X + (to.X-from.X)*step/steps, Y: from.Y + (to.Y-from.Y)*step/steps}
-		if err := t.awaitInput(ctx, mouse{tab: t}.move(at, ui.Left)); err != nil {
+		if err := t.dragOnce(ctx, at); err != nil {
 			return err
 		}
 	}

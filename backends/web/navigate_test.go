@@ -46,7 +46,7 @@ func TestLoadingPageIsNeitherEmptyNorHung(t *testing.T) {
 	answer, finish := make(chan struct{}), make(chan struct{})
 	slow := serve(func(w http.ResponseWriter, _ *http.Request) {
 		<-answer
-		w.Header().Set("Content-Type", "text/html")
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		fmt.Fprint(w, "<p>Early</p>")
 		w.(http.Flusher).Flush()
 		<-finish
@@ -136,7 +136,7 @@ func TestHistoryAndBadAddresses(t *testing.T) {
 	closed.Close()
 	_, err = d.Navigate(d.ctx, closed.URL, Loaded)
 	wantEqual(t, fault.Of(err).Code, fault.NotLaunched)
-	wantError(t, err, "ERR_CONNECTION_REFUSED")
+	wantError(t, err, "_CONNECTION_REFUSED")
 	_, err = d.Navigate(d.ctx, "http://", Loaded)
 	wantEqual(t, fault.Is(err, fault.Scenario), true)
 	d.must(d.Close(d.ctx)) // while the browser's error page is still on its way
@@ -184,7 +184,8 @@ func TestDialogsAreAnswered(t *testing.T) {
 		dialogs[i].At = time.Time{}
 	}
 	wantEqual(t, dialogs[:2], []ui.PageDialog{{Kind: "alert", Message: "Early"}, {Kind: "confirm", Message: "Sure?"}})
-	wantEqual(t, dialogs[len(dialogs)-1], ui.PageDialog{Kind: "beforeunload", Accepted: true})
+	last := dialogs[len(dialogs)-1]
+	wantEqual(t, []any{last.Kind, last.Accepted, last.Message == ""}, []any{"beforeunload", true, !inFirefox()})
 }
 
 func TestPopUps(t *testing.T) {

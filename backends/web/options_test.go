@@ -15,6 +15,7 @@ import (
 // openWith opens a tab for a player that is the test's own.
 func openWith(t *testing.T, options PageOptions) testTab {
 	t.Helper()
+	options.ColorScheme = either(options.ColorScheme, "") // Firefox has one for all its pages
 	if err := sharedBrowser.SetOptions(testContext(t), t.Name(), options); err != nil {
 		t.Fatal(err)
 	}
@@ -83,10 +84,8 @@ var german = PageOptions{
 }
 
 func TestOptionsComeBeforeTheFirstScriptAndRequest(t *testing.T) {
-	const (
-		inDocument = "de-DE north de-DE 1.234,5 Asia/Tokyo true 2, then de-DE north"
-		inWorker   = "de-DE north de-DE 1.234,5 Asia/Tokyo, then de-DE north"
-	)
+	const inWorker = "de-DE north de-DE 1.234,5 Asia/Tokyo, then de-DE north"
+	inDocument := "de-DE north de-DE 1.234,5 Asia/Tokyo " + either("true", "false") + " 2, then de-DE north"
 	r := newReporter()
 	for _, test := range []struct{ name, script, want string }{
 		{"navigation", `location = "$OTHER"`, inDocument},
@@ -99,6 +98,11 @@ func TestOptionsComeBeforeTheFirstScriptAndRequest(t *testing.T) {
 		// The browser fetches this script before it lets anyone add a header.
 		{"service worker", `navigator.serviceWorker.register("$SAME?worker")`, strings.TrimPrefix(inWorker, "de-DE north")},
 	} {
+		if inFirefox() && strings.HasSuffix(test.name, " worker") {
+			continue // it keeps these two from its client
+		} else if inFirefox() && test.name == "worker" {
+			test.want = "de-DE 1.234,5 Asia/Tokyo, then en-US,en;q=0.9 north"
+		}
 		t.Run(test.name, func(t *testing.T) {
 			d := openWith(t, german)
 			d.load("<body>")
@@ -163,13 +167,13 @@ func TestPopupKeepsOptionsWhenItsOpenerLeaves(t *testing.T) {
 }
 
 func TestPermissionsAreGrantedAndTakenBack(t *testing.T) {
-	const states = `Promise.all(["geolocation", "camera"].map(async name => (await navigator.permissions.query({name})).state))`
+	const states = `Promise.all(["geolocation", "notifications"].map(async name => (await navigator.permissions.query({name})).state))`
 	d, other := openWith(t, PageOptions{Permissions: []string{"geolocation"}}), openClosing(t, t.Name()+" other")
 	d.load("")
 	other.load("")
 	wantEqual(t, eval[[]string](d, states), []string{"granted", "prompt"})
 	wantEqual(t, eval[[]string](other, states), []string{"prompt", "prompt"})
-	d.must(sharedBrowser.SetOptions(d.ctx, t.Name(), PageOptions{Permissions: []string{"camera"}}))
+	d.must(sharedBrowser.SetOptions(d.ctx, t.Name(), PageOptions{Permissions: []string{"notifications"}}))
 	d.load("")
 	wantEqual(t, eval[[]string](d, states), []string{"prompt", "granted"})
 }
@@ -191,7 +195,7 @@ func TestCertificateErrorsAreIgnoredForOnePlayer(t *testing.T) {
 		r.next(d)
 	}
 	_, err := openClosing(t, t.Name()+" other").Navigate(d.ctx, address, Loaded)
-	wantError(t, err, "ERR_CERT")
+	wantError(t, err, either("ERR_CERT", "SELF_SIGNED_CERT"))
 }
 
 func TestUnknownTimezoneIsRefused(t *testing.T) {

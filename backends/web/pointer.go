@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -96,10 +97,10 @@ func (t *Tab) Click(ctx context.Context, at ui.Spot, how ui.Click) error {
 	for count := 1; count <= max(how.Count, 1); count++ {
 		events = append(events, m.down(at.Point, how.Button, count), m.up(at.Point, how.Button, count))
 	}
-	if err := t.awaitInput(ctx, events...); err != nil {
-		return err
+	if t.browser.driver.Gaps().WholeClicks && len(guard.documents) > 0 {
+		guard.documents[0].send(`() => globalThis.kasmstar?.answer?.("keepClickWhole", [])`)
 	}
-	if err := t.awaitInput(ctx, keys.release()...); err != nil {
+	if err := cmp.Or(t.awaitInput(ctx, events...), t.awaitInput(ctx, keys.release()...)); err != nil {
 		return err
 	}
 	return guard.lower(ctx)

@@ -20,9 +20,9 @@ func TestClicksAreTrustedAndComplete(t *testing.T) {
 	}
 	click(ui.Click{})
 	d.wantLogged("mousedown true 0 false false", "click true 0 false false")
-	click(ui.Click{Count: 2, Modifiers: []ui.Key{ui.Control, ui.Shift}})
-	d.wantLogged("mousedown true 0 true true", "click true 0 true true", "mousedown true 0 true true", "click true 0 true true",
-		"dblclick true 0 true true")
+	click(ui.Click{Count: 2, Modifiers: []ui.Key{either(ui.Control, ui.Alt), ui.Shift}})
+	held := either(" true 0 true true", " true 0 false true")
+	d.wantLogged("mousedown"+held, "click"+held, "mousedown"+held, "click"+held, "dblclick"+held)
 	click(ui.Click{Button: ui.Middle})
 	d.wantLogged("mousedown true 1 false false", "auxclick true 1 false false")
 
@@ -133,7 +133,7 @@ func TestDragAndDrop(t *testing.T) {
 		})
 	}
 	drag(id("card"), id("pile"))
-	d.wantLogged("ace true")
+	d.wantLogged(either("ace true", "ace false"))
 	end := id("rail")
 	end.Offset = &ui.Point{X: -10, Y: 5}
 	drag(id("knob"), end)

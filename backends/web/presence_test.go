@@ -33,8 +33,9 @@ func TestOnlyControlsHaveTheirNameAsText(t *testing.T) {
 }
 
 func TestInertElementsMatchOnlyWhenNothingElseDoes(t *testing.T) {
+	// Firefox does not have the CSS property.
 	d := show(t, `<main inert><button id=a>Next</button><p id=old>Old words</p></main>
-		<div style="interactivity: inert"><button id=b>Next</button></div>
+		<div `+either(`style="interactivity: inert"`, "inert")+`><button id=b>Next</button></div>
 		<div id=host inert><template shadowrootmode=open><button id=c>Next</button></template></div>
 		<iframe inert srcdoc="<button id=d>Next</button><button id=e>Back</button>"></iframe>
 		<iframe srcdoc="<button id=f inert>Next</button>"></iframe> <iframe srcdoc="<button id=g>Next</button>"></iframe>

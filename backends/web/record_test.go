@@ -69,7 +69,9 @@ func TestRecordReportsWhatAPersonDid(t *testing.T) {
 		d.must(err)
 		return d.Drag(d.ctx, from, to)
 	})
-	wantGestures(`dragged img "Card" group "Pile"`)
+	if !inFirefox() { // there a script drops, and no person
+		wantGestures(`dragged img "Card" group "Pile"`)
+	}
 
 	d.click(name("Next"))
 	d.click(name("Gone"))

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"slices"
 
-	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 	"kasmstar/backends/web/driver"
 )
@@ -31,6 +30,7 @@ type innerFrame struct {
 func (t *Tab) route(ctx context.Context, events []driver.Input) (driver.FrameID, []driver.Input, error) {
 	first := events[0]
 	if !t.browser.driver.Gaps().FrameInput || !t.driver.HasRemoteFrames() {
+		t.pointerFrames = nil
 		return t.id, events, nil
 	}
 	if first.IsKey() {
@@ -57,7 +57,7 @@ func (t *Tab) route(ctx context.Context, events []driver.Input) (driver.FrameID,
 	events = slices.Clone(events)
 	for i := range events {
 		if events[i].At = frame.fromPage.applyToPoint(events[i].At); events[i].Kind == driver.MouseMove && !frame.size.Contains(events[i].At) {
-			return "", nil, fault.New(fault.Scenario, "%s cannot drag out of a frame of another origin", t.browser.name())
+			return "", nil, driver.Unsupported(t.browser.name(), "drag out of a frame of another origin")
 		}
 	}
 	return frame.id, events, nil
@@ -97,6 +97,16 @@ func (t *Tab) walkFrames(ctx context.Context, next func(*document) (*innerFrame,
 
 func (t *Tab) focusedDocument(ctx context.Context) (*document, error) {
 	return t.walkFrames(ctx, func(d *document) (*innerFrame, error) { return callScript[*innerFrame](ctx, d, "focusedFrame") })
+}
+
+func (t *Tab) documentAt(ctx context.Context, at ui.Point) (*document, error) {
+	return t.walkFrames(ctx, func(d *document) (*innerFrame, error) {
+		inPage, err := d.view(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return callScript[*innerFrame](ctx, d, "frameAt", inPage.inverse().applyToPoint(at))
+	})
 }
 
 // framesAt lists the frames at a point whose origin is not their parent's, outermost first.

@@ -50,6 +50,10 @@ type Route struct {
 
 // SetRules replaces the rules, and returns once they are in force.
 func (b *Browser) SetRules(ctx context.Context, rules Rules) error {
+	changesURL := func(r Route) bool { return r.Forward != nil && r.Forward.URL != nil }
+	if b.driver.Gaps().ForwardURL && slices.ContainsFunc(rules.Routes, changesURL) {
+		return driver.Unsupported(b.name(), `forward a request to another "url"; answer it with status = 307 and a Location header`)
+	}
 	b.mu.Lock()
 	b.rules = rules
 	inForce := b.driver.SetNetwork(b.network())
@@ -71,7 +75,7 @@ func (b *Browser) network() driver.Network {
 func (t *Tab) checkRoutes() error {
 	return locked(t, func() error {
 		if hidden := t.browser.trafficOf(t.player).hidden; hidden != "" && len(t.browser.rules.Routes) > 0 {
-			return fault.New(fault.Scenario, "web.route cannot work here: %s; serve the app without its service worker", hidden)
+			return fault.New(fault.Scenario, "web.route cannot work here: %s; serve the app without that worker", hidden)
 		}
 		return nil
 	})

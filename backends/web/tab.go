@@ -29,8 +29,8 @@ type Tab struct {
 	pointer *ui.Point
 	// pointerFrames is what framesAt last gave for the pointer, in a browser that needs it.
 	pointerFrames []inputFrame
-	// dragNote says how the last drag differed from a person's.
-	dragNote string
+	// scriptedDrag is that of the last drag, or nil.
+	scriptedDrag *scriptedDrag
 	// heldKeys are the keys that stay down between actions.
 	heldKeys []ui.Key
 
@@ -194,7 +194,7 @@ func (t *Tab) Abilities() ui.Abilities {
 		Elements: t, Page: t, Recorder: t, Clipboard: t, Canvas: t.Canvas, CapturesAppOnly: true,
 		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree, Snapshots: t, Screencast: t.driver.Screencast(),
 		FillValue: t.FillValue, FollowList: t.FollowList, UseIdleTime: t.browser.openSpareTab,
-		DragNote: func() string { return t.dragNote },
+		DragNote: t.dragNote,
 	}
 }
 

@@ -102,7 +102,7 @@ func (b *Browser) fetchBody(log *traffic, into *body, read driver.BodyReader) {
 		data, err := read(context.Background())
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		if into.fetching--; err == nil {
+		if into.fetching--; err == nil && len(data) <= b.network().MaxBodyBytes {
 			log.store(into, data)
 		}
 		log.fetched.Fire()

@@ -95,6 +95,9 @@ func TestTrafficOfEverySource(t *testing.T) {
 		},
 		"shared worker": func(post string) string { return fmt.Sprintf(`window.c = new SharedWorker(%q)`, worker(post)) },
 	} {
+		if name == "shared worker" && inFirefox() {
+			continue // see TestHiddenRequestsMakeRoutesAnError
+		}
 		api := serveEcho()
 		post := fmt.Sprintf(`fetch(%q, {method: "POST", body: %q, headers: {"X-A": "a"}})`, api, name)
 		if name != "unread" {
@@ -128,6 +131,7 @@ func TestTrafficThatNeverReachesTheNetwork(t *testing.T) {
 	d := ownPlayer(t, Rules{KeepContent: true, Routes: []Route{{URL: ui.Plain("*/stubbed"), Status: 200, Body: []byte("stub")}}})
 	eval[int](d, `fetch("/stubbed").then(() => 0)`)
 	wantEqual(t, outline(d.awaitExchanges("*/stubbed")), []string{"GET : 200 stub"})
+	d.must(sharedBrowser.SetRules(d.ctx, Rules{KeepContent: true}))
 	d.registerWorker(`onfetch = (e) => e.respondWith(new Response("made"))`)
 	eval[string](d, `fetch("/made").then((r) => r.text())`)
 	wantEqual(t, outline(d.awaitExchanges("*/made")), []string{"GET : 200 made"})
@@ -212,7 +216,12 @@ func TestForward(t *testing.T) {
 			address = server.URL + "/missing"
 		}
 		stub := Route{URL: ui.Plain("*"), Status: 200}
-		d.must(sharedBrowser.SetRules(d.ctx, Rules{Routes: []Route{stub, {URL: ui.Plain(address), Forward: &forward}}}))
+		err := sharedBrowser.SetRules(d.ctx, Rules{Routes: []Route{stub, {URL: ui.Plain(address), Forward: &forward}}})
+		if forward.URL != nil && inFirefox() {
+			wantError(t, err, "Firefox cannot forward")
+			continue
+		}
+		d.must(err)
 		const post = `fetch(%q, {method: "POST", body: "own", headers: {"X-A": "a", "X-B": "b"}}).then((r) => r.text())`
 		wantEqual(t, eval[string](d, fmt.Sprintf(post, address)), want)
 	}

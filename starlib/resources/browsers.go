@@ -80,7 +80,9 @@ func SetRules(c *engine.Call, change func(*web.Rules)) error {
 	ctx, cancel := kit.CallContext(c)
 	defer cancel()
 	for _, b := range set.opened {
-		if err := b.SetRules(ctx, set.rules); err != nil {
+		if err := b.SetRules(ctx, set.rules); fault.Is(err, fault.Scenario) {
+			return err
+		} else if err != nil {
 			return fault.Down(fault.Hung, "the browser did not answer in time")
 		}
 	}

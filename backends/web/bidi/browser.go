@@ -100,7 +100,7 @@ func (b *firefox) begin(ctx context.Context) error {
 		return fault.New(fault.Environment, "Firefox %s is too old: kasmstar needs version %d or later", b.version, oldestVersion)
 	}
 	subscribed := b.root.Send("session.subscribe", map[string][]string{
-		"events": {"browsingContext", "network", "log.entryAdded", "script.message", "input.fileDialogOpened"},
+		"events": {"browsingContext", "network", "log.entryAdded", "script.message", "script.realmCreated", "input.fileDialogOpened"},
 	})
 	preloaded := b.root.Send("script.addPreloadScript", preloadScript{Function: injection(), Arguments: channels, Sandbox: inject.World})
 	tabs, err := b.topContexts(ctx)
@@ -115,7 +115,8 @@ func (b *firefox) Disconnected() <-chan struct{} { return b.conn.Disconnected() 
 func (b *firefox) Close()                        { b.conn.Close() }
 
 func (b *firefox) Gaps() driver.Gaps {
-	return driver.Gaps{FrameInput: true, InsertText: true, Drop: true}
+	// It takes another address for a request, but the page then cannot read the reply.
+	return driver.Gaps{ForwardURL: true, FrameInput: true, InsertText: true, HTMLDrag: true, WholeClicks: true}
 }
 
 // locked calls access under the browser's lock.

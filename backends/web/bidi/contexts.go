@@ -24,8 +24,8 @@ type userContext struct {
 	hasLoaded      bool
 	awaitsDownload bool
 	badTimezone    bool
-	// permitted holds the origins that have been given the permissions.
-	permitted map[string]bool
+	// origins holds those that it has visited, and so has given the permissions.
+	origins map[string]bool
 	// clock is the reply that names its clock's script.
 	clock *wire.Reply
 }
@@ -73,7 +73,7 @@ func (b *firefox) UseContext(ctx context.Context, id driver.ContextID, _ bool) e
 }
 
 func (b *firefox) useContext(ctx context.Context, id driver.ContextID, name string) error {
-	c := &userContext{id: id, name: name, permitted: map[string]bool{}}
+	c := &userContext{id: id, name: name, origins: map[string]bool{}}
 	b.mu.Lock()
 	b.contexts[id] = c
 	b.mu.Unlock()

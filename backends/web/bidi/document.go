@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
+	"kasmstar/backends/ui"
 	"kasmstar/backends/web/driver"
 	"kasmstar/backends/web/inject"
 	"kasmstar/backends/web/wire"
@@ -33,6 +35,18 @@ type scriptSource struct {
 func (s scriptSource) frameID() driver.FrameID { return s.Source.Context }
 
 func (b *firefox) handleMessages(event wire.Message) {
+	wire.On(event, "script.realmCreated", func(realm struct {
+		Type   string `json:"type"`
+		Script string `json:"origin"`
+	}) {
+		// The event does not say whose worker it is.
+		origin := ui.Origin(strings.TrimPrefix(realm.Script, "blob:"))
+		for _, c := range b.contexts {
+			if realm.Type == "shared-worker" && c.origins[origin] {
+				b.emit(hiddenRequests(c, "shared", origin))
+			}
+		}
+	})
 	onFrame(b, event, "script.message", func(f *frame, e struct {
 		scriptSource
 		Channel string      `json:"channel"`
@@ -60,8 +74,13 @@ func (b *firefox) handleReport(f *frame, report inject.Report) {
 	case inject.RejectionHandled:
 		b.emit(driver.Handled{From: f.from(), ID: report.Text})
 	case inject.Controlled:
-		b.emit(driver.RequestsHidden{From: f.from(), Reason: "Firefox hides a service worker's requests, and one serves " + report.Text})
+		b.emit(hiddenRequests(f.tab.context, "service", report.Text))
 	}
+}
+
+func hiddenRequests(c *userContext, kind, origin string) driver.RequestsHidden {
+	reason := fmt.Sprintf("%s has a %s worker, whose requests Firefox hides", origin, kind)
+	return driver.RequestsHidden{From: driver.From{Context: c.id}, Reason: reason}
 }
 
 // document implements driver.Document.

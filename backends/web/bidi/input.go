@@ -81,6 +81,9 @@ func (s *sequence) addEvent(event driver.Input) error {
 	if event.IsKey() {
 		return s.addKey(event)
 	}
+	if event.Count > 1 && slices.Contains(event.Modifiers, ui.Control) {
+		return cannot("double-click while Control is held")
+	}
 	s.hold(event.Modifiers)
 	if event.Kind == driver.Wheel {
 		s.add("wheel", action{Type: "scroll", Point: &event.At, DeltaX: &event.Delta.X, DeltaY: &event.Delta.Y})

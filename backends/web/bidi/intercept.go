@@ -1,10 +1,13 @@
 package bidi
 
 import (
+	"cmp"
+	"context"
 	"net/http"
 	"strconv"
 
 	"kasmstar/backends/web/driver"
+	"kasmstar/backends/web/inject"
 	"kasmstar/backends/web/wire"
 )
 
@@ -35,8 +38,19 @@ func (b *firefox) intercept() driver.Pending {
 func (t *tab) PauseAll(on bool) driver.Pending {
 	t.browser.mu.Lock()
 	defer t.browser.mu.Unlock()
-	t.pausesAll = on
-	return t.browser.intercept()
+	b := t.browser
+	b.remove("script.removePreloadScript", t.stopper)
+	if t.pausesAll, t.stopper = on, nil; !on {
+		return b.intercept()
+	}
+	// No command bypasses a service worker, so a page that one has given is emptied before its scripts run.
+	const stop = `() => navigator.serviceWorker?.controller &&
+		new MutationObserver(() => document.documentElement?.remove()).observe(document, {childList: true})`
+	t.stopper = b.root.Send("script.addPreloadScript", preloadScript{
+		Tabs: []driver.FrameID{t.top.id}, Function: stop, Sandbox: inject.World,
+	})
+	stopping, intercepting := driver.Each(t.stopper), b.intercept()
+	return func(ctx context.Context) error { return cmp.Or(stopping(ctx), intercepting(ctx)) }
 }
 
 // reportPause reports a paused request, or lets it go if its frame is not driven or does not need it.

@@ -21,6 +21,8 @@ type navigation struct {
 	// request fetches the document.
 	request, contentType string
 	isDownload           bool
+	// isEmptyError is set for an error status with no body, which the browser shows as a blank page.
+	isEmptyError bool
 }
 
 type navigationEvent struct {
@@ -34,6 +36,9 @@ func (b *firefox) handleNavigation(event wire.Message) {
 		return
 	}
 	onFrame(b, event, "browsingContext.navigationStarted", func(f *frame, e navigationEvent) {
+		if e.URL != "" && !webAddress.MatchString(e.URL) {
+			return // it is for another app, and nothing reports its end
+		}
 		// One that begins with a beforeunload dialog has no address.
 		f.pending = &navigation{id: e.Navigation, url: cmp.Or(e.URL, "the next page")}
 		f.tab.context.hasLoaded = true
@@ -58,8 +63,9 @@ func (b *firefox) changeAddress(f *frame, address string) {
 }
 
 var (
-	crashPage = regexp.MustCompile(`^about:(tabcrashed|framecrashed|restartrequired)`)
-	errorPage = regexp.MustCompile(`^about:(neterror|certerror|blocked|httpsonlyerror)`)
+	webAddress = regexp.MustCompile(`^(https?|file|data|blob|about):`)
+	crashPage  = regexp.MustCompile(`^about:(tabcrashed|framecrashed|restartrequired)`)
+	errorPage  = regexp.MustCompile(`^about:(neterror|certerror|blocked|httpsonlyerror)`)
 )
 
 func (b *firefox) commit(f *frame, e navigationEvent) {
@@ -77,7 +83,7 @@ func (b *firefox) commit(f *frame, e navigationEvent) {
 	f.input.forgetDocument()
 	committed := driver.Committed{
 		From: f.from(), Document: e.Navigation, Request: done.request, ContentType: done.contentType, URL: e.URL,
-		IsInternal: strings.HasPrefix(e.URL, "about:") && e.URL != driver.BlankPage,
+		IsInternal: strings.HasPrefix(e.URL, "about:") && e.URL != driver.BlankPage, Unreachable: done.isEmptyError,
 	}
 	if errorPage.MatchString(e.URL) {
 		// It has the address in its query, and no load event.
@@ -146,7 +152,7 @@ func (t *tab) Navigate(ctx context.Context, address string) (driver.Navigation, 
 	case isRefusal(err, unsupported):
 		return driver.Navigation{}, cannot("be sent to %s", address)
 	case refused && refusal.Code == unknownError:
-		reason := strings.TrimPrefix(refusal.Message, "Error: ")
+		reason := errorCode(strings.TrimPrefix(refusal.Message, "Error: "))
 		return driver.Navigation{CalledOff: reason == bindingAborted || strings.Contains(reason, "Beforeunload"), Failure: reason}, nil
 	case err != nil:
 		return driver.Navigation{}, err
@@ -155,34 +161,46 @@ func (t *tab) Navigate(ctx context.Context, address string) (driver.Navigation, 
 }
 
 // outcomeOf waits for the end of a navigation, since the browser gives the same reply for a download as for a document.
-func (t *tab) outcomeOf(ctx context.Context, id string) (driver.Navigation, error) {
+func (t *tab) outcomeOf(ctx context.Context, id string) (outcome driver.Navigation, err error) {
+	f := t.top
+	err = t.await(ctx, func() bool {
+		if f.committed == id {
+			outcome.Document = id
+		} else if f.ended != nil && f.ended.id == id {
+			outcome.IsDownload, outcome.CalledOff = f.ended.isDownload, true
+		}
+		// With no outcome, it stayed within the document, or its document has been replaced already.
+		return f.pending == nil || f.pending.id != id
+	})
+	return outcome, err
+}
+
+// Reload waits for the navigation to end, because the browser replies early if the page changes its address as it unloads.
+func (t *tab) Reload(ctx context.Context) error {
+	before := locked(t.browser, func() *navigation { return t.top.ended })
+	// After an unknown error, the error page says what failed.
+	if _, err := t.navigate(ctx, "browsingContext.reload", inFrame{t.top.id}); err != nil && !isRefusal(err, unknownError) {
+		return err
+	}
+	return t.await(ctx, func() bool { return t.top.ended != before })
+}
+
+// await waits until done returns true. It calls done under the lock, whenever a navigation has ended.
+func (t *tab) await(ctx context.Context, done func() bool) error {
 	for {
-		next, f := t.navigated.Next(), t.top
-		t.browser.mu.Lock()
-		isPending, ended, committed := f.pending != nil && f.pending.id == id && !t.hasEnded, f.ended, f.committed
-		t.browser.mu.Unlock()
-		switch {
-		case committed == id:
-			return driver.Navigation{Document: id}, nil
-		case ended != nil && ended.id == id:
-			return driver.Navigation{IsDownload: ended.isDownload, CalledOff: true}, nil
-		case !isPending: // it stayed within the document, or its document has been replaced already
-			return driver.Navigation{}, nil
+		next := t.navigated.Next()
+		if locked(t.browser, func() bool { return t.hasEnded }) {
+			return wire.ErrGone
+		}
+		if locked(t.browser, done) {
+			return nil
 		}
 		select {
 		case <-next:
 		case <-ctx.Done():
-			return driver.Navigation{}, ctx.Err()
+			return ctx.Err()
 		}
 	}
-}
-
-func (t *tab) Reload(ctx context.Context) error {
-	_, err := t.navigate(ctx, "browsingContext.reload", inFrame{t.top.id})
-	if isRefusal(err, unknownError) {
-		return nil // the error page says that it failed
-	}
-	return err
 }
 
 func (t *tab) HistoryStep(_ context.Context, steps int) (string, driver.Pending, error) {

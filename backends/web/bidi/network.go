@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,11 @@ const (
 	bindingAborted = "NS_BINDING_ABORTED"
 	routeAborted   = "NS_ERROR_ABORT"
 )
+
+var wrappedError = regexp.MustCompile(`^NS_ERROR_GENERATE_FAILURE\(\w+, (\w+)\)$`)
+
+// errorCode unwraps the code of a certificate's error.
+func errorCode(text string) string { return wrappedError.ReplaceAllString(text, "$1") }
 
 // networkEvent has the fields that are needed from any of the network's events.
 type networkEvent struct {
@@ -183,6 +189,7 @@ func (b *firefox) beginRequest(f *frame, e *networkEvent) {
 func (b *firefox) startResponse(f *frame, e *networkEvent) {
 	if f.pending != nil && f.pending.id == e.Navigation {
 		f.pending.contentType = e.Response.ContentType
+		f.pending.isEmptyError = e.Response.Status >= http.StatusBadRequest && e.Response.decode().Get("Content-Length") == "0"
 	}
 	b.emit(driver.ResponseStarted{Step: stepOf(f, e), Response: e.response(), URL: e.Request.URL, Kind: e.kind()})
 	if status := e.Response.Status; status >= http.StatusBadRequest {
@@ -197,12 +204,13 @@ func (b *firefox) failRequest(f *frame, e *networkEvent) {
 	}
 	canceled := e.ErrorText == bindingAborted
 	b.emit(driver.RequestFailed{
-		Step: stepOf(f, e), Reason: e.ErrorText, Canceled: canceled, MayBeAnswered: canceled || e.ErrorText == "NS_ERROR_PARSED_DATA_CACHED",
+		Step: stepOf(f, e), Reason: errorCode(e.ErrorText), Canceled: canceled,
+		MayBeAnswered: canceled || e.ErrorText == "NS_ERROR_PARSED_DATA_CACHED",
 	})
 	if e.Navigation != "" {
 		b.failNavigation(f, e.Navigation, canceled || e.ErrorText == routeAborted)
 	} else if !canceled && e.kind() != driver.KindMedia {
-		b.logFailure(f, e, e.ErrorText)
+		b.logFailure(f, e, errorCode(e.ErrorText))
 	}
 }
 

@@ -18,6 +18,11 @@ func (b *firefox) SetOptions(ctx context.Context, in driver.ContextID, o driver.
 		return cannot("change its color scheme while it runs, or give each player its own; set web.color_scheme, " +
 			"or pass color_scheme to a browse that comes before any other use of the browser")
 	}
+	for _, name := range []string{"camera", "microphone", "storage-access"} {
+		if slices.Contains(o.Permissions, name) {
+			return cannot("grant the permission %q", name)
+		}
+	}
 	if o.IgnoreCertificateErrors != b.context(in).options.IgnoreCertificateErrors {
 		if err := b.replaceContext(ctx, in, o.IgnoreCertificateErrors); err != nil {
 			return err
@@ -66,7 +71,7 @@ func (b *firefox) sendOptions(c *userContext, o driver.PageOptions) (replies []*
 		}{c.scope(), headerList(headers)}))
 	}
 	if !slices.Equal(o.Permissions, before.Permissions) {
-		for origin := range c.permitted {
+		for origin := range c.origins {
 			replies = append(replies, b.sendPermissions(c, origin, before.Permissions)...)
 		}
 	}
@@ -109,10 +114,10 @@ func (b *firefox) sendSize(c *userContext, o driver.PageOptions) []*wire.Reply {
 // The caller holds the lock.
 func (b *firefox) grantPermissions(c *userContext, address string) []*wire.Reply {
 	origin := ui.Origin(address)
-	if origin == "" || c.permitted[origin] {
+	if origin == "" || c.origins[origin] {
 		return nil
 	}
-	c.permitted[origin] = true
+	c.origins[origin] = true
 	return b.sendPermissions(c, origin, nil)
 }
 

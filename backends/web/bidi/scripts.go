@@ -57,9 +57,10 @@ func (b *firefox) inEachFrame(wanted func(*frame) bool, sandbox, expression stri
 // preloadScript is a function that each new document runs before its own scripts.
 type preloadScript struct {
 	inContext
-	Function  string        `json:"functionDeclaration"`
-	Arguments []remoteValue `json:"arguments,omitzero"`
-	Sandbox   string        `json:"sandbox,omitzero"`
+	Tabs      []driver.FrameID `json:"contexts,omitzero"`
+	Function  string           `json:"functionDeclaration"`
+	Arguments []remoteValue    `json:"arguments,omitzero"`
+	Sandbox   string           `json:"sandbox,omitzero"`
 }
 
 // remove undoes the command that added a script or an intercept. Its result has the form that the undoing command takes.

@@ -33,6 +33,8 @@ type tab struct {
 
 	// The browser's lock guards the rest.
 	hasEnded, pausesAll, awaitsDownload bool
+	// stopper is the reply that names the script of PauseAll.
+	stopper *wire.Reply
 	// ownNavigations counts the navigations that have been sent and have not returned.
 	ownNavigations int
 	// startsBlank is set if the history has entries that the scenario must not go back to.

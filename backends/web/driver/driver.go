@@ -81,8 +81,12 @@ type Gaps struct {
 	FrameInput bool
 	// InsertText is set if Document.InsertText does not work.
 	InsertText bool
-	// Drop is set if an HTML drag never ends in a drop.
-	Drop bool
+	// HTMLDrag is set if an HTML drag goes no further than its dragstart.
+	HTMLDrag bool
+	// ForwardURL is set if a paused request cannot be sent to another address.
+	ForwardURL bool
+	// WholeClicks is set if the page may run between the press and the release of a click.
+	WholeClicks bool
 }
 
 // TabInfo describes a tab, whether or not it is being driven.
@@ -135,7 +139,7 @@ type Tab interface {
 	InterceptChooser(on bool) Pending
 	// AwaitDownload pauses the responses of documents, in this tab and in those that open in its context from now on.
 	AwaitDownload(on bool) Pending
-	// PauseAll pauses every request of the tab, and keeps them from service workers.
+	// PauseAll pauses every request of the tab, and keeps service workers from running a site's code in it.
 	PauseAll(on bool) Pending
 }
 

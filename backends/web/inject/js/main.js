@@ -10,10 +10,10 @@ import { readChoice, rereadChoice } from "./choice.js";
 import { isBlank, status } from "./content.js";
 import { describe, listTree, listWindows, quickTree, selectorOf } from "./describe.js";
 import { aimDrag, endDrag, pauseDrag, watchDrag } from "./dragging.js";
-import { dropRequests } from "./dropping.js";
 import { formRequests, pickOption, prepareFill, sliderNumber } from "./forms.js";
 import { rectOf } from "./geometry.js";
 import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } from "./guard.js";
+import { htmlDragRequests } from "./html_drag.js";
 import { insertText } from "./inserting.js";
 import { isFrame, locate } from "./locate.js";
 import { whyUnproven } from "./negation.js";
@@ -21,6 +21,7 @@ import { listRequests } from "./opening.js";
 import { allEntries, beginLook, mutationCount } from "./outline.js";
 import { whyPartial } from "./partial.js";
 import { scrollBack, showPart, viewport } from "./picture.js";
+import { keepClickWhole } from "./pressing.js";
 import { bringIntoView, entryAt, isParsing, reach, reachThrough } from "./reach.js";
 import { pointedAt, setRecording } from "./record.js";
 import { entryByRef, refOf, resolve } from "./refs.js";
@@ -50,7 +51,8 @@ const requests = {
   ...formRequests,
   ...listRequests,
   ...routingRequests,
-  ...dropRequests,
+  ...htmlDragRequests,
+  keepClickWhole,
   insertText,
   find,
   /** @param {string} ref */

@@ -5,14 +5,13 @@ function report(kind, text = "", byLink = false) {
   Reflect.get(globalThis, "kasmstarReport")(JSON.stringify({ kind, text, byLink }));
 }
 
-/** @typedef {Event & {destination: {url: string, sameDocument: boolean}, navigationType: string, downloadRequest: string | null,
- *   sourceElement: Element | null}} NavigateEvent */
+/** @typedef {Event & {destination: {url: string, sameDocument: boolean}, navigationType: string, sourceElement: Element | null}} NavigateEvent */
 
 /** @type {EventTarget | undefined} */
 const navigation = Reflect.get(globalThis, "navigation");
 navigation?.addEventListener("navigate", (event) => {
-  const { destination, navigationType, downloadRequest, sourceElement } = /** @type {NavigateEvent} */ (event);
-  if (destination.sameDocument || navigationType === "traverse" || downloadRequest !== null) return;
+  const { destination, navigationType, sourceElement } = /** @type {NavigateEvent} */ (event);
+  if (destination.sameDocument || navigationType === "traverse" || sourceElement?.hasAttribute("download")) return;
   report("leaving", destination.url, sourceElement?.matches("a, area"));
 });
 
@@ -21,7 +20,9 @@ addEventListener("rejectionhandled", (event) => report("rejectionHandled", Strin
 document.addEventListener("readystatechange", () => document.readyState === "complete" && report("complete"));
 
 // The browser dismisses a file dialog before the runner gives the input its files.
-addEventListener("cancel", (event) => event.isTrusted && event.target instanceof HTMLInputElement && event.stopImmediatePropagation(), true);
+addEventListener("cancel", (event) => {
+  if (event.isTrusted && event.target instanceof HTMLInputElement) event.stopImmediatePropagation();
+}, true);
 
 try {
   const workers = navigator.serviceWorker;

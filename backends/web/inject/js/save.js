@@ -8,10 +8,14 @@ export function saveDocument(address = location.href) {
   link.click();
 }
 
+// Firefox follows the navigate event of a download with one that is not marked as a download.
+let downloading = "";
+
 /** @param {Event} event */
 function saveBlob(event) {
   const { destination, downloadRequest } = /** @type {Event & {destination: {url: string}, downloadRequest: string | null}} */ (event);
-  if (downloadRequest !== null || !destination.url.startsWith("blob:")) return;
+  if (downloadRequest !== null) downloading = destination.url;
+  if (destination.url === downloading || !destination.url.startsWith("blob:")) return;
   event.preventDefault();
   saveDocument(destination.url);
 }
@@ -20,6 +24,7 @@ function saveBlob(event) {
 export function saveBlobs(on) {
   /** @type {EventTarget} */
   const navigation = Reflect.get(globalThis, "navigation");
+  downloading = "";
   if (on) navigation.addEventListener("navigate", saveBlob);
   else navigation.removeEventListener("navigate", saveBlob);
 }

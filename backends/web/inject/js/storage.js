@@ -23,6 +23,9 @@ const resultOf = (request) =>
     request.onerror = () => reject(request.error);
   });
 
+/** Firefox shows an isolated world only part of a page's object. @type {(value: unknown) => unknown} */
+const unwrapped = (value) => Reflect.get(Object(value), "wrappedJSObject") ?? value;
+
 /** @type {(storage: Storage) => Item[]} */
 const itemsOf = (storage) =>
   Array.from({ length: storage.length }, (_, i) => storage.key(i) ?? "")
@@ -39,7 +42,7 @@ async function readStore(database, name, leftOut) {
   const records = [];
   for (const [i, key] of keys.entries()) {
     try {
-      records.push({ key: await encode(key), value: await encode(values[i]) });
+      records.push({ key: await encode(unwrapped(key)), value: await encode(unwrapped(values[i])) });
     } catch (error) {
       const reason = error instanceof Error ? error.message : error;
       leftOut.add(`a record in the database "${database.name}" of ${location.origin}: ${reason}`);

@@ -1,8 +1,11 @@
 // Turns the values that IndexedDB holds into JSON and back. Any that JSON lacks becomes {$: kind, data}.
 
-/** @type {(buffer: ArrayBufferLike, offset?: number, length?: number) => string} */
-const toBase64 = (buffer, offset, length) =>
-  btoa(Array.from(new Uint8Array(buffer, offset, length), (byte) => String.fromCharCode(byte)).join(""));
+/** Firefox does not let an isolated world read a page's bytes, except through a blob. @param {ArrayBuffer | ArrayBufferView} bytes */
+function toBase64(bytes) {
+  const reader = new FileReader();
+  reader.readAsDataURL(new Blob([/** @type {BlobPart} */ (bytes)]));
+  return new Promise((resolve) => (reader.onloadend = () => resolve(String(reader.result).split(",")[1] ?? "")));
+}
 
 /** @type {(text: string) => ArrayBuffer} */
 const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0)).buffer;
@@ -14,17 +17,18 @@ const kindOf = (value) => Object.prototype.toString.call(value).slice("[object "
 async function simplify(value) {
   if (value === undefined) return ["undefined", null];
   if (typeof value === "number" || typeof value === "bigint") return [typeof value, String(value)];
-  if (value instanceof Date) return ["Date", value.getTime()];
-  if (value instanceof RegExp) return ["RegExp", [value.source, value.flags]];
-  if (value instanceof Map || value instanceof Set) return [kindOf(value), [...value]];
-  if (value instanceof ArrayBuffer) return ["ArrayBuffer", toBase64(value)];
-  if (ArrayBuffer.isView(value)) return ["view", [kindOf(value), toBase64(value.buffer, value.byteOffset, value.byteLength)]];
-  if (value instanceof File) {
-    return ["File", [await value.arrayBuffer(), value.name, { type: value.type, lastModified: value.lastModified }]];
-  }
-  if (value instanceof Blob) return ["Blob", [await value.arrayBuffer(), { type: value.type }]];
-  if (kindOf(value) === "Object") return ["Object", Object.entries(/** @type {object} */ (value))];
-  if (kindOf(value) !== "CryptoKey") throw new Error(`a ${kindOf(value)} cannot be copied`);
+  // In Firefox, these kinds belong to the page's world, where instanceof does not recognise them.
+  const kind = kindOf(value);
+  if (kind === "Date") return [kind, /** @type {Date} */ (value).getTime()];
+  if (kind === "RegExp") return [kind, [/** @type {RegExp} */ (value).source, /** @type {RegExp} */ (value).flags]];
+  if (kind === "Map" || kind === "Set") return [kind, [.../** @type {Iterable<unknown>} */ (value)]];
+  if (kind === "ArrayBuffer") return [kind, await toBase64(/** @type {ArrayBuffer} */ (value))];
+  if (ArrayBuffer.isView(value)) return ["view", [kind, await toBase64(value)]];
+  const file = /** @type {File} */ (value);
+  if (kind === "File") return [kind, [await file.arrayBuffer(), file.name, { type: file.type, lastModified: file.lastModified }]];
+  if (kind === "Blob") return [kind, [await file.arrayBuffer(), { type: file.type }]];
+  if (kind === "Object") return [kind, Object.entries(/** @type {object} */ (value))];
+  if (kind !== "CryptoKey") throw new Error(`a ${kind} cannot be copied`);
   const key = /** @type {CryptoKey} */ (value);
   if (!key.extractable) throw new Error("it has a CryptoKey that is not extractable");
   return ["CryptoKey", [await crypto.subtle.exportKey("jwk", key), key.algorithm, key.usages]];
