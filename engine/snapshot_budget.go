@@ -16,6 +16,8 @@ const (
 	freeScreenshots = 3
 	// With those, the trees may take one part in budgetShare of the scenario's time, and so may the pictures.
 	budgetShare = 30
+	// outlineShares is how many such parts the outlines and pictures of a native app may take.
+	outlineShares = 2
 	// idleTime is how much of a tree's time is not counted if it is read while the action waits for its target to be still.
 	idleTime = 10 * time.Millisecond
 	// repeatInterval is the least time between the snapshots of a long loop. They tell less, so they get a smaller share too.
@@ -34,12 +36,14 @@ type snapshotBudget struct {
 	isCrowded bool
 	start     time.Time
 
-	trees, pictures        time.Duration
-	snapshots, screenshots int
-	screenshotRow          int
-	lastSnapshot           time.Time
-	lastActions            []actionKey
-	lineRuns               map[string]int
+	trees, pictures, outlines time.Duration
+	snapshots, screenshots    int
+	screenshotRow             int
+	lastSnapshot              time.Time
+	// repeats counts the latest actions in a row that were part of a loop.
+	repeats     int
+	lastActions []actionKey
+	lineRuns    map[string]int
 }
 
 type actionKey struct {
@@ -69,6 +73,9 @@ func (b *snapshotBudget) isRepeat(c *Call, layout int) bool {
 	b.lineRuns[line]++
 	isRepeat := slices.Contains(b.lastActions, key) || c.Row.Actor == "" && b.lineRuns[line] > maxLineRuns
 	b.lastActions = append(b.lastActions[max(0, len(b.lastActions)-repeatWindow+1):], key)
+	if b.repeats++; !isRepeat {
+		b.repeats = 0
+	}
 	return isRepeat
 }
 
@@ -84,14 +91,17 @@ type allowance struct {
 	isAdmitted bool
 	// isFree is set if the budget does not limit it. wantsFrames is set if the screencast is to run for the next action.
 	isFree, wantsFrames bool
+	// isBrief is set if it is to have an outline and no tree.
+	isBrief bool
 	// weight is how many times its cost counts.
 	weight int
 }
 
 // admit decides what an action's snapshot may cost. A picture of an app that has a screencast takes as long as a click.
-func (b *snapshotBudget) admit(c *Call, hasScreencast, isRepeat bool) allowance {
+func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool) allowance {
+	hasScreencast := app.Screencast != nil
 	allowed, reads := allowance{isAdmitted: true, wantsFrames: hasScreencast, weight: 1}, c.Builtin.Pollable
-	isShortLoop := !reads && b.snapshots <= freeSnapshots && !b.isCrowded && b.covers((b.trees+b.pictures)/2)
+	isShortLoop := !reads && b.repeats <= freeSnapshots && !b.isCrowded && b.covers((b.trees+b.pictures)/2)
 	switch {
 	case b.unlimited, !reads && b.snapshots < freeSnapshots && (!isRepeat || !hasScreencast):
 		allowed.isFree = true
@@ -99,7 +109,7 @@ func (b *snapshotBudget) admit(c *Call, hasScreencast, isRepeat bool) allowance 
 	case time.Since(b.lastSnapshot) >= repeatInterval:
 		allowed.wantsFrames, allowed.weight = false, loopWeight
 	default:
-		return allowance{}
+		return allowance{isAdmitted: app.Outline != nil && !reads, isBrief: true, weight: 1}
 	}
 	if b.lastSnapshot = time.Now(); !reads {
 		b.snapshots++
@@ -116,6 +126,17 @@ func (b *snapshotBudget) takeFreeScreenshot(row int) bool {
 		b.screenshots, b.screenshotRow = b.screenshots+1, row
 	}
 	return b.screenshots <= freeScreenshots
+}
+
+// coversOutline reports whether an outline may be read, or a picture taken that copies only what has changed. They are so cheap
+// that it takes an unusual app to reach the limit.
+func (b *snapshotBudget) coversOutline() bool { return b.covers(b.outlines / outlineShares) }
+
+func (b *snapshotBudget) coversPicture(app *App) bool {
+	if app.Outline != nil {
+		return b.coversOutline()
+	}
+	return b.covers(b.pictures)
 }
 
 func (b *snapshotBudget) covers(spent time.Duration) bool {

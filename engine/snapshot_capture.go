@@ -63,7 +63,7 @@ func (c *Call) beginSnapshot(app *App, idle time.Duration, willScroll bool) *pen
 	}
 	budget, now := &s.evidence.budget, s.sceneOf(app)
 	p.isRepeat = budget.isRepeat(c, now.layout)
-	switch p.allowance = budget.admit(c, app.Screencast != nil, p.isRepeat); {
+	switch p.allowance = budget.admit(c, app, p.isRepeat); {
 	case p.wantsFrames && !app.screen.screenshot.isCurrent(now): // else its first frame would only repeat the screenshot
 		p.isCasting = app.Screencast.Start()
 	case !p.wantsFrames && app.Screencast != nil && !c.Builtin.Pollable:
@@ -97,7 +97,11 @@ func (c *Call) readSnapshotTree(p *pendingSnapshot, idle time.Duration) {
 		p.tree, p.treeAt = app.noticeTyped(shot.tree), time.Now()
 		return
 	}
-	if p.tree = nil; !p.isFree && !budget.covers(budget.trees) || app.Page == nil && c.Env().Scenario().NoATSPI {
+	if p.tree, p.outline = nil, nil; app.Page == nil && c.Env().Scenario().NoATSPI {
+		return
+	}
+	defer c.readOutline(p)
+	if p.isBrief || !p.isFree && !budget.covers(budget.trees) {
 		return
 	}
 	spent := c.timed(func(ctx context.Context) error {
@@ -109,6 +113,20 @@ func (c *Call) readSnapshotTree(p *pendingSnapshot, idle time.Duration) {
 	})
 	p.scene = c.session.sceneOf(app)
 	budget.trees += max(0, spent-idle) * time.Duration(p.weight)
+}
+
+// readOutline gives a snapshot an outline if it has no tree.
+func (c *Call) readOutline(p *pendingSnapshot) {
+	if budget := &c.session.evidence.budget; p.tree == nil && p.app.Outline != nil {
+		budget.outlines += c.timed(func(ctx context.Context) error {
+			outline, err := p.app.Outline(ctx, budget.coversOutline())
+			if outline != nil {
+				p.outline = p.app.noticeTyped(outline)
+			}
+			return err
+		})
+		p.scene = c.session.sceneOf(p.app)
+	}
 }
 
 // readFirstTree reads a page's tree for its first action while the browser takes its first screenshot, when the page is idle.
@@ -184,11 +202,17 @@ func (c *Call) startPicture(p *pendingSnapshot) (wait func()) {
 		}
 		isFree = !p.isRepeat && budget.takeFreeScreenshot(p.row)
 	}
-	if !isFree && !budget.covers(budget.pictures) {
+	if !isFree && !budget.coversPicture(app) {
 		return func() {}
 	}
 	p.isEarly = app.Snapshots.IsDrawing()
 	p.isShared = !app.CapturesAppOnly && len(c.session.appsOnSameScreen(app)) > 1
+	if app.Outline != nil {
+		if spent := c.timed(p.capture); !isFree {
+			budget.outlines += spent
+		}
+		return func() {}
+	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)

@@ -3,6 +3,7 @@ package engine
 // This file saves the snapshots of a scenario that has failed.
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -59,7 +60,7 @@ func (s *Session) saveSnapshots() {
 		at := s.savePicture(snap, report.File(name+".jpg"), encoder, usesSecrets)
 		event.File, event.AtMS, event.MayLag = snap.file, at.Sub(s.options.StartTime).Milliseconds(), snap.mayLag
 		event.Width, event.Height = snap.size.X, snap.size.Y
-		if list := s.listElements(snap, all[i:]); len(list.Elements) > 0 {
+		if list := s.listElements(withOutline(all, i), all[i:]); len(list.Elements) > 0 {
 			encoded, _ := json.Marshal(report.Redact(list, s.options.Redactor)) // it holds only text and numbers
 			event.Elements = s.writeEvidence(report.File(name+".json"), encoded)
 		}
@@ -127,6 +128,38 @@ func (snap *decodedSnapshot) shows(m measuredBox) bool {
 	return isThere && (!snap.mayLag || wasThere && !snap.previous.mayLag)
 }
 
+// withOutline returns a snapshot whose nodes are its outline's, if it has no tree. The outline is no proof of where a secret or a
+// target was, so it serves only for the list. A node takes its labels from the nearest trees, and its box if they agree on it.
+func withOutline(all []*decodedSnapshot, i int) *decodedSnapshot {
+	snap := *all[i]
+	if snap.outline == nil {
+		return &snap
+	}
+	nearest := func(step int) map[string]ui.Node {
+		byRef := map[string]ui.Node{}
+		for j := i + step; j >= 0 && j < len(all) && len(byRef) == 0; j += step {
+			for _, node := range all[j].nodes {
+				if all[j].app == snap.app && all[j].layout == snap.layout {
+					byRef[node.Ref] = node
+				}
+			}
+		}
+		return byRef
+	}
+	earlier, later := nearest(-1), nearest(1)
+	snap.nodes, _ = snap.outline()
+	for j := range snap.nodes {
+		node := &snap.nodes[j]
+		before, after := earlier[node.Ref], later[node.Ref]
+		if node.Rect.W == 0 && before.Rect == after.Rect {
+			node.Rect = after.Rect
+		}
+		node.ID, node.Label = cmp.Or(node.ID, after.ID, before.ID), cmp.Or(node.Label, after.Label, before.Label)
+		node.Name = cmp.Or(node.Name, node.Label)
+	}
+	return &snap
+}
+
 // listElements lists the elements of a snapshot that are worth a locator. later holds it and the snapshots after it.
 func (s *Session) listElements(snap *decodedSnapshot, later []*decodedSnapshot) report.ElementList {
 	nodes := s.withoutSecrets(snap)
@@ -137,8 +170,8 @@ func (s *Session) listElements(snap *decodedSnapshot, later []*decodedSnapshot) 
 	}); i > 0 {
 		fromWholeTree = locatorsByIdentity(s.withoutSecrets(later[i]))
 	}
-	isLong := len(nodes) > maxListedElements && snap.size != image.Point{}
-	list := report.ElementList{Partial: snap.isPartial || isLong}
+	isLong := len(nodes) > maxListedElements && snap.size != image.Point{} && snap.outline == nil
+	list := report.ElementList{Partial: snap.isPartial || isLong, Brief: snap.outline != nil}
 	var depths []int
 	for i, node := range nodes {
 		for len(depths) > 0 && depths[len(depths)-1] >= node.Depth {

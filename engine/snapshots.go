@@ -31,6 +31,8 @@ type snapshot struct {
 
 	tree   ui.DeferredTree
 	treeAt time.Time
+	// outline stands in for a tree that would have cost too much.
+	outline ui.DeferredTree
 	// file and savedSize are set for a picture that has been saved already.
 	file      report.File
 	savedSize image.Point

@@ -29,6 +29,8 @@ type ElementList struct {
 	Elements []Element `json:"elements"`
 	// Partial is set if it has only those that were on the screen.
 	Partial bool `json:"partial,omitempty"`
+	// Brief is set if the contents of fields were not read. An element whose box is unknown then has an empty one.
+	Brief bool `json:"brief,omitempty"`
 }
 
 // Element is one element of a snapshot.

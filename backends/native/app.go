@@ -74,6 +74,7 @@ func (a *App) Abilities() ui.Abilities {
 	abilities.ClosedMenuItem, abilities.Snapshots, abilities.Backtrace = a.closedMenuItem, a, a.Backtrace
 	abilities.FillValue, abilities.CheckBoxOf, abilities.InputMethod = a.fillValue, a.checkBoxOf, a.inputMethod
 	abilities.Focus, abilities.HoldKeys, abilities.Subtree = a.focus, a.holdKeys, a.subtree
+	abilities.Outline = a.outline
 	if a.display.Watcher() != nil {
 		abilities.Recorder = record.New(a)
 	}

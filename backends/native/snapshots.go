@@ -52,6 +52,17 @@ func (a *App) QuickTree(ctx context.Context) (ui.DeferredTree, error) {
 	return ui.TreeOf(nodes), err
 }
 
+func (a *App) outline(ctx context.Context, mayRead bool) (_ ui.DeferredTree, err error) {
+	l := a.lastLook
+	if l == nil && mayRead && !a.isTreeLarge {
+		l, err = a.takeLook(ctx, atspi.Scope{Recent: true})
+	}
+	if l == nil {
+		return nil, err
+	}
+	return func() ([]ui.Node, bool) { return l.Outline(), false }, nil
+}
+
 func (l *look) isLarge() bool {
 	return len(tree.Keep(l.Nodes, func(n *tree.Node) bool { return !n.Hidden })) > maxQuickTreeNodes
 }

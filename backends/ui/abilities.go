@@ -38,6 +38,9 @@ type Abilities struct {
 	// Snapshots and Screencast keep what the app showed before each action.
 	Snapshots  Snapshots
 	Screencast Screencast
+	// Outline lists the visible elements without their boxes or the contents of fields, which costs far less than QuickTree. It
+	// uses the last lookup if no input has followed that. Otherwise it reads the app if mayRead is set, or returns nil.
+	Outline func(ctx context.Context, mayRead bool) (DeferredTree, error)
 	// UseIdleTime begins work for later scenarios, while this one only watches the app.
 	UseIdleTime func()
 	// Display is where the app shows. A headless page has none.

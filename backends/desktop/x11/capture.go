@@ -8,13 +8,10 @@ import (
 	"math"
 	"os"
 	"sync"
-	"time"
 
 	"github.com/jezek/xgb/shm"
 	"github.com/jezek/xgb/xproto"
 	"golang.org/x/sys/unix"
-
-	"kasmstar/backends/ui"
 )
 
 // captureBuffer holds the memory that the server copies the screen into.
@@ -24,8 +21,6 @@ type captureBuffer struct {
 	memory          []byte
 	sharingDisabled bool // sharing has failed, so pixels come through the socket
 	used            bool // a screenshot has been taken
-	// tiles is the latest picture of QuickCapture.
-	tiles *ui.Tiles
 }
 
 // Capture takes a screenshot, without the pointer.
@@ -37,16 +32,6 @@ func (c *Conn) Capture(ctx context.Context) (picture *image.RGBA, err error) {
 		} else {
 			screen.format.convert(picture, screen.pixels)
 		}
-	})
-	return picture, err
-}
-
-// QuickCapture implements ui.Display.
-func (c *Conn) QuickCapture(ctx context.Context) (picture ui.DeferredPicture, err error) {
-	err = c.readScreen(ctx, func(screen rawScreen) {
-		buf := &c.captureBuffer
-		buf.tiles = ui.Tiled(screen.pixels, screen.format.stride(screen.size.X), screen.size, buf.tiles)
-		picture = buf.tiles.Deferred(time.Now(), screen.format.convert)
 	})
 	return picture, err
 }
@@ -75,7 +60,7 @@ func (c *Conn) readScreen(ctx context.Context, use func(rawScreen)) error {
 				return err
 			}
 			screen.size = image.Pt(c.Size())
-			err = c.readPixels(&screen)
+			err = c.readPixels(image.Point{}, &screen)
 			if _, shrunk := errors.AsType[xproto.MatchError](err); !shrunk {
 				break
 			}
@@ -89,16 +74,17 @@ func (c *Conn) readScreen(ctx context.Context, use func(rawScreen)) error {
 	return nil
 }
 
-func (c *Conn) readPixels(screen *rawScreen) error {
-	width, height := uint16(screen.size.X), uint16(screen.size.Y)
+// readPixels reads the part of the screen that has its corner at a point, and the size that is set in screen.
+func (c *Conn) readPixels(corner image.Point, screen *rawScreen) error {
+	x, y, width, height := int16(corner.X), int16(corner.Y), uint16(screen.size.X), uint16(screen.size.Y)
 	root, length := xproto.Drawable(c.root), screen.format.stride(screen.size.X)*screen.size.Y
 	if screen.isShared = c.ensureSharedMemory(length); screen.isShared {
 		screen.pixels = c.captureBuffer.memory
 		segment := c.captureBuffer.segment
-		_, err := shm.GetImage(c.x, root, 0, 0, width, height, math.MaxUint32, xproto.ImageFormatZPixmap, segment, 0).Reply()
+		_, err := shm.GetImage(c.x, root, x, y, width, height, math.MaxUint32, xproto.ImageFormatZPixmap, segment, 0).Reply()
 		return err
 	}
-	reply, err := xproto.GetImage(c.x, xproto.ImageFormatZPixmap, root, 0, 0, width, height, math.MaxUint32).Reply()
+	reply, err := xproto.GetImage(c.x, xproto.ImageFormatZPixmap, root, x, y, width, height, math.MaxUint32).Reply()
 	if err != nil {
 		return err
 	}

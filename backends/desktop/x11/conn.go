@@ -57,6 +57,7 @@ type Conn struct {
 	windows       windowCache
 	repaints      repaintWatcher
 	captureBuffer captureBuffer
+	screenCopy    screenCopy
 	input         inputState
 	clipboard     clipboard
 	pressGrab     pressGrab

@@ -66,8 +66,7 @@ func (c *Conn) handle(event xgb.Event) {
 		c.answerSelection(e)
 	case extensionEvent:
 		if extension := c.extensions[extDamage]; extension != nil && e[0]&0x7f == extension.FirstEvent+damage.Notify {
-			c.repaints.armed.Store(false)
-			c.repaints.signal.Fire()
+			c.handleDamage(damage.NotifyEventNew(e).(damage.NotifyEvent))
 		}
 	}
 }

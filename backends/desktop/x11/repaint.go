@@ -12,6 +12,9 @@ import (
 	"kasmstar/backends/ui"
 )
 
+// damageHasMore is the bit of an event's level that says that another follows.
+const damageHasMore = 0x80
+
 // repaintWatcher receives one damage event each time that it is armed, so it costs
 // nothing while nobody waits.
 type repaintWatcher struct {
@@ -19,6 +22,15 @@ type repaintWatcher struct {
 	id     damage.Damage
 	armed  atomic.Bool
 	signal ui.Signal
+}
+
+func (c *Conn) handleDamage(e damage.NotifyEvent) {
+	if e.Level&^damageHasMore == damage.ReportLevelBoundingBox {
+		c.screenCopy.addDamage(e.Area)
+		return
+	}
+	c.repaints.armed.Store(false)
+	c.repaints.signal.Fire()
 }
 
 // Repainted returns a channel that is closed when any pixel may next have changed.

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"image/color"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -172,6 +174,26 @@ func BenchmarkCapture(b *testing.B) {
 	for b.Loop() {
 		if _, err := x.Capture(b.Context()); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestQuickCaptureFollowsEveryChange(t *testing.T) {
+	w := newFixture(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	width, height := w.x.Size()
+	for range 12 {
+		_, err := w.x.MoveWindow(w.ctx, w.window.ID, ui.Point{X: random.IntN(width - 100), Y: random.IntN(height - 100)})
+		w.must(err)
+		w.must(w.x.Type(w.ctx, "some text"))
+		// The app may still be drawing, so the two pictures agree only in the end.
+		for isSame := false; !isSame; {
+			quick, err := w.x.QuickCapture(w.ctx)
+			w.must(err)
+			whole, err := w.x.Capture(w.ctx)
+			w.must(err)
+			picture, _ := quick()
+			isSame = slices.Equal(picture.Pix, whole.Pix)
 		}
 	}
 }

@@ -41,7 +41,7 @@ func (p *Page) QuickCapture(ctx context.Context) (ui.DeferredPicture, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ui.Tiled(picture.Pix, picture.Stride, picture.Rect.Size(), nil).Deferred(time.Now(), func(to *image.RGBA, from []byte) {
+	return ui.Tiled(picture.Pix, picture.Stride, picture.Rect.Size()).Deferred(time.Now(), func(to *image.RGBA, from []byte) {
 		copy(to.Pix, from)
 	}), nil
 }

@@ -212,7 +212,6 @@ func TestANativeAppsLastActionsHaveSnapshots(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.nameShop(apptest.GTK3)
-	w.Env["KASM_RUNTIME_EVIDENCE_SCREENSHOTS"] = "steps"
 	r := w.Run(report.AppFailed, `
 		launch($SHOP)
 		for i in range(1, 13):
@@ -220,13 +219,37 @@ func TestANativeAppsLastActionsHaveSnapshots(t *testing.T) {
 		fail("at the end")
 	`)
 	same(t, "snapshots, with that of the failure", len(r.Snapshots), 11)
-	last := r.Rows("click(")[11]
-	snapshot, list := r.before(last)
-	same(t, "the picture of the last click", last.TargetIn, snapshot.File)
+	for i, row := range r.Rows("click(")[2:] {
+		snapshot, _ := r.before(row)
+		has(t, string(snapshot.File), ".jpg")
+		has(t, r.File(string(snapshot.Elements)), fmt.Sprintf(`"Items: %d"`, i+2))
+	}
+	snapshot, list := r.before(r.Rows("click(")[11])
 	same(t, "the picture's width", r.picture(snapshot.File).Bounds().Dx(), snapshot.Width)
 	has(t, findEach(list), "Add")
-	has(t, r.File(string(snapshot.Elements)), "Items: 11")
 	w.Run(report.Pass, "launch($SHOP)\nfor _ in range(11):\n    click('Add')\nexpect('Items: 11')\n"+findEach(list))
+}
+
+func TestABriefListHidesASecretAndGivesLocatorsThatWork(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.nameShop(apptest.GTK3)
+	w.Env["WORD"] = "zebrafish"
+	r := w.Run(report.AppFailed, `
+		launch($SHOP)
+		fill(by.label("Name"), secret("WORD"))
+		for _ in range(30):
+		    click(by.label("Name"))
+		    click("Add")
+		fail("at the end")
+	`)
+	r.NowhereHolds("zebrafish")
+	for _, row := range r.Rows("click(")[50:] {
+		_, list := r.before(row)
+		has(t, findEach(list), `"Add"`, `"Name"`)
+	}
+	_, list := r.before(r.Rows("click(")[59])
+	w.Run(report.Pass, "launch($SHOP)\nfor _ in range(29):\n    click('Add')\nexpect('Items: 29')\n"+findEach(list))
 }
 
 func TestSnapshotsHideASecretThatIsNamedLater(t *testing.T) {

@@ -87,7 +87,11 @@ export function inspector(onPoint) {
      */
     show(elements, note, first) {
       [list, chosen] = [elements, undefined];
-      remark.textContent = [note, list?.partial && 'Only the elements on the screen are listed.'].filter(Boolean).join(' ');
+      remark.textContent = [
+        note,
+        list?.partial && 'Only the elements on the screen are listed.',
+        list?.brief && 'To save time, the contents of fields and some positions were not read.',
+      ].filter(Boolean).join(' ');
       remark.hidden = !remark.textContent;
       drawTree();
       fill(element, list ? [details, remark, filter, tree] : empty(note));
@@ -102,7 +106,7 @@ function describe({ locator = '', may_be_ambiguous: mayBeAmbiguous, state, box }
     h('div', { class: 'locator' }, h('code', { 'aria-label': 'Locator' }, highlight(locator)),
       h('button', { type: 'button', onclick: () => copyText(locator, 'locator') }, 'Copy locator')),
     mayBeAmbiguous && h('p', { class: 'muted' }, 'It may also match an element that was off the screen.'),
-    definitionList([['State', state], ['Box', `${box.w}×${box.h} at ${box.x}, ${box.y}`]]),
+    definitionList([['State', state], ['Box', box.w ? `${box.w}×${box.h} at ${box.x}, ${box.y}` : 'Not known']]),
   ];
 }
 

@@ -113,7 +113,7 @@ export interface Frame extends Picture { target?: Box }
 /** A screenshot, or a snapshot that has a picture. */
 export interface Still extends Snapshot { file: string; label: string }
 
-export interface ElementList { elements: ListedElement[]; partial?: boolean }
+export interface ElementList { elements: ListedElement[]; partial?: boolean; brief?: boolean }
 export interface ListedElement {
   depth: number; role: string; name?: string; state?: string; box: Box; locator?: string; may_be_ambiguous?: boolean;
 }

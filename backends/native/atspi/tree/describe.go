@@ -180,20 +180,31 @@ func (t *Tree) List(ctx context.Context) ([]ui.Node, error) {
 
 // ListVisible is List without the nodes that are known to be hidden.
 func (t *Tree) ListVisible(ctx context.Context) ([]ui.Node, error) {
-	return t.list(ctx, Keep(t.Nodes[1:], func(n *Node) bool { return isWhole(n) && !n.Hidden }))
+	return t.list(ctx, t.shownWholes())
+}
+
+// Outline is ListVisible with only the facts that are known already.
+func (t *Tree) Outline() []ui.Node { return t.summaries(t.shownWholes()) }
+
+func (t *Tree) shownWholes() []*Node {
+	return Keep(t.Nodes[1:], func(n *Node) bool { return isWhole(n) && !n.Hidden })
 }
 
 func (t *Tree) list(ctx context.Context, nodes []*Node) ([]ui.Node, error) {
 	if err := t.Source.Load(ctx, nodes, Everything); err != nil {
 		return nil, err
 	}
+	return t.summaries(nodes), nil
+}
+
+func (t *Tree) summaries(nodes []*Node) []ui.Node {
 	depths := map[*Node]int{t.Root: -1}
 	list := make([]ui.Node, 0, len(nodes))
 	for _, n := range nodes {
 		depths[n] = depths[n.Above(isWhole)] + 1
 		list = append(list, ui.Node{Element: t.Summary(n), Depth: depths[n]})
 	}
-	return list, nil
+	return list
 }
 
 // At returns the innermost element of a window at a point, or nil. Of two that
