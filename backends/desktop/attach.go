@@ -26,6 +26,10 @@ func Attach(ctx context.Context, o Options) (*Desktop, error) { return boot(ctx,
 
 func (d *Desktop) attach(ctx context.Context, o Options) error {
 	env := o.environ()
+	if o.Display == DisplayWayland {
+		return fault.New(fault.Scenario, "a running Wayland session cannot be attached to, as it lets no program see or drive its "+
+			"windows: use --desktop private, or attach to an X11 desktop with --display x11")
+	}
 	if proc.Getenv(env, "DISPLAY") == "" {
 		return fault.New(fault.Environment, "there is no desktop to attach to: set DISPLAY, or use --desktop private")
 	}

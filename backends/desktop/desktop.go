@@ -25,6 +25,9 @@ const (
 	ModeAttach  = "attach"
 )
 
+// DisplayWayland is the kind of display that is not X11.
+const DisplayWayland = "wayland"
+
 // The defaults of Options.
 const (
 	defaultWidth       = 1600
@@ -37,9 +40,11 @@ type Options struct {
 	Mode string
 	// Parallel is set when other scenarios run at the same time, so that none may share a desktop.
 	Parallel bool
-	// Width, Height, Xvfb and WindowManager are for a private desktop.
-	Width, Height       int
-	Xvfb, WindowManager string
+	// Display is DisplayWayland, or anything else for X11.
+	Display string
+	// These are for a private desktop.
+	Width, Height             int
+	Xvfb, WindowManager, Sway string
 	// FreshHome gives the apps on an attached desktop a new home, like that of a private one.
 	FreshHome bool
 	// HomeTemplate is a folder that is copied into a new home, or "".
@@ -64,8 +69,8 @@ func WouldAttach(o Options) bool {
 	}
 	env := o.environ()
 	// Under Wayland, X reaches neither the other windows nor the screen.
-	wayland := proc.Getenv(env, "WAYLAND_DISPLAY") != "" || proc.Getenv(env, "XDG_SESSION_TYPE") == "wayland"
-	return proc.Getenv(env, "DISPLAY") != "" && !wayland && !o.Parallel
+	isUnderWayland := proc.Getenv(env, "WAYLAND_DISPLAY") != "" || proc.Getenv(env, "XDG_SESSION_TYPE") == "wayland"
+	return proc.Getenv(env, "DISPLAY") != "" && !isUnderWayland && !o.Parallel && o.Display != DisplayWayland
 }
 
 // Open attaches to a desktop or starts one, as the options say.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
+	"kasmstar/backends/desktop/wayland"
 	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
@@ -13,7 +15,7 @@ import (
 // displayServer is the display server of a private desktop. The desktop calls
 // the methods in this order, and adds the home folder and the buses itself.
 type displayServer interface {
-	// Environ adds the variables that make toolkits use this server.
+	// Environ adds the variables that make toolkits use this server. After Connect, it may know more of them.
 	Environ(env []string) []string
 	// Files returns the files that the server needs, by their paths in the desktop's folder.
 	Files() map[string]string
@@ -39,21 +41,43 @@ type Program struct {
 	Command []string
 	// Err is set when the program was not found. The error names the package to install.
 	Err error
+	// OnlyFor says what needs a program that the desktop can do without. Otherwise it is "".
+	OnlyFor string
 }
 
-// Programs looks for the programs that a private desktop needs.
+// Programs looks for the programs that a private desktop runs.
 func Programs(o Options) []Program {
-	server, bus, manager := findPrograms(o)
-	return []Program{server, bus, manager}
+	programs, _ := findPrograms(o)
+	return programs
 }
 
-func findPrograms(o Options) (server, bus, manager Program) {
-	xvfb, serverErr := x11.FindServer(o.Xvfb)
+// findPrograms also returns a function that makes the display server, for a desktop's folder.
+func findPrograms(o Options) ([]Program, func(*folder) displayServer) {
+	width, height := cmp.Or(o.Width, defaultWidth), cmp.Or(o.Height, defaultHeight)
 	daemon, busErr := findBusDaemon()
-	command, managerErr := x11.FindManager(o.WindowManager)
-	return Program{"X server", []string{xvfb}, serverErr},
-		Program{"bus daemon", []string{daemon}, busErr},
-		Program{"window manager", command, managerErr}
+	bus := Program{Role: "bus daemon", Command: []string{daemon}, Err: busErr}
+	sway, swayErr := wayland.FindCompositor(o.Sway)
+	if o.Display == DisplayWayland {
+		xwayland, xwaylandErr := wayland.FindXwayland()
+		programs := []Program{
+			{Role: "compositor", Command: []string{sway}, Err: swayErr}, bus,
+			{Role: "Xwayland", Command: []string{xwayland}, Err: xwaylandErr, OnlyFor: "X11 apps"},
+		}
+		return programs, func(f *folder) displayServer {
+			return wayland.NewServer(wayland.ServerOptions{Sway: sway, Folder: f.path, SocketFolder: f.shortPath, Width: width, Height: height})
+		}
+	}
+	xvfb, serverErr := x11.FindServer(o.Xvfb)
+	if serverErr != nil && swayErr == nil {
+		serverErr = fmt.Errorf("%w; sway is installed, so --display wayland can run apps without an X server", serverErr)
+	}
+	manager, managerErr := x11.FindManager(o.WindowManager)
+	programs := []Program{
+		{Role: "X server", Command: []string{xvfb}, Err: serverErr}, bus, {Role: "window manager", Command: manager, Err: managerErr},
+	}
+	return programs, func(f *folder) displayServer {
+		return x11.NewServer(x11.ServerOptions{Xvfb: xvfb, Manager: manager, Folder: f.path, Width: width, Height: height})
+	}
 }
 
 // Start starts a private desktop. It returns once every part is ready.
@@ -68,17 +92,16 @@ func Start(ctx context.Context, o Options) (*Desktop, error) {
 
 func (d *Desktop) start(ctx context.Context, o Options) (err error) {
 	d.private = true
-	server, bus, manager := findPrograms(o)
-	if err := cmp.Or(server.Err, bus.Err, manager.Err); err != nil {
-		return err
+	programs, newServer := findPrograms(o)
+	for _, program := range programs {
+		if program.Err != nil && program.OnlyFor == "" {
+			return program.Err
+		}
 	}
 	if d.folder, err = newFolder(o.environ()); err != nil {
 		return err
 	}
-	d.server = x11.NewServer(x11.ServerOptions{
-		Xvfb: server.Command[0], Manager: manager.Command, Folder: d.folder.path,
-		Width: cmp.Or(o.Width, defaultWidth), Height: cmp.Or(o.Height, defaultHeight),
-	})
+	d.server = newServer(d.folder)
 	d.env = withAccessibility(d.server.Environ(privateEnvironment(o.environ(), d.folder)))
 	if d.env, err = d.folder.withPasswdEntry(ctx, d.env); err != nil {
 		return err
@@ -86,12 +109,16 @@ func (d *Desktop) start(ctx context.Context, o Options) (err error) {
 	if err := cmp.Or(d.folder.makeHome(ctx, o.HomeTemplate), d.folder.write(d.server.Files())); err != nil {
 		return err
 	}
-	return d.startServices(ctx, bus.Command[0])
+	return d.startServices(ctx)
 }
 
 // startServices starts the buses while the display server starts, and the
 // accessibility registry while the window manager does.
-func (d *Desktop) startServices(ctx context.Context, busDaemon string) error {
+func (d *Desktop) startServices(ctx context.Context) error {
+	busDaemon, err := findBusDaemon()
+	if err != nil {
+		return err
+	}
 	if err := d.server.Start(d.env); err != nil {
 		return err
 	}
@@ -113,6 +140,7 @@ func (d *Desktop) startServices(ctx context.Context, busDaemon string) error {
 	if err := <-joined; err != nil {
 		return err
 	}
+	d.env = d.server.Environ(d.env)
 	if err := d.server.PublishAccessibilityBus(ctx, d.accessibilityBus); err != nil {
 		return err
 	}

@@ -107,16 +107,16 @@ func (a *App) Release(ctx context.Context) error {
 }
 
 // AwaitWindow waits until the app shows a new window and responds.
-func (a *App) AwaitWindow(ctx context.Context) (ui.Window, error) {
+func (a *App) AwaitWindow(ctx context.Context) (ui.DesktopWindow, error) {
 	window, err := a.Program.AwaitWindow(ctx)
 	if err != nil {
-		return ui.Window{}, err
+		return window, err
 	}
 	a.shownAt = time.Now()
 	if err := a.display.Ping(ctx, window.ID); err != nil {
-		return window.Window, err
+		return window, err
 	}
-	return window.Window, a.awaitRegistration(ctx, window)
+	return window, a.awaitRegistration(ctx, window)
 }
 
 // awaitRegistration waits for a program that has connected to the bus to register

@@ -35,6 +35,8 @@ func (l *look) pairWindows(ctx context.Context, snapshot *atspi.Snapshot, pid in
 		if best == 0 {
 			return nil
 		}
+		// A Wayland compositor is not told which dialogs are modal.
+		free[window].Modal = free[window].Modal || free[window].HidesPosition && tops[top].States.Has(tree.Modal)
 		l.windowOf[tops[top]], tops[top].Window = free[window], free[window].Window
 		tops[top].IsDialog = isDialog(free[window])
 		tops, free = slices.Delete(tops, top, top+1), slices.Delete(free, window, window+1)
@@ -62,7 +64,7 @@ func matchScore(n *tree.Node, w ui.DesktopWindow) int {
 	if scale, fits := scaleOf(n, w); fits {
 		at := scaled(n.Box, scale)
 		add(2, true)
-		add(4, !n.Has(tree.KnowsNoScreenPosition) && (near(at, w.Rect) || near(at, w.Frame)))
+		add(4, !n.Has(tree.KnowsNoScreenPosition) && !w.HidesPosition && (near(at, w.Rect) || near(at, w.Frame)))
 	}
 	return score
 }
@@ -139,6 +141,7 @@ func (l *look) computeRects(ctx context.Context, snapshot *atspi.Snapshot, nodes
 	if err := l.findPopovers(ctx, snapshot, nodes); err != nil {
 		return err
 	}
+	var unplaced []*tree.Node
 	for _, n := range nodes {
 		scale, err := l.scale(ctx, n)
 		if err != nil {
@@ -154,6 +157,8 @@ func (l *look) computeRects(ctx context.Context, snapshot *atspi.Snapshot, nodes
 			if n.Rect, err = l.gtk4ScreenRect(ctx, n, scale); err != nil {
 				return err
 			}
+		case l.hidesPositions(n):
+			unplaced = append(unplaced, n)
 		case n.Has(tree.ScalesFromMonitor) && scale != 1:
 			if n.Rect, err = l.scaledFromWindow(ctx, n, scale); err != nil {
 				return err
@@ -161,6 +166,9 @@ func (l *look) computeRects(ctx context.Context, snapshot *atspi.Snapshot, nodes
 		default:
 			n.Rect = scaled(n.Box, scale)
 		}
+	}
+	if err := l.placeInWindows(ctx, snapshot, unplaced); err != nil {
+		return err
 	}
 	return l.correctCanvasOffset(ctx, nodes)
 }
@@ -257,6 +265,9 @@ func (l *look) gtk4ScreenRect(ctx context.Context, n *tree.Node, scale float64) 
 	}
 	box, err := l.boxInWindow(ctx, n, surface)
 	drawn, at := xWindow.VisibleRect(), scaled(box, scale)
+	if xWindow.Popup {
+		drawn = xWindow.Rect // a popover's box includes its shadow
+	}
 	at.X += drawn.X + (drawn.W-outline.W)/2 - outline.X
 	at.Y += drawn.Y + (drawn.H-outline.H)/2 - outline.Y
 	return at, err

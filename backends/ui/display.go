@@ -125,7 +125,7 @@ type DesktopWindow struct {
 	// Instance and Class are the names that the app gives itself.
 	Instance, Class string
 	// Type is an EWMH window type in lower case: "normal", "dialog", "popup_menu", "tooltip", "dock"...
-	// It is "popover" for a GTK 4 pop-up that blocks nothing, such as a tooltip or a list of completions.
+	// It is "popover" for a GTK 4 or Wayland pop-up that blocks nothing, such as a tooltip or a list of completions.
 	Type string
 	// TransientFor is the ID of the window that opened it, or 0.
 	TransientFor uint32
@@ -143,6 +143,13 @@ type DesktopWindow struct {
 	Closable bool
 	// Client is the same for all the windows of one connection to the display.
 	Client uint32
+
+	// HidesPosition is set if the app is not told where the window is, so that the boxes of its elements are not screen positions.
+	HidesPosition bool
+	// Moved is how far such a pop-up is from where its app asked for it.
+	Moved Point
+	// Protocol says how the app reaches a display that has several ways, such as "through Xwayland". Otherwise it is "".
+	Protocol string
 }
 
 // Insets is a margin on each side.

@@ -49,6 +49,9 @@ func record(c *cli.Context) error {
 		return err
 	}
 	settings, freshHome := &options.Settings.Config, false
+	if !c.IsSet("display") {
+		settings.Runner.Display = "x11" // what is recorded there runs on either
+	}
 	if settings.Runner.Desktop != desktop.ModeAttach && settings.Runner.CDP == "" && os.Getenv("DISPLAY") != "" {
 		// A person cannot see a private desktop, so the app gets only its home.
 		settings.Runner.Desktop, freshHome = desktop.ModeAttach, c.NArg() > 0

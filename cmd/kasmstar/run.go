@@ -151,7 +151,7 @@ func checkJobs(settings config.Runner) error {
 // rerunFlags returns the given flags that affect what a scenario does.
 func rerunFlags(c *cli.Context) []string {
 	var flags []string
-	for _, name := range []string{"config", "desktop", "screen", "cdp", "timeout", "pace"} {
+	for _, name := range []string{"config", "desktop", "display", "screen", "cdp", "timeout", "pace"} {
 		if c.IsSet(name) {
 			flags = append(flags, "--"+name, c.String(name))
 		}

@@ -17,7 +17,7 @@ import (
 var settingKeys = map[string]string{
 	"desktop": "runner.desktop", "screen": "runner.screen", "cdp": "runner.cdp", "jobs": "runner.jobs", "retries": "runner.retries",
 	"strict": "runner.strict", "timeout": "timing.scenario", "video": "evidence.video", "live": "transport.live",
-	"pace": "timing.pace",
+	"pace": "timing.pace", "display": "runner.display",
 }
 
 func configFlag() cli.Flag {
@@ -36,6 +36,7 @@ func desktopFlags() []cli.Flag {
 	return []cli.Flag{
 		configFlag(),
 		&cli.StringFlag{Name: "desktop", Usage: "run apps on this `KIND` of desktop: auto, private or attach", DefaultText: "auto"},
+		&cli.StringFlag{Name: "display", Usage: "run a private desktop on this `SYSTEM`: x11 or wayland", DefaultText: "x11"},
 		&cli.StringFlag{Name: "screen", Usage: "make a private desktop or a headless page this size, as `WxH`"},
 		&cli.StringFlag{Name: "cdp", Usage: "attach to the browser whose DevTools are at `URL`"},
 	}

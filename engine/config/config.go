@@ -40,6 +40,7 @@ type Config struct {
 // Runner says where and how scenarios run.
 type Runner struct {
 	Desktop        string   `json:"desktop" default:"auto" oneof:"auto private attach" doc:"Which desktop native apps run on."`
+	Display        string   `json:"display" default:"x11" oneof:"x11 wayland" doc:"The display system of a private desktop."`
 	Screen         string   `json:"screen" form:"size" doc:"The size of a private desktop or a headless page, as WxH with each side from 100 to 8192. Unset, a desktop is 1600x1200 and a page 1280x720."`
 	Jobs           int      `json:"jobs" default:"1" min:"1" doc:"How many scenarios run at once."`
 	Retries        int      `json:"retries" min:"0" doc:"How often a failed scenario is run again."`
@@ -52,8 +53,9 @@ type Runner struct {
 	NoSandbox      bool     `json:"no_sandbox" doc:"Start the browser without its sandbox, as some containers need."`
 	Browser        string   `json:"browser" form:"program" doc:"The browser's program. Unset, Chromium or Chrome is looked for on PATH."`
 	ReuseBrowser   bool     `json:"reuse_browser" default:"true" doc:"Keep headless browsers between scenarios, and give each scenario a new browser context."`
-	Xvfb           string   `json:"xvfb" form:"program" default:"Xvfb" doc:"The X server of a private desktop."`
-	WindowManager  string   `json:"window_manager" form:"program" doc:"The window manager of a private desktop. Unset, the first known one on PATH."`
+	Xvfb           string   `json:"xvfb" form:"program" default:"Xvfb" doc:"The X server of a private X11 desktop."`
+	WindowManager  string   `json:"window_manager" form:"program" doc:"The window manager of a private X11 desktop. Unset, the first known one on PATH."`
+	Sway           string   `json:"sway" form:"program" default:"sway" doc:"The compositor of a private Wayland desktop."`
 	HomeTemplate   string   `json:"home_template" form:"folder" doc:"A folder that is copied into the home folder of each private desktop."`
 	Tesseract      string   `json:"tesseract" form:"program" default:"tesseract" doc:"The OCR program."`
 	OCRLanguage    string   `json:"ocr_language" default:"eng" doc:"The languages that OCR reads, as tesseract names them, such as eng+deu."`

@@ -125,7 +125,7 @@ func awaitWindow(c *engine.Call, started *native.App, record *report.Launch) (*e
 	defer stalls.Stop()
 	window, err := started.AwaitWindow(ctx)
 	if err == nil {
-		c.Row.Result = fmt.Sprintf("pid %d shows %q", started.PID(), window.Title)
+		c.Row.Result = strings.TrimSpace(fmt.Sprintf("pid %d shows %q %s", started.PID(), window.Title, window.Protocol))
 		c.Record().Event(report.Probes{Window: fmt.Sprintf("%q appeared, %dx%d", window.Title, window.Rect.W, window.Rect.H)})
 		return c.Apps().Add(started, c.Text("player")), nil
 	}

@@ -108,7 +108,7 @@ func (c checker) checkDisplay(options desktop.Options) bool {
 	if !desktop.WouldAttach(options) {
 		reason := "DISPLAY is not set"
 		if os.Getenv("DISPLAY") != "" {
-			reason = "DISPLAY is not used under Wayland, with several jobs or with --desktop private"
+			reason = "DISPLAY is not used under Wayland, with several jobs, with --display wayland or with --desktop private"
 		}
 		c.report(Finding{"display", Note, reason + ", so apps get a private desktop and pages are headless"})
 		return false
@@ -140,6 +140,10 @@ func (c checker) checkDisplay(options desktop.Options) bool {
 func (c checker) checkPrivateDesktop(options desktop.Options) bool {
 	complete := true
 	for _, program := range desktop.Programs(options) {
+		if program.Err != nil && program.OnlyFor != "" {
+			c.report(Finding{program.Role, Note, withNeededFor(program.OnlyFor, program.Err).Error()})
+			continue
+		}
 		complete = c.reportResult(program.Role, strings.Join(program.Command, " "), program.Err) && complete
 	}
 	if !complete {

@@ -35,7 +35,7 @@ func DesktopOptions(settings *config.Config) desktop.Options {
 	return desktop.Options{
 		Mode: settings.Runner.Desktop, Parallel: settings.Runner.Jobs > 1, Width: width, Height: height,
 		Xvfb: settings.Runner.Xvfb, WindowManager: settings.Runner.WindowManager, BootTimeout: settings.Timing.Boot,
-		HomeTemplate: settings.Runner.HomeTemplate,
+		HomeTemplate: settings.Runner.HomeTemplate, Display: settings.Runner.Display, Sway: settings.Runner.Sway,
 	}
 }
 

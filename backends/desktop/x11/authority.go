@@ -1,6 +1,7 @@
 package x11
 
 import (
+	"crypto/rand"
 	"encoding/binary"
 	"os"
 	"strconv"
@@ -14,10 +15,17 @@ const (
 	familyWild  = 65535
 )
 
-// authorityFile returns the content of an Xauthority file that gives the cookie for a display.
-func authorityFile(number int, cookie []byte) []byte {
+// NewAuthority returns the content of an Xauthority file with a new cookie, for any display.
+func NewAuthority() string {
+	cookie := make([]byte, 16)
+	rand.Read(cookie)
+	return string(authorityFile("", cookie))
+}
+
+// authorityFile returns the content of an Xauthority file that gives the cookie for a display's number.
+func authorityFile(number string, cookie []byte) []byte {
 	file := binary.BigEndian.AppendUint16(nil, familyWild)
-	for _, field := range []string{"", strconv.Itoa(number), cookieProtocol, string(cookie)} {
+	for _, field := range []string{"", number, cookieProtocol, string(cookie)} {
 		file = append(binary.BigEndian.AppendUint16(file, uint16(len(field))), field...)
 	}
 	return file

@@ -29,6 +29,7 @@ const (
 	extDamage = "DAMAGE"
 	extRes    = "X-Resource"
 	extRecord = "RECORD"
+	extFixes  = "XFIXES"
 )
 
 // Conn is a connection to one screen of an X server. It is safe for concurrent use.
@@ -116,7 +117,7 @@ func (c *Conn) prepare(screen int) error {
 
 func (c *Conn) findExtensions() error {
 	asked := map[string]xproto.QueryExtensionCookie{}
-	for _, name := range []string{extTest, extXKB, extSHM, extDamage, extRes, extRecord} {
+	for _, name := range []string{extTest, extXKB, extSHM, extDamage, extRes, extRecord, extFixes} {
 		asked[name] = xproto.QueryExtension(c.x, uint16(len(name)), name)
 	}
 	c.extensions = map[string]*xproto.QueryExtensionReply{}
@@ -190,13 +191,14 @@ func (c *Conn) Lost() <-chan struct{} { return c.lost }
 
 // Check makes a round trip to the server and to the window manager, and returns an error if one does not answer.
 func (c *Conn) Check(ctx context.Context) error {
-	if err := c.checkServer(ctx); err != nil {
+	if err := c.CheckServer(ctx); err != nil {
 		return err
 	}
 	return c.checkManager(ctx)
 }
 
-func (c *Conn) checkServer(ctx context.Context) error {
+// CheckServer is Check without the window manager.
+func (c *Conn) CheckServer(ctx context.Context) error {
 	if proc.IsStopped(c.ServerPID()) {
 		return fault.New(fault.Environment, "the X server on %s has been stopped by a signal", c.display.Name)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 	"golang.org/x/text/unicode/norm"
 
+	"kasmstar/backends/desktop/input"
 	"kasmstar/backends/ui"
 )
 
@@ -31,7 +32,7 @@ type eventDecoder struct {
 	at     ui.Point
 	// remapped holds the keys that a program has temporarily rebound, as of this point in the
 	// recording. VNC servers and typing tools restore them before the keymap could be read.
-	remapped map[xproto.Keycode][]keysym
+	remapped map[xproto.Keycode][]input.Keysym
 	// accent is the combining mark of a dead key that waits for its letter.
 	accent rune
 }
@@ -56,8 +57,8 @@ func (d *eventDecoder) decode(category byte, data []byte, report func(ui.InputEv
 func (d *eventDecoder) applyMappingChange(request []byte) {
 	first, width, syms := xproto.Keycode(request[4]), int(request[5]), request[8:]
 	for code := first; width > 0 && len(syms) >= 4*width; code, syms = code+1, syms[4*width:] {
-		plain := keysym(xgb.Get32(syms))
-		d.remapped[code] = []keysym{plain, keysym(xgb.Get32(syms[4*min(1, width-1):]))}
+		plain := input.Keysym(xgb.Get32(syms))
+		d.remapped[code] = []input.Keysym{plain, input.Keysym(xgb.Get32(syms[4*min(1, width-1):]))}
 		if plain == 0 || request[1] > 1 {
 			delete(d.remapped, code) // the key was unbound or the whole keymap changed, so the server's keymap applies
 		}
@@ -97,16 +98,16 @@ func (d *eventDecoder) decodeKey(code xproto.Keycode, state uint16) (ui.InputEve
 	sym, bare := d.keysyms(code, state)
 	chord := ui.Chord{Modifiers: modifiersIn(state), Key: keyName(sym)}
 	shortcut := slices.ContainsFunc(chord.Modifiers, func(key ui.Key) bool { return key != ui.Shift })
-	if accent := sym.accent(); accent != 0 && !shortcut {
+	if accent := accent(sym); accent != 0 && !shortcut {
 		d.accent = accent
 		return ui.InputEvent{}, false
 	}
-	if r := sym.typedRune(); r != 0 && !shortcut {
+	if r := typedRune(sym); r != 0 && !shortcut {
 		return ui.InputEvent{Kind: ui.KeyTyped, Text: d.compose(r)}, true
 	}
 	if chord.Key == "" {
-		if chord.Key = keyName(bare); bare.typedRune() != 0 {
-			chord.Key = ui.Key(unicode.ToLower(bare.typedRune()))
+		if chord.Key = keyName(bare); typedRune(bare) != 0 {
+			chord.Key = ui.Key(unicode.ToLower(typedRune(bare)))
 		}
 	}
 	if chord.Key == "" || chord.Key.IsModifier() || slices.Contains([]ui.Key{"AltGraph", "CapsLock", "NumLock"}, chord.Key) {
@@ -121,7 +122,7 @@ func (d *eventDecoder) decodeKey(code xproto.Keycode, state uint16) (ui.InputEve
 }
 
 // keysyms returns a key's keysym with the modifiers applied, and the unmodified keysym that names it in a shortcut.
-func (d *eventDecoder) keysyms(code xproto.Keycode, state uint16) (sym, bare keysym) {
+func (d *eventDecoder) keysyms(code xproto.Keycode, state uint16) (sym, bare input.Keysym) {
 	const groupShift = 13
 	if syms := d.remapped[code]; syms != nil {
 		if sym = syms[0]; state&xproto.ModMaskShift != 0 && syms[1] != 0 {
@@ -135,11 +136,11 @@ func (d *eventDecoder) keysyms(code xproto.Keycode, state uint16) (sym, bare key
 	}
 	group := byte(state >> groupShift & 3)
 	sym, usedMask := m.lookup(code, group, byte(state))
-	if r := sym.character(); state&^uint16(usedMask)&xproto.ModMaskLock != 0 && unicode.IsLower(r) {
-		sym = keysymOfRune(unicode.ToUpper(r))
+	if r := sym.Character(); state&^uint16(usedMask)&xproto.ModMaskLock != 0 && unicode.IsLower(r) {
+		sym = input.KeysymOfRune(unicode.ToUpper(r))
 	}
 	// On a non-Latin layout such as Cyrillic, shortcuts use the Latin layout of the first group.
-	if bare, _ = m.lookup(code, group, 0); bare.character() > unicode.MaxLatin1 {
+	if bare, _ = m.lookup(code, group, 0); bare.Character() > unicode.MaxLatin1 {
 		bare, _ = m.lookup(code, 0, 0)
 	}
 	return sym, bare
@@ -157,7 +158,7 @@ func (d *eventDecoder) compose(r rune) string {
 }
 
 // accent returns the combining mark of a dead key, or 0.
-func (k keysym) accent() rune {
+func accent(k input.Keysym) rune {
 	const deadGrave = 0xfe50
 	marks := []rune("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328")
 	if k >= deadGrave && int(k-deadGrave) < len(marks) {
@@ -170,15 +171,15 @@ func (k keysym) accent() rune {
 const keypadOffset = 0xff80
 
 // typedRune is like character, but also covers the keypad's digits and signs.
-func (k keysym) typedRune() rune {
+func typedRune(k input.Keysym) rune {
 	if k >= keypadOffset+'*' && k <= keypadOffset+'9' {
 		return rune(k - keypadOffset)
 	}
-	return k.character()
+	return k.Character()
 }
 
 // keyName returns the name of a key that is not a character, or "".
-func keyName(sym keysym) ui.Key {
+func keyName(sym input.Keysym) ui.Key {
 	const keypadHome = 0xff95
 	onKeypad := []ui.Key{"Home", "ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown", "PageUp", "PageDown", "End", "", "Insert", "Delete"}
 	switch {
@@ -187,7 +188,7 @@ func keyName(sym keysym) ui.Key {
 	case sym >= keypadHome && int(sym-keypadHome) < len(onKeypad):
 		return onKeypad[sym-keypadHome]
 	}
-	for name, named := range namedKeysyms() {
+	for name, named := range input.NamedKeysyms() {
 		if named == sym {
 			return name
 		}

@@ -48,8 +48,11 @@ func (d Display) Number() (number int, local bool) {
 	return at.number, err == nil && at.host == ""
 }
 
+// SocketFolder holds the sockets of this machine's X servers.
+const SocketFolder = "/tmp/.X11-unix"
+
 // SocketPath returns where the server of a display on this machine listens.
-func SocketPath(number int) string { return "/tmp/.X11-unix/X" + strconv.Itoa(number) }
+func SocketPath(number int) string { return SocketFolder + "/X" + strconv.Itoa(number) }
 
 // ip returns the host as an Xauthority file holds it, if the host is an IP address.
 func (a address) ip() []byte {

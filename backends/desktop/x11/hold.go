@@ -6,6 +6,7 @@ import (
 
 	"github.com/jezek/xgb/xproto"
 
+	"kasmstar/backends/desktop/input"
 	"kasmstar/backends/ui"
 )
 
@@ -58,7 +59,7 @@ func (c *Conn) keepKey(l *layout, key ui.Key, s stroke, repeats bool) {
 		c.setAutoRepeat(code, xproto.AutoRepeatModeOff)
 	}
 	if s.shifted {
-		defer c.press(xproto.KeyPress, byte(l.strokes[keysymOfKey(ui.Shift)].code))()
+		defer c.press(xproto.KeyPress, byte(l.strokes[input.KeysymOfKey(ui.Shift)].code))()
 	}
 	c.press(xproto.KeyPress, code)
 	c.input.kept = append(c.input.kept, keptKey{key, code, repeats})

@@ -10,7 +10,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
 
-	"kasmstar/backends/ui"
+	"kasmstar/backends/desktop/input"
 )
 
 // inputState holds the input changes that Close must undo. Its lock is held for the whole of an action.
@@ -18,7 +18,7 @@ type inputState struct {
 	mu       sync.Mutex
 	held     []heldInput
 	kept     []keptKey
-	borrowed map[xproto.Keycode]keysym // spare keys that are temporarily bound to a keysym
+	borrowed map[xproto.Keycode]input.Keysym // spare keys that are temporarily bound to a input.Keysym
 	// initialLocks is nil until this connection has used the keyboard.
 	initialLocks *byte
 	// toggledLocks holds the locks that this connection's key presses have changed.
@@ -27,8 +27,7 @@ type inputState struct {
 	// buttonMap maps physical buttons, which XTEST presses, to the logical buttons that apps see.
 	buttonMap atomic.Pointer[[]byte]
 
-	lastClick   time.Time
-	lastClickAt ui.Point
+	lastClick input.LastClick
 }
 
 // heldInput is a key or button that is down, stored as the event that releases it.

@@ -5,12 +5,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/jezek/xgb/xproto"
 
+	"kasmstar/backends/desktop/input"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 )
@@ -25,16 +24,9 @@ const maxQueuedPresses = 1000
 // Type types any text into the focused window, regardless of the layout and Caps
 // Lock. It returns once the app has read it all.
 func (c *Conn) Type(ctx context.Context, text string) error {
-	if !utf8.ValidString(text) {
-		return fault.New(fault.Scenario, "the text to type is not valid UTF-8")
-	}
-	var syms []keysym
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		sym := keysymOfRune(r)
-		if sym == 0 {
-			return fault.New(fault.Scenario, "no key types the control character %U: use press_key", r)
-		}
-		syms = append(syms, sym)
+	syms, err := input.KeysymsOfText(text)
+	if err != nil {
+		return err
 	}
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
@@ -57,7 +49,7 @@ func (c *Conn) Type(ctx context.Context, text string) error {
 }
 
 // typeBatch types until it runs out of spare keys, and returns how many keysyms it typed.
-func (c *Conn) typeBatch(ctx context.Context, l *layout, syms []keysym) (typed int, err error) {
+func (c *Conn) typeBatch(ctx context.Context, l *layout, syms []input.Keysym) (typed int, err error) {
 	err = c.send(ctx, func() {
 		// All keys are borrowed first, so that apps read the new map once.
 		var strokes []stroke
@@ -78,7 +70,7 @@ func (c *Conn) typeBatch(ctx context.Context, l *layout, syms []keysym) (typed i
 
 func (c *Conn) tap(l *layout, s stroke) {
 	if s.shifted {
-		defer c.press(xproto.KeyPress, byte(l.strokes[keysymOfKey(ui.Shift)].code))()
+		defer c.press(xproto.KeyPress, byte(l.strokes[input.KeysymOfKey(ui.Shift)].code))()
 	}
 	if pressed := c.pressAgain(xproto.KeyPress, byte(s.code)); !c.input.isKept(pressed.detail) {
 		c.release(pressed)
@@ -102,7 +94,7 @@ func (c *Conn) Press(ctx context.Context, chord ui.Chord) error {
 	return c.withKeyboard(ctx, chord.Key != "CapsLock", func(l *layout) error {
 		key := chord.Key
 		// Shift does not produce a capital on a borrowed key, so bind the capital itself.
-		if _, onLayout := l.strokes[keysymOfKey(key)]; !onLayout && slices.Contains(chord.Modifiers, ui.Shift) {
+		if _, onLayout := l.strokes[input.KeysymOfKey(key)]; !onLayout && slices.Contains(chord.Modifiers, ui.Shift) {
 			if r, ok := key.Rune(); ok {
 				key = ui.Key(unicode.ToUpper(r))
 			}
@@ -150,7 +142,7 @@ func (c *Conn) strokesOf(ctx context.Context, l *layout, keys []ui.Key) ([]strok
 	strokes := make([]stroke, len(keys))
 	find := func() (err error) {
 		for i, key := range keys {
-			sym := keysymOfKey(key)
+			sym := input.KeysymOfKey(key)
 			if sym == 0 {
 				return fault.New(fault.Scenario, "unknown key %q", key)
 			}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/jezek/xgb/xproto"
+
+	"kasmstar/backends/desktop/input"
 )
 
 // stroke is the key, with or without Shift, that produces a keysym.
@@ -17,7 +19,7 @@ type stroke struct {
 type layout struct {
 	c       *Conn
 	state   keyboardState
-	strokes map[keysym]stroke
+	strokes map[input.Keysym]stroke
 	spare   []xproto.Keycode
 }
 
@@ -35,7 +37,7 @@ func (c *Conn) readLayout() (*layout, error) {
 		return nil, err
 	}
 
-	l := &layout{c: c, state: state, strokes: map[keysym]stroke{}}
+	l := &layout{c: c, state: state, strokes: map[input.Keysym]stroke{}}
 	locks := state.locks &^ caseLocks
 	// Iterate downward, so that the main keys win over their duplicates. Skip the first keycode,
 	// which some toolkits treat as no key.
@@ -47,7 +49,7 @@ func (c *Conn) readLayout() (*layout, error) {
 			delete(c.input.borrowed, code)
 		}
 		l.strokes[shifted], l.strokes[plain] = stroke{code, true}, stroke{code, false}
-		if !slices.ContainsFunc(m.keys[code].syms, func(sym keysym) bool { return sym != 0 }) {
+		if !slices.ContainsFunc(m.keys[code].syms, func(sym input.Keysym) bool { return sym != 0 }) {
 			l.spare = append(l.spare, code)
 		}
 	}
@@ -57,7 +59,7 @@ func (c *Conn) readLayout() (*layout, error) {
 var errNoSpareKey = errors.New("the keyboard layout has no spare key for a character that it lacks")
 
 // stroke returns the stroke for a keysym, borrowing a spare key if necessary.
-func (l *layout) stroke(sym keysym) (stroke, error) {
+func (l *layout) stroke(sym input.Keysym) (stroke, error) {
 	if found, ok := l.strokes[sym]; ok {
 		return found, nil
 	}
@@ -83,11 +85,11 @@ func (l *layout) reclaim() {
 }
 
 // bindKey binds a spare key to a keysym, or unbinds it if sym is 0.
-func (c *Conn) bindKey(code xproto.Keycode, sym keysym) {
+func (c *Conn) bindKey(code xproto.Keycode, sym input.Keysym) {
 	// Set both levels. With only one, Shift would change a letter's case.
 	xproto.ChangeKeyboardMapping(c.x, 1, code, 2, []xproto.Keysym{xproto.Keysym(sym), xproto.Keysym(sym)})
 	if c.input.borrowed == nil {
-		c.input.borrowed = map[xproto.Keycode]keysym{}
+		c.input.borrowed = map[xproto.Keycode]input.Keysym{}
 	}
 	if c.input.borrowed[code] = sym; sym == 0 {
 		delete(c.input.borrowed, code)

@@ -10,6 +10,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 	"pgregory.net/rapid"
 
+	"kasmstar/backends/desktop/input"
 	"kasmstar/backends/ui"
 )
 
@@ -31,16 +32,16 @@ func TestDisplayNames(t *testing.T) {
 
 func TestEveryKeyHasAKeysym(t *testing.T) {
 	for _, key := range ui.NamedKeys() {
-		if keysymOfKey(key) == 0 {
+		if input.KeysymOfKey(key) == 0 {
 			t.Errorf("%s has none", key)
 		}
 	}
-	if cyrillicZhe := keysym(0x6d6); cyrillicZhe.canonical() != keysymOfRune('ж') {
-		t.Errorf("the old keysym of ж types %q", cyrillicZhe.character())
+	if cyrillicZhe := input.Keysym(0x6d6); cyrillicZhe.Canonical() != input.KeysymOfRune('ж') {
+		t.Errorf("the old keysym of ж types %q", cyrillicZhe.Character())
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		if r := rapid.Rune().Draw(t, "r"); !unicode.IsControl(r) && keysymOfRune(r).character() != r {
-			t.Fatalf("got %q", keysymOfRune(r).character())
+		if r := rapid.Rune().Draw(t, "r"); !unicode.IsControl(r) && input.KeysymOfRune(r).Character() != r {
+			t.Fatalf("got %q", input.KeysymOfRune(r).Character())
 		}
 	})
 }
@@ -62,11 +63,11 @@ func TestSixteenBitPixels(t *testing.T) {
 }
 
 func FuzzParsers(f *testing.F) {
-	f.Add(authorityFile(7, []byte("0123456789abcdef")))
+	f.Add(authorityFile("7", []byte("0123456789abcdef")))
 	f.Add(append(make([]byte, 15), append([]byte{1, 0, 8, 0, 0, 1}, make([]byte, 60)...)...))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		ours := []byte("fedcba9876543210")
-		if got := cookieFor(append(authorityFile(8, ours), data...), address{number: 8}); !bytes.Equal(got, ours) {
+		if got := cookieFor(append(authorityFile("8", ours), data...), address{number: 8}); !bytes.Equal(got, ours) {
 			t.Errorf("got the cookie %q", got)
 		}
 		cookieFor(data, address{number: 7})

@@ -1,13 +1,14 @@
 package x11
 
 import (
-	"encoding/binary"
 	"fmt"
 	"image"
 	"math/bits"
 	"slices"
 
 	"github.com/jezek/xgb/xproto"
+
+	"kasmstar/backends/ui"
 )
 
 // pixelFormat is how the server lays out an image.
@@ -38,7 +39,7 @@ func (f pixelFormat) stride(width int) int {
 
 func (f pixelFormat) convert(picture *image.RGBA, data []byte) {
 	if f == (pixelFormat{bytes: 4, rowPad: 4, masks: [3]uint32{0xff0000, 0xff00, 0xff}}) {
-		swapRedAndBlue(picture.Pix, data)
+		ui.FromBGRX(picture.Pix, data)
 		return
 	}
 	width := picture.Rect.Dx()
@@ -58,19 +59,5 @@ func (f pixelFormat) convert(picture *image.RGBA, data []byte) {
 			}
 			to[4*x+3] = 0xff
 		}
-	}
-}
-
-// swapRedAndBlue turns the usual BGRX into opaque RGBA, two pixels at a time.
-func swapRedAndBlue(to, from []byte) {
-	const low, green, alpha = 0x000000ff_000000ff, 0x0000ff00_0000ff00, 0xff000000_ff000000
-	from = from[:len(to)]
-	for len(to) >= 8 && len(from) >= 8 {
-		pair := binary.LittleEndian.Uint64(from)
-		binary.LittleEndian.PutUint64(to, pair>>16&low|pair&green|pair&low<<16|alpha)
-		to, from = to[8:], from[8:]
-	}
-	if len(to) > 0 {
-		to[0], to[1], to[2], to[3] = from[2], from[1], from[0], 0xff
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/jezek/xgb/xfixes"
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
 
+	"kasmstar/backends/desktop/input"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 )
@@ -51,27 +53,28 @@ func (c *Conn) queryPointer(ctx context.Context) (pointer *xproto.QueryPointerRe
 	return pointer, err
 }
 
-// checkOnScreen returns an error for a point off the screen, which the server would silently move to the nearest edge.
 func (c *Conn) checkOnScreen(ctx context.Context, at ui.Point) error {
-	inside := func() bool {
-		width, height := c.Size()
-		return ui.Rect{W: width, H: height}.Contains(at)
-	}
-	if inside() {
+	if width, height := c.Size(); input.CheckOnScreen(at, width, height) == nil {
 		return nil
 	}
 	// The screen may have grown, and the event for that may not have arrived yet.
 	if err := c.exchange(ctx, c.refreshSize); err != nil {
 		return err
 	}
-	if width, height := c.Size(); !inside() {
-		return fault.New(fault.Scenario, "the point (%d, %d) lies outside the %dx%d screen", at.X, at.Y, width, height)
-	}
-	return nil
+	width, height := c.Size()
+	return input.CheckOnScreen(at, width, height)
 }
 
 func (c *Conn) fakeMotion(to ui.Point) {
 	xtest.FakeInput(c.x, xproto.MotionNotify, 0, 0, c.root, int16(to.X), int16(to.Y), 0)
+}
+
+// HideCursor hides the cursor for as long as this connection lasts.
+func (c *Conn) HideCursor() {
+	if c.extensions[extFixes] != nil {
+		xfixes.QueryVersion(c.x, 4, 0)
+		xfixes.HideCursor(c.x, c.root)
+	}
 }
 
 // Move moves the pointer.
@@ -93,7 +96,7 @@ func (c *Conn) Click(ctx context.Context, at ui.Point, how ui.Click) error {
 	}
 	click := func() error {
 		err := c.clickButton(ctx, at, buttonNumber(how.Button), max(how.Count, 1))
-		c.input.lastClick, c.input.lastClickAt = time.Now(), at
+		c.input.lastClick = input.LastClick{Time: time.Now(), At: at}
 		return err
 	}
 	if len(how.Modifiers) == 0 {
@@ -156,14 +159,23 @@ func (c *Conn) awaitRelease(ctx context.Context, button byte) error {
 
 // DoubleClickTimeLeft returns for how much longer a click at a point would make a double click with the last one.
 func (c *Conn) DoubleClickTimeLeft(at ui.Point) time.Duration {
-	const margin = 20 * time.Millisecond
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
-	last := c.input.lastClickAt
-	if max(at.X-last.X, last.X-at.X, at.Y-last.Y, last.Y-at.Y) > ui.DoubleClickDistance {
-		return 0
-	}
-	return max(0, time.Until(c.input.lastClick.Add(ui.DoubleClickTime+margin)))
+	return c.input.lastClick.DoubleClickTimeLeft(at)
+}
+
+// Drag implements ui.Pointer.
+func (c *Conn) Drag(ctx context.Context, from ui.Point, to func() (ui.Point, error)) error {
+	c.input.mu.Lock()
+	defer c.input.mu.Unlock()
+	return input.Dragger{
+		Windows: c, Check: c.checkOnScreen,
+		Move:  func(ctx context.Context, to ui.Point) error { return c.send(ctx, func() { c.fakeMotion(to) }) },
+		Press: func(ctx context.Context) error { return c.holdButton(ctx, buttonLeft) },
+		Release: func(ctx context.Context) error {
+			return c.send(ctx, func() { c.release(heldInput{xproto.ButtonRelease, buttonLeft}) })
+		},
+	}.Drag(ctx, from, to)
 }
 
 // Scroll turns the wheel over a point by notches; positive is right and down.

@@ -12,6 +12,7 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
+	"kasmstar/backends/desktop/input"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 )
@@ -75,7 +76,7 @@ func (c *Conn) Watch(ctx context.Context, hotKey ui.Chord) (<-chan ui.InputEvent
 	go func() {
 		defer close(inputs)
 		defer stop()
-		decoder := &eventDecoder{c: c, hotKey: hotKey, remapped: map[xproto.Keycode][]keysym{}}
+		decoder := &eventDecoder{c: c, hotKey: hotKey, remapped: map[xproto.Keycode][]input.Keysym{}}
 		for {
 			category, data, err := readRecorded(stream)
 			if err != nil {
@@ -160,7 +161,7 @@ func (c *Conn) grabKey(ctx context.Context, chord ui.Chord) (ungrab func(), err 
 		if err != nil {
 			return err
 		}
-		key, onLayout := l.strokes[keysymOfKey(chord.Key)]
+		key, onLayout := l.strokes[input.KeysymOfKey(chord.Key)]
 		if !onLayout {
 			return fault.New(fault.Scenario, "the keyboard has no key %q to be the hot key", chord.Key)
 		}

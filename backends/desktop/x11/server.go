@@ -2,7 +2,6 @@ package x11
 
 import (
 	"context"
-	cryptorand "crypto/rand"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -70,18 +69,16 @@ func (s *Server) Environ(env []string) []string { return s.display.Environ(env) 
 
 // Files returns a new cookie and the window manager's settings, by their paths in the desktop's folder.
 func (s *Server) Files() map[string]string {
-	cookie := make([]byte, 16)
-	cryptorand.Read(cookie)
-	return map[string]string{"xauth": string(authorityFile(s.number, cookie)), "home/.config/openbox/rc.xml": openboxSettings}
+	return map[string]string{"xauth": NewAuthority(), "home/.config/openbox/rc.xml": openboxSettings}
 }
 
 // Start starts Xvfb, and does not wait for it.
 func (s *Server) Start(env []string) (err error) {
-	s.Xvfb, err = proc.StartService([]string{
+	s.Xvfb, err = proc.StartService(proc.Spec{Env: env, Argv: []string{
 		s.options.Xvfb, s.display.Name, "-displayfd", "3", "-auth", s.display.Authority,
 		"-nolisten", "tcp", "-noreset", "-s", "0", "-dpi", "96",
 		"-screen", "0", fmt.Sprintf("%dx%dx24", s.options.Width, s.options.Height),
-	}, env)
+	}})
 	return err
 }
 

@@ -6,6 +6,8 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	"kasmstar/backends/desktop/input"
 )
 
 // xgb does not support XKB, and the core protocol hides groups and key types. These are the
@@ -73,7 +75,7 @@ type mappedKey struct {
 	types     [4]byte
 	groupInfo byte
 	width     int
-	syms      []keysym
+	syms      []input.Keysym
 }
 
 func (c *Conn) readKeymap() (*keymap, error) {
@@ -115,7 +117,7 @@ func parseKeymap(reply []byte) (*keymap, error) {
 		fields := take(8)
 		key := mappedKey{types: [4]byte(fields), groupInfo: fields[4], width: int(fields[5])}
 		for range xgb.Get16(fields[6:]) {
-			key.syms = append(key.syms, keysym(xgb.Get32(take(4))))
+			key.syms = append(key.syms, input.Keysym(xgb.Get32(take(4))))
 		}
 		m.keys[code] = key
 	}
@@ -126,7 +128,7 @@ func parseKeymap(reply []byte) (*keymap, error) {
 }
 
 // lookup returns a key's keysym, and the mask of the modifiers that were used to choose it.
-func (m *keymap) lookup(code xproto.Keycode, group, modifiers byte) (sym keysym, usedMask byte) {
+func (m *keymap) lookup(code xproto.Keycode, group, modifiers byte) (sym input.Keysym, usedMask byte) {
 	const clamp, redirect = 0x40, 0x80
 	key := m.keys[code]
 	groups := min(key.groupInfo&0x0f, byte(len(key.types)))
@@ -148,7 +150,7 @@ func (m *keymap) lookup(code xproto.Keycode, group, modifiers byte) (sym keysym,
 	}
 	t := m.types[key.types[group]]
 	if i := int(group)*key.width + t.levels[modifiers&t.mask]; i < len(key.syms) {
-		return key.syms[i].canonical(), t.mask
+		return key.syms[i].Canonical(), t.mask
 	}
 	return 0, t.mask
 }

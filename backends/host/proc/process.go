@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"runtime"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // defaultKeep is how many bytes of each output stream are kept.
@@ -37,6 +39,8 @@ type Spec struct {
 	DieWithParent bool
 	// CoreLimit, unless 0, is the size of the largest core file that the process and its descendants may write.
 	CoreLimit uint64
+	// NotAsRoot makes root start it as the user nobody, with root's access to files.
+	NotAsRoot bool
 }
 
 // Process is a child in a process group of its own.
@@ -77,6 +81,10 @@ func Start(spec Spec) (*Process, error) {
 	cmd.Env, p.mark = addMark(spec.Env)
 	if spec.DieWithParent {
 		cmd.SysProcAttr.Pdeathsig = syscall.SIGTERM
+	}
+	if spec.NotAsRoot && os.Getuid() == 0 {
+		const nobody = 65534
+		cmd.SysProcAttr.Credential, cmd.SysProcAttr.AmbientCaps = &syscall.Credential{Uid: nobody, Gid: nobody}, []uintptr{unix.CAP_DAC_OVERRIDE}
 	}
 	childEnds, err := p.connectStreams(cmd, spec)
 	defer func() {

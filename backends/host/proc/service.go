@@ -16,19 +16,22 @@ const ServiceLogBytes = 4 << 10
 // Service is a program that writes a line to file descriptor 3 when it is ready.
 type Service struct {
 	*Process
-	name  string
-	ready *os.File
+	// ReadyLine is what it wrote, once AwaitReady has returned.
+	ReadyLine string
+	name      string
+	ready     *os.File
 }
 
 // StartService starts a service that dies with this process. It does not wait for it.
-func StartService(argv, env []string) (*Service, error) {
+func StartService(spec Spec) (*Service, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer w.Close()
-	name := filepath.Base(argv[0])
-	p, err := Start(Spec{Argv: argv, Env: env, Files: []*os.File{w}, Keep: ServiceLogBytes, DieWithParent: true})
+	name := filepath.Base(spec.Argv[0])
+	spec.Files, spec.Keep, spec.DieWithParent = append([]*os.File{w}, spec.Files...), ServiceLogBytes, true
+	p, err := Start(spec)
 	if err != nil {
 		r.Close()
 		return nil, fmt.Errorf("cannot start %s: %w", name, err)
@@ -40,7 +43,8 @@ func StartService(argv, env []string) (*Service, error) {
 func (s *Service) AwaitReady(ctx context.Context) error {
 	defer s.ready.Close()
 	defer context.AfterFunc(ctx, func() { _ = s.ready.SetReadDeadline(time.Now()) })()
-	if _, err := bufio.NewReader(s.ready).ReadString('\n'); err == nil {
+	if line, err := bufio.NewReader(s.ready).ReadString('\n'); err == nil {
+		s.ReadyLine = strings.TrimSpace(line)
 		return nil
 	}
 	return s.StartFailure(ctx, s.name)

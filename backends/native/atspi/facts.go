@@ -173,6 +173,20 @@ func (s *Snapshot) readExtents(of tree.Ref, into *ui.Rect) wire.Call {
 	}, coordinates)
 }
 
+// BoxesInWindow returns some nodes' boxes, each from the corner of the window or the pop-up that draws it.
+func (s *Snapshot) BoxesInWindow(ctx context.Context, nodes []*tree.Node) ([]ui.Rect, error) {
+	boxes, calls := make([]ui.Rect, len(nodes)), make([]wire.Call, len(nodes))
+	for i, n := range nodes {
+		calls[i] = method(n.Ref, component, "GetExtents", "(iiii)", func(r *wire.Reader) {
+			r.Struct()
+			if box := (ui.Rect{X: r.Int(), Y: r.Int(), W: r.Int(), H: r.Int()}); min(box.X, box.Y) > minCoordinate {
+				boxes[i] = box
+			}
+		}, wire.Uint(windowCoordinates))
+	}
+	return boxes, s.app.callAll(ctx, calls...)
+}
+
 // Refresh reads the states and boxes of some nodes again. A node that has gone becomes defunct.
 func (s *Snapshot) Refresh(ctx context.Context, nodes ...*tree.Node) error {
 	if err := s.Load(ctx, nodes, tree.Abilities); err != nil {

@@ -219,6 +219,8 @@ const (
 const (
 	// KnowsNoScreenPosition means that a box is relative to its window or popover, and that a window's box leaves out its shadow.
 	KnowsNoScreenPosition = Quirk(gtk4)
+	// MenusMeasureAlone means that on Wayland an item of a menu has a true position only within the menu's own window.
+	MenusMeasureAlone = Quirk(atk)
 	// ScalesByFractions means that the scale need not be whole. A window's box then leaves out the frame, which GTK 3 includes.
 	ScalesByFractions = Quirk(qt)
 	// ScalesFromMonitor means that a position is scaled from the corner of its monitor, and not from that of the screen.

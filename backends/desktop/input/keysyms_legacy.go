@@ -1,10 +1,10 @@
-package x11
+package input
 
 // legacyKeysyms gives the characters of the keysyms that are older than Unicode,
 // which layouts still use. Each run starts at a keysym, and a space is a gap.
 // The pairs are the exact ones of X.Org's keysymdef.h.
 var legacyKeysyms = []struct {
-	first keysym
+	first Keysym
 	run   string
 }{
 	{0x01a1, "Ą˘Ł ĽŚ  ŠŞŤŹ ŽŻ ą˛ł ľśˇ šşťź˝žżŔ"},

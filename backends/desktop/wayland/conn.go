@@ -1,0 +1,162 @@
+// Package wayland runs sway as a private headless compositor, and drives it: real input, screenshots, windows and the clipboard.
+package wayland
+
+import (
+	"context"
+	"image"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"kasmstar/backends/desktop/wayland/relay"
+	"kasmstar/backends/fault"
+	"kasmstar/backends/host/proc"
+	"kasmstar/backends/ui"
+)
+
+// replyTimeout is how long the compositor may leave a request unanswered before it counts as lost.
+const replyTimeout = 15 * time.Second
+
+// Conn is a connection to a private compositor. It is safe for concurrent use.
+type Conn struct {
+	name string
+	pid  int
+	size image.Point
+
+	client   *client
+	ipc      *ipc
+	relay    *relay.Relay
+	xwayland xwayland
+
+	lost     chan struct{}
+	lostOnce sync.Once
+	lostErr  error
+
+	windows   windowCache
+	input     inputState
+	screen    screenState
+	clipboard clipboard
+}
+
+var _ ui.Display = (*Conn)(nil)
+
+// sockets holds the paths at which the compositor listens, and the one at which apps are to connect.
+type sockets struct{ compositor, ipc, apps string }
+
+// connect makes the pointer and the keyboard before it lets any app in. An app that is older than they are loses its first input.
+func (c *Conn) connect(ctx context.Context, at sockets) (err error) {
+	c.name, c.lost = filepath.Base(at.apps), make(chan struct{})
+	onEnd := func(reason string) {
+		if reason != "" {
+			c.markLost("has refused a request: " + reason)
+		}
+		c.markLost("has gone")
+	}
+	// The sockets are closed by whoever ends the connection, so that a write to a stopped compositor returns.
+	if c.client, err = dial(at.compositor, onEnd); err != nil {
+		return err
+	}
+	go c.closeWhenLost(c.client.conn.Close)
+	if c.ipc, err = dialIPC(at.ipc, c.windows.invalidate); err != nil {
+		return err
+	}
+	go c.closeWhenLost(c.ipc.close)
+	if err := c.roundTrip(ctx); err != nil {
+		return err
+	}
+	seat, err := c.client.bind("wl_seat", 1)
+	if err != nil {
+		return err
+	}
+	for _, prepare := range []func(seat uint32) error{c.preparePointer, c.prepareKeyboard, c.prepareClipboard, c.prepareScreen} {
+		if err := prepare(seat); err != nil {
+			return err
+		}
+	}
+	if err := c.roundTrip(ctx); err != nil {
+		return err
+	}
+	c.relay, err = relay.Listen(at.apps, at.compositor, c.windows.invalidate)
+	return err
+}
+
+func (c *Conn) closeWhenLost(closeSocket func() error) {
+	<-c.lost
+	_ = closeSocket() // nothing more is read from it
+}
+
+// exchange runs some requests and waits for their replies, for no longer than replyTimeout.
+// If the connection is lost, it returns that error in place of the requests' own.
+func (c *Conn) exchange(ctx context.Context, requests func() error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	stall := time.AfterFunc(replyTimeout, func() { c.markLost("has stopped answering") })
+	defer stall.Stop()
+	err := requests()
+	select {
+	case <-c.lost:
+		return c.lostErr
+	default:
+		return err
+	}
+}
+
+func (c *Conn) markLost(how string) {
+	c.lostOnce.Do(func() {
+		c.lostErr = fault.New(fault.Environment, "the Wayland compositor %s", how)
+		close(c.lost)
+		c.windows.invalidate()
+		c.screen.repainted.Fire()
+	})
+}
+
+// Name implements ui.Display.
+func (c *Conn) Name() string { return c.name }
+
+// Platform implements ui.Display.
+func (c *Conn) Platform() string { return "wayland" }
+
+// Size implements ui.Display.
+func (c *Conn) Size() (width, height int) { return c.size.X, c.size.Y }
+
+// Watcher implements ui.Display. Nobody can give input to a headless compositor.
+func (c *Conn) Watcher() ui.InputWatcher { return nil }
+
+// Manager implements ui.WindowManager.
+func (c *Conn) Manager(context.Context) (*ui.ManagerInfo, error) {
+	return &ui.ManagerInfo{Name: "sway", PID: c.pid}, nil
+}
+
+// Lost returns a channel that is closed once the connection has gone.
+func (c *Conn) Lost() <-chan struct{} { return c.lost }
+
+// Check makes a round trip to the compositor, and to Xwayland if an app has used it.
+func (c *Conn) Check(ctx context.Context) error {
+	if proc.IsStopped(c.pid) {
+		return fault.New(fault.Environment, "the Wayland compositor has been stopped by a signal")
+	}
+	answered := make(chan error, 1)
+	go func() { answered <- c.roundTrip(context.WithoutCancel(ctx)) }()
+	select {
+	case err := <-answered:
+		if x := c.xwayland.conn.Load(); err == nil && x != nil {
+			return x.CheckServer(ctx)
+		}
+		return err
+	case <-ctx.Done():
+		return fault.New(fault.Environment, "the Wayland compositor does not answer: %w", ctx.Err())
+	}
+}
+
+// Close disconnects kasmstar and the apps. The compositor ends with its desktop, so no key needs to be released.
+func (c *Conn) Close() {
+	if x := c.xwayland.conn.Load(); x != nil {
+		x.Close()
+	}
+	c.markLost("was disconnected")
+	if c.relay != nil {
+		c.relay.Close()
+	}
+	c.screen.close()
+}

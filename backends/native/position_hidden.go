@@ -1,0 +1,141 @@
+package native
+
+// On Wayland an app is not told where its windows are. Its toolkit measures from an origin of its own choice, and may not
+// know that a pop-up was moved to fit the screen.
+
+import (
+	"context"
+	"slices"
+
+	"kasmstar/backends/native/atspi"
+	"kasmstar/backends/native/atspi/tree"
+	"kasmstar/backends/ui"
+)
+
+// hidesPositions reports whether the app that has a node is such an app.
+func (l *look) hidesPositions(n *tree.Node) bool {
+	_, window := l.ownerOf(n)
+	return window.HidesPosition
+}
+
+// ownerOf returns the window from whose corner a node is measured, and its node. For a pop-up, that is the window that opened it.
+func (l *look) ownerOf(n *tree.Node) (*tree.Node, ui.DesktopWindow) {
+	top := n.Top()
+	window, paired := l.windowOf[top]
+	if !paired && isPopupWindow(top) {
+		if current := currentWindow(l.windows); current != nil {
+			window = *current
+		}
+	} else if !window.Popup {
+		return top, window
+	}
+	for range l.windows {
+		if i := slices.IndexFunc(l.windows, func(w ui.DesktopWindow) bool { return w.ID == window.TransientFor }); i >= 0 && window.Popup {
+			window = l.windows[i]
+		}
+	}
+	return l.nodeOfWindow(window.ID), window
+}
+
+// placeInWindows sets the screen positions of some nodes of such an app.
+func (l *look) placeInWindows(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tree.Node) error {
+	var inMenus []*tree.Node
+	for _, n := range nodes {
+		owner, window := l.ownerOf(n)
+		if owner == nil {
+			n.Rect = ui.Rect{}
+			continue
+		}
+		scale, err := l.scale(ctx, owner)
+		if err == nil {
+			err = l.Load(ctx, []*tree.Node{owner}, tree.Extents)
+		}
+		if err != nil {
+			return err
+		}
+		origin := scaled(owner.Box, scale)
+		offset := ui.Point{X: window.Rect.X - origin.X, Y: window.Rect.Y - origin.Y}
+		if content := popupContent(n); n.Has(tree.MenusMeasureAlone) && l.popupByDepth(n) != nil {
+			inMenus = append(inMenus, n)
+		} else if content != nil && !n.Has(tree.MenusMeasureAlone) {
+			if err := l.Load(ctx, []*tree.Node{content}, tree.Extents); err != nil {
+				return err
+			}
+			offset = l.popupOffset(scaled(content.Box, scale), offset)
+		}
+		n.Rect = shifted(scaled(n.Box, scale), offset)
+	}
+	boxes, err := snapshot.BoxesInWindow(ctx, inMenus)
+	for i, n := range inMenus {
+		popup := l.popupByDepth(n).Rect
+		n.Rect = shifted(boxes[i], ui.Point{X: popup.X, Y: popup.Y})
+	}
+	return err
+}
+
+func shifted(box ui.Rect, by ui.Point) ui.Rect {
+	box.X, box.Y = box.X+by.X, box.Y+by.Y
+	return box
+}
+
+// popupByDepth returns the pop-up that draws a node of a menu, or nil. Open menus are nested, each in the one before.
+func (l *look) popupByDepth(n *tree.Node) *ui.DesktopWindow {
+	depth := 0
+	for inner := n; !inner.IsWindow(); inner = inner.Parent {
+		// Such a menu has no item that stands for it, so its box is its own.
+		isAlone := inner == n && n.Role == tree.Menu && (n.Parent.Role == tree.ComboBox || n.Parent.IsWindow())
+		if isAlone || inner.Parent.Role == tree.Menu || inner.InButtonMenu() {
+			depth++
+		}
+	}
+	for i, w := range slices.Backward(l.windows) {
+		if isMenuWindow(w) {
+			if depth--; depth == 0 {
+				return &l.windows[i]
+			}
+		}
+	}
+	if window, paired := l.windowOf[n.Top()]; paired && window.Popup {
+		return &window
+	}
+	return nil
+}
+
+// popupContent returns the node that fills the pop-up in which a node is drawn, or nil.
+func popupContent(n *tree.Node) *tree.Node {
+	if n.Has(tree.PopupsAreInside) {
+		return nil
+	}
+	for ; !n.IsWindow(); n = n.Parent {
+		if n.IsMenu() {
+			return n
+		}
+	}
+	if isPopupWindow(n) {
+		return n
+	}
+	return nil
+}
+
+// popupOffset returns what to add to the boxes in a pop-up, given the box of its content and the offset of its window.
+// Whether the toolkit knows that the pop-up was moved depends on its version, so both are tried, with each open pop-up.
+func (l *look) popupOffset(content ui.Rect, ofWindow ui.Point) ui.Point {
+	best, leastError := ofWindow, -1
+	for _, w := range l.windows {
+		if !w.Popup {
+			continue
+		}
+		drawn := w.VisibleRect()
+		for _, offset := range []ui.Point{ofWindow, {X: ofWindow.X + w.Moved.X, Y: ofWindow.Y + w.Moved.Y}} {
+			at := shifted(content, offset)
+			distance := abs(at.X-drawn.X) + abs(at.Y-drawn.Y) + abs(at.X+at.W-drawn.X-drawn.W) + abs(at.Y+at.H-drawn.Y-drawn.H)
+			if leastError >= 0 && distance >= leastError {
+				continue
+			}
+			if best, leastError = offset, distance; content.W == drawn.W && content.H == drawn.H {
+				best = ui.Point{X: drawn.X - content.X, Y: drawn.Y - content.Y}
+			}
+		}
+	}
+	return best
+}
