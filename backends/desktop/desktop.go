@@ -69,8 +69,20 @@ func WouldAttach(o Options) bool {
 	}
 	env := o.environ()
 	// Under Wayland, X reaches neither the other windows nor the screen.
-	isUnderWayland := proc.Getenv(env, "WAYLAND_DISPLAY") != "" || proc.Getenv(env, "XDG_SESSION_TYPE") == "wayland"
-	return proc.Getenv(env, "DISPLAY") != "" && !isUnderWayland && !o.Parallel && o.Display != DisplayWayland
+	return proc.Getenv(env, "DISPLAY") != "" && !isUnderWayland(env) && !o.Parallel && o.Display != DisplayWayland
+}
+
+// CheckAttachable returns an error if the apps that the user has started run under Wayland, where none can be reached.
+func CheckAttachable(o Options) error {
+	if WouldAttach(o) || o.Display != DisplayWayland && !isUnderWayland(o.environ()) {
+		return nil
+	}
+	return fault.New(fault.Scenario, "attach cannot reach an app that was running already: a Wayland session, such as GNOME's or "+
+		"KDE's, lets no other program see or drive its windows. Use launch, or attach on an X11 desktop")
+}
+
+func isUnderWayland(env []string) bool {
+	return proc.Getenv(env, "WAYLAND_DISPLAY") != "" || proc.Getenv(env, "XDG_SESSION_TYPE") == "wayland"
 }
 
 // Open attaches to a desktop or starts one, as the options say.

@@ -55,6 +55,7 @@ type App struct {
 	reached              reachedNode // the latest target of Reach
 	reportsPresses       bool        // set once a control of a scene has been seen pressed
 	dimming              dimming
+	modalProbes          modalProbes
 	offScreen            offScreenRows
 	listProgress         listProgress
 	matchedDialog        tree.Ref // the latest dialog inside a window in which a locator matched

@@ -16,7 +16,7 @@ func grabsInput(w ui.DesktopWindow) bool { return isMenuWindow(w) || w.Grabs }
 
 // mayOpenCompletions reports whether a pop-up that follows a typed text can only be a list of completions.
 func mayOpenCompletions(before *look, typed string) bool {
-	return !slices.ContainsFunc(before.windows, grabsInput) && !strings.ContainsFunc(typed, unicode.IsControl)
+	return !before.hasGrab() && !strings.ContainsFunc(typed, unicode.IsControl)
 }
 
 // dropCompletion deletes the rest of a word that a field has suggested after the typed text. It is selected, but when keys
@@ -39,7 +39,7 @@ func (l *look) dropCompletion(ctx context.Context, field *tree.Node, typed strin
 
 // showsCompletions reports whether a pop-up holds the input, or the focused field has a list below it in the tree.
 func (l *look) showsCompletions() bool {
-	return slices.ContainsFunc(l.windows, grabsInput) || l.hasPopup() && slices.ContainsFunc(l.Nodes, func(n *tree.Node) bool {
+	return l.hasGrab() || l.hasPopup() && slices.ContainsFunc(l.Nodes, func(n *tree.Node) bool {
 		return n.Has(tree.PopoversHaveWindows) && n.Role == tree.ScrollPane && !n.Hidden &&
 			n.Above(func(a *tree.Node) bool { return a.IsField() && l.IsFocused(a) }) != nil
 	})

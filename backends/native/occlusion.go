@@ -16,7 +16,11 @@ func (l *look) updateWindows(windows []ui.DesktopWindow) {
 	l.windows = windows
 	for n, xWindow := range l.windowOf {
 		if i := slices.IndexFunc(windows, func(w ui.DesktopWindow) bool { return w.ID == xWindow.ID }); i >= 0 {
-			l.windowOf[n] = windows[i]
+			updated := windows[i]
+			if updated.HidesPosition {
+				l.completeWindow(&updated, n)
+			}
+			l.windowOf[n] = updated
 		}
 	}
 }
@@ -50,7 +54,8 @@ func (l *look) checkNotBlocked(n *tree.Node) error {
 			return ui.Obstructed("behind the modal %s", l.Summary(other))
 		}
 	}
-	if (slices.ContainsFunc(l.windows, isMenuWindow) || l.hasMenuInside(top)) && n.Parent.Role != tree.MenuBar {
+	hasMenu := slices.ContainsFunc(l.windows, isMenuWindow) || slices.ContainsFunc(l.Root.Children, l.isAttachedPopup)
+	if (hasMenu || l.hasMenuInside(top)) && n.Parent.Role != tree.MenuBar {
 		return ui.Obstructed("behind an open menu")
 	}
 	for _, other := range l.Below(top) {
@@ -92,7 +97,7 @@ func (l *look) ensureUncovered(ctx context.Context, n *tree.Node, at ui.Point) e
 	switch {
 	case err != nil:
 		return err
-	case cover == nil, l.inPopup(n) && !cover.Popup && (!n.Has(tree.PopupsMayBeInside) || cover.ID != own):
+	case cover == nil, l.inPopup(n) && !cover.Popup && (!n.Has(tree.PopupsMayBeInside) || cover.ID != own) && !l.isAttachedPopup(n.Top()):
 		return ui.Obstructed("its window is not on the screen yet")
 	case l.inPopup(n) && cover.Type != "tooltip", cover.ID == own:
 		return l.checkNotOverlapped(ctx, n, at)

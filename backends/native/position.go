@@ -35,8 +35,9 @@ func (l *look) pairWindows(ctx context.Context, snapshot *atspi.Snapshot, pid in
 		if best == 0 {
 			return nil
 		}
-		// A Wayland compositor is not told which dialogs are modal.
-		free[window].Modal = free[window].Modal || free[window].HidesPosition && tops[top].States.Has(tree.Modal)
+		if free[window].HidesPosition {
+			l.completeWindow(&free[window], tops[top])
+		}
 		l.windowOf[tops[top]], tops[top].Window = free[window], free[window].Window
 		tops[top].IsDialog = isDialog(free[window])
 		tops, free = slices.Delete(tops, top, top+1), slices.Delete(free, window, window+1)

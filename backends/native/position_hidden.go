@@ -18,6 +18,26 @@ func (l *look) hidesPositions(n *tree.Node) bool {
 	return window.HidesPosition
 }
 
+// completeWindow adds what a Wayland compositor is not told: whether a window is modal, or a dialog with no parent.
+func (l *look) completeWindow(w *ui.DesktopWindow, n *tree.Node) {
+	if w.Modal = n.States.Has(tree.Modal); !w.Popup && n.Is(tree.Dialog, tree.Alert, tree.FileChooser) {
+		w.Type = "dialog"
+		l.app.NoteDialog(w.ID)
+	}
+}
+
+// isAttachedPopup reports whether a top-level node is a pop-up that the display counts as a part of another window.
+func (l *look) isAttachedPopup(top *tree.Node) bool {
+	_, paired := l.windowOf[top]
+	return !paired && !top.Hidden && top.Has(tree.CompletionsAreAttached) && top.Role == tree.Window && isPopupWindow(top) &&
+		!slices.ContainsFunc(top.Children, (*tree.Node).IsMenu) && l.hidesPositions(top)
+}
+
+// hasGrab reports whether a pop-up holds the input.
+func (l *look) hasGrab() bool {
+	return slices.ContainsFunc(l.windows, grabsInput) || slices.ContainsFunc(l.Root.Children, l.isAttachedPopup)
+}
+
 // ownerOf returns the window from whose corner a node is measured, and its node. For a pop-up, that is the window that opened it.
 func (l *look) ownerOf(n *tree.Node) (*tree.Node, ui.DesktopWindow) {
 	top := n.Top()

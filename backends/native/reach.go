@@ -74,7 +74,10 @@ func (l *look) checkUsable(ctx context.Context, n *tree.Node, need ui.Requiremen
 		// Another click now would only release the key.
 		return ui.Obstructed("still down from the last click")
 	}
-	if err := l.checkNotBlocked(n); err != nil || !n.Has(tree.PopupsAreInside) {
+	if err := l.checkNotBlocked(n); err != nil {
+		return err
+	}
+	if err := l.checkTakesInput(ctx, n); err != nil || !n.Has(tree.PopupsAreInside) {
 		return err
 	}
 	return l.checkNotDimmed(ctx, n)

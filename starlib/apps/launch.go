@@ -210,6 +210,9 @@ func attach(c *engine.Call) (starlark.Value, error) {
 		return nil, fault.New(fault.Scenario, "attach needs app=, window= or pid=")
 	}
 	c.Row.Backend, c.Row.Player = report.ViaATSPI, c.Text("player")
+	if err := resources.CheckAttachable(c, c.Text("player")); err != nil {
+		return nil, err
+	}
 	desktop, err := resources.NativeDesktopFor(c, c.Text("player"))
 	if err != nil {
 		return nil, err

@@ -86,6 +86,14 @@ func desktopFor(c *engine.Call, player string) (*playerDesktop, error) {
 	})
 }
 
+// CheckAttachable returns an error if a player has no desktop yet, and the one that it would get cannot have the user's apps.
+func CheckAttachable(c *engine.Call, player string) error {
+	if _, isOpen := desktopState(player).Get(c); isOpen {
+		return nil
+	}
+	return desktop.CheckAttachable(DesktopOptions(c.Env().Config()))
+}
+
 // existingDesktop returns the current app's desktop, or else the default player's. It does not open one.
 func existingDesktop(c *engine.Call) (*playerDesktop, bool) {
 	if app := c.Apps().Current(); app != nil {

@@ -70,11 +70,14 @@ func (s *inputState) queuePointer(opcode uint16, arguments ...uint32) {
 	s.queue = append(s.queue, wire.New(s.pointer, opcode, timestamp()).With(arguments...), wire.New(s.pointer, pointerFrame))
 }
 
-// queueMotion aims an eighth of a pixel in, so that neither rounding nor truncation gives the pixel before.
+// queueMotion aims a little inside the pixel, so that neither rounding nor truncation gives another. It moves twice, because the
+// move onto a window is reported only as entering it, and a GTK 3 menu ignores a quick click that no motion came before.
 func (c *Conn) queueMotion(to ui.Point) {
 	const parts = 8
 	c.input.at = to
-	c.input.queuePointer(pointerMotion, uint32(parts*to.X+1), uint32(parts*to.Y+1), uint32(parts*c.size.X), uint32(parts*c.size.Y))
+	for _, inset := range []int{2, 1} {
+		c.input.queuePointer(pointerMotion, uint32(parts*to.X+inset), uint32(parts*to.Y+1), uint32(parts*c.size.X), uint32(parts*c.size.Y))
+	}
 	if len(c.input.buttons) > 0 {
 		c.windows.valid.Store(false) // a window that is dragged sends no event
 	}

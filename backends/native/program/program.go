@@ -222,6 +222,16 @@ func (p *Program) adopt(w ui.DesktopWindow) {
 	p.adopted.Fire()
 }
 
+// NoteDialog records that a window is a dialog, where the display could not tell.
+func (p *Program) NoteDialog(id uint32) {
+	p.host.mu.Lock()
+	defer p.host.mu.Unlock()
+	if p.window != nil && p.window.ID == id {
+		dialog := *p.window
+		dialog.Type, p.window = "dialog", &dialog
+	}
+}
+
 func isClosed(c <-chan struct{}) bool {
 	select {
 	case <-c:

@@ -2,7 +2,8 @@
 //
 // Every run is checked for its exit code, for a complete record, and for
 // processes and temporary files that it left behind. KASMSTAR_BINARY names a
-// binary to test instead of a fresh build.
+// binary to test instead of a fresh build. KASMSTAR_DISPLAY=wayland runs every
+// private desktop on Wayland.
 //
 // # Tests in Go
 //

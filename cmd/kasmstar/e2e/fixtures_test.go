@@ -72,6 +72,7 @@ func (w *world) Desktop() *child {
 		"XDG_RUNTIME_DIR": runtime, "GSETTINGS_BACKEND": "memory", "GIO_USE_VFS": "local", "GSK_RENDERER": "cairo",
 	})
 
+	delete(w.Env, displaySetting)
 	x := w.Spawn(w.Command("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x900x24"))
 	w.Env["DISPLAY"] = ":" + firstLine(x)
 	bus := w.Spawn(w.Command("dbus-daemon", "--session", "--nofork", "--print-address", "--address=unix:path="+runtime+"/bus"))

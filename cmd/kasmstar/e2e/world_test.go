@@ -79,6 +79,9 @@ func newWorld(t *testing.T) *world {
 	w.Out = w.Path("out")
 	w.Names = map[string]string{"DIR": w.Dir, "LOG": w.Path("events.log")}
 	w.Env = map[string]string{"PATH": os.Getenv("PATH"), "LANG": "C.UTF-8", "HOME": top + "/home", "TMPDIR": top + "/tmp"}
+	if display := os.Getenv("KASMSTAR_DISPLAY"); display != "" {
+		w.Env[displaySetting] = display
+	}
 	for _, dir := range []string{w.Dir, w.Env["HOME"], w.Env["TMPDIR"]} {
 		must(t, os.Mkdir(dir, 0o755))
 	}
@@ -88,6 +91,9 @@ func newWorld(t *testing.T) *world {
 	})
 	return w
 }
+
+// displaySetting is the variable that chooses the display of a private desktop.
+const displaySetting = "KASM_RUNTIME_RUNNER_DISPLAY"
 
 // Path returns the path of a file in Dir.
 func (w *world) Path(name string) string { return filepath.Join(w.Dir, name) }

@@ -6,6 +6,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -78,6 +79,8 @@ type client struct {
 
 	objects map[uint32]object
 	windows []*window
+	// attaching holds the subsurfaces, such as GTK 3's popovers, that may not have been drawn yet, and when each was made.
+	attaching map[*surface]time.Time
 	// shell is its xdg_wm_base, or 0. pings holds the serials of the relay's pings that it has not answered.
 	shell uint32
 	pings map[uint32]bool
@@ -96,7 +99,7 @@ func (r *Relay) serve(app *net.UnixConn) {
 	if err != nil {
 		return
 	}
-	c := &client{relay: r, pid: peerPID(app), app: app, compositor: compositor, pings: map[uint32]bool{}}
+	c := &client{relay: r, pid: peerPID(app), app: app, compositor: compositor, pings: map[uint32]bool{}, attaching: map[*surface]time.Time{}}
 	c.objects, c.outbox.conn = map[uint32]object{wire.DisplayID: display{}}, app
 	c.events = wire.NewReader(compositor, c.passEvents)
 	r.mu.Lock()

@@ -3,6 +3,7 @@ package relay
 import (
 	"image"
 	"slices"
+	"time"
 
 	"kasmstar/backends/desktop/wayland/wire"
 )
@@ -16,6 +17,8 @@ type surface struct {
 	parent   *surface
 	offset   image.Point
 	children []*surface
+	// isPlaced is set once its parent has been committed, which shows it.
+	isPlaced bool
 	// wasShown is set once the compositor has put it on the screen.
 	wasShown bool
 }
@@ -54,6 +57,10 @@ func (s *surface) request(c *client, m wire.Message) {
 		s.pending.scale = m.Int()
 	case commit:
 		before := s.size()
+		for _, child := range s.children {
+			child.isPlaced = true
+		}
+		c.hasProgressed = c.hasProgressed || len(c.attaching) > 0
 		if s.current = s.pending; s.window != nil {
 			c.hasChanged = c.hasChanged || s.size() != before
 			s.window.commit(c)
@@ -111,6 +118,7 @@ func (subcompositor) request(c *client, m wire.Message) {
 	if child != nil && parent != nil && ancestor == nil { // the compositor refuses any other
 		child.detach()
 		child.parent, parent.children, c.objects[id] = parent, append(parent.children, child), subsurface{child}
+		child.isPlaced, c.attaching[child] = false, time.Now()
 	}
 }
 

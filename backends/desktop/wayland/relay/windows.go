@@ -3,6 +3,7 @@ package relay
 import (
 	"context"
 	"image"
+	"maps"
 	"slices"
 	"time"
 
@@ -106,12 +107,14 @@ func (c *client) awaitDrawn(ctx context.Context) error {
 	const maxDrawingTime = 250 * time.Millisecond
 	var until time.Time
 	isDrawn := func() bool {
-		until = time.Time{}
+		maps.DeleteFunc(c.attaching, func(s *surface, since time.Time) bool {
+			return s.parent == nil || s.isPlaced && s.size() != image.Point{} || time.Since(since) > maxDrawingTime
+		})
+		busySince := append(slices.Collect(maps.Values(c.attaching)), time.Time{})
 		for _, w := range c.windows {
-			if limit := w.busySince.Add(maxDrawingTime); limit.After(until) {
-				until = limit
-			}
+			busySince = append(busySince, w.busySince)
 		}
+		until = slices.MaxFunc(busySince, time.Time.Compare).Add(maxDrawingTime)
 		return c.isGone || time.Now().After(until)
 	}
 	c.relay.mu.Lock()

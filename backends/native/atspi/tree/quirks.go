@@ -256,6 +256,8 @@ const (
 const (
 	// SubmenuIsItsItem means that one object stands for a submenu and the item that opens it, and has the item's box.
 	SubmenuIsItsItem = Quirk(swing | atk)
+	// HidesModality means that a modal window lacks the state Modal. Only an X server is told.
+	HidesModality = Quirk(qt)
 	// MenusShareItems means that an action is one object in all its menus, with the box and visibility that it has in the first.
 	MenusShareItems = Quirk(qtWidgets)
 	// DockedDialogsKeepRole means that a QDialog that is the content of a dock still has the role of a dialog.
@@ -266,6 +268,8 @@ const (
 	TooltipsLackRole = Quirk(gtk4)
 	// PopoversAreModalPanels means that a popover is a modal panel that is drawn inside its window.
 	PopoversAreModalPanels = Quirk(atk)
+	// CompletionsAreAttached means that on Wayland a list of completions is a part of its field's window, though it is listed apart.
+	CompletionsAreAttached = Quirk(atk)
 	// PopupsMayBeInside means that a menu or a drop-down list that fits in its window is drawn there, and has no window of its own.
 	PopupsMayBeInside = Quirk(swing)
 	// PopupsAreListedTwice means that an open menu or drop-down list is listed where it is drawn, as well as under its owner.
