@@ -55,6 +55,7 @@ type App struct {
 	reached              reachedNode // the latest target of Reach
 	reportsPresses       bool        // set once a control of a scene has been seen pressed
 	dimming              dimming
+	modalProbes          modalProbes
 	offScreen            offScreenRows
 	listProgress         listProgress
 	matchedDialog        tree.Ref // the latest dialog inside a window in which a locator matched
@@ -74,6 +75,7 @@ func (a *App) Abilities() ui.Abilities {
 	abilities.ClosedMenuItem, abilities.Snapshots, abilities.Backtrace = a.closedMenuItem, a, a.Backtrace
 	abilities.FillValue, abilities.CheckBoxOf, abilities.InputMethod = a.fillValue, a.checkBoxOf, a.inputMethod
 	abilities.Focus, abilities.HoldKeys, abilities.Subtree = a.focus, a.holdKeys, a.subtree
+	abilities.Outline = a.outline
 	if a.display.Watcher() != nil {
 		abilities.Recorder = record.New(a)
 	}
@@ -106,16 +108,16 @@ func (a *App) Release(ctx context.Context) error {
 }
 
 // AwaitWindow waits until the app shows a new window and responds.
-func (a *App) AwaitWindow(ctx context.Context) (ui.Window, error) {
+func (a *App) AwaitWindow(ctx context.Context) (ui.DesktopWindow, error) {
 	window, err := a.Program.AwaitWindow(ctx)
 	if err != nil {
-		return ui.Window{}, err
+		return window, err
 	}
 	a.shownAt = time.Now()
 	if err := a.display.Ping(ctx, window.ID); err != nil {
-		return window.Window, err
+		return window, err
 	}
-	return window.Window, a.awaitRegistration(ctx, window)
+	return window, a.awaitRegistration(ctx, window)
 }
 
 // awaitRegistration waits for a program that has connected to the bus to register

@@ -108,7 +108,7 @@ func (c checker) checkDisplay(options desktop.Options) bool {
 	if !desktop.WouldAttach(options) {
 		reason := "DISPLAY is not set"
 		if os.Getenv("DISPLAY") != "" {
-			reason = "DISPLAY is not used under Wayland, with several jobs or with --desktop private"
+			reason = "DISPLAY is not used under Wayland, with several jobs, with --display wayland or with --desktop private"
 		}
 		c.report(Finding{"display", Note, reason + ", so apps get a private desktop and pages are headless"})
 		return false
@@ -140,6 +140,10 @@ func (c checker) checkDisplay(options desktop.Options) bool {
 func (c checker) checkPrivateDesktop(options desktop.Options) bool {
 	complete := true
 	for _, program := range desktop.Programs(options) {
+		if program.Err != nil && program.OnlyFor != "" {
+			c.report(Finding{program.Role, Note, withNeededFor(program.OnlyFor, program.Err).Error()})
+			continue
+		}
 		complete = c.reportResult(program.Role, strings.Join(program.Command, " "), program.Err) && complete
 	}
 	if !complete {
@@ -187,7 +191,22 @@ func (c checker) checkBrowser() bool {
 		return c.reportResult("browser", "", err)
 	}
 	defer browser.Close()
-	return c.reportResult("browser", browser.Product(), nil)
+	if runner.CDP == "" {
+		err = loadBlankPage(ctx, browser)
+	}
+	return c.reportResult("browser", browser.Product(), err)
+}
+
+// loadBlankPage shows that a browser can start a page's process, which its sandbox may prevent.
+func loadBlankPage(ctx context.Context, browser *web.Browser) error {
+	tab, err := browser.Open(ctx, "")
+	if err == nil {
+		_, err = tab.Navigate(ctx, "data:text/html,", web.Loaded)
+	}
+	if err != nil {
+		return fmt.Errorf("%s starts, but cannot show a page (%w); in a container it may need runner.no_sandbox", browser.Product(), err)
+	}
+	return nil
 }
 
 // sampleImage returns a small white picture with a few black bars.

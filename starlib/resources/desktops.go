@@ -35,7 +35,7 @@ func DesktopOptions(settings *config.Config) desktop.Options {
 	return desktop.Options{
 		Mode: settings.Runner.Desktop, Parallel: settings.Runner.Jobs > 1, Width: width, Height: height,
 		Xvfb: settings.Runner.Xvfb, WindowManager: settings.Runner.WindowManager, BootTimeout: settings.Timing.Boot,
-		HomeTemplate: settings.Runner.HomeTemplate,
+		HomeTemplate: settings.Runner.HomeTemplate, Display: settings.Runner.Display, Sway: settings.Runner.Sway,
 	}
 }
 
@@ -84,6 +84,14 @@ func desktopFor(c *engine.Call, player string) (*playerDesktop, error) {
 		c.ResetTimeout(c.Timeout()) // the boot does not count against the call's timeout
 		return &playerDesktop{opened, player}, nil
 	})
+}
+
+// CheckAttachable returns an error if a player has no desktop yet, and the one that it would get cannot have the user's apps.
+func CheckAttachable(c *engine.Call, player string) error {
+	if _, isOpen := desktopState(player).Get(c); isOpen {
+		return nil
+	}
+	return desktop.CheckAttachable(DesktopOptions(c.Env().Config()))
 }
 
 // existingDesktop returns the current app's desktop, or else the default player's. It does not open one.

@@ -40,7 +40,17 @@ addEventListener("pagehide", () => navigator.sendBeacon("/log", "unloaded"));
 
 func TestNothingCarriesOverInAKeptBrowser(t *testing.T) {
 	t.Parallel()
+	for _, browser := range []string{"chromium", firefox} {
+		t.Run(browser, func(t *testing.T) {
+			t.Parallel()
+			checkNothingCarriesOver(t, browser)
+		})
+	}
+}
+
+func checkNothingCarriesOver(t *testing.T, browser string) {
 	w := newWorld(t)
+	w.Env[browserVariable] = browser
 	var fetched atomic.Int32
 	seen := make(chan string, 20)
 	w.Names["URL"] = w.Serve(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {

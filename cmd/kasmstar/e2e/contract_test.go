@@ -28,6 +28,7 @@ var contractSurfaces = []contractSurface{
 	{name: "qt5", open: launchContractShop(apptest.Qt5)},
 	{name: "qt6", open: launchContractShop(apptest.Qt6)},
 	{name: "page", open: browseContractShop},
+	{name: "firefox", open: func(w *world) string { w.useFirefox(); return browseContractShop(w) }},
 }
 
 // TestContract checks that locators, actions and reads mean the same on every surface.

@@ -41,7 +41,7 @@ advert.onclick = () => log("Advert")
 // checkDefect runs one scenario against an app with a defect. With a line of 0 the app has no defect, and the scenario must pass.
 func checkDefect(t *testing.T, app apptest.Toolkit, defect string, line int, wantReason string) {
 	w := newWorld(t)
-	if app == webPage {
+	if w.isPage(app) {
 		w.Pages(map[string]string{"shop": defectivePage})
 		w.Names["START"] = fmt.Sprintf(`browse("%s/shop#%s")`, w.Names["URL"], defect)
 	} else {

@@ -157,6 +157,9 @@ func (c *cell) findProcesses(part string, without ...string) []int {
 }
 
 func (c *cell) app() []int {
+	if c.w.usesFirefox() {
+		return c.findProcesses("-isForBrowser")
+	}
 	if c.on == inBrowser {
 		return c.findProcesses("--type=renderer")
 	}
@@ -179,7 +182,9 @@ func (c *cell) bus(accessibility bool) []int {
 	return c.findProcesses("dbus-daemon", "accessibility.conf")
 }
 
-func (c *cell) browser() []int { return c.findProcesses("--remote-debugging-pipe", "--type=") }
+func (c *cell) browser() []int {
+	return c.findProcesses("--remote-debugging-p", "--type=", "-contentproc")
+}
 
 func (c *cell) signal(signal syscall.Signal, pids ...int) {
 	for _, pid := range pids {

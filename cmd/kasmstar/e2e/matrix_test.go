@@ -27,6 +27,7 @@ func TestFaultMatrixDiagonal(t *testing.T) {
 		"gtk3/absent/app-crashes", "qt5/outside/app-hangs", "gtk3/long-sleep/app-exits", "gtk3/retry/app-restarts",
 		"gtk3/soft/x-dies", "qt5/ask/accessibility-bus-dies", "gtk3/pointer/screen-resized", "gtk3/keys/worker-killed",
 		"gtk3/screenshot/disk-full-for-a-while", "qt5/read/read-only", "page/long-expect/browser-dies", "page/long-command/parent-killed",
+		"firefox/pointer/app-crashes",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -70,7 +71,7 @@ func runCell(t *testing.T, app apptest.Toolkit, kind builtinKind, fault matrixFa
 	w := c.w
 	w.Pages(map[string]string{"shop": shopPage})
 	w.Names["START"] = w.expand(`browse("$URL/shop")`)
-	if app == webPage {
+	if w.isPage(app) {
 		c.on = inBrowser
 	} else {
 		w.Names["START"] = c.launchLine(app, fault)

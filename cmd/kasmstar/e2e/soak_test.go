@@ -20,13 +20,14 @@ import (
 
 var soakRuns = flag.Int("runs", 1000, "how many scenario runs TestSoak makes")
 
-var allApps = append(slices.Clone(apptest.Toolkits), webPage)
+var allApps = append(slices.Clone(apptest.Toolkits), webPage, firefoxPage)
 
 // The desktop cells rotate through the toolkits, so that each toolkit is tested with every builtin and every fault.
 func TestMatrixOfFaults(t *testing.T) {
 	for i, kind := range builtinKinds {
 		for j, fault := range matrixFaults {
-			for on, app := range map[surface]apptest.Toolkit{onDesktop: apptest.Toolkits[(i+j)%len(apptest.Toolkits)], inBrowser: webPage} {
+			toolkit := apptest.Toolkits[(i+j)%len(apptest.Toolkits)]
+			for app, on := range map[apptest.Toolkit]surface{toolkit: onDesktop, webPage: inBrowser, firefoxPage: inBrowser} {
 				if faultApplies(on, kind, fault) {
 					t.Run(fmt.Sprint(kind.name, "/", fault.name, "/", app), func(t *testing.T) {
 						t.Parallel()
@@ -112,8 +113,9 @@ func TestSoak(t *testing.T) {
 		w.Write("shops/"+string(app)+".star", "launch("+starlarkList(argv[:len(argv)-1])+` + ["$DIR/logs/" + unique("run")])`+soakSteps)
 	}
 	w.Write("shops/page.star", `browse("$URL/shop#" + unique("run"))`+soakSteps)
+	w.Write("firefox/page.star", w.Read("shops/page.star"))
 
-	shops := soak(w, w.Path("shops"), *soakRuns/2)
+	shops := soak(w, w.Path("shops"), *soakRuns*2/5) + soak(w, w.Path("firefox"), *soakRuns/10, "--browser", firefox)
 	logs := map[string][]string{}
 	for _, event := range w.Events() {
 		run, what, _ := strings.Cut(event, " ")
