@@ -97,6 +97,20 @@ func TestKeysAndButtonsComeUpAfterInputThatNavigates(t *testing.T) {
 	d.wantLogged("false")
 }
 
+func TestInputLandsOnceWhileAPageMakesSynchronousRequests(t *testing.T) {
+	slow := serve(func(http.ResponseWriter, *http.Request) { time.Sleep(10 * time.Millisecond) })
+	d := show(t, fmt.Sprintf(`<input id=field><button onclick="log(1)">Add</button><script>
+		setInterval(() => { const request = new XMLHttpRequest(); request.open("POST", %q, false); request.send() }, 30)</script>`, slow))
+	const clicks, text = 15, "The quick brown fox, aa 11"
+	for range clicks {
+		d.click(name("Add"))
+	}
+	d.click(id("field"))
+	d.must(d.Type(d.ctx, text))
+	wantEqual(t, eval[string](d, "seen.length + field.value"), fmt.Sprint(clicks, text))
+	d.load("")
+}
+
 func TestInputReachesNestedFramesOfOtherSites(t *testing.T) {
 	inner := serveHTML(`<input id=i style="margin:30px" onclick="top.postMessage('click ' + event.shiftKey, '*')"
 		oninput="top.postMessage(value, '*')">`)

@@ -24,7 +24,7 @@ var channels = []remoteValue{
 // injection returns a function that sets up a document's isolated world.
 func injection() string {
 	return fmt.Sprintf("(%s, %s) => { Object.assign(globalThis, {%[1]s, %[2]s});\n%s;\n%s\n}",
-		inject.Binding, reportChannel, inject.Script(), inject.ReportsScript())
+		inject.Binding, reportChannel, inject.ReportsScript(), inject.Script())
 }
 
 // scriptSource is the part of an event that says which script caused it.
@@ -67,6 +67,8 @@ func (b *firefox) handleReport(f *frame, report inject.Report) {
 		if f.pending == nil {
 			b.emit(driver.NavigationRequested{From: f.from(), URL: report.Text, ByLink: report.ByLink, InOwnTab: true})
 		}
+	case inject.Pressed:
+		f.tab.presses++
 	case inject.Traversed:
 		b.changeAddress(f, report.Text)
 	case inject.Complete:

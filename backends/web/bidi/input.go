@@ -2,6 +2,7 @@ package bidi
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"kasmstar/backends/ui"
@@ -127,14 +128,15 @@ func (t *tab) Input(ctx context.Context, to driver.FrameID, events []driver.Inpu
 		return wire.ErrGone
 	}
 	t.comeToFront(ctx)
-	if err := f.perform(ctx, func(s *sequence) error {
+	build := func(s *sequence) error {
 		for _, event := range events {
 			if err := s.addEvent(event); err != nil {
 				return err
 			}
 		}
 		return nil
-	}); err != nil {
+	}
+	if err := f.sendUntilSeen(ctx, countPresses(events), func() error { return f.perform(ctx, build) }); err != nil {
 		return err
 	}
 	// Each frame has keys of its own, and a modifier may come up in another than the one in which it went down.
@@ -169,6 +171,10 @@ func (f *frame) perform(ctx context.Context, build func(*sequence) error) error 
 	}{inFrame{f.id}, s.devices}).Wait(ctx, nil)
 	if err != nil {
 		locked(t.browser, func() bool { f.input.isUnknown = true; return true })
+	}
+	// Only a document that has gone excuses input that was not sent.
+	if refusal, refused := errors.AsType[*wire.Refusal](err); refused && refusal.Code != noSuchFrame {
+		refusal.BadRequest = true
 	}
 	return err
 }

@@ -120,6 +120,9 @@ const redirectTimeout = time.Second
 
 func (b *firefox) reportRequest(f *frame, step string, e *networkEvent) {
 	id := e.Request.ID
+	if e.kind() == driver.KindXHR {
+		f.tab.lastXHR = time.Now()
+	}
 	switch {
 	case step == "beforeRequestSent":
 		b.beginRequest(f, e)

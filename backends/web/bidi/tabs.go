@@ -33,6 +33,9 @@ type tab struct {
 
 	// The browser's lock guards the rest.
 	hasEnded, pausesAll, awaitsDownload bool
+	// presses counts those that its documents have reported, and lastXHR is the last event of an XMLHttpRequest.
+	presses int
+	lastXHR time.Time
 	// stopper is the reply that names the script of PauseAll.
 	stopper *wire.Reply
 	// ownNavigations counts the navigations that have been sent and have not returned.

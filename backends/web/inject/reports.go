@@ -25,6 +25,7 @@ type ReportKind string
 // The kinds, and what their text is.
 const (
 	Leaving          ReportKind = "leaving"          // the address that the page wants to load
+	Pressed          ReportKind = "pressed"          // none: a button, the wheel or a key that is no modifier has arrived
 	Traversed        ReportKind = "traversed"        // the address after a step through the history within the document
 	Complete         ReportKind = "complete"         // none: the document has loaded, or was stopped
 	RejectionHandled ReportKind = "rejectionHandled" // the reason of a promise that got its handler late

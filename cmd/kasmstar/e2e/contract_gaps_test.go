@@ -17,7 +17,7 @@ type contractGap struct {
 	symptoms map[string]string
 }
 
-// contractGaps lists every known gap of GTK 3.24, GTK 4.8, Qt 5.15, Qt 6.4 and Chromium.
+// contractGaps lists every known gap of GTK 3.24, GTK 4.8, Qt 5.15, Qt 6.4, Chromium and Firefox.
 var contractGaps = []contractGap{
 	{
 		surfaces: []string{"gtk3", "qt5", "qt6"},
@@ -78,6 +78,11 @@ var contractGaps = []contractGap{
 		surfaces: []string{"qt5", "qt6"},
 		reason:   "toolkit: a disabled item of a list is reported as enabled, so select clicks it before it fails",
 		symptoms: map[string]string{"select_disabled_option": "the app received a press"},
+	},
+	{
+		surfaces: []string{"firefox"},
+		reason:   "toolkit: WebDriver counts no clicks while Control is held",
+		symptoms: map[string]string{"double_click_button_and_modifier": "Firefox cannot double-click while Control is held"},
 	},
 }
 

@@ -91,7 +91,7 @@ func TestFirefoxWithAWindow(t *testing.T) {
 		click("Name")
 		type_text("Zoë")
 		click("Save")
-		expect(eventually(lambda: [w for w in desktop.windows() if "Shop" in w.title and "Firefox" in w.title]))
+		eventually(lambda: any(["Shop" in w.title and "Firefox" in w.title for w in desktop.windows()]))
 	`, "--browser", firefox)
 	same(t, "what the page saw", w.Events(), []string{"Zoë"})
 }

@@ -42,19 +42,18 @@ function hasUndrawnLines(field) {
     child.rawText === "" && child.tag === "div" && boxOf(child).height > 0);
 }
 
-/**
- * Sends a clipboard event to a field, and returns whether the page has handled it. The real clipboard stays as it is.
- * @type {(field: Entry, type: "paste" | "copy", clipboardData: DataTransfer) => boolean}
- */
-function sendClipboardEvent(field, type, clipboardData) {
-  return !field.element.dispatchEvent(new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }));
+/** Makes an event that leaves the real clipboard as it is. @param {"paste" | "copy"} type */
+function clipboardEvent(type) {
+  const event = new ClipboardEvent(type, { clipboardData: new DataTransfer(), bubbles: true, cancelable: true, composed: true });
+  // Firefox ignores the data that it is given, and makes its own.
+  return { event, data: /** @type {DataTransfer} */ (event.clipboardData) };
 }
 
-/** @type {(field: Entry, text: string) => boolean} */
+/** Returns whether the page has handled the paste. @type {(field: Entry, text: string) => boolean} */
 export function pasteInto(field, text) {
-  const data = new DataTransfer();
+  const { event, data } = clipboardEvent("paste");
   data.setData("text/plain", text);
-  return sendClipboardEvent(field, "paste", data);
+  return !field.element.dispatchEvent(event);
 }
 
 /** Whether a field's text must be read by copying it, and can be. @param {Entry} field */
@@ -68,8 +67,8 @@ export function needsCopying(field) {
  * @param {boolean} selected whether all of its text is selected
  */
 export function editorContent(field, selected) {
-  const data = new DataTransfer();
-  if (selected) sendClipboardEvent(field, "copy", data);
+  const { event, data } = clipboardEvent("copy");
+  if (selected) field.element.dispatchEvent(event);
   if (data.types.includes("text/plain")) return { text: data.getData("text/plain"), copied: true };
   const [surface, text] = [surfaceOf(field), valueOf(field)];
   const isBlank = surface && text.trim() === "";

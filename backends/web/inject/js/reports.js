@@ -19,6 +19,31 @@ addEventListener("popstate", (event) => event.isTrusted && report("traversed", l
 addEventListener("rejectionhandled", (event) => report("rejectionHandled", String(event.reason)), true);
 document.addEventListener("readystatechange", () => document.readyState === "complete" && report("complete"));
 
+const MODIFIERS = new Set(["Control", "Shift", "Alt", "Meta"]);
+const PROBE_EVENT = "kasmstar-listening";
+let isListening = false;
+
+/** @param {Event} event */
+function reportPress(event) {
+  if (event.type === PROBE_EVENT) isListening = true;
+  else if (event.isTrusted && !(event instanceof KeyboardEvent && MODIFIERS.has(event.key))) report("pressed");
+}
+
+function listenForPresses() {
+  for (const type of ["keydown", "pointerdown", "wheel", PROBE_EVENT]) addEventListener(type, reportPress, { capture: true, passive: true });
+}
+
+listenForPresses();
+
+// Whether presses have been reported so far. document.open() removes listeners, and in a sandbox without scripts none runs.
+Reflect.set(globalThis, "kasmstarListens", () => {
+  isListening = false;
+  dispatchEvent(new Event(PROBE_EVENT));
+  listenForPresses();
+  // No timer fires during a synchronous request.
+  return isListening && new Promise((resolve) => setTimeout(resolve, 0, true));
+});
+
 // The browser dismisses a file dialog before the runner gives the input its files.
 addEventListener("cancel", (event) => {
   if (event.isTrusted && event.target instanceof HTMLInputElement) event.stopImmediatePropagation();
