@@ -23,7 +23,7 @@ func (t *Tab) topDocument(ctx context.Context) (*document, error) {
 	if err := t.awaitCommit(ctx); err != nil {
 		return nil, t.translateError(ctx, err)
 	}
-	if err := t.checkRoutes(); err != nil {
+	if err := t.checkGaps(); err != nil {
 		return nil, err
 	}
 	w, err := t.driver.Document(ctx)

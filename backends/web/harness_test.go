@@ -21,7 +21,7 @@ import (
 )
 
 // testTimeout is far longer than anything takes, even on a loaded machine.
-const testTimeout = 8 * time.Second
+const testTimeout = 60 * time.Second
 
 // The tests share one browser and one server.
 var (

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 	"kasmstar/backends/web/driver"
 )
@@ -71,16 +70,6 @@ func (b *Browser) network() driver.Network {
 	return wanted
 }
 
-// checkRoutes fails if requests may have gone to the server in spite of a route. No verdict could then be trusted.
-func (t *Tab) checkRoutes() error {
-	return locked(t, func() error {
-		if hidden := t.browser.trafficOf(t.player).hidden; hidden != "" && len(t.browser.rules.Routes) > 0 {
-			return fault.New(fault.Scenario, "web.route cannot work here: %s; serve the app without that worker", hidden)
-		}
-		return nil
-	})
-}
-
 // maxDialogs limits the memory used for a page that opens dialogs in a loop.
 const maxDialogs = 10_000
 
@@ -120,6 +109,11 @@ func (b *Browser) answerRequest(tab *Tab, paused driver.RequestPaused) {
 		return
 	}
 	for _, route := range slices.Backward(b.rules.Routes) {
+		if request.preflightFor() != "" && b.driver.Gaps().EarlyPreflight && route.changes(paused.URL) {
+			// The server would be asked to allow what the page has not sent.
+			request.follow(Route{})
+			return
+		}
 		if !route.matches(cmp.Or(request.preflightFor(), paused.Method), paused.URL) {
 			continue
 		}
@@ -191,6 +185,11 @@ func (p pausedRequest) follow(route Route) {
 		}
 	}
 	p.Answer.Fulfill(route.Status, headers, route.Body)
+}
+
+// changes reports whether the route may change the method or the headers of a request for an address.
+func (r Route) changes(url string) bool {
+	return r.Forward != nil && (r.Forward.Method != "" || len(r.Forward.Headers) > 0) && r.URL.MatchesGlob(url)
 }
 
 func (r Route) matches(method, url string) bool {

@@ -49,6 +49,8 @@ type Tab struct {
 	requests         []ui.Request
 	troubles         []trouble
 	chooser          *driver.ChooserOpened
+	// choosesFiles is set during ChooseFiles. missedFileDialog is set if a file dialog should have shown at another time.
+	choosesFiles, missedFileDialog bool
 	// layout is what the top document last said of its size and its scrolling.
 	layout string
 	// inputMissed is set when a guard has blocked input.
@@ -81,6 +83,8 @@ func (t *Tab) handle(event driver.Event) {
 		}
 	case driver.ChooserOpened:
 		t.chooser = &e
+		b := t.browser
+		t.missedFileDialog = !t.choosesFiles && b.options.Headed && b.recording == nil && b.driver.Gaps().FileDialog
 		t.changed.Fire()
 	}
 	t.handleRecording(event)

@@ -107,7 +107,7 @@ func fileNames(ctx context.Context, input driver.FileInput) (names []string, exi
 
 func (t *Tab) interceptChooser(on bool) driver.Pending {
 	return locked(t, func() driver.Pending {
-		t.chooser = nil
+		t.chooser, t.choosesFiles = nil, on
 		return t.driver.InterceptChooser(on)
 	})
 }

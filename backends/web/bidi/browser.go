@@ -115,8 +115,10 @@ func (b *firefox) Disconnected() <-chan struct{} { return b.conn.Disconnected() 
 func (b *firefox) Close()                        { b.conn.Close() }
 
 func (b *firefox) Gaps() driver.Gaps {
-	// It takes another address for a request, but the page then cannot read the reply.
-	return driver.Gaps{ForwardURL: true, FrameInput: true, InsertText: true, HTMLDrag: true, WholeClicks: true}
+	return driver.Gaps{
+		FrameInput: true, InsertText: true, HTMLDrag: true, WholeClicks: true, EarlyPreflight: true, FileDialog: true,
+		ForwardURL: true, // it takes another address for a request, but the page then cannot read the reply
+	}
 }
 
 // locked calls access under the browser's lock.

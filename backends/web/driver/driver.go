@@ -85,6 +85,10 @@ type Gaps struct {
 	HTMLDrag bool
 	// ForwardURL is set if a paused request cannot be sent to another address.
 	ForwardURL bool
+	// EarlyPreflight is set if a CORS preflight comes after its request has been changed, and so asks leave for the changes too.
+	EarlyPreflight bool
+	// FileDialog is set if a browser with a window shows no file dialog.
+	FileDialog bool
 	// WholeClicks is set if the page may run between the press and the release of a click.
 	WholeClicks bool
 }

@@ -38,19 +38,9 @@ addEventListener("pagehide", () => navigator.sendBeacon("/log", "unloaded"));
 	document.body.insertAdjacentHTML("beforeend", "<p>Surveyed");
 })()</script>`
 
-func TestNothingCarriesOverInAKeptBrowser(t *testing.T) {
-	t.Parallel()
-	for _, browser := range []string{"chromium", firefox} {
-		t.Run(browser, func(t *testing.T) {
-			t.Parallel()
-			checkNothingCarriesOver(t, browser)
-		})
-	}
-}
+func TestNothingCarriesOverInAKeptBrowser(t *testing.T) { inEachBrowser(t, checkNothingCarriesOver) }
 
-func checkNothingCarriesOver(t *testing.T, browser string) {
-	w := newWorld(t)
-	w.Env[browserVariable] = browser
+func checkNothingCarriesOver(t *testing.T, w *world) {
 	var fetched atomic.Int32
 	seen := make(chan string, 20)
 	w.Names["URL"] = w.Serve(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
@@ -216,7 +206,7 @@ func TestKeptBrowsersEndWhenTheRunnerIsKilled(t *testing.T) {
 			sleep(60)
 	`)
 	w.AwaitEvent("waiting")
-	same(t, "whether a browser is kept", len(run.Processes("--remote-debugging-pipe")) > 0, true)
+	same(t, "whether a browser is kept", len(run.Processes("--remote-debugging-p")) > 0, true)
 	run.Signal(syscall.SIGKILL)
 	run.Wait()
 	w.Await("the processes to end", func() bool { return len(run.Processes("")) == 0 })

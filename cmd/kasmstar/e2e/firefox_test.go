@@ -25,6 +25,18 @@ func (w *world) isPage(app apptest.Toolkit) bool {
 	return app == webPage || app == firefoxPage
 }
 
+func inEachBrowser(t *testing.T, check func(*testing.T, *world)) {
+	t.Parallel()
+	for _, browser := range []string{"chromium", firefox} {
+		t.Run(browser, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.Env[browserVariable] = browser
+			check(t, w)
+		})
+	}
+}
+
 func TestVariantsCoverBothBrowsers(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -85,14 +97,17 @@ func TestWhatFirefoxCannotDoIsSaid(t *testing.T) {
 func TestFirefoxWithAWindow(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Pages(map[string]string{"p": `<title>Shop</title><input aria-label=Name><button onclick="log(document.querySelector('input').value)">Save`})
-	w.Run(report.Pass, `
+	w.Pages(map[string]string{"p": `<title>Shop</title><input type=file aria-label=Photo id=photo>
+		<input aria-label=Name id=who><button onclick="log(who.value)">Save`})
+	r := w.Run(report.TestError, `
 		browse("$URL/p", headless = False)
 		click("Name")
 		type_text("Zoë")
 		click("Save")
 		eventually(lambda: any(["Shop" in w.title and "Firefox" in w.title for w in desktop.windows()]))
+		click("Photo", expect = by.window("*Upload*"))
 	`, "--browser", firefox)
+	has(t, r.Console, "Firefox cannot show the file dialog")
 	same(t, "what the page saw", w.Events(), []string{"Zoë"})
 }
 

@@ -104,9 +104,9 @@ func TestResponseConditions(t *testing.T) {
 	}
 }
 
-func TestRequestLogAndRoutes(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
+func TestRequestLogAndRoutes(t *testing.T) { inEachBrowser(t, checkRequestLogAndRoutes) }
+
+func checkRequestLogAndRoutes(t *testing.T, w *world) {
 	serveAPI(w)
 	w.Pages(map[string]string{"p": requestsPage})
 	r := w.Run(report.Pass, `

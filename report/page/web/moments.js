@@ -103,7 +103,8 @@ function inheritSurfaces(moments) {
   let last;
   for (const moment of moments) {
     const { row, shot } = moment;
-    const usedApp = moment.surface || moment.player || shot || ['xtest', 'atspi', 'cdp', 'vision'].includes(row?.via ?? row?.backend ?? '');
+    const usedApp = moment.surface || moment.player || shot ||
+      ['xtest', 'atspi', 'cdp', 'bidi', 'vision'].includes(row?.via ?? row?.backend ?? '');
     if (usedApp && (row || shot)) last = moment;
     else if (last && (!moment.player || moment.player === last.player)) [moment.surface, moment.player] = [last.surface, last.player];
   }

@@ -111,7 +111,8 @@ export function functionsPanel({ report, functions = [] }) {
   for (const each of functions) groups.set(each.group, [...(groups.get(each.group) ?? []), each]);
   return [
     h('h4', {}, 'Backends'),
-    backendNames.map(([backend, purpose]) => {
+    backendNames.map(([usual, purpose]) => {
+      const backend = usual === 'cdp' && report.backends?.some((each) => each.backend === 'bidi') ? 'bidi' : usual;
       const { state, detail } = backendState(report, backend);
       return h('div', { class: 'item' },
         h('span', { class: 'what' }, h('code', {}, backend), ' ', purpose, detail && h('span', { class: 'remark' }, detail)),
