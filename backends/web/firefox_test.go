@@ -141,6 +141,25 @@ func TestInputReachesNestedFramesOfOtherSites(t *testing.T) {
 	d.wantLogged()
 }
 
+func TestThePointerLeavesAFrameOfAnotherSite(t *testing.T) {
+	menu := serveHTML(`<style>a { display: none } div:hover a { display: inline }</style><div id=menu>Menu <a href=#>Item</a></div>`)
+	d := show(t, fmt.Sprintf(`<p id=away>Away</p><iframe src=%q></iframe>`, crossSite(menu)))
+	hover, item := func(at ui.Spot) error { return d.Move(d.ctx, at) }, by(frame("iframe"), role("link"))
+	d.act(by(frame("iframe"), css("#menu")), hover)
+	d.one(item)
+	if inFirefox() { // a headless Chromium does not tell the frame
+		d.act(id("away"), hover)
+		wantEqual(t, d.find(item).Count, 0)
+	}
+}
+
+func TestKeysChooseInASelectThatWasClicked(t *testing.T) {
+	d := show(t, `<select id=size><option>S<option>L</select>`)
+	d.click(id("size"))
+	d.must(errors.Join(d.Press(d.ctx, ui.Chord{Key: "ArrowDown"}), d.Press(d.ctx, ui.Chord{Key: "Enter"})))
+	eval[bool](d, `new Promise((done) => setInterval(() => size.value == "L" && done(true), 5))`)
+}
+
 func TestAnHTMLDragHasEveryEvent(t *testing.T) {
 	d := show(t, `<body style=margin:0><div id=card draggable=true style=width:80px
 		ondragstart="event.stopPropagation(); event.dataTransfer.setData('a/b', 'ace'); event.dataTransfer.effectAllowed = 'copy'"
@@ -164,19 +183,16 @@ func TestAnHTMLDragHasEveryEvent(t *testing.T) {
 	wantEqual(t, d.dragNote() != "", inFirefox())
 }
 
-func TestALinkToAnotherAppBlocksNothing(t *testing.T) {
+func TestALinkToAnotherAppLeavesThePage(t *testing.T) {
 	d := ownPlayer(t, Rules{})
-	if !inFirefox() {
-		d.load(`<a href="mailto:ann@example.test">Mail</a>`)
-		d.click(name("Mail"))
-		wantEqual(t, d.find(name("Mail")).Count, 1)
-		return
-	}
 	d.load(`<a href="mailto:ann@example.test">Mail</a> <a href="shop:open">App</a> <button onclick="log(confirm(''))">Ask</button>`)
-	for _, target := range []string{"Mail", "App", "Ask"} {
-		d.click(name(target))
+	d.click(name("App"))
+	wantEqual(t, d.find(name("App")).Count, 1)
+	if inFirefox() { // Chromium's prompt now keeps input from the page
+		d.click(name("Mail"))
+		d.click(name("Ask"))
+		d.wantLogged("false")
 	}
-	d.wantLogged("false")
 }
 
 func TestHiddenRequestsMakeRoutesAnError(t *testing.T) {

@@ -43,12 +43,11 @@ func (t *Tab) route(ctx context.Context, events []driver.Input) (driver.FrameID,
 	// A button that is down keeps the pointer's events in its frame.
 	if isHeld := first.Kind == driver.MouseUp || first.Kind == driver.MouseMove && first.Button != ""; !isHeld {
 		var err error
+		before := t.pointerFrames
 		if t.pointerFrames, err = t.framesAt(ctx, first.At); err != nil {
 			return "", nil, err
 		}
-		if err := t.hoverAround(ctx, first); err != nil {
-			return "", nil, err
-		}
+		t.hoverAround(ctx, before, first)
 	}
 	if len(t.pointerFrames) == 0 {
 		return t.id, events, nil
@@ -63,17 +62,23 @@ func (t *Tab) route(ctx context.Context, events []driver.Input) (driver.FrameID,
 	return frame.id, events, nil
 }
 
-// hoverAround moves the pointer in the documents around the frame that it is in, so that they see it arrive.
-func (t *Tab) hoverAround(ctx context.Context, like driver.Input) error {
+// hoverAround lets the frames that the pointer was in see it leave, and the documents around its frame see it arrive.
+func (t *Tab) hoverAround(ctx context.Context, before []inputFrame, like driver.Input) {
+	move := func(frame driver.FrameID, to ui.Point) {
+		event := driver.Input{Kind: driver.MouseMove, At: to, Modifiers: like.Modifiers}
+		// A frame that has gone or shrunk refuses it, and the input itself does not depend on it.
+		_ = t.driver.Input(ctx, frame, []driver.Input{event})
+	}
+	for _, left := range slices.Backward(before) {
+		if !slices.ContainsFunc(t.pointerFrames, func(f inputFrame) bool { return f.id == left.id }) {
+			move(left.id, ui.Point{X: left.size.W, Y: left.size.H}) // the only point outside a frame that the browser takes
+		}
+	}
 	outer := inputFrame{id: t.id, fromPage: view{A: 1, D: 1}}
 	for _, inner := range t.pointerFrames {
-		move := driver.Input{Kind: driver.MouseMove, At: outer.fromPage.applyToPoint(like.At), Modifiers: like.Modifiers}
-		if err := t.inputError(ctx, t.driver.Input(ctx, outer.id, []driver.Input{move})); err != nil {
-			return err
-		}
+		move(outer.id, outer.fromPage.applyToPoint(like.At))
 		outer = inner
 	}
-	return nil
 }
 
 // walkFrames enters the frame that next names in each document, from the top, and returns the last document. It starts again

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 
 	"kasmstar/backends/ui"
 	"kasmstar/backends/web/driver"
@@ -121,11 +120,14 @@ func (b *firefox) grantPermissions(c *userContext, address string) []*wire.Reply
 	return b.sendPermissions(c, origin, nil)
 }
 
+// knownPermissions are those that the browser can grant. For most others it has no API, or asks nobody.
+var knownPermissions = []string{"geolocation", "midi", "notifications", "persistent-storage", "screen-wake-lock"}
+
 // sendPermissions grants a context's permissions, and takes back those of before that are no longer wanted.
 func (b *firefox) sendPermissions(c *userContext, origin string, before []string) (replies []*wire.Reply) {
 	for _, name := range slices.Concat(before, c.options.Permissions) {
-		if strings.HasPrefix(name, "clipboard-") {
-			continue // Firefox has no such permission
+		if !slices.Contains(knownPermissions, name) {
+			continue
 		}
 		state := "prompt"
 		if slices.Contains(c.options.Permissions, name) {

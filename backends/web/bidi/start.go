@@ -72,7 +72,7 @@ func prepareProfile(folder string, o driver.Options) (args, env []string, err er
 	profile := profileIn(folder)
 	args = []string{"--no-remote", "--profile", profile, "--remote-debugging-port", "0"}
 	env = []string{
-		"MOZ_CRASHREPORTER_DISABLE=1",
+		"MOZ_CRASHREPORTER_DISABLE=1", "MOZ_APP_DATA=" + folder, "MOZ_LOCAL_APP_DATA=" + folder,
 		"MOZ_REMOTE_SETTINGS_DEVTOOLS=1", // without it a release ignores services.settings.server
 	}
 	// Firefox exits if the home folder is another user's, as in many containers.
@@ -80,7 +80,9 @@ func prepareProfile(folder string, o driver.Options) (args, env []string, err er
 	if unix.Stat(cmp.Or(proc.Getenv(o.Env, "HOME"), os.Getenv("HOME")), &home) != nil || int(home.Uid) != os.Geteuid() {
 		env = append(env, "HOME="+folder)
 	}
-	preferences := quietPreferences + drivingPreferences
+	// The browser would make a folder for downloads in the user's home.
+	preferences := quietPreferences + drivingPreferences +
+		fmt.Sprintf("user_pref('browser.download.folderList', 2);\nuser_pref('browser.download.dir', %q);\n", folder)
 	switch {
 	case !o.Headed:
 		args, preferences = append(args, "--headless"), preferences+headlessPreferences

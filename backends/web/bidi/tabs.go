@@ -2,6 +2,7 @@ package bidi
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -234,18 +235,23 @@ func (t *tab) HasRemoteFrames() bool {
 	return locked(t.browser, func() bool { return len(t.frames()) > 1 })
 }
 
+// hideTimeout limits the wait for the tab that was in front. The browser replies only once that has seen that it is hidden.
+const hideTimeout = time.Second
+
 func (t *tab) Raise(ctx context.Context) error {
-	err := t.session.Send("browsingContext.activate", inFrame{t.top.id}).Wait(ctx, nil)
-	if err == nil {
-		locked(t.browser, func() bool { t.browser.front = t; return true })
+	hiding, cancel := context.WithTimeout(ctx, hideTimeout)
+	defer cancel()
+	if err := t.session.Send("browsingContext.activate", inFrame{t.top.id}).Wait(hiding, nil); errors.Is(err, wire.ErrGone) {
+		return err
 	}
-	return err
+	locked(t.browser, func() bool { t.browser.front = t; return true })
+	return ctx.Err()
 }
 
 // comeToFront gives the scenario's tab the focus, which a browser needs no less for input than a person would.
 func (t *tab) comeToFront(ctx context.Context) {
 	if locked(t.browser, func() bool { return t.hasLoaded && t.browser.front != t }) {
-		_ = t.Raise(ctx) // it fails if the tab that it hides is navigating, and what follows reports any other cause
+		_ = t.Raise(ctx) // what follows fails in the same way
 	}
 }
 

@@ -14,13 +14,25 @@ function follow(press, signal) {
     const { left, right, top, bottom } = pressed.getBoundingClientRect();
     if (press.x >= left && press.x < right && press.y >= top && press.y < bottom) return;
     if (pressed.isConnected && !PRESS_EVENTS.has(window.event?.type ?? "")) pressed.setPointerCapture(press.pointerId);
-    stopFollowing();
+    changes.disconnect();
   };
   const changes = new MutationObserver(check);
   changes.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
   signal.addEventListener("abort", () => changes.disconnect());
   document.addEventListener("load", check, { capture: true, signal });
   addEventListener("pointerup", stopFollowing, { capture: true, signal });
+}
+
+/**
+ * Keeps a select element closed, since the runner's keys would not reach the browser's list. They change its value as it is.
+ * @param {MouseEvent} press
+ */
+function keepClosed(press) {
+  const [pressed] = press.composedPath();
+  if (press.defaultPrevented || !(pressed instanceof HTMLSelectElement) || pressed.multiple || pressed.size > 1) return;
+  if (getComputedStyle(pressed).appearance === "base-select") return;
+  press.preventDefault();
+  pressed.focus();
 }
 
 function stopFollowing() {
@@ -32,4 +44,5 @@ export function keepClickWhole() {
   stopFollowing();
   const { signal } = (watching = new AbortController());
   addEventListener("pointerdown", (event) => follow(event, signal), { capture: true, once: true, signal });
+  addEventListener("mousedown", keepClosed, { once: true, signal });
 }
