@@ -89,7 +89,7 @@ test-apps: deps ## Drive larger apps, Swing, GTK 2 and Qt Quick, run on TigerVNC
 	@.ci/install ibus ibus-gtk3 ibus-hangul libnss-wrapper
 	@.ci/install kontrast python3-pyqt5.qtquick qml-module-qtquick-controls2 qml-module-org-kde-qqc2desktopstyle qml6-module-qtquick-layouts
 	go test -tags apps -count 1 -timeout 30m -v -run 'TestApps|Kasm|RecordingOther' ./cmd/kasmstar/e2e
-	go test -tags apps -count 1 -timeout 30m -run 'TestContract/gtk2|TestContract/swing|TestContract/qtquick' ./cmd/kasmstar/e2e
+	go test -tags apps -count 1 -timeout 30m -run 'TestContract/(gtk2|swing|qtquick|wayland-gtk4|wayland-qt5)' ./cmd/kasmstar/e2e
 
 GTK4_VERSIONS ?= 4.14 4.22
 test-gtk4: deps $(GTK4_VERSIONS:%=.cache/gtk-%/bin/python) ## Run the GTK 4 tests on newer GTK4_VERSIONS, from conda-forge (needs micromamba)

@@ -10,7 +10,13 @@ import (
 // Start starts a private desktop, and closes it when the test ends.
 func Start(tb testing.TB) *desktop.Desktop {
 	tb.Helper()
-	d, err := desktop.Start(tb.Context(), desktop.Options{})
+	return StartWith(tb, desktop.Options{})
+}
+
+// StartWith is Start with options.
+func StartWith(tb testing.TB, options desktop.Options) *desktop.Desktop {
+	tb.Helper()
+	d, err := desktop.Start(tb.Context(), options)
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"kasmstar/backends/desktop/wayland"
 	"kasmstar/backends/desktop/x11"
+	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
 )
@@ -69,7 +69,7 @@ func findPrograms(o Options) ([]Program, func(*folder) displayServer) {
 	}
 	xvfb, serverErr := x11.FindServer(o.Xvfb)
 	if serverErr != nil && swayErr == nil {
-		serverErr = fmt.Errorf("%w; sway is installed, so --display wayland can run apps without an X server", serverErr)
+		serverErr = fault.New(fault.Environment, "%s; sway is installed, so --display wayland can run apps without an X server", serverErr)
 	}
 	manager, managerErr := x11.FindManager(o.WindowManager)
 	programs := []Program{

@@ -19,37 +19,34 @@ type modalProbes struct {
 	isBlocked map[uint32]bool
 }
 
-// checkTakesInput returns an obstacle if a newer window, which says nothing of it, blocks a node's window.
-func (l *look) checkTakesInput(ctx context.Context, n *tree.Node) error {
-	own, paired := l.windowOf[n.Top()]
-	if !paired || !own.HidesPosition || !n.Has(tree.HidesModality) || slices.ContainsFunc(l.windows, grabsInput) {
-		return nil
+// hiddenModal returns the node of a newer window that blocks a top-level node and says nothing of it, or nil.
+func (l *look) hiddenModal(ctx context.Context, top *tree.Node) (*tree.Node, error) {
+	own, paired := l.windowOf[top]
+	if !paired || !own.HidesPosition || !top.Has(tree.HidesModality) || l.hasGrab() {
+		return nil, nil
 	}
-	var ids []uint32
+	ids := []uint32{own.ID}
 	for _, w := range l.windows {
-		if !w.Popup && w.Client == own.Client {
+		if !w.Popup && w.Client == own.Client && w.ID != own.ID {
 			ids = append(ids, w.ID)
 		}
 	}
 	slices.Sort(ids)
-	if len(ids) == 0 || ids[len(ids)-1] <= own.ID {
-		return nil
-	}
 	newest, probes := ids[len(ids)-1], &l.app.modalProbes
 	if windows := fmt.Sprint(ids); probes.windows != windows {
-		*probes = modalProbes{windows, map[uint32]bool{}}
+		*probes = modalProbes{windows, map[uint32]bool{newest: false}}
 	}
 	if _, isKnown := probes.isBlocked[own.ID]; !isKnown {
-		isBlocked, err := l.probeModal(ctx, n, own.ID, newest)
+		isBlocked, err := l.probeModal(ctx, top, own.ID, newest)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		probes.isBlocked[own.ID] = isBlocked
 	}
-	if modal := l.nodeOfWindow(newest); probes.isBlocked[own.ID] && modal != nil {
-		return ui.Obstructed("behind the modal %s", l.Summary(modal))
+	if probes.isBlocked[own.ID] {
+		return l.nodeOfWindow(newest), nil
 	}
-	return nil
+	return nil, nil
 }
 
 // probeModal reports whether a window drops a key that another takes. It leaves the focus on one that takes it.

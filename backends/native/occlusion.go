@@ -97,7 +97,7 @@ func (l *look) ensureUncovered(ctx context.Context, n *tree.Node, at ui.Point) e
 	switch {
 	case err != nil:
 		return err
-	case cover == nil, l.inPopup(n) && !cover.Popup && (!n.Has(tree.PopupsMayBeInside) || cover.ID != own) && !l.isAttachedPopup(n.Top()):
+	case cover == nil, l.inPopup(n) && !cover.Popup && !cover.Overlaid && (!n.Has(tree.PopupsMayBeInside) || cover.ID != own):
 		return ui.Obstructed("its window is not on the screen yet")
 	case l.inPopup(n) && cover.Type != "tooltip", cover.ID == own:
 		return l.checkNotOverlapped(ctx, n, at)

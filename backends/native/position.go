@@ -65,7 +65,7 @@ func matchScore(n *tree.Node, w ui.DesktopWindow) int {
 	if scale, fits := scaleOf(n, w); fits {
 		at := scaled(n.Box, scale)
 		add(2, true)
-		add(4, !n.Has(tree.KnowsNoScreenPosition) && !w.HidesPosition && (near(at, w.Rect) || near(at, w.Frame)))
+		add(4, w.HidesPosition || !n.Has(tree.KnowsNoScreenPosition) && (near(at, w.Rect) || near(at, w.Frame)))
 	}
 	return score
 }
@@ -91,6 +91,8 @@ func scaleOf(n *tree.Node, w ui.DesktopWindow) (scale float64, fits bool) {
 		outlines, tolerance = []ui.Rect{w.VisibleRect()}, 12
 	case n.Has(tree.ScalesByFractions):
 		outlines, step = []ui.Rect{w.Rect}, 0.05
+	case w.HidesPosition:
+		outlines = []ui.Rect{w.Rect, w.VisibleRect()} // a browser leaves out its shadow
 	}
 	for _, outline := range outlines {
 		scale = max(1, math.Round(float64(outline.W)/float64(n.Box.W)/step)*step)

@@ -4,6 +4,7 @@ package native
 // know that a pop-up was moved to fit the screen.
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -26,11 +27,11 @@ func (l *look) completeWindow(w *ui.DesktopWindow, n *tree.Node) {
 	}
 }
 
-// isAttachedPopup reports whether a top-level node is a pop-up that the display counts as a part of another window.
+// isAttachedPopup reports whether a top-level node is a list of completions that the display counts as a part of another window.
 func (l *look) isAttachedPopup(top *tree.Node) bool {
 	_, paired := l.windowOf[top]
 	return !paired && !top.Hidden && top.Has(tree.CompletionsAreAttached) && top.Role == tree.Window && isPopupWindow(top) &&
-		!slices.ContainsFunc(top.Children, (*tree.Node).IsMenu) && l.hidesPositions(top)
+		slices.ContainsFunc(l.Below(top), func(n *tree.Node) bool { return n.Role == tree.ScrollPane }) && l.hidesPositions(top)
 }
 
 // hasGrab reports whether a pop-up holds the input.
@@ -59,6 +60,17 @@ func (l *look) ownerOf(n *tree.Node) (*tree.Node, ui.DesktopWindow) {
 
 // placeInWindows sets the screen positions of some nodes of such an app.
 func (l *look) placeInWindows(ctx context.Context, snapshot *atspi.Snapshot, nodes []*tree.Node) error {
+	// A browser has the same bridge as GTK 3, and only a node's attributes tell them apart.
+	mayMeasureAlone := func(n *tree.Node) bool { return n.Has(tree.MenusMeasureAlone) && l.popupByDepth(n) != nil }
+	var menus []*tree.Node
+	for _, n := range nodes {
+		for n = n.Above((*tree.Node).IsMenu); n != nil && !slices.Contains(menus, n); n = n.Above((*tree.Node).IsMenu) {
+			menus = append(menus, n)
+		}
+	}
+	if err := cmp.Or(l.Load(ctx, tree.Keep(nodes, mayMeasureAlone), tree.Identity), l.Load(ctx, menus, tree.Extents)); err != nil {
+		return err
+	}
 	var inMenus []*tree.Node
 	for _, n := range nodes {
 		owner, window := l.ownerOf(n)
@@ -73,11 +85,14 @@ func (l *look) placeInWindows(ctx context.Context, snapshot *atspi.Snapshot, nod
 		if err != nil {
 			return err
 		}
-		origin := scaled(owner.Box, scale)
-		offset := ui.Point{X: window.Rect.X - origin.X, Y: window.Rect.Y - origin.Y}
-		if content := popupContent(n); n.Has(tree.MenusMeasureAlone) && l.popupByDepth(n) != nil {
+		reported, drawn := scaled(owner.Box, scale), window.Rect
+		if visible := window.VisibleRect(); abs(reported.W-visible.W) < abs(reported.W-drawn.W) {
+			drawn = visible
+		}
+		offset := ui.Point{X: drawn.X - reported.X, Y: drawn.Y - reported.Y}
+		if content := popupContent(n); mayMeasureAlone(n) && n.Attrs["toolkit"] == "gtk" {
 			inMenus = append(inMenus, n)
-		} else if content != nil && !n.Has(tree.MenusMeasureAlone) {
+		} else if content != nil && l.hasPopup() && !l.isAttachedPopup(n.Top()) {
 			if err := l.Load(ctx, []*tree.Node{content}, tree.Extents); err != nil {
 				return err
 			}
@@ -126,8 +141,9 @@ func popupContent(n *tree.Node) *tree.Node {
 	if n.Has(tree.PopupsAreInside) {
 		return nil
 	}
-	for ; !n.IsWindow(); n = n.Parent {
-		if n.IsMenu() {
+	for inner := n; !n.IsWindow(); n = n.Parent {
+		// Such a menu has the box of the item that opens it.
+		if n.IsMenu() && (n.Role != tree.Menu || !n.Has(tree.SubmenuIsItsItem) || n != inner && n.Box.Contains(inner.Box.Center())) {
 			return n
 		}
 	}

@@ -77,7 +77,10 @@ func (l *look) checkUsable(ctx context.Context, n *tree.Node, need ui.Requiremen
 	if err := l.checkNotBlocked(n); err != nil {
 		return err
 	}
-	if err := l.checkTakesInput(ctx, n); err != nil || !n.Has(tree.PopupsAreInside) {
+	switch modal, err := l.hiddenModal(ctx, n.Top()); {
+	case modal != nil:
+		return ui.Obstructed("behind the modal %s", l.Summary(modal))
+	case err != nil || !n.Has(tree.PopupsAreInside):
 		return err
 	}
 	return l.checkNotDimmed(ctx, n)

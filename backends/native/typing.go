@@ -153,6 +153,12 @@ func (a *App) focusWindow(ctx context.Context, l *look) error {
 	if target == nil {
 		return ui.Obstructed("%s has no window", a.Name())
 	}
+	switch modal, err := l.hiddenModal(ctx, l.nodeOfWindow(target.ID)); {
+	case err != nil:
+		return err
+	case modal != nil:
+		return a.activate(ctx, l.windowOf[modal])
+	}
 	return a.activate(ctx, *target)
 }
 

@@ -148,6 +148,8 @@ type DesktopWindow struct {
 	HidesPosition bool
 	// Moved is how far such a pop-up is from where its app asked for it.
 	Moved Point
+	// Overlaid is set by WindowAt if the app has drawn a pop-up at that point as a part of this window.
+	Overlaid bool
 	// Protocol says how the app reaches a display that has several ways, such as "through Xwayland". Otherwise it is "".
 	Protocol string
 }

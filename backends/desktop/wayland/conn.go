@@ -33,6 +33,7 @@ type Conn struct {
 	lostErr  error
 
 	windows   windowCache
+	states    windowStates
 	input     inputState
 	screen    screenState
 	clipboard clipboard
@@ -45,7 +46,7 @@ type sockets struct{ compositor, ipc, apps string }
 
 // connect makes the pointer and the keyboard before it lets any app in. An app that is older than they are loses its first input.
 func (c *Conn) connect(ctx context.Context, at sockets) (err error) {
-	c.name, c.lost = filepath.Base(at.apps), make(chan struct{})
+	c.name, c.lost, c.states.restored = filepath.Base(at.apps), make(chan struct{}), map[uint32]ui.Rect{}
 	onEnd := func(reason string) {
 		if reason != "" {
 			c.markLost("has refused a request: " + reason)

@@ -95,7 +95,7 @@ func (c *Conn) command(ctx context.Context, container int, commands string) erro
 // container is a node of sway's tree.
 type container struct {
 	ID    int    `json:"id"`
-	Type  string `json:"type"`
+	Name  string `json:"name"`
 	AppID string `json:"app_id"`
 	// Window is the X window of an app that runs through Xwayland.
 	Window     uint32 `json:"window"`
@@ -106,6 +106,8 @@ type container struct {
 	Content  ipcPoint    `json:"window_rect"`
 	Tiled    []container `json:"nodes"`
 	Floating []container `json:"floating_nodes"`
+
+	isMinimised bool
 }
 
 type ipcPoint struct {
@@ -122,6 +124,9 @@ func (n container) views() (list []container) {
 	}
 	for _, child := range slices.Backward(slices.Concat(n.Tiled, n.Floating)) {
 		list = append(list, child.views()...)
+	}
+	for i := range list {
+		list[i].isMinimised = list[i].isMinimised || n.Name == "__i3_scratch"
 	}
 	slices.SortStableFunc(list, func(a, b container) int { return b.Fullscreen - a.Fullscreen })
 	return list

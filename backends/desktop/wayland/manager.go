@@ -65,9 +65,8 @@ func (c *Conn) ResizeWindow(ctx context.Context, id uint32, width, height int) (
 	if err != nil {
 		return ui.DesktopWindow{}, err
 	}
-	// sway keeps the centre where it is, and a user expects that of the corner.
 	corner := before.VisibleRect()
-	return c.arrange(ctx, id, fmt.Sprintf("resize set %d px %d px, move absolute position %d %d", width, height, corner.X, corner.Y))
+	return c.arrange(ctx, id, placeAt(ui.Rect{X: corner.X, Y: corner.Y, W: width, H: height}))
 }
 
 // arrange changes a window's box, and returns the window once its app has drawn it so.
@@ -76,6 +75,7 @@ func (c *Conn) arrange(ctx context.Context, id uint32, commands string) (ui.Desk
 	if err != nil {
 		return ui.DesktopWindow{}, err
 	}
+	c.endMaximised(id)
 	steps := []string{commands}
 	if w.isFullscreen {
 		steps = []string{"fullscreen disable", commands}

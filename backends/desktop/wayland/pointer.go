@@ -62,6 +62,10 @@ func (c *Conn) sendInput(ctx context.Context, queue func()) error {
 		queue()
 		c.client.send(c.input.queue...)
 		c.input.queue = nil
+		// No event reports that a window is being dragged, or that a click has raised the one that has the focus.
+		if len(c.input.buttons) > 0 || c.windows.hasSeveral.Load() {
+			defer c.windows.valid.Store(false)
+		}
 		return c.flush(ctx)
 	})
 }
@@ -77,9 +81,6 @@ func (c *Conn) queueMotion(to ui.Point) {
 	c.input.at = to
 	for _, inset := range []int{2, 1} {
 		c.input.queuePointer(pointerMotion, uint32(parts*to.X+inset), uint32(parts*to.Y+1), uint32(parts*c.size.X), uint32(parts*c.size.Y))
-	}
-	if len(c.input.buttons) > 0 {
-		c.windows.valid.Store(false) // a window that is dragged sends no event
 	}
 }
 

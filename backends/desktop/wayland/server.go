@@ -41,6 +41,8 @@ type Server struct {
 	xwayland        string
 	x               x11.Display
 	releaseDisplays func()
+	// isRoot is set if sway had to be started as root.
+	isRoot bool
 }
 
 // NewServer starts nothing.
@@ -139,7 +141,7 @@ func (s *Server) Start(env []string) error {
 		s.releaseDisplays = reserveForeignDisplays()
 	}
 	if s.sway, err = proc.StartService(spec); errors.Is(err, syscall.EPERM) {
-		spec.NotAsRoot = false
+		spec.NotAsRoot, s.isRoot = false, true
 		s.sway, err = proc.StartService(spec)
 	}
 	return err
@@ -148,7 +150,11 @@ func (s *Server) Start(env []string) error {
 // Connect waits for sway, and connects.
 func (s *Server) Connect(ctx context.Context, _ []string) (ui.Display, error) {
 	err := s.sway.AwaitReady(ctx)
-	if s.releaseDisplays(); err != nil {
+	s.releaseDisplays()
+	if err != nil && s.isRoot {
+		err = fmt.Errorf("%w; run as another user, or give root the capabilities SETUID, SETGID and DAC_OVERRIDE", err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	socket, display, _ := strings.Cut(s.sway.ReadyLine, " ")

@@ -22,10 +22,10 @@ type window struct {
 
 // windowCache holds sway's windows until an event invalidates them.
 type windowCache struct {
-	mu      sync.Mutex
-	views   []container
-	valid   atomic.Bool
-	changed ui.Signal
+	mu                sync.Mutex
+	views             []container
+	valid, hasSeveral atomic.Bool
+	changed           ui.Signal
 }
 
 func (w *windowCache) invalidate() {
@@ -68,12 +68,22 @@ func (c *Conn) views(ctx context.Context) ([]container, error) {
 			return nil, err
 		}
 		cache.views = tree.views()
+		cache.hasSeveral.Store(len(cache.views) > 1)
 	}
 	return cache.views, ctx.Err()
 }
 
-// list joins sway's windows, which have a place and an order, to what the relay and Xwayland know about them.
+// list lists the windows as they are once the apps' own requests have been carried out.
 func (c *Conn) list(ctx context.Context) ([]window, error) {
+	windows, err := c.join(ctx)
+	if err == nil && (c.obeyRequests(ctx, windows) || c.raiseDialogs(ctx, windows)) {
+		return c.join(ctx)
+	}
+	return windows, err
+}
+
+// join joins sway's windows, which have a place and an order, to what the relay and Xwayland know about them.
+func (c *Conn) join(ctx context.Context) ([]window, error) {
 	relayed := c.relay.Windows()
 	views, err := c.views(ctx)
 	if err != nil {
@@ -93,7 +103,7 @@ func (c *Conn) list(ctx context.Context) ([]window, error) {
 		} else {
 			continue
 		}
-		w.Active = view.Focused
+		w.Active, w.Mapped = view.Focused, w.Mapped && !view.isMinimised
 		tops = append(tops, w)
 	}
 	windows := slices.Concat(slices.DeleteFunc(fromX, func(w window) bool { return !w.Popup }), withPopups(tops, relayed))
@@ -140,7 +150,9 @@ func describe(r relay.Window, corner image.Point) ui.DesktopWindow {
 func (c *Conn) WindowAt(ctx context.Context, at ui.Point) (*ui.DesktopWindow, error) {
 	windows, err := c.list(ctx)
 	for _, w := range windows {
-		if w.isX11 && w.Rect.Contains(at) || !w.isX11 && c.relay.TakesInput(w.ID, image.Pt(at.X-w.Rect.X, at.Y-w.Rect.Y)) {
+		takesInput, isOverlaid := c.relay.HitTest(w.ID, image.Pt(at.X-w.Rect.X, at.Y-w.Rect.Y))
+		if w.Mapped && (takesInput || w.isX11 && w.Rect.Contains(at)) {
+			w.Overlaid = isOverlaid
 			return &w.DesktopWindow, nil
 		}
 	}

@@ -73,9 +73,12 @@ func (c *Conn) connectX(ctx context.Context) error {
 	return nil
 }
 
-// pingX pings an X11 app. The list that it has just made was a round trip, so Xwayland has passed all earlier input on.
+// pingX pings an X11 app twice. The first ping can overtake input that Xwayland has not read yet, but to get the app's answer
+// Xwayland has to read all its sockets.
 func (c *Conn) pingX(ctx context.Context, id uint32) (answered bool, err error) {
-	_, answered, err = c.xwayland.conn.Load().PingChosen(ctx, chooseFirst(func(w ui.DesktopWindow) bool { return w.ID == id }))
+	for i := 0; i < 2 && err == nil; i++ {
+		_, answered, err = c.xwayland.conn.Load().PingChosen(ctx, chooseFirst(func(w ui.DesktopWindow) bool { return w.ID == id }))
+	}
 	return answered, err
 }
 

@@ -31,7 +31,7 @@ func newFixture(t *testing.T) *fixture {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	t.Cleanup(cancel)
 	d := apptest.Start(t)
-	app := apptest.Spawn(t, d, "/usr/bin/python3", "testdata/print_input.py")
+	app := apptest.Spawn(t, d, "/usr/bin/python3", "../testdata/print_input.py")
 	w := &fixture{T: t, ctx: ctx, desktop: d, x: d.Display.(*x11.Conn), app: app}
 	w.window = w.awaitWindow("the app", func(window ui.DesktopWindow) bool { return window.Active })
 	return w

@@ -49,6 +49,20 @@ func TestBenchOverheads(t *testing.T) {
 	expectUnder(t, "a warm lookup in gtk4-widget-factory", median(lookups), 100, " ms")
 }
 
+func TestBenchWayland(t *testing.T) {
+	w := benchWorld(t, false)
+	taken := medians(
+		func() float64 {
+			return w.Run(report.Pass, "print(desktop.size())", "--display", "wayland").Timings.Boot
+		},
+		func() float64 { return stepSeconds(runWorkload(w, "clicks")) / 200 },
+		func() float64 { return stepSeconds(runWorkload(w, "clicks", "--display", "wayland")) / 200 },
+	)
+	expectUnder(t, "starting a private Wayland desktop", 1000*taken[0], 400, " ms")
+	what := fmt.Sprintf("a click and its check: %.1f ms on X11, %.1f ms on Wayland", 1000*taken[1], 1000*taken[2])
+	expectUnder(t, what, taken[2]/taken[1], 1.5, "x")
+}
+
 // stepSeconds is the time from the start of the second row to the start of the last.
 func stepSeconds(r *result) float64 {
 	return float64(r.Steps[len(r.Steps)-1].AtMS-r.Steps[1].AtMS) / 1000

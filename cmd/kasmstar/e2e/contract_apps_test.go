@@ -4,11 +4,13 @@ package e2e
 
 import "kasmstar/backends/apptest"
 
-// These surfaces need packages that `make test` does not install.
+// These surfaces need packages that `make test` does not install, or would make it too slow. GTK 2 and Swing run through Xwayland.
 func init() {
 	contractSurfaces = append(contractSurfaces,
 		contractSurface{name: "gtk2", open: launchContractShop(apptest.GTK2)},
-		contractSurface{name: "swing", open: launchContractShop(apptest.Swing)})
+		contractSurface{name: "swing", open: launchContractShop(apptest.Swing)},
+		onWayland(apptest.GTK4), onWayland(apptest.Qt5), onWayland(apptest.GTK2), onWayland(apptest.Swing))
+	contractGaps = append(contractGaps, sidewaysWheelGap("gtk4"))
 	contractGaps = append(contractGaps, gapsOfGTK2AndSwing...)
 }
 

@@ -19,6 +19,7 @@ type contractGap struct {
 
 // contractGaps lists every known gap of GTK 3.24, GTK 4.8, Qt 5.15, Qt 6.4 and Chromium.
 var contractGaps = []contractGap{
+	sidewaysWheelGap("gtk3"),
 	{
 		surfaces: []string{"gtk3", "qt5", "qt6"},
 		reason:   "toolkit: a button that has an accessible name does not report the text that it shows",
@@ -81,12 +82,23 @@ var contractGaps = []contractGap{
 	},
 }
 
+func sidewaysWheelGap(toolkit string) contractGap {
+	return contractGap{
+		surfaces: []string{waylandPrefix + toolkit},
+		reason:   "toolkit: on Wayland, GTK swaps left and right in the direction of a wheel's notch, though not in its distance",
+		symptoms: map[string]string{"scroll_sideways": "wheel:[1 0]"},
+	}
+}
+
 // findContractGap returns the gap that lists a case for a surface, or nil.
 func findContractGap(surface, name string) *contractGap {
 	for i, gap := range contractGaps {
 		if _, listed := gap.symptoms[name]; listed && slices.Contains(gap.surfaces, surface) {
 			return &contractGaps[i]
 		}
+	}
+	if toolkit, isOnWayland := strings.CutPrefix(surface, waylandPrefix); isOnWayland {
+		return findContractGap(toolkit, name)
 	}
 	return nil
 }

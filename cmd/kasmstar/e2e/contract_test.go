@@ -28,6 +28,8 @@ var contractSurfaces = []contractSurface{
 	{name: "qt5", open: launchContractShop(apptest.Qt5)},
 	{name: "qt6", open: launchContractShop(apptest.Qt6)},
 	{name: "page", open: browseContractShop},
+	onWayland(apptest.GTK3),
+	onWayland(apptest.Qt6),
 }
 
 // TestContract checks that locators, actions and reads mean the same on every surface.
@@ -93,6 +95,16 @@ func launchContractShop(toolkit apptest.Toolkit) func(*world) string {
 	return func(w *world) string {
 		return fmt.Sprintf("launch(%s)", starlarkList(w.nameShop(toolkit, "--contract")))
 	}
+}
+
+// waylandPrefix starts the name of a surface that is a toolkit on Wayland. It also has the gaps of that toolkit.
+const waylandPrefix = "wayland-"
+
+func onWayland(toolkit apptest.Toolkit) contractSurface {
+	return contractSurface{name: waylandPrefix + string(toolkit), open: func(w *world) string {
+		w.Env[displaySetting] = "wayland"
+		return launchContractShop(toolkit)(w)
+	}}
 }
 
 func browseContractShop(w *world) string { return fmt.Sprintf("browse(%q)", serveContractShop(w)) }

@@ -52,8 +52,15 @@ func TestAppsRunAsAUserWithNoName(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("only root can run as another user id")
 	}
+	for _, display := range []string{"x11", "wayland"} {
+		t.Run(display, func(t *testing.T) { runAsAUserWithNoName(t, display) })
+	}
+}
+
+func runAsAUserWithNoName(t *testing.T, display string) {
 	const stranger = 54321
 	w := newWorld(t)
+	w.Env[displaySetting] = display
 	binary, err := os.ReadFile(w.Binary)
 	must(t, err)
 	must(t, os.Chmod(w.WriteBytes("kasmstar", binary), 0o755))

@@ -16,9 +16,11 @@ import (
 type surface int
 
 const (
-	onDesktop surface = 1 << iota
+	onX11 surface = 1 << iota
+	onSway
 	inBrowser
-	onEither = onDesktop | inBrowser
+	onDesktop = onX11 | onSway
+	onEither  = onDesktop | inBrowser
 )
 
 // builtinKind is one axis of the matrix: a kind of builtin, and a call of it that
@@ -89,8 +91,10 @@ var matrixFaults = []matrixFault{
 		inject: func(c *cell) { c.signalAndWait(syscall.SIGUSR1, c.app()...) }},
 	{name: "app-restarts", on: onDesktop, ending: appError,
 		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.app()...) }},
-	{name: "x-dies", on: onDesktop, ending: environmentError,
+	{name: "x-dies", on: onX11, ending: environmentError,
 		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.findProcesses("Xvfb")...) }},
+	{name: "compositor-dies", on: onSway, ending: environmentError,
+		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.findProcesses("sway/config")...) }},
 	{name: "session-bus-dies", on: onDesktop, ending: environmentError,
 		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.bus(false)...) }},
 	{name: "accessibility-bus-dies", on: onDesktop, ending: environmentError,
@@ -99,7 +103,7 @@ var matrixFaults = []matrixFault{
 		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.browser()...) }},
 	{name: "model-dies", on: onEither, ending: byBuiltin,
 		inject: func(c *cell) { c.model.CloseClientConnections(); c.model.Close() }},
-	{name: "screen-resized", on: onDesktop, ending: "pass completed", silent: true,
+	{name: "screen-resized", on: onX11, ending: "pass completed", silent: true,
 		inject: (*cell).shrinkScreen},
 	{name: "worker-killed", on: onEither, ending: environmentError, code: "worker-died",
 		inject: func(c *cell) { c.signalAndWait(syscall.SIGKILL, c.worker()) }},
@@ -113,7 +117,8 @@ var matrixFaults = []matrixFault{
 		inject: func(c *cell) { c.fillDisk(c.worker(), c.run.Cmd.Process.Pid) }},
 	{name: "disk-full-for-a-while", on: onEither, ending: noVerdict, silent: true,
 		inject: func(c *cell) { c.fillDisk(c.worker()) }},
-	{name: "read-only", on: onEither, ending: noVerdict, silent: true,
+	// As root, the test gives up a capability that sway needs.
+	{name: "read-only", on: onX11 | inBrowser, ending: noVerdict, silent: true,
 		inject: (*cell).makeReadOnly},
 }
 

@@ -27,6 +27,8 @@ func TestFaultMatrixDiagonal(t *testing.T) {
 		"gtk3/absent/app-crashes", "qt5/outside/app-hangs", "gtk3/long-sleep/app-exits", "gtk3/retry/app-restarts",
 		"gtk3/soft/x-dies", "qt5/ask/accessibility-bus-dies", "gtk3/pointer/screen-resized", "gtk3/keys/worker-killed",
 		"gtk3/screenshot/disk-full-for-a-while", "qt5/read/read-only", "page/long-expect/browser-dies", "page/long-command/parent-killed",
+		"wayland-gtk3/absent/compositor-dies", "wayland-qt5/keys/app-hangs", "wayland-gtk4/pointer/app-crashes",
+		"wayland-gtk3/screenshot/worker-killed",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -66,8 +68,11 @@ type cell struct {
 // runCell repeats the call while the fault is injected, and makes it once more afterwards.
 // The scenario then ends at once, so it would pass if kasmstar missed the fault.
 func runCell(t *testing.T, app apptest.Toolkit, kind builtinKind, fault matrixFault) {
-	c := &cell{t: t, w: newWorld(t), on: onDesktop}
+	c := &cell{t: t, w: newWorld(t), on: onX11}
 	w := c.w
+	if toolkit, isOnWayland := strings.CutPrefix(string(app), waylandPrefix); isOnWayland {
+		c.on, app, w.Env[displaySetting] = onSway, apptest.Toolkit(toolkit), "wayland"
+	}
 	w.Pages(map[string]string{"shop": shopPage})
 	w.Names["START"] = w.expand(`browse("$URL/shop")`)
 	if app == webPage {

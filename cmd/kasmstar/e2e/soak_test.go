@@ -26,7 +26,8 @@ var allApps = append(slices.Clone(apptest.Toolkits), webPage)
 func TestMatrixOfFaults(t *testing.T) {
 	for i, kind := range builtinKinds {
 		for j, fault := range matrixFaults {
-			for on, app := range map[surface]apptest.Toolkit{onDesktop: apptest.Toolkits[(i+j)%len(apptest.Toolkits)], inBrowser: webPage} {
+			toolkit := apptest.Toolkits[(i+j)%len(apptest.Toolkits)]
+			for on, app := range map[surface]apptest.Toolkit{onX11: toolkit, onSway: waylandPrefix + toolkit, inBrowser: webPage} {
 				if faultApplies(on, kind, fault) {
 					t.Run(fmt.Sprint(kind.name, "/", fault.name, "/", app), func(t *testing.T) {
 						t.Parallel()
@@ -109,11 +110,13 @@ func TestSoak(t *testing.T) {
 	for _, app := range apptest.Toolkits {
 		argv, err := apptest.Shop(w.Dir, app, "")
 		must(t, err)
-		w.Write("shops/"+string(app)+".star", "launch("+starlarkList(argv[:len(argv)-1])+` + ["$DIR/logs/" + unique("run")])`+soakSteps)
+		for _, dir := range []string{"shops/", "wayland-shops/"} {
+			w.Write(dir+string(app)+".star", "launch("+starlarkList(argv[:len(argv)-1])+` + ["$DIR/logs/" + unique("run")])`+soakSteps)
+		}
 	}
 	w.Write("shops/page.star", `browse("$URL/shop#" + unique("run"))`+soakSteps)
 
-	shops := soak(w, w.Path("shops"), *soakRuns/2)
+	shops := soak(w, w.Path("shops"), *soakRuns/4) + soak(w, w.Path("wayland-shops"), *soakRuns/4, "--display", "wayland")
 	logs := map[string][]string{}
 	for _, event := range w.Events() {
 		run, what, _ := strings.Cut(event, " ")

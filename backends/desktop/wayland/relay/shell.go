@@ -21,6 +21,10 @@ type window struct {
 	parent                    *surface
 	title, appID              string
 
+	// stateRequest is the latest that has not been carried out.
+	stateRequest StateRequest
+	isMaximised  bool
+
 	isPopup, grabs bool
 	// position is where a pop-up is, and asked where the app wanted it. Both are from the corner of the parent's geometry.
 	position, asked image.Point
@@ -132,7 +136,7 @@ func (t toplevel) editRequest(c *client, m wire.Message) bool {
 }
 
 func (t toplevel) request(c *client, m wire.Message) {
-	const destroy, setParent, setTitle = 0, 1, 2
+	const destroy, setParent, setTitle, setMaximized, unsetMaximized, setMinimized = 0, 1, 2, 9, 10, 13
 	switch m.Opcode {
 	case destroy:
 		t.close(c)
@@ -143,14 +147,27 @@ func (t toplevel) request(c *client, m wire.Message) {
 		}
 	case setTitle:
 		t.title, c.hasChanged = m.Text(), true
+	case setMaximized:
+		t.stateRequest, t.isMaximised, c.hasChanged = Maximise, true, true
+	case unsetMaximized:
+		t.stateRequest, t.isMaximised, c.hasChanged = Restore, false, true
+	case setMinimized:
+		t.stateRequest, c.hasChanged = Minimise, true
 	}
 }
 
-func (toplevel) event(c *client, m wire.Message) {
-	const configure = 0
-	if m.Opcode == configure {
-		c.hasChanged = true
+// editEvent tells a window that it is maximised, which the compositor does not know.
+func (t toplevel) editEvent(c *client, m wire.Message) bool {
+	const configure, maximized = 0, 1
+	if m.Opcode != configure {
+		return false
 	}
+	if c.hasChanged = true; t.isMaximised {
+		edited := wire.New(m.Object, configure, m.Uint(), m.Uint(), m.Uint()+4, maximized) // the size, and the length of the states
+		edited.Args = append(edited.Args, m.Args...)
+		c.keep(edited)
+	}
+	return t.isMaximised
 }
 
 type popup struct{ *window }

@@ -58,12 +58,48 @@ func (r *Relay) find(id uint32) (*client, *window) {
 	return nil, nil
 }
 
-// TakesInput reports whether a window would take a click at a point, which is measured from its surface's corner.
-func (r *Relay) TakesInput(id uint32, at image.Point) bool {
+// HitTest reports whether a window would take a click at a point, which is measured from its surface's corner. isOverlaid is set
+// if a surface that is attached to the window, and does not fill it, is drawn there.
+func (r *Relay) HitTest(id uint32, at image.Point) (takesInput, isOverlaid bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	_, w := r.find(id)
-	return w != nil && w.surface.takesInput(at)
+	if w == nil {
+		return false, false
+	}
+	return w.surface.takesInput(at), slices.ContainsFunc(w.surface.children, func(child *surface) bool {
+		box := child.bounds().Add(child.offset)
+		return at.In(box) && !w.visible().In(box)
+	})
+}
+
+// StateRequest is a change that an app has asked for one of its windows. Zero is none.
+type StateRequest int
+
+// The requests.
+const (
+	Maximise StateRequest = iota + 1
+	Restore
+	Minimise
+)
+
+// TakeRequest returns a window's latest request, once.
+func (r *Relay) TakeRequest(id uint32) (request StateRequest) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if _, w := r.find(id); w != nil {
+		request, w.stateRequest = w.stateRequest, 0
+	}
+	return request
+}
+
+// EndMaximised stops telling a window that it is maximised.
+func (r *Relay) EndMaximised(id uint32) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if _, w := r.find(id); w != nil {
+		w.isMaximised = false
+	}
 }
 
 // Ping returns once a window's app has handled all that the compositor has sent it, and has drawn the windows that it opened

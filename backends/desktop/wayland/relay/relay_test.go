@@ -1,0 +1,73 @@
+package relay
+
+import (
+	"image"
+	"testing"
+	"time"
+
+	"kasmstar/backends/desktop/wayland/wire"
+)
+
+// opening is the requests with which an app shows a window of 300x200, with a shadow of 10, and a menu.
+func opening() (data []byte) {
+	const registryID, compositorID, memoryID, shellID, poolID, bufferID = 2, 3, 4, 5, 6, 7
+	bind := func(name string, id uint32) wire.Message {
+		return wire.New(registryID, 0, 1).WithText(name).With(1, id)
+	}
+	for _, m := range []wire.Message{
+		wire.New(wire.DisplayID, 1, registryID), bind("wl_compositor", compositorID), bind("wl_shm", memoryID), bind("xdg_wm_base", shellID),
+		wire.New(memoryID, 0, poolID, 1<<20), wire.New(poolID, 0, bufferID, 0, 300, 200, 1200, 0),
+		wire.New(compositorID, 0, 8), wire.New(shellID, 2, 9, 8), wire.New(9, 1, 10), wire.New(10, 2).WithText("Shop"),
+		wire.New(9, 3, 10, 10, 280, 180), wire.New(8, 1, bufferID, 0, 0), wire.New(8, 6),
+		wire.New(shellID, 1, 11), wire.New(11, 1, 300, 200), wire.New(11, 2, 20, 30, 40, 10), wire.New(11, 3, 6), wire.New(11, 4, 8),
+		wire.New(compositorID, 0, 12), wire.New(shellID, 2, 13, 12), wire.New(13, 2, 14, 9, 11), wire.New(14, 1, 0, 0),
+		wire.New(12, 1, bufferID, 0, 0), wire.New(12, 6),
+	} {
+		data = m.AppendTo(data)
+	}
+	return data
+}
+
+func read(requests, events []byte) *Relay {
+	r := &Relay{exported: map[string]*surface{}}
+	c := &client{relay: r, objects: map[uint32]object{wire.DisplayID: display{}}, attaching: map[*surface]time.Time{}}
+	r.clients = []*client{c}
+	for i, handle := range []func(wire.Message){c.readRequest, c.readEvent} {
+		messages, _, _ := wire.Split([][]byte{requests, events}[i])
+		for _, m := range messages {
+			handle(m)
+		}
+	}
+	return r
+}
+
+func TestAWindowIsListedOnceTheCompositorShowsIt(t *testing.T) {
+	if windows := read(opening(), nil).Windows(); len(windows) != 1 || !windows[0].IsPopup {
+		t.Errorf("before it is shown, got %+v", windows)
+	}
+	windows := read(opening(), wire.New(14, 0, 5, 40, 300, 200).AppendTo(wire.New(8, 0, 99).AppendTo(nil))).Windows()
+	if len(windows) != 2 {
+		t.Fatalf("got %+v", windows)
+	}
+	menu, top := windows[0], windows[1]
+	if top.Title != "Shop" || top.Size != image.Pt(300, 200) || top.Visible != image.Rect(10, 10, 290, 190) {
+		t.Errorf("got the window %+v", top)
+	}
+	if menu.Parent != top.ID || !menu.Grabs || menu.Asked != image.Pt(20, 40) || menu.Position != image.Pt(5, 40) {
+		t.Errorf("got the menu %+v", menu)
+	}
+}
+
+// The app under test may be broken in any way, and must not take kasmstar with it.
+func FuzzMessages(f *testing.F) {
+	f.Add(opening(), wire.New(8, 0, 99).AppendTo(nil))
+	f.Add(wire.New(8, 0).AppendTo(wire.New(5, 2, 20, 8).AppendTo(opening())), wire.New(14, 1).AppendTo(nil))
+	f.Fuzz(func(t *testing.T, requests, events []byte) {
+		r := read(requests, events)
+		for _, w := range r.Windows() {
+			if takesInput, _ := r.HitTest(w.ID, image.Pt(1<<50, 0)); takesInput {
+				t.Errorf("%+v takes input far outside itself", w)
+			}
+		}
+	})
+}

@@ -1,0 +1,72 @@
+package wayland
+
+// sway ignores an app's request to be maximised or minimised, and lets a window cover its own dialogs. kasmstar does what other
+// desktops do.
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"kasmstar/backends/desktop/wayland/relay"
+	"kasmstar/backends/ui"
+)
+
+// windowStates holds the box that each maximised window had before.
+type windowStates struct {
+	mu       sync.Mutex
+	restored map[uint32]ui.Rect
+}
+
+// obeyRequests carries out what the apps of some windows have asked for, and reports whether there was anything.
+func (c *Conn) obeyRequests(ctx context.Context, windows []window) (obeyed bool) {
+	c.states.mu.Lock()
+	defer c.states.mu.Unlock()
+	for _, w := range windows {
+		if w.container == 0 || w.isX11 {
+			continue
+		}
+		before, isMaximised := c.states.restored[w.ID]
+		var commands string
+		switch request := c.relay.TakeRequest(w.ID); {
+		case request == relay.Maximise && !isMaximised:
+			c.states.restored[w.ID], commands = w.VisibleRect(), placeAt(ui.Rect{W: c.size.X, H: c.size.Y})
+		case request == relay.Restore && isMaximised:
+			delete(c.states.restored, w.ID)
+			commands = placeAt(before)
+		case request == relay.Minimise:
+			commands = "move scratchpad" // "focus" brings it back
+		default:
+			continue
+		}
+		_ = c.command(context.WithoutCancel(ctx), w.container, commands) // the window may have closed
+		obeyed = true
+	}
+	return obeyed
+}
+
+// raiseDialogs puts each dialog that is under its parent on top, and reports whether there was any. The focus stays where it is.
+func (c *Conn) raiseDialogs(ctx context.Context, windows []window) (raised bool) {
+	for i, w := range slices.Backward(windows) {
+		if parent := withID(windows[:i], w.TransientFor); parent != nil && !w.Popup && w.Mapped && parent.Mapped && !parent.isFullscreen {
+			// sway raises a window only when it gets the focus, or joins the workspace.
+			err := c.command(context.WithoutCancel(ctx), w.container, "move container to workspace 2, move container to workspace 1")
+			raised = raised || err == nil
+		}
+	}
+	return raised
+}
+
+// endMaximised makes a window an ordinary one, with the box that it has now.
+func (c *Conn) endMaximised(id uint32) {
+	c.states.mu.Lock()
+	defer c.states.mu.Unlock()
+	delete(c.states.restored, id)
+	c.relay.EndMaximised(id)
+}
+
+// placeAt returns the commands that give a window a box. A resize keeps the centre, so the move comes last.
+func placeAt(box ui.Rect) string {
+	return fmt.Sprintf("resize set %d px %d px, move absolute position %d %d", box.W, box.H, box.X, box.Y)
+}
