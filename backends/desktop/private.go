@@ -64,7 +64,9 @@ func findPrograms(o Options) ([]Program, func(*folder) displayServer) {
 			{Role: "Xwayland", Command: []string{xwayland}, Err: xwaylandErr, OnlyFor: "X11 apps"},
 		}
 		return programs, func(f *folder) displayServer {
-			return wayland.NewServer(wayland.ServerOptions{Sway: sway, Folder: f.path, SocketFolder: f.shortPath, Width: width, Height: height})
+			return wayland.NewServer(wayland.ServerOptions{
+				Sway: sway, Folder: f.path, SocketFolder: f.shortPath, Width: width, Height: height,
+			})
 		}
 	}
 	xvfb, serverErr := x11.FindServer(o.Xvfb)

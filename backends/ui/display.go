@@ -118,7 +118,7 @@ type ManagerInfo struct {
 // draws, without the window manager's frame.
 type DesktopWindow struct {
 	Window
-	// Frame is Rect with the window manager's decorations.
+	// Frame is Rect with the window manager's decorations, and anything else that is drawn as a part of the window.
 	Frame Rect
 	// Shadow is the margin of Rect in which a GTK window draws its own shadow.
 	Shadow Insets

@@ -33,8 +33,9 @@ func (t *Tiles) Fits(stride int, size image.Point) bool {
 
 // Around returns the whole tiles that cover an area. Both are in bytes across and rows down.
 func (t *Tiles) Around(area image.Rectangle) image.Rectangle {
-	return image.Rect(area.Min.X/tileBytes*tileBytes, area.Min.Y/tileRows*tileRows,
-		(area.Max.X+tileBytes-1)/tileBytes*tileBytes, (area.Max.Y+tileRows-1)/tileRows*tileRows).Intersect(image.Rect(0, 0, t.stride, t.size.Y))
+	corner := func(at image.Point) image.Point { return image.Pt(at.X/tileBytes*tileBytes, at.Y/tileRows*tileRows) }
+	whole := image.Rectangle{Min: corner(area.Min), Max: corner(area.Max.Add(image.Pt(tileBytes-1, tileRows-1)))}
+	return whole.Intersect(image.Rect(0, 0, t.stride, t.size.Y))
 }
 
 // With returns a copy in which an area from Around has new bytes. They start at the area's corner.

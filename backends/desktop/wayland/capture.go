@@ -209,7 +209,9 @@ func (c *Conn) allocate(buffer *frameBuffer, layout wire.Message) error {
 	if buffer.pixels, err = unix.Mmap(file, 0, length, unix.PROT_READ, unix.MAP_SHARED); err != nil {
 		return err
 	}
-	pool := c.client.create(func(id uint32) wire.Message { return wire.New(c.screen.sharedMemory, createPool, id, uint32(length)) }, nil, file)
+	pool := c.client.create(func(id uint32) wire.Message {
+		return wire.New(c.screen.sharedMemory, createPool, id, uint32(length))
+	}, nil, file)
 	buffer.id = c.client.create(func(id uint32) wire.Message {
 		return wire.New(pool, createBuffer, id, 0, uint32(size.X), uint32(size.Y), uint32(stride), format)
 	}, nil)

@@ -146,7 +146,8 @@ func (c *Conn) roundTrip(ctx context.Context) error {
 	const syncRequest = 0
 	return c.exchange(ctx, func() error {
 		done := make(chan struct{})
-		c.client.create(func(id uint32) wire.Message { return wire.New(wire.DisplayID, syncRequest, id) }, func(wire.Message) { close(done) })
+		request := func(id uint32) wire.Message { return wire.New(wire.DisplayID, syncRequest, id) }
+		c.client.create(request, func(wire.Message) { close(done) })
 		select {
 		case <-done:
 		case <-c.lost:

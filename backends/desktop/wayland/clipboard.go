@@ -107,7 +107,8 @@ func (c *Conn) SetClipboard(ctx context.Context, text string) error {
 		createSource, offer, destroy, setSelection = 0, 0, 1, 0
 		asked, replaced                            = 0, 1
 	)
-	source := c.client.create(func(id uint32) wire.Message { return wire.New(c.clipboard.manager, createSource, id) }, func(m wire.Message) {
+	request := func(id uint32) wire.Message { return wire.New(c.clipboard.manager, createSource, id) }
+	source := c.client.create(request, func(m wire.Message) {
 		switch {
 		case m.Opcode == asked && len(c.client.files) > 0:
 			go writeAndClose(c.client.files[0], text)

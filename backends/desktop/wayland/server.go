@@ -48,7 +48,7 @@ type Server struct {
 // NewServer starts nothing.
 func NewServer(options ServerOptions) *Server {
 	s := &Server{options: options, x: x11.Display{Authority: filepath.Join(options.Folder, "xauth")}, releaseDisplays: func() {}}
-	s.xwayland, _ = FindXwayland() // an X11 app that finds no display says so itself
+	s.xwayland, _ = FindXwayland() // only an X11 app needs it
 	return s
 }
 
@@ -59,7 +59,7 @@ func (s *Server) appSocket() string { return filepath.Join(s.options.SocketFolde
 func (s *Server) Environ(env []string) []string {
 	env = proc.With(proc.Without(env, "DISPLAY", "XAUTHORITY", "WAYLAND_SOCKET", "SWAYSOCK", "I3SOCK"),
 		"WAYLAND_DISPLAY="+s.appSocket(), "XDG_SESSION_TYPE=wayland", "GDK_BACKEND=wayland,x11", "QT_QPA_PLATFORM=wayland;xcb",
-		"MOZ_ENABLE_WAYLAND=1", "ELECTRON_OZONE_PLATFORM_HINT=wayland", "SDL_VIDEODRIVER=wayland,x11")
+		"MOZ_ENABLE_WAYLAND=1", "ELECTRON_OZONE_PLATFORM_HINT=wayland")
 	if s.x.Name == "" {
 		return env
 	}

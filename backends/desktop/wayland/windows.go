@@ -128,10 +128,11 @@ func withPopups(windows []window, relayed []relay.Window) []window {
 
 // describe converts a window whose visible part has its corner at a point.
 func describe(r relay.Window, corner image.Point) ui.DesktopWindow {
-	whole := ui.RectOf(image.Rectangle{Max: r.Size}.Add(corner.Sub(r.Visible.Min)))
+	origin, beyond := corner.Sub(r.Visible.Min), r.Size.Sub(r.Visible.Max)
 	w := ui.DesktopWindow{
-		Window: ui.Window{ID: r.ID, Title: r.Title, PID: r.PID, Rect: whole}, Frame: whole,
-		Shadow:   ui.Insets{Left: r.Visible.Min.X, Top: r.Visible.Min.Y, Right: r.Size.X - r.Visible.Max.X, Bottom: r.Size.Y - r.Visible.Max.Y},
+		Window:   ui.Window{ID: r.ID, Title: r.Title, PID: r.PID, Rect: ui.RectOf(image.Rectangle{Max: r.Size}.Add(origin))},
+		Frame:    ui.RectOf(r.Bounds.Add(origin)),
+		Shadow:   ui.Insets{Left: r.Visible.Min.X, Top: r.Visible.Min.Y, Right: beyond.X, Bottom: beyond.Y},
 		Instance: r.AppID, Class: r.AppID, Type: "normal", TransientFor: r.Parent, Popup: r.IsPopup,
 		Mapped: true, Closable: true, Client: r.Client, HidesPosition: true, Protocol: "as a Wayland client",
 	}

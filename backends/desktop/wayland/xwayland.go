@@ -76,8 +76,9 @@ func (c *Conn) connectX(ctx context.Context) error {
 // pingX pings an X11 app twice. The first ping can overtake input that Xwayland has not read yet, but to get the app's answer
 // Xwayland has to read all its sockets.
 func (c *Conn) pingX(ctx context.Context, id uint32) (answered bool, err error) {
-	for i := 0; i < 2 && err == nil; i++ {
-		_, answered, err = c.xwayland.conn.Load().PingChosen(ctx, chooseFirst(func(w ui.DesktopWindow) bool { return w.ID == id }))
+	x, choose := c.xwayland.conn.Load(), chooseFirst(func(w ui.DesktopWindow) bool { return w.ID == id })
+	if _, answered, err = x.PingChosen(ctx, choose); answered {
+		_, answered, err = x.PingChosen(ctx, choose)
 	}
 	return answered, err
 }

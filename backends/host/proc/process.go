@@ -84,7 +84,8 @@ func Start(spec Spec) (*Process, error) {
 	}
 	if spec.NotAsRoot && os.Getuid() == 0 {
 		const nobody = 65534
-		cmd.SysProcAttr.Credential, cmd.SysProcAttr.AmbientCaps = &syscall.Credential{Uid: nobody, Gid: nobody}, []uintptr{unix.CAP_DAC_OVERRIDE}
+		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+		cmd.SysProcAttr.AmbientCaps = []uintptr{unix.CAP_DAC_OVERRIDE}
 	}
 	childEnds, err := p.connectStreams(cmd, spec)
 	defer func() {

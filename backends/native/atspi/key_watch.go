@@ -23,7 +23,8 @@ func (a *App) ReceivesKey(ctx context.Context, press func() error) (bool, error)
 	// AwaitQueuedKeys calls the registry after the app has, so that call marks the end.
 	const keyCall, endCall, queueLength = "NotifyListenersSync", "GetRole", 256
 	rules := []string{"sender='" + a.BusName + "',member='" + keyCall + "'", "destination='" + registryName + "',member='" + endCall + "'"}
-	if err := monitor.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.Monitoring.BecomeMonitor", 0, rules, uint32(0)).Err; err != nil {
+	err = monitor.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.Monitoring.BecomeMonitor", 0, rules, uint32(0)).Err
+	if err != nil {
 		return false, err
 	}
 	calls := make(chan *dbus.Message, queueLength)

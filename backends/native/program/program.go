@@ -2,6 +2,7 @@ package program
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -190,9 +191,15 @@ func (p *Program) isAwaited(w ui.DesktopWindow) bool {
 	return w.Mapped && w.IsOrdinary() && w.Type != "splash"
 }
 
+// lacksXDisplay matches what Xlib's apps, GTK, Qt and Java print when they find no X server.
+var lacksXDisplay = regexp.MustCompile(`(?i)(open|connect to) display|DISPLAY (variable|is not set)`)
+
 func (p *Program) earlyExitError() error {
 	const when = "before it showed a window"
 	switch {
+	case proc.Getenv(p.host.env, "DISPLAY") == "" && lacksXDisplay.MatchString(p.Output()):
+		return fault.New(fault.Environment, "%s needs an X display, and this desktop has none: install Xwayland "+
+			"(apt-get install xwayland), or use --display x11", p.name)
 	case p.exit.Crash != "":
 		return fault.Down(fault.Crashed, "%s was killed by %s %s", p.name, p.exit.Crash, when)
 	case p.exit.Code != nil:

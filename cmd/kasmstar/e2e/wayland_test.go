@@ -22,7 +22,8 @@ func onEachWaylandToolkit(t *testing.T, test func(*world, apptest.Toolkit)) {
 	for _, toolkit := range []apptest.Toolkit{apptest.GTK3, apptest.GTK4, apptest.Qt5, apptest.Qt6} {
 		t.Run(string(toolkit), func(t *testing.T) {
 			w := newWaylandWorld(t)
-			w.Names["EDGES"] = starlarkList([]string{"/usr/bin/python3", testdataPath("native", "wayland.py"), string(toolkit), w.Names["LOG"]})
+			script := testdataPath("native", "wayland.py")
+			w.Names["EDGES"] = starlarkList([]string{"/usr/bin/python3", script, string(toolkit), w.Names["LOG"]})
 			test(w, toolkit)
 		})
 	}
@@ -130,9 +131,12 @@ func TestWhatWaylandCannotDoIsRefused(t *testing.T) {
 	clear(w.Env)
 	w.Env["PATH"], w.Env["TMPDIR"], w.Env["WAYLAND_DISPLAY"] = w.Path("bin"), w.Path("bin/tmp"), w.Path("session")
 	must(t, os.MkdirAll(w.Env["TMPDIR"], 0o755))
-	sway, err := exec.LookPath("sway")
-	must(t, err)
-	must(t, os.Symlink(sway, w.Path("bin/sway")))
+	for _, name := range []string{"sway", "dbus-daemon", "sh", "xterm"} {
+		path, err := exec.LookPath(name)
+		must(t, err)
+		must(t, os.Symlink(path, w.Path("bin/"+name)))
+	}
+	has(t, w.Run(report.TestError, `launch("xterm")`, "--display", "wayland").Why(), "apt-get install xwayland")
 	has(t, w.Run(report.TestError, `attach(app = "gedit")`).Why(), "GNOME")
 	has(t, w.Run(report.TestError, `print(desktop.size())`).Why(), "apt-get install xvfb", "--display wayland")
 }

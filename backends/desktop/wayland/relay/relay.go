@@ -99,7 +99,8 @@ func (r *Relay) serve(app *net.UnixConn) {
 	if err != nil {
 		return
 	}
-	c := &client{relay: r, pid: peerPID(app), app: app, compositor: compositor, pings: map[uint32]bool{}, attaching: map[*surface]time.Time{}}
+	c := &client{relay: r, pid: peerPID(app), app: app, compositor: compositor}
+	c.pings, c.attaching = map[uint32]bool{}, map[*surface]time.Time{}
 	c.objects, c.outbox.conn = map[uint32]object{wire.DisplayID: display{}}, app
 	c.events = wire.NewReader(compositor, c.passEvents)
 	r.mu.Lock()

@@ -15,7 +15,8 @@ func opening() (data []byte) {
 		return wire.New(registryID, 0, 1).WithText(name).With(1, id)
 	}
 	for _, m := range []wire.Message{
-		wire.New(wire.DisplayID, 1, registryID), bind("wl_compositor", compositorID), bind("wl_shm", memoryID), bind("xdg_wm_base", shellID),
+		wire.New(wire.DisplayID, 1, registryID),
+		bind("wl_compositor", compositorID), bind("wl_shm", memoryID), bind("xdg_wm_base", shellID),
 		wire.New(memoryID, 0, poolID, 1<<20), wire.New(poolID, 0, bufferID, 0, 300, 200, 1200, 0),
 		wire.New(compositorID, 0, 8), wire.New(shellID, 2, 9, 8), wire.New(9, 1, 10), wire.New(10, 2).WithText("Shop"),
 		wire.New(9, 3, 10, 10, 280, 180), wire.New(8, 1, bufferID, 0, 0), wire.New(8, 6),

@@ -16,9 +16,9 @@ type Window struct {
 	ID, Parent, Client uint32
 	PID                int
 	Title, AppID       string
-	// Size is that of its surface, and Visible the part that is not shadow.
-	Size    image.Point
-	Visible image.Rectangle
+	// Size is that of its surface. Visible is the part that is not shadow, and Bounds includes all that is attached to it.
+	Size            image.Point
+	Visible, Bounds image.Rectangle
 
 	IsPopup, Grabs bool
 	// Position is where a pop-up's visible part is, from the corner of its parent's. Asked is where its app wanted it.
@@ -37,7 +37,7 @@ func (r *Relay) Windows() (list []Window) {
 			}
 			listed := Window{
 				ID: w.id, Client: c.id, PID: c.pid, Title: w.title, AppID: w.appID, Size: w.surface.size(), Visible: w.visible(),
-				IsPopup: w.isPopup, Grabs: w.grabs, Position: w.position, Asked: w.asked,
+				IsPopup: w.isPopup, Grabs: w.grabs, Position: w.position, Asked: w.asked, Bounds: w.surface.bounds(),
 			}
 			if w.parent != nil && w.parent.window != nil {
 				listed.Parent = w.parent.window.id

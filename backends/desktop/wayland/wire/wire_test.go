@@ -42,7 +42,8 @@ func TestMessagesAndFilesArriveHoweverTheyAreCut(t *testing.T) {
 			gotFiles += len(files)
 			CloseFiles(files)
 			for _, m := range messages {
-				if first, text, last := m.Int(), m.Text(), m.Uint(); m.Object == uint32(len(got)) && m.Opcode == 7 && first == -1<<31 && last == 5 {
+				first, text, last := m.Int(), m.Text(), m.Uint()
+				if m.Object == uint32(len(got)) && m.Opcode == 7 && first == -1<<31 && last == 5 {
 					got = append(got, text)
 				}
 			}
