@@ -119,7 +119,10 @@ func (c *Conn) PointerPosition(context.Context) (ui.Point, error) {
 func (c *Conn) Move(ctx context.Context, to ui.Point) error {
 	c.input.mu.Lock()
 	defer c.input.mu.Unlock()
-	return c.move(ctx, to)
+	if err := c.move(ctx, to); err != nil {
+		return err
+	}
+	return c.leaveXWindows(ctx, to)
 }
 
 func (c *Conn) move(ctx context.Context, to ui.Point) error {

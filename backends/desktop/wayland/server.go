@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/host/proc"
@@ -140,7 +139,7 @@ func (s *Server) Start(env []string) error {
 	if s.xwayland != "" {
 		s.releaseDisplays = reserveForeignDisplays()
 	}
-	if s.sway, err = proc.StartService(spec); errors.Is(err, syscall.EPERM) {
+	if s.sway, err = proc.StartService(spec); errors.Is(err, os.ErrPermission) && os.Getuid() == 0 {
 		spec.NotAsRoot, s.isRoot = false, true
 		s.sway, err = proc.StartService(spec)
 	}
@@ -152,7 +151,8 @@ func (s *Server) Connect(ctx context.Context, _ []string) (ui.Display, error) {
 	err := s.sway.AwaitReady(ctx)
 	s.releaseDisplays()
 	if err != nil && s.isRoot {
-		err = fmt.Errorf("%w; run as another user, or give root the capabilities SETUID, SETGID and DAC_OVERRIDE", err)
+		err = fmt.Errorf("%w; run as another user than root, or let root start it as nobody: that user must be able to run it, "+
+			"and root needs the capabilities SETUID, SETGID and DAC_OVERRIDE", err)
 	}
 	if err != nil {
 		return nil, err

@@ -83,6 +83,19 @@ func (c *Conn) pingX(ctx context.Context, id uint32) (answered bool, err error) 
 	return answered, err
 }
 
+// leaveXWindows tells Xwayland that the pointer is on the bare desktop, if it is. Otherwise Xwayland keeps it where it last saw
+// it, and a widget that appears there is told that the pointer has entered.
+func (c *Conn) leaveXWindows(ctx context.Context, at ui.Point) error {
+	x := c.xwayland.conn.Load()
+	if x == nil {
+		return nil
+	}
+	if under, err := c.WindowAt(ctx, at); err != nil || under != nil {
+		return err
+	}
+	return x.Move(ctx, at)
+}
+
 // xwaylandWrapper returns a script that runs Xwayland with a cookie. Without one, it would let in every user of the machine.
 func xwaylandWrapper(program, authority string) string {
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -135,6 +135,9 @@ func TestWhatWaylandCannotDoIsRefused(t *testing.T) {
 		path, err := exec.LookPath(name)
 		must(t, err)
 		must(t, os.Symlink(path, w.Path("bin/"+name)))
+		if name == "sway" {
+			w.Env["KASM_RUNTIME_RUNNER_SWAY"] = path
+		}
 	}
 	has(t, w.Run(report.TestError, `launch("xterm")`, "--display", "wayland").Why(), "apt-get install xwayland")
 	has(t, w.Run(report.TestError, `attach(app = "gedit")`).Why(), "GNOME")
