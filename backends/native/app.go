@@ -147,12 +147,13 @@ func (a *App) Settle(ctx context.Context) error {
 
 // settledWindows is Settle, and lists the windows that the app then has.
 func (a *App) settledWindows(ctx context.Context) ([]ui.DesktopWindow, error) {
+	if err := a.awaitQueuedInput(ctx); err != nil {
+		return nil, err
+	}
 	if err := a.awaitQueuedKeys(ctx); err != nil {
 		return nil, err
 	}
-	windows, answered, err := a.display.PingChosen(ctx, func(all []ui.DesktopWindow) *ui.DesktopWindow {
-		return currentWindow(a.FilterWindows(all))
-	})
+	windows, answered, err := a.display.PingChosen(ctx, a.currentAmong)
 	if windows = a.FilterWindows(windows); err == nil && currentWindow(windows) == nil && len(a.readers) > 0 {
 		if err = a.readers[0].Ping(ctx); errors.Is(err, atspi.ErrGone) {
 			err = nil
@@ -178,6 +179,24 @@ func (a *App) settledWindows(ctx context.Context) ([]ui.DesktopWindow, error) {
 	return windows, nil
 }
 
+// awaitQueuedInput waits for the input that the app has read from the display, but has only put in a queue. It answers one call
+// in each turn of its event loop, and empties that queue at the end of a turn.
+func (a *App) awaitQueuedInput(ctx context.Context) error {
+	for _, reader := range a.readers {
+		if !a.lastInput.pending || !reader.Toolkit.Has(tree.QueuesInput) {
+			continue
+		}
+		_, _, err := a.display.PingChosen(ctx, a.currentAmong)
+		for i := 0; i < 2 && err == nil; i++ {
+			err = reader.Ping(ctx)
+		}
+		if err != nil && !errors.Is(err, atspi.ErrGone) {
+			return err
+		}
+	}
+	return nil
+}
+
 // markInputSent records that the app was sent input, which invalidates the last look.
 func (a *App) markInputSent() {
 	a.mayShowCompletions = false
@@ -195,6 +214,10 @@ func (r *inputStatus) markHandled() {
 	if r.pending {
 		*r = inputStatus{handledAt: time.Now()}
 	}
+}
+
+func (a *App) currentAmong(all []ui.DesktopWindow) *ui.DesktopWindow {
+	return currentWindow(a.FilterWindows(all))
 }
 
 // currentWindow returns the window that has the keyboard focus, or else the topmost.

@@ -108,9 +108,7 @@ func (a *App) awaitQueuedKeys(ctx context.Context) error {
 		if !a.keysPending || !queuesKeys(reader) {
 			continue
 		}
-		if _, _, err := a.display.PingChosen(ctx, func(all []ui.DesktopWindow) *ui.DesktopWindow {
-			return currentWindow(a.FilterWindows(all))
-		}); err != nil {
+		if _, _, err := a.display.PingChosen(ctx, a.currentAmong); err != nil {
 			return err
 		}
 		if err := reader.AwaitQueuedKeys(ctx); err != nil && !errors.Is(err, atspi.ErrGone) {

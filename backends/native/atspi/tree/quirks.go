@@ -305,6 +305,8 @@ const (
 	PopoverItemsHideChecks = Quirk(gtk3)
 	// ChecksAreCells means that a tree view's check box is a cell with no name, text or image.
 	ChecksAreCells = Quirk(atk)
+	// QueuesInput means that the app can answer the display's ping before it has handled the input that came first.
+	QueuesInput = Quirk(qt)
 	// QueuesKeys means that while anyone listens for events, the app holds each key back until the registry has seen it.
 	// A ping or a click overtakes those keys, and so do later keys if the last listener leaves.
 	QueuesKeys = Quirk(qt)
