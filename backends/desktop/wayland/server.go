@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/host/proc"
@@ -135,6 +136,8 @@ func (s *Server) Start(env []string) error {
 			"XDG_RUNTIME_DIR="+inherited, "SWAYSOCK="+inherited+"/ipc", "XCURSOR_PATH="+inherited, "WLR_XWAYLAND="+inherited+"/Xwayland",
 			"WLR_BACKENDS=headless", "WLR_HEADLESS_OUTPUTS=1", "WLR_RENDERER=pixman", "WLR_LIBINPUT_NO_DEVICES=1"),
 		NotAsRoot: true, // sway before 1.8 refuses root
+		// It handles each signal only once, so the SIGTERM that follows would kill it before it had removed its X socket.
+		DeathSignal: syscall.SIGINT,
 	}
 	if s.xwayland != "" {
 		s.releaseDisplays = reserveForeignDisplays()
