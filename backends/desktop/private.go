@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"kasmstar/backends/desktop/wayland"
 	"kasmstar/backends/desktop/x11"
+	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
 )
@@ -64,12 +64,14 @@ func findPrograms(o Options) ([]Program, func(*folder) displayServer) {
 			{Role: "Xwayland", Command: []string{xwayland}, Err: xwaylandErr, OnlyFor: "X11 apps"},
 		}
 		return programs, func(f *folder) displayServer {
-			return wayland.NewServer(wayland.ServerOptions{Sway: sway, Folder: f.path, SocketFolder: f.shortPath, Width: width, Height: height})
+			return wayland.NewServer(wayland.ServerOptions{
+				Sway: sway, Folder: f.path, SocketFolder: f.shortPath, Width: width, Height: height,
+			})
 		}
 	}
 	xvfb, serverErr := x11.FindServer(o.Xvfb)
 	if serverErr != nil && swayErr == nil {
-		serverErr = fmt.Errorf("%w; sway is installed, so --display wayland can run apps without an X server", serverErr)
+		serverErr = fault.New(fault.Environment, "%s; sway is installed, so --display wayland can run apps without an X server", serverErr)
 	}
 	manager, managerErr := x11.FindManager(o.WindowManager)
 	programs := []Program{

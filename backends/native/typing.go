@@ -108,9 +108,7 @@ func (a *App) awaitQueuedKeys(ctx context.Context) error {
 		if !a.keysPending || !queuesKeys(reader) {
 			continue
 		}
-		if _, _, err := a.display.PingChosen(ctx, func(all []ui.DesktopWindow) *ui.DesktopWindow {
-			return currentWindow(a.FilterWindows(all))
-		}); err != nil {
+		if _, _, err := a.display.PingChosen(ctx, a.currentAmong); err != nil {
 			return err
 		}
 		if err := reader.AwaitQueuedKeys(ctx); err != nil && !errors.Is(err, atspi.ErrGone) {
@@ -152,6 +150,12 @@ func (a *App) focusWindow(ctx context.Context, l *look) error {
 	}
 	if target == nil {
 		return ui.Obstructed("%s has no window", a.Name())
+	}
+	switch modal, err := l.hiddenModal(ctx, l.nodeOfWindow(target.ID)); {
+	case err != nil:
+		return err
+	case modal != nil:
+		return a.activate(ctx, l.windowOf[modal])
 	}
 	return a.activate(ctx, *target)
 }

@@ -118,7 +118,7 @@ type ManagerInfo struct {
 // draws, without the window manager's frame.
 type DesktopWindow struct {
 	Window
-	// Frame is Rect with the window manager's decorations.
+	// Frame is Rect with the window manager's decorations, and anything else that is drawn as a part of the window.
 	Frame Rect
 	// Shadow is the margin of Rect in which a GTK window draws its own shadow.
 	Shadow Insets
@@ -148,6 +148,8 @@ type DesktopWindow struct {
 	HidesPosition bool
 	// Moved is how far such a pop-up is from where its app asked for it.
 	Moved Point
+	// Overlaid is set by WindowAt if the app has drawn a pop-up at that point as a part of this window.
+	Overlaid bool
 	// Protocol says how the app reaches a display that has several ways, such as "through Xwayland". Otherwise it is "".
 	Protocol string
 }

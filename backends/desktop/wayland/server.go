@@ -41,12 +41,14 @@ type Server struct {
 	xwayland        string
 	x               x11.Display
 	releaseDisplays func()
+	// isRoot is set if sway had to be started as root.
+	isRoot bool
 }
 
 // NewServer starts nothing.
 func NewServer(options ServerOptions) *Server {
 	s := &Server{options: options, x: x11.Display{Authority: filepath.Join(options.Folder, "xauth")}, releaseDisplays: func() {}}
-	s.xwayland, _ = FindXwayland() // an X11 app that finds no display says so itself
+	s.xwayland, _ = FindXwayland() // only an X11 app needs it
 	return s
 }
 
@@ -57,7 +59,7 @@ func (s *Server) appSocket() string { return filepath.Join(s.options.SocketFolde
 func (s *Server) Environ(env []string) []string {
 	env = proc.With(proc.Without(env, "DISPLAY", "XAUTHORITY", "WAYLAND_SOCKET", "SWAYSOCK", "I3SOCK"),
 		"WAYLAND_DISPLAY="+s.appSocket(), "XDG_SESSION_TYPE=wayland", "GDK_BACKEND=wayland,x11", "QT_QPA_PLATFORM=wayland;xcb",
-		"MOZ_ENABLE_WAYLAND=1", "ELECTRON_OZONE_PLATFORM_HINT=wayland", "SDL_VIDEODRIVER=wayland,x11")
+		"MOZ_ENABLE_WAYLAND=1", "ELECTRON_OZONE_PLATFORM_HINT=wayland")
 	if s.x.Name == "" {
 		return env
 	}
@@ -134,12 +136,14 @@ func (s *Server) Start(env []string) error {
 			"XDG_RUNTIME_DIR="+inherited, "SWAYSOCK="+inherited+"/ipc", "XCURSOR_PATH="+inherited, "WLR_XWAYLAND="+inherited+"/Xwayland",
 			"WLR_BACKENDS=headless", "WLR_HEADLESS_OUTPUTS=1", "WLR_RENDERER=pixman", "WLR_LIBINPUT_NO_DEVICES=1"),
 		NotAsRoot: true, // sway before 1.8 refuses root
+		// It handles each signal only once, so the SIGTERM that follows would kill it before it had removed its X socket.
+		DeathSignal: syscall.SIGINT,
 	}
 	if s.xwayland != "" {
 		s.releaseDisplays = reserveForeignDisplays()
 	}
-	if s.sway, err = proc.StartService(spec); errors.Is(err, syscall.EPERM) {
-		spec.NotAsRoot = false
+	if s.sway, err = proc.StartService(spec); errors.Is(err, os.ErrPermission) && os.Getuid() == 0 {
+		spec.NotAsRoot, s.isRoot = false, true
 		s.sway, err = proc.StartService(spec)
 	}
 	return err
@@ -148,7 +152,12 @@ func (s *Server) Start(env []string) error {
 // Connect waits for sway, and connects.
 func (s *Server) Connect(ctx context.Context, _ []string) (ui.Display, error) {
 	err := s.sway.AwaitReady(ctx)
-	if s.releaseDisplays(); err != nil {
+	s.releaseDisplays()
+	if err != nil && s.isRoot {
+		err = fmt.Errorf("%w; run as another user than root, or let root start it as nobody: that user must be able to run it, "+
+			"and root needs the capabilities SETUID, SETGID and DAC_OVERRIDE", err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	socket, display, _ := strings.Cut(s.sway.ReadyLine, " ")

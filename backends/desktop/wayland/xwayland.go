@@ -73,10 +73,27 @@ func (c *Conn) connectX(ctx context.Context) error {
 	return nil
 }
 
-// pingX pings an X11 app. The list that it has just made was a round trip, so Xwayland has passed all earlier input on.
+// pingX pings an X11 app twice. The first ping can overtake input that Xwayland has not read yet, but to get the app's answer
+// Xwayland has to read all its sockets.
 func (c *Conn) pingX(ctx context.Context, id uint32) (answered bool, err error) {
-	_, answered, err = c.xwayland.conn.Load().PingChosen(ctx, chooseFirst(func(w ui.DesktopWindow) bool { return w.ID == id }))
+	x, choose := c.xwayland.conn.Load(), chooseFirst(func(w ui.DesktopWindow) bool { return w.ID == id })
+	if _, answered, err = x.PingChosen(ctx, choose); answered {
+		_, answered, err = x.PingChosen(ctx, choose)
+	}
 	return answered, err
+}
+
+// leaveXWindows tells Xwayland that the pointer is on the bare desktop, if it is. Otherwise Xwayland keeps it where it last saw
+// it, and a widget that appears there is told that the pointer has entered.
+func (c *Conn) leaveXWindows(ctx context.Context, at ui.Point) error {
+	x := c.xwayland.conn.Load()
+	if x == nil {
+		return nil
+	}
+	if under, err := c.WindowAt(ctx, at); err != nil || under != nil {
+		return err
+	}
+	return x.Move(ctx, at)
 }
 
 // xwaylandWrapper returns a script that runs Xwayland with a cookie. Without one, it would let in every user of the machine.

@@ -27,7 +27,9 @@ func TestMatrixOfFaults(t *testing.T) {
 	for i, kind := range builtinKinds {
 		for j, fault := range matrixFaults {
 			toolkit := apptest.Toolkits[(i+j)%len(apptest.Toolkits)]
-			for app, on := range map[apptest.Toolkit]surface{toolkit: onDesktop, webPage: inBrowser, firefoxPage: inBrowser} {
+			for app, on := range map[apptest.Toolkit]surface{
+				toolkit: onX11, waylandPrefix + toolkit: onSway, webPage: inBrowser, firefoxPage: inBrowser,
+			} {
 				if faultApplies(on, kind, fault) {
 					t.Run(fmt.Sprint(kind.name, "/", fault.name, "/", app), func(t *testing.T) {
 						t.Parallel()
@@ -110,12 +112,15 @@ func TestSoak(t *testing.T) {
 	for _, app := range apptest.Toolkits {
 		argv, err := apptest.Shop(w.Dir, app, "")
 		must(t, err)
-		w.Write("shops/"+string(app)+".star", "launch("+starlarkList(argv[:len(argv)-1])+` + ["$DIR/logs/" + unique("run")])`+soakSteps)
+		for _, dir := range []string{"shops/", "wayland-shops/"} {
+			w.Write(dir+string(app)+".star", "launch("+starlarkList(argv[:len(argv)-1])+` + ["$DIR/logs/" + unique("run")])`+soakSteps)
+		}
 	}
 	w.Write("shops/page.star", `browse("$URL/shop#" + unique("run"))`+soakSteps)
 	w.Write("firefox/page.star", w.Read("shops/page.star"))
 
-	shops := soak(w, w.Path("shops"), *soakRuns*2/5) + soak(w, w.Path("firefox"), *soakRuns/10, "--browser", firefox)
+	shops := soak(w, w.Path("shops"), *soakRuns/5) + soak(w, w.Path("wayland-shops"), *soakRuns/5, "--display", "wayland") +
+		soak(w, w.Path("firefox"), *soakRuns/10, "--browser", firefox)
 	logs := map[string][]string{}
 	for _, event := range w.Events() {
 		run, what, _ := strings.Cut(event, " ")
