@@ -40,7 +40,7 @@ func (t *Tab) Download(ctx context.Context, start func() error) (string, error) 
 	b := t.browser
 	earlier := locked(t, func() int { return len(b.downloads) })
 	awaited := &awaitedDownload{tab: t, earlierTabs: locked(t, func() int { return len(b.tabs) }), linked: map[driver.FrameID]bool{}}
-	defer t.setAwaited(nil)
+	defer func() { t.setAwaited(nil) }()
 	if err := t.setAwaited(awaited)(ctx); err != nil {
 		return "", b.translateError(err)
 	}

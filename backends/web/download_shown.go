@@ -61,7 +61,8 @@ func isPageType(contentType string) bool {
 // saveHeaders returns the headers that make the browser save a document, or nil if it is not the awaited file. What a script or
 // a form loads into a frame is left alone, since pages use hidden frames for other work. The caller holds the lock.
 func (t *Tab) saveHeaders(from driver.From, status int, headers http.Header) http.Header {
-	if t == nil || !t.browser.awaited.covers(t) || status/100 != http.StatusOK/100 || !from.IsTop() && !t.browser.awaited.linked[from.Frame] {
+	if t == nil || !t.browser.awaited.covers(t) || status/100 != http.StatusOK/100 ||
+		!from.IsTop() && !t.browser.awaited.linked[from.Frame] {
 		return nil
 	}
 	kind, parameters, _ := strings.Cut(headers.Get("Content-Disposition"), ";")

@@ -40,7 +40,8 @@ func either[T any](chromium, firefox T) T {
 // TestInFirefox runs this package's tests again. To run one of them, pass -args -browser firefox-esr to go test.
 func TestInFirefox(t *testing.T) {
 	skipped := strings.Join(append(onlyInChromium, t.Name()), "|")
-	again := exec.Command(os.Args[0], "-browser=firefox-esr", "-test.skip="+skipped, "-test.timeout="+flag.Lookup("test.timeout").Value.String())
+	timeout := flag.Lookup("test.timeout").Value.String()
+	again := exec.Command(os.Args[0], "-browser=firefox-esr", "-test.skip="+skipped, "-test.timeout="+timeout)
 	if output, err := again.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)
 	}
@@ -141,6 +142,19 @@ func TestInputReachesNestedFramesOfOtherSites(t *testing.T) {
 	d.wantLogged()
 }
 
+func TestEachPlayersPageIsVisibleAndTakesKeys(t *testing.T) {
+	first, second := openClosing(t, t.Name()), openClosing(t, t.Name()+" other")
+	for _, d := range []testTab{first, second} {
+		d.load(`<input id=field><script>field.focus()</script>`)
+	}
+	for _, d := range []testTab{first, second, first} {
+		d.must(d.Type(d.ctx, "a"))
+		wantEqual(t, eval[[]bool](d, "[document.hasFocus(), document.hidden]"), []bool{true, false})
+	}
+	wantEqual(t, eval[string](first, "field.value"), "aa")
+	wantEqual(t, eval[string](second, "field.value + document.hidden"), "afalse")
+}
+
 func TestThePointerLeavesAFrameOfAnotherSite(t *testing.T) {
 	menu := serveHTML(`<style>a { display: none } div:hover a { display: inline }</style><div id=menu>Menu <a href=#>Item</a></div>`)
 	d := show(t, fmt.Sprintf(`<p id=away>Away</p><iframe src=%q></iframe>`, crossSite(menu)))
@@ -166,7 +180,8 @@ func TestAnHTMLDragHasEveryEvent(t *testing.T) {
 		ondragend="log('end ' + event.dataTransfer.dropEffect)">Card</div>
 		<div id=wall style="height:50px;margin-top:50px" ondrop="log('wall')">Wall</div>
 		<div id=pile style="position:absolute;left:600px;top:0;width:200px;height:40px" ondragenter="log('enter')"
-			ondragover="event.preventDefault()" ondrop="event.preventDefault(); log(event.dataTransfer.getData('a/b') + ' ' + event.x)"></div>`)
+			ondragover="event.preventDefault()"
+			ondrop="event.preventDefault(); log(event.dataTransfer.getData('a/b') + ' ' + event.x)"></div>`)
 	drag := func(destination ui.Locator) {
 		d.act(id("card"), func(from ui.Spot) error {
 			to, err := d.reach(destination)

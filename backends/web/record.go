@@ -32,7 +32,7 @@ func (t *Tab) Record(ctx context.Context, hotKey ui.Chord, report func(ui.Gestur
 		return err
 	}
 	r := &recording{script: inject.Script() + ";kasmstar.setRecording(" + string(key) + ")"}
-	defer b.setRecording(nil)
+	defer func() { b.setRecording(nil) }()
 	if err := b.setRecording(r)(ctx); err != nil {
 		return err
 	}

@@ -55,7 +55,8 @@ func (t *Tab) route(ctx context.Context, events []driver.Input) (driver.FrameID,
 	frame := t.pointerFrames[len(t.pointerFrames)-1]
 	events = slices.Clone(events)
 	for i := range events {
-		if events[i].At = frame.fromPage.applyToPoint(events[i].At); events[i].Kind == driver.MouseMove && !frame.size.Contains(events[i].At) {
+		events[i].At = frame.fromPage.applyToPoint(events[i].At)
+		if events[i].Kind == driver.MouseMove && !frame.size.Contains(events[i].At) {
 			return "", nil, driver.Unsupported(t.browser.name(), "drag out of a frame of another origin")
 		}
 	}

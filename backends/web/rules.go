@@ -63,7 +63,9 @@ func (b *Browser) SetRules(ctx context.Context, rules Rules) error {
 // network says what the rules need from the browser. The caller holds the lock.
 func (b *Browser) network() driver.Network {
 	// Routing goes on while a request is delayed, because the browser would send it to the server once interception ended.
-	wanted := driver.Network{Routing: len(b.rules.Routes) > 0 || b.delayed > 0, MaxBodyBytes: maxShortBodyBytes, MaxKeptBytes: maxShortKeptBytes}
+	wanted := driver.Network{
+		Routing: len(b.rules.Routes) > 0 || b.delayed > 0, MaxBodyBytes: maxShortBodyBytes, MaxKeptBytes: maxShortKeptBytes,
+	}
 	if b.rules.KeepContent {
 		wanted.MaxBodyBytes, wanted.MaxKeptBytes, wanted.KeepUnread = MaxBodyBytes, maxKeptBytes, true
 	}

@@ -52,7 +52,8 @@ func (t *Tab) noteErrorStatus(e driver.ResponseStarted) {
 	status, address := e.Status, e.URL
 	isMissingScript := status < http.StatusInternalServerError && e.Kind == driver.KindScript && t.isOwnSite(address)
 	// The browser requests the favicon by itself, and nothing waits for a beacon.
-	if status < http.StatusInternalServerError && !isMissingScript || e.Kind == driver.KindPing || strings.HasSuffix(address, "/favicon.ico") {
+	if status < http.StatusInternalServerError && !isMissingScript || e.Kind == driver.KindPing ||
+		strings.HasSuffix(address, "/favicon.ico") {
 		return
 	}
 	added := ui.Trouble{Kind: ui.ErrorStatus, At: time.Now(), Status: status, Text: address}

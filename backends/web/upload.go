@@ -39,7 +39,7 @@ func (t *Tab) SetFiles(ctx context.Context, element ui.Element, paths []string) 
 
 // ChooseFiles calls open, which clicks opener, and answers the file dialog that the page requests without showing it.
 func (t *Tab) ChooseFiles(ctx context.Context, opener ui.Element, paths []string, open func() error) (UploadCheck, error) {
-	defer t.interceptChooser(false)
+	defer func() { t.interceptChooser(false) }()
 	if err := t.interceptChooser(true)(ctx); err != nil {
 		return nil, t.translateError(ctx, err)
 	}
@@ -60,7 +60,9 @@ func (t *Tab) ChooseFiles(ctx context.Context, opener ui.Element, paths []string
 }
 
 // giveFiles sets the files of an input. target is the element whose document should react.
-func (t *Tab) giveFiles(ctx context.Context, target ui.Element, input driver.FileInput, multiple bool, paths []string) (UploadCheck, error) {
+func (t *Tab) giveFiles(
+	ctx context.Context, target ui.Element, input driver.FileInput, multiple bool, paths []string,
+) (UploadCheck, error) {
 	if len(paths) > 1 && !multiple {
 		return nil, errOneFile
 	}

@@ -20,9 +20,8 @@ type promptEvent struct {
 func (b *firefox) handleDialogs(event wire.Message) {
 	onFrame(b, event, "browsingContext.userPromptOpened", func(f *frame, e promptEvent) {
 		f.hasDialog = true
-		b.emit(driver.DialogOpened{From: f.from(), Kind: e.Type, Message: e.Message, Default: e.Default, Answer: func(accept bool, text string) {
-			go f.answerDialog(accept, text)
-		}})
+		answer := func(accept bool, text string) { go f.answerDialog(accept, text) }
+		b.emit(driver.DialogOpened{From: f.from(), Kind: e.Type, Message: e.Message, Default: e.Default, Answer: answer})
 	})
 	onFrame(b, event, "browsingContext.userPromptClosed", func(f *frame, e promptEvent) {
 		f.hasDialog = false

@@ -71,7 +71,9 @@ func (b *firefox) reportPause(f *frame, step string, e *networkEvent) {
 			paused.continueResponse(nil)
 			return
 		}
-		b.emit(driver.ResponsePaused{From: f.from(), Status: e.Response.Status, Headers: e.Response.decode(), Continue: paused.continueResponse})
+		b.emit(driver.ResponsePaused{
+			From: f.from(), Status: e.Response.Status, Headers: e.Response.decode(), Continue: paused.continueResponse,
+		})
 	case "authRequired":
 		if f == nil || len(f.tab.context.options.Credentials) == 0 || e.Response.Status == http.StatusProxyAuthRequired {
 			paused.signIn(nil)

@@ -43,7 +43,7 @@ func (b *firefox) handleNavigation(event wire.Message) {
 		f.pending = &navigation{id: e.Navigation, url: cmp.Or(e.URL, "the next page")}
 		f.tab.context.hasLoaded = true
 		b.grantPermissions(f.tab.context, e.URL)
-		if f.tab.ownNavigations == 0 && !b.options.Headed {
+		if f.parent == nil && f.tab.ownNavigations == 0 && !b.options.Headed {
 			// Only the page can have done this, though not every document can report it.
 			b.emit(driver.NavigationRequested{From: f.from(), URL: e.URL, InOwnTab: true})
 		}
@@ -124,11 +124,10 @@ func (b *firefox) failNavigation(f *frame, id string, isCalledOff bool) {
 
 // navigate sends a command that starts a navigation.
 func (t *tab) navigate(ctx context.Context, method string, params any) (navigationEvent, error) {
-	count := func(change int) bool {
-		return locked(t.browser, func() bool {
-			t.ownNavigations, t.hasLoaded = t.ownNavigations+change, t.hasLoaded || !t.pausesAll
-			return true
-		})
+	count := func(change int) {
+		t.browser.mu.Lock()
+		defer t.browser.mu.Unlock()
+		t.ownNavigations, t.hasLoaded = t.ownNavigations+change, t.hasLoaded || !t.pausesAll
 	}
 	count(1)
 	defer count(-1)

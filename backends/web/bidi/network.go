@@ -219,5 +219,6 @@ func (b *firefox) failRequest(f *frame, e *networkEvent) {
 
 // logFailure puts a failed request in the console, which the browser does not.
 func (b *firefox) logFailure(f *frame, e *networkEvent, reason string) {
-	b.emit(driver.Logged{From: f.from(), Level: "error", Text: "Failed to load resource: " + reason + " " + e.Request.URL, EpochMS: e.Timestamp})
+	text := "Failed to load resource: " + reason + " " + e.Request.URL
+	b.emit(driver.Logged{From: f.from(), Level: "error", Text: text, EpochMS: e.Timestamp})
 }

@@ -52,7 +52,8 @@ func (t *tab) InterceptChooser(on bool) driver.Pending {
 	defer t.browser.mu.Unlock()
 	var replies []*wire.Reply
 	for _, s := range t.sessions() {
-		replies = append(replies, send(s.Session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: on}))
+		params := page.SetInterceptFileChooserDialogParams{Enabled: on}
+		replies = append(replies, send(s.Session, page.SetInterceptFileChooserDialog, params))
 	}
 	return driver.Each(replies...)
 }

@@ -59,7 +59,9 @@ func (t *tab) Navigate(ctx context.Context, address string) (driver.Navigation, 
 	if refusal, refused := errors.AsType[*wire.Refusal](err); refused && strings.Contains(refusal.Message, "invalid URL") {
 		err = driver.ErrBadAddress
 	}
-	navigation := driver.Navigation{Document: string(result.LoaderID), IsDownload: result.IsDownload, CalledOff: result.ErrorText == aborted}
+	navigation := driver.Navigation{
+		Document: string(result.LoaderID), IsDownload: result.IsDownload, CalledOff: result.ErrorText == aborted,
+	}
 	if result.ErrorText != emptyErrorReply {
 		navigation.Failure = result.ErrorText
 	}

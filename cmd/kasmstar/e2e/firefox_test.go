@@ -98,10 +98,11 @@ func TestFirefoxWithAWindow(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Pages(map[string]string{"p": `<title>Shop</title><input type=file aria-label=Photo id=photo>
-		<input aria-label=Name id=who><button onclick="log(who.value)">Save`})
+		<input aria-label=Name id=who autofocus><button onclick="log(who.value)">Save`})
 	r := w.Run(report.TestError, `
 		browse("$URL/p", headless = False)
-		click("Name")
+		expect("Name", state = "focused")
+		expect(web.eval("document.hasFocus()"))
 		type_text("Zoë")
 		click("Save")
 		eventually(lambda: any(["Shop" in w.title and "Firefox" in w.title for w in desktop.windows()]))
