@@ -24,7 +24,7 @@ import (
 var onlyInChromium = []string{
 	"TestACrashedRendererEndsItsTab", "TestRolesAndNamesMatchTheBrowser", // they send DevTools commands
 	"TestServiceWorkerRoutesAndConsole", "TestSharedWorkerRoutesAndConsole",
-	"TestStartAndAttachErrorsSuggestAFix", "Fuzz",
+	"TestStartAndAttachErrorsSuggestAFix", "TestLongTemporaryFolder", "TestProtocolOf", "Fuzz", // they do not use the shared browser
 }
 
 func inFirefox() bool { return sharedBrowser.Protocol() == "bidi" }
@@ -153,6 +153,17 @@ func TestEachPlayersPageIsVisibleAndTakesKeys(t *testing.T) {
 	}
 	wantEqual(t, eval[string](first, "field.value"), "aa")
 	wantEqual(t, eval[string](second, "field.value + document.hidden"), "afalse")
+}
+
+func TestThePageKeepsTheFocusPastItsLastElement(t *testing.T) {
+	d := ownPlayer(t, Rules{})
+	d.load(`<input id=field>`)
+	for range 5 {
+		d.must(d.Press(d.ctx, ui.Chord{Key: "Tab"}))
+	}
+	d.must(d.awaitAnimationFrames(d.ctx))
+	d.click(id("field"))
+	eval[bool](d, `new Promise((done) => setInterval(() => document.hasFocus() && field.matches(":focus") && done(true), 5))`)
 }
 
 func TestThePointerLeavesAFrameOfAnotherSite(t *testing.T) {

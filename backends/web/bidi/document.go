@@ -69,6 +69,10 @@ func (b *firefox) handleReport(f *frame, report inject.Report) {
 		}
 	case inject.Pressed:
 		f.tab.presses++
+	case inject.Blurred:
+		if b.front == f.tab {
+			b.front = nil
+		}
 	case inject.Traversed:
 		b.changeAddress(f, report.Text)
 	case inject.Complete:

@@ -63,6 +63,8 @@ user_pref("dom.confirm_repost.testing.always_accept", true);
 user_pref("network.protocol-handler.external-default", false);
 user_pref("network.protocol-handler.external.mailto", false);
 user_pref("print.enabled", false);
+// A page can take the focus back from the toolbar.
+user_pref("dom.disable_window_flip", false);
 // No script runs in the PDF viewer.
 user_pref("pdfjs.disabled", true);
 // An address is loaded as it is written.

@@ -95,6 +95,10 @@ func (b *firefox) NewTab(ctx context.Context, in driver.ContextID) (driver.Frame
 			}
 		}
 	}
+	if params.Type == "window" {
+		// The page of a window that opens in the background never gets the focus.
+		params.Background, b.front = false, nil
+	}
 	b.mu.Unlock()
 	created, err := call[inFrame](ctx, b.root, "browsingContext.create", params)
 	return created.Context, err

@@ -26,6 +26,7 @@ type ReportKind string
 const (
 	Leaving          ReportKind = "leaving"          // the address that the page wants to load
 	Pressed          ReportKind = "pressed"          // none: a button, the wheel or a key that is no modifier has arrived
+	Blurred          ReportKind = "blurred"          // none: the top document has lost the focus
 	Traversed        ReportKind = "traversed"        // the address after a step through the history within the document
 	Complete         ReportKind = "complete"         // none: the document has loaded, or was stopped
 	RejectionHandled ReportKind = "rejectionHandled" // the reason of a promise that got its handler late

@@ -44,6 +44,20 @@ Reflect.set(globalThis, "kasmstarListens", () => {
   return isListening && new Promise((resolve) => setTimeout(resolve, 0, true));
 });
 
+// Tab moves the focus from the last element to the browser's toolbar, and no input of the runner's brings it back.
+if (window === top) {
+  let lastKey = "";
+  const regainFocus = () => document.hasFocus() || document.hidden || document.activeElement?.matches("iframe, frame") || focus();
+  addEventListener("keydown", (event) => (lastKey = event.key), true);
+  addEventListener("pointerdown", regainFocus, true);
+  addEventListener("blur", (event) => {
+    if (event.target !== document.defaultView) return;
+    report("blurred");
+    if (lastKey === "Tab") setTimeout(regainFocus);
+    lastKey = "";
+  });
+}
+
 // The browser dismisses a file dialog before the runner gives the input its files.
 addEventListener("cancel", (event) => {
   if (event.isTrusted && event.target instanceof HTMLInputElement) event.stopImmediatePropagation();
