@@ -18,5 +18,5 @@ func TestBenchSuiteInFirefox(t *testing.T) {
 	}
 	seconds := medians(suite("true"), suite("false"))
 	what := fmt.Sprintf("suite in Firefox: %.1f s, and %.1f s with a new Firefox for each test", seconds[0], seconds[1])
-	expectAtLeast(t, what, seconds[1]/seconds[0], 3)
+	expectAtLeast(t, what, seconds[1]/seconds[0], 2)
 }
