@@ -35,7 +35,7 @@ func (d *Desktop) startBus(program string, env []string) (*proc.Service, error) 
 	d.sessionBus = d.folder.busAddress()
 	env = proc.With(env, "XDG_RUNTIME_DIR="+filepath.Join(d.folder.shortPath, "run"), "DBUS_SESSION_BUS_ADDRESS="+d.sessionBus)
 	argv := []string{program, "--session", "--nofork", "--nosyslog", "--address=" + d.sessionBus, "--print-address=3"}
-	daemon, err := proc.StartService(proc.Spec{Argv: argv, Env: env})
+	daemon, err := proc.StartService(proc.Spec{Argv: argv, Env: env, DieWithParent: true})
 	if err == nil {
 		d.bus = daemon.Process
 	}

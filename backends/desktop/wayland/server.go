@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"kasmstar/backends/desktop/x11"
 	"kasmstar/backends/host/proc"
@@ -37,6 +36,8 @@ type ServerOptions struct {
 type Server struct {
 	options ServerOptions
 	sway    *proc.Service // nil until Start
+	// lifeline is the pipe that watchScript reads.
+	lifeline *os.File
 	// xwayland is the program's path, or "". x names its display once sway has chosen one.
 	xwayland        string
 	x               x11.Display
@@ -68,7 +69,7 @@ func (s *Server) Environ(env []string) []string {
 }
 
 // swaySettings makes every window float, as on a usual desktop. Keys do not repeat, because the number of repeats would depend on
-// the machine's speed. The last line says that sway is ready.
+// the machine's speed.
 const swaySettings = `xwayland %s
 swaybg_command -
 swaynag_command -
@@ -84,7 +85,15 @@ for_window [shell=".*"] floating enable
 input * repeat_rate 0
 bindsym Mod1+F4 kill
 bindsym Mod1+Tab focus next
-exec echo $WAYLAND_DISPLAY $DISPLAY >&3
+exec sh /proc/self/fd/4/watch
+`
+
+// watchScript says that sway is ready, and ends it when the pipe from this process closes. sway handles each signal only once, and
+// the kernel would send its signal for a dead parent once for each thread. That kills sway before it has removed its X socket.
+const watchScript = `echo $WAYLAND_DISPLAY $DISPLAY >&3
+read -r sway <&5
+read -r _ <&5
+kill -INT "$sway"
 `
 
 // Files returns sway's settings, by their paths in the desktop's folder.
@@ -96,6 +105,7 @@ func (s *Server) Files() map[string]string {
 	return map[string]string{
 		"run/": "", "xauth": x11.NewAuthority(),
 		"sway/config":   fmt.Sprintf(swaySettings, xwayland, s.options.Width, s.options.Height),
+		"sway/watch":    watchScript,
 		"sway/Xwayland": xwaylandWrapper(s.xwayland, s.x.Authority),
 		// A headless sway draws the cursor into every screenshot, unless it is empty.
 		"sway/default/cursors/left_ptr": emptyCursor(), "sway/default/cursors/default": emptyCursor(),
@@ -129,15 +139,19 @@ func (s *Server) Start(env []string) error {
 	if err := cmp.Or(folder.Chmod(0o755), os.Chmod(filepath.Join(path, "Xwayland"), 0o755)); err != nil {
 		return err
 	}
+	watched, lifeline, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer watched.Close()
+	s.lifeline = lifeline
 	const inherited = "/proc/self/fd/4" // short enough for a socket's address
 	spec := proc.Spec{
-		Argv: []string{s.options.Sway, "--unsupported-gpu", "--config", filepath.Join(path, "config")}, Files: []*os.File{folder},
+		Argv: []string{s.options.Sway, "--unsupported-gpu", "--config", filepath.Join(path, "config")}, Files: []*os.File{folder, watched},
 		Env: proc.With(proc.Without(env, "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XCURSOR_THEME"),
 			"XDG_RUNTIME_DIR="+inherited, "SWAYSOCK="+inherited+"/ipc", "XCURSOR_PATH="+inherited, "WLR_XWAYLAND="+inherited+"/Xwayland",
 			"WLR_BACKENDS=headless", "WLR_HEADLESS_OUTPUTS=1", "WLR_RENDERER=pixman", "WLR_LIBINPUT_NO_DEVICES=1"),
 		NotAsRoot: true, // sway before 1.8 refuses root
-		// It handles each signal only once, so the SIGTERM that follows would kill it before it had removed its X socket.
-		DeathSignal: syscall.SIGINT,
 	}
 	if s.xwayland != "" {
 		s.releaseDisplays = reserveForeignDisplays()
@@ -145,6 +159,9 @@ func (s *Server) Start(env []string) error {
 	if s.sway, err = proc.StartService(spec); errors.Is(err, os.ErrPermission) && os.Getuid() == 0 {
 		spec.NotAsRoot, s.isRoot = false, true
 		s.sway, err = proc.StartService(spec)
+	}
+	if err == nil {
+		_, err = fmt.Fprintln(lifeline, s.sway.PID())
 	}
 	return err
 }
@@ -186,7 +203,11 @@ func (s *Server) AwaitReady(context.Context) error { return nil }
 
 // Stop ends sway, and removes what a killed one leaves outside the desktop's folder.
 func (s *Server) Stop() {
-	if s.releaseDisplays(); s.sway != nil {
+	s.releaseDisplays()
+	if s.lifeline != nil {
+		s.lifeline.Close()
+	}
+	if s.sway != nil {
 		s.sway.Stop()
 		removeXFiles(s.x, s.sway.PID())
 	}

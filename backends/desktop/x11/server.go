@@ -74,7 +74,7 @@ func (s *Server) Files() map[string]string {
 
 // Start starts Xvfb, and does not wait for it.
 func (s *Server) Start(env []string) (err error) {
-	s.Xvfb, err = proc.StartService(proc.Spec{Env: env, Argv: []string{
+	s.Xvfb, err = proc.StartService(proc.Spec{Env: env, DieWithParent: true, Argv: []string{
 		s.options.Xvfb, s.display.Name, "-displayfd", "3", "-auth", s.display.Authority,
 		"-nolisten", "tcp", "-noreset", "-s", "0", "-dpi", "96",
 		"-screen", "0", fmt.Sprintf("%dx%dx24", s.options.Width, s.options.Height),

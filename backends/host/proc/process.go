@@ -35,9 +35,8 @@ type Spec struct {
 	Keep int
 	// Rewrite, unless nil, edits each piece of output before it is kept.
 	Rewrite func([]byte) []byte
-	// DieWithParent makes the kernel send the child SIGTERM, or DeathSignal, if the calling process dies first.
+	// DieWithParent makes the kernel send the child SIGTERM if the calling process dies first.
 	DieWithParent bool
-	DeathSignal   syscall.Signal
 	// CoreLimit, unless 0, is the size of the largest core file that the process and its descendants may write.
 	CoreLimit uint64
 	// NotAsRoot makes root start it as the user nobody, with root's access to files.
@@ -81,7 +80,7 @@ func Start(spec Spec) (*Process, error) {
 	}
 	cmd.Env, p.mark = addMark(spec.Env)
 	if spec.DieWithParent {
-		cmd.SysProcAttr.Pdeathsig = cmp.Or(spec.DeathSignal, syscall.SIGTERM)
+		cmd.SysProcAttr.Pdeathsig = syscall.SIGTERM
 	}
 	if spec.NotAsRoot && os.Getuid() == 0 {
 		const nobody = 65534

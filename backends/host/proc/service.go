@@ -22,7 +22,7 @@ type Service struct {
 	ready     *os.File
 }
 
-// StartService starts a service that dies with this process. It does not wait for it.
+// StartService starts a service, and does not wait for it. The spec's Files are the descriptors from 4 on.
 func StartService(spec Spec) (*Service, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
@@ -30,7 +30,7 @@ func StartService(spec Spec) (*Service, error) {
 	}
 	defer w.Close()
 	name := filepath.Base(spec.Argv[0])
-	spec.Files, spec.Keep, spec.DieWithParent = append([]*os.File{w}, spec.Files...), ServiceLogBytes, true
+	spec.Files, spec.Keep = append([]*os.File{w}, spec.Files...), ServiceLogBytes
 	p, err := Start(spec)
 	if err != nil {
 		r.Close()
