@@ -30,7 +30,7 @@ func (a *App) Outdated() <-chan struct{} { return nil }
 
 // IsDrawing implements ui.Snapshots. A toolkit draws in the frame in which it lays its widgets out.
 func (a *App) IsDrawing() bool {
-	return a.lastInput.pending || time.Since(a.lastInput.handledAt) < layoutDelay
+	return a.lastInput.pending || time.Since(a.lastInput.handledAt) < layoutDelay+a.display.QuickCaptureDelay()
 }
 
 // QuickTree implements ui.Snapshots. It takes a look of its own, so that the action decides by the same facts as without it.

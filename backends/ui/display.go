@@ -24,6 +24,8 @@ type Display interface {
 	Size() (width, height int)
 	// QuickCapture is Capture for a picture that will probably never be looked at.
 	QuickCapture(ctx context.Context) (DeferredPicture, error)
+	// QuickCaptureDelay is how long after an app has drawn something that picture may still lack it.
+	QuickCaptureDelay() time.Duration
 	// Watcher returns nil if the display cannot report a person's input.
 	Watcher() InputWatcher
 	// Close releases any held key or button, and disconnects.

@@ -85,6 +85,9 @@ func (c *Conn) QuickCapture(ctx context.Context) (ui.DeferredPicture, error) {
 	return tiles.Deferred(time.Now(), func(to *image.RGBA, from []byte) { ui.FromBGRX(to.Pix, from) }), nil
 }
 
+// QuickCaptureDelay implements ui.Display. It is the wait for the compositor's next frame, and the time to copy that.
+func (c *Conn) QuickCaptureDelay() time.Duration { return 22 * time.Millisecond }
+
 // Repainted returns a channel that is closed when any pixel may next have changed.
 func (c *Conn) Repainted() <-chan struct{} {
 	defer c.watchScreen()

@@ -58,6 +58,9 @@ func (c *Conn) QuickCapture(ctx context.Context) (ui.DeferredPicture, error) {
 	return s.tiles.Deferred(time.Now(), format.convert), nil
 }
 
+// QuickCaptureDelay implements ui.Display. Apps draw straight onto the screen.
+func (c *Conn) QuickCaptureDelay() time.Duration { return 0 }
+
 func (c *Conn) watchDamage() (err error) {
 	s := &c.screenCopy
 	if s.id, err = damage.NewDamageId(c.x); err != nil {

@@ -174,38 +174,47 @@ func TestTheVideoShowsEachRowsOwnScreen(t *testing.T) {
 }
 
 func TestANativeAppsPicturesShowWhatItLastDid(t *testing.T) {
-	inToolkits(t, bothGTKs, "colours_gtk.py", func(t *testing.T, w *world, _ apptest.Toolkit) {
-		const script = `
-			launch($APP)
-			expect("red")
-			press_key("space")
-			press_key("space")
-			press_key("space")
-			screenshot("own")
-			press_key("space")
-			expect("lime")
-			fail("at the end")
-		`
-		colours := []string{"f00", "0f0", "00f", "f00", "0f0"}
-		colourIn := func(r *result, file report.File) string {
-			box := r.Row(`expect("red"`).Target
-			return pixelColour(r.picture(file), box.X+5, box.Y+5)
-		}
-		r := w.Run(report.AppFailed, script)
-		same(t, "the colour in the screenshot", colourIn(r, r.Row("screenshot(").Screenshot), "f00")
-		same(t, "the colour at the failure", colourIn(r, "screenshots/99-failure.png"), "0f0")
-		for i, row := range r.Rows("press_key(") {
-			if snapshot, _ := r.before(row); !snapshot.MayLag {
-				same(t, fmt.Sprint("the colour before key ", i), colourIn(r, snapshot.File), colours[i])
-			}
-		}
+	for _, display := range []string{"x11", "wayland"} {
+		t.Run(display, func(t *testing.T) {
+			inToolkits(t, bothGTKs, "colours_gtk.py", func(t *testing.T, w *world, _ apptest.Toolkit) {
+				w.Env[displaySetting] = display
+				checkPicturesOfColours(t, w)
+			})
+		})
+	}
+}
 
-		w.Env["KASM_RUNTIME_EVIDENCE_SCREENSHOTS"] = "steps"
-		r = w.Run(report.AppFailed, script)
-		for i, row := range r.Rows("press_key(") {
-			same(t, fmt.Sprint("the colour after key ", i), colourIn(r, row.Screenshot), colours[i+1])
+func checkPicturesOfColours(t *testing.T, w *world) {
+	const script = `
+		launch($APP)
+		expect("red")
+		press_key("space")
+		press_key("space")
+		press_key("space")
+		screenshot("own")
+		press_key("space")
+		expect("lime")
+		fail("at the end")
+	`
+	colours := []string{"f00", "0f0", "00f", "f00", "0f0"}
+	colourIn := func(r *result, file report.File) string {
+		box := r.Row(`expect("red"`).Target
+		return pixelColour(r.picture(file), box.X+5, box.Y+5)
+	}
+	r := w.Run(report.AppFailed, script)
+	same(t, "the colour in the screenshot", colourIn(r, r.Row("screenshot(").Screenshot), "f00")
+	same(t, "the colour at the failure", colourIn(r, "screenshots/99-failure.png"), "0f0")
+	for i, row := range r.Rows("press_key(") {
+		if snapshot, _ := r.before(row); !snapshot.MayLag {
+			same(t, fmt.Sprint("the colour before key ", i), colourIn(r, snapshot.File), colours[i])
 		}
-	})
+	}
+
+	w.Env["KASM_RUNTIME_EVIDENCE_SCREENSHOTS"] = "steps"
+	r = w.Run(report.AppFailed, script)
+	for i, row := range r.Rows("press_key(") {
+		same(t, fmt.Sprint("the colour after key ", i), colourIn(r, row.Screenshot), colours[i+1])
+	}
 }
 
 func TestANativeAppsLastActionsHaveSnapshots(t *testing.T) {
