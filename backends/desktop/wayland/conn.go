@@ -2,6 +2,7 @@
 package wayland
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"path/filepath"
@@ -46,7 +47,7 @@ type sockets struct{ compositor, ipc, apps string }
 
 // connect makes the pointer and the keyboard before it lets any app in. An app that is older than they are loses its first input.
 func (c *Conn) connect(ctx context.Context, at sockets) (err error) {
-	c.name, c.lost, c.states.restored = filepath.Base(at.apps), make(chan struct{}), map[uint32]ui.Rect{}
+	c.name, c.lost = filepath.Base(at.apps), make(chan struct{})
 	onEnd := func(reason string) {
 		if reason != "" {
 			c.markLost("has refused a request: " + reason)
@@ -74,7 +75,7 @@ func (c *Conn) connect(ctx context.Context, at sockets) (err error) {
 			return err
 		}
 	}
-	if err := c.roundTrip(ctx); err != nil {
+	if err := cmp.Or(c.roundTrip(ctx), c.prepareWindows(ctx)); err != nil {
 		return err
 	}
 	c.relay, err = relay.Listen(at.apps, at.compositor, c.windows.invalidate)

@@ -19,6 +19,7 @@ const (
 	ipcRunCommand = 0
 	ipcSubscribe  = 2
 	ipcGetTree    = 4
+	ipcGetVersion = 7
 	// ipcEvent is set in the kind of an event.
 	ipcEvent = 1 << 31
 )

@@ -182,9 +182,6 @@ func (s *Server) Connect(ctx context.Context, _ []string) (ui.Display, error) {
 	conn := &Conn{pid: s.sway.PID(), size: image.Pt(s.options.Width, s.options.Height), xwayland: xwayland{display: s.x}}
 	folder := filepath.Join(s.options.SocketFolder, "sway")
 	err = conn.connect(ctx, sockets{compositor: filepath.Join(folder, socket), ipc: filepath.Join(folder, "ipc"), apps: s.appSocket()})
-	if err == nil {
-		_, err = ask[commandResult](ctx, conn, ipcSubscribe, `["window"]`)
-	}
 	if err != nil {
 		conn.Close()
 		return nil, fmt.Errorf("cannot connect to sway: %w", err)

@@ -17,6 +17,22 @@ import (
 type windowStates struct {
 	mu       sync.Mutex
 	restored map[uint32]ui.Rect
+	// canRaise is set if a window can be raised without the focus. From 1.10, sway would list it on top and draw it where it was.
+	canRaise bool
+}
+
+type swayVersion struct {
+	Major int `json:"major"`
+	Minor int `json:"minor"`
+}
+
+func (c *Conn) prepareWindows(ctx context.Context) error {
+	if _, err := ask[commandResult](ctx, c, ipcSubscribe, `["window"]`); err != nil {
+		return err
+	}
+	version, err := ask[swayVersion](ctx, c, ipcGetVersion, "")
+	c.states.restored, c.states.canRaise = map[uint32]ui.Rect{}, version.Major == 1 && version.Minor < 10
+	return err
 }
 
 // obeyRequests carries out what the apps of some windows have asked for, and reports whether there was anything.
@@ -48,6 +64,9 @@ func (c *Conn) obeyRequests(ctx context.Context, windows []window) (obeyed bool)
 
 // raiseDialogs puts each dialog that is under its parent on top, and reports whether there was any. The focus stays where it is.
 func (c *Conn) raiseDialogs(ctx context.Context, windows []window) (raised bool) {
+	if !c.states.canRaise {
+		return false
+	}
 	for i, w := range slices.Backward(windows) {
 		if parent := withID(windows[:i], w.TransientFor); parent != nil && !w.Popup && w.Mapped && parent.Mapped && !parent.isFullscreen {
 			// sway raises a window only when it gets the focus, or joins the workspace.
