@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -20,11 +21,12 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// onlyInChromium has the tests of what docs/firefox.md lists as missing, or of Chromium itself.
-var onlyInChromium = []string{
+// notRepeated has the tests that TestInFirefox leaves out.
+var notRepeated = []string{
 	"TestACrashedRendererEndsItsTab", "TestRolesAndNamesMatchTheBrowser", // they send DevTools commands
-	"TestServiceWorkerRoutesAndConsole", "TestSharedWorkerRoutesAndConsole",
+	"TestServiceWorkerRoutesAndConsole", "TestSharedWorkerRoutesAndConsole", // see TestHiddenRequestsMakeRoutesAnError
 	"TestStartAndAttachErrorsSuggestAFix", "TestLongTemporaryFolder", "TestProtocolOf", "Fuzz", // they do not use the shared browser
+	"TestFirefoxMakesNoRequestsOfItsOwn",
 }
 
 func inFirefox() bool { return sharedBrowser.Protocol() == "bidi" }
@@ -39,7 +41,7 @@ func either[T any](chromium, firefox T) T {
 
 // TestInFirefox runs this package's tests again. To run one of them, pass -args -browser firefox-esr to go test.
 func TestInFirefox(t *testing.T) {
-	skipped := strings.Join(append(onlyInChromium, t.Name()), "|")
+	skipped := strings.Join(append(notRepeated, t.Name()), "|")
 	timeout := flag.Lookup("test.timeout").Value.String()
 	again := exec.Command(os.Args[0], "-browser=firefox-esr", "-test.skip="+skipped, "-test.timeout="+timeout)
 	if output, err := again.CombinedOutput(); err != nil {
@@ -49,7 +51,7 @@ func TestInFirefox(t *testing.T) {
 
 func startOwn(t *testing.T, options Options) *Browser {
 	t.Helper()
-	options.Program = *program
+	options.Program = cmp.Or(options.Program, *program)
 	b, err := Start(testContext(t), options)
 	if err != nil {
 		t.Fatal(err)
@@ -243,14 +245,15 @@ func TestHiddenRequestsMakeRoutesAnError(t *testing.T) {
 	}
 }
 
-func TestTheBrowserMakesNoRequestsOfItsOwn(t *testing.T) {
+func TestFirefoxMakesNoRequestsOfItsOwn(t *testing.T) {
 	requests := make(chan string, 100)
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		requests <- r.Host
 		w.WriteHeader(http.StatusBadGateway)
 	}))
 	defer proxy.Close()
-	d := openTab(t, startOwn(t, Options{Env: proc.With(os.Environ(), "http_proxy="+proxy.URL, "https_proxy="+proxy.URL)}), "")
+	env := proc.With(os.Environ(), "http_proxy="+proxy.URL, "https_proxy="+proxy.URL)
+	d := openTab(t, startOwn(t, Options{Program: "firefox-esr", Env: env}), "")
 	d.load("<input type=password>")
 	time.Sleep(*quietTime)
 	// The page's own request shows that the proxy is in use, and must be the first.

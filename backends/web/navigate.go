@@ -195,6 +195,11 @@ func (t *Tab) NavigateHistory(ctx context.Context, steps int, until Stage) (int,
 	if err = t.translateError(ctx, err); err == nil {
 		status, err = t.startAndAwaitLoad(ctx, cmp.Or(address, "the page"), until, move)
 	}
+	// A browser that does not say where a step leads may have gone back to the blank page of a restored state.
+	if err == nil && address == "" && steps < 0 && t.URL() == driver.BlankPage {
+		_, err = t.NavigateHistory(ctx, -steps, until)
+		err = cmp.Or(err, driver.ErrNoHistory)
+	}
 	if errors.Is(err, driver.ErrNoHistory) {
 		err = fault.New(fault.Failed, "the tab's history has no page in that direction")
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -203,19 +202,7 @@ func (t *tab) await(ctx context.Context, done func() bool) error {
 }
 
 func (t *tab) HistoryStep(_ context.Context, steps int) (string, driver.Pending, error) {
-	return "", func(ctx context.Context) error {
-		err := t.traverse(ctx, steps)
-		if err != nil || steps > 0 || !locked(t.browser, func() bool { return t.startsBlank }) {
-			return err
-		}
-		// Only the move itself shows where it leads.
-		if all, _ := t.browser.topContexts(ctx); slices.ContainsFunc(all, func(info contextInfo) bool {
-			return info.Context == t.top.id && info.URL == driver.BlankPage
-		}) {
-			return cmp.Or(t.traverse(ctx, -steps), driver.ErrNoHistory)
-		}
-		return nil
-	}, nil
+	return "", func(ctx context.Context) error { return t.traverse(ctx, steps) }, nil
 }
 
 func (t *tab) traverse(ctx context.Context, steps int) error {
@@ -232,11 +219,7 @@ func (t *tab) traverse(ctx context.Context, steps int) error {
 	return err
 }
 
-func (t *tab) ForgetHistory(context.Context) error {
-	t.browser.mu.Lock()
-	defer t.browser.mu.Unlock()
-	t.startsBlank = true
-	return nil
-}
+// ForgetHistory has no command.
+func (t *tab) ForgetHistory(context.Context) error { return nil }
 
 func (t *tab) StopLoading() { evaluate(t.session, target{t.top.id, inject.World}, "window.stop()") }

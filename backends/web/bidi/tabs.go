@@ -41,8 +41,6 @@ type tab struct {
 	stopper *wire.Reply
 	// ownNavigations counts the navigations that have been sent and have not returned.
 	ownNavigations int
-	// startsBlank is set if the history has entries that the scenario must not go back to.
-	startsBlank bool
 	// hasLoaded is set once it has navigated for the scenario.
 	hasLoaded bool
 }

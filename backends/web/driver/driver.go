@@ -114,7 +114,7 @@ type Tab interface {
 	Reload(ctx context.Context) error
 	// HistoryStep prepares a move through the history. It or the move returns ErrNoHistory. address is "" if it is not known.
 	HistoryStep(ctx context.Context, steps int) (address string, move Pending, err error)
-	// ForgetHistory makes the current page, which is blank, the first of the history.
+	// ForgetHistory makes the current page, which is blank, the first of the history, if the browser can.
 	ForgetHistory(ctx context.Context) error
 	StopLoading()
 
