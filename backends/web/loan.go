@@ -83,6 +83,9 @@ func borrow(ctx context.Context, address string, options Options) (*Browser, err
 	if err == nil {
 		b.driver, err = family.Connect(ctx, link, b.client())
 	}
+	if err == nil && l.Spare.Target != "" {
+		l.Spare.Target, err = b.driver.SpareTab(ctx, l.Spare.Context, l.Spare.Target)
+	}
 	if err != nil {
 		b.Close()
 		return nil, err

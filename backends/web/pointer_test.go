@@ -105,6 +105,14 @@ func TestGuardBlocksInputToTheWrongElement(t *testing.T) {
 	wantEqual(t, eval[string](d, "thief.value + field.value"), "")
 }
 
+func TestAClickThatRemovesItsFrameHasLanded(t *testing.T) {
+	d := show(t, `<iframe id=f srcdoc="<button onpointerdown='parent.log(1); frameElement.remove()'>Close</button>"></iframe>`)
+	spot, err := d.reach(by(frame("#f"), role("button")))
+	d.must(err)
+	d.must(d.Click(d.ctx, spot, ui.Click{}))
+	d.wantLogged("1")
+}
+
 func TestClicksLandOnceOnAPageThatKeepsRedrawing(t *testing.T) {
 	d := show(t, `<div id=d></div><script>
 		const draw = () => d.innerHTML = '<button onclick="log(1); draw()">Add</button>'

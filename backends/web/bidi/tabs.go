@@ -138,6 +138,15 @@ func (b *firefox) Tabs(ctx context.Context) (tabs []driver.TabInfo, err error) {
 	return tabs, err
 }
 
+// SpareTab looks for the tab, because each session gives the tabs new IDs.
+func (b *firefox) SpareTab(ctx context.Context, in driver.ContextID, known driver.FrameID) (driver.FrameID, error) {
+	all, err := b.topContexts(ctx)
+	if at := slices.IndexFunc(all, func(info contextInfo) bool { return info.UserContext == string(in) }); at >= 0 {
+		return all[at].Context, nil
+	}
+	return known, err
+}
+
 // Drive is needed only for a tab that an earlier connection opened.
 func (b *firefox) Drive(ctx context.Context, id driver.FrameID) error {
 	if locked(b, func() bool { return b.frames[id] != nil }) {

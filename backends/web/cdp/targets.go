@@ -43,6 +43,10 @@ func isTab(info *target.Info) bool {
 // isSpare reports whether a target is being kept for the next borrower. The caller holds the lock.
 func (b *chromium) isSpare(info *target.Info) bool { return b.isBorrowed() && b.contextOf(info) == "" }
 
+func (b *chromium) SpareTab(_ context.Context, _ driver.ContextID, known driver.FrameID) (driver.FrameID, error) {
+	return known, nil
+}
+
 func (b *chromium) Drive(ctx context.Context, id driver.FrameID) error {
 	b.mu.Lock()
 	isDriven := b.tabs[id] != nil

@@ -57,6 +57,8 @@ type Browser interface {
 	NewTab(ctx context.Context, in ContextID) (FrameID, error)
 	// Tabs lists the tabs of the contexts that are in use, whether or not they are driven.
 	Tabs(ctx context.Context) ([]TabInfo, error)
+	// SpareTab returns the present ID of the only tab of a context, which an earlier connection knew by another.
+	SpareTab(ctx context.Context, in ContextID, known FrameID) (FrameID, error)
 	// Drive causes a TabOpened for a tab that has had none.
 	Drive(ctx context.Context, tab FrameID) error
 	// CloseTab asks a tab to close, without running its beforeunload handlers.

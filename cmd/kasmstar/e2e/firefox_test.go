@@ -37,6 +37,19 @@ func inEachBrowser(t *testing.T, check func(*testing.T, *world)) {
 	}
 }
 
+func TestATestInAKeptBrowserHasOnlyItsOwnTab(t *testing.T) {
+	inEachBrowser(t, func(_ *testing.T, w *world) {
+		w.Pages(map[string]string{"p": `<button>Go</button>`})
+		w.Run(report.Pass, `
+			def one(n):
+				browse("$URL/p")
+				click("Go")
+				expect_equal([tab.url for tab in web.tabs()], ["$URL/p"])
+			test(one, cases = range(3))
+		`)
+	})
+}
+
 func TestVariantsCoverBothBrowsers(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

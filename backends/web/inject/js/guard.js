@@ -9,7 +9,8 @@ import { beginLook, entryOf } from "./outline.js";
 import { isControl } from "./roles.js";
 import { boxOf } from "./visibility.js";
 
-const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const RELEASE_EVENTS = ["pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const POINTER_EVENTS = ["pointerdown", "mousedown", ...RELEASE_EVENTS];
 const EMBEDDING = new Set(["iframe", "frame", "embed", "object", "video", "audio"]);
 const PROBE_EVENT = "kasmstar-probe";
 // The guard expires, so that it does not block input forever if the runner has died.
@@ -51,7 +52,9 @@ function captionsOf(entry) {
 function filterEvent(event) {
   if (!guard || guard.landed || !event.isTrusted || !guard.types.includes(event.type)) return;
   if (performance.now() - guard.since > GUARD_TIMEOUT_MS) return;
-  if (admits(guard, event.composedPath())) return;
+  // A release with no press before it ends a click that began in a child frame, which has gone or moved since.
+  if (!guard.wanted.length && !guard.missed && RELEASE_EVENTS.includes(event.type)) guard.landed = true;
+  if (guard.landed || admits(guard, event.composedPath())) return;
   event.preventDefault();
   event.stopImmediatePropagation();
 }
