@@ -3,11 +3,13 @@ package web
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"image"
 	"image/jpeg"
 	"time"
 
 	"kasmstar/backends/ui"
+	"kasmstar/backends/web/driver"
 	"kasmstar/backends/web/wire"
 )
 
@@ -79,4 +81,35 @@ func (t *Tab) QuickCapture(ctx context.Context) (ui.DeferredPicture, error) {
 		}
 		return view.inCSSPixels(decoded), taken
 	}, nil
+}
+
+// fittedScreencast gives each frame the size of the viewport. While a screenshot is taken, a frame has that in device pixels.
+type fittedScreencast struct {
+	ui.Screencast
+	tab *Tab
+}
+
+func (t *Tab) screencast() ui.Screencast {
+	if frames := t.driver.Screencast(); frames != nil {
+		return fittedScreencast{frames, t}
+	}
+	return nil
+}
+
+// Frame implements ui.Screencast.
+func (s fittedScreencast) Frame() ui.DeferredPicture {
+	frame, layout := s.Screencast.Frame(), locked(s.tab, func() string { return s.tab.layout })
+	return func() (*image.RGBA, time.Time) {
+		picture, drawn := frame()
+		var view image.Point
+		if _, err := fmt.Sscanf(layout, " %dx%d", &view.X, &view.Y); err != nil || picture == nil || picture.Rect.Size() == view {
+			return picture, drawn
+		}
+		if skew := picture.Rect.Dx()*view.Y - picture.Rect.Dy()*view.X; max(skew, -skew) > max(view.X, view.Y) {
+			return nil, drawn // it is of another viewport
+		}
+		fitted := image.NewRGBA(image.Rectangle{Max: view})
+		driver.DrawScaled(fitted, fitted.Rect, picture)
+		return fitted, drawn
+	}
 }

@@ -196,7 +196,7 @@ func (t *Tab) PID() int { return t.browser.PID() }
 func (t *Tab) Abilities() ui.Abilities {
 	return ui.Abilities{
 		Elements: t, Page: t, Recorder: t, Clipboard: t, Canvas: t.Canvas, CapturesAppOnly: true,
-		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree, Snapshots: t, Screencast: t.driver.Screencast(),
+		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree, Snapshots: t, Screencast: t.screencast(),
 		FillValue: t.FillValue, FollowList: t.FollowList, UseIdleTime: t.browser.openSpareTab,
 		DragNote: t.dragNote,
 	}

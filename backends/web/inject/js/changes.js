@@ -11,7 +11,7 @@ function countScroll() {
   scrolls++;
 }
 
-/** A text that changes when the viewport does, or anything in it scrolls. */
+/** A text that changes when the viewport does, or anything in it scrolls. web/snapshots.go reads the size from it. */
 export function layout() {
   return ` ${innerWidth}x${innerHeight} ${scrolls}`;
 }
