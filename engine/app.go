@@ -30,6 +30,8 @@ type App struct {
 	secrets secretFields
 	typed   *typedFields
 	screen  appScreen
+	// exitHandled is closed once the session has acted on the app's end. It is nil if nothing watches for that.
+	exitHandled chan struct{}
 }
 
 // NewApp wraps an app. The session neither watches nor releases it, unlike one given to Apps.Add.

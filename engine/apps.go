@@ -34,7 +34,9 @@ func (v Apps) Add(app ui.App, player string) *App {
 		}
 	}
 	s, added := v.call.session, v.call.addApp(app, player)
+	added.exitHandled = make(chan struct{})
 	go func() {
+		defer close(added.exitHandled)
 		<-app.Ended()
 		if failure := added.exitFault(); failure != nil && (failure.Code != fault.Exited || !s.stop.mayAwaitExit) {
 			s.Stop(cmp.Or(s.brokenDependency(), failure))

@@ -85,7 +85,15 @@ func (s *Session) CancelCall(reason error) {
 
 // Resume allows calls again after a crash or a Stop. The run still ends
 // with that fault.
-func (s *Session) Resume() { s.resetContext(s.stop.parent) }
+func (s *Session) Resume() {
+	// A call may report a crash before the app's watcher does, whose Stop would then end the next call.
+	for _, app := range s.allApps() {
+		if app.exitHandled != nil && app.hasEnded() {
+			<-app.exitHandled
+		}
+	}
+	s.resetContext(s.stop.parent)
+}
 
 // stopReason returns why the session was stopped, or nil.
 func (s *Session) stopReason() error {
