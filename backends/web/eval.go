@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"time"
 
 	"kasmstar/backends/fault"
 	"kasmstar/backends/web/driver"
@@ -21,7 +22,7 @@ const finishEval = `async function (args = []) {
 // Eval runs JavaScript in the page's own world, and returns its value as JSON.
 // A promise is awaited, and a function is called with the arguments.
 func (t *Tab) Eval(ctx context.Context, source string, args []json.RawMessage) (json.RawMessage, error) {
-	if err := t.Settle(ctx); err != nil {
+	if err := t.awaitParsed(ctx); err != nil {
 		return nil, err
 	}
 	value, err := t.driver.Evaluate(ctx, source)
@@ -39,6 +40,23 @@ func (t *Tab) Eval(ctx context.Context, source string, args []json.RawMessage) (
 	}
 	result, err := value.Apply(ctx, finishEval, list)
 	return json.RawMessage(result), t.evalFailure(ctx, err)
+}
+
+// awaitParsed keeps a script from running before the page's own, as after a click that navigates.
+// It leaves the script half of the time.
+func (t *Tab) awaitParsed(ctx context.Context) error {
+	start := time.Now()
+	deadline, hasDeadline := ctx.Deadline()
+	for {
+		changed := t.changed.Next()
+		info, err := t.info(ctx)
+		if err != nil || !info.AwaitsParsing || hasDeadline && time.Since(start) > time.Until(deadline) {
+			return err
+		}
+		if err := waitForChange(ctx, changed); err != nil {
+			return err
+		}
+	}
 }
 
 // evalFailure returns the error of an evaluation, or nil. It never returns an obstacle, since the script may have run.

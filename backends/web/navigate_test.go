@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -219,4 +220,42 @@ func TestACrashedRendererEndsItsTab(t *testing.T) {
 	<-d.Ended()
 	_, err = d.Find(d.ctx, name("Up"), 1)
 	wantError(t, err, "the renderer crashed")
+}
+
+// serveSlowly sends a page's head at once, and its rest after a delay.
+func serveSlowly(head string, delay time.Duration, rest string) string {
+	return serve(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		fmt.Fprint(w, head)
+		if head != "" {
+			w.(http.Flusher).Flush()
+		}
+		select {
+		case <-time.After(delay):
+			fmt.Fprint(w, rest)
+		case <-r.Context().Done():
+		}
+	})
+}
+
+func TestANavigationThatReplacesAnotherIsAwaited(t *testing.T) {
+	first, second := serveSlowly("", time.Minute, ""), serveSlowly("", 200*time.Millisecond, "<title>Second</title>")
+	for _, between := range []string{"", "await new Promise(done => setTimeout(done, 50));"} {
+		d := show(t, fmt.Sprintf(`<title>Old</title><button onclick='(async () => { location = %q; %s location = %q })()'>Go</button>`,
+			first, between, second))
+		d.click(name("Go"))
+		wantEqual(t, eval[string](d, "document.title"), "Second")
+	}
+}
+
+func TestAScriptWaitsForTheRestOfTheDocument(t *testing.T) {
+	head := "<!doctype html><title>Next</title><p>" + strings.Repeat("text ", 500)
+	d := show(t, fmt.Sprintf(`<a href=%q>Next</a>`, serveSlowly(head, 200*time.Millisecond, "<script>var total = 42</script>")))
+	d.click(name("Next"))
+	wantEqual(t, eval[int](d, "total"), 42)
+
+	_, err := d.Navigate(d.ctx, serveSlowly(head, time.Minute, ""), Committed)
+	d.must(err)
+	wantEqual(t, eval[string](d, "document.readyState"), "loading")
+	d.load("")
 }

@@ -95,6 +95,8 @@ type pageInfo struct {
 	Status int    `json:"status"`
 	URL    string `json:"url"`
 	Loaded bool   `json:"loaded"`
+	// AwaitsParsing is set while the document is being parsed, but only for a few seconds.
+	AwaitsParsing bool `json:"awaitsParsing"`
 }
 
 func (t *Tab) info(ctx context.Context) (pageInfo, error) {

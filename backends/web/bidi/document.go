@@ -66,6 +66,8 @@ func (b *firefox) handleReport(f *frame, report inject.Report) {
 	case inject.Leaving:
 		if f.pending == nil {
 			b.emit(driver.NavigationRequested{From: f.from(), URL: report.Text, ByLink: report.ByLink, InOwnTab: true})
+		} else {
+			f.navigatedTwice = true
 		}
 	case inject.Pressed:
 		f.tab.presses++

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +20,10 @@ type navigation struct {
 	id, url string
 	// request fetches the document.
 	request, contentType string
-	isDownload           bool
+	// unfailed has all its requests that have not failed. The browser may count among them that of a navigation that it has
+	// replaced, or that replaces it, and report them in any order.
+	unfailed   []string
+	isDownload bool
 	// isEmptyError is set for an error status with no body, which the browser shows as a blank page.
 	isEmptyError bool
 }
@@ -79,6 +83,7 @@ func (b *firefox) commit(f *frame, e navigationEvent) {
 		done = &navigation{id: e.Navigation}
 	}
 	f.documents, f.committed, f.url = f.documents+1, e.Navigation, e.URL
+	f.navigatedTwice = false
 	f.input.forgetDocument()
 	committed := driver.Committed{
 		From: f.from(), Document: e.Navigation, Request: done.request, ContentType: done.contentType, URL: e.URL,
@@ -109,16 +114,27 @@ func (b *firefox) abandon(f *frame, id string) {
 	}
 }
 
-// errorPageTimeout is how long an error page may take to replace a document whose successor could not be fetched.
-const errorPageTimeout = 2 * time.Second
+// successorTimeout is how long a document's failed request may take to be followed by an error page, or by another request.
+const successorTimeout = 2 * time.Second
 
 // failNavigation handles a document's failed request, which no event of the navigation follows.
-func (b *firefox) failNavigation(f *frame, id string, isCalledOff bool) {
-	if isCalledOff {
-		b.abandon(f, id)
+func (b *firefox) failNavigation(f *frame, id, request string, isCalledOff bool) {
+	failed := f.pending
+	if failed == nil || failed.id != id {
 		return
 	}
-	time.AfterFunc(errorPageTimeout, func() { b.update(func() { b.abandon(f, id) }) })
+	failed.unfailed = slices.DeleteFunc(failed.unfailed, func(other string) bool { return other == request })
+	abandonIfAllFailed := func() {
+		if f.pending == failed && len(failed.unfailed) == 0 {
+			f.navigatedTwice = false
+			b.abandon(f, id)
+		}
+	}
+	if isCalledOff && !f.navigatedTwice {
+		abandonIfAllFailed()
+		return
+	}
+	time.AfterFunc(successorTimeout, func() { b.update(abandonIfAllFailed) })
 }
 
 // navigate sends a command that starts a navigation.

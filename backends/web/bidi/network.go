@@ -183,7 +183,7 @@ func (b *firefox) beginRequest(f *frame, e *networkEvent) {
 		sent.Kind = "preflight"
 	}
 	if f.pending != nil && f.pending.id == e.Navigation {
-		f.pending.request = r.ID
+		f.pending.request, f.pending.unfailed = r.ID, append(f.pending.unfailed, r.ID)
 		b.grantPermissions(f.tab.context, r.URL)
 	}
 	b.emit(sent)
@@ -191,7 +191,7 @@ func (b *firefox) beginRequest(f *frame, e *networkEvent) {
 
 func (b *firefox) startResponse(f *frame, e *networkEvent) {
 	if f.pending != nil && f.pending.id == e.Navigation {
-		f.pending.contentType = e.Response.ContentType
+		f.pending.request, f.pending.contentType = e.Request.ID, e.Response.ContentType
 		f.pending.isEmptyError = e.Response.Status >= http.StatusBadRequest && e.Response.decode().Get("Content-Length") == "0"
 	}
 	b.emit(driver.ResponseStarted{Step: stepOf(f, e), Response: e.response(), URL: e.Request.URL, Kind: e.kind()})
@@ -211,7 +211,7 @@ func (b *firefox) failRequest(f *frame, e *networkEvent) {
 		MayBeAnswered: canceled || e.ErrorText == "NS_ERROR_PARSED_DATA_CACHED",
 	})
 	if e.Navigation != "" {
-		b.failNavigation(f, e.Navigation, canceled || e.ErrorText == routeAborted)
+		b.failNavigation(f, e.Navigation, e.Request.ID, canceled || e.ErrorText == routeAborted)
 	} else if !canceled && e.kind() != driver.KindMedia {
 		b.logFailure(f, e, errorCode(e.ErrorText))
 	}

@@ -60,6 +60,8 @@ type frame struct {
 	// hasDialog is set while a dialog of its document is open.
 	hasDialog bool
 	input     inputState
+	// navigatedTwice is set if its document has begun a navigation while another was pending.
+	navigatedTwice bool
 }
 
 func (f *frame) from() driver.From {

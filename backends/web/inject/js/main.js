@@ -22,7 +22,7 @@ import { allEntries, beginLook, mutationCount } from "./outline.js";
 import { whyPartial } from "./partial.js";
 import { scrollBack, showPart, viewport } from "./picture.js";
 import { keepClickWhole } from "./pressing.js";
-import { bringIntoView, entryAt, isParsing, reach, reachThrough } from "./reach.js";
+import { awaitsParsing, bringIntoView, entryAt, isParsing, reach, reachThrough } from "./reach.js";
 import { pointedAt, setRecording } from "./record.js";
 import { entryByRef, refOf, resolve } from "./refs.js";
 import { BadRequest, Obstacle } from "./errors.js";
@@ -90,6 +90,7 @@ const requests = {
     status: status(),
     url: location.href,
     loaded: document.readyState === "complete",
+    awaitsParsing: awaitsParsing(),
   }),
   content: () => ({ status: status(), blank: isBlank(), loading: isParsing() }),
   /** @param {string} ref */

@@ -35,9 +35,14 @@ export function isParsing() {
   return document.readyState === "loading" || (document.readyState === "interactive" && timing?.domContentLoadedEventStart === 0);
 }
 
+/** Whether input and the scenario's scripts should still wait for the rest of the document. */
+export function awaitsParsing() {
+  return isParsing() && performance.now() - parsingSince < PARSING_TIMEOUT_MS;
+}
+
 /** @type {(ref: string, need: Need) => Promise<Point>} */
 export async function reach(ref, need) {
-  if (isParsing() && performance.now() - parsingSince < PARSING_TIMEOUT_MS) throw new Obstacle("the page is still loading");
+  if (awaitsParsing()) throw new Obstacle("the page is still loading");
   const entry = requireActionable(ref, need);
   const aim = () => aimAt(resolve(ref), need.offset);
   const point = scrollUntilHit(entry, aim, (block) => scrollTo(entry, need.offset, block));
