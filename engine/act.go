@@ -65,7 +65,7 @@ func (c *Call) SendTo(app *App, spot ui.Spot, extra time.Duration, send func(con
 	if c.beforeInput != nil {
 		c.beforeInput(c, spot)
 	}
-	c.snapshotBeforeInput(app)
+	c.snapshotBeforeInput(app, spot)
 	sent := time.Now()
 	err := c.Send(app, extra, func(ctx context.Context) error {
 		if err := c.heldKeys().follow(ctx, app); err != nil {

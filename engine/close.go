@@ -43,7 +43,6 @@ func (s *Session) Close(err error) error {
 	}
 	s.saveDiagnostics(err)
 	s.cancelScreencasts()
-	s.saveSnapshots()
 	s.warnAtEnd(err == nil && !s.FailedSince(Mark{}))
 	s.warnAboutXFail(err)
 	s.recordProcessStatus()
@@ -164,6 +163,7 @@ func (s *Session) release() {
 	for _, fn := range s.beforeClose {
 		fn()
 	}
+	s.saveSnapshots() // it may rewind a page, which no video or log must show
 	ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
 	defer cancel()
 	for _, app := range slices.Backward(s.allApps()) {

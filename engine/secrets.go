@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"image"
 	"image/color"
 	"image/draw"
@@ -151,6 +152,9 @@ func (s *Session) Capture(ctx context.Context, subject *App) (*image.RGBA, error
 	picture, err := subject.Capture(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if subject.isRewound.Load() { // the live view asks until the end
+		return nil, errors.New("the scenario has ended")
 	}
 	if !subject.CapturesAppOnly && subject.Display != nil {
 		if err := s.maskSecretWindows(ctx, picture, subject.Display); err != nil {

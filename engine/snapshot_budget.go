@@ -93,12 +93,14 @@ type allowance struct {
 	isFree, wantsFrames bool
 	// isBrief is set if it is to have an outline and no tree.
 	isBrief bool
+	// isOnlyMarked is set if it is not admitted, but can be made later by rewinding the app.
+	isOnlyMarked bool
 	// weight is how many times its cost counts.
 	weight int
 }
 
 // admit decides what an action's snapshot may cost. A picture of an app that has a screencast takes as long as a click.
-func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool) allowance {
+func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) allowance {
 	hasScreencast := app.Screencast != nil
 	allowed, reads := allowance{isAdmitted: true, wantsFrames: hasScreencast, weight: 1}, c.Builtin.Pollable
 	isShortLoop := !reads && b.repeats <= freeSnapshots && !b.isCrowded && b.covers((b.trees+b.pictures)/2)
@@ -108,6 +110,11 @@ func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool) allowance {
 	case !isRepeat || isShortLoop:
 	case time.Since(b.lastSnapshot) >= repeatInterval:
 		allowed.wantsFrames, allowed.weight = false, loopWeight
+	case app.Mark != nil && !reads:
+		if layout == app.screen.snapshotLayout { // else the page may be another, and the marks of this loop are lost
+			b.lastSnapshot = time.Now()
+		}
+		return allowance{isOnlyMarked: true}
 	default:
 		return allowance{isAdmitted: app.Outline != nil && !reads, isBrief: true, weight: 1}
 	}

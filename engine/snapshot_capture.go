@@ -63,7 +63,7 @@ func (c *Call) beginSnapshot(app *App, idle time.Duration, willScroll bool) *pen
 	}
 	budget, now := &s.evidence.budget, s.sceneOf(app)
 	p.isRepeat = budget.isRepeat(c, now.layout)
-	switch p.allowance = budget.admit(c, app, p.isRepeat); {
+	switch p.allowance = budget.admit(c, app, p.isRepeat, now.layout); {
 	case p.wantsFrames && !app.screen.screenshot.isCurrent(now): // else its first frame would only repeat the screenshot
 		p.isCasting = app.Screencast.Start()
 	case !p.wantsFrames && app.Screencast != nil && !c.Builtin.Pollable:
@@ -243,8 +243,14 @@ func (snap *snapshot) capture(ctx context.Context) (err error) {
 }
 
 // snapshotBeforeInput ends the action's snapshot. Call it just before any input.
-func (c *Call) snapshotBeforeInput(app *App) {
+func (c *Call) snapshotBeforeInput(app *App, at ui.Spot) {
 	s, p := c.session, c.beginSnapshot(app, 0, false)
+	if p.isOnlyMarked && !p.isDone {
+		marked := &snapshot{scene: s.sceneOf(app), row: c.Row.N, at: time.Now(), secretFields: app.secretBoxes()}
+		c.markForRewinding(marked, at)
+		s.evidence.recent.add(marked)
+		p.isDone = true
+	}
 	if p.snapshot == nil || p.isDone || p.app != app {
 		return
 	}
@@ -261,6 +267,7 @@ func (c *Call) snapshotBeforeInput(app *App) {
 	if p.videoMS > 0 {
 		s.Record().Event(report.Frame{AtMS: p.videoMS, Player: app.Player, Surface: app.Surface(), Row: p.row, Target: p.target})
 	}
+	c.markForRewinding(p.snapshot, at)
 	app.screen.snapshotLayout = p.layout
 	s.evidence.budget.noteInputLayout(p.layout)
 	s.evidence.recent.add(p.snapshot)

@@ -36,6 +36,7 @@ type decodedSnapshot struct {
 
 // saveSnapshots writes the snapshots that were kept for the failures, and links the rows' boxes to them.
 func (s *Session) saveSnapshots() {
+	rewindApps(s.evidence.kept.snapshots)
 	var all []*decodedSnapshot
 	for i, snap := range s.evidence.kept.snapshots {
 		decoded := &decodedSnapshot{snapshot: snap, size: snap.savedSize}
@@ -59,7 +60,7 @@ func (s *Session) saveSnapshots() {
 		}
 		at := s.savePicture(snap, report.File(name+".jpg"), encoder, usesSecrets)
 		event.File, event.AtMS, event.MayLag = snap.file, at.Sub(s.options.StartTime).Milliseconds(), snap.mayLag
-		event.Width, event.Height = snap.size.X, snap.size.Y
+		event.Width, event.Height, event.Rebuilt = snap.size.X, snap.size.Y, snap.isRebuilt && snap.file != ""
 		if list := s.listElements(withOutline(all, i), all[i:]); len(list.Elements) > 0 {
 			encoded, _ := json.Marshal(report.Redact(list, s.options.Redactor)) // it holds only text and numbers
 			event.Elements = s.writeEvidence(report.File(name+".json"), encoded)
@@ -97,8 +98,7 @@ func (s *Session) savePicture(snap *decodedSnapshot, file report.File, encoder *
 	if picture == nil {
 		return snap.at
 	}
-	isCurrent := drawn.After(snap.treeAt.Add(-frameTime)) || snap.at.Sub(drawn) > restTime
-	snap.mayLag = snap.isEarly || snap.isFrame && (!isCurrent || drawn.Before(snap.afterInput))
+	snap.mayLag = snap.lagsIfDrawn(drawn)
 	if snap.mayLag && snap.previous != nil && snap.nodes != nil && slices.EqualFunc(snap.nodes, snap.previous.nodes, looksTheSame) {
 		snap.mayLag = snap.previous.mayLag // there was nothing to draw
 	}
@@ -112,6 +112,11 @@ func (s *Session) savePicture(snap *decodedSnapshot, file report.File, encoder *
 		return drawn
 	}
 	return snap.at
+}
+
+func (snap *snapshot) lagsIfDrawn(drawn time.Time) bool {
+	isCurrent := drawn.After(snap.treeAt.Add(-frameTime)) || snap.at.Sub(drawn) > restTime
+	return snap.isEarly || snap.isFrame && (!isCurrent || drawn.Before(snap.afterInput))
 }
 
 func looksTheSame(a, b ui.Node) bool {

@@ -16,7 +16,9 @@ type Snapshot struct {
 	// Before is set if it was taken before the row's input. Otherwise it is of the row's failure.
 	Before bool `json:"before,omitempty"`
 	// MayLag is set for a picture that the app may have drawn before its latest change.
-	MayLag  bool   `json:"may_lag,omitempty"`
+	MayLag bool `json:"may_lag,omitempty"`
+	// Rebuilt is set for a picture that was taken at the end, after the page's later changes had been undone.
+	Rebuilt bool   `json:"rebuilt,omitempty"`
 	Player  string `json:"player,omitempty"`
 	Surface int    `json:"surface,omitempty"`
 	Layout  int    `json:"layout,omitempty"`

@@ -30,6 +30,17 @@ type DeferredPicture func() (picture *image.RGBA, drawn time.Time)
 // TreeOf returns a whole tree that is decoded already.
 func TreeOf(nodes []Node) DeferredTree { return func() ([]Node, bool) { return nodes, false } }
 
+// Rewind puts an app back as it was at a mark, and reads it. After that the app can only be rewound further, or closed.
+type Rewind func(ctx context.Context) (Rewound, error)
+
+// Rewound is what an app showed at a mark.
+type Rewound struct {
+	Tree    DeferredTree
+	Picture DeferredPicture
+	// HasBlanks is set if the picture leaves out parts that cannot be rewound, such as a video.
+	HasBlanks bool
+}
+
 // Screencast receives small pictures as an app draws them, so that nothing has to wait for one.
 type Screencast interface {
 	// Start asks for the next few pictures. It reports whether the screen as it is now has been received, or soon will be.

@@ -33,6 +33,8 @@ type Tab struct {
 	scriptedDrag *scriptedDrag
 	// heldKeys are the keys that stay down between actions.
 	heldKeys []ui.Key
+	// marks counts the calls of Mark.
+	marks int
 
 	// The browser's lock guards the rest.
 	owned    bool // opened by the scenario, and so closed at its end
@@ -198,7 +200,7 @@ func (t *Tab) Abilities() ui.Abilities {
 		Elements: t, Page: t, Recorder: t, Clipboard: t, Canvas: t.Canvas, CapturesAppOnly: true,
 		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree, Snapshots: t, Screencast: t.screencast(),
 		FillValue: t.FillValue, FollowList: t.FollowList, UseIdleTime: t.browser.openSpareTab,
-		DragNote: t.dragNote,
+		DragNote: t.dragNote, Mark: t.marker(),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
@@ -81,6 +82,17 @@ func (t *tab) Worlds() (worlds []func(context.Context, string) (wire.JSON, error
 		}
 	}
 	return worlds
+}
+
+func (t *tab) StopScripts() driver.Pending {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	var replies []*wire.Reply
+	for _, s := range t.sessions() {
+		params := emulation.SetScriptExecutionDisabledParams{Value: true}
+		replies = append(replies, send(s.Session, emulation.SetScriptExecutionDisabled, params))
+	}
+	return driver.Each(replies...)
 }
 
 func (b *chromium) SetRecorder(script string, keep bool) driver.Pending {

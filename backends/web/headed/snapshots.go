@@ -2,6 +2,7 @@ package headed
 
 import (
 	"context"
+	"errors"
 	"image"
 	"slices"
 	"time"
@@ -13,6 +14,14 @@ import (
 func (p *Page) hasDialog(ctx context.Context) bool {
 	windows, _ := p.dialogs(ctx) // the step itself reports a lost display
 	return len(windows) > 0
+}
+
+// mark refuses while a dialog is open, since rewinding would show the page without it.
+func (p *Page) mark(ctx context.Context, at ui.Spot) (ui.Rewind, error) {
+	if p.hasDialog(ctx) {
+		return nil, errors.ErrUnsupported
+	}
+	return p.Mark(ctx, at)
 }
 
 // Layout implements ui.Snapshots.

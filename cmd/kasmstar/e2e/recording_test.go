@@ -239,6 +239,44 @@ func TestANativeAppsLastActionsHaveSnapshots(t *testing.T) {
 	w.Run(report.Pass, "launch($SHOP)\nfor _ in range(11):\n    click('Add')\nexpect('Items: 11')\n"+findEach(list))
 }
 
+func TestAPagesLastActionsHaveSnapshots(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Env["WORD"], w.Env["KASM_RUNTIME_RUNNER_BROWSER"] = "zebrafish", "chromium"
+	w.Pages(map[string]string{"count": `<style>button { width: 200px; height: 40px; border: 0; background: white }</style>
+		<button onclick="add()">Add</button><p id=total>Items: 0</p><input aria-label=Key style="background: #0f0">
+		<script>
+		let items = 0;
+		function add() {
+			total.textContent = "Items: " + ++items;
+			document.body.style.background = ["red", "blue", "yellow"][items % 3];
+		}</script>`})
+	r := w.Run(report.AppFailed, `
+		browse("$URL/count")
+		fill(by.label("Key"), secret("WORD"))
+		for i in range(1, 31):
+		    click("Add", expect = "Items: %d" % i)
+		fail("at the end")
+	`)
+	r.NowhereHolds("zebrafish")
+	same(t, "the colour at the failure", pixelColour(r.picture("screenshots/99-failure.png"), 600, 400), "f00")
+	for i, row := range r.Rows("click(")[20:] {
+		snapshot, _ := r.before(row)
+		has(t, r.File(string(snapshot.Elements)), fmt.Sprint("Items: ", 20+i))
+		picture := r.picture(snapshot.File)
+		same(t, "the colour in "+string(snapshot.File), pixelColour(picture, 600, 400), []string{"f00", "00f", "ff0"}[(20+i)%3])
+		same(t, "pixels of the secret in "+string(snapshot.File), greenPixels(picture), 0)
+		same(t, "the picture with the target", row.TargetIn, snapshot.File)
+	}
+	last, _ := r.before(r.Rows("click(")[29])
+	w.Names["REBUILT"] = map[bool]string{true: "True", false: "False"}[last.Rebuilt] // a slow machine has time for a real picture
+	drivePage(t, w.Serve(http.FileServer(http.Dir(r.Folder)))+"/report.html", w.expand(chooseRow+`
+		choose('click("Add"')
+		expect(solid)
+		expect_equal("rebuilt" in read(caption).text, $REBUILT)
+	`))
+}
+
 func TestABriefListHidesASecretAndGivesLocatorsThatWork(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

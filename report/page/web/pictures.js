@@ -25,7 +25,7 @@ export function viewsOf(report, moment, videoPlays) {
   const snapshot = report.snapshots?.find((each) => each.before && each.row === row.n);
   const own = stills.find((still) => still.before && still.row === row.n);
   const filmed = hasVideo && videoBefore(report, moment, row);
-  const kept = own && stillView(moment, own, own.may_lag ? 'Before the action; the picture may lag behind' : 'Before the action');
+  const kept = own && stillView(moment, own, `Before the action${doubtAbout(own)}`);
   const before = (own?.may_lag && filmed) || kept || filmed || earlierView(report, moment, stills, true);
   if (before && snapshot?.elements) {
     Object.assign(before, { elements: snapshot.elements, elementsFit: before.isOwn && (before === filmed || !snapshot.may_lag) });
@@ -102,6 +102,12 @@ export function outlineOn(row, { file, layout }) {
   return row.layout && row.layout !== layout ? { outline: 'moved' } : { box: row.target, outline: 'dashed' };
 }
 
+/** @param {Still} still */
+function doubtAbout(still) {
+  if (still.rebuilt) return '; rebuilt by undoing later changes to the page';
+  return still.may_lag ? '; the picture may lag behind' : '';
+}
+
 /**
  * @param {Moment} moment
  * @param {Still} still
@@ -135,11 +141,11 @@ function nextView(report, moment, stills) {
   const { row } = moment;
   if (!row) return undefined;
   const exact = isInteraction(row) ? undefined : stills.findLast((still) => still.file === row.target_in);
-  if (exact) return stillView(moment, exact, 'The screen of this row');
+  if (exact) return stillView(moment, exact, `The screen of this row${exact.rebuilt ? doubtAbout(exact) : ''}`);
   const next = stills.find((still) => lastRowIn(report, still) >= row.n);
   if (!next || actionsBetween(report, row.n, lastRowIn(report, next)) > 0) return undefined;
   const caption = isInteraction(row) ? 'After the action' : 'After this row';
-  return stillView(moment, next, next.may_lag ? `${caption}; the picture may lag behind` : caption);
+  return stillView(moment, next, caption + doubtAbout(next));
 }
 
 /**

@@ -108,7 +108,7 @@ export interface Bug {
 /** When a picture was taken, and of what. */
 interface Picture { at_ms: number; row?: number; player?: string; surface?: number; layout?: number }
 export interface Screenshot extends Picture { file: string; label: string; width: number; height: number; part?: boolean }
-export interface Snapshot extends Picture { file?: string; elements?: string; before?: boolean; may_lag?: boolean }
+export interface Snapshot extends Picture { file?: string; elements?: string; before?: boolean; may_lag?: boolean; rebuilt?: boolean }
 export interface Frame extends Picture { target?: Box }
 /** A screenshot, or a snapshot that has a picture. */
 export interface Still extends Snapshot { file: string; label: string }

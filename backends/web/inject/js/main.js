@@ -26,6 +26,7 @@ import { awaitsParsing, bringIntoView, entryAt, isParsing, reach, reachThrough }
 import { pointedAt, setRecording } from "./record.js";
 import { entryByRef, refOf, resolve } from "./refs.js";
 import { BadRequest, Obstacle } from "./errors.js";
+import { rewindRequests } from "./rewind.js";
 import { routingRequests } from "./routing.js";
 import { saveBlobs, saveDocument } from "./save.js";
 import { clickableFramesOf } from "./shown.js";
@@ -52,6 +53,7 @@ const requests = {
   ...listRequests,
   ...routingRequests,
   ...htmlDragRequests,
+  ...rewindRequests,
   keepClickWhole,
   insertText,
   find,

@@ -5,7 +5,7 @@
 import { awaitChange, changed } from "./changes.js";
 import { removeSpaces } from "./text.js";
 
-const OBSERVER_OPTIONS = { subtree: true, childList: true, attributes: true, characterData: true };
+const OBSERVER_OPTIONS = { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true };
 const NAMING_ATTRIBUTES = ["aria-label", "aria-labelledby", "aria-owns", "title", "aria-placeholder"];
 const SELF_NAMING = new Set(["input", "select", "textarea", "img", "area", "svg", "meter", "progress", "optgroup", "option"]);
 export const TEXTLESS = new Set(["head", "script", "style", "noscript", "template", "title", "desc", "textarea",
@@ -110,14 +110,22 @@ let needsRebuild = true;
 export let mutationCount = 0;
 /** @type {Map<unknown, unknown>[]} */
 const memos = [];
+/** @type {((records: MutationRecord[]) => void) | null} */
+let watcher = null;
 
 const observer = new MutationObserver((records) => {
   queueMutations(records);
   changed();
 });
 
+/** Passes each later mutation to a function. @param {typeof watcher} keep */
+export function watchMutations(keep) {
+  watcher = keep;
+}
+
 /** @param {MutationRecord[]} records */
 function queueMutations(records) {
+  watcher?.(records);
   mutationCount += records.length;
   needsRebuild ||= mutations.length + records.length > MAX_MUTATIONS;
   if (needsRebuild) mutations = [];
