@@ -39,7 +39,7 @@ type snapshotBudget struct {
 	trees, pictures, outlines time.Duration
 	snapshots, screenshots    int
 	screenshotRow             int
-	lastSnapshot              time.Time
+	lastSnapshot, lastAction  time.Time
 	// repeats counts the latest actions in a row that were part of a loop.
 	repeats     int
 	lastActions []actionKey
@@ -104,14 +104,19 @@ func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) all
 	hasScreencast := app.Screencast != nil
 	allowed, reads := allowance{isAdmitted: true, wantsFrames: hasScreencast, weight: 1}, c.Builtin.Pollable
 	isShortLoop := !reads && b.repeats <= freeSnapshots && !b.isCrowded && b.covers((b.trees+b.pictures)/2)
+	// A new layout may be a new document, which takes the marks of the last one with it.
+	isNewLayout, isSlow := layout != app.screen.snapshotLayout, time.Since(b.lastAction) >= repeatInterval
+	if !reads {
+		b.lastAction = time.Now()
+	}
 	switch {
 	case b.unlimited, !reads && b.snapshots < freeSnapshots && (!isRepeat || !hasScreencast):
 		allowed.isFree = true
-	case !isRepeat || isShortLoop:
+	case !isRepeat || isShortLoop, hasScreencast && !reads && isNewLayout && isSlow:
 	case time.Since(b.lastSnapshot) >= repeatInterval:
 		allowed.wantsFrames, allowed.weight = false, loopWeight
 	case app.Mark != nil && !reads:
-		if layout == app.screen.snapshotLayout { // else the page may be another, and the marks of this loop are lost
+		if !isNewLayout {
 			b.lastSnapshot = time.Now()
 		}
 		return allowance{isOnlyMarked: true}
