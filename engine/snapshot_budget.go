@@ -22,6 +22,8 @@ const (
 	idleTime = 10 * time.Millisecond
 	// repeatInterval is the least time between the snapshots of a long loop. They tell less, so they get a smaller share too.
 	repeatInterval, loopWeight = 250 * time.Millisecond, 4
+	// framedRepeats is how many repeats get a frame although the page can be rewound, in case it is left before the failure.
+	framedRepeats = 2
 	// A screencast's first and last frames are wasted. Without an idle core, it starts only at this snapshot.
 	crowdedScreencastFrom = 3
 	// An action is part of a loop if one of the last repeatWindow was the same, or its line has run maxLineRuns times.
@@ -103,7 +105,8 @@ type allowance struct {
 func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) allowance {
 	hasScreencast := app.Screencast != nil
 	allowed, reads := allowance{isAdmitted: true, wantsFrames: hasScreencast, weight: 1}, c.Builtin.Pollable
-	isShortLoop := !reads && b.repeats <= freeSnapshots && !b.isCrowded && b.covers((b.trees+b.pictures)/2)
+	isShortLoop := !reads && (b.repeats <= framedRepeats || app.Mark == nil && b.repeats <= freeSnapshots) &&
+		!b.isCrowded && b.covers((b.trees+b.pictures)/2)
 	// A new layout may be a new document, which takes the marks of the last one with it.
 	isNewLayout, isSlow := layout != app.screen.snapshotLayout, time.Since(b.lastAction) >= repeatInterval
 	if !reads {

@@ -15,6 +15,7 @@ func (t *Tab) awaitInput(ctx context.Context, events ...driver.Input) error {
 	if len(events) == 0 {
 		return nil
 	}
+	t.awaitMarks(ctx)
 	frame, events, err := t.route(ctx, events)
 	if obstacle, is := errors.AsType[*ui.Obstacle](err); is { // earlier input of the same action may have landed
 		return fault.New(fault.Failed, "timed out before all of the input was sent: %s", obstacle.Reason)

@@ -41,14 +41,20 @@ func (t *Tab) Mark(ctx context.Context, at ui.Spot) (ui.Rewind, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.marks++
+	t.marks, t.marking = t.marks+1, nil
 	m := pageMark{tab: t, id: t.marks, documents: d.withAncestors(), pointer: t.pointer}
 	for _, each := range m.documents {
-		if err := callScriptNoResult(ctx, each, "mark", m.id); err != nil {
-			return nil, err
-		}
+		t.marking = append(t.marking, each.send(`([id]) => globalThis.kasmstar?.answer("mark", [id])`, m.id))
 	}
 	return m.rewind, nil
+}
+
+// awaitMarks keeps input from overtaking a mark. Mostly the action has made another call since, so there is no wait.
+func (t *Tab) awaitMarks(ctx context.Context) {
+	for _, reply := range t.marking {
+		_, _ = t.awaitUnlessNavigating(ctx, reply) // the input itself reports a timeout
+	}
+	t.marking = nil
 }
 
 func (m pageMark) rewind(ctx context.Context) (rewound ui.Rewound, err error) {

@@ -33,8 +33,9 @@ type Tab struct {
 	scriptedDrag *scriptedDrag
 	// heldKeys are the keys that stay down between actions.
 	heldKeys []ui.Key
-	// marks counts the calls of Mark.
-	marks int
+	// marks counts the calls of Mark, and marking holds those that the page may not have answered.
+	marks   int
+	marking []driver.Call
 
 	// The browser's lock guards the rest.
 	owned    bool // opened by the scenario, and so closed at its end

@@ -55,15 +55,26 @@ function proofOfState() {
   return [`${innerWidth}x${innerHeight} ${entries.length}`, entries[0]?.rawText ?? ""];
 }
 
+/** @type {WeakMap<Entry[], {fields: Element[], layers: HTMLElement[], shadows: ShadowRoot[]}>} */
+const partsByOutline = new WeakMap();
+
+/** The parts whose state no mutation reports. They are listed again only when elements have come or gone. */
+function statefulParts() {
+  const entries = allEntries();
+  let parts = partsByOutline.get(entries);
+  if (parts) return parts;
+  const shadows = entries.filter((entry) => entry.shadow).flatMap((entry) => entry.shadow ?? []);
+  const all = (/** @type {string} */ selector) =>
+    /** @type {HTMLElement[]} */ ([document, ...shadows].flatMap((root) => [...root.querySelectorAll(selector)]));
+  for (const shadow of shadows) shadow.addEventListener("scroll", noteScroll, { capture: true, passive: true });
+  partsByOutline.set(entries, (parts = { fields: all("input, textarea, select"), layers: all("dialog, [popover]"), shadows }));
+  return parts;
+}
+
 /** @param {number} id */
 function mark(id) {
   watchMutations(keepMutations);
-  const restorers = [];
-  for (const entry of allEntries()) {
-    entry.shadow?.addEventListener("scroll", noteScroll, { capture: true, passive: true });
-    if (entry.tag === "input" || entry.tag === "textarea" || entry.tag === "select") restorers.push(saveField(entry.element));
-  }
-  restorers.push(saveTopLayer(), saveFocus(), saveScrolling());
+  const restorers = [...statefulParts().fields.map(saveField), saveTopLayer(), saveFocus(), saveScrolling()];
   marks.push({ id, proof: proofOfState(), restorers, mutations: [] });
   dropOldMarks();
 }
@@ -90,11 +101,9 @@ function isOnTop(element) {
 }
 
 function saveTopLayer() {
-  const roots = () => [document, ...allEntries().flatMap((entry) => entry.shadow ?? [])];
-  const candidates = () => roots().flatMap((root) => [...root.querySelectorAll("dialog, [popover]")]);
-  const wanted = candidates().filter(isOnTop);
+  const wanted = statefulParts().layers.filter(isOnTop);
   return () => {
-    for (const element of /** @type {HTMLElement[]} */ (candidates())) {
+    for (const element of statefulParts().layers) {
       const isWanted = wanted.includes(element);
       if (isWanted === isOnTop(element)) continue;
       if (element.popover || !(element instanceof HTMLDialogElement)) {
@@ -177,7 +186,7 @@ function blankSelfDrawn(rewoundFrame) {
 
 /** Undoing a change starts its transition again, and an element that returns starts its animation. */
 function finishAnimations() {
-  for (const root of [document, ...allEntries().flatMap((entry) => entry.shadow ?? [])]) {
+  for (const root of [document, ...statefulParts().shadows]) {
     for (const animation of root.getAnimations()) {
       if (animation.playbackRate !== 0 && Number.isFinite(animation.effect?.getComputedTiming().endTime)) animation.finish();
     }
