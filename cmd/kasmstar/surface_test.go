@@ -52,6 +52,7 @@ func TestSurfaceIsCurrent(t *testing.T) {
 	current.addSettings()
 	current.addFields("report.json ", reflect.TypeFor[report.Report]())
 	current.addFields("summary.json ", reflect.TypeFor[report.Summary]())
+	current.addFields("snapshots/*.json ", reflect.TypeFor[report.ElementList]())
 	current.addFields("POST /tools ", reflect.TypeFor[mcp.ToolResponse]())
 	current.addFields("list --json ", reflect.TypeFor[[]listedScenario]())
 	current.addFields("inspect --json ", reflect.TypeFor[inspect.Document]())
@@ -192,7 +193,7 @@ func (s surface) addColumns(t *testing.T) {
 	}
 }
 
-// addFromSource reads from the source what no table lists: routes, the record's
+// addFromSource reads from the source what no table lists: routes, blocks of settings, the record's
 // files and fixed words, and the types of the trace's lines.
 func (s surface) addFromSource(t *testing.T) {
 	for _, match := range sourceMatches(t, `"((?:GET|POST|PUT|PATCH|DELETE) /[^" ]*)"`, "engine/agent/*", "report/web/*") {
@@ -202,10 +203,21 @@ func (s surface) addFromSource(t *testing.T) {
 		}
 		s.add("route %s: %s", server, match[1])
 	}
-	for _, match := range sourceMatches(t, `\b(?:[A-Z]\w*File|FileName) += "([^"]+)"`, "report/folder", "report/page") {
+	for _, match := range sourceMatches(t, `\b(?:[A-Z]\w*File|FileName) += "([^"]+)"`, "report/folder", "report/page", "report/har") {
 		s.add("file %s", match[1])
 	}
-	for _, match := range sourceMatches(t, `\w +(Verdict|State|Result|Outcome|TestType|Backend|Rung|Cause) += "([^"]+)"`, "report") {
+	for _, match := range sourceMatches(t, `\wFile +report\.File = "([^"]+)"`, "engine") {
+		s.add("file %s", match[1])
+	}
+	for _, match := range sourceMatches(t, `Block += "(\w+)"`, "engine/config") {
+		s.add("setting %s", match[1])
+	}
+	for _, match := range sourceMatches(t, `serviceKeys = \[\]string\{"(.*)"\}`, "engine/config") {
+		for key := range strings.SplitSeq(match[1], `", "`) {
+			s.add("setting services.NAME.%s", key)
+		}
+	}
+	for _, match := range sourceMatches(t, `\w +(Verdict|State|Result|Outcome|TestType|Backend|Rung|Cause|WarningCode) += "([^"]+)"`, "report") {
 		s.add("word %s: %s", match[1], match[2])
 	}
 	for _, match := range sourceMatches(t, `eventType\(\) Word +\{ return "(\w+)"`, "report") {

@@ -118,7 +118,7 @@ const observer = new MutationObserver((records) => {
   changed();
 });
 
-/** Passes each later mutation to a function. @param {typeof watcher} keep */
+/** Passes each later mutation to a function. @param {((records: MutationRecord[]) => void) | null} keep */
 export function watchMutations(keep) {
   watcher = keep;
 }

@@ -176,7 +176,7 @@ function preventLoading(root) {
 
 /**
  * Hides what would still show its latest state, and reports whether there was any.
- * @param {Entry | undefined} rewoundFrame
+ * @param {Entry | null} rewoundFrame
  */
 function blankSelfDrawn(rewoundFrame) {
   const hidden = allEntries().filter((entry) => entry !== rewoundFrame && (SELF_DRAWN.has(entry.tag) || isFrame(entry)));
