@@ -36,11 +36,11 @@ func objectsIn(text string) iter.Seq[object] {
 	}
 }
 
-// opensWithObject reports whether nothing but a code fence comes before a text's first brace.
+// opensWithObject reports whether a text starts with a whole JSON object, after any code fence.
 func opensWithObject(text string) bool {
-	before, _, found := strings.Cut(text, "{")
+	before, rest, _ := strings.Cut(text, "{")
 	before = strings.Trim(before, "` \n")
-	return found && (before == "" || before == "json")
+	return (before == "" || before == "json") && json.NewDecoder(strings.NewReader("{"+rest)).Decode(new(object)) == nil
 }
 
 // parseBool reads a boolean, including "yes" and "no".
@@ -73,8 +73,14 @@ type position struct{ x, y float64 }
 
 var errAbsent = errors.New("the model does not see it")
 
+// molmoAbsent is the answer that Molmo and Molmo 2 are trained to give for something that is not in the image.
+const molmoAbsent = "There are none."
+
 // positionIn reads the one position in an answer, in any family's syntax.
 func positionIn(text string, yFirst bool) (position, error) {
+	if text == molmoAbsent {
+		return position{}, errAbsent
+	}
 	var positions []position
 	for fields := range objectsIn(text) {
 		if found, ok := parseBool(string(fields["found"])); ok && !found {
@@ -85,15 +91,18 @@ func positionIn(text string, yFirst bool) (position, error) {
 		}
 	}
 	if len(positions) == 0 {
+		positions = molmo2Positions(text)
+	}
+	if len(positions) == 0 {
 		positions = positionsInProse(text, yFirst)
 	}
 	switch positions = slices.Compact(positions); len(positions) {
 	case 0:
-		return position{}, errors.New("the answer holds no position")
+		return position{}, errors.New("the answer has no position")
 	case 1:
 		return positions[0], nil
 	default:
-		return position{}, errors.New("the answer holds several positions")
+		return position{}, errors.New("the answer has several positions")
 	}
 }
 
@@ -134,6 +143,7 @@ const number = `-?\d+(?:\.\d+)?`
 
 var (
 	numberPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(number) })
+	molmo2Tag     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<points\b[^>]*\scoords="([^"]*)"`) })
 	// Each syntax captures the part that holds its numbers. None matches bare numbers in a sentence, because "nothing
 	// at (10, 20)" is not a position.
 	syntaxes = sync.OnceValue(func() []*regexp.Regexp {
@@ -152,12 +162,7 @@ func positionsInProse(text string, yFirst bool) []position {
 	for _, syntax := range syntaxes() {
 		var positions []position
 		for _, match := range syntax.FindAllStringSubmatch(text, -1) {
-			var numbers []float64
-			for _, digits := range numberPattern().FindAllString(match[1], -1) {
-				n, _ := strconv.ParseFloat(digits, 64)
-				numbers = append(numbers, n)
-			}
-			if at, ok := centre(numbers, yFirst && !strings.Contains(match[1], "x")); ok {
+			if at, ok := centre(numbersIn(match[1]), yFirst && !strings.Contains(match[1], "x")); ok {
 				positions = append(positions, at)
 			}
 		}
@@ -166,4 +171,26 @@ func positionsInProse(text string, yFirst bool) []position {
 		}
 	}
 	return nil
+}
+
+// molmo2Positions reads Molmo 2's tags. Their coords hold the image's number, and then an id, an x and a y for each point.
+func molmo2Positions(text string) (positions []position) {
+	for _, match := range molmo2Tag().FindAllStringSubmatch(text, -1) {
+		numbers := numbersIn(match[1])
+		if len(numbers)%3 != 1 {
+			return nil
+		}
+		for point := range slices.Chunk(numbers[1:], 3) {
+			positions = append(positions, position{point[1], point[2]})
+		}
+	}
+	return positions
+}
+
+func numbersIn(text string) (numbers []float64) {
+	for _, digits := range numberPattern().FindAllString(text, -1) {
+		n, _ := strconv.ParseFloat(digits, 64)
+		numbers = append(numbers, n)
+	}
+	return numbers
 }

@@ -105,7 +105,7 @@ func (c *Client) send(parent context.Context, request Request) (Reply, *Error) {
 	}
 	choice, usage := response.Choices[0], response.Usage
 	if choice.FinishReason == openai.FinishReasonContentFilter {
-		return Reply{}, &Error{Message: "its content filter withheld the answer", final: true}
+		return Reply{}, &Error{Message: "its content filter blocked the answer", final: true}
 	}
 	if refusal := choice.Message.Refusal; refusal != "" {
 		choice.Message.Content = "the model refuses: " + refusal // so that a refusal of "No." is not read as an answer
@@ -131,15 +131,18 @@ func withoutThinking(text string) string {
 
 // encodeOptions starts a request with the settings that go-openai can send. exchange.addFields adds the rest.
 func (c *Client) encodeOptions(request Request) openai.ChatCompletionRequest {
-	encoded := openai.ChatCompletionRequest{Model: c.settings.Name, ReasoningEffort: c.settings.ReasoningEffort}
+	encoded := openai.ChatCompletionRequest{ReasoningEffort: c.quirks.reasoningEffort(c.settings.ReasoningEffort, request)}
 	if c.quirks.completionTokens {
 		encoded.MaxCompletionTokens = request.MaxTokens
+	} else {
+		encoded.MaxTokens = request.MaxTokens //nolint:staticcheck // many servers know only this name
 	}
 	if !c.quirks.noSeed {
 		encoded.Seed = c.settings.Seed
 	}
 	if c.convention.noThinking {
-		encoded.ChatTemplateKwargs = map[string]any{"enable_thinking": false}
+		// Holo2's chat template reads "thinking", and those that come from Qwen read "enable_thinking".
+		encoded.ChatTemplateKwargs = map[string]any{"enable_thinking": false, "thinking": false}
 	}
 	return encoded
 }

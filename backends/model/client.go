@@ -29,7 +29,7 @@ type Settings struct {
 	TopP            *float64
 	Seed            *int
 	ReasoningEffort string
-	// AnswerTokens limits the answer to a question about the screen.
+	// AnswerTokens is the first limit on the answer to a question about the screen.
 	AnswerTokens int
 	// Schema asks the server to constrain answers to their JSON schema.
 	Schema bool
@@ -58,6 +58,9 @@ type Client struct {
 	quirks     quirks
 	failures   int
 	givenUp    error
+	// answerTokens is the token limit of a question about the screen. ask may raise it once.
+	answerTokens    int
+	triedMoreTokens bool
 }
 
 const (
@@ -65,7 +68,7 @@ const (
 	maxFailures = 3
 	minBackoff  = 250 * time.Millisecond
 	maxBackoff  = 8 * time.Second
-	// maxRetryAfter is the longest Retry-After that the client waits for.
+	// maxRetryAfter is the longest retry delay that the client waits for.
 	maxRetryAfter = 2 * time.Minute
 )
 
@@ -82,7 +85,7 @@ func New(settings Settings) (*Client, error) {
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, fault.New(fault.Scenario, "model.endpoint must be an http or https URL, such as http://localhost:8080/v1")
 	}
-	c := &Client{settings: settings, convention: convention, query: address.RawQuery}
+	c := &Client{settings: settings, convention: convention, query: address.RawQuery, answerTokens: settings.AnswerTokens}
 	address.RawQuery, address.Fragment = "", ""
 	c.base = strings.TrimSuffix(strings.TrimRight(address.String(), "/"), "/chat/completions")
 	if settings.ExtraBody != "" {

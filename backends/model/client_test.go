@@ -212,7 +212,7 @@ func TestOptionalFieldsAreSentWhateverTheModelIsCalled(t *testing.T) {
 		if _, err := client.Chat(t.Context(), hello); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		const start = `{"chat_template_kwargs":{"enable_thinking":false},`
+		const start = `{"chat_template_kwargs":{"enable_thinking":false,"thinking":false},`
 		middle := `"messages":[{"role":"user","content":"hello"}],"model":"` + name + `",`
 		const end = `"stream":false,"temperature":0,"top_p":0.5}`
 		want := []string{

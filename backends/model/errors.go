@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -28,6 +27,9 @@ func (e *Error) Error() string {
 		return "the model server: " + e.Message
 	}
 	text := fmt.Sprintf("the model server answered %d: %s", e.Status, e.Message)
+	if RejectsImages(e) {
+		return text + " (set model.name to a model that accepts images)"
+	}
 	switch e.Status {
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return text + " (check model.api_key)"
@@ -60,7 +62,14 @@ func Overflowed(err error) bool {
 func RejectsImages(err error) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e.mentions("image input is not supported", "is not a multimodal model", "does not support image",
-		"image_url is only supported", "at most 0 image")
+		"image_url is only supported", "at most 0 image", "does not support multimodal", "missing data required for image input",
+		"no endpoints found that support image", "unknown variant `image_url`")
+}
+
+// isBadRequest reports whether the server rejected a call for its content or its size.
+func isBadRequest(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && (e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity || Overflowed(e))
 }
 
 // Final reports whether retrying the same request cannot help.
@@ -89,37 +98,25 @@ func parseError(status int, body []byte) *Error {
 		body = list[0]
 	}
 	var fields struct {
-		Error, Code   json.RawMessage
-		Message, Type string
+		Error, Code, Details json.RawMessage
+		Message, Type        string
 	}
 	var text string
 	switch {
 	case json.Unmarshal(body, &text) == nil && text != "":
-		return &Error{Status: status, Message: text}
+		return &Error{Status: status, Message: text, retryAfter: delayInMessage(text)}
 	case json.Unmarshal(body, &fields) == nil && present(fields.Error) && fields.Message == "":
 		return parseError(status, fields.Error)
 	}
 	if code, err := strconv.Atoi(string(fields.Code)); err == nil && status == http.StatusOK && code >= http.StatusBadRequest {
 		status = code
 	}
-	return &Error{
+	e := &Error{
 		Status: status, Message: cmp.Or(fields.Message, string(body), http.StatusText(status)), code: string(fields.Code) + fields.Type,
 	}
+	e.readDetails(fields.Details)
+	e.retryAfter = cmp.Or(e.retryAfter, delayInMessage(e.Message))
+	return e
 }
 
 func present(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }
-
-// retryAfter returns the delay that a response asks for, or nil.
-func retryAfter(header http.Header) *time.Duration {
-	number := func(name string, unit time.Duration) *time.Duration {
-		n, err := strconv.ParseFloat(strings.TrimSpace(header.Get(name)), 64)
-		if err != nil || n < 0 || math.IsNaN(n) {
-			return nil
-		}
-		return new(time.Duration(min(n*float64(unit), float64(time.Hour))))
-	}
-	if when, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		return new(max(0, time.Until(when)))
-	}
-	return cmp.Or(number("Retry-After-Ms", time.Millisecond), number("Retry-After", time.Second))
-}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
@@ -57,14 +58,14 @@ func (x *exchange) Do(original *http.Request) (*http.Response, error) {
 	case err != nil:
 		return nil, transportError(err)
 	case len(answer) > maxResponseSize:
-		return nil, &Error{Status: response.StatusCode, Message: "an answer of over 8 MiB", final: true}
+		return nil, &Error{Status: response.StatusCode, Message: "the answer is larger than 8 MiB", final: true}
 	case response.StatusCode/100 == 3:
-		return nil, &Error{Status: response.StatusCode, Message: "a redirect, which is not followed: give model.endpoint the final address"}
+		return nil, &Error{Status: response.StatusCode, Message: "redirects are not followed; set model.endpoint to the final address"}
 	}
 	normalized, ok := x.normalize(answer)
 	if response.StatusCode != http.StatusOK || !ok {
 		failure := parseError(response.StatusCode, answer)
-		failure.retryAfter = retryAfter(response.Header)
+		failure.retryAfter = cmp.Or(retryAfter(response.Header), failure.retryAfter)
 		return nil, failure
 	}
 	return &http.Response{StatusCode: http.StatusOK, Header: response.Header, Body: io.NopCloser(bytes.NewReader(raw(normalized)))}, nil
@@ -79,14 +80,12 @@ func transportError(err error) *Error {
 	return &Error{Message: err.Error(), final: untrusted || errors.Is(err, http.ErrSchemeMismatch)}
 }
 
-// addFields adds the fields that cannot go in go-openai's request. The library rejects max_tokens, and most values of
-// temperature and top_p, for models with names such as o3 or gpt-5. It omits a temperature or top_p of 0. It has no
+// addFields adds the fields that cannot go in go-openai's request. The library must not see the model's name, because
+// it rejects some requests by that name before the server can decide. It omits a temperature or top_p of 0. It has no
 // field for signatures or for model.extra_body, which comes last so that it can override any other field.
 func (x *exchange) addFields(body object) {
 	settings, quirks := x.client.settings, x.client.quirks
-	if !quirks.completionTokens {
-		body["max_tokens"] = raw(x.request.MaxTokens)
-	}
+	body["model"] = raw(settings.Name)
 	if !quirks.noSampling {
 		body["temperature"] = raw(settings.Temperature)
 		if settings.TopP != nil {

@@ -19,20 +19,39 @@ const (
 "properties":{"rendered":{"type":"boolean"},"error_dialog":{"type":"boolean"},"description":{"type":"string","maxLength":300}}}`
 )
 
+// thinkingFactor is how many times larger the token limit becomes for a model that uses it up before it has answered.
+const thinkingFactor = 8
+
+// ask asks a question about a picture. The first time that an answer is cut off, it asks again with a larger token limit.
+// It keeps that limit if the server accepts it.
 func (c *Client) ask(ctx context.Context, picture Image, question, schema string) (Reply, error) {
-	message := Message{Role: User, Text: question, Images: []Image{picture}}
-	reply, err := c.Chat(ctx, Request{Messages: []Message{message}, MaxTokens: c.settings.AnswerTokens, schema: schema})
-	// A chat template may write the <think> tag itself, so a truncated text can be thinking that has no tag.
-	if reply.Truncated && !opensWithObject(reply.Text) {
+	request := Request{Messages: []Message{{Role: User, Text: question, Images: []Image{picture}}}, MaxTokens: c.answerTokens, schema: schema}
+	reply, err := c.Chat(ctx, request)
+	if isCutOff(reply) && !c.triedMoreTokens {
+		request.MaxTokens *= thinkingFactor
+		longer, err := c.Chat(ctx, request)
+		switch {
+		case err == nil:
+			reply, c.answerTokens = longer, request.MaxTokens
+		case !isBadRequest(err):
+			return Reply{}, err
+		}
+		c.triedMoreTokens = true
+	}
+	if isCutOff(reply) {
 		reply.Text = ""
 	}
 	return reply, err
 }
 
+// isCutOff reports whether a reply reached its token limit before it had a whole answer. A chat template may write the
+// <think> tag itself, so a truncated text that does not open with an object can be thinking that has no tag.
+func isCutOff(reply Reply) bool { return reply.Truncated && !opensWithObject(reply.Text) }
+
 // explainUnreadable returns the message for an answer that cannot be used.
 func (c *Client) explainUnreadable(reply Reply, why string) string {
 	if reply.Truncated {
-		return fmt.Sprintf("the answer was cut off at %d tokens (max_tokens.vision)", c.settings.AnswerTokens)
+		return fmt.Sprintf("the answer was cut off at %d tokens; raise max_tokens.vision, or lower sampling.reasoning_effort", c.answerTokens)
 	}
 	return fmt.Sprintf("%s: %q", why, c.quote(reply.Text))
 }
@@ -134,7 +153,7 @@ Judge only by what is visible. Answer with JSON only: {"holds": true or false, "
 	if holds, ok := parseBool(reply.Text); ok {
 		return Judgement{Holds: holds}, nil
 	}
-	return Judgement{}, errors.New(c.explainUnreadable(reply, "the answer holds no verdict"))
+	return Judgement{}, errors.New(c.explainUnreadable(reply, "the answer is neither yes nor no"))
 }
 
 // Reading is the answer to "what is on the screen".
@@ -156,7 +175,7 @@ Answer with JSON only: {"rendered": true or false, "error_dialog": true or false
 	}
 	fields, rendered, ok := objectWithBool(reply.Text, "rendered")
 	if !ok {
-		return Reading{}, errors.New(c.explainUnreadable(reply, "the answer holds no reading"))
+		return Reading{}, errors.New(c.explainUnreadable(reply, "the answer does not describe the screen"))
 	}
 	dialog, _ := parseBool(string(fields["error_dialog"]))
 	return Reading{rendered, dialog, c.quote(textOf(fields["description"]))}, nil

@@ -33,6 +33,8 @@ func TestEachFamilysAnswerLandsOnTheSamePixel(t *testing.T) {
 		{"gemini", `{"found": true, "x": 250, "y": 750}`},
 		{"claude", `{"coordinate": [280, 420]}`},
 		{"molmo", `<point x="25.0" y="75.0" alt="button 3">it</point>`},
+		{"molmo2", `<points coords="1 1 250 750">it</points>`},
+		{"molmo2", `Counting the <points alt="button 3" coords="1 1 250 750">it</points> shows a total of 1.`},
 	} {
 		client, _ := scripted(t, func(s *Settings) { s.Convention = c.convention }, modeltest.Say(c.answer))
 		if got, err := client.Locate(t.Context(), screen, "it"); err != nil || !got.Found || got.At != want {
@@ -53,6 +55,10 @@ func TestAnswersThatAreNeverClicked(t *testing.T) {
 		`There is nothing near (100, 200), hunter2.`:   "(100, 200), [redacted]",
 		`[{"point_2d": [1, 2]}, {"point_2d": [3, 4]}]`: "several",
 		``: "no position",
+
+		`<points coords="1 1 250 750 2 050 060">it</points>`: "several",
+		`<points coords="1 250 750">it</points>`:             "no position",
+		`There are none.`:                                    "does not see it",
 	} {
 		client, _ := scripted(t, nil, modeltest.Say(answer))
 		got, err := client.Locate(t.Context(), screenOf(8, 8), "it")
@@ -116,10 +122,10 @@ func TestJudgementsAndReadings(t *testing.T) {
 		`{"holds": false, "reason": "it says hunter2"}`: "{false it says [redacted]} <nil>",
 		`Well: {"holds": "yes"}`:                        "{true } <nil>",
 		`No.`:                                           "{false } <nil>",
-		`{"holds": null}`:                               "holds no verdict",
-		`Yes and no`:                                    "holds no verdict",
-		`{"holds": true} or {"holds": false}`:           "holds no verdict",
-		`<think>{"holds": true}`:                        "holds no verdict",
+		`{"holds": null}`:                               "neither yes nor no",
+		`Yes and no`:                                    "neither yes nor no",
+		`{"holds": true} or {"holds": false}`:           "neither yes nor no",
+		`<think>{"holds": true}`:                        "neither yes nor no",
 	} {
 		client, _ := scripted(t, nil, modeltest.Say(answer))
 		judgement, err := client.Judge(t.Context(), screenOf(8, 8), "so")

@@ -1,9 +1,10 @@
 package model
 
 import (
-	"net/http"
 	"regexp"
 	"strconv"
+
+	"github.com/sashabaranov/go-openai"
 )
 
 // quirks records what a server does not accept. The client learns each quirk from one rejected request, which does not
@@ -15,12 +16,33 @@ type quirks struct {
 	noSchema           bool
 	assistantAfterTool bool // it wants an assistant message between a tool message and a user message
 	maxImages          int  // 0 for no limit
+	toolEffort         toolEffort
+}
+
+// toolEffort is the reasoning_effort that a server accepts in a request that has tools.
+type toolEffort int
+
+const (
+	anyEffort toolEffort = iota
+	effortNone
+	effortOmitted
+)
+
+// reasoningEffort returns the effort to send in place of the configured one, or "" to leave the field out.
+func (q *quirks) reasoningEffort(configured string, request Request) string {
+	switch {
+	case len(request.Tools) == 0 || q.toolEffort == anyEffort:
+		return configured
+	case q.toolEffort == effortNone:
+		return openai.ReasoningEffortNone
+	}
+	return ""
 }
 
 // learn records the quirk that an error reveals. It reports whether the quirk is new, in which case a changed request
 // may succeed.
 func (q *quirks) learn(e *Error, request Request) bool {
-	if e.Status != http.StatusBadRequest && e.Status != http.StatusUnprocessableEntity || Overflowed(e) {
+	if !isBadRequest(e) || Overflowed(e) {
 		return false
 	}
 	before := *q
@@ -29,6 +51,13 @@ func (q *quirks) learn(e *Error, request Request) bool {
 		q.completionTokens = true
 	case e.mentions("temperature", "top_p"):
 		q.noSampling = true
+	case len(request.Tools) > 0 && e.mentions("reasoning_effort"):
+		// Some models reason unless the effort is "none". Others reject "none", and need the field left out.
+		if q.toolEffort != anyEffort {
+			q.toolEffort = effortOmitted
+		} else if e.mentions("tool") {
+			q.toolEffort = effortNone
+		}
 	case e.mentions("seed"):
 		q.noSeed = true
 	case e.mentions("after role 'tool'"):
