@@ -46,6 +46,7 @@ func Conventions() []Convention {
 		{Name: "claude", resize: claudeSize},
 		{Name: "openai", resize: openAISize, detail: openai.ImageURLDetailHigh},
 		{Name: "molmo", Scale: 100, ownSyntax: true},
+		{Name: "molmo2", Scale: 1000, ownSyntax: true},
 	}
 }
 

@@ -16,7 +16,7 @@ type Model struct {
 	Name             string        `json:"name" doc:"The model's name on the server."`
 	Endpoint         string        `json:"endpoint" form:"url" doc:"The base URL of an OpenAI-compatible server, ending in /v1."`
 	APIKey           string        `json:"api_key" secret:"true" doc:"The server's key."`
-	AnswerConvention string        `json:"answer_convention" default:"normalized" oneof:"normalized pixel qwen2-vl qwen2.5-vl qwen3-vl ui-tars-1.0 ui-tars-1.5 holo1 holo1.5 holo2 holo3 gemini claude openai molmo" doc:"How coordinates are read: from 0 to 1000, in pixels, or by a family's preset."`
+	AnswerConvention string        `json:"answer_convention" default:"normalized" oneof:"normalized pixel qwen2-vl qwen2.5-vl qwen3-vl ui-tars-1.0 ui-tars-1.5 holo1 holo1.5 holo2 holo3 gemini claude openai molmo molmo2" doc:"How coordinates are read: from 0 to 1000, in pixels, or by a family's preset."`
 	Zoom             bool          `json:"zoom" doc:"Ask a second time on an enlarged crop."`
 	ReadLaunch       bool          `json:"read_launch" default:"true" doc:"Have the model describe the screen after the first launch."`
 	Schema           bool          `json:"schema" default:"true" doc:"Ask the server to hold answers to a JSON schema."`
