@@ -25,6 +25,7 @@ type loan struct {
 	// hasOldClipboard is set until the clipboard, which belongs to no browser context, has been emptied.
 	hasOldClipboard bool
 	isClean         bool
+	didNotStart     bool
 	// firstTab is the earlier borrower's spare tab, once a player has its context and until it is driven.
 	firstTab spareTab
 	// spareOpened gets the result of opening the next borrower's tab, if that has begun.
@@ -40,7 +41,7 @@ func (l *loan) InFamily(pid int) bool { return pid == l.PID() }
 const returnTimeout = 5 * time.Second
 
 func (l *loan) end() {
-	var back receipt
+	back := receipt{DidNotStart: l.didNotStart}
 	if l.isClean {
 		back = receipt{IsClean: true, Spare: l.Spare}
 	}
@@ -82,6 +83,7 @@ func borrow(ctx context.Context, address string, options Options) (*Browser, err
 	link, err := l.begin(ctx, options, family.UsesPipes)
 	if err == nil {
 		b.driver, err = family.Connect(ctx, link, b.client())
+		l.didNotStart = err != nil && l.Uses == 0 && ctx.Err() == nil
 	}
 	if err == nil && l.Spare.Target != "" {
 		l.Spare.Target, err = b.driver.SpareTab(ctx, l.Spare.Context, l.Spare.Target)

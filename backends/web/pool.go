@@ -32,6 +32,8 @@ type receipt struct {
 	// IsClean is set if it has left nothing behind but the spare tab.
 	IsClean bool
 	Spare   spareTab
+	// DidNotStart is set if a new browser closed its connection before it had answered.
+	DidNotStart bool
 }
 
 // maxUses replaces a browser now and then, because its memory only grows.
@@ -50,12 +52,14 @@ type pool struct {
 
 	mu   sync.Mutex
 	idle []*pooled
+	// failed holds the programs that did not start.
+	failed map[string]bool
 }
 
 // ServePool lends browsers to the processes that call Borrow, each browser to one at a time. It keeps up to size of them
 // between loans. It returns once the listener has closed and the loans have ended, and then no browser is left.
 func ServePool(listener *net.UnixListener, size int) {
-	p := &pool{size: size}
+	p := &pool{size: size, failed: map[string]bool{}}
 	var loans sync.WaitGroup
 	for {
 		borrower, err := listener.AcceptUnix()
@@ -94,7 +98,7 @@ func (p *pool) lend(borrower *net.UnixConn) {
 	options.Env = proc.Adopt(options.Env)
 	browser := p.take(options)
 	if browser == nil {
-		started, err := spawn(options)
+		started, err := p.spawn(options)
 		if err != nil {
 			return // the borrower starts one itself, and reports the error
 		}
@@ -111,10 +115,34 @@ func (p *pool) lend(borrower *net.UnixConn) {
 	if err == nil && messages.Decode(&back) == nil && back.IsClean && browser.uses < maxUses {
 		browser.spare = back.Spare
 		browser = p.keep(browser)
+	} else if back.DidNotStart {
+		p.noteFailure(browser.program)
 	}
 	if browser != nil {
 		browser.end()
 	}
+}
+
+// spawn starts the first browser that has not failed to start before. If all have failed, it starts the first again.
+func (p *pool) spawn(options Options) (*process, error) {
+	programs, err := findPrograms(options.Program)
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	program := programs[max(0, slices.IndexFunc(programs, func(program string) bool { return !p.failed[program] }))]
+	p.mu.Unlock()
+	started, err := spawn(program, options)
+	if err != nil {
+		p.noteFailure(program)
+	}
+	return started, err
+}
+
+func (p *pool) noteFailure(program string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.failed[program] = true
 }
 
 // take returns an unused browser that was started with these options, or nil.

@@ -26,14 +26,10 @@ type process struct {
 }
 
 // spawn starts a browser with a fresh profile, and does not wait for it.
-func spawn(options Options) (*process, error) {
-	program, err := findProgram(options.Program)
-	if err != nil {
-		return nil, err
-	}
+func spawn(program string, options Options) (*process, error) {
 	folder, err := os.MkdirTemp("", "kasmstar-browser-")
 	if err != nil {
-		return nil, fmt.Errorf("making the browser's folder: %w", err)
+		return nil, fmt.Errorf("cannot create the browser's temporary folder: %w", err)
 	}
 	p := &process{program: program, family: familyOf(options.Program), folder: folder}
 	if err := p.start(options); err != nil {
@@ -104,14 +100,14 @@ func (p *process) end() {
 const exitTimeout = time.Second
 
 // startFailure explains why the browser did not answer its first commands.
-func (p *process) startFailure(options Options) error {
+func (p *process) startFailure() error {
 	outcome := "did not answer in time"
 	select {
 	case <-p.Done():
 		outcome = p.Status().String()
 	case <-time.After(exitTimeout):
 	}
-	failure := fault.New(fault.Environment, "the browser %s %s while starting; %s", p.program, outcome, p.family.Advice(options))
+	failure := fault.New(fault.Environment, "the browser %s %s while starting; %s", p.program, outcome, p.family.Advice(p.Output()))
 	failure.Seen = failureReason(p.Output())
 	return failure
 }

@@ -3,10 +3,9 @@ package web
 import (
 	"context"
 	"errors"
-	"os/exec"
+	"fmt"
 
 	"kasmstar/backends/fault"
-	"kasmstar/backends/host/proc"
 	"kasmstar/backends/web/bidi"
 	"kasmstar/backends/web/cdp"
 	"kasmstar/backends/web/driver"
@@ -24,10 +23,34 @@ const (
 // NeedsNoSandbox reports whether Chromium, or an app that is built on it, must be started with --no-sandbox.
 func NeedsNoSandbox(setting bool) bool { return cdp.NeedsNoSandbox(setting) }
 
-// Start starts a browser with a fresh profile, and connects to it.
+// Start starts a browser with a fresh profile, and connects to it. With no Options.Program it tries each Chromium on PATH,
+// because the first may be unable to run on this machine.
 func Start(ctx context.Context, options Options) (*Browser, error) {
 	options = complete(options)
-	started, err := spawn(options)
+	programs, err := findPrograms(options.Program)
+	if err != nil {
+		return nil, err
+	}
+	var first error
+	for _, program := range programs {
+		b, err := startProgram(ctx, program, options)
+		if err == nil {
+			return b, nil
+		}
+		if first == nil {
+			first = err
+		} else if failure, ok := errors.AsType[*fault.Error](first); ok {
+			failure.Err = fmt.Errorf("%w; %s did not start either", failure.Err, program)
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return nil, first
+}
+
+func startProgram(ctx context.Context, program string, options Options) (*Browser, error) {
+	started, err := spawn(program, options)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +63,7 @@ func Start(ctx context.Context, options Options) (*Browser, error) {
 	link := driver.Link{PID: started.PID(), Folder: started.folder, Commands: started.commands, Replies: started.replies, Options: options}
 	if b.driver, err = started.family.Connect(ctx, link, b.client()); err != nil {
 		if _, isExplained := errors.AsType[*fault.Error](err); !isExplained {
-			err = started.startFailure(options)
+			err = started.startFailure()
 		}
 		b.Close()
 		return nil, err
@@ -82,17 +105,3 @@ func familyOf(program string) driver.Family {
 
 // ProtocolOf names the protocol that would drive an Options.Program.
 func ProtocolOf(program string) string { return familyOf(program).Protocol }
-
-var programNames = []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"}
-
-func findProgram(given string) (string, error) {
-	if given != "" {
-		return proc.Find(given, familyOf(given).Package, "runner.browser")
-	}
-	for _, name := range programNames {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
-		}
-	}
-	return "", fault.MissingProgram("Chromium or Chrome", "chromium", "runner.browser")
-}

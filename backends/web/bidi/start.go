@@ -26,10 +26,14 @@ import (
 // Family describes Firefox.
 var Family = driver.Family{
 	Protocol: "bidi", Package: "firefox-esr", FixesColorScheme: true, Prepare: prepareProfile, Connect: connect,
-	RemoveLeftovers: func(string) {},
-	Advice: func(driver.Options) string {
-		return "it must be able to read the folder in TMPDIR, which a Snap cannot do in /tmp"
-	},
+	RemoveLeftovers: func(string) {}, Advice: advice,
+}
+
+func advice(output string) string {
+	if strings.Contains(output, "requires the firefox snap") {
+		return "it is only Ubuntu's launcher for a snap that is not installed: install Mozilla's Firefox package, or set runner.browser"
+	}
+	return "if it is a snap, it cannot read its profile in /tmp: set TMPDIR to a folder in your home"
 }
 
 // maxScriptBytes is how much of a script IsFirefox reads.

@@ -66,10 +66,29 @@ func isLocal(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }
 
+// errHostRefused is Chromium's answer to a request whose Host header is neither an IP address nor localhost.
+var errHostRefused = errors.New("the browser accepts only an IP address or localhost as its host name")
+
+// hostRefusal is part of the text of that answer.
+const hostRefusal = "Host header is specified"
+
 func dial(ctx context.Context, endpoint *url.URL, public string, client driver.Client) (driver.Browser, error) {
+	// A hosted browser needs its own name in the Host header, so the header changes only after a refusal.
+	connection, err := openSocket(ctx, endpoint, endpoint.Host, public)
+	if errors.Is(err, errHostRefused) {
+		connection, err = openSocket(ctx, endpoint, "localhost", public)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return connect(ctx, connection, nil, client)
+}
+
+// openSocket connects to an endpoint's DevTools socket, and sends host as the Host header.
+func openSocket(ctx context.Context, endpoint *url.URL, host, public string) (*remote.Conn, error) {
 	socket := *endpoint
 	if strings.HasPrefix(endpoint.Scheme, "http") {
-		path, err := socketPath(ctx, endpoint)
+		path, err := socketPath(ctx, endpoint, host)
 		if err != nil {
 			return nil, err
 		}
@@ -77,33 +96,41 @@ func dial(ctx context.Context, endpoint *url.URL, public string, client driver.C
 		// reports the wrong host, and a reply must not redirect us to another machine.
 		socket.Scheme, socket.Path = strings.Replace(endpoint.Scheme, "http", "ws", 1), path
 	}
-	connection, err := remote.DialContext(ctx, socket.String())
-	if err != nil {
-		// The outer errors quote the whole address, which may include a token.
-		for errors.Unwrap(err) != nil {
-			err = errors.Unwrap(err)
-		}
-		return nil, errors.New(strings.ReplaceAll(err.Error(), socket.String(), public))
+	connection, err := remote.DialContext(ctx, socket.String(), remote.WithConnHTTPHeader(http.Header{"Host": {host}}))
+	switch {
+	case err == nil:
+		return connection, nil
+	case strings.Contains(err.Error(), hostRefusal):
+		return nil, errHostRefused
 	}
-	return connect(ctx, connection, nil, client)
+	// The outer errors quote the whole address, which may include a token.
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return nil, errors.New(strings.ReplaceAll(err.Error(), socket.String(), public))
 }
 
-func socketPath(ctx context.Context, endpoint *url.URL) (string, error) {
+func socketPath(ctx context.Context, endpoint *url.URL, host string) (string, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, endpoint.JoinPath("json", "version").String(), nil)
 	if err != nil {
 		return "", err
 	}
+	request.Host = host
 	// A bare transport uses no proxy and follows no redirect.
 	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	if err != nil {
 		return "", err
 	}
 	defer response.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxVersionReplyBytes)) // part of a reply is not valid JSON
+	if response.StatusCode == http.StatusInternalServerError && strings.Contains(string(body), hostRefusal) {
+		return "", errHostRefused
+	}
 	var version struct {
 		Socket string `json:"webSocketDebuggerUrl"`
 	}
-	if json.NewDecoder(io.LimitReader(response.Body, maxVersionReplyBytes)).Decode(&version) != nil || version.Socket == "" {
-		return "", fmt.Errorf("/json/version gave %s and no DevTools socket", response.Status)
+	if json.Unmarshal(body, &version) != nil || version.Socket == "" {
+		return "", fmt.Errorf("/json/version answered %s, with no DevTools socket", response.Status)
 	}
 	socket, err := url.Parse(version.Socket)
 	if err != nil {

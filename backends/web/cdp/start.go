@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -95,9 +96,14 @@ func removeSocket(folder string) {
 	}
 }
 
-func advice(options driver.Options) string {
-	if NeedsNoSandbox(options.NoSandbox) {
-		return "check that runner.browser names Chromium, Chrome or Firefox"
+func advice(output string) string {
+	switch {
+	case strings.Contains(output, "requires the chromium snap"):
+		return "it is only Ubuntu's launcher for a snap that is not installed: install Google Chrome, or set runner.browser"
+	case regexp.MustCompile(`No usable sandbox|SUID sandbox helper|Failed to move to new namespace`).MatchString(output):
+		return "its sandbox is not available. On Ubuntu 23.10 or later, AppArmor blocks the sandbox of a downloaded Chromium: " +
+			"install Google Chrome. On Debian, install chromium-sandbox. In a container, or as a last resort, " +
+			"set runner.no_sandbox (KASM_RUNTIME_RUNNER_NO_SANDBOX=true)"
 	}
-	return "in a container it may need runner.no_sandbox (KASM_RUNTIME_RUNNER_NO_SANDBOX=true)"
+	return "check that it runs from a terminal, or set runner.browser to Chromium, Chrome or Firefox"
 }

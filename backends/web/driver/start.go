@@ -53,8 +53,8 @@ type Family struct {
 	Connect func(ctx context.Context, link Link, client Client) (Browser, error)
 	// RemoveLeftovers removes what a killed browser has left outside its folder.
 	RemoveLeftovers func(folder string)
-	// Advice says what to try if the browser does not start.
-	Advice func(options Options) string
+	// Advice says what to try for a browser that printed this output and did not start.
+	Advice func(output string) string
 }
 
 // Link leads to a browser that was started. The connection closes the pipes.
