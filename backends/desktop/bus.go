@@ -34,6 +34,8 @@ func (d *Desktop) startBus(program string, env []string) (*proc.Service, error) 
 	}
 	d.sessionBus = d.folder.busAddress()
 	env = proc.With(env, "XDG_RUNTIME_DIR="+filepath.Join(d.folder.shortPath, "run"), "DBUS_SESSION_BUS_ADDRESS="+d.sessionBus)
+	// In a desktop's terminal the accessibility bus may choose dbus-broker, which asks the user's systemd to start the registry.
+	env = proc.With(env, "ATSPI_DBUS_IMPLEMENTATION=dbus-daemon")
 	argv := []string{program, "--session", "--nofork", "--nosyslog", "--address=" + d.sessionBus, "--print-address=3"}
 	daemon, err := proc.StartService(proc.Spec{Argv: argv, Env: env, DieWithParent: true})
 	if err == nil {
