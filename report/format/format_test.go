@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"encoding/xml"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -111,6 +112,47 @@ func TestEachFailedCheckIsAnnotated(t *testing.T) {
 	for _, want := range []string{"::error file=a.star,line=2,", "::error file=lib/b.star,line=7,", "::warning file=c.star,title="} {
 		if err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("%q is not in %q: %v", want, out.String(), err)
+		}
+	}
+}
+
+func TestTheTenAnnotationsThatGitHubKeeps(t *testing.T) {
+	for _, c := range []struct {
+		scenarios, reasonsEach int
+		tenth                  string
+	}{
+		{10, 1, "file=9.star,line=1,"},
+		{11, 1, "title=2 more LEVELs::"},
+		{9, 12, "title=99 more LEVELs::"},
+	} {
+		var scenarios []report.Scenario
+		for _, verdict := range []report.Verdict{report.AppFailed, report.PassWithConcerns} {
+			for i := range c.scenarios {
+				s := report.Scenario{Verdict: verdict}
+				for line := range c.reasonsEach {
+					s.Reasons = append(s.Reasons, fmt.Sprintf("%d.star:%d: wrong", i, line+1))
+				}
+				scenarios = append(scenarios, s)
+			}
+		}
+		var out strings.Builder
+		if err := Annotations(&out, report.NewSummary(scenarios), "out", ""); err != nil {
+			t.Fatal(err)
+		}
+		for _, level := range []string{"error", "warning"} {
+			commands := strings.Split(out.String(), "::"+level+" ")[1:]
+			for i, command := range commands[:10] {
+				want := fmt.Sprintf("file=%d.star,line=1,", i)
+				if i == 9 {
+					want = strings.ReplaceAll(c.tenth, "LEVEL", level)
+				}
+				if !strings.HasPrefix(command, want) {
+					t.Errorf("%+v: %s %d is %q, want %q", c, level, i+1, command, want)
+				}
+			}
+		}
+		if logged := strings.Count(out.String(), ": wrong\n"); logged != len(scenarios)*c.reasonsEach {
+			t.Errorf("%+v: the log has %d reasons", c, logged)
 		}
 	}
 }
