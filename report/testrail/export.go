@@ -178,7 +178,7 @@ func (x *export) readBack(ctx context.Context, results []result) error {
 	}
 	stored, err := x.client.resultsIn(ctx, x.to.Run, x.caseOf)
 	if err != nil {
-		return fmt.Errorf("cannot ask which results arrived: %w", err)
+		return fmt.Errorf("cannot list the results that TestRail has: %w", err)
 	}
 	return x.set(slices.DeleteFunc(results, func(r result) bool { return !stored[r.delivery()] }), store.DeliveryState{Arrived: true})
 }
@@ -189,7 +189,7 @@ func (x *export) set(results []result, state store.DeliveryState) error {
 		deliveries[i] = r.delivery()
 	}
 	if err := x.store.SetDeliveries(x.to, deliveries, state); err != nil {
-		return fmt.Errorf("cannot note in the store what was sent: %w", err)
+		return fmt.Errorf("cannot record the sent results in the store: %w", err)
 	}
 	for _, d := range deliveries {
 		x.states[d] = state

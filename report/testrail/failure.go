@@ -14,7 +14,7 @@ import (
 	"kasmstar/report"
 )
 
-var errNotTestRail = errors.New("is not TestRail's: check testrail.url")
+var errNotTestRail = errors.New("did not come from TestRail's API: check testrail.url")
 
 // statusError is an answer other than 200.
 type statusError struct {
@@ -34,7 +34,7 @@ func (c *Client) newStatusError(method string, response *http.Response, reply []
 	}
 	advice := map[int]string{
 		http.StatusUnauthorized: " (check testrail.user and testrail.api_key)",
-		http.StatusConflict:     " (TestRail Cloud says so during its daily maintenance: export again later)",
+		http.StatusConflict:     " (TestRail Cloud answers 409 during its daily maintenance: export again later)",
 	}[response.StatusCode]
 	message := report.Shorten(strings.ReplaceAll(decoded.Error, c.key, "[redacted]"), 500)
 	return &statusError{

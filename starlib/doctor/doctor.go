@@ -54,13 +54,13 @@ func (h Health) CanRun() bool { return h.SettingsOK && (h.NativeOK || h.WebOK) }
 func (h Health) Summary() string {
 	switch {
 	case !h.CanRun():
-		return "No scenario can run until the problems above are mended."
+		return "No scenario can run until the problems above are fixed."
 	case h.NativeOK && h.WebOK:
 		return "Scenarios can drive desktop apps and web pages."
 	case h.NativeOK:
-		return "Scenarios can drive desktop apps, and no web pages."
+		return "Scenarios can drive desktop apps, but not web pages."
 	}
-	return "Scenarios can drive web pages, and no desktop apps."
+	return "Scenarios can drive web pages, but not desktop apps."
 }
 
 type checker struct {
@@ -73,7 +73,7 @@ type checker struct {
 // loading the settings, if any.
 func Check(ctx context.Context, loaded config.Loaded, settingsErr error, report func(Finding)) Health {
 	c := checker{ctx, &loaded.Config, report}
-	source := cmp.Or(loaded.Config.File, "the defaults, with no "+config.FileName)
+	source := cmp.Or(loaded.Config.File, "the defaults, because there is no "+config.FileName)
 	health := Health{SettingsOK: c.reportResult("settings", source, settingsErr)}
 	for _, note := range loaded.Notes {
 		report(Finding{"settings", Note, note})
@@ -204,7 +204,8 @@ func loadBlankPage(ctx context.Context, browser *web.Browser) error {
 		_, err = tab.Navigate(ctx, "data:text/html,", web.Loaded)
 	}
 	if err != nil {
-		return fmt.Errorf("%s starts, but cannot show a page (%w); in a container it may need runner.no_sandbox", browser.Product(), err)
+		return fmt.Errorf("%s starts, but cannot show a page (%w); if its sandbox is blocked, as in many containers, set runner.no_sandbox",
+			browser.Product(), err)
 	}
 	return nil
 }
@@ -258,7 +259,7 @@ func (c checker) checkModel() {
 	if err != nil {
 		err = errors.Join(err, errors.New("(see model.endpoint, model.name and model.api_key)"))
 	}
-	c.reportResult("model", chosen.Name+" at "+config.PublicURL(chosen.Endpoint)+" answers about a picture", err)
+	c.reportResult("model", chosen.Name+" at "+config.PublicURL(chosen.Endpoint)+" accepts images", err)
 }
 
 // withNeededFor adds to an optional component's error the features that need the component.
