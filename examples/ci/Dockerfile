@@ -1,14 +1,7 @@
 # kasmstar with what private desktops, pages, OCR and video need.
-# From the top of the checkout:  docker build -f examples/ci/Dockerfile -t kasmstar .
+# In a clone, after `make build`:  docker build -f examples/ci/Dockerfile -t kasmstar .
+# In an unpacked release archive:  docker build -f examples/ci/Dockerfile -t kasmstar --build-arg BINARY=kasmstar .
 # Build your own image FROM it, adding the app under test.
-
-FROM golang:1.26-bookworm AS build
-WORKDIR /src
-COPY go.mod go.sum ./
-RUN go mod download
-COPY . .
-ARG VERSION=dev
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /kasmstar ./cmd/kasmstar
 
 FROM debian:bookworm-slim
 RUN apt-get update \
@@ -19,7 +12,8 @@ RUN apt-get update \
     && install -d -m 1777 /tmp/.X11-unix \
     && useradd --create-home --uid 1000 tester \
     && install -d -o tester /tests
-COPY --from=build /kasmstar /usr/local/bin/kasmstar
+ARG BINARY=bin/kasmstar
+COPY $BINARY /usr/local/bin/kasmstar
 
 # A container's default seccomp profile does not let Chromium make its sandbox.
 ENV LANG=C.UTF-8 KASM_RUNTIME_RUNNER_NO_SANDBOX=true

@@ -1,9 +1,9 @@
-# The folder of this file is where a path that starts with // starts.
+# A path that starts with // is relative to the folder of this file.
 runner:
-  # auto uses the X desktop that you are at, and a private one where there is none.
+  # auto uses your X desktop if there is one, and otherwise a private desktop.
   desktop: auto
-  # A pass that may prove nothing is a pass with concerns, which --strict fails.
+  # A warning turns a pass into pass-with-concerns, which --strict treats as a failure.
   warnings: concern
 timing:
-  # How long an action or an expect waits.
+  # The timeout of each action and assertion.
   wait: 5s
