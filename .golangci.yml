@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [llama, soak, bench, apps, gtk4]
+  build-tags: [llama, soak, bench, apps, gtk4, dist]
 
 linters:
   default: standard
