@@ -186,5 +186,8 @@ func TestJUnitShowsOnlyAPassAsAPass(t *testing.T) {
 		if !strings.Contains(xml.String(), want) || hasResult != (result != report.Success) {
 			t.Errorf("%s: want %s in\n%s", result, want, &xml)
 		}
+		if hasResult && !strings.Contains(xml.String(), ` message="why">why</`) {
+			t.Errorf("%s: the reason is not both the message and the text in\n%s", result, &xml)
+		}
 	}
 }

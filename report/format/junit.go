@@ -131,7 +131,7 @@ func testCase(s *report.Scenario, dir string) junitCase {
 	var output []string
 	switch final.XMLName.Local = resultElement(s); final.XMLName.Local {
 	case "skipped":
-		final.Type, final.Text = "", ""
+		final.Type = "" // the text stays, because GitLab shows the text and not the message
 	case "":
 		retryPrefix, output = "flaky", []string{final.Text}
 	}
