@@ -25,7 +25,8 @@ const thinkingFactor = 8
 // ask asks a question about a picture. The first time that an answer is cut off, it asks again with a larger token limit.
 // It keeps that limit if the server accepts it.
 func (c *Client) ask(ctx context.Context, picture Image, question, schema string) (Reply, error) {
-	request := Request{Messages: []Message{{Role: User, Text: question, Images: []Image{picture}}}, MaxTokens: c.answerTokens, schema: schema}
+	message := Message{Role: User, Text: question, Images: []Image{picture}}
+	request := Request{Messages: []Message{message}, MaxTokens: c.answerTokens, schema: schema}
 	reply, err := c.Chat(ctx, request)
 	if isCutOff(reply) && !c.triedMoreTokens {
 		request.MaxTokens *= thinkingFactor
@@ -51,7 +52,8 @@ func isCutOff(reply Reply) bool { return reply.Truncated && !opensWithObject(rep
 // explainUnreadable returns the message for an answer that cannot be used.
 func (c *Client) explainUnreadable(reply Reply, why string) string {
 	if reply.Truncated {
-		return fmt.Sprintf("the answer was cut off at %d tokens; raise max_tokens.vision, or lower sampling.reasoning_effort", c.answerTokens)
+		return fmt.Sprintf(
+			"the answer was cut off at %d tokens; raise max_tokens.vision or lower sampling.reasoning_effort", c.answerTokens)
 	}
 	return fmt.Sprintf("%s: %q", why, c.quote(reply.Text))
 }

@@ -68,7 +68,8 @@ func TestOnlyTheServerRejectsARequest(t *testing.T) {
 }
 
 func TestARetryDelayInTheBody(t *testing.T) {
-	const gemini = `[{"error":{"code":429,"message":"quota","details":[{"violations":[{"quotaId":"RequestsPerMinute"}]},{"retryDelay":"45.8s"}]}}]`
+	const gemini = `[{"error":{"code":429,"message":"quota",
+		"details":[{"violations":[{"quotaId":"RequestsPerMinute"}]},{"retryDelay":"45.8s"}]}}]`
 	for body, want := range map[string]time.Duration{
 		gemini: 45800 * time.Millisecond,
 		`{"error":{"message":"Please retry in 26.5s."}}`:                   26500 * time.Millisecond,

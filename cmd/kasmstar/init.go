@@ -34,8 +34,8 @@ func initCommand() *cli.Command {
 		Name:      "init",
 		Usage:     "start a project with a scenario that passes",
 		ArgsUsage: "[DIR]",
-		Description: "It writes a scenario, a library, kasmstar.yaml, a GitHub Actions workflow, and a copy of kasmstar for that workflow. " +
-			"It overwrites nothing.",
+		Description: "It writes a scenario, a library, kasmstar.yaml, a GitHub Actions workflow, " +
+			"and a copy of kasmstar for that workflow. It overwrites nothing.",
 		Action: initProject,
 	}
 }

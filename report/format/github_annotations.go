@@ -78,10 +78,10 @@ func prioritise(all []annotation) []annotation {
 		return all
 	}
 	const shown = maxAnnotations - 1
-	level := all[0].level
+	level, rest := all[0].level, len(all)-shown
 	return slices.Insert(all, shown, annotation{
-		level: level, title: fmt.Sprintf("%d more %ss", len(all)-shown, level),
-		message: fmt.Sprintf("GitHub shows only %d %ss for a step. The other %d are in this step's log.", maxAnnotations, level, len(all)-shown),
+		level: level, title: fmt.Sprintf("%d more %ss", rest, level),
+		message: fmt.Sprintf("GitHub shows only %d %ss for a step. The other %d are in this step's log.", maxAnnotations, level, rest),
 	})
 }
 

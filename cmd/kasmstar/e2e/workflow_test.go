@@ -12,6 +12,7 @@ import (
 func newRepository(t *testing.T, dir string) (*world, *workflowRunner) {
 	w := newWorld(t)
 	w.output("git", "init", "--quiet")
+	w.Write(".git/info/exclude", "*.gz\n") // as many projects do
 	code, output := w.CLI("init", dir)
 	if code != 0 {
 		t.Fatal(output)
