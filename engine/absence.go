@@ -219,7 +219,7 @@ func (s *Session) warnAboutAbsences() {
 		if a.appeared != "" && !a.expected {
 			s.warn(a.origin, decl.Warning{
 				Code: report.AbsenceTooEarly,
-				Message: fmt.Sprintf("%s was accepted as absent, but was there within %s, and nothing expected it: %s",
+				Message: fmt.Sprintf("%s was accepted as absent, but appeared within %s, and no later step expected it: %s",
 					a.condition.Arg, a.lookedAt.Sub(a.accepted).Round(10*time.Millisecond), a.appeared),
 				Try: "first expect something that shows that the app has finished, or add hold = 1 so that it must stay absent",
 			})

@@ -34,7 +34,7 @@ func (s *Session) doubtLocator(matches Matches) *decl.Warning {
 	for _, other := range alternativesTo(target) {
 		found, _ := s.glanceFor(app, other.locator)
 		if i := slices.IndexFunc(found.Elements, other.accepts); i >= 0 {
-			return unsure(fmt.Sprintf("if that is the one, write %s", other.advice),
+			return unsure(fmt.Sprintf("if that is the element that you meant, write %s", other.advice),
 				"%s matches nothing, but %s is there", target, s.quoteApp(describeWithText(found.Elements[i])))
 		}
 	}
@@ -43,7 +43,7 @@ func (s *Session) doubtLocator(matches Matches) *decl.Warning {
 	}
 	inFrame, _ := Ask(s.glance(), app, func(ctx context.Context) (*ui.Locator, error) { return app.Page.FindInFrames(ctx, target) })
 	if inFrame != nil {
-		return unsure(fmt.Sprintf("if that is the one, write %s", inFrame),
+		return unsure(fmt.Sprintf("if that is the element that you meant, write %s", inFrame),
 			"%s matches nothing in the page itself, but does in a frame", target)
 	}
 	return nil

@@ -95,8 +95,8 @@ func (s *Session) unsureWarning(a *absence) *decl.Warning {
 		isLongPoll := request.Method == http.MethodGet && took > s.Env().Config().Timing.Wait
 		confirmsRemoval := a.wasSeenBefore && answered && !request.Failed
 		if !isLongPoll && !confirmsRemoval {
-			return unsure("first expect something that shows that the answer has come, or add hold = 1",
-				"%s was accepted as absent while %s %s had no answer yet", a.target, request.Method, request.URL)
+			return unsure("first expect something that shows that the response has arrived, or add hold = 1",
+				"%s was accepted as absent while %s %s had no response yet", a.target, request.Method, request.URL)
 		}
 	}
 	return nil

@@ -96,7 +96,7 @@ func (a *App) exitFault() *fault.Error {
 func (a *App) classifyExit() *fault.Error {
 	switch exit := a.Exit(); {
 	case exit.Restarted:
-		return fault.Down(fault.Restarted, "%s crashed and came back under a new process id", a.Name())
+		return fault.Down(fault.Restarted, "%s crashed and restarted with a new process id", a.Name())
 	case exit.Crash != "":
 		return fault.Down(fault.Crashed, "%s crashed: %s", a.Name(), exit.Crash)
 	case exit.Normal || a.awaited.Load():
@@ -123,5 +123,5 @@ func OutputTail(output string) string {
 	if lines[0] == "" {
 		return ""
 	}
-	return "its output ends: " + strings.Join(lines[max(0, len(lines)-maxLines):], "\n")
+	return "its last output: " + strings.Join(lines[max(0, len(lines)-maxLines):], "\n")
 }

@@ -30,8 +30,8 @@ func (c *Call) admitArguments() error {
 		}
 		origin := ui.Origin(c.Env().Config().Web.BaseURL)
 		if origin == "" {
-			return fault.New(fault.Scenario, "%s: %s: %q can match no address, since a glob is of the whole; write %q, or set web.base_url",
-				c.Builtin.Name, p.Name, glob, "*"+glob)
+			return fault.New(fault.Scenario, "%s: %s: %q can match no address, because a glob must match the whole URL; "+
+				"write %q, or set web.base_url", c.Builtin.Name, p.Name, glob, "*"+glob)
 		}
 		c.Replace(p.Name, rewrap(starlark.String(origin+glob)))
 	}

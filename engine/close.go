@@ -95,7 +95,7 @@ func (s *Session) runDeferred(err error) error {
 	if ctx.Err() != nil || s.stopReason() != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(context.WithoutCancel(ctx), CleanupTimeout,
-			fault.New(fault.OutOfBudget, "the deferred functions used up their %s", CleanupTimeout))
+			fault.New(fault.OutOfBudget, "the deferred functions reached their timeout of %s", CleanupTimeout))
 		defer cancel()
 	}
 	s.flow.inCleanup = true
@@ -148,9 +148,9 @@ func (s *Session) recordProcessStatus() {
 		}
 	}
 	if app := s.Current(); app != nil && app.hasEnded() {
-		s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) stayed up until the scenario ended it", app.Name(), app.PID())})
+		s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) kept running until the scenario ended it", app.Name(), app.PID())})
 	} else if app != nil {
-		s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) stayed up to the end", app.Name(), app.PID())})
+		s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) kept running to the end", app.Name(), app.PID())})
 	}
 }
 
@@ -169,7 +169,7 @@ func (s *Session) release() {
 	for _, app := range slices.Backward(s.allApps()) {
 		app.MarkClosed()
 		if err := app.Release(ctx); err != nil {
-			s.Record().Note(fmt.Sprintf("letting go of %s: %v", app.Name(), err))
+			s.Record().Note(fmt.Sprintf("cannot release %s: %v", app.Name(), err))
 		}
 	}
 	s.closeState()

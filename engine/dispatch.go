@@ -74,7 +74,7 @@ func (s *Session) Dispatch(b *Builtin, call Invocation) (report.Row, starlark.Va
 		return report.Row{}, orNone(value), nil
 	}
 	if limit := cmp.Or(s.scenario.MaxSteps, s.Env().Config().Runner.MaxSteps); limit > 0 && s.rowCount >= limit && !s.flow.inCleanup {
-		exhausted := fault.New(fault.OutOfBudget, "the scenario used up its %d steps", limit)
+		exhausted := fault.New(fault.OutOfBudget, "the scenario reached its limit of %d steps (max_steps)", limit)
 		exhausted.Code = "max-steps"
 		return report.Row{}, nil, exhausted
 	}
@@ -96,13 +96,13 @@ func (s *Session) checkAllowed(b *Builtin) error {
 	case b.Effect <= decl.Declares || b.ReadsData:
 		return nil
 	case script.InLibrary(s.thread):
-		return fault.New(fault.Scenario, "%s at the top level of a library, which only declares: move it into a function", b.Name)
+		return fault.New(fault.Scenario, "%s cannot run at the top level of a library: move it into a function", b.Name)
 	case s.declared.declaring && s.declared.isSuite:
-		return fault.New(fault.Scenario, "%s at the top level of a suite, which only declares: move it into a test or a setup", b.Name)
+		return fault.New(fault.Scenario, "%s cannot run at the top level of a suite: move it into a test or a setup", b.Name)
 	case s.declared.declaring:
 		return fault.New(fault.Scenario, "%s comes before scenario(...), which must be first", b.Name)
 	case s.flow.pollDepth > 0 && b.Effect == decl.Acts && !b.Pollable:
-		return fault.New(fault.Scenario, "%s inside eventually would act again at each try: act first, then look", b.Name)
+		return fault.New(fault.Scenario, "%s inside eventually would repeat the action at each retry: do it before eventually", b.Name)
 	}
 	return nil
 }

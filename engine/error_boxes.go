@@ -19,7 +19,7 @@ func (s *Session) warnAboutAlerts(app *App) {
 		_, matched := app.dialogs.matchedAfter[i]
 		if dialog.Kind == "alert" && !matched && i >= app.dialogs.read && errorMessage.MatchString(ui.Normalize(dialog.Message)) {
 			s.warn(s.actionBefore(dialog.At).origin, decl.Warning{
-				Code: report.ErrorBox, Message: "the page showed an alert that no step looked at: " + s.quoteApp(dialog.Message),
+				Code: report.ErrorBox, Message: "the page showed an alert that no step checked: " + s.quoteApp(dialog.Message),
 				Try: `to fail on it, expect(dialog = "*", absent = True); if it is intended, expect(dialog = ...) with its message`,
 			})
 		}
@@ -31,7 +31,7 @@ func (s *Session) warnAboutErrorBoxes(app *App, dialogs []ui.ErrorDialog) {
 	for _, dialog := range dialogs {
 		s.warn(s.lastEndedAction().origin, decl.Warning{
 			Code: report.ErrorBox,
-			Message: fmt.Sprintf("%s shows an error box that no step looked at: %s", app.Name(),
+			Message: fmt.Sprintf("%s shows an error box that no step checked: %s", app.Name(),
 				s.quoteApp(cmp.Or(dialog.Text, dialog.Title))),
 			Try: `to fail on it, expect(by.role("dialog"), absent = True); if it is intended, expect its message`,
 		})

@@ -208,7 +208,7 @@ func (s *Session) captureFailure(row int) *screenCapture {
 	defer cancel()
 	var err error
 	if snap.picture, err = s.Capture(ctx, app); err != nil {
-		s.Record().Note("the screen at the failure could not be photographed: " + err.Error())
+		s.Record().Note("no screenshot could be taken at the failure: " + err.Error())
 	} else if s.namedSecret.Load() || s.showsAnySecret(snap.tree) {
 		s.maskShownSecrets(snap.picture, app)
 	}

@@ -182,12 +182,12 @@ func (v Flow) Retry(fn starlark.Callable, times int) (starlark.Value, error) {
 		value, err := s.CallTestFunction(fn)
 		failed := fault.Is(err, fault.Failed) || err == nil && s.FailedSince(mark)
 		if fault.Is(err, fault.Skipped) && attempt > 1 {
-			return nil, s.Classify(fault.New(fault.Failed, "retry never passed: try %d was skipped (%s), and at first %s",
+			return nil, s.Classify(fault.New(fault.Failed, "retry never passed: try %d was skipped (%s); the first failure: %s",
 				attempt, FailureOf(err).Message, firstFailure))
 		}
 		if !failed && err == nil && attempt > 1 {
 			source, _, _ := s.describeStack(s.thread.CallStack())
-			text := fmt.Sprintf("%s: retry passed only at try %d of %d; at first %s", source, attempt, times, firstFailure)
+			text := fmt.Sprintf("%s: retry passed only at try %d of %d; the first failure: %s", source, attempt, times, firstFailure)
 			s.Record().Event(report.Concern{Text: text})
 		}
 		if !failed || attempt >= times {

@@ -14,7 +14,7 @@ import (
 
 // internalCall returns a Call for the engine's own queries. It writes no row.
 func (s *Session) internalCall() *Call {
-	c := &Call{session: s, Builtin: &Builtin{Signature: decl.Signature{Name: "the last look", Effect: decl.Reads}}}
+	c := &Call{session: s, Builtin: &Builtin{Signature: decl.Signature{Name: "the final check", Effect: decl.Reads}}}
 	c.ResetTimeout(0)
 	return c
 }
@@ -28,8 +28,8 @@ func (s *Session) checkAppsAtEnd() error {
 	}
 	for _, app := range running {
 		if app.hasEnded() && !app.closed.Load() && !app.Exit().Normal {
-			s.Record().Warn(s.lastAction().origin, report.UncleanExit, app.Name()+" exited after this action, and nothing waited for that",
-				"if it should exit, end with app.wait()")
+			s.Record().Warn(s.lastAction().origin, report.UncleanExit,
+				app.Name()+" exited after this action, and the scenario did not wait for it", "if it should exit, end with app.wait()")
 		}
 	}
 	return nil

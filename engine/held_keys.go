@@ -54,7 +54,7 @@ func (c *Call) WithoutHeldKeys(run func(*Call) (starlark.Value, error)) (starlar
 func (c *Call) withKeys(keys []ui.Key, run func() (starlark.Value, error)) (value starlark.Value, err error) {
 	held := c.heldKeys()
 	before := held.keys
-	err = c.Wait(Goal{Wanted: "a window that takes keys", Look: func() error {
+	err = c.Wait(Goal{Wanted: "a window that accepts keyboard input", Look: func() error {
 		app, err := c.Apps().CurrentOrScreen()
 		if err != nil {
 			return err

@@ -29,7 +29,7 @@ func (s *Session) declareHook(hooks *[]hook, builtin string, fn starlark.Callabl
 		return err
 	}
 	if !acceptsArguments(fn, 0) {
-		return fault.New(fault.Scenario, "%s calls %s with no argument, and it needs one", builtin, fn.Name())
+		return fault.New(fault.Scenario, "%s calls %s with no argument, but that function requires one", builtin, fn.Name())
 	}
 	step := report.Group{Name: builtin, Hook: true}
 	if fn.Name() != "lambda" {
@@ -59,7 +59,7 @@ func (s *Session) runBeforeEach() error {
 		mark := s.Mark()
 		_, err := s.runStep(before.step, before.fn, nil)
 		if s.scenario.XFail != "" && (fault.Is(err, fault.Failed) || err == nil && s.FailedSince(mark)) {
-			return s.Classify(fault.New(fault.Blocked, "%s failed, which xfail does not excuse", before.step.Name))
+			return s.Classify(fault.New(fault.Blocked, "%s failed, and xfail applies only to the test itself", before.step.Name))
 		}
 		if err != nil {
 			return err

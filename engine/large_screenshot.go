@@ -41,10 +41,10 @@ func (c *Call) ScreenshotOfPage(label string) (report.File, error) {
 		return "", err
 	}
 	if app.Canvas == nil {
-		return "", fault.New(fault.Scenario, "full_page = needs a page, and %s is none", app.Name())
+		return "", fault.New(fault.Scenario, "full_page = needs a web page, and %s is not one", app.Name())
 	}
 	var file report.File
-	err = c.Wait(Goal{Wanted: "a picture of the whole page", Look: func() error {
+	err = c.Wait(Goal{Wanted: "a screenshot of the whole page", Look: func() error {
 		picture, size, err := c.captureCanvas(app, nil)
 		if err == nil {
 			file = c.keepPicture(app, label, picture, size)
@@ -129,7 +129,7 @@ func (c *Call) captureCanvas(app *App, element *ui.Element) (picture *image.RGBA
 	picture = image.NewRGBA(image.Rect(0, 0, width, min(box.Dy(), maxPictureHeight, maxPicturePixels/width)))
 	covered, err := t.fill(picture)
 	if err == nil && covered.Empty() {
-		err = Unmet("outside the page, or cut off by what is around it")
+		err = Unmet("outside the page, or cut off by its container")
 	}
 	if covered != picture.Rect {
 		whole := picture

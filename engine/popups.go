@@ -59,10 +59,10 @@ func (c *Call) runPopupHandler(p *popup) error {
 		return err
 	}
 	c.ResetTimeout(c.Env().Config().Timing.Wait)
-	return c.Wait(Goal{Wanted: p.target.String() + " to go after its on_popup function ran", Look: func() error {
+	return c.Wait(Goal{Wanted: p.target.String() + " to disappear after its on_popup function ran", Look: func() error {
 		matches, err := c.Find(p.target, 1)
 		if err == nil && matches.Count > 0 {
-			return Unmet("it still shows")
+			return Unmet("it is still visible")
 		}
 		return err
 	}})

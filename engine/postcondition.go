@@ -100,10 +100,11 @@ func (c *Call) checkPostcondition(condition Condition) error {
 }
 
 func (c *Call) warnAlreadyHeld(first Condition) {
-	try := "expect something that only this action makes true, or first check that it is not yet so"
+	try := "expect something that only this action makes true, or first check that it is false"
 	if first.Absent {
 		try = "expect something that this action makes appear; to check that something stays away, add hold = 1 to until(...)"
 	}
-	message := fmt.Sprintf("expect = %s held before %s ran, so it proves nothing about it", c.Row.Expect, c.Builtin.Name)
+	message := fmt.Sprintf("expect = %s was already true before %s ran, so it proves nothing about the action",
+		c.Row.Expect, c.Builtin.Name)
 	c.Warn(report.AlreadyHeld, message, try)
 }

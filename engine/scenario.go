@@ -93,7 +93,7 @@ func Discover(ctx context.Context, options Options, path string) ([]Scenario, er
 // Started. For a setup that passed, it returns the function's data.
 func Run(ctx context.Context, options Options, scenario Scenario) json.RawMessage {
 	limit := cmp.Or(scenario.Timeout, options.Config.Timing.Scenario)
-	timedOut := fault.New(fault.OutOfBudget, "the scenario used up its %s", limit)
+	timedOut := fault.New(fault.OutOfBudget, "the scenario reached its timeout of %s", limit)
 	timedOut.Code = "timeout"
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)

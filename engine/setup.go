@@ -104,11 +104,11 @@ func (s *Session) isRunning(setup Setup) bool {
 func (s *Session) checkMayUse(setup Setup) error {
 	switch {
 	case s.isDeclaring():
-		return fault.New(fault.Scenario, "the setup %s is for tests to call, and not for the top level", setup.name)
+		return fault.New(fault.Scenario, "the setup %s cannot be called at the top level: call it in a test", setup.name)
 	case s.options.Setup == nil || s.scenario.File == "":
 		return fault.New(fault.Scenario, "the setup %s runs only for a scenario's file: here, call its function yourself", setup.name)
 	case s.isRunning(setup) && !s.scenario.Teardown:
-		return fault.New(fault.Scenario, "the setup %s asks for its own data", setup.name)
+		return fault.New(fault.Scenario, "the setup %s calls itself", setup.name)
 	case s.scenario.SharedAs != "" && !setup.WholeRun:
 		return fault.New(fault.Scenario, `the setup %s lasts for the whole run, and cannot use %s, which ends with its file: `+
 			`give both scope = "run"`, s.scenario.Test, setup.name)

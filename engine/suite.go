@@ -131,7 +131,7 @@ func (s *Session) declareSuite(file *script.File) error {
 	for _, name := range file.Tests() {
 		fn, ok := globals[name].(*starlark.Function)
 		if !ok {
-			return fault.New(fault.Scenario, "%s is defined as a test, and is then bound to something else or never reached", name)
+			return fault.New(fault.Scenario, "%s is defined as a test, but the name is then reassigned, or its def never runs", name)
 		}
 		if s.isAnotherTest(name) || d.uses(fn) {
 			continue
@@ -195,6 +195,6 @@ func (s *Session) runTest(file *script.File) error {
 }
 
 func (s *Session) noLongerDeclared(file *script.File) error {
-	return fault.New(fault.Scenario, "%s no longer declares %q: a test's name must be the same at each evaluation",
+	return fault.New(fault.Scenario, "%s no longer declares %q: a test's name must be the same each time that the file runs",
 		file.Path, s.scenario.Test)
 }

@@ -24,7 +24,7 @@ var TargetType = decl.Type{
 	Name: "target", Accepts: []string{"string", "locator", "regexp", "sighting"},
 	Validate: func(value starlark.Value) error {
 		if name, ok := value.(starlark.String); ok && ui.Normalize(string(name)) == "" {
-			return errors.New("an empty name would match anything that has none")
+			return errors.New("an empty name would match every element that has no name")
 		}
 		return nil
 	},

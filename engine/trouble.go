@@ -89,7 +89,7 @@ func (s *Session) warnAboutPage(app *App) {
 		code, message := report.ServerError, fmt.Sprintf("the server answered %d to ", trouble.Status)
 		switch trouble.Kind {
 		case ui.UncaughtError:
-			code, message = report.PageError, "the page threw an error that nothing caught: "
+			code, message = report.PageError, "the page threw an uncaught error: "
 		case ui.NoAnswer:
 			message = "the server gave no answer to "
 		}

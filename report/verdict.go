@@ -120,9 +120,9 @@ func (r *Report) judgeCompleted(f findings, started Started) {
 	case len(f.blockReasons) > 0:
 		r.Verdict = TestError
 	case started.Strict && len(f.unjudged) > 0:
-		r.Verdict, r.Reasons = TestError, append(r.Reasons, "a strict run allows no missing judgement")
+		r.Verdict, r.Reasons = TestError, append(r.Reasons, "a strict run fails if a check was not judged")
 	case started.Strict && len(f.concerns) > 0:
-		r.Verdict, r.Reasons, outcome = AppFailed, append(r.Reasons, "a strict run allows no concern"), Failed
+		r.Verdict, r.Reasons, outcome = AppFailed, append(r.Reasons, "a strict run fails if it has a concern"), Failed
 	case len(r.Reasons) > 0:
 		r.Verdict = PassWithConcerns
 	default:

@@ -60,7 +60,7 @@ func copyTemplate(ctx context.Context, template, home string) error {
 // copyFolder copies a folder. above holds the folders whose copying led to it.
 func (c *templateCopy) copyFolder(ctx context.Context, from, to string, above []string) error {
 	if _, holdsCopy := pathBelow(from, c.to); holdsCopy {
-		return fmt.Errorf("%s holds the temporary folder into which it would be copied", from)
+		return fmt.Errorf("%s contains the temporary folder into which it would be copied", from)
 	}
 	if slices.Contains(above, from) {
 		return fmt.Errorf("a symbolic link below %s leads back to it", from)

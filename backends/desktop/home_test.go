@@ -91,7 +91,7 @@ func TestATemplateWithNoEndIsRefused(t *testing.T) {
 		t.Fatal("cannot make a large file")
 	}
 	for template, want := range map[string]string{
-		"cycle": "leads back", "large": "more than 512 MiB", "holds": "holds the temporary folder", "missing": "no such file",
+		"cycle": "leads back", "large": "more than 512 MiB", "holds": "contains the temporary folder", "missing": "no such file",
 	} {
 		f := &folder{path: t.TempDir()}
 		if template == "holds" {

@@ -112,7 +112,7 @@ func (l *look) checkSpinButton(ctx context.Context, n *tree.Node, notation tree.
 	case err != nil:
 		return err
 	case limits.Min < limits.Max && (want.Value < limits.Min || want.Value > limits.Max):
-		return &ui.Unconfirmed{Reason: fmt.Sprintf("it goes from %s to %s, so it will not keep %s",
+		return &ui.Unconfirmed{Reason: fmt.Sprintf("its range is %s to %s, so it will not keep %s",
 			tree.FormatNumber(limits.Min), tree.FormatNumber(limits.Max), typed)}
 	case !ui.SameStep(math.Round(want.Value*scale)/scale, want.Value) && (limits.Step == 0 || limits.Step*scale >= 0.999):
 		return &ui.Unconfirmed{Reason: fmt.Sprintf("it will round %s to %.*f", typed, notation.Decimals, want.Value)}
@@ -132,7 +132,7 @@ func (a *App) fillSlider(ctx context.Context, l *look, n *tree.Node, field ui.Sp
 		return ui.FillResult{}, a.translateBusError(ctx, err)
 	}
 	if !(want >= limits.Min && want <= limits.Max) {
-		return ui.FillResult{}, ui.Obstructed("it goes from %s to %s", tree.FormatNumber(limits.Min), tree.FormatNumber(limits.Max))
+		return ui.FillResult{}, ui.Obstructed("its range is %s to %s", tree.FormatNumber(limits.Min), tree.FormatNumber(limits.Max))
 	}
 	if ui.SameStep(limits.Now, want) {
 		return ui.FillResult{Note: "it had that number already"}, nil

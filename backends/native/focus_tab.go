@@ -79,7 +79,7 @@ func (l *look) tabTo(ctx context.Context, n *tree.Node, element ui.Element) (not
 			return "", err
 		}
 		if l.hasFocus(n) {
-			note = fmt.Sprintf("it takes no request for the focus, so Tab moved that there (presses: %d)", presses)
+			note = fmt.Sprintf("it cannot be focused directly, so Tab moved the focus to it (presses: %d)", presses)
 			return note + l.describeNewSelection(before, n), nil
 		}
 		chord := ui.Chord{Key: "Tab"}

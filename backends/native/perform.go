@@ -39,7 +39,7 @@ func (a *App) Perform(ctx context.Context, element ui.Element, action string) (p
 			return nil
 		}
 		if len(offered) == 0 {
-			return fault.New(fault.Scenario, "%s has no action %q, nor any other", element, action)
+			return fault.New(fault.Scenario, "%s has no action %q; it has no actions at all", element, action)
 		}
 		return fault.New(fault.Scenario, "%s has no action %q; it has %s", element, action, strings.Join(offered, ", "))
 	})
@@ -97,7 +97,7 @@ func (l *look) awaitRelease(ctx context.Context, n *tree.Node) error {
 // SetText asks the app to replace a field's content.
 func (a *App) SetText(ctx context.Context, element ui.Element, text string) error {
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return fault.New(fault.Scenario, "the text holds a NUL or is not valid UTF-8")
+		return fault.New(fault.Scenario, "the text contains a NUL character or is not valid UTF-8")
 	}
 	return a.withUsableNode(ctx, element, ui.Requirements{Enabled: true, Editable: true}, func(l *look, n *tree.Node) error {
 		n = l.Field(n)
@@ -126,7 +126,7 @@ func (a *App) SetValue(ctx context.Context, element ui.Element, number float64) 
 		}
 		unknown := n.Has(tree.RangesLackLimits) && limits.Min == limits.Max
 		if !unknown && !(number >= limits.Min && number <= limits.Max) {
-			return ui.Obstructed("it goes from %g to %g", limits.Min, limits.Max)
+			return ui.Obstructed("its range is %g to %g", limits.Min, limits.Max)
 		}
 		return l.snapshotOf(n).SetValue(ctx, n, number)
 	})

@@ -72,7 +72,7 @@ func (l *look) checkUsable(ctx context.Context, n *tree.Node, need ui.Requiremen
 		return ui.Obstructed("not editable")
 	case n.IsChecked() && l.app.mayAutoRelease(n, l.began):
 		// Another click now would only release the key.
-		return ui.Obstructed("still down from the last click")
+		return ui.Obstructed("still pressed from the last click")
 	}
 	if err := l.checkNotBlocked(n); err != nil {
 		return err

@@ -22,7 +22,7 @@ const (
 	maxRecycledRows = 5000
 )
 
-var errFewRows = ui.Obstructed("too few of its rows are on view to count them")
+var errFewRows = ui.Obstructed("too few of its rows are visible to count them")
 
 // recyclingList returns the GTK 4 list of a table if some of its rows have no widgets, or else nil.
 func (l *look) recyclingList(table *tree.Node) *tree.Node {

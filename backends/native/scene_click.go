@@ -74,7 +74,8 @@ func (r reachedNode) confirmClick(ctx context.Context, at ui.Point) error {
 		return err
 	}
 	if i := slices.IndexFunc(rivals, func(o *tree.Node) bool { return o.States.Has(tree.Pressed) }); i >= 0 {
-		return fault.New(fault.Failed, "the click did not reach %s, but %s, which is drawn there", r.Summary(r.node), r.Summary(rivals[i]))
+		return fault.New(fault.Failed, "the click did not reach %s: it hit %s, which is drawn in the same place",
+			r.Summary(r.node), r.Summary(rivals[i]))
 	}
 	reacted, err := r.awaitReaction(ctx, before)
 	if err == nil && !reacted && !askAtOnce {

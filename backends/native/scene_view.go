@@ -277,5 +277,5 @@ func (l *look) unmadeRows(ctx context.Context, list *tree.Node) (string, error) 
 	if err != nil || float64(beyond+rows[0].Rect.H) < rowBuffer*l.pixelsPerUnit(list) {
 		return "", err
 	}
-	return fmt.Sprintf("makes its rows as it scrolls, and has only %d now", len(rows)), nil
+	return fmt.Sprintf("creates its rows as it scrolls, and has only %d now", len(rows)), nil
 }

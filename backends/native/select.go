@@ -112,7 +112,7 @@ func (l *look) checkSelected(ctx context.Context, list, clicked *tree.Node, opti
 		return nil
 	}
 	if len(options) == 0 {
-		return &ui.Unconfirmed{Evidence: ui.Reacted, Reason: "the option left the list"}
+		return &ui.Unconfirmed{Evidence: ui.Reacted, Reason: "the option is no longer in the list"}
 	}
 	if err := l.Load(ctx, []*tree.Node{item.Parent}, tree.Abilities); err != nil {
 		return err

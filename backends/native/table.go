@@ -49,7 +49,7 @@ func (l *look) readableTable(ctx context.Context, n *tree.Node) (*tree.Node, err
 	case !n.Is(tree.Table, tree.TreeTable, tree.TreeView, tree.List, tree.ListBox):
 		err = fault.New(fault.Scenario, "%s is not a table, a list or a tree", element)
 	case n.Partial:
-		err = fault.New(fault.Scenario, "%s has too many items to walk, and no rows to ask for", element)
+		err = fault.New(fault.Scenario, "%s has too many items to read one by one, and does not report them as table rows", element)
 	case n.RawName == "GtkTreeView":
 		err = fault.New(fault.Scenario, "GTK 4 does not publish the rows of a GtkTreeView")
 	}

@@ -152,7 +152,7 @@ func (b *Browser) handleWorker(player string, event driver.Event) {
 
 // endAllTabs ends every tab after the connection has closed. The caller holds the lock.
 func (b *Browser) endAllTabs() {
-	exit := ui.Exit{Crash: "the browser went away"}
+	exit := ui.Exit{Crash: "the browser exited or was disconnected"}
 	if b.closing {
 		exit = ui.Exit{Normal: true}
 	}
@@ -182,7 +182,7 @@ func (b *Browser) await(ctx context.Context, signal *ui.Signal, done func() bool
 	}
 }
 
-var errBrowserGone = fault.Down(fault.Crashed, "the browser went away")
+var errBrowserGone = fault.Down(fault.Crashed, "the browser exited or was disconnected")
 
 // cleanupTimeout limits work that outlasts its caller's context: closing our tabs in an attached browser, and reporting
 // the last gestures of a recording.

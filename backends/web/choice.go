@@ -117,7 +117,7 @@ func (c choiceChange) stillHolds() error {
 	case c.pick.IsIn(shown), c.now.Mark == markedChosen && (c.now.Visible || !wasShown), c.navigated():
 		return nil
 	case wasShown && !abridges, c.before.Mark == markedChosen && c.now.Mark != markedChosen && c.now.Label != "" && c.now.Visible:
-		return ui.Obstructed("it was selected and is no longer: the control may take only one option")
+		return ui.Obstructed("the option was selected, and now is not: the control may take only one option")
 	}
 	return nil
 }
@@ -142,7 +142,7 @@ func (c choiceChange) judgeList() error {
 	case c.now.Mark == markedChosen:
 		return nil
 	case !c.now.Visible:
-		return &ui.Unconfirmed{Evidence: ui.Reacted, Reason: "the option left the list"}
+		return &ui.Unconfirmed{Evidence: ui.Reacted, Reason: "the option is no longer in the list"}
 	case len(newlyMarked) > 0:
 		return ui.Obstructed("%q is selected", newlyMarked[0])
 	case len(c.now.Selected) > 0:

@@ -43,7 +43,7 @@ func (t *Tab) dragNote() string {
 	if !t.scriptedDrag.hasBegun() {
 		return ""
 	}
-	return t.browser.name() + " cannot drop, so a script sent the events after dragstart"
+	return t.browser.name() + " cannot finish an HTML drag with real input, so a script sent the events after dragstart"
 }
 
 // dragOnce moves the pointer with the button held.

@@ -29,7 +29,7 @@ func (t *Tab) Eval(ctx context.Context, source string, args []json.RawMessage) (
 	case err != nil:
 		return nil, t.evalFailure(ctx, err)
 	case len(args) > 0 && !value.IsFunction:
-		return nil, fault.New(fault.Scenario, `arguments are for a function, such as "(a, b) => a + b"`)
+		return nil, fault.New(fault.Scenario, `to take arguments, the script must be a function, such as "(a, b) => a + b"`)
 	case value.Apply == nil:
 		return json.RawMessage(value.JSON), nil
 	}

@@ -227,7 +227,7 @@ func (d *document) translateLocator(ctx context.Context, target ui.Locator, view
 			if link.Not {
 				keyword = "has_not"
 			}
-			return locator, fault.New(fault.Scenario, "filter(%s=) cannot look into a frame", keyword)
+			return locator, fault.New(fault.Scenario, "filter(%s=) cannot search inside a frame", keyword)
 		}
 		local.Rects = slices.Clone(local.Rects)
 		if local.Other != nil && link.Kind != ui.Filter && (usesFrame || d.parent != nil) {

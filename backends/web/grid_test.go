@@ -164,9 +164,9 @@ func TestGridSaysWhatCouldNotBeRead(t *testing.T) {
 		html, want string
 		rows       int
 	}{
-		{fixed("aria-rowcount=90"), "it draws 2 of its 90 rows, and nothing scrolls to the others", 2},
-		{fixed("aria-rowcount=-1"), "it draws 2 of an unknown number of rows, and nothing scrolls to the others", 2},
-		{fixed("aria-colcount=9"), "it draws 1 of its 9 columns, and nothing scrolls to the others", 2},
+		{fixed("aria-rowcount=90"), "it draws 2 of its 90 rows, and no scrolling reaches the others", 2},
+		{fixed("aria-rowcount=-1"), "it draws 2 of an unknown number of rows, and no scrolling reaches the others", 2},
+		{fixed("aria-colcount=9"), "it draws 1 of its 9 columns, and no scrolling reaches the others", 2},
 		{fixed("aria-rowcount=90") + pager, "", 2},
 		{fixed("aria-rowcount=90") + "<a href=/1 aria-current=page>1</a> <a href=/2>Weiter</a>", "", 2},
 		{virtualGrid{rows: 90, columns: 1, height: 20, count: 91, stuckAt: 20}.html(),

@@ -138,7 +138,7 @@ func (t *Tab) Navigate(ctx context.Context, address string, until Stage) (int, e
 	case result.IsDownload:
 		return 0, fault.New(fault.Failed, "%s is a download, not a page", address)
 	case result.CalledOff:
-		return 0, fault.New(fault.Failed, "the navigation to %s was called off, by the page or by a reply with no content", address)
+		return 0, fault.New(fault.Failed, "the navigation to %s was cancelled, by the page or by a response with no content", address)
 	case result.Failure != "":
 		return 0, fault.Down(fault.NotLaunched, "%s could not be loaded: %s", address, result.Failure)
 	}

@@ -50,7 +50,7 @@ func (t *Tab) ChooseFiles(ctx context.Context, opener ui.Element, paths []string
 	err := t.await(ctx, func() bool { chooser = t.chooser; return chooser != nil })
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, fault.New(fault.Failed, "it was clicked, and asked for no file")
+		return nil, fault.New(fault.Failed, "it was clicked, and no file chooser opened")
 	case err != nil:
 		return nil, t.translateError(ctx, err)
 	case chooser.Input == nil:
@@ -83,7 +83,7 @@ func (t *Tab) giveFiles(
 		case len(names) > 0:
 			return &ui.Unconfirmed{Reason: fmt.Sprintf("the input holds %q", names)}
 		case !exists:
-			return &ui.Unconfirmed{Evidence: ui.Reacted, Reason: "the input went away"}
+			return &ui.Unconfirmed{Evidence: ui.Reacted, Reason: "the input is no longer in the page"}
 		case changed:
 			return &ui.Unconfirmed{Evidence: ui.Reacted, Reason: "the input is empty again, but the page changed"}
 		}

@@ -89,9 +89,9 @@ func Run(c *engine.Call, task Task) (Outcome, error) {
 		case l.failures >= maxFailures:
 			l.giveUp("%d calls in a row failed", l.failures)
 		case step == maxSteps:
-			l.giveUp("it used up its %d turns", maxSteps)
+			l.giveUp("it reached its limit of %d turns", maxSteps)
 		case task.Timeout > 0 && time.Since(start) > task.Timeout:
-			l.giveUp("it used up its %s", task.Timeout)
+			l.giveUp("it reached its timeout of %s", task.Timeout)
 		default:
 			if err := l.runTurn(maxSteps - step); err != nil {
 				return Outcome{}, err
@@ -194,7 +194,7 @@ func (l *loop) queryModel(current observation) (model.Reply, error) {
 		switch {
 		case model.RejectsImages(err) && current.screen != nil:
 			l.textOnly, current.screen = true, nil
-			l.session.Record().Note("the model takes no images, so the agent goes by the elements alone")
+			l.session.Record().Note("the model takes no images, so the agent gets only the list of elements")
 		case model.Overflowed(err) && recoveries < maxRecoveries:
 			recoveries++
 			l.record.ContextRecoveries++

@@ -52,7 +52,7 @@ func (l *loop) finish(c *engine.Call) (starlark.Value, error) {
 
 func escalate(c *engine.Call) (starlark.Value, error) {
 	reply, err := live.Escalate(c, c.Text("reason"))
-	if c.Row.Result = "A person has had a look, and resumed the run."; reply != "" {
+	if c.Row.Result = "A person has checked the app, and resumed the run."; reply != "" {
 		c.Row.Result += " They wrote: " + reply
 	}
 	return nil, err

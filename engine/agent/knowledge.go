@@ -98,7 +98,7 @@ func (k *knowledgeDir) read(name string) (string, error) {
 	if info, err := root.Stat(name); err != nil {
 		return "", err
 	} else if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
-		return "", fmt.Errorf("%s is no file of at most 1 MiB", name)
+		return "", fmt.Errorf("%s is not a file, or is larger than 1 MiB", name)
 	}
 	content, err := root.ReadFile(name)
 	if err != nil {
@@ -149,7 +149,7 @@ func (k *knowledgeDir) tools() []engine.Builtin {
 func (k *knowledgeDir) readPage(c *engine.Call) (starlark.Value, error) {
 	name, page := c.Text("name"), c.Int("page")
 	if !slices.Contains(k.files, name) {
-		return nil, fault.New(fault.Scenario, "the knowledge folder lists no %q%s", name, fault.DidYouMean(name, k.files))
+		return nil, fault.New(fault.Scenario, "the knowledge folder has no file %q%s", name, fault.DidYouMean(name, k.files))
 	}
 	text, err := k.read(name)
 	if err != nil {

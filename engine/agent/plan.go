@@ -48,7 +48,7 @@ func Plan(
 	}
 	if !models.Configured(s) {
 		s.Record().Event(plan)
-		failure.Message += "; the plan cannot fall back with no model (model.endpoint)"
+		failure.Message += "; the plan cannot fall back to the agent, because model.endpoint is not set"
 		return nil, err
 	}
 

@@ -51,7 +51,7 @@ func readSkill(path string) (name, body string, err error) {
 		name, body = front.Name, rest
 	}
 	if body = strings.TrimSpace(body); body == "" {
-		return "", "", errors.New("it holds no rules")
+		return "", "", errors.New("the file has no rules")
 	}
 	return name, body, nil
 }

@@ -133,7 +133,8 @@ func (a *attempt) supervise(w *worker.Worker, trace *traceFollower) (*progress, 
 	} else if settings.Pause || settings.Config.Timing.Pace > 0 {
 		limit = 0 // a pause has no time limit; the worker still enforces the scenario's
 	}
-	timeoutStop := &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: fmt.Sprintf("the scenario used up its %s", limit)}
+	message := fmt.Sprintf("the scenario reached its timeout of %s", limit)
+	timeoutStop := &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: message}
 	dog := a.runner.startWatchdog(a.runner.stoppingFor(a.item), w, limit, timeoutStop, stopTimeout)
 	defer dog.end()
 	defer w.Close()

@@ -129,7 +129,7 @@ func (s *server) list(path string) *listing {
 }
 
 func listingTimeoutStop(path string, limit time.Duration) *worker.Stop {
-	message := "the declarations of " + path + " took more than " + limit.String()
+	message := "the top level of " + path + " took more than " + limit.String()
 	return &worker.Stop{Kind: fault.OutOfBudget, Code: "timeout", Message: message}
 }
 

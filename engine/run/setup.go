@@ -85,7 +85,7 @@ func (r *Runner) requestSetup(requester *Item, scenario engine.Scenario, answer 
 	}
 	for waiting := s.item; waiting != nil; waiting = waiting.awaited {
 		if waiting == requester {
-			go answer(setupOutcome{Problem: "it waits, in a cycle, for " + requester.Scenario.Test})
+			go answer(setupOutcome{Problem: "the setups depend on each other in a cycle, and it waits for " + requester.Scenario.Test})
 			return
 		}
 	}
@@ -112,7 +112,7 @@ func (r *Runner) runSetup(s *setup) {
 	case entry.Verdict.Passes() && last.ending.Cause == report.CauseSkipped:
 		s.outcome.Skipped, s.outcome.Problem = true, last.ending.Failure.Message
 	case !entry.Verdict.Passes() || last.data == nil:
-		s.outcome.Problem = cmp.Or(strings.Join(entry.Reasons, "; "), "it gave no data")
+		s.outcome.Problem = cmp.Or(strings.Join(entry.Reasons, "; "), "it returned no data")
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

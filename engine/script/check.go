@@ -164,7 +164,7 @@ func (f *File) checkLoad(load *syntax.LoadStmt) {
 		f.reportf(name.NamePos, "%s does not define %q%s", library.Path, name.Name, fault.DidYouMean(name.Name, public))
 	}
 	if action, found := library.topLevelAction(); found {
-		f.reportf(load.Module.TokenPos, "a library's top level only declares, and %s calls %s: move that into a function",
+		f.reportf(load.Module.TokenPos, "a library's top level can only have declarations, and %s calls %s: move that into a function",
 			action.pos, action.name)
 	}
 }

@@ -36,7 +36,8 @@ func (f *File) checkComparison(comparison *syntax.BinaryExpr) {
 			advice = "compare one of its fields: " + strings.Join(t.Fields, ", ")
 		}
 	}
-	f.reportf(comparison.OpPos, "%s and %s are never equal, so this always comes out the same; %s", left.Name, right.Name, advice)
+	f.reportf(comparison.OpPos, "%s and %s are never equal, so this comparison always has the same result; %s",
+		left.Name, right.Name, advice)
 }
 
 func (f *File) isComputed(expr syntax.Expr) bool {

@@ -141,7 +141,7 @@ func (f *File) checkLambda(builtin *decl.Signature, function syntax.Expr) {
 	case !isCall:
 		f.reportIfUncalled(lambda.Body)
 	case builtin.Callback.Result == decl.ResultPolled && (slices.Contains(searchFunctions, BuiltinName(call.Fn)) || f.isDictGet(call)):
-		f.reportf(syntax.Start(call), "this gives None when it finds nothing, which %s takes for success; "+
+		f.reportf(syntax.Start(call), "this gives None when it finds nothing, which %s treats as success; "+
 			"add != None, or compare it with what you want", builtin.Name)
 	}
 }

@@ -14,7 +14,7 @@ func (f *File) checkTopLevel() {
 	}
 	if f.IsSuite() {
 		if action, found := f.topLevelAction(); found {
-			f.reportf(action.pos, "a suite's top level only declares: move %s into a test, or into setup(fn)", action.name)
+			f.reportf(action.pos, "a suite's top level can only have declarations: move %s into a test, or into setup(fn)", action.name)
 		}
 	} else if last := f.scenarioStatement(); last >= 0 {
 		if action, found := f.firstAction(f.Syntax.Stmts[:last]); found {

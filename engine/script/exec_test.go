@@ -79,12 +79,12 @@ func TestRunTimeErrorsHaveAdvice(t *testing.T) {
 	const prelude = "x = list(param('a'))[0]\n"
 	for text, want := range map[string]string{
 		"x":                               "a dropped locator",
-		"if x: pass":                      "not a truth value",
-		"y = not x":                       "not a truth value",
-		"y = x or 1":                      "not a truth value",
-		"y = 1 if x else 2":               "not a truth value",
-		"y = [1 for _ in [1] if x]":       "not a truth value",
-		"y = all([True, x])":              "not a truth value",
+		"if x: pass":                      "cannot be used as True or False",
+		"y = not x":                       "cannot be used as True or False",
+		"y = x or 1":                      "cannot be used as True or False",
+		"y = 1 if x else 2":               "cannot be used as True or False",
+		"y = [1 for _ in [1] if x]":       "cannot be used as True or False",
+		"y = all([True, x])":              "cannot be used as True or False",
 		"def f(n): return f(n + 1)\nf(0)": "f: recursion over the limit of 1000",
 		"f = lambda: sorted([1], lambda _: f())\nf()": "recursion over the limit",
 		"y = ('%' + '.2f') % 1":                       "format(value, spec)",

@@ -69,9 +69,9 @@ func checkTruthValue(value starlark.Value) error {
 
 func truthAdvice(typeName string) string {
 	if typeName == "condition" {
-		return "a condition is not a truth value: pass it to expect, check or wait_any"
+		return "a condition cannot be used as True or False: pass it to expect, check or wait_any"
 	}
-	return "a " + typeName + " is not a truth value: ask with exists(...), assert with expect(...), or compare it with None"
+	return "a " + typeName + " cannot be used as True or False: test it with exists(...), assert with expect(...), or compare it with None"
 }
 
 func checkEachItem(value starlark.Value, check func(starlark.Value) error) error {

@@ -180,7 +180,7 @@ func (l *Loader) resolveLoad(from *File, load *syntax.LoadStmt) {
 		return
 	}
 	if len(l.loadStack) > maxLoadDepth {
-		from.reportf(pos, "cannot load %q: loads lie over %d files deep", module, maxLoadDepth)
+		from.reportf(pos, "cannot load %q: loads are nested more than %d files deep", module, maxLoadDepth)
 		return
 	}
 	name := l.Resolve(from.Path, module)

@@ -175,7 +175,7 @@ func (c tokenCursor) stringAdvice() string {
 	case token.Open && strings.ContainsAny(token.Text, curlyQuotes):
 		return curlyAdvice
 	case c.token(-1).Kind == lex.String && !token.Open:
-		return "two strings stand side by side: put a comma or a + between them"
+		return "two strings have nothing between them: put a comma or a + between them"
 	}
 	return ""
 }
@@ -252,7 +252,7 @@ func rewordParseError(name, text string, parsed Problem) Problem {
 	advice := ""
 	switch message := parsed.Message; {
 	case strings.Contains(message, "excessive nesting"):
-		advice = "brackets may lie about 75 levels deep"
+		advice = "brackets can be nested about 75 levels deep"
 	case strings.Contains(message, "got else, want primary"):
 		advice = "else goes with an if at the same indentation, and a loop has none"
 	case strings.Contains(message, "invalid escape sequence"):

@@ -28,9 +28,9 @@ func (l *Loader) PollWarning(callback, result starlark.Value) *decl.Warning {
 	case known && fn.alwaysAcceptedWarning() != nil:
 		return fn.alwaysAcceptedWarning()
 	case known && result == starlark.None && fn.returnsAnswer(maxInferenceDepth):
-		return cannotFail(comparisonAdvice, "the function returned None, which eventually takes for success")
+		return cannotFail(comparisonAdvice, "the function returned None, which eventually treats as success")
 	case meansNo(result):
-		return cannotFail(comparisonAdvice, "the function returned %s, which counts as true, so eventually took it for success",
+		return cannotFail(comparisonAdvice, "the function returned %s, which counts as true, so eventually treated it as success",
 			report.Shorten(describeResult(result), 200))
 	}
 	return nil
@@ -39,7 +39,7 @@ func (l *Loader) PollWarning(callback, result starlark.Value) *decl.Warning {
 func (fn Function) staticPollWarning() *decl.Warning {
 	if !fn.effects().has(asserts|callsUnknown) && fn.returnsAnswer(maxInferenceDepth) && mayFallThrough(fn) {
 		return cannotFail("end the function with return False",
-			"%s can end without a return, and eventually takes the None for success", fn.Name)
+			"%s can end without a return, and eventually treats that None as success", fn.Name)
 	}
 	return fn.alwaysAcceptedWarning()
 }
@@ -55,7 +55,7 @@ func (fn Function) alwaysAcceptedWarning() *decl.Warning {
 		return nil
 	}
 	if len(results) == 0 {
-		return cannotFail(comparisonAdvice, "%s checks nothing and returns None, which eventually takes for success", fn.Name)
+		return cannotFail(comparisonAdvice, "%s checks nothing and returns None, which eventually treats as success", fn.Name)
 	}
 	return cannotFail(comparisonAdvice, "the function's result always counts as true, so eventually passes at its first try")
 }

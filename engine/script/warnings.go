@@ -131,7 +131,7 @@ func (f *File) ignoredCodes(comment lex.Token) (codes []report.WarningCode) {
 	}
 	for _, name := range names {
 		if codes = append(codes, report.WarningCode(name)); !slices.Contains(report.WarningCodes, report.WarningCode(name)) {
-			f.reportf(pos, "%q is no warning's code%s", name, fault.DidYouMean(name, report.WarningCodeNames()))
+			f.reportf(pos, "%q is not a warning code%s", name, fault.DidYouMean(name, report.WarningCodeNames()))
 			break
 		}
 	}

@@ -184,7 +184,7 @@ func (v *View) Page(q Query) (Page, error) {
 	column, descending := strings.CutPrefix(cmp.Or(q.Sort, "-started"), "-")
 	sorted, known := v.sorted[column]
 	if !known {
-		return Page{}, fmt.Errorf("sort is one of %s, not %q", strings.Join(slices.Sorted(maps.Keys(orderings)), ", "), column)
+		return Page{}, fmt.Errorf("sort must be one of %s, not %q", strings.Join(slices.Sorted(maps.Keys(orderings)), ", "), column)
 	}
 	page := Page{Runs: []*Entry{}}
 	for i, e := range sorted {

@@ -110,9 +110,9 @@ func TestFiltersOrdersAndPages(t *testing.T) {
 		"q=not+work":                  "[pay-2]",
 		"since=90s":                   "[pay-3 pay-2]",
 		"until=2026-01-01T00:02:00Z":  "[Login-1]",
-		"state=done":                  `state is one of completed, stopped, timeout, error, incomplete, not "done"`,
+		"state=done":                  `state must be one of completed, stopped, timeout, error, incomplete, not "done"`,
 		"since=-1d":                   `since: "-1d" is not a date`,
-		"sort=colour":                 "sort is one of",
+		"sort=colour":                 "sort must be one of",
 	} {
 		values, _ := url.ParseQuery(query)
 		order := values.Get("sort")

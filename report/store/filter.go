@@ -83,7 +83,7 @@ func ParseFilter(values url.Values, now time.Time) (Filter, error) {
 		wanted := values[criterion.Name]
 		for _, value := range wanted {
 			if criterion.Choices != nil && !slices.Contains(criterion.Choices, value) {
-				return f, fmt.Errorf("%s is one of %s, not %q", criterion.Name, strings.Join(criterion.Choices, ", "), value)
+				return f, fmt.Errorf("%s must be one of %s, not %q", criterion.Name, strings.Join(criterion.Choices, ", "), value)
 			}
 		}
 		requireAny(&f, wanted, criterion.matches)

@@ -60,7 +60,7 @@ func readRegular(path string) ([]byte, time.Time, error) {
 		return nil, time.Time{}, err
 	}
 	if !info.Mode().IsRegular() || info.Size() > maxReportBytes {
-		return nil, time.Time{}, fmt.Errorf("%s is not a file of at most %d MiB", path, maxReportBytes>>20)
+		return nil, time.Time{}, fmt.Errorf("%s is not a file, or is larger than %d MiB", path, maxReportBytes>>20)
 	}
 	data, err := os.ReadFile(path)
 	return data, info.ModTime(), err

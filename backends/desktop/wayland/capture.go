@@ -158,7 +158,7 @@ func (c *Conn) copyScreen(into *frameBuffer, onChange bool, use func(pixels []by
 		case ready:
 			done <- nil
 		case failed:
-			done <- errors.New("the compositor has declined")
+			done <- errors.New("the compositor refused the request")
 		}
 	})
 	defer c.client.send(wire.New(frame, destroy))

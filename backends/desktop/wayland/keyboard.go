@@ -21,7 +21,7 @@ const (
 	keyboardModifiers = 2
 )
 
-var errNoSpareKey = errors.New("too many keys that the layout lacks are held down")
+var errNoSpareKey = errors.New("too many of the held keys are missing from the keyboard layout")
 
 // keyboard is the state of the virtual keyboard. The compositor does not work out its modifiers, so they are sent with the keys.
 type keyboard struct {

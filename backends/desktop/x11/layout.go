@@ -56,7 +56,7 @@ func (c *Conn) readLayout() (*layout, error) {
 	return l, nil
 }
 
-var errNoSpareKey = errors.New("the keyboard layout has no spare key for a character that it lacks")
+var errNoSpareKey = errors.New("a character is not in the keyboard layout, which has no unused key to map it to")
 
 // stroke returns the stroke for a keysym, borrowing a spare key if necessary.
 func (l *layout) stroke(sym input.Keysym) (stroke, error) {

@@ -146,7 +146,7 @@ func (c *Conn) awaitRelease(ctx context.Context, button byte) error {
 			return err
 		}
 		if time.Since(began) > replyTimeout {
-			return fault.New(fault.Environment, "the window manager, or a person's hand, keeps the pointer's button down")
+			return fault.New(fault.Environment, "the mouse button stays down: the window manager or a person is holding it")
 		}
 		// The window manager usually finishes within the first round trips, so sleep only after those.
 		if waited := time.Since(began); waited > time.Millisecond {

@@ -36,7 +36,7 @@ func (c *Conn) xkbRequest(opcode byte, hasReply bool, fields ...byte) *xgb.Cooki
 func (c *Conn) useXKB() error {
 	reply, err := c.xkbRequest(xkbUseExtension, true, 0, 0).Reply()
 	if err == nil && reply[1] == 0 {
-		err = fmt.Errorf("the X server on %s does not speak XKB 1.0", c.display.Name)
+		err = fmt.Errorf("the X server on %s does not support XKB 1.0", c.display.Name)
 	}
 	return err
 }

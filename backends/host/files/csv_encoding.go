@@ -21,7 +21,7 @@ func spreadsheetText(data []byte, encoding string) (string, error) {
 	}
 	// A failed download is often an HTML page, which would parse as a table of one column.
 	if strings.HasPrefix(http.DetectContentType(data), "text/html") {
-		return "", errorAt(1, "this is a web page, and no table")
+		return "", errorAt(1, "this is a web page, not a CSV file")
 	}
 	if encoding != "" {
 		decoded, err := Recode(data, encoding)

@@ -71,7 +71,7 @@ func startAdvice(command Command, err error) string {
 	case errors.Is(err, syscall.ENOEXEC):
 		return "; a script needs a first line such as #!/bin/sh"
 	case errors.Is(err, syscall.EINVAL):
-		return "; an argument cannot hold a NUL"
+		return "; an argument cannot contain a NUL character"
 	case len(command.Argv) == 1 && strings.Contains(command.Argv[0], " "):
 		return "; a list has one item for each word, and a string goes to the shell"
 	}

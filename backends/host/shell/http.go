@@ -150,9 +150,9 @@ func (r Request) transportError(ctx context.Context, address *url.URL, err error
 		advice = "; to accept this certificate, name it in SSL_CERT_FILE or pass verify = False"
 	}
 	if r.HideHost {
-		return fault.New(fault.Failed, "no whole answer from the server: %s%s", withoutHost(err), advice)
+		return fault.New(fault.Failed, "no complete response from the server: %s%s", withoutHost(err), advice)
 	}
-	return fault.New(fault.Failed, "no whole answer from %s: %w%s", address.Host, withoutURL(err), advice)
+	return fault.New(fault.Failed, "no complete response from %s: %w%s", address.Host, withoutURL(err), advice)
 }
 
 // withoutHost returns the innermost cause of an error, since the outer ones name the host.

@@ -124,7 +124,7 @@ func (s *Snapshot) readCells(ctx context.Context, n *tree.Node, rows, columns ui
 	width, height := columns.End-columns.Start, rows.End-rows.Start
 	if height*columns.End > maxCells {
 		return nil, fault.New(fault.Scenario,
-			"that is %d rows, and at most %d cells are read at once: choose fewer with rows=", height, maxCells)
+			"%d rows were asked for, and at most %d cells are read at once: choose fewer with rows=", height, maxCells)
 	}
 	if width <= 0 {
 		return nil, nil

@@ -57,7 +57,7 @@ func (w *Watch) whyNoCore() error {
 	}
 	path := filepath.Join(w.places[0], w.policy.pattern)
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return fmt.Errorf("the folder %s has the name of its core file: give launch another cwd=, or %s", path, underDebugger)
+		return fmt.Errorf("the folder %s has the name that its core file needs: give launch another cwd=, or %s", path, underDebugger)
 	}
 	return fmt.Errorf("no core file was found at %q: the app may forbid one (RLIMIT_CORE), its folder may be read-only, "+
 		"or another crash may have replaced it; %s", w.policy.pattern, underDebugger)

@@ -18,7 +18,8 @@ func (p *Program) Backtrace(ctx context.Context) (string, error) {
 	}
 	text, err := p.cores.Backtrace(ctx, p.mayHaveCore())
 	if text == "" && err == nil && hasCrashed {
-		err = fmt.Errorf("%s writes no core file; it is sent to an app, as by kill or the out-of-memory killer", p.exit.Crash)
+		err = fmt.Errorf("%s writes no core file; that signal comes from outside the app, such as from kill or the out-of-memory killer",
+			p.exit.Crash)
 	}
 	return text, err
 }

@@ -28,7 +28,8 @@ func (p *Program) Close(ctx context.Context, isHung func(context.Context) bool) 
 	allClosed := p.closeWindows(ctx, shared)
 	if shared && !isClosed(p.ended) {
 		if !allClosed {
-			return fmt.Errorf("%s did not close its window, and its process is not ours alone to end", p.name)
+			return fmt.Errorf("%s did not close its window, and kasmstar does not end a process that it did not start "+
+				"or that another app shares", p.name)
 		}
 		p.finish(p.leaderStatus(), false)
 		return nil

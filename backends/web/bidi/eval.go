@@ -69,7 +69,7 @@ func (t *tab) withTopLevelAwait(ctx context.Context, source string) (string, err
 			break
 		}
 		if tried == maxStatementBreaks {
-			return "", cannot("await at the top level of so long a script; put the script in an async function")
+			return "", cannot("use await at the top level of a script this long; put the script in an async function")
 		}
 		at += next + 1
 	}

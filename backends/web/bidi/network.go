@@ -150,7 +150,7 @@ func (b *firefox) reportRequest(f *frame, step string, e *networkEvent) {
 	}
 }
 
-var errBodyUnknown = errors.New("the browser has only the body of a response that has ended")
+var errBodyUnknown = errors.New("the browser gives a response's body only after the response has ended")
 
 func stepOf(f *frame, e *networkEvent) driver.Step {
 	return driver.Step{From: f.from(), ID: e.Request.ID, At: e.Timestamp / 1000, ReadResponse: func(context.Context) ([]byte, error) {

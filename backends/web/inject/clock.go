@@ -119,7 +119,7 @@ func (a Advance) Run(ctx context.Context, documents []Evaluator) (Progress, erro
 			total.Fired += progress.Fired
 			total.HasEarlierTimers = total.HasEarlierTimers || progress.HasEarlierTimers
 			if all[i].next <= until && total.Fired >= maxFired {
-				return total, fault.New(fault.Scenario, "more than %d timers fall due in that time; "+
+				return total, fault.New(fault.Scenario, "more than %d timers would fire in that time; "+
 					"advance by less, or jump to the date with web.set_clock", maxFired)
 			}
 		}

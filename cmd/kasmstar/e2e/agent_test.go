@@ -139,7 +139,7 @@ func TestAgentGivesUp(t *testing.T) {
 		for goal, steps in [("Go on", 2), ("Pay", None), ("Refuse", None)]:
 		    print(agent.run(goal, max_steps = steps).verdict)
 	`)
-	has(t, r.Why(), "used up its 2 turns", "bad key", "5 calls in a row failed")
+	has(t, r.Why(), "reached its limit of 2 turns", "bad key", "5 calls in a row failed")
 	a := r.Agentic
 	same(t, "iterations, errors, degraded", fmt.Sprint(a.Iterations, a.ToolErrors, a.Degraded), "8 5 true")
 	same(t, "what it returns", r.Row("print").Result, "goal-not-met")
@@ -177,7 +177,7 @@ func TestAgentMistakesNeedNoApp(t *testing.T) {
 	w, server := agentWorld(t, modeltest.InTurn(modeltest.Call("escalate", `{"reason": "no licence"}`)))
 	w.Write("empty.md", "---\nname: x\n---\n")
 	for call, want := range map[string]string{
-		`skill = "empty.md"`: "holds no rules", `skill = "none.md"`: "none.md",
+		`skill = "empty.md"`: "has no rules", `skill = "none.md"`: "none.md",
 		`tools = ["shell"]`: "tools.allow", `tools = "clik"`: `"click"`,
 	} {
 		has(t, w.Run(report.TestError, `agent.run("Go", `+call+")").Why(), want)

@@ -29,7 +29,7 @@ func TestWaitingForAnAppsOutput(t *testing.T) {
 		eventually(lambda: "refused" in app.output())
 		eventually(lambda: "exported" in app.output(), timeout = 0.1)
 	`))
-	has(t, r.Console, `"exported"`, "returned False; its output ends: ")
+	has(t, r.Console, `"exported"`, "returned False; its last output: ")
 	rows := r.Rows("eventually(")
 	has(t, rows[len(rows)-1].Failure.Seen, "saved 3 items\n", "refused ")
 	r.NowhereHolds("pin-987654")

@@ -99,7 +99,7 @@ func TestPageAndBrowserFailures(t *testing.T) {
 	`)
 	r := w.RunPaths(report.AppFailed, "pages.star")
 	for name, why := range map[string]string{
-		"frozen": "has hung", "mute_server": "did not answer in time", "killed_browser": "the browser went away",
+		"frozen": "has hung", "mute_server": "did not answer in time", "killed_browser": "the browser exited or was disconnected",
 	} {
 		ended := r.Reports["pages.test_"+name]
 		has(t, strings.Join(ended.Reasons, "\n"), why)

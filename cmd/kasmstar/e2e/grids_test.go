@@ -43,6 +43,6 @@ func TestRecipesOnGridsThatArePartlyDrawn(t *testing.T) {
 		warnings = append(warnings, warning.Message)
 	}
 	same(t, "warnings", warnings, []string{
-		`by.id("stuck") was read only in part: it draws 2 of its 61 rows, and nothing scrolls to the others`,
+		`by.id("stuck") was read only in part: it draws 2 of its 61 rows, and no scrolling reaches the others`,
 	})
 }

@@ -34,7 +34,7 @@ func TestLlamaTakesEveryToolsSchema(t *testing.T) {
 	w.Env["KASM_RUNTIME_MAX_TOKENS_AGENT"], w.Env["KASM_RUNTIME_CONTEXT_MAX_TOKENS"] = "20", "65536"
 	w.Env["KASM_RUNTIME_MODEL_TIMEOUT"] = "5m"
 	r := w.Run(report.PassWithConcerns, "browse(\"$URL/counter\")\nagent.run(\"Count\", max_steps = 2)")
-	has(t, r.Why(), "used up its 2 turns")
+	has(t, r.Why(), "reached its limit of 2 turns")
 	same(t, "answered calls", r.Agentic.Usage.Calls, 2)
 }
 
@@ -45,7 +45,7 @@ func TestLlamaRunsTheLoopThroughAnOverflow(t *testing.T) {
 	w.Env["KASM_RUNTIME_MAX_TOKENS_AGENT"] = "200"
 	r := w.Run(report.PassWithConcerns, "browse(\"$URL/counter\")\nagent.run(\"Count\", tools = [\"bug\"], max_steps = 20)")
 	a := r.Agentic
-	has(t, r.Why(), "used up its 20 turns")
+	has(t, r.Why(), "reached its limit of 20 turns")
 	if len(r.Rows("tool:")) < 15 || a.ContextRecoveries == 0 || a.Usage.Calls != 20 {
 		t.Errorf("%d calls became rows, with the record %+v and %+v", len(r.Rows("tool:")), a, a.Usage)
 	}

@@ -33,7 +33,7 @@ func driveQuick(t *testing.T, w *world, _ apptest.Toolkit) {
 		"Delete all", "Item 0", "Item 10", "Item 18", "Option 6", "Size 12", "Count 4", "Level 7", "Custom", "Last", "In", "Wrap true",
 	})
 	same(t, "warnings", len(r.Warnings), 1)
-	has(t, r.Warnings[0].Message, "makes its rows as it scrolls")
+	has(t, r.Warnings[0].Message, "creates its rows as it scrolls")
 }
 
 func TestQuickRefusesWhatAPersonCouldNotDo(t *testing.T) {

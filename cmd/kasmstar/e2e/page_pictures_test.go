@@ -118,5 +118,5 @@ func TestScreenshotOfANativeElement(t *testing.T) {
 		screenshot(full_page = True)
 	`)
 	same(t, "size", r.picture(r.Row(`screenshot("button"`).Screenshot).Bounds().Size().String(), r.Row("print(").Result)
-	has(t, r.Why(), "full_page = needs a page")
+	has(t, r.Why(), "full_page = needs a web page")
 }

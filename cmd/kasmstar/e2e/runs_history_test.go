@@ -172,7 +172,8 @@ func TestTheAddressPicksWhatThePageShows(t *testing.T) {
 		click("Remove status=failed")
 		expect(names, count = 3)
 		for path, problem in {
-		    "?build=": "build is empty", "?state=done": "state is one of", "tests?sort=x": "sort is one of", "build?name=x": "no run has",
+		    "?build=": "build is empty", "?state=done": "state must be one of", "tests?sort=x": "sort must be one of",
+			"build?name=x": "no run has",
 		    "runs/x/": "no such run", "runs/halted-51/": "run halted-51", "export/csv?status=failed": "no filter",
 		}.items():
 		    web.eval("(url) => { location = url }", "$PAGE" + path)

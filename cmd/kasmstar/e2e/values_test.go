@@ -77,7 +77,7 @@ func TestSlowQtEntryHasNotHung(t *testing.T) {
 
 func TestNumbersArriveInTheFieldsNotation(t *testing.T) {
 	onEachToolkit(t, func(w *world, toolkit apptest.Toolkit) {
-		outOfRange, rounded := "not read back: it goes from 10 to 5000", "not read back: it will round 1,26 to 1.3"
+		outOfRange, rounded := "not read back: its range is 10 to 5000", "not read back: it will round 1,26 to 1.3"
 		if isQt(toolkit) {
 			rounded = `fails: it holds "ca. 1,2 m2"`
 		}
@@ -110,7 +110,7 @@ func TestCombosSlidersAndCheckableItems(t *testing.T) {
 			{`fill("Volume", 637); expect("Volume", value = 637); click("Save")`, "", false},
 			{`fill("Depth", 35); click("Save")`, "", false},
 			{`fill("Depth", 33); click("Save")`, "set through accessibility", false},
-			{`fill("Depth", 101, timeout = 0.1)`, "fails: it goes from 0 to 100", false},
+			{`fill("Depth", 101, timeout = 0.1)`, "fails: its range is 0 to 100", false},
 		}
 		want := []string{
 			"Fruit=App", "Fruit=Pear", "Fruit=Fig", "Fruit=Plum", "Snack=App", "Snack=Apple pie", "Volume=637", "Depth=35", "Depth=33",
@@ -160,7 +160,7 @@ func TestFillMovesASliderInAPage(t *testing.T) {
 	checkReadBacks(w, `browse("$URL/mixer")`, []readBackCase{
 		{`fill("Bass", 137.5); click("Save"); fill("Bass", 3); click("Save")`, "", false},
 		{`fill("Bass", 3.2, timeout = 0.1)`, `fails: it holds "3"`, false},
-		{`fill("Bass", 201, timeout = 0.1)`, "fails: it goes from 0 to 200", false},
+		{`fill("Bass", 201, timeout = 0.1)`, "fails: its range is 0 to 200", false},
 		{`fill("Dead", 60, timeout = 0.1)`, `fails: it holds "50"`, false},
 	})
 	w.AwaitEvent("3")

@@ -74,7 +74,7 @@ func TestFieldsThatAreDrawnAroundTheirInput(t *testing.T) {
 	checkWebControls(t, []readBackCase{
 		{`framed select("Deaf", ["Red", "Blue"]), expect("Deaf", value = "Red, Blue", state = "collapsed") => Blue`, "already", false},
 		{`framed select("Under", ["Red", "Blue"]) => Blue`, "already", false},
-		{`framed click("Off", timeout = 0.3)`, "fails: deaf to the pointer", false},
+		{`framed click("Off", timeout = 0.3)`, "fails: it ignores the mouse", false},
 		{`framed select("Team", "QA") => QA`, "selected", false},
 		{`framed select("Remote", "Town 412") => Town 412`, "selected", false},
 		{`framed fill("Price", 1200)`, `not read back: it holds "$1,200", which may be that number, formatted`, true},

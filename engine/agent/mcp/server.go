@@ -72,7 +72,7 @@ type clientResponse struct {
 func (s *Server) call(ctx context.Context, tool string, arguments []byte) clientResponse {
 	resp, err := s.worker.exchange(ctx, request{tool, arguments})
 	if err != nil && ctx.Err() != nil {
-		return clientResponse{response: response{Text: "the call was given up", Status: tools.Failed}}
+		return clientResponse{response: response{Text: "the call was cancelled", Status: tools.Failed}}
 	}
 	if err != nil {
 		resp = response{Text: "The session has ended.", Status: tools.Fatal, Last: true}

@@ -28,7 +28,7 @@ func (b *Builder) BeforeCall(builtin decl.Signature, call engine.Invocation) {
 			links := target.Locator().Links
 			if len(links) == 1 && links[0].Kind == ui.ByPoint && links[0].Source == "" && target.Locator().Offset == nil {
 				// WithCall fails only in a stopped run, which the call that follows reports.
-				_ = b.session.WithCall("a look", func(c *engine.Call) error {
+				_ = b.session.WithCall("a read of the app", func(c *engine.Call) error {
 					b.pointLocators[value.String()] = locatorAt(c, links[0].Point)
 					return nil
 				})

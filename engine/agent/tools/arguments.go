@@ -217,7 +217,7 @@ func (e *Executor) evaluate(text string) (starlark.Value, error) {
 	}
 	expr, err := parseExpression(text, refused...)
 	if err != nil {
-		return nil, fmt.Errorf("%w; for an element with this very name, write by.name(...)", err)
+		return nil, fmt.Errorf("%w; for an element with exactly this name, write by.name(...)", err)
 	}
 	all := e.session.Predeclared()
 	names := starlark.StringDict{"by": all["by"], "until": all["until"], "re": all["re"], otherThan: all[otherThan]}

@@ -131,7 +131,7 @@ func (e *Executor) Call(name string, arguments []byte) Result {
 }
 
 // errCancelled ends one call without ending the run.
-var errCancelled = errors.New("given up")
+var errCancelled = errors.New("cancelled")
 
 // CallContext is like Call, but cancels the call when ctx ends.
 func (e *Executor) CallContext(ctx context.Context, name string, arguments []byte) (result Result) {
@@ -228,7 +228,7 @@ func (e *Executor) describe(row report.Row, value starlark.Value) string {
 func (e *Executor) screenshot() *image.RGBA {
 	var picture *image.RGBA
 	// The call has just saved its own screenshot, so an error here only leaves the result without a picture.
-	_ = e.session.WithCall("a look", func(c *engine.Call) error {
+	_ = e.session.WithCall("a read of the app", func(c *engine.Call) error {
 		app, err := c.Apps().CurrentOrScreen()
 		if err == nil {
 			picture, err = c.Apps().CaptureSettled(app)

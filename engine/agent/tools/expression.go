@@ -34,7 +34,7 @@ func parseExpression(text string, refusedKeywords ...string) (syntax.Expr, error
 		return nil, fmt.Errorf("the expression is longer than %d bytes", maxExpressionBytes)
 	}
 	if strings.Contains(text, "\x00") {
-		return nil, errors.New("the expression holds a NUL") // the parser would stop there
+		return nil, errors.New("the expression contains a NUL character") // the parser would stop there
 	}
 	expr, err := script.Dialect().ParseExpr("target", strings.TrimSpace(text), 0)
 	if located, ok := errors.AsType[syntax.Error](err); ok {

@@ -133,7 +133,7 @@ func (e *Executor) refusalReason(s decl.Signature) string {
 	case e.forbids(s):
 		return "the setting tools.allow does not list it"
 	case s.Offer == decl.NotOffered && (s.Effect == decl.Declares || s.Effect == decl.Acts):
-		return "it is for scenario files"
+		return "only a scenario file can call it"
 	}
 	return ""
 }

@@ -36,7 +36,8 @@ func (l Listing) Text(numbered bool) string {
 		out.WriteString("# no elements\n")
 	}
 	if unverified > 0 {
-		fmt.Fprintf(&out, "# %d of these were not tried on the app within %s; a filter gets to them sooner\n", unverified, verifyTimeout)
+		fmt.Fprintf(&out, "# %d of these locators were not verified within %s; use a filter to verify fewer at once\n",
+			unverified, verifyTimeout)
 	}
 	return out.String()
 }

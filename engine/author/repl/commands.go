@@ -106,7 +106,7 @@ func (s *server) save(path string) (string, error) {
 	}
 	// A path that was right here may be wrong from the file's folder.
 	if _, err := s.session.Env().Loader().Fresh().Open(path); err != nil {
-		return fmt.Sprintf("saved %s, which needs mending:\n%v", path, err), nil
+		return fmt.Sprintf("saved %s, but it has errors to correct:\n%v", path, err), nil
 	}
 	return "saved " + path, nil
 }

@@ -35,7 +35,7 @@ func (p pipeReader) next(string) (string, error) {
 		return strings.TrimPrefix(p.lines.Text(), "\ufeff"), nil
 	}
 	if errors.Is(p.lines.Err(), bufio.ErrTooLong) {
-		return "", errors.New("a line of the input is longer than a file may be")
+		return "", errors.New("a line of the input is over the size limit of a script")
 	} else if p.lines.Err() != nil {
 		return "", p.lines.Err()
 	}

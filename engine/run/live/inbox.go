@@ -118,7 +118,7 @@ func (b *inbox) publish(entries ...journalEntry) {
 		b.received, len(b.Attachments), answered, len(b.Requests))
 	b.session.Record().Event(b.Inbox)
 	if err := b.appendJournal(entries); err != nil {
-		b.session.Record().Note("the inbox journal is not whole: " + err.Error()) // the trace still has every message
+		b.session.Record().Note("the inbox journal is incomplete: " + err.Error()) // the trace still has every message
 	}
 }
 

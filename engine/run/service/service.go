@@ -69,7 +69,7 @@ func (s *Service) readReplies() {
 			s.current <- struct{}{}
 		}
 	}
-	end(ending{How: "ended with the kasmstar process that kept it, which " + s.keeper.Status().String()})
+	end(ending{How: "ended because the kasmstar process that supervised it " + s.keeper.Status().String()})
 }
 
 func isClosed(c <-chan struct{}) bool {

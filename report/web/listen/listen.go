@@ -75,7 +75,7 @@ func resolve(address, bindHost string) (*net.TCPAddr, error) {
 		_, err = strconv.ParseUint(port, 10, 16)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%q is no address to listen on: give a port, or host:port", address)
+		return nil, fmt.Errorf("%q is not an address to listen on: give a port, or host:port", address)
 	}
 	if host == "" {
 		host = strings.Trim(bindHost, "[]")

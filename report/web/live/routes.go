@@ -82,7 +82,7 @@ func (h *Hub) withScenario(next scenarioHandler) http.HandlerFunc {
 func (h *Hub) postStopAll(w http.ResponseWriter, r *http.Request) {
 	switch query := r.URL.Query(); {
 	case query.Has("run") && query.Get("run") != h.id:
-		http.Error(w, "that run is over, and this is another", http.StatusConflict)
+		http.Error(w, "that run is over, and the live view now shows another run", http.StatusConflict)
 	case !h.stopRun():
 		http.Error(w, "there is nothing more to stop", http.StatusConflict)
 	default:

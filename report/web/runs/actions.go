@@ -63,7 +63,7 @@ func (v *server) delete(w http.ResponseWriter, _ *http.Request, e *store.Entry) 
 func (v *server) export(w http.ResponseWriter, r *http.Request, view *store.View) error {
 	format := r.PathValue("format")
 	if format != "json" && format != "csv" {
-		return httpError{http.StatusNotFound, errors.New("an export is json or csv")}
+		return httpError{http.StatusNotFound, errors.New("an export's format must be json or csv")}
 	}
 	found, err := query(r, view, 0, 0)
 	if err != nil {

@@ -30,7 +30,7 @@ func parsePaging(values url.Values) (paging, error) {
 	number := func(name string, fallback, limit int) (int, error) {
 		n, err := strconv.Atoi(cmp.Or(values.Get(name), strconv.Itoa(fallback)))
 		if err != nil || n < 1 || n > limit {
-			return 0, badRequest(fmt.Errorf("%s is a number from 1 to %d", name, limit))
+			return 0, badRequest(fmt.Errorf("%s must be a number from 1 to %d", name, limit))
 		}
 		return n, nil
 	}
@@ -173,7 +173,7 @@ func listTests(w http.ResponseWriter, r *http.Request, view *store.View) error {
 		"runs":     func(t store.Test) float64 { return float64(t.Runs) },
 	}[column]
 	if !known {
-		return badRequest(fmt.Errorf("sort is one of test, flaky, failed, duration, trend, runs, not %q", column))
+		return badRequest(fmt.Errorf("sort must be one of test, flaky, failed, duration, trend, runs, not %q", column))
 	}
 	tests := slices.Clone(view.Tests())
 	if descending && column == "test" {

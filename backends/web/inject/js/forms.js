@@ -75,7 +75,7 @@ function prepareSlide(entry, text) {
   if (!/^-?\d*\.?\d+(e[-+]?\d+)?$/i.test(text.trim())) throw new BadRequest(`${shortDescription(entry)} takes a number`);
   const [min, max] = ["aria-valuemin", "aria-valuemax"].map((name) => element.getAttribute(name));
   if (Number(text) < Number(min ?? -Infinity) || Number(text) > Number(max ?? Infinity)) {
-    throw new Obstacle(`it goes from ${min ?? 0} to ${max ?? 100}`);
+    throw new Obstacle(`its range is ${min ?? 0} to ${max ?? 100}`);
   }
   // A spin button that is still empty has no number.
   if (!element.hasAttribute("aria-valuenow") && roleOf(entry) === "slider") {
@@ -168,7 +168,7 @@ export const formRequests = {
   /** Focuses a field and selects its text, so that keys replace it. @param {string} ref */
   selectText(ref) {
     const { element } = resolve(ref);
-    if (!(element instanceof HTMLInputElement)) throw new Obstacle("it is no field");
+    if (!(element instanceof HTMLInputElement)) throw new Obstacle("it is not an input field");
     element.focus({ preventScroll: true });
     if (focusedElement() !== element) throw new Obstacle("its search field does not take the focus");
     element.select();

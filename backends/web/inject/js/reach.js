@@ -216,7 +216,7 @@ function obstacleAt(entry, point) {
   if (whyInert(entry)) return whyInert(entry);
   const hit = entryInViewAt(point);
   if (!hit) return "out of view, and scrolling does not reveal it";
-  if (hit.contains(entry) && styleOf(entry).pointerEvents === "none") return "deaf to the pointer (pointer-events: none)";
+  if (hit.contains(entry) && styleOf(entry).pointerEvents === "none") return "it ignores the mouse (pointer-events: none)";
   return `covered by ${shortDescription(hit)}`;
 }
 

@@ -43,7 +43,7 @@ export function readRows(table, start, end) {
   const lacksOnlyRows = !across && missing.endsWith("rows");
   const isDrawn = lacksOnlyRows && end <= grid.rows.length && rowAt(table, grid, end - 1)[0] === grid.rows[end - 1];
   if (!missing || isDrawn) return { rows, missing: "", more: false };
-  if (!down && !across) return { rows, missing: `${missing}, and nothing scrolls to the others`, more: false };
+  if (!down && !across) return { rows, missing: `${missing}, and no scrolling reaches the others`, more: false };
   if (isTooLong(table, extent, start, end)) {
     return { rows, missing: `${missing}, and one read scrolls through at most ${MAX_SCANNED_ROWS}`, more: false };
   }
@@ -53,7 +53,7 @@ export function readRows(table, start, end) {
     const columns = scan.columns();
     const seen = scan.rowsBetween(start, end);
     const all = seen.map(([, row]) => lineOf(row, columns));
-    const shortfall = scan.shortfall || (!down && missing.endsWith("rows") ? "nothing scrolls to the others" : "");
+    const shortfall = scan.shortfall || (!down && missing.endsWith("rows") ? "no scrolling reaches the others" : "");
     if (!shortfall) return { rows: all, missing: "", more: false };
     // A scan that stops early still gives the rows that a person saw.
     const last = seen.at(-1)?.[0] ?? 0;
@@ -130,7 +130,7 @@ export function seekCell(locator) {
     stays = cell !== undefined;
   }
   const finish = () => {
-    const shortfall = scan.shortfall || (!extent.down && missing.endsWith("rows") ? "nothing scrolls to the others" : "");
+    const shortfall = scan.shortfall || (!extent.down && missing.endsWith("rows") ? "no scrolling reaches the others" : "");
     return { missing: shortfall && `${missing}, and ${shortfall}`, more: false, stays };
   };
   current = { scan, steps: steps(), finish };

@@ -1,7 +1,7 @@
 load("lib/shop.star", "add", "CRAT")  ### does not define "CRAT"; did you mean "CART"?
 load("lib/shopp.star", "x")  ### no such file; did you mean "lib/shop.star"?
 load("@std/from.star", "y")  ### did you mean "@std/forms.star"?
-load("lib/eager.star", "ready")  ### a library's top level only declares
+load("lib/eager.star", "ready")  ### a library's top level can only have declarations
 load("lib", "z")  ### is a folder
 
 clik("OK")  ### unknown name "clik"; did you mean "click"?

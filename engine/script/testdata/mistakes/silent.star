@@ -11,11 +11,11 @@ is_empty()  ### the result of is_empty is dropped
 until("a")  ### a condition does nothing as a statement
 CART  ### a locator does nothing as a statement
 is_empty  ### is_empty is not called
-if CART.first():  ### a locator is not a truth value
+if CART.first():  ### a locator cannot be used as True or False
     pass
-while exists("a") and until("b"):  ### a condition is not a truth value
+while exists("a") and until("b"):  ### a condition cannot be used as True or False
     pass
-expect(not by.name("a"))  ### a locator is not a truth value
+expect(not by.name("a"))  ### a locator cannot be used as True or False
 step("a", lambda: read("a").text == "b")  ### returns a bool
 step("b", is_empty)  ### returns a bool
 step("c", lambda: until("a"))  ### returns a condition

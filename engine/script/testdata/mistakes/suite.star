@@ -1,7 +1,7 @@
 load("lib/shop.star", "test_connection")  ### test_connection would never run
 prepare = lambda: click("a")
 
-prepare()  ### a suite's top level only declares
+prepare()  ### a suite's top level can only have declarations
 
 def test_a():
     return 1 == 2  ### a test's function returns a bool
