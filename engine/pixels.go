@@ -159,7 +159,7 @@ func (c *Call) refineRegions(regions []ui.Element, link ui.Link) ([]ui.Element, 
 		}
 		return nearest, nil
 	}
-	return nil, fault.New(fault.Scenario, ".%s() needs an element, and an image or OCR match is not one", link.Kind)
+	return nil, fault.New(fault.Scenario, ".%s() needs an element, but the target is only an area of the screen", link.Kind)
 }
 
 func rectsOf(matches Matches) []ui.Rect {
