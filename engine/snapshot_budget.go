@@ -22,6 +22,8 @@ const (
 	idleTime = 10 * time.Millisecond
 	// repeatInterval is the least time between the snapshots of a long loop. They tell less, so they get a smaller share too.
 	repeatInterval, loopWeight = 250 * time.Millisecond, 4
+	// framedRepeats is how many repeats get a frame although the page can be rewound, in case it is left before the failure.
+	framedRepeats = 2
 	// A screencast's first and last frames are wasted. Without an idle core, it starts only at this snapshot.
 	crowdedScreencastFrom = 3
 	// An action is part of a loop if one of the last repeatWindow was the same, or its line has run maxLineRuns times.
@@ -39,7 +41,7 @@ type snapshotBudget struct {
 	trees, pictures, outlines time.Duration
 	snapshots, screenshots    int
 	screenshotRow             int
-	lastSnapshot              time.Time
+	lastSnapshot, lastAction  time.Time
 	// repeats counts the latest actions in a row that were part of a loop.
 	repeats     int
 	lastActions []actionKey
@@ -93,21 +95,34 @@ type allowance struct {
 	isFree, wantsFrames bool
 	// isBrief is set if it is to have an outline and no tree.
 	isBrief bool
+	// isOnlyMarked is set if it is not admitted, but can be made later by rewinding the app.
+	isOnlyMarked bool
 	// weight is how many times its cost counts.
 	weight int
 }
 
 // admit decides what an action's snapshot may cost. A picture of an app that has a screencast takes as long as a click.
-func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool) allowance {
+func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) allowance {
 	hasScreencast := app.Screencast != nil
 	allowed, reads := allowance{isAdmitted: true, wantsFrames: hasScreencast, weight: 1}, c.Builtin.Pollable
-	isShortLoop := !reads && b.repeats <= freeSnapshots && !b.isCrowded && b.covers((b.trees+b.pictures)/2)
+	isShortLoop := !reads && (b.repeats <= framedRepeats || app.Mark == nil && b.repeats <= freeSnapshots) &&
+		!b.isCrowded && b.covers((b.trees+b.pictures)/2)
+	// A new layout may be a new document, which takes the marks of the last one with it.
+	isNewLayout, isSlow := layout != app.screen.snapshotLayout, time.Since(b.lastAction) >= repeatInterval
+	if !reads {
+		b.lastAction = time.Now()
+	}
 	switch {
 	case b.unlimited, !reads && b.snapshots < freeSnapshots && (!isRepeat || !hasScreencast):
 		allowed.isFree = true
-	case !isRepeat || isShortLoop:
+	case !isRepeat || isShortLoop, hasScreencast && !reads && isNewLayout && isSlow:
 	case time.Since(b.lastSnapshot) >= repeatInterval:
 		allowed.wantsFrames, allowed.weight = false, loopWeight
+	case app.Mark != nil && !reads:
+		if !isNewLayout {
+			b.lastSnapshot = time.Now()
+		}
+		return allowance{isOnlyMarked: true}
 	default:
 		return allowance{isAdmitted: app.Outline != nil && !reads, isBrief: true, weight: 1}
 	}

@@ -33,6 +33,9 @@ type Tab struct {
 	scriptedDrag *scriptedDrag
 	// heldKeys are the keys that stay down between actions.
 	heldKeys []ui.Key
+	// marks counts the calls of Mark, and marking holds those that the page may not have answered.
+	marks   int
+	marking []driver.Call
 
 	// The browser's lock guards the rest.
 	owned    bool // opened by the scenario, and so closed at its end
@@ -198,7 +201,7 @@ func (t *Tab) Abilities() ui.Abilities {
 		Elements: t, Page: t, Recorder: t, Clipboard: t, Canvas: t.Canvas, CapturesAppOnly: true,
 		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree, Snapshots: t, Screencast: t.screencast(),
 		FillValue: t.FillValue, FollowList: t.FollowList, UseIdleTime: t.browser.openSpareTab,
-		DragNote: t.dragNote,
+		DragNote: t.dragNote, Mark: t.marker(),
 	}
 }
 
