@@ -1,4 +1,4 @@
-"""Finds what a screen reader cannot announce."""
+"""Accessibility checks: finds the controls that a screen reader cannot announce."""
 
 CONTROL_ROLES = [
     "button",
@@ -21,15 +21,15 @@ CONTROL_ROLES = [
 def audit_names(within = None, roles = CONTROL_ROLES, severity = "medium"):
     """Files a bug for each visible control that has no accessible name.
 
-    Bugs leave the verdict alone. To fail on them, write expect_equal(audit_names(), []).
+    Bugs do not change the verdict. To fail the scenario if there are any, write expect_equal(audit_names(), []).
 
     Args:
-      within: A locator of the part to look at. Unset, the whole app.
+      within: A locator for the part of the app to check. The default is the whole app.
       roles: The roles that count as controls.
       severity: The severity of the bugs.
 
     Returns:
-      The controls without a name, as read gives them.
+      The controls that have no name, as read returns them.
     """
     if within != None:
         expect(within)  # a part that is not there has no unnamed controls either

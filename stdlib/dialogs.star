@@ -1,4 +1,4 @@
-"""Works the message boxes and file dialogs of GTK, Qt, KDE, Swing, LibreOffice and GIMP, and dialogs in pages."""
+"""Handles the message boxes and file dialogs of GTK, Qt, KDE, Swing, LibreOffice and GIMP, and dialogs in web pages."""
 
 _YES = ["Yes", "OK", "Ok", "Continue", "Confirm", "Accept", "Apply", "Save", "Replace", "Overwrite", "Delete", "Remove"]
 _NO = ["Cancel", "No", "Close", "Dismiss", "Not now", "OK", "Ok"]
@@ -92,11 +92,11 @@ def _answer(recipe, button, usual):
     return name
 
 def confirm(button = None):
-    """Waits for a dialog and agrees to it.
+    """Waits for a dialog, and accepts it by clicking a button such as Yes or OK.
 
     Args:
-      button: The name of the button to click. Unset, the first there is of Yes, OK, Continue, Confirm,
-        Accept, Apply, Save, Replace, Overwrite, Delete and Remove.
+      button: The name of the button to click. The default is the first of these that the dialog has: Yes, OK,
+        Continue, Confirm, Accept, Apply, Save, Replace, Overwrite, Delete and Remove.
 
     Returns:
       The name of the button that was clicked.
@@ -104,10 +104,11 @@ def confirm(button = None):
     return _answer("confirm", button, _YES)
 
 def dismiss(button = None):
-    """Waits for a dialog and declines it, or closes one that only informs.
+    """Waits for a dialog, and cancels it. It also closes a dialog that only shows a message.
 
     Args:
-      button: The name of the button to click. Unset, the first there is of Cancel, No, Close, Dismiss, Not now and OK.
+      button: The name of the button to click. The default is the first of these that the dialog has: Cancel, No,
+        Close, Dismiss, Not now and OK.
 
     Returns:
       The name of the button that was clicked.
@@ -235,14 +236,14 @@ def _await_closing(call, dialog, path, may_ask = False):
     return _wait(call, "the file dialog to close", look)[0]
 
 def save_as(path, overwrite = True):
-    """Waits for a Save or Export dialog, and saves under a path.
+    """Waits for a Save or Export dialog, and saves the file to a path.
 
-    The dialog has closed when it returns. A dialog that the app opens next, such as one for a format's options, is left
-    for the scenario. The app may still be writing: follow it with expect(file = path).
+    It returns once the dialog has closed. If the app then opens another dialog, such as one for format options, the scenario
+    must answer it. The app may still be writing the file, so follow the call with expect(file = path).
 
     Args:
-      path: Where to save. A relative path starts at the working folder.
-      overwrite: Whether to agree when the dialog asks to replace a file. If not, that question fails the scenario.
+      path: The path to save to. A relative path starts at the working folder.
+      overwrite: Whether to confirm if the dialog asks to replace an existing file. If False, that question fails the scenario.
     """
     call, target = "save_as(%r)" % path, files.absolute(path)
     dialog = _choose(call, target, _SAVE)
@@ -254,10 +255,10 @@ def save_as(path, overwrite = True):
         _await_closing(call, dialog, target)
 
 def open_file(path):
-    """Waits for an Open or Import dialog, and opens a file. The dialog has closed when it returns.
+    """Waits for an Open or Import dialog, and opens a file. It returns once the dialog has closed.
 
     Args:
-      path: The file, which must exist. A relative path starts at the working folder.
+      path: The file to open, which must exist. A relative path starts at the working folder.
     """
     call, target = "open_file(%r)" % path, files.absolute(path)
     expect(file = path, timeout = 0)

@@ -1,4 +1,4 @@
-"""Fills in and reads whole forms, in a native app or a page."""
+"""Fills in, reads and asserts on whole forms, in a native app or a web page."""
 
 _CHECKABLE = ["checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio"]
 
@@ -8,14 +8,14 @@ def _field(label, within):
     return by.label(label) if within == None else within.label(label)
 
 def fill_form(fields, within = None):
-    """Gives each field its value, in order.
+    """Fills in several form fields, in order.
 
-    A bool checks or unchecks its control. Any other value is selected in a
-    combo box or list, and typed into every other field.
+    A bool checks or unchecks the control. Any other value is selected if the field is a combo box or a list. Otherwise it is
+    typed into the field.
 
     Args:
       fields: A dict from labels, or locators, to values.
-      within: A locator of the form or dialog, if the labels alone are ambiguous.
+      within: A locator for the form or dialog. Give it if the labels alone are ambiguous.
     """
     for label, value in fields.items():
         field = _field(label, within)
@@ -29,14 +29,14 @@ def fill_form(fields, within = None):
             fill(field, value)
 
 def read_form(labels, within = None):
-    """Reads the value of each field.
+    """Reads the values of several form fields.
 
     Args:
       labels: A list of labels or locators.
-      within: A locator of the form or dialog.
+      within: A locator for the form or dialog.
 
     Returns:
-      A dict from each label to a bool for a check box, switch or radio button, and else to its value.
+      A dict from each label to the field's value. The value of a check box, switch or radio button is a bool.
     """
     values = {}
     for label in labels:
@@ -45,11 +45,11 @@ def read_form(labels, within = None):
     return values
 
 def expect_form(fields, within = None):
-    """Waits until each field has its value, or fails the scenario.
+    """Asserts the values of several form fields. It waits for each value, and fails the scenario on a timeout.
 
     Args:
-      fields: A dict from labels, or locators, to values, as fill_form takes.
-      within: A locator of the form or dialog.
+      fields: A dict from labels, or locators, to the expected values, in the same form as for fill_form.
+      within: A locator for the form or dialog.
     """
     if not fields:
         _warn("expect_form was given no fields, so it checks nothing", 'name the fields and their values, as in {"Name": "Ann"}')

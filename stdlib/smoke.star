@@ -1,15 +1,15 @@
-"""The first test of any desktop app."""
+"""A ready-made smoke test for any desktop app."""
 
 def smoke(cmd, stay = 2, **options):
-    """Checks that an app launches, draws something, shows no error dialog and stays up.
+    """Asserts that an app launches, draws something, shows no error dialog and keeps running.
 
     Args:
-      cmd: The command, as launch takes it.
-      stay: How long it must stay up.
+      cmd: The command that starts the app, as for launch.
+      stay: How long the app must keep running.
       **options: More arguments for launch, such as window or env.
 
     Returns:
-      The app, which is still running and is the current one.
+      The app. It is still running, and is the current app.
     """
     app = launch(cmd, **options)
 

@@ -1,4 +1,4 @@
-"""Reads and edits tables by their column headers, and expands trees, in a native app or a page."""
+"""Reads and edits tables by their column headers, and expands trees, in a native app or a web page."""
 
 # The time that a page gets to show a cell's editor. GTK 3 and Qt never list theirs.
 _EDITOR_TIME = 300 * time.millisecond
@@ -84,11 +84,11 @@ def _search_on(table, header, start, cells):
             return found, start, closest
 
 def read_records(table, rows = None):
-    """Reads a table whose first row names its columns.
+    """Reads a table as a list of dicts. The first row must have the column names.
 
     Args:
-      table: The table, as a target.
-      rows: Which rows to read, as read_table takes them: the header is row 0. Unset, all.
+      table: The table's locator or name.
+      rows: The rows to read, as for read_table, where the header is row 0. The default is all rows.
 
     Returns:
       A list with a dict for each row, from column names to the cells' text.
@@ -106,36 +106,38 @@ def column(table, name):
     """Reads one column of a table.
 
     Args:
-      table: The table, as a target.
+      table: The table's locator or name.
       name: The column's header.
 
     Returns:
-      The text of its cells, from the top.
+      The texts of the column's cells, from top to bottom.
     """
     return [row[name] for row in _read_with(table, [name]) if name in row]
 
 def find_rows(table, cells):
-    """Finds the rows that have some cells. It does not wait for one.
+    """Returns the table rows that have the given cell values. It does not wait for a matching row.
 
     Args:
-      table: The table, as a target.
-      cells: A dict from column names to the cell's text, or to a regular expression.
+      table: The table's locator or name.
+      cells: A dict from column names to the expected text, or to a regular expression.
 
     Returns:
-      The rows that agree, as read_records gives them.
+      The matching rows, as read_records returns them.
     """
     return [row for row in _read_with(table, cells) if _has_cells(row, cells)]
 
 def expect_row(table, cells, timeout = None):
-    """Waits until a row has some cells, or fails the scenario. It reads a large table only as far as that row.
+    """Asserts that a table has a row with the given cell values.
+
+    It waits for the row, and fails the scenario on a timeout. It reads a large table only as far as that row.
 
     Args:
-      table: The table, as a target.
-      cells: A dict from column names to the cell's text, or to a regular expression.
-      timeout: How long to wait, if not the usual time.
+      table: The table's locator or name.
+      cells: A dict from column names to the expected text, or to a regular expression.
+      timeout: How long to wait. The default is the setting timing.wait.
 
     Returns:
-      The first row that agrees.
+      The first matching row.
     """
     if not cells:
         _warn("expect_row was given no cells, so any row agrees", 'name the cells that the row must have, as in {"Name": "Ann"}')
@@ -167,12 +169,12 @@ def expect_row(table, cells, timeout = None):
     return eventually(_goal("expect_row(%r, %r)" % (table, cells), "a row with %r" % cells, look), timeout = timeout)
 
 def expect_table(table, want, timeout = None):
-    """Waits until a table's cells are exactly as given, or fails the scenario.
+    """Asserts the exact content of a table. It waits until every cell matches, and fails the scenario on a timeout.
 
     Args:
-      table: The table, as a target.
-      want: A list of rows, each a list of texts, the header first.
-      timeout: How long to wait, if not the usual time.
+      table: The table's locator or name.
+      want: The expected rows, with the header first. Each row is a list of texts.
+      timeout: How long to wait. The default is the setting timing.wait.
     """
 
     def look():
@@ -228,18 +230,18 @@ def _type_in_editor(call, cell, value, window_count):
     press_key("enter")
 
 def edit_cell(table, row, column, value, verify = True, timeout = None):
-    """Gives a cell a new value, and waits until the cell shows it.
+    """Edits a table cell, and waits until the cell shows the new value.
 
     It uses the field, combo box or check box in the cell, if there is one. Otherwise it double-clicks the cell, types the
     value and presses Enter.
 
     Args:
-      table: The table, as a target.
-      row: The row, as locator.cell takes it. In a table that sorts itself, give a cell's text and not an index.
+      table: The table's locator or name.
+      row: The row, as for locator.cell. If the table sorts itself, give a cell's text instead of an index.
       column: The column's index or header.
       value: The new text or number, or a bool for a check box.
-      verify: Whether to read it back. Turn it off for a cell that reformats its input.
-      timeout: How long to wait for the cell, and then for its new value, if not the usual time.
+      verify: Whether to verify the new value. Use False for a cell that reformats its input.
+      timeout: How long to wait for the cell, and then for its new value. The default is the setting timing.wait.
     """
     call = "edit_cell(%r, %r, %r, %r)" % (table, row, column, value)
     table = _as_locator(table)
@@ -282,14 +284,14 @@ def edit_cell(table, row, column, value, verify = True, timeout = None):
         eventually(_goal(call + ": read it back", "the cell to show %r" % value, check_cell), timeout = timeout)
 
 def expand(tree, *path, timeout = None):
-    """Expands a tree down to an item, and that item too if it has children. It clicks each item that it expands.
+    """Expands the items along a path in a tree, including the last item if it has children.
 
-    To act on an item afterwards, find it by its path, as in click(tree.cell(["src", "main.c"])).
+    It clicks each item that it expands. To act on an item afterwards, locate it by its path, as in click(tree.cell(["src", "main.c"])).
 
     Args:
-      tree: The tree, as a target.
-      *path: The texts of the items from the top level down, each a string or a regular expression.
-      timeout: How long to wait for each item, if not the usual time.
+      tree: The tree's locator or name.
+      *path: The texts of the items from the top level down. Each is a string or a regular expression.
+      timeout: How long to wait for each item. The default is the setting timing.wait.
     """
     call = "expand(%s)" % ", ".join([repr(argument) for argument in (tree,) + path])
     tree = _as_locator(tree)

@@ -21,11 +21,12 @@ import (
 func checkCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "check",
-		Usage:     "find the mistakes in scenario files, without running them",
+		Usage:     "find errors in scenario files without running them",
 		ArgsUsage: "[PATH...]",
-		Description: "It prints each mistake as FILE:LINE:COLUMN, and exits with 1 if there are any. It also prints\n" +
-			"the warnings that need no run, which do not change the exit code. A folder gives every .star\n" +
-			"file below it, libraries too. With no path it checks the working folder.",
+		Description: "Prints each error as FILE:LINE:COLUMN, and exits with 1 if there are any. It also prints the\n" +
+			"warnings that it can find without a run. Warnings do not change the exit code.\n" +
+			"A folder stands for every .star file below it, including libraries. The default path is the\n" +
+			"working folder.",
 		Flags:  []cli.Flag{configFlag()},
 		Action: runInWorker(check),
 	}

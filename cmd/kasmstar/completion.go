@@ -11,10 +11,12 @@ import (
 
 func completionCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "completion",
-		Usage:       "print the completion script for a shell",
-		ArgsUsage:   "bash|zsh|fish",
-		Description: "Load it from the shell's start-up file:\n  source <(kasmstar completion bash)\n  kasmstar completion fish | source",
+		Name:      "completion",
+		Usage:     "print a tab completion script for bash, zsh or fish",
+		ArgsUsage: "bash|zsh|fish",
+		Description: "Add one of these lines to your shell's start-up file:\n" +
+			"   source <(kasmstar completion bash)\n" +
+			"   kasmstar completion fish | source",
 		Action: func(c *cli.Context) (err error) {
 			var script string
 			switch c.Args().First() {

@@ -16,10 +16,10 @@ import (
 func docsCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "docs",
-		Usage:     "print the reference of a builtin or a library function",
+		Usage:     "print the documentation of a builtin or a standard library function",
 		ArgsUsage: "[NAME]",
-		Description: "A name is a function (click, atspi.press, save_as), a module (cdp) or a library (@std/forms.star).\n" +
-			"With none it lists them all.",
+		Description: "NAME is a function (click, atspi.press, save_as), a module (cdp) or a library (@std/forms.star).\n" +
+			"Without a NAME, the command lists every function.",
 		Action: printDocs,
 	}
 }

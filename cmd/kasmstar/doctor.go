@@ -17,9 +17,9 @@ import (
 func doctorCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "doctor",
-		Usage: "try out what scenarios need on this machine, and say how to get what is missing",
-		Description: "It starts a desktop and a browser, and asks the model one question if one is set.\n" +
-			"It exits with 1 when no scenario could run.",
+		Usage: "check that this machine can run scenarios, and say how to install what is missing",
+		Description: "Starts a desktop and a browser. If a model is configured, it also asks the model one question.\n" +
+			"Exits with 1 if this machine cannot run any scenario.",
 		Flags:  desktopFlags(),
 		Action: runDoctor,
 	}

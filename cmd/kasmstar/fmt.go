@@ -21,9 +21,10 @@ func fmtCommand() *cli.Command {
 		Name:      "fmt",
 		Usage:     "format scenario files",
 		ArgsUsage: "[PATH...]",
-		Description: "It rewrites each file that needs it and prints its name. It takes paths as check does, and\n" +
-			"the path - formats standard input to standard output.",
-		Flags:  []cli.Flag{boolFlag("check", "change nothing, and exit with 1 if a file needs formatting")},
+		Description: "Rewrites each file that needs formatting, and prints its name. A folder stands for every .star\n" +
+			"file below it. The default path is the working folder. The path - reads standard input and writes\n" +
+			"standard output.",
+		Flags:  []cli.Flag{boolFlag("check", "change no file, and exit with 1 if a file needs formatting")},
 		Action: formatFiles,
 	}
 }

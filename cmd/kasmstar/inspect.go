@@ -27,23 +27,24 @@ import (
 func inspectCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "inspect",
-		Usage:     "list an app's elements, each with a locator that finds only it",
+		Usage:     "list an app's elements, each with a unique locator",
 		ArgsUsage: appUsage,
-		Description: "It starts a command, opens a page, or attaches to a running app. With none of these it lists\n" +
-			"the desktop's windows, or under --pointer takes the app that the pointer is on.",
+		Description: "Give a command to start, a URL to open, or a flag that names a running app. Without any of these,\n" +
+			"inspect lists the desktop's windows. With only --pointer, it inspects the app under the mouse\n" +
+			"pointer.",
 		Flags: slices.Concat(appFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "filter", Usage: "list only the elements whose locator or text holds `TEXT`"},
-			&cli.StringFlag{Name: "role", Usage: "list only the elements of this `ROLE`"},
-			boolFlag("all", "list hidden elements and nameless boxes too"),
-			boolFlag("pointer", "list only the element under the pointer"),
-			&cli.StringFlag{Name: "at", Usage: "list only the element at `X,Y` of a screenshot"},
-			&cli.StringSliceFlag{Name: "do", Usage: "first run this `STATEMENT`, say to open a dialog", KeepSpace: true},
+			&cli.StringFlag{Name: "filter", Usage: "list only the elements whose locator or text contains `TEXT`"},
+			&cli.StringFlag{Name: "role", Usage: "list only the elements with this `ROLE`"},
+			boolFlag("all", "also list hidden elements and containers that have no name"),
+			boolFlag("pointer", "list only the element under the mouse pointer"),
+			&cli.StringFlag{Name: "at", Usage: "list only the element at `X,Y`, in screenshot pixels"},
+			&cli.StringSliceFlag{Name: "do", Usage: "run this `STATEMENT` first, for example to open a dialog", KeepSpace: true},
 			&cli.GenericFlag{
 				Name: "wait", Value: new(duration), DefaultText: "none",
-				Usage: "first wait this `DURATION`, to move the pointer or open a menu by hand",
+				Usage: "wait for this `DURATION` first, so that you can move the pointer or open a menu",
 			},
-			boolFlag("json", "print JSON"),
-			&cli.StringFlag{Name: "screenshot", Usage: "save a PNG `FILE` with the elements numbered"},
+			boolFlag("json", "print the list as JSON"),
+			&cli.StringFlag{Name: "screenshot", Usage: "save a screenshot with the elements numbered to this PNG `FILE`"},
 		}, sessionFlags()),
 		Action: runInWorker(inspectApp),
 	}

@@ -20,12 +20,14 @@ import (
 
 func listCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "list",
-		Usage:       "name the scenarios that run would take",
-		ArgsUsage:   "[PATH...]",
-		Description: "Each line gives a scenario's name, the path that selects it, and its tags. With no path it lists the working folder.",
-		Flags:       slices.Concat([]cli.Flag{configFlag(), paramFlag(), boolFlag("json", "print a JSON array")}, selectionFlags()),
-		Action:      list,
+		Name:      "list",
+		Usage:     "list the scenarios that kasmstar run would run",
+		ArgsUsage: "[PATH...]",
+		Description: "Each line has a scenario's name, the path that selects it, and its tags. The default path is the\n" +
+			"working folder.",
+		Flags: slices.Concat([]cli.Flag{configFlag(), paramFlag(), boolFlag("json",
+			"print the list as a JSON array")}, selectionFlags()),
+		Action: list,
 	}
 }
 

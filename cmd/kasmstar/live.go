@@ -13,7 +13,7 @@ import (
 )
 
 func liveFlag() cli.Flag {
-	return &cli.StringFlag{Name: "live", Usage: "serve a live view of the run on `ADDR`: a port, or host:port"}
+	return &cli.StringFlag{Name: "live", Usage: "serve a web page that shows the run live, on `ADDR`: a port, or host:port"}
 }
 
 // liveView is the live view of a run. With no address set, it does nothing.

@@ -15,8 +15,8 @@ import (
 func lspCommand() *cli.Command {
 	return &cli.Command{
 		Name:   "lsp",
-		Usage:  "serve an editor over the Language Server Protocol",
-		Flags:  []cli.Flag{boolFlag("stdio", "speak on standard input and output, as it always does")},
+		Usage:  "start the language server (LSP) for an editor",
+		Flags:  []cli.Flag{boolFlag("stdio", "use standard input and output; this is always on")},
 		Action: serveLSP,
 	}
 }

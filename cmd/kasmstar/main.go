@@ -87,10 +87,11 @@ func execute(ctx context.Context, args []string) int {
 func newApp() *cli.App {
 	app := &cli.App{
 		Name:      "kasmstar",
-		Usage:     "runs Starlark scenarios against desktop and web apps",
+		Usage:     "runs GUI tests, written in Starlark, on desktop and web apps",
 		UsageText: "kasmstar COMMAND [flags] [arguments]",
-		Description: "With no command, it runs the scenario in KASM_RUNTIME_SCENARIO.\n" +
-			"A run exits with 0 if it passed, 1 if the app failed, and 2 if it reached no verdict.",
+		Description: "With no command, kasmstar runs the scenario that the variable KASM_RUNTIME_SCENARIO names.\n" +
+			"A run exits with 0 if it passed and 1 if the app failed. It exits with 2 after a test error, which\n" +
+			"says nothing about the app.",
 		// The parser's built-in version flag would take -v, which people type for more output.
 		Flags:    []cli.Flag{boolFlag("version", "print the version")},
 		Commands: commands(),

@@ -27,11 +27,11 @@ const mcpGuest = "mcp"
 func mcpCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "mcp",
-		Usage: "serve the builtins as MCP tools",
-		Description: "It speaks on standard input and output unless --http is given. The record is written when the\n" +
-			"client calls finish or disconnects, or on a signal.",
+		Usage: "start an MCP server that offers the builtins as tools",
+		Description: "The server uses standard input and output, unless you give --http. It writes the reports when the\n" +
+			"client calls the finish tool or disconnects, or when kasmstar gets a signal.",
 		Flags: append([]cli.Flag{
-			&cli.StringFlag{Name: "http", Usage: "serve streamable HTTP and POST /tools/NAME at `ADDR`, a port or host:port"},
+			&cli.StringFlag{Name: "http", Usage: "serve streamable HTTP and POST /tools/NAME on `ADDR`: a port, or host:port"},
 			outFlag(),
 			liveFlag(),
 		}, sessionFlags()...),

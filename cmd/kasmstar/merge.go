@@ -11,12 +11,13 @@ import (
 
 func mergeCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "merge",
-		Usage:       "join the output folders of shards into one",
-		ArgsUsage:   "DIR...",
-		Description: "It refuses a shard that is missing, repeated, unfinished or of another build, and exits as the whole run would have.",
+		Name:      "merge",
+		Usage:     "merge the output folders of a sharded run into one",
+		ArgsUsage: "DIR...",
+		Description: "Refuses to merge if a shard is missing, repeated, unfinished or from another build. Otherwise the\n" +
+			"exit code is the one that the run would have had without shards.",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the joined record to `DIR`"},
+			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the merged results to `DIR`"},
 			junitFlag(),
 		},
 		Action: merge,

@@ -22,11 +22,12 @@ import (
 func mutateCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "mutate",
-		Usage:     "find the actions whose effect no check notices",
+		Usage:     "find the actions that no assertion depends on",
 		ArgsUsage: "PATH...",
-		Description: "It runs each scenario, and each that passes again with one action left out at a time. It names\n" +
-			"every action without which the scenario still passes, and then exits with 1. It exits with 2 if\n" +
-			"there is none, but a scenario did not pass as written or a run gave no answer.",
+		Description: "Runs each scenario as written. It then reruns each passing scenario, leaving out one action at a\n" +
+			"time. If the scenario still passes, mutate reports that action and exits with 1.\n" +
+			"It exits with 2 if it reports no action, but a scenario did not pass as written or a rerun was\n" +
+			"inconclusive.",
 		Flags:  slices.Concat([]cli.Flag{outFlag()}, sessionFlags(), selectionFlags(), []cli.Flag{timeoutFlag(), jobsFlag()}),
 		Action: mutate,
 	}

@@ -23,8 +23,10 @@ const appUsage = "[URL | -- COMMAND...]"
 
 func appFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "app", Usage: "attach to the running app of this `NAME`"},
-		&cli.StringFlag{Name: "window", Usage: "attach to the running app with a window of this `TITLE`, a glob; under --cdp, to that tab"},
+		&cli.StringFlag{Name: "app", Usage: "attach to the running app with this `NAME`"},
+		&cli.StringFlag{
+			Name: "window", Usage: "attach to the running app whose window matches this `TITLE`, a glob; with --cdp, to the tab with that title",
+		},
 		&cli.IntFlag{Name: "pid", Usage: "attach to the running app with this process `ID`", DefaultText: "none"},
 	}
 }

@@ -20,7 +20,9 @@ import (
 )
 
 func outFlag() cli.Flag {
-	return &cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the record to `DIR`", DefaultText: "kasmstar-out"}
+	return &cli.StringFlag{
+		Name: "out", Aliases: []string{"o"}, Usage: "write the reports, screenshots and logs to `DIR`", DefaultText: "kasmstar-out",
+	}
 }
 
 func junitFlag() cli.Flag {

@@ -27,15 +27,16 @@ import (
 func recordCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "record",
-		Usage:     "watch you use an app or a page, and write the scenario",
+		Usage:     "record your actions in an app or a web page as a scenario",
 		ArgsUsage: appUsage,
-		Description: "Press the hot key with the pointer on an element to add a check of it.\n" +
-			"To finish, close the app or press Ctrl-C here.\n" +
-			"An app that it starts gets a fresh home, as on a private desktop. --desktop attach keeps your own.",
+		Description: "To add an assertion, point at an element and press the hot key.\n" +
+			"To finish, close the app or press Ctrl-C in this terminal.\n" +
+			"An app that record starts gets a new home folder, as it does on a private desktop. To use your own\n" +
+			"home folder, add --desktop attach.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the scenario to `FILE`", DefaultText: "standard output"},
-			boolFlag("force", "replace the file if it exists"),
-			&cli.StringFlag{Name: "hot-key", Value: "F9", Usage: "add a check with this `KEY`"},
+			boolFlag("force", "overwrite the file if it exists"),
+			&cli.StringFlag{Name: "hot-key", Value: "F9", Usage: "use this `KEY` to add an assertion"},
 		}, appFlags(), desktopFlags()),
 		Action: record,
 	}

@@ -22,12 +22,12 @@ import (
 func replCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "repl",
-		Usage:     "try statements on a live app, and save those that worked",
+		Usage:     "run statements interactively on an app, and save those that worked",
 		ArgsUsage: appUsage,
-		Description: "A failure leaves the app up. Type :help for the commands. With piped input it runs every\n" +
-			"entry, and exits with 1 if any failed.",
+		Description: "The app stays open when a statement fails. Type :help to list the commands. With piped input, repl\n" +
+			"runs every entry, and exits with 1 if any of them failed.",
 		Flags: slices.Concat(appFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "save", Usage: "at the end, write the entries that worked to a new `FILE`"},
+			&cli.StringFlag{Name: "save", Usage: "on exit, write the entries that worked to this new `FILE`"},
 		}, sessionFlags()),
 		Action: runREPL,
 	}

@@ -23,42 +23,47 @@ func runCommand() *cli.Command {
 		Name:      "run",
 		Usage:     "run scenarios",
 		ArgsUsage: "PATH...",
-		Description: "A path is a .star file, FILE::TEST for one test of a suite, or a folder. A folder gives every\n" +
-			".star file below it, except under lib/ or an output folder and names that start with _ or a dot.",
+		Description: "A PATH is a .star file, a folder, or FILE::TEST for one test of a suite. A folder stands for every\n" +
+			".star file below it, except those under lib/ or an output folder, and names that start with _ or a\n" +
+			"dot.",
 		Flags: slices.Concat([]cli.Flag{outFlag()}, sessionFlags(), selectionFlags(), []cli.Flag{
 			timeoutFlag(),
 			jobsFlag(),
-			&cli.StringFlag{Name: "retries", Usage: "run a failed scenario again up to `N` times; a pass is then a concern"},
+			&cli.StringFlag{Name: "retries", Usage: "retry a failed scenario up to `N` times; a pass on a retry is pass-with-concerns"},
 			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "run each scenario `N` times"},
-			boolFlag("fail-fast", "start no more scenarios after one that did not pass"),
-			boolFlag("last-failed", "take the scenarios that did not pass when they last ran in the output folder"),
-			boolFlag("watch", "after the run, run again what a saved file affects, until Ctrl-C"),
-			boolFlag("pause-on-failure", "open the REPL when a scenario fails, with its apps still up"),
-			&cli.StringFlag{Name: "pace", Usage: "pause for this `DURATION` after each action, to watch a run or to confirm a race"},
-			boolFlag("strict", "allow no concern"),
-			boolFlag("video", "record video.mp4"),
-			boolFlag("update-images", "have looks_like and tree write their references"),
+			boolFlag("fail-fast", "start no more scenarios once one has not passed"),
+			boolFlag("last-failed", "run only the scenarios that did not pass in their last run in this output folder"),
+			boolFlag("watch", "keep running until Ctrl-C, and rerun the affected scenarios when a file is saved"),
+			boolFlag("pause-on-failure", "open the REPL when a scenario fails, while its apps are still open"),
+			&cli.StringFlag{
+				Name: "pace", Usage: "slow the run down: pause for this `DURATION` after each action, to watch it or to confirm a race condition",
+			},
+			boolFlag("strict", "fail a run that would otherwise be pass-with-concerns"),
+			boolFlag("video", "record a video of each scenario, as video.mp4"),
+			boolFlag("update-images", "write or update the reference files of looks_like= and tree= assertions"),
 			&cli.BoolFlag{
 				Name: "quiet", Aliases: []string{"q"}, Usage: "print verdicts and failures, but no steps", DisableDefaultText: true,
 			},
 			junitFlag(),
 			liveFlag(),
-			&cli.StringFlag{Name: "store", Usage: "add each finished scenario to the store of runs in `DIR`"},
-			&cli.StringFlag{Name: "build", Usage: "record the `NAME` of the build under test"},
-			&cli.StringFlag{Name: "build-url", Usage: "record the `URL` of that build"},
-			&cli.StringFlag{Name: "env", Usage: "record the `NAME` of the environment", DefaultText: "linux"},
+			&cli.StringFlag{Name: "store", Usage: "add each finished scenario to the store of past runs in `DIR`"},
+			&cli.StringFlag{Name: "build", Usage: "label the results with the `NAME` of the build under test"},
+			&cli.StringFlag{Name: "build-url", Usage: "label the results with the `URL` of the build under test"},
+			&cli.StringFlag{Name: "env", Usage: "label the results with the `NAME` of the test environment", DefaultText: "linux"},
 		}),
 		Action: runScenarios,
 	}
 }
 
 func timeoutFlag() cli.Flag {
-	return &cli.StringFlag{Name: "timeout", Usage: "let a scenario that sets no limit run for this `DURATION`", DefaultText: "10m"}
+	return &cli.StringFlag{
+		Name: "timeout", Usage: "stop a scenario after this `DURATION`, unless it sets its own timeout", DefaultText: "10m",
+	}
 }
 
 func jobsFlag() cli.Flag {
 	return &cli.StringFlag{
-		Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` scenarios at once, each on a private desktop", DefaultText: "1",
+		Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` scenarios in parallel, each on a private desktop", DefaultText: "1",
 	}
 }
 

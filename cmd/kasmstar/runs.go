@@ -23,20 +23,21 @@ import (
 func runsCommand() *cli.Command {
 	command := &cli.Command{
 		Name:  "runs",
-		Usage: "import, list, export, delete and prune the runs of a store",
+		Usage: "import, list, export, delete and prune the past runs in a store",
 		Subcommands: []*cli.Command{{
-			Name: "import", Usage: "add output folders to a store, which is made if need be", ArgsUsage: "DIR...", Action: importRuns,
-			Description: "Every record at or below DIR is added, unless the store has it already.",
+			Name: "import", Usage: "add output folders to a store, and create the store if it does not exist",
+			ArgsUsage: "DIR...", Action: importRuns,
+			Description: "Adds the record of every run in DIR or below it. It skips those that the store already has.",
 			Flags: []cli.Flag{
 				storeFlag(),
-				&cli.StringFlag{Name: "build", Usage: "give runs that name no build this `NAME`"},
-				&cli.StringFlag{Name: "build-url", Usage: "give runs that have none this `URL` of their build"},
-				&cli.StringFlag{Name: "env", Usage: "give runs that name no environment this `NAME`"},
+				&cli.StringFlag{Name: "build", Usage: "label the runs that have no build name with this `NAME`"},
+				&cli.StringFlag{Name: "build-url", Usage: "label the runs that have no build URL with this `URL`"},
+				&cli.StringFlag{Name: "env", Usage: "label the runs that have no environment with this `NAME`"},
 				&cli.StringSliceFlag{Name: "tag", Usage: "add this `TAG` to each run"},
 			},
 		}, {
-			Name: "list", Usage: "list runs, the newest first", ArgsUsage: "[ID...]", Action: listRuns,
-			Flags: slices.Concat([]cli.Flag{storeFlag(), boolFlag("json", "print an array of run objects")}, runFilterFlags()),
+			Name: "list", Usage: "list runs, newest first", ArgsUsage: "[ID...]", Action: listRuns,
+			Flags: slices.Concat([]cli.Flag{storeFlag(), boolFlag("json", "print the runs as a JSON array")}, runFilterFlags()),
 		}, {
 			Name: "export", Usage: "print runs as JSON or CSV, or send their results to TestRail", ArgsUsage: "[ID...]", Action: exportRuns,
 			Flags: slices.Concat([]cli.Flag{
@@ -52,12 +53,12 @@ func runsCommand() *cli.Command {
 			Flags: []cli.Flag{storeFlag()},
 		}, {
 			Name: "prune", Usage: "delete old runs and their files", Action: pruneRuns,
-			Description: "Given both --older-than and --keep, it deletes only what both allow.",
+			Description: "If you give both --older-than and --keep, a run is deleted only if both flags allow it.",
 			Flags: []cli.Flag{
 				storeFlag(),
-				&cli.StringFlag{Name: "older-than", Usage: "delete runs older than an `AGE` such as 30d, or a date"},
+				&cli.StringFlag{Name: "older-than", Usage: "delete the runs older than this `AGE`, such as 30d, or than a date"},
 				&cli.IntFlag{Name: "keep", Usage: "keep the newest `N` runs of each test", DefaultText: "none"},
-				boolFlag("dry-run", "list the runs, and delete none"),
+				boolFlag("dry-run", "list the runs that would be deleted, and delete nothing"),
 			},
 		}},
 	}
@@ -74,13 +75,13 @@ func runsCommand() *cli.Command {
 // runFilterFlags returns a flag for each filter of the Runs view.
 func runFilterFlags() []cli.Flag {
 	flags := []cli.Flag{
-		&cli.IntFlag{Name: "limit", Usage: "take only the newest `N` runs", DefaultText: "all"},
-		&cli.StringFlag{Name: "search", Usage: "take runs whose name, file, id, labels or reason hold these `WORDS`"},
-		&cli.StringFlag{Name: "since", Usage: "take runs that began at this `TIME` or later: a date, or an age such as 7d"},
-		&cli.StringFlag{Name: "until", Usage: "take runs that began before this `TIME`"},
+		&cli.IntFlag{Name: "limit", Usage: "select only the newest `N` runs", DefaultText: "all"},
+		&cli.StringFlag{Name: "search", Usage: "select the runs whose name, file, id, labels or reason contain these `WORDS`"},
+		&cli.StringFlag{Name: "since", Usage: "select the runs that started at this `TIME` or later: a date, or an age such as 7d"},
+		&cli.StringFlag{Name: "until", Usage: "select the runs that started before this `TIME`"},
 	}
 	for _, criterion := range store.Criteria() {
-		usage := "pick a run by " + criterion.Doc
+		usage := "select a run by " + criterion.Doc
 		if criterion.Choices != nil {
 			usage += ": " + strings.Join(criterion.Choices, ", ")
 		}

@@ -18,11 +18,15 @@ import (
 
 func selectionFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "tag", Usage: "take the scenarios whose tags fit `EXPR`, such as \"smoke and not slow\""},
-		&cli.StringSliceFlag{Name: "k", Usage: "take the scenarios whose name fits `EXPR`, such as \"login or cart\""},
+		&cli.StringSliceFlag{Name: "tag", Usage: "select the scenarios whose tags match `EXPR`, such as \"smoke and not slow\""},
+		&cli.StringSliceFlag{Name: "k", Usage: "select the scenarios whose name matches `EXPR`, such as \"login or cart\""},
 		variantFlag(),
-		&cli.StringFlag{Name: "shard", Usage: "take part `i/n` of the scenarios; k8s/n and gitlab read that system's variables"},
-		&cli.StringFlag{Name: "durations", Usage: "balance the shards by an earlier run's summary.json, or the `PATH` of its folder"},
+		&cli.StringFlag{
+			Name: "shard", Usage: "select shard `i/n` of the scenarios; k8s/n and gitlab read the shard from that system's variables",
+		},
+		&cli.StringFlag{
+			Name: "durations", Usage: "balance the shards by the durations of an earlier run: the `PATH` of its summary.json or its folder",
+		},
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 func serveCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "serve",
-		Usage: "show the runs of a store in a browser",
+		Usage: "serve a web page that shows the past runs in a store",
 		Flags: []cli.Flag{
 			storeFlag(),
 			&cli.StringFlag{Name: "addr", Value: "8420", Usage: "listen on `ADDR`: a port, or host:port"},

@@ -21,11 +21,11 @@ var settingKeys = map[string]string{
 }
 
 func configFlag() cli.Flag {
-	return &cli.StringFlag{Name: "config", Usage: "read settings from `FILE`, not from the nearest " + config.FileName}
+	return &cli.StringFlag{Name: "config", Usage: "read the settings from `FILE` instead of the nearest " + config.FileName}
 }
 
 func paramFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "param", Usage: "give param() a `NAME=VALUE`", KeepSpace: true}
+	return &cli.StringSliceFlag{Name: "param", Usage: "set a parameter that scenarios read with param(), as `NAME=VALUE`", KeepSpace: true}
 }
 
 // sessionFlags are for every command that runs a person's statements on apps.
@@ -36,10 +36,10 @@ func desktopFlags() []cli.Flag {
 	return []cli.Flag{
 		configFlag(),
 		&cli.StringFlag{Name: "desktop", Usage: "run apps on this `KIND` of desktop: auto, private or attach", DefaultText: "auto"},
-		&cli.StringFlag{Name: "display", Usage: "run a private desktop on this `SYSTEM`: x11 or wayland", DefaultText: "x11"},
-		&cli.StringFlag{Name: "screen", Usage: "make a private desktop or a headless page this size, as `WxH`"},
-		&cli.StringFlag{Name: "browser", Usage: "open pages in this `PROGRAM`, a Chromium or a Firefox", DefaultText: "chromium"},
-		&cli.StringFlag{Name: "cdp", Usage: "attach to the browser whose DevTools are at `URL`"},
+		&cli.StringFlag{Name: "display", Usage: "use this display `SYSTEM` for a private desktop: x11 or wayland", DefaultText: "x11"},
+		&cli.StringFlag{Name: "screen", Usage: "set the size of a private desktop or a headless page to `WxH` pixels"},
+		&cli.StringFlag{Name: "browser", Usage: "open pages in this browser `PROGRAM`, a Chromium or a Firefox", DefaultText: "chromium"},
+		&cli.StringFlag{Name: "cdp", Usage: "attach to the running browser with this DevTools `URL`"},
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 func storeFlag() cli.Flag {
-	return &cli.StringFlag{Name: "store", Usage: "use the store of runs in `DIR`"}
+	return &cli.StringFlag{Name: "store", Usage: "use the store of past runs in `DIR`"}
 }
 
 // withStore opens the store that --store names, calls use and closes the store.

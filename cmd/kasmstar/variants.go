@@ -13,7 +13,7 @@ import (
 )
 
 func variantFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "variant", Usage: "take only the variant with this `NAME`, of those in " + config.FileName}
+	return &cli.StringSliceFlag{Name: "variant", Usage: "select only the variant with this `NAME`, from " + config.FileName}
 }
 
 // chooseVariants gives a run the variants that --variant names, or else all of them.

@@ -22,7 +22,7 @@ func referenceTables() string {
 	for _, key := range Keys() {
 		if key.Block() != block {
 			block = key.Block()
-			fmt.Fprintf(&page, "\n### `%s`\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n", block)
+			fmt.Fprintf(&page, "\n### `%s`\n\n| Key | Type | Default | Description |\n|---|---|---|---|\n", block)
 		}
 		defaultText := key.Default()
 		zero := reflect.Zero(key.field(&Config{}).Type())

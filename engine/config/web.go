@@ -23,16 +23,16 @@ import (
 
 // Web holds the options of pages. All but BaseURL are also keywords of browse.
 type Web struct {
-	BaseURL                 string            `json:"base_url" form:"url" doc:"The address against which one such as /login is resolved."`
-	Locale                  string            `json:"locale" form:"locale" doc:"The language and formats of pages, such as de-DE. Unset, they are the machine's."`
-	Timezone                string            `json:"timezone" form:"timezone" doc:"The time zone of pages, such as Asia/Tokyo. Unset, it is the machine's."`
-	ColorScheme             string            `json:"color_scheme" oneof:"light dark" doc:"The color scheme that pages are asked for."`
-	Viewport                string            `json:"viewport" form:"size" doc:"The size of a page in CSS pixels. Unset, it follows runner.screen or the window."`
-	PixelRatio              *float64          `json:"pixel_ratio" min:"0.5" max:"4" doc:"How many device pixels a page has for each CSS pixel."`
-	Permissions             []string          `json:"permissions" form:"permission" doc:"What pages may do without asking, such as geolocation."`
-	Credentials             string            `json:"credentials" form:"credentials" secret:"true" doc:"The answer to a challenge for HTTP authentication."`
-	Headers                 map[string]string `json:"headers" doc:"Headers to add to every request of a page. A variable gives them as a JSON object."`
-	IgnoreCertificateErrors bool              `json:"ignore_certificate_errors" doc:"Let pages load whatever the server's TLS certificate is."`
+	BaseURL                 string            `json:"base_url" form:"url" doc:"The base URL for relative addresses such as /login."`
+	Locale                  string            `json:"locale" form:"locale" doc:"The language and the number and date formats of pages, such as de-DE. By default, those of the machine."`
+	Timezone                string            `json:"timezone" form:"timezone" doc:"The time zone of pages, such as Asia/Tokyo. By default, that of the machine."`
+	ColorScheme             string            `json:"color_scheme" oneof:"light dark" doc:"The value of prefers-color-scheme in pages."`
+	Viewport                string            `json:"viewport" form:"size" doc:"The viewport size in CSS pixels. By default it follows runner.screen or the browser's window."`
+	PixelRatio              *float64          `json:"pixel_ratio" min:"0.5" max:"4" doc:"The device pixel ratio: the number of device pixels for each CSS pixel."`
+	Permissions             []string          `json:"permissions" form:"permission" doc:"The permissions that pages get without a prompt, such as geolocation."`
+	Credentials             string            `json:"credentials" form:"credentials" secret:"true" doc:"The user name and password for HTTP authentication."`
+	Headers                 map[string]string `json:"headers" doc:"Extra HTTP headers for every request that a page makes. In an environment variable, write them as a JSON object."`
+	IgnoreCertificateErrors bool              `json:"ignore_certificate_errors" doc:"Load pages even if the server's TLS certificate is invalid."`
 }
 
 // Permissions lists what a page can be allowed, by the names of the Permissions API.

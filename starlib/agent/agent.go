@@ -16,12 +16,12 @@ var outcomeType = decl.Struct("outcome", "verdict", "summary")
 
 // taskParams are the parameters that agent.run and plan share.
 var taskParams = []decl.Param{
-	kit.OptionalKeyword("policy", decl.String, "Rules for the agent to follow."),
+	kit.OptionalKeyword("policy", decl.String, "Rules for the agent to follow, in plain words."),
 	kit.OptionalKeyword("skill", decl.Type{Name: "path", Accepts: decl.String.Accepts, File: true},
-		"A text file of such rules, found as load finds a file."),
+		"A text file of rules for the agent. The path is resolved as in load."),
 	kit.OptionalKeyword("tools", decl.OneOrList(decl.String),
-		"The only tools or modules to offer. It cannot add to what tools.allow permits."),
-	kit.OptionalKeyword("max_steps", decl.IntBetween(1, 100_000), "The most turns that the model gets."),
+		"Limits the agent to these tools or modules. It cannot add any that tools.allow does not permit."),
+	kit.OptionalKeyword("max_steps", decl.IntBetween(1, 100_000), "The maximum number of model turns."),
 }
 
 // Builtins declares agent.run and plan.
@@ -29,18 +29,20 @@ func Builtins() []engine.Builtin {
 	return kit.Group("Agent",
 		kit.Define(decl.Signature{
 			Name: "agent.run", Effect: decl.Acts, NeverLeftOut: true, Returns: outcomeType,
-			Doc: "Has the model work towards a goal with the builtins as its tools, and writes what it did to replay.star. " +
-				`Its verdict, "goal-met" or "goal-not-met", is advice: check the app afterwards.`,
-			Params:  append([]decl.Param{kit.Required("goal", kit.NonBlankString, "What to bring about.")}, taskParams...),
+			Doc: "Lets an AI agent work towards a goal, using the builtins as its tools. Its actions are saved to replay.star. " +
+				`Its verdict, "goal-met" or "goal-not-met", is only the model's opinion, so follow the call with an assertion.`,
+			Params:  append([]decl.Param{kit.Required("goal", kit.NonBlankString, "What the agent should achieve.")}, taskParams...),
 			Example: `agent.run("Add two pears to the basket", max_steps = 10, expect = "Pear x 2")`,
 		}, agentRun),
 		kit.Define(decl.Signature{
 			Name: "plan", Effect: decl.Arranges, Returns: decl.Any,
 			Callback: &decl.Callback{Param: "fn"},
-			Doc: "Runs written steps and returns their result. If one fails, the agent is given the goal, which is always a concern. " +
-				"The failure stands unless the agent meets the goal.",
+			Doc: "Runs scripted steps, and falls back to the AI agent if one fails. It returns the function's result. " +
+				"A fallback is always a concern. The step's failure still counts unless the agent meets the goal.",
 			Params: append([]decl.Param{
-				kit.Required("fn", decl.Function, "The steps."), kit.Required("fallback", kit.NonBlankString, "The goal that they reach."),
+				kit.Required("fn", decl.Function,
+					"The function that runs the scripted steps."), kit.Required("fallback", kit.NonBlankString,
+					"The goal of those steps, which the agent gets if one fails."),
 			}, taskParams...),
 			Example: `plan(lambda: click("Log in"), fallback = "Log in")`,
 		}, plan),

@@ -65,13 +65,13 @@ func appBuiltins() []engine.Builtin {
 	return kit.Group("Apps",
 		kit.Define(decl.Signature{
 			Name: "use", Effect: decl.Acts, Passive: true, NeverLeftOut: true, Offer: decl.Offered,
-			Doc:     "Makes an app the current one, in which targets are found.",
-			Params:  []decl.Param{kit.Required("app", HandleType, "What launch, attach or browse returned.")},
+			Doc:     "Switches to another app. Later calls search for their targets in this app, which is called the current app.",
+			Params:  []decl.Param{kit.Required("app", HandleType, "The app that launch, attach or browse returned.")},
 			Example: "calculator = launch(\"galculator\")\nlaunch(\"mousepad\")\nuse(calculator)",
 		}, use),
 		appMethod(decl.Signature{
 			Name: "app.alive", Effect: decl.Reads, Returns: decl.Bool, MustUse: true,
-			Doc:     "Tells whether the app is still running.",
+			Doc:     "Returns whether the app is still running.",
 			Example: "app = launch(\"galculator\")\nexpect(app.alive())",
 		}, func(c *engine.Call, app *engine.App) (starlark.Value, error) {
 			alive := starlark.Bool(app.Alive())
@@ -80,20 +80,23 @@ func appBuiltins() []engine.Builtin {
 		}),
 		appMethod(decl.Signature{
 			Name: "app.output", Effect: decl.Reads, Returns: decl.String,
-			Doc: "Returns the end of what a launched app has printed so far, on both streams. For a page it is the console. " +
-				"An attached app has no output, and the call is an error.",
+			Doc: "Returns the latest stdout and stderr output of a launched app, or the console output of a page. " +
+				"Calling it on an attached app is an error.",
 			Example: "app = launch([\"sh\", \"-c\", \"echo ready; exec galculator\"])\neventually(lambda: \"ready\" in app.output())",
 		}, readOutput),
 		appMethod(decl.Signature{
 			Name: "app.close", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
-			Doc: "Ends the app: it closes its windows, and kills an app that stays. " +
-				"A native app that crashes on being asked to close fails the step.",
+			Doc: "Closes the app's windows, and kills the app if it does not exit. " +
+				"The step fails if a native app crashes while it closes.",
 			Example: "app = launch(\"galculator\")\napp.close()",
 		}, Close),
 		appMethod(decl.Signature{
 			Name: "app.wait", Effect: decl.Reads, Returns: exitType, OnlyWaits: true,
-			Doc:     "Waits for the app to exit. It fails on its timeout and not on a code. An attached app's code is None.",
-			Params:  []decl.Param{kit.Optional("timeout", decl.Duration, starlark.None, "How long to wait, if not the usual time.")},
+			Doc: "Waits for the app to exit, and returns its exit code and output. " +
+				"It fails on a timeout, but never because of the exit code. For an attached app, code is None.",
+			Params: []decl.Param{
+				kit.Optional("timeout", decl.Duration, starlark.None, "How long to wait. The default is the setting timing.wait."),
+			},
 			Example: "app = launch([\"zenity\", \"--question\"])\nclick(\"Yes\")\nexpect_equal(app.wait().code, 0)",
 		}, waitForExit),
 	)

@@ -37,8 +37,8 @@ func ClipboardBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "clipboard.set", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Puts text on the clipboard, where it stays until an app copies something or the scenario ends.",
-			Params:  []decl.Param{kit.Required("text", kit.InputTextType, "The text.")},
+			Doc:     "Copies text to the clipboard. It stays there until an app copies something else or the scenario ends.",
+			Params:  []decl.Param{kit.Required("text", kit.InputTextType, "The text to copy.")},
 			Example: `clipboard.set("Grüße")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			clipboard, app, err := currentClipboard(c)

@@ -21,8 +21,8 @@ import (
 )
 
 var devToolsParam = kit.OptionalKeyword("cdp", decl.Bool,
-	"Whether to drive a Chromium or Electron app as a page, through DevTools. "+
-		"Unset, it is so when the command has --remote-debugging-port.")
+	"Whether to drive a Chromium or Electron app as a web page, through DevTools. "+
+		"By default this is on if the command has --remote-debugging-port.")
 
 // commandWithDevTools returns the command to run, and reports whether to drive the app as a page. With cdp = True it adds
 // the flags that DevTools needs.

@@ -17,10 +17,11 @@ import (
 func waitStillBuiltin() engine.Builtin {
 	return kit.Define(decl.Signature{
 		Name: "desktop.wait_still", Effect: decl.Reads, Offer: decl.Offered,
-		Doc: "Waits until the screen, or a page, has stopped changing. It is for apps that show nothing better to wait for.",
+		Doc: "Waits until the screen or the page stops changing. Use it only if the app shows nothing more specific to wait for.",
 		Params: []decl.Param{
-			kit.Optional("target", engine.TargetType, starlark.None, "Watch only this, where something else never stops moving."),
-			kit.Keyword("quiet", decl.Duration, starlark.String("250ms"), "How long no pixel may change for."),
+			kit.Optional("target", engine.TargetType, starlark.None,
+				"Watch only this target. Use it if another part of the screen never stops changing."),
+			kit.Keyword("quiet", decl.Duration, starlark.String("250ms"), "How long every pixel must stay the same."),
 			engine.TimeoutParam,
 		},
 		Example: `desktop.wait_still()`,

@@ -18,7 +18,8 @@ import (
 
 var (
 	windowType = decl.Struct("window", "title", "pid", "rect", "active")
-	titleParam = kit.Required("title", engine.PatternType, "A glob of the window's title. Among several, the current app's own is meant.")
+	titleParam = kit.Required("title", engine.PatternType,
+		"The window's title, as a glob. If several windows match, the current app's window is used.")
 	offsetType = decl.IntBetween(-1<<15, 1<<15-1)
 	lengthType = decl.IntBetween(1, 1<<15-1)
 )
@@ -27,19 +28,20 @@ func windowBuiltins() []engine.Builtin {
 	return kit.Group("desktop",
 		kit.Define(decl.Signature{
 			Name: "desktop.windows", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(windowType), MustUse: true,
-			Doc:     "Lists every app's windows, topmost first, minimised ones too. Panels and menus are left out.",
+			Doc:     "Lists the windows of all apps, topmost first. It includes minimised windows, but not panels or menus.",
 			Example: `print([w.title for w in desktop.windows()])`,
 		}, listWindows),
 		kit.Define(decl.Signature{
 			Name: "desktop.focus_window", Effect: decl.Acts, Offer: decl.Offered,
-			Doc: "Raises a window and gives it the keyboard. " +
-				"If it belongs to an app that the scenario holds, that becomes the current app.",
+			Doc: "Brings a window to the front and gives it the keyboard focus. " +
+				"If the window belongs to one of the scenario's apps, that app becomes the current app.",
 			Params:  []decl.Param{titleParam},
 			Example: `desktop.focus_window("*Mousepad")`,
 		}, focusWindow),
 		kit.Define(decl.Signature{
 			Name: "desktop.move_window", Effect: decl.Acts, Offer: decl.Offered, Returns: windowType,
-			Doc: "Moves a window so that its rect, which leaves out the frame, starts at a pixel. It returns the window as it is then.",
+			Doc: "Moves a window's top left corner to a position on the screen, and returns the moved window. " +
+				"The position and the window's rect do not include its frame.",
 			Params: []decl.Param{
 				titleParam, kit.Required("x", offsetType, xParam.Doc), kit.Required("y", offsetType, yParam.Doc),
 			},
@@ -53,11 +55,11 @@ func windowBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "desktop.resize_window", Effect: decl.Acts, Offer: decl.Offered, Returns: windowType,
-			Doc: "Resizes a window, as near as its limits allow. It returns the window as it is then.",
+			Doc: "Resizes a window, and returns the resized window. The window gets the nearest size that its limits allow.",
 			Params: []decl.Param{
 				titleParam,
-				kit.Required("w", lengthType, "Its width, without the frame."),
-				kit.Required("h", lengthType, "Its height, likewise."),
+				kit.Required("w", lengthType, "The new width in pixels, without the frame."),
+				kit.Required("h", lengthType, "The new height in pixels, without the frame."),
 			},
 			Example: `desktop.resize_window("*Mousepad", 800, 600)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -69,8 +71,8 @@ func windowBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "desktop.close_window", Effect: decl.Acts, Offer: decl.Offered,
-			Doc: "Asks a window to close, as its close button does. The app may ask a question first. " +
-				"If it exits, follow with its .wait().",
+			Doc: "Asks a window to close, as its close button does. The app may show a confirmation first. " +
+				"If this makes the app exit, call the app's .wait() next.",
 			Params:  []decl.Param{titleParam},
 			Example: `desktop.close_window("About *")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -85,7 +87,7 @@ func windowBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "desktop.size", Effect: decl.Reads, Offer: decl.Offered, MustUse: true,
 			Returns: decl.Type{Name: "(width, height)", Accepts: []string{"tuple"}},
-			Doc:     "Returns the screen's width and height in pixels, as a pair.",
+			Doc:     "Returns the size of the screen in pixels, as (width, height).",
 			Example: `width, height = desktop.size()`,
 		}, screenSize),
 		waitStillBuiltin(),

@@ -29,7 +29,7 @@ var (
 		return err
 	}}
 	buttonOrKeyParam = kit.Required("button_or_key", buttonOrKeyType,
-		`"left", "middle" or "right" for a mouse button, or a key such as "shift", "a" or "ArrowLeft".`)
+		`A mouse button ("left", "middle" or "right"), or a key such as "shift", "a" or "ArrowLeft".`)
 )
 
 func isButton(name string) bool {
@@ -40,7 +40,7 @@ func xtestBuiltins() []engine.Builtin {
 	return kit.Group("xtest",
 		kit.Define(decl.Signature{
 			Name: "xtest.click", Effect: decl.Acts, Offer: decl.Offered, ReplayAs: "click",
-			Doc:     "Clicks a pixel of the desktop at once, whatever is there.",
+			Doc:     "Clicks at screen coordinates immediately, without waiting for an element or checking what is there.",
 			Params:  []decl.Param{xParam, yParam, elements.ButtonParam, elements.ClickCountParam},
 			Example: `xtest.click(400, 300)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -51,7 +51,7 @@ func xtestBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "xtest.move", Effect: decl.Acts, Offer: decl.Offered, ReplayAs: "hover",
-			Doc:     "Moves the pointer to a pixel of the desktop.",
+			Doc:     "Moves the mouse pointer to screen coordinates.",
 			Params:  []decl.Param{xParam, yParam},
 			Example: `xtest.move(400, 300)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -61,7 +61,7 @@ func xtestBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "xtest.down", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Presses a mouse button or a key and holds it, until xtest.up or the end of the scenario.",
+			Doc:     "Presses a mouse button or a key, and holds it down until xtest.up or the end of the scenario.",
 			Params:  []decl.Param{buttonOrKeyParam},
 			Example: `xtest.down("shift")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -69,7 +69,7 @@ func xtestBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "xtest.up", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Lets go of a mouse button or a key.",
+			Doc:     "Releases a mouse button or a key.",
 			Params:  []decl.Param{buttonOrKeyParam},
 			Example: `xtest.up("shift")`,
 		}, func(c *engine.Call) (starlark.Value, error) {

@@ -16,10 +16,10 @@ import (
 func HumanBuiltins() []engine.Builtin {
 	ask := kit.Define(decl.Signature{
 		Name: "human.ask", Effect: decl.Notes, Returns: decl.String,
-		Doc: "Asks a person at the live view, and returns the answer, which is empty if they only press Resume. " +
-			"With nobody there, or no answer in time, it ends the step or the scenario as block does.",
+		Doc: "Asks a person a question in the live view, and returns the answer. The answer is empty if they only press Resume. " +
+			"If nobody is watching, or nobody answers in time, the step or the scenario ends as blocked.",
 		Params: []decl.Param{
-			kit.Required("question", kit.NonBlankString, "What to ask, or what the person should do."),
+			kit.Required("question", kit.NonBlankString, "The question, or an instruction for the person."),
 			engine.TimeoutParam,
 		},
 		Example: `code = human.ask("Which code did the phone show?", timeout = "2m")`,

@@ -18,31 +18,31 @@ import (
 
 func inputBuiltins() []engine.Builtin {
 	defaultParam := kit.Optional("default", decl.Any, starlark.None,
-		"What to return when it is not set. Without this, that is a scenario error.")
+		"The value to return if it is not set. Without a default, a missing value is a scenario error.")
 	return kit.Group("Inputs",
 		kit.Define(decl.Signature{
 			Name: "param", Returns: decl.Any, MustUse: true,
-			Doc:     "Returns the text given with --param name=value.",
+			Doc:     "Returns a command-line parameter, given as --param name=value, as a string.",
 			Params:  []decl.Param{kit.Required("name", kit.NonBlankString, "The parameter's name."), defaultParam},
 			Example: `url = param("url", default = "http://localhost:8000")`,
 		}, param),
 		kit.Define(decl.Signature{
 			Name: "env", Returns: decl.Any, MustUse: true, Offer: decl.Restricted,
-			Doc:     "Returns an environment variable.",
+			Doc:     "Returns the value of an environment variable.",
 			Params:  []decl.Param{kit.Required("name", kit.NonBlankString, "The variable's name."), defaultParam},
 			Example: `language = env("LANG", default = "C")`,
 		}, env),
 		kit.Define(decl.Signature{
 			Name: "secret", Returns: kit.SecretType, Offer: decl.Restricted, ReadsSecret: true,
-			Doc: "Returns an environment variable as a secret, which the record never holds. It can be typed, filled, " +
-				"joined to strings with +, and passed in env=, stdin= and headers.",
-			Params:  []decl.Param{kit.Required("env_name", kit.NonBlankString, "The variable's name.")},
+			Doc: "Reads a password or other secret from an environment variable. Its value never appears in the record. " +
+				"You can type it, fill a field with it, join it to strings with +, and pass it in env=, stdin= and headers.",
+			Params:  []decl.Param{kit.Required("env_name", kit.NonBlankString, "The name of the environment variable.")},
 			Example: `fill(by.label("Password"), secret("SHOP_PASSWORD"))`,
 		}, newSecret),
 		kit.Define(decl.Signature{
 			Name: "unique", Returns: decl.String, MustUse: true,
-			Doc:     "Returns a new name at each call, for data that must not collide with another run's.",
-			Params:  []decl.Param{kit.Optional("prefix", decl.String, starlark.String("test"), "How it starts.")},
+			Doc:     "Returns a new random name on every call. Use it for test data that must not collide with another run's data.",
+			Params:  []decl.Param{kit.Optional("prefix", decl.String, starlark.String("test"), "The start of the name.")},
 			Example: `user = unique("user")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			const suffixLength = 10
@@ -50,11 +50,11 @@ func inputBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "format", Returns: decl.String, MustUse: true,
-			Doc: "Pads a value or gives it decimals, as Python's format does.",
+			Doc: "Formats a value as a string, for example with padding or decimal places. It works like Python's format.",
 			Params: []decl.Param{
-				kit.Required("value", decl.Any, "The value."),
+				kit.Required("value", decl.Any, "The value to format."),
 				kit.Optional("spec", formatSpecType, starlark.String(""),
-					"[[fill]align][sign][0][width][,][.precision][type], where type is one of s d f e g x X o b %."),
+					"The format: [[fill]align][sign][0][width][,][.precision][type], where type is one of s d f e g x X o b %."),
 			},
 			Example: `price = format(1234.5, ",.2f")`,
 		}, func(c *engine.Call) (starlark.Value, error) {

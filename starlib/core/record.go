@@ -14,22 +14,23 @@ func recordBuiltins() []engine.Builtin {
 	return kit.Group("Record",
 		kit.Define(decl.Signature{
 			Name: "screenshot", Effect: decl.Notes, Offer: decl.Offered, ReturnsPicture: true,
-			Doc: "Keeps a picture of the screen, of the page or of one element. " +
-				"A picture is cut at 16,000 pixels across, 60,000 down or 80 million in all.",
+			Doc: "Saves a screenshot of the screen, the page or one element. " +
+				"It is cropped to 16,000 pixels wide, 60,000 high and 80 million in total.",
 			Params: []decl.Param{
-				kit.Optional("label", decl.String, starlark.String("screen"), "What it shows. It becomes part of the file's name."),
+				kit.Optional("label", decl.String, starlark.String("screen"),
+					"A label for the screenshot, which becomes part of its file name."),
 				kit.Keyword("target", engine.TargetType, starlark.None,
-					"The element to show, in a page even if it is larger than the viewport."),
-				kit.Keyword("full_page", decl.Bool, starlark.False, "Whether to show all that the page scrolls through."),
+					"The element to capture. In a page, it may be larger than the viewport."),
+				kit.Keyword("full_page", decl.Bool, starlark.False, "Whether to capture the whole scrollable page."),
 			},
 			Example: `screenshot("after saving")`,
 		}, screenshot),
 		kit.Define(decl.Signature{
 			Name: "print", Effect: decl.Notes, Prints: true,
-			Doc: "Writes values into the record and to the console.",
+			Doc: "Prints values to the console and to the record.",
 			Params: []decl.Param{
-				kit.Rest("values", decl.Any, "What to write."),
-				kit.Keyword("sep", decl.String, starlark.String(" "), "What to put between them."),
+				kit.Rest("values", decl.Any, "The values to print."),
+				kit.Keyword("sep", decl.String, starlark.String(" "), "The separator between the values."),
 			},
 			Example: `print("rows:", 3)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -38,8 +39,9 @@ func recordBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "concern", Effect: decl.Notes,
-			Doc:     "Records something that a person should look at. A run that passes then has the verdict pass-with-concerns.",
-			Params:  []decl.Param{kit.Required("text", kit.NonBlankString, "What it is.")},
+			Doc: "Flags something for a person to review, without failing the scenario. " +
+				"If the run passes, its verdict is pass-with-concerns.",
+			Params:  []decl.Param{kit.Required("text", kit.NonBlankString, "What the person should review.")},
 			Example: `concern("the search took over 3 seconds")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			c.Record().Event(report.Concern{Text: c.Text("text")})
@@ -47,18 +49,19 @@ func recordBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "bug", Effect: decl.Notes, Offer: decl.Offered,
-			Doc: "Files a finding. Bugs stand apart from the verdict: a run with bugs can pass.",
+			Doc: "Files a bug in the report. A bug does not change the verdict, so a run with bugs can pass.",
 			Params: []decl.Param{
-				kit.Required("title", kit.NonBlankString, "What is wrong, in a line."),
+				kit.Required("title", kit.NonBlankString, "A one-line summary of the bug."),
 				kit.Optional("severity", decl.OneOf("severity", "low", "medium", "high", "critical"), starlark.String("medium"),
-					"How bad it is."),
-				kit.Optional("detail", decl.String, starlark.String(""), "How to see it."),
+					"The bug's severity."),
+				kit.Optional("detail", decl.String, starlark.String(""), "How to reproduce the bug."),
 			},
 			Example: `bug("The title has a typo", severity = "low")`,
 		}, bug),
 		kit.Define(decl.Signature{
 			Name: "sleep", Effect: decl.Notes, Offer: decl.Offered, OnlyWaits: true,
-			Doc:     "Pauses. A crash or a hang still ends the run. To wait for something, use expect.",
+			Doc: "Pauses for a fixed time. A crash or a hang during the pause still ends the run. " +
+				"To wait for a condition, use expect instead.",
 			Params:  []decl.Param{kit.Required("duration", decl.Duration, `Seconds, or a string such as "500ms".`)},
 			Example: `sleep("200ms")`,
 		}, func(c *engine.Call) (starlark.Value, error) {

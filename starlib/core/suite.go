@@ -41,11 +41,12 @@ var (
 		},
 	}
 
-	tagsParam            = kit.OptionalKeyword("tags", decl.OneOrList(kit.NonBlankString), "Labels for --tag and the Runs view.")
-	scenarioTimeoutParam = kit.OptionalKeyword("timeout", scenarioTimeoutType, "How long it may run.")
+	tagsParam = kit.OptionalKeyword("tags", decl.OneOrList(kit.NonBlankString),
+		"Tags for selecting tests with --tag, and for filtering the Runs view.")
+	scenarioTimeoutParam = kit.OptionalKeyword("timeout", scenarioTimeoutType, "The time limit for the whole scenario.")
 	testRailParam        = kit.OptionalKeyword("testrail", decl.OneOrList(caseIDType), `TestRail case ids, such as 123 or "C123".`)
 	lockParam            = kit.OptionalKeyword("lock", decl.OneOrList(kit.NonBlankString),
-		"Names of things that it needs to itself. Tests that share a name never run at the same time.")
+		"The names of shared resources that it needs exclusively. Tests with the same lock never run at the same time.")
 )
 
 func suiteBuiltins() []engine.Builtin {
@@ -53,18 +54,20 @@ func suiteBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "scenario", Effect: decl.Declares,
 			Structure: decl.DescribesScenario,
-			Doc:       "Describes the script, or every test of the suite. It comes before any action.",
+			Doc: "Sets the name, tags, timeout and other options of a script, or of every test in a suite. " +
+				"Call it before any action.",
 			Params: []decl.Param{
-				kit.Optional("name", kit.NonBlankString, starlark.None, "Its name, if not the file's."),
-				kit.OptionalKeyword("app", decl.String, "The app under test, if not the first one launched."),
+				kit.Optional("name", kit.NonBlankString, starlark.None, "The scenario's name. The default is the file's name."),
+				kit.OptionalKeyword("app", decl.String, "The name of the app under test. The default is the first app that is launched."),
 				kit.Keyword("type", decl.OneOf("type", report.Verification, report.Task, report.Discovery),
-					starlark.String(report.Verification), "What it is for."),
+					starlark.String(report.Verification),
+					"The kind of test. A verification passes or fails, a task succeeds or does not, and a discovery reports bugs."),
 				kit.OptionalKeyword("version", decl.Type{Name: "string or int", Accepts: []string{"string", "int"}},
-					"The version of the test itself."),
+					"The version of the test itself, not of the app."),
 				tagsParam, scenarioTimeoutParam,
-				kit.OptionalKeyword("max_steps", decl.IntBetween(1, 1<<30), "The most rows that it may write."),
-				kit.OptionalKeyword("points", decl.DictOf(pointType), "Named pixels for by.point."),
-				kit.Keyword("atspi", decl.Bool, starlark.True, "Whether a launch waits for, and probes, the app's accessibility."),
+				kit.OptionalKeyword("max_steps", decl.IntBetween(1, 1<<30), "The maximum number of rows (recorded calls) in the scenario."),
+				kit.OptionalKeyword("points", decl.DictOf(pointType), "Named coordinates for by.point."),
+				kit.Keyword("atspi", decl.Bool, starlark.True, "Whether launch waits for the app's accessibility tree, and probes it."),
 				testRailParam, lockParam,
 			},
 			Example: `scenario(name = "checkout", tags = ["smoke"], timeout = "2m")`,
@@ -73,16 +76,16 @@ func suiteBuiltins() []engine.Builtin {
 			Name: "test", Effect: decl.Declares,
 			Structure: decl.DeclaresTest,
 			Callback:  &decl.Callback{Param: "fn", Result: decl.ResultUnchecked, CaptureAdvice: "pass the values as cases = [...]"},
-			Doc:       "Declares a test of a suite, or one for each case.",
+			Doc:       "Declares a test in a suite. With cases, it declares a data-driven test that runs once for each case.",
 			Params: []decl.Param{
-				kit.Required("fn", decl.Function, "The test."),
-				kit.Optional("name", kit.NonBlankString, starlark.None, "Its name, if not the function's."),
+				kit.Required("fn", decl.Function, "The test function."),
+				kit.Optional("name", kit.NonBlankString, starlark.None, "The test's name. The default is the function's name."),
 				kit.OptionalKeyword("cases", decl.Type{Name: "list or dict", Accepts: []string{"list", "tuple", "range", "dict"}},
-					"Each entry is the one argument of a test of its own."),
+					"The test data. Each entry becomes a separate test, and is passed to the function as its only argument."),
 				tagsParam, scenarioTimeoutParam,
-				kit.OptionalKeyword("retries", decl.IntBetween(0, 100), "How often to run it again if it fails."),
-				reasonParam("xfail", "Why it is expected to fail. If it passes, the run fails."),
-				reasonParam("skip", "Why it is not run."),
+				kit.OptionalKeyword("retries", decl.IntBetween(0, 100), "The number of times to retry the test if it fails."),
+				reasonParam("xfail", "Marks the test as an expected failure, and gives the reason. If the test passes, the run fails."),
+				reasonParam("skip", "Skips the test, and gives the reason."),
 				testRailParam, lockParam,
 			},
 			Example: "def adds(case):\n    expect_equal(case[0] + case[1], case[2])\n\ntest(adds, cases = [(1, 1, 2), (2, 3, 5)])",
@@ -90,22 +93,24 @@ func suiteBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "setup", Effect: decl.Declares, Returns: decl.Function, MustUse: true,
 			Callback: &decl.Callback{Param: "fn"},
-			Doc: "Declares work that runs once, as a scenario of its own, when a test first calls the result. " +
-				"That call returns the work's data. If the work fails, the test is blocked, and if it skips, so does the test.",
+			Doc: "Declares a fixture that several tests share, and returns a function that gives the fixture's data. " +
+				"The setup runs once, as a separate scenario, when a test first calls that function. " +
+				"If the setup fails, the test is blocked. If the setup skips, the test is skipped.",
 			Params: []decl.Param{
-				kit.Required("fn", decl.Function, "The work. It returns data that JSON can hold."),
+				kit.Required("fn", decl.Function, "The setup function. Its result must be JSON-serialisable."),
 				kit.Keyword("scope", decl.OneOf("scope", "file", "run"), starlark.String("file"),
-					`Which tests share it. With "run", a library may declare it for every file that loads the library.`),
+					`Which tests share the fixture. With "run", a library can declare it for every file that loads that library.`),
 				kit.OptionalKeyword("teardown", decl.Function,
-					"Is given the data, once, after the last test that could use it. It also runs after a failure or an interrupt."),
+					"A clean-up function. It is called once with the fixture's data, after the last test that could use the fixture. "+
+						"It also runs after a failure or an interrupt."),
 			},
 			Example: "account = setup(lambda: {\"user\": unique(\"user\")})\n\ndef test_has_a_user():\n" +
 				"    expect_contains(account(), \"user\")",
 		}, declareSetup),
-		defineHook("before_each", "Has a function called before each test of the suite, as a step of that test. "+
-			"If it fails or skips, so does the test.", engine.Flow.DeclareBeforeEach),
-		defineHook("after_each", "Has a function called after each test of the suite, as a step of that test. "+
-			"It also runs after a failure, and before the apps close.", engine.Flow.DeclareAfterEach),
+		defineHook("before_each", "Registers a hook that runs before each test in the suite, as a step of that test. "+
+			"If the hook fails or skips, so does the test.", engine.Flow.DeclareBeforeEach),
+		defineHook("after_each", "Registers a hook that runs after each test in the suite, as a step of that test. "+
+			"The hook runs before the apps close, even if the test failed.", engine.Flow.DeclareAfterEach),
 	)
 }
 
@@ -123,7 +128,7 @@ func defineHook(name, doc string, declare func(engine.Flow, starlark.Callable) e
 		Callback: &decl.Callback{
 			Param: "fn", Result: decl.ResultUnchecked, CaptureAdvice: "bind it as a default: lambda value = value: ...",
 		},
-		Params:  []decl.Param{kit.Required("fn", decl.Function, "What to call. It takes no argument.")},
+		Params:  []decl.Param{kit.Required("fn", decl.Function, "The hook function. It takes no arguments.")},
 		Example: name + "(lambda: print(\"" + name + "\"))\n\ndef test_adds():\n    expect_equal(1 + 1, 2)",
 	}, func(c *engine.Call) (starlark.Value, error) { return nil, declare(c.Flow(), c.Function("fn")) })
 }

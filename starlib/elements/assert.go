@@ -28,7 +28,7 @@ func assertBuiltins() []engine.Builtin {
 	return kit.Group("Assert",
 		kit.Define(decl.Signature{
 			Name: "expect", Effect: decl.Checks, Offer: decl.Offered, Params: conditionParams, AwaitsCondition: true,
-			Doc:     "Waits until a condition holds, or fails the scenario.",
+			Doc:     "Asserts a condition, and waits until it is true. If the timeout passes first, the scenario fails and stops.",
 			Example: `expect(by.role("status"), text = "Saved")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			seen, err := awaitCondition(c)
@@ -38,8 +38,9 @@ func assertBuiltins() []engine.Builtin {
 			Name: "check", Effect: decl.Checks, Offer: decl.Offered, Returns: decl.Bool,
 			Structure: decl.NamesCheck, AwaitsCondition: true,
 			Params: slices.Concat(
-				[]decl.Param{kit.Required("name", kit.NonBlankString, "What the record calls this check.")}, conditionParams),
-			Doc:     "Waits as expect does, records the outcome and lets the scenario go on. A failed check still fails the run.",
+				[]decl.Param{kit.Required("name", kit.NonBlankString, "The assertion's name in the report.")}, conditionParams),
+			Doc: "Makes a soft assertion: it waits as expect does, but the scenario continues after a failure. " +
+				"It returns whether the assertion passed. A failed check still fails the run.",
 			Example: `check("the total is right", by.id("total"), text = "42")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			seen, err := awaitCondition(c)
@@ -48,15 +49,16 @@ func assertBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "until", Returns: conditionType, MustUse: true, Params: conditionParams,
-			Doc:     "Returns a condition as a value, for expect= and wait_any.",
+			Doc: "Builds a condition for an action's expect= or for wait_any. " +
+				"It takes the arguments of expect, and does not wait by itself.",
 			Example: `click("Close", expect = until(window = "Preferences", absent = True))`,
 		}, until),
 		kit.Define(decl.Signature{
 			Name: "expect_equal", Effect: decl.Checks,
-			Doc: "Fails the scenario unless two values are equal. It does not wait.",
+			Doc: "Asserts that two values are equal, and fails the scenario if they are not. It does not wait.",
 			Params: []decl.Param{
-				kit.Required("got", comparableValueType, "The value at hand."),
-				kit.Required("want", comparableValueType, "What it should be."),
+				kit.Required("got", comparableValueType, "The actual value."),
+				kit.Required("want", comparableValueType, "The expected value."),
 			},
 			Example: "expect_equal(6 * 7, 42)",
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -64,10 +66,11 @@ func assertBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "expect_contains", Effect: decl.Checks,
-			Doc: "Fails the scenario unless a string has a part, a list has an item or a dict has a key. It does not wait.",
+			Doc: "Asserts that a string contains a substring, a list contains an item, or a dict contains a key. " +
+				"Otherwise it fails the scenario. It does not wait.",
 			Params: []decl.Param{
-				kit.Required("whole", comparableValueType, "The string, list or dict."),
-				kit.Required("part", comparableValueType, "What should be in it."),
+				kit.Required("whole", comparableValueType, "The string, list or dict to search."),
+				kit.Required("part", comparableValueType, "The substring, item or key to find."),
 			},
 			Example: `expect_contains("3 files saved", "saved")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -76,12 +79,12 @@ func assertBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "eventually", Effect: decl.Checks, Returns: decl.Any,
 			Callback: &decl.Callback{Param: "fn", Result: decl.ResultPolled},
-			Doc: "Calls a function until it neither fails nor returns False, 0 or something empty, and returns its result. " +
-				"None counts as success. Only the last try is recorded. " +
-				"The function may look, and may not act on an app.",
+			Doc: "Polls a function until it succeeds, and returns its result. " +
+				"An attempt is unsuccessful if the function fails, or returns False, 0 or an empty value. None counts as success. " +
+				"Only the last attempt is recorded. The function may read and assert, but must not act on an app.",
 			Params: []decl.Param{
-				kit.Required("fn", decl.Function, "What to try."),
-				kit.Optional("timeout", decl.Duration, starlark.None, "How long to keep trying."),
+				kit.Required("fn", decl.Function, "The function to poll."),
+				kit.Optional("timeout", decl.Duration, starlark.None, "How long to keep polling."),
 			},
 			Example: `eventually(lambda: len(read_all(by.role("row"))) > 3)`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -90,10 +93,10 @@ func assertBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "fail", Effect: decl.Checks, AlwaysFails: true,
-			Doc: "Fails the scenario, as the app's fault.",
+			Doc: "Fails the scenario with a message. The failure counts as the app's, not as a test error.",
 			Params: []decl.Param{
-				kit.Optional("message", decl.Any, starlark.String("the scenario called fail"), "What is wrong."),
-				kit.Rest("more", decl.Any, "More to say, joined by spaces."),
+				kit.Optional("message", decl.Any, starlark.String("the scenario called fail"), "The failure message."),
+				kit.Rest("more", decl.Any, "More values to add to the message, separated by spaces."),
 			},
 			Example: `fail("the total is negative")`,
 		}, func(c *engine.Call) (starlark.Value, error) {

@@ -20,31 +20,36 @@ func ATSPIBuiltins() []engine.Builtin {
 	return kit.Group("atspi",
 		kit.Define(decl.Signature{
 			Name: "atspi.press", Effect: decl.Acts, Offer: decl.Offered,
-			Doc: "Asks a native app to perform a control's action, without moving the pointer. " +
-				"A control that has none is clicked at its published position.",
+			Doc: "Triggers a native control's action through the accessibility API, without moving the mouse pointer. " +
+				"If the control has no action, it is clicked at the position that the app reports.",
 			Params: []decl.Param{
 				kit.TargetParam("The control."),
 				kit.Keyword("action", decl.String, starlark.None,
-					"Which of its actions, by name. With none, the one that stands for a click."),
-				kit.Keyword("expect_state", kit.StateType, starlark.None, "A state that the control must then be in."),
+					"The name of the action. The default is the action that is equivalent to a click."),
+				kit.Keyword("expect_state", kit.StateType, starlark.None, "A state that the control must have afterwards."),
 			},
 			Example: `atspi.press("Remember me", expect_state = "checked")`,
 		}, atspiPress),
 		kit.Define(decl.Signature{
 			Name: "atspi.set_text", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Asks a native app to replace a field's content at once, with no key events, and reads it back.",
-			Params:  []decl.Param{kit.TargetParam("The field."), kit.Required("text", kit.InputTextType, "Its new content.")},
+			Doc: "Replaces the text of a native field through the accessibility API, and verifies the new text. " +
+				"It sets the whole text at once, with no key events.",
+			Params:  []decl.Param{kit.TargetParam("The field."), kit.Required("text", kit.InputTextType, "The new text.")},
 			Example: `atspi.set_text(by.label("Name"), "Zoë")`,
 		}, atspiSetText),
 		kit.Define(decl.Signature{
 			Name: "atspi.set_value", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Asks a native app to set a slider, spin button or scroll bar, and reads it back.",
-			Params:  []decl.Param{kit.TargetParam("The control."), kit.Required("n", decl.Number, "A number within its range.")},
+			Doc: "Sets a native slider, spin button or scroll bar through the accessibility API, and verifies the new value.",
+			Params: []decl.Param{
+				kit.TargetParam("The control."),
+				kit.Required("n", decl.Number, "The new value, within the control's range."),
+			},
 			Example: `atspi.set_value(by.role("slider"), 75)`,
 		}, atspiSetValue),
 		kit.Define(decl.Signature{
 			Name: "atspi.tree", Effect: decl.Reads, Offer: decl.Offered,
-			Doc:     "Returns the elements of the current native app as text, one to a line, each with a locator that finds it.",
+			Doc: "Returns the accessibility tree of the current native app as text. " +
+				"Each line has one element, with a locator that finds it.",
 			Returns: decl.String,
 			Example: `print(atspi.tree())`,
 		}, atspiTree),

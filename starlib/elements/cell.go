@@ -37,11 +37,12 @@ func checkIndex(value starlark.Value) error {
 func isPath(value starlark.Value) bool { return value.Type() == "list" || value.Type() == "tuple" }
 
 func cellBuiltin() engine.Builtin {
-	return defineLink(refinementSignature("cell", "Finds a cell of this table, list or tree, even one that is scrolled away.",
+	return defineLink(refinementSignature("cell", "Locates a cell of this table, list or tree, even if it is scrolled out of view.",
 		`expect(by.role("table").cell("Pear", "Stock"), text = "5")`,
-		kit.Required("row", rowType, "Its index as in read_table, where a header is row 0; or the whole text of one of its cells; "+
-			"or in a tree, a list of the texts from the top level down to it."),
-		kit.Optional("column", columnType, starlark.MakeInt(0), "Its index from 0, or its header.")), cellLink)
+		kit.Required("row", rowType, "The row's index, or the whole text of one of its cells. "+
+			"Indexes are as in read_table, so a header is row 0. In a tree, it may be the path to the row: "+
+			"a list of texts from the top level down."),
+		kit.Optional("column", columnType, starlark.MakeInt(0), "The column's index from 0, or its header text.")), cellLink)
 }
 
 func cellLink(c *engine.Call) (ui.Link, error) {

@@ -19,8 +19,8 @@ const tabbingAllowance = time.Minute
 func focusBuiltin() engine.Builtin {
 	return kit.Define(decl.Signature{
 		Name: "focus", Effect: decl.Acts, Offer: decl.Offered,
-		Doc:     "Gives an element the keyboard focus without clicking it, and reads that back.",
-		Params:  []decl.Param{kit.TargetParam("The element.")},
+		Doc:     "Gives an element the keyboard focus without clicking it, and verifies that it has the focus.",
+		Params:  []decl.Param{kit.TargetParam("The element to focus.")},
 		Example: `focus(by.label("Name"))`,
 	}, focus)
 }

@@ -22,42 +22,50 @@ func formBuiltins() []engine.Builtin {
 	return kit.Group("Keys and forms",
 		kit.Define(decl.Signature{
 			Name: "type_text", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Types into whatever has the focus, with real key events: any Unicode, on any layout.",
-			Params:  []decl.Param{kit.Required("text", kit.InputTextType, "What to type. A line break is Enter and a tab is Tab.")},
+			Doc: "Types text into the focused element, with real key events. It can type any Unicode text on any keyboard layout.",
+			Params: []decl.Param{
+				kit.Required("text", kit.InputTextType, "The text to type. A line break presses Enter, and a tab presses Tab."),
+			},
 			Example: `type_text("Grüße\n")`,
 		}, typeText),
 		kit.Define(decl.Signature{
 			Name: "press_key", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Presses a key, with modifiers if they are joined to it by plus signs.",
-			Params:  []decl.Param{kit.Required("key", chordType, `A character or a name such as "Enter", "F5" or "ctrl+shift+s".`)},
+			Doc: "Presses a key or a keyboard shortcut. Join modifiers to the key with plus signs.",
+			Params: []decl.Param{
+				kit.Required("key", chordType, `A character, a key name or a shortcut, such as "Enter", "F5" or "ctrl+shift+s".`),
+			},
 			Example: `press_key("ctrl+s")`,
 		}, pressKey),
 		kit.Define(decl.Signature{
 			Name: "fill", Effect: decl.Acts, Offer: decl.Offered,
-			Doc: "Replaces a field's content, or moves a slider, and reads it back: a masked field by length, a numeric one by value.",
+			Doc: "Replaces the text of a field, or sets a slider, and verifies the new value. " +
+				"A password field is verified by its length, and a numeric field by its number.",
 			Params: []decl.Param{
-				kit.TargetParam("The field."),
-				kit.Required("value", kit.InputTextType, "Its new content. A spin button gets a number in its own notation, such as 12,5."),
+				kit.TargetParam("The field or slider."),
+				kit.Required("value", kit.InputTextType,
+					"The new value. In a spin button, a number is entered in that control's own format, such as 12,5."),
 				kit.Keyword("verify", decl.Bool, starlark.True,
-					"Whether to read it back. Turn it off for a field that reformats its input."),
+					"Whether to verify the new value. Use False for a field that reformats its input."),
 			},
 			Example: `fill(by.label("Name"), "Zoë")`,
 		}, withoutHeldKeys(fill)),
 		kit.Define(decl.Signature{
 			Name: "select", Effect: decl.Acts, Offer: decl.Offered,
-			Doc: "Picks an option of a combo box, list, tab list or radio group, and reads it back.",
+			Doc: "Selects an option in a drop-down, combo box, list, tab list or radio group, and verifies the selection.",
 			Params: []decl.Param{
-				kit.TargetParam("The control."),
-				kit.Required("option", optionsType, "The option's text. In a page, a list adds its options to those that are chosen."),
+				kit.TargetParam("The control that has the options."),
+				kit.Required("option", optionsType,
+					"The option's text. In a page, a list of texts adds those options to the current selection."),
 			},
 			Example: `select(by.label("Size"), "Large")`,
 		}, selectOption),
 		kit.Define(decl.Signature{
 			Name: "set_checked", Effect: decl.Acts, Offer: decl.Offered,
-			Doc: "Clicks a check box, switch or radio button unless it is already as wanted, and makes sure that it then is.",
+			Doc: "Checks or unchecks a check box, switch or radio button, and verifies its state. " +
+				"It clicks the control only if the state has to change.",
 			Params: []decl.Param{
-				kit.TargetParam("The control."),
-				kit.Optional("on", decl.Bool, starlark.True, "Whether it should be checked."),
+				kit.TargetParam("The check box, switch or radio button."),
+				kit.Optional("on", decl.Bool, starlark.True, "True to check it, or False to uncheck it."),
 			},
 			Example: `set_checked("Remember me")`,
 		}, setChecked),

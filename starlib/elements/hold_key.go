@@ -24,10 +24,10 @@ func holdKeyBuiltin() engine.Builtin {
 		Name: "hold_key", Effect: decl.Acts, Returns: decl.Any,
 		// Leaving it out would also leave out the function's checks.
 		NeverLeftOut: true, Callback: &decl.Callback{Param: "fn", Result: decl.ResultUnchecked},
-		Doc: "Holds keys down while a function runs, releases them however it ends, and returns its result.",
+		Doc: "Holds keys down while a function runs, and returns the function's result. The keys are released even if the function fails.",
 		Params: []decl.Param{
 			kit.Required("keys", keysType, `A key or modifiers, such as "shift", "ctrl+shift" or "space", or a list of them.`),
-			kit.Required("fn", decl.Function, "What to do meanwhile."),
+			kit.Required("fn", decl.Function, "The function to run while the keys are down."),
 		},
 		Example: `hold_key("shift", lambda: click("Last row"))`,
 	}, holdKey)

@@ -41,9 +41,9 @@ func otherThanBuiltins() []engine.Builtin {
 	}
 	return kit.Group("Assert", kit.Define(decl.Signature{
 		Name: "other_than", Returns: otherThanType, MustUse: true,
-		Doc: "Turns round text=, contains=, matches=, value=, count=, url=, title= or a value of attrs=. " +
-			"It holds only for something that is there and has been read.",
-		Params:  []decl.Param{kit.Required("value", unwantedType, "What the keyword would take.")},
+		Doc: "Negates text=, contains=, matches=, value=, count=, url=, title= or a value in attrs=. " +
+			"The assertion passes only if the element or page is present and could be read.",
+		Params:  []decl.Param{kit.Required("value", unwantedType, "The value that must not match, in any form that the keyword accepts.")},
 		Example: `expect(by.role("status"), text = other_than("Loading"))`,
 	}, func(c *engine.Call) (starlark.Value, error) {
 		unwanted := c.Value("value")

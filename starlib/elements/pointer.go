@@ -22,22 +22,25 @@ var modifierType = decl.Type{Name: "modifier", Accepts: decl.String.Accepts, Val
 
 var (
 	// ButtonParam is the button= of the builtins that click.
-	ButtonParam = kit.Keyword("button", decl.OneOf("button", ui.Left, ui.Middle, ui.Right), starlark.String(ui.Left), "Which mouse button.")
+	ButtonParam = kit.Keyword("button", decl.OneOf("button", ui.Left, ui.Middle, ui.Right), starlark.String(ui.Left), "The mouse button.")
 	// ClickCountParam is the count= of the builtins that click.
-	ClickCountParam = kit.Keyword("count", decl.IntBetween(1, 100), starlark.MakeInt(1), "How many clicks in a row.")
+	ClickCountParam = kit.Keyword("count", decl.IntBetween(1, 100), starlark.MakeInt(1), "The number of clicks.")
 	// SingleClick is one click of the left button, with no modifiers.
 	SingleClick = ui.Click{Button: ui.Left, Count: 1}
 
-	clickTargetParam = kit.Optional("target", engine.TargetType, starlark.None, "What to click. With none, the current window's centre.")
-	modifiersParam   = kit.Keyword("modifiers", decl.OneOrList(modifierType), starlark.None, "Keys to hold: ctrl, shift, alt or super.")
-	notchesType      = decl.IntBetween(-1000, 1000)
+	clickTargetParam = kit.Optional("target", engine.TargetType, starlark.None,
+		"The element to click. The default is the centre of the current window.")
+	modifiersParam = kit.Keyword("modifiers", decl.OneOrList(modifierType), starlark.None,
+		"Modifier keys to hold down: ctrl, shift, alt or super.")
+	notchesType = decl.IntBetween(-1000, 1000)
 )
 
 func pointerBuiltins() []engine.Builtin {
 	return kit.Group("Pointer",
 		kit.Define(decl.Signature{
 			Name: "click", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Clicks with real input, once the target is visible, enabled, still and uncovered.",
+			Doc: "Clicks an element with real mouse input. It first waits until the element is visible, enabled, " +
+				"not moving and not covered.",
 			Params:  []decl.Param{clickTargetParam, ButtonParam, ClickCountParam, modifiersParam},
 			Example: `click("Save", expect = "Saved")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
@@ -45,46 +48,49 @@ func pointerBuiltins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "double_click", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Clicks twice in quick succession.",
+			Doc:     "Double-clicks an element.",
 			Params:  []decl.Param{clickTargetParam, ButtonParam, modifiersParam},
 			Example: `double_click(by.role("cell", "notes.txt"))`,
 		}, func(c *engine.Call) (starlark.Value, error) { return nil, click(c, ui.Button(c.Text("button")), 2) }),
 		kit.Define(decl.Signature{
 			Name: "right_click", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Clicks with the right button.",
+			Doc:     "Right-clicks an element.",
 			Params:  []decl.Param{clickTargetParam, modifiersParam},
 			Example: `right_click(by.role("textbox"))`,
 		}, func(c *engine.Call) (starlark.Value, error) { return nil, click(c, ui.Right, 1) }),
 		kit.Define(decl.Signature{
 			Name: "hover", Effect: decl.Acts, Offer: decl.Offered,
-			Doc:     "Moves the pointer onto a target.",
-			Params:  []decl.Param{kit.TargetParam("What to point at.")},
+			Doc:     "Moves the mouse pointer over an element.",
+			Params:  []decl.Param{kit.TargetParam("The element to hover over.")},
 			Example: `hover("Help", expect = by.role("tooltip"))`,
 		}, hover),
 		kit.Define(decl.Signature{
 			Name: "drag", Effect: decl.Acts, Offer: decl.Offered,
-			Doc: "Presses on one target, moves to another and lets go.",
+			Doc: "Drags one element and drops it on another.",
 			Params: []decl.Param{
-				kit.Required("source", engine.TargetType, "What to pick up."),
-				kit.Required("to", engine.TargetType, "Where to drop it."),
+				kit.Required("source", engine.TargetType, "The element to drag."),
+				kit.Required("to", engine.TargetType, "The element to drop it on."),
 			},
 			Example: `drag("Pear", by.id("basket"))`,
 		}, drag),
 		kit.Define(decl.Signature{
 			Name: "scroll", Effect: decl.Acts, Offer: decl.Offered,
-			Doc: "Turns the mouse wheel over a target. Actions scroll to their own targets without it.",
+			Doc: "Scrolls with the mouse wheel over an element. Other actions do not need it, because they scroll their target into view.",
 			Params: []decl.Param{
-				kit.Optional("target", engine.TargetType, starlark.None, "Where to scroll. With none, the current window's centre."),
-				kit.Optional("dy", notchesType, starlark.MakeInt(0), "Notches down, or up if negative."),
-				kit.Optional("dx", notchesType, starlark.MakeInt(0), "Notches right, or left if negative."),
+				kit.Optional("target", engine.TargetType, starlark.None,
+					"The element to scroll over. The default is the centre of the current window."),
+				kit.Optional("dy", notchesType, starlark.MakeInt(0), "Wheel notches down. A negative number scrolls up."),
+				kit.Optional("dx", notchesType, starlark.MakeInt(0), "Wheel notches to the right. A negative number scrolls left."),
 			},
 			Example: `scroll(by.role("table"), dy = 5)`,
 		}, scroll),
 		kit.Define(decl.Signature{
 			Name: "click_menu", Effect: decl.Acts, Offer: decl.Offered,
-			Doc: "Clicks along a path of menu items. It starts in the open menu, else in the menu bar.",
+			Doc: "Clicks a menu item by its path, such as File, then Save. " +
+				"It starts in the open menu, or in the menu bar if no menu is open.",
 			Params: []decl.Param{
-				kit.Rest("path", engine.TargetType, "The items' names; in a native app, dots are optional. The first may be any target."),
+				kit.Rest("path", engine.TargetType, "The names of the menu items, in order. The first may be any target. "+
+					`In a native app, you can leave out a trailing "...".`),
 			},
 			Example: `click_menu("File", "Save As...")`,
 		}, clickMenu),

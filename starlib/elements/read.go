@@ -33,41 +33,45 @@ func readBuiltins() []engine.Builtin {
 	return kit.Group("Ask",
 		kit.Define(decl.Signature{
 			Name: "exists", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.Bool, MustUse: true,
-			Doc: "Tells whether something matches, without failing. An app that does not answer is an error, never False.",
+			Doc: "Returns whether a matching element exists, and does not fail if there is none. " +
+				"An unresponsive app causes an error, never False.",
 			Params: []decl.Param{
-				kit.TargetParam("What to look for."),
-				kit.Optional("timeout", decl.Duration, starlark.MakeInt(0), "How long to wait for it."),
+				kit.TargetParam("The element to search for."),
+				kit.Optional("timeout", decl.Duration, starlark.MakeInt(0), "How long to wait for the element to appear."),
 			},
 			Example: "if exists(\"Not now\"):\n    click(\"Not now\")",
 		}, exists),
 		kit.Define(decl.Signature{
 			Name: "read", Effect: decl.Reads, Offer: decl.Offered, Returns: elementType,
-			Doc:     "Waits for a target's one match and describes it. Its rect has x, y, w and h in screenshot pixels.",
-			Params:  []decl.Param{kit.TargetParam("What to read."), engine.TimeoutParam},
+			Doc: "Returns an element's text, value, states and other properties. " +
+				"It waits for the target to have exactly one match. The result's rect has x, y, w and h, in screenshot pixels.",
+			Params:  []decl.Param{kit.TargetParam("The element to read."), engine.TimeoutParam},
 			Example: `total = read(by.id("total")).text`,
 		}, read),
 		kit.Define(decl.Signature{
 			Name: "read_all", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(elementType),
-			Doc:     "Describes every match as read does, in reading order. It never waits.",
-			Params:  []decl.Param{kit.TargetParam("What to read.")},
+			Doc:     "Returns the properties of every matching element, as read does, in reading order. It does not wait for a match.",
+			Params:  []decl.Param{kit.TargetParam("The elements to read.")},
 			Example: `names = [item.text for item in read_all(by.role("listitem"))]`,
 		}, readAll),
 		kit.Define(decl.Signature{
 			Name: "read_table", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(decl.ListOf(decl.String)),
-			Doc: "Reads a table's cells as a list of rows, the header first. " +
-				"It scrolls through a page's grid that draws only some rows or columns, unless timeout= is 0, and then scrolls back. " +
-				"Of a very large native table it reads the rows on screen, unless rows= says which.",
+			Doc: "Returns the text of a table's cells as a list of rows, with the header first. " +
+				"In a page, it scrolls through a virtualised grid and then scrolls back, unless timeout= is 0. " +
+				"In a very large native table, it reads only the rows on screen, unless you give rows=.",
 			Params: []decl.Param{
 				kit.TargetParam("The table."),
-				kit.Optional("rows", rowsType, starlark.None, "How many rows from the top, or which: range(start, end) or (start, end)."),
+				kit.Optional("rows", rowsType, starlark.None, "The rows to read: a count from the top, range(start, end) or (start, end)."),
 				engine.TimeoutParam,
 			},
 			Example: `expect_equal(read_table(by.role("table"))[1], ["Apple", "3"])`,
 		}, readTable),
 		kit.Define(decl.Signature{
 			Name: "wait_any", Effect: decl.Reads, Returns: decl.Int, OnlyWaits: true,
-			Doc:     "Waits until one of several conditions holds, and returns its index from 0.",
-			Params:  []decl.Param{kit.Rest("conditions", engine.ConditionType, "Targets, or values of until(...)."), engine.TimeoutParam},
+			Doc: "Waits until any one of several conditions is true, and returns that condition's index, from 0.",
+			Params: []decl.Param{
+				kit.Rest("conditions", engine.ConditionType, "Targets, or conditions from until(...)."), engine.TimeoutParam,
+			},
 			Example: `which = wait_any("Welcome", "Wrong password")`,
 		}, waitAny),
 	)

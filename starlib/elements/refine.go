@@ -26,7 +26,7 @@ func fixedLink(link ui.Link) linkFunc {
 // defineRelation declares a locator method that selects a match by its position relative to another target.
 func defineRelation(kind ui.LinkKind, doc string) engine.Builtin {
 	example := `click(by.role("textbox").` + string(kind) + `("Name"))`
-	signature := refinementSignature(string(kind), doc, example, kit.TargetParam("What to measure from."))
+	signature := refinementSignature(string(kind), doc, example, kit.TargetParam("The element to measure the distance from."))
 	return defineLink(signature, func(c *engine.Call) (ui.Link, error) {
 		return ui.Link{Kind: kind, Other: new(c.Target("target"))}, nil
 	})
@@ -34,40 +34,42 @@ func defineRelation(kind ui.LinkKind, doc string) engine.Builtin {
 
 func refinementBuiltins() []engine.Builtin {
 	return []engine.Builtin{
-		defineLink(refinementSignature("nth", "Keeps one match, in reading order.", `click(by.role("button", "Edit").nth(2))`,
-			kit.Required("index", decl.Int, "Which one, from 0. A negative one counts from the end.")),
+		defineLink(refinementSignature("nth",
+			"Narrows the locator to the match at an index, in reading order.", `click(by.role("button", "Edit").nth(2))`,
+			kit.Required("index", decl.Int, "The index, from 0. A negative index counts from the end.")),
 			func(c *engine.Call) (ui.Link, error) { return ui.Link{Kind: ui.Nth, Index: c.Int("index")}, nil }),
-		defineLink(refinementSignature("first", "Keeps the first match.", `click(by.role("link").first())`),
+		defineLink(refinementSignature("first", "Narrows the locator to its first match.", `click(by.role("link").first())`),
 			fixedLink(ui.Link{Kind: ui.Nth})),
-		defineLink(refinementSignature("last", "Keeps the last match.", `click(by.role("link").last())`),
+		defineLink(refinementSignature("last", "Narrows the locator to its last match.", `click(by.role("link").last())`),
 			fixedLink(ui.Link{Kind: ui.Nth, Index: -1})),
-		defineLink(refinementSignature("parent", "Goes to each match's parent.", `click(by.text("Pear").parent().role("button"))`),
+		defineLink(refinementSignature("parent",
+			"Locates the parent element of each match.", `click(by.text("Pear").parent().role("button"))`),
 			fixedLink(ui.Link{Kind: ui.Parent})),
-		kit.Define(refinementSignature("filter", "Keeps the matches that agree with every argument.",
+		kit.Define(refinementSignature("filter", "Narrows the locator to the matches that satisfy every argument.",
 			`click(by.role("row").filter(text = "Pear"))`,
-			kit.Keyword("text", kit.NameType, starlark.None, "Text that it contains."),
-			kit.Keyword("has", engine.TargetType, starlark.None, "Something inside it."),
-			kit.Keyword("state", kit.StateType, starlark.None, "A state that it is in."),
-			kit.Keyword("not_text", kit.NameType, starlark.None, "Text that it does not contain."),
+			kit.Keyword("text", kit.NameType, starlark.None, "Text that the element must contain."),
+			kit.Keyword("has", engine.TargetType, starlark.None, "A target that must be inside the element."),
+			kit.Keyword("state", kit.StateType, starlark.None, "A state that the element must have."),
+			kit.Keyword("not_text", kit.NameType, starlark.None, "Text that the element must not contain."),
 			decl.Param{
 				Name: "has_not", Type: engine.TargetType, Default: starlark.None, Passing: decl.Keyword,
-				Suspect: suspectSelector, Doc: "Something that is not inside it.",
+				Suspect: suspectSelector, Doc: "A target that must not be inside the element.",
 			}), filter),
 		cellBuiltin(),
-		defineRelation(ui.Near, "Keeps the match nearest to another target."),
-		defineRelation(ui.RightOf, "Keeps the nearest match to the right of another target, in its row."),
-		defineRelation(ui.Below, "Keeps the nearest match below another target, in its column."),
-		kit.Define(refinementSignature("include_hidden", "Searches hidden elements too.",
+		defineRelation(ui.Near, "Narrows the locator to the match that is nearest to another element."),
+		defineRelation(ui.RightOf, "Narrows the locator to the nearest match to the right of another element, in the same row."),
+		defineRelation(ui.Below, "Narrows the locator to the nearest match below another element, in the same column."),
+		kit.Define(refinementSignature("include_hidden", "Makes the locator match hidden elements too.",
 			`expect(by.role("menuitem", "Quit").include_hidden())`),
 			func(c *engine.Call) (starlark.Value, error) {
 				withHidden := receiverLocator(c)
 				withHidden.IncludeHidden = true
 				return &locatorValue{env: c.Env(), locator: withHidden}, nil
 			}),
-		kit.Define(refinementSignature("at", "Aims at an offset in the match instead of at its centre.",
+		kit.Define(refinementSignature("at", "Makes actions use a position inside the element instead of its centre.",
 			`click(by.role("slider").at(-5, 8))`,
-			kit.Required("x", decl.Int, "Pixels from the left edge, or from the right if negative."),
-			kit.Required("y", decl.Int, "Pixels from the top edge, or from the bottom if negative.")),
+			kit.Required("x", decl.Int, "Pixels from the left edge. A negative number counts from the right edge."),
+			kit.Required("y", decl.Int, "Pixels from the top edge. A negative number counts from the bottom edge.")),
 			func(c *engine.Call) (starlark.Value, error) {
 				withOffset := receiverLocator(c)
 				withOffset.Offset = &ui.Point{X: c.Int("x"), Y: c.Int("y")}

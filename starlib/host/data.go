@@ -28,14 +28,18 @@ func dataBuiltins() []engine.Builtin {
 	return []engine.Builtin{{
 		Signature: decl.Signature{
 			Name: "files.read_csv", Effect: decl.Reads, ReadsData: true, Returns: decl.ListOf(rowType),
-			Doc: "Returns a table's rows, each a dict from the first row's names to text. It reads what spreadsheets save: " +
-				"commas, semicolons or tabs, in UTF-8, UTF-16 or Windows-1252. Empty rows are left out.",
+			Doc: "Reads a CSV file, and returns each row as a dict from column name to text. " +
+				"The first row gives the column names, and empty rows are skipped. It accepts what spreadsheets save: " +
+				"commas, semicolons or tabs, in UTF-8, UTF-16 or Windows-1252.",
 			Params: []decl.Param{
 				pathParam,
-				kit.Keyword("header", decl.Bool, starlark.True, "With False, the first row is data too, and each row is a list."),
-				kit.Keyword("delimiter", delimiterType, starlark.None, "What separates the cells, where the file leaves it in doubt."),
-				kit.Keyword("encoding", encodingType, starlark.None, `Another encoding, such as "windows-1250".`),
-				kit.Keyword("skip_rows", decl.Count, starlark.MakeInt(0), "How many lines come before the table, such as a title."),
+				kit.Keyword("header", decl.Bool, starlark.True,
+					"Whether the first row has the column names. If False, the first row is data too, and each row is a list."),
+				kit.Keyword("delimiter", delimiterType, starlark.None,
+					"The character between cells. Give it if it cannot be detected from the file."),
+				kit.Keyword("encoding", encodingType, starlark.None, `The file's encoding, if it is another one, such as "windows-1250".`),
+				kit.Keyword("skip_rows", decl.Count, starlark.MakeInt(0),
+					"The number of lines to skip before the table, such as a title line."),
 			},
 			Example: "files.write(files.scratch(\"a.csv\"), \"name;city\\r\\nZoë;Köln\\r\\n\")\n" +
 				`expect_equal(files.read_csv(files.scratch("a.csv")), [{"name": "Zoë", "city": "Köln"}])`,
@@ -44,7 +48,7 @@ func dataBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "files.read_json", Effect: decl.Reads, ReadsData: true, Params: []decl.Param{pathParam}, Returns: decl.Any,
-			Doc: "Returns the value that a JSON file holds. The file may be UTF-8 or UTF-16.",
+			Doc: "Reads a JSON file, and returns the decoded value. The file may be UTF-8 or UTF-16.",
 			Example: "files.write(files.scratch(\"a.json\"), '{\"total\": 42}')\n" +
 				`expect_equal(files.read_json(files.scratch("a.json"))["total"], 42)`,
 		},

@@ -24,19 +24,20 @@ var encodingType = decl.Type{Name: "string", Accepts: decl.String.Accepts, Valid
 	return err
 }}
 
-var pathParam = decl.Param{Name: "path", Type: pathType, Doc: "The file. A relative path starts at the working folder."}
+var pathParam = decl.Param{Name: "path", Type: pathType, Doc: "The file's path. A relative path starts at the working folder."}
 
 func fileBuiltins() []engine.Builtin {
 	singlePathParam := decl.Param{Name: pathParam.Name, Type: singlePathType, Doc: pathParam.Doc}
-	localPathParam := kit.Optional("name", localPathType, starlark.String(""), "A path inside the folder; without one, the folder itself.")
+	localPathParam := kit.Optional("name", localPathType, starlark.String(""),
+		"A relative path inside the folder. The default is the folder itself.")
 	return []engine.Builtin{{
 		Signature: decl.Signature{
 			Name: "files.read", Effect: decl.Reads, ReadsData: true, Returns: decl.String,
-			Doc: "Returns a file's content byte for byte, up to 16 MiB.",
+			Doc: "Reads a file of up to 16 MiB, and returns its content byte for byte.",
 			Params: []decl.Param{
 				pathParam,
 				kit.Keyword("encoding", encodingType, starlark.None,
-					`Convert from this encoding, such as "utf-16", and drop a byte order mark.`),
+					`Decodes the file from this encoding, such as "utf-16", and removes any byte order mark.`),
 			},
 			Example: "files.write(files.scratch(\"a.txt\"), \"Grüße\")\nexpect_equal(files.read(files.scratch(\"a.txt\")), \"Grüße\")",
 		},
@@ -44,11 +45,11 @@ func fileBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "files.write", Effect: decl.Acts,
-			Doc: "Writes a file, and makes its folder.",
+			Doc: "Writes a file, and creates its folder if necessary.",
 			Params: []decl.Param{
 				pathParam,
-				{Name: "content", Type: decl.Type{Name: "string", Accepts: []string{"string", "secret", "bytes"}}, Doc: "What to write."},
-				kit.Keyword("append", decl.Bool, starlark.False, "Add to the end instead of replacing."),
+				{Name: "content", Type: decl.Type{Name: "string", Accepts: []string{"string", "secret", "bytes"}}, Doc: "The data."},
+				kit.Keyword("append", decl.Bool, starlark.False, "If True, appends to the file instead of replacing it."),
 			},
 			Example: `files.write(files.scratch("settings/app.ini"), "[ui]\ntheme=dark\n")`,
 		},
@@ -56,7 +57,7 @@ func fileBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "files.remove", Effect: decl.Acts, Params: []decl.Param{singlePathParam},
-			Doc:     "Removes a file or an empty folder, if it is there.",
+			Doc:     "Deletes a file or an empty folder. It does nothing if the path does not exist.",
 			Example: `files.remove(files.scratch("export.csv"))`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
@@ -70,7 +71,7 @@ func fileBuiltins() []engine.Builtin {
 		Signature: decl.Signature{
 			Name: "files.exists", Effect: decl.Reads, ReadsData: true, MustUse: true, Returns: decl.Bool,
 			Params:  []decl.Param{singlePathParam},
-			Doc:     "Says whether a file or folder is there now. To wait for one, use expect(file=).",
+			Doc:     "Returns whether a file or folder exists now. To wait for a file, use expect(file=).",
 			Example: `expect(not files.exists(files.scratch("export.csv")))`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
@@ -98,9 +99,9 @@ func fileBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "files.glob", Effect: decl.Reads, ReadsData: true, Returns: decl.ListOf(decl.String),
-			Doc: "Returns the paths that match a pattern, sorted.",
+			Doc: "Returns the sorted paths that match a glob pattern.",
 			Params: []decl.Param{
-				{Name: "pattern", Type: pathType, Doc: "A path with *, ?, [a-z], {one,other}, or ** for any number of folders."},
+				{Name: "pattern", Type: pathType, Doc: "A path with wildcards: *, ?, [a-z], {one,other}, or ** for any number of folders."},
 			},
 			Example: "files.write(files.scratch(\"logs/a.log\"), \"\")\nexpect_equal(len(files.glob(files.scratch() + \"/**/*.log\")), 1)",
 		},
@@ -114,10 +115,10 @@ func fileBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "files.path", Returns: decl.String,
-			Doc: "Returns the absolute path of a file of the project, found as load finds a library.",
+			Doc: "Returns the absolute path of a file in the project, such as test data. The path is resolved as in load.",
 			Params: []decl.Param{{
 				Name: "path", Type: pathType, FromCaller: true,
-				Doc: "A path from the calling file's folder, or after // from the folder of kasmstar.yaml.",
+				Doc: "A path relative to the calling file's folder. A path that starts with // is relative to the folder of kasmstar.yaml.",
 			}},
 			Example: `print(files.path("data/users.csv"))`,
 		},
@@ -128,8 +129,8 @@ func fileBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "files.absolute", Returns: decl.String,
-			Doc:     "Returns a path as an app with another working folder must be given it.",
-			Params:  []decl.Param{{Name: "path", Type: pathType, Doc: "A path from the working folder."}},
+			Doc:     "Converts a path to an absolute path. Use it to give a path to an app that has a different working folder.",
+			Params:  []decl.Param{{Name: "path", Type: pathType, Doc: "A path relative to the working folder."}},
 			Example: `print(files.absolute("export.csv"))`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
@@ -139,14 +140,15 @@ func fileBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "files.scratch", Params: []decl.Param{localPathParam}, Returns: decl.String,
-			Doc:     "Returns a path in a temporary folder that is removed with the scenario. A name gives the same path each time.",
+			Doc: "Returns a path in the scenario's temporary folder, which is deleted when the scenario ends. " +
+				"The same name always gives the same path within a scenario.",
 			Example: `files.write(files.scratch("note.txt"), "hello")`,
 		},
 		Run: scratchPath,
 	}, {
 		Signature: decl.Signature{
 			Name: "files.home", Effect: decl.Arranges, Params: []decl.Param{localPathParam}, Returns: decl.String,
-			Doc:     "Returns a path in the home folder that the scenario's apps see. It starts the desktop if that has yet to happen.",
+			Doc:     "Returns a path in the home folder that the scenario's apps use. It starts the desktop if it is not running yet.",
 			Example: `files.write(files.home(".config/app/settings.ini"), "[ui]\ntheme=dark\n")`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {

@@ -46,16 +46,17 @@ var (
 
 func httpBuiltins() []engine.Builtin {
 	params := []decl.Param{
-		{Name: "url", Type: decl.Text, Doc: "An http:// or https:// address, or a path such as /api at the site of web.base_url."},
-		kit.Keyword("params", fieldsType, starlark.None, "Fields to add to the query."),
-		kit.Keyword("headers", decl.DictOf(scalarType), starlark.None, "Headers to send."),
-		kit.Keyword("json", decl.Any, starlark.None, "A value to send as JSON."),
-		kit.Keyword("form", fieldsType, starlark.None, "Fields to send as a form."),
-		kit.Keyword("body", decl.Text, starlark.None, "Text to send as it is."),
+		{Name: "url", Type: decl.Text, Doc: "An http:// or https:// URL, or a path such as /api on the site of web.base_url."},
+		kit.Keyword("params", fieldsType, starlark.None, "Query parameters to add to the URL."),
+		kit.Keyword("headers", decl.DictOf(scalarType), starlark.None, "The request headers."),
+		kit.Keyword("json", decl.Any, starlark.None, "A value to send as a JSON body."),
+		kit.Keyword("form", fieldsType, starlark.None, "Fields to send as a form body."),
+		kit.Keyword("body", decl.Text, starlark.None, "Text to send as the body, unchanged."),
 		kit.Keyword("auth", authType, starlark.None, "A bearer token, or (user, password) for basic authentication."),
-		kit.Keyword("check", decl.Bool, starlark.True, "Fail the step on a status from 400."),
-		kit.Keyword("follow_redirects", decl.Bool, starlark.True, "With False, a redirect is the response."),
-		kit.Keyword("verify", decl.Bool, starlark.True, "With False, any TLS certificate is accepted."),
+		kit.Keyword("check", decl.Bool, starlark.True, "Whether a status of 400 or above fails the step."),
+		kit.Keyword("follow_redirects", decl.Bool, starlark.True,
+			"Whether to follow redirects. If False, the redirect response itself is returned."),
+		kit.Keyword("verify", decl.Bool, starlark.True, "Whether to verify the TLS certificate. If False, any certificate is accepted."),
 		engine.TimeoutParam,
 	}
 	examples := map[string]string{
@@ -70,8 +71,8 @@ func httpBuiltins() []engine.Builtin {
 		method := strings.ToUpper(verb)
 		signature := decl.Signature{
 			Name: "http." + verb, Effect: decl.Acts, Params: params, Returns: responseType,
-			Doc: "Sends a " + method + " request. In the response, json is None unless the body is JSON, " +
-				"headers ignores case, and cookies is a dict of those that were set.",
+			Doc: "Sends an HTTP " + method + " request, and returns the response. Its json is None unless the body is JSON. " +
+				"Its header names are case-insensitive. Its cookies is a dict of the cookies that the server set.",
 			Example: "api = param(\"api\", \"\")\nif api:\n    " + examples[verb],
 		}
 		if verb == "get" {

@@ -33,26 +33,28 @@ func shellBuiltins() []engine.Builtin {
 	timeout := engine.TimeoutParam
 	timeout.Passing = decl.Either // positional too, as in app.wait
 	command := []decl.Param{
-		{Name: "cmd", Type: decl.OneOrList(ArgType), Doc: "A line for sh -c, or a list of arguments that is run as it is."},
-		kit.Keyword("env", decl.DictOf(ArgType), starlark.None, "Variables to add to the environment."),
-		kit.Keyword("cwd", decl.String, starlark.None, "The folder to run in."),
-		kit.Keyword("stdin", decl.Text, starlark.None, "The command's input."),
+		{Name: "cmd", Type: decl.OneOrList(ArgType), Doc: "A command line for sh -c, or a list of arguments to run without a shell."},
+		kit.Keyword("env", decl.DictOf(ArgType), starlark.None, "Extra environment variables for the command."),
+		kit.Keyword("cwd", decl.String, starlark.None, "The command's working folder."),
+		kit.Keyword("stdin", decl.Text, starlark.None, "Text for the command's standard input."),
 	}
 	return []engine.Builtin{{
 		Signature: decl.Signature{
 			Name: "shell.run", Effect: decl.Acts, Pollable: true, Returns: resultType,
-			Doc: "Runs a command to its end. It sees the scenario's desktop and home once there is one. " +
-				"A child that it leaves in the background is ended with the scenario.",
+			Doc: "Runs a shell command, waits for it to finish, and returns its exit code and output. " +
+				"Once the scenario has a desktop, the command uses that desktop and its home folder. " +
+				"Any background process that it leaves is stopped when the scenario ends.",
 			Params: append(slices.Clip(command),
-				kit.Keyword("check", decl.Bool, starlark.True, "Fail the step unless the exit code is 0.")),
+				kit.Keyword("check", decl.Bool, starlark.True, "Whether an exit code other than 0 fails the step.")),
 			Example: `expect_equal(shell.run("sort", stdin = "b\na\n").stdout, "a\nb\n")`,
 		},
 		Run: runCommand,
 	}, {
 		Signature: decl.Signature{
 			Name: "shell.start", Effect: decl.Acts, Params: command, Returns: processType,
-			Doc: "Starts a command in the background, such as a server. It is ended with the scenario, and its own end fails nothing. " +
-				"A crash or an exit code other than 0 that nothing looked at gives a warning.",
+			Doc: "Starts a command in the background, such as a server. The command is stopped when the scenario ends. " +
+				"If it exits earlier, the scenario does not fail. " +
+				"A crash or a non-zero exit code gives a warning, unless the scenario checks for it.",
 			Example: "server = shell.start(\"echo listening; sleep 60\")\neventually(lambda: \"listening\" in server.output())",
 		},
 		Run: startCommand,
@@ -60,8 +62,9 @@ func shellBuiltins() []engine.Builtin {
 		Signature: decl.Signature{
 			Name: "process.wait", Method: true, Effect: decl.Reads, Params: []decl.Param{timeout}, Returns: resultType, OnlyWaits: true,
 			ToolModule: "shell",
-			Doc:        "Waits for a background command to end. It fails on its timeout, and not on an exit code.",
-			Example:    `expect_equal(shell.start("exit 3").wait().code, 3)`,
+			Doc: "Waits for a background command to exit, and returns its exit code and output. " +
+				"It fails on a timeout, but never because of the exit code.",
+			Example: `expect_equal(shell.start("exit 3").wait().code, 3)`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			result, err := runWithDeadline(c, "still running", jobOf(c).Result)
@@ -74,7 +77,7 @@ func shellBuiltins() []engine.Builtin {
 		Signature: decl.Signature{
 			Name: "process.alive", Method: true, Effect: decl.Reads, Returns: decl.Bool, MustUse: true,
 			ToolModule: "shell",
-			Doc:        "Says whether a background command is still running.",
+			Doc:        "Returns whether a background command is still running.",
 			Example:    `expect(shell.start("sleep 60").alive())`,
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
@@ -89,7 +92,7 @@ func shellBuiltins() []engine.Builtin {
 		Signature: decl.Signature{
 			Name: "process.output", Method: true, Effect: decl.Reads, Returns: decl.String,
 			ToolModule: "shell",
-			Doc:        "Returns what a background command has printed so far, on both streams: the last 16 MiB at most.",
+			Doc:        "Returns the stdout and stderr output of a background command so far, up to the last 16 MiB.",
 			Example:    "job = shell.start(\"echo ready\")\neventually(lambda: job.output() == \"ready\\n\")",
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
@@ -101,8 +104,9 @@ func shellBuiltins() []engine.Builtin {
 		Signature: decl.Signature{
 			Name: "process.close", Method: true, Effect: decl.Acts,
 			ToolModule: "shell",
-			Doc:        "Ends a background command and all that it started: by SIGTERM, and two seconds later by SIGKILL.",
-			Example:    "job = shell.start(\"sleep 60\")\njob.close()\nexpect(not job.alive())",
+			Doc: "Stops a background command and every process that it started. " +
+				"It sends SIGTERM, and then SIGKILL two seconds later.",
+			Example: "job = shell.start(\"sleep 60\")\njob.close()\nexpect(not job.alive())",
 		},
 		Run: func(c *engine.Call) (starlark.Value, error) {
 			processOf(c).expectEnd()

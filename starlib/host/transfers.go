@@ -23,10 +23,11 @@ func transferBuiltins() []engine.Builtin {
 	return []engine.Builtin{{
 		Signature: decl.Signature{
 			Name: "files.put", Effect: decl.Acts, Returns: decl.String,
-			Doc: "Copies a file to where the app will find it, and returns the copy's path. The record gets its size and digest.",
+			Doc: "Copies a file to a place where the app can use it, and returns the copy's path. " +
+				"The file's size and checksum are recorded.",
 			Params: []decl.Param{
-				{Name: "src", Type: pathType, Doc: "The file to copy, of up to 1 GiB."},
-				{Name: "dst", Type: pathType, Doc: "The copy's path, or a folder to put it in."},
+				{Name: "src", Type: pathType, Doc: "The file to copy, up to 1 GiB."},
+				{Name: "dst", Type: pathType, Doc: "The destination file or folder."},
 			},
 			Example: `files.put("/etc/os-release", files.scratch("import/system.txt"))`,
 		},
@@ -34,9 +35,9 @@ func transferBuiltins() []engine.Builtin {
 	}, {
 		Signature: decl.Signature{
 			Name: "files.get", Effect: decl.Acts, Returns: decl.String,
-			Doc: "Keeps a copy of a file under files/ in the output folder, with any secret in it redacted, and returns the copy's path. " +
-				"The record gets the file's size and digest.",
-			Params:  []decl.Param{{Name: "src", Type: pathType, Doc: "The file to keep, of up to 1 GiB."}},
+			Doc: "Saves a copy of a file as a test artefact, under files/ in the output folder, and returns the copy's path. " +
+				"Secrets in the copy are redacted. The file's size and checksum are recorded.",
+			Params:  []decl.Param{{Name: "src", Type: pathType, Doc: "The file to save, up to 1 GiB."}},
 			Example: "files.write(files.scratch(\"export.csv\"), \"a,b\\n\")\nfiles.get(files.scratch(\"export.csv\"))",
 		},
 		Run: getFile,

@@ -37,4 +37,4 @@ func TargetParam(doc string) decl.Param { return Required("target", engine.Targe
 
 // PlayerParam is the player= of the builtins that start or attach to an app.
 var PlayerParam = OptionalKeyword("player", NonBlankString,
-	"A participant, who gets a desktop or a browser context that nobody else shares.")
+	"The name of a user in a multi-user test. Each player gets a separate desktop or browser context.")

@@ -24,8 +24,10 @@ var (
 		Name: "style or function", Accepts: append([]string{"string"}, decl.Function.Accepts...),
 		Choices: []string{"role", "name", "description"},
 	}
-	descriptionParam = decl.Param{Name: "description", Type: kit.NonBlankString, ForModel: true, Doc: "What to look for, in words."}
-	sentenceParam    = decl.Param{Name: "sentence", Type: kit.NonBlankString, ForModel: true, Doc: "What should be true of the screen."}
+	descriptionParam = decl.Param{Name: "description", Type: kit.NonBlankString, ForModel: true, Doc: "A description of what to find."}
+	sentenceParam    = decl.Param{
+		Name: "sentence", Type: kit.NonBlankString, ForModel: true, Doc: "A statement that should be true of the screen.",
+	}
 )
 
 // Builtins declares vision.* and observe.
@@ -33,12 +35,14 @@ func Builtins() []engine.Builtin {
 	return kit.Group("vision",
 		kit.Define(decl.Signature{
 			Name: "vision.find", Effect: decl.Reads, Offer: decl.Offered, Returns: findResultType, Params: []decl.Param{descriptionParam},
-			Doc:     "Asks the model once where something is. The result has found, x, y and note, and can be used as a target.",
+			Doc: "Asks the vision model once to locate something on the screen. " +
+				"The result has found, x, y and note, and can be used as a target.",
 			Example: "disc = vision.find(\"the red disc\")\nif disc.found:\n    click(disc)",
 		}, visionFind),
 		kit.Define(decl.Signature{
 			Name: "vision.click", Effect: decl.Acts, Offer: decl.Offered, Params: []decl.Param{descriptionParam}, ReplayAs: "click",
-			Doc:     "Clicks where the model sees something. An answer that is absent, unreadable or off the screen is never clicked.",
+			Doc: "Clicks something that the vision model locates from a description. " +
+				"It never clicks if the model finds nothing, or if the answer is unreadable or off the screen.",
 			Example: `vision.click("the red disc", expect = by.ocr("Hit"))`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			target := ui.Locator{}.Then(ui.Link{Kind: ui.BySight, Source: c.Text("description")})
@@ -46,24 +50,24 @@ func Builtins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "vision.judge", Effect: decl.Reads, Returns: decl.Any, MustUse: true, Params: []decl.Param{sentenceParam},
-			Doc: "Asks the model once whether a sentence is true of the screen. " +
-				"It returns True, False, or None when it is not judged, which is a concern.",
+			Doc: "Asks the vision model once whether a statement about the screen is true, and returns True or False. " +
+				"If there is no model or no usable answer, it returns None and records a concern.",
 			Example: "if vision.judge(\"a tutorial covers the map\"):\n    press_key(\"escape\")",
 		}, visionJudge),
 		kit.Define(decl.Signature{
 			Name: "vision.read_text", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.String,
-			Doc: "Reads the words in a target's pixels, a line for each row of text. It needs tesseract and no model.",
+			Doc: "Reads the text in a target with OCR, and returns one line for each row of text. It needs tesseract, but no model.",
 			Params: []decl.Param{
-				kit.Optional("target", engine.TargetType, starlark.None, "What to read. With none, the current window."),
+				kit.Optional("target", engine.TargetType, starlark.None, "The element to read. The default is the current window."),
 				engine.TimeoutParam,
 			},
 			Example: `expect_contains(vision.read_text(), "Score")`,
 		}, visionReadText),
 		kit.Define(decl.Signature{
 			Name: "vision.rendered", Effect: decl.Reads, Returns: decl.Bool, MustUse: true,
-			Doc: "Tells whether anything is drawn in a target, which is otherwise of one colour. It needs no model.",
+			Doc: "Returns whether anything is drawn in a target, or False if it is blank (all one colour). It needs no model.",
 			Params: []decl.Param{
-				kit.Optional("target", engine.TargetType, starlark.None, "What to look at. With none, the current window."),
+				kit.Optional("target", engine.TargetType, starlark.None, "The element to check. The default is the current window."),
 				engine.TimeoutParam,
 			},
 			Example: "eventually(vision.rendered)",
@@ -74,19 +78,20 @@ func Builtins() []engine.Builtin {
 		}),
 		kit.Define(decl.Signature{
 			Name: "vision.audit", Effect: decl.Reads, Returns: auditType,
-			Doc: "Measures how well the model finds the current app's controls, against the boxes that the app publishes. " +
-				"It clicks nothing.",
+			Doc: "Measures how accurately the vision model locates the current app's controls. " +
+				"It compares the model's answers with the positions that the app reports, and clicks nothing.",
 			Params: []decl.Param{
 				kit.Optional("describe", describeType, starlark.String("role"),
-					"How a control is worded: by its role and name, by its name, by its description, "+
-						"or by a function of what read returns."),
-				kit.Keyword("limit", decl.IntBetween(1, 1000), starlark.MakeInt(25), "The most controls to ask about."),
+					"How to describe each control to the model: by its role and name, by its name, or by its description. "+
+						"A function gets the control as read returns it, and returns the description."),
+				kit.Keyword("limit", decl.IntBetween(1, 1000), starlark.MakeInt(25), "The maximum number of controls to ask about."),
 			},
 			Example: "print(vision.audit().systematic)",
 		}, visionAudit),
 		kit.Define(decl.Signature{
 			Name: "observe", Effect: decl.Checks, Returns: decl.Bool, Params: []decl.Param{sentenceParam},
-			Doc:     "Has the model judge a sentence once, as a check that lets the scenario go on.",
+			Doc: "Makes a soft assertion that the vision model judges from the screen. It asks the model once. " +
+				"If the answer is no, the scenario continues and is marked as failed.",
 			Example: `observe("no text is cut off")`,
 		}, func(c *engine.Call) (starlark.Value, error) {
 			reason, err := pixels.JudgeOnce(c, c.Text("sentence"))

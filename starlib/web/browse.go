@@ -23,7 +23,7 @@ import (
 var (
 	loadStages     = map[string]web.Stage{"commit": web.Committed, "domcontentloaded": web.Parsed, "load": web.Loaded}
 	waitUntilParam = kit.Keyword("wait_until", decl.OneOf("stage", "load", "domcontentloaded", "commit"), starlark.String("load"),
-		"How far the page must have loaded.")
+		"The load event to wait for.")
 	tabType = decl.Struct("tab", "title", "url", "current")
 )
 
@@ -37,11 +37,12 @@ func browseBuiltins() []engine.Builtin {
 	const historyExample = "browse(\"data:text/html,One\")\ncdp.navigate(\"data:text/html,Two\")\n"
 	browseBuiltin := defineLoader(decl.Signature{
 		Name: "browse", NeverLeftOut: true, Returns: apps.HandleType,
-		Doc: "Opens an address in a new tab, waits for it to load, and makes it the current app. The first call starts the browser.",
+		Doc: "Opens a URL in a new browser tab, waits for the page to load, and makes it the current app. " +
+			"The first call starts the browser.",
 		Params: append([]decl.Param{
-			kit.Required("url", decl.Text, "The address, which may be relative to web.base_url."),
+			kit.Required("url", decl.Text, "The URL. It may be relative to web.base_url."),
 			kit.OptionalKeyword("headless", decl.Bool,
-				"Whether to show no window. Unset, the browser is headless when there is no desktop to show it on."),
+				"Whether to run the browser without a window. By default it is headless if there is no desktop to show it on."),
 			kit.PlayerParam,
 			stateParam,
 		}, optionParams()...),
@@ -50,8 +51,8 @@ func browseBuiltins() []engine.Builtin {
 	browseBuiltin.Offer = decl.StartsPrograms
 	return slices.Concat(kit.Group("Apps", browseBuiltin), kit.Group("web",
 		defineLoader(decl.Signature{
-			Name: "web.navigate", Alias: "cdp.navigate", Doc: "Loads another address in the current tab.",
-			Params:  []decl.Param{kit.Required("url", decl.Text, "The address, which may be relative to the current one.")},
+			Name: "web.navigate", Alias: "cdp.navigate", Doc: "Goes to a URL in the current tab.",
+			Params:  []decl.Param{kit.Required("url", decl.Text, "The URL. It may be relative to the current page.")},
 			Example: historyExample + `expect("Two")`,
 		}, navigate),
 		defineLoader(decl.Signature{
@@ -63,30 +64,31 @@ func browseBuiltins() []engine.Builtin {
 			Example: historyExample + "web.back()\ncdp.forward(expect = \"Two\")",
 		}, moveInHistory(1)),
 		defineLoader(decl.Signature{
-			Name: "web.reload", Alias: "cdp.reload", Doc: "Loads the current page again.",
+			Name: "web.reload", Alias: "cdp.reload", Doc: "Reloads the current page.",
 			Example: "browse(\"data:text/html,Hello\")\ncdp.reload(expect = \"Hello\")",
 		}, navigateWith(func(ctx context.Context, _ *engine.Call, tab *web.Tab, until web.Stage) (int, error) {
 			return tab.Reload(ctx, until)
 		})),
 		kit.Define(decl.Signature{
 			Name: "web.tabs", Alias: "cdp.tabs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(tabType), MustUse: true,
-			Doc:     "Lists the current player's tabs and pop-ups, oldest first. It does not wait.",
+			Doc:     "Lists the current player's tabs and pop-up windows, oldest first. It does not wait.",
 			Example: twoTabsExample + `expect_equal([tab.title for tab in web.tabs()], ["One", "Two"])`,
 		}, listTabs),
 		kit.Define(decl.Signature{
 			Name: "web.switch_tab", Alias: "cdp.switch_tab", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
 			Passive: true, Returns: apps.HandleType,
-			Doc: "Waits for a tab or pop-up of the current player, and makes it the current app. " +
-				"Another tab is preferred to the current one, and several others that match are a mistake.",
+			Doc: "Switches to one of the current player's tabs or pop-up windows, and makes it the current app. It waits for a match. " +
+				"If the current tab and another both match, it picks the other. If several other tabs match, that is a scenario error.",
 			Params: []decl.Param{
-				kit.OptionalKeyword("title", kit.NameType, "A glob of its title."),
-				kit.OptionalKeyword("url", kit.URLGlobType, "A glob of its whole address."),
+				kit.OptionalKeyword("title", kit.NameType, "The tab's title, as a glob."),
+				kit.OptionalKeyword("url", kit.URLGlobType, "The tab's whole URL, as a glob."),
 			},
 			Example: twoTabsExample + `web.switch_tab(title = "One")`,
 		}, switchTabByGlob),
 		kit.Define(decl.Signature{
 			Name: "web.close_tab", Alias: "cdp.close_tab", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered,
-			Doc:     "Closes the current tab, and returns to the one that opened it, else to the player's latest.",
+			Doc: "Closes the current tab, and switches to the tab that opened it. " +
+				"If there is no such tab, it switches to the player's latest tab.",
 			Example: twoTabsExample + `web.close_tab(expect = until(title = "One"))`,
 		}, closeTab),
 	), clockBuiltins())

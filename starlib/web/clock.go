@@ -33,17 +33,19 @@ func clockBuiltins() []engine.Builtin {
 		"web.advance_clock(\"1m\")\nexpect(by.css(\"body\"), text = re.compile(\"Dec 25 2031\"))"
 	advance := kit.Define(decl.Signature{
 		Name: "web.advance_clock", Effect: decl.Acts, Offer: decl.Offered, Example: example,
-		Doc:    "Moves the clock that web.set_clock set, and fires the timers that fall due, in order.",
+		Doc:    "Fast-forwards the mock clock from web.set_clock, and fires the timers that become due, in order.",
 		Params: []decl.Param{kit.Required("duration", decl.Duration, `Seconds, or a string such as "90m".`)},
 	}, advanceClock)
 	advance.Timeout = kit.LaunchTimeout // the page does all the work of that time
 	return kit.Group("web", kit.Define(decl.Signature{
 		Name: "web.set_clock", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered, Example: example,
-		Doc: "Sets the date and time that the current player's pages see. Before the first page, it sets that of every player. " +
-			"Timers that a page started before it first had a clock keep real time.",
+		Doc: "Mocks the date and time in the current player's pages. " +
+			"If no page has been opened yet, it sets the clock for every player. " +
+			"Timers that a page started before its clock was first set keep running in real time.",
 		Params: []decl.Param{
-			kit.Required("time", timeType, `Such as "2031-12-24T18:00:00". Without Z or an offset, it is in the page's time zone.`),
-			kit.Optional("frozen", decl.Bool, starlark.False, "Stop the time, timers and animation frames until web.advance_clock."),
+			kit.Required("time", timeType, `A time such as "2031-12-24T18:00:00". Without Z or an offset, it is in the page's time zone.`),
+			kit.Optional("frozen", decl.Bool, starlark.False,
+				"If True, the time, timers and animation frames stop until web.advance_clock."),
 		},
 	}, setClock), advance)
 }

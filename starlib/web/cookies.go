@@ -22,22 +22,23 @@ func cookieBuiltins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "web.cookies", Alias: "cdp.cookies", Effect: decl.Reads, Offer: decl.Restricted,
 			Returns: decl.ListOf(decl.DictOf(decl.Any)), MustUse: true,
-			Doc: "Lists the current player's cookies as dicts of name, value, domain, path, expires, http_only, secure and same_site.",
+			Doc: "Returns the current player's cookies. Each is a dict with name, value, domain, path, expires, http_only, " +
+				"secure and same_site.",
 			Example: stubbedSiteExample + "web.eval(\"document.cookie = 'theme=dark'\")\n" +
 				"expect_equal(web.cookies()[0][\"value\"], \"dark\")",
 		}, listCookies),
 		kit.Define(decl.Signature{
 			Name: "web.set_cookies", Alias: "cdp.set_cookies", Effect: decl.Acts, Offer: decl.Restricted,
-			Doc: "Adds cookies to the current player's. It may come before browse.",
+			Doc: "Adds cookies for the current player. You can call it before browse.",
 			Params: []decl.Param{{
 				Name: "cookies", Type: decl.ListOf(decl.DictOf(decl.Any)), AddSecrets: addCookieSecrets, Shown: showCookies,
-				Doc: "Dicts as web.cookies returns them. One with neither domain nor url is for the current page's site.",
+				Doc: "Dicts in the format that web.cookies returns. A cookie with no domain and no url is set for the current page's site.",
 			}},
 			Example: stubbedSiteExample + `web.set_cookies([{"name": "theme", "value": "dark"}])`,
 		}, setCookies),
 		kit.Define(decl.Signature{
 			Name: "web.clear_cookies", Alias: "cdp.clear_cookies", Effect: decl.Acts, Offer: decl.Restricted,
-			Doc:     "Removes all of the current player's cookies.",
+			Doc:     "Deletes all of the current player's cookies.",
 			Example: stubbedSiteExample + "web.clear_cookies()\nexpect_equal(web.cookies(), [])",
 		}, clearCookies),
 	}

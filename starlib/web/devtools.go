@@ -16,10 +16,10 @@ import (
 func devToolsBuiltins() []engine.Builtin {
 	return kit.Group("cdp", kit.Define(decl.Signature{
 		Name: "cdp.call", Effect: decl.Acts, Pollable: true, Offer: decl.Restricted, Returns: decl.Any,
-		Doc: "Sends any DevTools command to the current tab, and returns its result as a dict.",
+		Doc: "Sends a raw Chrome DevTools Protocol command to the current tab, and returns its result as a dict.",
 		Params: []decl.Param{
-			kit.Required("method", decl.String, `Such as "Emulation.setTimezoneOverride".`),
-			{Name: "params", Type: decl.Any, Passing: decl.RestKeywords, Doc: "Its parameters, as the protocol spells them."},
+			kit.Required("method", decl.String, `The command, such as "Emulation.setTimezoneOverride".`),
+			{Name: "params", Type: decl.Any, Passing: decl.RestKeywords, Doc: "The command's parameters, with the protocol's own names."},
 		},
 		Example: helloPageExample + `cdp.call("Emulation.setTimezoneOverride", timezoneId = "Asia/Tokyo")`,
 	}, callMethod))

@@ -20,8 +20,8 @@ var forwardParam = decl.Param{
 		_, err := forwardOf(value)
 		return err
 	}},
-	Doc: `Pass the request on to the server. A dict changes its "url", "method", "headers" or "body" first. ` +
-		"The headers are set among the request's own, and None removes one.",
+	Doc: `Sends the request on to the real server. A dict first changes the request's "url", "method", "headers" or "body". ` +
+		"Its headers are merged with the request's own, and a value of None removes a header.",
 	AddSecrets: func(value starlark.Value, r *redact.Redactor) { addHeaderSecrets(entryOf(value, "headers"), r) },
 	Shown: func(value starlark.Value) starlark.Value {
 		return mapEntries(value, func(key string, entry starlark.Value) starlark.Value {

@@ -70,23 +70,24 @@ func textsOf(value starlark.Value) map[string]string {
 // optionParams declares the keywords of browse that are also settings.
 func optionParams() []decl.Param {
 	credentials := kit.OptionalKeyword("credentials", credentialsType,
-		`(user, password) or "user:password", for HTTP authentication at this address's origin and at that of web.base_url.`)
+		`(user, password) or "user:password" for HTTP authentication. `+
+			"They are used for this URL's origin and for the origin of web.base_url.")
 	credentials.AddSecrets = func(value starlark.Value, r *redact.Redactor) { r.AddCredentials(joinCredentials(value)) }
-	headers := kit.OptionalKeyword("headers", headersType(), "Headers to add to every request.")
+	headers := kit.OptionalKeyword("headers", headersType(), "Extra HTTP headers for every request.")
 	headers.AddSecrets = func(value starlark.Value, r *redact.Redactor) {
 		for name, text := range textsOf(value) {
 			r.AddHeader(name, text)
 		}
 	}
 	return []decl.Param{
-		kit.OptionalKeyword("locale", localeType, `The language and formats, such as "de-DE". `+
-			"This option and those below hold for all the player's pages from now on, in place of the settings in the block web."),
+		kit.OptionalKeyword("locale", localeType, `The language and formats, such as "de-DE". This option and the following ones `+
+			"override the web settings for all of the player's pages from now on."),
 		kit.OptionalKeyword("timezone", timezoneType, `The time zone, such as "Asia/Tokyo".`),
-		kit.OptionalKeyword("color_scheme", decl.OneOf("color scheme", "light", "dark"), "The color scheme that pages are asked for."),
-		kit.OptionalKeyword("viewport", viewportType, `The size of the page in CSS pixels, such as "390x844".`),
-		kit.OptionalKeyword("pixel_ratio", pixelRatioType, "How many device pixels there are for each CSS pixel."),
+		kit.OptionalKeyword("color_scheme", decl.OneOf("color scheme", "light", "dark"), "The value of prefers-color-scheme in pages."),
+		kit.OptionalKeyword("viewport", viewportType, `The viewport size in CSS pixels, such as "390x844".`),
+		kit.OptionalKeyword("pixel_ratio", pixelRatioType, "The device pixel ratio: the number of device pixels for each CSS pixel."),
 		kit.OptionalKeyword("permissions", decl.ListOf(decl.OneOf("permission", config.Permissions...)),
-			"What pages may do without asking."),
+			"The permissions that pages get without a prompt."),
 		credentials,
 		headers,
 		kit.OptionalKeyword("ignore_certificate_errors", decl.Bool, "Whether to accept any TLS certificate."),

@@ -34,35 +34,36 @@ func pageBuiltins() []engine.Builtin {
 	return kit.Group("web", slices.Concat([]engine.Builtin{
 		kit.Define(decl.Signature{
 			Name: "web.eval", Alias: "cdp.eval", Effect: decl.Acts, Pollable: true, Offer: decl.Restricted, Returns: decl.Any,
-			Doc: "Runs JavaScript in the page and returns its value, as JSON can hold it. A promise is awaited, and a function is called.",
+			Doc: "Runs JavaScript in the page, and returns its result as a JSON-compatible value. " +
+				"If the result is a promise, it is awaited. If it is a function, it is called.",
 			Params: []decl.Param{
-				kit.Required("js", decl.Text, "An expression, statements, or a function."),
-				kit.Rest("args", decl.Any, "The function's arguments. They stay data, whatever text they hold."),
+				kit.Required("js", decl.Text, "A JavaScript expression, statements, or a function."),
+				kit.Rest("args", decl.Any, "The function's arguments. They are passed as data, and never run as code."),
 			},
 			Example: helloPageExample + `expect_equal(web.eval("(mark) => document.title + mark", "!"), "Hello!")`,
 		}, evalScript),
 		kit.Define(decl.Signature{
 			Name: "web.on_dialog", Alias: "cdp.on_dialog", Effect: decl.Acts, Passive: true, Offer: decl.Offered,
-			Doc: "Says how every later alert, confirm, prompt and beforeunload is answered, in every tab.",
+			Doc: "Sets how to answer every later JavaScript dialog (alert, confirm, prompt and beforeunload), in every tab.",
 			Params: []decl.Param{
-				kit.Optional("accept", decl.Bool, starlark.True, "Whether to press OK rather than Cancel."),
-				kit.OptionalKeyword("text", decl.Text, "What to enter into a prompt, if not its default."),
+				kit.Optional("accept", decl.Bool, starlark.True, "True to press OK, or False to press Cancel."),
+				kit.OptionalKeyword("text", decl.Text, "The text to enter in a prompt. The default is the prompt's own default text."),
 			},
 			Example: confirmPageExample + "web.on_dialog(accept = True)\nclick(\"Delete\", expect = until(title = \"true\"))",
 		}, onDialog),
 		kit.Define(decl.Signature{
 			Name: "web.dialogs", Alias: "cdp.dialogs", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(dialogType),
 			MustUse: true, ListsEvents: true,
-			Doc:     "Lists the dialogs that the current tab has raised, oldest first.",
+			Doc:     "Lists the JavaScript dialogs that the current tab has opened, oldest first.",
 			Example: confirmPageExample + "click(\"Delete\")\nexpect_equal(web.dialogs()[0].message, \"Sure?\")",
 		}, listDialogs),
 		kit.Define(decl.Signature{
 			Name: "web.console", Alias: "cdp.console", Effect: decl.Reads, Offer: decl.Offered, Returns: decl.ListOf(consoleMessageType),
 			MustUse: true, ListsEvents: true,
-			Doc: "Lists the current tab's latest 1,000 console messages, uncaught errors and failed requests among them.",
+			Doc: "Lists the latest 1,000 console messages of the current tab, including uncaught errors and failed requests.",
 			Params: []decl.Param{
 				kit.Optional("level", decl.OneOf("level", "debug", "log", "info", "warning", "error"), starlark.None,
-					"Only those of one level."),
+					"Lists only the messages of this level."),
 			},
 			Example: helloPageExample + `expect_equal(web.console("error"), [])`,
 		}, listConsole),

@@ -24,11 +24,12 @@ var requestType = decl.Struct("request", "method", "url", "status", "error",
 func requestBuiltins() []engine.Builtin {
 	return []engine.Builtin{kit.Define(decl.Signature{
 		Name: "web.requests", Effect: decl.Reads, Offer: decl.Restricted, Returns: decl.ListOf(requestType), MustUse: true,
-		Doc: "Lists the requests that the current player's pages have made, oldest first. It waits only for a body that has begun " +
-			"to arrive. status is None until there is a response, error is empty unless the request failed, and a body is None " +
-			"if it is not known. Header names ignore case.",
+		Doc: "Lists the network requests that the current player's pages have made, oldest first. " +
+			"It waits only for a body that has started to arrive. " +
+			"In each entry, status is None until there is a response, and error is empty unless the request failed. " +
+			"An unknown body is None. Header names are case-insensitive.",
 		Params: []decl.Param{
-			kit.Optional("glob", kit.URLGlobType, starlark.String("*"), `A glob of the whole address, such as "*/api/items*".`),
+			kit.Optional("glob", kit.URLGlobType, starlark.String("*"), `The request's whole URL, as a glob, such as "*/api/items*".`),
 			engine.TimeoutParam,
 		},
 		Example: stubbedSiteExample + `expect_equal(web.requests("http://localhost/")[0].response_body, "<h1>Stub</h1>")`,

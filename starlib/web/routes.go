@@ -24,32 +24,32 @@ var bodyType = decl.Type{Name: "string, bytes, dict or list", Accepts: []string{
 const stubbedSiteExample = "web.route(\"http://localhost/*\", body = \"<h1>Stub</h1>\")\nbrowse(\"http://localhost/\")\n"
 
 func routeBuiltins() []engine.Builtin {
-	globParam := kit.Required("glob", kit.URLGlobType, `A glob of the whole address, such as "*/api/items*".`)
+	globParam := kit.Required("glob", kit.URLGlobType, `The request's whole URL, as a glob, such as "*/api/items*".`)
 	return []engine.Builtin{
 		kit.Define(decl.Signature{
 			Name: "web.route", Alias: "cdp.route", Effect: decl.Acts, Passive: true, NeverLeftOut: true, Offer: decl.Restricted,
-			Doc: "Answers the requests that match in place of the server, or passes them on to it, in every tab, from now on. " +
-				"The latest route that matches wins.",
+			Doc: "Mocks or intercepts the matching network requests, in every tab, from now on. " +
+				"It answers in place of the server, or forwards the request to it. If several routes match, the latest one is used.",
 			Params: []decl.Param{
 				globParam,
-				kit.Keyword("status", decl.IntBetween(200, 599), starlark.MakeInt(200), "The HTTP status."),
-				kit.Keyword("body", bodyType, starlark.String(""), "The body. A dict or list is sent as JSON."),
+				kit.Keyword("status", decl.IntBetween(200, 599), starlark.MakeInt(200), "The HTTP status of the mock response."),
+				kit.Keyword("body", bodyType, starlark.String(""), "The body of the mock response. A dict or list is sent as JSON."),
 				{
 					Name: "headers", Type: decl.DictOf(decl.Text), Default: starlark.None, Passing: decl.Keyword,
-					Doc:        "Headers of the reply. The content type is guessed if it is not among them.",
+					Doc:        "The headers of the mock response. If they have no content type, it is guessed.",
 					AddSecrets: addHeaderSecrets, Shown: showHeaders,
 				},
-				kit.OptionalKeyword("method", decl.String, `Only requests of this method, such as "POST".`),
-				kit.Keyword("abort", decl.Bool, starlark.False, "Fail the request as a lost connection would."),
+				kit.OptionalKeyword("method", decl.String, `Matches only requests with this method, such as "POST".`),
+				kit.Keyword("abort", decl.Bool, starlark.False, "If True, the request fails as if the connection was lost."),
 				kit.OptionalKeyword("delay", decl.Duration,
-					"How long to hold each request first. To slow the real server, add forward = True."),
+					"How long to delay each request. To simulate a slow real server, add forward = True."),
 				forwardParam,
 			},
 			Example: stubbedSiteExample + `expect("Stub")`,
 		}, addRoute),
 		kit.Define(decl.Signature{
 			Name: "web.unroute", Alias: "cdp.unroute", Effect: decl.Acts, Passive: true, NeverLeftOut: true, Offer: decl.Restricted,
-			Doc:     "Removes the routes that were added with a glob.",
+			Doc:     "Removes the routes that web.route added with the same glob.",
 			Params:  []decl.Param{globParam},
 			Example: stubbedSiteExample + `web.unroute("http://localhost/*")`,
 		}, removeRoute),

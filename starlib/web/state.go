@@ -24,7 +24,7 @@ var stateParam = decl.Param{
 		_, err := web.ParseState(decl.TextOf(value))
 		return err
 	}},
-	Doc:        "What web.state returned. The player gets its cookies and storage before the page loads.",
+	Doc:        "A saved sign-in state from web.state. The player gets its cookies and storage before the page loads.",
 	AddSecrets: func(value starlark.Value, r *redact.Redactor) { r.AddState(decl.TextOf(value)) },
 	Shown:      func(starlark.Value) starlark.Value { return hidden },
 }
@@ -32,8 +32,9 @@ var stateParam = decl.Param{
 func stateBuiltins() []engine.Builtin {
 	return []engine.Builtin{{Timeout: kit.LaunchTimeout, Run: readState, Signature: decl.Signature{
 		Name: "web.state", Effect: decl.Reads, Returns: kit.SecretType, MustUse: true,
-		Doc: "Returns the current player's cookies, localStorage and IndexedDB, and the current page's sessionStorage, " +
-			"as a secret that browse takes as state=.",
+		Doc: "Returns the browser's storage state, so that other tests can reuse a sign-in through browse(state=). " +
+			"The state is a secret. It has the current player's cookies, localStorage and IndexedDB, " +
+			"and the current page's sessionStorage.",
 		Params: []decl.Param{engine.TimeoutParam},
 		Example: stubbedSiteExample + "web.eval(\"localStorage.user = 'ann'\")\n" +
 			"browse(\"http://localhost/\", player = \"other\", state = web.state())\n" +

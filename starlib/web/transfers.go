@@ -26,19 +26,21 @@ func pageTransferBuiltins() []engine.Builtin {
 	return []engine.Builtin{
 		kit.Define(decl.Signature{
 			Name: "web.upload", Alias: "cdp.upload", Effect: decl.Acts, Offer: decl.Restricted,
-			Doc: "Gives files to a file input, even a hidden one, or clicks any other target and answers the file dialog that it asks for.",
+			Doc: "Uploads files through a file input, even a hidden one. " +
+				"For any other target, it clicks the target and answers the file dialog that opens.",
 			Params: []decl.Param{
-				kit.TargetParam("The input, or what opens the dialog."), kit.Rest("paths", decl.String, "The files."),
+				kit.TargetParam("The file input, or the element that opens the file dialog."),
+				kit.Rest("paths", decl.String, "The paths of the files to upload."),
 			},
 			Example: "browse(\"data:text/html,<input type=file aria-label=Photo>\")\nfiles.write(files.scratch(\"a.txt\"), \"hi\")\n" +
 				`web.upload(by.label("Photo"), files.scratch("a.txt"))`,
 		}, upload),
 		{Timeout: kit.LaunchTimeout, Run: download, Signature: decl.Signature{
 			Name: "web.download", Alias: "cdp.download", Effect: decl.Acts, Offer: decl.Offered, Returns: decl.String,
-			Doc: "Clicks a target, waits for the download that it starts, and returns the file's path. " +
-				"A file that the browser would show, such as a PDF, is downloaded too. " +
-				"The file has the name that the page gave it, and lasts until the scenario ends: files.get keeps it.",
-			Params: []decl.Param{kit.TargetParam("The link or button.")},
+			Doc: "Downloads a file: it clicks a target, waits for the download, and returns the file's path. " +
+				"It also downloads a file that the browser would display, such as a PDF. " +
+				"The file has the name that the page gave it, and is deleted when the scenario ends. To keep it, call files.get.",
+			Params: []decl.Param{kit.TargetParam("The link or button that starts the download.")},
 			Example: "browse(\"data:text/html,<a download=a.txt href='data:,hello'>Get</a>\")\n" +
 				"expect(file = web.download(\"Get\"), contains = \"hello\")",
 		}},

@@ -57,21 +57,23 @@ func (m *Manual) BuiltinsPage() string {
 			fmt.Fprintf(&values, "\nMembers: `%s`.\n", strings.Join(members, "`, `"))
 		}
 	}
-	const intro = "Every name here, and under [Values](#values), can be used without a `load`. " +
+	const intro = "Look up the functions that a scenario can call. " +
+		"These builtins, and the [values](#values) at the end, need no `load`.\n" +
 		"[The language](language.md) explains targets, waiting and conditions."
 	return page("Builtins", intro, m.Builtins) + values.String()
 }
 
 // LibraryPage returns the page of the docs that describes the embedded library.
 func (m *Manual) LibraryPage() string {
-	const intro = "These recipes are Starlark, built into kasmstar. Load one as `load(\"@std/FILE.star\", \"NAME\")`."
+	const intro = "The standard library has helpers for dialogs, forms, tables, smoke tests and accessibility. " +
+		"They are written in Starlark and\nbuilt into kasmstar. Load one with `load(\"@std/FILE.star\", \"NAME\")`."
 	return page("The standard library", intro, m.Library)
 }
 
 func page(title, intro string, sections []Section) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "<!-- Generated from the declarations by `make generate`. -->\n\n# %s\n\n", title)
-	fmt.Fprintf(&out, "%s `kasmstar docs NAME` prints any entry.\n\n| Section | Names |\n|---|---|\n", intro)
+	fmt.Fprintf(&out, "%s\nTo read an entry in a terminal, run `kasmstar docs NAME`.\n\n| Section | Names |\n|---|---|\n", intro)
 	for _, section := range sections {
 		var links []string
 		for _, entry := range section.Entries {

@@ -44,7 +44,7 @@ func New(language decl.Language, std fs.FS) (*Manual, error) {
 		}
 		i := slices.IndexFunc(m.Builtins, func(section Section) bool { return section.Title == s.Group })
 		if i < 0 {
-			i, m.Builtins = len(m.Builtins), append(m.Builtins, Section{Title: s.Group})
+			i, m.Builtins = len(m.Builtins), append(m.Builtins, Section{Title: s.Group, Doc: groupDocs[s.Group]})
 		}
 		m.Builtins[i].Entries = append(m.Builtins[i].Entries, Entry{Signature: s})
 	}

@@ -43,6 +43,9 @@ func TestGeneratedPagesAreCurrent(t *testing.T) {
 func TestEveryEntryIsDescribedAndItsExampleIsValid(t *testing.T) {
 	m := manual(t)
 	for _, section := range slices.Concat(m.Builtins, m.Library) {
+		if section.Doc == "" {
+			t.Errorf("the section %q lacks a description", section.Title)
+		}
 		for _, entry := range section.Entries {
 			if section.Title == "" || entry.Doc == "" || entry.Module == "" && entry.Example == "" {
 				t.Errorf("%s lacks a group, a description or an example", entry.Name)

@@ -4,15 +4,17 @@ import "strings"
 
 var valueDocs = map[string]string{
 	"json": "Converts between values and JSON text: `json.encode(value)`, `json.decode(text)` and `json.indent(text)`.",
-	"math": "Functions and constants of floating-point numbers, such as `math.round(x)`, `math.pow(x, y)` and `math.pi`.",
-	"time": "Instants and durations, such as `time.now().format(\"2006-01-02\")` and `time.parse_duration(\"90s\")`. Layouts are Go's.",
-	"re": "Regular expressions with Python's calls and RE2's syntax, which has no look-around or back-references. " +
-		"`re.compile(pattern, flags)` gives a value that any name or glob may be, with the other functions as its methods. " +
-		"`re.search`, `re.match` and `re.fullmatch` take `(pattern, string)` and return `None` or a match, which has " +
-		"`group`, `groups`, `groupdict`, `start`, `end` and `span`. `re.findall` and `re.finditer` return lists. " +
-		"`re.sub(pattern, repl, string, count)` takes `\\1`, `\\g<name>` or a function. " +
-		"`re.split(pattern, string, maxsplit)` keeps what groups capture. `re.escape(string)` quotes a text.",
-	"struct": "`struct(name = value, ...)` makes a value with those fields, which cannot change.",
+	"math": "Maths functions and constants for floating-point numbers, such as `math.round(x)`, `math.pow(x, y)` and `math.pi`.",
+	"time": "Dates, times and durations, such as `time.now().format(\"2006-01-02\")` and `time.parse_duration(\"90s\")`. " +
+		"Format strings use Go's layouts.",
+	"re": "Regular expressions, with Python's functions and RE2's syntax. RE2 has no look-around or back-references. " +
+		"`re.compile(pattern, flags)` returns a pattern that you can pass in place of any name or glob. " +
+		"The other functions are also its methods. `re.search`, `re.match` and `re.fullmatch` take `(pattern, string)` and return a " +
+		"match or `None`. A match has `group`, `groups`, `groupdict`, `start`, `end` and `span`. " +
+		"`re.findall` and `re.finditer` return lists. In `re.sub(pattern, repl, string, count)`, the replacement may use `\\1` or " +
+		"`\\g<name>`, or be a function. `re.split(pattern, string, maxsplit)` includes captured groups in its result. " +
+		"`re.escape(string)` escapes special characters.",
+	"struct": "`struct(name = value, ...)` creates an immutable value with those fields.",
 }
 
 // ValueDoc describes a predeclared value that has no signature, or returns "".
