@@ -203,5 +203,5 @@ func TestParamNotesMisspeltNameWhenUsingDefault(t *testing.T) {
 	h := newHarness(t)
 	h.options.Params = map[string]string{"urll": "a"}
 	r := h.run(`print(param("url", "b"), param("size", 1))`)[0]
-	assertEqual(t, "notes", r.Notes, []string{`param("url") took its default, though --param urll was given`})
+	assertEqual(t, "notes", r.Notes, []string{`param("url") used its default, although a similar parameter, --param urll, was given`})
 }

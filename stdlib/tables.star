@@ -140,7 +140,7 @@ def expect_row(table, cells, timeout = None):
       The first matching row.
     """
     if not cells:
-        _warn("expect_row was given no cells, so any row agrees", 'name the cells that the row must have, as in {"Name": "Ann"}')
+        _warn("expect_row was given no cells, so any row matches", 'name the cells that the row must have, as in {"Name": "Ann"}')
 
     def look():
         # A row that is drawn is proof enough, so a grid is scrolled through only if there is none.

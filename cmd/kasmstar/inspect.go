@@ -136,8 +136,8 @@ func inspectListing(c *cli.Context, session *engine.Session, opening string, que
 // attachDesktop attaches to the user's own desktop.
 func attachDesktop(ctx context.Context, options desktop.Options) (*desktop.Desktop, error) {
 	if !desktop.WouldAttach(options) {
-		return nil, errors.New("there is no X desktop to look at: name what to inspect, " +
-			"as in kasmstar inspect -- COMMAND, without --pointer")
+		return nil, errors.New("there is no X desktop to inspect: name the app to start, as in kasmstar inspect -- COMMAND, " +
+			"without --pointer")
 	}
 	return desktop.Open(ctx, options)
 }
@@ -153,7 +153,7 @@ func underPointer(ctx context.Context, options desktop.Options) (at ui.Point, pi
 	}
 	window, err := attached.Display.WindowAt(ctx, at)
 	if err != nil || window == nil || window.PID == 0 {
-		return at, 0, cmp.Or(err, fmt.Errorf("the pointer, at %d,%d, is on no app's window", at.X, at.Y))
+		return at, 0, cmp.Or(err, fmt.Errorf("the pointer is at %d,%d, which is not over any app's window", at.X, at.Y))
 	}
 	return at, window.PID, nil
 }

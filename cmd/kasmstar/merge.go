@@ -26,7 +26,7 @@ func mergeCommand() *cli.Command {
 
 func merge(c *cli.Context) error {
 	if c.NArg() == 0 || c.String("out") == "" {
-		return commandLineError{errors.New("write: kasmstar merge DIR... --out DIR")}
+		return commandLineError{errors.New("merge needs the shards' folders and --out; write: kasmstar merge DIR... --out DIR")}
 	}
 	if err := folder.CheckNotNested(c.Args().Slice(), c.String("out")); err != nil {
 		return commandLineError{err}

@@ -86,7 +86,7 @@ func reportMutations(w io.Writer, result run.Mutations, dir string) error {
 		_ = format.Annotations(w, &report.Summary{Scenarios: unchecked}, dir, os.Getenv("GITHUB_WORKSPACE")) // as with say
 	}
 	if result.Untried > 0 {
-		say("%s in long loops stayed in", countNoun(result.Untried, "more action"))
+		say("%s in long loops could not be tested", countNoun(result.Untried, "more action"))
 	}
 	counts := result.Summary.Counts
 	if failed := counts.Failed + counts.Errors; failed > 0 {

@@ -25,7 +25,8 @@ func appFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "app", Usage: "attach to the running app with this `NAME`"},
 		&cli.StringFlag{
-			Name: "window", Usage: "attach to the running app whose window matches this `TITLE`, a glob; with --cdp, to the tab with that title",
+			Name:  "window",
+			Usage: "attach to the running app whose window matches this `TITLE`, a glob; with --cdp, to the tab with that title",
 		},
 		&cli.IntFlag{Name: "pid", Usage: "attach to the running app with this process `ID`", DefaultText: "none"},
 	}

@@ -51,7 +51,7 @@ func openRun(dir string, options *run.Options, files []selection.File) (r *run.R
 	r = run.New(*options)
 	interrupt := func(why *worker.Stop) {
 		r.Interrupt(why)
-		go options.Console.Say(why.By + ": stopping; another ends the scenarios without their clean-up")
+		go options.Console.Say(why.By + ": stopping; a second signal ends the scenarios without their clean-up")
 	}
 	// A handler cannot be removed, and under --watch another run follows this one.
 	var handler atomic.Pointer[func(*worker.Stop)]
@@ -130,5 +130,5 @@ func exitForVerdict(r *run.Runner, verdict report.Verdict) error {
 }
 
 func noVerdictError(err error) error {
-	return fmt.Errorf("%w\nDONE is withheld, and the run has no verdict", err)
+	return fmt.Errorf("%w\nDONE is not written, and the run has no verdict", err)
 }

@@ -100,7 +100,8 @@ func record(c *cli.Context) error {
 	save := func() error { return out.save(printer.redact(scenario.Source())) }
 	err = app.Recorder.Record(recordingCtx, hotKey, func(g ui.Gesture) {
 		if g.Kind == ui.Ready {
-			fmt.Fprintf(printer.out, "Recording. %s checks what is under the pointer. Close the app or press Ctrl-C to finish.\n",
+			fmt.Fprintf(printer.out, "Recording. %s adds an assertion for the element under the pointer. "+
+				"Close the app or press Ctrl-C to finish.\n",
 				c.String("hot-key"))
 		}
 		scenario.Add(g)
@@ -109,7 +110,7 @@ func record(c *cli.Context) error {
 	})
 	if app.Program != nil && !app.Alive() {
 		if crash := app.Exit().Crash; crash != "" {
-			fmt.Fprintf(printer.out, "%s crashed (%s), and so will the scenario.\n", app.Name(), crash)
+			fmt.Fprintf(printer.out, "%s crashed (%s), so the recorded scenario will fail there too.\n", app.Name(), crash)
 		} else {
 			scenario.Exited()
 		}

@@ -49,7 +49,7 @@ func runREPL(c *cli.Context) error {
 	terminal := repl.Terminal{History: historyFile(), First: opening}
 	if path := c.String("save"); path != "" {
 		if _, err := os.Lstat(path); err == nil {
-			return fmt.Errorf("%s exists already, and is left alone: give --save another name", path)
+			return fmt.Errorf("%s exists already, and is not overwritten: give --save another name", path)
 		}
 		terminal.Last = ":save " + path
 	}

@@ -24,7 +24,8 @@ func pathsToRun(c *cli.Context) ([]string, error) {
 	if paths := run.FailedFiles(loaded.Out, loaded.Root); paths != nil {
 		return paths, nil
 	}
-	return nil, commandLineError{errors.New("the output folder knows of no failure; name the files or folders to run: kasmstar run PATH")}
+	return nil, commandLineError{errors.New("no failure is recorded in the output folder; name the files or folders to run: " +
+		"kasmstar run PATH")}
 }
 
 // selectedRun is a run whose settings have no mistake.
@@ -57,7 +58,7 @@ func (s selectedRun) run(c *cli.Context, sel *scenarioSelection, discovered []*r
 	_ = failures.Begin(items) // End writes the same file, and reports its error
 	summary := s.runner.Run(items)
 	if err := failures.End(items); err != nil {
-		s.console.Say("--last-failed will not know of this run: " + err.Error())
+		s.console.Say("this run could not be saved for --last-failed: " + err.Error())
 	}
 	summary.Error, summary.Shard = emptyReason, sel.shard
 	if s.watcher != nil {

@@ -36,7 +36,8 @@ func runCommand() *cli.Command {
 			boolFlag("watch", "keep running until Ctrl-C, and rerun the affected scenarios when a file is saved"),
 			boolFlag("pause-on-failure", "open the REPL when a scenario fails, while its apps are still open"),
 			&cli.StringFlag{
-				Name: "pace", Usage: "slow the run down: pause for this `DURATION` after each action, to watch it or to confirm a race condition",
+				Name:  "pace",
+				Usage: "slow the run down: pause for this `DURATION` after each action, to watch it or to confirm a race condition",
 			},
 			boolFlag("strict", "fail a run that would otherwise be pass-with-concerns"),
 			boolFlag("video", "record a video of each scenario, as video.mp4"),
@@ -130,7 +131,8 @@ func checkCommandLine(c *cli.Context) error {
 		return configError(fmt.Errorf("--repeat is %d, and must be from 1 to %d", repeat, maxRepeats))
 	}
 	if c.Bool("watch") && c.IsSet("shard") {
-		return configError(errors.New("--watch follows files from run to run, and --shard may take others each time: drop one"))
+		return configError(errors.New("--watch cannot be combined with --shard, because a shard may get different scenarios " +
+			"in each run: drop one"))
 	}
 	return nil
 }

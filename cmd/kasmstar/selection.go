@@ -90,7 +90,7 @@ func (sel *scenarioSelection) apply(all []*run.Item) (items []*run.Item, emptyRe
 	case len(all) == 0:
 		emptyReason = "there is no scenario in " + strings.Join(sel.paths, ", ")
 	case len(names) == 0:
-		emptyReason = fmt.Sprintf("no scenario fits --tag and -k, of the %d found; kasmstar list shows their names and tags", len(all))
+		emptyReason = fmt.Sprintf("no scenario matches --tag and -k, of the %d found; kasmstar list shows their names and tags", len(all))
 	case len(items) == 0:
 		emptyReason = fmt.Sprintf("shard %d/%d has no scenario, as there are only %d in all", sel.shard.Index, sel.shard.Count, len(names))
 	}

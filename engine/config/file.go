@@ -31,7 +31,7 @@ type operatorFile struct {
 func (l *loader) readFile(path string) {
 	text, err := files.Read(path, maxFileSize)
 	if err != nil {
-		l.mistakes = append(l.mistakes, fmt.Errorf("the operator file: %w", err))
+		l.mistakes = append(l.mistakes, fmt.Errorf("the settings file: %w", err))
 		return
 	}
 	l.readYAML(path, text)

@@ -23,7 +23,7 @@ func fileForPaths(workDir string, paths []string) (string, error) {
 		case file == "":
 			file, from, fileInfo = found, path, info
 		case !os.SameFile(info, fileInfo):
-			return "", fmt.Errorf("%s has the settings in %s, and %s those in %s, so neither is read: "+
+			return "", fmt.Errorf("%s uses the settings in %s, but %s uses those in %s, so neither is read: "+
 				"run them apart, or choose one with --config",
 				from, file, path, found)
 		}

@@ -134,7 +134,7 @@ func (k Key) parseString(text, dir string) (string, error) {
 		return absolute(text, dir), nil
 	case "warning":
 		if !slices.Contains(report.WarningCodes, report.WarningCode(text)) {
-			return "", fmt.Errorf("%q is no warning's code%s", text, fault.DidYouMean(text, report.WarningCodeNames()))
+			return "", fmt.Errorf("%q is not a warning code%s", text, fault.DidYouMean(text, report.WarningCodeNames()))
 		}
 	case "size":
 		width, height, err := ParseSize(text)

@@ -56,7 +56,7 @@ func parseWebForm(form, text string) (string, error) {
 	case "permission":
 		if !slices.Contains(Permissions, text) {
 			advice := cmp.Or(fault.DidYouMean(text, Permissions), "; the permissions are "+strings.Join(Permissions, ", "))
-			return "", fmt.Errorf("%q is no permission%s", text, advice)
+			return "", fmt.Errorf("%q is not a permission%s", text, advice)
 		}
 	}
 	return text, nil
@@ -153,7 +153,7 @@ func (w Web) Resolve(path string) (string, error) {
 	base, err := url.Parse(w.BaseURL)
 	if err != nil || base.Host == "" {
 		return "", fault.New(fault.Scenario,
-			"%q is not a whole address: begin it with http:// or https://, or set web.base_url", path)
+			"%q is not a full URL: begin it with http:// or https://, or set web.base_url", path)
 	}
 	return (&url.URL{Scheme: base.Scheme, User: base.User, Host: base.Host}).String() + path, nil
 }

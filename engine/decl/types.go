@@ -193,7 +193,7 @@ func DurationOf(value starlark.Value) (time.Duration, error) {
 		return 0, fmt.Errorf(`got %s, want seconds or a string such as "500ms"`, value)
 	}
 	if math.IsNaN(seconds) || seconds < 0 || seconds > maxDuration.Seconds() {
-		return 0, errors.New("a duration lies between zero and a year")
+		return 0, errors.New("a duration must be between zero and a year")
 	}
 	return time.Duration(math.Round(seconds * float64(time.Second))), nil
 }

@@ -117,7 +117,7 @@ func use(c *engine.Call) (starlark.Value, error) {
 
 func readOutput(c *engine.Call, app *engine.App) (starlark.Value, error) {
 	if app.Program != nil && app.Program.IsAttached() {
-		return nil, fault.New(fault.Scenario, "%s was attached to, so kasmstar does not get its output: "+
+		return nil, fault.New(fault.Scenario, "%s was attached to, not launched, so kasmstar cannot read its output: "+
 			"start it with launch, or read its log with files.read", app.Name())
 	}
 	output := app.Output()

@@ -64,8 +64,8 @@ func commandLine(c *engine.Call) ([]string, error) {
 		var err error
 		parser := &shellwords.Parser{}
 		if words, err = parser.Parse(c.Text("cmd")); err != nil || parser.Position >= 0 {
-			return nil, fault.New(fault.Scenario, "the command has an unclosed quote or a shell's operator, and no shell runs it: "+
-				`give a list of words, or ["sh", "-c", ...]`)
+			return nil, fault.New(fault.Scenario, "the command has an unclosed quote or a shell operator, but launch does not use a "+
+				`shell: give a list of words, or ["sh", "-c", ...]`)
 		}
 	}
 	if len(words) == 0 || words[0] == "" {

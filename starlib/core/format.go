@@ -33,7 +33,7 @@ var formatSpecRegexp = sync.OnceValue(func() *regexp.Regexp {
 func parseFormatSpec(text string) (formatSpec, error) {
 	m := formatSpecRegexp().FindStringSubmatch(text)
 	if m == nil {
-		return formatSpec{}, fmt.Errorf(`%q is no format spec: write one such as ".2f", "03d" or ">8"`, text)
+		return formatSpec{}, fmt.Errorf(`%q is not a format spec: write one such as ".2f", "03d" or ">8"`, text)
 	}
 	spec := formatSpec{fill: m[1], align: m[2], sign: strings.TrimPrefix(m[3], "-"), grouping: m[6], verb: m[8], precision: -1}
 	if m[4] != "" {

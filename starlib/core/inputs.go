@@ -78,7 +78,7 @@ func param(c *engine.Call) (starlark.Value, error) {
 			name, name, fault.DidYouMean(name, given))
 	}
 	if near := fault.Closest(name, given, 1); len(near) > 0 {
-		c.Record().Note(fmt.Sprintf("param(%q) took its default, though --param %s was given", name, near[0]))
+		c.Record().Note(fmt.Sprintf("param(%q) used its default, although a similar parameter, --param %s, was given", name, near[0]))
 	}
 	return c.Value("default"), nil
 }

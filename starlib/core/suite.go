@@ -22,7 +22,7 @@ var (
 	scenarioTimeoutType = decl.Type{Name: "duration", Accepts: decl.Duration.Accepts, Validate: func(value starlark.Value) error {
 		d, err := decl.DurationOf(value)
 		if err == nil && d == 0 {
-			err = errors.New("a scenario needs some time")
+			err = errors.New("the timeout must be greater than zero")
 		}
 		return err
 	}}

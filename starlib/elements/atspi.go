@@ -76,7 +76,7 @@ func sendATSPIRequest(c *engine.Call, perform func(context.Context, ui.Actions, 
 	var spot ui.Spot
 	err := c.WaitFor(target, "one visible, enabled match for "+target.String(), func(element ui.Element, app *engine.App) error {
 		if element.Ref == "" {
-			return fault.New(fault.Scenario, "%s needs an element, and a match in pixels is none", c.Builtin.Name)
+			return fault.New(fault.Scenario, "%s needs an element, but the target is only an area of the screen", c.Builtin.Name)
 		}
 		actions, err := nativeActionsOf(c, app)
 		if err != nil {

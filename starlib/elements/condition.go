@@ -79,7 +79,7 @@ var conditionParams = []decl.Param{
 	},
 	{
 		Name: "looks_like", Type: kit.NonBlankString, Default: starlark.None, Passing: decl.Keyword,
-		FromCaller: true, Doc: "The path of a reference screenshot to compare with the target, or with the current window.",
+		FromCaller: true, Doc: "The path of a reference image to compare with the target, or with the current window.",
 	},
 	kit.OptionalKeyword("mask", masksType, "Targets, or (x, y, w, h) boxes in the screenshot, that looks_like ignores."),
 	kit.OptionalKeyword("tolerance", kit.ToleranceType,
@@ -113,7 +113,7 @@ var elementKeywords = []string{"text", "contains", "matches", "value", "attrs", 
 
 func until(c *engine.Call) (starlark.Value, error) {
 	if _, isBool := c.Value("target").(starlark.Bool); isBool {
-		return nil, fault.New(fault.Scenario, "until got a bool, which was worked out beforehand and cannot change: use eventually(...)")
+		return nil, fault.New(fault.Scenario, "until got a bool, which is already computed and cannot change: use eventually(...)")
 	}
 	built, err := conditionOf(c)
 	if c.Has("timeout") {
@@ -207,11 +207,11 @@ func misplacedKeywordReason(c *engine.Call, name string) string {
 	case aboutContent && !c.Has("target") && (!c.Has("file") || !slices.Contains(elementKeywords[:3], name)):
 		return "needs a target"
 	case (name == "value" || name == "state") && c.Target("target").Subject().Kind.IsPixelLink():
-		return "needs an element, and a match in pixels is none"
+		return "needs an element, but the target is only an area of the screen"
 	case aboutContent && name != "count" && wantsNoMatch(c):
 		return "does not go with count = 0; to describe what must be absent, use .filter()"
 	case name == "tree" && c.Has("target") && c.Target("target").Subject().Kind.IsPixelLink():
-		return "needs an element, and a match in pixels is none"
+		return "needs an element, but the target is only an area of the screen"
 	case (name == "mask" || name == "tolerance") && !c.Has("looks_like"):
 		return "needs looks_like="
 	}

@@ -169,7 +169,7 @@ func valueMatcher(value starlark.Value) matcher {
 	return matcher{"value", wanted + want.String(), negated, func(e ui.Element) (string, bool) {
 		// Without this check, value = "" would hold for any label, whatever its text.
 		if e.Value == "" && (e.Text != "" || negated) && !e.Is(ui.Editable) && !slices.Contains(fieldRoles, e.Role) {
-			return fmt.Sprintf("no value, being no field, and the text %q", e.Text), false
+			return fmt.Sprintf("no value, because it is not a field, and the text %q", e.Text), false
 		}
 		matched := hasValue(e, want) != negated
 		if e.Masked {
@@ -257,7 +257,7 @@ func lookForAbsence(c *engine.Call, target ui.Locator) (string, error) {
 		return "", &engine.NotYet{Reason: "still there", Seen: "still there: " + matches.List()}
 	case matches.NoScope:
 		miss := c.NoMatch(matches)
-		miss.Seen = "its scope has no match, so that nothing can be said of what is in it"
+		miss.Seen = "its scope has no match, so kasmstar cannot tell whether the element is absent from that scope"
 		return "", miss
 	case matches.Partial != "":
 		return "no match in a partial search: " + matches.Partial, nil
@@ -303,7 +303,7 @@ func (l listCondition) wanted() string {
 
 func (l listCondition) look(c *engine.Call) (string, error) {
 	if l.hasTexts && l.count >= 0 && l.count != len(l.texts) && !l.otherCount && !l.otherTexts {
-		return "", fault.New(fault.Scenario, "count = %d and %d texts can never both hold", l.count, len(l.texts))
+		return "", fault.New(fault.Scenario, "count = %d contradicts the list of %d texts", l.count, len(l.texts))
 	}
 	if l.wantsNone() {
 		return lookForAbsence(c, l.target)

@@ -27,7 +27,7 @@ func fileCondition(c *engine.Call) engine.Condition {
 	condition := engine.Condition{Kind: "file", Arg: path, Wanted: wanted, FastPoll: true, Absent: absent}
 	condition.Look = func(c *engine.Call) (string, error) {
 		if hasTexts {
-			return "", fault.New(fault.Scenario, "a file has one text, and text= is a list")
+			return "", fault.New(fault.Scenario, "text= is a list, but a file has only one text: pass a string")
 		}
 		if c.Row.Backend == report.ViaNone {
 			c.Row.Backend = report.ViaShell
@@ -60,7 +60,7 @@ func lookAtFile(path string, absent bool, matchers []matcher) (string, error) {
 	case len(matchers) == 0:
 		return "it is there", nil
 	case !info.Mode().IsRegular():
-		return "", engine.Unmet("it is no regular file")
+		return "", engine.Unmet("it is not a regular file")
 	case info.Size() > maxFileBytes:
 		return "", fault.New(fault.Scenario, "%s has over %d MiB, which is too much to compare", path, maxFileBytes>>20)
 	}
@@ -74,5 +74,5 @@ func lookAtFile(path string, absent bool, matchers []matcher) (string, error) {
 	}
 	// When the file matches, the record gets only its size, never its content.
 	_, err = matchElement(ui.Element{Role: "it", Text: text}, matchers)
-	return fmt.Sprintf("it agrees, with %s", kit.Pluralize(len(content), "byte", "bytes")), err
+	return fmt.Sprintf("it matches, with %s", kit.Pluralize(len(content), "byte", "bytes")), err
 }

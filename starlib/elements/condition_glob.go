@@ -110,7 +110,7 @@ func settledPage(c *engine.Call, keyword string) (*engine.App, error) {
 		return nil, err
 	}
 	if app.Page == nil {
-		return nil, fault.New(fault.Scenario, "%s= is about a page, and %s is a native app", keyword, app.Name())
+		return nil, fault.New(fault.Scenario, "%s= works only in a web page, and %s is a native app", keyword, app.Name())
 	}
 	c.Row.Backend = report.Backend(app.Page.Protocol())
 	return app, c.Send(app, 0, app.Settle)

@@ -49,7 +49,7 @@ func (w wantedResponse) look(c *engine.Call) (string, error) {
 	c.Row.Backend = resources.WebBackend(c)
 	tab, start := resources.TabOf(c, app), c.ActionStart()
 	if tab == nil {
-		return "", fault.New(fault.Scenario, "response= is about a page, and %s has none", app.Name())
+		return "", fault.New(fault.Scenario, "response= works only in a web page, and %s has none", app.Name())
 	}
 	list := func(glob ui.Pattern) []ui.Exchange { return tab.Browser().Exchanges(tab.Player(), glob) }
 	earlier, own := splitAt(list(w.glob), start)
@@ -57,13 +57,13 @@ func (w wantedResponse) look(c *engine.Call) (string, error) {
 	hidden := tab.Browser().HiddenRequests(tab.Player())
 	switch {
 	case at >= 0 && w.absent:
-		return "", &engine.NotYet{Reason: "it came", Seen: describeExchange(own[at])}
+		return "", &engine.NotYet{Reason: "the request was made", Seen: describeExchange(own[at])}
 	case at >= 0:
 		tab.Browser().NoteExpected(tab.Player(), own[at])
 		c.NoteEvidence(fmt.Sprint("request ", own[at].Number))
 		return "saw " + describeExchange(own[at]), nil
 	case w.absent && hidden != "":
-		return "", fault.New(fault.Scenario, "it cannot be shown that no such request was made: %s", hidden)
+		return "", fault.New(fault.Scenario, "kasmstar cannot prove that no such request was made: %s", hidden)
 	case w.absent && w.status != 0 && slices.ContainsFunc(own, isWaiting):
 		return "", &engine.NotYet{Reason: "no response yet", Seen: describeExchanges(own)}
 	case w.absent:

@@ -32,7 +32,7 @@ func focus(c *engine.Call) (starlark.Value, error) {
 	var result ui.FocusResult
 	err := c.WaitFor(target, "one match for "+target.String()+" that takes the focus", func(element ui.Element, app *engine.App) error {
 		if element.Ref == "" || app.Focus == nil {
-			return fault.New(fault.Scenario, "focus needs an element, and a match in pixels is none: use click")
+			return fault.New(fault.Scenario, "focus needs an element, but the target is only an area of the screen: use click")
 		}
 		spot = ui.Spot{Point: element.Rect.Center(), Element: &element}
 		var extra time.Duration

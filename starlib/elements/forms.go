@@ -119,9 +119,9 @@ func setChecked(c *engine.Call) (starlark.Value, error) {
 		alreadySet = control.Is(want) || want == ui.Unchecked && mayToggle && !control.Is(ui.Checked)
 		switch {
 		case control.Ref == "":
-			return fault.New(fault.Scenario, "set_checked cannot tell the state of a match in pixels: use click")
+			return fault.New(fault.Scenario, "set_checked cannot read the state of a target that is only an area of the screen: use click")
 		case !alreadySet && want == ui.Unchecked && control.Role == "radio":
-			return fault.New(fault.Scenario, "%s is a radio button, which is unchecked by checking another", control)
+			return fault.New(fault.Scenario, "%s is a radio button and cannot be unchecked: check another one in its group", control)
 		case !control.Is(ui.Checked) && !control.Is(ui.Unchecked) && control.Role != "checkbox" && !mayToggle:
 			return fault.New(fault.Scenario, "%s cannot be checked", control)
 		}

@@ -30,7 +30,7 @@ func noteInputMethod(c *engine.Call, checked bool, err error) error {
 		failure.Err = fmt.Errorf("%s: %w", message, failure.Err)
 	}
 	if !method.Chosen && (err != nil || !checked && !hasPostcondition(c)) {
-		c.Warn(report.InputMethod, message+", so the app may have received another text", avoidInputMethod)
+		c.Warn(report.InputMethod, message+", so the app may have received different text", avoidInputMethod)
 	}
 	return err
 }

@@ -96,7 +96,7 @@ func whyTextIsUnread(e ui.Element) string {
 	case e.TextUnread:
 		return "content that cannot all be read as text"
 	case e.Ref == "" && e.Text == "" && !e.Rect.Empty():
-		return "no text, being a match in pixels"
+		return "no text, because it is only an area of the screen"
 	}
 	return ""
 }

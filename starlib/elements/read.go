@@ -169,7 +169,7 @@ func readTable(c *engine.Call) (starlark.Value, error) {
 	var rows [][]string
 	err := c.WaitFor(target, "one match for "+target.String(), func(table ui.Element, app *engine.App) (err error) {
 		if table.Ref == "" {
-			return fault.New(fault.Scenario, "read_table needs an element, and a match in pixels is none")
+			return fault.New(fault.Scenario, "read_table needs an element, but the target is only an area of the screen")
 		}
 		rows, err = engine.Ask(c, app, func(ctx context.Context) ([][]string, error) { return app.Elements.Table(ctx, table, span) })
 		if partly, ok := errors.AsType[*ui.PartlyRead](err); ok {
@@ -213,7 +213,7 @@ func waitAny(c *engine.Call) (starlark.Value, error) {
 		for held = range conditions {
 			seen, err := conditions[held].Look(c)
 			if _, unjudged := errors.AsType[*engine.Unjudged](err); unjudged {
-				return "", fault.New(fault.Scenario, "wait_any cannot tell without a model, which model.endpoint sets: %s", err.Error())
+				return "", fault.New(fault.Scenario, "wait_any needs a model to judge screen=, so set model.endpoint: %s", err.Error())
 			}
 			if err == nil {
 				err = c.Hold(conditions[held])
@@ -227,7 +227,7 @@ func waitAny(c *engine.Call) (starlark.Value, error) {
 			}
 			misses = append(misses, miss.Error())
 		}
-		return "", &engine.NotYet{Reason: "none held", Seen: strings.Join(misses, "; ")}
+		return "", &engine.NotYet{Reason: "no condition was true", Seen: strings.Join(misses, "; ")}
 	}
 	seen, err := c.Await(either)
 	c.Row.Result = fmt.Sprintf("%d: %s", held, cmp.Or(seen, "holds"))

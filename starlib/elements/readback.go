@@ -50,7 +50,7 @@ func fieldHolds(c *engine.Call, text string) effect {
 		case isFormattedNumber(field.Value, text):
 			return &ui.Unconfirmed{Reason: fmt.Sprintf("it holds %q, which may be that number, formatted", field.Value)}
 		}
-		return &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %q", field.Value), Diff: func() string {
+		return &engine.NotYet{Reason: "different content", Seen: fmt.Sprintf("it holds %q", field.Value), Diff: func() string {
 			return diff.Texts(plainLines.Replace(text), plainLines.Replace(field.Value), c.Env().Redactor().Text)
 		}}
 	}}
@@ -94,11 +94,11 @@ func editorHolds(content ui.Content, text string, isSecret bool, differs error) 
 	case content.Partial && got != "" && strings.Contains("\n"+want+"\n", "\n"+got+"\n"):
 		return &ui.Unconfirmed{Reason: fmt.Sprintf("the editor shows only %d of the %d lines", len(gotLines), len(wantLines))}
 	case content.Partial && (got == "" || want == ""):
-		return &ui.Unconfirmed{Reason: "the editor does not give its text"}
+		return &ui.Unconfirmed{Reason: "the editor does not expose its text"}
 	case isSecret || content.Partial || len(gotLines) == 1 && len(wantLines) == 1:
 		return differs
 	}
-	miss := &engine.NotYet{Reason: "another content", Seen: fmt.Sprintf("it holds %d lines, not %d", len(gotLines), len(wantLines))}
+	miss := &engine.NotYet{Reason: "different content", Seen: fmt.Sprintf("it holds %d lines, not %d", len(gotLines), len(wantLines))}
 	if asField, ok := engine.AsNotYet(differs); ok {
 		miss.Diff = asField.Diff
 	}
@@ -115,7 +115,7 @@ func editorHolds(content ui.Content, text string, isSecret bool, differs error) 
 const reactionGrace = 300 * time.Millisecond
 
 var (
-	inPixels = &ui.Unconfirmed{Reason: "the target is a match in pixels"}
+	inPixels = &ui.Unconfirmed{Reason: "the target is only an area of the screen"}
 	wentAway = &ui.Unconfirmed{Evidence: ui.Reacted, Reason: "it went away"}
 )
 
@@ -177,7 +177,7 @@ func AwaitReadBack(c *engine.Call, wanted string, look func() error) error {
 	}})
 	if engine.IsTimeout(err) {
 		failure := fault.Of(err)
-		failure.Err = fmt.Errorf("the input was sent once, and did not take: %w", failure.Err)
+		failure.Err = fmt.Errorf("the input was sent once, and did not take effect: %w", failure.Err)
 	}
 	return err
 }

@@ -89,7 +89,7 @@ func sendRequest(c *engine.Call, method string) (starlark.Value, error) {
 		return nil, fault.New(fault.Scenario, "%w", err)
 	}
 	requestSentState.Ensure(c, func() requestMarker { return requestMarker{} })
-	response, err := runWithDeadline(c, "no whole answer", func(ctx context.Context) (shell.Response, error) {
+	response, err := runWithDeadline(c, "no complete response", func(ctx context.Context) (shell.Response, error) {
 		return shell.Send(ctx, request)
 	})
 	if err != nil {

@@ -43,7 +43,7 @@ func checkPath(path string) error {
 // missing file and carry on.
 func CheckSinglePath(path string) error {
 	if strings.Contains(path, "*") {
-		return fmt.Errorf("%q is a pattern, and one path is wanted; use files.glob(...)", path)
+		return fmt.Errorf("%q is a glob pattern, but a single path is needed; use files.glob(...)", path)
 	}
 	return checkPath(path)
 }

@@ -53,7 +53,8 @@ func (p *process) warnOfBadEnd(origin engine.Origin) {
 	if why := p.job.NotStarted(); why != "" {
 		how = why
 	}
-	message := fmt.Sprintf("%s %s, and nothing looked at it: %s", nameCommand(p.env, p.action), how, lastLine(p.env, p.job.Stderr()))
+	message := fmt.Sprintf("%s %s, and the scenario never checked it: %s",
+		nameCommand(p.env, p.action), how, lastLine(p.env, p.job.Stderr()))
 	p.record.Warn(origin, report.UncleanExit, message,
 		"expect(job.alive()) where it must still run, or expect_equal(job.wait().code, 0) where it must have ended")
 }

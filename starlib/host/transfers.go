@@ -60,7 +60,7 @@ func getFile(c *engine.Call) (starlark.Value, error) {
 	from, env := c.Text("src"), c.Env()
 	entry := RecordTransfer(c)
 	if env.Out() == "" {
-		return nil, fault.New(fault.Scenario, "this session keeps no record to copy the file into")
+		return nil, fault.New(fault.Scenario, "this session has no output folder to copy the file into")
 	}
 	if _, err := os.Stat(from); err != nil {
 		return nil, readError(c, from, err)

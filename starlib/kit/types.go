@@ -64,7 +64,7 @@ var (
 	// ThresholdType is the type of the minimum score of an image match.
 	ThresholdType = numberType("from 0.1 to 1", func(f float64) bool { return f >= 0.1 && f <= 1 })
 	// ToleranceType is the type of the difference that an image comparison allows.
-	ToleranceType = numberType("from 0 to below 1, at which any picture would pass", func(f float64) bool { return f >= 0 && f < 1 })
+	ToleranceType = numberType("from 0 to below 1, because at 1 any picture would pass", func(f float64) bool { return f >= 0 && f < 1 })
 )
 
 // URLGlobType is the type of a glob that matches a whole URL. It rejects a glob that cannot match a scheme. Such a glob
@@ -85,7 +85,7 @@ func checkURLGlob(glob string) error {
 	hasPort := strings.IndexAny(rest, "0123456789") == 0
 	isSchemePrefix := slices.ContainsFunc(urlSchemes, func(s string) bool { return strings.HasPrefix(s, scheme) })
 	if !isScheme || hasPort || !hasColon && (!hasWildcard || !isSchemePrefix) {
-		return fmt.Errorf("%q can match no address, since a glob is of the whole; write %q", glob, "*"+glob)
+		return fmt.Errorf("%q can match no address, because a glob must match the whole URL; write %q", glob, "*"+glob)
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func (Opaque) Freeze() {}
 func (Opaque) Truth() starlark.Bool { return true }
 
 // Hash returns an error, so the value cannot be a dict key.
-func (Opaque) Hash() (uint32, error) { return 0, fmt.Errorf("this value cannot be a key") }
+func (Opaque) Hash() (uint32, error) { return 0, fmt.Errorf("this value cannot be a dict key") }
 
 // ListOf converts a slice to a Starlark list, item by item.
 func ListOf[T any](items []T, convert func(T) starlark.Value) *starlark.List {

@@ -58,7 +58,7 @@ func Audit(c *engine.Call, options AuditOptions) (report.GroundingAudit, error) 
 	}
 	if len(audit.Samples) == 0 {
 		return audit, fault.New(fault.Scenario,
-			"vision.audit needs controls that are on the screen and that a description tells apart, and %s has none", app.Name())
+			"vision.audit needs visible controls that each have a unique description, and %s has none", app.Name())
 	}
 	m.NoteScreenSize(screen)
 	settings := c.Env().Config().Model

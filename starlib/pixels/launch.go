@@ -70,7 +70,7 @@ func compareWithBaseline(c *engine.Call, screen *image.RGBA, hash vision.Hash) (
 	}
 	if len(good) == 0 {
 		candidate := report.File("baseline-candidate/candidate-" + time.Now().Format(time.DateOnly) + ".png")
-		assessment := fmt.Sprintf("nothing was compared: %s has no good-* image; %s could become one", settings.Dir, candidate)
+		assessment := fmt.Sprintf("nothing was compared: %s has no good-* image; you can use %s as one", settings.Dir, candidate)
 		return report.Baseline{Assessment: assessment}, c.Record().WritePNG(candidate, screen)
 	}
 	minDistance, nearest := math.MaxInt, ""

@@ -42,7 +42,7 @@ func (r ReferenceCheck) Look(c *engine.Call) (string, error) {
 		return "", err
 	}
 	if reference != nil && vision.Transparent(reference) {
-		return "", fault.New(fault.Scenario, "the reference %s has no opaque pixel, so that nothing would be compared", r.Path)
+		return "", fault.New(fault.Scenario, "the reference %s has no opaque pixel, so nothing would be compared", r.Path)
 	}
 	if updating {
 		return r.updateReference(c, reference)
@@ -101,7 +101,7 @@ func (r ReferenceCheck) capture(c *engine.Call) (*image.RGBA, []image.Rectangle,
 	maskBoxes = append(maskBoxes, r.MaskBoxes...)
 	for _, mask := range maskBoxes {
 		if (image.Rectangle{Max: actual.Rect.Size()}).In(mask) {
-			return nil, nil, fault.New(fault.Scenario, "a mask covers the whole picture, so that nothing would be compared")
+			return nil, nil, fault.New(fault.Scenario, "a mask covers the whole picture, so nothing would be compared")
 		}
 	}
 	return actual, maskBoxes, nil

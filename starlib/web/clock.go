@@ -151,7 +151,7 @@ func advanceClock(c *engine.Call) (starlark.Value, error) {
 		return nil, nil
 	}
 	if owner == nil || !owner.clock.IsSet() {
-		return nil, fault.New(fault.Scenario, "%s needs a clock: call web.set_clock before the page starts its timers", c.Builtin.Name)
+		return nil, fault.New(fault.Scenario, "%s needs a mock clock: call web.set_clock before the page starts its timers", c.Builtin.Name)
 	}
 	if err := settlePage(c); err != nil {
 		return nil, err
@@ -164,7 +164,8 @@ func advanceClock(c *engine.Call) (starlark.Value, error) {
 	for _, place := range places {
 		progress, err := place.browser.AdvanceClock(ctx, place.player, advance)
 		if err != nil {
-			return nil, clockFailure(err, "the page's timers did not finish in time; if they are only many, pass a longer timeout =")
+			return nil, clockFailure(err, "the page's timers did not finish in time; if the page has very many timers, "+
+				"pass a longer timeout =")
 		}
 		fired, missedSome = fired+progress.Fired, missedSome || progress.HasEarlierTimers
 	}

@@ -35,7 +35,7 @@ var (
 		Name: "string or pair", Accepts: []string{"string", "secret", "list", "tuple"}, Item: &decl.Text,
 		Validate: func(value starlark.Value) error {
 			if pair, ok := value.(starlark.Sequence); ok && (pair.Len() != 2 || strings.Contains(decl.TextOf(decl.Items(value)[0]), ":")) {
-				return errors.New("want a user, which has no colon, and a password")
+				return errors.New("want a user and a password, with no colon in the user")
 			}
 			_, _, err := config.ParseCredentials(joinCredentials(value))
 			return err

@@ -95,7 +95,7 @@ func runInPage(c *engine.Call, send func(context.Context, *web.Tab) (json.RawMes
 func encodeJSON(value starlark.Value) (json.RawMessage, error) {
 	encoded, err := script.EncodeJSON(value)
 	if err != nil {
-		return nil, fault.New(fault.Scenario, "only what JSON can hold goes into a page: %w", err)
+		return nil, fault.New(fault.Scenario, "only JSON-serialisable values can be passed to a page: %w", err)
 	}
 	return json.RawMessage(encoded), nil
 }

@@ -72,7 +72,7 @@ func routeOf(c *engine.Call) (route web.Route, err error) {
 	route = web.Route{URL: c.Pattern("glob"), Method: c.Text("method"), Abort: c.Bool("abort"), Delay: c.Duration("delay", 0)}
 	if route.Forward, err = forwardOf(c.Value("forward")); route.Forward != nil {
 		if route.Abort || c.Given("status") || c.Given("body") || c.Has("headers") {
-			err = errors.New("forward= leaves the reply to the server, so it does not go with status=, body=, headers= or abort=; " +
+			err = errors.New("forward= lets the server reply, so it does not go with status=, body=, headers= or abort=; " +
 				`to change the request, write forward = {"headers": ..., "body": ...}`)
 		}
 		return route, err

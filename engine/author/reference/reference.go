@@ -111,5 +111,6 @@ func (m *Manual) Lookup(name string) (string, error) {
 	if members != nil {
 		return joinTexts(members), nil
 	}
-	return "", fmt.Errorf("nothing is called %q%s", name, fault.DidYouMean(name, slices.Concat(known, m.names.Predeclared())))
+	return "", fmt.Errorf("there is no builtin or library function called %q%s",
+		name, fault.DidYouMean(name, slices.Concat(known, m.names.Predeclared())))
 }

@@ -121,7 +121,7 @@ def pay(card, tip = {"a": (1, 2)}, *, receipt = False):
 			t.Errorf("%s: got %v\n%s\nwant\n%s", name, err, got, want)
 		}
 	}
-	for name, want := range map[string]string{"clik": `did you mean "click"`, "_hidden": "nothing is called"} {
+	for name, want := range map[string]string{"clik": `did you mean "click"`, "_hidden": "no builtin or library function called"} {
 		if _, err := m.Lookup(name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", name, err, want)
 		}

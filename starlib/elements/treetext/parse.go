@@ -45,7 +45,7 @@ func Parse(text string) ([]Line, error) {
 		lines = append(lines, line)
 	}
 	if len(lines) == 0 {
-		return nil, errors.New("line 1: it lists no element, so that nothing would be compared")
+		return nil, errors.New("line 1: it lists no element, so nothing would be compared")
 	}
 	return lines, nil
 }
