@@ -172,7 +172,7 @@ func (c *cell) checkEnding(kind builtinKind, fault matrixFault) {
 func (c *cell) checkNoVerdict(fault matrixFault) {
 	if fault.name != "parent-killed" {
 		same(c.t, "the exit code", c.run.Wait(), 2)
-		has(c.t, c.run.Console.String(), "DONE is withheld")
+		has(c.t, c.run.Console.String(), "DONE is not written")
 	}
 	c.run.LeftNothing()
 	same(c.t, "whether there is a DONE", c.w.Exists("out/DONE") || c.w.Exists("out/case/DONE"), false)

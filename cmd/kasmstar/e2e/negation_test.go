@@ -65,7 +65,7 @@ func TestOtherThanNeedsEvidence(t *testing.T) {
 	for name, reason := range map[string]string{
 		"same value": "has the value", "same url": "/form", "same path": "/form",
 		"masked value": "cannot be read", "masked text": "cannot be read",
-		"canvas": "cannot all be read", "no field": "being no field", "frame": "still loading", "page": "still loading",
+		"canvas": "cannot all be read", "no field": "because it is not a field", "frame": "still loading", "page": "still loading",
 		"title": "still loading", "unreachable": "could not be loaded",
 	} {
 		has(t, name+": "+failed[name], reason)

@@ -63,7 +63,7 @@ func TestReadBackInAPage(t *testing.T) {
 		{`select(by.id("do"), "Delete", timeout = 1)`, "fails: it shows no option", false},
 		{`fill(by.id("pin"), "1234")`, "only its length was read back", false},
 		{`fill(by.id("code"), "1234")`, "not read back: it went away", false},
-		{`fill(by.point(40, 315), "a")`, "not read back: the target is a match in pixels", true},
+		{`fill(by.point(40, 315), "a")`, "not read back: the target is only an area of the screen", true},
 		{`fill(by.point(40, 315), "b", verify = False)`, "not read back: verify = False", false},
 		{`set_checked("Plain", False)`, `not read back: button "Plain" has no checked state`, true},
 		{`set_checked("Wrap")`, "now checked\n", false},

@@ -68,7 +68,7 @@ def other_than_counts_something():
 def other_than_of_no_field():
     expect(by.text("Items:"), value = other_than("7"), timeout = 0)
 
-    # refused: app-failed: being no field
+    # refused: app-failed: because it is not a field
 
 def other_than_of_no_attribute():
     expect("Add", attrs = {"aria-bsuy": other_than("true")}, timeout = 0)
