@@ -73,7 +73,7 @@ const (
 )
 
 // ErrGivenUp is wrapped by the error of every call after the client has given up.
-var ErrGivenUp = errors.New("the model was given up on")
+var ErrGivenUp = errors.New("kasmstar stopped calling the model")
 
 // New checks the settings. It does not contact the server.
 func New(settings Settings) (*Client, error) {

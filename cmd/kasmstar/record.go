@@ -27,15 +27,16 @@ import (
 func recordCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "record",
-		Usage:     "watch you use an app or a page, and write the scenario",
+		Usage:     "record your actions in an app or a web page as a scenario",
 		ArgsUsage: appUsage,
-		Description: "Press the hot key with the pointer on an element to add a check of it.\n" +
-			"To finish, close the app or press Ctrl-C here.\n" +
-			"An app that it starts gets a fresh home, as on a private desktop. --desktop attach keeps your own.",
+		Description: "To add an assertion, point at an element and press the hot key.\n" +
+			"To finish, close the app or press Ctrl-C in this terminal.\n" +
+			"An app that record starts gets a new home folder, as it does on a private desktop. To use your own\n" +
+			"home folder, add --desktop attach.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "write the scenario to `FILE`", DefaultText: "standard output"},
-			boolFlag("force", "replace the file if it exists"),
-			&cli.StringFlag{Name: "hot-key", Value: "F9", Usage: "add a check with this `KEY`"},
+			boolFlag("force", "overwrite the file if it exists"),
+			&cli.StringFlag{Name: "hot-key", Value: "F9", Usage: "use this `KEY` to add an assertion"},
 		}, appFlags(), desktopFlags()),
 		Action: record,
 	}
@@ -99,7 +100,8 @@ func record(c *cli.Context) error {
 	save := func() error { return out.save(printer.redact(scenario.Source())) }
 	err = app.Recorder.Record(recordingCtx, hotKey, func(g ui.Gesture) {
 		if g.Kind == ui.Ready {
-			fmt.Fprintf(printer.out, "Recording. %s checks what is under the pointer. Close the app or press Ctrl-C to finish.\n",
+			fmt.Fprintf(printer.out, "Recording. %s adds an assertion for the element under the pointer. "+
+				"Close the app or press Ctrl-C to finish.\n",
 				c.String("hot-key"))
 		}
 		scenario.Add(g)
@@ -108,7 +110,7 @@ func record(c *cli.Context) error {
 	})
 	if app.Program != nil && !app.Alive() {
 		if crash := app.Exit().Crash; crash != "" {
-			fmt.Fprintf(printer.out, "%s crashed (%s), and so will the scenario.\n", app.Name(), crash)
+			fmt.Fprintf(printer.out, "%s crashed (%s), so the recorded scenario will fail there too.\n", app.Name(), crash)
 		} else {
 			scenario.Exited()
 		}

@@ -18,11 +18,15 @@ import (
 
 func selectionFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "tag", Usage: "take the scenarios whose tags fit `EXPR`, such as \"smoke and not slow\""},
-		&cli.StringSliceFlag{Name: "k", Usage: "take the scenarios whose name fits `EXPR`, such as \"login or cart\""},
+		&cli.StringSliceFlag{Name: "tag", Usage: "select the scenarios whose tags match `EXPR`, such as \"smoke and not slow\""},
+		&cli.StringSliceFlag{Name: "k", Usage: "select the scenarios whose name matches `EXPR`, such as \"login or cart\""},
 		variantFlag(),
-		&cli.StringFlag{Name: "shard", Usage: "take part `i/n` of the scenarios; k8s/n and gitlab read that system's variables"},
-		&cli.StringFlag{Name: "durations", Usage: "balance the shards by an earlier run's summary.json, or the `PATH` of its folder"},
+		&cli.StringFlag{
+			Name: "shard", Usage: "select shard `i/n` of the scenarios; k8s/n and gitlab read the shard from that system's variables",
+		},
+		&cli.StringFlag{
+			Name: "durations", Usage: "balance the shards by the durations of an earlier run: the `PATH` of its summary.json or its folder",
+		},
 	}
 }
 
@@ -86,7 +90,7 @@ func (sel *scenarioSelection) apply(all []*run.Item) (items []*run.Item, emptyRe
 	case len(all) == 0:
 		emptyReason = "there is no scenario in " + strings.Join(sel.paths, ", ")
 	case len(names) == 0:
-		emptyReason = fmt.Sprintf("no scenario fits --tag and -k, of the %d found; kasmstar list shows their names and tags", len(all))
+		emptyReason = fmt.Sprintf("no scenario matches --tag and -k, of the %d found; kasmstar list shows their names and tags", len(all))
 	case len(items) == 0:
 		emptyReason = fmt.Sprintf("shard %d/%d has no scenario, as there are only %d in all", sel.shard.Index, sel.shard.Count, len(names))
 	}

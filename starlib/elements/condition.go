@@ -53,45 +53,47 @@ var conditionParams = []decl.Param{
 	kit.Optional("target", decl.Type{
 		Name: "target, condition or bool", Accepts: slices.Concat(engine.ConditionType.Accepts, decl.Bool.Accepts),
 		Validate: engine.TargetType.Validate,
-	}, starlark.None, "What should be there, or be true."),
+	}, starlark.None, "The element that must be present, or the condition or bool that must be true."),
 	kit.OptionalKeyword("text", negatable(decl.OneOrList(negatable(engine.PatternType))),
-		"Its whole text, compared as names are. A list compares all matches in order."),
-	kit.OptionalKeyword("contains", negatable(kit.NameType), "Part of its text, or of the file's."),
+		"The element's whole text, matched like a name. A list is compared with all the matches, in order."),
+	kit.OptionalKeyword("contains", negatable(kit.NameType), "Text that the element or the file must contain."),
 	{
 		Name: "matches", Type: negatable(kit.NonBlank(regexpType)), Default: starlark.None, Passing: decl.Keyword,
-		Suspect: suspectRegexp, Doc: "An RE2 expression to search its text, or the file's, for.",
+		Suspect: suspectRegexp, Doc: "An RE2 regular expression to find in the text of the element or the file.",
 	},
-	kit.OptionalKeyword("value", negatable(valueType), "Its value, exactly, or a regexp to search it for."),
-	kit.OptionalKeyword("attrs", decl.DictOf(negatable(engine.PatternType)), "Attributes that it has."),
-	kit.OptionalKeyword("count", negatable(decl.Count), "How many matches there are."),
-	kit.OptionalKeyword("state", decl.OneOrList(kit.StateType), "States that it is in."),
-	kit.Keyword("absent", decl.Bool, starlark.False, "Turns a target, window=, url=, title=, dialog=, response= or file= round."),
-	kit.OptionalKeyword("window", engine.PatternType, "A glob of a window's title."),
-	kit.OptionalKeyword("url", negatable(kit.URLGlobType), "A glob of the page's whole address."),
-	kit.OptionalKeyword("title", negatable(engine.PatternType), "A glob of the page's or the current window's title."),
-	kit.OptionalKeyword("dialog", engine.PatternType, "A glob of a page dialog's message."),
-	kit.OptionalKeyword("response", kit.URLGlobType, "A glob of the whole address of a request that the latest action led to."),
-	kit.OptionalKeyword("status", decl.IntBetween(100, 599), "The HTTP status of that response. Without it, the request must succeed."),
+	kit.OptionalKeyword("value", negatable(valueType), "The element's exact value, or a regular expression to find in it."),
+	kit.OptionalKeyword("attrs", decl.DictOf(negatable(engine.PatternType)), "Attributes that the element must have."),
+	kit.OptionalKeyword("count", negatable(decl.Count), "The expected number of matches."),
+	kit.OptionalKeyword("state", decl.OneOrList(kit.StateType), "States that the element must have."),
+	kit.Keyword("absent", decl.Bool, starlark.False,
+		"If True, the target, window=, url=, title=, dialog=, response= or file= must not match anything."),
+	kit.OptionalKeyword("window", engine.PatternType, "The title of a window, as a glob."),
+	kit.OptionalKeyword("url", negatable(kit.URLGlobType), "The page's whole URL, as a glob."),
+	kit.OptionalKeyword("title", negatable(engine.PatternType), "The title of the page or the current window, as a glob."),
+	kit.OptionalKeyword("dialog", engine.PatternType, "The message of a JavaScript dialog, as a glob."),
+	kit.OptionalKeyword("response", kit.URLGlobType, "The whole URL, as a glob, of a request that the latest action caused."),
+	kit.OptionalKeyword("status", decl.IntBetween(100, 599), "The HTTP status of that response. By default the request must succeed."),
 	{
 		Name: "file", Type: kit.WithStringCheck(decl.Text, host.CheckSinglePath), Default: starlark.None, Passing: decl.Keyword,
-		ReadsFile: true, Doc: "A file that exists.",
+		ReadsFile: true, Doc: "The path of a file that must exist.",
 	},
 	{
 		Name: "looks_like", Type: kit.NonBlankString, Default: starlark.None, Passing: decl.Keyword,
-		FromCaller: true, Doc: "A reference picture of the target, or of the current window.",
+		FromCaller: true, Doc: "The path of a reference image to compare with the target, or with the current window.",
 	},
-	kit.OptionalKeyword("mask", masksType, "Targets, or (x, y, w, h) boxes of the picture, that looks_like leaves out."),
-	kit.OptionalKeyword("tolerance", kit.ToleranceType, "How much the worst spot of the picture may differ, from 0 to below 1."),
+	kit.OptionalKeyword("mask", masksType, "Targets, or (x, y, w, h) boxes in the screenshot, that looks_like ignores."),
+	kit.OptionalKeyword("tolerance", kit.ToleranceType,
+		"How much the most different small area of the screenshot may differ, from 0 to below 1."),
 	{
 		Name: "tree", Type: kit.NonBlankString, Default: starlark.None, Passing: decl.Keyword, FromCaller: true, ReadsFile: true,
-		Doc: "A reference text of the roles, names, states and values in the target, or in the current window.",
+		Doc: "The path of a reference file with the roles, names, states and values inside the target, or the current window.",
 	},
 	{
 		Name: "screen", Type: kit.NonBlankString, Default: starlark.None, Passing: decl.Keyword,
-		ForModel: true, Doc: "A sentence for the model to judge.",
+		ForModel: true, Doc: "A statement about the screen, for the vision model to judge.",
 	},
 	engine.TimeoutParam,
-	kit.OptionalKeyword("hold", decl.Duration, "How long the condition must then stay true. It fails as soon as it does not."),
+	kit.OptionalKeyword("hold", decl.Duration, "How long the condition must then stay true. The assertion fails as soon as it is false."),
 }
 
 // suspectRegexp warns about an expression that is found in every text, because it can match nothing at all.
@@ -111,7 +113,7 @@ var elementKeywords = []string{"text", "contains", "matches", "value", "attrs", 
 
 func until(c *engine.Call) (starlark.Value, error) {
 	if _, isBool := c.Value("target").(starlark.Bool); isBool {
-		return nil, fault.New(fault.Scenario, "until got a bool, which was worked out beforehand and cannot change: use eventually(...)")
+		return nil, fault.New(fault.Scenario, "until got a bool, which is already computed and cannot change: use eventually(...)")
 	}
 	built, err := conditionOf(c)
 	if c.Has("timeout") {
@@ -205,11 +207,11 @@ func misplacedKeywordReason(c *engine.Call, name string) string {
 	case aboutContent && !c.Has("target") && (!c.Has("file") || !slices.Contains(elementKeywords[:3], name)):
 		return "needs a target"
 	case (name == "value" || name == "state") && c.Target("target").Subject().Kind.IsPixelLink():
-		return "needs an element, and a match in pixels is none"
+		return "needs an element, but the target is only an area of the screen"
 	case aboutContent && name != "count" && wantsNoMatch(c):
 		return "does not go with count = 0; to describe what must be absent, use .filter()"
 	case name == "tree" && c.Has("target") && c.Target("target").Subject().Kind.IsPixelLink():
-		return "needs an element, and a match in pixels is none"
+		return "needs an element, but the target is only an area of the screen"
 	case (name == "mask" || name == "tolerance") && !c.Has("looks_like"):
 		return "needs looks_like="
 	}

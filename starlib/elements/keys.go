@@ -24,7 +24,7 @@ func typingAllowance(text string) time.Duration {
 
 // sendKeys sends keyboard input to the current app once the app can accept it.
 func sendKeys(c *engine.Call, extra time.Duration, send func(context.Context, *engine.App) error) error {
-	return c.Wait(engine.Goal{Wanted: "a window that takes keys", Look: func() error {
+	return c.Wait(engine.Goal{Wanted: "a window that accepts keyboard input", Look: func() error {
 		app, err := c.Apps().CurrentOrScreen()
 		if err != nil {
 			return err

@@ -244,6 +244,6 @@ func TestAnUnavailableModelJudgesNothing(t *testing.T) {
 	`)
 	same(t, "requests: the launch, and three calls tried three times", len(server.Requests()), 10)
 	same(t, "deterministic only", r.Agent.DeterministicOnly, true)
-	has(t, r.Rows("expect")[4].Result, "not judged", "given up on")
+	has(t, r.Rows("expect")[4].Result, "not judged", "stopped calling the model")
 	same(t, "events", len(w.Events()), 0)
 }

@@ -43,6 +43,9 @@ func TestGeneratedPagesAreCurrent(t *testing.T) {
 func TestEveryEntryIsDescribedAndItsExampleIsValid(t *testing.T) {
 	m := manual(t)
 	for _, section := range slices.Concat(m.Builtins, m.Library) {
+		if section.Doc == "" {
+			t.Errorf("the section %q lacks a description", section.Title)
+		}
 		for _, entry := range section.Entries {
 			if section.Title == "" || entry.Doc == "" || entry.Module == "" && entry.Example == "" {
 				t.Errorf("%s lacks a group, a description or an example", entry.Name)
@@ -118,7 +121,7 @@ def pay(card, tip = {"a": (1, 2)}, *, receipt = False):
 			t.Errorf("%s: got %v\n%s\nwant\n%s", name, err, got, want)
 		}
 	}
-	for name, want := range map[string]string{"clik": `did you mean "click"`, "_hidden": "nothing is called"} {
+	for name, want := range map[string]string{"clik": `did you mean "click"`, "_hidden": "no builtin or library function called"} {
 		if _, err := m.Lookup(name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", name, err, want)
 		}
