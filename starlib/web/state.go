@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"kasmstar/backends/fault"
+	"kasmstar/backends/host/files"
 	"kasmstar/backends/host/shell"
 	"kasmstar/backends/web"
 	"kasmstar/engine"
@@ -21,12 +23,24 @@ import (
 var stateParam = decl.Param{
 	Name: "state", Default: starlark.None, Passing: decl.Keyword,
 	Type: decl.Type{Name: "secret or string", Accepts: decl.Text.Accepts, Validate: func(value starlark.Value) error {
-		_, err := web.ParseState(decl.TextOf(value))
+		_, err := parseState(decl.TextOf(value))
 		return err
 	}},
-	Doc:        "A saved sign-in state from web.state. The player gets its cookies and storage before the page loads.",
-	AddSecrets: func(value starlark.Value, r *redact.Redactor) { r.AddState(decl.TextOf(value)) },
-	Shown:      func(starlark.Value) starlark.Value { return hidden },
+	Doc: "A saved sign-in state from web.state. The player gets its cookies and storage before the page loads.",
+	AddSecrets: func(value starlark.Value, r *redact.Redactor) {
+		text, _ := files.Decode([]byte(decl.TextOf(value))) // Validate reports the error
+		r.AddState(cmp.Or(text, decl.TextOf(value)))
+	},
+	Shown: func(starlark.Value) starlark.Value { return hidden },
+}
+
+// parseState decodes first, because files.read gives a saved state's bytes as they are.
+func parseState(saved string) (web.State, error) {
+	text, err := files.Decode([]byte(saved))
+	if err != nil {
+		return web.State{}, err
+	}
+	return web.ParseState(text)
 }
 
 func stateBuiltins() []engine.Builtin {
@@ -81,7 +95,7 @@ func restoreState(c *engine.Call, tab *web.Tab) error {
 	if !c.Has("state") {
 		return nil
 	}
-	state, err := web.ParseState(c.Text("state"))
+	state, err := parseState(c.Text("state"))
 	if err != nil {
 		return err
 	}

@@ -43,10 +43,10 @@ variants:
 `,
 	"state.json": `{
   "cookies": [],
-  "origins": [{"origin": "$URL", "localStorage": [{"name": "user", "value": "Zoë"}]}]
+  "origins": [{"origin": "$URL", "localStorage": [{"name": "user", "value": "Zoë"}, {"name": "token", "value": "k3Xq9Zt7Lw2Vb8Nn4Rr6"}]}]
 }
 `,
-	"tree.txt": `# A comment
+	"tree@french.txt": `# A comment
 - group "Café"
   - button "Zoë"
 `,
@@ -60,6 +60,7 @@ func newInputsWorld(t *testing.T) *world {
 		expect_equal(files.read("who.txt"), "Zoë")
 		expect_equal(param("city"), "Orléans")
 		browse("$URL/cafe", state = files.read("state.json"))
+		print(web.eval("localStorage.token"))
 		expect(by.role("group"), tree = "tree.txt")
 	`)
 	return w
@@ -81,13 +82,16 @@ func TestInputsWorkHoweverTheyAreSaved(t *testing.T) {
 			code, output := w.CLI("run", "inputs.star")
 			same(t, "the exit code", code, 0)
 			has(t, output, "1 passed")
+			lacks(t, output, "k3Xq9Zt7")
 		})
 	}
 }
 
 func TestAnInputInAnotherEncodingIsNamed(t *testing.T) {
 	t.Parallel()
-	for odd, line := range map[string]string{"kasmstar.yaml": "5", "state.json": "3", "tree.txt": "2"} {
+	for odd, place := range map[string]string{
+		"kasmstar.yaml": "kasmstar.yaml: line 5", "state.json": "state: line 3", "tree@french.txt": "tree@french.txt: line 2",
+	} {
 		t.Run(odd, func(t *testing.T) {
 			w := newInputsWorld(t)
 			for file, text := range projectInputs {
@@ -99,7 +103,7 @@ func TestAnInputInAnotherEncodingIsNamed(t *testing.T) {
 			}
 			code, output := w.CLI("run", "inputs.star")
 			same(t, "the exit code", code, 2)
-			has(t, output, odd+":"+line, "UTF-8")
+			has(t, output, place, "UTF-8")
 		})
 	}
 }
