@@ -126,6 +126,9 @@ func (l *look) checkNotOverlapped(ctx context.Context, n *tree.Node, at ui.Point
 			}
 		}
 	}
+	if err := l.awaitHiddenOverlays(ctx, n, later); err != nil {
+		return err
+	}
 	for len(later) > 0 {
 		later = tree.Keep(later, func(o *tree.Node) bool {
 			return !o.Hidden && !o.OutOfView && !o.IsMenu() && !o.Is(tree.ScrollBar, tree.ToolTip)
@@ -146,6 +149,21 @@ func (l *look) checkNotOverlapped(ctx context.Context, n *tree.Node, at ui.Point
 			}
 			later = append(later, other.Children...)
 		}
+	}
+	return nil
+}
+
+// awaitHiddenOverlays gives the app time for a layout, if one of the nodes that may lie over n has only just been hidden.
+func (l *look) awaitHiddenOverlays(ctx context.Context, n *tree.Node, over []*tree.Node) error {
+	mayLinger := func(o *tree.Node) bool {
+		return o.Has(tree.OverlaysHideLate) && o.Hidden && o.Parent.Role == tree.Panel
+	}
+	snapshot := l.snapshots[n.Top()]
+	if snapshot == nil || !slices.ContainsFunc(over, mayLinger) {
+		return nil
+	}
+	if due := snapshot.LastHidden(ctx).Add(stableDelay); due.After(l.began) {
+		return l.checkUnchangedAt(ctx, n, due)
 	}
 	return nil
 }

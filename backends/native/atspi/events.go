@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"time"
 
 	"kasmstar/backends/native/atspi/tree"
 	"kasmstar/backends/native/atspi/wire"
@@ -28,6 +29,8 @@ type eventLog struct {
 	// givenRoles holds the paths of objects that changed their role. That is the only event that reveals a GTK 3 tooltip.
 	givenRoles      []string
 	childrenChanged bool
+	// hiddenAt is when an object last reported that it is no longer showing.
+	hiddenAt time.Time
 	// focused is the path of the object that last gained the focus.
 	focused string
 	// touched holds the objects whose own name or state has changed. needsFullRead is set when more than that has changed.
@@ -126,7 +129,21 @@ func (log *eventLog) record(e event) {
 	log.shown = slices.DeleteFunc(log.shown, func(path string) bool { return path == e.path })
 	if e.on {
 		log.shown = append(log.shown[max(0, len(log.shown)-maxTrackedPaths+1):], e.path)
+	} else {
+		log.hiddenAt = time.Now()
 	}
+}
+
+// LastHidden returns when the app last hid an object. If some of its events may be missing, that is now.
+func (s *Snapshot) LastHidden(ctx context.Context) time.Time {
+	bus := s.app.bus
+	arrived := bus.syncEvents(s.app.Peer)(ctx)
+	bus.mu.Lock()
+	defer bus.mu.Unlock()
+	if log := bus.eventLogs[s.app.BusName]; arrived && log != nil {
+		return log.hiddenAt
+	}
+	return time.Now()
 }
 
 // takeTreeEvents returns an app's shown, focused and childrenChanged, and resets childrenChanged. The first call for an app

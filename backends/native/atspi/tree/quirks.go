@@ -231,6 +231,8 @@ const (
 	CanvasIsOffset = Quirk(office)
 	// OnlyPanelsOverlap means that a box, which lays its children side by side, has a role apart from the containers that may not.
 	OnlyPanelsOverlap = Quirk(atk)
+	// OverlaysHideLate means that a hidden child of an overlay, which is a panel, has a window that takes clicks until the next layout.
+	OverlaysHideLate = Quirk(gtk3)
 	// BoxesFollowOwners means that a box is measured from the node's parent even where another widget holds the node. That
 	// misplaces the items of a menu and the page of a tab.
 	BoxesFollowOwners = Quirk(swing)
