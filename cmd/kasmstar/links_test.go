@@ -12,7 +12,7 @@ import (
 
 var (
 	codeBlock    = regexp.MustCompile("(?ms)^ *```.*?^ *```")
-	codeSpan     = regexp.MustCompile("`[^`\n]*`")
+	inlineCode   = regexp.MustCompile("`[^`\n]*`")
 	markdownLink = regexp.MustCompile(`\]\(([^)\s]+)\)`)
 	heading      = regexp.MustCompile(`(?m)^#+ (.*)`)
 	notInAnchor  = regexp.MustCompile(`[^\pL\pN _-]`)
@@ -43,7 +43,7 @@ func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
 	}
 	linked := map[string]bool{}
 	for _, page := range append(pages, "README.md") {
-		prose := codeSpan.ReplaceAllString(codeBlock.ReplaceAllString(readCheckoutFile(t, page), ""), "")
+		prose := inlineCode.ReplaceAllString(codeBlock.ReplaceAllString(readCheckoutFile(t, page), ""), "")
 		for _, link := range markdownLink.FindAllStringSubmatch(prose, -1) {
 			if file, anchor, _ := strings.Cut(link[1], "#"); !strings.Contains(file, ":") {
 				file = path.Join(path.Dir(page), cmp.Or(file, path.Base(page)))
