@@ -56,8 +56,8 @@ func findPrograms(o Options) ([]Program, func(*folder) displayServer) {
 	width, height := cmp.Or(o.Width, defaultWidth), cmp.Or(o.Height, defaultHeight)
 	daemon, busErr := findBusDaemon()
 	bus := Program{Role: "bus daemon", Command: []string{daemon}, Err: busErr}
-	sway, swayErr := wayland.FindCompositor(o.Sway)
 	if o.Display == DisplayWayland {
+		sway, swayErr := wayland.FindCompositor(o.Sway)
 		xwayland, xwaylandErr := wayland.FindXwayland()
 		programs := []Program{
 			{Role: "compositor", Command: []string{sway}, Err: swayErr}, bus,
@@ -65,13 +65,15 @@ func findPrograms(o Options) ([]Program, func(*folder) displayServer) {
 		}
 		return programs, func(f *folder) displayServer {
 			return wayland.NewServer(wayland.ServerOptions{
-				Sway: sway, Folder: f.path, SocketFolder: f.shortPath, Width: width, Height: height,
+				Sway: sway, Xwayland: xwayland, Folder: f.path, SocketFolder: f.shortPath, Width: width, Height: height,
 			})
 		}
 	}
 	xvfb, serverErr := x11.FindServer(o.Xvfb)
-	if serverErr != nil && swayErr == nil {
-		serverErr = fault.New(fault.Environment, "%s; sway is installed, so --display wayland can run apps without an X server", serverErr)
+	if serverErr != nil {
+		if _, err := wayland.FindCompositor(o.Sway); err == nil {
+			serverErr = fault.New(fault.Environment, "%s; sway is installed, so --display wayland can run apps without an X server", serverErr)
+		}
 	}
 	manager, managerErr := x11.FindManager(o.WindowManager)
 	programs := []Program{

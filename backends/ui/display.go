@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"kasmstar/backends/fault"
 )
 
 // Display is a connection to a display server, such as an X server. It is safe
@@ -73,6 +75,14 @@ type Clipboard interface {
 	// Clipboard returns "" when it holds no text.
 	Clipboard(ctx context.Context) (string, error)
 	SetClipboard(ctx context.Context, text string) error
+}
+
+// MaxClipboardBytes limits how much is read from a display's clipboard.
+const MaxClipboardBytes = 64 << 20
+
+// ClipboardTooLarge returns the error for a clipboard beyond that limit.
+func ClipboardTooLarge() error {
+	return fault.New(fault.Failed, "the clipboard holds over %d MiB", MaxClipboardBytes>>20)
 }
 
 // WindowManager lists and arranges the windows of every app on a display.

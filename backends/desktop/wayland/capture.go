@@ -60,7 +60,7 @@ func (c *Conn) Capture(ctx context.Context) (picture *image.RGBA, err error) {
 }
 
 func (c *Conn) readStill(ctx context.Context, use func(pixels []byte)) error {
-	err := c.exchange(ctx, func() error {
+	err := c.link.Exchange(ctx, func() error {
 		return c.copyScreen(&c.screen.still, false, func(pixels []byte, _ image.Rectangle) { use(pixels) })
 	})
 	if err != nil {
@@ -166,8 +166,8 @@ func (c *Conn) copyScreen(into *frameBuffer, onChange bool, use func(pixels []by
 		select {
 		case err := <-done:
 			return err
-		case <-c.lost:
-			return c.lostErr
+		case <-c.link.Lost():
+			return c.link.Err()
 		}
 	}
 	if err := await(); err != nil {
@@ -194,7 +194,7 @@ func (c *Conn) allocate(buffer *frameBuffer, layout wire.Message) error {
 	format, size, stride := layout.Uint(), image.Pt(layout.Int(), layout.Int()), layout.Int()
 	switch {
 	case buffer.isClosed:
-		return c.lostErr
+		return c.link.Err()
 	case format != argb && format != xrgb || size != c.size || stride != c.stride():
 		return fmt.Errorf("the compositor offers a picture of %dx%d in the unknown format %#x", size.X, size.Y, format)
 	case buffer.pixels != nil:

@@ -144,13 +144,13 @@ func (c *client) bind(kind string, version uint32) (uint32, error) {
 // roundTrip returns once the compositor has handled every request so far, and its events so far have been handled.
 func (c *Conn) roundTrip(ctx context.Context) error {
 	const syncRequest = 0
-	return c.exchange(ctx, func() error {
+	return c.link.Exchange(ctx, func() error {
 		done := make(chan struct{})
 		request := func(id uint32) wire.Message { return wire.New(wire.DisplayID, syncRequest, id) }
 		c.client.create(request, func(wire.Message) { close(done) })
 		select {
 		case <-done:
-		case <-c.lost:
+		case <-c.link.Lost():
 		}
 		return nil
 	})

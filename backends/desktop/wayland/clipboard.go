@@ -2,7 +2,6 @@ package wayland
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -13,9 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"kasmstar/backends/desktop/wayland/wire"
+	"kasmstar/backends/ui"
 )
-
-const maxClipboardBytes = 64 << 20
 
 // textTypes are the names for UTF-8 text, the best first.
 var textTypes = []string{"text/plain;charset=utf-8", "UTF8_STRING", "text/plain"}
@@ -72,12 +70,12 @@ func (c *Conn) Clipboard(ctx context.Context) (string, error) {
 	}
 	defer pipe.Close()
 	defer context.AfterFunc(ctx, func() { _ = pipe.SetReadDeadline(time.Now()) })()
-	text, err := io.ReadAll(io.LimitReader(pipe, maxClipboardBytes+1))
+	text, err := io.ReadAll(io.LimitReader(pipe, ui.MaxClipboardBytes+1))
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
-	case len(text) > maxClipboardBytes:
-		return "", fmt.Errorf("the clipboard holds more than %d MiB", maxClipboardBytes>>20)
+	case len(text) > ui.MaxClipboardBytes:
+		return "", ui.ClipboardTooLarge()
 	}
 	return strings.ToValidUTF8(string(text), "\ufffd"), err
 }

@@ -6,17 +6,13 @@ import (
 	"context"
 	"image"
 	"path/filepath"
-	"sync"
-	"time"
 
+	"kasmstar/backends/desktop/link"
 	"kasmstar/backends/desktop/wayland/relay"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
 )
-
-// replyTimeout is how long the compositor may leave a request unanswered before it counts as lost.
-const replyTimeout = 15 * time.Second
 
 // Conn is a connection to a private compositor. It is safe for concurrent use.
 type Conn struct {
@@ -29,9 +25,7 @@ type Conn struct {
 	relay    *relay.Relay
 	xwayland xwayland
 
-	lost     chan struct{}
-	lostOnce sync.Once
-	lostErr  error
+	link *link.Link
 
 	windows   windowCache
 	states    windowStates
@@ -47,12 +41,12 @@ type sockets struct{ compositor, ipc, apps string }
 
 // connect makes the pointer and the keyboard before it lets any app in. An app that is older than they are loses its first input.
 func (c *Conn) connect(ctx context.Context, at sockets) (err error) {
-	c.name, c.lost = filepath.Base(at.apps), make(chan struct{})
+	c.name, c.link = filepath.Base(at.apps), link.New("the Wayland compositor", c.onLost)
 	onEnd := func(reason string) {
 		if reason != "" {
-			c.markLost("has refused a request: " + reason)
+			c.link.MarkLost("has refused a request: " + reason)
 		}
-		c.markLost("has gone")
+		c.link.MarkLost("has gone")
 	}
 	// The sockets are closed by whoever ends the connection, so that a write to a stopped compositor returns.
 	if c.client, err = dial(at.compositor, onEnd); err != nil {
@@ -83,34 +77,13 @@ func (c *Conn) connect(ctx context.Context, at sockets) (err error) {
 }
 
 func (c *Conn) closeWhenLost(closeSocket func() error) {
-	<-c.lost
+	<-c.link.Lost()
 	_ = closeSocket() // nothing more is read from it
 }
 
-// exchange runs some requests and waits for their replies, for no longer than replyTimeout.
-// If the connection is lost, it returns that error in place of the requests' own.
-func (c *Conn) exchange(ctx context.Context, requests func() error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	stall := time.AfterFunc(replyTimeout, func() { c.markLost("has stopped answering") })
-	defer stall.Stop()
-	err := requests()
-	select {
-	case <-c.lost:
-		return c.lostErr
-	default:
-		return err
-	}
-}
-
-func (c *Conn) markLost(how string) {
-	c.lostOnce.Do(func() {
-		c.lostErr = fault.New(fault.Environment, "the Wayland compositor %s", how)
-		close(c.lost)
-		c.windows.invalidate()
-		c.screen.repainted.Fire()
-	})
+func (c *Conn) onLost() {
+	c.windows.invalidate()
+	c.screen.repainted.Fire()
 }
 
 // Name implements ui.Display.
@@ -131,7 +104,7 @@ func (c *Conn) Manager(context.Context) (*ui.ManagerInfo, error) {
 }
 
 // Lost returns a channel that is closed once the connection has gone.
-func (c *Conn) Lost() <-chan struct{} { return c.lost }
+func (c *Conn) Lost() <-chan struct{} { return c.link.Lost() }
 
 // Check makes a round trip to the compositor, and to Xwayland if an app has used it.
 func (c *Conn) Check(ctx context.Context) error {
@@ -156,7 +129,7 @@ func (c *Conn) Close() {
 	if x := c.xwayland.conn.Load(); x != nil {
 		x.Close()
 	}
-	c.markLost("was disconnected")
+	c.link.MarkLost("was disconnected")
 	if c.relay != nil {
 		c.relay.Close()
 	}

@@ -66,12 +66,12 @@ func (i *ipc) close() error { return i.conn.Close() }
 func ask[Reply any](ctx context.Context, c *Conn, kind uint32, text string) (reply Reply, err error) {
 	c.ipc.asking.Lock()
 	defer c.ipc.asking.Unlock()
-	err = c.exchange(ctx, func() error {
+	err = c.link.Exchange(ctx, func() error {
 		message := binary.NativeEndian.AppendUint32(binary.NativeEndian.AppendUint32([]byte(ipcMagic), uint32(len(text))), kind)
 		_, _ = c.ipc.conn.Write(append(message, text...)) // a failure closes replies
 		body, isOpen := <-c.ipc.replies
 		if !isOpen {
-			c.markLost("has gone")
+			c.link.MarkLost("has gone")
 		}
 		return json.Unmarshal(body, &reply)
 	})

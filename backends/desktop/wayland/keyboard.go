@@ -147,7 +147,7 @@ func (c *Conn) strokesFor(ctx context.Context, syms []input.Keysym) (strokes []s
 		return nil, err
 	}
 	k.borrowed = borrowed
-	return strokes, c.exchange(ctx, c.sendKeymap)
+	return strokes, c.link.Exchange(ctx, c.sendKeymap)
 }
 
 func (c *Conn) strokesOf(ctx context.Context, keys []ui.Key) ([]stroke, error) {

@@ -58,7 +58,7 @@ func timestamp() uint32 {
 
 // sendInput sends the events that a function queues, and returns once they are on their way to the app.
 func (c *Conn) sendInput(ctx context.Context, queue func()) error {
-	return c.exchange(ctx, func() error {
+	return c.link.Exchange(ctx, func() error {
 		queue()
 		c.client.send(c.input.queue...)
 		c.input.queue = nil

@@ -26,7 +26,8 @@ func FindXwayland() (string, error) { return proc.Find("Xwayland", "xwayland", "
 
 // ServerOptions says how to run a private compositor.
 type ServerOptions struct {
-	Sway string
+	// Sway and Xwayland are the programs' paths. Xwayland may be "".
+	Sway, Xwayland string
 	// Folder is the desktop's folder, in which the caller writes Files. SocketFolder is a path to it that suits a socket.
 	Folder, SocketFolder string
 	Width, Height        int
@@ -38,8 +39,7 @@ type Server struct {
 	sway    *proc.Service // nil until Start
 	// lifeline is the pipe that watchScript reads.
 	lifeline *os.File
-	// xwayland is the program's path, or "". x names its display once sway has chosen one.
-	xwayland        string
+	// x names Xwayland's display once sway has chosen one.
 	x               x11.Display
 	releaseDisplays func()
 	// isRoot is set if sway had to be started as root.
@@ -48,9 +48,7 @@ type Server struct {
 
 // NewServer starts nothing.
 func NewServer(options ServerOptions) *Server {
-	s := &Server{options: options, x: x11.Display{Authority: filepath.Join(options.Folder, "xauth")}, releaseDisplays: func() {}}
-	s.xwayland, _ = FindXwayland() // only an X11 app needs it
-	return s
+	return &Server{options: options, x: x11.Display{Authority: filepath.Join(options.Folder, "xauth")}, releaseDisplays: func() {}}
 }
 
 func (s *Server) appSocket() string { return filepath.Join(s.options.SocketFolder, "run", "wayland-0") }
@@ -99,14 +97,14 @@ kill -INT "$sway"
 // Files returns sway's settings, by their paths in the desktop's folder.
 func (s *Server) Files() map[string]string {
 	xwayland := "enable"
-	if s.xwayland == "" {
+	if s.options.Xwayland == "" {
 		xwayland = "disable"
 	}
 	return map[string]string{
 		"run/": "", "xauth": x11.NewAuthority(),
 		"sway/config":   fmt.Sprintf(swaySettings, xwayland, s.options.Width, s.options.Height),
 		"sway/watch":    watchScript,
-		"sway/Xwayland": xwaylandWrapper(s.xwayland, s.x.Authority),
+		"sway/Xwayland": xwaylandWrapper(s.options.Xwayland, s.x.Authority),
 		// A headless sway draws the cursor into every screenshot, unless it is empty.
 		"sway/default/cursors/left_ptr": emptyCursor(), "sway/default/cursors/default": emptyCursor(),
 	}
@@ -153,7 +151,7 @@ func (s *Server) Start(env []string) error {
 			"WLR_BACKENDS=headless", "WLR_HEADLESS_OUTPUTS=1", "WLR_RENDERER=pixman", "WLR_LIBINPUT_NO_DEVICES=1"),
 		NotAsRoot: true, // sway before 1.8 refuses root
 	}
-	if s.xwayland != "" {
+	if s.options.Xwayland != "" {
 		s.releaseDisplays = reserveForeignDisplays()
 	}
 	if s.sway, err = proc.StartService(spec); errors.Is(err, os.ErrPermission) && os.Getuid() == 0 {

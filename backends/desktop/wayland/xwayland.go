@@ -65,7 +65,7 @@ func (c *Conn) connectX(ctx context.Context) error {
 				changed = x.WindowsChanged()
 				c.windows.invalidate()
 			case <-x.Lost():
-				c.markLost("has lost its X server, Xwayland")
+				c.link.MarkLost("has lost its X server, Xwayland")
 				return
 			}
 		}

@@ -7,11 +7,8 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
-	"kasmstar/backends/fault"
+	"kasmstar/backends/ui"
 )
-
-// maxClipboardBytes limits how much is read from the clipboard.
-const maxClipboardBytes = 64 << 20
 
 // transferChunk is the most bytes sent in one request. Larger data is sent in chunks, with ICCCM's INCR protocol.
 const transferChunk = 128 << 10
@@ -89,7 +86,7 @@ func (c *Conn) readTarget(ctx context.Context, target xproto.Atom) (data []byte,
 
 	var chunk *xproto.GetPropertyReply
 	read := func() (err error) {
-		chunk, err = xproto.GetProperty(c.x, false, c.helperWindow, into, xproto.GetPropertyTypeAny, 0, maxClipboardBytes/4+1).Reply()
+		chunk, err = xproto.GetProperty(c.x, false, c.helperWindow, into, xproto.GetPropertyTypeAny, 0, ui.MaxClipboardBytes/4+1).Reply()
 		return err
 	}
 	askForMore := func() error {
@@ -104,7 +101,7 @@ func (c *Conn) readTarget(ctx context.Context, target xproto.Atom) (data []byte,
 	if !incremental {
 		data = chunk.Value
 	}
-	for incremental && len(data) <= maxClipboardBytes {
+	for incremental && len(data) <= ui.MaxClipboardBytes {
 		_, err := c.requestAndAwait(ctx, askForMore, func(event xgb.Event) bool {
 			e, ok := event.(xproto.PropertyNotifyEvent)
 			return ok && e.Window == c.helperWindow && e.Atom == into && e.State == xproto.PropertyNewValue
@@ -117,8 +114,8 @@ func (c *Conn) readTarget(ctx context.Context, target xproto.Atom) (data []byte,
 		}
 		data, incremental = append(data, chunk.Value...), len(chunk.Value) > 0
 	}
-	if len(data) > maxClipboardBytes {
-		return nil, true, fault.New(fault.Failed, "the clipboard holds over %d MiB", maxClipboardBytes>>20)
+	if len(data) > ui.MaxClipboardBytes {
+		return nil, true, ui.ClipboardTooLarge()
 	}
 	return data, true, nil
 }

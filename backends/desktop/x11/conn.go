@@ -6,20 +6,17 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
+	"kasmstar/backends/desktop/link"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
 )
-
-// replyTimeout is how long the server may leave a request unanswered before it counts as lost.
-const replyTimeout = 15 * time.Second
 
 // The extensions, by the names that the server knows.
 const (
@@ -50,9 +47,7 @@ type Conn struct {
 	size             atomic.Uint32 // width and height, 16 bits each
 	serial           atomic.Uint32
 
-	lost     chan struct{}
-	lostOnce sync.Once
-	lostErr  error
+	link *link.Link
 
 	listeners     listeners
 	windows       windowCache
@@ -74,7 +69,8 @@ func Connect(ctx context.Context, display Display) (*Conn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("display %s: %w", display.Name, err)
 	}
-	c := &Conn{display: display, transport: w, x: x, setup: xproto.Setup(x), lost: make(chan struct{})}
+	c := &Conn{display: display, transport: w, x: x, setup: xproto.Setup(x)}
+	c.link = link.New("the X server on "+display.Name, c.onLost)
 	c.serial.Store(rand.Uint32() >> 1)
 	err = c.exchange(ctx, func() error { return c.prepare(at.screen) })
 	go c.readEvents()
@@ -139,34 +135,21 @@ func (c *Conn) findExtensions() error {
 	return nil
 }
 
-// exchange runs some requests and waits for their replies, for no longer than replyTimeout.
-// If the connection is lost, it returns that error in place of the requests' own.
+// exchange is link.Exchange, which ends the link if a request finds the socket closed.
 func (c *Conn) exchange(ctx context.Context, requests func() error) error {
-	if err := ctx.Err(); err != nil {
+	return c.link.Exchange(ctx, func() error {
+		err := requests()
+		if isDisconnect(err) {
+			c.link.MarkLost("has gone")
+		}
 		return err
-	}
-	stall := time.AfterFunc(replyTimeout, func() { c.markLost("has stopped answering") })
-	defer stall.Stop()
-	err := requests()
-	if isDisconnect(err) {
-		c.markLost("has gone")
-	}
-	select {
-	case <-c.lost:
-		return c.lostErr
-	default:
-		return err
-	}
+	})
 }
 
-func (c *Conn) markLost(how string) {
-	c.lostOnce.Do(func() {
-		c.lostErr = fault.New(fault.Environment, "the X server on %s %s", c.display.Name, how)
-		close(c.lost)
-		c.transport.Close()
-		c.windows.changed.Fire()
-		c.repaints.signal.Fire()
-	})
+func (c *Conn) onLost() {
+	c.transport.Close()
+	c.windows.changed.Fire()
+	c.repaints.signal.Fire()
 }
 
 // roundTrip returns once the server has handled every request so far.
@@ -187,7 +170,7 @@ func (c *Conn) Platform() string { return "x11" }
 func (c *Conn) Display() Display { return c.display }
 
 // Lost returns a channel that is closed once the connection has gone.
-func (c *Conn) Lost() <-chan struct{} { return c.lost }
+func (c *Conn) Lost() <-chan struct{} { return c.link.Lost() }
 
 // Check makes a round trip to the server and to the window manager, and returns an error if one does not answer.
 func (c *Conn) Check(ctx context.Context) error {
@@ -231,9 +214,9 @@ func (c *Conn) refreshSize() error {
 // Close releases any held key or button, restores the keyboard, and disconnects.
 func (c *Conn) Close() {
 	const timeout = 2 * time.Second
-	giveUp := time.AfterFunc(timeout, func() { c.markLost("has stopped answering") })
+	giveUp := time.AfterFunc(timeout, func() { c.link.MarkLost("has stopped answering") })
 	defer giveUp.Stop()
 	c.restoreInput()
-	c.markLost("was disconnected")
+	c.link.MarkLost("was disconnected")
 	c.captureBuffer.close()
 }

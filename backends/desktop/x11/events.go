@@ -24,7 +24,7 @@ func (c *Conn) readEvents() {
 			c.handle(event)
 			c.listeners.dispatch(event)
 		case err == nil:
-			c.markLost("has gone")
+			c.link.MarkLost("has gone")
 			return
 		}
 		// A window error means that the window was destroyed before the request reached it.
@@ -118,8 +118,8 @@ func (c *Conn) requestAndAwait(ctx context.Context, requests func() error, answe
 	select {
 	case event := <-waiting.received:
 		return event, nil
-	case <-c.lost:
-		return nil, c.lostErr
+	case <-c.link.Lost():
+		return nil, c.link.Err()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -140,8 +140,8 @@ func (c *Conn) syncEvents() (xproto.Timestamp, error) {
 	select {
 	case event := <-waiting.received:
 		return event.(xproto.PropertyNotifyEvent).Time, nil
-	case <-c.lost:
-		return 0, c.lostErr
+	case <-c.link.Lost():
+		return 0, c.link.Err()
 	}
 }
 
@@ -150,8 +150,8 @@ func (c *Conn) sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-time.After(d):
 		return nil
-	case <-c.lost:
-		return c.lostErr
+	case <-c.link.Lost():
+		return c.link.Err()
 	case <-ctx.Done():
 		return ctx.Err()
 	}

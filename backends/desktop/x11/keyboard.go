@@ -10,6 +10,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"kasmstar/backends/desktop/input"
+	"kasmstar/backends/desktop/link"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 )
@@ -204,7 +205,7 @@ func (c *Conn) withKeyboard(ctx context.Context, liftLocks bool, act func(*layou
 // awaitManagerKeymap waits while the window manager reads a changed keymap, which can take
 // Openbox a second. Otherwise the next click would be delayed, and the app would seem slow.
 func (c *Conn) awaitManagerKeymap() {
-	ctx, cancel := context.WithTimeout(context.Background(), replyTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), link.ReplyTimeout)
 	defer cancel()
 	_ = c.syncManager(ctx) // if the window manager has hung, the next click reports that
 }

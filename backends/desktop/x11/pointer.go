@@ -10,6 +10,7 @@ import (
 	"github.com/jezek/xgb/xtest"
 
 	"kasmstar/backends/desktop/input"
+	"kasmstar/backends/desktop/link"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 )
@@ -145,7 +146,7 @@ func (c *Conn) awaitRelease(ctx context.Context, button byte) error {
 		if err != nil || button > wheelDown || pointer.Mask&(xproto.KeyButMaskButton1<<(button-1)) == 0 {
 			return err
 		}
-		if time.Since(began) > replyTimeout {
+		if time.Since(began) > link.ReplyTimeout {
 			return fault.New(fault.Environment, "the mouse button stays down: the window manager or a person is holding it")
 		}
 		// The window manager usually finishes within the first round trips, so sleep only after those.

@@ -13,6 +13,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"kasmstar/backends/desktop/input"
+	"kasmstar/backends/desktop/link"
 	"kasmstar/backends/fault"
 	"kasmstar/backends/ui"
 )
@@ -113,7 +114,7 @@ func (c *Conn) startRecording(ctx context.Context, id uint32) (*bufio.Reader, *t
 	if err != nil {
 		return nil, nil, err
 	}
-	_ = socket.SetDeadline(time.Now().Add(replyTimeout))
+	_ = socket.SetDeadline(time.Now().Add(link.ReplyTimeout))
 	defer socket.SetDeadline(time.Time{}) //nolint:errcheck // a socket takes a deadline
 	stream := bufio.NewReader(socket)
 	if _, err := socket.Conn.Write(append(socket.setupRequest, c.recordRequest(recordEnableContext, packWords(id))...)); err != nil {
