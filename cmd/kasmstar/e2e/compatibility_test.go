@@ -116,9 +116,16 @@ func checkStore(w *world, reports []*report.Report) {
 		has(t, text, r.Run.Name)
 		_, _, text = send(t, http.MethodGet, url+"api/test?name="+r.Run.Name, nil)
 		has(t, text, string(r.Run.ID))
+		var files []report.File
 		for _, shot := range r.Screenshots {
-			status, _, _ := send(t, http.MethodGet, page+"files/"+string(shot.File), nil)
-			same(t, string(shot.File), status, http.StatusOK)
+			files = append(files, shot.File)
+		}
+		for _, snapshot := range r.Snapshots {
+			files = append(files, snapshot.File, snapshot.Elements)
+		}
+		for _, file := range slices.DeleteFunc(files, func(file report.File) bool { return file == "" }) {
+			status, _, _ := send(t, http.MethodGet, page+"files/"+string(file), nil)
+			same(t, string(file), status, http.StatusOK)
 		}
 	}
 	w.endChildren()

@@ -165,6 +165,9 @@ func soak(w *world, dir string, runs int, flags ...string) int {
 		if s.Verdict != report.Pass {
 			w.t.Errorf("%s is %s: %q", filepath.Join(out, s.Name), s.Verdict, s.Reasons)
 		}
+		for _, warning := range s.Warnings {
+			w.t.Errorf("%s has a false %s", filepath.Join(out, s.Name), warning.Headline())
+		}
 	}
 	return len(summary.Scenarios) - summary.Counts.Skipped
 }

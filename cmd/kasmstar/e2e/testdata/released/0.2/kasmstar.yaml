@@ -1,0 +1,7 @@
+services:
+  till:
+    command: echo open; exec sleep 600
+    ready: open
+variants:
+  english:
+    web: {locale: en-GB}
