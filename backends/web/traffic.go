@@ -201,14 +201,17 @@ func (x *exchange) repeats(own *exchange) bool {
 // matching lists the exchanges whose address matches. A request that a service worker passed on is listed once.
 func (l *traffic) matching(glob ui.Pattern) []*exchange {
 	re := glob.Glob()
-	var found, byWorkers []*exchange
+	var found []*exchange
 	for _, x := range l.exchanges {
 		if re.MatchString(x.url) {
-			if found = append(found, x); x.byWorker {
-				byWorkers = append(byWorkers, x)
-			}
+			found = append(found, x)
 		}
 	}
+	return withoutRepeats(found)
+}
+
+func withoutRepeats(found []*exchange) []*exchange {
+	byWorkers := slices.DeleteFunc(slices.Clone(found), func(x *exchange) bool { return !x.byWorker })
 	return slices.DeleteFunc(found, func(x *exchange) bool {
 		if !x.viaWorker {
 			return false

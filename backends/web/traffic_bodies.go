@@ -134,7 +134,8 @@ func (b *Browser) ExchangesInFull(ctx context.Context, player string, glob ui.Pa
 	})
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, x := range found {
+	// A response that arrived meanwhile may show that a request only repeats a service worker's.
+	for _, x := range withoutRepeats(found) {
 		all = append(all, log.inFull(x))
 	}
 	return all, slices.ContainsFunc(unfinished, (*exchange).isArriving), err
