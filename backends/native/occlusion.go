@@ -126,9 +126,14 @@ func (l *look) checkNotOverlapped(ctx context.Context, n *tree.Node, at ui.Point
 			}
 		}
 	}
-	if err := l.awaitHiddenOverlays(ctx, n, later); err != nil {
+	if err := l.checkNoneCovers(ctx, later, at); err != nil {
 		return err
 	}
+	return l.awaitHiddenOverlays(ctx, n, later)
+}
+
+// checkNoneCovers returns an obstacle if one of some nodes, or something inside them, takes a click at the point.
+func (l *look) checkNoneCovers(ctx context.Context, later []*tree.Node, at ui.Point) error {
 	for len(later) > 0 {
 		later = tree.Keep(later, func(o *tree.Node) bool {
 			return !o.Hidden && !o.OutOfView && !o.IsMenu() && !o.Is(tree.ScrollBar, tree.ToolTip)
@@ -155,10 +160,10 @@ func (l *look) checkNotOverlapped(ctx context.Context, n *tree.Node, at ui.Point
 
 // awaitHiddenOverlays gives the app time for a layout, if one of the nodes that may lie over n has only just been hidden.
 func (l *look) awaitHiddenOverlays(ctx context.Context, n *tree.Node, over []*tree.Node) error {
-	mayLinger := func(o *tree.Node) bool {
-		return o.Has(tree.OverlaysHideLate) && o.Hidden && o.Parent.Role == tree.Panel
+	mayLinger := func(o *tree.Node) bool { // one that was hidden after its state was read has no box
+		return o.Has(tree.OverlaysHideLate) && o.Parent.Role == tree.Panel && (o.Hidden || o.Rect.W == 0)
 	}
-	snapshot := l.snapshots[n.Top()]
+	snapshot := l.snapshotOf(n)
 	if snapshot == nil || !slices.ContainsFunc(over, mayLinger) {
 		return nil
 	}

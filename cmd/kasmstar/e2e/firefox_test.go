@@ -131,5 +131,5 @@ func TestDoctorChecksFirefox(t *testing.T) {
 	_, printed := w.CLI("doctor", "--browser", firefox)
 	has(t, printed, "Firefox/", "desktop apps and web pages")
 	_, printed = w.CLI("doctor", "--browser", "firefox-missing")
-	has(t, printed, "apt-get install firefox-esr", "no web pages")
+	has(t, printed, "apt-get install firefox-esr", "but not web pages")
 }

@@ -91,7 +91,7 @@ func TestNativeRefusesWhatAPersonCouldNotDo(t *testing.T) {
 			click("Oops", expect = by.text("The disk is full"))
 		`)
 		want := []string{
-			"disabled", "disabled", "not editable", "from 0 to 100",
+			"disabled", "disabled", "not editable", "its range is 0 to 100",
 			`covered by button "Blind"`, "behind an open menu", "behind the modal", "behind the modal",
 		}
 		same(t, "steps", len(r.Groups), len(want))

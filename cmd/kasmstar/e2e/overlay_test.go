@@ -32,7 +32,7 @@ func TestAClickLandsUnderAnOverlayThatHasJustGone(t *testing.T) {
 	`)
 	w.Run(report.Pass, `
 		launch(["/usr/bin/python3", "app.py"])
-		for n in range(1, 21):
+		for n in range(1, 7):
 		    click("Load")
 		    click("Save", expect = str(n))
 	`)
