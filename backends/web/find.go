@@ -26,6 +26,8 @@ type findResult struct {
 	SkippedInert bool         `json:"skippedInert"`
 	// Parsing is set when the document is still being parsed.
 	Parsing bool `json:"parsing"`
+	// AwaitsParsing is like Parsing, but is set only for a few seconds.
+	AwaitsParsing bool `json:"awaitsParsing"`
 }
 
 var errStillParsing = ui.Obstructed("the page is still loading")
@@ -203,12 +205,22 @@ func (l *lookup) findInDocument(ctx context.Context, d *document, target ui.Loca
 	if found.Count == 0 && (found.Parsing || d.parent != nil && locked(d.tab, isPending)) {
 		return ui.Found{}, errStillParsing
 	}
+	if found.AwaitsParsing && countsFromEnd(target) {
+		return ui.Found{}, errStillParsing
+	}
 	for i := range found.Elements {
 		d.translateToPage(&found.Elements[i], view)
 	}
 	return ui.Found{
 		Count: found.Count, Elements: found.Elements, NoScope: found.NoScope, Partial: found.Partial, Unproven: found.Unproven,
 	}, err
+}
+
+// countsFromEnd reports whether a locator uses .last() or a negative .nth(). The rest of a document can change what those match.
+func countsFromEnd(target ui.Locator) bool {
+	return slices.ContainsFunc(target.Links, func(link ui.Link) bool {
+		return link.Kind == ui.Nth && link.Index < 0 || link.Other != nil && countsFromEnd(*link.Other)
+	})
 }
 
 // translateToPage converts an element's ref and rectangle from this document's to the page's.

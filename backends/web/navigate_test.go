@@ -248,6 +248,31 @@ func TestANavigationThatReplacesAnotherIsAwaited(t *testing.T) {
 	}
 }
 
+func TestTheLastMatchWaitsForTheRestOfTheDocument(t *testing.T) {
+	head := "<!doctype html><button>First</button><p>" + strings.Repeat("text ", 500)
+	d, last, sendRest := show(t, ""), by(css("button"), nth(-1)), make(chan struct{})
+	_, err := d.Navigate(d.ctx, serve(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		fmt.Fprint(w, head)
+		w.(http.Flusher).Flush()
+		select {
+		case <-sendRest:
+			fmt.Fprint(w, "<button>Second</button>")
+		case <-r.Context().Done():
+		}
+	}), Committed)
+	d.must(err)
+	d.one(name("First"))
+	time.AfterFunc(300*time.Millisecond, func() { close(sendRest) })
+	wantEqual(t, d.one(last).Name, "Second")
+
+	// A document that never ends is searched as far as it has arrived.
+	_, err = d.Navigate(d.ctx, serveSlowly(head, time.Minute, ""), Committed)
+	d.must(err)
+	wantEqual(t, d.one(last).Name, "First")
+	d.load("")
+}
+
 func TestAScriptWaitsForTheRestOfTheDocument(t *testing.T) {
 	head := "<!doctype html><title>Next</title><p>" + strings.Repeat("text ", 500)
 	d := show(t, fmt.Sprintf(`<a href=%q>Next</a>`, serveSlowly(head, 200*time.Millisecond, "<script>var total = 42</script>")))

@@ -45,7 +45,8 @@ function find(locator, limit, exhaustive) {
   const elements = matches.slice(0, limit).map((entry) => describe(entry));
   const partial = matches.length > 0 ? "" : (undrawnCellOf(locator)?.missing ?? (exhaustive ? whyPartial(locator) : ""));
   const unproven = matches.length > 0 ? whyUnproven(locator) : "";
-  return { count: matches.length, elements, noScope, partial, unproven, skippedInert, parsing: isParsing() };
+  const count = matches.length;
+  return { count, elements, noScope, partial, unproven, skippedInert, parsing: isParsing(), awaitsParsing: awaitsParsing() };
 }
 
 const requests = {
