@@ -99,7 +99,7 @@ func sendRequest(c *engine.Call, method string) (starlark.Value, error) {
 	status := strings.TrimSpace(fmt.Sprint(response.Status, " ", http.StatusText(response.Status)))
 	if response.Status >= http.StatusBadRequest && c.Bool("check") {
 		failed := fault.New(fault.Failed, "the server answered %s", status)
-		failed.Wanted, failed.Seen = "a status below 400", excerpt(c, strings.TrimSpace(response.Text))
+		failed.Wanted, failed.Seen = "a status below 400 (check = False accepts any status)", excerpt(c, strings.TrimSpace(response.Text))
 		return nil, failed
 	}
 	// The row omits the body, because a login response holds a token that the redactor does not know.
