@@ -236,8 +236,8 @@ export function otherShownContent(entry) {
  * @param {string} pseudo
  */
 function generatedText({ element }, pseudo) {
-  const { content, display } = getComputedStyle(element, pseudo);
-  if (!content.includes('"') || display === "none") return "";
+  const { content, display, visibility } = getComputedStyle(element, pseudo);
+  if (!content.includes('"') || display === "none" || visibility !== getComputedStyle(element).visibility) return "";
   let text = "";
   for (const [token, string] of content.matchAll(/\w+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"((?:[^"\\]|\\.)*)"|\//g)) {
     text = token === "/" ? "" : text + (string ?? "");
