@@ -72,7 +72,8 @@ func findPrograms(o Options) ([]Program, func(*folder) displayServer) {
 	xvfb, serverErr := x11.FindServer(o.Xvfb)
 	if serverErr != nil {
 		if _, err := wayland.FindCompositor(o.Sway); err == nil {
-			serverErr = fault.New(fault.Environment, "%s; sway is installed, so --display wayland can run apps without an X server", serverErr)
+			serverErr = fault.New(fault.Environment,
+				"%s; sway is installed, so --display wayland can run apps without an X server", serverErr)
 		}
 	}
 	manager, managerErr := x11.FindManager(o.WindowManager)

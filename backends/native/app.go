@@ -201,13 +201,13 @@ func (a *App) awaitQueuedInput(ctx context.Context) error {
 func (a *App) markInputSent() {
 	a.mayShowCompletions = false
 	a.listProgress = listProgress{}
-	a.lastLook, a.lastInput, a.lastClickedRef = nil, inputStatus{pending: true}, ""
+	a.lastLook, a.lastInput, a.lastClickedRef = nil, inputStatus{pending: true, sentAt: time.Now()}, ""
 }
 
 // inputStatus records when the app was first seen to have handled some input.
 type inputStatus struct {
-	pending   bool
-	handledAt time.Time
+	pending           bool
+	sentAt, handledAt time.Time
 }
 
 func (r *inputStatus) markHandled() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -55,5 +56,36 @@ func (l *look) closeCompletions(ctx context.Context, n *tree.Node) error {
 	if err := l.app.pressKeys(ctx, "Escape"); err != nil {
 		return err
 	}
+	return ui.Obstructed("behind a list of completions")
+}
+
+const (
+	// completionDelay is how long after a text has changed a toolkit with CompletesLate opens its list.
+	completionDelay = 100 * time.Millisecond
+	// maxClickTime is how long a click may take to get to the app.
+	maxClickTime = 50 * time.Millisecond
+)
+
+// awaitCompletions keeps a click from arriving just as a list of completions opens. Either the click comes well before that,
+// or it waits to see the list.
+func (l *look) awaitCompletions(ctx context.Context, n *tree.Node) error {
+	a := l.app
+	due := a.lastInput.handledAt.Add(completionDelay + layoutDelay)
+	isEarly := time.Since(a.lastInput.sentAt) < completionDelay-maxClickTime
+	if !a.mayShowCompletions || !n.Has(tree.CompletesLate) || isEarly || l.began.After(due) {
+		return nil
+	}
+	if err := ui.Sleep(ctx, time.Until(due)); err != nil {
+		return err
+	}
+	if err := a.Settle(ctx); err != nil { // a busy app runs its timer only now
+		return err
+	}
+	before := len(l.windows)
+	if err := l.checkUnchangedAt(ctx, n, due); err != nil || len(l.windows) <= before {
+		return err
+	}
+	a.lastLook = nil
+	a.desktop.changed.Fire()
 	return ui.Obstructed("behind a list of completions")
 }

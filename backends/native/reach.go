@@ -47,6 +47,9 @@ func (a *App) reach(ctx context.Context, element ui.Element, need ui.Requirement
 	if err := l.awaitStable(ctx, n); err != nil {
 		return ui.Spot{}, err
 	}
+	if err := l.awaitCompletions(ctx, n); err != nil {
+		return ui.Spot{}, err
+	}
 	if err := l.ensureUncovered(ctx, n, at); err != nil {
 		return ui.Spot{}, err
 	}

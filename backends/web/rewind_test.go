@@ -13,7 +13,7 @@ import (
 
 // changingPage has change(), which makes a few seeded changes of any kind.
 const changingPage = `<style>
-	.wide { padding: 9px; background: gold } li { transition: margin 0s } #box { height: 60px; overflow: auto } * { caret-color: transparent }
+	.wide { padding: 9px; background: gold } #box { height: 60px; overflow: auto } * { caret-color: transparent }
 	input:focus { background: lime } body { min-height: 2000px } main { position: fixed; top: 0 }</style>
 	<noscript>No scripts</noscript><p style="margin-top: 500px">Scrolls with the page</p>
 	<main><ul id=list><li>a<li>b</ul><div id=host></div><input id=field><input id=tick type=checkbox><textarea id=notes></textarea>
@@ -26,7 +26,8 @@ const changingPage = `<style>
 	const fresh = () => Object.assign(document.createElement("li"), {textContent: "item " + ++made});
 	const changes = [
 		() => pick([list, shadow]).append(fresh()), () => item()?.before(fresh(), fresh()), () => item()?.remove(),
-		() => list.prepend(item() ?? ""), () => item()?.classList.toggle("wide"), () => item()?.style.setProperty("margin-left", below(50) + "px"),
+		() => list.prepend(item() ?? ""), () => item()?.classList.toggle("wide"),
+		() => item()?.style.setProperty("margin-left", below(50) + "px"),
 		() => item()?.firstChild?.appendData?.("!"), () => list.innerHTML = "<li>new " + ++made, () => item()?.toggleAttribute("hidden"),
 		() => field.value += "x", () => tick.checked = !tick.checked, () => notes.value = made, () => size.selectedIndex = below(3),
 		() => box.scrollTop = below(100), () => scrollTo(0, below(300)), () => bar.setAttribute("width", below(40)),
@@ -126,7 +127,8 @@ func TestRewindingRefusesWhatItCannotUndo(t *testing.T) {
 }
 
 func TestRewindingFollowsTheTargetsFrameAndBlanksTheRest(t *testing.T) {
-	counter := serveHTML(`<body style="background: lime"><button onclick="textContent++; document.body.style.background = 'red'">1</button>`)
+	counter := serveHTML(`<body style="background: lime">
+		<button onclick="textContent++; document.body.style.background = 'red'">1</button>`)
 	d := openClosing(t, t.Name())
 	d.load(fmt.Sprintf(`<body style=margin:0><iframe id=own src=%q></iframe><iframe src=%q></iframe><canvas id=chart></canvas>`,
 		crossSite(counter), serveHTML(`<body style="background: red"><p>Other`)))

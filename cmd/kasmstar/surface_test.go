@@ -217,7 +217,8 @@ func (s surface) addFromSource(t *testing.T) {
 			s.add("setting services.NAME.%s", key)
 		}
 	}
-	for _, match := range sourceMatches(t, `\w +(Verdict|State|Result|Outcome|TestType|Backend|Rung|Cause|WarningCode) += "([^"]+)"`, "report") {
+	const wordTypes = "Verdict|State|Result|Outcome|TestType|Backend|Rung|Cause|WarningCode"
+	for _, match := range sourceMatches(t, `\w +(`+wordTypes+`) += "([^"]+)"`, "report") {
 		s.add("word %s: %s", match[1], match[2])
 	}
 	for _, match := range sourceMatches(t, `eventType\(\) Word +\{ return "(\w+)"`, "report") {

@@ -233,6 +233,8 @@ const (
 	OnlyPanelsOverlap = Quirk(atk)
 	// OverlaysHideLate means that a hidden child of an overlay, which is a panel, has a window that takes clicks until the next layout.
 	OverlaysHideLate = Quirk(gtk3)
+	// CompletesLate means that a field opens its list of completions from a timer, and nothing says that it has such a list.
+	CompletesLate = Quirk(gtk3 | office | gtk4)
 	// BoxesFollowOwners means that a box is measured from the node's parent even where another widget holds the node. That
 	// misplaces the items of a menu and the page of a tab.
 	BoxesFollowOwners = Quirk(swing)
