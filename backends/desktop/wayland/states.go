@@ -17,8 +17,9 @@ import (
 type windowStates struct {
 	mu       sync.Mutex
 	restored map[uint32]ui.Rect
-	// canRaise is set if a window can be raised without the focus. From 1.10, sway would list it on top and draw it where it was.
-	canRaise bool
+	// joiningRaises is set if a window that joins the workspace is drawn on top. From 1.10, sway only lists it there, and raises
+	// a window only when it gets the focus.
+	joiningRaises bool
 }
 
 type swayVersion struct {
@@ -31,7 +32,7 @@ func (c *Conn) prepareWindows(ctx context.Context) error {
 		return err
 	}
 	version, err := ask[swayVersion](ctx, c, ipcGetVersion, "")
-	c.states.restored, c.states.canRaise = map[uint32]ui.Rect{}, version.Major == 1 && version.Minor < 10
+	c.states.restored, c.states.joiningRaises = map[uint32]ui.Rect{}, version.Major == 1 && version.Minor < 10
 	return err
 }
 
@@ -64,16 +65,27 @@ func (c *Conn) obeyRequests(ctx context.Context, windows []window) (obeyed bool)
 
 // raiseDialogs puts each dialog that is under its parent on top, and reports whether there was any. The focus stays where it is.
 func (c *Conn) raiseDialogs(ctx context.Context, windows []window) (raised bool) {
-	if !c.states.canRaise {
-		return false
-	}
 	for i, w := range slices.Backward(windows) {
 		if parent := withID(windows[:i], w.TransientFor); parent != nil && !w.Popup && w.Mapped && parent.Mapped && !parent.isFullscreen {
-			// sway raises a window only when it gets the focus, or joins the workspace.
-			err := c.command(context.WithoutCancel(ctx), w.container, "move container to workspace 2, move container to workspace 1")
-			raised = raised || err == nil
+			raised = c.raiseWithoutFocus(context.WithoutCancel(ctx), w, windows) || raised
 		}
 	}
+	return raised
+}
+
+// raiseWithoutFocus puts one of some windows on top, and reports whether it could.
+func (c *Conn) raiseWithoutFocus(ctx context.Context, w window, windows []window) (raised bool) {
+	// When a window leaves the workspace, the focus returns to the one that had it before, which is not raised.
+	const rejoin = "move container to workspace 2, move container to workspace 1"
+	switch {
+	case c.states.joiningRaises:
+		return c.command(ctx, w.container, rejoin) == nil
+	case w.Active:
+		return c.command(ctx, w.container, "focus") == nil
+	case w.isX11 || slices.ContainsFunc(windows, func(other window) bool { return other.isX11 && other.Active }):
+		return false // an X11 app does not connect through the relay, and would see the focus move
+	}
+	c.relay.HideFocusTrip(func() { raised = c.command(ctx, w.container, "focus, "+rejoin) == nil })
 	return raised
 }
 

@@ -161,3 +161,32 @@ func TestDoctorStartsAWaylandDesktop(t *testing.T) {
 	has(t, printed, "compositor", "Xwayland", "up in ")
 	lacks(t, printed, "X server")
 }
+
+func TestWaylandKeepsADialogOnTopAndLeavesTheFocusAlone(t *testing.T) {
+	w := newWaylandWorld(t)
+	w.Write("dialog.py", `
+		import gi
+		gi.require_version("Gtk", "3.0")
+		from gi.repository import Gtk
+
+		def window(title, child, size, **more):
+		    made = Gtk.Window(title=title, child=child, default_width=size, default_height=size, **more)
+		    made.connect("focus-in-event", lambda *_: print(title, file=open("$LOG", "a"), flush=True))
+		    made.show_all()
+		    return made
+
+		field = Gtk.Entry(valign="start")
+		main = window("Main", field, 500)
+		field.connect("activate", lambda _: window("Find", Gtk.Label(label="Replace everything"), 200, transient_for=main))
+		Gtk.main()
+	`)
+	w.Run(report.Pass, `
+		launch(["/usr/bin/python3", "$DIR/dialog.py"])
+		press_key("Enter", expect = "Replace everything")
+		click(by.role("textbox"))
+		expect(by.ocr("Replace everything"))
+		type_text("typed")
+		expect(by.role("textbox"), value = "typed")
+	`)
+	same(t, "the windows that got the focus", w.Events(), []string{"Main", "Find", "Main"})
+}

@@ -146,9 +146,12 @@ type (
 )
 
 func (seat) request(c *client, m wire.Message) {
-	const getPointer = 0
-	if m.Opcode == getPointer {
+	const getPointer, getKeyboard = 0, 1
+	switch m.Opcode {
+	case getPointer:
 		c.objects[m.Uint()] = pointer{}
+	case getKeyboard:
+		c.objects[m.Uint()] = keyboard{}
 	}
 }
 

@@ -19,6 +19,8 @@ type outbox struct {
 	queue              []parcel
 	backlog            int
 	isSending, isEnded bool
+	// held collects the events between hold and release. It is nil at other times.
+	held *parcel
 }
 
 type parcel struct {
@@ -29,6 +31,29 @@ type parcel struct {
 func (o *outbox) add(data []byte, files []int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.held != nil {
+		o.held.data, o.held.files = append(o.held.data, data...), append(o.held.files, files...)
+	} else {
+		o.enqueue(data, files)
+	}
+}
+
+// hold keeps the events from now on until release.
+func (o *outbox) hold() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.held = &parcel{}
+}
+
+// release sends what edit makes of the events that were held.
+func (o *outbox) release(edit func([]byte) []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.enqueue(edit(o.held.data), o.held.files)
+	o.held = nil
+}
+
+func (o *outbox) enqueue(data []byte, files []int) {
 	if o.queue, o.backlog = append(o.queue, parcel{data, files}), o.backlog+len(data); o.backlog > maxBacklog {
 		o.conn.Close()
 	}
@@ -42,7 +67,7 @@ func (o *outbox) add(data []byte, files []int) {
 func (o *outbox) end() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.isEnded = true; !o.isSending {
+	if o.isEnded = true; !o.isSending && o.held == nil {
 		o.conn.Close()
 	}
 }

@@ -21,6 +21,9 @@ type Relay struct {
 	// onChange is called after a window has changed.
 	onChange func()
 
+	// requests is read-locked while an app's requests are passed on, so locking it holds them all back.
+	requests sync.RWMutex
+
 	// mu guards these, and all that is known about each client.
 	mu      sync.Mutex
 	clients []*client
@@ -133,6 +136,8 @@ func peerPID(conn *net.UnixConn) (pid int) {
 }
 
 func (c *client) passRequests(messages []wire.Message, files []int) {
+	c.relay.requests.RLock()
+	defer c.relay.requests.RUnlock()
 	c.pass(messages, c.readRequest, func(data []byte) {
 		_ = wire.Write(c.compositor, data, files) // the reader of events sees that the connection has ended
 		wire.CloseFiles(files)

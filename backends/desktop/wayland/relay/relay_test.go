@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"bytes"
 	"image"
 	"testing"
 	"time"
@@ -71,4 +72,27 @@ func FuzzMessages(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOnlyAChangeOfFocusThatIsUndoneIsHidden(t *testing.T) {
+	const keyboardID, main, dialog = 20, 8, 12
+	encode := func(messages ...wire.Message) (data []byte) {
+		for _, m := range messages {
+			data = m.AppendTo(data)
+		}
+		return data
+	}
+	enter := func(surface uint32) wire.Message { return wire.New(keyboardID, 1, 7, surface, 0) }
+	leave := func(surface uint32) wire.Message { return wire.New(keyboardID, 2, 7, surface) }
+	key, other := wire.New(keyboardID, 3, 7, 0, 30, 1), wire.New(21, 2, 7, main)
+	c := &client{objects: map[uint32]object{keyboardID: keyboard{}}}
+	for name, test := range map[string]struct{ events, want []byte }{
+		"a trip":              {encode(leave(main), other, enter(dialog), leave(dialog), enter(main), key), encode(other, key)},
+		"a trip, then a move": {encode(leave(main), enter(main), leave(main), enter(dialog)), encode(leave(main), enter(dialog))},
+		"a key in between":    {encode(enter(dialog), key, leave(dialog)), encode(enter(dialog), key, leave(dialog))},
+	} {
+		if got := c.withoutFocusTrips(test.events); !bytes.Equal(got, test.want) {
+			t.Errorf("%s: got %x, want %x", name, got, test.want)
+		}
+	}
 }
