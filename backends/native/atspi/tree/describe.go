@@ -38,15 +38,6 @@ func (n *Node) HoldsParagraphs() bool {
 	return n.Has(CellsHoldParagraphs) && n.Interfaces.Has(HasSelection) && !n.Interfaces.Has(HasText)
 }
 
-func (n *Node) identifier() string {
-	for _, id := range []string{n.Attrs["data-testid"], n.ID, n.Attrs["id"]} {
-		if id != "" {
-			return id
-		}
-	}
-	return ""
-}
-
 // allText joins the texts in and below a node.
 func (s *search) allText(n *Node) string {
 	if s.load([]*Node{n}, Content); strings.Contains(n.Text, Embedded) {

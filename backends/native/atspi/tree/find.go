@@ -145,9 +145,10 @@ func (s *search) find(pool []*Node, link ui.Link) []*Node {
 		}
 		return s.besideLabels(pool, withColon(equalTo(link.Pattern)))
 	case ui.ByID:
-		return s.byFact(pool, Identity, link, func(n *Node) string { return n.identifier() })
+		return s.byID(pool, equalTo(link.Pattern))
 	case ui.ByDescription:
-		return s.byFact(pool, Description, link, func(n *Node) string { return n.Description })
+		equal := equalTo(link.Pattern)
+		return s.byFact(pool, Description, func(n *Node) bool { return n.Description != "" && equal(n.Description) })
 	case ui.ByWindow:
 		return s.visible(Keep(pool, func(n *Node) bool { return n.hasTitle() && n.titled(*link.Pattern) }))
 	case ui.Cell:
@@ -213,10 +214,9 @@ func takesLabel(n *Node) bool {
 	return true
 }
 
-func (s *search) byFact(pool []*Node, fact Facts, link ui.Link, of func(*Node) string) []*Node {
+func (s *search) byFact(pool []*Node, fact Facts, test func(*Node) bool) []*Node {
 	s.load(pool, fact)
-	equal := equalTo(link.Pattern)
-	matches := s.visible(Keep(pool, func(n *Node) bool { return of(n) != "" && equal(of(n)) }))
+	matches := s.visible(Keep(pool, test))
 	return Keep(matches, func(n *Node) bool { return n.owner == nil || !slices.Contains(matches, n.owner) })
 }
 

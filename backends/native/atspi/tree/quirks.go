@@ -13,9 +13,10 @@ type Toolkit uint16
 const (
 	// gtk3 also stands for any bridge that is built on ATK and is not known to differ, such as Firefox's.
 	gtk3 Toolkit = 1 << iota
-	// gtk4Early is GTK 4 up to 4.10, and gtk4Late from 4.12.
+	// gtk4Early is GTK 4 up to 4.10. The next two are named after their first versions.
 	gtk4Early
-	gtk4Late
+	gtk412
+	gtk416
 	qtWidgets
 	// qtQuick is the toolkit of a part of a Qt app: a QML window, or a widget that shows QML.
 	qtQuick
@@ -26,9 +27,10 @@ const (
 	// office is LibreOffice on GTK 3. Its dialogs are GTK's, and it has a bridge of its own for the rest.
 	office
 
-	atk  = gtk2 | gtk3 | office
-	gtk4 = gtk4Early | gtk4Late
-	qt   = qtWidgets | qtQuick
+	atk      = gtk2 | gtk3 | office
+	gtk4Late = gtk412 | gtk416
+	gtk4     = gtk4Early | gtk4Late
+	qt       = qtWidgets | qtQuick
 )
 
 // DetectToolkit returns the toolkit of an app, from the name and the version that its bridge reports.
@@ -44,8 +46,10 @@ func DetectToolkit(name, version string) Toolkit {
 		return gtk2
 	case name != "GTK" || strings.HasPrefix(version, "3."):
 		return gtk3
-	case major > 4 || minor >= 11:
-		return gtk4Late
+	case major > 4 || minor >= 16:
+		return gtk416
+	case minor >= 11:
+		return gtk412
 	}
 	return gtk4Early
 }
@@ -129,12 +133,15 @@ const (
 	NamesMayBeHTML = Quirk(swing)
 	// IDsArePerObject means that an id names one object. Elsewhere it names a class or a template's widget, and so repeats in each row.
 	IDsArePerObject = Quirk(atk)
+	// IDsArePaths means that an id, where there is one, joins with dots the object names of a widget's ancestors and its own.
+	// A class stands in for a missing name. A cell or a tab is no object, and repeats its parent's id.
+	IDsArePaths = Quirk(qt)
 )
 
 // Roles and states.
 const (
-	// RadiosAreCheckBoxes means that an early version reports a radio button as a check box.
-	RadiosAreCheckBoxes = Quirk(gtk4)
+	// RadiosAreCheckBoxes means that a radio button is reported as a check box.
+	RadiosAreCheckBoxes = Quirk(gtk4Early | gtk412)
 	// CombosAreBoxes means that a combo box is a plain box that holds a field, a hidden GTK combo box and a button. Its list
 	// is a table in a pop-up window.
 	CombosAreBoxes = Quirk(office)
