@@ -44,23 +44,34 @@ func (c *Conn) obeyRequests(ctx context.Context, windows []window) (obeyed bool)
 		if w.container == 0 || w.isX11 {
 			continue
 		}
-		before, isMaximised := c.states.restored[w.ID]
-		var commands string
-		switch request := c.relay.TakeRequest(w.ID); {
-		case request == relay.Maximise && !isMaximised:
-			c.states.restored[w.ID], commands = w.VisibleRect(), placeAt(ui.Rect{W: c.size.X, H: c.size.Y})
-		case request == relay.Restore && isMaximised:
-			delete(c.states.restored, w.ID)
-			commands = placeAt(before)
-		case request == relay.Minimise:
-			commands = "move scratchpad" // "focus" brings it back
-		default:
-			continue
+		if request := c.relay.TakeRequest(w.ID); request != 0 {
+			_ = c.obey(context.WithoutCancel(ctx), w, request) // the window may have closed
+			obeyed = true
 		}
-		_ = c.command(context.WithoutCancel(ctx), w.container, commands) // the window may have closed
-		obeyed = true
 	}
 	return obeyed
+}
+
+func (c *Conn) obey(ctx context.Context, w window, request relay.StateRequest) error {
+	now := w.VisibleRect()
+	box := now
+	switch before, isMaximised := c.states.restored[w.ID]; {
+	case request == relay.Minimise:
+		return c.command(ctx, w.container, "move scratchpad") // "focus" brings it back
+	case request == relay.Maximise && !isMaximised:
+		c.states.restored[w.ID], box = now, ui.Rect{W: c.size.X, H: c.size.Y}
+	case request == relay.Restore && isMaximised:
+		delete(c.states.restored, w.ID)
+		box = before
+	}
+	// A resize answers the request. A second answer could hide the first, for which sway would then wait 200 ms.
+	if box.W == now.W && box.H == now.H {
+		c.relay.Reconfigure(w.ID)
+	}
+	if box == now {
+		return nil
+	}
+	return c.command(ctx, w.container, placeAt(box))
 }
 
 // raiseDialogs puts each dialog that is under its parent on top, and reports whether there was any. The focus stays where it is.

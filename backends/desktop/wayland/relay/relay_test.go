@@ -96,3 +96,19 @@ func TestOnlyAChangeOfFocusThatIsUndoneIsHidden(t *testing.T) {
 		}
 	}
 }
+
+func TestAWindowIsMaximisedOnlyOnceItsRequestIsTaken(t *testing.T) {
+	const toplevelID = 10
+	r := read(opening(), wire.New(8, 0, 99).AppendTo(nil))
+	c, configure := r.clients[0], wire.New(toplevelID, 0, 280, 180, 0)
+	c.passed = nil
+	c.readRequest(wire.New(toplevelID, setMaximized))
+	if c.readEvent(configure); !bytes.Equal(c.passed, configure.AppendTo(nil)) {
+		t.Errorf("before the request is taken, the relay passed on %x", c.passed)
+	}
+	c.passed = nil
+	request := r.TakeRequest(r.Windows()[1].ID)
+	if c.readEvent(configure); request != Maximise || !bytes.Equal(c.passed, wire.New(toplevelID, 0, 280, 180, 4, 1).AppendTo(nil)) {
+		t.Errorf("after the request %d is taken, the relay passed on %x", request, c.passed)
+	}
+}

@@ -20,6 +20,8 @@ type window struct {
 	pendingGeometry, geometry image.Rectangle
 	parent                    *surface
 	title, appID              string
+	// toplevelID is its xdg_toplevel, if it has one.
+	toplevelID uint32
 
 	// stateRequest is the latest that has not been carried out.
 	stateRequest StateRequest
@@ -74,7 +76,7 @@ func (w *window) request(c *client, m wire.Message) {
 	switch m.Opcode {
 	case getToplevel:
 		id := m.Uint()
-		c.objects[id] = toplevel{w}
+		c.objects[id], w.toplevelID = toplevel{w}, id
 		w.open(c)
 		c.keep(wire.New(id, setAppID).WithText(Tag(w.id)))
 	case getPopup:
@@ -124,19 +126,31 @@ func (w *window) visible() image.Rectangle {
 // Tag is the app ID under which the compositor knows a window. To it, every app is the relay's process.
 func Tag(id uint32) string { return "kasmstar-" + strconv.Itoa(int(id)) }
 
-const setAppID = 3
+const setAppID, setMaximized, unsetMaximized = 3, 9, 10
 
 type toplevel struct{ *window }
 
 func (t toplevel) editRequest(c *client, m wire.Message) bool {
-	if m.Opcode == setAppID {
+	switch m.Opcode {
+	case setAppID:
 		t.appID, c.hasChanged = m.Text(), true
+		return true
+	case setMaximized, unsetMaximized:
+		if t.stateRequest, c.hasChanged = Restore, true; m.Opcode == setMaximized {
+			t.stateRequest = Maximise
+		}
+		if !t.surface.wasShown {
+			t.isMaximised = t.stateRequest == Maximise
+			return false
+		}
+		// sway would answer at once, with the old size. If the app drew that only after the resize, sway 1.10 would return to it.
+		return true
 	}
-	return m.Opcode == setAppID
+	return false
 }
 
 func (t toplevel) request(c *client, m wire.Message) {
-	const destroy, setParent, setTitle, setMaximized, unsetMaximized, setMinimized = 0, 1, 2, 9, 10, 13
+	const destroy, setParent, setTitle, setMinimized = 0, 1, 2, 13
 	switch m.Opcode {
 	case destroy:
 		t.close(c)
@@ -147,10 +161,6 @@ func (t toplevel) request(c *client, m wire.Message) {
 		}
 	case setTitle:
 		t.title, c.hasChanged = m.Text(), true
-	case setMaximized:
-		t.stateRequest, t.isMaximised, c.hasChanged = Maximise, true, true
-	case unsetMaximized:
-		t.stateRequest, t.isMaximised, c.hasChanged = Restore, false, true
 	case setMinimized:
 		t.stateRequest, c.hasChanged = Minimise, true
 	}

@@ -83,14 +83,28 @@ const (
 	Minimise
 )
 
-// TakeRequest returns a window's latest request, once.
+// TakeRequest returns a window's latest request, once. The window's next configure event has the state that it asked for.
 func (r *Relay) TakeRequest(id uint32) (request StateRequest) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if _, w := r.find(id); w != nil {
 		request, w.stateRequest = w.stateRequest, 0
+		w.isMaximised = request == Maximise || w.isMaximised && request != Restore
 	}
 	return request
+}
+
+// Reconfigure makes the compositor send a window its size and its states.
+func (r *Relay) Reconfigure(id uint32) {
+	r.requests.Lock()
+	defer r.requests.Unlock()
+	r.mu.Lock()
+	c, w := r.find(id)
+	r.mu.Unlock()
+	if w != nil {
+		// sway does nothing else for this request. The reader of events sees if the connection has ended.
+		_ = wire.Write(c.compositor, wire.New(w.toplevelID, setMaximized).AppendTo(nil), nil)
+	}
 }
 
 // EndMaximised stops telling a window that it is maximised.
