@@ -280,6 +280,9 @@ func (l *look) gtk4ScreenRect(ctx context.Context, n *tree.Node, scale float64) 
 // child's offset, so that offset is counted twice for everything in the page.
 func (l *look) boxInWindow(ctx context.Context, n, surface *tree.Node) (ui.Rect, error) {
 	box := n.Box
+	if n.Has(tree.OmitsAncestorPadding) && surface.IsWindow() && n != surface {
+		box.X, box.Y = box.X-surface.Box.X, box.Y-surface.Box.Y
+	}
 	for page := n; page != surface; {
 		if page = page.Parent; !page.IsStackPage() || !page.Interfaces.Has(tree.HasComponent) {
 			continue

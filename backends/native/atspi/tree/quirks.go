@@ -226,6 +226,9 @@ const (
 const (
 	// KnowsNoScreenPosition means that a box is relative to its window or popover, and that a window's box leaves out its shadow.
 	KnowsNoScreenPosition = Quirk(gtk4)
+	// OmitsAncestorPadding means that a position leaves out the border and the padding of each widget around the node. Only
+	// a window reports its own, as a negative position.
+	OmitsAncestorPadding = Quirk(gtk416)
 	// MenusMeasureAlone means that on Wayland an item of a menu has a true position only within the menu's own window.
 	MenusMeasureAlone = Quirk(atk)
 	// ScalesByFractions means that the scale need not be whole. A window's box then leaves out the frame, which GTK 3 includes.
