@@ -16,7 +16,8 @@ test(calculate, cases = {
 
 def test_advanced_mode():
     launch("gnome-calculator")
-    click_menu(by.description("Mode selection"), "Advanced")
+    click_menu(by.description(re.compile("^Mode [Ss]election$")), "Advanced")
+    desktop.resize_window("Calculator", 1000, 620)  # a narrow window may keep the advanced keys on a second page
     type_text("5")
     click(by.description("Factorial [!]"))
     press_key("Enter")
