@@ -7,10 +7,10 @@ import "kasmstar/backends/apptest"
 // These surfaces need packages that `make test` does not install, or would make it too slow. GTK 2 and Swing run through Xwayland.
 func init() {
 	contractSurfaces = append(contractSurfaces,
-		contractSurface{name: "gtk2", open: launchContractShop(apptest.GTK2)},
-		contractSurface{name: "swing", open: launchContractShop(apptest.Swing)},
+		onXvfb(apptest.GTK2), onXvfb(apptest.Swing),
 		onWayland(apptest.GTK4), onWayland(apptest.Qt5), onWayland(apptest.GTK2), onWayland(apptest.Swing))
-	contractGaps = append(contractGaps, sidewaysWheelGap("gtk4"))
+	// With Debian 13's sway, which sends fractions of a notch, its GTK 4 goes by the distance.
+	contractGaps = append(contractGaps, sidewaysWheelGap(apptest.GTK4, "4.18"))
 	contractGaps = append(contractGaps, gapsOfGTK2AndSwing...)
 }
 
@@ -34,7 +34,7 @@ var gapsOfGTK2AndSwing = []contractGap{
 	{
 		surfaces: []string{"swing"},
 		reason:   "toolkit: no widget reports an accessible id",
-		symptoms: map[string]string{"id_matches": "seen: no match", "id_regexp": "seen: no match", "chain_id": "seen: no match"},
+		symptoms: symptomsWithoutIDs,
 	},
 	{
 		surfaces: []string{"swing"},

@@ -4,11 +4,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"kasmstar/backends/apptest"
 )
 
 // contractGap is one reason for which some surfaces do not meet the contract.
 type contractGap struct {
 	surfaces []string
+	// since and before, if set, limit the gap to some versions of the surfaces' toolkit.
+	// Where the toolkit's release notes do not say, the version is the first that was tested.
+	since, before apptest.Version
 	// reason starts with "toolkit: " if the toolkit does not report what the case needs, and with "kasmstar: " if it does.
 	// It says "false pass" if a call succeeds that should have failed, or that did not have its effect.
 	reason string
@@ -17,9 +22,9 @@ type contractGap struct {
 	symptoms map[string]string
 }
 
-// contractGaps lists every known gap of GTK 3.24, GTK 4.8, Qt 5.15, Qt 6.4, Chromium and Firefox.
+// contractGaps lists every known gap of GTK 3.24, GTK 4.8 and 4.18, Qt 5.15, Qt 6.4 and 6.8, Chromium and Firefox.
 var contractGaps = []contractGap{
-	sidewaysWheelGap("gtk3"),
+	sidewaysWheelGap(apptest.GTK3, ""),
 	{
 		surfaces: []string{"gtk3", "qt5", "qt6"},
 		reason:   "toolkit: a button that has an accessible name does not report the text that it shows",
@@ -31,12 +36,31 @@ var contractGaps = []contractGap{
 		symptoms: map[string]string{"role_row": "seen: no match"},
 	},
 	{
-		surfaces: []string{"gtk4", "qt5", "qt6"},
+		surfaces: []string{"gtk4"},
+		before:   "4.22",
 		reason:   "toolkit: no widget reports an accessible id",
-		symptoms: map[string]string{"id_matches": "seen: no match", "id_regexp": "seen: no match", "chain_id": "seen: no match"},
+		symptoms: symptomsWithoutIDs,
+	},
+	{
+		surfaces: []string{"qt5"},
+		reason:   "toolkit: no widget reports an accessible id",
+		symptoms: symptomsWithoutIDs,
+	},
+	{
+		surfaces: []string{"qt6"},
+		before:   "6.8",
+		reason:   "toolkit: no widget reports an accessible id",
+		symptoms: symptomsWithoutIDs,
 	},
 	{
 		surfaces: []string{"gtk4"},
+		since:    "4.12",
+		reason:   "toolkit: what is not drawn, such as another tab's page or a row that is scrolled away, is left out of the tree",
+		symptoms: map[string]string{"include_hidden_tab_page": "seen: no match", "click_scrolls_a_table": "seen: no match"},
+	},
+	{
+		surfaces: []string{"gtk4"},
+		before:   "4.16",
 		reason:   "toolkit: a radio button is reported as a check box",
 		symptoms: map[string]string{
 			"read_role_of_a_radio_button":       `seen: "checkbox"`,
@@ -47,6 +71,7 @@ var contractGaps = []contractGap{
 	},
 	{
 		surfaces: []string{"gtk4"},
+		before:   "4.10",
 		reason:   "toolkit: a toggle button that has never been on is reported as a plain button",
 		symptoms: map[string]string{"expect_state_unchecked_toggle_button": `button "Bold" has the states [enabled]`},
 	},
@@ -68,7 +93,7 @@ var contractGaps = []contractGap{
 	{
 		surfaces: []string{"gtk4"},
 		reason:   "kasmstar: the role button also finds the button inside a drop-down",
-		symptoms: map[string]string{"role_button_skips_a_combo_box": `2 matches with the texts ["Off", "Chile"]`},
+		symptoms: map[string]string{"role_button_skips_a_combo_box": `2 matches with the texts ["Off", `},
 	},
 	{
 		surfaces: []string{"qt5", "qt6"},
@@ -87,23 +112,27 @@ var contractGaps = []contractGap{
 	},
 }
 
-func sidewaysWheelGap(toolkit string) contractGap {
+var symptomsWithoutIDs = map[string]string{"id_matches": "seen: no match", "id_regexp": "seen: no match", "chain_id": "seen: no match"}
+
+func sidewaysWheelGap(toolkit apptest.Toolkit, before apptest.Version) contractGap {
 	return contractGap{
-		surfaces: []string{waylandPrefix + toolkit},
+		surfaces: []string{waylandPrefix + string(toolkit)},
+		before:   before,
 		reason:   "toolkit: on Wayland, GTK swaps left and right in the direction of a wheel's notch, though not in its distance",
 		symptoms: map[string]string{"scroll_sideways": "wheel:[1 0]"},
 	}
 }
 
-// findContractGap returns the gap that lists a case for a surface, or nil.
-func findContractGap(surface, name string) *contractGap {
+// findContractGap returns the gap that lists a case for a surface and a version of its toolkit, or nil.
+func findContractGap(surface string, version apptest.Version, name string) *contractGap {
 	for i, gap := range contractGaps {
-		if _, listed := gap.symptoms[name]; listed && slices.Contains(gap.surfaces, surface) {
+		inVersion := !version.Before(gap.since) && (gap.before == "" || version.Before(gap.before))
+		if _, listed := gap.symptoms[name]; listed && inVersion && slices.Contains(gap.surfaces, surface) {
 			return &contractGaps[i]
 		}
 	}
 	if toolkit, isOnWayland := strings.CutPrefix(surface, waylandPrefix); isOnWayland {
-		return findContractGap(toolkit, name)
+		return findContractGap(toolkit, version, name)
 	}
 	return nil
 }
@@ -126,7 +155,7 @@ func TestContractGapsAreValid(t *testing.T) {
 					t.Errorf("%s/%s: there is no such case", surface, name)
 				case symptom == "":
 					t.Errorf("%s/%s has no symptom", surface, name)
-				case findContractGap(surface, name) != &contractGaps[i]:
+				case findContractGap(surface, gap.since, name) != &contractGaps[i]:
 					t.Errorf("%s/%s is listed twice", surface, name)
 				}
 			}

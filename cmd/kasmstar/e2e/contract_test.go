@@ -16,6 +16,8 @@ import (
 // contractSurface is one kind of app on which every case of the contract suite runs.
 type contractSurface struct {
 	name string
+	// toolkit is "" for a page.
+	toolkit apptest.Toolkit
 	// open prepares the world, and returns the Starlark statement that opens Shop. It may change kasmstar's settings through
 	// KASM_RUNTIME_ variables in the world's environment.
 	open func(*world) string
@@ -23,10 +25,10 @@ type contractSurface struct {
 
 // contractSurfaces lists the surfaces. A new backend joins the suite with a row here, and declares its gaps in contractGaps.
 var contractSurfaces = []contractSurface{
-	{name: "gtk4", open: launchContractShop(apptest.GTK4)},
-	{name: "gtk3", open: launchContractShop(apptest.GTK3)},
-	{name: "qt5", open: launchContractShop(apptest.Qt5)},
-	{name: "qt6", open: launchContractShop(apptest.Qt6)},
+	onXvfb(apptest.GTK4),
+	onXvfb(apptest.GTK3),
+	onXvfb(apptest.Qt5),
+	onXvfb(apptest.Qt6),
 	{name: "page", open: browseContractShop},
 	{name: "firefox", open: func(w *world) string { w.useFirefox(); return browseContractShop(w) }},
 	onWayland(apptest.GTK3),
@@ -50,8 +52,9 @@ func testContractSurface(t *testing.T, surface contractSurface, cases []contract
 	// A parallel subtest pauses until this function returns. By then, all the cases that -run selected have run in a few batches.
 	var selected []contractCase
 	outcomes := map[string]contractOutcome{}
+	version := apptest.InstalledVersion(t, surface.toolkit)
 	for _, c := range cases {
-		c.gap = findContractGap(surface.name, c.name)
+		c.gap = findContractGap(surface.name, version, c.name)
 		t.Run(c.name, func(t *testing.T) {
 			selected = append(selected, c)
 			t.Parallel()
@@ -98,12 +101,20 @@ func launchContractShop(toolkit apptest.Toolkit) func(*world) string {
 	}
 }
 
+func onXvfb(toolkit apptest.Toolkit) contractSurface {
+	return contractSurface{name: string(toolkit), toolkit: toolkit, open: launchContractShop(toolkit)}
+}
+
 // waylandPrefix starts the name of a surface that is a toolkit on Wayland. It also has the gaps of that toolkit.
 const waylandPrefix = "wayland-"
 
 func onWayland(toolkit apptest.Toolkit) contractSurface {
-	return contractSurface{name: waylandPrefix + string(toolkit), open: func(w *world) string {
+	return contractSurface{name: waylandPrefix + string(toolkit), toolkit: toolkit, open: func(w *world) string {
 		w.Env[displaySetting] = "wayland"
+		if toolkit == apptest.Qt5 && !apptest.InstalledVersion(w.t, toolkit).Before("5.15.15") {
+			// Debian 13's Qt 5 starts its bridge before it has connected to the bus, so this tests the remedy that the error gives.
+			return fmt.Sprintf(`launch(%s, env = {"QT_QPA_PLATFORM": "xcb"})`, starlarkList(w.nameShop(toolkit, "--contract")))
+		}
 		return launchContractShop(toolkit)(w)
 	}}
 }

@@ -11,24 +11,30 @@ import (
 
 // Qt Quick's cases take minutes, which is too long for `make test`.
 func init() {
-	contractSurfaces = append(contractSurfaces, contractSurface{name: "qtquick", open: launchContractShop(apptest.QtQuick)})
+	contractSurfaces = append(contractSurfaces, onXvfb(apptest.QtQuick))
 	contractGaps = append(contractGaps, gapsOfQtQuick...)
 }
 
-// gapsOfQtQuick lists every known gap of Qt Quick Controls 6.4.
+// gapsOfQtQuick lists every known gap of Qt Quick Controls 6.4 and 6.8.
 var gapsOfQtQuick = []contractGap{
 	{
 		surfaces: []string{"qtquick"},
-		reason:   "toolkit: as in Qt's widgets, no item reports an id or a text apart from its name, and a toggle button is a check box",
+		before:   "6.8",
+		reason:   "toolkit: no item reports an accessible id",
+		symptoms: symptomsWithoutIDs,
+	},
+	{
+		surfaces: []string{"qtquick"},
+		reason:   "toolkit: as in Qt's widgets, no item reports a text apart from its name, and a toggle button is a check box",
 		symptoms: map[string]string{
-			"id_matches": "seen: no match", "id_regexp": "seen: no match", "chain_id": "seen: no match",
 			"name_falls_back_on_text": "seen: no match", "read_text_apart_from_name": `seen: "Close"`,
 			"role_button_finds_a_toggle_button": "seen: no match",
 		},
 	},
 	{
 		surfaces: []string{"qtquick"},
-		reason:   "toolkit: before Qt 6.5 a disabled control reads as enabled, which gives a false pass in a check of that state",
+		before:   "6.5",
+		reason:   "toolkit: a disabled control reads as enabled, which gives a false pass in a check of that state",
 		symptoms: map[string]string{
 			"expect_state_disabled": "has the states [enabled]", "wait_any_returns_the_index": "has the states [enabled]",
 			"read_states_of_a_button": "the values differ", "wait_any_of_none": "got pass", "filter_state_disabled": "seen: no match",
@@ -42,7 +48,8 @@ var gapsOfQtQuick = []contractGap{
 	},
 	{
 		surfaces: []string{"qtquick"},
-		reason:   "toolkit: before Qt 6.5 only a click shows that a control is disabled, and on a list's row that gives a false pass",
+		before:   "6.5",
+		reason:   "toolkit: only a click shows that a control is disabled, and on a list's row that gives a false pass",
 		symptoms: map[string]string{
 			"click_disabled": "the app received a press", "fill_disabled": "the app received a press",
 			"select_disabled": "the app received a press", "set_checked_disabled": "the app received a press",

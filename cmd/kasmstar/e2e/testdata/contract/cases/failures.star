@@ -94,7 +94,7 @@ def fill_that_does_not_take():
     # fails: app-failed: did not take
 
 def select_disabled():
-    select(by.role("combobox").last(), "Peru", timeout = 0)
+    select(by.label("Country"), "Peru", timeout = 0)
 
     # refused: app-failed: disabled
 

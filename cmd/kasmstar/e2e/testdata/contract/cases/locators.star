@@ -65,7 +65,9 @@ def role_with_regexp():
     expect(by.role("button", re.compile("^Col [12]$")), text = ["Col 1", "Col 2"])
 
 def role_in_atspi_spelling():
+    # at-spi2-core has renamed this role, so each version must take both names.
     expect(by.role("push button", "Add"))
+    expect(by.role("button", "Add"))
 
 def role_must_agree():
     expect(by.role("checkbox", "Add"), absent = True)
