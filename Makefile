@@ -8,10 +8,10 @@ LINT := $(if $(findstring version $(LINT_VERSION) ,$(shell golangci-lint version
 DEMO_PACKAGES := xvfb dbus at-spi2-core openbox galculator fonts-dejavu-core
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: help test-apps test-gtk4 test-llama bench-sight build install dist check-dist bench demo deps packages test linter lint generate race matrix soak fuzz clean
+.PHONY: help test-apps test-gtk4 test-debian13 test-llama bench-sight build install dist check-dist bench demo deps packages test linter lint generate race matrix soak fuzz clean
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 12
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 15
 
 build: ## Build bin/kasmstar
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/kasmstar ./cmd/kasmstar
@@ -49,7 +49,7 @@ lint: $(NODE_MODULES) linter ## Run golangci-lint, go vet, tsc and ESLint
 # The bundles come first, because the other packages embed them.
 generate: ## Rewrite the bundled scripts and styles, the generated docs and the golden files
 	go test ./cmd/bundles -update
-	go test $$(grep -rl --include='*_test.go' 'flag.Bool("update"' . | xargs dirname | sort -u) -run Current -update
+	go test $$(grep -rl --exclude-dir=.cache --include='*_test.go' 'flag.Bool("update"' . | xargs dirname | sort -u) -run Current -update
 
 race: deps ## Run the tests, and the binary that they start, under the race detector
 	@.ci/install gcc libc6-dev
@@ -65,7 +65,7 @@ soak: deps ## Make SOAK_RUNS scenario runs with every core busy, and allow no fa
 
 FUZZ_TIME ?= 20s
 fuzz: ## Fuzz each parser for FUZZ_TIME
-	@grep -ro --include='*_test.go' '^func Fuzz\w*' . | while IFS=': ' read -r file _ name; do \
+	@grep -ro --exclude-dir=.cache --include='*_test.go' '^func Fuzz\w*' . | while IFS=': ' read -r file _ name; do \
 		echo "$$name"; go test "$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1x || exit; \
 	done
 
@@ -105,11 +105,16 @@ test-gtk4: deps $(GTK4_VERSIONS:%=.cache/gtk-%/bin/python) ## Run the GTK 4 test
 	micromamba create --quiet --yes --prefix '$(CURDIR)/.cache/gtk-$*' --override-channels --channel conda-forge gtk4=$* pygobject python \
 		$(if $(filter 4.22,$*),libadwaita)
 
+test-debian13: $(NODE_MODULES) ## Run the examples and the contract suite in Debian 13, as root and as another user
+	.ci/test-debian trixie .cache/debian13 $(TEST_FLAGS)
+
 test-llama: deps ## Run the model client and the agent against llama.cpp's llama-server (on PATH, or LLAMA_SERVER=)
 	go test -tags llama ./backends/model ./cmd/kasmstar/e2e -count 1 -run Llama
 
 bench-sight: deps ## Time the image search, and count the labels that OCR reads
 	go test -tags bench ./backends/vision -run '^$$' -bench . -benchtime 3x -v
 
+# The files of a Debian root belong to root.
 clean: ## Remove what the other targets made
+	$(if $(wildcard .cache/*/root),$(if $(filter 0,$(shell id -u)),,sudo) rm -rf --one-file-system .cache/*/root)
 	rm -rf bin dist kasmstar-out node_modules .cache
