@@ -24,12 +24,14 @@ type App struct {
 	checkedDocuments map[string]bool
 	// mayQuit is set after the scenario's end, when an exit with code 0 is no longer a failure.
 	mayQuit atomic.Bool
-	trouble appTrouble
-	dialogs pageDialogs
-	hung    bool
-	secrets secretFields
-	typed   *typedFields
-	screen  appScreen
+	// isRewound is set once it no longer shows its present state.
+	isRewound atomic.Bool
+	trouble   appTrouble
+	dialogs   pageDialogs
+	hung      bool
+	secrets   secretFields
+	typed     *typedFields
+	screen    appScreen
 	// exitHandled is closed once the session has acted on the app's end. It is nil if nothing watches for that.
 	exitHandled chan struct{}
 }
@@ -96,7 +98,7 @@ func (a *App) exitFault() *fault.Error {
 func (a *App) classifyExit() *fault.Error {
 	switch exit := a.Exit(); {
 	case exit.Restarted:
-		return fault.Down(fault.Restarted, "%s crashed and came back under a new process id", a.Name())
+		return fault.Down(fault.Restarted, "%s crashed and restarted with a new process id", a.Name())
 	case exit.Crash != "":
 		return fault.Down(fault.Crashed, "%s crashed: %s", a.Name(), exit.Crash)
 	case exit.Normal || a.awaited.Load():
@@ -123,5 +125,5 @@ func OutputTail(output string) string {
 	if lines[0] == "" {
 		return ""
 	}
-	return "its output ends: " + strings.Join(lines[max(0, len(lines)-maxLines):], "\n")
+	return "its last output: " + strings.Join(lines[max(0, len(lines)-maxLines):], "\n")
 }

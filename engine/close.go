@@ -43,7 +43,6 @@ func (s *Session) Close(err error) error {
 	}
 	s.saveDiagnostics(err)
 	s.cancelScreencasts()
-	s.saveSnapshots()
 	s.warnAtEnd(err == nil && !s.FailedSince(Mark{}))
 	s.warnAboutXFail(err)
 	s.recordProcessStatus()
@@ -95,7 +94,7 @@ func (s *Session) runDeferred(err error) error {
 	if ctx.Err() != nil || s.stopReason() != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(context.WithoutCancel(ctx), CleanupTimeout,
-			fault.New(fault.OutOfBudget, "the deferred functions used up their %s", CleanupTimeout))
+			fault.New(fault.OutOfBudget, "the deferred functions reached their timeout of %s", CleanupTimeout))
 		defer cancel()
 	}
 	s.flow.inCleanup = true
@@ -148,9 +147,9 @@ func (s *Session) recordProcessStatus() {
 		}
 	}
 	if app := s.Current(); app != nil && app.hasEnded() {
-		s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) stayed up until the scenario ended it", app.Name(), app.PID())})
+		s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) kept running until the scenario ended it", app.Name(), app.PID())})
 	} else if app != nil {
-		s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) stayed up to the end", app.Name(), app.PID())})
+		s.Record().Event(report.Probes{Process: fmt.Sprintf("%s (pid %d) kept running to the end", app.Name(), app.PID())})
 	}
 }
 
@@ -164,12 +163,13 @@ func (s *Session) release() {
 	for _, fn := range s.beforeClose {
 		fn()
 	}
+	s.saveSnapshots() // it may rewind a page, which no video or log must show
 	ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
 	defer cancel()
 	for _, app := range slices.Backward(s.allApps()) {
 		app.MarkClosed()
 		if err := app.Release(ctx); err != nil {
-			s.Record().Note(fmt.Sprintf("letting go of %s: %v", app.Name(), err))
+			s.Record().Note(fmt.Sprintf("cannot release %s: %v", app.Name(), err))
 		}
 	}
 	s.closeState()

@@ -61,12 +61,12 @@ func (l Library) underEveryName() []*Builtin {
 // TimeoutParam is the timeout= of a builtin that waits.
 var TimeoutParam = decl.Param{
 	Name: "timeout", Type: decl.Duration, Default: starlark.None, Passing: decl.Keyword,
-	Doc: "How long to wait, if not the usual time.",
+	Doc: "How long to wait. The default comes from the timing settings.",
 }
 
 var expectParam = decl.Param{
 	Name: "expect", Type: decl.OneOrList(ConditionType), Default: starlark.None, Passing: decl.Keyword,
-	Doc: "What must hold afterwards: a target, an until(...) or a list of them.",
+	Doc: "A condition that must be true afterwards: a target, an until(...) or a list of them.",
 }
 
 // withActionParams returns a copy of the builtin. For an action it adds expect= and timeout=.

@@ -47,7 +47,7 @@ func (l *loader) readVariants(flags map[string]string) {
 			name, at := e.key.Value, f.at(e.key.Line)
 			switch {
 			case !validName.MatchString(name):
-				f.addMistake(at, "%q cannot name a variant: use up to 40 letters and digits, with any of - _ . between them", name)
+				f.addMistake(at, "%q is not a valid variant name: use up to 40 letters and digits, with any of - _ . between them", name)
 			case slices.ContainsFunc(l.Variants, func(v Variant) bool { return strings.EqualFold(v.Name, name) }):
 				f.addMistake(at, "there is already a variant %q; names must differ in more than their case", name)
 			case len(l.Variants) == maxVariants:

@@ -38,23 +38,23 @@ func Criteria() []Criterion {
 	return []Criterion{
 		{"state", "how the run ended", []string{"completed", "stopped", "timeout", "error", "incomplete"},
 			func(e *Entry, v string) bool { return string(e.Run.State) == v }},
-		{"result", "its result", []string{"passed", "failed", "blocked", "skipped", "success", "no success", "bugs", "no bugs"},
+		{"result", "the run's result", []string{"passed", "failed", "blocked", "skipped", "success", "no success", "bugs", "no bugs"},
 			func(e *Entry, v string) bool { return string(e.Run.Result) == v }},
-		{"verdict", "its verdict", []string{"pass", "pass-with-concerns", "app-failed", "test-error"},
+		{"verdict", "the run's verdict", []string{"pass", "pass-with-concerns", "app-failed", "test-error"},
 			func(e *Entry, v string) bool { return string(e.Verdict) == v }},
-		{"standing", "how it came out, whatever its type and state", []string{"passed", "failed", "blocked", "skipped"},
+		{"standing", "the run's overall status, for any type and state", []string{"passed", "failed", "blocked", "skipped"},
 			func(e *Entry, v string) bool { return string(e.Standing) == v }},
-		{"type", "its test's type", []string{"verification", "task", "discovery"},
+		{"type", "the test's type", []string{"verification", "task", "discovery"},
 			func(e *Entry, v string) bool { return string(e.Run.Type) == v }},
-		{"bugs", "the bugs that it found", []string{"any", "unreviewed"},
+		{"bugs", "whether the run found bugs", []string{"any", "unreviewed"},
 			func(e *Entry, v string) bool { return e.Bugs > 0 && (v == "any" || len(e.Reviewed) < e.Bugs) }},
-		{"test", "its test's name or test_id", nil, func(e *Entry, v string) bool { return e.Run.Name == v || e.Run.TestID == v }},
-		{"build", "its build", nil, func(e *Entry, v string) bool { return e.Run.Build == v }},
-		{"env", "its environment", nil, func(e *Entry, v string) bool { return e.Run.Env == v }},
-		{"tag", "one of its tags", nil, func(e *Entry, v string) bool { return slices.Contains(e.Run.Tags, v) }},
-		{"by", "who started it", nil, func(e *Entry, v string) bool { return e.Run.StartedBy == v }},
-		{"job", "its job's id", nil, func(e *Entry, v string) bool { return string(e.Job) == v }},
-		{"id", "its id", nil, func(e *Entry, v string) bool { return string(e.Run.ID) == v }},
+		{"test", "the test's name or test_id", nil, func(e *Entry, v string) bool { return e.Run.Name == v || e.Run.TestID == v }},
+		{"build", "the build", nil, func(e *Entry, v string) bool { return e.Run.Build == v }},
+		{"env", "the environment", nil, func(e *Entry, v string) bool { return e.Run.Env == v }},
+		{"tag", "one of the test's tags", nil, func(e *Entry, v string) bool { return slices.Contains(e.Run.Tags, v) }},
+		{"by", "who started the run", nil, func(e *Entry, v string) bool { return e.Run.StartedBy == v }},
+		{"job", "the id of the job", nil, func(e *Entry, v string) bool { return string(e.Job) == v }},
+		{"id", "the run's id", nil, func(e *Entry, v string) bool { return string(e.Run.ID) == v }},
 	}
 }
 
@@ -83,7 +83,7 @@ func ParseFilter(values url.Values, now time.Time) (Filter, error) {
 		wanted := values[criterion.Name]
 		for _, value := range wanted {
 			if criterion.Choices != nil && !slices.Contains(criterion.Choices, value) {
-				return f, fmt.Errorf("%s is one of %s, not %q", criterion.Name, strings.Join(criterion.Choices, ", "), value)
+				return f, fmt.Errorf("%s must be one of %s, not %q", criterion.Name, strings.Join(criterion.Choices, ", "), value)
 			}
 		}
 		requireAny(&f, wanted, criterion.matches)

@@ -24,17 +24,19 @@ func launchBuiltins() []engine.Builtin {
 	return kit.Group("Apps",
 		engine.Builtin{Timeout: kit.LaunchTimeout, Run: launch, Signature: decl.Signature{
 			Name: "launch", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.StartsPrograms, Returns: HandleType,
-			Doc: "Starts a desktop app, waits for a new window of it, and makes it the current app.",
+			Doc: "Starts a desktop app, waits for it to open a new window, and makes it the current app.",
 			Params: []decl.Param{
-				kit.Required("cmd", decl.OneOrList(host.ArgType), "A list, run as it is, or a string, which is split into words."),
-				kit.OptionalKeyword("window", kit.NameType, "A glob of the title of the window to wait for."),
-				kit.OptionalKeyword("app", kit.NameType, "Its name on the accessibility bus, if its process does not identify it."),
-				kit.OptionalKeyword("env", decl.DictOf(host.ArgType), "Variables to add to its environment."),
-				kit.OptionalKeyword("cwd", decl.String, "The folder to start it in."),
+				kit.Required("cmd", decl.OneOrList(host.ArgType),
+					"The command, as a list of arguments or as a string that is split into words. No shell runs it."),
+				kit.OptionalKeyword("window", kit.NameType, "The title of the window to wait for, as a glob."),
+				kit.OptionalKeyword("app", kit.NameType,
+					"The app's name on the accessibility bus. Give it if the app cannot be identified by its process."),
+				kit.OptionalKeyword("env", decl.DictOf(host.ArgType), "Extra environment variables for the app."),
+				kit.OptionalKeyword("cwd", decl.String, "The app's working folder."),
 				kit.Keyword("on_missing_window", decl.OneOf("choice", "fail", "continue"), starlark.String("fail"),
-					"What to do when no window comes."),
+					"What to do if no window appears."),
 				kit.Keyword("on_error_dialog", decl.OneOf("choice", "fail", "continue", "dismiss"), starlark.String("fail"),
-					"What to do about an error dialog at the start."),
+					"What to do if the app shows an error dialog as it starts."),
 				kit.PlayerParam,
 				devToolsParam,
 			},
@@ -42,12 +44,12 @@ func launchBuiltins() []engine.Builtin {
 		}},
 		engine.Builtin{Timeout: kit.LaunchTimeout, Run: attach, Signature: decl.Signature{
 			Name: "attach", Effect: decl.Acts, NeverLeftOut: true, Offer: decl.Offered, Returns: HandleType,
-			Doc: "Waits for an app that is already running, and makes it the current app. It is left running at the end, " +
-				"unless the scenario launched it.",
+			Doc: "Connects to an app that is already running, and makes it the current app. It waits for the app to appear. " +
+				"The app keeps running after the scenario ends, unless the scenario launched it.",
 			Params: []decl.Param{
-				kit.Optional("app", kit.NameType, starlark.None, "Its name on the accessibility bus."),
-				kit.OptionalKeyword("window", kit.NameType, "A glob of a window's title."),
-				kit.OptionalKeyword("pid", decl.IntBetween(1, 1<<30), "Its process id."),
+				kit.Optional("app", kit.NameType, starlark.None, "The app's name on the accessibility bus."),
+				kit.OptionalKeyword("window", kit.NameType, "The title of one of the app's windows, as a glob."),
+				kit.OptionalKeyword("pid", decl.IntBetween(1, 1<<30), "The app's process id."),
 				kit.PlayerParam,
 			},
 			Example: `attach(window = "*Mousepad")`,
@@ -62,8 +64,8 @@ func commandLine(c *engine.Call) ([]string, error) {
 		var err error
 		parser := &shellwords.Parser{}
 		if words, err = parser.Parse(c.Text("cmd")); err != nil || parser.Position >= 0 {
-			return nil, fault.New(fault.Scenario, "the command has an unclosed quote or a shell's operator, and no shell runs it: "+
-				`give a list of words, or ["sh", "-c", ...]`)
+			return nil, fault.New(fault.Scenario, "the command has an unclosed quote or a shell operator, but launch does not use a "+
+				`shell: give a list of words, or ["sh", "-c", ...]`)
 		}
 	}
 	if len(words) == 0 || words[0] == "" {

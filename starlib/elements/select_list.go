@@ -84,7 +84,7 @@ func (s *selection) pick(list *openedList, option ui.Pattern) (chosen ui.Chosen,
 		isShown := func(ctx context.Context, _ ui.Element) error {
 			view, err := list.Look(ctx, option, false)
 			if err == nil && !view.IsChosen && len(view.Items) == 0 {
-				return ui.Obstructed("it was selected and is no longer: the control may take only one option")
+				return ui.Obstructed("the option was selected, and now is not: the control may take only one option")
 			}
 			return err
 		}

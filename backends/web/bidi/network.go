@@ -150,7 +150,7 @@ func (b *firefox) reportRequest(f *frame, step string, e *networkEvent) {
 	}
 }
 
-var errBodyUnknown = errors.New("the browser has only the body of a response that has ended")
+var errBodyUnknown = errors.New("the browser gives a response's body only after the response has ended")
 
 func stepOf(f *frame, e *networkEvent) driver.Step {
 	return driver.Step{From: f.from(), ID: e.Request.ID, At: e.Timestamp / 1000, ReadResponse: func(context.Context) ([]byte, error) {
@@ -183,7 +183,7 @@ func (b *firefox) beginRequest(f *frame, e *networkEvent) {
 		sent.Kind = "preflight"
 	}
 	if f.pending != nil && f.pending.id == e.Navigation {
-		f.pending.request = r.ID
+		f.pending.request, f.pending.unfailed = r.ID, append(f.pending.unfailed, r.ID)
 		b.grantPermissions(f.tab.context, r.URL)
 	}
 	b.emit(sent)
@@ -191,7 +191,7 @@ func (b *firefox) beginRequest(f *frame, e *networkEvent) {
 
 func (b *firefox) startResponse(f *frame, e *networkEvent) {
 	if f.pending != nil && f.pending.id == e.Navigation {
-		f.pending.contentType = e.Response.ContentType
+		f.pending.request, f.pending.contentType = e.Request.ID, e.Response.ContentType
 		f.pending.isEmptyError = e.Response.Status >= http.StatusBadRequest && e.Response.decode().Get("Content-Length") == "0"
 	}
 	b.emit(driver.ResponseStarted{Step: stepOf(f, e), Response: e.response(), URL: e.Request.URL, Kind: e.kind()})
@@ -211,7 +211,7 @@ func (b *firefox) failRequest(f *frame, e *networkEvent) {
 		MayBeAnswered: canceled || e.ErrorText == "NS_ERROR_PARSED_DATA_CACHED",
 	})
 	if e.Navigation != "" {
-		b.failNavigation(f, e.Navigation, canceled || e.ErrorText == routeAborted)
+		b.failNavigation(f, e.Navigation, e.Request.ID, canceled || e.ErrorText == routeAborted)
 	} else if !canceled && e.kind() != driver.KindMedia {
 		b.logFailure(f, e, errorCode(e.ErrorText))
 	}
