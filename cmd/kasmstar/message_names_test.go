@@ -42,7 +42,7 @@ func eachGoFile(t *testing.T, root string, visit func(*token.FileSet, *ast.File)
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && slices.Contains([]string{"node_modules", "testdata", "apptest", ".git"}, entry.Name()):
+		case entry.IsDir() && slices.Contains([]string{"node_modules", "testdata", "apptest", ".git", ".cache"}, entry.Name()):
 			return filepath.SkipDir
 		case !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go"):
 			return nil
