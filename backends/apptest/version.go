@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// Version is a toolkit's version, such as "4.18.6". The empty one comes before all others.
+// Version is a toolkit's version, such as "4.18" or "6.8.2". The empty one comes before all others.
 type Version string
 
 // Before reports whether a version is older than another.
@@ -24,8 +24,7 @@ func (v Version) numbers() (numbers []int) {
 
 // versionScripts holds Python code that prints the version, for each toolkit whose versions the tests tell apart.
 var versionScripts = map[Toolkit]string{
-	GTK4: "from ctypes import CDLL; gtk = CDLL('libgtk-4.so.1'); print(4, gtk.gtk_get_minor_version(), gtk.gtk_get_micro_version(), sep='.')",
-
+	GTK4:    "from ctypes import CDLL; print(4, CDLL('libgtk-4.so.1').gtk_get_minor_version(), sep='.')",
 	Qt5:     "from PyQt5.QtCore import qVersion; print(qVersion())",
 	Qt6:     "from PyQt6.QtCore import qVersion; print(qVersion())",
 	QtQuick: "from PyQt6.QtCore import qVersion; print(qVersion())",
