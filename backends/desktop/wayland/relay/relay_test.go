@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"bytes"
 	"image"
 	"testing"
 	"time"
@@ -71,4 +72,43 @@ func FuzzMessages(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOnlyAChangeOfFocusThatIsUndoneIsHidden(t *testing.T) {
+	const keyboardID, main, dialog = 20, 8, 12
+	encode := func(messages ...wire.Message) (data []byte) {
+		for _, m := range messages {
+			data = m.AppendTo(data)
+		}
+		return data
+	}
+	enter := func(surface uint32) wire.Message { return wire.New(keyboardID, 1, 7, surface, 0) }
+	leave := func(surface uint32) wire.Message { return wire.New(keyboardID, 2, 7, surface) }
+	key, other := wire.New(keyboardID, 3, 7, 0, 30, 1), wire.New(21, 2, 7, main)
+	c := &client{objects: map[uint32]object{keyboardID: keyboard{}}}
+	for name, test := range map[string]struct{ events, want []byte }{
+		"a trip":              {encode(leave(main), other, enter(dialog), leave(dialog), enter(main), key), encode(other, key)},
+		"a trip, then a move": {encode(leave(main), enter(main), leave(main), enter(dialog)), encode(leave(main), enter(dialog))},
+		"a key in between":    {encode(enter(dialog), key, leave(dialog)), encode(enter(dialog), key, leave(dialog))},
+	} {
+		if got := c.withoutFocusTrips(test.events); !bytes.Equal(got, test.want) {
+			t.Errorf("%s: got %x, want %x", name, got, test.want)
+		}
+	}
+}
+
+func TestAWindowIsMaximisedOnlyOnceItsRequestIsTaken(t *testing.T) {
+	const toplevelID = 10
+	r := read(opening(), wire.New(8, 0, 99).AppendTo(nil))
+	c, configure := r.clients[0], wire.New(toplevelID, 0, 280, 180, 0)
+	c.passed = nil
+	c.readRequest(wire.New(toplevelID, setMaximized))
+	if c.readEvent(configure); !bytes.Equal(c.passed, configure.AppendTo(nil)) {
+		t.Errorf("before the request is taken, the relay passed on %x", c.passed)
+	}
+	c.passed = nil
+	request := r.TakeRequest(r.Windows()[1].ID)
+	if c.readEvent(configure); request != Maximise || !bytes.Equal(c.passed, wire.New(toplevelID, 0, 280, 180, 4, 1).AppendTo(nil)) {
+		t.Errorf("after the request %d is taken, the relay passed on %x", request, c.passed)
+	}
 }
