@@ -25,7 +25,6 @@ func (v Version) numbers() (numbers []int) {
 // versionScripts holds Python code that prints the version, for each toolkit whose versions the tests tell apart.
 var versionScripts = map[Toolkit]string{
 	GTK4:    "from ctypes import CDLL; print(4, CDLL('libgtk-4.so.1').gtk_get_minor_version(), sep='.')",
-	Qt5:     "from PyQt5.QtCore import qVersion; print(qVersion())",
 	Qt6:     "from PyQt6.QtCore import qVersion; print(qVersion())",
 	QtQuick: "from PyQt6.QtCore import qVersion; print(qVersion())",
 }

@@ -95,7 +95,7 @@ func (e evidence) javaCause() Cause {
 func (e evidence) qtCause() Cause {
 	const variable = "QT_LINUX_ACCESSIBILITY_ALWAYS_ON"
 	if isSet(e.env, variable) && e.loads("libQt5WaylandClient") {
-		return Cause{Text: "some builds of Qt 5 have no accessibility on Wayland: launch it with QT_QPA_PLATFORM=xcb"}
+		return Cause{Text: "some builds of Qt 5 have no accessibility on Wayland: run it with --display x11"}
 	}
 	if isSet(e.env, variable) {
 		return Cause{}

@@ -111,10 +111,6 @@ const waylandPrefix = "wayland-"
 func onWayland(toolkit apptest.Toolkit) contractSurface {
 	return contractSurface{name: waylandPrefix + string(toolkit), toolkit: toolkit, open: func(w *world) string {
 		w.Env[displaySetting] = "wayland"
-		if toolkit == apptest.Qt5 && !apptest.InstalledVersion(w.t, toolkit).Before("5.15.15") {
-			// Debian 13's Qt 5 starts its bridge before it has connected to the bus, so this tests the remedy that the error gives.
-			return fmt.Sprintf(`launch(%s, env = {"QT_QPA_PLATFORM": "xcb"})`, starlarkList(w.nameShop(toolkit, "--contract")))
-		}
 		return launchContractShop(toolkit)(w)
 	}}
 }
