@@ -38,6 +38,7 @@ func (l *look) scrollInScene(ctx context.Context, n *tree.Node, need ui.Requirem
 	if err != nil {
 		return ui.Point{}, err
 	}
+	likely = besideScrollBars(n, likely)
 	if at, shown := aimInView(n, goal, likely, certain); shown {
 		return l.pointIn(n, at)
 	}
@@ -54,6 +55,25 @@ func (l *look) scrollInScene(ctx context.Context, n *tree.Node, need ui.Requirem
 		}
 	}
 	return ui.Point{}, err
+}
+
+// besideScrollBars returns a view without the scroll bars of the panes around a node. They lie over the content, and take
+// its clicks even when they are not drawn.
+func besideScrollBars(n *tree.Node, view ui.Rect) ui.Rect {
+	for inner := n; inner != n.Layer() && n.Role != tree.ScrollBar; inner = inner.Parent {
+		if !clipsContent(inner.Parent) {
+			continue
+		}
+		for _, bar := range scrollBars(inner.Parent) {
+			if bar.Hidden || bar.Rect.Intersect(view).Empty() {
+				continue
+			}
+			if gaps := gapsIn(view, []ui.Rect{bar.Rect}, bar.Rect.H > bar.Rect.W); len(gaps) > 0 {
+				view = slices.MaxFunc(gaps, func(a, b ui.Rect) int { return a.W*a.H - b.W*b.H })
+			}
+		}
+	}
+	return view
 }
 
 // aimInView returns the part of a goal to click, and whether enough of it is in view.

@@ -75,3 +75,29 @@ func TestQuickInsideWidgets(t *testing.T) {
 		same(t, "what the app received", w.Events(), []string{"Classic", "Item 0", "In", "Size 2"})
 	})
 }
+
+func TestQuickClickAvoidsAScrollBarThatIsNotDrawn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Write("quick.py", readText(t, testdataPath("native", "quick.py")))
+	w.Write("quick.qml", `
+		import QtQuick
+		import QtQuick.Controls
+		Item {
+		    id: root; width: 300; height: 300
+		    signal log(string event)
+		    ScrollView {
+		        width: 200; height: 150; clip: true; contentWidth: 400; contentHeight: 600
+		        Text {
+		            y: 135; width: 100; height: 24; text: "Edge"; Accessible.role: Accessible.StaticText; Accessible.name: text
+		            MouseArea { anchors.fill: parent; onClicked: root.log("Edge") }
+		        }
+		    }
+		}
+	`)
+	w.Run(report.Pass, `
+		launch(["/usr/bin/python3", "quick.py", "6", "$LOG"])
+		click("Edge", timeout = 20)
+	`)
+	same(t, "what the app received", w.Events(), []string{"Edge"})
+}
