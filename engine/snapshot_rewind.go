@@ -44,12 +44,14 @@ func rewindApps(snapshots []*snapshot) {
 		if err != nil {
 			continue // the recording says that the row has no picture of its own
 		}
-		if !hasPicture || mayLag && !rewound.HasBlanks {
-			snap.picture, snap.tree, snap.target = rewound.Picture, nil, nil
+		switch tree := snap.app.noticeTyped(rewound.Tree); {
+		case !hasPicture || snap.file == "" && !rewound.HasBlanks:
+			snap.picture, snap.tree, snap.target = rewound.Picture, tree, nil
 			snap.isFrame, snap.isEarly, snap.isRebuilt = false, false, true
-		}
-		if snap.tree == nil {
-			snap.tree, snap.treeAt = snap.app.noticeTyped(rewound.Tree), snap.at
+		case snap.tree == nil && snap.file != "":
+			snap.tree = tree
+		case snap.tree == nil: // the tree lacks the other frames, so it cannot say where the secrets in the real picture are
+			snap.outline = tree
 		}
 	}
 }

@@ -48,14 +48,7 @@ func (f fileInput) Call(ctx context.Context, function string) (wire.JSON, error)
 }
 
 func (t *tab) InterceptChooser(on bool) driver.Pending {
-	t.browser.mu.Lock()
-	defer t.browser.mu.Unlock()
-	var replies []*wire.Reply
-	for _, s := range t.sessions() {
-		params := page.SetInterceptFileChooserDialogParams{Enabled: on}
-		replies = append(replies, send(s.Session, page.SetInterceptFileChooserDialog, params))
-	}
-	return driver.Each(replies...)
+	return sendToEachSession(t, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: on})
 }
 
 func (s *tabSession) handleChooser(event wire.Message) {

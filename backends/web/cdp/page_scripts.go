@@ -85,14 +85,7 @@ func (t *tab) Worlds() (worlds []func(context.Context, string) (wire.JSON, error
 }
 
 func (t *tab) StopScripts() driver.Pending {
-	t.browser.mu.Lock()
-	defer t.browser.mu.Unlock()
-	var replies []*wire.Reply
-	for _, s := range t.sessions() {
-		params := emulation.SetScriptExecutionDisabledParams{Value: true}
-		replies = append(replies, send(s.Session, emulation.SetScriptExecutionDisabled, params))
-	}
-	return driver.Each(replies...)
+	return sendToEachSession(t, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 }
 
 func (b *chromium) SetRecorder(script string, keep bool) driver.Pending {

@@ -96,6 +96,16 @@ func (t *tab) sessions() (own []*tabSession) {
 	return own
 }
 
+func sendToEachSession[P, R any](t *tab, command cdp.Command[P, R], params P) driver.Pending {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	var replies []*wire.Reply
+	for _, s := range t.sessions() {
+		replies = append(replies, send(s.Session, command, params))
+	}
+	return driver.Each(replies...)
+}
+
 func (t *tab) Ready(ctx context.Context) error { return t.prepared.Wait(ctx, nil) }
 func (t *tab) Screencast() ui.Screencast       { return &t.screencast }
 

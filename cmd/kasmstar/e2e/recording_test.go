@@ -277,6 +277,28 @@ func TestAPagesLastActionsHaveSnapshots(t *testing.T) {
 	`))
 }
 
+func TestNoSnapshotShowsASecretInAFrameThatIsNotRewound(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Env["WORD"] = "zebrafish"
+	// So many elements soon use up the budget for lists, which leaves frames without one.
+	w.Pages(map[string]string{
+		"key": `<button style="background:lime">Key zebrafish</button>`,
+		"shop": `<iframe src=key></iframe><script>
+			for (let i = 1; i <= 450; i++) document.write("<button onclick=this.after(1)>Item " + i + "</button>")</script>`,
+	})
+	var clicks string
+	for i := 1; i <= 30; i++ {
+		clicks += fmt.Sprintf("click('Item %d')\n", i)
+	}
+	r := w.Run(report.AppFailed, "word = secret('WORD')\nbrowse('$URL/shop')\n"+clicks+"fail('at the end')")
+	for _, snapshot := range r.Snapshots {
+		if snapshot.File != "" {
+			same(t, "pixels of the secret in "+string(snapshot.File), greenPixels(r.picture(snapshot.File)), 0)
+		}
+	}
+}
+
 func TestABriefListHidesASecretAndGivesLocatorsThatWork(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -180,7 +180,9 @@ function preventLoading(root) {
  */
 function blankSelfDrawn(rewoundFrame) {
   const hidden = allEntries().filter((entry) => entry !== rewoundFrame && (SELF_DRAWN.has(entry.tag) || isFrame(entry)));
-  blanks = hidden.map(({ element }) => element.animate({ opacity: [0, 0] }, { fill: "both" }));
+  // A frame may show a secret, and an !important rule may override one of these.
+  const blank = { opacity: [0, 0], filter: ["opacity(0)", "opacity(0)"] };
+  blanks = hidden.map(({ element }) => element.animate(blank, { fill: "both" }));
   return hidden.some(({ element }) => element.getClientRects().length > 0);
 }
 
