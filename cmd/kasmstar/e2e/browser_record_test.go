@@ -65,7 +65,7 @@ func TestRecordingAPageReplays(t *testing.T) {
 	recorded := w.Read("recorded.star")
 	has(t, recorded, `fill(by.role("textbox", "Name"), "Ann")`, `secret("PIN_PASSWORD")`, `set_checked(by.role("checkbox", "Agree"))`,
 		`select(by.role("combobox", "Size"), "Large")`, `click(by.frame("iframe").role("button", "Pay"))`, `"Sent"`)
-	lacks(t, recorded, "4711", "navigate")
+	lacks(t, recorded, `"4711`, "navigate") // without the quote it could match the port
 	actions := func() []string {
 		return slices.DeleteFunc(w.Events(), func(event string) bool { return strings.HasPrefix(event, "top ") })
 	}
