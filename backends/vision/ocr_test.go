@@ -2,13 +2,19 @@ package vision
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"image"
 	"image/color"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"kasmstar/backends/fault"
+	"kasmstar/backends/host/proc"
 	"kasmstar/backends/ui"
 )
 
@@ -124,4 +130,24 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("not a scenario error: %v", err)
 		}
 	})
+}
+
+// A worker ends and reaps the orphans that it has adopted, at any moment.
+func TestTesseractIsNotTakenForAnOrphan(t *testing.T) {
+	gate, program := filepath.Join(t.TempDir(), "gate"), filepath.Join(t.TempDir(), "tesseract")
+	script := fmt.Sprintf("#!/bin/sh\nif [ -p '%[1]s' ]; then cat '%[1]s'; rm -f '%[1]s'; fi\nexec tesseract \"$@\"\n", gate)
+	if err := errors.Join(syscall.Mkfifo(gate, 0o600), os.WriteFile(program, []byte(script), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	go func() {
+		if held, err := os.OpenFile(gate, os.O_WRONLY, 0); err == nil { // which waits for the program
+			proc.EndOrphans(0)
+			held.Close()
+		}
+	}()
+	screen := canvas(120, 50, light.background)
+	light.button(screen, 5, 5, light.text, "Open")
+	if text, err := NewReader(program, "eng").Read(t.Context(), screen); err != nil || len(text.Find(ui.Plain("Open"))) != 1 {
+		t.Errorf("got %v, %v", text, err)
+	}
 }

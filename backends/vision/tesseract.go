@@ -6,44 +6,49 @@ import (
 	"encoding/binary"
 	"errors"
 	"image"
-	"io/fs"
 	"os"
 	"os/exec"
 	"strconv"
 	"strings"
-	"syscall"
-	"time"
 
 	"kasmstar/backends/fault"
+	"kasmstar/backends/host/proc"
 )
+
+// maxTableSize limits tesseract's output, which has about 50 bytes for a word.
+const maxTableSize = 64 << 20
 
 // recognize reads all the lines in one run of tesseract. Each word's box is in the coordinates of its ocrLine.
 func (r *Reader) recognize(ctx context.Context, lines []ocrLine, pass ocrPass) ([][]Word, error) {
-	command := exec.CommandContext(ctx, r.program, "stdin", "stdout", "-l", r.language, "--psm", pass.mode, "--dpi", "150",
-		"-c", "tessedit_do_invert=0", "-c", "tessedit_create_tsv=1",
-		// The dictionaries are off, because they would correct the typos that a test should catch.
-		"-c", "load_system_dawg=0", "-c", "load_freq_dawg=0")
-	// On images this small, more threads only make tesseract slower.
-	command.Env = append(os.Environ(), "OMP_THREAD_LIMIT=1")
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	command.WaitDelay = time.Second
-	command.Stdin = bytes.NewReader(tiffOf(lines))
-	var stderr bytes.Buffer
-	command.Stderr = &stderr
-	table, err := command.Output()
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
+	process, err := proc.Start(proc.Spec{
+		Argv: []string{r.program, "stdin", "stdout", "-l", r.language, "--psm", pass.mode, "--dpi", "150",
+			"-c", "tessedit_do_invert=0", "-c", "tessedit_create_tsv=1",
+			// The dictionaries are off, because they would correct the typos that a test should catch.
+			"-c", "load_system_dawg=0", "-c", "load_freq_dawg=0"},
+		// On images this small, more threads only make tesseract slower.
+		Env:   append(os.Environ(), "OMP_THREAD_LIMIT=1"),
+		Stdin: bytes.NewReader(tiffOf(lines)),
+		Keep:  maxTableSize,
+	})
+	if errors.Is(err, exec.ErrNotFound) {
 		return nil, fault.MissingProgram(r.program, "tesseract-ocr", "runner.tesseract")
-	case strings.Contains(stderr.String(), "Failed loading language"):
+	} else if err != nil {
+		return nil, fault.New(fault.Environment, "cannot start %s: %v", r.program, err)
+	}
+	status, err := process.Wait(ctx)
+	if err != nil {
+		process.End(0)
+		return nil, err
+	}
+	table, messages := process.Stdout(), strings.TrimSpace(process.Stderr())
+	switch {
+	case strings.Contains(messages, "Failed loading language"):
 		return nil, fault.New(fault.Environment, "tesseract has no data for the language %q: "+
 			"install it (apt-get install tesseract-ocr-LANGUAGE) or change runner.ocr_language", r.language)
-	case err != nil || !bytes.HasPrefix(table, []byte("level\t")):
-		lines := strings.Split(strings.TrimSpace(stderr.String()), "\n")
-		return nil, fault.New(fault.Environment, "%s read nothing (%s): %s", r.program, command.ProcessState, lines[len(lines)-1])
+	case status.Code != 0 || !strings.HasPrefix(table, "level\t"):
+		return nil, fault.New(fault.Environment, "%s read nothing (it %s): %s", r.program, status, messages[strings.LastIndex(messages, "\n")+1:])
 	}
-	return parseWords(string(table), len(lines)), nil
+	return parseWords(table, len(lines)), nil
 }
 
 // parseWords parses tesseract's TSV output, and groups the words by page.
