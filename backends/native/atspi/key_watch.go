@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -29,10 +30,11 @@ func (a *App) ReceivesKey(ctx context.Context, press func() error) (bool, error)
 	}
 	calls := make(chan *dbus.Message, queueLength)
 	monitor.Eavesdrop(calls)
+	defer monitor.Eavesdrop(nil) // else the library would send a late call on the channel that Close has closed
 	if err := press(); err != nil {
 		return false, err
 	}
-	if err := a.AwaitQueuedKeys(ctx); err != nil {
+	if err := cmp.Or(a.AwaitQueuedInput(ctx), a.AwaitQueuedKeys(ctx)); err != nil {
 		return false, err
 	}
 	for {

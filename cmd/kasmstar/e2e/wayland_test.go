@@ -16,14 +16,18 @@ func newWaylandWorld(t *testing.T) *world {
 	return w
 }
 
-// onEachWaylandToolkit runs a test in which $EDGES is the command of testdata/native/wayland.py.
+// nameEdges makes $EDGES the command of testdata/native/wayland.py.
+func (w *world) nameEdges(toolkit apptest.Toolkit) {
+	w.Names["EDGES"] = starlarkList([]string{"/usr/bin/python3", testdataPath("native", "wayland.py"), string(toolkit), w.Names["LOG"]})
+}
+
+// onEachWaylandToolkit runs a test that has $EDGES.
 func onEachWaylandToolkit(t *testing.T, test func(*world, apptest.Toolkit)) {
 	t.Parallel()
 	for _, toolkit := range []apptest.Toolkit{apptest.GTK3, apptest.GTK4, apptest.Qt5, apptest.Qt6} {
 		t.Run(string(toolkit), func(t *testing.T) {
 			w := newWaylandWorld(t)
-			script := testdataPath("native", "wayland.py")
-			w.Names["EDGES"] = starlarkList([]string{"/usr/bin/python3", script, string(toolkit), w.Names["LOG"]})
+			w.nameEdges(toolkit)
 			test(w, toolkit)
 		})
 	}
@@ -80,6 +84,20 @@ func TestWaylandDialogsDropsAndWindowStates(t *testing.T) {
 		has(w.t, r.Why(), "case.star:21", "behind the modal")
 		same(w.t, "what the app received", w.Events(), []string{"dropped", "Plain", "Plain"})
 	})
+}
+
+// Qt does not say whether a dialog is modal, so kasmstar sends a key to find out. The answer must not depend on timing.
+func TestWaylandNeverTakesAModelessDialogForAModalOne(t *testing.T) {
+	w := newWaylandWorld(t)
+	w.nameEdges(apptest.Qt6)
+	w.Run(report.Pass, `
+		launch($EDGES)
+		for _ in range(40):
+		    click("Modeless", expect = "Done")
+		    click("Plain")
+		    click("Done", expect = until("Done", absent = True))
+	`)
+	same(t, "the clicks that the app received", len(w.Events()), 40)
 }
 
 func TestAnX11AppRunsBesideAWaylandClient(t *testing.T) {
