@@ -24,14 +24,14 @@ type App struct {
 	checkedDocuments map[string]bool
 	// mayQuit is set after the scenario's end, when an exit with code 0 is no longer a failure.
 	mayQuit atomic.Bool
-	// isRewound is set once it no longer shows its present state.
-	isRewound atomic.Bool
-	trouble   appTrouble
-	dialogs   pageDialogs
-	hung      bool
-	secrets   secretFields
-	typed     *typedFields
-	screen    appScreen
+	// showsCopies is set once a copy of an earlier state may cover it.
+	showsCopies atomic.Bool
+	trouble     appTrouble
+	dialogs     pageDialogs
+	hung        bool
+	secrets     secretFields
+	typed       *typedFields
+	screen      appScreen
 	// exitHandled is closed once the session has acted on the app's end. It is nil if nothing watches for that.
 	exitHandled chan struct{}
 }

@@ -163,7 +163,7 @@ func (s *Session) release() {
 	for _, fn := range s.beforeClose {
 		fn()
 	}
-	s.saveSnapshots() // it may rewind a page, which no video or log must show
+	s.saveSnapshots() // it may cover a page with a copy, which no video or log must show
 	ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
 	defer cancel()
 	for _, app := range slices.Backward(s.allApps()) {

@@ -153,7 +153,7 @@ func (s *Session) Capture(ctx context.Context, subject *App) (*image.RGBA, error
 	if err != nil {
 		return nil, err
 	}
-	if subject.isRewound.Load() { // the live view asks until the end
+	if subject.showsCopies.Load() { // the live view asks until the end
 		return nil, errors.New("the scenario has ended")
 	}
 	if !subject.CapturesAppOnly && subject.Display != nil {

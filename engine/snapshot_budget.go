@@ -22,7 +22,7 @@ const (
 	idleTime = 10 * time.Millisecond
 	// repeatInterval is the least time between the snapshots of a long loop. They tell less, so they get a smaller share too.
 	repeatInterval, loopWeight = 250 * time.Millisecond, 4
-	// framedRepeats is how many repeats get a frame although the page can be rewound, in case it is left before the failure.
+	// framedRepeats is how many repeats get a frame although the page can be rebuilt, in case that fails.
 	framedRepeats = 2
 	// A screencast's first and last frames are wasted. Without an idle core, it starts only at this snapshot.
 	crowdedScreencastFrom = 3
@@ -95,7 +95,7 @@ type allowance struct {
 	isFree, wantsFrames bool
 	// isBrief is set if it is to have an outline and no tree.
 	isBrief bool
-	// isOnlyMarked is set if it is not admitted, but can be made later by rewinding the app.
+	// isOnlyMarked is set if it is not admitted, but can be made later by rebuilding the app.
 	isOnlyMarked bool
 	// weight is how many times its cost counts.
 	weight int
@@ -107,7 +107,7 @@ func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) all
 	allowed, reads := allowance{isAdmitted: true, wantsFrames: hasScreencast, weight: 1}, c.Builtin.Pollable
 	isShortLoop := !reads && (b.repeats <= framedRepeats || app.Mark == nil && b.repeats <= freeSnapshots) &&
 		!b.isCrowded && b.covers((b.trees+b.pictures)/2)
-	// A new layout may be a new document, which takes the marks of the last one with it.
+	// A new layout may be a new document, which is costly to copy when it is left.
 	isNewLayout, isSlow := layout != app.screen.snapshotLayout, time.Since(b.lastAction) >= repeatInterval
 	if !reads {
 		b.lastAction = time.Now()

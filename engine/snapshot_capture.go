@@ -247,7 +247,7 @@ func (c *Call) snapshotBeforeInput(app *App, at ui.Spot) {
 	s, p := c.session, c.beginSnapshot(app, 0, false)
 	if p.isOnlyMarked && !p.isDone {
 		marked := &snapshot{scene: s.sceneOf(app), row: c.Row.N, at: time.Now(), secretFields: app.secretBoxes()}
-		c.markForRewinding(marked, at)
+		c.markForRebuilding(marked, at)
 		s.evidence.recent.add(marked)
 		p.isDone = true
 	}
@@ -267,7 +267,7 @@ func (c *Call) snapshotBeforeInput(app *App, at ui.Spot) {
 	if p.videoMS > 0 {
 		s.Record().Event(report.Frame{AtMS: p.videoMS, Player: app.Player, Surface: app.Surface(), Row: p.row, Target: p.target})
 	}
-	c.markForRewinding(p.snapshot, at)
+	c.markForRebuilding(p.snapshot, at)
 	app.screen.snapshotLayout = p.layout
 	s.evidence.budget.noteInputLayout(p.layout)
 	s.evidence.recent.add(p.snapshot)

@@ -39,8 +39,8 @@ type snapshot struct {
 	picture   ui.DeferredPicture
 	// isFrame is set for a picture from a screencast, and isEarly for a capture of an app that may still have been drawing.
 	isFrame, isEarly bool
-	// rewind gives the picture and the tree at the end of the scenario. isRebuilt is set if the picture came from that.
-	rewind    ui.Rewind
+	// rebuild gives the picture and the tree at the end of the scenario. isRebuilt is set if the picture came from that.
+	rebuild   ui.Rebuild
 	isRebuilt bool
 	// target is the box of the action's element, if that was the same before and after the picture was taken.
 	target *report.Box

@@ -30,14 +30,14 @@ type DeferredPicture func() (picture *image.RGBA, drawn time.Time)
 // TreeOf returns a whole tree that is decoded already.
 func TreeOf(nodes []Node) DeferredTree { return func() ([]Node, bool) { return nodes, false } }
 
-// Rewind puts an app back as it was at a mark, and reads it. After that the app can only be rewound further, or closed.
-type Rewind func(ctx context.Context) (Rewound, error)
+// Rebuild reads a copy of an app as it was at a mark. Meanwhile the copy may cover the app.
+type Rebuild func(ctx context.Context) (Rebuilt, error)
 
-// Rewound is what an app showed at a mark.
-type Rewound struct {
+// Rebuilt is what an app showed at a mark.
+type Rebuilt struct {
 	Tree    DeferredTree
 	Picture DeferredPicture
-	// HasBlanks is set if the picture leaves out parts that cannot be rewound, such as a video.
+	// HasBlanks is set if the picture leaves out parts that cannot be rebuilt, such as a video.
 	HasBlanks bool
 }
 

@@ -27,7 +27,6 @@ var notRepeated = []string{
 	"TestServiceWorkerRoutesAndConsole", "TestSharedWorkerRoutesAndConsole", // see TestHiddenRequestsMakeRoutesAnError
 	"TestStartAndAttachErrorsSuggestAFix", "TestLongTemporaryFolder", "TestProtocolOf", "Fuzz", // they do not use the shared browser
 	"TestFirefoxMakesNoRequestsOfItsOwn",
-	"TestRewinding", // Firefox cannot stop a page's scripts
 }
 
 func inFirefox() bool { return sharedBrowser.Protocol() == "bidi" }

@@ -117,7 +117,12 @@ func (d testTab) must(err error) {
 
 func (d testTab) load(html string) {
 	d.t.Helper()
-	_, err := d.Navigate(d.ctx, serveHTML(html), Loaded)
+	d.visit(serveHTML(html))
+}
+
+func (d testTab) visit(address string) {
+	d.t.Helper()
+	_, err := d.Navigate(d.ctx, address, Loaded)
 	d.must(err)
 }
 

@@ -37,12 +37,16 @@ func (t *Tab) QuickTree(ctx context.Context) (ui.DeferredTree, error) {
 	if err != nil {
 		return nil, err
 	}
+	return top.quickTree(ctx)
+}
+
+func (d *document) quickTree(ctx context.Context) (ui.DeferredTree, error) {
 	// The browser passes on a text several times faster than the objects in it.
 	tree, err := callScript[struct {
 		JSON      string `json:"json"`
 		Partial   bool   `json:"partial"`
 		HasFrames bool   `json:"hasFrames"`
-	}](ctx, top, "quickTree", maxTreeNodes, maxWholeTree)
+	}](ctx, d, "quickTree", maxTreeNodes, maxWholeTree)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +55,7 @@ func (t *Tab) QuickTree(ctx context.Context) (ui.DeferredTree, error) {
 		if err := wire.Decode([]byte(tree.JSON), &listed); err != nil {
 			return nil, err
 		}
-		return top.withFrames(ctx, listed, nil, 0)
+		return d.withFrames(ctx, listed, nil, 0)
 	}
 	if tree.HasFrames {
 		nodes, err := decode(ctx)

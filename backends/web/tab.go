@@ -33,9 +33,11 @@ type Tab struct {
 	scriptedDrag *scriptedDrag
 	// heldKeys are the keys that stay down between actions.
 	heldKeys []ui.Key
-	// marks counts the calls of Mark, and marking holds those that the page may not have answered.
+	// marks counts the documents' marks, and marking holds those that the page may not have answered.
 	marks   int
 	marking []driver.Call
+	// lastingMark is the latest mark that must outlast its document.
+	lastingMark pageMark
 
 	// The browser's lock guards the rest.
 	owned    bool // opened by the scenario, and so closed at its end
@@ -60,6 +62,9 @@ type Tab struct {
 	inputMissed bool
 	// origins lists those of the documents that it has loaded.
 	origins []string
+	// copies holds the marked documents that it has left, and copyBytes is their size.
+	copies    []documentCopy
+	copyBytes int
 	// visitsStorage is set while it loads empty pages of its own, to reach the storage of their origins.
 	visitsStorage bool
 }
@@ -71,6 +76,7 @@ func (t *Tab) handle(event driver.Event) {
 	switch e := event.(type) {
 	case driver.Told:
 		t.inputMissed = t.inputMissed || e.Text == "missed"
+		t.keepCopy(e.Text)
 		t.documentChanged.Fire()
 		t.changed.Fire()
 	case driver.DocumentsChanged:
@@ -201,7 +207,7 @@ func (t *Tab) Abilities() ui.Abilities {
 		Elements: t, Page: t, Recorder: t, Clipboard: t, Canvas: t.Canvas, CapturesAppOnly: true,
 		Focus: t.focus, HoldKeys: t.holdKeys, Subtree: t.subtree, Snapshots: t, Screencast: t.screencast(),
 		FillValue: t.FillValue, FollowList: t.FollowList, UseIdleTime: t.browser.openSpareTab,
-		DragNote: t.dragNote, Mark: t.marker(),
+		DragNote: t.dragNote, Mark: t.Mark,
 	}
 }
 
@@ -241,6 +247,7 @@ const closeRetryInterval = 750 * time.Millisecond
 
 // Close closes the tab, without running its beforeunload handlers.
 func (t *Tab) Close(ctx context.Context) error {
+	t.requestCopies(ctx)
 	locked(t, func() bool { t.closing = true; return true })
 	// The browser drops the request if a navigation replaces the document that was to unload.
 	for {

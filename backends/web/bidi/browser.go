@@ -116,7 +116,7 @@ func (b *firefox) Close()                        { b.conn.Close() }
 
 func (b *firefox) Gaps() driver.Gaps {
 	return driver.Gaps{
-		FrameInput: true, InsertText: true, HTMLDrag: true, WholeClicks: true, EarlyPreflight: true, FileDialog: true, StopScripts: true,
+		FrameInput: true, InsertText: true, HTMLDrag: true, WholeClicks: true, EarlyPreflight: true, FileDialog: true,
 		ForwardURL: true, // it takes another address for a request, but the page then cannot read the reply
 	}
 }

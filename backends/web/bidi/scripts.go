@@ -2,7 +2,6 @@ package bidi
 
 import (
 	"context"
-	"errors"
 
 	"kasmstar/backends/web/driver"
 	"kasmstar/backends/web/inject"
@@ -107,10 +106,6 @@ func (b *firefox) SetRecorder(source string, keep bool) driver.Pending {
 	}
 	b.recorder = b.root.Send("script.addPreloadScript", preloadScript{Function: "() => {" + source + "}", Sandbox: inject.World})
 	return b.thenInEachFrame(b.recorder, all, inject.World, source)
-}
-
-func (t *tab) StopScripts() driver.Pending {
-	return func(context.Context) error { return errors.ErrUnsupported }
 }
 
 func (t *tab) Worlds() (worlds []func(context.Context, string) (wire.JSON, error)) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
@@ -82,10 +81,6 @@ func (t *tab) Worlds() (worlds []func(context.Context, string) (wire.JSON, error
 		}
 	}
 	return worlds
-}
-
-func (t *tab) StopScripts() driver.Pending {
-	return sendToEachSession(t, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 }
 
 func (b *chromium) SetRecorder(script string, keep bool) driver.Pending {

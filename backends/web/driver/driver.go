@@ -93,8 +93,6 @@ type Gaps struct {
 	FileDialog bool
 	// WholeClicks is set if the page may run between the press and the release of a click.
 	WholeClicks bool
-	// StopScripts is set if Tab.StopScripts does not work.
-	StopScripts bool
 }
 
 // TabInfo describes a tab, whether or not it is being driven.
@@ -128,8 +126,6 @@ type Tab interface {
 	Evaluate(ctx context.Context, source string) (Value, error)
 	// Worlds returns a function for each document that evaluates an expression in its own world.
 	Worlds() []func(ctx context.Context, expression string) (wire.JSON, error)
-	// StopScripts keeps the page's own scripts from running again, in every frame.
-	StopScripts() Pending
 	// Call sends a DevTools command.
 	Call(ctx context.Context, method string, params wire.JSON) (wire.JSON, error)
 

@@ -70,9 +70,7 @@ func (p *Page) Abilities() ui.Abilities {
 	abilities.ShownBy = p.desktop.Owns
 	abilities.Focus, abilities.HoldKeys, abilities.Subtree = p.focus, p.holdKeys, p.subtree
 	abilities.Snapshots, abilities.Screencast = p, nil // a frame is dated by a rate that only a headless browser is known to have
-	if abilities.Mark != nil {
-		abilities.Mark = p.mark
-	}
+	abilities.Mark = p.mark
 	return abilities
 }
 

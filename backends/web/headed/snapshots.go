@@ -16,12 +16,12 @@ func (p *Page) hasDialog(ctx context.Context) bool {
 	return len(windows) > 0
 }
 
-// mark refuses while a dialog is open, since rewinding would show the page without it.
-func (p *Page) mark(ctx context.Context, at ui.Spot) (ui.Rewind, error) {
+// mark refuses while a dialog is open, since the page would be rebuilt without it.
+func (p *Page) mark(ctx context.Context, at ui.Spot, mustOutlast bool) (ui.Rebuild, error) {
 	if p.hasDialog(ctx) {
 		return nil, errors.ErrUnsupported
 	}
-	return p.Mark(ctx, at)
+	return p.Mark(ctx, at, mustOutlast)
 }
 
 // Layout implements ui.Snapshots.

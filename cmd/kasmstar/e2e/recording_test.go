@@ -277,7 +277,7 @@ func TestAPagesLastActionsHaveSnapshots(t *testing.T) {
 	`))
 }
 
-func TestNoSnapshotShowsASecretInAFrameThatIsNotRewound(t *testing.T) {
+func TestNoSnapshotShowsASecretInAFrameThatIsNotRebuilt(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Env["WORD"] = "zebrafish"

@@ -16,6 +16,7 @@ import { listenersRun, lowerGuard, addGuardListeners, armGuard, hitTargetsOf } f
 import { htmlDragRequests } from "./html_drag.js";
 import { insertText } from "./inserting.js";
 import { isFrame, locate } from "./locate.js";
+import { markRequests } from "./marks.js";
 import { whyUnproven } from "./negation.js";
 import { listRequests } from "./opening.js";
 import { allEntries, beginLook, mutationCount } from "./outline.js";
@@ -23,10 +24,10 @@ import { whyPartial } from "./partial.js";
 import { scrollBack, showPart, viewport } from "./picture.js";
 import { keepClickWhole } from "./pressing.js";
 import { awaitsParsing, bringIntoView, entryAt, isParsing, reach, reachThrough } from "./reach.js";
+import { rebuildRequests } from "./rebuild.js";
 import { pointedAt, setRecording } from "./record.js";
 import { entryByRef, refOf, resolve } from "./refs.js";
 import { BadRequest, Obstacle } from "./errors.js";
-import { rewindRequests } from "./rewind.js";
 import { routingRequests } from "./routing.js";
 import { saveBlobs, saveDocument } from "./save.js";
 import { clickableFramesOf } from "./shown.js";
@@ -54,7 +55,8 @@ const requests = {
   ...listRequests,
   ...routingRequests,
   ...htmlDragRequests,
-  ...rewindRequests,
+  ...markRequests,
+  ...rebuildRequests,
   keepClickWhole,
   insertText,
   find,

@@ -14,12 +14,18 @@ const elementsByRef = new Map();
 
 /** @param {Entry} entry */
 export function refOf({ element }) {
-  let ref = refsByElement.get(element);
-  if (!ref) {
-    ref = `${DOCUMENT_PREFIX}.${elementsByRef.size}`;
-    refsByElement.set(element, ref);
-    elementsByRef.set(ref, new WeakRef(element));
-  }
+  return knownRefOf(element) ?? adoptRef(element, `${DOCUMENT_PREFIX}.${elementsByRef.size}`);
+}
+
+/** @param {Element} element */
+export function knownRefOf(element) {
+  return refsByElement.get(element);
+}
+
+/** A copy of an element takes the ref of the original. @type {(element: Element, ref: string) => string} */
+export function adoptRef(element, ref) {
+  refsByElement.set(element, ref);
+  elementsByRef.set(ref, new WeakRef(element));
   return ref;
 }
 

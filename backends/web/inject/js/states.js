@@ -58,7 +58,8 @@ export function statesOf(entry) {
   const checked = checkedOf(entry);
   if (checked === "true") states.push("checked");
   if (checked === "false") states.push("unchecked");
-  if (element === focusedElement() || (entry.shadow && element.matches(":focus"))) states.push("focused");
+  const hadFocus = element.hasAttribute("kasmstar-focus"); // in a copy, see rebuild.js
+  if (hadFocus || element === focusedElement() || (entry.shadow && element.matches(":focus"))) states.push("focused");
   if (element instanceof HTMLOptionElement ? element.selected : element.getAttribute("aria-selected") === "true") states.push("selected");
   const details = entry.tag === "summary" ? element.parentElement : element;
   const expanded = details instanceof HTMLDetailsElement ? String(details.open) : element.getAttribute("aria-expanded");

@@ -1,6 +1,6 @@
 package engine
 
-// This file fills in the snapshots that were too costly to take, by rewinding a page once the scenario is over.
+// This file fills in the snapshots that were too costly to take, by rebuilding a page once the scenario is over.
 
 import (
 	"context"
@@ -11,42 +11,43 @@ import (
 	"kasmstar/backends/ui"
 )
 
-// rewindTimeout limits the rewinding for one snapshot.
-const rewindTimeout = 3 * time.Second
+// rebuildTimeout limits the rebuilding of one snapshot.
+const rebuildTimeout = 3 * time.Second
 
-// markForRewinding lets a snapshot be made later, unless it is whole and exact already.
-func (c *Call) markForRewinding(snap *snapshot, at ui.Spot) {
-	if snap.app.Mark == nil || snap.tree != nil && !snap.isFrame && (snap.file != "" || snap.picture != nil) {
+// markForRebuilding lets a snapshot be made later, unless it is whole and exact already.
+func (c *Call) markForRebuilding(snap *snapshot, at ui.Spot) {
+	isWhole := snap.tree != nil && (snap.file != "" || snap.picture != nil)
+	if snap.app.Mark == nil || isWhole && !snap.isFrame {
 		return
 	}
 	c.timed(func(ctx context.Context) (err error) {
-		snap.rewind, err = snap.app.Mark(ctx, at)
+		snap.rebuild, err = snap.app.Mark(ctx, at, !isWhole)
 		return err
 	})
 }
 
-// rewindApps goes from the latest snapshot to the earliest, since an app cannot go forward again.
-func rewindApps(snapshots []*snapshot) {
+// rebuildSnapshots starts with the latest, which tells most.
+func rebuildSnapshots(snapshots []*snapshot) {
 	tooSlow := map[*App]bool{}
 	for _, snap := range slices.Backward(snapshots) {
-		if snap.rewind == nil || snap.app.hung || tooSlow[snap.app] || !snap.app.Alive() {
+		if snap.rebuild == nil || snap.app.hung || tooSlow[snap.app] {
 			continue
 		}
 		hasPicture, mayLag := snap.decodePicture()
 		if hasPicture && !mayLag && snap.tree != nil {
 			continue
 		}
-		snap.app.isRewound.Store(true)
-		ctx, cancel := context.WithTimeout(context.Background(), rewindTimeout)
-		rewound, err := snap.rewind(ctx)
+		snap.app.showsCopies.Store(true)
+		ctx, cancel := context.WithTimeout(context.Background(), rebuildTimeout)
+		rebuilt, err := snap.rebuild(ctx)
 		tooSlow[snap.app] = ctx.Err() != nil
 		cancel()
 		if err != nil {
 			continue // the recording says that the row has no picture of its own
 		}
-		switch tree := snap.app.noticeTyped(rewound.Tree); {
-		case !hasPicture || snap.file == "" && !rewound.HasBlanks:
-			snap.picture, snap.tree, snap.target = rewound.Picture, tree, nil
+		switch tree := snap.app.noticeTyped(rebuilt.Tree); {
+		case !hasPicture || snap.file == "" && !rebuilt.HasBlanks:
+			snap.picture, snap.tree, snap.target = rebuilt.Picture, tree, nil
 			snap.isFrame, snap.isEarly, snap.isRebuilt = false, false, true
 		case snap.tree == nil && snap.file != "":
 			snap.tree = tree
