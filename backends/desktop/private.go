@@ -47,12 +47,12 @@ type Program struct {
 
 // Programs looks for the programs that a private desktop runs.
 func Programs(o Options) []Program {
-	programs, _ := findPrograms(o)
+	programs, _, _ := findPrograms(o)
 	return programs
 }
 
-// findPrograms also returns a function that makes the display server, for a desktop's folder.
-func findPrograms(o Options) ([]Program, func(*folder) displayServer) {
+// findPrograms also returns the bus daemon's path, and a function that makes the display server for a desktop's folder.
+func findPrograms(o Options) ([]Program, string, func(*folder) displayServer) {
 	width, height := cmp.Or(o.Width, defaultWidth), cmp.Or(o.Height, defaultHeight)
 	daemon, busErr := findBusDaemon()
 	bus := Program{Role: "bus daemon", Command: []string{daemon}, Err: busErr}
@@ -63,7 +63,7 @@ func findPrograms(o Options) ([]Program, func(*folder) displayServer) {
 			{Role: "compositor", Command: []string{sway}, Err: swayErr}, bus,
 			{Role: "Xwayland", Command: []string{xwayland}, Err: xwaylandErr, OnlyFor: "X11 apps"},
 		}
-		return programs, func(f *folder) displayServer {
+		return programs, daemon, func(f *folder) displayServer {
 			return wayland.NewServer(wayland.ServerOptions{
 				Sway: sway, Xwayland: xwayland, Folder: f.path, SocketFolder: f.shortPath, Width: width, Height: height,
 			})
@@ -80,7 +80,7 @@ func findPrograms(o Options) ([]Program, func(*folder) displayServer) {
 	programs := []Program{
 		{Role: "X server", Command: []string{xvfb}, Err: serverErr}, bus, {Role: "window manager", Command: manager, Err: managerErr},
 	}
-	return programs, func(f *folder) displayServer {
+	return programs, daemon, func(f *folder) displayServer {
 		return x11.NewServer(x11.ServerOptions{Xvfb: xvfb, Manager: manager, Folder: f.path, Width: width, Height: height})
 	}
 }
@@ -97,7 +97,7 @@ func Start(ctx context.Context, o Options) (*Desktop, error) {
 
 func (d *Desktop) start(ctx context.Context, o Options) (err error) {
 	d.private = true
-	programs, newServer := findPrograms(o)
+	programs, busDaemon, newServer := findPrograms(o)
 	for _, program := range programs {
 		if program.Err != nil && program.OnlyFor == "" {
 			return program.Err
@@ -114,16 +114,12 @@ func (d *Desktop) start(ctx context.Context, o Options) (err error) {
 	if err := cmp.Or(d.folder.makeHome(ctx, o.HomeTemplate), d.folder.write(d.server.Files())); err != nil {
 		return err
 	}
-	return d.startServices(ctx)
+	return d.startServices(ctx, busDaemon)
 }
 
 // startServices starts the buses while the display server starts, and the
 // accessibility registry while the window manager does.
-func (d *Desktop) startServices(ctx context.Context) error {
-	busDaemon, err := findBusDaemon()
-	if err != nil {
-		return err
-	}
+func (d *Desktop) startServices(ctx context.Context, busDaemon string) error {
 	if err := d.server.Start(d.env); err != nil {
 		return err
 	}

@@ -13,6 +13,8 @@ import (
 	"kasmstar/backends/ui"
 )
 
+var errBehindCompletions = ui.Obstructed("behind a list of completions")
+
 func grabsInput(w ui.DesktopWindow) bool { return isMenuWindow(w) || w.Grabs }
 
 // mayOpenCompletions reports whether a pop-up that follows a typed text can only be a list of completions.
@@ -56,7 +58,7 @@ func (l *look) closeCompletions(ctx context.Context, n *tree.Node) error {
 	if err := l.app.pressKeys(ctx, "Escape"); err != nil {
 		return err
 	}
-	return ui.Obstructed("behind a list of completions")
+	return errBehindCompletions
 }
 
 const (
@@ -81,11 +83,11 @@ func (l *look) awaitCompletions(ctx context.Context, n *tree.Node) error {
 	if err := a.Settle(ctx); err != nil { // a busy app runs its timer only now
 		return err
 	}
-	before := len(l.windows)
+	before := len(l.windows) // showsCompletions could miss the list, since only the windows and the node are read again
 	if err := l.checkUnchangedAt(ctx, n, due); err != nil || len(l.windows) <= before {
 		return err
 	}
 	a.lastLook = nil
 	a.desktop.changed.Fire()
-	return ui.Obstructed("behind a list of completions")
+	return errBehindCompletions
 }

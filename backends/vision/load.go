@@ -10,12 +10,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	_ "golang.org/x/image/bmp"  // a format that Load reads
 	_ "golang.org/x/image/webp" // likewise
 
 	"kasmstar/backends/fault"
+	"kasmstar/backends/host/files"
 )
 
 // maxSide limits an image file's width and height, because a small file can declare more pixels than fit in memory.
@@ -62,16 +62,9 @@ func decode(name string, source io.Reader) (*image.RGBA, error) {
 
 // Save writes a PNG file atomically, and creates the folders above it.
 func Save(path string, picture image.Image) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	var encoded bytes.Buffer
+	if err := png.Encode(&encoded, picture); err != nil {
 		return err
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	if err := errors.Join(png.Encode(temporary, picture), temporary.Chmod(0o644), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
+	return files.Replace(path, encoded.Bytes())
 }

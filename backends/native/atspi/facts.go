@@ -161,15 +161,22 @@ func (s *Snapshot) readExtents(of tree.Ref, into *ui.Rect) wire.Call {
 	if misplaced {
 		coordinates = wire.Uint(parentCoordinates)
 	}
-	return method(of, component, "GetExtents", "(iiii)", func(r *wire.Reader) {
-		r.Struct()
-		box := ui.Rect{X: origin.X + r.Int(), Y: origin.Y + r.Int(), W: r.Int(), H: r.Int()}
+	return getExtents(of, coordinates, func(box ui.Rect) {
+		box.X, box.Y = origin.X+box.X, origin.Y+box.Y
 		if panel, _, isItem := splitItemPath(of.Path); isItem && box.H == 0 {
 			box.H = s.headerHeights[panel]
 		}
 		if box.X > minCoordinate && box.Y > minCoordinate && box.W >= 0 && box.H >= 0 {
 			*into = box
 		}
+	})
+}
+
+// getExtents asks for an object's box, and passes it on as the app gave it.
+func getExtents(of tree.Ref, coordinates wire.Arg, got func(ui.Rect)) wire.Call {
+	return method(of, component, "GetExtents", "(iiii)", func(r *wire.Reader) {
+		r.Struct()
+		got(ui.Rect{X: r.Int(), Y: r.Int(), W: r.Int(), H: r.Int()})
 	}, coordinates)
 }
 
@@ -177,12 +184,11 @@ func (s *Snapshot) readExtents(of tree.Ref, into *ui.Rect) wire.Call {
 func (s *Snapshot) BoxesInWindow(ctx context.Context, nodes []*tree.Node) ([]ui.Rect, error) {
 	boxes, calls := make([]ui.Rect, len(nodes)), make([]wire.Call, len(nodes))
 	for i, n := range nodes {
-		calls[i] = method(n.Ref, component, "GetExtents", "(iiii)", func(r *wire.Reader) {
-			r.Struct()
-			if box := (ui.Rect{X: r.Int(), Y: r.Int(), W: r.Int(), H: r.Int()}); min(box.X, box.Y) > minCoordinate {
+		calls[i] = getExtents(n.Ref, wire.Uint(windowCoordinates), func(box ui.Rect) {
+			if min(box.X, box.Y) > minCoordinate {
 				boxes[i] = box
 			}
-		}, wire.Uint(windowCoordinates))
+		})
 	}
 	return boxes, s.app.callAll(ctx, calls...)
 }

@@ -30,6 +30,7 @@ func (b *firefox) handleDialogs(event wire.Message) {
 }
 
 // answerDialog tries until the dialog has closed, because the browser may report one that it has yet to show.
+// It polls, since the protocol has no event for a dialog that has become ready for an answer.
 func (f *frame) answerDialog(accept bool, text string) {
 	const interval = 20 * time.Millisecond
 	t, params := f.tab, struct {
