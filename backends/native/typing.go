@@ -2,7 +2,6 @@ package native
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -100,23 +99,6 @@ func (a *App) pressKeys(ctx context.Context, keys ...ui.Key) error {
 // inputMethod implements ui.Abilities.InputMethod.
 func (a *App) inputMethod(ctx context.Context) ui.InputMethod {
 	return ui.InputMethod{Name: a.desktop.base.InputMethodOf(ctx, a.PID()), Chosen: a.choseInputMethod}
-}
-
-// awaitQueuedKeys waits for the keys that the app has read from the display, but has not handled yet.
-func (a *App) awaitQueuedKeys(ctx context.Context) error {
-	for _, reader := range a.readers {
-		if !a.keysPending || !queuesKeys(reader) {
-			continue
-		}
-		if _, _, err := a.display.PingChosen(ctx, a.currentAmong); err != nil {
-			return err
-		}
-		if err := reader.AwaitQueuedKeys(ctx); err != nil && !errors.Is(err, atspi.ErrGone) {
-			return err
-		}
-	}
-	a.keysPending = false
-	return nil
 }
 
 // Press presses a key in the app's focused window.
