@@ -49,9 +49,6 @@ func TestAppsTypeWithAnInputMethod(t *testing.T) {
 }
 
 func TestAppsRunAsAUserWithNoName(t *testing.T) {
-	if os.Geteuid() != 0 {
-		t.Skip("only root can run as another user id")
-	}
 	for _, display := range []string{"x11", "wayland"} {
 		t.Run(display, func(t *testing.T) { runAsAUserWithNoName(t, display) })
 	}
@@ -67,10 +64,17 @@ func runAsAUserWithNoName(t *testing.T, display string) {
 	w.nameShop(apptest.GTK3)
 	scenario := w.Write("case.star", "launch($SHOP)\nclick(\"Add\", expect = \"Items: 1\")")
 	cmd := w.Command(w.Path("kasmstar"), "run", scenario, "--out", w.Out)
-	must(t, filepath.WalkDir(filepath.Dir(w.Dir), func(path string, _ fs.DirEntry, _ error) error {
-		return os.Lchown(path, stranger, stranger)
-	}))
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: &syscall.Credential{Uid: stranger, Gid: stranger}}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if os.Geteuid() == 0 {
+		must(t, filepath.WalkDir(filepath.Dir(w.Dir), func(path string, _ fs.DirEntry, _ error) error {
+			return os.Lchown(path, stranger, stranger)
+		}))
+		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: stranger, Gid: stranger}
+	} else { // an ordinary user can take another id only in a user namespace
+		cmd.SysProcAttr.Cloneflags = syscall.CLONE_NEWUSER
+		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{ContainerID: stranger, HostID: os.Geteuid(), Size: 1}}
+		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{ContainerID: stranger, HostID: os.Getegid(), Size: 1}}
+	}
 	run := w.Spawn(cmd)
 	run.Out = w.Out
 	run.Finish(report.Pass)

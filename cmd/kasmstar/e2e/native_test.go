@@ -54,7 +54,11 @@ func TestNativeInputLandsOnceInEachToolkit(t *testing.T) {
 func TestNativeScrollsAndAimsAtDoubleScale(t *testing.T) {
 	inEachToolkit(t, func(t *testing.T, toolkit apptest.Toolkit) {
 		w := nativeWorld(t, toolkit, "--rows", "150")
-		runNative(w, "long.star", "--param", `env={"GDK_SCALE": "2", "QT_SCALE_FACTOR": "2"}`, "--param", "other_gtk4="+apptest.OtherGTK4())
+		flags := []string{"--param", `env={"GDK_SCALE": "2", "QT_SCALE_FACTOR": "2"}`}
+		if toolkit == apptest.GTK4 && !apptest.InstalledVersion(t, toolkit).Before("4.12") {
+			flags = append(flags, "--param", "lists_only_shown_rows=yes")
+		}
+		runNative(w, "long.star", flags...)
 		same(t, "what the app received", w.Events(),
 			[]string{"select Item 140", "select Item 3", "select Item 149", "select Apple", "Row 59", "As CSV…"})
 	})

@@ -6,7 +6,7 @@ for name, way in [("Item 140", 1), ("Item 3", -1), ("Item 149", 1), ("Apple", -1
     cell = by.role("cell", name)
 
     # From 4.12, GTK lists only the rows on screen.
-    for _ in range(200 if param("other_gtk4") else 0):
+    for _ in range(200 if param("lists_only_shown_rows", default = "") else 0):
         if exists(cell):
             break
         scroll(table, dy = 3 * way)
