@@ -63,10 +63,12 @@ SOAK_RUNS ?= 1000
 soak: deps ## Make SOAK_RUNS scenario runs with every core busy, and allow no failure
 	go test -tags soak -count 1 -timeout 0 -v -run TestSoak ./cmd/kasmstar/e2e -runs $(SOAK_RUNS)
 
+# An interrupt ends each run. With -fuzztime, Go 1.26 can report its own deadline as a failure (go.dev/issue/75804).
 FUZZ_TIME ?= 20s
 fuzz: ## Fuzz each parser for FUZZ_TIME
 	@grep -ro --exclude-dir=.cache --include='*_test.go' '^func Fuzz\w*' . | while IFS=': ' read -r file _ name; do \
-		echo "$$name"; go test "$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1x || exit; \
+		echo "$$name"; go test "$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzzminimizetime 1x \
+			-exec 'timeout --foreground --preserve-status --signal INT $(FUZZ_TIME)' || exit; \
 	done
 
 ARCHES ?= amd64 arm64
