@@ -12,8 +12,6 @@ import (
 const (
 	// freeSnapshots is how many actions get a snapshot whatever it costs, so that a short scenario has them all.
 	freeSnapshots = 4
-	// freeScreenshots is how many of a page's scrolls and navigations get a screenshot whatever it costs.
-	freeScreenshots = 3
 	// With those, the trees may take one part in budgetShare of the scenario's time, and so may the pictures.
 	budgetShare = 30
 	// outlineShares is how many such parts the outlines and pictures of a native app may take.
@@ -39,8 +37,7 @@ type snapshotBudget struct {
 	start     time.Time
 
 	trees, pictures, outlines time.Duration
-	snapshots, screenshots    int
-	screenshotRow             int
+	snapshots                 int
 	lastSnapshot, lastAction  time.Time
 	// repeats counts the latest actions in a row that were part of a loop.
 	repeats     int
@@ -48,10 +45,7 @@ type snapshotBudget struct {
 	lineRuns    map[string]int
 }
 
-type actionKey struct {
-	builtin, target string
-	layout          int
-}
+type actionKey struct{ builtin, target string }
 
 func newSnapshotBudget(options Options) snapshotBudget {
 	return snapshotBudget{
@@ -61,11 +55,11 @@ func newSnapshotBudget(options Options) snapshotBudget {
 }
 
 // isRepeat records an action, and reports whether it is part of a loop.
-func (b *snapshotBudget) isRepeat(c *Call, layout int) bool {
+func (b *snapshotBudget) isRepeat(c *Call) bool {
 	if c.Builtin.Pollable { // it mostly reads
 		return true
 	}
-	key, line := actionKey{c.Builtin.Name, c.session.lastAction().target, layout}, c.Row.Source+strings.Join(c.Row.Stack, "")
+	key, line := actionKey{c.Builtin.Name, c.session.lastAction().target}, c.Row.Source+strings.Join(c.Row.Stack, "")
 	if key.target == "" {
 		key.target = c.Row.Action
 	}
@@ -79,13 +73,6 @@ func (b *snapshotBudget) isRepeat(c *Call, layout int) bool {
 		b.repeats = 0
 	}
 	return isRepeat
-}
-
-// noteInputLayout corrects the layout of the latest action, which may have scrolled to its target.
-func (b *snapshotBudget) noteInputLayout(layout int) {
-	if len(b.lastActions) > 0 {
-		b.lastActions[len(b.lastActions)-1].layout = layout
-	}
 }
 
 // allowance is what an action's snapshot may cost. The zero value is for an action that gets none.
@@ -133,14 +120,6 @@ func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) all
 		allowed.wantsFrames = false
 	}
 	return allowed
-}
-
-// takeFreeScreenshot reports whether there was one left for a row. A row that takes it again counts once.
-func (b *snapshotBudget) takeFreeScreenshot(row int) bool {
-	if row != b.screenshotRow {
-		b.screenshots, b.screenshotRow = b.screenshots+1, row
-	}
-	return b.screenshots <= freeScreenshots
 }
 
 // coversOutline reports whether an outline may be read, or a picture taken that copies only what has changed. They are so cheap

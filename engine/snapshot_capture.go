@@ -18,7 +18,7 @@ type pendingSnapshot struct {
 	*snapshot
 	allowance
 	// isCasting is set if the screencast has run since the last action.
-	isRepeat, isCasting bool
+	isCasting bool
 	// isStale is set if the app must be read again.
 	isStale, isComplete, isDone bool
 	// videoMS is the time of the video frame that was taken for it, or 0.
@@ -62,8 +62,7 @@ func (c *Call) beginSnapshot(app *App, idle time.Duration, willScroll bool) *pen
 		return p
 	}
 	budget, now := &s.evidence.budget, s.sceneOf(app)
-	p.isRepeat = budget.isRepeat(c, now.layout)
-	switch p.allowance = budget.admit(c, app, p.isRepeat, now.layout); {
+	switch p.allowance = budget.admit(c, app, budget.isRepeat(c), now.layout); {
 	case p.wantsFrames && !app.screen.screenshot.isCurrent(now): // else its first frame would only repeat the screenshot
 		p.isCasting = app.Screencast.Start()
 	case !p.wantsFrames && app.Screencast != nil && !c.Builtin.Pollable:
@@ -200,7 +199,7 @@ func (c *Call) startPicture(p *pendingSnapshot) (wait func()) {
 		if p.isCasting && p.layout == app.screen.snapshotLayout {
 			return func() {}
 		}
-		isFree = !p.isRepeat && budget.takeFreeScreenshot(p.row)
+		isFree = false
 	}
 	if !isFree && !budget.coversPicture(app) {
 		return func() {}
@@ -269,6 +268,5 @@ func (c *Call) snapshotBeforeInput(app *App, at ui.Spot) {
 	}
 	c.markForRebuilding(p.snapshot, at)
 	app.screen.snapshotLayout = p.layout
-	s.evidence.budget.noteInputLayout(p.layout)
 	s.evidence.recent.add(p.snapshot)
 }

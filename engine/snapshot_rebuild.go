@@ -16,12 +16,11 @@ const rebuildTimeout = 3 * time.Second
 
 // markForRebuilding lets a snapshot be made later, unless it is whole and exact already.
 func (c *Call) markForRebuilding(snap *snapshot, at ui.Spot) {
-	isWhole := snap.tree != nil && (snap.file != "" || snap.picture != nil)
-	if snap.app.Mark == nil || isWhole && !snap.isFrame {
+	if snap.app.Mark == nil || snap.tree != nil && !snap.isFrame && (snap.file != "" || snap.picture != nil) {
 		return
 	}
 	c.timed(func(ctx context.Context) (err error) {
-		snap.rebuild, err = snap.app.Mark(ctx, at, !isWhole)
+		snap.rebuild, err = snap.app.Mark(ctx, at)
 		return err
 	})
 }

@@ -52,16 +52,15 @@ func (a *App) settledWindows(ctx context.Context) ([]ui.DesktopWindow, error) {
 	return windows, nil
 }
 
-// awaitQueuedInput waits for the input that the app has read from the display, but has only put in a queue. It answers one call
-// in each turn of its event loop, and empties that queue at the end of a turn.
+// awaitQueuedInput waits for the input that the app has read from the display, but has only put in a queue.
 func (a *App) awaitQueuedInput(ctx context.Context) error {
 	for _, reader := range a.readers {
 		if !a.lastInput.pending || !reader.Toolkit.Has(tree.QueuesInput) {
 			continue
 		}
 		_, _, err := a.display.PingChosen(ctx, a.currentAmong)
-		for i := 0; i < 2 && err == nil; i++ {
-			err = reader.Ping(ctx)
+		if err == nil {
+			err = reader.AwaitQueuedInput(ctx)
 		}
 		if err != nil && !errors.Is(err, atspi.ErrGone) {
 			return err

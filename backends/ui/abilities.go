@@ -43,9 +43,8 @@ type Abilities struct {
 	// Outline lists the visible elements without their boxes or the contents of fields, which costs far less than QuickTree. It
 	// uses the last lookup if no input has followed that. Otherwise it reads the app if mayRead is set, or returns nil.
 	Outline func(ctx context.Context, mayRead bool) (DeferredTree, error)
-	// Mark notes what the app shows before input at a spot, which costs far less than a picture. Unless mustOutlast is set,
-	// the mark may go when a page is left.
-	Mark func(ctx context.Context, at Spot, mustOutlast bool) (Rebuild, error)
+	// Mark notes what the app shows before input at a spot, which costs far less than a picture.
+	Mark func(ctx context.Context, at Spot) (Rebuild, error)
 	// UseIdleTime begins work for later scenarios, while this one only watches the app.
 	UseIdleTime func()
 	// Display is where the app shows. A headless page has none.

@@ -34,7 +34,7 @@ type documentCopy struct {
 }
 
 // Mark implements ui.Abilities.Mark.
-func (t *Tab) Mark(ctx context.Context, at ui.Spot, mustOutlast bool) (ui.Rebuild, error) {
+func (t *Tab) Mark(ctx context.Context, at ui.Spot) (ui.Rebuild, error) {
 	if locked(t, t.loading.inProgress) {
 		return nil, errStillParsing
 	}
@@ -50,11 +50,9 @@ func (t *Tab) Mark(ctx context.Context, at ui.Spot, mustOutlast bool) (ui.Rebuil
 	for t.marking = nil; d != nil; d, ref = d.parent, d.owner {
 		t.marks++
 		m = slices.Insert(m, 0, documentMark{d, t.marks})
-		t.marking = append(t.marking, d.send(`(args) => globalThis.kasmstar?.answer("mark", args)`, t.marks, ref, mustOutlast))
+		t.marking = append(t.marking, d.send(`(args) => globalThis.kasmstar?.answer("mark", args)`, t.marks, ref))
 	}
-	if mustOutlast {
-		t.lastingMark = m
-	}
+	t.lastMark = m
 	return m.rebuild, nil
 }
 
@@ -71,7 +69,7 @@ func (t *Tab) requestCopies(ctx context.Context) {
 	const timeout = 500 * time.Millisecond // the page may hang
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	for _, m := range t.lastingMark {
+	for _, m := range t.lastMark {
 		_ = callScriptNoResult(ctx, m.document, "sendCopy") // it may have been left already
 	}
 }

@@ -57,7 +57,7 @@ func seenIn(picture ui.DeferredPicture, tree ui.DeferredTree) (seen seenPage) {
 
 func (d testTab) markNow(at ui.Spot) (ui.Rebuild, seenPage) {
 	d.t.Helper()
-	rebuild, err := d.Mark(d.ctx, at, true)
+	rebuild, err := d.Mark(d.ctx, at)
 	d.must(err)
 	picture, err := d.QuickCapture(d.ctx)
 	d.must(err)
@@ -126,16 +126,15 @@ func TestRebuildingLeavesThePageAsItIs(t *testing.T) {
 func TestRebuildingRefusesWhatItCannotUndo(t *testing.T) {
 	d := openClosing(t, t.Name())
 	d.load(`<p id=note>Old</p>`)
-	gone, err := d.Mark(d.ctx, ui.Spot{}, false)
-	d.must(err)
-	d.load(`<p id=note>Old</p>`)
+	tooLongAgo, _ := d.markNow(ui.Spot{})
+	eval[int](d, `for (let i = 0; i <= 50000; i++) note.title = i; 0`)
 	changedUnseen, _ := d.markNow(ui.Spot{})
 	eval[int](d, `const kept = note; kept.remove(); new Promise((done) => setTimeout(() => { kept.textContent = "New"; done(0) }))`)
 	d.load(`<div id=host></div><button>Go</button><script>host.attachShadow({mode: "closed"}).innerHTML = "<p style=height:99px>"</script>`)
 	spot, err := d.reach(name("Go"))
 	d.must(err)
 	laidOutOtherwise, _ := d.markNow(spot)
-	for i, rebuild := range []ui.Rebuild{gone, changedUnseen, laidOutOtherwise} {
+	for i, rebuild := range []ui.Rebuild{tooLongAgo, changedUnseen, laidOutOtherwise} {
 		if _, err := rebuild(d.ctx); !errors.Is(err, errNotRebuilt) {
 			t.Errorf("mark %d gave %v", i, err)
 		}

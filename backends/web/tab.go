@@ -34,10 +34,9 @@ type Tab struct {
 	// heldKeys are the keys that stay down between actions.
 	heldKeys []ui.Key
 	// marks counts the documents' marks, and marking holds those that the page may not have answered.
-	marks   int
-	marking []driver.Call
-	// lastingMark is the latest mark that must outlast its document.
-	lastingMark pageMark
+	marks    int
+	marking  []driver.Call
+	lastMark pageMark
 
 	// The browser's lock guards the rest.
 	owned    bool // opened by the scenario, and so closed at its end

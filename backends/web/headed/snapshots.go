@@ -17,11 +17,11 @@ func (p *Page) hasDialog(ctx context.Context) bool {
 }
 
 // mark refuses while a dialog is open, since the page would be rebuilt without it.
-func (p *Page) mark(ctx context.Context, at ui.Spot, mustOutlast bool) (ui.Rebuild, error) {
+func (p *Page) mark(ctx context.Context, at ui.Spot) (ui.Rebuild, error) {
 	if p.hasDialog(ctx) {
 		return nil, errors.ErrUnsupported
 	}
-	return p.Mark(ctx, at, mustOutlast)
+	return p.Mark(ctx, at)
 }
 
 // Layout implements ui.Snapshots.

@@ -118,15 +118,14 @@ function elementStates(target) {
 /**
  * @param {number} id
  * @param {string} targetRef The action's target, or the frame that has it, or "".
- * @param {boolean} mustOutlast Whether the mark is worth a copy of the document, should that be left.
  */
-function mark(id, targetRef, mustOutlast) {
+function mark(id, targetRef) {
   watchMutations(keepMutations);
   const viewport = { width: innerWidth, height: innerHeight, left: scrollX, top: scrollY };
   marks.push({ id, viewport, text: allEntries()[0]?.rawText ?? "", states: elementStates(entryByRef(targetRef)), mutations: [] });
   dropOldMarks();
   // By pagehide, the browser no longer passes on the document's messages.
-  if (mustOutlast) addEventListener("beforeunload", sendCopy);
+  addEventListener("beforeunload", sendCopy);
 }
 
 /** Gives the runner all that it needs to rebuild the marks once the document has gone. */
