@@ -11,6 +11,7 @@ import (
 
 const (
 	// freeSnapshots is how many actions get a snapshot whatever it costs, so that a short scenario has them all.
+	// With a screencast they get only a frame.
 	freeSnapshots = 4
 	// With those, the trees may take one part in budgetShare of the scenario's time, and so may the pictures.
 	budgetShare = 30
@@ -20,8 +21,8 @@ const (
 	idleTime = 10 * time.Millisecond
 	// repeatInterval is the least time between the snapshots of a long loop. They tell less, so they get a smaller share too.
 	repeatInterval, loopWeight = 250 * time.Millisecond, 4
-	// framedRepeats is how many repeats get a frame although the page can be rebuilt, in case that fails.
-	framedRepeats = 2
+	// These are about how much a page's screenshot, and a frame that is made in the background, delay a scenario.
+	screenshotCost, frameCost = 45 * time.Millisecond, 10 * time.Millisecond
 	// A screencast's first and last frames are wasted. Without an idle core, it starts only at this snapshot.
 	crowdedScreencastFrom = 3
 	// An action is part of a loop if one of the last repeatWindow was the same, or its line has run maxLineRuns times.
@@ -92,23 +93,19 @@ type allowance struct {
 func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) allowance {
 	hasScreencast := app.Screencast != nil
 	allowed, reads := allowance{isAdmitted: true, wantsFrames: hasScreencast, weight: 1}, c.Builtin.Pollable
-	isShortLoop := !reads && (b.repeats <= framedRepeats || app.Mark == nil && b.repeats <= freeSnapshots) &&
-		!b.isCrowded && b.covers((b.trees+b.pictures)/2)
-	// A new layout may be a new document, which is costly to copy when it is left.
+	isShortLoop := !reads && app.Mark == nil && b.repeats <= freeSnapshots && !b.isCrowded && b.covers((b.trees+b.pictures)/2)
 	isNewLayout, isSlow := layout != app.screen.snapshotLayout, time.Since(b.lastAction) >= repeatInterval
 	if !reads {
 		b.lastAction = time.Now()
 	}
 	switch {
-	case b.unlimited, !reads && b.snapshots < freeSnapshots && (!isRepeat || !hasScreencast):
+	case b.unlimited, !reads && b.snapshots < freeSnapshots && !hasScreencast:
 		allowed.isFree = true
 	case !isRepeat || isShortLoop, hasScreencast && !reads && isNewLayout && isSlow:
 	case time.Since(b.lastSnapshot) >= repeatInterval:
 		allowed.wantsFrames, allowed.weight = false, loopWeight
 	case app.Mark != nil && !reads:
-		if !isNewLayout {
-			b.lastSnapshot = time.Now()
-		}
+		b.lastSnapshot = time.Now()
 		return allowance{isOnlyMarked: true}
 	default:
 		return allowance{isAdmitted: app.Outline != nil && !reads, isBrief: true, weight: 1}
@@ -116,7 +113,13 @@ func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) all
 	if b.lastSnapshot = time.Now(); !reads {
 		b.snapshots++
 	}
-	if b.isCrowded && !b.unlimited && b.snapshots < crowdedScreencastFrom {
+	switch {
+	case !allowed.wantsFrames || b.unlimited:
+	case b.snapshots <= freeSnapshots:
+		allowed.wantsFrames = !b.isCrowded || b.snapshots >= crowdedScreencastFrom
+	case b.covers(b.pictures + frameCost):
+		b.pictures += frameCost
+	default:
 		allowed.wantsFrames = false
 	}
 	return allowed
@@ -130,7 +133,7 @@ func (b *snapshotBudget) coversPicture(app *App) bool {
 	if app.Outline != nil {
 		return b.coversOutline()
 	}
-	return b.covers(b.pictures)
+	return b.covers(b.pictures + screenshotCost)
 }
 
 func (b *snapshotBudget) covers(spent time.Duration) bool {

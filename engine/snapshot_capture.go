@@ -193,21 +193,17 @@ func (c *Call) startPicture(p *pendingSnapshot) (wait func()) {
 		p.file, p.savedSize = shot.file, shot.size
 		return func() {}
 	}
-	isFree := p.isFree
-	if app.Screencast != nil && !budget.unlimited {
-		// A frame that lags is most wrong after a scroll or a navigation.
-		if p.isCasting && p.layout == app.screen.snapshotLayout {
-			return func() {}
-		}
-		isFree = false
+	// A frame that lags is most wrong after a scroll or a navigation.
+	if p.isCasting && p.layout == app.screen.snapshotLayout && !budget.unlimited {
+		return func() {}
 	}
-	if !isFree && !budget.coversPicture(app) {
+	if !p.isFree && !budget.coversPicture(app) {
 		return func() {}
 	}
 	p.isEarly = app.Snapshots.IsDrawing()
 	p.isShared = !app.CapturesAppOnly && len(c.session.appsOnSameScreen(app)) > 1
 	if app.Outline != nil {
-		if spent := c.timed(p.capture); !isFree {
+		if spent := c.timed(p.capture); !p.isFree {
 			budget.outlines += spent
 		}
 		return func() {}

@@ -242,7 +242,7 @@ func TestANativeAppsLastActionsHaveSnapshots(t *testing.T) {
 func TestAPagesLastActionsHaveSnapshots(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Env["WORD"], w.Env["KASM_RUNTIME_RUNNER_BROWSER"] = "zebrafish", "chromium"
+	w.Env["WORD"] = "zebrafish"
 	w.Pages(map[string]string{"count": `<style>button { width: 200px; height: 40px; border: 0; background: white }</style>
 		<button onclick="add()">Add</button><p id=total>Items: 0</p><input aria-label=Key style="background: #0f0">
 		<script>
@@ -275,6 +275,38 @@ func TestAPagesLastActionsHaveSnapshots(t *testing.T) {
 		expect(solid)
 		expect_equal("rebuilt" in read(caption).text, $REBUILT)
 	`))
+}
+
+func TestQuickActionsOnPagesThatWereLeftHaveSnapshots(t *testing.T) {
+	t.Parallel()
+	for _, browser := range []string{"chromium", "firefox-esr"} {
+		t.Run(browser, func(t *testing.T) {
+			w := newWorld(t)
+			w.Env["WORD"], w.Env["KASM_RUNTIME_RUNNER_BROWSER"] = "zebrafish", browser
+			w.Pages(map[string]string{"step": `<body><h1 id=title></h1><a id=next>Next</a><input aria-label=Key style="background: #0f0">
+				<script>
+				const step = Number(location.search.slice(1));
+				title.textContent = "Step " + step;
+				next.href = "?" + (step + 1);
+				document.body.style.background = ["red", "blue", "yellow"][step % 3];
+				</script>`})
+			r := w.Run(report.AppFailed, `
+				browse("$URL/step")
+				for step in range(1, 13):
+				    fill(by.label("Key"), secret("WORD"))
+				    click("Next", expect = "Step %d" % step)
+				fail("at the end")
+			`)
+			r.NowhereHolds("zebrafish")
+			for i, row := range r.Rows("click(")[7:] {
+				snapshot, _ := r.before(row)
+				has(t, r.File(string(snapshot.Elements)), fmt.Sprint("Step ", 7+i))
+				picture := r.picture(snapshot.File)
+				same(t, "the colour in "+string(snapshot.File), pixelColour(picture, 600, 400), []string{"f00", "00f", "ff0"}[(7+i)%3])
+				same(t, "pixels of the secret in "+string(snapshot.File), greenPixels(picture), 0)
+			}
+		})
+	}
 }
 
 func TestNoSnapshotShowsASecretInAFrameThatIsNotRebuilt(t *testing.T) {
