@@ -115,7 +115,7 @@ func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) all
 	}
 	switch {
 	case !allowed.wantsFrames || b.unlimited:
-	case b.snapshots <= freeSnapshots:
+	case b.snapshots < freeSnapshots:
 		allowed.wantsFrames = !b.isCrowded || b.snapshots >= crowdedScreencastFrom
 	case b.covers(b.pictures + frameCost):
 		b.pictures += frameCost

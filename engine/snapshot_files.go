@@ -36,7 +36,7 @@ type decodedSnapshot struct {
 
 // saveSnapshots writes the snapshots that were kept for the failures, and links the rows' boxes to them.
 func (s *Session) saveSnapshots() {
-	rebuildSnapshots(s.evidence.kept.snapshots)
+	rebuildSnapshots(s.evidence.kept.snapshots, s.usesSecrets(nil))
 	var all []*decodedSnapshot
 	for i, snap := range s.evidence.kept.snapshots {
 		decoded := &decodedSnapshot{snapshot: snap, size: snap.savedSize}

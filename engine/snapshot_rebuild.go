@@ -26,13 +26,17 @@ func (c *Call) markForRebuilding(snap *snapshot, at ui.Spot) {
 }
 
 // rebuildSnapshots starts with the latest, which tells most.
-func rebuildSnapshots(snapshots []*snapshot) {
+func rebuildSnapshots(snapshots []*snapshot, usesSecrets bool) {
 	tooSlow := map[*App]bool{}
 	for _, snap := range slices.Backward(snapshots) {
 		if snap.rebuild == nil || snap.app.hung || tooSlow[snap.app] {
 			continue
 		}
 		hasPicture, mayLag := snap.decodePicture()
+		// maskSnapshot would refuse such a picture, and a rebuilt one has a tree that fits it exactly.
+		if usesSecrets && snap.file == "" && (snap.isFrame || snap.tree == nil) {
+			hasPicture = false
+		}
 		if hasPicture && !mayLag && snap.tree != nil {
 			continue
 		}
