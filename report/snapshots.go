@@ -17,7 +17,7 @@ type Snapshot struct {
 	Before bool `json:"before,omitempty"`
 	// MayLag is set for a picture that the app may have drawn before its latest change.
 	MayLag bool `json:"may_lag,omitempty"`
-	// Rebuilt is set for a picture that was taken at the end, after the page's later changes had been undone.
+	// Rebuilt is set for a picture of a copy of the page, in which its later changes had been undone.
 	Rebuilt bool   `json:"rebuilt,omitempty"`
 	Player  string `json:"player,omitempty"`
 	Surface int    `json:"surface,omitempty"`

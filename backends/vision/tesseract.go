@@ -46,7 +46,8 @@ func (r *Reader) recognize(ctx context.Context, lines []ocrLine, pass ocrPass) (
 		return nil, fault.New(fault.Environment, "tesseract has no data for the language %q: "+
 			"install it (apt-get install tesseract-ocr-LANGUAGE) or change runner.ocr_language", r.language)
 	case status.Code != 0 || !strings.HasPrefix(table, "level\t"):
-		return nil, fault.New(fault.Environment, "%s read nothing (it %s): %s", r.program, status, messages[strings.LastIndex(messages, "\n")+1:])
+		lastLine := messages[strings.LastIndex(messages, "\n")+1:]
+		return nil, fault.New(fault.Environment, "%s read nothing (it %s): %s", r.program, status, lastLine)
 	}
 	return parseWords(table, len(lines)), nil
 }

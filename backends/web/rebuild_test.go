@@ -16,7 +16,8 @@ import (
 // changingPage has change(), which makes a few seeded changes of any kind.
 const changingPage = `%s<style>
 	.wide { padding: 9px; background: gold } #box { height: 60px; overflow: auto } * { caret-color: transparent }
-	input:focus { background: lime } :focus { outline: 2px solid red } textarea { resize: none } body { min-height: 2000px } main { position: fixed; top: 0 }</style>
+	input:focus { background: lime }
+	:focus { outline: 2px solid red } textarea { resize: none } body { min-height: 2000px } main { position: fixed; top: 0 }</style>
 	<noscript>No scripts</noscript><p style="margin-top: 500px">Scrolls with the page</p>
 	<main><ul id=list><li>a<li>b</ul><div id=host></div><input id=field><input id=tick type=checkbox><textarea id=notes></textarea>
 	<select id=size><option>S<option>M<option>L</select><div id=box><p style="height: 400px">Top<br>1<br>2<br>3<br>4<br>5<br>6</p></div>
@@ -108,7 +109,8 @@ func TestRebuildingLeavesThePageAsItIs(t *testing.T) {
 	tell := serve(func(http.ResponseWriter, *http.Request) { requests.Add(1) })
 	d := openClosing(t, t.Name())
 	d.load(fmt.Sprintf(`<div id=shown><x-note>Old</x-note><iframe src=%q></iframe><img src=none onerror=tell()>
-		<svg><script>tell()</script></svg><dialog id=ask><input autofocus></dialog><link rel=prefetch href=%[2]q></div><input id=field><script>
+		<svg><script>tell()</script></svg><dialog id=ask><input autofocus></dialog><link rel=prefetch href=%[2]q></div>
+		<input id=field><script>
 		function tell() { const request = new XMLHttpRequest(); request.open("POST", %[2]q, false); request.send() }
 		customElements.define("x-note", class extends HTMLElement { connectedCallback() { tell() } });
 		ask.showModal()</script>`, crossSite(tell), tell))

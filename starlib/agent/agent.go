@@ -30,6 +30,7 @@ func Builtins() []engine.Builtin {
 		kit.Define(decl.Signature{
 			Name: "agent.run", Effect: decl.Acts, NeverLeftOut: true, Returns: outcomeType,
 			Doc: "Lets an AI agent work towards a goal, using the builtins as its tools. Its actions are saved to replay.star. " +
+				"It has no time limit of its own unless you give a timeout. " +
 				`Its verdict, "goal-met" or "goal-not-met", is only the model's opinion, so follow the call with an assertion.`,
 			Params:  append([]decl.Param{kit.Required("goal", kit.NonBlankString, "What the agent should achieve.")}, taskParams...),
 			Example: `agent.run("Add two pears to the basket", max_steps = 10, expect = "Pear x 2")`,

@@ -17,7 +17,7 @@ func HumanBuiltins() []engine.Builtin {
 	ask := kit.Define(decl.Signature{
 		Name: "human.ask", Effect: decl.Notes, Returns: decl.String,
 		Doc: "Asks a person a question in the live view, and returns the answer. The answer is empty if they only press Resume. " +
-			"If nobody is watching, or nobody answers in time, the step or the scenario ends as blocked.",
+			"If there is no live view that takes input, or nobody answers in time, the step or the scenario ends as blocked.",
 		Params: []decl.Param{
 			kit.Required("question", kit.NonBlankString, "The question, or an instruction for the person."),
 			engine.TimeoutParam,

@@ -81,7 +81,8 @@ func assertBuiltins() []engine.Builtin {
 			Callback: &decl.Callback{Param: "fn", Result: decl.ResultPolled},
 			Doc: "Polls a function until it succeeds, and returns its result. " +
 				"An attempt is unsuccessful if the function fails, or returns False, 0 or an empty value. None counts as success. " +
-				"Only the last attempt is recorded. The function may read and assert, but must not act on an app.",
+				"Only the last attempt is recorded. The function may read and assert, but must not act on an app. " +
+				"It may call shell.run, web.eval and cdp.call.",
 			Params: []decl.Param{
 				kit.Required("fn", decl.Function, "The function to poll."),
 				kit.Optional("timeout", decl.Duration, starlark.None, "How long to keep polling."),

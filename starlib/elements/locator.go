@@ -69,12 +69,15 @@ func defineFinder(kind ui.LinkKind, doc, arguments string, link linkFunc, params
 		next.Kind = kind
 		return next, err
 	}
-	call := fmt.Sprintf("%s(%s)", kind, arguments)
+	call, scoped := fmt.Sprintf("%s(%s)", kind, arguments), "searches only inside this locator's matches"
+	if kind == ui.ByPoint {
+		scoped = "measures from the top left corner of this locator's match"
+	}
 	return []engine.Builtin{
 		defineLink(decl.Signature{Name: "by." + string(kind), Doc: doc, Params: params, Example: "expect(by." + call + ")"}, linkWithKind),
 		defineLink(decl.Signature{
 			Name: "locator." + string(kind), Method: true, Params: params,
-			Doc:     fmt.Sprintf("Works like by.%s, but searches only inside this locator's matches.", kind),
+			Doc:     fmt.Sprintf("Works like by.%s, but %s.", kind, scoped),
 			Example: `expect(by.role("dialog").` + call + ")",
 		}, linkWithKind),
 	}
@@ -119,7 +122,7 @@ func finderBuiltins() []engine.Builtin {
 			"Locates a frame (iframe) of a web page. Chain another locator to it to search inside the frame.", `"#payment"`,
 			sourceLink, kit.Required("selector", kit.NonBlankString, "The frame's CSS selector.")),
 		defineFinder(ui.ByImage, "Locates an image on the screen by comparing pixels. It needs no model.", `"play.png"`,
-			imageLink, kit.Required("path", kit.ImageType, "A PNG or JPEG file. The path is resolved as in load."),
+			imageLink, kit.Required("path", kit.ImageType, "A PNG, JPEG, GIF, BMP or WebP file. The path is resolved as in load."),
 			kit.Optional("threshold", kit.ThresholdType, starlark.None, "The minimum similarity score for a match.")),
 		defineFinder(ui.ByOCR, "Locates text on the screen with OCR. It needs no model.", `"Start"`,
 			patternLink, kit.Required("text", kit.NameType, "The exact words.")),

@@ -48,7 +48,8 @@ func fileBuiltins() []engine.Builtin {
 			Doc: "Writes a file, and creates its folder if necessary.",
 			Params: []decl.Param{
 				pathParam,
-				{Name: "content", Type: decl.Type{Name: "string", Accepts: []string{"string", "secret", "bytes"}}, Doc: "The data."},
+				kit.Required("content", decl.Type{Name: "string", Accepts: []string{"string", "secret", "bytes"}},
+					"The text or bytes to write."),
 				kit.Keyword("append", decl.Bool, starlark.False, "If True, appends to the file instead of replacing it."),
 			},
 			Example: `files.write(files.scratch("settings/app.ini"), "[ui]\ntheme=dark\n")`,

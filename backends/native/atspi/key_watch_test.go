@@ -23,7 +23,8 @@ func TestAKeyWatchEndsWhileCallsStillArrive(t *testing.T) {
 	defer stop()
 	for range 4 {
 		callers.Go(func() {
-			for caller := registry(); caller.Ping(ctx) == nil; {
+			for caller := registry(); ctx.Err() == nil; {
+				_ = caller.Ping(ctx) // the last one is cancelled
 			}
 		})
 	}

@@ -104,7 +104,7 @@ export function outlineOn(row, { file, layout }) {
 
 /** @param {Still} still */
 function doubtAbout(still) {
-  if (still.rebuilt) return '; rebuilt by undoing later changes to the page';
+  if (still.rebuilt) return '; rebuilt from a copy of the page';
   return still.may_lag ? '; the picture may lag behind' : '';
 }
 

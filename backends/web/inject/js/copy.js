@@ -19,7 +19,16 @@ export const XLINK = "http://www.w3.org/1999/xlink";
  * @property {number[]} [sheets] The adopted style sheets, each of which is a text in Copy.nodes.
  */
 
-/** @typedef {{target: number, attribute?: string, oldValue: string | null, added: number[], removed: number[], next: number}} CopiedMutation */
+/**
+ * @typedef {object} CopiedMutation
+ * @property {number} target
+ * @property {string} [attribute]
+ * @property {string | null} oldValue
+ * @property {number[]} added
+ * @property {number[]} removed
+ * @property {number} next The node that followed them, or -1.
+ */
+
 /** @typedef {Pick<Mark, "id" | "viewport"> & {text: number, states: [number, ElementState][], mutations: CopiedMutation[]}} CopiedMark */
 
 /**

@@ -13,6 +13,7 @@ import { adoptRef, entryByRef, refOf } from "./refs.js";
 const LOAD_TIMEOUT_MS = 1500;
 // Their pixels are not in the DOM.
 const SELF_DRAWN = new Set(["canvas", "video", "embed", "object"]);
+const NOT_LOADED = new Set(["script", "iframe", "frame", "object", "embed"]);
 const POLICY = "script-src 'none'; object-src 'none'; media-src 'none'; frame-src 'none'";
 // These would run code, load another page, or take the focus.
 const ACTIVE_ATTRIBUTES = /^(on|srcdoc$|sandbox$|http-equiv$|autofocus$)/;
@@ -72,7 +73,7 @@ function closeOverlay() {
 /** @param {CopiedParent} copied */
 function createElement({ tag = "", namespace = HTML, attributes = {}, ref }) {
   const element = document.createElementNS(namespace, tag);
-  const loadsNothing = ["script", "iframe", "frame", "object", "embed"].includes(tag) || (tag === "link" && !/stylesheet/i.test(attributes.rel));
+  const loadsNothing = NOT_LOADED.has(tag) || (tag === "link" && !/stylesheet/i.test(attributes.rel));
   for (const [name, value] of Object.entries(attributes)) {
     if (ACTIVE_ATTRIBUTES.test(name) || (loadsNothing && /^(src|data|(xlink:)?href|imagesrcset)$/.test(name))) continue;
     try {
@@ -137,7 +138,8 @@ async function build({ nodes, base }, frameRef, frameCopy) {
 
 /** @param {string} href */
 function ownHead(href) {
-  return [Object.assign(document.createElement("base"), { href }), Object.assign(document.createElement("style"), { textContent: FOCUS_RING })];
+  const base = Object.assign(document.createElement("base"), { href });
+  return [base, Object.assign(document.createElement("style"), { textContent: FOCUS_RING })];
 }
 
 /** @param {CSSStyleSheet | CSSRule} holder */
@@ -160,7 +162,9 @@ function restore(element, { field, selected, isOnTop, scroll, pseudoClass }) {
     if (input.value !== field.value && input.type !== "file") input.value = field.value;
     Object.assign(input, { checked: field.checked, indeterminate: field.indeterminate });
   }
-  if (selected && element instanceof HTMLSelectElement) for (const option of element.options) option.selected = selected.includes(option.index);
+  if (selected && element instanceof HTMLSelectElement) {
+    for (const option of element.options) option.selected = selected.includes(option.index);
+  }
   if (isOnTop && element instanceof HTMLElement) showOnTop(element);
   if (scroll) element.scrollTo({ ...scroll, behavior: "instant" });
   const includesAncestors = pseudoClass === "hover" || pseudoClass === "focus-within";
