@@ -103,7 +103,12 @@ func TestKeysAndButtonsComeUpAfterInputThatNavigates(t *testing.T) {
 func TestInputLandsOnceWhileAPageMakesSynchronousRequests(t *testing.T) {
 	slow := serve(func(http.ResponseWriter, *http.Request) { time.Sleep(10 * time.Millisecond) })
 	d := show(t, fmt.Sprintf(`<input id=field><button onclick="log(1)">Add</button><script>
-		setInterval(() => { const request = new XMLHttpRequest(); request.open("POST", %q, false); request.send() }, 30)</script>`, slow))
+		(function poll() {
+			const [request, start] = [new XMLHttpRequest(), Date.now()];
+			request.open("POST", %q, false);
+			request.send();
+			setTimeout(poll, 2 * (Date.now() - start)); // with a fixed interval, a slow machine would leave no time for input
+		})()</script>`, slow))
 	const clicks, text = 15, "The quick brown fox, aa 11"
 	for range clicks {
 		d.click(name("Add"))
