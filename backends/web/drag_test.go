@@ -57,3 +57,18 @@ func TestDragDropsWhereItWasAimedWhileAListAnimates(t *testing.T) {
 		})
 	}
 }
+
+// The page ends its animation with the last move of the first approach, as a slow machine can make it seem to.
+func TestDragMovesAgainIfTheLastMoveCameDuringAnAnimation(t *testing.T) {
+	d := show(t, `<p id=a style="height: 60px">A</p><p id=b style="height: 60px; margin-top: 200px">B</p><script>
+		let busy, movesInside = 0;
+		onpointerdown = (e) => e.preventDefault();
+		b.onpointermove = () => {
+			if (++movesInside == 1) busy = a.animate({opacity: [0.5, 1]}, 1400);
+			else if (busy.playState == "running") requestAnimationFrame(() => busy.finish());
+			else b.textContent = "Taken";
+		};
+		b.onpointerup = () => log(b.textContent)</script>`)
+	d.drag(id("a"), id("b"))
+	d.wantLogged("Taken")
+}

@@ -11,6 +11,7 @@ import { nextFrame } from "./stability.js";
 const MAX_PAUSE_MS = 1500;
 // A script that draws its own copy of the dragged element may poll for what lies under it, and nothing announces that.
 const POLL_MS = 60;
+const MOVE_EVENTS = ["pointermove", "dragover"];
 
 /**
  * @typedef {object} Drag
@@ -20,6 +21,7 @@ const POLL_MS = 60;
  * @property {MutationObserver} observer
  * @property {boolean} changed whether the document has changed since the last pause
  * @property {boolean} added whether it has gained an element since the drag began
+ * @property {boolean} movedWhileBusy whether the latest move since the last pause came during an animation
  * @property {Map<Element, Point>} origins where the target's ancestors had their content when it was aimed at
  */
 /** @type {Drag | null} */
@@ -35,17 +37,24 @@ export function watchDrag(source, target) {
   /** @type {Drag} */
   const watched = {
     source: entryByRef(source)?.element, target: entryByRef(target)?.element,
-    known: new Set(), observer, changed: false, added: false, origins: new Map(),
+    known: new Set(), observer, changed: false, added: false, movedWhileBusy: false, origins: new Map(),
   };
   watched.known = new Set(animationsOf(watched));
   for (const root of rootsOf(watched)) observer.observe(root, { subtree: true, childList: true, attributeFilter: ["style", "class"] });
   drag = watched;
+  for (const type of MOVE_EVENTS) addEventListener(type, noteMove, { capture: true, passive: true });
   aimDrag();
+}
+
+/** The animation may be over by the next pause, and the page will still have ignored the move. */
+function noteMove() {
+  if (drag) drag.movedWhileBusy = startedBy(drag).length > 0;
 }
 
 export function endDrag() {
   drag?.observer.disconnect();
   drag = null;
+  for (const type of MOVE_EVENTS) removeEventListener(type, noteMove, { capture: true });
 }
 
 /** Records where the target is, as the pointer sets out for it. */
@@ -94,8 +103,9 @@ function layoutOf({ source, target }) {
  */
 export async function pauseDrag(arrived) {
   const watched = drag;
-  let waited = false;
-  if (!watched || !listenersRun() || (!arrived && !watched.changed)) return { waited, shift: { x: 0, y: 0 } };
+  if (!watched || !listenersRun() || (!arrived && !watched.changed)) return { waited: false, shift: { x: 0, y: 0 } };
+  let waited = watched.movedWhileBusy;
+  watched.movedWhileBusy = false;
   if (arrived && watched.added) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   for (const until = performance.now() + MAX_PAUSE_MS; performance.now() < until; waited = true) {
     const layout = layoutOf(watched);
