@@ -6,6 +6,7 @@ import (
 	"image"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -30,6 +31,7 @@ type evidence struct {
 	recent, kept snapshotList
 	budget       snapshotBudget
 	filmInput    func(*App) int64
+	rowsEnded    atomic.Int64
 
 	encoder  picture.JPEG
 	queue    chan struct{}

@@ -18,6 +18,9 @@ type Record struct{ session *Session }
 // Event adds an event to the trace.
 func (v Record) Event(event report.Event) {
 	s := v.session
+	if _, isRow := event.(report.Row); isRow {
+		s.evidence.rowsEnded.Add(1)
+	}
 	s.mu.Lock()
 	buffered := s.try != nil && belongsToRow(event)
 	if buffered {
@@ -40,6 +43,9 @@ func belongsToRow(event report.Event) bool {
 
 // Note records a message that does not affect the verdict.
 func (v Record) Note(text string) { v.Event(report.Note{Text: text}) }
+
+// RowsEnded returns a number that grows each time that a row ends.
+func (v Record) RowsEnded() int64 { return v.session.evidence.rowsEnded.Load() }
 
 // ElapsedMS returns the milliseconds since the trace began.
 func (v Record) ElapsedMS() int64 { return time.Since(v.session.options.StartTime).Milliseconds() }

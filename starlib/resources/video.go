@@ -142,12 +142,14 @@ func (v *playerVideo) source() *engine.App {
 // captureLoop captures a frame after each change, until the recording is stopped. It then captures a last frame.
 func (v *playerVideo) captureLoop() {
 	defer close(v.frames)
-	for {
+	for rows := int64(0); ; {
 		source, began, isLast := v.updateSource(), time.Now(), v.ctx.Err() != nil
+		earlierRows := rows
+		rows = v.record.RowsEnded()
 		var repainted <-chan struct{}
 		if source != nil {
 			repainted = source.Repainted()
-			v.captureFrame(isLast)
+			v.captureFrame(isLast || rows != earlierRows)
 		}
 		if isLast {
 			v.frames <- frame{atMS: v.record.ElapsedMS()}
@@ -159,7 +161,7 @@ func (v *playerVideo) captureLoop() {
 		for waiting := true; waiting; {
 			select {
 			case <-time.After(videoPollInterval):
-				waiting = v.updateSource() == source && (source == nil || !source.CapturesAppOnly)
+				waiting = v.updateSource() == source && (source == nil || !source.CapturesAppOnly) && v.record.RowsEnded() == rows
 			case <-repainted:
 				waiting = false
 			case <-v.ctx.Done():
@@ -169,12 +171,13 @@ func (v *playerVideo) captureLoop() {
 	}
 }
 
-// captureFrame adds a frame, and records it if it shows something new or is the last.
-func (v *playerVideo) captureFrame(isLast bool) {
+// captureFrame adds a frame, and records it if it shows something new or isNeeded is set. The report page needs a frame after
+// each row, since it cannot otherwise tell a screen that has not changed from a video that is late.
+func (v *playerVideo) captureFrame(isNeeded bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	lastSurface := v.lastSurface
-	if atMS, isNew := v.capture(); atMS > 0 && (isNew || isLast || v.surface != lastSurface) {
+	if atMS, isNew := v.capture(); atMS > 0 && (isNew || isNeeded || v.surface != lastSurface) {
 		v.record.Event(report.Frame{AtMS: atMS, Player: v.player, Surface: v.surface})
 	}
 }

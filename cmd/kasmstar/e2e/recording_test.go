@@ -140,7 +140,11 @@ func TestTheVideoShowsEachRowsOwnScreen(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Pages(map[string]string{"paint": `<body onclick="this.style.background = out.textContent = event.target.id" style="background:white">
-		<button id=red>Red</button><button id=lime>Lime</button><button id=blue>Blue</button><p id=out>`})
+		<button id=red>Red</button><button id=lime>Lime</button><button id=blue>Blue</button><p id=out>
+		<script>
+		// The page stalls a capture, after which the video pauses, as it does on a slow machine.
+		lime.onclick = () => setTimeout(() => { for (const until = Date.now() + 1200; Date.now() < until; ); });
+		</script>`})
 	r := w.Run(report.Pass, `
 		browse("$URL/paint")
 		click("Red")
@@ -148,6 +152,7 @@ func TestTheVideoShowsEachRowsOwnScreen(t *testing.T) {
 		expect(by.id("out"), text = "lime")
 		click("Blue")
 		expect(by.id("out"), text = "blue")
+		sleep(1)
 	`, "--video")
 	same(t, "the snapshots of a pass", len(r.Snapshots), 0)
 	drivePage(t, w.Serve(http.FileServer(http.Dir(r.Folder)))+"/report.html", chooseRow+`

@@ -3,7 +3,7 @@
 import { formatDuration, plural } from './format.js';
 import { isInteraction } from './moments.js';
 
-// A video has shown what a row did by this long after its end.
+// An app has drawn what a row did by this long after its end.
 const videoSettleMS = 500;
 
 /**
@@ -230,11 +230,12 @@ function videoAfter(report, moment) {
   }
   const next = report.steps?.find((each) => (row ? each.n > row.n : each.at_ms > end) && sentInput(each));
   const nextInput = report.frames.find((each) => next && each.row === next.n)?.at_ms ?? next?.at_ms ?? Infinity;
-  const until = Math.min(nextInput, end + videoSettleMS);
-  const frame = report.frames.findLast((each) => isOf(moment, each) && each.at_ms <= until);
+  const frames = report.frames.filter((each) => isOf(moment, each) && each.at_ms <= nextInput);
+  const sinceEnd = frames.filter((each) => each.at_ms >= end - 1);
+  // On a slow machine the first frame after a row comes late.
+  const frame = sinceEnd.findLast((each) => each.at_ms <= end + videoSettleMS) ?? sinceEnd[0] ?? frames.at(-1);
   if (!frame) return undefined;
-  // With no later frame in all that time, nothing has changed.
-  const isOwn = frame.at_ms >= end - 1 || until === end + videoSettleMS;
+  const isOwn = sinceEnd.length > 0;
   const view = videoView(report, moment, frame.at_ms, isOwn ? '' : `, ${describeGap(end - frame.at_ms, 0)} old`);
   return view && { ...view, ...hint, isOwn };
 }
