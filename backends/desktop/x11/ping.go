@@ -79,7 +79,7 @@ func (c *Conn) ping(ctx context.Context, windows []clientWindow, target *clientW
 	if target.Popup || !target.supportsPing {
 		via = firstWindow(windows, func(w clientWindow) bool { return w.Client == target.Client && w.supportsPing && !w.Popup })
 		if via == nil {
-			return false, c.awaitIdle(ctx, target.PID)
+			return false, c.awaitInputRead(ctx, target)
 		}
 	}
 
@@ -102,9 +102,29 @@ func (c *Conn) ping(ctx context.Context, windows []clientWindow, target *clientW
 	return answered, err
 }
 
-// awaitIdle replaces the ping for an app that does not support it, such as xterm. Input wakes
-// a process at once, so a process that sleeps through a whole round trip has read its input.
-func (c *Conn) awaitIdle(ctx context.Context, pid int) error {
+// awaitInputRead replaces the ping for an app that does not support it, such as xterm or a Java app.
+func (c *Conn) awaitInputRead(ctx context.Context, w *clientWindow) error {
+	if isIdle, err := c.awaitIdle(ctx, w.PID); !isIdle {
+		return err
+	}
+	// A thread that waits for a reply also moves input from the socket to Xlib's queue. The thread that handles input then
+	// sleeps on, in Java for up to 500 ms. So wake it, with news of a property that no app knows.
+	window := xproto.Window(w.ID)
+	err := c.exchange(ctx, func() error {
+		xproto.SendEvent(c.x, false, window, 0, string(xproto.PropertyNotifyEvent{
+			Window: window, Atom: c.atoms["_KASMSTAR_WAKE"], State: xproto.PropertyDelete,
+		}.Bytes()))
+		return nil
+	})
+	if err == nil {
+		_, err = c.awaitIdle(ctx, w.PID)
+	}
+	return err
+}
+
+// awaitIdle waits until a process sleeps through a whole round trip, and reports whether it did. An event
+// wakes a process at once, so it has then read all that it was sent.
+func (c *Conn) awaitIdle(ctx context.Context, pid int) (isIdle bool, err error) {
 	const (
 		sampleInterval = 300 * time.Microsecond
 		// The server may answer this connection before an app that asked first, so one quiet sample is not enough.
@@ -113,20 +133,20 @@ func (c *Conn) awaitIdle(ctx context.Context, pid int) error {
 		maxBusyCPU, fallbackDelay = 500 * time.Millisecond, 50 * time.Millisecond
 	)
 	if !c.samePIDNamespace || pid == 0 {
-		return c.sleep(ctx, fallbackDelay)
+		return false, c.sleep(ctx, fallbackDelay)
 	}
 	var before proc.Activity
 	initial, _ := proc.Inspect(pid)
 	for began, quiet := time.Now(), 0; ; {
 		if err := c.exchange(ctx, c.roundTrip); err != nil {
-			return err
+			return false, err
 		}
 		now, exists := proc.ActivityOf(pid)
 		if quiet++; now.Running || now.Stopped || now != before {
 			quiet = 0
 		}
 		if info, _ := proc.Inspect(pid); !exists || quiet == quietSamples || info.CPU-initial.CPU > maxBusyCPU {
-			return nil
+			return quiet == quietSamples, nil
 		}
 		// Only a running process is sampled less and less often. With long pauses, one with a timer would never be seen quiet.
 		pause := sampleInterval
@@ -134,7 +154,7 @@ func (c *Conn) awaitIdle(ctx context.Context, pid int) error {
 			pause = max(pause, min(time.Since(began)/8, fallbackDelay))
 		}
 		if err := c.sleep(ctx, pause); err != nil {
-			return err
+			return false, err
 		}
 	}
 }

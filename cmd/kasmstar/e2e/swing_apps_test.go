@@ -59,6 +59,17 @@ func TestAppsSwingFormsAndMenus(t *testing.T) {
 	`)
 }
 
+// Swing's own calls to the display can take a click from the thread that waits for it. The variable makes that thread sleep its longest.
+func TestAppsSwingHasHandledEachClickWhenItReturns(t *testing.T) {
+	t.Parallel()
+	newStockWorld(t).Run(report.Pass, `
+		launch("./stock", env = {"_AWT_STATIC_POLL_TIMEOUT": "500"})
+		for i in range(1, 201):
+		    click("Add")
+		    expect("Added %d" % i, timeout = 0)
+	`)
+}
+
 func TestAppsSwingFailures(t *testing.T) {
 	t.Parallel()
 	for want, steps := range map[string]string{

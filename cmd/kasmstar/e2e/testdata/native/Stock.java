@@ -5,6 +5,8 @@ import javax.swing.tree.*;
 
 /** The Swing widgets that Shop lacks. It builds its window in the main thread, as many apps do, and prints what it receives. */
 public class Stock {
+    static int added;
+
     public static void main(String[] args) {
         JFrame frame = new JFrame("Stock");
         frame.setDefaultCloseOperation(JFrame.EXIT_ON_CLOSE);
@@ -36,6 +38,7 @@ public class Stock {
         JLabel status = new JLabel("Idle");
         form.add(status);
         form.add(button("Slow", () -> { pause(700); status.setText("Done"); }));
+        form.add(button("Add", () -> status.setText("Added " + ++added)));
         form.add(button("Hang", () -> pause(600_000)));
         form.add(button("Fail", () -> JOptionPane.showMessageDialog(frame, "The disk is full", "Error", JOptionPane.ERROR_MESSAGE)));
 
