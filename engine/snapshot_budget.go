@@ -93,7 +93,6 @@ type allowance struct {
 func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) allowance {
 	hasScreencast := app.Screencast != nil
 	allowed, reads := allowance{isAdmitted: true, wantsFrames: hasScreencast, weight: 1}, c.Builtin.Pollable
-	isShortLoop := !reads && app.Mark == nil && b.repeats <= freeSnapshots && !b.isCrowded && b.covers((b.trees+b.pictures)/2)
 	isNewLayout, isSlow := layout != app.screen.snapshotLayout, time.Since(b.lastAction) >= repeatInterval
 	if !reads {
 		b.lastAction = time.Now()
@@ -101,7 +100,7 @@ func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) all
 	switch {
 	case b.unlimited, !reads && b.snapshots < freeSnapshots && !hasScreencast:
 		allowed.isFree = true
-	case !isRepeat || isShortLoop, hasScreencast && !reads && isNewLayout && isSlow:
+	case !isRepeat, !reads && b.coversShortLoop(app), hasScreencast && !reads && isNewLayout && isSlow:
 	case time.Since(b.lastSnapshot) >= repeatInterval:
 		allowed.wantsFrames, allowed.weight = false, loopWeight
 	case app.Mark != nil && !reads:
@@ -113,16 +112,27 @@ func (b *snapshotBudget) admit(c *Call, app *App, isRepeat bool, layout int) all
 	if b.lastSnapshot = time.Now(); !reads {
 		b.snapshots++
 	}
+	allowed.wantsFrames = allowed.wantsFrames && b.admitFrame()
+	return allowed
+}
+
+// coversShortLoop reports whether a loop's first actions get snapshots like any other. A page's do not, since it can be rebuilt.
+func (b *snapshotBudget) coversShortLoop(app *App) bool {
+	return app.Mark == nil && b.repeats <= freeSnapshots && !b.isCrowded && b.covers((b.trees+b.pictures)/2)
+}
+
+// admitFrame decides whether a page's screencast runs for the next action, and counts its cost.
+func (b *snapshotBudget) admitFrame() bool {
 	switch {
-	case !allowed.wantsFrames || b.unlimited:
+	case b.unlimited:
 	case b.snapshots < freeSnapshots:
-		allowed.wantsFrames = !b.isCrowded || b.snapshots >= crowdedScreencastFrom
+		return !b.isCrowded || b.snapshots >= crowdedScreencastFrom
 	case b.covers(b.pictures + frameCost):
 		b.pictures += frameCost
 	default:
-		allowed.wantsFrames = false
+		return false
 	}
-	return allowed
+	return true
 }
 
 // coversOutline reports whether an outline may be read, or a picture taken that copies only what has changed. They are so cheap

@@ -83,19 +83,25 @@ func (t *Tab) keepCopy(message string) {
 		return
 	}
 	t.copies = append(t.copies, kept)
-	for t.copyBytes += len(json); t.copyBytes > maxCopyBytes; t.copies = slices.Delete(t.copies, 0, 1) {
-		t.copyBytes -= len(t.copies[0].json)
+	size := 0
+	for i, each := range slices.Backward(t.copies) {
+		if size += len(each.json); size > maxCopyBytes {
+			t.copies = slices.Delete(t.copies, 0, i+1)
+			break
+		}
 	}
 }
 
 // copy returns a copy of the document that has the mark.
 func (m documentMark) copy(ctx context.Context) (json string, err error) {
-	t := m.tab
-	t.browser.mu.Lock()
-	if i := slices.IndexFunc(t.copies, func(c documentCopy) bool { return slices.Contains(c.marks, m.id) }); i >= 0 {
-		json = t.copies[i].json
-	}
-	t.browser.mu.Unlock()
+	json = locked(m.tab, func() string {
+		for _, kept := range m.tab.copies {
+			if slices.Contains(kept.marks, m.id) {
+				return kept.json
+			}
+		}
+		return ""
+	})
 	if json == "" {
 		json, err = callScript[string](ctx, m.document, "copySince", m.id)
 	}

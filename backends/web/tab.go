@@ -61,9 +61,8 @@ type Tab struct {
 	inputMissed bool
 	// origins lists those of the documents that it has loaded.
 	origins []string
-	// copies holds the marked documents that it has left, and copyBytes is their size.
-	copies    []documentCopy
-	copyBytes int
+	// copies holds the marked documents that it has left.
+	copies []documentCopy
 	// visitsStorage is set while it loads empty pages of its own, to reach the storage of their origins.
 	visitsStorage bool
 }

@@ -244,6 +244,15 @@ func TestANativeAppsLastActionsHaveSnapshots(t *testing.T) {
 	w.Run(report.Pass, "launch($SHOP)\nfor _ in range(11):\n    click('Add')\nexpect('Items: 11')\n"+findEach(list))
 }
 
+// showsCount checks a snapshot of a page that shows a count, whose colour follows that count, and whose secret field is green.
+func showsCount(t *testing.T, r *result, snapshot report.Snapshot, label string, count int) {
+	t.Helper()
+	has(t, r.File(string(snapshot.Elements)), fmt.Sprint(label, count))
+	picture := r.picture(snapshot.File)
+	same(t, "the colour in "+string(snapshot.File), pixelColour(picture, 600, 400), []string{"f00", "00f", "ff0"}[count%3])
+	same(t, "pixels of the secret in "+string(snapshot.File), greenPixels(picture), 0)
+}
+
 func TestAPagesLastActionsHaveSnapshots(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -267,10 +276,7 @@ func TestAPagesLastActionsHaveSnapshots(t *testing.T) {
 	same(t, "the colour at the failure", pixelColour(r.picture("screenshots/99-failure.png"), 600, 400), "f00")
 	for i, row := range r.Rows("click(")[20:] {
 		snapshot, _ := r.before(row)
-		has(t, r.File(string(snapshot.Elements)), fmt.Sprint("Items: ", 20+i))
-		picture := r.picture(snapshot.File)
-		same(t, "the colour in "+string(snapshot.File), pixelColour(picture, 600, 400), []string{"f00", "00f", "ff0"}[(20+i)%3])
-		same(t, "pixels of the secret in "+string(snapshot.File), greenPixels(picture), 0)
+		showsCount(t, r, snapshot, "Items: ", 20+i)
 		same(t, "the picture with the target", row.TargetIn, snapshot.File)
 	}
 	last, _ := r.before(r.Rows("click(")[29])
@@ -305,10 +311,7 @@ func TestQuickActionsOnPagesThatWereLeftHaveSnapshots(t *testing.T) {
 			r.NowhereHolds("zebrafish")
 			for i, row := range r.Rows("click(")[7:] {
 				snapshot, _ := r.before(row)
-				has(t, r.File(string(snapshot.Elements)), fmt.Sprint("Step ", 7+i))
-				picture := r.picture(snapshot.File)
-				same(t, "the colour in "+string(snapshot.File), pixelColour(picture, 600, 400), []string{"f00", "00f", "ff0"}[(7+i)%3])
-				same(t, "pixels of the secret in "+string(snapshot.File), greenPixels(picture), 0)
+				showsCount(t, r, snapshot, "Step ", 7+i)
 			}
 		})
 	}
