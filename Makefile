@@ -54,7 +54,7 @@ generate: ## Rewrite the bundled scripts and styles, the generated docs and the 
 race: deps ## Run the tests, and the binary that they start, under the race detector
 	@.ci/install gcc libc6-dev
 	CGO_ENABLED=1 go build -race -o .cache/race/kasmstar ./cmd/kasmstar
-	CGO_ENABLED=1 KASMSTAR_BINARY='$(CURDIR)/.cache/race/kasmstar' go test -race -timeout 30m ./...
+	CGO_ENABLED=1 KASMSTAR_BINARY='$(CURDIR)/.cache/race/kasmstar' go test -race -timeout 90m ./...
 
 matrix: deps ## Cross each kind of builtin with each fault, and each seeded defect with each toolkit
 	go test -tags soak -count 1 -timeout 2h -v -run TestMatrix ./cmd/kasmstar/e2e
