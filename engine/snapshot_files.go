@@ -152,7 +152,7 @@ func withOutline(all []*decodedSnapshot, i int) *decodedSnapshot {
 		return byRef
 	}
 	earlier, later := nearest(-1), nearest(1)
-	snap.nodes, _ = snap.outline()
+	snap.nodes, snap.isPartial = snap.outline()
 	for j := range snap.nodes {
 		node := &snap.nodes[j]
 		before, after := earlier[node.Ref], later[node.Ref]

@@ -14,6 +14,9 @@ import (
 // maxQuickTreeNodes limits QuickTree, which makes several calls for each node.
 const maxQuickTreeNodes = 1000
 
+// maxOutlineNodes limits an outline. A larger look is outlined at once, because each snapshot would otherwise keep one in memory.
+const maxOutlineNodes = 4000
+
 var errTreeTooLarge = errors.New("the app shows too many elements to read before each action")
 
 // Layout implements ui.Snapshots.
@@ -60,7 +63,11 @@ func (a *App) outline(ctx context.Context, mayRead bool) (_ ui.DeferredTree, err
 	if l == nil {
 		return nil, err
 	}
-	return func() ([]ui.Node, bool) { return l.Outline(), false }, nil
+	if len(l.Nodes) <= maxOutlineNodes {
+		return func() ([]ui.Node, bool) { return l.Outline(maxOutlineNodes) }, nil
+	}
+	nodes, isPartial := l.Outline(maxOutlineNodes)
+	return func() ([]ui.Node, bool) { return nodes, isPartial }, nil
 }
 
 func (l *look) isLarge() bool {

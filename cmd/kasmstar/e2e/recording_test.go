@@ -339,6 +339,19 @@ func TestNoSnapshotShowsASecretInAFrameThatIsNotRebuilt(t *testing.T) {
 	}
 }
 
+func TestABriefListOfAVeryLargeAppIsMarkedAsPartial(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t).Run(report.AppFailed, `
+		launch(["/usr/bin/python3", "`+testdataPath("bench", "counter.py")+`", "5000"])
+		for n in range(1, 4):
+		    click("Add", expect = "Total %d" % n)
+		fail("at the end")
+	`)
+	snapshot, list := r.before(r.Rows("click(")[2])
+	same(t, "whether the list is brief and partial", list.Brief && list.Partial, true)
+	has(t, r.File(string(snapshot.Elements)), "Total 2")
+}
+
 func TestABriefListHidesASecretAndGivesLocatorsThatWork(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

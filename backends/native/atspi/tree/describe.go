@@ -175,7 +175,10 @@ func (t *Tree) ListVisible(ctx context.Context) ([]ui.Node, error) {
 }
 
 // Outline is ListVisible with only the facts that are known already.
-func (t *Tree) Outline() []ui.Node { return t.summaries(t.shownWholes()) }
+func (t *Tree) Outline(limit int) (nodes []ui.Node, isPartial bool) {
+	shown := t.shownWholes()
+	return t.summaries(shown[:min(limit, len(shown))]), len(shown) > limit
+}
 
 func (t *Tree) shownWholes() []*Node {
 	return Keep(t.Nodes[1:], func(n *Node) bool { return isWhole(n) && !n.Hidden })
